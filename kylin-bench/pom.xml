@@ -23,6 +23,10 @@
       <artifactId>tpch</artifactId>
       <version>1.2</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-math3</artifactId>
+    </dependency>
     <!-- Provided: a peer is never on our class path, only on its own. -->
     <dependency>
       <groupId>org.duckdb</groupId>

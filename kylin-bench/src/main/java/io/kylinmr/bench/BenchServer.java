@@ -78,6 +78,15 @@ final class BenchServer implements Closeable {
                 Stream.of("tables", project, "--load"),
                 Stream.of(StarTable.values()).map(table -> "DEFAULT." + table))
             .toArray(String[]::new));
+    apply(project, modelAndCube);
+  }
+
+  ProcessHandle process() throws IOException {
+    JsonNode status = JSON.readTree(String.join("\n", command("status", "--format", "json")));
+    return ProcessHandle.of(status.findPath("pid").asLong()).orElseThrow();
+  }
+
+  void apply(String project, List<String> modelAndCube) throws IOException {
     command(
         "apply",
         "--project",

@@ -5,11 +5,10 @@ import static com.google.common.base.Preconditions.checkState;
 
 import io.kylinmr.cube.plan.Algorithm;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -21,19 +20,54 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "bench.sh",
     subcommands = {QueryBenchmark.class, SegmentBenchmark.class},
-    description = "Times builds beside DuckDB, and checks every run's totals.",
-    footer = "%nExample: bin/bench.sh wide --runs 5 --algorithm auto,layer")
+    description = "Times builds beside Apache Kylin and DuckDB, and checks every run's totals.",
+    footer = "%nExample: bin/bench.sh wide skewed --contender mr,duckdb --algorithm auto --runs 1")
 public final class Benchmark implements Callable<Integer> {
   private final Path root = Path.of(System.getProperty("kylin.root"));
 
-  @Parameters(paramLabel = "WORKLOAD", description = "wide or tall; both by default.")
-  private List<Workload> workloads = Workload.ALL;
+  @Parameters(paramLabel = "WORKLOAD", description = "${COMPLETION-CANDIDATES}; all by default.")
+  private List<Workload> workloads = List.of(Workload.values());
 
-  @Option(names = "--runs", description = "Runs of each contender, taken in turn; 3 by default.")
+  @Option(
+      names = "--contender",
+      split = ",",
+      description = "${COMPLETION-CANDIDATES}; all by default.")
+  private List<Side> sides = List.of(Side.values());
+
+  @Option(
+      names = "--algorithm",
+      split = ",",
+      description = "Kylin MR's: ${COMPLETION-CANDIDATES}; all by default.")
+  private List<Algorithm> algorithms = List.of(Algorithm.values());
+
+  @Option(names = "--runs", description = "Rounds, in which all take turns; 3 by default.")
   private int runs = 3;
 
-  @Option(names = "--algorithm", split = ",", description = "auto (the default), inmem or layer.")
-  private List<Algorithm> algorithms = List.of(Algorithm.AUTO);
+  @Option(
+      names = "--other-runs",
+      description =
+          "How many of the rounds also have each contender's algorithms or plans after its first; 1 by default.")
+  private int otherRuns = 1;
+
+  @Option(
+      names = "--all-plans",
+      description = "Also tries the peers' algorithms and plans that were found to be slower.")
+  private boolean allPlans;
+
+  @Option(names = "--scale", description = "Shrinks the data, for a trial; 1 by default.")
+  private double scale = 1;
+
+  @Option(names = "--profile", description = "Runs Kylin MR under Java Flight Recorder.")
+  private boolean profile;
+
+  @Option(
+      names = "--output",
+      paramLabel = "FOLDER",
+      description = "For results.json, builds.svg and recordings; target/bench by default.")
+  private Path output = root.resolve("target/bench");
+
+  @Option(names = "--resume", description = "Makes only the runs that results.json lacks.")
+  private boolean resume;
 
   @Option(
       names = {"-h", "--help"},
@@ -45,16 +79,6 @@ public final class Benchmark implements Callable<Integer> {
     System.exit(
         new CommandLine(new Benchmark())
             .setCaseInsensitiveEnumValuesAllowed(true)
-            .registerConverter(
-                Workload.class,
-                name ->
-                    Workload.ALL.stream()
-                        .filter(workload -> workload.name().equalsIgnoreCase(name))
-                        .findFirst()
-                        .orElseThrow(
-                            () ->
-                                new CommandLine.TypeConversionException(
-                                    "'" + name + "' is neither wide nor tall")))
             .setExecutionExceptionHandler(
                 (failure, command, parsed) -> {
                   command.getErr().println(failure.getMessage());
@@ -66,38 +90,55 @@ public final class Benchmark implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     checkArgument(runs > 0, "--runs must be at least 1.");
-    for (Workload workload : workloads) {
-      Report report = new Report(workload, new LinkedHashMap<>(), new LinkedHashMap<>());
-      Path rows = workload.rowsIn(folder());
-      for (int round = 1; round <= runs; round++) {
-        System.err.printf("%s: round %d of %d%n", workload.name(), round, runs);
-        for (Algorithm algorithm : algorithms) {
-          time(Contender.kylinMr(root, algorithm.label()), workload, rows, report.ours());
-        }
-        for (DuckDbRun.Plan plan : DuckDbRun.Plan.values()) {
-          time(Contender.duckDb(root, plan), workload, rows, report.peers());
+    checkArgument(scale >= 0.001 && scale <= 1, "--scale must be from 0.001 to 1.");
+    Path json = Files.createDirectories(output).resolve("results.json");
+    Results results =
+        resume && Files.exists(json) ? Report.read(json).results() : Results.none(scale);
+    checkArgument(results.scale() == scale, "%s is of --scale %s.", json, results.scale());
+    Lineup lineup = new Lineup(root, algorithms, allPlans);
+    for (int round = 1; round <= runs; round++) {
+      for (Workload workload : workloads) {
+        for (Lineup.Turn turn : lineup.turns(workload, sides, round <= otherRuns)) {
+          if (!results.has(workload, turn.side(), turn.variants().get(0), round)) {
+            results = results.with(time(workload, turn, round));
+            Report.of(results).write(json);
+          }
         }
       }
-      report.lines().forEach(System.out::println);
     }
+    checkArgument(!results.runs().isEmpty(), "None of those contenders builds those workloads.");
+    Report.of(results).lines().forEach(System.out::println);
+    System.out.println("Every run is in " + json);
     return 0;
   }
 
-  private void time(
-      Contender contender, Workload workload, Path rows, Map<Contender, List<Run>> results)
+  private List<Results.Result> time(Workload workload, Lineup.Turn turn, int round)
       throws IOException, InterruptedException {
-    Run run = contender.run(rows, folder().resolve("run-" + UUID.randomUUID()));
-    checkState(
-        run.totals().equals(workload.expected()),
-        "%s is wrong on %s: its totals are %s, not %s.",
-        contender.name(),
-        workload.name(),
-        run.totals(),
-        workload.expected());
-    results.computeIfAbsent(contender, first -> new ArrayList<>()).add(run);
-  }
-
-  private Path folder() {
-    return root.resolve("target/bench");
+    WorkloadFiles files = new WorkloadFiles(root, scale);
+    Path rows = files.rows(workload);
+    Totals expected = files.expected(workload);
+    Contender contender = turn.contender();
+    if (profile && turn.side() == Side.MR) {
+      Path recording =
+          output.resolve("%s-%s-%d.jfr".formatted(workload.label(), turn.variants().get(0), round));
+      contender = contender.recordedTo(recording.toAbsolutePath());
+      System.err.println("Recording " + recording);
+    }
+    List<Run> made = contender.runAll(rows, root.resolve("target/bench/run-" + UUID.randomUUID()));
+    List<Results.Result> results = new ArrayList<>();
+    for (String variant : turn.variants()) {
+      Run run = made.get(results.size());
+      String title = "%s: %s, %s".formatted(workload.label(), turn.side().title(), variant);
+      checkState(
+          run.totals().agreeWith(expected, workload.shape()),
+          "%s is wrong: its totals are %s, not %s.",
+          title,
+          run.totals(),
+          expected);
+      System.err.printf(
+          "Round %d of %d, %s: %s CPU s%n", round, runs, title, Report.number(run.cpu()));
+      results.add(new Results.Result(workload, turn.side(), variant, round, run));
+    }
+    return results;
   }
 }

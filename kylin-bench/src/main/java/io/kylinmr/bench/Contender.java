@@ -1,5 +1,7 @@
 package io.kylinmr.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.io.File;
@@ -8,19 +10,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
-/** A program to time, in a cold JVM with a class path of its own. */
-record Contender(String name, List<String> javaArguments, String variant) {
-  static Contender kylinMr(Path root, String algorithm) {
-    return installation(root, "Kylin MR, " + algorithm, KylinMrRun.class, algorithm);
-  }
-
+/**
+ * A program to time, in a cold JVM with a class path of its own.
+ *
+ * @param launcher the words before {@code java}, if any
+ * @param arguments the variant to run, and whatever follows the report's file
+ */
+record Contender(List<String> launcher, List<String> javaArguments, List<String> arguments) {
   /** A program that opens an installation, under the server's own options. */
-  static Contender installation(Path root, String name, Class<?> main, String variant) {
+  static Contender installation(Path root, Class<?> main, String... arguments) {
     return new Contender(
-        name,
+        List.of(),
         List.of(
             "@" + root.resolve("conf/jvm.options"),
             "-Xmx3g",
@@ -29,14 +31,14 @@ record Contender(String name, List<String> javaArguments, String variant) {
             "-cp",
             System.getProperty("java.class.path"),
             main.getName()),
-        variant);
+        List.of(arguments));
   }
 
-  static Contender duckDb(Path root, DuckDbRun.Plan plan) {
+  static Contender duckDb(Path root, Workload workload, DuckDbRun.Plan plan) {
     return new Contender(
-        "DuckDB, " + plan.name().toLowerCase(Locale.ROOT).replace('_', ' '),
+        List.of(),
         List.of("-cp", duckDbClassPath(root), DuckDbRun.class.getName()),
-        plan.name());
+        List.of(plan.name(), workload.name()));
   }
 
   static String duckDbClassPath(Path root) {
@@ -46,31 +48,62 @@ record Contender(String name, List<String> javaArguments, String variant) {
         + target.resolve("peers/duckdb_jdbc.jar");
   }
 
-  /** Runs once. {@code scratch} is deleted afterwards, unless the run failed. */
+  /** The same on the first of the cores that this process may use. */
+  Contender onOneCore() throws IOException {
+    Path status = Path.of("/proc/self/status");
+    checkState(
+        Files.exists(status), "one_core needs Linux's taskset. Leave it out of --contender.");
+    String core =
+        Files.readString(status).replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\d+).*", "$1");
+    return new Contender(List.of("taskset", "-c", core), javaArguments, arguments);
+  }
+
+  /** The same under Java Flight Recorder. */
+  Contender recordedTo(Path file) {
+    return new Contender(
+        launcher,
+        Stream.concat(
+                Stream.of(
+                    "-XX:StartFlightRecording=settings=profile,filename=" + file,
+                    "-XX:+UnlockDiagnosticVMOptions",
+                    "-XX:+DebugNonSafepoints"),
+                javaArguments.stream())
+            .toList(),
+        arguments);
+  }
+
   Run run(Path rows, Path scratch) throws IOException, InterruptedException {
+    return runAll(rows, scratch).get(0);
+  }
+
+  /** Runs once, in {@code scratch}, which is deleted afterwards unless the run failed. */
+  List<Run> runAll(Path rows, Path scratch) throws IOException, InterruptedException {
     Path report = Files.createDirectories(scratch).resolve("report.txt");
-    List<String> arguments =
+    Files.deleteIfExists(report);
+    List<String> all =
         new ArrayList<>(List.of("-Djava.io.tmpdir=" + scratch, "-Dkylin.logs=" + scratch));
-    arguments.addAll(javaArguments);
-    arguments.addAll(List.of(rows.toString(), variant, scratch.toString(), report.toString()));
-    java(arguments, scratch.resolve("output.log"));
-    Run run = Run.read(report);
+    all.addAll(javaArguments);
+    all.addAll(List.of(rows.toString(), arguments.get(0), scratch.toString(), report.toString()));
+    all.addAll(arguments.subList(1, arguments.size()));
+    execute(java(launcher, all).directory(scratch.toFile()), scratch.resolve("output.log"));
+    List<Run> runs = Run.read(report);
     MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
-    return run;
+    return runs;
   }
 
   static void java(List<String> arguments, Path log) throws IOException, InterruptedException {
-    List<String> command =
-        Stream.concat(
-                Stream.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()),
-                arguments.stream())
-            .toList();
-    if (new ProcessBuilder(command)
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start()
-            .waitFor()
-        != 0) {
+    execute(java(List.of(), arguments), log);
+  }
+
+  private static ProcessBuilder java(List<String> launcher, List<String> arguments) {
+    List<String> command = new ArrayList<>(launcher);
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(arguments);
+    return new ProcessBuilder(command);
+  }
+
+  static void execute(ProcessBuilder command, Path log) throws IOException, InterruptedException {
+    if (command.redirectErrorStream(true).redirectOutput(log.toFile()).start().waitFor() != 0) {
       throw new IOException("A contender failed. Its output is in " + log);
     }
   }

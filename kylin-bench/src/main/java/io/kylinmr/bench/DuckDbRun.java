@@ -2,45 +2,71 @@ package io.kylinmr.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import io.kylinmr.bench.Shape.Kind;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
 import java.util.Properties;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/**
- * DuckDB's best plan: in memory, with ENUM dimensions, each cuboid a table made from its smallest
- * parent.
- */
+/** DuckDB's cube, in memory. Its best plans make each cuboid a table, from its smallest parent. */
 public final class DuckDbRun {
-  private static final int BASE = (1 << Workload.DIMENSIONS.size()) - 1;
-  private static final String OF_ROWS =
-      "count(*) n, sum(price)::decimal(18,2) price, sum(discount)::decimal(18,2) discount, max(quantity) quantity";
-  private static final String OF_CELLS = OF_ROWS.replace("count(*)", "sum(n)::bigint");
-
-  /** Which is faster depends on how far the base cuboid shrinks the rows. */
+  /** Which is fastest depends on how far the base cuboid shrinks the rows, and on their values. */
   enum Plan {
+    /** Text dimensions become ENUMs. */
     LOAD_THEN_GROUP,
-    GROUP_WHILE_READING
+    /** Text dimensions become ENUMs once the base cuboid is made. */
+    GROUP_WHILE_READING,
+    WITHOUT_ENUMS,
+    /** Distinct counts do not add up, so each cuboid is made from the rows. */
+    EACH_FROM_ROWS,
+    /** One GROUP BY CUBE, as most people would write it. */
+    PLAIN_CUBE;
+
+    /** Those worth trying, the fastest first. */
+    static List<Plan> allFor(Workload workload) {
+      return switch (workload) {
+        case WIDE, STAR, TENFOLD -> List.of(LOAD_THEN_GROUP, GROUP_WHILE_READING, WITHOUT_ENUMS);
+        case TALL, SKEWED -> List.of(GROUP_WHILE_READING, LOAD_THEN_GROUP, WITHOUT_ENUMS);
+        case MILLION -> List.of(WITHOUT_ENUMS, LOAD_THEN_GROUP, GROUP_WHILE_READING);
+        case DISTINCT -> List.of(EACH_FROM_ROWS);
+      };
+    }
+
+    static Plan bestFor(Workload workload) {
+      return allFor(workload).get(0);
+    }
+
+    String label() {
+      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
   }
+
+  private record Table(String name, List<String> dimensions, long cells) {}
 
   private final Statement sql;
-  private final long[] cells = new long[BASE + 1];
+  private final Shape shape;
+  private final List<Table> tables = new ArrayList<>();
 
-  private DuckDbRun(Statement sql) {
+  private DuckDbRun(Statement sql, Shape shape) {
     this.sql = sql;
+    this.shape = shape;
   }
 
-  /** Takes the rows' file, a plan, a scratch folder and the file to report to. */
+  /** Takes the rows' file, a plan, a scratch folder, the file to report to and a workload. */
   public static void main(String[] args) throws IOException, SQLException {
-    run(Path.of(args[0]), Plan.valueOf(args[1])).write(Path.of(args[3]));
+    run(Workload.valueOf(args[4]).shape(), Path.of(args[0]), Plan.valueOf(args[1]))
+        .write(Path.of(args[3]));
   }
 
   static Properties settings() {
@@ -52,91 +78,181 @@ public final class DuckDbRun {
     return settings;
   }
 
-  static Run run(Path rows, Plan plan) throws SQLException {
+  static Run run(Shape shape, Path rows, Plan plan) throws SQLException {
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:", settings());
         Statement sql = connection.createStatement()) {
-      DuckDbRun run = new DuckDbRun(sql);
+      DuckDbRun run = new DuckDbRun(sql, shape);
       Laps laps = new Laps();
-      run.buildBase(rows, plan);
-      laps.end("Read the file, base cuboid", true);
-      run.buildOthers();
-      laps.end("Other cuboids", true);
+      if (plan == Plan.PLAIN_CUBE) {
+        run.buildAtOnce(rows);
+        laps.end("Read the file, GROUP BY CUBE", true);
+      } else {
+        run.buildBase(rows, plan);
+        laps.end("Read the file, base cuboid", true);
+        run.buildOthers(plan);
+        laps.end("Other cuboids", true);
+      }
       return new Run(run.totals(), 0, laps.stages());
     }
   }
 
-  private void buildBase(Path rows, Plan plan) throws SQLException {
-    String columns =
-        Pattern.compile(", ")
-            .splitAsStream(Workload.columns("varchar"))
-            .map(column -> "'" + column.replace(" ", "': '") + "'")
-            .collect(joining(", "));
-    String file =
-        "read_csv('%s', delim='|', header=false, auto_detect=false, columns={%s})"
-            .formatted(rows.toString().replace("'", "''"), columns);
-    boolean grouped = plan == Plan.GROUP_WHILE_READING;
-    sql.execute(
-        grouped
-            ? "CREATE TABLE input AS SELECT %s, %s FROM %s GROUP BY ALL"
-                .formatted(dimensions(BASE), OF_ROWS, file)
-            : "CREATE TABLE input AS FROM " + file);
-    for (String name : Workload.DIMENSIONS) {
-      sql.execute("CREATE TYPE " + name + "_t AS ENUM (SELECT DISTINCT " + name + " FROM input)");
-    }
-    String enums =
-        Workload.DIMENSIONS.stream()
-            .map(name -> name + "::" + name + "_t " + name)
-            .collect(joining(", "));
+  private void buildAtOnce(Path rows) throws SQLException {
+    String dimensions = String.join(", ", shape.dimensionNames());
     create(
-        BASE,
-        grouped
-            ? "SELECT %s, n, price, discount, quantity FROM input".formatted(enums)
-            : "SELECT %s, %s FROM input GROUP BY ALL".formatted(enums, OF_ROWS));
+        shape.dimensionNames(),
+        "SELECT %s, %s FROM %s GROUP BY CUBE (%s) HAVING grouping(%s) < %d"
+            .formatted(
+                dimensions,
+                ofRows(),
+                file(rows),
+                dimensions,
+                dimensions,
+                (1 << shape.dimensions().size()) - 1));
   }
 
-  private void buildOthers() throws SQLException {
-    for (int id = BASE - 1; id > 0; id--) {
-      int child = id;
-      int parent =
-          IntStream.range(0, Workload.DIMENSIONS.size())
-              .map(bit -> child | 1 << bit)
-              .filter(other -> other != child)
-              .boxed()
-              .min(Comparator.comparingLong(other -> cells[other]))
+  private void buildBase(Path rows, Plan plan) throws SQLException {
+    List<String> base = shape.dimensionNames();
+    if (plan == Plan.WITHOUT_ENUMS) {
+      create(base, grouped(base, ofRows(), file(rows)));
+      return;
+    }
+    sql.execute(
+        "CREATE TABLE input AS "
+            + (plan == Plan.GROUP_WHILE_READING
+                ? grouped(base, ofRows(), file(rows))
+                : "FROM " + file(rows)));
+    List<String> casts = new ArrayList<>();
+    for (Shape.Column column : shape.dimensions()) {
+      if (column.isText()) {
+        sql.execute(
+            "CREATE TYPE %1$s_t AS ENUM (SELECT DISTINCT %1$s FROM input WHERE %1$s IS NOT NULL)"
+                .formatted(column.name()));
+        casts.add("%1$s::%1$s_t AS %1$s".formatted(column.name()));
+      }
+    }
+    String encoded = "SELECT * REPLACE (%s) FROM input".formatted(String.join(", ", casts));
+    if (plan == Plan.EACH_FROM_ROWS) {
+      sql.execute("CREATE TABLE encoded AS " + encoded);
+      create(base, fromRows(base));
+    } else {
+      create(
+          base,
+          plan == Plan.GROUP_WHILE_READING
+              ? encoded
+              : grouped(base, ofRows(), "(" + encoded + ")"));
+    }
+  }
+
+  private void buildOthers(Plan plan) throws SQLException {
+    List<List<String>> cuboids = shape.cuboids();
+    for (List<String> cuboid : cuboids.subList(1, cuboids.size())) {
+      Table parent =
+          tables.stream()
+              .filter(table -> table.dimensions().containsAll(cuboid))
+              .min(
+                  Comparator.comparingLong(Table::cells)
+                      .thenComparingInt(table -> table.dimensions().size()))
               .orElseThrow();
       create(
-          child,
-          "SELECT %s, %s FROM c%d GROUP BY ALL".formatted(dimensions(child), OF_CELLS, parent));
+          cuboid,
+          plan == Plan.EACH_FROM_ROWS
+              ? fromRows(cuboid)
+              : grouped(cuboid, ofCells(), parent.name()));
     }
   }
 
-  private void create(int cuboid, String query) throws SQLException {
-    sql.execute("CREATE TABLE c" + cuboid + " AS " + query);
-    try (ResultSet count = sql.executeQuery("SELECT count(*) FROM c" + cuboid)) {
+  /** The TOP_N measure needs a grouping of its own. */
+  private String fromRows(List<String> cuboid) {
+    int top = shape.measures().stream().map(Shape.Measure::kind).toList().indexOf(Kind.TOP_N);
+    List<String> sumAndKey = shape.measures().get(top).columns();
+    List<String> withKey = Stream.concat(cuboid.stream(), Stream.of(sumAndKey.get(1))).toList();
+    String sums = grouped(withKey, "sum(%s) total".formatted(sumAndKey.get(0)), "encoded");
+    String largest =
+        "max({'total': total, 'key': %s}, %d) m%d".formatted(sumAndKey.get(1), Shape.TOP, top);
+    return "FROM (%s) NATURAL JOIN (%s)"
+        .formatted(
+            grouped(cuboid, ofRows(), "encoded"), grouped(cuboid, largest, "(" + sums + ")"));
+  }
+
+  /** Both distinct counts are exact, since these totals are also the others' check. */
+  private String ofRows() {
+    return measures(
+        (measure, name) ->
+            switch (measure.kind()) {
+              case COUNT -> "count(*)";
+              case SUM -> "sum(%s)::decimal(18,2)".formatted(measure.columns().get(0));
+              case MAX -> "max(%s)".formatted(measure.columns().get(0));
+              case DISTINCT, APPROXIMATE_DISTINCT ->
+                  "count(DISTINCT %s)".formatted(measure.columns().get(0));
+              case TOP_N -> "";
+            });
+  }
+
+  private String ofCells() {
+    return measures(
+        (measure, name) ->
+            switch (measure.kind()) {
+              case COUNT -> "sum(%s)::bigint".formatted(name);
+              case SUM -> "sum(%s)::decimal(18,2)".formatted(name);
+              case MAX -> "max(%s)".formatted(name);
+              default -> throw new IllegalArgumentException(measure + " cannot be rolled up.");
+            });
+  }
+
+  /** {@code form} gives the SQL of a measure with a name, or nothing to leave it out. */
+  private String measures(BiFunction<Shape.Measure, String, String> form) {
+    List<String> columns = new ArrayList<>();
+    for (int at = 0; at < shape.measures().size(); at++) {
+      String value = form.apply(shape.measures().get(at), "m" + at);
+      if (!value.isEmpty()) {
+        columns.add(value + " AS m" + at);
+      }
+    }
+    return String.join(", ", columns);
+  }
+
+  private String file(Path rows) {
+    return "read_csv('%s', delim='|', header=false, auto_detect=false, nullstr='%s', columns={%s})"
+        .formatted(
+            rows.toString().replace("'", "''"),
+            Shape.NULL,
+            shape.columns().stream()
+                .map(column -> "'%s': '%s'".formatted(column.name(), column.type()))
+                .collect(joining(", ")));
+  }
+
+  private static String grouped(List<String> dimensions, String measures, String source) {
+    return "SELECT %s, %s FROM %s GROUP BY ALL"
+        .formatted(String.join(", ", dimensions), measures, source);
+  }
+
+  private void create(List<String> cuboid, String query) throws SQLException {
+    String name = "c" + tables.size();
+    sql.execute("CREATE TABLE " + name + " AS " + query);
+    try (ResultSet count = sql.executeQuery("SELECT count(*) FROM " + name)) {
       count.next();
-      cells[cuboid] = count.getLong(1);
+      tables.add(new Table(name, cuboid, count.getLong(1)));
     }
   }
 
   private Totals totals() throws SQLException {
+    String values =
+        measures(
+            (measure, name) ->
+                measure.kind() == Kind.TOP_N
+                    ? "list_sum([entry.total FOR entry IN %s])".formatted(name)
+                    : name);
     String all =
-        IntStream.rangeClosed(1, BASE)
-            .mapToObj(id -> "SELECT n, price, discount, quantity FROM c" + id)
+        tables.stream()
+            .map(table -> "SELECT " + values + " FROM " + table.name())
             .collect(joining(" UNION ALL "));
-    try (ResultSet row =
-        sql.executeQuery(
-            "SELECT concat_ws(' ', count(*), sum(n), sum(price), sum(discount), sum(quantity)) FROM ("
-                + all
-                + ")")) {
+    try (ResultSet row = sql.executeQuery("SELECT count(*), sum(COLUMNS(*)) FROM (" + all + ")")) {
       row.next();
-      return Totals.parse(row.getString(1));
+      List<BigDecimal> sums = new ArrayList<>();
+      for (int column = 1; column <= 1 + shape.measures().size(); column++) {
+        sums.add(new BigDecimal(row.getString(column)));
+      }
+      return new Totals(sums);
     }
-  }
-
-  private static String dimensions(int cuboid) {
-    return IntStream.range(0, Workload.DIMENSIONS.size())
-        .filter(bit -> ((cuboid >> bit) & 1) != 0)
-        .mapToObj(Workload.DIMENSIONS::get)
-        .collect(joining(", "));
   }
 }

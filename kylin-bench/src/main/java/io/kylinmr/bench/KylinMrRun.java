@@ -1,158 +1,119 @@
 package io.kylinmr.bench;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import io.kylinmr.cube.block.Block;
-import io.kylinmr.cube.block.BlockCodec;
-import io.kylinmr.cube.block.CellSchema;
-import io.kylinmr.cube.block.CuboidReader;
-import io.kylinmr.cube.block.CuboidShard;
-import io.kylinmr.cube.catalog.DefinitionFile;
-import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.plan.PlanSettings;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
 import io.kylinmr.job.StepState;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.service.BuildRequest;
-import io.kylinmr.source.hive.HiveSql;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** One ordinary build in a new installation, timed by step and read back from HBase. */
 public final class KylinMrRun {
-  private static final String FIRST_COMPARED = "Extract Fact Table Distinct Columns";
-  private static final String LAST_COMPARED = "Convert Cuboid Data to HFile";
-  private static final long POLL_MILLIS = 5;
+  private static final String FIRST_AFTER_HFILES = "Load HFile to HBase Table";
+  private static final String FLAT_TABLE = ".*/kylin_intermediate_[0-9a-f_]+/.*";
+  private static final long POLL_MILLIS = 10;
 
   private KylinMrRun() {}
 
-  /** Takes the rows' file, an algorithm, a scratch folder and the file to report to. */
+  /** Takes the rows' file, an algorithm, a scratch folder, the file to report to and a workload. */
   public static void main(String[] args) throws IOException, InterruptedException {
-    run(Path.of(args[0]), args[1], Path.of(args[2])).write(Path.of(args[3]));
+    run(new BenchCube(Workload.valueOf(args[4]), Path.of(args[0])), args[1], Path.of(args[2]))
+        .write(Path.of(args[3]));
     System.exit(0);
   }
 
-  /** {@code rows} must be alone in its folder, which becomes a Hive table. */
-  static Run run(Path rows, String algorithm, Path scratch)
+  static Run run(BenchCube cube, String algorithm, Path scratch)
       throws IOException, InterruptedException {
-    Laps laps = new Laps();
+    Path data = scratch.resolve("data");
+    Laps start = new Laps();
     try (Kylin kylin =
-        Kylin.open(
-            scratch.resolve("data"),
-            Settings.of(Map.of(PlanSettings.ALGORITHM.key(), algorithm)))) {
-      define(kylin, rows, "");
-      // Any call starts HBase, whose start-up would otherwise be charged to whichever step was
-      // running.
+        Kylin.open(data, Settings.of(Map.of(PlanSettings.ALGORITHM.key(), algorithm)))) {
+      cube.define(kylin, "");
+      // Any call starts HBase, which would otherwise be charged to whichever step was running.
       kylin.storage().dropTable("none");
-      laps.end("Start Hive and HBase", false);
-      follow(
-          kylin,
-          kylin
-              .builds()
-              .submit(new BuildRequest("bench", null, null, false, Map.of(), "ADMIN"))
-              .id(),
-          laps);
-      Segment segment = kylin.cubes().get("bench").readySegments().get(0);
-      return new Run(
-          totals(kylin, segment), requireNonNull(segment.contents()).bytes(), laps.stages());
+      start.end("Start Hive and HBase", false);
+      List<Run.Stage> stages = new ArrayList<>(start.stages());
+      stages.addAll(build(kylin, data));
+      return readBack(kylin, data, stages);
     }
   }
 
-  /** {@code modelFields} are added to the model, after a comma of their own. */
-  static void define(Kylin kylin, Path rows, String modelFields)
+  /**
+   * The compared steps read the source and leave HFiles on disk. Only a copy of the source into a
+   * flat table is left out, since the peers too are handed theirs.
+   */
+  private static List<Run.Stage> build(Kylin kylin, Path data)
       throws IOException, InterruptedException {
-    kylin
-        .hive()
-        .run(
-            "CREATE EXTERNAL TABLE IF NOT EXISTS items (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION %s"
-                .formatted(
-                    Workload.columns("string"),
-                    HiveSql.literal(requireNonNull(rows.getParent()).toString())));
-    kylin.tables().load("bench", List.of(TableName.parse("items")));
-    String cube =
-        """
-        {"name": "bench", "model_name": "bench", "dimensions": ["%s"],
-         "measures": ["COUNT(*)", "SUM(price)", "SUM(discount)", "MAX(quantity)"]}
-        """
-            .formatted(String.join("\", \"", Workload.DIMENSIONS));
-    kylin
-        .catalog()
-        .apply(
-            List.of(
-                new DefinitionFile(
-                    "model.json",
-                    "{\"name\": \"bench\", \"fact_table\": \"DEFAULT.ITEMS\"%s}"
-                        .formatted(modelFields)),
-                new DefinitionFile("cube.json", cube)),
-            "bench",
-            false);
-  }
-
-  private static void follow(Kylin kylin, String jobId, Laps laps)
-      throws IOException, InterruptedException {
+    String temporary = "/" + data.toAbsolutePath().relativize(kylin.folder().temporary()) + "/";
+    Predicate<String> kept = path -> !path.startsWith(temporary);
+    long stored = FileSizes.of(data, kept);
+    Laps laps = Laps.ofOtherThreads();
+    Job job =
+        kylin
+            .builds()
+            .submit(new BuildRequest(BenchCube.NAME, null, null, false, Map.of(), "ADMIN"));
     int ended = 0;
-    boolean compared = false;
-    Job job;
     do {
       Thread.sleep(POLL_MILLIS);
-      job = kylin.jobs().get(jobId);
-      for (;
-          ended < job.steps().size() && job.steps().get(ended).status() == Status.FINISHED;
-          ended++) {
-        StepState step = job.steps().get(ended);
-        compared |= step.name().equals(FIRST_COMPARED);
+      job = kylin.jobs().get(job.id());
+      List<StepState> steps = job.steps();
+      for (; ended < steps.size() && steps.get(ended).status() == Status.FINISHED; ended++) {
+        StepState step = steps.get(ended);
         // A skipped step's moment goes to the next one.
         if (step.skipped() == null) {
-          laps.end(step.name(), compared);
+          int load = steps.stream().map(StepState::name).toList().indexOf(FIRST_AFTER_HFILES);
+          checkState(load > 0, "The job has no step '%s' to stop timing at.", FIRST_AFTER_HFILES);
+          boolean copied = ended == 0 && FileSizes.of(data, path -> path.matches(FLAT_TABLE)) > 0;
+          long before = stored;
+          stored = FileSizes.of(data, kept);
+          laps.end(
+              step.name(),
+              !copied && ended < load,
+              Long.parseLong(step.info().getOrDefault("shuffled_bytes", "0")),
+              Math.max(0, stored - before));
         }
-        compared &= !step.name().equals(LAST_COMPARED);
       }
     } while (job.status().isActive());
     if (job.failure() != null) {
       throw new IOException(job.failure().message());
     }
+    return laps.stages();
   }
 
-  static Totals totals(Kylin kylin, Segment segment) throws IOException {
-    SegmentFiles files = kylin.workspace().files(segment.id());
-    CellSchema schema = files.schema();
-    BlockCodec codec = new BlockCodec(schema);
-    BigDecimal[] sums = new BigDecimal[1 + schema.measures().size()];
-    Arrays.fill(sums, BigDecimal.ZERO);
-    for (CuboidShard shard : files.plan().shardsOf(schema.definition().cuboids().ids())) {
-      try (CuboidReader.Blocks blocks =
-          kylin
-              .storage()
-              .read(
-                  requireNonNull(segment.contents()).table(),
-                  shard,
-                  schema.definition().measureGroups())) {
-        for (Block block = blocks.next(); block != null; block = blocks.next()) {
-          add(codec.decode(block), sums);
-        }
-      }
-    }
-    return new Totals(List.of(sums));
-  }
-
-  private static void add(Cells cells, BigDecimal[] sums) {
-    sums[0] = sums[0].add(BigDecimal.valueOf(cells.size()));
-    for (int measure = 1; measure < sums.length; measure++) {
-      for (int cell = 0; cell < cells.size(); cell++) {
-        Object value = requireNonNull(cells.measure(measure - 1).get(cell));
-        sums[measure] =
-            sums[measure].add(
-                value instanceof Long whole ? BigDecimal.valueOf(whole) : (BigDecimal) value);
-      }
-    }
+  static Run readBack(Kylin kylin, Path data, List<Run.Stage> stages) throws IOException {
+    Segment segment = kylin.cubes().get(BenchCube.NAME).readySegments().get(0);
+    Segment.Contents contents = requireNonNull(segment.contents());
+    String table = "/" + contents.table().toLowerCase(Locale.ROOT).replace(':', '/') + "/";
+    long hfiles = FileSizes.of(data, path -> path.contains(table));
+    checkState(hfiles > 0, "The HFiles of %s are not in %s.", contents.table(), data);
+    List<SegmentReport.Cuboid> cuboids =
+        SegmentReport.of(kylin.workspace().files(segment.id())).cuboids();
+    long close =
+        cuboids.stream()
+            .filter(
+                cuboid -> Math.abs(cuboid.estimatedRows() - cuboid.rows()) * 50 <= cuboid.rows())
+            .count();
+    return new Run(
+        StoredCells.totals(kylin, segment),
+        hfiles,
+        stages,
+        Map.of(
+            Run.ALGORITHM,
+            contents.algorithm(),
+            Run.GOOD_ESTIMATES,
+            Double.toString(100.0 * (double) close / cuboids.size())));
   }
 }

@@ -15,16 +15,16 @@ import java.util.Map;
 
 /** The benchmark's cube, partitioned by when its items were shipped. */
 record PartitionedCube(Kylin kylin) {
-  private static final String NAME = "bench";
+  private static final String NAME = BenchCube.NAME;
   private static final String USER = "ADMIN";
 
   /** {@code format} is how the rows write that time. */
   void define(Path rows, String format) throws IOException, InterruptedException {
-    KylinMrRun.define(
-        kylin,
-        rows,
-        ", \"partition_desc\": {\"partition_date_column\": \"shipped\", \"partition_date_format\": \"%s\"}"
-            .formatted(format));
+    new BenchCube(Workload.TALL, rows)
+        .define(
+            kylin,
+            ", \"partition_desc\": {\"partition_date_column\": \"shipped\", \"partition_date_format\": \"%s\"}"
+                .formatted(format));
   }
 
   static BuildRequest range(LocalDate start, LocalDate end) {
@@ -50,7 +50,7 @@ record PartitionedCube(Kylin kylin) {
   }
 
   Totals totalsOfLast() throws IOException {
-    return KylinMrRun.totals(kylin, requireNonNull(Iterables.getLast(segments())));
+    return StoredCells.totals(kylin, requireNonNull(Iterables.getLast(segments())));
   }
 
   void deleteLast() throws IOException {

@@ -64,15 +64,13 @@ final class SegmentBenchmark implements Callable<Integer> {
   }
 
   private void merge() throws IOException, InterruptedException {
-    Workload tall = Workload.ALL.stream().filter(Workload::coarse).findFirst().orElseThrow();
-    Path rows = tall.rowsIn(folder());
+    WorkloadFiles files = new WorkloadFiles(root, 1);
+    Path rows = files.rows(Workload.TALL);
+    Totals expected = files.expected(Workload.TALL);
     System.err.println("merge: building the years, then merging and rebuilding them in turn");
     Run run = run(MergeRun.class, runs, rows);
     checkState(
-        run.totals().equals(tall.expected()),
-        "The merged totals are %s, not %s.",
-        run.totals(),
-        tall.expected());
+        run.totals().equals(expected), "The merged totals are %s, not %s.", run.totals(), expected);
     compare(run.stages(), MergeRun.MERGE, MergeRun.REBUILD);
   }
 
@@ -98,7 +96,7 @@ final class SegmentBenchmark implements Callable<Integer> {
   }
 
   private Run run(Class<?> main, int count, Path rows) throws IOException, InterruptedException {
-    return Contender.installation(root, main.getSimpleName(), main, Integer.toString(count))
+    return Contender.installation(root, main, Integer.toString(count))
         .run(rows, folder().resolve("run-" + UUID.randomUUID()));
   }
 

@@ -1,62 +1,73 @@
 package io.kylinmr.bench;
 
-import static java.util.stream.Collectors.joining;
-
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.kylinmr.bench.Shape.Kind;
+import io.kylinmr.bench.Shape.Measure;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Locale;
 
-/**
- * TPC-H line items, joined into one text file, cubed over eight dimensions.
- *
- * @param coarse whether year, region and manufacturer stand in for month, nation and brand
- */
-record Workload(String name, double scaleFactor, boolean coarse, Totals expected) {
-  static final List<String> DIMENSIONS =
+/** The cubes that are built. {@link WorkloadFiles} makes their rows. */
+public enum Workload {
+  /** TPC-H line items, whose cost follows the cells. */
+  WIDE,
+  /** More rows, with year, region and manufacturer for month, nation and brand. */
+  TALL,
+  /** A shop's orders, most of which have the same few values. */
+  SKEWED,
+  /** A million customers, and row keys of 78 bits. */
+  MILLION,
+  /** Exact and approximate distinct counts, and TOP_N. */
+  DISTINCT,
+  /** Wide's cube from a fact table and three lookups. */
+  STAR,
+  /** Ten times Wide's rows. */
+  TENFOLD;
+
+  private static final List<Shape.Column> FACTS =
+      Shape.columns("price decimal(15,2), discount decimal(15,2), quantity int");
+  private static final List<Measure> PLAIN =
       List.of(
-          "shipped",
-          "return_flag",
-          "line_status",
-          "ship_mode",
-          "priority",
-          "segment",
-          "place",
-          "maker");
+          Measure.of(Kind.COUNT),
+          Measure.of(Kind.SUM, "price"),
+          Measure.of(Kind.SUM, "discount"),
+          Measure.of(Kind.MAX, "quantity"));
 
-  /** After the dimensions, with types that Hive and DuckDB spell alike. */
-  static final List<String> MEASURE_COLUMNS =
-      List.of("price decimal(15,2)", "discount decimal(15,2)", "quantity int");
-
-  static final List<Workload> ALL =
-      List.of(
-          new Workload(
-              "wide",
-              0.17,
-              false,
-              Totals.parse("24699310 260129580 9412194201811.50 13023125.40 808277377")),
-          new Workload(
-              "tall",
-              1,
-              true,
-              Totals.parse("518393 1530309825 58542214279806.00 76514619.15 25843969")));
-
-  /** The file of rows, which is generated only once. */
-  Path rowsIn(Path folder) throws IOException {
-    Path rows = Files.createDirectories(folder.resolve(name)).resolve("rows.txt");
-    if (!Files.exists(rows)) {
-      System.err.println("Generating " + rows);
-      Path unfinished = folder.resolve(name + ".unfinished");
-      TpchFile.write(scaleFactor, coarse, unfinished);
-      Files.move(unfinished, rows);
-    }
-    return rows;
+  public Shape shape() {
+    return switch (this) {
+      case WIDE, TALL, STAR, TENFOLD ->
+          plain("shipped, return_flag, line_status, ship_mode, priority, segment, place, maker");
+      case SKEWED -> plain("ordered, channel, ship_mode, payment, segment, country, seller");
+      case MILLION ->
+          new Shape(
+              Shape.columns("ordered date, customer, city, product int, supplier int, ship_mode"),
+              FACTS,
+              PLAIN,
+              List.of("ordered"),
+              List.of(List.of("customer", "city"), List.of("product", "supplier")));
+      case DISTINCT ->
+          new Shape(
+              Shape.columns("shipped, return_flag, ship_mode, segment, place"),
+              Shape.columns("price decimal(15,2), customer int, order_key bigint, supplier int"),
+              List.of(
+                  Measure.of(Kind.COUNT),
+                  Measure.of(Kind.SUM, "price"),
+                  Measure.of(Kind.DISTINCT, "customer"),
+                  Measure.of(Kind.APPROXIMATE_DISTINCT, "order_key"),
+                  Measure.of(Kind.TOP_N, "price", "supplier")),
+              List.of(),
+              List.of());
+    };
   }
 
-  static String columns(String textType) {
-    return Stream.concat(
-            DIMENSIONS.stream().map(name -> name + " " + textType), MEASURE_COLUMNS.stream())
-        .collect(joining(", "));
+  /** Whether the peers build it too. */
+  boolean isCompared() {
+    return this != STAR && this != TENFOLD;
+  }
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  private static Shape plain(String dimensions) {
+    return new Shape(Shape.columns(dimensions), FACTS, PLAIN, List.of(), List.of());
   }
 }

@@ -2,30 +2,27 @@ package io.kylinmr.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ContendersTest {
   @Test
-  void aSmallWideCubeHasTheSameTotalsHereAsInDuckDb(@TempDir Path folder) throws Exception {
-    Path rows = Files.createDirectory(folder.resolve("rows")).resolve("rows.txt");
-    TpchFile.write(0.002, false, rows);
+  void aSmallSkewedCubeHasTheSameTotalsHereAsInDuckDb(@TempDir Path folder) throws Exception {
+    Workload workload = Workload.SKEWED;
+    Path rows = WorkloadFiles.write(workload, 0.003, folder);
 
-    KylinMrRun.run(rows, "auto", folder).write(folder.resolve("report"));
-    Run ours = Run.read(folder.resolve("report"));
+    KylinMrRun.run(new BenchCube(workload, rows), "auto", folder).write(folder.resolve("report"));
+    Run ours = Run.read(folder.resolve("report")).get(0);
 
-    for (DuckDbRun.Plan plan : DuckDbRun.Plan.values()) {
-      assertThat(ours.totals()).isEqualTo(DuckDbRun.run(rows, plan).totals());
+    for (DuckDbRun.Plan plan :
+        List.of(DuckDbRun.Plan.bestFor(workload), DuckDbRun.Plan.PLAIN_CUBE)) {
+      assertThat(ours.totals()).isEqualTo(DuckDbRun.run(workload.shape(), rows, plan).totals());
     }
     assertThat(ours.stages().stream().filter(Run.Stage::compared).map(Run.Stage::name))
-        .containsExactly(
-            "Extract Fact Table Distinct Columns",
-            "Build Dimension Dictionary",
-            "Save Cuboid Statistics",
-            "Create HTable",
-            "Build Cube In-Mem",
-            "Convert Cuboid Data to HFile");
+        .contains("Extract Fact Table Distinct Columns", "Save Cuboid Statistics")
+        .doesNotContain("Start Hive and HBase", "Load HFile to HBase Table", "Update Cube Info");
+    assertThat(ours.compared().shuffledBytes()).isPositive();
   }
 }

@@ -1,0 +1,30 @@
+package io.kylinmr.bench;
+
+/** Who builds a workload, and under what conditions. */
+enum Side {
+  MR("Kylin MR"),
+  KYLIN("Apache Kylin"),
+  DUCKDB("DuckDB"),
+  ONE_CORE("Kylin MR on one core"),
+  SERVER("Kylin MR on a running server"),
+  PLAIN_CUBE("DuckDB's GROUP BY CUBE");
+
+  private final String title;
+
+  Side(String title) {
+    this.title = title;
+  }
+
+  String title() {
+    return title;
+  }
+
+  boolean builds(Workload workload) {
+    return switch (this) {
+      case MR -> true;
+      case KYLIN, DUCKDB -> workload.isCompared();
+      case ONE_CORE -> workload == Workload.WIDE;
+      case SERVER, PLAIN_CUBE -> workload == Workload.SKEWED;
+    };
+  }
+}

@@ -1,0 +1,82 @@
+package io.kylinmr.bench;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * The workloads' rows and right totals, each made only once.
+ *
+ * @param scale 1 for the full size
+ */
+record WorkloadFiles(Path root, double scale) {
+  private static final double WIDE_SCALE = 0.17;
+
+  /** At full size, several other programs agreed on these. */
+  private static final Map<Workload, String> KNOWN =
+      Map.of(
+          Workload.WIDE, "24699310 260129580 9412194201811.50 13023125.40 808277377",
+          Workload.TALL, "518393 1530309825 58542214279806.00 76514619.15 25843969");
+
+  /** The rows are alone in their folder, as Hive wants them. A star's lookups are beside it. */
+  Path rows(Workload workload) throws IOException {
+    Path folder = folder(workload);
+    if (!Files.exists(folder)) {
+      System.err.println("Generating " + folder);
+      Path unfinished = folder.resolveSibling(workload.label() + ".unfinished");
+      write(workload, scale, unfinished);
+      Files.move(unfinished, folder);
+    }
+    return fileOf(BenchCube.FACT, folder);
+  }
+
+  /** The known totals, or else DuckDB's. */
+  Totals expected(Workload workload) throws IOException, InterruptedException {
+    if (workload == Workload.STAR) {
+      return expected(Workload.WIDE);
+    }
+    String known = KNOWN.get(workload);
+    if (known != null && scale == 1) {
+      return Totals.parse(known);
+    }
+    Path rows = rows(workload);
+    Path file = folder(workload).resolve("totals.txt");
+    if (!Files.exists(file)) {
+      System.err.println("Asking DuckDB for the totals of " + workload.label());
+      Run run =
+          Contender.duckDb(root, workload, DuckDbRun.Plan.bestFor(workload))
+              .run(rows, folder(workload).resolve("duckdb"));
+      Files.writeString(file, run.totals().toString());
+    }
+    return Totals.parse(Files.readString(file));
+  }
+
+  static Path write(Workload workload, double scale, Path folder) throws IOException {
+    Path rows = create(BenchCube.FACT, folder);
+    switch (workload) {
+      case WIDE -> TpchFile.write(WIDE_SCALE * scale, false, rows);
+      case TALL -> TpchFile.write(scale, true, rows);
+      case SKEWED -> ShopFile.writeSkewed((int) (1_500_000 * scale), rows);
+      case MILLION -> ShopFile.writeCustomers((int) (1_000_000 * scale), rows);
+      case DISTINCT -> TpchFile.writeKeys(0.25 * scale, rows);
+      case STAR -> TpchFile.writeStar(WIDE_SCALE * scale, folder);
+      case TENFOLD -> TpchFile.write(10 * WIDE_SCALE * scale, false, rows);
+    }
+    return rows;
+  }
+
+  /** Makes a table's folder, and returns its file. */
+  static Path create(String table, Path folder) throws IOException {
+    Files.createDirectories(folder.resolve(table));
+    return fileOf(table, folder);
+  }
+
+  private static Path fileOf(String table, Path folder) {
+    return folder.resolve(table).resolve("rows.txt");
+  }
+
+  private Path folder(Workload workload) {
+    return root.resolve("target/bench/scale-" + scale).resolve(workload.label());
+  }
+}
