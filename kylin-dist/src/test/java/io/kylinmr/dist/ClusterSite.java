@@ -8,9 +8,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,24 +16,27 @@ import java.util.regex.Pattern;
 /** Three servers with one metadata table: one runs jobs, one can take over, one answers queries. */
 final class ClusterSite implements CrashSite, AutoCloseable {
   private static final String NAME = "crash";
-  private static final Duration WAIT_FOR_TWIN = Duration.ofSeconds(90);
+  private static final Duration WAIT_FOR_TWIN = Duration.ofMinutes(3);
+  private static final Duration LEASE = Duration.ofSeconds(10);
 
   private final TrialCluster cluster;
   private final WatchedServer reader;
   private volatile WatchedServer runner;
   private WatchedServer standby;
 
-  /** By step, the applications that were running when the job's server was killed. */
-  private final Map<String, String> orphans = new HashMap<>();
+  private ProcessHandle task;
 
-  ClusterSite(TrialCluster cluster) {
+  /** The application that {@link #task} belongs to. */
+  private String application;
+
+  ClusterSite(TrialCluster cluster) throws IOException {
     this.cluster = cluster;
     runner = server("first", "job");
     standby = server("second", "all");
     reader = server("query", "query");
   }
 
-  private WatchedServer server(String name, String mode) {
+  private WatchedServer server(String name, String mode) throws IOException {
     List<String> settings = new ArrayList<>(SETTINGS);
     settings.addAll(
         List.of(
@@ -45,10 +46,12 @@ final class ClusterSite implements CrashSite, AutoCloseable {
             "kylin.env.hdfs-working-dir=/kylin/" + NAME,
             "kylin.job.retry-interval=1000",
             "kylin.job.scheduler.poll-interval-second=1",
-            "kylin.job.scheduler.lease-seconds=10",
+            "kylin.job.scheduler.lease-seconds=" + LEASE.toSeconds(),
             "kylin.engine.mr.config-override.mapreduce.map.speculative=true"));
     Shell shell = cluster.installation(NAME + "-" + name, settings.toArray(String[]::new));
-    return new WatchedServer(shell, cluster.script("exec"), shell.data());
+    WatchedServer server = new WatchedServer(shell, cluster.script("exec"), shell.data());
+    server.turnstile().lock();
+    return server;
   }
 
   @Override
@@ -62,102 +65,117 @@ final class ClusterSite implements CrashSite, AutoCloseable {
   }
 
   @Override
-  public String strike(Blow blow, String job) throws Exception {
-    return switch (blow.fault()) {
-      case KILL -> {
-        if (blow.runsOurApplication()) {
-          orphans.put(blow.step(), awaitApplication(blow, job));
-        }
-        yield killAndRestart();
+  public boolean awaitTask(Blow blow, String job) throws Exception {
+    String attempt = blow.fault() == Blow.Fault.DUPLICATE_TASK ? "_m_\\d+_0" : "_[mr]_\\d+_\\d+";
+    ProcessHandle node = nodeManager();
+    while (runner.turnstile().held().isEmpty()) {
+      application = applicationOf(job, blow.step());
+      Optional<ProcessHandle> found =
+          application.isEmpty()
+              ? Optional.empty()
+              : Processes.javaUnder(node, application.replace("application", "attempt") + attempt);
+      if (found.isPresent()) {
+        task = found.get();
+        return true;
       }
+      Thread.sleep(200);
+    }
+    return false;
+  }
+
+  @Override
+  public boolean strike(Blow blow, String job) throws Exception {
+    switch (blow.fault()) {
+      case KILL -> killAndRestart(blow, job);
       case TAKEOVER, STALL -> handOver(blow, job);
-      case KILL_TASK -> {
-        Optional<ProcessHandle> task = awaitTask(blow, job, "[mr]_\\d+_\\d+");
-        yield task.isPresent() && task.get().destroyForcibly() ? blow.step() : "";
-      }
-      case DUPLICATE_TASK -> duplicateTask(blow, job);
       case REGIONSERVER -> restart("regionserver");
-      case NODEMANAGER -> awaitTask(blow, job, "[mr]_").isPresent() ? restart("nodemanager") : "";
+      case NODEMANAGER -> restart("nodemanager");
+      case KILL_TASK -> {
+        return task.destroyForcibly();
+      }
+      case DUPLICATE_TASK -> {
+        return duplicateTask();
+      }
       case FULL_DISK -> throw new IllegalArgumentException("The cluster has no small disk");
-    };
+    }
+    return true;
   }
 
-  private String restart(String daemon) throws Exception {
+  private void killAndRestart(Blow blow, String job) throws Exception {
+    boolean outlivesTheServer = blow.moment() == Blow.Moment.TASK && !blow.step().contains("Hive");
+    runner.kill();
+    runner.launch();
+    if (outlivesTheServer) {
+      do {
+        runner.turnstile().await(() -> isUnfinished(job));
+      } while (runner.turnstile().passIfAtAStart());
+      assertThat(applicationOf(job, blow.step())).as("%s", blow).isEqualTo(application);
+    }
+  }
+
+  private void restart(String daemon) throws Exception {
     cluster.run("kill", daemon);
-    String hit = runner.step();
+    runner.turnstile().pass();
     cluster.run("restart", daemon);
-    return hit;
   }
 
-  private String handOver(Blow blow, String job) throws Exception {
+  private void handOver(Blow blow, String job) throws Exception {
     WatchedServer silent = runner;
     if (blow.fault() == Blow.Fault.STALL) {
       silent.signal("STOP");
+      silent.turnstile().pass();
     } else {
       silent.kill();
     }
-    String hit = silent.step();
-    orphans.clear();
     runner = standby;
     standby = silent;
-    runner.forgetStep();
     runner.launch();
-    while (runner.step().isEmpty() && !hasFinished(job)) {
-      Thread.sleep(300);
-    }
+    runner.turnstile().await(() -> isUnfinished(job));
     if (blow.fault() == Blow.Fault.STALL) {
-      silent.signal("CONT");
-      // It has as long as a lease to do harm.
-      Thread.sleep(10_000);
-      silent.shell().run("stop");
+      wake(silent);
     }
-    return hit;
   }
 
-  private String duplicateTask(Blow blow, String job) throws Exception {
-    Optional<ProcessHandle> slow = awaitTask(blow, job, "m_\\d+_0");
-    if (slow.isEmpty()) {
-      return "";
+  /** It has as long as a lease to do harm, and may end its step, but may not begin another. */
+  private static void wake(WatchedServer stalled) throws Exception {
+    stalled.signal("CONT");
+    Instant end = Instant.now().plus(LEASE);
+    Shell.Call stop = null;
+    while (stalled.isAlive()) {
+      assertThat(stalled.turnstile().passUnlessAtAStart()).as("It has begun a step").isFalse();
+      if (stop == null && Instant.now().isAfter(end)) {
+        stop = stalled.shell().start("stop");
+      }
+      Thread.sleep(50);
     }
-    Processes.signal(slow.get(), "STOP");
+    assertThat(stop).as("It has lived until it was told to stop").isNotNull();
+    stop.exits(0);
+  }
+
+  private boolean duplicateTask() throws Exception {
+    Processes.signal(task, "STOP");
     try {
-      Matcher task = Pattern.compile("(attempt_\\w+_)0").matcher(Processes.commandLine(slow.get()));
+      Matcher attempt = Pattern.compile("(attempt_\\w+_)0").matcher(Processes.commandLine(task));
       Instant end = Instant.now().plus(WAIT_FOR_TWIN);
-      boolean frozen = task.find();
+      ProcessHandle node = nodeManager();
+      boolean frozen = attempt.find();
       while (frozen && Instant.now().isBefore(end)) {
-        if (Processes.javaUnder(nodeManager(), task.group(1) + "1").isPresent()) {
-          return slow.get().isAlive() ? blow.step() : "";
+        if (Processes.javaUnder(node, attempt.group(1) + "1").isPresent()) {
+          return task.isAlive();
         }
         Thread.sleep(200);
       }
-      return "";
+      return false;
     } finally {
-      Processes.signal(slow.get(), "CONT");
+      Processes.signal(task, "CONT");
     }
   }
 
-  /** Empty if the step ends first. */
-  private Optional<ProcessHandle> awaitTask(Blow blow, String job, String regex) throws Exception {
-    String attempt = awaitApplication(blow, job).replace("application", "attempt") + "_" + regex;
-    ProcessHandle node = nodeManager();
-    Optional<ProcessHandle> task = Optional.empty();
-    while (task.isEmpty() && runner.step().equals(blow.step())) {
-      Thread.sleep(100);
-      task = Processes.javaUnder(node, attempt);
-    }
-    return task;
-  }
-
-  private String awaitApplication(Blow blow, String job) throws Exception {
-    while (true) {
-      JsonNode state = runner.get("/jobs/" + job);
-      JsonNode id = TrialCluster.step(state, blow.step()).at("/info/yarn_application_id");
-      if (id.isTextual()) {
-        return id.asText();
-      }
-      assertThat(state.path("job_status").asText()).as("%s", state).isIn("PENDING", "RUNNING");
-      Thread.sleep(200);
-    }
+  /** Empty until it has one. */
+  private String applicationOf(String job, String step) throws Exception {
+    JsonNode state = runner.get("/jobs/" + job);
+    assertThat(state.path("job_status").asText()).as("%s", state).isIn("PENDING", "RUNNING");
+    return TrialCluster.step(state, step).at("/info/yarn_application_id").asText();
   }
 
   private ProcessHandle nodeManager() throws Exception {
@@ -166,18 +184,17 @@ final class ClusterSite implements CrashSite, AutoCloseable {
     return ProcessHandle.of(pid).orElseThrow();
   }
 
-  private boolean hasFinished(String job) throws Exception {
-    return reader.get("/jobs/" + job).path("job_status").asText().equals("FINISHED");
+  private boolean isUnfinished(String job) throws Exception {
+    JsonNode state = reader.get("/jobs/" + job);
+    String status = state.path("job_status").asText();
+    assertThat(status).as("%s", state).isIn("PENDING", "RUNNING", "FINISHED");
+    return !status.equals("FINISHED");
   }
 
   @Override
-  public void checkFinished(JsonNode job) {
-    orphans.forEach(
-        (name, application) -> {
-          JsonNode step = TrialCluster.step(job, name);
-          assertThat(step.at("/info/yarn_application_id").asText()).as(name).isEqualTo(application);
-        });
-    orphans.clear();
+  public void checkFinished(JsonNode job) throws Exception {
+    assertThat(cluster.files("/kylin/" + NAME))
+        .noneMatch(path -> path.contains("/work/" + job.path("related_segment").asText()));
   }
 
   @Override

@@ -5,107 +5,131 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Sets;
+import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.dist.Blow.Fault;
-import io.kylinmr.dist.Blow.Work;
+import io.kylinmr.dist.Blow.Moment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
-import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * Builds a day, merges and cleans up, round after round, until it has dealt its blows. It learns of
- * a step from the server's log, so it may be too late for a short one; it then tries again in the
- * next round, and reports where each blow really fell. docs/faults.md has its properties.
+ * Builds days, merges and cleans up, round after round, until it has dealt its blows.
+ * docs/faults.md has its properties.
  */
 final class CrashDriver {
+  private static final long SEED = Long.getLong("crash.seed", 1);
   private static final String ASKED = System.getProperty("crash.blows");
-  private static final int TRIES = 3;
+  private static final String ALGORITHMS = System.getProperty("crash.algorithms", ".");
+  private static final String BUILD = "BUILD ";
+  private static final Duration USUAL_STEP = Duration.ofSeconds(2);
   private static final String CUBE = "/cubes/" + Orders.CUBE;
   private static final Pattern TABLE = Pattern.compile("(?<!/archive)/data/\\w+/(KYLIN_\\w{10})$");
   private static final Pattern SEGMENT = Pattern.compile("/segments/([^/]+)$");
 
   private final CrashSite site;
   private final Orders orders;
-  private final long seed = Long.getLong("crash.seed", 1);
-  private final Random random = new Random(seed);
-  private final List<Blow> pending = new ArrayList<>();
-  private final Map<Blow, Integer> tries = new HashMap<>();
-  private final Set<Blow> landed = new LinkedHashSet<>();
-  private final Map<String, Integer> shortestMillis = new HashMap<>();
+  private final Aim aim;
+  private final List<Blow> landed = new ArrayList<>();
+  private final Map<String, Duration> shortest = new HashMap<>();
+  private final Stopwatch inStep = Stopwatch.createUnstarted();
   private final ExecutorService caller = Executors.newCachedThreadPool();
+  private volatile boolean storageWasAway;
+  private boolean striking;
   private int days;
   private int answers;
 
-  CrashDriver(CrashSite site, Orders orders) {
+  /** Deals the {@code few}, or in the long run those that were asked for. */
+  CrashDriver(CrashSite site, Orders orders, List<Fault> faults, Predicate<Blow> few) {
     this.site = site;
     this.orders = orders;
+    aim =
+        new Aim(
+            faults,
+            ASKED == null ? few : blow -> Pattern.compile(ASKED).matcher(blow.toString()).find());
   }
 
-  /** Some of these for the short run, chosen by the seed. */
-  List<Blow> some(int count, List<Blow> blows, Predicate<Blow> wanted) {
-    List<Blow> fitting = new ArrayList<>(blows.stream().filter(wanted).toList());
-    Collections.shuffle(fitting, random);
-    return fitting.subList(0, count);
+  /** Skips the test unless crash.faults names one of these. */
+  static List<Fault> asked(Fault... faults) {
+    Predicate<String> named =
+        Pattern.compile(System.getProperty("crash.faults", ".*")).asMatchPredicate();
+    List<Fault> asked = Stream.of(faults).filter(fault -> named.test(fault.name())).toList();
+    assumeTrue(!asked.isEmpty(), "None of these faults was asked for");
+    return asked;
   }
 
-  /** Deals {@code few}, or in the long run those of {@code all} that were asked for. */
-  void run(List<Blow> few, List<Blow> all) throws Exception {
-    List<Blow> wanted =
-        ASKED == null
-            ? few
-            : all.stream()
-                .filter(blow -> Pattern.compile(ASKED).matcher(blow.toString()).find())
-                .toList();
-    assumeTrue(!wanted.isEmpty(), "None of these blows was asked for");
-    pending.addAll(wanted);
-    report("Seed " + seed);
+  static boolean isShortRun() {
+    return ASKED == null;
+  }
+
+  /** A number from 0 to 1, which depends only on the seed and the blow. */
+  static double lot(Blow blow) {
+    return new SplittableRandom(SEED + blow.toString().hashCode()).nextDouble();
+  }
+
+  /** The short run is one round, whose builds use this algorithm. Gives the blows that landed. */
+  List<String> run(Algorithm ofTheShortRun) throws Exception {
+    List<String> builds =
+        (isShortRun() ? Stream.of(ofTheShortRun) : Stream.of(Algorithm.values()))
+            .filter(algorithm -> algorithm != Algorithm.AUTO)
+            .map(algorithm -> algorithm.name().toLowerCase(Locale.ROOT))
+            .filter(Pattern.compile(ALGORITHMS).asPredicate())
+            .map(algorithm -> BUILD + algorithm)
+            .toList();
+    report("Seed " + SEED);
     try {
       do {
-        round();
-        // The short run has time for one round.
-      } while (ASKED != null && !pending.isEmpty());
+        round(builds);
+      } while (!isShortRun()
+          && Stream.concat(builds.stream(), Stream.of(Blow.MERGE, Blow.CLEANUP))
+              .anyMatch(aim::hasBlowsFor));
     } finally {
       caller.shutdownNow();
     }
-    for (Blow missed : Sets.difference(new LinkedHashSet<>(wanted), landed)) {
-      report("Missed: " + missed);
-    }
-    report("%d blows landed, beside %d right answers".formatted(landed.size(), answers));
-    assertThat(landed).isNotEmpty();
+    List<String> real = landed.stream().filter(aim::counts).map(Blow::toString).distinct().toList();
+    report("%d blows landed, beside %d right answers".formatted(real.size(), answers));
+    assertThat(real).isNotEmpty();
     assertThat(answers).isPositive();
+    return real;
   }
 
-  private void round() throws Exception {
-    if (days == Orders.DAYS) {
+  private void round(List<String> builds) throws Exception {
+    List<String> due = builds.stream().filter(aim::hasBlowsFor).limit(Orders.DAYS - 1).toList();
+    if (days + Math.max(1, due.size()) > Orders.DAYS) {
       site.runner().call("PUT", CUBE + "/disable", Map.of());
       site.runner().call("PUT", CUBE + "/purge", Map.of());
       days = 0;
     }
+    String usual = Iterables.getLast(builds);
     if (days == 0) {
-      // The short run saves its blows for a cube that already answers.
-      perform(Work.BUILD, ASKED == null ? new ArrayList<>() : pending);
+      // This shows how long the steps take, and gives queries a cube to read.
+      striking = false;
+      perform(usual);
+      striking = true;
     }
-    for (Work work : Work.values()) {
-      perform(work, pending);
+    for (String build : due.isEmpty() ? List.of(usual) : due) {
+      perform(build);
     }
+    perform(Blow.MERGE);
+    perform(Blow.CLEANUP);
     checkNothingLeaks();
     JsonNode verified = site.runner().call("POST", CUBE + "/verify", Map.of());
     assertThat(verified.findValuesAsText("difference_count"))
@@ -114,54 +138,37 @@ final class CrashDriver {
     report("The round is sound");
   }
 
-  private void perform(Work work, List<Blow> due) throws Exception {
-    boolean layers = due.stream().anyMatch(Blow::needsLayers);
-    Map<String, Blow> blows = new HashMap<>();
-    due.stream()
-        .filter(blow -> blow.work() == work && !(layers && blow.needsInMemory()))
-        .forEach(blow -> blows.putIfAbsent(blow.step(), blow));
-    List<Blow> aimed = List.copyOf(blows.values());
-    boolean takesStorageAway =
-        aimed.stream()
-            .map(Blow::fault)
-            .anyMatch(Set.of(Fault.FULL_DISK, Fault.REGIONSERVER)::contains);
-    List<List<String>> after = orders.totals(work == Work.BUILD ? days + 1 : days);
-    site.runner().forgetStep();
+  private void perform(String work) throws Exception {
+    List<List<String>> after = orders.totals(work.startsWith(BUILD) ? days + 1 : days);
+    storageWasAway = false;
+    boolean noCubeYet = days == 0;
     try (QueryWatch queries =
-        new QueryWatch(site.reader(), orders.totals(days), after, takesStorageAway || days == 0)) {
+        new QueryWatch(
+            site.reader(), orders.totals(days), after, () -> noCubeYet || storageWasAway)) {
       switch (work) {
-        case BUILD -> {
-          follow(submitBuild(layers ? "layer" : "inmem"), work, blows);
-          days++;
-        }
-        case MERGE -> follow(submit(Map.of("buildType", "MERGE")), work, blows);
-        case CLEANUP -> cleanUp(blows);
+        case Blow.MERGE -> follow(work, Map.of("buildType", "MERGE"));
+        case Blow.CLEANUP -> cleanUp();
+        default -> buildADay(work);
       }
       answers += queries.finish();
     }
     assertThat(QueryWatch.totals(site.reader())).isEqualTo(after);
     report("%s has ended well, with %d days".formatted(work, days));
-    aimed.forEach(blow -> tries.merge(blow, 1, Integer::sum));
-    pending.removeIf(blow -> landed.contains(blow) || tries.getOrDefault(blow, 0) == TRIES);
   }
 
-  private Future<String> submitBuild(String algorithm) {
-    return submit(
+  private void buildADay(String work) throws Exception {
+    follow(
+        work,
         Map.of(
             "start", Orders.FIRST_DAY.plusDays(days).toString(),
             "end", Orders.FIRST_DAY.plusDays(days + 1).toString(),
-            "settings", Map.of("kylin.cube.algorithm", algorithm)));
-  }
-
-  private Future<String> submit(Map<String, Object> request) {
-    return caller.submit(
-        () -> site.runner().call("PUT", CUBE + "/build", request).path("uuid").asText());
+            "settings", Map.of("kylin.cube.algorithm", work.substring(BUILD.length()))));
+    days++;
   }
 
   /** Nobody resumes the job here: after a crash it must go on by itself. */
-  private void follow(Future<String> submitted, Work work, Map<String, Blow> blows)
-      throws Exception {
-    String id = submitted.get();
+  private void follow(String work, Map<String, Object> request) throws Exception {
+    String id = site.runner().call("PUT", CUBE + "/build", request).path("uuid").asText();
     JsonNode job = MissingNode.getInstance();
     while (!job.path("job_status").asText().equals("FINISHED")) {
       Future<Optional<WatchedServer.Answer>> asked =
@@ -170,59 +177,102 @@ final class CrashDriver {
                 Thread.sleep(400);
                 return site.reader().tryCall("GET", "/jobs/" + id, Map.of());
               });
-      if (!strikeWhile(asked, blows, id)) {
+      if (!strikeWhile(asked, work, id)) {
         job = asked.get().map(WatchedServer.Answer::body).orElse(job);
         assertThat(job.path("job_status").asText())
             .as("%s", job)
             .isNotIn("ERROR", "STOPPED", "DISCARDED");
       }
     }
-    assertThat(job.path("steps").valueStream().map(step -> step.path("name").asText()))
-        .isEqualTo(work.steps);
     for (JsonNode step : job.path("steps")) {
-      if (!step.path("skipped").asBoolean()) {
-        shortestMillis.merge(
-            step.path("name").asText(), step.path("duration_ms").asInt(), Math::min);
+      if (!step.path("info").has("yarn_application_id")) {
+        aim.seeNoTasksIn(work, step.path("name").asText());
       }
     }
     site.checkFinished(job);
   }
 
   /** A cleanup is no job, so one that was cut short is asked for again. */
-  private void cleanUp(Map<String, Blow> blows) throws Exception {
+  private void cleanUp() throws Exception {
     boolean struck = true;
     while (struck) {
       site.runner().get("/admin/server");
       Future<Optional<WatchedServer.Answer>> asked =
           caller.submit(() -> site.runner().tryCall("DELETE", "/admin/storage", Map.of()));
-      struck = strikeWhile(asked, blows, null);
+      struck = strikeWhile(asked, Blow.CLEANUP, null);
       Optional<WatchedServer.Answer> answer = asked.get();
       assertThat(struck || answer.orElseThrow().status() == 200).as("%s", answer).isTrue();
     }
   }
 
   /** Says whether it has struck, in which case the call's answer may be out of date. */
-  private boolean strikeWhile(Future<?> call, Map<String, Blow> blows, String job)
-      throws Exception {
+  private boolean strikeWhile(Future<?> call, String work, String job) throws Exception {
+    boolean struck = false;
     while (!call.isDone()) {
-      Blow blow = blows.remove(site.runner().step());
-      if (blow != null) {
-        int length = tries.containsKey(blow) ? 0 : shortestMillis.getOrDefault(blow.step(), 0);
-        Thread.sleep(
-            Math.round(new Random(seed + blow.toString().hashCode()).nextDouble() * length * 0.8));
-        String hit = site.strike(blow, job);
-        if (!hit.isEmpty()) {
-          Blow real = new Blow(blow.fault(), blow.work(), hit);
-          blows.remove(hit, real);
-          landed.add(real);
-          report("Landed: " + real);
-        }
-        return true;
+      Optional<Turnstile.Point> point = site.runner().turnstile().held();
+      if (point.isPresent()) {
+        struck |= strikeOrPass(point.get(), work, job);
+      } else {
+        assertThat(site.runner().isAlive()).as("The server is running").isTrue();
+        Thread.sleep(10);
       }
-      assertThat(site.runner().isAlive()).as("The server is running").isTrue();
-      LockSupport.parkNanos(blows.isEmpty() ? 50_000_000 : 500_000);
     }
-    return false;
+    return struck;
+  }
+
+  private boolean strikeOrPass(Turnstile.Point point, String work, String job) throws Exception {
+    Turnstile turnstile = site.runner().turnstile();
+    aim.see(work, point);
+    if (job == null) {
+      aim.seeNoTasksIn(work, point.step());
+    }
+    if (point.event() == Turnstile.Event.BEGINS) {
+      inStep.reset().start();
+    } else if (point.event() == Turnstile.Event.ENDS) {
+      shortest.merge(point.step(), inStep.elapsed(), Comparators::min);
+    }
+    Optional<Blow> aimed = striking ? aim.next(work, point) : Optional.empty();
+    if (aimed.isEmpty()) {
+      turnstile.pass();
+      return false;
+    }
+    Optional<Blow> due = awaitMoment(aimed.get(), job);
+    aim.spend(aimed.get());
+    if (due.isEmpty()) {
+      return false;
+    }
+    Blow blow = due.get();
+    aim.spend(blow);
+    storageWasAway |= blow.fault() == Fault.FULL_DISK || blow.fault() == Fault.REGIONSERVER;
+    if (site.strike(blow, job)) {
+      landed.add(blow);
+      report("Landed: " + blow);
+    } else {
+      report("Missed: " + blow);
+    }
+    return true;
+  }
+
+  /** A blow for the middle of a step that has ended by then falls at its end. */
+  private Optional<Blow> awaitMoment(Blow blow, String job) throws Exception {
+    Turnstile turnstile = site.runner().turnstile();
+    if (blow.moment() == Moment.START || blow.moment() == Moment.END) {
+      return Optional.of(blow);
+    }
+    turnstile.pass();
+    if (blow.moment() == Moment.TASK) {
+      return site.awaitTask(blow, job) ? Optional.of(blow) : Optional.empty();
+    }
+    double millis = shortest.getOrDefault(blow.step(), USUAL_STEP).toMillis() * lot(blow);
+    while (inStep.elapsed().toMillis() < millis && turnstile.held().isEmpty()) {
+      Thread.sleep(1);
+    }
+    Optional<Turnstile.Point> end = turnstile.held();
+    end.ifPresent(point -> aim.see(blow.work(), point));
+    return end.isEmpty()
+        ? Optional.of(blow)
+        : end.filter(point -> point.event() == Turnstile.Event.ENDS)
+            .map(point -> blow.at(Moment.END));
   }
 
   private void checkNothingLeaks() throws Exception {

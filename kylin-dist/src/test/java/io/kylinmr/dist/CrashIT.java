@@ -1,12 +1,14 @@
 package io.kylinmr.dist;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.dist.Blow.Fault;
-import io.kylinmr.dist.Blow.Work;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -18,29 +20,36 @@ class CrashIT {
 
   @Test
   void aKilledServerGoesOnByItself(@TempDir Path folder) throws Exception {
+    List<Fault> faults = CrashDriver.asked(Fault.KILL);
     try (EmbeddedSite site = new EmbeddedSite(folder.resolve("killed"), null)) {
-      run(site, Fault.KILL, Map.of(Work.BUILD, 4, Work.MERGE, 3, Work.CLEANUP, 1));
+      run(site, faults, 0.12);
     }
   }
 
   @Test
   void aJobIsResumedOnceAFullDiskHasRoom(@TempDir Path folder) throws Exception {
+    List<Fault> faults = CrashDriver.asked(Fault.FULL_DISK);
     Path data = folder.resolve("full");
     try (SmallDisk disk = new SmallDisk(data);
         EmbeddedSite site = new EmbeddedSite(data, disk)) {
-      run(site, Fault.FULL_DISK, Map.of(Work.BUILD, 2, Work.MERGE, 1, Work.CLEANUP, 1));
+      run(site, faults, 0.05);
     }
   }
 
-  private static void run(EmbeddedSite site, Fault fault, Map<Work, Integer> counts)
-      throws Exception {
+  /** The short run deals this share of the blows, and one just after each segment is published. */
+  private static void run(EmbeddedSite site, List<Fault> faults, double share) throws Exception {
     site.runner().launch();
     ORDERS.install(site.runner().shell(), Map.of());
-    CrashDriver driver = new CrashDriver(site, ORDERS);
-    List<Blow> few = new ArrayList<>();
-    for (Work work : Work.values()) {
-      few.addAll(driver.some(counts.get(work), Blow.all(fault), blow -> blow.work() == work));
+    Predicate<String> justPublished = blow -> blow.endsWith("Update Cube Info END");
+    List<String> landed =
+        new CrashDriver(
+                site,
+                ORDERS,
+                faults,
+                blow -> justPublished.test(blow.toString()) || CrashDriver.lot(blow) < share)
+            .run(Algorithm.INMEM);
+    if (CrashDriver.isShortRun()) {
+      assertThat(landed).filteredOn(justPublished).hasSize(2);
     }
-    driver.run(few, Blow.all(fault));
   }
 }

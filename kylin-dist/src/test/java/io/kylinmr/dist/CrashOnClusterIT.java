@@ -1,13 +1,13 @@
 package io.kylinmr.dist;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.dist.Blow.Fault;
-import io.kylinmr.dist.Blow.Work;
-import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -16,8 +16,17 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Timeout(value = 12, unit = TimeUnit.HOURS)
 @ExtendWith(TrialCluster.Shared.class)
 class CrashOnClusterIT {
+  private static final List<String> FEW =
+      List.of(
+          "KILL BUILD inmem Build Cube In-Mem TASK",
+          "REGIONSERVER BUILD inmem Load HFile to HBase Table START",
+          "STALL MERGE Create HTable START",
+          "KILL CLEANUP deletes HBase table END");
+
   @Test
   void jobsAndQueriesSurvive(TrialCluster cluster) throws Exception {
+    List<Fault> faults =
+        CrashDriver.asked(EnumSet.complementOf(EnumSet.of(Fault.FULL_DISK)).toArray(Fault[]::new));
     try (ClusterSite site = new ClusterSite(cluster)) {
       Orders orders = new Orders("CRASH_TEST", 2);
       site.runner().launch();
@@ -32,20 +41,12 @@ class CrashOnClusterIT {
               "8000"));
       site.reader().launch();
 
-      CrashDriver driver = new CrashDriver(site, orders);
-      List<Blow> kills = Blow.all(Fault.KILL);
-      List<Blow> handOvers = Blow.all(Fault.TAKEOVER, Fault.STALL);
-      List<Blow> ofTheCluster =
-          Blow.all(Fault.KILL_TASK, Fault.DUPLICATE_TASK, Fault.REGIONSERVER, Fault.NODEMANAGER);
-      Predicate<Blow> inQuickBuild = blow -> blow.work() == Work.BUILD && !blow.needsLayers();
-      List<Blow> few =
-          new ArrayList<>(driver.some(1, kills, inQuickBuild.and(Blow::runsOurApplication)));
-      String taken = few.get(0).step();
-      few.addAll(
-          driver.some(1, ofTheCluster, inQuickBuild.and(blow -> !blow.step().equals(taken))));
-      few.addAll(driver.some(1, handOvers, blow -> blow.work() == Work.MERGE));
-      few.addAll(driver.some(1, kills, blow -> blow.work() == Work.CLEANUP));
-      driver.run(few, Stream.of(kills, handOvers, ofTheCluster).flatMap(List::stream).toList());
+      List<String> landed =
+          new CrashDriver(site, orders, faults, blow -> FEW.contains(blow.toString()))
+              .run(Algorithm.INMEM);
+      if (CrashDriver.isShortRun()) {
+        assertThat(landed).isEqualTo(FEW);
+      }
     }
   }
 }

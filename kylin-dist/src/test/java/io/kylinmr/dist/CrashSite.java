@@ -1,7 +1,6 @@
 package io.kylinmr.dist;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.IOException;
 import java.util.List;
 
 /** What {@link CrashDriver} needs of a runtime. */
@@ -19,13 +18,16 @@ interface CrashSite {
   /** The server that answers queries. */
   WatchedServer reader();
 
+  /** Waits until a task of the step has a process, and says false if the step ends first. */
+  boolean awaitTask(Blow blow, String job) throws Exception;
+
   /**
-   * Causes the fault and then ends it, as an operator would. Returns the step that it hit, or "" if
-   * it found nothing to hit.
+   * Causes the fault, lets the server go on, and ends the fault as an operator would. Says whether
+   * it has found something to hit.
    *
    * @param job null in a cleanup
    */
-  String strike(Blow blow, String job) throws Exception;
+  boolean strike(Blow blow, String job) throws Exception;
 
   /** Checks what only this runtime promises of a job that has finished. */
   void checkFinished(JsonNode job) throws Exception;
@@ -35,12 +37,4 @@ interface CrashSite {
 
   /** Whatever else is still there of work that has ended. */
   List<String> leftovers() throws Exception;
-
-  default String killAndRestart() throws IOException, InterruptedException {
-    runner().kill();
-    String hit = runner().step();
-    runner().forgetStep();
-    runner().launch();
-    return hit;
-  }
 }

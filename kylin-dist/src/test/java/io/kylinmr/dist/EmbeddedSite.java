@@ -21,7 +21,7 @@ final class EmbeddedSite implements CrashSite, AutoCloseable {
   private final SmallDisk disk;
 
   /** {@code disk} is mounted on {@code data}, or is null. */
-  EmbeddedSite(Path data, SmallDisk disk) {
+  EmbeddedSite(Path data, SmallDisk disk) throws IOException {
     this.disk = disk;
     List<String> program = new ArrayList<>(disk == null ? List.of() : disk.enter());
     program.addAll(List.of(Shell.KYLIN, "-Dkylin.server.port=0"));
@@ -29,6 +29,7 @@ final class EmbeddedSite implements CrashSite, AutoCloseable {
     server =
         new WatchedServer(
             new Shell(data, program), List.of(), disk == null ? data : disk.outside());
+    server.turnstile().lock();
   }
 
   @Override
@@ -42,29 +43,40 @@ final class EmbeddedSite implements CrashSite, AutoCloseable {
   }
 
   @Override
-  public String strike(Blow blow, String job) throws Exception {
-    return blow.fault() == Blow.Fault.KILL ? killAndRestart() : fillDisk(job);
+  public boolean awaitTask(Blow blow, String job) {
+    return false;
+  }
+
+  @Override
+  public boolean strike(Blow blow, String job) throws Exception {
+    if (blow.fault() == Blow.Fault.KILL) {
+      server.kill();
+      server.launch();
+    } else {
+      fillDisk(job);
+    }
+    return true;
   }
 
   /** Until the job fails. HBase may rather wait for room, and a cleanup has no state to show. */
-  private String fillDisk(String job) throws Exception {
+  private void fillDisk(String job) throws Exception {
     disk.fill();
-    String hit = server.step();
+    server.turnstile().pass();
     Instant end = Instant.now().plus(job == null ? LONGEST_FULL.dividedBy(5) : LONGEST_FULL);
-    while (Instant.now().isBefore(end) && (job == null || isRunning(job))) {
+    while (Instant.now().isBefore(end)
+        && !server.turnstile().passUnlessAtAStart()
+        && (job == null || isRunning(job))) {
       Thread.sleep(200);
       disk.fill();
     }
     disk.free();
     // A step that has been hit may fail only now.
-    while (job != null && isRunning(job) && server.step().equals(hit)) {
+    while (job != null && isRunning(job) && !server.turnstile().passUnlessAtAStart()) {
       Thread.sleep(200);
     }
     if (job != null && statusOf(job).equals("ERROR")) {
-      server.forgetStep();
       server.call("PUT", "/jobs/" + job + "/resume", Map.of());
     }
-    return hit;
   }
 
   private boolean isRunning(String job) throws Exception {

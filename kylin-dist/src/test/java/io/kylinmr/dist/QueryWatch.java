@@ -11,6 +11,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 
 /** Asks for the totals again and again, and accepts only the old cube's and then the new one's. */
 final class QueryWatch implements AutoCloseable {
@@ -18,9 +19,12 @@ final class QueryWatch implements AutoCloseable {
   private final Future<Integer> answers;
   private volatile boolean over;
 
-  /** With {@code mayFail}, a query may be refused, but still may not be wrong. */
+  /** While {@code mayFail}, a query may be refused, but still may not be wrong. */
   QueryWatch(
-      WatchedServer server, List<List<String>> before, List<List<String>> after, boolean mayFail) {
+      WatchedServer server,
+      List<List<String>> before,
+      List<List<String>> after,
+      BooleanSupplier mayFail) {
     answers =
         thread.submit(
             () -> {
@@ -29,7 +33,8 @@ final class QueryWatch implements AutoCloseable {
               while (!over) {
                 Optional<WatchedServer.Answer> answer =
                     server.tryCall("POST", "/query", question());
-                if (answer.isPresent() && !(mayFail && answer.get().status() != 200)) {
+                if (answer.isPresent()
+                    && !(mayFail.getAsBoolean() && answer.get().status() != 200)) {
                   assertThat(answer.get().status()).as("%s", answer.get().body()).isEqualTo(200);
                   List<List<String>> rows = rowsOf(answer.get().body());
                   changed |= !rows.equals(before);

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 record Shell(Path data, List<String> program) {
   static final Path ROOT = Path.of(System.getProperty("kylin.test.root"));
   static final String KYLIN = ROOT.resolve("bin/kylin.sh").toString();
+  static final String QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
   Shell(Path data) {
     this(data, List.of(KYLIN));
@@ -56,7 +57,7 @@ record Shell(Path data, List<String> program) {
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().remove("KYLIN_ADMIN_PASSWORD");
     builder.environment().put("KYLIN_DATA", data.toString());
-    builder.environment().put("KYLIN_JVM_SETTINGS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    builder.environment().put("KYLIN_JVM_SETTINGS", QUICK_JVM);
     return launch(builder);
   }
 

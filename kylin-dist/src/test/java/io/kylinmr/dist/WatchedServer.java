@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -15,32 +14,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** A server in the foreground, which a test calls, follows by its log, kills and starts again. */
+/** A server in the foreground, which a test calls, holds, kills and starts again. */
 final class WatchedServer {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Pattern STEP =
-      Pattern.compile(
-          "JobRun: Job \\S+: (.+)|Cleanup: (Cleanup (?:deletes HBase table|deletes dictionaries|forgets))");
 
   record Answer(int status, JsonNode body) {}
 
   private final Shell shell;
   private final List<String> network;
   private final Path data;
+  private final Turnstile turnstile;
   private Process command;
   private volatile ProcessHandle process;
-  private long logRead;
-  private String step = "";
 
   /**
    * @param network the words that run a command where it can reach this server
    * @param data where this process sees the server's data folder
    */
-  WatchedServer(Shell shell, List<String> network, Path data) {
-    this.shell = shell;
+  WatchedServer(Shell shell, List<String> network, Path data) throws IOException {
+    turnstile = new Turnstile(shell.data().getParent());
+    this.shell = turnstile.fit(shell);
     this.network = network;
     this.data = data;
   }
@@ -53,7 +47,7 @@ final class WatchedServer {
     return data;
   }
 
-  /** Returns before it answers, since the step of a job that it takes up may be over by then. */
+  /** Returns before it answers. */
   void launch() throws IOException, InterruptedException {
     Shell.Call call = shell.start("run");
     command = call.process();
@@ -74,7 +68,7 @@ final class WatchedServer {
     Processes.signal(process, name);
   }
 
-  void kill() throws InterruptedException {
+  void kill() throws IOException, InterruptedException {
     if (process != null) {
       process.destroyForcibly();
       command.destroyForcibly().waitFor();
@@ -83,30 +77,12 @@ final class WatchedServer {
         Thread.sleep(10);
       }
       process = null;
+      turnstile.pass();
     }
   }
 
-  /** The last step that its log tells of, or "" if none has begun since {@link #forgetStep}. */
-  String step() throws IOException {
-    Path log = data.resolve("logs/kylin.log");
-    long size = Files.exists(log) ? Files.size(log) : 0;
-    if (size > logRead) {
-      byte[] added = new byte[Math.toIntExact(size - logRead)];
-      try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "r")) {
-        file.seek(logRead);
-        file.readFully(added);
-      }
-      for (Matcher line = STEP.matcher(new String(added, UTF_8)); line.find(); ) {
-        step = line.group(1) != null ? line.group(1) : line.group(2);
-      }
-    }
-    logRead = size;
-    return step;
-  }
-
-  void forgetStep() throws IOException {
-    step();
-    step = "";
+  Turnstile turnstile() {
+    return turnstile;
   }
 
   /** Waits for the server to answer, and the call must succeed. */

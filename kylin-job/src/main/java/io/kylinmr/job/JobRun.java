@@ -193,7 +193,7 @@ final class JobRun {
       stepThread = Thread.currentThread();
     }
     try {
-      LOG.info("Job {}: {}", job().id(), step.name());
+      LOG.info("Job {} begins: {}", job().id(), step.name());
       step.action().run(reports);
     } finally {
       synchronized (this) {
@@ -201,6 +201,8 @@ final class JobRun {
         Thread.interrupted();
       }
     }
+    boolean skipped = job().steps().get(index).skipped() != null;
+    LOG.info("Job {} {}: {}", job().id(), skipped ? "skips" : "ends", step.name());
     change(
         state ->
             state

@@ -142,6 +142,7 @@ public final class Cleanup {
         LOG.info("Cleanup forgets the expired segments of {}", name);
         cubes.update(name, cube -> cube.forget(expired.keySet()));
       }
+      LOG.info("Cleanup ends, and has deleted {} tables and folders", garbage.size());
       return garbage;
     } finally {
       deleting.unlock();

@@ -1,0 +1,72 @@
+package io.kylinmr.dist;
+
+import io.kylinmr.dist.Blow.Fault;
+import io.kylinmr.dist.Blow.Moment;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Chooses the blows. It learns what steps there are from seeing them run. */
+final class Aim {
+  private record Place(String work, String step) {}
+
+  private final List<Fault> faults;
+  private final Predicate<Blow> wanted;
+  private final Set<Place> atWork = new LinkedHashSet<>();
+  private final Set<Place> idle = new HashSet<>();
+  private final Set<Blow> spent = new HashSet<>();
+
+  Aim(List<Fault> faults, Predicate<Blow> wanted) {
+    this.faults = faults;
+    this.wanted = wanted;
+  }
+
+  void see(String work, Turnstile.Point point) {
+    Place place = new Place(work, point.step());
+    if (point.event() == Turnstile.Event.ENDS) {
+      atWork.add(place);
+    } else if (point.event() == Turnstile.Event.SKIPS && !atWork.contains(place)) {
+      idle.add(place);
+    }
+  }
+
+  void seeNoTasksIn(String work, String step) {
+    faults.forEach(fault -> spent.add(new Blow(fault, work, step, Moment.TASK)));
+  }
+
+  /** A blow for the server that is held here. */
+  Optional<Blow> next(String work, Turnstile.Point point) {
+    Place place = new Place(work, point.step());
+    boolean atTheEnd = point.event() == Turnstile.Event.ENDS;
+    return idle.contains(place) || point.event() == Turnstile.Event.SKIPS
+        ? Optional.empty()
+        : leftFor(place).stream()
+            .filter(blow -> (blow.moment() == Moment.END) == atTheEnd)
+            .findFirst();
+  }
+
+  void spend(Blow blow) {
+    spent.add(blow);
+  }
+
+  /** Also true of work that has not been seen yet. */
+  boolean hasBlowsFor(String work) {
+    List<Place> places = atWork.stream().filter(place -> place.work().equals(work)).toList();
+    return places.isEmpty() || places.stream().anyMatch(place -> !leftFor(place).isEmpty());
+  }
+
+  /** False for a step that was skipped. */
+  boolean counts(Blow blow) {
+    return atWork.contains(new Place(blow.work(), blow.step()));
+  }
+
+  private List<Blow> leftFor(Place place) {
+    return faults.stream()
+        .flatMap(fault -> fault.in(place.work(), place.step()).stream())
+        .filter(blow -> !spent.contains(blow) && wanted.test(blow))
+        .toList();
+  }
+}
