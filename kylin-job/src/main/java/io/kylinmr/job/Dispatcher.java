@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -39,6 +40,10 @@ final class Dispatcher {
   private final @Nullable Sharing sharing;
   private final Runnable onChange;
   private final Set<String> submitting = ConcurrentHashMap.newKeySet();
+
+  /** The jobs that were due when last read. They are not read again until there is room. */
+  private final Set<String> waitingForRoom = new HashSet<>();
+
   private final AtomicBoolean woken = new AtomicBoolean();
 
   private final ScheduledThreadPoolExecutor timer =
@@ -161,32 +166,34 @@ final class Dispatcher {
 
   /** Returns how long the next pass can wait. */
   private Duration launchWhatIsDue() throws IOException {
-    List<JobRequest> queue = store.queue();
-    stillness.keepOnly(queue.stream().map(JobRequest::id).collect(Collectors.toSet()));
-    List<Stored> due = new ArrayList<>();
+    List<JobRequest> queue = new ArrayList<>(store.queue());
+    // The sort is stable, so equals go in the order of their arrival.
+    queue.sort(Comparator.comparingInt(JobRequest::priority).reversed());
+    Set<String> ids = queue.stream().map(JobRequest::id).collect(Collectors.toSet());
+    stillness.keepOnly(ids);
+    waitingForRoom.retainAll(ids);
     Duration wait = NEVER;
+    boolean full = false;
     for (JobRequest request : queue) {
+      if (full && waitingForRoom.contains(request.id())) {
+        continue;
+      }
+      waitingForRoom.remove(request.id());
       try {
         Optional<Stored> waiting =
             tend(request)
                 .filter(found -> found.job().status().isActive() && found.job().lease() == null);
         Duration left = waiting.map(this::backOffLeft).orElse(NEVER);
-        if (left.isNegative() || left.isZero()) {
-          waiting.ifPresent(due::add);
-        } else {
+        if (left.compareTo(Duration.ZERO) > 0) {
           wait = Comparators.min(wait, left);
+        } else if (full || !workers.launch(waiting.orElseThrow(), newLease(), this::wake)) {
+          full = true;
+          waitingForRoom.add(request.id());
         }
       } catch (IOException | RuntimeException e) {
         // One damaged job must not hold up the others.
         LOG.error("Cannot look after job {}", request.id(), e);
         wait = Comparators.min(wait, AFTER_A_FAULT);
-      }
-    }
-    // The sort is stable, so equals go in the order of their arrival.
-    due.sort(Comparator.comparingInt(stored -> -stored.job().request().priority()));
-    for (Stored waiting : due) {
-      if (!workers.launch(waiting, newLease(), this::wake)) {
-        break;
       }
     }
     return wait;

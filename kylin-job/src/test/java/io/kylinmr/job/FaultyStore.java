@@ -1,5 +1,7 @@
 package io.kylinmr.job;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
 import java.util.List;
@@ -10,11 +12,16 @@ import java.util.TreeMap;
 /** Documents in memory, which can be made to refuse writes as a dead process would. */
 final class FaultyStore implements MetadataStore {
   private final Map<String, Entry> entries = new TreeMap<>();
+  private final Multiset<String> reads = HashMultiset.create();
   private long lastVersion;
   private int writesLeft = Integer.MAX_VALUE;
 
   synchronized void failAfter(int writes) {
     writesLeft = writes;
+  }
+
+  synchronized int readsOf(String key) {
+    return reads.count(key);
   }
 
   /** What a process that starts now would find. */
@@ -27,6 +34,7 @@ final class FaultyStore implements MetadataStore {
 
   @Override
   public synchronized Optional<Entry> get(String key) {
+    reads.add(key);
     return Optional.ofNullable(entries.get(key));
   }
 

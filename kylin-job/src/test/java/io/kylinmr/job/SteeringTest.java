@@ -52,6 +52,22 @@ class SteeringTest {
   }
 
   @Test
+  void theEndOfALongQueueIsNotReadAtEveryPass() throws Exception {
+    restart(Map.of("kylin.job.max-concurrent-jobs", "1"));
+    script.holdInSecondStep(scheduler, "first");
+    for (int piece = 0; piece < 60; piece++) {
+      script.submit(scheduler, "" + piece);
+    }
+    script.submit(scheduler, "last");
+    script.second = script.waitAtGate;
+    script.gate.release(50);
+    script.entered.acquire(50);
+    assertThat(store.readsOf(JobStore.keyOf("last"))).isLessThan(10);
+    script.gate.release(50);
+    assertThat(scheduler.await("last").status()).isEqualTo(Status.FINISHED);
+  }
+
+  @Test
   void aPassingFaultIsRetriedAtItsStepAndOnlyTheEndIsTold() throws Exception {
     restart(Map.of("kylin.job.retry", "2", "kylin.job.retry-interval", "1"));
     AtomicInteger tries = new AtomicInteger();
