@@ -2,6 +2,7 @@ package io.kylinmr.source.hive.cluster;
 
 import io.kylinmr.engine.cluster.Application;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.source.hive.driver.Outages;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -24,7 +25,7 @@ public final class JobFailures {
    * As in the embedded runtime, an error of Hive's own operators is thrown as bad input instead.
    */
   public static IOException passing(String cause) {
-    if (cause.contains(HiveException.class.getSimpleName())) {
+    if (cause.contains(HiveException.class.getSimpleName()) && !Outages.isIn(cause)) {
       throw new InvalidInputException("Hive's job failed: " + cause);
     }
     return new IOException("Hive's job failed: " + cause);

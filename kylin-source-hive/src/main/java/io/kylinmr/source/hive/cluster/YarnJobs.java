@@ -69,7 +69,7 @@ final class YarnJobs implements Jobs {
 
   @Override
   public void run(IDriver driver, Cancellation cancellation)
-      throws CommandProcessorException, IOException, InterruptedException {
+      throws IOException, InterruptedException {
     String statement = UUID.randomUUID().toString();
     List<String> tags =
         Stream.concat(Stream.of(statement), step.map(Step::owner).stream()).toList();
@@ -86,7 +86,7 @@ final class YarnJobs implements Jobs {
       step.ifPresent(YarnJobs::showCounters);
     } catch (CommandProcessorException e) {
       cancellation.check();
-      explain(statement, e);
+      throw explain(statement, e);
     } finally {
       watching.cancel(false);
       watcher.shutdown();
@@ -97,14 +97,11 @@ final class YarnJobs implements Jobs {
     }
   }
 
-  /** Hive itself gives only a number. */
-  private void explain(String statement, CommandProcessorException failure)
-      throws CommandProcessorException, IOException, InterruptedException {
+  /** Hive itself gives only a number. The statement has compiled, so it is not at fault. */
+  private IOException explain(String statement, CommandProcessorException failure)
+      throws IOException, InterruptedException {
     JobFailures.throwIfLost(yarn.tagged(statement));
-    if (failure.getCause() != null) {
-      throw new IOException("Hive's job failed: " + Session.rootMessage(failure));
-    }
-    throw failure;
+    return new IOException("Hive's job failed: " + Session.rootMessage(failure));
   }
 
   private void show(String statement) {

@@ -114,7 +114,7 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private HiveResult fetch(IDriver driver, int maxRows) {
+  private HiveResult fetch(IDriver driver, int maxRows) throws IOException {
     List<FieldSchema> columns = driver.getSchema().getFieldSchemas();
     List<List<@Nullable String>> rows = new ArrayList<>();
     List<Object> page = new ArrayList<>();
@@ -129,6 +129,7 @@ public final class Session implements AutoCloseable {
         cancellation.check();
       }
     } catch (IOException | RuntimeException e) {
+      Outages.throwIfBehind(e);
       throw new InvalidInputException("Hive cannot read the rows: " + rootMessage(e), e);
     }
     if (driver.getFetchTask() == null && rows.isEmpty()) {
@@ -155,8 +156,13 @@ public final class Session implements AutoCloseable {
         columns, rows.subList(0, Math.min(maxRows, rows.size())), rows.size() > maxRows);
   }
 
-  /** Hive's reason, without the names of its classes. */
-  public static InvalidInputException refusal(Exception e) {
+  /**
+   * Hive's reason, without the names of its classes.
+   *
+   * @throws IOException if the statement is not at fault
+   */
+  public static InvalidInputException refusal(Exception e) throws IOException {
+    Outages.throwIfBehind(e);
     String message = e.getMessage() == null ? rootMessage(e) : e.getMessage();
     String reason =
         message

@@ -125,7 +125,7 @@ final class ServerSession implements AutoCloseable {
   }
 
   /** A lost connection or job may pass. A refusal will not, and is thrown as bad input. */
-  IOException explain(SQLException failure) {
+  IOException explain(SQLException failure) throws IOException {
     if (Throwables.getCausalChain(failure).stream().anyMatch(TException.class::isInstance)) {
       return new IOException(
           "The connection to HiveServer2 at %s broke (%s). Check that it is running."

@@ -3,14 +3,19 @@ package io.kylinmr.source.hive.embedded;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Throwables;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveResult;
 import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.HiveTables;
 import io.kylinmr.source.hive.SharedHive;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -53,6 +58,34 @@ class EmbeddedHiveTest {
         .containsExactly(Arrays.asList("5", ";--'", "NULL", null, "1.5"));
     assertThat(HIVE.runScript("SELECT current_database()", 1).get(0).rows())
         .containsExactly(List.of("default"));
+  }
+
+  @Test
+  void aNameNodeThatHangsUpIsNotTheStatementsFault() throws Exception {
+    try (ServerSocket nameNode = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+      new Thread(() -> hangUpUntilClosed(nameNode)).start();
+      String sql =
+          "CREATE TABLE emb.far (n int) LOCATION 'hdfs://localhost:%d/far'"
+              .formatted(nameNode.getLocalPort());
+
+      assertThatThrownBy(() -> HIVE.run(sql))
+          .isInstanceOf(IOException.class)
+          .hasMessageContaining("cannot reach")
+          .satisfies(
+              failure ->
+                  assertThat(Throwables.getCausalChain(failure))
+                      .noneMatch(UserException.class::isInstance));
+    }
+  }
+
+  private static void hangUpUntilClosed(ServerSocket server) {
+    try {
+      while (true) {
+        server.accept().close();
+      }
+    } catch (IOException closed) {
+      assertThat(server.isClosed()).isTrue();
+    }
   }
 
   @Test
