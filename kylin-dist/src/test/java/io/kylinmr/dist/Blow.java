@@ -34,7 +34,9 @@ record Blow(Fault fault, String work, String step, Moment moment) {
     /** A map attempt is frozen until Hadoop starts a second, and then both run. */
     DUPLICATE_TASK(Moment.TASK),
     REGIONSERVER(Moment.START, Moment.MIDDLE, Moment.TASK),
-    NODEMANAGER(Moment.TASK);
+    NODEMANAGER(Moment.TASK),
+    /** It stays down until the step has failed or ended. */
+    METASTORE(Moment.START, Moment.MIDDLE, Moment.TASK);
 
     private final List<Moment> moments;
 
@@ -42,9 +44,9 @@ record Blow(Fault fault, String work, String step, Moment moment) {
       this.moments = List.of(moments);
     }
 
-    /** A cleanup is no job, so nobody takes it over. */
+    /** A cleanup is no job, so nobody takes it over or retries it. */
     List<Blow> in(String work, String step) {
-      return work.equals(CLEANUP) && (this == TAKEOVER || this == STALL)
+      return work.equals(CLEANUP) && (this == TAKEOVER || this == STALL || this == METASTORE)
           ? List.of()
           : moments.stream().map(moment -> new Blow(this, work, step, moment)).toList();
     }

@@ -90,6 +90,7 @@ final class ClusterSite implements CrashSite, AutoCloseable {
       case TAKEOVER, STALL -> handOver(blow, job);
       case REGIONSERVER -> restart("regionserver");
       case NODEMANAGER -> restart("nodemanager");
+      case METASTORE -> takeMetastoreAway(job);
       case KILL_TASK -> {
         return task.destroyForcibly();
       }
@@ -117,6 +118,13 @@ final class ClusterSite implements CrashSite, AutoCloseable {
     cluster.run("kill", daemon);
     runner.turnstile().pass();
     cluster.run("restart", daemon);
+  }
+
+  private void takeMetastoreAway(String job) throws Exception {
+    cluster.run("kill", "metastore");
+    runner.turnstile().pass();
+    runner.turnstile().await(() -> isUnfinished(job));
+    cluster.run("restart", "metastore");
   }
 
   private void handOver(Blow blow, String job) throws Exception {

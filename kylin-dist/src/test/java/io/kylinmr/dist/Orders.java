@@ -129,6 +129,14 @@ final class Orders {
         .toList();
   }
 
+  BigDecimal lowestPrice() {
+    return files.stream()
+        .flatMap(List::stream)
+        .map(Order::price)
+        .reduce(BigDecimal::min)
+        .orElseThrow();
+  }
+
   static List<List<String>> query(Shell shell, String sql)
       throws IOException, InterruptedException {
     return shell

@@ -3,6 +3,7 @@ package io.kylinmr.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -36,9 +37,25 @@ class RestoreOnClusterIT {
     assertThat(Orders.query(second, Orders.TOTALS)).isEqualTo(orders.totals(Orders.DAYS));
     second.run("backup", folder.resolve("of-cluster"));
     second.run("stop");
+    assertALostFileFailsQueries(cluster, second);
 
     Shell back = new Shell(folder.resolve("back"));
     back.run("restore", folder.resolve("of-cluster"));
     assertThat(Orders.query(back, Orders.TOTALS)).isEqualTo(orders.totals(Orders.DAYS));
+  }
+
+  /** HBase takes a region that has lost its files for an empty one. */
+  private static void assertALostFileFailsQueries(TrialCluster cluster, Shell shell)
+      throws Exception {
+    List<String> summaries =
+        cluster.files("/hbase/data/moved").stream()
+            .filter(file -> file.matches(".*/s/[^/]+"))
+            .toList();
+    assertThat(summaries).hasSize(2);
+    cluster.run("hdfs", "-rm", "-skipTrash", summaries.get(0));
+    cluster.run("restart", "regionserver");
+    String table = Path.of(summaries.get(0)).getName(3).toString();
+    assertThat(shell.start("query", Orders.PROJECT, Orders.TOTALS).exits(1).err())
+        .contains(table, "refresh");
   }
 }
