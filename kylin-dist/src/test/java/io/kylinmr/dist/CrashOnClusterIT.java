@@ -18,7 +18,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class CrashOnClusterIT {
   private static final List<String> FEW =
       List.of(
-          "KILL BUILD inmem Build Cube In-Mem TASK",
+          "KILL BUILD inmem Extract Fact Table Distinct Columns TASK",
+          "KILL_TASK BUILD inmem Build Cube In-Mem TASK",
           "REGIONSERVER BUILD inmem Load HFile to HBase Table START",
           "STALL MERGE Create HTable START",
           "KILL CLEANUP deletes HBase table END");

@@ -44,18 +44,16 @@ class RestoreOnClusterIT {
     assertThat(Orders.query(back, Orders.TOTALS)).isEqualTo(orders.totals(Orders.DAYS));
   }
 
-  /** HBase takes a region that has lost its files for an empty one. */
+  /** HBase takes a family that has lost its files for an empty one. */
   private static void assertALostFileFailsQueries(TrialCluster cluster, Shell shell)
       throws Exception {
-    List<String> summaries =
-        cluster.files("/hbase/data/moved").stream()
-            .filter(file -> file.matches(".*/s/[^/]+"))
-            .toList();
-    assertThat(summaries).hasSize(2);
-    cluster.run("hdfs", "-rm", "-skipTrash", summaries.get(0));
+    shell.run("start");
+    String table =
+        shell.json("segments", Orders.CUBE).at("/0/storage_location_identifier").asText();
+    cluster.run("hdfs", "-rm", "/hbase/data/" + table.replace(':', '/') + "/*/s/*");
     cluster.run("restart", "regionserver");
-    String table = Path.of(summaries.get(0)).getName(3).toString();
     assertThat(shell.start("query", Orders.PROJECT, Orders.TOTALS).exits(1).err())
         .contains(table, "refresh");
+    shell.run("stop");
   }
 }
