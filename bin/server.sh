@@ -26,7 +26,7 @@ fi
 
 # Once for each compile, from the first run that has built a cube and so has loaded most classes.
 archive_classes() {
-  if grep -q HFileMapper "$listed" && ! [ "$archive.begun" -nt "$jar" ]; then
+  if grep -q hbase/BlockFiles "$listed" && ! [ "$archive.begun" -nt "$jar" ]; then
     touch "$archive.begun"
     nice -n 19 "$java" -Xshare:dump -XX:+UseParallelGC -XX:SharedClassListFile="$listed" \
       -XX:SharedArchiveFile="$archive.$$" -cp "$jar" && mv -f "$archive.$$" "$archive"

@@ -14,10 +14,6 @@
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-core-dict</artifactId>
     </dependency>
-    <dependency>
-      <groupId>com.clearspring.analytics</groupId>
-      <artifactId>stream</artifactId>
-    </dependency>
   </dependencies>
 
   <build>

@@ -1,6 +1,9 @@
 package io.kylinmr.dict;
 
 import io.kylinmr.metadata.type.ColumnVector;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
 
@@ -17,6 +20,8 @@ import net.jpountz.xxhash.XXHashFactory;
  */
 public final class Fingerprints {
   private static final long HASHED = 0xFFL << 56;
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final XXHash64 XXH64 = XXHashFactory.fastestJavaInstance().hash64();
 
   private Fingerprints() {}
@@ -62,6 +67,10 @@ public final class Fingerprints {
   private static long ofBytes(byte[] bytes, int start, int length) {
     if (length >= Long.BYTES) {
       return XXH64.hash(bytes, start, length, 0) | HASHED;
+    }
+    if (length > 0 && start + Long.BYTES <= bytes.length) {
+      long word = (long) LONGS.get(bytes, start);
+      return word >>> (Byte.SIZE * (Long.BYTES - length)) | (long) length << 56;
     }
     long packed = 0;
     for (int i = 0; i < length; i++) {

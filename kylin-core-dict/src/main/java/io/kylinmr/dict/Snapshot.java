@@ -112,6 +112,20 @@ public final class Snapshot {
     return values.stream().mapToLong(ValueList::memoryBytes).sum();
   }
 
+  /** Fills a vector with a column's values in some rows, and with NULL for a row of -1. */
+  public void copyTo(int column, int[] rows, int count, ColumnVector into) {
+    int[] places = indexes.get(column).elements();
+    ValueList list = values.get(column);
+    for (int row = 0; row < count; row++) {
+      int index = rows[row] < 0 ? -1 : places[rows[row]];
+      if (index < 0) {
+        into.nulls()[row] = true;
+      } else {
+        list.copyTo(index, into, row);
+      }
+    }
+  }
+
   /** The named columns of one row. */
   public List<@Nullable Object> row(int row, List<String> columns) {
     List<@Nullable Object> result = new ArrayList<>();

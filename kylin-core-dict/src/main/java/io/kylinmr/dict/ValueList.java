@@ -223,6 +223,11 @@ public final class ValueList {
     return selected;
   }
 
+  /** Any byte, for an empty value. */
+  byte firstByte(int index) {
+    return bytes[Math.min(starts[index], bytes.length - 1)];
+  }
+
   int lengthOf(int index) {
     return starts[index + 1] - starts[index];
   }

@@ -14,6 +14,8 @@ public final class ValueSet {
   /** The number of a NULL, or of a value that is not in the set. */
   public static final int ABSENT = -1;
 
+  private static final int FEWEST_OUT_OF_CACHE = 1 << 15;
+
   private final ValueList values;
   private long[] fingerprints = new long[8];
 
@@ -21,6 +23,10 @@ public final class ValueSet {
   private int[] slots = new int[64];
 
   private int count;
+
+  /** Only so that the compiler keeps the reads of {@link #fetchAhead}. */
+  @SuppressWarnings("unused")
+  private long fetched;
 
   public ValueSet(DataType type) {
     this(new ValueList(type));
@@ -47,16 +53,24 @@ public final class ValueSet {
         + (long) Integer.BYTES * slots.length;
   }
 
-  /** Adds rows whose {@link Fingerprints} are {@code prints}. */
-  public void add(ColumnVector column, int rows, long[] prints) {
+  /**
+   * Adds rows whose {@link Fingerprints} are {@code prints}, and fills {@code numbers}, which may
+   * be the same array, with each row's number.
+   */
+  public void add(ColumnVector column, int rows, long[] prints, long[] numbers) {
+    fetchAhead(prints, rows);
     boolean[] nulls = column.nulls();
     for (int row = 0; row < rows; row++) {
+      int number = ABSENT;
       if (!nulls[row]) {
         int slot = slotOf(column, row, prints[row]);
-        if (slots[slot] == 0) {
+        number = slots[slot] - 1;
+        if (number == ABSENT) {
+          number = count;
           insert(slot, column, row, prints[row]);
         }
       }
+      numbers[row] = number;
     }
   }
 
@@ -69,7 +83,7 @@ public final class ValueSet {
         more.copyTo(start + row, column, row);
       }
       Fingerprints.of(column, rows, prints);
-      add(column, rows, prints);
+      add(column, rows, prints, prints);
     }
   }
 
@@ -91,10 +105,33 @@ public final class ValueSet {
   /** Fills {@code numbers} with each row's number, or {@link #ABSENT}. */
   void find(ColumnVector column, int rows, long[] numbers) {
     Fingerprints.of(column, rows, numbers);
+    fetchAhead(numbers, rows);
     boolean[] nulls = column.nulls();
     for (int row = 0; row < rows; row++) {
       numbers[row] = nulls[row] ? ABSENT : slots[slotOf(column, row, numbers[row])] - 1;
     }
+  }
+
+  /** Reads what a large set's probes will, in loops whose cache misses overlap as theirs cannot. */
+  private void fetchAhead(long[] prints, int rows) {
+    if (count < FEWEST_OUT_OF_CACHE) {
+      return;
+    }
+    int mask = slots.length - 1;
+    int[] numbers = new int[rows];
+    for (int row = 0; row < rows; row++) {
+      numbers[row] = Math.max(0, slots[home(prints[row]) & mask] - 1);
+    }
+    long read = 0;
+    for (int number : numbers) {
+      read += fingerprints[number];
+    }
+    if (values.type().layout() != DataType.Layout.LONG) {
+      for (int number : numbers) {
+        read += values.firstByte(number);
+      }
+    }
+    fetched = read;
   }
 
   private int slotOf(ColumnVector column, int row, long print) {

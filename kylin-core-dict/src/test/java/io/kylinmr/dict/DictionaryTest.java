@@ -96,7 +96,7 @@ class DictionaryTest {
       expected.add(value);
       ColumnVector one = ColumnVector.of(text, value);
       Fingerprints.of(one, 1, prints);
-      values.add(one, 1, prints);
+      values.add(one, 1, prints, prints);
     }
     Dictionary dictionary = Dictionary.of(values);
     assertThat(IntStream.range(0, dictionary.size()).mapToObj(dictionary::valueOf).toList())
@@ -128,7 +128,7 @@ class DictionaryTest {
     for (Object value : values) {
       ColumnVector one = ColumnVector.of(type, value);
       Fingerprints.of(one, 1, print);
-      set.add(one, 1, print);
+      set.add(one, 1, print, print);
     }
     return Dictionary.of(set);
   }

@@ -27,7 +27,10 @@ final class BuildCommand extends RangeCommand {
           "Build what the range lacks, holes too, in segments of 1d, 12h, 1w, 3mo and so on. By default it starts with the first segment.")
   @Nullable String every;
 
-  @Option(names = "--algorithm", paramLabel = "NAME", description = "auto, layer or inmem.")
+  @Option(
+      names = "--algorithm",
+      paramLabel = "NAME",
+      description = "auto, partitioned, inmem or layer.")
   @Nullable String algorithm;
 
   @Option(

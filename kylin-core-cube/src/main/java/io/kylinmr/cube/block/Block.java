@@ -1,11 +1,13 @@
 package io.kylinmr.cube.block;
 
+import com.google.common.base.Suppliers;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.metadata.store.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,14 +20,14 @@ public final class Block {
 
   private final byte[] rowKey;
   private final List<byte[]> parts;
-  private final @Nullable Block unabridged;
+  private final @Nullable Supplier<Block> unabridged;
 
   /** {@code parts} has the summary, the keys, then the measure groups. */
   public Block(byte[] rowKey, List<byte[]> parts) {
     this(rowKey, parts, null);
   }
 
-  Block(byte[] rowKey, List<byte[]> parts, @Nullable Block unabridged) {
+  Block(byte[] rowKey, List<byte[]> parts, @Nullable Supplier<Block> unabridged) {
     this.rowKey = rowKey;
     this.parts = parts;
     this.unabridged = unabridged;
@@ -36,7 +38,7 @@ public final class Block {
     return new Block(
         in.readBytes(),
         IntStream.range(0, in.readCount()).mapToObj(part -> in.readBytes()).toList(),
-        in.readFlag() ? fromBytes(in.readBytes()) : null);
+        in.readFlag() ? Suppliers.ofInstance(fromBytes(in.readBytes())) : null);
   }
 
   /** The whole block as one value, for the shuffle and for working files. */
@@ -47,14 +49,19 @@ public final class Block {
     parts.forEach(out::writeBytes);
     out.writeFlag(unabridged != null);
     if (unabridged != null) {
-      out.writeBytes(unabridged.toBytes());
+      out.writeBytes(unabridged.get().toBytes());
     }
     return out.drain();
   }
 
   /** The same cells with all that storage leaves out of them. Only working files have that. */
   public Block unabridged() {
-    return unabridged == null ? this : unabridged;
+    return unabridged == null ? this : unabridged.get();
+  }
+
+  /** Only what storage keeps. */
+  public Block abridged() {
+    return new Block(rowKey, parts);
   }
 
   public CuboidShard location() {

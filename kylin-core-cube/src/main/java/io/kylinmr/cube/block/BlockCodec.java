@@ -65,7 +65,7 @@ public final class BlockCodec {
     return new Block(
         rowKey(location, cells, to - 1),
         parts,
-        abridged ? encode(location, cells, from, to, false) : null);
+        abridged ? () -> encode(location, cells, from, to, false) : null);
   }
 
   /** The row key of a block that would end with this cell. */

@@ -30,6 +30,7 @@ import java.util.stream.Stream;
 public final class CellSchema {
   private final CubeDefinition definition;
   private final Map<ColumnRef, KeySchema.Part> parts = new HashMap<>();
+  private final List<ColumnCodec> codecs;
   private final List<MeasureType> measures;
   private final int rowCounter;
   private final Map<Long, KeySchema> keys = new ConcurrentHashMap<>();
@@ -37,6 +38,7 @@ public final class CellSchema {
   /** {@code codecs} has one for each of the definition's key columns. */
   public CellSchema(CubeDefinition definition, List<ColumnCodec> codecs) {
     this.definition = definition;
+    this.codecs = codecs;
     List<ColumnRef> flat = definition.flatColumns();
     List<KeyColumn> keyColumns = definition.keyColumns();
     for (int i = 0; i < keyColumns.size(); i++) {
@@ -69,6 +71,11 @@ public final class CellSchema {
 
   public List<MeasureType> measures() {
     return measures;
+  }
+
+  /** One for each of the definition's key columns. */
+  public List<ColumnCodec> codecs() {
+    return codecs;
   }
 
   public ColumnCodec codec(ColumnRef keyColumn) {

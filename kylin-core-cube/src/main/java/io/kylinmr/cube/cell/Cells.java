@@ -88,6 +88,9 @@ public final class Cells {
   }
 
   public Cells slice(int from, int to) {
+    if (from == 0 && to == size()) {
+      return this;
+    }
     return new Cells(
         Arrays.stream(keys)
             .map(words -> Arrays.copyOfRange(words, from, to))

@@ -3,6 +3,7 @@ package io.kylinmr.cube.cell;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Where each field of a key lies in its words. Fields fill a word from the top, use at most 63 of
@@ -10,6 +11,7 @@ import java.util.List;
  */
 public final class KeyLayout {
   private static final int WORD_BITS = 63;
+  private static final int BITS_OF_A_SHIFT = 6;
 
   private final int[] bits;
   private final int[] word;
@@ -94,9 +96,40 @@ public final class KeyLayout {
     return keys;
   }
 
+  /** Keys that have their first {@code fields}, and 0 for every other. */
+  public long[][] keepLeading(long[][] keys, int fields) {
+    long[][] kept = new long[wordCount()][keys[0].length];
+    for (int field = 0; field < fields; field++) {
+      move(keys[word[field]], shift[field], mask(bits[field]), kept[word[field]], shift[field]);
+    }
+    return kept;
+  }
+
+  /** Among some sorted keys, the first that starts with the same {@code fields} as the last. */
+  public int startOfLast(long[][] keys, int from, int to, int fields) {
+    int low = from;
+    int high = to - 1;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (IntStream.range(0, fields)
+          .allMatch(field -> field(keys, field, middle) == field(keys, field, to - 1))) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low;
+  }
+
   /** The smallest and the largest value of a field in some cells. */
   public long[] bounds(long[][] keys, int field, int from, int to) {
     long[] words = keys[word[field]];
+    if (bits[field] <= BITS_OF_A_SHIFT) {
+      long seen = idsAsBits(words, from, to, shift[field], mask(bits[field]));
+      return new long[] {
+        Long.numberOfTrailingZeros(seen), Long.SIZE - 1 - Long.numberOfLeadingZeros(seen)
+      };
+    }
     long mask = mask(bits[field]) << shift[field];
     long min = Long.MAX_VALUE;
     long max = 0;
@@ -105,6 +138,14 @@ public final class KeyLayout {
       max = Math.max(max, words[cell] & mask);
     }
     return new long[] {min >>> shift[field], max >>> shift[field]};
+  }
+
+  private static long idsAsBits(long[] words, int from, int to, int shift, long mask) {
+    long seen = 0;
+    for (int cell = from; cell < to; cell++) {
+      seen |= 1L << (words[cell] >>> shift & mask);
+    }
+    return seen;
   }
 
   /** One key as bytes that sort as it does: each word, big-endian, in as few bytes as hold it. */

@@ -9,7 +9,6 @@ import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.plan.ReducerRanges;
 import io.kylinmr.cube.plan.SegmentPlan;
-import io.kylinmr.cube.plan.ShardHash;
 import java.util.function.BiConsumer;
 
 /** Sends sorted runs of cells to the shuffle, as blocks, split by shard and by reducer. */
@@ -52,26 +51,8 @@ public final class ShuffleWriter {
   }
 
   public void write(long cuboid, Cells sorted) {
-    int shards = plan.cuboid(cuboid).shards();
-    if (shards == 1) {
-      write(plan.shard(cuboid, 0), sorted, 0, sorted.size());
-      return;
-    }
-    int[] places = ShardHash.indexes(schema, cuboid, sorted, shards);
-    int[] ends = new int[shards + 1];
-    for (int index : places) {
-      ends[index + 1]++;
-    }
-    for (int index = 0; index < shards; index++) {
-      ends[index + 1] += ends[index];
-    }
-    for (int cell = 0; cell < places.length; cell++) {
-      places[cell] = ends[places[cell]]++;
-    }
-    Cells byShard = sorted.regroup(places, places.length);
-    for (int index = 0; index < shards; index++) {
-      write(plan.shard(cuboid, index), byShard, index == 0 ? 0 : ends[index - 1], ends[index]);
-    }
+    CellSink shard = this::write;
+    shard.acceptByShard(schema, plan, cuboid, sorted);
   }
 
   private void write(CuboidShard location, Cells cells, int from, int to) {

@@ -39,6 +39,11 @@ public final class ColumnSurvey {
   private final Form form;
   private final EncodingLimits limits;
   private ValueSet distinct;
+
+  /** What {@link #distinct} numbered the last rows, and how many values it had before them. */
+  private final long[] numbers = new long[RowBatch.CAPACITY];
+
+  private int known;
   private boolean hasNulls;
 
   /** Of the numbers, or of the texts' lengths. */
@@ -58,18 +63,18 @@ public final class ColumnSurvey {
     boolean[] nulls = values.nulls();
     hasNulls = hasNulls || values.hasNulls(rows);
     if (form == Form.DICTIONARY) {
-      int known = distinct.values().size();
-      distinct.add(values, rows, prints);
+      known = distinct.values().size();
+      distinct.add(values, rows, prints, numbers);
       if (key.encoding().kind() != Encoding.Kind.DICT) {
         IntStream.range(known, distinct.values().size())
             .forEach(i -> limits.check(distinct.values().get(i)));
       }
       return;
     }
-    long[] numbers = RangeCodec.numbersOf(values);
+    long[] whole = RangeCodec.numbersOf(values);
     for (int row = 0; row < rows; row++) {
       if (!nulls[row]) {
-        long number = form == Form.TEXT ? values.length()[row] : numbers[row];
+        long number = form == Form.TEXT ? values.length()[row] : whole[row];
         // A value between two that fit fits too, so only new extremes need the slow check.
         if (number < min || number > max || isMalformed(values, row)) {
           limits.check(requireNonNull(values.get(row)));
@@ -78,6 +83,13 @@ public final class ColumnSurvey {
         }
       }
     }
+  }
+
+  /** The rows that were last added to a column with a dictionary, as numbers and any new values. */
+  public void writeNumbers(int rows, ByteWriter out) {
+    out.writeFlag(known == 0);
+    distinct.values().write(known, distinct.values().size(), out);
+    out.writePacked(numbers, 0, rows);
   }
 
   /** Adds what a stored segment has. Its ids are a dictionary's, or of this column's own form. */

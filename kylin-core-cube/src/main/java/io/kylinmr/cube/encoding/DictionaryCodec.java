@@ -4,6 +4,7 @@ import io.kylinmr.dict.Dictionary;
 import io.kylinmr.dict.ValueSet;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.ColumnVector;
+import java.util.Arrays;
 import java.util.function.Supplier;
 
 /** Ids are places in the segment's dictionary. */
@@ -26,6 +27,10 @@ public record DictionaryCodec(
 
   /** Each row's place in the dictionary, or {@link ValueSet#ABSENT} for a NULL. */
   public long[] placesOf(ColumnVector values, int rows) {
+    long[] known = values.places();
+    if (known != null) {
+      return Arrays.copyOf(known, rows);
+    }
     long[] places = new long[rows];
     dictionary.get().find(values, rows, places);
     for (int row = 0; row < rows; row++) {

@@ -131,32 +131,16 @@ final class HyperLogLogColumn implements MeasureColumn {
     return new State(new CellPool(slice(cell, cell + 1)));
   }
 
-  /** The count, by Ertl's improved estimator, which needs no table of biases. */
   @Override
   public Long get(int cell) {
     int[] offsets = lists.offsets();
     int[] entries = lists.entries();
-    int used = lists.sizeOf(cell);
-    if (used == 0) {
-      return 0L;
-    }
-    double registers = 1 << precision;
-    double sum = registers * sigma(1 - used / registers);
+    int[] byRank = new int[HyperLogLog.RANKS];
+    byRank[0] = (1 << precision) - lists.sizeOf(cell);
     for (int i = offsets[cell]; i < offsets[cell + 1]; i++) {
-      sum += 1.0 / (1L << (entries[i] & RANK_MASK));
+      byRank[entries[i] & RANK_MASK]++;
     }
-    return Math.round(registers * registers / (2 * Math.log(2) * sum));
-  }
-
-  /** x + the sum over k of x^(2^k) * 2^(k-1): what the empty registers stand for. */
-  private static double sigma(double emptyShare) {
-    double sum = emptyShare;
-    double weight = 1;
-    for (double power = emptyShare * emptyShare; power > 1e-30; power *= power) {
-      sum += power * weight;
-      weight *= 2;
-    }
-    return sum;
+    return HyperLogLog.estimate(byRank, 1 << precision);
   }
 
   private record State(CellPool pool) implements MeasureState.Distinct {

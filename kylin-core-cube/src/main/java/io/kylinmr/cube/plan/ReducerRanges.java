@@ -25,9 +25,9 @@ public record ReducerRanges(List<byte[]> starts) {
   private static final long WORTH_A_REDUCER_BYTES = 4 << 20;
 
   /** A shard that may be more than this part of a reducer's work is cut. */
-  private static final double LARGEST_UNCUT = 1.0 / 8;
+  static final double LARGEST_UNCUT = 1.0 / 8;
 
-  private static final int PIECES_PER_REDUCER = 64;
+  static final int PIECES_PER_REDUCER = 64;
 
   /**
    * {@code idleSlots} reducers can run at no one else's cost, so a job that is not tiny uses them.
@@ -36,16 +36,8 @@ public record ReducerRanges(List<byte[]> starts) {
       CellSchema schema, SegmentPlan plan, Workload work, int idleSlots, Settings settings)
       throws IOException {
     double total = work.bytes().values().stream().mapToDouble(Long::doubleValue).sum();
-    double bySize =
-        Math.ceil(
-            total
-                / (1 << 20)
-                / settings.get(PlanSettings.REDUCE_INPUT_MB)
-                * settings.get(PlanSettings.REDUCE_COUNT_RATIO));
-    int needed = withinBounds(bySize, settings);
-    int reducers =
-        withinBounds(
-            Math.max(bySize, Math.min(idleSlots, total / WORTH_A_REDUCER_BYTES)), settings);
+    int needed = countFor(total, 1, settings);
+    int reducers = countFor(total, idleSlots, settings);
     NavigableMap<byte[], Double> pieces = new TreeMap<>(Arrays::compareUnsigned);
     for (Map.Entry<Long, Long> entry : work.bytes().entrySet()) {
       long cuboid = entry.getKey();
@@ -65,10 +57,17 @@ public record ReducerRanges(List<byte[]> starts) {
             .forEach((start, part) -> pieces.put(start, part * bytes));
       }
     }
-    return share(pieces, total, reducers);
+    return share(pieces, reducers);
   }
 
-  private static int withinBounds(double reducers, Settings settings) {
+  static int countFor(double bytes, int idleSlots, Settings settings) {
+    double bySize =
+        Math.ceil(
+            bytes
+                / (1 << 20)
+                / settings.get(PlanSettings.REDUCE_INPUT_MB)
+                * settings.get(PlanSettings.REDUCE_COUNT_RATIO));
+    double reducers = Math.max(bySize, Math.min(idleSlots, bytes / WORTH_A_REDUCER_BYTES));
     return (int)
         Math.min(
             settings.get(PlanSettings.MAX_REDUCERS),
@@ -98,10 +97,10 @@ public record ReducerRanges(List<byte[]> starts) {
     return pieces;
   }
 
-  private static ReducerRanges share(
-      NavigableMap<byte[], Double> pieces, double total, int reducers) {
+  /** {@code pieces} has the work that starts at each key. */
+  static ReducerRanges share(NavigableMap<byte[], Double> pieces, int reducers) {
     List<byte[]> starts = new ArrayList<>();
-    double left = total;
+    double left = pieces.values().stream().mapToDouble(Double::doubleValue).sum();
     double taken = 0;
     for (Map.Entry<byte[], Double> piece : pieces.entrySet()) {
       int unfinished = reducers - starts.size();

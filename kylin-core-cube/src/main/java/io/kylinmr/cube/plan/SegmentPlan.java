@@ -58,7 +58,11 @@ public record SegmentPlan(Algorithm algorithm, int regions, Map<Long, CuboidPlan
                     (int)
                         Math.min(
                             regions, (double) size * SHARDS_PER_REGION_FILLED / regionBytes + 1))));
-    return new SegmentPlan(Algorithm.choose(statistics, settings), regions, cuboids);
+    SegmentPlan layout = new SegmentPlan(Algorithm.AUTO, regions, cuboids);
+    return new SegmentPlan(
+        Algorithm.choose(schema.definition().cuboids(), layout, statistics, settings),
+        regions,
+        cuboids);
   }
 
   private static void checkKeyFits(CellSchema schema) {
@@ -117,12 +121,22 @@ public record SegmentPlan(Algorithm algorithm, int regions, Map<Long, CuboidPlan
         .toList();
   }
 
+  /** The cuboid with the fewest rows that has all these columns. */
+  long smallestHolding(long columns) {
+    return cuboids.containsKey(columns)
+        ? columns
+        : cuboids.keySet().stream()
+            .filter(id -> (id & columns) == columns)
+            .min(Comparator.comparingLong(id -> cuboid(id).rows()))
+            .orElseThrow();
+  }
+
   /** For each of {@code parents}, those of {@code children} that it is the smallest source of. */
   public Map<Long, List<Long>> assignToSmallest(List<Long> children, List<Long> parents) {
     long[] bySize =
         parents.stream()
             .sorted(
-                Comparator.<Long>comparingLong(id -> cuboid(id).rows())
+                Comparator.<Long>comparingLong(id -> cuboid(smallestHolding(id)).rows())
                     .thenComparing(Long::bitCount)
                     .thenComparing(id -> id))
             .mapToLong(Long::longValue)

@@ -1,7 +1,7 @@
 package io.kylinmr.cube.statistics;
 
-import com.clearspring.analytics.stream.cardinality.HyperLogLogPlus;
 import io.kylinmr.cube.cuboid.CuboidTree;
+import io.kylinmr.cube.measure.HyperLogLog;
 import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
@@ -12,13 +12,11 @@ import java.util.stream.IntStream;
 public final class CuboidCounter {
   private static final int TUPLES_PER_ROUND = 4096;
   private static final int CACHE_SLOTS = 1 << 18;
+  private static final int REGISTER_SHIFT = 14;
+  private static final int MOST_PRECISION = 18;
   private static final int CUBOIDS_PER_THREAD = 100;
   private static final long ALL_REGISTERS_BYTES = 64 << 20;
 
-  /** The most that stream-lib, which shifts an int by it, can take. */
-  private static final int HIGHEST_RANK = 30;
-
-  private final int precision;
   private final int samplingPercentage;
   private final int threads;
   private final int[][] columnsOf;
@@ -31,7 +29,7 @@ public final class CuboidCounter {
   private long rowsSeen;
 
   public CuboidCounter(CuboidTree cuboids, int precision, int samplingPercentage, int maxThreads) {
-    this.precision = precision;
+
     this.samplingPercentage = samplingPercentage;
     columnsOf = cuboids.ids().stream().map(cuboids::columnsOf).toArray(int[][]::new);
     threads = Math.min(maxThreads, 1 + columnsOf.length / CUBOIDS_PER_THREAD);
@@ -98,50 +96,55 @@ public final class CuboidCounter {
     IntStream.range(0, threads)
         .parallel()
         .forEach(
-            thread -> {
-              long[] sums = new long[roundSize];
-              for (int cuboid = thread; cuboid < registers.length; cuboid += threads) {
-                count(columnsOf[cuboid], sums, registers[cuboid]);
-              }
-            });
+            thread ->
+                count(
+                    thread * registers.length / threads,
+                    (thread + 1) * registers.length / threads));
     roundSize = 0;
   }
 
-  private void count(int[] columns, long[] sums, byte[] ranks) {
-    System.arraycopy(round[columns[0]], 0, sums, 0, sums.length);
-    for (int i = 1; i < columns.length; i++) {
-      long[] hashes = round[columns[i]];
-      for (int tuple = 0; tuple < sums.length; tuple++) {
-        sums[tuple] += hashes[tuple];
+  /** A key's hash is the sum of its columns'. Neighbouring cuboids share their leading columns. */
+  private void count(int firstCuboid, int endCuboid) {
+    long[][] sums = new long[round.length][roundSize];
+    int[] summed = {};
+    for (int cuboid = firstCuboid; cuboid < endCuboid; cuboid++) {
+      int[] columns = columnsOf[cuboid];
+      int last = columns.length - 1;
+      int[] leading = Arrays.copyOf(columns, last);
+      int shared = Arrays.mismatch(summed, leading);
+      for (int depth = shared; depth >= 0 && depth < last; depth++) {
+        add(sums[depth], round[columns[depth]], sums[depth + 1]);
       }
+      summed = leading;
+      offer(sums[last], round[columns[last]], registers[cuboid]);
     }
+  }
+
+  private static void add(long[] left, long[] right, long[] sums) {
+    for (int tuple = 0; tuple < sums.length; tuple++) {
+      sums[tuple] = left[tuple] + right[tuple];
+    }
+  }
+
+  private static void offer(long[] leading, long[] last, byte[] ranks) {
     int mask = ranks.length - 1;
-    for (long sum : sums) {
+    for (int tuple = 0; tuple < leading.length; tuple++) {
+      long sum = leading[tuple] + last[tuple];
       long hash = (sum ^ (sum >>> 32)) * 0x9E3779B97F4A7C15L;
-      int register = (int) (hash >>> (Long.SIZE - precision)) & mask;
-      int rank = Long.numberOfLeadingZeros(hash << precision) + 1;
-      if (rank > ranks[register]) {
-        ranks[register] = (byte) rank;
+      // The top of a product is its best part, so the rank comes from there.
+      int register = (int) (hash >>> REGISTER_SHIFT) & mask;
+      if (hash >>> 1 >>> (Long.SIZE - 1 - ranks[register]) == 0) {
+        ranks[register] =
+            (byte) (Long.numberOfLeadingZeros(hash | 1L << (REGISTER_SHIFT + MOST_PRECISION)) + 1);
       }
     }
   }
 
-  /** The counter of the cuboid at this place in {@link CuboidTree#ids}. */
-  public HyperLogLogPlus sketch(int index) {
+  /** The {@link HyperLogLog} registers of the cuboid at this place in {@link CuboidTree#ids}. */
+  public byte[] registers(int index) {
     if (roundSize > 0) {
       countRound();
     }
-    // stream-lib packs its registers, which is too slow to update for each row and cuboid. So it
-    // is offered one hash for each register: the one that would have set it.
-    HyperLogLogPlus sketch = new HyperLogLogPlus(precision, 0);
-    byte[] ranks = registers[index];
-    for (int register = 0; register < ranks.length; register++) {
-      if (ranks[register] > 0) {
-        int rank = Math.min(ranks[register], HIGHEST_RANK);
-        sketch.offerHashed(
-            (long) register << (Long.SIZE - precision) | 1L << (Long.SIZE - precision - rank));
-      }
-    }
-    return sketch;
+    return registers[index];
   }
 }

@@ -7,8 +7,10 @@ import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.cell.Cells;
+import io.kylinmr.cube.cuboid.CuboidTree;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.PlanSettings;
 import io.kylinmr.cube.testing.KernelBuild;
 import io.kylinmr.cube.testing.MemoryFolder;
@@ -20,20 +22,26 @@ import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RandomCubingTest {
   static LongStream seeds() {
@@ -42,7 +50,8 @@ class RandomCubingTest {
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
-  void bothAlgorithmsGiveEveryCuboidAsAPlainGroupByDoes(long seed) throws IOException {
+  void everyAlgorithmGivesEveryCuboidAsAPlainGroupByDoes(long seed, @TempDir Path scratch)
+      throws IOException {
     Random random = new Random(Fingerprints.mix(seed));
     TestCube cube = RandomCubes.generate(seed, 800);
     Settings settings =
@@ -57,6 +66,13 @@ class RandomCubingTest {
 
     new NaiveCube(cube).assertEquals(StoredCells.of(schema, blocks));
     assertAgree(schema, blocks, build.byLayer(budget, cellsPerBlock));
+    for (int reducers : List.of(1, 2, 5, 40)) {
+      CubePartitions partitions =
+          build.partitions(
+              Settings.of(Map.of(PlanSettings.MIN_REDUCERS.key(), Integer.toString(reducers))));
+      assertAgree(schema, blocks, build.partitioned(partitions, budget, cellsPerBlock, scratch));
+    }
+    assertThat(scratch).isEmptyDirectory();
     assertThat(blocks)
         .isSortedAccordingTo(Comparator.comparing(Block::rowKey, Arrays::compareUnsigned))
         .allMatch(block -> block.cellCount() <= cellsPerBlock);
@@ -64,6 +80,51 @@ class RandomCubingTest {
       assertThat(schema.key(cube.definition().cuboids().base()).layout().bitCount())
           .isGreaterThan(Long.SIZE);
     }
+  }
+
+  /** Such a cube's groups have roots that it does not store. */
+  @ParameterizedTest(name = "seed {0}")
+  @ValueSource(longs = {1, 2, 3, 4, 5, 6})
+  void aFewCuboidsOfManyArePartitionedToo(long seed, @TempDir Path scratch) throws IOException {
+    Random random = new Random(Fingerprints.mix(seed));
+    CubeDefinition full =
+        TestCube.define(
+            IntStream.range(0, 6)
+                .mapToObj(i -> TestCube.key(TestCube.column("D" + i, "int")))
+                .toList(),
+            null,
+            List.of(TestCube.measure(Measure.Kind.SUM, TestCube.column("V", "bigint"))));
+    NavigableMap<Long, Long> parents = new TreeMap<>(Map.of(0b010100L, 63L, 0b010010L, 63L));
+    random.longs(6, 1, 63).forEach(cuboid -> parents.put(cuboid, 63L));
+    TestCube cube =
+        new TestCube(
+            new CubeDefinition(
+                full.name(),
+                full.model(),
+                full.rowKey(),
+                null,
+                full.derived(),
+                full.measures(),
+                full.measureGroups(),
+                new CuboidTree(6, parents),
+                List.of()),
+            Stream.generate(
+                    () ->
+                        random
+                            .longs(7, 0, 5)
+                            .<Object>mapToObj(value -> value == 0 ? null : value)
+                            .toList())
+                .limit(3000)
+                .toList());
+    KernelBuild build = new KernelBuild(cube, 2, Settings.DEFAULTS, new MemoryFolder());
+    CubePartitions partitions =
+        build.partitions(Settings.of(Map.of(PlanSettings.MIN_REDUCERS.key(), Long.toString(seed))));
+
+    new NaiveCube(cube)
+        .assertEquals(
+            StoredCells.of(
+                build.files().schema(),
+                build.partitioned(partitions, seed % 2 == 0 ? 20_000 : 1 << 26, 50, scratch)));
   }
 
   /** As verify compares them, which for all but sums of doubles and variances is exactly. */

@@ -2,6 +2,7 @@ package io.kylinmr.cube.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Maps;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -12,8 +13,10 @@ import io.kylinmr.cube.testing.MemoryFolder;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,13 +24,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SegmentPlanTest {
   private static CellSchema twoColumns() throws IOException {
+    return columns(2);
+  }
+
+  private static CellSchema columns(int count) throws IOException {
     CubeDefinition definition =
         TestCube.define(
-            Stream.of("A", "B").map(name -> TestCube.key(TestCube.column(name, "int"))).toList(),
+            IntStream.range(0, count)
+                .mapToObj(i -> TestCube.key(TestCube.column("C" + i, "int")))
+                .toList(),
             null,
             List.of());
     return new KernelBuild(
-            TestCube.of(definition, 1L, 1L), 1, Settings.DEFAULTS, new MemoryFolder())
+            TestCube.of(definition, Collections.nCopies(count, 1L).toArray()),
+            1,
+            Settings.DEFAULTS,
+            new MemoryFolder())
         .files()
         .schema();
   }
@@ -52,21 +64,34 @@ class SegmentPlanTest {
     assertThat(SegmentPlan.regionsFor(gigabytes << 30, with(key, value))).isEqualTo(regions);
   }
 
-  @ParameterizedTest(name = "{0} with {1} mappers overlapping {2} times runs {3}")
+  @ParameterizedTest(name = "{0}: {1} columns, {2} cells, {3} mappers overlapping {4} times: {5}")
   @CsvSource({
-    "auto,1,1,INMEM",
-    "auto,500,7,INMEM",
-    "auto,501,1,LAYER",
-    "auto,20,7.1,LAYER",
-    "LAYER,1,1,LAYER",
-    "InMem,9999,99,INMEM"
+    "auto,1,1000,1,1,INMEM",
+    "auto,1,1000,501,1,PARTITIONED",
+    "auto,6,1000000,2,1.5,PARTITIONED",
+    "auto,6,10000000000,20,1,INMEM",
+    "auto,6,10000000000,20,3,PARTITIONED",
+    "auto,2,10000000,5000,100,LAYER",
+    "LAYER,6,1000,1,1,LAYER",
+    "Partitioned,1,1000,1,1,PARTITIONED",
+    "InMem,6,1000,9999,99,INMEM"
   })
-  void statisticsChooseOnlyUnderAuto(
-      String setting, int mappers, double overlap, Algorithm chosen) {
+  void autoChoosesWhatShufflesLeast(
+      String setting, int columns, long cellsEach, int mappers, double overlap, Algorithm chosen)
+      throws IOException {
+    CellSchema schema = columns(columns);
+    Statistics statistics =
+        new Statistics(
+            1000 * cellsEach,
+            14,
+            100,
+            mappers,
+            overlap,
+            Maps.toMap(schema.definition().cuboids().ids(), id -> cellsEach),
+            List.of());
+
     assertThat(
-            Algorithm.choose(
-                new Statistics(1, 14, 100, mappers, overlap, Map.of(), List.of()),
-                with("kylin.cube.algorithm", setting)))
+            SegmentPlan.of(schema, statistics, with("kylin.cube.algorithm", setting)).algorithm())
         .isEqualTo(chosen);
   }
 

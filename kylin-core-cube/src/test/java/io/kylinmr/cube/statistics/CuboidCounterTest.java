@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.kylinmr.cube.cuboid.CuboidTree;
+import io.kylinmr.cube.measure.HyperLogLog;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.metadata.type.RowBatch;
@@ -52,7 +53,10 @@ class CuboidCounterTest {
     List<Long> ids = tree.ids();
     IntStream.range(0, ids.size())
         .forEach(
-            i -> counts.put(ids.get(i), new Statistics.Count(counter.sketch(i).cardinality(), 0)));
+            i ->
+                counts.put(
+                    ids.get(i),
+                    new Statistics.Count(HyperLogLog.estimate(counter.registers(i)), 0)));
     return Statistics.of(tree, counts, new BitSet(), cube.rows().size(), 14, percentage, 1);
   }
 

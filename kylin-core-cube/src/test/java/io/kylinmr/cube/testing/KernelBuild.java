@@ -1,18 +1,28 @@
 package io.kylinmr.cube.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
+import io.kylinmr.cube.cell.Cells;
+import io.kylinmr.cube.cell.KeySchema;
 import io.kylinmr.cube.cubing.BlockCuber;
+import io.kylinmr.cube.cubing.BlockFinisher;
 import io.kylinmr.cube.cubing.BlockMerger;
 import io.kylinmr.cube.cubing.CuboidTotals;
+import io.kylinmr.cube.cubing.PartitionCuber;
 import io.kylinmr.cube.cubing.RowCuber;
 import io.kylinmr.cube.cubing.ShuffleWriter;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnSurvey;
 import io.kylinmr.cube.encoding.SurveyedColumn;
+import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.ReducerRanges;
 import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.plan.Workload;
 import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.cube.stored.Folder;
 import io.kylinmr.cube.stored.SegmentFiles;
@@ -20,9 +30,11 @@ import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +44,9 @@ import java.util.stream.IntStream;
 /** Drives the kernels as the jobs do, with a sorted list for the shuffle. */
 public final class KernelBuild {
   private static final int ROWS_PER_BATCH = 100;
+
+  private static final Comparator<Block> STORAGE_ORDER =
+      Comparator.comparing(Block::rowKey, Arrays::compareUnsigned);
 
   private final TestCube cube;
   private final int mappers;
@@ -100,7 +115,8 @@ public final class KernelBuild {
     return job(
         budget,
         cellsPerBlock,
-        (mapper, out) -> cubeRows(mapper, RowCuber.wholeCube(schema, plan, budget, out)));
+        (mapper, out) ->
+            cubeRows(mapper, new RowCuber(schema, plan, plan.cuboids().keySet(), budget, out)));
   }
 
   public List<Block> byLayer(long budget, int cellsPerBlock) throws IOException {
@@ -110,7 +126,11 @@ public final class KernelBuild {
         job(
             budget,
             cellsPerBlock,
-            (mapper, out) -> cubeRows(mapper, RowCuber.baseOnly(schema, budget, out)));
+            (mapper, out) ->
+                cubeRows(
+                    mapper,
+                    new RowCuber(
+                        schema, plan, List.of(cube.definition().cuboids().base()), budget, out)));
     List<Block> all = new ArrayList<>(above);
     for (int depth = 1; depth < cube.definition().cuboids().layers().size(); depth++) {
       List<Block> input = above;
@@ -129,6 +149,58 @@ public final class KernelBuild {
       all.addAll(above);
     }
     return all;
+  }
+
+  /** The blocks of all the reducers, in storage order. */
+  public List<Block> partitioned(
+      CubePartitions partitions, long budget, int cellsPerBlock, Path scratch) throws IOException {
+    CellSchema schema = files.schema();
+    SegmentPlan roots = CubePartitions.planOfRoots(files.plan(), partitions.groups());
+    ListMultimap<byte[], byte[]> shuffle =
+        MultimapBuilder.<byte[]>treeKeys(Arrays::compareUnsigned).arrayListValues().build();
+    ShuffleWriter out =
+        new ShuffleWriter(
+            schema,
+            roots,
+            mappers,
+            partitions.reducers(),
+            (key, block) -> shuffle.put(key, block.toBytes()));
+    for (int mapper = 0; mapper < mappers; mapper++) {
+      cubeRows(mapper, new RowCuber(schema, roots, roots.cuboids().keySet(), budget, out));
+    }
+    List<Block> all = new ArrayList<>();
+    for (int reducer = 0; reducer < partitions.reducers().reducerCount(); reducer++) {
+      List<Block> own = new ArrayList<>();
+      try (PartitionCuber cuber =
+          new PartitionCuber(
+              schema, files.plan(), partitions.groups(), cellsPerBlock, budget, scratch)) {
+        for (Map.Entry<byte[], byte[]> sent : shuffle.entries()) {
+          if (partitions.reducers().reducerOf(sent.getKey()) == reducer) {
+            cuber.add(Block.fromBytes(sent.getValue()));
+          }
+        }
+        cuber.finish((block, rows) -> own.add(block));
+      }
+      assertThat(own).isSortedAccordingTo(STORAGE_ORDER);
+      all.addAll(own);
+    }
+    all.sort(STORAGE_ORDER);
+    return all;
+  }
+
+  /** Shares the cube out by a sample that has every row's key. */
+  public CubePartitions partitions(Settings settings) throws IOException {
+    CellSchema schema = files.schema();
+    KeySchema base = schema.key(cube.definition().cuboids().base());
+    List<Cells> keys =
+        cube.batches(0, 1, ROWS_PER_BATCH).stream()
+            .map(rows -> new Cells(base.encode(rows), List.of()))
+            .toList();
+    Workload work =
+        new Workload(
+            Workload.of(files.plan()).bytes(),
+            id -> keys.stream().map(some -> base.project(some, schema.key(id))).toList());
+    return CubePartitions.of(schema, files.plan(), work, 1, settings);
   }
 
   private void cubeRows(int mapper, RowCuber cuber) {
@@ -176,7 +248,10 @@ public final class KernelBuild {
     }
     List<Block> finished = new ArrayList<>();
     BlockMerger merger =
-        new BlockMerger(schema, cellsPerBlock, budget, (block, rows) -> finished.add(block));
+        new BlockMerger(
+            schema,
+            budget,
+            new BlockFinisher(schema, cellsPerBlock, (block, rows) -> finished.add(block)));
     shuffle.values().stream().flatMap(List::stream).map(Block::fromBytes).forEach(merger::add);
     merger.finish();
     return finished;

@@ -45,10 +45,14 @@ public final class ByteReader {
 
   public long[] readPacked(int count) {
     long[] values = new long[count];
-    for (int start = 0; start < count; start += ByteWriter.PACKED_RUN) {
-      unpackRun(values, start, Math.min(count, start + ByteWriter.PACKED_RUN));
-    }
+    readPacked(values, count);
     return values;
+  }
+
+  public void readPacked(long[] into, int count) {
+    for (int start = 0; start < count; start += ByteWriter.PACKED_RUN) {
+      unpackRun(into, start, Math.min(count, start + ByteWriter.PACKED_RUN));
+    }
   }
 
   private void unpackRun(long[] values, int from, int to) {

@@ -3,6 +3,7 @@ package io.kylinmr.metadata.settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -30,6 +31,11 @@ public record Settings(Map<String, String> server, List<Map<String, String>> ove
   }
 
   public <T> T get(Setting<T> setting) {
+    return given(setting).orElse(setting.defaultValue());
+  }
+
+  /** Empty if it is left at its default. */
+  public <T> Optional<T> given(Setting<T> setting) {
     List<Map<String, String>> layers =
         new ArrayList<>(setting.overridable() ? overrides : List.of());
     layers.add(server);
@@ -37,11 +43,11 @@ public record Settings(Map<String, String> server, List<Map<String, String>> ove
       for (String key : setting.keys()) {
         String text = layer.get(key);
         if (text != null) {
-          return setting.parse(key, text);
+          return Optional.of(setting.parse(key, text));
         }
       }
     }
-    return setting.defaultValue();
+    return Optional.empty();
   }
 
   /** The server's own keys that begin with {@code prefix}, without it. */

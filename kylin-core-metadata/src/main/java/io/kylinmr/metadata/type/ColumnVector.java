@@ -10,6 +10,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +40,7 @@ public final class ColumnVector {
   private final byte[][] bytes;
   private final int[] start;
   private final int[] length;
+  private long @Nullable [] places;
 
   public ColumnVector(DataType type, int capacity) {
     this.type = type;
@@ -101,6 +103,51 @@ public final class ColumnVector {
 
   public int[] length() {
     return length;
+  }
+
+  /**
+   * Each row's place in the column's dictionary, or -1 for NULL, if its reader knows them. The
+   * other arrays may then be left unfilled.
+   */
+  public long @Nullable [] places() {
+    return places;
+  }
+
+  /** Gives the vector {@link #places}, for its reader to fill from now on. */
+  public long[] withPlaces() {
+    places = new long[nulls.length];
+    return places;
+  }
+
+  /** Moves some rows, which must be in ascending order, to the front. */
+  void keep(int[] rows, int count) {
+    for (int row = 0; row < count; row++) {
+      nulls[row] = nulls[rows[row]];
+    }
+    for (int row = 0; row < count && low.length > 0; row++) {
+      low[row] = low[rows[row]];
+    }
+    for (int row = 0; row < count && high.length > 0; row++) {
+      high[row] = high[rows[row]];
+    }
+    for (int row = 0; row < count && bytes.length > 0; row++) {
+      bytes[row] = bytes[rows[row]];
+      start[row] = start[rows[row]];
+      length[row] = length[rows[row]];
+    }
+  }
+
+  /** Makes NULL of the rows that have one of these texts. */
+  public void nullify(List<String> texts, int rows) {
+    for (int i = 0; i < texts.size() && type.isText(); i++) {
+      byte[] text = texts.get(i).getBytes(UTF_8);
+      for (int row = 0; row < rows; row++) {
+        nulls[row] =
+            nulls[row]
+                || Arrays.equals(
+                    bytes[row], start[row], start[row] + length[row], text, 0, text.length);
+      }
+    }
   }
 
   public boolean hasNulls(int rows) {

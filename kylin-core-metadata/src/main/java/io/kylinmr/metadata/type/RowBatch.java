@@ -16,6 +16,15 @@ public final class RowBatch {
     columns = types.stream().map(type -> new ColumnVector(type, CAPACITY)).toList();
   }
 
+  private RowBatch(ColumnVector[] columns) {
+    this.columns = List.of(columns);
+  }
+
+  /** A batch that shares these vectors. */
+  public static RowBatch of(List<ColumnVector> columns) {
+    return new RowBatch(columns.toArray(ColumnVector[]::new));
+  }
+
   public ColumnVector column(int index) {
     return columns.get(index);
   }
@@ -30,6 +39,14 @@ public final class RowBatch {
 
   public void setSize(int size) {
     this.size = size;
+  }
+
+  /** Keeps only some rows, which must be in ascending order. */
+  public void keep(int[] rows, int count) {
+    if (count < size) {
+      columns.forEach(column -> column.keep(rows, count));
+      size = count;
+    }
   }
 
   public boolean isFull() {

@@ -3,17 +3,21 @@ package io.kylinmr.engine.build;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.cubing.CubingJobs;
+import io.kylinmr.engine.cubing.CubingOutput;
 import io.kylinmr.engine.source.BuildSource;
+import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
+import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.storage.SegmentTable;
 import io.kylinmr.engine.survey.SurveyJob;
-import io.kylinmr.engine.task.FlatInput;
 import io.kylinmr.engine.task.JobRunner;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Json;
 import java.io.IOException;
+import java.util.Optional;
 
 /** One build's inputs, and what its earlier steps have left in files. Steps share nothing else. */
 record BuildState(
@@ -25,6 +29,9 @@ record BuildState(
   private static final Json<FlatTableCounts> COUNTS =
       new Json<>("flat-table", 1, FlatTableCounts.class);
   private static final String COUNTS_FILE = "flat-table.json";
+  private static final Json<DirectReading> DIRECT =
+      new Json<>("direct-reading", 1, DirectReading.class);
+  private static final String DIRECT_FILE = "direct-reading.json";
 
   String segmentId() {
     return request.segmentId();
@@ -56,8 +63,15 @@ record BuildState(
     return work().readJson(COUNTS_FILE, COUNTS);
   }
 
-  FlatInput input() throws IOException {
-    return new FlatInput(source, flatTable(), counts());
+  void saveDirectReading(DirectReading reading) throws IOException {
+    work().writeJson(DIRECT_FILE, DIRECT, reading);
+  }
+
+  /** Empty if the build has a flat table. */
+  Optional<DirectReading> directReading() throws IOException {
+    return work().exists(DIRECT_FILE)
+        ? Optional.of(work().readJson(DIRECT_FILE, DIRECT))
+        : Optional.empty();
   }
 
   JobRunner runner() {
@@ -69,7 +83,18 @@ record BuildState(
     return new SurveyJob(definition, work().child("survey"));
   }
 
-  CubingJobs cubing() throws IOException {
-    return new CubingJobs(runner(), counts().rows(), settings, definition, files().plan(), work());
+  CubingOutput cubingOutput() throws IOException {
+    return new CubingOutput(definition, files().plan(), counts().rows(), work());
+  }
+
+  CubingJobs cubing(BuildStorage storage) throws IOException {
+    SegmentTable table = table();
+    return new CubingJobs(
+        runner(), settings, cubingOutput(), job -> storage.configureOutput(table, job));
+  }
+
+  SegmentTable table() throws IOException {
+    return new SegmentTable(
+        segmentId(), files().plan().regions(), definition.measureGroups(), settings);
   }
 }

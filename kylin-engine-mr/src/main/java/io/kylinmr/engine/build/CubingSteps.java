@@ -2,37 +2,73 @@ package io.kylinmr.engine.build;
 
 import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.Workload;
+import io.kylinmr.engine.cubing.CubingJobs;
+import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.survey.SurveyJob;
+import io.kylinmr.engine.task.RowInput;
 import io.kylinmr.job.Step;
+import io.kylinmr.job.StepContext;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
-/** The steps of both algorithms. Each runs only if the plan chose its algorithm. */
-record CubingSteps(BuildState build) {
-  Step.Action level(int level) {
-    return ifChosen(
-        Algorithm.LAYER,
-        context -> build.cubing().buildLevel(level, build.input(), workload(), context));
+/** The steps of all the algorithms. Each runs only if the plan chose its algorithm. */
+record CubingSteps(BuildState build, BuildStorage storage) {
+  @FunctionalInterface
+  private interface Cubing {
+    void run(CubingJobs jobs, RowInput rows, Workload workload, StepContext context)
+        throws IOException, InterruptedException;
   }
 
-  Step.Action inMemory() {
-    return ifChosen(
-        Algorithm.INMEM,
-        context -> build.cubing().buildInMemory(build.input(), workload(), context));
+  private record Stage(String name, Algorithm algorithm, Cubing cubing) {}
+
+  List<Step> steps() {
+    return stages().stream()
+        .map(stage -> new Step(stage.name(), context -> runIfChosen(stage, context)))
+        .toList();
   }
 
-  private Workload workload() throws IOException {
-    return build.survey().workload(build.files());
-  }
-
-  private Step.Action ifChosen(Algorithm algorithm, Step.Action action) {
-    return context -> {
-      Algorithm chosen = build.files().plan().algorithm();
-      if (chosen != algorithm) {
-        context.skip("the algorithm is " + chosen.label());
-      } else if (build.counts().rows() == 0) {
-        context.skip("the range has no rows");
-      } else {
-        action.run(context);
+  /** Runs all the chosen algorithm's steps as one. */
+  void runChosen(StepContext context) throws IOException, InterruptedException {
+    for (Stage stage : stages()) {
+      if (stage.algorithm() == build.files().plan().algorithm()) {
+        run(stage, context);
       }
-    };
+    }
+  }
+
+  private List<Stage> stages() {
+    List<Stage> stages = new ArrayList<>();
+    for (int depth = 0; depth < build.definition().cuboids().layers().size(); depth++) {
+      int level = depth;
+      stages.add(
+          new Stage(
+              level == 0 ? "Build Base Cuboid" : "Build N-Dimension Cuboid : level " + level,
+              Algorithm.LAYER,
+              (jobs, rows, workload, context) -> jobs.buildLevel(level, rows, workload, context)));
+    }
+    stages.add(new Stage("Build Cube In-Mem", Algorithm.INMEM, CubingJobs::buildInMemory));
+    stages.add(
+        new Stage("Build Cube Partitioned", Algorithm.PARTITIONED, CubingJobs::buildPartitioned));
+    return stages;
+  }
+
+  private void runIfChosen(Stage stage, StepContext context)
+      throws IOException, InterruptedException {
+    Algorithm chosen = build.files().plan().algorithm();
+    if (chosen != stage.algorithm()) {
+      context.skip("the algorithm is " + chosen.label());
+    } else if (build.counts().rows() == 0) {
+      context.skip("the range has no rows");
+    } else {
+      run(stage, context);
+    }
+  }
+
+  private void run(Stage stage, StepContext context) throws IOException, InterruptedException {
+    SurveyJob survey = build.survey();
+    stage
+        .cubing()
+        .run(build.cubing(storage), survey.savedRows(), survey.workload(build.files()), context);
   }
 }

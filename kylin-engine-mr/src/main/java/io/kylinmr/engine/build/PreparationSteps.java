@@ -4,8 +4,11 @@ import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.dict.Snapshot;
+import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.source.Lookups;
+import io.kylinmr.engine.survey.SurveyJob;
+import io.kylinmr.engine.task.SourceInput;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Join;
@@ -16,11 +19,16 @@ import java.time.Clock;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.mapreduce.Counters;
 
 /** The steps before cubing: the flat table, its survey, dictionaries, snapshots and the plan. */
 record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   private static final Json<Reading> READING = new Json<>("reading", 1, Reading.class);
   private static final String READING_FILE = "reading.json";
+
+  /** Every mapper holds the lookups that it joins, beside its memory budget. */
+  private static final long MOST_JOINED_BYTES = 100 << 20;
 
   /** When the snapshots were taken. */
   private record Reading(long at) {}
@@ -30,7 +38,22 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     build.files().writeDefinition(build.source().fit(build.definition()));
     // Before any row is read, so that a change during the build makes the segment stale.
     build.files().writeStamps(List.of(build.source().stamp(build.flatTable(), context)));
-    FlatTableCounts counts = build.source().createFlatTable(build.flatTable(), context);
+    Optional<DirectReading> direct =
+        build.source().planDirectReading(build.flatTable(), build.work(), context);
+    if (direct.isPresent() && takeSnapshots(context) <= MOST_JOINED_BYTES) {
+      build.saveDirectReading(direct.get());
+      context.info("flat_table", "none");
+      context.log("No flat table is needed: the survey reads the source's files itself.");
+    } else {
+      accept(build.source().createFlatTable(build.flatTable(), context), context);
+    }
+  }
+
+  private void accept(FlatTableCounts counts, StepContext context) throws IOException {
+    context.info("rows", counts.rows());
+    context.info("bytes", counts.bytes());
+    context.info("fact_rows", counts.factRows());
+    counts.droppedByJoin().forEach((alias, rows) -> context.info("dropped_by_" + alias, rows));
     // The job holds the range, so the segments that it would replace cannot change after this.
     SegmentBuild asked = build.request();
     if (!asked.force()) {
@@ -41,18 +64,53 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     build.saveCounts(counts);
   }
 
-  void survey(StepContext context) throws IOException, InterruptedException {
-    build.survey().run(build.runner(), build.input(), context);
+  void redistribute(StepContext context) throws IOException, InterruptedException {
+    if (build.directReading().isPresent()) {
+      context.skip("there is no flat table");
+    } else {
+      build.source().redistribute(build.flatTable(), context);
+    }
   }
 
-  void buildDictionaries(StepContext context) throws IOException, InterruptedException {
+  void survey(StepContext context) throws IOException, InterruptedException {
+    SurveyJob survey = build.survey();
+    Optional<DirectReading> direct = build.directReading();
+    if (direct.isPresent()) {
+      Counters counters =
+          survey.run(build.runner(), SourceInput.direct(direct.get(), build.settings()), context);
+      accept(
+          direct.get().counts(build.definition().model(), survey.summary().rows(), counters),
+          context);
+      return;
+    }
+    FlatTableCounts made = build.counts();
+    survey.run(build.runner(), SourceInput.flat(build.source(), build.flatTable(), made), context);
+    if (survey.summary().rows() != made.rows()) {
+      throw new InvalidInputException(
+          "The flat table was made with %d rows, but %d were read from it. Resume the job to make it again."
+              .formatted(made.rows(), survey.summary().rows()));
+    }
+  }
+
+  /** Returns the size of their values. */
+  private long takeSnapshots(StepContext context) throws IOException, InterruptedException {
     build.work().writeJson(READING_FILE, READING, new Reading(clock.millis()));
+    long bytes = 0;
     for (Map.Entry<Table, List<Join>> lookup :
         build.files().definition().model().lookups().entrySet()) {
       Snapshot snapshot = Lookups.read(build.source(), build.flatTable(), lookup.getKey());
       lookup.getValue().forEach(join -> Lookups.checkUniqueKeys(snapshot, join));
       build.files().writeSnapshot(lookup.getKey(), snapshot);
       context.log("Snapshot of %s: %d rows".formatted(lookup.getKey().name(), snapshot.rowCount()));
+      bytes += snapshot.dataBytes();
+    }
+    return bytes;
+  }
+
+  void buildDictionaries(StepContext context) throws IOException, InterruptedException {
+    // A survey that read the source itself has joined the snapshots, so those must stay.
+    if (build.directReading().isEmpty()) {
+      takeSnapshots(context);
     }
     long added = build.counts().addedByJoins();
     if (added > 0

@@ -4,7 +4,6 @@ import io.kylinmr.cube.rewrite.SegmentUnion;
 import io.kylinmr.cube.rewrite.StoredWorkload;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
-import io.kylinmr.engine.cubing.CubingJobs;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.storage.BuildStorage;
 import io.kylinmr.engine.storage.StoredBlocks;
@@ -39,7 +38,7 @@ record RewriteSteps(BuildState build, List<Segment> inputs, BuildStorage storage
   }
 
   void mergeCells(StepContext context) throws IOException, InterruptedException {
-    CubingJobs cubing = build.cubing();
+
     if (build.counts().rows() == 0) {
       context.skip("the range has no rows");
     } else {
@@ -51,9 +50,9 @@ record RewriteSteps(BuildState build, List<Segment> inputs, BuildStorage storage
             StoredBlocks.toMake(build.definition(), input, files, storage, build.settings()));
         work.add(input, files);
       }
-      cubing.buildFromStored(storage, parts, work.workload(), context);
+      build.cubing(storage).buildFromStored(storage, parts, work.workload(), context);
     }
-    union().writeStatistics(cubing.totals());
+    union().writeStatistics(build.cubingOutput().totals());
   }
 
   Publication.Origin origin() {

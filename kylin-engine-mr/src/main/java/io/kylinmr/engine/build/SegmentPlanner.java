@@ -113,14 +113,11 @@ public final class SegmentPlanner implements JobPlanner {
 
   private List<Step> building(BuildState build, Publication publication) {
     PreparationSteps preparation = new PreparationSteps(build, cubes, clock);
-    CubingSteps cubing = new CubingSteps(build);
-    StorageSteps storing = new StorageSteps(build, storage);
+    CubingSteps cubing = new CubingSteps(build, storage);
+    StorageSteps storing = new StorageSteps(build, storage, cubing::runChosen);
     List<Step> steps = new ArrayList<>();
     steps.add(new Step("Create Intermediate Flat Hive Table", preparation::createFlatTable));
-    steps.add(
-        new Step(
-            "Redistribute Flat Hive Table",
-            context -> source.redistribute(build.flatTable(), context)));
+    steps.add(new Step("Redistribute Flat Hive Table", preparation::redistribute));
     steps.add(
         new Step(
             "Materialize Hive View in Lookup Tables",
@@ -129,12 +126,7 @@ public final class SegmentPlanner implements JobPlanner {
     steps.add(new Step("Build Dimension Dictionary", preparation::buildDictionaries));
     steps.add(new Step("Save Cuboid Statistics", preparation::saveStatistics));
     steps.add(new Step("Create HTable", storing::createTable));
-    // The statistics pick one algorithm; the other's steps are skipped.
-    steps.add(new Step("Build Base Cuboid", cubing.level(0)));
-    for (int level = 1; level < build.definition().cuboids().layers().size(); level++) {
-      steps.add(new Step("Build N-Dimension Cuboid : level " + level, cubing.level(level)));
-    }
-    steps.add(new Step("Build Cube In-Mem", cubing.inMemory()));
+    steps.addAll(cubing.steps());
     steps.add(new Step("Convert Cuboid Data to HFile", storing::convert));
     steps.add(new Step("Load HFile to HBase Table", storing::load));
     steps.add(
@@ -145,7 +137,7 @@ public final class SegmentPlanner implements JobPlanner {
 
   private List<Step> rewriting(BuildState build, List<Segment> inputs, Publication publication) {
     RewriteSteps rewrite = new RewriteSteps(build, inputs, storage);
-    StorageSteps storing = new StorageSteps(build, storage);
+    StorageSteps storing = new StorageSteps(build, storage, rewrite::mergeCells);
     return List.of(
         new Step("Merge Cuboid Dictionary", rewrite::mergeDictionaries),
         new Step("Update Dictionary Data", rewrite::plan),

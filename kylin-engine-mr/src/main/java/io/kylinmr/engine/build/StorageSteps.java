@@ -1,49 +1,45 @@
 package io.kylinmr.engine.build;
 
-import io.kylinmr.cube.cubing.CuboidTotals;
-import io.kylinmr.engine.cubing.CubingJobs;
-import io.kylinmr.engine.cubing.CuboidFiles;
+import io.kylinmr.engine.cubing.CubingOutput;
 import io.kylinmr.engine.storage.BuildStorage;
-import io.kylinmr.engine.storage.ConvertedCells;
 import io.kylinmr.engine.storage.SegmentTable;
-import io.kylinmr.engine.task.JobRunner;
-import io.kylinmr.engine.workspace.HadoopFolder;
+import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
-import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
-import java.util.Map;
-import org.apache.hadoop.mapreduce.Job;
 
-/** The steps that put cuboid files into the segment's table. */
-record StorageSteps(BuildState build, BuildStorage storage) {
+/**
+ * The steps that put the cubing reducers' files into the segment's table.
+ *
+ * @param cubing makes those files again
+ */
+record StorageSteps(BuildState build, BuildStorage storage, Step.Action cubing) {
   private static final String LOAD_STARTED = "load-started";
 
   void createTable(StepContext context) throws IOException {
-    SegmentTable table = table();
+    SegmentTable table = build.table();
     storage.createTable(table);
     context.info("table", storage.tableName(build.segmentId()));
     context.info("regions", table.regions());
   }
 
   void convert(StepContext context) throws IOException, InterruptedException {
-    CubingJobs cubing = build.cubing();
-    Map<Long, CuboidTotals> totals = cubing.totals();
-    build.files().writeTotals(totals);
-    if (totals.isEmpty()) {
-      context.skip("the range has no rows");
-      return;
+    if (!finishFiles(context)) {
+      context.skip(
+          build.counts().rows() == 0
+              ? "the range has no rows"
+              : "the cubing reducers wrote the HFiles");
     }
-    JobRunner runner = build.runner();
-    Job job = runner.newJob("Convert " + build.definition().name(), converted());
-    CuboidFiles.feed(job, cubing.outputs());
-    storage.configureConversion(table(), job);
-    long converted = runner.run(job, context).findCounter(ConvertedCells.CELLS).getValue();
-    long cells = totals.values().stream().mapToLong(CuboidTotals::cells).sum();
-    if (converted != cells) {
-      throw new InvalidInputException(
-          "Only %d of %d cells were converted: working files were lost. Resume the job to make them again."
-              .formatted(converted, cells));
+  }
+
+  /** Says whether that took a job. */
+  private boolean finishFiles(StepContext context) throws IOException, InterruptedException {
+    CubingOutput output = build.cubingOutput();
+    boolean gathers = output.needsGathering();
+    if (gathers) {
+      build.cubing(storage).gather(context);
     }
+    build.files().writeTotals(output.totals());
+    return gathers;
   }
 
   void load(StepContext context) throws IOException, InterruptedException {
@@ -51,24 +47,19 @@ record StorageSteps(BuildState build, BuildStorage storage) {
       context.skip("the range has no rows");
       return;
     }
+    CubingOutput output = build.cubingOutput();
     // Loading moves files, and one that was on its way when an attempt died is in neither place.
     if (build.work().exists(LOAD_STARTED)) {
       createTable(context);
-      convert(context);
+    }
+    if (!output.isLoadable()) {
+      context.log("Some HFiles are gone, so they are made again.");
+      if (!output.isReadyToGather()) {
+        cubing.run(context);
+      }
+      finishFiles(context);
     }
     build.work().write(LOAD_STARTED, new byte[0]);
-    storage.load(table(), converted());
-  }
-
-  private SegmentTable table() throws IOException {
-    return new SegmentTable(
-        build.segmentId(),
-        build.files().plan().regions(),
-        build.definition().measureGroups(),
-        build.settings());
-  }
-
-  private HadoopFolder converted() {
-    return build.work().child("converted");
+    storage.load(build.table(), output.loadable());
   }
 }

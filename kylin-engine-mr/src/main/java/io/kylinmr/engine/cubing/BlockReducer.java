@@ -1,7 +1,10 @@
 package io.kylinmr.engine.cubing;
 
 import io.kylinmr.cube.block.Block;
+import io.kylinmr.cube.block.CellSchema;
+import io.kylinmr.cube.cubing.BlockFinisher;
 import io.kylinmr.cube.cubing.BlockMerger;
+import io.kylinmr.cube.cubing.BlockSink;
 import io.kylinmr.engine.EngineSettings;
 import io.kylinmr.engine.task.ReportingReducer;
 import io.kylinmr.engine.task.TaskEnvironment;
@@ -9,6 +12,7 @@ import io.kylinmr.engine.task.TaskOutput;
 import java.io.IOException;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 
 /** Merges shuffled blocks into finished ones, each keyed by the source rows that it stands for. */
 public final class BlockReducer
@@ -18,12 +22,17 @@ public final class BlockReducer
   @Override
   protected void setup(Context context) throws IOException {
     TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
+    CellSchema schema = environment.schema();
     merger =
         new BlockMerger(
-            environment.schema(),
-            environment.get(EngineSettings.CELLS_PER_BLOCK),
+            schema,
             environment.budgetBytes(),
-            (block, sourceRows) -> TaskOutput.write(context, new LongWritable(sourceRows), block));
+            new BlockFinisher(
+                schema, environment.get(EngineSettings.CELLS_PER_BLOCK), sink(context)));
+  }
+
+  static BlockSink sink(TaskInputOutputContext<?, ?, LongWritable, Block> context) {
+    return (block, sourceRows) -> TaskOutput.write(context, new LongWritable(sourceRows), block);
   }
 
   @Override

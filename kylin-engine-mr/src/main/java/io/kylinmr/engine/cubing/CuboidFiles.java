@@ -1,13 +1,19 @@
 package io.kylinmr.engine.cubing;
 
+import com.google.common.io.Closer;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.cubing.CuboidTotals;
+import io.kylinmr.engine.storage.LoadableFormat;
+import io.kylinmr.engine.task.TaskEnvironment;
+import io.kylinmr.engine.task.TaskOutput;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.metadata.store.Json;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
@@ -19,32 +25,59 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.SequenceFileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.util.ReflectionUtils;
 
-/** Writes a reducer's blocks and, beside them and committed with them, each cuboid's totals. */
+/**
+ * Writes a reducer's blocks: as working files, as files for storage to load, or both. Each cuboid's
+ * totals lie beside them, and are committed with them.
+ */
 public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
-  private static final Json<Totals> TOTALS = new Json<>("reducer-totals", 1, Totals.class);
+  private static final Json<Totals> TOTALS =
+      new Json<>("reducer-totals", 2, Totals.class, List.of(old -> old.put("loadable_files", 0)));
+  private static final String WORKING_FILES = "kylinmr.cubing.working-files";
 
   /** Input formats pass over names that start with an underscore. */
   private static final String TOTALS_PREFIX = "_totals-";
 
-  private record Totals(Map<Long, CuboidTotals> cuboids) {}
+  private static final String LOADABLE = "_loadable";
+
+  private record Totals(Map<Long, CuboidTotals> cuboids, long loadableFiles) {}
+
+  /** Has the job write files that {@link #feed} can give to another. */
+  static void keepWorkingFiles(Job job) {
+    job.getConfiguration().setBoolean(WORKING_FILES, true);
+  }
 
   /** Makes the blocks in these folders a job's input, as {@link Block#toBytes} values. */
-  public static void feed(Job job, List<HadoopFolder> folders) throws IOException {
+  static void feed(Job job, List<HadoopFolder> folders) throws IOException {
     job.setInputFormatClass(SequenceFileInputFormat.class);
     FileInputFormat.setInputPaths(
         job, folders.stream().map(HadoopFolder::path).toArray(Path[]::new));
   }
 
   /** The totals of each cuboid that has cells in these folders. */
-  public static Map<Long, CuboidTotals> totals(List<HadoopFolder> folders) throws IOException {
+  static Map<Long, CuboidTotals> totals(List<HadoopFolder> folders) throws IOException {
     Map<Long, CuboidTotals> all = new TreeMap<>();
+    for (Totals reducer : read(folders)) {
+      reducer.cuboids().forEach((cuboid, totals) -> all.merge(cuboid, totals, CuboidTotals::plus));
+    }
+    return all;
+  }
+
+  /** How many files for storage were written to these folders, whether or not they are there. */
+  static long loadableFilesMade(List<HadoopFolder> folders) throws IOException {
+    return read(folders).stream().mapToLong(Totals::loadableFiles).sum();
+  }
+
+  static HadoopFolder loadableIn(HadoopFolder folder) {
+    return folder.child(LOADABLE);
+  }
+
+  private static List<Totals> read(List<HadoopFolder> folders) throws IOException {
+    List<Totals> all = new ArrayList<>();
     for (HadoopFolder folder : folders) {
       for (String name : folder.list(TOTALS_PREFIX)) {
-        folder
-            .readJson(name, TOTALS)
-            .cuboids()
-            .forEach((cuboid, totals) -> all.merge(cuboid, totals, CuboidTotals::plus));
+        all.add(folder.readJson(name, TOTALS));
       }
     }
     return all;
@@ -53,19 +86,34 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
   @Override
   public RecordWriter<LongWritable, Block> getRecordWriter(TaskAttemptContext task)
       throws IOException {
+    Configuration conf = task.getConfiguration();
     Path file = getDefaultWorkFile(task, "");
-    SequenceFile.Writer blocks =
-        SequenceFile.createWriter(
-            task.getConfiguration(),
-            SequenceFile.Writer.file(file),
-            SequenceFile.Writer.keyClass(NullWritable.class),
-            SequenceFile.Writer.valueClass(BytesWritable.class),
-            SequenceFile.Writer.compression(SequenceFile.CompressionType.NONE));
+    HadoopFolder folder = new HadoopFolder(conf, file.getParent());
+    Closer closer = Closer.create();
+    SequenceFile.Writer working =
+        conf.getBoolean(WORKING_FILES, false)
+            ? closer.register(TaskOutput.records(conf, file))
+            : null;
+    Class<? extends LoadableFormat> format =
+        conf.getClass(LoadableFormat.CLASS, null, LoadableFormat.class);
+    LoadableFormat.Writer loadable =
+        format == null
+            ? null
+            : closer.register(
+                ReflectionUtils.newInstance(format, conf)
+                    .open(
+                        loadableIn(folder),
+                        new TaskEnvironment(conf).segment().definition().measureGroups()));
     Map<Long, CuboidTotals> totals = new TreeMap<>();
     return new RecordWriter<>() {
       @Override
       public void write(LongWritable sourceRows, Block block) throws IOException {
-        blocks.append(NullWritable.get(), new BytesWritable(block.toBytes()));
+        if (working != null) {
+          working.append(NullWritable.get(), new BytesWritable(block.toBytes()));
+        }
+        if (loadable != null) {
+          loadable.write(block);
+        }
         totals.merge(
             block.location().cuboid(),
             new CuboidTotals(block.cellCount(), block.byteCount(), sourceRows.get()),
@@ -74,9 +122,11 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
 
       @Override
       public void close(TaskAttemptContext context) throws IOException {
-        blocks.close();
-        new HadoopFolder(task.getConfiguration(), file.getParent())
-            .writeJson(TOTALS_PREFIX + file.getName(), TOTALS, new Totals(totals));
+        closer.close();
+        folder.writeJson(
+            TOTALS_PREFIX + file.getName(),
+            TOTALS,
+            new Totals(totals, loadableIn(folder).fileCount()));
       }
     };
   }

@@ -2,32 +2,44 @@ package io.kylinmr.engine.cubing;
 
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.cubing.RowCuber;
-import io.kylinmr.cube.cubing.ShuffleWriter;
+import io.kylinmr.cube.plan.Algorithm;
+import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.engine.task.ReportingMapper;
 import io.kylinmr.engine.task.TaskEnvironment;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.NullWritable;
 
-/** Cubes rows of the flat table: into the base cuboid alone, or into every cuboid. */
+/** Cubes rows into the base cuboid, and into whichever others the algorithm makes in mappers. */
 public final class RowMapper
     extends ReportingMapper<NullWritable, RowBatch, BytesWritable, BytesWritable> {
-  static final String WHOLE_CUBE = "kylinmr.cubing.whole-cube";
+  static final String ALGORITHM = "kylinmr.cubing.algorithm";
 
   private RowCuber cuber;
 
   @Override
   protected void setup(Context context) throws IOException {
-    TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
+    Configuration conf = context.getConfiguration();
+    TaskEnvironment environment = new TaskEnvironment(conf);
     CellSchema schema = environment.schema();
+    Algorithm algorithm = Algorithm.valueOf(conf.get(ALGORITHM));
     SegmentPlan plan = environment.segment().plan();
-    ShuffleWriter out = BlockShuffle.writer(schema, plan, context);
+    if (algorithm == Algorithm.PARTITIONED) {
+      plan = CubePartitions.planOfRoots(plan, PartitionReducer.groups(conf));
+    }
     cuber =
-        context.getConfiguration().getBoolean(WHOLE_CUBE, false)
-            ? RowCuber.wholeCube(schema, plan, environment.budgetBytes(), out)
-            : RowCuber.baseOnly(schema, environment.budgetBytes(), out);
+        new RowCuber(
+            schema,
+            plan,
+            algorithm == Algorithm.LAYER
+                ? List.of(schema.definition().cuboids().base())
+                : plan.cuboids().keySet(),
+            environment.budgetBytes(),
+            BlockShuffle.writer(schema, plan, context));
   }
 
   @Override

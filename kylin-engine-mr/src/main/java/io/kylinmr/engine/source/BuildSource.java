@@ -2,12 +2,14 @@ package io.kylinmr.engine.source;
 
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.hadoop.mapreduce.Job;
 
@@ -25,6 +27,17 @@ public interface BuildSource {
   default SourceStamp stamp(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
     return new SourceStamp(table.range(), Map.of());
+  }
+
+  /**
+   * How to read the flat table's rows without making it, if they are sure to be the same.
+   *
+   * @param work a folder for what the job's input format needs
+   */
+  default Optional<DirectReading> planDirectReading(
+      FlatTable table, HadoopFolder work, StepContext context)
+      throws IOException, InterruptedException {
+    return Optional.empty();
   }
 
   /** Makes the flat table, replacing what an earlier attempt left. */

@@ -17,11 +17,11 @@ public interface BuildStorage extends CuboidReader {
   /** Gives a job a mapper for each part, whose input is its segment's id as Text, and Blocks. */
   void configureInput(List<StoredBlocks> parts, Job job) throws IOException;
 
-  /** Gives a job that reads cuboid files the mapper and output format that make loadable files. */
-  void configureConversion(SegmentTable table, Job job) throws IOException;
+  /** Gives a job the {@link LoadableFormat} of this table. */
+  void configureOutput(SegmentTable table, Job job);
 
-  /** Moves converted files into the table. They are durable once this returns. */
-  void load(SegmentTable table, HadoopFolder converted) throws IOException;
+  /** Moves the files in these folders into the table. They are durable once this returns. */
+  void load(SegmentTable table, List<HadoopFolder> folders) throws IOException;
 
   /** Drops a segment's table, if it has one. */
   void dropTable(String segmentId) throws IOException;

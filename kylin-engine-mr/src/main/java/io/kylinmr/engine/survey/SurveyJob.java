@@ -14,11 +14,11 @@ import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.engine.EngineSettings;
-import io.kylinmr.engine.task.FlatInput;
 import io.kylinmr.engine.task.JobRunner;
+import io.kylinmr.engine.task.RowInput;
+import io.kylinmr.engine.task.SourceInput;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.job.StepContext;
-import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Json;
 import java.io.IOException;
@@ -36,9 +36,7 @@ import org.apache.hadoop.mapreduce.lib.output.SequenceFileOutputFormat;
 
 /** Runs the survey into a folder, and reads its findings from there. */
 public final class SurveyJob {
-  private static final Json<Summary> SUMMARY =
-      new Json<>(
-          "survey", 2, Summary.class, List.of(old -> old.put("parts", 1).put("sorted", false)));
+  private static final Json<Summary> SUMMARY = new Json<>("survey", 3, Summary.class);
   private static final String SUMMARY_FILE = "summary.json";
 
   /** So a reducer holds no more of a column's values than this many mappers do. */
@@ -57,6 +55,7 @@ public final class SurveyJob {
       int precision,
       int samplingPercentage,
       int parts,
+      int reducers,
       boolean sorted) {}
 
   private final CubeDefinition definition;
@@ -67,20 +66,22 @@ public final class SurveyJob {
     this.output = output;
   }
 
-  public void run(JobRunner runner, FlatInput input, StepContext context)
+  /** Returns the job's counters. */
+  public Counters run(JobRunner runner, SourceInput input, StepContext context)
       throws IOException, InterruptedException {
     Job job = runner.newJob("Survey " + definition.name(), output);
-    Settings settings = input.table().settings();
-    int parts = partsFor(input.counts().rows(), settings);
+    Settings settings = input.settings();
+    int parts = partsFor(input.rows(), settings);
+    int reducers = reducersFor(parts, input.mappers(job));
     Counters counters = new Counters();
-    if (input.counts().rows() > 0) {
+    if (input.rows() > 0) {
       input.feed(job);
       job.getConfiguration().setInt(SurveyMapper.PARTS, parts);
-      job.getConfiguration().setLong(SurveyMapper.ALL_ROWS, input.counts().rows());
+      job.getConfiguration().setLong(SurveyMapper.ALL_ROWS, input.rows());
       job.setMapperClass(SurveyMapper.class);
       job.setPartitionerClass(SurveyKeys.class);
       job.setReducerClass(SurveyReducer.class);
-      job.setNumReduceTasks(reducersFor(parts));
+      job.setNumReduceTasks(reducers);
       job.setOutputKeyClass(LongWritable.class);
       job.setOutputValueClass(BytesWritable.class);
       job.setOutputFormatClass(SequenceFileOutputFormat.class);
@@ -95,15 +96,18 @@ public final class SurveyJob {
                 definition.cuboids(), settings.get(EngineSettings.SAMPLING_PRECISION)),
             settings.get(EngineSettings.SAMPLING_PERCENTAGE),
             parts,
+            reducers,
             settings.get(EngineSettings.DICTIONARIES_IN_REDUCER));
-    if (summary.rows() != input.counts().rows()) {
-      throw new InvalidInputException(
-          "The flat table was made with %d rows, but %d were read from it. Resume the job to make it again."
-              .formatted(input.counts().rows(), summary.rows()));
-    }
+
     context.info("source_records_count", summary.rows());
     context.info("source_records_size", summary.bytes());
     output.writeJson(SUMMARY_FILE, SUMMARY, summary);
+    return counters;
+  }
+
+  /** The rows that it read, once the segment has its dictionaries. */
+  public RowInput savedRows() throws IOException {
+    return SavedRows.in(output, summary().mappers());
   }
 
   public Summary summary() throws IOException {
@@ -122,13 +126,13 @@ public final class SurveyJob {
             Math.max(0, rows - 1) / rowsPerPart + 1);
   }
 
-  /** No reducer has two parts of one column. */
-  private int reducersFor(int parts) {
-    return Math.max(parts, definition.keyColumns().size() + 1);
+  /** No reducer has two parts of one column, and each has the work of at least one mapper. */
+  private int reducersFor(int parts, long mappers) {
+    return (int) Math.max(parts, Math.min(mappers, definition.keyColumns().size() + 1L));
   }
 
   private SurveyOutput open(Summary summary) {
-    return new SurveyOutput(output, reducersFor(summary.parts()));
+    return new SurveyOutput(output, summary.reducers());
   }
 
   /** Joins the parts of each key column into a segment's files. */

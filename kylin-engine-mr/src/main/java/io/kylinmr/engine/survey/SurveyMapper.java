@@ -3,6 +3,7 @@ package io.kylinmr.engine.survey;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.rows.SavedRowWriter;
 import io.kylinmr.cube.statistics.CuboidCounter;
 import io.kylinmr.cube.statistics.KeySampler;
 import io.kylinmr.dict.Fingerprints;
@@ -19,9 +20,12 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.io.SequenceFile;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
-/** Surveys the key columns of its rows, counts each cuboid's keys in them, and samples those. */
+/**
+ * Surveys the key columns of its rows, counts and samples their keys, and saves them for cubing.
+ */
 public final class SurveyMapper
     extends ReportingMapper<NullWritable, RowBatch, LongWritable, BytesWritable> {
   /** What the mappers read. Bytes are those of the values, not of their compressed files. */
@@ -41,12 +45,14 @@ public final class SurveyMapper
   private int[] flatIndexes;
   private CuboidCounter counter;
   private KeySampler sampler;
+  private SavedRowWriter saver;
+  private SequenceFile.Writer saved;
   private int mapper;
   private int parts;
   private long budgetBytes;
 
   @Override
-  protected void setup(Context context) throws IOException {
+  protected void setup(Context context) throws IOException, InterruptedException {
     TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
     definition = environment.segment().definition();
     surveys = definition.keyColumns().stream().map(ColumnSurvey::new).toList();
@@ -61,11 +67,13 @@ public final class SurveyMapper
             CuboidCounter.affordablePrecision(
                 definition.cuboids(), environment.get(EngineSettings.SAMPLING_PRECISION)),
             environment.get(EngineSettings.SAMPLING_PERCENTAGE),
-            environment.get(EngineSettings.STATISTICS_THREADS));
+            Math.min(environment.get(EngineSettings.STATISTICS_THREADS), environment.cores()));
     Configuration conf = context.getConfiguration();
     mapper = conf.getInt(MRJobConfig.TASK_PARTITION, 0);
     parts = conf.getInt(PARTS, 1);
     sampler = new KeySampler(definition, conf.getLong(ALL_ROWS, 1), mapper);
+    saver = new SavedRowWriter(definition, surveys);
+    saved = closedAtEnd(SavedRows.create(context));
     // Growing and draining a survey each copy it.
     budgetBytes = environment.budgetBytes() / 3;
     context.getCounter(Source.MAPPERS).increment(1);
@@ -82,6 +90,7 @@ public final class SurveyMapper
         counter.setColumn(column, values, rows.size(), prints);
       }
     }
+    saved.append(NullWritable.get(), new BytesWritable(saver.write(rows)));
     sampler.add(rows, counter.keyHashes());
     counter.addBatch(rows.size());
     IntStream.range(0, rows.columnCount())
@@ -99,8 +108,7 @@ public final class SurveyMapper
     drainSurveys(context);
     for (int cuboid = 0; cuboid <= definition.cuboids().parents().size(); cuboid++) {
       context.write(
-          SurveyKeys.of(SurveyKeys.COUNTERS, cuboid),
-          new BytesWritable(counter.sketch(cuboid).getBytes()));
+          SurveyKeys.of(SurveyKeys.COUNTERS, cuboid), new BytesWritable(counter.registers(cuboid)));
     }
     context.write(
         SurveyKeys.of(SurveyKeys.NULLS, 0), new BytesWritable(columnsWithNulls.toByteArray()));

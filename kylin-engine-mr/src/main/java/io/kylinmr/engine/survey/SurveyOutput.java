@@ -39,7 +39,7 @@ final class SurveyOutput implements Closeable {
         return value.copyBytes();
       }
     }
-    throw incomplete();
+    throw incomplete(folder);
   }
 
   private SequenceFile.Reader readerOf(int reducer) throws IOException {
@@ -47,7 +47,7 @@ final class SurveyOutput implements Closeable {
     if (reader == null) {
       String name = String.format(Locale.ROOT, "part-r-%05d", reducer);
       if (!folder.exists(name)) {
-        throw incomplete();
+        throw incomplete(folder);
       }
       reader =
           closer.register(
@@ -58,7 +58,7 @@ final class SurveyOutput implements Closeable {
     return reader;
   }
 
-  private InvalidInputException incomplete() {
+  static InvalidInputException incomplete(HadoopFolder folder) {
     return new InvalidInputException(
         "The survey's output in %s is incomplete. Resume the job to run it again."
             .formatted(folder.path()));

@@ -1,9 +1,8 @@
 package io.kylinmr.engine.survey;
 
-import com.clearspring.analytics.stream.cardinality.CardinalityMergeException;
-import com.clearspring.analytics.stream.cardinality.HyperLogLogPlus;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.measure.HyperLogLog;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.engine.EngineSettings;
 import io.kylinmr.engine.task.ReportingReducer;
@@ -11,7 +10,6 @@ import io.kylinmr.engine.task.TaskEnvironment;
 import io.kylinmr.engine.task.TaskOutput;
 import java.io.IOException;
 import java.util.BitSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.hadoop.io.BytesWritable;
@@ -60,21 +58,19 @@ public final class SurveyReducer
   }
 
   /** Two varints: the merged estimate, and the sum of the mappers' own. */
-  private static byte[] mergeCounters(Iterable<BytesWritable> parts) throws IOException {
-    Iterator<BytesWritable> rest = parts.iterator();
-    HyperLogLogPlus merged = HyperLogLogPlus.Builder.build(rest.next().copyBytes());
-    long summed = merged.cardinality();
-    while (rest.hasNext()) {
-      HyperLogLogPlus next = HyperLogLogPlus.Builder.build(rest.next().copyBytes());
-      summed += next.cardinality();
-      try {
-        merged.addAll(next);
-      } catch (CardinalityMergeException e) {
-        throw new IOException(e);
+  private static byte[] mergeCounters(Iterable<BytesWritable> parts) {
+    byte[] merged = {};
+    long summed = 0;
+    for (BytesWritable part : parts) {
+      byte[] registers = part.copyBytes();
+      summed += HyperLogLog.estimate(registers);
+      for (int register = 0; register < merged.length; register++) {
+        registers[register] = (byte) Math.max(registers[register], merged[register]);
       }
+      merged = registers;
     }
     ByteWriter out = new ByteWriter();
-    out.writeVarint(merged.cardinality());
+    out.writeVarint(HyperLogLog.estimate(merged));
     out.writeVarint(summed);
     return out.drain();
   }

@@ -11,12 +11,16 @@ import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.LocalJobRunner;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** What a task can learn from its job's configuration. */
 public record TaskEnvironment(Configuration conf) {
@@ -74,9 +78,26 @@ public record TaskEnvironment(Configuration conf) {
     return folder(FAILURE_FOLDER);
   }
 
+  /** A folder on the task's own machine, which Hadoop deletes after the job. */
+  public java.nio.file.Path localScratch() throws IOException {
+    String[] folders = conf.getTrimmedStrings(MRConfig.LOCAL_DIR);
+    return Files.createDirectories(
+        Paths.get(folders[conf.getInt(MRJobConfig.TASK_PARTITION, 0) % folders.length]));
+  }
+
+  /** Whether the job runs under the local runner. */
+  boolean isOneProcess() {
+    return conf.get(LocalJobRunner.LOCAL_MAX_MAPS) != null;
+  }
+
   /** How many tasks run at once in one process: more than one only under the local runner. */
   public int tasksPerProcess() {
     return conf.getInt(LocalJobRunner.LOCAL_MAX_MAPS, 1);
+  }
+
+  /** How many cores one task can keep busy without slowing another of its process. */
+  public int cores() {
+    return Math.max(1, Runtime.getRuntime().availableProcessors() / tasksPerProcess());
   }
 
   /** The memory that one task may fill with cells or values. */

@@ -16,14 +16,15 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.engine.cubing.CubingJobs;
+import io.kylinmr.engine.cubing.CubingOutput;
 import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.source.Lookups;
 import io.kylinmr.engine.storage.BuildStorage;
-import io.kylinmr.engine.task.FlatInput;
 import io.kylinmr.engine.task.JobRunner;
 import io.kylinmr.engine.task.OutputRecords;
+import io.kylinmr.engine.task.SourceInput;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.StepContext;
@@ -72,7 +73,11 @@ public final class SegmentVerifier {
                 "The segment was built from %d rows, but the source now has %d."
                     .formatted(builtFrom, counts.rows()));
       }
-      compareCells(segment, new FlatInput(source, flat, counts), findings);
+      compareCells(
+          segment,
+          SourceInput.flat(source, flat, counts),
+          workspace.workFolder(scratchId),
+          findings);
       compareDerived(files, flat, findings);
     } finally {
       source.drop(scratchId, cube.settings());
@@ -81,30 +86,20 @@ public final class SegmentVerifier {
     return findings.result();
   }
 
-  private void compareCells(Segment segment, FlatInput input, Findings findings)
+  private void compareCells(
+      Segment segment, SourceInput input, HadoopFolder work, Findings findings)
       throws IOException, InterruptedException {
     SegmentFiles files = workspace.files(segment.id());
     CellSchema schema = files.schema();
     SegmentPlan plan = files.plan();
-    HadoopFolder work = workspace.workFolder(input.table().id());
-    HadoopFolder output = work.child("nothing");
-    if (input.counts().rows() > 0) {
+    CubingOutput output = new CubingOutput(schema.definition(), plan, input.rows(), work);
+    if (input.rows() > 0) {
       JobRunner runner =
           new JobRunner(
-              workspace.launcher(),
-              workspace.segmentFolder(segment.id()),
-              work,
-              input.table().settings());
+              workspace.launcher(), workspace.segmentFolder(segment.id()), work, input.settings());
       try {
-        output =
-            new CubingJobs(
-                    runner,
-                    input.counts().rows(),
-                    input.table().settings(),
-                    schema.definition(),
-                    plan,
-                    work)
-                .buildInMemory(input, Workload.of(plan), new Unwatched());
+        new CubingJobs(runner, input.settings(), output, CubingJobs.Destination.WORKING_FILES)
+            .buildInMemory(input, Workload.of(plan), new Unwatched());
       } catch (InvalidInputException e) {
         // Rows that this segment's ids or types cannot hold are not the rows it was built from.
         findings.differ(() -> String.valueOf(e.getMessage()));
@@ -115,7 +110,7 @@ public final class SegmentVerifier {
     CellComparison comparison = new CellComparison(schema, findings);
     String table = requireNonNull(segment.contents()).table();
     BytesWritable value = new BytesWritable();
-    try (OutputRecords records = new OutputRecords(output)) {
+    try (OutputRecords records = new OutputRecords(output.whole())) {
       CellCursor expected =
           new CellCursor(
               codec,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidShard;
+import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.ReducerRanges;
 import io.kylinmr.cube.testing.NaiveCube;
 import io.kylinmr.cube.testing.RandomCubes;
@@ -70,7 +71,11 @@ class CubingTasksTest {
   }
 
   private List<Pair<BytesWritable, BytesWritable>> mapRows(boolean wholeCube) throws IOException {
-    return map(new RowMapper(), CUBE.batches(0, 1, 50), RowMapper.WHOLE_CUBE, wholeCube);
+    return map(
+        new RowMapper(),
+        CUBE.batches(0, 1, 50),
+        RowMapper.ALGORITHM,
+        wholeCube ? Algorithm.INMEM : Algorithm.LAYER);
   }
 
   private List<Pair<LongWritable, Block>> reduce(List<Pair<BytesWritable, BytesWritable>> shuffled)
@@ -152,6 +157,7 @@ class CubingTasksTest {
     List<Pair<LongWritable, Block>> output = reduce(mapRows(false));
     HadoopFolder out = fixture.work().child("out");
     Job job = fixture.runner().newJob("test", out);
+    CuboidFiles.keepWorkingFiles(job);
     List<TaskAttemptContext> attempts =
         IntStream.range(0, 3)
             .<TaskAttemptContext>mapToObj(

@@ -2,8 +2,8 @@ package io.kylinmr.engine.survey;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.Mockito.when;
 
-import com.clearspring.analytics.stream.cardinality.HyperLogLogPlus;
 import com.google.common.collect.Iterables;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Encoding;
@@ -11,6 +11,7 @@ import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.encoding.ColumnSurvey;
 import io.kylinmr.cube.encoding.SurveyedColumn;
+import io.kylinmr.cube.measure.HyperLogLog;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Dictionary;
 import io.kylinmr.dict.bytes.ByteReader;
@@ -30,6 +31,10 @@ import java.util.stream.LongStream;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
+import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.apache.hadoop.mrunit.mapreduce.MapDriver;
 import org.apache.hadoop.mrunit.mapreduce.ReduceDriver;
 import org.apache.hadoop.mrunit.types.Pair;
@@ -69,10 +74,16 @@ class SurveyTasksTest {
   }
 
   private MapDriver<NullWritable, RowBatch, LongWritable, BytesWritable> mapper(
-      List<RowBatch> batches, Map<String, String> settings) {
+      List<RowBatch> batches, Map<String, String> settings) throws IOException {
     MapDriver<NullWritable, RowBatch, LongWritable, BytesWritable> driver =
         MapDriver.newMapDriver(new SurveyMapper());
     fixture.configure(driver.getConfiguration(), settings);
+    TaskAttemptID attempt = new TaskAttemptID("1", 1, TaskType.MAP, 0, 0);
+    FileOutputCommitter committer =
+        new FileOutputCommitter(
+            fixture.work().path(), new TaskAttemptContextImpl(driver.getConfiguration(), attempt));
+    when(driver.getContext().getTaskAttemptID()).thenReturn(attempt);
+    when(driver.getContext().getOutputCommitter()).thenReturn(committer);
     batches.forEach(batch -> driver.addInput(NullWritable.get(), batch));
     return driver;
   }
@@ -105,8 +116,7 @@ class SurveyTasksTest {
                 .map(pair -> new SurveyKeys().getPartition(pair.getFirst(), pair.getSecond(), 3)))
         .containsExactly(0, 1, 2, 0, 1, 1, 0);
     assertThat(BitSet.valueOf(output.get(5).getSecond().copyBytes()).stream()).containsExactly(0);
-    assertThat(HyperLogLogPlus.Builder.build(output.get(4).getSecond().copyBytes()).cardinality())
-        .isEqualTo(4);
+    assertThat(HyperLogLog.estimate(output.get(4).getSecond().copyBytes())).isEqualTo(4);
     assertThat(driver.getCounters().findCounter(SurveyMapper.Source.ROWS).getValue()).isEqualTo(6);
     assertThat(driver.getCounters().findCounter(SurveyMapper.Source.BYTES).getValue())
         .isEqualTo(5 * 4 + 6 * 8);

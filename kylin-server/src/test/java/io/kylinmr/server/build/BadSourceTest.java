@@ -118,7 +118,12 @@ class BadSourceTest {
   void aDuplicateThatIsGoneByTheSnapshotHasStillDoubledRows() throws Exception {
     create("racing", "d int, v int", "1,10", "2,5");
     create("mended", "id int, name string", "1,a", "1,b", "2,c");
-    site.define("racing", JOIN.formatted("MENDED"), SUM_BY_D, "racing", "mended");
+    site.define(
+        "racing",
+        JOIN.formatted("MENDED"),
+        SUM_BY_D + ", 'override_kylin_properties': {'kylin.source.hive.input': 'orc'}",
+        "racing",
+        "mended");
     Job job = assertFails("racing", "DEFAULT.MENDED");
     fill("mended", "1,a", "2,c");
 

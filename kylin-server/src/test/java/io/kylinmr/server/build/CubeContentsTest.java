@@ -47,7 +47,7 @@ class CubeContentsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"inmem", "layer"})
+  @ValueSource(strings = {"partitioned", "layer"})
   void emptyTextNullAndTheMarkerInATextTableAreToldApart(String algorithm) throws Exception {
     Path files = Files.createDirectory(folder.resolve("text " + algorithm));
     Files.writeString(files.resolve("rows"), ",\\N\n,\\N\n\\N,\\N\n\\N,5\nx,1\n");
@@ -112,7 +112,13 @@ class CubeContentsTest {
   }
 
   @ParameterizedTest(name = "seed {0} by {1} through {2}")
-  @CsvSource({"0,layer,orc", "1,inmem,hcatalog", "2,inmem,orc", "3,inmem,orc", "4,layer,hcatalog"})
+  @CsvSource({
+    "0,layer,orc",
+    "1,inmem,hcatalog",
+    "2,partitioned,direct",
+    "3,inmem,direct",
+    "4,partitioned,direct"
+  })
   void everyCuboidOfARandomTableEqualsAPlainGroupBy(long seed, String algorithm, String input)
       throws Exception {
     String name = "random" + seed;

@@ -11,8 +11,9 @@ import java.util.List;
 
 /** The settings of the Hive source. */
 public final class HiveSettings {
-  /** How MapReduce reads the flat table. */
+  /** How the survey gets its rows. All but the first always make a flat table. */
   public enum Input {
+    DIRECT,
     ORC,
     HCATALOG
   }
@@ -54,7 +55,7 @@ public final class HiveSettings {
       Setting.flag("kylin.source.hive.redistribute-flat-table", true).perCube();
 
   public static final Setting<Input> INPUT =
-      Setting.choice("kylin.source.hive.input", Input.ORC).perCube();
+      Setting.choice("kylin.source.hive.input", Input.DIRECT).perCube();
 
   public static final Setting<Client> CLIENT =
       Setting.choice("kylin.source.hive.client", Client.CLI).alsoNamed("kylin.hive.client");

@@ -1,72 +1,108 @@
 package io.kylinmr.storage.hbase;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.io.Closer;
 import io.kylinmr.cube.block.Block;
-import io.kylinmr.cube.block.CuboidReader;
+import io.kylinmr.cube.definition.MeasureGroup;
+import io.kylinmr.engine.storage.LoadableFormat;
 import io.kylinmr.engine.workspace.HadoopFolder;
+import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
+import java.io.Writer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
-import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
+import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.regionserver.StoreFileWriter;
 
-/** Writes blocks as loadable HFiles without a job: one file for each shard and family. */
-final class BlockFiles {
-  private final TableDescriptor table;
-  private final List<BlockColumn> columns;
-  private final HadoopFolder folder;
+/** Writes blocks as loadable HFiles, in a folder for each family. No file spans two regions. */
+public final class BlockFiles implements LoadableFormat {
+  private static final String COMPRESSION = "kylinmr.hfile.compression";
+  private static final String FILE_BYTES = "kylinmr.hfile.bytes";
 
-  BlockFiles(TableDescriptor table, List<BlockColumn> columns, HadoopFolder folder) {
-    this.table = table;
-    this.columns = columns;
-    this.folder = folder;
+  /** Sets what writers under {@code conf} need to know of a cube's settings. */
+  static void configure(Configuration conf, Settings settings) {
+    conf.setClass(CLASS, BlockFiles.class, LoadableFormat.class);
+    conf.setEnum(COMPRESSION, compression(settings));
+    conf.setLong(FILE_BYTES, Math.round(settings.get(StorageSettings.HFILE_GB) * (1L << 30)));
   }
 
-  /** Takes blocks in storage order, and returns the count of their cells. */
-  long write(CuboidReader.Blocks blocks) throws IOException {
-    int[] order = BlockColumn.writingOrder(columns);
-    long cells = 0;
-    Block block = blocks.next();
-    while (block != null) {
-      int shard = block.location().shard();
+  static Compression.Algorithm compression(Settings settings) {
+    return switch (settings.get(StorageSettings.COMPRESSION)) {
+      case NONE -> Compression.Algorithm.NONE;
+      case GZ, GZIP -> Compression.Algorithm.GZ;
+      case SNAPPY -> Compression.Algorithm.SNAPPY;
+      case LZ4 -> Compression.Algorithm.LZ4;
+    };
+  }
+
+  @Override
+  public Writer open(HadoopFolder folder, List<MeasureGroup> groups) {
+    return new FamilyFiles(folder, BlockColumn.of(groups));
+  }
+
+  private static final class FamilyFiles implements Writer {
+    private final HadoopFolder folder;
+    private final List<BlockColumn> columns;
+    private final int[] order;
+    private final long fileBytes;
+    private final Map<String, StoreFileWriter> files = new HashMap<>();
+    private int shard;
+    private long bytes;
+
+    FamilyFiles(HadoopFolder folder, List<BlockColumn> columns) {
+      this.folder = folder;
+      this.columns = columns;
+      order = BlockColumn.writingOrder(columns);
+      fileBytes = folder.conf().getLong(FILE_BYTES, Long.MAX_VALUE);
+    }
+
+    @Override
+    public void write(Block block) throws IOException {
+      if (block.location().shard() != shard || bytes >= fileBytes) {
+        close();
+      }
+      shard = block.location().shard();
+      bytes += block.byteCount();
+      for (int part : order) {
+        BlockColumn column = columns.get(part);
+        fileOf(column.family()).append(column.cell(block.rowKey(), block.parts().get(part)));
+      }
+    }
+
+    private StoreFileWriter fileOf(String family) throws IOException {
+      StoreFileWriter file = files.get(family);
+      if (file == null) {
+        file =
+            new StoreFileWriter.Builder(folder.conf(), CacheConfig.DISABLED, folder.fileSystem())
+                .withOutputDir(folder.child(family).path())
+                .withBloomType(BloomType.ROW)
+                .withFileContext(
+                    new HFileContextBuilder()
+                        .withCompression(
+                            folder.conf().getEnum(COMPRESSION, Compression.Algorithm.NONE))
+                        .build())
+                .build();
+        files.put(family, file);
+      }
+      return file;
+    }
+
+    /** Ends the open files. A later block starts new ones. */
+    @Override
+    public void close() throws IOException {
       try (Closer closer = Closer.create()) {
-        Map<String, StoreFileWriter> files = new HashMap<>();
-        for (ColumnFamilyDescriptor family : table.getColumnFamilies()) {
-          StoreFileWriter file = open(family);
-          closer.register(file::close);
-          files.put(family.getNameAsString(), file);
-        }
-        for (; block != null && block.location().shard() == shard; block = blocks.next()) {
-          for (int part : order) {
-            BlockColumn column = columns.get(part);
-            requireNonNull(files.get(column.family()))
-                .append(column.cell(block.rowKey(), block.parts().get(part)));
-          }
-          cells += block.cellCount();
-        }
+        files.values().forEach(file -> closer.register(file::close));
         for (StoreFileWriter file : files.values()) {
           file.appendTrackedTimestampsToMetadata();
         }
+      } finally {
+        files.clear();
+        bytes = 0;
       }
     }
-    return cells;
-  }
-
-  private StoreFileWriter open(ColumnFamilyDescriptor family) throws IOException {
-    return new StoreFileWriter.Builder(folder.conf(), CacheConfig.DISABLED, folder.fileSystem())
-        .withOutputDir(folder.child(family.getNameAsString()).path())
-        .withBloomType(family.getBloomFilterType())
-        .withFileContext(
-            new HFileContextBuilder()
-                .withCompression(family.getCompressionType())
-                .withBlockSize(family.getBlocksize())
-                .build())
-        .build();
   }
 }

@@ -10,6 +10,7 @@ import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.cleanup.Storehouse;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.storage.LoadableFormat;
 import io.kylinmr.engine.storage.SegmentTable;
 import io.kylinmr.engine.storage.StoredBlocks;
 import io.kylinmr.engine.workspace.HadoopFolder;
@@ -28,7 +29,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.Size;
@@ -40,12 +40,9 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
-import org.apache.hadoop.hbase.io.compress.Compression;
-import org.apache.hadoop.hbase.mapreduce.HFileOutputFormat2;
 import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 
 /**
  * Creates, loads, reads and drops segments' tables. Each is tagged with its installation and
@@ -100,29 +97,26 @@ public final class HBaseStorage implements BuildStorage, Storehouse {
   }
 
   @Override
-  public void configureConversion(SegmentTable table, Job job) throws IOException {
-    long fileBytes =
-        Math.max(1, Math.round(table.settings().get(StorageSettings.HFILE_GB) * (1L << 30)));
-    HFileOutputFormat2.configureIncrementalLoadMap(job, describe(table));
-    job.setMapperClass(HFileMapper.class);
-    job.setNumReduceTasks(0);
-    FileInputFormat.setMinInputSplitSize(job, fileBytes);
-    job.getConfiguration().setLong(HConstants.HREGION_MAX_FILESIZE, fileBytes);
-    // Looking regions up for locality would have every task connect to HBase.
-    job.getConfiguration().setBoolean(HFileOutputFormat2.LOCALITY_SENSITIVE_CONF_KEY, false);
+  public void configureOutput(SegmentTable table, Job job) {
+    BlockFiles.configure(job.getConfiguration(), table.settings());
   }
 
   @Override
-  public void load(SegmentTable table, HadoopFolder converted) throws IOException {
+  public void load(SegmentTable table, List<HadoopFolder> folders) throws IOException {
     Map<byte[], List<Path>> files = new TreeMap<>(Arrays::compareUnsigned);
     for (byte[] family : describe(table).getColumnFamilyNames()) {
-      HadoopFolder folder = converted.child(new String(family, UTF_8));
-      List<Path> paths = folder.list("").stream().map(name -> folder.child(name).path()).toList();
+      List<Path> paths = new ArrayList<>();
+      for (HadoopFolder written : folders) {
+        HadoopFolder folder = written.child(new String(family, UTF_8));
+        folder.list("").forEach(name -> paths.add(folder.child(name).path()));
+      }
       if (paths.isEmpty()) {
         throw new IOException(
-            "There are no HFiles in " + folder.path() + ". Resume the job to make them again.");
+            "There are no HFiles in "
+                + folders.get(0).path()
+                + ". Resume the job to make them again.");
       }
-      syncIfLocal(converted.fileSystem(), paths);
+      syncIfLocal(folders.get(0).fileSystem(), paths);
       files.put(family, paths);
     }
     Configuration conf = new Configuration(hbase.connection().getConfiguration());
@@ -158,11 +152,18 @@ public final class HBaseStorage implements BuildStorage, Storehouse {
   public long copyIn(SegmentTable table, Blocks blocks, HadoopFolder scratch) throws IOException {
     scratch.delete();
     createTable(table);
-    long cells =
-        new BlockFiles(describe(table), BlockColumn.of(table.measureGroups()), scratch)
-            .write(blocks);
+    Configuration conf = new Configuration(scratch.conf());
+    BlockFiles.configure(conf, table.settings());
+    long cells = 0;
+    try (LoadableFormat.Writer files =
+        new BlockFiles().open(new HadoopFolder(conf, scratch.path()), table.measureGroups())) {
+      for (Block block = blocks.next(); block != null; block = blocks.next()) {
+        files.write(block);
+        cells += block.cellCount();
+      }
+    }
     if (cells > 0) {
-      load(table, scratch);
+      load(table, List.of(scratch));
     }
     scratch.delete();
     return cells;
@@ -281,15 +282,8 @@ public final class HBaseStorage implements BuildStorage, Storehouse {
   }
 
   private TableDescriptor describe(SegmentTable table) {
-    Compression.Algorithm compression =
-        switch (table.settings().get(StorageSettings.COMPRESSION)) {
-          case NONE -> Compression.Algorithm.NONE;
-          case GZ, GZIP -> Compression.Algorithm.GZ;
-          case SNAPPY -> Compression.Algorithm.SNAPPY;
-          case LZ4 -> Compression.Algorithm.LZ4;
-        };
-    // A segment is written once and only scanned, so compactions, splits and Bloom filters gain
-    // nothing.
+    // A segment is written once, so compactions and splits gain nothing. Reducers' files may
+    // interleave, and a Bloom filter sends a read to the one that has its row.
     return TableDescriptorBuilder.newBuilder(nameOf(table.segmentId()))
         .setValue(INSTALLATION_TAG, installationId)
         .setValue(SEGMENT_TAG, table.segmentId())
@@ -303,8 +297,8 @@ public final class HBaseStorage implements BuildStorage, Storehouse {
                 .map(
                     family ->
                         ColumnFamilyDescriptorBuilder.newBuilder(family.getBytes(UTF_8))
-                            .setCompressionType(compression)
-                            .setBloomFilterType(BloomType.NONE)
+                            .setCompressionType(BlockFiles.compression(table.settings()))
+                            .setBloomFilterType(BloomType.ROW)
                             .build())
                 .toList())
         .build();

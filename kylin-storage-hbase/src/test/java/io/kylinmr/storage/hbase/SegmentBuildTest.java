@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.NaiveCube;
@@ -41,7 +42,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whole builds on real MapReduce and real HBase. */
 class SegmentBuildTest {
@@ -90,6 +90,11 @@ class SegmentBuildTest {
     "1,inmem,snappy",
     "1,layer,lz4",
     "2,inmem,none",
+    "0,partitioned,none",
+    "1,partitioned,gzip",
+    "2,partitioned,none",
+    "3,partitioned,none",
+    "4,partitioned,none",
     "2,layer,none",
     "3,inmem,none",
     "3,layer,none",
@@ -119,7 +124,9 @@ class SegmentBuildTest {
             .runAll();
 
     new NaiveCube(cube).assertEquals(build.cells());
-    String cubing = algorithm.equals("inmem") ? "Build Cube In-Mem" : "Build Base Cuboid";
+    String cubing =
+        Map.of("inmem", "Build Cube In-Mem", "partitioned", "Build Cube Partitioned")
+            .getOrDefault(algorithm, "Build Base Cuboid");
     assertThat(List.of(build.number(cubing, "mappers"), build.number(cubing, "reducers")))
         .containsExactly(3, 3);
     assertThat(hbase.connection().getRegionLocator(TableName.valueOf(build.table())).getStartKeys())
@@ -151,6 +158,7 @@ class SegmentBuildTest {
             "Build Base Cuboid",
             "Build N-Dimension Cuboid : level 1",
             "Build Cube In-Mem",
+            "Build Cube Partitioned",
             "Convert Cuboid Data to HFile",
             "Load HFile to HBase Table",
             "Update Cube Info",
@@ -158,20 +166,37 @@ class SegmentBuildTest {
             "Garbage Collection on HDFS");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"inmem", "layer"})
-  void aTaskThatDiesHalfwayNamesItsCauseAndItsRetryCountsEachRowOnce(String algorithm)
-      throws Exception {
-    ListSource source = new ListSource(THOUSAND_ONES, 2);
+  @Test
+  void theBlocksOfManyPartitionedReducersAreGatheredIntoStorageOrder() throws Exception {
+    TestCube cube =
+        new TestCube(
+            SUMS,
+            LongStream.range(0, 9000).mapToObj(i -> List.<Object>of(i % 97, i % 89, i)).toList());
     StepByStep build =
         build(
-                source,
+                new ListSource(cube, 2),
                 Map.of(
                     "kylin.cube.algorithm",
-                    algorithm,
-                    "kylin.engine.mr.memory-budget-mb",
-                    "0.0001"))
-            .run("Create Intermediate", "Create HTable");
+                    "partitioned",
+                    "kylin.engine.mr.min-reducer-number",
+                    "20",
+                    "kylin.storage.hbase.min-region-count",
+                    "3"))
+            .run("Create Intermediate", "Load HFile")
+            .run("Load HFile", "Garbage");
+
+    new NaiveCube(cube).assertEquals(build.cells());
+    assertThat(build.number("Build Cube Partitioned", "reducers"))
+        .isGreaterThan(CubePartitions.MOST_INTERLEAVED_REDUCERS);
+    assertThat(build.number("Convert Cuboid Data to HFile", "reducers")).isPositive();
+  }
+
+  @Test
+  void aTaskThatDiesHalfwayNamesItsCauseAndItsRetryCountsEachRowOnce() throws Exception {
+    ListSource source = new ListSource(THOUSAND_ONES, 2);
+    StepByStep build =
+        build(source, Map.of("kylin.engine.mr.memory-budget-mb", "0.0001"))
+            .run("Create Intermediate", "Materialize");
     AtomicInteger batches = new AtomicInteger();
     source.inject(
         stream ->
@@ -182,28 +207,39 @@ class SegmentBuildTest {
                   }
                 }));
 
-    assertThatThrownBy(() -> build.run("Build Base", "Garbage"))
+    assertThatThrownBy(() -> build.run("Extract", "Garbage"))
         .isInstanceOf(IOException.class)
         .hasMessageContaining("StackOverflowError: halfway");
     assertThat(build.cube().readySegments()).isEmpty();
 
-    assertThat(build.run("Build Base", "Garbage").cells().at(2, 0L)).containsExactly(1000L, 1000L);
+    assertThat(build.run("Extract", "Garbage").cells().at(2, 0L)).containsExactly(1000L, 1000L);
   }
 
   @Test
   void aJobThatSucceedsWithoutItsOutputStopsTheBuild() throws Exception {
     ListSource source = new ListSource(THOUSAND_ONES, 2);
-    StepByStep build = build(source, Map.of()).run("Create Intermediate", "Build Cube In-Mem");
-
-    build.work().child("in-memory").child("part-r-00000").delete();
+    StepByStep build = build(source, Map.of()).run("Create Intermediate", "Build Cube Partitioned");
+    build.work().child("in-memory").delete();
     assertThatThrownBy(() -> build.run("Convert", "Garbage"))
-        .hasMessageContaining("Only 0 of 21 cells were converted");
-    source.inject(stream -> stream.limit(0));
-    assertThatThrownBy(() -> build.run("Build Cube In-Mem", "Garbage"))
         .hasMessageContaining("accounts for 0 rows, but there are 1000");
+
+    build.work().child("survey").child("rows-1").delete();
+    assertThatThrownBy(() -> build.run("Build Base", "Garbage"))
+        .hasMessageContaining("is incomplete");
+
+    source.inject(stream -> stream.limit(0));
     assertThatThrownBy(() -> build.run("Extract", "Garbage"))
         .hasMessageContaining("made with 1000 rows, but 0 were read");
     assertThat(build.cube().readySegments()).isEmpty();
+  }
+
+  @Test
+  void anHFileThatWasLostIsMadeAgain() throws Exception {
+    StepByStep build =
+        build(new ListSource(THOUSAND_ONES, 2), Map.of()).run("Create Intermediate", "Convert");
+    build.work().child("in-memory").child("_loadable").child("k").delete();
+
+    new NaiveCube(THOUSAND_ONES).assertEquals(build.run("Load HFile", "Garbage").cells());
   }
 
   /** Pitfall 29. The old worker runs every step that it can, on other rows. */

@@ -3,6 +3,8 @@ package io.kylinmr.storage.hbase;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.segment.Operation;
@@ -101,6 +103,23 @@ class SkewTest {
     for (String file : output.list("part-")) {
       bytes.add(output.child(file).bytes());
     }
+    assertEven(output, bytes);
+  }
+
+  /** By what each reducer says that it wrote. */
+  private static void assertEvenBlocks(HadoopFolder output) throws IOException {
+    List<Long> bytes = new ArrayList<>();
+    for (String file : output.list("_totals-")) {
+      bytes.add(
+          new ObjectMapper()
+              .readTree(output.read(file)).findValues("bytes").stream()
+                  .mapToLong(JsonNode::asLong)
+                  .sum());
+    }
+    assertEven(output, bytes);
+  }
+
+  private static void assertEven(HadoopFolder output, List<Long> bytes) {
     long mean = bytes.stream().mapToLong(Long::longValue).sum() / REDUCERS;
     assertThat(bytes)
         .as(output.path().getName())
@@ -114,7 +133,7 @@ class SkewTest {
     StepByStep one =
         new StepByStep(folder, storage, source, Map.of())
             .run("Create Intermediate", "Build Dimension");
-    assertThat(one.number("Extract Fact Table Distinct Columns", "reducers")).isEqualTo(3);
+    assertThat(one.number("Extract Fact Table Distinct Columns", "reducers")).isOne();
 
     for (String inReducers : List.of("true", "false")) {
       Map<String, String> settings =
@@ -140,7 +159,12 @@ class SkewTest {
   }
 
   @ParameterizedTest(name = "{0} into {1} regions")
-  @CsvSource({"inmem,1,in-memory", "layer,3,level-0 level-1"})
+  @CsvSource({
+    "inmem,1,in-memory",
+    "partitioned,1,in-memory",
+    "partitioned,3,in-memory",
+    "layer,3,level-0 level-1"
+  })
   void reducersShareTheCellsOfOneShard(String algorithm, int regions, String outputs)
       throws Exception {
     TestCube cube = visits(regions);
@@ -149,7 +173,7 @@ class SkewTest {
             .run("Create Intermediate", "Update Cube Info");
 
     for (String output : outputs.split(" ", -1)) {
-      assertEven(build.work().child(output));
+      assertEvenBlocks(build.work().child(output));
     }
     new NaiveCube(cube).assertEquals(build.cells());
     assertThat(build.verify().differences()).isEmpty();
@@ -188,7 +212,7 @@ class SkewTest {
 
     // Whole shards would give at most one mapper for each cuboid of each input.
     assertThat(merge.number("Merge Cuboid Data", "mappers")).isGreaterThan(2 * 3);
-    assertEven(merge.work().child("in-memory"));
+    assertEvenBlocks(merge.work().child("in-memory"));
     new NaiveCube(both).assertEquals(merge.cells());
   }
 }

@@ -15,6 +15,7 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.FileUtils;
+import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.ql.io.orc.OrcInputFormat;
 import org.apache.hadoop.hive.ql.metadata.Partition;
 import org.apache.hadoop.hive.ql.metadata.Table;
@@ -36,7 +37,7 @@ public final class TableFiles {
    */
   public record Part(String name, Map<String, Bounds> values) {}
 
-  private record Listing(boolean orc, List<DataFile> files) {}
+  private record Listing(StorageDescriptor storage, boolean orc, List<DataFile> files) {}
 
   private final Hive hive;
   private final Configuration conf;
@@ -117,22 +118,39 @@ public final class TableFiles {
     if (table.isPartitioned()) {
       for (Partition partition :
           hive.askMetastore(metastore -> metastore.getPartitionsByNames(table, names))) {
-        list(
-            partition.getName(),
-            partition.getTPartition().getSd().getInputFormat(),
-            partition.getDataLocation());
+        list(partition.getName(), partition.getTPartition().getSd(), partition.getDataLocation());
       }
     } else {
-      list("", table.getSd().getInputFormat(), table.getDataLocation());
+      list("", table.getSd(), table.getDataLocation());
     }
   }
 
-  private void list(String part, String inputFormat, Path folder) throws IOException {
+  private void list(String part, StorageDescriptor storage, Path folder) throws IOException {
     // A transactional table's files also hold deletions, which belong to rows of any time.
     boolean orc =
-        inputFormat.equals(OrcInputFormat.class.getName())
+        storage.getInputFormat().equals(OrcInputFormat.class.getName())
             && !Boolean.parseBoolean(table.getProperty("transactional"));
-    listings.put(part, new Listing(orc, DataFile.under(folder, conf)));
+    listings.put(part, new Listing(storage, orc, DataFile.under(folder, conf)));
+  }
+
+  public StorageDescriptor storage() {
+    return table.getSd();
+  }
+
+  /** A partition keeps the format and the columns that its table had when it was added. */
+  public boolean isStoredLikeTheTable(Part listed) {
+    Listing listing = listings.get(listed.name());
+    return listing == null || formatOf(listing.storage()).equals(formatOf(storage()));
+  }
+
+  private static List<Object> formatOf(StorageDescriptor storage) {
+    return List.of(
+        storage.getInputFormat(),
+        storage.getSerdeInfo().getSerializationLib(),
+        storage.getSerdeInfo().getParameters(),
+        storage.getCols().stream()
+            .map(column -> List.of(column.getName(), column.getType()))
+            .toList());
   }
 
   /** Of a part that has been listed. None if it was dropped in the meantime. */

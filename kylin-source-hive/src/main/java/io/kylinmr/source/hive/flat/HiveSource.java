@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.engine.source.BuildSource;
+import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.source.Lookups;
+import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
@@ -52,6 +54,18 @@ public final class HiveSource implements BuildSource {
   }
 
   @Override
+  public Optional<DirectReading> planDirectReading(
+      FlatTable table, HadoopFolder work, StepContext context)
+      throws IOException, InterruptedException {
+    try {
+      return Optional.of(new DirectPlanner(hive, table).plan(work));
+    } catch (NeedsHiveException e) {
+      context.log("Hive makes a flat table, because %s.".formatted(e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  @Override
   public FlatTableCounts createFlatTable(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
     Hive step = forStep(table, context);
@@ -74,12 +88,7 @@ public final class HiveSource implements BuildSource {
     }
     step.run(sql, query.settings());
 
-    FlatTableCounts counts = count(step, query, work, !table.model().joins().isEmpty());
-    context.info("rows", counts.rows());
-    context.info("bytes", counts.bytes());
-    context.info("fact_rows", counts.factRows());
-    counts.droppedByJoin().forEach((alias, rows) -> context.info("dropped_by_" + alias, rows));
-    return counts;
+    return count(step, query, work, !table.model().joins().isEmpty());
   }
 
   private FlatTableCounts count(Hive step, FlatTableQuery query, WorkTables work, boolean joins)
@@ -160,7 +169,7 @@ public final class HiveSource implements BuildSource {
       Optional<HiveTable> even = work.ifComplete(work.even());
       HiveTable flat = even.isPresent() ? even.get() : work.existing(work.flat());
       switch (table.settings().get(HiveSettings.INPUT)) {
-        case ORC ->
+        case DIRECT, ORC ->
             OrcBatchInputFormat.configure(
                 job,
                 new Path(flat.location()),

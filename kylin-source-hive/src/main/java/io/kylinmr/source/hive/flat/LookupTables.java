@@ -9,7 +9,6 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
-import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveSql;
@@ -23,7 +22,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.hadoop.mapreduce.Job;
 
-/** Reads a build's lookup tables through HCatalog, after Hive has copied those that need it. */
+/**
+ * Reads a build's lookups: directly, or through HCatalog after Hive has copied those that need it.
+ */
 final class LookupTables {
   private static final String ALIAS = "SOURCE";
 
@@ -60,6 +61,15 @@ final class LookupTables {
   void read(Table lookup, Consumer<RowBatch> batches) throws IOException, InterruptedException {
     SourceTables source = SourceTables.describe(hive, Map.of(ALIAS, lookup));
     source.check(columns(lookup));
+    try {
+      new DirectPlanner(hive, table).readLookup(lookup, source.table(ALIAS), batches);
+    } catch (NeedsHiveException e) {
+      readThroughHive(lookup, source, batches);
+    }
+  }
+
+  private void readThroughHive(Table lookup, SourceTables source, Consumer<RowBatch> batches)
+      throws IOException, InterruptedException {
     TableName readable = lookup.name();
     if (needsCopy(source.table(ALIAS))) {
       readable = work.copyOf(lookup);
@@ -117,15 +127,11 @@ final class LookupTables {
   }
 
   private void applyNullStrings(Table lookup, RowBatch batch) {
-    for (int index = 0; index < batch.columnCount() && !table.nullStrings().isEmpty(); index++) {
-      ColumnVector column = batch.column(index);
-      List<String> nullStrings =
-          table.nullStringsOf(lookup.name(), lookup.columns().get(index).name());
-      for (int row = 0; row < batch.size() && column.type().isText(); row++) {
-        if (column.get(row) instanceof String text && nullStrings.contains(text)) {
-          column.set(row, null);
-        }
-      }
+    for (int index = 0; index < batch.columnCount(); index++) {
+      batch
+          .column(index)
+          .nullify(
+              table.nullStringsOf(lookup.name(), lookup.columns().get(index).name()), batch.size());
     }
   }
 }

@@ -7,11 +7,13 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.source.hive.direct.RowRange;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 
@@ -46,6 +48,48 @@ final class RangeCondition {
       Partitioning partitioning, TimeRange range, Function<ColumnRef, DataType> realType) {
     return new Condition(
         new RangeCondition(partitioning, realType).sql(range), columns(partitioning));
+  }
+
+  /** The same condition, where it compares one column as it is with two constants. */
+  static Optional<RowRange> asRowRange(
+      Partitioning partitioning, TimeRange range, Function<ColumnRef, DataType> realType) {
+    // For its refusal of a format that the column cannot hold.
+    List<ColumnRef> columns = of(partitioning, range, realType).columns();
+    ColumnRef column = columns.get(0);
+    DataType type = realType.apply(column);
+    if (columns.size() > 1) {
+      return Optional.empty();
+    }
+    if (holdsRawNumbers(partitioning, type)) {
+      return Optional.of(
+              new RowRange(
+                  column.name(), Long.toString(range.start()), Long.toString(range.end()), false))
+          .filter(same -> type.isInteger());
+    }
+    return boundOf(type, partitioning.dateFormat())
+        .map(
+            bound ->
+                new RowRange(
+                    column.name(),
+                    bound.apply(dateTime(range.start())).toString(),
+                    bound.apply(dateTime(range.end())).toString(),
+                    range.end() > LAST));
+  }
+
+  private static Optional<Function<LocalDateTime, Object>> boundOf(DataType type, String format) {
+    if (type.kind() == DataType.Kind.TIMESTAMP) {
+      return Optional.of(time -> time);
+    }
+    if (type.kind() == DataType.Kind.DATE) {
+      return Optional.of(LocalDateTime::toLocalDate);
+    }
+    TimePattern pattern = new TimePattern(format);
+    if (pattern.sortsAsText() && type.isInteger()) {
+      return Optional.of(time -> Long.valueOf(pattern.format(time)));
+    }
+    return pattern.sortsAsText() && type.kind() == DataType.Kind.VARCHAR
+        ? Optional.of(pattern::format)
+        : Optional.empty();
   }
 
   static List<ColumnRef> columns(Partitioning partitioning) {

@@ -43,7 +43,7 @@ public record OrcFolder(List<File> files) {
   }
 
   /** Opens a file so that dates and timestamps come out as written, in any zone and century. */
-  static Reader open(Path file, Configuration conf) throws IOException {
+  public static Reader open(Path file, Configuration conf) throws IOException {
     return OrcFile.createReader(
         file, OrcFile.readerOptions(conf).useUTCTimestamp(true).convertToProlepticGregorian(true));
   }

@@ -1,7 +1,9 @@
 package io.kylinmr.source.hive.flat;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -152,8 +154,19 @@ final class Fixtures {
     return Arrays.asList(values);
   }
 
-  /** Reads through a job that knows nothing of Hive but what the source tells it. */
+  /** The flat table's rows, which any way of reading the source without it must give too. */
   static List<List<Object>> rows(FlatTable table) throws Exception {
+    List<List<Object>> rows = flatRows(table);
+    DirectRows.read(table, 1 << 20)
+        .ifPresent(
+            direct ->
+                assertThat(HashMultiset.create(direct.rows()))
+                    .isEqualTo(HashMultiset.create(rows)));
+    return rows;
+  }
+
+  /** Reads through a job that knows nothing of Hive but what the source tells it. */
+  static List<List<Object>> flatRows(FlatTable table) throws Exception {
     Job job = Job.getInstance();
     SOURCE.configureInput(table, job);
     @SuppressWarnings("unchecked")

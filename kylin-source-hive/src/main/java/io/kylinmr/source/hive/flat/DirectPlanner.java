@@ -1,0 +1,160 @@
+package io.kylinmr.source.hive.flat;
+
+import static io.kylinmr.source.hive.flat.NeedsHiveException.unless;
+
+import com.google.common.collect.Maps;
+import io.kylinmr.engine.source.DirectReading;
+import io.kylinmr.engine.source.FlatTable;
+import io.kylinmr.engine.workspace.HadoopFolder;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.source.hive.Hive;
+import io.kylinmr.source.hive.HiveSettings;
+import io.kylinmr.source.hive.HiveTable;
+import io.kylinmr.source.hive.direct.DirectInputFormat;
+import io.kylinmr.source.hive.direct.FileScan;
+import io.kylinmr.source.hive.direct.RowRange;
+import io.kylinmr.source.hive.direct.TableReader;
+import io.kylinmr.source.hive.jdbc.HiveServer;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a build can do without Hive's copy of its rows, and plans how. */
+final class DirectPlanner {
+  /** Each has a counter, and Hadoop allows a job only so many. */
+  private static final int MOST_JOINS = 32;
+
+  private static final long MOST_LOOKUP_FILE_BYTES = 256 << 20;
+
+  private final Hive hive;
+  private final FlatTable table;
+  private final Model model;
+
+  DirectPlanner(Hive hive, FlatTable table) throws NeedsHiveException {
+    this.hive = hive;
+    this.table = table;
+    model = table.model();
+    Settings settings = table.settings();
+    unless(
+        settings.get(HiveSettings.INPUT) == HiveSettings.Input.DIRECT,
+        "of %s",
+        HiveSettings.INPUT.key());
+    // It may mask columns or hide rows, which reading the files would get round.
+    unless(!HiveServer.isWanted(settings), "tables are read through HiveServer2");
+  }
+
+  DirectReading plan(HadoopFolder work)
+      throws IOException, InterruptedException, NeedsHiveException {
+    unless(
+        !table.settings().get(HiveSettings.KEEP_FLAT_TABLE),
+        "of %s",
+        HiveSettings.KEEP_FLAT_TABLE.key());
+    unless(FilterParser.parse(model, table.range()).isEmpty(), "the model has a filter");
+    unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
+    SourceTables sources = SourceTables.describe(hive, model);
+    List<ColumnRef> read = FlatTableQuery.columnsRead(model, table.columns(), List.of());
+    sources.check(read);
+    checkJoins(sources);
+    DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
+    FileScan scan =
+        fact.scan(
+            read.stream()
+                .filter(column -> column.alias().equals(model.factAlias()))
+                .map(column -> new Column(column.name(), column.type()))
+                .distinct()
+                .toList(),
+            name -> table.nullStringsOf(model.fact().name(), name),
+            range(sources));
+    DirectTable.Files files = filesInRange(fact, scan);
+    return new DirectReading(
+        files.rows(), files.bytes(), DirectInputFormat.prepare(scan, files.pieces(), work));
+  }
+
+  private void checkJoins(SourceTables sources)
+      throws IOException, InterruptedException, NeedsHiveException {
+    long bytes = 0;
+    for (Join join : model.joins()) {
+      unless(join.kind() == Join.Kind.LOOKUP, "%s is joined as a fact table", join.alias());
+      for (int key = 0; key < join.primaryKey().size(); key++) {
+        unless(
+            compareAsTheyAre(
+                sources.type(join.foreignKey().get(key)), sources.type(join.primaryKey().get(key))),
+            "Hive converts the keys of the join to %s",
+            join.alias());
+      }
+      DirectTable lookup = new DirectTable(hive, sources.table(join.alias()));
+      bytes +=
+          lookup.files(scan(lookup, SchemaFit.fitting(join.table(), lookup.described()))).bytes();
+    }
+    unless(bytes <= MOST_LOOKUP_FILE_BYTES, "the lookups are large");
+  }
+
+  private static boolean compareAsTheyAre(DataType left, DataType right) {
+    return (left.isInteger() && right.isInteger())
+        || (left.kind() == right.kind()
+            && (left.kind() == DataType.Kind.VARCHAR || left.kind() == DataType.Kind.DATE));
+  }
+
+  private @Nullable RowRange range(SourceTables sources) throws NeedsHiveException {
+    Partitioning partitioning = model.partitioning();
+    if (partitioning == null) {
+      return null;
+    }
+    return RangeCondition.asRowRange(partitioning, table.range(), sources::type)
+        .filter(range -> partitioning.dateColumns().get(0).alias().equals(model.factAlias()))
+        .orElseThrow(
+            () -> new NeedsHiveException("the range is not a plain comparison of one fact column"));
+  }
+
+  private DirectTable.Files filesInRange(DirectTable fact, FileScan scan)
+      throws IOException, InterruptedException, NeedsHiveException {
+    Partitioning partitioning = model.partitioning();
+    if (partitioning == null) {
+      return fact.files(scan);
+    }
+    RangeSieve sieve =
+        RangeSieve.of(
+                partitioning,
+                fact.described(),
+                Maps.toMap(partitioning.dateColumns(), ColumnRef::name))
+            .orElseThrow();
+    Predicate<RangeSieve.Span> inRange = sieve.of(table.range());
+    return fact.files(
+        scan, bounds -> inRange.test(sieve.span(bounds)), sieve.needsFooters(table.range()));
+  }
+
+  private FileScan scan(DirectTable real, Table lookup) throws NeedsHiveException {
+    return real.scan(lookup.columns(), name -> table.nullStringsOf(lookup.name(), name), null);
+  }
+
+  /** Gives no batch before it is sure that it can give them all. */
+  void readLookup(Table lookup, HiveTable described, Consumer<RowBatch> batches)
+      throws IOException, InterruptedException, NeedsHiveException {
+    DirectTable real = new DirectTable(hive, described);
+    FileScan scan = scan(real, lookup);
+    try (TableReader rows =
+        new TableReader(
+            scan,
+            real.files(scan).pieces(),
+            new TaskAttemptContextImpl(hive.configuration(), new TaskAttemptID()))) {
+      while (rows.next()) {
+        if (Thread.interrupted()) {
+          throw new InterruptedException();
+        }
+        batches.accept(rows.batch());
+      }
+    }
+  }
+}
