@@ -139,6 +139,11 @@ public final class Catalog implements CubeDefinitions {
     }
   }
 
+  /** Reads definitions against a project as it is now, without saving them. */
+  public Drafts drafts(String project) throws IOException {
+    return new Drafts(load().projects().get(project).valid(), environment);
+  }
+
   /** A project's files as they were written, with paths in Kylin's layout. */
   public List<DefinitionFile> export(String project) throws IOException {
     return load().projects().get(project).documents().stream().map(Document::toFile).toList();

@@ -4,6 +4,7 @@ import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import java.util.List;
 import java.util.SortedMap;
@@ -11,12 +12,14 @@ import java.util.SortedMap;
 /**
  * A project's definitions, resolved. The maps match names in any letter case.
  *
+ * @param settings the server's, under the project's overrides
  * @param descriptors for each cube's name, its cube_desc
  * @param errors why some definitions are missing from the other maps
  */
 record Project(
     String name,
     List<Document> documents,
+    Settings settings,
     SortedMap<String, Table> tables,
     SortedMap<String, Model> models,
     SortedMap<String, DeclaredCube> cubes,

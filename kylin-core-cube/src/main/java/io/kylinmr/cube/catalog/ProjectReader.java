@@ -67,6 +67,7 @@ final class ProjectReader {
     return new Project(
         name,
         sources.stream().map(Source::document).toList(),
+        settings,
         tables,
         models,
         cubes,

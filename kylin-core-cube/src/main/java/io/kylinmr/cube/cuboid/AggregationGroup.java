@@ -42,11 +42,11 @@ public record AggregationGroup(
     return mandatory != 0 && mandatoryOnlyValid ? count : count - 1;
   }
 
-  boolean meetsCap(long cuboid) {
+  public boolean meetsCap(long cuboid) {
     return cap == 0 || Long.bitCount(cuboid) <= cap;
   }
 
-  boolean admits(long cuboid) {
+  public boolean admits(long cuboid) {
     if (cuboid == 0 || (cuboid & ~includes) != 0 || (cuboid & mandatory) != mandatory) {
       return false;
     }
@@ -90,7 +90,8 @@ public record AggregationGroup(
     }
   }
 
-  private long plainColumns() {
+  /** Those of its columns that are in no rule. */
+  public long plainColumns() {
     long plain = includes & ~mandatory;
     for (long joint : joints) {
       plain &= ~joint;

@@ -2,7 +2,10 @@ package io.kylinmr.cube.cuboid;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Sets;
 import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,9 +22,14 @@ import java.util.function.LongConsumer;
  * smallest cuboids of each group, a step at a time.
  *
  * @param parentForward how many missing cuboids may lie between a cuboid and its parent
+ * @param listed cuboids that exist whatever the groups and the black list say
  */
 public record CuboidRules(
-    int columnCount, List<AggregationGroup> groups, Set<Long> blackList, int parentForward) {
+    int columnCount,
+    List<AggregationGroup> groups,
+    Set<Long> blackList,
+    int parentForward,
+    Set<Long> listed) {
   public static final int MAX_COLUMNS = 63;
   public static final int MAX_CUBOIDS = 1_000_000;
 
@@ -29,6 +37,12 @@ public record CuboidRules(
     checkArgument(columnCount >= 1 && columnCount <= MAX_COLUMNS, "%s columns", columnCount);
     groups = groups.stream().distinct().toList();
     blackList = Set.copyOf(blackList);
+    listed = Set.copyOf(listed);
+  }
+
+  public CuboidRules(
+      int columnCount, List<AggregationGroup> groups, Set<Long> blackList, int parentForward) {
+    this(columnCount, groups, blackList, parentForward, Set.of());
   }
 
   /** Empty as soon as there are more than {@code limit} cuboids. */
@@ -72,12 +86,36 @@ public record CuboidRules(
         add.accept(parent);
       }
     }
-    return cuboids.size() > limit
-        ? Optional.empty()
-        : Optional.of(new CuboidTree(columnCount, parents));
+    Set<Long> further = Set.copyOf(Sets.difference(listed, cuboids));
+    cuboids.addAll(further);
+    if (cuboids.size() > limit) {
+      return Optional.empty();
+    }
+    hang(further, cuboids, parents);
+    return Optional.of(new CuboidTree(columnCount, parents));
   }
 
-  private long base() {
+  /** Puts each listed cuboid under the narrowest one that has all its columns. */
+  private static void hang(Set<Long> further, Set<Long> all, Map<Long, Long> parents) {
+    if (further.isEmpty()) {
+      return;
+    }
+    long[] narrowestFirst =
+        all.stream()
+            .sorted(Comparator.comparingInt(Long::bitCount).thenComparing(id -> id))
+            .mapToLong(Long::longValue)
+            .toArray();
+    for (long cuboid : further) {
+      parents.put(
+          cuboid,
+          Arrays.stream(narrowestFirst)
+              .filter(other -> other != cuboid && (other & cuboid) == cuboid)
+              .findFirst()
+              .orElseThrow());
+    }
+  }
+
+  public long base() {
     return -1L >>> (Long.SIZE - columnCount);
   }
 

@@ -78,7 +78,7 @@ public record SegmentPlan(Algorithm algorithm, int regions, Map<Long, CuboidPlan
     }
   }
 
-  static int regionsFor(long bytes, Settings settings) {
+  public static int regionsFor(long bytes, Settings settings) {
     long wanted =
         Math.round((double) bytes / (settings.get(PlanSettings.REGION_CUT_GB) * (1L << 30)));
     return (int)

@@ -59,7 +59,7 @@ final class CubeDescJson {
     if (!allHave(json.at("/hbase_mapping/column_family"), "name", "columns")) {
       json.putObject("hbase_mapping").set("column_family", families());
     }
-    if (json.path("aggregation_groups").isEmpty()) {
+    if (json.path("aggregation_groups").isEmpty() && !json.hasNonNull("cuboids")) {
       json.putArray("aggregation_groups").addObject();
     }
     json.path("aggregation_groups").forEach(group -> completeGroup((ObjectNode) group));

@@ -25,17 +25,25 @@ final class GroupsReader {
       "In aggregation_groups, split the dimensions into smaller groups, add mandatory, hierarchy or"
           + " joint rules, or set a dim_cap; or raise "
           + CuboidSettings.MAX_COMBINATION.key()
-          + ".";
+          + ". `advise FILE` proposes a definition that fits.";
 
   private final Dimensions dimensions;
   private final List<ColumnRef> columns;
   private final Settings settings;
   private final long base;
+  private final boolean draft;
 
   /** False once the rules are known not to be what the user meant. */
   private boolean sound;
 
-  GroupsReader(Dimensions dimensions, RowKey rowKey, Settings settings) {
+  private boolean tooMany;
+
+  /** {@code tree} is empty only for a draft that has too many cuboids. */
+  record Cuboids(CuboidRules rules, Optional<CuboidTree> tree) {}
+
+  /** For a {@code draft}, too many cuboids are no error. */
+  GroupsReader(Dimensions dimensions, RowKey rowKey, Settings settings, boolean draft) {
+    this.draft = draft;
     this.dimensions = dimensions;
     this.columns = rowKey.columns().stream().map(KeyColumn::column).toList();
     this.settings = settings;
@@ -44,19 +52,26 @@ final class GroupsReader {
   }
 
   /** Empty after an error. */
-  Optional<CuboidTree> read(Node root) {
+  Optional<Cuboids> read(Node root) {
     Node list = root.get("aggregation_groups");
     // A cube that was accepted keeps loading, whatever the limit has become.
     int maxCombination =
         root.isStrict() ? settings.get(CuboidSettings.MAX_COMBINATION) : Integer.MAX_VALUE;
     List<AggregationGroup> groups = new ArrayList<>();
-    if (list.isPresent()) {
-      for (Node node : list.nonEmptyList(MAX_GROUPS)) {
+    Node outright = root.get("cuboids");
+    if (list.isPresent() || outright.isPresent()) {
+      for (Node node :
+          outright.isPresent() ? list.list(MAX_GROUPS) : list.nonEmptyList(MAX_GROUPS)) {
         groups.add(withinLimit(group(node), maxCombination, node));
       }
     } else {
       groups.add(withinLimit(AggregationGroup.of(base), maxCombination, root.get("dimensions")));
     }
+    Set<Long> listed = new HashSet<>();
+    outright
+        .list()
+        .forEach(node -> listed.add(mask(List.copyOf(find(node.nonEmptyList()).keySet()))));
+    listed.remove(0L);
     Set<Long> blackList = new HashSet<>();
     for (Node node : root.get("cuboid_black_list").list(CuboidRules.MAX_CUBOIDS)) {
       Optional<Long> id = node.number(0, Long.MAX_VALUE);
@@ -75,18 +90,20 @@ final class GroupsReader {
       return Optional.empty();
     }
     int limit = (int) Math.min(10L * maxCombination, CuboidRules.MAX_CUBOIDS);
-    Optional<CuboidTree> tree =
-        new CuboidRules(columns.size(), groups, blackList, parentForward).tree(limit);
-    if (tree.isEmpty()) {
+    CuboidRules rules = new CuboidRules(columns.size(), groups, blackList, parentForward, listed);
+    Optional<CuboidTree> tree = tooMany ? Optional.empty() : rules.tree(limit);
+    if (tree.isEmpty() && !draft) {
       list.error(
           "The cube would have more than the limit of %d cuboids. Lower dim_cap, or use smaller groups or more rules.",
           limit);
     }
-    return tree;
+    return Optional.of(new Cuboids(rules, tree));
   }
 
   private AggregationGroup withinLimit(AggregationGroup group, int limit, Node node) {
-    if (sound && !group.isCapped() && group.combinations() > limit) {
+    boolean over = sound && !group.isCapped() && group.combinations() > limit;
+    tooMany |= over;
+    if (over && !draft) {
       node.error(
           "These dimensions have %d combinations, and the limit is %d. %s",
           group.combinations(), limit, WAY_OUT);

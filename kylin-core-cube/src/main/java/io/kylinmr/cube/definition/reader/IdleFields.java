@@ -25,7 +25,7 @@ final class IdleFields {
     checkSnapshots(root.get("snapshot_table_desc_list"));
     Node sets = root.get("mandatory_dimension_set_list");
     sets.list().forEach(set -> set.list().forEach(dimensions::find));
-    noteIf(!sets.list().isEmpty(), sets, "the aggregation groups alone decide the cuboids");
+    noteIf(!sets.list().isEmpty(), sets, "aggregation_groups and cuboids alone decide the cuboids");
     root.get("partition_date_end").instant();
 
     noteIfOther(root.get("engine_type"), "cubes are built by MapReduce");
