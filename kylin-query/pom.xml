@@ -31,4 +31,23 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The cubes in memory and their oracle serve the advisor's tests too. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals><goal>test-jar</goal></goals>
+            <configuration>
+              <!-- Even when tests are skipped, their dependencies must resolve. -->
+              <skip>false</skip>
+              <includes><include>io/kylinmr/query/testing/**</include></includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

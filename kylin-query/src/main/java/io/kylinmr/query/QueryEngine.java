@@ -13,12 +13,14 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.api.SourceQueries;
 import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.query.plan.BlockPart;
 import io.kylinmr.query.plan.ModelFilters;
 import io.kylinmr.query.plan.Planning;
 import io.kylinmr.query.plan.QueryPlan;
@@ -118,6 +120,24 @@ public final class QueryEngine implements Closeable {
       return statement.explain()
           ? explanation(List.of(), false).columns()
           : ResultColumns.of(statement.query().rowType(), column -> false);
+    } catch (RuntimeException | StackOverflowError | AssertionError e) {
+      throw Failures.explain(e);
+    }
+  }
+
+  /**
+   * What a statement asks of tables, in parts that one cube each would answer. It reads no cube.
+   */
+  public List<QueryPart> parts(String project, String sql)
+      throws IOException, InterruptedException {
+    try (QueryBudget budget = new QueryBudget(settings)) {
+      Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
+      SqlParser.Config dialect = SqlText.dialect(Map.of());
+      Statement statement =
+          validate(SqlText.parse(sql, dialect), QueryRequest.of(project, sql), dialect, now);
+      return BlockPart.allOf(
+          Subqueries.flatten(statement.query().rel()),
+          new Planning(List.of(), filters, new CubeInput.Reading(store, now, budget, true)));
     } catch (RuntimeException | StackOverflowError | AssertionError e) {
       throw Failures.explain(e);
     }

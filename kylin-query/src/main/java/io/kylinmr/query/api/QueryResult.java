@@ -1,5 +1,6 @@
 package io.kylinmr.query.api;
 
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.TimeRange;
 import java.sql.JDBCType;
 import java.util.List;
@@ -47,5 +48,16 @@ public record QueryResult(
       long blocks,
       long cells,
       long bytes,
-      List<TimeRange> unbuilt) {}
+      List<TimeRange> unbuilt,
+      Dimensions dimensions) {}
+
+  /**
+   * The row-key columns of one read.
+   *
+   * @param stored those of the cuboid; none if the query's range has no segment
+   * @param needed those that any cuboid must have to answer
+   * @param filtered those of the needed ones whose conditions can skip blocks
+   */
+  public record Dimensions(
+      List<ColumnRef> stored, List<ColumnRef> needed, List<ColumnRef> filtered) {}
 }

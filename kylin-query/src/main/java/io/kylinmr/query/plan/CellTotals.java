@@ -265,7 +265,7 @@ final class CellTotals {
     return choice.clone(rex.types().nullable(type), operands);
   }
 
-  private static boolean keepsValue(RexCall cast) {
+  static boolean keepsValue(RexCall cast) {
     RelDataType from = cast.getOperands().get(0).getType();
     RelDataType to = cast.getType();
     return SqlTypeUtil.isNumeric(from)

@@ -99,15 +99,24 @@ public final class Rewriter {
           node.getCluster(),
           rex.types().createStructType(types, PlanCompiler.anonymous(types.size())),
           values.getTuples());
-    } else if (node instanceof Sort
-        || node instanceof SetOp
-        || node instanceof Filter
-        || node instanceof Join) {
+    } else if (passesThrough(node)) {
       long top = node instanceof Sort sort ? topCountOf(sort) : 0;
       return node.copy(
           node.getTraitSet(), node.getInputs().stream().map(input -> rewrite(input, top)).toList());
     }
-    throw new UnanswerableException(
+    throw unsupported(node);
+  }
+
+  /** Whether a node that is in no block stays as it is, over its rewritten inputs. */
+  static boolean passesThrough(RelNode node) {
+    return node instanceof Sort
+        || node instanceof SetOp
+        || node instanceof Filter
+        || node instanceof Join;
+  }
+
+  static UnanswerableException unsupported(RelNode node) {
+    return new UnanswerableException(
         node instanceof Correlate
             ? "The query has a correlated subquery that cannot be made a join. Write it as one."
             : "The query needs the operator %s, which cubes do not offer."

@@ -77,7 +77,7 @@ final class Star {
   }
 
   /** The two columns that a condition says are equal, or none. */
-  private static Set<Integer> equated(RexNode condition) {
+  static Set<Integer> equated(RexNode condition) {
     if (!condition.isA(SqlKind.EQUALS)) {
       return Set.of();
     }

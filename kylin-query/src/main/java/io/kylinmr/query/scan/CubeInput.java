@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.util.concurrent.Futures;
 import io.kylinmr.cube.block.BlockSummary;
@@ -180,7 +181,18 @@ public final class CubeInput implements Input {
         blocksRead,
         cellsRead,
         bytesRead,
-        unbuilt);
+        unbuilt,
+        dimensions());
+  }
+
+  private QueryResult.Dimensions dimensions() {
+    SegmentScan last = Iterables.getLast(segments, null);
+    List<ColumnRef> stored =
+        last == null ? List.of() : last.segment().schema().key(last.cuboid()).columns();
+    return new QueryResult.Dimensions(
+        stored,
+        scan.readsRawValues() ? stored : scan.hosts().distinct().toList(),
+        scan.conditions().stream().map(CubeScan.Condition::host).distinct().toList());
   }
 
   @Override

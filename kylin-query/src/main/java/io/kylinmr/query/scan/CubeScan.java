@@ -48,6 +48,13 @@ public record CubeScan(
         .toList();
   }
 
+  /** The row-key columns that its fields and conditions come from, with repeats. */
+  public Stream<ColumnRef> hosts() {
+    return Stream.concat(
+        fields.stream().flatMap(field -> field.source().hosts()),
+        conditions.stream().map(Condition::host));
+  }
+
   /** RAW values are kept only in the base cuboid. */
   boolean readsRawValues() {
     return measures().stream().anyMatch(measure -> measure.kind() == Measure.Kind.RAW);

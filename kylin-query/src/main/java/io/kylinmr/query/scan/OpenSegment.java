@@ -147,13 +147,7 @@ public final class OpenSegment {
 
   /** The cuboid with the fewest cells that has what a scan needs. */
   long cuboidFor(CubeScan scan) {
-    long needed =
-        scan.readsRawValues()
-            ? definition().cuboids().base()
-            : maskOf(
-                Stream.concat(
-                    scan.fields().stream().flatMap(field -> field.source().hosts()),
-                    scan.conditions().stream().map(CubeScan.Condition::host)));
+    long needed = scan.readsRawValues() ? definition().cuboids().base() : maskOf(scan.hosts());
     return smallestWith(needed);
   }
 

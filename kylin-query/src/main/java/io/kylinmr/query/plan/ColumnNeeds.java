@@ -1,0 +1,246 @@
+package io.kylinmr.query.plan;
+
+import com.google.common.collect.Iterables;
+import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.query.api.QueryPart;
+import io.kylinmr.query.api.QueryPart.Wanted;
+import io.kylinmr.query.sql.SqlFunctionList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+
+/**
+ * Sorts the columns of a block into dimensions and measures: {@link CellAggregates} and {@link
+ * CellTotals} read backwards. Whatever no measure can give becomes a dimension, which always
+ * serves.
+ */
+final class ColumnNeeds {
+  private final Star star;
+  private final QueryPart.Traits traits;
+  private final Set<ColumnRef> dimensions = new LinkedHashSet<>();
+  private final Set<ColumnRef> filtered = new LinkedHashSet<>();
+  private final Set<Wanted> measures = new LinkedHashSet<>();
+
+  ColumnNeeds(Star star, QueryPart.Traits traits) {
+    this.star = star;
+    this.traits = traits;
+  }
+
+  QueryPart.Needs with(List<QueryPart> rest) {
+    return new QueryPart.Needs(dimensions, filtered, measures, rest);
+  }
+
+  void dimensions(RexNode expression) {
+    dimensions.addAll(columnsOf(expression));
+  }
+
+  void condition(RexNode condition) {
+    dimensions(condition);
+    if (JoinBlock.columnsOf(condition).cardinality() == 1) {
+      filtered.addAll(columnsOf(condition));
+    }
+  }
+
+  void aggregate(AggregateCall call, List<RexNode> inputs) {
+    if (call.hasFilter()) {
+      dimensions(inputs.get(call.filterArg));
+    }
+    call.getCollation().getKeys().forEach(key -> dimensions(inputs.get(key)));
+    List<RexNode> arguments = call.getArgList().stream().map(inputs::get).toList();
+    if (arguments.isEmpty()) {
+      return;
+    }
+    arguments.stream().skip(1).forEach(this::dimensions);
+    List<Measure.Kind> kinds = kindsFor(call);
+    if (kinds.isEmpty()) {
+      dimensions(arguments.get(0));
+    }
+    kinds.forEach(kind -> measure(kind, arguments.get(0)));
+  }
+
+  private static List<Measure.Kind> kindsFor(AggregateCall call) {
+    SqlAggFunction function = call.getAggregation();
+    if (function.equals(SqlFunctionList.INTERSECT_COUNT)) {
+      return List.of(Measure.Kind.EXACT_COUNT_DISTINCT);
+    } else if (function.equals(SqlFunctionList.STDDEV_SUM)) {
+      return List.of(Measure.Kind.STDDEV_SUM);
+    } else if (SqlFunctionList.needsMeasure(function)) {
+      return List.of(Measure.Kind.PERCENTILE);
+    } else if (call.isDistinct()) {
+      return function.getKind() == SqlKind.COUNT && call.getArgList().size() == 1
+          ? List.of(Measure.Kind.EXACT_COUNT_DISTINCT)
+          : List.of();
+    }
+    return switch (function.getKind()) {
+      case COUNT -> List.of(Measure.Kind.COUNT);
+      case SUM, SUM0 -> List.of(Measure.Kind.SUM);
+      case AVG -> List.of(Measure.Kind.SUM, Measure.Kind.COUNT);
+      case MIN -> List.of(Measure.Kind.MIN);
+      case MAX -> List.of(Measure.Kind.MAX);
+      case STDDEV_POP, STDDEV_SAMP, VAR_POP, VAR_SAMP -> List.of(Measure.Kind.STDDEV_SUM);
+      default -> List.of();
+    };
+  }
+
+  private void measure(Measure.Kind kind, RexNode expression) {
+    RexNode plain = JoinBlock.uncast(expression);
+    boolean counts = kind == Measure.Kind.COUNT || kind == Measure.Kind.EXACT_COUNT_DISTINCT;
+    List<ColumnRef> columns = columnsOf(plain);
+    if (columns.isEmpty()) {
+      return;
+    }
+    if (plain instanceof RexInputRef && (counts || columns.get(0).type().isNumeric())) {
+      measures.add(new Wanted(kind, columns.get(0)));
+    } else if (plain instanceof RexCall call && call.isA(SqlKind.CASE)) {
+      choice(kind, call);
+    } else if (!(plain instanceof RexCall call) || !arithmetic(kind, call)) {
+      dimensions(plain);
+    }
+  }
+
+  private void choice(Measure.Kind kind, RexCall call) {
+    List<RexNode> operands = call.getOperands();
+    if (isAdditive(kind) && isDefaulted(call)) {
+      measure(kind, operands.get(1));
+      measure(Measure.Kind.COUNT, operands.get(1));
+      return;
+    }
+    // A sketch is merged whole, so its branches can only be one column or NULL.
+    boolean separable =
+        isAdditive(kind)
+            || isExtreme(kind)
+            || CellTotals.branches(call)
+                    .filter(branch -> !RexUtil.isNull(branch))
+                    .distinct()
+                    .count()
+                == 1;
+    for (int i = 0; i < operands.size(); i++) {
+      if (RexUtil.isCasePredicate(call, i) || !separable) {
+        dimensions(operands.get(i));
+      } else {
+        measure(kind, operands.get(i));
+      }
+    }
+  }
+
+  /** COALESCE(column, constant), as Calcite writes it. */
+  private static boolean isDefaulted(RexCall call) {
+    List<RexNode> operands = call.getOperands();
+    return operands.size() == 3
+        && operands.get(0).isA(SqlKind.IS_NOT_NULL)
+        && JoinBlock.uncast(((RexCall) operands.get(0)).getOperands().get(0))
+            instanceof RexInputRef tested
+        && JoinBlock.uncast(operands.get(1)) instanceof RexInputRef value
+        && tested.getIndex() == value.getIndex()
+        && operands.get(2) instanceof RexLiteral standIn
+        && !standIn.isNull();
+  }
+
+  /** False if the call cannot be worked out from measures of its operands. */
+  private boolean arithmetic(Measure.Kind kind, RexCall call) {
+    RexNode left = call.getOperands().get(0);
+    RexNode right = Iterables.getLast(call.getOperands());
+    if (!SqlTypeUtil.isNumeric(call.getType()) || !SqlTypeUtil.isNumeric(left.getType())) {
+      return false;
+    }
+    if (isExtreme(kind)) {
+      List<RexNode> varying =
+          call.getOperands().stream()
+              .filter(operand -> !(JoinBlock.uncast(operand) instanceof RexLiteral))
+              .toList();
+      boolean monotone =
+          varying.size() == 1
+              && (call.isA(
+                      Set.of(
+                          SqlKind.PLUS,
+                          SqlKind.MINUS,
+                          SqlKind.TIMES,
+                          SqlKind.MINUS_PREFIX,
+                          SqlKind.CAST))
+                  || (call.isA(SqlKind.DIVIDE) && varying.contains(left)));
+      if (monotone) {
+        measure(Measure.Kind.MIN, varying.get(0));
+        measure(Measure.Kind.MAX, varying.get(0));
+      }
+      return monotone;
+    }
+    if (!isAdditive(kind)) {
+      return false;
+    }
+    switch (call.getKind()) {
+      case MINUS_PREFIX, PLUS_PREFIX -> measure(kind, left);
+      case CAST -> {
+        if (!CellTotals.keepsValue(call)) {
+          return false;
+        }
+        measure(kind, left);
+      }
+      case PLUS, MINUS -> addition(kind, left, right);
+      case TIMES -> measure(kind, besideDimensions(left, right));
+      case DIVIDE -> {
+        dimensions(right);
+        if (SqlTypeUtil.isIntType(call.getType())) {
+          return false;
+        }
+        measure(kind, left);
+      }
+      default -> {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void addition(Measure.Kind kind, RexNode left, RexNode right) {
+    boolean anyNulls =
+        Stream.concat(columnsOf(left).stream(), columnsOf(right).stream())
+            .anyMatch(traits::hasNulls);
+    if (anyNulls || cost(left) == 0 || cost(right) == 0) {
+      RexNode measured = besideDimensions(left, right);
+      measure(kind, measured);
+      measure(Measure.Kind.COUNT, measured);
+    } else {
+      measure(kind, left);
+      measure(kind, right);
+    }
+  }
+
+  /** Makes dimensions of the side that has fewer values, and returns the other. */
+  private RexNode besideDimensions(RexNode left, RexNode right) {
+    boolean leftIsCheaper = cost(left) < cost(right);
+    dimensions(leftIsCheaper ? left : right);
+    return leftIsCheaper ? right : left;
+  }
+
+  private double cost(RexNode expression) {
+    return columnsOf(expression).stream()
+        .filter(column -> !dimensions.contains(column))
+        .mapToDouble(column -> Math.log1p(traits.cardinality(column)))
+        .sum();
+  }
+
+  private static boolean isAdditive(Measure.Kind kind) {
+    return kind == Measure.Kind.SUM || kind == Measure.Kind.COUNT;
+  }
+
+  private static boolean isExtreme(Measure.Kind kind) {
+    return kind == Measure.Kind.MIN || kind == Measure.Kind.MAX;
+  }
+
+  private List<ColumnRef> columnsOf(RexNode expression) {
+    return JoinBlock.columnsOf(expression).asList().stream()
+        .flatMap(index -> Stream.ofNullable(star.columnAt(index)))
+        .toList();
+  }
+}
