@@ -1,4 +1,7 @@
-/** Reserved for size estimates and design advice. It has no classes yet. */
+/**
+ * Size estimates, design advice and the query log that it goes by. Nothing here changes a
+ * definition.
+ */
 @NullMarked
 package io.kylinmr.advisor;
 

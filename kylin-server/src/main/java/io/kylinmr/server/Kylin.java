@@ -1,6 +1,8 @@
 package io.kylinmr.server;
 
 import com.google.common.io.Closer;
+import io.kylinmr.advisor.AdvisorSettings;
+import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.cleanup.Cleanup;
 import io.kylinmr.cube.cleanup.Storehouse;
@@ -35,6 +37,7 @@ import io.kylinmr.server.runtime.SegmentPlaces;
 import io.kylinmr.server.security.Users;
 import io.kylinmr.server.service.Builds;
 import io.kylinmr.server.service.CubeAdmin;
+import io.kylinmr.server.service.Designs;
 import io.kylinmr.server.service.FollowUps;
 import io.kylinmr.server.service.Inspections;
 import io.kylinmr.server.service.Janitor;
@@ -86,7 +89,8 @@ public final class Kylin implements Closeable {
                   EngineSettings.ALL,
                   StorageSettings.ALL,
                   QuerySettings.ALL,
-                  QueryQueue.ALL)),
+                  QueryQueue.ALL,
+                  AdvisorSettings.ALL)),
           joined(
               List.of(
                   HiveSettings.ALL,
@@ -119,6 +123,8 @@ public final class Kylin implements Closeable {
   private final Sample sample;
   private final Queries queries;
   private final QueryQueue queryQueue;
+  private final QueryLog queryLog;
+  private final Designs designs;
   private final Backups backups;
 
   private Kylin(Path data, Settings settings, Clock clock, Closer closer) throws IOException {
@@ -181,6 +187,8 @@ public final class Kylin implements Closeable {
                     new QueryEngine(catalog, cubes, workspace::files, storage, pushDown, settings),
                 hbase::warmUp));
     sample = new Sample(catalog, cubes, tables, builds, jobs, warmUp, queries, folder.temporary());
+    queryLog = closer.register(new QueryLog(metadata, settings));
+    designs = new Designs(catalog, hive, queries, queryLog, settings, clock);
     queryQueue = closer.register(new QueryQueue(settings));
     Site site = new Site(metadata, cubes, catalog, workspace, storage, settings);
     backups = new Backups(site, data, clock);
@@ -295,6 +303,14 @@ public final class Kylin implements Closeable {
 
   public Queries queries() {
     return queries;
+  }
+
+  public QueryLog queryLog() {
+    return queryLog;
+  }
+
+  public Designs designs() {
+    return designs;
   }
 
   public Backups backups() {

@@ -3,13 +3,16 @@ package io.kylinmr.server.rest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.http.Context;
+import io.kylinmr.advisor.estimate.Costs;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.server.Kylin;
+import io.kylinmr.server.service.Inspections;
 import io.kylinmr.server.service.Staleness;
 import io.kylinmr.source.hive.flat.FlatSelect;
 import java.io.IOException;
@@ -76,9 +79,16 @@ final class CubeRoutes {
 
   private JsonNode statistics(Context request) throws IOException {
     String cube = kylin.catalog().cube(request.pathParam("cube")).definition().name();
-    return Api.array(
-        kylin.inspections().statistics(cube).stream()
-            .map(report -> CubeJson.statistics(cube, report.segment(), report.found())));
+    List<JsonNode> segments = new ArrayList<>();
+    for (Inspections.Finding<SegmentReport> report : kylin.inspections().statistics(cube)) {
+      Segment segment = report.segment();
+      segments.add(
+          CubeJson.statistics(cube, segment, report.found())
+              .put(
+                  "expansion_warning",
+                  Costs.warning(segment, kylin.workspace().files(segment.id())).orElse(null)));
+    }
+    return Api.array(segments.stream());
   }
 
   private JsonNode sql(Context request) throws IOException {

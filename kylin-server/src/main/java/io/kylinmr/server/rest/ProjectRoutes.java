@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.http.Context;
+import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.catalog.DefinitionKind;
 import io.kylinmr.metadata.model.Model;
@@ -28,10 +29,12 @@ final class ProjectRoutes {
 
   private final Catalog catalog;
   private final Users users;
+  private final QueryLog queryLog;
 
-  ProjectRoutes(Catalog catalog, Users users) {
+  ProjectRoutes(Catalog catalog, Users users, QueryLog queryLog) {
     this.catalog = catalog;
     this.users = users;
+    this.queryLog = queryLog;
   }
 
   void addTo(Api api) {
@@ -73,6 +76,7 @@ final class ProjectRoutes {
     String name = request.pathParam("project");
     catalog.remove(name, DefinitionKind.PROJECT, List.of(name));
     users.revokeAll(name);
+    queryLog.forget(name);
     return MissingNode.getInstance();
   }
 

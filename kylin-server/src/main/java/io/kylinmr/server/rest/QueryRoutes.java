@@ -2,7 +2,10 @@ package io.kylinmr.server.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.base.Stopwatch;
 import io.javalin.http.Context;
+import io.kylinmr.advisor.log.LoggedQuery;
+import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
@@ -10,8 +13,10 @@ import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.server.home.ServerMode;
 import io.kylinmr.server.security.Caller;
 import io.kylinmr.server.service.Queries;
@@ -33,18 +38,22 @@ final class QueryRoutes {
   private final Catalog catalog;
   private final Queries engine;
   private final QueryQueue queue;
+  private final QueryLog log;
   private final ServerMode mode;
 
-  QueryRoutes(Catalog catalog, Queries engine, QueryQueue queue, ServerMode mode) {
+  QueryRoutes(Catalog catalog, Queries engine, QueryQueue queue, QueryLog log, ServerMode mode) {
     this.mode = mode;
     this.catalog = catalog;
     this.engine = engine;
     this.queue = queue;
+    this.log = log;
   }
 
   void addTo(Api api) {
     api.post("/query", Access.query(Target.PROJECT_FIELD), "Answers SQL")
-        .write(QueryBody.class, (request, body) -> answer(request, body, engine::execute));
+        .write(
+            QueryBody.class,
+            (request, body) -> answer(request, body, query -> logged(query, Api.caller(request))));
     api.post("/query/prestate", Access.query(Target.PROJECT_FIELD), "Gives a query's columns")
         .write(QueryBody.class, (request, body) -> answer(request, body, this::prepare));
     api.get("/query/running", Access.ANY_USER, "Lists the caller's queries in progress")
@@ -82,6 +91,25 @@ final class QueryRoutes {
       AnswerJson.write(request.res().getOutputStream(), query, result);
     } catch (EofException e) {
       LOG.info("The client of query {} left before it had the whole answer", query.id());
+    }
+  }
+
+  private QueryResult logged(QueryRequest query, Caller caller)
+      throws IOException, InterruptedException {
+    Stopwatch watch = Stopwatch.createStarted();
+    try {
+      QueryResult result = engine.execute(query);
+      log.add(
+          query.project(),
+          LoggedQuery.of(
+              System.currentTimeMillis(), caller.name(), query.sql(), watch.elapsed(), result));
+      return result;
+    } catch (UnanswerableException | QueryLimitException e) {
+      log.add(
+          query.project(),
+          LoggedQuery.of(
+              System.currentTimeMillis(), caller.name(), query.sql(), watch.elapsed(), e));
+      throw e;
     }
   }
 

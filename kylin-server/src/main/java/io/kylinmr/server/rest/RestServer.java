@@ -71,14 +71,17 @@ public final class RestServer implements Closeable {
                       kylin.catalog(),
                       kylin.queries(),
                       kylin.queryQueue(),
+                      kylin.queryLog(),
                       kylin.settings().get(ServerMode.SETTING))
                   .addTo(api);
+              new QueryLogRoutes(kylin.catalog(), kylin.queryLog()).addTo(api);
+              new DesignRoutes(kylin.designs()).addTo(api);
               new CubeRoutes(kylin).addTo(api);
               new BuildRoutes(kylin, examples).addTo(api);
               new LifecycleRoutes(kylin).addTo(api);
               new JobRoutes(kylin).addTo(api);
               new DefinitionRoutes(kylin.catalog()).addTo(api);
-              new ProjectRoutes(kylin.catalog(), kylin.users()).addTo(api);
+              new ProjectRoutes(kylin.catalog(), kylin.users(), kylin.queryLog()).addTo(api);
               new ModelRoutes(kylin.catalog()).addTo(api);
               new SaveRoutes(kylin.catalog()).addTo(api);
               new SourceRoutes(kylin).addTo(api);

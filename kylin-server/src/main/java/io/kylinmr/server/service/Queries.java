@@ -2,6 +2,7 @@ package io.kylinmr.server.service;
 
 import com.google.common.base.Suppliers;
 import io.kylinmr.query.QueryEngine;
+import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import java.io.Closeable;
@@ -45,6 +46,11 @@ public final class Queries implements Closeable {
   public List<QueryResult.ResultColumn> describe(QueryRequest request)
       throws IOException, InterruptedException {
     return engine.get().describe(request);
+  }
+
+  public List<QueryPart> parts(String project, String sql)
+      throws IOException, InterruptedException {
+    return engine.get().parts(project, sql);
   }
 
   @Override

@@ -1,0 +1,123 @@
+package io.kylinmr.advisor.advice;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableSet;
+import io.kylinmr.advisor.log.LoggedQuery;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.query.api.QueryPart;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * What a project's log says about one cube.
+ *
+ * @param asks the reads of answered queries
+ * @param refused the parts of queries that no cube answered, if they fit the cube's model
+ * @param borrowed whether the reads are those of other cubes of the model, as this one has none
+ */
+public record Evidence(List<Ask> asks, List<QueryPart> refused, boolean borrowed) {
+  /** Only this many different refused statements are read again, the newest first. */
+  private static final int MOST_PARSED = 200;
+
+  /** For a first look at a query, before there is a sample. */
+  public static final QueryPart.Traits UNKNOWN_DATA =
+      new QueryPart.Traits() {
+        @Override
+        public double cardinality(ColumnRef column) {
+          return 1;
+        }
+
+        @Override
+        public boolean hasNulls(ColumnRef column) {
+          return false;
+        }
+      };
+
+  /** Splits a statement over the project's tables into its parts. */
+  @FunctionalInterface
+  public interface Parser {
+    List<QueryPart> partsOf(String sql) throws IOException, InterruptedException;
+  }
+
+  /** {@code siblings} are the names of the cubes of the same model. */
+  public static Evidence of(
+      CubeDefinition cube, List<String> siblings, List<LoggedQuery> log, Parser parser)
+      throws IOException, InterruptedException {
+    List<Ask> own = asksOf(cube, List.of(cube.name()), log);
+    List<Ask> asks = own.isEmpty() ? asksOf(cube, siblings, log) : own;
+    Map<String, List<QueryPart>> parsed = new HashMap<>();
+    List<QueryPart> refused = new ArrayList<>();
+    for (LoggedQuery query : log) {
+      if (query.outcome() != LoggedQuery.Outcome.ANSWERED && query.isSqlWhole()) {
+        if (!parsed.containsKey(query.sql()) && parsed.size() < MOST_PARSED) {
+          parsed.put(query.sql(), partsOf(query.sql(), cube.model(), parser));
+        }
+        refused.addAll(parsed.getOrDefault(query.sql(), List.of()));
+      }
+    }
+    return new Evidence(asks, refused, own.isEmpty() && !asks.isEmpty());
+  }
+
+  private static List<QueryPart> partsOf(String sql, Model model, Parser parser)
+      throws IOException, InterruptedException {
+    try {
+      return parser.partsOf(sql).stream()
+          .filter(
+              part ->
+                  part.needs(model, UNKNOWN_DATA)
+                      .filter(needs -> needs.rest().isEmpty())
+                      .isPresent())
+          .toList();
+    } catch (InvalidInputException noCubeWouldHelp) {
+      return List.of();
+    }
+  }
+
+  private static List<Ask> asksOf(
+      CubeDefinition cube, List<String> readers, List<LoggedQuery> log) {
+    Model model = cube.model();
+    Map<String, ColumnRef> columns = new HashMap<>();
+    Stream.concat(Stream.of(model.factAlias()), model.joins().stream().map(Join::alias))
+        .flatMap(
+            alias ->
+                model.table(alias).columns().stream()
+                    .map(column -> new ColumnRef(alias, column.name(), column.type())))
+        .forEach(column -> columns.put(column.toString(), column));
+    Function<List<String>, Set<ColumnRef>> resolve =
+        names ->
+            names.stream()
+                .map(name -> requireNonNull(columns.get(name)))
+                .collect(ImmutableSet.toImmutableSet());
+    return log.stream()
+        .flatMap(query -> readers.stream().flatMap(reader -> query.scansOf(reader).stream()))
+        .filter(scan -> columns.keySet().containsAll(scan.needed()))
+        .map(scan -> new Ask(resolve.apply(scan.needed()), resolve.apply(scan.filtered())))
+        .filter(ask -> ask.on(cube).isPresent())
+        .toList();
+  }
+
+  public int size() {
+    return asks.size() + refused.size();
+  }
+
+  /** Every column that a part reads of a model's tables. */
+  public static Stream<ColumnRef> columnsOf(QueryPart part, Model model) {
+    return part.needs(model, UNKNOWN_DATA).stream()
+        .flatMap(
+            needs ->
+                Stream.concat(
+                    needs.dimensions().stream(),
+                    needs.measures().stream().map(QueryPart.Wanted::column)));
+  }
+}

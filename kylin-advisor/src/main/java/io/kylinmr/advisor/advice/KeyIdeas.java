@@ -1,0 +1,97 @@
+package io.kylinmr.advisor.advice;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Multiset;
+import io.kylinmr.advisor.Words;
+import io.kylinmr.advisor.estimate.RowKeys;
+import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Partitioning;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The order of the row key, and its shard-by column. */
+final class KeyIdeas {
+  private static final double MANY_VALUES = 1000;
+
+  /** A value with more of the rows than this would make its shard much larger than the others. */
+  private static final double SKEWED = 0.01;
+
+  private final RowSample sample;
+  private final List<Ask> seen;
+
+  KeyIdeas(RowSample sample, List<Ask> seen) {
+    this.sample = sample;
+    this.seen = seen;
+  }
+
+  /**
+   * Filtered columns first, then those with more values. Columns that are about alike keep their
+   * order.
+   */
+  Comparator<ColumnRef> order(CubeDefinition cube) {
+    Multiset<ColumnRef> filters = filters(cube);
+    return Comparator.<ColumnRef>comparingInt(column -> -magnitude(filters.count(column)))
+        .thenComparingInt(column -> -magnitude(sample.cardinality(column)));
+  }
+
+  private static int magnitude(double count) {
+    return Long.SIZE - Long.numberOfLeadingZeros(Math.round(count));
+  }
+
+  /** Without queries to go by, the partition column is taken to be filtered. */
+  private Multiset<ColumnRef> filters(CubeDefinition cube) {
+    return seen.isEmpty()
+        ? HashMultiset.create(partitionColumns(cube))
+        : seen.stream()
+            .flatMap(ask -> ask.on(cube).stream())
+            .flatMap(ask -> ask.filtered().stream())
+            .collect(ImmutableMultiset.toImmutableMultiset());
+  }
+
+  private static List<ColumnRef> partitionColumns(CubeDefinition cube) {
+    Partitioning partitioning = cube.model().partitioning();
+    return partitioning == null ? List.of() : partitioning.dateColumns();
+  }
+
+  Idea reorder(CubeDefinition cube, Function<Design, CubeDefinition> read) {
+    ColumnRef first = Collections.min(RowKeys.columnsOf(cube), order(cube));
+    String why =
+        filters(cube).isEmpty()
+            ? "the columns with the most values first"
+            : (seen.isEmpty() ? "the partition column" : "the most filtered columns")
+                + " first, then those with the most values";
+    return Idea.about(
+        Advice.Kind.ROW_KEY,
+        List.of(),
+        "Order the row key from %s on, with %s, so that filters skip more blocks"
+            .formatted(first, why),
+        design -> design.withOrder(order(read.apply(design))));
+  }
+
+  /** Dates are left out, as queries ask for ranges of them. */
+  Optional<ColumnRef> shardBy(CubeDefinition cube, List<ColumnRef> staying) {
+    return staying.stream()
+        .filter(column -> cube.shardBy() == null && !partitionColumns(cube).contains(column))
+        .filter(column -> column.type().isInteger() || column.type().isText())
+        .filter(
+            column ->
+                sample.cardinality(column) >= MANY_VALUES
+                    && sample.column(column).commonest() <= SKEWED)
+        .min(order(cube));
+  }
+
+  Idea shard(ColumnRef column, int regions) {
+    return Idea.about(
+        Advice.Kind.SHARD_BY,
+        List.of(column),
+        "Shard by %s, which has %s evenly spread values, so that a query for one of them reads one of up to %d shards"
+            .formatted(column, Words.count(sample.cardinality(column)), regions),
+        design -> design.withShardBy(column));
+  }
+}

@@ -1,0 +1,35 @@
+package io.kylinmr.advisor.estimate;
+
+import com.google.common.collect.Maps;
+import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.cube.definition.CubeDraft;
+
+/** Sizes a cube, and variants of it, from one sample. */
+public final class Estimator {
+  private final RowSample sample;
+  private final SampleCodecs codecs;
+  private final Calibration calibration;
+
+  /** The sample must have the flat columns of {@code draft}, and of any variant. */
+  public Estimator(CubeDraft draft, RowSample sample) {
+    this.sample = sample;
+    codecs = new SampleCodecs(sample);
+    Sizes rough = sizes(draft, Calibration.NONE);
+    calibration =
+        sample.size() == 0
+            ? Calibration.NONE
+            : Calibration.of(
+                sample,
+                codecs.ofSample(draft.definition()),
+                Maps.transformEntries(
+                    Lattice.of(draft).weights(), (id, weight) -> weight * rough.bytes(id)));
+  }
+
+  public Sizes sizes(CubeDraft draft) {
+    return sizes(draft, calibration);
+  }
+
+  private Sizes sizes(CubeDraft draft, Calibration scale) {
+    return new Sizes(draft, sample, codecs.ofSource(draft.definition()), scale);
+  }
+}

@@ -1,0 +1,113 @@
+package io.kylinmr.advisor.log;
+
+import com.google.common.collect.Lists;
+import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.store.MetadataStore;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * The stored log. A project has an open page, and a ring of full ones that are overwritten in turn,
+ * so a write stays small and the keys stay few. Several servers may append at once.
+ */
+final class LogPages {
+  private static final String FOLDER = "query-log";
+  private static final int PAGE_ENTRIES = 200;
+  private static final Json<Page> FORMAT = new Json<>("query-log", 1, Page.class);
+
+  /** Pages are numbered from 0 for the life of the project; the oldest query comes first. */
+  private record Page(long number, List<LoggedQuery> queries) {}
+
+  private record Versioned(Page page, long version) {}
+
+  private final MetadataStore store;
+  private final int limit;
+  private final int ring;
+
+  LogPages(MetadataStore store, int limit) {
+    this.store = store;
+    this.limit = limit;
+    ring = limit / PAGE_ENTRIES + 1;
+  }
+
+  void append(String project, List<LoggedQuery> queries) throws IOException {
+    List<LoggedQuery> left = queries.subList(Math.max(0, queries.size() - limit), queries.size());
+    while (!left.isEmpty()) {
+      Versioned open = load(keyOf(project));
+      Page page = open.page();
+      if (page.queries().size() >= PAGE_ENTRIES) {
+        seal(project, page);
+        page = new Page(page.number() + 1, List.of());
+      }
+      int taken = Math.min(left.size(), PAGE_ENTRIES - page.queries().size());
+      Page next =
+          new Page(
+              page.number(),
+              Stream.concat(page.queries().stream(), left.stream().limit(taken)).toList());
+      if (store.compareAndSet(keyOf(project), open.version(), FORMAT.write(next))) {
+        left = left.subList(taken, left.size());
+      }
+    }
+  }
+
+  /** A full page never changes, so it does not matter which server files it. */
+  private void seal(String project, Page page) throws IOException {
+    String key = keyOf(project) + "." + page.number() % ring;
+    Versioned old;
+    do {
+      old = load(key);
+    } while ((old.version() == MetadataStore.ABSENT || old.page().number() < page.number())
+        && !store.compareAndSet(key, old.version(), FORMAT.write(page)));
+  }
+
+  /** The newest first. */
+  List<LoggedQuery> read(String project) throws IOException {
+    NavigableMap<Long, List<LoggedQuery>> pages = new TreeMap<>();
+    for (String key : keysOf(project)) {
+      Page page = load(key).page();
+      pages.merge(
+          page.number(), page.queries(), (one, other) -> one.size() > other.size() ? one : other);
+    }
+    return pages.descendingMap().values().stream()
+        .flatMap(page -> Lists.reverse(page).stream())
+        .limit(limit)
+        .sorted(Comparator.comparingLong(LoggedQuery::time).reversed())
+        .toList();
+  }
+
+  void delete(String project) throws IOException {
+    for (String key : keysOf(project)) {
+      Optional<MetadataStore.Entry> entry = store.get(key);
+      while (entry.isPresent() && !store.delete(key, entry.get().version())) {
+        entry = store.get(key);
+      }
+    }
+  }
+
+  /** The open page first, so that one which is filed meanwhile is not missed. */
+  private List<String> keysOf(String project) throws IOException {
+    String open = keyOf(project);
+    return store.list(FOLDER).stream()
+        .map(name -> FOLDER + "/" + name)
+        .filter(key -> key.equals(open) || key.startsWith(open + "."))
+        .toList();
+  }
+
+  private Versioned load(String key) throws IOException {
+    Optional<MetadataStore.Entry> entry = store.get(key);
+    return entry.isEmpty()
+        ? new Versioned(new Page(0, List.of()), MetadataStore.ABSENT)
+        : new Versioned(
+            FORMAT.read(entry.get().content(), "The document " + key), entry.get().version());
+  }
+
+  private static String keyOf(String project) {
+    return FOLDER + "/" + project.toLowerCase(Locale.ROOT);
+  }
+}

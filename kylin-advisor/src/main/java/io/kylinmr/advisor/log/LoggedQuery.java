@@ -1,0 +1,103 @@
+package io.kylinmr.advisor.log;
+
+import com.google.common.collect.Lists;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.UnanswerableException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of the log. It has no parameter's value.
+ *
+ * @param time when it ended, in UTC milliseconds
+ * @param sql cut short where it is very long, as is {@code reason}
+ */
+public record LoggedQuery(
+    long time,
+    String user,
+    String sql,
+    Outcome outcome,
+    @Nullable String reason,
+    long durationMs,
+    long rowsReturned,
+    List<Scan> scans) {
+  private static final int MAX_SQL = 4000;
+  private static final int MAX_REASON = 500;
+
+  /** How a query ended. One that was not valid, or was stopped, is not logged. */
+  public enum Outcome {
+    ANSWERED,
+    PUSHED_DOWN,
+    REFUSED,
+    OVER_LIMIT
+  }
+
+  /** One read of a cube, with the columns of {@link QueryResult.Dimensions} as ALIAS.COLUMN. */
+  public record Scan(
+      String cube,
+      long cuboid,
+      List<String> stored,
+      List<String> needed,
+      List<String> filtered,
+      long cells) {}
+
+  public static LoggedQuery of(
+      long time, String user, String sql, Duration took, QueryResult result) {
+    return new LoggedQuery(
+        time,
+        user,
+        cut(sql, MAX_SQL),
+        result.pushedDown() ? Outcome.PUSHED_DOWN : Outcome.ANSWERED,
+        null,
+        took.toMillis(),
+        result.rows().size(),
+        result.scans().stream().map(LoggedQuery::scanOf).toList());
+  }
+
+  public static LoggedQuery of(
+      long time, String user, String sql, Duration took, InvalidInputException refusal) {
+    return new LoggedQuery(
+        time,
+        user,
+        cut(sql, MAX_SQL),
+        refusal instanceof UnanswerableException ? Outcome.REFUSED : Outcome.OVER_LIMIT,
+        cut(String.valueOf(refusal.getMessage()), MAX_REASON),
+        took.toMillis(),
+        0,
+        List.of());
+  }
+
+  private static Scan scanOf(QueryResult.Scan scan) {
+    QueryResult.Dimensions columns = scan.dimensions();
+    return new Scan(
+        scan.cube(),
+        scan.cuboid(),
+        names(columns.stored()),
+        names(columns.needed()),
+        names(columns.filtered()),
+        scan.cells());
+  }
+
+  private static List<String> names(List<ColumnRef> columns) {
+    return Lists.transform(columns, ColumnRef::toString);
+  }
+
+  private static String cut(String text, int length) {
+    return text.length() <= length
+        ? text
+        : text.substring(
+                0, Character.isHighSurrogate(text.charAt(length - 1)) ? length - 1 : length)
+            + "\u2026";
+  }
+
+  public boolean isSqlWhole() {
+    return !sql.endsWith("\u2026");
+  }
+
+  public List<Scan> scansOf(String cube) {
+    return scans.stream().filter(scan -> scan.cube().equalsIgnoreCase(cube)).toList();
+  }
+}

@@ -1,0 +1,96 @@
+package io.kylinmr.advisor.log;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.kylinmr.advisor.AdvisorSettings;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.store.MetadataStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Each project's latest queries. A query only joins a queue in memory, which another thread writes
+ * out; a crash loses what came in the last few seconds.
+ */
+public final class QueryLog implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(QueryLog.class);
+  private static final int WRITE_SECONDS = 3;
+
+  /** If the store cannot keep up, queries go unlogged rather than wait or fill the heap. */
+  private static final int MOST_WAITING = 20_000;
+
+  private record Waiting(String project, LoggedQuery query) {}
+
+  private final boolean enabled;
+  private final LogPages pages;
+  private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
+  private final ScheduledExecutorService writer =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("query-log").setDaemon(true).build());
+  private final Future<?> writing;
+
+  public QueryLog(MetadataStore store, Settings settings) {
+    int limit = settings.get(AdvisorSettings.LOG_ENTRIES);
+    enabled = limit > 0;
+    pages = new LogPages(store, limit);
+    writing =
+        writer.scheduleWithFixedDelay(this::flush, WRITE_SECONDS, WRITE_SECONDS, TimeUnit.SECONDS);
+  }
+
+  /** Never waits and never fails. */
+  public void add(String project, LoggedQuery query) {
+    if (enabled && !waiting.offer(new Waiting(project, query))) {
+      LOG.debug("The query log is behind, and leaves a query out");
+    }
+  }
+
+  /** The newest first, with all that this server has added. */
+  public List<LoggedQuery> read(String project) throws IOException {
+    flush();
+    return pages.read(project);
+  }
+
+  /** For a deleted project, whose namesake must not inherit its queries. */
+  public void forget(String project) throws IOException {
+    flush();
+    pages.delete(project);
+  }
+
+  private synchronized void flush() {
+    List<Waiting> taken = new ArrayList<>();
+    waiting.drainTo(taken);
+    Map<String, List<LoggedQuery>> byProject = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    taken.forEach(
+        each ->
+            byProject
+                .computeIfAbsent(each.project(), first -> new ArrayList<>())
+                .add(each.query()));
+    byProject.forEach(
+        (project, queries) -> {
+          try {
+            pages.append(project, queries);
+          } catch (IOException | RuntimeException e) {
+            LOG.warn(
+                "{} queries of project {} may not have been logged", queries.size(), project, e);
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    writing.cancel(false);
+    writer.shutdown();
+    flush();
+  }
+}

@@ -1,0 +1,143 @@
+package io.kylinmr.advisor.sample;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.query.api.QueryPart;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Rows drawn independently and with equal chances from a flat table. Safe for many threads. */
+public final class RowSample implements QueryPart.Traits {
+  private static final long ODD = 0x9E3779B97F4A7C15L;
+
+  private final List<ColumnRef> names;
+  private final List<SampledColumn> columns;
+  private final int size;
+  private final double sourceRows;
+  private final Map<BitSet, Frequencies> counted = new HashMap<>();
+  private final long[] hashes;
+  private final long[] slots;
+  private final int[] repeats;
+
+  /**
+   * @param rows as text: dates and timestamps as SQL writes them, and binary in hex
+   * @param fraction the chance that each of the table's rows had
+   */
+  public RowSample(List<ColumnRef> names, List<List<@Nullable String>> rows, double fraction) {
+    this.names = List.copyOf(names);
+    columns =
+        IntStream.range(0, names.size())
+            .mapToObj(index -> SampledColumn.parse(rows, index, names.get(index).type()))
+            .toList();
+    size = rows.size();
+    sourceRows = size / fraction;
+    hashes = new long[size];
+    slots = new long[Integer.highestOneBit(size + 1) * 4];
+    repeats = new int[slots.length];
+  }
+
+  public List<ColumnRef> columns() {
+    return names;
+  }
+
+  public SampledColumn column(ColumnRef name) {
+    return columns.get(indexOf(name));
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public double sourceRows() {
+    return sourceRows;
+  }
+
+  @Override
+  public double cardinality(ColumnRef column) {
+    return extrapolate(List.of(column));
+  }
+
+  @Override
+  public boolean hasNulls(ColumnRef column) {
+    return column(column).hasNulls();
+  }
+
+  /** The combinations of these columns' values in the sample. */
+  public int seen(Collection<ColumnRef> some) {
+    return frequencies(some).keys();
+  }
+
+  /** The same in the whole table, as an estimate. */
+  public double distinct(Collection<ColumnRef> some) {
+    double product = some.stream().mapToDouble(this::cardinality).reduce(1, (a, b) -> a * b);
+    return Math.min(product, extrapolate(some));
+  }
+
+  private double extrapolate(Collection<ColumnRef> some) {
+    return frequencies(some).keysIn(sourceRows / Math.max(1, size));
+  }
+
+  /** All rows, with these columns. */
+  public List<RowBatch> batches(List<ColumnRef> wanted) {
+    List<SampledColumn> read = wanted.stream().map(this::column).toList();
+    List<RowBatch> batches = new ArrayList<>();
+    for (int start = 0; start < size; start += RowBatch.CAPACITY) {
+      RowBatch batch = new RowBatch(wanted.stream().map(ColumnRef::type).toList());
+      batch.setSize(Math.min(RowBatch.CAPACITY, size - start));
+      for (int index = 0; index < read.size(); index++) {
+        SampledColumn column = read.get(index);
+        for (int row = 0; row < batch.size(); row++) {
+          batch.column(index).set(row, column.values().get(column.ids()[start + row]));
+        }
+      }
+      batches.add(batch);
+    }
+    return batches;
+  }
+
+  private synchronized Frequencies frequencies(Collection<ColumnRef> some) {
+    BitSet key = new BitSet();
+    some.forEach(column -> key.set(indexOf(column)));
+    return counted.computeIfAbsent(key, this::count);
+  }
+
+  private Frequencies count(BitSet key) {
+    Arrays.fill(hashes, 0);
+    key.stream().forEach(index -> mixIn(columns.get(index).ids()));
+    Arrays.fill(repeats, 0);
+    int shift = Long.numberOfLeadingZeros(slots.length - 1L);
+    // How many keys have come at least once, twice, three and four times.
+    int[] atLeast = new int[6];
+    for (long hash : hashes) {
+      int slot = (int) (hash >>> shift);
+      while (repeats[slot] != 0 && slots[slot] != hash) {
+        slot = (slot + 1) & (slots.length - 1);
+      }
+      slots[slot] = hash;
+      atLeast[Math.min(5, ++repeats[slot])]++;
+    }
+    return new Frequencies(
+        atLeast[1], atLeast[1] - atLeast[2], atLeast[2] - atLeast[3], atLeast[3] - atLeast[4]);
+  }
+
+  private void mixIn(int[] ids) {
+    for (int row = 0; row < ids.length; row++) {
+      hashes[row] = (Long.rotateLeft(hashes[row], 29) + ids[row]) * ODD;
+    }
+  }
+
+  private int indexOf(ColumnRef name) {
+    int index = names.indexOf(name);
+    checkArgument(index >= 0, "%s was not sampled", name);
+    return index;
+  }
+}

@@ -1,0 +1,52 @@
+package io.kylinmr.server.service;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import io.kylinmr.advisor.AdvisorSettings;
+import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.advisor.sample.Sampler;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.source.hive.Hive;
+import io.kylinmr.source.hive.flat.SourceSample;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Draws samples from Hive, and keeps the latest for a designer who changes one thing at a time. */
+final class Samples {
+  private static final int KEPT = 4;
+  private static final Duration KEPT_FOR = Duration.ofMinutes(10);
+
+  private record Rows(Model model, TimeRange range, List<String> nullStrings) {}
+
+  private final Hive hive;
+  private final int wanted;
+  private final Cache<Rows, RowSample> latest =
+      CacheBuilder.newBuilder().maximumSize(KEPT).expireAfterWrite(KEPT_FOR).softValues().build();
+
+  Samples(Hive hive, Settings settings) {
+    this.hive = hive;
+    wanted = settings.get(AdvisorSettings.SAMPLE_ROWS);
+  }
+
+  Sampler of(TimeRange range, List<String> nullStrings, boolean reuse) {
+    return (model, columns) -> {
+      Rows rows = new Rows(model, range, nullStrings);
+      RowSample known = reuse ? latest.getIfPresent(rows) : null;
+      if (known != null && known.columns().containsAll(columns)) {
+        return known;
+      }
+      List<ColumnRef> all =
+          Stream.concat(columns.stream(), known == null ? Stream.empty() : known.columns().stream())
+              .distinct()
+              .toList();
+      SourceSample drawn = SourceSample.of(hive, model, all, range, nullStrings, wanted);
+      RowSample sample = new RowSample(all, drawn.rows(), drawn.fraction());
+      latest.put(rows, sample);
+      return sample;
+    };
+  }
+}
