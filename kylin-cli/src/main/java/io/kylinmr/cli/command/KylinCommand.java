@@ -38,6 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       SampleCommand.class,
       QueryCommand.class,
+      QueriesCommand.class,
       ApplyCommand.class,
       ExportCommand.class,
       ImportCommand.class,
@@ -47,6 +48,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       BuildCommand.class,
       RefreshCommand.class,
       MergeCommand.class,
+      EstimateCommand.class,
+      AdviseCommand.class,
       OptimizeCommand.class,
       JobsCommand.class,
       PauseCommand.class,

@@ -56,6 +56,12 @@ public final class StatisticsView {
     lines.add("Source size(MB): " + megabytes(segment.path("source_bytes").asLong()));
     lines.add(
         "Expansion rate: " + Units.decimal(100 * segment.path("expansion_rate").asDouble()) + "%");
+    if (segment.hasNonNull("expansion_warning")) {
+      lines.add(
+          "Warning: "
+              + segment.path("expansion_warning").asText()
+              + " `advise` proposes a smaller cube.");
+    }
     for (JsonNode dimension : segment.path("dimensions")) {
       int bytes = (dimension.path("bits").asInt() + Byte.SIZE - 1) / Byte.SIZE;
       lines.add(

@@ -67,6 +67,10 @@ class KylinCommandTest {
         "user grant ann sales | a PROJECT and a ROLE",
         "user grant ann sales boss | ROLE",
         "user revoke ann sales --server-admin | either a PROJECT or",
+        "estimate | a cube's name, or a cube_desc file",
+        "estimate no-such.json | no-such.json: there is no such file",
+        "advise c --budget lots | is not a size",
+        "advise --from-sql pom.xml | needs --project",
         "hive | either -e SQL or -f FILE"
       })
   void aMistakeExitsWithTwoAndStartsNothing(String call, String message) {

@@ -1,0 +1,200 @@
+package io.kylinmr.cli.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Rest;
+import io.kylinmr.cli.client.Session;
+import io.kylinmr.cli.output.AdviceView;
+import io.kylinmr.cli.shell.Statements;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "advise",
+    description = "Propose a smaller or faster cube, or design one for a file of queries.",
+    footer = {
+      "%nNothing changes without --apply, or an apply of the output.",
+      Subcommand.EXAMPLE + "advise sample_sales --output better.json",
+      "  kylin.sh advise --project shop --from-sql queries.sql --apply"
+    })
+final class AdviseCommand extends DataCommand {
+  private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,18}(?:\\.\\d+)?) ?([KMGT]?)B?");
+
+  @Mixin DesignSubject subject = new DesignSubject();
+
+  @Option(
+      names = "--from-sql",
+      paramLabel = "FILE",
+      description = "Design a model and a cube for these queries.")
+  @Nullable Path sqlFile;
+
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description = "With --from-sql, what to call them. Default: the fact table's name.")
+  @Nullable String name;
+
+  @Option(
+      names = "--budget",
+      paramLabel = "SIZE",
+      description = "The most that the cube may take, such as 500MB.")
+  @Nullable String budget;
+
+  @Option(
+      names = "--only",
+      paramLabel = "ID",
+      description = "Take just this proposal. It may be repeated.")
+  List<String> only = new ArrayList<>();
+
+  @Option(
+      names = "--output",
+      paramLabel = "PATH",
+      description =
+          "Write the cube_desc to this file; with --from-sql, the definitions to this folder.")
+  @Nullable Path output;
+
+  @Option(names = "--apply", description = "Save the definitions, as apply would.")
+  boolean apply;
+
+  private final ObjectNode body = Rest.body();
+
+  @Override
+  void prepare() throws IOException {
+    if (budget != null) {
+      body.put("budget", bytesOf(budget));
+    }
+    if (sqlFile == null) {
+      if (name != null) {
+        throw CommandException.mistake("--name goes only with --from-sql.");
+      }
+      subject.prepare();
+      only.forEach(id -> body.withArrayProperty("only").add(id));
+      return;
+    }
+    if (subject.project == null
+        || !subject.names.isEmpty()
+        || !only.isEmpty()
+        || subject.start != null
+        || subject.end != null) {
+      throw CommandException.mistake(
+          "--from-sql needs --project, and takes no cube, --only, --start or --end.");
+    }
+    List<String> queries = Statements.of(DesignFiles.read(sqlFile));
+    if (queries.isEmpty()) {
+      throw CommandException.mistake(
+          "%s has no query. Separate queries with semicolons.".formatted(sqlFile));
+    }
+    queries.forEach(
+        body.put("project", subject.project).put("name", name).putArray("queries")::add);
+  }
+
+  private static long bytesOf(String size) {
+    Matcher parts = SIZE.matcher(size);
+    if (!parts.matches()) {
+      throw CommandException.mistake(
+          "'%s' is not a size. Write one like 500MB or 2GB.".formatted(size));
+    }
+    int unit =
+        parts.group(2).isEmpty() ? 0 : "KMGT".indexOf(parts.group(2).toUpperCase(Locale.ROOT)) + 1;
+    return Math.round(Double.parseDouble(parts.group(1)) * Math.pow(1024, unit));
+  }
+
+  @Override
+  int run(Session session) throws IOException {
+    return sqlFile == null ? improve(session.rest()) : design(session.rest());
+  }
+
+  private int improve(Rest rest) throws IOException {
+    JsonNode advice = subject.ask(rest, "advise", body);
+    terminal().report(format, advice, AdviceView.rows(advice), AdviceView.report(advice));
+    advice.path("notes").forEach(note -> terminal().remark(format, note.asText()));
+    String text = DesignFiles.textOf(advice.path("cube_desc"));
+    String project = advice.path("project").asText();
+    String cube = advice.at("/after/cube").asText();
+    if (output != null) {
+      DesignFiles.write(output, text);
+      terminal().note("Wrote %s.".formatted(output));
+    }
+    if (apply) {
+      Map<String, String> files = new LinkedHashMap<>(Map.of("cube_desc/" + cube + ".json", text));
+      subject.model().ifPresent(model -> files.put("model_desc/model.json", model));
+      save(rest, project, files);
+      terminal().note("Saved. `optimize %s` brings its segments up to date.".formatted(cube));
+    } else if (!advice.path("proposals").isEmpty()) {
+      terminal()
+          .note(
+              output == null
+                  ? "Nothing has changed. --output writes the definition, and --apply saves it."
+                  : "Nothing has changed. Next: `apply %s --project %s`, then `optimize %s`."
+                      .formatted(output, project, cube));
+    }
+    return 0;
+  }
+
+  private int design(Rest rest) throws IOException {
+    JsonNode designed = rest.post("/design/from_sql", body);
+    terminal()
+        .report(
+            format, designed, AdviceView.designRows(designed), AdviceView.designReport(designed));
+    designed.path("notes").forEach(note -> terminal().remark(format, note.asText()));
+    Map<String, String> files = new LinkedHashMap<>();
+    List<String> builds = new ArrayList<>();
+    for (JsonNode cube : designed.path("cubes")) {
+      builds.add("`build " + cube.path("name").asText() + "`");
+      for (String kind : List.of("model_desc", "cube_desc")) {
+        files.put(
+            kind + "/" + cube.path("name").asText() + ".json", DesignFiles.textOf(cube.path(kind)));
+      }
+    }
+    if (files.isEmpty()) {
+      throw CommandException.failure("There is no cube to design for these queries.");
+    }
+    if (output != null) {
+      for (Map.Entry<String, String> file : files.entrySet()) {
+        DesignFiles.write(output.resolve(file.getKey()), file.getValue());
+        terminal().note("Wrote %s.".formatted(output.resolve(file.getKey())));
+      }
+    }
+    if (apply) {
+      save(rest, requireNonNull(subject.project), files);
+      terminal().note("Saved. Next: %s.".formatted(String.join(", ", builds)));
+    } else {
+      terminal()
+          .note(
+              output == null
+                  ? "Nothing was saved. --output writes the definitions, and --apply saves them."
+                  : "Nothing was saved. Next: `apply %s --project %s`, then %s."
+                      .formatted(output, subject.project, String.join(", ", builds)));
+    }
+    return 0;
+  }
+
+  private void save(Rest rest, String project, Map<String, String> files) throws IOException {
+    ObjectNode request = Rest.body().put("project", project);
+    files.forEach(
+        (path, text) ->
+            request
+                .withArrayProperty("files")
+                .addObject()
+                .put("path", path)
+                .put("content", text.getBytes(UTF_8)));
+    rest.post("/definitions", request)
+        .path("notes")
+        .forEach(note -> terminal().note(note.asText()));
+  }
+}
