@@ -1,0 +1,84 @@
+package io.kylinmr.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Stopwatch;
+import io.kylinmr.advisor.estimate.Estimate;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.job.Job;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.server.Kylin;
+import io.kylinmr.server.service.BuildRequest;
+import io.kylinmr.server.service.Designs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+
+/** An estimate, and then the build that it is of, in a new installation. */
+public final class EstimateRun {
+  static final String HEADER =
+      "| Workload | Estimated MB | Real MB | Error | Error in rows | Expansion: estimated, real | Estimate, s | Build, s | Ratio | Build as estimated, s |\n"
+          + "|---|---|---|---|---|---|---|---|---|---|";
+
+  private static final double MEGABYTE = 1 << 20;
+
+  private EstimateRun() {}
+
+  /** Takes a scratch folder, the file to report to, a workload and the file of its rows. */
+  public static void main(String[] args) throws IOException, InterruptedException {
+    Workload workload = Workload.valueOf(args[2]);
+    try (Kylin kylin = Kylin.open(Path.of(args[0], "data"), Settings.DEFAULTS)) {
+      new BenchCube(workload, Path.of(args[3])).define(kylin, "");
+      // Any call starts HBase, which is no part of either time.
+      kylin.storage().dropTable("none");
+      Stopwatch estimating = Stopwatch.createStarted();
+      Estimate estimate =
+          kylin.designs().estimate(kylin.designs().saved(BenchCube.NAME), Designs.Scope.ALL);
+      double seconds = estimating.elapsed().toMillis() / 1000.0;
+      Stopwatch building = Stopwatch.createStarted();
+      Segment.Contents real = build(kylin, BenchCube.NAME);
+      double buildSeconds = building.elapsed().toMillis() / 1000.0;
+      Files.writeString(
+          Path.of(args[1]),
+          String.format(
+              Locale.ROOT,
+              "| %s | %.1f | %.1f | %+.0f%% | %+.0f%% | %.0f%%, %.0f%% | %.1f | %.1f | %.2f | %.0f |",
+              workload.label(),
+              estimate.bytes() / MEGABYTE,
+              (double) real.bytes() / MEGABYTE,
+              100 * (estimate.bytes() / (double) real.bytes() - 1),
+              100 * (estimate.cells() / (double) real.cells() - 1),
+              100 * estimate.expansion(),
+              100.0 * (double) real.bytes() / (double) real.sourceBytes(),
+              seconds,
+              buildSeconds,
+              seconds / buildSeconds,
+              estimate.buildSeconds()));
+    }
+    System.exit(0);
+  }
+
+  static Segment.Contents build(Kylin kylin, String cube) throws IOException, InterruptedException {
+    return await(kylin, kylin.builds().submit(wholeOf(cube)), cube);
+  }
+
+  static BuildRequest wholeOf(String cube) {
+    return new BuildRequest(cube, null, null, false, Map.of(), "ADMIN");
+  }
+
+  /** Returns what the cube's one segment then holds. */
+  static Segment.Contents await(Kylin kylin, Job submitted, String cube)
+      throws IOException, InterruptedException {
+    Job job = submitted;
+    while (job.status().isActive()) {
+      Thread.sleep(20);
+      job = kylin.jobs().get(job.id());
+    }
+    if (job.failure() != null) {
+      throw new IOException(job.failure().message());
+    }
+    return requireNonNull(kylin.cubes().get(cube).readySegments().get(0).contents());
+  }
+}
