@@ -22,6 +22,7 @@
     <module>kylin-storage-hbase</module>
     <module>kylin-query</module>
     <module>kylin-advisor</module>
+    <module>kylin-console</module>
     <module>kylin-server</module>
     <module>kylin-cli</module>
     <module>kylin-bench</module>
@@ -119,6 +120,11 @@
       <dependency>
         <groupId>io.kylinmr</groupId>
         <artifactId>kylin-advisor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -23,6 +23,16 @@
       <artifactId>kylin-advisor</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-console</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars</groupId>
+      <artifactId>webjars-locator-lite</artifactId>
+      <version>1.1.5</version>
+    </dependency>
+    <dependency>
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
     </dependency>
@@ -107,4 +117,22 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The browser's driver is 200 MB, which a build without tests should not fetch. -->
+    <profile>
+      <id>browser</id>
+      <activation>
+        <property><name>!maven.test.skip</name></property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>playwright</artifactId>
+          <version>1.64.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

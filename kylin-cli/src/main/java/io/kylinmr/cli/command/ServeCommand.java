@@ -18,6 +18,8 @@ abstract class ServeCommand extends Subcommand {
                     .put("lasting", lasting)
                     .put("password", System.getenv(Session.PASSWORD_VARIABLE)));
     terminal().result(StatusCommand.describe(server));
+    terminal()
+        .result("Its web console is at " + server.path("url").asText().replaceFirst("api$", ""));
     if (server.hasNonNull("new_password")) {
       terminal()
           .result(

@@ -98,6 +98,14 @@ public final class Catalog implements CubeDefinitions {
     }
   }
 
+  /** A project's cubes as applying these files would leave them. It saves nothing. */
+  public List<DeclaredCube> cubesAfter(List<DefinitionFile> files, String project)
+      throws IOException {
+    return Proposal.of(files, project, load().projects(), environment).changed().stream()
+        .flatMap(changed -> changed.cubes().values().stream())
+        .toList();
+  }
+
   /**
    * Deletes all of these tables or models, or none; or a project, named as its own member.
    *

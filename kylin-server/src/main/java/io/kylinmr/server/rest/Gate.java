@@ -56,7 +56,12 @@ final class Gate {
       refusal = "Log in with a user name and password, by HTTP Basic authentication.";
     }
     if (caller.isEmpty()) {
-      request.header("WWW-Authenticate", "Basic realm=\"Kylin MR\", charset=\"UTF-8\"");
+      // A browser answers Basic with a password box of its own, over a page's sign-in form.
+      request.header(
+          "WWW-Authenticate",
+          request.header("X-Requested-With") == null
+              ? "Basic realm=\"Kylin MR\", charset=\"UTF-8\""
+              : "Cookie realm=\"Kylin MR\"");
       throw new UnauthorizedResponse(refusal);
     }
     request.attribute(CALLER, caller.get());

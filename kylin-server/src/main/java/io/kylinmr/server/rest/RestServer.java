@@ -59,7 +59,7 @@ public final class RestServer implements Closeable {
                     request
                         .header("Cache-Control", "no-store")
                         .header("X-Content-Type-Options", "nosniff");
-                    if (!api.isPublic(request)) {
+                    if (!api.isPublic(request) && !ConsoleFiles.has(request)) {
                       gate.admit(request);
                     }
                   });
@@ -84,8 +84,11 @@ public final class RestServer implements Closeable {
               new ProjectRoutes(kylin.catalog(), kylin.users(), kylin.queryLog()).addTo(api);
               new ModelRoutes(kylin.catalog()).addTo(api);
               new SaveRoutes(kylin.catalog()).addTo(api);
+              new DraftRoutes(kylin.catalog()).addTo(api);
               new SourceRoutes(kylin).addTo(api);
+              new TableDataRoutes(kylin).addTo(api);
               new BackupRoutes(kylin.backups()).addTo(api);
+              new ConsoleFiles().addTo(config.routes);
               more.accept(api);
             });
   }

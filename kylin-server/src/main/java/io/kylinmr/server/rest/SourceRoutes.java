@@ -82,17 +82,20 @@ final class SourceRoutes {
   }
 
   private JsonNode one(Context request) throws IOException {
+    return json(namedTable(kylin, request));
+  }
+
+  static Table namedTable(Kylin kylin, Context request) throws IOException {
     String project = request.pathParam("project");
     TableName name = TableName.parse(request.pathParam("table"));
-    return json(
-        kylin
-            .catalog()
-            .table(project, name)
-            .orElseThrow(
-                () ->
-                    new NotFoundException(
-                        "Project '%s' has no table %s. Load it from Hive first."
-                            .formatted(project, name))));
+    return kylin
+        .catalog()
+        .table(project, name)
+        .orElseThrow(
+            () ->
+                new NotFoundException(
+                    "Project '%s' has no table %s. Load it from Hive first."
+                        .formatted(project, name)));
   }
 
   private static List<TableName> namedTables(Context request) {
@@ -142,7 +145,7 @@ final class SourceRoutes {
             .map(SourceRoutes::imported));
   }
 
-  private static JsonNode imported(ProjectTables.Imported imported) {
+  static JsonNode imported(ProjectTables.Imported imported) {
     CsvImport.Result result = imported.result();
     ObjectNode json =
         Api.object()

@@ -192,6 +192,9 @@ class AccessTest {
         || route.path().startsWith("/tables/hive")) {
       assertThat(route.access()).isEqualTo(Access.SERVER_ADMIN);
     }
+    if (route.path().endsWith("/profile")) {
+      assertThat(route.access()).as("it shows source rows").isEqualTo(Access.admin(Target.PROJECT));
+    }
     if (List.of("/hive", "/import", "/backup", "/restore").contains(route.path())) {
       assertThat(route.access()).isEqualTo(Access.OWNER);
     }

@@ -1,0 +1,63 @@
+/** Says "signed-out" when the server no longer knows the session. */
+export const server = new EventTarget();
+
+/**
+ * A path whose `${parts}` are escaped.
+ * @param {TemplateStringsArray} fixed
+ * @param {(string | number)[]} parts
+ */
+export function path(fixed, ...parts) {
+  return String.raw(fixed, ...parts.map(encodeURIComponent));
+}
+
+/**
+ * @template T
+ * @param {"GET" | "POST" | "PUT" | "DELETE"} method
+ * @param {string} route
+ * @param {object} [body] a file goes as it is, and anything else as JSON
+ * @param {{ signal?: AbortSignal, headers?: Record<string, string> }} [options]
+ * @returns {Promise<T>}
+ */
+export async function call(method, route, body, { signal, headers } = {}) {
+  const isFile = body instanceof File;
+  const response = await fetch(`/kylin/api${route}`, {
+    method,
+    signal,
+    headers: { "X-Requested-With": "fetch", "Content-Type": isFile ? "text/csv" : "application/json", ...headers },
+    body: isFile ? body : JSON.stringify(body),
+  }).catch((cause) => {
+    throw signal?.aborted ? cause : new Error("The server does not answer. Check that it is running, and try again.");
+  });
+  const text = await response.text();
+  if (response.ok) {
+    // A cuboid's id has up to 63 bits, and a number here holds 53.
+    return JSON.parse(text.replace(/"(id|parent|cuboid)":(\d{16,})/g, '"$1":"$2"') || "null");
+  }
+  if (response.status === 401) {
+    server.dispatchEvent(new Event("signed-out"));
+  }
+  const isOurs = response.headers.get("Content-Type")?.includes("json");
+  throw new Error(isOurs ? JSON.parse(text).msg : `The server answered with status ${response.status}.`);
+}
+
+/**
+ * @template T
+ * @param {string} route
+ * @returns {Promise<T>}
+ */
+export const get = (route) => call("GET", route);
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @type {(project: string) => Promise<Api.Table[]>} */
+export const tablesOf = (project) => get(path`/tables?project=${project}`);
+
+/** @type {(project: string) => Promise<Api.Model[]>} */
+export const modelsOf = (project) => get(path`/models?projectName=${project}`);
+
+/** @type {(project: string) => Promise<Api.Cube[]>} */
+export const cubesOf = (project) => get(path`/cubes?projectName=${project}`);
+
+/** @type {(cube: string) => Promise<Api.CubeDesc>} */
+export const descriptorOf = (cube) => get(path`/cube_desc/${cube}/desc`);

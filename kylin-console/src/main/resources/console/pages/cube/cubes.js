@@ -1,0 +1,61 @@
+import { html } from "lit-html";
+import { inProject } from "../../core/address.js";
+import { cubesOf, modelsOf, tablesOf } from "../../core/api.js";
+import { bytes, count } from "../../core/format.js";
+import { may } from "../../core/session.js";
+import { button, empty, heading, link, table, when } from "../../ui/parts.js";
+import { Remote } from "../../ui/work.js";
+import { cubeBadges, expansion, freshness } from "./facts.js";
+
+/** @type {Page} */
+export function cubesPage(place) {
+  const { project } = place;
+  const cubes = new Remote(
+    place,
+    () => cubesOf(project),
+    () => 5000,
+  );
+  const groundwork = new Remote(place, () => Promise.all([tablesOf(project), modelsOf(project)]));
+  const create = button("New cube", inProject(project, "new-cube"), { look: "primary", symbol: "plus-lg" });
+
+  /** @param {[Api.Table[], Api.Model[]]} found */
+  function firstSteps([tables, models]) {
+    const [text, next] = models.length
+      ? ["Choose the dimensions and measures that your queries need.", create]
+      : tables.length
+        ? [
+            "A cube is designed on a model, so make one first.",
+            button("New model", inProject(project, "new-model"), { look: "primary" }),
+          ]
+        : ["A cube starts from a table.", button("Add a table", inProject(project, "tables"), { look: "primary" })];
+    return may("admin", project)
+      ? empty("box", "No cubes yet", text, next)
+      : empty("box", "No cubes yet", "An admin of this project can design one.");
+  }
+
+  /** @param {Api.Cube[]} all */
+  const listing = (all) => html`
+    <div class="card">
+      ${table(all, [
+        [
+          "Cube",
+          (cube) =>
+            html`${link(cube.name, inProject(project, "cubes", cube.name))}<div class="quiet">${cube.model}</div>`,
+        ],
+        ["Status", cubeBadges],
+        ["Data up to", (cube) => html`${freshness(cube)[0]}<div class="quiet">${freshness(cube)[1]}</div>`],
+        ["Segments", (cube) => count(cube.segments.length), "end"],
+        ["Source rows", (cube) => count(cube.input_records_count), "end"],
+        ["Size", (cube) => bytes(cube.size_bytes), "end"],
+        ["Expansion", expansion, "end"],
+      ])}
+    </div>`;
+
+  return () => [
+    heading("Cubes", {
+      lead: "Aggregates that are worked out before anyone asks.",
+      actions: when(cubes.value?.length && may("admin", project), create),
+    }),
+    cubes.show((all) => (all.length ? listing(all) : groundwork.show(firstSteps))),
+  ];
+}

@@ -1,0 +1,91 @@
+import { html } from "lit-html";
+import { go, inProject, withSearch } from "../../core/address.js";
+import { call, get, path } from "../../core/api.js";
+import { count, counted } from "../../core/format.js";
+import { isServerAdmin, may } from "../../core/session.js";
+import { ask, tell } from "../../ui/dialog.js";
+import { grid } from "../../ui/grid.js";
+import { button, card, heading, table, when } from "../../ui/parts.js";
+import { Action, Remote } from "../../ui/work.js";
+
+const NUMERIC = /^(tinyint|smallint|int|bigint|float|double|decimal)/;
+
+/** @type {(project: string, names: string[]) => Promise<void>} */
+export async function loadFromHive(project, names) {
+  /** @type {{ notes: string[] }} */
+  const { notes } = await call("POST", path`/tables/${names.join(",")}/${project}`);
+  tell(`Loaded ${counted(names.length, "table")} from Hive.`, notes);
+}
+
+/** @type {Page} */
+export function tablePage(place) {
+  const { project, name } = place;
+  /** @type {Remote<Api.Table>} */
+  const definition = new Remote(place, () => get(path`/tables/${project}/${name}`));
+  /** @type {Remote<Api.Profile> | null} */
+  const profile = may("admin", project) ? new Remote(place, () => get(path`/tables/${project}/${name}/profile`)) : null;
+  const action = new Action();
+
+  const reload = () => loadFromHive(project, [name]).then(() => Promise.all([definition.reload(), profile?.reload()]));
+  const unload = () => call("DELETE", path`/tables/${name}/${project}`).then(() => go(inProject(project, "tables")));
+  const remove = () =>
+    ask({
+      title: `Take ${name} out of ${project}?`,
+      body: () => "This removes the table's definition from the project. Hive keeps the table and its rows.",
+      destructive: true,
+      confirm: ["Take out", unload],
+    });
+
+  /** @param {Api.Table} found */
+  function columns(found) {
+    const read = profile?.value;
+    /** @type {(figure: "cardinality" | "nulls") => (column: unknown, index: number) => string} */
+    const figure = (which) => (_, index) => count(read?.columns[index]?.[which] ?? 0);
+    /** @type {Parameters<typeof table<Api.Table["columns"][number]>>[1]} */
+    const shown = [
+      ["Column", (column) => html`<span class="fw-medium">${column.name}</span>`],
+      ["Type", (column) => html`<code>${column.datatype}</code>`],
+    ];
+    if (read) {
+      shown.push(["Cardinality", figure("cardinality"), "end"], ["NULLs", figure("nulls"), "end"]);
+    }
+    const lead = read?.complete
+      ? `Counted in all ${counted(read.rows, "row")}.`
+      : read && `Counted in the first ${count(read.rows)} rows. The whole table may have more values.`;
+    return card("Columns", table(found.columns, shown), { lead });
+  }
+
+  /** @type {(found: Api.Table, read: Api.Profile) => Html} */
+  const sample = (found, read) =>
+    grid(
+      "First rows",
+      found.columns.map((column) => ({ label: column.name, numeric: NUMERIC.test(column.datatype) })),
+      read.sample,
+    );
+
+  return () => [
+    heading(name, {
+      up: ["Data", inProject(project, "tables")],
+      actions: when(definition.value && may("admin", project), [
+        button("Take out", remove, { look: "danger" }),
+        when(
+          isServerAdmin(),
+          button("Reload from Hive", () => action.run(reload), { disabled: action.busy }),
+        ),
+        button("New model", withSearch(inProject(project, "new-model"), { fact: name }), {
+          look: "primary",
+          symbol: "plus-lg",
+        }),
+      ]),
+    }),
+    action.failure(),
+    definition.show((found) => [
+      columns(found),
+      profile &&
+        card(
+          "Sample rows",
+          profile.show((read) => sample(found, read), "Reading from Hive…"),
+        ),
+    ]),
+  ];
+}

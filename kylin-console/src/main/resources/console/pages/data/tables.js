@@ -1,0 +1,45 @@
+import { html } from "lit-html";
+import { inProject } from "../../core/address.js";
+import { modelsOf, tablesOf } from "../../core/api.js";
+import { tableName } from "../../core/format.js";
+import { isServerAdmin, may } from "../../core/session.js";
+import { button, empty, heading, link, table, when } from "../../ui/parts.js";
+import { Remote } from "../../ui/work.js";
+
+/** @type {(models: Api.Model[], name: string) => string[]} */
+const usersOf = (models, name) =>
+  models
+    .filter((model) => model.fact_table === name || model.lookups.some((lookup) => lookup.table === name))
+    .map((model) => model.name);
+
+/** @type {Page} */
+export function tablesPage(place) {
+  const { project } = place;
+  const data = new Remote(place, () => Promise.all([tablesOf(project), modelsOf(project)]));
+  const ways = when(isServerAdmin(), [
+    button("Browse Hive", inProject(project, "hive"), { symbol: "database" }),
+    button("Upload CSV", inProject(project, "upload"), { look: "primary", symbol: "upload" }),
+  ]);
+  const advice = may("server", project)
+    ? "Upload a CSV file, or load tables that are in Hive already."
+    : "Only a server admin can add tables to a project.";
+  return () => [
+    heading("Data", {
+      lead: "The Hive tables that this project may use.",
+      actions: when(data.value?.[0].length, ways),
+    }),
+    data.show(([tables, models]) =>
+      tables.length
+        ? html`<div class="card">${table(tables, [
+            ["Table", (each) => link(each.name, inProject(project, "tables", tableName(each)))],
+            ["Database", (each) => each.database],
+            [
+              "Used by",
+              (each) => usersOf(models, tableName(each)).join(", ") || html`<span class="quiet">No model</span>`,
+            ],
+            ["Columns", (each) => each.columns.length, "end"],
+          ])}</div>`
+        : empty("table", "No tables yet", advice, ways),
+    ),
+  ];
+}

@@ -1,0 +1,67 @@
+import { html } from "lit-html";
+import { go, inProject } from "../../core/address.js";
+import { call } from "../../core/api.js";
+import { counted } from "../../core/format.js";
+import { tell } from "../../ui/dialog.js";
+import { bind, selectField, textField } from "../../ui/fields.js";
+import { card, heading, notice, onSubmit, submit, when } from "../../ui/parts.js";
+import { Action } from "../../ui/work.js";
+
+/** @type {[string, string]} */
+const DETECT = ["", "Detect"];
+
+/** @type {Page} */
+export function uploadPage({ project, left }) {
+  /** @type {File | undefined} */
+  let file;
+  const form = { table: "", mode: "create", encoding: "", delimiter: "", dateOrder: "", decimalMark: "", header: "" };
+  const action = new Action();
+
+  async function upload() {
+    const search = new URLSearchParams({ ...form, project, name: file?.name ?? "" });
+    /** @type {Api.Imported} */
+    const done = await call("POST", `/tables/upload?${search}`, file);
+    tell(`Imported ${counted(done.rows, "row")} into ${done.table}.`, done.notes);
+    if (!left.aborted) {
+      go(inProject(project, "tables", done.table));
+    }
+  }
+
+  /** @param {Event & { target: HTMLInputElement }} event */
+  const choose = (event) => (file = event.target.files?.[0]);
+
+  const destination = () => html`
+    <div class="field">
+      <label><span class="form-label">CSV file</span>
+        <input class="form-control" type="file" accept=".csv,.tsv,.txt,.gz" required @change=${choose}>
+      </label>
+      <div class="form-text">Up to 1 GB, gzipped or not. The first row names the columns, and their types are inferred.</div>
+    </div>
+    <div class="fields">
+      ${textField("Table", bind(form, "table"), { placeholder: "DATABASE.TABLE", help: "By default, the file's name." })}
+      ${selectField("If it has rows already", bind(form, "mode"), [
+        ["create", "Refuse the file"],
+        ["append", "Append to them"],
+        ["replace", "Replace them"],
+      ])}
+    </div>
+    ${when(form.mode === "replace", notice("warning", "This deletes every row that the table has in Hive, for all projects."))}`;
+
+  const format = () => html`
+    <div class="fields">
+      ${textField("Encoding", bind(form, "encoding"), { placeholder: "UTF-8" })}
+      ${selectField("Delimiter", bind(form, "delimiter"), [DETECT, [",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Bar"]])}
+      ${selectField("Date order", bind(form, "dateOrder"), [DETECT, ["dmy", "Day first (dmy)"], ["mdy", "Month first (mdy)"]])}
+      ${selectField("Decimal mark", bind(form, "decimalMark"), [DETECT, [".", "Point"], [",", "Comma"]])}
+      ${selectField("Header", bind(form, "header"), [DETECT, ["true", "First row"], ["false", "None"]])}
+    </div>`;
+
+  return () => html`
+    ${heading("Upload CSV", { up: ["Data", inProject(project, "tables")], lead: "The file becomes a Hive table, whole or not at all." })}
+    <form class="stack" @submit=${onSubmit(() => action.run(upload))}>
+      ${card("File", destination())}
+      ${card("Format", format(), { lead: "Needed only if the file could be read in two ways. The import then says which." })}
+      ${action.failure()}
+      <div class="actions">${submit("Upload", action.busy)}</div>
+    </form>`;
+}

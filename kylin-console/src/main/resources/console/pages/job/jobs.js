@@ -1,0 +1,84 @@
+import { html } from "lit-html";
+import { go, inProject, withSearch } from "../../core/address.js";
+import { get, path } from "../../core/api.js";
+import { duration, moment } from "../../core/format.js";
+import { selectField } from "../../ui/fields.js";
+import { button, empty, heading, link, table, when } from "../../ui/parts.js";
+import { Action, Remote } from "../../ui/work.js";
+import { isActive, progressBar, STATUSES, statusBadge, steering, titleOf } from "./status.js";
+
+const PAGE_SIZE = 50;
+
+/** @type {Page} */
+export function jobsPage(place) {
+  const { project, search } = place;
+  const status = search.get("status") ?? "";
+  const offset = Number(search.get("offset"));
+  /** @type {Remote<Api.Job[]>} */
+  const jobs = new Remote(
+    place,
+    () => get(path`/jobs?projectName=${project}&timeFilter=5&status=${status}&offset=${offset}&limit=${PAGE_SIZE + 1}`),
+    (all) => (all.some(isActive) ? 1000 : 5000),
+  );
+  const action = new Action();
+  /** @type {(status: string, offset: number) => string} */
+  const address = (status, offset) => withSearch(inProject(project, "jobs"), { status, offset: String(offset) });
+  /** @type {[string, string][]} */
+  const statuses = Object.values(STATUSES).map(({ code, label }) => [String(code), label]);
+
+  /** @param {Api.Job} job */
+  const name = (job) => html`
+    ${link(titleOf(job), inProject(project, "jobs", job.uuid))}
+    <div class="quiet">${job.range}</div>
+    ${when(job.job_status === "ERROR", html`<div class="cause text-danger-emphasis">${job.error}</div>`)}`;
+
+  /** @param {Api.Job[]} all */
+  const listing = (all) => html`
+    <div class="card">
+      ${table(all.slice(0, PAGE_SIZE), [
+        ["Job", name],
+        [
+          "Status",
+          (job) => [statusBadge(job), when(isActive(job), progressBar(titleOf(job), job.progress, job.job_status))],
+        ],
+        [
+          "Submitted",
+          (job) =>
+            html`<span class="text-nowrap">${moment(job.submit_time)}</span><div class="quiet">${job.submitter}</div>`,
+        ],
+        ["Duration", (job) => (job.duration_ms ? duration(job.duration_ms) : "–"), "end"],
+        [
+          "Actions",
+          (job) => html`<div class="actions">${steering(job, action, jobs.reload, true)}</div>`,
+          "hidden-title",
+        ],
+      ])}
+    </div>
+    <div class="actions">
+      ${when(offset > 0, button("Newer", address(status, Math.max(0, offset - PAGE_SIZE))))}
+      ${when(all.length > PAGE_SIZE, button("Older", address(status, offset + PAGE_SIZE)))}
+    </div>`;
+
+  return () => [
+    heading("Jobs", {
+      lead: "Builds, refreshes and merges, the newest first.",
+      actions: selectField(
+        "Status",
+        { value: status, set: (code) => go(address(code, 0)) },
+        [["", "Any status"], ...statuses],
+        { bare: true },
+      ),
+    }),
+    action.failure(),
+    jobs.show((all) =>
+      all.length
+        ? listing(all)
+        : empty(
+            "activity",
+            status ? "No such jobs" : "No jobs yet",
+            "A job starts when you build a cube.",
+            button("Go to Cubes", inProject(project, "cubes")),
+          ),
+    ),
+  ];
+}

@@ -1,0 +1,64 @@
+import { html } from "lit-html";
+import { call, path } from "../../core/api.js";
+import { sentence } from "../../core/format.js";
+import { ask } from "../../ui/dialog.js";
+import { badge, button, when } from "../../ui/parts.js";
+
+/** @import { Action } from "../../ui/work.js" */
+
+/** @type {Record<string, { label: string, tone: string, symbol: string, code: number }>} */
+export const STATUSES = {
+  PENDING: { label: "Waiting", tone: "secondary", symbol: "circle", code: 1 },
+  RUNNING: { label: "Running", tone: "primary", symbol: "play-circle-fill", code: 2 },
+  ERROR: { label: "Failed", tone: "danger", symbol: "x-circle-fill", code: 8 },
+  STOPPED: { label: "Paused", tone: "warning", symbol: "pause-circle-fill", code: 32 },
+  FINISHED: { label: "Finished", tone: "success", symbol: "check-circle-fill", code: 4 },
+  DISCARDED: { label: "Cancelled", tone: "secondary", symbol: "slash-circle", code: 16 },
+};
+
+/** @param {string} status */
+export const lookOf = (status) => STATUSES[status] ?? { label: status, tone: "secondary", symbol: "circle" };
+
+/** @param {Api.Job} job */
+export const statusBadge = (job) => badge(lookOf(job.job_status).label, lookOf(job.job_status).tone);
+
+/** @param {Api.Job} job */
+export const titleOf = (job) => `${sentence(job.operation)} ${job.related_cube}`;
+
+/** @param {Api.Job} job */
+export const isActive = (job) => ["PENDING", "RUNNING"].includes(job.job_status);
+
+/** @param {Api.Job} job */
+export const isHalted = (job) => ["ERROR", "STOPPED"].includes(job.job_status);
+
+/** @type {(label: string, percent: number, status: string) => Html} */
+export const progressBar = (label, percent, status) => html`
+  <div class="progress" role="progressbar" aria-label=${label} aria-valuenow=${Math.round(percent)}>
+    <div class="progress-bar bg-${lookOf(status).tone}" style="width: ${percent}%"></div>
+  </div>`;
+
+/** @type {(job: Api.Job, action: Action, changed: () => Promise<void>, small?: boolean) => Content} */
+export function steering(job, action, changed, small = false) {
+  /** @param {string} verb */
+  const send = (verb) => call("PUT", path`/jobs/${job.uuid}/${verb}`).then(changed);
+  const cancel = () =>
+    ask({
+      title: "Cancel this job?",
+      body: () =>
+        `This stops the ${job.operation} of ${job.related_cube} for ${job.range}, and deletes its work so far. It cannot be resumed. Ready segments stay.`,
+      destructive: true,
+      confirm: ["Cancel job", () => send("cancel")],
+    });
+  const options = { small, disabled: action.busy };
+  return [
+    when(isActive(job) || isHalted(job), button("Cancel", cancel, { ...options, look: "danger" })),
+    when(
+      isActive(job),
+      button("Pause", () => action.run(() => send("pause")), options),
+    ),
+    when(
+      isHalted(job) || (job.retry && job.job_status === "PENDING"),
+      button("Resume", () => action.run(() => send("resume")), { ...options, look: small ? "plain" : "primary" }),
+    ),
+  ];
+}

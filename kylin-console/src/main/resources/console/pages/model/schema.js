@@ -1,0 +1,57 @@
+import { lastPart, tableName } from "../../core/format.js";
+
+/** @typedef {{ id: string, alias: string, name: string, type: string }} Column `id` is ALIAS.NAME */
+
+/** The columns that a model offers, under their tables' aliases. */
+export class Schema {
+  /** @type {(alias: string, table: string, tables: Api.Table[]) => Column[]} */
+  static columnsOf = (alias, table, tables) =>
+    (tables.find((each) => tableName(each) === table)?.columns ?? []).map(({ name, datatype }) => ({
+      id: `${alias}.${name}`,
+      alias,
+      name,
+      type: datatype,
+    }));
+
+  /**
+   * @param {Api.Model} model
+   * @param {Api.Table[]} tables
+   */
+  constructor(model, tables) {
+    this.model = model;
+    /** @type {{ alias: string, table: string, kind: string, join?: Api.Lookup["join"] }[]} */
+    this.tables = [{ alias: model.fact_table_alias, table: model.fact_table, kind: "FACT" }, ...model.lookups];
+    this.columns = this.tables.flatMap(({ alias, table }) => Schema.columnsOf(alias, table, tables));
+  }
+
+  /**
+   * The id of a column in any of its spellings: COL, ALIAS.COL or DB.TABLE.COL.
+   * @param {string} written
+   * @param {string[]} [preferred] the ids that a bare name means first
+   */
+  idOf(written, preferred = []) {
+    const upper = written.toUpperCase();
+    const owner = upper.slice(0, Math.max(0, upper.lastIndexOf(".")));
+    const alias = this.tables.find((each) => each.alias === owner || each.table === owner)?.alias ?? lastPart(owner);
+    const named = this.columns.filter(
+      (column) => column.name === lastPart(upper) && (!owner || column.alias === alias),
+    );
+    return (named.find((column) => preferred.includes(column.id)) ?? named[0])?.id ?? written;
+  }
+
+  /**
+   * A column's name, with its table's if the bare name would mean another.
+   * @param {string} id
+   */
+  label(id) {
+    return this.idOf(lastPart(id)) === id ? lastPart(id) : id;
+  }
+
+  /**
+   * @param {string[]} ids
+   * @returns {[string, string][]}
+   */
+  choices(ids = this.columns.map((column) => column.id)) {
+    return ids.map((id) => [id, this.label(id)]);
+  }
+}

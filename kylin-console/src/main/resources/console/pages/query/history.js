@@ -1,0 +1,55 @@
+import { html } from "lit-html";
+import { inProject, withSearch } from "../../core/address.js";
+import { get, path } from "../../core/api.js";
+import { count, duration, lastPart, moment, sentence } from "../../core/format.js";
+import { badge, button, empty, heading, table, when } from "../../ui/parts.js";
+import { Remote } from "../../ui/work.js";
+
+const PAGE_SIZE = 50;
+const TONES = { answered: "success", pushed_down: "warning", refused: "danger", over_limit: "danger" };
+
+/** @type {Page} */
+export function queryHistoryPage(place) {
+  const { project } = place;
+  const offset = Number(place.search.get("offset"));
+  /** @type {Remote<Api.LoggedQuery[]>} */
+  const log = new Remote(place, () => get(path`/projects/${project}/queries?offset=${offset}&limit=${PAGE_SIZE + 1}`));
+  const editor = inProject(project, "query");
+  /** @param {number} from */
+  const page = (from) => withSearch(inProject(project, "query", "history"), { offset: String(Math.max(0, from)) });
+
+  /** @param {Api.LoggedQuery} query */
+  const statement = ({ sql, reason, scans }) => html`
+    <a class="statement cause" href=${withSearch(editor, { sql })}>${sql}</a>
+    <div class="quiet cause">
+      ${reason ?? scans.map(({ cube, dimensions }) => `${cube} (${dimensions.map(lastPart).join(", ")})`).join("; ")}
+    </div>`;
+
+  /** @param {Api.LoggedQuery[]} all */
+  const listing = (all) => html`
+    <div class="card">
+      ${table(all.slice(0, PAGE_SIZE), [
+        ["Query", statement],
+        ["Outcome", ({ outcome }) => badge(sentence(outcome), TONES[outcome])],
+        [
+          "When",
+          ({ time, user }) => html`<span class="text-nowrap">${moment(time)}</span><div class="quiet">${user}</div>`,
+        ],
+        ["Rows", (query) => when(!query.reason, count(query.rows_returned)), "end"],
+        ["Duration", (query) => duration(query.duration_ms), "end"],
+      ])}
+    </div>
+    <div class="actions">
+      ${when(offset > 0, button("Newer", page(offset - PAGE_SIZE)))}
+      ${when(all.length > PAGE_SIZE, button("Older", page(offset + PAGE_SIZE)))}
+    </div>`;
+
+  return () => [
+    heading("Query history", { up: ["Query", editor], lead: "Choose a query to open it in the editor." }),
+    log.show((all) =>
+      all.length
+        ? listing(all)
+        : empty("clock-history", "No queries yet", "Those sent by JDBC and REST are listed too."),
+    ),
+  ];
+}

@@ -1,0 +1,118 @@
+import { html } from "lit-html";
+import { call, get, path } from "../core/api.js";
+import { refreshSession, roleOf, session } from "../core/session.js";
+import { ask, tell } from "../ui/dialog.js";
+import { bind, checkbox, selectField, textField } from "../ui/fields.js";
+import { badge, button, heading, iconButton, table, when } from "../ui/parts.js";
+import { Remote } from "../ui/work.js";
+
+const NEW_PASSWORD = { type: "password", required: true, autocomplete: "new-password", help: "At least 8 characters." };
+
+/** @type {[string, string][]} */
+const ROLES = [
+  ["", "No role"],
+  ["query", "query: asks questions"],
+  ["operate", "operate: also builds, and steers jobs"],
+  ["admin", "admin: also designs and deletes"],
+];
+
+/** @type {Page} */
+export function usersPage(place) {
+  /** @type {Remote<Api.User[]>} */
+  const users = new Remote(place, () => get("/users"));
+
+  function add() {
+    const user = { username: "", password: "", serverAdmin: false };
+    const save = async () => {
+      /** @type {Api.User} */
+      const added = await call("POST", "/users", user);
+      await users.reload();
+      if (!added.serverAdmin && session.projects.length) {
+        editRights(added);
+      }
+    };
+    ask({
+      title: "New user",
+      body: () => [
+        textField("User name", bind(user, "username"), { required: true }),
+        textField("Password", bind(user, "password"), NEW_PASSWORD),
+        checkbox("Server admin", bind(user, "serverAdmin")),
+      ],
+      confirm: ["Add user", save],
+    });
+  }
+
+  /** @param {Api.User} user */
+  function editRights(user) {
+    const wanted = { serverAdmin: user.serverAdmin };
+    /** @type {{ project: string, role: string }[]} */
+    const roles = session.projects.map(({ name }) => ({ project: name, role: roleOf(user, name) ?? "" }));
+    const save = async () => {
+      for (const { project, role } of roles.filter((each) => each.role !== (roleOf(user, each.project) ?? ""))) {
+        await call(role ? "PUT" : "DELETE", path`/users/${user.username}/roles/${project}`, { role });
+      }
+      if (wanted.serverAdmin !== user.serverAdmin) {
+        await call(wanted.serverAdmin ? "PUT" : "DELETE", path`/users/${user.username}/server_admin`);
+      }
+      await Promise.all([users.reload(), refreshSession()]);
+    };
+    ask({
+      title: `Rights of ${user.username}`,
+      body: () => [
+        checkbox("Server admin, with every right in every project", bind(wanted, "serverAdmin")),
+        roles.map((each) => selectField(`Role in ${each.project}`, bind(each, "role"), ROLES)),
+      ],
+      confirm: ["Save rights", save],
+    });
+  }
+
+  /** @param {Api.User} user */
+  function setPassword({ username }) {
+    const form = { password: "" };
+    const save = () => call("PUT", path`/users/${username}/password`, form).then(() => tell("The password is set."));
+    ask({
+      title: `Set the password of ${username}`,
+      body: () => ["This ends the user's sessions.", textField("Password", bind(form, "password"), NEW_PASSWORD)],
+      confirm: ["Set password", save],
+    });
+  }
+
+  /** @param {Api.User} user */
+  const remove = ({ username }) =>
+    ask({
+      title: `Remove ${username}?`,
+      body: () => "This removes the user with all their roles, and ends their sessions. What they built stays.",
+      destructive: true,
+      confirm: ["Remove user", () => call("DELETE", path`/users/${username}`).then(users.reload)],
+    });
+
+  /** @param {Api.User} user */
+  const rights = (user) => html`
+    <div class="chips">
+      ${when(user.serverAdmin, badge("Server admin", "primary"))}
+      ${Object.entries(user.roles).map(([project, role]) => badge(`${project}: ${role}`, "secondary"))}
+      ${when(!user.serverAdmin && !Object.keys(user.roles).length, html`<span class="quiet">None</span>`)}
+    </div>`;
+
+  /** @param {Api.User} user */
+  const actions = (user) => [
+    iconButton(`Edit the rights of ${user.username}`, "pencil", () => editRights(user), user.username === "ADMIN"),
+    iconButton(`Set the password of ${user.username}`, "key", () => setPassword(user)),
+    iconButton(`Remove ${user.username}`, "trash", () => remove(user), user.username === "ADMIN"),
+  ];
+
+  return () => [
+    heading("Users", {
+      lead: "A role holds in one project, and counts from the user's next request.",
+      actions: button("New user", add, { look: "primary", symbol: "plus-lg" }),
+    }),
+    users.show(
+      (all) =>
+        html`<div class="card">${table(all, [
+          ["User", (user) => html`<span class="fw-medium">${user.username}</span>`],
+          ["Rights", rights],
+          ["Actions", actions, "hidden-title"],
+        ])}</div>`,
+    ),
+  ];
+}

@@ -1,0 +1,54 @@
+import { html } from "lit-html";
+import { colour, isDark } from "../core/theme.js";
+
+/** @import { EChartsOption, EChartsType } from "echarts" */
+
+/** Keeps an ECharts drawing the size of its element, and in the page's colours. */
+class Chart extends HTMLElement {
+  /** @type {Promise<EChartsType> | undefined} */
+  #chart;
+  #drawn = "";
+  #sizes = new ResizeObserver(async () => (await this.#chart)?.resize());
+
+  /** @param {EChartsOption} option */
+  set option(option) {
+    const key = JSON.stringify([isDark(), option]);
+    if (key !== this.#drawn) {
+      this.#drawn = key;
+      this.#chart ??= import("echarts").then(({ init }) => init(this, undefined, { renderer: "svg" }));
+      this.#chart.then((chart) => this.isConnected && chart.setOption(themed(option), true));
+    }
+  }
+
+  connectedCallback() {
+    this.#sizes.observe(this);
+  }
+
+  disconnectedCallback() {
+    this.#sizes.disconnect();
+    this.#chart?.then((chart) => chart.dispose());
+  }
+}
+
+customElements.define("kylin-chart", Chart);
+
+/** @type {(option: EChartsOption) => EChartsOption} */
+const themed = (option) => ({
+  animation: false,
+  color: [1, 2, 3, 4, 5, 6].map((number) => colour(`series-${number}`)),
+  textStyle: { color: colour("quiet"), fontFamily: colour("bs-body-font-family") },
+  ...option,
+  tooltip: {
+    // Drawn as text, so that no value is ever read as HTML.
+    renderMode: "richText",
+    confine: true,
+    backgroundColor: colour("surface"),
+    borderColor: colour("line"),
+    textStyle: { color: colour("ink"), fontSize: 12 },
+    ...option.tooltip,
+  },
+});
+
+/** @type {(description: string, height: number, option: EChartsOption) => Html} */
+export const chart = (description, height, option) =>
+  html`<kylin-chart role="img" aria-label=${description} style="height: ${height}px" .option=${option}></kylin-chart>`;

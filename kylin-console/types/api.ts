@@ -1,0 +1,272 @@
+/** The fields of the REST API that the console reads. docs/rest.md says what they mean. */
+declare namespace Api {
+  type Role = "query" | "operate" | "admin";
+  type Row = (string | null)[];
+
+  interface User {
+    username: string;
+    serverAdmin: boolean;
+    roles: Record<string, Role>;
+  }
+
+  interface Project {
+    name: string;
+    description: string;
+    tables: string[];
+    models: string[];
+    realizations: { name: string }[];
+  }
+
+  interface Table {
+    database: string;
+    name: string;
+    columns: { name: string; datatype: string }[];
+  }
+
+  interface Profile {
+    rows: number;
+    complete: boolean;
+    columns: { name: string; cardinality: number; nulls: number }[];
+    sample: Row[];
+  }
+
+  interface Imported {
+    table: string;
+    rows: number;
+    notes: string[];
+  }
+
+  interface Lookup {
+    table: string;
+    alias: string;
+    kind: string;
+    join: { type: string; primary_key: string[]; foreign_key: string[] };
+  }
+
+  interface Model {
+    name: string;
+    description: string;
+    fact_table: string;
+    fact_table_alias: string;
+    lookups: Lookup[];
+    filter_condition: string;
+    filter_implicit?: boolean;
+    partition_desc: { partition_date_column: string | null; partition_date_format: string };
+    dimensions?: { table: string; columns: string[] }[];
+    project?: string;
+    projectName?: string;
+  }
+
+  interface Parameter {
+    type: string;
+    value: string;
+    next_parameter?: Parameter | null;
+  }
+
+  interface Measure {
+    name: string;
+    function: { expression: string; parameter?: Parameter; returntype?: string; configuration?: object };
+  }
+
+  interface KeyColumn {
+    column: string;
+    encoding: string;
+    isShardBy?: boolean;
+  }
+
+  interface Group {
+    includes: string[];
+    select_rule: { mandatory_dims: string[]; hierarchy_dims: string[][]; joint_dims: string[][]; dim_cap?: number };
+  }
+
+  interface Family {
+    name: string;
+    columns: { qualifier: string; measure_refs: string[] }[];
+  }
+
+  interface CubeDesc {
+    name: string;
+    model_name: string;
+    description: string;
+    dimensions: { table: string; column?: string | null; derived?: string[] | null }[];
+    measures: Measure[];
+    rowkey: { rowkey_columns: KeyColumn[] };
+    aggregation_groups: Group[];
+    hbase_mapping?: { column_family: Family[] };
+    partition_date_start: number | string;
+    auto_merge_time_ranges: number[];
+    volatile_range: number;
+    retention_range: number;
+    cuboids?: string[][];
+    cuboid_black_list?: CuboidId[];
+    override_kylin_properties: Record<string, string>;
+  }
+
+  interface Finding {
+    field: string | null;
+    message: string;
+  }
+
+  interface Check {
+    problems: Finding[];
+    notes: Finding[];
+    outcome?: "created" | "changed" | "unchanged";
+    cuboid_count?: number;
+    sql?: string;
+  }
+
+  interface Estimate {
+    cuboid_count: number;
+    source_rows: number;
+    rows: number;
+    size_bytes: number;
+    build_ms: number;
+    expansion_rate: number;
+    expansion_warning: string | null;
+  }
+
+  interface Proposal {
+    id: string;
+    kind: string;
+    reason: string;
+    /** Fields to set, where null removes one. Dimensions and functions may be in their short forms. */
+    patch: {
+      dimensions?: (string | CubeDesc["dimensions"][number])[];
+      measures?: { name: string; function: string | Measure["function"] }[];
+    };
+  }
+
+  interface Advice {
+    proposals: Proposal[];
+    notes: string[];
+  }
+
+  interface Range {
+    name: string;
+    range: string;
+    date_range_start: number;
+    date_range_end: number;
+  }
+
+  interface Segment extends Range {
+    uuid: string;
+    status: "NEW" | "READY";
+    last_build_job_id: string;
+    last_build_time: number;
+    input_records: number;
+    size_bytes?: number;
+    cells?: number;
+  }
+
+  interface Needs {
+    segments: { uuid: string; stale: string[] | null; definition: string | null }[];
+    notes: string[];
+  }
+
+  interface Cube {
+    name: string;
+    model: string;
+    status: "READY" | "DISABLED";
+    partitionDateColumn: string | null;
+    partitionDateStart: number;
+    size_bytes: number;
+    input_records_count: number;
+    input_records_size: number;
+    cuboid_count: number;
+    segments: Segment[];
+  }
+
+  interface Operation {
+    id: number;
+    operation: string;
+    user: string;
+    time: number;
+    added: (Range & { stored: boolean })[];
+    retired: (Range & { stored: boolean })[];
+    undoes: number[];
+    undone_by: number | null;
+  }
+
+  /** Text where a number would lose digits. */
+  type CuboidId = number | string;
+
+  interface Cuboid {
+    id: CuboidId;
+    parent: CuboidId | null;
+    rows: number;
+    bytes: number;
+  }
+
+  interface Statistics {
+    segment: string;
+    dimensions: { name: string }[];
+    cuboids: Cuboid[];
+  }
+
+  interface Hits {
+    dimensions: string[];
+    hits: number;
+  }
+
+  interface Step {
+    id: string;
+    name: string;
+    step_status: string;
+    duration_ms: number;
+    progress: number;
+    skipped: string | null;
+    info: Record<string, string>;
+    output: string[];
+  }
+
+  interface Job {
+    uuid: string;
+    operation: string;
+    related_cube: string;
+    range: string;
+    submitter: string;
+    job_status: string;
+    progress: number;
+    submit_time: number;
+    duration_ms: number;
+    error: string | null;
+    next_job: string | null;
+    retry: { number: number; cause: string } | null;
+    steps: Step[];
+  }
+
+  interface QueryTable {
+    table_SCHEM: string;
+    table_NAME: string;
+    columns: { column_NAME: string; type_NAME: string }[];
+  }
+
+  interface Scan {
+    cube: string;
+    cuboid: CuboidId;
+    segmentsRead: number;
+    cells: number;
+  }
+
+  interface LoggedQuery {
+    time: number;
+    user: string;
+    sql: string;
+    outcome: "answered" | "pushed_down" | "refused" | "over_limit";
+    reason: string | null;
+    duration_ms: number;
+    rows_returned: number;
+    scans: { cube: string; dimensions: string[] }[];
+  }
+
+  interface Answer {
+    /** `signed` is true of numbers alone. */
+    columnMetas: { label: string; signed: boolean }[];
+    results: Row[];
+    duration: number;
+    pushDown: boolean;
+    approximate: boolean;
+    unbuilt: { cube: string; range: string; end: number | null }[];
+    scans: Scan[];
+  }
+}

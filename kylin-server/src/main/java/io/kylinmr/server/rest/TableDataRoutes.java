@@ -1,0 +1,120 @@
+package io.kylinmr.server.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.ByteStreams;
+import io.javalin.http.ContentTooLargeResponse;
+import io.javalin.http.Context;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.server.Kylin;
+import io.kylinmr.server.service.TableProfile;
+import io.kylinmr.source.hive.csv.CsvFile;
+import io.kylinmr.source.hive.csv.CsvImport;
+import io.kylinmr.source.hive.csv.CsvOptions;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of source tables: a look at them, and their upload. */
+final class TableDataRoutes {
+  private static final long MAX_UPLOAD_BYTES = 1L << 30;
+
+  private final Kylin kylin;
+
+  TableDataRoutes(Kylin kylin) {
+    this.kylin = kylin;
+  }
+
+  void addTo(Api api) {
+    // A project's admin could put any column in a cube. Weaker roles see only what cubes hold.
+    api.get(
+            "/tables/{project}/{table}/profile",
+            Access.admin(Target.PROJECT),
+            "Gives a table's first rows, and its columns' cardinalities")
+        .answer(this::profile);
+    api.post("/tables/upload", Access.SERVER_ADMIN, "Imports the request's body, a CSV file")
+        .parameters(
+            Parameter.text("project", "Gets the table"),
+            Parameter.text("name", "The file's name, which ends in .gz if it is gzipped"),
+            Parameter.text("table", "DB.T, by default after the file's name"),
+            Parameter.text("mode", "create (the default), append or replace"),
+            Parameter.text("encoding", "UTF-8 by default"),
+            Parameter.text("delimiter", "One character, or tab"),
+            Parameter.text("dateOrder", "dmy or mdy"),
+            Parameter.text("decimalMark", "A point or a comma"),
+            Parameter.flag("header", "Whether the first row names the columns"))
+        .answer(this::upload);
+  }
+
+  private JsonNode profile(Context request) throws IOException, InterruptedException {
+    return Api.tree(TableProfile.of(kylin.hive(), SourceRoutes.namedTable(kylin, request)));
+  }
+
+  private JsonNode upload(Context request) throws IOException, InterruptedException {
+    String project = Api.required(given(request, "project"), "project");
+    String name = Api.required(given(request, "name"), "name");
+    String table = given(request, "table");
+    TableName tableName = table == null ? CsvFile.tableNamedAfter(name) : TableName.parse(table);
+    CsvImport.Mode mode = modeOf(request);
+    CsvOptions options =
+        CsvOptions.parse(
+            given(request, "encoding"),
+            given(request, "delimiter"),
+            given(request, "dateOrder"),
+            given(request, "decimalMark"),
+            headerOf(request));
+    checkSize(request.req().getContentLengthLong());
+    Path file = Files.createTempFile(kylin.folder().temporary(), "upload", null);
+    try {
+      try (OutputStream out = Files.newOutputStream(file)) {
+        checkSize(
+            ByteStreams.limit(request.req().getInputStream(), MAX_UPLOAD_BYTES + 1)
+                .transferTo(out));
+      }
+      List<CsvFile> files = List.of(new CsvFile(file, name, options));
+      return SourceRoutes.imported(
+          kylin.tables().importFiles(project, files, tableName, mode).get(0));
+    } finally {
+      Files.delete(file);
+    }
+  }
+
+  private static void checkSize(long bytes) {
+    if (bytes > MAX_UPLOAD_BYTES) {
+      throw new ContentTooLargeResponse(
+          "The file is larger than 1 GB, the limit for an upload. Gzip it, or use the import command on the server.");
+    }
+  }
+
+  private static CsvImport.Mode modeOf(Context request) {
+    String mode = Objects.requireNonNullElse(given(request, "mode"), "create");
+    return Stream.of(CsvImport.Mode.values())
+        .filter(known -> known.name().equalsIgnoreCase(mode))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "The mode is '%s'. Choose create, append or replace.".formatted(mode)));
+  }
+
+  private static @Nullable Boolean headerOf(Context request) {
+    String header = given(request, "header");
+    if (header != null && !header.matches("true|false")) {
+      throw new InvalidInputException(
+          "The parameter header is '%s', but must be true or false.".formatted(header));
+    }
+    return header == null ? null : Boolean.valueOf(header);
+  }
+
+  private static @Nullable String given(Context request, String parameter) {
+    return Api.parameter(request, parameter).stream()
+        .filter(value -> !value.isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+}
