@@ -27,6 +27,16 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-math3</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.knowm.xchart</groupId>
+      <artifactId>xchart</artifactId>
+      <version>3.8.8</version>
+      <!-- Only SVG is written. -->
+      <exclusions>
+        <exclusion><groupId>de.rototor.pdfbox</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.madgag</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
     <!-- Provided: a peer is never on our class path, only on its own. -->
     <dependency>
       <groupId>org.duckdb</groupId>
@@ -38,6 +48,28 @@
   <build>
     <finalName>kylin-bench</finalName>
     <plugins>
+      <!-- The peer's project is outside the build, but its code is held to the same rules. -->
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <includes>
+              <include>src/**/*.java</include>
+              <include>apache-kylin/src/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-checkstyle-plugin</artifactId>
+        <configuration>
+          <sourceDirectories>
+            <sourceDirectory>${project.build.sourceDirectory}</sourceDirectory>
+            <sourceDirectory>${project.basedir}/apache-kylin/src/main/java</sourceDirectory>
+          </sourceDirectories>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

@@ -109,6 +109,12 @@ public final class Benchmark implements Callable<Integer> {
     checkArgument(!results.runs().isEmpty(), "None of those contenders builds those workloads.");
     Report.of(results).lines().forEach(System.out::println);
     System.out.println("Every run is in " + json);
+    BuildChart chart = new BuildChart(results);
+    if (!chart.workloads().isEmpty()) {
+      Path svg = output.resolve("builds.svg");
+      chart.write(svg);
+      System.out.println("The chart is " + svg);
+    }
     return 0;
   }
 

@@ -41,7 +41,7 @@ record Lineup(Path root, List<Algorithm> algorithms, boolean allPlans) {
               .map(Algorithm::label)
               .map(algorithm -> new Turn(side, algorithm, kylinMr(workload, algorithm)))
               .toList();
-      case KYLIN -> List.of();
+      case KYLIN -> List.of(apacheKylin(workload, others));
       case DUCKDB ->
           DuckDbRun.Plan.allFor(workload).stream()
               .limit(others && allPlans ? Long.MAX_VALUE : 1)
@@ -60,6 +60,14 @@ record Lineup(Path root, List<Algorithm> algorithms, boolean allPlans) {
 
   private Contender kylinMr(Workload workload, String algorithm) {
     return Contender.installation(root, KylinMrRun.class, algorithm, workload.name());
+  }
+
+  /** Wide has a target for each algorithm. */
+  private Turn apacheKylin(Workload workload, boolean others)
+      throws IOException, InterruptedException {
+    List<String> both = ApacheKylin.algorithmsFor(workload);
+    List<String> run = others && (allPlans || workload == Workload.WIDE) ? both : both.subList(0, 1);
+    return new Turn(Side.KYLIN, run, new ApacheKylin(root).contender(workload, run));
   }
 
   private Turn duckDb(Workload workload, Side side, DuckDbRun.Plan plan) {
