@@ -1,14 +1,16 @@
 package io.kylinmr.bench;
 
 import java.io.File;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.stream.Stream;
 
-/** The peer in {@code kylin-bench/apache-kylin}, which is fetched and compiled when first needed. */
+/**
+ * The peer in {@code kylin-bench/apache-kylin}, which is fetched and compiled when first needed.
+ */
 record ApacheKylin(Path root) {
   /** Its two algorithms, the cheaper first. */
   static List<String> algorithmsFor(Workload workload) {
@@ -42,7 +44,9 @@ record ApacheKylin(Path root) {
   private boolean hasChangedSince(Path project, FileTime time) throws IOException {
     for (Path source :
         List.of(
-            project.resolve("pom.xml"), project.resolve("src"), root.resolve("kylin-bench/src/main"))) {
+            project.resolve("pom.xml"),
+            project.resolve("src"),
+            root.resolve("kylin-bench/src/main"))) {
       try (Stream<Path> newer =
           Files.find(
               source,

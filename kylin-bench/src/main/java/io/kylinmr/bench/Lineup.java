@@ -66,7 +66,8 @@ record Lineup(Path root, List<Algorithm> algorithms, boolean allPlans) {
   private Turn apacheKylin(Workload workload, boolean others)
       throws IOException, InterruptedException {
     List<String> both = ApacheKylin.algorithmsFor(workload);
-    List<String> run = others && (allPlans || workload == Workload.WIDE) ? both : both.subList(0, 1);
+    List<String> run =
+        others && (allPlans || workload == Workload.WIDE) ? both : both.subList(0, 1);
     return new Turn(Side.KYLIN, run, new ApacheKylin(root).contender(workload, run));
   }
 

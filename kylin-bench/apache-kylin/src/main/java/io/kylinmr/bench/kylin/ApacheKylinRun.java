@@ -1,15 +1,16 @@
 package io.kylinmr.bench.kylin;
 
-import java.util.ArrayList;
 import io.kylinmr.bench.FileSizes;
 import io.kylinmr.bench.Laps;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import io.kylinmr.bench.Run;
 import io.kylinmr.bench.Shape;
 import io.kylinmr.bench.Totals;
 import io.kylinmr.bench.Workload;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
 /** One build for each of some algorithms. They share the steps before and after the cubing. */
 public final class ApacheKylinRun {
   static final int CORES = Runtime.getRuntime().availableProcessors();

@@ -1,23 +1,24 @@
 package io.kylinmr.bench.kylin;
 
-import org.apache.kylin.storage.hbase.steps.CubeHFileJob;
-import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.kylin.engine.mr.common.BatchConstants;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
+import org.apache.hadoop.hbase.mapreduce.KeyValueSerialization;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.ClassSize;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.kylin.storage.hbase.steps.CubeHFileMapper;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.Partitioner;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.kylin.engine.mr.common.BatchConstants;
+import org.apache.kylin.storage.hbase.steps.CubeHFileJob;
+import org.apache.kylin.storage.hbase.steps.CubeHFileMapper;
 import org.apache.kylin.storage.hbase.steps.HFileOutputFormat3;
-import java.io.IOException;
-import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
-import org.apache.hadoop.mapreduce.Job;
-import org.apache.hadoop.hbase.KeyValue;
-import org.apache.hadoop.hbase.mapreduce.KeyValueSerialization;
-import org.apache.hadoop.mapreduce.Partitioner;
-import java.nio.file.Path;
 import org.apache.kylin.storage.hbase.steps.RowKeyWritable;
+
 /** Kylin's own conversion job asks a live HBase for its regions, so this one runs its parts. */
 final class HFileJob {
   private static final int BLOCK_BYTES = 1 << 20;

@@ -1,29 +1,30 @@
 package io.kylinmr.bench.kylin;
 
-import java.util.Arrays;
+import io.kylinmr.bench.Totals;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import org.apache.kylin.measure.bitmap.BitmapCounter;
 import java.nio.ByteBuffer;
-import org.apache.hadoop.hbase.io.hfile.CacheConfig;
-import org.apache.hadoop.conf.Configuration;
-import java.util.function.Consumer;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.io.hfile.HFileScanner;
-import org.apache.kylin.measure.hllc.HLLCounter;
-import java.io.IOException;
-import java.util.List;
+import org.apache.hadoop.io.SequenceFile;
+import org.apache.hadoop.io.Text;
 import org.apache.kylin.measure.MeasureCodec;
+import org.apache.kylin.measure.bitmap.BitmapCounter;
+import org.apache.kylin.measure.hllc.HLLCounter;
+import org.apache.kylin.measure.topn.TopNCounter;
 import org.apache.kylin.metadata.model.MeasureDesc;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import org.apache.hadoop.io.SequenceFile;
-import java.util.stream.Stream;
-import org.apache.hadoop.io.Text;
-import org.apache.kylin.measure.topn.TopNCounter;
-import io.kylinmr.bench.Totals;
-import java.io.UncheckedIOException;
+
 /** Reads Kylin's output back, with its own codecs. */
 record KylinCells(List<MeasureDesc> measures) {
   private interface CellFile {

@@ -1,29 +1,30 @@
 package io.kylinmr.bench.kylin;
 
-import org.apache.kylin.engine.mr.common.AbstractHadoopJob;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import org.apache.kylin.engine.mr.steps.BaseCuboidJob;
-import org.apache.kylin.engine.mr.steps.CreateDictionaryJob;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.kylin.common.KylinConfig;
+import org.apache.kylin.common.persistence.ResourceStore;
 import org.apache.kylin.cube.CubeManager;
 import org.apache.kylin.cube.CubeSegment;
 import org.apache.kylin.engine.mr.CubingJob;
-import org.apache.kylin.job.execution.ExecutableManager;
+import org.apache.kylin.engine.mr.common.AbstractHadoopJob;
+import org.apache.kylin.engine.mr.steps.BaseCuboidJob;
+import org.apache.kylin.engine.mr.steps.CreateDictionaryJob;
 import org.apache.kylin.engine.mr.steps.FactDistinctColumnsJob;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
 import org.apache.kylin.engine.mr.steps.InMemCuboidJob;
-import java.io.InputStream;
-import org.apache.hadoop.mapreduce.Job;
-import org.apache.kylin.job.engine.JobEngineConfig;
-import org.apache.kylin.common.KylinConfig;
-import java.util.List;
-import java.util.Map;
-import org.apache.kylin.metadata.model.MeasureDesc;
 import org.apache.kylin.engine.mr.steps.NDCuboidJob;
-import java.nio.file.Path;
-import org.apache.kylin.common.persistence.ResourceStore;
-import org.apache.hadoop.mapreduce.TaskCounter;
+import org.apache.kylin.job.engine.JobEngineConfig;
+import org.apache.kylin.job.execution.ExecutableManager;
+import org.apache.kylin.metadata.model.MeasureDesc;
+
 /** Starts Kylin's jobs as its scheduler would. Those of MapReduce return the bytes shuffled. */
 final class KylinJobs {
   private final KylinConfig config = KylinConfig.getInstanceFromEnv();
@@ -75,9 +76,12 @@ final class KylinJobs {
               level == 0 ? new BaseCuboidJob() : new NDCuboidJob(),
               job,
               Map.of(
-                  "input", level == 0 ? "FLAT_TABLE" : cuboids.resolve("level" + (level - 1)),
-                  "output", cuboids.resolve("level" + level),
-                  "level", level));
+                  "input",
+                  level == 0 ? "FLAT_TABLE" : cuboids.resolve("level" + (level - 1)),
+                  "output",
+                  cuboids.resolve("level" + level),
+                  "level",
+                  level));
     }
     return shuffled;
   }

@@ -1,20 +1,19 @@
 package io.kylinmr.bench.kylin;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.HashMap;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.bench.Shape;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.OutputStream;
-import java.nio.file.Path;
 import java.util.Properties;
-import io.kylinmr.bench.Shape;
 import java.util.UUID;
-import static java.util.Map.entry;
+import java.util.stream.IntStream;
 
 /** A workload as Kylin's settings and JSON files. */
 record Metadata(Shape shape) {
@@ -29,16 +28,24 @@ record Metadata(Shape shape) {
     Properties settings = new Properties();
     settings.putAll(
         Map.of(
-            "kylin.env", "UT",
-            "kylin.metadata.url", NAME + "@ifile,path=" + meta,
-            "kylin.env.hdfs-working-dir", "file://" + meta.resolveSibling("working"),
+            "kylin.env",
+            "UT",
+            "kylin.metadata.url",
+            NAME + "@ifile,path=" + meta,
+            "kylin.env.hdfs-working-dir",
+            "file://" + meta.resolveSibling("working"),
             // Otherwise it announces each change to a REST port, and runs the mapred command.
-            "kylin.server.cluster-servers", "",
-            "kylin.engine.mr.use-local-classpath", "false",
+            "kylin.server.cluster-servers",
+            "",
+            "kylin.engine.mr.use-local-classpath",
+            "false",
             // Every contender builds the same cuboids.
-            "kylin.cube.cubeplanner.enabled", "false",
-            "kylin.source.provider.0", TextSource.class.getName(),
-            "kylin.storage.provider." + SHARDED_HBASE, CuboidFolders.class.getName()));
+            "kylin.cube.cubeplanner.enabled",
+            "false",
+            "kylin.source.provider.0",
+            TextSource.class.getName(),
+            "kylin.storage.provider." + SHARDED_HBASE,
+            CuboidFolders.class.getName()));
     try (OutputStream out =
         Files.newOutputStream(Files.createDirectories(meta).resolve("kylin.properties"))) {
       settings.store(out, null);
