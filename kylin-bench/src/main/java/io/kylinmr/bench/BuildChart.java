@@ -29,12 +29,11 @@ record BuildChart(Results results) {
         new CategoryChartBuilder()
             .width(900)
             .height(420)
-            .title("CPU seconds to build a cube; less is better")
+            .title("CPU seconds to build a cube, on a logarithmic scale")
             .build();
     CategoryStyler style = chart.getStyler();
-    style.setLabelsVisible(true).setLabelsPosition(1.05).setOverlapped(false);
-    style.setLabelsFontColorAutomaticEnabled(false).setLabelsFontColor(Color.BLACK);
-    style.setPlotGridVerticalLinesVisible(false).setYAxisMin(0.0);
+    style.setLabelsVisible(true);
+    style.setPlotGridVerticalLinesVisible(false).setYAxisLogarithmic(true).setYAxisMin(1.0);
     style.setDecimalPattern("0.#");
     style.setLegendPosition(Styler.LegendPosition.OutsideE);
     style.setChartBackgroundColor(Color.WHITE);
