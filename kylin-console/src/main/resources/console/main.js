@@ -77,7 +77,7 @@ function screen() {
   return html`
     <button type="button" class="btn btn-primary skip visually-hidden-focusable" @click=${focusPage}>Skip to the page</button>
     ${sidebar(visit.place.project || lastProject()?.name, visit.section)}
-    <main tabindex="-1">${keyed(visit, visit.draw())}</main>
+    <div class="beside-sidebar"><main tabindex="-1">${keyed(visit, visit.draw())}</main></div>
     ${overlays()}`;
 }
 

@@ -49,6 +49,12 @@ const themed = (option) => ({
   },
 });
 
-/** @type {(description: string, height: number, option: EChartsOption) => Html} */
-export const chart = (description, height, option) =>
-  html`<kylin-chart role="img" aria-label=${description} style="height: ${height}px" .option=${option}></kylin-chart>`;
+/**
+ * In less than `leastWidth`, it scrolls.
+ * @type {(description: string, size: { height: number, leastWidth?: number }, option: EChartsOption) => Html}
+ */
+export const chart = (description, { height, leastWidth = 0 }, option) => html`
+  <div class="overflow-x-auto">
+    <kylin-chart role="img" aria-label=${description} style="height: ${height}px; min-width: ${leastWidth}px"
+      .option=${option}></kylin-chart>
+  </div>`;

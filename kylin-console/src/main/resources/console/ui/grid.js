@@ -64,7 +64,9 @@ const definition = ({ label, numeric }, position) => ({
   formatter: (cell) => (cell.getValue() === null ? element("span", "NULL", "null") : element("span", cell.getValue())),
   hozAlign: numeric ? "right" : "left",
   headerHozAlign: numeric ? "right" : "left",
-  minWidth: 110,
+  cssClass: numeric ? "numeric" : undefined,
+  resizable: "header",
+  minWidth: 76,
   maxInitialWidth: 640,
   sorter: (one, other) =>
     one === null || other === null

@@ -13,9 +13,9 @@ import { Remote } from "../../ui/work.js";
 /** @typedef {{ name: string, value: number, symbolSize: number, itemStyle: object, children: TreeNode[] }} TreeNode */
 
 const MAX_DRAWN = 60;
-const COLUMNS = ["Id", "Dimensions", "Rows", "Bytes", "Query hits"].map((label, index) => ({
+const COLUMNS = ["Id", "Rows", "Bytes", "Hits", "Dimensions"].map((label, index) => ({
   label,
-  numeric: index !== 1,
+  numeric: index < 4,
 }));
 
 /**
@@ -72,23 +72,28 @@ function tree(cuboids, figure) {
     cuboid
       ? `${cuboid.columns.map(lastPart).join("\n")}\n\n${counted(cuboid.rows, "row")}, ${bytes(cuboid.bytes)}, ${counted(cuboid.hits, "hit")}`
       : "";
+  /** @type {(cuboid: Cuboid | undefined) => number} */
+  const depthOf = (cuboid) => (cuboid ? 1 + depthOf(byId.get(cuboid.parent ?? "")) : 0);
   const leaves = [...shown].filter((cuboid) => !children.has(cuboid.id)).length;
-  return chart(`The tree of cuboids, drawn by ${figure}`, 70 + 34 * leaves, {
-    tooltip: { formatter: (point) => describe(cuboids[Number([point].flat()[0]?.value)]) },
-    series: {
-      type: "tree",
-      data: children.get(null)?.map((base) => node(base)),
-      symbol: "circle",
-      expandAndCollapse: false,
-      left: 30,
-      right: 130,
-      top: 24,
-      bottom: 10,
-      label: { position: "top", distance: 2, fontSize: 11, color: colour("ink") },
-      leaves: { label: { position: "right", distance: 6 } },
-      lineStyle: { color: colour("faint"), width: 1 },
+  return chart(
+    `The tree of cuboids, drawn by ${figure}`,
+    { height: 70 + 40 * leaves, leastWidth: 100 * Math.max(...[...shown].map(depthOf)) },
+    {
+      tooltip: { formatter: (point) => describe(cuboids[Number([point].flat()[0]?.value)]) },
+      series: {
+        type: "tree",
+        data: children.get(null)?.map((base) => node(base)),
+        symbol: "circle",
+        expandAndCollapse: false,
+        left: 30,
+        right: 60,
+        top: 24,
+        bottom: 0,
+        label: { position: "top", distance: 2, fontSize: 11, color: colour("ink") },
+        lineStyle: { color: colour("faint"), width: 1 },
+      },
     },
-  });
+  );
 }
 
 /** @type {import("./cube.js").Tab} */
@@ -101,7 +106,7 @@ export function cuboidsTab(place) {
     return statistics.map((each) => {
       const cuboids = cuboidsOf(each, hits).toSorted((one, other) => other.bytes - one.bytes);
       const rows = cuboids.map((it) =>
-        [it.id, it.columns.map(lastPart).join(", "), it.rows, it.bytes, it.hits].map(String),
+        [it.id, it.rows, it.bytes, it.hits, it.columns.map(lastPart).join(", ")].map(String),
       );
       return { name: each.segment, cuboids, rows };
     });

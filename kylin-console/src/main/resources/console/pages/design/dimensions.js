@@ -52,7 +52,13 @@ export function rowKeyCard(draft, check) {
       </div>`;
   }
 
-  const rows = html`<div>${repeat(rowKey, (key) => key.column, row)}</div>`;
+  // Drawn now, so that each takes its problem before the card does.
+  const drawn = rowKey.map(row);
+  const rows = html`<div>${repeat(
+    rowKey,
+    (key) => key.column,
+    (_, index) => drawn[index],
+  )}</div>`;
   return card("Row key", [when(rowKey.length, rows), fieldError(check.at("rowkey"))], {
     lead: "Put first the columns that queries filter on, then those with many values. The encoding dict suits any column.",
   });

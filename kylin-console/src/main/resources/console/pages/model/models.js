@@ -50,8 +50,11 @@ export function modelsPage(place) {
 /** @param {Api.Model} model */
 const joins = (model) =>
   table(model.lookups, [
-    ["Alias", (lookup) => html`<span class="fw-medium">${lookup.alias}</span>`],
-    ["Table", (lookup) => link(lookup.table, inProject(model.project ?? "", "tables", lookup.table))],
+    [
+      "Table",
+      ({ alias, table }) =>
+        html`${link(alias, inProject(model.project ?? "", "tables", table))}<div class="quiet">${table}</div>`,
+    ],
     ["Join", (lookup) => lookup.join.type],
     [
       "On",

@@ -28,30 +28,34 @@ export function plotOf({ columnMetas, results }) {
 
   /** @param {"bar" | "line"} type */
   const drawing = (type) =>
-    chart(`A ${type} chart of the result`, 360, {
-      tooltip: { trigger: "axis" },
-      legend: { show: axes.y.length > 1, textStyle: { color: colour("ink") } },
-      grid: { left: 24, right: 24, top: 32, bottom: 8, containLabel: true },
-      xAxis: {
-        type: "category",
-        data: values(axes.x).map((value) => value ?? "NULL"),
-        axisLabel: { color: colour("quiet"), rotate: rows.length > 8 ? 40 : 0 },
-        axisTick: { show: false },
-        axisLine: { lineStyle: { color: colour("faint") } },
+    chart(
+      `A ${type} chart of the result`,
+      { height: 360 },
+      {
+        tooltip: { trigger: "axis" },
+        legend: { show: axes.y.length > 1, textStyle: { color: colour("ink") } },
+        grid: { left: 24, right: 24, top: 32, bottom: 8, containLabel: true },
+        xAxis: {
+          type: "category",
+          data: values(axes.x).map((value) => value ?? "NULL"),
+          axisLabel: { color: colour("quiet"), rotate: rows.length > 8 ? 40 : 0 },
+          axisTick: { show: false },
+          axisLine: { lineStyle: { color: colour("faint") } },
+        },
+        yAxis: {
+          type: "value",
+          axisLabel: { color: colour("quiet") },
+          splitLine: { lineStyle: { color: colour("line") } },
+        },
+        series: axes.y.map((position) => ({
+          type,
+          name: columns[Number(position)]?.[1],
+          data: values(position).map((value) => (value === null ? "-" : Number(value))),
+          barMaxWidth: 56,
+          showSymbol: rows.length <= 40,
+        })),
       },
-      yAxis: {
-        type: "value",
-        axisLabel: { color: colour("quiet") },
-        splitLine: { lineStyle: { color: colour("line") } },
-      },
-      series: axes.y.map((position) => ({
-        type,
-        name: columns[Number(position)]?.[1],
-        data: values(position).map((value) => (value === null ? "-" : Number(value))),
-        barMaxWidth: 56,
-        showSymbol: rows.length <= 40,
-      })),
-    });
+    );
 
   return (type) =>
     numbers.length
