@@ -50,7 +50,6 @@ class BuildOnClusterIT {
     Shell shell =
         cluster.installation(
             "build",
-            "kylin.query.pushdown-enabled=true",
             "kylin.storage.hbase.namespace=cubes",
             "kylin.env.hdfs-working-dir=/kylin/build");
     shell.run("start");
@@ -77,7 +76,6 @@ class BuildOnClusterIT {
     assertThat(answers(shell)).isEqualTo(expected);
 
     assertThat(jars(cluster)).isNotEmpty().isEqualTo(jars);
-    assertPushedDown(shell);
     assertRanOnYarn(cluster, List.of(layered, inMemory, merged));
     assertThat(cluster.files("/kylin/build"))
         .anyMatch(file -> file.endsWith("/dictionary-0.bin"))
@@ -108,13 +106,6 @@ class BuildOnClusterIT {
       answers.put(sql, Orders.query(shell, sql));
     }
     return answers;
-  }
-
-  /** No cube has this measure. */
-  private void assertPushedDown(Shell shell) throws Exception {
-    JsonNode answer = shell.json("query", Orders.PROJECT, "select min(price) from orders");
-    assertThat(answer.path("pushDown").asBoolean()).isTrue();
-    assertThat(answer.at("/results/0/0").asText()).isEqualTo(orders.lowestPrice().toString());
   }
 
   private static void assertSeveralOfEach(JsonNode job, String cubingStep) {

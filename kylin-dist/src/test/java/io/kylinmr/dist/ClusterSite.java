@@ -49,7 +49,7 @@ final class ClusterSite implements CrashSite, AutoCloseable {
             "kylin.job.scheduler.lease-seconds=" + LEASE.toSeconds(),
             "kylin.engine.mr.config-override.mapreduce.map.speculative=true"));
     Shell shell = cluster.installation(NAME + "-" + name, settings.toArray(String[]::new));
-    WatchedServer server = new WatchedServer(shell, cluster.script("exec"), shell.data());
+    WatchedServer server = new WatchedServer(shell, cluster.enter(), shell.data());
     server.turnstile().lock();
     return server;
   }

@@ -29,7 +29,11 @@ class InterruptionOnClusterIT {
   @BeforeAll
   static void install(TrialCluster shared) throws Exception {
     cluster = shared;
-    shell = cluster.installation("interruption", "kylin.env.hdfs-working-dir=/kylin/interruption");
+    shell =
+        cluster.installation(
+            "interruption",
+            "kylin.env.hdfs-working-dir=/kylin/interruption",
+            "kylin.query.pushdown-enabled=true");
     shell.run("start");
     ORDERS.install(shell, Map.of());
   }
@@ -92,6 +96,14 @@ class InterruptionOnClusterIT {
             + " select count(*) from interruption_test.shops where assert_true(shop < 0) is null";
     assertThat(shell.start("hive", "-e", script).exits(2).err())
         .contains("ASSERT_TRUE(): assertion failed", "attempt_", "application_");
+  }
+
+  @Test
+  void aQueryThatNoCubeAnswersRunsInHive() throws Exception {
+    JsonNode answer = shell.json("query", Orders.PROJECT, "select min(price) from orders");
+
+    assertThat(answer.path("pushDown").asBoolean()).isTrue();
+    assertThat(answer.at("/results/0/0").asText()).isEqualTo(ORDERS.lowestPrice().toString());
   }
 
   private static String submit(int day) throws Exception {

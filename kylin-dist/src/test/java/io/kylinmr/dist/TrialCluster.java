@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.sun.security.auth.module.UnixSystem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -133,6 +134,16 @@ final class TrialCluster implements AutoCloseable {
         .filter(step -> step.path("name").asText().equals(name))
         .findFirst()
         .orElse(MissingNode.getInstance());
+  }
+
+  /** The words that run a command in its network, at a fraction of the cost of {@code exec}. */
+  List<String> enter() throws IOException {
+    String holder = Files.readString(home.resolve("run/network")).split(" ", 2)[0];
+    List<String> words = new ArrayList<>(List.of("nsenter", "--net", "--target=" + holder));
+    if (new UnixSystem().getUid() != 0) {
+      words.addAll(List.of("--user", "--preserve-credentials"));
+    }
+    return words;
   }
 
   List<String> script(String... arguments) {
