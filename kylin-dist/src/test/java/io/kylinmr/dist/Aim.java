@@ -3,7 +3,6 @@ package io.kylinmr.dist;
 import io.kylinmr.dist.Blow.Fault;
 import io.kylinmr.dist.Blow.Moment;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,7 +14,8 @@ final class Aim {
 
   private final List<Fault> faults;
   private final Predicate<Blow> wanted;
-  private final Set<Place> atWork = new LinkedHashSet<>();
+  private final Set<Place> seen = new HashSet<>();
+  private final Set<Place> ended = new HashSet<>();
   private final Set<Place> idle = new HashSet<>();
   private final Set<Blow> spent = new HashSet<>();
 
@@ -26,9 +26,10 @@ final class Aim {
 
   void see(String work, Turnstile.Point point) {
     Place place = new Place(work, point.step());
+    seen.add(place);
     if (point.event() == Turnstile.Event.ENDS) {
-      atWork.add(place);
-    } else if (point.event() == Turnstile.Event.SKIPS && !atWork.contains(place)) {
+      ended.add(place);
+    } else if (point.event() == Turnstile.Event.SKIPS && !ended.contains(place)) {
       idle.add(place);
     }
   }
@@ -41,7 +42,7 @@ final class Aim {
   Optional<Blow> next(String work, Turnstile.Point point) {
     Place place = new Place(work, point.step());
     boolean atTheEnd = point.event() == Turnstile.Event.ENDS;
-    return idle.contains(place) || point.event() == Turnstile.Event.SKIPS
+    return point.event() == Turnstile.Event.SKIPS
         ? Optional.empty()
         : leftFor(place).stream()
             .filter(blow -> (blow.moment() == Moment.END) == atTheEnd)
@@ -54,19 +55,19 @@ final class Aim {
 
   /** Also true of work that has not been seen yet. */
   boolean hasBlowsFor(String work) {
-    List<Place> places = atWork.stream().filter(place -> place.work().equals(work)).toList();
+    List<Place> places = seen.stream().filter(place -> place.work().equals(work)).toList();
     return places.isEmpty() || places.stream().anyMatch(place -> !leftFor(place).isEmpty());
   }
 
   /** False for a step that was skipped. */
   boolean counts(Blow blow) {
-    return atWork.contains(new Place(blow.work(), blow.step()));
+    return !idle.contains(new Place(blow.work(), blow.step()));
   }
 
   private List<Blow> leftFor(Place place) {
     return faults.stream()
         .flatMap(fault -> fault.in(place.work(), place.step()).stream())
-        .filter(blow -> !spent.contains(blow) && wanted.test(blow))
+        .filter(blow -> counts(blow) && !spent.contains(blow) && wanted.test(blow))
         .toList();
   }
 }

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Crashes of the embedded runtime, which {@code mvn -Pcrash verify} runs. */
 @Timeout(value = 2, unit = TimeUnit.HOURS)
 class CrashIT {
+  private static final String PUBLISH = "Update Cube Info";
   private static final Orders ORDERS = new Orders("CRASH_TEST", 2);
 
   @Test
@@ -40,16 +41,14 @@ class CrashIT {
   private static void run(EmbeddedSite site, List<Fault> faults, double share) throws Exception {
     site.runner().launch();
     ORDERS.install(site.runner().shell(), Map.of());
-    Predicate<String> justPublished = blow -> blow.endsWith("Update Cube Info END");
-    List<String> landed =
-        new CrashDriver(
-                site,
-                ORDERS,
-                faults,
-                blow -> justPublished.test(blow.toString()) || CrashDriver.lot(blow) < share)
-            .run(Algorithm.INMEM);
+    Predicate<Blow> few =
+        blow ->
+            blow.step().equals(PUBLISH)
+                ? blow.moment() == Blow.Moment.END
+                : CrashDriver.lot(blow) < share;
+    List<String> landed = new CrashDriver(site, ORDERS, faults, few).run(Algorithm.INMEM);
     if (CrashDriver.isShortRun()) {
-      assertThat(landed).filteredOn(justPublished).hasSize(2);
+      assertThat(landed).filteredOn(blow -> blow.contains(PUBLISH)).hasSize(2);
     }
   }
 }
