@@ -1,5 +1,7 @@
 package io.kylinmr.bench;
 
+import static com.google.common.base.Preconditions.checkState;
+
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
 import java.io.IOException;
@@ -31,6 +33,7 @@ public final class ServedRun {
     }
     Path data = scratch.resolve("data");
     try (Kylin kylin = Kylin.open(data, Settings.DEFAULTS)) {
+      checkState(kylin.jobs().list().size() > WARM_UP_BUILDS, "The timed command built nothing.");
       KylinMrRun.readBack(kylin, data, stages).write(Path.of(args[3]));
     }
     System.exit(0);
