@@ -1,9 +1,11 @@
 package io.kylinmr.engine.task;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Throwables;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.EngineSettings;
@@ -13,9 +15,12 @@ import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.LocalJobRunner;
@@ -29,10 +34,11 @@ public record TaskEnvironment(Configuration conf) {
   private static final String JOB_KEY = "kylinmr.job-key";
 
   /**
-   * The schemas that running tasks hold, by job. Under the local runner, a copy of every dictionary
-   * for each task would fill the heap, and Hadoop gives tasks no other way to share one.
+   * What running tasks hold, by job and class. Under the local runner, a copy of every dictionary
+   * and snapshot for each task would fill the heap, and Hadoop gives tasks no other way to share
+   * one.
    */
-  private static final Cache<String, CellSchema> SCHEMAS =
+  private static final Cache<List<Object>, Object> SHARED =
       CacheBuilder.newBuilder().weakValues().build();
 
   /** The rest is for Hadoop's buffers, the reader, dictionaries and the garbage collector. */
@@ -70,8 +76,19 @@ public record TaskEnvironment(Configuration conf) {
 
   /** The segment's schema, which the job's tasks in this process share. */
   public CellSchema schema() throws IOException {
-    CellSchema own = segment().schema();
-    return requireNonNullElse(SCHEMAS.asMap().putIfAbsent(conf.get(JOB_KEY), own), own);
+    return shared(CellSchema.class, segment()::schema);
+  }
+
+  /** The job's one object of a class in this process, for as long as some task holds it. */
+  public <T> T shared(Class<T> type, Callable<T> make) throws IOException {
+    try {
+      return type.cast(SHARED.get(List.of(conf.get(JOB_KEY), type), make));
+    } catch (ExecutionException | UncheckedExecutionException e) {
+      Throwable cause = requireNonNull(e.getCause());
+      Throwables.throwIfUnchecked(cause);
+      Throwables.throwIfInstanceOf(cause, IOException.class);
+      throw new IOException(cause);
+    }
   }
 
   HadoopFolder failures() {

@@ -146,7 +146,7 @@ public final class DirectInputFormat extends InputFormat<NullWritable, RowBatch>
         Configuration conf = context.getConfiguration();
         FileScan scan = folder(conf).readJson(SCAN_FILE, SCAN);
         facts = new TableReader(scan, pieces, context);
-        joins = new LookupJoins(new TaskEnvironment(conf).segment(), scan, facts.batch());
+        joins = new LookupJoins(new TaskEnvironment(conf), scan, facts.batch());
       }
       while (facts.next()) {
         joins.join(

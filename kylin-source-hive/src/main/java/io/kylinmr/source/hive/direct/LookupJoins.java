@@ -7,9 +7,9 @@ import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.dict.SnapshotIndex;
 import io.kylinmr.engine.source.DirectReading;
+import io.kylinmr.engine.task.TaskEnvironment;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
-import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.ColumnVector;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins batches of fact rows to their lookups' snapshots, giving the flat table's rows. */
 final class LookupJoins {
-  private final Model model;
+  private final Lookups lookups;
   private final RowBatch facts;
   private final List<Joined> joins = new ArrayList<>();
   private final List<Supplied> supplied = new ArrayList<>();
@@ -50,31 +50,48 @@ final class LookupJoins {
     }
   }
 
-  /** {@code facts} is the batch that the scan's reader fills. */
-  LookupJoins(SegmentFiles segment, FileScan scan, RowBatch facts) throws IOException {
-    this.facts = facts;
-    CubeDefinition definition = segment.definition();
-    model = definition.model();
-    Map<TableName, Snapshot> snapshots = new HashMap<>();
-    for (Table lookup : model.lookups().keySet()) {
-      snapshots.put(lookup.name(), segment.snapshot(lookup));
+  /** What the tasks of one process share. */
+  private static final class Lookups {
+    private final CubeDefinition definition;
+    private final Map<TableName, Snapshot> snapshots = new HashMap<>();
+    private final List<SnapshotIndex> indexes = new ArrayList<>();
+
+    Lookups(SegmentFiles segment) throws IOException {
+      definition = segment.definition();
+      for (Table lookup : definition.model().lookups().keySet()) {
+        snapshots.put(lookup.name(), segment.snapshot(lookup));
+      }
+      for (Join join : definition.model().joins()) {
+        indexes.add(
+            new SnapshotIndex(
+                snapshotOf(join), join.primaryKey().stream().map(ColumnRef::name).toList()));
+      }
     }
-    for (Join join : model.joins()) {
-      Snapshot snapshot = requireNonNull(snapshots.get(join.table().name()));
+
+    Snapshot snapshotOf(Join join) {
+      return requireNonNull(snapshots.get(join.table().name()));
+    }
+  }
+
+  /** {@code facts} is the batch that the scan's reader fills. */
+  LookupJoins(TaskEnvironment task, FileScan scan, RowBatch facts) throws IOException {
+    this.facts = facts;
+    lookups = task.shared(Lookups.class, () -> new Lookups(task.segment()));
+    for (Join join : lookups.definition.model().joins()) {
       joins.add(
           new Joined(
               join,
-              snapshot,
-              new SnapshotIndex(snapshot, join.primaryKey().stream().map(ColumnRef::name).toList()),
+              lookups.snapshotOf(join),
+              lookups.indexes.get(joins.size()),
               join.foreignKey().stream().map(column -> supply(column, scan)).toList(),
               IntBuffer.allocate(RowBatch.CAPACITY)));
     }
-    definition.flatColumns().forEach(column -> supplied.add(supply(column, scan)));
+    lookups.definition.flatColumns().forEach(column -> supplied.add(supply(column, scan)));
     flat = RowBatch.of(supplied.stream().map(Supplied::vector).toList());
   }
 
   private Supplied supply(ColumnRef column, FileScan scan) {
-    if (column.alias().equals(model.factAlias())) {
+    if (column.alias().equals(lookups.definition.model().factAlias())) {
       return new Supplied(facts.column(scan.indexOf(column.name())), null, 0);
     }
     Joined from =
