@@ -60,16 +60,11 @@ record Contender(List<String> launcher, List<String> javaArguments, List<String>
 
   /** The same under Java Flight Recorder. */
   Contender recordedTo(Path file) {
-    return new Contender(
-        launcher,
-        Stream.concat(
-                Stream.of(
-                    "-XX:StartFlightRecording=settings=profile,filename=" + file,
-                    "-XX:+UnlockDiagnosticVMOptions",
-                    "-XX:+DebugNonSafepoints"),
-                javaArguments.stream())
-            .toList(),
-        arguments);
+    return withOptions("-XX:StartFlightRecording=settings=profile,filename=" + file, "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints");
+  }
+
+  Contender withOptions(String... options) {
+    return new Contender(launcher, Stream.concat(Stream.of(options), javaArguments.stream()).toList(), arguments);
   }
 
   Run run(Path rows, Path scratch) throws IOException, InterruptedException {
