@@ -124,7 +124,10 @@ public final class Benchmark implements Callable<Integer> {
     Path rows = files.rows(workload);
     Totals expected = files.expected(workload);
     Contender contender = turn.contender();
-    if (turn.side() == Side.MR || turn.side() == Side.ONE_CORE) { contender = new ClassArchive(root).speedUp(contender); } if (profile && turn.side() == Side.MR) {
+    if (turn.side() == Side.MR || turn.side() == Side.ONE_CORE) {
+      contender = new ClassArchive(root).speedUp(contender);
+    }
+    if (profile && turn.side() == Side.MR) {
       Path recording =
           output.resolve("%s-%s-%d.jfr".formatted(workload.label(), turn.variants().get(0), round));
       contender = contender.recordedTo(recording.toAbsolutePath());

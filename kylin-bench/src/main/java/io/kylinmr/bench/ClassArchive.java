@@ -1,11 +1,11 @@
 package io.kylinmr.bench;
 
 import io.kylinmr.cube.plan.Algorithm;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.UUID;
 
 /** The archive of loaded classes that a server has after its first build; see bin/server.sh. */
@@ -23,7 +23,9 @@ record ClassArchive(Path root) {
       Path list = folder.resolve("classes.txt");
       Contender.installation(root, KylinMrRun.class, Algorithm.AUTO.label(), Workload.STAR.name())
           .withOptions("-XX:DumpLoadedClassList=" + list)
-          .run(new WorkloadFiles(root, TRIAL_SCALE).rows(Workload.STAR), folder.resolve("run-" + UUID.randomUUID()));
+          .run(
+              new WorkloadFiles(root, TRIAL_SCALE).rows(Workload.STAR),
+              folder.resolve("run-" + UUID.randomUUID()));
       Path unfinished = folder.resolve("classes.unfinished");
       Contender.java(
           List.of(

@@ -60,11 +60,15 @@ record Contender(List<String> launcher, List<String> javaArguments, List<String>
 
   /** The same under Java Flight Recorder. */
   Contender recordedTo(Path file) {
-    return withOptions("-XX:StartFlightRecording=settings=profile,filename=" + file, "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints");
+    return withOptions(
+        "-XX:StartFlightRecording=settings=profile,filename=" + file,
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:+DebugNonSafepoints");
   }
 
   Contender withOptions(String... options) {
-    return new Contender(launcher, Stream.concat(Stream.of(options), javaArguments.stream()).toList(), arguments);
+    return new Contender(
+        launcher, Stream.concat(Stream.of(options), javaArguments.stream()).toList(), arguments);
   }
 
   Run run(Path rows, Path scratch) throws IOException, InterruptedException {

@@ -13,7 +13,7 @@ public final class CuboidCounter {
   private static final int TUPLES_PER_ROUND = 4096;
   private static final int CACHE_SLOTS = 1 << 18;
   private static final int REGISTER_SHIFT = 14;
-  private static final int MOST_PRECISION = 18;
+
   private static final int CUBOIDS_PER_THREAD = 100;
   private static final long ALL_REGISTERS_BYTES = 64 << 20;
 
@@ -133,9 +133,9 @@ public final class CuboidCounter {
       long hash = (sum ^ (sum >>> 32)) * 0x9E3779B97F4A7C15L;
       // The top of a product is its best part, so the rank comes from there.
       int register = (int) (hash >>> REGISTER_SHIFT) & mask;
-      if (hash >>> 1 >>> (Long.SIZE - 1 - ranks[register]) == 0) {
-        ranks[register] =
-            (byte) (Long.numberOfLeadingZeros(hash | 1L << (REGISTER_SHIFT + MOST_PRECISION)) + 1);
+      int zeros = Long.numberOfLeadingZeros(hash);
+      if (zeros >= ranks[register]) {
+        ranks[register] = (byte) (zeros + 1);
       }
     }
   }
