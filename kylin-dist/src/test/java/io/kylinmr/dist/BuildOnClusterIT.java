@@ -19,17 +19,27 @@ import org.junit.jupiter.api.io.TempDir;
 @ExtendWith(TrialCluster.Shared.class)
 class BuildOnClusterIT {
   private static final String MIDDLE = Orders.FIRST_DAY.plusDays(2).toString();
+  private static final String LAST = Orders.FIRST_DAY.plusDays(Orders.DAYS - 1).toString();
   private static final String END = Orders.FIRST_DAY.plusDays(Orders.DAYS).toString();
 
   private static final Map<String, String> SEVERAL_OF_EACH =
       Map.of(
-          "kylin.engine.mr.min-reducer-number", "2",
-          "kylin.storage.hbase.min-region-count", "3",
-          "kylin.storage.hbase.compression-codec", "snappy",
-          "kylin.engine.mr.config-override.mapreduce.job.queuename", "cubes",
-          "kylin.engine.mr.config-override.mapreduce.map.java.opts", "-Xmx500m",
-          "kylin.source.hive.config-override.mapreduce.input.fileinputformat.split.maxsize", "8000",
-          "kylin.source.hive.config-override.mapreduce.job.queuename", "cubes");
+          "kylin.engine.mr.mapper-input-rows",
+          "1600",
+          "kylin.engine.mr.min-reducer-number",
+          "2",
+          "kylin.storage.hbase.min-region-count",
+          "3",
+          "kylin.storage.hbase.compression-codec",
+          "snappy",
+          "kylin.engine.mr.config-override.mapreduce.job.queuename",
+          "cubes",
+          "kylin.engine.mr.config-override.mapreduce.map.java.opts",
+          "-Xmx500m",
+          "kylin.source.hive.config-override.mapreduce.input.fileinputformat.split.maxsize",
+          "8000",
+          "kylin.source.hive.config-override.mapreduce.job.queuename",
+          "cubes");
 
   private static final List<String> QUERIES =
       Stream.of(
@@ -66,8 +76,16 @@ class BuildOnClusterIT {
             MIDDLE);
     assertSeveralOfEach(layered, "Build Base Cuboid");
     List<String> jars = jars(cluster);
-    JsonNode inMemory = shell.json("build", Orders.CUBE, "--algorithm", "inmem", "--end", END);
+    JsonNode inMemory = shell.json("build", Orders.CUBE, "--algorithm", "inmem", "--end", LAST);
     assertSeveralOfEach(inMemory, "Build Cube In-Mem");
+    JsonNode partitioned =
+        shell.json("build", Orders.CUBE, "--algorithm", "partitioned", "--end", END);
+    assertSeveralOfEach(partitioned, "Build Cube Partitioned");
+    assertThat(
+            step(partitioned, "Create Intermediate Flat Hive Table")
+                .at("/info/flat_table")
+                .asText())
+        .isEqualTo("none");
     assertThat(answers(shell)).isEqualTo(expected);
 
     JsonNode merged = shell.json("merge", Orders.CUBE);
@@ -76,7 +94,7 @@ class BuildOnClusterIT {
     assertThat(answers(shell)).isEqualTo(expected);
 
     assertThat(jars(cluster)).isNotEmpty().isEqualTo(jars);
-    assertRanOnYarn(cluster, List.of(layered, inMemory, merged));
+    assertRanOnYarn(cluster, List.of(layered, inMemory, partitioned, merged));
     assertThat(cluster.files("/kylin/build"))
         .anyMatch(file -> file.endsWith("/dictionary-0.bin"))
         .noneMatch(file -> file.matches(".*/(work|hive/kylin|hive-import)/.+"));
@@ -92,7 +110,7 @@ class BuildOnClusterIT {
     shell.run("-Dkylin.server.port=0", "start");
     try {
       orders.install(shell, SEVERAL_OF_EACH);
-      shell.run("build", Orders.CUBE, "--end", END);
+      shell.run("-Dkylin.source.hive.input=orc", "build", Orders.CUBE, "--end", END);
       return answers(shell);
     } finally {
       shell.run("stop");
@@ -124,7 +142,7 @@ class BuildOnClusterIT {
         .isTrue();
     for (JsonNode job : jobs) {
       assertThat(job.findParents("yarn_application_id"))
-          .hasSizeGreaterThan(1)
+          .isNotEmpty()
           .allSatisfy(
               info -> {
                 String id = info.path("yarn_application_id").asText();

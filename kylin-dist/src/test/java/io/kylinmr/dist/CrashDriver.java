@@ -156,13 +156,20 @@ final class CrashDriver {
     report("%s has ended well, with %d days".formatted(work, days));
   }
 
+  /** Hive makes a flat table for the other algorithms, so both ways of reading get blows. */
   private void buildADay(String work) throws Exception {
+    String algorithm = work.substring(BUILD.length());
     follow(
         work,
         Map.of(
             "start", Orders.FIRST_DAY.plusDays(days).toString(),
             "end", Orders.FIRST_DAY.plusDays(days + 1).toString(),
-            "settings", Map.of("kylin.cube.algorithm", work.substring(BUILD.length()))));
+            "settings",
+                Map.of(
+                    "kylin.cube.algorithm",
+                    algorithm,
+                    "kylin.source.hive.input",
+                    algorithm.equals("partitioned") ? "direct" : "orc")));
     days++;
   }
 

@@ -46,7 +46,7 @@ class CrashIT {
             blow.step().equals(PUBLISH)
                 ? blow.moment() == Blow.Moment.END
                 : CrashDriver.lot(blow) < share;
-    List<String> landed = new CrashDriver(site, ORDERS, faults, few).run(Algorithm.INMEM);
+    List<String> landed = new CrashDriver(site, ORDERS, faults, few).run(Algorithm.PARTITIONED);
     if (CrashDriver.isShortRun()) {
       assertThat(landed).filteredOn(blow -> blow.contains(PUBLISH)).hasSize(2);
     }

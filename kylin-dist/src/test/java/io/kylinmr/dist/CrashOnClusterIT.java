@@ -18,9 +18,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class CrashOnClusterIT {
   private static final List<String> FEW =
       List.of(
-          "KILL BUILD inmem Extract Fact Table Distinct Columns TASK",
-          "KILL_TASK BUILD inmem Build Cube In-Mem TASK",
-          "REGIONSERVER BUILD inmem Load HFile to HBase Table START",
+          "KILL BUILD partitioned Extract Fact Table Distinct Columns TASK",
+          "KILL_TASK BUILD partitioned Build Cube Partitioned TASK",
+          "REGIONSERVER BUILD partitioned Load HFile to HBase Table START",
           "STALL MERGE Create HTable START",
           "KILL CLEANUP deletes HBase table END");
 
@@ -37,14 +37,14 @@ class CrashOnClusterIT {
               "kylin.storage.hbase.min-region-count",
               "2",
               "kylin.engine.mr.mapper-input-rows",
-              "100",
+              "1600",
               "kylin.source.hive.config-override.mapreduce.input.fileinputformat.split.maxsize",
               "8000"));
       site.reader().launch();
 
       List<String> landed =
           new CrashDriver(site, orders, faults, blow -> FEW.contains(blow.toString()))
-              .run(Algorithm.INMEM);
+              .run(Algorithm.PARTITIONED);
       if (CrashDriver.isShortRun()) {
         assertThat(landed).isEqualTo(FEW);
       }

@@ -35,7 +35,7 @@ class InterruptionOnClusterIT {
             "kylin.env.hdfs-working-dir=/kylin/interruption",
             "kylin.query.pushdown-enabled=true");
     shell.run("start");
-    ORDERS.install(shell, Map.of());
+    ORDERS.install(shell, Map.of("kylin.source.hive.input", "orc"));
   }
 
   @AfterAll
