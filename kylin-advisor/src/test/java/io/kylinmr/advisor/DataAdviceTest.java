@@ -131,7 +131,7 @@ class DataAdviceTest {
       assertThat(advice.after().warning()).isNull();
       lab.warehouse.define(advice.cubeDesc().toString());
       assertThat(lab.warehouse.catalog().cube("c").definition().cuboids().ids())
-          .hasSizeBetween(20, 1000);
+          .hasSizeBetween(20, 1200);
     }
   }
 

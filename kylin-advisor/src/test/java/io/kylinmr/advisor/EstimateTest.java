@@ -86,9 +86,13 @@ class EstimateTest {
   @Test
   void aLargeExpansionIsBlamedOnItsCause() throws Exception {
     assertThat(estimate(cube("'A', 'B'", ""), 0.1).warning()).isNull();
-    assertThat(estimate(cube("'A', 'B', 'C', 'ZIPF', 'BUYER', 'ID'", ""), 0.1).warning())
-        .contains("63 cuboids", "because of F.ID, F.BUYER");
-    assertThat(estimate(cube("'A', 'B', 'C', 'ZIPF'", "'PERCENTILE(PRICE)'"), 0.1).warning())
+    assertThat(
+            estimate(cube("'A', 'B', 'C', 'ZIPF', 'BUYER', 'BASKET', 'PRICE', 'ID'", ""), 0.1)
+                .warning())
+        .contains("255 cuboids", "because of F.ID, F.PRICE");
+    assertThat(
+            estimate(cube("'A', 'B', 'C', 'ZIPF', 'BUYER', 'ID'", "'PERCENTILE(PRICE)'"), 0.1)
+                .warning())
         .containsPattern("the measure PERCENTILE\\w+ takes");
   }
 

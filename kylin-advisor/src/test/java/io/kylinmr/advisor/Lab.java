@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Lists;
 import io.kylinmr.advisor.advice.Advice;
 import io.kylinmr.advisor.advice.Advisor;
 import io.kylinmr.advisor.advice.Evidence;
@@ -76,18 +75,13 @@ final class Lab implements AutoCloseable {
       String sql =
           "select %s from %s %s%s where pick(%3$s.rowid, 'sample', 1000000) < 1000000 * %s"
               .formatted(
-                  columns.stream().map(column -> column + "::varchar").collect(joining(", ")),
+                  columns.stream().map(column -> column.toString()).collect(joining(", ")),
                   model.fact().name().name(),
                   model.factAlias(),
                   joins,
                   fraction);
       try {
-        return new RowSample(
-            columns,
-            warehouse.duckDb().rows(sql).stream()
-                .map(row -> Lists.transform(row, value -> (String) value))
-                .toList(),
-            fraction);
+        return new RowSample(columns, warehouse.duckDb().rows(sql), fraction);
       } catch (SQLException e) {
         throw new IOException(e);
       }

@@ -2,7 +2,6 @@ package io.kylinmr.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Stopwatch;
 import io.kylinmr.advisor.estimate.Estimate;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.job.Job;
@@ -13,16 +12,29 @@ import io.kylinmr.server.service.Designs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 
 /** An estimate, and then the build that it is of, in a new installation. */
 public final class EstimateRun {
   static final String HEADER =
-      "| Workload | Estimated MB | Real MB | Error | Error in rows | Expansion: estimated, real | Estimate, s | Build, s | Ratio | Build as estimated, s |\n"
-          + "|---|---|---|---|---|---|---|---|---|---|";
+      "| Workload | Estimated MB | Real MB | Error | Error in rows | Expansion: estimated, real | Wall s: estimate, build | Ratio | CPU s: estimate, build | Ratio | Build as estimated, s |\n"
+          + "|---|---|---|---|---|---|---|---|---|---|---|";
 
   private static final double MEGABYTE = 1 << 20;
+
+  /** In seconds. The CPU time is the whole process's. */
+  private record Moment(double wall, double cpu) {
+    static Moment now() {
+      Duration cpu = ProcessHandle.current().info().totalCpuDuration().orElseThrow();
+      return new Moment((double) System.nanoTime() / 1e9, (double) cpu.toMillis() / 1e3);
+    }
+
+    Moment since(Moment earlier) {
+      return new Moment(wall - earlier.wall, cpu - earlier.cpu);
+    }
+  }
 
   private EstimateRun() {}
 
@@ -33,18 +45,17 @@ public final class EstimateRun {
       new BenchCube(workload, Path.of(args[3])).define(kylin, "");
       // Any call starts HBase, which is no part of either time.
       kylin.storage().dropTable("none");
-      Stopwatch estimating = Stopwatch.createStarted();
+      Moment start = Moment.now();
       Estimate estimate =
           kylin.designs().estimate(kylin.designs().saved(BenchCube.NAME), Designs.Scope.ALL);
-      double seconds = estimating.elapsed().toMillis() / 1000.0;
-      Stopwatch building = Stopwatch.createStarted();
+      Moment estimating = Moment.now().since(start);
       Segment.Contents real = build(kylin, BenchCube.NAME);
-      double buildSeconds = building.elapsed().toMillis() / 1000.0;
+      Moment building = Moment.now().since(start).since(estimating);
       Files.writeString(
           Path.of(args[1]),
           String.format(
               Locale.ROOT,
-              "| %s | %.1f | %.1f | %+.0f%% | %+.0f%% | %.0f%%, %.0f%% | %.1f | %.1f | %.2f | %.0f |",
+              "| %s | %.1f | %.1f | %+.0f%% | %+.0f%% | %.0f%%, %.0f%% | %.1f, %.1f | %.2f | %.1f, %.1f | %.2f | %.0f |",
               workload.label(),
               estimate.bytes() / MEGABYTE,
               (double) real.bytes() / MEGABYTE,
@@ -52,9 +63,12 @@ public final class EstimateRun {
               100 * (estimate.cells() / (double) real.cells() - 1),
               100 * estimate.expansion(),
               100.0 * (double) real.bytes() / (double) real.sourceBytes(),
-              seconds,
-              buildSeconds,
-              seconds / buildSeconds,
+              estimating.wall(),
+              building.wall(),
+              estimating.wall() / building.wall(),
+              estimating.cpu(),
+              building.cpu(),
+              estimating.cpu() / building.cpu(),
               estimate.buildSeconds()));
     }
     System.exit(0);

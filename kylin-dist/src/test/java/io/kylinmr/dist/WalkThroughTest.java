@@ -49,6 +49,7 @@ class WalkThroughTest {
 
     JsonNode built = shell.json("segments", "orders").get(0);
     JsonNode estimate = shell.json("estimate", "orders");
+    assertThat(estimate.path("source_bytes")).isEqualTo(built.path("input_records_size"));
     assertThat(estimate.path("rows")).isEqualTo(built.path("cells"));
     assertThat(estimate.path("size_bytes").asDouble() / built.path("size_bytes").asDouble())
         .isBetween(0.75, 1.25);

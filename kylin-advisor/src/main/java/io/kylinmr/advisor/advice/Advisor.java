@@ -6,7 +6,6 @@ import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.advisor.Words;
 import io.kylinmr.advisor.estimate.Estimate;
 import io.kylinmr.advisor.estimate.Sizes;
-import io.kylinmr.advisor.estimate.UnitCosts;
 import io.kylinmr.advisor.sample.Dependencies;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -33,8 +32,12 @@ public final class Advisor {
   /** Fewer cuboids are worth proposing only if they save this share of the bytes. */
   private static final double WORTH_DROPPING = 0.1;
 
-  /** A first cube gets cuboids for other queries than its own up to this many times its source. */
-  private static final double FIRST_EXPANSION = 5;
+  /** Where a budget is needed and none is given, it is this many times the source. */
+  private static final double USUAL_EXPANSION = 3;
+
+  /** These speed no query up, so they must save bytes. */
+  private static final Set<Advice.Kind> ONLY_FOR_SIZE =
+      Set.of(Advice.Kind.DERIVED, Advice.Kind.MANDATORY, Advice.Kind.JOINT, Advice.Kind.HIERARCHY);
 
   private final CubeDraft draft;
   private final Design original;
@@ -44,6 +47,8 @@ public final class Advisor {
   private final List<String> notes = new ArrayList<>();
 
   /**
+   * Reads the definition, and tries it on the sample.
+   *
    * @param reader reads a cube_desc in the draft's project
    * @param sample with the {@link #columnsToSample}
    */
@@ -67,6 +72,8 @@ public final class Advisor {
   }
 
   /**
+   * Proposes what the data and the queries suggest.
+   *
    * @param minQueries with less evidence than this, only the data counts
    * @param budget the most bytes that the cube may take
    * @param only the ids of the proposals to put into the definition; null for all
@@ -95,8 +102,11 @@ public final class Advisor {
         Design next = idea.change().apply(all);
         Design alone = all.equals(original) ? next : idea.change().apply(original);
         if (!next.equals(all) && !alone.equals(original)) {
-          proposals.put(idea, weigh(idea, alone, before, demand));
-          all = next;
+          Advice.Proposal proposal = weigh(idea, alone, before, demand);
+          if (!ONLY_FOR_SIZE.contains(idea.kind()) || proposal.bytesSaved() > 0) {
+            proposals.put(idea, proposal);
+            all = next;
+          }
         }
       } catch (InvalidInputException e) {
         notes.add("Not proposed: %s. %s".formatted(idea.reason(), e.getMessage()));
@@ -125,7 +135,7 @@ public final class Advisor {
     Design design =
         ordered.withOnlyCuboids(
             budget == null
-                ? choice.within(FIRST_EXPANSION * sizes.sourceBytes(), true)
+                ? choice.within(USUAL_EXPANSION * sizes.sourceBytes(), true)
                 : choice.within(budget, false));
     Estimate after = variants.sizes(design).total();
     if (budget != null && after.bytes() > budget) {
@@ -203,9 +213,7 @@ public final class Advisor {
     } else if (seen.isEmpty()) {
       Sizes sizes = variants.sizes(original);
       double standard =
-          Math.max(
-              UnitCosts.MAX_EXPANSION * before.sourceBytes(),
-              2 * sizes.bytes(draft.rules().base()));
+          Math.max(USUAL_EXPANSION * before.sourceBytes(), 2 * sizes.bytes(draft.rules().base()));
       ideas.add(withinBudget(demand, standard, design -> variants.sizes(design).draft().tooMany()));
     } else {
       ideas.add(dropUnread(demand));

@@ -20,17 +20,15 @@ import java.util.stream.Collectors;
 
 /** Chooses cuboids for a demand. It looks only near the queries, never at the whole lattice. */
 final class CuboidChoice {
-  /** Without a budget, picking stops once queries read this little more than they must. */
-  private static final double GOOD_ENOUGH = 1.3;
-
-  private static final double NEARLY_BEST = 1.02;
+  /** Picking stops once queries read this little more than they must. */
+  private static final double GOOD_ENOUGH = 1.05;
 
   /**
    * A query is slow if its cuboid has more than a block, and this many times the cells it needs.
    */
   private static final double SLOW = 3;
 
-  private static final int UNIONS = 500;
+  private static final int UNIONS = 1500;
 
   private final Sizes sizes;
   private final CubeDefinition cube;
@@ -93,10 +91,7 @@ final class CuboidChoice {
     if (forSeen) {
       demand.seenOn(cube).keySet().stream().filter(need -> need != 0).forEach(greedy::take);
     }
-    greedy.pick(
-        candidates(expected),
-        budget,
-        (forSeen ? GOOD_ENOUGH : NEARLY_BEST) * meanCells(expected, need -> need));
+    greedy.pick(candidates(expected), budget, GOOD_ENOUGH * meanCells(expected, need -> need));
     return Design.setsOf(cube, greedy.chosen());
   }
 
@@ -109,9 +104,9 @@ final class CuboidChoice {
     needs.forEach(need -> candidates.add(closure(need)));
     Random random = new Random(1);
     for (int union = 0; union < UNIONS && !needs.isEmpty(); union++) {
-      candidates.add(
-          closure(
-              needs.get(random.nextInt(needs.size())) | needs.get(random.nextInt(needs.size()))));
+      long one = needs.get(random.nextInt(needs.size()));
+      long other = needs.get(random.nextInt(needs.size()));
+      candidates.add(closure(one | other));
     }
     long smallest = 0;
     for (long column :

@@ -2,7 +2,6 @@ package io.kylinmr.advisor.advice;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.kylinmr.advisor.Words;
 import io.kylinmr.advisor.estimate.RowKeys;
@@ -106,10 +105,10 @@ final class DataIdeas {
           Idea.about(
               Advice.Kind.DERIVED,
               columns,
-              "Derive %s from %s, which has only %s%s"
+              "Derive %s from the foreign key %s, which has only %s%s"
                   .formatted(
                       Words.list(columns),
-                      Words.list(hosts),
+                      hosts.size() == 1 ? hosts.get(0) : hosts,
                       Words.count(keys, "value", "values"),
                       hasKey
                           ? " and is in the row key already"
@@ -159,7 +158,7 @@ final class DataIdeas {
         free.stream().sorted(Comparator.comparingInt(one -> sample.seen(List.of(one)))).toList()) {
       List<ColumnRef> above =
           chains.stream()
-              .filter(chain -> dependencies.determines(column, Iterables.getLast(chain)))
+              .filter(chain -> dependencies.determines(column, chain.get(chain.size() - 1)))
               .max(byLength)
               .orElse(List.of());
       chains.add(Design.plus(above, List.of(column)));

@@ -2,6 +2,7 @@ package io.kylinmr.advisor.advice;
 
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Longs;
+import io.kylinmr.advisor.estimate.Lattice;
 import io.kylinmr.advisor.estimate.Sizes;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -15,12 +16,10 @@ import java.util.Set;
  * method of Harinarayan, Rajaraman and Ullman.
  */
 final class Greedy {
-  static final int MOST_CUBOIDS = 1000;
+  static final int MOST_CUBOIDS = Lattice.MOST_SIZED;
 
-  /**
-   * What one more cuboid is charged in the ranking, so that tiny ones must earn their place too.
-   */
-  private static final double OVERHEAD_BYTES = 1000;
+  /** The most that a cuboid's place is charged at, as a share of the base cuboid's bytes. */
+  private static final double DEAREST_PLACE = 0.2;
 
   private record Offer(long cuboid, double benefitPerByte) {}
 
@@ -61,15 +60,22 @@ final class Greedy {
    * budget.
    */
   void pick(Set<Long> candidates, double budget, double enoughCells) {
+    // Places are scarce too. Were they free, tiny cuboids would take them all, and leave the rarer
+    // queries to the base.
+    double place =
+        Math.min(budget / MOST_CUBOIDS, DEAREST_PLACE * sizes.bytes(sizes.draft().rules().base()));
     PriorityQueue<Offer> offers =
         new PriorityQueue<>(
             Comparator.comparingDouble(Offer::benefitPerByte)
                 .reversed()
                 .thenComparingLong(Offer::cuboid));
-    candidates.stream().filter(cuboid -> cuboid != 0).map(this::offer).forEach(offers::add);
+    candidates.stream()
+        .filter(cuboid -> cuboid != 0)
+        .map(cuboid -> offer(cuboid, place))
+        .forEach(offers::add);
     while (!offers.isEmpty() && chosen.size() < MOST_CUBOIDS && meanCells() > enoughCells) {
       // A benefit only falls, so one that is still the best after a second look is the best of all.
-      Offer best = offer(offers.remove().cuboid());
+      Offer best = offer(offers.remove().cuboid(), place);
       if (best.benefitPerByte() <= 0 || bytes + sizes.bytes(best.cuboid()) > budget) {
         continue;
       }
@@ -86,7 +92,7 @@ final class Greedy {
     return chosen;
   }
 
-  private Offer offer(long cuboid) {
+  private Offer offer(long cuboid, double placeBytes) {
     double cells = sizes.cells(cuboid);
     double benefit = 0;
     for (int need = 0; need < needs.length; need++) {
@@ -94,7 +100,7 @@ final class Greedy {
         benefit += shares[need] * Math.max(0, cellsRead[need] - cells);
       }
     }
-    return new Offer(cuboid, benefit / (sizes.bytes(cuboid) + OVERHEAD_BYTES));
+    return new Offer(cuboid, benefit / (sizes.bytes(cuboid) + placeBytes));
   }
 
   private double meanCells() {

@@ -2,6 +2,8 @@ package io.kylinmr.advisor.estimate;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.math.DoubleMath;
+import com.google.common.primitives.Doubles;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.BlockCutter;
@@ -12,55 +14,73 @@ import io.kylinmr.cube.cell.MeasureColumn;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.dict.bytes.ByteWriter;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 
 /**
  * How far the formulas for bytes are off on this data, found by cubing the sample with the build's
  * own kernels and cutting it into blocks.
  *
- * @param measures by name; one that is not here is taken as it is
+ * @param measures the names of those that were tried; any other is taken as it is
  */
-record Calibration(double keys, Map<String, Double> measures) {
-  static final Calibration NONE = new Calibration(1, Map.of());
+record Calibration(List<String> measures, List<Trial> trials) {
+  static final Calibration NONE = new Calibration(List.of(), List.of());
 
   private static final int TRIALS = 12;
 
-  /** Tries cuboids at even steps through the bytes of the whole cube. */
+  /** The weight of a cuboid that is tried only for its fuller cells, beside those of the cube. */
+  private static final double COARSE_WEIGHT = 0.05;
+
+  /**
+   * One cuboid of the sample.
+   *
+   * @param share of the whole cube's bytes, that it stands for
+   * @param real the bytes of each measure, and last of the keys; likewise {@code formula}
+   */
+  record Trial(Filling filling, double share, List<Double> real, List<Double> formula) {}
+
   static Calibration of(RowSample sample, CellSchema schema, Map<Long, Double> bytesByCuboid) {
     CubeDefinition cube = schema.definition();
-    Cells rows =
-        Cells.concat(sample.batches(cube.flatColumns()).stream().map(schema::fromRows).toList());
-    double[] real = new double[cube.measures().size() + 1];
-    double[] expected = new double[real.length];
-    trials(bytesByCuboid, cube.cuboids().base())
-        .forEach(
-            (cuboid, bytes) -> {
-              Cells cells = schema.rollUp(rows, cube.cuboids().base(), cuboid);
-              double[] measured = measure(schema, cuboid, cells);
-              double[] formula = parts(schema, cuboid, cells.size(), sample.size());
-              double weight = bytes / Arrays.stream(formula).sum();
-              for (int part = 0; part < real.length; part++) {
-                real[part] += weight * measured[part];
-                expected[part] += weight * formula[part];
-              }
-            });
-    Map<String, Double> measures = new HashMap<>();
-    for (int measure = 0; measure < cube.measures().size(); measure++) {
-      if (expected[measure] > 0) {
-        measures.put(cube.measures().get(measure).name(), real[measure] / expected[measure]);
+    long base = cube.cuboids().base();
+    double total = bytesByCuboid.values().stream().mapToDouble(bytes -> bytes).sum();
+    Map<Long, Double> chosen = evenlySpaced(bytesByCuboid, base);
+    if (cube.measures().stream().anyMatch(measure -> !Filling.valuesOf(measure).isEmpty())) {
+      // The whole table's cells are fuller than the sample's, like those of its coarser cuboids.
+      int last = sample.size();
+      for (long coarse = base; coarse != 0; coarse &= ~Long.highestOneBit(coarse)) {
+        int cells = sample.seen(RowKeys.columnsOf(cube, coarse));
+        if (cells <= last / 3) {
+          chosen.putIfAbsent(coarse, 0.0);
+          last = cells;
+        }
       }
     }
-    return new Calibration(real[real.length - 1] / expected[real.length - 1], measures);
+    Cells rows =
+        Cells.concat(sample.batches(cube.flatColumns()).stream().map(schema::fromRows).toList());
+    List<Trial> trials = new ArrayList<>();
+    chosen.forEach(
+        (cuboid, bytes) -> {
+          Filling filling = Filling.of(cube, cuboid, sample.size(), sample::seen);
+          double[] real = measure(schema, cuboid, schema.rollUp(rows, base, cuboid));
+          trials.add(
+              new Trial(
+                  filling,
+                  bytes / total,
+                  Doubles.asList(real),
+                  Doubles.asList(filling.bytes(schema))));
+        });
+    return new Calibration(cube.measures().stream().map(Measure::name).toList(), trials);
   }
 
   /**
-   * Each with the bytes that it stands for. The base is among them, as it alone has every measure.
+   * Cuboids at even steps through the cube's bytes, each with those that it stands for, and the
+   * base.
    */
-  private static Map<Long, Double> trials(Map<Long, Double> bytesByCuboid, long base) {
+  private static Map<Long, Double> evenlySpaced(Map<Long, Double> bytesByCuboid, long base) {
     Map<Long, Double> others = new LinkedHashMap<>(bytesByCuboid);
     Map<Long, Double> trials = new HashMap<>(Map.of(base, requireNonNull(others.remove(base))));
     double step = others.values().stream().mapToDouble(bytes -> bytes).sum() / TRIALS;
@@ -100,28 +120,43 @@ record Calibration(double keys, Map<String, Double> measures) {
     return bytes;
   }
 
-  /** By the formulas alone: the bytes of each measure of a cuboid, and last those of its keys. */
-  private static double[] parts(CellSchema schema, long cuboid, double cells, double rows) {
-    CubeDefinition cube = schema.definition();
-    double[] bytes = new double[cube.measures().size() + 1];
-    if (cells > 0) {
-      for (int measure = 0; measure < cube.measures().size(); measure++) {
-        if (cube.keeps(cuboid, cube.measures().get(measure))) {
-          bytes[measure] = cells * schema.measures().get(measure).estimateBytes(rows / cells);
-        }
+  /** The bytes of each measure of a cuboid, and last those of its keys. */
+  double[] bytesOf(CellSchema schema, Filling filling) {
+    double[] bytes = filling.bytes(schema);
+    List<Measure> all = schema.definition().measures();
+    for (int measure = 0; measure < all.size(); measure++) {
+      int tried = measures.indexOf(all.get(measure).name());
+      double fullness = filling.entriesPerCell(measure);
+      if (tried >= 0 && bytes[measure] > 0) {
+        bytes[measure] *=
+            Filling.valuesOf(all.get(measure)).isEmpty()
+                ? ratio(tried, Trial::share)
+                : ratio(
+                    tried,
+                    trial ->
+                        (trial.share() + COARSE_WEIGHT)
+                            * likeness(fullness, trial.filling().entriesPerCell(tried)));
       }
-      bytes[bytes.length - 1] = UnitCosts.keyBytes(cells, schema.key(cuboid).layout().bitCount());
     }
+    bytes[all.size()] *= ratio(measures.size(), Trial::share);
     return bytes;
   }
 
-  /** The same parts, corrected. */
-  double[] bytesOf(CellSchema schema, long cuboid, double cells, double rows) {
-    double[] bytes = parts(schema, cuboid, cells, rows);
-    List<Measure> all = schema.definition().measures();
-    for (int part = 0; part < bytes.length; part++) {
-      bytes[part] *= part == all.size() ? keys : measures.getOrDefault(all.get(part).name(), 1.0);
+  /** An entry takes fewer bytes in a fuller cell, so trials count as far as theirs are as full. */
+  private static double likeness(double one, double other) {
+    double doublings = DoubleMath.log2(one / other);
+    return Math.pow(1 + doublings * doublings, -3);
+  }
+
+  private double ratio(int part, ToDoubleFunction<Trial> weight) {
+    double real = 0;
+    double formula = 0;
+    for (Trial trial : trials) {
+      double scale =
+          weight.applyAsDouble(trial) / trial.formula().stream().mapToDouble(bytes -> bytes).sum();
+      real += scale * trial.real().get(part);
+      formula += scale * trial.formula().get(part);
     }
-    return bytes;
+    return formula == 0 ? 1 : real / formula;
   }
 }

@@ -15,6 +15,7 @@ import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.model.ColumnRef;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -60,8 +61,11 @@ public final class Costs {
     totals.forEach(
         (id, real) -> {
           double[] parts =
-              Calibration.NONE.bytesOf(
-                  schema, id, (double) real.cells(), (double) contents.sourceRows());
+              new Filling(
+                      id,
+                      (double) real.cells(),
+                      Collections.nCopies(schema.measures().size(), (double) contents.sourceRows()))
+                  .bytes(schema);
           double scale = (double) real.bytes() / Math.max(1, Arrays.stream(parts).sum());
           costs.add(
               id,

@@ -1,8 +1,9 @@
 package io.kylinmr.advisor.estimate;
 
-import com.google.common.collect.Maps;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.cube.definition.CubeDraft;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Sizes a cube, and variants of it, from one sample. */
 public final class Estimator {
@@ -15,14 +16,12 @@ public final class Estimator {
     this.sample = sample;
     codecs = new SampleCodecs(sample);
     Sizes rough = sizes(draft, Calibration.NONE);
+    Map<Long, Double> bytes = new LinkedHashMap<>();
+    Lattice.of(draft).weights().forEach((id, weight) -> bytes.put(id, weight * rough.bytes(id)));
     calibration =
         sample.size() == 0
             ? Calibration.NONE
-            : Calibration.of(
-                sample,
-                codecs.ofSample(draft.definition()),
-                Maps.transformEntries(
-                    Lattice.of(draft).weights(), (id, weight) -> weight * rough.bytes(id)));
+            : Calibration.of(sample, codecs.ofSample(draft.definition()), bytes);
   }
 
   public Sizes sizes(CubeDraft draft) {

@@ -6,6 +6,7 @@ import io.kylinmr.cube.cuboid.CuboidRules;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDraft;
 import io.kylinmr.dict.Fingerprints;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +34,17 @@ public record Lattice(long count, boolean exact, Map<Long, Double> weights) {
     Set<Long> others = cube.cuboids().parents().keySet();
     int taken = others.size() <= MOST_SIZED ? others.size() : DRAWS;
     // By their columns' names, so that designs which are compared are sized by the same cuboids.
+    long[] prints =
+        RowKeys.columnsOf(cube).stream()
+            .mapToLong(column -> Fingerprints.mix(column.toString().hashCode()))
+            .toArray();
     Map<Long, Long> ranks =
         Maps.toMap(
             others,
             id ->
                 Fingerprints.mix(
-                    RowKeys.columnsOf(cube, id).stream()
-                        .mapToLong(column -> Fingerprints.mix(column.toString().hashCode()))
+                    Arrays.stream(cube.cuboids().columnsOf(id))
+                        .mapToLong(column -> prints[column])
                         .sum()));
     ranks.entrySet().stream()
         .sorted(Map.Entry.comparingByValue())

@@ -1,7 +1,9 @@
 package io.kylinmr.advisor.estimate;
 
-import com.google.common.math.DoubleMath;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.advisor.sample.SampledColumn;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDraft;
@@ -10,13 +12,9 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.DataType;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.DoubleSummaryStatistics;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The estimated cells and bytes of any cuboid of one draft's row key, whether or not it has it. */
 public final class Sizes {
@@ -25,6 +23,7 @@ public final class Sizes {
   private final CellSchema schema;
   private final Calibration calibration;
   private final Map<Long, Double> cells = new HashMap<>();
+  private final Map<Long, double[]> parts = new HashMap<>();
 
   Sizes(CubeDraft draft, RowSample sample, CellSchema schema, Calibration calibration) {
     this.draft = draft;
@@ -47,47 +46,37 @@ public final class Sizes {
   }
 
   private double[] parts(long cuboid) {
-    return calibration.bytesOf(schema, cuboid, cells(cuboid), sample.sourceRows());
+    return parts.computeIfAbsent(
+        cuboid,
+        id ->
+            calibration.bytesOf(
+                schema, Filling.of(draft.definition(), id, sample.sourceRows(), sample::distinct)));
   }
 
-  /** The size of the flat table, roughly. */
+  /**
+   * The flat table's values, as a build counts them: text by its length, and others as eight bytes.
+   */
   public double sourceBytes() {
-    return draft.definition().flatColumns().stream()
-        .mapToDouble(
-            column ->
-                UnitCosts.flatBytes(
-                    sample.sourceRows(), sample.cardinality(column), valueBytes(column)))
-        .sum();
+    double sampled =
+        draft.definition().flatColumns().stream().mapToDouble(this::sampledBytes).sum();
+    return sampled * sample.sourceRows() / Math.max(1, sample.size());
   }
 
-  /** The mean length of a text, or what the range of a number takes. */
-  private double valueBytes(ColumnRef column) {
-    List<@Nullable Object> values = sample.column(column).values();
-    if (column.type().isInteger() || column.type().kind() == DataType.Kind.DECIMAL) {
-      DoubleSummaryStatistics numbers =
-          values.stream()
-              .flatMap(Stream::ofNullable)
-              .mapToDouble(value -> ((Number) value).doubleValue())
-              .summaryStatistics();
-      double range =
-          Math.max(0, numbers.getMax() - numbers.getMin()) * Math.pow(10, column.type().scale());
-      return DoubleMath.log2(range + 2) / Byte.SIZE;
+  private double sampledBytes(ColumnRef name) {
+    if (name.type().layout() != DataType.Layout.BYTES) {
+      return (double) Long.BYTES * sample.size();
     }
-    return switch (column.type().kind()) {
-      case BOOLEAN -> 1.0 / Byte.SIZE;
-      case DATE -> Short.BYTES;
-      case TIMESTAMP, FLOAT -> Integer.BYTES;
-      case DOUBLE -> Double.BYTES;
-      default ->
-          values.stream()
-              .mapToInt(
-                  value ->
-                      value instanceof ByteBuffer bytes
-                          ? bytes.remaining()
-                          : Objects.toString(value, "").length())
-              .average()
-              .orElse(0);
-    };
+    SampledColumn column = sample.column(name);
+    double bytes = 0;
+    for (int id = 0; id < column.counts().length; id++) {
+      Object value = column.values().get(id);
+      int length =
+          value instanceof ByteBuffer binary
+              ? binary.remaining()
+              : Objects.toString(value, "").getBytes(UTF_8).length;
+      bytes += (double) length * column.counts()[id];
+    }
+    return bytes;
   }
 
   /** Of all the cuboids that the draft has. */

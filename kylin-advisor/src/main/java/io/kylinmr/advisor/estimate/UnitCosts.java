@@ -20,7 +20,7 @@ public final class UnitCosts {
 
   // Wall time of the embedded runtime on two cores, once Hive and HBase have started.
   private static final double JOB_SECONDS = 3;
-  private static final double SECONDS_PER_SOURCE_VALUE = 0.2e-6;
+  private static final double SECONDS_PER_SOURCE_VALUE = 0.045e-6;
   private static final double SECONDS_PER_STORED_BYTE = 0.03e-6;
 
   private UnitCosts() {}
@@ -29,12 +29,6 @@ public final class UnitCosts {
   static double keyBytes(double cells, int keyBits) {
     double stepBits = keyBits - DoubleMath.log2(cells);
     return CUBOID_BYTES + cells * Math.max(LEAST_KEY_BYTES, stepBits / STEP_BITS_PER_BYTE);
-  }
-
-  /** Of a column in ORC: an id for each row and each value once, or else the plain values. */
-  static double flatBytes(double rows, double cardinality, double valueBytes) {
-    double idBytes = DoubleMath.log2(cardinality + 1) / Byte.SIZE;
-    return Math.min(rows * idBytes + cardinality * valueBytes, rows * valueBytes);
   }
 
   static double buildSeconds(double sourceValues, double storedBytes) {

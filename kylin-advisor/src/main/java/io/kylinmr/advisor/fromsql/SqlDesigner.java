@@ -51,6 +51,8 @@ public final class SqlDesigner {
   }
 
   /**
+   * Designs for the queries that cubes can answer, and lists the others.
+   *
    * @param name of the first cube, even if it is taken; by default that of its fact table
    * @param taken the names of the cubes and models that must not be replaced
    * @param budget the most bytes for each cube

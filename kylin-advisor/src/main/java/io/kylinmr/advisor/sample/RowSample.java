@@ -3,6 +3,7 @@ package io.kylinmr.advisor.sample;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.query.api.QueryPart;
 import java.util.ArrayList;
@@ -23,21 +24,20 @@ public final class RowSample implements QueryPart.Traits {
   private final List<SampledColumn> columns;
   private final int size;
   private final double sourceRows;
+
   private final Map<BitSet, Frequencies> counted = new HashMap<>();
   private final long[] hashes;
   private final long[] slots;
   private final int[] repeats;
 
   /**
-   * @param rows as text: dates and timestamps as SQL writes them, and binary in hex
+   * @param rows boxed as {@link ColumnVector} has them
    * @param fraction the chance that each of the table's rows had
    */
-  public RowSample(List<ColumnRef> names, List<List<@Nullable String>> rows, double fraction) {
+  public RowSample(List<ColumnRef> names, List<List<@Nullable Object>> rows, double fraction) {
     this.names = List.copyOf(names);
     columns =
-        IntStream.range(0, names.size())
-            .mapToObj(index -> SampledColumn.parse(rows, index, names.get(index).type()))
-            .toList();
+        IntStream.range(0, names.size()).mapToObj(index -> SampledColumn.of(rows, index)).toList();
     size = rows.size();
     sourceRows = size / fraction;
     hashes = new long[size];

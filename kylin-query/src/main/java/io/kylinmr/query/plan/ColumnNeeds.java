@@ -1,6 +1,5 @@
 package io.kylinmr.query.plan;
 
-import com.google.common.collect.Iterables;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.api.QueryPart;
@@ -150,7 +149,7 @@ final class ColumnNeeds {
   /** False if the call cannot be worked out from measures of its operands. */
   private boolean arithmetic(Measure.Kind kind, RexCall call) {
     RexNode left = call.getOperands().get(0);
-    RexNode right = Iterables.getLast(call.getOperands());
+    RexNode right = call.getOperands().get(call.getOperands().size() - 1);
     if (!SqlTypeUtil.isNumeric(call.getType()) || !SqlTypeUtil.isNumeric(left.getType())) {
       return false;
     }

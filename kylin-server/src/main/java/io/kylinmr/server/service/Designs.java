@@ -136,7 +136,7 @@ public final class Designs {
     return new SqlDesigner(
             catalog.drafts(project),
             sql -> queries.parts(project, sql),
-            samples.of(TimeRange.ALL, List.of(), false))
+            samples.of(TimeRange.ALL, List.of(), settings, false))
         .design(statements, name, taken, budget);
   }
 
@@ -151,6 +151,8 @@ public final class Designs {
                     ? subject.draft().cube().firstStart()
                     : Times.parse(scope.start(), clock),
                 scope.end() == null ? Long.MAX_VALUE : Times.parse(scope.end(), clock));
-    return samples.of(range, cube.nullStrings(), scope.reuse()).sample(cube.model(), columns);
+    return samples
+        .of(range, cube.nullStrings(), subject.draft().cube().settings(), scope.reuse())
+        .sample(cube.model(), columns);
   }
 }

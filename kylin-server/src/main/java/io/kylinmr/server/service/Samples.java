@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.advisor.sample.Sampler;
+import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
@@ -13,6 +14,7 @@ import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.flat.SourceSample;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Draws samples from Hive, and keeps the latest for a designer who changes one thing at a time. */
@@ -23,16 +25,17 @@ final class Samples {
   private record Rows(Model model, TimeRange range, List<String> nullStrings) {}
 
   private final Hive hive;
-  private final int wanted;
+  private final Settings server;
   private final Cache<Rows, RowSample> latest =
       CacheBuilder.newBuilder().maximumSize(KEPT).expireAfterWrite(KEPT_FOR).softValues().build();
 
-  Samples(Hive hive, Settings settings) {
+  Samples(Hive hive, Settings server) {
     this.hive = hive;
-    wanted = settings.get(AdvisorSettings.SAMPLE_ROWS);
+    this.server = server;
   }
 
-  Sampler of(TimeRange range, List<String> nullStrings, boolean reuse) {
+  /** {@code settings} are the cube's, which say how its source is read. */
+  Sampler of(TimeRange range, List<String> nullStrings, Settings settings, boolean reuse) {
     return (model, columns) -> {
       Rows rows = new Rows(model, range, nullStrings);
       RowSample known = reuse ? latest.getIfPresent(rows) : null;
@@ -43,7 +46,18 @@ final class Samples {
           Stream.concat(columns.stream(), known == null ? Stream.empty() : known.columns().stream())
               .distinct()
               .toList();
-      SourceSample drawn = SourceSample.of(hive, model, all, range, nullStrings, wanted);
+      SourceSample drawn =
+          SourceSample.of(
+              hive,
+              new FlatTable(
+                  UUID.randomUUID().toString(),
+                  model,
+                  all,
+                  range,
+                  nullStrings,
+                  List.of(),
+                  settings),
+              server.get(AdvisorSettings.SAMPLE_ROWS));
       RowSample sample = new RowSample(all, drawn.rows(), drawn.fraction());
       latest.put(rows, sample);
       return sample;
