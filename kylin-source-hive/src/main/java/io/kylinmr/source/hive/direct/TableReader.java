@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -20,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of some pieces of files that are in a scan's range. */
 public final class TableReader implements Closeable {
+  private static final BooleanSupplier EVERY_ROW = () -> true;
+
   private final FileScan scan;
+  private final BooleanSupplier drawn;
   private final List<FilePiece> pieces;
   private final TaskAttemptContext task;
   private final RowBatch batch;
@@ -30,6 +34,13 @@ public final class TableReader implements Closeable {
   private @Nullable ColumnReader file;
 
   public TableReader(FileScan scan, List<FilePiece> pieces, TaskAttemptContext task) {
+    this(scan, pieces, task, EVERY_ROW);
+  }
+
+  /** Reads a sample: {@code drawn} is asked about each row. */
+  public TableReader(
+      FileScan scan, List<FilePiece> pieces, TaskAttemptContext task, BooleanSupplier drawn) {
+    this.drawn = drawn;
     this.scan = scan;
     this.pieces = pieces;
     this.task = task;
@@ -55,7 +66,12 @@ public final class TableReader implements Closeable {
       batch.setSize(file.next());
       if (batch.size() > 0) {
         unmarkPartition();
-        keepRange();
+        if (scan.text() == null) {
+          keep(row -> drawn.getAsBoolean());
+        }
+        if (inRange != null) {
+          keep(inRange);
+        }
         applyNullStrings();
         return true;
       }
@@ -84,6 +100,7 @@ public final class TableReader implements Closeable {
         new TreeMap<>(
             Maps.transformValues(
                 stored, field -> new TextColumn(field, text.nullText(), vectorOf(field)))),
+        drawn,
         task);
   }
 
@@ -122,13 +139,10 @@ public final class TableReader implements Closeable {
     }
   }
 
-  private void keepRange() {
-    if (inRange == null) {
-      return;
-    }
+  private void keep(IntPredicate wanted) {
     int count = 0;
     for (int row = 0; row < batch.size(); row++) {
-      if (inRange.test(row)) {
+      if (wanted.test(row)) {
         kept[count++] = row;
       }
     }

@@ -8,6 +8,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
@@ -23,6 +24,7 @@ final class TextColumnReader implements ColumnReader {
 
   private final LineRecordReader lines = new LineRecordReader();
   private final byte separator;
+  private final BooleanSupplier drawn;
   private final Map<Integer, TextColumn> columns;
 
   /** For each field up to the last that is wanted, where it starts in each line; -1 if nowhere. */
@@ -30,10 +32,15 @@ final class TextColumnReader implements ColumnReader {
 
   private byte[] buffer = new byte[1 << 17];
 
-  /** {@code columns} are by their positions in a line. */
+  /** {@code columns} are by their positions in a line. Only the lines that are drawn are parsed. */
   TextColumnReader(
-      FileSplit split, byte separator, Map<Integer, TextColumn> columns, TaskAttemptContext task)
+      FileSplit split,
+      byte separator,
+      Map<Integer, TextColumn> columns,
+      BooleanSupplier drawn,
+      TaskAttemptContext task)
       throws IOException {
+    this.drawn = drawn;
     this.separator = separator;
     this.columns = columns;
     int fields = columns.keySet().stream().mapToInt(position -> position + 1).max().orElse(0);
@@ -47,6 +54,9 @@ final class TextColumnReader implements ColumnReader {
     int rows = 0;
     int size = 0;
     while (rows < RowBatch.CAPACITY && size < FULL_BYTES && lines.nextKeyValue()) {
+      if (!drawn.getAsBoolean()) {
+        continue;
+      }
       Text line = lines.getCurrentValue();
       int end = size + line.getLength();
       buffer = ByteArrays.grow(buffer, Math.addExact(end, 1 + Long.BYTES), size);

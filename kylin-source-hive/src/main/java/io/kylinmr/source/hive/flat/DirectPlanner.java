@@ -38,6 +38,8 @@ final class DirectPlanner {
 
   private static final long MOST_LOOKUP_FILE_BYTES = 256 << 20;
 
+  record Facts(FileScan scan, DirectTable.Files files) {}
+
   private final Hive hive;
   private final FlatTable table;
   private final Model model;
@@ -61,12 +63,25 @@ final class DirectPlanner {
         !table.settings().get(HiveSettings.KEEP_FLAT_TABLE),
         "of %s",
         HiveSettings.KEEP_FLAT_TABLE.key());
-    unless(FilterParser.parse(model, table.range()).isEmpty(), "the model has a filter");
+
     unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
     SourceTables sources = SourceTables.describe(hive, model);
     List<ColumnRef> read = FlatTableQuery.columnsRead(model, table.columns(), List.of());
     sources.check(read);
+    Facts facts = facts(sources, read);
     checkJoins(sources);
+    return new DirectReading(
+        facts.files().rows(),
+        facts.files().bytes(),
+        DirectInputFormat.prepare(facts.scan(), facts.files().pieces(), work));
+  }
+
+  /**
+   * How to read the fact table's columns among {@code read}, in that order, and its files in range.
+   */
+  Facts facts(SourceTables sources, List<ColumnRef> read)
+      throws IOException, InterruptedException, NeedsHiveException {
+    unless(FilterParser.parse(model, table.range()).isEmpty(), "the model has a filter");
     DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
     FileScan scan =
         fact.scan(
@@ -77,28 +92,30 @@ final class DirectPlanner {
                 .toList(),
             name -> table.nullStringsOf(model.fact().name(), name),
             range(sources));
-    DirectTable.Files files = filesInRange(fact, scan);
-    return new DirectReading(
-        files.rows(), files.bytes(), DirectInputFormat.prepare(scan, files.pieces(), work));
+    return new Facts(scan, filesInRange(fact, scan));
   }
 
   private void checkJoins(SourceTables sources)
       throws IOException, InterruptedException, NeedsHiveException {
     long bytes = 0;
     for (Join join : model.joins()) {
-      unless(join.kind() == Join.Kind.LOOKUP, "%s is joined as a fact table", join.alias());
-      for (int key = 0; key < join.primaryKey().size(); key++) {
-        unless(
-            compareAsTheyAre(
-                sources.type(join.foreignKey().get(key)), sources.type(join.primaryKey().get(key))),
-            "Hive converts the keys of the join to %s",
-            join.alias());
-      }
+      checkJoin(join, sources);
       DirectTable lookup = new DirectTable(hive, sources.table(join.alias()));
       bytes +=
           lookup.files(scan(lookup, SchemaFit.fitting(join.table(), lookup.described()))).bytes();
     }
     unless(bytes <= MOST_LOOKUP_FILE_BYTES, "the lookups are large");
+  }
+
+  static void checkJoin(Join join, SourceTables sources) throws NeedsHiveException {
+    unless(join.kind() == Join.Kind.LOOKUP, "%s is joined as a fact table", join.alias());
+    for (int key = 0; key < join.primaryKey().size(); key++) {
+      unless(
+          compareAsTheyAre(
+              sources.type(join.foreignKey().get(key)), sources.type(join.primaryKey().get(key))),
+          "Hive converts the keys of the join to %s",
+          join.alias());
+    }
   }
 
   private static boolean compareAsTheyAre(DataType left, DataType right) {

@@ -2,20 +2,16 @@ package io.kylinmr.source.hive.flat;
 
 import static io.kylinmr.source.hive.flat.NeedsHiveException.unless;
 
-import com.google.common.collect.Maps;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
-import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.direct.FilePiece;
 import io.kylinmr.source.hive.direct.FileScan;
-import io.kylinmr.source.hive.direct.RowRange;
 import io.kylinmr.source.hive.direct.TableReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,12 +20,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -67,14 +61,12 @@ final class FileDraw implements SourceSample.Draw {
     model = table.model();
     conf = hive.configuration();
     DirectPlanner planner = new DirectPlanner(hive, table);
-    unless(model.filter().isEmpty(), "the model has a filter");
+
     List<ColumnRef> read = FlatTableQuery.columnsRead(model, table.columns(), List.of());
     joined = new ArrayList<>(columnsOf(model.factAlias(), read));
-    DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
-    scan =
-        fact.scan(
-            plain(joined), name -> table.nullStringsOf(model.fact().name(), name), range(sources));
-    files = filesInRange(fact);
+    DirectPlanner.Facts facts = planner.facts(sources, read);
+    scan = facts.scan();
+    files = facts.files();
     unless(files.bytes() <= MOST_FACT_BYTES, "the fact table is large");
     for (Join join : model.joins()) {
       List<ColumnRef> columns = columnsOf(join.alias(), read);
@@ -101,46 +93,12 @@ final class FileDraw implements SourceSample.Draw {
 
   private static void check(Join join, Hive hive, SourceTables sources)
       throws IOException, InterruptedException, NeedsHiveException {
-    unless(join.kind() == Join.Kind.LOOKUP, "%s is joined as a fact table", join.alias());
-    for (int key = 0; key < join.primaryKey().size(); key++) {
-      DataType primary = sources.type(join.primaryKey().get(key));
-      DataType foreign = sources.type(join.foreignKey().get(key));
-      unless(
-          (primary.isInteger() && foreign.isInteger()) || primary.takesOver(foreign),
-          "Hive converts the keys of the join to %s",
-          join.alias());
-    }
+    DirectPlanner.checkJoin(join, sources);
     DirectTable lookup = new DirectTable(hive, sources.table(join.alias()));
     unless(
         lookup.files(lookup.scan(List.of(), name -> List.of(), null)).rows() <= MOST_LOOKUP_ROWS,
         "%s is large",
         join.alias());
-  }
-
-  private @Nullable RowRange range(SourceTables sources) throws NeedsHiveException {
-    Partitioning by = model.partitioning();
-    if (by == null) {
-      return null;
-    }
-    Optional<RowRange> range = RangeCondition.asRowRange(by, table.range(), sources::type);
-    unless(
-        range.isPresent() && by.dateColumns().get(0).alias().equals(model.factAlias()),
-        "the range is not plain");
-    return range.orElseThrow();
-  }
-
-  private DirectTable.Files filesInRange(DirectTable fact)
-      throws IOException, InterruptedException, NeedsHiveException {
-    Partitioning by = model.partitioning();
-    if (by == null) {
-      return fact.files(scan);
-    }
-    RangeSieve sieve =
-        RangeSieve.of(by, fact.described(), Maps.toMap(by.dateColumns(), ColumnRef::name))
-            .orElseThrow();
-    Predicate<RangeSieve.Span> wanted = sieve.of(table.range());
-    return fact.files(
-        scan, bounds -> wanted.test(sieve.span(bounds)), sieve.needsFooters(table.range()));
   }
 
   @Override
@@ -206,12 +164,14 @@ final class FileDraw implements SourceSample.Draw {
     long given = 0;
     try (TableReader reader =
         new TableReader(
-            scan, List.of(piece), new TaskAttemptContextImpl(conf, new TaskAttemptID()))) {
+            scan,
+            List.of(piece),
+            new TaskAttemptContextImpl(conf, new TaskAttemptID()),
+            () -> random.nextDouble() < fraction)) {
       while (reader.next()) {
         for (int index = 0; index < reader.batch().size(); index++) {
-          List<@Nullable Object> row =
-              random.nextDouble() < fraction ? rowOf(reader.batch(), index) : null;
-          if (row != null && join(row)) {
+          List<@Nullable Object> row = rowOf(reader.batch(), index);
+          if (join(row)) {
             rows.accept(row);
             given++;
           }
