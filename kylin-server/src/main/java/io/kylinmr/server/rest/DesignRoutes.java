@@ -45,7 +45,8 @@ final class DesignRoutes {
 
   void addTo(Api api) {
     Access ofCube = Access.operate(Target.CUBE);
-    Access ofProject = Access.operate(Target.PROJECT_FIELD);
+    // A draft can count rows by any filter, and so tell what no cube holds.
+    Access ofProject = Access.admin(Target.PROJECT_FIELD);
     api.post("/cubes/{cube}/estimate", ofCube, "Estimates a cube's size from a sample")
         .answer(
             CubeBody.class,
