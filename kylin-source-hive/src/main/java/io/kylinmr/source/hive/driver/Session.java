@@ -183,7 +183,11 @@ public final class Session implements AutoCloseable {
     Throwable root = Throwables.getRootCause(e);
     return root.getMessage() == null
         ? root.toString()
-        : root.getMessage().lines().findFirst().orElse("");
+        : root.getMessage()
+            .lines()
+            .findFirst()
+            .orElse("")
+            .replaceAll("\\b(?:[a-z]\\w*\\.)+\\w+Exception: ", "");
   }
 
   /** A question for the metastore. */
