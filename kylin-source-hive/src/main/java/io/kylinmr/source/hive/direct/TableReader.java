@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of some pieces of files that are in a scan's range. */
 public final class TableReader implements Closeable {
-  private static final BooleanSupplier EVERY_ROW = () -> true;
 
   private final FileScan scan;
   private final BooleanSupplier drawn;
@@ -34,7 +33,7 @@ public final class TableReader implements Closeable {
   private @Nullable ColumnReader file;
 
   public TableReader(FileScan scan, List<FilePiece> pieces, TaskAttemptContext task) {
-    this(scan, pieces, task, EVERY_ROW);
+    this(scan, pieces, task, () -> true);
   }
 
   /** Reads a sample: {@code drawn} is asked about each row. */
