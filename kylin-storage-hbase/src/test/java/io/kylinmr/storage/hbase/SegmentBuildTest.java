@@ -280,7 +280,8 @@ class SegmentBuildTest {
   @Test
   void aHundredDictionaryBuildsThatFailMidwayLeaveNothingOpen() throws Exception {
     StepByStep build =
-        build(new ListSource(THOUSAND_ONES, 1), Map.of()).run("Create Intermediate", "Extract");
+        build(new ListSource(THOUSAND_ONES, 1), Map.of("kylin.engine.mr.mapper-input-rows", "400"))
+            .run("Create Intermediate", "Extract");
     HadoopFolder survey = build.work().child("survey");
     String second = survey.list("part-").get(1);
     byte[] whole = survey.read(second);
