@@ -19,6 +19,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -173,30 +174,44 @@ final class Dispatcher {
     stillness.keepOnly(ids);
     waitingForRoom.retainAll(ids);
     Duration wait = NEVER;
-    boolean full = false;
+    // All leftovers go first: a job that goes on must not find its next range held by one.
     for (JobRequest request : queue) {
-      if (full && waitingForRoom.contains(request.id())) {
-        continue;
+      if (!waitingForRoom.contains(request.id())) {
+        wait = Comparators.min(wait, lookAfter(request, due -> false));
       }
-      waitingForRoom.remove(request.id());
-      try {
-        Optional<Stored> waiting =
-            tend(request)
-                .filter(found -> found.job().status().isActive() && found.job().lease() == null);
-        Duration left = waiting.map(this::backOffLeft).orElse(NEVER);
-        if (left.compareTo(Duration.ZERO) > 0) {
-          wait = Comparators.min(wait, left);
-        } else if (full || !workers.launch(waiting.orElseThrow(), newLease(), this::wake)) {
-          full = true;
-          waitingForRoom.add(request.id());
+    }
+    for (JobRequest request : queue) {
+      if (waitingForRoom.remove(request.id())) {
+        wait =
+            Comparators.min(
+                wait, lookAfter(request, due -> workers.launch(due, newLease(), this::wake)));
+        if (waitingForRoom.contains(request.id())) {
+          break;
         }
-      } catch (IOException | RuntimeException e) {
-        // One damaged job must not hold up the others.
-        LOG.error("Cannot look after job {}", request.id(), e);
-        wait = Comparators.min(wait, AFTER_A_FAULT);
       }
     }
     return wait;
+  }
+
+  /** A job that is due waits for room unless {@code launches} it. Returns when to look again. */
+  private Duration lookAfter(JobRequest request, Predicate<Stored> launches) {
+    try {
+      Optional<Stored> waiting =
+          tend(request)
+              .filter(found -> found.job().status().isActive() && found.job().lease() == null);
+      Duration left = waiting.map(this::backOffLeft).orElse(NEVER);
+      if (left.compareTo(Duration.ZERO) > 0) {
+        return left;
+      }
+      if (!launches.test(waiting.orElseThrow())) {
+        waitingForRoom.add(request.id());
+      }
+      return NEVER;
+    } catch (IOException | RuntimeException e) {
+      // One damaged job must not hold up the others.
+      LOG.error("Cannot look after job {}", request.id(), e);
+      return AFTER_A_FAULT;
+    }
   }
 
   private Duration backOffLeft(Stored waiting) {
