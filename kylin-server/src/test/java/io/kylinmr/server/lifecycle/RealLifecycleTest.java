@@ -22,8 +22,10 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.server.service.BuildRequest;
 import io.kylinmr.server.service.Inspections;
 import io.kylinmr.server.service.WarmUp;
+import io.kylinmr.source.hive.HiveSettings;
 import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.flat.HiveSource;
 import io.kylinmr.storage.hbase.HBaseStorage;
@@ -104,8 +106,17 @@ class RealLifecycleTest {
     site.define(CUBE, SUMS, rules);
   }
 
+  /** With a flat table, so that there is one to spare or to clean up. */
   private Job submit(int from, int to) throws IOException {
-    return site.builds.submit(Site.request(CUBE, new Days(from, to), false));
+    BuildRequest plain = Site.request(CUBE, new Days(from, to), false);
+    return site.builds.submit(
+        new BuildRequest(
+            plain.cube(),
+            plain.start(),
+            plain.end(),
+            false,
+            Map.of(HiveSettings.INPUT.key(), "orc"),
+            plain.submitter()));
   }
 
   private static String segmentOf(Job job) {
