@@ -28,7 +28,9 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   private static final String READING_FILE = "reading.json";
 
   /** Every mapper holds the lookups that it joins, beside its memory budget. */
-  private static final long MOST_JOINED_BYTES = 100 << 20;
+  private static final long MOST_JOINED_BYTES = 200 << 20;
+
+  private static final long INDEX_BYTES_PER_KEY_VALUE = 40;
 
   /** When the snapshots were taken. */
   private record Reading(long at) {}
@@ -92,7 +94,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     }
   }
 
-  /** Returns the size of their values. */
+  /** Returns the memory that a mapper needs to join them. */
   private long takeSnapshots(StepContext context) throws IOException, InterruptedException {
     build.work().writeJson(READING_FILE, READING, new Reading(clock.millis()));
     long bytes = 0;
@@ -103,6 +105,9 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
       build.files().writeSnapshot(lookup.getKey(), snapshot);
       context.log("Snapshot of %s: %d rows".formatted(lookup.getKey().name(), snapshot.rowCount()));
       bytes += snapshot.dataBytes();
+      for (Join join : lookup.getValue()) {
+        bytes += INDEX_BYTES_PER_KEY_VALUE * snapshot.rowCount() * join.primaryKey().size();
+      }
     }
     return bytes;
   }

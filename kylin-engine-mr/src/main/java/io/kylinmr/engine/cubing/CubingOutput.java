@@ -36,7 +36,7 @@ public record CubingOutput(
 
   /** Whether the cubing reducers left only working files, from which storage's must be made. */
   public boolean needsGathering() throws IOException {
-    return sourceRows > 0 && CuboidFiles.loadableFilesMade(cubed()) == 0;
+    return sourceRows > 0 && CuboidFiles.loadableBytesMade(cubed()) == 0;
   }
 
   private List<HadoopFolder> finished() throws IOException {
@@ -58,14 +58,17 @@ public record CubingOutput(
     return finished().stream().map(CuboidFiles::loadableIn).toList();
   }
 
-  /** Whether those hold every cuboid, in all the files that were made of it. */
+  /**
+   * Whether those hold every cuboid, in all the bytes that were made of it. A power cut may shorten
+   * a file.
+   */
   public boolean isLoadable() throws IOException {
     long found = 0;
     for (HadoopFolder folder : loadable()) {
-      found += folder.fileCount();
+      found += folder.bytes();
     }
     Map<Long, CuboidTotals> totals = CuboidFiles.totals(finished());
-    return found == CuboidFiles.loadableFilesMade(finished())
+    return found == CuboidFiles.loadableBytesMade(finished())
         && definition.cuboids().ids().stream()
             .allMatch(cuboid -> rowsOf(cuboid, totals) == sourceRows);
   }

@@ -33,7 +33,7 @@ import org.apache.hadoop.util.ReflectionUtils;
  */
 public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
   private static final Json<Totals> TOTALS =
-      new Json<>("reducer-totals", 2, Totals.class, List.of(old -> old.put("loadable_files", 0)));
+      new Json<>("reducer-totals", 2, Totals.class, List.of(old -> old.put("loadable_bytes", 0)));
   private static final String WORKING_FILES = "kylinmr.cubing.working-files";
 
   /** Input formats pass over names that start with an underscore. */
@@ -41,7 +41,7 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
 
   private static final String LOADABLE = "_loadable";
 
-  private record Totals(Map<Long, CuboidTotals> cuboids, long loadableFiles) {}
+  private record Totals(Map<Long, CuboidTotals> cuboids, long loadableBytes) {}
 
   /** Has the job write files that {@link #feed} can give to another. */
   static void keepWorkingFiles(Job job) {
@@ -64,9 +64,12 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
     return all;
   }
 
-  /** How many files for storage were written to these folders, whether or not they are there. */
-  static long loadableFilesMade(List<HadoopFolder> folders) throws IOException {
-    return read(folders).stream().mapToLong(Totals::loadableFiles).sum();
+  /**
+   * The size of the files for storage that were written to these folders, whether or not they are
+   * there.
+   */
+  static long loadableBytesMade(List<HadoopFolder> folders) throws IOException {
+    return read(folders).stream().mapToLong(Totals::loadableBytes).sum();
   }
 
   static HadoopFolder loadableIn(HadoopFolder folder) {
@@ -124,9 +127,7 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
       public void close(TaskAttemptContext context) throws IOException {
         closer.close();
         folder.writeJson(
-            TOTALS_PREFIX + file.getName(),
-            TOTALS,
-            new Totals(totals, loadableIn(folder).fileCount()));
+            TOTALS_PREFIX + file.getName(), TOTALS, new Totals(totals, loadableIn(folder).bytes()));
       }
     };
   }

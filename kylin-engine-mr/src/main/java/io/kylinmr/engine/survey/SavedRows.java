@@ -8,7 +8,6 @@ import io.kylinmr.engine.task.TaskOutput;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
-import java.util.List;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.NullWritable;
@@ -36,10 +35,18 @@ public final class SavedRows extends FileInputFormat<NullWritable, RowBatch> {
             PREFIX + task.getTaskAttemptID().getTaskID().getId()));
   }
 
-  static RowInput in(HadoopFolder folder, int mappers) {
+  static long bytesIn(HadoopFolder folder) throws IOException {
+    long bytes = 0;
+    for (String name : folder.list(PREFIX)) {
+      bytes += folder.child(name).bytes();
+    }
+    return bytes;
+  }
+
+  /** The files are not synced, so a power cut may leave fewer {@code bytes} than were written. */
+  static RowInput in(HadoopFolder folder, long bytes) {
     return job -> {
-      List<String> names = folder.list(PREFIX);
-      if (names.size() != mappers) {
+      if (bytesIn(folder) != bytes) {
         throw SurveyOutput.incomplete(folder);
       }
       job.setInputFormatClass(SavedRows.class);

@@ -51,6 +51,7 @@ public final class SurveyJob {
   public record Summary(
       long rows,
       long bytes,
+      long savedBytes,
       int mappers,
       int precision,
       int samplingPercentage,
@@ -91,6 +92,7 @@ public final class SurveyJob {
         new Summary(
             counters.findCounter(SurveyMapper.Source.ROWS).getValue(),
             counters.findCounter(SurveyMapper.Source.BYTES).getValue(),
+            SavedRows.bytesIn(output),
             (int) counters.findCounter(SurveyMapper.Source.MAPPERS).getValue(),
             CuboidCounter.affordablePrecision(
                 definition.cuboids(), settings.get(EngineSettings.SAMPLING_PRECISION)),
@@ -107,7 +109,7 @@ public final class SurveyJob {
 
   /** The rows that it read, once the segment has its dictionaries. */
   public RowInput savedRows() throws IOException {
-    return SavedRows.in(output, summary().mappers());
+    return SavedRows.in(output, summary().savedBytes());
   }
 
   public Summary summary() throws IOException {

@@ -45,11 +45,6 @@ public record HadoopFolder(Configuration conf, Path path) implements Folder {
     return fileSystem().exists(path) ? fileSystem().getContentSummary(path).getLength() : 0;
   }
 
-  /** The number of files under it, at any depth. */
-  public long fileCount() throws IOException {
-    return fileSystem().exists(path) ? fileSystem().getContentSummary(path).getFileCount() : 0;
-  }
-
   public void delete() throws IOException {
     if (!fileSystem().delete(path, true) && fileSystem().exists(path)) {
       throw new IOException("Cannot delete " + path + ". Check its permissions.");

@@ -223,7 +223,7 @@ class SegmentBuildTest {
     assertThatThrownBy(() -> build.run("Convert", "Garbage"))
         .hasMessageContaining("accounts for 0 rows, but there are 1000");
 
-    build.work().child("survey").child("rows-1").delete();
+    build.work().child("survey").write("rows-1", new byte[0]);
     assertThatThrownBy(() -> build.run("Build Base", "Garbage"))
         .hasMessageContaining("is incomplete");
 
@@ -234,10 +234,11 @@ class SegmentBuildTest {
   }
 
   @Test
-  void anHFileThatWasLostIsMadeAgain() throws Exception {
+  void anHFileThatWasCutShortIsMadeAgain() throws Exception {
     StepByStep build =
         build(new ListSource(THOUSAND_ONES, 2), Map.of()).run("Create Intermediate", "Convert");
-    build.work().child("in-memory").child("_loadable").child("k").delete();
+    HadoopFolder keys = build.work().child("in-memory").child("_loadable").child("k");
+    keys.write(keys.list("").get(0), new byte[10]);
 
     new NaiveCube(THOUSAND_ONES).assertEquals(build.run("Load HFile", "Garbage").cells());
   }
