@@ -91,7 +91,7 @@ declare namespace Api {
     dimensions: { table: string; column?: string | null; derived?: string[] | null }[];
     measures: Measure[];
     rowkey: { rowkey_columns: KeyColumn[] };
-    aggregation_groups: Group[];
+    aggregation_groups?: Group[];
     hbase_mapping?: { column_family: Family[] };
     partition_date_start: number | string;
     auto_merge_time_ranges: number[];
@@ -255,6 +255,7 @@ declare namespace Api {
     outcome: "answered" | "pushed_down" | "refused" | "over_limit";
     reason: string | null;
     duration_ms: number;
+    rows_read: number;
     rows_returned: number;
     scans: { cube: string; dimensions: string[] }[];
   }

@@ -1,3 +1,5 @@
+const BLACK_LIST = /"cuboid_black_list": ?\[[^\]]*]/g;
+
 /** Says "signed-out" when the server no longer knows the session. */
 export const server = new EventTarget();
 
@@ -31,7 +33,10 @@ export async function call(method, route, body, { signal, headers } = {}) {
   const text = await response.text();
   if (response.ok) {
     // A cuboid's id has up to 63 bits, and a number here holds 53.
-    return JSON.parse(text.replace(/"(id|parent|cuboid)":(\d{16,})/g, '"$1":"$2"') || "null");
+    const quoted = text
+      .replace(/"(id|parent|cuboid)":(\d{16,})/g, '"$1":"$2"')
+      .replace(BLACK_LIST, (list) => list.replace(/(?<!["\d])\d{16,}/g, '"$&"'));
+    return JSON.parse(quoted || "null");
   }
   if (response.status === 401) {
     server.dispatchEvent(new Event("signed-out"));
@@ -61,3 +66,10 @@ export const cubesOf = (project) => get(path`/cubes?projectName=${project}`);
 
 /** @type {(cube: string) => Promise<Api.CubeDesc>} */
 export const descriptorOf = (cube) => get(path`/cube_desc/${cube}/desc`);
+
+/**
+ * Definitions as JSON, in which the cuboids' ids that were read as text are numbers again.
+ * @param {unknown} definitions
+ */
+export const definitionText = (definitions) =>
+  JSON.stringify(definitions, null, 2).replace(BLACK_LIST, (list) => list.replace(/"(\d+)"/g, "$1"));

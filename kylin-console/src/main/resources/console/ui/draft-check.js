@@ -15,10 +15,17 @@ export class DraftCheck {
   /** @type {Set<Api.Finding>} */
   #placed = new Set();
   #place;
+  #hasChanged;
 
-  /** @param {Place} place */
-  constructor(place) {
+  /**
+   * @param {Place} place
+   * @param {object} opened the definition as the editor was given it
+   * @param {() => Promise<object>} reload
+   */
+  constructor(place, opened, reload) {
     this.#place = place;
+    const before = JSON.stringify(opened);
+    this.#hasChanged = async () => JSON.stringify(await reload()) !== before;
   }
 
   /**
@@ -91,6 +98,9 @@ export class DraftCheck {
       return false;
     }
     const { name, project } = this.#place;
+    if (name && (await this.#hasChanged())) {
+      throw new Error(`The ${kind} ${name} has changed since you opened it. Reload the page, and edit it again.`);
+    }
     await call(name ? "PUT" : "POST", `/${kind}s`, { project, [`${kind}DescData`]: text });
     this.#place.hasUnsavedWork = () => false;
     return true;

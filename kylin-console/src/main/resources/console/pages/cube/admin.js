@@ -1,5 +1,5 @@
 import { go, inProject } from "../../core/address.js";
-import { call, descriptorOf, path } from "../../core/api.js";
+import { call, definitionText, descriptorOf, path } from "../../core/api.js";
 import { download } from "../../core/download.js";
 import { ask, tell } from "../../ui/dialog.js";
 import { bind, textField } from "../../ui/fields.js";
@@ -47,7 +47,7 @@ export function adminActions(project, cube, action, changed) {
   }
 
   async function dropNow() {
-    const definition = JSON.stringify(await descriptorOf(name), null, 2);
+    const definition = definitionText(await descriptorOf(name));
     await call("DELETE", path`/cubes/${name}`);
     download(`${name}.json`, "application/json", definition);
     tell(`Dropped the cube ${name}.`);

@@ -20,7 +20,7 @@ function designer(place, written, schema, models) {
   const { project } = place;
   const isNew = place.name === "";
   let draft = new Draft(written, schema);
-  const check = new DraftCheck(place);
+  const check = new DraftCheck(place, written, () => descriptorOf(place.name));
   const forecast = new Forecast();
   const proposals = new Proposals();
   const action = new Action();
@@ -31,7 +31,7 @@ function designer(place, written, schema, models) {
   async function save() {
     if (await check.save("cube", text())) {
       tell(`Saved the cube ${draft.written.name}.`);
-      go(inProject(project, "cubes", draft.written.name));
+      go(inProject(project, "cubes", place.name || draft.written.name));
     }
   }
 

@@ -1,3 +1,4 @@
+import { definitionText } from "../../core/api.js";
 import { lastPart, partitionTime } from "../../core/format.js";
 
 /** @import { Schema } from "../model/schema.js" */
@@ -66,7 +67,7 @@ export class Draft {
     const ids = (names = []) => names.map((name) => schema.idOf(name, needed));
     this.written.cuboids &&= this.written.cuboids.map(ids);
     /** @type {Api.Group[]} */
-    this.groups = written.aggregation_groups.map(({ includes, select_rule: rule }) => ({
+    this.groups = (written.aggregation_groups ?? []).map(({ includes, select_rule: rule }) => ({
       includes: ids(includes),
       select_rule: {
         ...rule,
@@ -181,8 +182,7 @@ export class Draft {
   }
 
   text() {
-    // Only a cuboid's id is a list's item of so many digits. It was read as text, so as to keep them.
-    return JSON.stringify(this.toDescriptor(), null, 2).replace(/^( +)"(\d{16,})"(,?)$/gm, "$1$2$3");
+    return definitionText(this.toDescriptor());
   }
 
   #neededKeys() {

@@ -74,7 +74,7 @@ function rowsCard(schema, check) {
 
 /** @type {(place: Place, model: Api.Model, tables: Api.Table[]) => () => Html} */
 function editor(place, model, tables) {
-  const check = new DraftCheck(place);
+  const check = new DraftCheck(place, model, () => modelAt(place));
   const action = new Action();
   const text = () => textOf(new Schema(model, tables));
   const original = text();

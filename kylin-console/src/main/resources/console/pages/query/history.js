@@ -35,6 +35,7 @@ export function queryHistoryPage(place) {
           "When",
           ({ time, user }) => html`<span class="text-nowrap">${moment(time)}</span><div class="quiet">${user}</div>`,
         ],
+        ["Rows read", (query) => when(query.outcome === "answered", count(query.rows_read)), "end"],
         ["Rows", (query) => when(!query.reason, count(query.rows_returned)), "end"],
         ["Duration", (query) => duration(query.duration_ms), "end"],
       ])}

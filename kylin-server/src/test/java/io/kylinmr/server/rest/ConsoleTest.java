@@ -21,11 +21,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Closer;
 import com.microsoft.playwright.Locator;
+import io.kylinmr.cube.catalog.DefinitionFile;
+import io.kylinmr.cube.definition.DeclaredCube;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -250,6 +253,41 @@ class ConsoleTest {
 
   @Test
   @Order(7)
+  void aCubeOfListedCuboidsIsEditedButNeverOverAnothersChange() throws IOException {
+    String listed =
+        "{\"name\": \"listed\", \"model_name\": \"%s\", \"description\": \"%s\", \"dimensions\": [\"SALES.SOLD\", \"SALES.ITEM\"], \"measures\": [\"SUM(AMOUNT)\"], \"cuboids\": [[\"SALES.ITEM\"]]}";
+    DeclaredCube other = server.kylin.catalog().cube("sales_cube");
+    String model = other.definition().model().name();
+    server
+        .kylin
+        .catalog()
+        .apply(
+            List.of(new DefinitionFile("listed.json", listed.formatted(model, "first"))),
+            other.project(),
+            false);
+    user.visit("Cubes");
+    user.press("listed", "Edit");
+    assertThat(user.figure("Cuboids")).hasText("2");
+    user.field("Description").fill("mine");
+    user.press("Save cube");
+    assertThat(user.main()).containsText("No segments yet");
+
+    user.press("Edit");
+    assertThat(user.field("Description")).hasValue("mine");
+    server
+        .kylin
+        .catalog()
+        .apply(
+            List.of(new DefinitionFile("listed.json", listed.formatted(model, "theirs"))),
+            other.project(),
+            false);
+    user.press("Save cube");
+    assertThat(user.main()).containsText("has changed since you opened it");
+    finishWithoutErrors();
+  }
+
+  @Test
+  @Order(8)
   void aResultOfAHundredThousandRowsDrawsOnlyThoseInSight() {
     user.query(
         "with d(n) as (values 0, 1, 2, 3, 4, 5, 6, 7, 8, 9) select a.n + 10 * b.n + 100 * c.n + 1000 * e.n + 10000 * f.n as n from d a, d b, d c, d e, d f order by 1");
@@ -263,7 +301,7 @@ class ConsoleTest {
   }
 
   @Test
-  @Order(8)
+  @Order(9)
   void aUserSeesOnlyWhatTheirRoleMayDo() {
     user.visit("Users");
     user.press("New user");
@@ -286,7 +324,7 @@ class ConsoleTest {
   }
 
   @Test
-  @Order(9)
+  @Order(10)
   void aRefusalIsExplainedAndAnEndedSessionLosesNoWork() {
     user.query("select max(amount) from sales join shops on sales.shop = shops.shop");
     assertThat(user.main().getByRole(ALERT)).containsText("sales_cube");

@@ -94,7 +94,7 @@ final class GroupsReader {
     Optional<CuboidTree> tree = tooMany ? Optional.empty() : rules.tree(limit);
     if (tree.isEmpty() && !draft) {
       list.error(
-          "The cube would have more than the limit of %d cuboids. Lower dim_cap, or use smaller groups or more rules.",
+          "The cube would have more than the limit of %d cuboids, which follows max-combination. Lower dim_cap, or use smaller groups or more rules.",
           limit);
     }
     return Optional.of(new Cuboids(rules, tree));
