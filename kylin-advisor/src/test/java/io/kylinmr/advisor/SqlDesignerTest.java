@@ -1,6 +1,7 @@
 package io.kylinmr.advisor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.advisor.fromsql.Designed;
@@ -79,6 +80,14 @@ class SqlDesignerTest {
       assertThat(cube.findValuesAsText("function"))
           .containsExactly("SUM(SALES.PRICE)", "MAX(SALES.COST)");
     }
+  }
+
+  @Test
+  void aNameThatIsTakenIsRefused() {
+    SqlDesigner designer = new SqlDesigner(null, null, null);
+
+    assertThatThrownBy(() -> designer.design(List.of("select 1"), "sales", List.of("SALES"), null))
+        .hasMessageContaining("already a cube or a model called 'sales'");
   }
 
   private static Designed design(Lab lab, List<String> queries) throws Exception {

@@ -53,7 +53,7 @@ public final class SqlDesigner {
   /**
    * Designs for the queries that cubes can answer, and lists the others.
    *
-   * @param name of the first cube, even if it is taken; by default that of its fact table
+   * @param name of the first cube; by default that of its fact table
    * @param taken the names of the cubes and models that must not be replaced
    * @param budget the most bytes for each cube
    */
@@ -63,6 +63,10 @@ public final class SqlDesigner {
     if (queries.isEmpty() || queries.size() > MOST_QUERIES) {
       throw new InvalidInputException(
           "Give 1 to %d queries, not %d.".formatted(MOST_QUERIES, queries.size()));
+    }
+    if (name != null && taken.stream().anyMatch(name::equalsIgnoreCase)) {
+      throw new InvalidInputException(
+          "There is already a cube or a model called '%s'. Choose another name.".formatted(name));
     }
     ListMultimap<Integer, QueryPart> parts = LinkedListMultimap.create();
     for (int query = 1; query <= queries.size(); query++) {

@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -56,7 +57,7 @@ final class LogPages {
     }
   }
 
-  /** A full page never changes, so it does not matter which server files it. */
+  /** A full page gains no more entries, so it does not matter which server files it. */
   private void seal(String project, Page page) throws IOException {
     String key = keyOf(project) + "." + page.number() % ring;
     Versioned old;
@@ -79,6 +80,20 @@ final class LogPages {
         .limit(limit)
         .sorted(Comparator.comparingLong(LoggedQuery::time).reversed())
         .toList();
+  }
+
+  /** Changes the entries of every project. */
+  void rewrite(UnaryOperator<LoggedQuery> change) throws IOException {
+    for (String name : store.list(FOLDER)) {
+      String key = FOLDER + "/" + name;
+      Versioned old;
+      Page next;
+      do {
+        old = load(key);
+        next = new Page(old.page().number(), old.page().queries().stream().map(change).toList());
+      } while (!next.equals(old.page())
+          && !store.compareAndSet(key, old.version(), FORMAT.write(next)));
+    }
   }
 
   void delete(String project) throws IOException {

@@ -44,6 +44,14 @@ public record LoggedQuery(
       List<String> filtered,
       long cells) {}
 
+  /** Under a name that no user can have, if it is this one's. */
+  LoggedQuery without(String removed) {
+    return user.equalsIgnoreCase(removed)
+        ? new LoggedQuery(
+            time, user + " (removed)", sql, outcome, reason, durationMs, rowsReturned, scans)
+        : this;
+  }
+
   public static LoggedQuery of(
       long time, String user, String sql, Duration took, QueryResult result) {
     return new LoggedQuery(

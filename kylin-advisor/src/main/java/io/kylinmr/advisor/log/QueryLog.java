@@ -67,6 +67,12 @@ public final class QueryLog implements Closeable {
     pages.delete(project);
   }
 
+  /** For a removed user, likewise. Their queries stay, for operators and for advice. */
+  public void disown(String user) throws IOException {
+    flush();
+    pages.rewrite(query -> query.without(user));
+  }
+
   private synchronized void flush() {
     List<Waiting> taken = new ArrayList<>();
     waiting.drainTo(taken);

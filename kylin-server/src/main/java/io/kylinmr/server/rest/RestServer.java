@@ -63,7 +63,7 @@ public final class RestServer implements Closeable {
                       gate.admit(request);
                     }
                   });
-              new UserRoutes(kylin.users(), kylin.catalog(), gate).addTo(api);
+              new UserRoutes(kylin.users(), kylin.catalog(), kylin.queryLog(), gate).addTo(api);
               Metrics metrics = new Metrics(kylin.jobs());
               config.requestLogger.http(metrics::record);
               new ServerRoutes(kylin.users(), metrics).addTo(api);

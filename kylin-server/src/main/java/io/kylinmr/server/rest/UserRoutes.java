@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
+import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
@@ -35,9 +36,11 @@ final class UserRoutes {
 
   private final Users users;
   private final Catalog catalog;
+  private final QueryLog queryLog;
   private final Gate gate;
 
-  UserRoutes(Users users, Catalog catalog, Gate gate) {
+  UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate gate) {
+    this.queryLog = queryLog;
     this.users = users;
     this.catalog = catalog;
     this.gate = gate;
@@ -99,6 +102,7 @@ final class UserRoutes {
 
   private JsonNode remove(Context request) throws IOException {
     users.remove(userOf(request));
+    queryLog.disown(userOf(request));
     LOG.info("{} removed the user {}", Api.caller(request).name(), userOf(request));
     return MissingNode.getInstance();
   }

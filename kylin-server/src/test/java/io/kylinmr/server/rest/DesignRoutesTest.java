@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,6 +54,31 @@ class DesignRoutesTest {
     server.owner.send("DELETE /projects/BRIEF");
     assertThat(server.owner.send("POST /projects", create).statusCode()).isEqualTo(200);
     assertThat(log("ADMIN", "brief")).isEmpty();
+  }
+
+  @Test
+  void aRemovedUsersQueriesDoNotPassToTheirNamesake() throws Exception {
+    server.owner.send(
+        "POST /projects", Api.object().put("projectDescData", "{\"name\": \"kept\"}").toString());
+    server.owner.send("POST /users", "{\"username\": \"gone\", \"password\": \"the password\"}");
+    server
+        .kylin
+        .queryLog()
+        .add(
+            "kept",
+            new LoggedQuery(
+                1,
+                "gone",
+                "select 'private'",
+                LoggedQuery.Outcome.ANSWERED,
+                null,
+                1,
+                1,
+                List.of()));
+
+    server.owner.send("DELETE /users/GONE");
+
+    assertThat(log("ADMIN", "kept").findValuesAsText("user")).containsExactly("gone (removed)");
   }
 
   @Test
