@@ -19,9 +19,9 @@ public final class UnitCosts {
   private static final double CUBOID_BYTES = 40;
 
   // Wall time of the embedded runtime on two cores, once Hive and HBase have started.
-  private static final double JOB_SECONDS = 3;
-  private static final double SECONDS_PER_SOURCE_VALUE = 0.045e-6;
-  private static final double SECONDS_PER_STORED_BYTE = 0.03e-6;
+  private static final double JOB_SECONDS = 2;
+  private static final double SECONDS_PER_SOURCE_VALUE = 0.035e-6;
+  private static final double SECONDS_PER_STORED_BYTE = 0.021e-6;
 
   private UnitCosts() {}
 
