@@ -30,8 +30,9 @@ record CubingSteps(BuildState build, BuildStorage storage) {
 
   /** Runs all the chosen algorithm's steps as one. */
   void runChosen(StepContext context) throws IOException, InterruptedException {
+    Algorithm chosen = build.files().plan().algorithm();
     for (Stage stage : stages()) {
-      if (stage.algorithm() == build.files().plan().algorithm()) {
+      if (stage.algorithm() == chosen) {
         run(stage, context);
       }
     }

@@ -63,12 +63,13 @@ public record CubingOutput(
    * a file.
    */
   public boolean isLoadable() throws IOException {
+    List<HadoopFolder> finished = finished();
     long found = 0;
-    for (HadoopFolder folder : loadable()) {
-      found += folder.bytes();
+    for (HadoopFolder folder : finished) {
+      found += CuboidFiles.loadableIn(folder).bytes();
     }
-    Map<Long, CuboidTotals> totals = CuboidFiles.totals(finished());
-    return found == CuboidFiles.loadableBytesMade(finished())
+    Map<Long, CuboidTotals> totals = CuboidFiles.totals(finished);
+    return found == CuboidFiles.loadableBytesMade(finished)
         && definition.cuboids().ids().stream()
             .allMatch(cuboid -> rowsOf(cuboid, totals) == sourceRows);
   }
