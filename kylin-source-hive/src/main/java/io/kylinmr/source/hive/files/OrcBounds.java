@@ -1,6 +1,7 @@
 package io.kylinmr.source.hive.files;
 
 import io.kylinmr.source.hive.HiveTable;
+import io.kylinmr.source.hive.input.OrcFolder;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -50,14 +51,11 @@ final class OrcBounds {
           || !orc.getWriterVersion().includes(OrcFile.WriterVersion.ORC_135)) {
         return Map.of();
       }
-      List<String> names = schema.getFieldNames();
-      boolean unnamed = names.stream().allMatch(name -> name.matches("_col\\d+"));
       Map<String, Bounds> found = new HashMap<>();
-      for (int i = 0; i < Math.min(columns.size(), names.size()); i++) {
+      for (int i = 0; i < Math.min(columns.size(), schema.getChildren().size()); i++) {
         HiveTable.Field column = columns.get(i);
         TypeDescription stored = schema.getChildren().get(i);
-        // Hive goes by position or by name, as it is set, so the two must agree.
-        if ((unnamed || names.get(i).equalsIgnoreCase(column.name()))
+        if (OrcFolder.hasColumnAt(schema, i, column.name())
             && keepsOrder(stored.toString(), column.type())) {
           bounds(statistics[stored.getId()]).ifPresent(own -> found.put(column.name(), own));
         }

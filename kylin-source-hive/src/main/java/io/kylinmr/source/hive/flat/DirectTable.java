@@ -229,12 +229,8 @@ final class DirectTable {
     }
   }
 
-  /** Hive goes by position or by name, as it is set, so the two must agree. */
   private static boolean has(TypeDescription schema, FileScan.Field field) {
-    List<String> names = schema.getFieldNames();
-    return field.position() < names.size()
-        && (names.get(field.position()).equalsIgnoreCase(field.name())
-            || names.stream().allMatch(name -> name.matches("_col\\d+")))
+    return OrcFolder.hasColumnAt(schema, field.position(), field.name())
         && schema.getChildren().get(field.position()).toString().equals(field.hiveType());
   }
 

@@ -12,6 +12,7 @@ import org.apache.orc.ColumnStatistics;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.StripeInformation;
+import org.apache.orc.TypeDescription;
 
 /** The ORC files under a folder that have rows, as their footers describe them. */
 public record OrcFolder(List<File> files) {
@@ -40,6 +41,14 @@ public record OrcFolder(List<File> files) {
 
   public long bytes() {
     return files.stream().mapToLong(File::bytes).sum();
+  }
+
+  /** Hive finds a column by position or by name, as it is set. Says whether the two agree. */
+  public static boolean hasColumnAt(TypeDescription schema, int position, String name) {
+    List<String> names = schema.getFieldNames();
+    return position < names.size()
+        && (names.get(position).equalsIgnoreCase(name)
+            || names.stream().allMatch(any -> any.matches("_col\\d+")));
   }
 
   /** Opens a file so that dates and timestamps come out as written, in any zone and century. */
