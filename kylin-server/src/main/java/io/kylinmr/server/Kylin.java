@@ -54,10 +54,10 @@ import io.kylinmr.server.service.WarmUp;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveSettings;
 import io.kylinmr.source.hive.HiveTables;
-import io.kylinmr.source.hive.csv.CsvImport;
 import io.kylinmr.source.hive.flat.FilterCheck;
 import io.kylinmr.source.hive.flat.FlatTableStorehouse;
 import io.kylinmr.source.hive.flat.HiveSource;
+import io.kylinmr.source.hive.imports.FileImport;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.HBaseStorage;
 import io.kylinmr.storage.hbase.MetadataTable;
@@ -178,7 +178,7 @@ public final class Kylin implements Closeable {
     inspections =
         new Inspections(
             catalog, cubes, workspace, new SegmentVerifier(source, storage, workspace), warmUp);
-    tables = new ProjectTables(catalog, metadata, new HiveTables(hive), new CsvImport(hive));
+    tables = new ProjectTables(catalog, metadata, new HiveTables(hive), new FileImport(hive));
     SourceQueries pushDown = (sql, maxRows) -> hive.select(sql, maxRows).rows();
     queries =
         closer.register(

@@ -13,9 +13,9 @@ import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.service.ProjectTables;
 import io.kylinmr.source.hive.HiveResult;
-import io.kylinmr.source.hive.csv.CsvFile;
-import io.kylinmr.source.hive.csv.CsvImport;
-import io.kylinmr.source.hive.csv.CsvOptions;
+import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.source.hive.imports.ImportFile;
+import io.kylinmr.source.hive.imports.ImportOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -31,7 +31,7 @@ final class SourceRoutes {
       @Nullable String project,
       @Nullable List<FileBody> files,
       @Nullable String table,
-      CsvImport.@Nullable Mode mode,
+      FileImport.@Nullable Mode mode,
       @Nullable String encoding,
       @Nullable String delimiter,
       @Nullable String dateOrder,
@@ -120,14 +120,14 @@ final class SourceRoutes {
   }
 
   private JsonNode importFiles(ImportBody body) throws IOException, InterruptedException {
-    CsvOptions options =
-        CsvOptions.parse(
+    ImportOptions options =
+        ImportOptions.parse(
             body.encoding(), body.delimiter(), body.dateOrder(), body.decimalMark(), body.header());
-    List<CsvFile> files =
+    List<ImportFile> files =
         Api.required(body.files(), "files").stream()
             .map(
                 file ->
-                    new CsvFile(
+                    new ImportFile(
                         Path.of(Api.required(file.path(), "files.path")),
                         Api.required(file.name(), "files.name"),
                         options))
@@ -146,7 +146,7 @@ final class SourceRoutes {
   }
 
   static JsonNode imported(ProjectTables.Imported imported) {
-    CsvImport.Result result = imported.result();
+    FileImport.Result result = imported.result();
     ObjectNode json =
         Api.object()
             .put("file", imported.file())

@@ -8,9 +8,9 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.service.TableProfile;
-import io.kylinmr.source.hive.csv.CsvFile;
-import io.kylinmr.source.hive.csv.CsvImport;
-import io.kylinmr.source.hive.csv.CsvOptions;
+import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.source.hive.imports.ImportFile;
+import io.kylinmr.source.hive.imports.ImportOptions;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -59,10 +59,10 @@ final class TableDataRoutes {
     String project = Api.required(given(request, "project"), "project");
     String name = Api.required(given(request, "name"), "name");
     String table = given(request, "table");
-    TableName tableName = table == null ? CsvFile.tableNamedAfter(name) : TableName.parse(table);
-    CsvImport.Mode mode = modeOf(request);
-    CsvOptions options =
-        CsvOptions.parse(
+    TableName tableName = table == null ? ImportFile.tableNamedAfter(name) : TableName.parse(table);
+    FileImport.Mode mode = modeOf(request);
+    ImportOptions options =
+        ImportOptions.parse(
             given(request, "encoding"),
             given(request, "delimiter"),
             given(request, "dateOrder"),
@@ -76,7 +76,7 @@ final class TableDataRoutes {
             ByteStreams.limit(request.req().getInputStream(), MAX_UPLOAD_BYTES + 1)
                 .transferTo(out));
       }
-      List<CsvFile> files = List.of(new CsvFile(file, name, options));
+      List<ImportFile> files = List.of(new ImportFile(file, name, options));
       return SourceRoutes.imported(
           kylin.tables().importFiles(project, files, tableName, mode).get(0));
     } finally {
@@ -91,9 +91,9 @@ final class TableDataRoutes {
     }
   }
 
-  private static CsvImport.Mode modeOf(Context request) {
+  private static FileImport.Mode modeOf(Context request) {
     String mode = Objects.requireNonNullElse(given(request, "mode"), "create");
-    return Stream.of(CsvImport.Mode.values())
+    return Stream.of(FileImport.Mode.values())
         .filter(known -> known.name().equalsIgnoreCase(mode))
         .findFirst()
         .orElseThrow(

@@ -16,8 +16,8 @@ import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.hive.HiveTables;
-import io.kylinmr.source.hive.csv.CsvFile;
-import io.kylinmr.source.hive.csv.CsvImport;
+import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.source.hive.imports.ImportFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Brings tables into projects: from Hive, or from CSV files through Hive. */
 public final class ProjectTables {
   /** One file that was loaded. */
-  public record Imported(String file, CsvImport.Result result) {}
+  public record Imported(String file, FileImport.Result result) {}
 
   /** The columns that an import worked out for itself, as opposed to ones that a user declared. */
   private record Inferred(List<String> columns) {
@@ -45,9 +45,9 @@ public final class ProjectTables {
   private final Catalog catalog;
   private final MetadataStore store;
   private final HiveTables hive;
-  private final CsvImport csv;
+  private final FileImport csv;
 
-  public ProjectTables(Catalog catalog, MetadataStore store, HiveTables hive, CsvImport csv) {
+  public ProjectTables(Catalog catalog, MetadataStore store, HiveTables hive, FileImport csv) {
     this.catalog = catalog;
     this.store = store;
     this.hive = hive;
@@ -97,11 +97,11 @@ public final class ProjectTables {
    * @param table for all the files; null names each table after its file
    */
   public List<Imported> importFiles(
-      String project, List<CsvFile> files, @Nullable TableName table, CsvImport.Mode mode)
+      String project, List<ImportFile> files, @Nullable TableName table, FileImport.Mode mode)
       throws IOException, InterruptedException {
     List<TableName> names =
         files.stream()
-            .map(file -> table != null ? table : CsvFile.tableNamedAfter(file.name()))
+            .map(file -> table != null ? table : ImportFile.tableNamedAfter(file.name()))
             .toList();
     List<Imported> done = new ArrayList<>();
     for (int i = 0; i < files.size(); i++) {
@@ -111,7 +111,7 @@ public final class ProjectTables {
             new Imported(
                 files.get(i).name(),
                 importFile(
-                    project, files.get(i), names.get(i), first ? mode : CsvImport.Mode.APPEND)));
+                    project, files.get(i), names.get(i), first ? mode : FileImport.Mode.APPEND)));
       } catch (UserException e) {
         if (done.isEmpty()) {
           throw e;
@@ -126,13 +126,13 @@ public final class ProjectTables {
     return done;
   }
 
-  private CsvImport.Result importFile(
-      String project, CsvFile file, TableName name, CsvImport.Mode mode)
+  private FileImport.Result importFile(
+      String project, ImportFile file, TableName name, FileImport.Mode mode)
       throws IOException, InterruptedException {
     String key = "inferred-table/" + (project + "." + name).toLowerCase(Locale.ROOT);
     Optional<Table> definition = catalog.table(project, name);
     if (definition.isPresent()
-        && mode == CsvImport.Mode.REPLACE
+        && mode == FileImport.Mode.REPLACE
         && isOnlyAGuess(project, definition.get(), key)) {
       definition = Optional.empty();
     }
@@ -142,7 +142,7 @@ public final class ProjectTables {
     // The project's name is refused, if it must be, before Hive is changed.
     catalog.checkTable(
         project, new Table(name, List.of(new Column("C", DataType.parse("bigint"))), false));
-    CsvImport.Result result = csv.load(file, name, definition, mode);
+    FileImport.Result result = csv.load(file, name, definition, mode);
     catalog.saveTable(project, result.table());
     long version = store.get(key).map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
     store.compareAndSet(key, version, INFERRED.write(Inferred.of(result.table())));

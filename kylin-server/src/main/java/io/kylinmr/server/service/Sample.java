@@ -12,9 +12,9 @@ import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Status;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.server.sample.SampleData;
-import io.kylinmr.source.hive.csv.CsvFile;
-import io.kylinmr.source.hive.csv.CsvImport;
-import io.kylinmr.source.hive.csv.CsvOptions;
+import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.source.hive.imports.ImportFile;
+import io.kylinmr.source.hive.imports.ImportOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -83,11 +83,13 @@ public final class Sample {
     catalog.apply(definitions(examples), SampleData.PROJECT, false);
     Path folder = Files.createTempDirectory(temporary, "sample");
     try {
-      List<CsvFile> files =
+      List<ImportFile> files =
           SampleData.write(folder).stream()
-              .map(file -> new CsvFile(file, file.getFileName().toString(), CsvOptions.DEFAULTS))
+              .map(
+                  file ->
+                      new ImportFile(file, file.getFileName().toString(), ImportOptions.DEFAULTS))
               .toList();
-      tables.importFiles(SampleData.PROJECT, files, null, CsvImport.Mode.REPLACE);
+      tables.importFiles(SampleData.PROJECT, files, null, FileImport.Mode.REPLACE);
     } finally {
       MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
     }

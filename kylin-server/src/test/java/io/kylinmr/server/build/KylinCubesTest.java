@@ -12,9 +12,9 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.server.service.BuildRequest;
-import io.kylinmr.source.hive.csv.CsvFile;
-import io.kylinmr.source.hive.csv.CsvImport;
-import io.kylinmr.source.hive.csv.CsvOptions;
+import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.source.hive.imports.ImportFile;
+import io.kylinmr.source.hive.imports.ImportOptions;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -62,11 +62,12 @@ class KylinCubesTest {
       definitions.add(DefinitionFile.decode(path.toString(), Files.readAllBytes(path)));
     }
     site.kylin().catalog().apply(definitions, null, false);
-    List<CsvFile> data =
+    List<ImportFile> data =
         filesEndingWith(".csv").stream()
-            .map(path -> new CsvFile(path, path.getFileName().toString(), CsvOptions.DEFAULTS))
+            .map(
+                path -> new ImportFile(path, path.getFileName().toString(), ImportOptions.DEFAULTS))
             .toList();
-    site.kylin().tables().importFiles("default", data, null, CsvImport.Mode.CREATE);
+    site.kylin().tables().importFiles("default", data, null, FileImport.Mode.CREATE);
     oracle = new Oracle();
     for (Table table : site.kylin().catalog().tables("default")) {
       oracle.load(table, FILES.resolve("data/" + table.name() + ".csv"), false);

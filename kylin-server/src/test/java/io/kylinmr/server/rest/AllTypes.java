@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.cube.catalog.DefinitionFile;
-import io.kylinmr.source.hive.csv.CsvFile;
-import io.kylinmr.source.hive.csv.CsvImport;
-import io.kylinmr.source.hive.csv.CsvOptions;
+import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.source.hive.imports.ImportFile;
+import io.kylinmr.source.hive.imports.ImportOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,8 +61,8 @@ final class AllTypes {
             PROJECT,
             false);
     Path file = Files.writeString(folder.resolve("DB.EVERYTHING.csv"), ROWS);
-    CsvFile csv = new CsvFile(file, file.getFileName().toString(), CsvOptions.DEFAULTS);
-    server.kylin.tables().importFiles(PROJECT, List.of(csv), null, CsvImport.Mode.CREATE);
+    ImportFile csv = new ImportFile(file, file.getFileName().toString(), ImportOptions.DEFAULTS);
+    server.kylin.tables().importFiles(PROJECT, List.of(csv), null, FileImport.Mode.CREATE);
   }
 
   static void build(TestServer server, String start, String end) throws Exception {

@@ -19,9 +19,9 @@ import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
-import io.kylinmr.source.hive.csv.CsvFile;
-import io.kylinmr.source.hive.csv.CsvImport;
-import io.kylinmr.source.hive.csv.CsvOptions;
+import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.source.hive.imports.ImportFile;
+import io.kylinmr.source.hive.imports.ImportOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -132,28 +132,29 @@ class HiveStampsTest {
   @Test
   void anImportMarksTheDaysThatItHasRowsOf(@TempDir Path files) throws Exception {
     TableName name = TableName.parse("stamps.imported");
-    Table table = importDays(name, files, CsvImport.Mode.REPLACE, "2024-01-01", "2024-01-02");
+    Table table = importDays(name, files, FileImport.Mode.REPLACE, "2024-01-01", "2024-01-02");
     Built built = Built.of(table);
-    importDays(name, files, CsvImport.Mode.APPEND, "2024-01-03", "2024-01-04");
-    importDays(name, files, CsvImport.Mode.APPEND, "");
+    importDays(name, files, FileImport.Mode.APPEND, "2024-01-03", "2024-01-04");
+    importDays(name, files, FileImport.Mode.APPEND, "");
     assertThat(built.stale("F")).containsExactly(false, false);
 
-    importDays(name, files, CsvImport.Mode.APPEND, "2024-01-01");
+    importDays(name, files, FileImport.Mode.APPEND, "2024-01-01");
     assertThat(built.stale("F")).containsExactly(true, false);
 
     Files.writeString(folder(name).resolve("half-written"), "ORC, but without a footer");
     assertThat(built.stale("F")).containsExactly(true, true);
   }
 
-  private static Table importDays(TableName name, Path files, CsvImport.Mode mode, String... days)
+  private static Table importDays(TableName name, Path files, FileImport.Mode mode, String... days)
       throws Exception {
     Path csv =
         Files.writeString(
             files.resolve("days.csv"),
             Stream.of(days).map(day -> "1," + day + "\n").collect(joining("", "id,ds\n", "")));
     Table table = Fixtures.declared(name.toString(), "ID int", "DS date");
-    CsvFile file = new CsvFile(csv, "days.csv", CsvOptions.parse(null, null, null, null, true));
-    new CsvImport(HIVE).load(file, name, Optional.of(table), mode);
+    ImportFile file =
+        new ImportFile(csv, "days.csv", ImportOptions.parse(null, null, null, null, true));
+    new FileImport(HIVE).load(file, name, Optional.of(table), mode);
     return table;
   }
 

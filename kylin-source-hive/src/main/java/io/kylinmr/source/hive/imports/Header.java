@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
   static final int MAX_COLUMNS = 2000;
 
   /** Takes the columns from the file. */
-  static Header naming(CsvFile file, Sample sample) {
+  static Header naming(ImportFile file, FirstRows sample) {
     List<Row> rows = sample.belowTitles();
     Row first = rows.get(0);
     Boolean stated = file.options().header();
@@ -48,7 +48,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
   }
 
   /** Finds the defined {@code columns} by name if the file has a header, and else by position. */
-  static Header matching(CsvFile file, Sample sample, List<String> columns) {
+  static Header matching(ImportFile file, FirstRows sample, List<String> columns) {
     Header none = new Header(sample.rows().get(0), false, columns, inOrder(columns));
     Boolean stated = file.options().header();
     if (Boolean.FALSE.equals(stated)) {
@@ -96,7 +96,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
   }
 
   private static List<Integer> positions(
-      CsvFile file, Row header, List<String> names, List<String> wanted) {
+      ImportFile file, Row header, List<String> names, List<String> wanted) {
     for (String name : wanted) {
       if (names.indexOf(name) != names.lastIndexOf(name)) {
         throw file.error(header.line(), "two columns are named " + name + ". Rename one.");

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
  * What the user says about a file. Each null is worked out from the file, if that can be done
  * without guessing.
  */
-public record CsvOptions(
+public record ImportOptions(
     Charset encoding,
     @Nullable Character delimiter,
     @Nullable DateOrder dateOrder,
     @Nullable Character decimalMark,
     @Nullable Boolean header) {
-  public static final CsvOptions DEFAULTS = new CsvOptions(UTF_8, null, null, null, null);
+  public static final ImportOptions DEFAULTS = new ImportOptions(UTF_8, null, null, null, null);
 
   /** How to read 03/04/2024. */
   public enum DateOrder {
@@ -25,7 +25,7 @@ public record CsvOptions(
     MDY
   }
 
-  public CsvOptions {
+  public ImportOptions {
     if (delimiter != null && "\"\r\n".indexOf(delimiter) >= 0) {
       throw new InvalidInputException("--delimiter cannot be a quote or a line break.");
     }
@@ -35,13 +35,13 @@ public record CsvOptions(
   }
 
   /** Reads the values of the command line's flags; null stands for a flag that was not given. */
-  public static CsvOptions parse(
+  public static ImportOptions parse(
       @Nullable String encoding,
       @Nullable String delimiter,
       @Nullable String dateOrder,
       @Nullable String decimalMark,
       @Nullable Boolean header) {
-    return new CsvOptions(
+    return new ImportOptions(
         encoding == null ? UTF_8 : charset(encoding),
         delimiter == null ? null : character("--delimiter", delimiter, "one character, or tab"),
         dateOrder == null ? null : order(dateOrder),

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import static java.util.stream.Collectors.joining;
 

@@ -1,6 +1,6 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
-import io.kylinmr.source.hive.csv.CsvOptions.DateOrder;
+import io.kylinmr.source.hive.imports.ImportOptions.DateOrder;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +47,7 @@ enum Convention {
     return this == DECIMAL_POINT || this == DECIMAL_COMMA;
   }
 
-  boolean isChosenBy(CsvOptions options) {
+  boolean isChosenBy(ImportOptions options) {
     return switch (this) {
       case DECIMAL_POINT -> Objects.equals(options.decimalMark(), '.');
       case DECIMAL_COMMA -> Objects.equals(options.decimalMark(), ',');

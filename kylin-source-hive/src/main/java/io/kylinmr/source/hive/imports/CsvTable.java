@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import io.kylinmr.metadata.table.Column;
 import java.io.IOException;
@@ -21,7 +21,7 @@ final class CsvTable {
   private @Nullable Survey survey;
 
   /** {@code defined} are the table's columns, or empty to infer them. */
-  CsvTable(CsvFile file, List<Column> defined) throws IOException {
+  CsvTable(ImportFile file, List<Column> defined) throws IOException {
     layout = new Layout(file, defined.stream().map(Column::name).toList());
     notes = new ArrayList<>(layout.notes());
     columns = defined.isEmpty() ? survey().inferColumns(notes::add) : defined;

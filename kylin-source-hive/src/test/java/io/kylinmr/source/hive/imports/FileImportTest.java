@@ -1,6 +1,6 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
-import static io.kylinmr.source.hive.csv.CsvTableTest.columns;
+import static io.kylinmr.source.hive.imports.CsvTableTest.columns;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,7 +16,7 @@ import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.SharedHive;
-import io.kylinmr.source.hive.csv.CsvImport.Mode;
+import io.kylinmr.source.hive.imports.FileImport.Mode;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -36,9 +36,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class CsvImportTest {
+class FileImportTest {
   private final Hive hive = SharedHive.get();
-  private final CsvImport csvImport = new CsvImport(hive);
+  private final FileImport fileImport = new FileImport(hive);
 
   @TempDir Path dir;
 
@@ -114,7 +114,7 @@ class CsvImportTest {
     assertThat(select("modes")).containsExactlyInAnyOrder("[01, 1]", "[20, 2]");
 
     String oldFolder = hive.describe(name("modes")).orElseThrow().location();
-    CsvImport.Result result =
+    FileImport.Result result =
         load("modes", "Größe (cm),日期,select\n1.5,2024-01-02,x", "", Mode.REPLACE);
     assertThat(result.table().columns())
         .isEqualTo(columns("GRÖSSE_CM decimal(18,1)/日期 date/SELECT string"));
@@ -135,7 +135,7 @@ class CsvImportTest {
     for (Mode mode : List.of(Mode.APPEND, Mode.REPLACE)) {
       assertThatThrownBy(() -> load("kept", bad, "n int", mode)).hasMessageContaining("line 3001");
     }
-    CsvImport failsHalfway = new CsvImport(failingAt("ALTER TABLE `csv`.`kept_import"));
+    FileImport failsHalfway = new FileImport(failingAt("ALTER TABLE `csv`.`kept_import"));
     assertThatThrownBy(
             () -> failsHalfway.load(file("n\n2"), name("kept"), Optional.empty(), Mode.REPLACE))
         .hasMessage("The metastore is down");
@@ -184,8 +184,8 @@ class CsvImportTest {
                 .toList();
         Path data = root.resolve("data").resolve(fileName);
         TableName name = new TableName("csv_" + project, json.get("name").asText());
-        csvImport.load(
-            new CsvFile(data, fileName, CsvOptions.DEFAULTS),
+        fileImport.load(
+            new ImportFile(data, fileName, ImportOptions.DEFAULTS),
             name,
             Optional.of(new Table(name, columns, false)),
             Mode.CREATE);
@@ -226,17 +226,17 @@ class CsvImportTest {
         });
   }
 
-  private CsvImport.Result load(String table, String text, String definition, Mode mode)
+  private FileImport.Result load(String table, String text, String definition, Mode mode)
       throws Exception {
     Optional<Table> defined =
         Optional.of(new Table(name(table), columns(definition), false))
             .filter(t -> !definition.isEmpty());
-    return csvImport.load(file(text), name(table), defined, mode);
+    return fileImport.load(file(text), name(table), defined, mode);
   }
 
-  private CsvFile file(String text) throws IOException {
-    return new CsvFile(
-        Files.writeString(dir.resolve("upload"), text), "f.csv", CsvOptions.DEFAULTS);
+  private ImportFile file(String text) throws IOException {
+    return new ImportFile(
+        Files.writeString(dir.resolve("upload"), text), "f.csv", ImportOptions.DEFAULTS);
   }
 
   private List<String> select(String table) throws Exception {

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import com.google.common.primitives.Longs;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -30,13 +30,13 @@ final class ColumnParser {
     Convention settle(Convention one, Cell doubtful) throws IOException;
   }
 
-  private final CsvFile file;
+  private final ImportFile file;
   private final DataType type;
   private final Arbiter arbiter;
   private Convention convention;
   private boolean settled;
 
-  ColumnParser(CsvFile file, DataType type, Arbiter arbiter) {
+  ColumnParser(ImportFile file, DataType type, Arbiter arbiter) {
     this.file = file;
     this.type = type;
     this.arbiter = arbiter;

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import java.util.List;
 import java.util.regex.Pattern;
@@ -30,7 +30,7 @@ final class Totals {
   }
 
   /** Refuses a last row that is labelled as a total and holds the sum of a column. */
-  void check(CsvFile file) {
+  void check(ImportFile file) {
     boolean adds =
         IntStream.range(0, sums.length)
             .anyMatch(i -> Math.abs(sums[i] - last[i]) < ROUNDING * Math.abs(last[i]));

@@ -1,10 +1,10 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.source.hive.csv.RowReader.Dialect;
+import io.kylinmr.source.hive.imports.RowReader.Dialect;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A file's first rows, in the dialect that fits them. */
-record Sample(Dialect dialect, List<Row> rows) {
+record FirstRows(Dialect dialect, List<Row> rows) {
   private static final int ROWS = 100;
   private static final List<Character> USUAL_DELIMITERS = List.of(',', ';', '\t', '|', '\u0001');
 
@@ -22,12 +22,12 @@ record Sample(Dialect dialect, List<Row> rows) {
    *
    * @param columns the defined columns' names; empty without a definition
    */
-  static Sample of(CsvFile file, List<String> columns) throws IOException {
+  static FirstRows of(ImportFile file, List<String> columns) throws IOException {
     Character given = file.options().delimiter();
     Optional<Character> hint = excelHint(file);
     char delimiter =
         given != null ? given : hint.isPresent() ? hint.get() : delimiter(file, columns);
-    Sample sample = new Sample(new Dialect(delimiter, true), new ArrayList<>());
+    FirstRows sample = new FirstRows(new Dialect(delimiter, true), new ArrayList<>());
     read(file, sample.dialect, sample.rows);
     if (hint.isPresent()) {
       sample.rows.remove(0);
@@ -39,7 +39,7 @@ record Sample(Dialect dialect, List<Row> rows) {
   }
 
   /** The delimiter that a first line such as {@code sep=;} names. */
-  private static Optional<Character> excelHint(CsvFile file) throws IOException {
+  private static Optional<Character> excelHint(ImportFile file) throws IOException {
     for (char delimiter : USUAL_DELIMITERS) {
       List<Row> rows = attempt(file, delimiter).rows;
       if (!rows.isEmpty() && rows.get(0).fields().equals(List.of("sep=", ""))) {
@@ -49,16 +49,16 @@ record Sample(Dialect dialect, List<Row> rows) {
     return Optional.empty();
   }
 
-  private static char delimiter(CsvFile file, List<String> columns) throws IOException {
-    List<Sample> fits = new ArrayList<>();
+  private static char delimiter(ImportFile file, List<String> columns) throws IOException {
+    List<FirstRows> fits = new ArrayList<>();
     for (char delimiter : USUAL_DELIMITERS) {
-      Sample sample = attempt(file, delimiter);
+      FirstRows sample = attempt(file, delimiter);
       if (sample.usualWidth() > 1 && (columns.size() != 1 || sample.mentions(columns.get(0)))) {
         fits.add(sample);
       }
     }
-    Comparator<Sample> byFit =
-        Comparator.comparingLong(Sample::rowsOfUsualWidth)
+    Comparator<FirstRows> byFit =
+        Comparator.comparingLong(FirstRows::rowsOfUsualWidth)
             .thenComparing(sample -> sample.usualWidth() == columns.size());
     fits.sort(byFit.reversed());
     if (fits.size() > 1 && byFit.compare(fits.get(0), fits.get(1)) == 0) {
@@ -71,8 +71,8 @@ record Sample(Dialect dialect, List<Row> rows) {
     return fits.isEmpty() ? ',' : fits.get(0).dialect.delimiter();
   }
 
-  private static Sample attempt(CsvFile file, char delimiter) throws IOException {
-    Sample sample = new Sample(new Dialect(delimiter, true), new ArrayList<>());
+  private static FirstRows attempt(ImportFile file, char delimiter) throws IOException {
+    FirstRows sample = new FirstRows(new Dialect(delimiter, true), new ArrayList<>());
     try {
       read(file, sample.dialect, sample.rows);
       return sample;
@@ -82,7 +82,7 @@ record Sample(Dialect dialect, List<Row> rows) {
     }
   }
 
-  private static void read(CsvFile file, Dialect dialect, List<Row> rows) throws IOException {
+  private static void read(ImportFile file, Dialect dialect, List<Row> rows) throws IOException {
     try (RowReader reader = new RowReader(file, dialect)) {
       for (Row row = reader.next(); row != null; row = reader.next()) {
         rows.add(row);

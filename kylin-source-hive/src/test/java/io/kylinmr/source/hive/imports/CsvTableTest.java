@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
@@ -53,10 +53,10 @@ class CsvTableTest {
         "id,name,price,day~1,Zoë,1234.50,2024-03-04,~2,Bob,-0.25,2024-03-25,",
       })
   void everyWayOfSavingGivesTheCleanResult(String text) throws IOException {
-    CsvTable inferred = table(text, "", CsvOptions.DEFAULTS);
+    CsvTable inferred = table(text, "", ImportOptions.DEFAULTS);
     assertThat(inferred.columns()).isEqualTo(columns(DEFINITION));
     assertThat(rows(inferred)).isEqualTo(CLEAN);
-    assertThat(rows(table(text, DEFINITION, CsvOptions.DEFAULTS))).isEqualTo(CLEAN);
+    assertThat(rows(table(text, DEFINITION, ImportOptions.DEFAULTS))).isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
@@ -67,7 +67,7 @@ class CsvTableTest {
         "Day,Remark,Price,Name,Id~2024-03-04,x,1234.5,Zoë,1~2024-03-25,y,-0.25,Bob,2"
       })
   void aDefinitionFindsItsColumnsByNameOrPosition(String text) throws IOException {
-    assertThat(rows(table(text, DEFINITION, CsvOptions.DEFAULTS))).isEqualTo(CLEAN);
+    assertThat(rows(table(text, DEFINITION, ImportOptions.DEFAULTS))).isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
@@ -90,7 +90,7 @@ class CsvTableTest {
           a ~""~\\N~5" disk             | varchar(256)   | [a ] [] [null] [5" disk]
           """)
   void theInferredTypeKeepsEveryValue(String values, String type, String rows) throws IOException {
-    CsvTable table = table("v~" + values, "", CsvOptions.DEFAULTS);
+    CsvTable table = table("v~" + values, "", ImportOptions.DEFAULTS);
     assertThat(table.columns()).isEqualTo(columns("v " + type));
     assertThat(rows(table)).isEqualTo(rows);
   }
@@ -124,7 +124,7 @@ class CsvTableTest {
           """)
   void aValueThatItsTypeCannotHoldIsRefused(String type, String value, String cause) {
     assertThatThrownBy(
-            () -> rows(table("\"a~b\",~~x," + value, "k string/v " + type, CsvOptions.DEFAULTS)))
+            () -> rows(table("\"a~b\",~~x," + value, "k string/v " + type, ImportOptions.DEFAULTS)))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith("f.csv, line 4, column V: '" + value + "' " + cause);
   }
@@ -156,7 +156,7 @@ class CsvTableTest {
   void aDoubtfulFileIsRefusedWithPlaceAndCause(
       String text, @Nullable String definition, String place, String cause) {
     assertThatThrownBy(
-            () -> rows(table(text, Objects.toString(definition, ""), CsvOptions.DEFAULTS)))
+            () -> rows(table(text, Objects.toString(definition, ""), ImportOptions.DEFAULTS)))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith("f.csv, " + place + ":")
         .hasMessageContaining(cause);
@@ -192,19 +192,19 @@ class CsvTableTest {
       @Nullable Boolean header,
       String rows)
       throws IOException {
-    CsvOptions options = CsvOptions.parse(null, delimiter, order, mark, header);
+    ImportOptions options = ImportOptions.parse(null, delimiter, order, mark, header);
     assertThat(rows(table(text, Objects.toString(definition, ""), options))).isEqualTo(rows);
   }
 
   @Test
   void whatIsLeftOutOrStaysTextIsNoted() throws IOException {
-    assertThat(table("Report~a,b~1,$5", "", CsvOptions.DEFAULTS).notes())
+    assertThat(table("Report~a,b~1,$5", "", ImportOptions.DEFAULTS).notes())
         .containsExactly(
             "f.csv: skipped the title above line 2.",
             "f.csv, line 3, column B: '$5' is not a plain number or date, so the column is text.");
-    assertThat(table("a,b~1,2", "b int", CsvOptions.DEFAULTS).notes())
+    assertThat(table("a,b~1,2", "b int", ImportOptions.DEFAULTS).notes())
         .containsExactly("f.csv: left out A, which the table does not have.");
-    assertThat(table("x~y", "b string", CsvOptions.DEFAULTS).notes())
+    assertThat(table("x~y", "b string", ImportOptions.DEFAULTS).notes())
         .singleElement()
         .asString()
         .contains("first line as data");
@@ -236,11 +236,11 @@ class CsvTableTest {
 
   @Test
   void emptyAndOversizedFilesAreRefused() {
-    assertThatThrownBy(() -> table("~~", "a int", CsvOptions.DEFAULTS))
+    assertThatThrownBy(() -> table("~~", "a int", ImportOptions.DEFAULTS))
         .hasMessageContaining("is empty");
-    assertThatThrownBy(() -> table("a,b~1,\"" + "x".repeat(4_100_000), "", CsvOptions.DEFAULTS))
+    assertThatThrownBy(() -> table("a,b~1,\"" + "x".repeat(4_100_000), "", ImportOptions.DEFAULTS))
         .hasMessageContainingAll("line 2", "limit of 4000000 characters");
-    assertThatThrownBy(() -> table("a,".repeat(2001), "", CsvOptions.DEFAULTS))
+    assertThatThrownBy(() -> table("a,".repeat(2001), "", ImportOptions.DEFAULTS))
         .hasMessageContaining("1 to 2000 columns");
   }
 
@@ -273,7 +273,7 @@ class CsvTableTest {
               .mapToObj(pieces::get)
               .collect(joining());
       try {
-        CsvTable table = table(text, run % 2 == 0 ? "" : "a double/b date", CsvOptions.DEFAULTS);
+        CsvTable table = table(text, run % 2 == 0 ? "" : "a double/b date", ImportOptions.DEFAULTS);
         assertThat(table.copyTo(row -> {})).as(text).isLessThanOrEqualTo(text.split("~").length);
       } catch (RuntimeException e) {
         assertThat(e)
@@ -293,32 +293,33 @@ class CsvTableTest {
     "Ventes d’été (2).tsv, DEFAULT.VENTES_D_ETE_2"
   })
   void aTableIsNamedAfterItsFile(String file, String table) {
-    assertThat(CsvFile.tableNamedAfter(file)).hasToString(table);
+    assertThat(ImportFile.tableNamedAfter(file)).hasToString(table);
   }
 
   @Test
   void badNamesAndOptionsNameTheFlag() {
-    assertThatThrownBy(() -> CsvFile.tableNamedAfter("销售 2024.csv"))
+    assertThatThrownBy(() -> ImportFile.tableNamedAfter("销售 2024.csv"))
         .hasMessageContaining("--table");
-    assertThatThrownBy(() -> CsvOptions.parse("?", null, null, null, null))
+    assertThatThrownBy(() -> ImportOptions.parse("?", null, null, null, null))
         .hasMessageStartingWith("--encoding");
-    assertThatThrownBy(() -> CsvOptions.parse(null, "ab", null, null, null))
+    assertThatThrownBy(() -> ImportOptions.parse(null, "ab", null, null, null))
         .hasMessageStartingWith("--delimiter");
-    assertThatThrownBy(() -> CsvOptions.parse(null, null, "x", null, null))
+    assertThatThrownBy(() -> ImportOptions.parse(null, null, "x", null, null))
         .hasMessageStartingWith("--date-order");
-    assertThatThrownBy(() -> CsvOptions.parse(null, null, null, ";", null))
+    assertThatThrownBy(() -> ImportOptions.parse(null, null, null, ";", null))
         .hasMessageStartingWith("--decimal-mark");
   }
 
-  private CsvTable table(String text, String definition, CsvOptions options) throws IOException {
+  private CsvTable table(String text, String definition, ImportOptions options) throws IOException {
     Path path = Files.writeString(dir.resolve("upload"), text.replace('~', '\n'));
-    return new CsvTable(new CsvFile(path, "f.csv", options), columns(definition));
+    return new CsvTable(new ImportFile(path, "f.csv", options), columns(definition));
   }
 
   private CsvTable table(String name, byte[] bytes, @Nullable String encoding) throws IOException {
     Path path = Files.write(dir.resolve("upload"), bytes);
     return new CsvTable(
-        new CsvFile(path, name, CsvOptions.parse(encoding, null, null, null, null)), List.of());
+        new ImportFile(path, name, ImportOptions.parse(encoding, null, null, null, null)),
+        List.of());
   }
 
   static List<Column> columns(String definition) {

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +36,7 @@ final class ColumnSurvey {
   private static final CharMatcher DIGITS_AND_MARKS =
       CharMatcher.anyOf("0123456789.,").precomputed();
 
-  private final CsvFile file;
+  private final ImportFile file;
   private final Map<Convention, Tally> tallies = new EnumMap<>(Convention.class);
   private long values;
   private long booleans;
@@ -45,7 +45,7 @@ final class ColumnSurvey {
   private boolean hasProse;
   private @Nullable Cell firstTelling;
 
-  ColumnSurvey(CsvFile file) {
+  ColumnSurvey(ImportFile file) {
     this.file = file;
     for (Convention convention : Convention.values()) {
       tallies.put(convention, new Tally());

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,7 +42,7 @@ final class RowReader implements Closeable {
    */
   record Dialect(char delimiter, boolean padded) {}
 
-  private final CsvFile file;
+  private final ImportFile file;
   private final InputStream bytes;
   private final CSVParser parser;
   private final Iterator<CSVRecord> records;
@@ -50,7 +50,7 @@ final class RowReader implements Closeable {
   private long characters;
   private long charactersBeforeRow;
 
-  RowReader(CsvFile file, Dialect dialect) throws IOException {
+  RowReader(ImportFile file, Dialect dialect) throws IOException {
     this.file = file;
     bytes = Files.newInputStream(file.path());
     try {

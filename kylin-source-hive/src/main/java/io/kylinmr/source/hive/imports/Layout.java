@@ -1,6 +1,6 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
-import io.kylinmr.source.hive.csv.RowReader.Dialect;
+import io.kylinmr.source.hive.imports.RowReader.Dialect;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,7 +13,7 @@ final class Layout {
     void visit(List<Cell> cells) throws IOException;
   }
 
-  private final CsvFile file;
+  private final ImportFile file;
   private final Header header;
   private final Dialect dialect;
   private final int usedWidth;
@@ -21,8 +21,8 @@ final class Layout {
   private final List<String> notes = new ArrayList<>();
 
   /** {@code columns} are the defined columns' names, or empty to take them from the header. */
-  Layout(CsvFile file, List<String> columns) throws IOException {
-    Sample sample = Sample.of(file, columns);
+  Layout(ImportFile file, List<String> columns) throws IOException {
+    FirstRows sample = FirstRows.of(file, columns);
     this.file = file;
     header =
         columns.isEmpty() ? Header.naming(file, sample) : Header.matching(file, sample, columns);
@@ -44,7 +44,7 @@ final class Layout {
   }
 
   /** Spaces belong to the text, unless the first row shows a habit of one after each delimiter. */
-  private static boolean isPadded(CsvFile file, Sample sample, Row first) throws IOException {
+  private static boolean isPadded(ImportFile file, FirstRows sample, Row first) throws IOException {
     try (RowReader reader = new RowReader(file, new Dialect(sample.dialect().delimiter(), false))) {
       Row row = reader.next();
       while (row != null && row.line() < first.line()) {
@@ -61,7 +61,7 @@ final class Layout {
     }
   }
 
-  CsvFile file() {
+  ImportFile file() {
     return file;
   }
 
@@ -105,7 +105,7 @@ final class Layout {
           row.line(),
           ("found %d fields where %d were expected. Complete or remove the line, put text that holds"
                   + " %s in quotes, or name another separator with --delimiter.")
-              .formatted(row.width(), usedWidth, Sample.spell(delimiter())));
+              .formatted(row.width(), usedWidth, FirstRows.spell(delimiter())));
     }
     if (header.present() && usedWidth > 1 && row.fields().equals(header.first().fields())) {
       throw file.error(row.line(), "the header appears again. Remove this line.");

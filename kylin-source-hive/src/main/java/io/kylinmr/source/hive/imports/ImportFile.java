@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
@@ -10,7 +10,7 @@ import java.text.Normalizer;
  *
  * @param name what the user calls the file, for messages
  */
-public record CsvFile(Path path, String name, CsvOptions options) {
+public record ImportFile(Path path, String name, ImportOptions options) {
   /** {@code DB.T.csv} names DB.T, and {@code My Sales 2024.csv} names DEFAULT.MY_SALES_2024. */
   public static TableName tableNamedAfter(String fileName) {
     String stem =

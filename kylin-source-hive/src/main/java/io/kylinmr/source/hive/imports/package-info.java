@@ -7,6 +7,6 @@
  * values.
  */
 @NullMarked
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import org.jspecify.annotations.NullMarked;

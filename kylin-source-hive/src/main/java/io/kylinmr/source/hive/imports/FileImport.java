@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
 import static java.util.stream.Collectors.joining;
 
@@ -19,7 +19,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /** Loads CSV files into Hive. Share one instance: it makes imports into one table take turns. */
-public final class CsvImport {
+public final class FileImport {
   private static final int LOCKS = 64;
 
   /** What to do with a table that has rows. Each mode creates a table that is missing. */
@@ -47,7 +47,7 @@ public final class CsvImport {
   private final ImportedTables tables;
   private final Striped<Lock> locks = Striped.lock(LOCKS);
 
-  public CsvImport(Hive hive) {
+  public FileImport(Hive hive) {
     this.hive = hive;
     tables = new ImportedTables(hive);
   }
@@ -59,7 +59,7 @@ public final class CsvImport {
    * @throws InvalidInputException if the file is wrong or ambiguous
    * @throws ConflictException if the table is not ours, or does not allow the mode
    */
-  public Result load(CsvFile file, TableName name, Optional<Table> definition, Mode mode)
+  public Result load(ImportFile file, TableName name, Optional<Table> definition, Mode mode)
       throws IOException, InterruptedException {
     Lock lock = locks.get(name);
     lock.lockInterruptibly();

@@ -1,6 +1,6 @@
-package io.kylinmr.source.hive.csv;
+package io.kylinmr.source.hive.imports;
 
-import io.kylinmr.source.hive.csv.CsvOptions.DateOrder;
+import io.kylinmr.source.hive.imports.ImportOptions.DateOrder;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
