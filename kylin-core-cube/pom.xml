@@ -14,6 +14,13 @@
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-core-dict</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-core-metadata</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -83,6 +83,13 @@
       <artifactId>duckdb_jdbc</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-core-metadata</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

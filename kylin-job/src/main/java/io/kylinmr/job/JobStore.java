@@ -1,6 +1,5 @@
 package io.kylinmr.job;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
@@ -20,19 +19,8 @@ final class JobStore {
 
   private record Queue(List<JobRequest> requests) {}
 
-  // Version 1 had no priority, retry or lease.
-  private static final Json<Job> JOB =
-      new Json<>("job", 2, Job.class, List.of(job -> job.withObject("request").put("priority", 0)));
-  private static final Json<Queue> QUEUE =
-      new Json<>(
-          "job-queue",
-          2,
-          Queue.class,
-          List.of(
-              queue ->
-                  queue
-                      .path("requests")
-                      .forEach(request -> ((ObjectNode) request).put("priority", 0))));
+  private static final Json<Job> JOB = new Json<>("job", 2, Job.class);
+  private static final Json<Queue> QUEUE = new Json<>("job-queue", 2, Queue.class);
   private static final String FOLDER = "job";
   private static final String QUEUE_KEY = "scheduler/queue";
   private static final Pattern ID = Pattern.compile("[a-z0-9-]{1,64}");
@@ -49,7 +37,8 @@ final class JobStore {
     return entry.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            new Stored(JOB.read(entry.get().content(), "Job " + id), entry.get().version()));
+            new Stored(
+                JOB.read(entry.get().content(), store.describe(keyOf(id))), entry.get().version()));
   }
 
   List<String> ids() throws IOException {
@@ -101,11 +90,10 @@ final class JobStore {
     }
   }
 
-  private static List<JobRequest> requestsIn(Optional<MetadataStore.Entry> entry)
-      throws IOException {
+  private List<JobRequest> requestsIn(Optional<MetadataStore.Entry> entry) throws IOException {
     return entry.isEmpty()
         ? List.of()
-        : QUEUE.read(entry.get().content(), "The job queue").requests();
+        : QUEUE.read(entry.get().content(), store.describe(QUEUE_KEY)).requests();
   }
 
   /** A write that throws may have happened, and its writer must then act on it. */

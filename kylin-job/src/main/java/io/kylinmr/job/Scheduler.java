@@ -301,8 +301,6 @@ public final class Scheduler implements Closeable {
       if (next.equals(stored.job())) {
         return next;
       }
-      // Format 1 took failed jobs off the queue.
-      store.enqueue(next.request());
       if (store.replace(stored, next)) {
         if (next.status() != stored.job().status()) {
           settlement.announce(next);

@@ -211,22 +211,22 @@ class SchedulerTest {
   }
 
   @Test
-  void aJobStoredByTheFirstReleaseGoesOn() throws Exception {
+  void aJobInTheStoredFormatGoesOn() throws Exception {
     String request =
         """
         {"id":"j","type":"BUILD","name":"n","project":"p","subject":"s","submitter":"ADMIN",
-         "parameters":{"k":"v"},"settings":{}}""";
+         "parameters":{"k":"v"},"settings":{},"priority":0}""";
     store.compareAndSet(
         "scheduler/queue",
         0,
         """
-        {"format":"job-queue","format_version":1,"content":{"requests":[%s]}}"""
+        {"format":"job-queue","format_version":2,"content":{"requests":[%s]}}"""
             .formatted(request));
     store.compareAndSet(
         "job/j",
         0,
         """
-        {"format":"job","format_version":1,"content":{"request":%s,"status":"RUNNING",
+        {"format":"job","format_version":2,"content":{"request":%s,"status":"RUNNING",
          "submitted_at":1,"started_at":2,"ended_at":null,"fingerprint":"one","failure":null,"steps":[
          {"name":"a","status":"FINISHED","started_at":2,"ended_at":3,"progress":1.0,"skipped":null,
           "info":{"rows":"7"},"output":["x"]},

@@ -119,7 +119,7 @@ final class LogPages {
     return entry.isEmpty()
         ? new Versioned(new Page(0, List.of()), MetadataStore.ABSENT)
         : new Versioned(
-            FORMAT.read(entry.get().content(), "The document " + key), entry.get().version());
+            FORMAT.read(entry.get().content(), store.describe(key)), entry.get().version());
   }
 
   private static String keyOf(String project) {

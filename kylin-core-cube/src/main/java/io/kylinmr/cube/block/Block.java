@@ -96,11 +96,21 @@ public final class Block {
     return rowKey.length + parts.stream().mapToInt(part -> part.length).sum();
   }
 
+  /**
+   * Refuses a part that another release wrote. {@code source} says in errors where it came from.
+   */
+  public static void checkVersion(byte[] part, Supplier<String> source) throws IOException {
+    int found = new ByteReader(part).readCount();
+    if (found != VERSION) {
+      Json.checkVersion(source.get(), found, VERSION);
+    }
+  }
+
   /** A reader of one part, past its version. */
   static ByteReader open(byte[] part) {
     ByteReader in = new ByteReader(part);
     try {
-      Json.checkVersion("A stored block of cells", in.readCount(), VERSION);
+      Json.checkVersion("A block of cells in a working file or a backup", in.readCount(), VERSION);
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }

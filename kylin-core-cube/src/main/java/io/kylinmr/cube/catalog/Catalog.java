@@ -207,7 +207,7 @@ public final class Catalog implements CubeDefinitions {
       return new Versioned(MetadataStore.ABSENT, Projects.NONE);
     }
     if (entry.get().version() != known.version()) {
-      Stored stored = FORMAT.read(entry.get().content(), "The catalog of definitions");
+      Stored stored = FORMAT.read(entry.get().content(), store.describe(KEY));
       known =
           new Versioned(
               entry.get().version(), known.projects().reload(stored.documents(), environment));

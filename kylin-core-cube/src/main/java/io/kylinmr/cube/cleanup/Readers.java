@@ -74,7 +74,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
         latest = awaitNext(other.getKey(), latest.get());
       }
       if (latest.isPresent()) {
-        ids.addAll(FORMAT.read(latest.get().content(), other.getKey()).ids());
+        ids.addAll(FORMAT.read(latest.get().content(), store.describe(other.getKey())).ids());
       }
     }
     return ids;
@@ -90,7 +90,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
   /** Empty if the server has stopped, or is silent for so long that it is struck off. */
   private Optional<MetadataStore.Entry> awaitNext(String key, MetadataStore.Entry last)
       throws IOException, InterruptedException {
-    long allowed = FORMAT.read(last.content(), key).patience();
+    long allowed = FORMAT.read(last.content(), store.describe(key)).patience();
     // Only the sleeps count, so a slow store is not held against the server.
     for (long waited = 0; ; waited += LOOK_MILLIS) {
       Optional<MetadataStore.Entry> now = store.get(key);

@@ -3,6 +3,7 @@ package io.kylinmr.cube.cubing;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import io.kylinmr.cube.block.Block;
+import io.kylinmr.metadata.store.Checksums;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -13,7 +14,7 @@ import java.util.Arrays;
 
 /** Sorts blocks through a scratch file. Only their keys stay in memory. */
 final class BlockSpool implements Closeable {
-  private record Entry(long position, int length, long sourceRows) {}
+  private record Entry(long position, int length, int checksum, long sourceRows) {}
 
   private final Path path;
   private final RandomAccessFile file;
@@ -38,7 +39,7 @@ final class BlockSpool implements Closeable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    entries.put(key, new Entry(end, bytes.length, sourceRows));
+    entries.put(key, new Entry(end, bytes.length, Checksums.of(bytes), sourceRows));
     end += bytes.length;
   }
 
@@ -50,8 +51,12 @@ final class BlockSpool implements Closeable {
       try {
         file.seek(entry.position());
         file.readFully(bytes);
+        if (Checksums.of(bytes) != entry.checksum()) {
+          throw new IOException("wrong checksum");
+        }
       } catch (IOException e) {
-        throw new UncheckedIOException(e);
+        throw new UncheckedIOException(
+            new IOException("Cannot read the scratch file %s back (%s)".formatted(path, e)));
       }
       sink.accept(Block.fromBytes(bytes), entry.sourceRows());
     }

@@ -44,9 +44,10 @@ public final class SavedRowReader {
     return batch;
   }
 
-  public void read(byte[] saved) throws IOException {
+  /** {@code source} says in errors where the record came from. */
+  public void read(byte[] saved, String source) throws IOException {
     ByteReader in = new ByteReader(saved);
-    Json.checkVersion("A working file of rows", in.readCount(), SavedColumns.VERSION);
+    Json.checkVersion(source, in.readCount(), SavedColumns.VERSION);
     int rows = in.readCount();
     for (Numbered column : numbered) {
       column.read(in, rows);

@@ -1,7 +1,5 @@
 package io.kylinmr.cube.segment;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
@@ -16,8 +14,7 @@ import java.util.stream.Collectors;
 
 /** Cubes' states in the metadata store. A cube without a document is simply unbuilt. */
 public final class CubeRepository {
-  private static final Json<Cube> FORMAT =
-      new Json<>("cube", 2, Cube.class, List.of(CubeRepository::addHistory));
+  private static final Json<Cube> FORMAT = new Json<>("cube", 2, Cube.class);
   private static final String FOLDER = "cube";
 
   private record Parsed(Optional<MetadataStore.Entry> entry, Cube cube) {}
@@ -79,24 +76,10 @@ public final class CubeRepository {
     return leases.stream().flatMap(lease -> lease.ids().stream()).collect(Collectors.toSet());
   }
 
-  /** Version 1 had retired segments, but no operations. */
-  private static void addHistory(ObjectNode cube) {
-    for (JsonNode found : cube.findValues("contents")) {
-      if (found instanceof ObjectNode contents) {
-        contents.put("read_at", contents.path("built_at").asLong()).putArray("gaps");
-      }
-    }
-    JsonNode retired = cube.remove("retired");
-    retired.forEach(old -> ((ObjectNode) old).put("expired", false).remove("replaced_by"));
-    ObjectNode history = cube.putObject("history").set("retired", retired);
-    history.putArray("operations");
-    history.putArray("holds");
-  }
-
-  private static Cube parse(String name, Optional<MetadataStore.Entry> entry) throws IOException {
+  private Cube parse(String name, Optional<MetadataStore.Entry> entry) throws IOException {
     return entry.isEmpty()
         ? Cube.unbuilt(name)
-        : FORMAT.read(entry.get().content(), "The state of cube '" + name + "'");
+        : FORMAT.read(entry.get().content(), store.describe(keyOf(name)));
   }
 
   private static String keyOf(String name) {

@@ -22,12 +22,10 @@ public interface Folder {
   String describe(String name);
 
   default <T> T readJson(String name, Json<T> format) throws IOException {
-    String text = new String(read(name), UTF_8);
-    JsonChecksum.check(text, describe(name));
-    return format.read(text, describe(name));
+    return format.readFile(read(name), describe(name), "Build its segment again.");
   }
 
   default <T> void writeJson(String name, Json<T> format, T value) throws IOException {
-    write(name, JsonChecksum.add(format.write(value)).getBytes(UTF_8));
+    write(name, format.writeFile(value).getBytes(UTF_8));
   }
 }

@@ -36,8 +36,7 @@ public final class SegmentFiles {
   private static final Json<Columns> COLUMNS = new Json<>("columns", 1, Columns.class);
   private static final Json<Statistics> STATISTICS = new Json<>("statistics", 1, Statistics.class);
   private static final Json<SegmentPlan> PLAN = new Json<>("plan", 1, SegmentPlan.class);
-  private static final Json<Totals> TOTALS =
-      new Json<>("totals", 2, Totals.class, List.of(first -> first.putArray("former_snapshots")));
+  private static final Json<Totals> TOTALS = new Json<>("totals", 2, Totals.class);
   private static final Json<Sources> SOURCES = new Json<>("sources", 1, Sources.class);
 
   private record Sources(List<SourceStamp> stamps) {}
@@ -97,9 +96,9 @@ public final class SegmentFiles {
     write(TOTALS, new Totals(totals, former));
   }
 
-  /** One for each build whose rows it has, apart from those that made none. */
+  /** One for each build whose rows it has. */
   public List<SourceStamp> stamps() throws IOException {
-    return folder.exists(nameOf(SOURCES)) ? read(SOURCES).stamps() : List.of();
+    return read(SOURCES).stamps();
   }
 
   public void writeStamps(List<SourceStamp> stamps) throws IOException {

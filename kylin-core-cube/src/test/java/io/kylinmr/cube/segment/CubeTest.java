@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CubeTest {
   private static final String VERSION_TWO =
       """
-      kylin-mr document, format 1, version 9
+      kylin-mr document, format 1, version 9, crc32c dcb83f7f
       {"format":"cube","format_version":2,"content":{"name":"Sales","enabled":true,"segments":[
         {"id":"b","range":{"start":-5,"end":10},"job_id":"job-b","created_at":3,"contents":
           {"definition":"f00d","table":"KYLIN_B","algorithm":"merge","built_at":4,"read_at":2,"source_rows":20,
@@ -50,57 +50,6 @@ class CubeTest {
           .reserve(building("b", 0, 10))
           .publish("b", Cubes.contents(60), Operation.Kind.BUILD, "ann")
           .publish("a", Cubes.contents(40), Operation.Kind.BUILD, "ann");
-
-  @Test
-  void aDocumentOfVersionOneIsRead(@TempDir Path folder) throws IOException {
-    Files.writeString(
-        Files.createDirectory(folder.resolve("cube")).resolve("sales.txt"),
-        """
-        kylin-mr document, format 1, version 5
-        {"format":"cube","format_version":1,"content":{"name":"Sales","enabled":true,"segments":[
-          {"id":"b","range":{"start":-5,"end":10},"job_id":"job-b","created_at":3,"contents":
-            {"definition":"f00d","table":"KYLIN_B","algorithm":"inmem","built_at":4,"source_rows":20,"source_bytes":300,
-             "fact_rows":21,"added_by_joins":1,"dropped_by_join":{"REGION":2},"cells":7,"bytes":90}},
-          {"id":"c","range":{"start":10,"end":20},"job_id":"job-c","created_at":5,"contents":null}],
-         "retired":[{"segment":
-          {"id":"a","range":{"start":0,"end":10},"job_id":"job-a","created_at":1,"contents":
-            {"definition":"f00d","table":"KYLIN_A","algorithm":"layer","built_at":2,"source_rows":0,"source_bytes":0,
-             "fact_rows":0,"added_by_joins":0,"dropped_by_join":{},"cells":0,"bytes":0}},
-          "replaced_by":"b","retired_at":4}]}}
-        """);
-    Segment.Contents full =
-        new Segment.Contents(
-            "f00d",
-            "KYLIN_B",
-            "inmem",
-            4,
-            4,
-            20,
-            300,
-            21,
-            1,
-            Map.of("REGION", 2L),
-            7,
-            90,
-            List.of());
-    Segment.Contents empty =
-        new Segment.Contents(
-            "f00d", "KYLIN_A", "layer", 2, 2, 0, 0, 0, 0, Map.of(), 0, 0, List.of());
-    assertThat(new CubeRepository(new FileMetadataStore(folder)).get("SALES"))
-        .isEqualTo(
-            new Cube(
-                "Sales",
-                true,
-                List.of(
-                    new Segment("b", new TimeRange(-5, 10), "job-b", 3, full),
-                    new Segment("c", new TimeRange(10, 20), "job-c", 5, null)),
-                new History(
-                    List.of(),
-                    List.of(
-                        new History.Retired(
-                            new Segment("a", new TimeRange(0, 10), "job-a", 1, empty), 4, false)),
-                    List.of())));
-  }
 
   @Test
   void aDocumentOfVersionTwoIsRead(@TempDir Path folder) throws IOException {

@@ -1,5 +1,6 @@
 package io.kylinmr.cube.stored;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +23,7 @@ import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.type.DataType;
 import java.io.IOException;
@@ -41,8 +43,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * A literal copy of a segment in the formats of version 1, with every encoding and measure. Every
- * later release must read it, so a new format gets a new copy and this one stays.
+ * A literal copy of a segment in the formats of the first release, with every encoding and measure.
+ * Every later release must read it, so a new format gets a new copy and this one stays.
  */
 class PinnedSegmentTest {
   private static final Path COPY =
@@ -205,6 +207,14 @@ class PinnedSegmentTest {
                 new CuboidTotals(3, 632, 16),
                 511L,
                 new CuboidTotals(14, 1814, 16)));
+    assertThat(files.stamps())
+        .containsExactly(
+            new SourceStamp(
+                new TimeRange(-86_400_000, 1_704_240_000_000L),
+                Map.of(
+                    "SALES",
+                    new SourceStamp.OfTable(
+                        "f00d", null, Map.of("SHOP.SALES", List.of("day=2024-01-01"))))));
     Snapshot shops = files.snapshot(definition.model().joins().get(0).table());
     assertThat(
             IntStream.range(0, shops.rowCount())
@@ -223,7 +233,10 @@ class PinnedSegmentTest {
     assertThat(SegmentFiles.fingerprint(files.definition()))
         .isEqualTo(
             Hashing.sha256()
-                .hashBytes(Files.readAllBytes(COPY.resolve("definition.json")))
+                .hashString(
+                    Files.readString(COPY.resolve("definition.json"))
+                        .replaceFirst(",\"crc32c\":\"\\w+\"", ""),
+                    UTF_8)
                 .toString());
   }
 }

@@ -59,6 +59,7 @@ public final class KernelBuild {
     this.mappers = mappers;
     files = new SegmentFiles(folder);
     files.writeDefinition(cube.definition());
+    files.writeStamps(List.of());
     files.writeColumns(column -> survey(cube.definition().keyColumns().get(column)));
     Map<Long, Statistics.Count> counts = new HashMap<>();
     cube.definition()

@@ -10,7 +10,6 @@ import com.google.common.net.PercentEscaper;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
 import java.net.URLDecoder;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -28,20 +27,22 @@ import java.util.stream.Stream;
  * file {@code cube/sales.txt}, with all but letters, digits, _ and - percent-encoded:
  *
  * <pre>
- * kylin-mr document, format 1, version 7
+ * kylin-mr document, format 1, version 7, crc32c 0a1b2c3d
  * the content, in UTF-8
  * </pre>
  *
- * <p>The file {@code deleted.versions} is such a header alone, with the highest version that was
- * ever deleted. New documents start above it.
+ * <p>The checksum covers the header before its last comma, and the content. The file {@code
+ * deleted.versions} is such a header alone, with the highest version that was ever deleted. New
+ * documents start above it.
  */
 public final class FileMetadataStore implements MetadataStore {
   private static final int FORMAT = 1;
   private static final String SUFFIX = ".txt";
   private static final String DELETED = "deleted.versions";
   private static final int MAX_NAME_LENGTH = 240;
+  private static final Pattern START = Pattern.compile("kylin-mr document, format (\\d{1,9})");
   private static final Pattern HEADER =
-      Pattern.compile("kylin-mr document, format (\\d{1,9}), version (\\d{1,18})\\R");
+      Pattern.compile("([^,]*,[^,]*, version (\\d{1,18})), crc32c (\\p{XDigit}{8})\n");
   private static final Escaper ESCAPER = new PercentEscaper("_-", false);
 
   private record Remembered(List<Object> stamp, Entry entry) {}
@@ -76,18 +77,20 @@ public final class FileMetadataStore implements MetadataStore {
   }
 
   private static Entry read(Path file) throws IOException {
-    String text;
-    try {
-      text = Files.readString(file);
-    } catch (CharacterCodingException e) {
-      throw new IOException(file + " is damaged (not UTF-8). Restore it from a backup.", e);
+    String text = new String(Files.readAllBytes(file), UTF_8);
+    Matcher start = START.matcher(text);
+    if (start.lookingAt()) {
+      Json.checkVersion(file.toString(), Integer.parseInt(start.group(1)), FORMAT);
     }
     Matcher header = HEADER.matcher(text);
     if (!header.lookingAt()) {
       throw new IOException(file + " is damaged (no header line). Restore it from a backup.");
     }
-    Json.checkVersion(file.toString(), Integer.parseInt(header.group(1)), FORMAT);
-    return new Entry(text.substring(header.end()), Long.parseLong(header.group(2)));
+    String content = text.substring(header.end());
+    if (!header.group(3).equals(Checksums.ofText(header.group(1) + content))) {
+      throw new IOException(file + " is damaged (wrong checksum). Restore it from a backup.");
+    }
+    return new Entry(content, Long.parseLong(header.group(2)));
   }
 
   @Override
@@ -125,12 +128,18 @@ public final class FileMetadataStore implements MetadataStore {
     Path folder = file.resolveSibling("");
     createDurably(folder);
     Path draft = file.resolveSibling(file.getFileName() + ".new");
+    String header = "kylin-mr document, format " + FORMAT + ", version " + version;
     Files.writeString(
-        draft, "kylin-mr document, format " + FORMAT + ", version " + version + "\n" + content);
+        draft, header + ", crc32c " + Checksums.ofText(header + content) + "\n" + content);
     Disk.sync(draft);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     writes.incrementAndGet();
     Disk.sync(folder);
+  }
+
+  @Override
+  public String describe(String key) {
+    return fileOf(key).toString();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.kylinmr.metadata.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -8,20 +10,20 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
-import java.util.function.Consumer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stored JSON format: a record's components in snake case, wrapped as {@code {"format": name,
- * "format_version": n, "content": ...}}.
- *
- * @param upgrades each changes the content of one earlier version into that of the next
+ * "format_version": n, "content": ...}}. A file of its own ends with one more field, {@code
+ * crc32c}, which covers all the text before its comma. The metadata store has checksums of its own.
  */
-public record Json<T>(
-    String format, int version, Class<T> type, List<Consumer<ObjectNode>> upgrades) {
+public record Json<T>(String format, int version, Class<T> type) {
+  private static final String RESTORE = "Restore it from a backup.";
+  private static final int CHECKSUM_LENGTH = checksumOf("").length();
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
@@ -31,10 +33,6 @@ public record Json<T>(
 
   private record Envelope(String format, int formatVersion, Object content) {}
 
-  public Json(String format, int version, Class<T> type) {
-    this(format, version, type, List.of());
-  }
-
   public String write(T value) {
     try {
       return MAPPER.writeValueAsString(new Envelope(format, version, value));
@@ -43,33 +41,62 @@ public record Json<T>(
     }
   }
 
-  /** Reads {@code text}; {@code source} says in errors where it came from. */
+  /** The text of a file of its own. */
+  public String writeFile(T value) {
+    String object = write(value);
+    String covered = object.substring(0, object.length() - 1);
+    return covered + checksumOf(covered);
+  }
+
+  /** Reads what {@link #write} gave; {@code source} says in errors where it came from. */
   public T read(String text, String source) throws IOException {
+    return read(text, true, source, RESTORE);
+  }
+
+  public T readFile(Path file) throws IOException {
+    return readFile(Files.readAllBytes(file), file.toString(), RESTORE);
+  }
+
+  /** Reads what {@link #writeFile} gave; {@code wayOut} ends the message about a damaged file. */
+  public T readFile(byte[] file, String source, String wayOut) throws IOException {
+    String text = new String(file, UTF_8).stripTrailing();
+    String covered = text.substring(0, Math.max(0, text.length() - CHECKSUM_LENGTH));
+    return read(text, text.endsWith(checksumOf(covered)), source, wayOut);
+  }
+
+  private static String checksumOf(String covered) {
+    return ",\"crc32c\":\"" + Checksums.ofText(covered) + "\"}";
+  }
+
+  private T read(String text, boolean whole, String source, String wayOut) throws IOException {
     try {
       JsonNode envelope = MAPPER.readTree(text);
-      if (!envelope.path("format").asText().equals(format)) {
-        throw new IOException(
-            "%s is not a %s document. Restore it from a backup.".formatted(source, format));
+      JsonNode found = envelope.path("format_version");
+      if (!envelope.path("format").asText().equals(format) || !found.isInt()) {
+        throw damaged(source, "it is no " + format + " document", wayOut, null);
       }
-      int found = envelope.path("format_version").asInt();
-      for (; found < version && version - found <= upgrades.size(); found++) {
-        upgrades.get(upgrades.size() - version + found).accept(envelope.withObject("content"));
+      // First, as another version may have another kind of checksum.
+      checkVersion(source, found.asInt(), version);
+      if (!whole) {
+        throw damaged(source, "wrong checksum", wayOut, null);
       }
-      checkVersion(source, found, version);
       return MAPPER.treeToValue(envelope.path("content"), type);
     } catch (JsonProcessingException e) {
-      throw new IOException(
-          "%s is damaged (%s). Restore it from a backup.".formatted(source, e.getOriginalMessage()),
-          e);
+      throw damaged(source, e.getOriginalMessage(), wayOut, e);
     }
+  }
+
+  private static IOException damaged(
+      String source, String how, String wayOut, @Nullable Throwable cause) {
+    return new IOException("%s is damaged (%s). %s".formatted(source, how, wayOut), cause);
   }
 
   /** Refuses a stored format that this release cannot read. */
   public static void checkVersion(String source, int found, int expected) throws IOException {
     if (found != expected) {
       throw new IOException(
-          "%s has format version %d, but this release reads version %d. Use the release that wrote it, or a later one."
-              .formatted(source, found, expected));
+          "%s has format version %d, but this release reads version %d. Use the release that wrote it%s."
+              .formatted(source, found, expected, found > expected ? ", or a later one" : ""));
     }
   }
 }

@@ -26,6 +26,11 @@ public interface MetadataStore {
   /** Deletes only a document that is still at {@code expectedVersion}, and says whether it did. */
   boolean delete(String key, long expectedVersion) throws IOException;
 
+  /** Where a document is, as the subject of an error message. */
+  default String describe(String key) {
+    return "The metadata document '" + key + "'";
+  }
+
   /** Whether other processes may be using it at the same time. */
   default boolean isShared() {
     return true;

@@ -24,7 +24,7 @@ class FileMetadataStoreTest extends MetadataStoreContract {
 
   @Test
   void readsFormatOne() throws IOException {
-    write("cube/a%2Eb.txt", "kylin-mr document, format 1, version 7\n{}");
+    write("cube/a%2Eb.txt", "kylin-mr document, format 1, version 7, crc32c f694470b\n{}");
     assertThat(open().get("cube/a.b")).contains(new MetadataStore.Entry("{}", 7));
   }
 
@@ -35,6 +35,20 @@ class FileMetadataStoreTest extends MetadataStoreContract {
     assertThatThrownBy(() -> open().compareAndSet("cube/a", 1, "new"))
         .hasMessageContainingAll(file.toString(), reason);
     assertThat(file).hasContent(header);
+  }
+
+  @Test
+  void damageToADocumentOrItsVersionIsNoticed() throws Exception {
+    open().compareAndSet("cube/a", ABSENT, "{\"rows\":1234567,\"name\":\"größe\"}");
+    Path file = folder.resolve("store/cube/a.txt");
+    Damage.assertNoticed(
+        Files.readAllBytes(file),
+        1000,
+        bytes -> {
+          Files.write(file, bytes);
+          return open().get("cube/a");
+        },
+        file.toString());
   }
 
   @Test

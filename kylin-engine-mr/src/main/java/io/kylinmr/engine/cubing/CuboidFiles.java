@@ -4,8 +4,9 @@ import com.google.common.io.Closer;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.engine.storage.LoadableFormat;
+import io.kylinmr.engine.task.RecordFiles;
+import io.kylinmr.engine.task.RecordInput;
 import io.kylinmr.engine.task.TaskEnvironment;
-import io.kylinmr.engine.task.TaskOutput;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.metadata.store.Json;
 import java.io.IOException;
@@ -23,7 +24,6 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
-import org.apache.hadoop.mapreduce.lib.input.SequenceFileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.util.ReflectionUtils;
 
@@ -32,8 +32,7 @@ import org.apache.hadoop.util.ReflectionUtils;
  * totals lie beside them, and are committed with them.
  */
 public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
-  private static final Json<Totals> TOTALS =
-      new Json<>("reducer-totals", 2, Totals.class, List.of(old -> old.put("loadable_bytes", 0)));
+  private static final Json<Totals> TOTALS = new Json<>("reducer-totals", 2, Totals.class);
   private static final String WORKING_FILES = "kylinmr.cubing.working-files";
 
   /** Input formats pass over names that start with an underscore. */
@@ -50,7 +49,7 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
 
   /** Makes the blocks in these folders a job's input, as {@link Block#toBytes} values. */
   static void feed(Job job, List<HadoopFolder> folders) throws IOException {
-    job.setInputFormatClass(SequenceFileInputFormat.class);
+    job.setInputFormatClass(RecordInput.class);
     FileInputFormat.setInputPaths(
         job, folders.stream().map(HadoopFolder::path).toArray(Path[]::new));
   }
@@ -95,7 +94,7 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
     Closer closer = Closer.create();
     SequenceFile.Writer working =
         conf.getBoolean(WORKING_FILES, false)
-            ? closer.register(TaskOutput.records(conf, file))
+            ? closer.register(RecordFiles.create(conf, file))
             : null;
     Class<? extends LoadableFormat> format =
         conf.getClass(LoadableFormat.CLASS, null, LoadableFormat.class);

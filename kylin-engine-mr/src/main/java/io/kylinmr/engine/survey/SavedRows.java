@@ -2,9 +2,10 @@ package io.kylinmr.engine.survey;
 
 import io.kylinmr.cube.rows.SavedRowReader;
 import io.kylinmr.engine.task.BatchRecordReader;
+import io.kylinmr.engine.task.RecordFiles;
+import io.kylinmr.engine.task.RecordInput;
 import io.kylinmr.engine.task.RowInput;
 import io.kylinmr.engine.task.TaskEnvironment;
-import io.kylinmr.engine.task.TaskOutput;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
@@ -18,7 +19,7 @@ import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
-import org.apache.hadoop.mapreduce.lib.input.SequenceFileRecordReader;
+import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 
 /** The file of rows that each of the survey's mappers leaves, as the input of one later mapper. */
@@ -28,7 +29,7 @@ public final class SavedRows extends FileInputFormat<NullWritable, RowBatch> {
   /** In the attempt's own folder, so that it is committed with the task. */
   static SequenceFile.Writer create(TaskInputOutputContext<?, ?, ?, ?> task)
       throws IOException, InterruptedException {
-    return TaskOutput.records(
+    return RecordFiles.create(
         task.getConfiguration(),
         new Path(
             FileOutputFormat.getWorkOutputPath(task),
@@ -63,16 +64,21 @@ public final class SavedRows extends FileInputFormat<NullWritable, RowBatch> {
   @Override
   public RecordReader<NullWritable, RowBatch> createRecordReader(
       InputSplit split, TaskAttemptContext task) throws IOException {
-    return new Reader(new SavedRowReader(new TaskEnvironment(task.getConfiguration()).schema()));
+    return new Reader(
+        new RecordInput().createRecordReader(split, task),
+        new SavedRowReader(new TaskEnvironment(task.getConfiguration()).schema()),
+        ((FileSplit) split).getPath().toString());
   }
 
   private static final class Reader extends BatchRecordReader {
-    private final SequenceFileRecordReader<NullWritable, BytesWritable> records =
-        new SequenceFileRecordReader<>();
+    private final RecordReader<NullWritable, BytesWritable> records;
     private final SavedRowReader rows;
+    private final String file;
 
-    Reader(SavedRowReader rows) {
+    Reader(RecordReader<NullWritable, BytesWritable> records, SavedRowReader rows, String file) {
+      this.records = records;
       this.rows = rows;
+      this.file = file;
     }
 
     @Override
@@ -86,7 +92,7 @@ public final class SavedRows extends FileInputFormat<NullWritable, RowBatch> {
       if (!records.nextKeyValue()) {
         return false;
       }
-      rows.read(records.getCurrentValue().getBytes());
+      rows.read(records.getCurrentValue().getBytes(), file);
       return true;
     }
 
@@ -96,7 +102,7 @@ public final class SavedRows extends FileInputFormat<NullWritable, RowBatch> {
     }
 
     @Override
-    public float getProgress() throws IOException {
+    public float getProgress() throws IOException, InterruptedException {
       return records.getProgress();
     }
 

@@ -15,6 +15,7 @@ import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.engine.EngineSettings;
 import io.kylinmr.engine.task.JobRunner;
+import io.kylinmr.engine.task.RecordFiles;
 import io.kylinmr.engine.task.RowInput;
 import io.kylinmr.engine.task.SourceInput;
 import io.kylinmr.engine.workspace.HadoopFolder;
@@ -32,7 +33,6 @@ import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.hadoop.mapreduce.lib.output.SequenceFileOutputFormat;
 
 /** Runs the survey into a folder, and reads its findings from there. */
 public final class SurveyJob {
@@ -85,7 +85,7 @@ public final class SurveyJob {
       job.setNumReduceTasks(reducers);
       job.setOutputKeyClass(LongWritable.class);
       job.setOutputValueClass(BytesWritable.class);
-      job.setOutputFormatClass(SequenceFileOutputFormat.class);
+      job.setOutputFormatClass(RecordFiles.class);
       counters = runner.run(job, context);
     }
     Summary summary =

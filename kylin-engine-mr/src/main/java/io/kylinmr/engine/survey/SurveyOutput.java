@@ -1,6 +1,7 @@
 package io.kylinmr.engine.survey;
 
 import com.google.common.io.Closer;
+import io.kylinmr.engine.task.RecordFiles;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.Closeable;
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.hadoop.fs.ChecksumException;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.SequenceFile;
@@ -32,12 +34,16 @@ final class SurveyOutput implements Closeable {
   /** The next record under a key. */
   byte[] next(int subject, int item) throws IOException {
     LongWritable key = SurveyKeys.of(subject, item);
-    SequenceFile.Reader reader = readerOf(SurveyKeys.reducerOf(key, reducers));
-    while (reader.next(found) && found.compareTo(key) <= 0) {
-      if (found.equals(key)) {
-        reader.getCurrentValue(value);
-        return value.copyBytes();
+    try {
+      SequenceFile.Reader reader = readerOf(SurveyKeys.reducerOf(key, reducers));
+      while (reader.next(found) && found.compareTo(key) <= 0) {
+        if (found.equals(key)) {
+          reader.getCurrentValue(value);
+          return value.copyBytes();
+        }
       }
+    } catch (ChecksumException e) {
+      throw RecordFiles.damaged(e);
     }
     throw incomplete(folder);
   }
@@ -45,7 +51,7 @@ final class SurveyOutput implements Closeable {
   private SequenceFile.Reader readerOf(int reducer) throws IOException {
     SequenceFile.Reader reader = readers.get(reducer);
     if (reader == null) {
-      String name = String.format(Locale.ROOT, "part-r-%05d", reducer);
+      String name = String.format(Locale.ROOT, "part-r-%05d", reducer) + RecordFiles.SUFFIX;
       if (!folder.exists(name)) {
         throw incomplete(folder);
       }

@@ -9,13 +9,15 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.hadoop.fs.ChecksumException;
 
 /** Hadoop tells a client only that a job failed, so tasks leave their causes in a folder. */
 record TaskFailures(HadoopFolder folder) {
   private static final String BAD_INPUT = "input-";
   private static final String OTHER = "other-";
 
-  void record(Throwable failure) {
+  void record(Throwable thrown) {
+    Throwable failure = thrown instanceof ChecksumException e ? RecordFiles.damaged(e) : thrown;
     boolean badInput = failure instanceof InvalidInputException;
     Throwable root = Throwables.getRootCause(failure);
     String cause = badInput ? String.valueOf(failure.getMessage()) : root.toString();
@@ -25,7 +27,7 @@ record TaskFailures(HadoopFolder folder) {
     try {
       folder.write((badInput ? BAD_INPUT : OTHER) + UUID.randomUUID(), cause.getBytes(UTF_8));
     } catch (IOException e) {
-      failure.addSuppressed(e);
+      thrown.addSuppressed(e);
     }
   }
 

@@ -3,11 +3,6 @@ package io.kylinmr.engine.task;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.BytesWritable;
-import org.apache.hadoop.io.NullWritable;
-import org.apache.hadoop.io.SequenceFile;
 import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 
 /** Writing to Hadoop from the cubing code, whose callbacks throw no checked exceptions. */
@@ -24,16 +19,6 @@ public final class TaskOutput {
       Thread.currentThread().interrupt();
       throw new UncheckedIOException(new InterruptedIOException("The task was stopped"));
     }
-  }
-
-  /** A working file of byte strings. */
-  public static SequenceFile.Writer records(Configuration conf, Path file) throws IOException {
-    return SequenceFile.createWriter(
-        conf,
-        SequenceFile.Writer.file(file),
-        SequenceFile.Writer.keyClass(NullWritable.class),
-        SequenceFile.Writer.valueClass(BytesWritable.class),
-        SequenceFile.Writer.compression(SequenceFile.CompressionType.NONE));
   }
 
   static void stopIfInterrupted() throws InterruptedException {

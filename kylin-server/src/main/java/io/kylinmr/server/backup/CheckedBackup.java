@@ -1,6 +1,5 @@
 package io.kylinmr.server.backup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
@@ -67,14 +66,12 @@ record CheckedBackup(Path root, Manifest manifest) {
           "%s has no %s, so it is no backup, or one that never finished. For a folder of definitions, as metastore.sh writes, use `apply`."
               .formatted(root, Manifest.FILE));
     }
-    String text = new String(Files.readAllBytes(file), UTF_8);
+    byte[] bytes = Files.readAllBytes(file);
     try {
-      return Manifest.FORMAT.read(text, file.toString());
+      return Manifest.FORMAT.readFile(
+          bytes, file.toString(), "Copy it again, or use another backup.");
     } catch (IOException e) {
-      throw new InvalidInputException(
-          String.valueOf(e.getMessage())
-              .replace("Restore it from a backup", "Copy it again, or use another backup"),
-          e);
+      throw new InvalidInputException(String.valueOf(e.getMessage()), e);
     }
   }
 
@@ -150,16 +147,25 @@ record CheckedBackup(Path root, Manifest manifest) {
 
   /** Checks the file once more, since hours may have passed. */
   void read(String name, Use use) throws IOException {
-    Path file = root.resolve(name);
     try (HashingInputStream hashed =
-        new HashingInputStream(Hashing.sha256(), Files.newInputStream(file))) {
-      use.read(new BufferedInputStream(hashed, BUFFER_BYTES));
-      ByteStreams.exhaust(hashed);
-      if (!hashed.hash().toString().equals(requireNonNull(manifest.files().get(name)).sha256())) {
-        throw new InvalidInputException(
-            "%s changed while it was being restored. Copy it again, and run restore again."
-                .formatted(file));
+        new HashingInputStream(Hashing.sha256(), Files.newInputStream(root.resolve(name)))) {
+      try {
+        use.read(new BufferedInputStream(hashed, BUFFER_BYTES));
+      } catch (IOException | RuntimeException e) {
+        // Changed bytes can fail their reader in any way.
+        checkUnchanged(name, hashed);
+        throw e;
       }
+      checkUnchanged(name, hashed);
+    }
+  }
+
+  private void checkUnchanged(String name, HashingInputStream hashed) throws IOException {
+    ByteStreams.exhaust(hashed);
+    if (!hashed.hash().toString().equals(requireNonNull(manifest.files().get(name)).sha256())) {
+      throw new InvalidInputException(
+          "%s changed while it was being restored. Copy it again, and run restore again."
+              .formatted(root.resolve(name)));
     }
   }
 }

@@ -104,7 +104,7 @@ final class NewBackup implements Closeable {
       }
     }
     Manifest manifest = new Manifest(UUID.randomUUID().toString(), takenAt, files);
-    Path draft = Files.writeString(root.resolve(DRAFT), Manifest.FORMAT.write(manifest));
+    Path draft = Files.writeString(root.resolve(DRAFT), Manifest.FORMAT.writeFile(manifest));
     protect(draft);
     Files.move(draft, root.resolve(Manifest.FILE), StandardCopyOption.ATOMIC_MOVE);
     sync(root);

@@ -32,7 +32,7 @@ final class RestoreProgress {
   Optional<State> state() throws IOException {
     return entry.isEmpty()
         ? Optional.empty()
-        : Optional.of(FORMAT.read(entry.get().content(), "The state of the restore"));
+        : Optional.of(FORMAT.read(entry.get().content(), store.describe(KEY)));
   }
 
   /** Stops this run if another, on any server, has saved since it last looked. */

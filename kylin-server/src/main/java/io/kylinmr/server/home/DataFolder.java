@@ -136,8 +136,8 @@ public final class DataFolder implements Closeable {
   private static String readOrCreateId(Path root) throws IOException {
     Path mark = root.resolve(MARK);
     if (!Files.exists(mark)) {
-      write(root, MARK, FORMAT.write(new Installation(UUID.randomUUID().toString())));
+      write(root, MARK, FORMAT.writeFile(new Installation(UUID.randomUUID().toString())));
     }
-    return FORMAT.read(Files.readString(mark), mark.toString()).id();
+    return FORMAT.readFile(mark).id();
   }
 }

@@ -93,7 +93,7 @@ public final class MetadataHome {
     MetadataTable table = new MetadataTable(settings);
     Opened shared = inTime(() -> withId(table.open(hbase)));
     if (!Files.exists(folder.resolve(JOINED_FILE))) {
-      folder.write(JOINED_FILE, JOINED.write(new Joined(url)));
+      folder.write(JOINED_FILE, JOINED.writeFile(new Joined(url)));
     }
     opened = shared;
     return shared.store();
@@ -110,7 +110,7 @@ public final class MetadataHome {
     if (!Files.exists(file)) {
       return;
     }
-    String used = JOINED.read(Files.readString(file), file.toString()).url();
+    String used = JOINED.readFile(file).url();
     if (!used.equals(url)) {
       throw new ConflictException(
           "%s belongs to the installation with kylin.runtime=cluster and %s=%s. Use the same settings, or set KYLIN_DATA to another folder."
@@ -125,7 +125,7 @@ public final class MetadataHome {
         MetadataStore.ABSENT,
         INSTALLATION.write(new Installation(UUID.randomUUID().toString())));
     String text = store.get(INSTALLATION_KEY).orElseThrow().content();
-    return new Opened(store, INSTALLATION.read(text, "The installation's id").id());
+    return new Opened(store, INSTALLATION.read(text, store.describe(INSTALLATION_KEY)).id());
   }
 
   private Opened inTime(Callable<Opened> opening) throws IOException {

@@ -44,7 +44,7 @@ public final class SegmentPlaces {
       return;
     }
     if (!isAsRecorded(folder.resolve(FILE), wanted, hasSegments)) {
-      folder.write(FILE, FORMAT.write(wanted));
+      folder.write(FILE, FORMAT.writeFile(wanted));
     }
   }
 
@@ -60,10 +60,7 @@ public final class SegmentPlaces {
 
   private static boolean isAsRecorded(Path file, Places wanted, boolean hasSegments)
       throws IOException {
-    Places recorded =
-        Files.exists(file)
-            ? FORMAT.read(Files.readString(file), file.toString())
-            : placesOf(Settings.DEFAULTS);
+    Places recorded = Files.exists(file) ? FORMAT.readFile(file) : placesOf(Settings.DEFAULTS);
     if (hasSegments && !wanted.equals(recorded)) {
       throw new ConflictException(
           "The segments of %s were built with %s. Use the same settings, or set KYLIN_DATA to another folder."
@@ -79,7 +76,7 @@ public final class SegmentPlaces {
       Optional<MetadataStore.Entry> entry = store.get(KEY);
       version = entry.map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
       if (entry.isPresent()) {
-        Places recorded = FORMAT.read(entry.get().content(), "The places of segments");
+        Places recorded = FORMAT.read(entry.get().content(), store.describe(KEY));
         if (wanted.equals(recorded)) {
           return;
         }

@@ -218,7 +218,7 @@ public final class Users {
     }
     Versioned known = latest;
     if (entry.get().version() != known.version()) {
-      List<User> users = FORMAT.read(entry.get().content(), "The list of users").users();
+      List<User> users = FORMAT.read(entry.get().content(), store.describe(KEY)).users();
       known =
           new Versioned(
               entry.get().version(),

@@ -153,7 +153,7 @@ public final class ProjectTables {
   private boolean isOnlyAGuess(String project, Table table, String key) throws IOException {
     Optional<MetadataStore.Entry> entry = store.get(key);
     return entry.isPresent()
-        && INFERRED.read(entry.get().content(), key).equals(Inferred.of(table))
+        && INFERRED.read(entry.get().content(), store.describe(key)).equals(Inferred.of(table))
         && catalog.models(project).stream()
             .flatMap(
                 model ->

@@ -26,7 +26,7 @@ class DataFolderTest {
   @Test
   void theFirstFormatOpensAndALaterOneIsRefusedUntouched() throws IOException {
     String mark =
-        "{\"format\":\"installation\",\"format_version\":%s,\"content\":{\"id\":\"abc\"}}";
+        "{\"format\":\"installation\",\"format_version\":%s,\"content\":{\"id\":\"abc\"},\"crc32c\":\"a406a7ff\"}";
     Files.writeString(root.resolve("installation.json"), mark.formatted(1));
     assertThat(idOf(root)).isEqualTo("abc");
 

@@ -89,9 +89,9 @@ class PlatformTest {
       Files.writeString(
           data.resolve("segment-places.json"),
           """
-          {"format": "segment-places", "format_version": 1, "content": {"settings": {
-            "kylin.env.hdfs-working-dir": "/elsewhere", "kylin.runtime": "cluster",
-            "kylin.storage.hbase.namespace": "default"}}}
+          {"format":"segment-places","format_version":1,"content":{"settings":{\
+          "kylin.env.hdfs-working-dir":"/elsewhere","kylin.runtime":"cluster",\
+          "kylin.storage.hbase.namespace":"default"}},"crc32c":"47c4d9cb"}
           """);
       assertThatThrownBy(() -> SegmentPlaces.check(data, filesOf(data), CLUSTER, true))
           .hasMessageContaining("kylin.env.hdfs-working-dir=/elsewhere");

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.definition.MeasureGroup;
+import io.kylinmr.metadata.store.Checksums;
+import io.kylinmr.metadata.store.Json;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,11 +13,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.zip.CRC32C;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** The HBase column of one part of a block. */
 record BlockColumn(String family, String qualifier) {
@@ -24,10 +26,7 @@ record BlockColumn(String family, String qualifier) {
 
   private static final BlockColumn KEYS = new BlockColumn("k", "k");
 
-  /** The timestamp of cells in version 1, which have no checksum. */
-  private static final long UNCHECKED = 1;
-
-  private static final long VERSION = 2;
+  private static final int VERSION = 2;
 
   /** The column of each of a block's parts. */
   static List<BlockColumn> of(List<MeasureGroup> groups) {
@@ -48,25 +47,32 @@ record BlockColumn(String family, String qualifier) {
         .toArray();
   }
 
-  static Block blockOf(Result row, List<BlockColumn> columns, String table) throws IOException {
+  static Block blockOf(byte[] rowKey, Result row, List<BlockColumn> columns, String table)
+      throws IOException {
     List<byte[]> parts = new ArrayList<>();
     for (BlockColumn column : columns) {
       Cell cell = row.getColumnLatestCell(column.familyBytes(), column.qualifierBytes());
       if (cell == null) {
         throw new IOException(
-            "A row of the HBase table %s lacks the column %s:%s. Build its segment again."
-                .formatted(table, column.family(), column.qualifier()));
+            "%s lacks the column %s:%s. Build its segment again."
+                .formatted(describe(rowKey, table), column.family(), column.qualifier()));
       }
       byte[] part = CellUtil.cloneValue(cell);
-      if (cell.getTimestamp() != UNCHECKED
-          && cell.getTimestamp() != column.stamp(row.getRow(), part)) {
+      if (cell.getTimestamp() != column.stamp(rowKey, part)) {
+        Json.checkVersion(
+            describe(rowKey, table), (int) (cell.getTimestamp() >>> Integer.SIZE), VERSION);
         throw new IOException(
-            "A row of the HBase table %s is damaged (%s:%s has the wrong checksum). Build its segment again."
-                .formatted(table, column.family(), column.qualifier()));
+            "%s is damaged (%s:%s has the wrong checksum). Build its segment again."
+                .formatted(describe(rowKey, table), column.family(), column.qualifier()));
       }
+      Block.checkVersion(part, () -> describe(rowKey, table));
       parts.add(part);
     }
-    return new Block(row.getRow(), parts);
+    return new Block(rowKey, parts);
+  }
+
+  private static String describe(byte[] rowKey, String table) {
+    return "The row %s of the HBase table %s".formatted(Bytes.toStringBinary(rowKey), table);
   }
 
   KeyValue cell(byte[] rowKey, byte[] part) {
@@ -78,11 +84,8 @@ record BlockColumn(String family, String qualifier) {
    * reads the block again and trusts the file system, and a local disk has none.
    */
   private long stamp(byte[] rowKey, byte[] part) {
-    CRC32C checksum = new CRC32C();
-    checksum.update(rowKey);
-    checksum.update(qualifierBytes());
-    checksum.update(part);
-    return VERSION << Integer.SIZE | checksum.getValue();
+    return (long) VERSION << Integer.SIZE
+        | Integer.toUnsignedLong(Checksums.of(rowKey, qualifierBytes(), part));
   }
 
   byte[] familyBytes() {

@@ -58,7 +58,7 @@ final class BlockScan implements CuboidReader.Blocks {
     Result row = rows.next();
     return row == null
         ? null
-        : BlockColumn.blockOf(row, columns, table.getName().getNameAsString());
+        : BlockColumn.blockOf(row.getRow(), row, columns, table.getName().getNameAsString());
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.kylinmr.storage.hbase;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.store.Checksums;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -29,15 +30,16 @@ import org.jspecify.annotations.Nullable;
  * once, so a reader never sees parts of two versions.
  *
  * <pre>
- * d:head    the version (8 bytes) and the count of parts (4); no parts means deleted
+ * d:head    the version (8 bytes), the count of parts (4), and the CRC-32C of the key and both (4)
  * d:writes  a random id (8) for each of the latest writes, the newest first
  * d:0, d:1  the content in UTF-8, gzipped, and cut into parts of 1 MB
  * </pre>
  *
- * <p>Nothing is ever deleted from HBase, whose delete would also hide a write of the same
- * millisecond. Parts that are no longer needed are emptied, and the head keeps counting versions.
+ * <p>No parts means deleted. Nothing is ever deleted from HBase, whose delete would also hide a
+ * write of the same millisecond. Parts that are no longer needed are emptied, and the head keeps
+ * counting versions.
  */
-record DocumentRow(String key, long version, int parts, Result cells) {
+record DocumentRow(String table, String key, long version, int parts, Result cells) {
   static final byte[] FAMILY = Bytes.toBytes("d");
   static final byte[] HEAD = Bytes.toBytes("head");
   static final byte[] WRITES = Bytes.toBytes("writes");
@@ -49,11 +51,26 @@ record DocumentRow(String key, long version, int parts, Result cells) {
   private static final int MAX_PARTS = 128;
 
   /** {@code cells} has the head, if the row exists, and whichever other columns were asked for. */
-  static DocumentRow of(String key, Result cells) {
-    byte[] head = cells.getValue(FAMILY, HEAD);
-    return head == null
-        ? new DocumentRow(key, MetadataStore.ABSENT, 0, cells)
-        : new DocumentRow(key, Bytes.toLong(head), Bytes.toInt(head, Long.BYTES), cells);
+  static DocumentRow of(String table, String key, Result cells) throws IOException {
+    if (cells.isEmpty()) {
+      return new DocumentRow(table, key, MetadataStore.ABSENT, 0, cells);
+    }
+    byte[] head = Objects.requireNonNullElse(cells.getValue(FAMILY, HEAD), new byte[0]);
+    byte[] padded = Arrays.copyOf(head, Long.BYTES + Integer.BYTES);
+    DocumentRow row =
+        new DocumentRow(table, key, Bytes.toLong(padded), Bytes.toInt(padded, Long.BYTES), cells);
+    if (!Arrays.equals(head, row.head(row.version, row.parts))) {
+      throw row.damaged(null);
+    }
+    return row;
+  }
+
+  static String describe(String table, String key) {
+    return "The row '%s' of the HBase table %s".formatted(key, table);
+  }
+
+  private IOException damaged(@Nullable IOException cause) {
+    return new IOException(describe(table, key) + " is damaged. Restore a backup.", cause);
   }
 
   boolean exists() {
@@ -69,8 +86,7 @@ record DocumentRow(String key, long version, int parts, Result cells) {
         new GZIPInputStream(new SequenceInputStream(Collections.enumeration(packed)))) {
       return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {
-      throw new IOException(
-          "The metadata document '%s' is damaged in HBase. Restore a backup.".formatted(key), e);
+      throw damaged(e);
     }
   }
 
@@ -114,8 +130,9 @@ record DocumentRow(String key, long version, int parts, Result cells) {
     return Objects.requireNonNullElse(cells.getValue(FAMILY, column), new byte[0]);
   }
 
-  private static byte[] head(long version, int parts) {
-    return Bytes.add(Bytes.toBytes(version), Bytes.toBytes(parts));
+  private byte[] head(long ofVersion, int ofParts) {
+    byte[] counts = Bytes.add(Bytes.toBytes(ofVersion), Bytes.toBytes(ofParts));
+    return Bytes.add(counts, Bytes.toBytes(Checksums.of(Bytes.toBytes(key), counts)));
   }
 
   private static byte[] columnOf(int part) {

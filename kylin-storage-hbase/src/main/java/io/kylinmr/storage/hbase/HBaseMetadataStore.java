@@ -98,7 +98,7 @@ public final class HBaseMetadataStore implements MetadataStore {
       for (Result row = rows.next(); row != null; row = rows.next()) {
         String key = Bytes.toString(row.getRow());
         String rest = key.substring(folder.length() + 1);
-        if (!rest.contains("/") && DocumentRow.of(key, row).exists()) {
+        if (!rest.contains("/") && DocumentRow.of(name.getNameAsString(), key, row).exists()) {
           names.add(rest);
         }
       }
@@ -106,12 +106,17 @@ public final class HBaseMetadataStore implements MetadataStore {
     return names.stream().sorted().toList();
   }
 
+  @Override
+  public String describe(String key) {
+    return DocumentRow.describe(name.getNameAsString(), key);
+  }
+
   /** Naming no columns reads them all. */
   private DocumentRow read(String key, byte[]... columns) throws IOException {
     Get get = new Get(rowOf(key));
     Stream.of(columns).forEach(column -> get.addColumn(DocumentRow.FAMILY, column));
     try (Table table = hbase.connection().getTable(name)) {
-      return DocumentRow.of(key, table.get(get));
+      return DocumentRow.of(name.getNameAsString(), key, table.get(get));
     }
   }
 

@@ -271,7 +271,7 @@ public final class HBaseStorage implements BuildStorage, Storehouse {
     List<Block> blocks = new ArrayList<>();
     try (Table rows = hbase.connection().getTable(TableName.valueOf(table))) {
       for (Result row : rows.get(gets)) {
-        blocks.add(BlockColumn.blockOf(row, columns, table));
+        blocks.add(BlockColumn.blockOf(rowKeys.get(blocks.size()), row, columns, table));
       }
     }
     return blocks;

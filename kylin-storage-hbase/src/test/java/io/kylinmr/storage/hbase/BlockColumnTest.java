@@ -4,17 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kylinmr.metadata.store.Damage;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
 
 class BlockColumnTest {
   private static final BlockColumn COLUMN = new BlockColumn("F1", "M");
   private static final byte[] ROW = "1234".getBytes(UTF_8);
-  private static final byte[] PART = "56789".getBytes(UTF_8);
+  private static final byte[] PART = "\1 6789 and some more".getBytes(UTF_8);
 
   @Test
   void theTimestampIsTheVersionAndAChecksumOfRowQualifierAndValue() {
@@ -24,17 +28,29 @@ class BlockColumnTest {
   }
 
   @Test
-  void cellsOfBothVersionsAreRead() throws IOException {
-    assertThat(read(cell(ROW, 1, PART))).isEqualTo(PART);
+  void damageToARowKeyATimestampOrAValueIsNoticed() throws Exception {
+    long stamp = COLUMN.cell(ROW, PART).getTimestamp();
+    String[] named = {"The row", "of the HBase table KYLIN_T"};
     assertThat(read(COLUMN.cell(ROW, PART))).isEqualTo(PART);
+    Damage.assertNoticed(PART, 500, part -> read(cell(ROW, stamp, part)), named);
+    Damage.assertNoticed(ROW, 500, row -> read(cell(row, stamp, PART)), named);
+    Damage.assertNoticed(
+        Bytes.toBytes(stamp),
+        500,
+        time ->
+            read(cell(ROW, Bytes.toLong(Arrays.copyOf(time, Long.BYTES)) & Long.MAX_VALUE, PART)),
+        named);
   }
 
   @Test
-  void aChangedRowKeyOrValueIsRefused() {
-    long stamp = COLUMN.cell(ROW, PART).getTimestamp();
-    for (Cell changed : List.of(cell(PART, stamp, PART), cell(ROW, stamp, ROW))) {
-      assertThatThrownBy(() -> read(changed)).hasMessageContainingAll("KYLIN_T", "checksum");
-    }
+  void anotherVersionOfTheChecksumOrOfTheBlockIsRefused() {
+    String refusal =
+        "The row 1234 of the HBase table KYLIN_T has format version %d, but this release reads version %d";
+    assertThatThrownBy(() -> read(cell(ROW, 3L << Integer.SIZE, PART)))
+        .hasMessageContaining(refusal, 3, 2);
+    assertThatThrownBy(() -> read(cell(ROW, 1, PART))).hasMessageContaining(refusal, 0, 2);
+    assertThatThrownBy(() -> read(COLUMN.cell(ROW, new byte[] {2})))
+        .hasMessageContaining(refusal, 2, 1);
   }
 
   private static Cell cell(byte[] row, long timestamp, byte[] value) {
@@ -42,7 +58,8 @@ class BlockColumnTest {
   }
 
   private static byte[] read(Cell cell) throws IOException {
-    return BlockColumn.blockOf(Result.create(List.of(cell)), List.of(COLUMN), "KYLIN_T")
+    return BlockColumn.blockOf(
+            CellUtil.cloneRow(cell), Result.create(List.of(cell)), List.of(COLUMN), "KYLIN_T")
         .parts()
         .get(0);
   }

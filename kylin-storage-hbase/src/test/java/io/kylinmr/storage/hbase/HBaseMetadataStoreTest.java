@@ -223,15 +223,20 @@ class HBaseMetadataStoreTest extends MetadataStoreContract {
     try (Table table = connection.getTable(TableName.valueOf("meta:t" + tables))) {
       for (Map.Entry<String, String> tail :
           Map.of("whole", "43bfa6a302000000", "damaged", "43bfa6a402000000").entrySet()) {
+        String checksum = tail.getKey().equals("whole") ? "ca72d2cd" : "f82e9155";
         table.put(
             new Put(Bytes.toBytes(tail.getKey()))
-                .addColumn(family, Bytes.toBytes("head"), hex.parseHex("000000000000000700000002"))
+                .addColumn(
+                    family,
+                    Bytes.toBytes("head"),
+                    hex.parseHex("000000000000000700000002" + checksum))
                 .addColumn(family, Bytes.toBytes("0"), hex.parseHex("1f8b0800000000000003abae0500"))
                 .addColumn(family, Bytes.toBytes("1"), hex.parseHex(tail.getValue())));
       }
     }
     assertThat(store.get("whole")).contains(new MetadataStore.Entry("{}", 7));
-    assertThatThrownBy(() -> store.get("damaged")).hasMessageContaining("'damaged' is damaged");
+    assertThatThrownBy(() -> store.get("damaged"))
+        .hasMessageContaining("'damaged' of the HBase table meta:t%d is damaged", tables);
   }
 
   @ParameterizedTest

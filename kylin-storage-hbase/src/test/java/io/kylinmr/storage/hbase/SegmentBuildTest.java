@@ -223,7 +223,7 @@ class SegmentBuildTest {
     assertThatThrownBy(() -> build.run("Convert", "Garbage"))
         .hasMessageContaining("accounts for 0 rows, but there are 1000");
 
-    build.work().child("survey").write("rows-1", new byte[0]);
+    build.work().child("survey").write("rows-1.records", new byte[0]);
     assertThatThrownBy(() -> build.run("Build Base", "Garbage"))
         .hasMessageContaining("is incomplete");
 

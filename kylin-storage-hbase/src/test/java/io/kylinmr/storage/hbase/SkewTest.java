@@ -152,7 +152,7 @@ class SkewTest {
       for (String file : List.of("dictionary-0.bin", "dictionary-1.bin", "columns.json")) {
         assertThat(many.segment().read(file)).as(file).isEqualTo(one.segment().read(file));
       }
-      many.work().child("survey").child("part-r-00004").delete();
+      many.work().child("survey").child("part-r-00004.records").delete();
       assertThatThrownBy(() -> many.run("Build Dimension", "Build Dimension"))
           .hasMessageContaining("is incomplete");
     }

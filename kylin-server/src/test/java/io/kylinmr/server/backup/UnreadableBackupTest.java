@@ -1,0 +1,102 @@
+package io.kylinmr.server.backup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Iterators;
+import io.kylinmr.cube.block.Block;
+import io.kylinmr.cube.block.CuboidReader;
+import io.kylinmr.metadata.store.Damage;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UnreadableBackupTest {
+  private static final String BLOCKS = Manifest.blocksOf("s");
+
+  @TempDir Path root;
+
+  @BeforeEach
+  void write() throws IOException {
+    // A version, the count of cells, and two empty lists.
+    byte[] summary = {1, 7, 0, 0};
+    Iterator<Block> blocks =
+        Stream.of("first", "second")
+            .map(key -> new Block(key.getBytes(UTF_8), List.of(summary, new byte[9])))
+            .iterator();
+    CuboidReader.Blocks scan =
+        new CuboidReader.Blocks() {
+          @Override
+          public Block next() {
+            return Iterators.getNext(blocks, null);
+          }
+
+          @Override
+          public void close() {}
+        };
+    try (NewBackup backup = NewBackup.in(root)) {
+      backup.write(BLOCKS, out -> BlockStream.write(scan, out));
+      backup.finish(1234567);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {Manifest.FILE, "segments/s/blocks.bin"})
+  void damageIsNoticedBeforeARestore(String name) throws Exception {
+    Damage.assertNoticed(
+        Files.readAllBytes(root.resolve(name)),
+        300,
+        bytes -> {
+          Files.write(root.resolve(name), bytes);
+          CheckedBackup backup = CheckedBackup.in(root);
+          return List.of(backup.manifest(), blocksIn(backup));
+        },
+        name);
+  }
+
+  @Test
+  void damageIsNoticedDuringARestore() throws Exception {
+    CheckedBackup backup = CheckedBackup.in(root);
+    assertThat(blocksIn(backup)).hasSize(2);
+    Damage.assertNoticed(
+        Files.readAllBytes(root.resolve(BLOCKS)),
+        300,
+        bytes -> {
+          Files.write(root.resolve(BLOCKS), bytes);
+          return blocksIn(backup);
+        },
+        BLOCKS);
+  }
+
+  @Test
+  void aNewerStreamOfBlocksIsRefused() {
+    assertThatThrownBy(
+            () -> BlockStream.read(new ByteArrayInputStream(new byte[] {0, 0, 0, 2}), BLOCKS))
+        .hasMessageContaining(BLOCKS + " has format version 2, but this release reads version 1");
+  }
+
+  private static List<String> blocksIn(CheckedBackup backup) throws IOException {
+    List<String> found = new ArrayList<>();
+    backup.read(
+        BLOCKS,
+        in -> {
+          CuboidReader.Blocks blocks = BlockStream.read(in, BLOCKS);
+          for (Block block = blocks.next(); block != null; block = blocks.next()) {
+            found.add(block.cellCount() + Arrays.toString(block.toBytes()));
+          }
+        });
+    return found;
+  }
+}
