@@ -32,6 +32,8 @@
   <properties>
     <!-- Most tests wait for servers much of the time, so two at once fill two cores. -->
     <test.forks>2</test.forks>
+    <!-- bin/kylin.sh runs a checkout without the archive, and so do the slow tests. -->
+    <archive.skip>false</archive.skip>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <hadoop.version>3.3.6</hadoop.version>
@@ -172,8 +174,8 @@
       </dependency>
       <dependency>
         <groupId>it.unimi.dsi</groupId>
-        <artifactId>fastutil</artifactId>
-        <version>8.5.19</version>
+        <artifactId>fastutil-core</artifactId>
+        <version>8.5.18</version>
       </dependency>
       <dependency>
         <groupId>org.apache.calcite</groupId>
@@ -514,6 +516,7 @@
   <build>
     <pluginManagement>
       <plugins>
+        <plugin><groupId>org.codehaus.mojo</groupId><artifactId>build-helper-maven-plugin</artifactId><version>3.6.0</version></plugin>
         <plugin><artifactId>maven-clean-plugin</artifactId><version>3.5.0</version></plugin>
         <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version></plugin>
         <plugin><artifactId>maven-jar-plugin</artifactId><version>3.4.2</version></plugin>
@@ -581,6 +584,7 @@
       <id>cluster</id>
       <properties>
         <test>*OnClusterIT</test>
+        <archive.skip>true</archive.skip>
         <test.forks>1</test.forks>
       </properties>
     </profile>
@@ -589,6 +593,7 @@
       <id>crash</id>
       <properties>
         <test>CrashIT,DurabilityIT</test>
+        <archive.skip>true</archive.skip>
         <test.forks>1</test.forks>
       </properties>
     </profile>

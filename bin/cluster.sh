@@ -114,7 +114,7 @@ find_network() {
 # The daemons run from copies, so that a compile cannot change their jars under them.
 install() {
   local jar file
-  compile_if_needed kylin-dist "$KYLIN_ROOT/kylin-dist/target/kylin-dist.jar"
+  compile_if_needed kylin-dist "$KYLIN_JARS/kylin-dist.jar"
   if ! [ "$module/target/fetched" -nt "$module/pom.xml" ]; then
     echo "Fetching Hadoop's daemons..." >&2
     rm -rf "$module/target"
@@ -126,7 +126,7 @@ install() {
   # HDFS insists on folders for its web pages, which Maven does not have.
   mkdir -p lib/services lib/pages/webapps/{hdfs,datanode,static}
   cp -pr "$module"/target/{hadoop,services} lib/
-  for jar in "$KYLIN_ROOT"/kylin-dist/target/lib/*.jar; do
+  for jar in "$KYLIN_JARS"/server/*.jar; do
     case ${jar##*/} in
       kylin-hive-relocated-*) printf '%s\0' "$jar" ;;
       kylin-*) ;;
@@ -341,7 +341,8 @@ case ${1:-}:$# in
   exec:*)
     find_network
     # Inside, Maven could not fetch anything.
-    compile_if_needed kylin-dist "$KYLIN_ROOT/kylin-dist/target/kylin-dist.jar"
+    find_java
+    compile_if_needed kylin-dist "$KYLIN_JARS/kylin-dist.jar"
     export HADOOP_CONF_DIR=$home/conf/hadoop HIVE_CONF_DIR=$home/conf/hive HBASE_CONF_DIR=$home/conf/hbase
     export HADOOP_USER_NAME=${HADOOP_USER_NAME:-kylin} KYLIN_DATA=${KYLIN_DATA:-$home/kylin} KYLIN_CLUSTER=$home
     exec "${enter[@]}" "${@:2}"

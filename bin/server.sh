@@ -1,49 +1,43 @@
 #!/usr/bin/env bash
 # The server's JVM, as kylin.sh starts it: server.sh JAVA DATA_FOLDER [KEY=VALUE]...
 set -eu
-root=$(dirname "$0")/..
+KYLIN_ROOT=$(dirname "$(dirname "$0")")
+. "$KYLIN_ROOT/bin/common.sh"
 java=$1 data=$2
 shift 2
-read -r -a jvm_settings <<<"${KYLIN_JVM_SETTINGS:-}"
-collector=-XX:+UseParallelGC
-case ${KYLIN_JVM_SETTINGS:-} in *-XX:+Use*GC*) collector='' ;; esac
-jar=$root/kylin-dist/target/kylin-dist.jar
-
-# Hive reads a cluster's settings from these unasked, even when the runtime is embedded.
-export KYLIN_HIVE_CONF_DIR=${HIVE_CONF_DIR:-}
-unset HIVE_CONF_DIR HIVE_HOME METASTORE_CONF_DIR METASTORE_HOME
+jar=$KYLIN_JARS/kylin-dist.jar
 
 # Loading classes takes almost half of a short run, and Java maps an archive of them much faster.
-# Until there is one for this Java and these jars, a run lists what it loads.
-archive=$root/kylin-dist/target/classes-$(printf %s "$java $jar" | cksum | cut -d' ' -f1).jsa
+# Until there is one for this Java and these jars, a run lists what it loads. A package is never written to.
+cache=$KYLIN_JARS
+if [ ! -f "$KYLIN_ROOT/pom.xml" ]; then cache=${XDG_CACHE_HOME:-${HOME:-$data}/.cache}/kylin-mr; fi
+place=$cache/classes-$(printf %s "$java $jar" | cksum | cut -d' ' -f1)
+archive=$place-$(date -r "$jar" +%s)-$(date -r "$java" +%s).jsa
 listed=$archive.$$.txt
 classes=-Xshare:auto
-if [ "$archive" -nt "$jar" ] && [ "$archive" -nt "$java" ]; then
+if [ -f "$archive" ]; then
   classes=-XX:SharedArchiveFile=$archive
-elif [ -w "$root/kylin-dist/target" ]; then
+elif [ ! -e "$archive.begun" ] && mkdir -p "$cache" 2>/dev/null && [ -w "$cache" ]; then
   classes=-XX:DumpLoadedClassList=$listed
 fi
 
-# Once for each compile, from the first run that has built a cube and so has loaded most classes.
+# Once, from the first run that has built a cube and so has loaded most classes.
 archive_classes() {
-  if grep -q hbase/BlockFiles "$listed" && ! [ "$archive.begun" -nt "$jar" ]; then
-    touch "$archive.begun"
+  if grep -q hbase/BlockFiles "$listed" && (set -C && : >"$archive.begun"); then
+    # Those of earlier jars go, and those of other installations that may be long gone.
+    find "$cache" -maxdepth 1 -name 'classes-*' ! -name "${archive##*/}*" \( -name "${place##*/}-*" -o -mtime +30 \) -delete
     nice -n 19 "$java" -Xshare:dump -XX:+UseParallelGC -XX:SharedClassListFile="$listed" \
       -XX:SharedArchiveFile="$archive.$$" -cp "$jar" && mv -f "$archive.$$" "$archive"
   fi
   rm -f "$listed" "$archive.$$"
 }
 
+prepare_jvm "$classes" -Djava.io.tmpdir="$data/tmp" -Dkylin.logs="$data/logs"
 # The server may outlive the command that starts it, so it leaves that command's process group,
 # where Ctrl-C and hang-ups arrive.
 set -m
 trap '' HUP
-"$java" "@$root/conf/jvm.options" -Xmx3g $collector "$classes" \
-  -Djava.io.tmpdir="$data/tmp" -Dkylin.logs="$data/logs" \
-  -Dlog4j2.configurationFile="$root/conf/log4j2.properties" -Dlog4j2.shutdownHookEnabled=false \
-  ${jvm_settings[@]+"${jvm_settings[@]}"} \
-  -cp "$jar" io.kylinmr.server.process.ServerMain \
-  "$root" "$data" "$@" </dev/null &
+"$java" "${jvm_options[@]}" io.kylinmr.server.process.ServerMain "$KYLIN_ROOT" "$KYLIN_CONF" "$data" "$@" </dev/null &
 set +m
 status=0
 wait $! || status=$?

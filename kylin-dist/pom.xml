@@ -7,7 +7,35 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-dist</artifactId>
-  <description>Collects the jars that bin/kylin.sh runs</description>
+  <description>Collects the jars that bin/kylin.sh runs, and packs the archive that users unpack</description>
+
+  <properties>
+    <!-- The relocated Hive jar comes earlier on the class path, and has all the classes of these. -->
+    <jars.inside-hive>
+      aircompressor,antlr-runtime,commons-lang,esri-geometry-api,hive-common,hive-llap-client,hive-llap-common,
+      hive-metastore,hive-serde,hive-service-rpc,hive-shims,hive-shims-0.23,hive-shims-common,
+      hive-standalone-metastore-common,hive-storage-api,javax.jdo,javolution,joda-time,json,libfb303,libthrift,
+      opencsv,orc-core,orc-shims,parquet-hadoop-bundle,threeten-extra
+    </jars.inside-hive>
+    <!-- Daemons' web pages, shells, protocols, build tools and annotations. docs/contributing.md says how to check. -->
+    <jars.unused>
+      aggdesigner-algorithm,annotations,ant,ant-launcher,antlr,aopalliance,audience-annotations,checker-qual,
+      commons-daemon,error_prone_annotations,glassfish-corba-omgapi,guice,guice-servlet,hbase-shaded-jersey,
+      httpclient5,httpcore5,httpcore5-h2,ivy,j2objc-annotations,jakarta.enterprise.cdi-api,
+      jakarta.enterprise.lang-model,jakarta.inject,jakarta.inject-api,jakarta.interceptor-api,
+      jakarta.transaction-api,jakarta.validation-api,jamon-runtime,jansi,javax.inject,javax.servlet.jsp,
+      javax.servlet.jsp-api,jaxb-impl,jcip-annotations,jersey-guice,jersey-json,jersey-multipart,jersey-server,
+      jersey-servlet,jettison,jetty-annotations,jetty-ee-webapp,jetty-ee10-annotations,jetty-ee10-plus,
+      jetty-ee10-webapp,jetty-jndi,jetty-plus,jetty-xml,asm,asm-commons,asm-tree,jline,jpam,jsch,jsp-api,kotlin-stdlib-common,
+      leveldbjni-all,listenablefuture,memory,mimepull,netty,netty-all,netty-codec-dns,netty-codec-haproxy,
+      netty-codec-http,netty-codec-http2,netty-codec-memcache,netty-codec-mqtt,netty-codec-redis,netty-codec-smtp,
+      netty-codec-socks,netty-codec-stomp,netty-codec-xml,netty-handler-proxy,netty-handler-ssl-ocsp,
+      netty-resolver-dns,netty-resolver-dns-classes-macos,netty-resolver-dns-native-macos,
+      netty-transport-classes-kqueue,netty-transport-native-kqueue,netty-transport-rxtx,netty-transport-sctp,
+      netty-transport-udt,sketches-core,stringtemplate,uzaygezen-core
+    </jars.unused>
+    <jars.cli-only>kylin-cli,picocli,jline-native,jline-reader,jline-terminal,jline-terminal-jni</jars.cli-only>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -38,17 +66,38 @@
   <build>
     <finalName>kylin-dist</finalName>
     <plugins>
+      <!-- Jars of an earlier build must not end up in the archive. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>jars</id>
+            <phase>prepare-package</phase>
+            <goals><goal>clean</goal></goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset><directory>${project.build.directory}/server</directory></fileset>
+                <fileset><directory>${project.build.directory}/cli</directory></fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
             <id>server</id>
             <phase>prepare-package</phase>
-            <goals><goal>copy-dependencies</goal></goals>
+            <goals><goal>copy-dependencies</goal><goal>build-classpath</goal></goals>
             <configuration>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <includeScope>runtime</includeScope>
               <excludeTypes>pom</excludeTypes>
+              <excludeArtifactIds>${jars.inside-hive},${jars.unused},${jars.cli-only}</excludeArtifactIds>
+              <outputDirectory>${project.build.directory}/server</outputDirectory>
+              <outputProperty>server.classpath</outputProperty>
+              <prefix>server</prefix>
             </configuration>
           </execution>
           <execution>
@@ -57,9 +106,25 @@
             <goals><goal>copy-dependencies</goal></goals>
             <configuration>
               <outputDirectory>${project.build.directory}/cli</outputDirectory>
-              <includeArtifactIds>kylin-cli,picocli,jackson-annotations,jackson-core,jackson-databind,jline-native,jline-reader,jline-terminal,jline-terminal-jni</includeArtifactIds>
+              <includeArtifactIds>${jars.cli-only},commons-text,jackson-annotations,jackson-core,jackson-databind</includeArtifactIds>
               <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- A manifest wants spaces between the jars, and Maven would trim a separator that is only a space. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals><goal>regex-property</goal></goals>
+            <configuration>
+              <name>manifest.classpath</name>
+              <value>${server.classpath}</value>
+              <regex>jar:server</regex>
+              <replacement>jar server</replacement>
             </configuration>
           </execution>
         </executions>
@@ -70,12 +135,47 @@
         <configuration>
           <forceCreation>true</forceCreation>
           <archive>
-            <manifest>
-              <addClasspath>true</addClasspath>
-              <classpathPrefix>lib/</classpathPrefix>
-            </manifest>
+            <manifestEntries><Class-Path>${manifest.classpath}</Class-Path></manifestEntries>
           </archive>
         </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>license-maven-plugin</artifactId>
+        <version>2.7.1</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals><goal>add-third-party</goal></goals>
+            <configuration>
+              <skipAddThirdParty>${archive.skip}</skipAddThirdParty>
+              <outputDirectory>${project.build.directory}/notices</outputDirectory>
+              <excludedGroups>io.kylinmr</excludedGroups>
+              <excludedArtifacts>jettison|jsp-api</excludedArtifacts>
+              <overrideUrl>${project.baseUri}licences.properties</overrideUrl>
+              <excludedScopes>test</excludedScopes>
+              <sortArtifactByName>true</sortArtifactByName>
+              <force>true</force>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals><goal>single</goal></goals>
+            <configuration>
+              <skipAssembly>${archive.skip}</skipAssembly>
+              <descriptors><descriptor>archive.xml</descriptor></descriptors>
+              <finalName>kylin-mr-${project.version}</finalName>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <!-- The tests run bin/kylin.sh, so they come after packaging. -->
       <plugin>

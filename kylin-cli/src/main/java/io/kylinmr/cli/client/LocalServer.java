@@ -54,6 +54,10 @@ public final class LocalServer {
     return data;
   }
 
+  public Path log() {
+    return data.resolve("logs/kylin.log");
+  }
+
   /** The server that is running now, once it answers. */
   public Optional<Rest> find() throws IOException, InterruptedException {
     Instant deadline = Instant.now().plus(PATIENCE);

@@ -99,6 +99,7 @@ public final class Session implements Closeable {
         Rest.body()
             .put("purpose", purpose.name())
             .put("jvmSettings", System.getenv("KYLIN_JVM_SETTINGS"))
+            .put("settingsFolder", System.getenv("KYLIN_CONF"))
             .put("password", System.getenv(PASSWORD_VARIABLE));
     settings.forEach(body.putObject("settings")::put);
     return rest.post("/admin/server/join", body);

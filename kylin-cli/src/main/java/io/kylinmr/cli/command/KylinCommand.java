@@ -2,29 +2,22 @@ package io.kylinmr.cli.command;
 
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.LocalServer;
-import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Terminal;
 import io.kylinmr.cli.shell.Input;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The options that all commands share, and the way that each ends. */
 @Command(
@@ -80,6 +73,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       StatusCommand.class,
       DoctorCommand.class,
       RunCommand.class,
+      CompletionCommand.class,
       VersionCommand.class
     })
 public final class KylinCommand {
@@ -99,6 +93,12 @@ public final class KylinCommand {
       description = "Show this help.")
   boolean help;
 
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Print the version.")
+  boolean version;
+
   public KylinCommand(LocalServer server, Input input, Terminal terminal) {
     this.input = input;
     this.server = server;
@@ -115,22 +115,32 @@ public final class KylinCommand {
     settings.putAll(given);
   }
 
-  /** Returns the exit code. */
-  public int execute(String... arguments) {
-    StringWriter usage = new StringWriter();
+  CommandLine parser() {
     CommandLine line =
         new CommandLine(this)
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)
-            .setUsageHelpWidth(HELP_WIDTH)
+            .setUsageHelpWidth(HELP_WIDTH);
+    line.getCommandSpec().version(VersionCommand.text());
+    return line;
+  }
+
+  /** Returns the exit code. */
+  public int execute(String... arguments) {
+    StringWriter usage = new StringWriter();
+    Errors errors = new Errors(terminal, server.log());
+    CommandLine line =
+        parser()
             .setOut(new PrintWriter(usage, true))
-            .setParameterExceptionHandler((mistake, unused) -> reportMistake(mistake))
-            .setExecutionExceptionHandler((failure, command, parsed) -> reportFailure(failure));
+            .setParameterExceptionHandler((mistake, unused) -> errors.ofCall(mistake))
+            .setExecutionExceptionHandler((failure, command, parsed) -> errors.ofRun(failure));
     if (arguments.length == 0) {
       terminal.note(line.getUsageMessage().stripTrailing());
       return CommandException.MISTAKE;
     }
-    int exitCode = line.execute(withToolAsCommand(arguments, line.getSubcommands().keySet()));
+    int exitCode =
+        line.execute(
+            withToolAsCommand(withHelpAsOption(arguments), line.getSubcommands().keySet()));
     terminal.clearStatus();
     if (!usage.toString().isEmpty()) {
       terminal.result(usage.toString().stripTrailing());
@@ -178,6 +188,12 @@ public final class KylinCommand {
     }
   }
 
+  private static String[] withHelpAsOption(String[] arguments) {
+    return arguments[0].equals("help")
+        ? Stream.concat(Stream.of(arguments).skip(1), Stream.of("--help")).toArray(String[]::new)
+        : arguments;
+  }
+
   /** Not an alias, whose length would wreck the list of commands in the help. */
   private static String[] withToolAsCommand(String[] arguments, Set<String> commands) {
     String[] translated = arguments.clone();
@@ -187,53 +203,5 @@ public final class KylinCommand {
       }
     }
     return translated;
-  }
-
-  private int reportMistake(ParameterException mistake) {
-    terminal.note(String.valueOf(mistake.getMessage()));
-    if (mistake instanceof UnmatchedArgumentException unmatched
-        && !unmatched.getSuggestions().isEmpty()) {
-      terminal.note("Did you mean '%s'?".formatted(unmatched.getSuggestions().get(0)));
-    }
-    terminal.note(
-        "See: %s --help".formatted(mistake.getCommandLine().getCommandSpec().qualifiedName()));
-    return CommandException.MISTAKE;
-  }
-
-  private int reportFailure(Exception failure) throws Exception {
-    Exception cause =
-        failure instanceof UncheckedIOException unchecked && unchecked.getCause() != null
-            ? unchecked.getCause()
-            : failure;
-    if (cause instanceof CommandException refusal) {
-      terminal.note(String.valueOf(refusal.getMessage()));
-      return refusal.exitCode();
-    }
-    if (cause instanceof Rest.NoAnswerException) {
-      terminal.note(
-          cause.getMessage()
-              + " Any job of its goes on at the next start. Its log is "
-              + server.data().resolve("logs/kylin.log"));
-      return CommandException.FAILURE;
-    }
-    if (cause instanceof FileSystemException file) {
-      terminal.note("Cannot use %s: %s.".formatted(file.getFile(), reasonOf(file)));
-      return CommandException.MISTAKE;
-    }
-    if (cause instanceof IOException) {
-      terminal.note(cause.toString());
-      return CommandException.FAILURE;
-    }
-    throw failure;
-  }
-
-  private static String reasonOf(FileSystemException failure) {
-    if (failure instanceof NoSuchFileException) {
-      return "there is no such file or folder";
-    }
-    if (failure instanceof AccessDeniedException) {
-      return "permission denied";
-    }
-    return Objects.requireNonNullElse(failure.getReason(), "a folder is needed there");
   }
 }

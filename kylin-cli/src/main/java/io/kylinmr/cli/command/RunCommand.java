@@ -17,8 +17,7 @@ final class RunCommand extends ServeCommand {
       listen(session, false);
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(session.rest())));
       if (!kylin().server().awaitExit(session.rest())) {
-        throw CommandException.failure(
-            "The server died. Its log is " + kylin().server().data().resolve("logs/kylin.log"));
+        throw CommandException.failure("The server died. Its log is " + kylin().server().log());
       }
     }
     return 0;

@@ -42,7 +42,7 @@ final class UserCommand extends Subcommand {
         "Say what to do: list, add, remove, password, grant or revoke. See: kylin.sh user --help");
   }
 
-  @Command(description = "List the users and their rights.")
+  @Command(description = "List the users and their rights.", footer = EXAMPLE + "user list")
   void list(
       @Option(
               names = "--format",
@@ -57,13 +57,17 @@ final class UserCommand extends Subcommand {
     terminal().data(format, users, rows);
   }
 
-  @Command(description = "Add a user, who has no rights until they are granted.")
+  @Command(
+      description = "Add a user, who has no rights until they are granted.",
+      footer = EXAMPLE + "user add analyst")
   void add(@Parameters(paramLabel = "USER") String user) throws IOException, InterruptedException {
     JsonNode body = Rest.body().put("username", user).put("password", passwordFor(user));
     show(send(rest -> rest.post("/users", body)));
   }
 
-  @Command(description = "Remove a user, and end their sessions.")
+  @Command(
+      description = "Remove a user, and end their sessions.",
+      footer = EXAMPLE + "user remove analyst")
   void remove(@Parameters(paramLabel = "USER") String user)
       throws IOException, InterruptedException {
     String path = pathOf(user);
@@ -71,7 +75,9 @@ final class UserCommand extends Subcommand {
     terminal().result("Removed " + user + ".");
   }
 
-  @Command(description = "Set a user's password, and end their sessions.")
+  @Command(
+      description = "Set a user's password, and end their sessions.",
+      footer = EXAMPLE + "user password ADMIN")
   void password(@Parameters(paramLabel = "USER") String user)
       throws IOException, InterruptedException {
     String path = pathOf(user) + "/password";
@@ -80,7 +86,9 @@ final class UserCommand extends Subcommand {
     terminal().result("Set the password of " + user + ".");
   }
 
-  @Command(description = "Give a user a role in a project, in place of any other there.")
+  @Command(
+      description = "Give a user a role in a project, in place of any other there.",
+      footer = EXAMPLE + "user grant analyst sample query")
   void grant(
       @Parameters(paramLabel = "USER") String user,
       @Parameters(paramLabel = "PROJECT", arity = "0..1") @Nullable String project,
@@ -98,7 +106,9 @@ final class UserCommand extends Subcommand {
     show(send(rest -> rest.put(path, body)));
   }
 
-  @Command(description = "Take away a user's role in a project.")
+  @Command(
+      description = "Take away a user's role in a project.",
+      footer = EXAMPLE + "user revoke analyst sample")
   void revoke(
       @Parameters(paramLabel = "USER") String user,
       @Parameters(paramLabel = "PROJECT", arity = "0..1") @Nullable String project,

@@ -10,7 +10,11 @@ final class VersionCommand extends Subcommand {
   @Override
   public Integer call() {
     kylin().noteUnusedSettings();
-    terminal().result("Kylin MR " + VersionCommand.class.getPackage().getImplementationVersion());
+    terminal().result(text());
     return 0;
+  }
+
+  static String text() {
+    return "Kylin MR " + VersionCommand.class.getPackage().getImplementationVersion();
   }
 }

@@ -4,8 +4,8 @@ import io.kylinmr.cube.encoding.DictionaryCodec;
 import io.kylinmr.dict.ValuePointer;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.objects.ObjectHeapPriorityQueue;
-import it.unimi.dsi.fastutil.objects.Reference2ObjectOpenHashMap;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -17,7 +17,7 @@ import java.util.Map;
 final class DistinctState implements MeasureState.DistinctValues {
   private static final int OWN_BYTES = 160;
 
-  private final Map<DictionaryCodec, CellPool> parts = new Reference2ObjectOpenHashMap<>(1);
+  private final Map<DictionaryCodec, CellPool> parts = new IdentityHashMap<>(1);
   private long bytes = OWN_BYTES;
 
   /** Takes over ascending ids of a dictionary that the set does not have yet. */
@@ -79,7 +79,7 @@ final class DistinctState implements MeasureState.DistinctValues {
   public DistinctValues intersect(DistinctValues other) {
     Walk mine = new Walk(cursors());
     Walk theirs = new Walk(((DistinctState) other).cursors());
-    Map<DictionaryCodec, IntArrayList> common = new Reference2ObjectOpenHashMap<>(1);
+    Map<DictionaryCodec, IntArrayList> common = new IdentityHashMap<>(1);
     while (mine.hasValue() && theirs.hasValue()) {
       Cursor least = mine.least();
       int order = least.value.compareWith(theirs.least().value);

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The JVM of {@code kylin.sh doctor}. Its arguments are the installation, the data folder, a
+ * The JVM of {@code kylin.sh doctor}. Its arguments are the settings' folder, the data folder, a
  * scratch folder, the seconds for each check, and any KEY=VALUE settings. It leaves its findings in
  * the scratch folder, because libraries print on standard output.
  */
@@ -34,9 +34,9 @@ public final class DoctorMain {
     Runtime.getRuntime().halt(0);
   }
 
-  private static Settings settings(Path installation, Stream<String> given) throws IOException {
+  private static Settings settings(Path conf, Stream<String> given) throws IOException {
     Map<String, String> values =
-        new HashMap<>(SettingsFile.read(installation.resolve("conf/kylin.properties")).values());
+        new HashMap<>(SettingsFile.read(conf.resolve("kylin.properties")).values());
     values.putAll(ServerMain.settingsOf(given));
     Settings settings = Settings.of(values);
     Kylin.SETTINGS.all().forEach(settings::get);

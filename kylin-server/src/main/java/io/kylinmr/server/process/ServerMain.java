@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
 /**
- * The server's JVM. Its arguments are the installation, the data folder, and any KEY=VALUE
- * settings.
+ * The server's JVM. Its arguments are the installation, the settings' folder, the data folder, and
+ * any KEY=VALUE settings.
  */
 public final class ServerMain {
   private static final int FAILURE = 1;
@@ -34,7 +34,8 @@ public final class ServerMain {
       serve(
           Path.of(arguments[0]).normalize(),
           Path.of(arguments[1]),
-          settingsOf(Stream.of(arguments).skip(2)),
+          Path.of(arguments[2]),
+          settingsOf(Stream.of(arguments).skip(3)),
           closed);
     } catch (UserException e) {
       System.err.println(e.getMessage());
@@ -59,9 +60,9 @@ public final class ServerMain {
   }
 
   private static void serve(
-      Path installation, Path data, Map<String, String> given, CountDownLatch closed)
+      Path installation, Path conf, Path data, Map<String, String> given, CountDownLatch closed)
       throws IOException, InterruptedException {
-    SettingsFile file = SettingsFile.read(installation.resolve("conf/kylin.properties"));
+    SettingsFile file = SettingsFile.read(conf.resolve("kylin.properties"));
     Map<String, String> settings = new HashMap<>(file.values());
     settings.putAll(given);
     try (Lifetime lifetime = new Lifetime(data.resolve("run"));

@@ -39,6 +39,7 @@ final class ServerProcess {
       @Nullable Purpose purpose,
       @Nullable Map<String, String> settings,
       @Nullable String jvmSettings,
+      @Nullable String settingsFolder,
       @Nullable String password) {}
 
   private record ListenBody(boolean lasting, @Nullable String password) {}
@@ -145,9 +146,11 @@ final class ServerProcess {
 
   /** A job, or a server that stays, must not inherit what only an earlier command asked for. */
   private boolean hasNothingUnasked(JoinBody body, Map<String, String> wanted) throws IOException {
-    boolean sameJvm = Objects.equals(body.jvmSettings(), System.getenv("KYLIN_JVM_SETTINGS"));
+    boolean sameVariables =
+        Objects.equals(body.jvmSettings(), System.getenv("KYLIN_JVM_SETTINGS"))
+            && Objects.equals(body.settingsFolder(), System.getenv("KYLIN_CONF"));
     return body.purpose() == Purpose.REQUEST
-        || (sameJvm
+        || (sameVariables
             && wanted.keySet().containsAll(ownSettings.keySet())
             && !settingsFile.hasChanged());
   }

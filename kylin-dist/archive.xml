@@ -1,0 +1,55 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Modes are spelt out, so that the builder's umask cannot lock other users out. -->
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>bin</id>
+  <formats><format>tar.gz</format></formats>
+  <fileSets>
+    <fileSet>
+      <directory>${root.dir}</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>LICENSE</include>
+        <include>NOTICE</include>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>conf/**</include>
+        <include>docs/**</include>
+        <include>examples/**</include>
+      </includes>
+      <excludes><exclude>**/*.sh</exclude></excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${root.dir}</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>bin/**</include>
+        <include>examples/**/*.sh</include>
+      </includes>
+      <!-- These need the sources. -->
+      <excludes>
+        <exclude>bin/bench.sh</exclude>
+        <exclude>bin/cluster.sh</exclude>
+      </excludes>
+      <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}</directory>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>kylin-dist.jar</include>
+        <include>server/**</include>
+        <include>cli/**</include>
+      </includes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/notices</directory>
+      <outputDirectory>.</outputDirectory>
+      <fileMode>0644</fileMode>
+    </fileSet>
+  </fileSets>
+</assembly>
