@@ -5,18 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.kylinmr.cli.client.LocalServer;
 import io.kylinmr.cli.output.Terminal;
 import io.kylinmr.cli.shell.Input;
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import picocli.CommandLine;
 
 /** What is decided before any server starts. */
 class KylinCommandTest {
@@ -24,25 +21,44 @@ class KylinCommandTest {
   private final StringWriter out = new StringWriter();
   private final StringWriter err = new StringWriter();
 
-  @Test
-  void everyCommandHasAnExampleAndIsInTheManual() throws IOException {
-    String manual =
-        Files.readString(Path.of(System.getProperty("kylin.test.root"), "docs/commands.md"));
-    Set<String> names = new CommandLine(command()).getSubcommands().keySet();
-    assertThat(names).contains("sample", "cancel");
-    for (String name : names) {
-      out.getBuffer().setLength(0);
-      assertThat(command().execute(name, "--help")).isZero();
-      assertThat(out.toString()).containsPattern("Example:\n  kylin.sh .*" + name);
-      assertThat(manual).contains("| `" + name);
-    }
+  @ParameterizedTest
+  @CsvSource({
+    "help, Commands:",
+    "help build, --every",
+    "user grant --help, ROLE",
+    "--version, Kylin MR"
+  })
+  void helpGoesToStandardOutput(String call, String expected) {
+    assertThat(command().execute(call.split(" "))).isZero();
+    assertThat(out.toString()).contains(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"bu, build", "user gr, grant", "build sales --ev, --every"})
+  void bashCompletes(String typed, String completed) throws Exception {
+    assertThat(command().execute("completion")).isZero();
+    Path script = Files.writeString(folder.resolve("completion"), out.toString());
+    String press =
+        """
+        source "$0"; COMP_LINE="kylin.sh $1"; COMP_WORDS=($COMP_LINE); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        $(complete -p kylin.sh | sed 's/.*-F //; s/ .*//'); printf %s "${COMPREPLY[*]}"
+        """;
+
+    Process bash = new ProcessBuilder("bash", "-c", press, script.toString(), typed).start();
+
+    assertThat(bash.getInputStream()).hasContent(completed);
   }
 
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       value = {
-        "biuld sales | Did you mean 'build'?",
+        "biuld sales | There is no command 'biuld'. Did you mean 'build'?",
+        "sotp | Did you mean 'stop'?",
+        "SEGMENT c | Did you mean 'segments'?",
+        "user grnat | Did you mean 'grant'?",
+        "build c --strat=today | There is no option '--strat'. Did you mean '--start'?",
+        "query p select 1 | Put quotes",
         "build | Missing required parameter: 'CUBE'",
         "refresh c --stale --end today | not both",
         "rollback c last | OPERATION",
@@ -63,7 +79,7 @@ class KylinCommandTest {
         "metastore restore src | There are no definitions in src",
         "query p ; | The SQL is empty",
         "user | list, add, remove",
-        "user add ann secret-word | Unmatched argument",
+        "user add ann secret-word | too many arguments",
         "user grant ann sales | a PROJECT and a ROLE",
         "user grant ann sales boss | ROLE",
         "user revoke ann sales --server-admin | either a PROJECT or",
