@@ -39,7 +39,7 @@
             <configuration>
               <!-- Even when tests are skipped, their dependencies must resolve. -->
               <skip>false</skip>
-              <includes><include>**/MetadataStoreContract*</include></includes>
+              <includes><include>**/MetadataStoreContract*</include><include>**/Damage*</include></includes>
             </configuration>
           </execution>
         </executions>
