@@ -17,6 +17,9 @@ abstract class ServeCommand extends Subcommand {
                 Rest.body()
                     .put("lasting", lasting)
                     .put("password", System.getenv(Session.PASSWORD_VARIABLE)));
+    if (server.hasNonNull("idle_keys")) {
+      terminal().note(server.path("idle_keys").asText());
+    }
     terminal().result(StatusCommand.describe(server));
     terminal()
         .result("Its web console is at " + server.path("url").asText().replaceFirst("api$", ""));

@@ -1,10 +1,13 @@
 package io.kylinmr.metadata.settings;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Reads the {@code override_kylin_properties} of a project or a cube. */
 public final class OverridesReader {
@@ -26,22 +29,32 @@ public final class OverridesReader {
     return values;
   }
 
-  private boolean isUsable(String key, String value, Node node) {
+  /** Whether a definition's value for this key counts. */
+  public boolean heeds(String key) {
     Setting<?> setting = known.get(key);
-    if (setting == null) {
-      node.note("This setting has no effect here.%s", node.suggest(key, known.keySet()));
-    } else if (!setting.overridable()) {
-      node.note("This setting has no effect in a definition. Set it in kylin.properties.");
-    } else {
-      try {
-        setting.parse(key, value);
-      } catch (InvalidInputException e) {
-        if (node.isStrict()) {
-          node.error(e);
-        }
-        return false;
+    return setting != null && setting.overridable();
+  }
+
+  /** Why a definition cannot have this override. One that has no effect does no harm. */
+  public Optional<String> refusalOf(String key, String value) {
+    try {
+      if (heeds(key)) {
+        requireNonNull(known.get(key)).parse(key, value);
       }
+      return Optional.empty();
+    } catch (InvalidInputException e) {
+      return Optional.ofNullable(e.getMessage());
     }
-    return true;
+  }
+
+  private boolean isUsable(String key, String value, Node node) {
+    if (!known.containsKey(key)) {
+      node.note("This setting has no effect here.%s", Keys.didYouMean(key, known.keySet()));
+    } else if (!heeds(key)) {
+      node.note("This setting has no effect in a definition. Set it in kylin.properties.");
+    }
+    Optional<String> refusal = refusalOf(key, value);
+    refusal.filter(reason -> node.isStrict()).ifPresent(reason -> node.error("%s", reason));
+    return refusal.isEmpty();
   }
 }

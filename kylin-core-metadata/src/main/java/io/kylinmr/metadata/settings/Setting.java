@@ -118,8 +118,11 @@ public record Setting<T>(
     try {
       return parser.apply(text.strip());
     } catch (IllegalArgumentException e) {
-      throw new InvalidInputException(
-          "The setting %s is '%s', but must be %s.".formatted(givenKey, text, expected), e);
+      // The parser's own message may quote the value too.
+      throw Keys.maySetSecret(givenKey, text)
+          ? new InvalidInputException("The setting %s must be %s.".formatted(givenKey, expected))
+          : new InvalidInputException(
+              "The setting %s is '%s', but must be %s.".formatted(givenKey, text, expected), e);
     }
   }
 }

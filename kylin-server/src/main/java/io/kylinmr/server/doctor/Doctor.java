@@ -48,6 +48,9 @@ import java.util.function.Supplier;
 
 /** Which checks each runtime gets, and the advice for each. */
 public final class Doctor {
+  /** The settings in force, and what else there is to say of their file, if anything. */
+  public record Configured(Settings settings, String remark) {}
+
   private static final String SETTINGS = "Settings";
   private static final String FOLDER = "Data folder";
   private static final String LOGIN = "Login";
@@ -119,7 +122,7 @@ public final class Doctor {
   }
 
   /** May leave threads that wait for a service, so end the process afterwards. */
-  public List<Finding> examine(Callable<Settings> reading) {
+  public List<Finding> examine(Callable<Configured> reading) {
     AtomicReference<Settings> read = new AtomicReference<>();
     checks.add("Java", List.of(), ON_SETTINGS, LocalChecks::java);
     checks.add(FOLDER, List.of(), ON_FILES, () -> LocalChecks.dataFolder(data));
@@ -128,9 +131,10 @@ public final class Doctor {
         List.of(),
         ON_SETTINGS,
         () -> {
-          Settings given = reading.call();
-          read.set(given);
-          return "The runtime is %s.".formatted(runtimeOf(given).name().toLowerCase(Locale.ROOT));
+          Configured given = reading.call();
+          read.set(given.settings());
+          String runtime = runtimeOf(given.settings()).name().toLowerCase(Locale.ROOT);
+          return "The runtime is %s. %s".formatted(runtime, given.remark()).strip();
         });
     checks.findings();
     Settings settings = read.get();

@@ -1,8 +1,8 @@
 package io.kylinmr.server.home;
 
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.metadata.error.Suggestions;
 import io.kylinmr.metadata.settings.HandedOn;
+import io.kylinmr.metadata.settings.Keys;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import java.util.List;
@@ -32,6 +32,13 @@ public record KnownSettings(
     return find(key).isPresent() || prefixes().stream().anyMatch(key::startsWith);
   }
 
+  /** Every key under each of its names, and the prefixes of those that are handed on. */
+  public List<String> keys() {
+    return Stream.concat(
+            all.stream().flatMap(setting -> setting.keys().stream()), prefixes().stream())
+        .toList();
+  }
+
   public boolean isForOneJob(String key) {
     return findForJob(key).isPresent();
   }
@@ -42,10 +49,9 @@ public record KnownSettings(
     given.forEach(
         (key, value) -> {
           if (!has(key)) {
-            List<String> keys = all.stream().flatMap(setting -> setting.keys().stream()).toList();
             throw new InvalidInputException(
                 "There is no setting '%s'.%s conf/kylin.properties lists them."
-                    .formatted(key, Suggestions.didYouMean(key, keys)));
+                    .formatted(key, Keys.didYouMean(key, keys())));
           }
           find(key).ifPresent(setting -> setting.parse(key, value));
           String name = find(key).map(Setting::key).orElse(key);
@@ -90,7 +96,7 @@ public record KnownSettings(
     return handedOn.stream().flatMap(keys -> keys.settings().stream());
   }
 
-  private Optional<Setting<?>> find(String key) {
+  public Optional<Setting<?>> find(String key) {
     return all.stream().filter(setting -> setting.keys().contains(key)).findFirst();
   }
 }

@@ -2,16 +2,13 @@ package io.kylinmr.server.process;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.server.Kylin;
 import io.kylinmr.server.doctor.Doctor;
 import io.kylinmr.server.doctor.Finding;
 import io.kylinmr.server.home.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -34,12 +31,9 @@ public final class DoctorMain {
     Runtime.getRuntime().halt(0);
   }
 
-  private static Settings settings(Path conf, Stream<String> given) throws IOException {
-    Map<String, String> values =
-        new HashMap<>(SettingsFile.read(conf.resolve("kylin.properties")).values());
-    values.putAll(ServerMain.settingsOf(given));
-    Settings settings = Settings.of(values);
-    Kylin.SETTINGS.all().forEach(settings::get);
-    return settings;
+  private static Doctor.Configured settings(Path conf, Stream<String> given) throws IOException {
+    SettingsFile file = SettingsFile.read(conf.resolve("kylin.properties"));
+    Settings settings = file.under(ServerMain.settingsOf(given));
+    return new Doctor.Configured(settings, file.idleKeys(settings).sentence());
   }
 }

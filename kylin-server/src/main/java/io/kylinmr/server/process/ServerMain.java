@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
@@ -63,10 +62,9 @@ public final class ServerMain {
       Path installation, Path conf, Path data, Map<String, String> given, CountDownLatch closed)
       throws IOException, InterruptedException {
     SettingsFile file = SettingsFile.read(conf.resolve("kylin.properties"));
-    Map<String, String> settings = new HashMap<>(file.values());
-    settings.putAll(given);
+    Settings settings = file.under(given);
     try (Lifetime lifetime = new Lifetime(data.resolve("run"));
-        Kylin kylin = Kylin.open(data, Settings.of(settings))) {
+        Kylin kylin = Kylin.open(data, settings)) {
       Runtime.getRuntime()
           .addShutdownHook(
               new Thread(
@@ -74,13 +72,8 @@ public final class ServerMain {
                     lifetime.end();
                     Uninterruptibles.awaitUninterruptibly(closed);
                   }));
-      List<String> unknown =
-          settings.keySet().stream().filter(key -> !Kylin.SETTINGS.has(key)).sorted().toList();
-      if (!unknown.isEmpty()) {
-        // Not a static logger: the log is in the data folder, which had to be checked first.
-        LoggerFactory.getLogger(ServerMain.class)
-            .warn("These keys of kylin.properties have no effect here: {}", unknown);
-      }
+      // Not a static logger: the log is in the data folder, which had to be checked first.
+      file.idleKeys(settings).text().ifPresent(LoggerFactory.getLogger(ServerMain.class)::warn);
       new ServerProcess(kylin, installation.resolve("examples"), file, given, lifetime).serve();
     }
   }

@@ -175,11 +175,13 @@ final class ServerProcess {
         kylin.queries().warmUp();
       }
     }
+    ObjectNode answer =
+        status().put("idle_keys", settingsFile.idleKeys(kylin.settings()).text().orElse(null));
     if (body.password() != null && !body.password().isEmpty()) {
-      return status().put("password_ignored", !kylin.users().isAdminPassword(body.password()));
+      return answer.put("password_ignored", !kylin.users().isAdminPassword(body.password()));
     }
     // Made only now, so that it is shown to someone who can use it, and never written to a log.
     String fresh = Secrets.random();
-    return status().put("new_password", kylin.users().setFirstPassword(fresh) ? fresh : null);
+    return answer.put("new_password", kylin.users().setFirstPassword(fresh) ? fresh : null);
   }
 }

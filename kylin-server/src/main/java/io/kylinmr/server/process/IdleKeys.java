@@ -1,0 +1,70 @@
+package io.kylinmr.server.process;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Maps;
+import io.kylinmr.metadata.settings.Keys;
+import io.kylinmr.server.Kylin;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.text.WordUtils;
+
+/**
+ * The one list of what has no effect in kylin.properties.
+ *
+ * @param unreadable the places of lines that are no settings
+ */
+record IdleKeys(Path file, Map<String, Why> keys, List<String> unreadable) {
+  private static final int WIDTH = 96;
+
+  enum Why {
+    UNKNOWN,
+    CLUSTER_ONLY,
+    KYLIN_ONLY_VALUE
+  }
+
+  /** In lines, for a terminal. Empty if there is nothing to say. */
+  Optional<String> text() {
+    List<String> lines = new ArrayList<>(remarked());
+    WordUtils.wrap(String.join(", ", plain()), WIDTH, "\n", false).lines().forEach(lines::add);
+    return lines.isEmpty()
+        ? Optional.empty()
+        : Optional.of(heading() + "\n  " + String.join("\n  ", lines));
+  }
+
+  /** The same on one line, for a table. */
+  String sentence() {
+    String all = Stream.concat(remarked().stream(), plain().stream()).collect(joining(", "));
+    return all.isEmpty() ? "" : heading() + " " + all + ".";
+  }
+
+  private String heading() {
+    return "These keys of %s have no effect here:".formatted(file);
+  }
+
+  private List<String> remarked() {
+    List<String> entries = new ArrayList<>();
+    keys.forEach(
+        (key, why) -> remark(key, why).ifPresent(text -> entries.add(key + " (" + text + ")")));
+    unreadable.forEach(place -> entries.add(place + " (not a setting)"));
+    return entries;
+  }
+
+  private List<String> plain() {
+    return List.copyOf(
+        Maps.filterEntries(keys, each -> remark(each.getKey(), each.getValue()).isEmpty())
+            .keySet());
+  }
+
+  private static Optional<String> remark(String key, Why why) {
+    return switch (why) {
+      case UNKNOWN -> Keys.nearest(key, Kylin.SETTINGS.keys()).map("did you mean %s?"::formatted);
+      case CLUSTER_ONLY -> Optional.of("only with kylin.runtime=cluster");
+      case KYLIN_ONLY_VALUE -> Optional.of("its value is not offered here, so the default holds");
+    };
+  }
+}
