@@ -2,6 +2,7 @@ package io.kylinmr.cube.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -18,10 +19,22 @@ public record DefinitionFile(String path, String text) {
   }
 
   public static DefinitionFile decode(String path, byte[] bytes) {
+    ByteBuffer unread = ByteBuffer.wrap(bytes);
     try {
-      return new DefinitionFile(path, UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+      String text = UTF_8.newDecoder().decode(unread).toString();
+      // UTF-16 without a byte-order mark passes for UTF-8, with a NUL beside each letter.
+      if (text.indexOf(0) < 0) {
+        return new DefinitionFile(path, text);
+      }
+      throw notUtf8(path, text.substring(0, text.indexOf(0)));
     } catch (CharacterCodingException e) {
-      throw new InvalidInputException(path + " is not UTF-8 text. Save it as UTF-8.", e);
+      throw notUtf8(path, new String(bytes, 0, unread.position(), UTF_8));
     }
+  }
+
+  private static InvalidInputException notUtf8(String path, String readable) {
+    return new InvalidInputException(
+        "%s: line %d: This is not UTF-8 text. Save the file as UTF-8, not as \"Unicode\" or \"ANSI\"."
+            .formatted(path, CharMatcher.is('\n').countIn(readable) + 1));
   }
 }

@@ -22,6 +22,10 @@ public final class Findings {
     this.strict = strict;
   }
 
+  public String file() {
+    return file;
+  }
+
   public boolean isStrict() {
     return strict;
   }

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +61,11 @@ public final class JsonText {
     } catch (StreamConstraintsException e) {
       findings.error("", "The file is over a limit: " + reason(e) + ".");
     } catch (JsonProcessingException e) {
-      findings.error(place(e.getLocation()), "This is not valid JSON: " + reason(e) + ".");
+      String reason =
+          Optional.ofNullable(e.getLocation())
+              .flatMap(location -> JsonSlips.at(text, (int) location.getCharOffset()))
+              .orElseGet(() -> reason(e));
+      findings.error(place(e.getLocation()), "This is not valid JSON: " + reason + ".");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -75,6 +80,13 @@ public final class JsonText {
   /** A valid text with one field set. */
   public static String with(String text, String field, String value) {
     return tree(text).put(field, value).toPrettyString() + "\n";
+  }
+
+  /** A valid text without some fields of one of its objects. */
+  public static String without(String text, String object, Collection<String> fields) {
+    ObjectNode root = tree(text);
+    root.withObjectProperty(object).remove(fields);
+    return root.toPrettyString() + "\n";
   }
 
   private static ObjectNode tree(String text) {

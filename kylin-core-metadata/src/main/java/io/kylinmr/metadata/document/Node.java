@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Streams;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.FormatMethod;
@@ -100,7 +101,8 @@ public final class Node {
 
   /** Records an error if the value is absent or blank. */
   public Node required() {
-    if (!excused && (!isPresent() || (isText() && json.asText().isBlank()))) {
+    if (!excused
+        && (!isPresent() || (isText() && CharMatcher.whitespace().matchesAllOf(json.asText())))) {
       error("This is required, but missing.");
       excused = true;
     }
@@ -184,9 +186,9 @@ public final class Node {
     return is(json.isValueNode(), "text") ? Optional.of(json.asText()) : Optional.empty();
   }
 
-  /** Text without the space around it; empty if blank. */
+  /** Text without the space around it, no-break spaces included; empty if blank. */
   public Optional<String> text() {
-    return exactText().map(String::strip).filter(text -> !text.isEmpty());
+    return exactText().map(CharMatcher.whitespace()::trimFrom).filter(text -> !text.isEmpty());
   }
 
   /** Text as read by a parser, whose refusal becomes an error here. */
@@ -215,7 +217,8 @@ public final class Node {
   /** A whole number, quoted or not. */
   public Optional<Long> number(long min, long max) {
     Optional<Long> value =
-        Optional.ofNullable(Longs.tryParse(json.asText())).filter(n -> min <= n && n <= max);
+        Optional.ofNullable(Longs.tryParse(CharMatcher.whitespace().trimFrom(json.asText())))
+            .filter(n -> min <= n && n <= max);
     String range = max == Long.MAX_VALUE ? "of at least " + min : "from " + min + " to " + max;
     return is(value.isPresent(), "a whole number " + range) ? value : Optional.empty();
   }

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 record MeasureCall(
     String function, List<Argument> arguments, Node node, Node returnType, Node configuration) {
   private static final Pattern CALL =
-      Pattern.compile("(?is)(\\w+)\\s*\\(\\s*(DISTINCT\\s)?([^()]*)\\)");
+      Pattern.compile("(?isU)(\\w+)\\s*\\(\\s*(DISTINCT\\s)?([^()]*)\\)");
   private static final Pattern CONSTANT = Pattern.compile("\\*|[-+]?\\d+(\\.\\d*)?");
 
   /** A column's name, or a constant. */

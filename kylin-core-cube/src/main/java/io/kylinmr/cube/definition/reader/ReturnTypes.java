@@ -1,5 +1,6 @@
 package io.kylinmr.cube.definition.reader;
 
+import com.google.common.base.CharMatcher;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -40,7 +41,8 @@ final class ReturnTypes {
 
   private static int size(Node node, String name, int min, int max, int otherwise) {
     String text = node.text().orElse(name);
-    Matcher parts = SIZED.matcher(text.replaceAll("\\s", "").toLowerCase(Locale.ROOT));
+    Matcher parts =
+        SIZED.matcher(CharMatcher.whitespace().removeFrom(text).toLowerCase(Locale.ROOT));
     if (parts.matches() && parts.group(1).equals(name)) {
       String digits = parts.group(2) == null ? parts.group(3) : parts.group(2);
       int size = digits == null ? otherwise : Integer.parseInt(digits);
