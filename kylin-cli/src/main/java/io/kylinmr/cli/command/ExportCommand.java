@@ -2,11 +2,9 @@ package io.kylinmr.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.kylinmr.cli.client.CommandException;
-import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Rows;
 import java.io.IOException;
@@ -39,9 +37,9 @@ final class ExportCommand extends DataCommand {
   @Override
   int run(Session session) throws IOException {
     Map<Path, byte[]> files = new LinkedHashMap<>();
-    for (JsonNode file : session.rest().get("/projects/" + Rest.escape(project) + "/definitions")) {
-      Path target = folder.resolve(file.path("path").asText());
-      byte[] content = file.path("text").asText().getBytes(UTF_8);
+    for (Map.Entry<String, String> file : SavedDefinitions.of(session.rest(), project).entrySet()) {
+      Path target = folder.resolve(file.getKey());
+      byte[] content = file.getValue().getBytes(UTF_8);
       if (!force && Files.exists(target) && !Arrays.equals(Files.readAllBytes(target), content)) {
         throw CommandException.mistake(
             "%s is there already and differs, so nothing was written. Choose another folder, or pass --force."

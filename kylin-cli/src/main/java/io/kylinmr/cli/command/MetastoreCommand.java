@@ -1,7 +1,10 @@
 package io.kylinmr.cli.command;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Session;
+import io.kylinmr.cli.output.ApplyView;
+import io.kylinmr.cli.output.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,15 +61,12 @@ final class MetastoreCommand extends Subcommand {
     }
     if (options.isEmpty() && action.equals("backup") && words.size() <= 2) {
       backUp(word(1));
-    } else if (options.isEmpty()
-        && action.equals("restore")
-        && !word(1).isEmpty()
-        && words.size() <= 3) {
-      restore(Path.of(word(1)), word(2));
-    } else {
-      throw CommandException.mistake(USAGE);
+      return 0;
     }
-    return 0;
+    if (options.isEmpty() && action.equals("restore") && !word(1).isEmpty() && words.size() <= 3) {
+      return restore(Path.of(word(1)), word(2));
+    }
+    throw CommandException.mistake(USAGE);
   }
 
   private String word(int index) {
@@ -103,27 +103,19 @@ final class MetastoreCommand extends Subcommand {
     terminal().aside("That has definitions alone. `kylin.sh backup DIR` also saves cubes' data.");
   }
 
-  private void restore(Path backup, String prefix) throws IOException, InterruptedException {
+  private int restore(Path backup, String prefix) throws IOException, InterruptedException {
     if (Files.exists(backup.resolve("manifest.json"))) {
       throw CommandException.mistake(
           "%s is a full backup. Use `kylin.sh restore` on it.".formatted(backup));
     }
-    List<ApplyCommand> steps = new ArrayList<>();
-    for (MetaBackup.Group group : MetaBackup.groupsIn(backup.toRealPath(), prefix)) {
-      ApplyCommand apply = new ApplyCommand();
-      apply.spec = spec;
-      apply.paths = group.files();
-      apply.project = group.project();
-      apply.prepare();
-      steps.add(apply);
-    }
-    if (steps.isEmpty()) {
+    Path folder = backup.toRealPath();
+    if (MetaBackup.DEFINITIONS.stream().map(folder::resolve).noneMatch(Files::isDirectory)) {
       throw nothingUnder(backup.toString(), prefix);
     }
     try (Session session = kylin().connect(Session.Purpose.REQUEST)) {
-      for (ApplyCommand apply : steps) {
-        apply.run(session);
-      }
+      JsonNode result = MetaBackup.apply(session.rest(), folder, prefix, null, false);
+      ApplyView.print(terminal(), Format.TABLE, result);
+      return MetaBackup.exitCodeOf(result);
     }
   }
 

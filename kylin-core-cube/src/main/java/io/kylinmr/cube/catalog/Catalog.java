@@ -83,17 +83,21 @@ public final class Catalog implements CubeDefinitions {
       boolean dryRun,
       Consumer<ApplyResult> veto)
       throws IOException {
+    return inOneSave(dryRun, batch -> batch.apply(files, project, veto));
+  }
+
+  /** Saves what the work has applied, unless it throws. */
+  public <T> T inOneSave(boolean dryRun, Batch.Work<T> work) throws IOException {
     // A swap fails only because another succeeded, so this cannot spin without progress.
     while (true) {
       Versioned base = load();
-      Proposal proposal = Proposal.of(files, project, base.projects(), environment);
-      veto.accept(proposal.result());
-      List<String> meaning = segments.check(base.projects(), proposal.changed());
-      List<Document> documents = proposal.documents();
+      Batch batch = new Batch(base.projects(), environment, segments);
+      T result = work.run(batch);
       if (dryRun
-          || documents.equals(base.projects().documents())
-          || store.compareAndSet(KEY, base.version(), FORMAT.write(new Stored(documents)))) {
-        return proposal.result().noting(meaning);
+          || batch.documents().equals(base.projects().documents())
+          || store.compareAndSet(
+              KEY, base.version(), FORMAT.write(new Stored(batch.documents())))) {
+        return result;
       }
     }
   }

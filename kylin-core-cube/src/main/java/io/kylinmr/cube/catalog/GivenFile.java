@@ -10,13 +10,11 @@ import io.kylinmr.metadata.model.ModelReader;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -25,8 +23,8 @@ import java.util.stream.Stream;
  *
  * @param name empty if the file has no usable one; its other fields are checked all the same
  */
-record GivenFile(DefinitionFile file, DefinitionKind kind, String name, Node root) {
-  private static final Pattern PROJECT_SUFFIX = Pattern.compile("--(\\w{1,200})\\.json$");
+public record GivenFile(DefinitionFile file, DefinitionKind kind, String name, Node root) {
+  private static final Pattern PROJECT_SUFFIX = Pattern.compile("(?i)--(\\w{1,200})\\.json$");
 
   /** Fields that only one kind has, in the order in which to look for them. */
   private static final List<Map.Entry<DefinitionKind, List<String>>> TELLTALES =
@@ -44,7 +42,7 @@ record GivenFile(DefinitionFile file, DefinitionKind kind, String name, Node roo
       Set.of("name", "description", "owner", "uuid", "override_kylin_properties");
 
   /** Empty after an error in {@code findings}. */
-  static Optional<GivenFile> identify(DefinitionFile file, Findings findings) {
+  public static Optional<GivenFile> identify(DefinitionFile file, Findings findings) {
     Node root = JsonText.parse(file.text(), findings).orElse(null);
     if (root == null) {
       return Optional.empty();
@@ -68,7 +66,9 @@ record GivenFile(DefinitionFile file, DefinitionKind kind, String name, Node roo
     return withField(fields::contains)
         .or(
             () ->
-                Stream.of(DefinitionKind.values()).filter(k -> k.folder().equals(folder)).findAny())
+                Stream.of(DefinitionKind.values())
+                    .filter(k -> k.folder().equalsIgnoreCase(folder))
+                    .findAny())
         .or(() -> withField(telltale -> Suggestions.nearest(telltale, fields).isPresent()))
         .or(
             () ->
@@ -85,16 +85,20 @@ record GivenFile(DefinitionFile file, DefinitionKind kind, String name, Node roo
 
   /** The project that the file itself names. */
   Optional<String> ownProject() {
-    Matcher suffix = PROJECT_SUFFIX.matcher(file.path());
     return switch (kind) {
       case PROJECT -> Optional.of(name).filter(text -> !text.isEmpty());
-      case TABLE -> suffix.find() ? Optional.of(suffix.group(1)) : Optional.empty();
+      case TABLE -> projectInName(file.path());
       default -> Optional.empty();
     };
   }
 
+  /** The project in the name of a table's file, as in {@code DB.TABLE--project.json}. */
+  public static Optional<String> projectInName(String path) {
+    return PROJECT_SUFFIX.matcher(path).results().map(suffix -> suffix.group(1)).findFirst();
+  }
+
   /** The definitions that this one names: a project's members, or what the others are built on. */
-  List<Reference> references() {
+  public List<Reference> references() {
     Stream<Reference> references =
         switch (kind) {
           case PROJECT -> {
@@ -129,12 +133,5 @@ record GivenFile(DefinitionFile file, DefinitionKind kind, String name, Node roo
     return nodes.stream()
         .flatMap(node -> node.text().stream())
         .map(text -> new Reference(kind, text));
-  }
-
-  /** A definition's kind and name, whatever its project. */
-  record Reference(DefinitionKind kind, String name) {
-    Reference {
-      name = name.toLowerCase(Locale.ROOT);
-    }
   }
 }

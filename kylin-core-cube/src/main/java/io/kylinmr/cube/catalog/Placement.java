@@ -2,7 +2,6 @@ package io.kylinmr.cube.catalog;
 
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
-import io.kylinmr.cube.catalog.GivenFile.Reference;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -69,7 +68,8 @@ final class Placement {
   private Set<String> choose(GivenFile file) {
     Reference self = file.self();
     if (file.kind() == DefinitionKind.PROJECT) {
-      file.root().get("name").required();
+      // It has no name, and its fields may show why.
+      ProjectReader.checkFields(file.root()).get("name").required();
       return Set.of();
     }
     if (file.kind() == DefinitionKind.TABLE && usedIn.containsKey(self)) {

@@ -7,6 +7,7 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 
 /**
@@ -26,11 +27,13 @@ record Project(
     SortedMap<String, Document> descriptors,
     List<String> errors) {
 
-  Document document(DefinitionKind kind, String wanted) {
+  Optional<Document> find(DefinitionKind kind, String wanted) {
     Document.Key key = new Document.Key(name, kind, wanted);
-    return documents.stream()
-        .filter(document -> document.key().equals(key))
-        .findFirst()
+    return documents.stream().filter(document -> document.key().equals(key)).findFirst();
+  }
+
+  Document document(DefinitionKind kind, String wanted) {
+    return find(kind, wanted)
         .orElseThrow(
             () ->
                 new NotFoundException(

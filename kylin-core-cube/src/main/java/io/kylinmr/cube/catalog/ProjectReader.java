@@ -75,8 +75,9 @@ final class ProjectReader {
         sources.stream().flatMap(source -> source.findings().errors().stream()).toList());
   }
 
-  private Map<String, String> readProject(Node root) {
-    root.fields(
+  /** Of a project's own file. */
+  static Node checkFields(Node root) {
+    return root.fields(
         "name",
         "description",
         "owner",
@@ -89,6 +90,10 @@ final class ProjectReader {
         "realizations",
         "ext_filters",
         "override_kylin_properties");
+  }
+
+  private Map<String, String> readProject(Node root) {
+    checkFields(root);
     for (Node realization : root.get("realizations").list()) {
       realization.fields("name", "type", "realization");
       if (!realization.get("type").oneOf("CUBE", "HYBRID").orElse("CUBE").equals("CUBE")) {

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** All projects at one version of the catalog, by name. */
 record Projects(List<Project> all) {
@@ -31,6 +32,15 @@ record Projects(List<Project> all) {
                             ProjectReader.read(
                                 name, own.stream().map(Source::stored).toList(), environment))));
     return new Projects(List.copyOf(projects));
+  }
+
+  /** With these in place of their namesakes. */
+  Projects with(List<Project> changed) {
+    Projects newer = new Projects(changed);
+    return new Projects(
+        Stream.concat(
+                all.stream().filter(old -> newer.find(old.name()).isEmpty()), changed.stream())
+            .toList());
   }
 
   List<String> names() {

@@ -3,6 +3,7 @@ package io.kylinmr.cube.catalog;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.google.common.collect.ImmutableListMultimap;
 import io.kylinmr.metadata.document.Findings;
 import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.document.Node;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +37,7 @@ final class Proposal {
     before.documents().forEach(document -> stored.put(document.key(), document));
   }
 
-  /** Throws InvalidInputException with every problem found. */
+  /** Throws RefusedFilesException with every problem found. */
   static Proposal of(
       List<DefinitionFile> files,
       @Nullable String project,
@@ -54,13 +54,13 @@ final class Proposal {
     proposal.place(proposal.identify(files), project);
     proposal.spellings.values().forEach(proposal::resolve);
     proposal.checkCubeNames();
-    List<String> errors = proposal.collect(Findings::errors);
+    ImmutableListMultimap<String, String> errors =
+        proposal.findings.stream()
+            .collect(
+                ImmutableListMultimap.flatteningToImmutableListMultimap(
+                    Findings::file, file -> file.errors().stream()));
     if (!errors.isEmpty()) {
-      throw new InvalidInputException(
-          "Nothing was saved, because of %s:\n  %s"
-              .formatted(
-                  errors.size() == 1 ? "this problem" : errors.size() + " problems",
-                  String.join("\n  ", errors)));
+      throw new RefusedFilesException(errors);
     }
     return proposal;
   }
@@ -82,7 +82,7 @@ final class Proposal {
             .map(Source::document)
             .map(it -> new ApplyResult.Item(it.kind(), it.project(), it.name(), outcome(it)))
             .toList(),
-        collect(Findings::notes));
+        findings.stream().flatMap(file -> file.notes().stream()).distinct().toList());
   }
 
   private ApplyResult.Outcome outcome(Document document) {
@@ -93,10 +93,6 @@ final class Proposal {
     return JsonText.same(old.text(), document.text())
         ? ApplyResult.Outcome.UNCHANGED
         : ApplyResult.Outcome.CHANGED;
-  }
-
-  private List<String> collect(Function<Findings, List<String>> part) {
-    return findings.stream().flatMap(file -> part.apply(file).stream()).distinct().toList();
   }
 
   private List<GivenFile> identify(List<DefinitionFile> files) {

@@ -58,6 +58,6 @@ final class Removal {
     return used.kind() == DefinitionKind.PROJECT
         || new GivenFile(user.toFile(), user.kind(), user.name(), Source.stored(user).root())
             .references()
-            .contains(new GivenFile.Reference(used.kind(), used.name()));
+            .contains(new Reference(used.kind(), used.name()));
   }
 }

@@ -1,7 +1,9 @@
 package io.kylinmr.cube.catalog;
 
 import static io.kylinmr.cube.catalog.Shop.with;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -165,6 +167,16 @@ class RefusalTest {
           [{'name': 'a'}]               | A definition is one JSON object
           {'license': 'MIT'}            | This is not a definition
           {'name': 'a',\\n 'owner' 'b'} | line 2, column 10: This is not valid JSON
+          {'name': 'a',\\n // ours\\n}   | line 2, column 2: This is not valid JSON: it has no comments
+          {'name': 'a' /* ours */}      | line 1, column 14: This is not valid JSON: it has no comments
+          {'name': 'a',\\n}             | line 2, column 1: This is not valid JSON: a comma comes before the closing }
+          {'tables': ['a', ]}           | line 1, column 18: This is not valid JSON: a comma comes before the closing ]
+          {“name”: 'a'}                 | line 1, column 2: This is not valid JSON: “ is a curly quote
+          {'name': “a”}                 | line 1, column 10: This is not valid JSON: “ is a curly quote
+          {'name':\u00a0'a'}            | line 1, column 9: This is not valid JSON: there is a NO-BREAK SPACE
+          {'name'：'a'}                  | line 1, column 8: This is not valid JSON: there is a FULLWIDTH COLON
+          {'name': 'C:\\data'}          | line 1, column 14: This is not valid JSON: a backslash in text
+          {'NAME': 'a', 'tables': []}   | NAME: There is no such field. Did you mean 'name'?
           {'name': 'a', 'name': 'b'}    | line 1, column 21: This is not valid JSON: Duplicate field 'name'
           {'name': 'a'} {'name': 'b'}   | line 1, column 15: Text follows the definition
           {'name': 'a', 'tables': [     | line 1, column 26: This is not valid JSON: Unexpected end-of-input: expected close marker for Array.
@@ -182,7 +194,11 @@ class RefusalTest {
     assertOneError(
         Shop.file("x.json", " ".repeat(17 << 20)), "The file is over the limit of 16 MiB");
     assertThatThrownBy(() -> DefinitionFile.decode("x.json", "{}".getBytes(UTF_16)))
-        .hasMessage("x.json is not UTF-8 text. Save it as UTF-8.");
+        .hasMessageStartingWith("x.json: line 1: This is not UTF-8 text. Save the file as UTF-8");
+    assertThatThrownBy(() -> DefinitionFile.decode("x.json", "{}".getBytes(UTF_16LE)))
+        .hasMessageStartingWith("x.json: line 1: This is not UTF-8 text.");
+    assertThatThrownBy(() -> DefinitionFile.decode("x.json", "{\r\n\r\n\"é\"".getBytes(ISO_8859_1)))
+        .hasMessageStartingWith("x.json: line 3: This is not UTF-8 text.");
   }
 
   @Test

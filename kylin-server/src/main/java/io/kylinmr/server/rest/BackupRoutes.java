@@ -30,7 +30,7 @@ final class BackupRoutes {
             });
   }
 
-  private static Path pathOf(@Nullable String folder) {
+  static Path pathOf(@Nullable String folder) {
     String text = Api.required(folder, "folder");
     if (!text.startsWith("/") || text.contains("\0")) {
       throw new InvalidInputException("The folder must be an absolute path.");

@@ -2,12 +2,20 @@ package io.kylinmr.server.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Strings;
 import io.javalin.http.Context;
 import io.kylinmr.cube.catalog.ApplyResult;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.settings.OverridesReader;
+import io.kylinmr.server.Kylin;
+import io.kylinmr.server.home.ServerSettings;
+import io.kylinmr.server.migration.Migration;
+import io.kylinmr.server.migration.Rebuild;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -22,10 +30,25 @@ final class DefinitionRoutes {
   private record ApplyBody(
       @Nullable List<@Nullable FileBody> files, @Nullable String project, boolean dryRun) {}
 
-  private final Catalog catalog;
+  private record BackupBody(
+      @Nullable String folder,
+      @Nullable String prefix,
+      @Nullable String project,
+      boolean fromKylin,
+      boolean dryRun) {}
 
-  DefinitionRoutes(Catalog catalog) {
-    this.catalog = catalog;
+  private final Catalog catalog;
+  private final Migration migration;
+
+  DefinitionRoutes(Kylin kylin) {
+    catalog = kylin.catalog();
+    migration =
+        new Migration(
+            catalog,
+            kylin.cubes(),
+            kylin.users(),
+            new OverridesReader(Kylin.SETTINGS.forDefinitions()),
+            Clock.system(kylin.settings().get(ServerSettings.TIME_ZONE)));
   }
 
   void addTo(Api api) {
@@ -40,6 +63,11 @@ final class DefinitionRoutes {
             "Saves definition files, all or none")
         .largeBody()
         .answer(ApplyBody.class, this::apply);
+    api.post(
+            "/definitions/backup",
+            Access.OWNER,
+            "Applies a metadata backup on the server's machine")
+        .answer(BackupBody.class, (request, body) -> applyBackup(body));
     api.get(
             "/cube_desc/{cube}",
             Access.query(Target.CUBE),
@@ -54,9 +82,35 @@ final class DefinitionRoutes {
         Api.required(body.files(), "files").stream()
             .map(file -> decode(Api.required(file, "files")))
             .toList();
-    ApplyResult result =
+    return json(
         catalog.apply(
-            files, body.project(), body.dryRun(), new DefinitionRights(Api.caller(request)));
+            files, body.project(), body.dryRun(), new DefinitionRights(Api.caller(request))));
+  }
+
+  private JsonNode applyBackup(BackupBody body) throws IOException {
+    Migration.Report report =
+        migration.apply(
+            new Migration.Request(
+                BackupRoutes.pathOf(body.folder()),
+                Strings.nullToEmpty(body.prefix()),
+                body.project(),
+                body.fromKylin(),
+                body.dryRun()));
+    ObjectNode json = json(report.applied());
+    json.set("skipped", Api.tree(report.skipped()));
+    return json.set(
+        "rebuild", Api.array(report.rebuilds().stream().map(DefinitionRoutes::rebuild)));
+  }
+
+  private static JsonNode rebuild(Rebuild rebuild) {
+    ObjectNode json = Api.object().put("project", rebuild.project()).put("cube", rebuild.cube());
+    if (!rebuild.range().equals(TimeRange.ALL)) {
+      json.put("start", rebuild.range().start()).put("end", rebuild.range().end());
+    }
+    return json.put("range", rebuild.range().toString()).put("command", rebuild.command());
+  }
+
+  private static ObjectNode json(ApplyResult result) {
     ObjectNode json = Api.object();
     json.set("items", Api.array(result.items().stream().map(DefinitionRoutes::item)));
     return json.set("notes", Api.tree(result.notes()));

@@ -80,7 +80,7 @@ public final class RestServer implements Closeable {
               new BuildRoutes(kylin, examples).addTo(api);
               new LifecycleRoutes(kylin).addTo(api);
               new JobRoutes(kylin).addTo(api);
-              new DefinitionRoutes(kylin.catalog()).addTo(api);
+              new DefinitionRoutes(kylin).addTo(api);
               new ProjectRoutes(kylin.catalog(), kylin.users(), kylin.queryLog()).addTo(api);
               new ModelRoutes(kylin.catalog()).addTo(api);
               new SaveRoutes(kylin.catalog()).addTo(api);

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** The finest step in time that a partition column can tell. */
-enum Grain {
+public enum Grain {
   MILLISECONDS("S", ChronoUnit.MILLIS),
   SECONDS("s", ChronoUnit.SECONDS),
   MINUTES("m", ChronoUnit.MINUTES),
@@ -28,7 +28,7 @@ enum Grain {
     this.unit = unit;
   }
 
-  static Grain of(Partitioning partitioning) {
+  public static Grain of(Partitioning partitioning) {
     DataType.Kind kind = partitioning.dateColumns().get(0).type().kind();
     String format = partitioning.dateFormat();
     if (partitioning.timeColumn() != null) {
@@ -43,7 +43,7 @@ enum Grain {
   }
 
   /** The latest bound that is not after {@code millis}. */
-  long floor(long millis) {
+  public long floor(long millis) {
     OffsetDateTime time = Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC);
     OffsetDateTime bound =
         switch (this) {
@@ -68,7 +68,7 @@ enum Grain {
   }
 
   /** Without a pattern, a column holds raw milliseconds. */
-  private static Grain ofPattern(String pattern) {
+  public static Grain ofPattern(String pattern) {
     String letters = pattern.replaceAll("'[^']*'", "");
     return Stream.of(values())
         .filter(grain -> CharMatcher.anyOf(grain.patternLetters).matchesAnyOf(letters))

@@ -1,0 +1,99 @@
+package io.kylinmr.server.migration;
+
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.server.service.Grain;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One build that brings back some of Kylin's segments.
+ *
+ * @param range {@link TimeRange#ALL} for a cube without a partition column
+ * @param months the length of each segment; 0 for a single one
+ * @param disabled whether Kylin had the cube disabled, which a build would undo
+ */
+public record Rebuild(String project, String cube, TimeRange range, int months, boolean disabled) {
+  private static final long MONTH = ChronoUnit.MONTHS.getDuration().toMillis();
+  private static final long LONGEST_JOINED = Duration.ofDays(366).toMillis();
+
+  /**
+   * Adjacent segments become one command, which cuts its range into months or, if Kylin had longer
+   * segments, into as long ones. A segment of over a year, such as a first one from 1970, stands
+   * alone.
+   *
+   * @param built the ranges that the cube has here already
+   */
+  static List<Rebuild> of(DeclaredCube cube, KylinCube inKylin, List<TimeRange> built, long today) {
+    Partitioning partitioning = cube.definition().model().partitioning();
+    List<TimeRange> segments =
+        inKylin.readyRanges().stream()
+            .flatMap(range -> asBuildable(range, partitioning, today).stream())
+            .toList();
+    List<TimeRange> wanted =
+        new ArrayList<>(
+            TimeRange.joined(segments.stream().filter(range -> !isLong(range)).toList()));
+    segments.stream().filter(Rebuild::isLong).distinct().forEach(wanted::add);
+    return wanted.stream()
+        .flatMap(range -> range.minus(built).stream())
+        .sorted(Comparator.comparingLong(TimeRange::start))
+        .map(
+            range ->
+                new Rebuild(
+                    cube.project(),
+                    cube.definition().name(),
+                    range,
+                    monthsIn(range, segments),
+                    inKylin.hasStatus("DISABLED")))
+        .toList();
+  }
+
+  private static boolean isLong(TimeRange segment) {
+    return segment.length() > LONGEST_JOINED;
+  }
+
+  /** Kylin formats a bound before it compares it, which cuts it down; and it lets one lie ahead. */
+  private static Optional<TimeRange> asBuildable(
+      TimeRange range, @Nullable Partitioning partitioning, long today) {
+    if (partitioning == null) {
+      return Optional.of(TimeRange.ALL);
+    }
+    boolean timestamp =
+        partitioning.timeColumn() == null
+            && partitioning.dateColumns().get(0).type().kind() == DataType.Kind.TIMESTAMP;
+    Grain grain = timestamp ? Grain.ofPattern(partitioning.dateFormat()) : Grain.of(partitioning);
+    long start = grain.floor(range.start());
+    long end = grain.floor(Math.min(range.end(), today));
+    return start < end ? Optional.of(new TimeRange(start, end)) : Optional.empty();
+  }
+
+  private static int monthsIn(TimeRange range, List<TimeRange> segments) {
+    List<TimeRange> parts = segments.stream().filter(range::overlaps).distinct().toList();
+    long longest = parts.stream().mapToLong(TimeRange::length).max().orElse(0);
+    long months = Math.max(1, Math.round((double) longest / MONTH));
+    // Months differ in length, so a range that is barely longer is not cut.
+    return parts.size() > 1 && range.length() > (months + 0.5) * MONTH ? (int) months : 0;
+  }
+
+  public String command() {
+    String build = "kylin.sh build " + cube;
+    if (!range.equals(TimeRange.ALL)) {
+      build += " --start %s --end %s".formatted(word(range.start()), word(range.end()));
+    }
+    return build
+        + (months > 0 ? " --every " + months + "mo" : "")
+        + (disabled ? " && kylin.sh disable " + cube : "");
+  }
+
+  private static String word(long time) {
+    String text = TimeRange.format(time);
+    return text.contains(" ") ? "'" + text + "'" : text;
+  }
+}

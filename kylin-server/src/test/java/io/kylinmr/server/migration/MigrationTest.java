@@ -1,0 +1,288 @@
+package io.kylinmr.server.migration;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.kylinmr.cube.catalog.ApplyResult;
+import io.kylinmr.cube.catalog.DefinitionKind;
+import io.kylinmr.metadata.settings.OverridesReader;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.server.Kylin;
+import io.kylinmr.server.security.Role;
+import io.kylinmr.server.security.Users;
+import io.kylinmr.server.service.Times;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Backups in Kylin's layout, applied to one installation. Each test has projects of its own. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class MigrationTest {
+  private static final Clock NOW =
+      Clock.fixed(Instant.parse("2024-06-15T10:00:00Z"), ZoneOffset.UTC);
+
+  private Kylin kylin;
+  private Users users;
+  private Path backup;
+
+  @BeforeAll
+  void open(@TempDir Path data) throws IOException {
+    kylin = Kylin.open(data, Settings.DEFAULTS);
+    users = new Users(kylin.metadata(), 1);
+  }
+
+  @BeforeEach
+  void chooseFolder(@TempDir Path folder) {
+    backup = folder;
+  }
+
+  @AfterAll
+  void close() throws IOException {
+    kylin.close();
+  }
+
+  @Test
+  void whatCannotMoveIsSkippedWithAllThatNeedsIt() throws IOException {
+    project("site", "'m', 'live', 'rdb'");
+    project("other", "'om'");
+    table("DB.T", "", 0);
+    table("DB.CLICKS", "--site", 20);
+    table("DB.MYSQL", "--site", 8);
+    table("DB.T", "--deleted", 0);
+    model("m", "DB.T");
+    model("om", "DB.T");
+    model("live", "DB.CLICKS");
+    model("rdb", "DB.MYSQL");
+    cube("good", "m", "READY", "");
+    cube("others", "om", "READY", "");
+    cube("clicks", "live", "READY", "");
+    cube("broken", "m", "DESCBROKEN", "");
+    cube("wrong", "m", "READY", "");
+    write(
+        "cube_desc/wrong.json",
+        "{'name': 'wrong', 'model_name': 'm', 'dimensions': ['GONE'], 'measures': []}");
+    cube("cut", "m", "READY", "");
+    write("cube/cut.json", "{'name': 'cut',\n'segments': [{");
+    write("cube_desc/._good.json", "\0\5");
+    write("hybrid/both.json", "{}");
+    write("user/ANN", "{'password': 'hash'}");
+    write("dict/DB.T/CITY/1.dict", "\0");
+    write("acl/id-site", "{}");
+
+    Migration.Report tried = apply(null, true);
+    assertThat(kylin.catalog().projects()).doesNotContain("site", "other");
+    Migration.Report report = apply(null, false);
+    assertThat(report).isEqualTo(tried);
+    assertThat(kylin.catalog().cubes("site"))
+        .extracting(cube -> cube.definition().name())
+        .containsExactly("good");
+    assertThat(kylin.catalog().cube("others").project()).isEqualTo("other");
+    assertThat(kylin.catalog().projects()).doesNotContain("deleted");
+    Map<String, String> expected =
+        Map.ofEntries(
+            Map.entry("table DB.CLICKS", "It is a stream"),
+            Map.entry("model live", "needs the table 'DB.CLICKS'"),
+            Map.entry("cube clicks", "needs the model 'live'"),
+            Map.entry("table DB.MYSQL", "not Hive"),
+            Map.entry("model rdb", "needs the table 'DB.MYSQL'"),
+            Map.entry("table DB.T", "No project of the backup"),
+            Map.entry("cube broken", "Kylin has it as broken"),
+            Map.entry("cube wrong", "cube_desc/wrong.json: dimensions[0]"),
+            Map.entry("cube cut", "cube/cut.json: line 2"),
+            Map.entry("hybrid both", "no hybrids"),
+            Map.entry("user ANN", "user add"),
+            Map.entry("access list site", "user grant"),
+            Map.entry("folder dict", "Builds make"));
+    assertThat(reasons(report)).containsOnlyKeys(expected.keySet());
+    expected.forEach((thing, words) -> assertThat(reasons(report).get(thing)).contains(words));
+    assertThat(apply(null, false).applied().items())
+        .allMatch(item -> item.outcome() == ApplyResult.Outcome.UNCHANGED);
+
+    assertThat(apply("OTHER", true).applied().items())
+        .allMatch(item -> item.project().equals("other"));
+    assertThatThrownBy(() -> apply("sight", true)).hasMessageContaining("name one of: other, site");
+    assertThatThrownBy(
+            () -> migration().apply(new Migration.Request(backup, "", null, false, true)))
+        .hasMessageStartingWith("Nothing was saved");
+  }
+
+  @Test
+  void accessListsAreNeverLostInSilence() throws IOException {
+    project("pay", "'pm'");
+    table("DB.SALARY", "--pay", 0);
+    model("pm", "DB.SALARY");
+    write("table_acl/pay", "{'denied': {'ANN': ['DB.SALARY']}}");
+    users.add("ann", "not a secret", false);
+    users.grant("ann", "pay", Role.QUERY);
+
+    Map<String, String> reasons = reasons(apply(null, false));
+    assertThat(reasons.get("table DB.SALARY")).contains("would be open to", "ann");
+    assertThat(reasons.get("table access list pay")).contains("DB.SALARY");
+    assertThat(kylin.catalog().tables("pay")).isEmpty();
+
+    users.revoke("ann", "pay");
+    apply(null, false);
+    users.grant("ann", "pay", Role.QUERY);
+    assertThat(reasons(apply(null, false))).containsOnlyKeys("table access list pay");
+    assertThat(kylin.catalog().models("pay")).hasSize(1);
+  }
+
+  @Test
+  void anOverrideThatIsRefusedOrSecretCostsOnlyItself() throws IOException {
+    write(
+        "project/tuned.json",
+        """
+        {'name': 'tuned', 'override_kylin_properties': {'kylin.source.jdbc.pass': 'hunter2',
+         'kylin.storage.hbase.compression-codec': 'lzo', 'kylin.job.priority': '5',
+         'kylin.storage.hbase.owner-tag': 'ann@example.org'}}""");
+    Migration.Report report = apply("renamed", false);
+    assertThat(reasons(report))
+        .containsOnlyKeys(
+            "setting kylin.source.jdbc.pass of project/tuned.json",
+            "setting kylin.storage.hbase.compression-codec of project/tuned.json");
+    assertThat(report + kylin.catalog().text("renamed", DefinitionKind.PROJECT, "renamed"))
+        .contains("kylin.job.priority")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void aTableThatWouldBreakACubeHereStaysAsItIs() throws IOException {
+    project("kept", "'km'");
+    table("DB.T", "--kept", 0);
+    model("km", "DB.T");
+    cube("mine", "km", "READY", "");
+    apply(null, false);
+    Files.delete(backup.resolve("cube/mine.json"));
+    Files.delete(backup.resolve("cube_desc/mine.json"));
+    write(
+        "table/DB.T--kept.json",
+        "{'name': 'DB.T', 'columns': [{'name': 'DAY', 'datatype': 'date'}]}");
+    table("DB.NEW", "--kept", 0);
+    assertThat(reasons(apply(null, false)).get("table DB.T")).contains("clashes", "cube 'mine'");
+    assertThat(kylin.catalog().tables("kept"))
+        .hasSize(2)
+        .allMatch(table -> table.columns().size() == 2);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          2024-01-01 2024-01-02 2024-01-03                | --start 2024-01-01 --end 2024-01-03
+          2024-01-01 2024-01-02, 2024-01-05 2024-01-06    | --start 2024-01-01 --end 2024-01-02, --start 2024-01-05 --end 2024-01-06
+          2024-01-01 2024-01-29 2024-02-26 2024-03-04     | --start 2024-01-01 --end 2024-03-04 --every 1mo
+          2021-01-01 2022-01-01 2023-01-01 2023-01-02     | --start 2021-01-01 --end 2023-01-02 --every 12mo
+          1970-01-01 2024-01-01 2024-01-02                | --start 1970-01-01 --end 2024-01-01, --start 2024-01-01 --end 2024-01-02
+          2023-12-31T16:00 2024-01-01T16:00               | --start 2023-12-31 --end 2024-01-01
+          2024-06-01 2099-01-01 2100-01-01                | --start 2024-06-01 --end 2024-06-15
+          """)
+  void segmentsBecomeCommands(String runs, String commands) throws IOException {
+    List<String> segments = new ArrayList<>(List.of(segment("NEW", "2020-01-01", "2020-01-02")));
+    for (String run : runs.split(", ")) {
+      String[] bounds = run.split(" ");
+      for (int i = 1; i < bounds.length; i++) {
+        segments.add(segment("READY", bounds[i - 1], bounds[i]));
+      }
+    }
+    project("ranges", "'rm'");
+    table("DB.T", "", 0);
+    model("rm", "DB.T");
+    cube("c", "rm", "READY", String.join(",", segments));
+    assertThat(apply(null, true).rebuilds())
+        .extracting(Rebuild::command)
+        .isEqualTo(Stream.of(commands.split(", ")).map("kylin.sh build c "::concat).toList());
+  }
+
+  @Test
+  void aDisabledCubeWithoutPartitionsIsBuiltWholeAndDisabledAgain() throws IOException {
+    project("whole", "'wm'");
+    table("DB.T", "", 0);
+    write("model_desc/wm.json", "{'name': 'wm', 'fact_table': 'DB.T'}");
+    cube(
+        "w",
+        "wm",
+        "DISABLED",
+        "{'status': 'READY', 'date_range_start': 0, 'date_range_end': " + Long.MAX_VALUE + "}");
+    assertThat(apply(null, false).rebuilds())
+        .extracting(Rebuild::command)
+        .containsExactly("kylin.sh build w && kylin.sh disable w");
+    assertThat(kylin.catalog().text("whole", DefinitionKind.CUBE, "w")).doesNotContain("segments");
+  }
+
+  private Migration migration() {
+    return new Migration(
+        kylin.catalog(),
+        kylin.cubes(),
+        users,
+        new OverridesReader(Kylin.SETTINGS.forDefinitions()),
+        NOW);
+  }
+
+  private Migration.Report apply(String project, boolean dryRun) throws IOException {
+    return migration().apply(new Migration.Request(backup, "", project, true, dryRun));
+  }
+
+  private static Map<String, String> reasons(Migration.Report report) {
+    return report.skipped().stream()
+        .collect(Collectors.toMap(it -> it.kind() + " " + it.name(), Skipped::reason));
+  }
+
+  private static String segment(String status, String start, String end) {
+    return "{'status': '%s', 'date_range_start': %d, 'date_range_end': %d, 'dictionaries': {'A': '/dict/a'}}"
+        .formatted(status, Times.parse(start, NOW), Times.parse(end, NOW));
+  }
+
+  private void project(String name, String models) throws IOException {
+    write(
+        "project/" + name + ".json",
+        "{'uuid': 'id-%1$s', 'name': '%1$s', 'models': [%2$s]}".formatted(name, models));
+  }
+
+  private void table(String name, String suffix, int sourceType) throws IOException {
+    write(
+        "table/" + name + suffix + ".json",
+        "{'name': '%s', 'source_type': %d, 'columns': [{'name': 'DAY', 'datatype': 'date'}, {'name': 'CITY', 'datatype': 'string'}]}"
+            .formatted(name, sourceType));
+  }
+
+  private void model(String name, String table) throws IOException {
+    write(
+        "model_desc/" + name + ".json",
+        "{'name': '%s', 'fact_table': '%s', 'partition_desc': {'partition_date_column': 'DAY'}}"
+            .formatted(name, table));
+  }
+
+  private void cube(String name, String model, String status, String segments) throws IOException {
+    write(
+        "cube_desc/" + name + ".json",
+        "{'name': '%s', 'model_name': '%s', 'dimensions': ['CITY'], 'measures': []}"
+            .formatted(name, model));
+    write(
+        "cube/" + name + ".json",
+        "{'name': '%s', 'descriptor': '%s', 'status': '%s', 'segments': [%s]}"
+            .formatted(name, name, status, segments));
+  }
+
+  private void write(String path, String json) throws IOException {
+    Path file = backup.resolve(path);
+    Files.createDirectories(file.getParent());
+    Files.writeString(file, json.replace('\'', '"'));
+  }
+}
