@@ -47,7 +47,8 @@ export function adminActions(project, cube, action, changed) {
   }
 
   async function dropNow() {
-    const definition = definitionText(await descriptorOf(name));
+    // Under the cube's own name, a cube_desc needs no cube/ file beside it.
+    const definition = definitionText({ ...(await descriptorOf(name)), name });
     await call("DELETE", path`/cubes/${name}`);
     download(`${name}.json`, "application/json", definition);
     tell(`Dropped the cube ${name}.`);

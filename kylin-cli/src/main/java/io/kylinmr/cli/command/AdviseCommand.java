@@ -11,12 +11,18 @@ import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.AdviceView;
 import io.kylinmr.cli.shell.Statements;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +40,9 @@ import picocli.CommandLine.Option;
     })
 final class AdviseCommand extends DataCommand {
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,18}(?:\\.\\d+)?) ?([KMGT]?)B?");
+
+  private static final DateTimeFormatter COPY_NAME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd_HHmmss_", Locale.ROOT);
 
   @Mixin DesignSubject subject = new DesignSubject();
 
@@ -94,7 +103,7 @@ final class AdviseCommand extends DataCommand {
       throw CommandException.mistake(
           "--from-sql needs --project, and takes no cube, --only, --start or --end.");
     }
-    List<String> queries = Statements.of(DesignFiles.read(sqlFile));
+    List<String> queries = Statements.of(DesignFiles.readSql(sqlFile));
     if (queries.isEmpty()) {
       throw CommandException.mistake(
           "%s has no query. Separate queries with semicolons.".formatted(sqlFile));
@@ -125,16 +134,28 @@ final class AdviseCommand extends DataCommand {
     advice.path("notes").forEach(note -> terminal().remark(format, note.asText()));
     String text = DesignFiles.textOf(advice.path("cube_desc"));
     String project = advice.path("project").asText();
-    String cube = advice.at("/after/cube").asText();
+    String descriptor = advice.at("/after/cube").asText();
+    String cube = subject.savedCube().orElse(descriptor);
     if (output != null) {
       DesignFiles.write(output, text);
       terminal().note("Wrote %s.".formatted(output));
     }
     if (apply) {
-      Map<String, String> files = new LinkedHashMap<>(Map.of("cube_desc/" + cube + ".json", text));
-      subject.model().ifPresent(model -> files.put("model_desc/model.json", model));
+      Map<String, String> files =
+          new LinkedHashMap<>(Map.of("cube_desc/" + descriptor + ".json", text));
+      JsonNode cubeDesc = advice.path("cube_desc");
+      String modelName =
+          cubeDesc.path(cubeDesc.hasNonNull("model") ? "model" : "model_name").asText();
+      subject.model().ifPresent(model -> files.put("model_desc/" + modelName + ".json", model));
+      Optional<Path> copies = keepCopies(rest, project, files.keySet());
       save(rest, project, files);
       terminal().note("Saved. `optimize %s` brings its segments up to date.".formatted(cube));
+      copies.ifPresent(
+          folder ->
+              terminal()
+                  .note(
+                      "To get the old definition back: "
+                          + SavedDefinitions.howToApply(folder, project)));
     } else if (!advice.path("proposals").isEmpty()) {
       terminal()
           .note(
@@ -184,17 +205,27 @@ final class AdviseCommand extends DataCommand {
     return 0;
   }
 
-  private void save(Rest rest, String project, Map<String, String> files) throws IOException {
-    ObjectNode request = Rest.body().put("project", project);
-    files.forEach(
-        (path, text) ->
-            request
-                .withArrayProperty("files")
-                .addObject()
-                .put("path", path)
-                .put("content", text.getBytes(UTF_8)));
-    rest.post("/definitions", request)
-        .path("notes")
-        .forEach(note -> terminal().note(note.asText()));
+  /** The server keeps only the latest definition. Empty if none of these would be replaced. */
+  private Optional<Path> keepCopies(Rest rest, String project, Set<String> paths)
+      throws IOException {
+    Map<String, String> saved = SavedDefinitions.of(rest, project);
+    List<String> replaced = paths.stream().filter(saved::containsKey).toList();
+    if (replaced.isEmpty()) {
+      return Optional.empty();
+    }
+    Path folder =
+        Files.createTempDirectory(
+            Files.createDirectories(kylin().server().data().resolve("replaced")),
+            COPY_NAME.format(LocalDateTime.now(ZoneId.systemDefault())));
+    for (String path : replaced) {
+      DesignFiles.write(folder.resolve(path), requireNonNull(saved.get(path)));
+    }
+    return Optional.of(folder);
+  }
+
+  private void save(Rest rest, String project, Map<String, String> texts) throws IOException {
+    DefinitionFiles files = new DefinitionFiles();
+    texts.forEach((path, text) -> files.add(path, text.getBytes(UTF_8)));
+    files.apply(rest, project, false).path("notes").forEach(note -> terminal().note(note.asText()));
   }
 }

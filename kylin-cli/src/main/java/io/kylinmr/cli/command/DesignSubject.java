@@ -55,6 +55,11 @@ final class DesignSubject {
     }
   }
 
+  /** The cube's name, unless it was given as files. */
+  Optional<String> savedCube() {
+    return body.has("cubeDescData") ? Optional.empty() : Optional.of(names.get(0));
+  }
+
   /** The text of the model's file, if one was given. */
   Optional<String> model() {
     return Optional.ofNullable(body.path("modelDescData").textValue());

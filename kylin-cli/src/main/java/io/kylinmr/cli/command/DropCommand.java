@@ -1,7 +1,7 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.kylinmr.cli.client.CommandException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
 import java.io.IOException;
@@ -30,9 +30,7 @@ final class DropCommand extends CubeChangeCommand {
 
     List<String> lines = new ArrayList<>();
     lines.add("Dropped %s. To undo, while history keeps its segments:".formatted(name));
-    lines.add(
-        "  kylin.sh apply '%s' --project %s"
-            .formatted(copy.toString().replace("'", "'\\''"), project));
+    lines.add("  " + SavedDefinitions.howToApply(copy, project));
     if (!dropped.path("segments").isEmpty()) {
       lines.add("  kylin.sh rollback " + name);
       lines.add("  kylin.sh enable " + name);
@@ -40,14 +38,12 @@ final class DropCommand extends CubeChangeCommand {
     return report(dropped, lines);
   }
 
+  /** Under the cube's own name, a cube_desc needs no cube/ file beside it. */
   private static String definition(Rest rest, String project, String name) throws IOException {
-    return rest.get("/projects/" + Rest.escape(project) + "/definitions")
-        .valueStream()
-        .filter(file -> file.path("path").asText().equalsIgnoreCase("cube_desc/" + name + ".json"))
-        .findFirst()
-        .orElseThrow(
-            () -> CommandException.mistake("Cube '%s' has just been dropped.".formatted(name)))
-        .path("text")
-        .asText();
+    ObjectNode descriptor = (ObjectNode) rest.get("/cube_desc/" + Rest.escape(name) + "/desc");
+    String written = SavedDefinitions.of(rest, project).get("cube_desc/" + name + ".json");
+    return written != null && descriptor.path("name").asText().equalsIgnoreCase(name)
+        ? written
+        : DesignFiles.textOf(descriptor.put("name", name));
   }
 }
