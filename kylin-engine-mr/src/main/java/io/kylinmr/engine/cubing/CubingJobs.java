@@ -118,7 +118,8 @@ public final class CubingJobs {
     merge(job, Workload.of(plan), output.gathered(), context);
   }
 
-  private static void mapRows(Job job, RowInput rows, Algorithm algorithm) throws IOException {
+  private static void mapRows(Job job, RowInput rows, Algorithm algorithm)
+      throws IOException, InterruptedException {
     rows.feed(job);
     job.getConfiguration().setEnum(RowMapper.ALGORITHM, algorithm);
     job.setMapperClass(RowMapper.class);

@@ -52,7 +52,7 @@ public interface BuildSource {
       throws IOException, InterruptedException;
 
   /** Gives the job an input format whose values are {@link RowBatch}es of the flat table. */
-  void configureInput(FlatTable table, Job job) throws IOException;
+  void configureInput(FlatTable table, Job job) throws IOException, InterruptedException;
 
   /** Reads these columns of one of the model's lookup tables, in their order and types. */
   void readLookup(FlatTable table, Table lookup, Consumer<RowBatch> batches)

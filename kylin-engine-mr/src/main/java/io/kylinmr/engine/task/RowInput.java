@@ -8,5 +8,5 @@ import org.apache.hadoop.mapreduce.Job;
 @FunctionalInterface
 public interface RowInput {
   /** Gives the job an input format whose values are {@link RowBatch}es of the flat columns. */
-  void feed(Job job) throws IOException;
+  void feed(Job job) throws IOException, InterruptedException;
 }

@@ -35,7 +35,7 @@ public record SourceInput(RowInput files, long rows, long bytes, Settings settin
   }
 
   @Override
-  public void feed(Job job) throws IOException {
+  public void feed(Job job) throws IOException, InterruptedException {
     files.feed(job);
     FileInputFormat.setMaxInputSplitSize(job, bytes / mappers(job) + 1);
   }

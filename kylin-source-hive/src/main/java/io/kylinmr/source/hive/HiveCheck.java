@@ -2,8 +2,12 @@ package io.kylinmr.source.hive;
 
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.metadata.type.DataType;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.thrift.TException;
@@ -18,11 +22,9 @@ public final class HiveCheck {
     String version = hive.askMetastore(HiveCheck::versionOf);
     TableName name = new TableName(settings.get(HiveSettings.FLAT_TABLE_DATABASE), probe);
     if (!name.database().equals("DEFAULT")) {
-      hive.run("CREATE DATABASE IF NOT EXISTS " + HiveSql.identifier(name.database()));
+      hive.run(HiveSql.createDatabase(name.database()));
     }
-    hive.run(
-        "CREATE EXTERNAL TABLE %s (probe INT) STORED AS ORC TBLPROPERTIES ('external.table.purge'='true')"
-            .formatted(HiveSql.table(name)));
+    hive.run(HiveSql.createOrcTable(name, List.of(new Column("probe", DataType.BIGINT)), Map.of()));
     try {
       HiveTable table =
           hive.describe(name)
@@ -33,7 +35,7 @@ public final class HiveCheck {
       Path folder = new Path(table.location());
       folder.getFileSystem(hive.configuration()).listStatus(folder);
     } finally {
-      hive.run("DROP TABLE " + HiveSql.table(name) + " PURGE");
+      hive.run(HiveSql.dropTable(name));
     }
     return "Metastore %s. Created, read and dropped a table in the database %s."
         .formatted(version, name.database());

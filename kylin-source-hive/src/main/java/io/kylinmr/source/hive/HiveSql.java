@@ -1,9 +1,14 @@
 package io.kylinmr.source.hive;
 
-import io.kylinmr.metadata.table.TableName;
-import java.util.Locale;
+import static java.util.stream.Collectors.joining;
 
-/** Writes names and values into Hive SQL so that they cannot be read as anything else. */
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.TableName;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Writes Hive SQL in which names and values cannot be read as anything else. */
 public final class HiveSql {
   private HiveSql() {}
 
@@ -14,6 +19,32 @@ public final class HiveSql {
 
   public static String table(TableName name) {
     return identifier(name.database()) + "." + identifier(name.name());
+  }
+
+  public static String createDatabase(String database) {
+    return "CREATE DATABASE IF NOT EXISTS " + identifier(database);
+  }
+
+  /**
+   * A table whose files go when it is dropped. It is external, so that it stays where it is when
+   * renamed, and no cluster makes it transactional.
+   */
+  public static String createOrcTable(
+      TableName name, List<Column> columns, Map<String, String> properties) {
+    return "CREATE EXTERNAL TABLE %s (%s) STORED AS ORC TBLPROPERTIES ('external.table.purge'='true'%s)"
+        .formatted(
+            table(name),
+            columns.stream()
+                .map(column -> identifier(column.name()) + " " + HiveTypes.toHive(column.type()))
+                .collect(joining(", ")),
+            properties.entrySet().stream()
+                .map(each -> ", " + literal(each.getKey()) + "=" + literal(each.getValue()))
+                .collect(joining()));
+  }
+
+  /** Its files do not go to the trash. */
+  public static String dropTable(TableName name) {
+    return "DROP TABLE IF EXISTS " + table(name) + " PURGE";
   }
 
   /** A string literal. */

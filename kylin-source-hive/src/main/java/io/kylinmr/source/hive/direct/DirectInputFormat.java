@@ -146,7 +146,10 @@ public final class DirectInputFormat extends InputFormat<NullWritable, RowBatch>
         Configuration conf = context.getConfiguration();
         FileScan scan = folder(conf).readJson(SCAN_FILE, SCAN);
         facts = new TableReader(scan, pieces, context);
-        joins = new LookupJoins(new TaskEnvironment(conf), scan, facts.batch());
+        TaskEnvironment environment = new TaskEnvironment(conf);
+        JoinPlan plan =
+            environment.shared(JoinPlan.class, () -> JoinPlan.of(environment.segment()));
+        joins = new LookupJoins(plan, scan, facts.batch());
       }
       while (facts.next()) {
         joins.join(

@@ -69,7 +69,7 @@ public record FilePiece(
   }
 
   /** Deals pieces in turn into groups of about {@code groupBytes}, cutting those that can be. */
-  static List<List<FilePiece>> group(List<FilePiece> pieces, long groupBytes) {
+  public static List<List<FilePiece>> group(List<FilePiece> pieces, long groupBytes) {
     Map<Long, List<FilePiece>> groups = new TreeMap<>();
     long position = 0;
     for (FilePiece piece : pieces) {

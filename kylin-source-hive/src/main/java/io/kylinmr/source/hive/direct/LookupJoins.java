@@ -1,31 +1,21 @@
 package io.kylinmr.source.hive.direct;
 
-import static java.util.Objects.requireNonNull;
-
-import io.kylinmr.cube.definition.CubeDefinition;
-import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.dict.SnapshotIndex;
 import io.kylinmr.engine.source.DirectReading;
-import io.kylinmr.engine.task.TaskEnvironment;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
-import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
-import java.io.IOException;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Joins batches of fact rows to their lookups' snapshots, giving the flat table's rows. */
-final class LookupJoins {
-  private final Lookups lookups;
+public final class LookupJoins {
   private final RowBatch facts;
   private final List<Joined> joins = new ArrayList<>();
   private final List<Supplied> supplied = new ArrayList<>();
@@ -50,55 +40,31 @@ final class LookupJoins {
     }
   }
 
-  /** What the tasks of one process share. */
-  private static final class Lookups {
-    private final CubeDefinition definition;
-    private final Map<TableName, Snapshot> snapshots = new HashMap<>();
-    private final List<SnapshotIndex> indexes = new ArrayList<>();
-
-    Lookups(SegmentFiles segment) throws IOException {
-      definition = segment.definition();
-      for (Table lookup : definition.model().lookups().keySet()) {
-        snapshots.put(lookup.name(), segment.snapshot(lookup));
-      }
-      for (Join join : definition.model().joins()) {
-        indexes.add(
-            new SnapshotIndex(
-                snapshotOf(join), join.primaryKey().stream().map(ColumnRef::name).toList()));
-      }
-    }
-
-    Snapshot snapshotOf(Join join) {
-      return requireNonNull(snapshots.get(join.table().name()));
-    }
-  }
-
   /** {@code facts} is the batch that the scan's reader fills. */
-  LookupJoins(TaskEnvironment task, FileScan scan, RowBatch facts) throws IOException {
+  public LookupJoins(JoinPlan plan, FileScan scan, RowBatch facts) {
     this.facts = facts;
-    lookups = task.shared(Lookups.class, () -> new Lookups(task.segment()));
-    for (Join join : lookups.definition.model().joins()) {
+    for (JoinPlan.Lookup lookup : plan.lookups()) {
       joins.add(
           new Joined(
-              join,
-              lookups.snapshotOf(join),
-              lookups.indexes.get(joins.size()),
-              join.foreignKey().stream().map(column -> supply(column, scan)).toList(),
+              lookup.join(),
+              lookup.snapshot(),
+              lookup.index(),
+              lookup.join().foreignKey().stream().map(column -> supply(column, scan)).toList(),
               IntBuffer.allocate(RowBatch.CAPACITY)));
     }
-    lookups.definition.flatColumns().forEach(column -> supplied.add(supply(column, scan)));
+    plan.flatColumns().forEach(column -> supplied.add(supply(column, scan)));
     flat = RowBatch.of(supplied.stream().map(Supplied::vector).toList());
   }
 
   private Supplied supply(ColumnRef column, FileScan scan) {
-    if (column.alias().equals(lookups.definition.model().factAlias())) {
-      return new Supplied(facts.column(scan.indexOf(column.name())), null, 0);
-    }
     Joined from =
         joins.stream()
             .filter(joined -> joined.join().alias().equals(column.alias()))
             .findFirst()
-            .orElseThrow();
+            .orElse(null);
+    if (from == null) {
+      return new Supplied(facts.column(scan.indexOf(column.name())), null, 0);
+    }
     Table table = from.snapshot().table();
     return new Supplied(
         new ColumnVector(column.type(), RowBatch.CAPACITY),
@@ -107,12 +73,12 @@ final class LookupJoins {
   }
 
   /** It has the flat columns, and is filled again by each {@link #join}. */
-  RowBatch flat() {
+  public RowBatch flat() {
     return flat;
   }
 
   /** Joins the facts' present rows, and adds to the counters that {@link DirectReading} names. */
-  void join(ObjLongConsumer<String> counters) {
+  public void join(ObjLongConsumer<String> counters) {
     counters.accept(DirectReading.FACT_ROWS, facts.size());
     for (int place = 0; place < joins.size(); place++) {
       Joined joined = joins.get(place);

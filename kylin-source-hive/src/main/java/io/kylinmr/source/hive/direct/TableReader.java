@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableReader implements Closeable {
 
   private final FileScan scan;
-  private final BooleanSupplier drawn;
+  private final @Nullable BooleanSupplier drawn;
   private final List<FilePiece> pieces;
   private final TaskAttemptContext task;
   private final RowBatch batch;
@@ -33,12 +33,15 @@ public final class TableReader implements Closeable {
   private @Nullable ColumnReader file;
 
   public TableReader(FileScan scan, List<FilePiece> pieces, TaskAttemptContext task) {
-    this(scan, pieces, task, () -> true);
+    this(scan, pieces, task, null);
   }
 
-  /** Reads a sample: {@code drawn} is asked about each row. */
+  /** Reads a sample: {@code drawn} is asked about each row. Null reads them all. */
   public TableReader(
-      FileScan scan, List<FilePiece> pieces, TaskAttemptContext task, BooleanSupplier drawn) {
+      FileScan scan,
+      List<FilePiece> pieces,
+      TaskAttemptContext task,
+      @Nullable BooleanSupplier drawn) {
     this.drawn = drawn;
     this.scan = scan;
     this.pieces = pieces;
@@ -65,8 +68,10 @@ public final class TableReader implements Closeable {
       batch.setSize(file.next());
       if (batch.size() > 0) {
         unmarkPartition();
-        if (scan.text() == null) {
-          keep(row -> drawn.getAsBoolean());
+        BooleanSupplier sample = drawn;
+        // Text is drawn before it is parsed.
+        if (sample != null && scan.text() == null) {
+          keep(row -> sample.getAsBoolean());
         }
         if (inRange != null) {
           keep(inRange);
@@ -99,7 +104,7 @@ public final class TableReader implements Closeable {
         new TreeMap<>(
             Maps.transformValues(
                 stored, field -> new TextColumn(field, text.nullText(), vectorOf(field)))),
-        drawn,
+        drawn == null ? () -> true : drawn,
         task);
   }
 

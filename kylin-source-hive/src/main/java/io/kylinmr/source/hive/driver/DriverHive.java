@@ -1,6 +1,5 @@
 package io.kylinmr.source.hive.driver;
 
-import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.Hive;
@@ -12,8 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.metadata.Table;
@@ -99,8 +96,10 @@ public abstract class DriverHive implements Hive {
 
   @Override
   public List<TableName> tables(String database) throws IOException, InterruptedException {
+    String name = lower(database);
+    List<String> all = ask(hive -> hive.databaseExists(name) ? hive.getAllTables(name) : List.of());
     // Hive also allows names with punctuation, which no definition can use.
-    return ask(hive -> hive.getAllTables(lower(database))).stream()
+    return all.stream()
         .filter(table -> table.matches("\\w+"))
         .sorted()
         .map(table -> new TableName(database, table))
@@ -128,28 +127,17 @@ public abstract class DriverHive implements Hive {
   /** Works on a new thread, so that neither Hive's thread-locals nor our interrupts get across. */
   private <T> T inSession(Work<T> work) throws IOException, InterruptedException {
     Cancellation cancellation = new Cancellation();
-    FutureTask<T> task =
-        new FutureTask<>(
-            () -> {
-              try (Session session = open(cancellation)) {
-                return work.run(session);
-              }
-            });
-    Thread worker = new Thread(THREADS, task, "hive-session", STACK_BYTES);
-    worker.setDaemon(true);
-    worker.start();
-    try {
-      return task.get();
-    } catch (InterruptedException e) {
-      cancellation.request();
-      Uninterruptibles.joinUninterruptibly(worker);
-      throw e;
-    } catch (ExecutionException e) {
-      Throwable cause = e.getCause() == null ? e : e.getCause();
-      Throwables.throwIfInstanceOf(cause, IOException.class);
-      Throwables.throwIfUnchecked(cause);
-      throw new IOException(cause);
-    }
+    return SessionThread.call(
+        () -> {
+          try (Session session = open(cancellation)) {
+            return work.run(session);
+          }
+        },
+        task -> new Thread(THREADS, task, "hive-session", STACK_BYTES),
+        (worker, interrupt) -> {
+          cancellation.request();
+          Uninterruptibles.joinUninterruptibly(worker);
+        });
   }
 
   private static String lower(String name) {

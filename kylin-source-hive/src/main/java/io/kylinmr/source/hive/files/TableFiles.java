@@ -27,7 +27,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class TableFiles {
   private static final Logger LOG = LoggerFactory.getLogger(TableFiles.class);
-  private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+
+  /** The folder of rows whose partition value is NULL. Hive returns this name as their text. */
+  public static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
   /**
    * A Hive partition, or all of a table that has none.

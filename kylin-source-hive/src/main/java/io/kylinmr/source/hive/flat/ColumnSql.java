@@ -3,24 +3,33 @@ package io.kylinmr.source.hive.flat;
 import static io.kylinmr.source.hive.HiveSql.identifier;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Streams;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.HiveTable;
 import io.kylinmr.source.hive.HiveTypes;
+import io.kylinmr.source.hive.files.TableFiles;
 import io.kylinmr.source.hive.input.LastSecondOf1969;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A model's columns in SQL. */
 final class ColumnSql {
-  /** The folder of rows whose partition value is NULL. Hive returns this name as their text. */
-  private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
 
   private ColumnSql() {}
 
   static String name(ColumnRef column) {
     return identifier(column.alias()) + "." + identifier(column.name());
+  }
+
+  static String keysAreEqual(Join join) {
+    return Streams.zip(
+            join.foreignKey().stream(),
+            join.primaryKey().stream(),
+            (foreign, primary) -> name(foreign) + " = " + name(primary))
+        .collect(joining(" AND "));
   }
 
   /**
@@ -39,7 +48,7 @@ final class ColumnSql {
     }
     List<String> nulls = new ArrayList<>(nullStrings);
     if (real.partition()) {
-      nulls.add(NULL_PARTITION);
+      nulls.add(TableFiles.NULL_PARTITION);
     }
     if (column.type().isText() && !nulls.isEmpty()) {
       String literals = nulls.stream().map(HiveSql::literal).collect(joining(", "));

@@ -13,6 +13,7 @@ import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.hive.Hive;
@@ -24,7 +25,9 @@ import io.kylinmr.source.hive.direct.RowRange;
 import io.kylinmr.source.hive.direct.TableReader;
 import io.kylinmr.source.hive.jdbc.HiveServer;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -38,7 +41,8 @@ final class DirectPlanner {
 
   private static final long MOST_LOOKUP_FILE_BYTES = 256 << 20;
 
-  record Facts(FileScan scan, DirectTable.Files files) {}
+  /** How to read a table, and which of its files. */
+  record Reading(FileScan scan, DirectTable.Files files) {}
 
   private final Hive hive;
   private final FlatTable table;
@@ -66,48 +70,62 @@ final class DirectPlanner {
 
     unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
     SourceTables sources = SourceTables.describe(hive, model);
-    List<ColumnRef> read = FlatTableQuery.columnsRead(model, table.columns(), List.of());
+    List<ColumnRef> read = SourceTables.columnsRead(model, table.columns(), List.of());
     sources.check(read);
-    Facts facts = facts(sources, read);
-    checkJoins(sources);
+    checkModel(sources);
+    checkSizeOfLookups(sources);
+    Reading facts = facts(sources, read);
     return new DirectReading(
         facts.files().rows(),
         facts.files().bytes(),
         DirectInputFormat.prepare(facts.scan(), facts.files().pieces(), work));
   }
 
+  /** Needs no listing of files, so it comes first. */
+  void checkModel(SourceTables sources) throws NeedsHiveException {
+    unless(FilterParser.parse(model, table.range()).isEmpty(), "the model has a filter");
+    for (Join join : model.joins()) {
+      checkJoin(join, sources);
+    }
+    range(sources);
+  }
+
   /**
    * How to read the fact table's columns among {@code read}, in that order, and its files in range.
    */
-  Facts facts(SourceTables sources, List<ColumnRef> read)
+  Reading facts(SourceTables sources, List<ColumnRef> read)
       throws IOException, InterruptedException, NeedsHiveException {
-    unless(FilterParser.parse(model, table.range()).isEmpty(), "the model has a filter");
     DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
     FileScan scan =
         fact.scan(
-            read.stream()
-                .filter(column -> column.alias().equals(model.factAlias()))
-                .map(column -> new Column(column.name(), column.type()))
-                .distinct()
-                .toList(),
+            columnsOf(model.factAlias(), read),
             name -> table.nullStringsOf(model.fact().name(), name),
             range(sources));
-    return new Facts(scan, filesInRange(fact, scan));
+    return new Reading(scan, filesInRange(fact, scan));
   }
 
-  private void checkJoins(SourceTables sources)
+  static List<Column> columnsOf(String alias, List<ColumnRef> all) {
+    return all.stream()
+        .filter(column -> column.alias().equals(alias))
+        .map(column -> new Column(column.name(), column.type()))
+        .distinct()
+        .toList();
+  }
+
+  private void checkSizeOfLookups(SourceTables sources)
       throws IOException, InterruptedException, NeedsHiveException {
+    Set<TableName> counted = new HashSet<>();
     long bytes = 0;
     for (Join join : model.joins()) {
-      checkJoin(join, sources);
-      DirectTable lookup = new DirectTable(hive, sources.table(join.alias()));
-      bytes +=
-          lookup.files(scan(lookup, SchemaFit.fitting(join.table(), lookup.described()))).bytes();
+      if (counted.add(join.table().name())) {
+        HiveTable real = sources.table(join.alias());
+        bytes += lookup(SchemaFit.fitting(join.table(), real), real).files().bytes();
+      }
     }
     unless(bytes <= MOST_LOOKUP_FILE_BYTES, "the lookups are large");
   }
 
-  static void checkJoin(Join join, SourceTables sources) throws NeedsHiveException {
+  private static void checkJoin(Join join, SourceTables sources) throws NeedsHiveException {
     unless(join.kind() == Join.Kind.LOOKUP, "%s is joined as a fact table", join.alias());
     for (int key = 0; key < join.primaryKey().size(); key++) {
       unless(
@@ -152,19 +170,19 @@ final class DirectPlanner {
         scan, bounds -> inRange.test(sieve.span(bounds)), sieve.needsFooters(table.range()));
   }
 
-  private FileScan scan(DirectTable real, Table lookup) throws NeedsHiveException {
-    return real.scan(lookup.columns(), name -> table.nullStringsOf(lookup.name(), name), null);
-  }
-
-  /** Gives no batch before it is sure that it can give them all. */
-  void readLookup(Table lookup, HiveTable described, Consumer<RowBatch> batches)
+  Reading lookup(Table lookup, HiveTable described)
       throws IOException, InterruptedException, NeedsHiveException {
     DirectTable real = new DirectTable(hive, described);
-    FileScan scan = scan(real, lookup);
+    FileScan scan =
+        real.scan(lookup.columns(), name -> table.nullStringsOf(lookup.name(), name), null);
+    return new Reading(scan, real.files(scan));
+  }
+
+  void read(Reading lookup, Consumer<RowBatch> batches) throws IOException, InterruptedException {
     try (TableReader rows =
         new TableReader(
-            scan,
-            real.files(scan).pieces(),
+            lookup.scan(),
+            lookup.files().pieces(),
             new TaskAttemptContextImpl(hive.configuration(), new TaskAttemptID()))) {
       while (rows.next()) {
         if (Thread.interrupted()) {

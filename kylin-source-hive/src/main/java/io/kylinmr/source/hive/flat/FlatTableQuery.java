@@ -57,23 +57,8 @@ final class FlatTableQuery {
     Model model = table.model();
     List<Condition> filter = FilterParser.parse(model, table.range());
     SourceTables sources = SourceTables.describe(hive, model);
-    sources.check(columnsRead(model, table.columns(), filter));
+    sources.check(SourceTables.columnsRead(model, table.columns(), filter));
     return new FlatTableQuery(table, sources, filter);
-  }
-
-  /** The selected columns, and those by which rows are joined and chosen. */
-  static List<ColumnRef> columnsRead(
-      Model model, List<ColumnRef> selected, List<Condition> filter) {
-    List<ColumnRef> used = new ArrayList<>(selected);
-    for (Join join : model.joins()) {
-      used.addAll(join.foreignKey());
-      used.addAll(join.primaryKey());
-    }
-    if (model.partitioning() != null) {
-      used.addAll(RangeCondition.columns(model.partitioning()));
-    }
-    filter.forEach(condition -> used.addAll(condition.columns()));
-    return used;
   }
 
   List<Join> innerJoins() {
@@ -194,13 +179,7 @@ final class FlatTableQuery {
     StringBuilder sql = new StringBuilder();
     List<String> stillThere = new ArrayList<>();
     for (Join join : model.joins()) {
-      List<String> on = new ArrayList<>();
-      for (int key = 0; key < join.primaryKey().size(); key++) {
-        on.add(
-            ColumnSql.name(join.foreignKey().get(key))
-                + " = "
-                + ColumnSql.name(join.primaryKey().get(key)));
-      }
+      List<String> on = new ArrayList<>(List.of(ColumnSql.keysAreEqual(join)));
       if (join.kind() == Join.Kind.FACT) {
         // A row that is already lost must not be multiplied, and so be counted twice.
         on.addAll(stillThere);

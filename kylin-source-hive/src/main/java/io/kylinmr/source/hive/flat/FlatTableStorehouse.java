@@ -6,6 +6,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveSettings;
+import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.HiveTable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -47,6 +48,6 @@ public record FlatTableStorehouse(Hive hive, String installationId, Settings set
 
   @Override
   public void delete(Item item) throws IOException, InterruptedException {
-    WorkTables.drop(hive, TableName.parse(item.name()));
+    hive.run(HiveSql.dropTable(TableName.parse(item.name())));
   }
 }

@@ -25,7 +25,6 @@ import io.kylinmr.source.hive.input.HCatalogBatchInputFormat;
 import io.kylinmr.source.hive.input.OrcBatchInputFormat;
 import io.kylinmr.source.hive.input.OrcFolder;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -163,24 +162,19 @@ public final class HiveSource implements BuildSource {
   }
 
   @Override
-  public void configureInput(FlatTable table, Job job) throws IOException {
+  public void configureInput(FlatTable table, Job job) throws IOException, InterruptedException {
     WorkTables work = new WorkTables(hive, installationId, table);
-    try {
-      Optional<HiveTable> even = work.ifComplete(work.even());
-      HiveTable flat = even.isPresent() ? even.get() : work.existing(work.flat());
-      switch (table.settings().get(HiveSettings.INPUT)) {
-        case DIRECT, ORC ->
-            OrcBatchInputFormat.configure(
-                job,
-                new Path(flat.location()),
-                table.columns().stream().map(ColumnRef::type).toList());
-        case HCATALOG ->
-            HCatalogBatchInputFormat.configure(
-                job, hive.hcatalogSettings(flat.name()), work.flatColumns());
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while asking Hive for " + work.flat());
+    Optional<HiveTable> even = work.ifComplete(work.even());
+    HiveTable flat = even.isPresent() ? even.get() : work.existing(work.flat());
+    switch (table.settings().get(HiveSettings.INPUT)) {
+      case DIRECT, ORC ->
+          OrcBatchInputFormat.configure(
+              job,
+              new Path(flat.location()),
+              table.columns().stream().map(ColumnRef::type).toList());
+      case HCATALOG ->
+          HCatalogBatchInputFormat.configure(
+              job, hive.hcatalogSettings(flat.name()), work.flatColumns());
     }
   }
 

@@ -62,7 +62,8 @@ final class LookupTables {
     SourceTables source = SourceTables.describe(hive, Map.of(ALIAS, lookup));
     source.check(columns(lookup));
     try {
-      new DirectPlanner(hive, table).readLookup(lookup, source.table(ALIAS), batches);
+      DirectPlanner planner = new DirectPlanner(hive, table);
+      planner.read(planner.lookup(lookup, source.table(ALIAS)), batches);
     } catch (NeedsHiveException e) {
       readThroughHive(lookup, source, batches);
     }

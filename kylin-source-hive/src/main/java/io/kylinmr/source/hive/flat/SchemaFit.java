@@ -29,7 +29,7 @@ public final class SchemaFit {
 
   private static List<ColumnRef> needed(CubeDefinition cube) {
     List<ColumnRef> columns =
-        FlatTableQuery.columnsRead(
+        SourceTables.columnsRead(
             cube.model(), cube.flatColumns(), FilterParser.parse(cube.model(), TimeRange.ALL));
     cube.derived().forEach(derived -> columns.add(derived.column()));
     return columns;

@@ -38,7 +38,7 @@ public record SourceSample(List<List<@Nullable Object>> rows, double fraction) {
       throws IOException, InterruptedException {
     List<Condition> filter = FilterParser.parse(table.model(), table.range());
     SourceTables sources = SourceTables.describe(hive, table.model());
-    sources.check(FlatTableQuery.columnsRead(table.model(), table.columns(), filter));
+    sources.check(SourceTables.columnsRead(table.model(), table.columns(), filter));
     try {
       return of(new FileDraw(hive, table, sources), wanted);
     } catch (NeedsHiveException e) {

@@ -3,6 +3,7 @@ package io.kylinmr.source.hive.flat;
 import com.google.common.collect.Maps;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
@@ -11,9 +12,11 @@ import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTable;
 import io.kylinmr.source.hive.HiveTypes;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -55,6 +58,21 @@ final class SourceTables {
     }
     refuseIfAny(problems);
     return new SourceTables(byAlias);
+  }
+
+  /** The selected columns, and those by which rows are joined and chosen. */
+  static List<ColumnRef> columnsRead(
+      Model model, List<ColumnRef> selected, List<Condition> filter) {
+    List<ColumnRef> used = new ArrayList<>(selected);
+    for (Join join : model.joins()) {
+      used.addAll(join.foreignKey());
+      used.addAll(join.primaryKey());
+    }
+    if (model.partitioning() != null) {
+      used.addAll(RangeCondition.columns(model.partitioning()));
+    }
+    filter.forEach(condition -> used.addAll(condition.columns()));
+    return used;
   }
 
   /** Refuses columns that are missing or whose values would change, naming all of them. */

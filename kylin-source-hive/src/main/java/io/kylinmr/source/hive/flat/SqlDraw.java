@@ -3,7 +3,6 @@ package io.kylinmr.source.hive.flat;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Streams;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
@@ -159,11 +158,7 @@ final class SqlDraw implements SourceSample.Draw {
             join.type(),
             HiveSql.table(join.table().name()),
             HiveSql.identifier(join.alias()),
-            Streams.zip(
-                    join.foreignKey().stream(),
-                    join.primaryKey().stream(),
-                    (foreign, primary) -> ColumnSql.name(foreign) + " = " + ColumnSql.name(primary))
-                .collect(joining(" AND ")));
+            ColumnSql.keysAreEqual(join));
   }
 
   private static String where(List<String> conditions) {

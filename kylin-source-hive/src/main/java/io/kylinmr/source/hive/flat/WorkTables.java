@@ -1,8 +1,5 @@
 package io.kylinmr.source.hive.flat;
 
-import static io.kylinmr.source.hive.HiveSql.identifier;
-import static java.util.stream.Collectors.joining;
-
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -14,11 +11,11 @@ import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveSettings;
 import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.HiveTable;
-import io.kylinmr.source.hive.HiveTypes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -29,9 +26,7 @@ final class WorkTables {
   private static final String COMPLETE = "kylin.complete";
 
   /** Small stripes let the files be split finely. */
-  private static final String PROPERTIES =
-      "'external.table.purge'='true', 'orc.compress'='SNAPPY', 'orc.stripe.size'='8388608',"
-          + " 'orc.proleptic.gregorian'='true'";
+  private static final int STRIPE_BYTES = 8 << 20;
 
   private final Hive hive;
   private final FlatTable table;
@@ -89,23 +84,23 @@ final class WorkTables {
     return columns;
   }
 
-  /** External, because a cluster's Hive may make a managed table transactional. */
   void create(TableName name, List<Column> columns) throws IOException, InterruptedException {
-    hive.run(
-        "CREATE EXTERNAL TABLE %s (%s) STORED AS ORC TBLPROPERTIES (%s, '%s'=%s)"
-            .formatted(
-                HiveSql.table(name),
-                columns.stream()
-                    .map(c -> identifier(c.name()) + " " + HiveTypes.toHive(c.type()))
-                    .collect(joining(", ")),
-                PROPERTIES,
-                OWNER,
-                HiveSql.literal(installationId + " " + name + " " + table.id())));
+    Map<String, String> properties =
+        Map.of(
+            "orc.compress",
+            "SNAPPY",
+            "orc.stripe.size",
+            Integer.toString(STRIPE_BYTES),
+            "orc.proleptic.gregorian",
+            "true",
+            OWNER,
+            installationId + " " + name + " " + table.id());
+    hive.run(HiveSql.createOrcTable(name, columns, properties));
   }
 
   void createDatabase() throws IOException, InterruptedException {
     if (!flat.database().equals("DEFAULT")) {
-      hive.run("CREATE DATABASE IF NOT EXISTS " + identifier(flat.database()));
+      hive.run(HiveSql.createDatabase(flat.database()));
     }
   }
 
@@ -130,11 +125,7 @@ final class WorkTables {
   }
 
   void drop(TableName name) throws IOException, InterruptedException {
-    drop(hive, name);
-  }
-
-  static void drop(Hive hive, TableName name) throws IOException, InterruptedException {
-    hive.run("DROP TABLE IF EXISTS " + HiveSql.table(name) + " PURGE");
+    hive.run(HiveSql.dropTable(name));
   }
 
   static void dropAll(Hive hive, String id, Settings settings, boolean keepFlat)
@@ -143,7 +134,7 @@ final class WorkTables {
     for (TableName name : hive.tables(flat.database())) {
       if (name.name().matches(flat.name() + "(_LOST|_EVEN|_LOOKUP_\\d+)?")
           && !(keepFlat && name.equals(flat))) {
-        drop(hive, name);
+        hive.run(HiveSql.dropTable(name));
       }
     }
   }

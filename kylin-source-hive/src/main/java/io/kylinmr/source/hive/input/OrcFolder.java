@@ -8,6 +8,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.common.FileUtils;
 import org.apache.orc.ColumnStatistics;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
@@ -59,9 +60,7 @@ public record OrcFolder(List<File> files) {
 
   private static void collect(FileSystem fs, Path folder, Configuration conf, List<File> files)
       throws IOException {
-    FileStatus[] entries =
-        fs.listStatus(
-            folder, path -> !path.getName().startsWith("_") && !path.getName().startsWith("."));
+    FileStatus[] entries = fs.listStatus(folder, FileUtils.HIDDEN_FILES_PATH_FILTER);
     Arrays.sort(entries);
     for (FileStatus entry : entries) {
       if (entry.isDirectory()) {

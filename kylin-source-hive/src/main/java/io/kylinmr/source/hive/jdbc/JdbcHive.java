@@ -2,7 +2,6 @@ package io.kylinmr.source.hive.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.engine.cluster.Yarn;
 import io.kylinmr.job.StepContext;
@@ -14,18 +13,16 @@ import io.kylinmr.source.hive.HiveSettings;
 import io.kylinmr.source.hive.HiveTable;
 import io.kylinmr.source.hive.cluster.JobFailures;
 import io.kylinmr.source.hive.driver.HiveScript;
+import io.kylinmr.source.hive.driver.SessionThread;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -127,35 +124,24 @@ public final class JdbcHive implements Hive {
   /** Works on a new thread, because a socket that has gone silent takes no interrupt. */
   private <T> T inSession(Map<String, String> settings, String tag, Work<T> work)
       throws IOException, InterruptedException {
-    FutureTask<T> task =
-        new FutureTask<>(
-            () -> {
-              try (ServerSession session = new ServerSession(server, log)) {
-                return explained(
-                    session,
-                    tag,
-                    same -> {
-                      same.set(withDefaults(settings, tag), overrides.keySet());
-                      return work.run(same);
-                    });
-              }
-            });
-    Thread worker = new Thread(task, "hiveserver2-session");
-    worker.setDaemon(true);
-    worker.start();
-    try {
-      return task.get();
-    } catch (InterruptedException e) {
-      worker.interrupt();
-      Uninterruptibles.joinUninterruptibly(worker, PATIENCE_WITH_CANCEL);
-      killLeftovers(tag, e);
-      throw e;
-    } catch (ExecutionException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      Throwables.throwIfInstanceOf(cause, IOException.class);
-      Throwables.throwIfUnchecked(cause);
-      throw new IOException(cause);
-    }
+    return SessionThread.call(
+        () -> {
+          try (ServerSession session = new ServerSession(server, log)) {
+            return explained(
+                session,
+                tag,
+                same -> {
+                  same.set(withDefaults(settings, tag), overrides.keySet());
+                  return work.run(same);
+                });
+          }
+        },
+        task -> new Thread(task, "hiveserver2-session"),
+        (worker, interrupt) -> {
+          worker.interrupt();
+          Uninterruptibles.joinUninterruptibly(worker, PATIENCE_WITH_CANCEL);
+          killLeftovers(tag, interrupt);
+        });
   }
 
   private <T> T explained(ServerSession session, String tag, Work<T> work)
