@@ -55,7 +55,7 @@ export function projectsPage(place) {
     ${heading("Welcome to Kylin MR", { lead: "A cube goes from tables to a model, to a build, to answers in milliseconds." })}
     <div class="halves">
       ${empty("box", "Try the sample", "Three tables of sales, their model and a cube, built while you watch.", sampleButton("primary"))}
-      ${empty("table", "Bring your own data", "Create a project, then upload a CSV file or load a table from Hive.", button("New project", create))}
+      ${empty("table", "Bring your own data", "Create a project, then upload a CSV or Parquet file or load a table from Hive.", button("New project", create))}
     </div>
     ${progress()}`;
 

@@ -37,7 +37,7 @@ export function hivePage(place) {
       : empty(
           "database",
           `No ${names.length ? "such " : ""}tables in ${database}`,
-          "Try another database, or upload a CSV file.",
+          "Try another database, or upload a file.",
         );
   }
 

@@ -18,10 +18,10 @@ export function tablesPage(place) {
   const data = new Remote(place, () => Promise.all([tablesOf(project), modelsOf(project)]));
   const ways = when(isServerAdmin(), [
     button("Browse Hive", inProject(project, "hive"), { symbol: "database" }),
-    button("Upload CSV", inProject(project, "upload"), { look: "primary", symbol: "upload" }),
+    button("Upload a file", inProject(project, "upload"), { look: "primary", symbol: "upload" }),
   ]);
   const advice = may("server", project)
-    ? "Upload a CSV file, or load tables that are in Hive already."
+    ? "Upload a CSV or Parquet file, or load tables that are in Hive already."
     : "Only a server admin can add tables to a project.";
   return () => [
     heading("Data", {

@@ -14,7 +14,9 @@ const DETECT = ["", "Detect"];
 export function uploadPage({ project, left }) {
   /** @type {File | undefined} */
   let file;
-  const form = { table: "", mode: "create", encoding: "", delimiter: "", dateOrder: "", decimalMark: "", header: "" };
+  const form = {
+    table: "", mode: "create", encoding: "", delimiter: "", dateOrder: "", earliestYear: "", decimalMark: "", header: "", skipLines: "",
+  };
   const action = new Action();
 
   async function upload() {
@@ -32,10 +34,10 @@ export function uploadPage({ project, left }) {
 
   const destination = () => html`
     <div class="field">
-      <label><span class="form-label">CSV file</span>
-        <input class="form-control" type="file" accept=".csv,.tsv,.txt,.gz" required @change=${choose}>
+      <label><span class="form-label">CSV or Parquet file</span>
+        <input class="form-control" type="file" accept=".csv,.tsv,.txt,.gz,.parquet" required @change=${choose}>
       </label>
-      <div class="form-text">Up to 1 GB, gzipped or not. The first row names the columns, and their types are inferred.</div>
+      <div class="form-text">Up to 1 GB. CSV may be gzipped; its first row names the columns, and their types are inferred.</div>
     </div>
     <div class="fields">
       ${textField("Table", bind(form, "table"), { placeholder: "DATABASE.TABLE", help: "By default, the file's name." })}
@@ -52,15 +54,17 @@ export function uploadPage({ project, left }) {
       ${textField("Encoding", bind(form, "encoding"), { placeholder: "UTF-8" })}
       ${selectField("Delimiter", bind(form, "delimiter"), [DETECT, [",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Bar"]])}
       ${selectField("Date order", bind(form, "dateOrder"), [DETECT, ["dmy", "Day first (dmy)"], ["mdy", "Month first (mdy)"]])}
+      ${textField("Earliest year", bind(form, "earliestYear"), { help: "For years of two digits. With 1950, 49 is 2049." })}
       ${selectField("Decimal mark", bind(form, "decimalMark"), [DETECT, [".", "Point"], [",", "Comma"]])}
       ${selectField("Header", bind(form, "header"), [DETECT, ["true", "First row"], ["false", "None"]])}
+      ${textField("Lines to skip", bind(form, "skipLines"), { placeholder: "Any title" })}
     </div>`;
 
   return () => html`
-    ${heading("Upload CSV", { up: ["Data", inProject(project, "tables")], lead: "The file becomes a Hive table, whole or not at all." })}
+    ${heading("Upload a file", { up: ["Data", inProject(project, "tables")], lead: "The file becomes a Hive table, whole or not at all." })}
     <form class="stack" @submit=${onSubmit(() => action.run(upload))}>
       ${card("File", destination())}
-      ${card("Format", format(), { lead: "Needed only if the file could be read in two ways. The import then says which." })}
+      ${card("CSV format", format(), { lead: "Needed only if the file could be read in two ways. The import then says which." })}
       ${action.failure()}
       <div class="actions">${submit("Upload", action.busy)}</div>
     </form>`;

@@ -178,7 +178,9 @@ public final class Kylin implements Closeable {
     inspections =
         new Inspections(
             catalog, cubes, workspace, new SegmentVerifier(source, storage, workspace), warmUp);
-    tables = new ProjectTables(catalog, metadata, new HiveTables(hive), new FileImport(hive));
+    FileImport imports = new FileImport(hive, folder.resolve("unfinished-imports"));
+    imports.recover();
+    tables = new ProjectTables(catalog, metadata, new HiveTables(hive), imports);
     SourceQueries pushDown = (sql, maxRows) -> hive.select(sql, maxRows).rows();
     queries =
         closer.register(

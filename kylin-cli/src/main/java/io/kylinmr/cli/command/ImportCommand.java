@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -29,7 +30,7 @@ final class ImportCommand extends DataCommand {
   @Parameters(
       paramLabel = "FILE",
       arity = "1..*",
-      description = "CSV files, each named after its table: DB.TABLE.csv.")
+      description = "CSV or Parquet files, each named after its table: DB.TABLE.csv.")
   List<Path> paths = new ArrayList<>();
 
   @Option(
@@ -66,6 +67,12 @@ final class ImportCommand extends DataCommand {
       description = "dmy or mdy, for dates like 03/04/2024.")
   @Nullable String dateOrder;
 
+  @Option(
+      names = "--earliest-year",
+      paramLabel = "YEAR",
+      description = "For dates like 3/25/24: the first year that two digits can mean.")
+  @Nullable String earliestYear;
+
   @Option(names = "--decimal-mark", paramLabel = "CHAR", description = "'.' or ','.")
   @Nullable String decimalMark;
 
@@ -74,6 +81,12 @@ final class ImportCommand extends DataCommand {
       negatable = true,
       description = "Whether the first row names the columns.")
   @Nullable Boolean header;
+
+  @Option(
+      names = "--skip-lines",
+      paramLabel = "N",
+      description = "Pass by this many lines above the table. Default: any title.")
+  @Nullable String skipLines;
 
   private final ArrayNode files = JsonNodeFactory.instance.arrayNode();
 
@@ -86,7 +99,7 @@ final class ImportCommand extends DataCommand {
     for (Path path : paths) {
       if (Files.exists(path) && !Files.isRegularFile(path)) {
         throw CommandException.mistake(
-            "%s is a folder or a pipe. Name the CSV files themselves.".formatted(path));
+            "%s is a folder or a pipe. Name the files themselves.".formatted(path));
       }
       Path real = path.toRealPath();
       if (!seen.add(real)) {
@@ -104,12 +117,16 @@ final class ImportCommand extends DataCommand {
         Rest.body()
             .put("project", project)
             .put("table", table)
-            .put("mode", append ? "APPEND" : replace ? "REPLACE" : "CREATE")
-            .put("encoding", encoding)
-            .put("delimiter", delimiter)
-            .put("dateOrder", dateOrder)
-            .put("decimalMark", decimalMark)
-            .put("header", header);
+            .put("mode", append ? "APPEND" : replace ? "REPLACE" : "CREATE");
+    request
+        .putObject("options")
+        .put("encoding", encoding)
+        .put("delimiter", delimiter)
+        .put("dateOrder", dateOrder)
+        .put("earliestYear", earliestYear)
+        .put("decimalMark", decimalMark)
+        .put("header", Objects.toString(header, null))
+        .put("skipLines", skipLines);
     JsonNode imported = session.rest().post("/import", request.set("files", files));
     Rows rows = new Rows("file", "table", "rows", "columns");
     for (JsonNode file : imported) {

@@ -1,7 +1,6 @@
 package io.kylinmr.server.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import io.javalin.http.Context;
 import io.kylinmr.cube.catalog.DefinitionKind;
@@ -11,33 +10,14 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.service.ProjectTables;
 import io.kylinmr.source.hive.HiveResult;
-import io.kylinmr.source.hive.imports.FileImport;
-import io.kylinmr.source.hive.imports.ImportFile;
-import io.kylinmr.source.hive.imports.ImportOptions;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Source tables: their definitions, their import, and Hive itself. */
+/** Source tables: their definitions, and Hive itself. */
 final class SourceRoutes {
-  /** {@code path} is on the server's machine; {@code name} is what the user calls it. */
-  private record FileBody(@Nullable String name, @Nullable String path) {}
-
-  private record ImportBody(
-      @Nullable String project,
-      @Nullable List<FileBody> files,
-      @Nullable String table,
-      FileImport.@Nullable Mode mode,
-      @Nullable String encoding,
-      @Nullable String delimiter,
-      @Nullable String dateOrder,
-      @Nullable String decimalMark,
-      @Nullable Boolean header) {}
-
   private record HiveBody(@Nullable String script, int maxRows) {}
 
   private static final int MAX_HIVE_ROWS = 1_000_000;
@@ -70,8 +50,7 @@ final class SourceRoutes {
             Access.admin(Target.PROJECT),
             "Takes tables that no model uses out of a project")
         .answer(this::unload);
-    api.post("/import", Access.OWNER, "Imports CSV files from the server's machine")
-        .answer(ImportBody.class, (request, body) -> importFiles(body));
+
     api.post("/hive", Access.OWNER, "Runs Hive statements")
         .largeBody()
         .answer(HiveBody.class, (request, body) -> hive(body));
@@ -119,43 +98,6 @@ final class SourceRoutes {
     return Api.tree(Map.of("result.loaded", names, "result.unloaded", List.of(), "notes", notes));
   }
 
-  private JsonNode importFiles(ImportBody body) throws IOException, InterruptedException {
-    ImportOptions options =
-        ImportOptions.parse(
-            body.encoding(), body.delimiter(), body.dateOrder(), body.decimalMark(), body.header());
-    List<ImportFile> files =
-        Api.required(body.files(), "files").stream()
-            .map(
-                file ->
-                    new ImportFile(
-                        Path.of(Api.required(file.path(), "files.path")),
-                        Api.required(file.name(), "files.name"),
-                        options))
-            .toList();
-    TableName table = body.table() == null ? null : TableName.parse(body.table());
-    return Api.array(
-        kylin
-            .tables()
-            .importFiles(
-                Api.required(body.project(), "project"),
-                files,
-                table,
-                Api.required(body.mode(), "mode"))
-            .stream()
-            .map(SourceRoutes::imported));
-  }
-
-  static JsonNode imported(ProjectTables.Imported imported) {
-    FileImport.Result result = imported.result();
-    ObjectNode json =
-        Api.object()
-            .put("file", imported.file())
-            .put("table", result.table().name().toString())
-            .put("rows", result.rows());
-    json.set("columns", json(result.table()).path("columns"));
-    return json.set("notes", Api.tree(result.notes()));
-  }
-
   private JsonNode hive(HiveBody body) throws IOException, InterruptedException {
     if (body.maxRows() < 1 || body.maxRows() > MAX_HIVE_ROWS) {
       throw new InvalidInputException(
@@ -167,7 +109,7 @@ final class SourceRoutes {
     return Api.tree(results.stream().filter(result -> !result.columns().isEmpty()).toList());
   }
 
-  private static JsonNode json(Table table) {
+  static JsonNode json(Table table) {
     return Api.parse(TableJson.write(table));
   }
 }

@@ -1,12 +1,14 @@
 package io.kylinmr.server.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.ByteStreams;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
+import io.kylinmr.server.service.ProjectTables;
 import io.kylinmr.server.service.TableProfile;
 import io.kylinmr.source.hive.imports.FileImport;
 import io.kylinmr.source.hive.imports.ImportFile;
@@ -16,12 +18,24 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of source tables: a look at them, and their upload. */
+/** The rows of source tables: a look at them, and their import. */
 final class TableDataRoutes {
+  /** {@code path} is on the server's machine; {@code name} is what the user calls it. */
+  private record FileBody(@Nullable String name, @Nullable String path) {}
+
+  /** {@code options} have the names of an upload's parameters. */
+  private record ImportBody(
+      @Nullable String project,
+      @Nullable List<FileBody> files,
+      @Nullable String table,
+      FileImport.@Nullable Mode mode,
+      @Nullable Map<String, @Nullable String> options) {}
+
   private static final long MAX_UPLOAD_BYTES = 1L << 30;
 
   private final Kylin kylin;
@@ -37,17 +51,24 @@ final class TableDataRoutes {
             Access.admin(Target.PROJECT),
             "Gives a table's first rows, and its columns' cardinalities")
         .answer(this::profile);
-    api.post("/tables/upload", Access.SERVER_ADMIN, "Imports the request's body, a CSV file")
+    api.post("/import", Access.OWNER, "Imports files from the server's machine")
+        .answer(ImportBody.class, (request, body) -> importFiles(body));
+    api.post(
+            "/tables/upload",
+            Access.SERVER_ADMIN,
+            "Imports the request's body, a CSV or Parquet file")
         .parameters(
             Parameter.text("project", "Gets the table"),
-            Parameter.text("name", "The file's name, which ends in .gz if it is gzipped"),
+            Parameter.text("name", "The file's name"),
             Parameter.text("table", "DB.T, by default after the file's name"),
             Parameter.text("mode", "create (the default), append or replace"),
             Parameter.text("encoding", "UTF-8 by default"),
             Parameter.text("delimiter", "One character, or tab"),
             Parameter.text("dateOrder", "dmy or mdy"),
+            Parameter.number("earliestYear", "The first year that two digits can mean"),
             Parameter.text("decimalMark", "A point or a comma"),
-            Parameter.flag("header", "Whether the first row names the columns"))
+            Parameter.flag("header", "Whether the first row names the columns"),
+            Parameter.number("skipLines", "How many lines above the table to pass by"))
         .answer(this::upload);
   }
 
@@ -55,19 +76,36 @@ final class TableDataRoutes {
     return Api.tree(TableProfile.of(kylin.hive(), SourceRoutes.namedTable(kylin, request)));
   }
 
+  private JsonNode importFiles(ImportBody body) throws IOException, InterruptedException {
+    Map<String, @Nullable String> given = body.options();
+    ImportOptions options =
+        ImportOptions.parse(
+            name -> given == null ? null : given.get(name), ImportOptions.Wording.FLAGS);
+    List<ImportFile> files =
+        Api.required(body.files(), "files").stream()
+            .map(
+                file ->
+                    new ImportFile(
+                        Path.of(Api.required(file.path(), "files.path")),
+                        Api.required(file.name(), "files.name"),
+                        options))
+            .toList();
+    TableName table = body.table() == null ? null : TableName.parse(body.table());
+    String project = Api.required(body.project(), "project");
+    FileImport.Mode mode = Api.required(body.mode(), "mode");
+    return Api.array(
+        kylin.tables().importFiles(project, files, table, mode).stream()
+            .map(TableDataRoutes::json));
+  }
+
   private JsonNode upload(Context request) throws IOException, InterruptedException {
     String project = Api.required(given(request, "project"), "project");
     String name = Api.required(given(request, "name"), "name");
     String table = given(request, "table");
-    TableName tableName = table == null ? ImportFile.tableNamedAfter(name) : TableName.parse(table);
+    TableName tableName = table == null ? null : TableName.parse(table);
     FileImport.Mode mode = modeOf(request);
     ImportOptions options =
-        ImportOptions.parse(
-            given(request, "encoding"),
-            given(request, "delimiter"),
-            given(request, "dateOrder"),
-            given(request, "decimalMark"),
-            headerOf(request));
+        ImportOptions.parse(option -> given(request, option), ImportOptions.Wording.FIELDS);
     checkSize(request.req().getContentLengthLong());
     Path file = Files.createTempFile(kylin.folder().temporary(), "upload", null);
     try {
@@ -77,11 +115,21 @@ final class TableDataRoutes {
                 .transferTo(out));
       }
       List<ImportFile> files = List.of(new ImportFile(file, name, options));
-      return SourceRoutes.imported(
-          kylin.tables().importFiles(project, files, tableName, mode).get(0));
+      return json(kylin.tables().importFiles(project, files, tableName, mode).get(0));
     } finally {
       Files.delete(file);
     }
+  }
+
+  private static JsonNode json(ProjectTables.Imported imported) {
+    FileImport.Result result = imported.result();
+    ObjectNode json =
+        Api.object()
+            .put("file", imported.file())
+            .put("table", result.table().name().toString())
+            .put("rows", result.rows());
+    json.set("columns", SourceRoutes.json(result.table()).path("columns"));
+    return json.set("notes", Api.tree(result.notes()));
   }
 
   private static void checkSize(long bytes) {
@@ -100,15 +148,6 @@ final class TableDataRoutes {
             () ->
                 new InvalidInputException(
                     "The mode is '%s'. Choose create, append or replace.".formatted(mode)));
-  }
-
-  private static @Nullable Boolean headerOf(Context request) {
-    String header = given(request, "header");
-    if (header != null && !header.matches("true|false")) {
-      throw new InvalidInputException(
-          "The parameter header is '%s', but must be true or false.".formatted(header));
-    }
-    return header == null ? null : Boolean.valueOf(header);
   }
 
   private static @Nullable String given(Context request, String parameter) {

@@ -2,6 +2,8 @@ package io.kylinmr.server.service;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Multimaps;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import io.kylinmr.metadata.error.ConflictException;
@@ -27,7 +29,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Brings tables into projects: from Hive, or from CSV files through Hive. */
+/** Brings tables into projects: from Hive, or from files through Hive. */
 public final class ProjectTables {
   /** One file that was loaded. */
   public record Imported(String file, FileImport.Result result) {}
@@ -45,13 +47,13 @@ public final class ProjectTables {
   private final Catalog catalog;
   private final MetadataStore store;
   private final HiveTables hive;
-  private final FileImport csv;
+  private final FileImport imports;
 
-  public ProjectTables(Catalog catalog, MetadataStore store, HiveTables hive, FileImport csv) {
+  public ProjectTables(Catalog catalog, MetadataStore store, HiveTables hive, FileImport imports) {
     this.catalog = catalog;
     this.store = store;
     this.hive = hive;
-    this.csv = csv;
+    this.imports = imports;
   }
 
   public HiveTables inHive() {
@@ -92,32 +94,29 @@ public final class ProjectTables {
   }
 
   /**
-   * Loads files in order, each whole or not at all. Later files for the same table add to it.
+   * Loads one table after another, each with all its files or none.
    *
    * @param table for all the files; null names each table after its file
    */
   public List<Imported> importFiles(
       String project, List<ImportFile> files, @Nullable TableName table, FileImport.Mode mode)
       throws IOException, InterruptedException {
-    List<TableName> names =
-        files.stream()
-            .map(file -> table != null ? table : ImportFile.tableNamedAfter(file.name()))
-            .toList();
+    ImmutableListMultimap<TableName, ImportFile> byTable =
+        Multimaps.index(files, file -> table != null ? table : file.namesake());
     List<Imported> done = new ArrayList<>();
-    for (int i = 0; i < files.size(); i++) {
-      boolean first = names.indexOf(names.get(i)) == i;
+    for (TableName name : byTable.keySet()) {
+      List<ImportFile> own = byTable.get(name);
       try {
-        done.add(
-            new Imported(
-                files.get(i).name(),
-                importFile(
-                    project, files.get(i), names.get(i), first ? mode : FileImport.Mode.APPEND)));
+        List<FileImport.Result> results = importTable(project, own, name, mode);
+        for (int i = 0; i < own.size(); i++) {
+          done.add(new Imported(own.get(i).name(), results.get(i)));
+        }
       } catch (UserException e) {
         if (done.isEmpty()) {
           throw e;
         }
         throw new InvalidInputException(
-            "%s%nThe files before it were imported: %s."
+            "%s%nThese files of other tables were imported: %s."
                 .formatted(
                     e.getMessage(), done.stream().map(Imported::file).collect(joining(", "))),
             e);
@@ -126,27 +125,28 @@ public final class ProjectTables {
     return done;
   }
 
-  private FileImport.Result importFile(
-      String project, ImportFile file, TableName name, FileImport.Mode mode)
+  private List<FileImport.Result> importTable(
+      String project, List<ImportFile> files, TableName name, FileImport.Mode mode)
       throws IOException, InterruptedException {
     String key = "inferred-table/" + (project + "." + name).toLowerCase(Locale.ROOT);
     Optional<Table> definition = catalog.table(project, name);
     if (definition.isPresent()
-        && mode == FileImport.Mode.REPLACE
+        && mode != FileImport.Mode.APPEND
         && isOnlyAGuess(project, definition.get(), key)) {
       definition = Optional.empty();
     }
     if (definition.isPresent()) {
-      return csv.load(file, name, definition, mode);
+      return imports.load(files, name, definition, mode);
     }
     // The project's name is refused, if it must be, before Hive is changed.
     catalog.checkTable(
         project, new Table(name, List.of(new Column("C", DataType.parse("bigint"))), false));
-    FileImport.Result result = csv.load(file, name, definition, mode);
-    catalog.saveTable(project, result.table());
+    List<FileImport.Result> results = imports.load(files, name, definition, mode);
+    Table inferred = results.get(0).table();
+    catalog.saveTable(project, inferred);
     long version = store.get(key).map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
-    store.compareAndSet(key, version, INFERRED.write(Inferred.of(result.table())));
-    return result;
+    store.compareAndSet(key, version, INFERRED.write(Inferred.of(inferred)));
+    return results;
   }
 
   /** Whether an earlier import inferred this definition, and no model has come to rely on it. */

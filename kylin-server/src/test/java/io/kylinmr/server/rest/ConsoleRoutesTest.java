@@ -139,6 +139,7 @@ class ConsoleRoutesTest {
     "name=a.csv, project",
     "project=other, name",
     "project=other&name=a.csv&mode=merge, append or replace",
+    "project=other&name=%E9%94%80%E5%94%AE.csv, in the field Table",
     "project=other&name=a.csv&header=maybe, true or false"
   })
   void aBadUploadIsRefusedWithItsCause(String parameters, String cause) throws Exception {

@@ -345,7 +345,7 @@ class ConsoleTest {
 
   private void upload(String name, String text, String mode) {
     user.visit("Data");
-    user.press("Upload CSV");
+    user.press("Upload a file");
     user.chooseFile(name, text);
     user.field("If it has rows already").selectOption(mode);
     user.press("Upload");

@@ -151,7 +151,8 @@ final class Visitor implements Closeable {
   }
 
   void chooseFile(String name, String text) {
-    field("CSV file").setInputFiles(new FilePayload(name, "text/csv", text.getBytes(UTF_8)));
+    field("CSV or Parquet file")
+        .setInputFiles(new FilePayload(name, "text/csv", text.getBytes(UTF_8)));
   }
 
   Locator editor() {

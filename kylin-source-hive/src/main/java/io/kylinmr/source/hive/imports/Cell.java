@@ -18,7 +18,9 @@ record Cell(long line, String column, String text) {
     return text.isBlank() || text.strip().equals(NULL);
   }
 
-  String excerpt() {
-    return StringUtils.abbreviate(text, EXCERPT_LENGTH).replaceAll("\\p{Cntrl}", "?");
+  /** The end of a message that has named the file and the line. */
+  String with(String remark) {
+    String excerpt = StringUtils.abbreviate(text, EXCERPT_LENGTH).replaceAll("\\p{Cntrl}", "?");
+    return "column %s: '%s' %s".formatted(column, excerpt, remark);
   }
 }

@@ -14,6 +14,8 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.Base64;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -30,19 +32,28 @@ final class ColumnParser {
     Convention settle(Convention one, Cell doubtful) throws IOException;
   }
 
-  private final ImportFile file;
+  private final ImportOptions options;
   private final DataType type;
   private final Arbiter arbiter;
+  private final BiFunction<Cell, String, String> describe;
   private Convention convention;
   private boolean settled;
+  private @Nullable String unit;
+  private @Nullable String note;
 
-  ColumnParser(ImportFile file, DataType type, Arbiter arbiter) {
-    this.file = file;
+  /** {@code describe} makes a message of a cell and a remark on it. */
+  ColumnParser(
+      ImportOptions options,
+      DataType type,
+      Arbiter arbiter,
+      BiFunction<Cell, String, String> describe) {
+    this.options = options;
+    this.describe = describe;
     this.type = type;
     this.arbiter = arbiter;
     Convention usual = type.isNumeric() ? Convention.DECIMAL_POINT : Convention.DAY_FIRST;
-    convention = usual.rival().isChosenBy(file.options()) ? usual.rival() : usual;
-    settled = convention.isChosenBy(file.options());
+    convention = usual.rival().isChosenBy(options) ? usual.rival() : usual;
+    settled = convention.isChosenBy(options);
   }
 
   /** Gives a String, Boolean, Long, BigDecimal, Double, LocalDate, LocalDateTime or byte[]. */
@@ -54,6 +65,30 @@ final class ColumnParser {
       return null;
     }
     String text = cell.text().strip();
+    return type.isNumeric() ? amount(cell, text) : value(cell, text);
+  }
+
+  /** How the first value that was no plain number has been read. */
+  Optional<String> note() {
+    return Optional.ofNullable(note);
+  }
+
+  private Object amount(Cell cell, String text) throws IOException {
+    Object value = value(cell, text);
+    Amount amount = Amount.of(text);
+    if (unit != null && !unit.equals(amount.unit())) {
+      throw error(cell, "has another unit than the values above it. Write them all alike.");
+    }
+    unit = amount.unit();
+    if (note == null && !amount.number().equals(text)) {
+      note =
+          describe.apply(
+              cell, "is read as %s, and the column's other values likewise.".formatted(value));
+    }
+    return value;
+  }
+
+  private Object value(Cell cell, String text) throws IOException {
     return switch (type.kind()) {
       case BOOLEAN -> truth(cell, text);
       case TINYINT -> integer(cell, text, Byte.MAX_VALUE);
@@ -70,9 +105,9 @@ final class ColumnParser {
 
   /** The first value on which the rival conventions differ settles the column's. */
   private Object read(Cell cell, String text) throws IOException {
-    Object value = convention.read(text);
+    Object value = convention.read(text, options);
     if (!settled && !convention.agreesWithRivalOn(text)) {
-      Object other = convention.rival().read(text);
+      Object other = convention.rival().read(text, options);
       if (!Objects.equals(value, other)) {
         settled = true;
         if (value == null || (other != null && arbiter.settle(convention, cell) != convention)) {
@@ -84,11 +119,16 @@ final class ColumnParser {
     if (value != null) {
       return value;
     }
-    if (convention.rival().read(text) != null) {
-      throw file.error(
+    if (convention.rival().read(text, options) != null) {
+      throw error(
           cell,
           "is not %s, which the column's other values or the options call for. Write them all alike."
               .formatted(convention.description()));
+    }
+    Optional<String> century =
+        type.isNumeric() ? Optional.empty() : Dates.askForCentury(text, options);
+    if (century.isPresent()) {
+      throw error(cell, "has no century. " + century.get());
     }
     throw unreadable(
         cell,
@@ -167,9 +207,14 @@ final class ColumnParser {
     return moment.toLocalDate();
   }
 
+  static boolean isLostByOrc(LocalDateTime moment) {
+    return moment.toEpochSecond(ZoneOffset.UTC) == -1
+        && moment.get(ChronoField.MILLI_OF_SECOND) > 0;
+  }
+
   private LocalDateTime timestamp(Cell cell, LocalDateTime moment) {
-    if (moment.toEpochSecond(ZoneOffset.UTC) == -1 && moment.get(ChronoField.MILLI_OF_SECOND) > 0) {
-      throw file.error(
+    if (isLostByOrc(moment)) {
+      throw error(
           cell,
           "is within the last second of 1969, which ORC files give back a second late. Remove its fraction.");
     }
@@ -185,17 +230,18 @@ final class ColumnParser {
   }
 
   private InvalidInputException unreadable(Cell cell, String expected) {
-    return file.error(
+    return error(
         cell,
-        "is not of type %s. Write %s, or leave the field empty for NULL.%s"
-            .formatted(
-                type,
-                expected,
-                cell.line() == 1 ? " If this line is a header, pass --header." : ""));
+        "is not of type %s. Write %s, or leave the field empty for NULL."
+            .formatted(type, expected));
+  }
+
+  private InvalidInputException error(Cell cell, String problem) {
+    return new InvalidInputException(describe.apply(cell, problem));
   }
 
   private InvalidInputException inexact(Cell cell) {
-    return file.error(
+    return error(
         cell,
         "does not fit type %s exactly. Correct the value, or give the column a wider type."
             .formatted(type));

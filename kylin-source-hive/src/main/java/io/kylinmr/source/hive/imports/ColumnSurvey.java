@@ -10,6 +10,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -27,11 +28,13 @@ final class ColumnSurvey {
   private static final Pattern PLACEHOLDER =
       Pattern.compile("(?i)#?n/?a|null|none|nan|[-+]?inf(?:inity)?|#[\\w/]+[!?]|[^\\p{L}\\p{N}]+");
 
-  /** Amounts with a unit or in brackets, and dates with a short year or a zone. */
-  private static final Pattern NEARLY_TYPED =
+  /** Dates with a short year or a zone. */
+  private static final Pattern NEARLY_A_DATE =
       Pattern.compile(
-          "-?\\p{Sc}\\h?-?[\\d.,]+|-?[\\d.,]+\\h?[\\p{Sc}%-]|\\([\\d.,]+\\)"
-              + "|\\d\\d?[-/.]\\w{1,3}[-/.]\\d\\d|\\d{4}-\\d\\d-\\d\\d[T ]\\d.*");
+          "\\d\\d?[-/.] ?[\\p{L}\\d]{1,4}[-/. ]\\d\\d(?: \\d\\d?:.*)?|\\d{4}-\\d\\d-\\d\\d[T ]\\d.*");
+
+  /** A footnote or an area code, unless the column has plain numbers too. */
+  private static final Pattern BRACKETED = Pattern.compile("\\(\\d++\\)");
 
   private static final CharMatcher DIGITS_AND_MARKS =
       CharMatcher.anyOf("0123456789.,").precomputed();
@@ -41,9 +44,13 @@ final class ColumnSurvey {
   private long values;
   private long booleans;
   private long placeholders;
+  private long bracketed;
   private boolean hasCode;
   private boolean hasProse;
+  private @Nullable Cell first;
   private @Nullable Cell firstTelling;
+  private @Nullable String unit;
+  private @Nullable Cell firstOfOtherUnit;
 
   ColumnSurvey(ImportFile file) {
     this.file = file;
@@ -57,26 +64,45 @@ final class ColumnSurvey {
       return;
     }
     values++;
+    if (first == null) {
+      first = cell;
+    }
     String text = cell.text().strip();
     boolean number = tally(cell, text, Convention.DECIMAL_POINT);
     boolean date = tally(cell, text, Convention.DAY_FIRST);
     if (number) {
-      hasCode = hasCode || (!isUsualNumber(text) && CODE.matcher(text).matches());
+      addNumber(cell, text);
     } else if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       booleans++;
     } else if (!date && !hasProse) {
       boolean placeholder = PLACEHOLDER.matcher(text).matches();
       placeholders += placeholder ? 1 : 0;
-      hasProse = !placeholder && !NEARLY_TYPED.matcher(text).matches();
+      hasProse = !placeholder && !NEARLY_A_DATE.matcher(text).matches();
+    }
+  }
+
+  private void addNumber(Cell cell, String text) {
+    Amount amount = Amount.of(text);
+    if (!hasCode && !isUsualNumber(text)) {
+      hasCode = amount.unit().isEmpty() && CODE.matcher(amount.number()).matches();
+      bracketed += BRACKETED.matcher(text).matches() ? 1 : 0;
+    }
+    if (unit == null) {
+      unit = amount.unit();
+    } else if (firstOfOtherUnit == null && !unit.equals(amount.unit())) {
+      firstOfOtherUnit = cell;
     }
   }
 
   /** Tries a convention and its rival, unless an option rules one out; true if either fits. */
   private boolean tally(Cell cell, String text, Convention one) {
-    Object byOne = one.rival().isChosenBy(file.options()) ? null : one.read(text);
+    Object byOne = one.rival().isChosenBy(file.options()) ? null : one.read(text, file.options());
     Object byRival = null;
     if (!one.isChosenBy(file.options())) {
-      byRival = byOne != null && one.agreesWithRivalOn(text) ? byOne : one.rival().read(text);
+      byRival =
+          byOne != null && one.agreesWithRivalOn(text)
+              ? byOne
+              : one.rival().read(text, file.options());
     }
     tally(one).add(cell, byOne);
     tally(one.rival()).add(cell, byRival);
@@ -115,14 +141,30 @@ final class ColumnSurvey {
         Collections.max(
             List.of(Convention.values()), Comparator.comparingLong(way -> tally(way).count()));
     Tally tally = tally(best);
-    if (values == 0 || hasCode) {
+    if (values == 0 || hasCode || bracketed == values) {
       return TEXT;
     }
     if (booleans == values) {
       return DataType.of(DataType.Kind.BOOLEAN);
     }
+    if (tally.count() == values && firstOfOtherUnit != null) {
+      notes.accept(
+          file.describe(
+              firstOfOtherUnit,
+              "has another unit than the values above it, so the column is text."));
+      return TEXT;
+    }
     if (tally.count() == values) {
-      return tally(firstTelling == null ? best : settle.apply(best, firstTelling)).type();
+      Tally settled = tally(firstTelling == null ? best : settle.apply(best, firstTelling));
+      settled
+          .firstShortened()
+          .ifPresent(
+              cell ->
+                  notes.accept(
+                      file.describe(
+                          cell,
+                          "may have lost digits. If it is a code, format the column as text in the spreadsheet and save it again.")));
+      return settled.type();
     }
     Cell misfit = tally.firstMisfit().orElseThrow();
     if (tally.count() > 0 && tally.count() + placeholders == values) {
@@ -133,8 +175,21 @@ final class ColumnSurvey {
               + " apply a definition that makes the column text.");
     }
     if (2 * tally.count() >= values || (!hasProse && placeholders + booleans < values)) {
-      notes.accept(file.describe(misfit, "is not a plain number or date, so the column is text."));
+      notes.accept(
+          file.describe(
+              misfit,
+              "is not a plain number or date, so the column is text." + advice(misfit, tally)));
     }
     return TEXT;
+  }
+
+  private String advice(Cell misfit, Tally tally) {
+    Optional<String> century = Dates.askForCentury(misfit.text().strip(), file.options());
+    if (century.isPresent()) {
+      return " " + century.get();
+    }
+    return misfit.equals(first) && tally.count() > 0 && tally.count() == values - 1
+        ? " If this line is the header, %s.".formatted(file.advise(Remedy.SKIP_LINES))
+        : "";
   }
 }

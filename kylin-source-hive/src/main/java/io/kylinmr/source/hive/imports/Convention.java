@@ -1,6 +1,8 @@
 package io.kylinmr.source.hive.imports;
 
 import io.kylinmr.source.hive.imports.ImportOptions.DateOrder;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -18,12 +20,12 @@ enum Convention {
   }
 
   /** The {@link BigDecimal} or {@link LocalDateTime} that the text spells, or null. */
-  @Nullable Object read(String text) {
+  @Nullable Object read(String text, ImportOptions options) {
     return switch (this) {
       case DECIMAL_POINT -> Numbers.read(text, '.');
       case DECIMAL_COMMA -> Numbers.read(text, ',');
-      case DAY_FIRST -> Dates.read(text, DateOrder.DMY);
-      case MONTH_FIRST -> Dates.read(text, DateOrder.MDY);
+      case DAY_FIRST -> Dates.read(text, DateOrder.DMY, options.earliestYear());
+      case MONTH_FIRST -> Dates.read(text, DateOrder.MDY, options.earliestYear());
     };
   }
 
@@ -61,9 +63,11 @@ enum Convention {
   }
 
   /** What to say of a value that this and its rival read differently. */
-  String question() {
+  String question(ImportFile file) {
     return isForNumbers()
-        ? "depends on the decimal mark. Pass --decimal-mark . or --decimal-mark , to say which it is."
-        : "could have the day or the month first. Pass --date-order dmy or --date-order mdy.";
+        ? "depends on the decimal mark. To say which it is, %s."
+            .formatted(file.advise(Remedy.DECIMAL_MARK))
+        : "could have the day or the month first. To say which, %s."
+            .formatted(file.advise(Remedy.DATE_ORDER));
   }
 }

@@ -8,13 +8,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file as typed rows. */
-final class CsvTable {
-  /** Takes one row after another. The list is used again for the next. */
-  interface Sink {
-    void add(List<@Nullable Object> values) throws IOException;
-  }
-
+/** Delimited text, plain or gzipped, as typed rows. */
+final class CsvTable implements FileTable {
   private final Layout layout;
   private final List<Column> columns;
   private final List<String> notes;
@@ -29,21 +24,23 @@ final class CsvTable {
     boolean allText = columns.stream().allMatch(column -> column.type().isText());
     if (allText && !layout.hasHeader() && file.options().header() == null) {
       notes.add(
-          file.name()
-              + ": read the first line as data, since it names no column. If it is a header, pass --header.");
+          "%s: read the first line as data, since it names no column. If it is a header, %s."
+              .formatted(file.name(), file.advise(Remedy.HEADER)));
     }
   }
 
-  List<Column> columns() {
+  @Override
+  public List<Column> columns() {
     return columns;
   }
 
-  List<String> notes() {
+  @Override
+  public List<String> notes() {
     return notes;
   }
 
-  /** Returns the number of rows. After a failure, what the sink took must be thrown away. */
-  long copyTo(Sink sink) throws IOException {
+  @Override
+  public long copyTo(Sink sink) throws IOException {
     List<ColumnParser> parsers = IntStream.range(0, columns.size()).mapToObj(this::parser).toList();
     List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(columns.size(), null));
     Totals totals = new Totals(columns.size());
@@ -57,14 +54,27 @@ final class CsvTable {
               sink.add(values);
             });
     totals.check(layout.file());
+    parsers.forEach(parser -> parser.note().ifPresent(notes::add));
     return rows;
   }
 
   private ColumnParser parser(int column) {
     return new ColumnParser(
-        layout.file(),
+        layout.file().options(),
         columns.get(column).type(),
-        (one, doubtful) -> survey().settle(column, one, doubtful));
+        (one, doubtful) -> survey().settle(column, one, doubtful),
+        this::describe);
+  }
+
+  private String describe(Cell cell, String remark) {
+    ImportFile file = layout.file();
+    boolean mayBeName =
+        cell.line() == file.options().skipLines() + 1L && Character.isLetter(cell.text().charAt(0));
+    return file.describe(
+        cell,
+        mayBeName
+            ? "%s If this line is a header, %s.".formatted(remark, file.advise(Remedy.HEADER))
+            : remark);
   }
 
   /** With a definition, most files never need this extra pass. */

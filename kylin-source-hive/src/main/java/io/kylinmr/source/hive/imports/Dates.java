@@ -5,9 +5,8 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.Month;
-import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -19,18 +18,29 @@ final class Dates {
   private static final int ISO_DATE = "2024-01-31".length();
   private static final int ISO_TIMESTAMP = "2024-01-31 23:59:00".length();
   private static final int NANO_DIGITS = 9;
+  private static final int CENTURY = 100;
+  private static final String WEEKDAY =
+      "(?i:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?,? )?";
+  private static final String GAP = "(?:(?<=\\d)(?:st|nd|rd|th))?(?:[-/]|[.,]? (?:de )?|\\.)";
   private static final Pattern DATE =
       Pattern.compile(
-          "(\\d{1,4}|[A-Za-z]{3,9})(?:[-/]|[.,]? |\\.)(\\d{1,2}|[A-Za-z]{3,9})(?:[-/]|[.,]? |\\.)(\\d{1,4})(?:(?:T|,? +)(.+))?");
+          WEEKDAY
+              + "(\\d{1,4}|\\p{L}{3,9})(?:%s|(?<=\\d{4})[年년] ?)".formatted(GAP)
+              + "(\\d{1,2}|\\p{L}{3,10})(?:%s|[月월] ?)".formatted(GAP)
+              + "(\\d{1,4})[.日일]?(?:(?:T|,? +)(.+))?");
   private static final Pattern TIME =
       Pattern.compile(
           "(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?:\\h?([AaPp])[Mm])?(?: ?(?:Z|UTC|\\+00(?::?00)?))?");
 
   private Dates() {}
 
-  /** The moment that the text spells, or null. {@code order} applies if the year comes last. */
-  static @Nullable LocalDateTime read(String text, DateOrder order) {
-    if (text.length() < "1/1/2000".length() || text.length() > MAX_LENGTH) {
+  /**
+   * The moment that the text spells, or null. If the year comes last, {@code order} applies, and
+   * {@code earliestYear} lets it have two digits.
+   */
+  static @Nullable LocalDateTime read(
+      String text, DateOrder order, @Nullable Integer earliestYear) {
+    if (text.length() < "1/1/24".length() || text.length() > MAX_LENGTH) {
       return null;
     }
     try {
@@ -42,12 +52,25 @@ final class Dates {
       if (!parts.matches()) {
         return null;
       }
-      LocalDate date = date(parts.group(1), parts.group(2), parts.group(3), order);
+      LocalDate date = date(parts.group(1), parts.group(2), parts.group(3), order, earliestYear);
       LocalTime time = parts.group(4) == null ? LocalTime.MIDNIGHT : time(parts.group(4));
       return date == null || time == null ? null : date.atTime(time);
     } catch (DateTimeException e) {
       return null;
     }
+  }
+
+  /** What to say of a text that is no date under these options, if a century would make it one. */
+  static Optional<String> askForCentury(String text, ImportOptions options) {
+    boolean lacksIt =
+        options.earliestYear() == null
+            && Stream.of(DateOrder.values()).allMatch(order -> read(text, order, null) == null)
+            && Stream.of(DateOrder.values()).anyMatch(order -> read(text, order, 2000) != null);
+    return lacksIt
+        ? Optional.of(
+            "If it ends in its year, %s: with 1950, 50 is 1950 and 49 is 2049."
+                .formatted(Remedy.EARLIEST_YEAR.in(options.wording())))
+        : Optional.empty();
   }
 
   static boolean startsAsIso(String text) {
@@ -74,16 +97,18 @@ final class Dates {
   }
 
   private static @Nullable LocalDate date(
-      String first, String second, String third, DateOrder order) {
+      String first, String second, String third, DateOrder order, @Nullable Integer earliestYear) {
     if (first.length() == 4 && !isWord(first)) {
       return date(digits(first), month(second), digits(third));
     }
-    if (third.length() != 4) {
+    int year = digits(third);
+    if (third.length() == 2 && earliestYear != null) {
+      year = earliestYear + Math.floorMod(year - earliestYear, CENTURY);
+    } else if (third.length() != 4) {
       return null; // The century would be a guess.
     }
     boolean monthFirst = isWord(first) || (order == DateOrder.MDY && !isWord(second));
-    return date(
-        digits(third), month(monthFirst ? first : second), digits(monthFirst ? second : first));
+    return date(year, month(monthFirst ? first : second), digits(monthFirst ? second : first));
   }
 
   private static LocalDate date(int year, int month, int day) {
@@ -94,15 +119,7 @@ final class Dates {
   }
 
   private static int month(String text) {
-    if (!isWord(text)) {
-      return digits(text);
-    }
-    String name = text.toUpperCase(Locale.ROOT);
-    return Stream.of(Month.values())
-        .filter(month -> month.name().startsWith(name))
-        .mapToInt(Month::getValue)
-        .findFirst()
-        .orElse(-1);
+    return isWord(text) ? MonthNames.number(text) : digits(text);
   }
 
   private static @Nullable LocalTime time(String text) {

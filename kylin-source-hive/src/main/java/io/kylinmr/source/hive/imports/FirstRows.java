@@ -3,6 +3,7 @@ package io.kylinmr.source.hive.imports;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
+import com.google.common.collect.Iterables;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.source.hive.imports.RowReader.Dialect;
 import java.io.IOException;
@@ -33,7 +34,10 @@ record FirstRows(Dialect dialect, List<Row> rows) {
       sample.rows.remove(0);
     }
     if (sample.rows.isEmpty()) {
-      throw new InvalidInputException(file.name() + " is empty. Export it again.");
+      throw file.error(
+          file.options().skipLines() == 0
+              ? "is empty. Export it again."
+              : "is empty below the skipped lines. Skip fewer.");
     }
     return sample;
   }
@@ -64,9 +68,11 @@ record FirstRows(Dialect dialect, List<Row> rows) {
     if (fits.size() > 1 && byFit.compare(fits.get(0), fits.get(1)) == 0) {
       throw file.error(
           fits.get(0).rows.get(0).line(),
-          "either %s or %s could separate the fields. Say which with --delimiter."
+          "either %s or %s could separate the fields. To say which, %s."
               .formatted(
-                  spell(fits.get(0).dialect.delimiter()), spell(fits.get(1).dialect.delimiter())));
+                  spell(fits.get(0).dialect.delimiter()),
+                  spell(fits.get(1).dialect.delimiter()),
+                  file.advise(Remedy.DELIMITER)));
     }
     return fits.isEmpty() ? ',' : fits.get(0).dialect.delimiter();
   }
@@ -115,7 +121,10 @@ record FirstRows(Dialect dialect, List<Row> rows) {
     return rows.stream().anyMatch(row -> row.asNames().contains(column));
   }
 
-  /** The rows from the first one that is no title. A title fills at most half of the columns. */
+  /**
+   * The rows from the first one that is no title. A title fills at most half of the columns, or
+   * fewer than all if an empty line sets it off from a full row of words.
+   */
   List<Row> belowTitles() {
     int usual = usualWidth();
     long full =
@@ -124,8 +133,27 @@ record FirstRows(Dialect dialect, List<Row> rows) {
             .mapToLong(Row::filledFields)
             .max()
             .orElse(0);
-    return full == 0
-        ? rows
-        : rows.stream().dropWhile(row -> 2 * row.filledFields() <= full).toList();
+    if (full == 0) {
+      return rows;
+    }
+    int firstFull = Iterables.indexOf(rows, row -> row.filledFields() >= full);
+    if (followsEmptyLine(firstFull) && !rows.get(firstFull).hasTypedValue()) {
+      return rows.subList(firstFull, rows.size());
+    }
+    return rows.stream().dropWhile(row -> 2 * row.filledFields() <= full).toList();
+  }
+
+  private boolean followsEmptyLine(int index) {
+    return index > 0 && rows.get(index).line() > rows.get(index - 1).lastLine() + 1;
+  }
+
+  /** Whether the titles could as well be the first values of one column, as in tags, a;b, c;d. */
+  boolean mayBeOneColumn() {
+    List<Row> below = belowTitles();
+    List<Row> titles = rows.subList(0, rows.size() - below.size());
+    return !titles.isEmpty()
+        && !followsEmptyLine(titles.size())
+        && titles.stream().allMatch(row -> row.width() == 1 && !row.fields().get(0).startsWith("#"))
+        && below.stream().noneMatch(Row::hasTypedValue);
   }
 }

@@ -1,9 +1,7 @@
 package io.kylinmr.source.hive.imports;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Where a table starts in its file, and which field holds which column.
@@ -12,7 +10,6 @@ import java.util.stream.Stream;
  * @param fields for each of the {@code columns}, its position in a row
  */
 record Header(Row first, boolean present, List<String> columns, List<Integer> fields) {
-  static final int MAX_COLUMNS = 2000;
 
   /** Takes the columns from the file. */
   static Header naming(ImportFile file, FirstRows sample) {
@@ -23,27 +20,25 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
       throw file.error(
           first.line(),
           "the table has no definition, so this line must name its columns, but it reads as data."
-              + " Add a header or apply a definition; if it is the header, pass --header.");
+              + " Add a header or apply a definition. If it is the header, %s; if it is a title, %s."
+                  .formatted(file.advise(Remedy.HEADER), file.advise(Remedy.SKIP_LINES)));
     }
-    boolean titled = rows.size() < sample.rows().size();
-    if (stated == null && titled && rows.stream().noneMatch(Header::hasTypedValue)) {
+    if (stated == null && sample.mayBeOneColumn()) {
       throw file.error(
           first.line(),
-          "cannot tell whether this is the header, below a title. If so, pass --header. If the file"
-              + " has a single column, pass a --delimiter that it does not contain.");
+          "cannot tell whether this is the header, below a title. If so, %s. If the file has a single column, %s with a character that it does not contain."
+              .formatted(file.advise(Remedy.HEADER), file.advise(Remedy.DELIMITER)));
     }
     int width =
         rows.stream().mapToInt(row -> Math.min(row.usedWidth(), first.width())).max().orElse(0);
-    if (width == 0 || width > MAX_COLUMNS) {
+    if (width == 0 || width > FileTable.MAX_COLUMNS) {
       throw file.error(
-          first.line(), "a table takes 1 to %d columns, not %d.".formatted(MAX_COLUMNS, width));
+          first.line(),
+          "a table takes 1 to %d columns, not %d.".formatted(FileTable.MAX_COLUMNS, width));
     }
-    List<String> names = new ArrayList<>(first.asNames().subList(0, width));
-    for (int i = 0; i < width; i++) {
-      if (names.get(i).isEmpty()) {
-        names.set(i, "COLUMN_" + (i + 1));
-      }
-    }
+    List<String> titles = first.asNames();
+    List<String> names =
+        IntStream.range(0, width).mapToObj(i -> Identifiers.ofColumn(titles.get(i), i)).toList();
     return new Header(first, true, names, positions(file, first, names, names));
   }
 
@@ -80,10 +75,14 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
     }
     throw file.error(
         first.line(),
-        "the header lacks %s. Correct it%s, or pass --no-header if this line is data."
+        "the header lacks %s. Correct it%s, or %s if this line is data."
             .formatted(
                 String.join(", ", missing),
-                onlyRenamed ? ", pass --header to take the columns in the table's order" : ""));
+                onlyRenamed
+                    ? ", %s to take the columns in the table's order"
+                        .formatted(file.advise(Remedy.HEADER))
+                    : "",
+                file.advise(Remedy.NO_HEADER)));
   }
 
   /** The header's names that no column takes. */
@@ -110,13 +109,6 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
   }
 
   private static boolean mayBeData(Row row) {
-    return hasTypedValue(row) || row.fields().contains(Cell.NULL);
-  }
-
-  private static boolean hasTypedValue(Row row) {
-    return row.fields().stream()
-        .anyMatch(
-            field ->
-                Stream.of(Convention.values()).anyMatch(way -> way.read(field.strip()) != null));
+    return row.hasTypedValue() || row.fields().contains(Cell.NULL);
   }
 }

@@ -10,6 +10,12 @@ final class Identifiers {
 
   private Identifiers() {}
 
+  /** A column without a title is named after its position, which starts at 0. */
+  static String ofColumn(String title, int position) {
+    String name = of(title);
+    return name.isEmpty() ? "COLUMN_" + (position + 1) : name;
+  }
+
   /** {@code Unit price ($)} gives UNIT_PRICE. Empty if the title has no letter or digit. */
   static String of(String title) {
     String words =

@@ -4,17 +4,21 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
 import java.nio.file.Path;
 import java.text.Normalizer;
+import java.util.regex.Pattern;
 
 /**
- * A local file to import, plain or gzipped.
+ * A local file to import.
  *
  * @param name what the user calls the file, for messages
  */
 public record ImportFile(Path path, String name, ImportOptions options) {
+  private static final Pattern SUFFIXES =
+      Pattern.compile(
+          "(?i)((\\.(snappy|zstd?|gz|lz4))?\\.(parquet|pq)|\\.(csv|tsv|psv|tab|txt|dat))?(\\.(gz|gzip))?$");
+
   /** {@code DB.T.csv} names DB.T, and {@code My Sales 2024.csv} names DEFAULT.MY_SALES_2024. */
-  public static TableName tableNamedAfter(String fileName) {
-    String stem =
-        fileName.replaceFirst(".*[/\\\\]", "").replaceFirst("(?i)(\\.(csv|tsv|txt))?(\\.gz)?$", "");
+  public TableName namesake() {
+    String stem = SUFFIXES.matcher(name.replaceFirst(".*[/\\\\]", "")).replaceFirst("");
     if (stem.matches("[A-Za-z]\\w*(\\.[A-Za-z]\\w*)?")) {
       return TableName.parse(stem);
     }
@@ -22,10 +26,18 @@ public record ImportFile(Path path, String name, ImportOptions options) {
         Identifiers.of(Normalizer.normalize(stem, Normalizer.Form.NFD).replaceAll("\\p{M}", ""));
     if (!words.matches("\\w+")) {
       throw new InvalidInputException(
-          "Cannot name a table after '%s'. Name it with --table DATABASE.TABLE."
-              .formatted(fileName));
+          "Cannot name a table after '%s', since tables' names have only A to Z, digits and _. Instead, %s."
+              .formatted(name, advise(Remedy.TABLE)));
     }
     return TableName.parse(words);
+  }
+
+  String advise(Remedy remedy) {
+    return remedy.in(options.wording());
+  }
+
+  InvalidInputException error(String problem) {
+    return new InvalidInputException(name + " " + problem);
   }
 
   InvalidInputException error(long line, String problem) {
@@ -37,7 +49,6 @@ public record ImportFile(Path path, String name, ImportOptions options) {
   }
 
   String describe(Cell cell, String remark) {
-    return "%s, line %d, column %s: '%s' %s"
-        .formatted(name, cell.line(), cell.column(), cell.excerpt(), remark);
+    return "%s, line %d, %s".formatted(name, cell.line(), cell.with(remark));
   }
 }

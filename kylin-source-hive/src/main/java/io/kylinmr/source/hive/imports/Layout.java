@@ -1,5 +1,6 @@
 package io.kylinmr.source.hive.imports;
 
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.source.hive.imports.RowReader.Dialect;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -97,15 +98,27 @@ final class Layout {
     return rows;
   }
 
+  private InvalidInputException wrongWidth(Row row) {
+    Row first = header.first();
+    return file.error(
+        row.line(),
+        "found %d fields where %d were expected. Complete or remove the line, put text that holds %s in quotes, or %s for another separator.%s"
+            .formatted(
+                row.width(),
+                usedWidth,
+                FirstRows.spell(delimiter()),
+                file.advise(Remedy.DELIMITER),
+                first.width() < usualWidth
+                    ? " If line %d is a title, %s."
+                        .formatted(first.line(), file.advise(Remedy.SKIP_LINES))
+                    : ""));
+  }
+
   private List<Cell> cells(Row row) {
     // One row that is wider than the rest has shifted fields, even if its last one is blank.
     boolean usual = row.width() == usualWidth || row.width() == header.first().width();
     if (!usual || row.width() < usedWidth || row.usedWidth() > usedWidth) {
-      throw file.error(
-          row.line(),
-          ("found %d fields where %d were expected. Complete or remove the line, put text that holds"
-                  + " %s in quotes, or name another separator with --delimiter.")
-              .formatted(row.width(), usedWidth, FirstRows.spell(delimiter())));
+      throw wrongWidth(row);
     }
     if (header.present() && usedWidth > 1 && row.fields().equals(header.first().fields())) {
       throw file.error(row.line(), "the header appears again. Remove this line.");

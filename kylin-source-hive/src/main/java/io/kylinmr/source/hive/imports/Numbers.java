@@ -10,23 +10,30 @@ import org.jspecify.annotations.Nullable;
 /** Numbers as people write them. */
 final class Numbers {
   // Longer than any double in full, and short enough that arithmetic on it is instant.
-  private static final int MAX_LENGTH = 400;
+  static final int MAX_LENGTH = 400;
   private static final Pattern WITH_POINT = spelling('.', ',');
   private static final Pattern WITH_COMMA = spelling(',', '.');
 
   private Numbers() {}
 
   private static Pattern spelling(char mark, char otherMark) {
+    // In India, the groups before the last have two digits.
     String grouped =
-        "[1-9]\\d{0,2}(?<gap>[%c '\u2019\u00A0\u202F])(?:\\d{3}\\k<gap>)*\\d{3}"
+        "[1-9]\\d{0,2}(?<gap>[%c '\u2019\u00A0\u202F])(?:(?:\\d{3}\\k<gap>)*|(?<=^.{1,3},)(?:\\d\\d,)+)\\d{3}"
             .formatted(otherMark);
     return Pattern.compile(
         "(?<sign>[-+\u2212])?(?=[%c]?\\d)(?<whole>\\d*+|%s)(?:[%c](?<fraction>\\d*))?(?<power>[eE][-+]?\\d{1,3})?"
             .formatted(mark, grouped, mark));
   }
 
-  /** The number that the text spells with this decimal mark, or null. */
+  /** The number or {@link Amount} that the text spells with this decimal mark, or null. */
   static @Nullable BigDecimal read(String text, char mark) {
+    Amount amount = Amount.of(text);
+    BigDecimal number = readBare(amount.number(), mark);
+    return number != null && amount.isPercentage() ? number.movePointLeft(2) : number;
+  }
+
+  private static @Nullable BigDecimal readBare(String text, char mark) {
     if (text.isEmpty() || text.length() > MAX_LENGTH || Character.isLetter(text.charAt(0))) {
       return null;
     }

@@ -16,7 +16,6 @@ import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Iterator;
-import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.csv.CSVException;
@@ -26,7 +25,7 @@ import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
-/** Streams a file's rows, without the empty ones. */
+/** Streams a file's rows, without the empty ones and those that the user has it skip. */
 final class RowReader implements Closeable {
   static final int MAX_ROW_CHARACTERS = 4_000_000;
 
@@ -43,6 +42,7 @@ final class RowReader implements Closeable {
   record Dialect(char delimiter, boolean padded) {}
 
   private final ImportFile file;
+  private final char delimiter;
   private final InputStream bytes;
   private final CSVParser parser;
   private final Iterator<CSVRecord> records;
@@ -52,6 +52,7 @@ final class RowReader implements Closeable {
 
   RowReader(ImportFile file, Dialect dialect) throws IOException {
     this.file = file;
+    delimiter = dialect.delimiter();
     bytes = Files.newInputStream(file.path());
     try {
       parser =
@@ -70,7 +71,7 @@ final class RowReader implements Closeable {
   }
 
   private Reader text() throws IOException {
-    boolean gzipped = file.name().toLowerCase(Locale.ROOT).endsWith(".gz");
+    boolean gzipped = FileFormat.of(file) == FileFormat.GZIPPED_TEXT;
     PushbackReader text =
         new PushbackReader(
             new InputStreamReader(
@@ -98,7 +99,7 @@ final class RowReader implements Closeable {
         Row row = row(fields);
         line = parser.getCurrentLineNumber() + 1;
         charactersBeforeRow = characters;
-        if (loneEmptyField || row.usedWidth() > 0) {
+        if (row.line() > file.options().skipLines() && (loneEmptyField || row.usedWidth() > 0)) {
           return row;
         }
       }
@@ -115,9 +116,8 @@ final class RowReader implements Closeable {
       } else if (fields[i].contains(UNDECODABLE) || (line == 1 && fields[i].contains("\0"))) {
         throw file.error(
             line,
-            "this is not %s text. Save the file as CSV in UTF-8, or name its encoding with"
-                    .formatted(file.options().encoding())
-                + " --encoding, such as windows-1252, GBK or UTF-16.");
+            "this is not %s text. Save the file as CSV in UTF-8, or %s windows-1252, GBK or whichever it has. Excel's Unicode Text is UTF-16."
+                .formatted(file.options().encoding(), file.advise(Remedy.ENCODING)));
       }
     }
     return new Row(line, Arrays.asList(fields));
@@ -134,12 +134,12 @@ final class RowReader implements Closeable {
       throw file.error(
           line,
           "a quoted field is not closed, or text follows its closing quote. Write a quote inside"
-              + " quotes as \"\", and check the separator (--delimiter).");
+              + " quotes as \"\". If the separator is not %s, %s."
+                  .formatted(FirstRows.spell(delimiter), file.advise(Remedy.DELIMITER)));
     }
     if (failure instanceof ZipException || failure instanceof EOFException) {
       throw new InvalidInputException(
-          file.name() + " is cut short, damaged or not gzipped. Copy or compress it again.",
-          failure);
+          file.name() + " is cut short or damaged. Copy or compress it again.", failure);
     }
     return failure;
   }

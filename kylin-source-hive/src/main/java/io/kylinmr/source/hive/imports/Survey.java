@@ -39,7 +39,7 @@ final class Survey {
               if (settled == Convention.DECIMAL_COMMA
                   && layout.delimiter() == ','
                   && !settled.isChosenBy(layout.file().options())) {
-                throw layout.file().error(cell, settled.question());
+                throw layout.file().error(cell, settled.question(layout.file()));
               }
               return settled;
             },
@@ -65,7 +65,7 @@ final class Survey {
       return Convention.DECIMAL_POINT;
     }
     if (proven.size() != 1 || (commaSeparated && proven.contains(Convention.DECIMAL_COMMA))) {
-      throw layout.file().error(doubtful, one.question());
+      throw layout.file().error(doubtful, one.question(layout.file()));
     }
     return proven.get(0);
   }

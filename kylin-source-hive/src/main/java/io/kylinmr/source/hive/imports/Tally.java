@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
 final class Tally {
   // Room for larger values in files that are appended later.
   private static final int SPARE_DIGITS = 3;
+  private static final int DIGITS_THAT_EXCEL_SHOWS = 11;
 
   private long count;
   private @Nullable Cell firstMisfit;
+  private @Nullable Cell firstShortened;
   private int wholeDigits;
   private int scale;
   private boolean hasExponent;
@@ -24,6 +26,11 @@ final class Tally {
       boolean exponent = cell.text().indexOf('E') >= 0 || cell.text().indexOf('e') >= 0;
       scale = Math.max(scale, (exponent ? number.stripTrailingZeros() : number).scale());
       hasExponent |= exponent;
+      if (firstShortened == null
+          && number.scale() < 0
+          && number.precision() - number.scale() > DIGITS_THAT_EXCEL_SHOWS) {
+        firstShortened = cell;
+      }
       count++;
     } else if (value != null) {
       isDates = true;
@@ -41,6 +48,12 @@ final class Tally {
 
   Optional<Cell> firstMisfit() {
     return Optional.ofNullable(firstMisfit);
+  }
+
+  /** The first whole number that is written as Excel shortens long ones: 1.23457E+15. */
+  Optional<Cell> firstShortened() {
+    return Optional.ofNullable(
+        scale == 0 && wholeDigits <= DataType.MAX_DECIMAL_DIGITS ? firstShortened : null);
   }
 
   /** The type that holds what was read. */

@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -153,8 +154,12 @@ class HiveStampsTest {
             Stream.of(days).map(day -> "1," + day + "\n").collect(joining("", "id,ds\n", "")));
     Table table = Fixtures.declared(name.toString(), "ID int", "DS date");
     ImportFile file =
-        new ImportFile(csv, "days.csv", ImportOptions.parse(null, null, null, null, true));
-    new FileImport(HIVE).load(file, name, Optional.of(table), mode);
+        new ImportFile(
+            csv,
+            "days.csv",
+            ImportOptions.parse(Map.of("header", "true")::get, ImportOptions.Wording.FLAGS));
+    new FileImport(HIVE, files.resolve("unfinished"))
+        .load(List.of(file), name, Optional.of(table), mode);
     return table;
   }
 

@@ -1,7 +1,7 @@
 package io.kylinmr.source.hive.imports;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +16,10 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.StringJoiner;
@@ -51,6 +54,13 @@ class CsvTableTest {
         "# Sales~# March~# Net~id,name,price,day~1,Zoë,1234.50,2024-03-04~2,Bob,-0.25,2024-03-25",
         "id,name,price,day,~1,Zoë,1234.50,2024-03-04,~2,Bob,-0.25,2024-03-25,",
         "id,name,price,day~1,Zoë,1234.50,2024-03-04,~2,Bob,-0.25,2024-03-25,",
+        "Sales,March,2024~Made on,2024-04-01,by me~~id,name,price,day~1,Zoë,1234.50,2024-03-04~2,Bob,-0.25,2024-03-25",
+        "id,name,price,day~1,Zoë,\"$1,234.50\",\"Monday, March 4, 2024\"~2,Bob,($0.25),25th March 2024",
+        "id,name,price,day~1,Zoë,\" ¥1,234.50 \",2024年3月4日~2,Bob, ¥-0.25 ,2024年03月25日",
+        "id;name;price;day~1;Zoë;1.234,50\u00A0€;4. März 2024~2;Bob;-0,25 €;25. Mrz 2024",
+        "id;name;price;day~1;Zoë;R$ 1.234,50;4 de março de 2024~2;Bob;-R$ 0,25;25 mars 2024",
+        "id,name,price,day~1,Zoë,1234.50,2024. 3. 4.~2,Bob,0.25-,2024년 3월 25일",
+        "id,name,price,day~1,Zoë,123450%,2024-03-04~2,Bob,-25%,2024-03-25",
       })
   void everyWayOfSavingGivesTheCleanResult(String text) throws IOException {
     CsvTable inferred = table(text, "", ImportOptions.DEFAULTS);
@@ -78,6 +88,17 @@ class CsvTableTest {
           007~12                        | varchar(256)   | [007] [12]
           +4912~+3345                   | varchar(256)   | [+4912] [+3345]
           12E3~4E5                      | varchar(256)   | [12E3] [4E5]
+          (1)~(2)                       | varchar(256)   | [(1)] [(2)]
+          (030)~12                      | varchar(256)   | [(030)] [12]
+          (5)~12                        | bigint         | [-5] [12]
+          $(5.10)~$ -                   | decimal(18,2)  | [-5.10] [0.00]
+          7.5%~100 %                    | decimal(18,3)  | [0.075] [1.000]
+          7.5%~0.5                      | varchar(256)   | [7.5%] [0.5]
+          $5~€5                         | varchar(256)   | [$5] [€5]
+          $5$~5$5~(-5)~%5               | varchar(256)   | [$5$] [5$5] [(-5)] [%5]
+          "₹12,34,567.50"               | decimal(18,2)  | [1234567.50]
+          1.23.456                      | varchar(256)   | [1.23.456]
+          4 jui 2024                    | varchar(256)   | [4 jui 2024]
           12~A7                         | varchar(256)   | [12] [A7]
           0~-0.5~\\N                    | decimal(18,1)  | [0.0] [-0.5] [null]
           1.234~2                       | decimal(18,3)  | [1.234] [2.000]
@@ -113,10 +134,11 @@ class CsvTableTest {
           date         | 2024-01-01 10:00    | does not fit
           double       | 1.5d                | is not of type
           integer      | n/a                 | is not of type
-          integer      | (5)                 | is not of type
+          integer      | 5 kg                | is not of type
+          integer      | 5%                  | does not fit
           boolean      | maybe               | is not of type
           date         | 2023-02-29          | is not of type
-          date         | 13/12/24            | is not of type
+          date         | 13/12/24            | has no century. If it ends in its year, pass --earliest-year
           date         | 45355               | is not of type
           timestamp    | 2024-01-01 10:00+02 | is not of type
           timestamp    | 1969-12-31 23:59:59.001 | is within the last second
@@ -146,6 +168,9 @@ class CsvTableTest {
           nr,text~1,x                | a int/b string    | line 1, column A  | --header
           a,text~x,y                 | a string/b string | line 1            | lacks B
           a,A~1,2                    |                   | line 1            | two columns are named A
+          x,$1~y,€2                  | a string/b int    | line 2, column B  | another unit
+          Sales~x,1~y,2              | a string/b int    | line 1            | --skip-lines
+          Made,2024~a,b~1,2          |                   | line 1            | --skip-lines
           a,b~1,2~3~4,5              |                   | line 3            | found 1 fields
           a,b,c~1,x,~2,y,z,~3,x,     |                   | line 3            | found 4 fields
           a,b~1,2~3,"x~4,5           |                   | line 3            | not closed
@@ -189,25 +214,98 @@ class CsvTableTest {
       @Nullable String delimiter,
       @Nullable String order,
       @Nullable String mark,
-      @Nullable Boolean header,
+      @Nullable String header,
       String rows)
       throws IOException {
-    ImportOptions options = ImportOptions.parse(null, delimiter, order, mark, header);
+    ImportOptions options =
+        options("delimiter", delimiter, "dateOrder", order, "decimalMark", mark, "header", header);
     assertThat(rows(table(text, Objects.toString(definition, ""), options))).isEqualTo(rows);
   }
 
   @Test
   void whatIsLeftOutOrStaysTextIsNoted() throws IOException {
-    assertThat(table("Report~a,b~1,$5", "", ImportOptions.DEFAULTS).notes())
+    assertThat(table("Report~a,b~1,3/25/24", "", ImportOptions.DEFAULTS).notes())
         .containsExactly(
             "f.csv: skipped the title above line 2.",
-            "f.csv, line 3, column B: '$5' is not a plain number or date, so the column is text.");
+            "f.csv, line 3, column B: '3/25/24' is not a plain number or date, so the column is text."
+                + " If it ends in its year, pass --earliest-year: with 1950, 50 is 1950 and 49 is 2049.");
     assertThat(table("a,b~1,2", "b int", ImportOptions.DEFAULTS).notes())
         .containsExactly("f.csv: left out A, which the table does not have.");
     assertThat(table("x~y", "b string", ImportOptions.DEFAULTS).notes())
         .singleElement()
         .asString()
         .contains("first line as data");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          a,b~x,12%~y,5%          | line 2, column B: '12%' is read as 0.12
+          a,b~x,1~y,(5)           | line 3, column B: '(5)' is read as -5
+          a,b~x,$1~y,€5           | line 3, column B: '€5' has another unit
+          a,b~x,1.23457E+15       | line 2, column B: '1.23457E+15' may have lost digits
+          Sales,March~a,b~x,1~y,2 | If this line is the header, pass --skip-lines.
+          """)
+  void aReadingThatMaySurpriseIsNoted(String text, String note) throws IOException {
+    CsvTable table = table(text, "", ImportOptions.DEFAULTS);
+    rows(table);
+    assertThat(table.notes()).singleElement().asString().contains(note);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Shops,,~,,~", "Shops,,~", "Shops~~", "# Exported today~"})
+  void aTitleAboveOnlyTextIsSkipped(String title) throws IOException {
+    CsvTable table = table(title + "code,name,area~A1,Deli,West", "", ImportOptions.DEFAULTS);
+    assertThat(table.columns()).isEqualTo(columns("code string/name string/area string"));
+    assertThat(rows(table)).isEqualTo("[A1, Deli, West]");
+  }
+
+  @Test
+  void aTitleThatLooksLikeTheTableIsSkippedOnRequest() throws IOException {
+    assertThat(rows(table("Sales,March~a,b~x,1", "", options("skipLines", "1"))))
+        .isEqualTo("[x, 1]");
+    assertThat(rows(table("Sales~~x,1", "a string/b int", options("skipLines", "2"))))
+        .isEqualTo("[x, 1]");
+  }
+
+  @Test
+  void yearsOfTwoDigitsStartAtTheEarliestYear() throws IOException {
+    assertThat(
+            rows(table("d~3/25/50~4/1/49~25-Mar-24~1/2/1900", "", options("earliestYear", "1950"))))
+        .isEqualTo("[1950-03-25] [2049-04-01] [2024-03-25] [1900-01-02]");
+    assertThatThrownBy(() -> table("d~3/4/24", "", options("earliestYear", "1950")))
+        .hasMessageContaining("--date-order");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "504b0304, is a workbook or a zip archive",
+    "d0cf11e0a1b11ae1, is a workbook or a zip archive",
+    "28b52ffd, but not with gzip",
+    "425a6839314159265359, but not with gzip",
+    "5041523115, cannot be read as Parquet"
+  })
+  void aFileOfAnotherKindIsCalledWhatItIs(String start, String cause) {
+    assertThatThrownBy(() -> table("f.csv", HexFormat.of().parseHex(start + "0000"), null))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining(cause);
+  }
+
+  @Test
+  void textIsTextWhateverItsNameOrFirstWord() throws IOException {
+    assertThat(rows(table("f.csv.gz", "PAR1\tPAR2\n1\t2".getBytes(UTF_8), null)))
+        .isEqualTo("[1, 2]");
+  }
+
+  @Test
+  void anUploadIsToldOfFieldsAndNotOfFlags() {
+    ImportOptions form = ImportOptions.parse(name -> null, ImportOptions.Wording.FIELDS);
+    assertThatThrownBy(() -> table("a,b~1,03/04/2024", "", form))
+        .hasMessageEndingWith("To say which, set Date order.");
+    assertThat(Remedy.values()).noneMatch(remedy -> remedy.in(form.wording()).contains("--"));
   }
 
   @Test
@@ -217,7 +315,8 @@ class CsvTableTest {
         .hasMessageContainingAll("line 5002", "--encoding");
     assertThat(rows(table("f.csv", latin, "windows-1252"))).endsWith("[2, é]");
 
-    byte[] wide = "a\tb\n2\t李".getBytes(UTF_16);
+    // As Excel saves "Unicode Text".
+    byte[] wide = "\uFEFFa\tb\r\n2\t李\r\n".getBytes(UTF_16LE);
     assertThatThrownBy(() -> table("f.csv", wide, null))
         .hasMessageContainingAll("line 1", "--encoding");
     assertThat(rows(table("f.csv", wide, "UTF-16"))).isEqualTo("[2, 李]");
@@ -229,7 +328,9 @@ class CsvTableTest {
     try (OutputStream out = new GZIPOutputStream(packed)) {
       out.write(("a,b\n" + "1,x\n".repeat(50_000)).getBytes(UTF_8));
     }
-    assertThat(table("f.csv.GZ", packed.toByteArray(), null).copyTo(row -> {})).isEqualTo(50_000);
+    for (String name : List.of("f.CSV.GZ", "f.csv")) {
+      assertThat(table(name, packed.toByteArray(), null).copyTo(row -> {})).isEqualTo(50_000);
+    }
     byte[] cut = Arrays.copyOf(packed.toByteArray(), packed.size() - 20);
     assertThatThrownBy(() -> table("f.csv.gz", cut, null)).hasMessageContaining("cut short");
   }
@@ -263,6 +364,10 @@ class CsvTableTest {
             ".",
             "-",
             "e",
+            "$",
+            "%",
+            "(",
+            ")",
             "\\N",
             "1/2/2024",
             "sep=");
@@ -289,25 +394,43 @@ class CsvTableTest {
     "edw.Sites.csv, EDW.SITES",
     "data/sales.CSV.gz, DEFAULT.SALES",
     "My Sales 2024.csv, DEFAULT.MY_SALES_2024",
+    "sales.parquet, DEFAULT.SALES",
+    "shop.sales.snappy.parquet, SHOP.SALES",
+    "sales.dat.gzip, DEFAULT.SALES",
     "sales.2024.csv, DEFAULT.SALES_2024",
     "Ventes d’été (2).tsv, DEFAULT.VENTES_D_ETE_2"
   })
   void aTableIsNamedAfterItsFile(String file, String table) {
-    assertThat(ImportFile.tableNamedAfter(file)).hasToString(table);
+    assertThat(new ImportFile(dir, file, ImportOptions.DEFAULTS).namesake()).hasToString(table);
   }
 
   @Test
-  void badNamesAndOptionsNameTheFlag() {
-    assertThatThrownBy(() -> ImportFile.tableNamedAfter("销售 2024.csv"))
+  void aNameInAnotherScriptAsksForATable() {
+    assertThatThrownBy(() -> new ImportFile(dir, "销售 2024.csv", ImportOptions.DEFAULTS).namesake())
         .hasMessageContaining("--table");
-    assertThatThrownBy(() -> ImportOptions.parse("?", null, null, null, null))
-        .hasMessageStartingWith("--encoding");
-    assertThatThrownBy(() -> ImportOptions.parse(null, "ab", null, null, null))
-        .hasMessageStartingWith("--delimiter");
-    assertThatThrownBy(() -> ImportOptions.parse(null, null, "x", null, null))
-        .hasMessageStartingWith("--date-order");
-    assertThatThrownBy(() -> ImportOptions.parse(null, null, null, ";", null))
-        .hasMessageStartingWith("--decimal-mark");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "encoding, ?, encoding",
+    "delimiter, ab, delimiter",
+    "dateOrder, x, date order",
+    "earliestYear, 50, earliest year",
+    "decimalMark, ;, decimal mark",
+    "skipLines, -1, lines to skip"
+  })
+  void aBadOptionIsNamed(String option, String value, String subject) {
+    assertThatThrownBy(() -> options(option, value))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContainingAll(subject + " must be", "'" + value + "'");
+  }
+
+  private static ImportOptions options(@Nullable String... namesAndValues) {
+    Map<String, @Nullable String> given = new HashMap<>();
+    for (int i = 0; i < namesAndValues.length; i += 2) {
+      given.put(namesAndValues[i], namesAndValues[i + 1]);
+    }
+    return ImportOptions.parse(given::get, ImportOptions.Wording.FLAGS);
   }
 
   private CsvTable table(String text, String definition, ImportOptions options) throws IOException {
@@ -315,11 +438,9 @@ class CsvTableTest {
     return new CsvTable(new ImportFile(path, "f.csv", options), columns(definition));
   }
 
-  private CsvTable table(String name, byte[] bytes, @Nullable String encoding) throws IOException {
+  private FileTable table(String name, byte[] bytes, @Nullable String encoding) throws IOException {
     Path path = Files.write(dir.resolve("upload"), bytes);
-    return new CsvTable(
-        new ImportFile(path, name, ImportOptions.parse(encoding, null, null, null, null)),
-        List.of());
+    return FileFormat.open(new ImportFile(path, name, options("encoding", encoding)), List.of());
   }
 
   static List<Column> columns(String definition) {
@@ -330,7 +451,7 @@ class CsvTableTest {
         .toList();
   }
 
-  private static String rows(CsvTable table) throws IOException {
+  static String rows(FileTable table) throws IOException {
     StringJoiner rows = new StringJoiner(" ");
     table.copyTo(row -> rows.add(row.toString()));
     return rows.toString();

@@ -28,17 +28,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TimeZone;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FileImportTest {
   private final Hive hive = SharedHive.get();
-  private final FileImport fileImport = new FileImport(hive);
 
   @TempDir Path dir;
 
@@ -134,10 +135,16 @@ class FileImportTest {
     load("kept", "1", "n int", Mode.CREATE);
     for (Mode mode : List.of(Mode.APPEND, Mode.REPLACE)) {
       assertThatThrownBy(() -> load("kept", bad, "n int", mode)).hasMessageContaining("line 3001");
+      List<ImportFile> secondIsBad = List.of(file("n\n2"), file(bad));
+      assertThatThrownBy(
+              () -> importWith(hive).load(secondIsBad, name("kept"), Optional.empty(), mode))
+          .hasMessageContaining("line 3001");
     }
-    FileImport failsHalfway = new FileImport(failingAt("ALTER TABLE `csv`.`kept_import"));
+    FileImport failsHalfway = importWith(failingAt("ALTER TABLE `csv`.`kept_import"));
     assertThatThrownBy(
-            () -> failsHalfway.load(file("n\n2"), name("kept"), Optional.empty(), Mode.REPLACE))
+            () ->
+                failsHalfway.load(
+                    List.of(file("n\n2")), name("kept"), Optional.empty(), Mode.REPLACE))
         .hasMessage("The metastore is down");
 
     assertThat(select("kept")).containsExactly("[1]");
@@ -145,6 +152,63 @@ class FileImportTest {
     try (Stream<Path> files = Files.walk(SharedHive.HOME.resolve("scratch"))) {
       assertThat(files.filter(file -> file.toString().endsWith(".orc"))).isEmpty();
     }
+  }
+
+  @ParameterizedTest(name = "killed before {0}")
+  @CsvSource({
+    "ALTER TABLE `csv`.`killed` , true, [1]",
+    "ALTER TABLE `csv`.`killed_import, true, [1]",
+    "ALTER TABLE `csv`.`killed_import, false, [1]",
+    "DROP TABLE, true, [2]"
+  })
+  void aKilledReplacementIsPutRightByTheNextStartOrImport(
+      String statement, boolean restart, String rows) throws Exception {
+    load("killed", "n\n1", "", Mode.REPLACE);
+    assertThatThrownBy(
+            () ->
+                importWith(killedAt(statement))
+                    .load(List.of(file("n\n2")), name("killed"), Optional.empty(), Mode.REPLACE))
+        .hasMessage("Killed");
+    assertThat(tablesLike("KILLED")).hasSize(2);
+
+    if (restart) {
+      importWith(hive).recover();
+    } else {
+      assertThatThrownBy(() -> load("killed", "n\n3", "", Mode.CREATE))
+          .hasMessageContaining("already has rows");
+    }
+    assertThat(tablesLike("KILLED")).containsExactly(name("killed"));
+    assertThat(select("killed")).containsExactly(rows);
+    assertThat(dir.resolve("unfinished")).isEmptyDirectory();
+  }
+
+  @Test
+  void parquetAndCsvFilesFillOneTable() throws Exception {
+    ImportFile parquet =
+        ParquetTableTest.written(
+            dir,
+            "SELECT 7::TINYINT AS n, 0.5::FLOAT AS f, 1.25 AS price, TIMESTAMP '2024-03-10 02:30:00.5' AS seen, '\\N' AS note, 'ab'::BLOB AS raw",
+            "");
+    importWith(hive)
+        .load(
+            List.of(parquet, file("8,1,2.5,2024-01-02,\\N,YQ==")),
+            name("mixed"),
+            Optional.empty(),
+            Mode.CREATE);
+    importWith(hive).load(List.of(parquet), name("mixed"), Optional.empty(), Mode.APPEND);
+
+    String first = "[7, 0.5, 1.25, 2024-03-10 02:30:00.5, \\N, 6162]";
+    assertThat(hive.run("SELECT n, f, price, seen, note, hex(raw) FROM csv.mixed").rows())
+        .map(List::toString)
+        .containsExactlyInAnyOrder(first, first, "[8, 1.0, 2.50, 2024-01-02 00:00:00, null, 61]");
+  }
+
+  @Test
+  void aMissingDatabaseHasNoTablesAndIsCreated() throws Exception {
+    TableName name = TableName.parse("csv_new.t");
+    assertThat(hive.tables(name.database())).isEmpty();
+    importWith(hive).load(List.of(file("n\n1")), name, Optional.empty(), Mode.CREATE);
+    assertThat(hive.tables(name.database())).containsExactly(name);
   }
 
   @Test
@@ -184,11 +248,12 @@ class FileImportTest {
                 .toList();
         Path data = root.resolve("data").resolve(fileName);
         TableName name = new TableName("csv_" + project, json.get("name").asText());
-        fileImport.load(
-            new ImportFile(data, fileName, ImportOptions.DEFAULTS),
-            name,
-            Optional.of(new Table(name, columns, false)),
-            Mode.CREATE);
+        importWith(hive)
+            .load(
+                List.of(new ImportFile(data, fileName, ImportOptions.DEFAULTS)),
+                name,
+                Optional.of(new Table(name, columns, false)),
+                Mode.CREATE);
 
         assertThat(
                 hive.run("SELECT * FROM " + name).rows().stream().map(row -> plain(row, columns)))
@@ -226,17 +291,38 @@ class FileImportTest {
         });
   }
 
+  /** The real Hive, until a statement starts with {@code prefix}. Then nothing reaches it. */
+  private Hive killedAt(String prefix) {
+    AtomicBoolean killed = new AtomicBoolean();
+    return Reflection.newProxy(
+        Hive.class,
+        (proxy, method, arguments) -> {
+          if (killed.get()
+              || (method.getName().equals("run") && arguments[0].toString().startsWith(prefix))) {
+            killed.set(true);
+            throw new IllegalStateException("Killed");
+          }
+          return method.invoke(hive, arguments);
+        });
+  }
+
+  private FileImport importWith(Hive reached) {
+    return new FileImport(reached, dir.resolve("unfinished"));
+  }
+
   private FileImport.Result load(String table, String text, String definition, Mode mode)
       throws Exception {
     Optional<Table> defined =
         Optional.of(new Table(name(table), columns(definition), false))
             .filter(t -> !definition.isEmpty());
-    return fileImport.load(file(text), name(table), defined, mode);
+    return importWith(hive).load(List.of(file(text)), name(table), defined, mode).get(0);
   }
 
   private ImportFile file(String text) throws IOException {
     return new ImportFile(
-        Files.writeString(dir.resolve("upload"), text), "f.csv", ImportOptions.DEFAULTS);
+        Files.writeString(Files.createTempFile(dir, "upload", null), text),
+        "f.csv",
+        ImportOptions.DEFAULTS);
   }
 
   private List<String> select(String table) throws Exception {
