@@ -1,0 +1,130 @@
+package io.kylinmr.dist;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * What each release stored must open, whole. The archives never change; add one for a new format.
+ */
+@Timeout(600)
+class ReleasedDataTest {
+  static final Path RELEASES = Shell.ROOT.resolve("kylin-dist/src/test/releases");
+
+  private static final String BY_COUNTRY =
+      """
+      select country, count(*), sum(amount), max(amount), count(distinct product_id), count(distinct order_id)
+      from orders o join customers c on o.customer_id = c.customer_id group by country order by country
+      """;
+
+  @TempDir Path folder;
+  private Shell shell;
+
+  static Stream<String> releases() {
+    return Stream.of(RELEASES.toFile().list()).sorted();
+  }
+
+  @AfterEach
+  void stopServer() throws Exception {
+    shell.run("stop");
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void itsDataFolderAnswersAndGoesOn(String release) throws Exception {
+    start(release, "data");
+
+    assertIsWhole();
+    assertThat(shell.json("queries", "shop").findValuesAsText("sql"))
+        .contains("select count(*) from orders");
+    assertThat(shell.run("verify", "sales")).contains("matches the source");
+
+    JsonNode failed = shell.json("jobs").get(0);
+    assertThat(failed.path("job_status").asText()).isEqualTo("ERROR");
+    shell.run("cancel", failed.path("uuid").asText());
+    shell.run("rollback", "sales");
+    assertThat(shell.json("segments", "sales")).hasSize(3);
+    shell.run("refresh", "sales", "--start", "2024-01-01", "--end", "2024-01-02");
+    shell.run("merge", "sales");
+    assertThat(answer()).isEqualTo(plainGroupBy());
+  }
+
+  @ParameterizedTest
+  @MethodSource("releases")
+  void itsBackupRestores(String release) throws Exception {
+    start(release, "new");
+
+    shell.run("restore", "backup");
+
+    assertIsWhole();
+  }
+
+  private void start(String release, String data) throws Exception {
+    shell = new Shell(folder.resolve(data));
+    shell
+        .cron("tar xzf \"$ARCHIVE\"", Map.of("ARCHIVE", RELEASES.resolve(release).toString()))
+        .exits(0);
+    // However long ago the release was, its jobs and retired segments are still there.
+    shell.run(
+        "-Dkylin.server.port=0",
+        "-Dkylin.job.history-days=0",
+        "-Dkylin.cube.history-days=36500",
+        "start");
+  }
+
+  private void assertIsWhole() throws Exception {
+    assertThat(answer()).isEqualTo(plainGroupBy());
+    assertThat(shell.json("segments", "sales").findValuesAsText("status"))
+        .filteredOn("READY"::equals)
+        .hasSize(2);
+    assertThat(shell.run("user", "list")).containsPattern("analyst +query in shop");
+  }
+
+  private List<String> answer() throws Exception {
+    return shell.run("query", "shop", BY_COUNTRY, "--format", "csv").lines().skip(1).toList();
+  }
+
+  private List<String> plainGroupBy() throws IOException {
+    Map<String, String> countries =
+        rowsOf("customers.csv").collect(toMap(row -> row[0], row -> row[2]));
+    List<String> lines = new ArrayList<>();
+    rowsOf("orders.csv")
+        .collect(groupingBy(row -> countries.get(row[2]), TreeMap::new, toList()))
+        .forEach(
+            (country, orders) -> {
+              List<BigDecimal> amounts =
+                  orders.stream().map(row -> new BigDecimal(row[5])).toList();
+              lines.add(
+                  "%s,%d,%s,%s,%d,%2$d"
+                      .formatted(
+                          country,
+                          orders.size(),
+                          amounts.stream().reduce(BigDecimal.ZERO, BigDecimal::add),
+                          Collections.max(amounts),
+                          orders.stream().map(row -> row[3]).distinct().count()));
+            });
+    return lines;
+  }
+
+  private Stream<String[]> rowsOf(String file) throws IOException {
+    return Files.readAllLines(folder.resolve(file)).stream().skip(1).map(line -> line.split(","));
+  }
+}
