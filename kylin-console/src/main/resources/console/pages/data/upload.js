@@ -15,7 +15,15 @@ export function uploadPage({ project, left }) {
   /** @type {File | undefined} */
   let file;
   const form = {
-    table: "", mode: "create", encoding: "", delimiter: "", dateOrder: "", earliestYear: "", decimalMark: "", header: "", skipLines: "",
+    table: "",
+    mode: "create",
+    encoding: "",
+    delimiter: "",
+    dateOrder: "",
+    earliestYear: "",
+    decimalMark: "",
+    header: "",
+    skipLines: "",
   };
   const action = new Action();
 
