@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "import",
-    description = "Load CSV files into Hive tables.",
+    description = "Load CSV or Parquet files into Hive tables.",
     footer = Subcommand.EXAMPLE + "import SHOP.ORDERS.csv --project shop")
 final class ImportCommand extends DataCommand {
   @Parameters(

@@ -7,7 +7,6 @@ import it.unimi.dsi.fastutil.objects.ObjectHeapPriorityQueue;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * A set of values, as ids in the dictionary of each segment that they came from. Ids sort as their
@@ -17,7 +16,7 @@ import java.util.Map;
 final class DistinctState implements MeasureState.DistinctValues {
   private static final int OWN_BYTES = 160;
 
-  private final Map<DictionaryCodec, CellPool> parts = new IdentityHashMap<>(1);
+  private final IdentityHashMap<DictionaryCodec, CellPool> parts = new IdentityHashMap<>(1);
   private long bytes = OWN_BYTES;
 
   /** Takes over ascending ids of a dictionary that the set does not have yet. */
@@ -79,7 +78,7 @@ final class DistinctState implements MeasureState.DistinctValues {
   public DistinctValues intersect(DistinctValues other) {
     Walk mine = new Walk(cursors());
     Walk theirs = new Walk(((DistinctState) other).cursors());
-    Map<DictionaryCodec, IntArrayList> common = new IdentityHashMap<>(1);
+    IdentityHashMap<DictionaryCodec, IntArrayList> common = new IdentityHashMap<>(1);
     while (mine.hasValue() && theirs.hasValue()) {
       Cursor least = mine.least();
       int order = least.value.compareWith(theirs.least().value);
