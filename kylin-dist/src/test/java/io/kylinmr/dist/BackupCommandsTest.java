@@ -59,7 +59,16 @@ class BackupCommandsTest {
     assertThat(target.run("metastore", "restore", definitions))
         .contains(PROJECTS.stream().map(project -> project + "_cube").toList())
         .doesNotContain("created");
-    assertThat(target.run("apply", definitions, "--dry-run")).contains("east_cube", "north_cube");
+
+    write(definitions.resolve("hybrid/both.json"), "{}");
+    write(
+        definitions.resolve("cube/live.json"),
+        "{'name': 'live', 'descriptor': 'east_cube', 'segments': [{'status': 'READY', 'date_range_end': 1}]}");
+    assertThat(target.run("apply", definitions))
+        .contains("north_cube", "west_cube", "hybrid both", "  kylin.sh build live\n");
+    target.run("drop", "live");
+    assertThat(target.run("apply", target.data().resolve("dropped/live.json"), "--project=east"))
+        .containsPattern("east +live +created");
   }
 
   private void define(String project, String model) throws Exception {

@@ -68,9 +68,7 @@ final class Placement {
   private Set<String> choose(GivenFile file) {
     Reference self = file.self();
     if (file.kind() == DefinitionKind.PROJECT) {
-      // It has no name, and its fields may show why.
-      ProjectReader.checkFields(file.root()).get("name").required();
-      return Set.of();
+      return nowhere(file);
     }
     if (file.kind() == DefinitionKind.TABLE && usedIn.containsKey(self)) {
       // As in Kylin, a project's own file for a table beats the shared one.
@@ -95,12 +93,21 @@ final class Placement {
     if (candidates.size() == 1) {
       return candidates;
     }
+    if (file.name().isEmpty()) {
+      return nowhere(file);
+    }
     file.root()
         .error(
             "%s Name one with --project, or apply a project file too.",
             candidates.isEmpty()
                 ? "There is no project for this yet."
                 : "This could belong to any of the projects " + candidates + ".");
+    return Set.of();
+  }
+
+  /** For a file without a name, that is the problem, and a field such as NAME may show why. */
+  private static Set<String> nowhere(GivenFile nameless) {
+    nameless.root().fields("name").get("name").required();
     return Set.of();
   }
 

@@ -75,9 +75,8 @@ final class ProjectReader {
         sources.stream().flatMap(source -> source.findings().errors().stream()).toList());
   }
 
-  /** Of a project's own file. */
-  static Node checkFields(Node root) {
-    return root.fields(
+  private Map<String, String> readProject(Node root) {
+    root.fields(
         "name",
         "description",
         "owner",
@@ -90,10 +89,6 @@ final class ProjectReader {
         "realizations",
         "ext_filters",
         "override_kylin_properties");
-  }
-
-  private Map<String, String> readProject(Node root) {
-    checkFields(root);
     for (Node realization : root.get("realizations").list()) {
       realization.fields("name", "type", "realization");
       if (!realization.get("type").oneOf("CUBE", "HYBRID").orElse("CUBE").equals("CUBE")) {

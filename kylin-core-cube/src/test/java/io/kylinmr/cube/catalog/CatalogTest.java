@@ -130,6 +130,8 @@ class CatalogTest {
         .containsExactly("CREATED a cube more");
     assertThatThrownBy(() -> apply(null, Shop.REGION))
         .hasMessageContaining("any of the projects [a, b]");
+    assertThatThrownBy(() -> apply(null, file("c.json", "{'NAME': 'c', 'MODEL_NAME': 'star'}")))
+        .hasMessageContaining("c.json: NAME: There is no such field. Did you mean 'name'?");
   }
 
   @Test

@@ -146,6 +146,7 @@ class ReadingTest {
   @ParameterizedTest
   @CsvSource({
     "2024-01-02, 1704153600000",
+    "2024/01/02, 1704153600000",
     "2024-01-02 00:00:01, 1704153601000",
     "1969-12-31T23:59, -60000",
     "-5, -5"
@@ -253,6 +254,15 @@ class ReadingTest {
     assertThat(apply(DefinitionFile.decode("C:\\cube_desc\\sales.json", bytes)).items())
         .extracting(ApplyResult.Item::outcome)
         .containsExactly(ApplyResult.Outcome.UNCHANGED);
+  }
+
+  @Test
+  void noBreakSpacesAroundNamesAndNumbersAreSpaces() throws IOException {
+    CubeDefinition plain = cube("'dimensions': ['DAY'], 'measures': ['TOP_N(PRICE, SELLER)']");
+    assertThat(
+            cube(
+                "'dimensions': ['DAY\u00a0'], 'measures': ['TOP_N\u00a0(PRICE,\u00a0SELLER)'], 'parent_forward': '3\u00a0'"))
+        .isEqualTo(plain);
   }
 
   @Test

@@ -247,7 +247,7 @@ public final class Node {
   private static long toMillis(String text) {
     // As milliseconds, 20240131 would be a moment of 1 January 1970.
     Long millis = DATE_AS_NUMBER.matcher(text).matches() ? null : Longs.tryParse(text);
-    String iso = text.contains(":") ? text.replace(' ', 'T') : text + "T00:00";
+    String iso = (text.contains(":") ? text.replace(' ', 'T') : text + "T00:00").replace('/', '-');
     try {
       return millis != null
           ? millis

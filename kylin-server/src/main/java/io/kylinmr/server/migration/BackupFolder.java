@@ -1,5 +1,7 @@
 package io.kylinmr.server.migration;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
@@ -17,8 +19,8 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -30,7 +32,7 @@ final class BackupFolder {
   /** Our own backups keep a project here if it shares a file's name with another. */
   private static final String MORE_PROJECTS = "more_projects";
 
-  private final SortedSet<String> projects = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final NavigableSet<String> projects = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final SetMultimap<Reference, String> listedBy = LinkedHashMultimap.create();
   private final SetMultimap<Reference, String> placedIn = LinkedHashMultimap.create();
   private final ImmutableListMultimap.Builder<String, SavedDefinition> placed;
@@ -123,7 +125,7 @@ final class BackupFolder {
   }
 
   private String spelling(String project) {
-    return projects.tailSet(project).first();
+    return requireNonNull(projects.ceiling(project));
   }
 
   private static boolean isShared(SavedDefinition saved) {
