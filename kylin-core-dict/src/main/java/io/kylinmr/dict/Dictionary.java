@@ -42,10 +42,6 @@ public final class Dictionary {
     sorted.copyTo(id, column, row);
   }
 
-  public Object valueOf(int id) {
-    return sorted.get(id);
-  }
-
   ValueList values() {
     return sorted;
   }

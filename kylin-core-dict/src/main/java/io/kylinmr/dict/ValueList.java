@@ -110,6 +110,15 @@ public final class ValueList {
     return memoryBytes(0, size);
   }
 
+  /** Where a run from this value ends, so that it is within both bounds or is one value. */
+  public int endOfRun(int from, int mostValues, long mostBytes) {
+    int end = Math.min(size, from + 1);
+    while (end < size && end - from < mostValues && memoryBytes(from, end + 1) <= mostBytes) {
+      end++;
+    }
+    return end;
+  }
+
   long memoryBytes(int from, int to) {
     return starts[to] - starts[from] + (long) Integer.BYTES * (to - from);
   }

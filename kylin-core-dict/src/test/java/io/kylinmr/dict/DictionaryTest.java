@@ -70,7 +70,7 @@ class DictionaryTest {
     dictionaryOf(type, shuffled).writeTo(file);
     Dictionary dictionary = Dictionary.fromFile(type, file.toByteArray(), "test");
 
-    assertThat(IntStream.range(0, dictionary.size()).mapToObj(dictionary::valueOf))
+    assertThat(IntStream.range(0, dictionary.size()).mapToObj(dictionary.values()::get))
         .containsExactlyElementsOf(ordered);
     for (Object value : shuffled) {
       assertThat(idOf(dictionary, type, value))
@@ -99,7 +99,7 @@ class DictionaryTest {
       values.add(one, 1, prints, prints);
     }
     Dictionary dictionary = Dictionary.of(values);
-    assertThat(IntStream.range(0, dictionary.size()).mapToObj(dictionary::valueOf).toList())
+    assertThat(IntStream.range(0, dictionary.size()).mapToObj(dictionary.values()::get).toList())
         .isEqualTo(List.copyOf(expected));
     for (int id = 1; id < dictionary.size(); id++) {
       ValuePointer value = new ValuePointer(dictionary, id);

@@ -22,6 +22,12 @@ public record Failure(String message, boolean blamesInput) {
             String.valueOf(cause.getMessage()), cause instanceof InvalidInputException);
       }
     }
+    if (Throwables.getRootCause(thrown) instanceof OutOfMemoryError exhausted) {
+      return new Failure(
+          "The server ran out of memory (%s). Look for a vast field or line in the source, or give it a larger heap, as with KYLIN_JVM_SETTINGS=-Xmx8g."
+              .formatted(lineOf(exhausted)),
+          false);
+    }
     String outer = lineOf(thrown);
     String root = lineOf(Throwables.getRootCause(thrown));
     String both = outer.contains(root) ? outer : outer + " Caused by " + root;

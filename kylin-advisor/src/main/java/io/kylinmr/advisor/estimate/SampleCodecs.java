@@ -9,6 +9,7 @@ import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.DictionaryRoom;
 import io.kylinmr.cube.encoding.SurveyedColumn;
 import io.kylinmr.dict.Dictionary;
 import io.kylinmr.dict.Fingerprints;
@@ -72,7 +73,7 @@ final class SampleCodecs {
       Fingerprints.of(values, some.size(), prints);
       survey.add(values, some.size(), prints);
     }
-    SurveyedColumn column = survey.finish();
+    SurveyedColumn column = survey.finish(DictionaryRoom.inServer());
     return new Surveyed(column.domain(), Suppliers.memoize(() -> dictionaryOf(column, type)));
   }
 

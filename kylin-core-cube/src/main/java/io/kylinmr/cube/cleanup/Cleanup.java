@@ -12,12 +12,14 @@ import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -62,17 +64,6 @@ public final class Cleanup {
   private final Clock clock;
   private final Lock deleting = new ReentrantLock();
 
-  public Cleanup(
-      CubeRepository cubes,
-      Catalog catalog,
-      List<Storehouse> stores,
-      JobRoots jobs,
-      Settings settings,
-      Clock clock) {
-    this(cubes, catalog, stores, jobs, Set::of, settings, clock);
-  }
-
-  /** For a server that shares its metadata store. */
   public Cleanup(
       CubeRepository cubes,
       Catalog catalog,
@@ -134,19 +125,43 @@ public final class Cleanup {
                           || expired.containsKey(found.item().owner()))
               .toList();
       List<Garbage> garbage = describe(doomed, expired);
-      for (Listed found : doomed) {
-        LOG.info("Cleanup deletes {} {}", found.store().kind().label(), found.item().name());
-        found.store().delete(found.item());
-      }
+      Map<String, IOException> failures = deleteEach(doomed);
+      expired.keySet().removeAll(failures.keySet());
       for (String name : expired.values().stream().map(Expired::cube).distinct().toList()) {
         LOG.info("Cleanup forgets the expired segments of {}", name);
         cubes.update(name, cube -> cube.forget(expired.keySet()));
+      }
+      if (!failures.isEmpty()) {
+        throw failures.values().iterator().next();
       }
       LOG.info("Cleanup ends, and has deleted {} tables and folders", garbage.size());
       return garbage;
     } finally {
       deleting.unlock();
     }
+  }
+
+  /**
+   * Returns the failures by owner. What follows a failure of the same owner stays, as a table needs
+   * its files.
+   */
+  private static Map<String, IOException> deleteEach(List<Listed> doomed)
+      throws IOException, InterruptedException {
+    Map<String, IOException> failures = new LinkedHashMap<>();
+    for (Listed found : doomed) {
+      if (!failures.containsKey(found.item().owner())) {
+        LOG.info("Cleanup deletes {} {}", found.store().kind().label(), found.item().name());
+        try {
+          found.store().delete(found.item());
+        } catch (InterruptedIOException e) {
+          throw e;
+        } catch (IOException e) {
+          LOG.warn("Cleanup cannot delete {}", found.item().name(), e);
+          failures.put(found.item().owner(), e);
+        }
+      }
+    }
+    return failures;
   }
 
   /** The retired segments that are past keeping. Claiming them shuts rollback out. */

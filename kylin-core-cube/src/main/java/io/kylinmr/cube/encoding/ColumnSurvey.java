@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -27,6 +28,9 @@ import java.util.stream.IntStream;
  * survey rows, reducers each merge one part of their surveys, and the parts are joined.
  */
 public final class ColumnSurvey {
+  /** A record is copied several times on its way, so long values go a few at a time. */
+  public static final int PIECE_BYTES = 1 << 20;
+
   private static final int VALUES_PER_PIECE = 4096;
 
   /** Gives in turn the records that were drained of one part. */
@@ -93,7 +97,7 @@ public final class ColumnSurvey {
   }
 
   /** Adds what a stored segment has. Its ids are a dictionary's, or of this column's own form. */
-  public void addStored(ColumnCodec stored) {
+  public void addStored(ColumnCodec stored, DictionaryRoom room) {
     hasNulls |= stored.domain().hasNulls();
     if (!(stored instanceof DictionaryCodec codec)) {
       min = Math.min(min, stored.domain().min());
@@ -110,6 +114,7 @@ public final class ColumnSurvey {
       }
       Fingerprints.of(values, rows, prints);
       add(values, rows, prints);
+      room.check(key, distinct.values());
     }
   }
 
@@ -129,25 +134,31 @@ public final class ColumnSurvey {
   }
 
   /**
-   * Everything so far, for {@link #merge}, in parts that share no value with any survey's other
-   * parts. The distinct values are then forgotten.
+   * Gives what it has found to {@link #merge}, and forgets the values. Each of the {@code parts}
+   * gets one record, or several of up to {@code mostBytes}, with its number.
    */
-  public List<byte[]> drain(int parts) {
+  public void drain(int parts, long mostBytes, ObjIntConsumer<byte[]> records) {
     ByteWriter out = new ByteWriter();
-    List<byte[]> drained = new ArrayList<>();
-    for (ValueList part : distinct.split(parts)) {
-      writeBounds(out);
-      part.write(out);
-      drained.add(out.drain());
-    }
+    List<ValueList> dealt = distinct.split(parts);
     distinct = new ValueSet(key.column().type());
-    return drained;
+    for (int part = 0; part < parts; part++) {
+      ValueList values = dealt.get(part);
+      int start = 0;
+      do {
+        int end = values.endOfRun(start, Integer.MAX_VALUE, mostBytes);
+        writeBounds(out);
+        values.write(start, end, out);
+        records.accept(out.drain(), part);
+        start = end;
+      } while (start < values.size());
+    }
   }
 
-  public void merge(byte[] drained) {
+  public void merge(byte[] drained, DictionaryRoom room) {
     ByteReader in = new ByteReader(drained);
     mergeBounds(in);
     distinct.addAll(ValueList.read(key.column().type(), in));
+    room.check(key, distinct.values());
   }
 
   /**
@@ -162,14 +173,18 @@ public final class ColumnSurvey {
     writeBounds(out);
     out.writeVarint(values.size());
     records.accept(out.drain());
-    for (int start = 0; start < values.size(); start += VALUES_PER_PIECE) {
-      values.write(start, Math.min(values.size(), start + VALUES_PER_PIECE), out);
+    int start = 0;
+    while (start < values.size()) {
+      int end = values.endOfRun(start, VALUES_PER_PIECE, PIECE_BYTES);
+      values.write(start, end, out);
       records.accept(out.drain());
+      start = end;
     }
   }
 
   /** The column that these parts make. Their values are read only as its dictionary is written. */
-  public static SurveyedColumn join(KeyColumn key, List<Records> sorted) throws IOException {
+  public static SurveyedColumn join(KeyColumn key, List<Records> sorted, DictionaryRoom room)
+      throws IOException {
     ColumnSurvey bounds = new ColumnSurvey(key);
     List<DictionaryWriter.Part> parts = new ArrayList<>();
     for (Records part : sorted) {
@@ -178,14 +193,17 @@ public final class ColumnSurvey {
       parts.add(
           new DictionaryWriter.Part(
               in.readCount(),
-              () -> ValueList.read(key.column().type(), new ByteReader(part.next()))));
+              () ->
+                  room.take(
+                      key, ValueList.read(key.column().type(), new ByteReader(part.next())))));
     }
     return bounds.surveyed(
         DictionaryWriter.sizeOf(parts), file -> DictionaryWriter.merge(parts, file));
   }
 
   /** Sorts the distinct values into a dictionary, where the column has one, and forgets them. */
-  public SurveyedColumn finish() {
+  public SurveyedColumn finish(DictionaryRoom room) {
+    room.take(key, distinct.values());
     Dictionary dictionary = Dictionary.of(distinct);
     distinct = new ValueSet(key.column().type());
     return surveyed(dictionary.size(), dictionary::writeTo);

@@ -8,7 +8,9 @@ import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
+import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.DictionaryRoom;
 import io.kylinmr.cube.encoding.SurveyedColumn;
 import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.PlanSettings;
@@ -28,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -126,17 +129,23 @@ public final class SegmentUnion {
   /** Holds one column's union, and one input's dictionary of it, at a time. */
   public void mergeDictionaries() throws IOException {
     List<KeyColumn> keys = made.definition().keyColumns();
-    made.writeColumns(column -> mergeColumn(keys.get(column)));
+    DictionaryRoom room = DictionaryRoom.inServer();
+    Map<Segment, CubeDefinition> definitions = new LinkedHashMap<>();
+    for (Segment input : withRows()) {
+      definitions.put(input, files.apply(input.id()).definition());
+    }
+    made.writeColumns(column -> mergeColumn(keys.get(column), definitions, room));
   }
 
-  private SurveyedColumn mergeColumn(KeyColumn key) throws IOException {
+  private SurveyedColumn mergeColumn(
+      KeyColumn key, Map<Segment, CubeDefinition> definitions, DictionaryRoom room)
+      throws IOException {
     ColumnSurvey survey = new ColumnSurvey(key);
-    for (Segment input : withRows()) {
-      SegmentFiles stored = files.apply(input.id());
-      CubeDefinition old = stored.definition();
-      survey.addStored(stored.codecs(old).get(Fit.valuesOf(key, old).orElseThrow()));
+    for (Map.Entry<Segment, CubeDefinition> input : definitions.entrySet()) {
+      List<ColumnCodec> codecs = files.apply(input.getKey().id()).codecs(input.getValue());
+      survey.addStored(codecs.get(Fit.valuesOf(key, input.getValue()).orElseThrow()), room);
     }
-    return survey.finish();
+    return survey.finish(room);
   }
 
   /** Lays the segment out for the most cells that its inputs can give each cuboid. */
@@ -172,7 +181,8 @@ public final class SegmentUnion {
     CubeDefinition definition = made.definition();
     Set<String> withNulls = new HashSet<>();
     for (Segment input : inputs) {
-      withNulls.addAll(files.apply(input.id()).columnsWithNulls());
+      SegmentFiles stored = files.apply(input.id());
+      withNulls.addAll(stored.columnsWithNulls(stored.definition()));
     }
     List<ColumnRef> flat = definition.flatColumns();
     return new Statistics(

@@ -24,12 +24,16 @@ public final class KeySampler {
   private static final long MOST = 1 << 17;
   private static final long ROWS_PER_KEY = 64;
 
+  /** Only keys of very long texts reach this, and their sample is then of the first rows. */
+  private static final long MOST_BYTES = 32 << 20;
+
   private final int[] flatIndexes;
   private final long threshold;
   private final long seed;
   private final LongSet seen = new LongOpenHashSet();
   private final int[] chosen = new int[RowBatch.CAPACITY];
   private final List<List<NullableValues>> batches = new ArrayList<>();
+  private long bytes;
 
   /**
    * {@code allRows} are those of all the mappers. Every attempt of a mapper takes the same keys.
@@ -56,12 +60,13 @@ public final class KeySampler {
         chosen[count++] = row;
       }
     }
-    if (count > 0) {
+    if (count > 0 && bytes < MOST_BYTES) {
       List<NullableValues> columns = new ArrayList<>();
       for (int column : flatIndexes) {
         columns.add(NullableValues.of(rows.column(column), count, i -> chosen[i]));
       }
       batches.add(columns);
+      bytes += columns.stream().mapToLong(values -> values.memoryBytes(0, values.size())).sum();
     }
   }
 

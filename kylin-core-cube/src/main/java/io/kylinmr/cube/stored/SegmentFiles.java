@@ -167,9 +167,12 @@ public final class SegmentFiles {
     }
   }
 
-  /** The flat table's columns that had NULLs, each as ALIAS.COLUMN. */
-  public Set<String> columnsWithNulls() throws IOException {
-    List<ColumnRef> flat = definition().flatColumns();
+  /**
+   * The flat table's columns that had NULLs, each as ALIAS.COLUMN. {@code definition} must be the
+   * segment's own.
+   */
+  public Set<String> columnsWithNulls(CubeDefinition definition) throws IOException {
+    List<ColumnRef> flat = definition.flatColumns();
     return statistics().columnsWithNulls().stream()
         .map(column -> flat.get(column).toString())
         .collect(Collectors.toSet());

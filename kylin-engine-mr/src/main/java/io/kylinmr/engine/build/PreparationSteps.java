@@ -42,7 +42,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     build.files().writeStamps(List.of(build.source().stamp(build.flatTable(), context)));
     Optional<DirectReading> direct =
         build.source().planDirectReading(build.flatTable(), build.work(), context);
-    if (direct.isPresent() && takeSnapshots(context) <= MOST_JOINED_BYTES) {
+    if (direct.isPresent() && takeSnapshots(MOST_JOINED_BYTES, context)) {
       build.saveDirectReading(direct.get());
       context.info("flat_table", "none");
       context.log("No flat table is needed: the survey reads the source's files itself.");
@@ -94,28 +94,32 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     }
   }
 
-  /** Returns the memory that a mapper needs to join them. */
-  private long takeSnapshots(StepContext context) throws IOException, InterruptedException {
+  /** Gives up, and says so, as soon as a mapper would need over {@code mostBytes} to join them. */
+  private boolean takeSnapshots(long mostBytes, StepContext context)
+      throws IOException, InterruptedException {
     build.work().writeJson(READING_FILE, READING, new Reading(clock.millis()));
     long bytes = 0;
     for (Map.Entry<Table, List<Join>> lookup :
         build.files().definition().model().lookups().entrySet()) {
       Snapshot snapshot = Lookups.read(build.source(), build.flatTable(), lookup.getKey());
-      lookup.getValue().forEach(join -> Lookups.checkUniqueKeys(snapshot, join));
-      build.files().writeSnapshot(lookup.getKey(), snapshot);
-      context.log("Snapshot of %s: %d rows".formatted(lookup.getKey().name(), snapshot.rowCount()));
       bytes += snapshot.dataBytes();
       for (Join join : lookup.getValue()) {
         bytes += INDEX_BYTES_PER_KEY_VALUE * snapshot.rowCount() * join.primaryKey().size();
       }
+      if (bytes > mostBytes) {
+        return false;
+      }
+      lookup.getValue().forEach(join -> Lookups.checkUniqueKeys(snapshot, join));
+      build.files().writeSnapshot(lookup.getKey(), snapshot);
+      context.log("Snapshot of %s: %d rows".formatted(lookup.getKey().name(), snapshot.rowCount()));
     }
-    return bytes;
+    return true;
   }
 
   void buildDictionaries(StepContext context) throws IOException, InterruptedException {
     // A survey that read the source itself has joined the snapshots, so those must stay.
     if (build.directReading().isEmpty()) {
-      takeSnapshots(context);
+      takeSnapshots(Long.MAX_VALUE, context);
     }
     long added = build.counts().addedByJoins();
     if (added > 0

@@ -15,21 +15,31 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes snapshots of lookup tables. */
 public final class Lookups {
+  private static final int HEAP_SHARES = 8;
+
   private Lookups() {}
 
   public static Snapshot read(BuildSource source, FlatTable flat, Table lookup)
       throws IOException, InterruptedException {
-    int limitMb = flat.settings().get(EngineSettings.SNAPSHOT_MAX_MB);
+    int allowedMb = flat.settings().get(EngineSettings.SNAPSHOT_MAX_MB);
+    long limitMb = Math.min(allowedMb, (Runtime.getRuntime().maxMemory() >> 20) / HEAP_SHARES);
+    String wayOut =
+        limitMb < allowedMb
+            ? "give the server a larger heap"
+            : "raise " + EngineSettings.SNAPSHOT_MAX_MB.key();
+    List<String> names =
+        lookup.columns().stream().map(column -> lookup.name() + "." + column.name()).toList();
     Snapshot snapshot = new Snapshot(lookup);
     source.readLookup(
         flat,
         lookup,
         batch -> {
+          FieldLimit.check(batch, names);
           snapshot.add(batch);
-          if (snapshot.dataBytes() > (long) limitMb << 20) {
+          if (snapshot.dataBytes() > limitMb << 20) {
             throw new InvalidInputException(
-                "Lookup table %s is larger than %d MB, the limit for a snapshot. Give its join \"kind\": \"FACT\" in the model, or raise %s."
-                    .formatted(lookup.name(), limitMb, EngineSettings.SNAPSHOT_MAX_MB.key()));
+                "Lookup table %s is larger than %d MB, the limit for a snapshot. Give its join \"kind\": \"FACT\" in the model, or %s."
+                    .formatted(lookup.name(), limitMb, wayOut));
           }
         });
     return snapshot;

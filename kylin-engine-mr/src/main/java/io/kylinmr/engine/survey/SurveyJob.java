@@ -6,6 +6,7 @@ import io.kylinmr.cube.cell.KeySchema;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.DictionaryRoom;
 import io.kylinmr.cube.encoding.SurveyedColumn;
 import io.kylinmr.cube.plan.Workload;
 import io.kylinmr.cube.statistics.CuboidCounter;
@@ -141,25 +142,26 @@ public final class SurveyJob {
   public void saveColumns(SegmentFiles files) throws IOException {
     Summary summary = summary();
     try (SurveyOutput records = open(summary)) {
-      files.writeColumns(column -> join(column, summary, records));
+      DictionaryRoom room = DictionaryRoom.inServer();
+      files.writeColumns(column -> join(column, summary, records, room));
     }
   }
 
-  private SurveyedColumn join(int column, Summary summary, SurveyOutput records)
-      throws IOException {
+  private SurveyedColumn join(
+      int column, Summary summary, SurveyOutput records, DictionaryRoom room) throws IOException {
     KeyColumn key = definition.keyColumns().get(column);
     List<ColumnSurvey.Records> parts =
         IntStream.range(0, summary.rows() == 0 ? 0 : summary.parts())
             .<ColumnSurvey.Records>mapToObj(part -> () -> records.next(column, part))
             .toList();
     if (summary.sorted()) {
-      return ColumnSurvey.join(key, parts);
+      return ColumnSurvey.join(key, parts, room);
     }
     ColumnSurvey survey = new ColumnSurvey(key);
     for (ColumnSurvey.Records part : parts) {
-      survey.merge(part.next());
+      survey.merge(part.next(), room);
     }
-    return survey.finish();
+    return survey.finish(room);
   }
 
   public Statistics statistics() throws IOException {

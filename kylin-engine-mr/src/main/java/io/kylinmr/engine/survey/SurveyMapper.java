@@ -8,8 +8,11 @@ import io.kylinmr.cube.statistics.CuboidCounter;
 import io.kylinmr.cube.statistics.KeySampler;
 import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.engine.EngineSettings;
+import io.kylinmr.engine.source.FieldLimit;
 import io.kylinmr.engine.task.ReportingMapper;
 import io.kylinmr.engine.task.TaskEnvironment;
+import io.kylinmr.engine.task.TaskOutput;
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
@@ -42,6 +45,7 @@ public final class SurveyMapper
   private final BitSet columnsWithNulls = new BitSet();
   private CubeDefinition definition;
   private List<ColumnSurvey> surveys;
+  private List<ColumnRef> flatColumns;
   private int[] flatIndexes;
   private CuboidCounter counter;
   private KeySampler sampler;
@@ -56,10 +60,11 @@ public final class SurveyMapper
     TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
     definition = environment.segment().definition();
     surveys = definition.keyColumns().stream().map(ColumnSurvey::new).toList();
+    flatColumns = definition.flatColumns();
     flatIndexes =
         definition.keyColumns().stream()
             .map(KeyColumn::column)
-            .mapToInt(definition.flatColumns()::indexOf)
+            .mapToInt(flatColumns::indexOf)
             .toArray();
     counter =
         new CuboidCounter(
@@ -82,6 +87,7 @@ public final class SurveyMapper
   @Override
   protected void map(NullWritable unused, RowBatch rows, Context context)
       throws IOException, InterruptedException {
+    FieldLimit.check(rows, flatColumns);
     for (int column = 0; column < surveys.size(); column++) {
       ColumnVector values = rows.column(flatIndexes[column]);
       Fingerprints.of(values, rows.size(), prints);
@@ -115,12 +121,17 @@ public final class SurveyMapper
     context.write(SurveyKeys.of(SurveyKeys.SAMPLE, mapper), new BytesWritable(sampler.toBytes()));
   }
 
-  private void drainSurveys(Context context) throws IOException, InterruptedException {
+  private void drainSurveys(Context context) {
     for (int column = 0; column < surveys.size(); column++) {
-      List<byte[]> drained = surveys.get(column).drain(parts);
-      for (int part = 0; part < parts; part++) {
-        context.write(SurveyKeys.of(column, part), new BytesWritable(drained.get(part)));
-      }
+      int subject = column;
+      surveys
+          .get(column)
+          .drain(
+              parts,
+              ColumnSurvey.PIECE_BYTES,
+              (record, part) ->
+                  TaskOutput.write(
+                      context, SurveyKeys.of(subject, part), new BytesWritable(record)));
     }
   }
 

@@ -2,6 +2,7 @@ package io.kylinmr.engine.survey;
 
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.DictionaryRoom;
 import io.kylinmr.cube.measure.HyperLogLog;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.engine.EngineSettings;
@@ -20,11 +21,13 @@ public final class SurveyReducer
     extends ReportingReducer<LongWritable, BytesWritable, LongWritable, BytesWritable> {
   private List<KeyColumn> columns;
   private boolean buildsDictionaries;
+  private DictionaryRoom room;
 
   @Override
   protected void setup(Context context) throws IOException {
     TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
     columns = environment.segment().definition().keyColumns();
+    room = environment.isOneProcess() ? DictionaryRoom.inServer() : DictionaryRoom.inTask();
     buildsDictionaries = environment.get(EngineSettings.DICTIONARIES_IN_REDUCER);
   }
 
@@ -43,11 +46,11 @@ public final class SurveyReducer
 
   private void mergeValues(KeyColumn column, Iterable<BytesWritable> parts, Consumer<byte[]> out) {
     ColumnSurvey survey = new ColumnSurvey(column);
-    parts.forEach(part -> survey.merge(part.copyBytes()));
+    parts.forEach(part -> survey.merge(part.copyBytes(), room));
     if (buildsDictionaries) {
       survey.drainSorted(out);
     } else {
-      survey.drain(1).forEach(out);
+      survey.drain(1, Long.MAX_VALUE, (record, part) -> out.accept(record));
     }
   }
 

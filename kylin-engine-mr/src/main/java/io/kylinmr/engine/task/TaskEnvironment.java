@@ -103,7 +103,7 @@ public record TaskEnvironment(Configuration conf) {
   }
 
   /** Whether the job runs under the local runner. */
-  boolean isOneProcess() {
+  public boolean isOneProcess() {
     return conf.get(LocalJobRunner.LOCAL_MAX_MAPS) != null;
   }
 

@@ -22,7 +22,9 @@ record TaskFailures(HadoopFolder folder) {
     Throwable root = Throwables.getRootCause(failure);
     String cause = badInput ? String.valueOf(failure.getMessage()) : root.toString();
     if (root instanceof OutOfMemoryError) {
-      cause += ". Lower " + EngineSettings.MEMORY_BUDGET_MB.key() + " or give Java a larger heap";
+      cause =
+          "a task ran out of memory. Look for a vast field or line in the source, lower %s, or give Java a larger heap"
+              .formatted(EngineSettings.MEMORY_BUDGET_MB.key());
     }
     try {
       folder.write((badInput ? BAD_INPUT : OTHER) + UUID.randomUUID(), cause.getBytes(UTF_8));

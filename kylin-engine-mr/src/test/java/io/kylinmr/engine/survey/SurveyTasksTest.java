@@ -10,6 +10,7 @@ import io.kylinmr.cube.definition.Encoding;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.DictionaryRoom;
 import io.kylinmr.cube.encoding.SurveyedColumn;
 import io.kylinmr.cube.measure.HyperLogLog;
 import io.kylinmr.cube.testing.TestCube;
@@ -18,6 +19,7 @@ import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.engine.EngineSettings;
 import io.kylinmr.engine.testing.TaskFixture;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -163,11 +165,14 @@ class SurveyTasksTest {
     List<byte[]> output =
         reduce(SurveyKeys.of(0, 0), Map.of(EngineSettings.MEMORY_BUDGET_MB.key(), budget));
 
-    SurveyedColumn column = ColumnSurvey.join(CITY, List.of(output.iterator()::next));
+    SurveyedColumn column =
+        ColumnSurvey.join(CITY, List.of(output.iterator()::next), DictionaryRoom.inServer());
     ByteArrayOutputStream file = new ByteArrayOutputStream();
     column.dictionaryFile().writeTo(file);
     Dictionary dictionary = Dictionary.fromFile(CITY.column().type(), file.toByteArray(), "test");
-    assertThat(IntStream.range(0, dictionary.size()).mapToObj(dictionary::valueOf))
+    ColumnVector values = new ColumnVector(CITY.column().type(), dictionary.size());
+    IntStream.range(0, dictionary.size()).forEach(id -> dictionary.copyTo(id, values, id));
+    assertThat(IntStream.range(0, dictionary.size()).mapToObj(values::get))
         .containsExactly("Bern", "Oslo", "Riga");
     assertThat(column.domain().hasNulls()).isTrue();
   }
@@ -178,8 +183,8 @@ class SurveyTasksTest {
         reduce(SurveyKeys.of(0, 0), Map.of(EngineSettings.DICTIONARIES_IN_REDUCER.key(), "false"));
 
     ColumnSurvey survey = new ColumnSurvey(CITY);
-    survey.merge(Iterables.getOnlyElement(output));
-    assertThat(survey.finish().domain())
+    survey.merge(Iterables.getOnlyElement(output), DictionaryRoom.inServer());
+    assertThat(survey.finish(DictionaryRoom.inServer()).domain())
         .isEqualTo(new ColumnDomain(ColumnDomain.Form.DICTIONARY, true, 0, 2));
   }
 
@@ -187,7 +192,9 @@ class SurveyTasksTest {
   void aReducerFindsTheBoundsOfAColumnWithoutADictionary() throws IOException {
     List<byte[]> output = reduce(SurveyKeys.of(1, 0), Map.of());
 
-    assertThat(ColumnSurvey.join(SIZE, List.of(output.iterator()::next)).domain())
+    assertThat(
+            ColumnSurvey.join(SIZE, List.of(output.iterator()::next), DictionaryRoom.inServer())
+                .domain())
         .isEqualTo(new ColumnDomain(ColumnDomain.Form.RANGE, false, -7, 9));
   }
 

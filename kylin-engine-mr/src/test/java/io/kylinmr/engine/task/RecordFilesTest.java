@@ -45,7 +45,7 @@ class RecordFilesTest {
       byte[] whole = Files.readAllBytes(folder.resolve(name));
       Damage.assertNoticed(
           whole,
-          200,
+          100,
           bytes -> {
             Files.write(folder.resolve(name), bytes);
             return read(conf);

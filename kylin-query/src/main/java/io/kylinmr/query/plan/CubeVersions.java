@@ -1,6 +1,5 @@
 package io.kylinmr.query.plan;
 
-import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.SharedContent;
 import io.kylinmr.cube.rewrite.Fit;
@@ -105,7 +104,7 @@ final class CubeVersions {
   }
 
   private boolean hasTheRows(OpenSegment segment) {
-    return ContentChanges.ofRows(segment.definition(), wanted).isEmpty();
+    return segment.hasTheRowsOf(wanted);
   }
 
   private CubeAnswer fromShared(List<OpenSegment> segments) {

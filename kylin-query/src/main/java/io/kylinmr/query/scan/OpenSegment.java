@@ -56,9 +56,11 @@ public final class OpenSegment {
   private final Map<TableName, LookupRows> lookups = new ConcurrentHashMap<>();
   private final Map<Integer, @Nullable Object[]> values = new ConcurrentHashMap<>();
 
-  /** Each definition that the cube has had since this was opened, and whether it is this one's. */
-  private final Cache<CubeDefinition, Boolean> upToDate =
+  /** How this segment stands to each definition that the cube has had since it was opened. */
+  private final Cache<CubeDefinition, Standing> standings =
       CacheBuilder.newBuilder().weakKeys().build();
+
+  private record Standing(boolean upToDate, boolean sameRows) {}
 
   OpenSegment(Segment segment, SegmentFiles files, CuboidReader storage) throws IOException {
     this.segment = segment;
@@ -68,7 +70,7 @@ public final class OpenSegment {
     schema = new CellSchema(definition, files.codecs(definition, segment::unreadable));
     plan = files.plan();
     totals = files.totals();
-    columnsWithNulls = files.columnsWithNulls();
+    columnsWithNulls = files.columnsWithNulls(definition);
     cuboidsBySize =
         definition().cuboids().ids().stream()
             .sorted(Comparator.comparingLong(this::cellsOf).thenComparing(Long::bitCount))
@@ -89,9 +91,23 @@ public final class OpenSegment {
   }
 
   public boolean isUpToDate(CubeDefinition wanted) {
-    return upToDate
+    return standingTo(wanted).upToDate();
+  }
+
+  /** Whether it was built from the rows that {@code wanted} would read. */
+  public boolean hasTheRowsOf(CubeDefinition wanted) {
+    return standingTo(wanted).sameRows();
+  }
+
+  private Standing standingTo(CubeDefinition wanted) {
+    return standings
         .asMap()
-        .computeIfAbsent(wanted, same -> ContentChanges.between(definition(), wanted).isEmpty());
+        .computeIfAbsent(
+            wanted,
+            same ->
+                new Standing(
+                    ContentChanges.between(definition(), wanted).isEmpty(),
+                    ContentChanges.ofRows(definition(), wanted).isEmpty()));
   }
 
   /** True only if it is certain that no row has any of these values in this column. */

@@ -142,6 +142,7 @@ final class Site implements Closeable {
             jobs.unsettled().stream()
                 .map(job -> SegmentBuild.from(job).segmentId())
                 .collect(Collectors.toSet()),
+        Set::of,
         SETTINGS,
         clock);
   }

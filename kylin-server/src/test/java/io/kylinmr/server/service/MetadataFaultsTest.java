@@ -195,7 +195,8 @@ class MetadataFaultsTest {
     private void start() throws IOException {
       CubeDefinition definition = catalog.cube("c").definition();
       Janitor janitor =
-          new Janitor(new Cleanup(cubes, catalog, List.of(), Set::of, SETTINGS, CLOCK), SETTINGS);
+          new Janitor(
+              new Cleanup(cubes, catalog, List.of(), Set::of, Set::of, SETTINGS, CLOCK), SETTINGS);
       Duration beat = Duration.ofMillis(20);
       jobs =
           new Scheduler(

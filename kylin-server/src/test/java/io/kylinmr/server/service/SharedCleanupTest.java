@@ -1,6 +1,7 @@
 package io.kylinmr.server.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.cleanup.Cleanup;
@@ -46,7 +47,10 @@ class SharedCleanupTest {
     }
 
     @Override
-    public void delete(Item item) {
+    public void delete(Item item) throws IOException {
+      if (item.owner().equals("stuck")) {
+        throw new IOException("Cannot delete stuck");
+      }
       ids.remove(item.owner());
     }
   }
@@ -98,6 +102,18 @@ class SharedCleanupTest {
       assertThat(stored).containsOnly("live");
     }
     assertThat(store.list("readers")).containsOnly("here");
+  }
+
+  @Test
+  void whatCannotBeDeletedIsRememberedAndHoldsNothingElseUp() throws Exception {
+    for (String id : List.of("first", "stuck", "third", "fourth", "live")) {
+      publish(id);
+    }
+    assertThatThrownBy(cleanup::deleteDue).hasMessage("Cannot delete stuck");
+    assertThat(stored).containsOnly("stuck", "live");
+    assertThat(here.get("c").history().retired())
+        .extracting(old -> old.segment().id())
+        .containsOnly("stuck");
   }
 
   @Test
