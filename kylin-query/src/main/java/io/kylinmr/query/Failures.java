@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.runtime.QueryBudget;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -39,14 +40,17 @@ final class Failures {
       } else if (cause instanceof UncheckedIOException unread) {
         throw unread.getCause();
       } else if (cause instanceof StackOverflowError) {
-        return new InvalidInputException(
-            "The query is nested too deeply. Write long chains of OR as IN, and split the rest.");
+        return new QueryLimitException("The query is nested too deeply. Split it.");
       } else if (cause instanceof OutOfMemoryError) {
         return QueryBudget.outOfMemory();
       }
     }
     Throwable root = Throwables.getRootCause(failure);
     String cause = String.valueOf(root.getMessage()).lines().findFirst().orElse("");
+    if (cause.contains("grows beyond 64 KB")) {
+      return new QueryLimitException(
+          "One step of the query is too large to compile. Select fewer columns, or split it.");
+    }
     if (root instanceof ArithmeticException
         || root instanceof NumberFormatException
         || root instanceof CalciteException) {

@@ -6,6 +6,7 @@ import com.google.common.collect.Iterators;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.stored.SegmentFiles;
@@ -25,7 +26,6 @@ import io.kylinmr.query.plan.ModelFilters;
 import io.kylinmr.query.plan.Planning;
 import io.kylinmr.query.plan.QueryPlan;
 import io.kylinmr.query.plan.Rewriter;
-import io.kylinmr.query.pushdown.HiveQuery;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.PlanCompiler;
@@ -41,16 +41,10 @@ import io.kylinmr.query.sql.SqlTypes;
 import io.kylinmr.query.sql.Subqueries;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.linq4j.Enumerator;
@@ -61,7 +55,6 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlExplain;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParser;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** Answers SQL. Safe for many threads; interrupting one cancels its query. */
@@ -70,11 +63,11 @@ public final class QueryEngine implements Closeable {
 
   private final Catalog catalog;
   private final CubeRepository cubes;
-  private final SourceQueries source;
+  private final PushDown pushDown;
   private final Settings settings;
   private final CubeStore store;
   private final Expressions expressions = new Expressions();
-  private final PlanCompiler compiler = new PlanCompiler();
+  private final PlanCompiler compiler = new PlanCompiler(expressions);
   private final ModelFilters filters = new ModelFilters();
   private final Cache<String, Tables> schemas =
       CacheBuilder.newBuilder().maximumSize(PROJECTS_KEPT).build();
@@ -93,7 +86,7 @@ public final class QueryEngine implements Closeable {
       Settings settings) {
     this.catalog = catalog;
     this.cubes = cubes;
-    this.source = source;
+    pushDown = new PushDown(source);
     this.settings = settings;
     store = new CubeStore(files, storage, settings);
   }
@@ -118,9 +111,9 @@ public final class QueryEngine implements Closeable {
               dialect,
               expressions);
       return statement.explain()
-          ? explanation(List.of(), false).columns()
+          ? Explanations.ofLines(List.of(), false).columns()
           : ResultColumns.of(statement.query().rowType(), column -> false);
-    } catch (RuntimeException | StackOverflowError | AssertionError e) {
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError e) {
       throw Failures.explain(e);
     }
   }
@@ -138,7 +131,7 @@ public final class QueryEngine implements Closeable {
       return BlockPart.allOf(
           Subqueries.flatten(statement.query().rel()),
           new Planning(List.of(), filters, new CubeInput.Reading(store, now, budget, true)));
-    } catch (RuntimeException | StackOverflowError | AssertionError e) {
+    } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError e) {
       throw Failures.explain(e);
     }
   }
@@ -184,25 +177,15 @@ public final class QueryEngine implements Closeable {
                     filters,
                     new CubeInput.Reading(store, now, budget, request.pruning())));
         return statement.explain()
-            ? explain(plan)
+            ? Explanations.of(plan)
             : run(plan, statement.query().rowType(), window, variables, budget);
       } catch (UnanswerableException e) {
         if (!settings.get(QuerySettings.PUSH_DOWN)) {
           throw e;
         }
-        String sql = HiveQuery.of(query);
         return statement.explain()
-            ? explanation(
-                Stream.concat(
-                        Stream.of(String.valueOf(e.getMessage()), "So Hive runs:"), sql.lines())
-                    .toList(),
-                true)
-            : new QueryResult(
-                ResultColumns.of(statement.query().rowType(), column -> false),
-                window.take(inSource(sql, query.getRowType(), window, budget).iterator()),
-                List.of(),
-                false,
-                true);
+            ? PushDown.explain(query, e)
+            : pushDown.run(query, statement.query().rowType(), window, budget);
       }
     } catch (RuntimeException
         | StackOverflowError
@@ -234,7 +217,9 @@ public final class QueryEngine implements Closeable {
   private List<Planning.Offer> offers(String project, Lease lease) throws IOException {
     List<Planning.Offer> offers = new ArrayList<>();
     for (DeclaredCube cube : catalog.cubes(project)) {
-      offers.add(Planning.Offer.of(cube, lease.get(cube.definition().name())));
+      Cube state = lease.get(cube.definition().name());
+      store.keepOnly(cube.definition().name(), state.segments());
+      offers.add(Planning.Offer.of(cube, state));
     }
     return offers;
   }
@@ -254,13 +239,13 @@ public final class QueryEngine implements Closeable {
               Iterators.transform(
                   Linq4j.enumeratorIterator(results),
                   row -> {
-                    budget.countRow();
                     @Nullable String[] texts = new String[types.size()];
                     Arrays.setAll(
                         texts,
                         i ->
                             CalciteValues.toText(
                                 types.size() == 1 ? row : ((Object[]) row)[i], types.get(i)));
+                    budget.countRow(texts);
                     return Arrays.asList(texts);
                   }));
     }
@@ -277,57 +262,6 @@ public final class QueryEngine implements Closeable {
         scans,
         approximate,
         false);
-  }
-
-  /** On a thread of its own, which is the only way to give Hive a deadline. */
-  private List<List<@Nullable String>> inSource(
-      String sql, RelDataType rowType, RowWindow window, QueryBudget budget)
-      throws IOException, InterruptedException {
-    FutureTask<List<List<@Nullable String>>> task =
-        new FutureTask<>(
-            () ->
-                source.run(sql, window.rowsToRead()).stream()
-                    .map(row -> HiveQuery.row(row, rowType))
-                    .toList());
-    new Thread(task, "push-down").start();
-    try {
-      return task.get(budget.remaining().toMillis(), TimeUnit.MILLISECONDS);
-    } catch (TimeoutException e) {
-      throw budget.outOfTime();
-    } catch (ExecutionException e) {
-      if (String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
-        throw new InvalidInputException(
-            "The query failed on a value in Hive: an overflow, a division by zero, a failed cast, or a subquery with several rows. Guard against it with CASE, or cast to a wider type.",
-            e);
-      }
-      throw Failures.explain(
-          e.getCause() instanceof IOException unread ? new UncheckedIOException(unread) : e);
-    } finally {
-      task.cancel(true);
-    }
-  }
-
-  private static QueryResult explain(QueryPlan plan) {
-    List<String> lines = new ArrayList<>();
-    for (int number = 0; number < plan.inputs().size(); number++) {
-      List<String> input = plan.inputs().get(number).explain();
-      lines.add("Input %d: %s".formatted(number, input.get(0)));
-      lines.addAll(input.subList(1, input.size()));
-    }
-    lines.add("Then:");
-    RelOptUtil.toString(plan.rel())
-        .lines()
-        .forEach(line -> lines.add("  " + line.replace("Logical", "")));
-    return explanation(lines, false);
-  }
-
-  private static QueryResult explanation(List<String> lines, boolean pushedDown) {
-    return new QueryResult(
-        List.of(ResultColumns.of("PLAN", new SqlTypes().nullable(SqlTypeName.VARCHAR), false)),
-        lines.stream().map(line -> Collections.<@Nullable String>singletonList(line)).toList(),
-        List.of(),
-        false,
-        pushedDown);
   }
 
   @Override

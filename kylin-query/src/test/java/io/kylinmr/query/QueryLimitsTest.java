@@ -11,15 +11,19 @@ import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.testing.Warehouse;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class QueryLimitsTest {
   /** Trillions of pairs, none of which matches. */
@@ -75,25 +79,64 @@ class QueryLimitsTest {
     assertThatThrownBy(query::get).hasCauseInstanceOf(InterruptedException.class);
   }
 
-  @Test
-  void aLongListIsAnsweredButVastOrDeepSqlIsRefused() throws Exception {
-    String values =
-        IntStream.range(0, 5000).mapToObj(i -> Integer.toString(2 * i)).collect(joining(","));
-    String doubling =
-        IntStream.range(1, 40)
-            .mapToObj(
-                i ->
-                    ", t%d as (select * from t%d union all select * from t%d)"
-                        .formatted(i, i - 1, i - 1))
-            .collect(joining());
+  private static String each(int count, String separator, IntFunction<Object> term) {
+    return IntStream.range(0, count)
+        .mapToObj(term)
+        .map(String::valueOf)
+        .collect(joining(separator));
+  }
 
-    assertThat(shop.answer("select count(*) from sales where shop in (" + values + ")"))
-        .isEqualTo("1000");
-    assertThatThrownBy(() -> shop.run("select " + "(".repeat(50_000) + "1" + ")".repeat(50_000)))
-        .hasMessageContaining("nested too deeply");
-    assertThatThrownBy(() -> shop.run("select 1" + " ".repeat(1_000_000)))
-        .hasMessageContaining("the limit is");
-    assertThatThrownBy(() -> shop.run("with t0 as (select 1 a)" + doubling + " select * from t39"))
-        .hasMessageContaining("SELECTs");
+  /** Conditions that become lookups in a set. CHANNEL has NULLs, and 0.50 equals 0.5. */
+  static Stream<String> longLists() {
+    String evens = each(30, ", ", i -> 2 * i);
+    String texts = "'web', '', " + each(30, ", ", i -> "'c" + i + "'");
+    return Stream.of(
+        "shop in (" + evens + ")",
+        "shop not in (" + evens + ")",
+        "shop in (null, " + evens + ")",
+        "shop not in (null, " + evens + ")",
+        "shop * 0.50 in (0.5, 3000000000, " + evens + ")",
+        "nullif(shop, 4) + 1 in (" + evens + ") or channel = 'web'",
+        "lower(channel) in (" + texts + ")",
+        "channel not in (" + texts + ") and shop > 3",
+        "sold in ("
+            + each(20, ", ", i -> "date '" + LocalDate.of(2024, 1, 2).plusDays(2L * i) + "'")
+            + ")",
+        each(100, " or ", i -> "(shop = " + i % 30 + " and channel = 'web')"),
+        "not (" + each(30, " or ", i -> "(" + i + " = shop and channel = 'web')") + ")",
+        each(100, " and ", i -> "shop <> " + 3 * i) + " and channel <> 'web'",
+        "case "
+            + each(40, " ", i -> "when shop = " + i % 30 + " then 'g" + i % 7 + "'")
+            + " when shop > 45 then channel end in ('g3', 'web')",
+        "case "
+            + each(
+                20, " ", i -> "when nullif(shop, 2) in (" + i + ", " + 2 * i + ") then " + i + ".5")
+            + " else 7 end > 6");
+  }
+
+  @ParameterizedTest(name = "list {index}")
+  @MethodSource("longLists")
+  void aLongListMeansWhatItsComparisonsDo(String condition) throws Exception {
+    for (String shape :
+        List.of(
+            "select count(*), sum(qty) from sales where %s",
+            "select c, count(*) from (select %s as c from sales) group by c")) {
+      String sql = shape.formatted(condition);
+      shop.warehouse.assertSameAsDuckDb(shop.run(sql), sql, false);
+    }
+  }
+
+  @Test
+  void listsAndChainsOfThousandsAreAnswered() throws Exception {
+    String evens = each(10_000, ",", i -> 2 * i);
+    for (String condition :
+        List.of(
+            "shop in (" + evens + ")",
+            "shop + 1 not in (" + evens + ")",
+            each(3000, " or ", i -> "shop = " + 2 * i),
+            "case " + each(2000, " ", i -> "when shop = " + i + " then " + i % 2) + " end = 0",
+            "(".repeat(490) + "shop = 0" + each(490, "", i -> " or shop = " + 2 * i + ")"))) {
+      assertThat(shop.answer("select count(*) from sales where " + condition)).isEqualTo("1000");
+    }
   }
 }

@@ -133,10 +133,11 @@ public final class ModelFilters {
   /** What some conditions together say of one column. */
   static Optional<ValueRanges> rangesOf(
       List<RexNode> conditions, int column, Expressions constants) {
-    return conditions.stream()
-        .filter(condition -> JoinBlock.columnsOf(condition).equals(ImmutableBitSet.of(column)))
-        .flatMap(condition -> Stream.ofNullable(ValueRanges.of(condition, constants)))
-        .reduce(ValueRanges::and);
+    return ValueRanges.allOf(
+        conditions.stream()
+            .filter(condition -> JoinBlock.columnsOf(condition).equals(ImmutableBitSet.of(column)))
+            .flatMap(condition -> Stream.ofNullable(ValueRanges.of(condition, constants)))
+            .toList());
   }
 
   /** Empty where Calcite cannot read the filter, or would give it another meaning than Hive did. */

@@ -3,9 +3,6 @@ package io.kylinmr.query.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.cube.definition.CubeDefinition;
-import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.metadata.model.Join.Kind;
-import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.UnanswerableException;
@@ -15,7 +12,6 @@ import io.kylinmr.query.runtime.InputRel;
 import io.kylinmr.query.runtime.PlanCompiler;
 import io.kylinmr.query.scan.CubeInput;
 import io.kylinmr.query.scan.CubeScan;
-import io.kylinmr.query.scan.OpenSegment;
 import io.kylinmr.query.scan.SnapshotInput;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,10 +23,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Correlate;
@@ -49,7 +43,6 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -100,7 +93,7 @@ public final class Rewriter {
           rex.types().createStructType(types, PlanCompiler.anonymous(types.size())),
           values.getTuples());
     } else if (passesThrough(node)) {
-      long top = node instanceof Sort sort ? topCountOf(sort) : 0;
+      long top = node instanceof Sort sort ? TopCount.of(sort) : 0;
       return node.copy(
           node.getTraitSet(), node.getInputs().stream().map(input -> rewrite(input, top)).toList());
     }
@@ -125,39 +118,6 @@ public final class Rewriter {
 
   private static RelNode noRows(RelNode like) {
     return LogicalValues.createEmpty(like.getCluster(), like.getRowType());
-  }
-
-  /**
-   * The n of ORDER BY SUM(x) DESC LIMIT n, directly over an aggregate with no other call; otherwise
-   * 0.
-   */
-  private static long topCountOf(Sort sort) {
-    List<RelFieldCollation> order = sort.getCollation().getFieldCollations();
-    if (order.isEmpty()
-        || !order.get(0).getDirection().isDescending()
-        || !(sort.fetch instanceof RexLiteral fetch)) {
-      return 0;
-    }
-    int column = order.get(0).getFieldIndex();
-    RelNode input = sort.getInput();
-    if (input instanceof Project project
-        && !project.containsOver()
-        && project.getProjects().get(column) instanceof RexInputRef ref) {
-      column = ref.getIndex();
-      input = project.getInput();
-    }
-    boolean bySum =
-        input instanceof Aggregate aggregate
-            && Aggregate.isSimple(aggregate)
-            && column == aggregate.getGroupCount()
-            && aggregate.getAggCallList().size() == 1
-            && aggregate.getAggCallList().get(0).getAggregation().getKind() == SqlKind.SUM
-            && !aggregate.getAggCallList().get(0).isDistinct()
-            && !aggregate.getAggCallList().get(0).hasFilter();
-    return bySum
-        ? (long) RexLiteral.intValue(fetch)
-            + (sort.offset == null ? 0 : RexLiteral.intValue(sort.offset))
-        : 0;
   }
 
   private RelNode plan(JoinBlock block, Demand demand) {
@@ -227,7 +187,7 @@ public final class Rewriter {
     List<RelDataType> types = read.stream().map(index -> only.ref(index).getType()).toList();
     Input input =
         new SnapshotInput(
-            newestSnapshot(table, columns),
+            planning.newestSnapshot(table, columns),
             table.name(),
             columns.stream().map(Column::name).toList(),
             types);
@@ -237,39 +197,6 @@ public final class Rewriter {
         block.conditions(),
         output,
         block.width());
-  }
-
-  private OpenSegment newestSnapshot(Table table, List<Column> columns) {
-    Predicate<Model> snapshots =
-        model ->
-            model.joins().stream()
-                .anyMatch(
-                    join ->
-                        join.kind() == Kind.LOOKUP
-                            && join.table().name().equals(table.name())
-                            && columns.stream().allMatch(join.table()::holds));
-    return planning.cubes().stream()
-        .filter(offer -> snapshots.test(offer.cube().definition().model()))
-        .flatMap(
-            offer ->
-                offer.ready().stream()
-                    .map(
-                        segment ->
-                            Map.entry(segment, offer.cube().definition().nullStrings().isEmpty())))
-        // One cube's null strings are not another's, so a snapshot without any comes first.
-        .sorted(
-            Map.Entry.<Segment, Boolean>comparingByValue()
-                .thenComparingLong(entry -> requireNonNull(entry.getKey().contents()).readAt())
-                .reversed())
-        .map(Map.Entry::getKey)
-        .map(planning.reading().store()::open)
-        .filter(segment -> snapshots.test(segment.definition().model()))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new UnanswerableException(
-                    "No cube can answer this: none has been built with %s as its fact table, or with these columns of it as a lookup."
-                        .formatted(table.name())));
   }
 
   private RelNode add(Input input, Leaf any, List<RelDataType> types) {

@@ -9,9 +9,12 @@ import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.calcite.linq4j.function.Strict;
 import org.jspecify.annotations.Nullable;
 
@@ -180,5 +183,38 @@ public final class Builtins {
   public static boolean countRow(Object budget) {
     ((QueryBudget) budget).countRow();
     return true;
+  }
+
+  /** A row of values with one more, in a form that is equal wherever SQL finds them so. */
+  public static Object append(@Nullable Object row, @Nullable Object value) {
+    List<@Nullable Object> longer =
+        row == null ? new ArrayList<>() : new ArrayList<>((List<?>) row);
+    if (value instanceof BigDecimal exact) {
+      longer.add(exact.stripTrailingZeros());
+    } else if (value instanceof Number whole) {
+      longer.add(BigDecimal.valueOf(whole.longValue()).stripTrailingZeros());
+    } else {
+      longer.add(value);
+    }
+    return longer;
+  }
+
+  /** SQL's IN, of rows from {@link #append}: unknown if only NULLs keep a row from matching. */
+  public static @Nullable Boolean isAmong(Object row, Object rows) {
+    List<?> values = (List<?>) row;
+    if (!values.contains(null)) {
+      return ((Set<?>) rows).contains(row);
+    }
+    for (Object other : (Set<?>) rows) {
+      if (IntStream.range(0, values.size())
+          .allMatch(i -> values.get(i) == null || values.get(i).equals(((List<?>) other).get(i)))) {
+        return null;
+      }
+    }
+    return false;
+  }
+
+  public static @Nullable Object valueFor(Object row, Object valuesByRow) {
+    return ((Map<?, ?>) valuesByRow).get(row);
   }
 }

@@ -16,6 +16,8 @@ import java.util.Locale;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Values as Calcite's generated code holds them: days for a date, milliseconds for a time. */
@@ -56,6 +58,15 @@ public final class CalciteValues {
               .formatted(Values.show(time)));
     }
     return time.toInstant(ZoneOffset.UTC).toEpochMilli();
+  }
+
+  /** Whether a column's values compare with a constant's as plain numbers or as plain text. */
+  public static boolean compareAlike(RelDataType column, RelDataType constant) {
+    SqlTypeName name = column.getSqlTypeName();
+    return (SqlTypeUtil.isExactNumeric(column) && SqlTypeUtil.isExactNumeric(constant))
+        || (name == SqlTypeName.VARCHAR && SqlTypeUtil.isCharacter(constant))
+        || (name == constant.getSqlTypeName()
+            && (name == SqlTypeName.DATE || name == SqlTypeName.TIMESTAMP));
   }
 
   /** A literal's value, or null if it is NULL or of a rarer type. */

@@ -64,9 +64,12 @@ public final class Expressions implements RexExecutor {
     RexBuilder rex = new RexBuilder(new SqlTypes());
     List<RelDataType> types = new ArrayList<>(inputs);
     List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(inputs.size(), null));
+    ValueLists lists = new ValueLists(rex, this);
+    RexNode shortened = expression.accept(lists);
+    CodeSize.check(shortened);
     // With its literals made inputs, a dashboard's query compiles once, not for each value.
     RexNode lifted =
-        expression.accept(
+        shortened.accept(
             new RexShuttle() {
               @Override
               public RexNode visitCall(RexCall call) {
@@ -102,7 +105,7 @@ public final class Expressions implements RexExecutor {
                 general + rowType.getFullTypeString(),
                 key -> RexExecutorImpl.getExecutable(rex, List.of(general), rowType).getFunction());
     @Nullable Object[] record = values.toArray();
-    Variables context = variables.with(Map.of("inputRecord", record));
+    Variables context = variables.with(lists.sets()).with(Map.of("inputRecord", record));
     return row -> {
       System.arraycopy(row, 0, record, 0, row.length);
       return requireNonNull(code.apply(context))[0];

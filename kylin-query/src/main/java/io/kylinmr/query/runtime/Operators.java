@@ -41,6 +41,9 @@ public final class Operators {
   static final SqlOperator DOUBLE_TEXT = scalar("doubleText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator TIMESTAMP_TEXT = scalar("timestampText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator DIVIDE = scalar("divide", ReturnTypes.ARG0_FORCE_NULLABLE);
+  static final SqlOperator APPEND = scalar("append", STATE);
+  static final SqlOperator IS_AMONG = scalar("isAmong", ReturnTypes.BOOLEAN_FORCE_NULLABLE);
+  static final SqlOperator VALUE_FOR = scalar("valueFor", STATE);
   static final SqlOperator COUNT_ROW = scalar("countRow", ReturnTypes.BOOLEAN);
 
   private Operators() {}

@@ -39,6 +39,7 @@ public final class PlanCompiler {
           CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW,
           CoreRules.AGGREGATE_REDUCE_FUNCTIONS,
           CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES,
+          CoreRules.UNION_MERGE,
           CoreRules.FILTER_INTO_JOIN,
           CoreRules.JOIN_CONDITION_PUSH);
   private static final List<RelOptRule> TO_CODE =
@@ -64,6 +65,13 @@ public final class PlanCompiler {
           .maximumWeight(20_000_000)
           .<String, Compiled>weigher((key, plan) -> 20_000 + key.length())
           .build();
+
+  private final Expressions expressions;
+
+  /** {@code expressions} works out constants. */
+  public PlanCompiler(Expressions expressions) {
+    this.expressions = expressions;
+  }
 
   /** Column names become Java identifiers, so none may be the user's. */
   public static List<String> anonymous(int count) {
@@ -95,8 +103,11 @@ public final class PlanCompiler {
     return compiled.code().bind(variables.with(names));
   }
 
-  private static Compiled compile(RelNode plan) {
-    RelNode logical = Subqueries.apply(plan, TO_BASIC_OPERATORS).accept(new Safeguards());
+  private Compiled compile(RelNode plan) {
+    ValueLists lists = new ValueLists(plan.getCluster().getRexBuilder(), expressions);
+    RelNode shortened = shorten(plan, lists);
+    CodeSize.check(shortened);
+    RelNode logical = Subqueries.apply(shortened, TO_BASIC_OPERATORS).accept(new Safeguards());
     RelOptPlanner planner = logical.getCluster().getPlanner();
     TO_CODE.forEach(planner::addRule);
     planner.setRoot(
@@ -105,11 +116,21 @@ public final class PlanCompiler {
             : planner.changeTraits(
                 logical, logical.getTraitSet().replace(EnumerableConvention.INSTANCE).simplify()));
     RelNode physical = Subqueries.apply(planner.findBestExp(), RelOptRules.CALC_RULES);
-    Map<String, Object> constants = new HashMap<>();
+    Map<String, Object> constants = new HashMap<>(lists.sets());
     Bindable<?> code =
         EnumerableInterpretable.toBindable(
             constants, null, (EnumerableRel) physical, EnumerableRel.Prefer.ARRAY);
     return new Compiled(code, constants);
+  }
+
+  private static RelNode shorten(RelNode plan, ValueLists lists) {
+    return plan.accept(
+        new RelHomogeneousShuttle() {
+          @Override
+          public RelNode visit(RelNode step) {
+            return visitChildren(step).accept(lists);
+          }
+        });
   }
 
   /** Corrects every expression, and adds the budget's check to every join. */

@@ -72,13 +72,17 @@ public final class QueryBudget implements AutoCloseable {
     countRows(1);
   }
 
-  /** A row with large states counts as the many rows that it weighs. */
-  void countRow(@Nullable Object[] values) {
-    long stateBytes = 0;
+  /** A row with large states or long texts counts as the many rows that it weighs. */
+  public void countRow(@Nullable Object[] values) {
+    long weight = 0;
     for (Object value : values) {
-      stateBytes += value instanceof MeasureState state ? state.memoryBytes() : 0;
+      if (value instanceof MeasureState state) {
+        weight += state.memoryBytes();
+      } else if (value instanceof String text) {
+        weight += text.length();
+      }
     }
-    countRows(1 + stateBytes / BYTES_PER_ROW);
+    countRows(1 + weight / BYTES_PER_ROW);
   }
 
   private void countRows(long more) {

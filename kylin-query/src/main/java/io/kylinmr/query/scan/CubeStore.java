@@ -21,12 +21,16 @@ import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +40,10 @@ public final class CubeStore implements Closeable {
   private static final int KEYS = -1;
 
   private static final int ENTRY_BYTES = 200;
+  private static final int HEAP_SHARES = 5;
 
   /** Summaries are kept by their segment, so each stands for its block. */
-  private record Part(BlockSummary block, int measure) {}
+  private record Part(String segment, BlockSummary block, int measure) {}
 
   private final Function<String, SegmentFiles> files;
   private final CuboidReader storage;
@@ -48,6 +53,10 @@ public final class CubeStore implements Closeable {
       CacheBuilder.newBuilder().softValues().build();
 
   private final Cache<Part, Cells> parts;
+
+  /** Each cube's segments as the latest query found them. */
+  private final Map<String, List<Segment>> current = new ConcurrentHashMap<>();
+
   private final int threadCount = Runtime.getRuntime().availableProcessors();
   private final ExecutorService threads =
       Executors.newFixedThreadPool(
@@ -58,7 +67,10 @@ public final class CubeStore implements Closeable {
     this.storage = storage;
     parts =
         CacheBuilder.newBuilder()
-            .maximumWeight((long) settings.get(QuerySettings.BLOCK_CACHE_MB) << 20)
+            .maximumWeight(
+                Math.min(
+                    (long) settings.get(QuerySettings.BLOCK_CACHE_MB) << 20,
+                    Runtime.getRuntime().maxMemory() / HEAP_SHARES))
             .<Part, Cells>weigher(
                 (part, cells) ->
                     Ints.saturatedCast(ENTRY_BYTES + cells.memoryBytes(0, part.block().cells())))
@@ -73,6 +85,18 @@ public final class CubeStore implements Closeable {
             id ->
                 OpenSegment.reading(
                     segment, () -> new OpenSegment(segment, files.apply(id), storage)));
+  }
+
+  /** Lets go of what is kept of a cube's former segments, which no later query reads. */
+  public void keepOnly(String cube, List<Segment> now) {
+    List<Segment> before = current.put(cube, now);
+    if (before != null && !before.equals(now)) {
+      Set<String> gone =
+          before.stream().map(Segment::id).collect(Collectors.toCollection(HashSet::new));
+      now.forEach(segment -> gone.remove(segment.id()));
+      segments.invalidateAll(gone);
+      parts.asMap().keySet().removeIf(part -> gone.contains(part.segment()));
+    }
   }
 
   int threadCount() {
@@ -90,7 +114,7 @@ public final class CubeStore implements Closeable {
   List<Cells> read(
       OpenSegment segment, long cuboid, List<BlockSummary> blocks, List<Integer> measures) {
     List<@Nullable Cells> found = new ArrayList<>();
-    blocks.forEach(block -> found.add(cached(block, measures)));
+    blocks.forEach(block -> found.add(cached(segment.segment().id(), block, measures)));
     List<BlockSummary> missing =
         IntStream.range(0, blocks.size())
             .filter(i -> found.get(i) == null)
@@ -108,22 +132,16 @@ public final class CubeStore implements Closeable {
       all.add(
           cells != null
               ? cells
-              : decode(
-                  new BlockCodec(segment.schema()),
-                  cuboid,
-                  blocks.get(i),
-                  fetched.next(),
-                  groups,
-                  measures));
+              : decode(segment, cuboid, blocks.get(i), fetched.next(), groups, measures));
     }
     return all;
   }
 
-  private @Nullable Cells cached(BlockSummary block, List<Integer> measures) {
-    Cells keys = parts.getIfPresent(new Part(block, KEYS));
+  private @Nullable Cells cached(String segment, BlockSummary block, List<Integer> measures) {
+    Cells keys = parts.getIfPresent(new Part(segment, block, KEYS));
     List<MeasureColumn> columns = new ArrayList<>();
     for (int measure : measures) {
-      Cells part = parts.getIfPresent(new Part(block, measure));
+      Cells part = parts.getIfPresent(new Part(segment, block, measure));
       if (part == null) {
         return null;
       }
@@ -133,14 +151,16 @@ public final class CubeStore implements Closeable {
   }
 
   private Cells decode(
-      BlockCodec codec,
+      OpenSegment segment,
       long cuboid,
       BlockSummary summary,
       Block block,
       List<MeasureGroup> groups,
       List<Integer> measures) {
+    BlockCodec codec = new BlockCodec(segment.schema());
+    String id = segment.segment().id();
     long[][] keys = codec.decodeKeys(cuboid, block.keys(), summary.cells());
-    parts.put(new Part(summary, KEYS), new Cells(keys, List.of()));
+    parts.put(new Part(id, summary, KEYS), new Cells(keys, List.of()));
     Map<Integer, MeasureColumn> columns = new HashMap<>();
     for (int group = 0; group < groups.size(); group++) {
       columns.putAll(
@@ -152,7 +172,7 @@ public final class CubeStore implements Closeable {
     }
     columns.forEach(
         (measure, column) ->
-            parts.put(new Part(summary, measure), new Cells(new long[0][], List.of(column))));
+            parts.put(new Part(id, summary, measure), new Cells(new long[0][], List.of(column))));
     return new Cells(
         keys, measures.stream().map(measure -> requireNonNull(columns.get(measure))).toList());
   }

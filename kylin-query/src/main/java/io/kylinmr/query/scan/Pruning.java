@@ -148,14 +148,15 @@ final class Pruning {
   private void decide(int position, List<Condition> tests, List<BlockSummary> all) {
     int[] fields = segment.fieldsOf(position, cuboid);
     List<Condition> rest = new ArrayList<>();
-    ValueRanges ranges = null;
+    List<ValueRanges> searchable = new ArrayList<>();
     for (Condition test : tests) {
       if (test.ranges() != null && test.inputs().get(0).source() instanceof ColumnSource.Key) {
-        ranges = ranges == null ? test.ranges() : ranges.and(test.ranges());
+        searchable.add(test.ranges());
       } else {
         rest.add(test);
       }
     }
+    ValueRanges ranges = ValueRanges.allOf(searchable).orElse(null);
     if (fields.length > 1) {
       undecided.addAll(tests);
       if (ranges != null) {

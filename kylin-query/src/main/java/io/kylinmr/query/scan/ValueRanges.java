@@ -4,18 +4,18 @@ import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
+import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +51,14 @@ public record ValueRanges(RangeSet<Point> values, boolean nulls) {
     List<RexNode> operands = call.getOperands();
     return switch (call.getKind()) {
       case AND, OR -> combine(call, constants);
+      case NOT ->
+          operands.get(0) instanceof RexCall equals && equals.isA(SqlKind.EQUALS)
+              ? compare(
+                  SqlKind.NOT_EQUALS,
+                  equals.getOperands().get(0),
+                  equals.getOperands().get(1),
+                  constants)
+              : null;
       case IS_NULL ->
           isColumn(operands.get(0)) ? new ValueRanges(ImmutableRangeSet.of(), true) : null;
       case IS_NOT_NULL ->
@@ -66,15 +74,22 @@ public record ValueRanges(RangeSet<Point> values, boolean nulls) {
   }
 
   private static @Nullable ValueRanges combine(RexCall call, Expressions constants) {
-    boolean all = call.isA(SqlKind.AND);
-    // What passes an AND is what fails none of its parts.
-    RangeSet<Point> union = TreeRangeSet.create();
-    boolean nulls = false;
+    List<ValueRanges> parts = new ArrayList<>();
     for (RexNode operand : call.getOperands()) {
       ValueRanges part = of(operand, constants);
       if (part == null) {
         return null;
       }
+      parts.add(part);
+    }
+    return combine(parts, call.isA(SqlKind.AND));
+  }
+
+  private static ValueRanges combine(List<ValueRanges> parts, boolean all) {
+    // What passes an AND is what fails none of its parts.
+    RangeSet<Point> union = TreeRangeSet.create();
+    boolean nulls = false;
+    for (ValueRanges part : parts) {
       union.addAll(all ? part.values.complement() : part.values);
       nulls |= part.nulls != all;
     }
@@ -82,11 +97,16 @@ public record ValueRanges(RangeSet<Point> values, boolean nulls) {
         ImmutableRangeSet.copyOf(all ? union.complement() : union), nulls != all);
   }
 
+  /** The values that pass every one of some conditions. Empty if there are no conditions. */
+  public static Optional<ValueRanges> allOf(List<ValueRanges> parts) {
+    return parts.size() < 2 ? parts.stream().findFirst() : Optional.of(combine(parts, true));
+  }
+
   private static @Nullable ValueRanges compare(
       SqlKind kind, RexNode column, RexNode constant, Expressions constants) {
     if (!isColumn(column)
         || !RelOptUtil.InputFinder.bits(constant).isEmpty()
-        || !sortAlike(column.getType(), constant.getType())) {
+        || !CalciteValues.compareAlike(column.getType(), constant.getType())) {
       return null;
     }
     Object value = constants.evaluate(constant);
@@ -112,27 +132,15 @@ public record ValueRanges(RangeSet<Point> values, boolean nulls) {
 
   private static boolean isColumn(RexNode node) {
     if (node instanceof RexCall cast && RexUtil.isLosslessCast(cast)) {
-      return sortAlike(cast.getType(), cast.getOperands().get(0).getType())
+      return CalciteValues.compareAlike(cast.getType(), cast.getOperands().get(0).getType())
           && isColumn(cast.getOperands().get(0));
     }
-    return node instanceof RexInputRef && sortAlike(node.getType(), node.getType());
-  }
-
-  private static boolean sortAlike(RelDataType left, RelDataType right) {
-    SqlTypeName name = left.getSqlTypeName();
-    return (SqlTypeUtil.isExactNumeric(left) && SqlTypeUtil.isExactNumeric(right))
-        || (name == SqlTypeName.VARCHAR && SqlTypeUtil.isCharacter(right))
-        || (name == right.getSqlTypeName()
-            && (name == SqlTypeName.DATE || name == SqlTypeName.TIMESTAMP));
+    return node instanceof RexInputRef
+        && CalciteValues.compareAlike(node.getType(), node.getType());
   }
 
   public boolean contains(@Nullable Object value) {
     return value == null ? nulls : values.contains(Point.of(value));
-  }
-
-  public ValueRanges and(ValueRanges other) {
-    return new ValueRanges(
-        ImmutableRangeSet.copyOf(values).intersection(other.values), nulls && other.nulls);
   }
 
   public boolean implies(ValueRanges other) {

@@ -1,6 +1,7 @@
 package io.kylinmr.query.sql;
 
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.QueryLimitException;
 import org.apache.calcite.plan.ConventionTraitDef;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
@@ -73,8 +74,8 @@ public record Algebra(RelNode rel, RelDataType rowType) {
           @Override
           protected RelRoot convertQueryRecursive(
               SqlNode part, boolean top, @Nullable RelDataType target) {
-            if (++selects > MAX_SELECTS) {
-              throw new InvalidInputException(
+            if (!part.isA(SqlKind.SET_QUERY) && ++selects > MAX_SELECTS) {
+              throw new QueryLimitException(
                   "The query has more than %d SELECTs, counting each use of a WITH. Split it."
                       .formatted(MAX_SELECTS));
             }

@@ -3,6 +3,7 @@ package io.kylinmr.query.sql;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.query.api.QueryLimitException;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.Casing;
@@ -46,20 +47,22 @@ public final class SqlText {
 
   public static SqlNode parse(String sql, SqlParser.Config dialect) {
     if (sql.length() > MAX_LENGTH) {
-      throw new InvalidInputException(
+      throw new QueryLimitException(
           "The SQL has %d characters, but the limit is %d. Split the query."
               .formatted(sql.length(), MAX_LENGTH));
     }
     if (sql.isBlank()) {
       throw new InvalidInputException("The SQL is empty. Give a SELECT statement.");
     }
+    String standard = standardised(sql, dialect.quoting());
+    TokenLimits.check(standard, dialect);
     try {
-      SqlNodeList statements =
-          SqlParser.create(standardised(sql, dialect.quoting()), dialect).parseStmtList();
+      SqlNodeList statements = SqlParser.create(standard, dialect).parseStmtList();
       if (statements.size() != 1) {
         throw new InvalidInputException(
             "The SQL has %d statements. Send them one at a time.".formatted(statements.size()));
       }
+      TreeLimits.apply(statements.get(0));
       return statements.get(0);
     } catch (SqlParseException e) {
       if (e.getCause() instanceof StackOverflowError tooDeep) {

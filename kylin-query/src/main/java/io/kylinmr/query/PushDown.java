@@ -1,0 +1,70 @@
+package io.kylinmr.query;
+
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.SourceQueries;
+import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.query.pushdown.HiveQuery;
+import io.kylinmr.query.runtime.QueryBudget;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.type.RelDataType;
+import org.jspecify.annotations.Nullable;
+
+/** Has the source answer a query that no cube can. */
+record PushDown(SourceQueries source) {
+  static QueryResult explain(RelNode query, UnanswerableException why) {
+    return Explanations.ofLines(
+        Stream.concat(
+                Stream.of(String.valueOf(why.getMessage()), "So Hive runs:"),
+                HiveQuery.of(query).lines())
+            .toList(),
+        true);
+  }
+
+  /** {@code named} has the columns as the query names them. */
+  QueryResult run(RelNode query, RelDataType named, RowWindow window, QueryBudget budget)
+      throws IOException, InterruptedException {
+    return new QueryResult(
+        ResultColumns.of(named, column -> false),
+        window.take(inSource(HiveQuery.of(query), query.getRowType(), window, budget).iterator()),
+        List.of(),
+        false,
+        true);
+  }
+
+  /** On a thread of its own, which is the only way to give Hive a deadline. */
+  private List<List<@Nullable String>> inSource(
+      String sql, RelDataType rowType, RowWindow window, QueryBudget budget)
+      throws IOException, InterruptedException {
+    FutureTask<List<List<@Nullable String>>> task =
+        new FutureTask<>(
+            () ->
+                source.run(sql, window.rowsToRead()).stream()
+                    .map(row -> HiveQuery.row(row, rowType))
+                    .toList());
+    new Thread(task, "push-down").start();
+    try {
+      return task.get(budget.remaining().toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      throw budget.outOfTime();
+    } catch (ExecutionException e) {
+      if (String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
+        throw new InvalidInputException(
+            "The query failed on a value in Hive: an overflow, a division by zero, a failed cast, or a subquery with several rows. Guard against it with CASE, or cast to a wider type.",
+            e);
+      }
+      throw Failures.explain(
+          e.getCause() instanceof IOException unread ? new UncheckedIOException(unread) : e);
+    } finally {
+      task.cancel(true);
+    }
+  }
+}
