@@ -2,19 +2,14 @@ package io.kylinmr.server.rest;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.BadRequestResponse;
-import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
@@ -25,7 +20,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -61,7 +55,7 @@ public final class Api {
     private final Access access;
     private final String summary;
     private final List<Parameter> parameters = new ArrayList<>();
-    private int bodyLimit = SMALL_BODY;
+    private int bodyLimit = RequestBodies.SMALL;
 
     private Declaration(HandlerType method, String path, Access access, String summary) {
       this.method = method;
@@ -76,7 +70,7 @@ public final class Api {
     }
 
     public Declaration largeBody() {
-      bodyLimit = LARGE_BODY;
+      bodyLimit = RequestBodies.LARGE;
       return this;
     }
 
@@ -91,11 +85,15 @@ public final class Api {
     public <T extends Record> void write(Class<T> bodyType, BodyWriter<T> writer) {
       add(
           new Endpoint(method, path, access, summary, parameters, bodyType, JSON_TYPE),
-          request -> {
-            T body = body(request, bodyType, bodyLimit);
-            checkProject(request, body);
-            writer.write(request.contentType(JSON_TYPE + ";charset=UTF-8"), body);
-          });
+          request ->
+              bodies.read(
+                  request,
+                  bodyType,
+                  bodyLimit,
+                  body -> {
+                    checkProject(request, body);
+                    writer.write(request.contentType(JSON_TYPE + ";charset=UTF-8"), body);
+                  }));
     }
 
     /** For a handler that writes the answer itself. */
@@ -116,19 +114,13 @@ public final class Api {
   }
 
   public static final String BASE = "/kylin/api";
-  static final int SMALL_BODY = 1 << 20;
-  private static final int LARGE_BODY = 32 << 20;
   private static final String JSON_TYPE = "application/json";
   private static final String OPERATION = "operation";
   private static final String PROJECT = "project";
 
-  // Kylin's clients send fields that mean nothing here.
-  private static final ObjectMapper JSON =
-      JsonMapper.builder()
-          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .build();
+  private static final ObjectMapper JSON = new ObjectMapper();
 
+  private final RequestBodies bodies = new RequestBodies();
   private final RoutesConfig routes;
   private final Permissions permissions;
   private final List<Endpoint> operations = new ArrayList<>();
@@ -209,36 +201,6 @@ public final class Api {
       return JSON.readTree(json);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  /** An empty body is an empty object. */
-  private static <T> T body(Context request, Class<T> type, int limit) throws IOException {
-    byte[] bytes = request.bodyInputStream().readNBytes(limit + 1);
-    if (bytes.length > limit) {
-      throw new ContentTooLargeResponse(
-          "The request is larger than %s MB, the limit for this call.".formatted(limit >> 20));
-    }
-    try {
-      JsonNode body = bytes.length == 0 ? object() : JSON.readTree(bytes);
-      if (!body.isObject()) {
-        throw new BadRequestResponse("The request must be a JSON object.");
-      }
-      return JSON.treeToValue(body, type);
-    } catch (JsonMappingException e) {
-      String field =
-          e.getPath().stream()
-              .map(JsonMappingException.Reference::getFieldName)
-              .filter(Objects::nonNull)
-              .collect(joining("."));
-      throw new BadRequestResponse(
-          field.isEmpty()
-              ? "The request must be one JSON object."
-              : "The request's field %s has the wrong kind of value.".formatted(field));
-    } catch (IOException e) {
-      String reason =
-          e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
-      throw new BadRequestResponse("The request is not valid JSON: " + reason);
     }
   }
 

@@ -6,7 +6,7 @@ import io.kylinmr.metadata.error.UserException;
 public final class BusyException extends UserException {
   private static final long serialVersionUID = 1L;
 
-  BusyException(String message) {
+  public BusyException(String message) {
     super(message, null);
   }
 }

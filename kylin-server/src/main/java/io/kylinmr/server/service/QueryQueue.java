@@ -36,9 +36,13 @@ public final class QueryQueue implements Closeable {
 
   private static final long WATCH_MILLIS = 200;
 
+  /** What planning holds for each character of a long list of values. */
+  private static final long HEAP_PER_CHARACTER = 400;
+
   private final Set<RunningQuery> queries = ConcurrentHashMap.newKeySet();
   private final Semaphore places = new Semaphore(MAX_IN_PROGRESS);
   private final Semaphore turns;
+  private final int turnCount;
   private final long patienceSeconds;
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(
@@ -46,7 +50,8 @@ public final class QueryQueue implements Closeable {
   private final Future<?> watching;
 
   public QueryQueue(Settings settings) {
-    turns = new Semaphore(settings.get(MAX_RUNNING), true);
+    turnCount = settings.get(MAX_RUNNING);
+    turns = new Semaphore(turnCount, true);
     int timeout = settings.get(QuerySettings.TIMEOUT_SECONDS);
     patienceSeconds = timeout == 0 ? Long.MAX_VALUE : timeout;
     watching =
@@ -98,7 +103,8 @@ public final class QueryQueue implements Closeable {
   }
 
   private <T> T inTurn(RunningQuery query, Work<T> work) throws IOException, InterruptedException {
-    if (!turns.tryAcquire(patienceSeconds, TimeUnit.SECONDS)) {
+    int needed = turnsFor(query.request());
+    if (!turns.tryAcquire(needed, patienceSeconds, TimeUnit.SECONDS)) {
       throw new BusyException(
           "The query waited %s s behind others, and was not run. Try again, or raise %s."
               .formatted(patienceSeconds, MAX_RUNNING.key()));
@@ -107,7 +113,14 @@ public final class QueryQueue implements Closeable {
       query.begin();
       return work.on(query.request());
     } finally {
-      turns.release();
+      turns.release(needed);
     }
+  }
+
+  /** Long SQL takes the turns of several queries, so that all that run fit in half the heap. */
+  private int turnsFor(QueryRequest request) {
+    long characters = request.sql().length() + 8L * request.parameters().size();
+    long heapPerTurn = Runtime.getRuntime().maxMemory() / 2 / turnCount;
+    return (int) Math.min(turnCount, 1 + characters * HEAP_PER_CHARACTER / heapPerTurn);
   }
 }

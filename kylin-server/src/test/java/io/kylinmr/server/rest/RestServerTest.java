@@ -126,7 +126,7 @@ class RestServerTest {
 
   @Test
   void aBodyPastTheLimitIsRefused() throws Exception {
-    assertThat(call(ADMIN, "PUT /cubes/c/build", " ".repeat(Api.SMALL_BODY + 1)).status())
+    assertThat(call(ADMIN, "PUT /cubes/c/build", " ".repeat(RequestBodies.SMALL + 1)).status())
         .isEqualTo(413);
   }
 
