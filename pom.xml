@@ -597,6 +597,15 @@
         <test.forks>1</test.forks>
       </properties>
     </profile>
+    <!-- Queries during builds, merges and cleanups, in place of the usual tests. See docs/limits.md. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <test>SoakIT</test>
+        <archive.skip>true</archive.skip>
+        <test.forks>1</test.forks>
+      </properties>
+    </profile>
     <!-- The type checker. It is a profile so that a user's first build does not pay for it. -->
     <profile>
       <id>typecheck</id>
