@@ -1,28 +1,20 @@
 package io.kylinmr.server;
 
 import com.google.common.io.Closer;
-import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.cleanup.Cleanup;
 import io.kylinmr.cube.cleanup.Storehouse;
-import io.kylinmr.cube.cuboid.CuboidSettings;
 import io.kylinmr.cube.segment.CubeRepository;
-import io.kylinmr.cube.segment.SegmentSettings;
-import io.kylinmr.engine.EngineSettings;
 import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.engine.build.SegmentPlanner;
-import io.kylinmr.engine.cluster.Kerberos;
 import io.kylinmr.engine.verify.SegmentVerifier;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.JobPlanner;
-import io.kylinmr.job.JobSettings;
 import io.kylinmr.job.Scheduler;
-import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.query.QueryEngine;
-import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.api.SourceQueries;
 import io.kylinmr.server.backup.Backups;
 import io.kylinmr.server.backup.Site;
@@ -30,7 +22,6 @@ import io.kylinmr.server.home.DataFolder;
 import io.kylinmr.server.home.KnownSettings;
 import io.kylinmr.server.home.ServerMode;
 import io.kylinmr.server.home.ServerSettings;
-import io.kylinmr.server.notice.NoticeSettings;
 import io.kylinmr.server.notice.Notifier;
 import io.kylinmr.server.runtime.Platform;
 import io.kylinmr.server.runtime.SegmentPlaces;
@@ -52,7 +43,6 @@ import io.kylinmr.server.service.SegmentJobs;
 import io.kylinmr.server.service.Staleness;
 import io.kylinmr.server.service.WarmUp;
 import io.kylinmr.source.hive.Hive;
-import io.kylinmr.source.hive.HiveSettings;
 import io.kylinmr.source.hive.HiveTables;
 import io.kylinmr.source.hive.flat.FilterCheck;
 import io.kylinmr.source.hive.flat.FlatTableStorehouse;
@@ -60,8 +50,6 @@ import io.kylinmr.source.hive.flat.HiveSource;
 import io.kylinmr.source.hive.imports.FileImport;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.HBaseStorage;
-import io.kylinmr.storage.hbase.MetadataTable;
-import io.kylinmr.storage.hbase.StorageSettings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -73,31 +61,7 @@ import java.util.Set;
 
 /** A whole installation in this process. Hive and HBase start when they are first needed. */
 public final class Kylin implements Closeable {
-  public static final KnownSettings SETTINGS =
-      new KnownSettings(
-          joined(
-              List.of(
-                  ServerSettings.ALL,
-                  List.of(MetadataTable.URL),
-                  Kerberos.SETTINGS,
-                  List.of(ServerMode.SETTING),
-                  JobSettings.ALL,
-                  NoticeSettings.ALL,
-                  SegmentSettings.ALL,
-                  CuboidSettings.ALL,
-                  HiveSettings.ALL,
-                  EngineSettings.ALL,
-                  StorageSettings.ALL,
-                  QuerySettings.ALL,
-                  QueryQueue.ALL,
-                  AdvisorSettings.ALL)),
-          joined(
-              List.of(
-                  HiveSettings.ALL,
-                  EngineSettings.ALL,
-                  StorageSettings.ALL,
-                  List.of(JobSettings.PRIORITY))),
-          List.of(HiveSettings.OVERRIDES, EngineSettings.HADOOP_OVERRIDES));
+  public static final KnownSettings SETTINGS = AllSettings.gather();
 
   private final Closer closer;
   private final Settings settings;
@@ -108,7 +72,7 @@ public final class Kylin implements Closeable {
   private final Catalog catalog;
   private final Hive hive;
   private final HBaseStorage storage;
-  private final Platform platform;
+
   private final Workspace workspace;
   private final Scheduler jobs;
   private final Builds builds;
@@ -131,7 +95,7 @@ public final class Kylin implements Closeable {
     this.closer = closer;
     this.settings = settings;
     folder = closer.register(DataFolder.open(data));
-    platform = Platform.open(folder, settings, System.getenv(), closer);
+    Platform platform = Platform.open(folder, settings, System.getenv(), closer);
     metadata = platform.home().open(platform.hbase());
     String installationId = platform.home().installationId();
     users = new Users(metadata);
@@ -247,10 +211,6 @@ public final class Kylin implements Closeable {
     return catalog;
   }
 
-  public Platform platform() {
-    return platform;
-  }
-
   public Hive hive() {
     return hive;
   }
@@ -336,9 +296,5 @@ public final class Kylin implements Closeable {
       }
     }
     return false;
-  }
-
-  private static List<Setting<?>> joined(List<List<Setting<?>>> modules) {
-    return modules.stream().flatMap(List::stream).toList();
   }
 }

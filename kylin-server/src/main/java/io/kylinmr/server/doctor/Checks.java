@@ -3,6 +3,7 @@ package io.kylinmr.server.doctor;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.job.Failure;
 import io.kylinmr.metadata.error.UserException;
@@ -15,23 +16,24 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 
 /** Runs checks side by side, each once those that it needs have passed, and under a time limit. */
 final class Checks {
-  /** What to do if the service does not answer, and if it denies a right. */
-  record Advice(String ifDown, String ifDenied) {}
 
   private static final Pattern DENIED =
       Pattern.compile("AccessControl|AccessDenied|Permission denied|Insufficient permissions");
   private static final Pattern NOT_LOGGED_IN =
       Pattern.compile("GSS initiate|SaslException|SIMPLE authentication|cannot authenticate");
-  private static final String KERBEROS_ADVICE =
-      "Check the kylin.kerberos settings, and that the *-site.xml files are the cluster's own, with its services' principals.";
 
   private final Duration limit;
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(
+          new ThreadFactoryBuilder().setNameFormat("check-%d").setDaemon(true).build());
   private final Map<String, CompletableFuture<Finding>> findings = new LinkedHashMap<>();
 
   Checks(Duration limit) {
@@ -52,7 +54,7 @@ final class Checks {
                     .findFirst()
                     .map(finding -> Finding.skipped(name, finding.check()))
                     .orElseGet(() -> run(name, advice, check)),
-            Checks::inBackground));
+            threads));
   }
 
   /** Waits for all that have been added. */
@@ -61,8 +63,8 @@ final class Checks {
   }
 
   private Finding run(String name, Advice advice, Callable<String> check) {
-    FutureTask<String> task = new FutureTask<>(check);
-    inBackground(task);
+    // A late check is left to run, since an interrupt could keep it from removing what it made.
+    Future<String> task = threads.submit(check);
     try {
       return Finding.ok(name, requireNonNull(Uninterruptibles.getUninterruptibly(task, limit)));
     } catch (TimeoutException e) {
@@ -87,7 +89,7 @@ final class Checks {
     String sentence = message.endsWith(".") ? message : message + ".";
     // First, since Hadoop reports a missing login as a denied right.
     if (NOT_LOGGED_IN.matcher(causes.toString()).find()) {
-      return sentence + " " + KERBEROS_ADVICE;
+      return sentence + " " + Advice.IF_NOT_LOGGED_IN;
     }
     if (DENIED.matcher(causes.toString()).find()) {
       return sentence + " " + advice.ifDenied();
@@ -95,11 +97,5 @@ final class Checks {
     boolean hasAdvice =
         own.isPresent() || causes.stream().anyMatch(UserException.class::isInstance);
     return hasAdvice ? message : sentence + " " + advice.ifDown();
-  }
-
-  private static void inBackground(Runnable work) {
-    Thread thread = new Thread(work, "check");
-    thread.setDaemon(true);
-    thread.start();
   }
 }

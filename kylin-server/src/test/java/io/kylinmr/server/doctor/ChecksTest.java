@@ -11,7 +11,7 @@ class ChecksTest {
   @Test
   void aCheckThatNeverAnswersFailsAndThoseThatNeedItAreSkipped() {
     CompletableFuture<String> silence = new CompletableFuture<>();
-    Checks.Advice advice = new Checks.Advice("Start it.", "Ask for the right.");
+    Advice advice = new Advice("Start it.", "Ask for the right.");
     Checks checks = new Checks(Duration.ofSeconds(1));
     checks.add("HDFS", List.of(), advice, silence::join);
     checks.add("Hive", List.of("HDFS"), advice, () -> "fine");

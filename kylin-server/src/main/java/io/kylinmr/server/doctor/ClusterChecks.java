@@ -1,0 +1,111 @@
+package io.kylinmr.server.doctor;
+
+import com.google.common.base.Suppliers;
+import io.kylinmr.engine.EngineSettings;
+import io.kylinmr.engine.cluster.ClusterHadoop;
+import io.kylinmr.engine.cluster.HadoopCheck;
+import io.kylinmr.engine.cluster.Kerberos;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.server.runtime.MetadataHome;
+import io.kylinmr.server.runtime.Platform;
+import io.kylinmr.source.hive.Hive;
+import io.kylinmr.source.hive.HiveCheck;
+import io.kylinmr.source.hive.HiveSettings;
+import io.kylinmr.source.hive.jdbc.HiveServer;
+import io.kylinmr.source.hive.jdbc.JdbcHive;
+import io.kylinmr.storage.hbase.ClusterHBase;
+import io.kylinmr.storage.hbase.HBase;
+import io.kylinmr.storage.hbase.HBaseCheck;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** The checks of a cluster's services. */
+record ClusterChecks(Path data, Settings settings, Map<String, String> environment, Probe probe) {
+  private static final String LOGIN = "Login";
+  private static final String HDFS = "HDFS";
+  private static final String HIVE_SERVER = "HiveServer2";
+  private static final String HBASE = "HBase";
+
+  /** The clients' own retries would use up the time, and leave no cause to show. */
+  private static final Map<String, String> FEW_RETRIES =
+      Map.of(
+          "ipc.client.connect.max.retries", "1",
+          "ipc.client.connect.max.retries.on.timeouts", "0",
+          "ipc.client.connect.timeout", "5000",
+          "dfs.client.failover.max.attempts", "4",
+          "yarn.resourcemanager.connect.max-wait.ms", "3000",
+          "yarn.resourcemanager.connect.retry-interval.ms", "500",
+          "hbase.client.retries.number", "6",
+          "hbase.client.pause", "200",
+          "zookeeper.recovery.retry", "0");
+
+  void addTo(Checks checks) {
+    Supplier<ClusterHadoop> hadoop =
+        Suppliers.memoize(() -> new ClusterHadoop(environment, settings, probe::name, FEW_RETRIES));
+    Supplier<HBase> hbase = Suppliers.memoize(() -> new ClusterHBase(hadoop.get(), environment));
+    checks.add(
+        LOGIN,
+        List.of(),
+        Advice.ON_LOGIN,
+        () -> {
+          hadoop.get().configuration();
+          return Kerberos.describeLogin();
+        });
+    checks.add(HDFS, List.of(LOGIN), Advice.ON_HDFS, () -> hdfs(hadoop.get()));
+    List<Map<String, String>> overrides =
+        List.of(
+            EngineSettings.HADOOP_OVERRIDES.ofServer(settings),
+            HiveSettings.OVERRIDES.ofServer(settings));
+    checks.add(
+        "YARN",
+        List.of(LOGIN),
+        Advice.ON_YARN,
+        () -> new HadoopCheck(hadoop.get()).yarn(overrides));
+    Supplier<Hive> hive =
+        Suppliers.memoize(
+            () -> Platform.hiveOnCluster(hadoop.get(), environment, probe.scratch(), settings));
+    List<String> needs = new ArrayList<>(List.of(HDFS));
+    if (HiveServer.isWanted(settings)) {
+      checks.add(
+          HIVE_SERVER,
+          List.of(LOGIN),
+          Advice.ON_HIVE_SERVER,
+          () -> "Version %s. It takes our settings.".formatted(((JdbcHive) hive.get()).version()));
+      needs.add(HIVE_SERVER);
+    }
+    checks.add(
+        "Hive", needs, Advice.ON_HIVE, () -> HiveCheck.run(hive.get(), settings, probe.name()));
+    checks.add(
+        HBASE,
+        List.of(LOGIN),
+        Advice.ON_HBASE,
+        () -> HBaseCheck.run(hbase.get(), settings, probe.name()));
+    if (MetadataHome.isInFiles(settings)) {
+      checks.add(
+          "Metadata",
+          List.of(Doctor.FOLDER),
+          Advice.ON_FILES,
+          () -> MetadataCheck.inFiles(data, settings));
+    } else {
+      checks.add(
+          "Metadata",
+          List.of(Doctor.FOLDER, HBASE),
+          Advice.ON_HBASE,
+          () -> MetadataCheck.inHBase(hbase.get(), data, settings, probe.name()));
+    }
+  }
+
+  private String hdfs(ClusterHadoop hadoop) throws IOException {
+    HadoopCheck check = new HadoopCheck(hadoop);
+    hadoop.root();
+    probe.closing((Closeable) check::removeRoot);
+    String found = check.hdfs();
+    check.staging();
+    return found;
+  }
+}

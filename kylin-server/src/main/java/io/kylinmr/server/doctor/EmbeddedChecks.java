@@ -1,0 +1,68 @@
+package io.kylinmr.server.doctor;
+
+import com.google.common.base.Suppliers;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.server.home.DataFolder;
+import io.kylinmr.source.hive.Hive;
+import io.kylinmr.source.hive.HiveCheck;
+import io.kylinmr.source.hive.embedded.EmbeddedHive;
+import io.kylinmr.storage.hbase.EmbeddedHBase;
+import io.kylinmr.storage.hbase.HBase;
+import io.kylinmr.storage.hbase.HBaseCheck;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The checks of the embedded runtime. */
+record EmbeddedChecks(Path data, Settings settings, Probe probe) {
+  /** The installation's own Hive and HBase if they are free, and otherwise new ones. */
+  void addTo(Checks checks) {
+    Supplier<Path> home = Suppliers.memoize(() -> tryToHoldData() ? data : probe.scratch());
+    Supplier<String> which =
+        () ->
+            home.get().equals(data)
+                ? ""
+                : " It was a temporary one, as the data folder is new or has a server.";
+    Supplier<Hive> hive =
+        () -> probe.closing(new EmbeddedHive(home.get().resolve("hive"), settings));
+    Supplier<HBase> hbase = () -> probe.closing(new EmbeddedHBase(home.get().resolve("hbase")));
+    checks.add(
+        "Hive",
+        List.of(Doctor.FOLDER),
+        Advice.ON_FILES,
+        () -> HiveCheck.run(hive.get(), settings, probe.name()) + which.get());
+    checks.add(
+        "HBase",
+        List.of(Doctor.FOLDER),
+        Advice.ON_FILES,
+        () -> HBaseCheck.run(hbase.get(), settings, probe.name()) + which.get());
+    checks.add(
+        "Metadata",
+        List.of(Doctor.FOLDER),
+        Advice.ON_FILES,
+        () -> MetadataCheck.inFiles(data, settings));
+  }
+
+  /** With start.lock, a command waits for us instead of starting a server that must fail. */
+  private boolean tryToHoldData() {
+    Path lock = data.resolve("run/start.lock");
+    try {
+      if (!Files.exists(lock)
+          || probe.closing(FileChannel.open(lock, StandardOpenOption.WRITE)).tryLock() == null) {
+        return false;
+      }
+      probe.closing(DataFolder.open(data));
+      return true;
+    } catch (ConflictException hasServer) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
