@@ -95,8 +95,9 @@ final class Backup {
         }
       }
       site.workspace().files(segment.id()).checkWhole();
-      try (SegmentScan blocks =
-          new SegmentScan(site.storage(), contents.table(), site.workspace().files(segment.id()))) {
+      try (SegmentBlocks blocks =
+          new SegmentBlocks(
+              site.storage(), contents.table(), site.workspace().files(segment.id()))) {
         folder.write(
             Manifest.blocksOf(segment.id()),
             out -> checkCells(BlockStream.write(blocks, out), contents));

@@ -4,15 +4,16 @@ import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.kylinmr.dict.bytes.FileContent;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.store.Disk;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,11 +31,6 @@ import java.util.UUID;
 
 /** A backup's folder while it is being written. Closing it unfinished takes its files away. */
 final class NewBackup implements Closeable {
-  /** Writes a file's content. */
-  @FunctionalInterface
-  interface Content {
-    void writeTo(OutputStream out) throws IOException;
-  }
 
   private static final int BUFFER_BYTES = 1 << 20;
   private static final String DRAFT = Manifest.FILE + ".new";
@@ -79,7 +75,7 @@ final class NewBackup implements Closeable {
     return new FileMetadataStore(root.resolve(Manifest.METADATA));
   }
 
-  void write(String name, Content content) throws IOException {
+  void write(String name, FileContent content) throws IOException {
     Path file = root.resolve(name);
     MoreFiles.createParentDirectories(file);
     try (HashingOutputStream hashed =
@@ -107,8 +103,8 @@ final class NewBackup implements Closeable {
     Path draft = Files.writeString(root.resolve(DRAFT), Manifest.FORMAT.writeFile(manifest));
     protect(draft);
     Files.move(draft, root.resolve(Manifest.FILE), StandardCopyOption.ATOMIC_MOVE);
-    sync(root);
-    sync(root.resolve(".."));
+    Disk.sync(root);
+    Disk.sync(root.resolve(".."));
     finished = true;
     return manifest;
   }
@@ -116,13 +112,7 @@ final class NewBackup implements Closeable {
   /** Files have their own modes, for copies that lose the top folder's. */
   private static void protect(Path path) throws IOException {
     Files.setPosixFilePermissions(path, Files.isDirectory(path) ? OWN_FOLDER : OWN_FILE);
-    sync(path);
-  }
-
-  private static void sync(Path path) throws IOException {
-    try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-      channel.force(true);
-    }
+    Disk.sync(path);
   }
 
   @Override

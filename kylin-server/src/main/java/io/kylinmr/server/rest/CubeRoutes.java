@@ -63,7 +63,7 @@ final class CubeRoutes {
   }
 
   private JsonNode list(Context request) throws IOException {
-    Query query = new Query(request);
+    QueryString query = new QueryString(request);
     List<JsonNode> cubes = new ArrayList<>();
     for (DeclaredCube cube :
         query.page(

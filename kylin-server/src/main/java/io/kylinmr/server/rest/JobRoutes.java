@@ -10,7 +10,7 @@ import io.kylinmr.server.Kylin;
 import io.kylinmr.server.home.ServerSettings;
 import io.kylinmr.server.security.Role;
 import java.io.IOException;
-import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -59,9 +59,10 @@ final class JobRoutes {
   }
 
   private JsonNode list(Context request) throws IOException {
-    Query query = new Query(request);
+    QueryString query = new QueryString(request);
     List<Integer> statuses = query.numbers("status");
-    long since = since(query.number("timeFilter", WEEK_FILTER));
+    ZonedDateTime now = ZonedDateTime.now(kylin.settings().get(ServerSettings.TIME_ZONE));
+    long since = since(query.number("timeFilter", WEEK_FILTER), now);
     return JobJson.jobs(
         query.page(
             kylin.jobs().list().stream()
@@ -73,9 +74,8 @@ final class JobRoutes {
         kylin.cubes());
   }
 
-  private long since(int timeFilter) {
-    OffsetDateTime now = OffsetDateTime.now(kylin.settings().get(ServerSettings.TIME_ZONE));
-    OffsetDateTime since =
+  static long since(int timeFilter, ZonedDateTime now) {
+    ZonedDateTime since =
         switch (timeFilter) {
           case 0 -> now.truncatedTo(ChronoUnit.DAYS);
           case 1 -> now.minusDays(1);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** What an operator does to a cube without a job, its history, and cleanup. */
 final class LifecycleRoutes {
   private static final Parameter FORCE =
-      Parameter.text("force", "true deletes from a cube that goes on serving");
+      Parameter.flag("force", "true deletes from a cube that goes on serving");
 
   private static final Parameter START = Parameter.text("start", "A time, inclusive");
   private static final Parameter END = Parameter.text("end", "A time, exclusive");
@@ -77,7 +77,7 @@ final class LifecycleRoutes {
   }
 
   private JsonNode deleteSegment(Context request) throws IOException {
-    boolean force = Api.parameter(request, FORCE.name()).stream().anyMatch(Boolean::parseBoolean);
+    boolean force = Boolean.parseBoolean(new QueryString(request).value(FORCE.name()));
     return change(request, now -> now.delete(request.pathParam("segment"), force));
   }
 
@@ -107,19 +107,16 @@ final class LifecycleRoutes {
   }
 
   private JsonNode outdated(Context request) throws IOException {
+    QueryString query = new QueryString(request);
     BuildRequest range =
         new BuildRequest(
             request.pathParam("cube"),
-            first(request, START),
-            first(request, END),
+            query.value(START.name()),
+            query.value(END.name()),
             false,
             Map.of(),
             Api.caller(request).name());
     return Api.array(kylin.optimizations().outdated(range).stream().map(CubeJson::segment));
-  }
-
-  private static @Nullable String first(Context request, Parameter parameter) {
-    return Api.parameter(request, parameter.name()).stream().findFirst().orElse(null);
   }
 
   private static JsonNode garbage(List<Cleanup.Garbage> found) {

@@ -53,7 +53,7 @@ final class ModelRoutes {
   }
 
   private JsonNode list(Context request) throws IOException {
-    Query query = new Query(request);
+    QueryString query = new QueryString(request);
     List<Found> all = new ArrayList<>();
     for (String project : catalog.projects()) {
       if (Api.caller(request).sees(project) && query.matches("projectName", project)) {

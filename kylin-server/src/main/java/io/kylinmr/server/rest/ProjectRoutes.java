@@ -59,7 +59,8 @@ final class ProjectRoutes {
   private JsonNode list(Context request) throws IOException {
     List<JsonNode> projects = new ArrayList<>();
     for (String name :
-        new Query(request).page(catalog.projects().stream().filter(Api.caller(request)::sees))) {
+        new QueryString(request)
+            .page(catalog.projects().stream().filter(Api.caller(request)::sees))) {
       projects.add(json(name));
     }
     return Api.array(projects.stream());

@@ -44,14 +44,14 @@ final class QueryLogRoutes {
     // This also refuses a project that does not exist.
     catalog.tables(project);
     Caller caller = Api.caller(request);
-    Query query = new Query(request);
+    QueryString query = new QueryString(request);
     Stream<LoggedQuery> visible =
         log.read(project).stream()
             .filter(
                 logged -> caller.may(Role.OPERATE, project) || logged.user().equals(caller.name()))
             .filter(
                 logged ->
-                    query.matches(CUBE.name(), "")
+                    query.value(CUBE.name()) == null
                         || logged.scans().stream()
                             .anyMatch(scan -> query.matches(CUBE.name(), scan.cube())));
     return Api.array(query.page(visible).stream().map(QueryLogRoutes::json));

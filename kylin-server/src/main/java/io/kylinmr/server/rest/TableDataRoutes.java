@@ -99,13 +99,13 @@ final class TableDataRoutes {
   }
 
   private JsonNode upload(Context request) throws IOException, InterruptedException {
-    String project = Api.required(given(request, "project"), "project");
-    String name = Api.required(given(request, "name"), "name");
-    String table = given(request, "table");
+    QueryString query = new QueryString(request);
+    String project = Api.required(query.value("project"), "project");
+    String name = Api.required(query.value("name"), "name");
+    String table = query.value("table");
     TableName tableName = table == null ? null : TableName.parse(table);
-    FileImport.Mode mode = modeOf(request);
-    ImportOptions options =
-        ImportOptions.parse(option -> given(request, option), ImportOptions.Wording.FIELDS);
+    FileImport.Mode mode = modeOf(query);
+    ImportOptions options = ImportOptions.parse(query::value, ImportOptions.Wording.FIELDS);
     checkSize(request.req().getContentLengthLong());
     Path file = Files.createTempFile(kylin.folder().temporary(), "upload", null);
     try {
@@ -139,8 +139,8 @@ final class TableDataRoutes {
     }
   }
 
-  private static FileImport.Mode modeOf(Context request) {
-    String mode = Objects.requireNonNullElse(given(request, "mode"), "create");
+  private static FileImport.Mode modeOf(QueryString query) {
+    String mode = Objects.requireNonNullElse(query.value("mode"), "create");
     return Stream.of(FileImport.Mode.values())
         .filter(known -> known.name().equalsIgnoreCase(mode))
         .findFirst()
@@ -148,12 +148,5 @@ final class TableDataRoutes {
             () ->
                 new InvalidInputException(
                     "The mode is '%s'. Choose create, append or replace.".formatted(mode)));
-  }
-
-  private static @Nullable String given(Context request, String parameter) {
-    return Api.parameter(request, parameter).stream()
-        .filter(value -> !value.isEmpty())
-        .findFirst()
-        .orElse(null);
   }
 }

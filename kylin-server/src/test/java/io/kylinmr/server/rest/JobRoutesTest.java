@@ -16,6 +16,8 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.service.SmallCube;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Instant;
+import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
@@ -91,6 +93,13 @@ class JobRoutesTest {
   void aQueryServerThatIsAloneIsRefused(@TempDir Path data) {
     assertThatThrownBy(() -> new TestServer(data, Map.of("kylin.server.mode", "query")))
         .hasMessageContaining("no other server");
+  }
+
+  @Test
+  void todayBeginsAtMidnightOnADayWhenTheClocksChange() {
+    ZonedDateTime noon = ZonedDateTime.parse("2024-10-27T12:00+01:00[Europe/Berlin]");
+
+    assertThat(Instant.ofEpochMilli(JobRoutes.since(0, noon))).isEqualTo("2024-10-26T22:00:00Z");
   }
 
   private Scheduler schedulerBeside(TestServer server) {

@@ -12,14 +12,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** All the blocks of a stored segment, in storage order. */
-final class SegmentScan implements CuboidReader.Blocks {
+final class SegmentBlocks implements CuboidReader.Blocks {
   private final CuboidReader storage;
   private final String table;
   private final List<MeasureGroup> groups;
   private final Iterator<CuboidShard> shards;
   private CuboidReader.@Nullable Blocks shard;
 
-  SegmentScan(CuboidReader storage, String table, SegmentFiles files) throws IOException {
+  SegmentBlocks(CuboidReader storage, String table, SegmentFiles files) throws IOException {
     this.storage = storage;
     this.table = table;
     groups = files.definition().measureGroups();

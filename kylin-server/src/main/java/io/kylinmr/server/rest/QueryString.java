@@ -4,10 +4,12 @@ import io.javalin.http.Context;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a request's query parameters. One that is absent or empty does not filter. */
-record Query(Context request) {
+record QueryString(Context request) {
   boolean contains(String parameter, String value) {
     return value.toLowerCase(Locale.ROOT).contains(text(parameter).toLowerCase(Locale.ROOT));
   }
@@ -33,8 +35,16 @@ record Query(Context request) {
         .toList();
   }
 
+  /** The first value that is not empty. */
+  @Nullable String value(String parameter) {
+    return Api.parameter(request, parameter).stream()
+        .filter(value -> !value.isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+
   private String text(String parameter) {
-    return Api.parameter(request, parameter).stream().findFirst().orElse("");
+    return Objects.requireNonNullElse(value(parameter), "");
   }
 
   private static int parse(String parameter, String text) {
