@@ -30,7 +30,7 @@
 
   <build>
     <plugins>
-      <!-- Every metadata store must pass the same contract. -->
+      <!-- Every metadata store must pass the same contract, and other modules share the test helpers. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
@@ -39,7 +39,7 @@
             <configuration>
               <!-- Even when tests are skipped, their dependencies must resolve. -->
               <skip>false</skip>
-              <includes><include>**/MetadataStoreContract*</include><include>**/Damage*</include></includes>
+              <includes><include>**/MetadataStoreContract*</include><include>**/Damage*</include><include>**/MemoryStore*</include></includes>
             </configuration>
           </execution>
         </executions>

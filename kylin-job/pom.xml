@@ -14,5 +14,12 @@
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-core-metadata</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-core-metadata</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -2,19 +2,20 @@ package io.kylinmr.job;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.MemoryStore;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /** Documents in memory, which can be made to refuse writes as a dead process would. */
-final class FaultyStore implements MetadataStore {
-  private final Map<String, Entry> entries = new TreeMap<>();
+final class FaultyStore extends MemoryStore {
+
   private final Multiset<String> reads = HashMultiset.create();
-  private long lastVersion;
+
   private int writesLeft = Integer.MAX_VALUE;
+
+  FaultyStore() {
+    super(true);
+  }
 
   synchronized void failAfter(int writes) {
     writesLeft = writes;
@@ -27,15 +28,14 @@ final class FaultyStore implements MetadataStore {
   /** What a process that starts now would find. */
   synchronized FaultyStore copy() {
     FaultyStore copy = new FaultyStore();
-    copy.entries.putAll(entries);
-    copy.lastVersion = lastVersion;
+    copyTo(copy);
     return copy;
   }
 
   @Override
   public synchronized Optional<Entry> get(String key) {
     reads.add(key);
-    return Optional.ofNullable(entries.get(key));
+    return super.get(key);
   }
 
   @Override
@@ -44,24 +44,6 @@ final class FaultyStore implements MetadataStore {
     if (writesLeft-- <= 0) {
       throw new IOException("No space left on device");
     }
-    if (get(key).map(Entry::version).orElse(ABSENT) != expectedVersion) {
-      return false;
-    }
-    entries.put(key, new Entry(content, ++lastVersion));
-    return true;
-  }
-
-  @Override
-  public synchronized boolean delete(String key, long expectedVersion) {
-    return get(key).filter(entry -> entry.version() == expectedVersion).isPresent()
-        && entries.remove(key) != null;
-  }
-
-  @Override
-  public synchronized List<String> list(String folder) {
-    return entries.keySet().stream()
-        .filter(key -> key.startsWith(folder + "/"))
-        .map(key -> key.substring(folder.length() + 1))
-        .toList();
+    return super.compareAndSet(key, expectedVersion, content);
   }
 }

@@ -36,6 +36,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.store.MemoryStore;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.RowBatch;
@@ -83,7 +84,7 @@ final class MemoryBackend implements Backend, CuboidReader {
   private record Counts(
       long readAt, long rows, long factRows, Map<String, Long> dropped, List<TimeRange> gaps) {}
 
-  private final MetadataStore metadata = new MemoryStore();
+  private final MetadataStore metadata = new MemoryStore(false);
   private final Shelf<Stored> tables = new Shelf<>(Storehouse.Kind.HBASE_TABLE);
   private final Shelf<MemoryFolder> folders = new Shelf<>(Storehouse.Kind.SEGMENT_FILES);
   private final Shelf<Counts> work = new Shelf<>(Storehouse.Kind.WORKING_FILES);

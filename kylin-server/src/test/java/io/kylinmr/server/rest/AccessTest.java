@@ -234,7 +234,7 @@ class AccessTest {
     List<String> secrets =
         new ArrayList<>(
             List.of(
-                TwoProjects.PASSWORD,
+                TestServer.PASSWORD,
                 server.owner.headers().get("Authorization").replace("Bearer ", "")));
     JsonNode stored = Api.parse(server.kylin.metadata().get("users").orElseThrow().content());
     secrets.addAll(stored.findValuesAsText("hash"));

@@ -24,8 +24,11 @@ public record Client(HttpClient http, String base, Map<String, String> headers) 
   }
 
   public Client as(String user, String password) {
-    byte[] pair = (user + ":" + password).getBytes(UTF_8);
-    return with("Authorization", "Basic " + Base64.getEncoder().encodeToString(pair));
+    return with("Authorization", basic(user, password));
+  }
+
+  static String basic(String user, String password) {
+    return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
   }
 
   /** A client that sends only the cookie that this one's login earned. */
@@ -45,11 +48,15 @@ public record Client(HttpClient http, String base, Map<String, String> headers) 
 
   public HttpResponse<String> send(String call, String body)
       throws IOException, InterruptedException {
+    return http.send(request(call, body), HttpResponse.BodyHandlers.ofString());
+  }
+
+  HttpRequest request(String call, String body) {
     String[] parts = call.split(" ", 2);
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(base + parts[1]))
             .method(parts[0], HttpRequest.BodyPublishers.ofString(body));
     headers.forEach(request::header);
-    return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+    return request.build();
   }
 }

@@ -1,6 +1,5 @@
 package io.kylinmr.server.rest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,20 +12,19 @@ import io.kylinmr.server.security.Users;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A whole installation behind real HTTP on loopback. Every user has the same password. */
-final class TestServer implements Closeable {
+class TestServer implements Closeable {
   record Answer(int status, JsonNode body) {
     JsonNode ok() {
       assertThat(status).as("%s", body).isEqualTo(200);
@@ -41,24 +39,41 @@ final class TestServer implements Closeable {
   }
 
   static final Path ROOT = Path.of(System.getProperty("kylin.test.root"));
-  static final String PASSWORD = "not a secret";
+  static final String PASSWORD = "the password";
 
   final Kylin kylin;
   final URI base;
-  private final Users users;
+  final Users users;
+  final Client anyone;
+  final Client owner;
   private final RestServer server;
-  private final HttpClient http =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private Api api;
 
   TestServer(Path data, Map<String, String> settings) throws IOException {
+    this(data, settings, ROOT.resolve("examples"), api -> {});
+  }
+
+  TestServer(Path data, Map<String, String> settings, Path examples, Consumer<Api> more)
+      throws IOException {
     kylin = Kylin.open(data, Settings.of(settings));
     users = new Users(kylin.metadata(), 1);
     users.setFirstPassword(PASSWORD);
-    server = new RestServer(kylin, new Logins(users), ROOT.resolve("examples"), api -> {});
-    base = URI.create(server.start());
+    Logins logins = new Logins(users);
+    server = new RestServer(kylin, logins, examples, more.andThen(declared -> api = declared));
+    anyone = new Client(server.start());
+    owner = anyone.with("Authorization", "Bearer " + logins.token());
+    base = URI.create(anyone.base());
   }
 
-  void addUser(String name, String project, Role role) throws IOException {
+  Client as(String user) {
+    return anyone.as(user, PASSWORD);
+  }
+
+  List<Endpoint> operations() {
+    return api.operations();
+  }
+
+  final void addUser(String name, String project, Role role) throws IOException {
     users.add(name, PASSWORD, false);
     users.grant(name, project, role);
   }
@@ -73,19 +88,16 @@ final class TestServer implements Closeable {
   }
 
   CompletableFuture<Answer> start(String user, String call, Map<String, ?> body) {
-    String[] parts = call.split(" ");
-    return http.sendAsync(
-            HttpRequest.newBuilder(URI.create(base + parts[1]))
-                .header("Content-Type", "application/json")
-                .header("Authorization", login(user))
-                .method(parts[0], HttpRequest.BodyPublishers.ofString(Api.tree(body).toString()))
-                .build(),
-            HttpResponse.BodyHandlers.ofString())
+    HttpRequest request =
+        as(user).with("Content-Type", "application/json").request(call, Api.tree(body).toString());
+    return anyone
+        .http()
+        .sendAsync(request, HttpResponse.BodyHandlers.ofString())
         .thenApply(response -> new Answer(response.statusCode(), Api.parse(response.body())));
   }
 
   static String login(String user) {
-    return "Basic " + Base64.getEncoder().encodeToString((user + ":" + PASSWORD).getBytes(UTF_8));
+    return Client.basic(user, PASSWORD);
   }
 
   /** Applies the definitions in a folder of Kylin's layout. */

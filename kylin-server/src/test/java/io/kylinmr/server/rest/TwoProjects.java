@@ -12,11 +12,7 @@ import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Step;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.server.Kylin;
-import io.kylinmr.server.security.Logins;
 import io.kylinmr.server.security.Role;
-import io.kylinmr.server.security.Users;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -31,40 +27,24 @@ import java.util.stream.Stream;
  * A server that starts neither Hive nor HBase. Each project has a table, a model, a cube and a job,
  * whose names begin with the project's.
  */
-final class TwoProjects implements Closeable {
+final class TwoProjects extends TestServer {
   static final String SECRET = "secret";
   static final String OTHER = "other";
-  static final String PASSWORD = "the password";
-
-  final Kylin kylin;
-  final Users users;
-  final Client anyone;
-  final Client owner;
-  private final RestServer server;
-  private Api api;
 
   /**
    * The users may_query, may_operate and may_admin have that role in SECRET; outsider is OTHER's
    * admin.
    */
   TwoProjects(Path data, Consumer<Api> more) throws IOException, InterruptedException {
-    kylin = Kylin.open(data, Settings.DEFAULTS);
+    super(data, Map.of(), data, more);
     for (String project : List.of(SECRET, OTHER)) {
       kylin.catalog().apply(definitions(project), project, false);
       runJob(project);
     }
-    users = new Users(kylin.metadata(), 1);
-    users.setFirstPassword(PASSWORD);
     for (Role role : Role.values()) {
-      users.add(userWith(role), PASSWORD, false);
-      users.grant(userWith(role), SECRET, role);
+      addUser(userWith(role), SECRET, role);
     }
-    users.add("outsider", PASSWORD, false);
-    users.grant("outsider", OTHER, Role.ADMIN);
-    Logins logins = new Logins(users);
-    server = new RestServer(kylin, logins, data, more.andThen(declared -> api = declared));
-    anyone = new Client(server.start());
-    owner = anyone.with("Authorization", "Bearer " + logins.token());
+    addUser("outsider", OTHER, Role.ADMIN);
   }
 
   static String userWith(Role role) {
@@ -90,20 +70,6 @@ final class TwoProjects implements Closeable {
             {"name": "@_cube", "model_name": "@_model", "dimensions": ["D"], "measures": ["SUM(D)"]}""")
         .map(text -> new DefinitionFile("file.json", text.replace("@", project)))
         .toList();
-  }
-
-  Client as(String user) {
-    return anyone.as(user, PASSWORD);
-  }
-
-  List<Endpoint> operations() {
-    return api.operations();
-  }
-
-  @Override
-  public void close() throws IOException {
-    server.close();
-    kylin.close();
   }
 
   private void runJob(String project) throws IOException, InterruptedException {

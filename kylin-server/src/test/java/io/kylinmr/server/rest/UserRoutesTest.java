@@ -1,6 +1,6 @@
 package io.kylinmr.server.rest;
 
-import static io.kylinmr.server.rest.TwoProjects.PASSWORD;
+import static io.kylinmr.server.rest.TestServer.PASSWORD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;

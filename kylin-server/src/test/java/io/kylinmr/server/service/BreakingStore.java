@@ -1,14 +1,10 @@
 package io.kylinmr.server.service;
 
-import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.MemoryStore;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
 
 /** Documents in memory, with one write that fails. */
-final class BreakingStore implements MetadataStore {
+final class BreakingStore extends MemoryStore {
   enum Fault {
     BEFORE_IT_TAKES_EFFECT,
     AFTER_IT_TAKES_EFFECT,
@@ -21,12 +17,19 @@ final class BreakingStore implements MetadataStore {
     void afterWrite() throws IOException;
   }
 
-  private final Map<String, Entry> entries = new TreeMap<>();
-  private long lastVersion;
+  @FunctionalInterface
+  private interface Write {
+    boolean attempt() throws IOException;
+  }
+
   private long writesUntilFault = Long.MAX_VALUE;
   private Fault fault = Fault.BEFORE_IT_TAKES_EFFECT;
   private Observer observer = () -> {};
   private boolean dead;
+
+  BreakingStore() {
+    super(true);
+  }
 
   synchronized void breakAt(int write, Fault kind, Observer watching) {
     writesUntilFault = write;
@@ -47,40 +50,26 @@ final class BreakingStore implements MetadataStore {
   }
 
   @Override
-  public synchronized Optional<Entry> get(String key) {
-    return Optional.ofNullable(entries.get(key));
-  }
-
-  @Override
-  public boolean compareAndSet(String key, long expectedVersion, String content)
+  public synchronized boolean compareAndSet(String key, long expectedVersion, String content)
       throws IOException {
-    return write(key, expectedVersion, () -> entries.put(key, new Entry(content, ++lastVersion)));
+    return write(() -> super.compareAndSet(key, expectedVersion, content));
   }
 
   @Override
-  public boolean delete(String key, long expectedVersion) throws IOException {
-    return write(key, expectedVersion, () -> entries.remove(key));
+  public synchronized boolean delete(String key, long expectedVersion) throws IOException {
+    return write(() -> super.delete(key, expectedVersion));
   }
 
-  @Override
-  public synchronized List<String> list(String folder) {
-    return entries.keySet().stream()
-        .filter(key -> key.startsWith(folder + "/"))
-        .map(key -> key.substring(folder.length() + 1))
-        .toList();
-  }
-
-  private synchronized boolean write(String key, long expectedVersion, Runnable effect)
-      throws IOException {
+  private boolean write(Write write) throws IOException {
     // Renewals come at any time. If they counted, a trial could pass over another write.
     boolean breaks = !Thread.currentThread().getName().equals("leases") && writesUntilFault-- == 0;
     dead |= breaks && fault == Fault.WITH_THE_PROCESS;
     if (dead || (breaks && fault == Fault.BEFORE_IT_TAKES_EFFECT)) {
       throw new IOException("Not written");
     }
-    boolean fits = get(key).map(Entry::version).orElse(ABSENT) == expectedVersion;
+    boolean fits = write.attempt();
     if (fits) {
-      effect.run();
+
       observer.afterWrite();
     }
     if (breaks) {

@@ -1,15 +1,25 @@
-package io.kylinmr.server.lifecycle;
+package io.kylinmr.metadata.store;
 
-import io.kylinmr.metadata.store.MetadataStore;
+import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Metadata in a map, since hundreds of sequences cannot wait for a disk. */
-final class MemoryStore implements MetadataStore {
+/** Metadata in a map, for tests that cannot wait for a disk, or that make a store fail. */
+public class MemoryStore implements MetadataStore {
   private final NavigableMap<String, Entry> entries = new TreeMap<>();
+  private final boolean shared;
   private long writes;
+
+  public MemoryStore(boolean shared) {
+    this.shared = shared;
+  }
+
+  protected final synchronized void copyTo(MemoryStore other) {
+    other.entries.putAll(entries);
+    other.writes = writes;
+  }
 
   @Override
   public synchronized Optional<Entry> get(String key) {
@@ -17,7 +27,8 @@ final class MemoryStore implements MetadataStore {
   }
 
   @Override
-  public synchronized boolean compareAndSet(String key, long expectedVersion, String content) {
+  public synchronized boolean compareAndSet(String key, long expectedVersion, String content)
+      throws IOException {
     if (get(key).map(Entry::version).orElse(ABSENT) != expectedVersion) {
       return false;
     }
@@ -26,14 +37,14 @@ final class MemoryStore implements MetadataStore {
   }
 
   @Override
-  public synchronized boolean delete(String key, long expectedVersion) {
+  public synchronized boolean delete(String key, long expectedVersion) throws IOException {
     return get(key).filter(entry -> entry.version() == expectedVersion).isPresent()
         && entries.remove(key) != null;
   }
 
   @Override
   public boolean isShared() {
-    return false;
+    return shared;
   }
 
   @Override
