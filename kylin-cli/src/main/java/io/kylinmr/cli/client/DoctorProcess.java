@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -24,24 +23,9 @@ public final class DoctorProcess {
       throws IOException, InterruptedException {
     Path scratch = Files.createTempDirectory("kylin-doctor");
     try {
-      List<String> command =
-          new ArrayList<>(
-              List.of(
-                  "bash",
-                  local.installation().resolve("bin/doctor.sh").toString(),
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  local.data().toString(),
-                  scratch.toString(),
-                  Integer.toString(seconds)));
-      settings.forEach((key, value) -> command.add(key + "=" + value));
       Path console = scratch.resolve("console");
-      ProcessBuilder builder =
-          new ProcessBuilder(command)
-              .directory(scratch.toFile())
-              .redirectErrorStream(true)
-              .redirectOutput(console.toFile());
-      builder.environment().remove(Session.PASSWORD_VARIABLE);
-      if (builder.start().waitFor() == 0) {
+      List<String> arguments = List.of(scratch.toString(), Integer.toString(seconds));
+      if (local.launch("bin/doctor.sh", arguments, settings, console).waitFor() == 0) {
         return new ObjectMapper().readTree(scratch.resolve("findings.json").toFile());
       }
       String said =

@@ -46,10 +46,6 @@ public final class LocalServer {
     this.run = this.data.resolve("run");
   }
 
-  Path installation() {
-    return installation;
-  }
-
   public Path data() {
     return data;
   }
@@ -121,7 +117,7 @@ public final class LocalServer {
       }
       Files.deleteIfExists(tokenFile());
       Path console = run.resolve("server.out");
-      Process process = start(settings, console);
+      Process process = launch("bin/server.sh", List.of(), settings, console);
       // The server takes its lock by trying, so the lock is left alone until the token is there.
       while (process.isAlive() && !Files.exists(tokenFile())) {
         Thread.sleep(POLL_MILLIS);
@@ -138,18 +134,21 @@ public final class LocalServer {
     }
   }
 
-  private Process start(Map<String, String> settings, Path console) throws IOException {
+  /** Starts a script on this JVM and data folder, in the folder of the file for its output. */
+  Process launch(String script, List<String> arguments, Map<String, String> settings, Path console)
+      throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(
                 "bash",
-                installation.resolve("bin/server.sh").toString(),
+                installation.resolve(script).toString(),
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 data.toString()));
+    command.addAll(arguments);
     settings.forEach((key, value) -> command.add(key + "=" + value));
     ProcessBuilder builder =
         new ProcessBuilder(command)
-            .directory(run.toFile())
+            .directory(console.toFile().getParentFile())
             .redirectErrorStream(true)
             .redirectOutput(console.toFile());
     builder.environment().remove(Session.PASSWORD_VARIABLE);

@@ -42,7 +42,7 @@ final class DesignSubject {
       return;
     }
     for (String name : names) {
-      String text = DesignFiles.read(Path.of(name));
+      String text = TextFile.read(Path.of(name)).text();
       String field = text.contains("\"fact_table\"") ? "modelDescData" : "cubeDescData";
       if (body.replace(field, body.textNode(text)) != null) {
         throw CommandException.mistake(

@@ -1,7 +1,5 @@
 package io.kylinmr.cli.command;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Rest;
@@ -10,10 +8,6 @@ import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.Rows;
 import io.kylinmr.cli.output.Units;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -24,7 +18,6 @@ import picocli.CommandLine.Option;
     description = "Run Hive statements.",
     footer = Subcommand.EXAMPLE + "hive -e 'select count(*) from kylin_sample.dw_sales'")
 final class HiveCommand extends DataCommand {
-  private static final int MAX_SCRIPT_BYTES = 16 << 20;
 
   @Option(
       names = "-e",
@@ -47,21 +40,7 @@ final class HiveCommand extends DataCommand {
       throw CommandException.mistake("Give the statements with either -e SQL or -f FILE.");
     }
     if (file != null) {
-      if (Files.isDirectory(file)) {
-        throw CommandException.mistake(
-            "%s is a folder. Name a file of statements.".formatted(file));
-      }
-      try (InputStream in = Files.newInputStream(file)) {
-        byte[] bytes = in.readNBytes(MAX_SCRIPT_BYTES);
-        if (in.read() >= 0) {
-          throw CommandException.mistake(
-              "%s is over %s. Split it, or load its data with import."
-                  .formatted(file, Units.size(MAX_SCRIPT_BYTES)));
-        }
-        sql = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-      } catch (CharacterCodingException e) {
-        throw CommandException.mistake("%s is not UTF-8 text. Save it as UTF-8.".formatted(file));
-      }
+      sql = TextFile.read(file).text();
     }
   }
 
@@ -84,11 +63,7 @@ final class HiveCommand extends DataCommand {
   }
 
   private static Rows rowsOf(JsonNode result) {
-    Rows rows =
-        new Rows(result.path("columns").valueStream().map(JsonNode::asText).toArray(String[]::new));
-    result
-        .path("rows")
-        .forEach(row -> rows.add(row.valueStream().map(JsonNode::textValue).toArray()));
-    return rows;
+    return Rows.ofTexts(
+        result.path("columns").valueStream().map(JsonNode::asText).toList(), result.path("rows"));
   }
 }

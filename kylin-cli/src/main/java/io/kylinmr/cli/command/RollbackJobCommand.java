@@ -8,6 +8,7 @@ import io.kylinmr.cli.output.JobView;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -15,8 +16,7 @@ import picocli.CommandLine.Parameters;
     description = "Make a failed or paused job go on from an earlier step.",
     footer = Subcommand.EXAMPLE + "rollback-job 0b6e3c1a-7d52-4f0e-9a41-5c2f8e7d9b10 4")
 final class RollbackJobCommand extends DataCommand {
-  @Parameters(index = "0", paramLabel = "ID", description = "The job's id.")
-  String id = "";
+  @Mixin JobId id = new JobId();
 
   @Parameters(
       index = "1",
@@ -26,14 +26,15 @@ final class RollbackJobCommand extends DataCommand {
 
   @Override
   int run(Session session) throws IOException {
-    String path = "/jobs/" + Rest.escape(id);
-    JsonNode step = session.rest().get(path).path("steps").path(number - 1);
+    JsonNode step = session.rest().get(id.path()).path("steps").path(number - 1);
     if (step.isMissingNode()) {
       throw CommandException.mistake(
           "Job %s has no step %s. To see its steps: kylin.sh jobs %s".formatted(id, number, id));
     }
     JsonNode job =
-        session.rest().put(path + "/steps/" + step.path("id").asText() + "/rollback", Rest.body());
+        session
+            .rest()
+            .put(id.path() + "/steps/" + step.path("id").asText() + "/rollback", Rest.body());
     String outcome =
         "'%s' and all later steps are pending. To go on: kylin.sh resume %s"
             .formatted(step.path("name").asText(), id);

@@ -1,13 +1,12 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.StatisticsView;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 
 @Command(
     name = "stats",
@@ -17,12 +16,11 @@ import picocli.CommandLine.Parameters;
       Subcommand.EXAMPLE + "stats sample_sales"
     })
 final class StatsCommand extends DataCommand {
-  @Parameters(paramLabel = "CUBE", description = "The cube's name.")
-  String cube = "";
+  @Mixin CubeName cube = new CubeName();
 
   @Override
   int run(Session session) throws IOException {
-    JsonNode segments = session.rest().get("/cubes/" + Rest.escape(cube) + "/stats");
+    JsonNode segments = session.rest().get(cube.path() + "/stats");
     List<String> lines =
         segments.valueStream().flatMap(segment -> StatisticsView.report(segment).stream()).toList();
     terminal().report(format, segments, StatisticsView.rows(segments), lines);

@@ -10,20 +10,19 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 
 @Command(
     name = "verify",
     description = "Check the stored cuboids against the source. Exits 1 if they differ.",
     footer = Subcommand.EXAMPLE + "verify sample_sales")
 final class VerifyCommand extends DataCommand {
-  @Parameters(paramLabel = "CUBE", description = "The cube's name.")
-  String cube = "";
+  @Mixin CubeName cube = new CubeName();
 
   @Override
   int run(Session session) throws IOException {
     terminal().status("Comparing every cuboid with the source...");
-    JsonNode segments = session.rest().post("/cubes/" + Rest.escape(cube) + "/verify", Rest.body());
+    JsonNode segments = session.rest().post(cube.path() + "/verify", Rest.body());
     Rows rows = new Rows("segment", "range", "cuboids", "cells", "differences", "examples");
     List<String> lines = new ArrayList<>();
     boolean same = true;

@@ -16,12 +16,8 @@ public final class AnswerView {
   private AnswerView() {}
 
   public static Rows rows(JsonNode answer) {
-    Rows rows =
-        new Rows(answer.path("columnMetas").findValuesAsText("label").toArray(String[]::new));
-    answer
-        .path("results")
-        .forEach(row -> rows.add(row.valueStream().map(JsonNode::textValue).toArray()));
-    return rows;
+    return Rows.ofTexts(
+        answer.path("columnMetas").findValuesAsText("label"), answer.path("results"));
   }
 
   /** The ways in which the answer may differ from an exact one out of a complete cube. */

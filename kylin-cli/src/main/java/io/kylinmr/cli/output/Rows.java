@@ -2,12 +2,14 @@ package io.kylinmr.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import org.jline.utils.WCWidth;
 import org.jspecify.annotations.Nullable;
 
 /** Data in columns, for a terminal or a spreadsheet. */
@@ -36,6 +38,13 @@ public final class Rows {
 
   public Rows(String... header) {
     this.header = List.of(header);
+  }
+
+  /** A result as the server gives one: an array of rows, each an array of texts and nulls. */
+  public static Rows ofTexts(List<String> header, JsonNode texts) {
+    Rows rows = new Rows(header.toArray(String[]::new));
+    texts.forEach(row -> rows.add(row.valueStream().map(JsonNode::textValue).toArray()));
+    return rows;
   }
 
   public void add(@Nullable Object... cells) {
@@ -96,6 +105,6 @@ public final class Rows {
   }
 
   private static int width(String text) {
-    return text.codePoints().map(point -> Character.isIdeographic(point) ? 2 : 1).sum();
+    return text.codePoints().map(WCWidth::wcwidth).sum();
   }
 }

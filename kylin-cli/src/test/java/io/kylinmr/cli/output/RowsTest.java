@@ -43,6 +43,19 @@ class RowsTest {
   }
 
   @Test
+  void aTableAlignsWideLettersAndCombiningAccents() {
+    Rows rows = new Rows("city", "n");
+    rows.add("서울", 1);
+    rows.add("なら", 2);
+    rows.add("Le\u0301on", 3);
+
+    terminal.data(Format.TABLE, JsonNodeFactory.instance.nullNode(), rows);
+
+    assertThat(out.toString().lines())
+        .containsExactly("city  n", "서울  1", "なら  2", "Le\u0301on  3");
+  }
+
+  @Test
   void withoutAPersonOnlyNotesAreWritten() {
     terminal.status("working");
     terminal.aside("nothing to do");
