@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Stopwatch;
 import com.google.errorprone.annotations.FormatMethod;
@@ -54,14 +55,17 @@ public final class AdviceRun {
     this.kylin = kylin;
   }
 
-  /** Takes a scratch folder, the file to report to and a share of the full size. */
+  /**
+   * Takes a folder for the tables, a share of the full size, a scratch folder and the file to
+   * report to.
+   */
   public static void main(String[] args) throws IOException, InterruptedException {
-    try (Kylin kylin = Kylin.open(Path.of(args[0], "data"), Settings.DEFAULTS)) {
-      WideStar star = new WideStar(TPCH_SCALE * Double.parseDouble(args[2]));
-      star.define(kylin, Path.of(args[0], "tables").toAbsolutePath(), NAME);
+    try (Kylin kylin = Kylin.open(Path.of(args[2], "data"), Settings.DEFAULTS)) {
+      WideStar star = new WideStar(TPCH_SCALE * Double.parseDouble(args[1]));
+      star.define(kylin, Path.of(args[0]).toAbsolutePath(), NAME);
       AdviceRun run = new AdviceRun(kylin);
       run.measure(star.queries(QUERIES, new Random(1)), star.queries(QUERIES, new Random(2)));
-      Files.write(Path.of(args[1]), run.report);
+      Files.write(Path.of(args[3]), run.report);
     }
     System.exit(0);
   }
@@ -72,7 +76,7 @@ public final class AdviceRun {
     full.set("dimensions", JSON.valueToTree(WideStar.DIMENSIONS));
     full.putArray("measures").add("SUM(price)").add("SUM(quantity)");
     apply(full.deepCopy().set("cuboids", JSON.createArrayNode()));
-    Segment.Contents base = EstimateRun.build(kylin, NAME);
+    Segment.Contents base = BenchJobs.build(kylin, NAME);
     Round first = ask(logged, true);
     Round before = ask(unseen, false);
 
@@ -93,7 +97,7 @@ public final class AdviceRun {
         unseen.stream().map(WideStar.Query::dimensions).collect(Collectors.toSet());
     optimize(
         full.deepCopy()
-            .<ObjectNode>set("rowkey", advice.cubeDesc().get("rowkey"))
+            .<ObjectNode>set("rowkey", fullRowKey(advice.cubeDesc()))
             .set("cuboids", JSON.valueToTree(exact)));
     Round ideal = ask(unseen, false);
     checkState(ideal.answers().equals(before.answers()), "The exact cuboids give other answers.");
@@ -130,6 +134,21 @@ public final class AdviceRun {
     say("All %d answers are the same before and after.", logged.size() + unseen.size());
   }
 
+  /** In the advised order, but the advice may have put a lookup's key in place of dimensions. */
+  private static JsonNode fullRowKey(JsonNode advised) {
+    ObjectNode rowKey = JSON.createObjectNode();
+    ArrayNode columns = rowKey.putArray("rowkey_columns");
+    List<String> missing = new ArrayList<>(WideStar.DIMENSIONS);
+    for (JsonNode key : advised.at("/rowkey/rowkey_columns")) {
+      String name = key.path("column").asText().replaceFirst(".*\\.", "");
+      if (missing.removeIf(name::equalsIgnoreCase)) {
+        columns.add(key);
+      }
+    }
+    missing.forEach(columns::add);
+    return rowKey;
+  }
+
   private void apply(JsonNode cubeDesc) throws IOException {
     kylin
         .catalog()
@@ -138,8 +157,7 @@ public final class AdviceRun {
 
   private Segment.Contents optimize(JsonNode cubeDesc) throws IOException, InterruptedException {
     apply(cubeDesc);
-    return EstimateRun.await(
-        kylin, kylin.optimizations().submit(EstimateRun.wholeOf(NAME)).orElseThrow(), NAME);
+    return BenchJobs.optimize(kylin, NAME);
   }
 
   private Round ask(List<WideStar.Query> queries, boolean log)

@@ -31,6 +31,7 @@ record ApacheKylin(Path root) {
       Files.writeString(compiled, "");
     }
     return new Contender(
+        root,
         List.of(),
         List.of(
             "-Xmx6g",

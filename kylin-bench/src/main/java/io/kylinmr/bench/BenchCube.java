@@ -9,7 +9,6 @@ import com.google.common.collect.Maps;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.source.hive.HiveSql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -67,17 +66,12 @@ record BenchCube(Workload workload, Path rows) {
     return tables().entrySet().stream()
         .map(
             table ->
-                "CREATE EXTERNAL TABLE IF NOT EXISTS %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION %s"
-                    .formatted(
-                        table.getKey(),
-                        table.getValue().stream()
-                            .map(column -> column.name() + " " + column.type())
-                            .collect(joining(", ")),
-                        HiveSql.literal(
-                            (table.getKey().equals(FACT)
-                                    ? facts
-                                    : facts.resolveSibling(table.getKey()))
-                                .toString())))
+                TextTable.createInHive(
+                    table.getKey(),
+                    table.getValue().stream()
+                        .map(column -> column.name() + " " + column.type())
+                        .collect(joining(", ")),
+                    table.getKey().equals(FACT) ? facts : facts.resolveSibling(table.getKey())))
         .toList();
   }
 

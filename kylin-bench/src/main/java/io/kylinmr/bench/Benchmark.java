@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,7 +22,7 @@ import picocli.CommandLine.Parameters;
     description = "Times builds beside Apache Kylin and DuckDB, and checks every run's totals.",
     footer = "%nExample: bin/bench.sh wide skewed --contender mr,duckdb --algorithm auto --runs 1")
 public final class Benchmark implements Callable<Integer> {
-  private final Path root = Path.of(System.getProperty("kylin.root"));
+  private final Path root = checkout();
 
   @Parameters(paramLabel = "WORKLOAD", description = "${COMPLETION-CANDIDATES}; all by default.")
   private List<Workload> workloads = List.of(Workload.values());
@@ -72,8 +71,13 @@ public final class Benchmark implements Callable<Integer> {
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
       description = "Shows this help.")
   boolean help;
+
+  static Path checkout() {
+    return Path.of(System.getProperty("kylin.root"));
+  }
 
   public static void main(String[] args) {
     System.exit(
@@ -90,7 +94,7 @@ public final class Benchmark implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     checkArgument(runs > 0, "--runs must be at least 1.");
-    checkArgument(scale >= 0.001 && scale <= 1, "--scale must be from 0.001 to 1.");
+    WorkloadFiles files = new WorkloadFiles(root, scale);
     Path json = Files.createDirectories(output).resolve("results.json");
     Results results =
         resume && Files.exists(json) ? Report.read(json).results() : Results.none(scale);
@@ -100,7 +104,7 @@ public final class Benchmark implements Callable<Integer> {
       for (Workload workload : workloads) {
         for (Lineup.Turn turn : lineup.turns(workload, sides, round <= otherRuns)) {
           if (!results.has(workload, turn.side(), turn.variants().get(0), round)) {
-            results = results.with(time(workload, turn, round));
+            results = results.with(time(files, workload, turn, round));
             Report.of(results).write(json);
           }
         }
@@ -118,9 +122,9 @@ public final class Benchmark implements Callable<Integer> {
     return 0;
   }
 
-  private List<Results.Result> time(Workload workload, Lineup.Turn turn, int round)
+  private List<Results.Result> time(
+      WorkloadFiles files, Workload workload, Lineup.Turn turn, int round)
       throws IOException, InterruptedException {
-    WorkloadFiles files = new WorkloadFiles(root, scale);
     Path rows = files.rows(workload);
     Totals expected = files.expected(workload);
     Contender contender = turn.contender();
@@ -133,7 +137,7 @@ public final class Benchmark implements Callable<Integer> {
       contender = contender.recordedTo(recording.toAbsolutePath());
       System.err.println("Recording " + recording);
     }
-    List<Run> made = contender.runAll(rows, root.resolve("target/bench/run-" + UUID.randomUUID()));
+    List<Run> made = Run.parseAll(contender.report(rows));
     List<Results.Result> results = new ArrayList<>();
     for (String variant : turn.variants()) {
       Run run = made.get(results.size());

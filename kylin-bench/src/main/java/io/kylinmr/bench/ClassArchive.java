@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.UUID;
 
 /** The archive of loaded classes that a server has after its first build; see bin/server.sh. */
 record ClassArchive(Path root) {
@@ -23,9 +22,7 @@ record ClassArchive(Path root) {
       Path list = folder.resolve("classes.txt");
       Contender.installation(root, KylinMrRun.class, Algorithm.AUTO.label(), Workload.STAR.name())
           .withOptions("-XX:DumpLoadedClassList=" + list)
-          .run(
-              new WorkloadFiles(root, TRIAL_SCALE).rows(Workload.STAR),
-              folder.resolve("run-" + UUID.randomUUID()));
+          .run(new WorkloadFiles(root, TRIAL_SCALE).rows(Workload.STAR));
       Path unfinished = folder.resolve("classes.unfinished");
       Contender.java(
           List.of(

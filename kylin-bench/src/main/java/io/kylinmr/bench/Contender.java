@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -18,10 +19,12 @@ import java.util.stream.Stream;
  * @param launcher the words before {@code java}, if any
  * @param arguments the variant to run, and whatever follows the report's file
  */
-record Contender(List<String> launcher, List<String> javaArguments, List<String> arguments) {
+record Contender(
+    Path root, List<String> launcher, List<String> javaArguments, List<String> arguments) {
   /** A program that opens an installation, under the server's own options. */
   static Contender installation(Path root, Class<?> main, String... arguments) {
     return new Contender(
+        root,
         List.of(),
         List.of(
             "@" + root.resolve("conf/jvm.options"),
@@ -36,6 +39,7 @@ record Contender(List<String> launcher, List<String> javaArguments, List<String>
 
   static Contender duckDb(Path root, Workload workload, DuckDbRun.Plan plan) {
     return new Contender(
+        root,
         List.of(),
         List.of("-cp", duckDbClassPath(root), DuckDbRun.class.getName()),
         List.of(plan.name(), workload.name()));
@@ -55,7 +59,7 @@ record Contender(List<String> launcher, List<String> javaArguments, List<String>
         Files.exists(status), "one_core needs Linux's taskset. Leave it out of --contender.");
     String core =
         Files.readString(status).replaceFirst("(?s).*Cpus_allowed_list:\\s*(\\d+).*", "$1");
-    return new Contender(List.of("taskset", "-c", core), javaArguments, arguments);
+    return new Contender(root, List.of("taskset", "-c", core), javaArguments, arguments);
   }
 
   /** The same under Java Flight Recorder. */
@@ -68,26 +72,29 @@ record Contender(List<String> launcher, List<String> javaArguments, List<String>
 
   Contender withOptions(String... options) {
     return new Contender(
-        launcher, Stream.concat(Stream.of(options), javaArguments.stream()).toList(), arguments);
+        root,
+        launcher,
+        Stream.concat(Stream.of(options), javaArguments.stream()).toList(),
+        arguments);
   }
 
-  Run run(Path rows, Path scratch) throws IOException, InterruptedException {
-    return runAll(rows, scratch).get(0);
+  Run run(Path rows) throws IOException, InterruptedException {
+    return Run.parseAll(report(rows)).get(0);
   }
 
-  /** Runs once, in {@code scratch}, which is deleted afterwards unless the run failed. */
-  List<Run> runAll(Path rows, Path scratch) throws IOException, InterruptedException {
-    Path report = Files.createDirectories(scratch).resolve("report.txt");
-    Files.deleteIfExists(report);
+  /** Runs once, in a new scratch folder, which is deleted afterwards unless the run failed. */
+  String report(Path rows) throws IOException, InterruptedException {
+    Path scratch = Files.createDirectories(root.resolve("target/bench/run-" + UUID.randomUUID()));
+    Path report = scratch.resolve("report.txt");
     List<String> all =
         new ArrayList<>(List.of("-Djava.io.tmpdir=" + scratch, "-Dkylin.logs=" + scratch));
     all.addAll(javaArguments);
     all.addAll(List.of(rows.toString(), arguments.get(0), scratch.toString(), report.toString()));
     all.addAll(arguments.subList(1, arguments.size()));
     execute(java(launcher, all).directory(scratch.toFile()), scratch.resolve("output.log"));
-    List<Run> runs = Run.read(report);
+    String text = Files.readString(report);
     MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
-    return runs;
+    return text;
   }
 
   static void java(List<String> arguments, Path log) throws IOException, InterruptedException {
@@ -103,7 +110,7 @@ record Contender(List<String> launcher, List<String> javaArguments, List<String>
 
   static void execute(ProcessBuilder command, Path log) throws IOException, InterruptedException {
     if (command.redirectErrorStream(true).redirectOutput(log.toFile()).start().waitFor() != 0) {
-      throw new IOException("A contender failed. Its output is in " + log);
+      throw new IOException("A contender failed. See the .log files in " + log.getParent());
     }
   }
 }

@@ -62,7 +62,8 @@ public final class DailyRun {
         kylin.cleanup().deleteAll();
         checkState(cube.segments().size() == segments && kylin.storage().list().size() == segments);
         laps.skip();
-        cube.await(kylin.builds().submit(PartitionedCube.range(NEW_DAY, NEW_DAY.plusDays(1))));
+        BenchJobs.await(
+            kylin, kylin.builds().submit(PartitionedCube.range(NEW_DAY, NEW_DAY.plusDays(1))));
         if (build >= 0) {
           laps.end(stageName(segments), true);
         }
@@ -92,7 +93,7 @@ public final class DailyRun {
     for (int day = 0; day <= MOST_DAYS; day++) {
       for (int row = 0; row < ROWS_PER_DAY; row++) {
         lines.append(
-            Tpch.line(
+            TextTable.line(
                 NEW_DAY.minusDays(day),
                 row % 2,
                 row % 3,
@@ -106,7 +107,6 @@ public final class DailyRun {
                 1 + row));
       }
     }
-    return Files.writeString(
-        Files.createDirectories(folder.resolve("rows")).resolve("rows.txt"), lines);
+    return Files.writeString(TextTable.newFile("rows", folder), lines);
   }
 }

@@ -1,20 +1,15 @@
 package io.kylinmr.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import io.kylinmr.advisor.estimate.Estimate;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.job.Job;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.service.BuildRequest;
 import io.kylinmr.server.service.Designs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Map;
 
 /** An estimate, and then the build that it is of, in a new installation. */
 public final class EstimateRun {
@@ -38,21 +33,21 @@ public final class EstimateRun {
 
   private EstimateRun() {}
 
-  /** Takes a scratch folder, the file to report to, a workload and the file of its rows. */
+  /** Takes the rows' file, a workload, a scratch folder and the file to report to. */
   public static void main(String[] args) throws IOException, InterruptedException {
-    Workload workload = Workload.valueOf(args[2]);
-    try (Kylin kylin = Kylin.open(Path.of(args[0], "data"), Settings.DEFAULTS)) {
-      new BenchCube(workload, Path.of(args[3])).define(kylin, "");
+    Workload workload = Workload.valueOf(args[1]);
+    try (Kylin kylin = Kylin.open(Path.of(args[2], "data"), Settings.DEFAULTS)) {
+      new BenchCube(workload, Path.of(args[0])).define(kylin, "");
       // Any call starts HBase, which is no part of either time.
       kylin.storage().dropTable("none");
       Moment start = Moment.now();
       Estimate estimate =
           kylin.designs().estimate(kylin.designs().saved(BenchCube.NAME), Designs.Scope.ALL);
       Moment estimating = Moment.now().since(start);
-      Segment.Contents real = build(kylin, BenchCube.NAME);
+      Segment.Contents real = BenchJobs.build(kylin, BenchCube.NAME);
       Moment building = Moment.now().since(start).since(estimating);
       Files.writeString(
-          Path.of(args[1]),
+          Path.of(args[3]),
           String.format(
               Locale.ROOT,
               "| %s | %.1f | %.1f | %+.0f%% | %+.0f%% | %.0f%%, %.0f%% | %.1f, %.1f | %.2f | %.1f, %.1f | %.2f | %.0f |",
@@ -72,27 +67,5 @@ public final class EstimateRun {
               estimate.buildSeconds()));
     }
     System.exit(0);
-  }
-
-  static Segment.Contents build(Kylin kylin, String cube) throws IOException, InterruptedException {
-    return await(kylin, kylin.builds().submit(wholeOf(cube)), cube);
-  }
-
-  static BuildRequest wholeOf(String cube) {
-    return new BuildRequest(cube, null, null, false, Map.of(), "ADMIN");
-  }
-
-  /** Returns what the cube's one segment then holds. */
-  static Segment.Contents await(Kylin kylin, Job submitted, String cube)
-      throws IOException, InterruptedException {
-    Job job = submitted;
-    while (job.status().isActive()) {
-      Thread.sleep(20);
-      job = kylin.jobs().get(job.id());
-    }
-    if (job.failure() != null) {
-      throw new IOException(job.failure().message());
-    }
-    return requireNonNull(kylin.cubes().get(cube).readySegments().get(0).contents());
   }
 }

@@ -11,7 +11,6 @@ import io.kylinmr.job.Status;
 import io.kylinmr.job.StepState;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.service.BuildRequest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,10 +60,7 @@ public final class KylinMrRun {
     Predicate<String> kept = path -> !path.startsWith(temporary);
     long stored = FileSizes.of(data, kept);
     Laps laps = Laps.ofOtherThreads();
-    Job job =
-        kylin
-            .builds()
-            .submit(new BuildRequest(BenchCube.NAME, null, null, false, Map.of(), "ADMIN"));
+    Job job = kylin.builds().submit(BenchJobs.wholeOf(BenchCube.NAME));
     int ended = 0;
     do {
       Thread.sleep(POLL_MILLIS);
@@ -87,9 +83,7 @@ public final class KylinMrRun {
         }
       }
     } while (job.status().isActive());
-    if (job.failure() != null) {
-      throw new IOException(job.failure().message());
-    }
+    BenchJobs.await(kylin, job);
     return laps.stages();
   }
 

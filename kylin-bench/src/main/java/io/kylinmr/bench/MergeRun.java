@@ -42,7 +42,8 @@ public final class MergeRun {
         for (String side : List.of(MERGE, REBUILD)) {
           checkState(cube.segments().size() == YEARS);
           laps.skip();
-          cube.await(side.equals(MERGE) ? kylin.merges().submit(all) : kylin.builds().refresh(all));
+          BenchJobs.await(
+              kylin, side.equals(MERGE) ? kylin.merges().submit(all) : kylin.builds().refresh(all));
           laps.end(side, true);
           totals.add(cube.totalsOfLast());
           cube.rollBack();

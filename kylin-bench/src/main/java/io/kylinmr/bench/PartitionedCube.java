@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.job.Job;
 import io.kylinmr.server.Kylin;
+import io.kylinmr.server.security.Caller;
 import io.kylinmr.server.service.BuildRequest;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ import java.util.Map;
 /** The benchmark's cube, partitioned by when its items were shipped. */
 record PartitionedCube(Kylin kylin) {
   private static final String NAME = BenchCube.NAME;
-  private static final String USER = "ADMIN";
+  private static final String USER = Caller.NAME;
 
   /** {@code format} is how the rows write that time. */
   void define(Path rows, String format) throws IOException, InterruptedException {
@@ -34,14 +35,7 @@ record PartitionedCube(Kylin kylin) {
   /** Builds only the segments that it lacks. */
   void backfill(BuildRequest range, String every) throws IOException, InterruptedException {
     for (Job job : kylin.builds().backfill(range, every)) {
-      await(job);
-    }
-  }
-
-  void await(Job submitted) throws IOException, InterruptedException {
-    Job job = kylin.jobs().await(submitted.id());
-    if (job.failure() != null) {
-      throw new IOException(job.failure().message());
+      BenchJobs.await(kylin, job);
     }
   }
 

@@ -25,7 +25,7 @@ import picocli.CommandLine.Command;
 final class QueryBenchmark implements Callable<Integer> {
   private static final int ONE_DAY_QUERIES = 3000;
 
-  private final Path root = Path.of(System.getProperty("kylin.root"));
+  private final Path root = Benchmark.checkout();
   private final Path folder = root.resolve("target/bench/queries");
   private final Path tables = folder.resolve("tables");
 
@@ -78,8 +78,8 @@ final class QueryBenchmark implements Callable<Integer> {
         "hive",
         "-e",
         Stream.of(StarTable.values())
-            .map(table -> StarCubes.createTable(table, tables))
-            .collect(joining()));
+            .map(table -> table.createInHive(tables))
+            .collect(joining(";")));
     server.define("star", StarCubes.STAR);
     server.command("build", "star", "--end", StarTable.END_DAY.toString());
     for (Map.Entry<String, Integer> cube :

@@ -2,6 +2,7 @@ package io.kylinmr.bench;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kylinmr.bench.Results.Spread;
 import java.io.IOException;
@@ -85,10 +86,12 @@ record Report(int version, List<Target> targets, List<Summary> summaries, Result
   }
 
   static Report read(Path file) throws IOException {
-    Report report = JSON.readValue(file.toFile(), Report.class);
+    JsonNode report = JSON.readTree(file.toFile());
     checkState(
-        report.version() == VERSION, "%s is of another version. Run without --resume.", file);
-    return report;
+        report.path("version").asInt() == VERSION,
+        "%s is of another version. Run without --resume.",
+        file);
+    return JSON.treeToValue(report, Report.class);
   }
 
   /** A run that is stopped meanwhile leaves the earlier file. */

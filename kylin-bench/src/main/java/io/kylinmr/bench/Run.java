@@ -95,8 +95,8 @@ public record Run(Totals totals, long storedBytes, List<Stage> stages, Map<Strin
         StandardOpenOption.APPEND);
   }
 
-  static List<Run> read(Path file) throws IOException {
-    return Pattern.compile("\n\n").splitAsStream(Files.readString(file)).map(Run::parse).toList();
+  static List<Run> parseAll(String report) {
+    return Pattern.compile("\n\n").splitAsStream(report).map(Run::parse).toList();
   }
 
   private static Run parse(String text) {

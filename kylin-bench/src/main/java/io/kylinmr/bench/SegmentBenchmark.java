@@ -4,15 +4,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -32,7 +29,7 @@ final class SegmentBenchmark implements Callable<Integer> {
     DAILY
   }
 
-  private final Path root = Path.of(System.getProperty("kylin.root"));
+  private final Path root = Benchmark.checkout();
 
   @Parameters(paramLabel = "PART", description = "merge or daily; both by default.")
   private List<Part> parts = List.of(Part.values());
@@ -42,12 +39,6 @@ final class SegmentBenchmark implements Callable<Integer> {
 
   @Option(names = "--days", description = "The daily segments of the older cube; 365 by default.")
   private int days = 365;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this help.")
-  boolean help;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -75,7 +66,7 @@ final class SegmentBenchmark implements Callable<Integer> {
   }
 
   private void daily() throws IOException, InterruptedException {
-    Path rows = DailyRun.writeRows(folder().resolve("daily"));
+    Path rows = DailyRun.writeRows(root.resolve("target/bench/daily"));
     for (int segments : List.of(1, days)) {
       System.err.printf("daily: building what is missing of %d segments%n", segments);
       run(DailyRun.Preparation.class, segments, rows);
@@ -96,8 +87,7 @@ final class SegmentBenchmark implements Callable<Integer> {
   }
 
   private Run run(Class<?> main, int count, Path rows) throws IOException, InterruptedException {
-    return Contender.installation(root, main, Integer.toString(count))
-        .run(rows, folder().resolve("run-" + UUID.randomUUID()));
+    return Contender.installation(root, main, Integer.toString(count)).run(rows);
   }
 
   private static void compare(List<Run.Stage> stages, String measured, String base) {
@@ -107,15 +97,15 @@ final class SegmentBenchmark implements Callable<Integer> {
     List<Run.Stage> theirs = requireNonNull(byName.get(base));
     System.out.printf("%-32s %8s %8s  %s%n", "", "CPU s", "wall s", "CPU range");
     for (List<Run.Stage> side : List.of(ours, theirs)) {
-      DoubleSummaryStatistics cpu = side.stream().mapToDouble(Run.Stage::cpu).summaryStatistics();
+      Results.Spread cpu = Results.Spread.of(side, Run.Stage::cpu);
       System.out.printf(
           Locale.ROOT,
           "%-32s %8.2f %8.2f  %.2f to %.2f%n",
           side.get(0).name(),
-          median(side, Run.Stage::cpu),
+          cpu.median(),
           median(side, Run.Stage::wall),
-          cpu.getMin(),
-          cpu.getMax());
+          cpu.least(),
+          cpu.most());
     }
     System.out.printf(
         Locale.ROOT,
@@ -126,10 +116,6 @@ final class SegmentBenchmark implements Callable<Integer> {
   }
 
   private static double median(List<Run.Stage> stages, ToDoubleFunction<Run.Stage> figure) {
-    return Quantiles.median().compute(stages.stream().mapToDouble(figure).toArray());
-  }
-
-  private Path folder() {
-    return root.resolve("target/bench");
+    return Results.Spread.of(stages, figure).median();
   }
 }

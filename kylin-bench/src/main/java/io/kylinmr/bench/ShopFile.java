@@ -40,7 +40,7 @@ final class ShopFile {
     try (Writer out = Files.newBufferedWriter(file)) {
       for (int row = 0; row < rows; row++) {
         out.write(
-            Tpch.line(
+            TextTable.line(
                 month.get(),
                 channel.get(),
                 mode.get(),
@@ -67,7 +67,7 @@ final class ShopFile {
         long customer = rank * PRIME % customers;
         int product = shop.random.nextInt(PRODUCTS);
         out.write(
-            Tpch.line(
+            TextTable.line(
                 FIRST_DAY.plusDays(row * DAYS / rows),
                 "Customer#" + (100_000_000 + customer),
                 "City#" + customer % CITIES,

@@ -1,7 +1,5 @@
 package io.kylinmr.bench;
 
-import io.kylinmr.source.hive.HiveSql;
-import java.nio.file.Path;
 import java.util.List;
 
 /** The definitions that the query benchmark builds. */
@@ -47,11 +45,5 @@ final class StarCubes {
          "dimensions": ["LO_ORDERDATE", "LO_DISCOUNT", "LO_QUANTITY"], "measures": ["SUM(LO_REVENUE)"]}
         """
             .formatted(name, name));
-  }
-
-  static String createTable(StarTable table, Path folder) {
-    return "CREATE EXTERNAL TABLE IF NOT EXISTS %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION %s;"
-        .formatted(
-            table, table.columns(), HiveSql.literal(folder.resolve(table.name()).toString()));
   }
 }

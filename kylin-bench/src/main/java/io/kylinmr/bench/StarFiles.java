@@ -38,7 +38,7 @@ final class StarFiles {
             .map(
                 part -> {
                   String category = part.getBrand().replace("Brand", "MFGR");
-                  return Tpch.line(
+                  return TextTable.line(
                       part.getPartKey(),
                       category.substring(0, category.length() - 1),
                       category,
@@ -50,7 +50,7 @@ final class StarFiles {
             .datesUntil(StarTable.END_DAY)
             .map(
                 day ->
-                    Tpch.line(
+                    TextTable.line(
                         day,
                         day.getYear(),
                         day.getYear() * 100 + day.getMonthValue(),
@@ -62,7 +62,7 @@ final class StarFiles {
             LocalDate day = LocalDate.ofEpochDay(order.getOrderDate());
             long price = item.getExtendedPriceInCents();
             String line =
-                Tpch.line(
+                TextTable.line(
                     day,
                     order.getCustomerKey(),
                     item.getSupplierKey(),
@@ -81,7 +81,8 @@ final class StarFiles {
   }
 
   private static String place(Tpch tpch, long key, long nation) {
-    return Tpch.line(key, tpch.nation(nation) + key % 10, tpch.nation(nation), tpch.region(nation));
+    return TextTable.line(
+        key, tpch.nation(nation) + key % 10, tpch.nation(nation), tpch.region(nation));
   }
 
   private static void write(Path file, Stream<String> lines) throws IOException {

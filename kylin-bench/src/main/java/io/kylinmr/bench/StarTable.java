@@ -30,8 +30,11 @@ enum StarTable {
     return columns;
   }
 
-  /** Alone in its folder, as Hive wants it. */
   Path file(Path folder) {
-    return folder.resolve(name()).resolve("rows.txt");
+    return TextTable.file(name(), folder);
+  }
+
+  String createInHive(Path folder) {
+    return TextTable.createInHive(name(), columns, folder.resolve(name()));
   }
 }

@@ -1,7 +1,5 @@
 package io.kylinmr.bench;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.collect.ImmutableList;
 import io.trino.tpch.Customer;
 import io.trino.tpch.CustomerGenerator;
@@ -22,7 +20,6 @@ import io.trino.tpch.TextPool;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** TPC-H's tables at one scale: the small ones in memory, and line items as they are generated. */
 final class Tpch {
@@ -76,10 +73,5 @@ final class Tpch {
       }
       items.accept(item, order);
     }
-  }
-
-  /** One line, with {@code |} between the values. */
-  static String line(Object... values) {
-    return Stream.of(values).map(Object::toString).collect(joining("|", "", "\n"));
   }
 }

@@ -27,7 +27,7 @@ final class TpchFile {
             Customer customer = customers.get((int) order.getCustomerKey() - 1);
             Part part = parts.get((int) item.getPartKey() - 1);
             out.write(
-                Tpch.line(
+                TextTable.line(
                     LocalDate.ofEpochDay(item.getShipDate())
                         .toString()
                         .substring(0, coarse ? "yyyy".length() : "yyyy-MM".length()),
@@ -56,7 +56,7 @@ final class TpchFile {
           (item, order) -> {
             Customer customer = customers.get((int) order.getCustomerKey() - 1);
             out.write(
-                Tpch.line(
+                TextTable.line(
                     LocalDate.ofEpochDay(item.getShipDate()).getYear(),
                     item.getReturnFlag(),
                     item.getShipMode(),
@@ -74,32 +74,32 @@ final class TpchFile {
   static void writeStar(double scale, Path folder) throws IOException {
     Tpch tpch = new Tpch(scale);
     Files.writeString(
-        WorkloadFiles.create("days", folder),
+        TextTable.newFile("days", folder),
         StarTable.FIRST_DAY
             .datesUntil(StarTable.END_DAY)
-            .map(day -> Tpch.line(day, YearMonth.from(day), day.getYear()))
+            .map(day -> TextTable.line(day, YearMonth.from(day), day.getYear()))
             .collect(joining()));
     Files.writeString(
-        WorkloadFiles.create("customers", folder),
+        TextTable.newFile("customers", folder),
         tpch.customers().stream()
             .map(
                 customer ->
-                    Tpch.line(
+                    TextTable.line(
                         customer.getCustomerKey(),
                         customer.getName(),
                         customer.getMarketSegment(),
                         tpch.nation(customer.getNationKey())))
             .collect(joining()));
     Files.writeString(
-        WorkloadFiles.create("parts", folder),
+        TextTable.newFile("parts", folder),
         tpch.parts().stream()
-            .map(part -> Tpch.line(part.getPartKey(), part.getName(), part.getBrand()))
+            .map(part -> TextTable.line(part.getPartKey(), part.getName(), part.getBrand()))
             .collect(joining()));
-    try (Writer out = Files.newBufferedWriter(WorkloadFiles.create(BenchCube.FACT, folder))) {
+    try (Writer out = Files.newBufferedWriter(TextTable.newFile(BenchCube.FACT, folder))) {
       tpch.forEachItem(
           (item, order) ->
               out.write(
-                  Tpch.line(
+                  TextTable.line(
                       LocalDate.ofEpochDay(item.getShipDate()),
                       order.getCustomerKey(),
                       item.getPartKey(),

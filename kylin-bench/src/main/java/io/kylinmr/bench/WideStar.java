@@ -9,7 +9,6 @@ import com.google.common.collect.Lists;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.source.hive.HiveSql;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -72,14 +71,14 @@ final class WideStar {
         "days",
         StarTable.FIRST_DAY
             .datesUntil(StarTable.END_DAY)
-            .map(day -> Tpch.line(day, day.getYear(), YearMonth.from(day)))
+            .map(day -> TextTable.line(day, day.getYear(), YearMonth.from(day)))
             .toList());
     rows.put(
         "customers",
         Lists.transform(
             tpch.customers(),
             one ->
-                Tpch.line(
+                TextTable.line(
                     one.getCustomerKey(),
                     tpch.region(one.getNationKey()),
                     tpch.nation(one.getNationKey()),
@@ -89,7 +88,7 @@ final class WideStar {
         Lists.transform(
             tpch.suppliers(),
             one ->
-                Tpch.line(
+                TextTable.line(
                     one.getSupplierKey(),
                     tpch.region(one.getNationKey()),
                     tpch.nation(one.getNationKey()))));
@@ -98,7 +97,7 @@ final class WideStar {
         Lists.transform(
             tpch.parts(),
             one ->
-                Tpch.line(
+                TextTable.line(
                     one.getPartKey(),
                     one.getManufacturer(),
                     one.getBrand(),
@@ -108,7 +107,7 @@ final class WideStar {
     tpch.forEachItem(
         (item, order) ->
             sales.add(
-                Tpch.line(
+                TextTable.line(
                     LocalDate.ofEpochDay(item.getShipDate()),
                     order.getCustomerKey(),
                     item.getSupplierKey(),
@@ -126,16 +125,13 @@ final class WideStar {
   /** Gives Hive the tables, and a project those and a model of its own name. */
   void define(Kylin kylin, Path folder, String project) throws IOException, InterruptedException {
     for (Map.Entry<String, String> table : TABLES.entrySet()) {
-      Path file = WorkloadFiles.create(table.getKey(), folder);
+      Path file = TextTable.newFile(table.getKey(), folder);
       Files.writeString(file, String.join("", requireNonNull(rows.get(table.getKey()))));
       kylin
           .hive()
           .run(
-              "CREATE EXTERNAL TABLE %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION %s"
-                  .formatted(
-                      table.getKey(),
-                      table.getValue(),
-                      HiveSql.literal(String.valueOf(file.getParent()))));
+              TextTable.createInHive(
+                  table.getKey(), table.getValue(), folder.resolve(table.getKey())));
     }
     kylin.tables().load(project, TABLES.keySet().stream().map(TableName::parse).toList());
     String joins =

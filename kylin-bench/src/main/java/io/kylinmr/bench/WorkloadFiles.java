@@ -1,5 +1,7 @@
 package io.kylinmr.bench;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +21,11 @@ record WorkloadFiles(Path root, double scale) {
           Workload.WIDE, "24699310 260129580 9412194201811.50 13023125.40 808277377",
           Workload.TALL, "518393 1530309825 58542214279806.00 76514619.15 25843969");
 
-  /** The rows are alone in their folder, as Hive wants them. A star's lookups are beside it. */
+  WorkloadFiles {
+    checkArgument(scale >= 0.001 && scale <= 1, "--scale must be from 0.001 to 1.");
+  }
+
+  /** The fact table's file. A star's lookups are beside its folder. */
   Path rows(Workload workload) throws IOException {
     Path folder = folder(workload);
     if (!Files.exists(folder)) {
@@ -28,7 +34,7 @@ record WorkloadFiles(Path root, double scale) {
       write(workload, scale, unfinished);
       Files.move(unfinished, folder);
     }
-    return fileOf(BenchCube.FACT, folder);
+    return TextTable.file(BenchCube.FACT, folder);
   }
 
   /** The known totals, or else DuckDB's. */
@@ -44,16 +50,14 @@ record WorkloadFiles(Path root, double scale) {
     Path file = folder(workload).resolve("totals.txt");
     if (!Files.exists(file)) {
       System.err.println("Asking DuckDB for the totals of " + workload.label());
-      Run run =
-          Contender.duckDb(root, workload, DuckDbRun.Plan.bestFor(workload))
-              .run(rows, folder(workload).resolve("duckdb"));
+      Run run = Contender.duckDb(root, workload, DuckDbRun.Plan.bestFor(workload)).run(rows);
       Files.writeString(file, run.totals().toString());
     }
     return Totals.parse(Files.readString(file));
   }
 
   static Path write(Workload workload, double scale, Path folder) throws IOException {
-    Path rows = create(BenchCube.FACT, folder);
+    Path rows = TextTable.newFile(BenchCube.FACT, folder);
     switch (workload) {
       case WIDE -> TpchFile.write(WIDE_SCALE * scale, false, rows);
       case TALL -> TpchFile.write(scale, true, rows);
@@ -64,16 +68,6 @@ record WorkloadFiles(Path root, double scale) {
       case TENFOLD -> TpchFile.write(10 * WIDE_SCALE * scale, false, rows);
     }
     return rows;
-  }
-
-  /** Makes a table's folder, and returns its file. */
-  static Path create(String table, Path folder) throws IOException {
-    Files.createDirectories(folder.resolve(table));
-    return fileOf(table, folder);
-  }
-
-  private static Path fileOf(String table, Path folder) {
-    return folder.resolve(table).resolve("rows.txt");
   }
 
   private Path folder(Workload workload) {

@@ -2,6 +2,7 @@ package io.kylinmr.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,7 +15,7 @@ class ContendersTest {
     Path rows = WorkloadFiles.write(workload, 0.003, folder);
 
     KylinMrRun.run(new BenchCube(workload, rows), "auto", folder).write(folder.resolve("report"));
-    Run ours = Run.read(folder.resolve("report")).get(0);
+    Run ours = Run.parseAll(Files.readString(folder.resolve("report"))).get(0);
 
     for (DuckDbRun.Plan plan :
         List.of(DuckDbRun.Plan.bestFor(workload), DuckDbRun.Plan.PLAIN_CUBE)) {

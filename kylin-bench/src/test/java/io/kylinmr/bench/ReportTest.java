@@ -1,8 +1,10 @@
 package io.kylinmr.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +75,13 @@ class ReportTest {
     Report report = Report.of(RESULTS);
     report.write(folder.resolve("results.json"));
     assertThat(Report.read(folder.resolve("results.json"))).isEqualTo(report);
+  }
+
+  @Test
+  void aReportOfAnotherVersionIsRefusedWhateverItsFields(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("results.json"), "{\"version\": 2, \"new\": 1}");
+
+    assertThatThrownBy(() -> Report.read(file)).hasMessageContaining("Run without --resume");
   }
 
   @ParameterizedTest(name = "{0}: {1}")
