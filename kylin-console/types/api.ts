@@ -117,7 +117,6 @@ declare namespace Api {
 
   interface Estimate {
     cuboid_count: number;
-    source_rows: number;
     rows: number;
     size_bytes: number;
     build_ms: number;
@@ -236,7 +235,6 @@ declare namespace Api {
   }
 
   interface QueryTable {
-    table_SCHEM: string;
     table_NAME: string;
     columns: { column_NAME: string; type_NAME: string }[];
   }

@@ -4,7 +4,7 @@ import { call, path } from "../core/api.js";
 import { isServerAdmin, refreshSession, roleOf, session } from "../core/session.js";
 import { ask } from "../ui/dialog.js";
 import { bind, textField } from "../ui/fields.js";
-import { button, empty, heading, iconButton, link, table, waiting, when } from "../ui/parts.js";
+import { button, empty, heading, iconButton, link, tableCard, waiting, when } from "../ui/parts.js";
 import { Action, Remote } from "../ui/work.js";
 
 function create() {
@@ -68,25 +68,23 @@ export function projectsPage(place) {
       ]),
     })}
     ${progress()}
-    <div class="card">
-      ${table(projects, [
-        ["Project", ({ name }) => link(name, inProject(name, "cubes"))],
-        ["Description", (project) => project.description],
-        ["Your role", ({ name }) => (isServerAdmin() ? "server admin" : roleOf(session.user, name))],
-        ["Tables", (project) => project.tables.length, "end"],
-        ["Models", (project) => project.models.length, "end"],
-        ["Cubes", (project) => project.realizations.length, "end"],
-        [
-          "Actions",
-          (project) =>
-            when(
-              isServerAdmin(),
-              iconButton(`Delete ${project.name}`, "trash", () => remove(project)),
-            ),
-          "hidden-title",
-        ],
-      ])}
-    </div>`;
+    ${tableCard(projects, [
+      ["Project", ({ name }) => link(name, inProject(name, "cubes"))],
+      ["Description", (project) => project.description],
+      ["Your role", ({ name }) => (isServerAdmin() ? "server admin" : roleOf(session.user, name))],
+      ["Tables", (project) => project.tables.length, "end"],
+      ["Models", (project) => project.models.length, "end"],
+      ["Cubes", (project) => project.realizations.length, "end"],
+      [
+        "Actions",
+        (project) =>
+          when(
+            isServerAdmin(),
+            iconButton(`Delete ${project.name}`, "trash", () => remove(project)),
+          ),
+        "hidden-title",
+      ],
+    ])}`;
 
   const none = () =>
     isServerAdmin() ? welcome() : empty("folder2", "No projects", "Ask a server admin for a role in a project.");

@@ -3,7 +3,7 @@ import { call, get, path } from "../core/api.js";
 import { refreshSession, roleOf, session } from "../core/session.js";
 import { ask, tell } from "../ui/dialog.js";
 import { bind, checkbox, selectField, textField } from "../ui/fields.js";
-import { badge, button, heading, iconButton, table, when } from "../ui/parts.js";
+import { badge, button, heading, iconButton, tableCard, when } from "../ui/parts.js";
 import { Remote } from "../ui/work.js";
 
 const NEW_PASSWORD = { type: "password", required: true, autocomplete: "new-password", help: "At least 8 characters." };
@@ -106,13 +106,12 @@ export function usersPage(place) {
       lead: "A role holds in one project, and counts from the user's next request.",
       actions: button("New user", add, { look: "primary", symbol: "plus-lg" }),
     }),
-    users.show(
-      (all) =>
-        html`<div class="card">${table(all, [
-          ["User", (user) => html`<span class="fw-medium">${user.username}</span>`],
-          ["Rights", rights],
-          ["Actions", actions, "hidden-title"],
-        ])}</div>`,
+    users.show((all) =>
+      tableCard(all, [
+        ["User", (user) => html`<span class="fw-medium">${user.username}</span>`],
+        ["Rights", rights],
+        ["Actions", actions, "hidden-title"],
+      ]),
     ),
   ];
 }

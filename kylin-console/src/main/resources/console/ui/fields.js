@@ -71,12 +71,12 @@ export function selectField(label, { value, set }, choices, options = {}) {
   return field(label, select, options);
 }
 
-/** @type {(label: string, binding: Binding<boolean>, options?: Options) => Html} */
-export const checkbox = (label, { value, set }, { bare, disabled } = {}) => html`
+/** @type {(label: string, binding: Binding<boolean>) => Html} */
+export const checkbox = (label, { value, set }) => html`
   <label class="check">
-    <input class="form-check-input" type="checkbox" aria-label=${label} ?disabled=${disabled} .checked=${live(value)}
+    <input class="form-check-input" type="checkbox" aria-label=${label} .checked=${live(value)}
       @change=${(/** @type {Event} */ event) => set(control(event).checked)}>
-    ${when(!bare, label)}
+    ${label}
   </label>`;
 
 /** @type {(label: string, binding: Binding<string>, choices: readonly string[]) => Html} */
@@ -90,9 +90,9 @@ export const switcher = (label, { value, set }, choices) => html`
 
 /**
  * An ordered choice of several values.
- * @type {(label: string, binding: Binding<string[]>, choices: readonly (readonly [string, string])[], options?: Options) => Html}
+ * @type {(label: string, binding: Binding<string[]>, choices: readonly (readonly [string, string])[], options?: { error?: string }) => Html}
  */
-export function picker(label, { value, set }, choices, { error, bare, placeholder = "Add…" } = {}) {
+export function picker(label, { value, set }, choices, { error } = {}) {
   const rest = choices.filter(([each]) => !value.includes(each));
   /** @param {string} chosen */
   const chip = (chosen) => {
@@ -103,9 +103,9 @@ export function picker(label, { value, set }, choices, { error, bare, placeholde
   const add = { value: "", set: (/** @type {string} */ chosen) => set([...value, chosen]) };
   return html`
     <div class="field" role="group" aria-label=${label}>
-      ${when(!bare, html`<span class="form-label">${label}</span>`)}
+      <span class="form-label">${label}</span>
       <div class="chips">
-        ${value.map(chip)}${when(rest.length, selectField(`Add to ${label}`, add, rest, { bare: true, placeholder }))}
+        ${value.map(chip)}${when(rest.length, selectField(`Add to ${label}`, add, rest, { bare: true, placeholder: "Add…" }))}
       </div>
       ${fieldError(error)}
     </div>`;

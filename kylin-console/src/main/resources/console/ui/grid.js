@@ -4,6 +4,7 @@ import { html } from "lit-html";
 
 /** @typedef {{ label: string, numeric: boolean }} Column */
 
+const MOST_UNSCROLLED = 14;
 const TEXT_ORDER = new Intl.Collator();
 
 /** A table that draws only the rows in sight, so that its length does not matter. */
@@ -35,7 +36,7 @@ class Grid extends HTMLElement {
         columns: this.columns.map(definition),
         layout: "fitDataFill",
         // With a mere limit, the library would draw every row to measure them.
-        height: rows.length > 14 ? "100%" : false,
+        height: rows.length > MOST_UNSCROLLED ? "100%" : false,
         rowHeight: 30,
         placeholder: "No rows",
       });
@@ -78,5 +79,5 @@ const definition = ({ label, numeric }, position) => ({
 
 /** @type {(label: string, columns: Column[], rows: Api.Row[]) => Html} */
 export const grid = (label, columns, rows) => html`
-  <kylin-grid role="region" aria-label=${label} class=${rows.length > 14 ? "long" : ""} .columns=${columns} .rows=${rows}>
+  <kylin-grid role="region" aria-label=${label} class=${rows.length > MOST_UNSCROLLED ? "long" : ""} .columns=${columns} .rows=${rows}>
   </kylin-grid>`;

@@ -114,6 +114,12 @@ export const table = (rows, columns) => html`
     </table>
   </div>`;
 
+/**
+ * A table with a card to itself.
+ * @type {typeof table}
+ */
+export const tableCard = (rows, columns) => html`<div class="card">${table(rows, columns)}</div>`;
+
 /** @type {(text: string, address: string) => Html} */
 export const link = (text, address) => html`<a class="fw-medium" href=${address}>${text}</a>`;
 

@@ -1,6 +1,6 @@
 import { html } from "lit-html";
 import { inProject } from "../../core/address.js";
-import { descriptorOf, get, path } from "../../core/api.js";
+import { definitionText, descriptorOf, get, path } from "../../core/api.js";
 import { bytes, count } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { button, card, code, figures, heading, link, tabs, when } from "../../ui/parts.js";
@@ -20,7 +20,7 @@ function definitionTab(place) {
   const texts = new Remote(place, () => Promise.all([descriptorOf(place.name), get(path`/cubes/${place.name}/sql`)]));
   return () =>
     texts.show(([descriptor, { sql }]) => [
-      card("JSON", code("The cube's JSON", JSON.stringify(descriptor, null, 2))),
+      card("JSON", code("The cube's JSON", definitionText(descriptor))),
       card("Flat table", code("The flat table's SQL", sql)),
     ]);
 }

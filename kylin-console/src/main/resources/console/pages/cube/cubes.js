@@ -3,7 +3,7 @@ import { inProject } from "../../core/address.js";
 import { cubesOf, modelsOf, tablesOf } from "../../core/api.js";
 import { bytes, count } from "../../core/format.js";
 import { may } from "../../core/session.js";
-import { button, empty, heading, link, table, when } from "../../ui/parts.js";
+import { button, empty, heading, link, tableCard, when } from "../../ui/parts.js";
 import { Remote } from "../../ui/work.js";
 import { cubeBadges, expansion, freshness } from "./facts.js";
 
@@ -34,22 +34,20 @@ export function cubesPage(place) {
   }
 
   /** @param {Api.Cube[]} all */
-  const listing = (all) => html`
-    <div class="card">
-      ${table(all, [
-        [
-          "Cube",
-          (cube) =>
-            html`${link(cube.name, inProject(project, "cubes", cube.name))}<div class="quiet">${cube.model}</div>`,
-        ],
-        ["Status", cubeBadges],
-        ["Data up to", (cube) => html`${freshness(cube)[0]}<div class="quiet">${freshness(cube)[1]}</div>`],
-        ["Segments", (cube) => count(cube.segments.length), "end"],
-        ["Source rows", (cube) => count(cube.input_records_count), "end"],
-        ["Size", (cube) => bytes(cube.size_bytes), "end"],
-        ["Expansion", expansion, "end"],
-      ])}
-    </div>`;
+  const listing = (all) =>
+    tableCard(all, [
+      [
+        "Cube",
+        (cube) =>
+          html`${link(cube.name, inProject(project, "cubes", cube.name))}<div class="quiet">${cube.model}</div>`,
+      ],
+      ["Status", cubeBadges],
+      ["Data up to", (cube) => html`${freshness(cube)[0]}<div class="quiet">${freshness(cube)[1]}</div>`],
+      ["Segments", (cube) => count(cube.segments.length), "end"],
+      ["Source rows", (cube) => count(cube.input_records_count), "end"],
+      ["Size", (cube) => bytes(cube.size_bytes), "end"],
+      ["Expansion", expansion, "end"],
+    ]);
 
   return () => [
     heading("Cubes", {

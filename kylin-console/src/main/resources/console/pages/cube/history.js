@@ -3,7 +3,7 @@ import { call, get, path } from "../../core/api.js";
 import { counted, moment, sentence } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { ask, tell } from "../../ui/dialog.js";
-import { badge, button, empty, table, when } from "../../ui/parts.js";
+import { badge, button, empty, tableCard, when } from "../../ui/parts.js";
 import { Remote } from "../../ui/work.js";
 import { rangeList } from "./facts.js";
 
@@ -58,7 +58,7 @@ export function historyTab(place, changed) {
   return () =>
     history.show((all) =>
       all.length
-        ? html`<div class="card">${table(all.toReversed(), [
+        ? tableCard(all.toReversed(), [
             ["No.", (entry) => entry.id],
             [
               "Operation",
@@ -69,7 +69,7 @@ export function historyTab(place, changed) {
             ["Added", (entry) => brief(entry.added)],
             ["Retired", (entry) => brief(entry.retired)],
             ["Undo", undo, "hidden-title"],
-          ])}</div>`
+          ])
         : empty(
             "clock-history",
             "No history yet",

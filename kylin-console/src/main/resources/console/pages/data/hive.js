@@ -3,7 +3,7 @@ import { go, inProject } from "../../core/address.js";
 import { get, path, tablesOf } from "../../core/api.js";
 import { tableName } from "../../core/format.js";
 import { bind, checkbox, selectField, textField } from "../../ui/fields.js";
-import { badge, button, empty, heading, table, when } from "../../ui/parts.js";
+import { badge, button, empty, heading, tableCard, when } from "../../ui/parts.js";
 import { Action, Remote } from "../../ui/work.js";
 import { loadFromHive } from "./table.js";
 
@@ -30,10 +30,10 @@ export function hivePage(place) {
     /** @param {string} name */
     const state = (name) => when(loaded.map(tableName).includes(name), badge("In this project", "success"));
     return shown.length
-      ? html`<div class="card">${table(shown, [
+      ? tableCard(shown, [
           ["Table", choice],
           ["State", state, "hidden-title"],
-        ])}</div>`
+        ])
       : empty(
           "database",
           `No ${names.length ? "such " : ""}tables in ${database}`,

@@ -2,8 +2,8 @@ import { html } from "lit-html";
 import { inProject } from "../../core/address.js";
 import { modelsOf, tablesOf } from "../../core/api.js";
 import { tableName } from "../../core/format.js";
-import { isServerAdmin, may } from "../../core/session.js";
-import { button, empty, heading, link, table, when } from "../../ui/parts.js";
+import { isServerAdmin } from "../../core/session.js";
+import { button, empty, heading, link, tableCard, when } from "../../ui/parts.js";
 import { Remote } from "../../ui/work.js";
 
 /** @type {(models: Api.Model[], name: string) => string[]} */
@@ -20,7 +20,7 @@ export function tablesPage(place) {
     button("Browse Hive", inProject(project, "hive"), { symbol: "database" }),
     button("Upload a file", inProject(project, "upload"), { look: "primary", symbol: "upload" }),
   ]);
-  const advice = may("server", project)
+  const advice = isServerAdmin()
     ? "Upload a CSV or Parquet file, or load tables that are in Hive already."
     : "Only a server admin can add tables to a project.";
   return () => [
@@ -30,7 +30,7 @@ export function tablesPage(place) {
     }),
     data.show(([tables, models]) =>
       tables.length
-        ? html`<div class="card">${table(tables, [
+        ? tableCard(tables, [
             ["Table", (each) => link(each.name, inProject(project, "tables", tableName(each)))],
             ["Database", (each) => each.database],
             [
@@ -38,7 +38,7 @@ export function tablesPage(place) {
               (each) => usersOf(models, tableName(each)).join(", ") || html`<span class="quiet">No model</span>`,
             ],
             ["Columns", (each) => each.columns.length, "end"],
-          ])}</div>`
+          ])
         : empty("table", "No tables yet", advice, ways),
     ),
   ];

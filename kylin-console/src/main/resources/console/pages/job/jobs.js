@@ -1,13 +1,12 @@
 import { html } from "lit-html";
 import { go, inProject, withSearch } from "../../core/address.js";
 import { get, path } from "../../core/api.js";
-import { duration, moment } from "../../core/format.js";
+import { duration } from "../../core/format.js";
 import { selectField } from "../../ui/fields.js";
-import { button, empty, heading, link, table, when } from "../../ui/parts.js";
+import { PAGE_LIMIT, pagedTable, whenAndWho } from "../../ui/paging.js";
+import { button, empty, heading, link, when } from "../../ui/parts.js";
 import { Action, Remote } from "../../ui/work.js";
 import { isActive, progressBar, STATUSES, statusBadge, steering, titleOf } from "./status.js";
-
-const PAGE_SIZE = 50;
 
 /** @type {Page} */
 export function jobsPage(place) {
@@ -17,7 +16,7 @@ export function jobsPage(place) {
   /** @type {Remote<Api.Job[]>} */
   const jobs = new Remote(
     place,
-    () => get(path`/jobs?projectName=${project}&timeFilter=5&status=${status}&offset=${offset}&limit=${PAGE_SIZE + 1}`),
+    () => get(path`/jobs?projectName=${project}&timeFilter=5&status=${status}&offset=${offset}&limit=${PAGE_LIMIT}`),
     (all) => (all.some(isActive) ? 1000 : 5000),
   );
   const action = new Action();
@@ -33,31 +32,21 @@ export function jobsPage(place) {
     ${when(job.job_status === "ERROR", html`<div class="cause text-danger-emphasis">${job.error}</div>`)}`;
 
   /** @param {Api.Job[]} all */
-  const listing = (all) => html`
-    <div class="card">
-      ${table(all.slice(0, PAGE_SIZE), [
-        ["Job", name],
-        [
-          "Status",
-          (job) => [statusBadge(job), when(isActive(job), progressBar(titleOf(job), job.progress, job.job_status))],
-        ],
-        [
-          "Submitted",
-          (job) =>
-            html`<span class="text-nowrap">${moment(job.submit_time)}</span><div class="quiet">${job.submitter}</div>`,
-        ],
-        ["Duration", (job) => (job.duration_ms ? duration(job.duration_ms) : "–"), "end"],
-        [
-          "Actions",
-          (job) => html`<div class="actions">${steering(job, action, jobs.reload, true)}</div>`,
-          "hidden-title",
-        ],
-      ])}
-    </div>
-    <div class="actions">
-      ${when(offset > 0, button("Newer", address(status, Math.max(0, offset - PAGE_SIZE))))}
-      ${when(all.length > PAGE_SIZE, button("Older", address(status, offset + PAGE_SIZE)))}
-    </div>`;
+  const listing = (all) =>
+    pagedTable(all, offset, (from) => address(status, from), [
+      ["Job", name],
+      [
+        "Status",
+        (job) => [statusBadge(job), when(isActive(job), progressBar(titleOf(job), job.progress, job.job_status))],
+      ],
+      ["Submitted", (job) => whenAndWho(job.submit_time, job.submitter)],
+      ["Duration", (job) => (job.duration_ms ? duration(job.duration_ms) : "–"), "end"],
+      [
+        "Actions",
+        (job) => html`<div class="actions">${steering(job, action, jobs.reload, true)}</div>`,
+        "hidden-title",
+      ],
+    ]);
 
   return () => [
     heading("Jobs", {

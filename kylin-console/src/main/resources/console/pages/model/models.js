@@ -3,7 +3,7 @@ import { go, inProject, withSearch } from "../../core/address.js";
 import { call, cubesOf, get, modelsOf, path } from "../../core/api.js";
 import { may } from "../../core/session.js";
 import { ask, showText } from "../../ui/dialog.js";
-import { button, card, empty, figures, heading, link, table, when } from "../../ui/parts.js";
+import { button, card, empty, figures, heading, link, table, tableCard, when } from "../../ui/parts.js";
 import { Remote } from "../../ui/work.js";
 import { star } from "./star.js";
 
@@ -35,13 +35,13 @@ export function modelsPage(place) {
     }),
     data.show(([models, cubes]) =>
       models.length
-        ? html`<div class="card">${table(models, [
+        ? tableCard(models, [
             ["Model", ({ name }) => link(name, inProject(project, "models", name))],
             ["Fact table", (model) => model.fact_table],
             ["Partition column", (model) => model.partition_desc.partition_date_column ?? NONE],
             ["Cubes", (model) => cubeLinks(project, model, cubes)],
             ["Joins", (model) => model.lookups.length, "end"],
-          ])}</div>`
+          ])
         : empty("diagram-3", "No models yet", "Every cube starts from a model, even one of a single table.", create),
     ),
   ];

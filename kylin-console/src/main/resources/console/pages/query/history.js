@@ -1,11 +1,11 @@
 import { html } from "lit-html";
 import { inProject, withSearch } from "../../core/address.js";
 import { get, path } from "../../core/api.js";
-import { count, duration, lastPart, moment, sentence } from "../../core/format.js";
-import { badge, button, empty, heading, table, when } from "../../ui/parts.js";
+import { count, duration, lastPart, sentence } from "../../core/format.js";
+import { PAGE_LIMIT, pagedTable, whenAndWho } from "../../ui/paging.js";
+import { badge, empty, heading, when } from "../../ui/parts.js";
 import { Remote } from "../../ui/work.js";
 
-const PAGE_SIZE = 50;
 const TONES = { answered: "success", pushed_down: "warning", refused: "danger", over_limit: "danger" };
 
 /** @type {Page} */
@@ -13,10 +13,10 @@ export function queryHistoryPage(place) {
   const { project } = place;
   const offset = Number(place.search.get("offset"));
   /** @type {Remote<Api.LoggedQuery[]>} */
-  const log = new Remote(place, () => get(path`/projects/${project}/queries?offset=${offset}&limit=${PAGE_SIZE + 1}`));
+  const log = new Remote(place, () => get(path`/projects/${project}/queries?offset=${offset}&limit=${PAGE_LIMIT}`));
   const editor = inProject(project, "query");
   /** @param {number} from */
-  const page = (from) => withSearch(inProject(project, "query", "history"), { offset: String(Math.max(0, from)) });
+  const page = (from) => withSearch(inProject(project, "query", "history"), { offset: String(from) });
 
   /** @param {Api.LoggedQuery} query */
   const statement = ({ sql, reason, scans }) => html`
@@ -26,24 +26,15 @@ export function queryHistoryPage(place) {
     </div>`;
 
   /** @param {Api.LoggedQuery[]} all */
-  const listing = (all) => html`
-    <div class="card">
-      ${table(all.slice(0, PAGE_SIZE), [
-        ["Query", statement],
-        ["Outcome", ({ outcome }) => badge(sentence(outcome), TONES[outcome])],
-        [
-          "When",
-          ({ time, user }) => html`<span class="text-nowrap">${moment(time)}</span><div class="quiet">${user}</div>`,
-        ],
-        ["Rows read", (query) => when(query.outcome === "answered", count(query.rows_read)), "end"],
-        ["Rows", (query) => when(!query.reason, count(query.rows_returned)), "end"],
-        ["Duration", (query) => duration(query.duration_ms), "end"],
-      ])}
-    </div>
-    <div class="actions">
-      ${when(offset > 0, button("Newer", page(offset - PAGE_SIZE)))}
-      ${when(all.length > PAGE_SIZE, button("Older", page(offset + PAGE_SIZE)))}
-    </div>`;
+  const listing = (all) =>
+    pagedTable(all, offset, page, [
+      ["Query", statement],
+      ["Outcome", ({ outcome }) => badge(sentence(outcome), TONES[outcome])],
+      ["When", ({ time, user }) => whenAndWho(time, user)],
+      ["Rows read", (query) => when(query.outcome === "answered", count(query.rows_read)), "end"],
+      ["Rows", (query) => when(!query.reason, count(query.rows_returned)), "end"],
+      ["Duration", (query) => duration(query.duration_ms), "end"],
+    ]);
 
   return () => [
     heading("Query history", { up: ["Query", editor], lead: "Choose a query to open it in the editor." }),
