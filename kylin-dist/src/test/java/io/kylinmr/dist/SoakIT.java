@@ -70,7 +70,7 @@ class SoakIT {
       Stopwatch watch = Stopwatch.createStarted();
       while (watch.elapsed().compareTo(LENGTH) < 0 && clients.stream().noneMatch(Future::isDone)) {
         buildAndMergeTwoDays();
-        dropTheOldestDays();
+        server.ask("DELETE", "/admin/storage", "");
         readings.add(read(watch));
         Files.write(REPORT, readings.stream().map(Reading::toString).toList());
       }
@@ -89,7 +89,7 @@ class SoakIT {
     List<Reading> late = readings.subList(readings.size() - early.size(), readings.size());
     assertThat(mean(late, Reading::heapMb))
         .as("heap, in %s", REPORT)
-        .isLessThan(1.1 * mean(early, Reading::heapMb));
+        .isLessThan(1.05 * mean(early, Reading::heapMb));
     assertThat(mean(late, Reading::threads))
         .as("threads, in %s", REPORT)
         .isLessThan(mean(early, Reading::threads) + 15);
@@ -121,7 +121,7 @@ class SoakIT {
             """,
             """
             {'name': 'visits', 'model_name': 'visits', 'dimensions': ['SEEN', 'BUYER', {'table': 'STORES', 'derived': ['CITY']}],
-             'measures': ['SUM(CENTS)', 'MAX(CENTS)', 'COUNT(DISTINCT BUYER)']}
+             'measures': ['SUM(CENTS)', 'MAX(CENTS)', 'COUNT(DISTINCT BUYER)'], 'retention_range': 216000000}
             """);
     assertThat(applied.status()).as("%s", applied).isEqualTo(200);
   }
@@ -129,7 +129,13 @@ class SoakIT {
   /** One build reads the source itself, one has Hive join it, and the refresh finds other rows. */
   private void buildAndMergeTwoDays() throws Exception {
     LocalDate second = day.plusDays(1);
-    run("BUILD", day, 1, states.get(settled).withNew(day, random), "direct");
+    // The cube keeps two and a half days, so this build retires the round before last.
+    run(
+        "BUILD",
+        day,
+        1,
+        states.get(settled).without(LocalDate.MIN, day.minusDays(2)).withNew(day, random),
+        "direct");
     run("BUILD", second, 1, states.get(settled).withNew(second, random), "orc");
     run("REFRESH", day, 1, states.get(settled).withNew(day, random), "direct");
     run("MERGE", day, 2, states.get(settled), "direct");
@@ -140,7 +146,8 @@ class SoakIT {
       throws Exception {
     Files.write(source, next.rows().stream().map(Visits.Visit::line).toList());
     long from = start.toEpochDay() * 86_400_000;
-    announce(next);
+    states.put(settled + 1, next);
+    announced = settled + 1;
     JsonNode job =
         server.build(
             "visits",
@@ -155,19 +162,6 @@ class SoakIT {
                 Map.of("kylin.source.hive.input", input)));
     assertThat(job.path("job_status").asText()).as("%s", job).isEqualTo("FINISHED");
     settled = announced;
-  }
-
-  private void dropTheOldestDays() throws IOException {
-    announce(states.get(settled).without(LocalDate.MIN, day.minusDays(2)));
-    String oldest = server.ask("GET", "/cubes/visits", "").at("/segments/0/uuid").asText();
-    server.ask("DELETE", "/cubes/visits/segs/" + oldest, "");
-    settled = announced;
-    server.ask("DELETE", "/admin/storage", "");
-  }
-
-  private void announce(Visits next) {
-    states.put(announced + 1, next);
-    announced = settled + 1;
   }
 
   private Void ask(int seed) throws IOException, InterruptedException {

@@ -15,6 +15,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -50,9 +51,13 @@ public final class FileMetadataStore implements MetadataStore {
   private final Path root;
   private final AtomicLong writes = new AtomicLong();
 
-  /** Every query reads the catalog and its cubes' states. */
+  /** Every query reads the catalog and its cubes' states. Old jobs and pages of the log expire. */
   private final Cache<String, Remembered> recent =
-      CacheBuilder.newBuilder().maximumSize(1000).softValues().build();
+      CacheBuilder.newBuilder()
+          .maximumSize(1000)
+          .expireAfterAccess(Duration.ofMinutes(1))
+          .softValues()
+          .build();
 
   public FileMetadataStore(Path root) {
     this.root = root.toAbsolutePath();

@@ -5,12 +5,17 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 
 /** The configuration that embedded MapReduce, Hive and HBase all start from. */
 public final class EmbeddedHadoop {
   private static final int POLL_MILLIS = 20;
   private static final int PROGRESS_MILLIS = 300;
   private static final long HEAP_PER_TASK = 400L << 20;
+
+  static {
+    DefaultMetricsSystem.setInstance(new ForgetfulMetrics());
+  }
 
   private EmbeddedHadoop() {}
 

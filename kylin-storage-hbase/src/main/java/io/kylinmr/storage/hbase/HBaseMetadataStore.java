@@ -6,6 +6,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,9 +28,13 @@ public final class HBaseMetadataStore implements MetadataStore {
   private final TableName name;
   private final SecureRandom writeIds = new SecureRandom();
 
-  /** Every query reads the catalog and its cubes' states. */
+  /** Every query reads the catalog and its cubes' states. Old jobs and pages of the log expire. */
   private final Cache<String, Entry> recent =
-      CacheBuilder.newBuilder().maximumSize(1000).softValues().build();
+      CacheBuilder.newBuilder()
+          .maximumSize(1000)
+          .expireAfterAccess(Duration.ofMinutes(1))
+          .softValues()
+          .build();
 
   HBaseMetadataStore(HBase hbase, TableName name) {
     this.hbase = hbase;
