@@ -61,7 +61,11 @@ class SoakIT {
     ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
     List<Reading> readings = new ArrayList<>();
     try (CappedServer started =
-        new CappedServer(folder.resolve("data"), "-Xmx1g", "kylin.cube.history-days=0")) {
+        new CappedServer(
+            folder.resolve("data"),
+            "-Xmx1g",
+            "kylin.cube.history-days=0",
+            "kylin.query.log-entries=1000")) {
       server = started;
       install(folder);
       buildAndMergeTwoDays();

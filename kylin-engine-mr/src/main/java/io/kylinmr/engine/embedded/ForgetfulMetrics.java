@@ -9,7 +9,7 @@ import org.apache.hadoop.metrics2.lib.MetricsAnnotations;
  */
 final class ForgetfulMetrics extends MetricsSystemImpl {
   @Override
-  public <T> T register(String name, String description, T source) {
+  public synchronized <T> T register(String name, String description, T source) {
     // This is what gives a source its counters.
     MetricsAnnotations.makeSource(source);
     return source;

@@ -41,7 +41,7 @@ public final class RecordInput extends SequenceFileInputFormat<NullWritable, Byt
     }
 
     @Override
-    public void close() throws IOException {
+    public synchronized void close() throws IOException {
       if (opened) {
         super.close();
       }
