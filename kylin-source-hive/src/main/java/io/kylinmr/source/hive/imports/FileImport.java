@@ -83,7 +83,7 @@ public final class FileImport {
           filled.isPresent()
               ? Optional.of(checkAppend(filled.get(), definition, mode, wording))
               : definition;
-      return store(files, name, known, filled);
+      return store(files, name, known, filled, mode);
     } finally {
       lock.unlock();
     }
@@ -121,7 +121,11 @@ public final class FileImport {
 
   /** Hive is not changed until every file has been written as ORC. */
   private List<Result> store(
-      List<ImportFile> files, TableName name, Optional<Table> known, Optional<HiveTable> appendTo)
+      List<ImportFile> files,
+      TableName name,
+      Optional<Table> known,
+      Optional<HiveTable> appendTo,
+      Mode mode)
       throws IOException, InterruptedException {
     Configuration conf = hive.configuration();
     Path folder =
@@ -142,10 +146,14 @@ public final class FileImport {
         staged.add(path);
       }
       if (appendTo.isPresent()) {
-        tables.add(appendTo.get(), staged);
+        tables.append(appendTo.get(), staged);
       } else {
         tables.put(
-            name, results.get(0).table().columns(), staged, files.get(0).options().wording());
+            name,
+            results.get(0).table().columns(),
+            staged,
+            mode == Mode.REPLACE,
+            files.get(0).options().wording());
       }
       return results;
     } finally {

@@ -72,8 +72,25 @@ final class ImportedTables {
     return !hive.run("SELECT 1 FROM " + HiveSql.table(name) + " LIMIT 1").rows().isEmpty();
   }
 
+  /**
+   * Adds files to a table that {@link #find} gave, unless it has been dropped or replaced since.
+   */
+  void append(HiveTable table, List<Path> staged) throws IOException, InterruptedException {
+    add(
+        hive.describe(table.name())
+            .filter(now -> now.location().equals(table.location()))
+            .orElseThrow(() -> changedMeanwhile(table.name())),
+        staged);
+  }
+
+  private static ConflictException changedMeanwhile(TableName name) {
+    return new ConflictException(
+        "Someone else changed %s during this import, so nothing was imported. Check the table, and import again."
+            .formatted(name));
+  }
+
   /** Moves ORC files into a table, each in one rename. If one fails, none stays. */
-  void add(HiveTable table, List<Path> staged) throws IOException {
+  private void add(HiveTable table, List<Path> staged) throws IOException {
     Path folder = new Path(table.location());
     FileSystem files = staged.get(0).getFileSystem(hive.configuration());
     try {
@@ -90,8 +107,17 @@ final class ImportedTables {
     }
   }
 
-  /** Fills a table under another name, and then gives it the place of any present one. */
-  void put(TableName name, List<Column> columns, List<Path> staged, ImportOptions.Wording wording)
+  /**
+   * Fills a table under another name, and then gives it the place of any present one.
+   *
+   * @param discardRows whether that one may have rows, as it can if another server was quicker
+   */
+  void put(
+      TableName name,
+      List<Column> columns,
+      List<Path> staged,
+      boolean discardRows,
+      ImportOptions.Wording wording)
       throws IOException, InterruptedException {
     TableName next = sibling(name, NEXT);
     hive.run(HiveSql.createDatabase(name.database()));
@@ -100,8 +126,11 @@ final class ImportedTables {
     Disk.syncWithParents(unfinished);
     try {
       hive.run(HiveSql.createOrcTable(next, columns, Map.of(TAG, name.toString())));
-      add(hive.describe(next).orElseThrow(), staged);
+      add(hive.describe(next).orElseThrow(() -> changedMeanwhile(name)), staged);
       if (describe(name, wording).isPresent()) {
+        if (!discardRows && hasRows(name)) {
+          throw changedMeanwhile(name);
+        }
         rename(name, sibling(name, PREVIOUS));
       }
       rename(next, name);
@@ -135,8 +164,8 @@ final class ImportedTables {
   }
 
   /**
-   * Brings the old table back if no new one has taken its name, and drops the rest. It goes by what
-   * exists, since a statement that failed or was interrupted may have taken effect.
+   * Brings the old table back if its name is free, and drops it only if an import has replaced it.
+   * It goes by what exists, since a statement that failed or was interrupted may have taken effect.
    */
   private void settle(TableName name) throws IOException, InterruptedException {
     Pattern siblings =
@@ -145,10 +174,13 @@ final class ImportedTables {
       Matcher role = siblings.matcher(other.name());
       if (role.matches()
           && hive.describe(other).filter(table -> isMadeFor(name, table)).isPresent()) {
-        if (role.group(1) != null && hive.describe(name).isEmpty()) {
+        Optional<HiveTable> present = hive.describe(name);
+        if (role.group(1) == null || present.filter(table -> isMadeFor(name, table)).isPresent()) {
+          hive.run(HiveSql.dropTable(other));
+        } else if (present.isEmpty()) {
           rename(other, name);
         } else {
-          hive.run(HiveSql.dropTable(other));
+          LOG.warn("{} keeps the rows of {}, whose name another table has taken.", other, name);
         }
       }
     }

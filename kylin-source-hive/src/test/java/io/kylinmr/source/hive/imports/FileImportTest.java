@@ -183,6 +183,49 @@ class FileImportTest {
   }
 
   @Test
+  void theOldRowsAreKeptIfAnotherTableTookTheirNameAfterAKill() throws Exception {
+    load("usurped", "n\n1", "", Mode.CREATE);
+    assertThatThrownBy(
+            () ->
+                importWith(killedAt("ALTER TABLE `csv`.`usurped_import"))
+                    .load(List.of(file("n\n2")), name("usurped"), Optional.empty(), Mode.REPLACE))
+        .hasMessage("Killed");
+    hive.run("CREATE TABLE csv.usurped (n int)");
+
+    importWith(hive).recover();
+
+    assertThat(tablesLike("USURPED_")).hasSize(1);
+    assertThat(select(tablesLike("USURPED_").get(0).name())).containsExactly("[1]");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"CREATE, false", "APPEND, false", "APPEND, true"})
+  void whatAnotherServerImportsMeanwhileIsKept(Mode mode, boolean hadRows) throws Exception {
+    String table = "raced_" + mode + "_" + hadRows;
+    if (hadRows) {
+      load(table, "n\n0", "", Mode.CREATE);
+    }
+    AtomicBoolean overtaken = new AtomicBoolean();
+    Hive slow =
+        Reflection.newProxy(
+            Hive.class,
+            (proxy, method, arguments) -> {
+              // The configuration is first needed once the table has been looked at.
+              if (method.getName().equals("configuration") && !overtaken.getAndSet(true)) {
+                load(table, "n\n1", "", Mode.REPLACE);
+              }
+              return method.invoke(hive, arguments);
+            });
+
+    assertThatThrownBy(
+            () -> importWith(slow).load(List.of(file("n\n2")), name(table), Optional.empty(), mode))
+        .isInstanceOf(ConflictException.class)
+        .hasMessageContaining("during this import");
+    assertThat(select(table)).containsExactly("[1]");
+    assertThat(tablesLike(name(table).name())).containsExactly(name(table));
+  }
+
+  @Test
   void parquetAndCsvFilesFillOneTable() throws Exception {
     ImportFile parquet =
         ParquetTableTest.written(
