@@ -3,6 +3,7 @@ package io.kylinmr.source.hive.imports;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.net.InetAddresses;
 import io.kylinmr.metadata.type.DataType;
 import java.util.Collections;
 import java.util.Comparator;
@@ -45,6 +46,7 @@ final class ColumnSurvey {
   private long booleans;
   private long placeholders;
   private long bracketed;
+  private long addresses;
   private boolean hasCode;
   private boolean hasProse;
   private @Nullable Cell first;
@@ -87,6 +89,10 @@ final class ColumnSurvey {
       hasCode = amount.unit().isEmpty() && CODE.matcher(amount.number()).matches();
       bracketed += BRACKETED.matcher(text).matches() ? 1 : 0;
     }
+    // Only a column of nothing else matters, so others are spared the test.
+    if (addresses == values - 1 && InetAddresses.isInetAddress(text)) {
+      addresses++;
+    }
     if (unit == null) {
       unit = amount.unit();
     } else if (firstOfOtherUnit == null && !unit.equals(amount.unit())) {
@@ -120,9 +126,14 @@ final class ColumnSurvey {
     return requireNonNull(tallies.get(convention));
   }
 
+  /** 192.168.100.101 reads as a number with a decimal comma. */
+  private boolean isCodes() {
+    return hasCode || bracketed == values || addresses == values;
+  }
+
   /** Whether this convention reads every value, and its rival does not. */
   boolean proves(Convention convention) {
-    return !hasCode && tally(convention).count() == values && favours(convention);
+    return !isCodes() && tally(convention).count() == values && favours(convention);
   }
 
   /** Whether this convention reads more values than its rival. */
@@ -141,7 +152,7 @@ final class ColumnSurvey {
         Collections.max(
             List.of(Convention.values()), Comparator.comparingLong(way -> tally(way).count()));
     Tally tally = tally(best);
-    if (values == 0 || hasCode || bracketed == values) {
+    if (values == 0 || isCodes()) {
       return TEXT;
     }
     if (booleans == values) {

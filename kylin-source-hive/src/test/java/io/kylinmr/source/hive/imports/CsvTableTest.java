@@ -98,6 +98,7 @@ class CsvTableTest {
           $5$~5$5~(-5)~%5               | varchar(256)   | [$5$] [5$5] [(-5)] [%5]
           "₹12,34,567.50"               | decimal(18,2)  | [1234567.50]
           1.23.456                      | varchar(256)   | [1.23.456]
+          192.168.100.101               | varchar(256)   | [192.168.100.101]
           4 jui 2024                    | varchar(256)   | [4 jui 2024]
           12~A7                         | varchar(256)   | [12] [A7]
           0~-0.5~\\N                    | decimal(18,1)  | [0.0] [-0.5] [null]
@@ -160,6 +161,7 @@ class CsvTableTest {
           03/04/2024                 | a date            | line 1, column A  | --date-order
           13/04/2024~04/13/2024      | a date            | line 2, column A  | day first
           a;b~x;1.234                |                   | line 2, column B  | --decimal-mark
+          a;b~192.168.100.101;1.234  |                   | line 2, column B  | --decimal-mark
           x,"1,234"                  | a string/b int    | line 1, column B  | --decimal-mark
           a,b~x,"1,2"                |                   | line 2, column B  | --decimal-mark
           1;2,5~2;3,5                | a int/b double    | line 1            | --delimiter
@@ -196,6 +198,7 @@ class CsvTableTest {
           03/04/2024                  | a date            |   | mdy |   |       | [2024-03-04]
           a,b~03/04/2024,03/13/2024   |                   |   |     |   |       | [2024-03-04, 2024-03-13]
           a;b~x;1.234                 |                   |   |     | , |       | [x, 1234]
+          a;b~192.168.100.101;x~1.000;y |                 |   |     |   |       | [192168100101, x] [1000, y]
           a;b~0,5;1.234               |                   |   |     |   |       | [0.5, 1234]
           a,b~x,"1,2"                 |                   |   |     | . |       | [x, 1,2]
           1;2,5                       | a int/b double    | ; |     |   |       | [1, 2.5]
