@@ -1,11 +1,14 @@
 package io.kylinmr.server.migration;
 
+import com.google.common.primitives.Longs;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.server.service.Grain;
+import io.kylinmr.server.service.Times;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record Rebuild(String project, String cube, TimeRange range, int months, boolean disabled) {
   private static final long MONTH = ChronoUnit.MONTHS.getDuration().toMillis();
   private static final long LONGEST_JOINED = Duration.ofDays(366).toMillis();
+  private static final long EARLIEST = Times.startOf(LocalDate.of(1, 1, 1));
 
   /**
    * Adjacent segments become one command, which cuts its range into months or, if Kylin had longer
@@ -69,8 +73,8 @@ public record Rebuild(String project, String cube, TimeRange range, int months, 
         partitioning.timeColumn() == null
             && partitioning.dateColumns().get(0).type().kind() == DataType.Kind.TIMESTAMP;
     Grain grain = timestamp ? Grain.ofPattern(partitioning.dateFormat()) : Grain.of(partitioning);
-    long start = grain.floor(range.start());
-    long end = grain.floor(Math.min(range.end(), today));
+    long start = grain.floor(Math.max(range.start(), EARLIEST));
+    long end = grain.floor(Longs.constrainToRange(range.end(), EARLIEST, today));
     return start < end ? Optional.of(new TimeRange(start, end)) : Optional.empty();
   }
 

@@ -211,6 +211,22 @@ class MigrationTest {
   }
 
   @Test
+  void aSegmentWithoutBoundsIsCutToThoseThatABuildTakes() throws IOException {
+    project("endless", "'em'");
+    table("DB.T", "", 0);
+    model("em", "DB.T");
+    cube(
+        "e",
+        "em",
+        "READY",
+        "{'status': 'READY', 'date_range_start': %d, 'date_range_end': %d}"
+            .formatted(Long.MIN_VALUE, Long.MAX_VALUE));
+    assertThat(apply(null, true).rebuilds())
+        .extracting(Rebuild::command)
+        .containsExactly("kylin.sh build e --start 0001-01-01 --end 2024-06-15");
+  }
+
+  @Test
   void aDisabledCubeWithoutPartitionsIsBuiltWholeAndDisabledAgain() throws IOException {
     project("whole", "'wm'");
     table("DB.T", "", 0);
