@@ -26,6 +26,10 @@ record PropertyLine(String key, String value, String place) {
     if (Files.notExists(file)) {
       return List.of();
     }
+    if (Files.isDirectory(file) || !Files.isReadable(file)) {
+      throw new InvalidInputException(
+          "%s cannot be read. Make it a file that the server's user may read.".formatted(file));
+    }
     // Bytes that are not UTF-8 do no harm in a comment, so they are refused only where they count.
     String text = new String(Files.readAllBytes(file), UTF_8).replaceFirst("^\uFEFF", "");
     if (text.indexOf(0) >= 0) {

@@ -149,7 +149,10 @@ record SettingsFile(Path file, Map<String, PropertyLine> lines) {
   private String resolved(String value) {
     StringSubstitutor references =
         new StringSubstitutor(
-            name -> written().getOrDefault(presentName(name), System.getenv(name)));
+                name -> written().getOrDefault(presentName(name), System.getenv(name)))
+            // Hadoop has a ${NAME:-default} of its own, and a password may have $$.
+            .setValueDelimiterMatcher(null)
+            .setEscapeChar('\0');
     try {
       return references.replace(value);
     } catch (IllegalStateException circle) {

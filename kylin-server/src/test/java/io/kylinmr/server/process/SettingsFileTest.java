@@ -64,6 +64,13 @@ class SettingsFileTest {
                 "kylin.server.port", "7171"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"${env.SCRATCH:-/tmp}/mr", "pa$${word}"})
+  void whatIsNoReferenceStaysAsItIs(String value) throws IOException {
+    String key = "kylin.engine.mr.config-override.some.key";
+    assertThat(write(key + "=" + value).under(Map.of()).server()).containsEntry(key, value);
+  }
+
   @Test
   void oneListHasTheIdleKeysAndNoValue() throws IOException {
     SettingsFile file = write(A_SITES_FILE);
@@ -123,6 +130,12 @@ class SettingsFileTest {
             "line 5: ",
             "line 6: A ${...} here leads back to itself")
         .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void aFileThatCannotBeReadIsNamed() throws IOException {
+    Path override = Files.createDirectory(folder.resolve("kylin.properties.override"));
+    assertThatThrownBy(() -> write("")).hasMessageStartingWith(override + " cannot be read");
   }
 
   @Test
