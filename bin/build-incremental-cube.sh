@@ -9,5 +9,5 @@ if [ $# -lt 1 ] || [ $# -gt 3 ] || ! [[ $interval =~ ^[1-9][0-9]{0,14}$ && $dela
 fi
 
 end=$(($(date +%s) * 1000 - delay))
-exec "$(dirname "$0")/kylin.sh" org.apache.kylin.tool.job.CubeBuildingCLI \
+exec "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/kylin.sh" org.apache.kylin.tool.job.CubeBuildingCLI \
   --cube "$1" --endTime $((end - end % interval)) --format json

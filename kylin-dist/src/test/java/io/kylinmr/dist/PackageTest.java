@@ -68,6 +68,15 @@ class PackageTest {
   }
 
   @ParameterizedTest
+  @ValueSource(strings = {"metastore.sh", "build-incremental-cube.sh"})
+  void theOtherScriptsFindTheCommandThroughALink(String script) throws Exception {
+    Shell.Call call =
+        unpacked.start("ln -s \"$KYLIN_HOME/bin/%1$s\" .; KYLIN_CONF=. ./%1$s x".formatted(script));
+
+    assertThat(call.exits(1).err()).contains("has no kylin.properties");
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"1.8.0_402", "11.0.22", "23", "25.0.1"})
   void anUnsupportedJavaIsNamed(String version) throws Exception {
     Shell.Call call =
