@@ -16,7 +16,11 @@
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>
-      <excludes><exclude>**/*.sh</exclude></excludes>
+      <excludes>
+        <exclude>**/*.sh</exclude>
+        <!-- The builder's own settings, which may hold passwords. -->
+        <exclude>conf/*.override</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>
