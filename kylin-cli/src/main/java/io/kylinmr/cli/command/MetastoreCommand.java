@@ -83,9 +83,9 @@ final class MetastoreCommand extends Subcommand {
       throw nothingUnder("this installation", prefix);
     }
     String home = System.getenv().getOrDefault("KYLIN_HOME", "");
-    Path backups =
+    boolean inHome = !home.isEmpty() && Files.isWritable(Path.of(home)); Path backups =
         Files.createDirectories(
-            (home.isEmpty() ? kylin().server().data() : Path.of(home)).resolve("meta_backups"));
+            (inHome ? Path.of(home) : kylin().server().data()).resolve("meta_backups"));
     // Only its owner can read it, and it gets its name once it is whole.
     Path draft = Files.createTempDirectory(backups, ".unfinished");
     for (Map.Entry<String, String> file : files.entrySet()) {
