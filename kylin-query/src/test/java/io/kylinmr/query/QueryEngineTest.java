@@ -122,7 +122,7 @@ class QueryEngineTest {
   void kylinsSpellingsAreTakenAndUsersTextStaysText() throws Exception {
     QueryResult result =
         shop.run(
-            "/* it's */ select count(*) as \"x; } 名\", 'default.a defaultCatalog.' from defaultCatalog.default.sales where channel <> ?; -- end",
+            "/* it's */ select\u00a0count(*) as \"x; } 名\", 'default.a defaultCatalog.' from defaultCatalog.default.sales where channel <> ?; -- end",
             "' or '' = '");
 
     assertThat(result.columns().get(0).label()).isEqualTo("x; } 名");

@@ -24,7 +24,8 @@ public final class SqlText {
       Pattern.compile(
           "(?<catalog>"
               + DEFAULT_CATALOG
-              + ")|'[^']*+'|\"[^\"]*+\"|`[^`]*+`|--[^\\n]*+|(?s:/\\*.*?(?:\\*/|\\z))|(?<database>(?i:\\bDEFAULT)(?=\\.))");
+              + ")|'[^']*+'|\"[^\"]*+\"|`[^`]*+`|--[^\\n]*+|(?s:/\\*.*?(?:\\*/|\\z))|(?<database>(?i:\\bDEFAULT)(?=\\.))"
+              + "|(?<space>[\\h&&[^ \\t]])");
 
   private static final Pattern BARE_EXPLAIN =
       Pattern.compile("(?i)\\A\\s*+EXPLAIN\\b(?!\\s++PLAN\\b)");
@@ -77,8 +78,8 @@ public final class SqlText {
   }
 
   /**
-   * Drops the catalog that JDBC tools put in front of names, and quotes DEFAULT, which is a
-   * keyword.
+   * Drops the catalog that JDBC tools put in front of names, quotes DEFAULT, which is a keyword,
+   * and makes plain the no-break spaces of text that was copied from a page.
    */
   private static String standardised(String sql, Quoting quoting) {
     String quoted =
@@ -89,6 +90,9 @@ public final class SqlText {
             match -> {
               if (match.group(1) != null) {
                 return "";
+              }
+              if (match.group(3) != null) {
+                return " ";
               }
               return match.group(2) != null ? quoted : "$0";
             });

@@ -11,7 +11,9 @@ import java.util.regex.Pattern;
  * @param unit empty if there is none
  */
 record Amount(String number, String unit) {
-  private static final String CURRENCY = "[A-Z]{0,2}\\p{Sc}";
+  /** Letters may name a country, as in US$ and CN¥, but those of M€ and K$ would multiply. */
+  private static final String CURRENCY = "(?:(?![KMB]\\p{Sc}|MM)[A-Z]{1,2}(?=[$¥]))?\\p{Sc}";
+
   private static final Pattern WITH_UNIT =
       Pattern.compile(
           "([-+\u2212(]?)(?:(%s)\\h*+(.+)|(.+?)\\h*+(%s|%%)(\\)?))".formatted(CURRENCY, CURRENCY));
@@ -28,8 +30,9 @@ record Amount(String number, String unit) {
     }
     boolean unitFirst = parts.group(2) != null;
     String number = parts.group(1) + (unitFirst ? parts.group(3) : parts.group(4) + parts.group(6));
-    // The accounting format shows zero as a dash.
-    return new Amount(number.equals("-") ? "0" : signed(number), parts.group(unitFirst ? 2 : 5));
+    String unit = parts.group(unitFirst ? 2 : 5);
+    // The accounting format shows no money as a dash.
+    return new Amount(number.equals("-") && !unit.equals("%") ? "0" : signed(number), unit);
   }
 
   private static boolean mayBeOne(String text) {
