@@ -83,7 +83,8 @@ final class MetastoreCommand extends Subcommand {
       throw nothingUnder("this installation", prefix);
     }
     String home = System.getenv().getOrDefault("KYLIN_HOME", "");
-    boolean inHome = !home.isEmpty() && Files.isWritable(Path.of(home)); Path backups =
+    boolean inHome = !home.isEmpty() && Files.isWritable(Path.of(home));
+    Path backups =
         Files.createDirectories(
             (inHome ? Path.of(home) : kylin().server().data()).resolve("meta_backups"));
     // Only its owner can read it, and it gets its name once it is whole.

@@ -71,7 +71,7 @@ public final class ApplyView {
           .computeIfAbsent(
               List.of(item.path("kind").asText(), owner, item.path("reason").asText()),
               first -> new ArrayList<>())
-          .add(item.path("name").asText());
+          .add(item.path("name").asText().replace("\n", "\\n"));
     }
     List<String> lines = new ArrayList<>(groups.isEmpty() ? List.of() : List.of("\nSkipped:"));
     groups.forEach(

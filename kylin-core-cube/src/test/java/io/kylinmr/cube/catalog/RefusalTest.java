@@ -43,6 +43,7 @@ class RefusalTest {
       textBlock =
           """
           'name': 'a-b'             | name: 'a-b' is not a name
+          'name': 'a\\nb'           | name: 'a\\nb' is not a name
           'name': null              | name: This is required
           'model_name': 'stars'     | model_name: The project 'shop' has no model 'stars'. Did you mean 'star'?
           'is_draft': true          | is_draft: A draft

@@ -55,9 +55,11 @@ public final class Findings {
   }
 
   private void add(Set<String> list, String where, String text) {
-    list.add(
+    String finding =
         list.size() >= MAX_LISTED
             ? file + ": There are more than the " + MAX_LISTED + " listed."
-            : file + ": " + (where.isEmpty() ? "" : where + ": ") + text);
+            : file + ": " + (where.isEmpty() ? "" : where + ": ") + text;
+    // It quotes the user's text, which must not pass for a line of ours.
+    list.add(finding.replace("\n", "\\n"));
   }
 }
