@@ -5,18 +5,11 @@ import com.google.common.net.HostAndPort;
 import io.javalin.Javalin;
 import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
-import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
-import io.kylinmr.job.Failure;
-import io.kylinmr.metadata.error.ConflictException;
-import io.kylinmr.metadata.error.NotFoundException;
-import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.home.ServerMode;
 import io.kylinmr.server.security.Logins;
-import io.kylinmr.server.security.TooManyLoginsException;
-import io.kylinmr.server.service.BusyException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,12 +25,9 @@ import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The HTTP server. It starts on a free loopback port, which no other program can have taken. */
 public final class RestServer implements Closeable {
-  private static final Logger LOG = LoggerFactory.getLogger(RestServer.class);
   private static final String LOOPBACK = "127.0.0.1";
 
   private final AtomicInteger working = new AtomicInteger();
@@ -168,51 +158,7 @@ public final class RestServer implements Closeable {
                 working.decrementAndGet();
               }
             });
-    config.routes.exception(
-        HttpResponseException.class,
-        (e, request) -> refuse(request, e.getStatus(), String.valueOf(e.getMessage())));
-    config.routes.exception(
-        TooManyLoginsException.class,
-        (e, request) ->
-            refuse(
-                request.header("Retry-After", Long.toString(e.seconds())),
-                HttpStatus.TOO_MANY_REQUESTS.getCode(),
-                String.valueOf(e.getMessage())));
-    config.routes.exception(
-        UserException.class,
-        (e, request) -> refuse(request, statusOf(e).getCode(), String.valueOf(e.getMessage())));
-    config.routes.exception(
-        Exception.class,
-        (e, request) -> {
-          LOG.error("{} {} failed", request.method(), request.path(), e);
-          refuse(
-              request,
-              HttpStatus.INTERNAL_SERVER_ERROR.getCode(),
-              (Gate.hasAdmitted(request) ? Failure.of(e).message() : "The server has failed.")
-                  + " (The server's log has the details.)");
-        });
-  }
-
-  private static HttpStatus statusOf(UserException refusal) {
-    if (refusal instanceof NotFoundException) {
-      return HttpStatus.NOT_FOUND;
-    }
-    if (refusal instanceof BusyException) {
-      return HttpStatus.TOO_MANY_REQUESTS;
-    }
-    return refusal instanceof ConflictException ? HttpStatus.CONFLICT : HttpStatus.BAD_REQUEST;
-  }
-
-  private static void refuse(Context request, int status, String message) {
-    Api.send(
-        request.status(status),
-        Api.object()
-            .put("code", "999")
-            .putNull("data")
-            .put("msg", message)
-            .put("exception", message)
-            .put("stacktrace", "")
-            .put("url", request.url()));
+    Refusals.addTo(config.routes);
   }
 
   private static String urlOf(String scheme, String address, int port) {
