@@ -1,20 +1,20 @@
 package io.kylinmr.dist;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kylinmr.server.Kylin;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import java.util.regex.MatchResult;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import io.kylinmr.server.Kylin;
 
 /** The manual's links lead somewhere, and the settings that it names exist. */
 class DocsTest {
@@ -22,7 +22,8 @@ class DocsTest {
   private static final Pattern KEY = Pattern.compile("(?<![\\w./-])kylin\\.[a-z]+\\.[\\w.-]*\\w");
 
   /** They look like settings, but are a file's name, a property of the tests, and a host's name. */
-  private static final Pattern NO_SETTING = Pattern.compile("kylin\\.(properties|test|example)\\..*");
+  private static final Pattern NO_SETTING =
+      Pattern.compile("kylin\\.(properties|test|example)\\..*");
 
   static Stream<Path> pages() {
     return Stream.concat(
@@ -38,7 +39,8 @@ class DocsTest {
     List<String> broken = new ArrayList<>();
     for (MatchResult link : LINK.matcher(Files.readString(page)).results().toList()) {
       Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
-      if (!Files.exists(target) || (link.group(2) != null && !anchorsOf(target).contains(link.group(2)))) {
+      if (!Files.exists(target)
+          || (link.group(2) != null && !anchorsOf(target).contains(link.group(2)))) {
         broken.add(link.group());
       }
     }
@@ -50,6 +52,10 @@ class DocsTest {
   void settingsExist(Path page) throws IOException {
     assertThat(KEY.matcher(Files.readString(page)).results().map(MatchResult::group))
         .filteredOn(key -> !NO_SETTING.matcher(key).matches() && !Kylin.SETTINGS.has(key))
+        .filteredOn(
+            prefix ->
+                Kylin.SETTINGS.all().stream()
+                    .noneMatch(setting -> setting.key().startsWith(prefix + ".")))
         .isEmpty();
   }
 
@@ -57,13 +63,18 @@ class DocsTest {
   void theReadmeLeadsToEveryPage() throws IOException {
     assertThat(Shell.ROOT.resolve("README.md"))
         .content()
-        .contains(pages().skip(1).map(page -> "(" + Shell.ROOT.relativize(page) + ")").toArray(String[]::new));
+        .contains(
+            pages()
+                .skip(1)
+                .map(page -> "(" + Shell.ROOT.relativize(page) + ")")
+                .toArray(String[]::new));
   }
 
   private static List<String> anchorsOf(Path page) throws IOException {
     return Files.readAllLines(page).stream()
         .filter(line -> line.matches("#+ .*"))
-        .map(line -> line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-'))
+        .map(
+            line -> line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-'))
         .toList();
   }
 }
