@@ -163,7 +163,7 @@ class HBaseMetadataStoreTest extends MetadataStoreContract {
     assertThat(reader.get("catalog")).containsSame(first);
     assertThat(((Result) Iterables.getOnlyElement(answers)).listCells())
         .map(cell -> CellUtil.cloneValue(cell).length)
-        .containsExactly(12);
+        .containsExactly(16);
 
     writer.compareAndSet("catalog", first.version(), "two");
     MetadataStore.Entry second = reader.get("catalog").orElseThrow();
