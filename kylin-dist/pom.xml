@@ -19,14 +19,13 @@
     </jars.inside-hive>
     <!-- Daemons' web pages, shells, protocols, build tools and annotations. docs/contributing.md says how to check. -->
     <jars.unused>
-      aggdesigner-algorithm,annotations,ant,ant-launcher,antlr,aopalliance,audience-annotations,checker-qual,
-      commons-daemon,error_prone_annotations,glassfish-corba-omgapi,guice,guice-servlet,hbase-shaded-jersey,
-      httpclient5,httpcore5,httpcore5-h2,ivy,j2objc-annotations,jakarta.enterprise.cdi-api,
-      jakarta.enterprise.lang-model,jakarta.inject,jakarta.inject-api,jakarta.interceptor-api,
-      jakarta.transaction-api,jakarta.validation-api,jamon-runtime,jansi,javax.inject,javax.servlet.jsp,
-      javax.servlet.jsp-api,jaxb-impl,jcip-annotations,jersey-guice,jersey-json,jersey-multipart,jersey-server,
-      jersey-servlet,jettison,jetty-annotations,jetty-ee-webapp,jetty-ee10-annotations,jetty-ee10-plus,
-      jetty-ee10-webapp,jetty-jndi,jetty-plus,jetty-xml,asm,asm-commons,asm-tree,jline,jpam,jsch,jsp-api,kotlin-stdlib-common,
+      aggdesigner-algorithm,annotations,ant-launcher,antlr,aopalliance,asm,asm-commons,asm-tree,checker-qual,
+      commons-daemon,glassfish-corba-omgapi,guice,guice-servlet,hbase-shaded-jersey,httpclient5,httpcore5,
+      httpcore5-h2,ivy,j2objc-annotations,jakarta.enterprise.cdi-api,jakarta.enterprise.lang-model,jakarta.inject,
+      jakarta.inject-api,jakarta.interceptor-api,jakarta.transaction-api,jakarta.validation-api,jamon-runtime,
+      javax.inject,javax.servlet.jsp,javax.servlet.jsp-api,jaxb-impl,jcip-annotations,jersey-guice,jersey-json,
+      jersey-multipart,jersey-server,jersey-servlet,jetty-annotations,jetty-ee-webapp,jetty-ee10-annotations,
+      jetty-ee10-plus,jetty-ee10-webapp,jetty-jndi,jetty-plus,jetty-xml,jline,jpam,jsp-api,kotlin-stdlib-common,
       leveldbjni-all,listenablefuture,memory,mimepull,netty,netty-all,netty-codec-dns,netty-codec-haproxy,
       netty-codec-http,netty-codec-http2,netty-codec-memcache,netty-codec-mqtt,netty-codec-redis,netty-codec-smtp,
       netty-codec-socks,netty-codec-stomp,netty-codec-xml,netty-handler-proxy,netty-handler-ssl-ocsp,
@@ -151,7 +150,7 @@
               <skipAddThirdParty>${archive.skip}</skipAddThirdParty>
               <outputDirectory>${project.build.directory}/notices</outputDirectory>
               <excludedGroups>io.kylinmr</excludedGroups>
-              <excludedArtifacts>jettison|jsp-api</excludedArtifacts>
+              <excludedArtifacts>jsp-api</excludedArtifacts>
               <overrideUrl>${project.baseUri}licences.properties</overrideUrl>
               <excludedScopes>test</excludedScopes>
               <sortArtifactByName>true</sortArtifactByName>
