@@ -91,7 +91,7 @@
               <excludeArtifactIds>log4j,slf4j-log4j12</excludeArtifactIds>
             </configuration>
           </execution>
-          <!-- The one jar that HiveServer2 needs beyond the product's. -->
+          <!-- The jars that HiveServer2 needs beyond the product's. -->
           <execution>
             <id>hiveserver2</id>
             <phase>package</phase>
@@ -103,6 +103,9 @@
                   <artifactId>hive-hplsql</artifactId>
                   <version>4.0.1</version>
                 </artifactItem>
+                <!-- It loads its web pages' classes even with the pages off. -->
+                <artifactItem><groupId>javax.servlet.jsp</groupId><artifactId>javax.servlet.jsp-api</artifactId><version>2.3.1</version></artifactItem>
+                <artifactItem><groupId>org.glassfish.web</groupId><artifactId>javax.servlet.jsp</artifactId><version>2.3.2</version></artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.directory}/services</outputDirectory>
             </configuration>
