@@ -2,7 +2,6 @@ package io.kylinmr.server.process;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Maps;
 import io.kylinmr.metadata.settings.Keys;
 import io.kylinmr.server.Kylin;
 import java.nio.file.Path;
@@ -27,10 +26,15 @@ record IdleKeys(Path file, Map<String, Why> keys, List<String> unreadable) {
     KYLIN_ONLY_VALUE
   }
 
+  private record Entries(List<String> remarked, List<String> plain) {}
+
   /** In lines, for a terminal. Empty if there is nothing to say. */
   Optional<String> text() {
-    List<String> lines = new ArrayList<>(remarked());
-    WordUtils.wrap(String.join(", ", plain()), WIDTH, "\n", false).lines().forEach(lines::add);
+    Entries entries = entries();
+    List<String> lines = new ArrayList<>(entries.remarked());
+    WordUtils.wrap(String.join(", ", entries.plain()), WIDTH, "\n", false)
+        .lines()
+        .forEach(lines::add);
     return lines.isEmpty()
         ? Optional.empty()
         : Optional.of(heading() + "\n  " + String.join("\n  ", lines));
@@ -38,7 +42,9 @@ record IdleKeys(Path file, Map<String, Why> keys, List<String> unreadable) {
 
   /** The same on one line, for a table. */
   String sentence() {
-    String all = Stream.concat(remarked().stream(), plain().stream()).collect(joining(", "));
+    Entries entries = entries();
+    String all =
+        Stream.concat(entries.remarked().stream(), entries.plain().stream()).collect(joining(", "));
     return all.isEmpty() ? "" : heading() + " " + all + ".";
   }
 
@@ -46,18 +52,16 @@ record IdleKeys(Path file, Map<String, Why> keys, List<String> unreadable) {
     return "These keys of %s have no effect here:".formatted(file);
   }
 
-  private List<String> remarked() {
-    List<String> entries = new ArrayList<>();
+  private Entries entries() {
+    List<String> remarked = new ArrayList<>();
+    List<String> plain = new ArrayList<>();
     keys.forEach(
-        (key, why) -> remark(key, why).ifPresent(text -> entries.add(key + " (" + text + ")")));
-    unreadable.forEach(place -> entries.add(place + " (not a setting)"));
-    return entries;
-  }
-
-  private List<String> plain() {
-    return List.copyOf(
-        Maps.filterEntries(keys, each -> remark(each.getKey(), each.getValue()).isEmpty())
-            .keySet());
+        (key, why) ->
+            remark(key, why)
+                .ifPresentOrElse(
+                    text -> remarked.add(key + " (" + text + ")"), () -> plain.add(key)));
+    unreadable.forEach(place -> remarked.add(place + " (not a setting)"));
+    return new Entries(remarked, plain);
   }
 
   private static Optional<String> remark(String key, Why why) {
