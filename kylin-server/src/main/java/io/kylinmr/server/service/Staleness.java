@@ -17,6 +17,7 @@ import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.table.Table;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +50,13 @@ public final class Staleness {
    * @param notes what could not be checked, and where Hive's schema no longer fits
    */
   public record Report(Map<String, List<String>> changes, List<String> notes) {}
+
+  /**
+   * Segments whose facts have changed, whatever their lookups have done. Both sets have ids.
+   *
+   * @param lostPartitions those among them whose rows a rebuild would lose
+   */
+  public record ChangedFacts(Set<String> changed, Set<String> lostPartitions) {}
 
   private final Catalog catalog;
   private final CubeRepository cubes;
@@ -74,7 +83,8 @@ public final class Staleness {
         notes.addAll(misfits(declared));
         changes =
             Maps.transformValues(
-                changes(cube, notes::add), found -> Lists.transform(found, Change::sentence));
+                changes(cube.readySegments(), HiveStamps::aliases, notes::add),
+                found -> Lists.transform(found, Change::sentence));
       } catch (IOException | RuntimeException e) {
         // Hive reports a file system that is down as an unchecked exception.
         LOG.warn("Cannot check the source of cube '{}'", cube.name(), e);
@@ -94,14 +104,35 @@ public final class Staleness {
     return notes;
   }
 
+  /**
+   * Looks at the fact table, and at joined tables of kind FACT. The caller holds a lease on these
+   * ready segments. A table that cannot be checked counts as unchanged, and {@code failures} hears
+   * of it.
+   */
+  public ChangedFacts changedFacts(List<Segment> segments, Consumer<String> failures)
+      throws IOException, InterruptedException {
+    Map<String, List<Change>> changes = changes(segments, Staleness::factAliases, failures);
+    return new ChangedFacts(
+        Maps.filterValues(changes, found -> !found.isEmpty()).keySet(),
+        Maps.filterValues(changes, found -> found.stream().anyMatch(Change::losesRows)).keySet());
+  }
+
+  private static List<String> factAliases(Model model) {
+    return HiveStamps.aliases(model).stream()
+        .filter(
+            alias -> model.join(alias).filter(join -> join.kind() == Join.Kind.LOOKUP).isEmpty())
+        .toList();
+  }
+
   /** Tells {@code failures} of each table that cannot be checked, and goes on with the others. */
-  private Map<String, List<Change>> changes(Cube cube, Consumer<String> failures)
+  private Map<String, List<Change>> changes(
+      List<Segment> segments, Function<Model, List<String>> aliases, Consumer<String> failures)
       throws IOException, InterruptedException {
     ListMultimap<Model, Segment> byModel = MultimapBuilder.hashKeys().arrayListValues().build();
     ListMultimap<Segment, SourceStamp> stamps =
         MultimapBuilder.hashKeys().arrayListValues().build();
     Set<Segment> unknown = new HashSet<>();
-    for (Segment segment : cube.readySegments()) {
+    for (Segment segment : segments) {
       byModel.put(workspace.definitions().of(segment).model(), segment);
       stamps.putAll(segment, workspace.files(segment.id()).stamps());
       List<TimeRange> stamped = stamps.get(segment).stream().map(SourceStamp::range).toList();
@@ -114,7 +145,7 @@ public final class Staleness {
     for (Model model : byModel.keySet()) {
       List<SourceStamp> all =
           byModel.get(model).stream().flatMap(segment -> stamps.get(segment).stream()).toList();
-      for (String alias : HiveStamps.aliases(model)) {
+      for (String alias : aliases.apply(model)) {
         Map<SourceStamp, List<Change>> changes = Map.of();
         try {
           changes = source.changes(model, alias, all);
@@ -133,7 +164,7 @@ public final class Staleness {
         }
       }
     }
-    return cube.readySegments().stream()
+    return segments.stream()
         .filter(segment -> found.containsKey(segment) || !unknown.contains(segment))
         .collect(
             Collectors.toMap(
@@ -157,7 +188,10 @@ public final class Staleness {
     Set<String> obstacles = new LinkedHashSet<>();
     try (Lease lease = cubes.lease()) {
       cube = lease.get(name);
-      changes = cube.readySegments().isEmpty() ? Map.of() : changes(cube, obstacles::add);
+      changes =
+          cube.readySegments().isEmpty()
+              ? Map.of()
+              : changes(cube.readySegments(), HiveStamps::aliases, obstacles::add);
     }
     Map<String, Job> all = new LinkedHashMap<>();
     List<Segment> free = new ArrayList<>();
