@@ -230,6 +230,7 @@ declare namespace Api {
     duration_ms: number;
     error: string | null;
     next_job: string | null;
+    warnings: string[];
     retry: { number: number; cause: string } | null;
     steps: Step[];
   }

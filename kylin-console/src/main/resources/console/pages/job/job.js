@@ -80,6 +80,7 @@ export function jobPage(place) {
         notice("danger", [job.error, step && html`<div class="mt-1 small">In the step “${step.name}”</div>`]),
       ),
       job.retry && notice("warning", `Waiting for retry ${job.retry.number}, after: ${job.retry.cause}`),
+      job.warnings.map((warning) => notice("warning", warning)),
     ];
   }
 

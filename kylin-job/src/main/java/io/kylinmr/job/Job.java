@@ -50,6 +50,11 @@ public record Job(
     return request.id();
   }
 
+  /** What its steps have warned of. A step that runs again starts with none. */
+  public List<String> warnings() {
+    return steps.stream().flatMap(step -> step.warnings().stream()).distinct().toList();
+  }
+
   /** Finished steps are kept only if they ran under the same plan. */
   Job plannedAs(JobPlan plan) {
     List<String> names = plan.steps().stream().map(Step::name).toList();

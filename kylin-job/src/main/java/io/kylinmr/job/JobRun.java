@@ -243,6 +243,11 @@ final class JobRun {
     }
 
     @Override
+    public void warn(String sentence) {
+      record(step -> step.withWarning(sentence));
+    }
+
+    @Override
     public void skip(String reason) {
       record(step -> step.skippedBecause(reason));
     }

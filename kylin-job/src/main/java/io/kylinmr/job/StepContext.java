@@ -11,6 +11,14 @@ public interface StepContext {
   /** Adds a line to the step's output. */
   void log(String line);
 
+  /**
+   * Says, in a whole sentence, something that whoever asked for the job should know even if it
+   * succeeds. It is shown with the job and sent in its notices, so it holds no source data.
+   */
+  default void warn(String sentence) {
+    log(sentence);
+  }
+
   /** Marks the step as having had nothing to do. */
   void skip(String reason);
 

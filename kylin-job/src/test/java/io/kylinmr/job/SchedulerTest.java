@@ -71,6 +71,7 @@ class SchedulerTest {
           context.info("rows", 7);
           IntStream.range(0, 500).forEach(line -> context.log("line " + line));
           context.skip("no views");
+          context.warn("Three rows were left out.");
         };
     scheduler.await(submit("j"));
     restartFrom(store);
@@ -80,6 +81,7 @@ class SchedulerTest {
     assertThat(job.status()).isEqualTo(Status.FINISHED);
     assertThat(job.steps().get(1).info()).isEqualTo(Map.of("rows", "7"));
     assertThat(job.steps().get(1).skipped()).isEqualTo("no views");
+    assertThat(job.warnings()).containsExactly("Three rows were left out.");
     assertThat(job.steps().get(1).output())
         .hasSize(StepState.MAX_OUTPUT_LINES)
         .endsWith("line 499");

@@ -132,10 +132,10 @@ public final class JobView {
   private static List<String> finished(JsonNode job, String subject) {
     JsonNode segment = job.path("segment");
     String algorithm = segment.path("algorithm").asText();
-    // Such a job ran no joins; its segment only inherits their counts.
     boolean fromStored = algorithm.equals(job.path("operation").asText());
     String time = Units.duration(job.path("duration_ms").asLong());
-    List<String> lines = new ArrayList<>(fromStored ? List.of() : droppedByJoins(segment));
+    List<String> lines = new ArrayList<>();
+    job.path("warnings").forEach(warning -> lines.add(warning.asText()));
     lines.add(
         segment.isObject()
             ? "%s %s: %s, %s, %s, %s (%s)."
@@ -155,16 +155,6 @@ public final class JobView {
               .formatted(ranges, job.path("related_cube").asText()));
     }
     return lines;
-  }
-
-  private static List<String> droppedByJoins(JsonNode segment) {
-    return segment.path("dropped_by_join").properties().stream()
-        .filter(join -> join.getValue().asLong() > 0)
-        .map(
-            join ->
-                "The inner join to %s dropped %s that had no match."
-                    .formatted(join.getKey(), Units.count(join.getValue().asLong(), "row")))
-        .toList();
   }
 
   private static Verb verbOf(JsonNode job) {

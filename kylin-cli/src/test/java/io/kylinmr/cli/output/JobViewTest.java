@@ -9,12 +9,13 @@ import org.junit.jupiter.api.Test;
 
 class JobViewTest {
   @Test
-  void aFinishedJobTellsWhatItsJoinsDroppedAndWhatItStored() throws IOException {
+  void aFinishedJobTellsItsWarningsAndWhatItStored() throws IOException {
     assertThat(
             outcomeOf(
                 """
                 "job_status":"FINISHED","duration_ms":125000,"segment":{"input_records":9902,"cells":1,
-                "size_bytes":3145728,"algorithm":"layer","dropped_by_join":{"SHOP":0,"CATEGORY":98}}"""))
+                "size_bytes":3145728,"algorithm":"layer"},
+                "warnings":["The inner join to CATEGORY dropped 98 rows that had no match."]"""))
         .containsExactly(
             "The inner join to CATEGORY dropped 98 rows that had no match.",
             "Built all rows of c: 9,902 rows, 1 cell, 3.0 MB, 2 min 5 s (layer).");

@@ -7,6 +7,7 @@ import io.kylinmr.dict.Snapshot;
 import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.source.Lookups;
+import io.kylinmr.engine.source.LostRows;
 import io.kylinmr.engine.survey.SurveyJob;
 import io.kylinmr.engine.task.SourceInput;
 import io.kylinmr.job.StepContext;
@@ -56,6 +57,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     context.info("bytes", counts.bytes());
     context.info("fact_rows", counts.factRows());
     counts.droppedByJoin().forEach((alias, rows) -> context.info("dropped_by_" + alias, rows));
+    LostRows.sentences(build.definition().model(), counts).forEach(context::warn);
     // The job holds the range, so the segments that it would replace cannot change after this.
     SegmentBuild asked = build.request();
     if (!asked.force()) {

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Collectors;
 
 /** Sends notices as plain text, through the server's SMTP relay. */
 record Mail(Settings settings, Duration timeout) {
@@ -44,9 +45,10 @@ record Mail(Settings settings, Duration timeout) {
   }
 
   private static String body(Notice notice) {
-    return "%s.\n\nProject: %s\nJob: %s\nStarted by: %s\n%s"
+    return "%s.\n%s\nProject: %s\nJob: %s\nStarted by: %s\n%s"
         .formatted(
             notice.text(),
+            notice.warnings().stream().map(line -> line + "\n").collect(Collectors.joining()),
             notice.project(),
             notice.job(),
             notice.submitter(),

@@ -4,6 +4,7 @@ import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Status;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,7 @@ record Notice(
     String job,
     String submitter,
     @Nullable String error,
+    List<String> warnings,
     String text) {
 
   static Notice of(Job job) {
@@ -41,6 +43,7 @@ record Notice(
         job.id(),
         request.submitter(),
         job.failure() == null ? null : job.failure().message(),
+        job.warnings(),
         "Kylin MR: the %s of %s, %s, %s"
             .formatted(build.kind().label(), request.subject(), build.range(), outcome));
   }

@@ -69,6 +69,7 @@ final class JobJson {
             .put("duration_ms", millis)
             .put("range", build.range().toString())
             .put("error", job.failure() == null ? null : job.failure().message());
+    job.warnings().forEach(json.putArray("warnings")::add);
     json.set("retry", job.retry() == null ? null : retry(job.retry()));
     json.set(
         "segment",

@@ -86,6 +86,8 @@ class BadSourceTest {
 
     assertThat(site.cells(site.resume(job)).cuboid(1))
         .isEqualTo(Map.of(List.of(1L), List.of(1L, 10L), List.of(2L), List.of(1L, 20L)));
+    assertThat(site.kylin().jobs().get(job.id()).warnings())
+        .containsExactly("The inner join to NAMES dropped 1 row that had no match.");
     assertThat(site.segments("twice").get(0).contents().droppedByJoin())
         .isEqualTo(Map.of("NAMES", 1L));
     fill("names", "1,renamed", "2,c", "4,new");

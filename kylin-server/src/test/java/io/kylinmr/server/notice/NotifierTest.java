@@ -52,6 +52,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(60)
 class NotifierTest {
   private static final String ERROR = "Bad value 'x\r\nBcc: spy@example.com' in \"Zürich\"";
+  private static final String WARNING = "The filter left out 3 rows.";
 
   private final GreenMail smtp =
       new GreenMail(new ServerSetup(0, "127.0.0.1", "smtp").dynamicPort());
@@ -138,6 +139,7 @@ class NotifierTest {
     public JobPlan plan(JobRequest request) {
       Step.Action action =
           context -> {
+            context.warn(WARNING);
             if (request.name().equals("error")) {
               throw new InvalidInputException(ERROR);
             } else if (request.name().equals("discarded")) {
@@ -173,6 +175,7 @@ class NotifierTest {
     String subject = "Kylin MR: the merge of c, [1970-01-01, 1970-01-02), has ";
     assertThat(bodies).containsOnlyKeys(subject + "finished", subject + "failed");
     assertThat(bodies.get(subject + "failed")).contains(ERROR, "resume error");
+    assertThat(bodies.get(subject + "finished")).contains(WARNING);
   }
 
   @Test
@@ -191,7 +194,8 @@ class NotifierTest {
     smtp.setUser("kylin", "secret");
     settings.put(NoticeSettings.MAIL_USER.key(), "kylin");
     settings.put(NoticeSettings.MAIL_PASSWORD.key(), "secret");
-    Notice notice = new Notice("ERROR", "p", "c", "build", "all rows", "id", "ann", null, "text");
+    Notice notice =
+        new Notice("ERROR", "p", "c", "build", "all rows", "id", "ann", null, List.of(), "text");
     ThrowingCallable send =
         () ->
             new Mail(Settings.of(settings), Duration.ofSeconds(30))
@@ -219,6 +223,7 @@ class NotifierTest {
         .anyMatch(
             call ->
                 call.path("error").asText().equals(ERROR)
-                    && call.path("cube").asText().equals("c"));
+                    && call.path("cube").asText().equals("c")
+                    && call.path("warnings").path(0).asText().equals(WARNING));
   }
 }
