@@ -7,7 +7,7 @@
   <property><name>hive.security.authorization.enabled</name><value>true</value></property>
   <property><name>hive.security.authorization.manager</name><value>org.apache.hadoop.hive.ql.security.authorization.plugin.sqlstd.SQLStdConfOnlyAuthorizerFactory</value></property>
   <property><name>hive.security.authenticator.manager</name><value>org.apache.hadoop.hive.ql.security.SessionStateUserAuthenticator</value></property>
-  <property><name>hive.security.authorization.sqlstd.confwhitelist.append</name><value>hive\.local\.time\.zone|hive\.input\.format|hive\.remove\.orderby\.in\.subquery</value></property>
+  <property><name>hive.security.authorization.sqlstd.confwhitelist.append</name><value>hive\.local\.time\.zone|hive\.input\.format|hive\.remove\.orderby\.in\.subquery|mapreduce\.input\.fileinputformat\.input\.dir\.recursive</value></property>
 
   <!-- There is no Tez, and no hadoop command for Hive to start. -->
   <property><name>hive.execution.engine</name><value>mr</value></property>

@@ -44,6 +44,7 @@ import io.kylinmr.server.service.Staleness;
 import io.kylinmr.server.service.WarmUp;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTables;
+import io.kylinmr.source.hive.files.FileCheck;
 import io.kylinmr.source.hive.flat.FilterCheck;
 import io.kylinmr.source.hive.flat.FlatTableStorehouse;
 import io.kylinmr.source.hive.flat.HiveSource;
@@ -145,7 +146,7 @@ public final class Kylin implements Closeable {
     FileImport imports = new FileImport(hive, folder.resolve("unfinished-imports"));
     imports.recover();
     tables = new ProjectTables(catalog, metadata, new HiveTables(hive), imports);
-    SourceQueries pushDown = (sql, maxRows) -> hive.select(sql, maxRows).rows();
+    SourceQueries pushDown = (sql, maxRows) -> FileCheck.select(hive, sql, maxRows).rows();
     queries =
         closer.register(
             new Queries(

@@ -7,17 +7,26 @@ import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.io.HiveInputFormat;
 import org.apache.hadoop.hive.serde2.SerDeUtils;
 import org.apache.hadoop.hive.serde2.thrift.ThriftFormatter;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 
 /** The settings under which Hive's driver gives right answers in this process, in any runtime. */
 public final class DriverConf {
   /** These beat overrides and SET, since sites and their scripts often name another engine. */
   private static final Map<String, String> FIXED =
       Map.of(
-          "hive.execution.engine", "mr",
-          "hive.exec.parallel", "false",
-          "hive.exec.submitviachild", "false",
-          "hive.exec.submit.local.task.via.child", "false",
-          "hive.session.silent", "true");
+          "hive.execution.engine",
+          "mr",
+          "hive.exec.parallel",
+          "false",
+          "hive.exec.submitviachild",
+          "false",
+          "hive.exec.submit.local.task.via.child",
+          "false",
+          "hive.session.silent",
+          "true",
+          // Tez reads subfolders, and writes them for UNION ALL. MapReduce would pass them by.
+          FileInputFormat.INPUT_DIR_RECURSIVE,
+          "true");
 
   private DriverConf() {}
 

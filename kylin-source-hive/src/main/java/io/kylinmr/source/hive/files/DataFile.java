@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -43,6 +44,18 @@ public record DataFile(String name, FileStatus status) {
         files.add(new DataFile(name, entry));
       }
     }
+  }
+
+  public boolean isInSubfolder() {
+    return name.contains("/");
+  }
+
+  /** The folders between it and that of its table or partition, without their file system. */
+  List<Path> subfolders() {
+    Path own = Path.getPathWithoutSchemeAndAuthority(status.getPath());
+    return Stream.iterate(own.getParent(), Path::getParent)
+        .limit(name.chars().filter(c -> c == '/').count())
+        .toList();
   }
 
   /** Reads the whole file. */

@@ -1,8 +1,7 @@
 package io.kylinmr.source.hive.files;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Splitter;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTable;
 import java.io.IOException;
@@ -135,6 +134,33 @@ public final class TableFiles {
     listings.put(part, new Listing(storage, orc, DataFile.under(folder, conf)));
   }
 
+  /**
+   * Refuses a listed partition whose subfolders hold another, since those rows would come twice.
+   */
+  public void checkNoPartitionIsInAnother() throws IOException, InterruptedException {
+    Map<Path, String> owners = new HashMap<>();
+    listings.forEach(
+        (part, listing) ->
+            listing.files().forEach(file -> file.subfolders().forEach(it -> owners.put(it, part))));
+    if (owners.isEmpty() || !table.isPartitioned()) {
+      return;
+    }
+    for (Partition inner : hive.askMetastore(metastore -> metastore.getAllPartitionsOf(table))) {
+      String outer = owners.get(Path.getPathWithoutSchemeAndAuthority(inner.getDataLocation()));
+      if (outer != null) {
+        throw new InvalidInputException(
+            "The partition %s of %s lies in the folder of its partition %s, so its rows would be read twice. Give %3$s a folder of its own, with ALTER TABLE ... SET LOCATION."
+                .formatted(inner.getName(), described.name(), outer));
+      }
+    }
+  }
+
+  /** Whether a listed part is in ORC files that hold nothing but rows. */
+  boolean isPlainOrc(Part listed) {
+    Listing listing = listings.get(listed.name());
+    return listing != null && listing.orc();
+  }
+
   public StorageDescriptor storage() {
     return table.getSd();
   }
@@ -164,7 +190,7 @@ public final class TableFiles {
   /** What the file's partition and its footer say of its columns. */
   public Map<String, Bounds> bounds(Part part, DataFile file) throws InterruptedIOException {
     Map<String, Bounds> bounds = new HashMap<>(part.values());
-    if (requireNonNull(listings.get(part.name())).orc()) {
+    if (isPlainOrc(part)) {
       Map<String, Bounds> footer = footers.get(file.status().getPath());
       if (footer == null) {
         footer = footer(file);

@@ -164,13 +164,13 @@ final class DirectTable {
     List<TableFiles.Part> parts =
         files.parts().stream().filter(part -> mayHaveRows.test(part.values())).toList();
     files.list(parts);
+    files.checkNoPartitionIsInAnother();
     List<FilePiece> pieces = new ArrayList<>();
     long rows = 0;
     for (TableFiles.Part part : parts) {
       unless(files.isStoredLikeTheTable(part), "%s has a format of its own", part.name());
       List<String> values = partitionValues(part, scan);
       for (DataFile file : files.files(part)) {
-        unless(!file.name().contains("/"), "%s has files in subfolders", described.name());
         if (text != null) {
           pieces.add(FilePiece.of(file.status(), !isGzipped(file.status()), values));
         } else if (!byFooters || mayHaveRows.test(files.bounds(part, file))) {

@@ -28,11 +28,12 @@ final class FileTally {
           part.name(),
           file,
           hashOf(
-              table,
-              part.name(),
-              file.name(),
-              file.status().getLen(),
-              file.status().getModificationTime()));
+                  table,
+                  part.name(),
+                  file.name(),
+                  file.status().getLen(),
+                  file.status().getModificationTime())
+              + markOf(file));
     }
   }
 
@@ -77,6 +78,7 @@ final class FileTally {
       long sum = views;
       for (Entry entry : toRead) {
         sum += hashOf(entry.table(), entry.partition(), entry.file().hashOfBytes(conf));
+        sum += markOf(entry.file());
       }
       content = Long.toHexString(sum);
     }
@@ -90,6 +92,11 @@ final class FileTally {
 
   private boolean isSmallLookup() {
     return lookup && bytes <= MAX_BYTES_TO_READ;
+  }
+
+  /** Release 0.1.0 stamped files in subfolders without reading them, so its stamps must differ. */
+  private static long markOf(DataFile file) {
+    return file.isInSubfolder() ? 1 : 0;
   }
 
   private static long hashOf(Object... fields) {

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The SQL that fills a flat table. Every join is run as a left join and each row is given a fate,
@@ -59,6 +60,17 @@ final class FlatTableQuery {
     SourceTables sources = SourceTables.describe(hive, model);
     sources.check(SourceTables.columnsRead(model, table.columns(), filter));
     return new FlatTableQuery(table, sources, filter);
+  }
+
+  /** Every column of a table behind a view counts as read. */
+  boolean reads(TableName name, String column) {
+    List<Condition> all = Stream.concat(beforeJoins.stream(), afterJoins.stream()).toList();
+    List<String> read =
+        SourceTables.columnsRead(model, table.columns(), all).stream()
+            .filter(own -> model.table(own.alias()).name().equals(name))
+            .map(ColumnRef::name)
+            .toList();
+    return read.isEmpty() || read.contains(column);
   }
 
   List<Join> innerJoins() {

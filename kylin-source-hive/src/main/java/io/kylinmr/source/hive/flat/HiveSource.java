@@ -21,6 +21,7 @@ import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveSettings;
 import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.HiveTable;
+import io.kylinmr.source.hive.files.FileCheck;
 import io.kylinmr.source.hive.input.HCatalogBatchInputFormat;
 import io.kylinmr.source.hive.input.OrcBatchInputFormat;
 import io.kylinmr.source.hive.input.OrcFolder;
@@ -85,6 +86,7 @@ public final class HiveSource implements BuildSource {
     if (query.canLoseRows()) {
       work.create(work.lost(), query.lostColumns());
     }
+    new FileCheck(hive, query::reads).checkInputsOf(sql, query.settings());
     step.run(sql, query.settings());
 
     return count(step, query, work, !table.model().joins().isEmpty());

@@ -14,6 +14,7 @@ import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.HiveTable;
 import io.kylinmr.source.hive.HiveTypes;
+import io.kylinmr.source.hive.files.FileCheck;
 import io.kylinmr.source.hive.input.HCatalogBatchInputFormat;
 import io.kylinmr.source.hive.input.InProcess;
 import java.io.IOException;
@@ -79,6 +80,8 @@ final class LookupTables {
           .isEmpty()) {
         copy(lookup, source);
       }
+    } else {
+      checkOf(lookup).check(source.table(ALIAS));
     }
     Job job = Job.getInstance(hive.configuration());
     HCatalogBatchInputFormat.configure(job, hive.hcatalogSettings(readable), lookup.columns());
@@ -118,9 +121,15 @@ final class LookupTables {
     work.createDatabase();
     work.drop(copy);
     work.create(copy, lookup.columns());
+    checkOf(lookup).checkInputsOf(sql, source.settings());
     hive.run(sql, source.settings());
     work.markComplete(copy);
     return sql;
+  }
+
+  private FileCheck checkOf(Table lookup) {
+    return new FileCheck(
+        hive, (name, column) -> !name.equals(lookup.name()) || lookup.column(column).isPresent());
   }
 
   private static List<ColumnRef> columns(Table lookup) {

@@ -18,6 +18,7 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hive.hcatalog.common.HCatConstants;
 import org.apache.hive.hcatalog.data.schema.HCatFieldSchema;
 import org.apache.hive.hcatalog.data.schema.HCatSchema;
@@ -39,6 +40,7 @@ public final class HCatalogBatchInputFormat extends InputFormat<NullWritable, Ro
     table.forEach(conf::set);
     // By default HCatalog skips a few rows that it cannot read.
     conf.setFloat(HCatConstants.HCAT_INPUT_BAD_RECORD_THRESHOLD_KEY, 0);
+    FileInputFormat.setInputDirRecursive(job, true);
     HCatSchema all = HCatInputFormat.getTableSchema(conf);
     // Without these, a Parquet file's columns would be taken for the table's in the file's order.
     conf.set(IOConstants.COLUMNS, String.join(",", all.getFieldNames()));

@@ -28,19 +28,29 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.io.HiveInputFormat;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 
 /** A Hive whose statements each get a session of HiveServer2. */
 public final class JdbcHive implements Hive {
   /** The values without which answers could be stale or wrong. The rest is the site's choice. */
   private static final Map<String, String> NEEDED =
       Map.of(
-          "hive.local.time.zone", "UTC",
-          "hive.compute.query.using.stats", "false",
-          "hive.query.results.cache.enabled", "false",
-          "hive.materializedview.rewriting", "false",
-          "hive.vectorized.execution.enabled", "false",
-          "hive.resultset.use.unique.column.names", "false",
-          "hive.stats.column.autogather", "false");
+          "hive.local.time.zone",
+          "UTC",
+          "hive.compute.query.using.stats",
+          "false",
+          "hive.query.results.cache.enabled",
+          "false",
+          "hive.materializedview.rewriting",
+          "false",
+          "hive.vectorized.execution.enabled",
+          "false",
+          "hive.resultset.use.unique.column.names",
+          "false",
+          "hive.stats.column.autogather",
+          "false",
+          FileInputFormat.INPUT_DIR_RECURSIVE,
+          "true");
 
   private static final Duration PATIENCE_WITH_CANCEL = Duration.ofSeconds(30);
 

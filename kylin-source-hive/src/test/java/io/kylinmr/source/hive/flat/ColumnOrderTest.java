@@ -11,49 +11,85 @@ import static io.kylinmr.source.hive.flat.Fixtures.ref;
 import static io.kylinmr.source.hive.flat.Fixtures.row;
 import static io.kylinmr.source.hive.flat.Fixtures.rows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.engine.source.FlatTable;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.source.hive.files.FileCheck;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** Tables whose columns are no longer where their definitions, or their files, have them. */
 class ColumnOrderTest {
-  @ParameterizedTest(name = "{0}")
-  @CsvSource({"parquet, 1, Oslo", "orc, Oslo, 1"})
-  void theFlatTableAndTheLookupHaveWhatHiveShowsUnderEachName(String format, String id, String city)
-      throws Exception {
-    String name = "column_order." + format + "_shops";
+  @BeforeAll
+  static void createDatabase() throws Exception {
+    HIVE.run("CREATE DATABASE column_order");
+  }
+
+  /** A table with one row, whose file has the columns ID, UNUSED, NAME and CITY. */
+  private static Table written(String name, String format) throws Exception {
     HIVE.runScript(
         """
-        CREATE DATABASE IF NOT EXISTS column_order;
         CREATE EXTERNAL TABLE %1$s (id string, unused string, name string, city string) STORED AS %2$s;
         INSERT INTO %1$s VALUES ('1', 'unused', 'corner', 'Oslo')
         """
             .formatted(name, format),
         0);
-    Table declared = described(name);
+    return described(name).keeping(column -> !column.name().equals("UNUSED"));
+  }
+
+  private static void redeclare(Table table, String columns, String format) throws Exception {
     HIVE.runScript(
-        """
-        DROP TABLE %1$s;
-        CREATE EXTERNAL TABLE %1$s (city string, added string, name string, id string) STORED AS %2$s
-        """
-            .formatted(name, format),
+        "DROP TABLE %1$s; CREATE EXTERNAL TABLE %1$s (%2$s string) STORED AS %3$s"
+            .formatted(table.name(), columns.replace(",", " string,"), format),
         0);
-    Join self = join(Join.Type.LEFT, Join.Kind.LOOKUP, "S", declared, ref("F", declared, "ID"));
-    FlatTable table =
-        flat(
-            model(declared, "", self),
-            List.of(ref("F", declared, "NAME"), ref("S", declared, "CITY")));
+  }
+
+  private static FlatTable selfJoin(Table shops) {
+    Join self = join(Join.Type.LEFT, Join.Kind.LOOKUP, "S", shops, ref("F", shops, "ID"));
+    return flat(model(shops, "", self), List.of(ref("F", shops, "NAME"), ref("S", shops, "CITY")));
+  }
+
+  private static void assertReadsTheRow(Table shops) throws Exception {
+    FlatTable table = selfJoin(shops);
     SOURCE.createFlatTable(table, new Fixtures.Report());
     SOURCE.materializeLookupViews(table, new Fixtures.Report());
+    assertThat(rows(table)).containsExactly(row("corner", "Oslo"));
+    assertThat(lookupRows(table, shops)).containsExactly(row("1", "corner", "Oslo"));
+  }
 
-    // Hive matches a Parquet file's columns to the table's by name, and an ORC file's by position.
-    assertThat(HIVE.run("SELECT id, city FROM " + name).rows()).containsExactly(List.of(id, city));
-    assertThat(rows(table)).containsExactly(row("corner", city));
-    assertThat(lookupRows(table, declared.keeping(column -> !column.name().equals("UNUSED"))))
-        .containsExactly(row(id, "corner", city));
+  @Test
+  void aParquetFilesColumnsAreFoundByName() throws Exception {
+    Table shops = written("column_order.parquet_shops", "parquet");
+    redeclare(shops, "city, added, name, id", "parquet");
+    assertReadsTheRow(shops);
+  }
+
+  @Test
+  void anOrcFileIsRefusedOnceAColumnHasMovedButNotWhenItIsRenamed() throws Exception {
+    Table shops = written("column_order.orc_shops", "orc");
+    HIVE.run("CREATE VIEW column_order.names AS SELECT name FROM column_order.orc_shops");
+    redeclare(shops, "id, renamed, name, city, added", "orc");
+    assertReadsTheRow(shops);
+
+    for (String columns : List.of("city, added, name, id", "id, name, city")) {
+      redeclare(shops, columns, "orc");
+      FlatTable table = selfJoin(shops);
+      assertThat(DirectRows.read(table, 99)).isEmpty();
+      List<ThrowingCallable> paths =
+          List.of(
+              () -> SOURCE.createFlatTable(table, new Fixtures.Report()),
+              () -> lookupRows(table, shops),
+              () -> FileCheck.select(HIVE, "SELECT * FROM column_order.names", 9));
+      for (ThrowingCallable path : paths) {
+        assertThatThrownBy(path)
+            .isInstanceOf(InvalidInputException.class)
+            .hasMessageContaining("has the columns (ID, UNUSED, NAME, CITY), but its table");
+      }
+    }
   }
 }
