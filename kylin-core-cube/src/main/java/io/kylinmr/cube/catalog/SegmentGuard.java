@@ -10,6 +10,7 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -79,11 +80,11 @@ final class SegmentGuard {
     if (changes.isEmpty()) {
       return Optional.empty();
     }
-    Map<Fit, List<TimeRange>> ranges = new EnumMap<>(Fit.class);
+    Map<Fit, List<Extent>> ranges = new EnumMap<>(Fit.class);
     for (Segment segment : state.readySegments()) {
       ranges
           .computeIfAbsent(Fit.of(segment, stored.of(segment), after), same -> new ArrayList<>())
-          .add(segment.range());
+          .add(segment.extent());
     }
     List<String> lines = new ArrayList<>(List.of("The cube '%s' changes:".formatted(after.name())));
     changes.forEach(change -> lines.add("  " + change));
@@ -92,7 +93,7 @@ final class SegmentGuard {
             lines.add(
                 "%s (%d %s) %s"
                     .formatted(
-                        TimeRange.list(some),
+                        Extent.list(some),
                         some.size(),
                         some.size() == 1 ? "segment" : "segments",
                         meaning(fit, after.name()))));

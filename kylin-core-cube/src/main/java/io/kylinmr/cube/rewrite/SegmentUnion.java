@@ -21,6 +21,7 @@ import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
@@ -78,7 +79,7 @@ public final class SegmentUnion {
   /** The times within the union that no input had built. */
   public List<TimeRange> gaps() {
     return TimeRange.gapsBetween(
-        inputs.stream().flatMap(input -> input.builtRanges().stream()).toList());
+        Extent.times(inputs.stream().flatMap(input -> input.built().stream()).toList()));
   }
 
   private Stream<Segment.Contents> contents() {

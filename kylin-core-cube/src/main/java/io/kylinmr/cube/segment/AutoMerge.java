@@ -25,7 +25,7 @@ public final class AutoMerge {
     this.cube = cube;
     this.rules = rules;
     this.canMerge = canMerge;
-    List<Segment> ready = cube.readySegments();
+    List<Segment> ready = cube.datedSegments();
     for (Segment segment : ready) {
       reasonToWait(segment, ready.get(ready.size() - 1).range().end())
           .ifPresentOrElse(reason -> passBy(reason, segment.range()), () -> free.add(segment));

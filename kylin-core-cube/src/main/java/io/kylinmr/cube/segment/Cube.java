@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,13 +19,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A cube's state: one document, so that every change is one swap. The methods are pure.
  *
- * @param segments the ready and the building ones, by start
+ * @param segments the ready and the building ones, by start, and then those that have no time
  */
 public record Cube(String name, boolean enabled, List<Segment> segments, History history) {
   public Cube {
     segments =
         segments.stream()
-            .sorted(Comparator.comparingLong(segment -> segment.range().start()))
+            .sorted(
+                Comparator.comparingLong(
+                    segment -> segment.isDated() ? segment.range().start() : Long.MAX_VALUE))
             .toList();
   }
 
@@ -34,6 +37,11 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
 
   public List<Segment> readySegments() {
     return segments.stream().filter(Segment::isReady).toList();
+  }
+
+  /** The ready segments that are ranges of time, in order. */
+  public List<Segment> datedSegments() {
+    return readySegments().stream().filter(Segment::isDated).toList();
   }
 
   /** The ready, building or retired segment with this id. */
@@ -58,21 +66,21 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
                         .formatted(name, nameOrId)));
   }
 
-  /** The ready segments that lie wholly in a range. */
-  public List<Segment> coveredBy(TimeRange range) {
-    return readySegments().stream().filter(segment -> range.contains(segment.range())).toList();
+  /** The ready segments that lie wholly in an extent. */
+  public List<Segment> coveredBy(Extent extent) {
+    return readySegments().stream().filter(segment -> extent.contains(segment.extent())).toList();
   }
 
-  /** A building segment whose job holds some of this range. */
-  public Optional<Segment> jobOn(TimeRange range) {
+  /** A building segment whose job holds some of this extent. */
+  public Optional<Segment> jobOn(Extent extent) {
     return segments.stream()
-        .filter(segment -> !segment.isReady() && segment.range().overlaps(range))
+        .filter(segment -> !segment.isReady() && segment.extent().overlaps(extent))
         .findFirst();
   }
 
   /** The times between its segments that are neither built nor being built. */
   public List<TimeRange> holes() {
-    return TimeRange.gapsBetween(segments.stream().map(Segment::range).toList());
+    return TimeRange.gapsBetween(Segment.ranges(segments));
   }
 
   /** Why auto-merge, and perhaps retention, must leave a segment alone. */
@@ -88,12 +96,13 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
     if (segments.contains(building)) {
       return this;
     }
-    checkNoJobOn(building.range(), "work on " + building.range() + " of");
+    checkNoJobOn(building.extent(), "work on " + building.extent() + " of");
     for (Segment other : segments) {
-      if (other.range().overlaps(building.range()) && !building.range().contains(other.range())) {
+      if (other.extent().overlaps(building.extent())
+          && !building.extent().contains(other.extent())) {
         throw new ConflictException(
             "Cannot build %s of cube '%s': it covers only part of the segment %s. Cover all of that segment to replace it, as refresh does, or none."
-                .formatted(building.range(), name, other.range()));
+                .formatted(building.extent(), name, other.extent()));
       }
     }
     return new Cube(
@@ -101,12 +110,12 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
   }
 
   /** {@code action} completes "Cannot ... cube 'name'". */
-  void checkNoJobOn(TimeRange range, String action) {
-    Optional<Segment> busy = jobOn(range);
+  void checkNoJobOn(Extent extent, String action) {
+    Optional<Segment> busy = jobOn(extent);
     if (busy.isPresent()) {
       throw new ConflictException(
           "Cannot %s cube '%s': job %s holds %s. Wait for that job, or resume or cancel it."
-              .formatted(action, name, busy.get().jobId(), busy.get().range()));
+              .formatted(action, name, busy.get().jobId(), busy.get().extent()));
     }
   }
 
@@ -125,7 +134,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
   public Cube releaseAutoMerge(String segmentId) {
     return segment(segmentId)
         .filter(merging -> !merging.isReady())
-        .map(merging -> Segment.refs(coveredBy(merging.range())))
+        .map(merging -> Segment.refs(coveredBy(merging.extent())))
         .map(inputs -> release(segmentId).with(new Hold(Hold.Reason.MERGE_CANCELLED, inputs)))
         .orElse(this);
   }
@@ -134,29 +143,28 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
    * Refuses a rebuild that would lose most rows, as when old source partitions have expired. An
    * optimize is meant to change only the definition, so it may lose no fact at all.
    */
-  public void checkReplacement(
-      Operation.Kind kind, TimeRange range, long sourceRows, long factRows) {
-    long rowsBefore = totalIn(range, Segment.Contents::sourceRows);
+  public void checkReplacement(Operation.Kind kind, Extent extent, long sourceRows, long factRows) {
+    long rowsBefore = totalIn(extent, Segment.Contents::sourceRows);
     if (2 * sourceRows < rowsBefore) {
-      throw loss(range, rowsBefore, sourceRows);
+      throw loss(extent, rowsBefore, sourceRows);
     }
-    long factsBefore = totalIn(range, Segment.Contents::factRows);
+    long factsBefore = totalIn(extent, Segment.Contents::factRows);
     if (kind == Operation.Kind.OPTIMIZE && factRows < factsBefore) {
-      throw loss(range, factsBefore, factRows);
+      throw loss(extent, factsBefore, factRows);
     }
   }
 
-  private long totalIn(TimeRange range, ToLongFunction<Segment.Contents> figure) {
-    return coveredBy(range).stream()
+  private long totalIn(Extent extent, ToLongFunction<Segment.Contents> figure) {
+    return coveredBy(extent).stream()
         .mapToLong(segment -> figure.applyAsLong(requireNonNull(segment.contents())))
         .sum();
   }
 
-  private InvalidInputException loss(TimeRange range, long before, long after) {
+  private InvalidInputException loss(Extent extent, long before, long after) {
     return new InvalidInputException(
         ("Rebuilding %s of cube '%s' would replace %d source rows with only %d. Restore the source and resume the job,"
                 + " or cancel it and start it again with --force.")
-            .formatted(range, name, before, after));
+            .formatted(extent, name, before, after));
   }
 
   /** Makes a building segment ready, and retires those that it covers. */
@@ -173,8 +181,8 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
       return this;
     }
     Segment ready =
-        new Segment(segmentId, building.range(), building.jobId(), building.createdAt(), contents);
-    List<Segment> replaced = coveredBy(ready.range());
+        new Segment(segmentId, building.extent(), building.jobId(), building.createdAt(), contents);
+    List<Segment> replaced = coveredBy(ready.extent());
     Cube published =
         release(segmentId)
             .commit(kind, new Actor(user, contents.builtAt()), List.of(ready), replaced);
@@ -190,7 +198,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
 
   /** Retires the segments that end {@code range} or more before the last one does; 0 keeps all. */
   public Cube retain(long range, long now) {
-    List<Segment> ready = readySegments();
+    List<Segment> ready = datedSegments();
     List<Segment> old =
         ready.stream()
             .filter(

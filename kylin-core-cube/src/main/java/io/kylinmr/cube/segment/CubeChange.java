@@ -1,12 +1,11 @@
 package io.kylinmr.cube.segment;
 
 import io.kylinmr.metadata.error.ConflictException;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import java.util.List;
 
 /** The changes that an operator makes at once, under Kylin's rules. */
 public record CubeChange(Cube cube, Actor actor) {
-  private static final TimeRange ALL_TIME = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
 
   public Cube enable() {
     if (cube.enabled()) {
@@ -32,13 +31,13 @@ public record CubeChange(Cube cube, Actor actor) {
       throw new ConflictException(
           "Cannot purge ready cube '%s'. Please disable the cube first.".formatted(cube.name()));
     }
-    cube.checkNoJobOn(ALL_TIME, "purge");
+    cube.checkNoJobOn(Untimed.WHOLE, "purge");
     return retire(Operation.Kind.PURGE, cube.readySegments());
   }
 
   /** The segments stay in history, for a cube that {@code project} gives this name again. */
   public Cube drop(String project) {
-    cube.checkNoJobOn(ALL_TIME, "drop");
+    cube.checkNoJobOn(Untimed.WHOLE, "drop");
     return cube.commit(
             Operation.Kind.DROP, actor, List.of(), cube.readySegments(), List.of(), project)
         .withEnabled(false);
@@ -56,7 +55,7 @@ public record CubeChange(Cube cube, Actor actor) {
           "Cannot delete segment '%s' from ready cube '%s'. Please disable the cube first."
               .formatted(segment.name(), cube.name()));
     }
-    cube.checkNoJobOn(segment.range(), "delete segment '" + segment.name() + "' from");
+    cube.checkNoJobOn(segment.extent(), "delete segment '" + segment.name() + "' from");
     return retire(Operation.Kind.DELETE, List.of(segment));
   }
 

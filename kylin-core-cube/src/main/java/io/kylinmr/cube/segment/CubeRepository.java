@@ -14,7 +14,8 @@ import java.util.stream.Collectors;
 
 /** Cubes' states in the metadata store. A cube without a document is simply unbuilt. */
 public final class CubeRepository {
-  private static final Json<Cube> FORMAT = new Json<>("cube", 2, Cube.class);
+  private static final Json<Cube> FORMAT =
+      new Json<>("cube", 3, Cube.class, List.of(Upgrades::cubeFrom2));
   private static final String FOLDER = "cube";
 
   private record Parsed(Optional<MetadataStore.Entry> entry, Cube cube) {}

@@ -1,6 +1,7 @@
 package io.kylinmr.cube.segment;
 
 import com.google.common.collect.Lists;
+import io.kylinmr.metadata.model.TimeRange;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,9 +13,14 @@ import java.util.stream.Stream;
  * What has been done to a cube, and the segments that are kept so that it can be undone.
  *
  * @param operations the oldest first
+ * @param deletedEarlier the {@link #deletedTime} of the operations that are no longer kept
  */
-public record History(List<Operation> operations, List<Retired> retired, List<Hold> holds) {
-  public static final History NONE = new History(List.of(), List.of(), List.of());
+public record History(
+    List<Operation> operations,
+    List<Retired> retired,
+    List<Hold> holds,
+    List<TimeRange> deletedEarlier) {
+  public static final History NONE = new History(List.of(), List.of(), List.of(), List.of());
 
   /** Years of nightly builds, in a document that is still quick to read. */
   static final int OPERATIONS_KEPT = 2000;
@@ -30,6 +36,7 @@ public record History(List<Operation> operations, List<Retired> retired, List<Ho
     operations = List.copyOf(operations);
     retired = List.copyOf(retired);
     holds = List.copyOf(holds);
+    deletedEarlier = List.copyOf(deletedEarlier);
   }
 
   /** A name that another project dropped is free, but that cube's past does not come with it. */
@@ -51,6 +58,32 @@ public record History(List<Operation> operations, List<Retired> retired, List<Ho
     return undone;
   }
 
+  /** The time that was deleted or passed its retention. It is no hole, even if not built again. */
+  public List<TimeRange> deletedTime() {
+    return deletedBy(operations);
+  }
+
+  private List<TimeRange> deletedBy(List<Operation> oldest) {
+    Set<Long> undone = undoneBy().keySet();
+    List<TimeRange> deleted = new ArrayList<>(deletedEarlier);
+    for (Operation operation : oldest) {
+      if (!undone.contains(operation.id())) {
+        switch (operation.kind()) {
+          case DELETE, RETENTION ->
+              operation.retired().forEach(old -> old.extent().time().ifPresent(deleted::add));
+          case PURGE, DROP -> deleted.clear();
+          default -> {}
+        }
+      }
+    }
+    return TimeRange.joined(deleted);
+  }
+
+  /** Only what the cube's answers and upkeep still depend on, with nothing to roll back. */
+  public History withoutPast() {
+    return new History(List.of(), List.of(), holds, deletedTime());
+  }
+
   /** The retired segments that a rollback can still bring back. */
   public List<Segment> restorable() {
     return retired.stream().filter(old -> !old.expired()).map(Retired::segment).toList();
@@ -68,18 +101,21 @@ public record History(List<Operation> operations, List<Retired> retired, List<Ho
     List<Operation> all = new ArrayList<>(operations);
     all.add(operation);
     long oldestKept = kept.stream().mapToLong(Retired::retiredAt).min().orElse(Long.MAX_VALUE);
-    return new History(
+    List<Operation> forgotten =
         all.stream()
-            .dropWhile(
+            .takeWhile(
                 past -> past.id() <= operation.id() - OPERATIONS_KEPT && past.at() < oldestKept)
-            .toList(),
-        kept,
-        holds);
+            .toList();
+    return new History(
+        all.subList(forgotten.size(), all.size()), kept, holds, deletedBy(forgotten));
   }
 
   History with(Hold hold) {
     return new History(
-        operations, retired, Stream.concat(holds.stream(), Stream.of(hold)).distinct().toList());
+        operations,
+        retired,
+        Stream.concat(holds.stream(), Stream.of(hold)).distinct().toList(),
+        deletedEarlier);
   }
 
   History expiredUpTo(long time) {
@@ -91,7 +127,8 @@ public record History(List<Operation> operations, List<Retired> retired, List<Ho
                     new Retired(
                         old.segment(), old.retiredAt(), old.expired() || old.retiredAt() <= time))
             .toList(),
-        holds);
+        holds,
+        deletedEarlier);
   }
 
   History without(Set<String> deleted, List<Segment> ready) {
@@ -100,6 +137,9 @@ public record History(List<Operation> operations, List<Retired> retired, List<Ho
     List<Segment> stored =
         Stream.concat(ready.stream(), kept.stream().map(Retired::segment)).toList();
     return new History(
-        operations, kept, holds.stream().filter(hold -> hold.canApplyTo(stored)).toList());
+        operations,
+        kept,
+        holds.stream().filter(hold -> hold.canApplyTo(stored)).toList(),
+        deletedEarlier);
   }
 }

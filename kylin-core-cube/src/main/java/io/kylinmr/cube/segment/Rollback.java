@@ -74,7 +74,7 @@ public final class Rollback {
         if (taker.kind() != Operation.Kind.MERGE) {
           throw refusal(
               "%s has retired its segment %s since. Roll that back first."
-                  .formatted(taker, added.range()));
+                  .formatted(taker, added.extent()));
         }
         undo(taker);
       }
@@ -87,17 +87,17 @@ public final class Rollback {
   private void restore(Segment.Ref wanted) {
 
     for (Segment.Ref other : live.keySet()) {
-      if (other.range().overlaps(wanted.range())) {
+      if (other.extent().overlaps(wanted.extent())) {
         throw refusal(
             "%s has filled %s since. Roll that back first."
-                .formatted(latest(later -> later.added().contains(other)), other.range()));
+                .formatted(latest(later -> later.added().contains(other)), other.extent()));
       }
     }
     Segment segment = restorable.get(wanted);
     if (segment == null) {
       throw refusal(
           "its segment %s is no longer stored, as history has expired. Build that range again."
-              .formatted(wanted.range()));
+              .formatted(wanted.extent()));
     }
     live.put(wanted, segment);
   }
@@ -112,7 +112,7 @@ public final class Rollback {
     List<Segment> leaving =
         cube.readySegments().stream().filter(ready -> !live.containsKey(ready.ref())).toList();
     Stream.concat(added.stream(), leaving.stream())
-        .forEach(segment -> cube.checkNoJobOn(segment.range(), "roll back " + target + " of"));
+        .forEach(segment -> cube.checkNoJobOn(segment.extent(), "roll back " + target + " of"));
     Cube next = cube.commit(Operation.Kind.ROLLBACK, actor, added, leaving, undone, null);
     return switch (target.kind()) {
       case MERGE -> next.with(new Hold(Hold.Reason.MERGE_UNDONE, target.retired()));

@@ -2,7 +2,9 @@ package io.kylinmr.cube.segment;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -14,13 +16,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cells of one range of time. A segment never changes once it is ready.
+ * The cells of one extent. A segment never changes once it is ready.
  *
  * @param id a UUID, from which the names of its files and its table follow
  * @param contents null while it is being built
  */
 public record Segment(
-    String id, TimeRange range, String jobId, long createdAt, @Nullable Contents contents) {
+    String id, Extent extent, String jobId, long createdAt, @Nullable Contents contents) {
   private static final DateTimeFormatter STAMP =
       DateTimeFormatter.ofPattern("uuuuMMddHHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
@@ -53,19 +55,20 @@ public record Segment(
       List<TimeRange> gaps) {}
 
   /** What history remembers of a segment, also after its data is gone. */
-  public record Ref(String id, TimeRange range) {}
+  public record Ref(String id, Extent extent) {}
 
-  /** Kylin's name for a segment of this range. */
-  public static String nameOf(TimeRange range) {
-    return range.equals(TimeRange.ALL)
-        ? "FULL_BUILD"
-        : STAMP.format(Instant.ofEpochMilli(range.start()))
-            + "_"
-            + STAMP.format(Instant.ofEpochMilli(range.end()));
+  /** Kylin's name for a segment of this extent, where it has one. */
+  public static String nameOf(Extent extent) {
+    if (extent instanceof Untimed untimed) {
+      return untimed == Untimed.WHOLE ? "FULL_BUILD" : untimed.name();
+    }
+    return STAMP.format(Instant.ofEpochMilli(extent.bounds().start()))
+        + "_"
+        + STAMP.format(Instant.ofEpochMilli(extent.bounds().end()));
   }
 
   public String name() {
-    return nameOf(range);
+    return nameOf(extent);
   }
 
   /** Words a failure to read its files or its table, so that the user knows what to rebuild. */
@@ -73,7 +76,7 @@ public record Segment(
     String reason = Objects.toString(cause.getMessage(), "").lines().findFirst().orElse("");
     return new IOException(
         "Segment %s (%s), with the id %s, cannot be read. If this lasts, refresh its range. %s: %s"
-            .formatted(name(), range, id, cause.getClass().getSimpleName(), reason),
+            .formatted(name(), extent, id, cause.getClass().getSimpleName(), reason),
         cause);
   }
 
@@ -86,7 +89,7 @@ public record Segment(
     Contents made = requireNonNull(contents);
     return new Segment(
         id,
-        range,
+        extent,
         jobId,
         createdAt,
         new Contents(
@@ -106,20 +109,34 @@ public record Segment(
   }
 
   public Ref ref() {
-    return new Ref(id, range);
+    return new Ref(id, extent);
   }
 
   static List<Ref> refs(List<Segment> segments) {
     return segments.stream().map(Segment::ref).toList();
   }
 
-  /** The times whose rows a ready segment has. */
-  public List<TimeRange> builtRanges() {
+  /** Whose rows a ready segment has: its extent, less any gaps. */
+  public List<Extent> built() {
     List<TimeRange> gaps = requireNonNull(contents).gaps();
-    return gaps.isEmpty() ? List.of(range) : range.minus(gaps);
+    return gaps.isEmpty() ? List.of(extent) : List.copyOf(range().minus(gaps));
   }
 
-  /** From the start of the first of some segments, in order, to the end of the last. */
+  public boolean isDated() {
+    return extent instanceof TimeRange;
+  }
+
+  /** The extent of one that {@link #isDated}. */
+  public TimeRange range() {
+    return extent.time().orElseThrow();
+  }
+
+  /** The ranges of the dated ones among some segments. */
+  public static List<TimeRange> ranges(List<Segment> segments) {
+    return segments.stream().filter(Segment::isDated).map(Segment::range).toList();
+  }
+
+  /** From the start of the first of some dated segments, in order, to the end of the last. */
   public static TimeRange span(List<Segment> segments) {
     return new TimeRange(
         segments.get(0).range().start(), segments.get(segments.size() - 1).range().end());

@@ -12,6 +12,7 @@ import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.encoding.SurveyedColumn;
 import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.segment.Upgrades;
 import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.dict.Dictionary;
 import io.kylinmr.dict.Snapshot;
@@ -37,7 +38,8 @@ public final class SegmentFiles {
   private static final Json<Statistics> STATISTICS = new Json<>("statistics", 1, Statistics.class);
   private static final Json<SegmentPlan> PLAN = new Json<>("plan", 1, SegmentPlan.class);
   private static final Json<Totals> TOTALS = new Json<>("totals", 2, Totals.class);
-  private static final Json<Sources> SOURCES = new Json<>("sources", 1, Sources.class);
+  private static final Json<Sources> SOURCES =
+      new Json<>("sources", 2, Sources.class, List.of(Upgrades::sourcesFrom1));
 
   private record Sources(List<SourceStamp> stamps) {}
 

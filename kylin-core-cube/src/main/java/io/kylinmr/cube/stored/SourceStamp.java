@@ -1,20 +1,26 @@
 package io.kylinmr.cube.stored;
 
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Extent;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the source's files were just before a range was read.
+ * What the source's files were just before an extent was read.
  *
  * @param tables by alias; a table whose files could not be seen is missing
+ * @param mayHoldUndated whether release 0.1.0 read it, which also took the values that are no dates
+ *     but sort between two
  */
-public record SourceStamp(TimeRange range, Map<String, OfTable> tables) {
+public record SourceStamp(Extent extent, Map<String, OfTable> tables, boolean mayHoldUndated) {
+  public SourceStamp(Extent extent, Map<String, OfTable> tables) {
+    this(extent, tables, false);
+  }
+
   /**
    * One table's files, or those behind a view.
    *
-   * @param files a hash of the names, lengths and times of those that may hold rows of the range
+   * @param files a hash of the names, lengths and times of those that may hold rows of the extent
    * @param content a hash of their bytes; null unless it is a small lookup
    * @param partitions the names of the Hive partitions that they are in, by table
    */

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kylinmr.cube.testing.Cubes;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
@@ -112,7 +114,36 @@ class CubeTest {
                             List.of(7L),
                             null)),
                     List.of(new History.Retired(expired, 4, true)),
-                    List.of(new Hold(Hold.Reason.RETENTION_UNDONE, justMerged)))));
+                    List.of(new Hold(Hold.Reason.RETENTION_UNDONE, justMerged)),
+                    List.of())));
+  }
+
+  @Test
+  void everyKindOfExtentIsStored(@TempDir Path folder) throws IOException {
+    Cube cube = TWO_READY.reserve(new Segment("u", Untimed.UNDATED, "job", 0, null));
+    Cube whole = Cube.unbuilt("w").reserve(new Segment("w", Untimed.WHOLE, "job", 0, null));
+    for (Cube each : List.of(cube, whole)) {
+      new CubeRepository(new FileMetadataStore(folder)).update(each.name(), none -> each);
+      assertThat(new CubeRepository(new FileMetadataStore(folder)).get(each.name()))
+          .isEqualTo(each);
+    }
+  }
+
+  @Test
+  void deletedTimeOutlastsItsOperation() {
+    Actor ann = new Actor("ann", 1);
+    Cube cube = new CubeChange(TWO_READY, ann).delete("a", true);
+    assertThat(Rollback.of(cube, "p", null, ann).history().deletedTime()).isEmpty();
+
+    cube = cube.expireUpTo(1).forget(Set.of("a"));
+    for (int i = 0; i <= History.OPERATIONS_KEPT; i++) {
+      cube = new CubeChange(cube, ann).cloned();
+    }
+
+    assertThat(cube.history().operations()).noneMatch(Operation::changedSegments);
+    assertThat(cube.history().deletedTime()).containsExactly(new TimeRange(-10, 0));
+    assertThat(cube.history().withoutPast().deletedTime()).containsExactly(new TimeRange(-10, 0));
+    assertThat(new CubeChange(cube, ann).purge().history().deletedTime()).isEmpty();
   }
 
   @Test

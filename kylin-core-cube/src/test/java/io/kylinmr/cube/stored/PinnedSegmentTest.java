@@ -214,7 +214,8 @@ class PinnedSegmentTest {
                 Map.of(
                     "SALES",
                     new SourceStamp.OfTable(
-                        "f00d", null, Map.of("SHOP.SALES", List.of("day=2024-01-01"))))));
+                        "f00d", null, Map.of("SHOP.SALES", List.of("day=2024-01-01")))),
+                true));
     Snapshot shops = files.snapshot(definition.model().joins().get(0).table());
     assertThat(
             IntStream.range(0, shops.rowCount())

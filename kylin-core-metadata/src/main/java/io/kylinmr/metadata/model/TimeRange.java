@@ -8,12 +8,11 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Partition time in UTC milliseconds, from {@code start}, inclusive, to {@code end}, exclusive. */
-public record TimeRange(long start, long end) {
-  /** The range of a cube that has no partition column. */
-  public static final TimeRange ALL = new TimeRange(0, Long.MAX_VALUE);
+public record TimeRange(long start, long end) implements Extent {
 
   private static final int MOST_LISTED = 10;
 
@@ -34,17 +33,26 @@ public record TimeRange(long start, long end) {
         .replace("Z", "");
   }
 
-  public boolean overlaps(TimeRange other) {
-    return start < other.end && other.start < end;
+  @Override
+  public Optional<TimeRange> time() {
+    return Optional.of(this);
   }
 
-  public boolean contains(TimeRange other) {
-    return start <= other.start && other.end <= end;
+  @Override
+  public boolean overlaps(Extent extent) {
+    return extent instanceof TimeRange other
+        ? start < other.end && other.start < end
+        : extent.overlaps(this);
+  }
+
+  @Override
+  public boolean contains(Extent extent) {
+    return extent instanceof TimeRange other && start <= other.start && other.end <= end;
   }
 
   @Override
   public String toString() {
-    return equals(ALL) ? "all rows" : "[" + format(start) + ", " + format(end) + ")";
+    return "[" + format(start) + ", " + format(end) + ")";
   }
 
   public long length() {

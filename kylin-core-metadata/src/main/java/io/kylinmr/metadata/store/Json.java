@@ -10,18 +10,27 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.metadata.model.Extent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A stored JSON format: a record's components in snake case, wrapped as {@code {"format": name,
  * "format_version": n, "content": ...}}. A file of its own ends with one more field, {@code
  * crc32c}, which covers all the text before its comma. The metadata store has checksums of its own.
+ *
+ * @param upgrades one for each earlier version that is still read, the oldest first. Each edits
+ *     that version's content into the next one's, and names no class of the domain.
  */
-public record Json<T>(String format, int version, Class<T> type) {
+public record Json<T>(
+    String format, int version, Class<T> type, List<Consumer<ObjectNode>> upgrades) {
   private static final String RESTORE = "Restore it from a backup.";
   private static final int CHECKSUM_LENGTH = checksumOf("").length();
   private static final ObjectMapper MAPPER =
@@ -29,9 +38,15 @@ public record Json<T>(String format, int version, Class<T> type) {
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
           .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+          .addModule(new SimpleModule().addDeserializer(Extent.class, new ExtentReader()))
           .build();
 
   private record Envelope(String format, int formatVersion, Object content) {}
+
+  /** A format of which no other version was released. */
+  public Json(String format, int version, Class<T> type) {
+    this(format, version, type, List.of());
+  }
 
   public String write(T value) {
     try {
@@ -76,11 +91,20 @@ public record Json<T>(String format, int version, Class<T> type) {
         throw damaged(source, "it is no " + format + " document", wayOut, null);
       }
       // First, as another version may have another kind of checksum.
-      checkVersion(source, found.asInt(), version);
+      int behind = version - found.asInt();
+      if (behind < 0 || behind > upgrades.size()) {
+        checkVersion(source, found.asInt(), version);
+      }
       if (!whole) {
         throw damaged(source, "wrong checksum", wayOut, null);
       }
-      return MAPPER.treeToValue(envelope.path("content"), type);
+      JsonNode content = envelope.path("content");
+      if (content instanceof ObjectNode older) {
+        upgrades
+            .subList(upgrades.size() - behind, upgrades.size())
+            .forEach(step -> step.accept(older));
+      }
+      return MAPPER.treeToValue(content, type);
     } catch (JsonProcessingException e) {
       throw damaged(source, e.getOriginalMessage(), wayOut, e);
     }

@@ -1,6 +1,7 @@
 package io.kylinmr.metadata.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
@@ -30,6 +31,22 @@ class JsonTest {
                 FORMAT.readFile(
                     FORMAT.write(THING).getBytes(UTF_8), "thing.json", "Make it again."))
         .hasMessage("thing.json is damaged (wrong checksum). Make it again.");
+  }
+
+  @Test
+  void anOlderVersionGoesThroughEveryLaterUpgrade() throws Exception {
+    Json<Thing> later =
+        new Json<>(
+            "thing",
+            4,
+            Thing.class,
+            List.of(
+                from1 -> from1.put("name", "skipped"),
+                from2 -> from2.put("rows", 1),
+                from3 -> from3.put("rows", from3.get("rows").asLong() + 1)));
+
+    assertThat(later.readFile(FORMAT.writeFile(THING).getBytes(UTF_8), "thing.json", ""))
+        .isEqualTo(new Thing(THING.name(), 2, THING.days()));
   }
 
   @ParameterizedTest

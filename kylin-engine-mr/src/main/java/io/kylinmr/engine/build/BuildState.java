@@ -38,7 +38,7 @@ record BuildState(
   }
 
   FlatTable flatTable() {
-    return FlatTable.of(segmentId(), definition, request.range(), settings);
+    return FlatTable.of(segmentId(), definition, request.extent(), settings);
   }
 
   SegmentFiles files() {

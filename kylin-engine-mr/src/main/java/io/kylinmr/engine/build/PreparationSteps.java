@@ -63,7 +63,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     if (!asked.force()) {
       cubes
           .get(build.definition().name())
-          .checkReplacement(asked.kind(), asked.range(), counts.rows(), counts.factRows());
+          .checkReplacement(asked.kind(), asked.extent(), counts.rows(), counts.factRows());
     }
     build.saveCounts(counts);
   }

@@ -15,6 +15,7 @@ import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.storage.BuildStorage;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
 import java.io.IOException;
 import java.time.Clock;
@@ -60,7 +61,7 @@ record Publication(
     if (last.kind() == Operation.Kind.RETENTION) {
       context.info(
           "retired_by_retention",
-          TimeRange.list(last.retired().stream().map(Segment.Ref::range).toList()));
+          Extent.list(last.retired().stream().map(Segment.Ref::extent).toList()));
     }
   }
 

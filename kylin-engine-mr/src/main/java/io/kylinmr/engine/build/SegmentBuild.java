@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.job.JobRequest;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Untimed;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * What a job that makes a segment is asked for. The cube is the job's subject.
@@ -14,16 +16,18 @@ import java.util.Map;
  * @param automatic whether it is a merge that nobody asked for
  */
 public record SegmentBuild(
-    Operation.Kind kind, String segmentId, TimeRange range, boolean force, boolean automatic) {
+    Operation.Kind kind, String segmentId, Extent extent, boolean force, boolean automatic) {
 
   public static SegmentBuild from(JobRequest request) {
     Map<String, String> given = request.parameters();
     return new SegmentBuild(
         Operation.Kind.valueOf(request.type()),
         requireNonNull(given.get("segment")),
-        new TimeRange(
-            Long.parseLong(requireNonNull(given.get("start"))),
-            Long.parseLong(requireNonNull(given.get("end")))),
+        given.containsKey("extent")
+            ? Untimed.valueOf(given.get("extent"))
+            : Extent.ofBounds(
+                Long.parseLong(requireNonNull(given.get("start"))),
+                Long.parseLong(requireNonNull(given.get("end")))),
         Boolean.parseBoolean(given.get("force")),
         Boolean.parseBoolean(given.get("automatic")));
   }
@@ -39,11 +43,17 @@ public record SegmentBuild(
 
   /** All but the kind, which is the job's type. */
   public Map<String, String> toParameters() {
-    return Map.of(
-        "segment", segmentId,
-        "start", Long.toString(range.start()),
-        "end", Long.toString(range.end()),
-        "force", Boolean.toString(force),
-        "automatic", Boolean.toString(automatic));
+    Map<String, String> parameters =
+        new TreeMap<>(
+            Map.of(
+                "segment", segmentId,
+                "start", Long.toString(extent.bounds().start()),
+                "end", Long.toString(extent.bounds().end()),
+                "force", Boolean.toString(force),
+                "automatic", Boolean.toString(automatic)));
+    if (extent instanceof Untimed untimed) {
+      parameters.put("extent", untimed.name());
+    }
+    return parameters;
   }
 }

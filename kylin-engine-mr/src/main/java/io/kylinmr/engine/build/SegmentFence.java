@@ -28,7 +28,7 @@ public record SegmentFence(CubeRepository cubes) implements Sharing.Fence {
   private static Cube move(Cube cube, String old, String next) {
     return cube.segment(old)
         .filter(held -> !held.isReady())
-        .map(held -> new Segment(next, held.range(), held.jobId(), held.createdAt(), null))
+        .map(held -> new Segment(next, held.extent(), held.jobId(), held.createdAt(), null))
         .map(cube.release(old)::reserve)
         .orElse(cube);
   }

@@ -59,7 +59,7 @@ public final class SegmentPlanner implements JobPlanner {
     SegmentBuild asked = SegmentBuild.from(request);
     DeclaredCube cube = definitions.cube(request.subject());
     Optional<Segment.Contents> published = published(request);
-    List<Segment> inputs = cubes.get(request.subject()).coveredBy(asked.range());
+    List<Segment> inputs = cubes.get(request.subject()).coveredBy(asked.extent());
     Optional<CubeDefinition> stored =
         published.isPresent() ? Optional.empty() : fromStored(asked, inputs, cube.definition());
     CubeDefinition definition =

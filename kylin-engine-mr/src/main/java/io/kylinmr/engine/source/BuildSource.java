@@ -26,7 +26,7 @@ public interface BuildSource {
   /** Notes the state of the model's tables, without those whose changes cannot be seen. */
   default SourceStamp stamp(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
-    return new SourceStamp(table.range(), Map.of());
+    return new SourceStamp(table.extent(), Map.of());
   }
 
   /**

@@ -3,8 +3,8 @@ package io.kylinmr.engine.source;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.List;
  *
  * @param id a UUID that names the tables made for it
  * @param columns what batches hold, in this order and with these types
- * @param range ignored where the model has no partition column
+ * @param extent ignored where the model has no partition column
  * @param nullStrings texts to read as NULL, in the flat table and in lookups alike
  * @param clusterBy the columns by which to redistribute rows
  */
@@ -22,7 +22,7 @@ public record FlatTable(
     String id,
     Model model,
     List<ColumnRef> columns,
-    TimeRange range,
+    Extent extent,
     List<String> nullStrings,
     List<ColumnRef> clusterBy,
     Settings settings) {
@@ -32,10 +32,10 @@ public record FlatTable(
     return model.isJoinKey(table, column) ? List.of() : nullStrings;
   }
 
-  public static FlatTable of(String id, CubeDefinition cube, TimeRange range, Settings settings) {
+  public static FlatTable of(String id, CubeDefinition cube, Extent extent, Settings settings) {
     // Rows that share a cell then share a mapper, which can group them.
     List<ColumnRef> clusterBy = cube.rowKey().stream().map(KeyColumn::column).toList();
     return new FlatTable(
-        id, cube.model(), cube.flatColumns(), range, cube.nullStrings(), clusterBy, settings);
+        id, cube.model(), cube.flatColumns(), extent, cube.nullStrings(), clusterBy, settings);
   }
 }

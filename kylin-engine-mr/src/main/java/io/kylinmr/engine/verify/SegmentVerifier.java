@@ -60,7 +60,7 @@ public final class SegmentVerifier {
   public Verification verify(DeclaredCube cube, Segment segment, String scratchId)
       throws IOException, InterruptedException {
     SegmentFiles files = workspace.files(segment.id());
-    FlatTable flat = FlatTable.of(scratchId, files.definition(), segment.range(), cube.settings());
+    FlatTable flat = FlatTable.of(scratchId, files.definition(), segment.extent(), cube.settings());
     Findings findings = new Findings();
     try {
       // Should this process die, cleanup finds the folder without asking Hive.

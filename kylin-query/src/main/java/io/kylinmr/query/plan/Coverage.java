@@ -10,6 +10,7 @@ import com.google.common.collect.TreeRangeSet;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
@@ -65,10 +66,13 @@ record Coverage(List<Segment> segments, RangeSet<Long> built, List<TimeRange> un
     RangeSet<Long> missing = TreeRangeSet.create(asked);
     List<Segment> touched = new ArrayList<>();
     for (Segment segment : ready) {
+      if (!segment.isDated()) {
+        touched.add(segment);
+        continue;
+      }
       Range<Long> range = Range.closedOpen(segment.range().start(), segment.range().end());
       if (asked.intersects(range)) {
-        segment
-            .builtRanges()
+        Extent.times(segment.built())
             .forEach(built -> missing.remove(Range.closedOpen(built.start(), built.end())));
         touched.add(segment);
       }

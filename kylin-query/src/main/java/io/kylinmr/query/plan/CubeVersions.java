@@ -5,8 +5,8 @@ import io.kylinmr.cube.definition.SharedContent;
 import io.kylinmr.cube.rewrite.Fit;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.Collection;
@@ -150,9 +150,9 @@ final class CubeVersions {
         "%s in segments that were built with an earlier definition, so rebuild %s with `optimize %s`"
             .formatted(
                 lack.getMessage(),
-                TimeRange.list(
+                Extent.list(
                     (lacking.isEmpty() ? outdated : lacking)
-                        .stream().map(segment -> segment.segment().range()).toList()),
+                        .stream().map(segment -> segment.segment().extent()).toList()),
                 wanted.name()));
   }
 

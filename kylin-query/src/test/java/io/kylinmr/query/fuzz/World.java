@@ -1,7 +1,9 @@
 package io.kylinmr.query.fuzz;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.query.testing.Warehouse;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -22,12 +24,13 @@ record World(long seed, Star star, List<Design> cubes, int segments) {
     if (dice.percent(30)) {
       cubes.add(RandomDesigns.generate(dice, star, "second"));
     }
-    List<TimeRange> ranges = star.partition() == null ? List.of(TimeRange.ALL) : ranges(dice, star);
+    List<? extends Extent> ranges =
+        star.partition() == null ? List.of(Untimed.WHOLE) : ranges(dice, star);
     World world = new World(seed, star, cubes, ranges.size());
     warehouse.sql(star.script());
     warehouse.define(world.definitions().toArray(String[]::new));
     for (Design cube : cubes) {
-      for (TimeRange range : dice.shuffled(ranges)) {
+      for (Extent range : dice.shuffled(ranges)) {
         warehouse.build(
             cube.name(), range, Warehouse.layout(dice.of(1, 3, 8, 4096), dice.of(1, 3, 5)));
       }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
@@ -21,7 +22,7 @@ record FlatRows(
   private static final long FILTERED = -1;
 
   /** The model's filter must be SQL that DuckDB reads too. */
-  static FlatRows of(DuckDb source, CubeDefinition cube, TimeRange range) throws SQLException {
+  static FlatRows of(DuckDb source, CubeDefinition cube, Extent range) throws SQLException {
     Model model = cube.model();
     String from = DuckDb.name(model.fact().name()) + " \"" + model.factAlias() + "\"";
     Partitioning partitioning = model.partitioning();
@@ -85,7 +86,8 @@ record FlatRows(
     return "(" + name(join.primaryKey().get(0)) + " IS NOT NULL)";
   }
 
-  private static String inRange(Partitioning partitioning, TimeRange range) {
+  private static String inRange(Partitioning partitioning, Extent extent) {
+    TimeRange range = extent.bounds();
     String millis = dateMillis(partitioning);
     if (partitioning.timeColumn() != null) {
       millis +=

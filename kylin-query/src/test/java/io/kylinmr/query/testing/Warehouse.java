@@ -19,8 +19,10 @@ import io.kylinmr.cube.testing.KernelBuild;
 import io.kylinmr.cube.testing.MemoryFolder;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Snapshot;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
@@ -111,7 +113,7 @@ public final class Warehouse implements AutoCloseable {
 
   /** Builds the one segment of a cube that has no partition column. */
   public Segment build(String cube) throws IOException, SQLException {
-    return build(cube, TimeRange.ALL, Settings.DEFAULTS);
+    return build(cube, Untimed.WHOLE, Settings.DEFAULTS);
   }
 
   public Segment build(String cube, String start, String end) throws IOException, SQLException {
@@ -125,7 +127,7 @@ public final class Warehouse implements AutoCloseable {
   }
 
   /** Publishes a segment, which replaces those that it covers. */
-  public Segment build(String cube, TimeRange range, Settings settings)
+  public Segment build(String cube, Extent range, Settings settings)
       throws IOException, SQLException {
     CubeDefinition definition = catalog.cube(cube).definition();
     FlatRows flat = FlatRows.of(source, definition, range);

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
-import io.kylinmr.cube.segment.History;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.engine.workspace.HadoopFolder;
@@ -81,7 +80,7 @@ final class Backup {
         cube.name(),
         cube.enabled(),
         cube.readySegments(),
-        new History(List.of(), List.of(), cube.forget(retired).history().holds()));
+        cube.forget(retired).history().withoutPast());
   }
 
   /** Cleanup takes a table before its files, so a whole table shows that the files were whole. */

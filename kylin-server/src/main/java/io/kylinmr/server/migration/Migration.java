@@ -16,7 +16,7 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.Suggestions;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.server.security.Caller;
 import io.kylinmr.server.security.Users;
@@ -183,8 +183,8 @@ public final class Migration {
         continue;
       }
       DeclaredCube cube = batch.cube(saved.name());
-      List<TimeRange> built =
-          cubes.get(cube.definition().name()).segments().stream().map(Segment::range).toList();
+      List<Extent> built =
+          cubes.get(cube.definition().name()).segments().stream().map(Segment::extent).toList();
       rebuilds.addAll(Rebuild.of(cube, state, built, Times.startOf(LocalDate.now(clock))));
       if (state.wasPruned()) {
         notes.add(

@@ -2,9 +2,10 @@ package io.kylinmr.server.migration;
 
 import com.google.common.primitives.Longs;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
-import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.server.service.Grain;
 import io.kylinmr.server.service.Times;
 import java.time.Duration;
@@ -14,16 +15,14 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One build that brings back some of Kylin's segments.
  *
- * @param range {@link TimeRange#ALL} for a cube without a partition column
  * @param months the length of each segment; 0 for a single one
  * @param disabled whether Kylin had the cube disabled, which a build would undo
  */
-public record Rebuild(String project, String cube, TimeRange range, int months, boolean disabled) {
+public record Rebuild(String project, String cube, Extent extent, int months, boolean disabled) {
   private static final long MONTH = ChronoUnit.MONTHS.getDuration().toMillis();
   private static final long LONGEST_JOINED = Duration.ofDays(366).toMillis();
   private static final long EARLIEST = Times.startOf(LocalDate.of(1, 1, 1));
@@ -33,10 +32,17 @@ public record Rebuild(String project, String cube, TimeRange range, int months, 
    * segments, into as long ones. A segment of over a year, such as a first one from 1970, stands
    * alone.
    *
-   * @param built the ranges that the cube has here already
+   * @param built what the cube has here already
    */
-  static List<Rebuild> of(DeclaredCube cube, KylinCube inKylin, List<TimeRange> built, long today) {
+  static List<Rebuild> of(DeclaredCube cube, KylinCube inKylin, List<Extent> built, long today) {
     Partitioning partitioning = cube.definition().model().partitioning();
+    boolean disabled = inKylin.hasStatus("DISABLED");
+    if (partitioning == null) {
+      return inKylin.readyRanges().isEmpty() || !built.isEmpty()
+          ? List.of()
+          : List.of(
+              new Rebuild(cube.project(), cube.definition().name(), Untimed.WHOLE, 0, disabled));
+    }
     List<TimeRange> segments =
         inKylin.readyRanges().stream()
             .flatMap(range -> asBuildable(range, partitioning, today).stream())
@@ -46,7 +52,7 @@ public record Rebuild(String project, String cube, TimeRange range, int months, 
             TimeRange.joined(segments.stream().filter(range -> !isLong(range)).toList()));
     segments.stream().filter(Rebuild::isLong).distinct().forEach(wanted::add);
     return wanted.stream()
-        .flatMap(range -> range.minus(built).stream())
+        .flatMap(range -> range.minus(Extent.times(built)).stream())
         .sorted(Comparator.comparingLong(TimeRange::start))
         .map(
             range ->
@@ -55,7 +61,7 @@ public record Rebuild(String project, String cube, TimeRange range, int months, 
                     cube.definition().name(),
                     range,
                     monthsIn(range, segments),
-                    inKylin.hasStatus("DISABLED")))
+                    disabled))
         .toList();
   }
 
@@ -65,14 +71,8 @@ public record Rebuild(String project, String cube, TimeRange range, int months, 
 
   /** Kylin formats a bound before it compares it, which cuts it down; and it lets one lie ahead. */
   private static Optional<TimeRange> asBuildable(
-      TimeRange range, @Nullable Partitioning partitioning, long today) {
-    if (partitioning == null) {
-      return Optional.of(TimeRange.ALL);
-    }
-    boolean timestamp =
-        partitioning.timeColumn() == null
-            && partitioning.dateColumns().get(0).type().kind() == DataType.Kind.TIMESTAMP;
-    Grain grain = timestamp ? Grain.ofPattern(partitioning.dateFormat()) : Grain.of(partitioning);
+      TimeRange range, Partitioning partitioning, long today) {
+    Grain grain = Grain.inKylin(partitioning);
     long start = grain.floor(Math.max(range.start(), EARLIEST));
     long end = grain.floor(Longs.constrainToRange(range.end(), EARLIEST, today));
     return start < end ? Optional.of(new TimeRange(start, end)) : Optional.empty();
@@ -88,7 +88,7 @@ public record Rebuild(String project, String cube, TimeRange range, int months, 
 
   public String command() {
     String build = "kylin.sh build " + cube;
-    if (!range.equals(TimeRange.ALL)) {
+    if (extent instanceof TimeRange range) {
       build += " --start %s --end %s".formatted(word(range.start()), word(range.end()));
     }
     return build

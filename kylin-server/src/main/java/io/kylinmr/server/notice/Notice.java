@@ -39,12 +39,12 @@ record Notice(
         request.project(),
         request.subject(),
         build.kind().label(),
-        build.range().toString(),
+        build.extent().toString(),
         job.id(),
         request.submitter(),
         job.failure() == null ? null : job.failure().message(),
         job.warnings(),
         "Kylin MR: the %s of %s, %s, %s"
-            .formatted(build.kind().label(), request.subject(), build.range(), outcome));
+            .formatted(build.kind().label(), request.subject(), build.extent(), outcome));
   }
 }

@@ -12,8 +12,8 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.engine.verify.Verification;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.server.security.Caller;
 import java.util.function.ToLongFunction;
 
@@ -58,7 +58,7 @@ final class CubeJson {
   static ObjectNode segment(Segment segment) {
     Segment.Contents contents = segment.contents();
     ObjectNode json =
-        range(segment.range())
+        range(segment.extent())
             .put("uuid", segment.id())
             .put("status", contents == null ? "NEW" : "READY")
             .put(
@@ -86,12 +86,12 @@ final class CubeJson {
   }
 
   /** The fields of a segment that a gap between segments has too. */
-  static ObjectNode range(TimeRange range) {
+  static ObjectNode range(Extent extent) {
     return Api.object()
-        .put("name", Segment.nameOf(range))
-        .put("date_range_start", range.start())
-        .put("date_range_end", range.end())
-        .put("range", range.toString());
+        .put("name", Segment.nameOf(extent))
+        .put("date_range_start", extent.bounds().start())
+        .put("date_range_end", extent.bounds().end())
+        .put("range", extent.toString());
   }
 
   static ObjectNode table(Segment segment, SegmentReport report) {
@@ -103,8 +103,8 @@ final class CubeJson {
         .put("tableName", contents.table())
         .put("tableSize", contents.bytes())
         .put("regionCount", report.regions())
-        .put("dateRangeStart", segment.range().start())
-        .put("dateRangeEnd", segment.range().end())
+        .put("dateRangeStart", segment.extent().bounds().start())
+        .put("dateRangeEnd", segment.extent().bounds().end())
         .put("sourceCount", contents.sourceRows());
   }
 
@@ -133,7 +133,7 @@ final class CubeJson {
   static ObjectNode verification(Segment segment, Verification verification) {
     return Api.object()
         .put("segment", segment.name())
-        .put("range", segment.range().toString())
+        .put("range", segment.extent().toString())
         .put("cuboids", verification.cuboids())
         .put("cells", verification.cells())
         .put("difference_count", verification.differenceCount())

@@ -10,7 +10,7 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.service.Inspections;
 import io.kylinmr.server.service.Staleness;
@@ -102,9 +102,9 @@ final class CubeRoutes {
       Segment segment = lease.get(current.name()).named(request.pathParam("segment"));
       CubeDefinition cube =
           segment.isReady() ? kylin.workspace().definitions().of(segment) : current;
-      List<TimeRange> ranges = segment.isReady() ? segment.builtRanges() : List.of(segment.range());
+      List<Extent> extents = segment.isReady() ? segment.built() : List.of(segment.extent());
       return Api.object()
-          .put("sql", FlatSelect.of(kylin.hive(), cube.model(), cube.flatColumns(), ranges));
+          .put("sql", FlatSelect.of(kylin.hive(), cube.model(), cube.flatColumns(), extents));
     }
   }
 

@@ -104,10 +104,10 @@ final class DefinitionRoutes {
 
   private static JsonNode rebuild(Rebuild rebuild) {
     ObjectNode json = Api.object().put("project", rebuild.project()).put("cube", rebuild.cube());
-    if (!rebuild.range().equals(TimeRange.ALL)) {
-      json.put("start", rebuild.range().start()).put("end", rebuild.range().end());
+    if (rebuild.extent() instanceof TimeRange range) {
+      json.put("start", range.start()).put("end", range.end());
     }
-    return json.put("range", rebuild.range().toString()).put("command", rebuild.command());
+    return json.put("range", rebuild.extent().toString()).put("command", rebuild.command());
   }
 
   private static ObjectNode json(ApplyResult result) {

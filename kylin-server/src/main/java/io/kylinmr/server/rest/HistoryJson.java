@@ -36,7 +36,7 @@ final class HistoryJson {
                 refs.stream()
                     .map(
                         ref ->
-                            CubeJson.range(ref.range())
+                            CubeJson.range(ref.extent())
                                 .put("uuid", ref.id())
                                 .put("stored", stored.contains(ref.id()))));
     ObjectNode json =

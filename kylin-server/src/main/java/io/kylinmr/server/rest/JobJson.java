@@ -54,7 +54,7 @@ final class JobJson {
             .put("related_cube", request.subject())
             .put("display_cube_name", request.subject())
             .put("related_segment", build.segmentId())
-            .put("related_segment_name", Segment.nameOf(build.range()))
+            .put("related_segment_name", Segment.nameOf(build.extent()))
             .put("submitter", request.submitter())
             .put("job_status", job.status().name())
             .put("progress", 100.0 * finished / Math.max(1, steps.size()))
@@ -67,7 +67,7 @@ final class JobJson {
             .put("priority", request.priority())
             .put("submit_time", job.submittedAt())
             .put("duration_ms", millis)
-            .put("range", build.range().toString())
+            .put("range", build.extent().toString())
             .put("error", job.failure() == null ? null : job.failure().message());
     job.warnings().forEach(json.putArray("warnings")::add);
     json.set("retry", job.retry() == null ? null : retry(job.retry()));

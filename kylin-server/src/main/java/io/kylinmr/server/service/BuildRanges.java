@@ -4,8 +4,10 @@ import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,17 +23,17 @@ final class BuildRanges {
   private BuildRanges() {}
 
   /** Empty if the request only continues the cube, and the cube already reaches its end. */
-  static Optional<TimeRange> resolve(
+  static Optional<Extent> resolve(
       BuildRequest request, DeclaredCube declared, Cube cube, Clock clock) {
     return resolve(
         request,
         declared,
         cube,
         clock,
-        cube.segments().stream().mapToLong(segment -> segment.range().end()).max());
+        Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::end).max());
   }
 
-  private static Optional<TimeRange> resolve(
+  private static Optional<Extent> resolve(
       BuildRequest request,
       DeclaredCube declared,
       Cube cube,
@@ -39,7 +41,7 @@ final class BuildRanges {
       OptionalLong usualStart) {
     Partitioning partitioning = declared.definition().model().partitioning();
     if (partitioning == null) {
-      return Optional.of(TimeRange.ALL);
+      return Optional.of(Untimed.WHOLE);
     }
     Grain grain = Grain.of(partitioning);
     long end =
@@ -52,7 +54,7 @@ final class BuildRanges {
             : usualStart.orElse(grain.floor(declared.firstStart()));
     if (request.start() == null
         && start >= end
-        && (request.end() == null || !cube.segments().isEmpty())) {
+        && (request.end() == null || usualStart.isPresent())) {
       return Optional.empty();
     }
     if (end > Times.today(clock) + Duration.ofDays(1).toMillis() && !request.force()) {
@@ -65,9 +67,10 @@ final class BuildRanges {
   }
 
   /** For work on segments that exist: any times will do, and a missing bound is no bound. */
-  static TimeRange open(BuildRequest request, DeclaredCube declared, Clock clock) {
+  static Extent open(BuildRequest request, DeclaredCube declared, Clock clock) {
     return declared.definition().model().partitioning() == null
-        ? TimeRange.ALL
+            || (request.start() == null && request.end() == null)
+        ? Untimed.WHOLE
         : new TimeRange(
             request.start() == null ? Long.MIN_VALUE : Times.parse(request.start(), clock),
             request.end() == null ? Long.MAX_VALUE : Times.parse(request.end(), clock));
@@ -84,11 +87,12 @@ final class BuildRanges {
     }
     Optional<TimeRange> whole =
         resolve(
-            request,
-            declared,
-            cube,
-            clock,
-            cube.segments().stream().mapToLong(segment -> segment.range().start()).min());
+                request,
+                declared,
+                cube,
+                clock,
+                Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::start).min())
+            .flatMap(Extent::time);
     Grain grain = Grain.of(partitioning);
     List<TimeRange> pieces = new ArrayList<>();
     long start = whole.map(TimeRange::start).orElse(0L);
@@ -110,7 +114,7 @@ final class BuildRanges {
 
   /** What no segment, ready or building, has of these pieces. */
   static List<TimeRange> unbuilt(List<TimeRange> pieces, Cube cube) {
-    List<TimeRange> taken = TimeRange.joined(cube.segments().stream().map(Segment::range).toList());
+    List<TimeRange> taken = TimeRange.joined(Segment.ranges(cube.segments()));
     List<TimeRange> unbuilt =
         pieces.stream().flatMap(piece -> piece.minus(taken).stream()).toList();
     if (unbuilt.size() > MOST_JOBS) {

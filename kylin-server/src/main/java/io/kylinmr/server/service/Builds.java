@@ -8,7 +8,9 @@ import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,14 +28,14 @@ public final class Builds {
   public synchronized Job submit(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
-    TimeRange range =
+    Extent extent =
         BuildRanges.resolve(request, order.cube(), cube, jobs.clock())
             .orElseThrow(
                 () ->
                     new ConflictException(
                         "Cube '%s' has nothing to build before that end. To rebuild a range, give its start."
                             .formatted(cube.name())));
-    return jobs.submit(order, range, cube);
+    return jobs.submit(order, extent, cube);
   }
 
   /**
@@ -45,12 +47,12 @@ public final class Builds {
   public synchronized Optional<Job> submitIfNeeded(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
-    Optional<TimeRange> range = BuildRanges.resolve(request, order.cube(), cube, jobs.clock());
+    Optional<Extent> range = BuildRanges.resolve(request, order.cube(), cube, jobs.clock());
     if (range.isPresent()) {
       // A cube without a partition column is always built whole, so a repeat finds its range held.
       Optional<Job> whole =
-          range.get().equals(TimeRange.ALL)
-              ? buildsIn(cube, TimeRange.ALL).stream()
+          range.get().equals(Untimed.WHOLE)
+              ? buildsIn(cube, Untimed.WHOLE).stream()
                   .filter(job -> job.status().isActive())
                   .findFirst()
               : Optional.empty();
@@ -66,7 +68,7 @@ public final class Builds {
         throw new ConflictException(
             "%s of cube '%s' is not built: its job %s %s. Resume or cancel that job."
                 .formatted(
-                    SegmentBuild.from(job.request()).range(),
+                    SegmentBuild.from(job.request()).extent(),
                     cube.name(),
                     job.id(),
                     job.status() == Status.ERROR ? "has failed" : "is paused"));
@@ -76,10 +78,10 @@ public final class Builds {
   }
 
   /** The unfinished jobs without which some of a range has no rows. */
-  private List<Job> buildsIn(Cube cube, TimeRange range) throws IOException {
+  private List<Job> buildsIn(Cube cube, Extent extent) throws IOException {
     List<Job> found = new ArrayList<>();
     for (Segment segment : cube.segments()) {
-      if (!segment.isReady() && segment.range().overlaps(range)) {
+      if (!segment.isReady() && segment.extent().overlaps(extent)) {
         Job job = jobs.jobOf(segment);
         if (SegmentBuild.from(job.request()).kind() == Operation.Kind.BUILD) {
           found.add(job);
@@ -123,15 +125,15 @@ public final class Builds {
       throw new InvalidInputException(
           "Say what to refresh of cube '%s', with a start, an end or both.".formatted(cube.name()));
     }
-    TimeRange asked = BuildRanges.open(request, order.cube(), jobs.clock());
+    Extent asked = BuildRanges.open(request, order.cube(), jobs.clock());
     List<Segment> touched =
-        cube.readySegments().stream().filter(ready -> ready.range().overlaps(asked)).toList();
+        cube.readySegments().stream().filter(ready -> ready.extent().overlaps(asked)).toList();
     if (touched.isEmpty()) {
       throw new ConflictException(
           "Cube '%s' has no ready segment in that range to refresh. Build the range instead."
               .formatted(cube.name()));
     }
-    return jobs.submit(order, Segment.span(touched), cube);
+    return jobs.submit(order, asked instanceof TimeRange ? Segment.span(touched) : asked, cube);
   }
 
   private List<Job> submitAll(SegmentJobs.Order order, List<TimeRange> ranges, Cube seen)

@@ -19,8 +19,10 @@ import io.kylinmr.cube.definition.CubeDraft;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.home.ServerSettings;
 import io.kylinmr.source.hive.Hive;
@@ -136,23 +138,23 @@ public final class Designs {
     return new SqlDesigner(
             catalog.drafts(project),
             sql -> queries.parts(project, sql),
-            samples.of(TimeRange.ALL, List.of(), settings, false))
+            samples.of(Untimed.WHOLE, List.of(), settings, false))
         .design(statements, name, taken, budget);
   }
 
   private RowSample sample(Subject subject, Scope scope, Set<ColumnRef> columns)
       throws IOException, InterruptedException {
     CubeDefinition cube = subject.draft().definition();
-    TimeRange range =
+    Extent extent =
         cube.model().partitioning() == null
-            ? TimeRange.ALL
+            ? Untimed.WHOLE
             : new TimeRange(
                 scope.start() == null
                     ? subject.draft().cube().firstStart()
                     : Times.parse(scope.start(), clock),
                 scope.end() == null ? Long.MAX_VALUE : Times.parse(scope.end(), clock));
     return samples
-        .of(range, cube.nullStrings(), subject.draft().cube().settings(), scope.reuse())
+        .of(extent, cube.nullStrings(), subject.draft().cube().settings(), scope.reuse())
         .sample(cube.model(), columns);
   }
 }

@@ -42,6 +42,14 @@ public enum Grain {
     return epochMillis || kind == DataType.Kind.TIMESTAMP ? MILLISECONDS : ofPattern(format);
   }
 
+  /** Kylin writes a bound in the model's format, also where it compares it with a timestamp. */
+  public static Grain inKylin(Partitioning partitioning) {
+    boolean timestamp =
+        partitioning.timeColumn() == null
+            && partitioning.dateColumns().get(0).type().kind() == DataType.Kind.TIMESTAMP;
+    return timestamp ? ofPattern(partitioning.dateFormat()) : of(partitioning);
+  }
+
   /** The latest bound that is not after {@code millis}. */
   public long floor(long millis) {
     OffsetDateTime time = Instant.ofEpochMilli(millis).atOffset(ZoneOffset.UTC);
@@ -68,7 +76,7 @@ public enum Grain {
   }
 
   /** Without a pattern, a column holds raw milliseconds. */
-  public static Grain ofPattern(String pattern) {
+  private static Grain ofPattern(String pattern) {
     String letters = pattern.replaceAll("'[^']*'", "");
     return Stream.of(values())
         .filter(grain -> CharMatcher.anyOf(grain.patternLetters).matchesAnyOf(letters))

@@ -32,13 +32,16 @@ public final class Merges {
   public Job submit(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.MERGE, request);
     Cube cube = jobs.stateOf(order.cube());
-    List<Segment> inputs = cube.coveredBy(BuildRanges.open(request, order.cube(), jobs.clock()));
+    List<Segment> inputs =
+        cube.coveredBy(BuildRanges.open(request, order.cube(), jobs.clock())).stream()
+            .filter(Segment::isDated)
+            .toList();
     if (inputs.size() < 2) {
       throw new ConflictException(
           "Cannot merge cube '%s': a merge needs two or more ready segments wholly in its range, and there %s. The segments command lists them."
               .formatted(cube.name(), inputs.isEmpty() ? "are none" : "is one"));
     }
-    List<TimeRange> gaps = TimeRange.gapsBetween(inputs.stream().map(Segment::range).toList());
+    List<TimeRange> gaps = TimeRange.gapsBetween(Segment.ranges(inputs));
     if (!gaps.isEmpty() && !request.force() && cube.jobOn(Segment.span(inputs)).isEmpty()) {
       throw new ConflictException(
           "Cannot merge %s of cube '%s': no segment covers %s. Build that first, or pass --force."

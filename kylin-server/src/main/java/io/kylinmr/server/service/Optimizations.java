@@ -12,6 +12,7 @@ import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.JobRequest;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
 import java.io.IOException;
 import java.util.List;
@@ -53,9 +54,9 @@ public final class Optimizations {
         declared, jobs.stateOf(declared), BuildRanges.open(request, declared, jobs.clock()));
   }
 
-  private List<Segment> outdated(DeclaredCube declared, Cube cube, TimeRange range) {
+  private List<Segment> outdated(DeclaredCube declared, Cube cube, Extent range) {
     return cube.readySegments().stream()
-        .filter(ready -> ready.range().overlaps(range))
+        .filter(ready -> ready.extent().overlaps(range))
         .filter(ready -> fitOf(ready, declared) != Fit.UP_TO_DATE)
         .toList();
   }
@@ -67,28 +68,31 @@ public final class Optimizations {
     BuildRequest same =
         new BuildRequest(
             done.subject(), null, null, build.force(), done.settings(), done.submitter());
-    return from >= build.range().start()
+    long to = build.extent().time().map(TimeRange::start).orElse(Long.MAX_VALUE);
+    return from >= to
         ? Optional.empty()
-        : next(
-            jobs.order(Operation.Kind.OPTIMIZE, same),
-            new TimeRange(from, build.range().start()),
-            false);
+        : next(jobs.order(Operation.Kind.OPTIMIZE, same), new TimeRange(from, to), false);
   }
 
   /** Passes by what other jobs hold. If that is all, {@code insist} has the reservation say so. */
-  private synchronized Optional<Job> next(SegmentJobs.Order order, TimeRange range, boolean insist)
+  private synchronized Optional<Job> next(SegmentJobs.Order order, Extent range, boolean insist)
       throws IOException {
     Cube cube = jobs.stateOf(order.cube());
     List<Segment> outdated = Lists.reverse(outdated(order.cube(), cube, range));
     Optional<Segment> next =
         outdated.stream()
-            .filter(ready -> cube.jobOn(ready.range()).isEmpty())
+            .filter(ready -> cube.jobOn(ready.extent()).isEmpty())
             .findFirst()
             .or(() -> insist ? outdated.stream().findFirst() : Optional.empty());
     return next.isEmpty()
         ? Optional.empty()
         : Optional.of(
             jobs.submit(
-                order.with(Map.of(FROM, Long.toString(range.start()))), next.get().range(), cube));
+                order.with(
+                    Map.of(
+                        FROM,
+                        Long.toString(range.time().map(TimeRange::start).orElse(Long.MIN_VALUE)))),
+                next.get().extent(),
+                cube));
   }
 }

@@ -108,7 +108,7 @@ public final class Sample {
   private Optional<Job> latestJob() throws IOException {
     Optional<Segment> segment =
         cubes.get(SampleData.CUBE).segments().stream()
-            .filter(candidate -> candidate.range().contains(RANGE))
+            .filter(candidate -> candidate.extent().contains(RANGE))
             .max(Comparator.comparingLong(Segment::createdAt));
     if (segment.isEmpty()) {
       return Optional.empty();

@@ -7,8 +7,8 @@ import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.flat.SourceSample;
@@ -22,7 +22,7 @@ final class Samples {
   private static final int KEPT = 4;
   private static final Duration KEPT_FOR = Duration.ofMinutes(10);
 
-  private record Rows(Model model, TimeRange range, List<String> nullStrings) {}
+  private record Rows(Model model, Extent extent, List<String> nullStrings) {}
 
   private final Hive hive;
   private final Settings server;
@@ -35,9 +35,9 @@ final class Samples {
   }
 
   /** {@code settings} are the cube's, which say how its source is read. */
-  Sampler of(TimeRange range, List<String> nullStrings, Settings settings, boolean reuse) {
+  Sampler of(Extent extent, List<String> nullStrings, Settings settings, boolean reuse) {
     return (model, columns) -> {
-      Rows rows = new Rows(model, range, nullStrings);
+      Rows rows = new Rows(model, extent, nullStrings);
       RowSample known = reuse ? latest.getIfPresent(rows) : null;
       if (known != null && known.columns().containsAll(columns)) {
         return known;
@@ -53,7 +53,7 @@ final class Samples {
                   UUID.randomUUID().toString(),
                   model,
                   all,
-                  range,
+                  extent,
                   nullStrings,
                   List.of(),
                   settings),

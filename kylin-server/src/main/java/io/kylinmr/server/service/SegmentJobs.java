@@ -13,7 +13,7 @@ import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.JobSettings;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.error.ConflictException;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.server.home.KnownSettings;
 import java.io.IOException;
 import java.time.Clock;
@@ -102,12 +102,12 @@ public final class SegmentJobs {
   }
 
   /** Refuses unless the range still covers just the segments that it does in {@code seen}. */
-  Job submit(Order order, TimeRange range, Cube seen) throws IOException {
+  Job submit(Order order, Extent extent, Cube seen) throws IOException {
     String cube = order.cube().definition().name();
     Segment segment =
         new Segment(
             UUID.randomUUID().toString(),
-            range,
+            extent,
             UUID.randomUUID().toString(),
             clock.millis(),
             null);
@@ -115,7 +115,7 @@ public final class SegmentJobs {
         order.kind() == Operation.Kind.MERGE && order.submitter().equals(Actor.SYSTEM);
     Map<String, String> parameters = new TreeMap<>(order.extra());
     parameters.putAll(
-        new SegmentBuild(order.kind(), segment.id(), range, order.force(), automatic)
+        new SegmentBuild(order.kind(), segment.id(), extent, order.force(), automatic)
             .toParameters());
     JobRequest job =
         new JobRequest(
@@ -141,10 +141,10 @@ public final class SegmentJobs {
                 cube,
                 state -> {
                   Cube reserved = state.reserve(segment);
-                  if (!state.coveredBy(range).equals(seen.coveredBy(range))) {
+                  if (!state.coveredBy(extent).equals(seen.coveredBy(extent))) {
                     throw new ConflictException(
                         "The segments of cube '%s' in %s have just changed. Look at them, and try again."
-                            .formatted(cube, range));
+                            .formatted(cube, extent));
                   }
                   return reserved;
                 }));

@@ -17,6 +17,7 @@ import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
@@ -135,8 +136,9 @@ public final class Staleness {
     for (Segment segment : segments) {
       byModel.put(workspace.definitions().of(segment).model(), segment);
       stamps.putAll(segment, workspace.files(segment.id()).stamps());
-      List<TimeRange> stamped = stamps.get(segment).stream().map(SourceStamp::range).toList();
-      if (!TimeRange.joined(stamped).equals(segment.builtRanges())) {
+      List<Extent> stamped = stamps.get(segment).stream().map(SourceStamp::extent).toList();
+      if (!(segment.isDated() ? TimeRange.joined(Extent.times(stamped)) : stamped)
+          .equals(segment.built())) {
         unknown.add(segment);
       }
     }
@@ -200,7 +202,7 @@ public final class Staleness {
       if (found.isEmpty() || (!request.force() && found.stream().anyMatch(Change::losesRows))) {
         continue;
       }
-      Optional<Segment> holder = cube.jobOn(segment.range());
+      Optional<Segment> holder = cube.jobOn(segment.extent());
       if (holder.isEmpty()) {
         free.add(segment);
         continue;
@@ -212,7 +214,7 @@ public final class Staleness {
       } else {
         obstacles.add(
             "%s is stale, but the %s job %s holds it. Wait for that job, or resume or cancel it."
-                .formatted(segment.range(), kind.label(), job.id()));
+                .formatted(segment.extent(), kind.label(), job.id()));
       }
     }
     if (!obstacles.isEmpty()) {
@@ -221,7 +223,7 @@ public final class Staleness {
               .formatted(name, String.join("\n  ", obstacles)));
     }
     for (Segment segment : free) {
-      Job job = jobs.submit(order.with(SegmentJobs.ONE_OF_MANY), segment.range(), cube);
+      Job job = jobs.submit(order.with(SegmentJobs.ONE_OF_MANY), segment.extent(), cube);
       all.put(job.id(), job);
     }
     return List.copyOf(all.values());

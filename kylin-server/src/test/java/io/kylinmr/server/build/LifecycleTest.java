@@ -76,7 +76,7 @@ class LifecycleTest {
   }
 
   private List<String> layout(String cube) throws IOException {
-    return site.segments(cube).stream().map(segment -> segment.range().toString()).toList();
+    return site.segments(cube).stream().map(segment -> segment.extent().toString()).toList();
   }
 
   /** Pitfalls 10, 12, 17 and 21: days around 1970, one of them empty, and a lookup that changes. */

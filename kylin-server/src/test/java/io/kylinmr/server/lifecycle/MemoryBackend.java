@@ -49,6 +49,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.calcite.linq4j.tree.Blocks;
 
 /** The real kernels over maps. Reading what has been deleted fails, as it does in HBase. */
 final class MemoryBackend implements Backend, CuboidReader {
@@ -171,7 +172,7 @@ final class MemoryBackend implements Backend, CuboidReader {
         SegmentBuild asked = SegmentBuild.from(request);
         CubeDefinition wanted = catalog.cube(request.subject()).definition();
         Cube cube = cubes.get(request.subject());
-        List<Segment> inputs = cube.coveredBy(asked.range());
+        List<Segment> inputs = cube.coveredBy(asked.extent());
         boolean merges = asked.kind() == Operation.Kind.MERGE;
         CubeDefinition definition =
             merges
@@ -220,7 +221,9 @@ final class MemoryBackend implements Backend, CuboidReader {
     List<Join> joins = definition.model().joins();
     boolean inner = joins.stream().anyMatch(join -> join.type() == Join.Type.INNER);
     List<Source.Visit> facts =
-        source.visits().stream().filter(visit -> Days.of(asked.range()).has(visit.day())).toList();
+        source.visits().stream()
+            .filter(visit -> Days.of(asked.extent().bounds()).has(visit.day()))
+            .toList();
     List<List<Object>> rows =
         facts.stream()
             .filter(visit -> !inner || source.shops().containsKey(visit.shop()))
@@ -231,7 +234,7 @@ final class MemoryBackend implements Backend, CuboidReader {
                         .toList())
             .toList();
     if (!asked.force()) {
-      cube.checkReplacement(asked.kind(), asked.range(), rows.size(), facts.size());
+      cube.checkReplacement(asked.kind(), asked.extent(), rows.size(), facts.size());
     }
     KernelBuild build =
         new KernelBuild(

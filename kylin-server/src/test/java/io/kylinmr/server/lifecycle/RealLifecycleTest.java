@@ -18,6 +18,7 @@ import io.kylinmr.job.Job;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
@@ -154,7 +155,7 @@ class RealLifecycleTest {
     site.finish(earlier.id());
     assertThat(sum()).containsExactly("[3]");
 
-    String merge = site.cubes.get(CUBE).jobOn(TimeRange.ALL).orElseThrow().jobId();
+    String merge = site.cubes.get(CUBE).jobOn(Untimed.WHOLE).orElseThrow().jobId();
     assertThat(site.prepare(merge).request().type()).isEqualTo("MERGE");
     site.jobs.cancel(merge);
     assertThatThrownBy(() -> site.jobs.resume(merge)).isInstanceOf(ConflictException.class);

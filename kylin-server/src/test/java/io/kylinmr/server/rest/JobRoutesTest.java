@@ -11,7 +11,7 @@ import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Step;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.service.SmallCube;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ class JobRoutesTest {
     try (TestServer server = new TestServer(data, Map.of())) {
       try (Scheduler other = schedulerBeside(server)) {
         Map<String, String> build =
-            new SegmentBuild(Operation.Kind.BUILD, "s", TimeRange.ALL, false, false).toParameters();
+            new SegmentBuild(Operation.Kind.BUILD, "s", Untimed.WHOLE, false, false).toParameters();
         other.submit(new JobRequest("j", "BUILD", "j", "p", "c", "A", build, Map.of()), () -> {});
         entered.acquire();
       }

@@ -105,7 +105,7 @@ class BuildsTest {
       throws IOException {
     define(type, format);
     Job job = builds.submit(request(start, end, false));
-    assertThat(SegmentBuild.from(job.request()).range()).hasToString(range);
+    assertThat(SegmentBuild.from(job.request()).extent()).hasToString(range);
     assertThat(cubes.get("c").segments()).extracting(Segment::jobId).containsExactly(job.id());
   }
 
@@ -144,7 +144,7 @@ class BuildsTest {
     assertThatThrownBy(() -> builds.submit(request("2024-01-31", null, false)))
         .isInstanceOf(ConflictException.class);
     Job next = builds.submit(request(null, "2025-01-01", true));
-    assertThat(SegmentBuild.from(next.request()).range()).hasToString("[2024-02-01, 2025-01-01)");
+    assertThat(SegmentBuild.from(next.request()).extent()).hasToString("[2024-02-01, 2025-01-01)");
   }
 
   @Test
@@ -280,7 +280,7 @@ class BuildsTest {
 
   private static String rangesOf(List<Job> jobs) {
     return jobs.stream()
-        .map(job -> SegmentBuild.from(job.request()).range().toString())
+        .map(job -> SegmentBuild.from(job.request()).extent().toString())
         .collect(joining(", "));
   }
 

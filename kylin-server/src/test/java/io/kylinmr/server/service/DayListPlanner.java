@@ -69,9 +69,9 @@ final class DayListPlanner implements JobPlanner {
     tables.put(
         build.segmentId(),
         build.kind() == Operation.Kind.MERGE
-            ? daysOf(cubes.get("c").coveredBy(build.range()))
+            ? daysOf(cubes.get("c").coveredBy(build.extent()))
             : List.of(
-                Instant.ofEpochMilli(build.range().start())
+                Instant.ofEpochMilli(build.extent().bounds().start())
                     .atZone(ZoneOffset.UTC)
                     .getDayOfMonth()));
   }

@@ -11,7 +11,7 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
@@ -137,7 +137,7 @@ class SharedCleanupTest {
     here.update(
         "c",
         cube ->
-            cube.reserve(new Segment(id, TimeRange.ALL, "job", 0, null))
+            cube.reserve(new Segment(id, Untimed.WHOLE, "job", 0, null))
                 .publish(id, contents, Operation.Kind.BUILD, "ADMIN"));
   }
 }

@@ -10,7 +10,7 @@ import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Sharing;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Damage;
 import io.kylinmr.metadata.store.FileMetadataStore;
@@ -161,7 +161,7 @@ class UnreadableMetadataTest {
         "p",
         "c",
         "ann",
-        new SegmentBuild(Operation.Kind.BUILD, "s", TimeRange.ALL, false, false).toParameters(),
+        new SegmentBuild(Operation.Kind.BUILD, "s", Untimed.WHOLE, false, false).toParameters(),
         Map.of());
   }
 }

@@ -18,7 +18,8 @@ import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import java.io.IOException;
@@ -50,7 +51,7 @@ final class StepByStep implements StepContext {
         source,
         settings,
         Operation.Kind.BUILD,
-        TimeRange.ALL);
+        Untimed.WHOLE);
   }
 
   /** Jobs that have the same {@code home} work on the same cube. */
@@ -60,7 +61,7 @@ final class StepByStep implements StepContext {
       ListSource source,
       Map<String, String> settings,
       Operation.Kind kind,
-      TimeRange range)
+      Extent range)
       throws IOException {
     segmentId = UUID.randomUUID().toString();
     this.source = source;

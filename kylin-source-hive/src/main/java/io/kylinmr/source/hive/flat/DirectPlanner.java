@@ -83,7 +83,7 @@ final class DirectPlanner {
 
   /** Needs no listing of files, so it comes first. */
   void checkModel(SourceTables sources) throws NeedsHiveException {
-    unless(FilterParser.parse(model, table.range()).isEmpty(), "the model has a filter");
+    unless(FilterParser.parse(model, table.extent()).isEmpty(), "the model has a filter");
     for (Join join : model.joins()) {
       checkJoin(join, sources);
     }
@@ -147,7 +147,7 @@ final class DirectPlanner {
     if (partitioning == null) {
       return null;
     }
-    return RangeCondition.asRowRange(partitioning, table.range(), sources::type)
+    return RangeCondition.asRowRange(partitioning, table.extent(), sources::type)
         .filter(range -> partitioning.dateColumns().get(0).alias().equals(model.factAlias()))
         .orElseThrow(
             () -> new NeedsHiveException("the range is not a plain comparison of one fact column"));
@@ -165,9 +165,9 @@ final class DirectPlanner {
                 fact.described(),
                 Maps.toMap(partitioning.dateColumns(), ColumnRef::name))
             .orElseThrow();
-    Predicate<RangeSieve.Span> inRange = sieve.of(table.range());
+    Predicate<RangeSieve.Span> inRange = sieve.of(table.extent());
     return fact.files(
-        scan, bounds -> inRange.test(sieve.span(bounds)), sieve.needsFooters(table.range()));
+        scan, bounds -> inRange.test(sieve.span(bounds)), sieve.needsFooters(table.extent()));
   }
 
   Reading lookup(Table lookup, HiveTable described)

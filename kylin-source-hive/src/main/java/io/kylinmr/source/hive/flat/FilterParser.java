@@ -2,10 +2,10 @@ package io.kylinmr.source.hive.flat;
 
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.model.TimeRange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -45,7 +45,7 @@ final class FilterParser {
   }
 
   /** The conditions that the filter joins with AND; none for an empty filter. */
-  static List<Condition> parse(Model model, TimeRange range) {
+  static List<Condition> parse(Model model, Extent extent) {
     if (model.filter().isBlank()) {
       return List.of();
     }
@@ -54,8 +54,8 @@ final class FilterParser {
     if (partitioning != null) {
       filter =
           filter
-              .replace("${START_DATE}", boundText(partitioning, range.start()))
-              .replace("${END_DATE}", boundText(partitioning, range.end()));
+              .replace("${START_DATE}", boundText(partitioning, extent.bounds().start()))
+              .replace("${END_DATE}", boundText(partitioning, extent.bounds().end()));
     }
     return new FilterParser(model, filter).conditions();
   }

@@ -3,10 +3,10 @@ package io.kylinmr.source.hive.flat;
 import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveSql;
 import java.io.IOException;
@@ -25,7 +25,7 @@ public final class FlatSelect {
   }
 
   /** The rows of some ranges, chosen as their builds choose them. Hive tells the columns' types. */
-  public static String of(Hive hive, Model model, List<ColumnRef> columns, List<TimeRange> ranges)
+  public static String of(Hive hive, Model model, List<ColumnRef> columns, List<Extent> extents)
       throws IOException, InterruptedException {
     Partitioning partitioning = model.partitioning();
     if (partitioning == null) {
@@ -36,12 +36,12 @@ public final class FlatSelect {
     return select(
         model,
         columns,
-        ranges.stream()
+        extents.stream()
             .map(
-                range ->
+                extent ->
                     Stream.concat(
-                            Stream.of(RangeCondition.of(partitioning, range, sources::type)),
-                            FilterParser.parse(model, range).stream())
+                            Stream.of(RangeCondition.of(partitioning, extent, sources::type)),
+                            FilterParser.parse(model, extent).stream())
                         .map(Condition::sql)
                         .collect(joining(" AND ", "(", ")")))
             .collect(joining("\nOR ")));

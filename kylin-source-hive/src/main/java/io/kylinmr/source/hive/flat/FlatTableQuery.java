@@ -45,7 +45,7 @@ final class FlatTableQuery {
     this.sources = sources;
     Partitioning partitioning = model.partitioning();
     if (partitioning != null) {
-      Condition range = RangeCondition.of(partitioning, table.range(), sources::type);
+      Condition range = RangeCondition.of(partitioning, table.extent(), sources::type);
       (range.columns().stream().allMatch(this::isOfFact) ? beforeJoins : afterJoins).add(range);
     }
     for (Condition condition : filter) {
@@ -56,7 +56,7 @@ final class FlatTableQuery {
   /** Checks the filter, and the definitions against the real tables. */
   static FlatTableQuery plan(Hive hive, FlatTable table) throws IOException, InterruptedException {
     Model model = table.model();
-    List<Condition> filter = FilterParser.parse(model, table.range());
+    List<Condition> filter = FilterParser.parse(model, table.extent());
     SourceTables sources = SourceTables.describe(hive, model);
     sources.check(SourceTables.columnsRead(model, table.columns(), filter));
     return new FlatTableQuery(table, sources, filter);

@@ -188,7 +188,7 @@ public final class HiveSource implements BuildSource {
   @Override
   public SourceStamp stamp(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
-    return new HiveStamps(hive).stamp(table.model(), table.range(), context::log);
+    return new HiveStamps(hive).stamp(table.model(), table.extent(), context::log);
   }
 
   @Override

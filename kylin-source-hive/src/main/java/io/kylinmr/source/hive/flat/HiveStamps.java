@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.source.hive.Hive;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -46,13 +46,14 @@ public final class HiveStamps {
   }
 
   /** Tells {@code log} of each table that it has to leave out. */
-  SourceStamp stamp(Model model, TimeRange range, Consumer<String> log)
+  SourceStamp stamp(Model model, Extent extent, Consumer<String> log)
       throws IOException, InterruptedException {
     Map<String, SourceStamp.OfTable> tables = new HashMap<>();
     for (String alias : aliases(model)) {
       String unseen = "Changes to %s will go unnoticed: ".formatted(model.table(alias).name());
       try {
-        Optional<FileTally> files = survey.of(model, alias, Set.of(range)).map(it -> it.get(range));
+        Optional<FileTally> files =
+            survey.of(model, alias, Set.of(extent)).map(it -> it.get(extent));
         if (files.isPresent()) {
           tables.put(alias, stamp(files.get()));
         } else {
@@ -65,7 +66,7 @@ public final class HiveStamps {
         log.accept(unseen + e.getMessage());
       }
     }
-    return new SourceStamp(range, tables);
+    return new SourceStamp(extent, tables);
   }
 
   private SourceStamp.OfTable stamp(FileTally files) throws IOException {
@@ -82,14 +83,14 @@ public final class HiveStamps {
   public Map<SourceStamp, List<Change>> changes(
       Model model, String alias, Collection<SourceStamp> stamps)
       throws IOException, InterruptedException {
-    Map<TimeRange, FileTally> now =
+    Map<Extent, FileTally> now =
         survey
-            .of(model, alias, stamps.stream().map(SourceStamp::range).collect(Collectors.toSet()))
+            .of(model, alias, stamps.stream().map(SourceStamp::extent).collect(Collectors.toSet()))
             .orElse(Map.of());
     Map<SourceStamp, List<Change>> changes = new HashMap<>();
     for (SourceStamp stamp : stamps) {
       SourceStamp.OfTable then = stamp.tables().get(alias);
-      FileTally files = now.get(stamp.range());
+      FileTally files = now.get(stamp.extent());
       if (then != null && files != null) {
         boolean same =
             then.files().equals(files.hashOfListing())

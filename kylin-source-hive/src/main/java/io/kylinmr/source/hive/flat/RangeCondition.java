@@ -4,6 +4,7 @@ import static io.kylinmr.source.hive.HiveSql.literal;
 
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
@@ -45,15 +46,16 @@ final class RangeCondition {
   }
 
   static Condition of(
-      Partitioning partitioning, TimeRange range, Function<ColumnRef, DataType> realType) {
+      Partitioning partitioning, Extent extent, Function<ColumnRef, DataType> realType) {
     return new Condition(
-        new RangeCondition(partitioning, realType).sql(range), columns(partitioning));
+        new RangeCondition(partitioning, realType).sql(extent.bounds()), columns(partitioning));
   }
 
   /** The same condition, where it compares one column as it is with two constants. */
   static Optional<RowRange> asRowRange(
-      Partitioning partitioning, TimeRange range, Function<ColumnRef, DataType> realType) {
+      Partitioning partitioning, Extent extent, Function<ColumnRef, DataType> realType) {
     // For its refusal of a format that the column cannot hold.
+    TimeRange range = extent.bounds();
     List<ColumnRef> columns = of(partitioning, range, realType).columns();
     ColumnRef column = columns.get(0);
     DataType type = realType.apply(column);

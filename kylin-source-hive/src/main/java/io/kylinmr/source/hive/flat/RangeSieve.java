@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Strings;
 import com.google.common.collect.Range;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
@@ -182,7 +183,8 @@ final class RangeSieve {
   }
 
   /** Whether the files of one partition can differ in whether they have rows of the range. */
-  boolean needsFooters(TimeRange range) {
+  boolean needsFooters(Extent extent) {
+    TimeRange range = extent.bounds();
     boolean wholeDays = range.start() % DAY_MILLIS == 0 && range.end() % DAY_MILLIS == 0;
     return dateColumns.stream().anyMatch(column -> !column.partition())
         || (timeColumn != null && !timeColumn.partition() && !wholeDays);
@@ -226,7 +228,8 @@ final class RangeSieve {
   }
 
   /** Tells whether rows of a span may be in the range. */
-  Predicate<Span> of(TimeRange range) {
+  Predicate<Span> of(Extent extent) {
+    TimeRange range = extent.bounds();
     Key firstDate = dateBound(range.start());
     Key endDate = dateBound(range.end());
     if (!datesHaveTimes) {

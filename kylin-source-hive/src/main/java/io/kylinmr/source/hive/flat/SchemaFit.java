@@ -4,7 +4,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
@@ -30,7 +30,7 @@ public final class SchemaFit {
   private static List<ColumnRef> needed(CubeDefinition cube) {
     List<ColumnRef> columns =
         SourceTables.columnsRead(
-            cube.model(), cube.flatColumns(), FilterParser.parse(cube.model(), TimeRange.ALL));
+            cube.model(), cube.flatColumns(), FilterParser.parse(cube.model(), Untimed.WHOLE));
     cube.derived().forEach(derived -> columns.add(derived.column()));
     return columns;
   }

@@ -36,7 +36,7 @@ public record SourceSample(List<List<@Nullable Object>> rows, double fraction) {
   /** About {@code wanted} rows, or all if they are not many more. */
   public static SourceSample of(Hive hive, FlatTable table, int wanted)
       throws IOException, InterruptedException {
-    List<Condition> filter = FilterParser.parse(table.model(), table.range());
+    List<Condition> filter = FilterParser.parse(table.model(), table.extent());
     SourceTables sources = SourceTables.describe(hive, table.model());
     sources.check(SourceTables.columnsRead(table.model(), table.columns(), filter));
     try {

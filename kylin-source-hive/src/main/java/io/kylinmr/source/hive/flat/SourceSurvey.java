@@ -2,10 +2,11 @@ package io.kylinmr.source.hive.flat;
 
 import com.google.common.collect.Maps;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTables;
@@ -55,7 +56,7 @@ final class SourceSurvey {
    *
    * @throws NotFoundException if a table is gone
    */
-  Optional<Map<TimeRange, FileTally>> of(Model model, String alias, Set<TimeRange> ranges)
+  Optional<Map<Extent, FileTally>> of(Model model, String alias, Set<Extent> ranges)
       throws IOException, InterruptedException {
     Partitioning partitioning = model.partitioning();
     Map<ColumnRef, String> own = new HashMap<>();
@@ -68,12 +69,12 @@ final class SourceSurvey {
         Optional.ofNullable(own.isEmpty() ? null : partitioning)
             .map(given -> new TimeColumns(given, own));
     FileTally forAll = new FileTally(isLookup(model, alias));
-    Map<TimeRange, FileTally> tallies =
+    Map<Extent, FileTally> tallies =
         Maps.toMap(ranges, range -> time.isPresent() ? new FileTally(false) : forAll);
     return add(
             model.table(alias).name(),
             time,
-            time.isPresent() ? tallies : Map.of(TimeRange.ALL, forAll))
+            time.isPresent() ? tallies : Map.of(Untimed.WHOLE, forAll))
         ? Optional.of(tallies)
         : Optional.empty();
   }
@@ -83,7 +84,7 @@ final class SourceSurvey {
   }
 
   /** Says whether all the table's rows are in files. */
-  private boolean add(TableName name, Optional<TimeColumns> time, Map<TimeRange, FileTally> tallies)
+  private boolean add(TableName name, Optional<TimeColumns> time, Map<Extent, FileTally> tallies)
       throws IOException, InterruptedException {
     TableFiles table = table(name);
     if (table.described().view()) {
@@ -115,8 +116,7 @@ final class SourceSurvey {
     return true;
   }
 
-  private static void addByTime(
-      TableFiles table, RangeSieve sieve, Map<TimeRange, FileTally> tallies)
+  private static void addByTime(TableFiles table, RangeSieve sieve, Map<Extent, FileTally> tallies)
       throws IOException, InterruptedException {
     record Taker(Predicate<RangeSieve.Span> takes, boolean needsFooters, FileTally tally) {}
     List<Taker> all = new ArrayList<>();

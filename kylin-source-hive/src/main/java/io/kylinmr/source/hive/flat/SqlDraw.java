@@ -45,7 +45,7 @@ final class SqlDraw implements SourceSample.Draw {
     model = table.model();
     conditions = new ArrayList<>(filter);
     if (model.partitioning() != null) {
-      conditions.add(RangeCondition.of(model.partitioning(), table.range(), sources::type));
+      conditions.add(RangeCondition.of(model.partitioning(), table.extent(), sources::type));
     }
   }
 

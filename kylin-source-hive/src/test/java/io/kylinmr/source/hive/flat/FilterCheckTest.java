@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,7 +44,7 @@ class FilterCheckTest {
           """)
   void aFilterIsWrittenAnewWithItsColumnsResolved(String filter, String conditions) {
     assertThat(
-            FilterParser.parse(model(filter), TimeRange.ALL).stream()
+            FilterParser.parse(model(filter), Untimed.WHOLE).stream()
                 .map(Condition::sql)
                 .collect(joining(" & ")))
         .isEqualTo(conditions);

@@ -7,9 +7,11 @@ import com.google.common.collect.HashMultiset;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
@@ -120,11 +122,11 @@ final class Fixtures {
   }
 
   static FlatTable flat(Model model, List<ColumnRef> columns) {
-    return flat(model, columns, TimeRange.ALL, List.of());
+    return flat(model, columns, Untimed.WHOLE, List.of());
   }
 
   static FlatTable flat(
-      Model model, List<ColumnRef> columns, TimeRange range, List<String> nullStrings) {
+      Model model, List<ColumnRef> columns, Extent range, List<String> nullStrings) {
     String id = UUID.randomUUID().toString();
     return new FlatTable(id, model, columns, range, nullStrings, List.of(), Settings.DEFAULTS);
   }
@@ -134,13 +136,13 @@ final class Fixtures {
         table.id(),
         table.model(),
         table.columns(),
-        table.range(),
+        table.extent(),
         table.nullStrings(),
         table.clusterBy(),
         Settings.of(Map.of(key, value)));
   }
 
-  static TimeRange range(String start, String end) {
+  static Extent range(String start, String end) {
     return new TimeRange(millis(start), millis(end));
   }
 

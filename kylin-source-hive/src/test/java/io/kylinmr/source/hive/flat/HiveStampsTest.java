@@ -13,10 +13,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.imports.FileImport;
@@ -39,7 +39,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HiveStampsTest {
-  private static final List<TimeRange> DAYS =
+  private static final List<Extent> DAYS =
       List.of(range("2024-01-01", "2024-01-02"), range("2024-01-02", "2024-01-03"));
 
   /** Stamps of both days. */
@@ -48,7 +48,7 @@ class HiveStampsTest {
       Partitioning byDay = new Partitioning(List.of(ref("F", fact, "DS")), "yyyy-MM-dd", null, "");
       Model model = new Model("m", "F", fact, List.of(joins), "", false, byDay);
       List<SourceStamp> stamps = new ArrayList<>();
-      for (TimeRange day : DAYS) {
+      for (Extent day : DAYS) {
         stamps.add(new HiveStamps(HIVE).stamp(model, day, Assertions::fail));
       }
       return new Built(model, stamps);

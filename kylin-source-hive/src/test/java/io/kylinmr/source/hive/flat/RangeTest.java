@@ -20,7 +20,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
 import java.nio.file.Files;
 import java.time.LocalDateTime;
@@ -172,7 +172,7 @@ class RangeTest {
     Partitioning dashesInAnInt =
         new Partitioning(List.of(ref("F", times, "DAY_INT")), "yyyy-MM-dd", null, "");
 
-    assertThatThrownBy(() -> RangeCondition.of(dashesInAnInt, TimeRange.ALL, ColumnRef::type))
+    assertThatThrownBy(() -> RangeCondition.of(dashesInAnInt, Untimed.WHOLE, ColumnRef::type))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContainingAll("F.DAY_INT", "yyyy-MM-dd", "integer");
   }

@@ -145,7 +145,7 @@ class SubfoldersTest {
     String hash = Long.toHexString(Hashing.murmur3_128().hashString(listed, UTF_8).asLong());
     SourceStamp now = SOURCE.stamp(flat(model, List.of()), new Fixtures.Report());
     SourceStamp then =
-        new SourceStamp(now.range(), Map.of("F", new SourceStamp.OfTable(hash, null, Map.of())));
+        new SourceStamp(now.extent(), Map.of("F", new SourceStamp.OfTable(hash, null, Map.of())));
 
     var changes = new HiveStamps(HIVE).changes(model, "F", List.of(then, now));
     assertThat(changes.get(now)).isEmpty();

@@ -23,7 +23,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.source.hive.HiveSql;
 import java.math.BigDecimal;
@@ -218,7 +218,7 @@ class ValuesTest {
 
   private static void assertEveryReaderGives(
       Table table, List<String> nullStrings, List<List<Object>> expected) throws Exception {
-    FlatTable flat = flat(model(table, ""), refs("F", table), TimeRange.ALL, nullStrings);
+    FlatTable flat = flat(model(table, ""), refs("F", table), Untimed.WHOLE, nullStrings);
     SOURCE.createFlatTable(flat, new Fixtures.Report());
     Model asLookup = model(table, "", join(LEFT, LOOKUP, "L", table, ref("F", table, "ID")));
 
@@ -226,7 +226,7 @@ class ValuesTest {
     assertThat(rows(with(flat, "kylin.source.hive.input", "hcatalog")))
         .as("HCatalog")
         .containsExactlyInAnyOrderElementsOf(expected);
-    assertThat(lookupRows(flat(asLookup, flat.columns(), TimeRange.ALL, nullStrings), table))
+    assertThat(lookupRows(flat(asLookup, flat.columns(), Untimed.WHOLE, nullStrings), table))
         .as("lookup")
         .containsExactlyInAnyOrderElementsOf(expected);
   }

@@ -1,0 +1,49 @@
+package io.kylinmr.metadata.model;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Which of a model's rows a segment has. It names the segment, and a job holds it as a lock. Every
+ * row of a partitioned model is at exactly one time, or else undated.
+ */
+public sealed interface Extent permits TimeRange, Untimed {
+  /** Empty where its rows are not chosen by their time. */
+  Optional<TimeRange> time();
+
+  /** Whether a row could be in both. */
+  boolean overlaps(Extent other);
+
+  boolean contains(Extent other);
+
+  /** The bounds that stand for it in Kylin's fields, which always have two. */
+  default TimeRange bounds() {
+    return time().orElseGet(() -> new TimeRange(0, Long.MAX_VALUE));
+  }
+
+  /** What Kylin means by these bounds. */
+  static Extent ofBounds(long start, long end) {
+    return start == 0 && end == Long.MAX_VALUE ? Untimed.WHOLE : new TimeRange(start, end);
+  }
+
+  /** The time ranges among some extents. */
+  static List<TimeRange> times(Collection<? extends Extent> extents) {
+    return extents.stream().flatMap(extent -> extent.time().stream()).toList();
+  }
+
+  /** For messages: the first few ranges, joined, and then the others. */
+  static String list(Collection<? extends Extent> extents) {
+    List<TimeRange> times = times(extents);
+    return Stream.concat(
+            times.isEmpty() ? Stream.empty() : Stream.of(TimeRange.list(times)),
+            extents.stream()
+                .filter(extent -> extent.time().isEmpty())
+                .distinct()
+                .map(Extent::toString))
+        .collect(joining(" and "));
+  }
+}
