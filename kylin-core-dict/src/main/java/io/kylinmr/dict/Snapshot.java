@@ -11,7 +11,9 @@ import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -88,16 +90,17 @@ public final class Snapshot {
     return copy;
   }
 
-  /** Appends rows of a snapshot that has all these columns, in any order. */
+  /** Appends rows of another snapshot, by the names of the columns. Those it lacks are NULL. */
   public void addRows(Snapshot other, int[] rows) {
-    int[] sources = other.positionsOf(table.columns().stream().map(Column::name).toList());
-    for (int column = 0; column < sources.length; column++) {
+    for (int column = 0; column < values.size(); column++) {
+      Column wanted = table.columns().get(column);
+      int source = other.table.holds(wanted) ? other.positionOf(wanted.name()) : -1;
       ValueList list = values.get(column);
       for (int row : rows) {
-        int index = other.indexes.get(sources[column]).getInt(row);
+        int index = source < 0 ? -1 : other.indexes.get(source).getInt(row);
         indexes.get(column).add(index < 0 ? -1 : list.size());
         if (index >= 0) {
-          list.addFrom(other.values.get(sources[column]), index);
+          list.addFrom(other.values.get(source), index);
         }
       }
     }
@@ -165,10 +168,56 @@ public final class Snapshot {
     return missing.toIntArray();
   }
 
+  public boolean hasNulls(String column) {
+    return indexes.get(positionOf(column)).contains(-1);
+  }
+
+  /**
+   * For each column's name, a hash of which value goes with which key. It is the same in any
+   * process, and for any order of the rows.
+   */
+  public Map<String, Long> digests(List<String> keyColumns) {
+    long[] keys = new long[rowCount()];
+    for (int column : positionsOf(keyColumns)) {
+      long[] hashes = hashesOf(column);
+      Arrays.setAll(keys, row -> Fingerprints.mix(keys[row] + hashes[row]));
+    }
+    Map<String, Long> digests = new HashMap<>();
+    for (int column = 0; column < values.size(); column++) {
+      long[] hashes = hashesOf(column);
+      digests.put(
+          table.columns().get(column).name(),
+          IntStream.range(0, keys.length)
+              .mapToLong(row -> Fingerprints.mix(keys[row] + hashes[row]))
+              .sum());
+    }
+    return digests;
+  }
+
+  private long[] hashesOf(int column) {
+    ColumnVector vector = new ColumnVector(table.columns().get(column).type(), RowBatch.CAPACITY);
+    int[] rows = new int[RowBatch.CAPACITY];
+    long[] batch = new long[RowBatch.CAPACITY];
+    long[] hashes = new long[rowCount()];
+    for (int start = 0; start < hashes.length; start += RowBatch.CAPACITY) {
+      int first = start;
+      int count = Math.min(RowBatch.CAPACITY, hashes.length - start);
+      Arrays.setAll(rows, row -> first + row);
+      copyTo(column, rows, count, vector);
+      Fingerprints.of(vector, count, batch);
+      for (int row = 0; row < count; row++) {
+        hashes[start + row] = vector.nulls()[row] ? 0 : Fingerprints.mix(batch[row]);
+      }
+    }
+    return hashes;
+  }
+
   private int[] positionsOf(List<String> names) {
-    return names.stream()
-        .mapToInt(name -> table.columns().indexOf(table.column(name).orElseThrow()))
-        .toArray();
+    return names.stream().mapToInt(this::positionOf).toArray();
+  }
+
+  private int positionOf(String name) {
+    return table.columns().indexOf(table.column(name).orElseThrow());
   }
 
   private int[] rowsSortedBy(int[] columns) {

@@ -341,22 +341,4 @@ class KnownTrapsTest {
     assertThat(shop.answer("select count(*) from t join l on k = cast(id as varchar)"))
         .isEqualTo("1");
   }
-
-  @Test
-  void derivedValuesAreEachSegmentsOwnAndALookupAloneIsTheNewest() throws Exception {
-    shop.warehouse.sql("create table l as select 1 id, 'old' as name");
-    shop.cube(
-        "t",
-        "d date, k int",
-        "('2024-01-01', 1), ('2024-01-02', 1)",
-        BY_DAY
-            + ", 'lookups': [{'table': 'DEFAULT.L', 'join': {'type': 'inner', 'primary_key': ['ID'], 'foreign_key': ['K']}}]",
-        "'dimensions': ['D', {'table': 'L', 'derived': ['NAME']}], 'measures': ['COUNT(*)']");
-    shop.warehouse.build("t", "2024-01-01", "2024-01-02");
-    shop.warehouse.sql("update l set name = 'new'");
-    shop.warehouse.build("t", "2024-01-02", "2024-01-03");
-
-    assertThat(shop.answer("select name from t join l on k = id order by d")).isEqualTo("old;new");
-    assertThat(shop.answer("select name from l")).isEqualTo("new");
-  }
 }

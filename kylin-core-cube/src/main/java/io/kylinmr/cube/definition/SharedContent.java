@@ -33,7 +33,7 @@ public final class SharedContent {
         model,
         rowKey,
         null,
-        List.of(),
+        wanted.derived(),
         measures,
         List.of(),
         new CuboidTree(rowKey.size(), new TreeMap<>()),

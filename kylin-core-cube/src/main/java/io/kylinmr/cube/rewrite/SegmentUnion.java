@@ -2,7 +2,6 @@ package io.kylinmr.cube.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.cubing.CuboidTotals;
@@ -12,6 +11,8 @@ import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnSurvey;
 import io.kylinmr.cube.encoding.DictionaryRoom;
 import io.kylinmr.cube.encoding.SurveyedColumn;
+import io.kylinmr.cube.lookup.CubeSnapshots;
+import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.PlanSettings;
 import io.kylinmr.cube.plan.SegmentPlan;
@@ -19,7 +20,6 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.stored.SourceStamp;
-import io.kylinmr.dict.Snapshot;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
@@ -28,7 +28,6 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -86,27 +85,18 @@ public final class SegmentUnion {
     return inputs.stream().map(input -> requireNonNull(input.contents()));
   }
 
-  /** Writes the definition, whose lookups keep the columns that the merged snapshots have. */
-  public void mergeSnapshots(CubeDefinition wanted) throws IOException {
-    List<Segment> newestFirst =
-        Lists.reverse(
-            inputs.stream()
-                .sorted(
-                    Comparator.comparingLong(input -> requireNonNull(input.contents()).readAt()))
-                .toList());
+  /**
+   * Writes the newest input's snapshots, and the definition, whose lookups keep the columns that
+   * those have. {@code ready} are all the cube's segments.
+   */
+  public void mergeSnapshots(CubeDefinition wanted, List<Segment> ready) throws IOException {
+    CubeSnapshots snapshots = new CubeSnapshots(inputs, files);
     Map<Table, Table> narrowed = new HashMap<>();
-    for (Map.Entry<Table, List<Join>> lookup : wanted.model().lookups().entrySet()) {
-      List<Snapshot> snapshots = new ArrayList<>();
-      for (Segment input : newestFirst) {
-        SegmentFiles stored = files.apply(input.id());
-        Table table = stored.definition().model().table(lookup.getValue().get(0).alias());
-        snapshots.add(stored.snapshot(table));
-        snapshots.add(stored.formerRows(table));
-      }
-      MergedLookup merged = MergedLookup.of(lookup.getKey(), lookup.getValue(), snapshots);
-      made.writeSnapshot(lookup.getKey(), merged.current());
-      made.writeFormerRows(lookup.getKey(), merged.former());
-      narrowed.put(lookup.getKey(), merged.current().table());
+    for (Table lookup : wanted.model().lookups().keySet()) {
+      CubeSnapshots.Holder newest = snapshots.newest(lookup.name()).orElseThrow();
+      Table held = lookup.keeping(newest.table()::holds);
+      made.writeSnapshot(held, newest.snapshot().as(held));
+      narrowed.put(lookup, held);
     }
     made.writeDefinition(
         wanted.over(
@@ -116,6 +106,7 @@ public final class SegmentUnion {
                     wanted.model().joins().stream()
                         .map(join -> join.to(narrowed.getOrDefault(join.table(), join.table())))
                         .toList())));
+    new LookupHandover(made, readAt(), ready, files, unlimited -> {}).toMadeOf(inputs);
   }
 
   /** Each keeps its own range, since the inputs read the source at different times. */

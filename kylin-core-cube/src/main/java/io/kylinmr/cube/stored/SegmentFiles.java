@@ -2,6 +2,7 @@ package io.kylinmr.cube.stored;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import io.kylinmr.cube.block.CellSchema;
@@ -25,6 +26,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -40,13 +42,16 @@ public final class SegmentFiles {
   private static final Json<Totals> TOTALS = new Json<>("totals", 2, Totals.class);
   private static final Json<Sources> SOURCES =
       new Json<>("sources", 2, Sources.class, List.of(Upgrades::sourcesFrom1));
+  private static final Json<LookupTrace> LOOKUPS = new Json<>("lookups", 1, LookupTrace.class);
 
   private record Sources(List<SourceStamp> stamps) {}
 
   private record Columns(List<ColumnDomain> domains) {}
 
   /** It is written last, so it can name the files that not every segment has. */
-  private record Totals(Map<Long, CuboidTotals> cuboids, List<String> formerSnapshots) {}
+  private record Totals(
+      Map<Long, CuboidTotals> cuboids,
+      @JsonProperty("former_snapshots") List<String> optionalFiles) {}
 
   private final Folder folder;
 
@@ -89,13 +94,15 @@ public final class SegmentFiles {
   }
 
   public void writeTotals(Map<Long, CuboidTotals> totals) throws IOException {
-    List<String> former = new ArrayList<>();
-    for (Table lookup : definition().model().lookups().keySet()) {
-      if (folder.exists(formerName(lookup))) {
-        former.add(formerName(lookup));
+    List<String> names = new ArrayList<>(List.of(nameOf(LOOKUPS)));
+    definition().model().lookups().keySet().forEach(lookup -> names.add(formerName(lookup)));
+    List<String> present = new ArrayList<>();
+    for (String name : names) {
+      if (folder.exists(name)) {
+        present.add(name);
       }
     }
-    write(TOTALS, new Totals(totals, former));
+    write(TOTALS, new Totals(totals, present));
   }
 
   /** One for each build whose rows it has. */
@@ -155,7 +162,7 @@ public final class SegmentFiles {
     plan();
     stamps();
     List<ColumnDomain> domains = read(COLUMNS).domains();
-    List<String> needed = new ArrayList<>(read(TOTALS).formerSnapshots());
+    List<String> needed = new ArrayList<>(read(TOTALS).optionalFiles());
     for (int i = 0; i < domains.size(); i++) {
       if (domains.get(i).form() == ColumnDomain.Form.DICTIONARY) {
         needed.add(dictionaryName(i));
@@ -188,18 +195,31 @@ public final class SegmentFiles {
     folder.write(snapshotName(lookup), snapshot.toFile());
   }
 
-  /** Rows that only the older inputs of a merge had, the newest first. */
+  /** The last rows of the keys that had left the lookup by the time of its snapshot. */
   public Snapshot formerRows(Table lookup) throws IOException {
-    String name = formerName(lookup);
-    return folder.exists(name) || read(TOTALS).formerSnapshots().contains(name)
-        ? readSnapshot(lookup, name)
+    return has(formerName(lookup))
+        ? readSnapshot(lookup, formerName(lookup))
         : new Snapshot(lookup);
   }
 
   public void writeFormerRows(Table lookup, Snapshot rows) throws IOException {
-    if (rows.rowCount() > 0) {
+    if (rows.rowCount() > 0 || folder.exists(formerName(lookup))) {
       folder.write(formerName(lookup), rows.toFile());
     }
+  }
+
+  /** Empty for a segment without lookups, and for one of release 0.1.0. */
+  public Optional<LookupTrace> lookupTrace() throws IOException {
+    return has(nameOf(LOOKUPS)) ? Optional.of(read(LOOKUPS)) : Optional.empty();
+  }
+
+  public void writeLookupTrace(LookupTrace trace) throws IOException {
+    write(LOOKUPS, trace);
+  }
+
+  /** Also true of an optional file that has been lost, so that reading it fails. */
+  private boolean has(String name) throws IOException {
+    return folder.exists(name) || read(TOTALS).optionalFiles().contains(name);
   }
 
   private Snapshot readSnapshot(Table lookup, String name) throws IOException {

@@ -19,15 +19,8 @@ import io.kylinmr.cube.testing.RandomCubes;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Fingerprints;
-import io.kylinmr.dict.Snapshot;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.metadata.table.Column;
-import io.kylinmr.metadata.table.Table;
-import io.kylinmr.metadata.table.TableName;
-import io.kylinmr.metadata.type.DataType;
-import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,10 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -86,6 +76,7 @@ class RandomRewriteTest {
     List<Block> merged =
         KernelRewrite.run(
             parts,
+            parts,
             files::get,
             blocks::get,
             wanted,
@@ -130,52 +121,5 @@ class RandomRewriteTest {
                     && measure.columns().contains(lost)));
     Collections.shuffle(measures, random);
     return TestCube.define(rowKey, rowKey.get(0).column(), measures);
-  }
-
-  @Test
-  void lookupsKeepEachKeysNewestRowAndOnlyColumnsThatAllRowsHave() {
-    Table wide = lookup("ID", "NAME", "SIZE");
-    Join join =
-        new Join(
-            "L",
-            wide,
-            Join.Kind.LOOKUP,
-            Join.Type.LEFT,
-            List.of(new ColumnRef("L", "ID", DataType.parse("string"))),
-            List.of(TestCube.column("L_ID", "string")));
-    Snapshot newest = snapshot(wide, List.of(List.of("1", "new", "S"), List.of("2", "added", "M")));
-    Snapshot same = snapshot(lookup("NAME", "ID"), List.of(List.of("old", "1")));
-    Snapshot more =
-        snapshot(lookup("NAME", "ID"), List.of(List.of("older", "1"), List.of("gone", "3")));
-
-    MergedLookup merged = MergedLookup.of(wide, List.of(join), List.of(newest, same, more));
-
-    assertThat(MergedLookup.of(wide, List.of(join), List.of(newest, same)).current().table())
-        .isEqualTo(wide);
-    assertThat(merged.current().table()).isEqualTo(lookup("ID", "NAME"));
-    assertThat(rowsOf(merged.current()))
-        .containsExactly(List.of("1", "new"), List.of("2", "added"));
-    assertThat(rowsOf(merged.former())).containsExactly(List.of("3", "gone"));
-  }
-
-  private static Table lookup(String... columns) {
-    return new Table(
-        TableName.parse("TEST.L"),
-        Stream.of(columns).map(name -> new Column(name, DataType.parse("string"))).toList(),
-        false);
-  }
-
-  private static Snapshot snapshot(Table table, List<List<String>> rows) {
-    RowBatch batch = new RowBatch(table.columns().stream().map(Column::type).toList());
-    rows.forEach(batch::add);
-    Snapshot snapshot = new Snapshot(table);
-    snapshot.add(batch);
-    return snapshot;
-  }
-
-  private static List<List<Object>> rowsOf(Snapshot snapshot) {
-    return IntStream.range(0, snapshot.rowCount())
-        .mapToObj(row -> snapshot.row(row, List.of("ID", "NAME")))
-        .toList();
   }
 }

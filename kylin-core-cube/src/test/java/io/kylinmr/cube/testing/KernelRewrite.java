@@ -17,9 +17,12 @@ import java.util.function.Function;
 public final class KernelRewrite {
   private KernelRewrite() {}
 
-  /** Writes all of the union's files, and returns its blocks. */
+  /**
+   * Writes all of the union's files, and returns its blocks. The inputs are among {@code ready}.
+   */
   public static List<Block> run(
       List<Segment> inputs,
+      List<Segment> ready,
       Function<String, SegmentFiles> files,
       Function<Segment, List<Block>> blocks,
       CubeDefinition wanted,
@@ -28,7 +31,7 @@ public final class KernelRewrite {
       long budget)
       throws IOException {
     SegmentUnion union = new SegmentUnion(inputs, files, made);
-    union.mergeSnapshots(wanted);
+    union.mergeSnapshots(wanted, ready);
     union.mergeDictionaries();
     union.plan(settings);
     CellSchema schema = made.schema();

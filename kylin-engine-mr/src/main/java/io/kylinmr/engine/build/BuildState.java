@@ -1,6 +1,8 @@
 package io.kylinmr.engine.build;
 
 import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.lookup.LookupHandover;
+import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.cubing.CubingJobs;
 import io.kylinmr.engine.cubing.CubingOutput;
@@ -8,6 +10,7 @@ import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
+import io.kylinmr.engine.source.Lookups;
 import io.kylinmr.engine.storage.BuildStorage;
 import io.kylinmr.engine.storage.SegmentTable;
 import io.kylinmr.engine.survey.SurveyJob;
@@ -72,6 +75,16 @@ record BuildState(
     return work().exists(DIRECT_FILE)
         ? Optional.of(work().readJson(DIRECT_FILE, DIRECT))
         : Optional.empty();
+  }
+
+  /** The caller holds a lease on {@code cube}. */
+  LookupHandover handover(long readAt, Cube cube) {
+    return new LookupHandover(
+        files(),
+        readAt,
+        cube.readySegments(),
+        workspace::files,
+        former -> Lookups.checkFormerRows(former, settings));
   }
 
   JobRunner runner() {

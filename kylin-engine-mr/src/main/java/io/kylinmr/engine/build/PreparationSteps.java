@@ -1,7 +1,9 @@
 package io.kylinmr.engine.build;
 
 import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.engine.source.DirectReading;
@@ -132,6 +134,28 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
               .formatted(added));
     }
     build.survey().saveColumns(build.files());
+    handOverLookups(context);
+  }
+
+  private void handOverLookups(StepContext context) throws IOException, InterruptedException {
+    if (build.definition().model().lookups().isEmpty()) {
+      return;
+    }
+    // Hive joined the lookups before the snapshots were taken, and they may have changed since.
+    boolean asJoined =
+        build.directReading().isPresent()
+            || build
+                .files()
+                .stamps()
+                .equals(List.of(build.source().stamp(build.flatTable(), context)));
+    try (Lease lease = cubes.lease()) {
+      Cube cube = lease.get(build.definition().name());
+      build.handover(readAt(), cube).toBuilt(cube.coveredBy(build.request().extent()), asJoined);
+    }
+  }
+
+  private long readAt() throws IOException {
+    return build.work().readJson(READING_FILE, READING).at();
   }
 
   void saveStatistics(StepContext context) throws IOException {
@@ -152,7 +176,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   Publication.Origin origin() throws IOException {
     return new Publication.Origin(
         build.files().plan().algorithm().label(),
-        build.work().readJson(READING_FILE, READING).at(),
+        readAt(),
         build.survey().summary().bytes(),
         List.of());
   }

@@ -5,6 +5,7 @@ import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
@@ -51,8 +52,11 @@ record Publication(
         cubes.update(
             definition.name(),
             cube ->
-                cube.publish(build.segmentId(), contents, kind, user)
-                    .retain(declared.upkeep().retentionRange(), contents.builtAt())
+                retain(
+                        cube,
+                        cube.publish(build.segmentId(), contents, kind, user),
+                        declared,
+                        contents.builtAt())
                     .withEnabled(cube.enabled() || enables));
     context.info("cells", contents.cells());
     context.info("bytes", contents.bytes());
@@ -63,6 +67,19 @@ record Publication(
           "retired_by_retention",
           Extent.list(last.retired().stream().map(Segment.Ref::extent).toList()));
     }
+  }
+
+  /** Retention waits for the next build where it would take the newest snapshots with it. */
+  private static Cube retain(Cube before, Cube published, DeclaredCube declared, long now) {
+    Cube retained = published.retain(declared.upkeep().retentionRange(), now);
+    return declared.definition().model().lookups().isEmpty()
+            || lastRead(retained) >= lastRead(before)
+        ? retained
+        : published;
+  }
+
+  private static long lastRead(Cube cube) {
+    return cube.readySegments().stream().mapToLong(CubeSnapshots::readAt).max().orElse(0);
   }
 
   private Segment.Contents contents(CubeDefinition definition, Origin origin) throws IOException {

@@ -2,6 +2,8 @@ package io.kylinmr.engine.build;
 
 import io.kylinmr.cube.rewrite.SegmentUnion;
 import io.kylinmr.cube.rewrite.StoredWorkload;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.source.FlatTableCounts;
@@ -13,12 +15,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The steps that make a segment of stored ones. Its job holds their range, so they stay. */
-record RewriteSteps(BuildState build, List<Segment> inputs, BuildStorage storage) {
+record RewriteSteps(
+    BuildState build, List<Segment> inputs, CubeRepository cubes, BuildStorage storage) {
 
   void mergeDictionaries(StepContext context) throws IOException {
     build.startAfresh();
     SegmentUnion union = union();
-    union.mergeSnapshots(build.definition());
+    try (Lease lease = cubes.lease()) {
+      union.mergeSnapshots(
+          build.definition(), lease.get(build.definition().name()).readySegments());
+    }
     union.mergeDictionaries();
     union.keepStamps();
     build.saveCounts(

@@ -136,7 +136,7 @@ public final class SegmentPlanner implements JobPlanner {
   }
 
   private List<Step> rewriting(BuildState build, List<Segment> inputs, Publication publication) {
-    RewriteSteps rewrite = new RewriteSteps(build, inputs, storage);
+    RewriteSteps rewrite = new RewriteSteps(build, inputs, cubes, storage);
     StorageSteps storing = new StorageSteps(build, storage, rewrite::mergeCells);
     return List.of(
         new Step("Merge Cuboid Dictionary", rewrite::mergeDictionaries),

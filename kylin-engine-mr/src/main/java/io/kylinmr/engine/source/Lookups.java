@@ -8,6 +8,7 @@ import io.kylinmr.engine.EngineSettings;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import java.io.IOException;
 import java.util.List;
@@ -21,12 +22,6 @@ public final class Lookups {
 
   public static Snapshot read(BuildSource source, FlatTable flat, Table lookup)
       throws IOException, InterruptedException {
-    int allowedMb = flat.settings().get(EngineSettings.SNAPSHOT_MAX_MB);
-    long limitMb = Math.min(allowedMb, (Runtime.getRuntime().maxMemory() >> 20) / HEAP_SHARES);
-    String wayOut =
-        limitMb < allowedMb
-            ? "give the server a larger heap"
-            : "raise " + EngineSettings.SNAPSHOT_MAX_MB.key();
     List<String> names =
         lookup.columns().stream().map(column -> lookup.name() + "." + column.name()).toList();
     Snapshot snapshot = new Snapshot(lookup);
@@ -36,13 +31,38 @@ public final class Lookups {
         batch -> {
           FieldLimit.check(batch, names);
           snapshot.add(batch);
-          if (snapshot.dataBytes() > limitMb << 20) {
-            throw new InvalidInputException(
-                "Lookup table %s is larger than %d MB, the limit for a snapshot. Give its join \"kind\": \"FACT\" in the model, or %s."
-                    .formatted(lookup.name(), limitMb, wayOut));
-          }
+          checkSize(
+              snapshot,
+              flat.settings(),
+              "Lookup table " + lookup.name() + " is",
+              "Give its join \"kind\": \"FACT\" in the model");
         });
     return snapshot;
+  }
+
+  /** The rows that a cube keeps of keys that have left a lookup are held to a snapshot's limit. */
+  public static void checkFormerRows(Snapshot former, Settings settings) {
+    checkSize(
+        former,
+        settings,
+        "The rows that the cube keeps of keys that have left " + former.table().name() + " are",
+        "Refresh the whole cube at once, which forgets them");
+  }
+
+  private static void checkSize(Snapshot rows, Settings settings, String subject, String wayOut) {
+    int allowedMb = settings.get(EngineSettings.SNAPSHOT_MAX_MB);
+    long limitMb = Math.min(allowedMb, (Runtime.getRuntime().maxMemory() >> 20) / HEAP_SHARES);
+    if (rows.dataBytes() > limitMb << 20) {
+      throw new InvalidInputException(
+          "%s larger than %d MB, the limit for a snapshot. %s, or %s."
+              .formatted(
+                  subject,
+                  limitMb,
+                  wayOut,
+                  limitMb < allowedMb
+                      ? "give the server a larger heap"
+                      : "raise " + EngineSettings.SNAPSHOT_MAX_MB.key()));
+    }
   }
 
   /** Refuses a lookup that would have doubled fact rows. */

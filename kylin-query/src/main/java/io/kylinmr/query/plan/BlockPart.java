@@ -157,7 +157,13 @@ public final class BlockPart implements QueryPart {
       Star star = starOf(cube.model()).orElseThrow(() -> new Lack("has another fact table"));
       return new CubeMatcher(
               planning,
-              new CubeMatcher.Holdings(cube, 0, all, List.of(), List.of()),
+              new CubeMatcher.Holdings(
+                  cube,
+                  0,
+                  all,
+                  List.of(),
+                  List.of(),
+                  planning.reading().store().lookups(List.of())),
               star,
               block,
               demand,

@@ -6,8 +6,11 @@ import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.scan.ColumnSource;
+import io.kylinmr.query.scan.CubeLookups;
+import io.kylinmr.query.scan.LatestLookup;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.HashMap;
 import java.util.List;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class ColumnSources {
   private final CubeDefinition cube;
   private final List<OpenSegment> segments;
+  private final CubeLookups lookups;
   private final boolean withRawValues;
   private final @Nullable Measure top;
   private final Map<ColumnRef, Optional<ColumnSource>> found = new HashMap<>();
@@ -31,10 +35,12 @@ final class ColumnSources {
   ColumnSources(
       CubeDefinition cube,
       List<OpenSegment> segments,
+      CubeLookups lookups,
       boolean withRawValues,
       @Nullable Measure top) {
     this.cube = cube;
     this.segments = segments;
+    this.lookups = lookups;
     this.withRawValues = withRawValues;
     this.top = top;
   }
@@ -54,8 +60,13 @@ final class ColumnSources {
     }
     Set<ColumnRef> nowTried = ImmutableSet.<ColumnRef>builder().addAll(tried).add(column).build();
     Function<ColumnRef, Optional<ColumnSource>> other = next -> find(next, nowTried, raw);
-    return stored(column, raw)
-        .or(() -> equalColumns(column).map(other).flatMap(Optional::stream).findFirst())
+    // A segment of an earlier definition, or a snowflake's key, may also have it as it was built.
+    boolean derived =
+        cube.derived().stream().anyMatch(each -> each.column().equals(column))
+            && cube.model().joins().stream().noneMatch(join -> join.primaryKey().contains(column));
+    return (derived ? fromSnapshot(column, other) : Optional.<ColumnSource>empty())
+        .or(() -> stored(column, raw))
+        .or(() -> equalColumns(column, other).map(other).flatMap(Optional::stream).findFirst())
         .or(() -> fromSnapshot(column, other))
         .or(
             () ->
@@ -88,15 +99,48 @@ final class ColumnSources {
   }
 
   /** Where every row found its match, the two sides of a join's key are one column. */
-  private Stream<ColumnRef> equalColumns(ColumnRef column) {
+  private Stream<ColumnRef> equalColumns(
+      ColumnRef column, Function<ColumnRef, Optional<ColumnSource>> other) {
     return cube.model().joins().stream()
-        .filter(join -> Star.alwaysMatches(join, segments))
         .flatMap(
             join ->
                 IntStream.range(0, join.primaryKey().size())
-                    .mapToObj(i -> List.of(join.primaryKey().get(i), join.foreignKey().get(i))))
-        .filter(pair -> pair.contains(column) && boxedAlike(pair.get(0).type(), pair.get(1).type()))
+                    .mapToObj(i -> List.of(join.primaryKey().get(i), join.foreignKey().get(i)))
+                    .filter(
+                        pair ->
+                            pair.contains(column)
+                                && boxedAlike(pair.get(0).type(), pair.get(1).type()))
+                    .filter(pair -> alwaysMatches(join, other)))
         .map(pair -> pair.get(1 - pair.indexOf(column)));
+  }
+
+  /** Whether every row of the scan has a match in a joined table. */
+  boolean alwaysMatches(Join join) {
+    return alwaysMatches(join, this::of);
+  }
+
+  /** A key that matched when it was built still does, since no key is ever lost from a lookup. */
+  private boolean alwaysMatches(Join join, Function<ColumnRef, Optional<ColumnSource>> sources) {
+    return (join.type() == Join.Type.INNER
+            || segments.stream().noneMatch(segment -> segment.hasNulls(join.primaryKey().get(0))))
+        && !mayHaveLostMatches(join, sources);
+  }
+
+  /** In a snowflake the foreign key can itself come from a snapshot, and so have changed. */
+  private boolean mayHaveLostMatches(
+      Join join, Function<ColumnRef, Optional<ColumnSource>> sources) {
+    Join parent = cube.model().join(Star.parentOf(join)).orElse(null);
+    if (parent == null
+        || join.foreignKey().stream()
+            .flatMap(key -> sources.apply(key).stream())
+            .noneMatch(ColumnSource.Lookup.class::isInstance)) {
+      return false;
+    }
+    LatestLookup from = latest(parent, join.foreignKey()).orElse(null);
+    LatestLookup to = latest(join, join.primaryKey()).orElse(null);
+    return from != null
+        && to != null
+        && (!from.allMatch(parent, join, to) || mayHaveLostMatches(parent, sources));
   }
 
   private static boolean boxedAlike(DataType left, DataType right) {
@@ -109,25 +153,34 @@ final class ColumnSources {
       ColumnRef column, Function<ColumnRef, Optional<ColumnSource>> other) {
     return cube.model()
         .join(column.alias())
+        // A cube that is only being designed has no segments, and no snapshots to lack anything.
         .filter(
             join ->
                 join.kind() == Join.Kind.LOOKUP
-                    && segments.stream().allMatch(segment -> hasColumn(segment, column)))
+                    && (segments.isEmpty() || latest(join, List.of(column)).isPresent()))
         .flatMap(
             join ->
                 Stream.of(join.foreignKey(), join.primaryKey())
                     .map(key -> key.stream().map(other).flatMap(Optional::stream).toList())
                     .filter(key -> key.size() == join.primaryKey().size())
-                    .<ColumnSource>map(key -> new ColumnSource.Lookup(join, key, column.name()))
+                    .<ColumnSource>map(
+                        key -> new ColumnSource.Lookup(lookups, join, key, column.name()))
                     .findFirst());
   }
 
-  /** A column that was added to its table later is in no older snapshot. */
-  private static boolean hasColumn(OpenSegment segment, ColumnRef column) {
-    return segment
-        .definition()
-        .model()
-        .table(column.alias())
+  /** A column that was added to its table after the latest snapshot is not in it. */
+  private Optional<LatestLookup> latest(Join join, List<ColumnRef> columns) {
+    return Optional.of(join)
+        .filter(same -> join.kind() == Join.Kind.LOOKUP)
+        .flatMap(same -> lookups.of(join.table().name()))
+        .filter(
+            lookup ->
+                Stream.concat(join.primaryKey().stream(), columns.stream())
+                    .allMatch(column -> hasColumn(lookup.table(), column)));
+  }
+
+  private static boolean hasColumn(Table table, ColumnRef column) {
+    return table
         .column(column.name())
         .filter(
             stored ->

@@ -9,6 +9,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.scan.CubeLookups;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.CubeScan.Field;
 import io.kylinmr.query.scan.CubeScan.Rows;
@@ -45,7 +46,8 @@ final class CubeMatcher {
       int segmentCount,
       Coverage coverage,
       List<OpenSegment> segments,
-      List<OpenSegment> scanned) {}
+      List<OpenSegment> scanned,
+      CubeLookups lookups) {}
 
   private final CubeDefinition cube;
   private final int segmentCount;
@@ -59,6 +61,7 @@ final class CubeMatcher {
 
   private final List<OpenSegment> scanned;
 
+  private final CubeLookups lookups;
   private final List<Join> mustMatch;
   private final List<RexNode> conditions;
   private final boolean unstatedFilter;
@@ -75,6 +78,7 @@ final class CubeMatcher {
     coverage = held.coverage();
     segments = held.segments();
     scanned = held.scanned();
+    lookups = held.lookups();
     constants = planning.reading().expressions();
     mustMatch = star.checkJoins(segments);
     ModelFilters.Beyond beyond = planning.filters().beyondFilter(star, constants);
@@ -113,7 +117,14 @@ final class CubeMatcher {
   private CubeAnswer answer(Rows rows, @Nullable Measure top) {
     ScanColumns columns =
         new ScanColumns(
-            cube, star, segments, rows == Rows.SOURCE_ROWS, top, rex.types(), block.width());
+            cube,
+            star,
+            segments,
+            lookups,
+            rows == Rows.SOURCE_ROWS,
+            top,
+            rex.types(),
+            block.width());
     List<RexNode> outputs =
         block.outputs().stream().map(output -> withKnownNulls(output, columns)).toList();
     Aggregate aggregate = demand.aggregate();
@@ -129,7 +140,9 @@ final class CubeMatcher {
     List<CubeScan.Condition> pushed = new ArrayList<>();
     List<RexNode> rest = new ArrayList<>();
     Stream.concat(
-            mustMatch.stream().map(join -> matched(join, columns)),
+            mustMatch.stream()
+                .filter(join -> !columns.alwaysMatches(join))
+                .map(join -> matched(join, columns)),
             conditions.stream().map(condition -> withKnownNulls(condition, columns)))
         .filter(condition -> !condition.isAlwaysTrue())
         .forEach(
@@ -215,7 +228,7 @@ final class CubeMatcher {
                 call.isA(Set.of(SqlKind.IS_NULL, SqlKind.IS_NOT_NULL))
                     ? columns.columnOf(operands.get(0))
                     : null;
-            if (tested != null && !columns.mayHaveNulls(tested)) {
+            if (tested != null && !columns.mayBeNull(tested)) {
               return rex.builder().makeLiteral(call.isA(SqlKind.IS_NOT_NULL));
             }
             return call.isA(SqlKind.CASE) && operands.get(0).isAlwaysTrue()
@@ -242,10 +255,7 @@ final class CubeMatcher {
                 column ->
                     column.alias().equals(join.alias())
                         && join.kind() == Join.Kind.LOOKUP
-                        && segments.stream()
-                            .noneMatch(
-                                segment ->
-                                    segment.lookup(join.table().name()).hasNulls(column.name())));
+                        && segments.stream().noneMatch(segment -> segment.lookupHadNulls(column)));
     // One that the query reads anyway does not call for a larger cuboid.
     return Stream.concat(join.primaryKey().stream().filter(columns::has), neverNull)
         .map(star::refTo)

@@ -169,7 +169,8 @@ final class CubeVersions {
       CubeDefinition cube, Star joined, List<OpenSegment> segments, List<OpenSegment> scanned) {
     return new CubeMatcher(
             planning,
-            new CubeMatcher.Holdings(cube, offer.ready().size(), coverage, segments, scanned),
+            new CubeMatcher.Holdings(
+                cube, offer.ready().size(), coverage, segments, scanned, planning.lookupsOf(offer)),
             joined,
             block,
             demand,

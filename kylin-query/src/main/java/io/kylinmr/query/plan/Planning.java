@@ -1,20 +1,21 @@
 package io.kylinmr.query.plan;
 
-import static java.util.Objects.requireNonNull;
-
+import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.metadata.model.Join.Kind;
-import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.scan.CubeInput;
-import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.scan.CubeLookups;
+import io.kylinmr.query.scan.LatestLookup;
+import io.kylinmr.query.scan.SnapshotInput;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
+import org.apache.calcite.rel.type.RelDataType;
 
 /** What a query is planned against: one version of each of its project's cubes. */
 public record Planning(List<Offer> cubes, ModelFilters filters, CubeInput.Reading reading) {
@@ -27,33 +28,37 @@ public record Planning(List<Offer> cubes, ModelFilters filters, CubeInput.Readin
     }
   }
 
-  /** The segment that answers for these columns of a lookup table that is queried alone. */
-  OpenSegment newestSnapshot(Table table, List<Column> columns) {
-    Predicate<Model> snapshots =
-        model ->
-            model.joins().stream()
-                .anyMatch(
-                    join ->
-                        join.kind() == Kind.LOOKUP
-                            && join.table().name().equals(table.name())
-                            && columns.stream().allMatch(join.table()::holds));
+  CubeLookups lookupsOf(Offer offer) {
+    return reading.store().lookups(offer.ready());
+  }
+
+  /** These columns of a lookup table that is queried alone, from the newest of the snapshots. */
+  SnapshotInput newestSnapshot(Table table, List<Column> columns, List<RelDataType> types) {
+    record Found(CubeDefinition cube, LatestLookup lookup) {}
+    Predicate<Table> hasColumns =
+        held -> held.name().equals(table.name()) && columns.stream().allMatch(held::holds);
     return cubes.stream()
-        .filter(offer -> snapshots.test(offer.cube().definition().model()))
+        .filter(
+            offer ->
+                offer.cube().definition().model().lookups().keySet().stream().anyMatch(hasColumns))
         .flatMap(
             offer ->
-                offer.ready().stream()
-                    .map(
-                        segment ->
-                            Map.entry(segment, offer.cube().definition().nullStrings().isEmpty())))
+                lookupsOf(offer)
+                    .of(table.name())
+                    .filter(lookup -> hasColumns.test(lookup.table()))
+                    .map(lookup -> new Found(offer.cube().definition(), lookup))
+                    .stream())
         // One cube's null strings are not another's, so a snapshot without any comes first.
-        .sorted(
-            Map.Entry.<Segment, Boolean>comparingByValue()
-                .thenComparingLong(entry -> requireNonNull(entry.getKey().contents()).readAt())
-                .reversed())
-        .map(Map.Entry::getKey)
-        .map(reading.store()::open)
-        .filter(segment -> snapshots.test(segment.definition().model()))
-        .findFirst()
+        .max(
+            Comparator.comparing((Found found) -> found.cube().nullStrings().isEmpty())
+                .thenComparingLong(found -> CubeSnapshots.readAt(found.lookup().segment())))
+        .map(
+            found ->
+                new SnapshotInput(
+                    found.cube().name(),
+                    found.lookup(),
+                    columns.stream().map(Column::name).toList(),
+                    types))
         .orElseThrow(
             () ->
                 new UnanswerableException(

@@ -12,7 +12,6 @@ import io.kylinmr.query.runtime.InputRel;
 import io.kylinmr.query.runtime.PlanCompiler;
 import io.kylinmr.query.scan.CubeInput;
 import io.kylinmr.query.scan.CubeScan;
-import io.kylinmr.query.scan.SnapshotInput;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -185,12 +184,7 @@ public final class Rewriter {
     List<Column> columns =
         read.stream().map(index -> table.columns().get(index - only.offset())).toList();
     List<RelDataType> types = read.stream().map(index -> only.ref(index).getType()).toList();
-    Input input =
-        new SnapshotInput(
-            planning.newestSnapshot(table, columns),
-            table.name(),
-            columns.stream().map(Column::name).toList(),
-            types);
+    Input input = planning.newestSnapshot(table, columns, types);
     return finish(
         new Joined(add(input, only, types), read),
         List.of(),

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
 import io.kylinmr.query.scan.ColumnSource;
+import io.kylinmr.query.scan.CubeLookups;
 import io.kylinmr.query.scan.CubeScan.Field;
 import io.kylinmr.query.scan.OpenSegment;
 import io.kylinmr.query.sql.SqlTypes;
@@ -39,6 +41,7 @@ final class ScanColumns {
       CubeDefinition cube,
       Star star,
       List<OpenSegment> segments,
+      CubeLookups lookups,
       boolean withRawValues,
       @Nullable Measure top,
       SqlTypes types,
@@ -49,7 +52,7 @@ final class ScanColumns {
     this.top = top;
     this.types = types;
     this.width = width;
-    sources = new ColumnSources(cube, segments, withRawValues, top);
+    sources = new ColumnSources(cube, segments, lookups, withRawValues, top);
   }
 
   /** Whether an expression has one value in each row of the scan. */
@@ -75,8 +78,29 @@ final class ScanColumns {
         : null;
   }
 
-  /** False only where the builds saw the column, and it had none. */
+  boolean alwaysMatches(Join join) {
+    return sources.alwaysMatches(join);
+  }
+
+  /** False only where the builds saw the column without NULLs, and no snapshot can bring any. */
+  boolean mayBeNull(ColumnRef column) {
+    return mayHaveHadNulls(column)
+        || sources.of(column).filter(ColumnSource.Lookup.class::isInstance).isPresent();
+  }
+
+  /**
+   * The same for counting. A stored sum is as it was built, and an average needs a count to match.
+   */
   boolean mayHaveNulls(ColumnRef column) {
+    boolean summed =
+        cube.measures().stream()
+            .anyMatch(
+                measure ->
+                    measure.kind() == Measure.Kind.SUM && measure.columns().contains(column));
+    return summed ? mayHaveHadNulls(column) : mayBeNull(column);
+  }
+
+  private boolean mayHaveHadNulls(ColumnRef column) {
     return !cube.flatColumns().contains(column)
         || segments.stream().anyMatch(segment -> segment.hasNulls(column));
   }

@@ -166,7 +166,7 @@ final class Star {
   /**
    * Checks that the cube's rows are the query's, from what its builds counted.
    *
-   * @return the left joins whose unmatched rows the query still has to leave out
+   * @return the joins whose unmatched rows, if there are any, the query still has to leave out
    */
   List<Join> checkJoins(List<OpenSegment> segments) {
     List<Join> mustMatch = new ArrayList<>();
@@ -204,7 +204,7 @@ final class Star {
             "has rows that its joins repeat, and this query leaves out the join to "
                 + join.alias());
       }
-      if (needed && !enforced && !alwaysMatches(join, segments)) {
+      if (needed && !enforced) {
         mustMatch.add(join);
       }
     }
@@ -215,10 +215,5 @@ final class Star {
     return model.partitioning() != null
         && model.partitioning().dateColumns().stream()
             .anyMatch(column -> column.alias().equals(join.alias()));
-  }
-
-  static boolean alwaysMatches(Join join, List<OpenSegment> segments) {
-    return join.type() == Join.Type.INNER
-        || segments.stream().noneMatch(segment -> segment.hasNulls(join.primaryKey().get(0)));
   }
 }

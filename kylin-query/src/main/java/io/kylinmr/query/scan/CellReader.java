@@ -102,17 +102,19 @@ final class CellReader {
   }
 
   private Supplier<@Nullable Object> valueOf(ColumnSource.Lookup lookup) {
-    LookupRows rows = segment.lookup(lookup.join().table().name());
-    Function<List<@Nullable Object>, @Nullable Integer> index = rows.index(lookup.join());
-    List<@Nullable Object> column = rows.column(lookup.column());
+    Function<List<@Nullable Object>, @Nullable Object> finder =
+        lookup
+            .lookups()
+            .of(lookup.join().table().name())
+            .orElseThrow()
+            .finder(lookup.join(), lookup.column());
     List<Supplier<@Nullable Object>> parts = lookup.key().stream().map(this::valueOf).toList();
     List<@Nullable Object> key = Arrays.asList(new Object[parts.size()]);
     return () -> {
       for (int i = 0; i < parts.size(); i++) {
         key.set(i, parts.get(i).get());
       }
-      Integer row = index.apply(key);
-      return row == null ? null : column.get(row);
+      return finder.apply(key);
     };
   }
 

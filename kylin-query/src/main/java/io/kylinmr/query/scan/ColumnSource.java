@@ -27,8 +27,9 @@ public sealed interface ColumnSource {
     }
   }
 
-  /** A column of the lookup row that has this key in the segment's snapshot; NULL if none has. */
-  record Lookup(Join join, List<ColumnSource> key, String column) implements ColumnSource {
+  /** A column of the lookup row that has this key in the cube's latest snapshot, or NULL. */
+  record Lookup(CubeLookups lookups, Join join, List<ColumnSource> key, String column)
+      implements ColumnSource {
     @Override
     public Stream<ColumnRef> hosts() {
       return key.stream().flatMap(ColumnSource::hosts);

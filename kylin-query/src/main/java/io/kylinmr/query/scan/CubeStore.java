@@ -13,6 +13,7 @@ import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.MeasureColumn;
 import io.kylinmr.cube.definition.MeasureGroup;
+import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.settings.Settings;
@@ -52,6 +53,10 @@ public final class CubeStore implements Closeable {
   private final Cache<String, OpenSegment> segments =
       CacheBuilder.newBuilder().softValues().build();
 
+  /** By the ids of a cube's ready segments. */
+  private final Cache<List<String>, CubeLookups> lookups =
+      CacheBuilder.newBuilder().softValues().build();
+
   private final Cache<Part, Cells> parts;
 
   /** Each cube's segments as the latest query found them. */
@@ -87,6 +92,17 @@ public final class CubeStore implements Closeable {
                     segment, () -> new OpenSegment(segment, files.apply(id), storage)));
   }
 
+  /** {@code ready} are all of one cube's. */
+  public CubeLookups lookups(List<Segment> ready) {
+    return lookups
+        .asMap()
+        .computeIfAbsent(readyIds(ready), same -> new CubeLookups(new CubeSnapshots(ready, files)));
+  }
+
+  private static List<String> readyIds(List<Segment> segments) {
+    return segments.stream().filter(Segment::isReady).map(Segment::id).toList();
+  }
+
   /** Lets go of what is kept of a cube's former segments, which no later query reads. */
   public void keepOnly(String cube, List<Segment> now) {
     List<Segment> before = current.put(cube, now);
@@ -95,6 +111,9 @@ public final class CubeStore implements Closeable {
           before.stream().map(Segment::id).collect(Collectors.toCollection(HashSet::new));
       now.forEach(segment -> gone.remove(segment.id()));
       segments.invalidateAll(gone);
+      if (!readyIds(before).equals(readyIds(now))) {
+        lookups.invalidate(readyIds(before));
+      }
       parts.asMap().keySet().removeIf(part -> gone.contains(part.segment()));
     }
   }

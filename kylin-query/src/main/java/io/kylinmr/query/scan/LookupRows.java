@@ -19,26 +19,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * A snapshot whose columns are boxed, and whose keys are indexed, when a query first needs them.
  */
-public final class LookupRows {
+final class LookupRows {
   private final Snapshot snapshot;
-  private final int size;
   private final Map<String, List<@Nullable Object>> columns = new ConcurrentHashMap<>();
-  private final Map<String, Boolean> withNulls = new ConcurrentHashMap<>();
   private final Map<Join, Map<List<Object>, Integer>> indexes = new ConcurrentHashMap<>();
 
-  /** Keys find {@code former} rows too, but those are no longer rows of the table. */
-  LookupRows(Snapshot current, Snapshot former) {
-    size = current.rowCount();
-    snapshot = current;
-    snapshot.addRows(former, IntStream.range(0, former.rowCount()).toArray());
+  LookupRows(Snapshot snapshot) {
+    this.snapshot = snapshot;
+  }
+
+  Snapshot snapshot() {
+    return snapshot;
   }
 
   int size() {
-    return size;
-  }
-
-  public boolean hasNulls(String name) {
-    return withNulls.computeIfAbsent(name, same -> column(name).contains(null));
+    return snapshot.rowCount();
   }
 
   List<@Nullable Object> column(String name) {

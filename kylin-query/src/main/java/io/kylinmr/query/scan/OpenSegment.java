@@ -2,6 +2,7 @@ package io.kylinmr.query.scan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.kylinmr.cube.block.Block;
@@ -13,13 +14,11 @@ import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.encoding.ColumnCodec;
+import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.model.Join;
-import io.kylinmr.metadata.table.Table;
-import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.sql.SqlTypes;
 import java.io.IOException;
@@ -33,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.rex.RexBuilder;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,6 @@ public final class OpenSegment {
   private static final int VALUES_KEPT = 1 << 16;
 
   private final Segment segment;
-  private final SegmentFiles files;
   private final CuboidReader storage;
   private final CellSchema schema;
   private final SegmentPlan plan;
@@ -53,7 +52,7 @@ public final class OpenSegment {
   private final Map<Long, CuboidTotals> totals;
   private final long[] cuboidsBySize;
   private final Map<Long, List<List<BlockSummary>>> summaries = new ConcurrentHashMap<>();
-  private final Map<TableName, LookupRows> lookups = new ConcurrentHashMap<>();
+  private final Supplier<List<String>> lookupColumnsWithNulls;
   private final Map<Integer, @Nullable Object[]> values = new ConcurrentHashMap<>();
 
   /** How this segment stands to each definition that the cube has had since it was opened. */
@@ -64,13 +63,14 @@ public final class OpenSegment {
 
   OpenSegment(Segment segment, SegmentFiles files, CuboidReader storage) throws IOException {
     this.segment = segment;
-    this.files = files;
     this.storage = storage;
     CubeDefinition definition = files.definition();
     schema = new CellSchema(definition, files.codecs(definition, segment::unreadable));
     plan = files.plan();
     totals = files.totals();
     columnsWithNulls = files.columnsWithNulls(definition);
+    lookupColumnsWithNulls =
+        Suppliers.memoize(() -> reading(segment, () -> LookupsInCells.columnsWithNulls(files)));
     cuboidsBySize =
         definition().cuboids().ids().stream()
             .sorted(Comparator.comparingLong(this::cellsOf).thenComparing(Long::bitCount))
@@ -131,22 +131,9 @@ public final class OpenSegment {
     return columnsWithNulls.contains(column.toString());
   }
 
-  /** The snapshot of a table that this segment's model has as a lookup. */
-  public LookupRows lookup(TableName name) {
-    return lookups.computeIfAbsent(
-        name,
-        same ->
-            reading(
-                segment,
-                () -> {
-                  Table table =
-                      definition().model().joins().stream()
-                          .map(Join::table)
-                          .filter(joined -> joined.name().equals(name))
-                          .findFirst()
-                          .orElseThrow();
-                  return new LookupRows(files.snapshot(table), files.formerRows(table));
-                }));
+  /** Whether a lookup's column had NULLs of its own when the cells were built. */
+  public boolean lookupHadNulls(ColumnRef column) {
+    return lookupColumnsWithNulls.get().contains(column.toString());
   }
 
   CellSchema schema() {

@@ -1,6 +1,5 @@
 package io.kylinmr.query.scan;
 
-import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Input;
 import java.util.Iterator;
@@ -9,13 +8,13 @@ import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
 
-/** Some columns of a lookup table, from one segment's snapshot. */
+/** Some columns of a lookup table, from one cube's latest snapshot. */
 public record SnapshotInput(
-    OpenSegment segment, TableName table, List<String> columns, List<RelDataType> types)
+    String cube, LatestLookup lookup, List<String> columns, List<RelDataType> types)
     implements Input {
   @Override
   public Iterator<@Nullable Object[]> iterator() {
-    LookupRows rows = segment.lookup(table);
+    LookupRows rows = lookup.rows();
     List<List<@Nullable Object>> values = columns.stream().map(rows::column).toList();
     return IntStream.range(0, rows.size())
         .<@Nullable Object[]>mapToObj(
@@ -35,6 +34,6 @@ public record SnapshotInput(
   public List<String> explain() {
     return List.of(
         "Snapshot of %s, taken for segment %s of cube %s"
-            .formatted(table, segment.segment().name(), segment.definition().name()));
+            .formatted(lookup.table().name(), lookup.segment().name(), cube));
   }
 }

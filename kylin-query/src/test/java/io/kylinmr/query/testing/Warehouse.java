@@ -9,13 +9,17 @@ import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import io.kylinmr.cube.cuboid.CuboidSettings;
 import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.plan.PlanSettings;
+import io.kylinmr.cube.rewrite.SegmentUnion;
+import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.KernelBuild;
+import io.kylinmr.cube.testing.KernelRewrite;
 import io.kylinmr.cube.testing.MemoryFolder;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Snapshot;
@@ -58,7 +62,8 @@ public final class Warehouse implements AutoCloseable {
       JsonMapper.builder().enable(JsonReadFeature.ALLOW_SINGLE_QUOTES).build();
 
   private final DuckDb source = new DuckDb();
-  private final Map<String, SegmentFiles> files = new ConcurrentHashMap<>();
+  private final Map<String, MemoryFolder> folders = new ConcurrentHashMap<>();
+  private final Map<String, List<Block>> blocksById = new ConcurrentHashMap<>();
   private final MemoryCuboids reader = new MemoryCuboids();
   private final CubeRepository cubes;
   private final Catalog catalog;
@@ -73,12 +78,17 @@ public final class Warehouse implements AutoCloseable {
     known.addAll(PlanSettings.ALL);
     catalog =
         new Catalog(
-            store, cubes, SegmentDefinitions.in(files::get), Settings.DEFAULTS, known, model -> {});
+            store,
+            cubes,
+            SegmentDefinitions.in(this::files),
+            Settings.DEFAULTS,
+            known,
+            model -> {});
     engine =
         new QueryEngine(
             catalog,
             cubes,
-            files::get,
+            this::files,
             reader,
             (sql, rows) -> {
               throw new AssertionError("Pushed down: " + sql);
@@ -131,10 +141,10 @@ public final class Warehouse implements AutoCloseable {
       throws IOException, SQLException {
     CubeDefinition definition = catalog.cube(cube).definition();
     FlatRows flat = FlatRows.of(source, definition, range);
-    KernelBuild build =
-        new KernelBuild(new TestCube(definition, flat.rows()), 2, settings, new MemoryFolder());
+    MemoryFolder folder = new MemoryFolder();
+    KernelBuild build = new KernelBuild(new TestCube(definition, flat.rows()), 2, settings, folder);
     List<Block> blocks = build.inMemory(BUDGET_BYTES, settings.get(CELLS_PER_BLOCK));
-    build.files().writeTotals(KernelBuild.totals(build.files().schema(), blocks));
+
     for (Join join : definition.model().joins()) {
       if (join.kind() == Join.Kind.LOOKUP) {
         build.files().writeSnapshot(join.table(), snapshot(join.table()));
@@ -142,7 +152,12 @@ public final class Warehouse implements AutoCloseable {
     }
 
     String id = new UUID(0, ++clock).toString();
-    files.put(id, build.files());
+    Cube before = cubes.get(definition.name());
+    new LookupHandover(build.files(), clock, before.readySegments(), this::files, former -> {})
+        .toBuilt(before.coveredBy(range), true);
+    build.files().writeTotals(KernelBuild.totals(build.files().schema(), blocks));
+    folders.put(id, folder);
+    blocksById.put(id, blocks);
     reader.store(id, definition.measureGroups(), blocks);
     Segment.Contents contents =
         new Segment.Contents(
@@ -159,15 +174,58 @@ public final class Warehouse implements AutoCloseable {
             blocks.stream().mapToLong(Block::cellCount).sum(),
             blocks.stream().mapToLong(Block::byteCount).sum(),
             List.of());
-    Segment building = new Segment(id, range, id, clock, null);
+    return publish(
+        definition.name(), new Segment(id, range, id, clock, null), contents, Operation.Kind.BUILD);
+  }
+
+  /** Merges the segments within a range, whose bounds are those of {@link #build}. */
+  public Segment merge(String cube, String start, String end) throws IOException {
+    TimeRange range = new TimeRange(millis(start), millis(end));
+    CubeDefinition wanted = catalog.cube(cube).definition();
+    List<Segment> inputs = cubes.get(cube).coveredBy(range);
+    MemoryFolder folder = new MemoryFolder();
+    SegmentFiles made = new SegmentFiles(folder);
+    List<Block> blocks =
+        KernelRewrite.run(
+            inputs,
+            cubes.get(cube).readySegments(),
+            this::files,
+            input -> blocksById.get(input.id()),
+            wanted,
+            made,
+            Settings.DEFAULTS,
+            BUDGET_BYTES);
+    String id = new UUID(0, ++clock).toString();
+    folders.put(id, folder);
+    blocksById.put(id, blocks);
+    reader.store(id, wanted.measureGroups(), blocks);
+    SegmentUnion union = new SegmentUnion(inputs, this::files, made);
+    Segment.Contents contents =
+        new Segment.Contents(
+            SegmentFiles.fingerprint(made.definition()),
+            id,
+            "merge",
+            clock,
+            union.readAt(),
+            union.total(Segment.Contents::sourceRows),
+            0,
+            union.total(Segment.Contents::factRows),
+            union.total(Segment.Contents::addedByJoins),
+            union.droppedByJoin(wanted),
+            blocks.stream().mapToLong(Block::cellCount).sum(),
+            0,
+            union.gaps());
+    return publish(cube, new Segment(id, range, id, clock, null), contents, Operation.Kind.MERGE);
+  }
+
+  private Segment publish(
+      String cube, Segment building, Segment.Contents contents, Operation.Kind kind)
+      throws IOException {
+    String id = building.id();
     return cubes
         .update(
-            definition.name(),
-            state ->
-                state
-                    .reserve(building)
-                    .publish(id, contents, Operation.Kind.BUILD, "ADMIN")
-                    .withEnabled(true))
+            cube,
+            state -> state.reserve(building).publish(id, contents, kind, "ADMIN").withEnabled(true))
         .segment(id)
         .orElseThrow();
   }
@@ -203,7 +261,11 @@ public final class Warehouse implements AutoCloseable {
   }
 
   public SegmentFiles files(String segmentId) {
-    return files.get(segmentId);
+    return new SegmentFiles(folder(segmentId));
+  }
+
+  public MemoryFolder folder(String segmentId) {
+    return folders.get(segmentId);
   }
 
   public MemoryCuboids reader() {

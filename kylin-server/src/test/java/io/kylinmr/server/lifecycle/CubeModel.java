@@ -110,9 +110,12 @@ final class CubeModel {
       work.made = null;
     } else if (work.kind == Kind.MERGE
         || (work.kind == Kind.OPTIMIZE && inputs.get(0).suffices(wanted))) {
-      work.made = Held.union(inputs, wanted);
+      work.made = Held.union(inputs, wanted).remembering(ledger.live());
     } else if (work.made == null || !work.made.shape().equals(wanted)) {
-      Held read = Held.read(source, work.days, wanted, ++readings);
+      boolean whole = within(work.days).containsAll(ledger.live());
+      Held read =
+          Held.read(source, work.days, wanted, ++readings)
+              .remembering(whole ? List.of() : ledger.live());
       boolean losesMost =
           2 * read.rows().size() < inputs.stream().mapToInt(held -> held.rows().size()).sum();
       boolean losesFacts =

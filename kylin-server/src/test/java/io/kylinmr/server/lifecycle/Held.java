@@ -4,7 +4,6 @@ import com.google.common.collect.Iterables;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -13,7 +12,7 @@ import java.util.stream.Stream;
  *
  * @param dropped the range's other rows, which an inner join lost
  * @param shops the lookup as the newest build read it
- * @param names the same, with the shops that only older inputs of a merge had
+ * @param names the same, with the shops that had left it by then
  * @param readAt counts up with each reading of the source
  */
 record Held(
@@ -38,16 +37,25 @@ record Held(
 
   static Held union(List<Held> inputs, Shape shape) {
     List<Held> oldestFirst = inputs.stream().sorted(Comparator.comparingInt(Held::readAt)).toList();
-    Map<Long, String> names = new TreeMap<>();
-    oldestFirst.forEach(input -> names.putAll(input.names));
+
     Held newest = Iterables.getLast(oldestFirst);
     return new Held(
         shape,
         inputs.stream().flatMap(input -> input.rows.stream()).toList(),
         inputs.stream().flatMap(input -> input.dropped.stream()).toList(),
         newest.shops,
-        names,
+        newest.shops,
         newest.readAt);
+  }
+
+  /** The same, with the last names of the shops that only the cube's earlier segments have. */
+  Held remembering(List<Version.Part> cube) {
+    Map<Long, String> known =
+        new Version(
+                true, shape, cube.stream().filter(part -> part.held().readAt <= readAt).toList())
+            .names();
+    known.putAll(shops);
+    return new Held(shape, rows, dropped, shops, known, readAt);
   }
 
   /** Whether that can be made of this, without the source. */

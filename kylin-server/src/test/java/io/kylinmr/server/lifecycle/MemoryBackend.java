@@ -12,6 +12,7 @@ import io.kylinmr.cube.cleanup.Storehouse;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.MeasureGroup;
+import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.rewrite.Fit;
 import io.kylinmr.cube.rewrite.SegmentUnion;
 import io.kylinmr.cube.segment.Cube;
@@ -194,8 +195,12 @@ final class MemoryBackend implements Backend, CuboidReader {
                           .put(
                               asked.segmentId(),
                               rewrites
-                                  ? rewrite(asked.segmentId(), definition, inputs)
-                                  : build(asked, definition, cube, clock));
+                                  ? rewrite(
+                                      asked.segmentId(),
+                                      definition,
+                                      inputs,
+                                      cubes.get(request.subject()))
+                                  : build(asked, definition, cubes.get(request.subject()), clock));
                     }),
                 new Step(
                     Gates.PUBLISHING,
@@ -248,9 +253,12 @@ final class MemoryBackend implements Backend, CuboidReader {
       snapshot.add(batch);
       build.files().writeSnapshot(join.table(), snapshot);
     }
+    long readAt = clock.millis();
+    new LookupHandover(build.files(), readAt, cube.readySegments(), this::files, former -> {})
+        .toBuilt(cube.coveredBy(asked.extent()), true);
     tables.items().put(asked.segmentId(), new Stored(definition.measureGroups(), blocks));
     return new Counts(
-        clock.millis(),
+        readAt,
         rows.size(),
         facts.size(),
         inner ? Map.of("SHOPS", (long) facts.size() - rows.size()) : Map.of(),
@@ -269,11 +277,12 @@ final class MemoryBackend implements Backend, CuboidReader {
     };
   }
 
-  private Counts rewrite(String id, CubeDefinition definition, List<Segment> inputs)
+  private Counts rewrite(String id, CubeDefinition definition, List<Segment> inputs, Cube cube)
       throws IOException {
     List<Block> blocks =
         KernelRewrite.run(
             inputs,
+            cube.readySegments(),
             this::files,
             input -> tables.get(input.id()).blocks(),
             definition,

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** A query, with the oracle for it. An outcome is the sorted rows, or {@link #REFUSED}. */
@@ -108,15 +107,12 @@ sealed interface Question {
       boolean joinsLate = joins && !touched.stream().allMatch(joinsAsToday);
       Set<List<String>> outcomes = new HashSet<>();
       if (!joins || asked.stream().allMatch(joinsAsToday)) {
-        outcomes.add(answer(asked, Held::names, join == Shape.Joined.INNER));
+        outcomes.add(answer(asked, version.names(), join == Shape.Joined.INNER));
       }
       // Where segments lack the join, their cells are joined to the newest snapshot.
       if (joinsLate) {
         outcomes.add(
-            version
-                .newestShops()
-                .map(shops -> answer(asked, held -> shops, false))
-                .orElse(REFUSED));
+            version.newestShops().map(shops -> answer(asked, shops, false)).orElse(REFUSED));
       }
       boolean keepsDropped = join != Shape.Joined.INNER || joinsLate;
       if (touched.stream()
@@ -140,11 +136,11 @@ sealed interface Question {
     }
 
     private List<String> answer(
-        List<Held> segments, Function<Held, Map<Long, String>> lookup, boolean joinedWhenBuilt) {
+        List<Held> segments, Map<Long, String> names, boolean joinedWhenBuilt) {
       Map<String, List<Source.Visit>> groups =
           new HashMap<>(by == null ? Map.of("", new ArrayList<>()) : Map.of());
       for (Held held : segments) {
-        Map<Long, String> names = lookup.apply(held);
+
         (joinedWhenBuilt ? held.rows().stream() : held.factRows())
             .filter(
                 visit ->

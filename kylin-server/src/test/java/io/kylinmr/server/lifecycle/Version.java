@@ -4,6 +4,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** One version of the model's cube, which is all that an answer may depend on. */
 record Version(boolean enabled, Shape shape, List<Part> parts) {
@@ -17,6 +18,17 @@ record Version(boolean enabled, Shape shape, List<Part> parts) {
 
   boolean isServing() {
     return enabled && !parts.isEmpty();
+  }
+
+  /** Each shop's name in the newest segment that knows it. */
+  Map<Long, String> names() {
+    Map<Long, String> names = new TreeMap<>();
+    parts.stream()
+        .map(Part::held)
+        .filter(held -> held.shape().join() != Shape.Joined.NONE)
+        .sorted(Comparator.comparingInt(Held::readAt))
+        .forEach(held -> names.putAll(held.names()));
+    return names;
   }
 
   Optional<Map<Long, String>> newestShops() {

@@ -1,0 +1,105 @@
+package io.kylinmr.cube.lookup;
+
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.KeyColumn;
+import io.kylinmr.cube.stored.LookupTrace;
+import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.dict.Snapshot;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.table.Column;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a segment's cells took from its lookups, which no later snapshot can change. */
+public final class LookupsInCells {
+  private LookupsInCells() {}
+
+  /**
+   * The columns of a joined table, as ALIAS.COLUMN, in which a change calls for a rebuild. There
+   * are none where it only gives derived values.
+   *
+   * @param droppedByJoin the segment's counts, as a row that was dropped may have a match by now
+   */
+  public static Set<String> columnsOf(
+      Join join, CubeDefinition cube, Map<String, Long> droppedByJoin) {
+    Model model = cube.model();
+    List<ColumnRef> used =
+        new ArrayList<>(cube.keyColumns().stream().map(KeyColumn::column).toList());
+    cube.measures().forEach(measure -> used.addAll(measure.columns()));
+    Partitioning partitioning = model.partitioning();
+    if (partitioning != null) {
+      used.addAll(partitioning.dateColumns());
+      Stream.ofNullable(partitioning.timeColumn()).forEach(used::add);
+    }
+    for (Join child : model.joins()) {
+      if (child.foreignKey().get(0).alias().equals(join.alias())
+          && (child.kind() == Join.Kind.FACT || !columnsOf(child, cube, droppedByJoin).isEmpty())) {
+        used.addAll(child.foreignKey());
+      }
+    }
+    if (droppedByJoin.getOrDefault(join.alias(), 0L) > 0) {
+      used.addAll(join.primaryKey());
+    }
+    Set<String> columns = new TreeSet<>();
+    used.stream()
+        .filter(column -> column.alias().equals(join.alias()))
+        .forEach(column -> columns.add(column.toString()));
+    join.table().columns().stream()
+        .filter(column -> mentions(model.filter(), column))
+        .forEach(column -> columns.add(nameOf(join, column.name())));
+    return columns;
+  }
+
+  /** A column of the same name in another table costs at most a needless rebuild. */
+  private static boolean mentions(String filter, Column column) {
+    return Pattern.compile("(?i)(?<!\\w)" + Pattern.quote(column.name()) + "(?!\\w)")
+        .matcher(filter)
+        .find();
+  }
+
+  /** As {@link LookupTrace#digests} has them. */
+  public static Map<String, Long> digests(Join join, Snapshot snapshot) {
+    Map<String, Long> digests = new HashMap<>();
+    snapshot
+        .digests(join.primaryKey().stream().map(ColumnRef::name).toList())
+        .forEach((column, digest) -> digests.put(nameOf(join, column), digest));
+    return digests;
+  }
+
+  /** A segment of release 0.1.0 has no trace, and only its own snapshots to go by. */
+  public static List<String> columnsWithNulls(SegmentFiles files) throws IOException {
+    Optional<LookupTrace> trace = files.lookupTrace();
+    if (trace.isPresent()) {
+      return trace.get().columnsWithNulls();
+    }
+    List<String> columns = new ArrayList<>();
+    for (List<Join> joins : files.definition().model().lookups().values()) {
+      columns.addAll(columnsWithNulls(joins, files.snapshot(joins.get(0).table())));
+      columns.addAll(columnsWithNulls(joins, files.formerRows(joins.get(0).table())));
+    }
+    return columns;
+  }
+
+  static List<String> columnsWithNulls(List<Join> joins, Snapshot snapshot) {
+    return snapshot.table().columns().stream()
+        .map(Column::name)
+        .filter(snapshot::hasNulls)
+        .flatMap(column -> joins.stream().map(join -> nameOf(join, column)))
+        .toList();
+  }
+
+  private static String nameOf(Join join, String column) {
+    return join.alias() + "." + column;
+  }
+}
