@@ -58,7 +58,7 @@ record PushDown(SourceQueries source) {
     } catch (ExecutionException e) {
       if (String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
         throw new InvalidInputException(
-            "The query failed on a value in Hive: an overflow, a division by zero, a failed cast, or a subquery with several rows. Guard against it with CASE, or cast to a wider type.",
+            "The query failed on a value in Hive: an overflow, a division by zero, a failed cast, an argument outside its function's domain, or a subquery with several rows. Guard against it with CASE, or cast to a wider type.",
             e);
       }
       throw Failures.explain(

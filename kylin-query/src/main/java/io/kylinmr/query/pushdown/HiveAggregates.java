@@ -88,7 +88,9 @@ final class HiveAggregates {
     RelDataType type = call.getType();
     String distinct = call.isDistinct() ? "DISTINCT " : "";
     String sql = "%s(%s%s)".formatted(name, distinct, values);
-    if (SqlTypeUtil.isExactNumeric(type) && Set.of("SUM", "AVG").contains(name)) {
+    if (SqlTypeUtil.isCharacter(type)) {
+      sql = HiveTextOrder.textOf("%s(%s)".formatted(name, HiveTextOrder.key(values)));
+    } else if (SqlTypeUtil.isExactNumeric(type) && Set.of("SUM", "AVG").contains(name)) {
       String sum =
           "SUM(%s%s)"
               .formatted(

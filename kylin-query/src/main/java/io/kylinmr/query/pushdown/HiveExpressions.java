@@ -17,7 +17,6 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.rex.RexWindow;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeFamily;
@@ -37,35 +36,24 @@ final class HiveExpressions extends RexShuttle {
           "TRIM",
           "LTRIM",
           "RTRIM",
-          "REPLACE",
           "REVERSE",
           "CONCAT",
           "CONCAT_WS",
           "LENGTH",
           "CHAR_LENGTH",
           "CHARACTER_LENGTH",
-          "OCTET_LENGTH",
           "COALESCE",
           "NVL",
           "NULLIF",
           "IF",
           "GREATEST",
           "LEAST",
-          "ROUND",
           "SIGN",
-          "POWER",
-          "POW",
           "EXP",
-          "LN",
-          "LOG10",
-          "LOG2",
-          "SQRT",
           "CBRT",
           "SIN",
           "COS",
           "TAN",
-          "ASIN",
-          "ACOS",
           "ATAN",
           "DEGREES",
           "RADIANS",
@@ -73,11 +61,20 @@ final class HiveExpressions extends RexShuttle {
           "CURRENT_DATE",
           "CURRENT_TIMESTAMP");
 
+  /** Hive gives NULL or NaN where these overflow, or have no value. */
+  private static final Set<String> PARTIAL =
+      Set.of("ROUND", "POWER", "POW", "LN", "LOG10", "LOG2", "SQRT", "ASIN", "ACOS");
+
+  private static final String DATE_TEXT = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+  private static final String TIME_TEXT = "( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,3})?)?";
+
   private static final String WEEKDAY = "PMOD(DATEDIFF(#0, DATE '1970-01-04'), 7)";
   private static final String MILLIS =
       "(DATEDIFF(#0, DATE '1970-01-01') * 86400000L + CAST(DATE_FORMAT(#0, 'H') AS INT) * 3600000 + CAST(DATE_FORMAT(#0, 'm') AS INT) * 60000 + CAST(DATE_FORMAT(#0, 'ssSSS') AS INT))";
 
-  /** By name and keyword, or by name and number of operands. */
+  private static final String ALL = Integer.toString(Integer.MAX_VALUE);
+
+  /** By name and keyword, or by name and number of operands, and whether the first is binary. */
   private static final Map<String, String> TEMPLATES =
       Map.ofEntries(
           entry("EXTRACT YEAR", "YEAR(#0)"),
@@ -106,19 +103,22 @@ final class HiveExpressions extends RexShuttle {
           entry("CEIL 1", "#0 - #0 % 1 + IF(#0 % 1 > 0, 1, 0)"),
           entry("TRUNCATE 1", "#0 - #0 % 1"),
           entry("TRUNCATE 2", "TRUNC(#0, #1)"),
-          entry("ABS 1", "ABS(#0)"),
           entry("PI 0", "PI()"),
-          entry("POSITION 2", "INSTR(#1, #0)"),
-          entry("SUBSTRING 2", "SUBSTR(#0, CAST(GREATEST(#1, 1) AS INT))"),
           entry(
-              "SUBSTRING 3",
+              "POSITION 2",
+              "IF(#0 = '', LENGTH(#1) * 0 + 1, LENGTH(SUBSTR(#1, 1, INSTR(#1, #0))))"),
+          entry("OCTET_LENGTH 1 BYTES", "LENGTH(#0)"),
+          entry("SUBSTRING 2 BYTES", "SUBSTR(#0, CAST(GREATEST(#1, 1) AS INT))"),
+          entry(
+              "SUBSTRING 3 BYTES",
               "SUBSTR(#0, CAST(GREATEST(#1, 1) AS INT), CAST(#2 + LEAST(#1, 1) - 1 AS INT))"),
-          entry("SUBSTR 2", "SUBSTR(#0, CAST(#1 AS INT))"),
-          entry("SUBSTR 3", "SUBSTR(#0, CAST(#1 AS INT), CAST(#2 AS INT))"),
-          entry("LEFT 2", "SUBSTR(#0, 1, CAST(#1 AS INT))"),
-          entry("RIGHT 2", "SUBSTR(#0, CAST(GREATEST(LENGTH(#0) - #1, 0) + 1 AS INT))"),
-          entry("STARTS_WITH 2", "SUBSTR(#0, 1, LENGTH(#1)) = #1"),
-          entry("ENDS_WITH 2", "SUBSTR(#0, GREATEST(LENGTH(#0) - LENGTH(#1), 0) + 1) = #1"));
+          entry("REPLACE 3", "REPLACE(#0, #1, IF(#1 = '' AND #2 IS NOT NULL, '', #2))"),
+          entry("SUBSTRING 2", substring("#0", "GREATEST(#1, 1) - 1", ALL)),
+          entry("SUBSTRING 3", substring("#0", "GREATEST(#1, 1) - 1", "#2 + (LEAST(#1, 1) - 1L)")),
+          entry("LEFT 2", substring("#0", "0", "#1")),
+          entry("RIGHT 2", substring("#0", "LENGTH(#0) - GREATEST(#1, 0)", ALL)),
+          entry("STARTS_WITH 2", substring("#0", "0", "LENGTH(#1)") + " = #1"),
+          entry("ENDS_WITH 2", substring("#0", "LENGTH(#0) - LENGTH(#1)", ALL) + " = #1"));
 
   private final RexBuilder rex;
 
@@ -139,41 +139,24 @@ final class HiveExpressions extends RexShuttle {
 
   @Override
   public RexNode visitOver(RexOver original) {
-    RexOver over = (RexOver) super.visitOver(original);
-    RelDataType type = over.getType();
-    if (!over.isA(Set.of(SqlKind.SUM, SqlKind.SUM0)) || !SqlTypeUtil.isIntType(type)) {
-      return over;
-    }
-    RexWindow window = over.getWindow();
-    RexNode sum =
-        rex.makeOver(
-            type,
-            over.getAggOperator(),
-            List.of(
-                rex.makeCall(
-                    type, Template.scalar(HiveNumbers.shift("#0", 0)), over.getOperands())),
-            window.partitionKeys,
-            window.orderKeys,
-            window.getLowerBound(),
-            window.getUpperBound(),
-            window.getExclude(),
-            window.isRows(),
-            true,
-            false,
-            over.isDistinct(),
-            over.ignoreNulls());
-    return rex.makeCall(type, Template.scalar(HiveNumbers.checked("#0", type, 1)), List.of(sum));
+    return new HiveWindows(rex).of((RexOver) super.visitOver(original));
   }
 
   @Override
   public RexNode visitCall(RexCall call) {
+    if (call.isA(SqlKind.SEARCH) && HiveTextOrder.isText(call.getOperands().get(0))) {
+      return RexUtil.expandSearch(rex, null, call).accept(this);
+    } else if (HiveTextOrder.needsKeys(call)) {
+      return call.clone(
+          call.getType(),
+          visitList(call.getOperands()).stream().map(it -> HiveTextOrder.key(it, rex)).toList());
+    }
     List<RexNode> operands = new ArrayList<>();
     String sql;
     if (HiveNumbers.isArithmetic(call)) {
       sql = HiveNumbers.arithmetic(call, operands);
       if (!SqlTypeUtil.isIntType(call.getType())) {
-        // Hive's planner would drop the check, as it holds that only NULLs add up to NULL.
-        sql = "CONCAT(CAST(%s AS STRING), '')".formatted(sql);
+        sql = HiveNumbers.opaque(sql);
       }
       sql = HiveNumbers.checked(sql, call.getType(), operands.size());
     } else {
@@ -202,6 +185,15 @@ final class HiveExpressions extends RexShuttle {
     } else if (call.isA(Set.of(SqlKind.PLUS, SqlKind.MINUS))
         && operands.stream().anyMatch(operand -> SqlTypeUtil.isDatetime(operand.getType()))) {
       return timeArithmetic(call);
+    } else if (PARTIAL.contains(name)) {
+      String first = SqlTypeUtil.isIntType(type) ? HiveNumbers.shift("#0", 0) : "#0";
+      String value = "%s(%s%s)".formatted(name, first, operands.size() == 1 ? "" : ", #1");
+      return HiveNumbers.checked(
+          "NULLIF(%s, 'NaN')".formatted(HiveNumbers.opaque(value)), type, operands.size());
+    } else if (name.equals("ABS") && SqlTypeUtil.isNumeric(type)) {
+      return SqlTypeUtil.isIntType(type)
+          ? HiveNumbers.checked("ABS(%s)".formatted(HiveNumbers.shift("#0", 0)), type, 1)
+          : HiveNumbers.cast("ABS(#0)", type);
     } else if (!(call.getOperator() instanceof SqlFunction) || ALIKE.contains(name)) {
       return null;
     }
@@ -215,21 +207,37 @@ final class HiveExpressions extends RexShuttle {
         operands.remove(operand);
       }
     }
+    if (!operands.isEmpty() && SqlTypeUtil.isBinary(operands.get(0).getType())) {
+      form += " BYTES";
+    }
     String sql = name.equals("SPLIT_PART") ? splitPart(operands) : TEMPLATES.get(name + " " + form);
     if (sql == null) {
       throw Template.refusal(operands.size() < call.operandCount() ? name + " with " + form : name);
     }
+    if (name.equals("SUBSTRING") && operands.size() == 3) {
+      return HiveNumbers.checked("IF(#2 < 0, NULL, %s)".formatted(sql), type, 3);
+    }
     return HiveNumbers.cast(sql, type);
+  }
+
+  /** Hive's own SUBSTR counts an emoji twice, and can split it. */
+  private static String substring(String text, String skipped, String kept) {
+    String count = "CAST(CAST(LEAST(GREATEST(%s, 0), " + ALL + ") AS INT) AS STRING)";
+    return "REGEXP_EXTRACT(%s, CONCAT('(?s).{0,', %s, '}+(.{0,', %s, '}+)'), 1)"
+        .formatted(text, count.formatted(skipped), count.formatted(kept));
   }
 
   private static String cast(RelDataType from, RelDataType to) {
     String cast = HiveNumbers.cast("#0", to);
     if (SqlTypeUtil.isCharacter(to)) {
       int length = to.getPrecision();
+      String padded =
+          to.getSqlTypeName() == SqlTypeName.CHAR
+              ? "CONCAT(%s, SPACE(%d))".formatted(cast, length)
+              : cast;
       return length == RelDataType.PRECISION_NOT_SPECIFIED
           ? cast
-          : (to.getSqlTypeName() == SqlTypeName.CHAR ? "RPAD(%s, %d, ' ')" : "SUBSTR(%s, 1, %d)")
-              .formatted(cast, length);
+          : substring(padded, "0", Integer.toString(length));
     } else if (RexUtil.isLosslessCast(from, to)
         || SqlTypeUtil.isDatetime(from)
         || (SqlTypeUtil.isNumeric(from) && SqlTypeUtil.isApproximateNumeric(to))) {
@@ -238,6 +246,14 @@ final class HiveExpressions extends RexShuttle {
     String value = SqlTypeUtil.isCharacter(from) ? "TRIM(#0)" : "#0";
     if (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isBoolean(to)) {
       value = "CASE UPPER(TRIM(#0)) WHEN 'TRUE' THEN TRUE WHEN 'FALSE' THEN FALSE END";
+    } else if (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isDatetime(to)) {
+      // Hive also takes other forms, and turns a day that does not exist into one that does.
+      value =
+          ("IF(%1$s RLIKE '^%2$s\\\\z' AND INSTR(CAST(%3$s AS STRING), SUBSTR(%1$s, 1, 19)) = 1, %1$s, NULL)")
+              .formatted(
+                  value,
+                  SqlTypeUtil.isDate(to) ? DATE_TEXT : DATE_TEXT + TIME_TEXT,
+                  HiveNumbers.cast(value, to));
     } else if (SqlTypeUtil.isIntType(to)) {
       value =
           HiveNumbers.shift(
@@ -245,6 +261,8 @@ final class HiveExpressions extends RexShuttle {
                   ? "IF(TRIM(#0) RLIKE '^[-+]?[0-9]+\\\\z', TRIM(#0), NULL)"
                   : value,
               0);
+    } else if (from.getSqlTypeName() == SqlTypeName.REAL) {
+      value = "CAST(#0 AS DOUBLE)";
     }
     return HiveNumbers.checked(value, to, 1);
   }

@@ -98,6 +98,14 @@ final class HiveNumbers {
     return SqlTypeUtil.isDecimal(type) ? type.getScale() : 0;
   }
 
+  /**
+   * The number as text. Hive's planner would otherwise drop a check of it, as it holds that only
+   * NULLs give NULL, and that a value fits its own type.
+   */
+  static String opaque(String value) {
+    return "CONCAT(CAST(%s AS STRING), '')".formatted(value);
+  }
+
   /** The value as that type. It fails if it is NULL though none of the operands is. */
   static String checked(String value, RelDataType type, int operands) {
     return orFail(

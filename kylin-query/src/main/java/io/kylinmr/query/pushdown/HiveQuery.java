@@ -17,6 +17,7 @@ import org.apache.calcite.prepare.RelOptTableImpl;
 import org.apache.calcite.rel.RelHomogeneousShuttle;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.rel2sql.RelToSqlConverter;
@@ -48,6 +49,9 @@ public final class HiveQuery {
                   return qualified(original, table.get());
                 }
                 RelNode node = visitChildren(original).accept(new HiveExpressions(rex));
+                if (node instanceof Sort sort) {
+                  return HiveTextOrder.of(sort);
+                }
                 return node instanceof Aggregate aggregate ? HiveAggregates.of(aggregate) : node;
               }
             });

@@ -182,11 +182,41 @@ abstract class HttpQueryCases {
   }
 
   @Test
+  void hiveCountsCharactersAndCastsAsACubeDoes() {
+    assertHiveAgrees(
+        """
+        substr(s, 12, 2), substring(s, 2, l - 1), left(reverse(s), 1), right(s || s, 14), left(c, ti),
+        position('a' in s || 'a'), position('' in left(c, 0)), starts_with(reverse(s), '😀 '),
+        ends_with(s || 'x', '😀x'), starts_with(left(c, 0), ''), replace(c, '', 'x'), replace(c, 'b', ''),
+        octet_length(bin), substring(bin from 2), cast(f as decimal(20, 12)), cast(c as char(5)),
+        cast(left(c, 0) || ' 2024-02-29' as date), cast(left(c, 0) || '2024-02-03 01:02:03.5' as timestamp),
+        sqrt(si), ln(dc), power(dc, 2), asin(f), round(ti + 3, -1), round(wide, 3), abs(-l), abs(-dc)""",
+        "");
+  }
+
+  /** By UTF-8 bytes, the emoji would come after the wide Z. */
+  @Test
+  void hiveOrdersTextAsACubeDoes() {
+    JsonNode answer =
+        inTypes(
+            """
+            select k, k < 'Ｚ', rank() over (order by k), max(k) over (), max(k || 'x') from (
+              select case when ti < 0 then right(s, 1) else 'Ｚ' end k from everything
+              where ti is not null and v < 8)
+            group by k order by k""");
+    assertThat(answer.path("pushDown").booleanValue()).isTrue();
+    assertThat(rows(answer))
+        .containsExactly(
+            List.of("😀", "true", "1", "Ｚ", "😀x"), List.of("Ｚ", "false", "2", "Ｚ", "Ｚx"));
+  }
+
+  @Test
   void hiveAggregatesAsACubeDoes() {
     assertHiveAgrees(
         """
         ti / 2, sum(si), sum(dc / 3), avg(dc / 7), avg(si), count(*) filter (where b), bool_or(b),
-        sum(ti) filter (where not b), sum(sum(si)) over (order by ti / 2)""",
+        sum(ti) filter (where not b), sum(sum(si)) over (order by ti / 2),
+        avg(sum(dc) / 7) over (order by ti / 2)""",
         "group by ti / 2 order by 1");
   }
 
@@ -212,6 +242,13 @@ abstract class HttpQueryCases {
           db / (v - 1)                  | failed on a value
           cast(s as int)                | failed on a value
           cast(wide as decimal(3, 1))   | failed on a value
+          sqrt(ti)                      | failed on a value
+          asin(ti)                      | failed on a value
+          abs(i)                        | failed on a value
+          round(l, -1)                  | failed on a value
+          substring(c, 1, ti)           | failed on a value
+          cast(concat('2024-02-3', v) as date) | failed on a value
+          sum(wide * 0 + 9000000000000000000000000000) over ()  | failed on a value
           cast(ts as time)              | CAST to TIME
           timestampdiff(month, d, ts)   | TIMESTAMPDIFF
           initcap(s)                    | INITCAP
