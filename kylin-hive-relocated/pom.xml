@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-hive-relocated</artifactId>
-  <description>Hive with its own Calcite and Jetty moved aside, so that one class path holds theirs and ours</description>
+  <description>Hive with a newer Parquet, and with its own Calcite and Jetty moved aside so that one class path holds theirs and ours</description>
 
   <dependencies>
     <dependency>
@@ -37,6 +37,21 @@
         <exclusion><groupId>javax.servlet</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- In place of Hive's own, which cannot open files with newer types or encodings. Hive's jobs get only this jar. -->
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <version>1.18.2</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion><groupId>com.github.luben</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>commons-pool</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>io.airlift</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>javax.annotation</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.slf4j</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.xerial.snappy</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <!-- All in the compile phase, so that "mvn test" sees the relocated jar. -->
@@ -58,7 +73,7 @@
             <configuration>
               <artifacts>
                 <artifact>
-                  <file>${project.build.directory}/relocated-1.jar</file>
+                  <file>${project.build.directory}/relocated-2.jar</file>
                   <classifier>shaded</classifier>
                 </artifact>
               </artifacts>
@@ -77,7 +92,7 @@
     <profile>
       <id>relocate</id>
       <activation>
-        <file><missing>${basedir}/target/relocated-1.jar</missing></file>
+        <file><missing>${basedir}/target/relocated-2.jar</missing></file>
       </activation>
       <build>
         <plugins>
@@ -88,12 +103,27 @@
                 <phase>process-resources</phase>
                 <goals><goal>shade</goal></goals>
                 <configuration>
-                  <outputFile>${project.build.directory}/relocated-1.jar</outputFile>
+                  <outputFile>${project.build.directory}/relocated-2.jar</outputFile>
                   <createDependencyReducedPom>false</createDependencyReducedPom>
                   <artifactSet>
                     <excludes><exclude>org.jspecify:*</exclude></excludes>
                   </artifactSet>
+                  <filters>
+                    <filter>
+                      <artifact>org.apache.hive:hive-exec</artifact>
+                      <excludes>
+                        <exclude>org/apache/parquet/**</exclude>
+                        <exclude>shaded/parquet/**</exclude>
+                        <exclude>META-INF/maven/org.apache.parquet/**</exclude>
+                        <exclude>parquet.thrift</exclude>
+                      </excludes>
+                    </filter>
+                  </filters>
                   <relocations>
+                    <relocation>
+                      <pattern>org.locationtech.jts</pattern>
+                      <shadedPattern>org.apache.hive.relocated.jts</shadedPattern>
+                    </relocation>
                     <relocation>
                       <pattern>org.apache.calcite</pattern>
                       <shadedPattern>org.apache.hive.relocated.calcite</shadedPattern>
