@@ -17,7 +17,12 @@ export function uploadPage({ project, left }) {
   const form = {
     table: "",
     mode: "create",
+    force: "",
+    type: "",
     encoding: "",
+    quote: "",
+    escape: "",
+    null: "",
     delimiter: "",
     dateOrder: "",
     earliestYear: "",
@@ -25,10 +30,12 @@ export function uploadPage({ project, left }) {
     header: "",
     skipLines: "",
   };
+  const range = { start: "", end: "", dateColumn: "" };
   const action = new Action();
 
   async function upload() {
-    const search = new URLSearchParams({ ...form, project, name: file?.name ?? "" });
+    const chosen = form.mode === "replace_range" ? range : {};
+    const search = new URLSearchParams({ ...form, ...chosen, project, name: file?.name ?? "", form: "true" });
     /** @type {Api.Imported} */
     const done = await call("POST", `/tables/upload?${search}`, file);
     tell(`Imported ${counted(done.rows, "row")} into ${done.table}.`, done.notes);
@@ -39,6 +46,13 @@ export function uploadPage({ project, left }) {
 
   /** @param {Event & { target: HTMLInputElement }} event */
   const choose = (event) => (file = event.target.files?.[0]);
+
+  const dates = () => html`
+    <div class="fields">
+      ${textField("Start", bind(range, "start"), { placeholder: "2024-01-31", help: "The first date to replace." })}
+      ${textField("End", bind(range, "end"), { placeholder: "2024-02-01", help: "The first date after those." })}
+      ${textField("Date column", bind(range, "dateColumn"), { help: "By default, the only date or timestamp column." })}
+    </div>`;
 
   const destination = () => html`
     <div class="field">
@@ -53,14 +67,21 @@ export function uploadPage({ project, left }) {
         ["create", "Refuse the file"],
         ["append", "Append to them"],
         ["replace", "Replace them"],
+        ["replace_range", "Replace a range of dates"],
       ])}
+      ${selectField("Repeated file", bind(form, "force"), [["", "Refuse it"], ["true", "Import it again"]])}
+      ${textField("Column types", bind(form, "type"), { placeholder: "ZIP=string, DAY=date", help: "In place of the inferred ones." })}
     </div>
+    ${when(form.mode === "replace_range", dates())}
     ${when(form.mode === "replace", notice("warning", "This deletes every row that the table has in Hive, for all projects."))}`;
 
   const format = () => html`
     <div class="fields">
       ${textField("Encoding", bind(form, "encoding"), { placeholder: "UTF-8" })}
       ${selectField("Delimiter", bind(form, "delimiter"), [DETECT, [",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Bar"]])}
+      ${selectField("Quotes", bind(form, "quote"), [["", "Double, unless in doubt"], ['"', "Double"], ["'", "Single"], ["none", "None"]])}
+      ${textField("Escape", bind(form, "escape"), { help: "What comes before a quote inside quotes." })}
+      ${textField("NULL text", bind(form, "null"), { placeholder: "\\N", help: "Such as NA, or the word empty." })}
       ${selectField("Date order", bind(form, "dateOrder"), [DETECT, ["dmy", "Day first (dmy)"], ["mdy", "Month first (mdy)"]])}
       ${textField("Earliest year", bind(form, "earliestYear"), { help: "For years of two digits. With 1950, 49 is 2049." })}
       ${selectField("Decimal mark", bind(form, "decimalMark"), [DETECT, [".", "Point"], [",", "Comma"]])}

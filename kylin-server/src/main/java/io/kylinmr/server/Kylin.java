@@ -157,7 +157,7 @@ public final class Kylin implements Closeable {
     queryLog = closer.register(new QueryLog(metadata, settings));
     designs = new Designs(catalog, hive, queries, queryLog, settings, clock);
     queryQueue = closer.register(new QueryQueue(settings));
-    Site site = new Site(metadata, cubes, catalog, workspace, storage, settings);
+    Site site = new Site(metadata, cubes, catalog, workspace, storage, imports.copies(), settings);
     backups = new Backups(site, data, clock);
     jobs.recover();
     if (settings.get(ServerMode.SETTING).runsJobs()) {

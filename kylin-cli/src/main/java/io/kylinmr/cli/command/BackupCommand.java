@@ -13,9 +13,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "backup",
-    description = "Copy definitions, users and cubes' data to a folder, while the server runs.",
+    description =
+        "Copy definitions, users, cubes and imported tables to a folder, while the server runs.",
     footer = {
-      "%nHive's tables, imported ones too, are not included. See docs/backup.md.",
+      "%nHive's other tables are not included. See docs/backup.md.",
       Subcommand.EXAMPLE + "backup /backups/kylin-monday"
     })
 final class BackupCommand extends DataCommand {
@@ -44,7 +45,7 @@ final class BackupCommand extends DataCommand {
             view.rows(),
             List.of(
                 "Saved %s in %s.".formatted(view.contents(), folder),
-                "Hive's tables, imported ones too, are not included. docs/backup.md says how to keep them."));
+                "Hive's tables that no import made are not included."));
     return 0;
   }
 }

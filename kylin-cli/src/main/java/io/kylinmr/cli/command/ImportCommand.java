@@ -49,8 +49,49 @@ final class ImportCommand extends DataCommand {
   @Option(names = "--append", description = "Add to a table's rows.")
   boolean append;
 
-  @Option(names = "--replace", description = "Discard a table's rows.")
+  @Option(
+      names = "--replace",
+      description = "Discard a table's rows, or only those from --start to --end.")
   boolean replace;
+
+  @Option(names = "--start", paramLabel = "DATE", description = "The first date to replace.")
+  @Nullable String start;
+
+  @Option(names = "--end", paramLabel = "DATE", description = "The first date after those.")
+  @Nullable String end;
+
+  @Option(
+      names = "--date-column",
+      paramLabel = "COL",
+      description = "The column of those dates. Default: the only date or timestamp column.")
+  @Nullable String dateColumn;
+
+  @Option(names = "--force", description = "Take a file that the table has the rows of already.")
+  boolean force;
+
+  @Option(
+      names = "--type",
+      paramLabel = "COL=TYPE",
+      description = "A column's type, in place of the inferred one. May be repeated.")
+  List<String> types = new ArrayList<>();
+
+  @Option(
+      names = "--null",
+      paramLabel = "TEXT",
+      description = "What stands for NULL unless it is quoted, such as NA, or empty. Default: \\N.")
+  @Nullable String nullText;
+
+  @Option(
+      names = "--quote",
+      paramLabel = "CHAR",
+      description = "What encloses fields, or none. Default: the double quote.")
+  @Nullable String quote;
+
+  @Option(
+      names = "--escape",
+      paramLabel = "CHAR",
+      description = "What comes before a quote inside quotes. Default: another quote.")
+  @Nullable String escape;
 
   @Option(names = "--encoding", paramLabel = "NAME", description = "Default: UTF-8.")
   @Nullable String encoding;
@@ -114,12 +155,17 @@ final class ImportCommand extends DataCommand {
   int run(Session session) throws IOException {
     terminal().status("Importing...");
     ObjectNode request =
-        Rest.body()
-            .put("project", project)
-            .put("table", table)
-            .put("mode", append ? "APPEND" : replace ? "REPLACE" : "CREATE");
+        Rest.body().put("project", project).put("table", table).put("mode", mode());
     request
         .putObject("options")
+        .put("start", start)
+        .put("end", end)
+        .put("dateColumn", dateColumn)
+        .put("force", Boolean.toString(force))
+        .put("type", types.isEmpty() ? null : String.join(",", types))
+        .put("null", nullText)
+        .put("quote", quote)
+        .put("escape", escape)
         .put("encoding", encoding)
         .put("delimiter", delimiter)
         .put("dateOrder", dateOrder)
@@ -139,5 +185,12 @@ final class ImportCommand extends DataCommand {
     }
     terminal().data(format, imported, rows);
     return 0;
+  }
+
+  private String mode() {
+    if (replace) {
+      return start == null && end == null ? "REPLACE" : "REPLACE_RANGE";
+    }
+    return append ? "APPEND" : "CREATE";
   }
 }

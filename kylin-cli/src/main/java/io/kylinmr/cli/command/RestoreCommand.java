@@ -34,13 +34,14 @@ final class RestoreCommand extends DataCommand {
         session
             .rest()
             .post("/restore", Rest.body().put("folder", folder.toString()).put("check", check));
+    backup.path("notes").forEach(note -> terminal().note(note.asText()));
     BackupView view = new BackupView(backup);
     List<String> lines =
         check
             ? List.of("The backup of %s is whole: %s.".formatted(view.taken(), view.contents()))
             : List.of(
                 "Restored %s, as of %s.".formatted(view.contents(), view.taken()),
-                "Queries work now. Builds need their Hive tables, which a backup does not hold.");
+                "Queries work now. Builds also need any Hive tables that no import made.");
     terminal().report(format, backup, view.rows(), lines);
     return 0;
   }

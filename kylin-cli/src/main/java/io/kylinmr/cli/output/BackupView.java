@@ -6,13 +6,14 @@ import io.kylinmr.cli.output.Rows.Quantity;
 /** What a backup holds. */
 public record BackupView(JsonNode backup) {
   public Rows rows() {
-    Rows rows = new Rows("taken", "cubes", "segments", "files", "size");
+    Rows rows = new Rows("taken", "cubes", "segments", "files", "size", "tables");
     rows.add(
         taken(),
         Quantity.count(backup.path("cubes").asLong()),
         Quantity.count(backup.path("segments").asLong()),
         Quantity.count(backup.path("files").asLong()),
-        Quantity.bytes(backup.path("bytes").asLong()));
+        Quantity.bytes(backup.path("bytes").asLong()),
+        Quantity.count(backup.path("tables").asLong()));
     return rows;
   }
 
@@ -21,8 +22,9 @@ public record BackupView(JsonNode backup) {
   }
 
   public String contents() {
-    return "definitions, users, and %s of %s (%s)"
+    return "definitions, users, %s, and %s of %s (%s)"
         .formatted(
+            Units.count(backup.path("tables").asLong(), "imported table"),
             Units.count(backup.path("segments").asLong(), "segment"),
             Units.count(backup.path("cubes").asLong(), "cube"),
             Units.size(backup.path("bytes").asLong()));

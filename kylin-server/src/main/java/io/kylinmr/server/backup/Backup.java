@@ -8,9 +8,13 @@ import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.server.home.ServerSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,7 +34,28 @@ final class Backup {
   }
 
   /** Returns the cubes that it saved. */
-  List<Cube> take() throws IOException {
+  List<Cube> take() throws IOException, InterruptedException {
+    List<Cube> cubes = saveCubes();
+    // Tables come after cubes, so that no segment has rows that its table lacks.
+    for (TableName name : sourceTables()) {
+      SavedTables.save(name, site.imported(), folder);
+    }
+    return cubes;
+  }
+
+  /** A cluster's Hive is shared, and has other installations' imports too. */
+  private Collection<TableName> sourceTables() throws IOException, InterruptedException {
+    if (site.settings().get(ServerSettings.RUNTIME) == ServerSettings.RuntimeKind.EMBEDDED) {
+      return site.imported().allTables();
+    }
+    Set<TableName> names = new LinkedHashSet<>();
+    for (String project : site.catalog().projects()) {
+      site.catalog().tables(project).forEach(table -> names.add(table.name()));
+    }
+    return names;
+  }
+
+  private List<Cube> saveCubes() throws IOException {
     MetadataStore saved = folder.documents();
     // Jobs come before cubes, so that no job is saved as finished without its segment.
     for (String key : Documents.looseKeysIn(site.metadata())) {

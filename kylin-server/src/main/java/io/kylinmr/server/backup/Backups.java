@@ -14,14 +14,23 @@ import java.util.concurrent.locks.ReentrantLock;
 /** Takes, checks and restores backups, in folders on the server's machine. */
 public final class Backups {
   /** What a backup holds. {@code cubes} counts those that have segments. */
-  public record Summary(long takenAt, long cubes, long segments, int files, long bytes) {
-    static Summary of(Manifest manifest, List<Cube> cubes) {
+  public record Summary(
+      long takenAt,
+      long cubes,
+      long segments,
+      int tables,
+      int files,
+      long bytes,
+      List<String> notes) {
+    static Summary of(Manifest manifest, List<Cube> cubes, List<String> notes) {
       return new Summary(
           manifest.takenAt(),
           cubes.stream().filter(cube -> !cube.segments().isEmpty()).count(),
           cubes.stream().mapToLong(cube -> cube.segments().size()).sum(),
+          manifest.tables().size(),
           manifest.files().size(),
-          manifest.bytes());
+          manifest.bytes(),
+          notes);
     }
   }
 
@@ -44,7 +53,7 @@ public final class Backups {
         .orElse(List.of());
   }
 
-  public Summary take(Path folder) throws IOException {
+  public Summary take(Path folder) throws IOException, InterruptedException {
     if (folder.toFile().getCanonicalFile().toPath().startsWith(dataFolder.toRealPath())) {
       throw new InvalidInputException(
           "%s is inside the data folder, and would be lost with it. Name a folder elsewhere."
@@ -53,25 +62,25 @@ public final class Backups {
     long now = clock.millis();
     try (NewBackup backup = NewBackup.in(folder)) {
       List<Cube> cubes = new Backup(site, backup).take();
-      return Summary.of(backup.finish(now), cubes);
+      return Summary.of(backup.finish(now), cubes, List.of());
     }
   }
 
   /** Whether a new installation of this release could restore it. Changes nothing. */
   public Summary check(Path folder) throws IOException {
     CheckedBackup backup = CheckedBackup.in(folder);
-    return Summary.of(backup.manifest(), new Restore(site, backup).cubes());
+    return Summary.of(backup.manifest(), new Restore(site, backup).cubes(), List.of());
   }
 
-  public Summary restore(Path folder) throws IOException {
+  public Summary restore(Path folder) throws IOException, InterruptedException {
     if (!restoring.tryLock()) {
       throw new ConflictException("A restore is running already. Wait for it to end.");
     }
     try {
       CheckedBackup backup = CheckedBackup.in(folder);
       Restore restore = new Restore(site, backup);
-      restore.run();
-      return Summary.of(backup.manifest(), restore.cubes());
+      List<String> notes = restore.run();
+      return Summary.of(backup.manifest(), restore.cubes(), notes);
     } finally {
       restoring.unlock();
     }

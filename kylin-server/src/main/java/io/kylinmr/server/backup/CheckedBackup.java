@@ -77,7 +77,7 @@ record CheckedBackup(Path root, Manifest manifest) {
 
   private List<String> faults() throws IOException {
     SortedSet<String> found = new TreeSet<>();
-    for (String folder : List.of(Manifest.METADATA, Manifest.SEGMENTS)) {
+    for (String folder : List.of(Manifest.METADATA, Manifest.SEGMENTS, Manifest.TABLES)) {
       if (Files.isDirectory(root.resolve(folder))) {
         try (Stream<Path> paths = Files.walk(root.resolve(folder))) {
           paths

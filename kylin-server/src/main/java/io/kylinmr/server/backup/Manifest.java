@@ -4,10 +4,14 @@ import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
 import com.google.common.io.ByteStreams;
 import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.table.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.SortedMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What makes a folder a complete backup.
@@ -19,7 +23,13 @@ record Manifest(String id, long takenAt, SortedMap<String, Checksum> files) {
   static final String FILE = "manifest.json";
   static final String METADATA = "metadata";
   static final String SEGMENTS = "segments";
-  static final Json<Manifest> FORMAT = new Json<>("backup", 1, Manifest.class);
+  static final String TABLES = "tables";
+
+  /** Version 1 had no tables. */
+  static final Json<Manifest> FORMAT =
+      new Json<>("backup", 2, Manifest.class, List.of(withoutTables -> {}));
+
+  private static final Pattern DESCRIPTION = Pattern.compile(TABLES + "/([^/]+)/table\\.json");
 
   record Checksum(long bytes, String sha256) {
     static Checksum of(Path file) throws IOException {
@@ -37,6 +47,23 @@ record Manifest(String id, long takenAt, SortedMap<String, Checksum> files) {
   /** With a slash at the end. */
   static String filesOf(String segmentId) {
     return SEGMENTS + "/" + segmentId + "/files/";
+  }
+
+  /** With a slash at the end. */
+  static String filesOf(TableName table) {
+    return TABLES + "/" + table + "/files/";
+  }
+
+  static String descriptionOf(TableName table) {
+    return TABLES + "/" + table + "/table.json";
+  }
+
+  List<TableName> tables() {
+    return files.keySet().stream()
+        .map(DESCRIPTION::matcher)
+        .filter(Matcher::matches)
+        .map(path -> TableName.parse(path.group(1)))
+        .toList();
   }
 
   long bytes() {

@@ -120,7 +120,8 @@ final class NewBackup implements Closeable {
     if (finished) {
       return;
     }
-    for (String name : List.of(Manifest.FILE, DRAFT, Manifest.SEGMENTS, Manifest.METADATA)) {
+    for (String name :
+        List.of(Manifest.FILE, DRAFT, Manifest.SEGMENTS, Manifest.TABLES, Manifest.METADATA)) {
       if (Files.exists(root.resolve(name))) {
         MoreFiles.deleteRecursively(root.resolve(name), RecursiveDeleteOption.ALLOW_INSECURE);
       }

@@ -34,6 +34,7 @@ final class Restore {
   private final CheckedBackup backup;
   private final MetadataStore saved;
   private final List<String> looseKeys;
+  private final SavedTables tables;
   private final List<Cube> cubes = new ArrayList<>();
   private final List<Part> parts = new ArrayList<>();
 
@@ -43,6 +44,7 @@ final class Restore {
     this.backup = backup;
     saved = backup.documents();
     looseKeys = Documents.looseKeysIn(saved);
+    tables = new SavedTables(backup, site.imported());
     new Users(saved).list();
     Catalog catalog = site.catalog().in(saved);
     catalog.projects();
@@ -95,7 +97,8 @@ final class Restore {
     return cubes;
   }
 
-  void run() throws IOException {
+  /** Returns notes for the user. */
+  List<String> run() throws IOException, InterruptedException {
     RestoreProgress progress = new RestoreProgress(site.metadata());
     Optional<RestoreProgress.State> earlier = progress.state();
     if (earlier.isPresent() && !earlier.get().backup().equals(backup.manifest().id())) {
@@ -107,10 +110,12 @@ final class Restore {
     if (earlier.isEmpty()) {
       checkNoSegmentIsStored();
     }
+    List<String> notes = tables.restore();
     copySegments(progress, earlier.map(RestoreProgress.State::copied).orElse(0));
     checkNothingElseIsHere(earlier.isPresent());
     publish();
     progress.end();
+    return notes;
   }
 
   /** What an earlier run published may be here, if it is still just as the backup has it. */

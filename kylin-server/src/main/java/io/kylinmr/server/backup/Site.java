@@ -5,6 +5,7 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.source.hive.imports.TableCopies;
 import io.kylinmr.storage.hbase.HBaseStorage;
 
 /** The parts of an installation that a backup is taken from, or restored to. */
@@ -14,4 +15,5 @@ public record Site(
     Catalog catalog,
     Workspace workspace,
     HBaseStorage storage,
+    TableCopies imported,
     Settings settings) {}

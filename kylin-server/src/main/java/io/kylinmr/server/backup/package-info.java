@@ -6,6 +6,8 @@
  * metadata/               documents, as the embedded runtime stores them
  * segments/ID/blocks.bin  a segment's cells, in storage order
  * segments/ID/files/      its dictionaries, snapshots and plans, unchanged
+ * tables/DB.T/table.json  an imported table's columns, and its files' names and times
+ * tables/DB.T/files/      its ORC files, unchanged
  * </pre>
  */
 @NullMarked

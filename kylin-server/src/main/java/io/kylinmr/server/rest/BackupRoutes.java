@@ -43,7 +43,9 @@ final class BackupRoutes {
         .put("taken_at", summary.takenAt())
         .put("cubes", summary.cubes())
         .put("segments", summary.segments())
+        .put("tables", summary.tables())
         .put("files", summary.files())
-        .put("bytes", summary.bytes());
+        .put("bytes", summary.bytes())
+        .set("notes", Api.tree(summary.notes()));
   }
 }

@@ -1,7 +1,10 @@
 package io.kylinmr.server.rest;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Strings;
 import com.google.common.io.ByteStreams;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
@@ -61,14 +64,23 @@ final class TableDataRoutes {
             Parameter.text("project", "Gets the table"),
             Parameter.text("name", "The file's name"),
             Parameter.text("table", "DB.T, by default after the file's name"),
-            Parameter.text("mode", "create (the default), append or replace"),
+            Parameter.text("mode", "create (the default), append, replace or replace_range"),
+            Parameter.text("start", "The first date of the range to replace"),
+            Parameter.text("end", "The first date after it"),
+            Parameter.text("dateColumn", "The column that the range is of"),
+            Parameter.flag("force", "Whether to append a file that the table has already"),
             Parameter.text("encoding", "UTF-8 by default"),
             Parameter.text("delimiter", "One character, or tab"),
+            Parameter.text("quote", "The character that encloses fields, or none"),
+            Parameter.text("escape", "The character before a quote inside quotes"),
+            Parameter.text("null", "The text that stands for NULL, or empty"),
+            Parameter.text("type", "COLUMN=TYPE, as often as needed or with commas between"),
             Parameter.text("dateOrder", "dmy or mdy"),
             Parameter.number("earliestYear", "The first year that two digits can mean"),
             Parameter.text("decimalMark", "A point or a comma"),
             Parameter.flag("header", "Whether the first row names the columns"),
-            Parameter.number("skipLines", "How many lines above the table to pass by"))
+            Parameter.number("skipLines", "How many lines above the table to pass by"),
+            Parameter.flag("form", "Whether messages name the console's fields, not parameters"))
         .answer(this::upload);
   }
 
@@ -105,7 +117,7 @@ final class TableDataRoutes {
     String table = query.value("table");
     TableName tableName = table == null ? null : TableName.parse(table);
     FileImport.Mode mode = modeOf(query);
-    ImportOptions options = ImportOptions.parse(query::value, ImportOptions.Wording.FIELDS);
+    ImportOptions options = optionsOf(query);
     checkSize(request.req().getContentLengthLong());
     Path file = Files.createTempFile(kylin.folder().temporary(), "upload", null);
     try {
@@ -119,6 +131,18 @@ final class TableDataRoutes {
     } finally {
       Files.delete(file);
     }
+  }
+
+  private static ImportOptions optionsOf(QueryString query) {
+    String types =
+        Api.parameter(query.request(), "type").stream()
+            .filter(type -> !type.isEmpty())
+            .collect(joining(","));
+    return ImportOptions.parse(
+        name -> name.equals("type") ? Strings.emptyToNull(types) : query.value(name),
+        "true".equals(query.value("form"))
+            ? ImportOptions.Wording.FIELDS
+            : ImportOptions.Wording.PARAMETERS);
   }
 
   private static JsonNode json(ProjectTables.Imported imported) {
@@ -147,6 +171,7 @@ final class TableDataRoutes {
         .orElseThrow(
             () ->
                 new InvalidInputException(
-                    "The mode is '%s'. Choose create, append or replace.".formatted(mode)));
+                    "The mode is '%s'. Choose create, append, replace or replace_range."
+                        .formatted(mode)));
   }
 }

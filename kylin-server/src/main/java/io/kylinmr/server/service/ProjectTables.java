@@ -131,7 +131,7 @@ public final class ProjectTables {
     String key = "inferred-table/" + (project + "." + name).toLowerCase(Locale.ROOT);
     Optional<Table> definition = catalog.table(project, name);
     if (definition.isPresent()
-        && mode != FileImport.Mode.APPEND
+        && (mode == FileImport.Mode.CREATE || mode == FileImport.Mode.REPLACE)
         && isOnlyAGuess(project, definition.get(), key)) {
       definition = Optional.empty();
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.reflect.Reflection;
 import io.kylinmr.cube.cleanup.Storehouse;
@@ -21,6 +22,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.backup.Backups;
@@ -28,6 +30,9 @@ import io.kylinmr.server.backup.Site;
 import io.kylinmr.server.security.Role;
 import io.kylinmr.server.security.Users;
 import io.kylinmr.server.service.BuildRequest;
+import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.source.hive.imports.ImportFile;
+import io.kylinmr.source.hive.imports.ImportOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,6 +67,7 @@ class BackupTest {
   private static final String BY_SHOP =
       "select name, sum(v), count(distinct who) from visits left join shops on shop = id group by name order by 2";
   private static final String ANSWER = "[[south, 2, 1], [north, 13, 2]]";
+  private static final String CORRECTED = "[[south, 2, 1], [north, 41, 2]]";
 
   private final SettableClock clock = new SettableClock();
   private final Map<String, StoredCells> savedCells = new HashMap<>();
@@ -94,6 +100,7 @@ class BackupTest {
                   })
               .take(backup);
       assertThat(source.segments(CUBE)).hasSize(1);
+      assertThat(summary.tables()).isEqualTo(2);
       assertThat(summary.segments()).isEqualTo(2);
       assertThat(answer(kylin)).isEqualTo(ANSWER);
       aDamagedSegmentFailsTheBackupAndLeavesNoFiles(source);
@@ -104,14 +111,13 @@ class BackupTest {
   /** Leaves a ready segment, an empty one, a retired one, and one whose build has failed. */
   private void fill(Installation source) throws Exception {
     Kylin kylin = source.kylin();
-    source.hive(
-        """
-        create table visits(d date, shop int, who string, v int) stored as orc;
-        insert into visits values ('2024-01-01', 1, 'ann', 1), ('2024-01-01', 2, 'bob', 2),
-          ('2024-01-02', 1, 'bob', 4), ('2024-01-02', 1, 'ann', 8);
-        create table shops(id int, name string) stored as orc;
-        insert into shops values (1, 'north'), (2, 'south');
-        """);
+    load(
+        kylin,
+        "visits",
+        Map.of(),
+        "d,shop,who,v\n2024-01-01,1,ann,1\n2024-01-01,2,bob,2\n2024-01-02,1,bob,4\n2024-01-02,1,ann,8");
+    load(kylin, "shops", Map.of(), "id,name\n1,north\n2,south");
+    source.hive("create table not_imported(n int)");
     source.define(
         CUBE,
         ", 'partition_desc': {'partition_date_column': 'D'}, 'lookups': [{'table': 'DEFAULT.SHOPS', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]",
@@ -129,6 +135,7 @@ class BackupTest {
     source.hive("alter table visits rename to away");
     failed = source.build(range(null, "2024-01-06"));
     assertThat(failed.status()).isEqualTo(Status.ERROR);
+    source.hive("alter table away rename to visits");
     Users users = new Users(kylin.metadata(), 1);
     users.setFirstPassword("the old one");
     users.add("ann", "ann's password", false);
@@ -176,8 +183,9 @@ class BackupTest {
       }
     } while (!Backups.arrivingSegments(kylin.metadata()).isEmpty());
 
-    // Two segments, the cube, three jobs, the users, the catalog and the end; each dies twice.
-    assertThat(runs).isEqualTo(2 * 9);
+    // Two segments, the cube, three jobs, two inferred tables, the users, the catalog and the end.
+    // Each dies twice.
+    assertThat(runs).isEqualTo(2 * 11);
     assertThat(answer(kylin)).isEqualTo(ANSWER);
     Cube cube = kylin.cubes().get(CUBE);
     assertThat(cube.segments()).hasSize(savedCells.size());
@@ -200,8 +208,33 @@ class BackupTest {
         .isInstanceOf(ConflictException.class)
         .hasMessageContaining("has had definitions applied");
 
+    aDayIsCorrectedInTheRestoredTable(kylin);
     finish(kylin, kylin.merges().submit(range(null, null)));
-    assertThat(answer(kylin)).isEqualTo(ANSWER);
+    assertThat(answer(kylin)).isEqualTo(CORRECTED);
+  }
+
+  private void aDayIsCorrectedInTheRestoredTable(Kylin kylin) throws Exception {
+    assertThat(kylin.hive().tables("default"))
+        .map(TableName::name)
+        .containsExactly("SHOPS", "VISITS");
+    assertThat(kylin.staleness().refresh(range(null, null))).isEmpty();
+    load(
+        kylin, "visits", Map.of("start", "2024-01-02", "end", "2024-01-03"), "2024-01-02,1,bob,40");
+    finish(kylin, Iterables.getOnlyElement(kylin.staleness().refresh(range(null, null))));
+    assertThat(answer(kylin)).isEqualTo(CORRECTED);
+  }
+
+  private void load(Kylin kylin, String table, Map<String, String> range, String text)
+      throws Exception {
+    Path file = Files.writeString(folder.resolve(table + ".csv"), text);
+    ImportOptions options = ImportOptions.parse(range::get, ImportOptions.Wording.FLAGS);
+    kylin
+        .tables()
+        .importFiles(
+            "test",
+            List.of(new ImportFile(file, table, options)),
+            null,
+            range.isEmpty() ? FileImport.Mode.CREATE : FileImport.Mode.REPLACE_RANGE);
   }
 
   private void aSegmentThatIsStoredAlreadyIsNotOverwritten(Kylin kylin) throws Exception {
@@ -212,7 +245,7 @@ class BackupTest {
     assertThat(kylin.cleanup().deleteAll()).hasSize(1);
   }
 
-  private void anotherBackupIsNotMixedIn(Kylin kylin) throws IOException {
+  private void anotherBackupIsNotMixedIn(Kylin kylin) throws Exception {
     Path other = folder.resolve("other");
     kylin.backups().take(other);
     assertThatThrownBy(() -> kylin.backups().restore(other))
@@ -242,12 +275,13 @@ class BackupTest {
     "blocks.bin, flip, does not match its checksum",
     "blocks.bin, cut, bytes",
     "snapshot-DEFAULT.SHOPS.bin, delete, is missing",
+    "table.json, delete, is missing",
     "visits.txt, delete, is missing",
     "users.txt, flip, does not match its checksum",
     "visits.txt, double, is not in the manifest",
     "manifest.json, delete, never finished",
     "manifest.json, cut, is damaged",
-    "manifest.json, upgrade, format version 2"
+    "manifest.json, upgrade, format version 3"
   })
   void aFaultyFileIsNamedAndNothingChanges(
       String name, String fault, String reason, @TempDir Path scratch) throws Exception {
@@ -267,7 +301,7 @@ class BackupTest {
       case "double" -> Files.copy(victim, victim.resolveSibling("more-" + name));
       case "upgrade" ->
           Files.writeString(
-              victim, new String(bytes, UTF_8).replace("_version\":1", "_version\":2"));
+              victim, new String(bytes, UTF_8).replace("_version\":2", "_version\":3"));
       default -> Files.delete(victim);
     }
 
@@ -317,6 +351,7 @@ class BackupTest {
             kylin.catalog(),
             kylin.workspace(),
             kylin.storage(),
+            new FileImport(kylin.hive(), folder.resolve("unfinished")).copies(),
             kylin.settings()),
         kylin.folder().temporary(),
         clock);

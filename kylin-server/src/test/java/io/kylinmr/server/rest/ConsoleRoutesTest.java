@@ -138,8 +138,12 @@ class ConsoleRoutesTest {
   @CsvSource({
     "name=a.csv, project",
     "project=other, name",
-    "project=other&name=a.csv&mode=merge, append or replace",
-    "project=other&name=%E9%94%80%E5%94%AE.csv, in the field Table",
+    "project=other&name=a.csv&mode=merge, replace or replace_range",
+    "project=other&name=%E9%94%80%E5%94%AE.csv, in the parameter table",
+    "project=other&name=%E9%94%80%E5%94%AE.csv&form=true, in the field Table",
+    "project=other&name=a.csv&type=A=int&type=a=date, Two types are given for A",
+    "project=other&name=a.csv&quote=none&escape=%5C, only inside quotes",
+    "project=other&name=a.csv&mode=replace&start=2024-01-01&end=2024-01-02, mode=replace_range",
     "project=other&name=a.csv&header=maybe, true or false"
   })
   void aBadUploadIsRefusedWithItsCause(String parameters, String cause) throws Exception {

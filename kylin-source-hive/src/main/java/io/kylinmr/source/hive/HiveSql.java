@@ -7,6 +7,7 @@ import io.kylinmr.metadata.table.TableName;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 
 /** Writes Hive SQL in which names and values cannot be read as anything else. */
 public final class HiveSql {
@@ -31,11 +32,21 @@ public final class HiveSql {
    */
   public static String createOrcTable(
       TableName name, List<Column> columns, Map<String, String> properties) {
+    return createExternalOrcTable(name, HiveTypes.fieldsOf(columns), properties);
+  }
+
+  /** The same, with Hive's own types. */
+  public static String createExternalOrcTable(
+      TableName name, List<HiveTable.Field> columns, Map<String, String> properties) {
     return "CREATE EXTERNAL TABLE %s (%s) STORED AS ORC TBLPROPERTIES ('external.table.purge'='true'%s)"
         .formatted(
             table(name),
             columns.stream()
-                .map(column -> identifier(column.name()) + " " + HiveTypes.toHive(column.type()))
+                .map(
+                    column ->
+                        identifier(column.name())
+                            + " "
+                            + TypeInfoUtils.getTypeInfoFromTypeString(column.type()))
                 .collect(joining(", ")),
             properties.entrySet().stream()
                 .map(each -> ", " + literal(each.getKey()) + "=" + literal(each.getValue()))

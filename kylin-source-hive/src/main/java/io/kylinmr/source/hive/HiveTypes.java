@@ -1,6 +1,8 @@
 package io.kylinmr.source.hive;
 
+import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.DataType;
+import java.util.List;
 import java.util.Optional;
 
 /** Our types and Hive's. */
@@ -18,6 +20,12 @@ public final class HiveTypes {
       case INTEGER -> "int";
       default -> type.toString();
     };
+  }
+
+  public static List<HiveTable.Field> fieldsOf(List<Column> columns) {
+    return columns.stream()
+        .map(column -> new HiveTable.Field(column.name(), toHive(column.type()), false))
+        .toList();
   }
 
   /** Empty for a type that a cube cannot use: a complex type, or a timestamp with a time zone. */

@@ -21,7 +21,7 @@ import org.apache.hadoop.hive.common.FileUtils;
  */
 public record DataFile(String name, FileStatus status) {
   /** All under a folder but the empty ones, and the hidden ones that Hive skips. */
-  static List<DataFile> under(Path folder, Configuration conf) throws IOException {
+  public static List<DataFile> under(Path folder, Configuration conf) throws IOException {
     List<DataFile> files = new ArrayList<>();
     collect(folder, "", conf, files);
     return files;

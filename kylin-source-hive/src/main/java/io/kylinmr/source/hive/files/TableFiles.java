@@ -6,12 +6,15 @@ import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.FileUtils;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
@@ -185,6 +188,30 @@ public final class TableFiles {
   public List<DataFile> files(Part part) {
     Listing listing = listings.get(part.name());
     return listing == null ? List.of() : listing.files();
+  }
+
+  /**
+   * The same for stamps, where a file that rows were cut from counts as the steps of its {@link
+   * FileHistory}. Those have {@link #bounds}, but cannot be opened.
+   */
+  public List<DataFile> stampedFiles(Part part) throws IOException {
+    List<DataFile> stamped = new ArrayList<>();
+    for (DataFile file : files(part)) {
+      Optional<FileHistory> history =
+          isPlainOrc(part) ? FileHistory.storedIn(file, conf) : Optional.empty();
+      if (history.isEmpty()) {
+        stamped.add(file);
+        continue;
+      }
+      for (FileHistory.Step step : history.get().steps()) {
+        Path path = new Path(file.status().getPath(), step.name());
+        footers.put(path, step.bounds());
+        stamped.add(
+            new DataFile(
+                step.name(), new FileStatus(step.length(), false, 0, 0, step.modified(), path)));
+      }
+    }
+    return stamped;
   }
 
   /** What the file's partition and its footer say of its columns. */

@@ -132,7 +132,7 @@ final class SourceSurvey {
     for (Map.Entry<TableFiles.Part, List<Taker>> each : takers.entrySet()) {
       TableFiles.Part part = each.getKey();
       boolean footers = each.getValue().stream().anyMatch(Taker::needsFooters);
-      for (DataFile file : table.files(part)) {
+      for (DataFile file : table.stampedFiles(part)) {
         FileTally.Entry entry = FileTally.Entry.of(table.described().name(), part, file);
         RangeSieve.Span span = sieve.span(footers ? table.bounds(part, file) : part.values());
         each.getValue().stream()

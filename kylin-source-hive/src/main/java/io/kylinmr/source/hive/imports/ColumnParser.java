@@ -2,6 +2,7 @@ package io.kylinmr.source.hive.imports;
 
 import com.google.common.primitives.Longs;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.DataType;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -24,7 +25,6 @@ final class ColumnParser {
   private static final Pattern TRUE = Pattern.compile("(?i)true|t|yes|y|1");
   private static final Pattern FALSE = Pattern.compile("(?i)false|f|no|n|0");
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)nan|[-+]?inf(?:inity)?");
-  private static final Pattern COMPACT_DATE = Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)");
   private static final int DIGITS_IN_A_DOUBLE = 15;
 
   /** Picks a convention, or its rival, for a value that the two read differently. */
@@ -36,6 +36,7 @@ final class ColumnParser {
   private final DataType type;
   private final Arbiter arbiter;
   private final BiFunction<Cell, String, String> describe;
+  private final boolean takesDayNumbers;
   private Convention convention;
   private boolean settled;
   private @Nullable String unit;
@@ -44,12 +45,13 @@ final class ColumnParser {
   /** {@code describe} makes a message of a cell and a remark on it. */
   ColumnParser(
       ImportOptions options,
-      DataType type,
+      Column column,
       Arbiter arbiter,
       BiFunction<Cell, String, String> describe) {
     this.options = options;
     this.describe = describe;
-    this.type = type;
+    type = column.type();
+    takesDayNumbers = options.types().containsKey(Identifiers.of(column.name()));
     this.arbiter = arbiter;
     Convention usual = type.isNumeric() ? Convention.DECIMAL_POINT : Convention.DAY_FIRST;
     convention = usual.rival().isChosenBy(options) ? usual.rival() : usual;
@@ -59,9 +61,9 @@ final class ColumnParser {
   /** Gives a String, Boolean, Long, BigDecimal, Double, LocalDate, LocalDateTime or byte[]. */
   @Nullable Object parse(Cell cell) throws IOException {
     if (type.isText()) {
-      return cell.isNullMarker() ? null : cell.text();
+      return cell.isNull() ? null : cell.text();
     }
-    if (cell.isMissing()) {
+    if (cell.isMissing(options)) {
       return null;
     }
     String text = cell.text().strip();
@@ -130,6 +132,12 @@ final class ColumnParser {
     if (century.isPresent()) {
       throw error(cell, "has no century. " + century.get());
     }
+    if (!type.isNumeric() && DayNumbers.SPELLING.matcher(text).matches()) {
+      throw error(
+          cell,
+          "is not of type %s. If it is a spreadsheet's day number, %s %s=%1$s."
+              .formatted(type, Remedy.TYPE.in(options.wording()), cell.column()));
+    }
     throw unreadable(
         cell,
         type.isNumeric()
@@ -195,9 +203,17 @@ final class ColumnParser {
   }
 
   private LocalDateTime moment(Cell cell, String text) throws IOException {
-    boolean compact = text.length() == "20240131".length();
-    return (LocalDateTime)
-        read(cell, compact ? COMPACT_DATE.matcher(text).replaceFirst("$1-$2-$3") : text);
+    if (takesDayNumbers && DayNumbers.SPELLING.matcher(text).matches()) {
+      LocalDateTime moment = DayNumbers.read(text);
+      if (note == null) {
+        note =
+            describe.apply(
+                cell,
+                "is read as a spreadsheet's day number, of %s.".formatted(moment.toLocalDate()));
+      }
+      return moment;
+    }
+    return (LocalDateTime) read(cell, Dates.withDashes(text));
   }
 
   private LocalDate date(Cell cell, LocalDateTime moment) {
@@ -232,8 +248,8 @@ final class ColumnParser {
   private InvalidInputException unreadable(Cell cell, String expected) {
     return error(
         cell,
-        "is not of type %s. Write %s, or leave the field empty for NULL."
-            .formatted(type, expected));
+        "is not of type %s. Write %s. If this text stands for NULL, %s %s."
+            .formatted(type, expected, Remedy.NULL_TEXT.in(options.wording()), cell.excerpt()));
   }
 
   private InvalidInputException error(Cell cell, String problem) {

@@ -2,8 +2,6 @@ package io.kylinmr.source.hive.imports;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.net.InetAddresses;
 import io.kylinmr.metadata.type.DataType;
 import java.util.Collections;
 import java.util.Comparator;
@@ -21,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class ColumnSurvey {
   static final DataType TEXT = DataType.parse("string");
 
-  /** Postcodes, telephone and part numbers, which reading as numbers would change. */
-  private static final Pattern CODE =
-      Pattern.compile("-?0\\d.*|\\+\\d++|\\d++[eE]\\d++|\\+?\\d++(?: \\d++)++");
+  private static final Pattern NAME_OF_VERSIONS =
+      Pattern.compile("(.*_)?(.*VERSION|VER|RELEASE|REVISION|SECTION|CHAPTER)(_(NO|NUMBER|ID))?");
+  private static final Pattern NAME_OF_DATES = Pattern.compile(".*(DATE|DATUM).*|(.*_)?(DT|DAY)");
 
   /** What programs and people write where a value is missing. */
   private static final Pattern PLACEHOLDER =
@@ -34,20 +32,12 @@ final class ColumnSurvey {
       Pattern.compile(
           "\\d\\d?[-/.] ?[\\p{L}\\d]{1,4}[-/. ]\\d\\d(?: \\d\\d?:.*)?|\\d{4}-\\d\\d-\\d\\d[T ]\\d.*");
 
-  /** A footnote or an area code, unless the column has plain numbers too. */
-  private static final Pattern BRACKETED = Pattern.compile("\\(\\d++\\)");
-
-  private static final CharMatcher DIGITS_AND_MARKS =
-      CharMatcher.anyOf("0123456789.,").precomputed();
-
   private final ImportFile file;
   private final Map<Convention, Tally> tallies = new EnumMap<>(Convention.class);
+  private final NumberSpellings spellings = new NumberSpellings();
   private long values;
   private long booleans;
   private long placeholders;
-  private long bracketed;
-  private long addresses;
-  private boolean hasCode;
   private boolean hasProse;
   private @Nullable Cell first;
   private @Nullable Cell firstTelling;
@@ -62,7 +52,7 @@ final class ColumnSurvey {
   }
 
   void add(Cell cell) {
-    if (cell.isMissing()) {
+    if (cell.isMissing(file.options())) {
       return;
     }
     values++;
@@ -85,14 +75,7 @@ final class ColumnSurvey {
 
   private void addNumber(Cell cell, String text) {
     Amount amount = Amount.of(text);
-    if (!hasCode && !isUsualNumber(text)) {
-      hasCode = amount.unit().isEmpty() && CODE.matcher(amount.number()).matches();
-      bracketed += BRACKETED.matcher(text).matches() ? 1 : 0;
-    }
-    // Only a column of nothing else matters, so others are spared the test.
-    if (addresses == values - 1 && InetAddresses.isInetAddress(text)) {
-      addresses++;
-    }
+    spellings.add(cell, text, amount);
     if (unit == null) {
       unit = amount.unit();
     } else if (firstOfOtherUnit == null && !unit.equals(amount.unit())) {
@@ -118,22 +101,13 @@ final class ColumnSurvey {
     return byOne != null || byRival != null;
   }
 
-  private static boolean isUsualNumber(String text) {
-    return text.charAt(0) != '0' && DIGITS_AND_MARKS.matchesAllOf(text);
-  }
-
   private Tally tally(Convention convention) {
     return requireNonNull(tallies.get(convention));
   }
 
-  /** 192.168.100.101 reads as a number with a decimal comma. */
-  private boolean isCodes() {
-    return hasCode || bracketed == values || addresses == values;
-  }
-
   /** Whether this convention reads every value, and its rival does not. */
   boolean proves(Convention convention) {
-    return !isCodes() && tally(convention).count() == values && favours(convention);
+    return !spellings.areCodes() && tally(convention).count() == values && favours(convention);
   }
 
   /** Whether this convention reads more values than its rival. */
@@ -152,7 +126,17 @@ final class ColumnSurvey {
         Collections.max(
             List.of(Convention.values()), Comparator.comparingLong(way -> tally(way).count()));
     Tally tally = tally(best);
-    if (values == 0 || isCodes()) {
+    if (values == 0 || spellings.areCodes()) {
+      spellings
+          .doubtfulCode()
+          .filter(cell -> tally.count() == values)
+          .map(
+              cell ->
+                  file.describe(
+                      cell,
+                      "may be a code, so the column is text. If it is a number, %s."
+                          .formatted(file.adviseType(cell.column(), tally.type().toString()))))
+          .ifPresent(notes);
       return TEXT;
     }
     if (booleans == values) {
@@ -175,15 +159,19 @@ final class ColumnSurvey {
                       file.describe(
                           cell,
                           "may have lost digits. If it is a code, format the column as text in the spreadsheet and save it again.")));
+      checkQuantities(requireNonNull(first), notes);
       return settled.type();
     }
     Cell misfit = tally.firstMisfit().orElseThrow();
     if (tally.count() > 0 && tally.count() + placeholders == values) {
       throw file.error(
           misfit,
-          "is not %s, as the column's other values are. Leave the field empty for NULL, or"
-                  .formatted(best.isForNumbers() ? "a number" : "a date")
-              + " apply a definition that makes the column text.");
+          "is not %s, as the column's other values are. If it stands for NULL, %s %s; to make the column text, %s."
+              .formatted(
+                  best.isForNumbers() ? "a number" : "a date",
+                  file.advise(Remedy.NULL_TEXT),
+                  misfit.excerpt(),
+                  file.adviseType(misfit.column(), "string")));
     }
     if (2 * tally.count() >= values || (!hasProse && placeholders + booleans < values)) {
       notes.accept(
@@ -192,6 +180,32 @@ final class ColumnSurvey {
               "is not a plain number or date, so the column is text." + advice(misfit, tally)));
     }
     return TEXT;
+  }
+
+  /** As numbers, the versions 1.1 and 1.10 would be one, and days would be no dates. */
+  private void checkQuantities(Cell sample, Consumer<String> notes) {
+    String name = sample.column();
+    Optional<Cell> version = spellings.mayBeVersion();
+    if (version.isPresent() && NAME_OF_VERSIONS.matcher(name).matches()) {
+      throw file.error(
+          version.get(),
+          "would lose its last zero as a number. If it is a version, %s; if not, %s."
+              .formatted(file.adviseType(name, "string"), file.adviseType(name, "double")));
+    }
+    version.ifPresent(
+        cell ->
+            notes.accept(
+                file.describe(
+                    cell,
+                    "is read as a number. If its last zero matters, as in a version, %s."
+                        .formatted(file.adviseType(name, "string")))));
+    if (spellings.mayBeDays() && NAME_OF_DATES.matcher(name).matches()) {
+      notes.accept(
+          file.describe(
+              sample,
+              "is read as a number. If it is a spreadsheet's day number, %s."
+                  .formatted(file.adviseType(name, "date"))));
+    }
   }
 
   private String advice(Cell misfit, Tally tally) {

@@ -19,6 +19,7 @@ final class CsvTable implements FileTable {
   CsvTable(ImportFile file, List<Column> defined) throws IOException {
     layout = new Layout(file, defined.stream().map(Column::name).toList());
     notes = new ArrayList<>(layout.notes());
+    file.checkTypes(layout.columns(), defined);
     columns = defined.isEmpty() ? survey().inferColumns(notes::add) : defined;
     // In any other table, a header of unknown names would fail to fit a type.
     boolean allText = columns.stream().allMatch(column -> column.type().isText());
@@ -55,13 +56,21 @@ final class CsvTable implements FileTable {
             });
     totals.check(layout.file());
     parsers.forEach(parser -> parser.note().ifPresent(notes::add));
+    if (layout.emptyRows() > 0) {
+      notes.add(
+          "%s: skipped %d of its rows, which have only empty fields. If they are rows of NULLs, %s empty."
+              .formatted(
+                  layout.file().name(),
+                  layout.emptyRows(),
+                  layout.file().advise(Remedy.NULL_TEXT)));
+    }
     return rows;
   }
 
   private ColumnParser parser(int column) {
     return new ColumnParser(
         layout.file().options(),
-        columns.get(column).type(),
+        columns.get(column),
         (one, doubtful) -> survey().settle(column, one, doubtful),
         this::describe);
   }

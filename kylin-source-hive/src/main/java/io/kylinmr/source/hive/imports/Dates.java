@@ -28,6 +28,7 @@ final class Dates {
               + "(\\d{1,4}|\\p{L}{3,9})(?:%s|(?<=\\d{4})[年년] ?)".formatted(GAP)
               + "(\\d{1,2}|\\p{L}{3,10})(?:%s|[月월] ?)".formatted(GAP)
               + "(\\d{1,4})[.日일]?(?:(?:T|,? +)(.+))?");
+  private static final Pattern COMPACT = Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)");
   private static final Pattern TIME =
       Pattern.compile(
           "(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?:\\h?([AaPp])[Mm])?(?: ?(?:Z|UTC|\\+00(?::?00)?))?");
@@ -71,6 +72,13 @@ final class Dates {
             "If it ends in its year, %s: with 1950, 50 is 1950 and 49 is 2049."
                 .formatted(Remedy.EARLIEST_YEAR.in(options.wording())))
         : Optional.empty();
+  }
+
+  /** Makes 2024-01-31 of 20240131, which is a date only where one is expected. */
+  static String withDashes(String text) {
+    return text.length() == "20240131".length()
+        ? COMPACT.matcher(text).replaceFirst("$1-$2-$3")
+        : text;
   }
 
   static boolean startsAsIso(String text) {

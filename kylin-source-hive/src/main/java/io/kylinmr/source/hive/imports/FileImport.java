@@ -2,33 +2,32 @@ package io.kylinmr.source.hive.imports;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.util.concurrent.Striped;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTable;
 import io.kylinmr.source.hive.HiveTables;
 import io.kylinmr.source.hive.HiveTypes;
+import io.kylinmr.source.hive.files.DataFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
-import java.util.concurrent.locks.Lock;
-import org.apache.hadoop.conf.Configuration;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 
 /** Loads files into Hive. Share one instance: it makes imports into one table take turns. */
 public final class FileImport {
-  private static final int LOCKS = 64;
-
   /** What to do with a table that has rows. Each mode creates a table that is missing. */
   public enum Mode {
     /** Refuse it. */
     CREATE,
     APPEND,
-    REPLACE
+    REPLACE,
+    /** Replace the rows in the range of dates that the options give. */
+    REPLACE_RANGE
   }
 
   /**
@@ -42,11 +41,14 @@ public final class FileImport {
     public Result {
       notes = List.copyOf(notes);
     }
+
+    Result withNote(String note) {
+      return new Result(table, rows, Stream.concat(notes.stream(), Stream.of(note)).toList());
+    }
   }
 
   private final Hive hive;
   private final ImportedTables tables;
-  private final Striped<Lock> locks = Striped.lock(LOCKS);
 
   /** {@code unfinished} is a folder of this server's own that outlives it. */
   public FileImport(Hive hive, java.nio.file.Path unfinished) {
@@ -59,11 +61,16 @@ public final class FileImport {
     tables.recover();
   }
 
+  public TableCopies copies() {
+    return new TableCopies(hive, tables);
+  }
+
   /**
    * Loads all the files into one table, or leaves it as it was.
    *
    * @param files at least one
-   * @param definition gives the columns; without one the first file does, except for an append
+   * @param definition gives the columns; without one the first file does, unless rows of the table
+   *     stay
    * @return a result for each file
    * @throws InvalidInputException if a file is wrong or ambiguous
    * @throws ConflictException if the table is not ours, or does not allow the mode
@@ -71,44 +78,40 @@ public final class FileImport {
   public List<Result> load(
       List<ImportFile> files, TableName name, Optional<Table> definition, Mode mode)
       throws IOException, InterruptedException {
-    ImportOptions.Wording wording = files.get(0).options().wording();
-    Lock lock = locks.get(name);
-    lock.lockInterruptibly();
-    try {
-      Optional<HiveTable> filled = tables.find(name, wording);
-      if (filled.isPresent() && (mode == Mode.REPLACE || !tables.hasRows(name))) {
-        filled = Optional.empty();
-      }
-      Optional<Table> known =
-          filled.isPresent()
-              ? Optional.of(checkAppend(filled.get(), definition, mode, wording))
-              : definition;
-      return store(files, name, known, filled, mode);
-    } finally {
-      lock.unlock();
+    ImportOptions options = files.get(0).options();
+    if ((mode == Mode.REPLACE_RANGE) == (options.range() == null)) {
+      throw new InvalidInputException(
+          "To replace a range of dates, %s. No other import takes a range."
+              .formatted(Remedy.REPLACE_RANGE.in(options.wording())));
     }
+    return tables.inTurn(
+        name,
+        () -> {
+          Optional<HiveTable> present = tables.find(name, options.wording());
+          return present.isEmpty() || mode == Mode.REPLACE || !tables.hasRows(name)
+              ? create(files, name, definition, mode)
+              : change(
+                  files,
+                  present.get(),
+                  checkAppend(present.get(), definition, mode, options.wording()));
+        });
   }
 
   /** Returns the columns that the new rows must have. */
   private Table checkAppend(
       HiveTable table, Optional<Table> definition, Mode mode, ImportOptions.Wording wording)
       throws IOException, InterruptedException {
-    if (mode != Mode.APPEND) {
+    if (mode == Mode.CREATE) {
       throw new ConflictException(
           "%s already has rows. To add to them, %s; to discard them, %s."
               .formatted(table.name(), Remedy.APPEND.in(wording), Remedy.REPLACE.in(wording)));
     }
     Table wanted =
         definition.isPresent() ? definition.get() : new HiveTables(hive).describe(table.name());
-    List<HiveTable.Field> fields =
-        wanted.columns().stream()
-            .map(
-                column ->
-                    new HiveTable.Field(column.name(), HiveTypes.toHive(column.type()), false))
-            .toList();
+    List<HiveTable.Field> fields = HiveTypes.fieldsOf(wanted.columns());
     if (!fields.equals(table.columns())) {
       throw new ConflictException(
-          "Cannot append to %s: Hive has the columns (%s), but the definition has (%s). Import all its files again, and %s for the first."
+          "Cannot add rows to %s: Hive has the columns (%s), but the definition has (%s). Import all its files again, and %s for the first."
               .formatted(
                   table.name(), spell(table.columns()), spell(fields), Remedy.REPLACE.in(wording)));
     }
@@ -119,45 +122,83 @@ public final class FileImport {
     return fields.stream().map(field -> field.name() + " " + field.type()).collect(joining(", "));
   }
 
-  /** Hive is not changed until every file has been written as ORC. */
-  private List<Result> store(
+  private List<Result> create(
+      List<ImportFile> files, TableName name, Optional<Table> definition, Mode mode)
+      throws IOException, InterruptedException {
+    try (Staging staging = new Staging(hive.configuration())) {
+      List<Result> results = stage(files, name, definition, List.of(), staging);
+      tables.put(
+          name,
+          HiveTypes.fieldsOf(results.get(0).table().columns()),
+          staging,
+          mode == Mode.REPLACE,
+          files.get(0).options().wording());
+      return results;
+    }
+  }
+
+  private List<Result> change(List<ImportFile> files, HiveTable table, Table columns)
+      throws IOException, InterruptedException {
+    ImportOptions options = files.get(0).options();
+    DateRange range = options.range();
+    try (Staging staging = new Staging(hive.configuration())) {
+      List<DataFile> held = tables.filesOf(table);
+      // If a file for the range was imported before, all of its rows are about to go.
+      List<Result> results =
+          stage(
+              files, table.name(), Optional.of(columns), range == null ? held : List.of(), staging);
+      if (range != null) {
+        RangeColumn column = RangeColumn.of(columns, range, options);
+        long rows = 0;
+        for (DataFile file : held) {
+          rows += new RangeCut(table, column, staging).from(file);
+        }
+        results.set(
+            0,
+            results
+                .get(0)
+                .withNote(
+                    "%s: discarded the rows whose %s is in %s, of which it had %d."
+                        .formatted(table.name(), column.name(), range, rows)));
+      }
+      tables.change(table, held, staging);
+      return results;
+    }
+  }
+
+  /** Writes each file as ORC. It must not be one of those {@code held}, or of the earlier ones. */
+  private static List<Result> stage(
       List<ImportFile> files,
       TableName name,
       Optional<Table> known,
-      Optional<HiveTable> appendTo,
-      Mode mode)
-      throws IOException, InterruptedException {
-    Configuration conf = hive.configuration();
-    Path folder =
-        new Path(conf.get("hive.exec.scratchdir") + "-import", UUID.randomUUID().toString());
-    List<Path> staged = new ArrayList<>();
+      List<DataFile> held,
+      Staging staging)
+      throws IOException {
+    ImportedFiles imported = new ImportedFiles(name, held, staging.conf());
     List<Result> results = new ArrayList<>();
-    try {
-      for (ImportFile file : files) {
-        Optional<Table> table = results.isEmpty() ? known : Optional.of(results.get(0).table());
-        FileTable source = FileFormat.open(file, table.map(Table::columns).orElse(List.of()));
-        Path path = new Path(folder, UUID.randomUUID() + ".orc");
-        try (OrcOutput orc = new OrcOutput(path, source.columns(), conf)) {
-          long rows = source.copyTo(orc::add);
-          results.add(
-              new Result(
-                  table.orElse(new Table(name, source.columns(), false)), rows, source.notes()));
-        }
-        staged.add(path);
+    for (ImportFile file : files) {
+      Optional<Table> given = results.isEmpty() ? known : Optional.of(results.get(0).table());
+      FileTable source = FileFormat.open(file, given.map(Table::columns).orElse(List.of()));
+      Table table = given.orElse(new Table(name, source.columns(), false));
+      DateRange range = file.options().range();
+      RangeColumn column = range == null ? null : RangeColumn.of(table, range, file.options());
+      Path path = staging.add(ImportedFiles.nameFor(file));
+      long rows;
+      try (OrcOutput orc = new OrcOutput(path, source.columns(), staging.conf())) {
+        rows =
+            source.copyTo(
+                row -> {
+                  if (column != null) {
+                    column.checkNew(row, file);
+                  }
+                  orc.add(row);
+                });
       }
-      if (appendTo.isPresent()) {
-        tables.append(appendTo.get(), staged);
-      } else {
-        tables.put(
-            name,
-            results.get(0).table().columns(),
-            staged,
-            mode == Mode.REPLACE,
-            files.get(0).options().wording());
+      if (rows > 0) {
+        imported.admit(file, path);
       }
-      return results;
-    } finally {
-      folder.getFileSystem(conf).delete(folder, true);
+      results.add(new Result(table, rows, source.notes()));
     }
+    return results;
   }
 }

@@ -109,6 +109,6 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
   }
 
   private static boolean mayBeData(Row row) {
-    return row.hasTypedValue() || row.fields().contains(Cell.NULL);
+    return row.hasTypedValue() || row.hasNullMarker();
   }
 }

@@ -1,9 +1,13 @@
 package io.kylinmr.source.hive.imports;
 
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.source.hive.HiveTypes;
 import java.nio.file.Path;
 import java.text.Normalizer;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -30,6 +34,30 @@ public record ImportFile(Path path, String name, ImportOptions options) {
               .formatted(name, advise(Remedy.TABLE)));
     }
     return TableName.parse(words);
+  }
+
+  /** Refuses a stated type of a column that is not there, or that is {@code defined} otherwise. */
+  void checkTypes(List<String> columns, List<Column> defined) {
+    for (String stated : options.types().keySet()) {
+      if (columns.stream().map(Identifiers::of).noneMatch(stated::equals)) {
+        throw new InvalidInputException(
+            "%s: a type is given for %s, but the columns are %s."
+                .formatted(name, stated, String.join(", ", columns)));
+      }
+    }
+    for (Column column : defined) {
+      DataType stated = options.types().getOrDefault(Identifiers.of(column.name()), column.type());
+      if (!HiveTypes.toHive(stated).equals(HiveTypes.toHive(column.type()))) {
+        throw new InvalidInputException(
+            "%s: %s cannot be %s, since the table has it as %s. Change the table's definition, and replace its rows."
+                .formatted(name, column.name(), stated, column.type()));
+      }
+    }
+  }
+
+  /** How to give a column a type. */
+  String adviseType(String column, String type) {
+    return "%s %s=%s".formatted(advise(Remedy.TYPE), column, type);
   }
 
   String advise(Remedy remedy) {

@@ -20,6 +20,7 @@ final class Layout {
   private final int usedWidth;
   private final int usualWidth;
   private final List<String> notes = new ArrayList<>();
+  private long emptyRows;
 
   /** {@code columns} are the defined columns' names, or empty to take them from the header. */
   Layout(ImportFile file, List<String> columns) throws IOException {
@@ -83,17 +84,29 @@ final class Layout {
     return notes;
   }
 
+  /** How many rows of only empty fields {@link #forEachRow} has passed by. */
+  long emptyRows() {
+    return emptyRows;
+  }
+
   /** Returns the number of rows. */
   long forEachRow(Visitor visitor) throws IOException {
     long rows = 0;
+    long aboveTable = 0;
     long start = header.first().line() + (header.present() ? 1 : 0);
     try (RowReader reader = new RowReader(file, dialect)) {
       for (Row row = reader.next(); row != null; row = reader.next()) {
+        if (row.line() >= header.first().line()) {
+          StrayQuotes.check(file, delimiter(), row);
+        }
         if (row.line() >= start) {
           visitor.visit(cells(row));
           rows++;
+        } else {
+          aboveTable = reader.rowsOfEmptyFields();
         }
       }
+      emptyRows = reader.rowsOfEmptyFields() - aboveTable;
     }
     return rows;
   }
@@ -125,7 +138,9 @@ final class Layout {
     }
     List<Cell> cells = new ArrayList<>(columns().size());
     for (int i = 0; i < columns().size(); i++) {
-      cells.add(new Cell(row.line(), columns().get(i), row.fields().get(header.fields().get(i))));
+      int field = header.fields().get(i);
+      cells.add(
+          new Cell(row.line(), columns().get(i), row.fields().get(field), row.nulls().get(field)));
     }
     return cells;
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.source.hive.HiveTypes;
+import io.kylinmr.source.hive.files.FileHistory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -39,12 +40,10 @@ final class OrcOutput implements Closeable {
   private long batchBytes;
 
   OrcOutput(Path path, List<Column> columns, Configuration conf) throws IOException {
-    TypeDescription schema = TypeDescription.createStruct();
-    for (int i = 0; i < columns.size(); i++) {
-      // Readers match names of this form to the table's columns by position.
-      schema.addField(
-          "_col" + i, TypeDescription.fromString(HiveTypes.toHive(columns.get(i).type())));
-    }
+    this(path, schemaOf(columns), conf);
+  }
+
+  OrcOutput(Path path, TypeDescription schema, Configuration conf) throws IOException {
     batch = schema.createRowBatch();
     for (ColumnVector vector : batch.cols) {
       if (vector instanceof DateColumnVector dates) {
@@ -65,10 +64,39 @@ final class OrcOutput implements Closeable {
                 .setProlepticGregorian(true));
   }
 
+  private static TypeDescription schemaOf(List<Column> columns) {
+    TypeDescription schema = TypeDescription.createStruct();
+    for (int i = 0; i < columns.size(); i++) {
+      // Readers match names of this form to the table's columns by position.
+      schema.addField(
+          "_col" + i, TypeDescription.fromString(HiveTypes.toHive(columns.get(i).type())));
+    }
+    return schema;
+  }
+
   void add(List<@Nullable Object> values) throws IOException {
     for (int i = 0; i < values.size(); i++) {
       set(batch.cols[i], batch.size, values.get(i));
     }
+    endRow();
+  }
+
+  /** Copies a row that {@code OrcFolder.open} gave, from a file of the same schema. */
+  void add(VectorizedRowBatch from, int row) throws IOException {
+    for (int i = 0; i < batch.cols.length; i++) {
+      batch.cols[i].setElement(batch.size, row, from.cols[i]);
+      if (batch.cols[i] instanceof BytesColumnVector texts && !texts.isNull[batch.size]) {
+        batchBytes += texts.length[batch.size];
+      }
+    }
+    endRow();
+  }
+
+  void record(FileHistory history) {
+    history.writeTo(writer);
+  }
+
+  private void endRow() throws IOException {
     batch.size++;
     if (batch.size == batch.getMaxSize() || batchBytes > MAX_BATCH_BYTES) {
       flush();

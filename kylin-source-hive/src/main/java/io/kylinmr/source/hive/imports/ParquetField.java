@@ -18,14 +18,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.Float16LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.UnknownLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
@@ -46,7 +49,7 @@ record ParquetField(PrimitiveType stored, DataType type, Function<ColumnReader, 
           LogicalTypeAnnotation.enumType(),
           LogicalTypeAnnotation.jsonType());
 
-  /** Empty for what no table can hold: lists, maps, structs and intervals. */
+  /** Empty for what no table can hold: lists, maps, structs, intervals and geometries. */
   static Optional<ParquetField> of(Type field) {
     if (!field.isPrimitive() || field.isRepetition(Type.Repetition.REPEATED)) {
       return Optional.empty();
@@ -56,11 +59,15 @@ record ParquetField(PrimitiveType stored, DataType type, Function<ColumnReader, 
     return Optional.ofNullable(logical == null ? plain(stored) : annotated(stored, logical));
   }
 
-  /** Whether its values are points in time, which a table has as the time in UTC. */
+  /** Whether its values are points in time, and not a clock's readings. */
   boolean isInstant() {
     return stored.getPrimitiveTypeName() == PrimitiveTypeName.INT96
         || (stored.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation timestamp
             && timestamp.isAdjustedToUTC());
+  }
+
+  ParquetField then(UnaryOperator<Object> correction) {
+    return new ParquetField(stored, type, decoder.andThen(correction));
   }
 
   private static ParquetField plain(PrimitiveType stored) {
@@ -81,6 +88,11 @@ record ParquetField(PrimitiveType stored, DataType type, Function<ColumnReader, 
       return new ParquetField(stored, ColumnSurvey.TEXT, ParquetField::bytes);
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
       return new ParquetField(stored, ColumnSurvey.TEXT, ParquetField::uuid);
+    } else if (logical instanceof UnknownLogicalTypeAnnotation) {
+      // Arrow's type for a column of nothing but NULLs.
+      return new ParquetField(stored, ColumnSurvey.TEXT, plain(stored).decoder());
+    } else if (logical instanceof Float16LogicalTypeAnnotation) {
+      return as(stored, Kind.FLOAT, ParquetField::halfFloat);
     } else if (logical instanceof IntLogicalTypeAnnotation integer) {
       return integer(stored, integer.getBitWidth(), integer.isSigned());
     } else if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
@@ -155,6 +167,20 @@ record ParquetField(PrimitiveType stored, DataType type, Function<ColumnReader, 
 
   private static byte[] bytes(ColumnReader reader) {
     return reader.getBinary().getBytes();
+  }
+
+  /** A sign, 5 bits of exponent and 10 of fraction. A float holds each exactly. */
+  private static float halfFloat(ColumnReader reader) {
+    short bits = ByteBuffer.wrap(bytes(reader)).order(ByteOrder.LITTLE_ENDIAN).getShort();
+    int exponent = (bits >> 10) & 0x1F;
+    int fraction = bits & 0x3FF;
+    float size =
+        switch (exponent) {
+          case 0 -> Math.scalb((float) fraction, -24);
+          case 0x1F -> fraction == 0 ? Float.POSITIVE_INFINITY : Float.NaN;
+          default -> Math.scalb((float) (0x400 + fraction), exponent - 25);
+        };
+    return bits < 0 ? -size : size;
   }
 
   private static String uuid(ColumnReader reader) {

@@ -16,6 +16,8 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
+import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class ParquetRows implements Closeable {
   private static final long MAX_GROUP_BYTES = Runtime.getRuntime().maxMemory() / 4;
   private static final Set<CompressionCodecName> MISSING_CODECS =
-      Set.of(CompressionCodecName.BROTLI, CompressionCodecName.LZO, CompressionCodecName.LZ4);
+      Set.of(CompressionCodecName.BROTLI, CompressionCodecName.LZO);
 
   private final ImportFile file;
   private final List<ParquetField> fields;
@@ -42,17 +44,20 @@ final class ParquetRows implements Closeable {
     reader.setRequestedSchema(wanted);
   }
 
-  static MessageType schemaOf(ImportFile file) throws IOException {
+  static FileMetaData footerOf(ImportFile file) throws IOException {
     try (ParquetFileReader reader = open(file)) {
-      return reader.getFileMetaData().getSchema();
+      return reader.getFileMetaData();
     }
   }
 
   private static ParquetFileReader open(ImportFile file) throws IOException {
     try {
       return ParquetFileReader.open(
-          new ParquetInput(file.path()),
-          ParquetReadOptions.builder().usePageChecksumVerification().build());
+          new LocalInputFile(file.path()),
+          ParquetReadOptions.builder()
+              .withCodecFactory(new ParquetCodecs())
+              .usePageChecksumVerification()
+              .build());
     } catch (IOException | RuntimeException e) {
       throw unreadable(file, e);
     }
@@ -129,7 +134,7 @@ final class ParquetRows implements Closeable {
     Throwables.throwIfInstanceOf(failure, ClosedByInterruptException.class);
     return new InvalidInputException(
         file.name()
-            + " cannot be read as Parquet: it is cut short, damaged or encrypted, or has a column of a type as new as FLOAT16 or VARIANT. Copy or write it again.",
+            + " cannot be read as Parquet: it is cut short, damaged or encrypted. Copy or write it again.",
         failure);
   }
 

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,8 @@ final class ParquetTable implements FileTable {
   ParquetTable(ImportFile file, List<Column> defined) throws IOException {
     this.file = file;
     ListMultimap<String, Type> stored = LinkedListMultimap.create();
-    for (Type field : ParquetRows.schemaOf(file).getFields()) {
+    FileMetaData footer = ParquetRows.footerOf(file);
+    for (Type field : footer.getSchema().getFields()) {
       stored.put(Identifiers.ofColumn(field.getName(), stored.size()), field);
     }
     if (defined.isEmpty()) {
@@ -31,10 +33,13 @@ final class ParquetTable implements FileTable {
     } else {
       take(stored, defined);
     }
+    WritersCalendar calendar = new WritersCalendar(footer.getKeyValueMetaData());
+    fields.replaceAll(calendar::correct);
+    file.checkTypes(columns.stream().map(Column::name).toList(), defined);
     note(
         "the times in ",
         IntStream.range(0, fields.size())
-            .filter(i -> fields.get(i).isInstant())
+            .filter(i -> calendar.givesUtc(fields.get(i)))
             .mapToObj(i -> columns.get(i).name())
             .toList(),
         " are those in UTC.");
@@ -46,17 +51,21 @@ final class ParquetTable implements FileTable {
       Optional<ParquetField> field = ParquetField.of(only(stored, name));
       if (field.isPresent()) {
         fields.add(field.get());
-        columns.add(new Column(name, field.get().type()));
+        columns.add(
+            new Column(name, file.options().types().getOrDefault(name, field.get().type())));
       } else {
         unusable.add(name);
       }
     }
     if (columns.isEmpty() || columns.size() > MAX_COLUMNS) {
       throw file.error(
-          "has %d columns that are not nested, but a table takes 1 to %d."
+          "has %d columns that a cube can use, but a table takes 1 to %d."
               .formatted(columns.size(), MAX_COLUMNS));
     }
-    note("left out ", unusable, ", since a cube cannot use a list, map, struct or interval.");
+    note(
+        "left out ",
+        unusable,
+        ", since a cube cannot use a list, map, struct, interval or geometry.");
   }
 
   private void take(ListMultimap<String, Type> stored, List<Column> defined) {
@@ -74,7 +83,7 @@ final class ParquetTable implements FileTable {
               .orElseThrow(
                   () ->
                       file.error(
-                          "has a list, map, struct or interval as %s. Flatten it, or take it out of the definition."
+                          "has a list, map, struct, interval or geometry as %s. Flatten it, or take it out of the definition."
                               .formatted(name))));
     }
     note(

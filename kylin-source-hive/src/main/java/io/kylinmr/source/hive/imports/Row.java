@@ -1,25 +1,31 @@
 package io.kylinmr.source.hive.imports;
 
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The fields of one record, and the line on which it starts. */
-record Row(long line, List<String> fields) {
+/**
+ * The fields of one record, and the lines on which it starts and ends.
+ *
+ * @param nulls the positions of the fields that are the marker for NULL, without quotes
+ */
+record Row(long line, long lastLine, List<String> fields, BitSet nulls) {
   int width() {
     return fields.size();
   }
 
-  long lastLine() {
-    return line + (String.join(",", fields) + ",").lines().count() - 1;
+  boolean hasTypedValue() {
+    return fields.stream().anyMatch(Row::isTyped);
   }
 
   /** Whether a field is a number or a date. */
-  boolean hasTypedValue() {
-    return fields.stream()
-        .anyMatch(
-            field ->
-                Stream.of(Convention.values())
-                    .anyMatch(way -> way.read(field.strip(), ImportOptions.DEFAULTS) != null));
+  static boolean isTyped(String field) {
+    return Stream.of(Convention.values())
+        .anyMatch(way -> way.read(field.strip(), ImportOptions.DEFAULTS) != null);
+  }
+
+  boolean hasNullMarker() {
+    return nulls.stream().anyMatch(position -> !fields.get(position).isEmpty());
   }
 
   long filledFields() {

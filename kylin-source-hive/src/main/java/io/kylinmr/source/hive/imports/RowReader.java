@@ -15,7 +15,9 @@ import java.io.UncheckedIOException;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.apache.commons.csv.CSVException;
@@ -46,23 +48,31 @@ final class RowReader implements Closeable {
   private final InputStream bytes;
   private final CSVParser parser;
   private final Iterator<CSVRecord> records;
+
+  /** What the parser has been given, from before the start of the present row. */
+  private final StringBuilder recent = new StringBuilder();
+
   private long line = 1;
   private long characters;
   private long charactersBeforeRow;
+  private long rowsOfEmptyFields;
 
   RowReader(ImportFile file, Dialect dialect) throws IOException {
     this.file = file;
     delimiter = dialect.delimiter();
     bytes = Files.newInputStream(file.path());
+    Character quote = file.options().quoting().quote();
     try {
       parser =
           CSVFormat.RFC4180
               .builder()
               .setDelimiter(dialect.delimiter())
               .setIgnoreSurroundingSpaces(dialect.padded())
-              .setQuoteMode(QuoteMode.ALL_NON_NULL) // Reads an unquoted empty field as null.
+              .setQuote(quote)
+              .setNullString(file.options().nullMarker())
+              .setQuoteMode(QuoteMode.ALL_NON_NULL) // Makes text of a marker in quotes.
               .get()
-              .parse(new Metered(text()));
+              .parse(new Metered(text(dialect)));
     } catch (IOException e) {
       bytes.close();
       throw explained(e);
@@ -70,7 +80,7 @@ final class RowReader implements Closeable {
     records = parser.iterator();
   }
 
-  private Reader text() throws IOException {
+  private Reader text(Dialect dialect) throws IOException {
     boolean gzipped = FileFormat.of(file) == FileFormat.GZIPPED_TEXT;
     PushbackReader text =
         new PushbackReader(
@@ -86,20 +96,22 @@ final class RowReader implements Closeable {
     if (first >= 0 && first != BYTE_ORDER_MARK) {
       text.unread(first);
     }
-    return text;
+    Character quote = file.options().quoting().quote();
+    Character escape = file.options().quoting().escape();
+    return quote == null || escape == null ? text : new EscapedQuotes(text, dialect, quote, escape);
   }
 
   /** The next row, or null at the end. */
   @Nullable Row next() throws IOException {
     try {
       while (records.hasNext()) {
-        String[] fields = records.next().values();
-        // Writers quote a lone empty field to tell it from an empty line.
-        boolean loneEmptyField = fields.length == 1 && "".equals(fields[0]);
-        Row row = row(fields);
-        line = parser.getCurrentLineNumber() + 1;
+        CSVRecord record = records.next();
+        char first = firstCharacterOf(record);
+        Row row = row(record.values());
+        line = row.lastLine() + 1;
         charactersBeforeRow = characters;
-        if (row.line() > file.options().skipLines() && (loneEmptyField || row.usedWidth() > 0)) {
+        if (row.line() > file.options().skipLines()
+            && (row.usedWidth() > 0 || keepsEmpty(row, first))) {
           return row;
         }
       }
@@ -109,10 +121,37 @@ final class RowReader implements Closeable {
     }
   }
 
+  private char firstCharacterOf(CSVRecord record) {
+    int start = (int) (record.getCharacterPosition() - (characters - recent.length()));
+    char first = recent.charAt(start);
+    if (start > BUFFER_BYTES) {
+      recent.delete(0, start);
+    }
+    return first;
+  }
+
+  /** Spreadsheets save blank rows as delimiters alone, and databases rows of NULLs. */
+  private boolean keepsEmpty(Row row, char first) {
+    if (row.width() == 1) {
+      // Writers quote a lone empty field to tell it from an empty line.
+      return Objects.equals(first, file.options().quoting().quote());
+    }
+    boolean ofNulls = file.options().nullMarker().isEmpty();
+    rowsOfEmptyFields += ofNulls ? 0 : 1;
+    return ofNulls;
+  }
+
+  /** How many have been passed by. */
+  long rowsOfEmptyFields() {
+    return rowsOfEmptyFields;
+  }
+
   private Row row(String[] fields) {
+    BitSet nulls = new BitSet(0);
     for (int i = 0; i < fields.length; i++) {
       if (fields[i] == null) {
-        fields[i] = "";
+        fields[i] = file.options().nullMarker();
+        nulls.set(i);
       } else if (fields[i].contains(UNDECODABLE) || (line == 1 && fields[i].contains("\0"))) {
         throw file.error(
             line,
@@ -120,7 +159,7 @@ final class RowReader implements Closeable {
                 .formatted(file.options().encoding(), file.advise(Remedy.ENCODING)));
       }
     }
-    return new Row(line, Arrays.asList(fields));
+    return new Row(line, parser.getCurrentLineNumber(), Arrays.asList(fields), nulls);
   }
 
   /** How much text has been read, give or take a buffer. */
@@ -134,8 +173,12 @@ final class RowReader implements Closeable {
       throw file.error(
           line,
           "a quoted field is not closed, or text follows its closing quote. Write a quote inside"
-              + " quotes as \"\". If the separator is not %s, %s."
-                  .formatted(FirstRows.spell(delimiter), file.advise(Remedy.DELIMITER)));
+              + " quotes as \"\", or %s if the file has \\\". If quotes are ordinary text, %s. If the separator is not %s, %s."
+                  .formatted(
+                      file.advise(Remedy.ESCAPE),
+                      file.advise(Remedy.NO_QUOTES),
+                      FirstRows.spell(delimiter),
+                      file.advise(Remedy.DELIMITER)));
     }
     if (failure instanceof ZipException || failure instanceof EOFException) {
       throw new InvalidInputException(
@@ -167,6 +210,7 @@ final class RowReader implements Closeable {
       }
       int count = super.read(buffer, offset, length);
       characters += Math.max(count, 0);
+      recent.append(buffer, offset, Math.max(count, 0));
       return count;
     }
   }

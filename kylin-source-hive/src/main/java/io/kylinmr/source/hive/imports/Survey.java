@@ -30,6 +30,10 @@ final class Survey {
   }
 
   private DataType inferType(int column, Consumer<String> notes) {
+    DataType stated = layout.file().options().types().get(layout.columns().get(column));
+    if (stated != null) {
+      return stated;
+    }
     return columns
         .get(column)
         .type(

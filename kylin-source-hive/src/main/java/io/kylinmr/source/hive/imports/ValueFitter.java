@@ -42,8 +42,8 @@ final class ValueFitter {
     this.file = file;
     this.column = column;
     type = column.type();
-    ofUsersText = new ColumnParser(file.options(), type, this::settle, this::describe);
-    ofOurText = new ColumnParser(ImportOptions.DEFAULTS, type, this::settle, this::describe);
+    ofUsersText = new ColumnParser(file.options(), column, this::settle, this::describe);
+    ofOurText = new ColumnParser(file.options().forOwnText(), column, this::settle, this::describe);
   }
 
   /** Takes what a {@link ParquetField} gives, and gives what {@link ColumnParser} does. */
@@ -54,7 +54,7 @@ final class ValueFitter {
     if (fits(value)) {
       return value instanceof Float single ? (Object) single.doubleValue() : value;
     }
-    Cell cell = new Cell(row, column.name(), spell(value));
+    Cell cell = new Cell(row, column.name(), spell(value), false);
     if (!type.isText() && value instanceof Temporal time && !isOfSqlYear(time)) {
       throw error(cell, "is not within the years 1 to 9999. Correct it, or make it NULL.");
     }
@@ -64,7 +64,7 @@ final class ValueFitter {
   }
 
   Optional<String> note() {
-    return ofUsersText.note();
+    return ofUsersText.note().or(ofOurText::note);
   }
 
   private @Nullable Object fitBytes(byte[] bytes, long row) throws IOException {
@@ -81,12 +81,15 @@ final class ValueFitter {
     if (!Utf8.isWellFormed(bytes)) {
       throw error(cell, "is not UTF-8 text. Correct it, or define the column as binary.");
     }
-    // Parquet has its own NULL, so \N is ordinary text.
+    // Parquet has its own NULL, so \N is ordinary text unless the user says otherwise.
+    if (cell.text().equals(file.options().nullText())) {
+      return null;
+    }
     return type.isText() ? cell.text() : ofUsersText.parse(cell);
   }
 
   private Cell decoded(byte[] bytes, long row) {
-    return new Cell(row, column.name(), new String(bytes, UTF_8));
+    return new Cell(row, column.name(), new String(bytes, UTF_8), false);
   }
 
   private boolean fits(Object value) {

@@ -4,8 +4,9 @@
  * as it was.
  *
  * <p>{@code FileImport} writes a {@code FileTable}'s typed rows as ORC, and {@code ImportedTables}
- * gives those files to Hive. For CSV, text becomes {@code Row}s, a {@code Layout} says which rows
- * and fields hold the table, and a {@code Survey} works out what no definition or option has said.
+ * gives those files to Hive, by way of a {@code Staging} folder. For CSV, text becomes {@code
+ * Row}s, a {@code Layout} says which rows and fields hold the table, and a {@code Survey} works out
+ * what no definition or option has said.
  */
 @NullMarked
 package io.kylinmr.source.hive.imports;

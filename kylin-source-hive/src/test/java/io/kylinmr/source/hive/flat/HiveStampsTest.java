@@ -25,7 +25,9 @@ import io.kylinmr.source.hive.imports.ImportOptions;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -146,6 +148,20 @@ class HiveStampsTest {
     assertThat(built.stale("F")).containsExactly(true, true);
   }
 
+  @Test
+  void replacingADayOfAFileMarksOnlyThatDay(@TempDir Path files) throws Exception {
+    TableName name = TableName.parse("stamps.corrected");
+    Table table =
+        importDays(name, files, FileImport.Mode.REPLACE, "2024-01-01", "2024-01-02", "2024-01-03");
+    Built built = Built.of(table);
+    importDays(name, files, FileImport.Mode.REPLACE_RANGE, "2024-01-03");
+    assertThat(built.stale("F")).containsExactly(false, false);
+
+    importDays(name, files, FileImport.Mode.REPLACE_RANGE, "2024-01-02");
+    assertThat(built.stale("F")).containsExactly(false, true);
+  }
+
+  /** A range is the first of the days. */
   private static Table importDays(TableName name, Path files, FileImport.Mode mode, String... days)
       throws Exception {
     Path csv =
@@ -153,11 +169,14 @@ class HiveStampsTest {
             files.resolve("days.csv"),
             Stream.of(days).map(day -> "1," + day + "\n").collect(joining("", "id,ds\n", "")));
     Table table = Fixtures.declared(name.toString(), "ID int", "DS date");
+    Map<String, String> options = new HashMap<>(Map.of("header", "true"));
+    if (mode == FileImport.Mode.REPLACE_RANGE) {
+      options.put("start", days[0]);
+      options.put("end", LocalDate.parse(days[0]).plusDays(1).toString());
+    }
     ImportFile file =
         new ImportFile(
-            csv,
-            "days.csv",
-            ImportOptions.parse(Map.of("header", "true")::get, ImportOptions.Wording.FLAGS));
+            csv, "days.csv", ImportOptions.parse(options::get, ImportOptions.Wording.FLAGS));
     new FileImport(HIVE, files.resolve("unfinished"))
         .load(List.of(file), name, Optional.of(table), mode);
     return table;

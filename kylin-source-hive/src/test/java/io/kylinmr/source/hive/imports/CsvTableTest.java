@@ -312,7 +312,9 @@ class CsvTableTest {
     ImportOptions form = ImportOptions.parse(name -> null, ImportOptions.Wording.FIELDS);
     assertThatThrownBy(() -> table("a,b~1,03/04/2024", "", form))
         .hasMessageEndingWith("To say which, set Date order.");
-    assertThat(Remedy.values()).noneMatch(remedy -> remedy.in(form.wording()).contains("--"));
+    assertThat(Remedy.values())
+        .noneMatch(remedy -> remedy.in(form.wording()).contains("--"))
+        .noneMatch(remedy -> remedy.in(ImportOptions.Wording.PARAMETERS).contains("--"));
   }
 
   @Test

@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TimeZone;
@@ -205,13 +206,17 @@ class FileImportTest {
     if (hadRows) {
       load(table, "n\n0", "", Mode.CREATE);
     }
+    AtomicBoolean looked = new AtomicBoolean(!hadRows);
     AtomicBoolean overtaken = new AtomicBoolean();
     Hive slow =
         Reflection.newProxy(
             Hive.class,
             (proxy, method, arguments) -> {
-              // The configuration is first needed once the table has been looked at.
-              if (method.getName().equals("configuration") && !overtaken.getAndSet(true)) {
+              looked.compareAndSet(false, method.getName().equals("run"));
+              // Once the table and its rows have been looked at, the files are staged.
+              if (method.getName().equals("configuration")
+                  && looked.get()
+                  && !overtaken.getAndSet(true)) {
                 load(table, "n\n1", "", Mode.REPLACE);
               }
               return method.invoke(hive, arguments);
@@ -238,12 +243,33 @@ class FileImportTest {
             name("mixed"),
             Optional.empty(),
             Mode.CREATE);
-    importWith(hive).load(List.of(parquet), name("mixed"), Optional.empty(), Mode.APPEND);
+    ImportFile again = new ImportFile(parquet.path(), "f", CsvDialectsTest.options("force=true"));
+    importWith(hive).load(List.of(again), name("mixed"), Optional.empty(), Mode.APPEND);
 
     String first = "[7, 0.5, 1.25, 2024-03-10 02:30:00.5, \\N, 6162]";
     assertThat(hive.run("SELECT n, f, price, seen, note, hex(raw) FROM csv.mixed").rows())
         .map(List::toString)
         .containsExactlyInAnyOrder(first, first, "[8, 1.0, 2.50, 2024-01-02 00:00:00, null, 61]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void hivesOwnParquetGivesTheDatesThatWereWritten(boolean proleptic) throws Exception {
+    hive.run("CREATE TABLE IF NOT EXISTS csv.by_hive (d date, t timestamp) STORED AS PARQUET");
+    hive.run(
+        "INSERT OVERWRITE TABLE csv.by_hive VALUES ('1500-01-01', '1500-01-01 12:00:00'), (NULL, '2024-07-01 23:30:00')",
+        Map.of(
+            "hive.parquet.date.proleptic.gregorian",
+            Boolean.toString(proleptic),
+            "hive.parquet.timestamp.write.legacy.conversion.enabled",
+            Boolean.toString(!proleptic)));
+    String folder = hive.describe(name("by_hive")).orElseThrow().location();
+    Path file = Path.of(folder.substring("file:".length()), "000000_0");
+
+    assertThat(
+            CsvTableTest.rows(
+                FileFormat.open(new ImportFile(file, "f", ImportOptions.DEFAULTS), List.of())))
+        .isEqualTo("[1500-01-01, 1500-01-01T12:00] [null, 2024-07-01T23:30]");
   }
 
   @Test
@@ -262,7 +288,7 @@ class FileImportTest {
     hive.run("CREATE TABLE csv.theirs LIKE csv.ours");
     load("ours", "1", "n int", Mode.APPEND);
     assertThat(select("ours")).containsExactly("[1]");
-    for (Mode mode : Mode.values()) {
+    for (Mode mode : List.of(Mode.CREATE, Mode.APPEND, Mode.REPLACE)) {
       assertThatThrownBy(() -> load("theirs", "1", "n int", mode))
           .isInstanceOf(ConflictException.class)
           .hasMessageContaining("not created by import");

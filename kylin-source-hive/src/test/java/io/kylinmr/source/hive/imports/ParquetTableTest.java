@@ -82,11 +82,12 @@ class ParquetTableTest {
     }
   }
 
-  private static Object valueOf(String text, DataType type) {
+  static Object valueOf(String text, DataType type) {
     return switch (type.kind()) {
       case BOOLEAN -> Boolean.valueOf(text);
-      case BIGINT -> Long.valueOf(text);
-      case DOUBLE -> Double.valueOf(text);
+      case TINYINT, SMALLINT, INTEGER, BIGINT -> Long.valueOf(text);
+      case FLOAT -> (double) Float.parseFloat(text.replace("nan", "NaN"));
+      case DOUBLE -> Double.valueOf(text.replace("nan", "NaN"));
       case DECIMAL -> new BigDecimal(text);
       case DATE -> LocalDate.parse(text);
       case TIMESTAMP -> LocalDateTime.parse(text.replace(' ', 'T'));
@@ -121,6 +122,46 @@ class ParquetTableTest {
     FileTable table = table("SELECT " + sql + " AS v", "");
     assertThat(table.columns()).isEqualTo(columns("v " + type));
     assertThat(rows(table)).isEqualTo("[" + value + "]");
+  }
+
+  /** Spark 2 counted days as {@code java.sql.Date} does, in the Julian calendar until 1582. */
+  @ParameterizedTest
+  @CsvSource({
+    "version: '2.4.8', 1500-01-10, 1500-01-01",
+    "sql.parquet.row.metadata: '{}', 0999-12-31, 0999-12-26",
+    "version: '3.5.1'; legacyDateTime: '', 1582-10-14, 1582-10-04",
+    "version: '3.5.1'; legacyDateTime: '', 1582-10-15, 1582-10-15",
+    "version: '3.5.1'; legacyINT96: '', 1500-01-10, 1500-01-10",
+    "version: '3.5.1', 1500-01-10, 1500-01-10"
+  })
+  void sparksOldCalendarGivesTheDatesThatWereWritten(String marks, String stored, String written)
+      throws Exception {
+    FileTable table =
+        bySpark(
+            "SELECT DATE '%1$s' AS d, TIMESTAMPTZ '%1$s 10:00:00.5+00' AS t, TIMESTAMP '%1$s' AS local"
+                .formatted(stored),
+            marks);
+    assertThat(rows(table))
+        .isEqualTo("[%1$s, %1$sT10:00:00.500, %2$sT00:00]".formatted(written, stored));
+  }
+
+  @Test
+  void aDayThatOnlyTheJulianCalendarHasIsRefused() {
+    assertThatThrownBy(() -> rows(bySpark("SELECT DATE '1500-03-10' AS d", "version: '2.4.8'")))
+        .hasMessageContaining("row 1, column D: '1500-02-29' is not of type date");
+  }
+
+  private FileTable bySpark(String select, String marks) throws Exception {
+    String footer = marks.replaceAll("([\\w.]+):", "'org.apache.spark.$1':").replace(';', ',');
+    return FileFormat.open(written(dir, select, ", KV_METADATA {" + footer + "}"), List.of());
+  }
+
+  @Test
+  void statedTypesAndNullsApplyToo() throws Exception {
+    Path path = written(dir, "SELECT 45293 AS d, 'NA' AS c, '007' AS n", "").path();
+    ImportOptions options = CsvDialectsTest.options("type=d=date,n=int&null=NA");
+    assertThat(rows(FileFormat.open(new ImportFile(path, "f.parquet", options), List.of())))
+        .isEqualTo("[2024-01-02, null, 7]");
   }
 
   /** DuckDB reads these forms, but does not write them. */
