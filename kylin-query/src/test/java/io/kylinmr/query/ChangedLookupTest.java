@@ -2,6 +2,8 @@ package io.kylinmr.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.segment.Actor;
 import io.kylinmr.cube.segment.Rollback;
 import io.kylinmr.cube.segment.Segment;
@@ -14,12 +16,14 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries of a cube whose lookups change between builds. F is joined to L, and L to R. */
@@ -177,6 +181,41 @@ class ChangedLookupTest {
             "select sum(n) from f join l on k = id where region is null")) {
       warehouse.assertSameAsDuckDb(execute(sql), sql, false);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          {'table': 'L', 'derived': ['TIER']} |                   | 0 | []
+          {'table': 'L', 'derived': ['TIER']} | , 'MAX(L.REGION)' | 0 | [L.REGION]
+          {'table': 'L', 'derived': ['TIER']} |                   | 1 | [L.REGION]
+          'L.TIER'                            |                   | 0 | [L.TIER]
+          'R.LAND'                            |                   | 0 | [L.REGION]
+          """)
+  void cellsDependOnPlainColumnsMeasuresAndTheKeysThatLeadToThem(
+      String dimensions, String measures, long droppedAtR, String columns) throws Exception {
+    define("inner", dimensions, measures == null ? "" : measures);
+    CubeDefinition cube = warehouse.catalog().cube("c").definition();
+
+    assertThat(LookupsInCells.columnsOf(cube.model().joins().get(0), cube, Map.of("R", droppedAtR)))
+        .hasToString(columns);
+  }
+
+  @Test
+  void aMergeKeepsTheDigestsOfTheColumnsThatNeverChanged() throws Exception {
+    define("left", DERIVED, "");
+    build(1);
+    // The same values, but for other keys.
+    warehouse.sql("delete from l; insert into l values (2, 'gold', 2), (1, 'tin', 1)");
+    build(2);
+
+    Segment merged = warehouse.merge("c", day(1), day(3));
+
+    assertThat(warehouse.files(merged.id()).lookupTrace().orElseThrow().digests())
+        .containsOnlyKeys("L.ID", "L.REGION", "R.RID", "R.LAND");
   }
 
   /** The oracle joins the facts to tables that have the last row of every key that a build saw. */

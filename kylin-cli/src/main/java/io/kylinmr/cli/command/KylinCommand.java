@@ -40,6 +40,7 @@ import picocli.CommandLine.ScopeType;
       HiveCommand.class,
       BuildCommand.class,
       RefreshCommand.class,
+      RefreshLookupCommand.class,
       MergeCommand.class,
       EstimateCommand.class,
       AdviseCommand.class,

@@ -68,6 +68,7 @@ public final class JobView {
       said.forEach(text -> lines.add(text.indent(6).stripTrailing()));
     }
     lines.add("");
+    reason(job).ifPresent(lines::add);
     retry(job).ifPresent(lines::add);
     lines.addAll(outcome(job));
     return lines;
@@ -76,7 +77,7 @@ public final class JobView {
   /** Where the job stands, and what the user can do next. */
   public static List<String> outcome(JsonNode job) {
     String id = job.path("uuid").asText();
-    String subject = job.path("range").asText() + " of " + job.path("related_cube").asText();
+    String subject = partOf(job) + " of " + job.path("related_cube").asText();
     return switch (job.path("job_status").asText()) {
       case "FINISHED" -> finished(job, subject);
       case "ERROR" ->
@@ -102,6 +103,20 @@ public final class JobView {
     };
   }
 
+  /** What has changed in the source, for a job that was started because of that. */
+  public static Optional<String> reason(JsonNode job) {
+    return Optional.ofNullable(job.path("reason").textValue())
+        .map(reason -> "%s %s, as %s.".formatted(verbOf(job).doing(), partOf(job), reason));
+  }
+
+  private static String partOf(JsonNode job) {
+    return takesSnapshots(job) ? "the lookups" : job.path("range").asText();
+  }
+
+  private static boolean takesSnapshots(JsonNode job) {
+    return job.path("operation").asText().equals("refresh_lookup");
+  }
+
   /** Why a job waits to try a step again, if it does. */
   static Optional<String> retry(JsonNode job) {
     return Optional.of(job.path("retry"))
@@ -120,7 +135,7 @@ public final class JobView {
     return "%s %s: %s"
         .formatted(
             verbOf(job).doing(),
-            job.path("range").asText(),
+            partOf(job),
             job.path("steps")
                 .valueStream()
                 .filter(step -> statusOf(step).equals("RUNNING"))
@@ -137,18 +152,20 @@ public final class JobView {
     List<String> lines = new ArrayList<>();
     job.path("warnings").forEach(warning -> lines.add(warning.asText()));
     lines.add(
-        segment.isObject()
-            ? "%s %s: %s, %s, %s, %s (%s)."
-                .formatted(
-                    verbOf(job).done(),
-                    subject,
-                    Units.count(segment.path("input_records").asLong(), "row"),
-                    Units.count(segment.path("cells").asLong(), "cell"),
-                    Units.size(segment.path("size_bytes").asLong()),
-                    time,
-                    fromStored ? "from stored cuboids" : algorithm)
-            : "%s %s in %s. That segment has been replaced or retired since."
-                .formatted(verbOf(job).done(), subject, time));
+        takesSnapshots(job)
+            ? "Refreshed %s in %s.".formatted(subject, time)
+            : segment.isObject()
+                ? "%s %s: %s, %s, %s, %s (%s)."
+                    .formatted(
+                        verbOf(job).done(),
+                        subject,
+                        Units.count(segment.path("input_records").asLong(), "row"),
+                        Units.count(segment.path("cells").asLong(), "cell"),
+                        Units.size(segment.path("size_bytes").asLong()),
+                        time,
+                        fromStored ? "from stored cuboids" : algorithm)
+                : "%s %s in %s. That segment has been replaced or retired since."
+                    .formatted(verbOf(job).done(), subject, time));
     for (String ranges : job.path("steps").findValuesAsText("retired_by_retention")) {
       lines.add(
           "Retention retired %s. See: kylin.sh history %s"
@@ -159,7 +176,7 @@ public final class JobView {
 
   private static Verb verbOf(JsonNode job) {
     return switch (job.path("operation").asText()) {
-      case "refresh" -> new Verb("Refreshing", "Refreshed");
+      case "refresh", "refresh_lookup" -> new Verb("Refreshing", "Refreshed");
       case "merge" -> new Verb("Merging", "Merged");
       case "optimize" -> new Verb("Optimizing", "Optimized");
       default -> new Verb("Building", "Built");

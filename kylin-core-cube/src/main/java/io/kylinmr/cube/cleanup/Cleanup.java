@@ -2,6 +2,10 @@ package io.kylinmr.cube.cleanup;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.Sets;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.segment.Cube;
@@ -51,7 +55,14 @@ public final class Cleanup {
 
   private record Expired(String cube, Segment segment) {}
 
-  private record Listed(Storehouse store, Storehouse.Item item) {}
+  /**
+   * A lookup refresh hands a table on to another segment, so it can have several {@code owners}.
+   */
+  private record Listed(Storehouse store, Storehouse.Item item, Set<String> owners) {
+    boolean belongsToAny(Set<String> ids) {
+      return owners.stream().anyMatch(ids::contains);
+    }
+  }
 
   private static final Logger LOG = LoggerFactory.getLogger(Cleanup.class);
 
@@ -117,12 +128,12 @@ public final class Cleanup {
       expired.keySet().removeAll(readElsewhere);
       List<Listed> doomed =
           unreachable.stream()
-              .filter(found -> !readElsewhere.contains(found.item().owner()))
+              .filter(found -> !found.belongsToAny(readElsewhere))
               .filter(
                   found ->
                       alsoUnknown
                           || found.store().kind().isScratch()
-                          || expired.containsKey(found.item().owner()))
+                          || found.belongsToAny(expired.keySet()))
               .toList();
       List<Garbage> garbage = describe(doomed, expired);
       Map<String, IOException> failures = deleteEach(doomed);
@@ -149,7 +160,7 @@ public final class Cleanup {
       throws IOException, InterruptedException {
     Map<String, IOException> failures = new LinkedHashMap<>();
     for (Listed found : doomed) {
-      if (!failures.containsKey(found.item().owner())) {
+      if (!found.belongsToAny(failures.keySet())) {
         LOG.info("Cleanup deletes {} {}", found.store().kind().label(), found.item().name());
         try {
           found.store().delete(found.item());
@@ -157,7 +168,7 @@ public final class Cleanup {
           throw e;
         } catch (IOException e) {
           LOG.warn("Cleanup cannot delete {}", found.item().name(), e);
-          failures.put(found.item().owner(), e);
+          found.owners().forEach(owner -> failures.put(owner, e));
         }
       }
     }
@@ -196,18 +207,31 @@ public final class Cleanup {
       throws IOException, InterruptedException {
     List<Listed> listed = new ArrayList<>();
     for (Storehouse store : searched) {
-      store.list().forEach(item -> listed.add(new Listed(store, item)));
+      store
+          .list()
+          .forEach(item -> listed.add(new Listed(store, item, Sets.newHashSet(item.owner()))));
     }
     // Also before the cubes, as a restore lets go of its segments just after a cube has taken them.
     Set<String> roots = new HashSet<>(inUse());
+    Multimap<String, String> tableUsers = HashMultimap.create();
     for (String name : cubes.names()) {
       Cube cube = cubes.get(name);
-      cube.segments().forEach(segment -> roots.add(segment.id()));
-      cube.history().retired().forEach(old -> roots.add(old.segment().id()));
+      for (Segment segment :
+          Iterables.concat(
+              cube.segments(),
+              Lists.transform(cube.history().retired(), History.Retired::segment))) {
+        roots.add(segment.id());
+        if (segment.contents() != null) {
+          tableUsers.put(segment.contents().table(), segment.id());
+        }
+      }
     }
+    listed.stream()
+        .filter(found -> found.store().kind() == Storehouse.Kind.HBASE_TABLE)
+        .forEach(table -> table.owners().addAll(tableUsers.get(table.item().name())));
     roots.addAll(inUse());
     roots.removeAll(expired.keySet());
-    listed.removeIf(found -> roots.contains(found.item().owner()));
+    listed.removeIf(found -> found.belongsToAny(roots));
     return listed;
   }
 
@@ -220,7 +244,12 @@ public final class Cleanup {
     List<Garbage> garbage = new ArrayList<>();
     for (Listed each : found) {
       Storehouse.Kind kind = each.store().kind();
-      Expired known = expired.get(each.item().owner());
+      Expired known =
+          each.owners().stream()
+              .filter(expired::containsKey)
+              .findAny()
+              .map(expired::get)
+              .orElse(null);
       garbage.add(
           new Garbage(
               kind,

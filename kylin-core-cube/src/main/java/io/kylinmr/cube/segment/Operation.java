@@ -21,12 +21,13 @@ public record Operation(
     List<Long> undoes,
     @Nullable String project) {
 
-  /** The first four are also the types of jobs. */
+  /** The first five are also the types of jobs. */
   public enum Kind {
     BUILD,
     REFRESH,
     MERGE,
     OPTIMIZE,
+    REFRESH_LOOKUP,
     RETENTION,
     DELETE,
     PURGE,

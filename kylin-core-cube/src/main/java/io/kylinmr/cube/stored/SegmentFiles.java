@@ -217,6 +217,11 @@ public final class SegmentFiles {
     write(LOOKUPS, trace);
   }
 
+  /** Whether a file is a snapshot, or goes with one. */
+  public static boolean isOfLookups(String name) {
+    return name.matches("(former-)?snapshot-.*") || name.equals(nameOf(LOOKUPS));
+  }
+
   /** Also true of an optional file that has been lost, so that reading it fails. */
   private boolean has(String name) throws IOException {
     return folder.exists(name) || read(TOTALS).optionalFiles().contains(name);

@@ -99,7 +99,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   }
 
   /** Gives up, and says so, as soon as a mapper would need over {@code mostBytes} to join them. */
-  private boolean takeSnapshots(long mostBytes, StepContext context)
+  boolean takeSnapshots(long mostBytes, StepContext context)
       throws IOException, InterruptedException {
     build.work().writeJson(READING_FILE, READING, new Reading(clock.millis()));
     long bytes = 0;
@@ -154,7 +154,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     }
   }
 
-  private long readAt() throws IOException {
+  long readAt() throws IOException {
     return build.work().readJson(READING_FILE, READING).at();
   }
 

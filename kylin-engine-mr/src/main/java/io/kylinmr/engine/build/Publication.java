@@ -35,6 +35,10 @@ record Publication(
   record Origin(String algorithm, long readAt, long sourceBytes, List<TimeRange> gaps) {}
 
   void publish(Origin origin, StepContext context) throws IOException {
+    publish(contents(build.files().definition(), origin), context);
+  }
+
+  void publish(Segment.Contents contents, StepContext context) throws IOException {
     CubeDefinition definition = build.files().definition();
     DeclaredCube declared = definitions.cube(definition.name());
     List<String> changes = ContentChanges.ofRows(definition, declared.definition());
@@ -43,7 +47,7 @@ record Publication(
           "The definition of cube '%s' changed while it was being built (%s). Resume the job to build with the new one."
               .formatted(definition.name(), String.join("; ", changes)));
     }
-    Segment.Contents contents = contents(definition, origin);
+
     Operation.Kind kind = build.request().kind();
     boolean enables =
         build.settings().get(SegmentSettings.AUTO_ENABLE)

@@ -69,15 +69,21 @@ public final class SegmentPlanner implements JobPlanner {
     BuildState build =
         new BuildState(
             asked, definition, cube.settings().overriddenBy(request.settings()), source, workspace);
+    boolean ofLookups = asked.kind() == Operation.Kind.REFRESH_LOOKUP;
     boolean fromSource =
-        published
-            .map(contents -> !contents.algorithm().equals(asked.kind().label()))
-            .orElse(stored.isEmpty());
+        ofLookups
+            || published
+                .map(contents -> !contents.algorithm().equals(asked.kind().label()))
+                .orElse(stored.isEmpty());
     Publication publication =
         new Publication(build, request.submitter(), definitions, cubes, storage, clock);
     List<Step> steps =
         new ArrayList<>(
-            fromSource ? building(build, publication) : rewriting(build, inputs, publication));
+            ofLookups
+                ? refreshingLookups(build, inputs, publication)
+                : fromSource
+                    ? building(build, publication)
+                    : rewriting(build, inputs, publication));
     steps.replaceAll(step -> untilPublished(request, step));
     if (fromSource) {
       steps.add(
@@ -107,6 +113,7 @@ public final class SegmentPlanner implements JobPlanner {
                       inputs.stream()
                           .noneMatch(
                               input -> Fit.of(input, stored.of(input), same) == Fit.NEEDS_SOURCE));
+      case REFRESH_LOOKUP -> Optional.of(stored.of(inputs.get(0)));
       default -> Optional.empty();
     };
   }
@@ -133,6 +140,14 @@ public final class SegmentPlanner implements JobPlanner {
         new Step(
             "Update Cube Info", context -> publication.publish(preparation.origin(), context)));
     return steps;
+  }
+
+  private List<Step> refreshingLookups(
+      BuildState build, List<Segment> inputs, Publication publication) {
+    LookupRefreshSteps refresh = new LookupRefreshSteps(build, inputs, cubes, clock);
+    return List.of(
+        new Step("Take Snapshots of Lookup Tables", refresh::takeSnapshots),
+        new Step("Update Cube Info", context -> publication.publish(refresh.contents(), context)));
   }
 
   private List<Step> rewriting(BuildState build, List<Segment> inputs, Publication publication) {

@@ -8,19 +8,16 @@ import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.definition.DeclaredCube;
-import io.kylinmr.cube.definition.DerivedColumn;
-import io.kylinmr.cube.encoding.Values;
+import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.plan.Workload;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
-import io.kylinmr.dict.Snapshot;
 import io.kylinmr.engine.cubing.CubingJobs;
 import io.kylinmr.engine.cubing.CubingOutput;
 import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
-import io.kylinmr.engine.source.Lookups;
 import io.kylinmr.engine.storage.BuildStorage;
 import io.kylinmr.engine.task.JobRunner;
 import io.kylinmr.engine.task.OutputRecords;
@@ -29,15 +26,8 @@ import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.model.Join;
-import io.kylinmr.metadata.table.Table;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.NullWritable;
 
@@ -56,8 +46,12 @@ public final class SegmentVerifier {
     this.workspace = workspace;
   }
 
-  /** Checks a ready segment. {@code scratchId} names the flat table and the working files. */
-  public Verification verify(DeclaredCube cube, Segment segment, String scratchId)
+  /**
+   * Checks one of the {@code ready} segments. {@code scratchId} names the flat table and the
+   * working files.
+   */
+  public Verification verify(
+      DeclaredCube cube, Segment segment, List<Segment> ready, String scratchId)
       throws IOException, InterruptedException {
     SegmentFiles files = workspace.files(segment.id());
     FlatTable flat = FlatTable.of(scratchId, files.definition(), segment.extent(), cube.settings());
@@ -78,7 +72,8 @@ public final class SegmentVerifier {
           SourceInput.flat(source, flat, counts),
           workspace.workFolder(scratchId),
           findings);
-      compareDerived(files, flat, findings);
+      new DerivedComparison(source, flat, new CubeSnapshots(ready, workspace::files), findings)
+          .compare(cube.definition(), segment);
     } finally {
       source.drop(scratchId, cube.settings());
       workspace.workFolder(scratchId).delete();
@@ -126,40 +121,6 @@ public final class SegmentVerifier {
       }
     }
     findings.countCuboids(plan.cuboids().size());
-  }
-
-  /**
-   * Derived values are in snapshots, not in cells. Rows added to a lookup since are no difference.
-   */
-  private void compareDerived(SegmentFiles files, FlatTable flat, Findings findings)
-      throws IOException, InterruptedException {
-    Map<String, List<String>> derived =
-        files.definition().derived().stream()
-            .map(DerivedColumn::column)
-            .collect(
-                Collectors.groupingBy(
-                    ColumnRef::alias,
-                    TreeMap::new,
-                    Collectors.mapping(ColumnRef::name, Collectors.toList())));
-    source.materializeLookupViews(flat, new Unwatched());
-    for (Map.Entry<String, List<String>> lookup : derived.entrySet()) {
-      Join join = flat.model().join(lookup.getKey()).orElseThrow();
-      List<String> columns =
-          Stream.concat(join.primaryKey().stream().map(ColumnRef::name), lookup.getValue().stream())
-              .distinct()
-              .toList();
-      Table compared = join.table().keeping(column -> columns.contains(column.name()));
-      Snapshot stored = files.snapshot(join.table()).as(compared);
-      for (int row : stored.rowsMissingFrom(Lookups.read(source, flat, compared), columns)) {
-        findings.differ(
-            () ->
-                "The snapshot of %s has (%s) = %s, but the source no longer has that row."
-                    .formatted(
-                        join.table().name(),
-                        String.join(", ", columns),
-                        Values.show(stored.row(row, columns))));
-      }
-    }
   }
 
   /** A check is not a job, so nobody follows its steps. */

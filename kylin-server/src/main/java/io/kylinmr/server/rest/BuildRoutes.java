@@ -40,7 +40,14 @@ final class BuildRoutes {
       boolean force,
       @Nullable Map<String, String> settings) {}
 
-  private record StaleBody(boolean force, @Nullable Map<String, String> settings) {}
+  private record StaleBody(
+      boolean force, boolean factsOnly, @Nullable Map<String, String> settings) {}
+
+  /** Kylin's {@code segmentIDs} mean nothing here, where all segments share the latest snapshot. */
+  private record LookupBody(
+      @Nullable String lookupTableName,
+      @Nullable List<String> segmentIDs,
+      @Nullable Map<String, String> settings) {}
 
   private record SampleBody(@Nullable Map<String, String> settings) {}
 
@@ -71,6 +78,11 @@ final class BuildRoutes {
             RangeBody.class, (request, body) -> json(kylin.builds().fillHoles(ask(request, body))));
     api.put("/cubes/{cube}/refresh_stale", operate, "Starts a job for each stale segment")
         .answer(StaleBody.class, this::refreshStale);
+    api.put(
+            "/cubes/{cube}/refresh_lookup",
+            operate,
+            "Starts a job that takes new snapshots of the lookups")
+        .answer(LookupBody.class, this::refreshLookup);
     api.put("/cubes/{cube}/automerge", operate, "Starts the merge that is due, if one is")
         .answer(request -> json(kylin.merges().autoMerge(request.pathParam("cube"))));
     api.put("/cubes/{cube}/optimize", operate, "Starts to bring segments up to date, one by one")
@@ -121,6 +133,11 @@ final class BuildRoutes {
       throws IOException, InterruptedException {
     RangeBody anyRange = new RangeBody(null, null, null, body.force(), body.settings());
     return json(kylin.staleness().refresh(ask(request, anyRange)));
+  }
+
+  private JsonNode refreshLookup(Context request, LookupBody body) throws IOException {
+    RangeBody noRange = new RangeBody(null, null, null, false, body.settings());
+    return json(kylin.staleness().refreshLookup(ask(request, noRange), body.lookupTableName()));
   }
 
   private static BuildRequest ask(Context request, RangeBody body) {

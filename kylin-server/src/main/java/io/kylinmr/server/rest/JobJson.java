@@ -12,6 +12,7 @@ import io.kylinmr.job.Retry;
 import io.kylinmr.job.Status;
 import io.kylinmr.job.StepState;
 import io.kylinmr.server.service.FollowUps;
+import io.kylinmr.server.service.Staleness;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +52,7 @@ final class JobJson {
             .put(
                 "next_job",
                 steps.isEmpty() ? null : steps.get(steps.size() - 1).info().get(FollowUps.NEXT_JOB))
+            .put("reason", request.parameters().get(Staleness.REASON))
             .put("related_cube", request.subject())
             .put("display_cube_name", request.subject())
             .put("related_segment", build.segmentId())

@@ -70,7 +70,8 @@ public final class Inspections {
     warmUp.begin();
     List<Finding<Verification>> results = new ArrayList<>();
     for (Segment segment : segments) {
-      results.add(new Finding<>(segment, verifier.verify(declared, segment, lease.newId())));
+      results.add(
+          new Finding<>(segment, verifier.verify(declared, segment, segments, lease.newId())));
     }
     return results;
   }

@@ -96,7 +96,9 @@ public final class SegmentJobs {
 
   private static int priorityOf(Order order, boolean automatic) {
     boolean canWait =
-        automatic || order.kind() == Operation.Kind.OPTIMIZE || order.extra().equals(ONE_OF_MANY);
+        automatic
+            || order.kind() == Operation.Kind.OPTIMIZE
+            || order.extra().keySet().containsAll(ONE_OF_MANY.keySet());
     return order.cube().settings().overriddenBy(order.settings()).get(JobSettings.PRIORITY)
         + (canWait ? BACKGROUND_PRIORITY : 0);
   }

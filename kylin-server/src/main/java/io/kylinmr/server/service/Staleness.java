@@ -37,11 +37,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the segments whose source has changed since they were built, and refreshes them. */
 public final class Staleness {
+  /** The parameter of a job that says what has changed in the source. */
+  public static final String REASON = "reason";
+
   private static final Logger LOG = LoggerFactory.getLogger(Staleness.class);
 
   /**
@@ -116,6 +120,11 @@ public final class Staleness {
     return new ChangedFacts(
         Maps.filterValues(changes, found -> !found.isEmpty()).keySet(),
         Maps.filterValues(changes, found -> found.stream().anyMatch(Change::losesRows)).keySet());
+  }
+
+  /** Takes new snapshots, changed or not. {@code table} must be one of the lookups. */
+  public Job refreshLookup(BuildRequest request, @Nullable String table) throws IOException {
+    return new LookupRefreshes(jobs, workspace.definitions()).submit(request, table);
   }
 
   private static List<String> factAliases(Model model) {

@@ -93,7 +93,13 @@ class BadSourceTest {
     fill("names", "1,renamed", "2,c", "4,new");
     assertThat(site.kylin().inspections().verify("twice").get(0).found().differences())
         .containsExactly(
-            "The snapshot of DEFAULT.NAMES has (ID, NAME) = (1, 'a'), but the source no longer has that row.");
+            "The snapshot of DEFAULT.NAMES has (ID, NAME) = (1, 'a'), but the source now has other values for that key. Refresh the lookup.");
+    Job snapshots =
+        site.kylin()
+            .staleness()
+            .refreshLookup(new BuildRequest("twice", null, null, false, Map.of(), "ADMIN"), null);
+    assertThat(site.kylin().jobs().await(snapshots.id()).failure()).isNull();
+    assertThat(site.kylin().inspections().verify("twice").get(0).found().differences()).isEmpty();
   }
 
   @ParameterizedTest(name = "{1} keys joined to the text {3} and {4}")

@@ -63,6 +63,7 @@ class LifecycleRoutesTest {
           operate | PUT /cubes/c/backfill               | {}                   | 400 | every
           operate | PUT /cubes/c/backfill               | {"every": "often"}   | 400 | not a length of time
           operate | PUT /cubes/c/holes                  | {}                   | 200 | []
+          operate | PUT /cubes/c/refresh_lookup         | {}                   | 400 | has no lookup table
           operate | PUT /cubes/c/automerge              | {}                   | 200 | null
           operate | PUT /cubes/c/optimize               | {}                   | 200 | null
           admin   | PUT /cubes/c/enable                 | {}                   | 409 | no ready segment

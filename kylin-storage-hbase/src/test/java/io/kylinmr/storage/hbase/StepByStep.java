@@ -163,7 +163,11 @@ final class StepByStep implements StepContext {
 
   Verification verify() throws Exception {
     return new SegmentVerifier(source, storage, workspace)
-        .verify(declared(), cube().readySegments().get(0), UUID.randomUUID().toString());
+        .verify(
+            declared(),
+            cube().readySegments().get(0),
+            cube().readySegments(),
+            UUID.randomUUID().toString());
   }
 
   int number(String step, String key) {
