@@ -69,7 +69,10 @@ export function uploadPage({ project, left }) {
         ["replace", "Replace them"],
         ["replace_range", "Replace a range of dates"],
       ])}
-      ${selectField("Repeated file", bind(form, "force"), [["", "Refuse it"], ["true", "Import it again"]])}
+      ${selectField("Repeated file", bind(form, "force"), [
+        ["", "Refuse it"],
+        ["true", "Import it again"],
+      ])}
       ${textField("Column types", bind(form, "type"), { placeholder: "ZIP=string, DAY=date", help: "In place of the inferred ones." })}
     </div>
     ${when(form.mode === "replace_range", dates())}
@@ -79,7 +82,12 @@ export function uploadPage({ project, left }) {
     <div class="fields">
       ${textField("Encoding", bind(form, "encoding"), { placeholder: "UTF-8" })}
       ${selectField("Delimiter", bind(form, "delimiter"), [DETECT, [",", "Comma"], [";", "Semicolon"], ["tab", "Tab"], ["|", "Bar"]])}
-      ${selectField("Quotes", bind(form, "quote"), [["", "Double, unless in doubt"], ['"', "Double"], ["'", "Single"], ["none", "None"]])}
+      ${selectField("Quotes", bind(form, "quote"), [
+        ["", "Double, unless in doubt"],
+        ['"', "Double"],
+        ["'", "Single"],
+        ["none", "None"],
+      ])}
       ${textField("Escape", bind(form, "escape"), { help: "What comes before a quote inside quotes." })}
       ${textField("NULL text", bind(form, "null"), { placeholder: "\\N", help: "Such as NA, or the word empty." })}
       ${selectField("Date order", bind(form, "dateOrder"), [DETECT, ["dmy", "Day first (dmy)"], ["mdy", "Month first (mdy)"]])}

@@ -232,7 +232,21 @@ class ConsoleTest {
   @Test
   @Order(6)
   void aStaleSegmentIsRefreshedAndThatIsRolledBack() {
-    upload("sales.csv", "SOLD,SHOP,ITEM,AMOUNT\n2024-01-02,1,tea,100\n", "append");
+    upload(
+        "sales.csv",
+        "SOLD,SHOP,ITEM,AMOUNT\n45293,1,\"\\\"A\\\" jam\",132\n45293,2,tea,NA\n45293,2,,4\n",
+        "replace_range",
+        Map.of(
+            "Start",
+            "2024-01-02",
+            "End",
+            "2024-01-03",
+            "Column types",
+            "SOLD=date",
+            "NULL text",
+            "NA",
+            "Escape",
+            "\\"));
     user.visit("Cubes");
     user.press("sales_cube", "Stale: [2024-01-01, 2024-01-03)", "Refresh");
     user.confirm("Start refresh");
@@ -344,10 +358,15 @@ class ConsoleTest {
   }
 
   private void upload(String name, String text, String mode) {
+    upload(name, text, mode, Map.of());
+  }
+
+  private void upload(String name, String text, String mode, Map<String, String> fields) {
     user.visit("Data");
     user.press("Upload a file");
     user.chooseFile(name, text);
     user.field("If it has rows already").selectOption(mode);
+    fields.forEach((label, value) -> user.field(label).fill(value));
     user.press("Upload");
     assertThat(user.find(REGION, "First rows")).isVisible();
   }

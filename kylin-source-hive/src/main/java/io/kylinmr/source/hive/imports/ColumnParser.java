@@ -174,9 +174,13 @@ final class ColumnParser {
     return scaled;
   }
 
+  static boolean isNotFinite(String text) {
+    return NOT_FINITE.matcher(text).matches();
+  }
+
   /** A binary fraction counts as exact if it gives back every digit that was written. */
   private double floating(Cell cell, String text) throws IOException {
-    if (!Character.isDigit(text.charAt(text.length() - 1)) && NOT_FINITE.matcher(text).matches()) {
+    if (!Character.isDigit(text.charAt(text.length() - 1)) && isNotFinite(text)) {
       double infinity = text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
       return text.equalsIgnoreCase("nan") ? Double.NaN : infinity;
     }

@@ -21,7 +21,8 @@ final class ColumnSurvey {
 
   private static final Pattern NAME_OF_VERSIONS =
       Pattern.compile("(.*_)?(.*VERSION|VER|RELEASE|REVISION|SECTION|CHAPTER)(_(NO|NUMBER|ID))?");
-  private static final Pattern NAME_OF_DATES = Pattern.compile(".*(DATE|DATUM).*|(.*_)?(DT|DAY)");
+  private static final Pattern NAME_OF_DATES =
+      Pattern.compile(".*(DATE|DATUM).*|(.*_)?(DT|DAY|ON|AT|TIME|TIMESTAMP)");
 
   /** What programs and people write where a value is missing. */
   private static final Pattern PLACEHOLDER =
@@ -166,12 +167,16 @@ final class ColumnSurvey {
     if (tally.count() > 0 && tally.count() + placeholders == values) {
       throw file.error(
           misfit,
-          "is not %s, as the column's other values are. If it stands for NULL, %s %s; to make the column text, %s."
+          "is not %s, as the column's other values are. If it stands for NULL, %s %s; to keep it, %s."
               .formatted(
                   best.isForNumbers() ? "a number" : "a date",
                   file.advise(Remedy.NULL_TEXT),
                   misfit.excerpt(),
-                  file.adviseType(misfit.column(), "string")));
+                  file.adviseType(
+                      misfit.column(),
+                      best.isForNumbers() && ColumnParser.isNotFinite(misfit.text().strip())
+                          ? "double"
+                          : "string")));
     }
     if (2 * tally.count() >= values || (!hasProse && placeholders + booleans < values)) {
       notes.accept(

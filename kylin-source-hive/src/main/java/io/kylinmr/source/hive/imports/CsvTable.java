@@ -44,7 +44,7 @@ final class CsvTable implements FileTable {
   public long copyTo(Sink sink) throws IOException {
     List<ColumnParser> parsers = IntStream.range(0, columns.size()).mapToObj(this::parser).toList();
     List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(columns.size(), null));
-    Totals totals = new Totals(columns.size());
+    Totals totals = new Totals(layout.file(), columns.size());
     long rows =
         layout.forEachRow(
             cells -> {
@@ -54,7 +54,7 @@ final class CsvTable implements FileTable {
               totals.add(cells, values);
               sink.add(values);
             });
-    totals.check(layout.file());
+    totals.checkLastRow();
     parsers.forEach(parser -> parser.note().ifPresent(notes::add));
     if (layout.emptyRows() > 0) {
       notes.add(

@@ -29,7 +29,7 @@ final class ParquetCodecs extends CodecFactory {
       public BytesInput decompress(BytesInput packed, int size) throws IOException {
         byte[] input = packed.toInputStream().readAllBytes();
         byte[] page = new byte[size];
-        if (!unpackFrames(ByteBuffer.wrap(input), page)
+        if (!unpackFrames(input, page)
             && new Lz4Decompressor().decompress(input, 0, input.length, page, 0, size) != size) {
           throw new IOException("A page is shorter than its header says");
         }
@@ -47,7 +47,8 @@ final class ParquetCodecs extends CodecFactory {
   }
 
   /** A frame is its unpacked length, then blocks, each after its packed length. */
-  private static boolean unpackFrames(ByteBuffer input, byte[] page) {
+  private static boolean unpackFrames(byte[] packed, byte[] page) {
+    ByteBuffer input = ByteBuffer.wrap(packed);
     int filled = 0;
     long frameEnd = 0;
     try {
@@ -58,8 +59,7 @@ final class ParquetCodecs extends CodecFactory {
         } else if (length > 0 && length <= input.remaining()) {
           filled +=
               new Lz4Decompressor()
-                  .decompress(
-                      input.array(), input.position(), length, page, filled, page.length - filled);
+                  .decompress(packed, input.position(), length, page, filled, page.length - filled);
           input.position(input.position() + length);
         } else {
           return false;

@@ -80,6 +80,7 @@ class CsvDialectsTest {
           n,c~1,"say \\"hi\\""            |                |               | --escape '\\'
           n,c~1,x~NA,y                    |                |               | --null 'NA'
           n,c~1,x~NA,y                    | n int/c string |               | --null 'NA'
+          n~1.5~-inf                      |                |               | --type N=double
           App version~1.10~1.1            |                |               | --type APP_VERSION=string
           day~45293                       | day date       |               | --type DAY=date
           day~45293.5                     |                | type=day=date | does not fit

@@ -183,6 +183,8 @@ class CsvTableTest {
           a,b~1,2~a,b~3,4            |                   | line 3            | header appears again
           a,b~x,1~y,#DIV/0!          |                   | line 3, column B  | is not a number
           a,b~x,1.1~y,2.2~Total,3.3  |                   | line 4, column A  | adds up
+          a,b~x,1~x,2~x Total,3~y,4  |                   | line 4, column A  | adds up
+          a,b~x,1~Subtotal,1~y,4     |                   | line 3, column A  | adds up
           """)
   void aDoubtfulFileIsRefusedWithPlaceAndCause(
       String text, @Nullable String definition, String place, String cause) {
