@@ -1,5 +1,6 @@
 #!/bin/sh
-# Builds cubes up to today, then takes in late and corrected rows: nightly.sh CUBE...
+# Builds cubes up to today, then takes in late and corrected facts: nightly.sh CUBE...
+# A changed lookup rebuilds nothing. Derived columns get their new values from the build.
 set -u
 kylin=${KYLIN_HOME:?Set it to the folder of Kylin MR}/bin/kylin.sh
 : "${1:?Usage: nightly.sh CUBE...}"
@@ -8,6 +9,6 @@ kylin=${KYLIN_HOME:?Set it to the folder of Kylin MR}/bin/kylin.sh
 status=0
 for cube in "$@"; do
   "$kylin" build "$cube" --end today || status=1
-  "$kylin" refresh "$cube" --stale || status=1
+  "$kylin" refresh "$cube" --stale --facts-only || status=1
 done
 exit $status

@@ -138,7 +138,7 @@ public final class Kylin implements Closeable {
     builds = new Builds(segmentJobs);
     merges = new Merges(segmentJobs, workspace.definitions());
     optimizations = new Optimizations(segmentJobs, workspace.definitions());
-    staleness = new Staleness(catalog, cubes, workspace, hive, segmentJobs);
+    staleness = new Staleness(catalog, cubes, workspace, hive, source, segmentJobs);
     admin = new CubeAdmin(catalog, cubes, clock);
     inspections =
         new Inspections(

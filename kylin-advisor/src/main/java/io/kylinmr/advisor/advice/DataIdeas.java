@@ -105,7 +105,7 @@ final class DataIdeas {
           Idea.about(
               Advice.Kind.DERIVED,
               columns,
-              "Derive %s from the foreign key %s, which has only %s%s. Old rows then follow the lookup's later changes whenever segments merge, as do those already merged"
+              "Derive %s from the foreign key %s, which has only %s%s. Old rows then have the lookup's latest values, not those that they were built with"
                   .formatted(
                       Words.list(columns),
                       hosts.size() == 1 ? hosts.get(0) : hosts,

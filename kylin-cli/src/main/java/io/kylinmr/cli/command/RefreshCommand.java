@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
+import io.kylinmr.cli.output.JobView;
 import io.kylinmr.cli.output.Terminal;
 import java.io.IOException;
 import picocli.CommandLine.Command;
@@ -22,8 +23,11 @@ final class RefreshCommand extends RangeCommand {
   @Option(
       names = "--stale",
       description =
-          "Rebuild each segment whose source has changed. Without a terminal, success prints nothing.")
+          "Rebuild each segment whose source has changed, and say why. Without a terminal, success prints nothing.")
   boolean stale;
+
+  @Option(names = "--facts-only", description = "With --stale, pass by changes in lookups.")
+  boolean factsOnly;
 
   @Option(
       names = "--force",
@@ -35,6 +39,9 @@ final class RefreshCommand extends RangeCommand {
   void prepare() {
     if (stale && (start != null || end != null)) {
       throw CommandException.mistake("Give --stale or a range, not both.");
+    }
+    if (factsOnly && !stale) {
+      throw CommandException.mistake("--facts-only goes with --stale.");
     }
   }
 
@@ -49,13 +56,18 @@ final class RefreshCommand extends RangeCommand {
     ObjectNode request = request(session, force);
     JsonNode submitted =
         stale
-            ? rest.put(cube.path() + "/refresh_stale", request.retain("force", "settings"))
+            ? rest.put(
+                cube.path() + "/refresh_stale",
+                request.retain("force", "settings").put("factsOnly", factsOnly))
             : rest.put(cube.path() + "/build", request.put("buildType", "REFRESH"));
     if (submitted.isEmpty()) {
       chatter()
           .note(
               "Nothing to refresh: no segment of %s is known to be stale, apart from any whose partitions Hive has dropped."
                   .formatted(cube));
+    }
+    if (stale) {
+      submitted.forEach(job -> JobView.reason(job).ifPresent(chatter()::note));
     }
     return follow(rest, submitted);
   }

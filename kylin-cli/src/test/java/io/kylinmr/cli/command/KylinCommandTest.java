@@ -61,6 +61,7 @@ class KylinCommandTest {
         "query p select 1 | Put quotes",
         "build | Missing required parameter: 'CUBE'",
         "refresh c --stale --end today | not both",
+        "refresh c --facts-only | goes with --stale",
         "rollback c last | OPERATION",
         "delete-segment c | 'NAME'",
         "org.apache.kylin.tool.StorageCleanupJob -delete maybe | not a boolean",

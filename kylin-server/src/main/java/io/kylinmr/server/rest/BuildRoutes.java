@@ -132,7 +132,7 @@ final class BuildRoutes {
   private JsonNode refreshStale(Context request, StaleBody body)
       throws IOException, InterruptedException {
     RangeBody anyRange = new RangeBody(null, null, null, body.force(), body.settings());
-    return json(kylin.staleness().refresh(ask(request, anyRange)));
+    return json(kylin.staleness().refresh(ask(request, anyRange), body.factsOnly()));
   }
 
   private JsonNode refreshLookup(Context request, LookupBody body) throws IOException {

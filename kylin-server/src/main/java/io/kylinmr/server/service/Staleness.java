@@ -1,9 +1,9 @@
 package io.kylinmr.server.service;
 
-import com.google.common.collect.ListMultimap;
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.MultimapBuilder;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
@@ -11,23 +11,20 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.engine.build.SegmentBuild;
+import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.ConflictException;
-import io.kylinmr.metadata.error.UserException;
-import io.kylinmr.metadata.model.Extent;
-import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.flat.HiveStamps;
 import io.kylinmr.source.hive.flat.HiveStamps.Change;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,8 +32,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,30 +47,33 @@ public final class Staleness {
    * What a look at the source found.
    *
    * @param changes by segment id; empty for a fresh segment, and missing where it is unknown
-   * @param notes what could not be checked, and where Hive's schema no longer fits
+   * @param notes what could not be checked, which snapshots are behind, and where Hive's schema no
+   *     longer fits
    */
   public record Report(Map<String, List<String>> changes, List<String> notes) {}
-
-  /**
-   * Segments whose facts have changed, whatever their lookups have done. Both sets have ids.
-   *
-   * @param lostPartitions those among them whose rows a rebuild would lose
-   */
-  public record ChangedFacts(Set<String> changed, Set<String> lostPartitions) {}
 
   private final Catalog catalog;
   private final CubeRepository cubes;
   private final Workspace workspace;
   private final Hive hive;
   private final SegmentJobs jobs;
+  private final LookupChanges lookups;
+  private final LookupRefreshes lookupRefreshes;
 
   public Staleness(
-      Catalog catalog, CubeRepository cubes, Workspace workspace, Hive hive, SegmentJobs jobs) {
+      Catalog catalog,
+      CubeRepository cubes,
+      Workspace workspace,
+      Hive hive,
+      BuildSource source,
+      SegmentJobs jobs) {
     this.catalog = catalog;
     this.cubes = cubes;
     this.workspace = workspace;
     this.hive = hive;
     this.jobs = jobs;
+    lookups = new LookupChanges(source, workspace);
+    lookupRefreshes = new LookupRefreshes(jobs, workspace.definitions());
   }
 
   /** Answers whatever state Hive is in. The caller holds a lease on {@code cube}. */
@@ -84,12 +82,17 @@ public final class Staleness {
     Map<String, List<String>> changes = Map.of();
     // A cube that was never built is no reason to start Hive.
     if (!cube.segments().isEmpty()) {
-      try {
+      try (Lease lease = cubes.lease()) {
         notes.addAll(misfits(declared));
+        SourceCheck check = check(declared, cube, lease, notes::add).run(false);
         changes =
             Maps.transformValues(
-                changes(cube.readySegments(), HiveStamps::aliases, notes::add),
-                found -> Lists.transform(found, Change::sentence));
+                check.changes(), found -> Lists.transform(found, Change::sentence));
+        for (TableName table : check.behind()) {
+          notes.add(
+              "%s has changed since the cube's latest snapshot. The next build takes a new one, and so does `refresh-lookup %s`."
+                  .formatted(table, cube.name()));
+        }
       } catch (IOException | RuntimeException e) {
         // Hive reports a file system that is down as an unchecked exception.
         LOG.warn("Cannot check the source of cube '{}'", cube.name(), e);
@@ -109,103 +112,48 @@ public final class Staleness {
     return notes;
   }
 
-  /**
-   * Looks at the fact table, and at joined tables of kind FACT. The caller holds a lease on these
-   * ready segments. A table that cannot be checked counts as unchanged, and {@code failures} hears
-   * of it.
-   */
-  public ChangedFacts changedFacts(List<Segment> segments, Consumer<String> failures)
-      throws IOException, InterruptedException {
-    Map<String, List<Change>> changes = changes(segments, Staleness::factAliases, failures);
-    return new ChangedFacts(
-        Maps.filterValues(changes, found -> !found.isEmpty()).keySet(),
-        Maps.filterValues(changes, found -> found.stream().anyMatch(Change::losesRows)).keySet());
+  private SourceCheck check(
+      DeclaredCube declared, Cube cube, Lease lease, Consumer<String> failures) {
+    HiveStamps stamps = new HiveStamps(hive);
+    return new SourceCheck(
+        cube.readySegments(),
+        workspace,
+        stamps,
+        lookups.new Look(declared, stamps, lease),
+        failures);
   }
 
   /** Takes new snapshots, changed or not. {@code table} must be one of the lookups. */
   public Job refreshLookup(BuildRequest request, @Nullable String table) throws IOException {
-    return new LookupRefreshes(jobs, workspace.definitions()).submit(request, table);
-  }
-
-  private static List<String> factAliases(Model model) {
-    return HiveStamps.aliases(model).stream()
-        .filter(
-            alias -> model.join(alias).filter(join -> join.kind() == Join.Kind.LOOKUP).isEmpty())
-        .toList();
-  }
-
-  /** Tells {@code failures} of each table that cannot be checked, and goes on with the others. */
-  private Map<String, List<Change>> changes(
-      List<Segment> segments, Function<Model, List<String>> aliases, Consumer<String> failures)
-      throws IOException, InterruptedException {
-    ListMultimap<Model, Segment> byModel = MultimapBuilder.hashKeys().arrayListValues().build();
-    ListMultimap<Segment, SourceStamp> stamps =
-        MultimapBuilder.hashKeys().arrayListValues().build();
-    Set<Segment> unknown = new HashSet<>();
-    for (Segment segment : segments) {
-      byModel.put(workspace.definitions().of(segment).model(), segment);
-      stamps.putAll(segment, workspace.files(segment.id()).stamps());
-      List<Extent> stamped = stamps.get(segment).stream().map(SourceStamp::extent).toList();
-      if (!(segment.isDated() ? TimeRange.joined(Extent.times(stamped)) : stamped)
-          .equals(segment.built())) {
-        unknown.add(segment);
-      }
-    }
-    HiveStamps source = new HiveStamps(hive);
-    ListMultimap<Segment, Change> found = MultimapBuilder.hashKeys().arrayListValues().build();
-    for (Model model : byModel.keySet()) {
-      List<SourceStamp> all =
-          byModel.get(model).stream().flatMap(segment -> stamps.get(segment).stream()).toList();
-      for (String alias : aliases.apply(model)) {
-        Map<SourceStamp, List<Change>> changes = Map.of();
-        try {
-          changes = source.changes(model, alias, all);
-        } catch (IOException | UserException e) {
-          failures.accept(
-              "Cannot tell whether %s has changed. %s"
-                  .formatted(model.table(alias).name(), e.getMessage()));
-        }
-        for (Segment segment : byModel.get(model)) {
-          for (SourceStamp stamp : stamps.get(segment)) {
-            found.putAll(segment, changes.getOrDefault(stamp, List.of()));
-            if (!changes.containsKey(stamp)) {
-              unknown.add(segment);
-            }
-          }
-        }
-      }
-    }
-    return segments.stream()
-        .filter(segment -> found.containsKey(segment) || !unknown.contains(segment))
-        .collect(
-            Collectors.toMap(
-                Segment::id, segment -> found.get(segment).stream().distinct().toList()));
+    return lookupRefreshes.submit(request, table);
   }
 
   /**
    * A job for each stale segment, which may be one that is already reading its range again. Only
    * force takes one whose partitions have expired in Hive, as the cube may have the last copy of
-   * their rows.
+   * their rows. Where nothing is rebuilt and a snapshot is behind, the one job takes new snapshots.
    *
+   * @param factsOnly whether changed lookups are passed by
    * @throws ConflictException before any job starts, if a table cannot be checked or another kind
    *     of job holds a stale segment
    */
-  public synchronized List<Job> refresh(BuildRequest request)
+  public synchronized List<Job> refresh(BuildRequest request, boolean factsOnly)
       throws IOException, InterruptedException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.REFRESH, request);
     String name = order.cube().definition().name();
     Cube cube;
-    Map<String, List<Change>> changes;
+    SourceCheck check;
     Set<String> obstacles = new LinkedHashSet<>();
     try (Lease lease = cubes.lease()) {
       cube = lease.get(name);
-      changes =
-          cube.readySegments().isEmpty()
-              ? Map.of()
-              : changes(cube.readySegments(), HiveStamps::aliases, obstacles::add);
+      if (cube.readySegments().isEmpty()) {
+        return List.of();
+      }
+      check = check(order.cube(), cube, lease, obstacles::add).run(factsOnly);
     }
+    Map<String, List<Change>> changes = check.changes();
     Map<String, Job> all = new LinkedHashMap<>();
-    List<Segment> free = new ArrayList<>();
+    Map<Segment, String> free = new LinkedHashMap<>();
     for (Segment segment : cube.readySegments()) {
       List<Change> found = changes.getOrDefault(segment.id(), List.of());
       if (found.isEmpty() || (!request.force() && found.stream().anyMatch(Change::losesRows))) {
@@ -213,7 +161,7 @@ public final class Staleness {
       }
       Optional<Segment> holder = cube.jobOn(segment.extent());
       if (holder.isEmpty()) {
-        free.add(segment);
+        free.put(segment, String.join("; ", Lists.transform(found, Change::sentence)));
         continue;
       }
       Job job = jobs.jobOf(holder.get());
@@ -231,10 +179,29 @@ public final class Staleness {
           "Nothing of cube '%s' was refreshed:\n  %s"
               .formatted(name, String.join("\n  ", obstacles)));
     }
-    for (Segment segment : free) {
-      Job job = jobs.submit(order.with(SegmentJobs.ONE_OF_MANY), segment.extent(), cube);
+    for (Map.Entry<Segment, String> stale : free.entrySet()) {
+      Map<String, String> parameters = new HashMap<>(SegmentJobs.ONE_OF_MANY);
+      parameters.put(REASON, stale.getValue());
+      Job job = jobs.submit(order.with(parameters), stale.getKey().extent(), cube);
       all.put(job.id(), job);
     }
+    if (all.isEmpty() && !check.behind().isEmpty()) {
+      return List.of(takeSnapshots(request, cube, check.behind()));
+    }
     return List.copyOf(all.values());
+  }
+
+  private Job takeSnapshots(BuildRequest request, Cube cube, Set<TableName> changed)
+      throws IOException {
+    for (Segment building :
+        cube.segments().stream().filter(segment -> !segment.isReady()).toList()) {
+      Job job = jobs.jobOf(building);
+      if (SegmentBuild.from(job.request()).kind() == Operation.Kind.REFRESH_LOOKUP) {
+        return job;
+      }
+    }
+    String reason = changed.stream().map(table -> table + " has changed").collect(joining("; "));
+    return lookupRefreshes.submit(
+        jobs.order(Operation.Kind.REFRESH_LOOKUP, request).with(Map.of(REASON, reason)), cube);
   }
 }

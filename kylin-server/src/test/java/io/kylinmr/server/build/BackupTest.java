@@ -129,6 +129,8 @@ class BackupTest {
         "visits",
         "shops");
     finish(kylin, kylin.builds().submit(range("2024-01-01", "2024-01-03")));
+    // Its twin's cells are in a table that is named for another segment.
+    finish(kylin, kylin.staleness().refreshLookup(range(null, null), null));
     finish(kylin, kylin.builds().submit(range(null, "2024-01-05")));
     finish(kylin, kylin.merges().submit(range("2024-01-01", "2024-01-05")));
     kylin.admin().rollback(CUBE, null, "ann");
@@ -183,9 +185,9 @@ class BackupTest {
       }
     } while (!Backups.arrivingSegments(kylin.metadata()).isEmpty());
 
-    // Two segments, the cube, three jobs, two inferred tables, the users, the catalog and the end.
+    // Two segments, the cube, four jobs, two inferred tables, the users, the catalog and the end.
     // Each dies twice.
-    assertThat(runs).isEqualTo(2 * 11);
+    assertThat(runs).isEqualTo(2 * 12);
     assertThat(answer(kylin)).isEqualTo(ANSWER);
     Cube cube = kylin.cubes().get(CUBE);
     assertThat(cube.segments()).hasSize(savedCells.size());
@@ -217,10 +219,10 @@ class BackupTest {
     assertThat(kylin.hive().tables("default"))
         .map(TableName::name)
         .containsExactly("SHOPS", "VISITS");
-    assertThat(kylin.staleness().refresh(range(null, null))).isEmpty();
+    assertThat(kylin.staleness().refresh(range(null, null), false)).isEmpty();
     load(
         kylin, "visits", Map.of("start", "2024-01-02", "end", "2024-01-03"), "2024-01-02,1,bob,40");
-    finish(kylin, Iterables.getOnlyElement(kylin.staleness().refresh(range(null, null))));
+    finish(kylin, Iterables.getOnlyElement(kylin.staleness().refresh(range(null, null), false)));
     assertThat(answer(kylin)).isEqualTo(CORRECTED);
   }
 

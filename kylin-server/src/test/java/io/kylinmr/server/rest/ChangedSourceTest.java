@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.cube.catalog.DefinitionFile;
+import io.kylinmr.cube.cleanup.Storehouse;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.api.QueryRequest;
 import java.io.Closeable;
@@ -42,7 +43,7 @@ class ChangedSourceTest {
   void staleSegmentsAreRefreshedAndSchemaChangesNameTheirCubes() throws Exception {
     hive("create table sales(shop int, spare int, v int) partitioned by (d string)");
     addRows("2024-01-01", "1,0,1");
-    addRows("2024-01-02", "1,0,2");
+    addRows("2024-01-02", "1,0,2\n2,0,50");
     replaceShops("id int, phone string, name string", "1,555,old");
     load().ok();
     define("'SUM(V)'");
@@ -60,6 +61,7 @@ class ChangedSourceTest {
         .contains("Column PHONE of DEFAULT.SHOPS is gone from Hive, which affects no cube.");
     TestServer.Answer refresh = put("refresh_stale", Map.of());
     assertThat(refresh.ok().findValuesAsText("operation")).containsExactly("refresh");
+    assertThat(refresh.ok().at("/0/reason").asText()).isEqualTo("DEFAULT.SALES has changed");
     assertThat(put("refresh_stale", Map.of()).ok())
         .map(job -> job.path("uuid").asText())
         .containsExactly(refresh.ok().at("/0/uuid").asText());
@@ -78,22 +80,27 @@ class ChangedSourceTest {
     assertThat(answer(BY_NAME)).isEqualTo("[[old, 7]]");
 
     // A merge keeps the stamps, so it cannot pass old rows off as fresh.
+    assertThat(stale()).containsExactly("[]", "[]");
+    Path extra = write("shops", "late,Rome,2");
+    String arrived = "[\"DEFAULT.SHOPS has changed, and the cells depend on SHOPS.ID\"]";
+    assertThat(stale()).as("only the second day dropped a row").containsExactly("[]", arrived);
+    assertThat(put("refresh_stale", Map.of("factsOnly", true)).ok()).isEmpty();
     JsonNode merge = put("build", Map.of("buildType", "MERGE")).ok();
-    put("refresh_stale", Map.of()).refused(409, "[2024-01-01, 2024-01-02) is stale", "merge job");
+    put("refresh_stale", Map.of()).refused(409, "[2024-01-02, 2024-01-03) is stale", "merge job");
     assertThat(server.kylin.jobs().await(merge.path("uuid").asText()).failure()).isNull();
-    assertThat(stale()).containsExactly("[\"DEFAULT.SHOPS has changed\"]");
+    assertThat(stale()).containsExactly(arrived);
     assertThat(answer(BY_NAME)).isEqualTo("[[old, 7]]");
+    Files.delete(extra);
 
     hive("alter table shops change name title string");
     String affected = "which affects the cubes 'by_name', 'twin'.";
     assertThat(notes()).contains("NAME of DEFAULT.SHOPS is gone from Hive, " + affected, "--load");
     load().refused(400, "NAME of DEFAULT.SHOPS is removed, " + affected, "Nothing was saved");
     hive("alter table shops change title name string");
-    finish(put("refresh_stale", Map.of()));
-    assertThat(answer(BY_NAME)).isEqualTo("[[new, 7]]");
-    assertThat(stale()).containsExactly("[]");
+    String table = aNewSnapshotNeedsNoRebuild();
 
     aSegmentOutlivesItsPartitions();
+    assertThat(tablesAfterCleanup()).hasSize(1).doesNotContain(table);
 
     hive("alter table sales change v v bigint");
     assertThat(load().ok().at("/notes/0").asText())
@@ -113,6 +120,39 @@ class ChangedSourceTest {
     assertThat(notes()).contains("Cannot tell which segments are stale. Hive has been shut down.");
   }
 
+  /** Returns the table, which the segment has taken over from one that is gone. */
+  private String aNewSnapshotNeedsNoRebuild() throws Exception {
+    String behind = "DEFAULT.SHOPS has changed since the cube's latest snapshot";
+    String table = server.get("/cubes/by_name/hbase").at("/0/tableName").asText();
+    assertThat(stale()).containsExactly("[]");
+    assertThat(notes()).contains(behind);
+    put("refresh_lookup", Map.of("lookupTableName", "sales")).refused(400, "DEFAULT.SHOPS");
+    JsonNode job =
+        put(
+                "refresh_lookup",
+                Map.of("lookupTableName", "default.shops", "segmentIDs", List.of("any")))
+            .ok();
+    assertThat(server.kylin.jobs().await(job.path("uuid").asText()).failure()).isNull();
+    assertThat(answer(BY_NAME)).isEqualTo("[[new, 7]]");
+    assertThat(notes()).doesNotContain(behind);
+
+    put("rollback", Map.of()).ok();
+    assertThat(answer(BY_NAME)).isEqualTo("[[old, 7]]");
+    TestServer.Answer again = put("refresh_stale", Map.of());
+    assertThat(again.ok().findValuesAsText("operation")).containsExactly("refresh_lookup");
+    finish(again);
+    assertThat(tablesAfterCleanup()).containsExactly(table);
+    assertThat(answer(BY_NAME)).isEqualTo("[[new, 7]]");
+    assertThat(put("refresh_stale", Map.of()).ok()).isEmpty();
+    return table;
+  }
+
+  private List<String> tablesAfterCleanup() throws Exception {
+    server.kylin.cubes().update("by_name", cube -> cube.expireUpTo(Long.MAX_VALUE));
+    server.kylin.cleanup().deleteDue();
+    return server.kylin.storage().list().stream().map(Storehouse.Item::name).toList();
+  }
+
   private void aSegmentOutlivesItsPartitions() throws Exception {
     String sql =
         server.get("/cubes/by_name/segs/20240101000000_20240103000000/sql").path("sql").asText();
@@ -126,7 +166,7 @@ class ChangedSourceTest {
     String optimize = put("optimize", Map.of()).ok().path("uuid").asText();
     assertThat(server.kylin.jobs().await(optimize).failure())
         .asString()
-        .contains("3 source rows with only 2", "--force");
+        .contains("4 source rows with only 3", "--force");
     server.kylin.jobs().cancel(optimize);
     assertThat(answer(BY_NAME)).isEqualTo("[[new, 7]]");
 
@@ -164,8 +204,8 @@ class ChangedSourceTest {
     write("shops", row);
   }
 
-  private void write(String folder, String row) throws IOException {
-    Files.writeString(
+  private Path write(String folder, String row) throws IOException {
+    return Files.writeString(
         server.kylin.folder().resolve("hive/warehouse/" + folder + "/" + UUID.randomUUID()),
         row.replace(',', '\1'));
   }

@@ -8,6 +8,7 @@ import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.source.hive.Hive;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -67,6 +68,15 @@ public final class HiveStamps {
       }
     }
     return new SourceStamp(extent, tables);
+  }
+
+  /** A hash that changes with any of a lookup's files; empty if its rows are in none. */
+  public Optional<String> listingOf(Model model, String alias)
+      throws IOException, InterruptedException {
+    return survey
+        .of(model, alias, Set.of(Untimed.WHOLE))
+        .map(tallies -> tallies.get(Untimed.WHOLE))
+        .map(FileTally::hashOfListing);
   }
 
   private SourceStamp.OfTable stamp(FileTally files) throws IOException {
