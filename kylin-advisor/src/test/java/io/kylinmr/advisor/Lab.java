@@ -89,7 +89,7 @@ final class Lab implements AutoCloseable {
   }
 
   Evidence.Parser parser() {
-    return sql -> warehouse.engine().parts(Warehouse.PROJECT, sql);
+    return sql -> warehouse.engine().parts(QueryRequest.of(Warehouse.PROJECT, sql));
   }
 
   Advice advise(String cubeDesc) throws Exception {

@@ -11,6 +11,7 @@ import com.google.common.base.Stopwatch;
 import com.google.errorprone.annotations.FormatMethod;
 import io.kylinmr.advisor.advice.Advice;
 import io.kylinmr.advisor.log.LoggedQuery;
+import io.kylinmr.cube.catalog.Audience;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.segment.Segment;
@@ -83,7 +84,12 @@ public final class AdviceRun {
     Stopwatch advising = Stopwatch.createStarted();
     Designs designs = kylin.designs();
     Advice advice =
-        designs.advise(designs.draft(NAME, full.toString(), null), Designs.Scope.ALL, null, null);
+        designs.advise(
+            designs.draft(NAME, full.toString(), null),
+            Audience.ADMINS,
+            Designs.Scope.ALL,
+            null,
+            null);
     say("%,d rows. Advice took %.1f s:", base.sourceRows(), advising.elapsed().toMillis() / 1000.0);
     advice.proposals().forEach(proposal -> say("  %s", proposal.reason()));
     Segment.Contents advised = optimize(advice.cubeDesc());

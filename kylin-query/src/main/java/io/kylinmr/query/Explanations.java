@@ -1,5 +1,6 @@
 package io.kylinmr.query;
 
+import io.kylinmr.cube.catalog.Redactor;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.plan.QueryPlan;
 import io.kylinmr.query.sql.SqlTypes;
@@ -14,12 +15,13 @@ import org.jspecify.annotations.Nullable;
 final class Explanations {
   private Explanations() {}
 
-  static QueryResult of(QueryPlan plan) {
+  static QueryResult of(QueryPlan plan, Redactor redactor) {
     List<String> lines = new ArrayList<>();
     for (int number = 0; number < plan.inputs().size(); number++) {
       List<String> input = plan.inputs().get(number).explain();
       lines.add("Input %d: %s".formatted(number, input.get(0)));
-      lines.addAll(input.subList(1, input.size()));
+      // An older segment may have a dimension that is no longer published.
+      input.stream().skip(1).map(redactor::redact).forEach(lines::add);
     }
     lines.add("Then:");
     RelOptUtil.toString(plan.rel())

@@ -1,5 +1,7 @@
 package io.kylinmr.query;
 
+import com.google.common.base.Throwables;
+import io.kylinmr.cube.catalog.Redactor;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.SourceQueries;
@@ -30,11 +32,13 @@ record PushDown(SourceQueries source) {
   }
 
   /** {@code named} has the columns as the query names them. */
-  QueryResult run(RelNode query, RelDataType named, RowWindow window, QueryBudget budget)
+  QueryResult run(
+      RelNode query, RelDataType named, RowWindow window, QueryBudget budget, Redactor redactor)
       throws IOException, InterruptedException {
     return new QueryResult(
         ResultColumns.of(named, column -> false),
-        window.take(inSource(HiveQuery.of(query), query.getRowType(), window, budget).iterator()),
+        window.take(
+            inSource(HiveQuery.of(query), query.getRowType(), window, budget, redactor).iterator()),
         List.of(),
         false,
         true);
@@ -42,7 +46,7 @@ record PushDown(SourceQueries source) {
 
   /** On a thread of its own, which is the only way to give Hive a deadline. */
   private List<List<@Nullable String>> inSource(
-      String sql, RelDataType rowType, RowWindow window, QueryBudget budget)
+      String sql, RelDataType rowType, RowWindow window, QueryBudget budget, Redactor redactor)
       throws IOException, InterruptedException {
     FutureTask<List<List<@Nullable String>>> task =
         new FutureTask<>(
@@ -60,6 +64,10 @@ record PushDown(SourceQueries source) {
         throw new InvalidInputException(
             "The query failed on a value in Hive: an overflow, a division by zero, a failed cast, an argument outside its function's domain, or a subquery with several rows. Guard against it with CASE, or cast to a wider type.",
             e);
+      }
+      if (Throwables.getCausalChain(e).stream()
+          .anyMatch(cause -> redactor.reveals(String.valueOf(cause.getMessage())))) {
+        throw new InvalidInputException("Hive could not run the query. " + Redactor.WITHHELD);
       }
       throw Failures.explain(
           e.getCause() instanceof IOException unread ? new UncheckedIOException(unread) : e);

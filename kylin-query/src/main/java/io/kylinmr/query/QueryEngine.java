@@ -5,6 +5,8 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterators;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.catalog.Catalog;
+import io.kylinmr.cube.catalog.Redactor;
+import io.kylinmr.cube.catalog.VisibleTables;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
@@ -59,7 +61,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers SQL. Safe for many threads; interrupting one cancels its query. */
 public final class QueryEngine implements Closeable {
-  private static final int PROJECTS_KEPT = 100;
+  private static final int SCHEMAS_KEPT = 200;
 
   private final Catalog catalog;
   private final CubeRepository cubes;
@@ -69,12 +71,12 @@ public final class QueryEngine implements Closeable {
   private final Expressions expressions = new Expressions();
   private final PlanCompiler compiler = new PlanCompiler(expressions);
   private final ModelFilters filters = new ModelFilters();
-  private final Cache<String, Tables> schemas =
-      CacheBuilder.newBuilder().maximumSize(PROJECTS_KEPT).build();
 
-  private record Tables(List<Table> tables, ProjectSchema schema) {}
+  /** By the very tables that a caller sees, so that none gets another's. */
+  private final Cache<List<Table>, ProjectSchema> schemas =
+      CacheBuilder.newBuilder().maximumSize(SCHEMAS_KEPT).build();
 
-  private record Statement(Algebra query, boolean explain) {}
+  private record Statement(Algebra query, boolean explain, Redactor redactor) {}
 
   /** {@code files} gives the files of the segment with an id. */
   public QueryEngine(
@@ -121,13 +123,11 @@ public final class QueryEngine implements Closeable {
   /**
    * What a statement asks of tables, in parts that one cube each would answer. It reads no cube.
    */
-  public List<QueryPart> parts(String project, String sql)
-      throws IOException, InterruptedException {
+  public List<QueryPart> parts(QueryRequest request) throws IOException, InterruptedException {
     try (QueryBudget budget = new QueryBudget(settings)) {
       Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
       SqlParser.Config dialect = SqlText.dialect(Map.of());
-      Statement statement =
-          validate(SqlText.parse(sql, dialect), QueryRequest.of(project, sql), dialect, now);
+      Statement statement = validate(SqlText.parse(request.sql(), dialect), request, dialect, now);
       return BlockPart.allOf(
           Subqueries.flatten(statement.query().rel()),
           new Planning(List.of(), filters, new CubeInput.Reading(store, now, budget, true)));
@@ -177,7 +177,7 @@ public final class QueryEngine implements Closeable {
                     filters,
                     new CubeInput.Reading(store, now, budget, request.pruning())));
         return statement.explain()
-            ? Explanations.of(plan)
+            ? Explanations.of(plan, statement.redactor())
             : run(plan, statement.query().rowType(), window, variables, budget);
       } catch (UnanswerableException e) {
         if (!settings.get(QuerySettings.PUSH_DOWN)) {
@@ -185,7 +185,8 @@ public final class QueryEngine implements Closeable {
         }
         return statement.explain()
             ? PushDown.explain(query, e)
-            : pushDown.run(query, statement.query().rowType(), window, budget);
+            : pushDown.run(
+                query, statement.query().rowType(), window, budget, statement.redactor());
       }
     } catch (RuntimeException
         | StackOverflowError
@@ -199,19 +200,15 @@ public final class QueryEngine implements Closeable {
   private Statement validate(
       SqlNode parsed, QueryRequest request, SqlParser.Config dialect, Expressions constants)
       throws IOException {
-    List<Table> tables = catalog.tables(request.project());
-    Tables known = schemas.getIfPresent(request.project());
-    if (known == null || !known.tables().equals(tables)) {
-      known = new Tables(tables, new ProjectSchema(tables));
-      schemas.put(request.project(), known);
-    }
+    VisibleTables visible = catalog.visibleTables(request.project(), request.audience());
     return new Statement(
         Algebra.of(
             parsed instanceof SqlExplain explain ? explain.getExplicandum() : parsed,
-            known.schema(),
+            schemas.asMap().computeIfAbsent(visible.tables(), ProjectSchema::new),
             dialect,
             constants),
-        parsed instanceof SqlExplain);
+        parsed instanceof SqlExplain,
+        visible.redactor());
   }
 
   private List<Planning.Offer> offers(String project, Lease lease) throws IOException {

@@ -3,6 +3,7 @@ package io.kylinmr.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kylinmr.cube.catalog.Audience;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
@@ -70,7 +71,9 @@ class QueryEngineTest {
             .replace("count(distinct shop, channel)", "count(distinct shop || '/' || channel)");
     for (boolean pruning : List.of(true, false)) {
       shop.warehouse.assertSameAsDuckDb(
-          shop.run(new QueryRequest(Warehouse.PROJECT, sql, List.of(), 0, 0, 0, Map.of(), pruning)),
+          shop.run(
+              new QueryRequest(
+                  Warehouse.PROJECT, Audience.ADMINS, sql, List.of(), 0, 0, 0, Map.of(), pruning)),
           duckSql,
           false);
     }
@@ -142,6 +145,7 @@ class QueryEngineTest {
         shop.run(
                 new QueryRequest(
                     Warehouse.PROJECT,
+                    Audience.ADMINS,
                     sql.replace("sold = date", "sold + interval '0' day = date"),
                     List.of(),
                     0,
@@ -234,13 +238,31 @@ class QueryEngineTest {
     String sql = "select distinct shop from sales order by shop";
 
     assertThat(
-            shop.run(new QueryRequest(Warehouse.PROJECT, sql, List.of(), 2, 5, 0, Map.of(), true))
+            shop.run(
+                    new QueryRequest(
+                        Warehouse.PROJECT,
+                        Audience.ADMINS,
+                        sql,
+                        List.of(),
+                        2,
+                        5,
+                        0,
+                        Map.of(),
+                        true))
                 .rows())
         .containsExactly(List.of("5"), List.of("6"));
     assertThat(
             shop.run(
                     new QueryRequest(
-                        Warehouse.PROJECT, sql + " limit 4", List.of(), 2, 5, 3, Map.of(), true))
+                        Warehouse.PROJECT,
+                        Audience.ADMINS,
+                        sql + " limit 4",
+                        List.of(),
+                        2,
+                        5,
+                        3,
+                        Map.of(),
+                        true))
                 .rows())
         .containsExactly(List.of("0"), List.of("1"), List.of("2"));
   }

@@ -2,6 +2,7 @@ package io.kylinmr.query;
 
 import static java.util.stream.Collectors.joining;
 
+import io.kylinmr.cube.catalog.Audience;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
@@ -93,7 +94,15 @@ final class Shop implements AutoCloseable {
   QueryResult run(String sql, Object... parameters) throws Exception {
     return run(
         new QueryRequest(
-            Warehouse.PROJECT, sql, Arrays.asList(parameters), 0, 0, 0, Map.of(), true));
+            Warehouse.PROJECT,
+            Audience.ADMINS,
+            sql,
+            Arrays.asList(parameters),
+            0,
+            0,
+            0,
+            Map.of(),
+            true));
   }
 
   /** The answer as one line: rows apart by semicolons, values by commas. */

@@ -53,6 +53,8 @@ final class ModelDraft {
             .objectNode()
             .put("name", name)
             .put("fact_table", fact.name().toString());
+    // Without a list, the model would publish its tables whole.
+    model.putArray("dimensions").addObject().put("table", aliasOf(null)).putArray("columns");
     aliases.forEach(
         (path, alias) -> {
           boolean inner =

@@ -161,6 +161,13 @@ public final class Catalog implements CubeDefinitions {
     return load().projects().get(project).documents().stream().map(Document::toFile).toList();
   }
 
+  /** The same, less what this audience may not see. */
+  public List<DefinitionFile> export(String project, Audience audience) throws IOException {
+    return audience == Audience.ADMINS
+        ? export(project)
+        : Export.forReaders(load().projects().get(project));
+  }
+
   /** One definition, as it was written. */
   public String text(String project, DefinitionKind kind, String name) throws IOException {
     return load().projects().get(project).document(kind, name).text();
@@ -172,6 +179,19 @@ public final class Catalog implements CubeDefinitions {
 
   public List<Table> tables(String project) throws IOException {
     return List.copyOf(load().projects().get(project).valid().tables().values());
+  }
+
+  public VisibleTables visibleTables(String project, Audience audience) throws IOException {
+    return load().projects().get(project).valid().visibleTo(audience);
+  }
+
+  /** It also serves a project that no longer loads, whose jobs can still be read. */
+  public Redactor redactor(String project, Audience audience) throws IOException {
+    return load()
+        .projects()
+        .find(project)
+        .map(found -> found.visibleTo(audience).redactor())
+        .orElse(Redactor.NONE);
   }
 
   /** Empty if the project or the table is unknown. */

@@ -15,6 +15,7 @@ import java.util.SortedMap;
  *
  * @param settings the server's, under the project's overrides
  * @param descriptors for each cube's name, its cube_desc
+ * @param published what users see who are not its admins
  * @param errors why some definitions are missing from the other maps
  */
 record Project(
@@ -25,6 +26,7 @@ record Project(
     SortedMap<String, Model> models,
     SortedMap<String, DeclaredCube> cubes,
     SortedMap<String, Document> descriptors,
+    VisibleTables published,
     List<String> errors) {
 
   Optional<Document> find(DefinitionKind kind, String wanted) {
@@ -39,6 +41,12 @@ record Project(
                 new NotFoundException(
                     "The project '%s' has no %s '%s'. Check the name."
                         .formatted(name, kind.label(), wanted)));
+  }
+
+  VisibleTables visibleTo(Audience audience) {
+    return audience == Audience.ADMINS
+        ? new VisibleTables(List.copyOf(tables.values()), Redactor.NONE)
+        : published;
   }
 
   /** Refuses to pass off part of a project as all of it. */

@@ -9,6 +9,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,10 +47,12 @@ final class ProjectReader {
     for (Source source : all(DefinitionKind.TABLE)) {
       TableJson.read(source.root()).ifPresent(table -> tables.put(table.name().toString(), table));
     }
+    Map<Source, Model> modelFiles = new LinkedHashMap<>();
     for (Source source : all(DefinitionKind.MODEL_DESC)) {
       ModelReader.read(source.root(), this::table)
-          .ifPresent(model -> models.put(model.name(), model));
+          .ifPresent(model -> modelFiles.put(source, model));
     }
+    modelFiles.values().forEach(model -> models.put(model.name(), model));
     for (Source source : all(DefinitionKind.CUBE_DESC)) {
       Optional<Model> model =
           referred(DefinitionKind.MODEL_DESC, CubeReader.modelNode(source.root()))
@@ -64,6 +67,8 @@ final class ProjectReader {
         addCube(source, source.document());
       }
     }
+    PublishedColumns published = new PublishedColumns(name, cubes.values());
+    modelFiles.forEach((source, model) -> published.add(model, source.root()));
     return new Project(
         name,
         sources.stream().map(Source::document).toList(),
@@ -72,6 +77,7 @@ final class ProjectReader {
         models,
         cubes,
         descriptors,
+        published.of(tables.values()),
         sources.stream().flatMap(source -> source.findings().errors().stream()).toList());
   }
 

@@ -242,7 +242,7 @@ class ReadingTest {
 
   @Test
   void aFilterIsPointedOut() throws IOException {
-    assertThat(apply(with(Shop.MODEL, "'filter_condition': 'QTY > 0'")).notes())
+    assertThat(apply(with(Shop.MODEL, "'filter_condition': 'QTY > 0', 'metrics': ['QTY']")).notes())
         .containsExactly(
             "model.json: filter_condition: The cubes of this model hold only the rows where QTY > 0."
                 + " They answer only queries that have this condition too, unless you add \"filter_implicit\": true.");

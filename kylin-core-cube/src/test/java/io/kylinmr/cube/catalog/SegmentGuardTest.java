@@ -93,6 +93,7 @@ class SegmentGuardTest {
     List<String> notes = catalog.apply(List.of(change), null, true).notes();
 
     assertThat(notes)
+        .filteredOn(note -> !note.contains("lists no columns"))
         .singleElement()
         .asString()
         .contains("'sales' changes", named, "(1 segment)", way);

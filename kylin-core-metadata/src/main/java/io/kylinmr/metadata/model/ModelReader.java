@@ -51,6 +51,33 @@ public final class ModelReader {
         .toList();
   }
 
+  /** The columns in the model's {@code dimensions} and {@code metrics}; empty if it has neither. */
+  public static Optional<List<ColumnRef>> listedColumns(Node root, Model model) {
+    return root.get("dimensions").list().isEmpty() && root.get("metrics").list().isEmpty()
+        ? Optional.empty()
+        : Optional.of(listedColumns(root, ColumnScope.of(model)));
+  }
+
+  private static List<ColumnRef> listedColumns(Node root, ColumnScope scope) {
+    List<ColumnRef> listed = new ArrayList<>();
+    for (Node offer : root.get("dimensions").list()) {
+      if (offer.isText()) {
+        scope.column(offer).ifPresent(listed::add);
+        continue;
+      }
+      Node table = offer.fields("table", "columns").get("table").required();
+      Optional<String> alias = table.text().flatMap(text -> scope.alias(text, table));
+      for (Node column : offer.get("columns").list()) {
+        column
+            .text()
+            .flatMap(text -> alias.flatMap(of -> scope.columnOf(of, text, column)))
+            .ifPresent(listed::add);
+      }
+    }
+    root.get("metrics").list().forEach(metric -> scope.column(metric).ifPresent(listed::add));
+    return listed;
+  }
+
   private static List<Node> joinNodes(Node root) {
     return Stream.of("lookups", "join_tables")
         .flatMap(field -> root.get(field).list(MAX_JOINS).stream())
@@ -88,7 +115,7 @@ public final class ModelReader {
     ColumnScope scope = new ColumnScope(byAlias, complete);
     Map<Join, Node> joins = new LinkedHashMap<>();
     declared.forEach((node, alias) -> join(node, alias, scope).ifPresent(j -> joins.put(j, node)));
-    checkOfferedColumns(root, scope);
+    listedColumns(root, scope);
     String filter = root.get("filter_condition").text().orElse("");
     Optional<Partitioning> partitioning = PartitionReader.read(root.get("partition_desc"), scope);
     List<Join> ordered = parentsFirst(joins);
@@ -203,20 +230,5 @@ public final class ModelReader {
               join.alias(), join.foreignKey().get(0).alias());
     }
     return ordered;
-  }
-
-  private static void checkOfferedColumns(Node root, ColumnScope scope) {
-    for (Node offer : root.get("dimensions").list()) {
-      if (offer.isText()) {
-        scope.column(offer);
-        continue;
-      }
-      Node table = offer.fields("table", "columns").get("table").required();
-      Optional<String> alias = table.text().flatMap(text -> scope.alias(text, table));
-      for (Node column : offer.get("columns").list()) {
-        column.text().ifPresent(text -> alias.ifPresent(of -> scope.columnOf(of, text, column)));
-      }
-    }
-    root.get("metrics").list().forEach(scope::column);
   }
 }

@@ -1,5 +1,6 @@
 package io.kylinmr.query.api;
 
+import io.kylinmr.cube.catalog.Audience;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One statement.
  *
+ * @param audience decides which tables and columns exist for it
  * @param parameters for each {@code ?}: a String, Boolean, Long, BigDecimal, Double, LocalDate,
  *     LocalTime, LocalDateTime or null
  * @param limit if positive, applies where the SQL has no LIMIT of its own; likewise {@code offset}
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record QueryRequest(
     String project,
+    Audience audience,
     String sql,
     List<@Nullable Object> parameters,
     int limit,
@@ -24,7 +27,12 @@ public record QueryRequest(
     int maxRows,
     Map<String, String> dialect,
     boolean pruning) {
+  /** As an admin would send it. */
   public static QueryRequest of(String project, String sql) {
-    return new QueryRequest(project, sql, List.of(), 0, 0, 0, Map.of(), true);
+    return of(project, Audience.ADMINS, sql);
+  }
+
+  public static QueryRequest of(String project, Audience audience, String sql) {
+    return new QueryRequest(project, audience, sql, List.of(), 0, 0, 0, Map.of(), true);
   }
 }

@@ -46,7 +46,7 @@ public final class HiveQuery {
               public RelNode visit(RelNode original) {
                 Optional<Table> table = SourceTable.scannedBy(original);
                 if (table.isPresent()) {
-                  return qualified(original, table.get());
+                  return withListedColumns(qualified(original, table.get()));
                 }
                 RelNode node = visitChildren(original).accept(new HiveExpressions(rex));
                 if (node instanceof Sort sort) {
@@ -105,6 +105,18 @@ public final class HiveQuery {
     return SqlTypeUtil.isBinary(column.getType())
         ? rex.makeCall(SqlStdOperatorTable.LOWER, rex.makeCall(SqlLibraryOperators.HEX, column))
         : column;
+  }
+
+  /**
+   * Calcite would write {@code SELECT *}, for which Hive also gives the columns that are hidden.
+   */
+  private static RelNode withListedColumns(RelNode scan) {
+    return LogicalProject.create(
+        scan,
+        List.of(),
+        scan.getCluster().getRexBuilder().identityProjects(scan.getRowType()),
+        PlanCompiler.anonymous(scan.getRowType().getFieldCount()),
+        Set.of());
   }
 
   /** A scan under the table's full name, whichever one the query used. */

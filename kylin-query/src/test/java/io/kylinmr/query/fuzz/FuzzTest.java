@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
+import io.kylinmr.cube.catalog.Audience;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.UnanswerableException;
@@ -78,6 +79,7 @@ class FuzzTest {
                 .execute(
                     new QueryRequest(
                         Warehouse.PROJECT,
+                        Audience.ADMINS,
                         query.sql(),
                         query.parameters(),
                         0,

@@ -13,6 +13,7 @@ import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
+import io.kylinmr.cube.catalog.Audience;
 import io.kylinmr.server.security.Caller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,6 +57,7 @@ public final class Api {
     private final String summary;
     private final List<Parameter> parameters = new ArrayList<>();
     private int bodyLimit = RequestBodies.SMALL;
+    private boolean redacted = true;
 
     private Declaration(HandlerType method, String path, Access access, String summary) {
       this.method = method;
@@ -71,6 +73,12 @@ public final class Api {
 
     public Declaration largeBody() {
       bodyLimit = RequestBodies.LARGE;
+      return this;
+    }
+
+    /** For a cube's present definition, which names only published columns. */
+    public Declaration verbatim() {
+      redacted = false;
       return this;
     }
 
@@ -108,7 +116,12 @@ public final class Api {
 
     private void checkProject(Context request, @Nullable Record body) throws IOException {
       if (access instanceof Access.InProject rule) {
-        request.attribute(PROJECT, permissions.checkProject(rule, request, body));
+        String project = permissions.checkProject(rule, request, body);
+        request.attribute(PROJECT, project);
+        Target.Kind kind = rule.target().kind();
+        if (redacted && project != null && (kind == Target.Kind.CUBE || kind == Target.Kind.JOB)) {
+          Redaction.require(request, permissions.redactor(request, project));
+        }
       }
     }
   }
@@ -170,6 +183,11 @@ public final class Api {
     return required(request.<String>attribute(PROJECT), "project");
   }
 
+  /** How the caller sees that project's tables. */
+  static Audience audience(Context request) {
+    return caller(request).audienceIn(project(request));
+  }
+
   /** The values of a query parameter, which the route must have declared. */
   public static List<String> parameter(Context request, String name) {
     Endpoint operation = operation(request).orElseThrow();
@@ -219,7 +237,9 @@ public final class Api {
   }
 
   static void send(Context request, JsonNode answer) {
-    request.contentType(JSON_TYPE + ";charset=UTF-8").result(answer.toString().getBytes(UTF_8));
+    request
+        .contentType(JSON_TYPE + ";charset=UTF-8")
+        .result(Redaction.of(request, answer).toString().getBytes(UTF_8));
   }
 
   private void add(Endpoint operation, Handler handler) {

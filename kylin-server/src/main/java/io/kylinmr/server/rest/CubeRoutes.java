@@ -47,6 +47,7 @@ final class CubeRoutes {
     api.get("/cubes/{cube}/stats", Access.query(Target.CUBE), "Gives each segment's cuboid sizes")
         .answer(this::statistics);
     api.get("/cubes/{cube}/sql", Access.query(Target.CUBE), "Gives the SELECT of a cube's rows")
+        .verbatim()
         .answer(this::sql);
     api.get(
             "/cubes/{cube}/segs/{segment}/sql",

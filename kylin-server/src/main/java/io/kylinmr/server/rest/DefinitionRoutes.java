@@ -56,7 +56,7 @@ final class DefinitionRoutes {
             "/projects/{project}/definitions",
             Access.query(Target.PROJECT),
             "Gives a project's definition files")
-        .answer(request -> Api.tree(catalog.export(Api.project(request))));
+        .answer(request -> Api.tree(catalog.export(Api.project(request), Api.audience(request))));
     api.post(
             "/definitions",
             Access.admin(Target.PROJECT_FIELD),
@@ -72,8 +72,10 @@ final class DefinitionRoutes {
             "/cube_desc/{cube}",
             Access.query(Target.CUBE),
             "Gives an array of the cube's descriptor")
+        .verbatim()
         .answer(request -> Api.array(Stream.of(descriptor(request))));
     api.get("/cube_desc/{cube}/desc", Access.query(Target.CUBE), "Gives a cube's descriptor")
+        .verbatim()
         .answer(this::descriptor);
   }
 

@@ -2,6 +2,7 @@ package io.kylinmr.server.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.javalin.http.Context;
+import io.kylinmr.cube.catalog.Audience;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.server.service.Designs;
 import java.io.IOException;
@@ -54,7 +55,8 @@ final class DesignRoutes {
     api.post("/cubes/{cube}/advise", ofCube, "Proposes changes to a cube")
         .answer(
             CubeBody.class,
-            (request, body) -> advise(designs.saved(request.pathParam("cube")), body));
+            (request, body) ->
+                advise(designs.saved(request.pathParam("cube")), Api.audience(request), body));
     api.post("/design/cuboids", ofProject, "Counts the cuboids of an unsaved cube")
         .largeBody()
         .answer(DraftBody.class, (request, body) -> AdviceJson.cuboids(draft(body).draft()));
@@ -63,7 +65,9 @@ final class DesignRoutes {
         .answer(DraftBody.class, (request, body) -> estimate(draft(body), body.options()));
     api.post("/design/advise", ofProject, "Proposes changes to an unsaved cube")
         .largeBody()
-        .answer(DraftBody.class, (request, body) -> advise(draft(body), body.options()));
+        .answer(
+            DraftBody.class,
+            (request, body) -> advise(draft(body), Audience.ADMINS, body.options()));
     api.post("/design/from_sql", ofProject, "Designs models and cubes that answer some queries")
         .answer(SqlBody.class, this::fromSql);
   }
@@ -80,10 +84,11 @@ final class DesignRoutes {
         .put("cube", subject.name());
   }
 
-  private JsonNode advise(Designs.Subject subject, CubeBody body)
+  private JsonNode advise(Designs.Subject subject, Audience audience, CubeBody body)
       throws IOException, InterruptedException {
     List<String> only = body.only() == null ? null : texts(body.only(), "only");
-    return AdviceJson.advice(designs.advise(subject, scopeOf(body), budget(body.budget()), only))
+    return AdviceJson.advice(
+            designs.advise(subject, audience, scopeOf(body), budget(body.budget()), only))
         .put("project", subject.draft().cube().project());
   }
 

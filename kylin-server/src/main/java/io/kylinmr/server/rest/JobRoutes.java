@@ -2,6 +2,7 @@ package io.kylinmr.server.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.javalin.http.Context;
+import io.kylinmr.cube.catalog.Redactor;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -12,6 +13,7 @@ import io.kylinmr.server.security.Role;
 import java.io.IOException;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -63,15 +65,22 @@ final class JobRoutes {
     List<Integer> statuses = query.numbers("status");
     ZonedDateTime now = ZonedDateTime.now(kylin.settings().get(ServerSettings.TIME_ZONE));
     long since = since(query.number("timeFilter", WEEK_FILTER), now);
-    return JobJson.jobs(
+    List<Job> jobs =
         query.page(
             kylin.jobs().list().stream()
                 .filter(job -> Api.caller(request).may(Role.OPERATE, job.request().project()))
                 .filter(job -> query.contains("cubeName", job.request().subject()))
                 .filter(job -> query.matches("projectName", job.request().project()))
                 .filter(job -> statuses.isEmpty() || statuses.contains(codeOf(job.status())))
-                .filter(job -> JobJson.lastModified(job) >= since)),
-        kylin.cubes());
+                .filter(job -> JobJson.lastModified(job) >= since));
+    List<JsonNode> all = new ArrayList<>();
+    for (Job job : jobs) {
+      String project = job.request().project();
+      Redactor redactor =
+          kylin.catalog().redactor(project, Api.caller(request).audienceIn(project));
+      all.add(Redaction.of(redactor, json(job)));
+    }
+    return Api.array(all.stream());
   }
 
   static long since(int timeFilter, ZonedDateTime now) {

@@ -95,7 +95,10 @@ final class ModelRoutes {
         .put("fact_table_alias", model.factAlias())
         .remove("join_tables");
     json.set("lookups", Api.array(model.joins().stream().map(ModelRoutes::lookup)));
-    if (!json.hasNonNull("dimensions")) {
+    if (!json.path("metrics").isEmpty()) {
+      // It lists columns already, so a list of them all would show and publish the others.
+      WrittenJson.fill(json, "{\"dimensions\": []}");
+    } else if (!json.hasNonNull("dimensions")) {
       json.set(
           "dimensions",
           Api.array(

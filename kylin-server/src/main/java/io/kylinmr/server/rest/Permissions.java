@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
 import io.kylinmr.cube.catalog.Catalog;
+import io.kylinmr.cube.catalog.Redactor;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
@@ -59,6 +60,10 @@ final class Permissions {
     String project = projectOf(target.kind(), Api.required(name, target.name()), request);
     require(caller, rule.role(), project);
     return project;
+  }
+
+  Redactor redactor(Context request, String project) throws IOException {
+    return catalog.redactor(project, Api.caller(request).audienceIn(project));
   }
 
   static void require(Caller caller, Role role, String project) {

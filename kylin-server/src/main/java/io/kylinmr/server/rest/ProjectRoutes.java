@@ -9,6 +9,7 @@ import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.catalog.DefinitionKind;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.server.security.Caller;
 import io.kylinmr.server.security.Users;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -61,7 +62,7 @@ final class ProjectRoutes {
     for (String name :
         new QueryString(request)
             .page(catalog.projects().stream().filter(Api.caller(request)::sees))) {
-      projects.add(json(name));
+      projects.add(json(name, Api.caller(request)));
     }
     return Api.array(projects.stream());
   }
@@ -70,7 +71,7 @@ final class ProjectRoutes {
       throws IOException {
     OneDefinition project =
         new OneDefinition(DefinitionKind.PROJECT, name, Api.required(text, "projectDescData"));
-    return json(project.save(catalog, name, request).items().get(0).project());
+    return json(project.save(catalog, name, request).items().get(0).project(), Api.caller(request));
   }
 
   private JsonNode delete(Context request) throws IOException {
@@ -81,10 +82,11 @@ final class ProjectRoutes {
     return MissingNode.getInstance();
   }
 
-  private JsonNode json(String name) throws IOException {
+  private JsonNode json(String name, Caller caller) throws IOException {
     ObjectNode project =
         WrittenJson.withDefaults(catalog.text(name, DefinitionKind.PROJECT, name), DEFAULTS);
-    project.set("tables", Api.tree(catalog.tables(name).stream().map(Table::name).toList()));
+    List<Table> tables = catalog.visibleTables(name, caller.audienceIn(name)).tables();
+    project.set("tables", Api.tree(tables.stream().map(Table::name).toList()));
     project.set("models", Api.tree(catalog.models(name).stream().map(Model::name).toList()));
     return project.set(
         "realizations",

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
+import io.kylinmr.cube.catalog.Audience;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.QueryRequest;
 import java.io.IOException;
@@ -40,7 +41,7 @@ record QueryBody(
   private static final int MAX_DIGITS = 1000;
   private static final Pattern ID = Pattern.compile("[\\w-]{1,200}");
 
-  QueryRequest toRequest(String allowedProject) {
+  QueryRequest toRequest(String allowedProject, Audience audience) {
     List<@Nullable Object> values = new ArrayList<>();
     if (params != null) {
       params.forEach(
@@ -48,6 +49,7 @@ record QueryBody(
     }
     return new QueryRequest(
         allowedProject,
+        audience,
         Api.required(sql, "sql"),
         values,
         limit,

@@ -3,11 +3,13 @@ package io.kylinmr.server.rest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Strings;
 import io.javalin.http.Context;
 import io.kylinmr.advisor.log.CuboidHits;
 import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.cube.catalog.Catalog;
+import io.kylinmr.cube.catalog.Redactor;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.server.security.Caller;
 import io.kylinmr.server.security.Role;
@@ -41,23 +43,29 @@ final class QueryLogRoutes {
   /** SQL may hold values that are nobody else's business, so a mere reader sees only their own. */
   private JsonNode list(Context request) throws IOException {
     String project = Api.project(request);
-    // This also refuses a project that does not exist.
-    catalog.tables(project);
+    Redactor redactor = catalog.visibleTables(project, Api.audience(request)).redactor();
     Caller caller = Api.caller(request);
     QueryString query = new QueryString(request);
     Stream<LoggedQuery> visible =
         log.read(project).stream()
             .filter(
-                logged -> caller.may(Role.OPERATE, project) || logged.user().equals(caller.name()))
+                logged ->
+                    logged.user().equals(caller.name())
+                        || (caller.may(Role.OPERATE, project) && !reveals(logged, redactor)))
             .filter(
                 logged ->
                     query.value(CUBE.name()) == null
                         || logged.scans().stream()
                             .anyMatch(scan -> query.matches(CUBE.name(), scan.cube())));
-    return Api.array(query.page(visible).stream().map(QueryLogRoutes::json));
+    return Api.array(query.page(visible).stream().map(logged -> json(logged, redactor)));
   }
 
-  private static JsonNode json(LoggedQuery query) {
+  private static boolean reveals(LoggedQuery query, Redactor redactor) {
+    return redactor.isRevealedBySql(query.sql())
+        || redactor.reveals(Strings.nullToEmpty(query.reason()));
+  }
+
+  private static JsonNode json(LoggedQuery query, Redactor redactor) {
     ObjectNode json =
         Api.object()
             .put("time", query.time())
@@ -75,7 +83,7 @@ final class QueryLogRoutes {
           .put("cube", scan.cube())
           .put("cuboid", scan.cuboid())
           .put("rows_read", scan.cells())
-          .set("dimensions", Api.tree(scan.stored()));
+          .set("dimensions", Redaction.of(redactor, Api.tree(scan.stored())));
     }
     return json;
   }

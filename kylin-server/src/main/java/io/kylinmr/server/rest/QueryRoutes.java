@@ -7,6 +7,7 @@ import io.javalin.http.Context;
 import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.cube.catalog.Catalog;
+import io.kylinmr.cube.catalog.VisibleTables;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.NotFoundException;
@@ -79,7 +80,7 @@ final class QueryRoutes {
         new RunningQuery(
             body.id(),
             Api.caller(request).name(),
-            body.toRequest(Api.project(request)),
+            body.toRequest(Api.project(request), Api.audience(request)),
             client::isGone);
     QueryResult result;
     try {
@@ -146,10 +147,12 @@ final class QueryRoutes {
   }
 
   private JsonNode tables(Context request) throws IOException {
+    VisibleTables visible = catalog.visibleTables(Api.project(request), Api.audience(request));
     Map<String, Table> tables = new TreeMap<>();
     for (DeclaredCube cube : catalog.cubes(Api.project(request))) {
       Model model = cube.definition().model();
       Stream.concat(Stream.of(model.fact()), model.joins().stream().map(Join::table))
+          .flatMap(table -> visible.table(table.name()).stream())
           .forEach(table -> tables.put(table.name().toString(), table));
     }
     return Api.array(tables.values().stream().map(JdbcTableJson::of));

@@ -57,7 +57,9 @@ final class SourceRoutes {
   }
 
   private JsonNode list(Context request) throws IOException {
-    return Api.array(kylin.catalog().tables(Api.project(request)).stream().map(SourceRoutes::json));
+    return Api.array(
+        kylin.catalog().visibleTables(Api.project(request), Api.audience(request)).tables().stream()
+            .map(SourceRoutes::json));
   }
 
   private JsonNode one(Context request) throws IOException {
@@ -69,7 +71,8 @@ final class SourceRoutes {
     TableName name = TableName.parse(request.pathParam("table"));
     return kylin
         .catalog()
-        .table(project, name)
+        .visibleTables(project, Api.audience(request))
+        .table(name)
         .orElseThrow(
             () ->
                 new NotFoundException(

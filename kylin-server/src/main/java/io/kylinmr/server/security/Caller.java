@@ -1,6 +1,7 @@
 package io.kylinmr.server.security;
 
 import com.google.common.collect.ImmutableSortedMap;
+import io.kylinmr.cube.catalog.Audience;
 import java.util.Map;
 
 /**
@@ -34,6 +35,10 @@ public record Caller(String name, Rank rank, Map<String, Role> roles) {
   public boolean may(Role needed, String project) {
     Role held = roles.get(project);
     return isServerAdmin() || (held != null && held.includes(needed));
+  }
+
+  public Audience audienceIn(String project) {
+    return may(Role.ADMIN, project) ? Audience.ADMINS : Audience.READERS;
   }
 
   /** To anyone else, the project and all that is in it must seem not to exist. */

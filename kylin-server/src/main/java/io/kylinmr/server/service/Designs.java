@@ -12,6 +12,7 @@ import io.kylinmr.advisor.fromsql.Designed;
 import io.kylinmr.advisor.fromsql.SqlDesigner;
 import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.cube.catalog.Audience;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.catalog.Drafts;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -24,6 +25,7 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.server.home.ServerSettings;
 import io.kylinmr.source.hive.Hive;
 import java.io.IOException;
@@ -107,9 +109,16 @@ public final class Designs {
     return new Estimator(draft, sample).sizes(draft).total();
   }
 
-  /** The parameters are those of {@link Advisor#advise}. */
+  /**
+   * Logged queries count only if this audience could have sent them. The other parameters are those
+   * of {@link Advisor#advise}.
+   */
   public Advice advise(
-      Subject subject, Scope scope, @Nullable Long budget, @Nullable List<String> only)
+      Subject subject,
+      Audience audience,
+      Scope scope,
+      @Nullable Long budget,
+      @Nullable List<String> only)
       throws IOException, InterruptedException {
     String project = subject.draft().cube().project();
     CubeDefinition cube = subject.draft().definition().named(subject.name());
@@ -120,7 +129,11 @@ public final class Designs {
             .map(CubeDefinition::name)
             .toList();
     Evidence evidence =
-        Evidence.of(cube, siblings, log.read(project), sql -> queries.parts(project, sql));
+        Evidence.of(
+            cube,
+            siblings,
+            log.read(project),
+            sql -> queries.parts(QueryRequest.of(project, audience, sql)));
     RowSample sample = sample(subject, scope, Advisor.columnsToSample(cube, evidence));
     return new Advisor(JSON.readValue(subject.text(), ObjectNode.class), subject.reader(), sample)
         .advise(evidence, settings.get(AdvisorSettings.MIN_QUERIES), budget, only);
@@ -137,7 +150,7 @@ public final class Designs {
             .toList();
     return new SqlDesigner(
             catalog.drafts(project),
-            sql -> queries.parts(project, sql),
+            sql -> queries.parts(QueryRequest.of(project, sql)),
             samples.of(Untimed.WHOLE, List.of(), settings, false))
         .design(statements, name, taken, budget);
   }

@@ -48,9 +48,8 @@ public final class Queries implements Closeable {
     return engine.get().describe(request);
   }
 
-  public List<QueryPart> parts(String project, String sql)
-      throws IOException, InterruptedException {
-    return engine.get().parts(project, sql);
+  public List<QueryPart> parts(QueryRequest request) throws IOException, InterruptedException {
+    return engine.get().parts(request);
   }
 
   @Override

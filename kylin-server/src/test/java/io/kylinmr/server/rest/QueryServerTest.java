@@ -68,6 +68,13 @@ class QueryServerTest {
   }
 
   @Nested
+  class Published extends PublishedColumnCases {
+    Published() {
+      super(QueryServerTest.this.server);
+    }
+  }
+
+  @Nested
   class Stopping extends StoppingCases {
     Stopping() {
       super(QueryServerTest.this.server);
