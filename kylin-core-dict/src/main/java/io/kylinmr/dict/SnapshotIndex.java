@@ -3,11 +3,13 @@ package io.kylinmr.dict;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Finds a snapshot's rows by a key that is unique in it. Safe for many threads. */
 public final class SnapshotIndex {
@@ -64,6 +66,31 @@ public final class SnapshotIndex {
 
   private static long pair(long before, long number) {
     return before << Integer.SIZE | (number & 0xFFFFFFFFL);
+  }
+
+  /** The rows of another snapshot whose key, of the same types, has no NULL and is not here. */
+  public int[] rowsNotFound(Snapshot other, List<String> key) {
+    List<Column> theirs =
+        key.stream().map(name -> other.table().column(name).orElseThrow()).toList();
+    List<ColumnVector> vectors =
+        theirs.stream().map(column -> new ColumnVector(column.type(), RowBatch.CAPACITY)).toList();
+    int[] rows = new int[RowBatch.CAPACITY];
+    int[] found = new int[RowBatch.CAPACITY];
+    IntArrayList missing = new IntArrayList();
+    for (int start = 0; start < other.rowCount(); start += RowBatch.CAPACITY) {
+      int first = start;
+      int count = Math.min(RowBatch.CAPACITY, other.rowCount() - start);
+      Arrays.setAll(rows, row -> first + row);
+      for (int i = 0; i < theirs.size(); i++) {
+        other.copyTo(other.table().columns().indexOf(theirs.get(i)), rows, count, vectors.get(i));
+      }
+      find(vectors, count, found);
+      IntStream.range(0, count)
+          .filter(
+              row -> found[row] < 0 && vectors.stream().noneMatch(vector -> vector.nulls()[row]))
+          .forEach(row -> missing.add(first + row));
+    }
+    return missing.toIntArray();
   }
 
   /** Fills {@code found} with the snapshot's row for each of these keys, or -1. */

@@ -115,6 +115,28 @@ class ChangedLookupTest {
   }
 
   @Test
+  void aTableThatIsJoinedOnTwoKeysKeepsTheLastRowOfEach() throws Exception {
+    warehouse.sql("alter table f add column t varchar default 'tin'");
+    warehouse.define(
+        """
+        {'name': 'm', 'fact_table': 'DEFAULT.F', 'partition_desc': {'partition_date_column': 'DT'}, 'lookups': [
+          {'table': 'DEFAULT.L', 'join': {'type': 'left', 'primary_key': ['L.ID'], 'foreign_key': ['F.K']}},
+          {'table': 'DEFAULT.L', 'alias': 'P',
+           'join': {'type': 'left', 'primary_key': ['P.ID', 'P.TIER'], 'foreign_key': ['F.K', 'F.T']}}]}
+        """,
+        "{'name': 'c', 'model_name': 'm', 'dimensions': ['DT', 'K', 'T'], 'measures': ['SUM(N)']}");
+    build(1);
+    warehouse.sql("update l set tier = 'zinc', region = 7 where id = 2");
+    build(2);
+    build(3);
+
+    assertThat(
+            answer(
+                "select l.region, p.region, sum(n) from f left join l on k = l.id left join l p on k = p.id and t = p.tier group by 1, 2 order by 3"))
+        .isEqualTo("[[7, 2, 2], [1, null, 13]]");
+  }
+
+  @Test
   void aQueryReadsTheSnapshotsOfOneSegment() throws Exception {
     define("left", DERIVED, "");
     List<Segment> older = List.of(build(1), build(2));

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The snapshots of some ready segments, read as one version of each lookup. */
 public final class CubeSnapshots {
@@ -87,12 +88,12 @@ public final class CubeSnapshots {
    * Gives the stored rows of the table that {@code joins} lead to, the newest first, and passes by
    * the segments that a newer one supersedes.
    *
-   * @param known the id of a segment whose snapshot the caller has already
+   * @param known the id of a segment whose snapshot the caller has already, if there is one
    */
   void readInto(
       Consumer<Snapshot> rows,
       List<Join> joins,
-      String known,
+      @Nullable String known,
       BiConsumer<Segment, IOException> unreadable) {
     Set<String> superseded = new HashSet<>();
     for (Segment segment : newestFirst) {

@@ -113,7 +113,7 @@ public final class LookupHandover {
             sizeCheck.accept(former.rows());
           },
           joins,
-          "",
+          null,
           (segment, cause) -> {
             if (needed.contains(segment)) {
               throw new UncheckedIOException(cause.getMessage(), cause);
