@@ -173,6 +173,7 @@ declare namespace Api {
     input_records_size: number;
     cuboid_count: number;
     segments: Segment[];
+    undated_segment: Segment | null;
   }
 
   interface Operation {

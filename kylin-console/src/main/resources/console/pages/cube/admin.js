@@ -19,7 +19,7 @@ export function adminActions(project, cube, action, changed) {
   const disable = () =>
     ask({
       title: `Disable ${name}?`,
-      body: () => "It stops answering queries until it is enabled or built again. Its segments stay.",
+      body: () => "It stops answering queries until it is enabled. Its segments stay.",
       confirm: ["Disable cube", () => send("disable")],
     });
 

@@ -71,7 +71,7 @@ export function askToReplace(project, cube, buildType, chosen) {
       "The cube goes on answering meanwhile.",
       merging
         ? when(hasGap, checkbox("Merge across the hole, which stays empty", bind(form, "force")))
-        : checkbox("Even if Hive now has less than half the rows", bind(form, "force")),
+        : checkbox("Even if Hive has lost whole days, or half the rows", bind(form, "force")),
     ],
     confirm: [merging ? "Start merge" : "Start refresh", () => startJobs(project, cube, "build", form)],
   });

@@ -139,6 +139,7 @@ export function segmentsTab(place, changed) {
     const rows = rowsOf(cube, needs.value, holes.value ?? []);
     const outdated = needs.value?.segments.filter(({ definition }) => definition && definition !== "up_to_date") ?? [];
     const stale = rows.filter(({ state }) => state === "stale");
+    const undated = cube.undated_segment?.input_records ?? 0;
     const listing = table(rows.toReversed(), [
       ["Range", rangeCell],
       ["State", stateCell],
@@ -157,6 +158,7 @@ export function segmentsTab(place, changed) {
         [
           timeline(rows, cube.partitionDateColumn !== null),
           listing,
+          when(undated, html`<div>${counted(undated, "row")} without a date, in every total</div>`),
           when(needs.value?.notes.length, html`<div class="quiet">${list(needs.value?.notes ?? [])}</div>`),
         ],
         operates ? { lead: "Choose segments to act on them, or a hole to build it.", actions: toolbar(cube) } : {},

@@ -2,6 +2,23 @@ package io.kylinmr.job;
 
 /** What a running step can tell its job. */
 public interface StepContext {
+  /** For work that is not a job, so that nobody follows its steps. */
+  static StepContext unwatched() {
+    return new StepContext() {
+      @Override
+      public void info(String key, Object value) {}
+
+      @Override
+      public void progress(double fraction) {}
+
+      @Override
+      public void log(String line) {}
+
+      @Override
+      public void skip(String reason) {}
+    };
+  }
+
   /** Records a fact that is kept and shown with the step, such as a counter. */
   void info(String key, Object value);
 

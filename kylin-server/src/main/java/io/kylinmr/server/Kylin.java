@@ -6,6 +6,8 @@ import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.cleanup.Cleanup;
 import io.kylinmr.cube.cleanup.Storehouse;
 import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.engine.build.Backlog;
+import io.kylinmr.engine.build.CatchUp;
 import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.engine.build.SegmentPlanner;
 import io.kylinmr.engine.verify.SegmentVerifier;
@@ -32,6 +34,7 @@ import io.kylinmr.server.service.Designs;
 import io.kylinmr.server.service.FollowUps;
 import io.kylinmr.server.service.Inspections;
 import io.kylinmr.server.service.Janitor;
+import io.kylinmr.server.service.LateRows;
 import io.kylinmr.server.service.Membership;
 import io.kylinmr.server.service.Merges;
 import io.kylinmr.server.service.Optimizations;
@@ -77,6 +80,7 @@ public final class Kylin implements Closeable {
   private final Workspace workspace;
   private final Scheduler jobs;
   private final Builds builds;
+  private final LateRows lateRows;
   private final Merges merges;
   private final Optimizations optimizations;
   private final Staleness staleness;
@@ -125,9 +129,15 @@ public final class Kylin implements Closeable {
     cleanup =
         new Cleanup(cubes, catalog, stores, this::idsInUse, membership.others(), settings, clock);
     janitor = closer.register(new Janitor(cleanup, settings));
+    Backlog backlog = new Backlog(source.changes(), workspace::files);
     JobPlanner planner =
         new FollowUps(
-            new SegmentPlanner(catalog, cubes, source, storage, workspace, settings, clock),
+            new CatchUp(
+                new SegmentPlanner(catalog, cubes, source, storage, workspace, settings, clock),
+                catalog,
+                cubes,
+                backlog,
+                clock),
             () -> new FollowUps.Services(merges(), optimizations(), janitor));
     Notifier notifier = closer.register(new Notifier(catalog, settings));
     jobs = closer.register(membership.newScheduler(warmUp.before(planner), clock));
@@ -136,6 +146,7 @@ public final class Kylin implements Closeable {
         new SegmentJobs(
             catalog, cubes, jobs, SETTINGS, clock.withZone(settings.get(ServerSettings.TIME_ZONE)));
     builds = new Builds(segmentJobs);
+    lateRows = new LateRows(segmentJobs, cubes, backlog);
     merges = new Merges(segmentJobs, workspace.definitions());
     optimizations = new Optimizations(segmentJobs, workspace.definitions());
     staleness = new Staleness(catalog, cubes, workspace, hive, source, segmentJobs);
@@ -230,6 +241,10 @@ public final class Kylin implements Closeable {
 
   public Builds builds() {
     return builds;
+  }
+
+  public LateRows lateRows() {
+    return lateRows;
   }
 
   public Merges merges() {

@@ -54,7 +54,12 @@ public final class SegmentView {
 
   private static List<JsonNode> inOrder(Stream<JsonNode> segments) {
     return segments
-        .sorted(Comparator.comparingLong(segment -> segment.path("date_range_start").asLong()))
+        .sorted(
+            Comparator.comparingLong(
+                segment ->
+                    segment.path("name").asText().equals("UNDATED")
+                        ? Long.MAX_VALUE
+                        : segment.path("date_range_start").asLong()))
         .toList();
   }
 

@@ -7,6 +7,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -37,6 +38,19 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
 
   public List<Segment> readySegments() {
     return segments.stream().filter(Segment::isReady).toList();
+  }
+
+  /** Whether it has rows of any time. Undated ones alone make no cube. */
+  public boolean isBuilt() {
+    return segments.stream()
+        .anyMatch(
+            segment ->
+                segment.isReady() && (segment.isDated() || segment.extent() == Untimed.WHOLE));
+  }
+
+  /** Only its first segment starts a cube answering. After that, a disabled cube stays so. */
+  public Cube enabledIfFirstBuiltSince(Cube before) {
+    return withEnabled(enabled || (isBuilt() && !before.isBuilt()));
   }
 
   /** The ready segments that are ranges of time, in order. */
@@ -109,6 +123,19 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
         name, enabled, Stream.concat(segments.stream(), Stream.of(building)).toList(), history);
   }
 
+  /**
+   * The same, unless the extent no longer covers just the segments that it does in {@code seen}.
+   */
+  public Cube reserve(Segment building, Cube seen) {
+    Cube reserved = reserve(building);
+    if (!coveredBy(building.extent()).equals(seen.coveredBy(building.extent()))) {
+      throw new ConflictException(
+          "The segments of cube '%s' in %s have just changed. Look at them, and try again."
+              .formatted(name, building.extent()));
+    }
+    return reserved;
+  }
+
   /** {@code action} completes "Cannot ... cube 'name'". */
   void checkNoJobOn(Extent extent, String action) {
     Optional<Segment> busy = jobOn(extent);
@@ -145,7 +172,8 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
    */
   public void checkReplacement(Operation.Kind kind, Extent extent, long sourceRows, long factRows) {
     long rowsBefore = totalIn(extent, Segment.Contents::sourceRows);
-    if (2 * sourceRows < rowsBefore) {
+    // Undated rows follow the source, since they go when they are given a date.
+    if (2 * sourceRows < rowsBefore && extent != Untimed.UNDATED) {
       throw loss(extent, rowsBefore, sourceRows);
     }
     long factsBefore = totalIn(extent, Segment.Contents::factRows);

@@ -75,8 +75,14 @@ public record Segment(
   public IOException unreadable(IOException cause) {
     String reason = Objects.toString(cause.getMessage(), "").lines().findFirst().orElse("");
     return new IOException(
-        "Segment %s (%s), with the id %s, cannot be read. If this lasts, refresh its range. %s: %s"
-            .formatted(name(), extent, id, cause.getClass().getSimpleName(), reason),
+        "Segment %s (%s), with the id %s, cannot be read. If this lasts, %s. %s: %s"
+            .formatted(
+                name(),
+                extent,
+                id,
+                extent == Untimed.UNDATED ? "delete it and build the cube" : "refresh its range",
+                cause.getClass().getSimpleName(),
+                reason),
         cause);
   }
 

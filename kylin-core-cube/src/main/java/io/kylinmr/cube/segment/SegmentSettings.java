@@ -12,12 +12,20 @@ public final class SegmentSettings {
   public static final Setting<Integer> HISTORY_DAYS =
       Setting.integer("kylin.cube.history-days", 7, 0, 36_500).perCube();
 
+  /** A build also takes in the rows that came late for so many days before the cube's end. */
+  public static final Setting<Integer> LATE_DAYS =
+      Setting.integer("kylin.cube.late-days", 7, 0, 36_500).perCube();
+
+  /** Whether queries are answered without the time that is not built, as in Kylin. */
+  public static final Setting<Boolean> ACCEPT_HOLES =
+      Setting.flag("kylin.cube.accept-holes", false).perCube();
+
   /** 0 leaves all cleaning to the cleanup command. */
   public static final Setting<Integer> CLEANUP_MINUTES =
       Setting.integer("kylin.storage.cleanup-interval-minutes", 60, 0, 1_000_000);
 
   public static final List<Setting<?>> ALL =
-      List.of(AUTO_ENABLE, AUTO_MERGE, HISTORY_DAYS, CLEANUP_MINUTES);
+      List.of(AUTO_ENABLE, AUTO_MERGE, HISTORY_DAYS, LATE_DAYS, ACCEPT_HOLES, CLEANUP_MINUTES);
 
   private SegmentSettings() {}
 }

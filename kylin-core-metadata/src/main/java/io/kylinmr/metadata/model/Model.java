@@ -52,6 +52,12 @@ public record Model(
         .collect(Collectors.groupingBy(Join::table, LinkedHashMap::new, Collectors.toList()));
   }
 
+  /** Whether a fact row's time is known before any join. */
+  public boolean isPartitionedByFact() {
+    return partitioning != null
+        && partitioning.columns().stream().allMatch(column -> column.alias().equals(factAlias));
+  }
+
   public Model withJoins(List<Join> others) {
     return new Model(name, factAlias, fact, others, filter, implicitFilter, partitioning);
   }

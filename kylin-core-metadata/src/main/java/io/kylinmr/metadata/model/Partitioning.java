@@ -1,6 +1,7 @@
 package io.kylinmr.metadata.model;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,5 +17,10 @@ public record Partitioning(
     String timeFormat) {
   public Partitioning {
     dateColumns = List.copyOf(dateColumns);
+  }
+
+  /** The date columns, and then any time column. */
+  public List<ColumnRef> columns() {
+    return Stream.concat(dateColumns.stream(), Stream.ofNullable(timeColumn)).toList();
   }
 }

@@ -33,6 +33,12 @@ public record TimeRange(long start, long end) implements Extent {
         .replace("Z", "");
   }
 
+  /** The same as one word of a shell's command. */
+  public static String asArgument(long millis) {
+    String text = format(millis);
+    return text.contains(" ") ? "'" + text + "'" : text;
+  }
+
   @Override
   public Optional<TimeRange> time() {
     return Optional.of(this);

@@ -134,6 +134,12 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
               .formatted(added));
     }
     build.survey().saveColumns(build.files());
+    new ExpiryGuard(build.source().changes(), build.workspace()::files)
+        .check(
+            cubes.get(build.definition().name()),
+            build.request(),
+            build.counts().rows(),
+            build.counts().factRows());
     handOverLookups(context);
   }
 

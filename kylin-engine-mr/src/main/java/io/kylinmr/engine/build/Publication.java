@@ -31,6 +31,8 @@ record Publication(
     BuildStorage storage,
     Clock clock) {
 
+  static final String STEP = "Update Cube Info";
+
   /** The parts of {@link Segment.Contents} that depend on what the segment was made of. */
   record Origin(String algorithm, long readAt, long sourceBytes, List<TimeRange> gaps) {}
 
@@ -55,13 +57,15 @@ record Publication(
     Cube published =
         cubes.update(
             definition.name(),
-            cube ->
-                retain(
-                        cube,
-                        cube.publish(build.segmentId(), contents, kind, user),
-                        declared,
-                        contents.builtAt())
-                    .withEnabled(cube.enabled() || enables));
+            cube -> {
+              Cube next =
+                  retain(
+                      cube,
+                      cube.publish(build.segmentId(), contents, kind, user),
+                      declared,
+                      contents.builtAt());
+              return enables ? next.enabledIfFirstBuiltSince(cube) : next;
+            });
     context.info("cells", contents.cells());
     context.info("bytes", contents.bytes());
     List<Operation> operations = published.history().operations();

@@ -137,8 +137,7 @@ public final class SegmentPlanner implements JobPlanner {
     steps.add(new Step("Convert Cuboid Data to HFile", storing::convert));
     steps.add(new Step("Load HFile to HBase Table", storing::load));
     steps.add(
-        new Step(
-            "Update Cube Info", context -> publication.publish(preparation.origin(), context)));
+        new Step(Publication.STEP, context -> publication.publish(preparation.origin(), context)));
     return steps;
   }
 
@@ -147,7 +146,7 @@ public final class SegmentPlanner implements JobPlanner {
     LookupRefreshSteps refresh = new LookupRefreshSteps(build, inputs, cubes, clock);
     return List.of(
         new Step("Take Snapshots of Lookup Tables", refresh::takeSnapshots),
-        new Step("Update Cube Info", context -> publication.publish(refresh.contents(), context)));
+        new Step(Publication.STEP, context -> publication.publish(refresh.contents(), context)));
   }
 
   private List<Step> rewriting(BuildState build, List<Segment> inputs, Publication publication) {
@@ -160,7 +159,7 @@ public final class SegmentPlanner implements JobPlanner {
         new Step("Merge Cuboid Data", rewrite::mergeCells),
         new Step("Convert Cuboid Data to HFile", storing::convert),
         new Step("Load HFile to HBase Table", storing::load),
-        new Step("Update Cube Info", context -> publication.publish(rewrite.origin(), context)));
+        new Step(Publication.STEP, context -> publication.publish(rewrite.origin(), context)));
   }
 
   @Override

@@ -29,6 +29,8 @@ public interface BuildSource {
     return new SourceStamp(table.extent(), Map.of());
   }
 
+  SourceChanges changes();
+
   /**
    * How to read the flat table's rows without making it, if they are sure to be the same.
    *

@@ -32,6 +32,11 @@ public record FlatTable(
     return model.isJoinKey(table, column) ? List.of() : nullStrings;
   }
 
+  /** The same for other rows. */
+  public FlatTable over(Extent other) {
+    return new FlatTable(id, model, columns, other, nullStrings, clusterBy, settings);
+  }
+
   public static FlatTable of(String id, CubeDefinition cube, Extent extent, Settings settings) {
     // Rows that share a cell then share a mapper, which can group them.
     List<ColumnRef> clusterBy = cube.rowKey().stream().map(KeyColumn::column).toList();

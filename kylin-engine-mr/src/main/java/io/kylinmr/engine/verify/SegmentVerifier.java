@@ -59,7 +59,7 @@ public final class SegmentVerifier {
     try {
       // Should this process die, cleanup finds the folder without asking Hive.
       workspace.workFolder(scratchId).write("verify", new byte[0]);
-      FlatTableCounts counts = source.createFlatTable(flat, new Unwatched());
+      FlatTableCounts counts = source.createFlatTable(flat, StepContext.unwatched());
       long builtFrom = requireNonNull(segment.contents()).sourceRows();
       if (counts.rows() != builtFrom) {
         findings.differ(
@@ -94,7 +94,7 @@ public final class SegmentVerifier {
               workspace.launcher(), workspace.segmentFolder(segment.id()), work, input.settings());
       try {
         new CubingJobs(runner, input.settings(), output, CubingJobs.Destination.WORKING_FILES)
-            .buildInMemory(input, Workload.of(plan), new Unwatched());
+            .buildInMemory(input, Workload.of(plan), StepContext.unwatched());
       } catch (InvalidInputException e) {
         // Rows that this segment's ids or types cannot hold are not the rows it was built from.
         findings.differ(() -> String.valueOf(e.getMessage()));
@@ -121,20 +121,5 @@ public final class SegmentVerifier {
       }
     }
     findings.countCuboids(plan.cuboids().size());
-  }
-
-  /** A check is not a job, so nobody follows its steps. */
-  private static final class Unwatched implements StepContext {
-    @Override
-    public void info(String key, Object value) {}
-
-    @Override
-    public void progress(double fraction) {}
-
-    @Override
-    public void log(String line) {}
-
-    @Override
-    public void skip(String reason) {}
   }
 }

@@ -89,15 +89,12 @@ public record Rebuild(String project, String cube, Extent extent, int months, bo
   public String command() {
     String build = "kylin.sh build " + cube;
     if (extent instanceof TimeRange range) {
-      build += " --start %s --end %s".formatted(word(range.start()), word(range.end()));
+      build +=
+          " --start %s --end %s"
+              .formatted(TimeRange.asArgument(range.start()), TimeRange.asArgument(range.end()));
     }
     return build
         + (months > 0 ? " --every " + months + "mo" : "")
         + (disabled ? " && kylin.sh disable " + cube : "");
-  }
-
-  private static String word(long time) {
-    String text = TimeRange.format(time);
-    return text.contains(" ") ? "'" + text + "'" : text;
   }
 }

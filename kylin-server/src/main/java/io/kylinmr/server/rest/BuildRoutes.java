@@ -93,7 +93,7 @@ final class BuildRoutes {
         .answer(SampleBody.class, this::sample);
   }
 
-  private JsonNode build(Context request, BuildBody body) throws IOException {
+  private JsonNode build(Context request, BuildBody body) throws IOException, InterruptedException {
     String type = Objects.requireNonNullElse(body.buildType(), "BUILD").toUpperCase(Locale.ROOT);
     // To Kylin's clients, a build from 0 means "continue".
     boolean continues = type.equals("BUILD") && Objects.equals(body.startTime(), 0L);
@@ -103,22 +103,25 @@ final class BuildRoutes {
         ask(
             request,
             new RangeBody(
-                either("start", body.start(), continues ? null : body.startTime()),
-                either("end", body.end(), endless ? null : body.endTime()),
+                either(request, "start", body.start(), continues ? null : body.startTime()),
+                either(request, "end", body.end(), endless ? null : body.endTime()),
                 null,
                 body.force() || body.forceMergeEmptySegment(),
                 settingsOf(body)));
     return switch (type) {
       case "BUILD" ->
-          body.ifNeeded()
-              ? json(kylin.builds().submitIfNeeded(build))
-              : json(kylin.builds().submit(build));
+          body.ifNeeded() ? json(buildIfNeeded(build)) : json(kylin.builds().submit(build));
       case "REFRESH" -> json(kylin.builds().refresh(build));
       case "MERGE" -> json(kylin.merges().submit(build));
       default ->
           throw new InvalidInputException(
               "buildType is '%s'. Use BUILD, REFRESH or MERGE.".formatted(body.buildType()));
     };
+  }
+
+  private Optional<Job> buildIfNeeded(BuildRequest build) throws IOException, InterruptedException {
+    Optional<Job> job = kylin.builds().submitIfNeeded(build);
+    return job.isPresent() ? job : kylin.lateRows().submit(build);
   }
 
   private static Map<String, String> settingsOf(BuildBody body) {
@@ -150,13 +153,16 @@ final class BuildRoutes {
         Api.caller(request).name());
   }
 
-  private static @Nullable String either(
-      String field, @Nullable String text, @Nullable Long millis) {
+  private @Nullable String either(
+      Context request, String field, @Nullable String text, @Nullable Long millis)
+      throws IOException {
     if (text != null && millis != null) {
       throw new InvalidInputException(
           "The request has both %s and %sTime. Keep one.".formatted(field, field));
     }
-    return millis == null ? text : millis.toString();
+    return millis == null
+        ? text
+        : Long.toString(kylin.builds().cutAsKylinDoes(request.pathParam("cube"), millis));
   }
 
   private JsonNode sample(Context request, SampleBody body)

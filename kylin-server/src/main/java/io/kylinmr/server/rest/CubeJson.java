@@ -14,6 +14,7 @@ import io.kylinmr.engine.verify.Verification;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.server.security.Caller;
 import java.util.function.ToLongFunction;
 
@@ -52,7 +53,16 @@ final class CubeJson {
             .put("input_records_size", total(cube, Segment.Contents::sourceBytes))
             .put("size_bytes", bytes)
             .put("cuboid_count", definition.cuboids().parents().size() + 1);
-    return json.set("segments", Api.array(cube.segments().stream().map(CubeJson::segment)));
+    // Kylin's scripts take every one of the segments for a range.
+    json.set(
+        "undated_segment",
+        cube.coveredBy(Untimed.UNDATED).stream().findFirst().map(CubeJson::segment).orElse(null));
+    return json.set(
+        "segments",
+        Api.array(
+            cube.segments().stream()
+                .filter(segment -> segment.extent() != Untimed.UNDATED)
+                .map(CubeJson::segment)));
   }
 
   static ObjectNode segment(Segment segment) {

@@ -1,5 +1,6 @@
 package io.kylinmr.server.service;
 
+import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
@@ -9,6 +10,7 @@ import io.kylinmr.job.Status;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import java.io.IOException;
@@ -22,6 +24,19 @@ public final class Builds {
 
   public Builds(SegmentJobs jobs) {
     this.jobs = jobs;
+  }
+
+  /** A bound as Kylin takes it: cut down to the partition format, unless a segment has it. */
+  public long cutAsKylinDoes(String cube, long bound) throws IOException {
+    DeclaredCube declared = jobs.declared(cube);
+    Partitioning partitioning = declared.definition().model().partitioning();
+    if (partitioning == null
+        || Segment.ranges(jobs.stateOf(declared).segments()).stream()
+            .anyMatch(range -> range.start() == bound || range.end() == bound)) {
+      return bound;
+    }
+    // Checked first, or epoch seconds would pass for a day in January 1970.
+    return Grain.inKylin(partitioning).floor(Times.parse(Long.toString(bound), jobs.clock()));
   }
 
   /** Queues a new job, or refuses. */

@@ -10,6 +10,7 @@ import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import java.io.IOException;
@@ -57,10 +58,12 @@ final class LookupRefreshes {
                     new ConflictException(
                         "Cube '%s' has no segment with a snapshot to refresh. Build one first."
                             .formatted(cube.name())));
-    // Any segment with the same columns can carry them. Retention takes the last one last.
+    // Any segment with the same columns can carry them. Retention takes the last one last,
+    // and builds need the undated one.
     List<Segment> carriers =
         Lists.reverse(cube.readySegments()).stream()
             .filter(segment -> lookupsOf(segment).equals(tables))
+            .sorted(Comparator.comparing(segment -> segment.extent() == Untimed.UNDATED))
             .toList();
     Segment carrier =
         carriers.stream()

@@ -12,7 +12,6 @@ import io.kylinmr.job.Job;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.JobSettings;
 import io.kylinmr.job.Scheduler;
-import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.server.home.KnownSettings;
 import java.io.IOException;
@@ -86,6 +85,10 @@ public final class SegmentJobs {
         Map.of());
   }
 
+  DeclaredCube declared(String cube) throws IOException {
+    return definitions.cube(cube);
+  }
+
   Cube stateOf(DeclaredCube cube) throws IOException {
     return cubes.get(cube.definition().name());
   }
@@ -136,19 +139,6 @@ public final class SegmentJobs {
             parameters,
             order.settings(),
             priorityOf(order, automatic));
-    return scheduler.submit(
-        job,
-        () ->
-            cubes.update(
-                cube,
-                state -> {
-                  Cube reserved = state.reserve(segment);
-                  if (!state.coveredBy(extent).equals(seen.coveredBy(extent))) {
-                    throw new ConflictException(
-                        "The segments of cube '%s' in %s have just changed. Look at them, and try again."
-                            .formatted(cube, extent));
-                  }
-                  return reserved;
-                }));
+    return scheduler.submit(job, () -> cubes.update(cube, state -> state.reserve(segment, seen)));
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Iterables;
 import io.kylinmr.cube.cleanup.Cleanup;
 import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.segment.CubeChange;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.job.Job;
@@ -14,6 +15,7 @@ import io.kylinmr.server.Kylin;
 import io.kylinmr.server.service.BuildRequest;
 import io.kylinmr.server.service.FollowUps;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -101,7 +103,7 @@ class LifecycleTest {
     String byName =
         "select name, sum(v) from visits left join shops on shop = id group by name order by 2";
     assertThat(answer("select count(distinct who) from visits")).isEqualTo("[[3]]");
-    assertThat(answer(byName)).isEqualTo("[[old, 1], [closed, 2], [added, 4], [new, 8]]");
+    assertThat(answer(byName)).isEqualTo("[[closed, 2], [added, 4], [new, 9]]");
 
     site.hive("alter table visits rename to away");
     Job merge = kylin.merges().submit(range("merged", null, null));
@@ -119,6 +121,87 @@ class LifecycleTest {
     assertThat(site.cells(refresh)).isEqualTo(merged);
     assertThat(layout("merged")).containsExactly("[1969-12-30, 1970-01-02)");
     kylin.admin().drop("merged", "ann");
+  }
+
+  @Test
+  void undatedRowsCountAndBuildsKeepThemCurrent(@TempDir Path folder) throws Exception {
+    Path rows =
+        Files.writeString(
+            folder.resolve("rows"),
+            "2024-01-01,1\n\\N,10\n2024-01-02,100\n2024/01/02,1000\n,10000\n");
+    site.hive(
+        "create external table untidy(d string, n int) row format delimited fields terminated by ',' location '%s'"
+            .formatted(folder));
+    site.define("untidy", PARTITIONED, "'dimensions': ['D'], 'measures': ['SUM(N)']", "untidy");
+
+    Job first = site.build(range("untidy", "2024-01-01", "2024-01-03"));
+
+    assertThat(warnings(first))
+        .singleElement()
+        .asString()
+        .startsWith("3 rows have no date in UNTIDY.D.");
+    assertThat(answer("select sum(n) from untidy")).isEqualTo("[[11111]]");
+    assertThat(answer("select sum(n) from untidy where d is null")).isEqualTo("[[10]]");
+
+    // One is given its date, and the year is built in which it used to sort.
+    Files.writeString(rows, Files.readString(rows).replace("\\N", "2024-01-03"));
+    finish(kylin.builds().submit(range("untidy", null, "2025-01-02")));
+
+    assertThat(answer("select sum(n), count(*) from untidy")).isEqualTo("[[11111, 5]]");
+    assertThat(answer("select count(*) from untidy where d is null")).isEqualTo("[[0]]");
+    assertThat(kylin.lateRows().submit(range("untidy", null, null))).isEmpty();
+    kylin.admin().drop("untidy", "ann");
+  }
+
+  private static List<String> warnings(Job job) {
+    assertThat(job.failure()).isNull();
+    return job.steps().stream().flatMap(step -> step.warnings().stream()).toList();
+  }
+
+  @Test
+  void lateRowsAreTakenInAndExpiredDaysAreKept(@TempDir Path folder) throws Exception {
+    site.hive(
+        "create external table landing(n int) partitioned by (d date) location '%s'"
+            .formatted(folder));
+    site.define("landing", PARTITIONED, "'dimensions': ['D'], 'measures': ['SUM(N)']", "landing");
+    land(folder, "2024-01-01", 1);
+    land(folder, "2024-01-02", 2);
+    finish(kylin.builds().submit(range("landing", "2024-01-01", "2024-01-04")));
+
+    land(folder, "2024-01-03", 4);
+    finish(kylin.builds().submit(range("landing", null, "2024-01-05")));
+    assertThat(answer("select sum(n) from landing")).isEqualTo("[[7]]");
+
+    // A second run on the same night has no time to add. Nor does it enable the cube.
+    land(folder, "2024-01-04", 8);
+    kylin.admin().change("landing", "ann", CubeChange::disable);
+    finish(kylin.lateRows().submit(range("landing", null, null)).orElseThrow());
+    assertThatThrownBy(() -> answer("select sum(n) from landing"))
+        .hasMessageContaining("is disabled");
+    kylin.admin().change("landing", "ann", CubeChange::enable);
+
+    site.hive("alter table landing drop partition (d='2024-01-01')");
+    Job refresh =
+        kylin
+            .jobs()
+            .await(kylin.builds().refresh(range("landing", "2024-01-03", "2024-01-04")).id());
+    assertThat(refresh.failure().toString())
+        .contains("no rows left in [2024-01-01, 2024-01-02)", "--force");
+    assertThat(answer("select sum(n) from landing")).isEqualTo("[[15]]");
+
+    kylin.jobs().cancel(refresh.id());
+    finish(
+        kylin
+            .builds()
+            .refresh(
+                new BuildRequest("landing", "2024-01-03", "2024-01-04", true, Map.of(), "ann")));
+    assertThat(answer("select sum(n) from landing")).isEqualTo("[[14]]");
+    kylin.admin().drop("landing", "ann");
+  }
+
+  private void land(Path table, String day, int n) throws Exception {
+    Files.writeString(Files.createDirectory(table.resolve("d=" + day)).resolve("rows"), n + "\n");
+    site.hive("alter table landing add partition (d='%s')".formatted(day));
   }
 
   @Test

@@ -142,8 +142,9 @@ class RestServerTest {
 
   @Test
   void aScriptBuildsFailsResumesAndCancels(@TempDir Path folder) throws Exception {
+    // It ends at 16:00, as a scheduler in UTC+8 has it.
     String january =
-        "{\"buildType\": \"BUILD\", \"startTime\": 0, \"endTime\": 1706745600000, \"priorityOffset\": 0}";
+        "{\"buildType\": \"BUILD\", \"startTime\": 0, \"endTime\": 1706803200000, \"priorityOffset\": 0}";
     String first = call(ADMIN, "PUT /cubes/c/rebuild", january).body().path("uuid").asText();
     assertThat(await(first).path("job_status").asText()).isEqualTo("ERROR");
     assertThat(

@@ -19,6 +19,7 @@ import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Step;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
@@ -135,6 +136,33 @@ class BuildsTest {
         .hasMessageContaining(message);
     assertThat(cubes.get("c").segments()).isEmpty();
     assertThat(jobs.list()).isEmpty();
+  }
+
+  @ParameterizedTest(name = "{0} {1}")
+  @CsvSource({
+    "date, yyyy-MM-dd, 2024-01-05",
+    "timestamp, yyyy-MM-dd, 2024-01-05",
+    "string, yyyy-MM, 2024-01-01",
+    "bigint, yyyyMMddHH, 2024-01-05 16:00:00",
+    "bigint, yyyy-MM-dd, 2024-01-05 16:30:00"
+  })
+  void kylinsBoundsAreCutDownToTheFormat(String type, String format, String cut)
+      throws IOException {
+    define(type, format);
+
+    assertThat(
+            TimeRange.format(
+                builds.cutAsKylinDoes("c", Instant.parse("2024-01-05T16:30:00Z").toEpochMilli())))
+        .isEqualTo(cut);
+  }
+
+  @Test
+  void aSegmentsOwnBoundIsNotCut() throws IOException {
+    define("timestamp", "yyyy-MM-dd");
+    builds.submit(request(null, "2024-01-05 16:30", false));
+    long end = Instant.parse("2024-01-05T16:30:00Z").toEpochMilli();
+
+    assertThat(builds.cutAsKylinDoes("c", end)).isEqualTo(end);
   }
 
   @Test

@@ -4,6 +4,7 @@ import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
+import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
@@ -80,6 +81,11 @@ final class ListSource implements BuildSource {
   @Override
   public void readLookup(FlatTable table, Table lookup, Consumer<RowBatch> batches) {
     throw new AssertionError("These cubes have no lookups");
+  }
+
+  @Override
+  public SourceChanges changes() {
+    return new UnchangedSource();
   }
 
   @Override

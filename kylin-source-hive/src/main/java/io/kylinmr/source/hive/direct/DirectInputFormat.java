@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The flat table's rows, from the fact table's own files and the segment's snapshots. */
 public final class DirectInputFormat extends InputFormat<NullWritable, RowBatch> {
-  private static final Json<FileScan> SCAN = new Json<>("file-scan", 1, FileScan.class);
+  private static final Json<FileScan> SCAN =
+      new Json<>("file-scan", 2, FileScan.class, List.of(withoutRealDates -> {}));
   private static final Json<Pieces> PIECES = new Json<>("file-pieces", 1, Pieces.class);
   private static final String SCAN_FILE = "file-scan.json";
   private static final String PIECES_FILE = "file-pieces.json";

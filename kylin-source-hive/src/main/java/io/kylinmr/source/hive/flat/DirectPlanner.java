@@ -1,12 +1,15 @@
 package io.kylinmr.source.hive.flat;
 
 import static io.kylinmr.source.hive.flat.NeedsHiveException.unless;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Longs;
 import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
@@ -25,11 +28,14 @@ import io.kylinmr.source.hive.direct.RowRange;
 import io.kylinmr.source.hive.direct.TableReader;
 import io.kylinmr.source.hive.jdbc.HiveServer;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +93,7 @@ final class DirectPlanner {
     for (Join join : model.joins()) {
       checkJoin(join, sources);
     }
-    range(sources);
+    range(sources, table.extent());
   }
 
   /**
@@ -100,8 +106,42 @@ final class DirectPlanner {
         fact.scan(
             columnsOf(model.factAlias(), read),
             name -> table.nullStringsOf(model.fact().name(), name),
-            range(sources));
-    return new Reading(scan, filesInRange(fact, scan));
+            range(sources, table.extent()));
+    return new Reading(scan, filesIn(List.of(table.extent()), fact, scan));
+  }
+
+  /** The fact rows of each extent, from one pass over the partition column. */
+  List<Long> count(List<Extent> extents, long mostBytes)
+      throws IOException, InterruptedException, NeedsHiveException {
+    SourceTables sources = SourceTables.describe(hive, model);
+    List<ColumnRef> read = requireNonNull(model.partitioning()).columns();
+    sources.check(read);
+    DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
+    unless(
+        model.filter().isEmpty()
+            || fact.described().columns().stream().noneMatch(HiveTable.Field::partition),
+        "the filter may spare partitions");
+    List<RowRange> ranges = new ArrayList<>();
+    for (Extent extent : extents) {
+      ranges.add(requireNonNull(range(sources, extent)));
+    }
+    FileScan scan = fact.scan(columnsOf(model.factAlias(), read), name -> List.of(), null);
+    Reading reading = new Reading(scan, filesIn(extents, fact, scan));
+    unless(reading.files().bytes() <= mostBytes, "the table is large");
+    long[] counts = new long[ranges.size()];
+    List<IntPredicate> tests = new ArrayList<>();
+    read(
+        reading,
+        batch -> {
+          // Every batch has the same vectors.
+          if (tests.isEmpty()) {
+            ranges.forEach(range -> tests.add(range.over(batch.column(0))));
+          }
+          for (int i = 0; i < counts.length; i++) {
+            counts[i] += IntStream.range(0, batch.size()).filter(tests.get(i)).count();
+          }
+        });
+    return Longs.asList(counts);
   }
 
   static List<Column> columnsOf(String alias, List<ColumnRef> all) {
@@ -142,18 +182,18 @@ final class DirectPlanner {
             && (left.kind() == DataType.Kind.VARCHAR || left.kind() == DataType.Kind.DATE));
   }
 
-  private @Nullable RowRange range(SourceTables sources) throws NeedsHiveException {
+  private @Nullable RowRange range(SourceTables sources, Extent extent) throws NeedsHiveException {
     Partitioning partitioning = model.partitioning();
     if (partitioning == null) {
       return null;
     }
-    return RangeCondition.asRowRange(partitioning, table.extent(), sources::type)
+    return RangeCondition.asRowRange(partitioning, extent, sources::type)
         .filter(range -> partitioning.dateColumns().get(0).alias().equals(model.factAlias()))
         .orElseThrow(
             () -> new NeedsHiveException("the range is not a plain comparison of one fact column"));
   }
 
-  private DirectTable.Files filesInRange(DirectTable fact, FileScan scan)
+  private DirectTable.Files filesIn(List<Extent> extents, DirectTable fact, FileScan scan)
       throws IOException, InterruptedException, NeedsHiveException {
     Partitioning partitioning = model.partitioning();
     if (partitioning == null) {
@@ -165,9 +205,12 @@ final class DirectPlanner {
                 fact.described(),
                 Maps.toMap(partitioning.dateColumns(), ColumnRef::name))
             .orElseThrow();
-    Predicate<RangeSieve.Span> inRange = sieve.of(table.extent());
+    Predicate<RangeSieve.Span> inRange =
+        extents.stream().map(sieve::of).reduce(span -> false, Predicate::or);
     return fact.files(
-        scan, bounds -> inRange.test(sieve.span(bounds)), sieve.needsFooters(table.extent()));
+        scan,
+        bounds -> inRange.test(sieve.span(bounds)),
+        extents.stream().anyMatch(sieve::needsFooters));
   }
 
   Reading lookup(Table lookup, HiveTable described)
@@ -178,11 +221,11 @@ final class DirectPlanner {
     return new Reading(scan, real.files(scan));
   }
 
-  void read(Reading lookup, Consumer<RowBatch> batches) throws IOException, InterruptedException {
+  void read(Reading reading, Consumer<RowBatch> batches) throws IOException, InterruptedException {
     try (TableReader rows =
         new TableReader(
-            lookup.scan(),
-            lookup.files().pieces(),
+            reading.scan(),
+            reading.files().pieces(),
             new TaskAttemptContextImpl(hive.configuration(), new TaskAttemptID()))) {
       while (rows.next()) {
         if (Thread.interrupted()) {

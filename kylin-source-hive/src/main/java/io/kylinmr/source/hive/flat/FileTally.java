@@ -68,6 +68,10 @@ final class FileTally {
     views += hashOf(text);
   }
 
+  boolean isEmpty() {
+    return bytes == 0;
+  }
+
   String hashOfListing() {
     return Long.toHexString(views + listed);
   }

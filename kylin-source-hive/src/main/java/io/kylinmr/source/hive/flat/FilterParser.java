@@ -5,7 +5,9 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.PartitionTime;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimePattern;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -63,7 +65,7 @@ final class FilterParser {
   private static String boundText(Partitioning partitioning, long millis) {
     return partitioning.dateFormat().isBlank()
         ? Long.toString(millis)
-        : new TimePattern(partitioning.dateFormat()).format(RangeCondition.dateTime(millis));
+        : new TimePattern(partitioning.dateFormat()).format(PartitionTime.dateTime(millis));
   }
 
   private List<Condition> conditions() {

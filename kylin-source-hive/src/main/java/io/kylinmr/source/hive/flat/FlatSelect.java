@@ -32,7 +32,7 @@ public final class FlatSelect {
       return of(model, columns);
     }
     SourceTables sources = SourceTables.describe(hive, model);
-    sources.check(RangeCondition.columns(partitioning));
+    sources.check(partitioning.columns());
     return select(
         model,
         columns,

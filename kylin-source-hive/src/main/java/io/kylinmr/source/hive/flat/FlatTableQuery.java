@@ -183,6 +183,18 @@ final class FlatTableQuery {
     return "SELECT COUNT(*) FROM " + fact() + where();
   }
 
+  /** With {@link #countedCondition}, the rows that {@code SourceChanges} counts. */
+  String countedTables() {
+    return model.isPartitionedByFact() ? fact() : fact() + joins();
+  }
+
+  String countedCondition() {
+    return Stream.concat(
+            beforeJoins.stream().map(Condition::sql),
+            model.isPartitionedByFact() ? Stream.empty() : Stream.of(fate() + " = 0"))
+        .collect(joining(" AND "));
+  }
+
   private String fact() {
     return HiveSql.table(model.fact().name()) + " " + identifier(model.factAlias());
   }

@@ -9,6 +9,7 @@ import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.source.Lookups;
+import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -189,6 +190,11 @@ public final class HiveSource implements BuildSource {
   public SourceStamp stamp(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
     return new HiveStamps(hive).stamp(table.model(), table.extent(), context::log);
+  }
+
+  @Override
+  public SourceChanges changes() {
+    return new HiveChanges(hive);
   }
 
   @Override

@@ -126,7 +126,7 @@ public final class HiveStamps {
               lost.removeAll(Set.copyOf(now.partitions().getOrDefault(table, List.of())));
               if (!lost.isEmpty()) {
                 String sentence =
-                    "%s has lost the %s %s%s, whose rows a refresh would lose too, so refresh --stale needs --force for it"
+                    "%s has lost the %s %s%s, so a refresh needs --force"
                         .formatted(
                             table,
                             lost.size() == 1 ? "partition" : "partitions",

@@ -1,33 +1,35 @@
 package io.kylinmr.source.hive.flat;
 
+import static io.kylinmr.metadata.model.PartitionTime.LAST;
+import static io.kylinmr.metadata.model.PartitionTime.dateTime;
 import static io.kylinmr.source.hive.HiveSql.literal;
+import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.PartitionTime;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimePattern;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.hive.direct.RowRange;
-import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
+import java.util.stream.Stream;
 
 /**
- * Writes the condition for a segment's range. Both bounds are rounded down to what the column can
- * express, so adjacent ranges share no row and miss none. {@link RangeSieve} follows the same
- * cases.
+ * Writes the condition for a segment's extent. Both bounds of a range are rounded down to what the
+ * column can express, so adjacent ranges share no row and miss none, and the rows that no range
+ * takes are the undated ones. {@link RangeSieve} follows the same cases.
  */
 final class RangeCondition {
-  private static final long FIRST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
-  static final long LAST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
   private static final TimePattern DAY = new TimePattern("yyyy-MM-dd");
-  private static final TimePattern DAY_NUMBER = new TimePattern("yyyyMMdd");
+
   private static final TimePattern INSTANT = new TimePattern("yyyy-MM-dd HH:mm:ss.SSS");
 
   /** SQL that sorts in time order, and how to write a bound that compares with it. */
@@ -38,82 +40,103 @@ final class RangeCondition {
   }
 
   private final Partitioning partitioning;
+  private final PartitionTime times;
   private final Function<ColumnRef, DataType> realType;
 
   private RangeCondition(Partitioning partitioning, Function<ColumnRef, DataType> realType) {
     this.partitioning = partitioning;
     this.realType = realType;
+    times = new PartitionTime(partitioning, realType);
   }
 
   static Condition of(
       Partitioning partitioning, Extent extent, Function<ColumnRef, DataType> realType) {
     return new Condition(
-        new RangeCondition(partitioning, realType).sql(extent.bounds()), columns(partitioning));
+        new RangeCondition(partitioning, realType).sql(extent), partitioning.columns());
   }
 
-  /** The same condition, where it compares one column as it is with two constants. */
+  /** For the undated rows whose values sort inside a range. Empty where there can be none. */
+  static Optional<String> undatedInside(
+      Partitioning partitioning, TimeRange range, Function<ColumnRef, DataType> realType) {
+    RangeCondition condition = new RangeCondition(partitioning, realType);
+    return condition.checks().isEmpty()
+        ? Optional.empty()
+        : Optional.of(condition.between(range) + " AND " + condition.undated());
+  }
+
+  /** The same condition as {@link #of}, where it looks at one column as it is. */
   static Optional<RowRange> asRowRange(
       Partitioning partitioning, Extent extent, Function<ColumnRef, DataType> realType) {
     // For its refusal of a format that the column cannot hold.
-    TimeRange range = extent.bounds();
-    List<ColumnRef> columns = of(partitioning, range, realType).columns();
+    List<ColumnRef> columns = of(partitioning, extent, realType).columns();
     ColumnRef column = columns.get(0);
     DataType type = realType.apply(column);
-    if (columns.size() > 1) {
+    PartitionTime times = new PartitionTime(partitioning, realType);
+    boolean plain =
+        switch (times.form()) {
+          case TYPED -> true;
+          case EPOCH_MILLIS -> type.isInteger();
+          case SORTED -> type.isInteger() || type.kind() == DataType.Kind.VARCHAR;
+          default -> false;
+        };
+    if (columns.size() > 1 || !plain) {
       return Optional.empty();
     }
-    if (holdsRawNumbers(partitioning, type)) {
-      return Optional.of(
-              new RowRange(
-                  column.name(), Long.toString(range.start()), Long.toString(range.end()), false))
-          .filter(same -> type.isInteger());
-    }
-    return boundOf(type, partitioning.dateFormat())
-        .map(
-            bound ->
-                new RowRange(
-                    column.name(),
-                    bound.apply(dateTime(range.start())).toString(),
-                    bound.apply(dateTime(range.end())).toString(),
-                    range.end() > LAST));
+    String realDates = times.form() == PartitionTime.Form.SORTED ? times.realDates() : null;
+    return Optional.of(
+        extent instanceof TimeRange range
+            ? new RowRange(
+                column.name(),
+                times.valuesAt(range.start()).get(0).toString(),
+                times.valuesAt(range.end()).get(0).toString(),
+                range.end() > LAST,
+                realDates)
+            : new RowRange(column.name(), null, null, false, realDates));
   }
 
-  private static Optional<Function<LocalDateTime, Object>> boundOf(DataType type, String format) {
-    if (type.kind() == DataType.Kind.TIMESTAMP) {
-      return Optional.of(time -> time);
-    }
-    if (type.kind() == DataType.Kind.DATE) {
-      return Optional.of(LocalDateTime::toLocalDate);
-    }
-    TimePattern pattern = new TimePattern(format);
-    if (pattern.sortsAsText() && type.isInteger()) {
-      return Optional.of(time -> Long.valueOf(pattern.format(time)));
-    }
-    return pattern.sortsAsText() && type.kind() == DataType.Kind.VARCHAR
-        ? Optional.of(pattern::format)
-        : Optional.empty();
+  private String sql(Extent extent) {
+    return extent instanceof TimeRange range
+        ? Stream.concat(Stream.of(between(range)), checks().stream()).collect(joining(" AND "))
+        : undated();
   }
 
-  static List<ColumnRef> columns(Partitioning partitioning) {
-    List<ColumnRef> columns = new ArrayList<>(partitioning.dateColumns());
-    if (partitioning.timeColumn() != null) {
-      columns.add(partitioning.timeColumn());
+  private String undated() {
+    String key =
+        times.form() == PartitionTime.Form.EPOCH_MILLIS
+            ? asBigint(partitioning.dateColumns().get(0))
+            : dateKey().sql();
+    return Stream.concat(Stream.of(key + " IS NULL"), checks().stream().map("NOT (%s)"::formatted))
+        .collect(joining(" OR ", "(", ")"));
+  }
+
+  /** What a row must pass to have a time. Without them, 2024/01/02 would sort into December. */
+  private List<String> checks() {
+    List<ColumnRef> columns = partitioning.dateColumns();
+    List<String> checks = new ArrayList<>();
+    String matches = "CAST(%s AS STRING) RLIKE %s";
+    if (times.form() == PartitionTime.Form.YEAR_MONTH_DAY) {
+      checks.add(matches.formatted(dateKey().sql(), literal(times.realDates())));
+      columns.subList(1, 3).forEach(part -> checks.add(asBigint(part) + " BETWEEN 1 AND 31"));
+    } else if (times.form() == PartitionTime.Form.SORTED) {
+      ColumnRef column = columns.get(0);
+      checks.add(
+          matches.formatted(
+              realType.apply(column).isText() ? ColumnSql.name(column) : asBigint(column),
+              literal(times.realDates())));
     }
-    return columns;
+    ColumnRef timeColumn = partitioning.timeColumn();
+    if (timeColumn != null && times.form() != PartitionTime.Form.EPOCH_MILLIS) {
+      // A time such as '' or -1 would put the row into the day before.
+      checks.add(timeKey(timeColumn).compare(">=", 0));
+    }
+    return checks;
   }
 
-  /** Held within the years that have four digits, which are all that Hive has. */
-  static LocalDateTime dateTime(long millis) {
-    return LocalDateTime.ofInstant(
-        Instant.ofEpochMilli(Math.max(FIRST, Math.min(millis, LAST))), ZoneOffset.UTC);
-  }
-
-  private String sql(TimeRange range) {
+  private String between(TimeRange range) {
     long start = range.start();
     long end = range.end();
     ColumnRef first = partitioning.dateColumns().get(0);
-    if (partitioning.dateColumns().size() == 1
-        && holdsRawNumbers(partitioning, realType.apply(first))) {
+    if (times.form() == PartitionTime.Form.EPOCH_MILLIS) {
       return "%1$s >= %2$d AND %1$s < %3$d".formatted(asBigint(first), start, end);
     }
     Key date = dateKey();
@@ -133,14 +156,6 @@ final class RangeCondition {
             time.compare("<", end));
   }
 
-  static boolean holdsRawNumbers(Partitioning partitioning, DataType type) {
-    if (partitioning.dateFormat().isBlank()) {
-      return type.isNumeric() || type.isText();
-    }
-    return type.kind() == DataType.Kind.BIGINT
-        && !partitioning.dateFormat().matches("yyyyMMdd(HH(mm(ss)?)?)?");
-  }
-
   private Key dateKey() {
     List<ColumnRef> columns = partitioning.dateColumns();
     if (columns.size() == 3) {
@@ -148,7 +163,7 @@ final class RangeCondition {
           "(%s * 10000 + %s * 100 + %s)"
               .formatted(
                   asBigint(columns.get(0)), asBigint(columns.get(1)), asBigint(columns.get(2))),
-          millis -> DAY_NUMBER.format(dateTime(millis)));
+          millis -> times.pattern().format(dateTime(millis)));
     }
     ColumnRef column = columns.get(0);
     String name = ColumnSql.name(column);

@@ -6,8 +6,11 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Range;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.PartitionTime;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimePattern;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.hive.HiveTable;
 import io.kylinmr.source.hive.HiveTypes;
@@ -32,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * {@link RangeCondition} for the bounds of a partition or a file instead of a row. It may let
- * through one that has no row of a range, but never holds back one that has.
+ * through one that has no row of an extent, but never holds back one that has.
  */
 final class RangeSieve {
   private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
@@ -62,8 +65,9 @@ final class RangeSieve {
    * The keys that some rows may have.
    *
    * @param dates null where no row has a date
+   * @param undated whether some row may have none
    */
-  record Span(@Nullable Range<Key> dates, Range<Key> times) {}
+  record Span(@Nullable Range<Key> dates, Range<Key> times, boolean undated) {}
 
   /**
    * How a column's values and a range's bounds become keys.
@@ -89,6 +93,7 @@ final class RangeSieve {
   private final HiveTable.@Nullable Field timeColumn;
   private final @Nullable Scale time;
   private final boolean datesHaveTimes;
+  private final PartitionTime placing;
 
   /**
    * @param columns the table's column for each of the partitioning's; it may lack the time column
@@ -97,7 +102,8 @@ final class RangeSieve {
     dateColumns =
         partitioning.dateColumns().stream().map(ref -> requireNonNull(columns.get(ref))).toList();
     DataType first = typeOf(dateColumns.get(0));
-    boolean raw = dateColumns.size() == 1 && RangeCondition.holdsRawNumbers(partitioning, first);
+    placing = new PartitionTime(partitioning, ref -> typeOf(requireNonNull(columns.get(ref))));
+    boolean raw = placing.form() == PartitionTime.Form.EPOCH_MILLIS;
     datesHaveTimes = !raw && partitioning.timeColumn() != null;
     timeColumn = datesHaveTimes ? columns.get(partitioning.timeColumn()) : null;
     time =
@@ -154,7 +160,7 @@ final class RangeSieve {
                 value.contains(":")
                     ? LocalDateTime.parse(value.replace(' ', 'T'))
                     : LocalDate.parse(value).atStartOfDay()),
-        millis -> key.apply(RangeCondition.dateTime(millis)));
+        millis -> key.apply(PartitionTime.dateTime(millis)));
   }
 
   private static Scale formatted(DataType type, TimePattern pattern, boolean timeOfDay) {
@@ -166,7 +172,7 @@ final class RangeSieve {
               ? value -> Key.of(new BigDecimal(value))
               : text.andThen(Key::of);
       return new Scale(
-          true, key, millis -> key.apply(pattern.format(RangeCondition.dateTime(millis))));
+          true, key, millis -> key.apply(pattern.format(PartitionTime.dateTime(millis))));
     }
     Function<LocalDateTime, Key> key =
         at ->
@@ -179,13 +185,15 @@ final class RangeSieve {
                     type.isText()
                         ? text.apply(value)
                         : Strings.padStart(value, pattern.width(), '0'))),
-        millis -> key.apply(pattern.truncate(RangeCondition.dateTime(millis))));
+        millis -> key.apply(pattern.truncate(PartitionTime.dateTime(millis))));
   }
 
   /** Whether the files of one partition can differ in whether they have rows of the range. */
   boolean needsFooters(Extent extent) {
-    TimeRange range = extent.bounds();
-    boolean wholeDays = range.start() % DAY_MILLIS == 0 && range.end() % DAY_MILLIS == 0;
+    boolean wholeDays =
+        extent instanceof TimeRange range
+            && range.start() % DAY_MILLIS == 0
+            && range.end() % DAY_MILLIS == 0;
     return dateColumns.stream().anyMatch(column -> !column.partition())
         || (timeColumn != null && !timeColumn.partition() && !wholeDays);
   }
@@ -196,11 +204,33 @@ final class RangeSieve {
     for (int i = 0; i < dates.size(); i++) {
       Bounds bounds = known.get(dateColumns.get(i).name());
       if (bounds != null && bounds.ends().isEmpty()) {
-        return new Span(null, Range.all());
+        return new Span(null, Range.all(), true);
       }
       parts.add(dates.get(i).keysOf(bounds));
     }
-    return new Span(parts.size() == 1 ? parts.get(0) : dayNumbers(parts), times(known));
+    return new Span(
+        parts.size() == 1 ? parts.get(0) : dayNumbers(parts), times(known), !areAllDated(known));
+  }
+
+  private boolean areAllDated(Map<String, Bounds> known) {
+    // Between two dates that are text or numbers there may be anything.
+    boolean endsTell =
+        placing.form() == PartitionTime.Form.TYPED
+            || (placing.form() == PartitionTime.Form.EPOCH_MILLIS && dates.get(0).ordered());
+    List<String> values = new ArrayList<>();
+    for (HiveTable.Field column : dateColumns) {
+      Bounds bounds = known.get(column.name());
+      if (bounds == null
+          || bounds.nulls()
+          || !(endsTell || Set.copyOf(bounds.ends()).size() == 1)) {
+        return false;
+      }
+      values.add(bounds.ends().get(0));
+    }
+    Bounds clock = timeColumn == null ? null : known.get(timeColumn.name());
+    boolean noTimes = !datesHaveTimes || (clock != null && clock.ends().isEmpty());
+    return (endsTell || placing.timeOf(values).isPresent())
+        && (noTimes || !startsBefore(times(known), timeBound(0)));
   }
 
   private static Range<Key> dayNumbers(List<Range<Key>> yearMonthDay) {
@@ -227,13 +257,15 @@ final class RangeSieve {
     return bounds.nulls() ? given.span(Range.singleton(time.bound().apply(0))) : given;
   }
 
-  /** Tells whether rows of a span may be in the range. */
+  /** Tells whether rows of a span may be in the extent. */
   Predicate<Span> of(Extent extent) {
-    TimeRange range = extent.bounds();
+    if (!(extent instanceof TimeRange range)) {
+      return extent == Untimed.UNDATED ? Span::undated : span -> true;
+    }
     Key firstDate = dateBound(range.start());
     Key endDate = dateBound(range.end());
     if (!datesHaveTimes) {
-      boolean endless = range.end() > RangeCondition.LAST;
+      boolean endless = range.end() > PartitionTime.LAST;
       return span ->
           span.dates() != null
               && reaches(span.dates(), firstDate)
@@ -253,7 +285,7 @@ final class RangeSieve {
   }
 
   private Key dateBound(long millis) {
-    LocalDateTime at = RangeCondition.dateTime(millis);
+    LocalDateTime at = PartitionTime.dateTime(millis);
     return dates.size() == 1
         ? dates.get(0).bound().apply(millis)
         : Key.of(at.getYear() * 10_000L + at.getMonthValue() * 100L + at.getDayOfMonth());

@@ -61,7 +61,7 @@ final class SourceSurvey {
     Partitioning partitioning = model.partitioning();
     Map<ColumnRef, String> own = new HashMap<>();
     if (partitioning != null && !isLookup(model, alias)) {
-      RangeCondition.columns(partitioning).stream()
+      partitioning.columns().stream()
           .filter(column -> column.alias().equals(alias))
           .forEach(column -> own.put(column, column.name()));
     }

@@ -69,7 +69,7 @@ final class SourceTables {
       used.addAll(join.primaryKey());
     }
     if (model.partitioning() != null) {
-      used.addAll(RangeCondition.columns(model.partitioning()));
+      used.addAll(model.partitioning().columns());
     }
     filter.forEach(condition -> used.addAll(condition.columns()));
     return used;

@@ -111,7 +111,7 @@ class HiveStampsTest {
     assertThat(built.changes("F").get(0))
         .containsExactly(
             "STAMPS.DAILY has changed",
-            "STAMPS.DAILY has lost the partition ds=2024-01-01, whose rows a refresh would lose too, so refresh --stale needs --force for it");
+            "STAMPS.DAILY has lost the partition ds=2024-01-01, so a refresh needs --force");
 
     HIVE.run("DROP TABLE stamps.daily");
     assertThatThrownBy(() -> built.changes("F")).hasMessageContaining("no table STAMPS.DAILY");

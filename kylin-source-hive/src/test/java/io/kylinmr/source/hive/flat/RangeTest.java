@@ -18,8 +18,10 @@ import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
 import java.nio.file.Files;
@@ -29,6 +31,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
@@ -71,6 +74,7 @@ class RangeTest {
 
   private static Table times;
   private static List<Table> byRow;
+  private static List<Table> untidy;
   private static HiveStamps stamps;
 
   @BeforeAll
@@ -104,7 +108,43 @@ class RangeTest {
         0);
     // Each row is in a file and a partition of its own, which a stamp lists if it takes the file.
     byRow = List.of(described("ranges.by_footer"), described("ranges.by_folder"));
+    createUntidyTables();
     stamps = new HiveStamps(HIVE);
+  }
+
+  private static void createUntidyTables() throws Exception {
+    String columns =
+        "id int, dt date, iso string, day_int int, british string, y int, m string, d int, clock string";
+    Table text =
+        textTable(
+            "ranges.untidy",
+            columns,
+            List.of(
+                row(0, "2024-01-02", "2024-01-02", 20240102, "02/01/2024", 2024, "01", 2, null),
+                row(1, "2024-02-29", "2024-02-29", 20240229, "29/2/2024", 2024, "2", 29, "-1"),
+                row(2, null, null, null, null, 2024, null, 1, "10:00:00"),
+                row(3, null, "2024/01/02", 240102, "2024-01-02", 24, "1", 2, "10:00:00"),
+                row(4, null, "2023-02-29", 20230229, "31/13/2024", 2023, "2", 29, "10:00:00"),
+                row(5, null, "", 0, "", 2024, "0", 101, "10:00:00"),
+                row(
+                    6,
+                    null,
+                    "2024-01-02 10:00",
+                    202401021,
+                    "02/01/2024",
+                    2024,
+                    "Jan",
+                    2,
+                    "9:05:00")));
+    HIVE.runScript(
+        """
+        CREATE TABLE ranges.untidy_folders (v int) PARTITIONED BY (%s);
+        SET hive.optimize.sort.dynamic.partition.threshold=-1;
+        INSERT INTO ranges.untidy_folders SELECT 1, * FROM ranges.untidy
+        """
+            .formatted(columns),
+        0);
+    untidy = List.of(text, described("ranges.untidy_folders"));
   }
 
   @ParameterizedTest(name = "{0} as {1}, {2} as {3}: [{4}, {5})")
@@ -165,6 +205,84 @@ class RangeTest {
           .map(partition -> partition.replaceAll("^id=|/.*", ""))
           .containsExactlyInAnyOrder(ids.split(" "));
     }
+  }
+
+  @ParameterizedTest(name = "{0} as {1}, {2}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          dt      | yyyy-MM-dd |       | 0 1     | 2 3 4 5 6
+          iso     | yyyy-MM-dd |       | 0 1 6   | 2 3 4 5
+          day_int | yyyyMMdd   |       | 0 1     | 2 3 4 5 6
+          british | dd/MM/yyyy |       | 0 1 6   | 2 3 4 5
+          y m d   | yyyy-MM-dd |       | 0 1     | 2 3 4 5 6
+          iso     | yyyy-MM-dd | clock | 0 6     | 1 2 3 4 5
+          """)
+  void everyRowIsInOneRangeOrElseUndated(
+      String date, String format, String time, String dated, String undated) throws Exception {
+    for (Table table : untidy) {
+      Partitioning partitioning =
+          new Partitioning(
+              Stream.of(date.split(" ")).map(name -> ref("F", table, name)).toList(),
+              format,
+              time == null ? null : ref("F", table, time),
+              "HH:mm:ss");
+      Model model = new Model("m", "F", table, List.of(), "", false, partitioning);
+      Map<Extent, List<String>> expected =
+          Map.of(
+              range("0001-01-01", "9999-01-01"),
+              List.of(dated.split(" ")),
+              Untimed.UNDATED,
+              List.of(undated.split(" ")));
+      for (Map.Entry<Extent, List<String>> each : expected.entrySet()) {
+        String condition = RangeCondition.of(partitioning, each.getKey(), ColumnRef::type).sql();
+        assertThat(
+                HIVE.run("SELECT id FROM %s f WHERE %s".formatted(table.name(), condition)).rows())
+            .as("%s of %s", each.getKey(), table.name())
+            .map(row -> row.get(0))
+            .containsExactlyInAnyOrderElementsOf(each.getValue());
+        DirectRows.read(
+                flat(model, List.of(ref("F", table, "ID")), each.getKey(), List.of()), 1 << 20)
+            .ifPresent(
+                direct ->
+                    assertThat(direct.rows())
+                        .map(row -> row.get(0).toString())
+                        .containsExactlyInAnyOrderElementsOf(each.getValue()));
+      }
+      if (table == untidy.get(1)) {
+        assertThat(
+                stamps
+                    .stamp(model, Untimed.UNDATED, Assertions::fail)
+                    .tables()
+                    .get("F")
+                    .partitions()
+                    .get(table.name().toString()))
+            .map(partition -> partition.replaceAll("^id=|/.*", ""))
+            .containsExactlyInAnyOrder(undated.split(" "));
+      }
+    }
+  }
+
+  @Test
+  void rowsAreCountedAsBuildsCountThemAndStrayValuesAreFound() throws Exception {
+    HiveChanges changes = new HiveChanges(HIVE);
+    TimeRange january = range("2024-01-01", "2024-02-01").bounds();
+    TimeRange december = range("2024-12-01", "2025-01-01").bounds();
+    // The first is read here, and the other by Hive.
+    for (Table table : untidy) {
+      FlatTable flat = build(table, "ISO", "yyyy-MM-dd", "", "2024-01-01", "2024-01-02");
+      assertThat(
+              changes.count(
+                  flat, List.of(january, december, Untimed.UNDATED), new Fixtures.Report()))
+          .isEqualTo(Map.of(january, 2L, december, 0L, Untimed.UNDATED, 4L));
+    }
+    assertThat(
+            changes.sortingUndated(
+                build(untidy.get(0), "ISO", "yyyy-MM-dd", "", "2024-01-01", "2024-01-02"),
+                List.of(january, december),
+                new Fixtures.Report()))
+        .containsExactly(december);
   }
 
   @Test

@@ -1,4 +1,6 @@
-package io.kylinmr.source.hive.flat;
+package io.kylinmr.metadata.model;
+
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Suppliers;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -16,17 +18,24 @@ import java.time.temporal.TemporalQueries;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** A Java date or time pattern in which a partition column is written. */
-final class TimePattern {
+public final class TimePattern {
   private static final String QUOTED = "'[^']*'";
+
+  private static final Pattern TOKEN = Pattern.compile("'([^']*)'|([A-Za-z])\\2*|[^\\[\\]]");
+  private static final String YEAR = "(?!0000)[0-9]{4}";
+  private static final String LEAP_YEAR =
+      "(?:[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:0[48]|[2468][048]|[13579][26])00)";
+  private static final String MONTH = "(?:0[1-9]|1[0-2])";
 
   private final String pattern;
   private final String letters;
   private final DateTimeFormatter formatter;
   private final Supplier<DateTimeFormatter> parser = Suppliers.memoize(this::newParser);
 
-  TimePattern(String given) {
+  public TimePattern(String given) {
     // Week-based years, and a 12-hour clock without AM or PM, can only be slips of the pen.
     String years = given.replace("YYYY", "yyyy");
     pattern = lettersOf(years).contains("a") ? years : years.replace("hh", "HH");
@@ -45,29 +54,64 @@ final class TimePattern {
     return pattern.replaceAll(QUOTED, "").replaceAll("[^A-Za-z]", "");
   }
 
-  String format(LocalDateTime time) {
+  public String format(LocalDateTime time) {
     return formatter.format(time);
   }
 
   /** Whether text in this pattern sorts in time order: fixed widths, and larger units first. */
-  boolean sortsAsText() {
+  public boolean sortsAsText() {
     return letters.matches("yyyy(MM(dd(HH(mm(ssS*)?)?)?)?)?|HH(mm(ssS*)?)?");
   }
 
-  boolean isAllDigits() {
+  /**
+   * For a pattern that sorts as text: a regular expression for the real dates in it. Hive and our
+   * own readers both go by it, so they cannot disagree.
+   */
+  public String realDates() {
+    String usual = regex(YEAR, MONTH, "(?:0[1-9]|1[0-9]|2[0-8])");
+    return has("d")
+        ? "(?:%s|%s|%s|%s)"
+            .formatted(
+                usual,
+                regex(YEAR, "(?!02)" + MONTH, "(?:29|30)"),
+                regex(YEAR, "(?:0[13578]|1[02])", "31"),
+                regex(LEAP_YEAR, "02", "29"))
+        : usual;
+  }
+
+  private String regex(String year, String month, String day) {
+    return TOKEN
+        .matcher(pattern)
+        .results()
+        .map(
+            token ->
+                switch (token.group().charAt(0)) {
+                  case 'y' -> year;
+                  case 'M' -> month;
+                  case 'd' -> day;
+                  case 'H' -> "(?:[01][0-9]|2[0-3])";
+                  case 'm', 's' -> "[0-5][0-9]";
+                  case 'S' -> "[0-9]{" + token.group().length() + "}";
+                  case '\'' -> Pattern.quote(token.group(1).isEmpty() ? "'" : token.group(1));
+                  default -> Pattern.quote(token.group());
+                })
+        .collect(joining());
+  }
+
+  public boolean isAllDigits() {
     return pattern.matches("(yyyy|yy|MM|dd|HH|mm|ss|SSS)+");
   }
 
-  int width() {
+  public int width() {
     return pattern.length();
   }
 
-  boolean has(String anyOfLetters) {
+  public boolean has(String anyOfLetters) {
     return letters.chars().anyMatch(letter -> anyOfLetters.indexOf(letter) >= 0);
   }
 
   /** The pattern for parsing, which also takes 1/2/2024 for 01/02/2024. */
-  String lenient() {
+  public String lenient() {
     return pattern.replaceAll("(?<![A-Za-z])([dMHh])\\1(?![A-Za-z])", "$1");
   }
 
@@ -76,7 +120,7 @@ final class TimePattern {
    *
    * @throws DateTimeException also for patterns that Hive might read otherwise
    */
-  LocalDateTime parse(String text) {
+  public LocalDateTime parse(String text) {
     if (!letters.matches("[yuMdDHhamsSE]*")) {
       throw new DateTimeException("Only Hive can read " + pattern);
     }
@@ -101,7 +145,7 @@ final class TimePattern {
   }
 
   /** Drops what the pattern cannot show. */
-  LocalDateTime truncate(LocalDateTime time) {
+  public LocalDateTime truncate(LocalDateTime time) {
     if (has("s")) {
       return time.truncatedTo(ChronoUnit.SECONDS);
     }

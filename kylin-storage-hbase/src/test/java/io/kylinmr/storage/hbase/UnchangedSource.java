@@ -1,0 +1,31 @@
+package io.kylinmr.storage.hbase;
+
+import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.engine.source.FlatTable;
+import io.kylinmr.engine.source.SourceChanges;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.TimeRange;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** For builds whose source has no files to compare, and no catching up to do. */
+final class UnchangedSource implements SourceChanges {
+  @Override
+  public Map<SourceStamp, List<String>> changedFacts(Model model, Collection<SourceStamp> stamps) {
+    return Map.of();
+  }
+
+  @Override
+  public Map<Extent, Long> count(FlatTable table, List<Extent> extents, StepContext context) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public List<TimeRange> sortingUndated(
+      FlatTable table, List<TimeRange> ranges, StepContext context) {
+    throw new UnsupportedOperationException();
+  }
+}
