@@ -68,8 +68,8 @@ class CommandLineTest {
     }
     assertThat(piped.exits(2).out()).isEqualTo("REGIONNAME\nŁódź\nSOME_CAME\ntrue\n");
     assertThat(piped.err())
-        .contains("MIN(", "Approximate: SOME_CAME.", "Not built in sample_sales")
-        .doesNotContain("Answered by Hive");
+        .contains("MIN(", "Approximate: SOME_CAME.")
+        .doesNotContain("Answered by Hive", "Not built");
   }
 
   @Test

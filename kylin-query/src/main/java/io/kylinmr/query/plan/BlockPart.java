@@ -1,9 +1,7 @@
 package io.kylinmr.query.plan;
 
-import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Range;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
@@ -152,7 +150,7 @@ public final class BlockPart implements QueryPart {
 
   @Override
   public Set<ColumnRef> dimensionsRead(CubeDefinition cube) {
-    Coverage all = new Coverage(List.of(), ImmutableRangeSet.of(Range.all()), List.of());
+    Coverage all = Coverage.complete(List.of());
     try {
       Star star = starOf(cube.model()).orElseThrow(() -> new Lack("has another fact table"));
       return new CubeMatcher(

@@ -27,7 +27,8 @@ record CubeAnswer(
     List<RexNode> conditions,
     Output output) {
   private static final Comparator<CubeAnswer> BEST_OF_EQUAL_COVERAGE =
-      Comparator.comparing(CubeAnswer::usesSketch)
+      Comparator.comparing((CubeAnswer answer) -> answer.coverage().refusal() != null)
+          .thenComparing(CubeAnswer::usesSketch)
           .thenComparing(CubeAnswer::hasNullStrings)
           .thenComparing(answer -> -answer.star().tableCount())
           .thenComparing(answer -> answer.scan().rows())

@@ -48,7 +48,7 @@ final class CubeVersions {
     }
     wanted = offer.cube().definition();
     star = new Star(block, wanted.model(), fact);
-    coverage = Coverage.of(offer.cube(), offer.ready(), star, planning.reading().expressions());
+    coverage = Coverage.of(planning, offer, star, rex);
   }
 
   /** Throws a {@link Lack} if there is none. */

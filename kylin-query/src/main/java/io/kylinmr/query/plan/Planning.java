@@ -20,11 +20,11 @@ import org.apache.calcite.rel.type.RelDataType;
 /** What a query is planned against: one version of each of its project's cubes. */
 public record Planning(List<Offer> cubes, ModelFilters filters, CubeInput.Reading reading) {
   /** A cube, and the segments that answer for it: none, if it has some but is {@code disabled}. */
-  public record Offer(DeclaredCube cube, List<Segment> ready, boolean disabled) {
+  public record Offer(DeclaredCube cube, Cube state, List<Segment> ready, boolean disabled) {
     public static Offer of(DeclaredCube cube, Cube state) {
-      List<Segment> ready = state.readySegments();
+      List<Segment> ready = state.isBuilt() ? state.readySegments() : List.of();
       return new Offer(
-          cube, state.enabled() ? ready : List.of(), !state.enabled() && !ready.isEmpty());
+          cube, state, state.enabled() ? ready : List.of(), !state.enabled() && !ready.isEmpty());
     }
   }
 

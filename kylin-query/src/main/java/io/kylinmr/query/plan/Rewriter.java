@@ -151,6 +151,12 @@ public final class Rewriter {
   }
 
   private RelNode fromCube(JoinBlock block, CubeAnswer answer) {
+    // Only now, as a cube that has less of the time would be no better for having no hole.
+    if (answer.coverage().refusal() != null) {
+      throw new UnanswerableException(
+          "No cube can answer this exactly: %s %s."
+              .formatted(answer.cube(), answer.coverage().refusal()));
+    }
     Input input =
         new CubeInput(
             answer.cube(),

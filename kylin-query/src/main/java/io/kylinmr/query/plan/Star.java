@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.plan.JoinBlock.Leaf;
@@ -192,7 +193,12 @@ final class Star {
             "lacks the %d rows that its inner join to %s dropped, which this query keeps"
                 .formatted(dropped, join.alias()));
       }
-      if (!needed && join.type() == Join.Type.LEFT && isPartitionedBy(join)) {
+      // The rows that did not match have no date.
+      if (!needed
+          && join.type() == Join.Type.LEFT
+          && isPartitionedBy(join)
+          && segments.stream()
+              .noneMatch(segment -> segment.segment().extent() == Untimed.UNDATED)) {
         throw new Lack(
             "has only the rows that match %s, which has its partition column, but this query keeps the others"
                 .formatted(join.alias()));

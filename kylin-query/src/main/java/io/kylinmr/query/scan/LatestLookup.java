@@ -59,7 +59,7 @@ public final class LatestLookup {
   }
 
   /** Gives a column's value for the values of a join's foreign key, or NULL. For one thread. */
-  Function<List<@Nullable Object>, @Nullable Object> finder(Join join, String column) {
+  public Function<List<@Nullable Object>, @Nullable Object> finder(Join join, String column) {
     Function<List<@Nullable Object>, @Nullable Integer> index = rows().index(join);
     List<@Nullable Object> values = rows().column(column);
     Supplier<Function<List<@Nullable Object>, @Nullable Object>> lastValue =

@@ -14,6 +14,7 @@ import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.encoding.ColumnCodec;
+import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Segment;
@@ -124,6 +125,17 @@ public final class OpenSegment {
             values);
     long cuboid = smallestWith(definition().bitOf(column));
     return new Pruning(this, cuboid, List.of(condition), expressions, true).blocks().isEmpty();
+  }
+
+  /** The length of some row's value in a text column; 0 if it is no dimension. It must have one. */
+  public int lengthOfSome(ColumnRef column) {
+    if (definition().positionOf(column) < 0) {
+      return 0;
+    }
+    ColumnCodec codec = codecOf(definition().positionOf(column));
+    return codec.domain().form() == ColumnDomain.Form.TEXT
+        ? (int) codec.domain().max()
+        : String.valueOf(codec.decode(new long[] {codec.domain().firstId()})).length();
   }
 
   /** For a column of the flat table. */

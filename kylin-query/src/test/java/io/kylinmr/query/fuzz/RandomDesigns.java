@@ -1,5 +1,6 @@
 package io.kylinmr.query.fuzz;
 
+import io.kylinmr.cube.segment.SegmentSettings;
 import java.time.LocalDateTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -42,6 +43,8 @@ final class RandomDesigns {
     cube.put("name", name);
     cube.put("model_name", Star.NAME);
     cube.put("dimensions", dimensions);
+    // Every row is built, so a query about other times has DuckDB's answer too.
+    cube.put("override_kylin_properties", Map.of(SegmentSettings.ACCEPT_HOLES.key(), "true"));
     cube.put(
         "measures",
         measures.stream().map(call -> call.replace("DISTINCT_OF(", "COUNT(DISTINCT ")).toList());

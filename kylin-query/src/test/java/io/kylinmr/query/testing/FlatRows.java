@@ -87,14 +87,16 @@ record FlatRows(
   }
 
   private static String inRange(Partitioning partitioning, Extent extent) {
-    TimeRange range = extent.bounds();
+
     String millis = dateMillis(partitioning);
     if (partitioning.timeColumn() != null) {
       millis +=
           " + epoch_ms(%s::TIME)"
               .formatted(parsed(partitioning.timeColumn(), partitioning.timeFormat()));
     }
-    return "%s >= %d AND %1$s < %d".formatted(millis, range.start(), range.end());
+    return extent instanceof TimeRange range
+        ? "%s >= %d AND %1$s < %d".formatted(millis, range.start(), range.end())
+        : "(" + millis + ") IS NULL";
   }
 
   private static String dateMillis(Partitioning partitioning) {
@@ -116,7 +118,7 @@ record FlatRows(
   }
 
   private static String parsed(ColumnRef column, String pattern) {
-    return "strptime(%s::VARCHAR, '%s')"
+    return "try_strptime(%s::VARCHAR, '%s')"
         .formatted(
             name(column),
             pattern

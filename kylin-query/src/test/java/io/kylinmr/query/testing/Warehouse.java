@@ -16,6 +16,7 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.KernelBuild;
@@ -76,6 +77,7 @@ public final class Warehouse implements AutoCloseable {
     cubes = new CubeRepository(store);
     List<Setting<?>> known = new ArrayList<>(CuboidSettings.ALL);
     known.addAll(PlanSettings.ALL);
+    known.addAll(SegmentSettings.ALL);
     catalog =
         new Catalog(
             store,

@@ -5,6 +5,7 @@ import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.cleanup.Storehouse;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
@@ -19,6 +20,11 @@ interface Backend {
   void fill(Source source) throws IOException;
 
   JobPlanner planner(Catalog catalog, CubeRepository cubes, Clock clock);
+
+  SourceChanges changes();
+
+  /** Whether each day of VISITS is a Hive partition. */
+  boolean hasPartitions();
 
   SegmentFiles files(String segmentId);
 

@@ -9,6 +9,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -39,22 +41,26 @@ final class CubeModel {
     }
   }
 
+  private static final int LATE_DAYS = 7;
+
   final Ledger ledger = new Ledger();
   final List<Work> works = new ArrayList<>();
   private final List<List<Part>> notToMerge = new ArrayList<>();
   private final Set<Part> spared = new HashSet<>();
   Shape shape;
   Rules rules;
+  private final boolean partitions;
   private boolean enabled;
   private int readings;
 
-  CubeModel(Shape shape, Rules rules) {
+  CubeModel(Shape shape, Rules rules, boolean partitions) {
+    this.partitions = partitions;
     this.shape = shape;
     this.rules = rules;
   }
 
   Version version() {
-    return new Version(enabled, shape, ledger.live());
+    return new Version(enabled, shape, ledger.live(), ledger.deletedDays(List.of()));
   }
 
   /** Where a build without a start begins. */
@@ -87,7 +93,7 @@ final class CubeModel {
   }
 
   void merge(Days days, boolean force) {
-    List<Part> inputs = within(days);
+    List<Part> inputs = within(days).stream().filter(Part::isDated).toList();
     Refusal.when(inputs.size() < 2, "too few segments");
     Refusal.when(
         !force
@@ -102,8 +108,11 @@ final class CubeModel {
         !optimizeNext(days, force) && !outdated(days).isEmpty(), "jobs hold all that is outdated");
   }
 
-  /** Runs a new or resumed job up to its publishing. What it made stays if it is still wanted. */
-  void run(Work work, Source source) {
+  /**
+   * Runs a new or resumed job up to its publishing. What it made stays if it is still wanted.
+   * {@code passing} hears of each version that it publishes on its way.
+   */
+  void run(Work work, Source source, Consumer<Version> passing) {
     List<Held> inputs = within(work.days).stream().map(Part::held).toList();
     Shape wanted = work.kind == Kind.MERGE ? mergedShape(within(work.days)).orElse(null) : shape;
     if (wanted == null) {
@@ -112,17 +121,62 @@ final class CubeModel {
         || (work.kind == Kind.OPTIMIZE && inputs.get(0).suffices(wanted))) {
       work.made = Held.union(inputs, wanted).remembering(ledger.live());
     } else if (work.made == null || !work.made.shape().equals(wanted)) {
-      boolean whole = within(work.days).containsAll(ledger.live());
-      Held read =
-          Held.read(source, work.days, wanted, ++readings)
-              .remembering(whole ? List.of() : ledger.live());
-      boolean losesMost =
-          2 * read.rows().size() < inputs.stream().mapToInt(held -> held.rows().size()).sum();
-      boolean losesFacts =
-          work.kind == Kind.OPTIMIZE && read.factRows().count() < inputs.get(0).factRows().count();
-      work.made = (losesMost || losesFacts) && !work.force ? null : read;
+      readings++;
+      work.made = read(source, work.kind, work.days, work.force);
+      if (work.made != null && work.kind != Kind.OPTIMIZE) {
+        for (Days days : backlog(source, work.kind == Kind.BUILD)) {
+          // Retention may have taken it since.
+          Held side =
+              within(days).isEmpty() && !days.equals(Days.UNDATED)
+                  ? null
+                  : read(source, Kind.REFRESH, days, false);
+          if (side != null) {
+            commit(Kind.REFRESH, new Part(new AtomicReference<>(), days, side));
+            passing.accept(version());
+          }
+        }
+      }
     }
     work.failed = work.made == null;
+  }
+
+  /** Null if it would lose too much. */
+  private Held read(Source source, Kind kind, Days days, boolean force) {
+    List<Held> old = within(days).stream().map(Part::held).toList();
+    boolean whole = within(days).containsAll(ledger.live());
+    Held read =
+        Held.read(source, days, shape, readings).remembering(whole ? List.of() : ledger.live());
+    boolean losesRows =
+        2 * read.rows().size() < old.stream().mapToInt(held -> held.rows().size()).sum()
+            || read.losesDaysOf(old, partitions);
+    boolean losesFacts =
+        kind == Kind.OPTIMIZE && read.factRows().count() < old.get(0).factRows().count();
+    return ((losesRows && !days.equals(Days.UNDATED)) || losesFacts) && !force ? null : read;
+  }
+
+  /** The recent segments that have gained rows, and then the undated rows if they have changed. */
+  private List<Days> backlog(Source source, boolean withLate) {
+    Predicate<Part> changed =
+        part ->
+            part.held().built().values().stream().anyMatch(edition -> edition != source.edition());
+    List<Days> due = new ArrayList<>();
+    for (Part part :
+        live(any -> withLate && any.isDated() && age(any) < LATE_DAYS && !isBusy(any.days()))) {
+      if (source.visits().stream()
+              .filter(visit -> part.held().built().containsKey(visit.day()))
+              .count()
+          > part.held().factRows().count()) {
+        due.add(part.days());
+      }
+    }
+    List<Part> undated = within(Days.UNDATED);
+    if (!isBusy(Days.UNDATED)
+        && undated.stream().allMatch(changed)
+        && (!source.visitsIn(Days.UNDATED).isEmpty()
+            || undated.stream().anyMatch(part -> part.held().factRows().findAny().isPresent()))) {
+      due.add(Days.UNDATED);
+    }
+    return due;
   }
 
   void fail(Work work, boolean blamingInput) {
@@ -138,27 +192,31 @@ final class CubeModel {
   }
 
   void publish(Work work) {
-    Part made = new Part(work.segmentId, work.days, work.made);
     works.remove(work);
-    if (within(work.days).stream().anyMatch(spared::contains)) {
+    commit(work.kind, new Part(new AtomicReference<>(work.segmentId), work.days, work.made));
+    if (work.kind != Kind.OPTIMIZE
+        || work.optimizeFrom >= work.days.from()
+        || !optimizeNext(new Days(work.optimizeFrom, work.days.from()), work.force)) {
+      autoMerge();
+    }
+  }
+
+  private void commit(Kind kind, Part made) {
+    if (within(made.days()).stream().anyMatch(spared::contains)) {
       spared.add(made);
     }
-    ledger.record(work.kind, List.of(made), within(work.days));
-    enabled |= work.kind == Kind.BUILD || work.kind == Kind.REFRESH;
+    enabled |= made.isDated() && live(Part::isDated).isEmpty();
+    ledger.record(kind, List.of(made), within(made.days()));
     List<Part> old =
         live(
             part ->
                 rules.retention() > 0
+                    && part.isDated()
                     && age(part) >= rules.retention()
                     && !isBusy(part.days())
                     && !spared.contains(part));
     if (!old.isEmpty()) {
       ledger.record(Kind.RETENTION, List.of(), old);
-    }
-    if (work.kind != Kind.OPTIMIZE
-        || work.optimizeFrom >= work.days.from()
-        || !optimizeNext(new Days(work.optimizeFrom, work.days.from()), work.force)) {
-      autoMerge();
     }
   }
 
@@ -222,6 +280,7 @@ final class CubeModel {
         live(
             part ->
                 enabled
+                    && part.isDated()
                     && !isBusy(part.days())
                     && age(part) >= rules.volatileDays()
                     && !spared.contains(part)
@@ -269,7 +328,8 @@ final class CubeModel {
 
   private Stream<Days> taken() {
     return Stream.concat(
-        ledger.live().stream().map(Part::days), works.stream().map(work -> work.days));
+            ledger.live().stream().map(Part::days), works.stream().map(work -> work.days))
+        .filter(days -> !days.equals(Days.UNDATED));
   }
 
   private boolean isBusy(Days days) {
@@ -277,7 +337,7 @@ final class CubeModel {
   }
 
   private int age(Part part) {
-    return span(ledger.live()).to() - part.days().to();
+    return span(live(Part::isDated)).to() - part.days().to();
   }
 
   private List<Part> within(Days days) {

@@ -1,12 +1,19 @@
 package io.kylinmr.server.lifecycle;
 
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
 import java.time.LocalDate;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 /** Days since 1970, from one up to another. */
 record Days(int from, int to) {
   static final Days ALL = new Days(-3, 9);
+
+  /** Stands for no date at all, and so comes after every range. */
+  static final Days UNDATED = new Days(1000, 1001);
+
+  static final Days EVERYTHING = new Days(ALL.from, UNDATED.to);
   static final long MILLIS = 86_400_000;
 
   static Days random(Random random, int longest) {
@@ -14,12 +21,18 @@ record Days(int from, int to) {
     return new Days(from, Math.min(ALL.to, from + 1 + random.nextInt(longest)));
   }
 
-  static Days of(TimeRange range) {
-    return new Days((int) (range.start() / MILLIS), (int) (range.end() / MILLIS));
+  static Days of(Extent extent) {
+    return extent instanceof TimeRange range
+        ? new Days((int) (range.start() / MILLIS), (int) (range.end() / MILLIS))
+        : UNDATED;
   }
 
   static String date(int day) {
-    return LocalDate.ofEpochDay(day).toString();
+    return UNDATED.has(day) ? null : LocalDate.ofEpochDay(day).toString();
+  }
+
+  IntStream each() {
+    return IntStream.range(from, to);
   }
 
   int length() {
@@ -40,6 +53,6 @@ record Days(int from, int to) {
 
   @Override
   public String toString() {
-    return "[" + from + ", " + to + ")";
+    return equals(UNDATED) ? "undated" : "[" + from + ", " + to + ")";
   }
 }

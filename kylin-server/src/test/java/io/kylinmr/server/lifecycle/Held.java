@@ -1,9 +1,11 @@
 package io.kylinmr.server.lifecycle;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -14,6 +16,7 @@ import java.util.stream.Stream;
  * @param shops the lookup as the newest build read it
  * @param names the same, with the shops that had left it by then
  * @param readAt counts up with each reading of the source
+ * @param built the days that were read, with the source's edition at the time
  */
 record Held(
     Shape shape,
@@ -21,8 +24,8 @@ record Held(
     List<Source.Visit> dropped,
     Map<Long, String> shops,
     Map<Long, String> names,
-    int readAt) {
-
+    int readAt,
+    Map<Integer, Integer> built) {
   static Held read(Source source, Days days, Shape shape, int readAt) {
     Map<Boolean, List<Source.Visit>> lost =
         source.visits().stream()
@@ -32,7 +35,14 @@ record Held(
                     visit ->
                         shape.join() == Shape.Joined.INNER
                             && !source.shops().containsKey(visit.shop())));
-    return new Held(shape, lost.get(false), lost.get(true), source.shops(), source.shops(), readAt);
+    return new Held(
+        shape,
+        lost.get(false),
+        lost.get(true),
+        source.shops(),
+        source.shops(),
+        readAt,
+        Maps.toMap(days.each().boxed().toList(), day -> source.edition()));
   }
 
   static Held union(List<Held> inputs, Shape shape) {
@@ -45,17 +55,23 @@ record Held(
         inputs.stream().flatMap(input -> input.dropped.stream()).toList(),
         newest.shops,
         newest.shops,
-        newest.readAt);
+        newest.readAt,
+        inputs.stream()
+            .flatMap(input -> input.built.entrySet().stream())
+            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
   }
 
   /** The same, with the last names of the shops that only the cube's earlier segments have. */
   Held remembering(List<Version.Part> cube) {
     Map<Long, String> known =
         new Version(
-                true, shape, cube.stream().filter(part -> part.held().readAt <= readAt).toList())
+                true,
+                shape,
+                cube.stream().filter(part -> part.held().readAt <= readAt).toList(),
+                Set.of())
             .names();
     known.putAll(shops);
-    return new Held(shape, rows, dropped, shops, known, readAt);
+    return new Held(shape, rows, dropped, shops, known, readAt, built);
   }
 
   /** Whether that can be made of this, without the source. */
@@ -64,6 +80,28 @@ record Held(
         && shape.totals().containsAll(wanted.totals())
         && (shape.join() == wanted.join()
             || (wanted.join() == Shape.Joined.NONE && dropped.isEmpty()));
+  }
+
+  /** Whether this would lose days that those have, as far as the cube and the source can tell. */
+  boolean losesDaysOf(List<Held> old, boolean partitions) {
+    boolean fewer = factRows().count() < old.stream().flatMap(Held::factRows).count();
+    List<Held> telling = old.stream().filter(Held::tellsDays).toList();
+    boolean allTell = tellsDays() && telling.size() == old.size();
+    return (tellsDays()
+            && !daysOf(rows.stream())
+                .containsAll(daysOf(telling.stream().flatMap(held -> held.rows.stream()))))
+        || (partitions
+            && (fewer || !allTell)
+            && !daysOf(factRows()).containsAll(daysOf(old.stream().flatMap(Held::factRows))))
+        || (fewer && !allTell);
+  }
+
+  private boolean tellsDays() {
+    return rows.isEmpty() || shape.dimensions().contains(Shape.Dimension.D);
+  }
+
+  private static Set<Integer> daysOf(Stream<Source.Visit> visits) {
+    return visits.map(Source.Visit::day).collect(Collectors.toSet());
   }
 
   Stream<Source.Visit> factRows() {

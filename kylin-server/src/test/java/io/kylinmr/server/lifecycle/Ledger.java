@@ -7,6 +7,7 @@ import io.kylinmr.server.lifecycle.Version.Part;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,12 +62,28 @@ final class Ledger {
     retired.forEach(part -> retiredOn.put(part, today));
   }
 
+  /** The days that were deleted or passed their retention, had these entries been undone too. */
+  Set<Integer> deletedDays(List<Integer> undone) {
+    Set<Integer> days = new HashSet<>();
+    for (Entry entry : entries) {
+      if (stands(entry, undone) && (entry.kind() == Kind.PURGE || entry.kind() == Kind.DROP)) {
+        days.clear();
+      } else if (stands(entry, undone)
+          && (entry.kind() == Kind.DELETE || entry.kind() == Kind.RETENTION)) {
+        entry.retired().forEach(part -> part.days().each().forEach(days::add));
+      }
+    }
+    return days;
+  }
+
   /** Null means the latest change of segments that stands and is no rollback. */
   Undoing plan(Integer id) {
     Optional<Entry> target =
         Lists.reverse(entries).stream()
             .filter(entry -> id == null ? entry.kind() != Kind.ROLLBACK : entry.id() == id)
-            .filter(entry -> stands(entry) && entry.added().size() + entry.retired().size() > 0)
+            .filter(
+                entry ->
+                    stands(entry, List.of()) && entry.added().size() + entry.retired().size() > 0)
             .findFirst();
     Refusal.when(target.isEmpty(), "no such change of segments stands");
     Undoing undoing =
@@ -75,9 +92,10 @@ final class Ledger {
     return undoing;
   }
 
-  private boolean stands(Entry entry) {
-    return entries.stream()
-        .noneMatch(later -> later.undoes().contains(entry.id()) && stands(later));
+  private boolean stands(Entry entry, List<Integer> undone) {
+    return !undone.contains(entry.id())
+        && entries.stream()
+            .noneMatch(later -> later.undoes().contains(entry.id()) && stands(later, undone));
   }
 
   private void undo(Entry entry, Undoing undoing) {

@@ -37,6 +37,10 @@ class LifecycleModelTest {
       assertThat(seen.count("query")).isGreaterThan(seen.count("query refused"));
       assertThat(seen.elementSet())
           .contains(
+              "take in late rows",
+              "take in undated rows",
+              "keep expired days",
+              "query a cube with a hole",
               "finish build",
               "finish refresh",
               "finish merge",

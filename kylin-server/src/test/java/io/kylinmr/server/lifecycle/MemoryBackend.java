@@ -28,7 +28,9 @@ import io.kylinmr.cube.testing.MemoryFolder;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.dict.bytes.FileContent;
+import io.kylinmr.engine.build.ExpiryGuard;
 import io.kylinmr.engine.build.SegmentBuild;
+import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.JobPlan;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.JobRequest;
@@ -92,6 +94,7 @@ final class MemoryBackend implements Backend, CuboidReader {
   private final Shelf<Counts> work = new Shelf<>(Storehouse.Kind.WORKING_FILES);
   private final SegmentDefinitions stored = SegmentDefinitions.in(this::files);
   private volatile Source source;
+  private final MemoryChanges changes = new MemoryChanges(() -> source);
 
   @Override
   public MetadataStore metadata() {
@@ -101,6 +104,16 @@ final class MemoryBackend implements Backend, CuboidReader {
   @Override
   public void fill(Source rows) {
     source = rows;
+  }
+
+  @Override
+  public SourceChanges changes() {
+    return changes;
+  }
+
+  @Override
+  public boolean hasPartitions() {
+    return true;
   }
 
   @Override
@@ -222,13 +235,10 @@ final class MemoryBackend implements Backend, CuboidReader {
   }
 
   private Counts build(SegmentBuild asked, CubeDefinition definition, Cube cube, Clock clock)
-      throws IOException {
+      throws IOException, InterruptedException {
     List<Join> joins = definition.model().joins();
     boolean inner = joins.stream().anyMatch(join -> join.type() == Join.Type.INNER);
-    List<Source.Visit> facts =
-        source.visits().stream()
-            .filter(visit -> Days.of(asked.extent().bounds()).has(visit.day()))
-            .toList();
+    List<Source.Visit> facts = source.visitsIn(Days.of(asked.extent()));
     List<List<Object>> rows =
         facts.stream()
             .filter(visit -> !inner || source.shops().containsKey(visit.shop()))
@@ -246,6 +256,8 @@ final class MemoryBackend implements Backend, CuboidReader {
             new TestCube(definition, rows), 1, Settings.DEFAULTS, folders.get(asked.segmentId()));
     List<Block> blocks = build.inMemory(BUDGET_BYTES, 4096);
     build.files().writeTotals(KernelBuild.totals(build.files().schema(), blocks));
+    build.files().writeStamps(List.of(changes.stamp(asked.extent())));
+    new ExpiryGuard(changes, this::files).check(cube, asked, rows.size(), facts.size());
     for (Join join : joins) {
       RowBatch batch = new RowBatch(join.table().columns().stream().map(Column::type).toList());
       source.shops().forEach((id, name) -> batch.add(List.of(id, name)));
@@ -267,7 +279,7 @@ final class MemoryBackend implements Backend, CuboidReader {
 
   private Object valueOf(Source.Visit visit, String column) {
     return switch (column) {
-      case "D" -> LocalDate.ofEpochDay(visit.day());
+      case "D" -> Days.UNDATED.has(visit.day()) ? null : LocalDate.ofEpochDay(visit.day());
       case "SHOP" -> visit.shop();
       case "CHANNEL" -> visit.channel();
       case "WHO" -> visit.who();
@@ -291,6 +303,7 @@ final class MemoryBackend implements Backend, CuboidReader {
             BUDGET_BYTES);
     tables.items().put(id, new Stored(definition.measureGroups(), blocks));
     SegmentUnion union = new SegmentUnion(inputs, this::files, files(id));
+    union.keepStamps();
     return new Counts(
         union.readAt(),
         union.total(Segment.Contents::sourceRows),
@@ -319,13 +332,12 @@ final class MemoryBackend implements Backend, CuboidReader {
             0,
             0,
             counts.gaps());
-    boolean enables =
-        asked.kind() == Operation.Kind.BUILD || asked.kind() == Operation.Kind.REFRESH;
+
     cubes.update(
         request.subject(),
         cube ->
             cube.publish(id, contents, asked.kind(), request.submitter())
                 .retain(declared.upkeep().retentionRange(), now)
-                .withEnabled(cube.enabled() || enables));
+                .enabledIfFirstBuiltSince(cube));
   }
 }

@@ -94,6 +94,9 @@ sealed interface Question {
 
     @Override
     public Set<List<String>> outcomes(Version version) {
+      if (version.lacks(days == null ? Days.ALL : days)) {
+        return Set.of(REFUSED);
+      }
       List<Held> touched =
           version.parts().stream()
               .filter(part -> days == null || part.days().overlaps(days))

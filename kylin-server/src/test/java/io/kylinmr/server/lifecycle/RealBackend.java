@@ -8,6 +8,7 @@ import io.kylinmr.cube.cleanup.Storehouse;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.build.SegmentPlanner;
+import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.metadata.settings.Settings;
@@ -23,6 +24,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,6 +71,8 @@ final class RealBackend implements Backend, Closeable {
             rows.visits(),
             row ->
                 fields.join(Days.date(row.day()), row.shop(), row.channel(), row.who(), row.v())));
+    Files.setLastModifiedTime(
+        folder.resolve("visits/rows"), FileTime.fromMillis(rows.edition() * 1000L));
     Files.write(
         folder.resolve("shops/rows"),
         rows.shops().entrySet().stream()
@@ -84,6 +88,16 @@ final class RealBackend implements Backend, Closeable {
   @Override
   public JobPlanner planner(Catalog catalog, CubeRepository cubes, Clock clock) {
     return new SegmentPlanner(catalog, cubes, source, storage, workspace, Settings.DEFAULTS, clock);
+  }
+
+  @Override
+  public SourceChanges changes() {
+    return source.changes();
+  }
+
+  @Override
+  public boolean hasPartitions() {
+    return false;
   }
 
   @Override

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
-import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeChange;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -79,7 +79,11 @@ final class Sequence {
     for (int changes = random.nextInt(4); changes > 0; changes--) {
       shape = shape.changed(random);
     }
-    model = new CubeModel(shape, Rules.random(random, random.nextInt(3) == 0 ? 0 : 7));
+    model =
+        new CubeModel(
+            shape,
+            Rules.random(random, random.nextInt(3) == 0 ? 0 : 7),
+            site.backend.hasPartitions());
     log.add("start with " + shape + " " + model.rules);
     fill(Source.random(random));
     site.define(cube, shape, model.rules);
@@ -108,8 +112,8 @@ final class Sequence {
   private void operate() throws Exception {
     boolean force = random.nextBoolean();
     Days few = Days.random(random, 3);
-    Days many = random.nextBoolean() ? Days.ALL : Days.random(random, 8);
-    switch (random.nextInt(29)) {
+    Days many = random.nextBoolean() ? Days.EVERYTHING : Days.random(random, 8);
+    switch (random.nextInt(35)) {
       case 0, 1, 2 -> append();
       case 3 ->
           both(
@@ -118,9 +122,7 @@ final class Sequence {
               () -> model.build(few, force),
               () -> site.builds.submit(Site.request(cube, few, force)));
       case 4 -> backfill(Days.random(random, 5), random.nextInt(1, 3));
-      case 5, 6, 7 ->
-          refresh(
-              model.ledger.live().isEmpty() ? few : pick(model.ledger.live()).days(), few, force);
+      case 5, 6, 7 -> refresh(someBuiltDays().orElse(few), few, force);
       case 8, 9, 10 ->
           both(
               "merge",
@@ -143,8 +145,36 @@ final class Sequence {
           rollBack(Math.max(1, model.ledger.entries().size() + 1 - random.nextInt(6)));
       case 26 -> pass(4 * random.nextInt(1, 3));
       case 27 -> cleanUp();
+      case 28, 29 -> {
+        changeRows(
+            "some rows come late",
+            source.withNewRows(new Days(model.end() - 1, model.end()), random));
+        append();
+      }
+      case 30 -> {
+        changeRows("the undated rows change", source.withNewRows(Days.UNDATED, random));
+        append();
+      }
+      case 31 -> {
+        Days expiring = someBuiltDays().orElse(few);
+        changeRows(
+            "the first of " + expiring + " expires",
+            source.without(new Days(expiring.from(), expiring.from() + 1)));
+        refresh(expiring, expiring, false);
+      }
+      case 32, 33 -> backfill(new Days(Days.ALL.from(), Math.max(1, model.end())), 3);
       default -> changeShop();
     }
+  }
+
+  private Optional<Days> someBuiltDays() {
+    List<Part> dated = model.ledger.live().stream().filter(Part::isDated).toList();
+    return dated.isEmpty() ? Optional.empty() : Optional.of(pick(dated).days());
+  }
+
+  private void changeRows(String how, Source rows) throws IOException {
+    log.add(how);
+    fill(rows);
   }
 
   private void steer(Work work) throws Exception {
@@ -200,8 +230,7 @@ final class Sequence {
 
   private void refresh(Days built, Days any, boolean force) throws Exception {
     Days days = random.nextBoolean() ? built : any;
-    log.add("correct the rows of " + days);
-    fill(source.withNewRows(days, random));
+    changeRows("correct the rows of " + days, source.withNewRows(days, random));
     if (random.nextBoolean()) {
       changeShop();
     }
@@ -267,9 +296,11 @@ final class Sequence {
     if (!model.ledger.live().isEmpty()) {
       Part part = pick(model.ledger.live());
       String name =
-          "%s000000_%s000000"
-              .formatted(Days.date(part.days().from()), Days.date(part.days().to()))
-              .replace("-", "");
+          !part.isDated()
+              ? "UNDATED"
+              : "%s000000_%s000000"
+                  .formatted(Days.date(part.days().from()), Days.date(part.days().to()))
+                  .replace("-", "");
       both(
           "delete",
           part.days() + forced(force),
@@ -291,7 +322,7 @@ final class Sequence {
           () -> {
             model.drop();
             model.ledger.retired().forEach(part -> abandoned.add(part.id()));
-            model = new CubeModel(model.shape, model.rules);
+            model = new CubeModel(model.shape, model.rules, site.backend.hasPartitions());
             model.ledger.record(Operation.Kind.CLONE, List.of(), List.of());
           },
           () -> {
@@ -335,7 +366,12 @@ final class Sequence {
 
   /** What has expired comes back whole if cleanup has not claimed it yet, or not at all. */
   private void raceCleanup(Ledger.Undoing undoing, Action rollback) throws Exception {
-    bystanders.expect(new Version(model.version().enabled(), model.shape, undoing.live()));
+    bystanders.expect(
+        new Version(
+            model.version().enabled(),
+            model.shape,
+            undoing.live(),
+            model.ledger.deletedDays(undoing.undoes())));
     bystanders.nudge(random);
     UserException refusal = attempt(rollback);
     log.add(
@@ -405,21 +441,7 @@ final class Sequence {
 
   private void compare() throws Exception {
     bystanders.confirm(model.version());
-    Cube state = site.cubes.get(cube);
-    assertThat(state.readySegments())
-        .map(segment -> Days.of(segment.range()) + segment.id())
-        .isEqualTo(model.ledger.live().stream().map(part -> part.days() + part.id()).toList());
-    assertThat(state.enabled()).as("enabled").isEqualTo(model.version().enabled());
-    assertThat(state.history().operations())
-        .map(Operation::kind)
-        .isEqualTo(model.ledger.entries().stream().map(Ledger.Entry::kind).toList());
-    Map<Days, Segment> building =
-        state.segments().stream()
-            .filter(segment -> !segment.isReady())
-            .collect(Collectors.toMap(segment -> Days.of(segment.range()), segment -> segment));
-    assertThat(building.keySet())
-        .as("ranges that jobs hold")
-        .containsExactlyInAnyOrderElementsOf(model.works.stream().map(work -> work.days).toList());
+    Map<Days, Segment> building = States.assertSame(site.cubes.get(cube), model);
     for (Work work : model.works) {
       if (work.jobId == null) {
         work.jobId = building.get(work.days).jobId();
@@ -435,15 +457,27 @@ final class Sequence {
   }
 
   private void prepare(Work work) throws Exception {
-    model.run(work, source);
+    int earlier = model.ledger.entries().size();
+    model.run(work, source, bystanders::expect);
     Job job = site.prepare(work.jobId);
+    for (Part part : States.labelAddedSince(earlier, site.cubes.get(cube), model)) {
+      log.add(work + " also builds " + part.days());
+      seen.add(part.isDated() ? "take in late rows" : "take in undated rows");
+    }
+    bystanders.confirm(model.version());
     assertThat(job.request().type()).isEqualTo(work.kind.name());
     assertThat(job.failure() != null)
         .as("%s failed: %s", work, job.failure())
         .isEqualTo(work.failed);
+    if (work.failed && job.failure().toString().contains("would lose rows")) {
+      seen.add("keep expired days");
+    }
   }
 
   private void ask(Question question) throws Exception {
+    if (model.version().isServing() && model.version().lacks(Days.ALL)) {
+      seen.add("query a cube with a hole");
+    }
     seen.add(
         bystanders.ask(question, site.engine).equals(Question.REFUSED) ? "query refused" : "query");
   }

@@ -10,6 +10,8 @@ import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.engine.build.Backlog;
+import io.kylinmr.engine.build.CatchUp;
 import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.JobSettings;
@@ -83,7 +85,14 @@ final class Site implements Closeable {
               }
             });
     janitor = new Janitor(cleanup, SETTINGS);
-    gates = new Gates(backend.planner(catalog, cubes, clock));
+    gates =
+        new Gates(
+            new CatchUp(
+                backend.planner(catalog, cubes, clock),
+                catalog,
+                cubes,
+                new Backlog(backend.changes(), backend::files),
+                clock));
     jobs = new Scheduler(backend.metadata(), new FollowUps(gates, this::services), SETTINGS, clock);
     SegmentJobs segmentJobs = new SegmentJobs(catalog, cubes, jobs, Kylin.SETTINGS, clock);
     builds = new Builds(segmentJobs);
@@ -152,8 +161,10 @@ final class Site implements Closeable {
   }
 
   static BuildRequest request(String cube, Days days, boolean force) {
-    return new BuildRequest(
-        cube, Days.date(days.from()), Days.date(days.to()), force, Map.of(), USER);
+    return days.equals(Days.EVERYTHING)
+        ? new BuildRequest(cube, null, null, force, Map.of(), USER)
+        : new BuildRequest(
+            cube, Days.date(days.from()), Days.date(days.to()), force, Map.of(), USER);
   }
 
   /** Lets a job run until it is about to publish, or has failed. */

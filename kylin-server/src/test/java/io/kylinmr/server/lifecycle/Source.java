@@ -7,9 +7,13 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 
-/** The tables VISITS and SHOPS at one time. */
-record Source(List<Visit> visits, Map<Long, String> shops) {
+/** The tables VISITS and SHOPS at one time. {@code edition} counts the changes to VISITS. */
+record Source(List<Visit> visits, Map<Long, String> shops, int edition) {
   private static final int SHOPS = 4;
+
+  Source(List<Visit> visits, Map<Long, String> shops) {
+    this(visits, shops, 0);
+  }
 
   /** {@code channel} and {@code who} may be null. */
   record Visit(int day, long shop, String channel, String who, long v) {}
@@ -18,6 +22,9 @@ record Source(List<Visit> visits, Map<Long, String> shops) {
     Source source = new Source(List.of(), Map.of());
     for (int day = Days.ALL.from(); day < Days.ALL.to(); day++) {
       source = source.withNewRows(new Days(day, day + 1), random);
+    }
+    if (random.nextBoolean()) {
+      source = source.withNewRows(Days.UNDATED, random);
     }
     for (long shop = 0; shop < SHOPS; shop++) {
       source = source.withShop(shop, random.nextInt(8) == 0 ? null : "shop" + shop);
@@ -39,7 +46,17 @@ record Source(List<Visit> visits, Map<Long, String> shops) {
               who == 0 ? null : "user" + who,
               random.nextInt(1000)));
     }
-    return new Source(List.copyOf(rows), shops);
+    return new Source(List.copyOf(rows), shops, edition + 1);
+  }
+
+  /** These days have expired, or have not landed yet. */
+  Source without(Days days) {
+    return new Source(
+        visits.stream().filter(visit -> !days.has(visit.day())).toList(), shops, edition + 1);
+  }
+
+  List<Visit> visitsIn(Days days) {
+    return visits.stream().filter(visit -> days.has(visit.day())).toList();
   }
 
   /** A shop opens, closes or gets another name. */
@@ -51,6 +68,6 @@ record Source(List<Visit> visits, Map<Long, String> shops) {
   private Source withShop(long id, String name) {
     Map<Long, String> changed = new TreeMap<>(shops);
     changed.compute(id, (same, old) -> name);
-    return new Source(visits, changed);
+    return new Source(visits, changed, edition);
   }
 }

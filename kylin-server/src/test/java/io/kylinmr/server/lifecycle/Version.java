@@ -4,12 +4,23 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** One version of the model's cube, which is all that an answer may depend on. */
-record Version(boolean enabled, Shape shape, List<Part> parts) {
-  /** A ready segment. Its id is only a label, copied from its job. */
-  record Part(String id, Days days, Held held) {
+record Version(boolean enabled, Shape shape, List<Part> parts, Set<Integer> deletedDays) {
+  /** A ready segment. Its id is only a label, copied from the product once that has made it. */
+  record Part(AtomicReference<String> label, Days days, Held held) {
+    String id() {
+      return label.get();
+    }
+
+    boolean isDated() {
+      return !days.equals(Days.UNDATED);
+    }
+
     @Override
     public String toString() {
       return days + " " + held.shape();
@@ -17,7 +28,23 @@ record Version(boolean enabled, Shape shape, List<Part> parts) {
   }
 
   boolean isServing() {
-    return enabled && !parts.isEmpty();
+    return enabled && parts.stream().anyMatch(Part::isDated);
+  }
+
+  /** Whether some of these days are in a hole, or none of them is built. */
+  boolean lacks(Days days) {
+    TreeSet<Integer> built = new TreeSet<>();
+    parts.stream()
+        .filter(Part::isDated)
+        .forEach(part -> built.addAll(part.held().built().keySet()));
+    return days.each().noneMatch(built::contains)
+        || days.each()
+            .anyMatch(
+                day ->
+                    day > built.first()
+                        && day < built.last()
+                        && !built.contains(day)
+                        && !deletedDays.contains(day));
   }
 
   /** Each shop's name in the newest segment that knows it. */

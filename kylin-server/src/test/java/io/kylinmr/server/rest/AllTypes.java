@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.cube.catalog.DefinitionFile;
+import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.source.hive.imports.FileImport;
 import io.kylinmr.source.hive.imports.ImportFile;
 import io.kylinmr.source.hive.imports.ImportOptions;
@@ -49,11 +50,18 @@ final class AllTypes {
                     Map.of(
                         "name", "m", "fact_table", "DB.EVERYTHING", "partition_desc", partitioning),
                     Map.of(
-                        "name", "all_types",
-                        "model_name", "m",
-                        "dimensions", COLUMNS.split(", "),
-                        "measures", List.of("SUM(V)"),
-                        "aggregation_groups", List.of(Map.of("includes", List.of("D")))))
+                        "name",
+                        "all_types",
+                        "model_name",
+                        "m",
+                        "dimensions",
+                        COLUMNS.split(", "),
+                        "measures",
+                        List.of("SUM(V)"),
+                        "override_kylin_properties",
+                        Map.of(SegmentSettings.ACCEPT_HOLES.key(), "true"),
+                        "aggregation_groups",
+                        List.of(Map.of("includes", List.of("D")))))
                 .map(
                     json ->
                         new DefinitionFile(json.get("name") + ".json", Api.tree(json).toString()))

@@ -36,7 +36,11 @@ abstract class HttpQueryCases {
     assertThat(answer.at("/scans/0/cuboid").asLong()).isEqualTo(0b100000);
     assertThat(List.of("isException", "partial", "pushDown", "approximate"))
         .allMatch(flag -> answer.path(flag).isBoolean() && !answer.path(flag).booleanValue());
-    assertThat(answer.path("unbuilt"))
+    assertThat(answer.path("unbuilt")).isEmpty();
+    assertThat(
+            query("select count(*) from dw_sales where date1 >= date '2024-02-01'")
+                .ok()
+                .path("unbuilt"))
         .hasToString(
             """
             [{"cube":"sample_sales","start":1707696000000,"end":null,"range":"2024-02-12 onwards"}]""");
@@ -51,7 +55,7 @@ abstract class HttpQueryCases {
   }
 
   @Test
-  void aGapBetweenSegmentsIsNamedByQueriesAndByHoles() {
+  void anAcceptedGapBetweenSegmentsIsNamedByQueriesAndByHoles() {
     JsonNode answer =
         inTypes("select sum(v) from everything where d between '2024-03-10' and '2024-03-12'");
     assertThat(answer.path("results")).hasToString("[[\"7\"]]");

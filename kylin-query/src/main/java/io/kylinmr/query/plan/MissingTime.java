@@ -1,0 +1,171 @@
+package io.kylinmr.query.plan;
+
+import static io.kylinmr.query.plan.AskedTime.DAY;
+import static io.kylinmr.query.plan.AskedTime.FOREVER;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.metadata.model.TimeRange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The time that a query asks about and a cube lacks: in holes, deleted, or past either end. */
+final class MissingTime {
+  private static final long YEAR = 366 * DAY;
+
+  /** Conditions that have to be tried day by day are tried so far past the cube's ends. */
+  private static final long NEAR = 2 * YEAR;
+
+  /** A condition that still holds this far out names no end. */
+  private static final long FAR = 100 * YEAR;
+
+  private final Planning.Offer offer;
+  private final String cube;
+  private final List<TimeRange> built;
+  private final TimeRange span;
+  private final AskedTime asked;
+  private final List<TimeRange> gaps;
+  private final List<TimeRange> before;
+  private final List<TimeRange> after;
+
+  /** {@code built} are joined, and not empty. */
+  MissingTime(Planning.Offer offer, List<TimeRange> built, AskedTime given) {
+    this.offer = offer;
+    this.built = built;
+    cube = offer.cube().definition().name();
+    span = new TimeRange(built.get(0).start(), Iterables.getLast(built).end());
+    long reach = given.days() == null ? FOREVER : given.touches(span) ? NEAR : FAR;
+    List<TimeRange> earlier = outside(given, span.start(), -reach);
+    List<TimeRange> later = outside(given, span.end(), reach);
+    // Text that passes on no day at all may be spelled otherwise than was tried.
+    boolean inDoubt = reach == FAR && earlier.isEmpty() && later.isEmpty() && hasTextDates();
+    asked = inDoubt ? new AskedTime(given.ranges(), null) : given;
+    before = earlier;
+    after = later;
+    gaps = TimeRange.gapsBetween(built).stream().flatMap(gap -> asked.in(gap).stream()).toList();
+  }
+
+  private boolean hasTextDates() {
+    return requireNonNull(offer.cube().definition().model().partitioning()).dateColumns().stream()
+        .anyMatch(column -> column.type().isText());
+  }
+
+  /** What is asked on one side of an end. Where that is endless, it reaches {@code FOREVER}. */
+  private static List<TimeRange> outside(AskedTime asked, long end, long reach) {
+    long sign = Long.signum(reach);
+    List<TimeRange> found = asked.in(between(end, asked.days() == null ? reach : end + reach));
+    if (asked.days() != null
+        && !found.isEmpty()
+        && asked.touches(between(end + sign * FAR, end + sign * (FAR + YEAR)))) {
+      return List.of(
+          between(
+              sign > 0 ? found.get(0).start() : Iterables.getLast(found).end(), sign * FOREVER));
+    }
+    return found;
+  }
+
+  private static TimeRange between(long one, long other) {
+    return new TimeRange(Math.min(one, other), Math.max(one, other));
+  }
+
+  boolean isEmpty() {
+    return gaps.isEmpty() && before.isEmpty() && after.isEmpty();
+  }
+
+  /**
+   * A query without a start asks for the cube as it stands, and so only for such time past its ends
+   * as the owner means it to have.
+   */
+  List<TimeRange> toMention() {
+    List<TimeRange> told = new ArrayList<>(gaps);
+    boolean hasStart = before.isEmpty() || before.get(0).start() > -FOREVER;
+    boolean hasEnd = after.isEmpty() || Iterables.getLast(after).end() < FOREVER;
+    if (hasStart) {
+      told.addAll(before);
+    }
+    if (hasStart || hasEnd) {
+      after.forEach(
+          range ->
+              told.add(
+                  range.end() < FOREVER ? range : new TimeRange(range.start(), Long.MAX_VALUE)));
+    }
+    List<TimeRange> meant = new ArrayList<>();
+    offer.state().segments().stream()
+        .filter(segment -> segment.isDated() && !segment.isReady())
+        .forEach(building -> meant.addAll(building.range().minus(List.of(span))));
+    long declaredStart = offer.cube().firstStart();
+    if (!hasStart && declaredStart != 0 && declaredStart < span.start()) {
+      meant.addAll(
+          new TimeRange(declaredStart, span.start()).minus(offer.state().history().deletedTime()));
+    }
+    meant.forEach(range -> told.addAll(asked.in(range)));
+    return TimeRange.joined(told);
+  }
+
+  /** Null if the cube may answer without this time. */
+  @Nullable String refusal() {
+    if (isEmpty()) {
+      return null;
+    }
+    List<TimeRange> deleted = gaps.isEmpty() ? List.of() : offer.state().history().deletedTime();
+    List<TimeRange> holes =
+        TimeRange.gapsBetween(built).stream()
+            .flatMap(gap -> gap.minus(deleted).stream())
+            .filter(asked::touches)
+            .toList();
+    if (!holes.isEmpty()) {
+      return "has not built %s, which this query needs, so %s"
+          .formatted(TimeRange.list(holes), wayToFill(holes));
+    }
+    if (Lists.reverse(built).stream().anyMatch(asked::touches)) {
+      return null;
+    }
+    String wayOut;
+    if (!after.isEmpty()) {
+      wayOut =
+          offer
+              .state()
+              .jobOn(after.get(0))
+              .map(MissingTime::waitFor)
+              .orElse("build later rows with `build %s`".formatted(cube));
+    } else {
+      // A build that left a hole behind it would have other queries refused.
+      TimeRange wanted =
+          gaps.isEmpty()
+              ? new TimeRange(Iterables.getLast(before).start(), span.start())
+              : gaps.get(0);
+      wayOut =
+          wanted.start() > -FOREVER
+              ? wayToFill(List.of(wanted))
+              : "build earlier rows with `build %s --start DATE --end %s`"
+                  .formatted(cube, TimeRange.asArgument(span.start()));
+    }
+    return "has only %s, and this query asks about no time of that, so %s"
+        .formatted(TimeRange.list(built), wayOut);
+  }
+
+  private String wayToFill(List<TimeRange> holes) {
+    TimeRange hole = holes.get(0);
+    Optional<Segment> building = offer.state().jobOn(hole);
+    if (building.isPresent()) {
+      return waitFor(building.get());
+    }
+    // A forced merge has made the hole a part of its segment.
+    boolean merged = offer.ready().stream().anyMatch(segment -> segment.extent().overlaps(hole));
+    return "fill %s with `%s %s --start %s --end %s`"
+        .formatted(
+            holes.size() == 1 ? "it" : "the first",
+            merged ? "refresh" : "build",
+            cube,
+            TimeRange.asArgument(hole.start()),
+            TimeRange.asArgument(hole.end()));
+  }
+
+  private static String waitFor(Segment building) {
+    return "wait for its job, or if that has stopped, run `resume %s`".formatted(building.jobId());
+  }
+}

@@ -1,0 +1,294 @@
+package io.kylinmr.query.plan;
+
+import static io.kylinmr.query.plan.AskedTime.DAY;
+import static io.kylinmr.query.plan.AskedTime.FOREVER;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.BoundType;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.PartitionTime;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.query.runtime.CalciteValues;
+import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.scan.CubeLookups;
+import io.kylinmr.query.scan.LatestLookup;
+import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.scan.ValueRanges;
+import io.kylinmr.query.scan.ValueRanges.Point;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
+import org.apache.calcite.avatica.util.TimeUnitRange;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from a query's conditions which times it asks about. */
+final class TimeConditions {
+  private static final Set<TimeUnitRange> DAYS_OR_LONGER =
+      Set.of(
+          TimeUnitRange.DAY,
+          TimeUnitRange.DOW,
+          TimeUnitRange.ISODOW,
+          TimeUnitRange.DOY,
+          TimeUnitRange.WEEK,
+          TimeUnitRange.MONTH,
+          TimeUnitRange.QUARTER,
+          TimeUnitRange.YEAR,
+          TimeUnitRange.ISOYEAR);
+
+  private final Star star;
+  private final List<ColumnRef> dateColumns;
+  private final PartitionTime times;
+  private final CubeLookups lookups;
+  private final Rex rex;
+  private final Expressions constants;
+
+  /** Whether the date's text goes on, as with a time that the format does not have. */
+  private final Supplier<Boolean> textGoesOn;
+
+  /** {@code sample} gives a segment that has dated rows, if there is one. */
+  TimeConditions(
+      Star star,
+      CubeLookups lookups,
+      Supplier<Optional<OpenSegment>> sample,
+      Rex rex,
+      Expressions constants) {
+    Partitioning partitioning = requireNonNull(star.model().partitioning());
+    this.star = star;
+    this.lookups = lookups;
+    this.rex = rex;
+    this.constants = constants;
+    dateColumns = partitioning.dateColumns();
+    times = new PartitionTime(partitioning);
+    textGoesOn =
+        Suppliers.memoize(
+            () ->
+                isSortedText()
+                    && sample
+                        .get()
+                        .filter(segment -> segment.lengthOfSome(dateColumns.get(0)) > width())
+                        .isPresent());
+  }
+
+  AskedTime asked() {
+    RangeSet<Long> ranges = TreeRangeSet.create(List.of(Range.closedOpen(-FOREVER, FOREVER)));
+    LongPredicate days = null;
+    for (RexNode condition :
+        star.conditions().stream().flatMap(whole -> aboutTime(whole).stream()).toList()) {
+      ValueRanges values = valuesOfDate(condition);
+      if (values != null && (isOrdered() || values.values().isEmpty())) {
+        ranges.removeAll(
+            TreeRangeSet.create(values.values().asRanges().stream().map(this::toTime).toList())
+                .complement());
+      } else if (isByDay(condition)) {
+        days = days == null ? tryOnDays(condition) : days.and(tryOnDays(condition));
+      }
+    }
+    return new AskedTime(ranges, days);
+  }
+
+  /** What follows from a condition for the columns that the date decides. */
+  private Optional<RexNode> aboutTime(RexNode condition) {
+    List<Integer> columns = JoinBlock.columnsOf(condition).asList();
+    if (columns.stream().noneMatch(this::followsFromDate)) {
+      return Optional.empty();
+    }
+    if (columns.stream().allMatch(this::followsFromDate)) {
+      return Optional.of(condition);
+    }
+    if (!condition.isA(Set.of(SqlKind.AND, SqlKind.OR))) {
+      return Optional.empty();
+    }
+    List<RexNode> operands = ((RexCall) condition).getOperands();
+    List<RexNode> parts = operands.stream().flatMap(part -> aboutTime(part).stream()).toList();
+    if (parts.isEmpty() || (condition.isA(SqlKind.OR) && parts.size() < operands.size())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        condition.isA(SqlKind.OR)
+            ? RexUtil.composeDisjunction(rex.builder(), parts)
+            : RexUtil.composeConjunction(rex.builder(), parts));
+  }
+
+  private boolean followsFromDate(int index) {
+    ColumnRef column = star.columnAt(index);
+    return column != null && (dateColumns.contains(column) || calendarOf(column).isPresent());
+  }
+
+  /** The lookup that has this column, if the date is its key. */
+  private Optional<LatestLookup> calendarOf(ColumnRef column) {
+    return star.model()
+        .join(column.alias())
+        .filter(
+            join -> join.kind() == Join.Kind.LOOKUP && dateColumns.containsAll(join.foreignKey()))
+        .flatMap(join -> lookups.of(join.table().name()))
+        .filter(lookup -> lookup.table().holds(new Column(column.name(), column.type())));
+  }
+
+  /** Null unless the condition only compares the one date column with constants. */
+  private @Nullable ValueRanges valuesOfDate(RexNode condition) {
+    ImmutableBitSet columns = JoinBlock.columnsOf(condition);
+    return columns.cardinality() == 1
+            && dateColumns.equals(List.of(requireNonNull(star.columnAt(columns.nth(0)))))
+        ? ValueRanges.of(condition, constants)
+        : null;
+  }
+
+  private boolean isOrdered() {
+    return switch (times.form()) {
+      case TYPED, SORTED -> true;
+      case EPOCH_MILLIS -> dateColumns.get(0).type().isNumeric();
+      default -> false;
+    };
+  }
+
+  private boolean isSortedText() {
+    return times.form() == PartitionTime.Form.SORTED && dateColumns.get(0).type().isText();
+  }
+
+  private int width() {
+    return times.valuesAt(0).get(0).toString().length();
+  }
+
+  /** All the time that these values could stand for. */
+  private Range<Long> toTime(Range<Point> values) {
+    long start = -FOREVER;
+    if (values.hasLowerBound()) {
+      Point low = values.lowerEndpoint();
+      boolean longer = isSortedText() && low.text().length() > width();
+      start =
+          firstFrom(
+              longer ? Point.of(low.text().substring(0, width())) : low,
+              longer || values.lowerBoundType() == BoundType.CLOSED || textGoesOn.get());
+    }
+    long end =
+        values.hasUpperBound()
+            ? firstFrom(values.upperEndpoint(), values.upperBoundType() == BoundType.OPEN)
+            : FOREVER;
+    return Range.closedOpen(start, Math.max(start, end));
+  }
+
+  /** The earliest time whose value is above a bound, or {@code orEqual} to it. */
+  private long firstFrom(Point bound, boolean orEqual) {
+    long unit = times.isInWholeDays() ? DAY : 1;
+    if (times.form() != PartitionTime.Form.SORTED) {
+      BigDecimal first =
+          orEqual
+              ? bound.number().setScale(0, RoundingMode.CEILING)
+              : bound.number().setScale(0, RoundingMode.FLOOR).add(BigDecimal.ONE);
+      return Math.max(-FOREVER, Math.min(FOREVER, (long) (first.doubleValue() * unit)));
+    }
+    long low = PartitionTime.FIRST / unit;
+    long high = PartitionTime.LAST / unit + 1;
+    while (low < high) {
+      long middle = Math.floorDiv(low + high, 2);
+      int order = Point.of(times.valuesAt(middle * unit).get(0)).compareTo(bound);
+      if (order > 0 || (order == 0 && orEqual)) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return low * unit <= PartitionTime.FIRST
+        ? -FOREVER
+        : low * unit > PartitionTime.LAST ? FOREVER : low * unit;
+  }
+
+  /** Whether an expression is the same for all rows of a day. */
+  private boolean isByDay(RexNode node) {
+    if (times.isInWholeDays() && !textGoesOn.get()) {
+      return true;
+    }
+    if (!(node instanceof RexCall call)) {
+      return node instanceof RexLiteral;
+    }
+    boolean cutsToDays =
+        (call.isA(SqlKind.CAST) && call.getType().getSqlTypeName() == SqlTypeName.DATE)
+            || (call.isA(Set.of(SqlKind.EXTRACT, SqlKind.FLOOR))
+                && call.getOperands().stream()
+                    .anyMatch(
+                        unit ->
+                            unit instanceof RexLiteral flag
+                                && flag.getValue() instanceof TimeUnitRange range
+                                && DAYS_OR_LONGER.contains(range)));
+    return call.getOperands().stream()
+        .allMatch(
+            operand ->
+                operand instanceof RexInputRef column
+                    ? cutsToDays
+                        && times.form() == PartitionTime.Form.TYPED
+                        && dateColumns.contains(star.columnAt(column.getIndex()))
+                    : isByDay(operand));
+  }
+
+  private LongPredicate tryOnDays(RexNode condition) {
+    List<Integer> used = JoinBlock.columnsOf(condition).asList();
+    List<ColumnRef> columns =
+        used.stream().map(index -> requireNonNull(star.columnAt(index))).toList();
+    List<RelDataType> types = columns.stream().map(column -> star.refTo(column).getType()).toList();
+    List<Function<List<Object>, @Nullable Object>> readers =
+        columns.stream().map(this::reader).toList();
+    ValueRanges plain = used.size() == 1 ? ValueRanges.of(condition, constants) : null;
+    Function<@Nullable Object[], @Nullable Object> test =
+        plain != null
+            ? row -> plain.contains(row[0])
+            : constants.compile(
+                JoinBlock.substitute(
+                    condition,
+                    column -> new RexInputRef(used.indexOf(column.getIndex()), column.getType())),
+                types);
+    @Nullable Object[] row = new Object[used.size()];
+    return day -> {
+      for (List<Object> date : times.spellingsAt(day * DAY)) {
+        try {
+          for (int i = 0; i < row.length; i++) {
+            row[i] = CalciteValues.of(readers.get(i).apply(date), types.get(i));
+          }
+          if (Boolean.TRUE.equals(test.apply(row))) {
+            return true;
+          }
+        } catch (UncheckedIOException e) {
+          throw e;
+        } catch (RuntimeException e) {
+          // The day may have no rows, so this need not fail the query.
+          return true;
+        }
+      }
+      return false;
+    };
+  }
+
+  /** Gives a column's value for those of the date columns. */
+  private Function<List<Object>, @Nullable Object> reader(ColumnRef column) {
+    int place = dateColumns.indexOf(column);
+    if (place >= 0) {
+      return date -> date.get(place);
+    }
+    Join join = star.model().join(column.alias()).orElseThrow();
+    Function<List<@Nullable Object>, @Nullable Object> finder =
+        calendarOf(column).orElseThrow().finder(join, column.name());
+    return date ->
+        finder.apply(Lists.transform(join.foreignKey(), key -> date.get(dateColumns.indexOf(key))));
+  }
+}
