@@ -1,5 +1,6 @@
 package io.kylinmr.job;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
@@ -19,7 +20,8 @@ final class JobStore {
 
   private record Queue(List<JobRequest> requests) {}
 
-  private static final Json<Job> JOB = new Json<>("job", 2, Job.class);
+  private static final Json<Job> JOB =
+      new Json<>("job", 3, Job.class, List.of(JobStore::addWarnings));
   private static final Json<Queue> QUEUE = new Json<>("job-queue", 2, Queue.class);
   private static final String FOLDER = "job";
   private static final String QUEUE_KEY = "scheduler/queue";
@@ -113,5 +115,9 @@ final class JobStore {
 
   static String keyOf(String id) {
     return FOLDER + "/" + id;
+  }
+
+  private static void addWarnings(ObjectNode job) {
+    job.path("steps").forEach(step -> ((ObjectNode) step).putArray("warnings"));
   }
 }

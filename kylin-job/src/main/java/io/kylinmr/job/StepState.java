@@ -1,7 +1,5 @@
 package io.kylinmr.job;
 
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import java.util.List;
@@ -25,7 +23,7 @@ public record StepState(
     @Nullable String skipped,
     Map<String, String> info,
     List<String> output,
-    @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> warnings) {
+    List<String> warnings) {
   /** Keeps a job's document small, however much a step says. */
   static final int MAX_OUTPUT_LINES = 200;
 

@@ -18,6 +18,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.query.QueryEngine;
 import io.kylinmr.query.api.SourceQueries;
+import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.server.backup.Backups;
 import io.kylinmr.server.backup.Site;
 import io.kylinmr.server.home.DataFolder;
@@ -48,7 +49,6 @@ import io.kylinmr.server.service.WarmUp;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTables;
 import io.kylinmr.source.hive.files.FileCheck;
-import io.kylinmr.source.hive.flat.FilterCheck;
 import io.kylinmr.source.hive.flat.FlatTableStorehouse;
 import io.kylinmr.source.hive.flat.HiveSource;
 import io.kylinmr.source.hive.imports.FileImport;
@@ -113,13 +113,13 @@ public final class Kylin implements Closeable {
             workspace.definitions(),
             settings,
             SETTINGS.forDefinitions(),
-            FilterCheck::check);
+            HiveFilters::check);
 
     SegmentPlaces.check(folder, metadata, settings, hasSegments());
     hive = platform.hive();
     HBase hbase = platform.hbase();
     WarmUp warmUp = closer.register(new WarmUp(List.of(hive::warmUp, hbase::warmUp)));
-    HiveSource source = new HiveSource(hive, installationId);
+    HiveSource source = new HiveSource(hive, installationId, HiveFilters::write);
     storage = new HBaseStorage(hbase, installationId, settings);
 
     List<Storehouse> stores = new ArrayList<>(workspace.storehouses());

@@ -8,6 +8,7 @@ import io.kylinmr.metadata.document.Findings;
 import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.filter.HiveDifference;
 import io.kylinmr.metadata.model.Model;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -192,12 +193,33 @@ final class Proposal {
         model.implicitFilter()
             ? "Every query of them leaves the other rows out, without saying so."
             : "They answer only queries that have this condition too, unless you add \"filter_implicit\": true.");
-    if (!old.map(it -> it.models().get(model.name())).equals(Optional.of(model))) {
-      try {
-        environment.filterCheck().check(model);
-      } catch (InvalidInputException e) {
-        node.error(e);
-      }
+    HiveDifference.in(model, List.of())
+        .forEach(
+            difference ->
+                node.note(
+                    "A filter means what it does in a query, not in Hive: %s.", difference.rule()));
+    Optional<Model> earlier = old.map(it -> it.models().get(model.name()));
+    if (!source.given() && earlier.equals(Optional.of(model))) {
+      return;
+    }
+    faultOf(model)
+        .ifPresent(
+            fault -> {
+              // A fault that an earlier release let in must not hold up changes to the rest.
+              if (node.isStrict() || earlier.flatMap(this::faultOf).isEmpty()) {
+                node.error(fault);
+              } else {
+                node.note("%s Until then its cubes neither build nor answer.", fault.getMessage());
+              }
+            });
+  }
+
+  private Optional<InvalidInputException> faultOf(Model model) {
+    try {
+      environment.filterCheck().check(model);
+      return Optional.empty();
+    } catch (InvalidInputException e) {
+      return Optional.of(e);
     }
   }
 

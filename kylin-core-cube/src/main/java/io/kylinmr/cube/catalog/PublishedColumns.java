@@ -8,6 +8,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.DerivedColumn;
 import io.kylinmr.metadata.document.Node;
+import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
@@ -74,7 +75,7 @@ final class PublishedColumns {
       used.addAll(partitioning.dateColumns());
       Optional.ofNullable(partitioning.timeColumn()).ifPresent(used::add);
     }
-
+    Filter.ifReadable(model).ifPresent(filter -> used.addAll(filter.columns()));
     for (CubeDefinition cube : cubes) {
       if (cube.model().name().equals(model.name())) {
         used.addAll(cube.flatColumns());

@@ -3,6 +3,7 @@ package io.kylinmr.cube.definition;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Sets;
+import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
@@ -57,7 +58,7 @@ public final class ContentChanges {
 
   private void compareRows() {
     compare("fact table", cube -> cube.model().fact().name() + " " + cube.model().factAlias());
-    compare("filter", cube -> cube.model().filter().isEmpty() ? "none" : cube.model().filter());
+    compareFilters();
     compare("partitioning", cube -> describe(cube.model().partitioning()));
     compareSets("null strings", CubeDefinition::nullStrings, text -> "'" + text + "'");
     Model model = after.model();
@@ -70,6 +71,18 @@ public final class ContentChanges {
           changes.add("the join to %s, by which rows may be chosen".formatted(old.alias()));
         }
       }
+    }
+  }
+
+  /** The same text can come to mean another table's column, or another kind of division. */
+  private void compareFilters() {
+    if (!Filter.meaningOf(before.model()).equals(Filter.meaningOf(after.model()))) {
+      if (before.model().filter().equals(after.model().filter())) {
+        changes.add("the columns of the filter, or the types that it divides");
+      }
+      compare("filter", cube -> cube.model().filter().isEmpty() ? "none" : cube.model().filter());
+    } else if (before.hasHivesMeaning() != after.hasHivesMeaning()) {
+      changes.add("the meaning of the filter, which is a query's and was Hive's");
     }
   }
 

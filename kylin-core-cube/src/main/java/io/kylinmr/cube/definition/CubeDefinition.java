@@ -1,7 +1,9 @@
 package io.kylinmr.cube.definition;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.google.common.collect.Iterables;
 import io.kylinmr.cube.cuboid.CuboidTree;
+import io.kylinmr.metadata.filter.HiveDifference;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param measures exactly one of them counts rows
  * @param measureGroups every measure is in exactly one
  * @param nullStrings source texts that are read as NULL
+ * @param queryRules whether the filter is one that Hive would read otherwise, and has a query's
+ *     meaning. No segment of release 0.1.0 has this
  */
 public record CubeDefinition(
     String name,
@@ -33,17 +37,64 @@ public record CubeDefinition(
     List<Measure> measures,
     List<MeasureGroup> measureGroups,
     CuboidTree cuboids,
-    List<String> nullStrings) {
+    List<String> nullStrings,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean queryRules) {
+
+  public CubeDefinition(
+      String name,
+      Model model,
+      List<KeyColumn> rowKey,
+      @Nullable ColumnRef shardBy,
+      List<DerivedColumn> derived,
+      List<Measure> measures,
+      List<MeasureGroup> measureGroups,
+      CuboidTree cuboids,
+      List<String> nullStrings) {
+    this(
+        name,
+        model,
+        rowKey,
+        shardBy,
+        derived,
+        measures,
+        measureGroups,
+        cuboids,
+        nullStrings,
+        !HiveDifference.in(model, nullStrings).isEmpty());
+  }
+
+  /** Whether Hive's meaning of the filter chose the rows, and they may not be a query's. */
+  public boolean hasHivesMeaning() {
+    return !queryRules && !HiveDifference.in(model, nullStrings).isEmpty();
+  }
 
   /** The same cube under another name. */
   public CubeDefinition named(String other) {
     return new CubeDefinition(
-        other, model, rowKey, shardBy, derived, measures, measureGroups, cuboids, nullStrings);
+        other,
+        model,
+        rowKey,
+        shardBy,
+        derived,
+        measures,
+        measureGroups,
+        cuboids,
+        nullStrings,
+        queryRules);
   }
 
   public CubeDefinition over(Model other) {
     return new CubeDefinition(
-        name, other, rowKey, shardBy, derived, measures, measureGroups, cuboids, nullStrings);
+        name,
+        other,
+        rowKey,
+        shardBy,
+        derived,
+        measures,
+        measureGroups,
+        cuboids,
+        nullStrings,
+        queryRules);
   }
 
   /** The place in the row key of a column of any version of the cube, or -1. */

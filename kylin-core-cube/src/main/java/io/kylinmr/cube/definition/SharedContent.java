@@ -37,7 +37,8 @@ public final class SharedContent {
         measures,
         List.of(),
         new CuboidTree(rowKey.size(), new TreeMap<>()),
-        wanted.nullStrings());
+        wanted.nullStrings(),
+        wanted.queryRules());
   }
 
   private static Model sharedModel(Model wanted, List<CubeDefinition> stored) {

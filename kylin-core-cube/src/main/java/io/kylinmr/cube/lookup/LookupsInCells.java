@@ -5,6 +5,7 @@ import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.stored.LookupTrace;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.dict.Snapshot;
+import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What a segment's cells took from its lookups, which no later snapshot can change. */
@@ -51,21 +51,12 @@ public final class LookupsInCells {
     if (droppedByJoin.getOrDefault(join.alias(), 0L) > 0) {
       used.addAll(join.primaryKey());
     }
+    Filter.ifReadable(model).ifPresent(filter -> used.addAll(filter.columns()));
     Set<String> columns = new TreeSet<>();
     used.stream()
         .filter(column -> column.alias().equals(join.alias()))
         .forEach(column -> columns.add(column.toString()));
-    join.table().columns().stream()
-        .filter(column -> mentions(model.filter(), column))
-        .forEach(column -> columns.add(nameOf(join, column.name())));
     return columns;
-  }
-
-  /** A column of the same name in another table costs at most a needless rebuild. */
-  private static boolean mentions(String filter, Column column) {
-    return Pattern.compile("(?i)(?<!\\w)" + Pattern.quote(column.name()) + "(?!\\w)")
-        .matcher(filter)
-        .find();
   }
 
   /** As {@link LookupTrace#digests} has them. */

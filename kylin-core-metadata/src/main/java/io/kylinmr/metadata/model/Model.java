@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A fact table and the tables joined to it.
  *
  * @param joins each after the table that it hangs from
- * @param filter a Hive SQL condition on the joined rows; empty for none
+ * @param filter a condition on the joined rows, as it was written; empty for none
  * @param implicitFilter whether queries get the filter without stating it, as in Kylin
  * @param partitioning null where a cube has a single segment
  */

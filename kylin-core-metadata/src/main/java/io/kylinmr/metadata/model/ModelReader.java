@@ -191,15 +191,21 @@ public final class ModelReader {
     for (int i = 0; i < foreign.size(); i++) {
       DataType one = primary.get(i).type();
       DataType other = foreign.get(i).type();
+      Optional<String> fault = JoinKeys.faultOf(foreign.get(i), primary.get(i));
       if (!foreign.get(i).alias().equals(foreign.get(0).alias())) {
         at.get(i)
             .error(
                 "A foreign key's columns must be of one table, but these are %s and %s.",
                 foreign.get(0), foreign.get(i));
-      } else if (one.isText() != other.isText() || one.isNumeric() != other.isNumeric()) {
+      } else if (fault.isPresent() && at.get(i).isStrict()) {
+        at.get(i).error("%s.", fault.get());
+      } else if (fault.isPresent()) {
+        // An earlier release took it, and the catalog must still load.
+        at.get(i).note("%s. Until then its cubes cannot be built.", fault.get());
+      } else if (one.isText() != other.isText()) {
         at.get(i)
             .note(
-                "%s is %s and %s is %s, so Hive converts them to compare them.",
+                "%s is %s and %s is %s, so the text is converted to compare them.",
                 foreign.get(i), other, primary.get(i), one);
       }
     }

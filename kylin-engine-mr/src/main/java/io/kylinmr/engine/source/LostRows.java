@@ -2,7 +2,6 @@ package io.kylinmr.engine.source;
 
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.Partitioning;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +27,9 @@ public final class LostRows {
       sentences.add(
           "The model's filter%s left out %s of %s."
               .formatted(
-                  isPartitionedByLookup(model) ? " and the range" : "",
+                  model.partitioning() == null || model.isPartitionedByFact()
+                      ? ""
+                      : " and the range",
                   number(joined - counts.rows()),
                   rows(joined)));
     }
@@ -40,13 +41,6 @@ public final class LostRows {
           "No row in this range meets the model's filter, so the segment is empty. Check the filter.");
     }
     return sentences;
-  }
-
-  /** The range is then tested with the filter, after the joins. */
-  private static boolean isPartitionedByLookup(Model model) {
-    Partitioning partitioning = model.partitioning();
-    return partitioning != null
-        && !partitioning.dateColumns().get(0).alias().equals(model.factAlias());
   }
 
   private static String rows(long count) {

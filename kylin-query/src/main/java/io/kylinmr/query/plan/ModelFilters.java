@@ -2,52 +2,46 @@ package io.kylinmr.query.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.filter.Expression;
+import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.query.filter.FilterAlgebra;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.ValueRanges;
-import io.kylinmr.query.sql.Algebra;
-import io.kylinmr.query.sql.ProjectSchema;
-import io.kylinmr.query.sql.SqlText;
 import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.calcite.avatica.util.Casing;
-import org.apache.calcite.config.Lex;
 import org.apache.calcite.plan.RelOptPredicateList;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSimplify;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.parser.SqlParser;
-import org.apache.calcite.sql.validate.SqlConformanceEnum;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
 
 /** Holds a filtered model's cubes to the queries that imply its filter. */
 public final class ModelFilters {
-  /** Hive's quoting. */
-  private static final SqlParser.Config HIVE =
-      SqlParser.config()
-          .withLex(Lex.BIG_QUERY)
-          .withUnquotedCasing(Casing.TO_UPPER)
-          .withQuotedCasing(Casing.TO_UPPER)
-          .withCaseSensitive(false)
-          .withConformance(SqlConformanceEnum.LENIENT);
+  /**
+   * A filter as queries see it.
+   *
+   * @param statable those of its conditions that a query can have
+   * @param obstacle why a query cannot have the others, if there are any
+   * @param fault why it has no meaning at all, which an earlier release did not check
+   */
+  private record Parsed(
+      List<FilterAlgebra> statable, @Nullable String obstacle, @Nullable String fault) {}
 
-  /** {@code conjuncts} are over {@code columns}. */
-  private record Parsed(List<RexNode> conjuncts, List<ColumnRef> columns) {}
-
-  private final Cache<Model, Optional<Parsed>> parsed =
-      CacheBuilder.newBuilder().weakKeys().build();
+  private final Cache<Model, Parsed> parsed = CacheBuilder.newBuilder().weakKeys().build();
 
   /**
    * Whether a query implies the filter, and its conditions less those that every row of the cube
@@ -60,34 +54,34 @@ public final class ModelFilters {
     if (model.filter().isEmpty()) {
       return new Beyond(true, star.conditions());
     }
-    Optional<Parsed> filter =
-        parsed.asMap().computeIfAbsent(model, same -> parse(model, constants));
+    Parsed filter = parsed.asMap().computeIfAbsent(model, same -> parse(model, constants));
+    if (filter.fault() != null) {
+      throw new Lack(
+          "has a model that must be mended and applied again (%s)".formatted(filter.fault()));
+    }
     List<RexNode> held = new ArrayList<>();
-    filter.ifPresent(
-        known ->
-            known.conjuncts().stream()
-                .filter(
-                    conjunct ->
-                        JoinBlock.columnsOf(conjunct).asList().stream()
-                            .allMatch(column -> star.indexOf(known.columns().get(column)) != null))
-                .forEach(
-                    conjunct ->
-                        held.add(
-                            JoinBlock.substitute(
-                                conjunct,
-                                column -> star.refTo(known.columns().get(column.getIndex()))))));
-    boolean stated =
-        filter.isPresent()
-            && held.size() == filter.get().conjuncts().size()
-            && held.stream().allMatch(conjunct -> implies(star.conditions(), conjunct, constants));
+    boolean stated = filter.obstacle() == null;
+    for (FilterAlgebra condition : filter.statable()) {
+      List<ColumnRef> columns =
+          condition.inputs().stream().map(input -> ((Expression.Column) input).column()).toList();
+      if (columns.stream().allMatch(column -> star.indexOf(column) != null)) {
+        held.addAll(
+            RelOptUtil.conjunctions(
+                JoinBlock.substitute(
+                    condition.written(), column -> star.refTo(columns.get(column.getIndex())))));
+      } else {
+        stated = false;
+      }
+    }
+    stated &= held.stream().allMatch(conjunct -> implies(star.conditions(), conjunct, constants));
     if (!stated && !model.implicitFilter()) {
       throw new Lack(
           "holds only the rows where %s, %s, or give the model \"filter_implicit\": true"
               .formatted(
                   model.filter(),
-                  filter.isPresent()
-                      ? "so add that condition to the query"
-                      : "which means something only to Hive, so put it in a view"));
+                  filter.obstacle() == null
+                      ? "so add that condition to the query" + respelled(model)
+                      : filter.obstacle() + ", so put it in a view"));
     }
     return new Beyond(
         stated,
@@ -140,49 +134,32 @@ public final class ModelFilters {
             .toList());
   }
 
-  /** Empty where Calcite cannot read the filter, or would give it another meaning than Hive did. */
-  private static Optional<Parsed> parse(Model model, Expressions constants) {
-    List<String> aliases =
-        Stream.concat(Stream.of(model.factAlias()), model.joins().stream().map(Join::alias))
-            .toList();
-    String from =
-        aliases.stream()
-            .map(
-                alias ->
-                    "`%s`.`%s` `%s`"
-                        .formatted(
-                            model.table(alias).name().database(),
-                            model.table(alias).name().name(),
-                            alias))
-            .collect(joining(", "));
-    String text = model.filter();
-    // Integers divide and backslashes escape differently; the others change from build to build.
-    if (text.contains("\\")
-        || Pattern.compile("(?i)/|\\$\\{|\\bcurrent_|\\blocaltime")
-            .matcher(text.replaceAll("'[^'$]*'", ""))
-            .find()) {
-      return Optional.empty();
-    }
+  /** Where a query could not take over the filter's text. */
+  private static String respelled(Model model) {
+    return CharMatcher.anyOf("\"`\\").matchesAnyOf(model.filter())
+        ? Filter.of(model).conditions().stream()
+            .map(Expression::show)
+            .collect(joining(" AND ", ", which spells it ", ""))
+        : "";
+  }
+
+  private static Parsed parse(Model model, Expressions constants) {
     try {
-      Algebra query =
-          Algebra.of(
-              SqlText.parse("SELECT 1 FROM " + from + " WHERE (" + text + "\n)", HIVE),
-              new ProjectSchema(aliases.stream().map(model::table).distinct().toList()),
-              HIVE,
-              constants);
-      JoinBlock block = JoinBlock.of(query.rel());
-      List<ColumnRef> columns =
-          aliases.stream()
-              .flatMap(
-                  alias ->
-                      model.table(alias).columns().stream()
-                          .map(column -> new ColumnRef(alias, column.name(), column.type())))
+      List<FilterAlgebra> conditions =
+          Filter.of(model).conditions().stream()
+              .map(condition -> FilterAlgebra.of(model, condition, constants))
               .toList();
-      return block.leaves().stream().allMatch(leaf -> leaf.table().isPresent())
-          ? Optional.of(new Parsed(block.conditions(), columns))
-          : Optional.empty();
+      if (Filter.hasVariables(model)) {
+        return new Parsed(List.of(), "which differs from segment to segment", null);
+      }
+      List<FilterAlgebra> statable =
+          conditions.stream().filter(FilterAlgebra::isOfColumnsAlone).toList();
+      return new Parsed(
+          statable,
+          statable.size() < conditions.size() ? "which means something only to Hive" : null,
+          null);
     } catch (InvalidInputException e) {
-      return Optional.empty();
+      return new Parsed(List.of(), null, e.getMessage());
     }
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.JoinKeys;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Column;
@@ -174,6 +175,10 @@ final class Star {
     Set<String> neededByChild = new HashSet<>();
     for (Join join : Lists.reverse(model.joins())) {
       Leaf leaf = byAlias.get(join.alias());
+      Optional<String> fault = JoinKeys.faultOf(join);
+      if (fault.isPresent() && (leaf != null || !model.filter().isEmpty())) {
+        throw new Lack("has a model that must be mended and applied again: " + fault.get());
+      }
       boolean enforced =
           leaf != null
               && (neededByChild.contains(join.alias())

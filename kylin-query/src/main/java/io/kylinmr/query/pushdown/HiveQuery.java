@@ -21,6 +21,7 @@ import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.rel2sql.RelToSqlConverter;
+import org.apache.calcite.rel.rel2sql.SqlImplementor;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
@@ -68,6 +69,15 @@ public final class HiveQuery {
     return new RelToSqlConverter(dialect)
         .visitRoot(named)
         .asStatement()
+        .toSqlString(dialect)
+        .getSql();
+  }
+
+  /** One expression. {@code inputs} has the SQL of each column that it refers to. */
+  public static String of(RexNode expression, RexBuilder rex, List<String> inputs) {
+    Dialect dialect = new Dialect();
+    return new SqlImplementor.SimpleContext(dialect, input -> Template.verbatim(inputs.get(input)))
+        .toSql(null, expression.accept(new HiveExpressions(rex)))
         .toSqlString(dialect)
         .getSql();
   }

@@ -9,9 +9,11 @@ import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSpecialOperator;
 import org.apache.calcite.sql.SqlWriter;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.util.Optionality;
 
@@ -29,6 +31,16 @@ final class Template {
         write(sql, writer, call);
       }
     };
+  }
+
+  /** SQL that has no operands, whatever it seems to have. */
+  static SqlNode verbatim(String sql) {
+    return new SqlSpecialOperator(sql, SqlKind.OTHER_FUNCTION) {
+      @Override
+      public void unparse(SqlWriter writer, SqlCall call, int left, int right) {
+        writer.literal(sql);
+      }
+    }.createCall(SqlParserPos.ZERO);
   }
 
   static SqlAggFunction aggregate(String sql, RelDataType type) {

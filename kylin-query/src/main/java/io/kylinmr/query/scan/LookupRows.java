@@ -1,14 +1,19 @@
 package io.kylinmr.query.scan;
 
-import com.google.common.primitives.Doubles;
-import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.JoinKeys;
 import io.kylinmr.metadata.type.DataType;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.ResolverStyle;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  * A snapshot whose columns are boxed, and whose keys are indexed, when a query first needs them.
  */
 final class LookupRows {
+  private static final DateTimeFormatter ANY_DAY =
+      DateTimeFormatter.ofPattern("u-M-d", Locale.ROOT).withResolverStyle(ResolverStyle.STRICT);
+
   private final Snapshot snapshot;
   private final Map<String, List<@Nullable Object>> columns = new ConcurrentHashMap<>();
   private final Map<Join, Map<List<Object>, Integer>> indexes = new ConcurrentHashMap<>();
@@ -85,19 +93,24 @@ final class LookupRows {
     return Optional.of(parts);
   }
 
+  /** For the pairs of types that {@link JoinKeys} allows. */
   private static @Nullable Object comparable(Object value, DataType left, DataType right) {
     if (left.equals(right)
         || (left.isInteger() && right.isInteger())
         || (left.isText() && right.isText())) {
       return value;
+    } else if (value instanceof LocalDate day) {
+      return day.atStartOfDay();
+    } else if (value instanceof LocalDateTime) {
+      return value;
     }
-    if (!left.isNumeric() && !right.isNumeric()) {
-      String text = value instanceof String same ? same : Values.show(value);
-      return text.endsWith(" 00:00:00") ? text.substring(0, text.indexOf(' ')) : text;
+    String text = value.toString().strip();
+    try {
+      return left.isNumeric() || right.isNumeric()
+          ? new BigDecimal(text).stripTrailingZeros()
+          : LocalDate.parse(text.split("[ T]", 2)[0], ANY_DAY).atStartOfDay();
+    } catch (NumberFormatException | DateTimeException matchesNothing) {
+      return null;
     }
-    if (left.isText() || right.isText() || left.isFloatingPoint() || right.isFloatingPoint()) {
-      return Doubles.tryParse(value.toString().strip());
-    }
-    return new BigDecimal(value.toString()).stripTrailingZeros();
   }
 }

@@ -11,6 +11,7 @@ import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.service.Inspections;
 import io.kylinmr.server.service.Staleness;
@@ -94,7 +95,7 @@ final class CubeRoutes {
 
   private JsonNode sql(Context request) throws IOException {
     CubeDefinition cube = kylin.catalog().cube(request.pathParam("cube")).definition();
-    return Api.object().put("sql", FlatSelect.of(cube.model(), cube.flatColumns()));
+    return Api.object().put("sql", FlatSelect.of(cube, HiveFilters::write));
   }
 
   private JsonNode segmentSql(Context request) throws IOException, InterruptedException {
@@ -105,7 +106,7 @@ final class CubeRoutes {
           segment.isReady() ? kylin.workspace().definitions().of(segment) : current;
       List<Extent> extents = segment.isReady() ? segment.built() : List.of(segment.extent());
       return Api.object()
-          .put("sql", FlatSelect.of(kylin.hive(), cube.model(), cube.flatColumns(), extents));
+          .put("sql", FlatSelect.of(kylin.hive(), cube, extents, HiveFilters::write));
     }
   }
 

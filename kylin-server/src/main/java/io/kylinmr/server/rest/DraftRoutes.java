@@ -11,6 +11,7 @@ import io.kylinmr.cube.catalog.DefinitionKind;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.source.hive.flat.FlatSelect;
 import java.io.IOException;
 import java.util.List;
@@ -65,7 +66,7 @@ final class DraftRoutes {
             .forEach(
                 cube ->
                     json.put("cuboid_count", cube.cuboids().parents().size() + 1)
-                        .put("sql", FlatSelect.of(cube.model(), cube.flatColumns())));
+                        .put("sql", FlatSelect.of(cube, HiveFilters::write)));
       }
     }
     return json;

@@ -10,6 +10,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.flat.SourceSample;
 import java.time.Duration;
@@ -57,7 +58,8 @@ final class Samples {
                   nullStrings,
                   List.of(),
                   settings),
-              server.get(AdvisorSettings.SAMPLE_ROWS));
+              server.get(AdvisorSettings.SAMPLE_ROWS),
+              HiveFilters::write);
       RowSample sample = new RowSample(all, drawn.rows(), drawn.fraction());
       latest.put(rows, sample);
       return sample;

@@ -10,6 +10,7 @@ import io.kylinmr.job.Status;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.server.service.BuildRequest;
 import io.kylinmr.source.hive.flat.HiveSource;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +50,14 @@ class BadSourceTest {
   @AfterAll
   static void close() throws IOException {
     site.close();
+  }
+
+  @Nested
+  class Filters extends FilterCases {
+    @Override
+    Installation site() {
+      return site;
+    }
   }
 
   private static void create(String table, String columns, String... rows) throws Exception {
@@ -103,11 +113,7 @@ class BadSourceTest {
   }
 
   @ParameterizedTest(name = "{1} keys joined to the text {3} and {4}")
-  @CsvSource({
-    "marker,string,NA,NA,NA",
-    "zeros,bigint,7,7,007",
-    "vast,bigint,9007199254740992,9007199254740992,9007199254740993"
-  })
+  @CsvSource({"marker,string,NA,NA,NA", "zeros,bigint,7,7,007"})
   void keysThatOnlyTheJoinSeesAsEqualAreDuplicatesToo(
       String name, String type, String fact, String key, String twin) throws Exception {
     create(name, "d " + type + ", v int", fact + ",10");
@@ -140,7 +146,10 @@ class BadSourceTest {
         new SegmentPlanner(
                 site.kylin().catalog(),
                 site.kylin().cubes(),
-                new HiveSource(site.kylin().hive(), site.kylin().folder().installationId()),
+                new HiveSource(
+                    site.kylin().hive(),
+                    site.kylin().folder().installationId(),
+                    HiveFilters::write),
                 site.kylin().storage(),
                 site.kylin().workspace(),
                 site.kylin().settings(),

@@ -14,6 +14,7 @@ import io.kylinmr.job.JobPlanner;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.embedded.EmbeddedHive;
 import io.kylinmr.source.hive.flat.FlatTableStorehouse;
@@ -46,7 +47,7 @@ final class RealBackend implements Backend, Closeable {
     metadata = new FileMetadataStore(folder.resolve("metadata"));
     hive = new EmbeddedHive(folder.resolve("hive"), Settings.DEFAULTS);
     hbase = new EmbeddedHBase(folder.resolve("hbase"));
-    source = new HiveSource(hive, INSTALLATION);
+    source = new HiveSource(hive, INSTALLATION, HiveFilters::write);
     storage = new HBaseStorage(hbase, INSTALLATION, Settings.DEFAULTS);
     workspace = Workspace.embedded(folder.resolve("cubes"));
     createTable("visits", "d date, shop int, channel string, who string, v int");

@@ -23,6 +23,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.server.service.BuildRequest;
 import io.kylinmr.server.service.Inspections;
 import io.kylinmr.server.service.WarmUp;
@@ -229,7 +230,7 @@ class RealLifecycleTest {
     leaveTables(ours, real.source, real.storage);
     leaveTables(
         theirs,
-        new HiveSource(real.hive, "theirs"),
+        new HiveSource(real.hive, "theirs", HiveFilters::write),
         new HBaseStorage(real.hbase, "theirs", Settings.DEFAULTS));
     String flat = flatTableOf(ours);
     String lookAlike = flatTableOf(UUID.randomUUID().toString());

@@ -4,6 +4,7 @@ import static io.kylinmr.source.hive.HiveSql.identifier;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Streams;
+import io.kylinmr.metadata.filter.Family;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.type.DataType;
@@ -24,36 +25,62 @@ final class ColumnSql {
     return identifier(column.alias()) + "." + identifier(column.name());
   }
 
-  static String keysAreEqual(Join join) {
+  static String keysAreEqual(Join join, SourceTables sources) {
     return Streams.zip(
             join.foreignKey().stream(),
             join.primaryKey().stream(),
-            (foreign, primary) -> name(foreign) + " = " + name(primary))
+            (foreign, primary) ->
+                key(foreign, primary, sources) + " = " + key(primary, foreign, sources))
         .collect(joining(" AND "));
   }
 
   /**
-   * The value as our tables store it: in its declared type, and NULL for one of the null strings.
+   * A key as a query's join compares it with {@code other}. Left alone, Hive would go by the types
+   * in its tables, and compare text with an integer as doubles, which run long keys together.
+   */
+  static String key(ColumnRef key, ColumnRef other, SourceTables sources) {
+    DataType real = sources.type(key);
+    String value =
+        Family.of(real) == Family.of(key.type()) && real.kind() != DataType.Kind.CHAR
+            ? name(key)
+            : "CAST(%s AS %s)".formatted(name(key), HiveTypes.toHive(key.type()));
+    return key.type().isText() && !other.type().isText()
+        ? "CAST(TRIM(%s) AS %s)"
+            .formatted(value, other.type().isInteger() ? "DECIMAL(38,18)" : "DATE")
+        : value;
+  }
+
+  /** The {@link #value} as our tables store it. */
+  static String stored(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
+    String value = value(column, real, nullStrings);
+    return column.type().kind() == DataType.Kind.TIMESTAMP
+        ? LastSecondOf1969.protect(value)
+        : value;
+  }
+
+  /**
+   * The value in its declared type, and NULL for one of the null strings.
    *
    * @param real the column in Hive, whose type the declared one holds exactly
    */
-  static String stored(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
+  static String value(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
     String declared = HiveTypes.toHive(column.type());
     String value =
         declared.equals(real.type())
             ? name(column)
             : "CAST(%s AS %s)".formatted(name(column), declared);
-    if (column.type().kind() == DataType.Kind.TIMESTAMP) {
-      return LastSecondOf1969.protect(value);
-    }
     List<String> nulls = new ArrayList<>(nullStrings);
     if (real.partition()) {
       nulls.add(TableFiles.NULL_PARTITION);
     }
-    if (column.type().isText() && !nulls.isEmpty()) {
-      String literals = nulls.stream().map(HiveSql::literal).collect(joining(", "));
-      return "IF(%1$s IN (%2$s), CAST(NULL AS STRING), %1$s)".formatted(value, literals);
-    }
-    return value;
+    return column.type().isText() ? withoutNulls(value, nulls) : value;
+  }
+
+  /** Text, but NULL where it is one of {@code nulls}. */
+  static String withoutNulls(String text, List<String> nulls) {
+    String literals = nulls.stream().map(HiveSql::literal).collect(joining(", "));
+    return nulls.isEmpty()
+        ? text
+        : "IF(%1$s IN (%2$s), CAST(NULL AS STRING), %1$s)".formatted(text, literals);
   }
 }

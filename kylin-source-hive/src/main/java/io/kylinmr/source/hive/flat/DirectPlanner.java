@@ -76,7 +76,7 @@ final class DirectPlanner {
 
     unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
     SourceTables sources = SourceTables.describe(hive, model);
-    List<ColumnRef> read = SourceTables.columnsRead(model, table.columns(), List.of());
+    List<ColumnRef> read = SourceTables.columnsRead(model, table.columns());
     sources.check(read);
     checkModel(sources);
     checkSizeOfLookups(sources);
@@ -89,7 +89,7 @@ final class DirectPlanner {
 
   /** Needs no listing of files, so it comes first. */
   void checkModel(SourceTables sources) throws NeedsHiveException {
-    unless(FilterParser.parse(model, table.extent()).isEmpty(), "the model has a filter");
+    unless(model.filter().isBlank(), "the model has a filter");
     for (Join join : model.joins()) {
       checkJoin(join, sources);
     }

@@ -51,7 +51,7 @@ final class FileDraw implements SourceSample.Draw {
     conf = hive.configuration();
     DirectPlanner planner = new DirectPlanner(hive, table);
     planner.checkModel(sources);
-    List<ColumnRef> read = SourceTables.columnsRead(table.model(), table.columns(), List.of());
+    List<ColumnRef> read = SourceTables.columnsRead(table.model(), table.columns());
     DirectPlanner.Reading facts = planner.facts(sources, read);
     scan = facts.scan();
     files = facts.files();

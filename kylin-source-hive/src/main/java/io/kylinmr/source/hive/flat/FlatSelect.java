@@ -2,6 +2,9 @@ package io.kylinmr.source.hive.flat;
 
 import static java.util.stream.Collectors.joining;
 
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
@@ -19,29 +22,51 @@ import java.util.stream.Stream;
 public final class FlatSelect {
   private FlatSelect() {}
 
-  /** It covers all time, so the variables of a filter stay as they were written. */
-  public static String of(Model model, List<ColumnRef> columns) {
-    return select(model, columns, model.filter());
+  /**
+   * It covers all time, so the variables of a filter stay as they were written. So does a filter
+   * that Hive reads as a query does.
+   */
+  public static String of(CubeDefinition cube, FilterWriter writer) {
+    Model model = cube.model();
+    return select(
+        model,
+        cube.flatColumns(),
+        !cube.queryRules() || Filter.hasVariables(model)
+            ? model.filter()
+            : Filter.of(model).conditions().stream()
+                .map(
+                    condition ->
+                        writer.write(
+                            model,
+                            condition,
+                            column ->
+                                ColumnSql.withoutNulls(
+                                    ColumnSql.name(column),
+                                    FilterSql.nullStringsOf(model, column, cube.nullStrings()))))
+                .collect(joining(" AND ")));
   }
 
   /** The rows of some ranges, chosen as their builds choose them. Hive tells the columns' types. */
-  public static String of(Hive hive, Model model, List<ColumnRef> columns, List<Extent> extents)
+  public static String of(Hive hive, CubeDefinition cube, List<Extent> extents, FilterWriter writer)
       throws IOException, InterruptedException {
+    Model model = cube.model();
     Partitioning partitioning = model.partitioning();
     if (partitioning == null) {
-      return of(model, columns);
+      return of(cube, writer);
     }
     SourceTables sources = SourceTables.describe(hive, model);
     sources.check(partitioning.columns());
+    sources.check(Filter.of(model).columns());
     return select(
         model,
-        columns,
+        cube.flatColumns(),
         extents.stream()
             .map(
                 extent ->
                     Stream.concat(
                             Stream.of(RangeCondition.of(partitioning, extent, sources::type)),
-                            FilterParser.parse(model, extent).stream())
+                            FilterSql.of(model, extent, cube.nullStrings(), sources, writer)
+                                .stream())
                         .map(Condition::sql)
                         .collect(joining(" AND ", "(", ")")))
             .collect(joining("\nOR ")));

@@ -4,6 +4,7 @@ import static io.kylinmr.source.hive.HiveSql.identifier;
 import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.engine.source.FlatTable;
+import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
@@ -13,7 +14,6 @@ import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveSql;
-import io.kylinmr.source.hive.HiveTypes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -54,19 +54,19 @@ final class FlatTableQuery {
   }
 
   /** Checks the filter, and the definitions against the real tables. */
-  static FlatTableQuery plan(Hive hive, FlatTable table) throws IOException, InterruptedException {
+  static FlatTableQuery plan(Hive hive, FlatTable table, FilterWriter writer)
+      throws IOException, InterruptedException {
     Model model = table.model();
-    List<Condition> filter = FilterParser.parse(model, table.extent());
     SourceTables sources = SourceTables.describe(hive, model);
-    sources.check(SourceTables.columnsRead(model, table.columns(), filter));
-    return new FlatTableQuery(table, sources, filter);
+    sources.check(SourceTables.columnsRead(model, table.columns()));
+    return new FlatTableQuery(
+        table, sources, FilterSql.of(model, table.extent(), table.nullStrings(), sources, writer));
   }
 
   /** Every column of a table behind a view counts as read. */
   boolean reads(TableName name, String column) {
-    List<Condition> all = Stream.concat(beforeJoins.stream(), afterJoins.stream()).toList();
     List<String> read =
-        SourceTables.columnsRead(model, table.columns(), all).stream()
+        SourceTables.columnsRead(model, table.columns()).stream()
             .filter(own -> model.table(own.alias()).name().equals(name))
             .map(ColumnRef::name)
             .toList();
@@ -91,7 +91,8 @@ final class FlatTableQuery {
       List<String> plain = join.primaryKey().stream().map(ColumnSql::name).toList();
       List<String> compared =
           IntStream.range(0, plain.size())
-              .mapToObj(i -> asCompared(join.primaryKey().get(i), join.foreignKey().get(i)))
+              .mapToObj(
+                  i -> ColumnSql.key(join.primaryKey().get(i), join.foreignKey().get(i), sources))
               .toList();
 
       if (join.kind() == Join.Kind.LOOKUP && !compared.equals(plain)) {
@@ -107,22 +108,6 @@ final class FlatTableQuery {
       }
     }
     return queries;
-  }
-
-  /** A key as Hive converts it to compare it with one of another type. */
-  private String asCompared(ColumnRef key, ColumnRef other) {
-    DataType type = sources.type(key);
-    DataType otherType = sources.type(other);
-    boolean asDouble =
-        (type.isText() && otherType.isNumeric())
-            || (type.isNumeric()
-                && (otherType.isText() || otherType.isFloatingPoint())
-                && !type.isFloatingPoint());
-    if (asDouble || (type.isText() && !otherType.isText())) {
-      return "CAST(%s AS %s)"
-          .formatted(ColumnSql.name(key), asDouble ? "DOUBLE" : HiveTypes.toHive(otherType));
-    }
-    return ColumnSql.name(key);
   }
 
   Map<String, String> settings() {
@@ -203,7 +188,7 @@ final class FlatTableQuery {
     StringBuilder sql = new StringBuilder();
     List<String> stillThere = new ArrayList<>();
     for (Join join : model.joins()) {
-      List<String> on = new ArrayList<>(List.of(ColumnSql.keysAreEqual(join)));
+      List<String> on = new ArrayList<>(List.of(ColumnSql.keysAreEqual(join, sources)));
       if (join.kind() == Join.Kind.FACT) {
         // A row that is already lost must not be multiplied, and so be counted twice.
         on.addAll(stillThere);

@@ -9,6 +9,7 @@ import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
@@ -33,8 +34,10 @@ final class HiveChanges implements SourceChanges {
   private static final int MOST_CONDITIONS = 100;
 
   private final Hive hive;
+  private final FilterWriter filters;
 
-  HiveChanges(Hive hive) {
+  HiveChanges(Hive hive, FilterWriter filters) {
+    this.filters = filters;
     this.hive = hive;
   }
 
@@ -98,7 +101,7 @@ final class HiveChanges implements SourceChanges {
     } catch (NeedsHiveException e) {
       List<FlatTableQuery> queries = new ArrayList<>();
       for (Extent extent : extents) {
-        queries.add(FlatTableQuery.plan(hive, table.over(extent)));
+        queries.add(FlatTableQuery.plan(hive, table.over(extent), filters));
       }
       return countInHive(
           table,
@@ -125,7 +128,7 @@ final class HiveChanges implements SourceChanges {
               .toList();
       if (!conditions.isEmpty()) {
         List<Long> counts =
-            countInHive(table, FlatTableQuery.plan(hive, table), conditions, context);
+            countInHive(table, FlatTableQuery.plan(hive, table, filters), conditions, context);
         IntStream.range(0, some.size())
             .filter(i -> counts.get(i) > 0)
             .mapToObj(some::get)

@@ -12,6 +12,9 @@ import io.kylinmr.engine.source.Lookups;
 import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.settings.Settings;
@@ -48,8 +51,10 @@ public final class HiveSource implements BuildSource {
 
   private final Hive hive;
   private final String installationId;
+  private final FilterWriter filters;
 
-  public HiveSource(Hive hive, String installationId) {
+  public HiveSource(Hive hive, String installationId, FilterWriter filters) {
+    this.filters = filters;
     this.installationId = installationId;
     this.hive = hive;
   }
@@ -70,7 +75,7 @@ public final class HiveSource implements BuildSource {
   public FlatTableCounts createFlatTable(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
     Hive step = forStep(table, context);
-    FlatTableQuery query = FlatTableQuery.plan(step, table);
+    FlatTableQuery query = FlatTableQuery.plan(step, table, filters);
     WorkTables work = new WorkTables(step, installationId, table);
     String sql = query.insert(work.flat(), work.lost());
     context.info("flat_table", work.flat().toString());
@@ -88,7 +93,16 @@ public final class HiveSource implements BuildSource {
       work.create(work.lost(), query.lostColumns());
     }
     new FileCheck(hive, query::reads).checkInputsOf(sql, query.settings());
-    step.run(sql, query.settings());
+    try {
+      step.run(sql, query.settings());
+    } catch (InvalidInputException e) {
+      if (!String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
+        throw e;
+      }
+      throw Filter.refusal(
+          table.model(),
+          "failed on a row, as it would in a query: an overflow, a division by zero, or text that is no number or date. Guard against that with CASE, or mend the row.");
+    }
 
     return count(step, query, work, !table.model().joins().isEmpty());
   }
@@ -194,7 +208,7 @@ public final class HiveSource implements BuildSource {
 
   @Override
   public SourceChanges changes() {
-    return new HiveChanges(hive);
+    return new HiveChanges(hive, filters);
   }
 
   @Override

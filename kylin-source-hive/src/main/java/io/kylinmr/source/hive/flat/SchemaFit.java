@@ -3,8 +3,9 @@ package io.kylinmr.source.hive.flat;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.JoinKeys;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
@@ -13,6 +14,7 @@ import io.kylinmr.source.hive.HiveTable;
 import io.kylinmr.source.hive.HiveTypes;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** Which of their tables' columns cubes need, and whether Hive still has them. */
 public final class SchemaFit {
@@ -28,9 +30,7 @@ public final class SchemaFit {
   }
 
   private static List<ColumnRef> needed(CubeDefinition cube) {
-    List<ColumnRef> columns =
-        SourceTables.columnsRead(
-            cube.model(), cube.flatColumns(), FilterParser.parse(cube.model(), Untimed.WHOLE));
+    List<ColumnRef> columns = SourceTables.columnsRead(cube.model(), cube.flatColumns());
     cube.derived().forEach(derived -> columns.add(derived.column()));
     return columns;
   }
@@ -50,6 +50,13 @@ public final class SchemaFit {
   static CubeDefinition fit(Hive hive, CubeDefinition cube)
       throws IOException, InterruptedException {
     Model model = cube.model();
+    for (Join join : model.joins()) {
+      Optional<String> fault = JoinKeys.faultOf(join);
+      if (fault.isPresent()) {
+        throw new InvalidInputException(
+            "In the model '%s', %s.".formatted(model.name(), fault.get()));
+      }
+    }
     SourceTables sources = SourceTables.describe(hive, model);
     try {
       sources.check(needed(cube));

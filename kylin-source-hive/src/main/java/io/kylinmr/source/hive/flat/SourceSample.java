@@ -1,6 +1,7 @@
 package io.kylinmr.source.hive.flat;
 
 import io.kylinmr.engine.source.FlatTable;
+import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.source.hive.Hive;
 import java.io.IOException;
@@ -34,11 +35,12 @@ public record SourceSample(List<List<@Nullable Object>> rows, double fraction) {
   }
 
   /** About {@code wanted} rows, or all if they are not many more. */
-  public static SourceSample of(Hive hive, FlatTable table, int wanted)
+  public static SourceSample of(Hive hive, FlatTable table, int wanted, FilterWriter writer)
       throws IOException, InterruptedException {
-    List<Condition> filter = FilterParser.parse(table.model(), table.extent());
     SourceTables sources = SourceTables.describe(hive, table.model());
-    sources.check(SourceTables.columnsRead(table.model(), table.columns(), filter));
+    sources.check(SourceTables.columnsRead(table.model(), table.columns()));
+    List<Condition> filter =
+        FilterSql.of(table.model(), table.extent(), table.nullStrings(), sources, writer);
     try {
       return of(new FileDraw(hive, table, sources), wanted);
     } catch (NeedsHiveException e) {

@@ -2,6 +2,7 @@ package io.kylinmr.source.hive.flat;
 
 import com.google.common.collect.Maps;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
@@ -61,8 +62,7 @@ final class SourceTables {
   }
 
   /** The selected columns, and those by which rows are joined and chosen. */
-  static List<ColumnRef> columnsRead(
-      Model model, List<ColumnRef> selected, List<Condition> filter) {
+  static List<ColumnRef> columnsRead(Model model, List<ColumnRef> selected) {
     List<ColumnRef> used = new ArrayList<>(selected);
     for (Join join : model.joins()) {
       used.addAll(join.foreignKey());
@@ -71,7 +71,7 @@ final class SourceTables {
     if (model.partitioning() != null) {
       used.addAll(model.partitioning().columns());
     }
-    filter.forEach(condition -> used.addAll(condition.columns()));
+    Filter.ifReadable(model).ifPresent(filter -> used.addAll(filter.columns()));
     return used;
   }
 

@@ -152,13 +152,13 @@ final class SqlDraw implements SourceSample.Draw {
     return sql + where(requireNonNull(ofFact.get(false)));
   }
 
-  private static String joined(Join join) {
+  private String joined(Join join) {
     return "%s JOIN %s %s ON %s"
         .formatted(
             join.type(),
             HiveSql.table(join.table().name()),
             HiveSql.identifier(join.alias()),
-            ColumnSql.keysAreEqual(join));
+            ColumnSql.keysAreEqual(join, sources));
   }
 
   private static String where(List<String> conditions) {

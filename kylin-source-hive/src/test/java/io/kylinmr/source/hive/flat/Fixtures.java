@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.HashMultiset;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.filter.Expression;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
@@ -33,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.mapreduce.InputFormat;
@@ -41,9 +43,18 @@ import org.apache.hadoop.mapreduce.Job;
 /** Short ways to make tables and models, and to read what a source makes of them. */
 final class Fixtures {
   static final Hive HIVE = SharedHive.get();
-  static final HiveSource SOURCE = new HiveSource(HIVE, "ours");
+  static final HiveSource SOURCE = new HiveSource(HIVE, "ours", Fixtures::plainSql);
 
   private Fixtures() {}
+
+  /** Enough for filters that Hive reads as a query does. The server's tests have the others. */
+  static String plainSql(Model model, Expression part, Function<ColumnRef, String> columns) {
+    return part.sql(
+        input ->
+            input instanceof Expression.Column column
+                ? columns.apply(column.column())
+                : ((Expression.Call) input).fill(operand -> plainSql(model, operand, columns)));
+  }
 
   /** Remembers what a step reported. */
   static final class Report implements StepContext {

@@ -133,7 +133,10 @@ class JoinTest {
               }
               return method.invoke(HIVE, arguments);
             });
-    check(new HiveSource(withoutMapJoins, "ours"), withSecondFactTable(facts), row -> true);
+    check(
+        new HiveSource(withoutMapJoins, "ours", Fixtures::plainSql),
+        withSecondFactTable(facts),
+        row -> true);
   }
 
   @Test

@@ -266,7 +266,7 @@ class RangeTest {
 
   @Test
   void rowsAreCountedAsBuildsCountThemAndStrayValuesAreFound() throws Exception {
-    HiveChanges changes = new HiveChanges(HIVE);
+    HiveChanges changes = new HiveChanges(HIVE, Fixtures::plainSql);
     TimeRange january = range("2024-01-01", "2024-02-01").bounds();
     TimeRange december = range("2024-12-01", "2025-01-01").bounds();
     // The first is read here, and the other by Hive.

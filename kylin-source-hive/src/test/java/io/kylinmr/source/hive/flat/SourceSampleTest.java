@@ -66,7 +66,8 @@ class SourceSampleTest {
                 refs("F", facts),
                 range("1970-01-01", "1971-01-01"),
                 List.of("n/a")),
-            500);
+            500,
+            Fixtures::plainSql);
     assertThat(sample.fraction()).isEqualTo(1);
     assertThat(sample.rows())
         .containsExactly(
@@ -90,7 +91,9 @@ class SourceSampleTest {
             List.of(ref("F", facts, "ID"), ref("K", kinds, "LABEL")),
             range("1970-01-01", "1970-01-09"),
             List.of());
-    SourceSample sample = SourceSample.of(HIVE, with(table, HiveSettings.INPUT.key(), input), 1000);
+    SourceSample sample =
+        SourceSample.of(
+            HIVE, with(table, HiveSettings.INPUT.key(), input), 1000, Fixtures::plainSql);
 
     assertThat(sample.rows())
         .hasSizeBetween(333, 3000)

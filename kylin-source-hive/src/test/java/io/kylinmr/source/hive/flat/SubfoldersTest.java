@@ -103,7 +103,7 @@ class SubfoldersTest {
     assertThat(SOURCE.createFlatTable(table, new Fixtures.Report()).factRows()).isEqualTo(4);
     assertThat(rows(table)).containsExactlyInAnyOrderElementsOf(expected);
     assertThat(DirectRows.read(table, 99).isPresent()).isEqualTo(!format.equals("parquet"));
-    assertThat(SourceSample.of(HIVE, table, 99).rows())
+    assertThat(SourceSample.of(HIVE, table, 99, Fixtures::plainSql).rows())
         .containsExactlyInAnyOrderElementsOf(expected);
     assertThat(lookupRows(with(table, HiveSettings.INPUT.key(), "hcatalog"), lookup))
         .containsExactly(row(7L));

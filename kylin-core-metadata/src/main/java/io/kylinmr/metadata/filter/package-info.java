@@ -1,0 +1,8 @@
+/**
+ * A model's filter as a typed expression. It is spelled as in Hive, and means what the same
+ * condition means in a query.
+ */
+@NullMarked
+package io.kylinmr.metadata.filter;
+
+import org.jspecify.annotations.NullMarked;

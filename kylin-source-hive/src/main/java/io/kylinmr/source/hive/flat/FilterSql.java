@@ -1,0 +1,46 @@
+package io.kylinmr.source.hive.flat;
+
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.filter.FilterWriter;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Model;
+import java.util.List;
+
+/** A model's filter in the SQL of one segment's build. */
+final class FilterSql {
+  private FilterSql() {}
+
+  /**
+   * The conditions that the filter joins with AND. They see each column as the cube has it, and so
+   * as a query does. The filter's columns must have been checked.
+   */
+  static List<Condition> of(
+      Model model,
+      Extent extent,
+      List<String> nullStrings,
+      SourceTables sources,
+      FilterWriter writer) {
+    return Filter.of(model, extent).conditions().stream()
+        .map(
+            condition ->
+                new Condition(
+                    writer.write(
+                        model,
+                        condition,
+                        column ->
+                            ColumnSql.value(
+                                column,
+                                sources.field(column),
+                                nullStringsOf(model, column, nullStrings))),
+                    condition.columns()))
+        .toList();
+  }
+
+  static List<String> nullStringsOf(Model model, ColumnRef column, List<String> nullStrings) {
+    return column.type().isText()
+            && !model.isJoinKey(model.table(column.alias()).name(), column.name())
+        ? nullStrings
+        : List.of();
+  }
+}
