@@ -35,6 +35,7 @@ import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.runtime.Variables;
 import io.kylinmr.query.scan.CubeInput;
 import io.kylinmr.query.scan.CubeStore;
+import io.kylinmr.query.scan.LostKeysException;
 import io.kylinmr.query.sql.Algebra;
 import io.kylinmr.query.sql.Parameters;
 import io.kylinmr.query.sql.ProjectSchema;
@@ -169,16 +170,14 @@ public final class QueryEngine implements Closeable {
       RowWindow window = RowWindow.of(request, statement.query().rel(), settings);
       RelNode query = Subqueries.flatten(statement.query().rel());
       try {
-        QueryPlan plan =
-            Rewriter.plan(
-                query,
-                new Planning(
-                    offers(request.project(), lease),
-                    filters,
-                    new CubeInput.Reading(store, now, budget, request.pruning())));
-        return statement.explain()
-            ? Explanations.of(plan, statement.redactor())
-            : run(plan, statement.query().rowType(), window, variables, budget);
+        return fromCubes(
+            query,
+            offers(request.project(), lease),
+            new CubeInput.Reading(store, now, budget, request.pruning()),
+            plan ->
+                statement.explain()
+                    ? Explanations.of(plan, statement.redactor())
+                    : run(plan, statement.query().rowType(), window, variables, budget));
       } catch (UnanswerableException e) {
         if (!settings.get(QuerySettings.PUSH_DOWN)) {
           throw e;
@@ -194,6 +193,23 @@ public final class QueryEngine implements Closeable {
         | AssertionError
         | ExceptionInInitializerError e) {
       throw Failures.explain(e);
+    }
+  }
+
+  /** Only reading a TOP_N shows what it has lost, so the query is then planned without it. */
+  private QueryResult fromCubes(
+      RelNode query,
+      List<Planning.Offer> offers,
+      CubeInput.Reading reading,
+      Function<QueryPlan, QueryResult> answer) {
+    try {
+      return answer.apply(Rewriter.plan(query, new Planning(offers, filters, reading)));
+    } catch (LostKeysException lost) {
+      try {
+        return fromCubes(query, offers, reading.without(lost.list()), answer);
+      } catch (UnanswerableException noOtherWay) {
+        throw lost;
+      }
     }
   }
 

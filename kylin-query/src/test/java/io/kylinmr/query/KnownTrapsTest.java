@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.UnanswerableException;
 import java.nio.file.Path;
 import java.util.List;
@@ -148,8 +147,8 @@ class KnownTrapsTest {
         """);
     String top = "select s, sum(v) from t where %s group by s order by sum(v) desc limit 1";
 
-    assertThat(shop.run(top.formatted("d < '2024-01-03'")).columns())
-        .allMatch(QueryResult.ResultColumn::approximate);
+    assertThatThrownBy(() -> shop.run(top.formatted("d < '2024-01-03'")))
+        .hasMessageContaining("does not prove");
     assertThat(shop.run(top.formatted("d = '2024-01-03'")).approximate()).isFalse();
     assertThat(shop.answer(top.formatted("d = '2024-01-03'"))).isEqualTo("2,6");
     assertThatThrownBy(() -> shop.run("select s, sum(v) from t group by s order by sum(v) limit 1"))

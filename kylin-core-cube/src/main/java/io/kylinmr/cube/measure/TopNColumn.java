@@ -7,13 +7,16 @@ import io.kylinmr.cube.cell.Recoder;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import it.unimi.dsi.fastutil.doubles.DoubleArrays;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +25,13 @@ import org.jspecify.annotations.Nullable;
  * same by any algorithm, unless it had too many keys even to work with.
  *
  * <pre>
- * stored = packed key counts, bytes of a bit set, each word of the keys packed, then the sums as a SUM column
- * bits   = for each cell whether it has lost keys, then for each whether it lost them early
+ * stored = packed key counts, bytes of a bit set, each word of the keys packed, the sums as a SUM column, then bounds
+ * bits   = for each cell whether it has lost keys; for each whether it lost them early; for each whether it has bounds
+ * bounds = for each cell that has them: the bits of its rest as a varint, and those of its keys' slacks packed
  * </pre>
+ *
+ * A cell that lost keys at its end needs no bounds, as none was larger than its smallest. Release
+ * 0.1.0 wrote none at all, and passes over them.
  */
 final class TopNColumn implements MeasureColumn {
   private static final int MOST_KEYS_WHILE_BUILDING = 1 << 20;
@@ -41,11 +48,16 @@ final class TopNColumn implements MeasureColumn {
 
   private final Cells entries;
 
-  TopNColumn(TopNType type, int[] offsets, long[] losses, Cells entries) {
+  /** Null if no cell has lost keys, as in nearly all of a build. */
+  private final @Nullable TopBounds bounds;
+
+  TopNColumn(
+      TopNType type, int[] offsets, long[] losses, Cells entries, @Nullable TopBounds bounds) {
     this.type = type;
     this.offsets = offsets;
     this.losses = losses;
     this.entries = entries;
+    this.bounds = bounds;
   }
 
   static TopNColumn read(TopNType type, ByteReader in, int cells) {
@@ -55,8 +67,37 @@ final class TopNColumn implements MeasureColumn {
     lost.stream().forEach(bit -> losses[bit % cells] = bit < cells ? LOST_AT_THE_END : LOST_EARLY);
     long[][] keys = new long[type.groupBy().layout().wordCount()][];
     Arrays.setAll(keys, word -> in.readPacked(offsets[cells]));
-    return new TopNColumn(
-        type, offsets, losses, new Cells(keys, List.of(type.sum().read(in, offsets[cells]))));
+    Cells entries = new Cells(keys, List.of(type.sum().read(in, offsets[cells])));
+    if (lost.isEmpty()) {
+      return new TopNColumn(type, offsets, losses, entries, null);
+    }
+    TopBounds bounds = TopBounds.ofCompleteLists(cells, entries.size());
+    for (int cell = 0; cell < cells; cell++) {
+      if (lost.get(2 * cells + cell)) {
+        bounds.read(cell, offsets, in);
+      } else if (losses[cell] == LOST_EARLY) {
+        bounds.setUnknown(cell, offsets);
+      } else if (losses[cell] == LOST_AT_THE_END) {
+        bounds.rest[cell] = mostOf(entries, smallest(entries, offsets[cell], offsets[cell + 1]), 0);
+      }
+    }
+    return new TopNColumn(type, offsets, losses, entries, bounds);
+  }
+
+  private static int smallest(Cells entries, int from, int to) {
+    SumColumn sums = (SumColumn) entries.measure(0);
+    return IntStream.range(from, to)
+        .reduce(
+            (one, other) -> Double.compare(sums.rankOf(one), sums.rankOf(other)) <= 0 ? one : other)
+        .orElseThrow();
+  }
+
+  private static double mostOf(Cells entries, int entry, double slack) {
+    return TopLoss.mostOf((Number) entries.measure(0).get(entry), slack);
+  }
+
+  private TopBounds bounds() {
+    return bounds != null ? bounds : TopBounds.ofCompleteLists(losses.length, entries.size());
   }
 
   /** More rows may join these cells now, so what they lost at their end is lost early. */
@@ -65,7 +106,8 @@ final class TopNColumn implements MeasureColumn {
         other,
         offsets,
         Arrays.stream(losses).map(loss -> loss == 0 ? 0 : LOST_EARLY).toArray(),
-        entries.withKeys(recoder.keys(entries.keys(), type.groupBy(), other.groupBy())));
+        entries.withKeys(recoder.keys(entries.keys(), type.groupBy(), other.groupBy())),
+        bounds);
   }
 
   @Override
@@ -79,12 +121,18 @@ final class TopNColumn implements MeasureColumn {
     for (int cell = from; cell < to; cell++) {
       lost.set(cell - from, losses[cell] != 0);
       lost.set(to - from + cell - from, losses[cell] == LOST_EARLY);
+      lost.set(2 * (to - from) + cell - from, losses[cell] == LOST_EARLY);
     }
     out.writeBytes(lost.toByteArray());
     for (long[] words : entries.keys()) {
       out.writePacked(words, offsets[from], offsets[to]);
     }
     entries.measure(0).write(offsets[from], offsets[to], out);
+    for (int cell = from; cell < to; cell++) {
+      if (losses[cell] == LOST_EARLY) {
+        bounds().write(cell, offsets, out);
+      }
+    }
   }
 
   @Override
@@ -107,36 +155,53 @@ final class TopNColumn implements MeasureColumn {
     int cells = offsets.length - 1;
     BitSet dropped = new BitSet();
     long[] nowLost = losses.clone();
+    TopBounds before = bounds();
+    double[] rest = before.rest.clone();
     int[] counts = new int[cells + 1];
     for (int cell = 0; cell < cells; cell++) {
       counts[cell + 1] = Math.min(keysIn(cell), capacity);
       if (keysIn(cell) > capacity) {
         nowLost[cell] = Math.max(nowLost[cell], loss);
-        markSmallest(offsets[cell], keysIn(cell), capacity, dropped);
+        rest[cell] = Math.max(rest[cell], dropSmallest(cell, capacity, before.slack, dropped));
       }
     }
     int kept = entries.size() - dropped.cardinality();
+    TopBounds after = TopBounds.ofCompleteLists(cells, kept);
+    System.arraycopy(rest, 0, after.rest, 0, cells);
     int[] places = new int[entries.size()];
     int nextKept = 0;
     int nextDropped = kept;
     for (int entry = 0; entry < places.length; entry++) {
       places[entry] = dropped.get(entry) ? nextDropped++ : nextKept++;
+      if (places[entry] < kept) {
+        after.slack[places[entry]] = before.slack[entry];
+      }
     }
     return new TopNColumn(
         type,
         Offsets.accumulate(counts),
         nowLost,
-        entries.regroup(places, places.length).slice(0, kept));
+        entries.regroup(places, places.length).slice(0, kept),
+        after);
   }
 
-  private void markSmallest(int start, int count, int capacity, BitSet dropped) {
+  /** Returns the most that one of them can add up to. */
+  private double dropSmallest(int cell, int capacity, double[] slack, BitSet dropped) {
+    int start = offsets[cell];
+    int count = keysIn(cell);
     SumColumn sums = (SumColumn) entries.measure(0);
     double[] ranks = IntStream.range(start, start + count).mapToDouble(sums::rankOf).toArray();
     int[] order = IntStream.range(0, count).toArray();
     DoubleArrays.radixSortIndirect(order, ranks, true);
+    double most = mostOf(entries, start + order[count - capacity - 1], 0);
     for (int i = 0; i < count - capacity; i++) {
-      dropped.set(start + order[i]);
+      int entry = start + order[i];
+      dropped.set(entry);
+      if (slack[entry] > 0) {
+        most = Math.max(most, mostOf(entries, entry, slack[entry]));
+      }
     }
+    return most;
   }
 
   @Override
@@ -163,11 +228,70 @@ final class TopNColumn implements MeasureColumn {
       mergedFront[entry] &= (1L << shift) - 1;
     }
 
-    return new TopNColumn(
-        type,
-        Offsets.accumulate(counts),
-        NarrowArithmetic.max(losses, groups, groupCount),
-        merged.withKeys(Arrays.copyOfRange(merged.keys(), keys.length - words, keys.length)));
+    TopNColumn sum =
+        new TopNColumn(
+            type,
+            Offsets.accumulate(counts),
+            new long[groupCount],
+            merged.withKeys(Arrays.copyOfRange(merged.keys(), keys.length - words, keys.length)),
+            null);
+    return bounds == null ? sum : withLosses(sum, groups, bounds);
+  }
+
+  /** Gives the sums of these cells by group what the cells had lost. */
+  private TopNColumn withLosses(TopNColumn sum, int[] groups, TopBounds own) {
+    int groupCount = sum.losses.length;
+    long[] lost = NarrowArithmetic.max(losses, groups, groupCount);
+    int[] members = new int[groupCount];
+    Arrays.stream(groups).forEach(group -> members[group]++);
+    int[] byGroup = IntStream.range(0, groups.length).toArray();
+    IntArrays.radixSortIndirect(byGroup, groups, true);
+    TopBounds united = TopBounds.ofCompleteLists(groupCount, sum.entries.size());
+    int first = 0;
+    for (int group = 0; group < groupCount; group++) {
+      if (lost[group] != 0) {
+        lost[group] = members[group] > 1 ? LOST_EARLY : lost[group];
+        unite(Arrays.copyOfRange(byGroup, first, first + members[group]), own, sum, group, united);
+      }
+      first += members[group];
+    }
+    return new TopNColumn(type, sum.offsets, lost, sum.entries, united);
+  }
+
+  private void unite(int[] cells, TopBounds own, TopNColumn sum, int group, TopBounds united) {
+    int start = sum.offsets[group];
+    TopLoss all = new TopLoss();
+    TopLoss[] naming =
+        Stream.generate(TopLoss::new).limit(sum.keysIn(group)).toArray(TopLoss[]::new);
+    for (int cell : cells) {
+      if (losses[cell] != 0) {
+        all.add(own.rest[cell]);
+        for (int entry = offsets[cell]; entry < offsets[cell + 1]; entry++) {
+          int place = sum.find(group, entries, entry);
+          naming[place - start].add(own.rest[cell]);
+          united.slack[place] += own.slack[entry];
+        }
+      }
+    }
+    united.rest[group] = all.rest();
+    for (int i = 0; i < naming.length; i++) {
+      united.slack[start + i] = all.slackOf(naming[i], united.slack[start + i]);
+    }
+  }
+
+  /** The entry of this cell that has the key of one of {@code others}. There must be one. */
+  private int find(int cell, Cells others, int entry) {
+    int low = offsets[cell];
+    int high = offsets[cell + 1] - 1;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (entries.compareKey(middle, others, entry) < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   @Override
@@ -181,17 +305,20 @@ final class TopNColumn implements MeasureColumn {
         type,
         Offsets.slice(offsets, from, to),
         Arrays.copyOfRange(losses, from, to),
-        entries.slice(offsets[from], offsets[to]));
+        entries.slice(offsets[from], offsets[to]),
+        bounds == null ? null : bounds.slice(from, to, offsets));
   }
 
   @Override
   public MeasureColumn select(int[] cells) {
+    int[] chosen = Offsets.entriesOf(offsets, cells);
 
     return new TopNColumn(
         type,
         Offsets.select(offsets, cells),
         Cells.select(losses, cells),
-        entries.select(Offsets.entriesOf(offsets, cells)));
+        entries.select(chosen),
+        bounds == null ? null : bounds.select(cells, chosen));
   }
 
   @Override
@@ -201,13 +328,17 @@ final class TopNColumn implements MeasureColumn {
         type,
         Offsets.concat(columns.stream().map(column -> column.offsets).toList()),
         Longs.concat(columns.stream().map(column -> column.losses).toArray(long[][]::new)),
-        Cells.concat(columns.stream().map(column -> column.entries).toList()));
+        Cells.concat(columns.stream().map(column -> column.entries).toList()),
+        columns.stream().allMatch(column -> column.bounds == null)
+            ? null
+            : TopBounds.concat(columns.stream().map(TopNColumn::bounds).toList()));
   }
 
   @Override
   public long memoryBytes(int from, int to) {
     return (long) (Integer.BYTES + Long.BYTES) * (to - from)
-        + entries.memoryBytes(offsets[from], offsets[to]);
+        + entries.memoryBytes(offsets[from], offsets[to])
+        + (bounds == null ? 0 : (long) Double.BYTES * (to - from + offsets[to] - offsets[from]));
   }
 
   @Override
@@ -231,10 +362,15 @@ final class TopNColumn implements MeasureColumn {
   @Override
   public Object get(int cell) {
     Map<List<@Nullable Object>, @Nullable Object> totals = new LinkedHashMap<>();
+    Map<List<@Nullable Object>, Double> slack = new HashMap<>();
     for (int entry = offsets[cell]; entry < offsets[cell + 1]; entry++) {
-      totals.put(type.groupBy().decode(entries.keys(), entry), entries.measure(0).get(entry));
+      List<@Nullable Object> key = type.groupBy().decode(entries.keys(), entry);
+      totals.put(key, entries.measure(0).get(entry));
+      if (bounds != null && bounds.slack[entry] > 0) {
+        slack.put(key, bounds.slack[entry]);
+      }
     }
-    return new TopTotals(totals, losses[cell] == 0);
+    return bounds == null ? new TopTotals(totals) : new TopTotals(totals, bounds.rest[cell], slack);
   }
 
   private int keysIn(int cell) {

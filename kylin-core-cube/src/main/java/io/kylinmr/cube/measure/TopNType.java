@@ -12,10 +12,10 @@ import java.util.stream.IntStream;
 
 /**
  * TOP_N: in each cell, the sums for the values of some grouping columns. They are exact until a
- * cell has more than {@code capacity} keys; it then keeps the largest, and says so.
+ * cell has more than {@code capacity} keys; it then keeps the largest, and bounds on the rest.
  */
 record TopNType(KeySchema groupBy, MeasureType sum, int capacity) implements MeasureType {
-  /** Keeping many more keys than are asked for makes merged lists nearly always right. */
+  /** Keeping many more keys than are asked for lets the bounds prove most answers. */
   static final int KEYS_PER_ANSWER = 50;
 
   @Override
@@ -24,7 +24,8 @@ record TopNType(KeySchema groupBy, MeasureType sum, int capacity) implements Mea
         this,
         IntStream.rangeClosed(0, rows.size()).toArray(),
         new long[rows.size()],
-        new Cells(groupBy.encode(rows), List.of(sum.fromRows(rows))));
+        new Cells(groupBy.encode(rows), List.of(sum.fromRows(rows))),
+        null);
   }
 
   @Override

@@ -11,9 +11,23 @@ import org.jspecify.annotations.Nullable;
  * One cell of a TOP_N measure.
  *
  * @param totals the sum for each value of the grouping columns
- * @param complete whether every key fitted; if not, the totals are approximate
+ * @param rest no key that it has lost adds up to more; minus infinity if it has lost none
+ * @param slack for each key that may have lost a part of its sum, the most that this part can be.
+ *     It may also be any amount below zero
  */
-public record TopTotals(Map<List<@Nullable Object>, @Nullable Object> totals, boolean complete) {
+public record TopTotals(
+    Map<List<@Nullable Object>, @Nullable Object> totals,
+    double rest,
+    Map<List<@Nullable Object>, Double> slack) {
+  /** One that has every key. */
+  public TopTotals(Map<List<@Nullable Object>, @Nullable Object> totals) {
+    this(totals, Double.NEGATIVE_INFINITY, Map.of());
+  }
+
+  public boolean complete() {
+    return rest == Double.NEGATIVE_INFINITY;
+  }
+
   @Override
   public String toString() {
     return totals.entrySet().stream()

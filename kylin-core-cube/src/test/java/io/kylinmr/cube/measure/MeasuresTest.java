@@ -174,17 +174,17 @@ class MeasuresTest {
         KernelBuild.cellsOf(
             new TestCube(TestCube.define(List.of(GROUP), null, List.of(top)), rows));
 
-    assertThat(cells.at(1, "full").get(1))
+    TopTotals full = (TopTotals) cells.at(1, "full").get(1);
+    assertThat(full.totals())
         .isEqualTo(
-            new TopTotals(
-                LongStream.range(150, 200)
-                    .boxed()
-                    .collect(Collectors.toMap(List::of, key -> key - 100)),
-                false));
+            LongStream.range(150, 200)
+                .boxed()
+                .collect(Collectors.toMap(List::of, key -> key - 100)));
+    assertThat(full.rest()).isBetween(49.0, 50.01);
+    assertThat(full.slack()).isEmpty();
     assertThat(cells.at(1, "fits").get(1))
         .isEqualTo(
             new TopTotals(
-                LongStream.range(0, 50).boxed().collect(Collectors.toMap(List::of, key -> key)),
-                true));
+                LongStream.range(0, 50).boxed().collect(Collectors.toMap(List::of, key -> key))));
   }
 }

@@ -154,7 +154,7 @@ class PinnedSegmentTest {
             2L,
             2L,
             1L,
-            new TopTotals(buyers, true),
+            new TopTotals(buyers),
             0.875,
             0.390625,
             new Carried("leaves", true),

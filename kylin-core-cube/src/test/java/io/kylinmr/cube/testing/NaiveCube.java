@@ -197,7 +197,7 @@ public final class NaiveCube {
         Map<List<Object>, Object> totals = new HashMap<>();
         groupBy(group, measure.groupBy().stream().map(KeyColumn::column).toList())
             .forEach((key, some) -> totals.put(key, sum(valuesOf(measure, some))));
-        yield new TopTotals(totals, true);
+        yield new TopTotals(totals);
       }
       case EXACT_COUNT_DISTINCT -> countDistinct(measure, group);
       case EXTENDED_COLUMN -> {

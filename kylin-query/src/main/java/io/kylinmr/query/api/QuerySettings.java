@@ -21,8 +21,17 @@ public final class QuerySettings {
   public static final Setting<Boolean> PUSH_DOWN =
       Setting.flag("kylin.query.pushdown-enabled", false);
 
+  public static final Setting<Boolean> APPROXIMATE_TOP_N =
+      Setting.flag("kylin.query.approximate-topn", false).perCube();
+
   public static final List<Setting<?>> ALL =
-      List.of(TIMEOUT_SECONDS, MAX_SCAN_BYTES, MAX_RETURN_ROWS, BLOCK_CACHE_MB, PUSH_DOWN);
+      List.of(
+          TIMEOUT_SECONDS,
+          MAX_SCAN_BYTES,
+          MAX_RETURN_ROWS,
+          BLOCK_CACHE_MB,
+          PUSH_DOWN,
+          APPROXIMATE_TOP_N);
 
   private QuerySettings() {}
 }

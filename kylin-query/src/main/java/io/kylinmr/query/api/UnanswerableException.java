@@ -3,7 +3,7 @@ package io.kylinmr.query.api;
 import io.kylinmr.metadata.error.InvalidInputException;
 
 /** A valid query that no cube can answer exactly. The message says what each cube lacks. */
-public final class UnanswerableException extends InvalidInputException {
+public class UnanswerableException extends InvalidInputException {
   private static final long serialVersionUID = 1L;
 
   public UnanswerableException(String message) {

@@ -47,7 +47,8 @@ public final class BlockPart implements QueryPart {
       Aggregate aggregate = node instanceof Aggregate found ? found : null;
       JoinBlock block = JoinBlock.of(aggregate == null ? node : aggregate.getInput());
       BlockPart own =
-          new BlockPart(block, new Demand(aggregate, node.getRowType(), 0), planning, rex);
+          new BlockPart(
+              block, new Demand(aggregate, node.getRowType(), TopCount.NONE), planning, rex);
       return block.isContradictory(planning.reading().expressions())
           ? List.of()
           : Stream.concat(
@@ -143,7 +144,7 @@ public final class BlockPart implements QueryPart {
         rex.types().createStructType(RexUtil.types(values), PlanCompiler.anonymous(values.size()));
     return new BlockPart(
         new JoinBlock(List.of(alone), List.of(), values, block.width()),
-        new Demand(null, rowType, 0),
+        new Demand(null, rowType, TopCount.NONE),
         planning,
         rex);
   }

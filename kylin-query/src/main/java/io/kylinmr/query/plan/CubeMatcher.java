@@ -7,12 +7,14 @@ import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.CubeLookups;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.CubeScan.Field;
 import io.kylinmr.query.scan.CubeScan.Rows;
+import io.kylinmr.query.scan.LostKeysException;
 import io.kylinmr.query.scan.OpenSegment;
 import io.kylinmr.query.scan.ValueRanges;
 import java.util.ArrayList;
@@ -21,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Aggregate;
@@ -65,6 +68,8 @@ final class CubeMatcher {
   private final List<Join> mustMatch;
   private final List<RexNode> conditions;
   private final boolean unstatedFilter;
+  private final Set<String> spentLists;
+  private final boolean mayApproximateLists;
 
   /** Throws a {@link Lack} if the cube's rows are not the block's. */
   CubeMatcher(
@@ -84,6 +89,12 @@ final class CubeMatcher {
     ModelFilters.Beyond beyond = planning.filters().beyondFilter(star, constants);
     conditions = beyond.conditions();
     unstatedFilter = !beyond.stated();
+    spentLists = planning.reading().spentLists();
+    mayApproximateLists =
+        planning.cubes().stream()
+            .map(Planning.Offer::cube)
+            .filter(declared -> declared.definition().name().equals(held.cube().name()))
+            .anyMatch(declared -> declared.settings().get(QuerySettings.APPROXIMATE_TOP_N));
   }
 
   /** Throws the {@link Lack} of the most natural way, if there is none. */
@@ -95,6 +106,7 @@ final class CubeMatcher {
     ways.add(() -> answer(Rows.SOURCE_ROWS, null));
     cube.measures().stream()
         .filter(measure -> measure.kind() == Measure.Kind.TOP_N && demand.aggregate() != null)
+        .filter(top -> !spentLists.contains(LostKeysException.nameOf(cube.name(), top)))
         .forEach(top -> ways.add(() -> answer(Rows.TOP_ENTRIES, top)));
     List<Lack> lacks = new ArrayList<>();
     CubeAnswer sketched = null;
@@ -169,10 +181,13 @@ final class CubeMatcher {
         fieldColumns.stream().map(index -> requireNonNull(columns.field(index))).toList();
     CubeScan scan =
         new CubeScan(
-            top != null && isTopQuery(top, outputs, rest) ? Rows.TOP_ENTRIES_OR_BEST_KNOWN : rows,
+            rows,
             top != null ? top : columns.rowCounter(),
             fields,
-            pushed);
+            pushed,
+            top != null && isTopQuery(top, outputs, rest)
+                ? ranking(outputs, rest, fieldColumns)
+                : null);
     return new CubeAnswer(
         cube.name(),
         segmentCount,
@@ -204,8 +219,8 @@ final class CubeMatcher {
                         ? Stream.of(column.getIndex())
                         : Stream.empty())
             .toList();
-    return demand.topCount() > 0
-        && demand.topCount() <= top.size()
+    return demand.top().count() > 0
+        && demand.top().count() <= top.size()
         && star.others().isEmpty()
         && JoinBlock.uncast(outputs.get(aggregate.getAggCallList().get(0).getArgList().get(0)))
             instanceof RexInputRef
@@ -214,6 +229,25 @@ final class CubeMatcher {
         && unpushed.stream()
             .noneMatch(
                 condition -> JoinBlock.columnsOf(condition).intersects(ImmutableBitSet.of(keys)));
+  }
+
+  private CubeScan.Ranking ranking(
+      List<RexNode> outputs, List<RexNode> unpushed, List<Integer> fieldColumns) {
+    UnaryOperator<RexNode> overFields =
+        node ->
+            JoinBlock.substitute(
+                node,
+                column ->
+                    new RexInputRef(fieldColumns.indexOf(column.getIndex()), column.getType()));
+    return new CubeScan.Ranking(
+        demand.top().count(),
+        demand.top().nullsFirst(),
+        mayApproximateLists,
+        unpushed.stream().map(overFields).toList(),
+        requireNonNull(demand.aggregate()).getGroupSet().asList().stream()
+            .map(outputs::get)
+            .map(overFields)
+            .toList());
   }
 
   /** Settles IS NULL on measured columns that have no NULLs, which includes any COALESCE of one. */

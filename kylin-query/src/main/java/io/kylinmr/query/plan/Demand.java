@@ -10,10 +10,9 @@ import org.jspecify.annotations.Nullable;
  * What is above a block.
  *
  * @param aggregate null where the block's rows themselves are wanted, as {@code rowType}
- * @param topCount the n of an ORDER BY SUM(x) DESC LIMIT n directly above the aggregate; otherwise
- *     0
+ * @param top what an ORDER BY SUM(x) DESC LIMIT n directly above the aggregate takes
  */
-record Demand(@Nullable Aggregate aggregate, RelDataType rowType, long topCount) {
+record Demand(@Nullable Aggregate aggregate, RelDataType rowType, TopCount top) {
   /** From input rows that each count once. */
   Output fromRows(List<RexNode> outputs, Rex rex) {
     if (aggregate == null) {

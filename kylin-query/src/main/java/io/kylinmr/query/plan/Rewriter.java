@@ -59,32 +59,34 @@ public final class Rewriter {
   /** Throws an {@link UnanswerableException} that says what each cube lacks. */
   public static QueryPlan plan(RelNode query, Planning planning) {
     Rewriter rewriter = new Rewriter(planning, new Rex(query.getCluster().getRexBuilder()));
-    return new QueryPlan(rewriter.rewrite(query, 0), rewriter.inputs);
+    return new QueryPlan(rewriter.rewrite(query, TopCount.NONE), rewriter.inputs);
   }
 
-  private RelNode rewrite(RelNode node, long topCount) {
+  private RelNode rewrite(RelNode node, TopCount top) {
     planning.reading().budget().check();
     if (node instanceof Sort sort
         && sort.fetch instanceof RexLiteral fetch
         && RexLiteral.intValue(fetch) == 0) {
-      return rewrite(noRows(node), 0);
+      return rewrite(noRows(node), TopCount.NONE);
     } else if (node instanceof Aggregate aggregate) {
       JoinBlock block = JoinBlock.of(aggregate.getInput());
       return block.isContradictory(planning.reading().expressions())
           ? rewrite(
-              aggregate.copy(aggregate.getTraitSet(), List.of(noRows(aggregate.getInput()))), 0)
-          : plan(block, new Demand(aggregate, aggregate.getRowType(), topCount));
-    } else if (node instanceof Project project && topCount > 0) {
-      return rex.project(rewrite(project.getInput(), topCount), project.getProjects());
+              aggregate.copy(aggregate.getTraitSet(), List.of(noRows(aggregate.getInput()))),
+              TopCount.NONE)
+          : plan(block, new Demand(aggregate, aggregate.getRowType(), top));
+    } else if (node instanceof Project project && top.count() > 0) {
+      return rex.project(rewrite(project.getInput(), top), project.getProjects());
     } else if (node instanceof Project project && !JoinBlock.takes(project)) {
       WindowInputs split = new WindowInputs(rex);
       List<RexNode> values = split.apply(project.getProjects());
-      return rex.project(rewrite(rex.project(project.getInput(), split.inputs()), 0), values);
+      return rex.project(
+          rewrite(rex.project(project.getInput(), split.inputs()), TopCount.NONE), values);
     } else if (JoinBlock.takes(node)) {
       JoinBlock block = JoinBlock.of(node);
       return block.isContradictory(planning.reading().expressions())
-          ? rewrite(noRows(node), 0)
-          : plan(block, new Demand(null, node.getRowType(), 0));
+          ? rewrite(noRows(node), TopCount.NONE)
+          : plan(block, new Demand(null, node.getRowType(), TopCount.NONE));
     } else if (node instanceof Values values) {
       List<RelDataType> types = RelOptUtil.getFieldTypeList(values.getRowType());
       return LogicalValues.create(
@@ -92,9 +94,10 @@ public final class Rewriter {
           rex.types().createStructType(types, PlanCompiler.anonymous(types.size())),
           values.getTuples());
     } else if (passesThrough(node)) {
-      long top = node instanceof Sort sort ? TopCount.of(sort) : 0;
+      TopCount taken = node instanceof Sort sort ? TopCount.of(sort) : TopCount.NONE;
       return node.copy(
-          node.getTraitSet(), node.getInputs().stream().map(input -> rewrite(input, top)).toList());
+          node.getTraitSet(),
+          node.getInputs().stream().map(input -> rewrite(input, taken)).toList());
     }
     throw unsupported(node);
   }
@@ -253,7 +256,7 @@ public final class Rewriter {
               .toList();
       Joined next =
           leaf.table().isEmpty()
-              ? new Joined(rewrite(leaf.rel(), 0), leaf.columns().asList())
+              ? new Joined(rewrite(leaf.rel(), TopCount.NONE), leaf.columns().asList())
               : tableRows(leaf, own, usedOf(leaf, shared.stream()), width);
       joined =
           joined == null
@@ -290,7 +293,7 @@ public final class Rewriter {
         new JoinBlock(
             List.of(new Leaf(leaf.rel(), leaf.offset(), null)), conditions, values, width);
     return new Joined(
-        plan(alone, new Demand(null, rowType, 0)), used.isEmpty() ? List.of(-1) : used);
+        plan(alone, new Demand(null, rowType, TopCount.NONE)), used.isEmpty() ? List.of(-1) : used);
   }
 
   private Joined join(Joined left, Joined right, List<RexNode> on, JoinRelType type) {

@@ -10,20 +10,19 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.sql.SqlKind;
 
-/** Recognises the queries that a TOP_N measure can answer. */
-final class TopCount {
-  private TopCount() {}
+/** How many of its largest sums a query wants, which is what a TOP_N measure can answer. */
+record TopCount(long count, boolean nullsFirst) {
+  static final TopCount NONE = new TopCount(0, false);
 
   /**
-   * The n of ORDER BY SUM(x) DESC LIMIT n, directly over an aggregate with no other call; otherwise
-   * 0.
+   * Of ORDER BY SUM(x) DESC LIMIT n, directly over an aggregate with no other call; otherwise NONE.
    */
-  static long of(Sort sort) {
+  static TopCount of(Sort sort) {
     List<RelFieldCollation> order = sort.getCollation().getFieldCollations();
     if (order.isEmpty()
         || !order.get(0).getDirection().isDescending()
         || !(sort.fetch instanceof RexLiteral fetch)) {
-      return 0;
+      return NONE;
     }
     int column = order.get(0).getFieldIndex();
     RelNode input = sort.getInput();
@@ -42,8 +41,10 @@ final class TopCount {
             && !aggregate.getAggCallList().get(0).isDistinct()
             && !aggregate.getAggCallList().get(0).hasFilter();
     return bySum
-        ? (long) RexLiteral.intValue(fetch)
-            + (sort.offset == null ? 0 : RexLiteral.intValue(sort.offset))
-        : 0;
+        ? new TopCount(
+            (long) RexLiteral.intValue(fetch)
+                + (sort.offset == null ? 0 : RexLiteral.intValue(sort.offset)),
+            order.get(0).nullDirection != RelFieldCollation.NullDirection.LAST)
+        : NONE;
   }
 }

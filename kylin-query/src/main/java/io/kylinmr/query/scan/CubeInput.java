@@ -7,6 +7,7 @@ import com.google.common.base.Throwables;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Futures;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.cell.Cells;
@@ -22,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -40,9 +42,26 @@ public final class CubeInput implements Input {
   /** A block of sketches has few cells, yet decodes to megabytes. */
   private static final int MOST_BLOCKS_IN_A_CHUNK = 64;
 
-  /** A query's means of reading. */
+  /**
+   * A query's means of reading.
+   *
+   * @param spentLists the TOP_N measures that have failed it, by {@link LostKeysException#list}
+   */
   public record Reading(
-      CubeStore store, Expressions expressions, QueryBudget budget, boolean pruning) {}
+      CubeStore store,
+      Expressions expressions,
+      QueryBudget budget,
+      boolean pruning,
+      Set<String> spentLists) {
+    public Reading(CubeStore store, Expressions expressions, QueryBudget budget, boolean pruning) {
+      this(store, expressions, budget, pruning, Set.of());
+    }
+
+    public Reading without(String list) {
+      return new Reading(
+          store, expressions, budget, pruning, Set.copyOf(Sets.union(spentLists, Set.of(list))));
+    }
+  }
 
   private record Chunk(SegmentScan scan, List<BlockSummary> blocks) {}
 
@@ -57,6 +76,7 @@ public final class CubeInput implements Input {
   private long blocksRead;
   private long cellsRead;
   private long bytesRead;
+  private boolean unproven;
 
   /**
    * {@code candidates} are those of the cube's {@code segmentCount} segments that the query's range
@@ -95,6 +115,7 @@ public final class CubeInput implements Input {
     Iterator<Chunk> chunks = chunks(chunkCells).iterator();
     boolean parallel = cells > SMALLEST_CHUNK;
     Deque<Started> started = new ArrayDeque<>();
+    TopProof proof = new TopProof(cube, scan, reading.expressions());
     return Iterators.concat(
         new AbstractIterator<Iterator<@Nullable Object[]>>() {
           @Override
@@ -104,7 +125,11 @@ public final class CubeInput implements Input {
               started.add(start(chunks.next(), parallel));
             }
             Started next = started.poll();
-            return next == null ? endOfData() : next.scan().rows(await(next.cells()));
+            if (next == null) {
+              unproven = !proof.isProven();
+              return endOfData();
+            }
+            return next.scan().rows(await(next.cells()), proof);
           }
         });
   }
@@ -165,7 +190,7 @@ public final class CubeInput implements Input {
             measure ->
                 switch (measure.kind()) {
                   case APPROXIMATE_COUNT_DISTINCT, PERCENTILE -> true;
-                  case TOP_N -> segments.stream().anyMatch(SegmentScan::lostEntries);
+                  case TOP_N -> unproven;
                   default -> false;
                 });
   }

@@ -12,20 +12,36 @@ import org.jspecify.annotations.Nullable;
  * What to read of a cube.
  *
  * @param expandBy the measure whose entries become rows; for {@link Rows#CELLS}, the count of rows
+ * @param ranking null unless the query wants only the largest sums of a TOP_N
  */
 public record CubeScan(
-    Rows rows, Measure expandBy, List<Field> fields, List<Condition> conditions) {
+    Rows rows,
+    Measure expandBy,
+    List<Field> fields,
+    List<Condition> conditions,
+    @Nullable Ranking ranking) {
   /** What a row of the scan stands for. */
   public enum Rows {
     /** Some cells with the same values. The same values may come again in another row. */
     CELLS,
     /** One source row. */
     SOURCE_ROWS,
-    /** One entry of a TOP_N cell. A cell that has lost entries ends the query. */
-    TOP_ENTRIES,
-    /** The same, but such a cell only makes the answer approximate. */
-    TOP_ENTRIES_OR_BEST_KNOWN
+    /** One entry of a TOP_N cell. */
+    TOP_ENTRIES
   }
+
+  /**
+   * A query that filters and groups a TOP_N's entries, and takes the groups with the largest sums.
+   *
+   * @param mayApproximate whether an answer that the lists do not prove will do
+   * @param conditions over the fields, as are {@code groups}; those that the scan does not test
+   */
+  public record Ranking(
+      long count,
+      boolean nullsFirst,
+      boolean mayApproximate,
+      List<RexNode> conditions,
+      List<RexNode> groups) {}
 
   /** A column, and the type in which Calcite wants it. */
   public record Field(ColumnSource source, RelDataType type) {}

@@ -1,7 +1,6 @@
 package io.kylinmr.query.scan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
@@ -14,7 +13,6 @@ import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.measure.TopTotals;
-import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.QueryBudget;
 import java.util.ArrayList;
@@ -50,8 +48,6 @@ final class SegmentScan {
   /** The columns that cells are grouped by: those that rows and undecided conditions need. */
   private final long grouping;
 
-  private volatile boolean lostEntries;
-
   SegmentScan(CubeScan scan, OpenSegment segment, Expressions expressions, boolean prune) {
     this.scan = scan;
     this.segment = segment;
@@ -79,10 +75,6 @@ final class SegmentScan {
 
   List<BlockSummary> blocks() {
     return pruning.blocks();
-  }
-
-  boolean lostEntries() {
-    return lostEntries;
   }
 
   /** The stored size of what it reads of a block. */
@@ -116,7 +108,7 @@ final class SegmentScan {
     return runs;
   }
 
-  Iterator<@Nullable Object[]> rows(List<Cells> runs) {
+  Iterator<@Nullable Object[]> rows(List<Cells> runs, TopProof proof) {
     CellReader reader = new CellReader(segment, measures);
     List<BooleanSupplier> tests =
         pruning.undecided().stream().map(condition -> reader.test(condition, expressions)).toList();
@@ -139,7 +131,7 @@ final class SegmentScan {
                               return Collections.emptyIterator();
                             }
                           }
-                          return expand(cells, cell, reader, row);
+                          return expand(cells, cell, reader, row, proof);
                         }))));
   }
 
@@ -162,7 +154,7 @@ final class SegmentScan {
   }
 
   private Iterator<@Nullable Object[]> expand(
-      Cells cells, int cell, CellReader reader, Supplier<@Nullable Object[]> row) {
+      Cells cells, int cell, CellReader reader, Supplier<@Nullable Object[]> row, TopProof proof) {
     Object first = null;
     for (int measure = 0; measure < measures.size(); measure++) {
       Object state = cells.measure(measure).state(cell);
@@ -173,7 +165,7 @@ final class SegmentScan {
       return Iterators.<@Nullable Object[]>singletonIterator(row.get());
     }
     if (first instanceof TopTotals top) {
-      return expand(top, reader, row);
+      return expand(top, reader, row, proof);
     }
     return Iterators.transform(
         LongStream.range(0, (Long) requireNonNull(first)).iterator(),
@@ -184,26 +176,17 @@ final class SegmentScan {
   }
 
   private Iterator<@Nullable Object[]> expand(
-      TopTotals top, CellReader reader, Supplier<@Nullable Object[]> row) {
-    if (!top.complete() && scan.rows() == CubeScan.Rows.TOP_ENTRIES) {
-      Measure measure = scan.expandBy();
-      throw new UnanswerableException(
-          "The measure %s keeps only the largest keys, so it answers only queries that end in ORDER BY SUM(...) DESC LIMIT n, with n up to %d. Make %s a dimension."
-              .formatted(
-                  measure.name(),
-                  measure.size(),
-                  measure.groupBy().stream()
-                      .map(key -> key.column().toString())
-                      .collect(joining(", "))));
-    }
-    lostEntries = lostEntries || !top.complete();
-    return Iterators.transform(
-        top.totals().entrySet().iterator(),
-        total -> {
-          List<@Nullable Object> entry = new ArrayList<>(total.getKey());
-          entry.add(total.getValue());
-          reader.setTopEntry(entry);
-          return row.get();
-        });
+      TopTotals top, CellReader reader, Supplier<@Nullable Object[]> row, TopProof proof) {
+    List<@Nullable Object[]> rows = new ArrayList<>(top.totals().size());
+    top.totals()
+        .forEach(
+            (key, sum) -> {
+              List<@Nullable Object> entry = new ArrayList<>(key);
+              entry.add(sum);
+              reader.setTopEntry(entry);
+              rows.add(row.get());
+            });
+    proof.add(top, rows, segment);
+    return rows.iterator();
   }
 }
