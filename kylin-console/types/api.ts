@@ -52,7 +52,8 @@ declare namespace Api {
     filter_condition: string;
     filter_implicit?: boolean;
     partition_desc: { partition_date_column: string | null; partition_date_format: string };
-    dimensions?: { table: string; columns: string[] }[];
+    dimensions?: (string | { table: string; columns?: string[] })[];
+    metrics?: string[];
     project?: string;
     projectName?: string;
   }

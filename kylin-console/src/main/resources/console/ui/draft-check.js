@@ -79,11 +79,15 @@ export class DraftCheck {
     return found.map((problem) => problem.message).join("\n");
   }
 
-  /** The problems that no field has shown, and the notes. Call it after the fields. */
-  rest() {
+  /**
+   * The problems that no field has shown, and the notes. Call it after the fields.
+   * @param {string} [explained] a field whose notes the page puts in its own words
+   */
+  rest(explained) {
+    const notes = (this.result?.notes ?? []).filter(({ field }) => field !== explained);
     /** @type {(tone: "danger" | "info", all: Api.Finding[]) => Content} */
     const show = (tone, all) => when(all.length, () => notice(tone, list(all.map((each) => each.message))));
-    return [show("danger", this.#unplaced()), show("info", this.result?.notes ?? [])];
+    return [show("danger", this.#unplaced()), show("info", notes)];
   }
 
   /**

@@ -9,6 +9,7 @@ import { button, card, empty, heading, onSubmit, submit, when } from "../../ui/p
 import { Action, Remote } from "../../ui/work.js";
 import { joinsCard } from "./joins.js";
 import { modelAt } from "./models.js";
+import { dimensionsOf, dropFullList, publishedCard } from "./published.js";
 import { Schema } from "./schema.js";
 import { star } from "./star.js";
 
@@ -27,14 +28,9 @@ const blank = (fact) => ({
  * Fields that the editor does not know stay as they were.
  * @param {Schema} schema
  */
-function textOf({ model, columns }) {
-  const { project: _project, projectName: _projectName, ...own } = model;
-  /** @param {string} table */
-  const width = (table) => columns.filter(({ alias }) => alias === table).length;
-  const listed = model.dimensions?.filter(({ table }) => width(table));
-  // A list of all the columns says nothing, but would break the model when one of them goes.
-  const isPartial = listed?.some((each) => each.columns.length < width(each.table));
-  return JSON.stringify({ ...own, dimensions: isPartial ? listed : undefined }, null, 2);
+function textOf(schema) {
+  const { project: _project, projectName: _projectName, ...own } = schema.model;
+  return JSON.stringify({ ...own, dimensions: dimensionsOf(schema) }, null, 2);
 }
 
 /** @type {(schema: Schema, check: DraftCheck) => Html} */
@@ -75,6 +71,7 @@ function rowsCard(schema, check) {
 /** @type {(place: Place, model: Api.Model, tables: Api.Table[]) => () => Html} */
 function editor(place, model, tables) {
   const check = new DraftCheck(place, model, () => modelAt(place));
+  dropFullList(new Schema(model, tables));
   const action = new Action();
   const text = () => textOf(new Schema(model, tables));
   const original = text();
@@ -107,7 +104,8 @@ function editor(place, model, tables) {
     return html`
       <form class="stack" @submit=${onSubmit(() => action.run(save))}>
         ${card("Model", basics)}${joinsCard(schema, tables, check)}${rowsCard(schema, check)}
-        ${check.rest()}${action.failure()}
+        ${publishedCard(schema, check)}
+        ${check.rest("dimensions")}${action.failure()}
         <div class="actions">${submit("Save model", action.busy)}${button("JSON", () => showText("JSON", text()))}</div>
       </form>`;
   };

@@ -134,9 +134,16 @@ class ConsoleTest {
     user.field("Date format").fill("yyyy-mm-dd");
     assertThat(user.field("Date format")).hasAttribute("aria-invalid", "true");
     user.field("Date format").fill("yyyy-MM-dd");
+    Locator published = user.find(REGION, "Published columns");
+    assertThat(published).containsText("can read its tables whole");
+    user.field("Publish only some columns").check();
+    user.field("Add to Listed columns").selectOption("SHOPS.CITY");
+    assertThat(published).not().containsText("whole");
     user.press("Save model");
 
     assertThat(user.figure("Partition column")).hasText("SALES.SOLD");
+    user.press("Edit");
+    assertThat(user.find(BUTTON, "Remove CITY")).isVisible();
     finishWithoutErrors();
   }
 

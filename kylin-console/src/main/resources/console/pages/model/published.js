@@ -1,0 +1,73 @@
+import { html } from "lit-html";
+import { lastPart } from "../../core/format.js";
+import { checkbox, picker } from "../../ui/fields.js";
+import { card, notice, when } from "../../ui/parts.js";
+
+/** @import { DraftCheck } from "../../ui/draft-check.js" */
+/** @import { Schema } from "./schema.js" */
+
+/** @type {(schema: Schema) => string[]} */
+const listedIds = (schema) =>
+  (schema.model.dimensions ?? [])
+    .flatMap((each) =>
+      typeof each === "string" ? each : (each.columns ?? []).map((column) => `${each.table}.${lastPart(column)}`),
+    )
+    .map((written) => schema.idOf(written));
+
+/**
+ * Every table has an entry, so that choosing no column is still a list.
+ * @type {(schema: Schema, ids: string[]) => Api.Model["dimensions"]}
+ */
+const byTable = ({ tables, columns }, ids) =>
+  tables
+    .filter(({ table }) => table)
+    .map(({ alias }) => ({
+      table: alias,
+      columns: columns.filter((each) => each.alias === alias && ids.includes(each.id)).map(({ name }) => name),
+    }));
+
+/**
+ * The server gives a model that lists no columns with a list of them all, which would break it when one of them goes.
+ * @param {Schema} schema
+ */
+export function dropFullList(schema) {
+  const { model, columns } = schema;
+  const ids = listedIds(schema);
+  if (!model.metrics?.length && (!model.dimensions?.length || columns.every(({ id }) => ids.includes(id)))) {
+    model.dimensions = undefined;
+  }
+}
+
+/** @type {(schema: Schema) => Api.Model["dimensions"]} */
+export const dimensionsOf = (schema) => schema.model.dimensions && byTable(schema, listedIds(schema));
+
+/** @type {(schema: Schema, check: DraftCheck) => Html} */
+export function publishedCard(schema, check) {
+  const { model } = schema;
+  const lists = {
+    value: Boolean(model.dimensions),
+    set: (/** @type {boolean} */ on) => Object.assign(model, { dimensions: on ? [] : undefined, metrics: [] }),
+  };
+  const dimensions = {
+    value: listedIds(schema).filter((id) => schema.columns.some((column) => column.id === id)),
+    set: (/** @type {string[]} */ ids) => (model.dimensions = byTable(schema, ids)),
+  };
+  const metrics = {
+    value: (model.metrics ?? []).map((written) => schema.idOf(written)),
+    set: (/** @type {string[]} */ ids) => (model.metrics = ids),
+  };
+  const whole = "This model lists no columns, so every user of the project can read its tables whole.";
+  return card(
+    "Published columns",
+    html`
+      ${when(!lists.value, notice("warning", whole))}
+      ${checkbox("Publish only some columns", lists)}
+      ${when(lists.value, () => [
+        picker("Listed columns", dimensions, schema.choices(), { error: check.at("dimensions") }),
+        when(metrics.value.length, () => picker("Metrics", metrics, schema.choices(), { error: check.at("metrics") })),
+      ])}`,
+    {
+      lead: "Users who are not admins see the listed columns, and those that the model's joins, partition, filter and cubes use.",
+    },
+  );
+}
