@@ -137,6 +137,28 @@ class ChangedLookupTest {
   }
 
   @Test
+  void aRowThatNoLongerMeetsTheModelsFilterIsLeftOut() throws Exception {
+    warehouse.define(
+        """
+        {'name': 'm', 'fact_table': 'DEFAULT.F', 'partition_desc': {'partition_date_column': 'DT'}, 'filter_condition': 'L.REGION < 5',
+         'lookups': [{'table': 'DEFAULT.L', 'join': {'type': 'inner', 'primary_key': ['L.ID'], 'foreign_key': ['F.K']}}]}
+        """,
+        "{'name': 'c', 'model_name': 'm', 'dimensions': ['DT', "
+            + DERIVED
+            + "], 'measures': ['SUM(N)']}");
+    String total = "select sum(n) from f join l on k = id where region < 5";
+    build(1);
+    warehouse.sql("update l set tier = 'iron'");
+    build(2);
+    assertThat(execute(total).scans().get(0).dimensions().filtered()).isEmpty();
+
+    warehouse.sql("update l set region = 7 where id = 2");
+    build(3);
+
+    warehouse.assertSameAsDuckDb(execute(total), total, false);
+  }
+
+  @Test
   void aQueryReadsTheSnapshotsOfOneSegment() throws Exception {
     define("left", DERIVED, "");
     List<Segment> older = List.of(build(1), build(2));

@@ -90,7 +90,7 @@ public final class LookupHandover {
   }
 
   private Map<String, Long> digestsOf(Segment segment) throws IOException {
-    return files.apply(segment.id()).lookupTrace().map(LookupTrace::digests).orElse(Map.of());
+    return LookupsInCells.builtFrom(files.apply(segment.id()));
   }
 
   /**

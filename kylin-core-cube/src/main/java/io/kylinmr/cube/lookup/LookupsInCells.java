@@ -68,6 +68,13 @@ public final class LookupsInCells {
     return digests;
   }
 
+  /**
+   * The digests of the columns that are known to have been the same for all of a segment's cells.
+   */
+  public static Map<String, Long> builtFrom(SegmentFiles files) throws IOException {
+    return files.lookupTrace().map(LookupTrace::digests).orElse(Map.of());
+  }
+
   /** A segment of release 0.1.0 has no trace, and only its own snapshots to go by. */
   public static List<String> columnsWithNulls(SegmentFiles files) throws IOException {
     Optional<LookupTrace> trace = files.lookupTrace();
@@ -90,7 +97,8 @@ public final class LookupsInCells {
         .toList();
   }
 
-  private static String nameOf(Join join, String column) {
+  /** As a {@link LookupTrace} has it. */
+  public static String nameOf(Join join, String column) {
     return join.alias() + "." + column;
   }
 }

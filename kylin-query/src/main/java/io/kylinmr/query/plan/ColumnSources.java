@@ -114,6 +114,23 @@ final class ColumnSources {
         .map(pair -> pair.get(1 - pair.indexOf(column)));
   }
 
+  /** Whether a column comes from a snapshot that may have other values than the builds saw. */
+  boolean mayHaveChanged(ColumnRef column) {
+    return of(column).filter(this::mayHaveChanged).isPresent();
+  }
+
+  private boolean mayHaveChanged(ColumnSource source) {
+    if (!(source instanceof ColumnSource.Lookup lookup)) {
+      return false;
+    }
+    Optional<LatestLookup> latest = lookups.of(lookup.join().table().name());
+    return lookup.key().stream().anyMatch(this::mayHaveChanged)
+        || !segments.stream()
+            .allMatch(
+                segment ->
+                    segment.wasBuiltFrom(latest.orElseThrow(), lookup.join(), lookup.column()));
+  }
+
   /** Whether every row of the scan has a match in a joined table. */
   boolean alwaysMatches(Join join) {
     return alwaysMatches(join, this::of);

@@ -155,7 +155,7 @@ final class CubeMatcher {
             mustMatch.stream()
                 .filter(join -> !columns.alwaysMatches(join))
                 .map(join -> matched(join, columns)),
-            conditions.stream().map(condition -> withKnownNulls(condition, columns)))
+            toTest(columns).map(condition -> withKnownNulls(condition, columns)))
         .filter(condition -> !condition.isAlwaysTrue())
         .forEach(
             condition ->
@@ -248,6 +248,16 @@ final class CubeMatcher {
             .map(outputs::get)
             .map(overFields)
             .toList());
+  }
+
+  /** The model's filter settles some conditions, unless a lookup has changed under them. */
+  private Stream<RexNode> toTest(ScanColumns columns) {
+    return Stream.concat(
+        conditions.stream(),
+        star.conditions().stream()
+            .filter(
+                condition ->
+                    !conditions.contains(condition) && columns.mayNoLongerHold(condition)));
   }
 
   /** Settles IS NULL on measured columns that have no NULLs, which includes any COALESCE of one. */

@@ -78,6 +78,14 @@ final class ScanColumns {
         : null;
   }
 
+  /** Whether a condition that every row met when it was built must be tested all the same. */
+  boolean mayNoLongerHold(RexNode condition) {
+    return isKnown(condition)
+        && JoinBlock.columnsOf(condition).asList().stream()
+            .flatMap(index -> Stream.ofNullable(star.columnAt(index)))
+            .anyMatch(sources::mayHaveChanged);
+  }
+
   boolean alwaysMatches(Join join) {
     return sources.alwaysMatches(join);
   }

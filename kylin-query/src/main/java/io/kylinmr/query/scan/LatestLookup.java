@@ -2,6 +2,7 @@ package io.kylinmr.query.scan;
 
 import com.google.common.base.Suppliers;
 import io.kylinmr.cube.lookup.CubeSnapshots;
+import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
@@ -27,6 +28,7 @@ public final class LatestLookup {
   private final CubeSnapshots.Holder newest;
   private final Supplier<LookupRows> current;
   private final Map<Join, LookupRows> former = new ConcurrentHashMap<>();
+  private final Map<Join, Map<String, Long>> digests = new ConcurrentHashMap<>();
   private final Map<Link, Boolean> matching = new ConcurrentHashMap<>();
 
   LatestLookup(CubeSnapshots snapshots, CubeSnapshots.Holder newest) {
@@ -50,6 +52,10 @@ public final class LatestLookup {
   /** The rows of the table, without those whose keys have left it. */
   LookupRows rows() {
     return current.get();
+  }
+
+  Map<String, Long> digests(Join join) {
+    return digests.computeIfAbsent(join, same -> LookupsInCells.digests(join, rows().snapshot()));
   }
 
   private LookupRows formerRows(Join join) {

@@ -20,6 +20,7 @@ import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.sql.SqlTypes;
 import java.io.IOException;
@@ -54,6 +55,7 @@ public final class OpenSegment {
   private final long[] cuboidsBySize;
   private final Map<Long, List<List<BlockSummary>>> summaries = new ConcurrentHashMap<>();
   private final Supplier<List<String>> lookupColumnsWithNulls;
+  private final Supplier<Map<String, Long>> lookupDigests;
   private final Map<Integer, @Nullable Object[]> values = new ConcurrentHashMap<>();
 
   /** How this segment stands to each definition that the cube has had since it was opened. */
@@ -72,6 +74,8 @@ public final class OpenSegment {
     columnsWithNulls = files.columnsWithNulls(definition);
     lookupColumnsWithNulls =
         Suppliers.memoize(() -> reading(segment, () -> LookupsInCells.columnsWithNulls(files)));
+    lookupDigests =
+        Suppliers.memoize(() -> reading(segment, () -> LookupsInCells.builtFrom(files)));
     cuboidsBySize =
         definition().cuboids().ids().stream()
             .sorted(Comparator.comparingLong(this::cellsOf).thenComparing(Long::bitCount))
@@ -146,6 +150,13 @@ public final class OpenSegment {
   /** Whether a lookup's column had NULLs of its own when the cells were built. */
   public boolean lookupHadNulls(ColumnRef column) {
     return lookupColumnsWithNulls.get().contains(column.toString());
+  }
+
+  /** Whether its cells are sure to have been built from these values of a lookup's column. */
+  public boolean wasBuiltFrom(LatestLookup lookup, Join join, String column) {
+    String name = LookupsInCells.nameOf(join, column);
+    Long digest = lookupDigests.get().get(name);
+    return digest != null && digest.equals(lookup.digests(join).get(name));
   }
 
   CellSchema schema() {

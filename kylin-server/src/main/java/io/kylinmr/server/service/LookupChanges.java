@@ -10,7 +10,6 @@ import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.cube.stored.LookupTrace;
 import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.Lookups;
@@ -89,7 +88,7 @@ final class LookupChanges {
     }
 
     private Map<String, Long> builtFrom(Segment segment) throws IOException {
-      return workspace.files(segment.id()).lookupTrace().map(LookupTrace::digests).orElse(Map.of());
+      return LookupsInCells.builtFrom(workspace.files(segment.id()));
     }
 
     private Map<String, Long> now(CubeDefinition definition, Join join)
