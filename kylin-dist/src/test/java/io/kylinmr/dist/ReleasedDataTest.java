@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -63,8 +64,7 @@ class ReleasedDataTest {
     shell.run("rollback", "sales");
     assertThat(shell.json("segments", "sales")).hasSize(3);
     shell.run("refresh", "sales", "--start", "2024-01-01", "--end", "2024-01-02");
-    shell.run("merge", "sales");
-    assertThat(answer()).isEqualTo(plainGroupBy());
+    assertTakesNewRows();
   }
 
   @ParameterizedTest
@@ -75,6 +75,28 @@ class ReleasedDataTest {
     shell.run("restore", "backup");
 
     assertIsWhole();
+    // That release left imported tables out of its backups.
+    shell.run("import", "orders.csv", "customers.csv", "--project", "shop", "--replace");
+    assertTakesNewRows();
+  }
+
+  /** An earlier month and an undated row come, and the release's segments merge with the new. */
+  private void assertTakesNewRows() throws Exception {
+    String rows = "31,2023-12-30,1,1,1,7.00\n32,,2,2,1,9.00\n";
+    Files.writeString(folder.resolve("orders.csv"), rows, StandardOpenOption.APPEND);
+    Files.writeString(folder.resolve("more.csv"), rows);
+    shell.run("import", "more.csv", "--project", "shop", "--table", "DEFAULT.ORDERS", "--append");
+    shell.run("build", "sales", "--start", "2023-12-01", "--end", "2024-01-01");
+    List<String> segments = shell.json("segments", "sales").findValuesAsText("uuid");
+
+    shell.run("merge", "sales");
+    assertThat(shell.json("segments", "sales").findValuesAsText("name"))
+        .containsExactly("20231201000000_20240401000000", "UNDATED");
+    assertThat(answer()).isEqualTo(plainGroupBy());
+
+    shell.run("rollback", "sales");
+    assertThat(shell.json("segments", "sales").findValuesAsText("uuid")).isEqualTo(segments);
+    assertThat(answer()).isEqualTo(plainGroupBy());
   }
 
   private void start(String release, String data) throws Exception {

@@ -20,7 +20,7 @@ import java.util.Optional;
  * One build that brings back some of Kylin's segments.
  *
  * @param months the length of each segment; 0 for a single one
- * @param disabled whether Kylin had the cube disabled, which a build would undo
+ * @param disabled whether Kylin had the cube disabled, which its first build would undo
  */
 public record Rebuild(String project, String cube, Extent extent, int months, boolean disabled) {
   private static final long MONTH = ChronoUnit.MONTHS.getDuration().toMillis();
@@ -36,7 +36,7 @@ public record Rebuild(String project, String cube, Extent extent, int months, bo
    */
   static List<Rebuild> of(DeclaredCube cube, KylinCube inKylin, List<Extent> built, long today) {
     Partitioning partitioning = cube.definition().model().partitioning();
-    boolean disabled = inKylin.hasStatus("DISABLED");
+    boolean disabled = inKylin.hasStatus("DISABLED") && built.isEmpty();
     if (partitioning == null) {
       return inKylin.readyRanges().isEmpty() || !built.isEmpty()
           ? List.of()
@@ -51,9 +51,12 @@ public record Rebuild(String project, String cube, Extent extent, int months, bo
         new ArrayList<>(
             TimeRange.joined(segments.stream().filter(range -> !isLong(range)).toList()));
     segments.stream().filter(Rebuild::isLong).distinct().forEach(wanted::add);
-    return wanted.stream()
-        .flatMap(range -> range.minus(Extent.times(built)).stream())
-        .sorted(Comparator.comparingLong(TimeRange::start))
+    List<TimeRange> lacking =
+        wanted.stream()
+            .flatMap(range -> range.minus(Extent.times(built)).stream())
+            .sorted(Comparator.comparingLong(TimeRange::start))
+            .toList();
+    return lacking.stream()
         .map(
             range ->
                 new Rebuild(
@@ -61,7 +64,7 @@ public record Rebuild(String project, String cube, Extent extent, int months, bo
                     cube.definition().name(),
                     range,
                     monthsIn(range, segments),
-                    disabled))
+                    disabled && range.equals(lacking.get(0))))
         .toList();
   }
 

@@ -242,6 +242,25 @@ class MigrationTest {
     assertThat(kylin.catalog().text("whole", DefinitionKind.CUBE, "w")).doesNotContain("segments");
   }
 
+  @Test
+  void aDisabledCubeIsDisabledOnceAndStaysSo() throws IOException {
+    project("off", "'om'");
+    table("DB.T", "", 0);
+    model("om", "DB.T");
+    cube(
+        "o",
+        "om",
+        "DISABLED",
+        segment("READY", "2024-01-01", "2024-01-02")
+            + ","
+            + segment("READY", "2024-03-01", "2024-03-02"));
+    assertThat(apply(null, true).rebuilds())
+        .extracting(Rebuild::command)
+        .containsExactly(
+            "kylin.sh build o --start 2024-01-01 --end 2024-01-02 && kylin.sh disable o",
+            "kylin.sh build o --start 2024-03-01 --end 2024-03-02");
+  }
+
   private Migration migration() {
     return new Migration(
         kylin.catalog(),
