@@ -156,6 +156,38 @@ class KnownTrapsTest {
   }
 
   @Test
+  void aSketchAnswersItsOwnFunctionAndNoOther() throws Exception {
+    shop.cube(
+        "t",
+        "d int, k int, v int",
+        "(1, 1, 1), (1, 2, 5), (2, 2, 9)",
+        "",
+        "'dimensions': ['D'], 'measures': ['APPROX_COUNT_DISTINCT(K)', 'MIN(K)', 'MAX(K)', 'PERCENTILE_APPROX(V)']");
+
+    assertThat(shop.run("select count(distinct k) from t").approximate()).isTrue();
+    assertThat(shop.run("select percentile_approx(v, 0.5) from t").approximate()).isTrue();
+    for (String sql :
+        List.of(
+            "select count(*) from (select distinct k from t)",
+            "select count(*) from (select k from t group by k)",
+            "select sum(distinct k) from t",
+            "select d from t where d <> some (select k from t) group by d",
+            "select d from t where d = all (select k from t) group by d",
+            "select d from t where unique (select k from t) group by d",
+            "select percentile_cont(0.5) within group (order by v) from t",
+            "select percentile_disc(0.5) within group (order by v) from t",
+            "select max(v) from t")) {
+      boolean approximate;
+      try {
+        approximate = shop.run(sql).approximate();
+      } catch (InvalidInputException refused) {
+        approximate = false;
+      }
+      assertThat(approximate).as(sql).isFalse();
+    }
+  }
+
+  @Test
   void aDimensionIsSummedOverRowsAndNotOverCells() throws Exception {
     shop.cube(
         "t", "qty int", "(5), (5), (7)", "", "'dimensions': ['QTY'], 'measures': ['COUNT(*)']");

@@ -141,6 +141,14 @@ class PublishedColumnsTest {
   }
 
   @Test
+  void aReaderCanStateTheModelsFilter(@TempDir Path folder) throws Exception {
+    try (Shop filtered = stocked(folder, LISTS + ", 'filter_condition': 'COST > 5'", "")) {
+      assertThat(filtered.run(asReader("select sum(n) from f where cost > 5")).rows())
+          .containsExactly(List.of("30"));
+    }
+  }
+
+  @Test
   void aListHidesColumnsAtOnceAndOutdatesNoSegment(@TempDir Path folder) throws Exception {
     try (Shop open = stocked(folder, "", ", 'COST'")) {
       Warehouse warehouse = open.warehouse;

@@ -46,6 +46,7 @@ class PublishingTest {
       textBlock =
           """
           'dimensions': [] | ID NAME CODE; ID NAME COUNTRY_ID; DAY AT REGION_ID SELLER CHANNEL QTY PRICE RATE WEIGHT
+          'metrics': ['QTY'], 'filter_condition': 'RATE > 0 AND CODE IS NULL' | ID CODE; ID NAME COUNTRY_ID; DAY REGION_ID CHANNEL QTY PRICE RATE
           'metrics': ['QTY'] | ID; ID NAME COUNTRY_ID; DAY REGION_ID CHANNEL QTY PRICE
           'dimensions': ['CODE', {'table': 'SALES', 'columns': ['AT']}] | ID CODE; ID NAME COUNTRY_ID; DAY AT REGION_ID CHANNEL PRICE
           """)

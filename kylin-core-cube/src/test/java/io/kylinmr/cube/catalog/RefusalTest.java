@@ -146,6 +146,7 @@ class RefusalTest {
           ["ID"], "foreign_key": ["COUNTRY_ID"] | ["ID", "ID"], "foreign_key": ["COUNTRY_ID", "QTY"] | lookups[1].join.foreign_key[1]: A foreign key's columns must be of one table
           ["ID"], "foreign_key": ["REGION_ID"]  | ["SALES.REGION_ID"], "foreign_key": ["REGION_ID"]   | lookups[0].join.primary_key[0]: 'SALES.REGION_ID' must be a column of REGION
           "DAY" | "QTY"      | partition_desc.partition_date_format: SALES.QTY is integer, so it cannot hold values like yyyy-MM-dd
+          "DAY" | "SELLER", "partition_date_format": "yyyyMM" | partition_desc.partition_date_format: SALES.SELLER is bigint, so it would be read as epoch milliseconds
           "DAY" | "DAY, QTY" | partition_desc.partition_date_column: Give one column, or the year, month and day
           "DAY" | "DAY", "partition_date_format": "yyyy-mm-dd" | partition_desc.partition_date_format: 'yyyy-mm-dd' cannot place a row in time
           "DAY" | "DAY", "partition_date_format": "year"       | partition_desc.partition_date_format: 'year' is not a Java date pattern

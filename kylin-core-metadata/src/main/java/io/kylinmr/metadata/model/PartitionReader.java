@@ -151,7 +151,12 @@ final class PartitionReader {
   private static void checkNumbers(ColumnRef column, String format, Node node) {
     DataType type = column.type();
     if (type.kind() == DataType.Kind.BIGINT) {
-      if (!format.isEmpty() && !NUMERIC_DATE.matcher(format).matches()) {
+      boolean isDate = NUMERIC_DATE.matcher(format).matches();
+      if (!isDate && format.matches("[A-Za-z]+") && node.isStrict()) {
+        node.error(
+            "%s is bigint, so it would be read as epoch milliseconds, not as %s. Cast it to int in a view, or leave the format out if it does hold milliseconds.",
+            column, format);
+      } else if (!isDate && !format.isEmpty()) {
         node.note(
             "%s is read as epoch milliseconds. If it holds numbers like 20240131, give the format yyyyMMdd.",
             column);

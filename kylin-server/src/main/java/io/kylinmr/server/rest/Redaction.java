@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
 import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
 import io.kylinmr.cube.catalog.Redactor;
 
 /** Keeps what is not published out of the text in answers about cubes and jobs. */
@@ -23,7 +24,10 @@ final class Redaction {
 
   static JsonNode of(Context request, JsonNode answer) {
     Redactor redactor = request.attribute(REDACTOR);
-    return redactor == null ? answer : of(redactor, answer);
+    // A 404 repeats the name that was asked for, so withholding it would confirm a guess.
+    return redactor == null || request.status() == HttpStatus.NOT_FOUND
+        ? answer
+        : of(redactor, answer);
   }
 
   static JsonNode of(Redactor redactor, JsonNode json) {

@@ -193,6 +193,7 @@ abstract class PublishedColumnCases {
     assertThat(job.path("error").asText()).isEqualTo(Redactor.WITHHELD);
     assertThat(log.findValuesAsText("sql")).contains("select sum(hours) from shifts");
     server.call("operator", "GET /tables/staff/HR.PAYROLL", Map.of()).refused(404, "no table");
+    server.call("reader", "GET /cubes/shifts/segs/SALARY/sql", Map.of()).refused(404, "SALARY");
   }
 
   @Test
