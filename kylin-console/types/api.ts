@@ -188,6 +188,14 @@ declare namespace Api {
     undone_by: number | null;
   }
 
+  interface Verdict {
+    place: "segment" | "hole" | "undated" | "outside";
+    range: string;
+    source_rows: number;
+    difference_count: number;
+    differences: string[];
+  }
+
   /** Text where a number would lose digits. */
   type CuboidId = number | string;
 

@@ -8,9 +8,10 @@ import { Action, Remote } from "../../ui/work.js";
 import { adminActions } from "./admin.js";
 import { askToBuild } from "./builds.js";
 import { cuboidsTab } from "./cuboids.js";
-import { cubeBadges, expansion, freshness } from "./facts.js";
+import { cubeBadges, expansion, freshness, readySegments } from "./facts.js";
 import { historyTab } from "./history.js";
 import { segmentsTab } from "./segments.js";
+import { askToVerify } from "./verify.js";
 
 /** @typedef {(place: Place, changed: () => Promise<void>) => (cube: Api.Cube) => Content} Tab */
 
@@ -49,6 +50,10 @@ const cubePage = (title, tab) => (place) => {
       lead: html`On the model ${link(cube.model, inProject(project, "models", cube.model))}`,
       actions: [
         when(may("admin", project), adminActions(project, cube, action, remote.reload)),
+        when(
+          may("operate", project) && readySegments(cube).length,
+          button("Verify", () => askToVerify(cube)),
+        ),
         when(
           may("operate", project),
           button("Build", () => askToBuild(project, cube), { look: "primary", symbol: "play-fill" }),

@@ -10,7 +10,7 @@ import io.kylinmr.engine.build.Backlog;
 import io.kylinmr.engine.build.CatchUp;
 import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.engine.build.SegmentPlanner;
-import io.kylinmr.engine.verify.SegmentVerifier;
+import io.kylinmr.engine.verify.CubeVerifier;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.Scheduler;
@@ -51,6 +51,7 @@ import io.kylinmr.source.hive.HiveTables;
 import io.kylinmr.source.hive.files.FileCheck;
 import io.kylinmr.source.hive.flat.FlatTableStorehouse;
 import io.kylinmr.source.hive.flat.HiveSource;
+import io.kylinmr.source.hive.flat.HiveTotals;
 import io.kylinmr.source.hive.imports.FileImport;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.HBaseStorage;
@@ -153,7 +154,15 @@ public final class Kylin implements Closeable {
     admin = new CubeAdmin(catalog, cubes, clock);
     inspections =
         new Inspections(
-            catalog, cubes, workspace, new SegmentVerifier(source, storage, workspace), warmUp);
+            catalog,
+            cubes,
+            workspace,
+            new CubeVerifier(
+                source,
+                new HiveTotals(hive, installationId, HiveFilters::write),
+                storage,
+                workspace),
+            warmUp);
     FileImport imports = new FileImport(hive, folder.resolve("unfinished-imports"));
     imports.recover();
     tables = new ProjectTables(catalog, metadata, new HiveTables(hive), imports);

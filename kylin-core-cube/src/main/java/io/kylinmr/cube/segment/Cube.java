@@ -97,6 +97,17 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
     return TimeRange.gapsBetween(Segment.ranges(segments));
   }
 
+  /** The command that builds a hole. A forced merge may have made it a part of a segment. */
+  public String commandToFill(TimeRange hole) {
+    boolean merged = readySegments().stream().anyMatch(segment -> segment.extent().overlaps(hole));
+    return "%s %s --start %s --end %s"
+        .formatted(
+            merged ? "refresh" : "build",
+            name,
+            TimeRange.asArgument(hole.start()),
+            TimeRange.asArgument(hole.end()));
+  }
+
   /** Why auto-merge, and perhaps retention, must leave a segment alone. */
   public Optional<Hold.Reason> holdOn(Segment segment) {
     return history.holds().stream()

@@ -11,6 +11,7 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
@@ -110,13 +111,18 @@ public final class TimePattern {
     return letters.chars().anyMatch(letter -> anyOfLetters.indexOf(letter) >= 0);
   }
 
+  /** Whether a time read to the second gives the same text again, but for case and zeros. */
+  public boolean writesWhatItReads() {
+    return letters.matches("[yuMdDHhamsE]*");
+  }
+
   /** The pattern for parsing, which also takes 1/2/2024 for 01/02/2024. */
   public String lenient() {
     return pattern.replaceAll("(?<![A-Za-z])([dMHh])\\1(?![A-Za-z])", "$1");
   }
 
   /**
-   * Reads a value as Hive does.
+   * Reads a value as a build does.
    *
    * @throws DateTimeException also for patterns that Hive might read otherwise
    */
@@ -141,7 +147,10 @@ public final class TimePattern {
           .parseDefaulting(ChronoField.MONTH_OF_YEAR, 1)
           .parseDefaulting(ChronoField.DAY_OF_MONTH, 1);
     }
-    return builder.toFormatter(Locale.ENGLISH);
+    return builder
+        .parseDefaulting(ChronoField.ERA, 1)
+        .toFormatter(Locale.ENGLISH)
+        .withResolverStyle(writesWhatItReads() ? ResolverStyle.STRICT : ResolverStyle.SMART);
   }
 
   /** Drops what the pattern cannot show. */

@@ -154,15 +154,8 @@ final class MissingTime {
     if (building.isPresent()) {
       return waitFor(building.get());
     }
-    // A forced merge has made the hole a part of its segment.
-    boolean merged = offer.ready().stream().anyMatch(segment -> segment.extent().overlaps(hole));
-    return "fill %s with `%s %s --start %s --end %s`"
-        .formatted(
-            holes.size() == 1 ? "it" : "the first",
-            merged ? "refresh" : "build",
-            cube,
-            TimeRange.asArgument(hole.start()),
-            TimeRange.asArgument(hole.end()));
+    return "fill %s with `%s`"
+        .formatted(holes.size() == 1 ? "it" : "the first", offer.state().commandToFill(hole));
   }
 
   private static String waitFor(Segment building) {

@@ -10,12 +10,14 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
+import io.kylinmr.engine.verify.Verdict;
 import io.kylinmr.engine.verify.Verification;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.server.security.Caller;
+import java.util.Locale;
 import java.util.function.ToLongFunction;
 
 /** Cubes and segments in Kylin's shapes, with our additions as extra fields. */
@@ -140,10 +142,15 @@ final class CubeJson {
     return json.set("cuboids", Api.array(report.cuboids().stream().map(CubeJson::cuboid)));
   }
 
-  static ObjectNode verification(Segment segment, Verification verification) {
+  static ObjectNode verdict(Verdict verdict) {
+    Verification verification = verdict.found();
     return Api.object()
-        .put("segment", segment.name())
-        .put("range", segment.extent().toString())
+        .put("place", verdict.place().name().toLowerCase(Locale.ROOT))
+        .put(
+            "segment",
+            verdict.place() == Verdict.Place.SEGMENT ? Segment.nameOf(verdict.extent()) : null)
+        .put("range", verdict.extent().toString())
+        .put("source_rows", verdict.sourceRows())
         .put("cuboids", verification.cuboids())
         .put("cells", verification.cells())
         .put("difference_count", verification.differenceCount())

@@ -153,8 +153,7 @@ final class CubeRoutes {
 
   private JsonNode verify(Context request) throws IOException, InterruptedException {
     return Api.array(
-        kylin.inspections().verify(request.pathParam("cube")).stream()
-            .map(result -> CubeJson.verification(result.segment(), result.found())));
+        kylin.inspections().verify(request.pathParam("cube")).stream().map(CubeJson::verdict));
   }
 
   private JsonNode json(DeclaredCube cube) throws IOException {

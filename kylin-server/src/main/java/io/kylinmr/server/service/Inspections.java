@@ -2,12 +2,13 @@ package io.kylinmr.server.service;
 
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
-import io.kylinmr.engine.verify.SegmentVerifier;
-import io.kylinmr.engine.verify.Verification;
+import io.kylinmr.engine.verify.CubeVerifier;
+import io.kylinmr.engine.verify.Verdict;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.metadata.error.ConflictException;
 import java.io.IOException;
@@ -22,14 +23,14 @@ public final class Inspections {
   private final CubeDefinitions definitions;
   private final CubeRepository cubes;
   private final Workspace workspace;
-  private final SegmentVerifier verifier;
+  private final CubeVerifier verifier;
   private final WarmUp warmUp;
 
   public Inspections(
       CubeDefinitions definitions,
       CubeRepository cubes,
       Workspace workspace,
-      SegmentVerifier verifier,
+      CubeVerifier verifier,
       WarmUp warmUp) {
     this.definitions = definitions;
     this.cubes = cubes;
@@ -51,28 +52,18 @@ public final class Inspections {
   }
 
   /**
-   * Compares each segment with the source as it is now. A cube without any is refused, not passed.
+   * Compares the cube with the source as it is now. One without a segment is refused, not passed.
    */
-  public List<Finding<Verification>> verify(String cube) throws IOException, InterruptedException {
+  public List<Verdict> verify(String name) throws IOException, InterruptedException {
     try (Lease lease = cubes.lease()) {
-      return verify(definitions.cube(cube), lease);
+      DeclaredCube declared = definitions.cube(name);
+      Cube cube = lease.get(declared.definition().name());
+      if (cube.readySegments().isEmpty()) {
+        throw new ConflictException(
+            "Cube '%s' has no ready segment to verify. Build one first.".formatted(cube.name()));
+      }
+      warmUp.begin();
+      return verifier.verify(declared, cube, lease::newId);
     }
-  }
-
-  private List<Finding<Verification>> verify(DeclaredCube declared, Lease lease)
-      throws IOException, InterruptedException {
-    String cube = declared.definition().name();
-    List<Segment> segments = lease.get(cube).readySegments();
-    if (segments.isEmpty()) {
-      throw new ConflictException(
-          "Cube '%s' has no ready segment to verify. Build one first.".formatted(cube));
-    }
-    warmUp.begin();
-    List<Finding<Verification>> results = new ArrayList<>();
-    for (Segment segment : segments) {
-      results.add(
-          new Finding<>(segment, verifier.verify(declared, segment, segments, lease.newId())));
-    }
-    return results;
   }
 }

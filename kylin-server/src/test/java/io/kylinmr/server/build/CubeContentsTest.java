@@ -3,13 +3,22 @@ package io.kylinmr.server.build;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import com.google.common.reflect.Reflection;
 import io.kylinmr.cube.testing.NaiveCube;
 import io.kylinmr.cube.testing.RandomCubes;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.cube.testing.TestCube;
+import io.kylinmr.engine.verify.CubeVerifier;
+import io.kylinmr.engine.verify.Verdict;
 import io.kylinmr.job.Job;
+import io.kylinmr.query.filter.HiveFilters;
+import io.kylinmr.server.Kylin;
 import io.kylinmr.server.service.BuildRequest;
+import io.kylinmr.source.hive.Hive;
+import io.kylinmr.source.hive.flat.HiveSource;
+import io.kylinmr.source.hive.flat.HiveTotals;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -18,6 +27,7 @@ import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -169,10 +179,69 @@ class CubeContentsTest {
                 List.of(LocalDate.EPOCH),
                 List.of(1L, 2L)));
     assertThat(site.kylin().inspections().verify("days"))
-        .extracting(finding -> finding.found().differenceCount())
-        .containsExactly(0L, 0L);
+        .extracting(Verdict::sourceRows, verdict -> verdict.found().differenceCount())
+        .containsExactly(tuple(0L, 0L), tuple(2L, 0L), tuple(1L, 0L));
     assertThat(site.kylin().inspections().statistics("days"))
         .extracting(finding -> finding.found().cuboids().get(0).rows())
         .containsExactly(0L, 2L);
+  }
+
+  @Test
+  void verifyAccountsForEveryRowOfTheSource() throws Exception {
+    Path files = Files.createDirectory(folder.resolve("ledger"));
+    Files.writeString(
+        files.resolve("rows"),
+        "2023-12-30,1\n2024-01-01,2\n2024-01-02,4\n2024-01-03,8\n2024-01-05,16\n2024-01-07,32\n");
+    site.hive(
+        "CREATE EXTERNAL TABLE ledger (day string, v int) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '%s'"
+            .formatted(files));
+    site.define(
+        "ledger",
+        ", 'partition_desc': {'partition_date_column': 'DAY'}",
+        "'dimensions': ['DAY'], 'measures': [{'name': 'TOTAL', 'function': 'SUM(V)'}]",
+        "ledger");
+    site.build(new BuildRequest("ledger", "2024-01-01", "2024-01-02", false, Map.of(), "ADMIN"));
+    site.build(new BuildRequest("ledger", "2024-01-03", "2024-01-04", true, Map.of(), "ADMIN"));
+    Files.writeString(files.resolve("missed"), "2024-01-01,64\n2024/01/02,64\n\\N,64\n");
+    Kylin kylin = site.kylin();
+    CubeVerifier verifier =
+        new CubeVerifier(
+            new HiveSource(missing("v = 64", kylin.hive()), "test", HiveFilters::write),
+            new HiveTotals(kylin.hive(), "test", HiveFilters::write),
+            kylin.storage(),
+            kylin.workspace());
+
+    List<Verdict> verdicts =
+        verifier.verify(
+            kylin.catalog().cube("ledger"),
+            kylin.cubes().get("ledger"),
+            () -> UUID.randomUUID().toString());
+
+    assertThat(verdicts)
+        .map(
+            it ->
+                "%s %s %d %s"
+                    .formatted(it.place(), it.extent(), it.sourceRows(), it.found().differences()))
+        .containsExactly(
+            "SEGMENT [2024-01-01, 2024-01-02) 2 [The total of TOTAL is 2, but plain SQL over the whole source gives 66., The total of _COUNT_ is 1, but plain SQL over the whole source gives 2.]",
+            "SEGMENT [2024-01-03, 2024-01-04) 1 []",
+            "HOLE [2024-01-02, 2024-01-03) 1 [The source has 1 row in this hole. Fill it with `build ledger --start 2024-01-02 --end 2024-01-03`.]",
+            "OUTSIDE [2023-12-30, 2023-12-31) 1 []",
+            "OUTSIDE [2024-01-05, 2024-01-08) 2 []",
+            "UNDATED the undated rows 2 [The source has 2 rows without a date, and the cube has no segment for such rows. Its next build makes one: `build ledger`.]");
+  }
+
+  /** A Hive on which every build's condition has a fault, by which it misses these rows. */
+  private static Hive missing(String rows, Hive real) {
+    return Reflection.newProxy(
+        Hive.class,
+        (self, method, arguments) -> {
+          if (method.getName().equals("forStep")) {
+            return self;
+          } else if (method.getName().equals("run")) {
+            arguments[0] = ((String) arguments[0]).replace("WHERE ", "WHERE NOT " + rows + " AND ");
+          }
+          return method.invoke(real, arguments);
+        });
   }
 }

@@ -19,6 +19,7 @@ import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.embedded.EmbeddedHive;
 import io.kylinmr.source.hive.flat.FlatTableStorehouse;
 import io.kylinmr.source.hive.flat.HiveSource;
+import io.kylinmr.source.hive.flat.HiveTotals;
 import io.kylinmr.storage.hbase.EmbeddedHBase;
 import io.kylinmr.storage.hbase.HBaseStorage;
 import java.io.Closeable;
@@ -37,6 +38,7 @@ final class RealBackend implements Backend, Closeable {
   final EmbeddedHive hive;
   final EmbeddedHBase hbase;
   final HiveSource source;
+  final HiveTotals totals;
   final HBaseStorage storage;
   final Workspace workspace;
   private final Path folder;
@@ -48,6 +50,7 @@ final class RealBackend implements Backend, Closeable {
     hive = new EmbeddedHive(folder.resolve("hive"), Settings.DEFAULTS);
     hbase = new EmbeddedHBase(folder.resolve("hbase"));
     source = new HiveSource(hive, INSTALLATION, HiveFilters::write);
+    totals = new HiveTotals(hive, INSTALLATION, HiveFilters::write);
     storage = new HBaseStorage(hbase, INSTALLATION, Settings.DEFAULTS);
     workspace = Workspace.embedded(folder.resolve("cubes"));
     createTable("visits", "d date, shop int, channel string, who string, v int");

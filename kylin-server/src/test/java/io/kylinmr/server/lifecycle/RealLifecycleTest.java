@@ -13,7 +13,7 @@ import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.storage.SegmentTable;
-import io.kylinmr.engine.verify.SegmentVerifier;
+import io.kylinmr.engine.verify.CubeVerifier;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.ConflictException;
@@ -287,7 +287,7 @@ class RealLifecycleTest {
         site.catalog,
         site.cubes,
         real.workspace,
-        new SegmentVerifier(source, real.storage, real.workspace),
+        new CubeVerifier(source, real.totals, real.storage, real.workspace),
         new WarmUp(List.of()));
   }
 

@@ -21,6 +21,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Closer;
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.options.AriaRole;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import io.kylinmr.cube.definition.DeclaredCube;
 import java.io.FileDescriptor;
@@ -255,7 +256,10 @@ class ConsoleTest {
             "Escape",
             "\\"));
     user.visit("Cubes");
-    user.press("sales_cube", "Stale: [2024-01-01, 2024-01-03)", "Refresh");
+    user.press("sales_cube", "Verify");
+    Visitor.find(user.dialog(), AriaRole.BUTTON, "Verify cube").click();
+    assertThat(user.dialog()).containsText("plain SQL over the whole source gives");
+    user.press("Close", "Stale: [2024-01-01, 2024-01-03)", "Refresh");
     user.confirm("Start refresh");
     assertThat(user.control("Run a query")).isVisible();
     user.query(BY_CITY);

@@ -15,6 +15,7 @@ import io.kylinmr.source.hive.HiveSql;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -75,14 +76,20 @@ public final class FlatSelect {
   private static String select(Model model, List<ColumnRef> columns, String condition) {
     List<String> lines = new ArrayList<>(List.of("SELECT"));
     lines.add(columns.stream().map(FlatSelect::selected).collect(joining(",\n")));
-    lines.add("FROM " + table(model, model.factAlias()));
-    for (Join join : model.joins()) {
-      lines.add("%s JOIN %s ON %s".formatted(join.type(), table(model, join.alias()), on(join)));
-    }
+    lines.add(from(model, FlatSelect::on));
     if (!condition.isEmpty()) {
       lines.add("WHERE " + condition);
     }
     return String.join("\n", lines);
+  }
+
+  static String from(Model model, Function<Join, String> on) {
+    StringBuilder sql = new StringBuilder("FROM " + table(model, model.factAlias()));
+    for (Join join : model.joins()) {
+      sql.append(
+          "\n%s JOIN %s ON %s".formatted(join.type(), table(model, join.alias()), on.apply(join)));
+    }
+    return sql.toString();
   }
 
   private static String selected(ColumnRef column) {

@@ -12,8 +12,6 @@ import io.kylinmr.engine.source.Lookups;
 import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.job.StepContext;
-import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
@@ -93,16 +91,7 @@ public final class HiveSource implements BuildSource {
       work.create(work.lost(), query.lostColumns());
     }
     new FileCheck(hive, query::reads).checkInputsOf(sql, query.settings());
-    try {
-      step.run(sql, query.settings());
-    } catch (InvalidInputException e) {
-      if (!String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
-        throw e;
-      }
-      throw Filter.refusal(
-          table.model(),
-          "failed on a row, as it would in a query: an overflow, a division by zero, or text that is no number or date. Guard against that with CASE, or mend the row.");
-    }
+    FilterSql.run(step, table.model(), sql, query.settings());
 
     return count(step, query, work, !table.model().joins().isEmpty());
   }

@@ -123,6 +123,14 @@ final class RangeCondition {
           matches.formatted(
               realType.apply(column).isText() ? ColumnSql.name(column) : asBigint(column),
               literal(times.realDates())));
+    } else if (times.form() == PartitionTime.Form.PARSED && times.pattern().writesWhatItReads()) {
+      // Hive reads 30/02 as the last day of February, which it then writes otherwise.
+      checks.add(
+          "REPLACE(LOWER(FROM_UNIXTIME(%s, %s)), '0', '') = REPLACE(LOWER(%s), '0', '')"
+              .formatted(
+                  dateKey().sql(),
+                  literal(times.pattern().lenient()),
+                  asText(columns.get(0), times.pattern())));
     }
     ColumnRef timeColumn = partitioning.timeColumn();
     if (timeColumn != null && times.form() != PartitionTime.Form.EPOCH_MILLIS) {
