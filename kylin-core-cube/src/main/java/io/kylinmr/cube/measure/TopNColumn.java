@@ -346,7 +346,12 @@ final class TopNColumn implements MeasureColumn {
     TopNColumn theirs = (TopNColumn) other;
     if (losses[cell] != theirs.losses[otherCell] || losses[cell] == LOST_EARLY) {
       // Which keys such a cell keeps depends on how its rows were split.
-      return losses[cell] == LOST_EARLY && theirs.losses[otherCell] != 0;
+      TopTotals own = (TopTotals) get(cell);
+      TopTotals others = (TopTotals) theirs.get(otherCell);
+      return losses[cell] == LOST_EARLY
+          && theirs.losses[otherCell] != 0
+          && own.allowsExactSumsOf(others)
+          && others.allowsExactSumsOf(own);
     }
     int distance = theirs.offsets[otherCell] - offsets[cell];
     return keysIn(cell) == theirs.keysIn(otherCell)

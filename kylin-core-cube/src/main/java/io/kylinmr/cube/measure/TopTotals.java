@@ -28,6 +28,29 @@ public record TopTotals(
     return rest == Double.NEGATIVE_INFINITY;
   }
 
+  /** Whether the sums that another list of the same rows is sure of are within these bounds. */
+  boolean allowsExactSumsOf(TopTotals other) {
+    return other.totals.entrySet().stream()
+        .allMatch(
+            entry ->
+                other.slack.containsKey(entry.getKey())
+                    || !(entry.getValue() instanceof Number sum)
+                    || allows(entry.getKey(), sum));
+  }
+
+  private boolean allows(List<@Nullable Object> key, Number sum) {
+    Number own = (Number) totals.get(key);
+    double value = sum.doubleValue();
+    if (!totals.containsKey(key)) {
+      return !(value > rest);
+    } else if (slack.containsKey(key)) {
+      return !(value > TopLoss.mostOf(own, slack.get(key)));
+    }
+    return sum.equals(own)
+        || (own instanceof Double rounded
+            && Math.abs(rounded - value) <= TopLoss.marginOf(Math.abs(value)));
+  }
+
   @Override
   public String toString() {
     return totals.entrySet().stream()

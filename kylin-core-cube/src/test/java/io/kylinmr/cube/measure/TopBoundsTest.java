@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The bounds of TOP_N lists, against sums kept in maps. */
@@ -98,6 +99,32 @@ class TopBoundsTest {
         assertBounds((TopTotals) column.get(cell), sums);
       }
     }
+    assertThat(column.agrees(0, inOneCell(rows), 0)).isTrue();
+  }
+
+  private MeasureColumn inOneCell(List<List<Object>> rows) throws IOException {
+    return build(rows.stream().map(row -> List.of(0L, row.get(1), row.get(2))).toList());
+  }
+
+  /** Key 59 is in both merged lists, key 0 in neither, and key 11 only in the second. */
+  @ParameterizedTest(name = "key {0} changes by {1}")
+  @CsvSource({
+    "59, 0, true",
+    "59, 1, false",
+    "59, -1, false",
+    "0, 1, true",
+    "0, 99, false",
+    "11, 99, false"
+  })
+  void aMergedListAgreesOnlyWithRowsWithinItsBounds(long key, long change, boolean agrees)
+      throws IOException {
+    List<List<Object>> rows = new ArrayList<>();
+    LongStream.range(0, 120).forEach(i -> rows.add(List.of(i / 60, i == 11 ? 0 : i % 60, i % 60)));
+    MeasureColumn built = build(rows);
+    MeasureColumn merged = type.read(new ByteReader(stored(built.aggregate(new int[2], 1), 1)), 1);
+    rows.add(List.of(0L, change, key));
+
+    assertThat(merged.agrees(0, inOneCell(rows), 0)).isEqualTo(agrees);
   }
 
   private static void assertBounds(TopTotals list, Map<Long, Long> sums) {
