@@ -1,5 +1,6 @@
 package io.kylinmr.query.filter;
 
+import com.google.common.primitives.Ints;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.filter.Expression;
 import io.kylinmr.metadata.filter.Family;
@@ -80,7 +81,26 @@ public final class HiveFilters {
           model, "works out an INTERVAL for an operator that only Hive has. Use a view.");
     }
     String sql = sql(part);
-    return part instanceof Expression.Call call && !call.hiveOnly() ? "(" + sql + ")" : sql;
+    if (!(part instanceof Expression.Call call) || call.hiveOnly()) {
+      return sql;
+    }
+    // A query's YEAR is a BIGINT, for one, which Hive's date_add refuses.
+    return (part.type() == Family.INTEGER && !isBigintInHive(part) ? "CAST(%s AS INT)" : "(%s)")
+        .formatted(sql);
+  }
+
+  private static boolean isBigintInHive(Expression part) {
+    if (part instanceof Expression.Column column) {
+      return column.column().type().kind() == DataType.Kind.BIGINT;
+    } else if (part instanceof Expression.Constant number) {
+      return part.type() == Family.INTEGER && Ints.tryParse(number.sql()) == null;
+    }
+    return part instanceof Expression.Call call
+        && call.type() == Family.INTEGER
+        && (call.name().equals("CAST")
+            ? call.form().contains("BIGINT")
+            : call.name().matches("DIV|FLOOR|CEIL.*|CRC32|FACTORIAL|.*UNIX_TIMESTAMP")
+                || call.operands().stream().anyMatch(HiveFilters::isBigintInHive));
   }
 
   /** With the type that the rest of the expression counts on. */

@@ -13,9 +13,12 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.filter.HiveDifference;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.filter.HiveFilters;
+import io.kylinmr.server.service.BuildRequest;
 import io.kylinmr.source.hive.flat.FlatSelect;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -184,6 +187,8 @@ abstract class FilterCases {
         datediff(dt, '2024-02-01') > 0 AND date_add(dt, k + 1) < date_sub(DATE '2024-03-01', 2)
         date_format(ts, 'yyyyMM') = '202402' AND trunc(dt, 'MM') = '2024-02-01'
         from_unixtime(unix_timestamp(ts), 'HH') < 12 AND weekofyear(dt) = 5
+        date_sub(dt, day(dt) - 1) = '2024-02-01' AND add_months(dt, -month(dt)) < '2023-12-03'
+        array_contains(array(1, 3), month(dt)) AND from_unixtime(l + 4000000000) > '2096'
         to_date(ts) = dt AND day(dt) = 1 AND add_months(dt, 1) > '2024-02-01'
         year(CAST(dt AS string)) = 2024 AND month(string(dt)) = 2 AND substr(dt, 9) > '02'
         dt > DATE '2024-03-31' - 60 days AND ts < ts + INTERVAL (k) HOUR
@@ -217,13 +222,17 @@ abstract class FilterCases {
     all.assertAll();
   }
 
+  private static String filterField(String filter) {
+    return ", 'filter_condition': " + new TextNode(filter).toString().replace("'", "\\u0027");
+  }
+
   /** On a table of its own, so that no other cube answers for it. */
   private Job build(String name, String filter, String cubeFields) throws Exception {
     create(name, COLUMNS, ROWS);
     site()
         .define(
             name,
-            ", 'filter_condition': " + new TextNode(filter).toString().replace("'", "\\u0027"),
+            filterField(filter),
             "'dimensions': ['ID'], 'measures': ['COUNT(*)']" + cubeFields,
             name);
     return site().build(name, Map.of());
@@ -246,6 +255,56 @@ abstract class FilterCases {
 
     assertThat(job.status()).isEqualTo(Status.ERROR);
     assertThat(job.failure().message()).contains("model 'divided'", "division by zero");
+  }
+
+  @Test
+  void aFilterSparesPartitionsAndKnowsItsSegmentsBounds() throws Exception {
+    site()
+        .hive(
+            """
+            CREATE TABLE daily (id int, loaded date) PARTITIONED BY (dt date, zone string) STORED AS ORC;
+            INSERT INTO daily PARTITION (dt, zone) VALUES (1, '2024-01-01', '2024-01-01', '7'),
+              (2, '2024-01-09', '2024-01-01', '7'), (3, '2024-01-01', '2024-01-01', '1'),
+              (4, '2024-01-01', NULL, '7'), (5, '2024-01-01', '2024-01-01', NULL)
+            """);
+    String location =
+        site().kylin().hive().describe(TableName.parse("daily")).orElseThrow().location();
+    Files.writeString(
+        Path.of(URI.create(location)).resolve("dt=2024-01-01/zone=1/damaged"), "no ORC");
+    site()
+        .define(
+            "daily",
+            filterField("ZONE > '5' AND ZONE < 8 AND LOADED < '${END_DATE}'")
+                + ", 'filter_implicit': true, 'partition_desc': {'partition_date_column': 'DT'}",
+            "'dimensions': ['ID'], 'measures': ['COUNT(*)']",
+            "daily");
+
+    Job job =
+        site()
+            .build(new BuildRequest("daily", "2024-01-01", "2024-01-02", false, Map.of(), "ADMIN"));
+
+    assertThat(job.failure()).isNull();
+    assertThat(job.warnings()).contains("The model's filter left out 1 of 2 rows.");
+    assertThat(answer("SELECT ID FROM DAILY ORDER BY ID")).containsExactly("1", "4");
+  }
+
+  @Test
+  void aBuildRefusesKeysThatAChangedTableNoLongerMatches() throws Exception {
+    create("visits", "d date", "2024-01-05\n");
+    create("days", "id date", "2024-01-05\n");
+    site()
+        .define(
+            "visits",
+            ", 'lookups': [{'table': 'DEFAULT.DAYS', 'join': {'type': 'inner', 'primary_key': ['ID'], 'foreign_key': ['D']}}]",
+            "'dimensions': ['D'], 'measures': ['COUNT(*)']",
+            "visits",
+            "days");
+    site().hive("DROP TABLE days");
+    create("days", "id int", "20240105\n");
+    site().kylin().tables().load("test", List.of(TableName.parse("days")));
+
+    assertThat(site().build("visits", Map.of()).failure().message())
+        .contains("VISITS.D is date and DAYS.ID is integer");
   }
 
   @Test

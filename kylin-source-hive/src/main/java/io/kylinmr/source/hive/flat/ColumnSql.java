@@ -3,6 +3,7 @@ package io.kylinmr.source.hive.flat;
 import static io.kylinmr.source.hive.HiveSql.identifier;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import io.kylinmr.metadata.filter.Family;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -13,7 +14,6 @@ import io.kylinmr.source.hive.HiveTable;
 import io.kylinmr.source.hive.HiveTypes;
 import io.kylinmr.source.hive.files.TableFiles;
 import io.kylinmr.source.hive.input.LastSecondOf1969;
-import java.util.ArrayList;
 import java.util.List;
 
 /** A model's columns in SQL. */
@@ -69,11 +69,16 @@ final class ColumnSql {
         declared.equals(real.type())
             ? name(column)
             : "CAST(%s AS %s)".formatted(name(column), declared);
-    List<String> nulls = new ArrayList<>(nullStrings);
-    if (real.partition()) {
-      nulls.add(TableFiles.NULL_PARTITION);
+    if (!column.type().isText()) {
+      return value;
+    } else if (!real.partition()) {
+      return withoutNulls(value, nullStrings);
     }
-    return column.type().isText() ? withoutNulls(value, nulls) : value;
+    // Hive prunes no partitions by an expression that has the word NULL in it.
+    for (String text : Iterables.concat(nullStrings, List.of(TableFiles.NULL_PARTITION))) {
+      value = "NULLIF(%s, %s)".formatted(value, HiveSql.literal(text));
+    }
+    return value;
   }
 
   /** Text, but NULL where it is one of {@code nulls}. */

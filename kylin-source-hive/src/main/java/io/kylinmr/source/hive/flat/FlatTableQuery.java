@@ -234,9 +234,13 @@ final class FlatTableQuery {
     return column.alias().equals(model.factAlias());
   }
 
-  /** Counting what such a condition rejects would mean reading the partitions that it spares. */
+  /**
+   * Counting what such a condition rejects would mean reading the partitions that it spares. Hive
+   * prunes by no WHERE that can fail, so such a condition must stay out of the range's.
+   */
   private boolean prunesPartitions(Condition condition) {
     return !condition.columns().isEmpty()
+        && !condition.sql().contains("ASSERT_TRUE(")
         && condition.columns().stream().allMatch(c -> isOfFact(c) && sources.field(c).partition());
   }
 }
