@@ -76,7 +76,6 @@ final class PublishedColumns {
       Optional.ofNullable(partitioning.timeColumn()).ifPresent(used::add);
     }
     Filter.ifReadable(model).ifPresent(filter -> used.addAll(filter.columns()));
-    Filter.ifReadable(model).ifPresent(filter -> used.addAll(filter.columns()));
     for (CubeDefinition cube : cubes) {
       if (cube.model().name().equals(model.name())) {
         used.addAll(cube.flatColumns());

@@ -93,7 +93,7 @@ public record Filter(List<Expression> conditions) {
         }
       }
     }
-    return meaning;
+    return List.copyOf(meaning);
   }
 
   /** Whether it differs from segment to segment. */

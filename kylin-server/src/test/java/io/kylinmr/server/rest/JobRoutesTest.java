@@ -38,7 +38,9 @@ class JobRoutesTest {
                 entered.release();
                 new Semaphore(0).acquire();
               };
-          return new JobPlan("", List.of(new Step("a", context -> {}), new Step("b", hang)));
+          return new JobPlan(
+              "",
+              List.of(new Step("a", context -> context.warn("Mind this.")), new Step("b", hang)));
         }
 
         @Override
@@ -59,6 +61,7 @@ class JobRoutesTest {
       assertThat(server.get("/jobs?status=32").findValuesAsText("job_status"))
           .containsExactly("STOPPED");
       assertThat(stepsOf(server.get("/jobs/j"))).containsExactly("FINISHED", "PENDING");
+      assertThat(server.get("/jobs/j").path("warnings")).hasToString("[\"Mind this.\"]");
       assertThat(stepsOf(call(server, "PUT /jobs/j/steps/j-00/rollback").ok()))
           .containsExactly("PENDING", "PENDING");
       call(server, "PUT /jobs/j/steps/j-02/rollback").refused(404, "no step");
