@@ -4,23 +4,35 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.query.api.QueryFailedException;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.runtime.QueryBudget;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
+import java.time.DateTimeException;
 import java.util.List;
+import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
+import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.runtime.CalciteException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.apache.calcite.runtime.Like;
+import org.apache.calcite.runtime.SqlFunctions;
 
 /**
  * Sorts whatever ended a query into the user's mistakes, a stop, a fault of storage, and faults of
  * ours.
  */
 final class Failures {
-  private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+  private static final Set<String> FUNCTIONS =
+      Set.of(
+          SqlFunctions.class.getName(),
+          DateTimeUtils.class.getName(),
+          Like.class.getName(),
+          Random.class.getName());
 
   private Failures() {}
 
@@ -51,18 +63,34 @@ final class Failures {
       return new QueryLimitException(
           "One step of the query is too large to compile. Select fewer columns, or split it.");
     }
-    if (root instanceof ArithmeticException
-        || root instanceof NumberFormatException
-        || root instanceof CalciteException) {
+    if (cause.contains("more than one value in agg")) {
       return new InvalidInputException(
-          "The query failed on a value: %s. Guard against it with CASE, or cast to a wider type."
-              .formatted(cause),
+          "A subquery that stands for one value has several rows. Aggregate them, or add LIMIT 1.",
           failure);
     }
-    LOG.warn("A query could not be run", failure);
-    return new InvalidInputException(
-        "The query could not be run (%s). Try writing it another way; the server's log has the details."
-            .formatted(Ascii.truncate(cause, 300, "...")),
-        failure);
+    if (blamesValue(root)) {
+      return new InvalidInputException(
+          "The query failed on a value: %s. Guard against it with CASE, or cast to a wider type."
+              .formatted(Ascii.truncate(cause, 300, "...")),
+          failure);
+    }
+    return new QueryFailedException(failure);
+  }
+
+  /**
+   * Calcite's functions refuse a date or a pattern with exceptions that say so only by their
+   * source.
+   */
+  private static boolean blamesValue(Throwable root) {
+    return root instanceof ArithmeticException
+        || root instanceof NumberFormatException
+        || root instanceof DateTimeException
+        || root instanceof PatternSyntaxException
+        || (root instanceof CalciteException
+            && !String.valueOf(root.getMessage()).startsWith("Cannot convert null"))
+        || ((root instanceof IllegalArgumentException || root.getClass() == RuntimeException.class)
+            && Stream.of(root.getStackTrace())
+                .limit(1)
+                .anyMatch(frame -> FUNCTIONS.contains(frame.getClassName())));
   }
 }

@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterators;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.catalog.Catalog;
+import io.kylinmr.cube.catalog.ProjectView;
 import io.kylinmr.cube.catalog.Redactor;
 import io.kylinmr.cube.catalog.VisibleTables;
 import io.kylinmr.cube.definition.DeclaredCube;
@@ -16,6 +17,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.QueryFailedException;
 import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
@@ -77,7 +79,8 @@ public final class QueryEngine implements Closeable {
   private final Cache<List<Table>, ProjectSchema> schemas =
       CacheBuilder.newBuilder().maximumSize(SCHEMAS_KEPT).build();
 
-  private record Statement(Algebra query, boolean explain, Redactor redactor) {}
+  private record Statement(
+      Algebra query, boolean explain, Redactor redactor, List<DeclaredCube> cubes) {}
 
   /** {@code files} gives the files of the segment with an id. */
   public QueryEngine(
@@ -154,7 +157,10 @@ public final class QueryEngine implements Closeable {
     }
   }
 
-  /** The whole answer, or an {@link InvalidInputException}: never part of one. */
+  /**
+   * The whole answer, an {@link InvalidInputException} or a {@link QueryFailedException}: never
+   * part of an answer.
+   */
   public QueryResult execute(QueryRequest request) throws IOException, InterruptedException {
     try (Lease lease = cubes.lease();
         QueryBudget budget = new QueryBudget(settings)) {
@@ -172,7 +178,7 @@ public final class QueryEngine implements Closeable {
       try {
         return fromCubes(
             query,
-            offers(request.project(), lease),
+            offers(statement.cubes(), lease),
             new CubeInput.Reading(store, now, budget, request.pruning()),
             plan ->
                 statement.explain()
@@ -191,7 +197,7 @@ public final class QueryEngine implements Closeable {
         | StackOverflowError
         | OutOfMemoryError
         | AssertionError
-        | ExceptionInInitializerError e) {
+        | LinkageError e) {
       throw Failures.explain(e);
     }
   }
@@ -216,7 +222,8 @@ public final class QueryEngine implements Closeable {
   private Statement validate(
       SqlNode parsed, QueryRequest request, SqlParser.Config dialect, Expressions constants)
       throws IOException {
-    VisibleTables visible = catalog.visibleTables(request.project(), request.audience());
+    ProjectView project = catalog.view(request.project(), request.audience());
+    VisibleTables visible = project.visible();
     return new Statement(
         Algebra.of(
             parsed instanceof SqlExplain explain ? explain.getExplicandum() : parsed,
@@ -224,12 +231,13 @@ public final class QueryEngine implements Closeable {
             dialect,
             constants),
         parsed instanceof SqlExplain,
-        visible.redactor());
+        visible.redactor(),
+        project.cubes());
   }
 
-  private List<Planning.Offer> offers(String project, Lease lease) throws IOException {
+  private List<Planning.Offer> offers(List<DeclaredCube> declared, Lease lease) throws IOException {
     List<Planning.Offer> offers = new ArrayList<>();
-    for (DeclaredCube cube : catalog.cubes(project)) {
+    for (DeclaredCube cube : declared) {
       Cube state = lease.get(cube.definition().name());
       store.keepOnly(cube.definition().name(), state.segments());
       offers.add(Planning.Offer.of(cube, state));

@@ -111,8 +111,8 @@ class QueryEngineTest {
         "select count(*) from sales where shop = ? | 1 parameters, but 0 values",
         "select sum(qty) / 0 from sales | by zero",
         "select max(shop) * 9223372036854775807 from sales | overflow",
-        "select reflect('System', 'exit') | No match found for function",
-        "select extract_xml('<a/>', '/a') | No match found for function",
+        "select reflect('System', 'exit') | Queries cannot use REFLECT",
+        "select extract_xml('<a/>', '/a') | Queries cannot use EXTRACT_XML",
         "select * from metadata.tables | not found"
       })
   void aMistakeIsNamed(String sql, String cause) {

@@ -59,7 +59,9 @@ public record Evidence(List<Ask> asks, List<QueryPart> refused, boolean borrowed
     Map<String, List<QueryPart>> parsed = new HashMap<>();
     List<QueryPart> refused = new ArrayList<>();
     for (LoggedQuery query : log) {
-      if (query.outcome() != LoggedQuery.Outcome.ANSWERED && query.isSqlWhole()) {
+      if (query.outcome() != LoggedQuery.Outcome.ANSWERED
+          && query.outcome() != LoggedQuery.Outcome.FAILED
+          && query.isSqlWhole()) {
         if (!parsed.containsKey(query.sql()) && parsed.size() < MOST_PARSED) {
           parsed.put(query.sql(), partsOf(query.sql(), cube.model(), parser));
         }

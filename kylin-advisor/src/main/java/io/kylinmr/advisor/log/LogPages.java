@@ -20,7 +20,10 @@ import java.util.stream.Stream;
 final class LogPages {
   private static final String FOLDER = "query-log";
   private static final int PAGE_ENTRIES = 200;
-  private static final Json<Page> FORMAT = new Json<>("query-log", 1, Page.class);
+
+  /** Version 2 adds the outcome FAILED, so a page of version 1 needs no change. */
+  private static final Json<Page> FORMAT =
+      new Json<>("query-log", 2, Page.class, List.of(page -> {}));
 
   /** Pages are numbered from 0 for the life of the project; the oldest query comes first. */
   private record Page(long number, List<LoggedQuery> queries) {}

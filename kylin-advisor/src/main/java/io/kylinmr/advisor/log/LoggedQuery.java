@@ -32,7 +32,9 @@ public record LoggedQuery(
     ANSWERED,
     PUSHED_DOWN,
     REFUSED,
-    OVER_LIMIT
+    OVER_LIMIT,
+    /** By a fault of the server or its storage. */
+    FAILED
   }
 
   /** One read of a cube, with the columns of {@link QueryResult.Dimensions} as ALIAS.COLUMN. */
@@ -73,6 +75,18 @@ public record LoggedQuery(
         cut(sql, MAX_SQL),
         refusal instanceof UnanswerableException ? Outcome.REFUSED : Outcome.OVER_LIMIT,
         cut(String.valueOf(refusal.getMessage()), MAX_REASON),
+        took.toMillis(),
+        0,
+        List.of());
+  }
+
+  public static LoggedQuery failed(long time, String user, String sql, Duration took) {
+    return new LoggedQuery(
+        time,
+        user,
+        cut(sql, MAX_SQL),
+        Outcome.FAILED,
+        "The server failed. Its log has the details.",
         took.toMillis(),
         0,
         List.of());

@@ -185,6 +185,12 @@ public final class Catalog implements CubeDefinitions {
     return load().projects().get(project).valid().visibleTo(audience);
   }
 
+  /** All that a query is planned against, from one version of the catalog. */
+  public ProjectView view(String project, Audience audience) throws IOException {
+    Project valid = load().projects().get(project).valid();
+    return new ProjectView(valid.visibleTo(audience), List.copyOf(valid.cubes().values()));
+  }
+
   /** It also serves a project that no longer loads, whose jobs can still be read. */
   public Redactor redactor(String project, Audience audience) throws IOException {
     return load()

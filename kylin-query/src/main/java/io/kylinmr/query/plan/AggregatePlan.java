@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -77,12 +78,19 @@ final class AggregatePlan {
             function, arguments.stream().map(this::input).toList(), filterInput(filter), null));
   }
 
-  /** The query's own call, unchanged. */
+  /** The query's own call, without DISTINCT. */
   Result keep(AggregateCall call) {
+    return keep(call, call.getAggregation(), List.of());
+  }
+
+  /** The same with another function, and more arguments. */
+  Result keep(AggregateCall call, SqlAggFunction function, List<RexNode> more) {
     return add(
         new Call(
-            call.getAggregation(),
-            call.getArgList().stream().map(this::moved).toList(),
+            function,
+            Stream.concat(
+                    call.getArgList().stream().map(this::moved), more.stream().map(this::input))
+                .toList(),
             filterInput(filterOf(call)),
             call.withCollation(
                 RelCollations.of(
@@ -188,7 +196,7 @@ final class AggregatePlan {
     return AggregateCall.create(
         SqlParserPos.ZERO,
         call.function(),
-        kept != null && kept.isDistinct(),
+        false,
         false,
         kept != null && kept.ignoreNulls(),
         kept == null ? List.of() : kept.rexList,

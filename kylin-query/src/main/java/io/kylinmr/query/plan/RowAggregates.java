@@ -38,8 +38,34 @@ record RowAggregates(AggregatePlan plan, Rex rex) {
               sum(call.isDistinct(), arguments.get(0), filter),
               count(call.isDistinct(), arguments, filter),
               call.getType());
-      default -> plan.keep(call);
+      case LISTAGG ->
+          call.isDistinct()
+              ? plan.keep(
+                  call,
+                  Operators.LIST_DISTINCT,
+                  arguments.size() == 1 ? List.of(rex.builder().makeLiteral(",")) : List.of())
+              : plan.keep(call);
+      case BIT_XOR, MODE, REGR_COUNT -> {
+        if (call.isDistinct()) {
+          throw new UnanswerableException(
+              call.getAggregation().getName()
+                  + " cannot have DISTINCT. Use it over a SELECT DISTINCT.");
+        }
+        yield plan.keep(call);
+      }
+      default ->
+          SqlFunctionList.VARIANCES.contains(call.getAggregation().getKind())
+              ? variance(call, arguments, filter)
+              : plan.keep(call);
     };
+  }
+
+  private Result variance(AggregateCall call, List<RexNode> given, @Nullable RexNode filter) {
+    Variances variances = new Variances(rex, call.getAggregation().getKind());
+    List<RexNode> arguments = variances.arguments(given, call.isDistinct());
+    Result comoment = plan.add(Operators.COMOMENT, arguments, filter);
+    Result count = count(call.isDistinct(), arguments.subList(0, 2), filter);
+    return aggregate -> variances.result(comoment.from(aggregate), count.from(aggregate));
   }
 
   private Result count(boolean distinct, List<RexNode> arguments, @Nullable RexNode filter) {

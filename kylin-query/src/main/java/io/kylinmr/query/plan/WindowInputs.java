@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.Operators;
+import io.kylinmr.query.sql.SqlFunctionList;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,10 +98,23 @@ final class WindowInputs extends RexShuttle {
         && !over.isA(Set.of(SqlKind.COUNT, SqlKind.SUM, SqlKind.SUM0, SqlKind.MIN, SqlKind.MAX))) {
       throw unsupported("DISTINCT in " + function.getName());
     }
+    if (over.isA(Set.of(SqlKind.LAG, SqlKind.LEAD, SqlKind.NTH_VALUE, SqlKind.NTILE))
+        && operands.stream()
+            .skip(over.isA(SqlKind.NTILE) ? 0 : 1)
+            .limit(1)
+            .anyMatch(rows -> rows.getType().isNullable())) {
+      throw unsupported("a number of rows that may be NULL");
+    } else if (SqlFunctionList.needsMeasure(function)) {
+      throw new UnanswerableException(
+          function.getName()
+              + " needs a cube's measure, so it cannot have a window. Use it with GROUP BY.");
+    } else if (SqlFunctionList.VARIANCES.contains(function.getKind())) {
+      return variance(over, frame);
+    }
     return switch (function.getKind()) {
       case SUM, SUM0 -> sum(over, frame);
       case COUNT ->
-          over.isDistinct()
+          over.isDistinct() || function.equals(SqlStdOperatorTable.APPROX_COUNT_DISTINCT)
               ? count(Operators.COUNT_DISTINCT, List.of(input(rex.tuple(operands))), frame)
               : count(function, arguments(operands), frame);
       case NTILE ->
@@ -167,6 +181,15 @@ final class WindowInputs extends RexShuttle {
     SqlAggFunction function = over.isDistinct() ? Operators.SUM_DISTINCT : over.getAggOperator();
     RexNode sum = call(rex.types().nullable(widened.getType()), function, List.of(widened), frame);
     return over.getType().isNullable() ? sum : rex.orZero(sum);
+  }
+
+  private RexNode variance(RexOver over, Frame frame) {
+    Variances variances = new Variances(rex, over.getKind());
+    List<RexNode> arguments =
+        variances.arguments(over.getOperands(), false).stream().map(this::input).toList();
+    return variances.result(
+        call(rex.types().nullable(SqlTypeName.DOUBLE), Operators.COMOMENT, arguments, frame),
+        count(SqlStdOperatorTable.COUNT, arguments, frame));
   }
 
   private RexNode lessOne(RexNode count) {

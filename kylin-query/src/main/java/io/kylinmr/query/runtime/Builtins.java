@@ -11,11 +11,13 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.calcite.linq4j.function.Strict;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** What generated code calls. {@link Operators} names each of these to Calcite. */
@@ -86,6 +88,26 @@ public final class Builtins {
     }
   }
 
+  /** LISTAGG(DISTINCT), likewise. Calcite's rewrite would lose the order of the values. */
+  public static final class ListDistinct {
+    private final Set<String> seen = new LinkedHashSet<>();
+    private String separator = "";
+
+    public static ListDistinct init() {
+      return new ListDistinct();
+    }
+
+    public static ListDistinct add(ListDistinct list, String value, String separator) {
+      list.seen.add(value);
+      list.separator = separator;
+      return list;
+    }
+
+    public static String result(ListDistinct list) {
+      return String.join(list.separator, list.seen);
+    }
+  }
+
   /** Two values as one, for COUNT(DISTINCT a, b); NULL if either is. */
   public static @Nullable Object pair(@Nullable Object left, @Nullable Object right) {
     return left == null || right == null ? null : List.of(left, right);
@@ -145,6 +167,11 @@ public final class Builtins {
   @Strict
   public static String timestampText(long millis) {
     return Values.show(LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC));
+  }
+
+  @Strict
+  public static String intervalText(long interval, String type) {
+    return Intervals.text(interval, SqlTypeName.valueOf(type));
   }
 
   /** NTILE of a row, from 1. The first tiles take one spare row each. */

@@ -86,6 +86,8 @@ public final class CalciteValues {
   public static @Nullable String toText(@Nullable Object value, RelDataType type) {
     if (value == null) {
       return null;
+    } else if (SqlTypeUtil.isInterval(type)) {
+      return Intervals.text(Long.parseLong(value.toString()), type.getSqlTypeName());
     }
     return switch (type.getSqlTypeName()) {
       case DECIMAL ->

@@ -9,6 +9,11 @@ final class Corrections {
   private Corrections() {}
 
   static List<RexShuttle> inOrder(RexBuilder rex) {
-    return List.of(new ExactArithmetic(rex), new KeywordFunctions(rex), new CodePoints(rex));
+    return List.of(
+        new Intervals(rex),
+        new ExactArithmetic(rex),
+        new KeywordFunctions(rex),
+        new CodePoints(rex),
+        new LazyConstants(rex));
   }
 }

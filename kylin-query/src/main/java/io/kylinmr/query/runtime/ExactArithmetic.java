@@ -30,8 +30,14 @@ final class ExactArithmetic extends RexShuttle {
           SqlStdOperatorTable.CHECKED_MINUS,
           SqlKind.TIMES,
           SqlStdOperatorTable.CHECKED_MULTIPLY,
+          SqlKind.DIVIDE,
+          SqlStdOperatorTable.CHECKED_DIVIDE,
           SqlKind.MINUS_PREFIX,
           SqlStdOperatorTable.CHECKED_UNARY_MINUS);
+
+  /** These have no checked form, so they work on decimals, and the cast back checks them. */
+  private static final Set<SqlOperator> WIDENED =
+      Set.of(SqlStdOperatorTable.ROUND, SqlStdOperatorTable.ABS);
 
   private static final Set<SqlKind> KEEP_SCALE =
       Set.of(SqlKind.CAST, SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES);
@@ -60,26 +66,11 @@ final class ExactArithmetic extends RexShuttle {
           checked,
           call.getOperands().stream().map(operand -> rex.ensureType(type, operand, true)).toList());
     }
-    if (call.getOperator().equals(SqlStdOperatorTable.ROUND) && SqlTypeUtil.isIntType(type)) {
+    if (WIDENED.contains(call.getOperator()) && SqlTypeUtil.isIntType(type)) {
       RelDataType wide = ((SqlTypes) rex.getTypeFactory()).total(type);
       List<RexNode> operands = new ArrayList<>(call.getOperands());
       operands.set(0, rex.ensureType(wide, operands.get(0), true));
       return rex.makeAbstractCast(type, call.clone(wide, operands), false);
-    }
-    if (call.getOperator().equals(SqlStdOperatorTable.MINUS_DATE)
-        && call.getOperands().stream()
-            .anyMatch(operand -> SqlTypeUtil.isTimestamp(operand.getType()))) {
-      // Calcite would take one side's days for milliseconds.
-      RelDataType timestamp = rex.getTypeFactory().createSqlType(SqlTypeName.TIMESTAMP);
-      return call.clone(
-          type,
-          call.getOperands().stream()
-              .map(
-                  operand ->
-                      SqlTypeUtil.isDate(operand.getType())
-                          ? rex.ensureType(timestamp, operand, true)
-                          : operand)
-              .toList());
     }
     if (call.isA(SqlKind.DIVIDE) && SqlTypeUtil.isDecimal(type)) {
       SqlTypes types = (SqlTypes) rex.getTypeFactory();
@@ -124,7 +115,13 @@ final class ExactArithmetic extends RexShuttle {
                   rex.makeExactLiteral(BigDecimal.valueOf(value.getType().getScale())));
           case DOUBLE -> rex.makeCall(Operators.DOUBLE_TEXT, value);
           case TIMESTAMP -> rex.makeCall(Operators.TIMESTAMP_TEXT, value);
-          default -> value;
+          default ->
+              SqlTypeUtil.isInterval(value.getType())
+                  ? rex.makeCall(
+                      Operators.INTERVAL_TEXT,
+                      value,
+                      rex.makeLiteral(value.getType().getSqlTypeName().name()))
+                  : value;
         };
     return cast.clone(cast.getType(), List.of(text));
   }

@@ -102,7 +102,7 @@ public final class Expressions implements RexExecutor {
         compiled
             .asMap()
             .computeIfAbsent(
-                general + rowType.getFullTypeString(),
+                general + rowType.getFullTypeString() + CallTypes.of(general),
                 key -> RexExecutorImpl.getExecutable(rex, List.of(general), rowType).getFunction());
     @Nullable Object[] record = values.toArray();
     Variables context = variables.with(lists.sets()).with(Map.of("inputRecord", record));

@@ -22,9 +22,10 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.runtime.SqlFunctions;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.fun.SqlTrimFunction;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -52,7 +53,16 @@ public final class KeywordFunctions extends RexShuttle {
           TimeUnitRange.MINUTE, ChronoUnit.MINUTES,
           TimeUnitRange.SECOND, ChronoUnit.SECONDS);
   private static final Set<TimeUnitRange> OTHER_PARTS =
-      Set.of(TimeUnitRange.DOW, TimeUnitRange.DOY, TimeUnitRange.ISODOW, TimeUnitRange.ISOYEAR);
+      Set.of(
+          TimeUnitRange.EPOCH,
+          TimeUnitRange.DOW,
+          TimeUnitRange.DOY,
+          TimeUnitRange.ISODOW,
+          TimeUnitRange.ISOYEAR);
+
+  private static final Set<SqlOperator> OF_A_DAY =
+      Set.of(
+          SqlStdOperatorTable.LAST_DAY, SqlLibraryOperators.DAYNAME, SqlLibraryOperators.MONTHNAME);
 
   private final RexBuilder rex;
 
@@ -70,6 +80,11 @@ public final class KeywordFunctions extends RexShuttle {
     List<RexNode> operands = call.getOperands();
     if (call.isA(SqlKind.TRIM)) {
       return rex.makeCall(call.getType(), TRIM, operands);
+    }
+    if (OF_A_DAY.contains(call.getOperator())) {
+      // Calcite would take a time before 1970 for one of the next day.
+      RelDataType date = rex.getTypeFactory().createSqlType(SqlTypeName.DATE);
+      return call.clone(call.getType(), List.of(rex.ensureType(date, operands.get(0), true)));
     }
     boolean extract = call.isA(SqlKind.EXTRACT);
     if (operands.size() != 2 || !(extract || call.isA(Set.of(SqlKind.FLOOR, SqlKind.CEIL)))) {
@@ -106,17 +121,25 @@ public final class KeywordFunctions extends RexShuttle {
 
   @Strict
   public static String trim(SqlTrimFunction.Flag side, String characters, String text) {
-    return SqlFunctions.trim(
-        side != SqlTrimFunction.Flag.TRAILING,
-        side != SqlTrimFunction.Flag.LEADING,
-        characters,
-        text,
-        false);
+    int start = 0;
+    int end = text.length();
+    while (side != SqlTrimFunction.Flag.TRAILING
+        && start < end
+        && characters.indexOf(text.codePointAt(start)) >= 0) {
+      start = text.offsetByCodePoints(start, 1);
+    }
+    while (side != SqlTrimFunction.Flag.LEADING
+        && start < end
+        && characters.indexOf(text.codePointBefore(end)) >= 0) {
+      end = text.offsetByCodePoints(end, -1);
+    }
+    return text.substring(start, end);
   }
 
   @Strict
   public static long extract(TimeUnitRange part, long millis) {
     return switch (part) {
+      case EPOCH -> Math.floorDiv(millis, DateTimeUtils.MILLIS_PER_SECOND);
       case HOUR, MINUTE, SECOND -> DateTimeUtils.unixTimestampExtract(part, millis);
       default ->
           DateTimeUtils.unixDateExtract(part, Math.floorDiv(millis, DateTimeUtils.MILLIS_PER_DAY));

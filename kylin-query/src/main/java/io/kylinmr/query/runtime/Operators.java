@@ -27,6 +27,10 @@ public final class Operators {
       aggregate("COUNT_DISTINCT", Builtins.CountDistinct.class, ReturnTypes.BIGINT);
   public static final SqlAggFunction SUM_DISTINCT =
       aggregate("SUM_DISTINCT", Builtins.SumDistinct.class, ReturnTypes.ARG0_FORCE_NULLABLE);
+  public static final SqlAggFunction LIST_DISTINCT =
+      aggregate("LIST_DISTINCT", Builtins.ListDistinct.class, ReturnTypes.ARG0_FORCE_NULLABLE);
+  public static final SqlAggFunction COMOMENT =
+      aggregate("COMOMENT", Comoment.class, ReturnTypes.DOUBLE_FORCE_NULLABLE);
   public static final SqlOperator PAIR = scalar("pair", STATE);
   public static final SqlOperator DISTINCT_COUNT = scalar("distinctCount", ReturnTypes.BIGINT);
   public static final SqlOperator INTERSECT = scalar("intersect", STATE);
@@ -40,6 +44,7 @@ public final class Operators {
   static final SqlOperator DECIMAL_TEXT = scalar("decimalText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator DOUBLE_TEXT = scalar("doubleText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator TIMESTAMP_TEXT = scalar("timestampText", ReturnTypes.VARCHAR_NULLABLE);
+  static final SqlOperator INTERVAL_TEXT = scalar("intervalText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator DIVIDE = scalar("divide", ReturnTypes.ARG0_FORCE_NULLABLE);
   static final SqlOperator APPEND = scalar("append", STATE);
   static final SqlOperator IS_AMONG = scalar("isAmong", ReturnTypes.BOOLEAN_FORCE_NULLABLE);

@@ -38,7 +38,6 @@ public final class PlanCompiler {
       List.of(
           CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW,
           CoreRules.AGGREGATE_REDUCE_FUNCTIONS,
-          CoreRules.AGGREGATE_EXPAND_DISTINCT_AGGREGATES,
           CoreRules.UNION_MERGE,
           CoreRules.FILTER_INTO_JOIN,
           CoreRules.JOIN_CONDITION_PUSH);
@@ -81,7 +80,8 @@ public final class PlanCompiler {
   /** The plan's rows: arrays, or bare values if it has one column. */
   public Enumerable<?> run(
       RelNode plan, List<Input> inputs, Variables variables, QueryBudget budget) {
-    String shape = RelOptUtil.toString(plan, SqlExplainLevel.DIGEST_ATTRIBUTES);
+    String shape =
+        RelOptUtil.toString(plan, SqlExplainLevel.DIGEST_ATTRIBUTES) + CallTypes.of(plan);
     Compiled compiled = plans.getIfPresent(shape);
     if (compiled == null) {
       compiled = compile(plan);

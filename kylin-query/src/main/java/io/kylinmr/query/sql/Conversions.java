@@ -1,39 +1,92 @@
 package io.kylinmr.query.sql;
 
+import io.kylinmr.metadata.error.InvalidInputException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
+import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlIntervalLiteral;
+import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlDatetimeSubtractionOperator;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexContext;
+import org.apache.calcite.sql2rel.SqlRexConvertlet;
+import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.jspecify.annotations.Nullable;
 
 /** The expressions that we turn into algebra ourselves. */
 final class Conversions {
   private Conversions() {}
 
+  /**
+   * Calcite's own write variances with sums of squares that cancel out, and fail on an interval's
+   * FLOOR.
+   */
+  static @Nullable SqlRexConvertlet convertletOf(SqlCall call) {
+    StandardConvertletTable standard = StandardConvertletTable.INSTANCE;
+    if (SqlFunctionList.VARIANCES.contains(call.getKind())) {
+      return (context, same) ->
+          standard.convertAggregateFunction(context, (SqlAggFunction) call.getOperator(), call);
+    } else if (call.isA(Set.of(SqlKind.FLOOR, SqlKind.CEIL))
+        && call.operand(0) instanceof SqlIntervalLiteral) {
+      return (context, same) ->
+          standard.convertFunction(context, (SqlFunction) call.getOperator(), call);
+    } else if (call.getOperator() instanceof SqlDatetimeSubtractionOperator
+        && call.operandCount() == 3) {
+      return (context, same) ->
+          wholeUnits(
+              context.getRexBuilder(),
+              standard.convertDatetimeMinus(
+                  context, (SqlDatetimeSubtractionOperator) call.getOperator(), call));
+    }
+    return standard.get(call);
+  }
+
+  /** An interval of days has no hours, though Calcite would keep them out of sight. */
+  private static RexNode wholeUnits(RexBuilder rex, RexNode interval) {
+    RelDataType type = interval.getType();
+    TimeUnit last = type.getSqlTypeName().getEndUnit();
+    if (last == TimeUnit.SECOND || last == TimeUnit.MONTH) {
+      return interval;
+    }
+    RexNode unit = rex.makeBigintLiteral(last.multiplier);
+    RexNode units = rex.makeCall(type, SqlStdOperatorTable.DIVIDE, List.of(interval, unit));
+    return rex.makeCall(type, SqlStdOperatorTable.MULTIPLY, List.of(units, unit));
+  }
+
   /** Null for one that is left to Calcite. */
   static @Nullable RexNode convert(SqlNode node, SqlRexContext context) {
     if (!(node instanceof SqlCall call)) {
       return null;
+    } else if (call.getKind() == SqlKind.ROW) {
+      throw new InvalidInputException(
+          "At %s: A row of values can only be compared with another, or stand before IN. Name its values one by one."
+              .formatted(call.getParserPosition()));
     } else if (call.isA(Set.of(SqlKind.IN, SqlKind.NOT_IN))
-        && !call.operand(0).isA(Set.of(SqlKind.ROW))
         && call.operand(1) instanceof SqlNodeList values) {
       return inList(call, values, context);
     } else if (call.getKind() == SqlKind.CAST && call.operand(1) instanceof SqlDataTypeSpec type) {
       return cast(call, type.deriveType(context.getValidator()), context);
+    } else if (call.getKind() == SqlKind.CAST
+        && call.operand(1) instanceof SqlIntervalQualifier unit) {
+      return toInterval(call, unit, context);
     }
     return null;
   }
@@ -43,14 +96,33 @@ final class Conversions {
     RexBuilder rex = context.getRexBuilder();
     List<RexNode> equalities =
         values.stream()
-            .map(
-                value ->
-                    SqlStdOperatorTable.EQUALS.createCall(
-                        value.getParserPosition(), call.operand(0), value))
+            .map(value -> RowValues.compare(SqlStdOperatorTable.EQUALS, call.operand(0), value))
             .map(context::convertExpression)
             .toList();
     RexNode any = RexUtil.composeDisjunction(rex, equalities);
     return call.getKind() == SqlKind.IN ? any : rex.makeCall(SqlStdOperatorTable.NOT, any);
+  }
+
+  private static RexNode toInterval(
+      SqlCall cast, SqlIntervalQualifier unit, SqlRexContext context) {
+    RexBuilder rex = context.getRexBuilder();
+    RexNode value = context.convertExpression(cast.operand(0));
+    RelDataType type =
+        rex.getTypeFactory()
+            .createTypeWithNullability(
+                rex.getTypeFactory().createSqlIntervalType(unit), value.getType().isNullable());
+    if (RexUtil.isNull(value)) {
+      return rex.makeNullLiteral(type);
+    } else if (SqlTypeUtil.isCharacter(value.getType())) {
+      throw new InvalidInputException(
+          "At %s: Text cannot be cast to an interval. Cast it to a number first."
+              .formatted(cast.getParserPosition()));
+    }
+    List<RexNode> factors =
+        SqlTypeUtil.isInterval(value.getType())
+            ? List.of(value, rex.makeExactLiteral(BigDecimal.ONE))
+            : List.of(rex.makeIntervalLiteral(unit.getUnit().multiplier, unit), value);
+    return wholeUnits(rex, rex.makeCall(type, SqlStdOperatorTable.MULTIPLY, factors));
   }
 
   private static @Nullable RexNode cast(SqlCall cast, RelDataType to, SqlRexContext context) {
@@ -60,8 +132,9 @@ final class Conversions {
       String day = text.getValueAs(String.class).replaceFirst(" 00:00:00(\\.0+)?$", "");
       return context.getRexBuilder().makeCast(to, context.getRexBuilder().makeLiteral(day));
     }
-    if (!(SqlTypeUtil.isIntType(to) || SqlTypeUtil.isCharacter(to))
-        || cast.operandCount() > 2
+    boolean toSeconds =
+        SqlTypeUtil.isDatetime(to) && !SqlTypeUtil.isDate(to) && to.getPrecision() == 0;
+    if (!(SqlTypeUtil.isIntType(to) || SqlTypeUtil.isCharacter(to) || toSeconds)
         || SqlUtil.isNullLiteral(cast.operand(0), false)) {
       return null;
     }
@@ -69,9 +142,23 @@ final class Conversions {
     RexNode value = context.convertExpression(cast.operand(0));
     RelDataType from = value.getType();
     boolean fixedPoint = SqlTypeUtil.isDecimal(from) && from.getScale() > 0;
-    if (SqlTypeUtil.isIntType(to) && (fixedPoint || SqlTypeUtil.isApproximateNumeric(from))) {
+    if (toSeconds && SqlTypeUtil.isTimestamp(from)) {
+      // Calcite would keep the milliseconds.
+      value = rex.makeCall(SqlStdOperatorTable.FLOOR, value, rex.makeFlag(TimeUnitRange.SECOND));
+    } else if (SqlTypeUtil.isIntType(to)
+        && (fixedPoint || SqlTypeUtil.isApproximateNumeric(from))) {
       // As in Hive, a cast to an integer drops the fraction, though a cast to a decimal rounds.
       value = rex.makeCall(SqlStdOperatorTable.TRUNCATE, value);
+    } else if (to.getSqlTypeName() == SqlTypeName.VARCHAR
+        && to.getPrecision() >= 0
+        && SqlTypeUtil.isCharacter(from)
+        && from.getPrecision() < 0) {
+      // Calcite holds that text of no declared length fits any length, and would drop the cast.
+      value =
+          rex.makeCall(
+              SqlLibraryOperators.LEFT,
+              value,
+              rex.makeExactLiteral(BigDecimal.valueOf(to.getPrecision())));
     } else if (fixedPoint) {
       // This changes no value. It keeps Calcite from dropping an inner cast that only adds zeros.
       value =

@@ -1,68 +1,308 @@
 package io.kylinmr.query.sql;
 
-import org.apache.calcite.plan.Convention;
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.query.api.UnanswerableException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.AbstractRelNode;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.RelWriter;
-import org.apache.calcite.rel.core.Correlate;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.sql2rel.RelDecorrelator;
-import org.apache.calcite.tools.RelBuilder;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.logical.LogicalAggregate;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Turns correlated subqueries into joins. Calcite's decorrelator rebuilds all that it sees, and
- * fails on some of it, so it is shown only the parts that are correlated.
+ * Rewrites a subquery to give its rows for all outer rows at once, as {@link Tagged} rows. Tags
+ * come from a column that the subquery equates with an argument, or else from a join to the
+ * arguments' distinct values. There may be rows for values that no outer row has.
+ *
+ * @param values what each argument stands for, over {@code outer}. Other arguments are those of an
+ *     enclosing subquery, and count as constants here
  */
-final class Decorrelation {
-  private Decorrelation() {}
-
-  /** A query that still has a correlation afterwards cannot be answered. */
-  static RelNode apply(RelNode query, RelBuilder builder) {
-    return hasCorrelate(query) && !hasCorrelatedWindow(query)
-        ? reveal(RelDecorrelator.decorrelateQuery(hide(query), builder))
-        : query;
+record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
+  Tagged of(RelNode node) {
+    if (!isCorrelated(node)) {
+      return new Tagged(node, List.of());
+    } else if (node instanceof Filter filter) {
+      return filter(of(filter.getInput()), filter);
+    } else if (node instanceof Project project) {
+      Tagged input = tagged(of(project.getInput()), argumentsIn(project));
+      return input.project(project.getProjects().stream().map(input::resolve).toList());
+    } else if (node instanceof Aggregate aggregate && isTotal(aggregate)) {
+      return total(aggregate);
+    } else if (node instanceof Aggregate aggregate && !aggregate.hasEmptyGroup()) {
+      return groups(aggregate);
+    } else if (node instanceof Aggregate) {
+      throw new UnanswerableException(
+          "A correlated subquery cannot have grouping sets with a grand total. Add that with UNION ALL.");
+    } else if (node instanceof Sort sort) {
+      Tagged input = of(sort.getInput());
+      return input.with(RowLimits.byRowNumber(sort, input.rel(), input.tags()));
+    } else if (node instanceof SetOp operation) {
+      return setOperation(operation);
+    } else if (node instanceof Join join) {
+      return join(join);
+    }
+    throw refusal();
   }
 
-  private static boolean hasCorrelate(RelNode node) {
-    return node instanceof Correlate
-        || node.getInputs().stream().anyMatch(Decorrelation::hasCorrelate);
+  static UnanswerableException refusal() {
+    return new UnanswerableException(
+        "The query has a correlated subquery that cannot be made a join. Write it as one.");
   }
 
-  /** Calcite would let such a window see the rows of every outer row at once. */
-  private static boolean hasCorrelatedWindow(RelNode node) {
+  private boolean isCorrelated(RelNode node) {
+    return !argumentsIn(node).isEmpty() || node.getInputs().stream().anyMatch(this::isCorrelated);
+  }
+
+  private List<Argument> argumentsIn(RelNode node) {
+    return Argument.in(node).stream().filter(values::containsKey).toList();
+  }
+
+  private RexBuilder rex() {
+    return outer.getCluster().getRexBuilder();
+  }
+
+  private Tagged filter(Tagged input, Filter filter) {
+    List<Argument> missing =
+        argumentsIn(filter).stream().filter(used -> !input.arguments().contains(used)).toList();
+    List<RexNode> terms = RelOptUtil.conjunctions(filter.getCondition());
+    Map<Argument, RexNode> equated = new LinkedHashMap<>();
+    List<RexNode> rest = new ArrayList<>();
+    for (RexNode term : terms) {
+      Argument argument =
+          missing.stream()
+              .filter(some -> !equated.containsKey(some) && equalOf(some, term) != null)
+              .findFirst()
+              .orElse(null);
+      if (argument == null) {
+        rest.add(term);
+      } else {
+        RexNode equal = requireNonNull(equalOf(argument, term));
+        equated.put(argument, equal);
+        rest.add(rex().makeCall(SqlStdOperatorTable.IS_NOT_NULL, equal));
+      }
+    }
+    boolean enough = equated.size() == missing.size();
+    Tagged rows =
+        enough
+            ? new Tagged(
+                Rels.append(input.rel(), List.copyOf(equated.values())),
+                union(input.arguments(), equated.keySet()))
+            : tagged(input, missing);
+    return rows.with(
+        Rels.filter(rows.rel(), (enough ? rest : terms).stream().map(rows::resolve).toList()));
+  }
+
+  /** What a condition equates the argument with, if that has its type and no argument. */
+  private static @Nullable RexNode equalOf(Argument argument, RexNode condition) {
+    if (!(condition instanceof RexCall call
+        && call.isA(SqlKind.EQUALS)
+        && call.getOperands().contains(argument))) {
+      return null;
+    }
+    RexNode other = call.getOperands().get(1 - call.getOperands().indexOf(argument));
+    return SqlTypeUtil.equalSansNullability(other.getType(), argument.getType())
+            && RexUtil.isDeterministic(other)
+            && !RexUtil.find(SqlKind.DYNAMIC_PARAM).contains(other)
+        ? other
+        : null;
+  }
+
+  /** The same rows with tags for these arguments too, and so repeated for each of their values. */
+  private Tagged tagged(Tagged rows, Collection<Argument> wanted) {
+    if (rows.arguments().containsAll(wanted)) {
+      return rows;
+    }
+    Tagged all = domain(union(rows.arguments(), wanted));
+    RelNode joined = Rels.join(rows.rel(), all.rel(), JoinRelType.INNER, sameTags(rows, all));
+    List<RexNode> columns = rows.columns();
+    columns.addAll(Rels.columns(joined, Rels.width(rows.rel()), Rels.width(joined)));
+    return all.with(Rels.project(joined, columns));
+  }
+
+  /** The distinct values of some arguments, as rows of nothing but tags. */
+  private Tagged domain(List<Argument> arguments) {
+    RelNode distinct =
+        Rels.distinct(
+            outer,
+            arguments.stream().map(argument -> requireNonNull(values.get(argument))).toList());
+    if (isRandom(distinct)) {
+      throw new UnanswerableException(
+          "The query has a subquery that is correlated with random rows. Write it as a join.");
+    }
+    return new Tagged(distinct, arguments);
+  }
+
+  private static boolean isRandom(RelNode node) {
     return (node instanceof Project project
-            && project.containsOver()
-            && !RelOptUtil.getVariablesUsed(node).isEmpty())
-        || node.getInputs().stream().anyMatch(Decorrelation::hasCorrelatedWindow);
+            && !project.getProjects().stream().allMatch(RexUtil::isDeterministic))
+        || (node instanceof Filter filter && !RexUtil.isDeterministic(filter.getCondition()))
+        || (node instanceof Join join && !RexUtil.isDeterministic(join.getCondition()))
+        || node.getInputs().stream().anyMatch(Decorrelation::isRandom);
   }
 
-  private static RelNode hide(RelNode node) {
-    return hasCorrelate(node) || !RelOptUtil.getVariablesUsed(node).isEmpty()
-        ? node.copy(node.getTraitSet(), node.getInputs().stream().map(Decorrelation::hide).toList())
-        : new Hidden(node);
+  private List<RexNode> sameTags(Tagged left, Tagged right) {
+    return left.arguments().stream()
+        .filter(right.arguments()::contains)
+        .map(
+            argument ->
+                rex()
+                    .makeCall(
+                        SqlStdOperatorTable.IS_NOT_DISTINCT_FROM,
+                        left.tag(argument),
+                        RexUtil.shift(right.tag(argument), Rels.width(left.rel()))))
+        .toList();
   }
 
-  private static RelNode reveal(RelNode node) {
-    return node instanceof Hidden hidden
-        ? hidden.part
-        : node.copy(
-            node.getTraitSet(), node.getInputs().stream().map(Decorrelation::reveal).toList());
+  static boolean isTotal(Aggregate aggregate) {
+    return aggregate.getGroupCount() == 0 && aggregate.getGroupSets().size() == 1;
   }
 
-  /** A leaf that stands for a part of the query. */
-  private static final class Hidden extends AbstractRelNode {
-    private final RelNode part;
-
-    Hidden(RelNode part) {
-      super(part.getCluster(), part.getCluster().traitSetOf(Convention.NONE));
-      this.part = part;
-      rowType = part.getRowType();
+  /** Groups by the tags too. So an outer row for which there is no input gets no row. */
+  Tagged groups(Aggregate aggregate) {
+    Tagged input = of(aggregate.getInput());
+    if (input.arguments().isEmpty()) {
+      return input.with(aggregate);
     }
+    ImmutableBitSet tags = ImmutableBitSet.range(input.width(), Rels.width(input.rel()));
+    RelNode grouped =
+        LogicalAggregate.create(
+            input.rel(),
+            List.of(),
+            aggregate.getGroupSet().union(tags),
+            aggregate.getGroupSets().stream()
+                .map(tags::union)
+                .sorted(ImmutableBitSet.ORDERING)
+                .toList(),
+            aggregate.getAggCallList().stream()
+                .map(
+                    call ->
+                        call.adaptTo(
+                            input.rel(),
+                            call.getArgList(),
+                            call.filterArg,
+                            aggregate.hasEmptyGroup(),
+                            false))
+                .toList());
+    int keys = aggregate.getGroupCount();
+    List<RexNode> columns = Rels.columns(grouped, 0, keys);
+    columns.addAll(Rels.columns(grouped, keys + tags.cardinality(), Rels.width(grouped)));
+    columns.addAll(Rels.columns(grouped, keys, keys + tags.cardinality()));
+    return input.with(Rels.project(grouped, columns));
+  }
 
-    @Override
-    public RelWriter explainTerms(RelWriter writer) {
-      return writer.item("part", part.getId());
+  /** An aggregate without keys has a row even where it has no input. */
+  private Tagged total(Aggregate aggregate) {
+    Tagged groups = groups(aggregate);
+    Tagged all = domain(groups.arguments());
+    RelNode joined = Rels.join(all.rel(), groups.rel(), JoinRelType.LEFT, sameTags(all, groups));
+    List<RexNode> columns = new ArrayList<>(totalsFrom(joined, Rels.width(all.rel()), aggregate));
+    columns.addAll(all.tags());
+    return all.with(Rels.project(joined, columns));
+  }
+
+  /** An aggregate's columns after a left join. Those that are never NULL are counts. */
+  static List<RexNode> totalsFrom(RelNode joined, int first, Aggregate aggregate) {
+    RexBuilder rex = joined.getCluster().getRexBuilder();
+    List<RexNode> totals = new ArrayList<>();
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      RexNode total = Rels.column(joined, first + totals.size());
+      RelDataType type = call.getType();
+      totals.add(
+          type.isNullable()
+              ? total
+              : rex.makeCall(
+                  type,
+                  SqlStdOperatorTable.CASE,
+                  List.of(
+                      rex.makeCall(SqlStdOperatorTable.IS_NULL, total),
+                      rex.makeZeroLiteral(type),
+                      Rels.typed(rex, total, type))));
     }
+    return totals;
+  }
+
+  private Tagged setOperation(SetOp operation) {
+    List<Tagged> inputs = operation.getInputs().stream().map(this::of).toList();
+    List<Argument> all =
+        inputs.stream().flatMap(input -> input.arguments().stream()).distinct().toList();
+    List<RelNode> alike = new ArrayList<>();
+    for (Tagged input : inputs) {
+      Tagged rows = tagged(input, all);
+      List<RexNode> columns = rows.columns();
+      all.forEach(argument -> columns.add(rows.tag(argument)));
+      alike.add(Rels.project(rows.rel(), columns));
+    }
+    return new Tagged(operation.copy(operation.getTraitSet(), alike), all);
+  }
+
+  /** A side whose rows are kept without a match needs all the tags. */
+  private Tagged join(Join join) {
+    JoinRelType type = join.getJoinType();
+    if (type == JoinRelType.INNER && !argumentsIn(join).isEmpty()) {
+      RelNode product = Rels.join(join.getLeft(), join.getRight(), type, List.of());
+      return of(Rels.filter(product, List.of(join.getCondition())));
+    }
+    Tagged first = of(join.getLeft());
+    Tagged second = of(join.getRight());
+    List<Argument> all = union(union(first.arguments(), second.arguments()), argumentsIn(join));
+    Tagged left = type.generatesNullsOnRight() ? tagged(first, all) : first;
+    Tagged right = type.generatesNullsOnLeft() ? tagged(second, all) : second;
+    int offset = Rels.width(left.rel());
+    Predicate<Argument> fromLeft =
+        argument -> type != JoinRelType.RIGHT && left.arguments().contains(argument);
+    Function<Argument, RexNode> tag =
+        argument ->
+            fromLeft.test(argument)
+                ? left.tag(argument)
+                : RexUtil.shift(right.tag(argument), offset);
+    List<RexNode> on = new ArrayList<>(sameTags(left, right));
+    on.add(
+        RexUtil.shift(join.getCondition(), left.width(), left.arguments().size())
+            .accept(Argument.replacing(used -> all.contains(used) ? tag.apply(used) : used)));
+    RelNode joined = Rels.join(left.rel(), right.rel(), type, on);
+    UnaryOperator<RexNode> above = column -> Rels.moved(column, i -> Rels.column(joined, i));
+    List<RexNode> columns = Rels.columns(joined, 0, left.width());
+    columns.addAll(Rels.columns(joined, offset, offset + right.width()));
+    for (Argument argument : all) {
+      RexNode value = above.apply(tag.apply(argument));
+      columns.add(
+          type == JoinRelType.FULL
+              ? rex()
+                  .makeCall(
+                      SqlStdOperatorTable.COALESCE,
+                      value,
+                      above.apply(RexUtil.shift(right.tag(argument), offset)))
+              : value);
+    }
+    return new Tagged(Rels.project(joined, columns), all);
+  }
+
+  private static List<Argument> union(Collection<Argument> first, Collection<Argument> second) {
+    return Stream.concat(first.stream(), second.stream()).distinct().toList();
   }
 }

@@ -1,5 +1,6 @@
 package io.kylinmr.query.sql;
 
+import java.util.Set;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
@@ -15,8 +16,8 @@ import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.util.Optionality;
 
 /**
- * What a query may call: standard SQL, Kylin's aggregates, and functions known to reach no file or
- * class.
+ * Where the validator finds functions: standard SQL's, Kylin's aggregates, and some that are known
+ * to reach no file or class. {@link Vocabulary} says which a query may call.
  */
 public final class SqlFunctionList {
   public static final SqlAggFunction INTERSECT_COUNT =
@@ -32,6 +33,17 @@ public final class SqlFunctionList {
           "PERCENTILE", ReturnTypes.DOUBLE_FORCE_NULLABLE, OperandTypes.NUMERIC_NUMERIC);
   public static final SqlAggFunction STDDEV_SUM =
       new CubeAggregate("STDDEV_SUM", ReturnTypes.DOUBLE_FORCE_NULLABLE, OperandTypes.NUMERIC);
+
+  public static final Set<SqlKind> VARIANCES =
+      Set.of(
+          SqlKind.VAR_POP,
+          SqlKind.VAR_SAMP,
+          SqlKind.STDDEV_POP,
+          SqlKind.STDDEV_SAMP,
+          SqlKind.COVAR_POP,
+          SqlKind.COVAR_SAMP,
+          SqlKind.REGR_SXX,
+          SqlKind.REGR_SYY);
 
   static final SqlOperatorTable ALL =
       SqlOperatorTables.chain(

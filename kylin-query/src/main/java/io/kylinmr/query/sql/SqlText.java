@@ -4,15 +4,19 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryLimitException;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.avatica.util.Quoting;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
+import org.jspecify.annotations.Nullable;
 
 /** Parses a statement as Kylin's clients write it. */
 public final class SqlText {
@@ -75,6 +79,13 @@ public final class SqlText {
               .formatted(String.valueOf(e.getMessage()).lines().findFirst().orElse("")),
           e);
     }
+  }
+
+  /** The operands of a call, or the items of a list. */
+  static List<SqlNode> partsOf(@Nullable SqlNode node) {
+    List<SqlNode> parts = node instanceof SqlNodeList list ? list : List.of();
+    return (node instanceof SqlCall call ? call.getOperandList() : parts)
+        .stream().filter(Objects::nonNull).toList();
   }
 
   /**

@@ -10,6 +10,7 @@ import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
+import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeMappingRule;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -31,10 +32,21 @@ public final class SqlTypes extends JavaTypeFactoryImpl {
 
   /**
    * Where 38 digits cannot hold both, Calcite would round. This keeps the scale, and may overflow.
+   * It is also the type of a sum, where a date with hours added is a timestamp.
    */
   @Override
   public @Nullable RelDataType leastRestrictive(List<RelDataType> types, SqlTypeMappingRule rule) {
-    return withEveryDecimalPlace(super.leastRestrictive(types, rule), types);
+    RelDataType common = super.leastRestrictive(types, rule);
+    return common != null
+            && SqlTypeUtil.isDate(common)
+            && types.stream().anyMatch(SqlTypes::isFinerThanDays)
+        ? createTypeWithNullability(createSqlType(SqlTypeName.TIMESTAMP), common.isNullable())
+        : withEveryDecimalPlace(common, types);
+  }
+
+  private static boolean isFinerThanDays(RelDataType type) {
+    return type.getFamily() == SqlTypeFamily.INTERVAL_DAY_TIME
+        && type.getSqlTypeName() != SqlTypeName.INTERVAL_DAY;
   }
 
   @Nullable RelDataType withEveryDecimalPlace(
@@ -138,7 +150,7 @@ public final class SqlTypes extends JavaTypeFactoryImpl {
     @Override
     public RelDataType deriveCovarType(
         RelDataTypeFactory types, RelDataType left, RelDataType right) {
-      return like(types, left, types.createSqlType(SqlTypeName.DOUBLE));
+      return types.createTypeWithNullability(types.createSqlType(SqlTypeName.DOUBLE), true);
     }
 
     /** Calcite's own rule leaves the quotient of two sums hardly any scale. */
@@ -155,11 +167,6 @@ public final class SqlTypes extends JavaTypeFactoryImpl {
     private static RelDataType quotient(RelDataTypeFactory types, RelDataType dividend) {
       return types.createSqlType(
           SqlTypeName.DECIMAL, DIGITS, Math.max(QUOTIENT_SCALE, dividend.getScale()));
-    }
-
-    private static RelDataType like(
-        RelDataTypeFactory types, RelDataType argument, RelDataType result) {
-      return types.createTypeWithNullability(result, argument.isNullable());
     }
   }
 }

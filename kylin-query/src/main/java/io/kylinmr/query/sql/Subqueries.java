@@ -1,8 +1,10 @@
 package io.kylinmr.query.sql;
 
+import io.kylinmr.query.api.QueryLimitException;
 import java.util.List;
 import org.apache.calcite.plan.RelOptCostImpl;
 import org.apache.calcite.plan.RelOptRule;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.plan.hep.HepPlanner;
 import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.RelNode;
@@ -25,11 +27,7 @@ import org.apache.calcite.tools.RelBuilder;
  * Turns subqueries into joins, and moves filters and aggregates down to where a cube can take them.
  */
 public final class Subqueries {
-  private static final List<RelOptRule> TO_JOINS =
-      List.of(
-          CoreRules.FILTER_SUB_QUERY_TO_CORRELATE,
-          CoreRules.PROJECT_SUB_QUERY_TO_CORRELATE,
-          CoreRules.JOIN_SUB_QUERY_TO_CORRELATE);
+  private static final int MAX_STEPS = 10_000;
 
   /** Calcite's own also takes a window into each side, and columns out of an EXCEPT ALL. */
   private static final RelOptRule PROJECT_INTO_UNION =
@@ -52,13 +50,33 @@ public final class Subqueries {
   private Subqueries() {}
 
   public static RelNode flatten(RelNode query) {
+    RelNode joined = RowLimits.withinInt(SubqueryJoins.remove(query));
     // Most queries have nothing to move, and looking costs more than the rest of their planning.
-    if (isOneSelect(query)) {
+    if (joined.equals(query) && isOneSelect(query)) {
       return query;
     }
     RelBuilder builder = RelFactories.LOGICAL_BUILDER.create(query.getCluster(), null);
-    RelNode joined = Decorrelation.apply(apply(query, TO_JOINS), builder);
+    if (!RelOptUtil.getVariablesUsed(joined).isEmpty()) {
+      throw Decorrelation.refusal();
+    }
     return new RelFieldTrimmer(null, builder).trim(apply(joined, DOWNWARDS));
+  }
+
+  /** A correlated subquery may repeat all that encloses it, so nesting multiplies a plan's size. */
+  static void checkSize(RelNode plan) {
+    if (stepsOf(plan) > MAX_STEPS) {
+      throw new QueryLimitException(
+          "The query has more than %d steps once its subqueries are made joins. Nest fewer, or split it."
+              .formatted(MAX_STEPS));
+    }
+  }
+
+  private static int stepsOf(RelNode node) {
+    int steps = 1;
+    for (RelNode input : node.getInputs()) {
+      steps += steps > MAX_STEPS ? 0 : stepsOf(input);
+    }
+    return steps;
   }
 
   public static RelNode apply(RelNode rel, List<RelOptRule> rules) {
@@ -92,15 +110,11 @@ public final class Subqueries {
 
   private static boolean isPlain(RelNode node) {
     if (node instanceof Project project) {
-      return !project.containsOver() && !RexUtil.SubQueryFinder.containsSubQuery(project);
+      return !project.containsOver();
     } else if (node instanceof Filter filter) {
-      return !filter.containsOver()
-          && RexUtil.isDeterministic(filter.getCondition())
-          && !RexUtil.SubQueryFinder.containsSubQuery(filter);
+      return !filter.containsOver() && RexUtil.isDeterministic(filter.getCondition());
     } else if (node instanceof Join join) {
-      return join.getJoinType() != JoinRelType.FULL
-          && RexUtil.isDeterministic(join.getCondition())
-          && !RexUtil.SubQueryFinder.containsSubQuery(join);
+      return join.getJoinType() != JoinRelType.FULL && RexUtil.isDeterministic(join.getCondition());
     }
     return node instanceof TableScan;
   }

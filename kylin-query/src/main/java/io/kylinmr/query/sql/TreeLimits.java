@@ -65,8 +65,9 @@ final class TreeLimits {
   }
 
   private static boolean isCopied(SqlCall call, int operand) {
-    return operand < call.operandCount() - 1
-        && COPYING.contains(call.getOperator().getName().toUpperCase(Locale.ROOT));
+    return (RowValues.areCompared(call) && call.isA(SqlKind.ORDER_COMPARISON))
+        || (operand < call.operandCount() - 1
+            && COPYING.contains(call.getOperator().getName().toUpperCase(Locale.ROOT)));
   }
 
   /** The parser nests a chain to the left. */

@@ -2,11 +2,13 @@ package io.kylinmr.query.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -16,8 +18,12 @@ import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidatorCatalogReader;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.calcite.sql.validate.SqlValidatorNamespace;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +31,11 @@ import org.jspecify.annotations.Nullable;
 final class Validator extends SqlValidatorImpl {
   private static final Set<SqlKind> MAY_FIND_NO_ROW =
       Set.of(SqlKind.NTH_VALUE, SqlKind.MIN, SqlKind.MAX);
+  private static final Set<SqlKind> MAY_FIND_NO_VALUE =
+      Set.of(SqlKind.LISTAGG, SqlKind.ARG_MIN, SqlKind.ARG_MAX);
+
+  private final Set<SqlParserPos> windowed = new HashSet<>();
+  private final OuterAggregates outerAggregates = new OuterAggregates();
 
   Validator(SqlValidatorCatalogReader tables, SqlTypes types, Config config) {
     super(
@@ -37,7 +48,8 @@ final class Validator extends SqlValidatorImpl {
                   @Override
                   public @Nullable RelDataType commonTypeForBinaryComparison(
                       @Nullable RelDataType left, @Nullable RelDataType right) {
-                    return left == null || right == null
+                    // Intervals compare as they are, and an implicit cast would lose their unit.
+                    return left == null || right == null || SqlTypeUtil.isInterval(left)
                         ? null
                         : types.withEveryDecimalPlace(
                             super.commonTypeForBinaryComparison(left, right), List.of(left, right));
@@ -45,27 +57,82 @@ final class Validator extends SqlValidatorImpl {
                 }));
   }
 
-  /** Lets a window's value be NULL, where Calcite takes the frame to be too full for that. */
   @Override
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode original, boolean underFrom) {
     SqlNode node = super.performUnconditionalRewrites(original, underFrom);
-    if (node instanceof SqlCall over
-        && over.getKind() == SqlKind.OVER
-        && over.operand(0) instanceof SqlCall function
-        && MAY_FIND_NO_ROW.contains(function.getKind())
-        && function.operandCount() > 0) {
+    if (!(node instanceof SqlCall call)) {
+      return node;
+    } else if (RowValues.areCompared(call)) {
+      return RowValues.compare(call.getOperator(), call.operand(0), call.operand(1));
+    } else if (call.getKind() == SqlKind.OVER && call.operand(0) instanceof SqlCall function) {
+      windowed.add(function.getParserPosition());
+      if (function.isA(MAY_FIND_NO_ROW)) {
+        allowNull(function, 0);
+      }
+    } else if (call.isA(MAY_FIND_NO_VALUE)) {
+      allowNull(call, 0);
+    } else if (call.isA(Set.of(SqlKind.LAG, SqlKind.LEAD))) {
+      allowNull(call, 2);
+    }
+    return call;
+  }
+
+  /** Lets a result be NULL, where Calcite infers from this operand that it never is. */
+  private static void allowNull(SqlCall function, int operand) {
+    if (operand < function.operandCount()) {
       SqlParserPos at = function.getParserPosition();
       function.setOperand(
-          0,
+          operand,
           new SqlCase(
               at,
               null,
               SqlNodeList.of(SqlLiteral.createBoolean(true, at)),
-              SqlNodeList.of(function.<SqlNode>operand(0)),
+              SqlNodeList.of(function.<SqlNode>operand(operand)),
               SqlLiteral.createNull(at)));
     }
-    return node;
+  }
+
+  @Override
+  public void validateAggregateParams(
+      SqlCall call,
+      @Nullable SqlNode filter,
+      @Nullable SqlNodeList distinct,
+      @Nullable SqlNodeList order,
+      SqlValidatorScope scope) {
+    super.validateAggregateParams(call, filter, distinct, order, scope);
+    if (!windowed.contains(call.getParserPosition())) {
+      outerAggregates.note(call, scope);
+    }
+  }
+
+  OuterAggregates outerAggregates() {
+    return outerAggregates;
+  }
+
+  /** A name such as USER is a column's, since it is no function that we offer. */
+  @Override
+  public @Nullable SqlCall makeNullaryCall(SqlIdentifier name) {
+    SqlCall call = super.makeNullaryCall(name);
+    return call != null && Vocabulary.ALL.contains(call.getOperator().getName()) ? call : null;
+  }
+
+  /**
+   * The table that a qualified column is of, as seen from a scope; null if it sees none so named.
+   */
+  @Nullable SqlValidatorNamespace tableOf(SqlQualified column, SqlValidatorScope scope) {
+    SqlValidatorScope.ResolvedImpl found = new SqlValidatorScope.ResolvedImpl();
+    scope.resolve(column.prefix(), getCatalogReader().nameMatcher(), false, found);
+    return found.count() == 1 ? found.only().namespace : null;
+  }
+
+  @Override
+  protected void validateOrderList(SqlSelect select) {
+    SqlNodeList keys = select.getOrderList();
+    if (keys != null) {
+      keys.replaceAll(key -> Aliases.inOrderKey(this, select, key));
+    }
+    super.validateOrderList(select);
   }
 
   /**
@@ -74,6 +141,9 @@ final class Validator extends SqlValidatorImpl {
    */
   @Override
   protected void validateHavingClause(SqlSelect select) {
+    if (select.getHaving() != null) {
+      select.setHaving(Aliases.inHaving(this, select, select.getHaving()));
+    }
     try {
       super.validateHavingClause(select);
     } catch (CalciteContextException e) {

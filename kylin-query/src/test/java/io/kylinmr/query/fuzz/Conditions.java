@@ -37,7 +37,31 @@ final class Conditions {
         () -> "NOT (%s)".formatted(one),
         () -> "(%s) IS %s".formatted(one, dice.of("TRUE", "NOT TRUE", "FALSE", "NOT FALSE")),
         () -> "CASE WHEN %s THEN %s ELSE %s END".formatted(one, nested(0), nested(0)),
-        () -> sameColumnTwice(expressions.column()));
+        () -> sameColumnTwice(expressions.column()),
+        this::ofRows);
+  }
+
+  /** DuckDB compares rows as structures, in which NULL is a value, so it gets them written out. */
+  private String ofRows() {
+    Term x = expressions.column();
+    Term y = expressions.column();
+    Object[] values = {
+      x, y, expressions.peer(x), expressions.peer(y), expressions.peer(x), expressions.peer(y)
+    };
+    return draft.with(
+        Feature.ROW_VALUE,
+        dice.either(
+            () -> Spelling.differs("(%s, %s) = (%s, %s)", "(%1$s = %3$s AND %2$s = %4$s)", values),
+            () ->
+                Spelling.differs("(%s, %s) <> (%s, %s)", "(%1$s <> %3$s OR %2$s <> %4$s)", values),
+            () ->
+                Spelling.differs(
+                    "(%s, %s) <= (%s, %s)",
+                    "(%1$s < %3$s OR (%1$s = %3$s AND %2$s <= %4$s))", values),
+            () ->
+                Spelling.differs(
+                    "(%s, %s) IN ((%s, %s), (%s, %s))",
+                    "((%1$s = %3$s AND %2$s = %4$s) OR (%1$s = %5$s AND %2$s = %6$s))", values)));
   }
 
   /** Ranges that overlap, touch or exclude each other. */

@@ -60,6 +60,8 @@ final class Expressions {
   private Term step(Term x) {
     if (dice.percent(30)) {
       return choice(x);
+    } else if (dice.percent(30)) {
+      return new Calls(draft, columns).function(x);
     }
     return switch (x.type()) {
       case INTEGER -> ofInteger(x);

@@ -63,12 +63,20 @@ class FoundFaultsTest {
           """
           a cast to an integer truncates : select «cast(p as int), cast(f as bigint), cast(2.5 as int)¦trunc(p), trunc(f), 2» from t
           a cast to text keeps every digit : select cast(p as varchar), cast(f as varchar), cast(ts as varchar) from t
+          a cast to shorter text cuts it : select count(*), count(distinct «cast(s as varchar(1))¦left(s, 1)») from t where «cast(s as varchar(2))¦left(s, 2)» = ' a'
           an inner cast sets the zeros : select cast(cast(p as decimal(20,3)) as varchar) from t
           equal decimals are one group : select x, count(*) from (select case when n > 2 then round(p * 0 + 1.54, 1) else p * 0 + 1.50 end as x from t) y group by x
           the edges of an empty frame : select d, last_value(p) over (order by d rows between 2 preceding and 1 preceding), first_value(p) over (order by d rows between 2 following and 3 following) from t
           an emoji is one character : select length(s || '😀'), substring('😀' || s from 2), right(s || '😀', 1), position('b' in '😀' || s) from t
           a correlated subquery over a projection : select x, x in (select b.p from t b where b.d = a.y) from (select d as y, p as x from t) a
           a correlated subquery over an aggregate : with v as (select n, sum(weight) w from t group by n) select n, (select count(*) from v b where b.w = a.w) from v a
+          a window in a correlated subquery : select n, exists (select 1 from (select rank() over (order by n) r from t b where b.s = t.s) w where r = 2) from t
+          a subquery in HAVING : select n, (select count(*) from t z where z.n < t.n) from t group by s, n having exists (select 1 from t y where y.n = t.n + 1) or n in (select n from t y where y.s > t.s)
+          a subquery in an aggregate and in ORDER BY : select s, sum((select count(*) from t z where z.n < t.n)) from t group by s order by (select count(*) from t z where z.s < t.s), s limit 3
+          an outer name that is hidden further in : select n, (with w as (select p from t z where z.n < t.n) select max(p) from w where exists (select 1 from w t where t.p = 0.5)) from t
+          subqueries on each side of an outer join : select a.n, z.n from t a left join «t z on a.s = z.s and z.n in (select n + 1 from t y where y.d <= z.d) and exists (select 1 from t y where y.n < a.n)¦(from t z where n in (select n + 1 from t y where y.d <= z.d)) z on a.s = z.s and a.n > 1»
+          a correlated full join : select n, «(select count(*) from (select s from t x where x.n < t.n) a full join (select s from t y where y.d > t.d) b on a.s = b.s)¦(select count(*) from (select s from t x where x.n < t.n) a left join (select s from t y where y.d > t.d) b on a.s = b.s) + (select count(*) from t y where y.d > t.d and not exists (select 1 from t x where x.n < t.n and x.s = y.s))» from t
+          a key with a date under its column's name : select d > date '2024-02-01' as d from t group by d > date '2024-02-01' order by d > date '2024-02-01' limit 1
           a subquery beside a window : select r in (select n from t) from (select rank() over (order by d) as r from t) x
           EXCEPT ALL compares every column : select s from (select s, n from t except all select s, n + 1 from t) x
           a window spans a union : select count(*) over () from (select n from t union all select n from t) x
@@ -113,7 +121,6 @@ class FoundFaultsTest {
           a RANGE of months : count(*) over (order by d range interval '1' month preceding)
           leaves out the current row : count(*) over (order by n range between 1 following and 2 following)
           EXCLUDE in FIRST_VALUE : first_value(n) over (order by n rows current row exclude current row)
-          correlated subquery : exists (select 1 from (select rank() over (order by n) r from t b where b.s = t.s) w where r = 2)
           IGNORE NULLS : lag(n) ignore nulls over (order by d)
           """)
   void windowsThatWouldBeWrongAreRefused(String reason, String window) {

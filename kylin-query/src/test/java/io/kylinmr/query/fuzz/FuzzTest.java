@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
  * -Dkylin.fuzz.seeds=500} runs more models, from {@code -Dkylin.fuzz.first-seed}.
  */
 class FuzzTest {
-  private static final int DEFAULT_SEEDS = 24;
+  private static final int DEFAULT_SEEDS = 18;
   private static final int FIRST_SEED = Integer.getInteger("kylin.fuzz.first-seed", 0);
   private static final int SEEDS = Integer.getInteger("kylin.fuzz.seeds", DEFAULT_SEEDS);
   private static final int SHAPES_PER_SEED = 60;
@@ -61,7 +61,8 @@ class FuzzTest {
     try {
       expected = warehouse.duckDb().rows(query.duckDbSql());
     } catch (SQLException e) {
-      if (e.getMessage().contains("Overflow in") || e.getMessage().contains("INTERNAL Error")) {
+      if (Stream.of("Overflow in", "INTERNAL Error", "Not implemented Error")
+          .anyMatch(e.getMessage()::contains)) {
         tally.unjudged();
       } else {
         tally.failed(

@@ -32,12 +32,18 @@ final class RandomQueries {
         return draft.finish(new Selects(draft, scope).topSellers(), true);
       }
     }
+    if (dice.percent(6)) {
+      return draft.finish(Orders.sorted(draft, withRepeatedNames(), dice.percent(50)), true);
+    }
     Relation relation =
-        dice.percent(60)
+        dice.percent(55)
             ? single()
             : dice.either(
                 () -> enclosing(dice.percent(80) ? single() : joinOfAggregates()),
                 this::with,
+                this::correlated,
+                this::correlated,
+                () -> new Selects(draft, scope()).calls(),
                 this::union,
                 this::joinOfAggregates,
                 this::withSubquery,
@@ -102,53 +108,41 @@ final class RandomQueries {
     Relation inner = single();
     String name = draft.newName("V");
     Relation body = over(inner, name, name);
-    if (inner.columns().get(0).isExact() && dice.percent(60)) {
-      body = againstItself(inner, name);
-    }
+
     return body.as("WITH %s AS (%s) %s".formatted(name, subquery(inner), body.sql()));
   }
 
   /** Each row of a named query, tested against or set beside its other rows. */
-  private Relation againstItself(Relation inner, String name) {
-    List<Term> exact = inner.columns().stream().filter(Term::isExact).toList();
-    Term x = dice.pick(exact);
-    String compared = dice.of("=", "=", "<", ">=", "<>");
-    String others =
-        "FROM %s B WHERE %s"
-            .formatted(
-                name,
-                new Conditions(draft, new Expressions(draft, inner.columnsOf("B")), false).any());
-    String related =
-        "%s AND B.%s %s A.%2$s".formatted(others, dice.pick(exact), dice.of("=", "=", "=", "<"));
-    String either = dice.of(others, related);
-    Term value =
-        dice.either(
-            () ->
-                draft.with(
-                    Feature.SCALAR_SUBQUERY,
-                    Term.condition(
-                        "A.%s %s (SELECT MAX(B.%1$s) %s)".formatted(x, compared, either))),
-            () ->
-                draft.with(
-                    Feature.SCALAR_SUBQUERY,
-                    Term.smallInteger("(SELECT COUNT(*) %s)".formatted(either))),
-            () -> Term.condition("%sEXISTS (SELECT 1 %s)".formatted(dice.of("", "NOT "), either)),
-            () ->
-                Term.condition(
-                    "A.%s %sIN (SELECT B.%1$s %s)".formatted(x, dice.of("", "NOT "), either)),
-            () ->
-                Term.condition(
-                    "A.%s %s %s (SELECT B.%1$s %s)"
-                        .formatted(x, compared, dice.of("SOME", "ALL"), others)));
+  private Relation correlated() {
+    Selects selects = new Selects(draft, scope());
+    List<Term> keys = selects.keys(1, 2);
+    Relation inner = selects.grouped(keys, dice.times(0, 1, selects.aggregates()::exact));
+    String name = draft.newName("V");
+    List<Term> columns = inner.columnsOf("A");
+    Correlations subqueries = new Correlations(draft, inner, name, List.of(columns));
     String from = " FROM " + name + " A";
-    return dice.percent(50)
-        ? Relation.select("SELECT", both(inner.columnsOf("A"), List.of(value)), from, inner.keys())
-        : inner.as(
-            "SELECT *"
-                + from
-                + " WHERE "
-                + new Conditions(draft, new Expressions(draft, List.of(value)), false)
-                    .simple(value));
+    Relation body =
+        dice.percent(50)
+            ? Relation.select(
+                "SELECT", both(columns, List.of(subqueries.any())), from, inner.keys())
+            : inner.as("SELECT *" + from + " WHERE " + subqueries.condition());
+    // Joins of its rows with each other must stay small.
+    String rows = dice.percent(70) ? Orders.sorted(draft, inner, false) + " LIMIT 12" : inner.sql();
+    return body.as("WITH %s AS (%s) %s".formatted(name, rows, body.sql()));
+  }
+
+  /** DuckDB is given qualified names, since in HAVING it would take an alias first. */
+  private Relation withRepeatedNames() {
+    draft.uses(Feature.ALIAS_OF_A_COLUMN);
+    Selects selects = new Selects(draft, scope());
+    Relation inner = selects.grouped(selects.keys(2, 3), List.of(selects.aggregates().exact()));
+    List<Term> columns =
+        inner.columns().stream()
+            .map(column -> column.as(Spelling.differs("%s", "S.%s", column)))
+            .toList();
+    String from = "(%s) S".formatted(inner.sql());
+    return new Selects(draft, new Scope(star, cubes.get(0), from, List.of(), Map.of(), columns))
+        .withRepeatedNames();
   }
 
   private Relation union() {

@@ -115,6 +115,29 @@ final class Selects {
         : grouped(keys, List.of());
   }
 
+  /** Functions of all kinds, or aggregates that need the rows themselves. */
+  Relation calls() {
+    Calls calls = new Calls(draft, scope.dimensions());
+    return dice.percent(50)
+        ? Relation.select(
+            "SELECT", dice.times(2, 4, calls::anyFunction), filtered(), Relation.NO_KEY)
+        : grouped(keys(0, 1), dice.times(1, 3, calls::aggregate));
+  }
+
+  /** Sorted by expressions, where the scope's columns have the names that the result's get. */
+  Relation withRepeatedNames() {
+    List<Term> keys = keys(1, 2);
+    boolean grouped = dice.percent(60);
+    List<Term> items =
+        dice.shuffled(grouped ? both(keys, dice.times(1, 2, aggregates::exact)) : keys);
+    String rest = filtered() + (grouped ? groupBy(keys) + having(items) : "");
+    Relation all = Relation.select("SELECT", items, rest, Relation.NO_KEY);
+    // A key that is only a name would mean the result's column.
+    List<Term> formulas =
+        items.stream().filter(item -> !Spelling.ours(item.sql()).matches("\\(*C\\d+\\)*")).toList();
+    return new Relation(all.sql(), all.columns(), Relation.NO_KEY, dice.some(1, 2, formulas));
+  }
+
   /** One row for each source row. */
   Relation details() {
     draft.uses(Feature.NO_AGGREGATE);

@@ -33,6 +33,7 @@ public final class DuckDb implements AutoCloseable {
     properties.setProperty("threads", "1");
     connection = DriverManager.getConnection("jdbc:duckdb:", properties);
     run("SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'");
+    run("SET order_by_non_integer_literal = true");
   }
 
   void run(String script) throws SQLException {

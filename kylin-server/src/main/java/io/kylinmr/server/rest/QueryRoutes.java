@@ -14,6 +14,7 @@ import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.QueryFailedException;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
@@ -110,6 +111,12 @@ final class QueryRoutes {
           query.project(),
           LoggedQuery.of(
               System.currentTimeMillis(), caller.name(), query.sql(), watch.elapsed(), e));
+      throw e;
+    } catch (QueryFailedException | IOException e) {
+      log.add(
+          query.project(),
+          LoggedQuery.failed(
+              System.currentTimeMillis(), caller.name(), query.sql(), watch.elapsed()));
       throw e;
     }
   }

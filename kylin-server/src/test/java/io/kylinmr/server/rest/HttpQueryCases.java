@@ -198,6 +198,17 @@ abstract class HttpQueryCases {
         "");
   }
 
+  @Test
+  void hiveWorksOutSubqueriesAndIntervalsAsACubeDoes() {
+    assertHiveAgrees(
+        """
+        d + interval '25' hour, ts + (ts - timestamp '2024-03-01 10:00:00') day, ts + cast(ti as interval hour),
+        ts + interval '3' hour * 2, (ti, c) <> (1, 'abc'), ti not in (select 1 union all select null),
+        (select count(*) from (select 1 as n union all select 2) x where n > everything.ti),
+        var_samp(si) over ()""",
+        "");
+  }
+
   /** By UTF-8 bytes, the emoji would come after the wide Z. */
   @Test
   void hiveOrdersTextAsACubeDoes() {

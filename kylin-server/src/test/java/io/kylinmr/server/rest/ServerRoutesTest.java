@@ -51,14 +51,26 @@ class ServerRoutesTest {
     }
     user.send("POST /query", "{\"project\": \"other\", \"sql\": \"select 1\"}");
     user.send("POST /query", "{\"project\": \"other\", \"sql\": \"invented\"}");
+    user.send("POST /query", "{\"project\": \"other\", \"sql\": \"select 1 / 0\"}");
+    Files.writeString(
+        Files.createDirectories(data.resolve("metadata/cube")).resolve("other_cube.txt"),
+        "damaged");
+    assertThat(
+            user.send("POST /query", "{\"project\": \"other\", \"sql\": \"select 2\"}")
+                .statusCode())
+        .isEqualTo(500);
+    Files.delete(data.resolve("metadata/cube/other_cube.txt"));
+    assertThat(
+            Api.parse(user.send("GET /projects/other/queries").body()).findValuesAsText("outcome"))
+        .containsExactly("failed", "answered");
 
     List<String> expected =
         List.of(
             "kylin_http_requests_total{route=\"GET /cubes/{cube}\",status=\"404\"} 3.0",
             "kylin_http_requests_total{route=\"none\",status=\"401\"} 3.0",
             "kylin_query_duration_seconds_count{outcome=\"answered\"} 1",
-            "kylin_query_duration_seconds_count{outcome=\"refused\"} 1",
-            "kylin_query_duration_seconds_count{outcome=\"failed\"} 0",
+            "kylin_query_duration_seconds_count{outcome=\"refused\"} 2",
+            "kylin_query_duration_seconds_count{outcome=\"failed\"} 1",
             "kylin_jobs{status=\"finished\"} 2.0",
             "kylin_jobs{status=\"error\"} 0.0",
             "jvm_memory_used_bytes{area=\"heap\"}");

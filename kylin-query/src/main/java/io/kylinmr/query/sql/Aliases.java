@@ -1,0 +1,164 @@
+package io.kylinmr.query.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.util.SqlShuttle;
+import org.apache.calcite.sql.validate.SelectScope;
+import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.apache.calcite.sql.validate.SqlValidatorUtil;
+import org.apache.calcite.util.Litmus;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Inside an expression of ORDER BY or HAVING, a name that is both a column and an alias means the
+ * column, wherever that can be used. Calcite would take the alias, so this qualifies such names.
+ */
+final class Aliases extends SqlShuttle {
+  private final Validator validator;
+  private final SqlSelect select;
+  private final SelectScope tables;
+
+  /** Null where every column can be used. */
+  private final @Nullable List<SqlNode> keys;
+
+  private Aliases(Validator validator, SqlSelect select, @Nullable List<SqlNode> keys) {
+    this.validator = validator;
+    this.select = select;
+    this.keys = keys;
+    tables = requireNonNull(validator.getRawSelectScope(select));
+  }
+
+  static SqlNode inHaving(Validator validator, SqlSelect select, SqlNode having) {
+    return requireNonNull(having.accept(new Aliases(validator, select, groupKeys(select))));
+  }
+
+  /** A key that is only a name still means the alias. */
+  static SqlNode inOrderKey(Validator validator, SqlSelect select, SqlNode key) {
+    if (!(key instanceof SqlCall call)) {
+      return key;
+    } else if (call.isA(Set.of(SqlKind.DESCENDING, SqlKind.NULLS_FIRST, SqlKind.NULLS_LAST))) {
+      return call.getOperator()
+          .createCall(call.getParserPosition(), inOrderKey(validator, select, call.operand(0)));
+    }
+    List<SqlNode> keys = validator.isAggregate(select) ? groupKeys(select) : null;
+    if (select.isDistinct()) {
+      keys = select.getSelectList().stream().map(SqlUtil::stripAs).toList();
+    }
+    return requireNonNull(key.accept(new Aliases(validator, select, keys)));
+  }
+
+  private static List<SqlNode> groupKeys(SqlSelect select) {
+    return Stream.ofNullable(select.getGroup()).flatMap(Aliases::keysIn).toList();
+  }
+
+  private static Stream<SqlNode> keysIn(SqlNode item) {
+    if (item instanceof SqlNodeList list) {
+      return list.stream().flatMap(Aliases::keysIn);
+    }
+    return item instanceof SqlCall call
+            && call.isA(
+                Set.of(
+                    SqlKind.ROLLUP,
+                    SqlKind.CUBE,
+                    SqlKind.GROUPING_SETS,
+                    SqlKind.GROUP_BY_DISTINCT,
+                    SqlKind.ROW))
+        ? call.getOperandList().stream().flatMap(Aliases::keysIn)
+        : Stream.of(item);
+  }
+
+  @Override
+  public @Nullable SqlNode visit(SqlCall call) {
+    if (call.isA(SqlKind.QUERY) || !hasAlias(call)) {
+      return call;
+    } else if (keys == null) {
+      return super.visit(call);
+    } else if (call.getKind() == SqlKind.OVER) {
+      // A window's own function works on the groups, not on their rows.
+      return SqlStdOperatorTable.OVER.createCall(
+          call.getParserPosition(),
+          super.visit(call.<SqlCall>operand(0)),
+          call.operand(1).accept(this));
+    }
+    return isAggregate(call) || isKey(call)
+        ? call.accept(new Aliases(validator, select, null))
+        : super.visit(call);
+  }
+
+  @Override
+  public SqlNode visit(SqlIdentifier name) {
+    return isAlias(name) && isColumn(name) && (keys == null || isKey(name))
+        ? validator.expand(name, tables)
+        : name;
+  }
+
+  private boolean hasAlias(@Nullable SqlNode node) {
+    return node instanceof SqlIdentifier name
+        ? isAlias(name)
+        : SqlText.partsOf(node).stream().anyMatch(this::hasAlias);
+  }
+
+  private static boolean isAggregate(SqlCall call) {
+    return call.getOperator().isAggregator()
+        || call.isA(Set.of(SqlKind.FILTER, SqlKind.WITHIN_GROUP));
+  }
+
+  private boolean isKey(SqlNode expression) {
+    SqlNode plain = qualified(expression);
+    return requireNonNull(keys).stream()
+        .anyMatch(key -> qualified(key).equalsDeep(plain, Litmus.IGNORE));
+  }
+
+  /** With all columns qualified, and without the casts that validation adds to keys. */
+  private SqlNode qualified(SqlNode expression) {
+    return requireNonNull(
+        expression.accept(
+            new SqlShuttle() {
+              @Override
+              public @Nullable SqlNode visit(SqlCall call) {
+                return call.getKind() == SqlKind.CAST
+                    ? call.operand(0).accept(this)
+                    : super.visit(call);
+              }
+
+              @Override
+              public SqlNode visit(SqlLiteral literal) {
+                return validator.resolveLiteral(literal);
+              }
+
+              @Override
+              public SqlNode visit(SqlIdentifier name) {
+                return isColumn(name) ? validator.expand(name, tables) : name;
+              }
+            }));
+  }
+
+  private boolean isAlias(SqlIdentifier name) {
+    SqlNameMatcher matcher = validator.getCatalogReader().nameMatcher();
+    return name.isSimple()
+        && select.getSelectList().stream()
+            .filter(item -> item.getKind() == SqlKind.AS)
+            .anyMatch(item -> matcher.matches(SqlValidatorUtil.alias(item, 0), name.getSimple()));
+  }
+
+  private boolean isColumn(SqlIdentifier name) {
+    SqlNameMatcher matcher = validator.getCatalogReader().nameMatcher();
+    return name.isSimple()
+        && tables.getChildren().stream()
+                .filter(table -> matcher.field(table.getRowType(), name.getSimple()) != null)
+                .count()
+            == 1;
+  }
+}

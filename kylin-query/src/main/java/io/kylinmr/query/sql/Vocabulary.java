@@ -1,0 +1,207 @@
+package io.kylinmr.query.sql;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.UnanswerableException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlFunction;
+import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalQualifier;
+import org.apache.calcite.sql.SqlJdbcFunctionCall;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlUnknownLiteral;
+
+/**
+ * The functions, operators and types that a query may use. Calcite offers many more, but these are
+ * the ones whose results the tests compare with another database's.
+ */
+public final class Vocabulary {
+  private static final String FUNCTIONS =
+      """
+      ABS ACOS ASIN ATAN ATAN2 CBRT CEIL COS COT DEGREES EXP FLOOR LN LOG10 LOG2 MOD PI POW POWER
+      RADIANS RAND RAND_INTEGER ROUND SIGN SIN SQRT TAN TRUNCATE
+      ASCII CHAR_LENGTH CHARACTER_LENGTH CONCAT CONCAT_WS ENDS_WITH INITCAP INSTR LEFT LENGTH LOWER
+      LTRIM OCTET_LENGTH OVERLAY POSITION REPLACE REVERSE RIGHT RTRIM SPLIT_PART STARTS_WITH STRPOS
+      SUBSTR SUBSTRING TRIM UPPER
+      CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP DATE_PART DAYNAME DAYOFMONTH DAYOFWEEK DAYOFYEAR
+      EXTRACT HOUR LAST_DAY LOCALTIME LOCALTIMESTAMP MINUTE MONTH MONTHNAME QUARTER SECOND
+      TIMESTAMPADD TIMESTAMPDIFF WEEK YEAR
+      CAST COALESCE GREATEST IF IFNULL LEAST NULLIF NVL
+      """;
+
+  private static final String AGGREGATES =
+      """
+      ANY_VALUE APPROX_COUNT_DISTINCT ARG_MAX ARG_MIN AVG BIT_AND BIT_OR BIT_XOR BOOL_AND BOOL_OR
+      COUNT COVAR_POP COVAR_SAMP EVERY GROUPING GROUPING_ID INTERSECT_COUNT LISTAGG MAX MIN MODE
+      PERCENTILE PERCENTILE_APPROX REGR_COUNT REGR_SXX REGR_SYY SOME STDDEV STDDEV_POP STDDEV_SAMP
+      STDDEV_SUM SUM VAR_POP VAR_SAMP VARIANCE
+      CUME_DIST DENSE_RANK FIRST_VALUE LAG LAST_VALUE LEAD NTH_VALUE NTILE PERCENT_RANK RANK
+      ROW_NUMBER
+      """;
+
+  /** Written as {@code {fn NAME(...)}}. */
+  private static final String ESCAPED_FUNCTIONS =
+      """
+      ABS ACOS ASCII ASIN ATAN ATAN2 CBRT CEILING CHAR CONCAT CONVERT COS COT CURDATE CURTIME DAYNAME
+      DAYOFMONTH DAYOFWEEK DAYOFYEAR DEGREES EXP FLOOR HOUR IFNULL INSERT LCASE LEFT LENGTH LOCATE
+      LOG LOG10 LTRIM MINUTE MOD MONTH MONTHNAME NOW PI POWER QUARTER RADIANS RAND REPLACE REVERSE
+      RIGHT ROUND RTRIM SECOND SIGN SIN SQRT SUBSTRING TAN TIMESTAMPADD TIMESTAMPDIFF TRUNCATE UCASE
+      WEEK YEAR
+      """;
+
+  /** By their {@link SqlKind}, if they have one of their own. */
+  private static final String OPERATORS =
+      """
+      SELECT JOIN LATERAL AS WITH WITH_ITEM UNION INTERSECT EXCEPT VALUES EXPLICIT_TABLE TABLE_REF HINT PIVOT
+      UNPIVOT ROLLUP CUBE GROUPING_SETS GROUP_BY_DISTINCT ORDER_BY DESCENDING NULLS_FIRST NULLS_LAST
+      OVER WINDOW PRECEDING FOLLOWING RESPECT_NULLS FILTER WITHIN_GROUP
+      AND OR NOT CASE EXISTS IN NOT_IN SOME ALL BETWEEN LIKE SIMILAR ROW
+      EQUALS NOT_EQUALS LESS_THAN LESS_THAN_OR_EQUAL GREATER_THAN GREATER_THAN_OR_EQUAL
+      IS_DISTINCT_FROM IS_NOT_DISTINCT_FROM IS_NULL IS_NOT_NULL IS_TRUE IS_NOT_TRUE IS_FALSE
+      IS_NOT_FALSE
+      PLUS MINUS TIMES DIVIDE % PLUS_PREFIX MINUS_PREFIX || LITERAL_CHAIN INTERVAL
+      """;
+
+  private static final String TYPES =
+      """
+      BOOLEAN TINYINT SMALLINT INTEGER BIGINT DECIMAL REAL FLOAT DOUBLE CHAR VARCHAR VARBINARY DATE
+      TIME TIMESTAMP
+      """;
+
+  private static final String UNITS = "YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND";
+
+  private static final Map<String, String> UNITS_BY_FUNCTION =
+      Map.of(
+          "FLOOR",
+          UNITS,
+          "CEIL",
+          UNITS,
+          "TIMESTAMPADD",
+          UNITS + " MILLISECOND",
+          "TIMESTAMPDIFF",
+          UNITS,
+          "EXTRACT",
+          UNITS
+              + " MILLISECOND MICROSECOND DOW DOY ISODOW ISOYEAR DECADE CENTURY MILLENNIUM EPOCH");
+
+  public static final Set<String> ALL =
+      Stream.of(
+              words(FUNCTIONS + AGGREGATES + OPERATORS),
+              words(ESCAPED_FUNCTIONS).map("{fn %s}"::formatted),
+              words(TYPES).map(Vocabulary::ofType),
+              UNITS_BY_FUNCTION.entrySet().stream()
+                  .flatMap(
+                      function ->
+                          words(function.getValue())
+                              .map(unit -> function.getKey() + " with " + unit)))
+          .flatMap(some -> some)
+          .collect(ImmutableSet.toImmutableSet());
+
+  private Vocabulary() {}
+
+  private static Stream<String> words(String text) {
+    return Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToStream(text);
+  }
+
+  private static String ofType(String name) {
+    return "the type " + name;
+  }
+
+  static void check(SqlNode query) {
+    forEachWord(
+        query,
+        (word, node) -> {
+          if (node instanceof SqlIdentifier || ALL.contains(word)) {
+            return;
+          } else if (word.equals(SqlKind.IGNORE_NULLS.name())) {
+            throw new UnanswerableException(
+                "A window function cannot have IGNORE NULLS. Write it as a join.");
+          }
+          throw new InvalidInputException(
+              "At %s: Queries cannot use %s. The manual's page on SQL lists the functions and types."
+                  .formatted(node.getParserPosition(), word));
+        });
+  }
+
+  /** Those of {@link #ALL} that a query has. */
+  public static Set<String> usedBy(SqlNode query) {
+    Set<String> used = new HashSet<>();
+    forEachWord(query, (word, node) -> used.add(word));
+    return Sets.intersection(used, ALL);
+  }
+
+  private static void forEachWord(SqlNode node, BiConsumer<String, SqlNode> action) {
+    List<SqlNode> parts = SqlText.partsOf(node);
+    if (node instanceof SqlCall call) {
+      String word = wordOf(call.getOperator());
+      action.accept(word, node);
+      String function = word.equals("DATE_PART") ? "EXTRACT" : word.replaceAll("\\{fn |}", "");
+      if (UNITS_BY_FUNCTION.containsKey(function)) {
+        SqlNode unit =
+            function.equals("FLOOR") || function.equals("CEIL")
+                ? Iterables.get(parts, 1, null)
+                : Iterables.getFirst(parts, null);
+        if (unit != null) {
+          action.accept(function + " with " + nameOf(unit), node);
+        }
+      } else if (call.getKind() == SqlKind.CAST && parts.size() > 2) {
+        action.accept("CAST with FORMAT", node);
+      } else if (word.equals("INTERSECT_COUNT")) {
+        // Its array is only a way to list values.
+        parts =
+            parts.stream()
+                .flatMap(
+                    part ->
+                        part.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR
+                            ? SqlText.partsOf(part).stream()
+                            : Stream.of(part))
+                .toList();
+      }
+    } else if (node instanceof SqlDataTypeSpec type) {
+      action.accept(ofType(type.getTypeName().toString()), node);
+    } else if (node instanceof SqlUnknownLiteral literal) {
+      action.accept(ofType(literal.tag), node);
+    } else if (node instanceof SqlIdentifier name && name.isSimple()) {
+      // It may be a function without brackets, such as CURRENT_DATE.
+      action.accept(name.getSimple(), node);
+    }
+    parts.forEach(part -> forEachWord(part, action));
+  }
+
+  private static String nameOf(SqlNode unit) {
+    String name = "a unit that is no constant";
+    if (unit instanceof SqlIntervalQualifier keyword) {
+      name = Objects.requireNonNullElse(keyword.timeFrameName, keyword.getUnit().name());
+    } else if (unit instanceof SqlCharStringLiteral text) {
+      name = text.getValueAs(String.class);
+    }
+    return name.toUpperCase(Locale.ROOT).replace("SQL_TSI_", "");
+  }
+
+  private static String wordOf(SqlOperator operator) {
+    if (operator instanceof SqlJdbcFunctionCall escaped) {
+      return "{fn %s}"
+          .formatted(escaped.getName().replaceAll("\\{fn |}", "").toUpperCase(Locale.ROOT));
+    }
+    return operator instanceof SqlFunction
+            || Set.of(SqlKind.OTHER, SqlKind.OTHER_FUNCTION, SqlKind.MOD).contains(operator.kind)
+        ? operator.getName().toUpperCase(Locale.ROOT)
+        : operator.kind.name();
+  }
+}
