@@ -261,7 +261,7 @@ declare namespace Api {
     time: number;
     user: string;
     sql: string;
-    outcome: "answered" | "pushed_down" | "refused" | "over_limit";
+    outcome: "answered" | "pushed_down" | "refused" | "over_limit" | "failed";
     reason: string | null;
     duration_ms: number;
     rows_read: number;

@@ -26,7 +26,6 @@ import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.Correlate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
@@ -112,10 +111,8 @@ public final class Rewriter {
 
   static UnanswerableException unsupported(RelNode node) {
     return new UnanswerableException(
-        node instanceof Correlate
-            ? "The query has a correlated subquery that cannot be made a join. Write it as one."
-            : "The query needs the operator %s, which cubes do not offer."
-                .formatted(node.getRelTypeName().replace("Logical", "")));
+        "The query needs the operator %s, which cubes do not offer."
+            .formatted(node.getRelTypeName().replace("Logical", "")));
   }
 
   private static RelNode noRows(RelNode like) {
