@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.http.Context;
 import io.kylinmr.advisor.estimate.Costs;
+import io.kylinmr.cube.catalog.Redactor;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
@@ -152,8 +153,28 @@ final class CubeRoutes {
   }
 
   private JsonNode verify(Context request) throws IOException, InterruptedException {
-    return Api.array(
-        kylin.inspections().verify(request.pathParam("cube")).stream().map(CubeJson::verdict));
+    boolean withheld = holdsHiddenColumns(request);
+    List<ObjectNode> verdicts =
+        kylin.inspections().verify(request.pathParam("cube")).stream()
+            .map(CubeJson::verdict)
+            .toList();
+    for (ObjectNode verdict : verdicts) {
+      if (withheld && !verdict.path("differences").isEmpty()) {
+        verdict.putArray("differences").add(Redactor.WITHHELD);
+      }
+    }
+    return Api.array(verdicts.stream());
+  }
+
+  /** An older segment may, and a difference quotes a measure's values without naming its column. */
+  private boolean holdsHiddenColumns(Context request) throws IOException {
+    Redactor redactor = kylin.catalog().redactor(Api.project(request), Api.audience(request));
+    String cube = kylin.catalog().cube(request.pathParam("cube")).definition().name();
+    try (Lease lease = kylin.cubes().lease()) {
+      return lease.get(cube).readySegments().stream()
+          .map(kylin.workspace().definitions()::of)
+          .anyMatch(built -> redactor.reveals(built.flatColumns().toString()));
+    }
   }
 
   private JsonNode json(DeclaredCube cube) throws IOException {

@@ -145,6 +145,8 @@ class ConsoleTest {
     assertThat(user.figure("Partition column")).hasText("SALES.SOLD");
     user.press("Edit");
     assertThat(user.find(BUTTON, "Remove CITY")).isVisible();
+    user.press("Save model");
+    assertThat(user.figure("Partition column")).hasText("SALES.SOLD");
     finishWithoutErrors();
   }
 

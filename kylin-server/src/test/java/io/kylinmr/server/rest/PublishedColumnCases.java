@@ -156,8 +156,10 @@ abstract class PublishedColumnCases {
   @ParameterizedTest
   @ValueSource(strings = {"reader", "operator"})
   void noRouteShowsWhatIsHidden(String user) {
-    allReadBy(user)
-        .forEach((call, text) -> assertThat(text).as(call).doesNotContainPattern(HIDDEN));
+    Map<String, String> answers = allReadBy(user);
+
+    assertThat(answers.get("POST /cubes/{cube}/verify")).doesNotContain("SUM_HOURS");
+    answers.forEach((call, text) -> assertThat(text).as(call).doesNotContainPattern(HIDDEN));
   }
 
   @Test
