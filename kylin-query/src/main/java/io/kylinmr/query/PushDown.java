@@ -3,6 +3,7 @@ package io.kylinmr.query;
 import com.google.common.base.Throwables;
 import io.kylinmr.cube.catalog.Redactor;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.SourceQueries;
 import io.kylinmr.query.api.UnanswerableException;
@@ -10,7 +11,9 @@ import io.kylinmr.query.pushdown.HiveQuery;
 import io.kylinmr.query.runtime.QueryBudget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +29,7 @@ record PushDown(SourceQueries source) {
     return Explanations.ofLines(
         Stream.concat(
                 Stream.of(String.valueOf(why.getMessage()), "So Hive runs:"),
-                HiveQuery.of(query).lines())
+                HiveQuery.of(query, Map.of()).lines())
             .toList(),
         true);
   }
@@ -35,10 +38,14 @@ record PushDown(SourceQueries source) {
   QueryResult run(
       RelNode query, RelDataType named, RowWindow window, QueryBudget budget, Redactor redactor)
       throws IOException, InterruptedException {
+    Map<Table, Map<String, String>> conversions = new HashMap<>();
+    for (Table table : HiveQuery.tablesOf(query)) {
+      conversions.put(table, source.conversions(table));
+    }
+    String sql = HiveQuery.of(query, conversions);
     return new QueryResult(
         ResultColumns.of(named, column -> false),
-        window.take(
-            inSource(HiveQuery.of(query), query.getRowType(), window, budget, redactor).iterator()),
+        window.take(inSource(sql, query.getRowType(), window, budget, redactor).iterator()),
         List.of(),
         false,
         true);

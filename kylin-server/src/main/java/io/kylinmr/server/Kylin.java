@@ -33,6 +33,7 @@ import io.kylinmr.server.service.Builds;
 import io.kylinmr.server.service.CubeAdmin;
 import io.kylinmr.server.service.Designs;
 import io.kylinmr.server.service.FollowUps;
+import io.kylinmr.server.service.HiveQueries;
 import io.kylinmr.server.service.Inspections;
 import io.kylinmr.server.service.Janitor;
 import io.kylinmr.server.service.LateRows;
@@ -48,7 +49,6 @@ import io.kylinmr.server.service.Staleness;
 import io.kylinmr.server.service.WarmUp;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTables;
-import io.kylinmr.source.hive.files.FileCheck;
 import io.kylinmr.source.hive.flat.FlatTableStorehouse;
 import io.kylinmr.source.hive.flat.HiveSource;
 import io.kylinmr.source.hive.flat.HiveTotals;
@@ -166,7 +166,7 @@ public final class Kylin implements Closeable {
     FileImport imports = new FileImport(hive, folder.resolve("unfinished-imports"));
     imports.recover();
     tables = new ProjectTables(catalog, metadata, new HiveTables(hive), imports);
-    SourceQueries pushDown = (sql, maxRows) -> FileCheck.select(hive, sql, maxRows).rows();
+    SourceQueries pushDown = new HiveQueries(hive);
     queries =
         closer.register(
             new Queries(

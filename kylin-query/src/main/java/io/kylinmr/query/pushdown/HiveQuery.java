@@ -7,8 +7,11 @@ import io.kylinmr.query.sql.SourceTable;
 import io.kylinmr.query.sql.SqlTypes;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.config.NullCollation;
@@ -23,6 +26,7 @@ import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.rel2sql.RelToSqlConverter;
 import org.apache.calcite.rel.rel2sql.SqlImplementor;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.dialect.HiveSqlDialect;
@@ -38,7 +42,16 @@ import org.jspecify.annotations.Nullable;
 public final class HiveQuery {
   private HiveQuery() {}
 
-  public static String of(RelNode query) {
+  /** The tables that the query reads. */
+  public static Set<Table> tablesOf(RelNode query) {
+    Set<Table> tables = new HashSet<>();
+    SourceTable.scannedBy(query).ifPresent(tables::add);
+    query.getInputs().forEach(input -> tables.addAll(tablesOf(input)));
+    return tables;
+  }
+
+  /** {@code conversions} has, by table and column, a template for each value that needs one. */
+  public static String of(RelNode query, Map<Table, Map<String, String>> conversions) {
     RexBuilder rex = query.getCluster().getRexBuilder();
     RelNode forHive =
         query.accept(
@@ -47,7 +60,9 @@ public final class HiveQuery {
               public RelNode visit(RelNode original) {
                 Optional<Table> table = SourceTable.scannedBy(original);
                 if (table.isPresent()) {
-                  return withListedColumns(qualified(original, table.get()));
+                  return withListedColumns(
+                      qualified(original, table.get()),
+                      conversions.getOrDefault(table.get(), Map.of()));
                 }
                 RelNode node = visitChildren(original).accept(new HiveExpressions(rex));
                 if (node instanceof Sort sort) {
@@ -120,11 +135,21 @@ public final class HiveQuery {
   /**
    * Calcite would write {@code SELECT *}, for which Hive also gives the columns that are hidden.
    */
-  private static RelNode withListedColumns(RelNode scan) {
+  private static RelNode withListedColumns(RelNode scan, Map<String, String> conversions) {
+    RexBuilder rex = scan.getCluster().getRexBuilder();
+    List<RexNode> values = new ArrayList<>();
+    for (RelDataTypeField field : scan.getRowType().getFieldList()) {
+      RexNode value = rex.makeInputRef(scan, field.getIndex());
+      String sql = conversions.get(field.getName());
+      values.add(
+          sql == null
+              ? value
+              : rex.makeCall(value.getType(), Template.scalar(sql), List.of(value)));
+    }
     return LogicalProject.create(
         scan,
         List.of(),
-        scan.getCluster().getRexBuilder().identityProjects(scan.getRowType()),
+        values,
         PlanCompiler.anonymous(scan.getRowType().getFieldCount()),
         Set.of());
   }

@@ -75,6 +75,13 @@ class QueryServerTest {
   }
 
   @Nested
+  class PushedValues extends PushedValuesCases {
+    PushedValues() {
+      super(QueryServerTest.this.server);
+    }
+  }
+
+  @Nested
   class Stopping extends StoppingCases {
     Stopping() {
       super(QueryServerTest.this.server);

@@ -115,12 +115,15 @@ public final class Session implements AutoCloseable {
   }
 
   private HiveResult fetch(IDriver driver, int maxRows) throws IOException {
-    List<FieldSchema> columns = driver.getSchema().getFieldSchemas();
+    // MSCK gives lines of text, and names no column for them.
+    List<FieldSchema> columns =
+        Objects.requireNonNullElse(
+            driver.getSchema().getFieldSchemas(), List.of(new FieldSchema("result", "string", "")));
     List<List<@Nullable String>> rows = new ArrayList<>();
     List<Object> page = new ArrayList<>();
     try {
       while (rows.size() <= maxRows && driver.getResults(page)) {
-        // EXPLAIN alone gives lines of text.
+        // EXPLAIN and MSCK give lines of text.
         page.forEach(
             row ->
                 rows.add(
