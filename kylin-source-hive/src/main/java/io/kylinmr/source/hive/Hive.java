@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
@@ -29,6 +30,13 @@ public interface Hive {
 
   /** Runs a query of any complexity as written, and keeps at most {@code maxRows} of its rows. */
   HiveResult select(String query, int maxRows) throws IOException, InterruptedException;
+
+  /**
+   * What a statement would read, behind views too: each table as {@code db@table}, and each
+   * partition that it cannot skip as {@code db@table@ds=1}. The statement does not run.
+   */
+  Set<String> inputsOf(String statement, Map<String, String> settings)
+      throws IOException, InterruptedException;
 
   /**
    * Runs a user's script up to its first failure. USE and SET hold until its end.

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.metadata.Table;
@@ -37,13 +38,21 @@ public abstract class DriverHive implements Hive {
   public HiveResult run(String statement, Map<String, String> settings)
       throws IOException, InterruptedException {
     return inSession(
-        session -> {
-          // The cost-based planner takes seconds to load, and plain statements gain nothing by it.
-          session.set("hive.cbo.enable", "false");
-          settings.forEach(session::set);
-          session.set("hive.variable.substitute", "false");
-          return session.runSql(statement, Integer.MAX_VALUE);
-        });
+        session -> withSettings(session, settings).runSql(statement, Integer.MAX_VALUE));
+  }
+
+  @Override
+  public Set<String> inputsOf(String statement, Map<String, String> settings)
+      throws IOException, InterruptedException {
+    return inSession(session -> withSettings(session, settings).inputsOf(statement));
+  }
+
+  private static Session withSettings(Session session, Map<String, String> settings) {
+    // The cost-based planner takes seconds to load, and plain statements gain nothing by it.
+    session.set("hive.cbo.enable", "false");
+    settings.forEach(session::set);
+    session.set("hive.variable.substitute", "false");
+    return session;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.kylinmr.source.hive.driver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Throwables;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -13,6 +14,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.locks.Lock;
 import org.apache.hadoop.hive.common.io.SessionStream;
@@ -22,6 +24,7 @@ import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.ql.DriverFactory;
 import org.apache.hadoop.hive.ql.IDriver;
 import org.apache.hadoop.hive.ql.exec.Utilities;
+import org.apache.hadoop.hive.ql.hooks.ReadEntity;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.processors.CommandProcessor;
@@ -96,6 +99,20 @@ public final class Session implements AutoCloseable {
       return fetch(driver, maxRows);
     } catch (CommandProcessorException e) {
       throw refusal(e);
+    }
+  }
+
+  /** EXPLAIN would tell the same, but needs Tez's classes for some plans. */
+  Set<String> inputsOf(String sql) throws IOException, InterruptedException {
+    jobs.fixedSettings().forEach(conf::set);
+    cancellation.acquire(metastore);
+    try (IDriver driver = DriverFactory.newDriver(conf)) {
+      driver.compileAndRespond(sql);
+      return driver.getPlan().getInputs().stream().map(ReadEntity::getName).collect(toSet());
+    } catch (CommandProcessorException e) {
+      throw refusal(e);
+    } finally {
+      metastore.unlock();
     }
   }
 

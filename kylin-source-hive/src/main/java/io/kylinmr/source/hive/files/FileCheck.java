@@ -1,7 +1,5 @@
 package io.kylinmr.source.hive.files;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Splitter;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
@@ -12,7 +10,6 @@ import io.kylinmr.source.hive.HiveTables;
 import io.kylinmr.source.hive.input.OrcFolder;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -47,20 +44,15 @@ public final class FileCheck {
   public static HiveResult select(Hive hive, String query, int maxRows)
       throws IOException, InterruptedException {
     new FileCheck(hive, (table, column) -> true)
-        .check(hive.select("EXPLAIN DEPENDENCY " + query, 1));
+        .checkInputsOf(query, Map.of("hive.cbo.enable", "true"));
     return hive.select(query, maxRows);
   }
 
   /** Checks the files that a statement would read, behind views too. */
   public void checkInputsOf(String statement, Map<String, String> settings)
       throws IOException, InterruptedException {
-    check(hive.run("EXPLAIN DEPENDENCY " + statement, settings));
-  }
-
-  private void check(HiveResult explained) throws IOException, InterruptedException {
-    JsonNode inputs = new ObjectMapper().readTree(explained.rows().get(0).get(0));
-    Set<String> partitions = new HashSet<>(inputs.findValuesAsText("partitionName"));
-    for (String input : new HashSet<>(inputs.findValuesAsText("tablename"))) {
+    Set<String> inputs = hive.inputsOf(statement, settings);
+    for (String input : inputs) {
       // A SELECT without FROM reads a table that the metastore does not have.
       if (input.matches("(?!_dummy_database@)\\w+@\\w+")) {
         List<String> name = Splitter.on('@').splitToList(input);
@@ -70,8 +62,7 @@ public final class FileCheck {
         check(
             table,
             table.parts().stream()
-                .filter(
-                    part -> part.name().isEmpty() || partitions.contains(input + "@" + part.name()))
+                .filter(part -> part.name().isEmpty() || inputs.contains(input + "@" + part.name()))
                 .toList());
       }
     }

@@ -1,10 +1,14 @@
 package io.kylinmr.source.hive.jdbc;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.engine.cluster.Yarn;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.Hive;
@@ -21,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -29,9 +34,13 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.io.HiveInputFormat;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A Hive whose statements each get a session of HiveServer2. */
 public final class JdbcHive implements Hive {
+  private static final Logger LOG = LoggerFactory.getLogger(JdbcHive.class);
+
   /** The values without which answers could be stale or wrong. The rest is the site's choice. */
   private static final Map<String, String> NEEDED =
       Map.of(
@@ -100,6 +109,23 @@ public final class JdbcHive implements Hive {
     return inSession(
         Map.of("hive.variable.substitute", "false", "hive.remove.orderby.in.subquery", "false"),
         session -> session.run(query, maxRows));
+  }
+
+  @Override
+  public Set<String> inputsOf(String statement, Map<String, String> settings)
+      throws IOException, InterruptedException {
+    try {
+      JsonNode inputs =
+          new ObjectMapper()
+              .readTree(run("EXPLAIN DEPENDENCY " + statement, settings).rows().get(0).get(0));
+      return Stream.of("tablename", "partitionName")
+          .flatMap(field -> inputs.findValuesAsText(field).stream())
+          .collect(toSet());
+    } catch (InvalidInputException e) {
+      // Without Tez's classes, Hive can run some statements that it cannot explain.
+      LOG.warn("HiveServer2 cannot say what a statement reads: {}", e.getMessage());
+      return Set.of();
+    }
   }
 
   @Override
