@@ -35,7 +35,7 @@ final class BuildCommand extends RangeCommand {
 
   @Option(
       names = "--force",
-      description = "Allow an end beyond tomorrow, or a rebuild that loses most rows.")
+      description = "Allow an end beyond tomorrow, or a rebuild that loses days or most rows.")
   boolean force;
 
   @Override

@@ -29,10 +29,7 @@ final class RefreshCommand extends RangeCommand {
   @Option(names = "--facts-only", description = "With --stale, pass by changes in lookups.")
   boolean factsOnly;
 
-  @Option(
-      names = "--force",
-      description =
-          "Allow a rebuild that loses most rows, and with --stale one that loses dropped partitions.")
+  @Option(names = "--force", description = "Allow a rebuild that loses expired days, or most rows.")
   boolean force;
 
   @Override
