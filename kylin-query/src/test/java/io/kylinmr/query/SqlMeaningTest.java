@@ -73,6 +73,8 @@ class SqlMeaningTest {
           null : SELECT (SELECT SUM(F.SHOP) FROM L WHERE ID = 5) FROM F
           1;7;8;9;null : SELECT 10 - SHOP AS SHOP FROM F GROUP BY 10 - SHOP ORDER BY 10 - SHOP
           9 : SELECT 10 - SHOP AS SHOP FROM F GROUP BY 10 - SHOP HAVING 10 - SHOP > 8
+          -1 : SELECT - ID AS ID FROM L QUALIFY ROW_NUMBER() OVER (ORDER BY ID) = 1
+          4 : SELECT ID FROM L A JOIN L B USING (ID) ORDER BY - ID LIMIT 1
           -9;-3 : SELECT DISTINCT - SHOP AS SHOP FROM F ORDER BY SHOP LIMIT 2
           null,8;oslo,20;lima,32;bern,67 : SELECT CITY, SUM(QTY) AS QTY FROM F GROUP BY CITY ORDER BY SUM(QTY) LIMIT 4
           bern,67;lima,32 : SELECT CITY, SUM(QTY) AS QTY FROM F GROUP BY CITY HAVING SUM(QTY) > 0 AND QTY > 20 ORDER BY - QTY
@@ -118,6 +120,7 @@ class SqlMeaningTest {
           neither a key of GROUP BY : SELECT CITY, (SELECT COUNT(*) FROM L WHERE ID = F.SHOP) FROM F GROUP BY CITY
           Move it out of the subquery : SELECT (SELECT SUM(F.SHOP) + ID FROM L GROUP BY ID LIMIT 1) FROM F
           only one of its sides : SELECT 1 FROM L A LEFT JOIN L B ON EXISTS (SELECT 1 FROM L WHERE ID = A.ID AND LVL = B.LVL)
+          Rename the alias : SELECT - ID AS ID FROM L A JOIN L B USING (ID) ORDER BY ID + 1
           a row of 2 values is compared with one of 3 : SELECT (ID, LVL) = (1, 2, 3) FROM L
           Name its values one by one : SELECT (ID, LVL) IS NULL FROM L
           """)

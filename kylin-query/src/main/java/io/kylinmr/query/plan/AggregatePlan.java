@@ -17,6 +17,7 @@ import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.metadata.RelMdUtil;
+import org.apache.calcite.rel.metadata.RelMetadataQuery;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
@@ -60,8 +61,11 @@ final class AggregatePlan {
   }
 
   boolean hasNoRows() {
-    return RelMdUtil.isRelDefinitelyEmpty(
-        original.getCluster().getMetadataQuery(), original.getInput());
+    RelMetadataQuery facts = original.getCluster().getMetadataQuery();
+    return RelMdUtil.isRelDefinitelyEmpty(facts, original.getInput())
+        || JoinBlock.of(original.getInput()).leaves().stream()
+            .anyMatch(
+                leaf -> leaf.on() == null && RelMdUtil.isRelDefinitelyEmpty(facts, leaf.rel()));
   }
 
   List<RexNode> argumentsOf(AggregateCall call) {

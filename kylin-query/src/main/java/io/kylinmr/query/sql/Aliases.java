@@ -2,11 +2,13 @@ package io.kylinmr.query.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.metadata.error.InvalidInputException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlJoin;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
@@ -14,16 +16,19 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.validate.SelectScope;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.Litmus;
+import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Inside an expression of ORDER BY or HAVING, a name that is both a column and an alias means the
- * column, wherever that can be used. Calcite would take the alias, so this qualifies such names.
+ * Inside an expression of ORDER BY, HAVING or QUALIFY, a name that is both a column and an alias
+ * means the column, wherever that can be used. Calcite would take the alias, so this qualifies such
+ * names.
  */
 final class Aliases extends SqlShuttle {
   private final Validator validator;
@@ -40,8 +45,10 @@ final class Aliases extends SqlShuttle {
     tables = requireNonNull(validator.getRawSelectScope(select));
   }
 
-  static SqlNode inHaving(Validator validator, SqlSelect select, SqlNode having) {
-    return requireNonNull(having.accept(new Aliases(validator, select, groupKeys(select))));
+  /** For HAVING and QUALIFY. */
+  static SqlNode inCondition(Validator validator, SqlSelect select, SqlNode condition) {
+    return requireNonNull(
+        condition.accept(new Aliases(validator, select, groupKeys(validator, select))));
   }
 
   /** A key that is only a name still means the alias. */
@@ -52,15 +59,17 @@ final class Aliases extends SqlShuttle {
       return call.getOperator()
           .createCall(call.getParserPosition(), inOrderKey(validator, select, call.operand(0)));
     }
-    List<SqlNode> keys = validator.isAggregate(select) ? groupKeys(select) : null;
+    List<SqlNode> keys = groupKeys(validator, select);
     if (select.isDistinct()) {
       keys = select.getSelectList().stream().map(SqlUtil::stripAs).toList();
     }
     return requireNonNull(key.accept(new Aliases(validator, select, keys)));
   }
 
-  private static List<SqlNode> groupKeys(SqlSelect select) {
-    return Stream.ofNullable(select.getGroup()).flatMap(Aliases::keysIn).toList();
+  private static @Nullable List<SqlNode> groupKeys(Validator validator, SqlSelect select) {
+    return !validator.isAggregate(select) && select.getHaving() == null
+        ? null
+        : Stream.ofNullable(select.getGroup()).flatMap(Aliases::keysIn).toList();
   }
 
   private static Stream<SqlNode> keysIn(SqlNode item) {
@@ -99,6 +108,11 @@ final class Aliases extends SqlShuttle {
 
   @Override
   public SqlNode visit(SqlIdentifier name) {
+    if (isAlias(name) && tablesWith(name) > 1 && isMerged(name, select.getFrom())) {
+      throw new InvalidInputException(
+          "At %s: %s may mean the alias or a column that the join merges. Rename the alias."
+              .formatted(name.getParserPosition(), name));
+    }
     return isAlias(name) && isColumn(name) && (keys == null || isKey(name))
         ? validator.expand(name, tables)
         : name;
@@ -149,16 +163,34 @@ final class Aliases extends SqlShuttle {
     SqlNameMatcher matcher = validator.getCatalogReader().nameMatcher();
     return name.isSimple()
         && select.getSelectList().stream()
-            .filter(item -> item.getKind() == SqlKind.AS)
+            .filter(item -> item.getKind() == SqlKind.AS && !isOwnName(item))
             .anyMatch(item -> matcher.matches(SqlValidatorUtil.alias(item, 0), name.getSimple()));
   }
 
+  /** Whether the alias only repeats a column's name, or was added when the item was expanded. */
+  private static boolean isOwnName(SqlNode item) {
+    return ((SqlCall) item).operand(1).getParserPosition().equals(SqlParserPos.ZERO)
+        || (SqlUtil.stripAs(item) instanceof SqlIdentifier column
+            && Util.last(column.names).equals(SqlValidatorUtil.alias(item, 0)));
+  }
+
   private boolean isColumn(SqlIdentifier name) {
+    return name.isSimple() && tablesWith(name) == 1;
+  }
+
+  private long tablesWith(SqlIdentifier column) {
     SqlNameMatcher matcher = validator.getCatalogReader().nameMatcher();
-    return name.isSimple()
-        && tables.getChildren().stream()
-                .filter(table -> matcher.field(table.getRowType(), name.getSimple()) != null)
-                .count()
-            == 1;
+    return tables.getChildren().stream()
+        .filter(table -> matcher.field(table.getRowType(), column.getSimple()) != null)
+        .count();
+  }
+
+  private static boolean isMerged(SqlIdentifier column, @Nullable SqlNode from) {
+    return from instanceof SqlJoin join
+        && (join.isNatural()
+            || (join.getCondition() instanceof SqlNodeList using
+                && using.stream().anyMatch(name -> name.equalsDeep(column, Litmus.IGNORE)))
+            || isMerged(column, join.getLeft())
+            || isMerged(column, join.getRight()));
   }
 }

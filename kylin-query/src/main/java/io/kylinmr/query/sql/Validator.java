@@ -127,6 +127,14 @@ final class Validator extends SqlValidatorImpl {
   }
 
   @Override
+  protected void validateQualifyClause(SqlSelect select) {
+    if (select.getQualify() != null) {
+      select.setQualify(Aliases.inCondition(this, select, select.getQualify()));
+    }
+    super.validateQualifyClause(select);
+  }
+
+  @Override
   protected void validateOrderList(SqlSelect select) {
     SqlNodeList keys = select.getOrderList();
     if (keys != null) {
@@ -142,7 +150,7 @@ final class Validator extends SqlValidatorImpl {
   @Override
   protected void validateHavingClause(SqlSelect select) {
     if (select.getHaving() != null) {
-      select.setHaving(Aliases.inHaving(this, select, select.getHaving()));
+      select.setHaving(Aliases.inCondition(this, select, select.getHaving()));
     }
     try {
       super.validateHavingClause(select);

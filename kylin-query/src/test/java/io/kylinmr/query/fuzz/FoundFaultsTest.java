@@ -95,6 +95,7 @@ class FoundFaultsTest {
           a sum of doubles that default to 0 : select n, sum(coalesce(weight, 0)) from t group by n
           a join that nothing passes : select count(*), sum(weight) from t join shops on shop = id and 1 = 0
           a measure of no rows : select «intersect_count(buyer, n, array[1])¦count(*)» from (select * from t where 1 = 0) x
+          a measure of no rows beside a subquery : select «intersect_count(buyer, n, array[1])¦count(*)» from t where n = 1 and n = 2 and s in (select s from t)
           a sorted union with an empty side : select n from t group by n union all select n from t where 1 = 0 order by 1 desc limit 3
           a filter merged into a range : select count(*) from (select f from u where f <> -1.0E0 and f between -1.0E0 and 3E0 limit 9) x
           a window reads no join keys : select city, rank() over (order by n) from t left join shops on shop = id

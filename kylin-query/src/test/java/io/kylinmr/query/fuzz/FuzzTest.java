@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
 import io.kylinmr.cube.catalog.Audience;
+import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.UnanswerableException;
@@ -95,6 +96,13 @@ class FuzzTest {
           return;
         }
         fault = Optional.of("refused: " + e.getMessage());
+      } catch (QueryLimitException e) {
+        if (e.getMessage().contains("joins")
+            && query.features().contains(Feature.CORRELATED_JOIN_SIDES)) {
+          tally.refused();
+          return;
+        }
+        fault = Optional.of("over a limit: " + e.getMessage());
       } catch (Exception | AssertionError | StackOverflowError e) {
         fault = Optional.of("crashed: " + describe(e));
       }

@@ -62,7 +62,7 @@ final class Tally {
             """
             %d queries, each with pruning on and off
             %6d agreed with DuckDB (%d had no rows; %d could have been refused)
-            %6d were refused, and asked for what no cube was known to hold
+            %6d were refused, and asked for what no cube was known to hold, or for too many joins
             %6d failed in DuckDB
             %6d were wrong, crashed, or were refused though a cube could answer
             """
