@@ -132,9 +132,8 @@ final class CrashDriver {
     perform(Blow.CLEANUP);
     checkNothingLeaks();
     JsonNode verified = site.runner().call("POST", CUBE + "/verify", Map.of());
-    assertThat(verified.findValuesAsText("difference_count"))
-        .as("%s", verified)
-        .containsExactly("0");
+    assertThat(verified.findValuesAsText("difference_count")).as("%s", verified).containsOnly("0");
+    assertThat(verified.findValuesAsText("place")).containsOnlyOnce("segment");
     report("The round is sound");
   }
 

@@ -3,6 +3,7 @@ package io.kylinmr.dist;
 import static io.kylinmr.dist.TrialCluster.awaitApplication;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.io.MoreFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -36,6 +37,7 @@ class SecureSiteOnClusterIT {
     shell =
         installation(
             "secure",
+            "kylin.query.pushdown-enabled=true",
             "kylin.source.hive.client=beeline",
             "kylin.source.hive.beeline-params=--silent=true -u '" + KERBEROS_URL + "'");
     shell.run("start");
@@ -141,6 +143,30 @@ class SecureSiteOnClusterIT {
             + " select count(*) from secure_test.shops where assert_true(shop < 0) is null";
     assertThat(shell.start("hive", "-e", failing).exits(2).err())
         .contains("ASSERT_TRUE(): assertion failed", "application_");
+  }
+
+  @Test
+  void subfoldersAreReadButNeverTwice() throws Exception {
+    Path rows = folder.resolve("nested");
+    for (String file : List.of("a/rows", "a/inner/rows", "a/_hidden/rows")) {
+      MoreFiles.createParentDirectories(rows.resolve(file));
+      Files.writeString(rows.resolve(file), "1\n");
+    }
+    cluster.run("hdfs", "-put", rows, "/nested");
+    cluster.run("hdfs", "-chmod", "-R", "777", "/nested");
+    shell.run(
+        "hive",
+        "-e",
+        "create external table nested (n int) partitioned by (p string) location '/nested';"
+            + " alter table nested add partition (p='a') location '/nested/a'");
+    shell.run("tables", Orders.PROJECT, "--load", "default.nested");
+    String total = "select sum(n) from nested";
+
+    assertThat(shell.json("query", Orders.PROJECT, total).at("/results/0/0").asText())
+        .isEqualTo("2");
+    shell.run("hive", "-e", "alter table nested add partition (p='b') location '/nested/a/inner'");
+    assertThat(shell.start("query", Orders.PROJECT, total).exits(2).err())
+        .contains("p=b of DEFAULT.NESTED lies in the folder of its partition p=a");
   }
 
   @Test
