@@ -318,7 +318,7 @@ class RealLifecycleTest {
    * A list of size 1 keeps 50 keys. Each day has the same 80, in opposite orders but for the best.
    */
   @Test
-  void aMergeOfTopListsThatLostKeysStaysApproximateAndVerifies() throws Exception {
+  void aMergeOfTopListsThatLostKeysStillProvesItsLeaderAndVerifies() throws Exception {
     real.fill(
         new Source(
             IntStream.range(0, 160)
@@ -353,7 +353,7 @@ class RealLifecycleTest {
                 Site.PROJECT,
                 "select who, sum(v) from visits group by who order by 2 desc limit 1"));
     assertThat(best.rows()).hasToString("[[user7, 2000]]");
-    assertThat(best.approximate()).isTrue();
+    assertThat(best.approximate()).isFalse();
     assertThat(inspections(real.source).verify(CUBE))
         .singleElement()
         .satisfies(result -> assertThat(result.found().differences()).isEmpty());

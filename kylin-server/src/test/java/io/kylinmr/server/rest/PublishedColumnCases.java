@@ -194,6 +194,7 @@ abstract class PublishedColumnCases {
     assertThat(job.path("job_status").asText()).isEqualTo("ERROR");
     assertThat(job.path("error").asText()).isEqualTo(Redactor.WITHHELD);
     assertThat(log.findValuesAsText("sql")).contains("select sum(hours) from shifts");
+    server.call("operator", "POST /cubes/shifts/advise", Map.of()).ok();
     server.call("operator", "GET /tables/staff/HR.PAYROLL", Map.of()).refused(404, "no table");
     server.call("reader", "GET /cubes/shifts/segs/SALARY/sql", Map.of()).refused(404, "SALARY");
   }
