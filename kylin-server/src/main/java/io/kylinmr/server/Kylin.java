@@ -131,17 +131,10 @@ public final class Kylin implements Closeable {
         new Cleanup(cubes, catalog, stores, this::idsInUse, membership.others(), settings, clock);
     janitor = closer.register(new Janitor(cleanup, settings));
     Backlog backlog = new Backlog(source.changes(), workspace::files);
-    JobPlanner planner =
-        new FollowUps(
-            new CatchUp(
-                new SegmentPlanner(catalog, cubes, source, storage, workspace, settings, clock),
-                catalog,
-                cubes,
-                backlog,
-                clock),
-            () -> new FollowUps.Services(merges(), optimizations(), janitor));
     Notifier notifier = closer.register(new Notifier(catalog, settings));
-    jobs = closer.register(membership.newScheduler(warmUp.before(planner), clock));
+    jobs =
+        closer.register(
+            membership.newScheduler(warmUp.before(planner(source, backlog, clock)), clock));
     jobs.onEnd(notifier);
     SegmentJobs segmentJobs =
         new SegmentJobs(
@@ -183,6 +176,14 @@ public final class Kylin implements Closeable {
     if (settings.get(ServerMode.SETTING).runsJobs()) {
       janitor.start();
     }
+  }
+
+  private JobPlanner planner(HiveSource source, Backlog backlog, Clock clock) {
+    JobPlanner segments =
+        new SegmentPlanner(catalog, cubes, source, storage, workspace, settings, clock);
+    return new FollowUps(
+        new CatchUp(segments, catalog, cubes, backlog, clock),
+        () -> new FollowUps.Services(merges(), optimizations(), janitor));
   }
 
   private Set<String> idsInUse() throws IOException {

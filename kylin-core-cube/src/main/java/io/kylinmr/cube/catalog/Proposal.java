@@ -209,7 +209,9 @@ final class Proposal {
               if (node.isStrict() || earlier.flatMap(this::faultOf).isEmpty()) {
                 node.error(fault);
               } else {
-                node.note("%s Until then its cubes neither build nor answer.", fault.getMessage());
+                node.note(
+                    "%s Until then its cubes neither build nor answer.",
+                    String.valueOf(fault.getMessage()));
               }
             });
   }

@@ -124,7 +124,7 @@ public final class Redactor {
 
   /** Whether a name that has a visible namesake may stand for the hidden one here. */
   private boolean isMeant(Hidden hidden, String qualifier, Set<String> words) {
-    return qualifiers.contains(qualifier) || hidden.owners().contains(hidden.name())
+    return (qualifiers.contains(qualifier) || hidden.owners().contains(hidden.name()))
         ? hidden.owners().contains(qualifier)
         : !Collections.disjoint(hidden.owners(), words);
   }

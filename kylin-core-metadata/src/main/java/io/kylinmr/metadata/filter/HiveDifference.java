@@ -208,7 +208,7 @@ public enum HiveDifference {
       case "YEAR", "QUARTER", "MONTH", "DAYOFMONTH", "DAYOFWEEK", "HOUR", "MINUTE", "SECOND" ->
           typesOf(call.operands()).stream().allMatch(Family::isTime);
       default ->
-          call.type() == TEXT || call.type() == DATE || call.name().matches(".*LENGTH|INSTR")
+          (call.type() == TEXT || call.type() == DATE || call.name().matches(".*LENGTH|INSTR"))
               ? call.operands().stream().allMatch(HiveDifference::printsAlike)
               : areNumbers(call.operands());
     };

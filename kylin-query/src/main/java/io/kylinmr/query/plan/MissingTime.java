@@ -4,7 +4,6 @@ import static io.kylinmr.query.plan.AskedTime.DAY;
 import static io.kylinmr.query.plan.AskedTime.FOREVER;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.TimeRange;
@@ -37,7 +36,7 @@ final class MissingTime {
     this.offer = offer;
     this.built = built;
     cube = offer.cube().definition().name();
-    span = new TimeRange(built.get(0).start(), Iterables.getLast(built).end());
+    span = new TimeRange(built.get(0).start(), last(built).end());
     long reach = given.days() == null ? FOREVER : given.touches(span) ? NEAR : FAR;
     List<TimeRange> earlier = outside(given, span.start(), -reach);
     List<TimeRange> later = outside(given, span.end(), reach);
@@ -61,11 +60,13 @@ final class MissingTime {
     if (asked.days() != null
         && !found.isEmpty()
         && asked.touches(between(end + sign * FAR, end + sign * (FAR + YEAR)))) {
-      return List.of(
-          between(
-              sign > 0 ? found.get(0).start() : Iterables.getLast(found).end(), sign * FOREVER));
+      return List.of(between(sign > 0 ? found.get(0).start() : last(found).end(), sign * FOREVER));
     }
     return found;
+  }
+
+  private static TimeRange last(List<TimeRange> ranges) {
+    return ranges.get(ranges.size() - 1);
   }
 
   private static TimeRange between(long one, long other) {
@@ -83,7 +84,7 @@ final class MissingTime {
   List<TimeRange> toMention() {
     List<TimeRange> told = new ArrayList<>(gaps);
     boolean hasStart = before.isEmpty() || before.get(0).start() > -FOREVER;
-    boolean hasEnd = after.isEmpty() || Iterables.getLast(after).end() < FOREVER;
+    boolean hasEnd = after.isEmpty() || last(after).end() < FOREVER;
     if (hasStart) {
       told.addAll(before);
     }
@@ -135,9 +136,7 @@ final class MissingTime {
     } else {
       // A build that left a hole behind it would have other queries refused.
       TimeRange wanted =
-          gaps.isEmpty()
-              ? new TimeRange(Iterables.getLast(before).start(), span.start())
-              : gaps.get(0);
+          gaps.isEmpty() ? new TimeRange(last(before).start(), span.start()) : gaps.get(0);
       wayOut =
           wanted.start() > -FOREVER
               ? wayToFill(List.of(wanted))

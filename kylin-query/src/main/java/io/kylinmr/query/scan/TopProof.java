@@ -2,7 +2,6 @@ package io.kylinmr.query.scan;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.measure.TopLoss;
 import io.kylinmr.cube.measure.TopTotals;
@@ -89,7 +88,7 @@ final class TopProof {
             keyOf(rows.get(0), false), any -> new Pool(new TopLoss(), new HashMap<>()));
     if (!list.complete()) {
       pool.loss().add(list.rest());
-      mayHaveLostNulls |= segment.hasNulls(Iterables.getOnlyElement(measure.columns()));
+      mayHaveLostNulls |= segment.hasNulls(measure.columns().get(0));
       hasUnboundedList |= list.rest() == Double.POSITIVE_INFINITY;
     }
     Iterator<@Nullable Object[]> next = rows.iterator();

@@ -22,7 +22,8 @@ final class DayNumbers {
     BigDecimal days = new BigDecimal(text.replace(',', '.'));
     BigDecimal seconds = days.multiply(DAY_SECONDS);
     BigDecimal whole = seconds.setScale(0, RoundingMode.HALF_UP);
-    boolean roundsBack = whole.divide(DAY_SECONDS, days.scale(), RoundingMode.HALF_UP).equals(days);
+    boolean roundsBack =
+        whole.divide(DAY_SECONDS, days.scale(), RoundingMode.HALF_UP).compareTo(days) == 0;
     BigDecimal millis = (roundsBack ? whole : seconds).movePointRight(3);
     return DAY_ZERO.plus(Duration.ofMillis(millis.setScale(0, RoundingMode.HALF_UP).longValue()));
   }

@@ -1,7 +1,6 @@
 package io.kylinmr.source.hive.imports;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -21,7 +20,7 @@ final class StrayQuotes {
     for (int i = 0; i < fields.size(); i++) {
       List<String> lines = Splitter.onPattern("\r\n?|\n").splitToList(fields.get(i));
       List<String> opening = Splitter.on(delimiter).splitToList(lines.get(0));
-      List<String> closing = Splitter.on(delimiter).splitToList(Iterables.getLast(lines));
+      List<String> closing = Splitter.on(delimiter).splitToList(lines.get(lines.size() - 1));
       if (lines.size() > 1
           && couldBe(opening, fields.subList(i, fields.size()), delimiter, file)
           && couldBe(closing, fields.subList(0, i + 1), delimiter, file)) {

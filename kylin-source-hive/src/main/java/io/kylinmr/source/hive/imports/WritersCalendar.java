@@ -8,6 +8,7 @@ import java.time.LocalDateTime;
 import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Calendar;
 import java.util.GregorianCalendar;
 import java.util.Locale;
@@ -100,7 +101,7 @@ record WritersCalendar(Map<String, String> footer) {
                 julian.get(Calendar.HOUR_OF_DAY),
                 julian.get(Calendar.MINUTE),
                 julian.get(Calendar.SECOND),
-                stored.getNano())
+                stored.get(ChronoField.NANO_OF_SECOND))
             .atZone(zoneId)
             .withZoneSameInstant(ZoneOffset.UTC)
             .toLocalDateTime();
