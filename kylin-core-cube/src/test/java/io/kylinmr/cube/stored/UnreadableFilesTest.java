@@ -50,7 +50,7 @@ class UnreadableFilesTest {
   @MethodSource("names")
   void aNewerVersionIsRefused(String name) throws IOException {
     String format = name.split("[-.]", 2)[0];
-    int known = format.equals("totals") ? 2 : 1;
+    int known = List.of("totals", "sources").contains(format) ? 2 : 1;
     byte[] newer =
         name.endsWith(".bin")
             ? new BinaryFormat(format, known + 1).write(out -> {})
