@@ -7,6 +7,7 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.engine.workspace.HadoopFolder;
+import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.home.ServerSettings;
@@ -50,7 +51,12 @@ final class Backup {
     }
     Set<TableName> names = new LinkedHashSet<>();
     for (String project : site.catalog().projects()) {
-      site.catalog().tables(project).forEach(table -> names.add(table.name()));
+      try {
+        site.catalog().tables(project).forEach(table -> names.add(table.name()));
+      } catch (UserException e) {
+        // A project that no longer loads cannot say which are its own.
+        return site.imported().allTables();
+      }
     }
     return names;
   }

@@ -94,6 +94,9 @@ record CheckedBackup(Path root, Manifest manifest) {
       if (!found.remove(name)) {
         faults.add(name + " is missing");
         continue;
+      } else if (!name.startsWith(Manifest.METADATA) && name.contains(":")) {
+        // Hadoop would take it for the address of another place.
+        faults.add(name + " has a name that no backup gives");
       }
       Manifest.Checksum actual = Manifest.Checksum.of(root.resolve(name));
       long bytes = listed.getValue().bytes();
@@ -111,9 +114,8 @@ record CheckedBackup(Path root, Manifest manifest) {
     return new FileMetadataStore(root.resolve(Manifest.METADATA));
   }
 
-  /** The names of a segment's files. */
-  List<String> fileNames(String segmentId) {
-    String folder = Manifest.filesOf(segmentId);
+  /** The names of the files under a folder, whose path ends in a slash. */
+  List<String> fileNames(String folder) {
     return manifest.files().subMap(folder, folder + Character.MAX_VALUE).keySet().stream()
         .map(path -> path.substring(folder.length()))
         .toList();

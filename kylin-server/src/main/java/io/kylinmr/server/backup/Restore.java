@@ -181,7 +181,7 @@ final class Restore {
   private void copy(Part part) throws IOException {
     String id = part.segment().id();
     HadoopFolder files = site.workspace().segmentFolder(id);
-    for (String name : backup.fileNames(id)) {
+    for (String name : backup.fileNames(Manifest.filesOf(id))) {
       backup.read(Manifest.filesOf(id) + name, in -> files.write(name, in));
     }
     String blocks = Manifest.blocksOf(id);

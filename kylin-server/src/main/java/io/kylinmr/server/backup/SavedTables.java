@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.imports.TableCopies;
@@ -15,10 +16,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The imported tables in a backup. Nothing else may have their rows. */
 final class SavedTables {
-  private static final Json<TableCopies.Copy> FORMAT =
+  static final Json<TableCopies.Copy> FORMAT =
       new Json<>("imported-table", 1, TableCopies.Copy.class);
 
   private final CheckedBackup backup;
@@ -29,10 +31,25 @@ final class SavedTables {
     this.backup = backup;
     this.hive = hive;
     for (TableName name : backup.manifest().tables()) {
-      Path file = backup.root().resolve(Manifest.descriptionOf(name));
-      copies.put(
-          name, FORMAT.readFile(Files.readAllBytes(file), file.toString(), "Use another backup."));
+      copies.put(name, read(backup, name));
     }
+  }
+
+  /** Its names become paths, so they must be those of the files that were checked. */
+  static TableCopies.Copy read(CheckedBackup backup, TableName name) throws IOException {
+    String description = Manifest.descriptionOf(name);
+    if (backup.manifest().files().containsKey(description)) {
+      Path file = backup.root().resolve(description);
+      TableCopies.Copy copy =
+          FORMAT.readFile(Files.readAllBytes(file), file.toString(), "Use another backup.");
+      if (copy.isPossible()
+          && copy.files().keySet().equals(Set.copyOf(backup.fileNames(Manifest.filesOf(name))))) {
+        return copy;
+      }
+    }
+    throw new InvalidInputException(
+        "The backup in %s does not have the table %s as it was written, so nothing was restored. Use another backup."
+            .formatted(backup.root(), name));
   }
 
   /** Does nothing unless an import made the table. */

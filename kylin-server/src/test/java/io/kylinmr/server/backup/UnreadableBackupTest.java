@@ -8,6 +8,9 @@ import com.google.common.collect.Iterators;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.metadata.store.Damage;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.source.hive.HiveTable;
+import io.kylinmr.source.hive.imports.TableCopies;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,11 +19,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class UnreadableBackupTest {
@@ -78,6 +84,38 @@ class UnreadableBackupTest {
           return blocksIn(backup);
         },
         BLOCKS);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "DB.T, a.orc, a.orc, int, true",
+    "DB.T, sub/a.orc, sub/a.orc, 'decimal(9,2)', true",
+    "DB.T, b.orc, a.orc, int, false",
+    "DB.T, ../table.json, a.orc, int, false",
+    "DB.T, file:/a.orc, file:/a.orc, int, false",
+    "DB.T, _import-1/_change.json, _import-1/_change.json, int, false",
+    "DB.T, a.orc, a.orc, number, false",
+    "db.t, a.orc, a.orc, int, false"
+  })
+  void aTableThatWasEditedIsRefusedThoughItsChecksumsFit(
+      String table, String listed, String held, String type, boolean sound, @TempDir Path edited)
+      throws Exception {
+    TableCopies.Copy copy =
+        new TableCopies.Copy(List.of(new HiveTable.Field("N", type, false)), Map.of(listed, 1L));
+    try (NewBackup backup = NewBackup.in(edited)) {
+      backup.write("tables/" + table + "/files/" + held, out -> out.write(1));
+      backup.write(
+          "tables/" + table + "/table.json",
+          out -> out.write(SavedTables.FORMAT.writeFile(copy).getBytes(UTF_8)));
+      backup.finish(1234567);
+    }
+    Callable<?> read = () -> SavedTables.read(CheckedBackup.in(edited), TableName.parse(table));
+
+    if (sound) {
+      assertThat(read.call()).isEqualTo(copy);
+    } else {
+      assertThatThrownBy(read::call).hasMessageContaining("nothing was restored");
+    }
   }
 
   @Test

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
@@ -19,6 +21,8 @@ import org.apache.hadoop.fs.Path;
  */
 final class ImportedFiles {
   private static final int HASH_DIGITS = 32;
+  private static final Pattern REST =
+      Pattern.compile(".*\\.(\\p{XDigit}+)" + Pattern.quote(FileHistory.MARK + ".orc"));
 
   private final TableName table;
   private final Configuration conf;
@@ -35,9 +39,13 @@ final class ImportedFiles {
     return hash.substring(0, HASH_DIGITS) + "-" + UUID.randomUUID() + ".orc";
   }
 
-  /** For what is left of a file without some of its rows. */
-  static String nameOfRest(DataFile file) {
-    return hashIn(file) + UUID.randomUUID() + FileHistory.MARK + ".orc";
+  /**
+   * For what is left of a file without some of its rows. It keeps the hash of the whole ORC too.
+   */
+  static String nameOfRest(DataFile file, Configuration conf) throws IOException {
+    Matcher rest = REST.matcher(file.name());
+    String whole = rest.matches() ? rest.group(1) : file.hashOfBytes(conf);
+    return hashIn(file) + UUID.randomUUID() + "." + whole + FileHistory.MARK + ".orc";
   }
 
   /** With its dash. Empty for a file that Hive wrote, or release 0.1.0. */
@@ -50,8 +58,9 @@ final class ImportedFiles {
   /** Refuses a repeat, unless the user forces it. {@code orc} has the file's rows. */
   void admit(ImportFile file, Path orc) throws IOException {
     DataFile fresh = new DataFile(orc.getName(), orc.getFileSystem(conf).getFileStatus(orc));
+    String hash = fresh.hashOfBytes(conf);
     for (DataFile other : held) {
-      if (!file.options().force() && isSame(fresh, other)) {
+      if (!file.options().force() && isSame(fresh, hash, other)) {
         throw new ConflictException(
             "%s is the same as a file that %s gets rows from already, and would double them. To import it again all the same, %s; to correct some days, %s."
                 .formatted(
@@ -65,9 +74,10 @@ final class ImportedFiles {
   }
 
   /** The same rows give the same ORC, even from a file that was since zipped or saved again. */
-  private boolean isSame(DataFile fresh, DataFile other) throws IOException {
+  private boolean isSame(DataFile fresh, String hash, DataFile other) throws IOException {
     return other.name().startsWith(hashIn(fresh))
+        || other.name().contains(hash + FileHistory.MARK)
         || (other.status().getLen() == fresh.status().getLen()
-            && other.hashOfBytes(conf).equals(fresh.hashOfBytes(conf)));
+            && other.hashOfBytes(conf).equals(hash));
   }
 }

@@ -71,7 +71,7 @@ record RangeCut(HiveTable table, RangeColumn column, Staging staging) {
 
   private void copyTheRest(Reader orc, DataFile file) throws IOException {
     Path cut = staging.scratch(UUID.randomUUID().toString());
-    Path rest = staging.add(ImportedFiles.nameOfRest(file));
+    Path rest = staging.add(ImportedFiles.nameOfRest(file, conf()));
     VectorizedRowBatch batch = orc.getSchema().createRowBatch();
     try (OrcOutput kept = new OrcOutput(rest, orc.getSchema(), conf())) {
       // The rows that go are written too, as the way to learn their bounds.

@@ -24,6 +24,7 @@ final class Staging implements Closeable {
   private record Change(List<String> added, List<String> removed) {}
 
   private static final String COMMITTED = "_import-";
+  private static final String ARRIVING = "_arriving-";
   private static final String CHANGE = "_change.json";
   private static final Json<Change> FORMAT = new Json<>("import-change", 1, Change.class);
 
@@ -68,7 +69,12 @@ final class Staging implements Closeable {
     }
     folder.write(
         CHANGE, out -> out.write(FORMAT.writeFile(change).getBytes(StandardCharsets.UTF_8)));
-    move(files, folder.path(), new Path(table.path(), folder.path().getName()));
+    // From another disk Hadoop copies file by file, which must not count as a commit.
+    HadoopFolder arriving = table.child(ARRIVING + UUID.randomUUID());
+    try (Closeable leftovers = arriving::delete) {
+      move(files, folder.path(), arriving.path());
+      move(files, arriving.path(), new Path(table.path(), folder.path().getName()));
+    }
   }
 
   /** Carries out every change that was committed to a table. */
@@ -108,7 +114,8 @@ final class Staging implements Closeable {
   }
 
   private static void move(FileSystem files, Path from, Path to) throws IOException {
-    if (!(files.mkdirs(to.getParent()) && files.rename(from, to)) && !files.exists(to)) {
+    if (!(files.mkdirs(to.getParent()) && files.rename(from, to))
+        && (files.exists(from) || !files.exists(to))) {
       throw new IOException("Cannot move " + from + " to " + to);
     }
     sync(files, to.getParent());

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 
 /**
  * Copies imported tables out of Hive and back in. Files keep their names and times, so the segments
@@ -27,7 +28,19 @@ public final class TableCopies {
    *
    * @param files when each was last modified, by its path in the table's folder
    */
-  public record Copy(List<HiveTable.Field> columns, Map<String, Long> files) {}
+  public record Copy(List<HiveTable.Field> columns, Map<String, Long> files) {
+    /** False if no table could have given it, so that restoring it might do harm. */
+    public boolean isPossible() {
+      try {
+        columns.forEach(column -> TypeInfoUtils.getTypeInfoFromTypeString(column.type()));
+      } catch (RuntimeException e) {
+        return false;
+      }
+      // A hidden name is one of ours, or leads out of the table's folder.
+      return !columns.isEmpty()
+          && files.keySet().stream().noneMatch(name -> name.matches("(?s)(.*/)?[._/].*"));
+    }
+  }
 
   /** Takes one file after another. */
   @FunctionalInterface

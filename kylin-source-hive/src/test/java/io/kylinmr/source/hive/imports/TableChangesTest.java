@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,16 @@ class TableChangesTest {
     public boolean rename(org.apache.hadoop.fs.Path from, org.apache.hadoop.fs.Path to)
         throws IOException {
       checkAlive(LIFE.getAndDecrement());
+      // As from another disk: file by file, and the list of changes may come first.
+      org.apache.hadoop.fs.Path list = new org.apache.hadoop.fs.Path(from, "_change.json");
+      if (from.getParent().getName().endsWith("-import") && mkdirs(to)) {
+        super.rename(list, new org.apache.hadoop.fs.Path(to, list.getName()));
+        checkAlive(LIFE.getAndDecrement());
+        for (FileStatus file : listStatus(from)) {
+          super.rename(file.getPath(), new org.apache.hadoop.fs.Path(to, file.getPath().getName()));
+        }
+        return super.delete(from, true);
+      }
       return super.rename(from, to);
     }
 
@@ -68,7 +79,10 @@ class TableChangesTest {
           .hasMessageContaining("--force");
     }
     load("twice", Mode.REPLACE_RANGE, DAY_2, "d,n~2024-01-02,20");
-    assertThatThrownBy(() -> load("twice", Mode.APPEND, "", first)).hasMessageContaining("--force");
+    for (String again : List.of(first, first.replace(',', ';'))) {
+      assertThatThrownBy(() -> load("twice", Mode.APPEND, "", again))
+          .hasMessageContaining("--force");
+    }
     load("twice", Mode.APPEND, "", "d,n", "d,n");
     load("twice", Mode.APPEND, "force=true", first);
     assertThat(numbers("twice")).isEqualTo("[1, 1, 2, 20]");
