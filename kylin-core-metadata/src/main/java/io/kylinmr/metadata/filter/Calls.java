@@ -150,8 +150,15 @@ final class Calls {
         : new Call(name, "`" + name + "`" + list, operands, type, true);
   }
 
-  /** Only Hive trims by a second operand, and takes text for a time. */
+  /** Only Hive trims by a second operand, takes text for a time, and chooses between the two. */
   private static boolean queriesTake(String name, List<Expression> operands) {
+    if (name.matches("IF|GREATEST|LEAST")) {
+      List<Family> types =
+          operands.stream().skip(name.equals("IF") ? 1 : 0).map(Expression::type).toList();
+      // Hive's GREATEST of text and a number is a double, so only its IF gives text for those.
+      return !types.contains(TEXT)
+          || types.stream().noneMatch(it -> it.isTime() || (it.isNumber() && name.equals("IF")));
+    }
     return name.endsWith("TRIM")
         ? operands.size() < 2
         : !OF_TIMES.contains(name) || Family.widest(operands) != TEXT;
@@ -199,7 +206,11 @@ final class Calls {
   /** {@code type} is in upper case, with any sizes. */
   static Call cast(Expression value, String type) {
     String target = type.equals("STRING") ? "VARCHAR" : type.equals("BINARY") ? "VARBINARY" : type;
-    return of("CAST", "CAST(? AS " + target + ")", List.of(value), familyOf(type));
+    String form = "CAST(? AS " + target + ")";
+    Family family = familyOf(type);
+    return value.type() == BOOLEAN && family.isNumber()
+        ? new Call("CAST", form, List.of(value), family, true)
+        : of("CAST", form, List.of(value), family);
   }
 
   static Family familyOf(String type) {

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  */
 final class FilterParser {
   private static final int MAX_DEPTH = 150;
+  private static final int MAX_WRITTEN_OUT = 2_000_000;
 
   /** From the loosest to the tightest. */
   private static final List<List<String>> ARITHMETIC =
@@ -54,7 +55,32 @@ final class FilterParser {
           "goes on after its condition. Write only what follows WHERE.");
     }
     parser.tokens.expect(Kind.END, "AND, OR or the end");
+    checkSize(whole);
     return whole;
+  }
+
+  /** Operators pile up after their brackets have closed, and LIKE ANY repeats its value. */
+  private static void checkSize(Expression whole) {
+    long size = 0;
+    List<Expression> level = List.of(whole);
+    for (int depth = 0; !level.isEmpty(); depth++) {
+      for (Expression part : level) {
+        size +=
+            part instanceof Expression.Text text
+                ? text.value().length()
+                : part instanceof Constant constant
+                    ? constant.sql().length()
+                    : part.operands().size();
+      }
+      if (depth > MAX_DEPTH || size > MAX_WRITTEN_OUT) {
+        throw tooDeep();
+      }
+      level = level.stream().flatMap(part -> part.operands().stream()).toList();
+    }
+  }
+
+  private static InvalidInputException tooDeep() {
+    return new InvalidInputException("is nested too deeply. Simplify it, or put it in a view.");
   }
 
   private Expression expression() {
@@ -71,7 +97,7 @@ final class FilterParser {
 
   private void descend() {
     if (++depth > MAX_DEPTH) {
-      throw new InvalidInputException("is nested too deeply. Simplify it, or put it in a view.");
+      throw tooDeep();
     }
   }
 

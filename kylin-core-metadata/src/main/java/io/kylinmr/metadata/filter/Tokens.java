@@ -37,7 +37,7 @@ final class Tokens {
           | (?<WORD> \\w++ )
           | (?<QUOTED> `(?:[^`]++|``)*+` )
           | (?<TEXT> '(?:[^'\\\\]++|\\\\.|'')*+' | "(?:[^"\\\\]++|\\\\.)*+" )
-          | (?<SYMBOL> <=> | [<>=!]= | <> | \\|\\| | [-+*/%&|^~!<>=(),.\\[\\]] )
+          | (?!/\\*) (?<SYMBOL> <=> | [<>=!]= | <> | \\|\\| | [-+*/%&|^~!<>=(),.\\[\\]] )
           """);
 
   private static final Pattern ESCAPE =
@@ -54,7 +54,9 @@ final class Tokens {
         throw unreadable(
             "'\"`".indexOf(text.charAt(at)) >= 0
                 ? "a quote is not closed"
-                : "it has " + Character.toString(text.codePointAt(at)));
+                : text.startsWith("/*", at)
+                    ? "a comment is not closed"
+                    : "it has " + Character.toString(text.codePointAt(at)));
       } else if (token.group("date") != null) {
         throw new InvalidInputException(
             "has %s without quotes, which is arithmetic and no date. Write a date as '2024-02-01'."

@@ -79,6 +79,7 @@ class FilterTest {
           id = 1; DROP TABLE db.sales                    => is not one Hive SQL expression
           id = 1) OR (1 = 1                              => is not one Hive SQL expression
           s = 'open                                      => a quote is not closed
+          id = 1 /* open /* again                        => a comment is not closed
           id =                                           => a value was expected
           id = 1 UNION ALL SELECT 1 FROM other           => goes on after
           id = 1 LIMIT 1                                 => goes on after
@@ -118,6 +119,9 @@ class FilterTest {
         List.of(
             "(".repeat(50_000) + "id = 1" + ")".repeat(50_000),
             "id = 1" + " + 1".repeat(50_000),
+            "(".repeat(70) + "id" + (" + 1".repeat(70) + ")").repeat(70) + " > 0",
+            "(".repeat(40) + "s" + " like any ('a', 'b'))".repeat(40),
+            "'" + "a".repeat(400_000) + "' like any (s" + ", s".repeat(100_000) + ")",
             "not ".repeat(50_000) + "true")) {
       assertThatThrownBy(() -> Filter.of(model(filter)))
           .isInstanceOf(InvalidInputException.class)

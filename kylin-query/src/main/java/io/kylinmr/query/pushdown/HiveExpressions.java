@@ -240,6 +240,7 @@ final class HiveExpressions extends RexShuttle {
           : substring(padded, "0", Integer.toString(length));
     } else if (RexUtil.isLosslessCast(from, to)
         || SqlTypeUtil.isDatetime(from)
+        || SqlTypeUtil.isBinary(to)
         || (SqlTypeUtil.isNumeric(from) && SqlTypeUtil.isApproximateNumeric(to))) {
       return cast;
     }

@@ -3,9 +3,7 @@ package io.kylinmr.query.sql;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -18,13 +16,11 @@ import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidatorCatalogReader;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
 import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.validate.SqlValidatorScope;
-import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
 import org.jspecify.annotations.Nullable;
 
 /** Calcite's validator over our functions. */
@@ -42,19 +38,7 @@ final class Validator extends SqlValidatorImpl {
         SqlFunctionList.ALL,
         tables,
         types,
-        config.withTypeCoercionFactory(
-            (same, validator) ->
-                new TypeCoercionImpl(types, validator) {
-                  @Override
-                  public @Nullable RelDataType commonTypeForBinaryComparison(
-                      @Nullable RelDataType left, @Nullable RelDataType right) {
-                    // Intervals compare as they are, and an implicit cast would lose their unit.
-                    return left == null || right == null || SqlTypeUtil.isInterval(left)
-                        ? null
-                        : types.withEveryDecimalPlace(
-                            super.commonTypeForBinaryComparison(left, right), List.of(left, right));
-                  }
-                }));
+        config.withTypeCoercionFactory((same, validator) -> new Coercion(types, validator)));
   }
 
   @Override

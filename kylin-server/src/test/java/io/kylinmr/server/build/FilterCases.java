@@ -141,7 +141,13 @@ abstract class FilterCases {
     RandomFilters random = new RandomFilters(seed);
     List<String> filters =
         Stream.concat(
-                Stream.of("1 <> NULLIF(3, 3)", "K = 3 OR NULL", "R = 0.1", "C = 'a '", "NUM > 3.5"),
+                Stream.of(
+                    "1 <> NULLIF(3, 3)",
+                    "K = 3 OR NULL",
+                    "R = 0.1",
+                    "C = 'a '",
+                    "NUM > 3.5",
+                    "OCTET_LENGTH(S) = 2"),
                 Stream.generate(random::next).limit(Integer.getInteger("filters.count", 40)))
             .toList();
     List<String> written = new ArrayList<>();
@@ -201,6 +207,9 @@ abstract class FilterCases {
         CASE k WHEN 3 THEN b WHEN 4 THEN NOT b ELSE isnull(b) END
         int(num) = 4 OR num = 7 OR num IN (1, 2) OR k = '3'
         c = 'a' AND length(c) = 1 AND concat(c, '.') = 'a.' AND c LIKE '_'
+        CAST(b AS int) + int(k > 3) = 2 OR CAST(b AS decimal(3,1)) = 0
+        if(b, dt, '2024-02-02') > '2024-02-01' AND if(k > 3, s, 0) <> '$'
+        greatest(dt, '2024-02-01') = dt AND least(ts, '2024-02-03') < '2024-02-02'
         1 = 1 AND k IN (%s)
         """
             .replace(
