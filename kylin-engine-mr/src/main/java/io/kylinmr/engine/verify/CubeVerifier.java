@@ -70,10 +70,12 @@ public final class CubeVerifier {
     for (Segment segment : ready) {
       Verification cells = segments.verify(declared, segment, ready, scratchIds.get());
       Pass pass = Pass.of(workspace.files(segment.id()).definition(), segment.extent());
-      if (!ledgers.containsKey(pass)) {
-        ledgers.put(pass, read(pass, declared, unbuilt.newLedger(pass.definition()), scratchIds));
+      RowLedger ledger = ledgers.get(pass);
+      if (ledger == null) {
+        ledger = read(pass, declared, unbuilt, scratchIds);
+        ledgers.put(pass, ledger);
       }
-      Totals plain = ledgers.get(pass).totalsOf(segment);
+      Totals plain = ledger.totalsOf(segment);
       verdicts.add(
           new Verdict(
               Verdict.Place.SEGMENT,
@@ -85,24 +87,24 @@ public final class CubeVerifier {
         Collections.max(
             ready, Comparator.comparingLong(it -> requireNonNull(it.contents()).builtAt()));
     Pass all = Pass.of(workspace.files(newest.id()).definition(), Untimed.WHOLE);
+    RowLedger ofAll = ledgers.get(all);
     verdicts.addAll(
-        unbuilt.verdictsOn(
-            ledgers.containsKey(all)
-                ? ledgers.get(all)
-                : read(all, declared, unbuilt.newLedger(all.definition()), scratchIds)));
+        unbuilt.verdictsOn(ofAll != null ? ofAll : read(all, declared, unbuilt, scratchIds)));
     return verdicts;
   }
 
   private RowLedger read(
-      Pass pass, DeclaredCube declared, RowLedger ledger, Supplier<String> scratchIds)
+      Pass pass, DeclaredCube declared, UnbuiltRows unbuilt, Supplier<String> scratchIds)
       throws IOException, InterruptedException {
+    List<Measure> measures = Totals.measuresOf(pass.definition());
+    RowLedger ledger = unbuilt.newLedger(measures);
     String id = scratchIds.get();
     try {
       // Should this process die, cleanup finds the folder without asking Hive.
       workspace.workFolder(id).write("verify", new byte[0]);
       source.read(
           FlatTable.of(id, pass.definition(), pass.extent(), declared.settings()),
-          Totals.measuresOf(pass.definition()),
+          measures,
           ledger::add);
     } finally {
       workspace.workFolder(id).delete();

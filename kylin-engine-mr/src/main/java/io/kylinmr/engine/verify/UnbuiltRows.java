@@ -1,6 +1,6 @@
 package io.kylinmr.engine.verify;
 
-import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.metadata.model.Extent;
@@ -28,8 +28,8 @@ final class UnbuiltRows {
             .toList();
   }
 
-  RowLedger newLedger(CubeDefinition definition) {
-    return new RowLedger(Totals.measuresOf(definition), cube.readySegments(), holes);
+  RowLedger newLedger(List<Measure> measures) {
+    return new RowLedger(measures, cube.readySegments(), holes);
   }
 
   List<Verdict> verdictsOn(RowLedger ledger) {
