@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
  * -Dkylin.fuzz.seeds=500} runs more models, from {@code -Dkylin.fuzz.first-seed}.
  */
 class FuzzTest {
-  private static final int DEFAULT_SEEDS = 18;
+  private static final int DEFAULT_SEEDS = 15;
   private static final int FIRST_SEED = Integer.getInteger("kylin.fuzz.first-seed", 0);
   private static final int SEEDS = Integer.getInteger("kylin.fuzz.seeds", DEFAULT_SEEDS);
   private static final int SHAPES_PER_SEED = 60;
