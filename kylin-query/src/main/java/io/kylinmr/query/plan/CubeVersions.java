@@ -113,7 +113,7 @@ final class CubeVersions {
     }
     List<OpenSegment> samples = byDefinition(segments).stream().map(same -> same.get(0)).toList();
     if (!samples.stream().allMatch(this::hasTheRows)) {
-      throw new Lack("has segments that were built from other rows");
+      throw new Lack("holds other rows");
     }
     CubeDefinition shared =
         SharedContent.of(wanted, samples.stream().map(OpenSegment::definition).toList());
