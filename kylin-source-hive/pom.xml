@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.kylinmr</groupId>
     <artifactId>kylin-mr</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-source-hive</artifactId>
   <description>The flat table, table import, HCatalog and ORC input, and embedded Hive</description>
