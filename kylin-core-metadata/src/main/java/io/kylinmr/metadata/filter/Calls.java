@@ -12,7 +12,6 @@ import static io.kylinmr.metadata.filter.Family.TIMESTAMP;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.filter.Expression.Call;
 import io.kylinmr.metadata.filter.Expression.Text;
@@ -227,7 +226,7 @@ final class Calls {
     }
     boolean listed = collection instanceof Call call && call.name().matches("ARRAY|MAP");
     List<Expression> values = collection.operands();
-    Family type = !listed ? TEXT : values.isEmpty() ? NULL : Iterables.getLast(values).type();
+    Family type = !listed ? TEXT : values.isEmpty() ? NULL : values.get(values.size() - 1).type();
     if (listed && type.isNumber()) {
       type = Family.widest(values.stream().filter(value -> value.type().isNumber()).toList());
     }

@@ -250,7 +250,7 @@ final class HiveExpressions extends RexShuttle {
     } else if (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isDatetime(to)) {
       // Hive also takes other forms, and turns a day that does not exist into one that does.
       value =
-          ("IF(%1$s RLIKE '^%2$s\\\\z' AND INSTR(CAST(%3$s AS STRING), SUBSTR(%1$s, 1, 19)) = 1, %1$s, NULL)")
+          "IF(%1$s RLIKE '^%2$s\\\\z' AND INSTR(CAST(%3$s AS STRING), SUBSTR(%1$s, 1, 19)) = 1, %1$s, NULL)"
               .formatted(
                   value,
                   SqlTypeUtil.isDate(to) ? DATE_TEXT : DATE_TEXT + TIME_TEXT,
