@@ -141,6 +141,18 @@ class PublishedColumnsTest {
   }
 
   @Test
+  void aTableWithNoPublishedColumnIsHidden(@TempDir Path folder) throws Exception {
+    try (Shop other = stocked(folder, LISTS, "")) {
+      other.warehouse.define(
+          "{'name': 'p', 'fact_table': 'DEFAULT.PAYROLL', 'dimensions': [{'table': 'PAYROLL', 'columns': []}]}");
+
+      assertThatThrownBy(() -> other.run(asReader("select count(*) from payroll")))
+          .isInstanceOf(InvalidInputException.class)
+          .hasMessageContaining("not found");
+    }
+  }
+
+  @Test
   void aReaderCanStateTheModelsFilter(@TempDir Path folder) throws Exception {
     try (Shop filtered = stocked(folder, LISTS + ", 'filter_condition': 'COST > 5'", "")) {
       assertThat(filtered.run(asReader("select sum(n) from f where cost > 5")).rows())

@@ -53,11 +53,11 @@ final class PublishedColumns {
     }
   }
 
-  /** Whatever a model publishes is published, and a table that none uses is not. */
+  /** Whatever a model publishes is published, and a table without such a column is not. */
   VisibleTables of(Collection<Table> all) {
     List<Table> published =
         all.stream()
-            .filter(table -> aliases.containsKey(table.name()))
+            .filter(table -> columns.containsKey(table.name()))
             .map(table -> table.keeping(it -> columns.containsEntry(table.name(), it.name())))
             .toList();
     return new VisibleTables(published, Redactor.of(all, published, aliases, definitionNames));
