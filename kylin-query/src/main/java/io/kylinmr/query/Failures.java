@@ -68,13 +68,19 @@ final class Failures {
           "A subquery that stands for one value has several rows. Aggregate them, or add LIMIT 1.",
           failure);
     }
-    if (blamesValue(root)) {
-      return new InvalidInputException(
-          "The query failed on a value: %s. Guard against it with CASE, or cast to a wider type."
-              .formatted(Ascii.truncate(cause, 300, "...")),
-          failure);
+    // BigDecimal gives an index out of bounds as the cause, for text that ends too soon.
+    if (root instanceof IndexOutOfBoundsException
+        && chain.stream().anyMatch(NumberFormatException.class::isInstance)) {
+      return onValue("text that is no number", failure);
     }
-    return new QueryFailedException(failure);
+    return blamesValue(root) ? onValue(cause, failure) : new QueryFailedException(failure);
+  }
+
+  private static InvalidInputException onValue(String cause, Throwable failure) {
+    return new InvalidInputException(
+        "The query failed on a value: %s. Guard against it with CASE, or cast to a wider type."
+            .formatted(Ascii.truncate(cause, 300, "...")),
+        failure);
   }
 
   /**

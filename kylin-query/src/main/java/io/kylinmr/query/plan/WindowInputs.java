@@ -18,6 +18,7 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.rex.RexWindow;
 import org.apache.calcite.rex.RexWindowBound;
 import org.apache.calcite.rex.RexWindowBounds;
@@ -44,18 +45,14 @@ final class WindowInputs extends RexShuttle {
       List<RexFieldCollation> order,
       RexWindowBound lower,
       RexWindowBound upper,
-      boolean rows,
-      RexWindowExclusion exclusion) {
+      boolean rows) {
     Frame fromStartTo(RexWindowBound end, boolean byRows) {
-      return new Frame(
-          partition,
-          order,
-          RexWindowBounds.UNBOUNDED_PRECEDING,
-          end,
-          byRows,
-          RexWindowExclusion.EXCLUDE_NO_OTHER);
+      return new Frame(partition, order, RexWindowBounds.UNBOUNDED_PRECEDING, end, byRows);
     }
   }
+
+  /** No window has so many rows, and a row's number plus this is still an int. */
+  private static final BigDecimal FARTHEST_ROW = BigDecimal.valueOf(1 << 30);
 
   private final Rex rex;
   private final List<RexNode> inputs = new ArrayList<>();
@@ -79,10 +76,6 @@ final class WindowInputs extends RexShuttle {
     if (over.ignoreNulls()) {
       throw unsupported("IGNORE NULLS");
     }
-    if (over.getWindow().getExclude() != RexWindowExclusion.EXCLUDE_NO_OTHER
-        && over.isA(Set.of(SqlKind.FIRST_VALUE, SqlKind.LAST_VALUE, SqlKind.NTH_VALUE))) {
-      throw unsupported("EXCLUDE in " + over.getAggOperator().getName());
-    }
     RexNode result = rewrite(over, frameOf(over.getWindow()));
     return result.getType().equals(over.getType())
         ? result
@@ -104,6 +97,8 @@ final class WindowInputs extends RexShuttle {
             .limit(1)
             .anyMatch(rows -> rows.getType().isNullable())) {
       throw unsupported("a number of rows that may be NULL");
+    } else if (over.isA(SqlKind.NTH_VALUE) && RexUtil.containsInputRef(operands.get(1))) {
+      throw unsupported("a column as the n of NTH_VALUE");
     } else if (SqlFunctionList.needsMeasure(function)) {
       throw new UnanswerableException(
           function.getName()
@@ -144,8 +139,18 @@ final class WindowInputs extends RexShuttle {
           frame.lower().isFollowing() || frame.upper().isPreceding()
               ? edgeBeside(over, frame)
               : call(over.getType(), function, arguments(operands), frame);
+      case LAG, LEAD -> call(over.getType(), function, arguments(withIntOffset(operands)), frame);
       default -> call(over.getType(), function, arguments(operands), frame);
     };
+  }
+
+  /** Calcite's code does not compile with an offset of a wider type. */
+  private List<RexNode> withIntOffset(List<RexNode> operands) {
+    List<RexNode> narrowed = new ArrayList<>(operands);
+    if (operands.size() > 1) {
+      narrowed.set(1, rex.cast(operands.get(1), rex.types().createSqlType(SqlTypeName.INTEGER)));
+    }
+    return narrowed;
   }
 
   /** The first or last value of ROWS that leave out the current one, and so may be none. */
@@ -159,8 +164,7 @@ final class WindowInputs extends RexShuttle {
             frame.order(),
             before ? frame.lower() : RexWindowBounds.CURRENT_ROW,
             before ? RexWindowBounds.CURRENT_ROW : frame.upper(),
-            true,
-            frame.exclusion());
+            true);
     RexNode distance = requireNonNull((before ? frame.upper() : frame.lower()).getOffset());
     RexNode edge =
         before == over.isA(SqlKind.FIRST_VALUE)
@@ -215,7 +219,7 @@ final class WindowInputs extends RexShuttle {
             ImmutableList.copyOf(frame.order()),
             frame.lower(),
             frame.upper(),
-            frame.exclusion(),
+            RexWindowExclusion.EXCLUDE_NO_OTHER,
             frame.rows(),
             true,
             false,
@@ -233,10 +237,9 @@ final class WindowInputs extends RexShuttle {
           window.orderKeys.stream()
               .map(key -> new RexFieldCollation(input(key.left), key.right))
               .toList(),
-          lower.accept(this),
-          upper.accept(this),
-          window.isRows(),
-          window.getExclude());
+          withinInt(lower),
+          withinInt(upper),
+          window.isRows());
     }
     if (lower.isFollowing() || upper.isPreceding()) {
       throw unsupported("a RANGE that leaves out the current row");
@@ -258,8 +261,23 @@ final class WindowInputs extends RexShuttle {
         List.of(new RexFieldCollation(input(position), Set.of())),
         scaled(lower, scale),
         scaled(upper, scale),
-        false,
-        window.getExclude());
+        false);
+  }
+
+  private RexWindowBound withinInt(RexWindowBound bound) {
+    if (bound.getOffset() == null) {
+      return bound;
+    }
+    if (!(bound.getOffset() instanceof RexLiteral rows) || rows.isNull()) {
+      throw new UnanswerableException(
+          "A window's ROWS must be counted by a plain number, as in 2 PRECEDING.");
+    }
+    RexNode offset =
+        rex.builder()
+            .makeExactLiteral(requireNonNull(rows.getValueAs(BigDecimal.class)).min(FARTHEST_ROW));
+    return bound.isPreceding()
+        ? RexWindowBounds.preceding(offset)
+        : RexWindowBounds.following(offset);
   }
 
   private static boolean nullsFirst(RexFieldCollation key) {

@@ -139,7 +139,13 @@ final class Validator extends SqlValidatorImpl {
     try {
       super.validateHavingClause(select);
     } catch (CalciteContextException e) {
-      deriveType(getHavingScope(select), requireNonNull(select.getHaving()));
+      SqlNode condition = requireNonNull(select.getHaving());
+      // Calcite would go round for ever in a subquery that has once failed.
+      if (!String.valueOf(e.getMessage()).contains("is not being grouped")
+          || isInSubquery(e, condition)) {
+        throw e;
+      }
+      deriveType(getHavingScope(select), condition);
       super.validateHavingClause(select);
     }
     SqlNode having = select.getHaving();
@@ -149,5 +155,12 @@ final class Validator extends SqlValidatorImpl {
       deriveType(getHavingScope(select), shielded);
       select.setHaving(shielded);
     }
+  }
+
+  private static boolean isInSubquery(CalciteContextException error, SqlNode node) {
+    return node.isA(SqlKind.QUERY)
+        ? node.getParserPosition()
+            .overlaps(new SqlParserPos(error.getPosLine(), error.getPosColumn()))
+        : SqlText.partsOf(node).stream().anyMatch(part -> isInSubquery(error, part));
   }
 }

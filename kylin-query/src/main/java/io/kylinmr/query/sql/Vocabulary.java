@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDataTypeSpec;
@@ -26,6 +27,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUnknownLiteral;
+import org.apache.calcite.sql.SqlWindow;
 
 /**
  * The functions, operators and types that a query may use. Calcite offers many more, but these are
@@ -162,6 +164,11 @@ public final class Vocabulary {
         }
       } else if (call.getKind() == SqlKind.CAST && parts.size() > 2) {
         action.accept("CAST with FORMAT", node);
+      } else if (call instanceof SqlWindow window
+          && !SqlWindow.isExcludeNoOthers(window.getExclude())) {
+        action.accept("EXCLUDE in a window", node);
+      } else if (call instanceof SqlAsofJoin) {
+        action.accept("ASOF JOIN", node);
       } else if (word.equals("INTERSECT_COUNT")) {
         // Its array is only a way to list values.
         parts =

@@ -82,7 +82,7 @@ class FoundFaultsTest {
           a window spans a union : select count(*) over () from (select n from t union all select n from t) x
           the average of an empty frame : select n, avg(count(*)) over (order by n rows between 2 preceding and 1 preceding) from t group by n
           a key with an implicit cast in HAVING : select d > '2024-02-01', count(*) from t group by 1 having d > '2024-02-01'
-          a frame without the row asked for : select nth_value(count(*), 2) over (partition by n), max(count(*)) over (partition by n order by n rows current row exclude current row) from t group by n
+          a frame without the row asked for : select nth_value(count(*), 2) over (partition by n), max(count(*)) over (partition by n order by n rows between 2 preceding and 1 preceding) from t group by n
           a sum keeps the digits of what it meets : select s, «sum(p) < 3.001, coalesce(sum(p), 0.125)¦sum(p)::decimal(20,3) < 3.001, coalesce(sum(p)::decimal(20,3), 0.125)» from t group by s
           a negated IN that is a key : select n in (1, 2), count(*) from t group by n in (1, 2) having «not (n in (1, 2))¦(n in (1, 2)) = false»
           doubles have one zero : select ceil(f), count(*) from t group by ceil(f)
@@ -121,7 +121,8 @@ class FoundFaultsTest {
           """
           a RANGE of months : count(*) over (order by d range interval '1' month preceding)
           leaves out the current row : count(*) over (order by n range between 1 following and 2 following)
-          EXCLUDE in FIRST_VALUE : first_value(n) over (order by n rows current row exclude current row)
+          by a plain number : count(*) over (order by n rows n preceding)
+          the n of NTH_VALUE : nth_value(n, coalesce(n, 1)) over (order by n)
           IGNORE NULLS : lag(n) ignore nulls over (order by d)
           """)
   void windowsThatWouldBeWrongAreRefused(String reason, String window) {
