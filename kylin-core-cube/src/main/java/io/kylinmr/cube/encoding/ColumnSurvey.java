@@ -13,6 +13,7 @@ import io.kylinmr.dict.ValueSet;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.dict.bytes.FileContent;
+import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers what one key column holds, and refuses values that its encoding cannot hold. Mappers
@@ -56,9 +58,14 @@ public final class ColumnSurvey {
   private long max = Long.MIN_VALUE;
 
   public ColumnSurvey(KeyColumn key) {
+    this(key, null);
+  }
+
+  /** With the model's partitioning, it also takes the values that make a row undated. */
+  public ColumnSurvey(KeyColumn key, @Nullable Partitioning partitioning) {
     this.key = key;
     form = Form.of(key);
-    limits = new EncodingLimits(key);
+    limits = new EncodingLimits(key, partitioning);
     distinct = new ValueSet(key.column().type());
   }
 

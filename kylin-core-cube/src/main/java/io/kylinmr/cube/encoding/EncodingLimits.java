@@ -6,14 +6,17 @@ import com.google.common.primitives.Longs;
 import io.kylinmr.cube.definition.Encoding;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.PartitionTime;
+import io.kylinmr.metadata.model.Partitioning;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What each declared encoding can hold. Kylin cuts or wraps anything else; a build here fails. */
-record EncodingLimits(KeyColumn key) {
+record EncodingLimits(KeyColumn key, @Nullable Partitioning partitioning) {
   private static final Pattern HEX = Pattern.compile("\\p{XDigit}*");
   private static final Pattern BOOLEAN = Pattern.compile("(?i)true|false|t|f|yes|no|y|n|1|0|");
   private static final Pattern DATE =
@@ -42,11 +45,19 @@ record EncodingLimits(KeyColumn key) {
           case TIME -> !(value instanceof LocalDateTime time) || time.equals(time.withNano(0));
           case BOOLEAN -> BOOLEAN.matcher(text).matches();
         };
-    if (!fits) {
+    if (!fits && !mayBeUndated(value)) {
       throw new InvalidInputException(
           "Column %s has the value %s, which its encoding %s cannot hold: it takes %s. Correct the value, or give the column a wider encoding or dict."
               .formatted(key.column(), Values.show(value), key.encoding(), range()));
     }
+  }
+
+  /** An encoding is chosen for the real dates, but the other rows belong to the cube too. */
+  private boolean mayBeUndated(Object value) {
+    return partitioning != null
+        && partitioning.columns().contains(key.column())
+        && (!partitioning.dateColumns().equals(List.of(key.column()))
+            || new PartitionTime(partitioning).timeOf(List.of(value)).isEmpty());
   }
 
   private boolean holds(@Nullable Long number) {

@@ -132,7 +132,7 @@ public final class SegmentUnion {
   private SurveyedColumn mergeColumn(
       KeyColumn key, Map<Segment, CubeDefinition> definitions, DictionaryRoom room)
       throws IOException {
-    ColumnSurvey survey = new ColumnSurvey(key);
+    ColumnSurvey survey = new ColumnSurvey(key, made.definition().model().partitioning());
     for (Map.Entry<Segment, CubeDefinition> input : definitions.entrySet()) {
       List<ColumnCodec> codecs = files.apply(input.getKey().id()).codecs(input.getValue());
       survey.addStored(codecs.get(Fit.valuesOf(key, input.getValue()).orElseThrow()), room);

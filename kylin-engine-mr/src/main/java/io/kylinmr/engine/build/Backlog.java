@@ -18,21 +18,22 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Finds the rows that a cube lacks although nobody will ask for them: undated and late ones. */
 public record Backlog(SourceChanges source, Function<String, SegmentFiles> files) {
   /**
    * An extent to build.
    *
-   * @param late whether it only has more rows by now, so that the cube is right without them
+   * @param holdsUndated whether its segment has rows that the undated one would count again
    */
-  public record Due(Extent extent, String reason, boolean late) {}
+  public record Due(Extent extent, String reason, boolean holdsUndated) {}
 
   /**
    * In the order in which to build them. The caller holds a lease on {@code cube}.
@@ -42,42 +43,54 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
    */
   public List<Due> of(Cube cube, FlatTable table, int lateDays, StepContext context)
       throws IOException, InterruptedException {
-    Optional<Segment> undated = cube.coveredBy(Untimed.UNDATED).stream().findFirst();
-    List<Segment> watched = new ArrayList<>(recent(cube, lateDays));
-    undated.ifPresent(watched::add);
-    List<Segment> changed = changed(watched, table.model());
-    List<Extent> counted = new ArrayList<>();
-    changed.forEach(segment -> counted.addAll(segment.built()));
-    if (undated.isEmpty()) {
-      counted.add(Untimed.UNDATED);
+    Model model = table.model();
+    List<Segment> undated = cube.coveredBy(Untimed.UNDATED);
+    List<Segment> recent = recent(cube, lateDays);
+    List<Segment> changed =
+        new ArrayList<>(changed(Stream.concat(recent.stream(), undated.stream()).toList(), model));
+    boolean undatedChanged = changed.containsAll(undated);
+    changed.removeAll(undated);
+    Map<Extent, Long> now = new HashMap<>(count(changed, undatedChanged, table, context));
+    long held = undated.stream().mapToLong(segment -> rowsOf(segment, model)).sum();
+    long undatedRows = now.getOrDefault(Untimed.UNDATED, held);
+    if (undatedRows < held) {
+      // Those rows may have been given a date of any age, and would then be in no segment.
+      List<Segment> older = new ArrayList<>(recent(cube, Integer.MAX_VALUE));
+      older.removeAll(recent);
+      older = changed(older, model);
+      now.putAll(count(older, false, table, context));
+      changed.addAll(0, older);
     }
-    Map<Extent, Long> now = counted.isEmpty() ? Map.of() : source.count(table, counted, context);
 
     List<Due> due = new ArrayList<>();
-    long undatedRows = now.getOrDefault(Untimed.UNDATED, 0L);
-    if (undatedRows > 0) {
-      for (Segment holder : holdingUndated(cube, table, context)) {
-        due.add(new Due(holder.extent(), "an earlier release put undated rows into it", false));
-      }
+    // Also where nothing has changed, as a rollback or a cancelled job may have left such a one.
+    List<Segment> holders = undatedRows > 0 ? holdingUndated(cube, table, context) : List.of();
+    for (Segment holder : holders) {
+      due.add(new Due(holder.extent(), "an earlier release put undated rows into it", true));
     }
     for (Segment segment : changed) {
       long more =
           segment.built().stream().mapToLong(part -> now.getOrDefault(part, 0L)).sum()
-              - rowsOf(segment, table.model());
-      if (segment.isDated()
-          && more > 0
-          && due.stream().noneMatch(other -> other.extent().equals(segment.extent()))) {
-        due.add(new Due(segment.extent(), "%,d of its rows came late".formatted(more), true));
+              - rowsOf(segment, model);
+      if (more > 0 && !holders.contains(segment)) {
+        due.add(new Due(segment.extent(), "%,d of its rows came late".formatted(more), false));
       }
     }
-    if (undatedRows > 0
-        || undated
-            .filter(changed::contains)
-            .filter(old -> rowsOf(old, table.model()) > 0)
-            .isPresent()) {
+    if (undatedChanged && (undatedRows > 0 || held > 0)) {
       due.add(new Due(Untimed.UNDATED, "the source has %,d now".formatted(undatedRows), false));
     }
     return due;
+  }
+
+  private Map<Extent, Long> count(
+      List<Segment> dated, boolean withUndated, FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    List<Extent> extents = new ArrayList<>();
+    dated.forEach(segment -> extents.addAll(segment.built()));
+    if (withUndated) {
+      extents.add(Untimed.UNDATED);
+    }
+    return extents.isEmpty() ? Map.of() : source.count(table, extents, context);
   }
 
   private static List<Segment> recent(Cube cube, int days) {

@@ -119,25 +119,41 @@ public final class CatchUp implements JobPlanner {
     if (due.isEmpty()) {
       context.skip("no such rows have come");
     }
+    boolean undatedMustWait = false;
     for (Backlog.Due each : due) {
+      boolean undated = each.extent() == Untimed.UNDATED;
+      if (undated && undatedMustWait) {
+        context.warn(
+            "The segment UNDATED waits for a later build, as it would count some rows twice.");
+        break;
+      }
       context.log("Builds %s, as %s.".formatted(each.extent(), each.reason()));
       try {
         build(request, each.extent(), before, context);
       } catch (InvalidInputException | ConflictException e) {
-        // Tonight's rows need not wait for late ones, nor for a job that holds the undated ones.
-        if (!each.late() && !(e instanceof ConflictException && each.extent() == Untimed.UNDATED)) {
+        // Tonight's rows need not wait for an older segment, nor for another job.
+        boolean refused = e instanceof InvalidInputException;
+        if ((undated && refused) || (each.holdsUndated() && own.extent() == Untimed.UNDATED)) {
           throw new InvalidInputException(
               "The job must first build %s, as %s. %s"
-                  .formatted(each.extent(), each.reason(), e.getMessage()),
+                  .formatted(each.extent(), each.reason(), whyNot(each, before, e)),
               e);
         }
-        Consumer<String> tell = withLate ? context::warn : context::log;
+        undatedMustWait |= each.holdsUndated();
+        Consumer<String> tell = withLate || refused ? context::warn : context::log;
         tell.accept(
             "The job did not rebuild %s, though %s. %s"
-                .formatted(each.extent(), each.reason(), e.getMessage()));
+                .formatted(each.extent(), each.reason(), whyNot(each, before, e)));
       }
     }
     reportUndated(declared.definition().model(), before, cubes.get(request.subject()), context);
+  }
+
+  /** A refusal speaks of its job, which the user has yet to start. */
+  private static String whyNot(Backlog.Due due, Cube cube, RuntimeException cause) {
+    return cause instanceof InvalidInputException && due.extent() instanceof TimeRange range
+        ? "`%s` would say: %s".formatted(cube.commandToFill(range), cause.getMessage())
+        : String.valueOf(cause.getMessage());
   }
 
   private void build(JobRequest parent, Extent extent, Cube seen, StepContext context)

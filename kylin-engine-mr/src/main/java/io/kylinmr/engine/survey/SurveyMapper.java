@@ -59,7 +59,10 @@ public final class SurveyMapper
   protected void setup(Context context) throws IOException, InterruptedException {
     TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
     definition = environment.segment().definition();
-    surveys = definition.keyColumns().stream().map(ColumnSurvey::new).toList();
+    surveys =
+        definition.keyColumns().stream()
+            .map(key -> new ColumnSurvey(key, definition.model().partitioning()))
+            .toList();
     flatColumns = definition.flatColumns();
     flatIndexes =
         definition.keyColumns().stream()

@@ -132,7 +132,12 @@ class LifecycleTest {
     site.hive(
         "create external table untidy(d string, n int) row format delimited fields terminated by ',' location '%s'"
             .formatted(folder));
-    site.define("untidy", PARTITIONED, "'dimensions': ['D'], 'measures': ['SUM(N)']", "untidy");
+    // Kylin's usual encoding for such a column takes no empty text.
+    site.define(
+        "untidy",
+        PARTITIONED,
+        "'dimensions': ['D'], 'measures': ['SUM(N)'], 'rowkey': {'rowkey_columns': [{'column': 'D', 'encoding': 'date'}]}",
+        "untidy");
 
     Job first = site.build(range("untidy", "2024-01-01", "2024-01-03"));
 

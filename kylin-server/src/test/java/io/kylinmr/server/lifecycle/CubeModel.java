@@ -159,9 +159,13 @@ final class CubeModel {
     Predicate<Part> changed =
         part ->
             part.held().built().values().stream().anyMatch(edition -> edition != source.edition());
+    List<Part> undated = within(Days.UNDATED);
+    boolean someLeft =
+        source.visitsIn(Days.UNDATED).size()
+            < undated.stream().mapToLong(part -> part.held().factRows().count()).sum();
+    Predicate<Part> watched = part -> someLeft || (withLate && age(part) < LATE_DAYS);
     List<Days> due = new ArrayList<>();
-    for (Part part :
-        live(any -> withLate && any.isDated() && age(any) < LATE_DAYS && !isBusy(any.days()))) {
+    for (Part part : live(any -> any.isDated() && watched.test(any) && !isBusy(any.days()))) {
       if (source.visits().stream()
               .filter(visit -> part.held().built().containsKey(visit.day()))
               .count()
@@ -169,7 +173,6 @@ final class CubeModel {
         due.add(part.days());
       }
     }
-    List<Part> undated = within(Days.UNDATED);
     if (!isBusy(Days.UNDATED)
         && undated.stream().allMatch(changed)
         && (!source.visitsIn(Days.UNDATED).isEmpty()

@@ -56,6 +56,6 @@ record MemoryChanges(Supplier<Source> source) implements SourceChanges {
   @Override
   public List<TimeRange> sortingUndated(
       FlatTable table, List<TimeRange> ranges, StepContext context) {
-    return List.of();
+    return source.get().visitsIn(Days.UNDATED).isEmpty() ? List.of() : ranges;
   }
 }
