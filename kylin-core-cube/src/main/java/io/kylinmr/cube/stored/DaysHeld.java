@@ -53,7 +53,8 @@ public record DaysHeld(SortedSet<Long> days, boolean all) {
                   codec.decode(new long[] {codec.domain().firstId() + value})))
           .ifPresent(time -> days.add(Math.floorDiv(time, DAY)));
     }
-    return Optional.of(new DaysHeld(days, all));
+    // Some formats only Hive can read.
+    return days.isEmpty() ? Optional.empty() : Optional.of(new DaysHeld(days, all));
   }
 
   /** Those of its days that a later reading of the same time is known to lack. */
