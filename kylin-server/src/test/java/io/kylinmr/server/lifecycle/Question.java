@@ -27,6 +27,17 @@ sealed interface Question {
     return version.isServing() ? outcomes(version) : Set.of(REFUSED);
   }
 
+  /** Most would meet a hole or time that is not built, and a refusal shows little. */
+  static Question about(Version version, Random random) {
+    Question question = random(random);
+    for (int tries = random.nextInt(10);
+        tries > 0 && question.allowedBy(version).contains(REFUSED);
+        tries--) {
+      question = random(random);
+    }
+    return question;
+  }
+
   static Question random(Random random) {
     int kind = random.nextInt(14);
     if (kind == 0) {

@@ -449,10 +449,9 @@ final class Sequence {
         prepare(work);
       }
     }
-    Question question = Question.random(random);
     if (!model.version().equals(lastAsked)) {
       lastAsked = model.version();
-      ask(question);
+      ask(Question.about(model.version(), random));
     }
   }
 
