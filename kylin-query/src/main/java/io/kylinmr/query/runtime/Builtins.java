@@ -1,5 +1,6 @@
 package io.kylinmr.query.runtime;
 
+import com.google.common.base.CharMatcher;
 import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.cube.measure.MeasureState;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -25,6 +26,15 @@ public final class Builtins {
   private static final double LARGEST_EXACT_PLACE = 0x1p52;
 
   private Builtins() {}
+
+  /** Java would also take its own literals, such as 1d, 2f and 0x1p3. */
+  @Strict
+  public static String plainNumber(String text) {
+    if (CharMatcher.anyOf("dDfFxX").matchesAnyOf(text.replace("Infinity", ""))) {
+      throw new NumberFormatException("For input string: \"" + text + "\"");
+    }
+    return text;
+  }
 
   /** Merges measure states. */
   public static final class Merge {

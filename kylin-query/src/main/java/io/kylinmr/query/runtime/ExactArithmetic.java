@@ -85,6 +85,12 @@ final class ExactArithmetic extends RexShuttle {
     if (call.isA(SqlKind.CAST) && call.getOperands().size() == 1 && SqlTypeUtil.isCharacter(type)) {
       return toText(call);
     }
+    if (call.isA(SqlKind.CAST)
+        && SqlTypeUtil.isApproximateNumeric(type)
+        && SqlTypeUtil.isCharacter(call.getOperands().get(0).getType())) {
+      return call.clone(
+          type, List.of(rex.makeCall(Operators.PLAIN_NUMBER, call.getOperands().get(0))));
+    }
     if (SqlTypeUtil.isDecimal(type) && !call.isA(KEEP_SCALE)) {
       return rex.makeCall(
           type,

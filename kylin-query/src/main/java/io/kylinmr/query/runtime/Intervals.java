@@ -35,10 +35,13 @@ public final class Intervals extends RexShuttle {
   private static final SqlOperator SCALED = operator("scaled");
   private static final SqlOperator ROUNDED = operator("rounded");
   private static final SqlOperator FIELD = operator("field");
+  private static final SqlOperator FEW_MONTHS = operator("fewMonths");
   private static final SqlOperator MONTHS = operator("months");
 
   /** In milliseconds, some three million years. A date that is moved by far more wraps round. */
   private static final double LONGEST = 1e17;
+
+  private static final long MOST_MONTHS = 36_000_000;
 
   /** How many of each unit make the next larger. */
   private static final Map<TimeUnit, Integer> RADIX =
@@ -61,6 +64,17 @@ public final class Intervals extends RexShuttle {
     SqlTypeName type = call.getType().getSqlTypeName();
     if (call.isA(SqlKind.EXTRACT) && SqlTypeUtil.isInterval(operands.get(1).getType())) {
       return field(call);
+    } else if (SqlTypeUtil.isDatetime(call.getType())
+        && call.isA(Set.of(SqlKind.PLUS, SqlKind.MINUS))) {
+      return call.clone(
+          call.getType(),
+          operands.stream()
+              .map(
+                  operand ->
+                      operand.getType().getSqlTypeName().isYearMonth()
+                          ? rex.makeCall(operand.getType(), FEW_MONTHS, List.of(operand))
+                          : operand)
+              .toList());
     } else if (!SqlTypeUtil.isInterval(call.getType())) {
       return call;
     } else if (call.getOperator().equals(SqlStdOperatorTable.MINUS_DATE)) {
@@ -147,6 +161,14 @@ public final class Intervals extends RexShuttle {
       throw new ArithmeticException("interval overflow");
     }
     return scaled.longValue();
+  }
+
+  @Strict
+  public static int fewMonths(long months) {
+    if (Math.abs(months) > MOST_MONTHS) {
+      throw new ArithmeticException("interval overflow");
+    }
+    return (int) months;
   }
 
   @Strict

@@ -45,6 +45,7 @@ public final class Operators {
   static final SqlOperator DOUBLE_TEXT = scalar("doubleText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator TIMESTAMP_TEXT = scalar("timestampText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator INTERVAL_TEXT = scalar("intervalText", ReturnTypes.VARCHAR_NULLABLE);
+  static final SqlOperator PLAIN_NUMBER = scalar("plainNumber", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator DIVIDE = scalar("divide", ReturnTypes.ARG0_FORCE_NULLABLE);
   static final SqlOperator APPEND = scalar("append", STATE);
   static final SqlOperator IS_AMONG = scalar("isAmong", ReturnTypes.BOOLEAN_FORCE_NULLABLE);
