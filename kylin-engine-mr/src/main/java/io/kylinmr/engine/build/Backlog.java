@@ -101,6 +101,12 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
                 Segment.span(dated).end() - segment.range().end()
                     < Duration.ofDays(days).toMillis())
         .filter(segment -> cube.jobOn(segment.extent()).isEmpty())
+        // A rebuild would bring back deleted time that a forced merge has closed over.
+        .filter(
+            segment ->
+                requireNonNull(segment.contents()).gaps().stream()
+                    .noneMatch(
+                        gap -> cube.history().deletedTime().stream().anyMatch(gap::overlaps)))
         .toList();
   }
 

@@ -165,7 +165,13 @@ final class CubeModel {
             < undated.stream().mapToLong(part -> part.held().factRows().count()).sum();
     Predicate<Part> watched = part -> someLeft || (withLate && age(part) < LATE_DAYS);
     List<Days> due = new ArrayList<>();
-    for (Part part : live(any -> any.isDated() && watched.test(any) && !isBusy(any.days()))) {
+    for (Part part :
+        live(
+            any ->
+                any.isDated()
+                    && watched.test(any)
+                    && !isBusy(any.days())
+                    && !closesOverDeletedDays(any))) {
       if (source.visits().stream()
               .filter(visit -> part.held().built().containsKey(visit.day()))
               .count()
@@ -180,6 +186,13 @@ final class CubeModel {
       due.add(Days.UNDATED);
     }
     return due;
+  }
+
+  private boolean closesOverDeletedDays(Part part) {
+    Set<Integer> deleted = ledger.deletedDays(List.of());
+    return part.days()
+        .each()
+        .anyMatch(day -> deleted.contains(day) && !part.held().built().containsKey(day));
   }
 
   void fail(Work work, boolean blamingInput) {

@@ -50,6 +50,21 @@ class UndatedRowsTest {
   }
 
   @Test
+  void aLateRowDoesNotBringBackDeletedDays() throws Exception {
+    fill(row(0, 1), row(1, 10), row(2, 100));
+    for (int day = 0; day < 3; day++) {
+      build(day, day + 1);
+    }
+    site.admin.change(CUBE, Site.USER, now -> now.delete("19700102000000_19700103000000", true));
+    site.finish(site.merges.submit(Site.request(CUBE, new Days(0, 3), true)).id());
+
+    fill(row(0, 1), row(1, 10), row(2, 100), row(2, 1000));
+    build(3, 4);
+
+    assertThat(total()).isEqualTo("[[101]]");
+  }
+
+  @Test
   void aReleasedSegmentThatCannotBeRebuiltStopsNoBuild() throws Exception {
     fill(row(0, 1), row(1, 10), row(1, 100));
     buildAsReleased(0, 2);

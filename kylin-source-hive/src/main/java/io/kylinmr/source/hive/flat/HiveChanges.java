@@ -26,11 +26,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Tells what has changed by stamps, and counts rows in one pass for any number of extents. */
+/** Tells what has changed by stamps, and counts rows in one pass for many extents. */
 final class HiveChanges implements SourceChanges {
   /** More is left to Hive's tasks. */
   private static final long MOST_BYTES_READ_HERE = 2L << 30;
 
+  /** Years of nightly builds would make one statement too long. */
   private static final int MOST_CONDITIONS = 100;
 
   private final Hive hive;
@@ -77,7 +78,10 @@ final class HiveChanges implements SourceChanges {
   public Map<Extent, Long> count(FlatTable table, List<Extent> extents, StepContext context)
       throws IOException, InterruptedException {
     List<Extent> wanted = withFiles(table.model(), extents);
-    List<Long> counts = wanted.isEmpty() ? List.of() : countEach(table, wanted, context);
+    List<Long> counts = new ArrayList<>();
+    for (List<Extent> some : Lists.partition(wanted, MOST_CONDITIONS)) {
+      counts.addAll(countEach(table, some, context));
+    }
     return Maps.toMap(
         extents, extent -> wanted.contains(extent) ? counts.get(wanted.indexOf(extent)) : 0L);
   }
@@ -118,7 +122,6 @@ final class HiveChanges implements SourceChanges {
     Partitioning partitioning = requireNonNull(table.model().partitioning());
     SourceTables sources = SourceTables.describe(hive, table.model());
     List<TimeRange> found = new ArrayList<>();
-    // Years of nightly builds would make one statement too long.
     for (List<TimeRange> some : Lists.partition(ranges, MOST_CONDITIONS)) {
       List<String> conditions =
           some.stream()
