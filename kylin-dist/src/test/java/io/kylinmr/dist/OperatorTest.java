@@ -192,9 +192,10 @@ class OperatorTest {
   @Test
   @Order(7)
   void theNightlyScriptTakesInTheCorrectedRows() throws Exception {
+    load("2024-01-01,1,1\n2024-01-02,1,2\n2024-01-03,5,4\n2024-01-04,2,8\n");
     assertThat(shell.run("segments", "orders")).contains("stale: SHOP.SOLD");
     assertSilent(cron(crontabLine("nightly.sh")));
-    assertThat(total("item")).isEqualTo(1 + 1 + 2);
+    assertThat(total("item")).isEqualTo(1 + 1 + 5 + 2);
     assertThat(shell.json("refresh", "orders", "--stale")).isEmpty();
   }
 

@@ -58,16 +58,16 @@ class UnreadableMetadataTest {
                         false)),
         document("users", "users", 1, kylin -> kylin.users().add("ann", "a long password", false)),
         document(
-            "cube/c", "cube", 2, kylin -> kylin.cubes().update("c", cube -> Cube.unbuilt("c"))),
-        document("cube/c", "cube", 2, kylin -> kylin.cleanup().deleteDue()),
-        document("job/j", "job", 2, kylin -> kylin.jobs().resume("j")),
-        document("job/j", "job", 2, kylin -> kylin.jobs().cancel("j")),
-        document("job/j", "job", 2, kylin -> kylin.jobs().drop("j")),
+            "cube/c", "cube", 3, kylin -> kylin.cubes().update("c", cube -> Cube.unbuilt("c"))),
+        document("cube/c", "cube", 3, kylin -> kylin.cleanup().deleteDue()),
+        document("job/j", "job", 3, kylin -> kylin.jobs().resume("j")),
+        document("job/j", "job", 3, kylin -> kylin.jobs().cancel("j")),
+        document("job/j", "job", 3, kylin -> kylin.jobs().drop("j")),
         document(
             "scheduler/queue", "job-queue", 2, kylin -> kylin.jobs().submit(request(), () -> {})),
         document("scheduler/queue", "job-queue", 2, kylin -> kylin.cleanup().deleteDue()),
         document("restore", "restore", 1, kylin -> kylin.cleanup().deleteDue()),
-        document("query-log/p", "query-log", 1, kylin -> kylin.queryLog().read("p")));
+        document("query-log/p", "query-log", 2, kylin -> kylin.queryLog().read("p")));
   }
 
   private static Arguments document(String key, String format, int version, Use use) {
@@ -97,7 +97,7 @@ class UnreadableMetadataTest {
     DataFolder.open(data).close();
     MetadataStore store = new FileMetadataStore(data.resolve("metadata"));
     submitToNobody(store);
-    Path file = writeNewer(store, "job/j", "job", 2);
+    Path file = writeNewer(store, "job/j", "job", 3);
     byte[] written = Files.readAllBytes(file);
     Path work = workFile();
 
