@@ -1,7 +1,7 @@
 package io.kylinmr.dist;
 
-import io.kylinmr.dist.Blow.Fault;
-import io.kylinmr.dist.Blow.Moment;
+import io.kylinmr.dist.InjectedFault.Fault;
+import io.kylinmr.dist.InjectedFault.Moment;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -13,13 +13,13 @@ final class Aim {
   private record Place(String work, String step) {}
 
   private final List<Fault> faults;
-  private final Predicate<Blow> wanted;
+  private final Predicate<InjectedFault> wanted;
   private final Set<Place> seen = new HashSet<>();
   private final Set<Place> ended = new HashSet<>();
   private final Set<Place> idle = new HashSet<>();
-  private final Set<Blow> spent = new HashSet<>();
+  private final Set<InjectedFault> spent = new HashSet<>();
 
-  Aim(List<Fault> faults, Predicate<Blow> wanted) {
+  Aim(List<Fault> faults, Predicate<InjectedFault> wanted) {
     this.faults = faults;
     this.wanted = wanted;
   }
@@ -35,11 +35,11 @@ final class Aim {
   }
 
   void seeNoTasksIn(String work, String step) {
-    faults.forEach(fault -> spent.add(new Blow(fault, work, step, Moment.TASK)));
+    faults.forEach(fault -> spent.add(new InjectedFault(fault, work, step, Moment.TASK)));
   }
 
   /** A blow for the server that is held here. */
-  Optional<Blow> next(String work, Turnstile.Point point) {
+  Optional<InjectedFault> next(String work, Turnstile.Point point) {
     Place place = new Place(work, point.step());
     boolean atTheEnd = point.event() == Turnstile.Event.ENDS;
     return point.event() == Turnstile.Event.SKIPS
@@ -49,7 +49,7 @@ final class Aim {
             .findFirst();
   }
 
-  void spend(Blow blow) {
+  void spend(InjectedFault blow) {
     spent.add(blow);
   }
 
@@ -60,11 +60,11 @@ final class Aim {
   }
 
   /** False for a step that was skipped. */
-  boolean counts(Blow blow) {
+  boolean counts(InjectedFault blow) {
     return !idle.contains(new Place(blow.work(), blow.step()));
   }
 
-  private List<Blow> leftFor(Place place) {
+  private List<InjectedFault> leftFor(Place place) {
     return faults.stream()
         .flatMap(fault -> fault.in(place.work(), place.step()).stream())
         .filter(blow -> counts(blow) && !spent.contains(blow) && wanted.test(blow))

@@ -65,8 +65,9 @@ final class ClusterSite implements CrashSite, AutoCloseable {
   }
 
   @Override
-  public boolean awaitTask(Blow blow, String job) throws Exception {
-    String attempt = blow.fault() == Blow.Fault.DUPLICATE_TASK ? "_m_\\d+_0" : "_[mr]_\\d+_\\d+";
+  public boolean awaitTask(InjectedFault blow, String job) throws Exception {
+    String attempt =
+        blow.fault() == InjectedFault.Fault.DUPLICATE_TASK ? "_m_\\d+_0" : "_[mr]_\\d+_\\d+";
     ProcessHandle node = nodeManager();
     while (runner.turnstile().held().isEmpty()) {
       application = applicationOf(job, blow.step());
@@ -84,7 +85,7 @@ final class ClusterSite implements CrashSite, AutoCloseable {
   }
 
   @Override
-  public boolean strike(Blow blow, String job) throws Exception {
+  public boolean strike(InjectedFault blow, String job) throws Exception {
     switch (blow.fault()) {
       case KILL -> killAndRestart(blow, job);
       case TAKEOVER, STALL -> handOver(blow, job);
@@ -102,8 +103,9 @@ final class ClusterSite implements CrashSite, AutoCloseable {
     return true;
   }
 
-  private void killAndRestart(Blow blow, String job) throws Exception {
-    boolean outlivesTheServer = blow.moment() == Blow.Moment.TASK && !blow.step().contains("Hive");
+  private void killAndRestart(InjectedFault blow, String job) throws Exception {
+    boolean outlivesTheServer =
+        blow.moment() == InjectedFault.Moment.TASK && !blow.step().contains("Hive");
     runner.kill();
     runner.launch();
     if (outlivesTheServer) {
@@ -127,9 +129,9 @@ final class ClusterSite implements CrashSite, AutoCloseable {
     cluster.run("restart", "metastore");
   }
 
-  private void handOver(Blow blow, String job) throws Exception {
+  private void handOver(InjectedFault blow, String job) throws Exception {
     WatchedServer silent = runner;
-    if (blow.fault() == Blow.Fault.STALL) {
+    if (blow.fault() == InjectedFault.Fault.STALL) {
       silent.signal("STOP");
       silent.turnstile().pass();
     } else {
@@ -139,7 +141,7 @@ final class ClusterSite implements CrashSite, AutoCloseable {
     standby = silent;
     runner.launch();
     runner.turnstile().await(() -> isUnfinished(job));
-    if (blow.fault() == Blow.Fault.STALL) {
+    if (blow.fault() == InjectedFault.Fault.STALL) {
       wake(silent);
     }
   }

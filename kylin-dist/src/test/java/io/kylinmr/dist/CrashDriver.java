@@ -9,8 +9,8 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import io.kylinmr.cube.plan.Algorithm;
-import io.kylinmr.dist.Blow.Fault;
-import io.kylinmr.dist.Blow.Moment;
+import io.kylinmr.dist.InjectedFault.Fault;
+import io.kylinmr.dist.InjectedFault.Moment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
@@ -48,7 +48,7 @@ final class CrashDriver {
   private final CrashSite site;
   private final Orders orders;
   private final Aim aim;
-  private final List<Blow> landed = new ArrayList<>();
+  private final List<InjectedFault> landed = new ArrayList<>();
   private final Map<String, Duration> shortest = new HashMap<>();
   private final Stopwatch inStep = Stopwatch.createUnstarted();
   private final ExecutorService caller = Executors.newCachedThreadPool();
@@ -58,7 +58,7 @@ final class CrashDriver {
   private int answers;
 
   /** Deals the {@code few}, or in the long run those that were asked for. */
-  CrashDriver(CrashSite site, Orders orders, List<Fault> faults, Predicate<Blow> few) {
+  CrashDriver(CrashSite site, Orders orders, List<Fault> faults, Predicate<InjectedFault> few) {
     this.site = site;
     this.orders = orders;
     aim =
@@ -81,7 +81,7 @@ final class CrashDriver {
   }
 
   /** A number from 0 to 1, which depends only on the seed and the blow. */
-  static double lot(Blow blow) {
+  static double lot(InjectedFault blow) {
     return new SplittableRandom(SEED + blow.toString().hashCode()).nextDouble();
   }
 
@@ -99,12 +99,13 @@ final class CrashDriver {
       do {
         round(builds);
       } while (!isShortRun()
-          && Stream.concat(builds.stream(), Stream.of(Blow.MERGE, Blow.CLEANUP))
+          && Stream.concat(builds.stream(), Stream.of(InjectedFault.MERGE, InjectedFault.CLEANUP))
               .anyMatch(aim::hasBlowsFor));
     } finally {
       caller.shutdownNow();
     }
-    List<String> real = landed.stream().filter(aim::counts).map(Blow::toString).distinct().toList();
+    List<String> real =
+        landed.stream().filter(aim::counts).map(InjectedFault::toString).distinct().toList();
     report("%d blows landed, beside %d right answers".formatted(real.size(), answers));
     assertThat(real).isNotEmpty();
     assertThat(answers).isPositive();
@@ -128,8 +129,8 @@ final class CrashDriver {
     for (String build : due.isEmpty() ? List.of(usual) : due) {
       perform(build);
     }
-    perform(Blow.MERGE);
-    perform(Blow.CLEANUP);
+    perform(InjectedFault.MERGE);
+    perform(InjectedFault.CLEANUP);
     checkNothingLeaks();
     JsonNode verified = site.runner().call("POST", CUBE + "/verify", Map.of());
     assertThat(verified.findValuesAsText("difference_count")).as("%s", verified).containsOnly("0");
@@ -145,8 +146,8 @@ final class CrashDriver {
         new QueryWatch(
             site.reader(), orders.totals(days), after, () -> noCubeYet || storageWasAway)) {
       switch (work) {
-        case Blow.MERGE -> follow(work, Map.of("buildType", "MERGE"));
-        case Blow.CLEANUP -> cleanUp();
+        case InjectedFault.MERGE -> follow(work, Map.of("buildType", "MERGE"));
+        case InjectedFault.CLEANUP -> cleanUp();
         default -> buildADay(work);
       }
       answers += queries.finish();
@@ -205,7 +206,7 @@ final class CrashDriver {
       site.runner().get("/admin/server");
       Future<Optional<WatchedServer.Answer>> asked =
           caller.submit(() -> site.runner().tryCall("DELETE", "/admin/storage", Map.of()));
-      struck = strikeWhile(asked, Blow.CLEANUP, null);
+      struck = strikeWhile(asked, InjectedFault.CLEANUP, null);
       Optional<WatchedServer.Answer> answer = asked.get();
       assertThat(struck || answer.orElseThrow().status() == 200).as("%s", answer).isTrue();
     }
@@ -237,17 +238,17 @@ final class CrashDriver {
     } else if (point.event() == Turnstile.Event.ENDS) {
       shortest.merge(point.step(), inStep.elapsed(), Comparators::min);
     }
-    Optional<Blow> aimed = striking ? aim.next(work, point) : Optional.empty();
+    Optional<InjectedFault> aimed = striking ? aim.next(work, point) : Optional.empty();
     if (aimed.isEmpty()) {
       turnstile.pass();
       return false;
     }
-    Optional<Blow> due = awaitMoment(aimed.get(), job);
+    Optional<InjectedFault> due = awaitMoment(aimed.get(), job);
     aim.spend(aimed.get());
     if (due.isEmpty()) {
       return false;
     }
-    Blow blow = due.get();
+    InjectedFault blow = due.get();
     aim.spend(blow);
     storageWasAway |= blow.fault() == Fault.FULL_DISK || blow.fault() == Fault.REGIONSERVER;
     if (site.strike(blow, job)) {
@@ -260,7 +261,7 @@ final class CrashDriver {
   }
 
   /** A blow for the middle of a step that has ended by then falls at its end. */
-  private Optional<Blow> awaitMoment(Blow blow, String job) throws Exception {
+  private Optional<InjectedFault> awaitMoment(InjectedFault blow, String job) throws Exception {
     Turnstile turnstile = site.runner().turnstile();
     if (blow.moment() == Moment.START || blow.moment() == Moment.END) {
       return Optional.of(blow);

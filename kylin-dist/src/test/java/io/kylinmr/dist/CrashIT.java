@@ -3,7 +3,7 @@ package io.kylinmr.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kylinmr.cube.plan.Algorithm;
-import io.kylinmr.dist.Blow.Fault;
+import io.kylinmr.dist.InjectedFault.Fault;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -41,10 +41,10 @@ class CrashIT {
   private static void run(EmbeddedSite site, List<Fault> faults, double share) throws Exception {
     site.runner().launch();
     ORDERS.install(site.runner().shell(), Map.of());
-    Predicate<Blow> few =
+    Predicate<InjectedFault> few =
         blow ->
             blow.step().equals(PUBLISH)
-                ? blow.moment() == Blow.Moment.END
+                ? blow.moment() == InjectedFault.Moment.END
                 : CrashDriver.lot(blow) < share;
     List<String> landed = new CrashDriver(site, ORDERS, faults, few).run(Algorithm.PARTITIONED);
     if (CrashDriver.isShortRun()) {

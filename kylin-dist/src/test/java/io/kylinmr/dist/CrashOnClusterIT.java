@@ -3,7 +3,7 @@ package io.kylinmr.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kylinmr.cube.plan.Algorithm;
-import io.kylinmr.dist.Blow.Fault;
+import io.kylinmr.dist.InjectedFault.Fault;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;

@@ -19,7 +19,7 @@ interface CrashSite {
   WatchedServer reader();
 
   /** Waits until a task of the step has a process, and says false if the step ends first. */
-  boolean awaitTask(Blow blow, String job) throws Exception;
+  boolean awaitTask(InjectedFault blow, String job) throws Exception;
 
   /**
    * Causes the fault, lets the server go on, and ends the fault as an operator would. Says whether
@@ -27,7 +27,7 @@ interface CrashSite {
    *
    * @param job null in a cleanup
    */
-  boolean strike(Blow blow, String job) throws Exception;
+  boolean strike(InjectedFault blow, String job) throws Exception;
 
   /** Checks what only this runtime promises of a job that has finished. */
   void checkFinished(JsonNode job) throws Exception;

@@ -43,13 +43,13 @@ final class EmbeddedSite implements CrashSite, AutoCloseable {
   }
 
   @Override
-  public boolean awaitTask(Blow blow, String job) {
+  public boolean awaitTask(InjectedFault blow, String job) {
     return false;
   }
 
   @Override
-  public boolean strike(Blow blow, String job) throws Exception {
-    if (blow.fault() == Blow.Fault.KILL) {
+  public boolean strike(InjectedFault blow, String job) throws Exception {
+    if (blow.fault() == InjectedFault.Fault.KILL) {
       server.kill();
       server.launch();
     } else {

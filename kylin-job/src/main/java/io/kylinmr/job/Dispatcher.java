@@ -37,7 +37,7 @@ final class Dispatcher {
   private final JobStore store;
   private final Workers workers;
   private final Recovery recovery;
-  private final Stillness stillness;
+  private final LeaseTimer stillness;
   private final @Nullable Sharing sharing;
   private final Runnable onChange;
   private final Set<String> submitting = ConcurrentHashMap.newKeySet();
@@ -65,7 +65,7 @@ final class Dispatcher {
       JobStore store,
       Workers workers,
       Recovery recovery,
-      Stillness stillness,
+      LeaseTimer stillness,
       @Nullable Sharing sharing,
       Runnable onChange) {
     this.store = store;

@@ -17,15 +17,15 @@ final class Recovery {
   private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
   private final JobStore store;
-  private final Settlement settlement;
-  private final Stillness stillness;
+  private final JobFinalizer settlement;
+  private final LeaseTimer stillness;
   private final Clock clock;
   private final @Nullable Sharing sharing;
 
   Recovery(
       JobStore store,
-      Settlement settlement,
-      Stillness stillness,
+      JobFinalizer settlement,
+      LeaseTimer stillness,
       Clock clock,
       @Nullable Sharing sharing) {
     this.store = store;

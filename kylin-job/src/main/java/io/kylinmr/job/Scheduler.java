@@ -36,7 +36,7 @@ public final class Scheduler implements Closeable {
 
   private final JobStore store;
   private final Clock clock;
-  private final Settlement settlement;
+  private final JobFinalizer settlement;
   private final Workers workers;
   private final Recovery recovery;
   private final Dispatcher dispatcher;
@@ -60,11 +60,11 @@ public final class Scheduler implements Closeable {
       Clock clock,
       @Nullable Sharing sharing) {
     Duration beat = sharing == null ? Workers.INTERRUPT_INTERVAL : sharing.beat();
-    Stillness stillness = new Stillness(beat);
+    LeaseTimer stillness = new LeaseTimer(beat);
     this.clock = clock;
     lookMillis = Math.min(beat.toMillis(), Workers.INTERRUPT_INTERVAL.toMillis());
     store = new JobStore(metadata);
-    settlement = new Settlement(store, planner, settings, clock);
+    settlement = new JobFinalizer(store, planner, settings, clock);
     workers = new Workers(store, planner, settlement, settings, clock, sharing == null);
     recovery = new Recovery(store, settlement, stillness, clock, sharing);
     dispatcher = new Dispatcher(store, workers, recovery, stillness, sharing, changes::signal);

@@ -25,7 +25,7 @@ final class Workers {
 
   private final JobStore store;
   private final JobPlanner planner;
-  private final Settlement settlement;
+  private final JobFinalizer settlement;
   private final Settings settings;
   private final Clock clock;
   private final boolean alone;
@@ -40,7 +40,7 @@ final class Workers {
   Workers(
       JobStore store,
       JobPlanner planner,
-      Settlement settlement,
+      JobFinalizer settlement,
       Settings settings,
       Clock clock,
       boolean alone) {

@@ -169,7 +169,7 @@ class SeveralServersTest {
 
   @Test
   void aGapInWatchingDoesNotCountAsTheWritersSilence() throws InterruptedException {
-    Stillness stillness = new Stillness(Duration.ofMillis(1));
+    LeaseTimer stillness = new LeaseTimer(Duration.ofMillis(1));
     stillness.of("j", 1);
     Thread.sleep(10);
     assertThat(stillness.of("j", 1).watched()).hasMillis(2);

@@ -25,7 +25,7 @@ import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.api.SourceQueries;
 import io.kylinmr.query.api.UnanswerableException;
-import io.kylinmr.query.plan.BlockPart;
+import io.kylinmr.query.plan.JoinGraphPart;
 import io.kylinmr.query.plan.ModelFilters;
 import io.kylinmr.query.plan.Planning;
 import io.kylinmr.query.plan.QueryPlan;
@@ -132,7 +132,7 @@ public final class QueryEngine implements Closeable {
       Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
       SqlParser.Config dialect = SqlText.dialect(Map.of());
       Statement statement = validate(SqlText.parse(request.sql(), dialect), request, dialect, now);
-      return BlockPart.allOf(
+      return JoinGraphPart.allOf(
           Subqueries.flatten(statement.query().rel()),
           new Planning(List.of(), filters, new CubeInput.Reading(store, now, budget, true)));
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError e) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.kylinmr.cube.definition.CubeDefinition;
-import io.kylinmr.cube.rewrite.Fit;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.error.ConflictException;
@@ -160,9 +160,10 @@ class ModelFilterTest {
 
     refusalOf(TOTAL + " where " + filter).hasMessageContaining("`optimize m`");
     CubeDefinition stored = warehouse.files(old.id()).definition();
-    assertThat(Fit.of(old, stored, warehouse.catalog().cube("m").definition()))
-        .isEqualTo(Fit.NEEDS_SOURCE);
-    assertThat(Fit.of(old, stored, stored)).isEqualTo(Fit.UP_TO_DATE);
+    assertThat(SegmentCompatibility.of(old, stored, warehouse.catalog().cube("m").definition()))
+        .isEqualTo(SegmentCompatibility.NEEDS_SOURCE);
+    assertThat(SegmentCompatibility.of(old, stored, stored))
+        .isEqualTo(SegmentCompatibility.UP_TO_DATE);
   }
 
   @Test

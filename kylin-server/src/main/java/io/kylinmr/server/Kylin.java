@@ -4,7 +4,7 @@ import com.google.common.io.Closer;
 import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.cleanup.Cleanup;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.engine.build.Backlog;
 import io.kylinmr.engine.build.CatchUp;
@@ -49,7 +49,7 @@ import io.kylinmr.server.service.Staleness;
 import io.kylinmr.server.service.WarmUp;
 import io.kylinmr.source.hive.Hive;
 import io.kylinmr.source.hive.HiveTables;
-import io.kylinmr.source.hive.flat.FlatTableStorehouse;
+import io.kylinmr.source.hive.flat.FlatTableCleanup;
 import io.kylinmr.source.hive.flat.HiveSource;
 import io.kylinmr.source.hive.flat.HiveTotals;
 import io.kylinmr.source.hive.imports.FileImport;
@@ -123,9 +123,9 @@ public final class Kylin implements Closeable {
     HiveSource source = new HiveSource(hive, installationId, HiveFilters::write);
     storage = new HBaseStorage(hbase, installationId, settings);
 
-    List<Storehouse> stores = new ArrayList<>(workspace.storehouses());
+    List<CleanupTarget> stores = new ArrayList<>(workspace.storehouses());
     stores.add(storage);
-    stores.add(new FlatTableStorehouse(hive, installationId, settings));
+    stores.add(new FlatTableCleanup(hive, installationId, settings));
     Membership membership = new Membership(metadata, cubes, folder, settings, closer);
     cleanup =
         new Cleanup(cubes, catalog, stores, this::idsInUse, membership.others(), settings, clock);

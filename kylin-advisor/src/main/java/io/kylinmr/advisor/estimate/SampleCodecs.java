@@ -8,9 +8,9 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnDomain;
-import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.ColumnValues;
 import io.kylinmr.cube.encoding.DictionaryRoom;
-import io.kylinmr.cube.encoding.SurveyedColumn;
+import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.dict.Dictionary;
 import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.metadata.type.ColumnVector;
@@ -62,7 +62,7 @@ final class SampleCodecs {
 
   private Surveyed survey(KeyColumn key) {
     DataType type = key.column().type();
-    ColumnSurvey survey = new ColumnSurvey(key);
+    DistinctValues survey = new DistinctValues(key);
     long[] prints = new long[RowBatch.CAPACITY];
     for (List<@Nullable Object> some :
         Lists.partition(sample.column(key.column()).values(), RowBatch.CAPACITY)) {
@@ -73,11 +73,11 @@ final class SampleCodecs {
       Fingerprints.of(values, some.size(), prints);
       survey.add(values, some.size(), prints);
     }
-    SurveyedColumn column = survey.finish(DictionaryRoom.inServer());
+    ColumnValues column = survey.finish(DictionaryRoom.inServer());
     return new Surveyed(column.domain(), Suppliers.memoize(() -> dictionaryOf(column, type)));
   }
 
-  private static Dictionary dictionaryOf(SurveyedColumn column, DataType type) {
+  private static Dictionary dictionaryOf(ColumnValues column, DataType type) {
     try {
       ByteArrayOutputStream file = new ByteArrayOutputStream();
       column.dictionaryFile().writeTo(file);

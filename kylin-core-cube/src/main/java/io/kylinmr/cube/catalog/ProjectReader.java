@@ -20,7 +20,7 @@ import java.util.TreeMap;
 /** Resolves one project's definitions against each other. */
 final class ProjectReader {
   private final String name;
-  private final List<Source> sources;
+  private final List<ParsedDocument> sources;
   private final Environment environment;
   private final SortedMap<String, Table> tables = byName();
   private final SortedMap<String, Model> models = byName();
@@ -28,32 +28,32 @@ final class ProjectReader {
   private final SortedMap<String, DeclaredCube> cubes = byName();
   private final SortedMap<String, Document> descriptors = byName();
 
-  private ProjectReader(String name, List<Source> sources, Environment environment) {
+  private ProjectReader(String name, List<ParsedDocument> sources, Environment environment) {
     this.name = name;
     this.sources = sources;
     this.environment = environment;
   }
 
   /** Errors and notes go to each source's findings. */
-  static Project read(String name, List<Source> sources, Environment environment) {
+  static Project read(String name, List<ParsedDocument> sources, Environment environment) {
     return new ProjectReader(name, sources, environment).project();
   }
 
   private Project project() {
     Settings settings = environment.settings();
-    for (Source source : all(DefinitionKind.PROJECT)) {
+    for (ParsedDocument source : all(DefinitionKind.PROJECT)) {
       settings = settings.overriddenBy(readProject(source.root()));
     }
-    for (Source source : all(DefinitionKind.TABLE)) {
+    for (ParsedDocument source : all(DefinitionKind.TABLE)) {
       TableJson.read(source.root()).ifPresent(table -> tables.put(table.name().toString(), table));
     }
-    Map<Source, Model> modelFiles = new LinkedHashMap<>();
-    for (Source source : all(DefinitionKind.MODEL_DESC)) {
+    Map<ParsedDocument, Model> modelFiles = new LinkedHashMap<>();
+    for (ParsedDocument source : all(DefinitionKind.MODEL_DESC)) {
       ModelReader.read(source.root(), this::table)
           .ifPresent(model -> modelFiles.put(source, model));
     }
     modelFiles.values().forEach(model -> models.put(model.name(), model));
-    for (Source source : all(DefinitionKind.CUBE_DESC)) {
+    for (ParsedDocument source : all(DefinitionKind.CUBE_DESC)) {
       Optional<Model> model =
           referred(DefinitionKind.MODEL_DESC, CubeReader.modelNode(source.root()))
               .map(document -> models.get(document.name()));
@@ -62,7 +62,7 @@ final class ProjectReader {
     }
     all(DefinitionKind.CUBE).forEach(this::readInstance);
     Set<Document> instantiated = Set.copyOf(descriptors.values());
-    for (Source source : all(DefinitionKind.CUBE_DESC)) {
+    for (ParsedDocument source : all(DefinitionKind.CUBE_DESC)) {
       if (!instantiated.contains(source.document())) {
         addCube(source, source.document());
       }
@@ -71,7 +71,7 @@ final class ProjectReader {
     modelFiles.forEach((source, model) -> published.add(model, source.root()));
     return new Project(
         name,
-        sources.stream().map(Source::document).toList(),
+        sources.stream().map(ParsedDocument::document).toList(),
         settings,
         tables,
         models,
@@ -104,7 +104,7 @@ final class ProjectReader {
     return environment.overrides().read(root.get("override_kylin_properties"));
   }
 
-  private void readInstance(Source source) {
+  private void readInstance(ParsedDocument source) {
     Node root = source.root();
     root.fields(
         "name",
@@ -143,7 +143,7 @@ final class ProjectReader {
         .ifPresent(descriptor -> addCube(source, descriptor));
   }
 
-  private void addCube(Source named, Document descriptor) {
+  private void addCube(ParsedDocument named, Document descriptor) {
     String cubeName = named.document().name();
     Document other = descriptors.putIfAbsent(cubeName, descriptor);
     if (other != null && !cubeName.isEmpty()) {
@@ -190,7 +190,7 @@ final class ProjectReader {
 
   private Optional<Document> find(DefinitionKind kind, String wanted) {
     return all(kind).stream()
-        .map(Source::document)
+        .map(ParsedDocument::document)
         .filter(document -> document.name().equalsIgnoreCase(wanted))
         .findFirst();
   }
@@ -199,7 +199,7 @@ final class ProjectReader {
     return all(kind).stream().map(source -> source.document().name()).toList();
   }
 
-  private List<Source> all(DefinitionKind kind) {
+  private List<ParsedDocument> all(DefinitionKind kind) {
     return sources.stream().filter(source -> source.document().kind() == kind).toList();
   }
 

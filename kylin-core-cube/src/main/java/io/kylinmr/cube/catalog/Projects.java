@@ -30,7 +30,9 @@ record Projects(List<Project> all) {
                     .orElseGet(
                         () ->
                             ProjectReader.read(
-                                name, own.stream().map(Source::stored).toList(), environment))));
+                                name,
+                                own.stream().map(ParsedDocument::stored).toList(),
+                                environment))));
     return new Projects(List.copyOf(projects));
   }
 

@@ -26,7 +26,7 @@ final class Proposal {
   private final Projects before;
   private final Environment environment;
   private final Map<Document.Key, Document> stored = new TreeMap<>();
-  private final Map<Document.Key, Source> given = new TreeMap<>();
+  private final Map<Document.Key, ParsedDocument> given = new TreeMap<>();
   private final Map<Document.Key, String> paths = new HashMap<>();
   private final SortedMap<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<Findings> findings = new ArrayList<>();
@@ -80,7 +80,7 @@ final class Proposal {
   ApplyResult result() {
     return new ApplyResult(
         given.values().stream()
-            .map(Source::document)
+            .map(ParsedDocument::document)
             .map(it -> new ApplyResult.Item(it.kind(), it.project(), it.name(), outcome(it)))
             .toList(),
         findings.stream().flatMap(file -> file.notes().stream()).distinct().toList());
@@ -120,7 +120,7 @@ final class Proposal {
       String text = JsonNodeFactory.instance.objectNode().put("name", name).toPrettyString() + "\n";
       Document bare = new Document(DefinitionKind.PROJECT, name, name, text);
       if (!stored.containsKey(bare.key())) {
-        given.putIfAbsent(bare.key(), Source.stored(bare));
+        given.putIfAbsent(bare.key(), ParsedDocument.stored(bare));
       }
     }
   }
@@ -154,11 +154,13 @@ final class Proposal {
     // What was accepted once is accepted again, even if a limit has been lowered since.
     Findings own = track(file.file(), outcome(document) != ApplyResult.Outcome.UNCHANGED);
     given.put(
-        key, new Source(document, JsonText.parse(document.text(), own).orElseThrow(), own, true));
+        key,
+        new ParsedDocument(
+            document, JsonText.parse(document.text(), own).orElseThrow(), own, true));
   }
 
   private void resolve(String name) {
-    Map<Document.Key, Source> sources = new TreeMap<>();
+    Map<Document.Key, ParsedDocument> sources = new TreeMap<>();
     given.forEach(
         (key, source) -> {
           if (source.document().project().equals(name)) {
@@ -167,10 +169,10 @@ final class Proposal {
         });
     Optional<Project> old = before.find(name);
     for (Document document : old.map(Project::documents).orElse(List.of())) {
-      sources.computeIfAbsent(document.key(), key -> Source.stored(document));
+      sources.computeIfAbsent(document.key(), key -> ParsedDocument.stored(document));
     }
     Project project = ProjectReader.read(name, List.copyOf(sources.values()), environment);
-    for (Source source : sources.values()) {
+    for (ParsedDocument source : sources.values()) {
       if (source.document().kind() == DefinitionKind.MODEL_DESC) {
         checkFilter(source, project, old);
       }
@@ -181,7 +183,7 @@ final class Proposal {
     changed.add(project);
   }
 
-  private void checkFilter(Source source, Project project, Optional<Project> old) {
+  private void checkFilter(ParsedDocument source, Project project, Optional<Project> old) {
     Model model = project.models().get(source.document().name());
     if (model == null || model.filter().isEmpty()) {
       return;
@@ -244,7 +246,8 @@ final class Proposal {
         .map(kind -> new Document.Key(project.name(), kind, cube))
         .flatMap(key -> Stream.ofNullable(given.get(key)))
         .findFirst()
-        .orElseGet(() -> tracked(Source.stored(requireNonNull(project.descriptors().get(cube)))))
+        .orElseGet(
+            () -> tracked(ParsedDocument.stored(requireNonNull(project.descriptors().get(cube)))))
         .root()
         .get("name")
         .error(
@@ -252,7 +255,7 @@ final class Proposal {
             cube);
   }
 
-  private Source tracked(Source source) {
+  private ParsedDocument tracked(ParsedDocument source) {
     findings.add(source.findings());
     return source;
   }

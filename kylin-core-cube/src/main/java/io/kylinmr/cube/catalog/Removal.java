@@ -56,7 +56,8 @@ final class Removal {
       return false;
     }
     return used.kind() == DefinitionKind.PROJECT
-        || new GivenFile(user.toFile(), user.kind(), user.name(), Source.stored(user).root())
+        || new GivenFile(
+                user.toFile(), user.kind(), user.name(), ParsedDocument.stored(user).root())
             .references()
             .contains(new Reference(used.kind(), used.name()));
   }

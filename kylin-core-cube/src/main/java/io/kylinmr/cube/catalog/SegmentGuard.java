@@ -4,7 +4,7 @@ import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.Upkeep;
-import io.kylinmr.cube.rewrite.Fit;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
@@ -80,10 +80,12 @@ final class SegmentGuard {
     if (changes.isEmpty()) {
       return Optional.empty();
     }
-    Map<Fit, List<Extent>> ranges = new EnumMap<>(Fit.class);
+    Map<SegmentCompatibility, List<Extent>> ranges = new EnumMap<>(SegmentCompatibility.class);
     for (Segment segment : state.readySegments()) {
       ranges
-          .computeIfAbsent(Fit.of(segment, stored.of(segment), after), same -> new ArrayList<>())
+          .computeIfAbsent(
+              SegmentCompatibility.of(segment, stored.of(segment), after),
+              same -> new ArrayList<>())
           .add(segment.extent());
     }
     List<String> lines = new ArrayList<>(List.of("The cube '%s' changes:".formatted(after.name())));
@@ -100,7 +102,7 @@ final class SegmentGuard {
     return Optional.of(String.join("\n", lines));
   }
 
-  private static String meaning(Fit fit, String cube) {
+  private static String meaning(SegmentCompatibility fit, String cube) {
     return switch (fit) {
       case UP_TO_DATE -> "has this definition already.";
       case REWRITABLE ->

@@ -51,14 +51,14 @@ public final class Cleanup {
   }
 
   /** {@code origin} says in words what it was left by. */
-  public record Garbage(Storehouse.Kind kind, String name, long bytes, String origin) {}
+  public record Garbage(CleanupTarget.Kind kind, String name, long bytes, String origin) {}
 
   private record Expired(String cube, Segment segment) {}
 
   /**
    * A lookup refresh hands a table on to another segment, so it can have several {@code owners}.
    */
-  private record Listed(Storehouse store, Storehouse.Item item, Set<String> owners) {
+  private record Listed(CleanupTarget store, CleanupTarget.Item item, Set<String> owners) {
     boolean belongsToAny(Set<String> ids) {
       return owners.stream().anyMatch(ids::contains);
     }
@@ -68,7 +68,7 @@ public final class Cleanup {
 
   private final CubeRepository cubes;
   private final Catalog catalog;
-  private final List<Storehouse> stores;
+  private final List<CleanupTarget> stores;
   private final JobRoots jobs;
   private final OtherServers others;
   private final Settings settings;
@@ -78,14 +78,14 @@ public final class Cleanup {
   public Cleanup(
       CubeRepository cubes,
       Catalog catalog,
-      List<Storehouse> stores,
+      List<CleanupTarget> stores,
       JobRoots jobs,
       OtherServers others,
       Settings settings,
       Clock clock) {
     this.cubes = cubes;
     this.catalog = catalog;
-    this.stores = stores.stream().sorted(Comparator.comparing(Storehouse::kind)).toList();
+    this.stores = stores.stream().sorted(Comparator.comparing(CleanupTarget::kind)).toList();
     this.jobs = jobs;
     this.others = others;
     this.settings = settings;
@@ -112,8 +112,8 @@ public final class Cleanup {
    * may have been lost, and it starts neither Hive nor HBase unless something is due.
    */
   public List<Garbage> deleteDue() throws IOException, InterruptedException {
-    List<Storehouse> work =
-        stores.stream().filter(store -> store.kind() == Storehouse.Kind.WORKING_FILES).toList();
+    List<CleanupTarget> work =
+        stores.stream().filter(store -> store.kind() == CleanupTarget.Kind.WORKING_FILES).toList();
     return expire(false).isEmpty() && unreachable(work, Map.of()).isEmpty()
         ? List.of()
         : delete(false);
@@ -203,10 +203,10 @@ public final class Cleanup {
     }
   }
 
-  private List<Listed> unreachable(List<Storehouse> searched, Map<String, Expired> expired)
+  private List<Listed> unreachable(List<CleanupTarget> searched, Map<String, Expired> expired)
       throws IOException, InterruptedException {
     List<Listed> listed = new ArrayList<>();
-    for (Storehouse store : searched) {
+    for (CleanupTarget store : searched) {
       store
           .list()
           .forEach(item -> listed.add(new Listed(store, item, Sets.newHashSet(item.owner()))));
@@ -227,7 +227,7 @@ public final class Cleanup {
       }
     }
     listed.stream()
-        .filter(found -> found.store().kind() == Storehouse.Kind.HBASE_TABLE)
+        .filter(found -> found.store().kind() == CleanupTarget.Kind.HBASE_TABLE)
         .forEach(table -> table.owners().addAll(tableUsers.get(table.item().name())));
     roots.addAll(inUse());
     roots.removeAll(expired.keySet());
@@ -243,7 +243,7 @@ public final class Cleanup {
       throws IOException, InterruptedException {
     List<Garbage> garbage = new ArrayList<>();
     for (Listed each : found) {
-      Storehouse.Kind kind = each.store().kind();
+      CleanupTarget.Kind kind = each.store().kind();
       Expired known =
           each.owners().stream()
               .filter(expired::containsKey)
@@ -255,7 +255,7 @@ public final class Cleanup {
               kind,
               each.item().name(),
               // HBase itself counts in whole megabytes.
-              known != null && kind == Storehouse.Kind.HBASE_TABLE
+              known != null && kind == CleanupTarget.Kind.HBASE_TABLE
                   ? requireNonNull(known.segment().contents()).bytes()
                   : each.store().bytesOf(each.item()),
               known == null

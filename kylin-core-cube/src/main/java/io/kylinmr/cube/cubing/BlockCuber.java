@@ -39,7 +39,7 @@ public final class BlockCuber {
     this.rollUp = rollUp;
     this.out = out;
     codec = new BlockCodec(input);
-    runBytes = budgetBytes / Descent.WORKING_COPIES;
+    runBytes = budgetBytes / CuboidTreeWalker.WORKING_COPIES;
   }
 
   /** Makes the cuboids at one depth, each from its smallest parent. The base is at 0. */

@@ -29,7 +29,7 @@ public final class BlockMerger {
     this.sink = sink;
     codec = new BlockCodec(schema);
 
-    batchBytes = Math.min(BATCH_BYTES, budgetBytes / Descent.WORKING_COPIES);
+    batchBytes = Math.min(BATCH_BYTES, budgetBytes / CuboidTreeWalker.WORKING_COPIES);
   }
 
   public void add(Block block) {

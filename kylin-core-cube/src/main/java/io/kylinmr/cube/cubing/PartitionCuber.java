@@ -39,7 +39,7 @@ public final class PartitionCuber implements Closeable {
   private long heldBytes;
   private @Nullable Group current;
 
-  private record Group(long root, int prefixFields, Descent descent, long runBytes) {}
+  private record Group(long root, int prefixFields, CuboidTreeWalker descent, long runBytes) {}
 
   /** {@code scratch} is a folder on a local disk. */
   public PartitionCuber(
@@ -105,7 +105,7 @@ public final class PartitionCuber implements Closeable {
   }
 
   private Group open(PrefixGroup group) {
-    Descent descent = new Descent(schema, plan, group.root(), group.cuboids());
+    CuboidTreeWalker descent = new CuboidTreeWalker(schema, plan, group.root(), group.cuboids());
     return new Group(
         group.root(),
         schema.key(group.prefix()).layout().fieldCount(),

@@ -19,7 +19,8 @@ public final class RowCuber {
       long budgetBytes,
       ShuffleWriter out) {
     this.schema = schema;
-    Descent descent = new Descent(schema, plan, schema.definition().cuboids().base(), cuboids);
+    CuboidTreeWalker descent =
+        new CuboidTreeWalker(schema, plan, schema.definition().cuboids().base(), cuboids);
     base = new Aggregator(descent.runBytes(budgetBytes), run -> descent.run(run, out::write));
   }
 

@@ -40,9 +40,9 @@ public final class MeasureTypes {
       case EXACT_COUNT_DISTINCT ->
           new DistinctType(argument, dictionaries.apply(measure.columns().get(0)));
       case PERCENTILE -> PercentileType.of(argument, measure.size());
-      case EXTENDED_COLUMN -> new CarriedType(argument);
+      case EXTENDED_COLUMN -> new ExtendedColumnType(argument);
       case RAW -> new RawType(measure.name(), argument);
-      case STDDEV_SUM -> new SpreadType(argument);
+      case STDDEV_SUM -> new VarianceType(argument);
     };
   }
 

@@ -8,9 +8,9 @@ import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnCodec;
-import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.ColumnValues;
 import io.kylinmr.cube.encoding.DictionaryRoom;
-import io.kylinmr.cube.encoding.SurveyedColumn;
+import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.plan.Algorithm;
@@ -129,13 +129,14 @@ public final class SegmentUnion {
     made.writeColumns(column -> mergeColumn(keys.get(column), definitions, room));
   }
 
-  private SurveyedColumn mergeColumn(
+  private ColumnValues mergeColumn(
       KeyColumn key, Map<Segment, CubeDefinition> definitions, DictionaryRoom room)
       throws IOException {
-    ColumnSurvey survey = new ColumnSurvey(key, made.definition().model().partitioning());
+    DistinctValues survey = new DistinctValues(key, made.definition().model().partitioning());
     for (Map.Entry<Segment, CubeDefinition> input : definitions.entrySet()) {
       List<ColumnCodec> codecs = files.apply(input.getKey().id()).codecs(input.getValue());
-      survey.addStored(codecs.get(Fit.valuesOf(key, input.getValue()).orElseThrow()), room);
+      survey.addStored(
+          codecs.get(SegmentCompatibility.valuesOf(key, input.getValue()).orElseThrow()), room);
     }
     return survey.finish(room);
   }

@@ -1,7 +1,7 @@
 package io.kylinmr.cube.rows;
 
 import io.kylinmr.cube.definition.CubeDefinition;
-import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
@@ -11,12 +11,12 @@ import java.util.List;
 /** Turns the batches of one mapper into records, which must be read back in the same order. */
 public final class SavedRowWriter {
   private final SavedColumns columns;
-  private final List<ColumnSurvey> surveys;
+  private final List<DistinctValues> surveys;
   private final ByteWriter out = new ByteWriter();
   private final long[] flags = new long[RowBatch.CAPACITY];
 
   /** {@code surveys} has one for each key column. */
-  public SavedRowWriter(CubeDefinition definition, List<ColumnSurvey> surveys) {
+  public SavedRowWriter(CubeDefinition definition, List<DistinctValues> surveys) {
     this.surveys = surveys;
     columns = SavedColumns.of(definition);
   }

@@ -11,7 +11,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnDomain;
-import io.kylinmr.cube.encoding.SurveyedColumn;
+import io.kylinmr.cube.encoding.ColumnValues;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Upgrades;
 import io.kylinmr.cube.statistics.Statistics;
@@ -115,11 +115,11 @@ public final class SegmentFiles {
   }
 
   /** Asks for each key column of the definition, which must have been written. */
-  public void writeColumns(SurveyedColumn.Source columns) throws IOException {
+  public void writeColumns(ColumnValues.Source columns) throws IOException {
     int count = definition().keyColumns().size();
     List<ColumnDomain> domains = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      SurveyedColumn column = columns.of(i);
+      ColumnValues column = columns.of(i);
       if (column.domain().form() == ColumnDomain.Form.DICTIONARY) {
         folder.write(dictionaryName(i), column.dictionaryFile());
       }

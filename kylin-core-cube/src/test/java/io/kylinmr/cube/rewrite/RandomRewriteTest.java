@@ -70,7 +70,8 @@ class RandomRewriteTest {
       build.files().writeTotals(KernelBuild.totals(build.files().schema(), blocks.get(part)));
       from = to;
     }
-    assertThat(Fit.forMerging(parts, part -> whole.definition(), wanted)).contains(wanted);
+    assertThat(SegmentCompatibility.forMerging(parts, part -> whole.definition(), wanted))
+        .contains(wanted);
 
     SegmentFiles made = new SegmentFiles(new MemoryFolder());
     List<Block> merged =

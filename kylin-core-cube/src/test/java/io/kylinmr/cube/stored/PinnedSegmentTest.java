@@ -11,7 +11,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DerivedColumn;
 import io.kylinmr.cube.definition.Encoding;
 import io.kylinmr.cube.definition.Measure;
-import io.kylinmr.cube.measure.Carried;
+import io.kylinmr.cube.measure.ExtendedColumnValue;
 import io.kylinmr.cube.measure.TopTotals;
 import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.SegmentPlan;
@@ -157,7 +157,7 @@ class PinnedSegmentTest {
             new TopTotals(buyers),
             0.875,
             0.390625,
-            new Carried("leaves", true),
+            new ExtendedColumnValue("leaves", true),
             null,
             null);
   }

@@ -17,9 +17,9 @@ import io.kylinmr.cube.cubing.PartitionCuber;
 import io.kylinmr.cube.cubing.RowCuber;
 import io.kylinmr.cube.cubing.ShuffleWriter;
 import io.kylinmr.cube.definition.KeyColumn;
-import io.kylinmr.cube.encoding.ColumnSurvey;
+import io.kylinmr.cube.encoding.ColumnValues;
 import io.kylinmr.cube.encoding.DictionaryRoom;
-import io.kylinmr.cube.encoding.SurveyedColumn;
+import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.ReducerRanges;
 import io.kylinmr.cube.plan.SegmentPlan;
@@ -96,12 +96,12 @@ public final class KernelBuild {
     return files;
   }
 
-  private SurveyedColumn survey(KeyColumn key) throws IOException {
+  private ColumnValues survey(KeyColumn key) throws IOException {
     int index = cube.definition().flatColumns().indexOf(key.column());
-    ColumnSurvey merged = new ColumnSurvey(key);
+    DistinctValues merged = new DistinctValues(key);
     long[] prints = new long[ROWS_PER_BATCH];
     for (int mapper = 0; mapper < mappers; mapper++) {
-      ColumnSurvey survey = new ColumnSurvey(key);
+      DistinctValues survey = new DistinctValues(key);
       for (RowBatch batch : cube.batches(mapper, mappers, ROWS_PER_BATCH)) {
         Fingerprints.of(batch.column(index), batch.size(), prints);
         survey.add(batch.column(index), batch.size(), prints);

@@ -7,7 +7,7 @@ import com.google.common.collect.Maps;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.definition.Measure;
-import io.kylinmr.cube.measure.Carried;
+import io.kylinmr.cube.measure.ExtendedColumnValue;
 import io.kylinmr.cube.measure.MeasureState;
 import io.kylinmr.cube.measure.TopTotals;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -203,8 +203,8 @@ public final class NaiveCube {
       case EXTENDED_COLUMN -> {
         Set<List<Object>> carried = groupBy(group, measure.columns().subList(1, 2)).keySet();
         yield carried.size() == 1
-            ? new Carried(carried.iterator().next().get(0), true)
-            : new Carried(null, false);
+            ? new ExtendedColumnValue(carried.iterator().next().get(0), true)
+            : new ExtendedColumnValue(null, false);
       }
       default -> throw new AssertionError(measure.kind());
     };

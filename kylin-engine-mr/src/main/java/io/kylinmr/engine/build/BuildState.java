@@ -6,14 +6,14 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.cubing.CubingJobs;
 import io.kylinmr.engine.cubing.CubingOutput;
-import io.kylinmr.engine.source.BuildSource;
+import io.kylinmr.engine.distinct.DistinctColumnsJob;
 import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.source.Lookups;
-import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.source.Source;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.storage.SegmentTable;
-import io.kylinmr.engine.survey.SurveyJob;
 import io.kylinmr.engine.task.JobRunner;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.engine.workspace.Workspace;
@@ -27,7 +27,7 @@ record BuildState(
     SegmentBuild request,
     CubeDefinition definition,
     Settings settings,
-    BuildSource source,
+    Source source,
     Workspace workspace) {
   private static final Json<FlatTableCounts> COUNTS =
       new Json<>("flat-table", 1, FlatTableCounts.class);
@@ -92,15 +92,15 @@ record BuildState(
         workspace.launcher(), workspace.segmentFolder(segmentId()), work(), settings);
   }
 
-  SurveyJob survey() {
-    return new SurveyJob(definition, work().child("survey"));
+  DistinctColumnsJob survey() {
+    return new DistinctColumnsJob(definition, work().child("survey"));
   }
 
   CubingOutput cubingOutput() throws IOException {
     return new CubingOutput(definition, files().plan(), counts().rows(), work());
   }
 
-  CubingJobs cubing(BuildStorage storage) throws IOException {
+  CubingJobs cubing(SegmentStore storage) throws IOException {
     SegmentTable table = table();
     return new CubingJobs(
         runner(), settings, cubingOutput(), job -> storage.configureOutput(table, job));

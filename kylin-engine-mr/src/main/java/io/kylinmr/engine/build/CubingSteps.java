@@ -3,8 +3,8 @@ package io.kylinmr.engine.build;
 import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.Workload;
 import io.kylinmr.engine.cubing.CubingJobs;
-import io.kylinmr.engine.storage.BuildStorage;
-import io.kylinmr.engine.survey.SurveyJob;
+import io.kylinmr.engine.distinct.DistinctColumnsJob;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.task.RowInput;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
@@ -13,7 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The steps of all the algorithms. Each runs only if the plan chose its algorithm. */
-record CubingSteps(BuildState build, BuildStorage storage) {
+record CubingSteps(BuildState build, SegmentStore storage) {
   @FunctionalInterface
   private interface Cubing {
     void run(CubingJobs jobs, RowInput rows, Workload workload, StepContext context)
@@ -67,7 +67,7 @@ record CubingSteps(BuildState build, BuildStorage storage) {
   }
 
   private void run(Stage stage, StepContext context) throws IOException, InterruptedException {
-    SurveyJob survey = build.survey();
+    DistinctColumnsJob survey = build.survey();
     stage
         .cubing()
         .run(build.cubing(storage), survey.savedRows(), survey.workload(build.files()), context);

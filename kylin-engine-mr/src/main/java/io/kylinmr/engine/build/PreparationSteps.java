@@ -6,11 +6,11 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.dict.Snapshot;
+import io.kylinmr.engine.distinct.DistinctColumnsJob;
 import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.source.Lookups;
 import io.kylinmr.engine.source.LostRows;
-import io.kylinmr.engine.survey.SurveyJob;
 import io.kylinmr.engine.task.SourceInput;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -79,7 +79,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   }
 
   void survey(StepContext context) throws IOException, InterruptedException {
-    SurveyJob survey = build.survey();
+    DistinctColumnsJob survey = build.survey();
     Optional<DirectReading> direct = build.directReading();
     if (direct.isPresent()) {
       Counters counters =

@@ -13,7 +13,7 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.source.FlatTableCounts;
-import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Extent;
@@ -28,7 +28,7 @@ record Publication(
     String user,
     CubeDefinitions definitions,
     CubeRepository cubes,
-    BuildStorage storage,
+    SegmentStore storage,
     Clock clock) {
 
   static final String STEP = "Update Cube Info";

@@ -7,7 +7,7 @@ import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.source.FlatTableCounts;
-import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.storage.StoredBlocks;
 import io.kylinmr.job.StepContext;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import java.util.List;
 
 /** The steps that make a segment of stored ones. Its job holds their range, so they stay. */
 record RewriteSteps(
-    BuildState build, List<Segment> inputs, CubeRepository cubes, BuildStorage storage) {
+    BuildState build, List<Segment> inputs, CubeRepository cubes, SegmentStore storage) {
 
   void mergeDictionaries(StepContext context) throws IOException {
     build.startAfresh();

@@ -3,14 +3,14 @@ package io.kylinmr.engine.build;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
-import io.kylinmr.cube.rewrite.Fit;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.cube.stored.SegmentFiles;
-import io.kylinmr.engine.source.BuildSource;
-import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.source.Source;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.JobPlan;
 import io.kylinmr.job.JobPlanner;
@@ -30,8 +30,8 @@ import java.util.Optional;
 public final class SegmentPlanner implements JobPlanner {
   private final CubeDefinitions definitions;
   private final CubeRepository cubes;
-  private final BuildSource source;
-  private final BuildStorage storage;
+  private final Source source;
+  private final SegmentStore storage;
   private final Workspace workspace;
   private final Settings settings;
   private final Clock clock;
@@ -40,8 +40,8 @@ public final class SegmentPlanner implements JobPlanner {
   public SegmentPlanner(
       CubeDefinitions definitions,
       CubeRepository cubes,
-      BuildSource source,
-      BuildStorage storage,
+      Source source,
+      SegmentStore storage,
       Workspace workspace,
       Settings settings,
       Clock clock) {
@@ -100,7 +100,7 @@ public final class SegmentPlanner implements JobPlanner {
     return switch (asked.kind()) {
       case MERGE ->
           Optional.of(
-              Fit.forMerging(inputs, stored, wanted)
+              SegmentCompatibility.forMerging(inputs, stored, wanted)
                   .orElseThrow(
                       () ->
                           new InvalidInputException(
@@ -112,7 +112,9 @@ public final class SegmentPlanner implements JobPlanner {
                   same ->
                       inputs.stream()
                           .noneMatch(
-                              input -> Fit.of(input, stored.of(input), same) == Fit.NEEDS_SOURCE));
+                              input ->
+                                  SegmentCompatibility.of(input, stored.of(input), same)
+                                      == SegmentCompatibility.NEEDS_SOURCE));
       case REFRESH_LOOKUP -> Optional.of(stored.of(inputs.get(0)));
       default -> Optional.empty();
     };

@@ -1,7 +1,7 @@
 package io.kylinmr.engine.build;
 
 import io.kylinmr.engine.cubing.CubingOutput;
-import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.storage.SegmentTable;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
@@ -12,7 +12,7 @@ import java.io.IOException;
  *
  * @param cubing makes those files again
  */
-record StorageSteps(BuildState build, BuildStorage storage, Step.Action cubing) {
+record StorageSteps(BuildState build, SegmentStore storage, Step.Action cubing) {
   private static final String LOAD_STARTED = "load-started";
 
   void createTable(StepContext context) throws IOException {

@@ -8,7 +8,7 @@ import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.ReducerRanges;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.plan.Workload;
-import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.storage.StoredBlocks;
 import io.kylinmr.engine.task.JobRunner;
 import io.kylinmr.engine.task.RowInput;
@@ -101,7 +101,7 @@ public final class CubingJobs {
 
   /** Makes every cuboid in one job, from stored segments. The plan's algorithm must be inmem. */
   public void buildFromStored(
-      BuildStorage storage, List<StoredBlocks> parts, Workload workload, StepContext context)
+      SegmentStore storage, List<StoredBlocks> parts, Workload workload, StepContext context)
       throws IOException, InterruptedException {
     Job job = runner.newJob("Merge " + definition.name(), output.whole());
     storage.configureInput(parts, job);

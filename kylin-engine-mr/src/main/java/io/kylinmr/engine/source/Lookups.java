@@ -20,7 +20,7 @@ public final class Lookups {
 
   private Lookups() {}
 
-  public static Snapshot read(BuildSource source, FlatTable flat, Table lookup)
+  public static Snapshot read(Source source, FlatTable flat, Table lookup)
       throws IOException, InterruptedException {
     List<String> names =
         lookup.columns().stream().map(column -> lookup.name() + "." + column.name()).toList();

@@ -1,10 +1,10 @@
 package io.kylinmr.engine.task;
 
 import io.kylinmr.engine.EngineSettings;
-import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
+import io.kylinmr.engine.source.Source;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
 import org.apache.hadoop.mapreduce.Job;
@@ -21,7 +21,7 @@ public record SourceInput(RowInput files, long rows, long bytes, Settings settin
   /** Fewer rows than this are done before a second mapper would have started. */
   private static final long WORTH_A_MAPPER_ROWS = 200_000;
 
-  public static SourceInput flat(BuildSource source, FlatTable table, FlatTableCounts counts) {
+  public static SourceInput flat(Source source, FlatTable table, FlatTableCounts counts) {
     return new SourceInput(
         job -> source.configureInput(table, job), counts.rows(), counts.bytes(), table.settings());
   }

@@ -12,10 +12,10 @@ import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
-import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
+import io.kylinmr.engine.source.Source;
 import io.kylinmr.engine.source.SourceTotals;
-import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.Extent;
@@ -45,11 +45,10 @@ public final class CubeVerifier {
 
   private final SegmentVerifier segments;
   private final SourceTotals source;
-  private final BuildStorage storage;
+  private final SegmentStore storage;
   private final Workspace workspace;
 
-  public CubeVerifier(
-      BuildSource rows, SourceTotals source, BuildStorage storage, Workspace workspace) {
+  public CubeVerifier(Source rows, SourceTotals source, SegmentStore storage, Workspace workspace) {
     this.segments = new SegmentVerifier(rows, storage, workspace);
     this.source = source;
     this.storage = storage;

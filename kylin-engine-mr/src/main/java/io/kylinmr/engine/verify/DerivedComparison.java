@@ -6,9 +6,9 @@ import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.dict.Snapshot;
-import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.Lookups;
+import io.kylinmr.engine.source.Source;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * so neither is a difference.
  */
 record DerivedComparison(
-    BuildSource source, FlatTable flat, CubeSnapshots snapshots, Findings findings) {
+    Source source, FlatTable flat, CubeSnapshots snapshots, Findings findings) {
   /** Takes only the lookups whose latest snapshot is this segment's, so each is compared once. */
   void compare(CubeDefinition cube, Segment segment) throws IOException, InterruptedException {
     for (Join join : cube.model().joins()) {

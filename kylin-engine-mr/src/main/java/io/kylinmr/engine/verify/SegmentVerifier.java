@@ -15,10 +15,10 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.cubing.CubingJobs;
 import io.kylinmr.engine.cubing.CubingOutput;
-import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
-import io.kylinmr.engine.storage.BuildStorage;
+import io.kylinmr.engine.source.Source;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.task.JobRunner;
 import io.kylinmr.engine.task.OutputRecords;
 import io.kylinmr.engine.task.SourceInput;
@@ -36,11 +36,11 @@ import org.apache.hadoop.io.NullWritable;
  * with the stored one. It finds a source that has changed and storage that has, in bounded memory.
  */
 public final class SegmentVerifier {
-  private final BuildSource source;
-  private final BuildStorage storage;
+  private final Source source;
+  private final SegmentStore storage;
   private final Workspace workspace;
 
-  public SegmentVerifier(BuildSource source, BuildStorage storage, Workspace workspace) {
+  public SegmentVerifier(Source source, SegmentStore storage, Workspace workspace) {
     this.source = source;
     this.storage = storage;
     this.workspace = workspace;

@@ -1,7 +1,7 @@
 package io.kylinmr.engine.workspace;
 
 import com.google.common.base.Suppliers;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.cube.stored.SegmentFiles;
@@ -68,10 +68,10 @@ public final class Workspace {
     return root.get().child("work");
   }
 
-  public List<Storehouse> storehouses() {
+  public List<CleanupTarget> storehouses() {
     return List.of(
-        new FolderStorehouse(Storehouse.Kind.SEGMENT_FILES, this::segments),
-        new FolderStorehouse(Storehouse.Kind.WORKING_FILES, this::work));
+        new FolderCleanup(CleanupTarget.Kind.SEGMENT_FILES, this::segments),
+        new FolderCleanup(CleanupTarget.Kind.WORKING_FILES, this::work));
   }
 
   public SegmentDefinitions definitions() {

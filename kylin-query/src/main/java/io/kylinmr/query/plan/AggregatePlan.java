@@ -63,7 +63,7 @@ final class AggregatePlan {
   boolean hasNoRows() {
     RelMetadataQuery facts = original.getCluster().getMetadataQuery();
     return RelMdUtil.isRelDefinitelyEmpty(facts, original.getInput())
-        || JoinBlock.of(original.getInput()).leaves().stream()
+        || JoinGraph.of(original.getInput()).leaves().stream()
             .anyMatch(
                 leaf -> leaf.on() == null && RelMdUtil.isRelDefinitelyEmpty(facts, leaf.rel()));
   }

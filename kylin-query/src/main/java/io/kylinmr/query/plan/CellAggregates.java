@@ -88,7 +88,7 @@ final class CellAggregates {
       case STDDEV_POP, STDDEV_SAMP, VAR_POP, VAR_SAMP ->
           spread(function.getKind(), arguments.get(0), filter);
       default ->
-          throw new Lack(
+          throw new CubeMismatch(
               "has no measure for " + function.getName() + ", which needs the rows themselves");
     };
   }
@@ -133,7 +133,7 @@ final class CellAggregates {
     RexNode key = arguments.get(1);
     if (!(RexUtil.removeCast(arguments.get(2)) instanceof RexCall array)
         || !array.isA(SqlKind.ARRAY_VALUE_CONSTRUCTOR)
-        || !JoinBlock.columnsOf(array).isEmpty()) {
+        || !JoinGraph.columnsOf(array).isEmpty()) {
       throw new InvalidInputException(
           "The third argument of INTERSECT_COUNT must be constants, as in ARRAY['a', 'b'].");
     }
@@ -161,7 +161,7 @@ final class CellAggregates {
   private Result percentile(List<RexNode> arguments, @Nullable RexNode filter) {
     List<RexNode> measured = arguments.subList(0, 1);
     Object given =
-        JoinBlock.columnsOf(arguments.get(1)).isEmpty()
+        JoinGraph.columnsOf(arguments.get(1)).isEmpty()
             ? constants.evaluate(arguments.get(1))
             : null;
     if (!(given instanceof Number fraction)
@@ -210,7 +210,7 @@ final class CellAggregates {
   /** The measure over some columns, or over a CASE that is either one column or NULL. */
   private Optional<State> state(Measure.Kind kind, List<RexNode> arguments) {
     if (arguments.size() == 1
-        && JoinBlock.uncast(arguments.get(0)) instanceof RexCall choice
+        && JoinGraph.uncast(arguments.get(0)) instanceof RexCall choice
         && choice.isA(SqlKind.CASE)) {
       List<State> states = new ArrayList<>();
       for (RexNode branch :
@@ -248,13 +248,13 @@ final class CellAggregates {
         : columns.measure(kind, measured).map(value -> new State(value, null));
   }
 
-  private Lack lacks(String function, List<RexNode> arguments) {
+  private CubeMismatch lacks(String function, List<RexNode> arguments) {
     List<ColumnRef> named =
         arguments.stream()
             .flatMap(argument -> Stream.ofNullable(columns.columnOf(argument)))
             .toList();
     return named.size() == arguments.size()
         ? columns.lacks(function, named)
-        : new Lack("has no measure %s of this expression".formatted(function));
+        : new CubeMismatch("has no measure %s of this expression".formatted(function));
   }
 }

@@ -197,7 +197,7 @@ final class CellTotals {
       return 0;
     }
     int sign =
-        JoinBlock.uncast(operands.get(1 - varying)) instanceof RexLiteral literal
+        JoinGraph.uncast(operands.get(1 - varying)) instanceof RexLiteral literal
                 && !literal.isNull()
             ? (int) Math.signum(requireNonNull(literal.getValueAs(Double.class)))
             : 0;
@@ -255,7 +255,7 @@ final class CellTotals {
     for (RexNode operand : choice.getOperands()) {
       boolean isCondition = RexUtil.isCasePredicate(choice, operands.size());
       if (isCondition && !columns.isKnown(operand)) {
-        throw new Lack(
+        throw new CubeMismatch(
             "has no dimension %s, which the CASE in a %s tests"
                 .formatted(columns.nameOf(columns.unknownColumns(operand).get(0)), function));
       }
@@ -280,13 +280,13 @@ final class CellTotals {
   }
 
   private RexNode fail(RexNode expression, String function) {
-    throw new Lack(
+    throw new CubeMismatch(
         "cannot work out the %s of this expression from the totals of %s, so it needs that as a column of a view"
             .formatted(function, names(expression)));
   }
 
   private RexNode failOnNulls(RexNode expression) {
-    throw new Lack(
+    throw new CubeMismatch(
         "has NULLs among %s, so it cannot tell in which rows all of them have values"
             .formatted(names(expression)));
   }

@@ -46,7 +46,7 @@ final class ColumnNeeds {
 
   void condition(RexNode condition) {
     dimensions(condition);
-    if (JoinBlock.columnsOf(condition).cardinality() == 1) {
+    if (JoinGraph.columnsOf(condition).cardinality() == 1) {
       filtered.addAll(columnsOf(condition));
     }
   }
@@ -93,7 +93,7 @@ final class ColumnNeeds {
   }
 
   private void measure(Measure.Kind kind, RexNode expression) {
-    RexNode plain = JoinBlock.uncast(expression);
+    RexNode plain = JoinGraph.uncast(expression);
     boolean counts = kind == Measure.Kind.COUNT || kind == Measure.Kind.EXACT_COUNT_DISTINCT;
     List<ColumnRef> columns = columnsOf(plain);
     if (columns.isEmpty()) {
@@ -138,9 +138,9 @@ final class ColumnNeeds {
     List<RexNode> operands = call.getOperands();
     return operands.size() == 3
         && operands.get(0).isA(SqlKind.IS_NOT_NULL)
-        && JoinBlock.uncast(((RexCall) operands.get(0)).getOperands().get(0))
+        && JoinGraph.uncast(((RexCall) operands.get(0)).getOperands().get(0))
             instanceof RexInputRef tested
-        && JoinBlock.uncast(operands.get(1)) instanceof RexInputRef value
+        && JoinGraph.uncast(operands.get(1)) instanceof RexInputRef value
         && tested.getIndex() == value.getIndex()
         && operands.get(2) instanceof RexLiteral standIn
         && !standIn.isNull();
@@ -156,7 +156,7 @@ final class ColumnNeeds {
     if (isExtreme(kind)) {
       List<RexNode> varying =
           call.getOperands().stream()
-              .filter(operand -> !(JoinBlock.uncast(operand) instanceof RexLiteral))
+              .filter(operand -> !(JoinGraph.uncast(operand) instanceof RexLiteral))
               .toList();
       boolean monotone =
           varying.size() == 1
@@ -238,7 +238,7 @@ final class ColumnNeeds {
   }
 
   private List<ColumnRef> columnsOf(RexNode expression) {
-    return JoinBlock.columnsOf(expression).asList().stream()
+    return JoinGraph.columnsOf(expression).asList().stream()
         .flatMap(index -> Stream.ofNullable(star.columnAt(index)))
         .toList();
   }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param segments those that can have rows for the query
  * @param built the part of that time which it has; all time, if it lacks none
  * @param unbuilt the time that it lacks, where the reader would want to know
- * @param refusal as a {@link Lack} words it, if an answer would be wrong without that time
+ * @param refusal as a {@link CubeMismatch} words it, if an answer would be wrong without that time
  */
 record Coverage(
     List<Segment> segments,

@@ -54,7 +54,7 @@ final class CubeMatcher {
 
   private final CubeDefinition cube;
   private final int segmentCount;
-  private final JoinBlock block;
+  private final JoinGraph block;
   private final Demand demand;
   private final Rex rex;
   private final Expressions constants;
@@ -71,9 +71,9 @@ final class CubeMatcher {
   private final Set<String> spentLists;
   private final boolean mayApproximateLists;
 
-  /** Throws a {@link Lack} if the cube's rows are not the block's. */
+  /** Throws a {@link CubeMismatch} if the cube's rows are not the block's. */
   CubeMatcher(
-      Planning planning, Holdings held, Star star, JoinBlock block, Demand demand, Rex rex) {
+      Planning planning, Holdings held, Star star, JoinGraph block, Demand demand, Rex rex) {
     this.block = block;
     this.demand = demand;
     this.rex = rex;
@@ -97,7 +97,7 @@ final class CubeMatcher {
             .anyMatch(declared -> declared.settings().get(QuerySettings.APPROXIMATE_TOP_N));
   }
 
-  /** Throws the {@link Lack} of the most natural way, if there is none. */
+  /** Throws the {@link CubeMismatch} of the most natural way, if there is none. */
   CubeAnswer answer() {
     List<Supplier<CubeAnswer>> ways = new ArrayList<>();
     if (demand.aggregate() != null) {
@@ -108,7 +108,7 @@ final class CubeMatcher {
         .filter(measure -> measure.kind() == Measure.Kind.TOP_N && demand.aggregate() != null)
         .filter(top -> !spentLists.contains(LostKeysException.nameOf(cube.name(), top)))
         .forEach(top -> ways.add(() -> answer(Rows.TOP_ENTRIES, top)));
-    List<Lack> lacks = new ArrayList<>();
+    List<CubeMismatch> lacks = new ArrayList<>();
     CubeAnswer sketched = null;
     for (Supplier<CubeAnswer> way : ways) {
       try {
@@ -117,10 +117,10 @@ final class CubeMatcher {
           return answer;
         }
         sketched = sketched == null ? answer : sketched;
-      } catch (Lack lack) {
+      } catch (CubeMismatch lack) {
         lacks.add(lack);
       } catch (UnanswerableException needsMeasure) {
-        lacks.add(new Lack("cannot answer: " + needsMeasure.getMessage()));
+        lacks.add(new CubeMismatch("cannot answer: " + needsMeasure.getMessage()));
       }
     }
     return Optional.ofNullable(sketched).orElseThrow(() -> lacks.get(0));
@@ -168,7 +168,7 @@ final class CubeMatcher {
         ImmutableBitSet.union(
                 Stream.of(output.values().stream(), rest.stream(), joinedOn)
                     .flatMap(some -> some)
-                    .map(JoinBlock::columnsOf)
+                    .map(JoinGraph::columnsOf)
                     .toList())
             .asList()
             .stream()
@@ -222,20 +222,20 @@ final class CubeMatcher {
     return demand.top().count() > 0
         && demand.top().count() <= top.size()
         && star.others().isEmpty()
-        && JoinBlock.uncast(outputs.get(aggregate.getAggCallList().get(0).getArgList().get(0)))
+        && JoinGraph.uncast(outputs.get(aggregate.getAggCallList().get(0).getArgList().get(0)))
             instanceof RexInputRef
         && keys.size() == top.groupBy().size()
         && grouped.containsAll(keys)
         && unpushed.stream()
             .noneMatch(
-                condition -> JoinBlock.columnsOf(condition).intersects(ImmutableBitSet.of(keys)));
+                condition -> JoinGraph.columnsOf(condition).intersects(ImmutableBitSet.of(keys)));
   }
 
   private CubeScan.Ranking ranking(
       List<RexNode> outputs, List<RexNode> unpushed, List<Integer> fieldColumns) {
     UnaryOperator<RexNode> overFields =
         node ->
-            JoinBlock.substitute(
+            JoinGraph.substitute(
                 node,
                 column ->
                     new RexInputRef(fieldColumns.indexOf(column.getIndex()), column.getType()));
@@ -290,7 +290,7 @@ final class CubeMatcher {
     ImmutableBitSet used =
         ImmutableBitSet.union(
             Stream.concat(block.outputs().stream(), conditions.stream())
-                .map(JoinBlock::columnsOf)
+                .map(JoinGraph::columnsOf)
                 .toList());
     Stream<ColumnRef> neverNull =
         cube.rowKey().stream()
@@ -307,13 +307,13 @@ final class CubeMatcher {
         .map(column -> rex.call(SqlStdOperatorTable.IS_NOT_NULL, column))
         .orElseThrow(
             () ->
-                new Lack(
+                new CubeMismatch(
                     "cannot tell which rows its left join to %s matched, as it has no dimension %s"
                         .formatted(join.alias(), columns.nameOf(join.foreignKey().get(0)))));
   }
 
   private Optional<CubeScan.Condition> pushable(RexNode condition, ScanColumns columns) {
-    List<Integer> used = JoinBlock.columnsOf(condition).asList();
+    List<Integer> used = JoinGraph.columnsOf(condition).asList();
     List<Field> inputs =
         used.stream().flatMap(index -> Stream.ofNullable(columns.field(index))).toList();
     List<ColumnRef> hosts =
@@ -324,7 +324,7 @@ final class CubeMatcher {
       return Optional.empty();
     }
     RexNode test =
-        JoinBlock.substitute(
+        JoinGraph.substitute(
             condition,
             column -> new RexInputRef(used.indexOf(column.getIndex()), column.getType()));
     return Optional.of(

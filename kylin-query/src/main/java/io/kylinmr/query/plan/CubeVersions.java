@@ -2,7 +2,7 @@ package io.kylinmr.query.plan;
 
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.SharedContent;
-import io.kylinmr.cube.rewrite.Fit;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 final class CubeVersions {
   private final Planning planning;
   private final Planning.Offer offer;
-  private final JoinBlock block;
-  private final JoinBlock.Leaf fact;
+  private final JoinGraph block;
+  private final JoinGraph.Leaf fact;
   private final Demand demand;
   private final Rex rex;
   private final CubeDefinition wanted;
@@ -32,8 +32,8 @@ final class CubeVersions {
   CubeVersions(
       Planning planning,
       Planning.Offer offer,
-      JoinBlock block,
-      JoinBlock.Leaf fact,
+      JoinGraph block,
+      JoinGraph.Leaf fact,
       Demand demand,
       Rex rex) {
     this.planning = planning;
@@ -43,7 +43,7 @@ final class CubeVersions {
     this.demand = demand;
     this.rex = rex;
     if (offer.ready().isEmpty()) {
-      throw new Lack(
+      throw new CubeMismatch(
           offer.disabled() ? "is disabled, so enable it" : "has no segments, so build it");
     }
     wanted = offer.cube().definition();
@@ -51,7 +51,7 @@ final class CubeVersions {
     coverage = Coverage.of(planning, offer, star, rex);
   }
 
-  /** Throws a {@link Lack} if there is none. */
+  /** Throws a {@link CubeMismatch} if there is none. */
   CubeAnswer answer() {
     List<OpenSegment> touched = open(coverage.segments());
     if (touched.stream().allMatch(this::isUpToDate)) {
@@ -66,7 +66,7 @@ final class CubeVersions {
     List<OpenSegment> needed = touched.stream().filter(this::mayHaveRows).toList();
     try {
       return fromShared(needed);
-    } catch (Lack lack) {
+    } catch (CubeMismatch lack) {
       throw blame(needed, lack);
     }
   }
@@ -113,15 +113,15 @@ final class CubeVersions {
     }
     List<OpenSegment> samples = byDefinition(segments).stream().map(same -> same.get(0)).toList();
     if (!samples.stream().allMatch(this::hasTheRows)) {
-      throw new Lack("holds other rows");
+      throw new CubeMismatch("holds other rows");
     }
     CubeDefinition shared =
         SharedContent.of(wanted, samples.stream().map(OpenSegment::definition).toList());
     for (OpenSegment segment : segments) {
-      Fit.distortingJoin(segment.segment(), segment.definition(), shared.model())
+      SegmentCompatibility.distortingJoin(segment.segment(), segment.definition(), shared.model())
           .ifPresent(
               join -> {
-                throw new Lack(
+                throw new CubeMismatch(
                     "has segments whose rows the join to %s changed, and others without that join"
                         .formatted(join.alias()));
               });
@@ -140,13 +140,13 @@ final class CubeVersions {
   }
 
   /** Rebuilding is the way out only if today's definition has the answer. */
-  private Lack blame(List<OpenSegment> segments, Lack lack) {
+  private CubeMismatch blame(List<OpenSegment> segments, CubeMismatch lack) {
     List<OpenSegment> fresh = segments.stream().filter(this::isUpToDate).toList();
     match(wanted, star, fresh, fresh);
     List<OpenSegment> outdated = segments.stream().filter(any -> !isUpToDate(any)).toList();
     List<OpenSegment> lacking =
         byDefinition(outdated).stream().filter(this::lacks).flatMap(List::stream).toList();
-    return new Lack(
+    return new CubeMismatch(
         "%s in segments that were built with an earlier definition, so rebuild %s with `optimize %s`"
             .formatted(
                 lack.getMessage(),
@@ -160,7 +160,7 @@ final class CubeVersions {
     try {
       fromShared(segments);
       return false;
-    } catch (Lack lack) {
+    } catch (CubeMismatch lack) {
       return true;
     }
   }

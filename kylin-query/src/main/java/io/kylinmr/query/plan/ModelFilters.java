@@ -56,7 +56,7 @@ public final class ModelFilters {
     }
     Parsed filter = parsed.asMap().computeIfAbsent(model, same -> parse(model, constants));
     if (filter.fault() != null) {
-      throw new Lack(
+      throw new CubeMismatch(
           "has a model that must be mended and applied again (%s)".formatted(filter.fault()));
     }
     List<RexNode> held = new ArrayList<>();
@@ -67,7 +67,7 @@ public final class ModelFilters {
       if (columns.stream().allMatch(column -> star.indexOf(column) != null)) {
         held.addAll(
             RelOptUtil.conjunctions(
-                JoinBlock.substitute(
+                JoinGraph.substitute(
                     condition.written(), column -> star.refTo(columns.get(column.getIndex())))));
       } else {
         stated = false;
@@ -75,7 +75,7 @@ public final class ModelFilters {
     }
     stated &= held.stream().allMatch(conjunct -> implies(star.conditions(), conjunct, constants));
     if (!stated && !model.implicitFilter()) {
-      throw new Lack(
+      throw new CubeMismatch(
           "holds only the rows where %s, %s, or give the model \"filter_implicit\": true"
               .formatted(
                   model.filter(),
@@ -94,7 +94,7 @@ public final class ModelFilters {
     if (facts.contains(claim)) {
       return true;
     }
-    ImmutableBitSet columns = JoinBlock.columnsOf(claim);
+    ImmutableBitSet columns = JoinGraph.columnsOf(claim);
     ValueRanges wanted = columns.cardinality() == 1 ? ValueRanges.of(claim, constants) : null;
     return wanted == null
         ? excludesOpposite(facts, claim, constants)
@@ -108,9 +108,9 @@ public final class ModelFilters {
    */
   private static boolean excludesOpposite(
       List<RexNode> facts, RexNode claim, Expressions constants) {
-    ImmutableBitSet columns = JoinBlock.columnsOf(claim);
+    ImmutableBitSet columns = JoinGraph.columnsOf(claim);
     List<RexNode> related =
-        facts.stream().filter(fact -> columns.contains(JoinBlock.columnsOf(fact))).toList();
+        facts.stream().filter(fact -> columns.contains(JoinGraph.columnsOf(fact))).toList();
     if (related.isEmpty()) {
       return false;
     }
@@ -129,7 +129,7 @@ public final class ModelFilters {
       List<RexNode> conditions, int column, Expressions constants) {
     return ValueRanges.allOf(
         conditions.stream()
-            .filter(condition -> JoinBlock.columnsOf(condition).equals(ImmutableBitSet.of(column)))
+            .filter(condition -> JoinGraph.columnsOf(condition).equals(ImmutableBitSet.of(column)))
             .flatMap(condition -> Stream.ofNullable(ValueRanges.of(condition, constants)))
             .toList());
   }

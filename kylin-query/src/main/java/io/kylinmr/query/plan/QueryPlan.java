@@ -48,7 +48,7 @@ public record QueryPlan(RelNode rel, List<Input> inputs) {
       return inputs.get(input.number()).isApproximate(column);
     } else if (node instanceof Project project) {
       return !below.isEmpty()
-          && JoinBlock.columnsOf(project.getProjects().get(column)).intersects(below);
+          && JoinGraph.columnsOf(project.getProjects().get(column)).intersects(below);
     } else if (node instanceof Aggregate aggregate) {
       int keys = aggregate.getGroupCount();
       return column < keys

@@ -6,7 +6,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.UnanswerableException;
-import io.kylinmr.query.plan.JoinBlock.Leaf;
+import io.kylinmr.query.plan.JoinGraph.Leaf;
 import io.kylinmr.query.runtime.Input;
 import io.kylinmr.query.runtime.InputRel;
 import io.kylinmr.query.runtime.PlanCompiler;
@@ -68,7 +68,7 @@ public final class Rewriter {
         && RexLiteral.intValue(fetch) == 0) {
       return rewrite(noRows(node), TopCount.NONE);
     } else if (node instanceof Aggregate aggregate) {
-      JoinBlock block = JoinBlock.of(aggregate.getInput());
+      JoinGraph block = JoinGraph.of(aggregate.getInput());
       return block.isContradictory(planning.reading().expressions())
           ? rewrite(
               aggregate.copy(aggregate.getTraitSet(), List.of(noRows(aggregate.getInput()))),
@@ -76,13 +76,13 @@ public final class Rewriter {
           : plan(block, new Demand(aggregate, aggregate.getRowType(), top));
     } else if (node instanceof Project project && top.count() > 0) {
       return rex.project(rewrite(project.getInput(), top), project.getProjects());
-    } else if (node instanceof Project project && !JoinBlock.takes(project)) {
+    } else if (node instanceof Project project && !JoinGraph.takes(project)) {
       WindowInputs split = new WindowInputs(rex);
       List<RexNode> values = split.apply(project.getProjects());
       return rex.project(
           rewrite(rex.project(project.getInput(), split.inputs()), TopCount.NONE), values);
-    } else if (JoinBlock.takes(node)) {
-      JoinBlock block = JoinBlock.of(node);
+    } else if (JoinGraph.takes(node)) {
+      JoinGraph block = JoinGraph.of(node);
       return block.isContradictory(planning.reading().expressions())
           ? rewrite(noRows(node), TopCount.NONE)
           : plan(block, new Demand(null, node.getRowType(), TopCount.NONE));
@@ -119,7 +119,7 @@ public final class Rewriter {
     return LogicalValues.createEmpty(like.getCluster(), like.getRowType());
   }
 
-  private RelNode plan(JoinBlock block, Demand demand) {
+  private RelNode plan(JoinGraph block, Demand demand) {
     List<CubeAnswer> answers = new ArrayList<>();
     Map<String, String> lacks = new TreeMap<>();
     for (Planning.Offer offer : planning.cubes()) {
@@ -128,12 +128,12 @@ public final class Rewriter {
         try {
           if (leaf.table().map(Table::name).equals(Optional.of(cube.model().fact().name()))) {
             if (leaf.on() != null) {
-              throw new Lack(
+              throw new CubeMismatch(
                   "offers only its dimensions on the optional side of an outer join, so aggregate that side in a subquery");
             }
             answers.add(new CubeVersions(planning, offer, block, leaf, demand, rex).answer());
           }
-        } catch (Lack lack) {
+        } catch (CubeMismatch lack) {
           lacks.putIfAbsent(cube.name(), cube.name() + " " + lack.getMessage());
         }
       }
@@ -150,7 +150,7 @@ public final class Rewriter {
     }
   }
 
-  private RelNode fromCube(JoinBlock block, CubeAnswer answer) {
+  private RelNode fromCube(JoinGraph block, CubeAnswer answer) {
     // Only now, as a cube that has less of the time would be no better for having no hole.
     if (answer.coverage().refusal() != null) {
       throw new UnanswerableException(
@@ -177,7 +177,7 @@ public final class Rewriter {
   }
 
   /** Joins the leaves one by one: subqueries, lookup tables, and the single rows of cubes. */
-  private RelNode withoutCube(JoinBlock block, Demand demand) {
+  private RelNode withoutCube(JoinGraph block, Demand demand) {
     Output output = demand.fromRows(block.outputs(), rex);
     Leaf only = block.leaves().get(0);
     if (block.leaves().size() > 1 || only.table().isEmpty()) {
@@ -207,7 +207,7 @@ public final class Rewriter {
   /** A node, and which of the block's columns its own are. */
   private record Joined(RelNode rel, List<Integer> columns) {
     RexNode resolve(RexNode expression) {
-      return JoinBlock.substitute(
+      return JoinGraph.substitute(
           expression,
           column -> RexInputRef.of(columns.indexOf(column.getIndex()), rel.getRowType()));
     }
@@ -222,7 +222,7 @@ public final class Rewriter {
     // A table's own conditions go down with it, where a cube may need them, or use them to skip.
     BiFunction<Leaf, RexNode, Boolean> isOwn =
         (leaf, condition) ->
-            leaf.table().isPresent() && leaf.columns().contains(JoinBlock.columnsOf(condition));
+            leaf.table().isPresent() && leaf.columns().contains(JoinGraph.columnsOf(condition));
     List<RexNode> conditions =
         allConditions.stream()
             .filter(
@@ -286,8 +286,8 @@ public final class Rewriter {
             : used.stream().<RexNode>map(leaf::ref).toList();
     RelDataType rowType =
         rex.types().createStructType(RexUtil.types(values), PlanCompiler.anonymous(values.size()));
-    JoinBlock alone =
-        new JoinBlock(
+    JoinGraph alone =
+        new JoinGraph(
             List.of(new Leaf(leaf.rel(), leaf.offset(), null)), conditions, values, width);
     return new Joined(
         plan(alone, new Demand(null, rowType, TopCount.NONE)), used.isEmpty() ? List.of(-1) : used);
@@ -313,7 +313,7 @@ public final class Rewriter {
   }
 
   private static List<Integer> usedOf(Leaf leaf, Stream<RexNode> expressions) {
-    return ImmutableBitSet.union(expressions.map(JoinBlock::columnsOf).toList())
+    return ImmutableBitSet.union(expressions.map(JoinGraph::columnsOf).toList())
         .intersect(leaf.columns())
         .asList();
   }

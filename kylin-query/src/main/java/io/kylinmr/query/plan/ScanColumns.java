@@ -61,7 +61,7 @@ final class ScanColumns {
   }
 
   List<ColumnRef> unknownColumns(RexNode expression) {
-    return JoinBlock.columnsOf(expression).asList().stream()
+    return JoinGraph.columnsOf(expression).asList().stream()
         .flatMap(index -> Stream.ofNullable(star.columnAt(index)))
         .filter(column -> !has(column))
         .toList();
@@ -73,7 +73,7 @@ final class ScanColumns {
 
   /** The model's column that an expression is, or null if it is anything else. */
   @Nullable ColumnRef columnOf(RexNode expression) {
-    return JoinBlock.uncast(expression) instanceof RexInputRef column
+    return JoinGraph.uncast(expression) instanceof RexInputRef column
         ? star.columnAt(column.getIndex())
         : null;
   }
@@ -81,7 +81,7 @@ final class ScanColumns {
   /** Whether a condition that every row met when it was built must be tested all the same. */
   boolean mayNoLongerHold(RexNode condition) {
     return isKnown(condition)
-        && JoinBlock.columnsOf(condition).asList().stream()
+        && JoinGraph.columnsOf(condition).asList().stream()
             .flatMap(index -> Stream.ofNullable(star.columnAt(index)))
             .anyMatch(sources::mayHaveChanged);
   }
@@ -122,7 +122,9 @@ final class ScanColumns {
     return column == null
         ? null
         : new Field(
-            sources.of(column).orElseThrow(() -> new Lack("has no dimension " + nameOf(column))),
+            sources
+                .of(column)
+                .orElseThrow(() -> new CubeMismatch("has no dimension " + nameOf(column))),
             types.of(column.type()));
   }
 
@@ -138,7 +140,7 @@ final class ScanColumns {
   /** The number of source rows behind a row of the scan. */
   RexNode rowCount() {
     if (top != null) {
-      throw new Lack("has no count of rows for each key of " + top.name());
+      throw new CubeMismatch("has no count of rows for each key of " + top.name());
     }
     return add(rowCounter(), 0, types.nullable(SqlTypeName.BIGINT));
   }
@@ -166,8 +168,8 @@ final class ScanColumns {
         .map(measure -> add(measure, 0, type));
   }
 
-  Lack lacks(String function, List<ColumnRef> columns) {
-    return new Lack(
+  CubeMismatch lacks(String function, List<ColumnRef> columns) {
+    return new CubeMismatch(
         "has no measure %s(%s)"
             .formatted(function, columns.stream().map(this::nameOf).collect(joining(", "))));
   }

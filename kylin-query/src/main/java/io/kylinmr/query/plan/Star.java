@@ -10,7 +10,7 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
-import io.kylinmr.query.plan.JoinBlock.Leaf;
+import io.kylinmr.query.plan.JoinGraph.Leaf;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -37,7 +37,7 @@ final class Star {
   private final List<Leaf> others;
   private final List<RexNode> conditions;
 
-  Star(JoinBlock block, Model model, Leaf fact) {
+  Star(JoinGraph block, Model model, Leaf fact) {
     this.model = model;
     others = new ArrayList<>(block.leaves());
     conditions = new ArrayList<>(block.conditions());
@@ -103,7 +103,7 @@ final class Star {
    * Under casts that change no comparison. A number cast to text does: 1 is then no longer '01'.
    */
   private static RexNode withinFamily(RexNode side) {
-    RexNode plain = JoinBlock.uncast(side);
+    RexNode plain = JoinGraph.uncast(side);
     return SqlTypeUtil.isCharacter(plain.getType()) == SqlTypeUtil.isCharacter(side.getType())
         ? plain
         : side;
@@ -177,7 +177,7 @@ final class Star {
       Leaf leaf = byAlias.get(join.alias());
       Optional<String> fault = JoinKeys.faultOf(join);
       if (fault.isPresent() && (leaf != null || !model.filter().isEmpty())) {
-        throw new Lack("has a model that must be mended and applied again: " + fault.get());
+        throw new CubeMismatch("has a model that must be mended and applied again: " + fault.get());
       }
       boolean enforced =
           leaf != null
@@ -194,7 +194,7 @@ final class Star {
                   segment -> segment.contents().droppedByJoin().getOrDefault(join.alias(), 0L))
               .sum();
       if (dropped > 0 && !needed) {
-        throw new Lack(
+        throw new CubeMismatch(
             "lacks the %d rows that its inner join to %s dropped, which this query keeps"
                 .formatted(dropped, join.alias()));
       }
@@ -204,14 +204,14 @@ final class Star {
           && isPartitionedBy(join)
           && segments.stream()
               .noneMatch(segment -> segment.segment().extent() == Untimed.UNDATED)) {
-        throw new Lack(
+        throw new CubeMismatch(
             "has only the rows that match %s, which has its partition column, but this query keeps the others"
                 .formatted(join.alias()));
       }
       if (leaf == null
           && join.kind() == Join.Kind.FACT
           && segments.stream().anyMatch(segment -> segment.contents().addedByJoins() > 0)) {
-        throw new Lack(
+        throw new CubeMismatch(
             "has rows that its joins repeat, and this query leaves out the join to "
                 + join.alias());
       }

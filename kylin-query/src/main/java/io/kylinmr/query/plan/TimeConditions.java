@@ -110,7 +110,7 @@ final class TimeConditions {
 
   /** What follows from a condition for the columns that the date decides. */
   private Optional<RexNode> aboutTime(RexNode condition) {
-    List<Integer> columns = JoinBlock.columnsOf(condition).asList();
+    List<Integer> columns = JoinGraph.columnsOf(condition).asList();
     if (columns.stream().noneMatch(this::followsFromDate)) {
       return Optional.empty();
     }
@@ -148,7 +148,7 @@ final class TimeConditions {
 
   /** Null unless the condition only compares the one date column with constants. */
   private @Nullable ValueRanges valuesOfDate(RexNode condition) {
-    ImmutableBitSet columns = JoinBlock.columnsOf(condition);
+    ImmutableBitSet columns = JoinGraph.columnsOf(condition);
     return columns.cardinality() == 1
             && dateColumns.equals(List.of(requireNonNull(star.columnAt(columns.nth(0)))))
         ? ValueRanges.of(condition, constants)
@@ -243,7 +243,7 @@ final class TimeConditions {
   }
 
   private LongPredicate tryOnDays(RexNode condition) {
-    List<Integer> used = JoinBlock.columnsOf(condition).asList();
+    List<Integer> used = JoinGraph.columnsOf(condition).asList();
     List<ColumnRef> columns =
         used.stream().map(index -> requireNonNull(star.columnAt(index))).toList();
     List<RelDataType> types = columns.stream().map(column -> star.refTo(column).getType()).toList();
@@ -254,7 +254,7 @@ final class TimeConditions {
         plain != null
             ? row -> plain.contains(row[0])
             : constants.compile(
-                JoinBlock.substitute(
+                JoinGraph.substitute(
                     condition,
                     column -> new RexInputRef(used.indexOf(column.getIndex()), column.getType())),
                 types);

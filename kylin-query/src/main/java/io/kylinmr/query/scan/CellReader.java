@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.encoding.Values;
-import io.kylinmr.cube.measure.Carried;
+import io.kylinmr.cube.measure.ExtendedColumnValue;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
@@ -122,7 +122,7 @@ final class CellReader {
     int index = measures.indexOf(extended.measure());
     int host = segment.positionOf(extended.host());
     return () -> {
-      Carried carried = (Carried) requireNonNull(states[index]);
+      ExtendedColumnValue carried = (ExtendedColumnValue) requireNonNull(states[index]);
       if (!carried.single()) {
         throw new UnanswerableException(
             "%s has several values where %s is %s, so the measure %s cannot carry it. Make it a dimension."

@@ -10,9 +10,9 @@ import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.Lookups;
+import io.kylinmr.engine.source.Source;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Untimed;
@@ -30,14 +30,14 @@ final class LookupChanges {
   /** A lookup as a cube would read it while it has these files. */
   private record Version(Join join, List<String> nullStrings, String files) {}
 
-  private final BuildSource source;
+  private final Source source;
   private final Workspace workspace;
 
   /** A lookup that is a view takes a Hive job to read, and segments are listed often. */
   private final Cache<Version, Map<String, Long>> digests =
       CacheBuilder.newBuilder().maximumSize(VERSIONS_KEPT).build();
 
-  LookupChanges(BuildSource source, Workspace workspace) {
+  LookupChanges(Source source, Workspace workspace) {
     this.source = source;
     this.workspace = workspace;
   }

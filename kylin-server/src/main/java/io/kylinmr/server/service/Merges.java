@@ -2,7 +2,7 @@ package io.kylinmr.server.service;
 
 import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.DeclaredCube;
-import io.kylinmr.cube.rewrite.Fit;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.Actor;
 import io.kylinmr.cube.segment.AutoMerge;
 import io.kylinmr.cube.segment.Cube;
@@ -89,7 +89,7 @@ public final class Merges {
   }
 
   private boolean canMerge(List<Segment> inputs, DeclaredCube declared) {
-    return Fit.forMerging(inputs, stored, declared.definition())
+    return SegmentCompatibility.forMerging(inputs, stored, declared.definition())
         .filter(own -> ContentChanges.ofRows(own, declared.definition()).isEmpty())
         .isPresent();
   }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import io.kylinmr.cube.definition.DeclaredCube;
-import io.kylinmr.cube.rewrite.Fit;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
@@ -34,8 +34,8 @@ public final class Optimizations {
     this.stored = stored;
   }
 
-  public Fit fitOf(Segment ready, DeclaredCube declared) {
-    return Fit.of(ready, stored.of(ready), declared.definition());
+  public SegmentCompatibility fitOf(Segment ready, DeclaredCube declared) {
+    return SegmentCompatibility.of(ready, stored.of(ready), declared.definition());
   }
 
   /**
@@ -57,7 +57,7 @@ public final class Optimizations {
   private List<Segment> outdated(DeclaredCube declared, Cube cube, Extent range) {
     return cube.readySegments().stream()
         .filter(ready -> ready.extent().overlaps(range))
-        .filter(ready -> fitOf(ready, declared) != Fit.UP_TO_DATE)
+        .filter(ready -> fitOf(ready, declared) != SegmentCompatibility.UP_TO_DATE)
         .toList();
   }
 

@@ -12,7 +12,7 @@ import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.engine.build.SegmentBuild;
-import io.kylinmr.engine.source.BuildSource;
+import io.kylinmr.engine.source.Source;
 import io.kylinmr.engine.workspace.Workspace;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.ConflictException;
@@ -65,7 +65,7 @@ public final class Staleness {
       CubeRepository cubes,
       Workspace workspace,
       Hive hive,
-      BuildSource source,
+      Source source,
       SegmentJobs jobs) {
     this.catalog = catalog;
     this.cubes = cubes;

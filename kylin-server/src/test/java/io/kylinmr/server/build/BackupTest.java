@@ -8,7 +8,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.reflect.Reflection;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Hold;
 import io.kylinmr.cube.segment.Segment;
@@ -198,7 +198,7 @@ class BackupTest {
     }
     assertThat(kylin.storage().list())
         .as("the tables with this installation's tag")
-        .map(Storehouse.Item::owner)
+        .map(CleanupTarget.Item::owner)
         .containsExactlyInAnyOrderElementsOf(savedCells.keySet());
     assertThatThrownBy(() -> kylin.jobs().get(failed.id())).isInstanceOf(NotFoundException.class);
     assertThatThrownBy(() -> kylin.admin().rollback(CUBE, null, "ann"))

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import io.kylinmr.cube.cleanup.Cleanup;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.segment.CubeChange;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.testing.StoredCells;
@@ -253,13 +253,14 @@ class LifecycleTest {
     List<Cleanup.Garbage> listed = kylin.cleanup().list();
     assertThat(kylin.cleanup().deleteDue())
         .isEqualTo(listed)
-        .allMatch(garbage -> garbage.bytes() > 0 || garbage.kind() == Storehouse.Kind.HBASE_TABLE);
+        .allMatch(
+            garbage -> garbage.bytes() > 0 || garbage.kind() == CleanupTarget.Kind.HBASE_TABLE);
     List<String> live = site.segments("nightly").stream().map(Segment::id).toList();
     assertThat(kylin.storage().list())
-        .map(Storehouse.Item::owner)
+        .map(CleanupTarget.Item::owner)
         .containsExactlyInAnyOrderElementsOf(live);
     assertThat(kylin.workspace().storehouses().get(0).list())
-        .map(Storehouse.Item::owner)
+        .map(CleanupTarget.Item::owner)
         .containsExactlyInAnyOrderElementsOf(live);
     assertThatThrownBy(() -> kylin.admin().rollback("nightly", null, "ann"))
         .hasMessageContaining("no longer stored");

@@ -2,7 +2,7 @@ package io.kylinmr.server.lifecycle;
 
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.catalog.Catalog;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.source.SourceChanges;
@@ -17,7 +17,7 @@ interface Backend {
   MetadataStore metadata();
 
   /** Replaces the source tables' rows. */
-  void fill(Source source) throws IOException;
+  void fill(SourceData source) throws IOException;
 
   JobPlanner planner(Catalog catalog, CubeRepository cubes, Clock clock);
 
@@ -30,5 +30,5 @@ interface Backend {
 
   CuboidReader reader();
 
-  List<Storehouse> storehouses();
+  List<CleanupTarget> storehouses();
 }

@@ -112,7 +112,7 @@ final class CubeModel {
    * Runs a new or resumed job up to its publishing. What it made stays if it is still wanted.
    * {@code passing} hears of each version that it publishes on its way.
    */
-  void run(Work work, Source source, Consumer<Version> passing) {
+  void run(Work work, SourceData source, Consumer<Version> passing) {
     List<Held> inputs = within(work.days).stream().map(Part::held).toList();
     Shape wanted = work.kind == Kind.MERGE ? mergedShape(within(work.days)).orElse(null) : shape;
     if (wanted == null) {
@@ -141,7 +141,7 @@ final class CubeModel {
   }
 
   /** Null if it would lose too much. */
-  private Held read(Source source, Kind kind, Days days, boolean force) {
+  private Held read(SourceData source, Kind kind, Days days, boolean force) {
     List<Held> old = within(days).stream().map(Part::held).toList();
     boolean whole = within(days).containsAll(ledger.live());
     Held read =
@@ -155,7 +155,7 @@ final class CubeModel {
   }
 
   /** The recent segments that have gained rows, and then the undated rows if they have changed. */
-  private List<Days> backlog(Source source, boolean withLate) {
+  private List<Days> backlog(SourceData source, boolean withLate) {
     Predicate<Part> changed =
         part ->
             part.held().built().values().stream().anyMatch(edition -> edition != source.edition());

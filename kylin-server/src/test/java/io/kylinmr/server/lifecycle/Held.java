@@ -20,14 +20,14 @@ import java.util.stream.Stream;
  */
 record Held(
     Shape shape,
-    List<Source.Visit> rows,
-    List<Source.Visit> dropped,
+    List<SourceData.Visit> rows,
+    List<SourceData.Visit> dropped,
     Map<Long, String> shops,
     Map<Long, String> names,
     int readAt,
     Map<Integer, Integer> built) {
-  static Held read(Source source, Days days, Shape shape, int readAt) {
-    Map<Boolean, List<Source.Visit>> lost =
+  static Held read(SourceData source, Days days, Shape shape, int readAt) {
+    Map<Boolean, List<SourceData.Visit>> lost =
         source.visits().stream()
             .filter(visit -> days.has(visit.day()))
             .collect(
@@ -100,11 +100,11 @@ record Held(
     return rows.isEmpty() || shape.dimensions().contains(Shape.Dimension.D);
   }
 
-  private static Set<Integer> daysOf(Stream<Source.Visit> visits) {
-    return visits.map(Source.Visit::day).collect(Collectors.toSet());
+  private static Set<Integer> daysOf(Stream<SourceData.Visit> visits) {
+    return visits.map(SourceData.Visit::day).collect(Collectors.toSet());
   }
 
-  Stream<Source.Visit> factRows() {
+  Stream<SourceData.Visit> factRows() {
     return Stream.concat(rows.stream(), dropped.stream());
   }
 }

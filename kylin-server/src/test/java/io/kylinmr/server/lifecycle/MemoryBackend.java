@@ -8,12 +8,12 @@ import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.catalog.Catalog;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.lookup.LookupHandover;
-import io.kylinmr.cube.rewrite.Fit;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.rewrite.SegmentUnion;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
@@ -58,7 +58,7 @@ import org.apache.calcite.linq4j.tree.Blocks;
 final class MemoryBackend implements Backend, CuboidReader {
   private static final long BUDGET_BYTES = 1 << 20;
 
-  private record Shelf<T>(Kind kind, Map<String, T> items) implements Storehouse {
+  private record Shelf<T>(Kind kind, Map<String, T> items) implements CleanupTarget {
     Shelf(Kind kind) {
       this(kind, new ConcurrentHashMap<>());
     }
@@ -89,11 +89,11 @@ final class MemoryBackend implements Backend, CuboidReader {
       long readAt, long rows, long factRows, Map<String, Long> dropped, List<TimeRange> gaps) {}
 
   private final MetadataStore metadata = new MemoryStore(false);
-  private final Shelf<Stored> tables = new Shelf<>(Storehouse.Kind.HBASE_TABLE);
-  private final Shelf<MemoryFolder> folders = new Shelf<>(Storehouse.Kind.SEGMENT_FILES);
-  private final Shelf<Counts> work = new Shelf<>(Storehouse.Kind.WORKING_FILES);
+  private final Shelf<Stored> tables = new Shelf<>(CleanupTarget.Kind.HBASE_TABLE);
+  private final Shelf<MemoryFolder> folders = new Shelf<>(CleanupTarget.Kind.SEGMENT_FILES);
+  private final Shelf<Counts> work = new Shelf<>(CleanupTarget.Kind.WORKING_FILES);
   private final SegmentDefinitions stored = SegmentDefinitions.in(this::files);
-  private volatile Source source;
+  private volatile SourceData source;
   private final MemoryChanges changes = new MemoryChanges(() -> source);
 
   @Override
@@ -102,7 +102,7 @@ final class MemoryBackend implements Backend, CuboidReader {
   }
 
   @Override
-  public void fill(Source rows) {
+  public void fill(SourceData rows) {
     source = rows;
   }
 
@@ -148,7 +148,7 @@ final class MemoryBackend implements Backend, CuboidReader {
   }
 
   @Override
-  public List<Storehouse> storehouses() {
+  public List<CleanupTarget> storehouses() {
     return List.of(tables, folders, work);
   }
 
@@ -190,13 +190,14 @@ final class MemoryBackend implements Backend, CuboidReader {
         boolean merges = asked.kind() == Operation.Kind.MERGE;
         CubeDefinition definition =
             merges
-                ? Fit.forMerging(inputs, stored, wanted)
+                ? SegmentCompatibility.forMerging(inputs, stored, wanted)
                     .orElseThrow(() -> new InvalidInputException("They no longer merge."))
                 : wanted;
         boolean rewrites =
             merges
                 || (asked.kind() == Operation.Kind.OPTIMIZE
-                    && Fit.of(inputs.get(0), stored.of(inputs.get(0)), wanted) != Fit.NEEDS_SOURCE);
+                    && SegmentCompatibility.of(inputs.get(0), stored.of(inputs.get(0)), wanted)
+                        != SegmentCompatibility.NEEDS_SOURCE);
         return new JobPlan(
             SegmentFiles.fingerprint(definition),
             List.of(
@@ -238,7 +239,7 @@ final class MemoryBackend implements Backend, CuboidReader {
       throws IOException, InterruptedException {
     List<Join> joins = definition.model().joins();
     boolean inner = joins.stream().anyMatch(join -> join.type() == Join.Type.INNER);
-    List<Source.Visit> facts = source.visitsIn(Days.of(asked.extent()));
+    List<SourceData.Visit> facts = source.visitsIn(Days.of(asked.extent()));
     List<List<Object>> rows =
         facts.stream()
             .filter(visit -> !inner || source.shops().containsKey(visit.shop()))
@@ -277,7 +278,7 @@ final class MemoryBackend implements Backend, CuboidReader {
         List.of());
   }
 
-  private Object valueOf(Source.Visit visit, String column) {
+  private Object valueOf(SourceData.Visit visit, String column) {
     return switch (column) {
       case "D" -> Days.UNDATED.has(visit.day()) ? null : LocalDate.ofEpochDay(visit.day());
       case "SHOP" -> visit.shop();

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** Stamps and counts of a source in memory, each of whose days is a partition. */
-record MemoryChanges(Supplier<Source> source) implements SourceChanges {
+record MemoryChanges(Supplier<SourceData> source) implements SourceChanges {
   private static final String TABLE = "VISITS";
 
   SourceStamp stamp(Extent extent) {

@@ -139,7 +139,7 @@ sealed interface Question {
       return outcomes;
     }
 
-    private boolean isAsked(Source.Visit visit) {
+    private boolean isAsked(SourceData.Visit visit) {
       return days == null || days.has(visit.day());
     }
 
@@ -151,7 +151,7 @@ sealed interface Question {
 
     private List<String> answer(
         List<Held> segments, Map<Long, String> names, boolean joinedWhenBuilt) {
-      Map<String, List<Source.Visit>> groups =
+      Map<String, List<SourceData.Visit>> groups =
           new HashMap<>(by == null ? Map.of("", new ArrayList<>()) : Map.of());
       for (Held held : segments) {
 
@@ -173,7 +173,7 @@ sealed interface Question {
           .toList();
     }
 
-    private Object keyOf(Source.Visit visit, Map<Long, String> names) {
+    private Object keyOf(SourceData.Visit visit, Map<Long, String> names) {
       return switch (by) {
         case D -> Days.date(visit.day());
         case SHOP ->
@@ -182,14 +182,18 @@ sealed interface Question {
       };
     }
 
-    private Long totalOf(List<Source.Visit> visits) {
+    private Long totalOf(List<SourceData.Visit> visits) {
       return switch (total) {
         case ROWS -> Long.valueOf(visits.size());
-        case SUM -> visits.stream().map(Source.Visit::v).reduce(Long::sum).orElse(null);
-        case MAX -> visits.stream().map(Source.Visit::v).reduce(Long::max).orElse(null);
+        case SUM -> visits.stream().map(SourceData.Visit::v).reduce(Long::sum).orElse(null);
+        case MAX -> visits.stream().map(SourceData.Visit::v).reduce(Long::max).orElse(null);
         case USERS ->
             Long.valueOf(
-                visits.stream().map(Source.Visit::who).filter(Objects::nonNull).distinct().count());
+                visits.stream()
+                    .map(SourceData.Visit::who)
+                    .filter(Objects::nonNull)
+                    .distinct()
+                    .count());
       };
     }
   }

@@ -4,7 +4,7 @@ import com.google.common.base.Joiner;
 import com.google.common.collect.Lists;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.catalog.Catalog;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.engine.build.SegmentPlanner;
@@ -17,7 +17,7 @@ import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.source.hive.HiveSql;
 import io.kylinmr.source.hive.embedded.EmbeddedHive;
-import io.kylinmr.source.hive.flat.FlatTableStorehouse;
+import io.kylinmr.source.hive.flat.FlatTableCleanup;
 import io.kylinmr.source.hive.flat.HiveSource;
 import io.kylinmr.source.hive.flat.HiveTotals;
 import io.kylinmr.storage.hbase.EmbeddedHBase;
@@ -67,7 +67,7 @@ final class RealBackend implements Backend, Closeable {
   }
 
   @Override
-  public void fill(Source rows) throws IOException {
+  public void fill(SourceData rows) throws IOException {
     Joiner fields = Joiner.on(',').useForNull("\\N");
     Files.write(
         folder.resolve("visits/rows"),
@@ -115,10 +115,10 @@ final class RealBackend implements Backend, Closeable {
   }
 
   @Override
-  public List<Storehouse> storehouses() {
-    List<Storehouse> stores = new ArrayList<>(workspace.storehouses());
+  public List<CleanupTarget> storehouses() {
+    List<CleanupTarget> stores = new ArrayList<>(workspace.storehouses());
     stores.add(storage);
-    stores.add(new FlatTableStorehouse(hive, INSTALLATION, Settings.DEFAULTS));
+    stores.add(new FlatTableCleanup(hive, INSTALLATION, Settings.DEFAULTS));
     return stores;
   }
 

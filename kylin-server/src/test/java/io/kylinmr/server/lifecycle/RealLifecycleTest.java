@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Iterables;
 import io.kylinmr.cube.catalog.DefinitionFile;
 import io.kylinmr.cube.cleanup.Cleanup;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.segment.CubeChange;
 import io.kylinmr.engine.build.SegmentBuild;
-import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
+import io.kylinmr.engine.source.Source;
 import io.kylinmr.engine.storage.SegmentTable;
 import io.kylinmr.engine.verify.CubeVerifier;
 import io.kylinmr.job.Job;
@@ -100,9 +100,9 @@ class RealLifecycleTest {
   /** Day n has one visit, whose V is 2 to the power of n. */
   private void define(Rules rules) throws IOException {
     real.fill(
-        new Source(
+        new SourceData(
             IntStream.range(0, 4)
-                .mapToObj(day -> new Source.Visit(day, 1, "web", "ann", 1L << day))
+                .mapToObj(day -> new SourceData.Visit(day, 1, "web", "ann", 1L << day))
                 .toList(),
             Map.of()));
     site.define(CUBE, SUMS, rules);
@@ -208,7 +208,7 @@ class RealLifecycleTest {
         .isNotEmpty()
         .allMatch(gone -> gone.name().contains(garbage));
 
-    for (Storehouse.Kind kind : Storehouse.Kind.values()) {
+    for (CleanupTarget.Kind kind : CleanupTarget.Kind.values()) {
       assertThat(site.owners(kind))
           .as(kind.label())
           .contains(segmentOf(failed))
@@ -267,7 +267,7 @@ class RealLifecycleTest {
     return "KYLIN_INTERMEDIATE_" + id.replace('-', '_').toUpperCase(Locale.ROOT);
   }
 
-  private void leaveTables(String id, BuildSource source, HBaseStorage storage) throws Exception {
+  private void leaveTables(String id, Source source, HBaseStorage storage) throws Exception {
     CubeDefinition cube = site.catalog.cube(CUBE).definition();
     StepContext unwatched =
         proxy(
@@ -282,7 +282,7 @@ class RealLifecycleTest {
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
   }
 
-  private Inspections inspections(BuildSource source) {
+  private Inspections inspections(Source source) {
     return new Inspections(
         site.catalog,
         site.cubes,
@@ -296,9 +296,9 @@ class RealLifecycleTest {
     define(Rules.NONE);
     Job job = submit(0, 1);
     site.finish(job.id());
-    BuildSource dying =
+    Source dying =
         proxy(
-            BuildSource.class,
+            Source.class,
             (self, method, arguments) -> {
               if (method.getName().equals("drop")) {
                 assertThat(site.cleanup.deleteAll()).isEmpty();
@@ -310,7 +310,7 @@ class RealLifecycleTest {
 
     assertThat(site.cleanup.deleteDue())
         .map(Cleanup.Garbage::kind)
-        .containsExactly(Storehouse.Kind.FLAT_TABLE, Storehouse.Kind.WORKING_FILES);
+        .containsExactly(CleanupTarget.Kind.FLAT_TABLE, CleanupTarget.Kind.WORKING_FILES);
     site.assertStoresOnly(List.of(segmentOf(job)), Set.of());
   }
 
@@ -320,11 +320,11 @@ class RealLifecycleTest {
   @Test
   void aMergeOfTopListsThatLostKeysStillProvesItsLeaderAndVerifies() throws Exception {
     real.fill(
-        new Source(
+        new SourceData(
             IntStream.range(0, 160)
                 .mapToObj(
                     row ->
-                        new Source.Visit(
+                        new SourceData.Visit(
                             row / 80,
                             1,
                             "web",

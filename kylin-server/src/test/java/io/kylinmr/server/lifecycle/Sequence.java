@@ -43,7 +43,7 @@ final class Sequence {
 
   private String cube;
   private CubeModel model;
-  private Source source;
+  private SourceData source;
   private Version lastAsked;
 
   private Sequence(Site site, Bystanders bystanders, long seed, Multiset<String> seen) {
@@ -85,7 +85,7 @@ final class Sequence {
             Rules.random(random, random.nextInt(3) == 0 ? 0 : 7),
             site.backend.hasPartitions());
     log.add("start with " + shape + " " + model.rules);
-    fill(Source.random(random));
+    fill(SourceData.random(random));
     site.define(cube, shape, model.rules);
     bystanders.confirm(model.version());
     backfill(new Days(-2, 1), 1);
@@ -172,7 +172,7 @@ final class Sequence {
     return dated.isEmpty() ? Optional.empty() : Optional.of(pick(dated).days());
   }
 
-  private void changeRows(String how, Source rows) throws IOException {
+  private void changeRows(String how, SourceData rows) throws IOException {
     log.add(how);
     fill(rows);
   }
@@ -254,7 +254,7 @@ final class Sequence {
     log.add("the shops become " + source.shops());
   }
 
-  private void fill(Source rows) throws IOException {
+  private void fill(SourceData rows) throws IOException {
     source = rows;
     site.backend.fill(rows);
   }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.cleanup.Cleanup;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
@@ -121,9 +121,9 @@ final class Site implements Closeable {
 
   /** A cleanup that runs {@code afterListing} once it has listed all storage. */
   Cleanup cleanupThat(Runnable afterListing) {
-    List<Storehouse> stores = new ArrayList<>(backend.storehouses());
+    List<CleanupTarget> stores = new ArrayList<>(backend.storehouses());
     stores.add(
-        new Storehouse() {
+        new CleanupTarget() {
           @Override
           public Kind kind() {
             return Kind.WORKING_FILES;
@@ -206,9 +206,9 @@ final class Site implements Closeable {
   }
 
   /** The ids that something of this kind is stored for. */
-  List<String> owners(Storehouse.Kind kind) throws IOException, InterruptedException {
+  List<String> owners(CleanupTarget.Kind kind) throws IOException, InterruptedException {
     List<String> owners = new ArrayList<>();
-    for (Storehouse store : backend.storehouses()) {
+    for (CleanupTarget store : backend.storehouses()) {
       if (store.kind() == kind) {
         store.list().forEach(item -> owners.add(item.owner()));
       }
@@ -219,8 +219,9 @@ final class Site implements Closeable {
   /** Each of these segments has its table and its files, and nothing else is stored. */
   void assertStoresOnly(Collection<String> segmentIds, Set<String> ignored)
       throws IOException, InterruptedException {
-    for (Storehouse.Kind kind : Storehouse.Kind.values()) {
-      boolean lasts = kind == Storehouse.Kind.HBASE_TABLE || kind == Storehouse.Kind.SEGMENT_FILES;
+    for (CleanupTarget.Kind kind : CleanupTarget.Kind.values()) {
+      boolean lasts =
+          kind == CleanupTarget.Kind.HBASE_TABLE || kind == CleanupTarget.Kind.SEGMENT_FILES;
       assertThat(owners(kind))
           .as(kind.label())
           .filteredOn(id -> !ignored.contains(id))

@@ -111,12 +111,12 @@ class UndatedRowsTest {
     assertThat(total()).isEqualTo("[[11]]");
   }
 
-  private static Source.Visit row(int day, long v) {
-    return new Source.Visit(day, 0, "web", "ann", v);
+  private static SourceData.Visit row(int day, long v) {
+    return new SourceData.Visit(day, 0, "web", "ann", v);
   }
 
-  private void fill(Source.Visit... rows) throws Exception {
-    site.backend.fill(new Source(List.of(rows), Map.of(0L, "shop"), ++edition));
+  private void fill(SourceData.Visit... rows) throws Exception {
+    site.backend.fill(new SourceData(List.of(rows), Map.of(0L, "shop"), ++edition));
   }
 
   private Job build(int from, int to) throws Exception {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.cube.catalog.DefinitionFile;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.api.QueryRequest;
 import java.io.Closeable;
@@ -150,7 +150,7 @@ class ChangedSourceTest {
   private List<String> tablesAfterCleanup() throws Exception {
     server.kylin.cubes().update("by_name", cube -> cube.expireUpTo(Long.MAX_VALUE));
     server.kylin.cleanup().deleteDue();
-    return server.kylin.storage().list().stream().map(Storehouse.Item::name).toList();
+    return server.kylin.storage().list().stream().map(CleanupTarget.Item::name).toList();
   }
 
   private void aSegmentOutlivesItsPartitions() throws Exception {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.cube.catalog.Catalog;
 import io.kylinmr.cube.cleanup.Cleanup;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.cleanup.Readers;
-import io.kylinmr.cube.cleanup.Storehouse;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Operation;
@@ -35,7 +35,7 @@ class SharedCleanupTest {
   private static final Duration BEAT = Duration.ofMillis(50);
   private static final Duration ENDLESS = Duration.ofDays(1);
 
-  private record Folders(Kind kind, Set<String> ids) implements Storehouse {
+  private record Folders(Kind kind, Set<String> ids) implements CleanupTarget {
     @Override
     public List<Item> list() {
       return ids.stream().map(id -> new Item(id, id)).toList();
@@ -70,7 +70,7 @@ class SharedCleanupTest {
         new Cleanup(
             here,
             new Catalog(store, here, any -> null, Settings.DEFAULTS, List.of(), model -> {}),
-            List.of(new Folders(Storehouse.Kind.WORKING_FILES, stored)),
+            List.of(new Folders(CleanupTarget.Kind.WORKING_FILES, stored)),
             Set::of,
             own,
             Settings.DEFAULTS,

@@ -7,10 +7,10 @@ import com.google.common.io.BaseEncoding;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.block.CuboidShard;
-import io.kylinmr.cube.cleanup.Storehouse;
+import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.definition.MeasureGroup;
-import io.kylinmr.engine.storage.BuildStorage;
 import io.kylinmr.engine.storage.LoadableFormat;
+import io.kylinmr.engine.storage.SegmentStore;
 import io.kylinmr.engine.storage.SegmentTable;
 import io.kylinmr.engine.storage.StoredBlocks;
 import io.kylinmr.engine.workspace.HadoopFolder;
@@ -48,7 +48,7 @@ import org.apache.hadoop.mapreduce.Job;
  * Creates, loads, reads and drops segments' tables. Each is tagged with its installation and
  * segment.
  */
-public final class HBaseStorage implements BuildStorage, Storehouse {
+public final class HBaseStorage implements SegmentStore, CleanupTarget {
   static final String INSTALLATION_TAG = "KYLIN_MR_INSTALLATION";
   private static final String SEGMENT_TAG = "KYLIN_MR_SEGMENT";
 

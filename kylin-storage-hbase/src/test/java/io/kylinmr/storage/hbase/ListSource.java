@@ -1,9 +1,9 @@
 package io.kylinmr.storage.hbase;
 
 import io.kylinmr.cube.testing.TestCube;
-import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
+import io.kylinmr.engine.source.Source;
 import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
@@ -34,7 +34,7 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
  * Rows from a list, in any number of splits, with a hook for faults. The server's tests use real
  * Hive.
  */
-final class ListSource implements BuildSource {
+final class ListSource implements Source {
   private static final String ID = "test.flat-table";
   private static final Map<String, ListSource> BY_TABLE = new ConcurrentHashMap<>();
 

@@ -199,13 +199,13 @@ final class DirectPlanner {
     if (partitioning == null) {
       return fact.files(scan);
     }
-    RangeSieve sieve =
-        RangeSieve.of(
+    PartitionPruner sieve =
+        PartitionPruner.of(
                 partitioning,
                 fact.described(),
                 Maps.toMap(partitioning.dateColumns(), ColumnRef::name))
             .orElseThrow();
-    Predicate<RangeSieve.Span> inRange =
+    Predicate<PartitionPruner.Span> inRange =
         extents.stream().map(sieve::of).reduce(span -> false, Predicate::or);
     return fact.files(
         scan,

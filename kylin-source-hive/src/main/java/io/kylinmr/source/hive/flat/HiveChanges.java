@@ -90,7 +90,7 @@ final class HiveChanges implements SourceChanges {
   private List<Extent> withFiles(Model model, List<Extent> extents)
       throws IOException, InterruptedException {
     Map<Extent, FileTally> files =
-        new SourceSurvey(hive, hive.configuration())
+        new FileListing(hive, hive.configuration())
             .of(model, model.factAlias(), Set.copyOf(extents))
             .orElse(Map.of());
     return extents.stream()

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SourceStamp;
-import io.kylinmr.engine.source.BuildSource;
 import io.kylinmr.engine.source.DirectReading;
 import io.kylinmr.engine.source.FlatTable;
 import io.kylinmr.engine.source.FlatTableCounts;
 import io.kylinmr.engine.source.Lookups;
+import io.kylinmr.engine.source.Source;
 import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.engine.workspace.HadoopFolder;
 import io.kylinmr.job.StepContext;
@@ -41,7 +41,7 @@ import org.apache.hadoop.mapreduce.Job;
 import org.jspecify.annotations.Nullable;
 
 /** Builds' rows, from Hive. */
-public final class HiveSource implements BuildSource {
+public final class HiveSource implements Source {
   private static final long BYTES_PER_EVEN_FILE = 128 << 20;
 
   /** Rewriting every row pays only if it saves all but a small part of the mappers. */

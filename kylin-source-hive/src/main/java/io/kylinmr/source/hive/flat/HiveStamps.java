@@ -33,11 +33,11 @@ public final class HiveStamps {
   public record Change(String sentence, boolean losesRows) {}
 
   private final Configuration conf;
-  private final SourceSurvey survey;
+  private final FileListing survey;
 
   public HiveStamps(Hive hive) {
     conf = hive.configuration();
-    survey = new SourceSurvey(hive, conf);
+    survey = new FileListing(hive, conf);
   }
 
   /** The fact table's alias, then the others. */

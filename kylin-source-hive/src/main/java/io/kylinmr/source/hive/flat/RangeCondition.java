@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /**
  * Writes the condition for a segment's extent. Both bounds of a range are rounded down to what the
  * column can express, so adjacent ranges share no row and miss none, and the rows that no range
- * takes are the undated ones. {@link RangeSieve} follows the same cases.
+ * takes are the undated ones. {@link PartitionPruner} follows the same cases.
  */
 final class RangeCondition {
   private static final TimePattern DAY = new TimePattern("yyyy-MM-dd");

@@ -42,9 +42,9 @@ public record SourceSample(List<List<@Nullable Object>> rows, double fraction) {
     List<Condition> filter =
         FilterSql.of(table.model(), table.extent(), table.nullStrings(), sources, writer);
     try {
-      return of(new FileDraw(hive, table, sources), wanted);
+      return of(new FileSampler(hive, table, sources), wanted);
     } catch (NeedsHiveException e) {
-      return of(new SqlDraw(hive, table, sources, filter), wanted);
+      return of(new SqlSampler(hive, table, sources, filter), wanted);
     }
   }
 

@@ -13,7 +13,7 @@ final class CsvTable implements FileTable {
   private final Layout layout;
   private final List<Column> columns;
   private final List<String> notes;
-  private @Nullable Survey survey;
+  private @Nullable TypeInference survey;
 
   /** {@code defined} are the table's columns, or empty to infer them. */
   CsvTable(ImportFile file, List<Column> defined) throws IOException {
@@ -87,9 +87,9 @@ final class CsvTable implements FileTable {
   }
 
   /** With a definition, most files never need this extra pass. */
-  private Survey survey() throws IOException {
+  private TypeInference survey() throws IOException {
     if (survey == null) {
-      survey = new Survey(layout);
+      survey = new TypeInference(layout);
     }
     return survey;
   }

@@ -85,12 +85,12 @@ record ParquetField(PrimitiveType stored, DataType type, Function<ColumnReader, 
   private static @Nullable ParquetField annotated(
       PrimitiveType stored, LogicalTypeAnnotation logical) {
     if (TEXTS.contains(logical)) {
-      return new ParquetField(stored, ColumnSurvey.TEXT, ParquetField::bytes);
+      return new ParquetField(stored, ColumnInference.TEXT, ParquetField::bytes);
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
-      return new ParquetField(stored, ColumnSurvey.TEXT, ParquetField::uuid);
+      return new ParquetField(stored, ColumnInference.TEXT, ParquetField::uuid);
     } else if (logical instanceof UnknownLogicalTypeAnnotation) {
       // Arrow's type for a column of nothing but NULLs.
-      return new ParquetField(stored, ColumnSurvey.TEXT, plain(stored).decoder());
+      return new ParquetField(stored, ColumnInference.TEXT, plain(stored).decoder());
     } else if (logical instanceof Float16LogicalTypeAnnotation) {
       return as(stored, Kind.FLOAT, ParquetField::halfFloat);
     } else if (logical instanceof IntLogicalTypeAnnotation integer) {
@@ -142,7 +142,7 @@ record ParquetField(PrimitiveType stored, DataType type, Function<ColumnReader, 
     return new ParquetField(
         stored,
         precision > DataType.MAX_DECIMAL_DIGITS
-            ? ColumnSurvey.TEXT
+            ? ColumnInference.TEXT
             : DataType.decimal(precision, scale),
         reader ->
             inBytes

@@ -63,7 +63,7 @@ final class Tally {
     }
     int digits = wholeDigits + scale;
     if (digits > DataType.MAX_DECIMAL_DIGITS) {
-      return hasExponent ? DataType.DOUBLE : ColumnSurvey.TEXT;
+      return hasExponent ? DataType.DOUBLE : ColumnInference.TEXT;
     }
     if (scale == 0 && digits <= DataType.DIGITS_IN_A_LONG) {
       return DataType.BIGINT;

@@ -1,0 +1,17 @@
+package io.kylinmr.cube.encoding;
+
+import io.kylinmr.dict.bytes.FileContent;
+import java.io.IOException;
+
+/**
+ * A finished survey.
+ *
+ * @param dictionaryFile empty unless the column has a dictionary; it can be written only once
+ */
+public record ColumnValues(ColumnDomain domain, FileContent dictionaryFile) {
+  /** Gives the key columns in turn, so that only one need be in memory. */
+  @FunctionalInterface
+  public interface Source {
+    ColumnValues of(int column) throws IOException;
+  }
+}

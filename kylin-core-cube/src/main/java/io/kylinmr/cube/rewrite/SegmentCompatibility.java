@@ -1,0 +1,91 @@
+package io.kylinmr.cube.rewrite;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.cube.definition.ContentChanges;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.KeyColumn;
+import io.kylinmr.cube.definition.SharedContent;
+import io.kylinmr.cube.encoding.ColumnDomain;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** How a ready segment stands to a definition. */
+public enum SegmentCompatibility {
+  UP_TO_DATE,
+  /** Its stored cuboids hold all that the definition needs. */
+  REWRITABLE,
+  NEEDS_SOURCE;
+
+  public static SegmentCompatibility of(
+      Segment segment, CubeDefinition stored, CubeDefinition wanted) {
+    if (ContentChanges.between(stored, wanted).isEmpty()) {
+      return UP_TO_DATE;
+    }
+    return holdsAll(segment, stored, wanted) ? REWRITABLE : NEEDS_SOURCE;
+  }
+
+  /**
+   * The definition that a merge of these segments gets: the wanted one if they all hold enough for
+   * it, and otherwise their own, if that loses nothing that any of them has.
+   */
+  public static Optional<CubeDefinition> forMerging(
+      List<Segment> inputs, SegmentDefinitions stored, CubeDefinition wanted) {
+    Predicate<CubeDefinition> allHold =
+        target -> inputs.stream().allMatch(input -> holdsAll(input, stored.of(input), target));
+    if (allHold.test(wanted)) {
+      return Optional.of(wanted);
+    }
+    return inputs.stream().map(stored::of).distinct().allMatch(allHold)
+        ? Optional.of(stored.of(inputs.get(inputs.size() - 1)))
+        : Optional.empty();
+  }
+
+  /** A join that the segment has, that {@code model} lacks, and without which it had other rows. */
+  public static Optional<Join> distortingJoin(Segment segment, CubeDefinition stored, Model model) {
+    Segment.Contents contents = requireNonNull(segment.contents());
+    return stored.model().joins().stream()
+        .filter(join -> model.join(join.alias()).filter(kept -> kept.joinsAs(join)).isEmpty())
+        .filter(
+            join ->
+                contents.droppedByJoin().getOrDefault(join.alias(), 0L) > 0
+                    || (join.kind() == Join.Kind.FACT && contents.addedByJoins() > 0))
+        .findFirst();
+  }
+
+  private static boolean holdsAll(Segment segment, CubeDefinition stored, CubeDefinition wanted) {
+    if (!ContentChanges.ofRows(stored, wanted).isEmpty()
+        || distortingJoin(segment, stored, wanted.model()).isPresent()) {
+      return false;
+    }
+    CubeDefinition held = SharedContent.of(wanted, List.of(stored));
+    List<ColumnRef> keys = held.rowKey().stream().map(KeyColumn::column).toList();
+    return held.model().joins().size() == wanted.model().joins().size()
+        && wanted.rowKey().stream().allMatch(key -> keys.contains(key.column()))
+        && wanted.measures().stream()
+            .allMatch(measure -> held.measures().stream().anyMatch(measure::holdsTheSameAs))
+        && wanted.derived().stream().allMatch(derived -> stored.model().holds(derived.column()))
+        && wanted.keyColumns().stream().allMatch(key -> valuesOf(key, stored).isPresent());
+  }
+
+  /** Which of the stored key columns tells what values a wanted one has. Bounds list none. */
+  static OptionalInt valuesOf(KeyColumn wanted, CubeDefinition stored) {
+    List<KeyColumn> keys = stored.keyColumns();
+    List<ColumnDomain.Form> telling =
+        List.of(ColumnDomain.Form.DICTIONARY, ColumnDomain.Form.of(wanted));
+    return IntStream.range(0, keys.size())
+        .filter(
+            i ->
+                keys.get(i).column().isNamedAs(wanted.column())
+                    && telling.contains(ColumnDomain.Form.of(keys.get(i))))
+        .findFirst();
+  }
+}

@@ -1,0 +1,202 @@
+package io.kylinmr.query.plan;
+
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.sql.SourceTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins, filters and projections with their nesting taken out: the product of the inner leaves,
+ * then each outer leaf in turn, then the conditions. Expressions number all the leaves' columns end
+ * to end.
+ */
+record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outputs, int width) {
+  private static final int MAX_EXPRESSION_NODES = 1_000_000;
+
+  /** A table or a subquery. {@code on} is null unless it is the right side of a left join. */
+  record Leaf(RelNode rel, int offset, @Nullable List<RexNode> on) {
+    Optional<Table> table() {
+      return SourceTable.scannedBy(rel);
+    }
+
+    ImmutableBitSet columns() {
+      return ImmutableBitSet.range(offset, offset + rel.getRowType().getFieldCount());
+    }
+
+    RexInputRef ref(int index) {
+      RelDataType type = rel.getRowType().getFieldList().get(index - offset).getType();
+      return new RexInputRef(
+          index,
+          on == null
+              ? type
+              : rel.getCluster().getTypeFactory().createTypeWithNullability(type, true));
+    }
+  }
+
+  /** Whether a node belongs in a block, as opposed to being one of its leaves. */
+  static boolean takes(RelNode node) {
+    if (node instanceof Project project) {
+      return !project.containsOver()
+          && project.getProjects().stream().allMatch(RexUtil::isDeterministic);
+    } else if (node instanceof Filter filter) {
+      return !filter.containsOver() && RexUtil.isDeterministic(filter.getCondition());
+    } else if (node instanceof Join join) {
+      return Set.of(JoinRelType.INNER, JoinRelType.LEFT, JoinRelType.RIGHT)
+              .contains(join.getJoinType())
+          && RexUtil.isDeterministic(join.getCondition());
+    }
+    return node instanceof TableScan;
+  }
+
+  static JoinGraph of(RelNode top) {
+    Flattener flattener = new Flattener(top.getCluster().getRexBuilder());
+    List<RexNode> outputs = flattener.flatten(top);
+    return new JoinGraph(flattener.leaves, flattener.conditions, outputs, flattener.width);
+  }
+
+  /** No row can pass. Calcite then drops the other conditions, those that join the tables too. */
+  boolean isContradictory(Expressions constants) {
+    return conditions.stream()
+        .anyMatch(
+            condition ->
+                columnsOf(condition).isEmpty()
+                    && !Objects.equals(constants.evaluate(condition), true));
+  }
+
+  static ImmutableBitSet columnsOf(RexNode expression) {
+    return RelOptUtil.InputFinder.bits(expression);
+  }
+
+  /** The expression with each column replaced. */
+  static RexNode substitute(RexNode expression, Function<RexInputRef, RexNode> replacement) {
+    return expression.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitInputRef(RexInputRef column) {
+            return replacement.apply(column);
+          }
+        });
+  }
+
+  /** The expression under any casts that lose nothing. */
+  static RexNode uncast(RexNode expression) {
+    return expression instanceof RexCall cast && RexUtil.isLosslessCast(cast)
+        ? uncast(cast.getOperands().get(0))
+        : expression;
+  }
+
+  private static final class Flattener {
+    private final RexBuilder rex;
+    private final List<Leaf> leaves = new ArrayList<>();
+    private final List<RexNode> conditions = new ArrayList<>();
+    private int width;
+
+    Flattener(RexBuilder rex) {
+      this.rex = rex;
+    }
+
+    List<RexNode> flatten(RelNode node) {
+      if (!takes(node) || node instanceof TableScan) {
+        return addLeaf(node, null);
+      } else if (node instanceof Project project) {
+        List<RexNode> inputs = flatten(project.getInput());
+        return project.getProjects().stream().map(expression -> over(expression, inputs)).toList();
+      } else if (node instanceof Filter filter) {
+        List<RexNode> inputs = flatten(filter.getInput());
+        conditions.addAll(conjuncts(filter.getCondition(), inputs));
+        return inputs;
+      }
+      Join join = (Join) node;
+      boolean swapped = join.getJoinType() == JoinRelType.RIGHT;
+      List<RexNode> on = join.getJoinType() == JoinRelType.INNER ? conditions : new ArrayList<>();
+      List<RexNode> kept = flatten(swapped ? join.getRight() : join.getLeft());
+      RelNode otherSide = swapped ? join.getLeft() : join.getRight();
+      List<RexNode> other =
+          join.getJoinType() == JoinRelType.INNER
+              ? flatten(otherSide)
+              : flattenOuter(otherSide, on);
+      List<RexNode> all =
+          Stream.concat((swapped ? other : kept).stream(), (swapped ? kept : other).stream())
+              .toList();
+      on.addAll(conjuncts(join.getCondition(), all));
+      return all;
+    }
+
+    /**
+     * Only what is NULL whenever its columns are can be worked out after an outer join, not before.
+     */
+    private List<RexNode> flattenOuter(RelNode node, List<RexNode> on) {
+      if (node instanceof Project project
+          && project.getProjects().stream().allMatch(Flattener::isColumnOrCast)) {
+        List<RexNode> inputs = flattenOuter(project.getInput(), on);
+        return project.getProjects().stream()
+            .map(expression -> nullable(over(expression, inputs)))
+            .toList();
+      } else if (node instanceof Filter filter && takes(filter)) {
+        List<RexNode> inputs = flattenOuter(filter.getInput(), on);
+        on.addAll(conjuncts(filter.getCondition(), inputs));
+        return inputs;
+      }
+      return addLeaf(node, on);
+    }
+
+    private static boolean isColumnOrCast(RexNode expression) {
+      return expression instanceof RexInputRef
+          || (expression.isA(SqlKind.CAST)
+              && isColumnOrCast(((RexCall) expression).getOperands().get(0)));
+    }
+
+    private RexNode nullable(RexNode expression) {
+      return expression instanceof RexCall cast
+          ? cast.clone(
+              rex.getTypeFactory().createTypeWithNullability(cast.getType(), true),
+              cast.getOperands())
+          : expression;
+    }
+
+    private List<RexNode> addLeaf(RelNode node, @Nullable List<RexNode> on) {
+      Leaf leaf = new Leaf(node, width, on);
+      leaves.add(leaf);
+      width += node.getRowType().getFieldCount();
+      return leaf.columns().asList().stream().<RexNode>map(leaf::ref).toList();
+    }
+
+    private List<RexNode> conjuncts(RexNode condition, List<RexNode> inputs) {
+      return RelOptUtil.conjunctions(over(RexUtil.expandSearch(rex, null, condition), inputs));
+    }
+
+    private static RexNode over(RexNode expression, List<RexNode> inputs) {
+      RexNode whole = substitute(expression, column -> inputs.get(column.getIndex()));
+      if (whole.nodeCount() > MAX_EXPRESSION_NODES) {
+        throw new InvalidInputException(
+            "An expression has more than %d parts once its subqueries are written out. Simplify it."
+                .formatted(MAX_EXPRESSION_NODES));
+      }
+      return whole;
+    }
+  }
+}
