@@ -16,16 +16,24 @@
     <module>kylin-core-dict</module>
     <module>kylin-core-cube</module>
     <module>kylin-job</module>
+    <module>kylin-spi</module>
+    <module>kylin-catalog</module>
+    <module>kylin-build</module>
+    <module>kylin-hadoop</module>
     <module>kylin-engine-mr</module>
     <module>kylin-hive-relocated</module>
+    <module>kylin-source-files</module>
+    <module>kylin-hive</module>
+    <module>kylin-import</module>
     <module>kylin-source-hive</module>
     <module>kylin-storage-hbase</module>
     <module>kylin-query</module>
     <module>kylin-advisor</module>
+    <module>kylin-service</module>
     <module>kylin-console</module>
+    <module>kylin-rest</module>
     <module>kylin-server</module>
     <module>kylin-cli</module>
-    <module>kylin-bench</module>
     <module>kylin-dist</module>
   </modules>
 
@@ -141,7 +149,47 @@
       </dependency>
       <dependency>
         <groupId>io.kylinmr</groupId>
-        <artifactId>kylin-bench</artifactId>
+        <artifactId>kylin-spi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-catalog</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-build</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-hadoop</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-source-files</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-hive</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-import</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-service</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-rest</artifactId>
         <version>${project.version}</version>
       </dependency>
 
@@ -579,6 +627,18 @@
   </build>
 
   <profiles>
+    <!-- The tests that run bin/kylin.sh and the unpacked archive, in place of the usual ones. -->
+    <profile>
+      <id>archive</id>
+      <properties>
+        <test>**/dist/*Test</test>
+      </properties>
+    </profile>
+    <!-- Adds the benchmarks to the build. bin/bench.sh compiles them itself. -->
+    <profile>
+      <id>bench</id>
+      <modules><module>kylin-bench</module></modules>
+    </profile>
     <!-- Runs the tests on the trial cluster, in place of the others. -->
     <profile>
       <id>cluster</id>

@@ -89,7 +89,7 @@ compile() {
     fi
   done
   touch "$work/compile.unfinished"
-  (cd "$KYLIN_ROOT" && mvn -B -q -Dmaven.test.skip=true -Darchive.skip=true -pl "$module" -am package) \
+  (cd "$KYLIN_ROOT" && mvn -B -q -Dmaven.test.skip=true -Darchive.skip=true -Pbench -pl "$module" -am package) \
     </dev/null >"$work/compile.log" 2>&1 || status=$?
   # Above 128, a signal ended Maven.
   [ "$status" -le 128 ] || fail "Compiling was interrupted. Run the command again."

@@ -179,6 +179,10 @@
       <!-- The tests run bin/kylin.sh, so they come after packaging. -->
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The others take minutes, and run under the profile archive. -->
+          <includes><include>**/ArchitectureTest</include><include>**/DocsTest</include></includes>
+        </configuration>
         <executions>
           <execution><id>default-test</id><phase>integration-test</phase></execution>
         </executions>

@@ -7,58 +7,16 @@
     <version>0.2.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-engine-mr</artifactId>
-  <description>The job builder and the MapReduce steps</description>
+  <description>The build engine that runs on MapReduce</description>
 
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-core-cube</artifactId>
+      <artifactId>kylin-build</artifactId>
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-job</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-common</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-mapreduce-client-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-mapreduce-client-jobclient</artifactId>
-    </dependency>
-    <!-- With Kerberos, only this jar tells the client which token a job's master takes. -->
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-mapreduce-client-app</artifactId>
-      <version>${hadoop.version}</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.jetty.websocket</groupId>
-      <artifactId>websocket-api</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-core</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-slf4j2-impl</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-1.2-api</artifactId>
-      <scope>runtime</scope>
+      <artifactId>kylin-hadoop</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.mrunit</groupId>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-core-cube</artifactId>
+      <artifactId>kylin-catalog</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.calcite</groupId>

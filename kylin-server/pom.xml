@@ -7,7 +7,7 @@
     <version>0.2.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-server</artifactId>
-  <description>Wiring, services and the REST API</description>
+  <description>The wiring of an installation, its process and doctor</description>
 
   <dependencies>
     <dependency>
@@ -16,48 +16,15 @@
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-engine-mr</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
       <artifactId>kylin-source-hive</artifactId>
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-advisor</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-console</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.webjars</groupId>
-      <artifactId>webjars-locator-lite</artifactId>
-      <version>1.1.5</version>
-    </dependency>
-    <dependency>
-      <groupId>io.javalin</groupId>
-      <artifactId>javalin</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-instrumentation-jvm</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.angus</groupId>
-      <artifactId>jakarta.mail</artifactId>
-      <version>2.0.5</version>
-    </dependency>
-    <!-- Mail needs this line of it. Hadoop finds the older classes in javax.activation-api. -->
-    <dependency>
-      <groupId>jakarta.activation</groupId>
-      <artifactId>jakarta.activation-api</artifactId>
-      <version>2.1.4</version>
+      <artifactId>kylin-rest</artifactId>
     </dependency>
     <dependency>
       <groupId>com.icegreen</groupId>
@@ -113,14 +80,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest>
-          </archive>
-        </configuration>
       </plugin>
     </plugins>
   </build>

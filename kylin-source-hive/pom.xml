@@ -7,63 +7,24 @@
     <version>0.2.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-source-hive</artifactId>
-  <description>The flat table, table import, HCatalog and ORC input, and embedded Hive</description>
+  <description>Hive as a source: flat tables, direct reading, stamps and push-down</description>
 
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-engine-mr</artifactId>
+      <artifactId>kylin-hive</artifactId>
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-hive-relocated</artifactId>
-      <classifier>shaded</classifier>
+      <artifactId>kylin-hive</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.apache.hive.hcatalog</groupId>
-      <artifactId>hive-hcatalog-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hive</groupId>
-      <artifactId>hive-standalone-metastore-server</artifactId>
-      <type>pom</type>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hive</groupId>
-      <artifactId>hive-exec</artifactId>
-      <type>pom</type>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hive</groupId>
-      <artifactId>hive-jdbc</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hive</groupId>
-      <artifactId>hive-service</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-csv</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-hdfs</artifactId>
-      <exclusions>
-        <exclusion><groupId>org.glassfish</groupId><artifactId>javax.el</artifactId></exclusion>
-        <exclusion><groupId>ch.qos.reload4j</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>ch.qos.logback</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>log4j</groupId><artifactId>log4j</artifactId></exclusion>
-        <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-reload4j</artifactId></exclusion>
-        <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-log4j12</artifactId></exclusion>
-        <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-slf4j-impl</artifactId></exclusion>
-        <exclusion><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-web</artifactId></exclusion>
-        <exclusion><groupId>org.eclipse.jetty</groupId><artifactId>*</artifactId></exclusion>
-        <exclusion><groupId>org.eclipse.jetty.websocket</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-import</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.duckdb</groupId>

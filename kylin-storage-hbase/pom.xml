@@ -7,12 +7,12 @@
     <version>0.2.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-storage-hbase</artifactId>
-  <description>HTables, HFiles, bulk load, the cuboid reader and embedded HBase</description>
+  <description>Segments and metadata in HBase, embedded or on a cluster</description>
 
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-engine-mr</artifactId>
+      <artifactId>kylin-hadoop</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.hbase</groupId>
@@ -21,6 +21,11 @@
     <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-mapreduce</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-engine-mr</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>

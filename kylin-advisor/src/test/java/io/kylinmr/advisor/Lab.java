@@ -12,7 +12,7 @@ import io.kylinmr.advisor.advice.Evidence;
 import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.advisor.sample.Sampler;
-import io.kylinmr.cube.catalog.Drafts;
+import io.kylinmr.catalog.Drafts;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDraft;
 import io.kylinmr.cube.segment.Segment;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import io.kylinmr.cube.catalog.DefinitionFile;
+import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
 import java.io.IOException;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.job.Job;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.security.Caller;
-import io.kylinmr.server.service.BuildRequest;
+import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.security.Caller;
 import java.io.IOException;
 import java.util.Map;
 

@@ -2,7 +2,7 @@ package io.kylinmr.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kylinmr.source.hive.HiveSql;
+import io.kylinmr.hive.HiveSql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import io.kylinmr.cube.catalog.DefinitionFile;
+import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
 import java.io.IOException;

@@ -62,19 +62,27 @@ class ArchitectureTest {
           new Module("core-dict", "dict", List.of("core-metadata"), List.of()),
           new Module("core-cube", "cube", List.of("core-dict"), List.of()),
           new Module("job", "job", List.of("core-metadata"), List.of()),
-          new Module("engine-mr", "engine", List.of("core-cube", "job"), List.of("hadoop")),
-          new Module("source-hive", "source.hive", List.of("engine-mr"), List.of("hadoop", "hive")),
+          new Module("spi", "spi", List.of("core-cube", "job"), List.of()),
+          new Module("catalog", "catalog", List.of("spi"), List.of()),
+          new Module("build", "build", List.of("spi"), List.of()),
+          new Module("hadoop", "hadoop", List.of("spi"), List.of("hadoop")),
+          new Module("engine-mr", "engine.mr", List.of("build", "hadoop"), List.of("hadoop")),
+          new Module("source-files", "source.files", List.of("hadoop"), List.of("hadoop", "hive")),
+          new Module("hive", "hive", List.of("source-files"), List.of("hadoop", "hive")),
+          new Module("import", "imports", List.of("hive"), List.of("hadoop", "hive")),
+          new Module("source-hive", "source.hive", List.of("hive"), List.of("hadoop", "hive")),
           new Module(
-              "storage-hbase", "storage.hbase", List.of("engine-mr"), List.of("hadoop", "hbase")),
-          new Module("query", "query", List.of("core-cube"), List.of("calcite")),
+              "storage-hbase", "storage.hbase", List.of("hadoop"), List.of("hadoop", "hbase")),
+          new Module("query", "query", List.of("catalog"), List.of("calcite")),
           new Module("advisor", "advisor", List.of("query"), List.of()),
+          new Module("service", "service", List.of("build", "advisor", "import"), List.of()),
+          new Module("rest", "rest", List.of("service"), List.of("http")),
           new Module(
               "server",
               "server",
-              List.of("source-hive", "storage-hbase", "advisor"),
-              List.of("http")),
-          new Module("cli", "cli", List.of(), List.of("picocli")),
-          new Module("bench", "bench", List.of("server"), List.of("picocli")));
+              List.of("rest", "engine-mr", "source-hive", "storage-hbase"),
+              List.of()),
+          new Module("cli", "cli", List.of(), List.of("picocli")));
 
   private static final JavaClasses ALL =
       new ClassFileImporter().importPaths(MODULES.stream().map(Module::classes).toList());

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.kylinmr.server.sample.SampleData;
+import io.kylinmr.service.sample.SampleData;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;

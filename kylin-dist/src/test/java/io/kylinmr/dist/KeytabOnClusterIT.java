@@ -3,7 +3,7 @@ package io.kylinmr.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.kylinmr.engine.cluster.ClusterHadoop;
+import io.kylinmr.hadoop.cluster.ClusterHadoop;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;

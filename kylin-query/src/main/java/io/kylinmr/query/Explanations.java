@@ -1,6 +1,6 @@
 package io.kylinmr.query;
 
-import io.kylinmr.cube.catalog.Redactor;
+import io.kylinmr.catalog.Redactor;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.plan.QueryPlan;
 import io.kylinmr.query.sql.SqlTypes;

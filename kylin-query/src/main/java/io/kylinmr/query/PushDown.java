@@ -1,14 +1,14 @@
 package io.kylinmr.query;
 
 import com.google.common.base.Throwables;
-import io.kylinmr.cube.catalog.Redactor;
+import io.kylinmr.catalog.Redactor;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryResult;
-import io.kylinmr.query.api.SourceQueries;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.pushdown.HiveQuery;
 import io.kylinmr.query.runtime.QueryBudget;
+import io.kylinmr.spi.source.SourceQueries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.kylinmr.cube.catalog.Audience;
+import io.kylinmr.catalog.Audience;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.QueryRequest;

@@ -3,7 +3,7 @@ package io.kylinmr.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.kylinmr.cube.catalog.Audience;
+import io.kylinmr.catalog.Audience;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;

@@ -2,12 +2,12 @@ package io.kylinmr.query;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kylinmr.cube.catalog.Audience;
+import io.kylinmr.catalog.Audience;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
-import io.kylinmr.query.api.SourceQueries;
 import io.kylinmr.query.testing.Warehouse;
+import io.kylinmr.spi.source.SourceQueries;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -3,17 +3,18 @@ package io.kylinmr.server;
 import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.cube.cuboid.CuboidSettings;
 import io.kylinmr.cube.segment.SegmentSettings;
-import io.kylinmr.engine.EngineSettings;
-import io.kylinmr.engine.cluster.Kerberos;
+import io.kylinmr.hadoop.HadoopSettings;
+import io.kylinmr.hadoop.cluster.Kerberos;
+import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.job.JobSettings;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.query.api.QuerySettings;
-import io.kylinmr.server.home.KnownSettings;
-import io.kylinmr.server.home.ServerMode;
-import io.kylinmr.server.home.ServerSettings;
-import io.kylinmr.server.notice.NoticeSettings;
-import io.kylinmr.server.service.QueryQueue;
-import io.kylinmr.source.hive.HiveSettings;
+import io.kylinmr.service.QueryQueue;
+import io.kylinmr.service.home.KnownSettings;
+import io.kylinmr.service.home.ServerMode;
+import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.service.notice.NoticeSettings;
+import io.kylinmr.spi.BuildSettings;
 import io.kylinmr.storage.hbase.MetadataTable;
 import io.kylinmr.storage.hbase.StorageSettings;
 import java.util.List;
@@ -35,7 +36,8 @@ final class AllSettings {
                 SegmentSettings.ALL,
                 CuboidSettings.ALL,
                 HiveSettings.ALL,
-                EngineSettings.ALL,
+                BuildSettings.ALL,
+                HadoopSettings.ALL,
                 StorageSettings.ALL,
                 QuerySettings.ALL,
                 QueryQueue.ALL,
@@ -43,10 +45,11 @@ final class AllSettings {
         joined(
             List.of(
                 HiveSettings.ALL,
-                EngineSettings.ALL,
+                BuildSettings.ALL,
+                HadoopSettings.ALL,
                 StorageSettings.ALL,
                 List.of(JobSettings.PRIORITY))),
-        List.of(HiveSettings.OVERRIDES, EngineSettings.HADOOP_OVERRIDES));
+        List.of(HiveSettings.OVERRIDES, HadoopSettings.HADOOP_OVERRIDES));
   }
 
   private static List<Setting<?>> joined(List<List<Setting<?>>> modules) {

@@ -2,57 +2,58 @@ package io.kylinmr.server;
 
 import com.google.common.io.Closer;
 import io.kylinmr.advisor.log.QueryLog;
-import io.kylinmr.cube.catalog.Catalog;
-import io.kylinmr.cube.cleanup.Cleanup;
-import io.kylinmr.cube.cleanup.CleanupTarget;
+import io.kylinmr.build.Backlog;
+import io.kylinmr.build.BuildParts;
+import io.kylinmr.build.CatchUp;
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.build.SegmentPlanner;
+import io.kylinmr.build.verify.CubeVerifier;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.cube.segment.CubeRepository;
-import io.kylinmr.engine.build.Backlog;
-import io.kylinmr.engine.build.CatchUp;
-import io.kylinmr.engine.build.SegmentBuild;
-import io.kylinmr.engine.build.SegmentPlanner;
-import io.kylinmr.engine.verify.CubeVerifier;
-import io.kylinmr.engine.workspace.Workspace;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.imports.FileImport;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.query.QueryEngine;
-import io.kylinmr.query.api.SourceQueries;
 import io.kylinmr.query.filter.HiveFilters;
-import io.kylinmr.server.backup.Backups;
-import io.kylinmr.server.backup.Site;
-import io.kylinmr.server.home.DataFolder;
-import io.kylinmr.server.home.KnownSettings;
-import io.kylinmr.server.home.ServerMode;
-import io.kylinmr.server.home.ServerSettings;
-import io.kylinmr.server.notice.Notifier;
 import io.kylinmr.server.runtime.Platform;
 import io.kylinmr.server.runtime.SegmentPlaces;
-import io.kylinmr.server.security.Users;
-import io.kylinmr.server.service.Builds;
-import io.kylinmr.server.service.CubeAdmin;
-import io.kylinmr.server.service.Designs;
-import io.kylinmr.server.service.FollowUps;
-import io.kylinmr.server.service.HiveQueries;
-import io.kylinmr.server.service.Inspections;
-import io.kylinmr.server.service.Janitor;
-import io.kylinmr.server.service.LateRows;
-import io.kylinmr.server.service.Membership;
-import io.kylinmr.server.service.Merges;
-import io.kylinmr.server.service.Optimizations;
-import io.kylinmr.server.service.ProjectTables;
-import io.kylinmr.server.service.Queries;
-import io.kylinmr.server.service.QueryQueue;
-import io.kylinmr.server.service.Sample;
-import io.kylinmr.server.service.SegmentJobs;
-import io.kylinmr.server.service.Staleness;
-import io.kylinmr.server.service.WarmUp;
-import io.kylinmr.source.hive.Hive;
-import io.kylinmr.source.hive.HiveTables;
-import io.kylinmr.source.hive.flat.FlatTableCleanup;
-import io.kylinmr.source.hive.flat.HiveSource;
-import io.kylinmr.source.hive.flat.HiveTotals;
-import io.kylinmr.source.hive.imports.FileImport;
+import io.kylinmr.service.Builds;
+import io.kylinmr.service.CubeAdmin;
+import io.kylinmr.service.Designs;
+import io.kylinmr.service.FollowUps;
+import io.kylinmr.service.Inspections;
+import io.kylinmr.service.Janitor;
+import io.kylinmr.service.LateRows;
+import io.kylinmr.service.Membership;
+import io.kylinmr.service.Merges;
+import io.kylinmr.service.Optimizations;
+import io.kylinmr.service.ProjectTables;
+import io.kylinmr.service.Queries;
+import io.kylinmr.service.QueryQueue;
+import io.kylinmr.service.Sample;
+import io.kylinmr.service.SegmentJobs;
+import io.kylinmr.service.Staleness;
+import io.kylinmr.service.WarmUp;
+import io.kylinmr.service.backup.Backups;
+import io.kylinmr.service.backup.Site;
+import io.kylinmr.service.home.DataFolder;
+import io.kylinmr.service.home.KnownSettings;
+import io.kylinmr.service.home.ServerMode;
+import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.service.notice.Notifier;
+import io.kylinmr.service.security.Users;
+import io.kylinmr.source.hive.FlatTableCleanup;
+import io.kylinmr.source.hive.HiveCatalog;
+import io.kylinmr.source.hive.HiveQueries;
+import io.kylinmr.source.hive.HiveSource;
+import io.kylinmr.source.hive.HiveTotals;
+import io.kylinmr.spi.source.SourceQueries;
+import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.workspace.Workspace;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.HBaseStorage;
 import java.io.Closeable;
@@ -76,9 +77,11 @@ public final class Kylin implements Closeable {
   private final CubeRepository cubes;
   private final Catalog catalog;
   private final Hive hive;
+  private final HiveCatalog sourceCatalog;
   private final HBaseStorage storage;
 
   private final Workspace workspace;
+  private final BuildParts parts;
   private final Scheduler jobs;
   private final Builds builds;
   private final LateRows lateRows;
@@ -118,12 +121,14 @@ public final class Kylin implements Closeable {
 
     SegmentPlaces.check(folder, metadata, settings, hasSegments());
     hive = platform.hive();
+    sourceCatalog = new HiveCatalog(hive, HiveFilters::write);
     HBase hbase = platform.hbase();
     WarmUp warmUp = closer.register(new WarmUp(List.of(hive::warmUp, hbase::warmUp)));
     HiveSource source = new HiveSource(hive, installationId, HiveFilters::write);
     storage = new HBaseStorage(hbase, installationId, settings);
 
-    List<CleanupTarget> stores = new ArrayList<>(workspace.storehouses());
+    parts = new BuildParts(source, platform.engine(), storage, workspace);
+    List<CleanupTarget> stores = new ArrayList<>(workspace.cleanupTargets());
     stores.add(storage);
     stores.add(new FlatTableCleanup(hive, installationId, settings));
     Membership membership = new Membership(metadata, cubes, folder, settings, closer);
@@ -132,9 +137,7 @@ public final class Kylin implements Closeable {
     janitor = closer.register(new Janitor(cleanup, settings));
     Backlog backlog = new Backlog(source.changes(), workspace::files);
     Notifier notifier = closer.register(new Notifier(catalog, settings));
-    jobs =
-        closer.register(
-            membership.newScheduler(warmUp.before(planner(source, backlog, clock)), clock));
+    jobs = closer.register(membership.newScheduler(warmUp.before(planner(backlog, clock)), clock));
     jobs.onEnd(notifier);
     SegmentJobs segmentJobs =
         new SegmentJobs(
@@ -143,22 +146,18 @@ public final class Kylin implements Closeable {
     lateRows = new LateRows(segmentJobs, cubes, backlog);
     merges = new Merges(segmentJobs, workspace.definitions());
     optimizations = new Optimizations(segmentJobs, workspace.definitions());
-    staleness = new Staleness(catalog, cubes, workspace, hive, source, segmentJobs);
+    staleness = new Staleness(catalog, cubes, workspace, sourceCatalog, source, segmentJobs);
     admin = new CubeAdmin(catalog, cubes, clock);
     inspections =
         new Inspections(
             catalog,
             cubes,
             workspace,
-            new CubeVerifier(
-                source,
-                new HiveTotals(hive, installationId, HiveFilters::write),
-                storage,
-                workspace),
+            new CubeVerifier(parts, new HiveTotals(hive, installationId, HiveFilters::write)),
             warmUp);
     FileImport imports = new FileImport(hive, folder.resolve("unfinished-imports"));
     imports.recover();
-    tables = new ProjectTables(catalog, metadata, new HiveTables(hive), imports);
+    tables = new ProjectTables(catalog, metadata, sourceCatalog, imports);
     SourceQueries pushDown = new HiveQueries(hive);
     queries =
         closer.register(
@@ -168,7 +167,7 @@ public final class Kylin implements Closeable {
                 hbase::warmUp));
     sample = new Sample(catalog, cubes, tables, builds, jobs, warmUp, queries, folder.temporary());
     queryLog = closer.register(new QueryLog(metadata, settings));
-    designs = new Designs(catalog, hive, queries, queryLog, settings, clock);
+    designs = new Designs(catalog, sourceCatalog, queries, queryLog, settings, clock);
     queryQueue = closer.register(new QueryQueue(settings));
     Site site = new Site(metadata, cubes, catalog, workspace, storage, imports.copies(), settings);
     backups = new Backups(site, data, clock);
@@ -178,9 +177,8 @@ public final class Kylin implements Closeable {
     }
   }
 
-  private JobPlanner planner(HiveSource source, Backlog backlog, Clock clock) {
-    JobPlanner segments =
-        new SegmentPlanner(catalog, cubes, source, storage, workspace, settings, clock);
+  private JobPlanner planner(Backlog backlog, Clock clock) {
+    JobPlanner segments = new SegmentPlanner(catalog, cubes, parts, settings, clock);
     return new FollowUps(
         new CatchUp(segments, catalog, cubes, backlog, clock),
         () -> new FollowUps.Services(merges(), optimizations(), janitor));
@@ -237,12 +235,20 @@ public final class Kylin implements Closeable {
     return hive;
   }
 
+  public HiveCatalog sourceCatalog() {
+    return sourceCatalog;
+  }
+
   public HBaseStorage storage() {
     return storage;
   }
 
   public Workspace workspace() {
     return workspace;
+  }
+
+  public BuildParts parts() {
+    return parts;
   }
 
   public Scheduler jobs() {

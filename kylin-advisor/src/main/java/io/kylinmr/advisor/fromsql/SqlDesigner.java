@@ -7,7 +7,7 @@ import io.kylinmr.advisor.advice.Advice;
 import io.kylinmr.advisor.advice.Evidence;
 import io.kylinmr.advisor.advice.MeasureText;
 import io.kylinmr.advisor.sample.Sampler;
-import io.kylinmr.cube.catalog.Drafts;
+import io.kylinmr.catalog.Drafts;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Model;

@@ -41,6 +41,11 @@ public record Model(
         .anyMatch(key -> key.name().equals(column) && table(key.alias()).name().equals(table));
   }
 
+  /** The fact table's alias, then the others. */
+  public List<String> aliases() {
+    return Stream.concat(Stream.of(factAlias), joins.stream().map(Join::alias)).toList();
+  }
+
   public Table table(String alias) {
     return alias.equals(factAlias) ? fact : join(alias).orElseThrow().table();
   }

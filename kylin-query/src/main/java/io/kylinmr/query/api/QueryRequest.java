@@ -1,6 +1,6 @@
 package io.kylinmr.query.api;
 
-import io.kylinmr.cube.catalog.Audience;
+import io.kylinmr.catalog.Audience;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

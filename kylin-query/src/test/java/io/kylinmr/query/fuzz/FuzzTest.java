@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
-import io.kylinmr.cube.catalog.Audience;
+import io.kylinmr.catalog.Audience;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;

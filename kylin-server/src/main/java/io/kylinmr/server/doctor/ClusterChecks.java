@@ -1,18 +1,18 @@
 package io.kylinmr.server.doctor;
 
 import com.google.common.base.Suppliers;
-import io.kylinmr.engine.EngineSettings;
-import io.kylinmr.engine.cluster.ClusterHadoop;
-import io.kylinmr.engine.cluster.HadoopCheck;
-import io.kylinmr.engine.cluster.Kerberos;
+import io.kylinmr.hadoop.HadoopSettings;
+import io.kylinmr.hadoop.cluster.ClusterHadoop;
+import io.kylinmr.hadoop.cluster.HadoopCheck;
+import io.kylinmr.hadoop.cluster.Kerberos;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveCheck;
+import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.hive.jdbc.HiveServer;
+import io.kylinmr.hive.jdbc.JdbcHive;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.runtime.MetadataHome;
 import io.kylinmr.server.runtime.Platform;
-import io.kylinmr.source.hive.Hive;
-import io.kylinmr.source.hive.HiveCheck;
-import io.kylinmr.source.hive.HiveSettings;
-import io.kylinmr.source.hive.jdbc.HiveServer;
-import io.kylinmr.source.hive.jdbc.JdbcHive;
 import io.kylinmr.storage.hbase.ClusterHBase;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.HBaseCheck;
@@ -59,7 +59,7 @@ record ClusterChecks(Path data, Settings settings, Map<String, String> environme
     checks.add(HDFS, List.of(LOGIN), Advice.ON_HDFS, () -> hdfs(hadoop.get()));
     List<Map<String, String>> overrides =
         List.of(
-            EngineSettings.HADOOP_OVERRIDES.ofServer(settings),
+            HadoopSettings.HADOOP_OVERRIDES.ofServer(settings),
             HiveSettings.OVERRIDES.ofServer(settings));
     checks.add(
         "YARN",

@@ -1,7 +1,7 @@
 package io.kylinmr.server.doctor;
 
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.server.home.ServerSettings;
+import io.kylinmr.service.home.ServerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

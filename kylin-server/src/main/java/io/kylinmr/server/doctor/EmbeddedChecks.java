@@ -1,12 +1,12 @@
 package io.kylinmr.server.doctor;
 
 import com.google.common.base.Suppliers;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveCheck;
+import io.kylinmr.hive.embedded.EmbeddedHive;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.server.home.DataFolder;
-import io.kylinmr.source.hive.Hive;
-import io.kylinmr.source.hive.HiveCheck;
-import io.kylinmr.source.hive.embedded.EmbeddedHive;
+import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.storage.hbase.EmbeddedHBase;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.HBaseCheck;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.server.home.DataFolder;
+import io.kylinmr.service.home.DataFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

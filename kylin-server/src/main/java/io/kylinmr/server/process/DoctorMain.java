@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.doctor.Doctor;
 import io.kylinmr.server.doctor.Finding;
-import io.kylinmr.server.home.ServerSettings;
+import io.kylinmr.service.home.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.home.ServerSettings;
+import io.kylinmr.service.home.ServerSettings;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;

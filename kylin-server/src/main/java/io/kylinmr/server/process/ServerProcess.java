@@ -5,15 +5,16 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.rest.Access;
+import io.kylinmr.rest.Api;
+import io.kylinmr.rest.RestServer;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.home.ServerMode;
-import io.kylinmr.server.home.ServerSettings;
-import io.kylinmr.server.rest.Access;
-import io.kylinmr.server.rest.Api;
-import io.kylinmr.server.rest.RestServer;
-import io.kylinmr.server.security.Https;
-import io.kylinmr.server.security.Logins;
-import io.kylinmr.server.security.Secrets;
+import io.kylinmr.server.RestWiring;
+import io.kylinmr.service.home.ServerMode;
+import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.service.security.Https;
+import io.kylinmr.service.security.Logins;
+import io.kylinmr.service.security.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +65,7 @@ final class ServerProcess {
     this.ownSettings = ownSettings;
     this.lifetime = lifetime;
     logins = new Logins(kylin.users());
-    rest = new RestServer(kylin, logins, examples, this::addRoutes);
+    rest = RestWiring.server(kylin, logins, examples, this::addRoutes);
   }
 
   /** Returns when the server has been stopped, or is no longer needed. */

@@ -2,14 +2,14 @@ package io.kylinmr.server.process;
 
 import com.google.common.collect.Maps;
 import io.kylinmr.cube.plan.PlanSettings;
-import io.kylinmr.engine.EngineSettings;
-import io.kylinmr.engine.cluster.Kerberos;
+import io.kylinmr.hadoop.HadoopSettings;
+import io.kylinmr.hadoop.cluster.Kerberos;
+import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.home.ServerSettings;
-import io.kylinmr.source.hive.HiveSettings;
+import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.storage.hbase.MetadataTable;
 import io.kylinmr.storage.hbase.StorageSettings;
 import java.io.IOException;
@@ -42,7 +42,7 @@ record SettingsFile(Path file, Map<String, PropertyLine> lines) {
               Kerberos.SETTINGS.stream(),
               Stream.<Setting<?>>of(
                   MetadataTable.URL,
-                  EngineSettings.HDFS_WORKING_DIR,
+                  HadoopSettings.HDFS_WORKING_DIR,
                   HiveSettings.CLIENT,
                   HiveSettings.BEELINE_PARAMS,
                   HiveSettings.JDBC_URL,

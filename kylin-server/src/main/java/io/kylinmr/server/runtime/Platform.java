@@ -1,16 +1,19 @@
 package io.kylinmr.server.runtime;
 
 import com.google.common.io.Closer;
-import io.kylinmr.engine.cluster.ClusterHadoop;
-import io.kylinmr.engine.workspace.Workspace;
+import io.kylinmr.build.engine.BuildEngine;
+import io.kylinmr.engine.mr.MapReduceEngine;
+import io.kylinmr.hadoop.cluster.ClusterHadoop;
+import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.cluster.ClusterHive;
+import io.kylinmr.hive.embedded.EmbeddedHive;
+import io.kylinmr.hive.jdbc.HiveServer;
+import io.kylinmr.hive.jdbc.JdbcHive;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.server.home.DataFolder;
-import io.kylinmr.server.home.ServerSettings;
-import io.kylinmr.source.hive.Hive;
-import io.kylinmr.source.hive.cluster.ClusterHive;
-import io.kylinmr.source.hive.embedded.EmbeddedHive;
-import io.kylinmr.source.hive.jdbc.HiveServer;
-import io.kylinmr.source.hive.jdbc.JdbcHive;
+import io.kylinmr.service.home.DataFolder;
+import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.spi.workspace.Workspace;
 import io.kylinmr.storage.hbase.ClusterHBase;
 import io.kylinmr.storage.hbase.EmbeddedHBase;
 import io.kylinmr.storage.hbase.HBase;
@@ -22,7 +25,8 @@ import java.util.Map;
  * Hive, HBase, the workspace and the metadata of the runtime that {@code kylin.runtime} names. Each
  * starts, or connects, when it is first needed.
  */
-public record Platform(Hive hive, HBase hbase, Workspace workspace, MetadataHome home) {
+public record Platform(
+    Hive hive, HBase hbase, BuildEngine engine, Workspace workspace, MetadataHome home) {
   /** Leaves the closing of what it opens to {@code closer}. */
   public static Platform open(
       DataFolder folder, Settings settings, Map<String, String> environment, Closer closer) {
@@ -31,7 +35,8 @@ public record Platform(Hive hive, HBase hbase, Workspace workspace, MetadataHome
           new Platform(
               closer.register(new EmbeddedHive(folder.resolve("hive"), settings)),
               closer.register(new EmbeddedHBase(folder.resolve("hbase"))),
-              Workspace.embedded(folder.resolve("cubes")),
+              MapReduceEngine.embedded(),
+              EmbeddedHadoop.workspace(folder.resolve("cubes")),
               new MetadataHome(folder, settings));
       case CLUSTER -> onCluster(folder, settings, environment, closer);
     };
@@ -41,11 +46,12 @@ public record Platform(Hive hive, HBase hbase, Workspace workspace, MetadataHome
       DataFolder folder, Settings settings, Map<String, String> environment, Closer closer) {
     MetadataHome home = new MetadataHome(folder, settings);
     ClusterHadoop hadoop = new ClusterHadoop(environment, settings, home::installationId);
-    Workspace workspace = Workspace.onCluster(hadoop);
+
     return new Platform(
         hiveOnCluster(hadoop, environment, folder.temporary().resolve("hive"), settings),
         closer.register(new ClusterHBase(hadoop, environment)),
-        workspace,
+        MapReduceEngine.onYarn(hadoop.yarn()),
+        hadoop.workspace(),
         home);
   }
 
@@ -55,7 +61,7 @@ public record Platform(Hive hive, HBase hbase, Workspace workspace, MetadataHome
     Map<String, String> environment = new HashMap<>(variables);
     // bin/server.sh hides it from Hive, which would read it in the embedded runtime too.
     environment.putIfAbsent("HIVE_CONF_DIR", environment.getOrDefault("KYLIN_HIVE_CONF_DIR", ""));
-    Hive own = ClusterHive.of(hadoop, Workspace.onCluster(hadoop), environment, scratch, settings);
+    Hive own = ClusterHive.of(hadoop, environment, scratch, settings);
     return HiveServer.isWanted(settings)
         ? new JdbcHive(HiveServer.of(settings), own, hadoop.yarn(), settings)
         : own;

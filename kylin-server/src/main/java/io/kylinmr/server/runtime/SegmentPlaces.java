@@ -1,13 +1,13 @@
 package io.kylinmr.server.runtime;
 
 import com.google.common.base.Joiner;
-import io.kylinmr.engine.EngineSettings;
+import io.kylinmr.hadoop.HadoopSettings;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
-import io.kylinmr.server.home.DataFolder;
-import io.kylinmr.server.home.ServerSettings;
+import io.kylinmr.service.home.DataFolder;
+import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.storage.hbase.StorageSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -96,7 +96,7 @@ public final class SegmentPlaces {
     places.put(StorageSettings.NAMESPACE.key(), settings.get(StorageSettings.NAMESPACE));
     if (runtime == ServerSettings.RuntimeKind.CLUSTER) {
       places.put(
-          EngineSettings.HDFS_WORKING_DIR.key(), settings.get(EngineSettings.HDFS_WORKING_DIR));
+          HadoopSettings.HDFS_WORKING_DIR.key(), settings.get(HadoopSettings.HDFS_WORKING_DIR));
     }
     return new Places(places);
   }

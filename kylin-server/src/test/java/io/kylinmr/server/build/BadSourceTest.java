@@ -3,16 +3,14 @@ package io.kylinmr.server.build;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kylinmr.build.SegmentPlanner;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.engine.build.SegmentPlanner;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.query.api.QueryRequest;
-import io.kylinmr.query.filter.HiveFilters;
-import io.kylinmr.server.service.BuildRequest;
-import io.kylinmr.source.hive.flat.HiveSource;
+import io.kylinmr.service.BuildRequest;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
@@ -146,12 +144,7 @@ class BadSourceTest {
         new SegmentPlanner(
                 site.kylin().catalog(),
                 site.kylin().cubes(),
-                new HiveSource(
-                    site.kylin().hive(),
-                    site.kylin().folder().installationId(),
-                    HiveFilters::write),
-                site.kylin().storage(),
-                site.kylin().workspace(),
+                site.kylin().parts(),
                 site.kylin().settings(),
                 Clock.systemUTC())
             .plan(job.request()).steps().stream()

@@ -6,19 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.reflect.Reflection;
+import io.kylinmr.build.BuildParts;
+import io.kylinmr.build.verify.CubeVerifier;
+import io.kylinmr.build.verify.Verdict;
 import io.kylinmr.cube.testing.NaiveCube;
 import io.kylinmr.cube.testing.RandomCubes;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.cube.testing.TestCube;
-import io.kylinmr.engine.verify.CubeVerifier;
-import io.kylinmr.engine.verify.Verdict;
+import io.kylinmr.hive.Hive;
 import io.kylinmr.job.Job;
 import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.service.BuildRequest;
-import io.kylinmr.source.hive.Hive;
-import io.kylinmr.source.hive.flat.HiveSource;
-import io.kylinmr.source.hive.flat.HiveTotals;
+import io.kylinmr.service.BuildRequest;
+import io.kylinmr.source.hive.HiveSource;
+import io.kylinmr.source.hive.HiveTotals;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -206,10 +207,12 @@ class CubeContentsTest {
     Kylin kylin = site.kylin();
     CubeVerifier verifier =
         new CubeVerifier(
-            new HiveSource(missing("v = 64", kylin.hive()), "test", HiveFilters::write),
-            new HiveTotals(kylin.hive(), "test", HiveFilters::write),
-            kylin.storage(),
-            kylin.workspace());
+            new BuildParts(
+                new HiveSource(missing("v = 64", kylin.hive()), "test", HiveFilters::write),
+                kylin.parts().engine(),
+                kylin.storage(),
+                kylin.workspace()),
+            new HiveTotals(kylin.hive(), "test", HiveFilters::write));
 
     List<Verdict> verdicts =
         verifier.verify(

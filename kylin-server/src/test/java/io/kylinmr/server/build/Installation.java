@@ -2,14 +2,14 @@ package io.kylinmr.server.build;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.kylinmr.cube.catalog.DefinitionFile;
+import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.service.BuildRequest;
+import io.kylinmr.service.BuildRequest;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

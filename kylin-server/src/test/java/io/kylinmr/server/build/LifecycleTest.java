@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
-import io.kylinmr.cube.cleanup.Cleanup;
-import io.kylinmr.cube.cleanup.CleanupTarget;
+import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.cube.segment.CubeChange;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.job.Job;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.service.BuildRequest;
-import io.kylinmr.server.service.FollowUps;
+import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.FollowUps;
+import io.kylinmr.spi.storage.CleanupTarget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -259,7 +259,7 @@ class LifecycleTest {
     assertThat(kylin.storage().list())
         .map(CleanupTarget.Item::owner)
         .containsExactlyInAnyOrderElementsOf(live);
-    assertThat(kylin.workspace().storehouses().get(0).list())
+    assertThat(kylin.workspace().cleanupTargets().get(0).list())
         .map(CleanupTarget.Item::owner)
         .containsExactlyInAnyOrderElementsOf(live);
     assertThatThrownBy(() -> kylin.admin().rollback("nightly", null, "ann"))

@@ -1,13 +1,13 @@
 package io.kylinmr.server.lifecycle;
 
+import io.kylinmr.catalog.Catalog;
 import io.kylinmr.cube.block.CuboidReader;
-import io.kylinmr.cube.catalog.Catalog;
-import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.stored.SegmentFiles;
-import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.spi.source.SourceChanges;
+import io.kylinmr.spi.storage.CleanupTarget;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -30,5 +30,5 @@ interface Backend {
 
   CuboidReader reader();
 
-  List<CleanupTarget> storehouses();
+  List<CleanupTarget> cleanupTargets();
 }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
-import io.kylinmr.cube.cleanup.Cleanup;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.QueryEngine;

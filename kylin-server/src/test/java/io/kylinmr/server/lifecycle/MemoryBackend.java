@@ -3,12 +3,13 @@ package io.kylinmr.server.lifecycle;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import io.kylinmr.build.ExpiryGuard;
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.catalog.Catalog;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
-import io.kylinmr.cube.catalog.Catalog;
-import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.MeasureGroup;
@@ -28,9 +29,6 @@ import io.kylinmr.cube.testing.MemoryFolder;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.dict.bytes.FileContent;
-import io.kylinmr.engine.build.ExpiryGuard;
-import io.kylinmr.engine.build.SegmentBuild;
-import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.JobPlan;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.JobRequest;
@@ -43,6 +41,8 @@ import io.kylinmr.metadata.store.MemoryStore;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.source.SourceChanges;
+import io.kylinmr.spi.storage.CleanupTarget;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.LocalDate;
@@ -148,7 +148,7 @@ final class MemoryBackend implements Backend, CuboidReader {
   }
 
   @Override
-  public List<CleanupTarget> storehouses() {
+  public List<CleanupTarget> cleanupTargets() {
     return List.of(tables, folders, work);
   }
 

@@ -2,12 +2,12 @@ package io.kylinmr.server.lifecycle;
 
 import com.google.common.collect.Maps;
 import io.kylinmr.cube.stored.SourceStamp;
-import io.kylinmr.engine.source.FlatTable;
-import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.SourceChanges;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

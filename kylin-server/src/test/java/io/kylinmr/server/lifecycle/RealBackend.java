@@ -2,24 +2,28 @@ package io.kylinmr.server.lifecycle;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Lists;
+import io.kylinmr.build.BuildParts;
+import io.kylinmr.build.SegmentPlanner;
+import io.kylinmr.catalog.Catalog;
 import io.kylinmr.cube.block.CuboidReader;
-import io.kylinmr.cube.catalog.Catalog;
-import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.stored.SegmentFiles;
-import io.kylinmr.engine.build.SegmentPlanner;
-import io.kylinmr.engine.source.SourceChanges;
-import io.kylinmr.engine.workspace.Workspace;
+import io.kylinmr.engine.mr.MapReduceEngine;
+import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
+import io.kylinmr.hive.HiveSql;
+import io.kylinmr.hive.embedded.EmbeddedHive;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.query.filter.HiveFilters;
-import io.kylinmr.source.hive.HiveSql;
-import io.kylinmr.source.hive.embedded.EmbeddedHive;
-import io.kylinmr.source.hive.flat.FlatTableCleanup;
-import io.kylinmr.source.hive.flat.HiveSource;
-import io.kylinmr.source.hive.flat.HiveTotals;
+import io.kylinmr.source.hive.FlatTableCleanup;
+import io.kylinmr.source.hive.HiveSource;
+import io.kylinmr.source.hive.HiveTotals;
+import io.kylinmr.spi.source.Source;
+import io.kylinmr.spi.source.SourceChanges;
+import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.workspace.Workspace;
 import io.kylinmr.storage.hbase.EmbeddedHBase;
 import io.kylinmr.storage.hbase.HBaseStorage;
 import java.io.Closeable;
@@ -52,7 +56,7 @@ final class RealBackend implements Backend, Closeable {
     source = new HiveSource(hive, INSTALLATION, HiveFilters::write);
     totals = new HiveTotals(hive, INSTALLATION, HiveFilters::write);
     storage = new HBaseStorage(hbase, INSTALLATION, Settings.DEFAULTS);
-    workspace = Workspace.embedded(folder.resolve("cubes"));
+    workspace = EmbeddedHadoop.workspace(folder.resolve("cubes"));
     createTable("visits", "d date, shop int, channel string, who string, v int");
     createTable("shops", "id int, name string");
   }
@@ -91,7 +95,11 @@ final class RealBackend implements Backend, Closeable {
 
   @Override
   public JobPlanner planner(Catalog catalog, CubeRepository cubes, Clock clock) {
-    return new SegmentPlanner(catalog, cubes, source, storage, workspace, Settings.DEFAULTS, clock);
+    return new SegmentPlanner(catalog, cubes, parts(source), Settings.DEFAULTS, clock);
+  }
+
+  BuildParts parts(Source rows) {
+    return new BuildParts(rows, MapReduceEngine.embedded(), storage, workspace);
   }
 
   @Override
@@ -115,8 +123,8 @@ final class RealBackend implements Backend, Closeable {
   }
 
   @Override
-  public List<CleanupTarget> storehouses() {
-    List<CleanupTarget> stores = new ArrayList<>(workspace.storehouses());
+  public List<CleanupTarget> cleanupTargets() {
+    List<CleanupTarget> stores = new ArrayList<>(workspace.cleanupTargets());
     stores.add(storage);
     stores.add(new FlatTableCleanup(hive, INSTALLATION, Settings.DEFAULTS));
     return stores;

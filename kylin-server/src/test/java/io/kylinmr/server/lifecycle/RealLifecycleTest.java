@@ -4,16 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
-import io.kylinmr.cube.catalog.DefinitionFile;
-import io.kylinmr.cube.cleanup.Cleanup;
-import io.kylinmr.cube.cleanup.CleanupTarget;
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.build.verify.CubeVerifier;
+import io.kylinmr.catalog.DefinitionFile;
+import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.segment.CubeChange;
-import io.kylinmr.engine.build.SegmentBuild;
-import io.kylinmr.engine.source.FlatTable;
-import io.kylinmr.engine.source.Source;
-import io.kylinmr.engine.storage.SegmentTable;
-import io.kylinmr.engine.verify.CubeVerifier;
+import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.hive.HiveSql;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.ConflictException;
@@ -24,12 +22,14 @@ import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.filter.HiveFilters;
-import io.kylinmr.server.service.BuildRequest;
-import io.kylinmr.server.service.Inspections;
-import io.kylinmr.server.service.WarmUp;
-import io.kylinmr.source.hive.HiveSettings;
-import io.kylinmr.source.hive.HiveSql;
-import io.kylinmr.source.hive.flat.HiveSource;
+import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.Inspections;
+import io.kylinmr.service.WarmUp;
+import io.kylinmr.source.hive.HiveSource;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.Source;
+import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.storage.SegmentTable;
 import io.kylinmr.storage.hbase.HBaseStorage;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -287,7 +287,7 @@ class RealLifecycleTest {
         site.catalog,
         site.cubes,
         real.workspace,
-        new CubeVerifier(source, real.totals, real.storage, real.workspace),
+        new CubeVerifier(real.parts(source), real.totals),
         new WarmUp(List.of()));
   }
 

@@ -2,7 +2,7 @@ package io.kylinmr.server.lifecycle;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kylinmr.cube.catalog.DefinitionFile;
+import io.kylinmr.catalog.DefinitionFile;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;

@@ -2,17 +2,16 @@ package io.kylinmr.server.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kylinmr.build.Backlog;
+import io.kylinmr.build.CatchUp;
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.cube.block.CuboidReader;
-import io.kylinmr.cube.catalog.Catalog;
-import io.kylinmr.cube.cleanup.Cleanup;
-import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
-import io.kylinmr.engine.build.Backlog;
-import io.kylinmr.engine.build.CatchUp;
-import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.JobSettings;
 import io.kylinmr.job.Scheduler;
@@ -22,14 +21,15 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.QueryEngine;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.build.SettableClock;
-import io.kylinmr.server.service.BuildRequest;
-import io.kylinmr.server.service.Builds;
-import io.kylinmr.server.service.CubeAdmin;
-import io.kylinmr.server.service.FollowUps;
-import io.kylinmr.server.service.Janitor;
-import io.kylinmr.server.service.Merges;
-import io.kylinmr.server.service.Optimizations;
-import io.kylinmr.server.service.SegmentJobs;
+import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.Builds;
+import io.kylinmr.service.CubeAdmin;
+import io.kylinmr.service.FollowUps;
+import io.kylinmr.service.Janitor;
+import io.kylinmr.service.Merges;
+import io.kylinmr.service.Optimizations;
+import io.kylinmr.service.SegmentJobs;
+import io.kylinmr.spi.storage.CleanupTarget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -121,7 +121,7 @@ final class Site implements Closeable {
 
   /** A cleanup that runs {@code afterListing} once it has listed all storage. */
   Cleanup cleanupThat(Runnable afterListing) {
-    List<CleanupTarget> stores = new ArrayList<>(backend.storehouses());
+    List<CleanupTarget> stores = new ArrayList<>(backend.cleanupTargets());
     stores.add(
         new CleanupTarget() {
           @Override
@@ -208,7 +208,7 @@ final class Site implements Closeable {
   /** The ids that something of this kind is stored for. */
   List<String> owners(CleanupTarget.Kind kind) throws IOException, InterruptedException {
     List<String> owners = new ArrayList<>();
-    for (CleanupTarget store : backend.storehouses()) {
+    for (CleanupTarget store : backend.cleanupTargets()) {
       if (store.kind() == kind) {
         store.list().forEach(item -> owners.add(item.owner()));
       }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kylinmr.metadata.settings.Keys;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.home.ServerSettings;
+import io.kylinmr.service.home.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.io.Closer;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
-import io.kylinmr.server.home.DataFolder;
+import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.storage.hbase.EmbeddedHBase;
 import io.kylinmr.storage.hbase.HBase;
 import java.io.IOException;

@@ -8,7 +8,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
-import io.kylinmr.server.home.DataFolder;
+import io.kylinmr.service.home.DataFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

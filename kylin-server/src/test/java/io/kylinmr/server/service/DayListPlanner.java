@@ -1,9 +1,9 @@
 package io.kylinmr.server.service;
 
+import io.kylinmr.build.SegmentBuild;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.engine.build.SegmentBuild;
 import io.kylinmr.job.JobPlan;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.JobRequest;

@@ -1,6 +1,6 @@
 package io.kylinmr.server.service;
 
-import io.kylinmr.cube.catalog.DefinitionFile;
+import io.kylinmr.catalog.DefinitionFile;
 import java.util.List;
 
 /** The definitions of the cube {@code c}, over the table {@code DB.T (D, V)}. */

@@ -3,15 +3,16 @@ package io.kylinmr.storage.hbase;
 import com.google.common.io.Closer;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.definition.MeasureGroup;
-import io.kylinmr.engine.storage.LoadableFormat;
-import io.kylinmr.engine.workspace.HadoopFolder;
+import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.storage.LoadableFormat;
+import io.kylinmr.spi.task.TaskContext;
+import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
@@ -23,11 +24,13 @@ public final class BlockFiles implements LoadableFormat {
   private static final String COMPRESSION = "kylinmr.hfile.compression";
   private static final String FILE_BYTES = "kylinmr.hfile.bytes";
 
-  /** Sets what writers under {@code conf} need to know of a cube's settings. */
-  static void configure(Configuration conf, Settings settings) {
-    conf.setClass(CLASS, BlockFiles.class, LoadableFormat.class);
-    conf.setEnum(COMPRESSION, compression(settings));
-    conf.setLong(FILE_BYTES, Math.round(settings.get(StorageSettings.HFILE_GB) * (1L << 30)));
+  /** What writers need to know of a cube's settings. */
+  static Map<String, String> settings(Settings settings) {
+    return Map.of(
+        COMPRESSION,
+        compression(settings).name(),
+        FILE_BYTES,
+        Long.toString(Math.round(settings.get(StorageSettings.HFILE_GB) * (1L << 30))));
   }
 
   static Compression.Algorithm compression(Settings settings) {
@@ -40,8 +43,8 @@ public final class BlockFiles implements LoadableFormat {
   }
 
   @Override
-  public Writer open(HadoopFolder folder, List<MeasureGroup> groups) {
-    return new FamilyFiles(folder, BlockColumn.of(groups));
+  public Writer open(SharedFolder folder, List<MeasureGroup> groups, TaskContext task) {
+    return new FamilyFiles(HadoopFolder.of(folder), BlockColumn.of(groups), task);
   }
 
   private static final class FamilyFiles implements Writer {
@@ -49,15 +52,17 @@ public final class BlockFiles implements LoadableFormat {
     private final List<BlockColumn> columns;
     private final int[] order;
     private final long fileBytes;
+    private final Compression.Algorithm compression;
     private final Map<String, StoreFileWriter> files = new HashMap<>();
     private int shard;
     private long bytes;
 
-    FamilyFiles(HadoopFolder folder, List<BlockColumn> columns) {
+    FamilyFiles(HadoopFolder folder, List<BlockColumn> columns, TaskContext task) {
       this.folder = folder;
       this.columns = columns;
       order = BlockColumn.writingOrder(columns);
-      fileBytes = folder.conf().getLong(FILE_BYTES, Long.MAX_VALUE);
+      fileBytes = Long.parseLong(task.setting(FILE_BYTES));
+      compression = Compression.Algorithm.valueOf(task.setting(COMPRESSION));
     }
 
     @Override
@@ -80,11 +85,7 @@ public final class BlockFiles implements LoadableFormat {
             new StoreFileWriter.Builder(folder.conf(), CacheConfig.DISABLED, folder.fileSystem())
                 .withOutputDir(folder.child(family).path())
                 .withBloomType(BloomType.ROW)
-                .withFileContext(
-                    new HFileContextBuilder()
-                        .withCompression(
-                            folder.conf().getEnum(COMPRESSION, Compression.Algorithm.NONE))
-                        .build())
+                .withFileContext(new HFileContextBuilder().withCompression(compression).build())
                 .build();
         files.put(family, file);
       }

@@ -3,7 +3,7 @@ package io.kylinmr.storage.hbase;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
-import io.kylinmr.engine.storage.StoredBlocks;
+import io.kylinmr.spi.storage.StoredBlocks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;

@@ -1,7 +1,7 @@
 package io.kylinmr.storage.hbase;
 
-import io.kylinmr.engine.cluster.ClusterHadoop;
-import io.kylinmr.engine.cluster.SiteFolder;
+import io.kylinmr.hadoop.cluster.ClusterHadoop;
+import io.kylinmr.hadoop.cluster.SiteFolder;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;

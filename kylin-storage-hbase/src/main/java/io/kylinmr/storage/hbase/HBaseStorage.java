@@ -7,15 +7,19 @@ import com.google.common.io.BaseEncoding;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.block.CuboidShard;
-import io.kylinmr.cube.cleanup.CleanupTarget;
 import io.kylinmr.cube.definition.MeasureGroup;
-import io.kylinmr.engine.storage.LoadableFormat;
-import io.kylinmr.engine.storage.SegmentStore;
-import io.kylinmr.engine.storage.SegmentTable;
-import io.kylinmr.engine.storage.StoredBlocks;
-import io.kylinmr.engine.workspace.HadoopFolder;
+import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.storage.LoadableFormat;
+import io.kylinmr.spi.storage.SegmentBlock;
+import io.kylinmr.spi.storage.SegmentStore;
+import io.kylinmr.spi.storage.SegmentTable;
+import io.kylinmr.spi.storage.StoredBlocks;
+import io.kylinmr.spi.task.TaskInput;
+import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
@@ -42,7 +46,6 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
-import org.apache.hadoop.mapreduce.Job;
 
 /**
  * Creates, loads, reads and drops segments' tables. Each is tagged with its installation and
@@ -90,33 +93,36 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
   }
 
   @Override
-  public void configureInput(List<StoredBlocks> parts, Job job) throws IOException {
-    BlockInputFormat.configure(job, hbase.connection().getConfiguration(), parts);
-    TaskTokens.obtain(hbase.connection())
-        .ifPresent(token -> job.getCredentials().addToken(token.getService(), token));
+  public TaskInput<SegmentBlock> input(List<StoredBlocks> parts) throws IOException {
+    return new BlockInput(hbase.connection(), parts);
   }
 
   @Override
-  public void configureOutput(SegmentTable table, Job job) {
-    BlockFiles.configure(job.getConfiguration(), table.settings());
+  public Class<? extends LoadableFormat> format() {
+    return BlockFiles.class;
   }
 
   @Override
-  public void load(SegmentTable table, List<HadoopFolder> folders) throws IOException {
+  public Map<String, String> formatSettings(SegmentTable table) {
+    return BlockFiles.settings(table.settings());
+  }
+
+  @Override
+  public void load(SegmentTable table, List<SharedFolder> folders) throws IOException {
     Map<byte[], List<Path>> files = new TreeMap<>(Arrays::compareUnsigned);
     for (byte[] family : describe(table).getColumnFamilyNames()) {
       List<Path> paths = new ArrayList<>();
-      for (HadoopFolder written : folders) {
-        HadoopFolder folder = written.child(new String(family, UTF_8));
+      for (SharedFolder written : folders) {
+        HadoopFolder folder = HadoopFolder.of(written).child(new String(family, UTF_8));
         folder.list("").forEach(name -> paths.add(folder.child(name).path()));
       }
       if (paths.isEmpty()) {
         throw new IOException(
             "There are no HFiles in "
-                + folders.get(0).path()
+                + HadoopFolder.of(folders.get(0)).path()
                 + ". Resume the job to make them again.");
       }
-      syncIfLocal(folders.get(0).fileSystem(), paths);
+      syncIfLocal(HadoopFolder.of(folders.get(0)).fileSystem(), paths);
       files.put(family, paths);
     }
     Configuration conf = new Configuration(hbase.connection().getConfiguration());
@@ -145,18 +151,18 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
     }
   }
 
-  /**
-   * Makes a segment's table of blocks that come in storage order, in place of any that an earlier
-   * attempt left, and returns the count of their cells. It empties {@code scratch}.
-   */
-  public long copyIn(SegmentTable table, Blocks blocks, HadoopFolder scratch) throws IOException {
+  @Override
+  public long copyIn(SegmentTable table, Blocks blocks, SharedFolder scratch) throws IOException {
     scratch.delete();
     createTable(table);
-    Configuration conf = new Configuration(scratch.conf());
-    BlockFiles.configure(conf, table.settings());
+
     long cells = 0;
     try (LoadableFormat.Writer files =
-        new BlockFiles().open(new HadoopFolder(conf, scratch.path()), table.measureGroups())) {
+        new BlockFiles()
+            .open(
+                scratch,
+                table.measureGroups(),
+                HadoopTask.with(HadoopFolder.of(scratch).conf(), formatSettings(table)))) {
       for (Block block = blocks.next(); block != null; block = blocks.next()) {
         files.write(block);
         cells += block.cellCount();
@@ -169,7 +175,7 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
     return cells;
   }
 
-  /** Whether the name of this segment's table is taken, by this installation or by another. */
+  @Override
   public boolean hasTable(String segmentId) throws IOException {
     try (Admin admin = hbase.connection().getAdmin()) {
       return admin.tableExists(nameOf(segmentId));

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import com.google.common.reflect.Reflection;
-import io.kylinmr.engine.storage.SegmentTable;
 import io.kylinmr.job.JobPlan;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.JobRequest;
@@ -17,6 +16,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.store.MetadataStoreContract;
+import io.kylinmr.spi.storage.SegmentTable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -1,34 +1,27 @@
 package io.kylinmr.storage.hbase;
 
 import io.kylinmr.cube.testing.TestCube;
-import io.kylinmr.engine.source.FlatTable;
-import io.kylinmr.engine.source.FlatTableCounts;
-import io.kylinmr.engine.source.Source;
-import io.kylinmr.engine.source.SourceChanges;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.FlatTableCounts;
+import io.kylinmr.spi.source.Source;
+import io.kylinmr.spi.source.SourceChanges;
+import io.kylinmr.spi.source.SourceVersions;
+import io.kylinmr.spi.task.Split;
+import io.kylinmr.spi.task.SplitReader;
+import io.kylinmr.spi.task.TaskContext;
+import io.kylinmr.spi.task.TaskInput;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.hadoop.io.NullWritable;
-import org.apache.hadoop.io.Writable;
-import org.apache.hadoop.mapreduce.InputFormat;
-import org.apache.hadoop.mapreduce.InputSplit;
-import org.apache.hadoop.mapreduce.Job;
-import org.apache.hadoop.mapreduce.JobContext;
-import org.apache.hadoop.mapreduce.RecordReader;
-import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
 /**
  * Rows from a list, in any number of splits, with a hook for faults. The server's tests use real
@@ -67,20 +60,18 @@ final class ListSource implements Source {
   }
 
   @Override
-  public void redistribute(FlatTable table, StepContext context) {}
-
-  @Override
-  public void materializeLookupViews(FlatTable table, StepContext context) {}
-
-  @Override
-  public void configureInput(FlatTable table, Job job) {
-    job.getConfiguration().set(ID, table.id());
-    job.setInputFormatClass(Input.class);
+  public TaskInput<RowBatch> flatRows(FlatTable table) {
+    return new Rows(table.id(), splits);
   }
 
   @Override
   public void readLookup(FlatTable table, Table lookup, Consumer<RowBatch> batches) {
     throw new AssertionError("These cubes have no lookups");
+  }
+
+  @Override
+  public SourceVersions versions() {
+    throw new AssertionError("Builds compare no versions");
   }
 
   @Override
@@ -93,73 +84,42 @@ final class ListSource implements Source {
     BY_TABLE.remove(id);
   }
 
-  static final class Split extends InputSplit implements Writable {
-    private int number;
-
+  private record Rows(String table, int count) implements TaskInput<RowBatch> {
     @Override
-    public long getLength() {
-      return 1;
+    public Class<ListReader> reader() {
+      return ListReader.class;
     }
 
     @Override
-    public String[] getLocations() {
-      return new String[0];
+    public Map<String, String> settings() {
+      return Map.of(ID, table);
     }
 
     @Override
-    public void write(DataOutput out) throws IOException {
-      out.writeInt(number);
-    }
-
-    @Override
-    public void readFields(DataInput in) throws IOException {
-      number = in.readInt();
+    public List<Split> splits(long bytesEach) {
+      return IntStream.range(0, count)
+          .mapToObj(number -> new Split("" + number, 1, List.of()))
+          .toList();
     }
   }
 
-  static final class Input extends InputFormat<NullWritable, RowBatch> {
+  static final class ListReader implements SplitReader<RowBatch> {
     @Override
-    public List<InputSplit> getSplits(JobContext job) {
-      return IntStream.range(0, BY_TABLE.get(job.getConfiguration().get(ID)).splits)
-          .<InputSplit>mapToObj(
-              number -> {
-                Split split = new Split();
-                split.number = number;
-                return split;
-              })
-          .collect(Collectors.toList());
-    }
-
-    @Override
-    public RecordReader<NullWritable, RowBatch> createRecordReader(
-        InputSplit split, TaskAttemptContext task) {
-      ListSource source = BY_TABLE.get(task.getConfiguration().get(ID));
+    public Records<RowBatch> open(String split, TaskContext task) {
+      ListSource source = BY_TABLE.get(task.setting(ID));
       Iterator<RowBatch> batches =
           source
               .fault
-              .apply(source.cube.batches(((Split) split).number, source.splits, 100).stream())
+              .apply(source.cube.batches(Integer.parseInt(split), source.splits, 100).stream())
               .iterator();
-      return new RecordReader<>() {
+      return new Records<>() {
         @Override
-        public void initialize(InputSplit same, TaskAttemptContext context) {}
-
-        @Override
-        public boolean nextKeyValue() {
-          return batches.hasNext();
+        public RowBatch next() {
+          return batches.hasNext() ? batches.next() : null;
         }
 
         @Override
-        public NullWritable getCurrentKey() {
-          return NullWritable.get();
-        }
-
-        @Override
-        public RowBatch getCurrentValue() {
-          return batches.next();
-        }
-
-        @Override
-        public float getProgress() {
+        public float progress() {
           return 0;
         }
 

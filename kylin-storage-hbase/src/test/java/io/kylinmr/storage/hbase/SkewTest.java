@@ -10,7 +10,7 @@ import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.testing.NaiveCube;
 import io.kylinmr.cube.testing.TestCube;
-import io.kylinmr.engine.workspace.HadoopFolder;
+import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;

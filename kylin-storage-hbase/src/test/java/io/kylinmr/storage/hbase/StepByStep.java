@@ -1,5 +1,11 @@
 package io.kylinmr.storage.hbase;
 
+import io.kylinmr.build.BuildParts;
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.build.SegmentFence;
+import io.kylinmr.build.SegmentPlanner;
+import io.kylinmr.build.verify.SegmentVerifier;
+import io.kylinmr.build.verify.Verification;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.Upkeep;
 import io.kylinmr.cube.segment.Cube;
@@ -8,13 +14,9 @@ import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.StoredCells;
-import io.kylinmr.engine.build.SegmentBuild;
-import io.kylinmr.engine.build.SegmentFence;
-import io.kylinmr.engine.build.SegmentPlanner;
-import io.kylinmr.engine.verify.SegmentVerifier;
-import io.kylinmr.engine.verify.Verification;
-import io.kylinmr.engine.workspace.HadoopFolder;
-import io.kylinmr.engine.workspace.Workspace;
+import io.kylinmr.engine.mr.MapReduceEngine;
+import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
@@ -22,6 +24,7 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
+import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -67,17 +70,10 @@ final class StepByStep implements StepContext {
     this.source = source;
     this.storage = storage;
     this.settings = Settings.of(settings);
-    workspace = Workspace.embedded(home);
+    workspace = EmbeddedHadoop.workspace(home);
     cubes = new CubeRepository(new FileMetadataStore(home.resolve("metadata")));
     planner =
-        new SegmentPlanner(
-            name -> declared(),
-            cubes,
-            source,
-            storage,
-            workspace,
-            this.settings,
-            Clock.systemUTC());
+        new SegmentPlanner(name -> declared(), cubes, parts(), this.settings, Clock.systemUTC());
     request =
         new JobRequest(
             "job",
@@ -105,6 +101,10 @@ final class StepByStep implements StepContext {
   /** The same job on another server, once this one has lost its lease. */
   StepByStep takenOver() throws IOException {
     return new StepByStep(this, new SegmentFence(cubes).shutOut(request));
+  }
+
+  private BuildParts parts() {
+    return new BuildParts(source, MapReduceEngine.embedded(), storage, workspace);
   }
 
   private DeclaredCube declared() {
@@ -146,11 +146,11 @@ final class StepByStep implements StepContext {
   }
 
   HadoopFolder work() {
-    return workspace.workFolder(segmentId);
+    return HadoopFolder.of(workspace.workFolder(segmentId));
   }
 
   HadoopFolder segment() {
-    return workspace.segmentFolder(segmentId);
+    return HadoopFolder.of(workspace.segmentFolder(segmentId));
   }
 
   SegmentFiles files() {
@@ -162,7 +162,7 @@ final class StepByStep implements StepContext {
   }
 
   Verification verify() throws Exception {
-    return new SegmentVerifier(source, storage, workspace)
+    return new SegmentVerifier(parts())
         .verify(
             declared(),
             cube().readySegments().get(0),

@@ -1,0 +1,17 @@
+package io.kylinmr.build;
+
+import io.kylinmr.build.engine.BuildEngine;
+import io.kylinmr.spi.source.Source;
+import io.kylinmr.spi.storage.SegmentStore;
+import io.kylinmr.spi.workspace.Workspace;
+import java.io.IOException;
+
+/** The plug-ins that builds work with, and the place where they meet. */
+public record BuildParts(
+    Source source, BuildEngine engine, SegmentStore store, Workspace workspace) {
+  /** Deletes a work folder, after killing any job that still writes there. */
+  void clearWork(String id) throws IOException {
+    engine.stop(id);
+    workspace.workFolder(id).delete();
+  }
+}

@@ -1,0 +1,191 @@
+package io.kylinmr.build;
+
+import io.kylinmr.build.engine.DistinctColumns;
+import io.kylinmr.build.engine.SourceRows;
+import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Lease;
+import io.kylinmr.cube.statistics.Statistics;
+import io.kylinmr.dict.Snapshot;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.spi.source.DirectReading;
+import io.kylinmr.spi.source.FlatTableCounts;
+import io.kylinmr.spi.source.Lookups;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The steps before cubing: the flat table, distinct columns, dictionaries, snapshots and the plan.
+ */
+record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
+  private static final Json<Reading> READING = new Json<>("reading", 1, Reading.class);
+  private static final String READING_FILE = "reading.json";
+
+  /** Every mapper holds the lookups that it joins, beside its memory budget. */
+  private static final long MOST_JOINED_BYTES = 200 << 20;
+
+  private static final long INDEX_BYTES_PER_KEY_VALUE = 40;
+
+  /** When the snapshots were taken. */
+  private record Reading(long at) {}
+
+  void createFlatTable(StepContext context) throws IOException, InterruptedException {
+    build.startAfresh();
+    build.files().writeDefinition(build.source().fit(build.definition()));
+    // Before any row is read, so that a change during the build makes the segment stale.
+    build.files().writeStamps(List.of(build.source().stamp(build.flatTable(), context)));
+    Optional<DirectReading> direct =
+        build.source().planDirectReading(build.flatTable(), build.work(), context);
+    if (direct.isPresent() && takeSnapshots(MOST_JOINED_BYTES, context)) {
+      build.saveDirectReading(direct.get());
+      context.info("flat_table", "none");
+      context.log("No flat table is needed: the build reads the source's files itself.");
+    } else {
+      accept(build.source().createFlatTable(build.flatTable(), context), context);
+    }
+  }
+
+  private void accept(FlatTableCounts counts, StepContext context) throws IOException {
+    context.info("rows", counts.rows());
+    context.info("bytes", counts.bytes());
+    context.info("fact_rows", counts.factRows());
+    counts.droppedByJoin().forEach((alias, rows) -> context.info("dropped_by_" + alias, rows));
+    LostRows.sentences(build.definition().model(), counts).forEach(context::warn);
+    // The job holds the range, so the segments that it would replace cannot change after this.
+    SegmentBuild asked = build.request();
+    if (!asked.force()) {
+      cubes
+          .get(build.definition().name())
+          .checkReplacement(asked.kind(), asked.extent(), counts.rows(), counts.factRows());
+    }
+    build.segment().saveCounts(counts);
+  }
+
+  void redistribute(StepContext context) throws IOException, InterruptedException {
+    if (build.directReading().isPresent()) {
+      context.skip("there is no flat table");
+    } else {
+      build.source().redistribute(build.flatTable(), context);
+    }
+  }
+
+  void extractDistinctColumns(StepContext context) throws IOException, InterruptedException {
+    DistinctColumns columns = build.distinctColumns();
+    DirectReading direct = build.directReading().orElse(null);
+    if (direct != null) {
+      Map<String, Long> counters =
+          columns.extract(
+              SourceRows.direct(build.source().factRows(build.work()), direct), context);
+      accept(
+          FlatTableCounts.ofJoins(
+              build.definition().model(), columns.rows(), direct.bytes(), counters),
+          context);
+      return;
+    }
+    FlatTableCounts made = build.counts();
+    columns.extract(SourceRows.flat(build.source().flatRows(build.flatTable()), made), context);
+    if (columns.rows() != made.rows()) {
+      throw new InvalidInputException(
+          "The flat table was made with %d rows, but %d were read from it. Resume the job to make it again."
+              .formatted(made.rows(), columns.rows()));
+    }
+  }
+
+  /** Gives up, and says so, as soon as a mapper would need over {@code mostBytes} to join them. */
+  boolean takeSnapshots(long mostBytes, StepContext context)
+      throws IOException, InterruptedException {
+    build.work().writeJson(READING_FILE, READING, new Reading(clock.millis()));
+    long bytes = 0;
+    for (Map.Entry<Table, List<Join>> lookup :
+        build.files().definition().model().lookups().entrySet()) {
+      Snapshot snapshot = Lookups.read(build.source(), build.flatTable(), lookup.getKey());
+      bytes += snapshot.dataBytes();
+      for (Join join : lookup.getValue()) {
+        bytes += INDEX_BYTES_PER_KEY_VALUE * snapshot.rowCount() * join.primaryKey().size();
+      }
+      if (bytes > mostBytes) {
+        return false;
+      }
+      lookup.getValue().forEach(join -> Lookups.checkUniqueKeys(snapshot, join));
+      build.files().writeSnapshot(lookup.getKey(), snapshot);
+      context.log("Snapshot of %s: %d rows".formatted(lookup.getKey().name(), snapshot.rowCount()));
+    }
+    return true;
+  }
+
+  void buildDictionaries(StepContext context) throws IOException, InterruptedException {
+    // A build that read the source itself has joined the snapshots, so those must stay.
+    if (build.directReading().isEmpty()) {
+      takeSnapshots(Long.MAX_VALUE, context);
+    }
+    long added = build.counts().addedByJoins();
+    if (added > 0
+        && build.definition().model().joins().stream()
+            .allMatch(join -> join.kind() == Join.Kind.LOOKUP)) {
+      throw new InvalidInputException(
+          "The joins made %d more rows than the fact table has, so a table changed while it was being read. Resume the job to read them again."
+              .formatted(added));
+    }
+    build.distinctColumns().saveColumns();
+    new ExpiryGuard(build.source().changes(), build.workspace()::files)
+        .check(
+            cubes.get(build.definition().name()),
+            build.request(),
+            build.counts().rows(),
+            build.counts().factRows());
+    handOverLookups(context);
+  }
+
+  private void handOverLookups(StepContext context) throws IOException, InterruptedException {
+    if (build.definition().model().lookups().isEmpty()) {
+      return;
+    }
+    // Hive joined the lookups before the snapshots were taken, and they may have changed since.
+    boolean asJoined =
+        build.directReading().isPresent()
+            || build
+                .files()
+                .stamps()
+                .equals(List.of(build.source().stamp(build.flatTable(), context)));
+    try (Lease lease = cubes.lease()) {
+      Cube cube = lease.get(build.definition().name());
+      build.handover(readAt(), cube).toBuilt(cube.coveredBy(build.request().extent()), asJoined);
+    }
+  }
+
+  long readAt() throws IOException {
+    return build.work().readJson(READING_FILE, READING).at();
+  }
+
+  void saveStatistics(StepContext context) throws IOException {
+    Statistics statistics = build.distinctColumns().statistics();
+    SegmentPlan plan = SegmentPlan.of(build.files().schema(), statistics, build.settings());
+    build.files().writeStatistics(statistics);
+    build.files().writePlan(plan);
+    context.info("algorithm", plan.algorithm().label());
+    context.info(
+        "estimated_cells",
+        plan.cuboids().values().stream().mapToLong(SegmentPlan.CuboidPlan::rows).sum());
+    context.info(
+        "estimated_bytes",
+        plan.cuboids().values().stream().mapToLong(SegmentPlan.CuboidPlan::bytes).sum());
+    context.info("mapper_overlap", String.format(Locale.ROOT, "%.2f", statistics.mapperOverlap()));
+  }
+
+  Publication.Origin origin() throws IOException {
+    return new Publication.Origin(
+        build.files().plan().algorithm().label(),
+        readAt(),
+        build.distinctColumns().bytes(),
+        List.of());
+  }
+}

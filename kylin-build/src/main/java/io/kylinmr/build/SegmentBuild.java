@@ -1,0 +1,59 @@
+package io.kylinmr.build;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.cube.segment.Operation;
+import io.kylinmr.job.JobRequest;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Untimed;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What a job that makes a segment is asked for. The cube is the job's subject.
+ *
+ * @param force whether it may replace segments with one that has lost too many of their rows
+ * @param automatic whether it is a merge that nobody asked for
+ */
+public record SegmentBuild(
+    Operation.Kind kind, String segmentId, Extent extent, boolean force, boolean automatic) {
+
+  public static SegmentBuild from(JobRequest request) {
+    Map<String, String> given = request.parameters();
+    return new SegmentBuild(
+        Operation.Kind.valueOf(request.type()),
+        requireNonNull(given.get("segment")),
+        given.containsKey("extent")
+            ? Untimed.valueOf(given.get("extent"))
+            : Extent.ofBounds(
+                Long.parseLong(requireNonNull(given.get("start"))),
+                Long.parseLong(requireNonNull(given.get("end")))),
+        Boolean.parseBoolean(given.get("force")),
+        Boolean.parseBoolean(given.get("automatic")));
+  }
+
+  static JobRequest withSegment(JobRequest request, String segmentId) {
+    return request.with(Map.of("segment", segmentId));
+  }
+
+  /** The same request, whose discarding does not hold auto-merge back. */
+  public static JobRequest asIfAskedFor(JobRequest request) {
+    return request.with(Map.of("automatic", "false"));
+  }
+
+  /** All but the kind, which is the job's type. */
+  public Map<String, String> toParameters() {
+    Map<String, String> parameters =
+        new TreeMap<>(
+            Map.of(
+                "segment", segmentId,
+                "start", Long.toString(extent.bounds().start()),
+                "end", Long.toString(extent.bounds().end()),
+                "force", Boolean.toString(force),
+                "automatic", Boolean.toString(automatic)));
+    if (extent instanceof Untimed untimed) {
+      parameters.put("extent", untimed.name());
+    }
+    return parameters;
+  }
+}

@@ -1,0 +1,213 @@
+package io.kylinmr.build;
+
+import io.kylinmr.build.engine.Cubing;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.CubeDefinitions;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Operation;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.job.JobPlan;
+import io.kylinmr.job.JobPlanner;
+import io.kylinmr.job.JobRequest;
+import io.kylinmr.job.Step;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.settings.Settings;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Plans the jobs that make a segment, from the source or from stored ones, under Kylin's names. */
+public final class SegmentPlanner implements JobPlanner {
+  private final CubeDefinitions definitions;
+  private final CubeRepository cubes;
+  private final BuildParts parts;
+  private final Settings settings;
+  private final Clock clock;
+
+  /** {@code settings} are the server's. */
+  public SegmentPlanner(
+      CubeDefinitions definitions,
+      CubeRepository cubes,
+      BuildParts parts,
+      Settings settings,
+      Clock clock) {
+    this.definitions = definitions;
+    this.cubes = cubes;
+    this.parts = parts;
+    this.settings = settings;
+    this.clock = clock;
+  }
+
+  @Override
+  public JobPlan plan(JobRequest request) throws IOException {
+    SegmentBuild asked = SegmentBuild.from(request);
+    DeclaredCube cube = definitions.cube(request.subject());
+    Optional<Segment.Contents> published = published(request);
+    List<Segment> inputs = cubes.get(request.subject()).coveredBy(asked.extent());
+    Optional<CubeDefinition> stored =
+        published.isPresent() ? Optional.empty() : fromStored(asked, inputs, cube.definition());
+    CubeDefinition definition =
+        published.isPresent()
+            ? parts.workspace().files(asked.segmentId()).definition()
+            : stored.orElse(cube.definition());
+    BuildState build =
+        new BuildState(asked, definition, cube.settings().overriddenBy(request.settings()), parts);
+    boolean ofLookups = asked.kind() == Operation.Kind.REFRESH_LOOKUP;
+    boolean fromSource =
+        ofLookups
+            || published
+                .map(contents -> !contents.algorithm().equals(asked.kind().label()))
+                .orElse(stored.isEmpty());
+    Publication publication =
+        new Publication(build, request.submitter(), definitions, cubes, clock);
+    List<Step> steps =
+        new ArrayList<>(
+            ofLookups
+                ? refreshingLookups(build, inputs, publication)
+                : fromSource
+                    ? building(build, publication)
+                    : rewriting(build, inputs, publication));
+    steps.replaceAll(step -> untilPublished(request, step));
+    if (fromSource) {
+      steps.add(
+          new Step(
+              "Hive Cleanup", context -> parts.source().drop(asked.segmentId(), build.settings())));
+    }
+    steps.add(new Step("Garbage Collection on HDFS", context -> build.work().delete()));
+    return new JobPlan(asked.kind() + " " + SegmentFiles.fingerprint(definition), steps);
+  }
+
+  /** The definition to make of stored segments; empty where the source must be read. */
+  private Optional<CubeDefinition> fromStored(
+      SegmentBuild asked, List<Segment> inputs, CubeDefinition wanted) {
+    SegmentDefinitions stored = parts.workspace().definitions();
+    return switch (asked.kind()) {
+      case MERGE ->
+          Optional.of(
+              SegmentCompatibility.forMerging(inputs, stored, wanted)
+                  .orElseThrow(
+                      () ->
+                          new InvalidInputException(
+                              "The definition of cube '%s' has changed, and these segments no longer merge. Cancel the job and run optimize."
+                                  .formatted(wanted.name()))));
+      case OPTIMIZE ->
+          Optional.of(wanted)
+              .filter(
+                  same ->
+                      inputs.stream()
+                          .noneMatch(
+                              input ->
+                                  SegmentCompatibility.of(input, stored.of(input), same)
+                                      == SegmentCompatibility.NEEDS_SOURCE));
+      case REFRESH_LOOKUP -> Optional.of(stored.of(inputs.get(0)));
+      default -> Optional.empty();
+    };
+  }
+
+  private List<Step> building(BuildState build, Publication publication) {
+    PreparationSteps preparation = new PreparationSteps(build, cubes, clock);
+    Cubing cubing = build.cubing();
+    StorageSteps storing = new StorageSteps(build, cubing::build);
+    List<Step> steps = new ArrayList<>();
+    steps.add(new Step("Create Intermediate Flat Hive Table", preparation::createFlatTable));
+    steps.add(new Step("Redistribute Flat Hive Table", preparation::redistribute));
+    steps.add(
+        new Step(
+            "Materialize Hive View in Lookup Tables",
+            context -> parts.source().materializeLookupViews(build.flatTable(), context)));
+    steps.add(new Step("Extract Fact Table Distinct Columns", preparation::extractDistinctColumns));
+    steps.add(new Step("Build Dimension Dictionary", preparation::buildDictionaries));
+    steps.add(new Step("Save Cuboid Statistics", preparation::saveStatistics));
+    steps.add(new Step("Create HTable", storing::createTable));
+    steps.addAll(cubing.steps());
+    steps.add(new Step("Convert Cuboid Data to HFile", storing::convert));
+    steps.add(new Step("Load HFile to HBase Table", storing::load));
+    steps.add(
+        new Step(Publication.STEP, context -> publication.publish(preparation.origin(), context)));
+    return steps;
+  }
+
+  private List<Step> refreshingLookups(
+      BuildState build, List<Segment> inputs, Publication publication) {
+    LookupRefreshSteps refresh = new LookupRefreshSteps(build, inputs, cubes, clock);
+    return List.of(
+        new Step("Take Snapshots of Lookup Tables", refresh::takeSnapshots),
+        new Step(Publication.STEP, context -> publication.publish(refresh.contents(), context)));
+  }
+
+  private List<Step> rewriting(BuildState build, List<Segment> inputs, Publication publication) {
+    RewriteSteps rewrite = new RewriteSteps(build, inputs, cubes);
+    StorageSteps storing = new StorageSteps(build, rewrite::mergeCells);
+    return List.of(
+        new Step("Merge Cuboid Dictionary", rewrite::mergeDictionaries),
+        new Step("Update Dictionary Data", rewrite::plan),
+        new Step("Create HTable", storing::createTable),
+        new Step("Merge Cuboid Data", rewrite::mergeCells),
+        new Step("Convert Cuboid Data to HFile", storing::convert),
+        new Step("Load HFile to HBase Table", storing::load),
+        new Step(Publication.STEP, context -> publication.publish(rewrite.origin(), context)));
+  }
+
+  @Override
+  public void discard(JobRequest request) throws IOException {
+    SegmentBuild asked = SegmentBuild.from(request);
+    String id = asked.segmentId();
+    // Released first: from then on the segment cannot be published, so its data can go.
+    boolean published =
+        cubes
+            .update(
+                request.subject(),
+                cube -> asked.automatic() ? cube.releaseAutoMerge(id) : cube.release(id))
+            .segment(id)
+            .isPresent();
+    parts.clearWork(id);
+    try {
+      if (asked.kind() != Operation.Kind.MERGE) {
+        parts.source().drop(id, settingsOf(request));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Stopped while dropping the flat table");
+    }
+    if (!published) {
+      parts.store().dropTable(id);
+      parts.workspace().segmentFolder(id).delete();
+    }
+  }
+
+  private Settings settingsOf(JobRequest request) throws IOException {
+    try {
+      return definitions.cube(request.subject()).settings().overriddenBy(request.settings());
+    } catch (NotFoundException dropped) {
+      return settings;
+    }
+  }
+
+  /** A job that starts over after its swap went through must not touch the live segment. */
+  private Step untilPublished(JobRequest request, Step step) {
+    return new Step(
+        step.name(),
+        context -> {
+          if (published(request).isPresent()) {
+            context.skip("the segment is already published");
+          } else {
+            step.action().run(context);
+          }
+        });
+  }
+
+  private Optional<Segment.Contents> published(JobRequest request) throws IOException {
+    return cubes
+        .get(request.subject())
+        .segment(SegmentBuild.from(request).segmentId())
+        .map(Segment::contents);
+  }
+}

@@ -1,0 +1,28 @@
+package io.kylinmr.build.engine;
+
+import io.kylinmr.cube.block.CuboidReader;
+import io.kylinmr.spi.storage.SegmentStore;
+import java.io.IOException;
+
+/**
+ * Runs the steps of a build whose work grows with the rows. What a step makes lies in the work
+ * folder, so a later step finds it in any process, and every step is safe to run twice.
+ */
+public interface BuildEngine {
+  /** The pass over the rows that finds each key column's values, and estimates the cuboids. */
+  DistinctColumns distinctColumns(SegmentWork work);
+
+  /** Makes a segment's cells, once it has its dictionaries and its plan. */
+  Cubing cubing(SegmentWork work, SegmentStore store);
+
+  /**
+   * Cubes joined rows under the ids of a stored segment, and gives the blocks in storage order.
+   *
+   * @throws InvalidInputException if the segment's ids or types cannot hold them
+   */
+  CuboidReader.Blocks cubeAgain(SegmentWork work, SourceRows rows)
+      throws IOException, InterruptedException;
+
+  /** Kills whatever an earlier server has left running for the work folder with this id. */
+  void stop(String workId) throws IOException;
+}

@@ -1,0 +1,27 @@
+package io.kylinmr.build.engine;
+
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.source.DirectReading;
+import io.kylinmr.spi.source.FactRows;
+import io.kylinmr.spi.source.FlatTableCounts;
+import io.kylinmr.spi.task.TaskInput;
+import java.util.List;
+
+/**
+ * The rows that an engine is to read.
+ *
+ * @param factColumns the columns of fact rows that it must join to the segment's snapshots; empty
+ *     for a flat table
+ * @param rows exact for a flat table, and otherwise an estimate
+ * @param bytes the size of the files
+ */
+public record SourceRows(
+    TaskInput<RowBatch> input, List<String> factColumns, long rows, long bytes) {
+  public static SourceRows flat(TaskInput<RowBatch> input, FlatTableCounts counts) {
+    return new SourceRows(input, List.of(), counts.rows(), counts.bytes());
+  }
+
+  public static SourceRows direct(FactRows facts, DirectReading reading) {
+    return new SourceRows(facts.input(), facts.columns(), reading.rows(), reading.bytes());
+  }
+}

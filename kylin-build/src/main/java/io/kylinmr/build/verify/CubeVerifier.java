@@ -1,0 +1,144 @@
+package io.kylinmr.build.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.build.BuildParts;
+import io.kylinmr.cube.block.BlockCodec;
+import io.kylinmr.cube.block.CuboidReader;
+import io.kylinmr.cube.block.CuboidShard;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.SourceTotals;
+import io.kylinmr.spi.storage.SegmentStore;
+import io.kylinmr.spi.workspace.Workspace;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks each segment cell by cell, and then the cube's totals against plain SQL over the whole
+ * source. The first chooses rows as a build does, so only the second sees rows that builds miss.
+ */
+public final class CubeVerifier {
+  /** One reading of the source. The extent only gives the variables of a filter their values. */
+  private record Pass(CubeDefinition definition, Extent extent) {
+    static Pass of(CubeDefinition definition, Extent extent) {
+      return new Pass(definition, Filter.hasVariables(definition.model()) ? extent : Untimed.WHOLE);
+    }
+  }
+
+  private final SegmentVerifier segments;
+  private final SourceTotals source;
+  private final SegmentStore storage;
+  private final Workspace workspace;
+
+  public CubeVerifier(BuildParts parts, SourceTotals source) {
+    segments = new SegmentVerifier(parts);
+    this.source = source;
+    storage = parts.store();
+    workspace = parts.workspace();
+  }
+
+  /**
+   * A verdict on each ready segment, of which there must be one, and then on rows that are in none.
+   *
+   * @param scratchIds names for working tables and files
+   */
+  public List<Verdict> verify(DeclaredCube declared, Cube cube, Supplier<String> scratchIds)
+      throws IOException, InterruptedException {
+    List<Segment> ready = cube.readySegments();
+    UnbuiltRows unbuilt = new UnbuiltRows(cube, declared.settings());
+    Map<Pass, RowLedger> ledgers = new HashMap<>();
+    List<Verdict> verdicts = new ArrayList<>();
+    for (Segment segment : ready) {
+      Verification cells = segments.verify(declared, segment, ready, scratchIds.get());
+      Pass pass = Pass.of(workspace.files(segment.id()).definition(), segment.extent());
+      RowLedger ledger = ledgers.get(pass);
+      if (ledger == null) {
+        ledger = read(pass, declared, unbuilt, scratchIds);
+        ledgers.put(pass, ledger);
+      }
+      Totals plain = ledger.totalsOf(segment);
+      verdicts.add(
+          new Verdict(
+              Verdict.Place.SEGMENT,
+              segment.extent(),
+              plain.rows(),
+              cells.with(storedTotals(segment).differencesFrom(plain))));
+    }
+    Segment newest =
+        Collections.max(
+            ready, Comparator.comparingLong(it -> requireNonNull(it.contents()).builtAt()));
+    Pass all = Pass.of(workspace.files(newest.id()).definition(), Untimed.WHOLE);
+    RowLedger ofAll = ledgers.get(all);
+    verdicts.addAll(
+        unbuilt.verdictsOn(ofAll != null ? ofAll : read(all, declared, unbuilt, scratchIds)));
+    return verdicts;
+  }
+
+  private RowLedger read(
+      Pass pass, DeclaredCube declared, UnbuiltRows unbuilt, Supplier<String> scratchIds)
+      throws IOException, InterruptedException {
+    List<Measure> measures = Totals.measuresOf(pass.definition());
+    RowLedger ledger = unbuilt.newLedger(measures);
+    String id = scratchIds.get();
+    try {
+      // Should this process die, cleanup finds the folder without asking Hive.
+      workspace.workFolder(id).write("verify", new byte[0]);
+      source.read(
+          FlatTable.of(id, pass.definition(), pass.extent(), declared.settings()),
+          measures,
+          ledger::add);
+    } finally {
+      workspace.workFolder(id).delete();
+    }
+    return ledger;
+  }
+
+  /** Adds up the cells of the smallest cuboid. */
+  private Totals storedTotals(Segment segment) throws IOException {
+    SegmentFiles files = workspace.files(segment.id());
+    CubeDefinition definition = files.definition();
+    List<Measure> measures = Totals.measuresOf(definition);
+    int[] positions = measures.stream().mapToInt(definition.measures()::indexOf).toArray();
+    SegmentPlan plan = files.plan();
+    long smallest =
+        Collections.min(
+            plan.cuboids().keySet(), Comparator.comparingLong(id -> plan.cuboid(id).rows()));
+    BlockCodec codec = new BlockCodec(files.schema());
+    String table = requireNonNull(segment.contents()).table();
+    Totals totals = new Totals(measures);
+    for (CuboidShard shard : plan.shardsOf(List.of(smallest))) {
+      try (CuboidReader.Blocks blocks = storage.read(table, shard, definition.measureGroups())) {
+        for (CellCursor cell = new CellCursor(codec, blocks::next);
+            cell.isIn(shard);
+            cell.advance()) {
+          List<@Nullable BigDecimal> values = new ArrayList<>();
+          for (int position : positions) {
+            Object value = cell.cells().measure(position).get(cell.index());
+            values.add(
+                value instanceof Long whole ? BigDecimal.valueOf(whole) : (BigDecimal) value);
+          }
+          totals.add(values);
+        }
+      }
+    }
+    return totals;
+  }
+}

@@ -1,0 +1,248 @@
+package io.kylinmr.catalog;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.cube.definition.CubeDefinitions;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.settings.OverridesReader;
+import io.kylinmr.metadata.settings.Setting;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableJson;
+import io.kylinmr.metadata.table.TableName;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The projects and their definitions. Names match in any letter case, and an unknown project or
+ * cube is a NotFoundException. Safe for many threads and many servers.
+ */
+public final class Catalog implements CubeDefinitions {
+  private static final String KEY = "catalog";
+  private static final Json<Stored> FORMAT = new Json<>("catalog", 1, Stored.class);
+
+  private record Stored(List<Document> documents) {}
+
+  private record Versioned(long version, Projects projects) {}
+
+  private final MetadataStore store;
+  private final SegmentGuard segments;
+  private final Environment environment;
+  private volatile Versioned latest = new Versioned(MetadataStore.ABSENT, Projects.NONE);
+
+  /** {@code knownSettings} are those of all modules; overrides are checked against them. */
+  public Catalog(
+      MetadataStore store,
+      CubeRepository cubes,
+      SegmentDefinitions stored,
+      Settings settings,
+      List<Setting<?>> knownSettings,
+      FilterCheck filterCheck) {
+    this.store = store;
+    this.segments = new SegmentGuard(cubes, stored);
+    this.environment = new Environment(settings, new OverridesReader(knownSettings), filterCheck);
+  }
+
+  private Catalog(MetadataStore store, Catalog like) {
+    this.store = store;
+    this.segments = like.segments;
+    this.environment = like.environment;
+  }
+
+  /** The definitions of another store, such as a backup's, to be read under these settings. */
+  public Catalog in(MetadataStore other) {
+    return new Catalog(other, this);
+  }
+
+  /**
+   * Saves all the files or none.
+   *
+   * @param project where they go; null lets the files say
+   * @throws InvalidInputException with every problem of every file
+   * @throws ConflictException if they would change which rows a cube with ready segments has
+   */
+  public ApplyResult apply(List<DefinitionFile> files, @Nullable String project, boolean dryRun)
+      throws IOException {
+    return apply(files, project, dryRun, proposed -> {});
+  }
+
+  /** The same, but {@code veto} first sees what would be saved, and throws to save nothing. */
+  public ApplyResult apply(
+      List<DefinitionFile> files,
+      @Nullable String project,
+      boolean dryRun,
+      Consumer<ApplyResult> veto)
+      throws IOException {
+    return inOneSave(dryRun, batch -> batch.apply(files, project, veto));
+  }
+
+  /** Saves what the work has applied, unless it throws. */
+  public <T> T inOneSave(boolean dryRun, Batch.Work<T> work) throws IOException {
+    // A swap fails only because another succeeded, so this cannot spin without progress.
+    while (true) {
+      Versioned base = load();
+      Batch batch = new Batch(base.projects(), environment, segments);
+      T result = work.run(batch);
+      if (dryRun
+          || batch.documents().equals(base.projects().documents())
+          || store.compareAndSet(
+              KEY, base.version(), FORMAT.write(new Stored(batch.documents())))) {
+        return result;
+      }
+    }
+  }
+
+  /** A project's cubes as applying these files would leave them. It saves nothing. */
+  public List<DeclaredCube> cubesAfter(List<DefinitionFile> files, String project)
+      throws IOException {
+    return Proposal.of(files, project, load().projects(), environment).changed().stream()
+        .flatMap(changed -> changed.cubes().values().stream())
+        .toList();
+  }
+
+  /**
+   * Deletes all of these tables or models, or none; or a project, named as its own member.
+   *
+   * @throws ConflictException if another definition needs one of them
+   */
+  public void remove(String project, DefinitionKind kind, List<String> names) throws IOException {
+    checkArgument(kind.compareTo(DefinitionKind.CUBE_DESC) < 0, "A cube may have segments");
+    keepOnly(before -> Removal.of(before, project, kind, names));
+  }
+
+  /** Deletes a cube's definition. Its state is the caller's to empty first. */
+  public void removeCube(String name) throws IOException {
+    keepOnly(before -> Removal.ofCube(before, name));
+  }
+
+  private void keepOnly(Function<Projects, List<Document>> rest) throws IOException {
+    Versioned base;
+    do {
+      base = load();
+    } while (!store.compareAndSet(
+        KEY, base.version(), FORMAT.write(new Stored(rest.apply(base.projects())))));
+  }
+
+  /** Saves a table's definition, and creates the project if need be. Refuses as apply does. */
+  public void saveTable(String project, Table table) throws IOException {
+    applyTable(project, table, false);
+  }
+
+  /** Throws what {@link #saveTable} would, and saves nothing. */
+  public void checkTable(String project, Table table) throws IOException {
+    applyTable(project, table, true);
+  }
+
+  private void applyTable(String project, Table table, boolean dryRun) throws IOException {
+    // A file that says the same keeps its comments and layout.
+    if (!table(project, table.name()).equals(Optional.of(table))) {
+      DefinitionFile file = new DefinitionFile("table " + table.name(), TableJson.write(table));
+      apply(List.of(file), project, dryRun);
+    }
+  }
+
+  /** Reads definitions against a project as it is now, without saving them. */
+  public Drafts drafts(String project) throws IOException {
+    return new Drafts(load().projects().get(project).valid(), environment);
+  }
+
+  /** A project's files as they were written, with paths in Kylin's layout. */
+  public List<DefinitionFile> export(String project) throws IOException {
+    return load().projects().get(project).documents().stream().map(Document::toFile).toList();
+  }
+
+  /** The same, less what this audience may not see. */
+  public List<DefinitionFile> export(String project, Audience audience) throws IOException {
+    return audience == Audience.ADMINS
+        ? export(project)
+        : Export.forReaders(load().projects().get(project));
+  }
+
+  /** One definition, as it was written. */
+  public String text(String project, DefinitionKind kind, String name) throws IOException {
+    return load().projects().get(project).document(kind, name).text();
+  }
+
+  public List<String> projects() throws IOException {
+    return load().projects().names();
+  }
+
+  public List<Table> tables(String project) throws IOException {
+    return List.copyOf(load().projects().get(project).valid().tables().values());
+  }
+
+  public VisibleTables visibleTables(String project, Audience audience) throws IOException {
+    return load().projects().get(project).valid().visibleTo(audience);
+  }
+
+  /** All that a query is planned against, from one version of the catalog. */
+  public ProjectView view(String project, Audience audience) throws IOException {
+    Project valid = load().projects().get(project).valid();
+    return new ProjectView(valid.visibleTo(audience), List.copyOf(valid.cubes().values()));
+  }
+
+  /** It also serves a project that no longer loads, whose jobs can still be read. */
+  public Redactor redactor(String project, Audience audience) throws IOException {
+    return load()
+        .projects()
+        .find(project)
+        .map(found -> found.visibleTo(audience).redactor())
+        .orElse(Redactor.NONE);
+  }
+
+  /** Empty if the project or the table is unknown. */
+  public Optional<Table> table(String project, TableName name) throws IOException {
+    return load().projects().find(project).map(found -> found.tables().get(name.toString()));
+  }
+
+  public List<Model> models(String project) throws IOException {
+    return List.copyOf(load().projects().get(project).valid().models().values());
+  }
+
+  public List<DeclaredCube> cubes(String project) throws IOException {
+    return List.copyOf(load().projects().get(project).valid().cubes().values());
+  }
+
+  /** The cubes of all projects. */
+  public List<DeclaredCube> cubes() throws IOException {
+    return load().projects().all().stream()
+        .flatMap(project -> project.valid().cubes().values().stream())
+        .toList();
+  }
+
+  @Override
+  public DeclaredCube cube(String name) throws IOException {
+    return requireNonNull(load().projects().withCube(name).valid().cubes().get(name));
+  }
+
+  /** The text of a cube's cube_desc, as it was written. */
+  public String cubeDescJson(String cube) throws IOException {
+    return requireNonNull(load().projects().withCube(cube).valid().descriptors().get(cube)).text();
+  }
+
+  private Versioned load() throws IOException {
+    Versioned known = latest;
+    Optional<MetadataStore.Entry> entry = store.get(KEY);
+    if (entry.isEmpty()) {
+      return new Versioned(MetadataStore.ABSENT, Projects.NONE);
+    }
+    if (entry.get().version() != known.version()) {
+      Stored stored = FORMAT.read(entry.get().content(), store.describe(KEY));
+      known =
+          new Versioned(
+              entry.get().version(), known.projects().reload(stored.documents(), environment));
+      latest = known;
+    }
+    return known;
+  }
+}

@@ -1,0 +1,47 @@
+package io.kylinmr.catalog;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableJson;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A project's files for its readers: as written, but with only the published tables. */
+final class Export {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Export() {}
+
+  static List<DefinitionFile> forReaders(Project project) throws IOException {
+    List<Table> published = project.published().tables();
+    List<DefinitionFile> files = new ArrayList<>();
+    for (Document document : project.documents()) {
+      switch (document.kind()) {
+        case PROJECT -> files.add(withText(document, withTables(document.text(), published)));
+        case TABLE ->
+            published.stream()
+                .filter(table -> table.name().toString().equalsIgnoreCase(document.name()))
+                .forEach(table -> files.add(withText(document, TableJson.write(table))));
+        default -> files.add(document.toFile());
+      }
+    }
+    return files;
+  }
+
+  private static String withTables(String project, List<Table> tables) throws IOException {
+    ObjectNode root = JSON.readValue(project, ObjectNode.class);
+    if (!root.has("tables")) {
+      return project;
+    }
+    ArrayNode names = root.putArray("tables");
+    tables.forEach(table -> names.add(table.name().toString()));
+    return root.toPrettyString() + "\n";
+  }
+
+  private static DefinitionFile withText(Document document, String text) {
+    return new DefinitionFile(document.toFile().path(), text);
+  }
+}

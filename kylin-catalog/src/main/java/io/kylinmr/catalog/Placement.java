@@ -1,0 +1,118 @@
+package io.kylinmr.catalog;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Decides which project each file belongs to, where the caller does not say. */
+final class Placement {
+  private final Projects stored;
+  private final SetMultimap<Reference, String> listedBy = LinkedHashMultimap.create();
+  private final SetMultimap<Reference, String> usedIn = LinkedHashMultimap.create();
+  private final SetMultimap<Reference, String> placedIn = LinkedHashMultimap.create();
+  private final SetMultimap<Reference, String> storedIn = LinkedHashMultimap.create();
+  private final SetMultimap<Reference, String> ownFileIn = LinkedHashMultimap.create();
+  private final Set<String> named = projectSet(Stream.empty());
+  private final Map<GivenFile, Set<String>> projects = new LinkedHashMap<>();
+
+  private Placement(Projects stored) {
+    this.stored = stored;
+  }
+
+  /** A shared table may get several projects. A file gets none after an error at its root. */
+  static Map<GivenFile, Set<String>> of(List<GivenFile> files, Projects stored) {
+    return new Placement(stored).place(files);
+  }
+
+  private Map<GivenFile, Set<String>> place(List<GivenFile> files) {
+    for (Document document : stored.documents()) {
+      storedIn.put(new Reference(document.kind(), document.name()), document.project());
+    }
+    for (GivenFile file : files) {
+      file.ownProject().ifPresent(project -> placeOwn(file, project));
+    }
+    // Shared tables come last, since they follow the models that use them.
+    files.stream()
+        .filter(file -> file.ownProject().isEmpty())
+        .sorted(
+            Comparator.comparing((GivenFile file) -> file.kind() == DefinitionKind.TABLE)
+                .thenComparing(GivenFile::kind))
+        .forEach(file -> put(file, choose(file)));
+    return projects;
+  }
+
+  private void placeOwn(GivenFile file, String project) {
+    named.add(project);
+    ownFileIn.put(file.self(), project);
+    if (file.kind() == DefinitionKind.PROJECT) {
+      file.references().forEach(member -> listedBy.put(member, project));
+    }
+    put(file, Set.of(project));
+  }
+
+  private void put(GivenFile file, Set<String> chosen) {
+    projects.put(file, chosen);
+    placedIn.putAll(file.self(), chosen);
+    file.references().forEach(reference -> usedIn.putAll(reference, chosen));
+  }
+
+  private Set<String> choose(GivenFile file) {
+    Reference self = file.self();
+    if (file.kind() == DefinitionKind.PROJECT) {
+      return nowhere(file);
+    }
+    if (file.kind() == DefinitionKind.TABLE && usedIn.containsKey(self)) {
+      // As in Kylin, a project's own file for a table beats the shared one.
+      Set<String> users = projectSet(usedIn.get(self).stream());
+      ownFileIn.get(self).forEach(users::remove);
+      return users;
+    }
+    Optional<Reference> basis = file.references().stream().findFirst();
+    Set<String> candidates =
+        Stream.<Collection<String>>of(
+                listedBy.get(self),
+                basis.map(placedIn::get).orElse(Set.of()),
+                named,
+                storedIn.get(self),
+                basis.map(storedIn::get).orElse(Set.of()),
+                placedIn.values(),
+                stored.names())
+            .filter(found -> !found.isEmpty())
+            .findFirst()
+            .map(found -> projectSet(found.stream()))
+            .orElse(Set.of());
+    if (candidates.size() == 1) {
+      return candidates;
+    }
+    if (file.name().isEmpty()) {
+      return nowhere(file);
+    }
+    file.root()
+        .error(
+            "%s Name one with --project, or apply a project file too.",
+            candidates.isEmpty()
+                ? "There is no project for this yet."
+                : "This could belong to any of the projects " + candidates + ".");
+    return Set.of();
+  }
+
+  /** For a file without a name, that is the problem, and a field such as NAME may show why. */
+  private static Set<String> nowhere(GivenFile nameless) {
+    nameless.root().fields("name").get("name").required();
+    return Set.of();
+  }
+
+  private static Set<String> projectSet(Stream<String> names) {
+    return names.collect(
+        Collectors.toCollection(() -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER)));
+  }
+}

@@ -1,0 +1,86 @@
+package io.kylinmr.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.error.Suggestions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** All projects at one version of the catalog, by name. */
+record Projects(List<Project> all) {
+  static final Projects NONE = new Projects(List.of());
+
+  /** Resolves only the projects whose documents differ from this version's. */
+  Projects reload(List<Document> documents, Environment environment) {
+    Map<String, List<Document>> byProject = new LinkedHashMap<>();
+    documents.forEach(
+        document ->
+            byProject.computeIfAbsent(document.project(), name -> new ArrayList<>()).add(document));
+    List<Project> projects = new ArrayList<>();
+    byProject.forEach(
+        (name, own) ->
+            projects.add(
+                find(name)
+                    .filter(known -> known.documents().equals(own))
+                    .orElseGet(
+                        () ->
+                            ProjectReader.read(
+                                name,
+                                own.stream().map(ParsedDocument::stored).toList(),
+                                environment))));
+    return new Projects(List.copyOf(projects));
+  }
+
+  /** With these in place of their namesakes. */
+  Projects with(List<Project> changed) {
+    Projects newer = new Projects(changed);
+    return new Projects(
+        Stream.concat(
+                all.stream().filter(old -> newer.find(old.name()).isEmpty()), changed.stream())
+            .toList());
+  }
+
+  List<String> names() {
+    return all.stream().map(Project::name).toList();
+  }
+
+  List<Document> documents() {
+    return all.stream().flatMap(project -> project.documents().stream()).toList();
+  }
+
+  Optional<Project> find(String name) {
+    return all.stream().filter(project -> project.name().equalsIgnoreCase(name)).findFirst();
+  }
+
+  Project get(String name) {
+    return find(name).orElseThrow(() -> notFound("project", name, names()));
+  }
+
+  Project withCube(String name) {
+    return all.stream()
+        .filter(project -> project.descriptors().containsKey(name))
+        .findFirst()
+        .orElseThrow(() -> notFound("cube", name, cubeNames()));
+  }
+
+  private List<String> cubeNames() {
+    return all.stream().flatMap(project -> project.descriptors().keySet().stream()).toList();
+  }
+
+  private static NotFoundException notFound(String kind, String name, List<String> known) {
+    String suggestion = Suggestions.didYouMean(name, known);
+    String wayOut =
+        known.isEmpty()
+            ? " There are none yet; `apply` creates them from definition files."
+            : " There are: "
+                + known.stream().limit(20).collect(joining(", "))
+                + (known.size() > 20 ? ", and more." : ".");
+    return new NotFoundException(
+        "There is no %s '%s'.%s".formatted(kind, name, suggestion.isEmpty() ? wayOut : suggestion));
+  }
+}

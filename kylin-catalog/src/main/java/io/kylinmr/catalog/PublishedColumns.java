@@ -1,0 +1,108 @@
+package io.kylinmr.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.definition.DerivedColumn;
+import io.kylinmr.metadata.document.Node;
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.ModelReader;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Gathers what a project's models publish. The lists are kept out of {@link Model}, because they
+ * change nothing that a segment holds.
+ */
+final class PublishedColumns {
+  private final List<CubeDefinition> cubes;
+  private final SetMultimap<TableName, String> columns = HashMultimap.create();
+  private final SetMultimap<TableName, String> aliases = HashMultimap.create();
+  private final Set<String> definitionNames = new HashSet<>();
+
+  PublishedColumns(String project, Collection<DeclaredCube> cubes) {
+    this.cubes = cubes.stream().map(DeclaredCube::definition).toList();
+    definitionNames.add(project);
+    this.cubes.forEach(cube -> definitionNames.add(cube.name()));
+  }
+
+  /** Leaves a note at {@code root} if the model publishes its tables whole. */
+  void add(Model model, Node root) {
+    definitionNames.add(model.name());
+    aliasesOf(model).forEach(alias -> aliases.put(model.table(alias).name(), alias));
+    Optional<List<ColumnRef>> listed = ModelReader.listedColumns(root, model);
+    List<ColumnRef> used = usedBy(model);
+    Stream.concat(used.stream(), listed.orElseGet(() -> allOf(model)).stream())
+        .forEach(column -> columns.put(model.table(column.alias()).name(), column.name()));
+    if (listed.isEmpty() && !used.containsAll(allOf(model))) {
+      offerList(root.get("dimensions"), model, used);
+    }
+  }
+
+  /** Whatever a model publishes is published, and a table without such a column is not. */
+  VisibleTables of(Collection<Table> all) {
+    List<Table> published =
+        all.stream()
+            .filter(table -> columns.containsKey(table.name()))
+            .map(table -> table.keeping(it -> columns.containsEntry(table.name(), it.name())))
+            .toList();
+    return new VisibleTables(published, Redactor.of(all, published, aliases, definitionNames));
+  }
+
+  /** The model's keys, partition and filter columns, and all that its cubes name. */
+  private List<ColumnRef> usedBy(Model model) {
+    List<ColumnRef> used = new ArrayList<>();
+    for (Join join : model.joins()) {
+      used.addAll(join.foreignKey());
+      used.addAll(join.primaryKey());
+    }
+    Partitioning partitioning = model.partitioning();
+    if (partitioning != null) {
+      used.addAll(partitioning.dateColumns());
+      Optional.ofNullable(partitioning.timeColumn()).ifPresent(used::add);
+    }
+    Filter.ifReadable(model).ifPresent(filter -> used.addAll(filter.columns()));
+    for (CubeDefinition cube : cubes) {
+      if (cube.model().name().equals(model.name())) {
+        used.addAll(cube.flatColumns());
+        cube.derived().stream().map(DerivedColumn::column).forEach(used::add);
+      }
+    }
+    return used;
+  }
+
+  /** An empty list of columns is enough, and is also the one that cannot fall behind the cubes. */
+  private static void offerList(Node dimensions, Model model, List<ColumnRef> used) {
+    List<ColumnRef> others = allOf(model).stream().filter(it -> !used.contains(it)).toList();
+    dimensions.note(
+        "The model lists no columns, so every user of the project can read its tables whole. To publish only what it and its cubes use, add \"dimensions\": [{\"table\": \"%s\", \"columns\": []}], and list there any of the others that users may read: %s.",
+        model.factAlias(), others.stream().map(ColumnRef::toString).collect(joining(", ")));
+  }
+
+  private static List<ColumnRef> allOf(Model model) {
+    return aliasesOf(model)
+        .flatMap(
+            alias ->
+                model.table(alias).columns().stream()
+                    .map(column -> new ColumnRef(alias, column.name(), column.type())))
+        .toList();
+  }
+
+  private static Stream<String> aliasesOf(Model model) {
+    return Stream.concat(Stream.of(model.factAlias()), model.joins().stream().map(Join::alias));
+  }
+}

@@ -1,0 +1,268 @@
+package io.kylinmr.catalog.cleanup;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Sets;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.History;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.storage.CleanupTarget;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Collects storage by reachability. Storage is listed before the roots are read, and whatever makes
+ * storage becomes a root first, so nothing that appears meanwhile can be taken for garbage.
+ */
+public final class Cleanup {
+  /** The ids of the segments that unsettled jobs or a restore work on. */
+  @FunctionalInterface
+  public interface JobRoots {
+    Set<String> read() throws IOException;
+  }
+
+  /** The readers in other processes. */
+  @FunctionalInterface
+  public interface OtherServers {
+    /** At least the ids that they held when this was called, and still hold. May take seconds. */
+    Set<String> awaitInUse() throws IOException, InterruptedException;
+  }
+
+  /** {@code origin} says in words what it was left by. */
+  public record Garbage(CleanupTarget.Kind kind, String name, long bytes, String origin) {}
+
+  private record Expired(String cube, Segment segment) {}
+
+  /**
+   * A lookup refresh hands a table on to another segment, so it can have several {@code owners}.
+   */
+  private record Listed(CleanupTarget store, CleanupTarget.Item item, Set<String> owners) {
+    boolean belongsToAny(Set<String> ids) {
+      return owners.stream().anyMatch(ids::contains);
+    }
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Cleanup.class);
+
+  private final CubeRepository cubes;
+  private final Catalog catalog;
+  private final List<CleanupTarget> stores;
+  private final JobRoots jobs;
+  private final OtherServers others;
+  private final Settings settings;
+  private final Clock clock;
+  private final Lock deleting = new ReentrantLock();
+
+  public Cleanup(
+      CubeRepository cubes,
+      Catalog catalog,
+      List<CleanupTarget> stores,
+      JobRoots jobs,
+      OtherServers others,
+      Settings settings,
+      Clock clock) {
+    this.cubes = cubes;
+    this.catalog = catalog;
+    this.stores = stores.stream().sorted(Comparator.comparing(CleanupTarget::kind)).toList();
+    this.jobs = jobs;
+    this.others = others;
+    this.settings = settings;
+    this.clock = clock;
+  }
+
+  /** What {@link #deleteAll} would delete now. */
+  public List<Garbage> list() throws IOException, InterruptedException {
+    deleting.lockInterruptibly();
+    try {
+      Map<String, Expired> expired = expire(false);
+      return describe(unreachable(stores, expired), expired);
+    } finally {
+      deleting.unlock();
+    }
+  }
+
+  public List<Garbage> deleteAll() throws IOException, InterruptedException {
+    return delete(true);
+  }
+
+  /**
+   * What the server does unasked. It leaves segments that no cube's state mentions, as that state
+   * may have been lost, and it starts neither Hive nor HBase unless something is due.
+   */
+  public List<Garbage> deleteDue() throws IOException, InterruptedException {
+    List<CleanupTarget> work =
+        stores.stream().filter(store -> store.kind() == CleanupTarget.Kind.WORKING_FILES).toList();
+    return expire(false).isEmpty() && unreachable(work, Map.of()).isEmpty()
+        ? List.of()
+        : delete(false);
+  }
+
+  private List<Garbage> delete(boolean alsoUnknown) throws IOException, InterruptedException {
+    deleting.lockInterruptibly();
+    try {
+      Map<String, Expired> expired = expire(true);
+      List<Listed> unreachable = unreachable(stores, expired);
+      Set<String> readElsewhere = unreachable.isEmpty() ? Set.of() : others.awaitInUse();
+      expired.keySet().removeAll(readElsewhere);
+      List<Listed> doomed =
+          unreachable.stream()
+              .filter(found -> !found.belongsToAny(readElsewhere))
+              .filter(
+                  found ->
+                      alsoUnknown
+                          || found.store().kind().isScratch()
+                          || found.belongsToAny(expired.keySet()))
+              .toList();
+      List<Garbage> garbage = describe(doomed, expired);
+      Map<String, IOException> failures = deleteEach(doomed);
+      expired.keySet().removeAll(failures.keySet());
+      for (String name : expired.values().stream().map(Expired::cube).distinct().toList()) {
+        LOG.info("Cleanup forgets the expired segments of {}", name);
+        cubes.update(name, cube -> cube.forget(expired.keySet()));
+      }
+      if (!failures.isEmpty()) {
+        throw failures.values().iterator().next();
+      }
+      LOG.info("Cleanup ends, and has deleted {} tables and folders", garbage.size());
+      return garbage;
+    } finally {
+      deleting.unlock();
+    }
+  }
+
+  /**
+   * Returns the failures by owner. What follows a failure of the same owner stays, as a table needs
+   * its files.
+   */
+  private static Map<String, IOException> deleteEach(List<Listed> doomed)
+      throws IOException, InterruptedException {
+    Map<String, IOException> failures = new LinkedHashMap<>();
+    for (Listed found : doomed) {
+      if (!found.belongsToAny(failures.keySet())) {
+        LOG.info("Cleanup deletes {} {}", found.store().kind().label(), found.item().name());
+        try {
+          found.store().delete(found.item());
+        } catch (InterruptedIOException e) {
+          throw e;
+        } catch (IOException e) {
+          LOG.warn("Cleanup cannot delete {}", found.item().name(), e);
+          found.owners().forEach(owner -> failures.put(owner, e));
+        }
+      }
+    }
+    return failures;
+  }
+
+  /** The retired segments that are past keeping. Claiming them shuts rollback out. */
+  private Map<String, Expired> expire(boolean claim) throws IOException {
+    Map<String, Expired> expired = new HashMap<>();
+    for (String name : cubes.names()) {
+      if (cubes.get(name).history().retired().isEmpty()) {
+        continue;
+      }
+      long limit = clock.millis() - Duration.ofDays(historyDays(name)).toMillis();
+      Cube cube =
+          claim
+              ? cubes.update(name, state -> state.expireUpTo(limit))
+              : cubes.get(name).expireUpTo(limit);
+      cube.history().retired().stream()
+          .filter(History.Retired::expired)
+          .forEach(old -> expired.put(old.segment().id(), new Expired(cube.name(), old.segment())));
+    }
+    expired.keySet().removeAll(inUse());
+    return expired;
+  }
+
+  private int historyDays(String cube) throws IOException {
+    try {
+      return catalog.cube(cube).settings().get(SegmentSettings.HISTORY_DAYS);
+    } catch (NotFoundException dropped) {
+      return settings.get(SegmentSettings.HISTORY_DAYS);
+    }
+  }
+
+  private List<Listed> unreachable(List<CleanupTarget> searched, Map<String, Expired> expired)
+      throws IOException, InterruptedException {
+    List<Listed> listed = new ArrayList<>();
+    for (CleanupTarget store : searched) {
+      store
+          .list()
+          .forEach(item -> listed.add(new Listed(store, item, Sets.newHashSet(item.owner()))));
+    }
+    // Also before the cubes, as a restore lets go of its segments just after a cube has taken them.
+    Set<String> roots = new HashSet<>(inUse());
+    Multimap<String, String> tableUsers = HashMultimap.create();
+    for (String name : cubes.names()) {
+      Cube cube = cubes.get(name);
+      for (Segment segment :
+          Iterables.concat(
+              cube.segments(),
+              Lists.transform(cube.history().retired(), History.Retired::segment))) {
+        roots.add(segment.id());
+        if (segment.contents() != null) {
+          tableUsers.put(segment.contents().table(), segment.id());
+        }
+      }
+    }
+    listed.stream()
+        .filter(found -> found.store().kind() == CleanupTarget.Kind.HBASE_TABLE)
+        .forEach(table -> table.owners().addAll(tableUsers.get(table.item().name())));
+    roots.addAll(inUse());
+    roots.removeAll(expired.keySet());
+    listed.removeIf(found -> found.belongsToAny(roots));
+    return listed;
+  }
+
+  private Set<String> inUse() throws IOException {
+    return Sets.union(cubes.leasedIds(), jobs.read());
+  }
+
+  private static List<Garbage> describe(List<Listed> found, Map<String, Expired> expired)
+      throws IOException, InterruptedException {
+    List<Garbage> garbage = new ArrayList<>();
+    for (Listed each : found) {
+      CleanupTarget.Kind kind = each.store().kind();
+      Expired known =
+          each.owners().stream()
+              .filter(expired::containsKey)
+              .findAny()
+              .map(expired::get)
+              .orElse(null);
+      garbage.add(
+          new Garbage(
+              kind,
+              each.item().name(),
+              // HBase itself counts in whole megabytes.
+              known != null && kind == CleanupTarget.Kind.HBASE_TABLE
+                  ? requireNonNull(known.segment().contents()).bytes()
+                  : each.store().bytesOf(each.item()),
+              known == null
+                  ? "no cube or job knows it"
+                  : "retired segment %s of %s".formatted(known.segment().name(), known.cube())));
+    }
+    return garbage;
+  }
+}

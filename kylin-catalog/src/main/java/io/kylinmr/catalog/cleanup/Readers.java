@@ -1,0 +1,128 @@
+package io.kylinmr.catalog.cleanup;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.store.MetadataStore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives other servers' readers their grace period, by no clock. Each server reports at every beat
+ * what its readers hold, and cleanup waits for a report of each that is newer than its own list.
+ */
+public final class Readers implements Cleanup.OtherServers, Closeable {
+  /** {@code patience} is how many milliseconds of silence mean that the server is dead. */
+  private record Report(long patience, Set<String> ids) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
+  private static final Json<Report> FORMAT = new Json<>("readers", 1, Report.class);
+  private static final String FOLDER = "readers";
+  private static final long LOOK_MILLIS = 100;
+
+  /** The next report may have been drawn up already. The one after it cannot have been. */
+  private static final int REPORTS_UNTIL_FRESH = 2;
+
+  private final MetadataStore store;
+  private final CubeRepository cubes;
+  private final String ownKey;
+  private final Duration patience;
+  private final Future<?> reporting;
+  private final ScheduledExecutorService timer =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("readers").setDaemon(true).build());
+
+  /** Makes this server known before it returns, so call it before anything is read. */
+  public Readers(
+      MetadataStore store, CubeRepository cubes, String server, Duration beat, Duration patience)
+      throws IOException {
+    this.store = store;
+    this.cubes = cubes;
+    this.patience = patience;
+    ownKey = FOLDER + "/" + server;
+    report();
+    reporting =
+        timer.scheduleWithFixedDelay(
+            this::reportOrLog, beat.toMillis(), beat.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public Set<String> awaitInUse() throws IOException, InterruptedException {
+    Map<String, MetadataStore.Entry> before = new HashMap<>();
+    for (String server : store.list(FOLDER)) {
+      String key = FOLDER + "/" + server;
+      store.get(key).ifPresent(entry -> before.put(key, entry));
+    }
+    before.remove(ownKey);
+    Set<String> ids = new HashSet<>();
+    for (Map.Entry<String, MetadataStore.Entry> other : before.entrySet()) {
+      Optional<MetadataStore.Entry> latest = Optional.of(other.getValue());
+      for (int reports = 0; reports < REPORTS_UNTIL_FRESH && latest.isPresent(); reports++) {
+        latest = awaitNext(other.getKey(), latest.get());
+      }
+      if (latest.isPresent()) {
+        ids.addAll(FORMAT.read(latest.get().content(), store.describe(other.getKey())).ids());
+      }
+    }
+    return ids;
+  }
+
+  @Override
+  public void close() throws IOException {
+    reporting.cancel(false);
+    MoreExecutors.shutdownAndAwaitTermination(timer, Duration.ofSeconds(20));
+    store.delete(ownKey, ownVersion());
+  }
+
+  /** Empty if the server has stopped, or is silent for so long that it is struck off. */
+  private Optional<MetadataStore.Entry> awaitNext(String key, MetadataStore.Entry last)
+      throws IOException, InterruptedException {
+    long allowed = FORMAT.read(last.content(), store.describe(key)).patience();
+    // Only the sleeps count, so a slow store is not held against the server.
+    for (long waited = 0; ; waited += LOOK_MILLIS) {
+      Optional<MetadataStore.Entry> now = store.get(key);
+      if (now.isEmpty() || now.get().version() != last.version()) {
+        return now;
+      }
+      if (waited >= allowed && store.delete(key, last.version())) {
+        LOG.warn("Cleanup no longer waits for {}, which is silent", key);
+        return Optional.empty();
+      }
+      Thread.sleep(LOOK_MILLIS);
+    }
+  }
+
+  private void reportOrLog() {
+    try {
+      report();
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Cannot tell other servers what this one reads", e);
+    }
+  }
+
+  private void report() throws IOException {
+    boolean written = false;
+    while (!written) {
+      long version = ownVersion();
+      Report report = new Report(patience.toMillis(), cubes.leasedIds());
+      written = store.compareAndSet(ownKey, version, FORMAT.write(report));
+    }
+  }
+
+  private long ownVersion() throws IOException {
+    return store.get(ownKey).map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
+  }
+}

@@ -1,0 +1,134 @@
+package io.kylinmr.catalog.reader;
+
+import io.kylinmr.cube.cuboid.CuboidTree;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.CubeDraft;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.definition.MeasureGroup;
+import io.kylinmr.cube.definition.Upkeep;
+import io.kylinmr.metadata.document.Node;
+import io.kylinmr.metadata.model.ColumnScope;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.settings.OverridesReader;
+import io.kylinmr.metadata.settings.Settings;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Reads a cube_desc. */
+public final class CubeReader {
+  private static final List<String> FIELDS =
+      List.of(
+          "name",
+          "model_name",
+          "model",
+          "description",
+          "is_draft",
+          "dimensions",
+          "measures",
+          "rowkey",
+          "hbase_mapping",
+          "aggregation_groups",
+          "cuboids",
+          "cuboid_black_list",
+          "parent_forward",
+          "mandatory_dimension_set_list",
+          "dictionaries",
+          "snapshot_table_desc_list",
+          "null_string",
+          "partition_date_start",
+          "partition_date_end",
+          "auto_merge_time_ranges",
+          "volatile_range",
+          "retention_range",
+          "notify_list",
+          "status_need_notify",
+          "engine_type",
+          "storage_type",
+          "override_kylin_properties",
+          "signature");
+
+  private CubeReader() {}
+
+  /** The node that names the cube's model. */
+  public static Node modelNode(Node root) {
+    return root.get(root.get("model").isPresent() ? "model" : "model_name");
+  }
+
+  /**
+   * Empty if the file has errors.
+   *
+   * @param model empty if it is missing or has errors; the file is then checked as far as can be
+   * @param settings the server's, under the project's overrides
+   */
+  public static Optional<DeclaredCube> read(
+      Node root,
+      String project,
+      Optional<Model> model,
+      Settings settings,
+      OverridesReader overrides) {
+    return read(root, project, model, settings, overrides, false).map(CubeDraft::cube);
+  }
+
+  /** The same, but too many cuboids are no error. */
+  public static Optional<CubeDraft> draft(
+      Node root,
+      String project,
+      Optional<Model> model,
+      Settings settings,
+      OverridesReader overrides) {
+    return read(root, project, model, settings, overrides, true);
+  }
+
+  private static Optional<CubeDraft> read(
+      Node root,
+      String project,
+      Optional<Model> model,
+      Settings settings,
+      OverridesReader overrides,
+      boolean draft) {
+    root.fields(FIELDS.toArray(String[]::new));
+    Optional<String> name = root.get("name").required().name();
+    modelNode(root).required();
+    if (root.get("model").isPresent() && root.get("model_name").isPresent()) {
+      root.get("model").error("Give model or model_name, not both.");
+    }
+    if (root.get("is_draft").flag()) {
+      root.get("is_draft").error("A draft cannot be applied. Finish it, and remove this field.");
+    }
+    Settings own = settings.overriddenBy(overrides.read(root.get("override_kylin_properties")));
+    ColumnScope scope = model.map(ColumnScope::of).orElse(ColumnScope.UNKNOWN);
+    Dimensions dimensions = Dimensions.read(root.get("dimensions"), model, scope);
+    RowKey rowKey = RowKey.read(root.get("rowkey"), dimensions);
+    Optional<GroupsReader.Cuboids> read =
+        new GroupsReader(dimensions, rowKey, own, draft).read(root);
+    MeasureList measures = MeasureList.read(root.get("measures"), scope, dimensions);
+    List<MeasureGroup> groups = MappingReader.read(root.get("hbase_mapping"), measures);
+    List<String> nullStrings = root.get("null_string").exactTexts();
+    long firstStart = root.get("partition_date_start").instant().orElse(0L);
+    Upkeep upkeep = UpkeepReader.read(root, own);
+    IdleFields.check(root, scope, dimensions, rowKey);
+    if (model.isEmpty() || !root.isFileValid()) {
+      return Optional.empty();
+    }
+    GroupsReader.Cuboids cuboids = read.orElseThrow();
+    CubeDefinition definition =
+        new CubeDefinition(
+            name.orElseThrow(),
+            model.get(),
+            rowKey.columns(),
+            rowKey.shardBy(),
+            dimensions.derived(),
+            measures.measures(),
+            groups,
+            cuboids
+                .tree()
+                .orElseGet(() -> new CuboidTree(rowKey.columns().size(), new TreeMap<>())),
+            nullStrings);
+    return Optional.of(
+        new CubeDraft(
+            new DeclaredCube(project, definition, firstStart, upkeep, own),
+            cuboids.rules(),
+            cuboids.tree().isEmpty()));
+  }
+}

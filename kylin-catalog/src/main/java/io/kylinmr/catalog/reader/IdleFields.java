@@ -1,0 +1,96 @@
+package io.kylinmr.catalog.reader;
+
+import io.kylinmr.cube.definition.Encoding;
+import io.kylinmr.cube.definition.KeyColumn;
+import io.kylinmr.metadata.document.Node;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.ColumnScope;
+import io.kylinmr.metadata.table.TableName;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks the fields of a cube_desc that are kept, but change nothing about a build. */
+final class IdleFields {
+  private static final long MAPREDUCE_AND_HBASE = 2;
+  private static final String GLOBAL_BUILDER = "GlobalDictionaryBuilder";
+  private static final String SEGMENT_BUILDER = "SegmentAppendTrieDictBuilder";
+
+  private IdleFields() {}
+
+  static void check(Node root, ColumnScope scope, Dimensions dimensions, RowKey rowKey) {
+    checkDictionaries(root.get("dictionaries"), scope, rowKey);
+    checkSnapshots(root.get("snapshot_table_desc_list"));
+    Node sets = root.get("mandatory_dimension_set_list");
+    sets.list().forEach(set -> set.list().forEach(dimensions::find));
+    noteIf(!sets.list().isEmpty(), sets, "aggregation_groups and cuboids alone decide the cuboids");
+    root.get("partition_date_end").instant();
+
+    noteIfOther(root.get("engine_type"), "cubes are built by MapReduce");
+    noteIfOther(root.get("storage_type"), "cubes are stored in HBase");
+  }
+
+  private static void checkDictionaries(Node list, ColumnScope scope, RowKey rowKey) {
+    Set<ColumnRef> listed = new HashSet<>();
+    Map<ColumnRef, Node> borrowers = new HashMap<>();
+    for (Node node : list.list()) {
+      node.fields("column", "builder", "reuse", "cube", "model");
+      Optional<ColumnRef> column = scope.column(node.get("column").required());
+      if (column.isPresent() && !listed.add(column.get())) {
+        node.get("column").error("%s is listed twice.", column.get());
+      }
+      Optional<String> builder =
+          node.get("builder").text().map(text -> text.substring(text.lastIndexOf('.') + 1));
+      if (builder.isPresent() && node.get("reuse").text().isPresent()) {
+        node.error("Give builder or reuse, not both.");
+      }
+      noteIf(
+          builder.isPresent() && !Set.of(GLOBAL_BUILDER, SEGMENT_BUILDER).contains(builder.get()),
+          node.get("builder"),
+          "a definition cannot bring its own class");
+      if (builder.equals(Optional.of(GLOBAL_BUILDER))
+          && column.isPresent()
+          && rowKey.columns().contains(new KeyColumn(column.get(), Encoding.DICT))) {
+        node.get("builder")
+            .error(
+                "A global dictionary does not keep order, so it cannot serve the dict-encoded dimension %s. Remove this entry.",
+                column.get());
+      }
+      // With a cube, the column that is reused belongs to that cube's model.
+      if (node.get("reuse").text().isPresent() && node.get("cube").text().isEmpty()) {
+        column.ifPresent(found -> borrowers.put(found, node.get("reuse")));
+      }
+    }
+    for (Node reuse : borrowers.values()) {
+      scope
+          .column(reuse)
+          .filter(lender -> !listed.contains(lender) || borrowers.containsKey(lender))
+          .ifPresent(
+              lender ->
+                  reuse.error("%s must be listed here with a dictionary of its own.", lender));
+    }
+  }
+
+  private static void checkSnapshots(Node list) {
+    for (Node node : list.list()) {
+      node.fields("table_name", "storage_type", "local_cache_enable", "global");
+      node.get("table_name").required().parse(TableName::parse);
+      node.get("storage_type").oneOf("metaStore", "hbase");
+      node.get("local_cache_enable").flag();
+      noteIf(node.get("global").flag(), node.get("global"), "each segment has its own snapshot");
+    }
+  }
+
+  private static void noteIfOther(Node type, String reason) {
+    long id = type.number(0, Integer.MAX_VALUE).orElse(MAPREDUCE_AND_HBASE);
+    noteIf(id != MAPREDUCE_AND_HBASE, type, reason);
+  }
+
+  private static void noteIf(boolean set, Node node, String reason) {
+    if (set) {
+      node.note("This has no effect: %s.", reason);
+    }
+  }
+}

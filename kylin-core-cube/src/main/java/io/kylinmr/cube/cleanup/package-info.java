@@ -1,5 +1,0 @@
-/** Finds and deletes what no segment, history, reader or job can reach. */
-@NullMarked
-package io.kylinmr.cube.cleanup;
-
-import org.jspecify.annotations.NullMarked;

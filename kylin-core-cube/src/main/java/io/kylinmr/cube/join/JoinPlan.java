@@ -1,0 +1,59 @@
+package io.kylinmr.cube.join;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.dict.Snapshot;
+import io.kylinmr.dict.SnapshotIndex;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The columns to give, and a snapshot and an index for each join. Many threads may share it. */
+public final class JoinPlan {
+  record Lookup(Join join, Snapshot snapshot, SnapshotIndex index) {}
+
+  private final List<Lookup> lookups = new ArrayList<>();
+  private final List<ColumnRef> flatColumns;
+
+  public JoinPlan(
+      List<ColumnRef> flatColumns, List<Join> joins, Function<Join, Snapshot> snapshots) {
+    this.flatColumns = flatColumns;
+    for (Join join : joins) {
+      Snapshot snapshot = snapshots.apply(join);
+      List<String> key = join.primaryKey().stream().map(ColumnRef::name).toList();
+      lookups.add(new Lookup(join, snapshot, new SnapshotIndex(snapshot, key)));
+    }
+  }
+
+  public static JoinPlan of(SegmentFiles segment) throws IOException {
+    CubeDefinition definition = segment.definition();
+    Model model = definition.model();
+    Map<TableName, Snapshot> snapshots = new HashMap<>();
+    for (Table lookup : model.lookups().keySet()) {
+      snapshots.put(lookup.name(), segment.snapshot(lookup));
+    }
+    return new JoinPlan(
+        definition.flatColumns(),
+        model.joins(),
+        join -> requireNonNull(snapshots.get(join.table().name())));
+  }
+
+  List<ColumnRef> flatColumns() {
+    return flatColumns;
+  }
+
+  /** In the order of the joins. */
+  List<Lookup> lookups() {
+    return lookups;
+  }
+}

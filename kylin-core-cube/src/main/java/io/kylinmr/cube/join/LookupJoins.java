@@ -1,0 +1,126 @@
+package io.kylinmr.cube.join;
+
+import io.kylinmr.dict.Snapshot;
+import io.kylinmr.dict.SnapshotIndex;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.type.ColumnVector;
+import io.kylinmr.metadata.type.RowBatch;
+import java.nio.IntBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Joins batches of fact rows to their lookups' snapshots, giving the flat table's rows. */
+public final class LookupJoins {
+  /** The counter of the rows that came in. */
+  public static final String FACT_ROWS = "In range";
+
+  private final RowBatch facts;
+  private final List<Joined> joins = new ArrayList<>();
+  private final List<Supplied> supplied = new ArrayList<>();
+  private final RowBatch flat;
+  private final int[] kept = new int[RowBatch.CAPACITY];
+
+  /** A join, and for each row of the batch the snapshot's row that it found, or -1. */
+  private record Joined(
+      Join join, Snapshot snapshot, SnapshotIndex index, List<Supplied> key, IntBuffer found) {
+    int[] rows() {
+      return found.array();
+    }
+  }
+
+  /** A vector of a column: the fact batch's own, or one to fill from a join's rows. */
+  private record Supplied(ColumnVector vector, @Nullable Joined from, int position) {
+    ColumnVector filled(int rows) {
+      if (from != null) {
+        from.snapshot().copyTo(position, from.rows(), rows, vector);
+      }
+      return vector;
+    }
+  }
+
+  /** {@code facts} is the batch that a reader fills again and again, with these columns. */
+  public LookupJoins(JoinPlan plan, List<String> factColumns, RowBatch facts) {
+    this.facts = facts;
+    for (JoinPlan.Lookup lookup : plan.lookups()) {
+      joins.add(
+          new Joined(
+              lookup.join(),
+              lookup.snapshot(),
+              lookup.index(),
+              lookup.join().foreignKey().stream()
+                  .map(column -> supply(column, factColumns))
+                  .toList(),
+              IntBuffer.allocate(RowBatch.CAPACITY)));
+    }
+    plan.flatColumns().forEach(column -> supplied.add(supply(column, factColumns)));
+    flat = RowBatch.of(supplied.stream().map(Supplied::vector).toList());
+  }
+
+  /**
+   * The counter of an inner join, by its place in the model, since Hadoop cuts long names short.
+   */
+  public static String droppedBy(int join) {
+    return "Dropped by join " + (join + 1);
+  }
+
+  private Supplied supply(ColumnRef column, List<String> factColumns) {
+    Joined from =
+        joins.stream()
+            .filter(joined -> joined.join().alias().equals(column.alias()))
+            .findFirst()
+            .orElse(null);
+    if (from == null) {
+      return new Supplied(facts.column(factColumns.indexOf(column.name())), null, 0);
+    }
+    Table table = from.snapshot().table();
+    return new Supplied(
+        new ColumnVector(column.type(), RowBatch.CAPACITY),
+        from,
+        table.columns().indexOf(table.column(column.name()).orElseThrow()));
+  }
+
+  /** It has the flat columns, and is filled again by each {@link #join}. */
+  public RowBatch flat() {
+    return flat;
+  }
+
+  /** Joins the facts' present rows, and adds to the counters named here. */
+  public void join(ObjLongConsumer<String> counters) {
+    counters.accept(FACT_ROWS, facts.size());
+    for (int place = 0; place < joins.size(); place++) {
+      Joined joined = joins.get(place);
+      int rows = facts.size();
+      joined
+          .index()
+          .find(joined.key().stream().map(key -> key.filled(rows)).toList(), rows, joined.rows());
+      if (joined.join().type() == Join.Type.INNER) {
+        keepMatches(place);
+        counters.accept(droppedBy(place), (long) rows - facts.size());
+      }
+    }
+    supplied.forEach(column -> column.filled(facts.size()));
+    flat.setSize(facts.size());
+  }
+
+  private void keepMatches(int place) {
+    int[] found = joins.get(place).rows();
+    int count = 0;
+    for (int row = 0; row < facts.size(); row++) {
+      if (found[row] >= 0) {
+        kept[count++] = row;
+      }
+    }
+    if (count < facts.size()) {
+      facts.keep(kept, count);
+      for (Joined earlier : joins.subList(0, place + 1)) {
+        for (int row = 0; row < count; row++) {
+          earlier.rows()[row] = earlier.rows()[kept[row]];
+        }
+      }
+    }
+  }
+}

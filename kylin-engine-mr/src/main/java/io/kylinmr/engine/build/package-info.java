@@ -1,5 +1,0 @@
-/** The job that builds a segment: its list of steps, and what each does. */
-@NullMarked
-package io.kylinmr.engine.build;
-
-import org.jspecify.annotations.NullMarked;

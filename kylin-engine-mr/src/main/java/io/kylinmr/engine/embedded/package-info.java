@@ -1,5 +1,0 @@
-/** Hadoop inside this process, on the local disk, with no native libraries. */
-@NullMarked
-package io.kylinmr.engine.embedded;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,158 @@
+package io.kylinmr.engine.mr.cubing;
+
+import io.kylinmr.cube.block.Block;
+import io.kylinmr.cube.cubing.CuboidTotals;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.plan.Algorithm;
+import io.kylinmr.cube.plan.CubePartitions;
+import io.kylinmr.cube.plan.ReducerRanges;
+import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.plan.Workload;
+import io.kylinmr.engine.mr.task.JobRunner;
+import io.kylinmr.engine.mr.task.RowInput;
+import io.kylinmr.engine.mr.task.SplitInputFormat;
+import io.kylinmr.engine.mr.task.TaskEnvironment;
+import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.storage.SegmentBlock;
+import io.kylinmr.spi.task.TaskInput;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.mapreduce.Job;
+
+/** Runs one segment's cubing jobs, and checks that each made cuboids that account for every row. */
+public final class CubingJobs {
+  /** Has a job's reducers write their blocks somewhere. */
+  @FunctionalInterface
+  public interface Destination {
+    /** For whoever reads the job's folder afterwards. */
+    Destination WORKING_FILES = CuboidFiles::keepWorkingFiles;
+
+    void configure(Job job);
+  }
+
+  private final JobRunner runner;
+  private final Settings settings;
+  private final CubeDefinition definition;
+  private final SegmentPlan plan;
+  private final CubingOutput output;
+  private final Destination destination;
+
+  public CubingJobs(
+      JobRunner runner, Settings settings, CubingOutput output, Destination destination) {
+    this.runner = runner;
+    this.settings = settings;
+    this.output = output;
+    this.destination = destination;
+    definition = output.definition();
+    plan = output.plan();
+  }
+
+  /** Makes the cuboids at one depth: the base from the rows, the others from the level above. */
+  public void buildLevel(int level, RowInput rows, Workload ofRows, StepContext context)
+      throws IOException, InterruptedException {
+    Job job = runner.newJob("Cube " + definition.name() + ", level " + level, output.level(level));
+    List<List<Long>> layers = definition.cuboids().layers();
+    if (level == 0) {
+      mapRows(job, rows, Algorithm.LAYER);
+    } else {
+      CuboidFiles.feed(job, List.of(output.level(level - 1)));
+      job.getConfiguration().setInt(LayerMapper.LEVEL, level);
+      job.setMapperClass(LayerMapper.class);
+    }
+    CuboidFiles.keepWorkingFiles(job);
+    Workload workload =
+        level == 0
+            ? ofRows.only(layers.get(0))
+            : ofRows.rolledUp(plan, layers.get(level), layers.get(level - 1));
+    merge(job, workload, output.level(level), context);
+  }
+
+  /** Makes every cuboid in the mappers of one job. */
+  public void buildInMemory(RowInput rows, Workload workload, StepContext context)
+      throws IOException, InterruptedException {
+    Job job = runner.newJob("Cube " + definition.name() + " in memory", output.whole());
+    mapRows(job, rows, Algorithm.INMEM);
+    merge(job, workload, output.whole(), context);
+  }
+
+  /** Makes every cuboid in the reducers of one job. */
+  public void buildPartitioned(RowInput rows, Workload workload, StepContext context)
+      throws IOException, InterruptedException {
+    Job job = runner.newJob("Cube " + definition.name() + " partitioned", output.whole());
+    mapRows(job, rows, Algorithm.PARTITIONED);
+    TaskEnvironment environment = new TaskEnvironment(job.getConfiguration());
+    CubePartitions partitions =
+        CubePartitions.of(
+            environment.segment().schema(),
+            plan,
+            workload,
+            environment.tasksPerProcess(),
+            settings);
+    BlockShuffle.configure(job, partitions.reducers());
+    PartitionReducer.configure(job, partitions.groups());
+    boolean interleaves =
+        partitions.reducers().reducerCount() <= CubePartitions.MOST_INTERLEAVED_REDUCERS;
+    (interleaves ? destination : Destination.WORKING_FILES).configure(job);
+    context.info("groups", partitions.groups().size());
+    run(job, definition.cuboids().ids(), output.whole(), context);
+  }
+
+  /** Makes every cuboid in one job, from stored segments. The plan's algorithm must be inmem. */
+  public void buildFromStored(
+      TaskInput<SegmentBlock> blocks, Workload workload, StepContext context)
+      throws IOException, InterruptedException {
+    Job job = runner.newJob("Merge " + definition.name(), output.whole());
+    SplitInputFormat.configure(job, blocks, Long.MAX_VALUE);
+    job.setMapperClass(RewriteMapper.class);
+    merge(job, workload, output.whole(), context);
+  }
+
+  /** Shuffles the working files of the planned algorithm into storage order. */
+  public void gather(StepContext context) throws IOException, InterruptedException {
+    Job job = runner.newJob("Convert " + definition.name(), output.gathered());
+    output.checkedTotals(output.cubed(), definition.cuboids().ids());
+    CuboidFiles.feed(job, output.cubed());
+    job.setMapperClass(GatherMapper.class);
+    merge(job, Workload.of(plan), output.gathered(), context);
+  }
+
+  private static void mapRows(Job job, RowInput rows, Algorithm algorithm)
+      throws IOException, InterruptedException {
+    rows.feed(job);
+    job.getConfiguration().setEnum(RowMapper.ALGORITHM, algorithm);
+    job.setMapperClass(RowMapper.class);
+  }
+
+  private void merge(Job job, Workload workload, HadoopFolder folder, StepContext context)
+      throws IOException, InterruptedException {
+    TaskEnvironment environment = new TaskEnvironment(job.getConfiguration());
+    BlockShuffle.configure(
+        job,
+        ReducerRanges.of(
+            environment.segment().schema(),
+            plan,
+            workload,
+            environment.tasksPerProcess(),
+            settings));
+    job.setReducerClass(BlockReducer.class);
+    destination.configure(job);
+    run(job, List.copyOf(workload.bytes().keySet()), folder, context);
+  }
+
+  private void run(Job job, List<Long> cuboids, HadoopFolder folder, StepContext context)
+      throws IOException, InterruptedException {
+    job.setOutputKeyClass(LongWritable.class);
+    job.setOutputValueClass(Block.class);
+    job.setOutputFormatClass(CuboidFiles.class);
+    runner.run(job, context);
+    CuboidTotals made =
+        output.checkedTotals(List.of(folder), cuboids).values().stream()
+            .reduce(CuboidTotals.NONE, CuboidTotals::plus);
+    context.info("cuboids", cuboids.size());
+    context.info("cells", made.cells());
+    context.info("bytes", made.bytes());
+  }
+}

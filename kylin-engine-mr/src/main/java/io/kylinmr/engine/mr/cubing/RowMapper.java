@@ -1,0 +1,54 @@
+package io.kylinmr.engine.mr.cubing;
+
+import io.kylinmr.cube.block.CellSchema;
+import io.kylinmr.cube.cubing.RowCuber;
+import io.kylinmr.cube.plan.Algorithm;
+import io.kylinmr.cube.plan.CubePartitions;
+import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.engine.mr.task.ReportingMapper;
+import io.kylinmr.engine.mr.task.TaskEnvironment;
+import io.kylinmr.metadata.type.RowBatch;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.NullWritable;
+
+/** Cubes rows into the base cuboid, and into whichever others the algorithm makes in mappers. */
+public final class RowMapper
+    extends ReportingMapper<NullWritable, RowBatch, BytesWritable, BytesWritable> {
+  static final String ALGORITHM = "kylinmr.cubing.algorithm";
+
+  private RowCuber cuber;
+
+  @Override
+  protected void setup(Context context) throws IOException {
+    Configuration conf = context.getConfiguration();
+    TaskEnvironment environment = new TaskEnvironment(conf);
+    CellSchema schema = environment.schema();
+    Algorithm algorithm = Algorithm.valueOf(conf.get(ALGORITHM));
+    SegmentPlan plan = environment.segment().plan();
+    if (algorithm == Algorithm.PARTITIONED) {
+      plan = CubePartitions.planOfRoots(plan, PartitionReducer.groups(conf));
+    }
+    cuber =
+        new RowCuber(
+            schema,
+            plan,
+            algorithm == Algorithm.LAYER
+                ? List.of(schema.definition().cuboids().base())
+                : plan.cuboids().keySet(),
+            environment.budgetBytes(),
+            BlockShuffle.writer(schema, plan, context));
+  }
+
+  @Override
+  protected void map(NullWritable unused, RowBatch rows, Context context) {
+    cuber.add(rows);
+  }
+
+  @Override
+  protected void cleanup(Context context) {
+    cuber.finish();
+  }
+}

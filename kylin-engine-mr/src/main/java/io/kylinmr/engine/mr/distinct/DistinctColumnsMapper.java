@@ -1,0 +1,199 @@
+package io.kylinmr.engine.mr.distinct;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.KeyColumn;
+import io.kylinmr.cube.encoding.DistinctValues;
+import io.kylinmr.cube.join.JoinPlan;
+import io.kylinmr.cube.join.LookupJoins;
+import io.kylinmr.cube.rows.SavedRowWriter;
+import io.kylinmr.cube.statistics.CuboidCounter;
+import io.kylinmr.cube.statistics.KeySampler;
+import io.kylinmr.dict.Fingerprints;
+import io.kylinmr.engine.mr.task.ReportingMapper;
+import io.kylinmr.engine.mr.task.TaskEnvironment;
+import io.kylinmr.engine.mr.task.TaskOutput;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.type.ColumnVector;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.BuildSettings;
+import io.kylinmr.spi.source.FieldLimit;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.io.SequenceFile;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Surveys the key columns of its rows, counts and samples their keys, and saves them for cubing.
+ */
+public final class DistinctColumnsMapper
+    extends ReportingMapper<NullWritable, RowBatch, LongWritable, BytesWritable> {
+  /** What the mappers read. Bytes are those of the values, not of their compressed files. */
+  public enum Source {
+    ROWS,
+    BYTES,
+    MAPPERS
+  }
+
+  static final String JOIN_COUNTERS = "Source rows";
+  static final String PARTS = "kylinmr.survey.parts";
+  static final String ALL_ROWS = "kylinmr.survey.all-rows";
+
+  private static final String FACT_COLUMNS = "kylinmr.distinct.fact-columns";
+
+  private final long[] prints = new long[RowBatch.CAPACITY];
+  private final BitSet columnsWithNulls = new BitSet();
+  private CubeDefinition definition;
+  private List<DistinctValues> surveys;
+  private List<ColumnRef> flatColumns;
+  private int[] flatIndexes;
+  private CuboidCounter counter;
+  private KeySampler sampler;
+  private SavedRowWriter saver;
+  private SequenceFile.Writer saved;
+  private int mapper;
+  private int parts;
+  private long budgetBytes;
+  private List<String> factColumns;
+  private @Nullable JoinPlan joinPlan;
+  private @Nullable LookupJoins joins;
+
+  /** Tells the mappers that they get these columns of the fact table; with none, joined rows. */
+  static void joinLookups(Job job, List<String> factColumns) { // No column's name has a dot.
+    job.getConfiguration().set(FACT_COLUMNS, String.join(".", factColumns));
+  }
+
+  @Override
+  protected void setup(Context context) throws IOException, InterruptedException {
+    TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
+    definition = environment.segment().definition();
+    surveys =
+        definition.keyColumns().stream()
+            .map(key -> new DistinctValues(key, definition.model().partitioning()))
+            .toList();
+    flatColumns = definition.flatColumns();
+    flatIndexes =
+        definition.keyColumns().stream()
+            .map(KeyColumn::column)
+            .mapToInt(flatColumns::indexOf)
+            .toArray();
+    counter =
+        new CuboidCounter(
+            definition.cuboids(),
+            CuboidCounter.affordablePrecision(
+                definition.cuboids(), environment.get(BuildSettings.SAMPLING_PRECISION)),
+            environment.get(BuildSettings.SAMPLING_PERCENTAGE),
+            Math.min(environment.get(BuildSettings.STATISTICS_THREADS), environment.cores()));
+    Configuration conf = context.getConfiguration();
+    mapper = conf.getInt(MRJobConfig.TASK_PARTITION, 0);
+    parts = conf.getInt(PARTS, 1);
+    factColumns =
+        Splitter.on('.')
+            .omitEmptyStrings()
+            .splitToList(Strings.nullToEmpty(conf.getRaw(FACT_COLUMNS)));
+    if (!factColumns.isEmpty()) {
+      joinPlan = environment.shared(JoinPlan.class, () -> JoinPlan.of(environment.segment()));
+    }
+    sampler = new KeySampler(definition, conf.getLong(ALL_ROWS, 1), mapper);
+    saver = new SavedRowWriter(definition, surveys);
+    saved = closedAtEnd(SavedRows.create(context));
+    // Growing and draining a survey each copy it.
+    budgetBytes = environment.budgetBytes() / 3;
+    context.getCounter(Source.MAPPERS).increment(1);
+  }
+
+  @Override
+  protected void map(NullWritable unused, RowBatch batch, Context context)
+      throws IOException, InterruptedException {
+    if (joinPlan != null && joins == null) {
+      joins = new LookupJoins(joinPlan, factColumns, batch);
+    }
+    RowBatch rows = batch;
+    if (joins != null) {
+      joins.join((counter, count) -> context.getCounter(JOIN_COUNTERS, counter).increment(count));
+      rows = joins.flat();
+    }
+    if (rows.size() > 0) {
+      add(rows, context);
+    }
+  }
+
+  private void add(RowBatch rows, Context context) throws IOException {
+    FieldLimit.check(rows, flatColumns);
+    for (int column = 0; column < surveys.size(); column++) {
+      ColumnVector values = rows.column(flatIndexes[column]);
+      Fingerprints.of(values, rows.size(), prints);
+      surveys.get(column).add(values, rows.size(), prints);
+      if (column < definition.rowKey().size()) {
+        counter.setColumn(column, values, rows.size(), prints);
+      }
+    }
+    saved.append(NullWritable.get(), new BytesWritable(saver.write(rows)));
+    sampler.add(rows, counter.keyHashes());
+    counter.addBatch(rows.size());
+    IntStream.range(0, rows.columnCount())
+        .filter(column -> rows.column(column).hasNulls(rows.size()))
+        .forEach(columnsWithNulls::set);
+    context.getCounter(Source.ROWS).increment(rows.size());
+    context.getCounter(Source.BYTES).increment(valueBytes(rows));
+    if (surveys.stream().mapToLong(DistinctValues::memoryBytes).sum() > budgetBytes) {
+      drainSurveys(context);
+    }
+  }
+
+  @Override
+  protected void cleanup(Context context) throws IOException, InterruptedException {
+    drainSurveys(context);
+    for (int cuboid = 0; cuboid <= definition.cuboids().parents().size(); cuboid++) {
+      context.write(
+          DistinctColumnsKeys.of(DistinctColumnsKeys.COUNTERS, cuboid),
+          new BytesWritable(counter.registers(cuboid)));
+    }
+    context.write(
+        DistinctColumnsKeys.of(DistinctColumnsKeys.NULLS, 0),
+        new BytesWritable(columnsWithNulls.toByteArray()));
+    context.write(
+        DistinctColumnsKeys.of(DistinctColumnsKeys.SAMPLE, mapper),
+        new BytesWritable(sampler.toBytes()));
+  }
+
+  private void drainSurveys(Context context) {
+    for (int column = 0; column < surveys.size(); column++) {
+      int subject = column;
+      surveys
+          .get(column)
+          .drain(
+              parts,
+              DistinctValues.PIECE_BYTES,
+              (record, part) ->
+                  TaskOutput.write(
+                      context, DistinctColumnsKeys.of(subject, part), new BytesWritable(record)));
+    }
+  }
+
+  /** Text counts as its length, and any other value as eight bytes. */
+  private static long valueBytes(RowBatch rows) {
+    long bytes = 0;
+    for (int column = 0; column < rows.columnCount(); column++) {
+      int[] lengths = rows.column(column).length();
+      boolean[] nulls = rows.column(column).nulls();
+      if (lengths.length == 0) {
+        bytes += (long) Long.BYTES * rows.size();
+        continue;
+      }
+      for (int row = 0; row < rows.size(); row++) {
+        bytes += nulls[row] ? 0 : lengths[row];
+      }
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,29 @@
+package io.kylinmr.engine.mr.task;
+
+import io.kylinmr.build.engine.SourceRows;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.BuildSettings;
+import java.io.IOException;
+import org.apache.hadoop.mapreduce.Job;
+
+/** The source's rows, as the input of a job. */
+public record SourceInput(SourceRows source, Settings settings) implements RowInput {
+  /** Fewer rows than this are done before a second mapper would have started. */
+  private static final long WORTH_A_MAPPER_ROWS = 200_000;
+
+  @Override
+  public void feed(Job job) throws IOException, InterruptedException {
+    SplitInputFormat.configure(job, source.input(), source.bytes() / mappers(job) + 1);
+  }
+
+  /** How many share the rows evenly. In one process, more than there are cores gain nothing. */
+  public long mappers(Job job) {
+    long rows = source.rows();
+    TaskEnvironment environment = new TaskEnvironment(job.getConfiguration());
+    long bySize =
+        environment.isOneProcess() && settings.given(BuildSettings.MAPPER_ROWS).isEmpty()
+            ? 1
+            : (rows - 1) / settings.get(BuildSettings.MAPPER_ROWS) + 1;
+    return Math.max(bySize, Math.min(environment.tasksPerProcess(), rows / WORTH_A_MAPPER_ROWS));
+  }
+}

@@ -1,5 +1,0 @@
-/** What a build needs of the place where its rows come from. */
-@NullMarked
-package io.kylinmr.engine.source;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What a build needs of the place where its cells are kept. */
-@NullMarked
-package io.kylinmr.engine.storage;
-
-import org.jspecify.annotations.NullMarked;

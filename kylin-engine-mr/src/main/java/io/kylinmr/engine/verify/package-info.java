@@ -1,5 +1,0 @@
-/** Checks a stored segment against what its source holds now. */
-@NullMarked
-package io.kylinmr.engine.verify;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package io.kylinmr.hadoop;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.spi.task.Split;
+import io.kylinmr.spi.task.SplitReader;
+import io.kylinmr.spi.task.TaskContext;
+import io.kylinmr.spi.task.TaskInput;
+import java.io.IOException;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/** A task that has Hadoop's configuration, with the plug-ins' settings in it. */
+public record HadoopTask(Configuration conf) implements TaskContext {
+  /** Plug-ins that read Hadoop's files run only on engines that give their tasks this context. */
+  public static HadoopTask of(TaskContext task) {
+    return (HadoopTask) task;
+  }
+
+  /** A task in this process, with a copy of {@code conf}. */
+  public static HadoopTask with(Configuration conf, Map<String, String> settings) {
+    Configuration own = new Configuration(conf);
+    settings.forEach(own::set);
+    return new HadoopTask(own);
+  }
+
+  /** Reads all of an input on the calling thread. */
+  public static <T> void read(TaskInput<T> input, Configuration conf, Consumer<T> records)
+      throws IOException, InterruptedException {
+    HadoopTask task = with(conf, input.settings());
+    SplitReader<T> reader = ReflectionUtils.newInstance(input.reader(), null);
+    for (Split split : input.splits(Long.MAX_VALUE)) {
+      try (SplitReader.Records<T> open = reader.open(split.text(), task)) {
+        for (T record = open.next(); record != null; record = open.next()) {
+          if (Thread.interrupted()) {
+            throw new InterruptedException();
+          }
+          records.accept(record);
+        }
+      }
+    }
+  }
+
+  /** As it was given: Hadoop would replace variables in it. */
+  @Override
+  public String setting(String key) {
+    return requireNonNull(conf.getRaw(key), key);
+  }
+
+  /** For Hadoop's own record readers. */
+  public TaskAttemptContext attempt() {
+    return new TaskAttemptContextImpl(conf, new TaskAttemptID());
+  }
+}

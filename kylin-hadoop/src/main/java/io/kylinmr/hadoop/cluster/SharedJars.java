@@ -1,0 +1,98 @@
+package io.kylinmr.hadoop.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.hash.Hashing;
+import com.google.common.io.Resources;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.JarURLConnection;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.jar.JarFile;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The jars that tasks need, kept on HDFS under names made from their content. Each is uploaded
+ * once, and nodes keep it in their caches.
+ */
+final class SharedJars {
+  private record Jar(URL local, String name) {}
+
+  private final Configuration conf;
+  private final Supplier<Path> folder;
+  private @Nullable List<Jar> jars;
+
+  SharedJars(Configuration conf, Supplier<Path> folder) {
+    this.conf = conf;
+    this.folder = folder;
+  }
+
+  /** Uploads those that are missing, and says where all of them are. */
+  synchronized List<Path> upload() throws IOException {
+    if (jars == null) {
+      jars = find();
+    }
+    Path parent = folder.get();
+    FileSystem files = parent.getFileSystem(conf);
+    files.mkdirs(parent);
+    Set<Path> present = Set.of(FileUtil.stat2Paths(files.listStatus(parent)));
+    List<Path> paths = new ArrayList<>();
+    for (Jar jar : jars) {
+      Path path = new Path(parent, jar.name());
+      if (!present.contains(path)) {
+        copy(jar.local(), files, path);
+      }
+      paths.add(path);
+    }
+    return paths;
+  }
+
+  /** Never replaces a file, because running jobs know it by its date. */
+  private void copy(URL jar, FileSystem files, Path path) throws IOException {
+    Path draft = new Path(path.getParent(), "." + UUID.randomUUID());
+    try {
+      try (OutputStream out = files.create(draft, false)) {
+        Resources.copy(jar, out);
+      }
+      if (!files.rename(draft, path) && !files.exists(path)) {
+        throw new IOException("Cannot move " + draft + " to " + path);
+      }
+    } finally {
+      files.delete(draft, false);
+    }
+  }
+
+  private static List<Jar> find() throws IOException {
+    Pattern wanted =
+        Pattern.compile(
+            Resources.readLines(Resources.getResource(SharedJars.class, "task-jars.txt"), UTF_8)
+                .stream()
+                .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                .collect(joining("|", "(", ")-\\d.*\\.jar")));
+    List<Jar> found = new ArrayList<>();
+    for (URL manifest :
+        Collections.list(SharedJars.class.getClassLoader().getResources(JarFile.MANIFEST_NAME))) {
+      if (manifest.openConnection() instanceof JarURLConnection entry) {
+        URL jar = entry.getJarFileURL();
+        String name = jar.getPath().substring(jar.getPath().lastIndexOf('/') + 1);
+        if (wanted.matcher(name).matches()) {
+          found.add(
+              new Jar(jar, Resources.asByteSource(jar).hash(Hashing.murmur3_128()) + "-" + name));
+        }
+      }
+    }
+    return found;
+  }
+}

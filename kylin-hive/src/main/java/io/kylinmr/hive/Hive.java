@@ -1,0 +1,80 @@
+package io.kylinmr.hive;
+
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.source.TextResult;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+
+/**
+ * A Hive warehouse. Several threads may call it at once, and an interrupt stops a statement. What
+ * Hive refuses or fails to run is an {@code InvalidInputException}.
+ */
+public interface Hive {
+  /** Starts Hive now, so that the first statement need not wait. */
+  void warmUp() throws IOException, InterruptedException;
+
+  /** Runs one statement as written, without substituting variables, and returns all its rows. */
+  default TextResult run(String statement) throws IOException, InterruptedException {
+    return run(statement, Map.of());
+  }
+
+  /** The same, under Hive settings that hold for this statement alone. */
+  TextResult run(String statement, Map<String, String> settings)
+      throws IOException, InterruptedException;
+
+  /** Runs a query of any complexity as written, and keeps at most {@code maxRows} of its rows. */
+  TextResult select(String query, int maxRows) throws IOException, InterruptedException;
+
+  /**
+   * What a statement would read, behind views too: each table as {@code db@table}, and each
+   * partition that it cannot skip as {@code db@table@ds=1}. The statement does not run.
+   */
+  Set<String> inputsOf(String statement, Map<String, String> settings)
+      throws IOException, InterruptedException;
+
+  /**
+   * Runs a user's script up to its first failure. USE and SET hold until its end.
+   *
+   * @param maxRows the most rows to keep of each statement
+   * @return a result for each statement
+   */
+  List<TextResult> runScript(String script, int maxRows) throws IOException, InterruptedException;
+
+  /**
+   * This Hive, for one step of a job. On a cluster its jobs get the cube's overrides and show in
+   * the step, and any that an earlier server left running for the same owner are killed.
+   *
+   * @param owner the id of the job's work folder
+   */
+  Hive forStep(String owner, Settings settings, StepContext context) throws IOException;
+
+  /** Empty if the table or its database does not exist. */
+  Optional<HiveTable> describe(TableName name) throws IOException, InterruptedException;
+
+  /** The names of the databases, in upper case and sorted. */
+  List<String> databases() throws IOException, InterruptedException;
+
+  /** The tables and views of a database, sorted; none if it does not exist. */
+  List<TableName> tables(String database) throws IOException, InterruptedException;
+
+  /** The settings under which HCatalog reads a table, not a view, without the metastore. */
+  Map<String, String> hcatalogSettings(TableName name) throws IOException, InterruptedException;
+
+  /** A question for Hive's own client of the metastore. */
+  @FunctionalInterface
+  interface Question<T> {
+    T ask(org.apache.hadoop.hive.ql.metadata.Hive metastore) throws HiveException;
+  }
+
+  <T> T askMetastore(Question<T> question) throws IOException, InterruptedException;
+
+  /** A new copy of the configuration that reaches the tables' files and the metastore. */
+  Configuration configuration();
+}

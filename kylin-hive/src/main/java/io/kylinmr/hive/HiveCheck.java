@@ -1,0 +1,52 @@
+package io.kylinmr.hive;
+
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.metadata.type.DataType;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.thrift.TException;
+
+/** Tries what a build does with Hive. */
+public final class HiveCheck {
+  private HiveCheck() {}
+
+  /** Creates, reads and drops a table called {@code probe}, and says what it found. */
+  public static String run(Hive hive, Settings settings, String probe)
+      throws IOException, InterruptedException {
+    String version = hive.askMetastore(HiveCheck::versionOf);
+    TableName name = new TableName(settings.get(HiveSettings.FLAT_TABLE_DATABASE), probe);
+    if (!name.database().equals("DEFAULT")) {
+      hive.run(HiveSql.createDatabase(name.database()));
+    }
+    hive.run(HiveSql.createOrcTable(name, List.of(new Column("probe", DataType.BIGINT)), Map.of()));
+    try {
+      HiveTable table =
+          hive.describe(name)
+              .orElseThrow(
+                  () ->
+                      new ConflictException(
+                          "The metastore of hive-site.xml does not have the table that HiveServer2 has just created. Point both at the same cluster."));
+      Path folder = new Path(table.location());
+      folder.getFileSystem(hive.configuration()).listStatus(folder);
+    } finally {
+      hive.run(HiveSql.dropTable(name));
+    }
+    return "Metastore %s. Created, read and dropped a table in the database %s."
+        .formatted(version, name.database());
+  }
+
+  private static String versionOf(org.apache.hadoop.hive.ql.metadata.Hive metastore)
+      throws HiveException {
+    try {
+      return metastore.getMSC().getServerVersion();
+    } catch (TException e) {
+      throw new HiveException(e);
+    }
+  }
+}

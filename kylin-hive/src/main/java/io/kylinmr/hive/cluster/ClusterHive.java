@@ -1,0 +1,124 @@
+package io.kylinmr.hive.cluster;
+
+import com.google.common.base.Suppliers;
+import io.kylinmr.hadoop.cluster.ClusterHadoop;
+import io.kylinmr.hadoop.cluster.SiteFolder;
+import io.kylinmr.hadoop.cluster.Yarn;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.hive.driver.Cancellation;
+import io.kylinmr.hive.driver.DriverConf;
+import io.kylinmr.hive.driver.DriverHive;
+import io.kylinmr.hive.driver.Session;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.workspace.Workspace;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.mapreduce.Counters;
+
+/** Compiles statements in this process, against the metastore service, and runs them on YARN. */
+public final class ClusterHive extends DriverHive {
+  private static final String SCRATCH_KEY = "hive.exec.scratchdir";
+  private static final String SITE_FILE = "hive-site.xml";
+
+  private final Supplier<HiveConf> conf;
+  private final Lock metastore;
+  private final Yarn yarn;
+  private final Workspace workspace;
+  private final Optional<YarnJobs.Step> step;
+
+  /** {@code scratch} is a local folder for temporary files. */
+  public static ClusterHive of(
+      ClusterHadoop hadoop,
+      Map<String, String> environment,
+      java.nio.file.Path scratch,
+      Settings settings) {
+    SiteFolder folder = SiteFolder.named("HIVE_CONF_DIR", environment, SITE_FILE);
+    Map<String, String> site = new TreeMap<>(folder.read(SITE_FILE));
+    Map<String, String> overrides = HiveSettings.OVERRIDES.ofServer(settings);
+    String key = HiveConf.ConfVars.METASTORE_URIS.varname;
+    String uris =
+        overrides.getOrDefault(
+            key, site.getOrDefault("metastore.thrift.uris", site.getOrDefault(key, "")));
+    // Without them Hive would open the metastore's database itself.
+    if (uris.isBlank()) {
+      throw folder.lacks("the metastore service's address as " + key);
+    }
+    site.remove("metastore.thrift.uris");
+    site.put(key, uris);
+    return new ClusterHive(
+        Suppliers.memoize(() -> configure(hadoop, site, overrides, scratch)),
+        new ReentrantLock(true),
+        hadoop.yarn(),
+        hadoop.workspace(),
+        Optional.empty());
+  }
+
+  private ClusterHive(
+      Supplier<HiveConf> conf,
+      Lock metastore,
+      Yarn yarn,
+      Workspace workspace,
+      Optional<YarnJobs.Step> step) {
+    this.conf = conf;
+    this.metastore = metastore;
+    this.yarn = yarn;
+    this.workspace = workspace;
+    this.step = step;
+  }
+
+  private static HiveConf configure(
+      ClusterHadoop hadoop,
+      Map<String, String> site,
+      Map<String, String> overrides,
+      java.nio.file.Path scratch) {
+    HiveConf conf = new HiveConf(hadoop.configuration(), HiveConf.class);
+    site.forEach(conf::set);
+    DriverConf.tune(conf, overrides, scratch);
+    conf.set(SCRATCH_KEY, new Path(hadoop.root(), "hive").toString());
+    return conf;
+  }
+
+  @Override
+  public Hive forStep(String owner, Settings settings, StepContext context) throws IOException {
+    // Hive's driver died with the server that began them, so nothing could use their output.
+    yarn.kill(owner);
+    HiveConf own = new HiveConf(conf.get());
+    HiveSettings.OVERRIDES.ofCube(settings).forEach(own::set);
+    // There, what a crash leaves goes with the job's other files.
+    own.set(SCRATCH_KEY, workspace.workFolder(owner).describe("hive"));
+    return new ClusterHive(
+        () -> own,
+        metastore,
+        yarn,
+        workspace,
+        Optional.of(new YarnJobs.Step(owner, context, new Counters())));
+  }
+
+  @Override
+  public Configuration configuration() {
+    return new Configuration(conf.get());
+  }
+
+  @Override
+  protected Session open(Cancellation cancellation) throws IOException, InterruptedException {
+    Session session = new Session(conf.get(), metastore, new YarnJobs(yarn, step), cancellation);
+    try {
+      // The compiler would report a metastore that is down as a fault of the statement.
+      session.ask(hive -> hive.getDatabase("default"));
+      return session;
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package io.kylinmr.hive.embedded;
+
+import com.google.common.base.Suppliers;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.hive.driver.Cancellation;
+import io.kylinmr.hive.driver.DriverHive;
+import io.kylinmr.hive.driver.Jobs;
+import io.kylinmr.hive.driver.Session;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.settings.Settings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.conf.HiveConf;
+
+/**
+ * Hive in this process, started when first needed. Statements that run MapReduce jobs take turns;
+ * the others do not wait for them. Hive's metastore is static, so a process may have only one home
+ * open at a time.
+ */
+public final class EmbeddedHive extends DriverHive implements Closeable {
+
+  private final HiveHome home;
+  private final Supplier<HiveConf> conf;
+  private final Jobs jobs = new LocalJobs();
+
+  /** The metastore creates its own tables on first use, which is not safe from two threads. */
+  private final Lock metastore = new ReentrantLock(true);
+
+  private volatile boolean started;
+  private volatile boolean closed;
+
+  public EmbeddedHive(Path home, Settings settings) {
+    this.home = new HiveHome(home);
+    Map<String, String> overrides = HiveSettings.OVERRIDES.ofServer(settings);
+    conf = Suppliers.memoize(() -> EmbeddedConf.create(this.home, overrides));
+  }
+
+  @Override
+  public Hive forStep(String owner, Settings settings, StepContext context) {
+    return this;
+  }
+
+  @Override
+  public Configuration configuration() {
+    return new Configuration(conf.get());
+  }
+
+  /** Closes the metastore's files, if it was ever started. Stop running statements first. */
+  @Override
+  public void close() throws IOException {
+    metastore.lock();
+    try {
+      closed = true;
+      if (started) {
+        started = false;
+        home.closeDatabase();
+      }
+    } finally {
+      metastore.unlock();
+    }
+  }
+
+  @Override
+  protected Session open(Cancellation cancellation) throws IOException, InterruptedException {
+    start(cancellation);
+    return new Session(conf.get(), metastore, jobs, cancellation);
+  }
+
+  private void start(Cancellation cancellation) throws IOException, InterruptedException {
+    cancellation.acquire(metastore);
+    try {
+      if (closed) {
+        throw new IOException("Hive has been shut down.");
+      }
+      if (!started) {
+        home.prepare();
+        try (Session session = new Session(conf.get(), metastore, jobs, new Cancellation())) {
+          session.ask(hive -> hive.getDatabase("default"));
+        }
+        home.markComplete();
+        started = true;
+      }
+    } finally {
+      metastore.unlock();
+    }
+  }
+}

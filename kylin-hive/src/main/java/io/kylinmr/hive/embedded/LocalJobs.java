@@ -1,0 +1,81 @@
+package io.kylinmr.hive.embedded;
+
+import io.kylinmr.hive.driver.Cancellation;
+import io.kylinmr.hive.driver.DriverConf;
+import io.kylinmr.hive.driver.Jobs;
+import io.kylinmr.hive.driver.Session;
+import io.kylinmr.metadata.error.InvalidInputException;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.IDriver;
+import org.apache.hadoop.hive.ql.exec.mr.ExecMapper;
+import org.apache.hadoop.hive.ql.processors.CommandProcessorException;
+
+/** Runs Hive's jobs in this process, one task at a time. */
+final class LocalJobs implements Jobs {
+  /** Static, as is the state in which Hive's tasks would corrupt each other's rows. */
+  private static final Lock MAP_REDUCE = new ReentrantLock(true);
+
+  private static final String MAP_THREAD = "LocalJobRunner Map Task Executor";
+
+  /**
+   * Hive's tasks keep their plan and their current file in static fields, so two at once mix rows.
+   */
+  @Override
+  public Map<String, String> fixedSettings() {
+    return DriverConf.fixedWith(
+        Map.of(
+            "mapreduce.framework.name", "local",
+            "mapreduce.local.map.tasks.maximum", "1",
+            "mapreduce.local.reduce.tasks.maximum", "1"));
+  }
+
+  /**
+   * Hive resolves the name against an escaped copy of the scratch folder's path, and so would write
+   * to "My%20Data". Against an absolute name that copy has no effect.
+   */
+  @Override
+  public String folderName(HiveConf conf, String sessionId) {
+    return conf.getVar(HiveConf.ConfVars.SCRATCH_DIR) + "/" + sessionId;
+  }
+
+  @Override
+  public void run(IDriver driver, Cancellation cancellation)
+      throws CommandProcessorException, InterruptedException {
+    cancellation.acquire(MAP_REDUCE);
+    try (TaskFailures failures = TaskFailures.listen()) {
+      cancellation.stopWith(driver::close);
+      cancellation.check();
+      try {
+        driver.run();
+      } catch (CommandProcessorException e) {
+        Throwable failure = failures.first().orElseThrow(() -> e);
+        throw new InvalidInputException(
+            "Hive's job failed: " + Session.rootMessage(failure), failure);
+      }
+    } finally {
+      try {
+        cancellation.stopWith(() -> {});
+        endMapTasks();
+      } finally {
+        MAP_REDUCE.unlock();
+      }
+    }
+  }
+
+  /** A killed job's map task reads on, into the next statement's turn, unless told it is done. */
+  private static void endMapTasks() throws InterruptedException {
+    ThreadGroup group = Thread.currentThread().getThreadGroup();
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      if (group.equals(thread.getThreadGroup()) && thread.getName().startsWith(MAP_THREAD)) {
+        while (thread.isAlive()) {
+          ExecMapper.setDone(true);
+          thread.join(10);
+        }
+      }
+    }
+    ExecMapper.setDone(false);
+  }
+}

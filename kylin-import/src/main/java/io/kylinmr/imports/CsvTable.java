@@ -1,0 +1,96 @@
+package io.kylinmr.imports;
+
+import io.kylinmr.metadata.table.Column;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Delimited text, plain or gzipped, as typed rows. */
+final class CsvTable implements FileTable {
+  private final Layout layout;
+  private final List<Column> columns;
+  private final List<String> notes;
+  private @Nullable TypeInference survey;
+
+  /** {@code defined} are the table's columns, or empty to infer them. */
+  CsvTable(ImportFile file, List<Column> defined) throws IOException {
+    layout = new Layout(file, defined.stream().map(Column::name).toList());
+    notes = new ArrayList<>(layout.notes());
+    file.checkTypes(layout.columns(), defined);
+    columns = defined.isEmpty() ? survey().inferColumns(notes::add) : defined;
+    // In any other table, a header of unknown names would fail to fit a type.
+    boolean allText = columns.stream().allMatch(column -> column.type().isText());
+    if (allText && !layout.hasHeader() && file.options().header() == null) {
+      notes.add(
+          "%s: read the first line as data, since it names no column. If it is a header, %s."
+              .formatted(file.name(), file.advise(Remedy.HEADER)));
+    }
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public List<String> notes() {
+    return notes;
+  }
+
+  @Override
+  public long copyTo(Sink sink) throws IOException {
+    List<ColumnParser> parsers = IntStream.range(0, columns.size()).mapToObj(this::parser).toList();
+    List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(columns.size(), null));
+    Totals totals = new Totals(layout.file(), columns.size());
+    long rows =
+        layout.forEachRow(
+            cells -> {
+              for (int i = 0; i < cells.size(); i++) {
+                values.set(i, parsers.get(i).parse(cells.get(i)));
+              }
+              totals.add(cells, values);
+              sink.add(values);
+            });
+    totals.checkLastRow();
+    parsers.forEach(parser -> parser.note().ifPresent(notes::add));
+    if (layout.emptyRows() > 0) {
+      notes.add(
+          "%s: skipped %d of its rows, which have only empty fields. If they are rows of NULLs, %s empty."
+              .formatted(
+                  layout.file().name(),
+                  layout.emptyRows(),
+                  layout.file().advise(Remedy.NULL_TEXT)));
+    }
+    return rows;
+  }
+
+  private ColumnParser parser(int column) {
+    return new ColumnParser(
+        layout.file().options(),
+        columns.get(column),
+        (one, doubtful) -> survey().settle(column, one, doubtful),
+        this::describe);
+  }
+
+  private String describe(Cell cell, String remark) {
+    ImportFile file = layout.file();
+    boolean mayBeName =
+        cell.line() == file.options().skipLines() + 1L && Character.isLetter(cell.text().charAt(0));
+    return file.describe(
+        cell,
+        mayBeName
+            ? "%s If this line is a header, %s.".formatted(remark, file.advise(Remedy.HEADER))
+            : remark);
+  }
+
+  /** With a definition, most files never need this extra pass. */
+  private TypeInference survey() throws IOException {
+    if (survey == null) {
+      survey = new TypeInference(layout);
+    }
+    return survey;
+  }
+}

@@ -1,0 +1,204 @@
+package io.kylinmr.imports;
+
+import static java.util.stream.Collectors.joining;
+
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveTable;
+import io.kylinmr.hive.HiveTables;
+import io.kylinmr.hive.HiveTypes;
+import io.kylinmr.hive.files.DataFile;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+
+/** Loads files into Hive. Share one instance: it makes imports into one table take turns. */
+public final class FileImport {
+  /** What to do with a table that has rows. Each mode creates a table that is missing. */
+  public enum Mode {
+    /** Refuse it. */
+    CREATE,
+    APPEND,
+    REPLACE,
+    /** Replace the rows in the range of dates that the options give. */
+    REPLACE_RANGE
+  }
+
+  /**
+   * What an import did with one file.
+   *
+   * @param table the definition, if there was one; else the table's columns as they now are
+   * @param rows how many the file held
+   * @param notes for the user: what was left out, or taken in one of two ways
+   */
+  public record Result(Table table, long rows, List<String> notes) {
+    public Result {
+      notes = List.copyOf(notes);
+    }
+
+    Result withNote(String note) {
+      return new Result(table, rows, Stream.concat(notes.stream(), Stream.of(note)).toList());
+    }
+  }
+
+  private final Hive hive;
+  private final ImportedTables tables;
+
+  /** {@code unfinished} is a folder of this server's own that outlives it. */
+  public FileImport(Hive hive, java.nio.file.Path unfinished) {
+    this.hive = hive;
+    tables = new ImportedTables(hive, unfinished);
+  }
+
+  /** Puts right each table that a killed server was replacing. Without any, Hive is not started. */
+  public void recover() throws IOException {
+    tables.recover();
+  }
+
+  public TableCopies copies() {
+    return new TableCopies(hive, tables);
+  }
+
+  /**
+   * Loads all the files into one table, or leaves it as it was.
+   *
+   * @param files at least one
+   * @param definition gives the columns; without one the first file does, unless rows of the table
+   *     stay
+   * @return a result for each file
+   * @throws InvalidInputException if a file is wrong or ambiguous
+   * @throws ConflictException if the table is not ours, or does not allow the mode
+   */
+  public List<Result> load(
+      List<ImportFile> files, TableName name, Optional<Table> definition, Mode mode)
+      throws IOException, InterruptedException {
+    ImportOptions options = files.get(0).options();
+    if ((mode == Mode.REPLACE_RANGE) == (options.range() == null)) {
+      throw new InvalidInputException(
+          "To replace a range of dates, %s. No other import takes a range."
+              .formatted(Remedy.REPLACE_RANGE.in(options.wording())));
+    }
+    return tables.inTurn(
+        name,
+        () -> {
+          Optional<HiveTable> present = tables.find(name, options.wording());
+          return present.isEmpty() || mode == Mode.REPLACE || !tables.hasRows(name)
+              ? create(files, name, definition, mode)
+              : change(
+                  files,
+                  present.get(),
+                  checkAppend(present.get(), definition, mode, options.wording()));
+        });
+  }
+
+  /** Returns the columns that the new rows must have. */
+  private Table checkAppend(
+      HiveTable table, Optional<Table> definition, Mode mode, ImportOptions.Wording wording)
+      throws IOException, InterruptedException {
+    if (mode == Mode.CREATE) {
+      throw new ConflictException(
+          "%s already has rows. To add to them, %s; to discard them, %s."
+              .formatted(table.name(), Remedy.APPEND.in(wording), Remedy.REPLACE.in(wording)));
+    }
+    Table wanted =
+        definition.isPresent() ? definition.get() : new HiveTables(hive).describe(table.name());
+    List<HiveTable.Field> fields = HiveTypes.fieldsOf(wanted.columns());
+    if (!fields.equals(table.columns())) {
+      throw new ConflictException(
+          "Cannot add rows to %s: Hive has the columns (%s), but the definition has (%s). Import all its files again, and %s for the first."
+              .formatted(
+                  table.name(), spell(table.columns()), spell(fields), Remedy.REPLACE.in(wording)));
+    }
+    return wanted;
+  }
+
+  private static String spell(List<HiveTable.Field> fields) {
+    return fields.stream().map(field -> field.name() + " " + field.type()).collect(joining(", "));
+  }
+
+  private List<Result> create(
+      List<ImportFile> files, TableName name, Optional<Table> definition, Mode mode)
+      throws IOException, InterruptedException {
+    try (Staging staging = new Staging(hive.configuration())) {
+      List<Result> results = stage(files, name, definition, List.of(), staging);
+      tables.put(
+          name,
+          HiveTypes.fieldsOf(results.get(0).table().columns()),
+          staging,
+          mode == Mode.REPLACE,
+          files.get(0).options().wording());
+      return results;
+    }
+  }
+
+  private List<Result> change(List<ImportFile> files, HiveTable table, Table columns)
+      throws IOException, InterruptedException {
+    ImportOptions options = files.get(0).options();
+    DateRange range = options.range();
+    try (Staging staging = new Staging(hive.configuration())) {
+      List<DataFile> held = tables.filesOf(table);
+      // If a file for the range was imported before, all of its rows are about to go.
+      List<Result> results =
+          stage(
+              files, table.name(), Optional.of(columns), range == null ? held : List.of(), staging);
+      if (range != null) {
+        RangeColumn column = RangeColumn.of(columns, range, options);
+        long rows = 0;
+        for (DataFile file : held) {
+          rows += new RangeCut(table, column, staging).from(file);
+        }
+        results.set(
+            0,
+            results
+                .get(0)
+                .withNote(
+                    "%s: discarded the rows whose %s is in %s, of which it had %d."
+                        .formatted(table.name(), column.name(), range, rows)));
+      }
+      tables.change(table, held, staging);
+      return results;
+    }
+  }
+
+  /** Writes each file as ORC. It must not be one of those {@code held}, or of the earlier ones. */
+  private static List<Result> stage(
+      List<ImportFile> files,
+      TableName name,
+      Optional<Table> known,
+      List<DataFile> held,
+      Staging staging)
+      throws IOException {
+    ImportedFiles imported = new ImportedFiles(name, held, staging.conf());
+    List<Result> results = new ArrayList<>();
+    for (ImportFile file : files) {
+      Optional<Table> given = results.isEmpty() ? known : Optional.of(results.get(0).table());
+      FileTable source = FileFormat.open(file, given.map(Table::columns).orElse(List.of()));
+      Table table = given.orElse(new Table(name, source.columns(), false));
+      DateRange range = file.options().range();
+      RangeColumn column = range == null ? null : RangeColumn.of(table, range, file.options());
+      Path path = staging.add(ImportedFiles.nameFor(file));
+      long rows;
+      try (OrcOutput orc = new OrcOutput(path, source.columns(), staging.conf())) {
+        rows =
+            source.copyTo(
+                row -> {
+                  if (column != null) {
+                    column.checkNew(row, file);
+                  }
+                  orc.add(row);
+                });
+      }
+      if (rows > 0) {
+        imported.admit(file, path);
+      }
+      results.add(new Result(table, rows, source.notes()));
+    }
+    return results;
+  }
+}

@@ -1,0 +1,49 @@
+package io.kylinmr.imports;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The fields of one record, and the lines on which it starts and ends.
+ *
+ * @param nulls the positions of the fields that are the marker for NULL, without quotes
+ */
+record Row(long line, long lastLine, List<String> fields, BitSet nulls) {
+  int width() {
+    return fields.size();
+  }
+
+  boolean hasTypedValue() {
+    return fields.stream().anyMatch(Row::isTyped);
+  }
+
+  /** Whether a field is a number or a date. */
+  static boolean isTyped(String field) {
+    return Stream.of(Convention.values())
+        .anyMatch(way -> way.read(field.strip(), ImportOptions.DEFAULTS) != null);
+  }
+
+  boolean hasNullMarker() {
+    return nulls.stream().anyMatch(position -> !fields.get(position).isEmpty());
+  }
+
+  long filledFields() {
+    return fields.stream().filter(field -> !field.isBlank()).count();
+  }
+
+  /** The width without the blank fields at the end. */
+  int usedWidth() {
+    int used = width();
+    while (used > 0 && fields.get(used - 1).isBlank()) {
+      used--;
+    }
+    return used;
+  }
+
+  List<String> asNames() {
+    return fields.stream()
+        .map(field -> field.equals(Cell.NULL) ? "" : Identifiers.of(field))
+        .toList();
+  }
+}

@@ -1,0 +1,147 @@
+package io.kylinmr.imports;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveTable;
+import io.kylinmr.hive.files.DataFile;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.table.TableName;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+
+/**
+ * Copies imported tables out of Hive and back in. Files keep their names and times, so the segments
+ * that were built from them do not turn stale.
+ */
+public final class TableCopies {
+  /**
+   * All of a table but the bytes of its files.
+   *
+   * @param files when each was last modified, by its path in the table's folder
+   */
+  public record Copy(List<HiveTable.Field> columns, Map<String, Long> files) {
+    /** False if no table could have given it, so that restoring it might do harm. */
+    public boolean isPossible() {
+      try {
+        columns.forEach(column -> TypeInfoUtils.getTypeInfoFromTypeString(column.type()));
+      } catch (RuntimeException e) {
+        return false;
+      }
+      // A hidden name is one of ours, or leads out of the table's folder.
+      return !columns.isEmpty()
+          && files.keySet().stream().noneMatch(name -> name.matches("(?s)(.*/)?[._/].*"));
+    }
+  }
+
+  /** Takes one file after another. */
+  @FunctionalInterface
+  public interface Sink {
+    void write(String name, InputStream content) throws IOException;
+  }
+
+  /** Gives each of a copy's files to a sink. */
+  @FunctionalInterface
+  public interface Source {
+    void writeTo(Sink sink) throws IOException;
+  }
+
+  /** What Hive has under a name. */
+  public enum Occupant {
+    NOTHING,
+    THE_SAME_FILES,
+    ANOTHER_IMPORT,
+    NO_IMPORT
+  }
+
+  private final Hive hive;
+  private final ImportedTables tables;
+
+  TableCopies(Hive hive, ImportedTables tables) {
+    this.hive = hive;
+    this.tables = tables;
+  }
+
+  /** The names that imports have given tables, in any database. */
+  public List<TableName> allTables() throws IOException, InterruptedException {
+    List<TableName> names = new ArrayList<>();
+    for (String database : hive.databases()) {
+      for (TableName name : hive.tables(database)) {
+        // A table that an import is changing has another name for the moment.
+        hive.describe(name).flatMap(ImportedTables::madeFor).ifPresent(names::add);
+      }
+    }
+    return names.stream().distinct().toList();
+  }
+
+  /** Empty unless an import made the table. Imports into it on this server wait meanwhile. */
+  public Optional<Copy> save(TableName name, Sink sink) throws IOException, InterruptedException {
+    return tables.inTurn(
+        name,
+        () -> {
+          Optional<HiveTable> table = tables.findOwn(name);
+          if (table.isEmpty()) {
+            return Optional.empty();
+          }
+          HadoopFolder folder = tables.folderOf(table.get());
+          Copy copy = describe(table.get());
+          for (String file : copy.files().keySet()) {
+            try (InputStream in = folder.open(file)) {
+              sink.write(file, in);
+            }
+          }
+          // Another server may have been halfway through a change when the files were listed.
+          Optional<HiveTable> now = tables.findOwn(name);
+          if (now.isEmpty() || !describe(now.get()).equals(copy)) {
+            throw new ConflictException(
+                "Someone changed %s while it was being copied, so no backup was made. Try again."
+                    .formatted(name));
+          }
+          return Optional.of(copy);
+        });
+  }
+
+  private Copy describe(HiveTable table) throws IOException {
+    Map<String, Long> files = new TreeMap<>();
+    for (DataFile file : tables.filesOf(table)) {
+      files.put(file.name(), file.status().getModificationTime());
+    }
+    return new Copy(table.columns(), files);
+  }
+
+  public Occupant occupant(TableName name, Copy copy) throws IOException, InterruptedException {
+    Optional<HiveTable> own = tables.inTurn(name, () -> tables.findOwn(name));
+    if (own.isPresent()) {
+      return describe(own.get()).equals(copy) ? Occupant.THE_SAME_FILES : Occupant.ANOTHER_IMPORT;
+    }
+    return hive.describe(name).isPresent() ? Occupant.NO_IMPORT : Occupant.NOTHING;
+  }
+
+  /** The table appears with all its rows, or not at all. */
+  public void restore(TableName name, Copy copy, Source source)
+      throws IOException, InterruptedException {
+    try (Staging staging = new Staging(hive.configuration())) {
+      source.writeTo(
+          (file, content) -> {
+            Path path = staging.add(file);
+            HadoopFolder folder = new HadoopFolder(staging.conf(), path.getParent());
+            folder.write(path.getName(), content);
+            folder.fileSystem().setTimes(path, requireNonNull(copy.files().get(file)), -1);
+          });
+      tables.inTurn(
+          name,
+          () -> {
+            tables.put(name, copy.columns(), staging, false, ImportOptions.Wording.FLAGS);
+            return name;
+          });
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.kylinmr.rest;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.QueryResult.ResultColumn;
+import io.kylinmr.query.api.QueryResult.Scan;
+import io.kylinmr.service.RunningQuery;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.sql.JDBCType;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes Kylin's query response as it goes, so that a large one is never held twice. */
+final class AnswerJson {
+  // Without a flush, Jetty sends a small answer in one packet, with its length.
+  private static final JsonFactory FACTORY =
+      JsonFactory.builder()
+          .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+          .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
+          .build();
+
+  private final JsonGenerator json;
+
+  private AnswerJson(JsonGenerator json) {
+    this.json = json;
+  }
+
+  static void write(OutputStream out, RunningQuery query, QueryResult result) throws IOException {
+    try (JsonGenerator json = FACTORY.createGenerator(out)) {
+      new AnswerJson(json).answer(query, result);
+    }
+  }
+
+  private static boolean isNumber(JDBCType type) {
+    return switch (type) {
+      case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, DOUBLE -> true;
+      default -> false;
+    };
+  }
+
+  private void answer(RunningQuery query, QueryResult result) throws IOException {
+    long millis = query.age().toMillis();
+    List<Scan> scans = result.scans();
+    json.writeStartObject();
+    json.writeArrayFieldStart("columnMetas");
+    for (ResultColumn column : result.columns()) {
+      column(column);
+    }
+    json.writeEndArray();
+    rows(result.rows());
+    json.writeStringField(
+        "cube",
+        scans.stream()
+            .map(scan -> "CUBE[name=" + scan.cube() + "]")
+            .distinct()
+            .collect(joining(",")));
+    json.writeNumberField("affectedRowCount", 0);
+    json.writeBooleanField("isException", false);
+    json.writeNullField("exceptionMessage");
+    json.writeNumberField("duration", millis);
+    json.writeNumberField("totalScanCount", scans.stream().mapToLong(Scan::cells).sum());
+    json.writeNumberField("totalScanBytes", scans.stream().mapToLong(Scan::bytes).sum());
+    json.writeBooleanField("hitExceptionCache", false);
+    json.writeBooleanField("storageCacheUsed", false);
+    json.writeNullField("traceUrl");
+    json.writeBooleanField("partial", false);
+    json.writeBooleanField("pushDown", result.pushedDown());
+    json.writeStringField("queryId", query.id());
+    json.writeBooleanField("approximate", result.approximate());
+    unbuilt(scans);
+    scans(scans);
+    json.writeEndObject();
+  }
+
+  private void column(ResultColumn column) throws IOException {
+    json.writeStartObject();
+    json.writeStringField("label", column.label());
+    json.writeStringField("name", column.label());
+    json.writeNumberField("columnType", column.type().getVendorTypeNumber());
+    json.writeStringField("columnTypeName", column.type().getName());
+    json.writeNumberField("precision", column.precision());
+    json.writeNumberField("scale", column.scale());
+    json.writeNumberField("displaySize", column.precision());
+    json.writeNumberField("isNullable", column.nullable() ? 1 : 0);
+    json.writeNullField("schemaName");
+    json.writeNullField("catelogName");
+    json.writeNullField("tableName");
+    json.writeBooleanField("autoIncrement", false);
+    json.writeBooleanField("caseSensitive", true);
+    json.writeBooleanField("searchable", false);
+    json.writeBooleanField("currency", false);
+    json.writeBooleanField("signed", isNumber(column.type()));
+    json.writeBooleanField("readOnly", true);
+    json.writeBooleanField("writable", false);
+    json.writeBooleanField("definitelyWritable", false);
+    json.writeBooleanField("approximate", column.approximate());
+    json.writeEndObject();
+  }
+
+  private void rows(List<List<@Nullable String>> rows) throws IOException {
+    json.writeArrayFieldStart("results");
+    for (List<@Nullable String> row : rows) {
+      json.writeStartArray();
+      for (String value : row) {
+        json.writeString(value);
+      }
+      json.writeEndArray();
+    }
+    json.writeEndArray();
+  }
+
+  private void unbuilt(List<Scan> scans) throws IOException {
+    Set<Map.Entry<String, TimeRange>> gaps = new LinkedHashSet<>();
+    scans.forEach(scan -> scan.unbuilt().forEach(gap -> gaps.add(Map.entry(scan.cube(), gap))));
+    json.writeArrayFieldStart("unbuilt");
+    for (Map.Entry<String, TimeRange> gap : gaps) {
+      TimeRange range = gap.getValue();
+      json.writeStartObject();
+      json.writeStringField("cube", gap.getKey());
+      json.writeNumberField("start", range.start());
+      if (range.end() == Long.MAX_VALUE) {
+        json.writeNullField("end");
+        json.writeStringField("range", TimeRange.format(range.start()) + " onwards");
+      } else {
+        json.writeNumberField("end", range.end());
+        json.writeStringField("range", range.toString());
+      }
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private void scans(List<Scan> scans) throws IOException {
+    json.writeArrayFieldStart("scans");
+    for (Scan scan : scans) {
+      json.writeStartObject();
+      json.writeStringField("cube", scan.cube());
+      json.writeNumberField("cuboid", scan.cuboid());
+      json.writeNumberField("segmentsRead", scan.segmentsRead());
+      json.writeNumberField("segmentsSkipped", scan.segmentsSkipped());
+      json.writeNumberField("blocks", scan.blocks());
+      json.writeNumberField("cells", scan.cells());
+      json.writeNumberField("bytes", scan.bytes());
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+}

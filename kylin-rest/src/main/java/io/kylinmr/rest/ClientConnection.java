@@ -1,0 +1,46 @@
+package io.kylinmr.rest;
+
+import io.javalin.http.Context;
+import java.io.IOException;
+import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.util.BufferUtil;
+
+/**
+ * The connection of a request whose body has been read. Jetty leaves it alone until the answer is
+ * written, so only reading from it shows that the client has closed it.
+ */
+final class ClientConnection {
+  private static final int BYTES_PER_LOOK = 4096;
+
+  private final EndPoint endPoint;
+  private volatile boolean tookBytes;
+
+  ClientConnection(Context request) {
+    endPoint =
+        ServletContextRequest.getServletContextRequest(request.req())
+            .getConnectionMetaData()
+            .getConnection()
+            .getEndPoint();
+  }
+
+  /** Never blocks. One thread at a time may ask, and only before the answer is written. */
+  boolean isGone() {
+    try {
+      int read = endPoint.fill(BufferUtil.allocate(BYTES_PER_LOOK));
+      if (read > 0) {
+        tookBytes = true;
+      }
+      return read < 0;
+    } catch (IOException broken) {
+      return true;
+    }
+  }
+
+  /** A client that sent its next request early must send it again, since that is now lost. */
+  void closeIfSpoilt(Context request) {
+    if (tookBytes) {
+      request.header("Connection", "close");
+    }
+  }
+}

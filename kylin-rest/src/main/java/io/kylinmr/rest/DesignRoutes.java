@@ -1,0 +1,116 @@
+package io.kylinmr.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.javalin.http.Context;
+import io.kylinmr.catalog.Audience;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.service.Designs;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Estimates and advice. They make Hive scan the source, so they need the role that builds do. */
+public record DesignRoutes(Designs designs) implements Routes {
+  private record CubeBody(
+      @Nullable String start,
+      @Nullable String end,
+      boolean reuse,
+      @Nullable Long budget,
+      @Nullable List<String> only) {}
+
+  private record DraftBody(
+      @Nullable String project,
+      @Nullable String cubeDescData,
+      @Nullable String modelDescData,
+      @Nullable String start,
+      @Nullable String end,
+      boolean reuse,
+      @Nullable Long budget,
+      @Nullable List<String> only) {
+    CubeBody options() {
+      return new CubeBody(start, end, reuse, budget, only);
+    }
+  }
+
+  private record SqlBody(
+      @Nullable String project,
+      @Nullable List<String> queries,
+      @Nullable String name,
+      @Nullable Long budget) {}
+
+  @Override
+  public void addTo(Api api) {
+    Access ofCube = Access.operate(Target.CUBE);
+    // A draft can count rows by any filter, and so tell what no cube holds.
+    Access ofProject = Access.admin(Target.PROJECT_FIELD);
+    api.post("/cubes/{cube}/estimate", ofCube, "Estimates a cube's size from a sample")
+        .answer(
+            CubeBody.class,
+            (request, body) -> estimate(designs.saved(request.pathParam("cube")), body));
+    api.post("/cubes/{cube}/advise", ofCube, "Proposes changes to a cube")
+        .answer(
+            CubeBody.class,
+            (request, body) ->
+                advise(designs.saved(request.pathParam("cube")), Api.audience(request), body));
+    api.post("/design/cuboids", ofProject, "Counts the cuboids of an unsaved cube")
+        .largeBody()
+        .answer(DraftBody.class, (request, body) -> AdviceJson.cuboids(draft(body).draft()));
+    api.post("/design/estimate", ofProject, "Estimates the size of an unsaved cube")
+        .largeBody()
+        .answer(DraftBody.class, (request, body) -> estimate(draft(body), body.options()));
+    api.post("/design/advise", ofProject, "Proposes changes to an unsaved cube")
+        .largeBody()
+        .answer(
+            DraftBody.class,
+            (request, body) -> advise(draft(body), Audience.ADMINS, body.options()));
+    api.post("/design/from_sql", ofProject, "Designs models and cubes that answer some queries")
+        .answer(SqlBody.class, this::fromSql);
+  }
+
+  /** Only a server admin gets here without a project. */
+  private Designs.Subject draft(DraftBody body) throws IOException {
+    return designs.draft(
+        body.project(), Api.required(body.cubeDescData(), "cubeDescData"), body.modelDescData());
+  }
+
+  private JsonNode estimate(Designs.Subject subject, CubeBody body)
+      throws IOException, InterruptedException {
+    return AdviceJson.estimate(designs.estimate(subject, scopeOf(body)))
+        .put("cube", subject.name());
+  }
+
+  private JsonNode advise(Designs.Subject subject, Audience audience, CubeBody body)
+      throws IOException, InterruptedException {
+    List<String> only = body.only() == null ? null : texts(body.only(), "only");
+    return AdviceJson.advice(
+            designs.advise(subject, audience, scopeOf(body), budget(body.budget()), only))
+        .put("project", subject.draft().cube().project());
+  }
+
+  private JsonNode fromSql(Context request, SqlBody body) throws IOException, InterruptedException {
+    return AdviceJson.designed(
+        designs.fromSql(
+            Api.project(request),
+            texts(body.queries(), "queries"),
+            body.name(),
+            budget(body.budget())));
+  }
+
+  private static Designs.Scope scopeOf(CubeBody body) {
+    return new Designs.Scope(body.start(), body.end(), body.reuse());
+  }
+
+  private static List<String> texts(@Nullable List<String> texts, String field) {
+    return Api.required(texts, field).stream()
+        .map(text -> Api.required(text, "each of " + field))
+        .toList();
+  }
+
+  private static @Nullable Long budget(@Nullable Long bytes) {
+    if (bytes != null && bytes <= 0) {
+      throw new InvalidInputException(
+          "The budget is %d, but must be a number of bytes above 0.".formatted(bytes));
+    }
+    return bytes;
+  }
+}

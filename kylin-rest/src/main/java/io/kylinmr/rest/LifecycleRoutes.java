@@ -1,0 +1,133 @@
+package io.kylinmr.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.javalin.http.Context;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.cleanup.Cleanup;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.CubeChange;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.CubeAdmin;
+import io.kylinmr.service.Optimizations;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What an operator does to a cube without a job, its history, and cleanup. */
+public record LifecycleRoutes(
+    Catalog catalog,
+    CubeRepository cubes,
+    Optimizations optimizations,
+    CubeAdmin admin,
+    Cleanup cleanup)
+    implements Routes {
+  private static final Parameter FORCE =
+      Parameter.flag("force", "true deletes from a cube that goes on serving");
+
+  private static final Parameter START = Parameter.text("start", "A time, inclusive");
+  private static final Parameter END = Parameter.text("end", "A time, exclusive");
+
+  private record CloneBody(@Nullable String cubeName, @Nullable String project) {}
+
+  private record RollbackBody(@Nullable Long operation) {}
+
+  @Override
+  public void addTo(Api api) {
+    Access admin = Access.admin(Target.CUBE);
+    api.put("/cubes/{cube}/enable", admin, "Lets a cube answer queries")
+        .answer(request -> change(request, CubeChange::enable));
+    api.put("/cubes/{cube}/disable", admin, "Keeps a cube from answering queries")
+        .answer(request -> change(request, CubeChange::disable));
+    api.put("/cubes/{cube}/purge", admin, "Retires all segments of a disabled cube")
+        .answer(request -> change(request, CubeChange::purge));
+    api.put("/cubes/{cube}/clone", admin, "Copies a cube's definition under a new name")
+        .answer(CloneBody.class, this::copy);
+    api.delete("/cubes/{cube}", admin, "Deletes a cube, and retires its segments")
+        .answer(this::drop);
+    for (String path : List.of("/cubes/{cube}/segs/{segment}", "/cubes/{cube}/segs2/{segment}")) {
+      api.delete(path, admin, "Retires one segment, by its name or its uuid")
+          .parameters(FORCE)
+          .answer(this::deleteSegment);
+    }
+    api.get("/cubes/{cube}/history", Access.operate(Target.CUBE), "Lists what was done to a cube")
+        .answer(
+            request -> HistoryJson.all(cubes.get(request.pathParam("cube")), Api.project(request)));
+    api.put("/cubes/{cube}/rollback", admin, "Undoes an operation, by default the latest")
+        .answer(RollbackBody.class, this::rollback);
+    api.get(
+            "/cubes/{cube}/outdated",
+            Access.query(Target.CUBE),
+            "Lists the segments that optimize would take")
+        .parameters(START, END)
+        .answer(this::outdated);
+    api.get("/admin/storage", Access.SERVER_ADMIN, "Lists the storage that nothing needs")
+        .answer(request -> garbage(cleanup.list()));
+    api.delete("/admin/storage", Access.SERVER_ADMIN, "Deletes the storage that nothing needs")
+        .answer(request -> garbage(cleanup.deleteAll()));
+  }
+
+  private JsonNode change(Context request, Function<CubeChange, Cube> change) throws IOException {
+    String cube = request.pathParam("cube");
+    return CubeJson.cube(
+        catalog.cube(cube), admin.change(cube, Api.caller(request).name(), change));
+  }
+
+  private JsonNode deleteSegment(Context request) throws IOException {
+    boolean force = Boolean.parseBoolean(new QueryString(request).value(FORCE.name()));
+    return change(request, now -> now.delete(request.pathParam("segment"), force));
+  }
+
+  private JsonNode copy(Context request, CloneBody body) throws IOException {
+    if (body.project() != null && !body.project().equalsIgnoreCase(Api.project(request))) {
+      throw new InvalidInputException(
+          "A clone stays in its cube's project, '%s'. For another project, export and apply the files."
+              .formatted(Api.project(request)));
+    }
+    String name = Api.required(body.cubeName(), "cubeName");
+    Cube copy = admin.copy(request.pathParam("cube"), name, Api.caller(request).name());
+    return CubeJson.cube(catalog.cube(name), copy);
+  }
+
+  private JsonNode drop(Context request) throws IOException {
+    admin.drop(request.pathParam("cube"), Api.caller(request).name());
+    return MissingNode.getInstance();
+  }
+
+  private JsonNode rollback(Context request, RollbackBody body) throws IOException {
+    Cube cube =
+        admin.rollback(request.pathParam("cube"), body.operation(), Api.caller(request).name());
+    ArrayNode history = HistoryJson.all(cube, Api.project(request));
+    return history.get(history.size() - 1);
+  }
+
+  private JsonNode outdated(Context request) throws IOException {
+    QueryString query = new QueryString(request);
+    BuildRequest range =
+        new BuildRequest(
+            request.pathParam("cube"),
+            query.value(START.name()),
+            query.value(END.name()),
+            false,
+            Map.of(),
+            Api.caller(request).name());
+    return Api.array(optimizations.outdated(range).stream().map(CubeJson::segment));
+  }
+
+  private static JsonNode garbage(List<Cleanup.Garbage> found) {
+    return Api.array(
+        found.stream()
+            .map(
+                each ->
+                    Api.object()
+                        .put("kind", each.kind().label())
+                        .put("name", each.name())
+                        .put("size_bytes", each.bytes())
+                        .put("origin", each.origin())));
+  }
+}

@@ -1,0 +1,98 @@
+package io.kylinmr.rest;
+
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import io.kylinmr.job.Job;
+import io.kylinmr.job.Scheduler;
+import io.kylinmr.job.Status;
+import io.prometheus.metrics.core.metrics.Counter;
+import io.prometheus.metrics.core.metrics.GaugeWithCallback;
+import io.prometheus.metrics.core.metrics.Histogram;
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.instrumentation.jvm.JvmMetrics;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Prometheus metrics. No label holds anything that a caller wrote or that names a project, so their
+ * number is bounded and any user may read them.
+ */
+final class Metrics {
+  static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
+
+  private static final String QUERY_PATH = "/query";
+  private static final double[] QUERY_SECONDS = {
+    0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300
+  };
+
+  private final PrometheusRegistry registry = new PrometheusRegistry();
+  private final Counter requests =
+      Counter.builder()
+          .name("kylin_http_requests_total")
+          .help("Requests, by route and status. The route is none if a request reached none.")
+          .labelNames("route", "status")
+          .withoutExemplars()
+          .register(registry);
+  private final Histogram queries =
+      Histogram.builder()
+          .name("kylin_query_duration_seconds")
+          .help("Queries, from the request to the end of the answer")
+          .labelNames("outcome")
+          .classicOnly()
+          .classicUpperBounds(QUERY_SECONDS)
+          .withoutExemplars()
+          .register(registry);
+
+  Metrics(Scheduler jobs) {
+    Stream.of("answered", "refused", "failed").forEach(queries::initLabelValues);
+    GaugeWithCallback.builder()
+        .name("kylin_jobs")
+        .help("Jobs, by status")
+        .labelNames("status")
+        .callback(gauge -> count(jobs, gauge))
+        .register(registry);
+    JvmMetrics.builder().register(registry);
+  }
+
+  void record(Context request, float millis) {
+    Optional<Endpoint> operation = Api.operation(request);
+    int status = request.statusCode();
+    requests
+        .labelValues(operation.map(Endpoint::toString).orElse("none"), Integer.toString(status))
+        .inc();
+    if (operation.map(Endpoint::path).filter(QUERY_PATH::equals).isPresent()) {
+      queries.labelValues(outcomeOf(status)).observe(millis / 1000.0);
+    }
+  }
+
+  void write(Context request) throws IOException {
+    ByteArrayOutputStream text = new ByteArrayOutputStream();
+    PrometheusTextFormatWriter.create().write(text, registry.scrape());
+    request.result(text.toByteArray());
+  }
+
+  private static String outcomeOf(int status) {
+    if (status < HttpStatus.BAD_REQUEST.getCode()) {
+      return "answered";
+    }
+    return status < HttpStatus.INTERNAL_SERVER_ERROR.getCode() ? "refused" : "failed";
+  }
+
+  private static void count(Scheduler jobs, GaugeWithCallback.Callback gauge) {
+    try {
+      List<Status> found = jobs.list().stream().map(Job::status).toList();
+      for (Status status : Status.values()) {
+        gauge.call(Collections.frequency(found, status), status.name().toLowerCase(Locale.ROOT));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.kylinmr.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Strings;
+import io.javalin.http.Context;
+import io.kylinmr.advisor.log.CuboidHits;
+import io.kylinmr.advisor.log.LoggedQuery;
+import io.kylinmr.advisor.log.QueryLog;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.Redactor;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.service.security.Caller;
+import io.kylinmr.service.security.Role;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The queries that a project has had, and the cuboids that they read. */
+public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
+  private static final Parameter CUBE = Parameter.text("cube", "Only those that read this cube");
+
+  @Override
+  public void addTo(Api api) {
+    api.get("/projects/{project}/queries", Access.query(Target.PROJECT), "Lists the latest queries")
+        .parameters(CUBE, Parameter.LIMIT, Parameter.OFFSET)
+        .answer(this::list);
+    api.get(
+            "/cubes/{cube}/hits",
+            Access.query(Target.CUBE),
+            "Counts the logged reads of each cuboid")
+        .answer(this::hits);
+  }
+
+  /** SQL may hold values that are nobody else's business, so a mere reader sees only their own. */
+  private JsonNode list(Context request) throws IOException {
+    String project = Api.project(request);
+    Redactor redactor = catalog.visibleTables(project, Api.audience(request)).redactor();
+    Caller caller = Api.caller(request);
+    QueryString query = new QueryString(request);
+    Stream<LoggedQuery> visible =
+        log.read(project).stream()
+            .filter(
+                logged ->
+                    logged.user().equals(caller.name())
+                        || (caller.may(Role.OPERATE, project) && !reveals(logged, redactor)))
+            .filter(
+                logged ->
+                    query.value(CUBE.name()) == null
+                        || logged.scans().stream()
+                            .anyMatch(scan -> query.matches(CUBE.name(), scan.cube())));
+    return Api.array(query.page(visible).stream().map(logged -> json(logged, redactor)));
+  }
+
+  private static boolean reveals(LoggedQuery query, Redactor redactor) {
+    return redactor.isRevealedBySql(query.sql())
+        || redactor.reveals(Strings.nullToEmpty(query.reason()));
+  }
+
+  private static JsonNode json(LoggedQuery query, Redactor redactor) {
+    ObjectNode json =
+        Api.object()
+            .put("time", query.time())
+            .put("user", query.user())
+            .put("sql", query.sql())
+            .put("outcome", query.outcome().name().toLowerCase(Locale.ROOT))
+            .put("reason", query.reason())
+            .put("duration_ms", query.durationMs())
+            .put("rows_read", query.scans().stream().mapToLong(LoggedQuery.Scan::cells).sum())
+            .put("rows_returned", query.rowsReturned());
+    ArrayNode scans = json.putArray("scans");
+    for (LoggedQuery.Scan scan : query.scans()) {
+      scans
+          .addObject()
+          .put("cube", scan.cube())
+          .put("cuboid", scan.cuboid())
+          .put("rows_read", scan.cells())
+          .set("dimensions", Redaction.of(redactor, Api.tree(scan.stored())));
+    }
+    return json;
+  }
+
+  private JsonNode hits(Context request) throws IOException {
+    DeclaredCube cube = catalog.cube(request.pathParam("cube"));
+    return Api.array(
+        CuboidHits.of(cube.definition(), log.read(cube.project())).stream()
+            .map(
+                hits ->
+                    Api.object()
+                        .put("cuboid", hits.cuboid())
+                        .<ObjectNode>set("dimensions", Api.tree(hits.dimensions()))
+                        .put("hits", hits.hits())
+                        .put("exact_hits", hits.exactHits())
+                        .put("rows_read", hits.cells())
+                        .put("last_time", hits.lastTime())));
+  }
+}

@@ -1,0 +1,117 @@
+package io.kylinmr.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Splitter;
+import io.javalin.http.Context;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.DefinitionKind;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableJson;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.service.ProjectTables;
+import io.kylinmr.spi.source.SourceCatalog;
+import io.kylinmr.spi.source.SourceSql;
+import io.kylinmr.spi.source.TextResult;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Source tables: their definitions, and Hive itself. */
+public record SourceRoutes(
+    Catalog catalog, SourceCatalog source, SourceSql sourceSql, ProjectTables tables)
+    implements Routes {
+  private record HiveBody(@Nullable String script, int maxRows) {}
+
+  private static final int MAX_HIVE_ROWS = 1_000_000;
+
+  @Override
+  public void addTo(Api api) {
+    api.get("/tables", Access.query(Target.PROJECT_PARAMETER), "Lists a project's tables")
+        .answer(this::list);
+    api.get("/tables/hive", Access.SERVER_ADMIN, "Lists Hive's databases")
+        .answer(request -> Api.tree(source.databases()));
+    api.get("/tables/hive/{database}", Access.SERVER_ADMIN, "Lists a Hive database's tables")
+        .answer(
+            request ->
+                Api.tree(
+                    source.tables(request.pathParam("database")).stream()
+                        .map(TableName::name)
+                        .toList()));
+    api.get("/tables/{project}/{table}", Access.query(Target.PROJECT), "Gives a table's definition")
+        .answer(this::one);
+    // Loading a table opens its data to the project, so a project's admin may not.
+    api.post("/tables/{tables}/{project}", Access.SERVER_ADMIN, "Loads Hive tables into a project")
+        .answer(this::load);
+    api.delete(
+            "/tables/{tables}/{project}",
+            Access.admin(Target.PROJECT),
+            "Takes tables that no model uses out of a project")
+        .answer(this::unload);
+
+    api.post("/hive", Access.OWNER, "Runs Hive statements")
+        .largeBody()
+        .answer(HiveBody.class, (request, body) -> hive(body));
+  }
+
+  private JsonNode list(Context request) throws IOException {
+    return Api.array(
+        catalog.visibleTables(Api.project(request), Api.audience(request)).tables().stream()
+            .map(SourceRoutes::json));
+  }
+
+  private JsonNode one(Context request) throws IOException {
+    return json(namedTable(catalog, request));
+  }
+
+  static Table namedTable(Catalog catalog, Context request) throws IOException {
+    String project = request.pathParam("project");
+    TableName name = TableName.parse(request.pathParam("table"));
+    return catalog
+        .visibleTables(project, Api.audience(request))
+        .table(name)
+        .orElseThrow(
+            () ->
+                new NotFoundException(
+                    "Project '%s' has no table %s. Load it from Hive first."
+                        .formatted(project, name)));
+  }
+
+  private static List<TableName> namedTables(Context request) {
+    return Splitter.on(',')
+        .trimResults()
+        .omitEmptyStrings()
+        .splitToStream(request.pathParam("tables"))
+        .map(TableName::parse)
+        .toList();
+  }
+
+  private JsonNode unload(Context request) throws IOException {
+    List<String> names = namedTables(request).stream().map(TableName::toString).toList();
+    catalog.remove(Api.project(request), DefinitionKind.TABLE, names);
+    return Api.tree(Map.of("result.unload.success", names, "result.unload.fail", List.of()));
+  }
+
+  private JsonNode load(Context request) throws IOException, InterruptedException {
+    List<TableName> names = namedTables(request);
+    List<String> notes = tables.load(request.pathParam("project"), names);
+    return Api.tree(Map.of("result.loaded", names, "result.unloaded", List.of(), "notes", notes));
+  }
+
+  private JsonNode hive(HiveBody body) throws IOException, InterruptedException {
+    if (body.maxRows() < 1 || body.maxRows() > MAX_HIVE_ROWS) {
+      throw new InvalidInputException(
+          "--max-rows must be from 1 to %s. Write larger results to files, with INSERT OVERWRITE DIRECTORY."
+              .formatted(MAX_HIVE_ROWS));
+    }
+    List<TextResult> results =
+        sourceSql.runScript(Api.required(body.script(), "script"), body.maxRows());
+    return Api.tree(results.stream().filter(result -> !result.columns().isEmpty()).toList());
+  }
+
+  static JsonNode json(Table table) {
+    return Api.parse(TableJson.write(table));
+  }
+}

@@ -1,0 +1,175 @@
+package io.kylinmr.rest;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Strings;
+import com.google.common.io.ByteStreams;
+import io.javalin.http.ContentTooLargeResponse;
+import io.javalin.http.Context;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.imports.FileImport;
+import io.kylinmr.imports.ImportFile;
+import io.kylinmr.imports.ImportOptions;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.service.ProjectTables;
+import io.kylinmr.service.TableProfile;
+import io.kylinmr.service.home.DataFolder;
+import io.kylinmr.spi.source.SourceCatalog;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of source tables: a look at them, and their import. */
+public record TableDataRoutes(
+    Catalog catalog, DataFolder folder, SourceCatalog source, ProjectTables tables)
+    implements Routes {
+  /** {@code path} is on the server's machine; {@code name} is what the user calls it. */
+  private record FileBody(@Nullable String name, @Nullable String path) {}
+
+  /** {@code options} have the names of an upload's parameters. */
+  private record ImportBody(
+      @Nullable String project,
+      @Nullable List<FileBody> files,
+      @Nullable String table,
+      FileImport.@Nullable Mode mode,
+      @Nullable Map<String, @Nullable String> options) {}
+
+  private static final long MAX_UPLOAD_BYTES = 1L << 30;
+
+  @Override
+  public void addTo(Api api) {
+    // A project's admin could put any column in a cube. Weaker roles see only what cubes hold.
+    api.get(
+            "/tables/{project}/{table}/profile",
+            Access.admin(Target.PROJECT),
+            "Gives a table's first rows, and its columns' cardinalities")
+        .answer(this::profile);
+    api.post("/import", Access.OWNER, "Imports files from the server's machine")
+        .answer(ImportBody.class, (request, body) -> importFiles(body));
+    api.post(
+            "/tables/upload",
+            Access.SERVER_ADMIN,
+            "Imports the request's body, a CSV or Parquet file")
+        .parameters(
+            Parameter.text("project", "Gets the table"),
+            Parameter.text("name", "The file's name"),
+            Parameter.text("table", "DB.T, by default after the file's name"),
+            Parameter.text("mode", "create (the default), append, replace or replace_range"),
+            Parameter.text("start", "The first date of the range to replace"),
+            Parameter.text("end", "The first date after it"),
+            Parameter.text("dateColumn", "The column that the range is of"),
+            Parameter.flag("force", "Whether to append a file that the table has already"),
+            Parameter.text("encoding", "UTF-8 by default"),
+            Parameter.text("delimiter", "One character, or tab"),
+            Parameter.text("quote", "The character that encloses fields, or none"),
+            Parameter.text("escape", "The character before a quote inside quotes"),
+            Parameter.text("null", "The text that stands for NULL, or empty"),
+            Parameter.text("type", "COLUMN=TYPE, as often as needed or with commas between"),
+            Parameter.text("dateOrder", "dmy or mdy"),
+            Parameter.number("earliestYear", "The first year that two digits can mean"),
+            Parameter.text("decimalMark", "A point or a comma"),
+            Parameter.flag("header", "Whether the first row names the columns"),
+            Parameter.number("skipLines", "How many lines above the table to pass by"),
+            Parameter.flag("form", "Whether messages name the console's fields, not parameters"))
+        .answer(this::upload);
+  }
+
+  private JsonNode profile(Context request) throws IOException, InterruptedException {
+    return Api.tree(TableProfile.of(source, SourceRoutes.namedTable(catalog, request)));
+  }
+
+  private JsonNode importFiles(ImportBody body) throws IOException, InterruptedException {
+    Map<String, @Nullable String> given = body.options();
+    ImportOptions options =
+        ImportOptions.parse(
+            name -> given == null ? null : given.get(name), ImportOptions.Wording.FLAGS);
+    List<ImportFile> files =
+        Api.required(body.files(), "files").stream()
+            .map(
+                file ->
+                    new ImportFile(
+                        Path.of(Api.required(file.path(), "files.path")),
+                        Api.required(file.name(), "files.name"),
+                        options))
+            .toList();
+    TableName table = body.table() == null ? null : TableName.parse(body.table());
+    String project = Api.required(body.project(), "project");
+    FileImport.Mode mode = Api.required(body.mode(), "mode");
+    return Api.array(
+        tables.importFiles(project, files, table, mode).stream().map(TableDataRoutes::json));
+  }
+
+  private JsonNode upload(Context request) throws IOException, InterruptedException {
+    QueryString query = new QueryString(request);
+    String project = Api.required(query.value("project"), "project");
+    String name = Api.required(query.value("name"), "name");
+    String table = query.value("table");
+    TableName tableName = table == null ? null : TableName.parse(table);
+    FileImport.Mode mode = modeOf(query);
+    ImportOptions options = optionsOf(query);
+    checkSize(request.req().getContentLengthLong());
+    Path file = Files.createTempFile(folder.temporary(), "upload", null);
+    try {
+      try (OutputStream out = Files.newOutputStream(file)) {
+        checkSize(
+            ByteStreams.limit(request.req().getInputStream(), MAX_UPLOAD_BYTES + 1)
+                .transferTo(out));
+      }
+      List<ImportFile> files = List.of(new ImportFile(file, name, options));
+      return json(tables.importFiles(project, files, tableName, mode).get(0));
+    } finally {
+      Files.delete(file);
+    }
+  }
+
+  private static ImportOptions optionsOf(QueryString query) {
+    String types =
+        Api.parameter(query.request(), "type").stream()
+            .filter(type -> !type.isEmpty())
+            .collect(joining(","));
+    return ImportOptions.parse(
+        name -> name.equals("type") ? Strings.emptyToNull(types) : query.value(name),
+        "true".equals(query.value("form"))
+            ? ImportOptions.Wording.FIELDS
+            : ImportOptions.Wording.PARAMETERS);
+  }
+
+  private static JsonNode json(ProjectTables.Imported imported) {
+    FileImport.Result result = imported.result();
+    ObjectNode json =
+        Api.object()
+            .put("file", imported.file())
+            .put("table", result.table().name().toString())
+            .put("rows", result.rows());
+    json.set("columns", SourceRoutes.json(result.table()).path("columns"));
+    return json.set("notes", Api.tree(result.notes()));
+  }
+
+  private static void checkSize(long bytes) {
+    if (bytes > MAX_UPLOAD_BYTES) {
+      throw new ContentTooLargeResponse(
+          "The file is larger than 1 GB, the limit for an upload. Gzip it, or use the import command on the server.");
+    }
+  }
+
+  private static FileImport.Mode modeOf(QueryString query) {
+    String mode = Objects.requireNonNullElse(query.value("mode"), "create");
+    return Stream.of(FileImport.Mode.values())
+        .filter(known -> known.name().equalsIgnoreCase(mode))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "The mode is '%s'. Choose create, append, replace or replace_range."
+                        .formatted(mode)));
+  }
+}

@@ -1,0 +1,167 @@
+package io.kylinmr.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.javalin.http.Context;
+import io.javalin.http.ForbiddenResponse;
+import io.kylinmr.advisor.log.QueryLog;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.error.Suggestions;
+import io.kylinmr.service.security.Caller;
+import io.kylinmr.service.security.Role;
+import io.kylinmr.service.security.Users;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Logging in and out, and the management of users. */
+final class UserRoutes {
+  private record NewUserBody(
+      @Nullable String username, @Nullable String password, boolean serverAdmin) {}
+
+  private record PasswordBody(@Nullable String password) {}
+
+  private record OwnPasswordBody(@Nullable String password, @Nullable String newPassword) {}
+
+  private record RoleBody(@Nullable String role) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(UserRoutes.class);
+
+  private final Users users;
+  private final Catalog catalog;
+  private final QueryLog queryLog;
+  private final Gate gate;
+
+  UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate gate) {
+    this.queryLog = queryLog;
+    this.users = users;
+    this.catalog = catalog;
+    this.gate = gate;
+  }
+
+  void addTo(Api api) {
+    String logIn = "Gives the caller's rights, and a cookie in return for a password";
+    api.get("/user/authentication", Access.ANY_USER, logIn).answer(this::logIn);
+    api.post("/user/authentication", Access.ANY_USER, logIn).answer(this::logIn);
+    api.post("/user/logout", Access.ANY_USER, "Ends the cookie's session").answer(this::logOut);
+    api.put("/user/password", Access.ANY_USER, "Changes the caller's own password")
+        .answer(OwnPasswordBody.class, this::changeOwnPassword);
+
+    api.get("/users", Access.SERVER_ADMIN, "Lists users and their rights")
+        .answer(request -> Api.array(users.list().stream().map(UserRoutes::json)));
+    api.post("/users", Access.SERVER_ADMIN, "Adds a user").answer(NewUserBody.class, this::add);
+    api.delete("/users/{user}", Access.SERVER_ADMIN, "Removes a user").answer(this::remove);
+    api.put("/users/{user}/password", Access.SERVER_ADMIN, "Sets a user's password")
+        .answer(PasswordBody.class, this::setPassword);
+    api.put("/users/{user}/server_admin", Access.SERVER_ADMIN, "Makes a user a server admin")
+        .answer(request -> changed(request, users.setServerAdmin(userOf(request), true)));
+    api.delete("/users/{user}/server_admin", Access.SERVER_ADMIN, "Takes that right away")
+        .answer(request -> changed(request, users.setServerAdmin(userOf(request), false)));
+    api.put("/users/{user}/roles/{project}", Access.SERVER_ADMIN, "Grants query, operate or admin")
+        .answer(RoleBody.class, this::grant);
+    api.delete("/users/{user}/roles/{project}", Access.SERVER_ADMIN, "Revokes a user's role")
+        .answer(
+            request ->
+                changed(request, users.revoke(userOf(request), request.pathParam("project"))));
+  }
+
+  private JsonNode logIn(Context request) {
+    gate.openSession(request);
+    return json(Api.caller(request));
+  }
+
+  private JsonNode logOut(Context request) {
+    gate.closeSession(request);
+    return MissingNode.getInstance();
+  }
+
+  private JsonNode changeOwnPassword(Context request, OwnPasswordBody body) throws IOException {
+    String name = Api.caller(request).name();
+    String wanted = Api.required(body.newPassword(), "newPassword");
+    if (gate.byPassword(name, Api.required(body.password(), "password"), request).isEmpty()) {
+      throw new ForbiddenResponse("The field password must hold your present password.");
+    }
+    return changed(request, users.setPassword(name, wanted));
+  }
+
+  private JsonNode add(Context request, NewUserBody body) throws IOException {
+    return changed(
+        request,
+        users.add(
+            Api.required(body.username(), "username"),
+            Api.required(body.password(), "password"),
+            body.serverAdmin()));
+  }
+
+  private JsonNode remove(Context request) throws IOException {
+    users.remove(userOf(request));
+    queryLog.disown(userOf(request));
+    LOG.info("{} removed the user {}", Api.caller(request).name(), userOf(request));
+    return MissingNode.getInstance();
+  }
+
+  private JsonNode setPassword(Context request, PasswordBody body) throws IOException {
+    return changed(
+        request, users.setPassword(userOf(request), Api.required(body.password(), "password")));
+  }
+
+  private JsonNode grant(Context request, RoleBody body) throws IOException {
+    String label = Api.required(body.role(), "role");
+    Role role =
+        Stream.of(Role.values())
+            .filter(known -> known.label().equalsIgnoreCase(label))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "There is no role '%s'. Choose query, operate or admin.".formatted(label)));
+    return changed(request, users.grant(userOf(request), existingProject(request), role));
+  }
+
+  private String existingProject(Context request) throws IOException {
+    String given = request.pathParam("project");
+    List<String> projects = catalog.projects();
+    return projects.stream()
+        .filter(given::equalsIgnoreCase)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new NotFoundException(
+                    "There is no project '%s'.%s A role can be granted once `apply` has created it."
+                        .formatted(given, Suggestions.didYouMean(given, projects))));
+  }
+
+  private static String userOf(Context request) {
+    return request.pathParam("user");
+  }
+
+  private static JsonNode changed(Context request, Caller user) {
+    LOG.info(
+        "{} called {} {}, leaving {}",
+        Api.caller(request).name(),
+        request.method(),
+        request.path(),
+        user);
+    return json(user);
+  }
+
+  /** Kylin's fields, then ours. */
+  private static JsonNode json(Caller user) {
+    ObjectNode json = Api.object().put("username", user.name()).put("disabled", false);
+    ArrayNode authorities = json.putArray("authorities");
+    if (user.isServerAdmin()) {
+      authorities.addObject().put("authority", "ROLE_ADMIN");
+    }
+    authorities.addObject().put("authority", "ALL_USERS");
+    ObjectNode roles = json.put("serverAdmin", user.isServerAdmin()).putObject("roles");
+    user.roles().forEach((project, role) -> roles.put(project, role.label()));
+    return json;
+  }
+}

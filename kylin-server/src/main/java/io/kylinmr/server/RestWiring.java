@@ -1,0 +1,95 @@
+package io.kylinmr.server;
+
+import io.kylinmr.metadata.settings.OverridesReader;
+import io.kylinmr.rest.BackupRoutes;
+import io.kylinmr.rest.BuildRoutes;
+import io.kylinmr.rest.CubeRoutes;
+import io.kylinmr.rest.DefinitionRoutes;
+import io.kylinmr.rest.DesignRoutes;
+import io.kylinmr.rest.DraftRoutes;
+import io.kylinmr.rest.JobRoutes;
+import io.kylinmr.rest.LifecycleRoutes;
+import io.kylinmr.rest.ModelRoutes;
+import io.kylinmr.rest.ProjectRoutes;
+import io.kylinmr.rest.QueryLogRoutes;
+import io.kylinmr.rest.QueryRoutes;
+import io.kylinmr.rest.RestServer;
+import io.kylinmr.rest.Routes;
+import io.kylinmr.rest.SaveRoutes;
+import io.kylinmr.rest.SourceRoutes;
+import io.kylinmr.rest.TableDataRoutes;
+import io.kylinmr.service.home.ServerMode;
+import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.service.migration.Migration;
+import io.kylinmr.service.security.Logins;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.List;
+
+/** Hands each group of REST routes the services that it uses. */
+public final class RestWiring {
+  private RestWiring() {}
+
+  /** {@code examples} is the folder of the example's definitions. */
+  public static RestServer server(Kylin kylin, Logins logins, Path examples, Routes more) {
+    return new RestServer(
+        logins,
+        kylin.users(),
+        kylin.catalog(),
+        kylin.jobs(),
+        kylin.queryLog(),
+        List.of(
+            new QueryRoutes(
+                kylin.catalog(),
+                kylin.queries(),
+                kylin.queryQueue(),
+                kylin.queryLog(),
+                kylin.settings().get(ServerMode.SETTING)),
+            new QueryLogRoutes(kylin.catalog(), kylin.queryLog()),
+            new DesignRoutes(kylin.designs()),
+            new CubeRoutes(
+                kylin.catalog(),
+                kylin.cubes(),
+                kylin.sourceCatalog(),
+                kylin.inspections(),
+                kylin.merges(),
+                kylin.optimizations(),
+                kylin.staleness(),
+                kylin.workspace()),
+            new BuildRoutes(
+                kylin.cubes(),
+                kylin.merges(),
+                kylin.optimizations(),
+                kylin.staleness(),
+                kylin.builds(),
+                kylin.lateRows(),
+                kylin.sample(),
+                Kylin.SETTINGS,
+                examples),
+            new LifecycleRoutes(
+                kylin.catalog(),
+                kylin.cubes(),
+                kylin.optimizations(),
+                kylin.admin(),
+                kylin.cleanup()),
+            new JobRoutes(kylin.catalog(), kylin.cubes(), kylin.jobs(), kylin.settings()),
+            new DefinitionRoutes(
+                kylin.catalog(),
+                new Migration(
+                    kylin.catalog(),
+                    kylin.cubes(),
+                    kylin.users(),
+                    new OverridesReader(Kylin.SETTINGS.forDefinitions()),
+                    Clock.system(kylin.settings().get(ServerSettings.TIME_ZONE)))),
+            new ProjectRoutes(kylin.catalog(), kylin.users(), kylin.queryLog()),
+            new ModelRoutes(kylin.catalog()),
+            new SaveRoutes(kylin.catalog()),
+            new DraftRoutes(kylin.catalog(), kylin.sourceCatalog()),
+            new SourceRoutes(
+                kylin.catalog(), kylin.sourceCatalog(), kylin.sourceCatalog(), kylin.tables()),
+            new TableDataRoutes(
+                kylin.catalog(), kylin.folder(), kylin.sourceCatalog(), kylin.tables()),
+            new BackupRoutes(kylin.backups()),
+            more));
+  }
+}

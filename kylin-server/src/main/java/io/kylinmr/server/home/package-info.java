@@ -1,5 +1,0 @@
-/** What an installation starts from: its data folder and its settings. */
-@NullMarked
-package io.kylinmr.server.home;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Tells people and programs that a job has ended. */
-@NullMarked
-package io.kylinmr.server.notice;
-
-import org.jspecify.annotations.NullMarked;

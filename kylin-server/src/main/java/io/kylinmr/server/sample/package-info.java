@@ -1,5 +1,0 @@
-/** The data of the example in {@code examples/}: the same rows on every machine. */
-@NullMarked
-package io.kylinmr.server.sample;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Who is calling. No two installations share a secret, and a password is stored only as a hash. */
-@NullMarked
-package io.kylinmr.server.security;
-
-import org.jspecify.annotations.NullMarked;

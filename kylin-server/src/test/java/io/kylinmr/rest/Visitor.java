@@ -1,0 +1,186 @@
+package io.kylinmr.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.microsoft.playwright.Browser;
+import com.microsoft.playwright.BrowserType;
+import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Playwright;
+import com.microsoft.playwright.assertions.PlaywrightAssertions;
+import com.microsoft.playwright.options.AriaRole;
+import com.microsoft.playwright.options.FilePayload;
+import java.io.Closeable;
+import java.io.File;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Someone at the console, in headless Chromium. They find things as a screen reader would. */
+final class Visitor implements Closeable {
+  /** Each look waits for what it expects, so this is reached only by a failure. */
+  private static final int PATIENCE_MILLIS = 300_000;
+
+  private static final List<String> OFFLINE =
+      List.of(
+          "--disable-gpu",
+          "--disable-quic",
+          "--no-first-run",
+          "--disable-background-networking",
+          "--disable-component-update",
+          "--disable-sync");
+
+  final Page page;
+  private final Playwright playwright;
+  private final String home;
+  private final List<String> errors = new ArrayList<>();
+
+  Visitor(Path chromium, URI api) {
+    home = api.resolve("/kylin/").toString();
+    playwright =
+        Playwright.create(
+            new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
+    page =
+        playwright
+            .chromium()
+            .launch(new BrowserType.LaunchOptions().setExecutablePath(chromium).setArgs(OFFLINE))
+            .newPage(new Browser.NewPageOptions().setViewportSize(1024, 768));
+    page.setDefaultTimeout(PATIENCE_MILLIS);
+    PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MILLIS);
+    page.onPageError(errors::add);
+    page.onConsoleMessage(
+        message -> {
+          if (message.type().equals("error")) {
+            errors.add(message.text() + " at " + message.location());
+          }
+        });
+    page.onRequest(
+        request -> {
+          if (!request.url().startsWith(home)) {
+            errors.add("A request left the console: " + request.url());
+          }
+        });
+    page.navigate(home);
+  }
+
+  static Optional<Path> findChromium() {
+    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+        .flatMap(
+            folder ->
+                Stream.of("chromium", "chromium-browser", "google-chrome")
+                    .map(name -> Path.of(folder, name)))
+        .filter(Files::isExecutable)
+        .findFirst();
+  }
+
+  /** What has gone wrong in the browser since the last call. */
+  List<String> takeErrors() {
+    List<String> taken = List.copyOf(errors);
+    errors.clear();
+    return taken;
+  }
+
+  void open(String address) {
+    page.navigate(home + "#" + address);
+  }
+
+  /** With the keyboard alone. */
+  void signIn(String user) {
+    field("User name").fill(user);
+    page.keyboard().press("Tab");
+    page.keyboard().type(TestServer.PASSWORD);
+    page.keyboard().press("Enter");
+    find(AriaRole.NAVIGATION, "Main").waitFor();
+  }
+
+  Locator find(AriaRole role, String name) {
+    return find(page.locator("body"), role, name);
+  }
+
+  static Locator find(Locator within, AriaRole role, String name) {
+    return within.getByRole(role, new Locator.GetByRoleOptions().setName(name).setExact(true));
+  }
+
+  /** A button or a link. */
+  Locator control(String name) {
+    return find(AriaRole.BUTTON, name).or(find(AriaRole.LINK, name));
+  }
+
+  void press(String... names) {
+    Stream.of(names).forEach(name -> control(name).click());
+  }
+
+  /** Goes to a section by the sidebar, and waits for its heading. */
+  void visit(String section) {
+    find(find(AriaRole.NAVIGATION, "Main"), AriaRole.LINK, section).click();
+    PlaywrightAssertions.assertThat(main().locator("h1")).hasText(section);
+  }
+
+  Locator dialog() {
+    return page.getByRole(AriaRole.DIALOG);
+  }
+
+  /** Presses a button of the dialog, and waits for that to close. */
+  void confirm(String name) {
+    find(dialog(), AriaRole.BUTTON, name).click();
+    PlaywrightAssertions.assertThat(dialog()).hasCount(0);
+  }
+
+  Locator field(String label) {
+    return field(page.locator("body"), label);
+  }
+
+  Locator field(Locator within, String label) {
+    return within
+        .getByLabel(label, new Locator.GetByLabelOptions().setExact(true))
+        .and(page.locator("input, select"));
+  }
+
+  Locator main() {
+    return page.getByRole(AriaRole.MAIN);
+  }
+
+  /** The value under a label, such as a cube's size. */
+  Locator figure(String label) {
+    return main().locator("dt:text-is('" + label + "') + dd");
+  }
+
+  void chooseFile(String name, String text) {
+    field("CSV or Parquet file")
+        .setInputFiles(new FilePayload(name, "text/csv", text.getBytes(UTF_8)));
+  }
+
+  Locator editor() {
+    return main().locator(".ace_editor");
+  }
+
+  void query(String sql) {
+    // From the page itself, the editor that is about to be replaced might take the keys.
+    visit("Models");
+    visit("Query");
+    editor().click();
+    page.keyboard().press("ControlOrMeta+A");
+    page.keyboard().insertText(sql);
+    page.keyboard().press("ControlOrMeta+Enter");
+  }
+
+  /** The cells of the result that are drawn, row by row. */
+  Locator cells() {
+    return find(AriaRole.REGION, "Result").getByRole(AriaRole.GRIDCELL);
+  }
+
+  /** Whether the page fits the narrowest window that it is made for. */
+  boolean fitsTheWindow() {
+    return (Boolean) page.evaluate("document.documentElement.scrollWidth <= innerWidth");
+  }
+
+  @Override
+  public void close() {
+    playwright.close();
+  }
+}

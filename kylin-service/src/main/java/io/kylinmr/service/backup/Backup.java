@@ -1,0 +1,150 @@
+package io.kylinmr.service.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Lease;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.spi.workspace.SharedFolder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Copies an installation that goes on serving and building. */
+final class Backup {
+  /** The definitions, and the cubes as they were while those definitions held. */
+  private record Moment(Optional<MetadataStore.Entry> catalog, List<Cube> cubes) {}
+
+  private final Site site;
+  private final NewBackup folder;
+
+  Backup(Site site, NewBackup folder) {
+    this.site = site;
+    this.folder = folder;
+  }
+
+  /** Returns the cubes that it saved. */
+  List<Cube> take() throws IOException, InterruptedException {
+    List<Cube> cubes = saveCubes();
+    // Tables come after cubes, so that no segment has rows that its table lacks.
+    for (TableName name : sourceTables()) {
+      SavedTables.save(name, site.imported(), folder);
+    }
+    return cubes;
+  }
+
+  /** A cluster's Hive is shared, and has other installations' imports too. */
+  private Collection<TableName> sourceTables() throws IOException, InterruptedException {
+    if (site.settings().get(ServerSettings.RUNTIME) == ServerSettings.RuntimeKind.EMBEDDED) {
+      return site.imported().allTables();
+    }
+    Set<TableName> names = new LinkedHashSet<>();
+    for (String project : site.catalog().projects()) {
+      try {
+        site.catalog().tables(project).forEach(table -> names.add(table.name()));
+      } catch (UserException e) {
+        // A project that no longer loads cannot say which are its own.
+        return site.imported().allTables();
+      }
+    }
+    return names;
+  }
+
+  private List<Cube> saveCubes() throws IOException {
+    MetadataStore saved = folder.documents();
+    // Jobs come before cubes, so that no job is saved as finished without its segment.
+    for (String key : Documents.looseKeysIn(site.metadata())) {
+      Documents.copy(key, site.metadata(), saved);
+    }
+    try (Lease lease = site.cubes().lease()) {
+      Moment moment = read(lease);
+      Documents.copy(Documents.USERS, site.metadata(), saved);
+      if (moment.catalog().isPresent()) {
+        saved.compareAndSet(
+            Documents.CATALOG, MetadataStore.ABSENT, moment.catalog().get().content());
+      }
+      CubeRepository savedCubes = new CubeRepository(saved);
+      for (Cube cube : moment.cubes()) {
+        savedCubes.update(cube.name(), unbuilt -> cube);
+        for (Segment segment : cube.segments()) {
+          save(cube, segment);
+        }
+      }
+      return moment.cubes();
+    }
+  }
+
+  private Moment read(Lease lease) throws IOException {
+    while (true) {
+      Optional<MetadataStore.Entry> catalog = site.metadata().get(Documents.CATALOG);
+      List<Cube> cubes = new ArrayList<>();
+      for (String name : site.cubes().names()) {
+        Cube cube = lease.get(name);
+        if (cube.enabled() || !cube.readySegments().isEmpty()) {
+          cubes.add(withOnlyReadySegments(cube));
+        }
+      }
+      if (catalog.equals(site.metadata().get(Documents.CATALOG))) {
+        return new Moment(catalog, cubes);
+      }
+    }
+  }
+
+  /** Operations go with the retired segments. Holds stay, or retention would take held days. */
+  private static Cube withOnlyReadySegments(Cube cube) {
+    Set<String> retired =
+        cube.history().retired().stream()
+            .map(old -> old.segment().id())
+            .collect(Collectors.toSet());
+    return new Cube(
+        cube.name(),
+        cube.enabled(),
+        cube.readySegments(),
+        cube.forget(retired).history().withoutPast());
+  }
+
+  /** Cleanup takes a table before its files, so a whole table shows that the files were whole. */
+  private void save(Cube cube, Segment segment) throws IOException {
+    SharedFolder files = site.workspace().segmentFolder(segment.id());
+    Segment.Contents contents = requireNonNull(segment.contents());
+    try {
+      for (String name : files.list("")) {
+        try (InputStream in = files.open(name)) {
+          folder.write(Manifest.filesOf(segment.id()) + name, in::transferTo);
+        }
+      }
+      site.workspace().files(segment.id()).checkWhole();
+      try (SegmentBlocks blocks =
+          new SegmentBlocks(
+              site.storage(), contents.table(), site.workspace().files(segment.id()))) {
+        folder.write(
+            Manifest.blocksOf(segment.id()),
+            out -> checkCells(BlockStream.write(blocks, out), contents));
+      }
+    } catch (IOException e) {
+      throw new IOException(
+          "No backup was made, as the segment %s of cube '%s' could not be copied: %s"
+              .formatted(segment.name(), cube.name(), e.getMessage()),
+          e);
+    }
+  }
+
+  private static void checkCells(long found, Segment.Contents contents) throws IOException {
+    if (found != contents.cells()) {
+      throw new IOException(
+          "its table %s has %d of %d cells. Refresh or delete the segment."
+              .formatted(contents.table(), found, contents.cells()));
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package io.kylinmr.service.migration;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ListMultimap;
+import io.kylinmr.catalog.DefinitionKind;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a backup of Kylin's holds beside definitions, and why none of it is taken over. */
+final class OtherFolders {
+  static final String STREAMS =
+      "Kylin MR builds from Hive tables only. Land the stream in a Hive table, and build from that on a schedule.";
+
+  private static final String PROJECT_ACCESS = "acl";
+  private static final String TABLE_ACCESS = "table_acl";
+  private static final String BUILT = "Builds make these anew.";
+  private static final String HISTORY = "Kylin's history stays with it.";
+
+  private record Listed(String kind, String reason) {}
+
+  /** Folders whose files' names are worth reporting. */
+  private static final Map<String, Listed> LISTED =
+      Map.of(
+          "hybrid",
+          new Listed(
+              "hybrid",
+              "There are no hybrids, and its cubes stand alone. Build the newest over the whole range: a cube here can change while it has segments."),
+          "streaming",
+          new Listed("stream", STREAMS),
+          "streaming_v2",
+          new Listed("stream", STREAMS),
+          "kafka",
+          new Listed("stream", STREAMS),
+          "user",
+          new Listed("user", "Users and passwords are not carried over. Add each with `user add`."),
+          "user_group",
+          new Listed("user group", "There are no groups. Give each user a role with `user grant`."),
+          "draft",
+          new Listed(
+              "draft",
+              "It was never saved as a model or a cube. Finish it in Kylin, or write it anew."),
+          "ext_filter",
+          new Listed(
+              "external filter",
+              "There are no external filters. Join a table that has the values instead."));
+
+  /** Folders that may hold millions of files, and are not even listed. */
+  private static final Map<String, String> UNLISTED =
+      Map.of(
+          "dict", BUILT,
+          "table_snapshot", BUILT,
+          "ext_table_snapshot", BUILT,
+          "cube_statistics", BUILT,
+          "table_exd", "Tables' statistics are not kept. `estimate` samples the source.",
+          "execute", HISTORY,
+          "execute_output", HISTORY,
+          "bad_query", HISTORY,
+          "query",
+              "There are no saved queries. Copy those that you need from Kylin's Insight page.");
+
+  private final Path backup;
+
+  OtherFolders(Path backup) {
+    this.backup = backup;
+  }
+
+  boolean hasAccessLists() throws IOException {
+    return !BackupFolder.entriesOf(backup.resolve(PROJECT_ACCESS)).isEmpty()
+        || !BackupFolder.entriesOf(backup.resolve(TABLE_ACCESS)).isEmpty();
+  }
+
+  /** {@code definitions} are by project, and tell what the access lists are about. */
+  List<Skipped> report(ListMultimap<String, SavedDefinition> definitions) throws IOException {
+    List<Skipped> skipped = new ArrayList<>();
+    List<Skipped> unread = new ArrayList<>();
+    for (Path entry : BackupFolder.entriesOf(backup)) {
+      String name = entry.getFileName().toString();
+      Listed listed = LISTED.get(name);
+      if (listed != null) {
+        for (Path file :
+            Files.isDirectory(entry) ? BackupFolder.entriesOf(entry) : List.of(entry)) {
+          skipped.add(new Skipped(listed.kind(), null, nameOf(file), listed.reason()));
+        }
+      } else if (Files.isDirectory(entry) && !isReadElsewhere(name)) {
+        String reason = UNLISTED.getOrDefault(name, "Nothing here corresponds to it.");
+        unread.add(new Skipped("folder", null, name, reason));
+      }
+    }
+    for (Path file : BackupFolder.entriesOf(backup.resolve(PROJECT_ACCESS))) {
+      skipped.add(projectAccess(nameOf(file), definitions));
+    }
+    for (Path file : BackupFolder.entriesOf(backup.resolve(TABLE_ACCESS))) {
+      skipped.add(tableAccess(file, definitions.get(nameOf(file))));
+    }
+    skipped.addAll(unread);
+    return skipped.stream().distinct().toList();
+  }
+
+  private static boolean isReadElsewhere(String folder) {
+    return folder.equals(PROJECT_ACCESS)
+        || folder.equals(TABLE_ACCESS)
+        || Stream.of(DefinitionKind.values()).anyMatch(kind -> kind.folder().equals(folder));
+  }
+
+  /** Such a list is named by the id of what it guards. */
+  private static Skipped projectAccess(
+      String id, ListMultimap<String, SavedDefinition> definitions) {
+    String name =
+        definitions.values().stream()
+            .filter(saved -> saved.field("uuid").equals(Optional.of(id)))
+            .map(SavedDefinition::name)
+            .findFirst()
+            .orElse(id);
+    return new Skipped(
+        "access list",
+        null,
+        name,
+        "Rights are not carried over, so only server admins see a new project. Let others in with `user grant USER PROJECT ROLE`.");
+  }
+
+  /** The tables are found by their names, so this holds whatever the list's layout. */
+  private static Skipped tableAccess(Path file, List<SavedDefinition> ofProject)
+      throws IOException {
+    String list =
+        Files.isRegularFile(file) && Files.isReadable(file)
+            ? new String(Files.readAllBytes(file), UTF_8).toUpperCase(Locale.ROOT)
+            : "";
+    String tables =
+        ofProject.stream()
+            .filter(saved -> saved.kind() == DefinitionKind.TABLE)
+            .map(SavedDefinition::name)
+            .filter(table -> list.contains('"' + table + '"'))
+            .collect(joining(", "));
+    return new Skipped(
+        "table access list",
+        null,
+        nameOf(file),
+        "Kylin could keep users of this project from %s. Here any role opens all its tables. Read %s/%s before you grant one, and give such tables a project of their own."
+            .formatted(
+                tables.isEmpty() ? "single tables" : tables, TABLE_ACCESS, file.getFileName()));
+  }
+
+  private static String nameOf(Path file) {
+    return file.getFileName().toString().replaceFirst("\\.json$", "");
+  }
+}

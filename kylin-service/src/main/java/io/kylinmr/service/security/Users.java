@@ -1,0 +1,230 @@
+package io.kylinmr.service.security;
+
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Maps;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.error.Suggestions;
+import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.store.MetadataStore;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
+/**
+ * The users and their rights, in one document that is read at every call, so a change counts at
+ * once. Names match in any letter case. ADMIN always exists, and is always a server admin.
+ */
+public final class Users {
+  private record Stored(List<User> users) {}
+
+  private record Versioned(long version, SortedMap<String, User> byKey) {}
+
+  private static final Json<Stored> FORMAT = new Json<>("users", 1, Stored.class);
+  private static final String KEY = "users";
+  private static final String ADMIN_KEY = User.keyOf(Caller.NAME);
+  private static final int ITERATIONS = 600_000;
+  private static final int SHORTEST_PASSWORD = 8;
+  private static final int LONGEST_PASSWORD = 1000;
+  private static final Versioned AT_FIRST =
+      new Versioned(
+          MetadataStore.ABSENT,
+          ImmutableSortedMap.of(ADMIN_KEY, new User(Caller.NAME, null, true, Map.of())));
+
+  private final MetadataStore store;
+  private final int iterations;
+  private volatile Versioned latest = AT_FIRST;
+
+  public Users(MetadataStore store) {
+    this(store, ITERATIONS);
+  }
+
+  /** {@code iterations} is the cost of the hashes made from now on. Each hash records its own. */
+  public Users(MetadataStore store, int iterations) {
+    this.store = store;
+    this.iterations = iterations;
+  }
+
+  public List<Caller> list() throws IOException {
+    return load().byKey().values().stream().map(User::asCaller).toList();
+  }
+
+  /** Sets ADMIN's password, of any length, unless there is one. Says whether it did. */
+  public boolean setFirstPassword(String password) throws IOException {
+    if (existing(load().byKey(), Caller.NAME).password() != null) {
+      return false;
+    }
+    PasswordHash hash = PasswordHash.of(password, iterations);
+    change(Caller.NAME, admin -> admin.password() == null ? admin.withPassword(hash) : admin);
+    return hash.equals(existing(load().byKey(), Caller.NAME).password());
+  }
+
+  /** For the owner alone: others' attempts go through {@link Logins}, which slows guessing. */
+  public boolean isAdminPassword(String password) throws IOException {
+    return passwordOf(find(Caller.NAME)).matches(password);
+  }
+
+  public Caller add(String name, String password, boolean serverAdmin) throws IOException {
+    if (!User.isName(name)) {
+      throw new InvalidInputException(
+          "'%s' cannot be a user's name. Use up to 128 of A-Z, a-z, 0-9 and _, or after the first also . @ and -."
+              .formatted(name));
+    }
+    User user = new User(name, hashOfNew(password), serverAdmin, Map.of());
+    update(
+        users -> {
+          User other = users.putIfAbsent(User.keyOf(name), user);
+          if (other != null) {
+            throw new ConflictException(
+                "There is a user '%s' already. Choose another name, or set that user's password."
+                    .formatted(other.name()));
+          }
+        });
+    return user.asCaller();
+  }
+
+  public void remove(String name) throws IOException {
+    checkIsNotAdmin(name);
+    update(users -> users.remove(User.keyOf(existing(users, name).name())));
+  }
+
+  /** Also ends the user's sessions. */
+  public Caller setPassword(String name, String password) throws IOException {
+    PasswordHash hash = hashOfNew(password);
+    return change(name, user -> user.withPassword(hash));
+  }
+
+  public Caller setServerAdmin(String name, boolean serverAdmin) throws IOException {
+    if (!serverAdmin) {
+      checkIsNotAdmin(name);
+    }
+    return change(name, user -> new User(user.name(), user.password(), serverAdmin, user.roles()));
+  }
+
+  /** Replaces any role that the user has in the project. */
+  public Caller grant(String name, String project, Role role) throws IOException {
+    return change(name, user -> user.withRole(project, role));
+  }
+
+  /**
+   * Refuses if there is no such role, since a mistyped project would leave the real one in place.
+   */
+  public Caller revoke(String name, String project) throws IOException {
+    return change(
+        name,
+        user -> {
+          if (!user.roles().containsKey(project)) {
+            throw new NotFoundException(
+                "%s has no role in project '%s'.%s `user list` shows the roles."
+                    .formatted(
+                        user.name(),
+                        project,
+                        Suggestions.didYouMean(project, user.roles().keySet())));
+          }
+          return user.withRole(project, null);
+        });
+  }
+
+  /** For a dropped project, whose roles must not pass to a later one of the same name. */
+  public void revokeAll(String project) throws IOException {
+    update(users -> users.replaceAll((key, user) -> user.withRole(project, null)));
+  }
+
+  /** Takes in the users of a backup. ADMIN keeps a password that was set here. */
+  public void adopt(Users saved) throws IOException {
+    Map<String, User> arriving = saved.load().byKey();
+    update(
+        users ->
+            arriving.forEach(
+                (key, user) ->
+                    users.merge(
+                        key, user, (here, other) -> here.password() == null ? other : here)));
+  }
+
+  /** Whether everyone but ADMIN is there too, with the same password and rights. */
+  public boolean areAllAmong(Users others) throws IOException {
+    return others
+        .load()
+        .byKey()
+        .entrySet()
+        .containsAll(Maps.filterKeys(load().byKey(), key -> !key.equals(ADMIN_KEY)).entrySet());
+  }
+
+  Optional<User> find(String name) throws IOException {
+    return Optional.ofNullable(load().byKey().get(User.keyOf(name)));
+  }
+
+  PasswordHash passwordOf(Optional<User> user) {
+    return user.map(User::password).orElseGet(() -> PasswordHash.decoy(iterations));
+  }
+
+  private PasswordHash hashOfNew(String password) {
+    if (password.length() < SHORTEST_PASSWORD || password.length() > LONGEST_PASSWORD) {
+      throw new InvalidInputException(
+          "A password needs from %s to %s characters."
+              .formatted(SHORTEST_PASSWORD, LONGEST_PASSWORD));
+    }
+    return PasswordHash.of(password, iterations);
+  }
+
+  private static void checkIsNotAdmin(String name) {
+    if (User.keyOf(name).equals(ADMIN_KEY)) {
+      throw new ConflictException(
+          "ADMIN always stays, as a server admin. To close the account, give it a password that nobody keeps.");
+    }
+  }
+
+  private static User existing(Map<String, User> users, String name) {
+    User user = users.get(User.keyOf(name));
+    if (user == null) {
+      List<String> names = users.values().stream().map(User::name).toList();
+      throw new NotFoundException(
+          "There is no user '%s'.%s `user list` shows them."
+              .formatted(name, Suggestions.didYouMean(name, names)));
+    }
+    return user;
+  }
+
+  private Caller change(String name, UnaryOperator<User> change) throws IOException {
+    return existing(
+            update(users -> users.put(User.keyOf(name), change.apply(existing(users, name)))), name)
+        .asCaller();
+  }
+
+  private Map<String, User> update(Consumer<Map<String, User>> change) throws IOException {
+    // A swap fails only because another succeeded, so this cannot spin without progress.
+    while (true) {
+      Versioned base = load();
+      Map<String, User> users = new TreeMap<>(base.byKey());
+      change.accept(users);
+      if (users.equals(base.byKey())
+          || store.compareAndSet(
+              KEY, base.version(), FORMAT.write(new Stored(List.copyOf(users.values()))))) {
+        return users;
+      }
+    }
+  }
+
+  private Versioned load() throws IOException {
+    Optional<MetadataStore.Entry> entry = store.get(KEY);
+    if (entry.isEmpty()) {
+      return AT_FIRST;
+    }
+    Versioned known = latest;
+    if (entry.get().version() != known.version()) {
+      List<User> users = FORMAT.read(entry.get().content(), store.describe(KEY)).users();
+      known =
+          new Versioned(
+              entry.get().version(),
+              ImmutableSortedMap.copyOf(Maps.uniqueIndex(users, user -> User.keyOf(user.name()))));
+      latest = known;
+    }
+    return known;
+  }
+}

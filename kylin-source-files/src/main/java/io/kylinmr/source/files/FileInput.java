@@ -1,0 +1,117 @@
+package io.kylinmr.source.files;
+
+import io.kylinmr.cube.stored.Folder;
+import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.hadoop.HadoopTask;
+import io.kylinmr.hadoop.NeedsTokens;
+import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.task.Split;
+import io.kylinmr.spi.task.SplitReader;
+import io.kylinmr.spi.task.TaskContext;
+import io.kylinmr.spi.task.TaskInput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.security.TokenCache;
+import org.apache.hadoop.security.Credentials;
+
+/** Some columns of some files, as batches of rows. */
+public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration conf)
+    implements TaskInput<RowBatch>, NeedsTokens {
+  private static final Json<FileScan> SCAN =
+      new Json<>("file-scan", 2, FileScan.class, List.of(withoutRealDates -> {}));
+  private static final Json<Pieces> PIECES = new Json<>("file-pieces", 1, Pieces.class);
+  private static final String SCAN_FILE = "file-scan.json";
+  private static final String PIECES_FILE = "file-pieces.json";
+  private static final String SCAN_KEY = "kylinmr.files.scan";
+
+  private record Pieces(List<FilePiece> pieces) {}
+
+  /** Every column of the ORC files under a folder. They must have these types, in this order. */
+  public static FileInput ofOrc(Path folder, List<DataType> types, Configuration conf)
+      throws IOException {
+    List<FileScan.Field> fields =
+        IntStream.range(0, types.size())
+            .mapToObj(
+                i ->
+                    new FileScan.Field(
+                        "_col" + i, types.get(i), types.get(i).toString(), false, i, List.of()))
+            .toList();
+    List<FilePiece> stripes =
+        OrcFolder.read(folder, conf).files().stream()
+            .flatMap(file -> file.stripes().stream())
+            .toList();
+    return new FileInput(new FileScan(null, fields, null), stripes, conf);
+  }
+
+  /** Reads what {@link #save} wrote. */
+  public static FileInput savedIn(HadoopFolder work) throws IOException {
+    return new FileInput(
+        work.readJson(SCAN_FILE, SCAN), work.readJson(PIECES_FILE, PIECES).pieces(), work.conf());
+  }
+
+  public void save(Folder work) throws IOException {
+    work.writeJson(SCAN_FILE, SCAN, scan);
+    work.writeJson(PIECES_FILE, PIECES, new Pieces(pieces));
+  }
+
+  @Override
+  public Class<PieceReader> reader() {
+    return PieceReader.class;
+  }
+
+  @Override
+  public Map<String, String> settings() {
+    return Map.of(SCAN_KEY, SCAN.write(scan));
+  }
+
+  @Override
+  public List<Split> splits(long bytesEach) throws IOException {
+    List<Split> splits = new ArrayList<>();
+    for (List<FilePiece> group : FilePiece.group(pieces, bytesEach)) {
+      FilePiece largest = Collections.max(group, Comparator.comparingLong(FilePiece::length));
+      largest.checkUnchanged(conf);
+      Path file = new Path(largest.path());
+      splits.add(
+          new Split(
+              PIECES.write(new Pieces(group)),
+              group.stream().mapToLong(FilePiece::length).sum(),
+              List.of(
+                  file.getFileSystem(conf)
+                      .getFileBlockLocations(file, largest.start(), largest.length())[0]
+                      .getHosts())));
+    }
+    return splits;
+  }
+
+  /** A table's partitions may be on several file systems. */
+  @Override
+  public void addTokens(Credentials credentials, Configuration job) throws IOException {
+    TokenCache.obtainTokensForNamenodes(
+        credentials,
+        pieces.stream()
+            .map(piece -> new Path(piece.path()).getParent())
+            .distinct()
+            .toArray(Path[]::new),
+        job);
+  }
+
+  static final class PieceReader implements SplitReader<RowBatch> {
+    @Override
+    public Records<RowBatch> open(String split, TaskContext task) throws IOException {
+      return new TableReader(
+          SCAN.read(task.setting(SCAN_KEY), SCAN_KEY),
+          PIECES.read(split, "A split").pieces(),
+          HadoopTask.of(task).attempt(),
+          null);
+    }
+  }
+}

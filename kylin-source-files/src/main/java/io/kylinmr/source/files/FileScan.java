@@ -1,0 +1,68 @@
+package io.kylinmr.source.files;
+
+import static io.kylinmr.metadata.filter.Family.DATE;
+import static io.kylinmr.metadata.filter.Family.INTEGER;
+import static io.kylinmr.metadata.filter.Family.TIMESTAMP;
+
+import com.google.common.collect.Iterables;
+import io.kylinmr.metadata.type.DataType;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to read some columns of a table's files.
+ *
+ * @param text null for ORC
+ * @param range null to read every row
+ */
+public record FileScan(@Nullable TextFormat text, List<Field> fields, @Nullable RowRange range) {
+  /** Lines of delimited fields. */
+  public record TextFormat(byte separator, String nullText) {}
+
+  /**
+   * A column to read.
+   *
+   * @param type the declared one, whose vectors hold Hive's values as they are
+   * @param position among the partition columns if it is one, and otherwise among those in files
+   * @param nullStrings texts to read as NULL
+   */
+  public record Field(
+      String name,
+      DataType type,
+      String hiveType,
+      boolean partition,
+      int position,
+      List<String> nullStrings) {}
+
+  public List<String> names() {
+    return fields.stream().map(Field::name).toList();
+  }
+
+  int indexOf(String name) {
+    return Objects.checkIndex(
+        Iterables.indexOf(fields, field -> field.name().equals(name)), fields.size());
+  }
+
+  /** A partition's value or a range's bound, if it is spelled as Hive would print it. */
+  public static Optional<Object> parse(DataType type, String text) {
+    try {
+      Object value =
+          switch (type.kind()) {
+            case TINYINT, SMALLINT, INTEGER, BIGINT -> Long.valueOf(text);
+            case DATE -> LocalDate.parse(text);
+            case TIMESTAMP -> LocalDateTime.parse(text);
+            default -> text;
+          };
+      return Optional.of(value)
+          .filter(same -> same.toString().equals(text))
+          .filter(same -> type.isText() || !(same instanceof String));
+    } catch (NumberFormatException | DateTimeParseException e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.kylinmr.source.hive;
+
+import static io.kylinmr.hive.HiveSql.identifier;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
+import io.kylinmr.hive.HiveSql;
+import io.kylinmr.hive.HiveTable;
+import io.kylinmr.hive.HiveTypes;
+import io.kylinmr.hive.files.TableFiles;
+import io.kylinmr.metadata.filter.Family;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.source.files.LastSecondOf1969;
+import java.util.List;
+
+/** A model's columns in SQL. */
+final class ColumnSql {
+
+  private ColumnSql() {}
+
+  static String name(ColumnRef column) {
+    return identifier(column.alias()) + "." + identifier(column.name());
+  }
+
+  static String keysAreEqual(Join join, SourceTables sources) {
+    return Streams.zip(
+            join.foreignKey().stream(),
+            join.primaryKey().stream(),
+            (foreign, primary) ->
+                key(foreign, primary, sources) + " = " + key(primary, foreign, sources))
+        .collect(joining(" AND "));
+  }
+
+  /**
+   * A key as a query's join compares it with {@code other}. Left alone, Hive would go by the types
+   * in its tables, and compare text with an integer as doubles, which run long keys together.
+   */
+  static String key(ColumnRef key, ColumnRef other, SourceTables sources) {
+    DataType real = sources.type(key);
+    String value =
+        Family.of(real) == Family.of(key.type()) && real.kind() != DataType.Kind.CHAR
+            ? name(key)
+            : "CAST(%s AS %s)".formatted(name(key), HiveTypes.toHive(key.type()));
+    return key.type().isText() && !other.type().isText()
+        ? "CAST(TRIM(%s) AS %s)"
+            .formatted(value, other.type().isInteger() ? "DECIMAL(38,18)" : "DATE")
+        : value;
+  }
+
+  /** The {@link #value} as our tables store it. */
+  static String stored(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
+    String value = value(column, real, nullStrings);
+    return column.type().kind() == DataType.Kind.TIMESTAMP
+        ? LastSecondOf1969.protect(value)
+        : value;
+  }
+
+  /**
+   * The value in its declared type, and NULL for one of the null strings.
+   *
+   * @param real the column in Hive, whose type the declared one holds exactly
+   */
+  static String value(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
+    String declared = HiveTypes.toHive(column.type());
+    String value =
+        declared.equals(real.type())
+            ? name(column)
+            : "CAST(%s AS %s)".formatted(name(column), declared);
+    if (!column.type().isText()) {
+      return value;
+    } else if (!real.partition()) {
+      return withoutNulls(value, nullStrings);
+    }
+    // Hive prunes no partitions by an expression that has the word NULL in it.
+    for (String text : Iterables.concat(nullStrings, List.of(TableFiles.NULL_PARTITION))) {
+      value = "NULLIF(%s, %s)".formatted(value, HiveSql.literal(text));
+    }
+    return value;
+  }
+
+  /** Text, but NULL where it is one of {@code nulls}. */
+  static String withoutNulls(String text, List<String> nulls) {
+    String literals = nulls.stream().map(HiveSql::literal).collect(joining(", "));
+    return nulls.isEmpty()
+        ? text
+        : "IF(%1$s IN (%2$s), CAST(NULL AS STRING), %1$s)".formatted(text, literals);
+  }
+}

@@ -1,0 +1,154 @@
+package io.kylinmr.source.hive;
+
+import static io.kylinmr.source.hive.NeedsHiveException.unless;
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.cube.join.JoinPlan;
+import io.kylinmr.cube.join.LookupJoins;
+import io.kylinmr.dict.Snapshot;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.source.files.FilePiece;
+import io.kylinmr.source.files.FileScan;
+import io.kylinmr.source.files.TableReader;
+import io.kylinmr.spi.source.FlatTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
+import org.jspecify.annotations.Nullable;
+
+/** Draws rows from the tables' own files, where a build would read those too. It starts no job. */
+final class FileSampler implements Sampling.Draw {
+  /** Beyond this, a cluster's tasks are quicker than this one process. */
+  private static final long MOST_FACT_BYTES = 4L << 30;
+
+  private static final long MOST_LOOKUP_ROWS = 1_000_000;
+  private static final long GROUP_BYTES = 16 << 20;
+
+  private final Configuration conf;
+  private final FileScan scan;
+  private final DirectTable.Files files;
+
+  private final JoinPlan plan;
+
+  FileSampler(Hive hive, FlatTable table, SourceTables sources)
+      throws IOException, InterruptedException, NeedsHiveException {
+
+    conf = hive.configuration();
+    DirectPlanner planner = new DirectPlanner(hive, table);
+    planner.checkModel(sources);
+    List<ColumnRef> read = FlatTable.columnsRead(table.model(), table.columns());
+    DirectPlanner.Reading facts = planner.facts(sources, read);
+    scan = facts.scan();
+    files = facts.files();
+    unless(files.bytes() <= MOST_FACT_BYTES, "the fact table is large");
+    Map<String, Snapshot> snapshots = new HashMap<>();
+    for (Join join : table.model().joins()) {
+      Table used =
+          new Table(join.table().name(), DirectPlanner.columnsOf(join.alias(), read), false);
+      DirectPlanner.Reading lookup = planner.lookup(used, sources.table(join.alias()));
+      unless(lookup.files().rows() <= MOST_LOOKUP_ROWS, "%s is large", join.alias());
+      Snapshot snapshot = new Snapshot(used);
+      planner.read(lookup, snapshot::add);
+      snapshots.put(join.alias(), snapshot);
+    }
+    plan =
+        new JoinPlan(
+            table.columns(),
+            table.model().joins(),
+            join -> requireNonNull(snapshots.get(join.alias())));
+  }
+
+  @Override
+  public double roughRows() {
+    return (double) files.rows();
+  }
+
+  @Override
+  public double count(double fraction) throws IOException {
+    return inGroups((pieces, seed) -> read(pieces, seed, fraction, batch -> {})).stream()
+        .mapToLong(rows -> rows)
+        .sum();
+  }
+
+  @Override
+  public List<List<@Nullable Object>> rows(double fraction, int most) throws IOException {
+
+    AtomicInteger room = new AtomicInteger(most);
+    return inGroups(
+            (pieces, seed) -> {
+              List<List<@Nullable Object>> rows = new ArrayList<>();
+              read(
+                  pieces,
+                  seed,
+                  fraction,
+                  batch -> {
+                    for (int row = 0; row < batch.size() && room.get() > 0; row++) {
+                      room.decrementAndGet();
+                      rows.add(rowOf(batch, row));
+                    }
+                  });
+              return rows;
+            })
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** On every core. Each group of pieces has a seed of its own. */
+  private <T> List<T> inGroups(BiFunction<List<FilePiece>, Integer, T> work) throws IOException {
+    List<List<FilePiece>> groups = FilePiece.group(files.pieces(), GROUP_BYTES);
+    try {
+      return IntStream.range(0, groups.size())
+          .parallel()
+          .mapToObj(index -> work.apply(groups.get(index), index))
+          .toList();
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  /** Returns how many rows it gave. */
+  private long read(List<FilePiece> pieces, int seed, double fraction, Consumer<RowBatch> batches) {
+    SplittableRandom random = new SplittableRandom(seed);
+    long given = 0;
+    try (TableReader reader =
+        new TableReader(
+            scan,
+            pieces,
+            new TaskAttemptContextImpl(conf, new TaskAttemptID()),
+            () -> random.nextDouble() < fraction)) {
+      LookupJoins joins = new LookupJoins(plan, scan.names(), reader.batch());
+      while (reader.next() != null) {
+        joins.join((counter, rows) -> {});
+        batches.accept(joins.flat());
+        given += joins.flat().size();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return given;
+  }
+
+  private static List<@Nullable Object> rowOf(RowBatch batch, int index) {
+    List<@Nullable Object> row = new ArrayList<>(batch.columnCount());
+    for (int column = 0; column < batch.columnCount(); column++) {
+      row.add(batch.column(column).get(index));
+    }
+    return row;
+  }
+}

@@ -1,0 +1,65 @@
+package io.kylinmr.source.hive;
+
+import io.kylinmr.hive.Hive;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.filter.FilterWriter;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Model;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** A model's filter in the SQL of one segment's build. */
+final class FilterSql {
+  private FilterSql() {}
+
+  /**
+   * The conditions that the filter joins with AND. They see each column as the cube has it, and so
+   * as a query does. The filter's columns must have been checked.
+   */
+  static List<Condition> of(
+      Model model,
+      Extent extent,
+      List<String> nullStrings,
+      SourceTables sources,
+      FilterWriter writer) {
+    return Filter.of(model, extent).conditions().stream()
+        .map(
+            condition ->
+                new Condition(
+                    writer.write(
+                        model,
+                        condition,
+                        column ->
+                            ColumnSql.value(
+                                column,
+                                sources.field(column),
+                                nullStringsOf(model, column, nullStrings))),
+                    condition.columns()))
+        .toList();
+  }
+
+  /** Runs a statement that has the model's filter, and explains a row on which that fails. */
+  static void run(Hive hive, Model model, String sql, Map<String, String> settings)
+      throws IOException, InterruptedException {
+    try {
+      hive.run(sql, settings);
+    } catch (InvalidInputException e) {
+      if (!String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
+        throw e;
+      }
+      throw Filter.refusal(
+          model,
+          "failed on a row, as it would in a query: an overflow, a division by zero, or text that is no number or date. Guard against that with CASE, or mend the row.");
+    }
+  }
+
+  static List<String> nullStringsOf(Model model, ColumnRef column, List<String> nullStrings) {
+    return column.type().isText()
+            && !model.isJoinKey(model.table(column.alias()).name(), column.name())
+        ? nullStrings
+        : List.of();
+  }
+}

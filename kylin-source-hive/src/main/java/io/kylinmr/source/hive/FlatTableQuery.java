@@ -1,0 +1,246 @@
+package io.kylinmr.source.hive;
+
+import static io.kylinmr.hive.HiveSql.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveSql;
+import io.kylinmr.metadata.filter.FilterWriter;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.source.FlatTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The SQL that fills a flat table. Every join is run as a left join and each row is given a fate,
+ * so that one pass yields both the rows that stay and the reason for each that goes.
+ */
+final class FlatTableQuery {
+  /** The fate of a row that the filter rejects. The nth inner join's is n, and 0 is to stay. */
+  private static final int FILTERED = -1;
+
+  private final FlatTable table;
+  private final Model model;
+  private final SourceTables sources;
+
+  /** What limits the fact rows that are read at all. */
+  private final List<Condition> beforeJoins = new ArrayList<>();
+
+  private final List<Condition> afterJoins = new ArrayList<>();
+
+  private FlatTableQuery(FlatTable table, SourceTables sources, List<Condition> filter) {
+    this.table = table;
+    this.model = table.model();
+    this.sources = sources;
+    Partitioning partitioning = model.partitioning();
+    if (partitioning != null) {
+      Condition range = RangeCondition.of(partitioning, table.extent(), sources::type);
+      (range.columns().stream().allMatch(this::isOfFact) ? beforeJoins : afterJoins).add(range);
+    }
+    for (Condition condition : filter) {
+      (prunesPartitions(condition) ? beforeJoins : afterJoins).add(condition);
+    }
+  }
+
+  /** Checks the filter, and the definitions against the real tables. */
+  static FlatTableQuery plan(Hive hive, FlatTable table, FilterWriter writer)
+      throws IOException, InterruptedException {
+    Model model = table.model();
+    SourceTables sources = SourceTables.describe(hive, model);
+    sources.check(FlatTable.columnsRead(model, table.columns()));
+    return new FlatTableQuery(
+        table, sources, FilterSql.of(model, table.extent(), table.nullStrings(), sources, writer));
+  }
+
+  /** Every column of a table behind a view counts as read. */
+  boolean reads(TableName name, String column) {
+    List<String> read =
+        FlatTable.columnsRead(model, table.columns()).stream()
+            .filter(own -> model.table(own.alias()).name().equals(name))
+            .map(ColumnRef::name)
+            .toList();
+    return read.isEmpty() || read.contains(column);
+  }
+
+  List<Join> innerJoins() {
+    return model.joins().stream().filter(join -> join.type() == Join.Type.INNER).toList();
+  }
+
+  boolean canLoseRows() {
+    return !innerJoins().isEmpty() || !afterJoins.isEmpty();
+  }
+
+  /**
+   * For each lookup whose key the join sees otherwise than its snapshot does, SQL that gives a key
+   * which several rows share. The snapshot itself is checked for the others.
+   */
+  Map<Join, String> findRepeatedKeys() {
+    Map<Join, String> queries = new LinkedHashMap<>();
+    for (Join join : model.joins()) {
+      List<String> plain = join.primaryKey().stream().map(ColumnSql::name).toList();
+      List<String> compared =
+          IntStream.range(0, plain.size())
+              .mapToObj(
+                  i -> ColumnSql.key(join.primaryKey().get(i), join.foreignKey().get(i), sources))
+              .toList();
+
+      if (join.kind() == Join.Kind.LOOKUP && !compared.equals(plain)) {
+        queries.put(
+            join,
+            "SELECT %s FROM %s %s WHERE %s IS NOT NULL GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1"
+                .formatted(
+                    plain.stream().map(column -> "MAX(" + column + ")").collect(joining(", ")),
+                    HiveSql.table(join.table().name()),
+                    identifier(join.alias()),
+                    String.join(" IS NOT NULL AND ", compared),
+                    String.join(", ", compared)));
+      }
+    }
+    return queries;
+  }
+
+  Map<String, String> settings() {
+    return sources.settings();
+  }
+
+  /**
+   * A column for each inner join, then one for the filter. A lost row is NULL in all but that of
+   * its fate, so the files' footers count the fates, and nobody reads the rows.
+   */
+  List<Column> lostColumns() {
+    return IntStream.rangeClosed(0, innerJoins().size())
+        .mapToObj(i -> new Column("lost_" + i, DataType.of(DataType.Kind.INTEGER)))
+        .toList();
+  }
+
+  /** Fills {@code flat} and, if rows can be lost, {@code lost} with the fate of each. */
+  String insert(TableName flat, TableName lost) {
+    List<String> values =
+        table.columns().stream()
+            .map(
+                c ->
+                    ColumnSql.stored(
+                        c,
+                        sources.field(c),
+                        table.nullStringsOf(model.table(c.alias()).name(), c.name())))
+            .toList();
+    String selected =
+        IntStream.range(0, values.size())
+            .mapToObj(i -> values.get(i) + " AS c" + i)
+            .collect(joining(",\n  "));
+    String source = "FROM " + fact() + joins() + where();
+    if (!canLoseRows()) {
+      return "INSERT OVERWRITE TABLE %s\nSELECT\n  %s\n%s"
+          .formatted(HiveSql.table(flat), selected, source);
+    }
+    return """
+        FROM (SELECT
+          %s,
+          %s AS fate
+        %s) joined
+        INSERT OVERWRITE TABLE %s SELECT %s WHERE fate = 0
+        INSERT OVERWRITE TABLE %s SELECT %s WHERE fate <> 0\
+        """
+        .formatted(
+            selected,
+            fate(),
+            source,
+            HiveSql.table(flat),
+            IntStream.range(0, values.size()).mapToObj(i -> "c" + i).collect(joining(", ")),
+            HiveSql.table(lost),
+            IntStream.concat(IntStream.rangeClosed(1, innerJoins().size()), IntStream.of(FILTERED))
+                .mapToObj("IF(fate = %s, 1, NULL)"::formatted)
+                .collect(joining(", ")));
+  }
+
+  String countFactRows() {
+    return "SELECT COUNT(*) FROM " + fact() + where();
+  }
+
+  /** With {@link #countedCondition}, the rows that {@code SourceChanges} counts. */
+  String countedTables() {
+    return model.isPartitionedByFact() ? fact() : fact() + joins();
+  }
+
+  String countedCondition() {
+    return Stream.concat(
+            beforeJoins.stream().map(Condition::sql),
+            model.isPartitionedByFact() ? Stream.empty() : Stream.of(fate() + " = 0"))
+        .collect(joining(" AND "));
+  }
+
+  private String fact() {
+    return HiveSql.table(model.fact().name()) + " " + identifier(model.factAlias());
+  }
+
+  private String joins() {
+    StringBuilder sql = new StringBuilder();
+    List<String> stillThere = new ArrayList<>();
+    for (Join join : model.joins()) {
+      List<String> on = new ArrayList<>(List.of(ColumnSql.keysAreEqual(join, sources)));
+      if (join.kind() == Join.Kind.FACT) {
+        // A row that is already lost must not be multiplied, and so be counted twice.
+        on.addAll(stillThere);
+      }
+      if (join.type() == Join.Type.INNER) {
+        stillThere.add(matchedKey(join) + " IS NOT NULL");
+      }
+      sql.append(
+          "\nLEFT JOIN %s %s ON %s"
+              .formatted(
+                  HiveSql.table(join.table().name()),
+                  identifier(join.alias()),
+                  String.join(" AND ", on)));
+    }
+    return sql.toString();
+  }
+
+  private String fate() {
+    StringBuilder sql = new StringBuilder("CASE");
+    List<Join> innerJoins = innerJoins();
+    for (int i = 0; i < innerJoins.size(); i++) {
+      sql.append(" WHEN %s IS NULL THEN %d".formatted(matchedKey(innerJoins.get(i)), i + 1));
+    }
+    return afterJoins.isEmpty()
+        ? sql + " ELSE 0 END"
+        : sql + " WHEN " + all(afterJoins) + " THEN 0 ELSE " + FILTERED + " END";
+  }
+
+  /** NULL exactly where the join found no row, since a NULL key matches nothing. */
+  private static String matchedKey(Join join) {
+    return ColumnSql.name(join.primaryKey().get(0));
+  }
+
+  private String where() {
+    return beforeJoins.isEmpty() ? "" : "\nWHERE " + all(beforeJoins);
+  }
+
+  private static String all(List<Condition> conditions) {
+    return conditions.stream().map(Condition::sql).collect(joining(" AND "));
+  }
+
+  private boolean isOfFact(ColumnRef column) {
+    return column.alias().equals(model.factAlias());
+  }
+
+  /**
+   * Counting what such a condition rejects would mean reading the partitions that it spares. Hive
+   * prunes by no WHERE that can fail, so such a condition must stay out of the range's.
+   */
+  private boolean prunesPartitions(Condition condition) {
+    return !condition.columns().isEmpty()
+        && !condition.sql().contains("ASSERT_TRUE(")
+        && condition.columns().stream().allMatch(c -> isOfFact(c) && sources.field(c).partition());
+  }
+}

@@ -1,0 +1,92 @@
+package io.kylinmr.source.hive;
+
+import static java.util.stream.Collectors.joining;
+
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveSql;
+import io.kylinmr.hive.HiveTable;
+import io.kylinmr.hive.HiveTables;
+import io.kylinmr.hive.HiveTypes;
+import io.kylinmr.metadata.filter.FilterWriter;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.SourceCatalog;
+import io.kylinmr.spi.source.SourceSample;
+import io.kylinmr.spi.source.SourceSql;
+import io.kylinmr.spi.source.TextResult;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Hive's tables and SQL, for the people who design cubes. */
+public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCatalog, SourceSql {
+  @Override
+  public List<String> databases() throws IOException, InterruptedException {
+    return hive.databases();
+  }
+
+  @Override
+  public List<TableName> tables(String database) throws IOException, InterruptedException {
+    return new HiveTables(hive).tables(database);
+  }
+
+  @Override
+  public Table describe(TableName name) throws IOException, InterruptedException {
+    return new HiveTables(hive).describe(name);
+  }
+
+  @Override
+  public List<Misfit> misfits(Table declared) throws IOException, InterruptedException {
+    HiveTable real = hive.describe(declared.name()).orElse(null);
+    List<Misfit> misfits = new ArrayList<>();
+    for (Column column : declared.columns()) {
+      if (real != null && !SchemaFit.fits(column, real)) {
+        Optional<String> type = real.column(column.name()).map(HiveTable.Field::type);
+        misfits.add(
+            new Misfit(column, type.orElse(null), type.flatMap(HiveTypes::fromHive).isPresent()));
+      }
+    }
+    return misfits;
+  }
+
+  @Override
+  public TextResult firstRows(Table declared, int limit) throws IOException, InterruptedException {
+    return hive.select(
+        "SELECT %s FROM %s LIMIT %s"
+            .formatted(
+                declared.columns().stream()
+                    .map(Column::name)
+                    .map(HiveSql::identifier)
+                    .collect(joining(", ")),
+                HiveSql.table(declared.name()),
+                limit + 1),
+        limit);
+  }
+
+  @Override
+  public SourceSample sample(FlatTable table, int wanted) throws IOException, InterruptedException {
+    return Sampling.of(hive, table, wanted, filters);
+  }
+
+  @Override
+  public String select(CubeDefinition cube) {
+    return FlatSelect.of(cube, filters);
+  }
+
+  @Override
+  public String select(CubeDefinition cube, List<Extent> extents)
+      throws IOException, InterruptedException {
+    return FlatSelect.of(hive, cube, extents, filters);
+  }
+
+  @Override
+  public List<TextResult> runScript(String script, int maxRows)
+      throws IOException, InterruptedException {
+    return hive.runScript(script, maxRows);
+  }
+}

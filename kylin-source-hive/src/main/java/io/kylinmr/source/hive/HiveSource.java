@@ -1,0 +1,232 @@
+package io.kylinmr.source.hive;
+
+import static java.util.stream.Collectors.joining;
+
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.hive.HiveSql;
+import io.kylinmr.hive.HiveTable;
+import io.kylinmr.hive.files.FileCheck;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.filter.FilterWriter;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.source.files.FileInput;
+import io.kylinmr.source.files.OrcFolder;
+import io.kylinmr.spi.source.DirectReading;
+import io.kylinmr.spi.source.FactRows;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.FlatTableCounts;
+import io.kylinmr.spi.source.Lookups;
+import io.kylinmr.spi.source.Source;
+import io.kylinmr.spi.source.SourceChanges;
+import io.kylinmr.spi.source.SourceVersions;
+import io.kylinmr.spi.task.TaskInput;
+import io.kylinmr.spi.workspace.SharedFolder;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.ql.io.CombineHiveInputFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Builds' rows, from Hive. */
+public final class HiveSource implements Source {
+  private static final long BYTES_PER_EVEN_FILE = 128 << 20;
+
+  /** Rewriting every row pays only if it saves all but a small part of the mappers. */
+  private static final int FILES_SAVED_FACTOR = 32;
+
+  private final Hive hive;
+  private final String installationId;
+  private final FilterWriter filters;
+
+  public HiveSource(Hive hive, String installationId, FilterWriter filters) {
+    this.filters = filters;
+    this.installationId = installationId;
+    this.hive = hive;
+  }
+
+  @Override
+  public Optional<DirectReading> planDirectReading(
+      FlatTable table, SharedFolder work, StepContext context)
+      throws IOException, InterruptedException {
+    try {
+      return Optional.of(new DirectPlanner(hive, table).plan(work));
+    } catch (NeedsHiveException e) {
+      context.log("Hive makes a flat table, because %s.".formatted(e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public FlatTableCounts createFlatTable(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    Hive step = forStep(table, context);
+    FlatTableQuery query = FlatTableQuery.plan(step, table, filters);
+    WorkTables work = new WorkTables(step, installationId, table);
+    String sql = query.insert(work.flat(), work.lost());
+    context.info("flat_table", work.flat().toString());
+    context.log(sql);
+    for (Map.Entry<Join, String> check : query.findRepeatedKeys().entrySet()) {
+      List<List<@Nullable String>> repeated = step.run(check.getValue(), query.settings()).rows();
+      if (!repeated.isEmpty()) {
+        throw Lookups.repeatedKey(check.getKey(), repeated.get(0));
+      }
+    }
+    work.createDatabase();
+    WorkTables.dropAll(hive, table.id(), table.settings(), false);
+    work.create(work.flat(), work.flatColumns());
+    if (query.canLoseRows()) {
+      work.create(work.lost(), query.lostColumns());
+    }
+    new FileCheck(hive, query::reads).checkInputsOf(sql, query.settings());
+    FilterSql.run(step, table.model(), sql, query.settings());
+
+    return count(step, query, work, !table.model().joins().isEmpty());
+  }
+
+  private FlatTableCounts count(Hive step, FlatTableQuery query, WorkTables work, boolean joins)
+      throws IOException, InterruptedException {
+    OrcFolder flat = files(work.existing(work.flat()));
+    OrcFolder lost =
+        query.canLoseRows() ? files(work.existing(work.lost())) : new OrcFolder(List.of());
+    Map<String, Long> droppedByJoin = new LinkedHashMap<>();
+    for (int join = 0; join < query.innerJoins().size(); join++) {
+      droppedByJoin.put(query.innerJoins().get(join).alias(), lost.valuesIn(join));
+    }
+    long joinedRows = flat.rows() + lost.rows();
+    // Counted apart from the join, so that it shows any rows that the join repeated.
+    long factRows =
+        joins
+            ? Math.min(
+                joinedRows,
+                Long.parseLong(
+                    Objects.requireNonNull(
+                        step.run(query.countFactRows(), query.settings()).rows().get(0).get(0))))
+            : joinedRows;
+    return new FlatTableCounts(
+        flat.rows(), flat.bytes(), factRows, joinedRows - factRows, droppedByJoin);
+  }
+
+  /** Large files need no help, being split by stripe; each small one would cost a mapper. */
+  @Override
+  public void redistribute(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    if (!table.settings().get(HiveSettings.REDISTRIBUTE)) {
+      context.skip(HiveSettings.REDISTRIBUTE.key() + " is false.");
+      return;
+    }
+    Hive step = forStep(table, context);
+    WorkTables work = new WorkTables(step, installationId, table);
+    OrcFolder flat = files(work.existing(work.flat()));
+    long evenFiles = flat.bytes() / BYTES_PER_EVEN_FILE + 1;
+    if (flat.files().size() < evenFiles * FILES_SAVED_FACTOR) {
+      context.skip("The flat table's files already split evenly.");
+      return;
+    }
+    List<Column> columns = work.flatColumns();
+    boolean anyKey = table.columns().stream().anyMatch(table.clusterBy()::contains);
+    String sql =
+        "INSERT OVERWRITE TABLE %s SELECT * FROM %s DISTRIBUTE BY %s"
+            .formatted(
+                HiveSql.table(work.even()),
+                HiveSql.table(work.flat()),
+                IntStream.range(0, columns.size())
+                    .filter(i -> !anyKey || table.clusterBy().contains(table.columns().get(i)))
+                    .mapToObj(i -> HiveSql.identifier(columns.get(i).name()))
+                    .collect(joining(", ")));
+    context.log(sql);
+    work.drop(work.even());
+    work.create(work.even(), columns);
+    step.run(
+        sql,
+        Map.of(
+            "mapreduce.job.reduces",
+            Long.toString(evenFiles),
+            "hive.input.format",
+            CombineHiveInputFormat.class.getName()));
+    work.markComplete(work.even());
+    context.info("files_before", flat.files().size());
+    context.info("files_after", files(work.existing(work.even())).files().size());
+  }
+
+  @Override
+  public void materializeLookupViews(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    new LookupTables(forStep(table, context), installationId, table).materialize(context);
+  }
+
+  @Override
+  public FactRows factRows(SharedFolder work) throws IOException {
+    FileInput files = FileInput.savedIn(HadoopFolder.of(work));
+    return new FactRows(files.scan().names(), files);
+  }
+
+  @Override
+  public TaskInput<RowBatch> flatRows(FlatTable table) throws IOException, InterruptedException {
+    WorkTables work = new WorkTables(hive, installationId, table);
+    Optional<HiveTable> even = work.ifComplete(work.even());
+    HiveTable flat = even.isPresent() ? even.get() : work.existing(work.flat());
+    return switch (table.settings().get(HiveSettings.INPUT)) {
+      case DIRECT, ORC ->
+          FileInput.ofOrc(
+              new Path(flat.location()),
+              table.columns().stream().map(ColumnRef::type).toList(),
+              hive.configuration());
+      case HCATALOG -> HCatalogInput.of(hive, flat, work.flatColumns());
+    };
+  }
+
+  @Override
+  public CubeDefinition fit(CubeDefinition definition) throws IOException, InterruptedException {
+    return SchemaFit.fit(hive, definition);
+  }
+
+  @Override
+  public SourceStamp stamp(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    return new HiveStamps(hive).stamp(table.model(), table.extent(), context::log);
+  }
+
+  @Override
+  public SourceVersions versions() {
+    return new HiveStamps(hive);
+  }
+
+  @Override
+  public SourceChanges changes() {
+    return new HiveChanges(hive, filters);
+  }
+
+  @Override
+  public void readLookup(FlatTable table, Table lookup, Consumer<RowBatch> batches)
+      throws IOException, InterruptedException {
+    new LookupTables(hive, installationId, table).read(lookup, batches);
+  }
+
+  @Override
+  public void drop(String id, Settings settings) throws IOException, InterruptedException {
+    WorkTables.dropAll(hive, id, settings, settings.get(HiveSettings.KEEP_FLAT_TABLE));
+  }
+
+  private Hive forStep(FlatTable table, StepContext context) throws IOException {
+    return hive.forStep(table.id(), table.settings(), context);
+  }
+
+  private OrcFolder files(HiveTable table) throws IOException {
+    return OrcFolder.read(new Path(table.location()), hive.configuration());
+  }
+}

@@ -1,5 +1,0 @@
-/** Reads and joins tables' own files, without a flat table, where that gives Hive's rows. */
-@NullMarked
-package io.kylinmr.source.hive.direct;
-
-import org.jspecify.annotations.NullMarked;

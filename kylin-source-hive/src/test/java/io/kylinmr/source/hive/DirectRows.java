@@ -1,0 +1,100 @@
+package io.kylinmr.source.hive;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.kylinmr.cube.cuboid.CuboidTree;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.Encoding;
+import io.kylinmr.cube.definition.KeyColumn;
+import io.kylinmr.cube.join.JoinPlan;
+import io.kylinmr.cube.join.LookupJoins;
+import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.hadoop.HadoopTask;
+import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.source.DirectReading;
+import io.kylinmr.spi.source.FactRows;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.FlatTableCounts;
+import io.kylinmr.spi.source.Lookups;
+import io.kylinmr.spi.task.Split;
+import io.kylinmr.spi.task.SplitReader;
+import io.kylinmr.spi.workspace.Workspace;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/** Reads a flat table's rows as a build does that makes none. */
+record DirectRows(List<List<Object>> rows, FlatTableCounts counts) {
+  /** Empty if the source says that only Hive can. Each split has about {@code splitBytes}. */
+  static Optional<DirectRows> read(FlatTable table, long splitBytes) throws Exception {
+    Path folder = Files.createTempDirectory("direct");
+    try {
+      Workspace workspace = EmbeddedHadoop.workspace(folder);
+      Optional<DirectReading> reading =
+          Fixtures.SOURCE.planDirectReading(
+              table, workspace.workFolder("s"), new Fixtures.Report());
+      return reading.isEmpty()
+          ? Optional.empty()
+          : Optional.of(read(table, reading.get(), workspace, splitBytes));
+    } finally {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    }
+  }
+
+  static DirectRows read(
+      FlatTable table, DirectReading reading, Workspace workspace, long splitBytes)
+      throws Exception {
+    SegmentFiles files = workspace.files("s");
+    CubeDefinition definition =
+        new CubeDefinition(
+            "c",
+            table.model(),
+            table.columns().stream().map(column -> new KeyColumn(column, Encoding.DICT)).toList(),
+            null,
+            List.of(),
+            List.of(),
+            List.of(),
+            new CuboidTree(1, new TreeMap<>()),
+            table.nullStrings());
+    files.writeDefinition(definition);
+    for (Table lookup : table.model().lookups().keySet()) {
+      files.writeSnapshot(lookup, Lookups.read(Fixtures.SOURCE, table, lookup));
+    }
+    FactRows facts = Fixtures.SOURCE.factRows(workspace.workFolder("s"));
+    HadoopTask task =
+        HadoopTask.with(
+            HadoopFolder.of(workspace.workFolder("s")).conf(), facts.input().settings());
+    JoinPlan plan = JoinPlan.of(files);
+    Map<String, Long> counters = new HashMap<>();
+    List<List<Object>> rows = new ArrayList<>();
+    for (Split split : facts.input().splits(splitBytes)) {
+      try (SplitReader.Records<RowBatch> batches =
+          ReflectionUtils.newInstance(facts.input().reader(), null).open(split.text(), task)) {
+        for (RowBatch batch = batches.next(); batch != null; batch = batches.next()) {
+          LookupJoins joins = new LookupJoins(plan, facts.columns(), batch);
+          joins.join((counter, count) -> counters.merge(counter, count, Long::sum));
+          for (int row = 0; row < joins.flat().size(); row++) {
+            int at = row;
+            rows.add(
+                table.columns().stream()
+                    .map(
+                        column ->
+                            joins.flat().column(definition.flatColumns().indexOf(column)).get(at))
+                    .toList());
+          }
+        }
+      }
+    }
+    return new DirectRows(
+        rows, FlatTableCounts.ofJoins(table.model(), rows.size(), reading.bytes(), counters));
+  }
+}

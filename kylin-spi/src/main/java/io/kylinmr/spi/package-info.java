@@ -1,0 +1,5 @@
+/** What the core needs of its plug-ins: sources and storage. Nothing here names Hadoop. */
+@NullMarked
+package io.kylinmr.spi;
+
+import org.jspecify.annotations.NullMarked;

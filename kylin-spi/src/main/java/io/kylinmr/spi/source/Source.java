@@ -1,0 +1,78 @@
+package io.kylinmr.spi.source;
+
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.task.TaskInput;
+import io.kylinmr.spi.workspace.SharedFolder;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * Where a cube's rows come from. Every method is safe to call twice, from several jobs at once, and
+ * in a later process. A fault in the user's tables is an {@code InvalidInputException}.
+ */
+public interface Source {
+  /** The definition without the unused lookup columns that the source can no longer give. */
+  default CubeDefinition fit(CubeDefinition definition) throws IOException, InterruptedException {
+    return definition;
+  }
+
+  /** Notes the state of the model's tables, without those whose changes cannot be seen. */
+  default SourceStamp stamp(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    return new SourceStamp(table.extent(), Map.of());
+  }
+
+  SourceChanges changes();
+
+  /** A new look, against which to compare stamps. */
+  SourceVersions versions();
+
+  /**
+   * Plans to leave the joins to the engine, if that is sure to give the flat table's rows.
+   *
+   * @param work where to keep the plan for {@link #factRows}
+   */
+  default Optional<DirectReading> planDirectReading(
+      FlatTable table, SharedFolder work, StepContext context)
+      throws IOException, InterruptedException {
+    return Optional.empty();
+  }
+
+  /** The rows that {@link #planDirectReading} has planned to read. */
+  default FactRows factRows(SharedFolder work) throws IOException {
+    throw new IllegalStateException("This source plans no direct reading");
+  }
+
+  /** Joins the rows in the source itself, replacing what an earlier attempt left. */
+  FlatTableCounts createFlatTable(FlatTable table, StepContext context)
+      throws IOException, InterruptedException;
+
+  /** Spreads the rows evenly over files where that helps, and otherwise skips the step. */
+  default void redistribute(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    context.skip("The source has no files to spread.");
+  }
+
+  /** Makes the lookups that are views readable, or skips the step if there are none. */
+  default void materializeLookupViews(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    context.skip("No lookup is a view.");
+  }
+
+  /** The rows of a flat table that has been made. */
+  TaskInput<RowBatch> flatRows(FlatTable table) throws IOException, InterruptedException;
+
+  /** Reads these columns of one of the model's lookup tables, in their order and types. */
+  void readLookup(FlatTable table, Table lookup, Consumer<RowBatch> batches)
+      throws IOException, InterruptedException;
+
+  /** Drops whatever was made for this id. */
+  void drop(String id, Settings settings) throws IOException, InterruptedException;
+}

@@ -1,0 +1,37 @@
+package io.kylinmr.spi.source;
+
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A source's tables, as the people who design cubes look at them. */
+public interface SourceCatalog {
+  /**
+   * A declared column that builds can no longer read.
+   *
+   * @param sourceType as the source spells it; null if the column is gone
+   * @param usable whether a cube could use that type
+   */
+  record Misfit(Column declared, @Nullable String sourceType, boolean usable) {}
+
+  /** In upper case, and sorted. */
+  List<String> databases() throws IOException, InterruptedException;
+
+  /** The tables and views of a database, which must exist. */
+  List<TableName> tables(String database) throws IOException, InterruptedException;
+
+  /** The table, which must exist, without the columns whose types no cube can use. */
+  Table describe(TableName name) throws IOException, InterruptedException;
+
+  /** None for a table that is gone. */
+  List<Misfit> misfits(Table declared) throws IOException, InterruptedException;
+
+  /** At most so many rows of the declared columns. It starts no distributed job. */
+  TextResult firstRows(Table declared, int limit) throws IOException, InterruptedException;
+
+  /** About {@code wanted} of the joined rows, or all if they are not many more. */
+  SourceSample sample(FlatTable table, int wanted) throws IOException, InterruptedException;
+}

@@ -1,0 +1,32 @@
+package io.kylinmr.spi.source;
+
+import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.TimeRange;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** What has become of a source's facts. It costs less to ask than to build. */
+public interface SourceChanges {
+  /**
+   * Those of the stamps whose facts have changed, or cannot be told not to have. Each comes with a
+   * sentence for every table that has lost partitions since.
+   */
+  Map<SourceStamp, List<String>> changedFacts(Model model, Collection<SourceStamp> stamps)
+      throws IOException, InterruptedException;
+
+  /**
+   * The rows that a build of each extent would count: the fact rows where the model {@link
+   * Model#isPartitionedByFact}, and otherwise the joined ones. The table's own extent is ignored.
+   */
+  Map<Extent, Long> count(FlatTable table, List<Extent> extents, StepContext context)
+      throws IOException, InterruptedException;
+
+  /** Those of the ranges between whose bounds some undated row's value sorts. */
+  List<TimeRange> sortingUndated(FlatTable table, List<TimeRange> ranges, StepContext context)
+      throws IOException, InterruptedException;
+}

@@ -1,0 +1,44 @@
+package io.kylinmr.spi.storage;
+
+import java.io.IOException;
+import java.util.List;
+
+/** One kind of thing that is stored for segments. It shows only what this installation made. */
+public interface CleanupTarget {
+  /** The order of deleting. A folder goes after its table, so that a table is never left alone. */
+  enum Kind {
+    HBASE_TABLE("HBase table", false),
+    FLAT_TABLE("flat table", true),
+    SEGMENT_FILES("dictionaries and snapshots", false),
+    WORKING_FILES("working files", true);
+
+    private final String label;
+    private final boolean scratch;
+
+    Kind(String label, boolean scratch) {
+      this.label = label;
+      this.scratch = scratch;
+    }
+
+    public String label() {
+      return label;
+    }
+
+    /** Whether nothing is lost with it that a job would not make again. */
+    public boolean isScratch() {
+      return scratch;
+    }
+  }
+
+  /** A table or a folder, and the id of the segment or the check that it was made for. */
+  record Item(String owner, String name) {}
+
+  Kind kind();
+
+  List<Item> list() throws IOException, InterruptedException;
+
+  long bytesOf(Item item) throws IOException, InterruptedException;
+
+  /** Safe to call twice. */
+  void delete(Item item) throws IOException, InterruptedException;
+}

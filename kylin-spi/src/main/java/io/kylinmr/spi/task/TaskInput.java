@@ -1,0 +1,17 @@
+package io.kylinmr.spi.task;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** Records that tasks read side by side, a split each. */
+public interface TaskInput<T> {
+  /** Tasks make it by its constructor without arguments. */
+  Class<? extends SplitReader<T>> reader();
+
+  /** What the reader needs for every split. Tasks get it through {@link TaskContext#setting}. */
+  Map<String, String> settings();
+
+  /** Splits of about this size, which together hold every record once. */
+  List<Split> splits(long bytesEach) throws IOException, InterruptedException;
+}
