@@ -19,7 +19,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.Designs;
+import io.kylinmr.service.design.Designs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.job.Job;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.security.Caller;
 import java.io.IOException;
 import java.util.Map;

@@ -4,7 +4,7 @@ import io.kylinmr.advisor.estimate.Estimate;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.Designs;
+import io.kylinmr.service.design.Designs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import com.google.common.collect.Iterables;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.job.Job;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.security.Caller;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.QueryResult.Scan;
-import io.kylinmr.service.RunningQuery;
+import io.kylinmr.service.query.RunningQuery;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.sql.JDBCType;

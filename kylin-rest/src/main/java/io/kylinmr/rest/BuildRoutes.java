@@ -7,14 +7,14 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.JobSettings;
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.service.BuildRequest;
-import io.kylinmr.service.Builds;
-import io.kylinmr.service.LateRows;
-import io.kylinmr.service.Merges;
-import io.kylinmr.service.Optimizations;
-import io.kylinmr.service.Sample;
-import io.kylinmr.service.Staleness;
+import io.kylinmr.service.build.BuildRequest;
+import io.kylinmr.service.build.Builds;
+import io.kylinmr.service.build.LateRows;
+import io.kylinmr.service.build.Merges;
+import io.kylinmr.service.build.Optimizations;
 import io.kylinmr.service.home.KnownSettings;
+import io.kylinmr.service.sample.SampleProject;
+import io.kylinmr.service.staleness.Staleness;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -33,7 +33,7 @@ public record BuildRoutes(
     Staleness staleness,
     Builds builds,
     LateRows lateRows,
-    Sample sample,
+    SampleProject sample,
     KnownSettings knownSettings,
     Path examples)
     implements Routes {

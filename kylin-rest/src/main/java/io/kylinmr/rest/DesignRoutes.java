@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.javalin.http.Context;
 import io.kylinmr.catalog.Audience;
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.service.Designs;
+import io.kylinmr.service.design.Designs;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

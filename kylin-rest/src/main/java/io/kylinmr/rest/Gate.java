@@ -9,8 +9,8 @@ import io.javalin.http.Cookie;
 import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.SameSite;
 import io.javalin.http.UnauthorizedResponse;
+import io.kylinmr.service.security.Authenticator;
 import io.kylinmr.service.security.Caller;
-import io.kylinmr.service.security.Logins;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.Optional;
@@ -22,9 +22,9 @@ final class Gate {
   private static final String CALLER = "caller";
   private static final String PROOF = "proof";
 
-  private final Logins logins;
+  private final Authenticator logins;
 
-  Gate(Logins logins) {
+  Gate(Authenticator logins) {
     this.logins = logins;
   }
 
@@ -69,7 +69,7 @@ final class Gate {
 
   /** Only a password earns a cookie. If a cookie did, a stolen one would never expire. */
   void openSession(Context request) {
-    Logins.Proof proof = request.attribute(PROOF);
+    Authenticator.Proof proof = request.attribute(PROOF);
     if (proof != null) {
       Cookie cookie = new Cookie(COOKIE, logins.openSession(proof), COOKIE_PATH);
       cookie.setHttpOnly(true);
@@ -85,7 +85,7 @@ final class Gate {
   }
 
   /** Judges a password as a login would, and counts a failure alike. */
-  Optional<Logins.Proof> byPassword(String name, String password, Context request)
+  Optional<Authenticator.Proof> byPassword(String name, String password, Context request)
       throws IOException {
     // Jetty writes IPv6 addresses in brackets, perhaps with a zone.
     String address = request.req().getRemoteAddr().replaceAll("[\\[\\]]|%.*", "");
@@ -108,9 +108,9 @@ final class Gate {
     if (!parts[0].equalsIgnoreCase("Basic") || pair.length != 2) {
       return Optional.empty();
     }
-    Optional<Logins.Proof> proof = byPassword(pair[0], pair[1], request);
+    Optional<Authenticator.Proof> proof = byPassword(pair[0], pair[1], request);
     request.attribute(PROOF, proof.orElse(null));
-    return proof.map(Logins.Proof::caller);
+    return proof.map(Authenticator.Proof::caller);
   }
 
   /**

@@ -11,8 +11,8 @@ import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Retry;
 import io.kylinmr.job.Status;
 import io.kylinmr.job.StepState;
-import io.kylinmr.service.FollowUps;
-import io.kylinmr.service.Staleness;
+import io.kylinmr.service.build.FollowUpPlanner;
+import io.kylinmr.service.staleness.Staleness;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +51,9 @@ final class JobJson {
             .put("operation", build.kind().label())
             .put(
                 "next_job",
-                steps.isEmpty() ? null : steps.get(steps.size() - 1).info().get(FollowUps.NEXT_JOB))
+                steps.isEmpty()
+                    ? null
+                    : steps.get(steps.size() - 1).info().get(FollowUpPlanner.NEXT_JOB))
             .put("reason", request.parameters().get(Staleness.REASON))
             .put("related_cube", request.subject())
             .put("display_cube_name", request.subject())

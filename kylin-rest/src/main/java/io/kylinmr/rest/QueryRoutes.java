@@ -19,10 +19,10 @@ import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.UnanswerableException;
-import io.kylinmr.service.Queries;
-import io.kylinmr.service.QueryQueue;
-import io.kylinmr.service.RunningQuery;
 import io.kylinmr.service.home.ServerMode;
+import io.kylinmr.service.query.LazyQueryEngine;
+import io.kylinmr.service.query.QueryQueue;
+import io.kylinmr.service.query.RunningQuery;
 import io.kylinmr.service.security.Caller;
 import java.io.IOException;
 import java.util.List;
@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
 
 /** SQL, and all else that the JDBC driver asks for. */
 public record QueryRoutes(
-    Catalog catalog, Queries engine, QueryQueue queue, QueryLog log, ServerMode mode)
+    Catalog catalog, LazyQueryEngine engine, QueryQueue queue, QueryLog log, ServerMode mode)
     implements Routes {
   private static final Logger LOG = LoggerFactory.getLogger(QueryRoutes.class);
 

@@ -8,7 +8,7 @@ import io.kylinmr.job.Failure;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
-import io.kylinmr.service.BusyException;
+import io.kylinmr.service.query.BusyException;
 import io.kylinmr.service.security.TooManyLoginsException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

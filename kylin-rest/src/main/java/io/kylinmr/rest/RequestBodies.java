@@ -17,7 +17,7 @@ import com.google.common.primitives.Ints;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
-import io.kylinmr.service.BusyException;
+import io.kylinmr.service.query.BusyException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;

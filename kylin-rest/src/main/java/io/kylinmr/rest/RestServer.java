@@ -10,7 +10,7 @@ import io.javalin.http.HttpStatus;
 import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.job.Scheduler;
-import io.kylinmr.service.security.Logins;
+import io.kylinmr.service.security.Authenticator;
 import io.kylinmr.service.security.Users;
 import java.io.Closeable;
 import java.io.IOException;
@@ -36,7 +36,7 @@ public final class RestServer implements Closeable {
 
   /** It has the routes for users and for the server itself, beside the given ones. */
   public RestServer(
-      Logins logins,
+      Authenticator logins,
       Users users,
       Catalog catalog,
       Scheduler jobs,

@@ -10,7 +10,7 @@ import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
-import io.kylinmr.service.ProjectTables;
+import io.kylinmr.service.table.ProjectTables;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceSql;
 import io.kylinmr.spi.source.TextResult;

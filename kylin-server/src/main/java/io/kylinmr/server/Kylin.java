@@ -21,31 +21,31 @@ import io.kylinmr.query.QueryEngine;
 import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.server.runtime.Platform;
 import io.kylinmr.server.runtime.SegmentPlaces;
-import io.kylinmr.service.Builds;
-import io.kylinmr.service.CubeAdmin;
-import io.kylinmr.service.Designs;
-import io.kylinmr.service.FollowUps;
-import io.kylinmr.service.Inspections;
-import io.kylinmr.service.Janitor;
-import io.kylinmr.service.LateRows;
-import io.kylinmr.service.Membership;
-import io.kylinmr.service.Merges;
-import io.kylinmr.service.Optimizations;
-import io.kylinmr.service.ProjectTables;
-import io.kylinmr.service.Queries;
-import io.kylinmr.service.QueryQueue;
-import io.kylinmr.service.Sample;
-import io.kylinmr.service.SegmentJobs;
-import io.kylinmr.service.Staleness;
-import io.kylinmr.service.WarmUp;
 import io.kylinmr.service.backup.Backups;
-import io.kylinmr.service.backup.Site;
+import io.kylinmr.service.backup.InstallationStores;
+import io.kylinmr.service.build.Builds;
+import io.kylinmr.service.build.CleanupScheduler;
+import io.kylinmr.service.build.FollowUpPlanner;
+import io.kylinmr.service.build.LateRows;
+import io.kylinmr.service.build.Merges;
+import io.kylinmr.service.build.Optimizations;
+import io.kylinmr.service.build.SegmentJobs;
+import io.kylinmr.service.cube.CubeAdmin;
+import io.kylinmr.service.cube.Inspections;
+import io.kylinmr.service.design.Designs;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.home.KnownSettings;
 import io.kylinmr.service.home.ServerMode;
+import io.kylinmr.service.home.ServerRegistration;
 import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.service.home.WarmUp;
 import io.kylinmr.service.notice.Notifier;
+import io.kylinmr.service.query.LazyQueryEngine;
+import io.kylinmr.service.query.QueryQueue;
+import io.kylinmr.service.sample.SampleProject;
 import io.kylinmr.service.security.Users;
+import io.kylinmr.service.staleness.Staleness;
+import io.kylinmr.service.table.ProjectTables;
 import io.kylinmr.source.hive.FlatTableCleanup;
 import io.kylinmr.source.hive.HiveCatalog;
 import io.kylinmr.source.hive.HiveQueries;
@@ -90,11 +90,11 @@ public final class Kylin implements Closeable {
   private final Staleness staleness;
   private final CubeAdmin admin;
   private final Cleanup cleanup;
-  private final Janitor janitor;
+  private final CleanupScheduler janitor;
   private final Inspections inspections;
   private final ProjectTables tables;
-  private final Sample sample;
-  private final Queries queries;
+  private final SampleProject sample;
+  private final LazyQueryEngine queries;
   private final QueryQueue queryQueue;
   private final QueryLog queryLog;
   private final Designs designs;
@@ -131,10 +131,11 @@ public final class Kylin implements Closeable {
     List<CleanupTarget> stores = new ArrayList<>(workspace.cleanupTargets());
     stores.add(storage);
     stores.add(new FlatTableCleanup(hive, installationId, settings));
-    Membership membership = new Membership(metadata, cubes, folder, settings, closer);
+    ServerRegistration membership =
+        new ServerRegistration(metadata, cubes, folder, settings, closer);
     cleanup =
         new Cleanup(cubes, catalog, stores, this::idsInUse, membership.others(), settings, clock);
-    janitor = closer.register(new Janitor(cleanup, settings));
+    janitor = closer.register(new CleanupScheduler(cleanup, settings));
     Backlog backlog = new Backlog(source.changes(), workspace::files);
     Notifier notifier = closer.register(new Notifier(catalog, settings));
     jobs = closer.register(membership.newScheduler(warmUp.before(planner(backlog, clock)), clock));
@@ -161,15 +162,19 @@ public final class Kylin implements Closeable {
     SourceQueries pushDown = new HiveQueries(hive);
     queries =
         closer.register(
-            new Queries(
+            new LazyQueryEngine(
                 () ->
                     new QueryEngine(catalog, cubes, workspace::files, storage, pushDown, settings),
                 hbase::warmUp));
-    sample = new Sample(catalog, cubes, tables, builds, jobs, warmUp, queries, folder.temporary());
+    sample =
+        new SampleProject(
+            catalog, cubes, tables, builds, jobs, warmUp, queries, folder.temporary());
     queryLog = closer.register(new QueryLog(metadata, settings));
     designs = new Designs(catalog, sourceCatalog, queries, queryLog, settings, clock);
     queryQueue = closer.register(new QueryQueue(settings));
-    Site site = new Site(metadata, cubes, catalog, workspace, storage, imports.copies(), settings);
+    InstallationStores site =
+        new InstallationStores(
+            metadata, cubes, catalog, workspace, storage, imports.copies(), settings);
     backups = new Backups(site, data, clock);
     jobs.recover();
     if (settings.get(ServerMode.SETTING).runsJobs()) {
@@ -179,9 +184,9 @@ public final class Kylin implements Closeable {
 
   private JobPlanner planner(Backlog backlog, Clock clock) {
     JobPlanner segments = new SegmentPlanner(catalog, cubes, parts, settings, clock);
-    return new FollowUps(
+    return new FollowUpPlanner(
         new CatchUp(segments, catalog, cubes, backlog, clock),
-        () -> new FollowUps.Services(merges(), optimizations(), janitor));
+        () -> new FollowUpPlanner.Services(merges(), optimizations(), janitor));
   }
 
   private Set<String> idsInUse() throws IOException {
@@ -291,11 +296,11 @@ public final class Kylin implements Closeable {
     return tables;
   }
 
-  public Sample sample() {
+  public SampleProject sample() {
     return sample;
   }
 
-  public Queries queries() {
+  public LazyQueryEngine queries() {
     return queries;
   }
 

@@ -21,7 +21,7 @@ import io.kylinmr.rest.TableDataRoutes;
 import io.kylinmr.service.home.ServerMode;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.migration.Migration;
-import io.kylinmr.service.security.Logins;
+import io.kylinmr.service.security.Authenticator;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class RestWiring {
   private RestWiring() {}
 
   /** {@code examples} is the folder of the example's definitions. */
-  public static RestServer server(Kylin kylin, Logins logins, Path examples, Routes more) {
+  public static RestServer server(Kylin kylin, Authenticator logins, Path examples, Routes more) {
     return new RestServer(
         logins,
         kylin.users(),

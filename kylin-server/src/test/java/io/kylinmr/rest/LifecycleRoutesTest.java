@@ -8,7 +8,7 @@ import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.server.service.SmallCube;
-import io.kylinmr.service.Times;
+import io.kylinmr.service.build.Times;
 import io.kylinmr.service.security.Role;
 import java.io.IOException;
 import java.nio.file.Path;

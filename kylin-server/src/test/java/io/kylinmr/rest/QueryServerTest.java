@@ -6,7 +6,7 @@ import io.kylinmr.job.Job;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.server.build.Oracle;
-import io.kylinmr.service.QueryQueue;
+import io.kylinmr.service.query.QueryQueue;
 import io.kylinmr.service.sample.SampleData;
 import io.kylinmr.service.security.Role;
 import java.nio.file.Path;

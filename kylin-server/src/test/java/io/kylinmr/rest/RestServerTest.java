@@ -10,7 +10,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.RestWiring;
 import io.kylinmr.server.service.SmallCube;
-import io.kylinmr.service.security.Logins;
+import io.kylinmr.service.security.Authenticator;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -51,7 +51,7 @@ class RestServerTest {
     kylin = Kylin.open(data, Settings.DEFAULTS);
     kylin.catalog().apply(SmallCube.files("date", "yyyy-MM-dd"), "p", false);
     kylin.users().setFirstPassword(PASSWORD);
-    Logins logins = new Logins(kylin.users());
+    Authenticator logins = new Authenticator(kylin.users());
     owner = "Bearer " + logins.token();
     server = RestWiring.server(kylin, logins, data, api -> {});
     base = server.start();

@@ -7,7 +7,7 @@ import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.RestWiring;
-import io.kylinmr.service.security.Logins;
+import io.kylinmr.service.security.Authenticator;
 import io.kylinmr.service.security.Role;
 import io.kylinmr.service.security.Users;
 import java.io.Closeable;
@@ -59,7 +59,7 @@ class TestServer implements Closeable {
     kylin = Kylin.open(data, Settings.of(settings));
     users = new Users(kylin.metadata(), 1);
     users.setFirstPassword(PASSWORD);
-    Logins logins = new Logins(users);
+    Authenticator logins = new Authenticator(users);
     server =
         RestWiring.server(
             kylin, logins, examples, more.andThen(declared -> api = declared)::accept);

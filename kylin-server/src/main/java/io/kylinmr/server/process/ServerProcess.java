@@ -12,8 +12,8 @@ import io.kylinmr.server.Kylin;
 import io.kylinmr.server.RestWiring;
 import io.kylinmr.service.home.ServerMode;
 import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.service.security.Authenticator;
 import io.kylinmr.service.security.Https;
-import io.kylinmr.service.security.Logins;
 import io.kylinmr.service.security.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +49,7 @@ final class ServerProcess {
   private final SettingsFile settingsFile;
   private final Map<String, String> ownSettings;
   private final Lifetime lifetime;
-  private final Logins logins;
+  private final Authenticator logins;
   private final RestServer rest;
   private volatile @Nullable String publicUrl;
 
@@ -64,7 +64,7 @@ final class ServerProcess {
     this.settingsFile = settingsFile;
     this.ownSettings = ownSettings;
     this.lifetime = lifetime;
-    logins = new Logins(kylin.users());
+    logins = new Authenticator(kylin.users());
     rest = RestWiring.server(kylin, logins, examples, this::addRoutes);
   }
 

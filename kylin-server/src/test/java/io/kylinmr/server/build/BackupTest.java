@@ -26,9 +26,9 @@ import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.BuildRequest;
 import io.kylinmr.service.backup.Backups;
-import io.kylinmr.service.backup.Site;
+import io.kylinmr.service.backup.InstallationStores;
+import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.security.Role;
 import io.kylinmr.service.security.Users;
 import io.kylinmr.spi.storage.CleanupTarget;
@@ -347,7 +347,7 @@ class BackupTest {
             (proxy, method, arguments) ->
                 wire.pass(arguments, () -> method.invoke(kylin.metadata(), arguments)));
     return new Backups(
-        new Site(
+        new InstallationStores(
             store,
             kylin.cubes(),
             kylin.catalog(),

@@ -10,7 +10,7 @@ import io.kylinmr.job.Status;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.query.api.QueryRequest;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;

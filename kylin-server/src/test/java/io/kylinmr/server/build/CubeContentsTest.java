@@ -17,7 +17,7 @@ import io.kylinmr.hive.Hive;
 import io.kylinmr.job.Job;
 import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.source.hive.HiveSource;
 import io.kylinmr.source.hive.HiveTotals;
 import java.io.IOException;

@@ -16,7 +16,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.QueryEngine;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.spi.storage.SegmentTable;
 import io.kylinmr.storage.hbase.HBaseStorage;
 import java.io.IOException;

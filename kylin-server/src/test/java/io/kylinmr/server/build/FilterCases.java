@@ -16,7 +16,7 @@ import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.filter.HiveFilters;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.source.hive.FlatSelect;
 import java.net.URI;
 import java.nio.file.Files;

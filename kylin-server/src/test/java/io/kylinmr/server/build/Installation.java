@@ -9,7 +9,7 @@ import io.kylinmr.job.Job;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

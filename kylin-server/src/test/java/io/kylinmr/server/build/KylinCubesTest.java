@@ -14,7 +14,7 @@ import io.kylinmr.job.Job;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

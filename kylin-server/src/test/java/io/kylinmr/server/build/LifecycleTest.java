@@ -11,8 +11,8 @@ import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.job.Job;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.BuildRequest;
-import io.kylinmr.service.FollowUps;
+import io.kylinmr.service.build.BuildRequest;
+import io.kylinmr.service.build.FollowUpPlanner;
 import io.kylinmr.spi.storage.CleanupTarget;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -66,7 +66,7 @@ class LifecycleTest {
     Job job = kylin.jobs().await(submitted.id());
     assertThat(job.failure()).isNull();
     List<String> types = new ArrayList<>(List.of(job.request().type()));
-    String next = Iterables.getLast(job.steps()).info().get(FollowUps.NEXT_JOB);
+    String next = Iterables.getLast(job.steps()).info().get(FollowUpPlanner.NEXT_JOB);
     if (next != null) {
       types.addAll(finish(kylin.jobs().get(next)));
     }

@@ -12,7 +12,7 @@ import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.server.lifecycle.CubeModel.Work;
 import io.kylinmr.server.lifecycle.Version.Part;
-import io.kylinmr.service.BuildRequest;
+import io.kylinmr.service.build.BuildRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -21,14 +21,14 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.QueryEngine;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.build.SettableClock;
-import io.kylinmr.service.BuildRequest;
-import io.kylinmr.service.Builds;
-import io.kylinmr.service.CubeAdmin;
-import io.kylinmr.service.FollowUps;
-import io.kylinmr.service.Janitor;
-import io.kylinmr.service.Merges;
-import io.kylinmr.service.Optimizations;
-import io.kylinmr.service.SegmentJobs;
+import io.kylinmr.service.build.BuildRequest;
+import io.kylinmr.service.build.Builds;
+import io.kylinmr.service.build.CleanupScheduler;
+import io.kylinmr.service.build.FollowUpPlanner;
+import io.kylinmr.service.build.Merges;
+import io.kylinmr.service.build.Optimizations;
+import io.kylinmr.service.build.SegmentJobs;
+import io.kylinmr.service.cube.CubeAdmin;
 import io.kylinmr.spi.storage.CleanupTarget;
 import java.io.Closeable;
 import java.io.IOException;
@@ -62,7 +62,7 @@ final class Site implements Closeable {
   final Cleanup cleanup;
   final QueryEngine engine;
   private final Gates gates;
-  private final Janitor janitor;
+  private final CleanupScheduler janitor;
 
   Site(Backend backend) throws IOException {
     this.backend = backend;
@@ -84,7 +84,7 @@ final class Site implements Closeable {
                 LockSupport.parkNanos(ThreadLocalRandom.current().nextInt(3_000_000));
               }
             });
-    janitor = new Janitor(cleanup, SETTINGS);
+    janitor = new CleanupScheduler(cleanup, SETTINGS);
     gates =
         new Gates(
             new CatchUp(
@@ -93,7 +93,9 @@ final class Site implements Closeable {
                 cubes,
                 new Backlog(backend.changes(), backend::files),
                 clock));
-    jobs = new Scheduler(backend.metadata(), new FollowUps(gates, this::services), SETTINGS, clock);
+    jobs =
+        new Scheduler(
+            backend.metadata(), new FollowUpPlanner(gates, this::services), SETTINGS, clock);
     SegmentJobs segmentJobs = new SegmentJobs(catalog, cubes, jobs, Kylin.SETTINGS, clock);
     builds = new Builds(segmentJobs);
     merges = new Merges(segmentJobs, stored);
@@ -103,8 +105,8 @@ final class Site implements Closeable {
     jobs.recover();
   }
 
-  private FollowUps.Services services() {
-    return new FollowUps.Services(merges, optimizations, janitor);
+  private FollowUpPlanner.Services services() {
+    return new FollowUpPlanner.Services(merges, optimizations, janitor);
   }
 
   QueryEngine engineOn(CuboidReader reader, Settings settings) {

@@ -8,7 +8,7 @@ import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.service.Times;
+import io.kylinmr.service.build.Times;
 import io.kylinmr.service.migration.Migration;
 import io.kylinmr.service.migration.Rebuild;
 import io.kylinmr.service.migration.Skipped;

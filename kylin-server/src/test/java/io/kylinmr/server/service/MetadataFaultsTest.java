@@ -17,12 +17,12 @@ import io.kylinmr.job.Status;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.service.BreakingStore.Fault;
-import io.kylinmr.service.BuildRequest;
-import io.kylinmr.service.Builds;
-import io.kylinmr.service.FollowUps;
-import io.kylinmr.service.Janitor;
-import io.kylinmr.service.Merges;
-import io.kylinmr.service.SegmentJobs;
+import io.kylinmr.service.build.BuildRequest;
+import io.kylinmr.service.build.Builds;
+import io.kylinmr.service.build.CleanupScheduler;
+import io.kylinmr.service.build.FollowUpPlanner;
+import io.kylinmr.service.build.Merges;
+import io.kylinmr.service.build.SegmentJobs;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -200,14 +200,15 @@ class MetadataFaultsTest {
 
     private void start() throws IOException {
       CubeDefinition definition = catalog.cube("c").definition();
-      Janitor janitor =
-          new Janitor(
+      CleanupScheduler janitor =
+          new CleanupScheduler(
               new Cleanup(cubes, catalog, List.of(), Set::of, Set::of, SETTINGS, CLOCK), SETTINGS);
       Duration beat = Duration.ofMillis(20);
       jobs =
           new Scheduler(
               store,
-              new FollowUps(planner, () -> new FollowUps.Services(merges, null, janitor)),
+              new FollowUpPlanner(
+                  planner, () -> new FollowUpPlanner.Services(merges, null, janitor)),
               SETTINGS,
               CLOCK,
               shared

@@ -26,10 +26,10 @@ final class Backup {
   /** The definitions, and the cubes as they were while those definitions held. */
   private record Moment(Optional<MetadataStore.Entry> catalog, List<Cube> cubes) {}
 
-  private final Site site;
+  private final InstallationStores site;
   private final NewBackup folder;
 
-  Backup(Site site, NewBackup folder) {
+  Backup(InstallationStores site, NewBackup folder) {
     this.site = site;
     this.folder = folder;
   }

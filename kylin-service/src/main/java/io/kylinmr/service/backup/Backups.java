@@ -34,12 +34,12 @@ public final class Backups {
     }
   }
 
-  private final Site site;
+  private final InstallationStores site;
   private final Path dataFolder;
   private final Clock clock;
   private final Lock restoring = new ReentrantLock();
 
-  public Backups(Site site, Path dataFolder, Clock clock) {
+  public Backups(InstallationStores site, Path dataFolder, Clock clock) {
     this.site = site;
     this.dataFolder = dataFolder;
     this.clock = clock;

@@ -30,7 +30,7 @@ final class Restore {
   /** A segment of the backup, and the table that it needs here. */
   private record Part(Segment segment, SegmentTable table) {}
 
-  private final Site site;
+  private final InstallationStores site;
   private final CheckedBackup backup;
   private final MetadataStore saved;
   private final List<String> looseKeys;
@@ -39,7 +39,7 @@ final class Restore {
   private final List<Part> parts = new ArrayList<>();
 
   /** Reads all that describes the backup, so that a format of a later release is refused now. */
-  Restore(Site site, CheckedBackup backup) throws IOException {
+  Restore(InstallationStores site, CheckedBackup backup) throws IOException {
     this.site = site;
     this.backup = backup;
     saved = backup.documents();

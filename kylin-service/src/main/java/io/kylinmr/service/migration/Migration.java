@@ -18,7 +18,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.Suggestions;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.settings.OverridesReader;
-import io.kylinmr.service.Times;
+import io.kylinmr.service.build.Times;
 import io.kylinmr.service.security.Caller;
 import io.kylinmr.service.security.Users;
 import java.io.IOException;

@@ -6,8 +6,8 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
-import io.kylinmr.service.Grain;
-import io.kylinmr.service.Times;
+import io.kylinmr.service.build.TimeGranularity;
+import io.kylinmr.service.build.Times;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
@@ -75,7 +75,7 @@ public record Rebuild(String project, String cube, Extent extent, int months, bo
   /** Kylin formats a bound before it compares it, which cuts it down; and it lets one lie ahead. */
   private static Optional<TimeRange> asBuildable(
       TimeRange range, Partitioning partitioning, long today) {
-    Grain grain = Grain.inKylin(partitioning);
+    TimeGranularity grain = TimeGranularity.inKylin(partitioning);
     long start = grain.floor(Math.max(range.start(), EARLIEST));
     long end = grain.floor(Longs.constrainToRange(range.end(), EARLIEST, today));
     return start < end ? Optional.of(new TimeRange(start, end)) : Optional.empty();

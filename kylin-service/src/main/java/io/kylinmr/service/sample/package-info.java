@@ -1,4 +1,4 @@
-/** The data of the example in {@code examples/}: the same rows on every machine. */
+/** The example in {@code examples/}, whose rows are the same on every machine. */
 @NullMarked
 package io.kylinmr.service.sample;
 

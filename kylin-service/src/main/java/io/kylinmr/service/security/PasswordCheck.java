@@ -39,9 +39,9 @@ final class PasswordCheck {
   private final HashFunction quickHash = Hashing.hmacSha256(Secrets.random().getBytes(UTF_8));
   private final BiPredicate<PasswordHash, String> slowMatch;
   private final Object hashing = new Object();
-  private final Allowance perUserAtSource;
-  private final Allowance perSource;
-  private final Allowance perWrongPassword;
+  private final FailureRateLimiter perUserAtSource;
+  private final FailureRateLimiter perSource;
+  private final FailureRateLimiter perWrongPassword;
 
   // Apart, so that a flood of wrong passwords cannot push out the right ones.
   private final Set<String> right = boundedSet();
@@ -52,9 +52,9 @@ final class PasswordCheck {
 
   PasswordCheck(Ticker ticker, BiPredicate<PasswordHash, String> slowMatch) {
     this.slowMatch = slowMatch;
-    perUserAtSource = new Allowance(USER_BURST, USER_INTERVAL, ticker);
-    perSource = new Allowance(SOURCE_BURST, SOURCE_INTERVAL, ticker);
-    perWrongPassword = new Allowance(USER_BURST, USER_INTERVAL, ticker);
+    perUserAtSource = new FailureRateLimiter(USER_BURST, USER_INTERVAL, ticker);
+    perSource = new FailureRateLimiter(SOURCE_BURST, SOURCE_INTERVAL, ticker);
+    perWrongPassword = new FailureRateLimiter(USER_BURST, USER_INTERVAL, ticker);
   }
 
   /** Throws {@link TooManyLoginsException} rather than make a thread wait for an allowance. */

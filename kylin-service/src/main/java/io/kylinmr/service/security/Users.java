@@ -65,7 +65,9 @@ public final class Users {
     return hash.equals(existing(load().byKey(), Caller.NAME).password());
   }
 
-  /** For the owner alone: others' attempts go through {@link Logins}, which slows guessing. */
+  /**
+   * For the owner alone: others' attempts go through {@link Authenticator}, which slows guessing.
+   */
   public boolean isAdminPassword(String password) throws IOException {
     return passwordOf(find(Caller.NAME)).matches(password);
   }

@@ -60,7 +60,7 @@ class UsersTest {
     for (String wellKnown : List.of("KYLIN", "ADMIN", "")) {
       assertThat(users.isAdminPassword(wellKnown)).isFalse();
     }
-    assertThat(new Logins(other).byToken(new Logins(users).token())).isEmpty();
+    assertThat(new Authenticator(other).byToken(new Authenticator(users).token())).isEmpty();
 
     users.setFirstPassword("the same password");
     other.setFirstPassword("the same password");

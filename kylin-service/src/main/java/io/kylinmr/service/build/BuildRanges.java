@@ -1,0 +1,153 @@
+package io.kylinmr.service.build;
+
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Decides the range that a request means. */
+final class BuildRanges {
+  private static final int MOST_PIECES = 200_000;
+  private static final int MOST_JOBS = 2000;
+
+  private BuildRanges() {}
+
+  /** Empty if the request only continues the cube, and the cube already reaches its end. */
+  static Optional<Extent> resolve(
+      BuildRequest request, DeclaredCube declared, Cube cube, Clock clock) {
+    return resolve(
+        request,
+        declared,
+        cube,
+        clock,
+        Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::end).max());
+  }
+
+  private static Optional<Extent> resolve(
+      BuildRequest request,
+      DeclaredCube declared,
+      Cube cube,
+      Clock clock,
+      OptionalLong usualStart) {
+    Partitioning partitioning = declared.definition().model().partitioning();
+    if (partitioning == null) {
+      return Optional.of(Untimed.WHOLE);
+    }
+    TimeGranularity grain = TimeGranularity.of(partitioning);
+    long end =
+        request.end() == null
+            ? grain.floor(Times.today(clock))
+            : bound("end", request.end(), partitioning, clock);
+    long start =
+        request.start() != null
+            ? bound("start", request.start(), partitioning, clock)
+            : usualStart.orElse(grain.floor(declared.firstStart()));
+    if (request.start() == null
+        && start >= end
+        && (request.end() == null || usualStart.isPresent())) {
+      return Optional.empty();
+    }
+    if (end > Times.today(clock) + Duration.ofDays(1).toMillis() && !request.force()) {
+      throw new InvalidInputException(
+          ("Cannot build cube '%s' up to %s: that is beyond tomorrow, so later builds would skip days that have no rows yet."
+                  + " Choose an earlier end, or pass --force.")
+              .formatted(cube.name(), TimeRange.format(end)));
+    }
+    return Optional.of(new TimeRange(start, end));
+  }
+
+  /** For work on segments that exist: any times will do, and a missing bound is no bound. */
+  static Extent open(BuildRequest request, DeclaredCube declared, Clock clock) {
+    return declared.definition().model().partitioning() == null
+            || (request.start() == null && request.end() == null)
+        ? Untimed.WHOLE
+        : new TimeRange(
+            request.start() == null ? Long.MIN_VALUE : Times.parse(request.start(), clock),
+            request.end() == null ? Long.MAX_VALUE : Times.parse(request.end(), clock));
+  }
+
+  /** A backfill's whole range in pieces. Without a start it begins where the cube does. */
+  static List<TimeRange> cut(
+      BuildRequest request, SegmentLength stride, DeclaredCube declared, Cube cube, Clock clock) {
+    Partitioning partitioning = declared.definition().model().partitioning();
+    if (partitioning == null) {
+      throw new InvalidInputException(
+          "Cube '%s' has no partition column, so it has a single segment. Build it without --every."
+              .formatted(cube.name()));
+    }
+    Optional<TimeRange> whole =
+        resolve(
+                request,
+                declared,
+                cube,
+                clock,
+                Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::start).min())
+            .flatMap(Extent::time);
+    TimeGranularity grain = TimeGranularity.of(partitioning);
+    List<TimeRange> pieces = new ArrayList<>();
+    long start = whole.map(TimeRange::start).orElse(0L);
+    long end = whole.map(TimeRange::end).orElse(0L);
+    for (long from = start; from < end; from = pieces.get(pieces.size() - 1).end()) {
+      if (pieces.size() == MOST_PIECES) {
+        throw tooMany(cube, start);
+      }
+      long to = Math.min(end, stride.after(start, pieces.size() + 1L));
+      if (grain.floor(to) != to) {
+        throw new InvalidInputException(
+            "That length would end a segment at %s, but the partition column %s holds whole %s. Give --every in whole %3$s."
+                .formatted(TimeRange.format(to), partitioning.dateColumns().get(0), grain));
+      }
+      pieces.add(new TimeRange(from, to));
+    }
+    return pieces;
+  }
+
+  /** What no segment, ready or building, has of these pieces. */
+  static List<TimeRange> unbuilt(List<TimeRange> pieces, Cube cube) {
+    List<TimeRange> taken = TimeRange.joined(Segment.ranges(cube.segments()));
+    List<TimeRange> unbuilt =
+        pieces.stream().flatMap(piece -> piece.minus(taken).stream()).toList();
+    if (unbuilt.size() > MOST_JOBS) {
+      throw tooMany(cube, unbuilt.get(0).start());
+    }
+    return unbuilt;
+  }
+
+  private static InvalidInputException tooMany(Cube cube, long start) {
+    return new InvalidInputException(
+        "From %s, cube '%s' would need more than %d jobs, the most that one request starts. Give a later --start, an earlier --end or a longer --every."
+            .formatted(TimeRange.format(start), cube.name(), MOST_JOBS));
+  }
+
+  private static long bound(String which, String text, Partitioning partitioning, Clock clock) {
+    long time = Times.parse(text, clock);
+    TimeGranularity grain = TimeGranularity.of(partitioning);
+    long before = grain.floor(time);
+    if (before != time) {
+      long after = grain.next(before);
+      throw new InvalidInputException(
+          "The %s %s cannot be told from %s by the partition column %s, which holds whole %s. Use %s (%s) or %s (%s)."
+              .formatted(
+                  which,
+                  TimeRange.format(time),
+                  TimeRange.format(before),
+                  partitioning.dateColumns().get(0),
+                  grain,
+                  TimeRange.format(before),
+                  before,
+                  TimeRange.format(after),
+                  after));
+    }
+    return time;
+  }
+}

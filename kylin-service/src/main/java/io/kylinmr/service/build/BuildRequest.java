@@ -1,0 +1,24 @@
+package io.kylinmr.service.build;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request for work on a range of a cube.
+ *
+ * @param start a time as {@link Times} reads it; null for the usual one, as where the last segment
+ *     ends
+ * @param end likewise; null for the usual one, as today
+ * @param settings overrides for this job alone
+ */
+public record BuildRequest(
+    String cube,
+    @Nullable String start,
+    @Nullable String end,
+    boolean force,
+    Map<String, String> settings,
+    String submitter) {
+  public BuildRequest {
+    settings = Map.copyOf(settings);
+  }
+}

@@ -1,0 +1,163 @@
+package io.kylinmr.service.build;
+
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Operation;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.job.Job;
+import io.kylinmr.job.Status;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns requests for rows from the source into jobs. */
+public final class Builds {
+  private final SegmentJobs jobs;
+
+  public Builds(SegmentJobs jobs) {
+    this.jobs = jobs;
+  }
+
+  /** A bound as Kylin takes it: cut down to the partition format, unless a segment has it. */
+  public long cutAsKylinDoes(String cube, long bound) throws IOException {
+    DeclaredCube declared = jobs.declared(cube);
+    Partitioning partitioning = declared.definition().model().partitioning();
+    if (partitioning == null
+        || Segment.ranges(jobs.stateOf(declared).segments()).stream()
+            .anyMatch(range -> range.start() == bound || range.end() == bound)) {
+      return bound;
+    }
+    // Checked first, or epoch seconds would pass for a day in January 1970.
+    return TimeGranularity.inKylin(partitioning)
+        .floor(Times.parse(Long.toString(bound), jobs.clock()));
+  }
+
+  /** Queues a new job, or refuses. */
+  public synchronized Job submit(BuildRequest request) throws IOException {
+    SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
+    Cube cube = jobs.stateOf(order.cube());
+    Extent extent =
+        BuildRanges.resolve(request, order.cube(), cube, jobs.clock())
+            .orElseThrow(
+                () ->
+                    new ConflictException(
+                        "Cube '%s' has nothing to build before that end. To rebuild a range, give its start."
+                            .formatted(cube.name())));
+    return jobs.submit(order, extent, cube);
+  }
+
+  /**
+   * The same, but harmless to repeat: where the request only continues the cube and others have
+   * taken all of its range, gives the job that is still at work there, or nothing.
+   *
+   * @throws ConflictException if that job has failed or is paused, which a repeat must not hide
+   */
+  public synchronized Optional<Job> submitIfNeeded(BuildRequest request) throws IOException {
+    SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
+    Cube cube = jobs.stateOf(order.cube());
+    Optional<Extent> range = BuildRanges.resolve(request, order.cube(), cube, jobs.clock());
+    if (range.isPresent()) {
+      // A cube without a partition column is always built whole, so a repeat finds its range held.
+      Optional<Job> whole =
+          range.get().equals(Untimed.WHOLE)
+              ? buildsIn(cube, Untimed.WHOLE).stream()
+                  .filter(job -> job.status().isActive())
+                  .findFirst()
+              : Optional.empty();
+      return whole.isPresent() ? whole : Optional.of(jobs.submit(order, range.get(), cube));
+    }
+    long end =
+        request.end() == null
+            ? Times.today(jobs.clock())
+            : Times.parse(request.end(), jobs.clock());
+    List<Job> atWork = buildsIn(cube, new TimeRange(Long.MIN_VALUE, end));
+    for (Job job : atWork) {
+      if (job.status() == Status.ERROR || job.status() == Status.STOPPED) {
+        throw new ConflictException(
+            "%s of cube '%s' is not built: its job %s %s. Resume or cancel that job."
+                .formatted(
+                    SegmentBuild.from(job.request()).extent(),
+                    cube.name(),
+                    job.id(),
+                    job.status() == Status.ERROR ? "has failed" : "is paused"));
+      }
+    }
+    return atWork.stream().reduce((earlier, later) -> later);
+  }
+
+  /** The unfinished jobs without which some of a range has no rows. */
+  private List<Job> buildsIn(Cube cube, Extent extent) throws IOException {
+    List<Job> found = new ArrayList<>();
+    for (Segment segment : cube.segments()) {
+      if (!segment.isReady() && segment.extent().overlaps(extent)) {
+        Job job = jobs.jobOf(segment);
+        if (SegmentBuild.from(job.request()).kind() == Operation.Kind.BUILD) {
+          found.add(job);
+        }
+      }
+    }
+    return found;
+  }
+
+  /**
+   * Builds whatever the cube lacks of a range, cut at each {@code every} from its start. Returns
+   * all jobs that this range waits for, earlier ones too.
+   */
+  public synchronized List<Job> backfill(BuildRequest request, String every) throws IOException {
+    SegmentLength stride = SegmentLength.parse(every);
+    SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
+    Cube cube = jobs.stateOf(order.cube());
+    List<TimeRange> pieces = BuildRanges.cut(request, stride, order.cube(), cube, jobs.clock());
+    if (pieces.isEmpty()) {
+      return List.of();
+    }
+    List<Job> all = buildsIn(cube, TimeRange.joined(pieces).get(0));
+    all.addAll(submitAll(order, BuildRanges.unbuilt(pieces, cube), cube));
+    return all;
+  }
+
+  /** A job for each hole between segments. */
+  public synchronized List<Job> fillHoles(BuildRequest request) throws IOException {
+    SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
+    Cube cube = jobs.stateOf(order.cube());
+    return submitAll(order, cube.holes(), cube);
+  }
+
+  /** Rebuilds, as one segment, all those that have any of the request's time. */
+  public synchronized Job refresh(BuildRequest request) throws IOException {
+    SegmentJobs.Order order = jobs.order(Operation.Kind.REFRESH, request);
+    Cube cube = jobs.stateOf(order.cube());
+    if (order.cube().definition().model().partitioning() != null
+        && request.start() == null
+        && request.end() == null) {
+      throw new InvalidInputException(
+          "Say what to refresh of cube '%s', with a start, an end or both.".formatted(cube.name()));
+    }
+    Extent asked = BuildRanges.open(request, order.cube(), jobs.clock());
+    List<Segment> touched =
+        cube.readySegments().stream().filter(ready -> ready.extent().overlaps(asked)).toList();
+    if (touched.isEmpty()) {
+      throw new ConflictException(
+          "Cube '%s' has no ready segment in that range to refresh. Build the range instead."
+              .formatted(cube.name()));
+    }
+    return jobs.submit(order, asked instanceof TimeRange ? Segment.span(touched) : asked, cube);
+  }
+
+  private List<Job> submitAll(SegmentJobs.Order order, List<TimeRange> ranges, Cube seen)
+      throws IOException {
+    List<Job> submitted = new ArrayList<>();
+    for (TimeRange range : ranges) {
+      submitted.add(jobs.submit(order.with(SegmentJobs.ONE_OF_MANY), range, seen));
+    }
+    return submitted;
+  }
+}

@@ -1,0 +1,54 @@
+package io.kylinmr.service.build;
+
+import io.kylinmr.build.Backlog;
+import io.kylinmr.build.CatchUp;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Lease;
+import io.kylinmr.cube.segment.Operation;
+import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.job.Job;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.source.FlatTable;
+import java.io.IOException;
+import java.util.Optional;
+
+/** Takes in late and undated rows for a build that has no new time to add. */
+public final class LateRows {
+  private final SegmentJobs jobs;
+  private final CubeRepository cubes;
+  private final Backlog backlog;
+
+  public LateRows(SegmentJobs jobs, CubeRepository cubes, Backlog backlog) {
+    this.jobs = jobs;
+    this.cubes = cubes;
+    this.backlog = backlog;
+  }
+
+  /** One job for all that is due: it is for the last, and builds the others on its way. */
+  public Optional<Job> submit(BuildRequest request) throws IOException, InterruptedException {
+    SegmentJobs.Order order = jobs.order(Operation.Kind.REFRESH, request);
+    Settings settings = order.cube().settings().overriddenBy(order.settings());
+    try (Lease lease = cubes.lease()) {
+      Cube cube = lease.get(order.cube().definition().name());
+      if (cube.datedSegments().isEmpty()) {
+        return Optional.empty();
+      }
+      FlatTable table =
+          FlatTable.of(lease.newId(), order.cube().definition(), Untimed.UNDATED, settings);
+      Optional<Extent> last =
+          backlog
+              .of(cube, table, settings.get(SegmentSettings.LATE_DAYS), StepContext.unwatched())
+              .stream()
+              .map(Backlog.Due::extent)
+              .filter(extent -> cube.jobOn(extent).isEmpty())
+              .reduce((earlier, later) -> later);
+      return last.isEmpty()
+          ? Optional.empty()
+          : Optional.of(jobs.submit(order.with(CatchUp.WITH_LATE_ROWS), last.get(), cube));
+    }
+  }
+}

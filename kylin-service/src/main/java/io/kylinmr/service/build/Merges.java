@@ -1,0 +1,96 @@
+package io.kylinmr.service.build;
+
+import io.kylinmr.cube.definition.ContentChanges;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
+import io.kylinmr.cube.segment.Actor;
+import io.kylinmr.cube.segment.AutoMerge;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Operation;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.job.Job;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.model.TimeRange;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Turns segments into fewer, when asked and by itself. */
+public final class Merges {
+  private final SegmentJobs jobs;
+  private final SegmentDefinitions stored;
+
+  public Merges(SegmentJobs jobs, SegmentDefinitions stored) {
+    this.jobs = jobs;
+    this.stored = stored;
+  }
+
+  /** Merges the ready segments that lie wholly in the request's range. */
+  public Job submit(BuildRequest request) throws IOException {
+    SegmentJobs.Order order = jobs.order(Operation.Kind.MERGE, request);
+    Cube cube = jobs.stateOf(order.cube());
+    List<Segment> inputs =
+        cube.coveredBy(BuildRanges.open(request, order.cube(), jobs.clock())).stream()
+            .filter(Segment::isDated)
+            .toList();
+    if (inputs.size() < 2) {
+      throw new ConflictException(
+          "Cannot merge cube '%s': a merge needs two or more ready segments wholly in its range, and there %s. The segments command lists them."
+              .formatted(cube.name(), inputs.isEmpty() ? "are none" : "is one"));
+    }
+    List<TimeRange> gaps = TimeRange.gapsBetween(Segment.ranges(inputs));
+    if (!gaps.isEmpty() && !request.force() && cube.jobOn(Segment.span(inputs)).isEmpty()) {
+      throw new ConflictException(
+          "Cannot merge %s of cube '%s': no segment covers %s. Build that first, or pass --force."
+              .formatted(Segment.span(inputs), cube.name(), TimeRange.list(gaps)));
+    }
+    if (!canMerge(inputs, order.cube())) {
+      throw new ConflictException(
+          "Cannot merge %s of cube '%s': its segments were built with different definitions, and some lack what others have. Run optimize first."
+              .formatted(Segment.span(inputs), cube.name()));
+    }
+    return jobs.submit(order, Segment.span(inputs), cube);
+  }
+
+  /** Queues the merge that is due, if one is. Its end calls for the next. */
+  public synchronized Optional<Job> autoMerge(String name) throws IOException {
+    SegmentJobs.Order order =
+        jobs.order(
+            Operation.Kind.MERGE,
+            new BuildRequest(name, null, null, false, Map.of(), Actor.SYSTEM));
+    Cube cube = jobs.stateOf(order.cube());
+    Optional<List<Segment>> run =
+        isOn(order.cube()) ? rules(order.cube(), cube).next() : Optional.empty();
+    return run.isEmpty()
+        ? Optional.empty()
+        : Optional.of(jobs.submit(order, Segment.span(run.get()), cube));
+  }
+
+  /** What auto-merge will do next, or why it does nothing. */
+  public List<String> explain(DeclaredCube declared, Cube cube) {
+    if (declared.definition().model().partitioning() == null) {
+      return List.of();
+    }
+    return isOn(declared)
+        ? rules(declared, cube).explain()
+        : List.of(
+            "Nothing merges by itself: %s is false.".formatted(SegmentSettings.AUTO_MERGE.key()));
+  }
+
+  private static boolean isOn(DeclaredCube declared) {
+    return declared.settings().get(SegmentSettings.AUTO_MERGE);
+  }
+
+  private AutoMerge rules(DeclaredCube declared, Cube cube) {
+    return new AutoMerge(cube, declared.upkeep(), run -> canMerge(run, declared));
+  }
+
+  private boolean canMerge(List<Segment> inputs, DeclaredCube declared) {
+    return SegmentCompatibility.forMerging(inputs, stored, declared.definition())
+        .filter(own -> ContentChanges.ofRows(own, declared.definition()).isEmpty())
+        .isPresent();
+  }
+}

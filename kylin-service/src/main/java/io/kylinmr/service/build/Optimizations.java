@@ -1,0 +1,98 @@
+package io.kylinmr.service.build;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.rewrite.SegmentCompatibility;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Operation;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.job.Job;
+import io.kylinmr.job.JobRequest;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.TimeRange;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Brings segments up to date, the newest first. Each job queues the next as it ends, so only one
+ * range is held at a time, and nightly builds never wait behind years of them.
+ */
+public final class Optimizations {
+  private static final String FROM = "optimize-from";
+
+  private final SegmentJobs jobs;
+  private final SegmentDefinitions stored;
+
+  public Optimizations(SegmentJobs jobs, SegmentDefinitions stored) {
+    this.jobs = jobs;
+    this.stored = stored;
+  }
+
+  public SegmentCompatibility fitOf(Segment ready, DeclaredCube declared) {
+    return SegmentCompatibility.of(ready, stored.of(ready), declared.definition());
+  }
+
+  /**
+   * The first job for the segments that have any of the request's time; empty if all are up to
+   * date.
+   */
+  public Optional<Job> submit(BuildRequest request) throws IOException {
+    SegmentJobs.Order order = jobs.order(Operation.Kind.OPTIMIZE, request);
+    return next(order, BuildRanges.open(request, order.cube(), jobs.clock()), true);
+  }
+
+  /** The segments that such a request has yet to bring up to date. */
+  public List<Segment> outdated(BuildRequest request) throws IOException {
+    DeclaredCube declared = jobs.order(Operation.Kind.OPTIMIZE, request).cube();
+    return outdated(
+        declared, jobs.stateOf(declared), BuildRanges.open(request, declared, jobs.clock()));
+  }
+
+  private List<Segment> outdated(DeclaredCube declared, Cube cube, Extent range) {
+    return cube.readySegments().stream()
+        .filter(ready -> ready.extent().overlaps(range))
+        .filter(ready -> fitOf(ready, declared) != SegmentCompatibility.UP_TO_DATE)
+        .toList();
+  }
+
+  /** The job that follows one that has published. */
+  Optional<Job> after(JobRequest done) throws IOException {
+    SegmentBuild build = SegmentBuild.from(done);
+    long from = Long.parseLong(requireNonNull(done.parameters().get(FROM)));
+    BuildRequest same =
+        new BuildRequest(
+            done.subject(), null, null, build.force(), done.settings(), done.submitter());
+    long to = build.extent().time().map(TimeRange::start).orElse(Long.MAX_VALUE);
+    return from >= to
+        ? Optional.empty()
+        : next(jobs.order(Operation.Kind.OPTIMIZE, same), new TimeRange(from, to), false);
+  }
+
+  /** Passes by what other jobs hold. If that is all, {@code insist} has the reservation say so. */
+  private synchronized Optional<Job> next(SegmentJobs.Order order, Extent range, boolean insist)
+      throws IOException {
+    Cube cube = jobs.stateOf(order.cube());
+    List<Segment> outdated = Lists.reverse(outdated(order.cube(), cube, range));
+    Optional<Segment> next =
+        outdated.stream()
+            .filter(ready -> cube.jobOn(ready.extent()).isEmpty())
+            .findFirst()
+            .or(() -> insist ? outdated.stream().findFirst() : Optional.empty());
+    return next.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            jobs.submit(
+                order.with(
+                    Map.of(
+                        FROM,
+                        Long.toString(range.time().map(TimeRange::start).orElse(Long.MIN_VALUE)))),
+                next.get().extent(),
+                cube));
+  }
+}

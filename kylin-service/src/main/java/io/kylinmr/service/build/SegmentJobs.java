@@ -1,0 +1,144 @@
+package io.kylinmr.service.build;
+
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.cube.definition.CubeDefinitions;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.Actor;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Operation;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.job.Job;
+import io.kylinmr.job.JobRequest;
+import io.kylinmr.job.JobSettings;
+import io.kylinmr.job.Scheduler;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.service.home.KnownSettings;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** Reserves a range and queues the job that makes its segment. */
+public final class SegmentJobs {
+  /** Marks a piece of a backfill, or of a refresh of all stale segments. */
+  public static final Map<String, String> ONE_OF_MANY = Map.of("backfill", "true");
+
+  /** Work on the past lets tonight's build go first. */
+  private static final int BACKGROUND_PRIORITY = -10;
+
+  private static final DateTimeFormatter STAMP =
+      DateTimeFormatter.ofPattern("z uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+
+  /**
+   * What a job is for, apart from its range.
+   *
+   * @param extra parameters beyond those of {@link SegmentBuild}
+   */
+  public record Order(
+      DeclaredCube cube,
+      Operation.Kind kind,
+      boolean force,
+      Map<String, String> settings,
+      String submitter,
+      Map<String, String> extra) {
+    public Order with(Map<String, String> parameters) {
+      return new Order(cube, kind, force, settings, submitter, parameters);
+    }
+  }
+
+  private final CubeDefinitions definitions;
+  private final CubeRepository cubes;
+  private final Scheduler scheduler;
+  private final KnownSettings known;
+  private final Clock clock;
+
+  /** {@code clock}'s zone decides which day it is. */
+  public SegmentJobs(
+      CubeDefinitions definitions,
+      CubeRepository cubes,
+      Scheduler scheduler,
+      KnownSettings known,
+      Clock clock) {
+    this.definitions = definitions;
+    this.cubes = cubes;
+    this.scheduler = scheduler;
+    this.known = known;
+    this.clock = clock;
+  }
+
+  Clock clock() {
+    return clock;
+  }
+
+  public Order order(Operation.Kind kind, BuildRequest request) throws IOException {
+    Map<String, String> settings = known.checkedForJob(request.settings());
+    return new Order(
+        definitions.cube(request.cube()),
+        kind,
+        request.force(),
+        settings,
+        request.submitter(),
+        Map.of());
+  }
+
+  DeclaredCube declared(String cube) throws IOException {
+    return definitions.cube(cube);
+  }
+
+  public Cube stateOf(DeclaredCube cube) throws IOException {
+    return cubes.get(cube.definition().name());
+  }
+
+  public Job jobOf(Segment building) throws IOException {
+    return scheduler.get(building.jobId());
+  }
+
+  private static int priorityOf(Order order, boolean automatic) {
+    boolean canWait =
+        automatic
+            || order.kind() == Operation.Kind.OPTIMIZE
+            || order.extra().keySet().containsAll(ONE_OF_MANY.keySet());
+    return order.cube().settings().overriddenBy(order.settings()).get(JobSettings.PRIORITY)
+        + (canWait ? BACKGROUND_PRIORITY : 0);
+  }
+
+  /** Refuses unless the range still covers just the segments that it does in {@code seen}. */
+  public Job submit(Order order, Extent extent, Cube seen) throws IOException {
+    String cube = order.cube().definition().name();
+    Segment segment =
+        new Segment(
+            UUID.randomUUID().toString(),
+            extent,
+            UUID.randomUUID().toString(),
+            clock.millis(),
+            null);
+    boolean automatic =
+        order.kind() == Operation.Kind.MERGE && order.submitter().equals(Actor.SYSTEM);
+    Map<String, String> parameters = new TreeMap<>(order.extra());
+    parameters.putAll(
+        new SegmentBuild(order.kind(), segment.id(), extent, order.force(), automatic)
+            .toParameters());
+    JobRequest job =
+        new JobRequest(
+            segment.jobId(),
+            order.kind().name(),
+            "%s CUBE - %s - %s - %s"
+                .formatted(
+                    // As in Kylin, whose scripts look for this.
+                    order.kind() == Operation.Kind.REFRESH ? Operation.Kind.BUILD : order.kind(),
+                    cube,
+                    segment.name(),
+                    STAMP.format(clock.instant().atZone(clock.getZone()))),
+            order.cube().project(),
+            cube,
+            order.submitter(),
+            parameters,
+            order.settings(),
+            priorityOf(order, automatic));
+    return scheduler.submit(job, () -> cubes.update(cube, state -> state.reserve(segment, seen)));
+  }
+}

@@ -1,0 +1,70 @@
+package io.kylinmr.service.cube;
+
+import io.kylinmr.catalog.ApplyResult;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.DefinitionFile;
+import io.kylinmr.catalog.DefinitionKind;
+import io.kylinmr.cube.segment.Actor;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.CubeChange;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Rollback;
+import io.kylinmr.metadata.document.JsonText;
+import io.kylinmr.metadata.document.Node;
+import io.kylinmr.metadata.error.ConflictException;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The changes to a cube that need no job. Each returns the cube's new state. */
+public final class CubeAdmin {
+  private final Catalog catalog;
+  private final CubeRepository cubes;
+  private final Clock clock;
+
+  public CubeAdmin(Catalog catalog, CubeRepository cubes, Clock clock) {
+    this.catalog = catalog;
+    this.cubes = cubes;
+    this.clock = clock;
+  }
+
+  public Cube change(String cube, String user, Function<CubeChange, Cube> change)
+      throws IOException {
+    Actor actor = new Actor(user, clock.millis());
+    return cubes.update(
+        catalog.cube(cube).definition().name(),
+        state -> change.apply(new CubeChange(state, actor)));
+  }
+
+  /** Null undoes the latest operation. */
+  public Cube rollback(String cube, @Nullable Long operation, String user) throws IOException {
+    String project = catalog.cube(cube).project();
+    return change(cube, user, now -> Rollback.of(now.cube(), project, operation, now.actor()));
+  }
+
+  /** The state goes first: a crash in between leaves an empty cube, and no segment without one. */
+  public void drop(String cube, String user) throws IOException {
+    String project = catalog.cube(cube).project();
+    change(cube, user, now -> now.drop(project));
+    catalog.removeCube(cube);
+  }
+
+  /** The same definition under a new name in the same project, without segments. */
+  public Cube copy(String cube, String newName, String user) throws IOException {
+    String text = JsonText.with(catalog.cubeDescJson(cube), "name", Node.checkName(newName));
+    catalog.apply(
+        List.of(
+            new DefinitionFile(DefinitionKind.CUBE_DESC.folder() + "/" + newName + ".json", text)),
+        catalog.cube(cube).project(),
+        false,
+        proposed -> {
+          if (proposed.items().get(0).outcome() != ApplyResult.Outcome.CREATED) {
+            throw new ConflictException(
+                "There is a cube '%s' already. Choose another name.".formatted(newName));
+          }
+        });
+    return change(newName, user, CubeChange::cloned);
+  }
+}

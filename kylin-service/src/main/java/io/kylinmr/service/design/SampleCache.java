@@ -1,0 +1,68 @@
+package io.kylinmr.service.design;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import io.kylinmr.advisor.AdvisorSettings;
+import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.advisor.sample.Sampler;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.SourceCatalog;
+import io.kylinmr.spi.source.SourceSample;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * Draws samples from the source, and keeps the latest for a designer who changes one thing at a
+ * time.
+ */
+final class SampleCache {
+  private static final int KEPT = 4;
+  private static final Duration KEPT_FOR = Duration.ofMinutes(10);
+
+  private record Rows(Model model, Extent extent, List<String> nullStrings) {}
+
+  private final SourceCatalog source;
+  private final Settings server;
+  private final Cache<Rows, RowSample> latest =
+      CacheBuilder.newBuilder().maximumSize(KEPT).expireAfterWrite(KEPT_FOR).softValues().build();
+
+  SampleCache(SourceCatalog source, Settings server) {
+    this.source = source;
+    this.server = server;
+  }
+
+  /** {@code settings} are the cube's, which say how its source is read. */
+  Sampler of(Extent extent, List<String> nullStrings, Settings settings, boolean reuse) {
+    return (model, columns) -> {
+      Rows rows = new Rows(model, extent, nullStrings);
+      RowSample known = reuse ? latest.getIfPresent(rows) : null;
+      if (known != null && known.columns().containsAll(columns)) {
+        return known;
+      }
+      List<ColumnRef> all =
+          Stream.concat(columns.stream(), known == null ? Stream.empty() : known.columns().stream())
+              .distinct()
+              .toList();
+      SourceSample drawn =
+          source.sample(
+              new FlatTable(
+                  UUID.randomUUID().toString(),
+                  model,
+                  all,
+                  extent,
+                  nullStrings,
+                  List.of(),
+                  settings),
+              server.get(AdvisorSettings.SAMPLE_ROWS));
+      RowSample sample = new RowSample(all, drawn.rows(), drawn.fraction());
+      latest.put(rows, sample);
+      return sample;
+    };
+  }
+}

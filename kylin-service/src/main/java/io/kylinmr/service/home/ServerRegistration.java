@@ -1,0 +1,93 @@
+package io.kylinmr.service.home;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import com.google.common.io.Closer;
+import io.kylinmr.build.SegmentFence;
+import io.kylinmr.catalog.cleanup.Cleanup;
+import io.kylinmr.catalog.cleanup.Readers;
+import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.job.JobPlanner;
+import io.kylinmr.job.JobSettings;
+import io.kylinmr.job.Scheduler;
+import io.kylinmr.job.Sharing;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.store.MetadataStore;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** This server's place among those on its metadata store. One that is alone polls nothing. */
+public final class ServerRegistration {
+  /** A cluster's daemons come and go. In one process a fault is rarely gone a minute later. */
+  private static final int RETRIES_ON_A_CLUSTER = 3;
+
+  private static final int NAME_DIGITS = 12;
+
+  private final MetadataStore metadata;
+  private final Settings settings;
+  private final @Nullable Sharing sharing;
+  private final Cleanup.OtherServers others;
+
+  /** Leaves the closing of what it opens to {@code closer}. */
+  public ServerRegistration(
+      MetadataStore metadata,
+      CubeRepository cubes,
+      DataFolder folder,
+      Settings settings,
+      Closer closer)
+      throws IOException {
+    this.metadata = metadata;
+    this.settings = settings;
+    boolean runsJobs = settings.get(ServerMode.SETTING).runsJobs();
+    if (metadata.isShared()) {
+      sharing = Sharing.of(nameOf(folder), runsJobs, settings, new SegmentFence(cubes));
+      others =
+          closer.register(
+              new Readers(metadata, cubes, sharing.server(), sharing.beat(), sharing.lease()));
+    } else if (runsJobs) {
+      sharing = null;
+      others = Set::of;
+    } else {
+      throw new InvalidInputException(
+          "%s is query, but no other server can reach this one's metadata to run its jobs. Use the mode all, or share the metadata through kylin.metadata.url."
+              .formatted(ServerMode.SETTING.key()));
+    }
+  }
+
+  public Cleanup.OtherServers others() {
+    return others;
+  }
+
+  public Scheduler newScheduler(JobPlanner planner, Clock clock) {
+    Map<String, String> values = new HashMap<>(settings.server());
+    if (settings.get(JobSettings.RETRIES).isEmpty()
+        && settings.get(ServerSettings.RUNTIME) == ServerSettings.RuntimeKind.CLUSTER) {
+      values.put(JobSettings.RETRIES.key(), Integer.toString(RETRIES_ON_A_CLUSTER));
+    }
+    return new Scheduler(metadata, planner, Settings.of(values), clock, sharing);
+  }
+
+  /**
+   * Whoever holds the folder's lock knows that earlier holders are dead, so the name belongs to the
+   * folder. The host and the path tell copies of it apart.
+   */
+  private static String nameOf(DataFolder folder) throws IOException {
+    Path salt = folder.run().resolve("server.salt");
+    if (!Files.exists(salt)) {
+      Files.writeString(salt, UUID.randomUUID().toString());
+    }
+    String digest =
+        Hashing.sha256().hashString(Files.readString(salt) + salt.toRealPath(), UTF_8).toString();
+    return InetAddress.getLocalHost().getHostName() + "-" + digest.substring(0, NAME_DIGITS);
+  }
+}

@@ -1,0 +1,126 @@
+package io.kylinmr.service.query;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.settings.Setting;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.QuerySettings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Lets a few queries run at once, each on its caller's thread, and stops those nobody waits for.
+ */
+public final class QueryQueue implements Closeable {
+  /** A query's work, which an interrupt stops. */
+  @FunctionalInterface
+  public interface Work<T> {
+    T on(QueryRequest request) throws IOException, InterruptedException;
+  }
+
+  /** Each holds one of the HTTP server's 250 threads, and other calls must still get through. */
+  static final int MAX_IN_PROGRESS = 200;
+
+  public static final Setting<Integer> MAX_RUNNING =
+      Setting.integer("kylin.query.max-concurrent-queries", 16, 1, MAX_IN_PROGRESS);
+  public static final List<Setting<?>> ALL = List.of(MAX_RUNNING);
+
+  private static final long WATCH_MILLIS = 200;
+
+  /** What planning holds for each character of a long list of values. */
+  private static final long HEAP_PER_CHARACTER = 400;
+
+  private final Set<RunningQuery> queries = ConcurrentHashMap.newKeySet();
+  private final Semaphore places = new Semaphore(MAX_IN_PROGRESS);
+  private final Semaphore turns;
+  private final int turnCount;
+  private final long patienceSeconds;
+  private final ScheduledExecutorService watcher =
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryBuilder().setNameFormat("query-watcher").setDaemon(true).build());
+  private final Future<?> watching;
+
+  public QueryQueue(Settings settings) {
+    turnCount = settings.get(MAX_RUNNING);
+    turns = new Semaphore(turnCount, true);
+    int timeout = settings.get(QuerySettings.TIMEOUT_SECONDS);
+    patienceSeconds = timeout == 0 ? Long.MAX_VALUE : timeout;
+    watching =
+        watcher.scheduleWithFixedDelay(
+            () -> queries.forEach(RunningQuery::stopIfAbandoned),
+            WATCH_MILLIS,
+            WATCH_MILLIS,
+            TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * Waits for the query's turn, and does its work.
+   *
+   * @throws BusyException if too many wait already, or its turn does not come in time
+   * @throws ConflictException if it was stopped
+   */
+  public <T> T run(RunningQuery query, Work<T> work) throws IOException, InterruptedException {
+    if (!places.tryAcquire()) {
+      throw new BusyException(
+          "%s queries are running or waiting already, which is the limit. Try again shortly."
+              .formatted(MAX_IN_PROGRESS));
+    }
+    queries.add(query);
+    try {
+      return inTurn(query, work);
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      // An interrupt takes many shapes, depending on what it strikes.
+      if (query.wasStopped()) {
+        throw new ConflictException("The query was stopped before it had an answer.");
+      }
+      throw e;
+    } finally {
+      query.end();
+      queries.remove(query);
+      places.release();
+    }
+  }
+
+  /** Those that run or wait now. */
+  public List<RunningQuery> inProgress() {
+    return List.copyOf(queries);
+  }
+
+  @Override
+  public void close() {
+    watching.cancel(false);
+    watcher.shutdown();
+    queries.forEach(RunningQuery::stop);
+  }
+
+  private <T> T inTurn(RunningQuery query, Work<T> work) throws IOException, InterruptedException {
+    int needed = turnsFor(query.request());
+    if (!turns.tryAcquire(needed, patienceSeconds, TimeUnit.SECONDS)) {
+      throw new BusyException(
+          "The query waited %s s behind others, and was not run. Try again, or raise %s."
+              .formatted(patienceSeconds, MAX_RUNNING.key()));
+    }
+    try {
+      query.begin();
+      return work.on(query.request());
+    } finally {
+      turns.release(needed);
+    }
+  }
+
+  /** Long SQL takes the turns of several queries, so that all that run fit in half the heap. */
+  private int turnsFor(QueryRequest request) {
+    long characters = request.sql().length() + 8L * request.parameters().size();
+    long heapPerTurn = Runtime.getRuntime().maxMemory() / 2 / turnCount;
+    return (int) Math.min(turnCount, 1 + characters * HEAP_PER_CHARACTER / heapPerTurn);
+  }
+}

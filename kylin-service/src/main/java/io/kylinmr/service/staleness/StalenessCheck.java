@@ -1,0 +1,145 @@
+package io.kylinmr.service.staleness;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import io.kylinmr.cube.lookup.CubeSnapshots;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.source.SourceVersions;
+import io.kylinmr.spi.source.SourceVersions.Change;
+import io.kylinmr.spi.workspace.Workspace;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** One comparison of a cube's ready segments with its source. */
+final class StalenessCheck {
+  private final Workspace workspace;
+  private final SourceVersions source;
+  private final LookupChanges.Look lookups;
+  private final Consumer<String> failures;
+  private final List<Segment> segments;
+  private final ListMultimap<Segment, SourceStamp> stamps =
+      MultimapBuilder.hashKeys().arrayListValues().build();
+  private final ListMultimap<Segment, Change> found =
+      MultimapBuilder.hashKeys().arrayListValues().build();
+  private final Set<Segment> unknown = new HashSet<>();
+  private final Set<TableName> behind = new LinkedHashSet<>();
+
+  /** {@code failures} hears of each table that cannot be checked, and the others still are. */
+  StalenessCheck(
+      List<Segment> segments,
+      Workspace workspace,
+      SourceVersions source,
+      LookupChanges.Look lookups,
+      Consumer<String> failures) {
+    this.segments = segments;
+    this.workspace = workspace;
+    this.source = source;
+    this.lookups = lookups;
+    this.failures = failures;
+  }
+
+  /** {@code factsOnly} passes by the joins of kind LOOKUP. */
+  StalenessCheck run(boolean factsOnly) throws IOException, InterruptedException {
+    ListMultimap<Model, Segment> byModel = MultimapBuilder.hashKeys().arrayListValues().build();
+    for (Segment segment : segments) {
+      byModel.put(workspace.definitions().of(segment).model(), segment);
+      stamps.putAll(segment, workspace.files(segment.id()).stamps());
+      List<Extent> stamped = stamps.get(segment).stream().map(SourceStamp::extent).toList();
+      if (!(segment.isDated() ? TimeRange.joined(Extent.times(stamped)) : stamped)
+          .equals(segment.built())) {
+        unknown.add(segment);
+      }
+    }
+    for (Model model : byModel.keySet()) {
+      for (String alias : model.aliases()) {
+        try {
+          if (!factsOnly || lookupOf(model, alias).isEmpty()) {
+            check(model, alias, byModel.get(model));
+          }
+        } catch (IOException | UserException e) {
+          unknown.addAll(byModel.get(model));
+          failures.accept(
+              "Cannot tell whether %s has changed. %s"
+                  .formatted(model.table(alias).name(), e.getMessage()));
+        }
+      }
+    }
+    return this;
+  }
+
+  /** By segment id: what calls for a rebuild. A segment for which that is unknown is missing. */
+  Map<String, List<Change>> changes() {
+    return segments.stream()
+        .filter(segment -> found.containsKey(segment) || !unknown.contains(segment))
+        .collect(
+            Collectors.toMap(
+                Segment::id, segment -> found.get(segment).stream().distinct().toList()));
+  }
+
+  /** The lookups that have changed since the cube's latest snapshots. */
+  Set<TableName> behind() {
+    return behind;
+  }
+
+  private static Optional<Join> lookupOf(Model model, String alias) {
+    return model.join(alias).filter(join -> join.kind() == Join.Kind.LOOKUP);
+  }
+
+  private void check(Model model, String alias, List<Segment> ofModel)
+      throws IOException, InterruptedException {
+    Map<SourceStamp, List<Change>> changes =
+        source.changes(
+            model,
+            alias,
+            ofModel.stream().flatMap(segment -> stamps.get(segment).stream()).toList());
+    Join lookup = lookupOf(model, alias).orElse(null);
+    TableName table = model.table(alias).name();
+    Optional<CubeSnapshots.Holder> newest =
+        lookup == null
+            ? Optional.empty()
+            : new CubeSnapshots(segments, workspace::files).newest(table);
+    for (Segment segment : ofModel) {
+      boolean known = changes.keySet().containsAll(stamps.get(segment));
+      if (!known) {
+        unknown.add(segment);
+      }
+      List<Change> ofFiles =
+          stamps.get(segment).stream()
+              .flatMap(stamp -> changes.getOrDefault(stamp, List.of()).stream())
+              .toList();
+      if (lookup == null) {
+        found.putAll(segment, ofFiles);
+        continue;
+      }
+      List<String> columns =
+          ofFiles.isEmpty() ? List.of() : lookups.changedInCells(segment, lookup);
+      if (!columns.isEmpty()) {
+        found.put(
+            segment,
+            new Change(
+                "%s has changed, and the cells depend on %s"
+                    .formatted(table, String.join(", ", columns)),
+                false));
+      }
+      if (known
+          && newest.filter(holder -> holder.segment().equals(segment)).isPresent()
+          && lookups.isBehind(newest.orElseThrow(), !ofFiles.isEmpty())) {
+        behind.add(table);
+      }
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.kylinmr.service.table;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.Multimaps;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.DefinitionFile;
+import io.kylinmr.imports.FileImport;
+import io.kylinmr.imports.ImportFile;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableJson;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.source.SourceCatalog;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Brings tables into projects: from Hive, or from files through Hive. */
+public final class ProjectTables {
+  /** One file that was loaded. */
+  public record Imported(String file, FileImport.Result result) {}
+
+  /** The columns that an import worked out for itself, as opposed to ones that a user declared. */
+  private record Inferred(List<String> columns) {
+    static Inferred of(Table table) {
+      return new Inferred(
+          table.columns().stream().map(column -> column.name() + " " + column.type()).toList());
+    }
+  }
+
+  private static final Json<Inferred> INFERRED = new Json<>("inferred-table", 1, Inferred.class);
+
+  private final Catalog catalog;
+  private final MetadataStore store;
+  private final SourceCatalog source;
+  private final FileImport imports;
+
+  public ProjectTables(
+      Catalog catalog, MetadataStore store, SourceCatalog source, FileImport imports) {
+    this.catalog = catalog;
+    this.store = store;
+    this.source = source;
+    this.imports = imports;
+  }
+
+  /**
+   * Saves the definitions of Hive tables in a project, which is created if need be. All or nothing.
+   *
+   * @return each column that changes with the cubes that it affects, then what that means for them
+   */
+  public List<String> load(String project, List<TableName> names)
+      throws IOException, InterruptedException {
+    List<DefinitionFile> files = new ArrayList<>();
+    List<String> notes = new ArrayList<>();
+    for (TableName name : new LinkedHashSet<>(names)) {
+      Table table = source.describe(name);
+      Optional<Table> before = catalog.table(project, name);
+      if (!before.equals(Optional.of(table))) {
+        if (before.isPresent()) {
+          notes.addAll(new SchemaChanges(catalog, project).between(before.get(), table));
+        }
+        files.add(new DefinitionFile("table " + name, TableJson.write(table)));
+      }
+    }
+    try {
+      if (!files.isEmpty()) {
+        notes.addAll(catalog.apply(files, project, false).notes());
+      }
+      return notes;
+    } catch (InvalidInputException | ConflictException e) {
+      String message =
+          Stream.concat(notes.stream(), Stream.of(e.getMessage())).collect(joining("\n"));
+      throw e instanceof ConflictException
+          ? new ConflictException(message)
+          : new InvalidInputException(message, e);
+    }
+  }
+
+  /**
+   * Loads one table after another, each with all its files or none.
+   *
+   * @param table for all the files; null names each table after its file
+   */
+  public List<Imported> importFiles(
+      String project, List<ImportFile> files, @Nullable TableName table, FileImport.Mode mode)
+      throws IOException, InterruptedException {
+    ImmutableListMultimap<TableName, ImportFile> byTable =
+        Multimaps.index(files, file -> table != null ? table : file.namesake());
+    List<Imported> done = new ArrayList<>();
+    for (TableName name : byTable.keySet()) {
+      List<ImportFile> own = byTable.get(name);
+      try {
+        List<FileImport.Result> results = importTable(project, own, name, mode);
+        for (int i = 0; i < own.size(); i++) {
+          done.add(new Imported(own.get(i).name(), results.get(i)));
+        }
+      } catch (UserException e) {
+        if (done.isEmpty()) {
+          throw e;
+        }
+        throw new InvalidInputException(
+            "%s%nThese files of other tables were imported: %s."
+                .formatted(
+                    e.getMessage(), done.stream().map(Imported::file).collect(joining(", "))),
+            e);
+      }
+    }
+    return done;
+  }
+
+  private List<FileImport.Result> importTable(
+      String project, List<ImportFile> files, TableName name, FileImport.Mode mode)
+      throws IOException, InterruptedException {
+    String key = "inferred-table/" + (project + "." + name).toLowerCase(Locale.ROOT);
+    Optional<Table> definition = catalog.table(project, name);
+    if (definition.isPresent()
+        && (mode == FileImport.Mode.CREATE || mode == FileImport.Mode.REPLACE)
+        && isOnlyAGuess(project, definition.get(), key)) {
+      definition = Optional.empty();
+    }
+    if (definition.isPresent()) {
+      return imports.load(files, name, definition, mode);
+    }
+    // The project's name is refused, if it must be, before Hive is changed.
+    catalog.checkTable(
+        project, new Table(name, List.of(new Column("C", DataType.parse("bigint"))), false));
+    List<FileImport.Result> results = imports.load(files, name, definition, mode);
+    Table inferred = results.get(0).table();
+    catalog.saveTable(project, inferred);
+    long version = store.get(key).map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
+    store.compareAndSet(key, version, INFERRED.write(Inferred.of(inferred)));
+    return results;
+  }
+
+  /** Whether an earlier import inferred this definition, and no model has come to rely on it. */
+  private boolean isOnlyAGuess(String project, Table table, String key) throws IOException {
+    Optional<MetadataStore.Entry> entry = store.get(key);
+    return entry.isPresent()
+        && INFERRED.read(entry.get().content(), store.describe(key)).equals(Inferred.of(table))
+        && catalog.models(project).stream()
+            .flatMap(
+                model ->
+                    Stream.concat(Stream.of(model.fact()), model.joins().stream().map(Join::table)))
+            .noneMatch(used -> used.name().equals(table.name()));
+  }
+}
