@@ -14,11 +14,11 @@ import io.kylinmr.job.JobPlan;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Step;
+import io.kylinmr.metadata.error.Interrupts;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -174,8 +174,7 @@ public final class SegmentPlanner implements JobPlanner {
         parts.source().drop(id, settingsOf(request));
       }
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Stopped while dropping the flat table");
+      throw Interrupts.asIoException("Stopped while dropping the flat table");
     }
     if (!published) {
       parts.store().dropTable(id);

@@ -13,12 +13,14 @@ import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.StoredDocument;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,15 +32,16 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog implements CubeDefinitions {
   private static final String KEY = "catalog";
   private static final Json<Stored> FORMAT = new Json<>("catalog", 1, Stored.class);
+  private static final Stored EMPTY = new Stored(List.of());
 
   private record Stored(List<Document> documents) {}
 
-  private record Versioned(long version, Projects projects) {}
+  private record Loaded(Stored stored, Projects projects) {}
 
-  private final MetadataStore store;
+  private final StoredDocument<Stored> document;
   private final SegmentGuard segments;
   private final Environment environment;
-  private volatile Versioned latest = new Versioned(MetadataStore.ABSENT, Projects.NONE);
+  private volatile Loaded latest = new Loaded(EMPTY, Projects.NONE);
 
   /** {@code knownSettings} are those of all modules; overrides are checked against them. */
   public Catalog(
@@ -48,13 +51,13 @@ public final class Catalog implements CubeDefinitions {
       Settings settings,
       List<Setting<?>> knownSettings,
       FilterCheck filterCheck) {
-    this.store = store;
+    this.document = new StoredDocument<>(store, KEY, FORMAT);
     this.segments = new SegmentGuard(cubes, stored);
     this.environment = new Environment(settings, new OverridesReader(knownSettings), filterCheck);
   }
 
   private Catalog(MetadataStore store, Catalog like) {
-    this.store = store;
+    this.document = new StoredDocument<>(store, KEY, FORMAT);
     this.segments = like.segments;
     this.environment = like.environment;
   }
@@ -88,24 +91,23 @@ public final class Catalog implements CubeDefinitions {
 
   /** Saves what the work has applied, unless it throws. */
   public <T> T inOneSave(boolean dryRun, Batch.Work<T> work) throws IOException {
-    // A swap fails only because another succeeded, so this cannot spin without progress.
-    while (true) {
-      Versioned base = load();
-      Batch batch = new Batch(base.projects(), environment, segments);
-      T result = work.run(batch);
-      if (dryRun
-          || batch.documents().equals(base.projects().documents())
-          || store.compareAndSet(
-              KEY, base.version(), FORMAT.write(new Stored(batch.documents())))) {
-        return result;
-      }
-    }
+    AtomicReference<T> result = new AtomicReference<>();
+    document.update(
+        stored -> {
+          Projects before = projectsIn(stored.orElse(EMPTY));
+          Batch batch = new Batch(before, environment, segments);
+          result.set(work.run(batch));
+          return dryRun || batch.documents().equals(before.documents())
+              ? Optional.empty()
+              : Optional.of(new Stored(batch.documents()));
+        });
+    return requireNonNull(result.get());
   }
 
   /** A project's cubes as applying these files would leave them. It saves nothing. */
   public List<DeclaredCube> cubesAfter(List<DefinitionFile> files, String project)
       throws IOException {
-    return Proposal.of(files, project, load().projects(), environment).changed().stream()
+    return Proposal.of(files, project, load(), environment).changed().stream()
         .flatMap(changed -> changed.cubes().values().stream())
         .toList();
   }
@@ -126,11 +128,7 @@ public final class Catalog implements CubeDefinitions {
   }
 
   private void keepOnly(Function<Projects, List<Document>> rest) throws IOException {
-    Versioned base;
-    do {
-      base = load();
-    } while (!store.compareAndSet(
-        KEY, base.version(), FORMAT.write(new Stored(rest.apply(base.projects())))));
+    document.update(EMPTY, stored -> new Stored(rest.apply(projectsIn(stored))));
   }
 
   /** Saves a table's definition, and creates the project if need be. Refuses as apply does. */
@@ -153,48 +151,45 @@ public final class Catalog implements CubeDefinitions {
 
   /** Reads definitions against a project as it is now, without saving them. */
   public Drafts drafts(String project) throws IOException {
-    return new Drafts(load().projects().get(project).valid(), environment);
+    return new Drafts(load().get(project).valid(), environment);
   }
 
   /** A project's files as they were written, with paths in Kylin's layout. */
   public List<DefinitionFile> export(String project) throws IOException {
-    return load().projects().get(project).documents().stream().map(Document::toFile).toList();
+    return load().get(project).documents().stream().map(Document::toFile).toList();
   }
 
   /** The same, less what this audience may not see. */
   public List<DefinitionFile> export(String project, Audience audience) throws IOException {
-    return audience == Audience.ADMINS
-        ? export(project)
-        : Export.forReaders(load().projects().get(project));
+    return audience == Audience.ADMINS ? export(project) : Export.forReaders(load().get(project));
   }
 
   /** One definition, as it was written. */
   public String text(String project, DefinitionKind kind, String name) throws IOException {
-    return load().projects().get(project).document(kind, name).text();
+    return load().get(project).document(kind, name).text();
   }
 
   public List<String> projects() throws IOException {
-    return load().projects().names();
+    return load().names();
   }
 
   public List<Table> tables(String project) throws IOException {
-    return List.copyOf(load().projects().get(project).valid().tables().values());
+    return List.copyOf(load().get(project).valid().tables().values());
   }
 
   public VisibleTables visibleTables(String project, Audience audience) throws IOException {
-    return load().projects().get(project).valid().visibleTo(audience);
+    return load().get(project).valid().visibleTo(audience);
   }
 
   /** All that a query is planned against, from one version of the catalog. */
   public ProjectView view(String project, Audience audience) throws IOException {
-    Project valid = load().projects().get(project).valid();
+    Project valid = load().get(project).valid();
     return new ProjectView(valid.visibleTo(audience), List.copyOf(valid.cubes().values()));
   }
 
   /** It also serves a project that no longer loads, whose jobs can still be read. */
   public Redactor redactor(String project, Audience audience) throws IOException {
     return load()
-        .projects()
         .find(project)
         .map(found -> found.visibleTo(audience).redactor())
         .orElse(Redactor.NONE);
@@ -202,47 +197,44 @@ public final class Catalog implements CubeDefinitions {
 
   /** Empty if the project or the table is unknown. */
   public Optional<Table> table(String project, TableName name) throws IOException {
-    return load().projects().find(project).map(found -> found.tables().get(name.toString()));
+    return load().find(project).map(found -> found.tables().get(name.toString()));
   }
 
   public List<Model> models(String project) throws IOException {
-    return List.copyOf(load().projects().get(project).valid().models().values());
+    return List.copyOf(load().get(project).valid().models().values());
   }
 
   public List<DeclaredCube> cubes(String project) throws IOException {
-    return List.copyOf(load().projects().get(project).valid().cubes().values());
+    return List.copyOf(load().get(project).valid().cubes().values());
   }
 
   /** The cubes of all projects. */
   public List<DeclaredCube> cubes() throws IOException {
-    return load().projects().all().stream()
+    return load().all().stream()
         .flatMap(project -> project.valid().cubes().values().stream())
         .toList();
   }
 
   @Override
   public DeclaredCube cube(String name) throws IOException {
-    return requireNonNull(load().projects().withCube(name).valid().cubes().get(name));
+    return requireNonNull(load().withCube(name).valid().cubes().get(name));
   }
 
   /** The text of a cube's cube_desc, as it was written. */
   public String cubeDescJson(String cube) throws IOException {
-    return requireNonNull(load().projects().withCube(cube).valid().descriptors().get(cube)).text();
+    return requireNonNull(load().withCube(cube).valid().descriptors().get(cube)).text();
   }
 
-  private Versioned load() throws IOException {
-    Versioned known = latest;
-    Optional<MetadataStore.Entry> entry = store.get(KEY);
-    if (entry.isEmpty()) {
-      return new Versioned(MetadataStore.ABSENT, Projects.NONE);
-    }
-    if (entry.get().version() != known.version()) {
-      Stored stored = FORMAT.read(entry.get().content(), store.describe(KEY));
-      known =
-          new Versioned(
-              entry.get().version(), known.projects().reload(stored.documents(), environment));
+  private Projects load() throws IOException {
+    return projectsIn(document.get().orElse(EMPTY));
+  }
+
+  private Projects projectsIn(Stored stored) {
+    Loaded known = latest;
+    if (!known.stored().equals(stored)) {
+      known = new Loaded(stored, known.projects().reload(stored.documents(), environment));
       latest = known;
     }
-    return known;
+    return known.projects();
   }
 }

@@ -3,6 +3,7 @@ package io.kylinmr.job;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.StoredDocument;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,29 +19,31 @@ import java.util.regex.Pattern;
 final class JobStore {
   record Stored(Job job, long version) {}
 
-  private record Queue(List<JobRequest> requests) {}
+  private record Queue(List<JobRequest> requests) {
+    Queue {
+      requests = List.copyOf(requests);
+    }
+  }
 
   private static final Json<Job> JOB =
       new Json<>("job", 3, Job.class, List.of(JobStore::addWarnings));
   private static final Json<Queue> QUEUE = new Json<>("job-queue", 2, Queue.class);
   private static final String FOLDER = "job";
-  private static final String QUEUE_KEY = "scheduler/queue";
+
   private static final Pattern ID = Pattern.compile("[a-z0-9-]{1,64}");
 
   private final MetadataStore store;
+  private final StoredDocument<Queue> queue;
 
   JobStore(MetadataStore store) {
     this.store = store;
+    this.queue = new StoredDocument<>(store, "scheduler/queue", QUEUE).confirmingFailedWrites();
   }
 
   Optional<Stored> find(String id) throws IOException {
-    Optional<MetadataStore.Entry> entry =
-        ID.matcher(id).matches() ? store.get(keyOf(id)) : Optional.empty();
-    return entry.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new Stored(
-                JOB.read(entry.get().content(), store.describe(keyOf(id))), entry.get().version()));
+    return ID.matcher(id).matches()
+        ? document(id).getVersioned().map(found -> new Stored(found.value(), found.version()))
+        : Optional.empty();
   }
 
   List<String> ids() throws IOException {
@@ -48,12 +51,12 @@ final class JobStore {
   }
 
   boolean create(Job job) throws IOException {
-    return swap(keyOf(job.id()), MetadataStore.ABSENT, JOB.write(job));
+    return document(job.id()).compareAndSet(MetadataStore.ABSENT, job);
   }
 
   /** Writes only if the job is still as it was seen, and says whether it did. */
   boolean replace(Stored seen, Job next) throws IOException {
-    return swap(keyOf(next.id()), seen.version(), JOB.write(next));
+    return document(next.id()).compareAndSet(seen.version(), next);
   }
 
   boolean delete(Stored seen) throws IOException {
@@ -62,7 +65,7 @@ final class JobStore {
 
   /** In the order of arrival. A job that was taken over has a newer request than its entry. */
   List<JobRequest> queue() throws IOException {
-    return requestsIn(store.get(QUEUE_KEY));
+    return queue.get().map(Queue::requests).orElse(List.of());
   }
 
   Optional<JobRequest> queued(String id) throws IOException {
@@ -81,36 +84,16 @@ final class JobStore {
   }
 
   private void changeQueue(Predicate<List<JobRequest>> changes) throws IOException {
-    // A swap fails only because another succeeded, so this cannot spin without progress.
-    while (true) {
-      Optional<MetadataStore.Entry> entry = store.get(QUEUE_KEY);
-      List<JobRequest> requests = new ArrayList<>(requestsIn(entry));
-      long version = entry.map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
-      if (!changes.test(requests) || swap(QUEUE_KEY, version, QUEUE.write(new Queue(requests)))) {
-        return;
-      }
-    }
+    queue.update(
+        new Queue(List.of()),
+        before -> {
+          List<JobRequest> requests = new ArrayList<>(before.requests());
+          return changes.test(requests) ? new Queue(requests) : before;
+        });
   }
 
-  private List<JobRequest> requestsIn(Optional<MetadataStore.Entry> entry) throws IOException {
-    return entry.isEmpty()
-        ? List.of()
-        : QUEUE.read(entry.get().content(), store.describe(QUEUE_KEY)).requests();
-  }
-
-  /** A write that throws may have happened, and its writer must then act on it. */
-  private boolean swap(String key, long version, String content) throws IOException {
-    try {
-      return store.compareAndSet(key, version, content);
-    } catch (IOException e) {
-      if (store
-          .get(key)
-          .filter(now -> now.version() != version && now.content().equals(content))
-          .isPresent()) {
-        return true;
-      }
-      throw e;
-    }
+  private StoredDocument<Job> document(String id) {
+    return new StoredDocument<>(store, keyOf(id), JOB).confirmingFailedWrites();
   }
 
   static String keyOf(String id) {

@@ -3,6 +3,7 @@ package io.kylinmr.advisor.log;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.StoredDocument;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -28,7 +30,7 @@ final class LogPages {
   /** Pages are numbered from 0 for the life of the project; the oldest query comes first. */
   private record Page(long number, List<LoggedQuery> queries) {}
 
-  private record Versioned(Page page, long version) {}
+  private static final Page FIRST = new Page(0, List.of());
 
   private final MetadataStore store;
   private final int limit;
@@ -43,38 +45,45 @@ final class LogPages {
   void append(String project, List<LoggedQuery> queries) throws IOException {
     List<LoggedQuery> left = queries.subList(Math.max(0, queries.size() - limit), queries.size());
     while (!left.isEmpty()) {
-      Versioned open = load(keyOf(project));
-      Page page = open.page();
-      if (page.queries().size() >= PAGE_ENTRIES) {
-        seal(project, page);
-        page = new Page(page.number() + 1, List.of());
-      }
-      int taken = Math.min(left.size(), PAGE_ENTRIES - page.queries().size());
-      Page next =
-          new Page(
-              page.number(),
-              Stream.concat(page.queries().stream(), left.stream().limit(taken)).toList());
-      if (store.compareAndSet(keyOf(project), open.version(), FORMAT.write(next))) {
-        left = left.subList(taken, left.size());
-      }
+      left = left.subList(appendToOpenPage(project, left), left.size());
     }
+  }
+
+  /** Returns how many of the queries fitted. */
+  private int appendToOpenPage(String project, List<LoggedQuery> queries) throws IOException {
+    AtomicInteger taken = new AtomicInteger();
+    document(keyOf(project))
+        .update(
+            open -> {
+              Page page = open.orElse(FIRST);
+              if (page.queries().size() >= PAGE_ENTRIES) {
+                seal(project, page);
+                page = new Page(page.number() + 1, List.of());
+              }
+              taken.set(Math.min(queries.size(), PAGE_ENTRIES - page.queries().size()));
+              return Optional.of(
+                  new Page(
+                      page.number(),
+                      Stream.concat(page.queries().stream(), queries.stream().limit(taken.get()))
+                          .toList()));
+            });
+    return taken.get();
   }
 
   /** A full page gains no more entries, so it does not matter which server files it. */
   private void seal(String project, Page page) throws IOException {
-    String key = keyOf(project) + "." + page.number() % ring;
-    Versioned old;
-    do {
-      old = load(key);
-    } while ((old.version() == MetadataStore.ABSENT || old.page().number() < page.number())
-        && !store.compareAndSet(key, old.version(), FORMAT.write(page)));
+    document(keyOf(project) + "." + page.number() % ring)
+        .update(
+            old ->
+                Optional.of(page)
+                    .filter(full -> old.isEmpty() || old.get().number() < full.number()));
   }
 
   /** The newest first. */
   List<LoggedQuery> read(String project) throws IOException {
     NavigableMap<Long, List<LoggedQuery>> pages = new TreeMap<>();
     for (String key : keysOf(project)) {
-      Page page = load(key).page();
+      Page page = document(key).get().orElse(FIRST);
       pages.merge(
           page.number(), page.queries(), (one, other) -> one.size() > other.size() ? one : other);
     }
@@ -88,23 +97,15 @@ final class LogPages {
   /** Changes the entries of every project. */
   void rewrite(UnaryOperator<LoggedQuery> change) throws IOException {
     for (String name : store.list(FOLDER)) {
-      String key = FOLDER + "/" + name;
-      Versioned old;
-      Page next;
-      do {
-        old = load(key);
-        next = new Page(old.page().number(), old.page().queries().stream().map(change).toList());
-      } while (!next.equals(old.page())
-          && !store.compareAndSet(key, old.version(), FORMAT.write(next)));
+      document(FOLDER + "/" + name)
+          .update(
+              FIRST, page -> new Page(page.number(), page.queries().stream().map(change).toList()));
     }
   }
 
   void delete(String project) throws IOException {
     for (String key : keysOf(project)) {
-      Optional<MetadataStore.Entry> entry = store.get(key);
-      while (entry.isPresent() && !store.delete(key, entry.get().version())) {
-        entry = store.get(key);
-      }
+      document(key).delete();
     }
   }
 
@@ -117,12 +118,8 @@ final class LogPages {
         .toList();
   }
 
-  private Versioned load(String key) throws IOException {
-    Optional<MetadataStore.Entry> entry = store.get(key);
-    return entry.isEmpty()
-        ? new Versioned(new Page(0, List.of()), MetadataStore.ABSENT)
-        : new Versioned(
-            FORMAT.read(entry.get().content(), store.describe(key)), entry.get().version());
+  private StoredDocument<Page> document(String key) {
+    return new StoredDocument<>(store, key, FORMAT);
   }
 
   private static String keyOf(String project) {

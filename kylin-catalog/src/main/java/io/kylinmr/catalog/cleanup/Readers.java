@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.StoredDocument;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -39,6 +40,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
   private final MetadataStore store;
   private final CubeRepository cubes;
   private final String ownKey;
+  private final StoredDocument<Report> own;
   private final Duration patience;
   private final Future<?> reporting;
   private final ScheduledExecutorService timer =
@@ -53,6 +55,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
     this.cubes = cubes;
     this.patience = patience;
     ownKey = FOLDER + "/" + server;
+    own = new StoredDocument<>(store, ownKey, FORMAT);
     report();
     reporting =
         timer.scheduleWithFixedDelay(
@@ -84,7 +87,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
   public void close() throws IOException {
     reporting.cancel(false);
     MoreExecutors.shutdownAndAwaitTermination(timer, Duration.ofSeconds(20));
-    store.delete(ownKey, ownVersion());
+    own.delete();
   }
 
   /** Empty if the server has stopped, or is silent for so long that it is struck off. */
@@ -114,15 +117,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
   }
 
   private void report() throws IOException {
-    boolean written = false;
-    while (!written) {
-      long version = ownVersion();
-      Report report = new Report(patience.toMillis(), cubes.leasedIds());
-      written = store.compareAndSet(ownKey, version, FORMAT.write(report));
-    }
-  }
-
-  private long ownVersion() throws IOException {
-    return store.get(ownKey).map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
+    // Written even if nothing changed, since a new version shows that this server is alive.
+    own.update(last -> Optional.of(new Report(patience.toMillis(), cubes.leasedIds())));
   }
 }

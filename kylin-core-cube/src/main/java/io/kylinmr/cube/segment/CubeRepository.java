@@ -2,11 +2,11 @@ package io.kylinmr.cube.segment;
 
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.StoredDocument;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -18,10 +18,8 @@ public final class CubeRepository {
       new Json<>("cube", 3, Cube.class, List.of(Upgrades::cubeFrom2));
   private static final String FOLDER = "cube";
 
-  private record Parsed(Optional<MetadataStore.Entry> entry, Cube cube) {}
-
   private final MetadataStore store;
-  private final Map<String, Parsed> parsed = new ConcurrentHashMap<>();
+  private final Map<String, StoredDocument<Cube>> documents = new ConcurrentHashMap<>();
   private final Set<Lease> leases = ConcurrentHashMap.newKeySet();
 
   public CubeRepository(MetadataStore store) {
@@ -29,14 +27,7 @@ public final class CubeRepository {
   }
 
   public Cube get(String name) throws IOException {
-    Optional<MetadataStore.Entry> entry = store.get(keyOf(name));
-    // Every query asks, and a cube of many segments takes longer to parse than to query.
-    Parsed known = parsed.get(name);
-    if (known == null || !known.entry().equals(entry)) {
-      known = new Parsed(entry, parse(name, entry));
-      parsed.put(name, known);
-    }
-    return known.cube();
+    return document(name).get().orElseGet(() -> Cube.unbuilt(name));
   }
 
   /**
@@ -44,16 +35,7 @@ public final class CubeRepository {
    * nothing.
    */
   public Cube update(String name, UnaryOperator<Cube> change) throws IOException {
-    // A swap fails only because another succeeded, so this cannot spin without progress.
-    while (true) {
-      Optional<MetadataStore.Entry> entry = store.get(keyOf(name));
-      Cube base = parse(name, entry);
-      Cube next = change.apply(base);
-      long version = entry.map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
-      if (next.equals(base) || store.compareAndSet(keyOf(name), version, FORMAT.write(next))) {
-        return next;
-      }
-    }
+    return document(name).update(Cube.unbuilt(name), change);
   }
 
   /** Every cube that has a state, dropped ones too. */
@@ -77,13 +59,10 @@ public final class CubeRepository {
     return leases.stream().flatMap(lease -> lease.ids().stream()).collect(Collectors.toSet());
   }
 
-  private Cube parse(String name, Optional<MetadataStore.Entry> entry) throws IOException {
-    return entry.isEmpty()
-        ? Cube.unbuilt(name)
-        : FORMAT.read(entry.get().content(), store.describe(keyOf(name)));
-  }
-
-  private static String keyOf(String name) {
-    return FOLDER + "/" + name.toLowerCase(Locale.ROOT);
+  /** Kept, because each remembers the cube that it parsed last. */
+  private StoredDocument<Cube> document(String name) {
+    return documents.computeIfAbsent(
+        FOLDER + "/" + name.toLowerCase(Locale.ROOT),
+        key -> new StoredDocument<>(store, key, FORMAT));
   }
 }

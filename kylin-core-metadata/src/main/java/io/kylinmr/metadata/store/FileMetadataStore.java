@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -15,7 +14,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -51,13 +49,7 @@ public final class FileMetadataStore implements MetadataStore {
   private final Path root;
   private final AtomicLong writes = new AtomicLong();
 
-  /** Every query reads the catalog and its cubes' states. Old jobs and pages of the log expire. */
-  private final Cache<String, Remembered> recent =
-      CacheBuilder.newBuilder()
-          .maximumSize(1000)
-          .expireAfterAccess(Duration.ofMinutes(1))
-          .softValues()
-          .build();
+  private final Cache<String, Remembered> recent = DocumentCache.create();
 
   public FileMetadataStore(Path root) {
     this.root = root.toAbsolutePath();

@@ -11,6 +11,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.StoredDocument;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.storage.hbase.HBase;
@@ -18,6 +19,7 @@ import io.kylinmr.storage.hbase.MetadataTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -120,12 +122,11 @@ public final class MetadataHome {
 
   /** The first server to come chooses it. */
   private static Opened withId(MetadataStore store) throws IOException {
-    store.compareAndSet(
-        INSTALLATION_KEY,
-        MetadataStore.ABSENT,
-        INSTALLATION.write(new Installation(UUID.randomUUID().toString())));
-    String text = store.get(INSTALLATION_KEY).orElseThrow().content();
-    return new Opened(store, INSTALLATION.read(text, store.describe(INSTALLATION_KEY)).id());
+    Installation fresh = new Installation(UUID.randomUUID().toString());
+    Optional<Installation> chosen =
+        new StoredDocument<>(store, INSTALLATION_KEY, INSTALLATION)
+            .update(earlier -> earlier.isEmpty() ? Optional.of(fresh) : Optional.empty());
+    return new Opened(store, chosen.orElseThrow().id());
   }
 
   private Opened inTime(Callable<Opened> opening) throws IOException {

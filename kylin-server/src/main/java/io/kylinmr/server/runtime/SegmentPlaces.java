@@ -6,6 +6,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.StoredDocument;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.storage.hbase.StorageSettings;
@@ -71,22 +72,19 @@ public final class SegmentPlaces {
 
   private static void checkShared(MetadataStore store, Places wanted, boolean hasSegments)
       throws IOException {
-    long version;
-    do {
-      Optional<MetadataStore.Entry> entry = store.get(KEY);
-      version = entry.map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);
-      if (entry.isPresent()) {
-        Places recorded = FORMAT.read(entry.get().content(), store.describe(KEY));
-        if (wanted.equals(recorded)) {
-          return;
-        }
-        if (hasSegments) {
-          throw new ConflictException(
-              "This installation's segments were built with %s. Give all its servers these settings."
-                  .formatted(recorded.inWords()));
-        }
-      }
-    } while (!store.compareAndSet(KEY, version, FORMAT.write(wanted)));
+    new StoredDocument<>(store, KEY, FORMAT)
+        .update(
+            recorded -> {
+              if (recorded.equals(Optional.of(wanted))) {
+                return Optional.empty();
+              }
+              if (recorded.isPresent() && hasSegments) {
+                throw new ConflictException(
+                    "This installation's segments were built with %s. Give all its servers these settings."
+                        .formatted(recorded.get().inWords()));
+              }
+              return Optional.of(wanted);
+            });
   }
 
   private static Places placesOf(Settings settings) {

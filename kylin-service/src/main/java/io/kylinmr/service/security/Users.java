@@ -8,6 +8,7 @@ import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.Suggestions;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.store.StoredDocument;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -24,22 +25,27 @@ import java.util.function.UnaryOperator;
 public final class Users {
   private record Stored(List<User> users) {}
 
-  private record Versioned(long version, SortedMap<String, User> byKey) {}
+  private record Indexed(Stored stored, SortedMap<String, User> byKey) {
+    Indexed(Stored stored) {
+      this(
+          stored,
+          ImmutableSortedMap.copyOf(
+              Maps.uniqueIndex(stored.users(), user -> User.keyOf(user.name()))));
+    }
+  }
 
   private static final Json<Stored> FORMAT = new Json<>("users", 1, Stored.class);
-  private static final String KEY = "users";
+
   private static final String ADMIN_KEY = User.keyOf(Caller.NAME);
   private static final int ITERATIONS = 600_000;
   private static final int SHORTEST_PASSWORD = 8;
   private static final int LONGEST_PASSWORD = 1000;
-  private static final Versioned AT_FIRST =
-      new Versioned(
-          MetadataStore.ABSENT,
-          ImmutableSortedMap.of(ADMIN_KEY, new User(Caller.NAME, null, true, Map.of())));
+  private static final Stored AT_FIRST =
+      new Stored(List.of(new User(Caller.NAME, null, true, Map.of())));
 
-  private final MetadataStore store;
+  private final StoredDocument<Stored> document;
   private final int iterations;
-  private volatile Versioned latest = AT_FIRST;
+  private volatile Indexed latest = new Indexed(AT_FIRST);
 
   public Users(MetadataStore store) {
     this(store, ITERATIONS);
@@ -47,22 +53,22 @@ public final class Users {
 
   /** {@code iterations} is the cost of the hashes made from now on. Each hash records its own. */
   public Users(MetadataStore store, int iterations) {
-    this.store = store;
+    this.document = new StoredDocument<>(store, "users", FORMAT);
     this.iterations = iterations;
   }
 
   public List<Caller> list() throws IOException {
-    return load().byKey().values().stream().map(User::asCaller).toList();
+    return load().values().stream().map(User::asCaller).toList();
   }
 
   /** Sets ADMIN's password, of any length, unless there is one. Says whether it did. */
   public boolean setFirstPassword(String password) throws IOException {
-    if (existing(load().byKey(), Caller.NAME).password() != null) {
+    if (existing(load(), Caller.NAME).password() != null) {
       return false;
     }
     PasswordHash hash = PasswordHash.of(password, iterations);
     change(Caller.NAME, admin -> admin.password() == null ? admin.withPassword(hash) : admin);
-    return hash.equals(existing(load().byKey(), Caller.NAME).password());
+    return hash.equals(existing(load(), Caller.NAME).password());
   }
 
   /**
@@ -140,7 +146,7 @@ public final class Users {
 
   /** Takes in the users of a backup. ADMIN keeps a password that was set here. */
   public void adopt(Users saved) throws IOException {
-    Map<String, User> arriving = saved.load().byKey();
+    Map<String, User> arriving = saved.load();
     update(
         users ->
             arriving.forEach(
@@ -153,13 +159,12 @@ public final class Users {
   public boolean areAllAmong(Users others) throws IOException {
     return others
         .load()
-        .byKey()
         .entrySet()
-        .containsAll(Maps.filterKeys(load().byKey(), key -> !key.equals(ADMIN_KEY)).entrySet());
+        .containsAll(Maps.filterKeys(load(), key -> !key.equals(ADMIN_KEY)).entrySet());
   }
 
   Optional<User> find(String name) throws IOException {
-    return Optional.ofNullable(load().byKey().get(User.keyOf(name)));
+    return Optional.ofNullable(load().get(User.keyOf(name)));
   }
 
   PasswordHash passwordOf(Optional<User> user) {
@@ -200,33 +205,26 @@ public final class Users {
   }
 
   private Map<String, User> update(Consumer<Map<String, User>> change) throws IOException {
-    // A swap fails only because another succeeded, so this cannot spin without progress.
-    while (true) {
-      Versioned base = load();
-      Map<String, User> users = new TreeMap<>(base.byKey());
-      change.accept(users);
-      if (users.equals(base.byKey())
-          || store.compareAndSet(
-              KEY, base.version(), FORMAT.write(new Stored(List.copyOf(users.values()))))) {
-        return users;
-      }
-    }
+    return index(
+        document.update(
+            AT_FIRST,
+            stored -> {
+              Map<String, User> users = new TreeMap<>(index(stored));
+              change.accept(users);
+              return new Stored(List.copyOf(users.values()));
+            }));
   }
 
-  private Versioned load() throws IOException {
-    Optional<MetadataStore.Entry> entry = store.get(KEY);
-    if (entry.isEmpty()) {
-      return AT_FIRST;
-    }
-    Versioned known = latest;
-    if (entry.get().version() != known.version()) {
-      List<User> users = FORMAT.read(entry.get().content(), store.describe(KEY)).users();
-      known =
-          new Versioned(
-              entry.get().version(),
-              ImmutableSortedMap.copyOf(Maps.uniqueIndex(users, user -> User.keyOf(user.name()))));
+  private SortedMap<String, User> load() throws IOException {
+    return index(document.get().orElse(AT_FIRST));
+  }
+
+  private SortedMap<String, User> index(Stored stored) {
+    Indexed known = latest;
+    if (!known.stored().equals(stored)) {
+      known = new Indexed(stored);
       latest = known;
     }
-    return known;
+    return known.byKey();
   }
 }

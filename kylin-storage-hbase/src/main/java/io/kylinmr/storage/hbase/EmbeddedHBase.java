@@ -8,11 +8,11 @@ import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.hadoop.embedded.DurableLocalFileSystem;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
+import io.kylinmr.metadata.error.Interrupts;
 import io.kylinmr.metadata.store.Disk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -180,8 +180,7 @@ public final class EmbeddedHBase implements HBase {
     try {
       listener.startup(server);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Stopped while starting ZooKeeper");
+      throw Interrupts.asIoException("Stopped while starting ZooKeeper");
     }
     conf.setInt(HConstants.ZOOKEEPER_CLIENT_PORT, listener.getLocalPort());
     conf.set(HConstants.ZOOKEEPER_ZNODE_PARENT, server.root());

@@ -1,12 +1,11 @@
 package io.kylinmr.storage.hbase;
 
 import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.store.DocumentCache;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
 import java.security.SecureRandom;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,13 +27,7 @@ public final class HBaseMetadataStore implements MetadataStore {
   private final TableName name;
   private final SecureRandom writeIds = new SecureRandom();
 
-  /** Every query reads the catalog and its cubes' states. Old jobs and pages of the log expire. */
-  private final Cache<String, Entry> recent =
-      CacheBuilder.newBuilder()
-          .maximumSize(1000)
-          .expireAfterAccess(Duration.ofMinutes(1))
-          .softValues()
-          .build();
+  private final Cache<String, Entry> recent = DocumentCache.create();
 
   HBaseMetadataStore(HBase hbase, TableName name) {
     this.hbase = hbase;

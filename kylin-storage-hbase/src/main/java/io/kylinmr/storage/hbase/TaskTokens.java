@@ -1,8 +1,8 @@
 package io.kylinmr.storage.hbase;
 
 import io.kylinmr.job.Failure;
+import io.kylinmr.metadata.error.Interrupts;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.Optional;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.security.User;
@@ -21,8 +21,7 @@ final class TaskTokens {
     try {
       return Optional.of(TokenUtil.obtainToken(connection, User.getCurrent()));
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while asking HBase for a token");
+      throw Interrupts.asIoException("Interrupted while asking HBase for a token");
     } catch (IOException e) {
       throw new IOException(
           "HBase gave no token for a merge's tasks (%s). Check that its hbase.coprocessor.region.classes has TokenProvider."

@@ -1,7 +1,7 @@
 package io.kylinmr.engine.mr.task;
 
+import io.kylinmr.metadata.error.Interrupts;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import org.apache.hadoop.mapreduce.TaskInputOutputContext;
 
@@ -16,8 +16,7 @@ public final class TaskOutput {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new UncheckedIOException(new InterruptedIOException("The task was stopped"));
+      throw new UncheckedIOException(Interrupts.asIoException("The task was stopped"));
     }
   }
 
