@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-import</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
       <artifactId>kylin-rest</artifactId>
     </dependency>
     <dependency>

@@ -19,10 +19,6 @@
       <artifactId>kylin-advisor</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.kylinmr</groupId>
-      <artifactId>kylin-import</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.eclipse.angus</groupId>
       <artifactId>jakarta.mail</artifactId>
       <version>2.0.5</version>

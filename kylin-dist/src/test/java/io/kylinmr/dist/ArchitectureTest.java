@@ -75,12 +75,12 @@ class ArchitectureTest {
               "storage-hbase", "storage.hbase", List.of("hadoop"), List.of("hadoop", "hbase")),
           new Module("query", "query", List.of("catalog"), List.of("calcite")),
           new Module("advisor", "advisor", List.of("query"), List.of()),
-          new Module("service", "service", List.of("build", "advisor", "import"), List.of()),
+          new Module("service", "service", List.of("build", "advisor"), List.of()),
           new Module("rest", "rest", List.of("service"), List.of("http")),
           new Module(
               "server",
               "server",
-              List.of("rest", "engine-mr", "source-hive", "storage-hbase"),
+              List.of("rest", "engine-mr", "source-hive", "import", "storage-hbase"),
               List.of()),
           new Module("cli", "cli", List.of(), List.of("picocli")));
 

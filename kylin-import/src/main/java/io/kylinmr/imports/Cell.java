@@ -13,7 +13,7 @@ record Cell(long line, String column, String text, boolean isNull) {
   private static final int EXCERPT_LENGTH = 60;
 
   /** Whether the field is NULL in a column that is not text, where quotes make no difference. */
-  boolean isMissing(ImportOptions options) {
+  boolean isMissing(FileOptions options) {
     return text.isBlank() || text.strip().equals(options.nullMarker());
   }
 

@@ -33,7 +33,7 @@ final class ColumnInference {
       Pattern.compile(
           "\\d\\d?[-/.] ?[\\p{L}\\d]{1,4}[-/. ]\\d\\d(?: \\d\\d?:.*)?|\\d{4}-\\d\\d-\\d\\d[T ]\\d.*");
 
-  private final ImportFile file;
+  private final SourceFile file;
   private final Map<Convention, Tally> tallies = new EnumMap<>(Convention.class);
   private final NumberSpellings spellings = new NumberSpellings();
   private long values;
@@ -45,7 +45,7 @@ final class ColumnInference {
   private @Nullable String unit;
   private @Nullable Cell firstOfOtherUnit;
 
-  ColumnInference(ImportFile file) {
+  ColumnInference(SourceFile file) {
     this.file = file;
     for (Convention convention : Convention.values()) {
       tallies.put(convention, new Tally());

@@ -32,7 +32,7 @@ final class ColumnParser {
     Convention settle(Convention one, Cell doubtful) throws IOException;
   }
 
-  private final ImportOptions options;
+  private final FileOptions options;
   private final DataType type;
   private final Arbiter arbiter;
   private final BiFunction<Cell, String, String> describe;
@@ -44,7 +44,7 @@ final class ColumnParser {
 
   /** {@code describe} makes a message of a cell and a remark on it. */
   ColumnParser(
-      ImportOptions options,
+      FileOptions options,
       Column column,
       Arbiter arbiter,
       BiFunction<Cell, String, String> describe) {

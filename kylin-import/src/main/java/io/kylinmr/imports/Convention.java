@@ -1,6 +1,6 @@
 package io.kylinmr.imports;
 
-import io.kylinmr.imports.ImportOptions.DateOrder;
+import io.kylinmr.imports.FileOptions.DateOrder;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.util.Objects;
@@ -20,7 +20,7 @@ enum Convention {
   }
 
   /** The {@link BigDecimal} or {@link LocalDateTime} that the text spells, or null. */
-  @Nullable Object read(String text, ImportOptions options) {
+  @Nullable Object read(String text, FileOptions options) {
     return switch (this) {
       case DECIMAL_POINT -> Numbers.read(text, '.');
       case DECIMAL_COMMA -> Numbers.read(text, ',');
@@ -49,7 +49,7 @@ enum Convention {
     return this == DECIMAL_POINT || this == DECIMAL_COMMA;
   }
 
-  boolean isChosenBy(ImportOptions options) {
+  boolean isChosenBy(FileOptions options) {
     return switch (this) {
       case DECIMAL_POINT -> Objects.equals(options.decimalMark(), '.');
       case DECIMAL_COMMA -> Objects.equals(options.decimalMark(), ',');
@@ -63,7 +63,7 @@ enum Convention {
   }
 
   /** What to say of a value that this and its rival read differently. */
-  String question(ImportFile file) {
+  String question(SourceFile file) {
     return isForNumbers()
         ? "depends on the decimal mark. To say which it is, %s."
             .formatted(file.advise(Remedy.DECIMAL_MARK))

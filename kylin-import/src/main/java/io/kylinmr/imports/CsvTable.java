@@ -16,7 +16,7 @@ final class CsvTable implements FileTable {
   private @Nullable TypeInference survey;
 
   /** {@code defined} are the table's columns, or empty to infer them. */
-  CsvTable(ImportFile file, List<Column> defined) throws IOException {
+  CsvTable(SourceFile file, List<Column> defined) throws IOException {
     layout = new Layout(file, defined.stream().map(Column::name).toList());
     notes = new ArrayList<>(layout.notes());
     file.checkTypes(layout.columns(), defined);
@@ -76,7 +76,7 @@ final class CsvTable implements FileTable {
   }
 
   private String describe(Cell cell, String remark) {
-    ImportFile file = layout.file();
+    SourceFile file = layout.file();
     boolean mayBeName =
         cell.line() == file.options().skipLines() + 1L && Character.isLetter(cell.text().charAt(0));
     return file.describe(

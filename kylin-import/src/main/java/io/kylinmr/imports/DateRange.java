@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param column null for the table's only date or timestamp column
  */
-public record DateRange(@Nullable String column, LocalDateTime start, LocalDateTime end) {
-  public DateRange {
+record DateRange(@Nullable String column, LocalDateTime start, LocalDateTime end) {
+  DateRange {
     if (!start.isBefore(end)) {
       throw new InvalidInputException(
           "A range must end after it starts, but this one runs from %s to %s. The end is exclusive."

@@ -1,6 +1,6 @@
 package io.kylinmr.imports;
 
-import io.kylinmr.imports.ImportOptions.DateOrder;
+import io.kylinmr.imports.FileOptions.DateOrder;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -62,7 +62,7 @@ final class Dates {
   }
 
   /** What to say of a text that is no date under these options, if a century would make it one. */
-  static Optional<String> askForCentury(String text, ImportOptions options) {
+  static Optional<String> askForCentury(String text, FileOptions options) {
     boolean lacksIt =
         options.earliestYear() == null
             && Stream.of(DateOrder.values()).allMatch(order -> read(text, order, null) == null)

@@ -28,7 +28,7 @@ enum FileFormat {
     this.signature = Pattern.compile(signature);
   }
 
-  static FileFormat of(ImportFile file) throws IOException {
+  static FileFormat of(SourceFile file) throws IOException {
     try (InputStream bytes = Files.newInputStream(file.path())) {
       String start = new String(bytes.readNBytes(SIGNATURE_BYTES), ISO_8859_1);
       return Stream.of(values())
@@ -39,7 +39,7 @@ enum FileFormat {
   }
 
   /** {@code defined} are the table's columns, or empty to take them from the file. */
-  static FileTable open(ImportFile file, List<Column> defined) throws IOException {
+  static FileTable open(SourceFile file, List<Column> defined) throws IOException {
     return switch (of(file)) {
       case TEXT, GZIPPED_TEXT -> new CsvTable(file, defined);
       case PARQUET -> new ParquetTable(file, defined);

@@ -11,41 +11,20 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.ImportOptions.Wording;
+import io.kylinmr.spi.imports.Importer;
+import io.kylinmr.spi.imports.TableCopies;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.client.Result;
 
 /** Loads files into Hive. Share one instance: it makes imports into one table take turns. */
-public final class FileImport {
-  /** What to do with a table that has rows. Each mode creates a table that is missing. */
-  public enum Mode {
-    /** Refuse it. */
-    CREATE,
-    APPEND,
-    REPLACE,
-    /** Replace the rows in the range of dates that the options give. */
-    REPLACE_RANGE
-  }
-
-  /**
-   * What an import did with one file.
-   *
-   * @param table the definition, if there was one; else the table's columns as they now are
-   * @param rows how many the file held
-   * @param notes for the user: what was left out, or taken in one of two ways
-   */
-  public record Result(Table table, long rows, List<String> notes) {
-    public Result {
-      notes = List.copyOf(notes);
-    }
-
-    Result withNote(String note) {
-      return new Result(table, rows, Stream.concat(notes.stream(), Stream.of(note)).toList());
-    }
-  }
+public final class FileImport implements Importer {
 
   private final Hive hive;
   private final ImportedTables tables;
@@ -62,23 +41,25 @@ public final class FileImport {
   }
 
   public TableCopies copies() {
-    return new TableCopies(hive, tables);
+    return new HiveTableCopies(hive, tables);
   }
 
-  /**
-   * Loads all the files into one table, or leaves it as it was.
-   *
-   * @param files at least one
-   * @param definition gives the columns; without one the first file does, unless rows of the table
-   *     stay
-   * @return a result for each file
-   * @throws InvalidInputException if a file is wrong or ambiguous
-   * @throws ConflictException if the table is not ours, or does not allow the mode
-   */
+  @Override
+  public void check(ImportOptions options) {
+    FileOptions.parse(options);
+  }
+
+  @Override
+  public TableName tableFor(ImportFile file) {
+    return SourceFile.of(file).tableName();
+  }
+
+  @Override
   public List<Result> load(
-      List<ImportFile> files, TableName name, Optional<Table> definition, Mode mode)
+      List<ImportFile> given, TableName name, Optional<Table> definition, Mode mode)
       throws IOException, InterruptedException {
-    ImportOptions options = files.get(0).options();
+    List<SourceFile> files = given.stream().map(SourceFile::of).toList();
+    FileOptions options = files.get(0).options();
     if ((mode == Mode.REPLACE_RANGE) == (options.range() == null)) {
       throw new InvalidInputException(
           "To replace a range of dates, %s. No other import takes a range."
@@ -98,8 +79,7 @@ public final class FileImport {
   }
 
   /** Returns the columns that the new rows must have. */
-  private Table checkAppend(
-      HiveTable table, Optional<Table> definition, Mode mode, ImportOptions.Wording wording)
+  private Table checkAppend(HiveTable table, Optional<Table> definition, Mode mode, Wording wording)
       throws IOException, InterruptedException {
     if (mode == Mode.CREATE) {
       throw new ConflictException(
@@ -123,7 +103,7 @@ public final class FileImport {
   }
 
   private List<Result> create(
-      List<ImportFile> files, TableName name, Optional<Table> definition, Mode mode)
+      List<SourceFile> files, TableName name, Optional<Table> definition, Mode mode)
       throws IOException, InterruptedException {
     try (Staging staging = new Staging(hive.configuration())) {
       List<Result> results = stage(files, name, definition, List.of(), staging);
@@ -137,9 +117,9 @@ public final class FileImport {
     }
   }
 
-  private List<Result> change(List<ImportFile> files, HiveTable table, Table columns)
+  private List<Result> change(List<SourceFile> files, HiveTable table, Table columns)
       throws IOException, InterruptedException {
-    ImportOptions options = files.get(0).options();
+    FileOptions options = files.get(0).options();
     DateRange range = options.range();
     try (Staging staging = new Staging(hive.configuration())) {
       List<DataFile> held = tables.filesOf(table);
@@ -153,13 +133,12 @@ public final class FileImport {
         for (DataFile file : held) {
           rows += new RangeCut(table, column, staging).from(file);
         }
-        results.set(
-            0,
-            results
-                .get(0)
-                .withNote(
-                    "%s: discarded the rows whose %s is in %s, of which it had %d."
-                        .formatted(table.name(), column.name(), range, rows)));
+        Result first = results.get(0);
+        List<String> notes = new ArrayList<>(first.notes());
+        notes.add(
+            "%s: discarded the rows whose %s is in %s, of which it had %d."
+                .formatted(table.name(), column.name(), range, rows));
+        results.set(0, new Result(first.table(), first.rows(), notes));
       }
       tables.change(table, held, staging);
       return results;
@@ -168,7 +147,7 @@ public final class FileImport {
 
   /** Writes each file as ORC. It must not be one of those {@code held}, or of the earlier ones. */
   private static List<Result> stage(
-      List<ImportFile> files,
+      List<SourceFile> files,
       TableName name,
       Optional<Table> known,
       List<DataFile> held,
@@ -176,7 +155,7 @@ public final class FileImport {
       throws IOException {
     ImportedFiles imported = new ImportedFiles(name, held, staging.conf());
     List<Result> results = new ArrayList<>();
-    for (ImportFile file : files) {
+    for (SourceFile file : files) {
       Optional<Table> given = results.isEmpty() ? known : Optional.of(results.get(0).table());
       FileTable source = FileFormat.open(file, given.map(Table::columns).orElse(List.of()));
       Table table = given.orElse(new Table(name, source.columns(), false));

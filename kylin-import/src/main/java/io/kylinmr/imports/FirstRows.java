@@ -23,7 +23,7 @@ record FirstRows(Dialect dialect, List<Row> rows) {
    *
    * @param columns the defined columns' names; empty without a definition
    */
-  static FirstRows of(ImportFile file, List<String> columns) throws IOException {
+  static FirstRows of(SourceFile file, List<String> columns) throws IOException {
     Character given = file.options().delimiter();
     Optional<Character> hint = excelHint(file);
     char delimiter =
@@ -43,7 +43,7 @@ record FirstRows(Dialect dialect, List<Row> rows) {
   }
 
   /** The delimiter that a first line such as {@code sep=;} names. */
-  private static Optional<Character> excelHint(ImportFile file) throws IOException {
+  private static Optional<Character> excelHint(SourceFile file) throws IOException {
     for (char delimiter : USUAL_DELIMITERS) {
       List<Row> rows = attempt(file, delimiter).rows;
       if (!rows.isEmpty() && rows.get(0).fields().equals(List.of("sep=", ""))) {
@@ -53,7 +53,7 @@ record FirstRows(Dialect dialect, List<Row> rows) {
     return Optional.empty();
   }
 
-  private static char delimiter(ImportFile file, List<String> columns) throws IOException {
+  private static char delimiter(SourceFile file, List<String> columns) throws IOException {
     List<FirstRows> fits = new ArrayList<>();
     for (char delimiter : USUAL_DELIMITERS) {
       FirstRows sample = attempt(file, delimiter);
@@ -77,7 +77,7 @@ record FirstRows(Dialect dialect, List<Row> rows) {
     return fits.isEmpty() ? ',' : fits.get(0).dialect.delimiter();
   }
 
-  private static FirstRows attempt(ImportFile file, char delimiter) throws IOException {
+  private static FirstRows attempt(SourceFile file, char delimiter) throws IOException {
     FirstRows sample = new FirstRows(new Dialect(delimiter, true), new ArrayList<>());
     try {
       read(file, sample.dialect, sample.rows);
@@ -88,7 +88,7 @@ record FirstRows(Dialect dialect, List<Row> rows) {
     }
   }
 
-  private static void read(ImportFile file, Dialect dialect, List<Row> rows) throws IOException {
+  private static void read(SourceFile file, Dialect dialect, List<Row> rows) throws IOException {
     try (RowReader reader = new RowReader(file, dialect)) {
       for (Row row = reader.next(); row != null; row = reader.next()) {
         rows.add(row);

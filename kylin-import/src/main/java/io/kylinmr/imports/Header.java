@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 record Header(Row first, boolean present, List<String> columns, List<Integer> fields) {
 
   /** Takes the columns from the file. */
-  static Header naming(ImportFile file, FirstRows sample) {
+  static Header naming(SourceFile file, FirstRows sample) {
     List<Row> rows = sample.belowTitles();
     Row first = rows.get(0);
     Boolean stated = file.options().header();
@@ -43,7 +43,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
   }
 
   /** Finds the defined {@code columns} by name if the file has a header, and else by position. */
-  static Header matching(ImportFile file, FirstRows sample, List<String> columns) {
+  static Header matching(SourceFile file, FirstRows sample, List<String> columns) {
     Header none = new Header(sample.rows().get(0), false, columns, inOrder(columns));
     Boolean stated = file.options().header();
     if (Boolean.FALSE.equals(stated)) {
@@ -95,7 +95,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
   }
 
   private static List<Integer> positions(
-      ImportFile file, Row header, List<String> names, List<String> wanted) {
+      SourceFile file, Row header, List<String> names, List<String> wanted) {
     for (String name : wanted) {
       if (names.indexOf(name) != names.lastIndexOf(name)) {
         throw file.error(header.line(), "two columns are named " + name + ". Rename one.");

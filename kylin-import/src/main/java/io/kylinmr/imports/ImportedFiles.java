@@ -34,7 +34,7 @@ final class ImportedFiles {
     this.conf = conf;
   }
 
-  static String nameFor(ImportFile file) throws IOException {
+  static String nameFor(SourceFile file) throws IOException {
     String hash = MoreFiles.asByteSource(file.path()).hash(Hashing.sha256()).toString();
     return hash.substring(0, HASH_DIGITS) + "-" + UUID.randomUUID() + ".orc";
   }
@@ -56,7 +56,7 @@ final class ImportedFiles {
   }
 
   /** Refuses a repeat, unless the user forces it. {@code orc} has the file's rows. */
-  void admit(ImportFile file, Path orc) throws IOException {
+  void admit(SourceFile file, Path orc) throws IOException {
     DataFile fresh = new DataFile(orc.getName(), orc.getFileSystem(conf).getFileStatus(orc));
     String hash = fresh.hashOfBytes(conf);
     for (DataFile other : held) {

@@ -11,6 +11,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.store.Disk;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.imports.ImportOptions.Wording;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -88,14 +89,14 @@ final class ImportedTables {
   }
 
   /** Empty if there is no such table. One that is not ours is refused. */
-  Optional<HiveTable> find(TableName name, ImportOptions.Wording wording)
+  Optional<HiveTable> find(TableName name, Wording wording)
       throws IOException, InterruptedException {
     // The server that was killed may have been another one.
     settle(name);
     return describe(name, wording);
   }
 
-  private Optional<HiveTable> describe(TableName name, ImportOptions.Wording wording)
+  private Optional<HiveTable> describe(TableName name, Wording wording)
       throws IOException, InterruptedException {
     Optional<HiveTable> table = hive.describe(name);
     if (table.isPresent() && !isMadeFor(name, table.get())) {
@@ -170,7 +171,7 @@ final class ImportedTables {
       List<HiveTable.Field> columns,
       Staging staging,
       boolean discardRows,
-      ImportOptions.Wording wording)
+      Wording wording)
       throws IOException, InterruptedException {
     TableName next = sibling(name, NEXT);
     hive.run(HiveSql.createDatabase(name.database()));

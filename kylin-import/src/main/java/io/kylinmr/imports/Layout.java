@@ -14,7 +14,7 @@ final class Layout {
     void visit(List<Cell> cells) throws IOException;
   }
 
-  private final ImportFile file;
+  private final SourceFile file;
   private final Header header;
   private final Dialect dialect;
   private final int usedWidth;
@@ -23,7 +23,7 @@ final class Layout {
   private long emptyRows;
 
   /** {@code columns} are the defined columns' names, or empty to take them from the header. */
-  Layout(ImportFile file, List<String> columns) throws IOException {
+  Layout(SourceFile file, List<String> columns) throws IOException {
     FirstRows sample = FirstRows.of(file, columns);
     this.file = file;
     header =
@@ -46,7 +46,7 @@ final class Layout {
   }
 
   /** Spaces belong to the text, unless the first row shows a habit of one after each delimiter. */
-  private static boolean isPadded(ImportFile file, FirstRows sample, Row first) throws IOException {
+  private static boolean isPadded(SourceFile file, FirstRows sample, Row first) throws IOException {
     try (RowReader reader = new RowReader(file, new Dialect(sample.dialect().delimiter(), false))) {
       Row row = reader.next();
       while (row != null && row.line() < first.line()) {
@@ -63,7 +63,7 @@ final class Layout {
     }
   }
 
-  ImportFile file() {
+  SourceFile file() {
     return file;
   }
 

@@ -28,7 +28,7 @@ final class ParquetRows implements Closeable {
   private static final Set<CompressionCodecName> MISSING_CODECS =
       Set.of(CompressionCodecName.BROTLI, CompressionCodecName.LZO);
 
-  private final ImportFile file;
+  private final SourceFile file;
   private final List<ParquetField> fields;
   private final MessageType wanted;
   private final ParquetFileReader reader;
@@ -36,7 +36,7 @@ final class ParquetRows implements Closeable {
   private int nextGroup;
   private long leftInGroup;
 
-  ParquetRows(ImportFile file, List<ParquetField> fields) throws IOException {
+  ParquetRows(SourceFile file, List<ParquetField> fields) throws IOException {
     this.file = file;
     this.fields = fields;
     wanted = new MessageType("wanted", fields.stream().<Type>map(ParquetField::stored).toList());
@@ -44,13 +44,13 @@ final class ParquetRows implements Closeable {
     reader.setRequestedSchema(wanted);
   }
 
-  static FileMetaData footerOf(ImportFile file) throws IOException {
+  static FileMetaData footerOf(SourceFile file) throws IOException {
     try (ParquetFileReader reader = open(file)) {
       return reader.getFileMetaData();
     }
   }
 
-  private static ParquetFileReader open(ImportFile file) throws IOException {
+  private static ParquetFileReader open(SourceFile file) throws IOException {
     try {
       return ParquetFileReader.open(
           new LocalInputFile(file.path()),
@@ -129,7 +129,7 @@ final class ParquetRows implements Closeable {
   }
 
   /** The library meets bad bytes with exceptions of every kind. */
-  private static InvalidInputException unreadable(ImportFile file, Exception failure)
+  private static InvalidInputException unreadable(SourceFile file, Exception failure)
       throws ClosedByInterruptException {
     Throwables.throwIfInstanceOf(failure, ClosedByInterruptException.class);
     return new InvalidInputException(

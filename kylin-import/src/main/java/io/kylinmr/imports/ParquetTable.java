@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A Parquet file as typed rows. */
 final class ParquetTable implements FileTable {
-  private final ImportFile file;
+  private final SourceFile file;
   private final List<Column> columns = new ArrayList<>();
   private final List<ParquetField> fields = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
 
   /** {@code defined} are the table's columns, or empty to take the file's. */
-  ParquetTable(ImportFile file, List<Column> defined) throws IOException {
+  ParquetTable(SourceFile file, List<Column> defined) throws IOException {
     this.file = file;
     ListMultimap<String, Type> stored = LinkedListMultimap.create();
     FileMetaData footer = ParquetRows.footerOf(file);

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param stated whether the user has said so
  * @param escape inside quotes, makes text of a quote or of itself; null if quotes are only doubled
  */
-public record Quoting(@Nullable Character quote, boolean stated, @Nullable Character escape) {
-  public Quoting {
+record Quoting(@Nullable Character quote, boolean stated, @Nullable Character escape) {
+  Quoting {
     if (quote == null && escape != null) {
       throw new InvalidInputException(
           "An escape works only inside quotes, so a file without quotes can have none.");

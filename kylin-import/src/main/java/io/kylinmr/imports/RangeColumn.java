@@ -2,7 +2,7 @@ package io.kylinmr.imports;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kylinmr.imports.ImportOptions.DateOrder;
+import io.kylinmr.imports.FileOptions.DateOrder;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
@@ -14,8 +14,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The column that says whether a row is in the range that an import replaces. */
-record RangeColumn(int position, String name, DateRange range, ImportOptions options) {
-  static RangeColumn of(Table table, DateRange range, ImportOptions options) {
+record RangeColumn(int position, String name, DateRange range, FileOptions options) {
+  static RangeColumn of(Table table, DateRange range, FileOptions options) {
     String wanted = range.column();
     List<Column> fits =
         table.columns().stream()
@@ -75,7 +75,7 @@ record RangeColumn(int position, String name, DateRange range, ImportOptions opt
   }
 
   /** A new row outside the range would stand beside the old one that it was meant to replace. */
-  void checkNew(List<@Nullable Object> row, ImportFile file) {
+  void checkNew(List<@Nullable Object> row, SourceFile file) {
     if (!isInRange(row.get(position))) {
       throw file.error(
           "has a row whose %s is %s, which is not in the range %s. The end is exclusive. Widen the range, or take the row out."

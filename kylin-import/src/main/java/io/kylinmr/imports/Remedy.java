@@ -1,5 +1,7 @@
 package io.kylinmr.imports;
 
+import io.kylinmr.spi.imports.ImportOptions.Wording;
+
 /** What a user can do about a refusal, as a clause for each way of importing. */
 enum Remedy {
   TABLE(
@@ -45,7 +47,7 @@ enum Remedy {
     this.withParameters = withParameters;
   }
 
-  String in(ImportOptions.Wording wording) {
+  String in(Wording wording) {
     return switch (wording) {
       case FLAGS -> withFlags;
       case FIELDS -> withFields;

@@ -21,7 +21,7 @@ record Row(long line, long lastLine, List<String> fields, BitSet nulls) {
   /** Whether a field is a number or a date. */
   static boolean isTyped(String field) {
     return Stream.of(Convention.values())
-        .anyMatch(way -> way.read(field.strip(), ImportOptions.DEFAULTS) != null);
+        .anyMatch(way -> way.read(field.strip(), FileOptions.DEFAULTS) != null);
   }
 
   boolean hasNullMarker() {

@@ -43,7 +43,7 @@ final class RowReader implements Closeable {
    */
   record Dialect(char delimiter, boolean padded) {}
 
-  private final ImportFile file;
+  private final SourceFile file;
   private final char delimiter;
   private final InputStream bytes;
   private final CSVParser parser;
@@ -57,7 +57,7 @@ final class RowReader implements Closeable {
   private long charactersBeforeRow;
   private long rowsOfEmptyFields;
 
-  RowReader(ImportFile file, Dialect dialect) throws IOException {
+  RowReader(SourceFile file, Dialect dialect) throws IOException {
     this.file = file;
     delimiter = dialect.delimiter();
     bytes = Files.newInputStream(file.path());

@@ -12,12 +12,12 @@ final class Totals {
           "(?iu)(.* |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|ergebnis|итого|合计|总计|合計)(\\h?:| .*)?");
   private static final double ROUNDING = 1e-9;
 
-  private final ImportFile file;
+  private final SourceFile file;
   private final double[] sums;
   private List<Cell> lastCells = List.of();
   private final double[] last;
 
-  Totals(ImportFile file, int columns) {
+  Totals(SourceFile file, int columns) {
     this.file = file;
     sums = new double[columns];
     last = new double[columns];

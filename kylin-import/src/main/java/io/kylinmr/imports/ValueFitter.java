@@ -32,13 +32,13 @@ final class ValueFitter {
           .append(DateTimeFormatter.ISO_LOCAL_TIME)
           .toFormatter(Locale.ROOT);
 
-  private final ImportFile file;
+  private final SourceFile file;
   private final Column column;
   private final DataType type;
   private final ColumnParser ofUsersText;
   private final ColumnParser ofOurText;
 
-  ValueFitter(ImportFile file, Column column) {
+  ValueFitter(SourceFile file, Column column) {
     this.file = file;
     this.column = column;
     type = column.type();

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.spi.imports.ImportOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,7 +153,7 @@ class CsvDialectsTest {
       sql.execute("COPY t TO '%s' (%s)".formatted(path, dialect));
     }
     List<List<@Nullable Object>> read = new ArrayList<>();
-    new CsvTable(new ImportFile(path, "f.csv", options(options)), List.of())
+    new CsvTable(new SourceFile(path, "f.csv", options(options)), List.of())
         .copyTo(row -> read.add(new ArrayList<>(row)));
     assertThat(read).isEqualTo(rows);
   }
@@ -164,19 +165,23 @@ class CsvDialectsTest {
   }
 
   /** {@code query} is as in an upload's address. */
-  static ImportOptions options(@Nullable String query) {
+  static ImportOptions given(@Nullable String query) {
     Map<String, String> given =
         Splitter.on('&')
             .omitEmptyStrings()
             .withKeyValueSeparator(Splitter.on('=').limit(2))
             .split(Objects.toString(query, ""));
-    return ImportOptions.parse(given::get, ImportOptions.Wording.FLAGS);
+    return new ImportOptions(given, ImportOptions.Wording.FLAGS);
+  }
+
+  static FileOptions options(@Nullable String query) {
+    return FileOptions.parse(given(query));
   }
 
   private CsvTable table(String text, String definition, @Nullable String options)
       throws IOException {
     Path path = Files.writeString(dir.resolve("upload"), unfolded(text));
-    return new CsvTable(new ImportFile(path, "f.csv", options(options)), columns(definition));
+    return new CsvTable(new SourceFile(path, "f.csv", options(options)), columns(definition));
   }
 
   private static String unfolded(String text) {

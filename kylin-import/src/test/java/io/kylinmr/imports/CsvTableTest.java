@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.imports.ImportOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -63,10 +64,10 @@ class CsvTableTest {
         "id,name,price,day~1,Zoë,123450%,2024-03-04~2,Bob,-25%,2024-03-25",
       })
   void everyWayOfSavingGivesTheCleanResult(String text) throws IOException {
-    CsvTable inferred = table(text, "", ImportOptions.DEFAULTS);
+    CsvTable inferred = table(text, "", FileOptions.DEFAULTS);
     assertThat(inferred.columns()).isEqualTo(columns(DEFINITION));
     assertThat(rows(inferred)).isEqualTo(CLEAN);
-    assertThat(rows(table(text, DEFINITION, ImportOptions.DEFAULTS))).isEqualTo(CLEAN);
+    assertThat(rows(table(text, DEFINITION, FileOptions.DEFAULTS))).isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
@@ -77,7 +78,7 @@ class CsvTableTest {
         "Day,Remark,Price,Name,Id~2024-03-04,x,1234.5,Zoë,1~2024-03-25,y,-0.25,Bob,2"
       })
   void aDefinitionFindsItsColumnsByNameOrPosition(String text) throws IOException {
-    assertThat(rows(table(text, DEFINITION, ImportOptions.DEFAULTS))).isEqualTo(CLEAN);
+    assertThat(rows(table(text, DEFINITION, FileOptions.DEFAULTS))).isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
@@ -116,7 +117,7 @@ class CsvTableTest {
           a ~""~\\N~5" disk             | varchar(256)   | [a ] [] [null] [5" disk]
           """)
   void theInferredTypeKeepsEveryValue(String values, String type, String rows) throws IOException {
-    CsvTable table = table("v~" + values, "", ImportOptions.DEFAULTS);
+    CsvTable table = table("v~" + values, "", FileOptions.DEFAULTS);
     assertThat(table.columns()).isEqualTo(columns("v " + type));
     assertThat(rows(table)).isEqualTo(rows);
   }
@@ -151,7 +152,7 @@ class CsvTableTest {
           """)
   void aValueThatItsTypeCannotHoldIsRefused(String type, String value, String cause) {
     assertThatThrownBy(
-            () -> rows(table("\"a~b\",~~x," + value, "k string/v " + type, ImportOptions.DEFAULTS)))
+            () -> rows(table("\"a~b\",~~x," + value, "k string/v " + type, FileOptions.DEFAULTS)))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith("f.csv, line 4, column V: '" + value + "' " + cause);
   }
@@ -189,7 +190,7 @@ class CsvTableTest {
   void aDoubtfulFileIsRefusedWithPlaceAndCause(
       String text, @Nullable String definition, String place, String cause) {
     assertThatThrownBy(
-            () -> rows(table(text, Objects.toString(definition, ""), ImportOptions.DEFAULTS)))
+            () -> rows(table(text, Objects.toString(definition, ""), FileOptions.DEFAULTS)))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith("f.csv, " + place + ":")
         .hasMessageContaining(cause);
@@ -226,21 +227,21 @@ class CsvTableTest {
       @Nullable String header,
       String rows)
       throws IOException {
-    ImportOptions options =
+    FileOptions options =
         options("delimiter", delimiter, "dateOrder", order, "decimalMark", mark, "header", header);
     assertThat(rows(table(text, Objects.toString(definition, ""), options))).isEqualTo(rows);
   }
 
   @Test
   void whatIsLeftOutOrStaysTextIsNoted() throws IOException {
-    assertThat(table("Report~a,b~1,3/25/24", "", ImportOptions.DEFAULTS).notes())
+    assertThat(table("Report~a,b~1,3/25/24", "", FileOptions.DEFAULTS).notes())
         .containsExactly(
             "f.csv: skipped the title above line 2.",
             "f.csv, line 3, column B: '3/25/24' is not a plain number or date, so the column is text."
                 + " If it ends in its year, pass --earliest-year: with 1950, 50 is 1950 and 49 is 2049.");
-    assertThat(table("a,b~1,2", "b int", ImportOptions.DEFAULTS).notes())
+    assertThat(table("a,b~1,2", "b int", FileOptions.DEFAULTS).notes())
         .containsExactly("f.csv: left out A, which the table does not have.");
-    assertThat(table("x~y", "b string", ImportOptions.DEFAULTS).notes())
+    assertThat(table("x~y", "b string", FileOptions.DEFAULTS).notes())
         .singleElement()
         .asString()
         .contains("first line as data");
@@ -259,7 +260,7 @@ class CsvTableTest {
           Sales,March~a,b~x,1~y,2 | If this line is the header, pass --skip-lines.
           """)
   void aReadingThatMaySurpriseIsNoted(String text, String note) throws IOException {
-    CsvTable table = table(text, "", ImportOptions.DEFAULTS);
+    CsvTable table = table(text, "", FileOptions.DEFAULTS);
     rows(table);
     assertThat(table.notes()).singleElement().asString().contains(note);
   }
@@ -267,7 +268,7 @@ class CsvTableTest {
   @ParameterizedTest
   @ValueSource(strings = {"Shops,,~,,~", "Shops,,~", "Shops~~", "# Exported today~"})
   void aTitleAboveOnlyTextIsSkipped(String title) throws IOException {
-    CsvTable table = table(title + "code,name,area~A1,Deli,West", "", ImportOptions.DEFAULTS);
+    CsvTable table = table(title + "code,name,area~A1,Deli,West", "", FileOptions.DEFAULTS);
     assertThat(table.columns()).isEqualTo(columns("code string/name string/area string"));
     assertThat(rows(table)).isEqualTo("[A1, Deli, West]");
   }
@@ -311,7 +312,7 @@ class CsvTableTest {
 
   @Test
   void anUploadIsToldOfFieldsAndNotOfFlags() {
-    ImportOptions form = ImportOptions.parse(name -> null, ImportOptions.Wording.FIELDS);
+    FileOptions form = FileOptions.parse(new ImportOptions(Map.of(), ImportOptions.Wording.FIELDS));
     assertThatThrownBy(() -> table("a,b~1,03/04/2024", "", form))
         .hasMessageEndingWith("To say which, set Date order.");
     assertThat(Remedy.values())
@@ -348,11 +349,11 @@ class CsvTableTest {
 
   @Test
   void emptyAndOversizedFilesAreRefused() {
-    assertThatThrownBy(() -> table("~~", "a int", ImportOptions.DEFAULTS))
+    assertThatThrownBy(() -> table("~~", "a int", FileOptions.DEFAULTS))
         .hasMessageContaining("is empty");
-    assertThatThrownBy(() -> table("a,b~1,\"" + "x".repeat(4_100_000), "", ImportOptions.DEFAULTS))
+    assertThatThrownBy(() -> table("a,b~1,\"" + "x".repeat(4_100_000), "", FileOptions.DEFAULTS))
         .hasMessageContainingAll("line 2", "limit of 4000000 characters");
-    assertThatThrownBy(() -> table("a,".repeat(2001), "", ImportOptions.DEFAULTS))
+    assertThatThrownBy(() -> table("a,".repeat(2001), "", FileOptions.DEFAULTS))
         .hasMessageContaining("1 to 2000 columns");
   }
 
@@ -389,7 +390,7 @@ class CsvTableTest {
               .mapToObj(pieces::get)
               .collect(joining());
       try {
-        CsvTable table = table(text, run % 2 == 0 ? "" : "a double/b date", ImportOptions.DEFAULTS);
+        CsvTable table = table(text, run % 2 == 0 ? "" : "a double/b date", FileOptions.DEFAULTS);
         assertThat(table.copyTo(row -> {})).as(text).isLessThanOrEqualTo(text.split("~").length);
       } catch (RuntimeException e) {
         assertThat(e)
@@ -412,12 +413,12 @@ class CsvTableTest {
     "Ventes d’été (2).tsv, DEFAULT.VENTES_D_ETE_2"
   })
   void aTableIsNamedAfterItsFile(String file, String table) {
-    assertThat(new ImportFile(dir, file, ImportOptions.DEFAULTS).namesake()).hasToString(table);
+    assertThat(new SourceFile(dir, file, FileOptions.DEFAULTS).tableName()).hasToString(table);
   }
 
   @Test
   void aNameInAnotherScriptAsksForATable() {
-    assertThatThrownBy(() -> new ImportFile(dir, "销售 2024.csv", ImportOptions.DEFAULTS).namesake())
+    assertThatThrownBy(() -> new SourceFile(dir, "销售 2024.csv", FileOptions.DEFAULTS).tableName())
         .hasMessageContaining("--table");
   }
 
@@ -436,22 +437,22 @@ class CsvTableTest {
         .hasMessageContainingAll(subject + " must be", "'" + value + "'");
   }
 
-  private static ImportOptions options(@Nullable String... namesAndValues) {
+  private static FileOptions options(@Nullable String... namesAndValues) {
     Map<String, @Nullable String> given = new HashMap<>();
     for (int i = 0; i < namesAndValues.length; i += 2) {
       given.put(namesAndValues[i], namesAndValues[i + 1]);
     }
-    return ImportOptions.parse(given::get, ImportOptions.Wording.FLAGS);
+    return FileOptions.parse(new ImportOptions(given, ImportOptions.Wording.FLAGS));
   }
 
-  private CsvTable table(String text, String definition, ImportOptions options) throws IOException {
+  private CsvTable table(String text, String definition, FileOptions options) throws IOException {
     Path path = Files.writeString(dir.resolve("upload"), text.replace('~', '\n'));
-    return new CsvTable(new ImportFile(path, "f.csv", options), columns(definition));
+    return new CsvTable(new SourceFile(path, "f.csv", options), columns(definition));
   }
 
   private FileTable table(String name, byte[] bytes, @Nullable String encoding) throws IOException {
     Path path = Files.write(dir.resolve("upload"), bytes);
-    return FileFormat.open(new ImportFile(path, name, options("encoding", encoding)), List.of());
+    return FileFormat.open(new SourceFile(path, name, options("encoding", encoding)), List.of());
   }
 
   static List<Column> columns(String definition) {

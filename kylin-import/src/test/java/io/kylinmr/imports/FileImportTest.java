@@ -11,12 +11,15 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.reflect.Reflection;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.SharedHive;
-import io.kylinmr.imports.FileImport.Mode;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.Importer;
+import io.kylinmr.spi.imports.Importer.Mode;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -116,7 +119,7 @@ class FileImportTest {
     assertThat(select("modes")).containsExactlyInAnyOrder("[01, 1]", "[20, 2]");
 
     String oldFolder = hive.describe(name("modes")).orElseThrow().location();
-    FileImport.Result result =
+    Importer.Result result =
         load("modes", "Größe (cm),日期,select\n1.5,2024-01-02,x", "", Mode.REPLACE);
     assertThat(result.table().columns())
         .isEqualTo(columns("GRÖSSE_CM decimal(18,1)/日期 date/SELECT string"));
@@ -232,18 +235,20 @@ class FileImportTest {
 
   @Test
   void parquetAndCsvFilesFillOneTable() throws Exception {
-    ImportFile parquet =
+    SourceFile parquet =
         ParquetTableTest.written(
             dir,
             "SELECT 7::TINYINT AS n, 0.5::FLOAT AS f, 1.25 AS price, TIMESTAMP '2024-03-10 02:30:00.5' AS seen, '\\N' AS note, 'ab'::BLOB AS raw",
             "");
     importWith(hive)
         .load(
-            List.of(parquet, file("8,1,2.5,2024-01-02,\\N,YQ==")),
+            List.of(
+                new ImportFile(parquet.path(), parquet.name(), ImportOptions.DEFAULTS),
+                file("8,1,2.5,2024-01-02,\\N,YQ==")),
             name("mixed"),
             Optional.empty(),
             Mode.CREATE);
-    ImportFile again = new ImportFile(parquet.path(), "f", CsvDialectsTest.options("force=true"));
+    ImportFile again = new ImportFile(parquet.path(), "f", CsvDialectsTest.given("force=true"));
     importWith(hive).load(List.of(again), name("mixed"), Optional.empty(), Mode.APPEND);
 
     String first = "[7, 0.5, 1.25, 2024-03-10 02:30:00.5, \\N, 6162]";
@@ -268,7 +273,7 @@ class FileImportTest {
 
     assertThat(
             CsvTableTest.rows(
-                FileFormat.open(new ImportFile(file, "f", ImportOptions.DEFAULTS), List.of())))
+                FileFormat.open(new SourceFile(file, "f", FileOptions.DEFAULTS), List.of())))
         .isEqualTo("[1500-01-01, 1500-01-01T12:00] [null, 2024-07-01T23:30]");
   }
 
@@ -379,7 +384,7 @@ class FileImportTest {
     return new FileImport(reached, dir.resolve("unfinished"));
   }
 
-  private FileImport.Result load(String table, String text, String definition, Mode mode)
+  private Importer.Result load(String table, String text, String definition, Mode mode)
       throws Exception {
     Optional<Table> defined =
         Optional.of(new Table(name(table), columns(definition), false))

@@ -61,7 +61,7 @@ class ParquetTableTest {
   @ValueSource(
       strings = {"snappy", "gzip", "zstd", "lz4_raw", "uncompressed", "zstd, PARQUET_VERSION V2"})
   void everyRowIsAsDuckDbReadsIt(String compression) throws Exception {
-    ImportFile file = written(dir, MANY_TYPES, ", ROW_GROUP_SIZE 2048, COMPRESSION " + compression);
+    SourceFile file = written(dir, MANY_TYPES, ", ROW_GROUP_SIZE 2048, COMPRESSION " + compression);
     FileTable table = FileFormat.open(file, List.of());
     try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
         Statement query = duck.createStatement();
@@ -159,8 +159,8 @@ class ParquetTableTest {
   @Test
   void statedTypesAndNullsApplyToo() throws Exception {
     Path path = written(dir, "SELECT 45293 AS d, 'NA' AS c, '007' AS n", "").path();
-    ImportOptions options = CsvDialectsTest.options("type=d=date,n=int&null=NA");
-    assertThat(rows(FileFormat.open(new ImportFile(path, "f.parquet", options), List.of())))
+    FileOptions options = CsvDialectsTest.options("type=d=date,n=int&null=NA");
+    assertThat(rows(FileFormat.open(new SourceFile(path, "f.parquet", options), List.of())))
         .isEqualTo("[2024-01-02, null, 7]");
   }
 
@@ -182,7 +182,7 @@ class ParquetTableTest {
     }
     FileTable table =
         FileFormat.open(
-            new ImportFile(path, "f.parquet", ImportOptions.DEFAULTS),
+            new SourceFile(path, "f.parquet", FileOptions.DEFAULTS),
             columns("name string/seen timestamp"));
     assertThat(rows(table)).isEqualTo("[Zoë, 2000-01-01T12:00:00.000000001]");
     assertThat(table.notes()).containsExactly("f.parquet: the times in SEEN are those in UTC.");
@@ -256,7 +256,7 @@ class ParquetTableTest {
 
   @Test
   void aMissingCodecIsNamed() throws Exception {
-    ImportFile file = written(dir, "SELECT 1 AS a", ", COMPRESSION brotli");
+    SourceFile file = written(dir, "SELECT 1 AS a", ", COMPRESSION brotli");
     assertThatThrownBy(() -> rows(FileFormat.open(file, List.of())))
         .hasMessageContainingAll("BROTLI", "snappy");
   }
@@ -264,7 +264,7 @@ class ParquetTableTest {
   /** Without checksums, which DuckDB does not write, a changed value cannot be noticed. */
   @Test
   void aDamagedFileGivesItsRowsOrAnErrorThatNamesIt() throws Exception {
-    ImportFile file = written(dir, MANY_TYPES + " LIMIT 20", "");
+    SourceFile file = written(dir, MANY_TYPES + " LIMIT 20", "");
     byte[] whole = Files.readAllBytes(file.path());
     Files.write(file.path(), Arrays.copyOf(whole, whole.length - 1));
     assertThatThrownBy(() -> FileFormat.open(file, List.of())).hasMessageContaining("cut short");
@@ -288,13 +288,13 @@ class ParquetTableTest {
     return FileFormat.open(written(dir, select, ""), columns(definition));
   }
 
-  static ImportFile written(Path folder, String select, String options)
+  static SourceFile written(Path folder, String select, String options)
       throws IOException, SQLException {
     Path path = Files.createTempFile(folder, "at 12:00", null);
     try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
         Statement copy = duck.createStatement()) {
       copy.execute("COPY (%s) TO '%s' (FORMAT parquet%s)".formatted(select, path, options));
     }
-    return new ImportFile(path, "f.parquet", ImportOptions.DEFAULTS);
+    return new SourceFile(path, "f.parquet", FileOptions.DEFAULTS);
   }
 }

@@ -36,8 +36,7 @@ class PublicParquetFilesTest {
 
   private static void compare(String name) throws Exception {
     FileTable table =
-        FileFormat.open(
-            new ImportFile(FILES.resolve(name), name, ImportOptions.DEFAULTS), List.of());
+        FileFormat.open(new SourceFile(FILES.resolve(name), name, FileOptions.DEFAULTS), List.of());
     List<List<@Nullable Object>> rows = new ArrayList<>();
     table.copyTo(
         row ->

@@ -1,16 +1,18 @@
 package io.kylinmr.imports;
 
-import static io.kylinmr.imports.CsvDialectsTest.options;
+import static io.kylinmr.imports.CsvDialectsTest.given;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.reflect.Reflection;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.SharedHive;
-import io.kylinmr.imports.FileImport.Mode;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.Importer;
+import io.kylinmr.spi.imports.Importer.Mode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -229,17 +231,17 @@ class TableChangesTest {
         });
   }
 
-  private FileImport.Result load(String table, Mode mode, String options, String... texts)
+  private Importer.Result load(String table, Mode mode, String options, String... texts)
       throws Exception {
     return load(hive, table, mode, options, texts);
   }
 
-  private FileImport.Result load(
+  private Importer.Result load(
       Hive reached, String table, Mode mode, String options, String... texts) throws Exception {
     List<ImportFile> files = new ArrayList<>();
     for (String text : texts) {
       Path path = Files.writeString(Files.createTempFile(dir, "f", null), text.replace('~', '\n'));
-      files.add(new ImportFile(path, "f.csv", options(options)));
+      files.add(new ImportFile(path, "f.csv", given(options)));
     }
     return new FileImport(reached, dir.resolve("unfinished"))
         .load(files, name(table), Optional.empty(), mode)

@@ -1,27 +1,25 @@
 package io.kylinmr.rest;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Strings;
 import com.google.common.io.ByteStreams;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
 import io.kylinmr.catalog.Catalog;
-import io.kylinmr.imports.FileImport;
-import io.kylinmr.imports.ImportFile;
-import io.kylinmr.imports.ImportOptions;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.table.ProjectTables;
 import io.kylinmr.service.table.TableProfile;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.Importer;
 import io.kylinmr.spi.source.SourceCatalog;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,8 +38,8 @@ public record TableDataRoutes(
       @Nullable String project,
       @Nullable List<FileBody> files,
       @Nullable String table,
-      FileImport.@Nullable Mode mode,
-      @Nullable Map<String, @Nullable String> options) {}
+      Importer.@Nullable Mode mode,
+      @Nullable Map<String, String> options) {}
 
   private static final long MAX_UPLOAD_BYTES = 1L << 30;
 
@@ -88,10 +86,10 @@ public record TableDataRoutes(
   }
 
   private JsonNode importFiles(ImportBody body) throws IOException, InterruptedException {
-    Map<String, @Nullable String> given = body.options();
     ImportOptions options =
-        ImportOptions.parse(
-            name -> given == null ? null : given.get(name), ImportOptions.Wording.FLAGS);
+        new ImportOptions(
+            Objects.requireNonNullElse(body.options(), Map.of()), ImportOptions.Wording.FLAGS);
+    tables.checkImportOptions(options);
     List<ImportFile> files =
         Api.required(body.files(), "files").stream()
             .map(
@@ -103,7 +101,7 @@ public record TableDataRoutes(
             .toList();
     TableName table = body.table() == null ? null : TableName.parse(body.table());
     String project = Api.required(body.project(), "project");
-    FileImport.Mode mode = Api.required(body.mode(), "mode");
+    Importer.Mode mode = Api.required(body.mode(), "mode");
     return Api.array(
         tables.importFiles(project, files, table, mode).stream().map(TableDataRoutes::json));
   }
@@ -114,8 +112,9 @@ public record TableDataRoutes(
     String name = Api.required(query.value("name"), "name");
     String table = query.value("table");
     TableName tableName = table == null ? null : TableName.parse(table);
-    FileImport.Mode mode = modeOf(query);
+    Importer.Mode mode = modeOf(query);
     ImportOptions options = optionsOf(query);
+    tables.checkImportOptions(options);
     checkSize(request.req().getContentLengthLong());
     Path file = Files.createTempFile(folder.temporary(), "upload", null);
     try {
@@ -132,19 +131,25 @@ public record TableDataRoutes(
   }
 
   private static ImportOptions optionsOf(QueryString query) {
-    String types =
-        Api.parameter(query.request(), "type").stream()
-            .filter(type -> !type.isEmpty())
-            .collect(joining(","));
-    return ImportOptions.parse(
-        name -> name.equals("type") ? Strings.emptyToNull(types) : query.value(name),
+    Map<String, String> values = new HashMap<>();
+    query
+        .request()
+        .queryParamMap()
+        .forEach(
+            (name, given) ->
+                given.stream()
+                    .filter(value -> !value.isEmpty())
+                    .reduce((first, next) -> name.equals("type") ? first + "," + next : first)
+                    .ifPresent(value -> values.put(name, value)));
+    return new ImportOptions(
+        values,
         "true".equals(query.value("form"))
             ? ImportOptions.Wording.FIELDS
             : ImportOptions.Wording.PARAMETERS);
   }
 
   private static JsonNode json(ProjectTables.Imported imported) {
-    FileImport.Result result = imported.result();
+    Importer.Result result = imported.result();
     ObjectNode json =
         Api.object()
             .put("file", imported.file())
@@ -161,9 +166,9 @@ public record TableDataRoutes(
     }
   }
 
-  private static FileImport.Mode modeOf(QueryString query) {
+  private static Importer.Mode modeOf(QueryString query) {
     String mode = Objects.requireNonNullElse(query.value("mode"), "create");
-    return Stream.of(FileImport.Mode.values())
+    return Stream.of(Importer.Mode.values())
         .filter(known -> known.name().equalsIgnoreCase(mode))
         .findFirst()
         .orElseThrow(

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.cube.segment.SegmentSettings;
-import io.kylinmr.imports.FileImport;
-import io.kylinmr.imports.ImportFile;
-import io.kylinmr.imports.ImportOptions;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.Importer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -70,7 +70,7 @@ final class AllTypes {
             false);
     Path file = Files.writeString(folder.resolve("DB.EVERYTHING.csv"), ROWS);
     ImportFile csv = new ImportFile(file, file.getFileName().toString(), ImportOptions.DEFAULTS);
-    server.kylin.tables().importFiles(PROJECT, List.of(csv), null, FileImport.Mode.CREATE);
+    server.kylin.tables().importFiles(PROJECT, List.of(csv), null, Importer.Mode.CREATE);
   }
 
   static void build(TestServer server, String start, String end) throws Exception {

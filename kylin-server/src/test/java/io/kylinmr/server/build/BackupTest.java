@@ -14,8 +14,6 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.imports.FileImport;
-import io.kylinmr.imports.ImportFile;
-import io.kylinmr.imports.ImportOptions;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
 import io.kylinmr.metadata.error.ConflictException;
@@ -31,6 +29,9 @@ import io.kylinmr.service.backup.InstallationStores;
 import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.security.Role;
 import io.kylinmr.service.security.Users;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.Importer;
 import io.kylinmr.spi.storage.CleanupTarget;
 import io.kylinmr.spi.storage.SegmentTable;
 import java.io.IOException;
@@ -229,14 +230,14 @@ class BackupTest {
   private void load(Kylin kylin, String table, Map<String, String> range, String text)
       throws Exception {
     Path file = Files.writeString(folder.resolve(table + ".csv"), text);
-    ImportOptions options = ImportOptions.parse(range::get, ImportOptions.Wording.FLAGS);
+    ImportOptions options = new ImportOptions(range, ImportOptions.Wording.FLAGS);
     kylin
         .tables()
         .importFiles(
             "test",
             List.of(new ImportFile(file, table, options)),
             null,
-            range.isEmpty() ? FileImport.Mode.CREATE : FileImport.Mode.REPLACE_RANGE);
+            range.isEmpty() ? Importer.Mode.CREATE : Importer.Mode.REPLACE_RANGE);
   }
 
   private void aSegmentThatIsStoredAlreadyIsNotOverwritten(Kylin kylin) throws Exception {

@@ -7,14 +7,14 @@ import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.testing.StoredCells;
-import io.kylinmr.imports.FileImport;
-import io.kylinmr.imports.ImportFile;
-import io.kylinmr.imports.ImportOptions;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.service.build.BuildRequest;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.Importer;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -67,7 +67,7 @@ class KylinCubesTest {
             .map(
                 path -> new ImportFile(path, path.getFileName().toString(), ImportOptions.DEFAULTS))
             .toList();
-    site.kylin().tables().importFiles("default", data, null, FileImport.Mode.CREATE);
+    site.kylin().tables().importFiles("default", data, null, Importer.Mode.CREATE);
     oracle = new Oracle();
     for (Table table : site.kylin().catalog().tables("default")) {
       oracle.load(table, FILES.resolve("data/" + table.name() + ".csv"), false);

@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Iterators;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.CuboidReader;
-import io.kylinmr.hive.HiveTable;
-import io.kylinmr.imports.TableCopies;
+import io.kylinmr.hive.embedded.EmbeddedHive;
+import io.kylinmr.imports.FileImport;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Damage;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.imports.TableCopies;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -101,7 +103,7 @@ class UnreadableBackupTest {
       String table, String listed, String held, String type, boolean sound, @TempDir Path edited)
       throws Exception {
     TableCopies.Copy copy =
-        new TableCopies.Copy(List.of(new HiveTable.Field("N", type, false)), Map.of(listed, 1L));
+        new TableCopies.Copy(List.of(new TableCopies.Field("N", type, false)), Map.of(listed, 1L));
     try (NewBackup backup = NewBackup.in(edited)) {
       backup.write("tables/" + table + "/files/" + held, out -> out.write(1));
       backup.write(
@@ -109,7 +111,10 @@ class UnreadableBackupTest {
           out -> out.write(SavedTables.FORMAT.writeFile(copy).getBytes(UTF_8)));
       backup.finish(1234567);
     }
-    Callable<?> read = () -> SavedTables.read(CheckedBackup.in(edited), TableName.parse(table));
+    // Hive starts at its first statement, and checking a copy needs none.
+    TableCopies tables = new FileImport(new EmbeddedHive(root, Settings.DEFAULTS), root).copies();
+    Callable<?> read =
+        () -> SavedTables.read(CheckedBackup.in(edited), TableName.parse(table), tables);
 
     if (sound) {
       assertThat(read.call()).isEqualTo(copy);

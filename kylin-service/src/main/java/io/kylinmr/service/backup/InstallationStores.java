@@ -2,9 +2,9 @@ package io.kylinmr.service.backup;
 
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.cube.segment.CubeRepository;
-import io.kylinmr.imports.TableCopies;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.spi.imports.TableCopies;
 import io.kylinmr.spi.storage.SegmentStore;
 import io.kylinmr.spi.workspace.Workspace;
 

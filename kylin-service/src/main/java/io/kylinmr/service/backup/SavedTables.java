@@ -3,11 +3,11 @@ package io.kylinmr.service.backup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.kylinmr.imports.TableCopies;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.imports.TableCopies;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,18 +31,19 @@ final class SavedTables {
     this.backup = backup;
     this.hive = hive;
     for (TableName name : backup.manifest().tables()) {
-      copies.put(name, read(backup, name));
+      copies.put(name, read(backup, name, hive));
     }
   }
 
   /** Its names become paths, so they must be those of the files that were checked. */
-  static TableCopies.Copy read(CheckedBackup backup, TableName name) throws IOException {
+  static TableCopies.Copy read(CheckedBackup backup, TableName name, TableCopies tables)
+      throws IOException {
     String description = Manifest.descriptionOf(name);
     if (backup.manifest().files().containsKey(description)) {
       Path file = backup.root().resolve(description);
       TableCopies.Copy copy =
           FORMAT.readFile(Files.readAllBytes(file), file.toString(), "Use another backup.");
-      if (copy.isPossible()
+      if (tables.isValid(copy)
           && copy.files().keySet().equals(Set.copyOf(backup.fileNames(Manifest.filesOf(name))))) {
         return copy;
       }

@@ -7,9 +7,6 @@ import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.imports.FileImport;
-import io.kylinmr.imports.ImportFile;
-import io.kylinmr.imports.ImportOptions;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Status;
@@ -20,6 +17,9 @@ import io.kylinmr.service.build.Times;
 import io.kylinmr.service.home.WarmUp;
 import io.kylinmr.service.query.LazyQueryEngine;
 import io.kylinmr.service.table.ProjectTables;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.Importer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,7 +94,7 @@ public final class SampleProject {
                   file ->
                       new ImportFile(file, file.getFileName().toString(), ImportOptions.DEFAULTS))
               .toList();
-      tables.importFiles(SampleData.PROJECT, files, null, FileImport.Mode.REPLACE);
+      tables.importFiles(SampleData.PROJECT, files, null, Importer.Mode.REPLACE);
     } finally {
       MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
     }

@@ -6,8 +6,6 @@ import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.DefinitionFile;
-import io.kylinmr.imports.FileImport;
-import io.kylinmr.imports.ImportFile;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.UserException;
@@ -19,6 +17,9 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.Importer;
 import io.kylinmr.spi.source.SourceCatalog;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Brings tables into projects: from Hive, or from files through Hive. */
 public final class ProjectTables {
   /** One file that was loaded. */
-  public record Imported(String file, FileImport.Result result) {}
+  public record Imported(String file, Importer.Result result) {}
 
   /** The columns that an import worked out for itself, as opposed to ones that a user declared. */
   private record Inferred(List<String> columns) {
@@ -47,10 +48,10 @@ public final class ProjectTables {
   private final Catalog catalog;
   private final MetadataStore store;
   private final SourceCatalog source;
-  private final FileImport imports;
+  private final Importer imports;
 
   public ProjectTables(
-      Catalog catalog, MetadataStore store, SourceCatalog source, FileImport imports) {
+      Catalog catalog, MetadataStore store, SourceCatalog source, Importer imports) {
     this.catalog = catalog;
     this.store = store;
     this.source = source;
@@ -90,21 +91,26 @@ public final class ProjectTables {
     }
   }
 
+  /** Refuses wrong options before any file is read. */
+  public void checkImportOptions(ImportOptions options) {
+    imports.check(options);
+  }
+
   /**
    * Loads one table after another, each with all its files or none.
    *
    * @param table for all the files; null names each table after its file
    */
   public List<Imported> importFiles(
-      String project, List<ImportFile> files, @Nullable TableName table, FileImport.Mode mode)
+      String project, List<ImportFile> files, @Nullable TableName table, Importer.Mode mode)
       throws IOException, InterruptedException {
     ImmutableListMultimap<TableName, ImportFile> byTable =
-        Multimaps.index(files, file -> table != null ? table : file.namesake());
+        Multimaps.index(files, file -> table != null ? table : imports.tableFor(file));
     List<Imported> done = new ArrayList<>();
     for (TableName name : byTable.keySet()) {
       List<ImportFile> own = byTable.get(name);
       try {
-        List<FileImport.Result> results = importTable(project, own, name, mode);
+        List<Importer.Result> results = importTable(project, own, name, mode);
         for (int i = 0; i < own.size(); i++) {
           done.add(new Imported(own.get(i).name(), results.get(i)));
         }
@@ -122,13 +128,13 @@ public final class ProjectTables {
     return done;
   }
 
-  private List<FileImport.Result> importTable(
-      String project, List<ImportFile> files, TableName name, FileImport.Mode mode)
+  private List<Importer.Result> importTable(
+      String project, List<ImportFile> files, TableName name, Importer.Mode mode)
       throws IOException, InterruptedException {
     String key = "inferred-table/" + (project + "." + name).toLowerCase(Locale.ROOT);
     Optional<Table> definition = catalog.table(project, name);
     if (definition.isPresent()
-        && (mode == FileImport.Mode.CREATE || mode == FileImport.Mode.REPLACE)
+        && (mode == Importer.Mode.CREATE || mode == Importer.Mode.REPLACE)
         && isOnlyAGuess(project, definition.get(), key)) {
       definition = Optional.empty();
     }
@@ -138,7 +144,7 @@ public final class ProjectTables {
     // The project's name is refused, if it must be, before Hive is changed.
     catalog.checkTable(
         project, new Table(name, List.of(new Column("C", DataType.parse("bigint"))), false));
-    List<FileImport.Result> results = imports.load(files, name, definition, mode);
+    List<Importer.Result> results = imports.load(files, name, definition, mode);
     Table inferred = results.get(0).table();
     catalog.saveTable(project, inferred);
     long version = store.get(key).map(MetadataStore.Entry::version).orElse(MetadataStore.ABSENT);

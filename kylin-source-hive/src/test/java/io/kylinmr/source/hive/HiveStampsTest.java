@@ -14,14 +14,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.imports.FileImport;
-import io.kylinmr.imports.ImportFile;
-import io.kylinmr.imports.ImportOptions;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.imports.ImportFile;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.Importer;
 import io.kylinmr.spi.source.SourceVersions;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -138,13 +139,13 @@ class HiveStampsTest {
   @Test
   void anImportMarksTheDaysThatItHasRowsOf(@TempDir Path files) throws Exception {
     TableName name = TableName.parse("stamps.imported");
-    Table table = importDays(name, files, FileImport.Mode.REPLACE, "2024-01-01", "2024-01-02");
+    Table table = importDays(name, files, Importer.Mode.REPLACE, "2024-01-01", "2024-01-02");
     Built built = Built.of(table);
-    importDays(name, files, FileImport.Mode.APPEND, "2024-01-03", "2024-01-04");
-    importDays(name, files, FileImport.Mode.APPEND, "");
+    importDays(name, files, Importer.Mode.APPEND, "2024-01-03", "2024-01-04");
+    importDays(name, files, Importer.Mode.APPEND, "");
     assertThat(built.stale("F")).containsExactly(false, false);
 
-    importDays(name, files, FileImport.Mode.APPEND, "2024-01-01");
+    importDays(name, files, Importer.Mode.APPEND, "2024-01-01");
     assertThat(built.stale("F")).containsExactly(true, false);
 
     Files.writeString(folder(name).resolve("half-written"), "ORC, but without a footer");
@@ -155,17 +156,17 @@ class HiveStampsTest {
   void replacingADayOfAFileMarksOnlyThatDay(@TempDir Path files) throws Exception {
     TableName name = TableName.parse("stamps.corrected");
     Table table =
-        importDays(name, files, FileImport.Mode.REPLACE, "2024-01-01", "2024-01-02", "2024-01-03");
+        importDays(name, files, Importer.Mode.REPLACE, "2024-01-01", "2024-01-02", "2024-01-03");
     Built built = Built.of(table);
-    importDays(name, files, FileImport.Mode.REPLACE_RANGE, "2024-01-03");
+    importDays(name, files, Importer.Mode.REPLACE_RANGE, "2024-01-03");
     assertThat(built.stale("F")).containsExactly(false, false);
 
-    importDays(name, files, FileImport.Mode.REPLACE_RANGE, "2024-01-02");
+    importDays(name, files, Importer.Mode.REPLACE_RANGE, "2024-01-02");
     assertThat(built.stale("F")).containsExactly(false, true);
   }
 
   /** A range is the first of the days. */
-  private static Table importDays(TableName name, Path files, FileImport.Mode mode, String... days)
+  private static Table importDays(TableName name, Path files, Importer.Mode mode, String... days)
       throws Exception {
     Path csv =
         Files.writeString(
@@ -173,13 +174,12 @@ class HiveStampsTest {
             Stream.of(days).map(day -> "1," + day + "\n").collect(joining("", "id,ds\n", "")));
     Table table = Fixtures.declared(name.toString(), "ID int", "DS date");
     Map<String, String> options = new HashMap<>(Map.of("header", "true"));
-    if (mode == FileImport.Mode.REPLACE_RANGE) {
+    if (mode == Importer.Mode.REPLACE_RANGE) {
       options.put("start", days[0]);
       options.put("end", LocalDate.parse(days[0]).plusDays(1).toString());
     }
     ImportFile file =
-        new ImportFile(
-            csv, "days.csv", ImportOptions.parse(options::get, ImportOptions.Wording.FLAGS));
+        new ImportFile(csv, "days.csv", new ImportOptions(options, ImportOptions.Wording.FLAGS));
     new FileImport(HIVE, files.resolve("unfinished"))
         .load(List.of(file), name, Optional.of(table), mode);
     return table;

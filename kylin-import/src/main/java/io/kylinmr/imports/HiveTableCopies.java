@@ -8,6 +8,8 @@ import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.files.DataFile;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.spi.imports.ImportOptions.Wording;
+import io.kylinmr.spi.imports.TableCopies;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -18,59 +20,18 @@ import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
 
-/**
- * Copies imported tables out of Hive and back in. Files keep their names and times, so the segments
- * that were built from them do not turn stale.
- */
-public final class TableCopies {
-  /**
-   * All of a table but the bytes of its files.
-   *
-   * @param files when each was last modified, by its path in the table's folder
-   */
-  public record Copy(List<HiveTable.Field> columns, Map<String, Long> files) {
-    /** False if no table could have given it, so that restoring it might do harm. */
-    public boolean isPossible() {
-      try {
-        columns.forEach(column -> TypeInfoUtils.getTypeInfoFromTypeString(column.type()));
-      } catch (RuntimeException e) {
-        return false;
-      }
-      // A hidden name is one of ours, or leads out of the table's folder.
-      return !columns.isEmpty()
-          && files.keySet().stream().noneMatch(name -> name.matches("(?s)(.*/)?[._/].*"));
-    }
-  }
-
-  /** Takes one file after another. */
-  @FunctionalInterface
-  public interface Sink {
-    void write(String name, InputStream content) throws IOException;
-  }
-
-  /** Gives each of a copy's files to a sink. */
-  @FunctionalInterface
-  public interface Source {
-    void writeTo(Sink sink) throws IOException;
-  }
-
-  /** What Hive has under a name. */
-  public enum Occupant {
-    NOTHING,
-    THE_SAME_FILES,
-    ANOTHER_IMPORT,
-    NO_IMPORT
-  }
+/** Copies the files of imported Hive tables. */
+final class HiveTableCopies implements TableCopies {
 
   private final Hive hive;
   private final ImportedTables tables;
 
-  TableCopies(Hive hive, ImportedTables tables) {
+  HiveTableCopies(Hive hive, ImportedTables tables) {
     this.hive = hive;
     this.tables = tables;
   }
 
-  /** The names that imports have given tables, in any database. */
+  @Override
   public List<TableName> allTables() throws IOException, InterruptedException {
     List<TableName> names = new ArrayList<>();
     for (String database : hive.databases()) {
@@ -82,7 +43,7 @@ public final class TableCopies {
     return names.stream().distinct().toList();
   }
 
-  /** Empty unless an import made the table. Imports into it on this server wait meanwhile. */
+  @Override
   public Optional<Copy> save(TableName name, Sink sink) throws IOException, InterruptedException {
     return tables.inTurn(
         name,
@@ -114,9 +75,24 @@ public final class TableCopies {
     for (DataFile file : tables.filesOf(table)) {
       files.put(file.name(), file.status().getModificationTime());
     }
-    return new Copy(table.columns(), files);
+    return new Copy(
+        table.columns().stream().map(c -> new Field(c.name(), c.type(), c.partition())).toList(),
+        files);
   }
 
+  @Override
+  public boolean isValid(Copy copy) {
+    try {
+      copy.columns().forEach(column -> TypeInfoUtils.getTypeInfoFromTypeString(column.type()));
+    } catch (RuntimeException e) {
+      return false;
+    }
+    // A hidden name is one of ours, or leads out of the table's folder.
+    return !copy.columns().isEmpty()
+        && copy.files().keySet().stream().noneMatch(name -> name.matches("(?s)(.*/)?[._/].*"));
+  }
+
+  @Override
   public Occupant occupant(TableName name, Copy copy) throws IOException, InterruptedException {
     Optional<HiveTable> own = tables.inTurn(name, () -> tables.findOwn(name));
     if (own.isPresent()) {
@@ -125,11 +101,15 @@ public final class TableCopies {
     return hive.describe(name).isPresent() ? Occupant.NO_IMPORT : Occupant.NOTHING;
   }
 
-  /** The table appears with all its rows, or not at all. */
-  public void restore(TableName name, Copy copy, Source source)
+  @Override
+  public void restore(TableName name, Copy copy, Contents contents)
       throws IOException, InterruptedException {
+    List<HiveTable.Field> columns =
+        copy.columns().stream()
+            .map(c -> new HiveTable.Field(c.name(), c.type(), c.partition()))
+            .toList();
     try (Staging staging = new Staging(hive.configuration())) {
-      source.writeTo(
+      contents.writeTo(
           (file, content) -> {
             Path path = staging.add(file);
             HadoopFolder folder = new HadoopFolder(staging.conf(), path.getParent());
@@ -139,7 +119,7 @@ public final class TableCopies {
       tables.inTurn(
           name,
           () -> {
-            tables.put(name, copy.columns(), staging, false, ImportOptions.Wording.FLAGS);
+            tables.put(name, columns, staging, false, Wording.FLAGS);
             return name;
           });
     }

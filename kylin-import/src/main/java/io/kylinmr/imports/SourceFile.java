@@ -5,23 +5,28 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.imports.ImportFile;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * A local file to import.
+ * An {@link ImportFile} with its options parsed. It words the messages about that file.
  *
  * @param name what the user calls the file, for messages
  */
-public record ImportFile(Path path, String name, ImportOptions options) {
+record SourceFile(Path path, String name, FileOptions options) {
   private static final Pattern SUFFIXES =
       Pattern.compile(
           "(?i)((\\.(snappy|zstd?|gz|lz4))?\\.(parquet|pq)|\\.(csv|tsv|psv|tab|txt|dat))?(\\.(gz|gzip))?$");
 
+  static SourceFile of(ImportFile file) {
+    return new SourceFile(file.path(), file.name(), FileOptions.parse(file.options()));
+  }
+
   /** {@code DB.T.csv} names DB.T, and {@code My Sales 2024.csv} names DEFAULT.MY_SALES_2024. */
-  public TableName namesake() {
+  TableName tableName() {
     String stem = SUFFIXES.matcher(name.replaceFirst(".*[/\\\\]", "")).replaceFirst("");
     if (stem.matches("[A-Za-z]\\w*(\\.[A-Za-z]\\w*)?")) {
       return TableName.parse(stem);

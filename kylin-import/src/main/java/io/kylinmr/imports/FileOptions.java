@@ -6,6 +6,8 @@ import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.imports.ImportOptions;
+import io.kylinmr.spi.imports.ImportOptions.Wording;
 import java.nio.charset.Charset;
 import java.time.LocalDateTime;
 import java.util.LinkedHashMap;
@@ -16,8 +18,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user says about a file and its import. Each null is worked out from the file, if that
- * can be done without guessing.
+ * The parsed {@link ImportOptions}. Each null is worked out from the file, if that can be done
+ * without guessing.
  *
  * @param nullText stands for NULL in place of \N
  * @param types by the names that columns get in a table
@@ -25,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param force whether to take a file that the table has already
  * @param range null unless only those rows are replaced
  */
-public record ImportOptions(
+record FileOptions(
     Charset encoding,
     @Nullable Character delimiter,
     Quoting quoting,
@@ -39,24 +41,15 @@ public record ImportOptions(
     boolean force,
     @Nullable DateRange range,
     Wording wording) {
-  public static final ImportOptions DEFAULTS = parse(name -> null, Wording.FLAGS);
+  static final FileOptions DEFAULTS = parse(ImportOptions.DEFAULTS);
 
   /** How to read 03/04/2024. */
-  public enum DateOrder {
+  enum DateOrder {
     DMY,
     MDY
   }
 
-  /**
-   * Whether messages name the command's flags, the upload form's fields or a request's parameters.
-   */
-  public enum Wording {
-    FLAGS,
-    FIELDS,
-    PARAMETERS
-  }
-
-  public ImportOptions {
+  FileOptions {
     if (delimiter != null && quoting.uses(delimiter)) {
       throw new InvalidInputException("The delimiter cannot also be the quote or the escape.");
     }
@@ -65,19 +58,19 @@ public record ImportOptions(
     }
   }
 
-  /** {@code given} has the user's text for the name of each of an upload's parameters, or null. */
-  public static ImportOptions parse(Function<String, @Nullable String> given, Wording wording) {
-    Function<String, Optional<String>> option = name -> Optional.ofNullable(given.apply(name));
-    return new ImportOptions(
-        option.apply("encoding").map(ImportOptions::charset).orElse(UTF_8),
+  static FileOptions parse(ImportOptions options) {
+    Map<String, String> given = options.values();
+    Function<String, Optional<String>> option = name -> Optional.ofNullable(given.get(name));
+    return new FileOptions(
+        option.apply("encoding").map(FileOptions::charset).orElse(UTF_8),
         option
             .apply("delimiter")
             .map(text -> character("delimiter", text, "one character, or tab"))
             .orElse(null),
-        quoting(given.apply("quote"), given.apply("escape")),
+        quoting(given.get("quote"), given.get("escape")),
         option.apply("null").map(text -> text.equals("empty") ? "" : text).orElse(null),
-        option.apply("type").map(ImportOptions::types).orElse(Map.of()),
-        option.apply("dateOrder").map(ImportOptions::order).orElse(null),
+        option.apply("type").map(FileOptions::types).orElse(Map.of()),
+        option.apply("dateOrder").map(FileOptions::order).orElse(null),
         option
             .apply("earliestYear")
             .map(text -> number("earliest year", text, 1000, 9900))
@@ -92,13 +85,13 @@ public record ImportOptions(
             .map(text -> number("number of lines to skip", text, 0, 1_000_000))
             .orElse(0),
         option.apply("force").map(text -> truth("force", text)).orElse(false),
-        range(given.apply("dateColumn"), given.apply("start"), given.apply("end")),
-        wording);
+        range(given.get("dateColumn"), given.get("start"), given.get("end")),
+        options.wording());
   }
 
   /** For values that Java has spelled, and not the user. */
-  ImportOptions forOwnText() {
-    return new ImportOptions(
+  FileOptions forOwnText() {
+    return new FileOptions(
         encoding, null, quoting, null, types, null, null, null, null, 0, force, range, wording);
   }
 
