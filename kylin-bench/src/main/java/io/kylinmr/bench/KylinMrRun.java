@@ -106,7 +106,7 @@ public final class KylinMrRun {
         stages,
         Map.of(
             Run.ALGORITHM,
-            contents.algorithm(),
+            contents.algorithm().label(),
             Run.GOOD_ESTIMATES,
             Double.toString(100.0 * (double) close / cuboids.size())));
   }

@@ -3,6 +3,7 @@ package io.kylinmr.build;
 import io.kylinmr.build.engine.DistinctColumns;
 import io.kylinmr.build.engine.SourceRows;
 import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
@@ -183,7 +184,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
 
   Publication.Origin origin() throws IOException {
     return new Publication.Origin(
-        build.files().plan().algorithm().label(),
+        BuildMethod.of(build.files().plan().algorithm()),
         readAt(),
         build.distinctColumns().bytes(),
         List.of());

@@ -6,6 +6,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.lookup.CubeSnapshots;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
@@ -28,7 +29,7 @@ record Publication(
   static final String STEP = "Update Cube Info";
 
   /** The parts of {@link Segment.Contents} that depend on what the segment was made of. */
-  record Origin(String algorithm, long readAt, long sourceBytes, List<TimeRange> gaps) {}
+  record Origin(BuildMethod algorithm, long readAt, long sourceBytes, List<TimeRange> gaps) {}
 
   void publish(Origin origin, StepContext context) throws IOException {
     publish(contents(build.files().definition(), origin), context);

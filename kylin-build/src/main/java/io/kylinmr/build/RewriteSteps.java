@@ -2,8 +2,10 @@ package io.kylinmr.build;
 
 import io.kylinmr.cube.rewrite.SegmentUnion;
 import io.kylinmr.cube.rewrite.StoredWorkload;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
+import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.job.StepContext;
@@ -66,7 +68,7 @@ record RewriteSteps(BuildState build, List<Segment> inputs, CubeRepository cubes
   Publication.Origin origin() {
     SegmentUnion union = union();
     return new Publication.Origin(
-        build.request().kind().label(),
+        build.request().kind() == Operation.Kind.MERGE ? BuildMethod.MERGE : BuildMethod.OPTIMIZE,
         union.readAt(),
         union.total(Segment.Contents::sourceBytes),
         union.gaps());

@@ -64,7 +64,7 @@ public final class SegmentPlanner implements JobPlanner {
     boolean fromSource =
         ofLookups
             || published
-                .map(contents -> !contents.algorithm().equals(asked.kind().label()))
+                .map(contents -> contents.algorithm().readsSource())
                 .orElse(stored.isEmpty());
     Publication publication =
         new Publication(build, request.submitter(), definitions, cubes, clock);

@@ -8,8 +8,8 @@ import io.kylinmr.build.verify.Verdict;
 import io.kylinmr.build.verify.Verification;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
-import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -73,9 +73,7 @@ final class CubeJson {
         range(segment.extent())
             .put("uuid", segment.id())
             .put("status", contents == null ? "NEW" : "READY")
-            .put(
-                "is_merged",
-                contents != null && contents.algorithm().equals(Operation.Kind.MERGE.label()))
+            .put("is_merged", contents != null && contents.algorithm() == BuildMethod.MERGE)
             .put("create_time_utc", segment.createdAt())
             .put("last_build_job_id", segment.jobId());
     if (contents == null) {
@@ -91,7 +89,7 @@ final class CubeJson {
         .put("storage_location_identifier", contents.table())
         .put("size_bytes", contents.bytes())
         .put("cells", contents.cells())
-        .put("algorithm", contents.algorithm())
+        .put("algorithm", contents.algorithm().label())
         .put("fact_rows", contents.factRows())
         .<ObjectNode>set("gaps", Api.array(contents.gaps().stream().map(CubeJson::range)))
         .set("dropped_by_join", Api.tree(contents.droppedByJoin()));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.TimeRange;
@@ -159,7 +160,8 @@ class LifecycleRoutesTest {
           new Segment(
               id, new TimeRange(Times.startOf(date), Times.startOf(date.plusDays(1))), id, 0, null);
       Segment.Contents contents =
-          new Segment.Contents("", "", "inmem", 0, 0, 1, 1, 1, 0, Map.of(), 1, 1, List.of());
+          new Segment.Contents(
+              "", "", BuildMethod.INMEM, 0, 0, 1, 1, 1, 0, Map.of(), 1, 1, List.of());
       server
           .kylin
           .cubes()

@@ -9,7 +9,7 @@ import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.encoding.ColumnValues;
-import io.kylinmr.cube.encoding.DictionaryRoom;
+import io.kylinmr.cube.encoding.DictionaryBudget;
 import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.dict.Dictionary;
 import io.kylinmr.dict.Fingerprints;
@@ -73,7 +73,7 @@ final class SampleCodecs {
       Fingerprints.of(values, some.size(), prints);
       survey.add(values, some.size(), prints);
     }
-    ColumnValues column = survey.finish(DictionaryRoom.inServer());
+    ColumnValues column = survey.finish(DictionaryBudget.inServer());
     return new Surveyed(column.domain(), Suppliers.memoize(() -> dictionaryOf(column, type)));
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.History;
 import io.kylinmr.cube.segment.Segment;
@@ -31,7 +32,8 @@ class UnbuiltRowsTest {
         extent,
         "job",
         0,
-        new Segment.Contents("", "", "", 0, 0, 0, 0, 0, 0, Map.of(), 0, 0, List.of(gaps)));
+        new Segment.Contents(
+            "", "", BuildMethod.INMEM, 0, 0, 0, 0, 0, 0, Map.of(), 0, 0, List.of(gaps)));
   }
 
   /** Day 1 was merged over, and day 3 deleted. */

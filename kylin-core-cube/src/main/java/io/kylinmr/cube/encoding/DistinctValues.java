@@ -104,7 +104,7 @@ public final class DistinctValues {
   }
 
   /** Adds what a stored segment has. Its ids are a dictionary's, or of this column's own form. */
-  public void addStored(ColumnCodec stored, DictionaryRoom room) {
+  public void addStored(ColumnCodec stored, DictionaryBudget room) {
     hasNulls |= stored.domain().hasNulls();
     if (!(stored instanceof DictionaryCodec codec)) {
       min = Math.min(min, stored.domain().min());
@@ -161,7 +161,7 @@ public final class DistinctValues {
     }
   }
 
-  public void merge(byte[] drained, DictionaryRoom room) {
+  public void merge(byte[] drained, DictionaryBudget room) {
     ByteReader in = new ByteReader(drained);
     mergeBounds(in);
     distinct.addAll(ValueList.read(key.column().type(), in));
@@ -190,7 +190,7 @@ public final class DistinctValues {
   }
 
   /** The column that these parts make. Their values are read only as its dictionary is written. */
-  public static ColumnValues join(KeyColumn key, List<Records> sorted, DictionaryRoom room)
+  public static ColumnValues join(KeyColumn key, List<Records> sorted, DictionaryBudget room)
       throws IOException {
     DistinctValues bounds = new DistinctValues(key);
     List<DictionaryWriter.Part> parts = new ArrayList<>();
@@ -209,7 +209,7 @@ public final class DistinctValues {
   }
 
   /** Sorts the distinct values into a dictionary, where the column has one, and forgets them. */
-  public ColumnValues finish(DictionaryRoom room) {
+  public ColumnValues finish(DictionaryBudget room) {
     room.take(key, distinct.values());
     Dictionary dictionary = Dictionary.of(distinct);
     distinct = new ValueSet(key.column().type());

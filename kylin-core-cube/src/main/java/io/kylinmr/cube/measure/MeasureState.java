@@ -32,7 +32,7 @@ public interface MeasureState {
   }
 
   /** The state of STDDEV_SUM. */
-  interface Spread extends MeasureState {
+  interface Variance extends MeasureState {
     /** Null where there were no values, or for a sample only one. */
     @Nullable Double variance(boolean ofSample);
   }

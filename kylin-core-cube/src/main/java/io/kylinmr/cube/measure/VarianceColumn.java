@@ -158,7 +158,7 @@ final class VarianceColumn implements MeasureColumn {
     return divisor <= 0 ? null : squares[cell] / (double) divisor;
   }
 
-  private record State(VarianceColumn cell) implements MeasureState.Spread {
+  private record State(VarianceColumn cell) implements MeasureState.Variance {
     private static final int BYTES = 144;
 
     @Override

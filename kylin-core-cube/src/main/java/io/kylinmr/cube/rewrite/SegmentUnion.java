@@ -9,7 +9,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnValues;
-import io.kylinmr.cube.encoding.DictionaryRoom;
+import io.kylinmr.cube.encoding.DictionaryBudget;
 import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.lookup.LookupHandover;
@@ -121,7 +121,7 @@ public final class SegmentUnion {
   /** Holds one column's union, and one input's dictionary of it, at a time. */
   public void mergeDictionaries() throws IOException {
     List<KeyColumn> keys = made.definition().keyColumns();
-    DictionaryRoom room = DictionaryRoom.inServer();
+    DictionaryBudget room = DictionaryBudget.inServer();
     Map<Segment, CubeDefinition> definitions = new LinkedHashMap<>();
     for (Segment input : withRows()) {
       definitions.put(input, files.apply(input.id()).definition());
@@ -130,7 +130,7 @@ public final class SegmentUnion {
   }
 
   private ColumnValues mergeColumn(
-      KeyColumn key, Map<Segment, CubeDefinition> definitions, DictionaryRoom room)
+      KeyColumn key, Map<Segment, CubeDefinition> definitions, DictionaryBudget room)
       throws IOException {
     DistinctValues survey = new DistinctValues(key, made.definition().model().partitioning());
     for (Map.Entry<Segment, CubeDefinition> input : definitions.entrySet()) {

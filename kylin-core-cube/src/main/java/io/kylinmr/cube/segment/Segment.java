@@ -31,7 +31,6 @@ public record Segment(
    *
    * @param definition the fingerprint of the definition that it was built with
    * @param table where its cells are stored
-   * @param algorithm or else merge or optimize, where it was made of stored segments
    * @param readAt when its snapshots were taken; a merge keeps that of its newest input
    * @param sourceRows rows of the flat table
    * @param factRows rows of the fact table in range, before joins
@@ -42,7 +41,7 @@ public record Segment(
   public record Contents(
       String definition,
       String table,
-      String algorithm,
+      BuildMethod algorithm,
       long builtAt,
       long readAt,
       long sourceRows,

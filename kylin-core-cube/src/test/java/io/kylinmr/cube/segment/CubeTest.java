@@ -66,7 +66,7 @@ class CubeTest {
             new Segment.Contents(
                 "f00d",
                 "KYLIN_B",
-                "merge",
+                BuildMethod.MERGE,
                 4,
                 2,
                 20,
@@ -84,7 +84,7 @@ class CubeTest {
             "job-a",
             1,
             new Segment.Contents(
-                "f00d", "KYLIN_A", "layer", 2, 1, 0, 0, 0, 0, Map.of(), 0, 0, List.of()));
+                "f00d", "KYLIN_A", BuildMethod.LAYER, 2, 1, 0, 0, 0, 0, Map.of(), 0, 0, List.of()));
     List<Segment.Ref> justMerged = List.of(merged.ref());
 
     assertThat(new CubeRepository(new FileMetadataStore(folder)).get("SALES"))

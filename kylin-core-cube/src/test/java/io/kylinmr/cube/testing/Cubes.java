@@ -2,6 +2,7 @@ package io.kylinmr.cube.testing;
 
 import static java.util.stream.Collectors.joining;
 
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
@@ -18,7 +19,19 @@ public final class Cubes {
 
   public static Segment.Contents contents(long rows) {
     return new Segment.Contents(
-        "definition", "table", "inmem", 5, 5, rows, 0, rows, 0, Map.of(), 0, 0, List.of());
+        "definition",
+        "table",
+        BuildMethod.INMEM,
+        5,
+        5,
+        rows,
+        0,
+        rows,
+        0,
+        Map.of(),
+        0,
+        0,
+        List.of());
   }
 
   public static Cube publish(Cube cube, String id, long rows) {

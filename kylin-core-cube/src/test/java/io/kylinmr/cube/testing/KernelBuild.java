@@ -18,7 +18,7 @@ import io.kylinmr.cube.cubing.RowCuber;
 import io.kylinmr.cube.cubing.ShuffleWriter;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnValues;
-import io.kylinmr.cube.encoding.DictionaryRoom;
+import io.kylinmr.cube.encoding.DictionaryBudget;
 import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.ReducerRanges;
@@ -106,9 +106,9 @@ public final class KernelBuild {
         Fingerprints.of(batch.column(index), batch.size(), prints);
         survey.add(batch.column(index), batch.size(), prints);
       }
-      survey.drain(1, 1000, (record, part) -> merged.merge(record, DictionaryRoom.inServer()));
+      survey.drain(1, 1000, (record, part) -> merged.merge(record, DictionaryBudget.inServer()));
     }
-    return merged.finish(DictionaryRoom.inServer());
+    return merged.finish(DictionaryBudget.inServer());
   }
 
   public List<Block> inMemory(long budget, int cellsPerBlock) throws IOException {

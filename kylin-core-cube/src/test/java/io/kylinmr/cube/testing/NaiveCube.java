@@ -77,7 +77,7 @@ public final class NaiveCube {
         assertQuantile(
             measure, values, fraction, quantiles.quantile(fraction), () -> "quantile " + fraction);
       }
-    } else if (state instanceof MeasureState.Spread spread) {
+    } else if (state instanceof MeasureState.Variance spread) {
       assertVariance(values, false, spread.variance(false), measure::name);
       assertVariance(values, true, spread.variance(true), measure::name);
     } else {

@@ -138,7 +138,7 @@ public final class Builtins {
   }
 
   public static @Nullable Double variance(@Nullable Object state, boolean ofSample) {
-    return state == null ? null : ((MeasureState.Spread) state).variance(ofSample);
+    return state == null ? null : ((MeasureState.Variance) state).variance(ofSample);
   }
 
   /** Calcite's own keeps only 16 digits. */

@@ -12,6 +12,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.plan.PlanSettings;
 import io.kylinmr.cube.rewrite.SegmentUnion;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
@@ -165,7 +166,7 @@ public final class Warehouse implements AutoCloseable {
         new Segment.Contents(
             SegmentFiles.fingerprint(definition),
             id,
-            "inmem",
+            BuildMethod.INMEM,
             clock,
             clock,
             flat.rows().size(),
@@ -206,7 +207,7 @@ public final class Warehouse implements AutoCloseable {
         new Segment.Contents(
             SegmentFiles.fingerprint(made.definition()),
             id,
-            "merge",
+            BuildMethod.MERGE,
             clock,
             union.readAt(),
             union.total(Segment.Contents::sourceRows),

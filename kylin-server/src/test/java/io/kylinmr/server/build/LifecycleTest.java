@@ -233,7 +233,7 @@ class LifecycleTest {
     assertThat(finish(kylin.optimizations().submit(range("nightly", null, null)).orElseThrow()))
         .containsExactly("OPTIMIZE", "OPTIMIZE");
     assertThat(site.segments("nightly"))
-        .extracting(segment -> segment.contents().algorithm())
+        .extracting(segment -> segment.contents().algorithm().label())
         .containsOnly("optimize");
     assertThat(kylin.inspections().verify("nightly"))
         .allMatch(result -> result.found().differenceCount() == 0);

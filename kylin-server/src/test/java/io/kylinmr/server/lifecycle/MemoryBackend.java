@@ -16,6 +16,7 @@ import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.rewrite.SegmentUnion;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
@@ -322,7 +323,7 @@ final class MemoryBackend implements Backend, CuboidReader {
         new Segment.Contents(
             SegmentFiles.fingerprint(files(id).definition()),
             id,
-            "inmem",
+            BuildMethod.INMEM,
             now,
             counts.readAt(),
             counts.rows(),

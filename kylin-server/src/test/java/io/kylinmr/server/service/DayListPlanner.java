@@ -1,6 +1,7 @@
 package io.kylinmr.server.service;
 
 import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
@@ -78,7 +79,8 @@ final class DayListPlanner implements JobPlanner {
 
   private void publish(SegmentBuild build) throws IOException {
     Segment.Contents contents =
-        new Segment.Contents("", "", "", 0, 0, 1, 0, 1, 0, Map.of(), 1, 1, List.of());
+        new Segment.Contents(
+            "", "", BuildMethod.INMEM, 0, 0, 1, 0, 1, 0, Map.of(), 1, 1, List.of());
     cubes.update(
         "c",
         cube -> cube.publish(build.segmentId(), contents, build.kind(), "ADMIN").withEnabled(true));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.catalog.cleanup.Readers;
+import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Operation;
@@ -133,7 +134,8 @@ class SharedCleanupTest {
   private void publish(String id) throws IOException {
     stored.add(id);
     Segment.Contents contents =
-        new Segment.Contents("", "", "", 0, 0, 1, 0, 1, 0, Map.of(), 1, 1, List.of());
+        new Segment.Contents(
+            "", "", BuildMethod.INMEM, 0, 0, 1, 0, 1, 0, Map.of(), 1, 1, List.of());
     here.update(
         "c",
         cube ->

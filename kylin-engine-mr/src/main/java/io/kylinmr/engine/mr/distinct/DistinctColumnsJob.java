@@ -9,7 +9,7 @@ import io.kylinmr.cube.cell.KeySchema;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnValues;
-import io.kylinmr.cube.encoding.DictionaryRoom;
+import io.kylinmr.cube.encoding.DictionaryBudget;
 import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.cube.plan.Workload;
 import io.kylinmr.cube.statistics.CuboidCounter;
@@ -167,13 +167,13 @@ public final class DistinctColumnsJob implements DistinctColumns {
   public void saveColumns() throws IOException {
     Summary summary = summary();
     try (DistinctColumnsOutput records = open(summary)) {
-      DictionaryRoom room = DictionaryRoom.inServer();
+      DictionaryBudget room = DictionaryBudget.inServer();
       work.files().writeColumns(column -> join(column, summary, records, room));
     }
   }
 
   private ColumnValues join(
-      int column, Summary summary, DistinctColumnsOutput records, DictionaryRoom room)
+      int column, Summary summary, DistinctColumnsOutput records, DictionaryBudget room)
       throws IOException {
     KeyColumn key = definition.keyColumns().get(column);
     List<DistinctValues.Records> parts =

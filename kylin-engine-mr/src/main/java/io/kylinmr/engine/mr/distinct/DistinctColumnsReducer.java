@@ -1,7 +1,7 @@
 package io.kylinmr.engine.mr.distinct;
 
 import io.kylinmr.cube.definition.KeyColumn;
-import io.kylinmr.cube.encoding.DictionaryRoom;
+import io.kylinmr.cube.encoding.DictionaryBudget;
 import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.cube.measure.HyperLogLog;
 import io.kylinmr.dict.bytes.ByteWriter;
@@ -21,13 +21,13 @@ public final class DistinctColumnsReducer
     extends ReportingReducer<LongWritable, BytesWritable, LongWritable, BytesWritable> {
   private List<KeyColumn> columns;
   private boolean buildsDictionaries;
-  private DictionaryRoom room;
+  private DictionaryBudget room;
 
   @Override
   protected void setup(Context context) throws IOException {
     TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
     columns = environment.segment().definition().keyColumns();
-    room = environment.isOneProcess() ? DictionaryRoom.inServer() : DictionaryRoom.inTask();
+    room = environment.isOneProcess() ? DictionaryBudget.inServer() : DictionaryBudget.inTask();
     buildsDictionaries = environment.get(BuildSettings.DICTIONARIES_IN_REDUCER);
   }
 

@@ -10,7 +10,7 @@ import io.kylinmr.cube.definition.Encoding;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.encoding.ColumnValues;
-import io.kylinmr.cube.encoding.DictionaryRoom;
+import io.kylinmr.cube.encoding.DictionaryBudget;
 import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.cube.measure.HyperLogLog;
 import io.kylinmr.cube.testing.TestCube;
@@ -170,7 +170,7 @@ class DistinctColumnsTasksTest {
         reduce(DistinctColumnsKeys.of(0, 0), Map.of(BuildSettings.MEMORY_BUDGET_MB.key(), budget));
 
     ColumnValues column =
-        DistinctValues.join(CITY, List.of(output.iterator()::next), DictionaryRoom.inServer());
+        DistinctValues.join(CITY, List.of(output.iterator()::next), DictionaryBudget.inServer());
     ByteArrayOutputStream file = new ByteArrayOutputStream();
     column.dictionaryFile().writeTo(file);
     Dictionary dictionary = Dictionary.fromFile(CITY.column().type(), file.toByteArray(), "test");
@@ -189,8 +189,8 @@ class DistinctColumnsTasksTest {
             Map.of(BuildSettings.DICTIONARIES_IN_REDUCER.key(), "false"));
 
     DistinctValues survey = new DistinctValues(CITY);
-    survey.merge(Iterables.getOnlyElement(output), DictionaryRoom.inServer());
-    assertThat(survey.finish(DictionaryRoom.inServer()).domain())
+    survey.merge(Iterables.getOnlyElement(output), DictionaryBudget.inServer());
+    assertThat(survey.finish(DictionaryBudget.inServer()).domain())
         .isEqualTo(new ColumnDomain(ColumnDomain.Form.DICTIONARY, true, 0, 2));
   }
 
@@ -199,7 +199,7 @@ class DistinctColumnsTasksTest {
     List<byte[]> output = reduce(DistinctColumnsKeys.of(1, 0), Map.of());
 
     assertThat(
-            DistinctValues.join(SIZE, List.of(output.iterator()::next), DictionaryRoom.inServer())
+            DistinctValues.join(SIZE, List.of(output.iterator()::next), DictionaryBudget.inServer())
                 .domain())
         .isEqualTo(new ColumnDomain(ColumnDomain.Form.RANGE, false, -7, 9));
   }

@@ -5,7 +5,7 @@ import io.kylinmr.dict.ValueList;
 import io.kylinmr.metadata.error.InvalidInputException;
 
 /** The memory that one segment's dictionaries may take together in this process. */
-public final class DictionaryRoom {
+public final class DictionaryBudget {
   /** A value's place, its fingerprint and its slots in the index. */
   private static final int INDEX_BYTES_PER_VALUE = 26;
 
@@ -14,19 +14,19 @@ public final class DictionaryRoom {
   private final long limit;
   private long taken;
 
-  public DictionaryRoom(long limit) {
+  public DictionaryBudget(long limit) {
     this.limit = limit;
   }
 
   /** Making or reading a dictionary takes up to three times its size, beside all else that runs. */
-  public static DictionaryRoom inServer() {
-    return new DictionaryRoom(
+  public static DictionaryBudget inServer() {
+    return new DictionaryBudget(
         Math.max(0, Runtime.getRuntime().maxMemory() - IDLE_SERVER_BYTES) / 6);
   }
 
   /** For a task that has its process to itself. */
-  public static DictionaryRoom inTask() {
-    return new DictionaryRoom(Runtime.getRuntime().maxMemory() / 3);
+  public static DictionaryBudget inTask() {
+    return new DictionaryBudget(Runtime.getRuntime().maxMemory() / 3);
   }
 
   /** Fails unless there is room for these values of a column. */
