@@ -31,16 +31,16 @@ import org.jspecify.annotations.Nullable;
  * may call it, and can read only the parameters and the body that it declares.
  */
 public final class Api {
-  /** Answers one request. A {@code MissingNode} is an empty answer. */
+  /** Answers one request with what Jackson can write. A {@code MissingNode} is an empty answer. */
   @FunctionalInterface
   public interface Route {
-    JsonNode answer(Context request) throws IOException, InterruptedException;
+    @Nullable Object answer(Context request) throws IOException, InterruptedException;
   }
 
   /** Answers one request that has a JSON body. */
   @FunctionalInterface
   public interface BodyRoute<T> {
-    JsonNode answer(Context request, T body) throws IOException, InterruptedException;
+    @Nullable Object answer(Context request, T body) throws IOException, InterruptedException;
   }
 
   /** Writes the JSON answer to one request itself. */
@@ -83,11 +83,11 @@ public final class Api {
     }
 
     public void answer(Route route) {
-      write(JSON_TYPE, request -> send(request, route.answer(request)));
+      write(JSON_TYPE, request -> send(request, tree(route.answer(request))));
     }
 
     public <T extends Record> void answer(Class<T> bodyType, BodyRoute<T> route) {
-      write(bodyType, (request, body) -> send(request, route.answer(request, body)));
+      write(bodyType, (request, body) -> send(request, tree(route.answer(request, body))));
     }
 
     public <T extends Record> void write(Class<T> bodyType, BodyWriter<T> writer) {
@@ -209,8 +209,8 @@ public final class Api {
     return array;
   }
 
-  public static JsonNode tree(Object value) {
-    return JSON.valueToTree(value);
+  public static JsonNode tree(@Nullable Object value) {
+    return value instanceof JsonNode tree ? tree : JSON.valueToTree(value);
   }
 
   /** For JSON that the server has checked or written itself. */
