@@ -6,7 +6,7 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.job.JobRequest;
-import io.kylinmr.job.Sharing;
+import io.kylinmr.job.SchedulerMembership;
 import java.io.IOException;
 import java.util.UUID;
 
@@ -15,9 +15,9 @@ import java.util.UUID;
  * its lease, but all that a job writes there is named by this id. The reservation moves in a swap
  * of the document that publishing also swaps, so the old run has published by then, or never will.
  */
-public record SegmentFence(CubeRepository cubes) implements Sharing.Fence {
+public record SegmentFence(CubeRepository cubes) implements SchedulerMembership.Fence {
   @Override
-  public JobRequest shutOut(JobRequest request) throws IOException {
+  public JobRequest fenceOff(JobRequest request) throws IOException {
     String old = SegmentBuild.from(request).segmentId();
     // Derived, so that whoever repeats this after a crash finds the same one.
     String next = UUID.nameUUIDFromBytes(old.getBytes(UTF_8)).toString();

@@ -40,7 +40,7 @@ public final class Catalog implements CubeDefinitions {
 
   private final StoredDocument<Stored> document;
   private final SegmentGuard segments;
-  private final Environment environment;
+  private final ReaderContext context;
   private volatile Loaded latest = new Loaded(EMPTY, Projects.NONE);
 
   /** {@code knownSettings} are those of all modules; overrides are checked against them. */
@@ -53,13 +53,13 @@ public final class Catalog implements CubeDefinitions {
       FilterCheck filterCheck) {
     this.document = new StoredDocument<>(store, KEY, FORMAT);
     this.segments = new SegmentGuard(cubes, stored);
-    this.environment = new Environment(settings, new OverridesReader(knownSettings), filterCheck);
+    this.context = new ReaderContext(settings, new OverridesReader(knownSettings), filterCheck);
   }
 
   private Catalog(MetadataStore store, Catalog like) {
     this.document = new StoredDocument<>(store, KEY, FORMAT);
     this.segments = like.segments;
-    this.environment = like.environment;
+    this.context = like.context;
   }
 
   /** The definitions of another store, such as a backup's, to be read under these settings. */
@@ -86,20 +86,20 @@ public final class Catalog implements CubeDefinitions {
       boolean dryRun,
       Consumer<ApplyResult> veto)
       throws IOException {
-    return inOneSave(dryRun, batch -> batch.apply(files, project, veto));
+    return inTransaction(dryRun, transaction -> transaction.apply(files, project, veto));
   }
 
   /** Saves what the work has applied, unless it throws. */
-  public <T> T inOneSave(boolean dryRun, Batch.Work<T> work) throws IOException {
+  public <T> T inTransaction(boolean dryRun, CatalogTransaction.Work<T> work) throws IOException {
     AtomicReference<T> result = new AtomicReference<>();
     document.update(
         stored -> {
           Projects before = projectsIn(stored.orElse(EMPTY));
-          Batch batch = new Batch(before, environment, segments);
-          result.set(work.run(batch));
-          return dryRun || batch.documents().equals(before.documents())
+          CatalogTransaction transaction = new CatalogTransaction(before, context, segments);
+          result.set(work.run(transaction));
+          return dryRun || transaction.documents().equals(before.documents())
               ? Optional.empty()
-              : Optional.of(new Stored(batch.documents()));
+              : Optional.of(new Stored(transaction.documents()));
         });
     return requireNonNull(result.get());
   }
@@ -107,7 +107,7 @@ public final class Catalog implements CubeDefinitions {
   /** A project's cubes as applying these files would leave them. It saves nothing. */
   public List<DeclaredCube> cubesAfter(List<DefinitionFile> files, String project)
       throws IOException {
-    return Proposal.of(files, project, load(), environment).changed().stream()
+    return ProposedCatalog.of(files, project, load(), context).changed().stream()
         .flatMap(changed -> changed.cubes().values().stream())
         .toList();
   }
@@ -151,7 +151,7 @@ public final class Catalog implements CubeDefinitions {
 
   /** Reads definitions against a project as it is now, without saving them. */
   public Drafts drafts(String project) throws IOException {
-    return new Drafts(load().get(project).valid(), environment);
+    return new Drafts(load().get(project).valid(), context);
   }
 
   /** A project's files as they were written, with paths in Kylin's layout. */
@@ -161,7 +161,9 @@ public final class Catalog implements CubeDefinitions {
 
   /** The same, less what this audience may not see. */
   public List<DefinitionFile> export(String project, Audience audience) throws IOException {
-    return audience == Audience.ADMINS ? export(project) : Export.forReaders(load().get(project));
+    return audience == Audience.ADMINS
+        ? export(project)
+        : PublishedExport.forReaders(load().get(project));
   }
 
   /** One definition, as it was written. */
@@ -232,7 +234,7 @@ public final class Catalog implements CubeDefinitions {
   private Projects projectsIn(Stored stored) {
     Loaded known = latest;
     if (!known.stored().equals(stored)) {
-      known = new Loaded(stored, known.projects().reload(stored.documents(), environment));
+      known = new Loaded(stored, known.projects().reload(stored.documents(), context));
       latest = known;
     }
     return known.projects();

@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Drafts {
   private final Project project;
-  private final Environment environment;
+  private final ReaderContext context;
 
-  Drafts(Project project, Environment environment) {
+  Drafts(Project project, ReaderContext context) {
     this.project = project;
-    this.environment = environment;
+    this.context = context;
   }
 
   /** The name of the model that a cube_desc refers to, if that much of it can be read. */
@@ -35,7 +35,7 @@ public final class Drafts {
   public Model model(String modelDesc) {
     Model model = read("model_desc", modelDesc, root -> ModelReader.read(root, this::table));
     if (!model.filter().isEmpty()) {
-      environment.filterCheck().check(model);
+      context.filterCheck().check(model);
     }
     return model;
   }
@@ -51,7 +51,7 @@ public final class Drafts {
                 project.name(),
                 modelOf(CubeReader.modelNode(root), unsaved),
                 project.settings(),
-                environment.overrides()));
+                context.overrides()));
   }
 
   private Optional<Model> modelOf(Node node, @Nullable Model unsaved) {

@@ -21,26 +21,26 @@ import java.util.TreeMap;
 final class ProjectReader {
   private final String name;
   private final List<ParsedDocument> sources;
-  private final Environment environment;
+  private final ReaderContext context;
   private final SortedMap<String, Table> tables = byName();
   private final SortedMap<String, Model> models = byName();
   private final SortedMap<String, DeclaredCube> cubeDescs = byName();
   private final SortedMap<String, DeclaredCube> cubes = byName();
   private final SortedMap<String, Document> descriptors = byName();
 
-  private ProjectReader(String name, List<ParsedDocument> sources, Environment environment) {
+  private ProjectReader(String name, List<ParsedDocument> sources, ReaderContext context) {
     this.name = name;
     this.sources = sources;
-    this.environment = environment;
+    this.context = context;
   }
 
   /** Errors and notes go to each source's findings. */
-  static Project read(String name, List<ParsedDocument> sources, Environment environment) {
-    return new ProjectReader(name, sources, environment).project();
+  static Project read(String name, List<ParsedDocument> sources, ReaderContext context) {
+    return new ProjectReader(name, sources, context).project();
   }
 
   private Project project() {
-    Settings settings = environment.settings();
+    Settings settings = context.settings();
     for (ParsedDocument source : all(DefinitionKind.PROJECT)) {
       settings = settings.overriddenBy(readProject(source.root()));
     }
@@ -57,7 +57,7 @@ final class ProjectReader {
       Optional<Model> model =
           referred(DefinitionKind.MODEL_DESC, CubeReader.modelNode(source.root()))
               .map(document -> models.get(document.name()));
-      CubeReader.read(source.root(), name, model, settings, environment.overrides())
+      CubeReader.read(source.root(), name, model, settings, context.overrides())
           .ifPresent(cube -> cubeDescs.put(source.document().name(), cube));
     }
     all(DefinitionKind.CUBE).forEach(this::readInstance);
@@ -101,7 +101,7 @@ final class ProjectReader {
         realization.note("A hybrid is not taken over; its cubes are.");
       }
     }
-    return environment.overrides().read(root.get("override_kylin_properties"));
+    return context.overrides().read(root.get("override_kylin_properties"));
   }
 
   private void readInstance(ParsedDocument source) {

@@ -16,7 +16,7 @@ record Projects(List<Project> all) {
   static final Projects NONE = new Projects(List.of());
 
   /** Resolves only the projects whose documents differ from this version's. */
-  Projects reload(List<Document> documents, Environment environment) {
+  Projects reload(List<Document> documents, ReaderContext context) {
     Map<String, List<Document>> byProject = new LinkedHashMap<>();
     documents.forEach(
         document ->
@@ -32,7 +32,7 @@ record Projects(List<Project> all) {
                             ProjectReader.read(
                                 name,
                                 own.stream().map(ParsedDocument::stored).toList(),
-                                environment))));
+                                context))));
     return new Projects(List.copyOf(projects));
   }
 

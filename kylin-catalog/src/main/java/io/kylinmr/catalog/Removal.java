@@ -15,8 +15,8 @@ final class Removal {
   static List<Document> of(
       Projects before, String project, DefinitionKind kind, List<String> names) {
     Project owner = before.get(project);
-    List<Document> doomed = names.stream().map(name -> owner.document(kind, name)).toList();
-    for (Document document : doomed) {
+    List<Document> toDelete = names.stream().map(name -> owner.document(kind, name)).toList();
+    for (Document document : toDelete) {
       List<String> users =
           owner.documents().stream()
               .filter(other -> uses(other, document))
@@ -32,7 +32,7 @@ final class Removal {
                     users.size() == 1 ? "" : " and " + (users.size() - 1) + " more"));
       }
     }
-    Set<Document> gone = Set.copyOf(doomed);
+    Set<Document> gone = Set.copyOf(toDelete);
     return before.documents().stream().filter(document -> !gone.contains(document)).toList();
   }
 
@@ -56,7 +56,7 @@ final class Removal {
       return false;
     }
     return used.kind() == DefinitionKind.PROJECT
-        || new GivenFile(
+        || new IdentifiedFile(
                 user.toFile(), user.kind(), user.name(), ParsedDocument.stored(user).root())
             .references()
             .contains(new Reference(used.kind(), used.name()));

@@ -42,14 +42,14 @@ final class SegmentGuard {
         if (state.readySegments().isEmpty()) {
           continue;
         }
-        List<String> voiding =
+        List<String> invalidating =
             next == null
                 ? List.of("its name: a cube instance now gives its cube_desc another one")
                 : rowChanges(cube, next, state);
-        if (next == null || !voiding.isEmpty()) {
+        if (next == null || !invalidating.isEmpty()) {
           refusals.add(
               "The cube '%s' has ready segments, and none would have the right rows after this change:\n  %s\n"
-                  .formatted(name, String.join("\n  ", voiding)));
+                  .formatted(name, String.join("\n  ", invalidating)));
         } else {
           contentNote(cube.definition(), next.definition(), state).ifPresent(notes::add);
           retentionNote(cube, next, state).ifPresent(notes::add);
@@ -91,19 +91,19 @@ final class SegmentGuard {
     List<String> lines = new ArrayList<>(List.of("The cube '%s' changes:".formatted(after.name())));
     changes.forEach(change -> lines.add("  " + change));
     ranges.forEach(
-        (fit, some) ->
+        (compatibility, some) ->
             lines.add(
                 "%s (%d %s) %s"
                     .formatted(
                         Extent.list(some),
                         some.size(),
                         some.size() == 1 ? "segment" : "segments",
-                        meaning(fit, after.name()))));
+                        meaning(compatibility, after.name()))));
     return Optional.of(String.join("\n", lines));
   }
 
-  private static String meaning(SegmentCompatibility fit, String cube) {
-    return switch (fit) {
+  private static String meaning(SegmentCompatibility compatibility, String cube) {
+    return switch (compatibility) {
       case UP_TO_DATE -> "has this definition already.";
       case REWRITABLE ->
           "goes on answering every query. `optimize %s` rewrites it from its stored cuboids."

@@ -2,8 +2,8 @@ package io.kylinmr.hadoop;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import io.kylinmr.metadata.settings.HandedOn;
-import io.kylinmr.metadata.settings.HandedOn.Form;
+import io.kylinmr.metadata.settings.PassThroughSettings;
+import io.kylinmr.metadata.settings.PassThroughSettings.Form;
 import io.kylinmr.metadata.settings.Setting;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +15,8 @@ public final class HadoopSettings {
   public static final Map<String, Form> JOB_RESOURCES = jobResources();
 
   /** Passed to our own MapReduce jobs. */
-  public static final HandedOn HADOOP_OVERRIDES =
-      new HandedOn(
+  public static final PassThroughSettings HADOOP_OVERRIDES =
+      new PassThroughSettings(
           List.of("kylin.engine.mr.config-override.", "kylin.job.mr.config.override."),
           JOB_RESOURCES);
 

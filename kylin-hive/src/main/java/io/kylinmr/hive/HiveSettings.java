@@ -4,8 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
 import io.kylinmr.hadoop.HadoopSettings;
-import io.kylinmr.metadata.settings.HandedOn;
-import io.kylinmr.metadata.settings.HandedOn.Form;
+import io.kylinmr.metadata.settings.PassThroughSettings;
+import io.kylinmr.metadata.settings.PassThroughSettings.Form;
 import io.kylinmr.metadata.settings.Setting;
 import java.util.List;
 
@@ -25,8 +25,8 @@ public final class HiveSettings {
   }
 
   /** Passed to Hive, and so to its MapReduce jobs. */
-  public static final HandedOn OVERRIDES =
-      new HandedOn(
+  public static final PassThroughSettings OVERRIDES =
+      new PassThroughSettings(
           List.of("kylin.source.hive.config-override."),
           ImmutableMap.<String, Form>builder()
               .putAll(HadoopSettings.JOB_RESOURCES)

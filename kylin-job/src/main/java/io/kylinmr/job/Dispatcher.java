@@ -32,18 +32,18 @@ import org.slf4j.LoggerFactory;
 final class Dispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
   private static final Duration NEVER = Duration.ofDays(365);
-  private static final Duration AFTER_A_FAULT = Duration.ofSeconds(10);
+  private static final Duration RETRY_AFTER_FAULT = Duration.ofSeconds(10);
 
   private final JobStore store;
-  private final Workers workers;
-  private final Recovery recovery;
-  private final LeaseTimer stillness;
-  private final @Nullable Sharing sharing;
+  private final JobExecutor executor;
+  private final JobRecovery recovery;
+  private final LeaseTimer leaseTimer;
+  private final @Nullable SchedulerMembership membership;
   private final Runnable onChange;
   private final Set<String> submitting = ConcurrentHashMap.newKeySet();
 
   /** The jobs that were due when last read. They are not read again until there is room. */
-  private final Set<String> waitingForRoom = new HashSet<>();
+  private final Set<String> waitingForSlot = new HashSet<>();
 
   private final AtomicBoolean woken = new AtomicBoolean();
 
@@ -63,28 +63,29 @@ final class Dispatcher {
 
   Dispatcher(
       JobStore store,
-      Workers workers,
-      Recovery recovery,
-      LeaseTimer stillness,
-      @Nullable Sharing sharing,
+      JobExecutor executor,
+      JobRecovery recovery,
+      LeaseTimer leaseTimer,
+      @Nullable SchedulerMembership membership,
       Runnable onChange) {
     this.store = store;
-    this.workers = workers;
+    this.executor = executor;
     this.recovery = recovery;
-    this.stillness = stillness;
-    this.sharing = sharing;
+    this.leaseTimer = leaseTimer;
+    this.membership = membership;
     this.onChange = onChange;
     timer.setRemoveOnCancelPolicy(true);
     timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    if (sharing != null && sharing.runsJobs()) {
-      long beat = sharing.beat().toMillis();
+    if (membership != null && membership.runsJobs()) {
+      long heartbeat = membership.heartbeat().toMillis();
       renewals =
-          renewer.scheduleWithFixedDelay(workers::renewLeases, beat, beat, TimeUnit.MILLISECONDS);
+          renewer.scheduleWithFixedDelay(
+              executor::renewLeases, heartbeat, heartbeat, TimeUnit.MILLISECONDS);
     }
   }
 
   boolean runsJobs() {
-    return sharing == null || sharing.runsJobs();
+    return membership == null || membership.runsJobs();
   }
 
   /** Keeps a request that has no job yet from being taken for a leftover. */
@@ -110,7 +111,7 @@ final class Dispatcher {
     if (!runsJobs() || timer.isShutdown()) {
       return;
     }
-    Duration wait = AFTER_A_FAULT;
+    Duration wait = RETRY_AFTER_FAULT;
     try {
       wait = launchWhatIsDue();
     } catch (IOException | RuntimeException e) {
@@ -119,34 +120,34 @@ final class Dispatcher {
       if (nextPass != null) {
         nextPass.cancel(false);
       }
-      wait = sharing == null ? wait : Comparators.min(wait, sharing.beat());
+      wait = membership == null ? wait : Comparators.min(wait, membership.heartbeat());
       nextPass = timer.schedule(this::pass, wait.toNanos(), TimeUnit.NANOSECONDS);
       onChange.run();
     }
   }
 
   /** Reads a job, after recovering whatever can be. Empty if it is gone, or a run here has it. */
-  Optional<Stored> tend(JobRequest request) throws IOException {
-    workers.storeOutcome(request.id());
+  Optional<Stored> recoverAndRead(JobRequest request) throws IOException {
+    executor.storeOutcome(request.id());
     while (true) {
       // Both come before the read: what is over by now has left its last write.
       boolean beingSubmitted = submitting.contains(request.id());
-      Optional<JobRun> before = workers.runOf(request.id());
+      Optional<JobRun> before = executor.runOf(request.id());
       Optional<Stored> stored = store.find(request.id());
       if (stored.isEmpty()) {
         if (!beingSubmitted) {
-          recovery.ofSubmission(request);
+          recovery.recoverSubmission(request);
         }
         return stored;
       }
-      if (before.isPresent() || workers.runOf(request.id()).isPresent()) {
+      if (before.isPresent() || executor.runOf(request.id()).isPresent()) {
         return Optional.empty();
       }
       Lease lease = stored.get().job().lease();
       if (stored.get().job().status().isFinal()) {
-        recovery.ofEnd(stored.get());
+        recovery.recoverEndedJob(stored.get());
       }
-      if (lease == null || !recovery.ofLease(stored.get(), lease)) {
+      if (lease == null || !recovery.recoverLease(stored.get(), lease)) {
         return stored;
       }
     }
@@ -155,7 +156,7 @@ final class Dispatcher {
   void close() throws InterruptedException {
     timer.shutdown();
     try {
-      workers.close();
+      executor.close();
     } finally {
       if (renewals != null) {
         renewals.cancel(false);
@@ -171,21 +172,21 @@ final class Dispatcher {
     // The sort is stable, so equals go in the order of their arrival.
     queue.sort(Comparator.comparingInt(JobRequest::priority).reversed());
     Set<String> ids = queue.stream().map(JobRequest::id).collect(Collectors.toSet());
-    stillness.keepOnly(ids);
-    waitingForRoom.retainAll(ids);
+    leaseTimer.retainAll(ids);
+    waitingForSlot.retainAll(ids);
     Duration wait = NEVER;
     // All leftovers go first: a job that goes on must not find its next range held by one.
     for (JobRequest request : queue) {
-      if (!waitingForRoom.contains(request.id())) {
-        wait = Comparators.min(wait, lookAfter(request, due -> false));
+      if (!waitingForSlot.contains(request.id())) {
+        wait = Comparators.min(wait, dispatch(request, due -> false));
       }
     }
     for (JobRequest request : queue) {
-      if (waitingForRoom.remove(request.id())) {
+      if (waitingForSlot.remove(request.id())) {
         wait =
             Comparators.min(
-                wait, lookAfter(request, due -> workers.launch(due, newLease(), this::wake)));
-        if (waitingForRoom.contains(request.id())) {
+                wait, dispatch(request, due -> executor.launch(due, newLease(), this::wake)));
+        if (waitingForSlot.contains(request.id())) {
           break;
         }
       }
@@ -193,24 +194,24 @@ final class Dispatcher {
     return wait;
   }
 
-  /** A job that is due waits for room unless {@code launches} it. Returns when to look again. */
-  private Duration lookAfter(JobRequest request, Predicate<Stored> launches) {
+  /** A job that is due waits for room unless {@code tryLaunch} it. Returns when to look again. */
+  private Duration dispatch(JobRequest request, Predicate<Stored> tryLaunch) {
     try {
       Optional<Stored> waiting =
-          tend(request)
+          recoverAndRead(request)
               .filter(found -> found.job().status().isActive() && found.job().lease() == null);
       Duration left = waiting.map(this::backOffLeft).orElse(NEVER);
       if (left.compareTo(Duration.ZERO) > 0) {
         return left;
       }
-      if (!launches.test(waiting.orElseThrow())) {
-        waitingForRoom.add(request.id());
+      if (!tryLaunch.test(waiting.orElseThrow())) {
+        waitingForSlot.add(request.id());
       }
       return NEVER;
     } catch (IOException | RuntimeException e) {
       // One damaged job must not hold up the others.
       LOG.error("Cannot look after job {}", request.id(), e);
-      return AFTER_A_FAULT;
+      return RETRY_AFTER_FAULT;
     }
   }
 
@@ -219,13 +220,13 @@ final class Dispatcher {
     return retry == null
         ? Duration.ZERO
         : Duration.ofMillis(retry.delayMillis())
-            .minus(stillness.of(waiting.job().id(), waiting.version()).total());
+            .minus(leaseTimer.of(waiting.job().id(), waiting.version()).total());
   }
 
   private Lease newLease() {
     String token = UUID.randomUUID().toString();
-    return sharing == null
+    return membership == null
         ? new Lease("localhost", token, 0, null, false)
-        : new Lease(sharing.server(), token, sharing.lease().toMillis(), null, false);
+        : new Lease(membership.server(), token, membership.lease().toMillis(), null, false);
   }
 }

@@ -35,7 +35,7 @@ public record Failure(String message, boolean blamesInput) {
   }
 
   /** Whether the same step may succeed later, with nothing mended. */
-  static boolean mayPass(Throwable thrown) {
+  static boolean isTransient(Throwable thrown) {
     return Throwables.getCausalChain(thrown).stream()
         .noneMatch(cause -> cause instanceof UserException || cause instanceof Error);
   }

@@ -144,8 +144,8 @@ public record Job(
         request, status, submittedAt, startedAt, endedAt, fingerprint, steps, failure, retry, next);
   }
 
-  private Job withPlan(JobRequest asked, @Nullable String plan, List<StepState> states) {
+  private Job withPlan(JobRequest next, @Nullable String plan, List<StepState> states) {
     return new Job(
-        asked, status, submittedAt, startedAt, endedAt, plan, states, failure, retry, lease);
+        next, status, submittedAt, startedAt, endedAt, plan, states, failure, retry, lease);
   }
 }

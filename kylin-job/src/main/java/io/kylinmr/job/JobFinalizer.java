@@ -25,7 +25,7 @@ final class JobFinalizer {
   private final Clock clock;
   private final Duration history;
   private final List<Consumer<Job>> listeners = new CopyOnWriteArrayList<>();
-  private final Striped<Lock> givingBack = Striped.lock(64);
+  private final Striped<Lock> releaseLocks = Striped.lock(64);
   private final AtomicLong nextExpiry = new AtomicLong(Long.MIN_VALUE);
 
   JobFinalizer(JobStore store, JobPlanner planner, Settings settings, Clock clock) {
@@ -40,7 +40,7 @@ final class JobFinalizer {
   }
 
   /** For whoever has just written the job's state, so that one server alone tells of an end. */
-  void announce(Job job) {
+  void notifyIfEnded(Job job) {
     if (job.status().isFinal() || job.status() == Status.ERROR) {
       for (Consumer<Job> listener : listeners) {
         try {
@@ -53,8 +53,8 @@ final class JobFinalizer {
   }
 
   /** Takes a job of a final status off the queue, once it has given back what it held. */
-  void settle(Job job) throws IOException {
-    Lock lock = givingBack.get(job.id());
+  void releaseAndDequeue(Job job) throws IOException {
+    Lock lock = releaseLocks.get(job.id());
     lock.lock();
     try {
       if (job.status() == Status.DISCARDED && store.queued(job.id()).isPresent()) {
@@ -73,11 +73,11 @@ final class JobFinalizer {
   }
 
   /** Removes what a run that was shut out has made. Whatever stays is garbage for cleanup. */
-  void clearAway(JobRequest shutOut) {
+  void discardFencedRun(JobRequest fenced) {
     try {
-      planner.discard(shutOut);
+      planner.discard(fenced);
     } catch (IOException | RuntimeException e) {
-      LOG.warn("Cannot remove what an earlier run of job {} left", shutOut.id(), e);
+      LOG.warn("Cannot remove what an earlier run of job {} left", fenced.id(), e);
     }
   }
 

@@ -33,7 +33,7 @@ final class JobRun {
 
   private Job job;
   private boolean claimed;
-  private boolean over;
+  private boolean ended;
   private @Nullable Stop stop;
 
   /** Set only inside a step, so that an interrupt never breaks a write of the job's state. */
@@ -86,7 +86,7 @@ final class JobRun {
     synchronized (writing) {
       synchronized (this) {
         job = outcome;
-        over = true;
+        ended = true;
       }
     }
   }
@@ -94,7 +94,7 @@ final class JobRun {
   /** Stores the state, which renews the lease, and learns whether the run must stop. */
   void renew() throws IOException {
     synchronized (writing) {
-      while (!isOver()) {
+      while (!hasEnded()) {
         Optional<Stored> stored = store.find(job().id()).filter(this::owns);
         if (stored.isEmpty()) {
           stop(Stop.LEASE_LOST);
@@ -144,8 +144,8 @@ final class JobRun {
     return held == null ? null : held.wanted();
   }
 
-  private synchronized boolean isOver() {
-    return over;
+  private synchronized boolean hasEnded() {
+    return ended;
   }
 
   private Job attempt() {
@@ -182,9 +182,9 @@ final class JobRun {
   private void runStep(int index, Step step) throws IOException, InterruptedException {
     Retry retry = job().retry();
     change(state -> state.withStep(index, waiting -> waiting.started(clock.millis())));
-    Reports reports = new Reports(index);
+    RunningStep context = new RunningStep(index);
     if (retry != null) {
-      reports.log("Retry %s, after: %s".formatted(retry.number(), retry.cause()));
+      context.log("Retry %s, after: %s".formatted(retry.number(), retry.cause()));
     }
     // This write also records the end of the step before.
     renew();
@@ -194,7 +194,7 @@ final class JobRun {
     }
     try {
       LOG.info("Job {} begins: {}", job().id(), step.name());
-      step.action().run(reports);
+      step.action().run(context);
     } finally {
       synchronized (this) {
         stepThread = null;
@@ -220,10 +220,10 @@ final class JobRun {
     job = change.apply(job);
   }
 
-  private final class Reports implements StepContext {
+  private final class RunningStep implements StepContext {
     private final int index;
 
-    Reports(int index) {
+    RunningStep(int index) {
       this.index = index;
     }
 

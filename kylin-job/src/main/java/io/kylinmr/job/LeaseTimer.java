@@ -8,36 +8,36 @@ import java.util.Set;
 /** Measures how long documents stay unchanged, by this process's own monotonic timer. */
 final class LeaseTimer {
   /**
-   * @param watched leaves out long gaps between looks. If the store was out of reach, or this
+   * @param observed leaves out long gaps between looks. If the store was out of reach, or this
    *     process stood still, a writer's silence says nothing about the writer.
    */
-  record Span(Duration total, Duration watched) {}
+  record Span(Duration total, Duration observed) {}
 
-  private record Look(long version, long nanos, Span span) {}
+  private record Observation(long version, long nanos, Span span) {}
 
-  private final Map<String, Look> looks = new HashMap<>();
+  private final Map<String, Observation> observations = new HashMap<>();
   private final Duration longestGap;
 
-  LeaseTimer(Duration beat) {
-    longestGap = beat.multipliedBy(2);
+  LeaseTimer(Duration heartbeat) {
+    longestGap = heartbeat.multipliedBy(2);
   }
 
   synchronized Span of(String id, long version) {
     long now = System.nanoTime();
-    Look last = looks.get(id);
+    Observation last = observations.get(id);
     Span span = new Span(Duration.ZERO, Duration.ZERO);
     if (last != null && last.version() == version) {
       Duration gap = Duration.ofNanos(now - last.nanos());
       span =
           new Span(
               last.span().total().plus(gap),
-              last.span().watched().plus(gap.compareTo(longestGap) < 0 ? gap : longestGap));
+              last.span().observed().plus(gap.compareTo(longestGap) < 0 ? gap : longestGap));
     }
-    looks.put(id, new Look(version, now, span));
+    observations.put(id, new Observation(version, now, span));
     return span;
   }
 
-  synchronized void keepOnly(Set<String> ids) {
-    looks.keySet().retainAll(ids);
+  synchronized void retainAll(Set<String> ids) {
+    observations.keySet().retainAll(ids);
   }
 }

@@ -17,7 +17,7 @@ public record Retry(int number, long delayMillis, String cause) {
   /** Empty if the fault will not pass by itself, or the step has had all its tries. */
   static Optional<Retry> after(Throwable fault, @Nullable Retry last, Settings settings) {
     int number = last == null ? 1 : last.number + 1;
-    if (!Failure.mayPass(fault) || number > settings.get(JobSettings.RETRIES).orElse(0)) {
+    if (!Failure.isTransient(fault) || number > settings.get(JobSettings.RETRIES).orElse(0)) {
       return Optional.empty();
     }
     long first = settings.get(JobSettings.RETRY_MILLIS);

@@ -36,15 +36,15 @@ public final class Scheduler implements Closeable {
 
   private final JobStore store;
   private final Clock clock;
-  private final JobFinalizer settlement;
-  private final Workers workers;
-  private final Recovery recovery;
+  private final JobFinalizer finalizer;
+  private final JobExecutor executor;
+  private final JobRecovery recovery;
   private final Dispatcher dispatcher;
 
   /** Other servers' changes come unannounced, so a wait is this short. */
-  private final long lookMillis;
+  private final long pollMillis;
 
-  private final Changes changes = new Changes();
+  private final ChangeSignal changes = new ChangeSignal();
   private volatile boolean closed;
 
   /** For a process that has the store to itself, so that any lease it finds is a dead one's. */
@@ -52,22 +52,23 @@ public final class Scheduler implements Closeable {
     this(metadata, planner, settings, clock, null);
   }
 
-  /** {@code sharing} is null for a process that has the store to itself. */
+  /** {@code membership} is null for a process that has the store to itself. */
   public Scheduler(
       MetadataStore metadata,
       JobPlanner planner,
       Settings settings,
       Clock clock,
-      @Nullable Sharing sharing) {
-    Duration beat = sharing == null ? Workers.INTERRUPT_INTERVAL : sharing.beat();
-    LeaseTimer stillness = new LeaseTimer(beat);
+      @Nullable SchedulerMembership membership) {
+    Duration heartbeat =
+        membership == null ? JobExecutor.INTERRUPT_INTERVAL : membership.heartbeat();
+    LeaseTimer leaseTimer = new LeaseTimer(heartbeat);
     this.clock = clock;
-    lookMillis = Math.min(beat.toMillis(), Workers.INTERRUPT_INTERVAL.toMillis());
+    pollMillis = Math.min(heartbeat.toMillis(), JobExecutor.INTERRUPT_INTERVAL.toMillis());
     store = new JobStore(metadata);
-    settlement = new JobFinalizer(store, planner, settings, clock);
-    workers = new Workers(store, planner, settlement, settings, clock, sharing == null);
-    recovery = new Recovery(store, settlement, stillness, clock, sharing);
-    dispatcher = new Dispatcher(store, workers, recovery, stillness, sharing, changes::signal);
+    finalizer = new JobFinalizer(store, planner, settings, clock);
+    executor = new JobExecutor(store, planner, finalizer, settings, clock, membership == null);
+    recovery = new JobRecovery(store, finalizer, leaseTimer, clock, membership);
+    dispatcher = new Dispatcher(store, executor, recovery, leaseTimer, membership, changes::signal);
   }
 
   /**
@@ -75,7 +76,7 @@ public final class Scheduler implements Closeable {
    * is cancelled. Of several servers, only the one that stored the end tells of it.
    */
   public void onEnd(Consumer<Job> listener) {
-    settlement.onEnd(listener);
+    finalizer.onEnd(listener);
   }
 
   /** Goes on with whatever a stop or a crash interrupted. Call it once, before any other use. */
@@ -95,7 +96,7 @@ public final class Scheduler implements Closeable {
         return job;
       }
       store.enqueue(request);
-      settlement.withdraw(request);
+      finalizer.withdraw(request);
       throw new IOException(
           "Submitting job %s took so long that another server cancelled it. Submit it again."
               .formatted(job.id()));
@@ -128,7 +129,7 @@ public final class Scheduler implements Closeable {
     // A job that is being submitted may hold its reservation already, which names it.
     Optional<JobRequest> queued = stored.isEmpty() ? store.queued(id) : Optional.empty();
     return stored
-        .map(workers::newest)
+        .map(executor::latestState)
         .or(() -> queued.map(request -> Job.submitted(request, clock.millis())));
   }
 
@@ -140,14 +141,14 @@ public final class Scheduler implements Closeable {
   public List<Job> list() throws IOException {
     List<Job> jobs = new ArrayList<>();
     for (String id : store.ids()) {
-      store.find(id).map(workers::newest).ifPresent(jobs::add);
+      store.find(id).map(executor::latestState).ifPresent(jobs::add);
     }
     jobs.sort(Comparator.comparingLong(Job::submittedAt).reversed());
     return jobs;
   }
 
   /** The requests of the jobs that are waiting, running, or giving back what they held. */
-  public List<JobRequest> unsettled() throws IOException {
+  public List<JobRequest> liveRequests() throws IOException {
     List<JobRequest> requests = new ArrayList<>();
     for (JobRequest request : store.queue()) {
       Job job = readable(request).orElseGet(() -> Job.submitted(request, 0));
@@ -163,10 +164,10 @@ public final class Scheduler implements Closeable {
     while (true) {
       long seen = changes.count();
       Job job = get(id);
-      if (closed || !(job.status().isActive() || workers.isAtWorkOn(id))) {
+      if (closed || !(job.status().isActive() || executor.isRunning(id))) {
         return job;
       }
-      changes.awaitAfter(seen, lookMillis);
+      changes.awaitAfter(seen, pollMillis);
     }
   }
 
@@ -174,7 +175,7 @@ public final class Scheduler implements Closeable {
   public boolean isIdle() {
     try {
       // In this order, because a job that ends may have queued another.
-      return workers.isIdle() && !(dispatcher.runsJobs() && hasWaitingJob()) && workers.isIdle();
+      return executor.isIdle() && !(dispatcher.runsJobs() && hasWaitingJob()) && executor.isIdle();
     } catch (IOException e) {
       LOG.warn("Cannot read the job queue", e);
       return true;
@@ -189,8 +190,8 @@ public final class Scheduler implements Closeable {
           if (job.status().isFinal()) {
             throw refusal("resume", job, "Only a failed or paused job can be resumed.");
           }
-          boolean unhindered = job.status().isActive() && job.retry() == null;
-          return job.lease() != null || unhindered ? job : job.requeued();
+          boolean alreadyProceeding = job.status().isActive() && job.retry() == null;
+          return job.lease() != null || alreadyProceeding ? job : job.requeued();
         });
   }
 
@@ -211,7 +212,7 @@ public final class Scheduler implements Closeable {
         throw new ConflictException("Cannot cancel job %s: it has finished.".formatted(id));
       }
       store.enqueue(job.request());
-      settlement.settle(job);
+      finalizer.releaseAndDequeue(job);
       return job;
     } finally {
       dispatcher.wake();
@@ -244,7 +245,7 @@ public final class Scheduler implements Closeable {
       if (!stored.job().status().isFinal()) {
         throw refusal("drop", stored.job(), "Cancel it first, or let it finish.");
       }
-      settlement.settle(stored.job());
+      finalizer.releaseAndDequeue(stored.job());
       if (store.delete(stored)) {
         return stored.job();
       }
@@ -267,9 +268,9 @@ public final class Scheduler implements Closeable {
   private Job halt(String id, Status wanted) throws IOException, InterruptedException {
     while (true) {
       long seen = changes.count();
-      Optional<JobRun> run = workers.runOf(id);
-      Job job = change(id, found -> asked(found, wanted));
-      if (job.lease() == null && run.filter(workers::isBusy).isEmpty()) {
+      Optional<JobRun> run = executor.runOf(id);
+      Job job = change(id, found -> withStopRequest(found, wanted));
+      if (job.lease() == null && run.filter(executor::isBusy).isEmpty()) {
         return job;
       }
       if (closed) {
@@ -278,13 +279,13 @@ public final class Scheduler implements Closeable {
       if (job.lease() != null) {
         run.ifPresent(here -> here.stop(JobRun.Stop.ASKED));
         // Its server may be dead, and this may be the only one left.
-        dispatcher.tend(job.request());
+        dispatcher.recoverAndRead(job.request());
       }
-      changes.awaitAfter(seen, lookMillis);
+      changes.awaitAfter(seen, pollMillis);
     }
   }
 
-  private Job asked(Job job, Status wanted) {
+  private Job withStopRequest(Job job, Status wanted) {
     Lease lease = job.lease();
     if (lease != null) {
       return lease.wanted() == Status.DISCARDED ? job : job.withLease(lease.wanting(wanted));
@@ -303,7 +304,7 @@ public final class Scheduler implements Closeable {
       }
       if (store.replace(stored, next)) {
         if (next.status() != stored.job().status()) {
-          settlement.announce(next);
+          finalizer.notifyIfEnded(next);
         }
         dispatcher.wake();
         return next;
@@ -312,7 +313,7 @@ public final class Scheduler implements Closeable {
   }
 
   private Stored read(String id) throws IOException {
-    workers.storeOutcome(id);
+    executor.storeOutcome(id);
     return store.find(id).orElseThrow(() -> unknown(id));
   }
 
@@ -325,7 +326,7 @@ public final class Scheduler implements Closeable {
   /** One damaged job must not hide the others. */
   private Optional<Job> readable(JobRequest request) {
     try {
-      return store.find(request.id()).map(workers::newest);
+      return store.find(request.id()).map(executor::latestState);
     } catch (IOException e) {
       LOG.warn("Cannot read job {}", request.id(), e);
       return Optional.empty();

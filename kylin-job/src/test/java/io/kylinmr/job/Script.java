@@ -38,7 +38,7 @@ final class Script implements JobPlanner {
     return new JobRequest(id, "TEST", "n", "p", "s", "ADMIN", Map.of(), Map.of(), priority);
   }
 
-  static JobRequest shutOut(JobRequest request) {
+  static JobRequest fenceOff(JobRequest request) {
     return request.with(Map.of("mark", request.parameters().getOrDefault("mark", "") + "'"));
   }
 

@@ -28,7 +28,7 @@ class SeveralServersTest {
   private final FaultyStore store = new FaultyStore();
   private final StoreLink link = new StoreLink(store);
   private final List<Scheduler> servers = new ArrayList<>();
-  private volatile Sharing.Fence fence = Script::shutOut;
+  private volatile SchedulerMembership.Fence fence = Script::fenceOff;
 
   @AfterEach
   void stop() {
@@ -135,7 +135,7 @@ class SeveralServersTest {
     until(() -> !script.serverWasStopping.isEmpty());
     assertThat(script.ran).containsExactly("ja", "jb");
 
-    fence = Script::shutOut;
+    fence = Script::fenceOff;
     assertThat(second.await("j").status()).isEqualTo(Status.FINISHED);
     assertThat(script.ran).containsExactly("ja", "jb", "j'a", "j'b", "j'c");
     assertThat(script.serverWasStopping).containsExactly(false);
@@ -159,7 +159,7 @@ class SeveralServersTest {
                     .submit(
                         Script.request("j", 0),
                         () -> {
-                          until(() -> worker.unsettled().isEmpty());
+                          until(() -> worker.liveRequests().isEmpty());
                           script.held.add("j");
                         }))
         .hasMessageContaining("Submit it again");
@@ -169,25 +169,28 @@ class SeveralServersTest {
 
   @Test
   void aGapInWatchingDoesNotCountAsTheWritersSilence() throws InterruptedException {
-    LeaseTimer stillness = new LeaseTimer(Duration.ofMillis(1));
-    stillness.of("j", 1);
+    LeaseTimer leaseTimer = new LeaseTimer(Duration.ofMillis(1));
+    leaseTimer.of("j", 1);
     Thread.sleep(10);
-    assertThat(stillness.of("j", 1).watched()).hasMillis(2);
-    assertThat(stillness.of("j", 2).total()).isZero();
+    assertThat(leaseTimer.of("j", 1).observed()).hasMillis(2);
+    assertThat(leaseTimer.of("j", 2).total()).isZero();
   }
 
   private Scheduler worker(String name, MetadataStore reached, Duration lease) throws IOException {
-    return start(reached, new Sharing(name, true, BEAT, lease, request -> fence.shutOut(request)));
+    return start(
+        reached,
+        new SchedulerMembership(name, true, BEAT, lease, request -> fence.fenceOff(request)));
   }
 
   private Scheduler queryServer() throws IOException {
-    return start(store, new Sharing("query", false, BEAT, ENDLESS, fence));
+    return start(store, new SchedulerMembership("query", false, BEAT, ENDLESS, fence));
   }
 
-  private Scheduler start(MetadataStore reached, Sharing sharing) throws IOException {
+  private Scheduler start(MetadataStore reached, SchedulerMembership membership)
+      throws IOException {
     Clock clock = Clock.offset(Clock.systemUTC(), Duration.ofDays(365L * servers.size()));
     Settings keepAll = Settings.of(Map.of("kylin.job.history-days", "0"));
-    Scheduler scheduler = new Scheduler(reached, script, keepAll, clock, sharing);
+    Scheduler scheduler = new Scheduler(reached, script, keepAll, clock, membership);
     servers.add(scheduler);
     return script.watch(scheduler);
   }

@@ -191,7 +191,7 @@ public final class Kylin implements Closeable {
 
   private Set<String> idsInUse() throws IOException {
     Set<String> ids = new HashSet<>(Backups.arrivingSegments(metadata));
-    jobs.unsettled().forEach(request -> ids.add(SegmentBuild.from(request).segmentId()));
+    jobs.liveRequests().forEach(request -> ids.add(SegmentBuild.from(request).segmentId()));
     return ids;
   }
 

@@ -127,7 +127,7 @@ public final class Cleanup {
       List<Listed> unreachable = unreachable(stores, expired);
       Set<String> readElsewhere = unreachable.isEmpty() ? Set.of() : others.awaitInUse();
       expired.keySet().removeAll(readElsewhere);
-      List<Listed> doomed =
+      List<Listed> toDelete =
           unreachable.stream()
               .filter(found -> !found.belongsToAny(readElsewhere))
               .filter(
@@ -136,8 +136,8 @@ public final class Cleanup {
                           || found.store().kind().isScratch()
                           || found.belongsToAny(expired.keySet()))
               .toList();
-      List<Garbage> garbage = describe(doomed, expired);
-      Map<String, IOException> failures = deleteEach(doomed);
+      List<Garbage> garbage = describe(toDelete, expired);
+      Map<String, IOException> failures = deleteEach(toDelete);
       expired.keySet().removeAll(failures.keySet());
       for (String name : expired.values().stream().map(Expired::cube).distinct().toList()) {
         LOG.info("Cleanup forgets the expired segments of {}", name);
@@ -157,10 +157,10 @@ public final class Cleanup {
    * Returns the failures by owner. What follows a failure of the same owner stays, as a table needs
    * its files.
    */
-  private static Map<String, IOException> deleteEach(List<Listed> doomed)
+  private static Map<String, IOException> deleteEach(List<Listed> toDelete)
       throws IOException, InterruptedException {
     Map<String, IOException> failures = new LinkedHashMap<>();
-    for (Listed found : doomed) {
+    for (Listed found : toDelete) {
       if (!found.belongsToAny(failures.keySet())) {
         LOG.info("Cleanup deletes {} {}", found.store().kind().label(), found.item().name());
         try {

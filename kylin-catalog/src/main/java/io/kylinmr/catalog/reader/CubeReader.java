@@ -100,18 +100,18 @@ public final class CubeReader {
     ColumnScope scope = model.map(ColumnScope::of).orElse(ColumnScope.UNKNOWN);
     Dimensions dimensions = Dimensions.read(root.get("dimensions"), model, scope);
     RowKey rowKey = RowKey.read(root.get("rowkey"), dimensions);
-    Optional<GroupsReader.Cuboids> read =
-        new GroupsReader(dimensions, rowKey, own, draft).read(root);
+    Optional<AggregationGroupsReader.Cuboids> read =
+        new AggregationGroupsReader(dimensions, rowKey, own, draft).read(root);
     MeasureList measures = MeasureList.read(root.get("measures"), scope, dimensions);
-    List<MeasureGroup> groups = MappingReader.read(root.get("hbase_mapping"), measures);
+    List<MeasureGroup> groups = ColumnFamilyReader.read(root.get("hbase_mapping"), measures);
     List<String> nullStrings = root.get("null_string").exactTexts();
     long firstStart = root.get("partition_date_start").instant().orElse(0L);
     Upkeep upkeep = UpkeepReader.read(root, own);
-    IdleFields.check(root, scope, dimensions, rowKey);
+    IgnoredFields.check(root, scope, dimensions, rowKey);
     if (model.isEmpty() || !root.isFileValid()) {
       return Optional.empty();
     }
-    GroupsReader.Cuboids cuboids = read.orElseThrow();
+    AggregationGroupsReader.Cuboids cuboids = read.orElseThrow();
     CubeDefinition definition =
         new CubeDefinition(
             name.orElseThrow(),

@@ -190,6 +190,6 @@ public final class ContentChanges {
   }
 
   private String describe(ColumnRef column) {
-    return column + " " + after.model().heir(column).orElse(column).type();
+    return column + " " + after.model().currentColumn(column).orElse(column).type();
   }
 }

@@ -62,7 +62,11 @@ public final class SharedContent {
   private static List<KeyColumn> heirs(List<KeyColumn> keys, Model model) {
     return keys.stream()
         .flatMap(
-            key -> model.heir(key.column()).map(now -> new KeyColumn(now, key.encoding())).stream())
+            key ->
+                model
+                    .currentColumn(key.column())
+                    .map(now -> new KeyColumn(now, key.encoding()))
+                    .stream())
         .toList();
   }
 
@@ -70,7 +74,7 @@ public final class SharedContent {
     List<Measure> usable = new ArrayList<>();
     for (Measure old : stored.measures()) {
       List<ColumnRef> columns =
-          old.columns().stream().flatMap(column -> model.heir(column).stream()).toList();
+          old.columns().stream().flatMap(column -> model.currentColumn(column).stream()).toList();
       List<KeyColumn> groupBy = heirs(old.groupBy(), model);
       if (columns.size() == old.columns().size() && groupBy.size() == old.groupBy().size()) {
         usable.add(

@@ -27,7 +27,7 @@ public record DictionaryCodec(
 
   /** Each row's place in the dictionary, or {@link ValueSet#ABSENT} for a NULL. */
   public long[] placesOf(ColumnVector values, int rows) {
-    long[] known = values.places();
+    long[] known = values.dictionaryIndexes();
     if (known != null) {
       return Arrays.copyOf(known, rows);
     }

@@ -93,7 +93,7 @@ public final class SavedRowReader {
     Numbered(DictionaryCodec codec, ColumnVector column) {
       this.codec = codec;
       fresh = new ColumnVector(column.type(), RowBatch.CAPACITY);
-      places = column.withPlaces();
+      places = column.withDictionaryIndexes();
     }
 
     void read(ByteReader in, int rows) {

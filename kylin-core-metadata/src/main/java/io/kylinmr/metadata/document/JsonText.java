@@ -63,7 +63,7 @@ public final class JsonText {
     } catch (JsonProcessingException e) {
       String reason =
           Optional.ofNullable(e.getLocation())
-              .flatMap(location -> JsonSlips.at(text, (int) location.getCharOffset()))
+              .flatMap(location -> JsonSyntaxHints.at(text, (int) location.getCharOffset()))
               .orElseGet(() -> reason(e));
       findings.error(place(e.getLocation()), "This is not valid JSON: " + reason + ".");
     } catch (IOException e) {

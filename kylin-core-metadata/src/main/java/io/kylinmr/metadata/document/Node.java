@@ -41,19 +41,20 @@ public final class Node {
   private final Findings findings;
 
   /** True where an error already explains why this value is absent. */
-  private boolean excused;
+  private boolean absenceReported;
 
   private final Set<String> misspelt = new HashSet<>();
 
-  Node(JsonNode json, String path, Findings findings, boolean excused) {
+  Node(JsonNode json, String path, Findings findings, boolean absenceReported) {
     this.json = json;
     this.path = path;
     this.findings = findings;
-    this.excused = excused;
+    this.absenceReported = absenceReported;
   }
 
   public Node get(String field) {
-    boolean explained = excused || misspelt.contains(field) || (isPresent() && !json.isObject());
+    boolean explained =
+        absenceReported || misspelt.contains(field) || (isPresent() && !json.isObject());
     JsonNode value = json.path(field);
     return new Node(
         value,
@@ -101,10 +102,10 @@ public final class Node {
 
   /** Records an error if the value is absent or blank. */
   public Node required() {
-    if (!excused
+    if (!absenceReported
         && (!isPresent() || (isText() && CharMatcher.whitespace().matchesAllOf(json.asText())))) {
       error("This is required, but missing.");
-      excused = true;
+      absenceReported = true;
     }
     return this;
   }
@@ -116,7 +117,7 @@ public final class Node {
             .toList();
     for (String field : fieldNames()) {
       if (isStrict() && !findings.isFull() && !all.contains(field)) {
-        Optional<String> meant = Suggestions.nearest(field, all).or(() -> unabridged(field, all));
+        Optional<String> meant = Suggestions.nearest(field, all).or(() -> fullNameOf(field, all));
         if (meant.isPresent()) {
           misspelt.add(meant.get());
           get(field).error("There is no such field. Did you mean '%s'?", meant.get());
@@ -129,7 +130,7 @@ public final class Node {
   }
 
   /** The absent field that {@code given} is short for, as filter is for filter_condition. */
-  private Optional<String> unabridged(String given, List<String> known) {
+  private Optional<String> fullNameOf(String given, List<String> known) {
     String part = letters(given);
     return known.stream()
         .filter(field -> part.length() >= MIN_ABRIDGED_LENGTH && !json.has(field))

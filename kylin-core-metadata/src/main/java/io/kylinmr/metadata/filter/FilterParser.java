@@ -232,7 +232,7 @@ final class FilterParser {
         tokens.skip("TO")
             ? " TO " + tokens.takeAnyOf(UNITS).orElseThrow(() -> tokens.expected("a unit"))
             : "";
-    return Optional.of(Constants.interval(amount, unit, to));
+    return Optional.of(Literals.interval(amount, unit, to));
   }
 
   private Expression atom() {
@@ -240,7 +240,7 @@ final class FilterParser {
     if (first.kind() == Kind.TEXT) {
       return tokens.text();
     } else if (first.kind() == Kind.NUMBER) {
-      return Constants.number(tokens.take().text());
+      return Literals.number(tokens.take().text());
     } else if (first.key().equals("(")) {
       List<Expression> values = list();
       return values.size() == 1 ? values.get(0) : Calls.function("STRUCT", values);
@@ -253,7 +253,7 @@ final class FilterParser {
   private Optional<Expression> keyword() {
     String word = tokens.peek(0).key();
     if (word.matches("DATE|TIMESTAMP") && tokens.peek(1).kind() == Kind.TEXT) {
-      return Optional.of(Constants.time(Family.valueOf(tokens.take().key()), tokens.text()));
+      return Optional.of(Literals.time(Family.valueOf(tokens.take().key()), tokens.text()));
     } else if (word.matches("SELECT|EXISTS|WITH|ALL|ANY|SOME")
         && (word.equals("SELECT") || tokens.peek(1).key().equals("("))) {
       throw new InvalidInputException(
@@ -269,7 +269,7 @@ final class FilterParser {
     } else if (tokens.skip("INTERVAL")) {
       return Optional.of(interval(deeper(this::atom)).orElseThrow(() -> tokens.expected("a unit")));
     } else if (tokens.skip("CASE")) {
-      return Optional.of(choice());
+      return Optional.of(caseExpression());
     } else if (tokens.skip("CAST", "(")) {
       return Optional.of(closed(cast()));
     } else if (tokens.skip("EXTRACT", "(")) {
@@ -286,7 +286,7 @@ final class FilterParser {
     return inside;
   }
 
-  private Expression choice() {
+  private Expression caseExpression() {
     Optional<Expression> subject =
         tokens.peek(0).key().equals("WHEN") ? Optional.empty() : Optional.of(expression());
     StringBuilder form = new StringBuilder(subject.isPresent() ? "CASE ?" : "CASE");

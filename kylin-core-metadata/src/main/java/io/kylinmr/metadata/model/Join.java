@@ -50,7 +50,7 @@ public record Join(
 
   private boolean isKeyOf(int key, Join stored) {
     BiPredicate<ColumnRef, ColumnRef> same =
-        (now, old) -> now.isNamedAs(old) && now.type().takesOver(old.type());
+        (now, old) -> now.isNamedAs(old) && now.type().subsumes(old.type());
     return IntStream.range(0, primaryKey.size())
         .anyMatch(
             i ->

@@ -68,13 +68,13 @@ public record Model(
   }
 
   /** This model's column for one that was stored earlier, if those values are still its values. */
-  public Optional<ColumnRef> heir(ColumnRef stored) {
-    return find(stored).filter(own -> own.type().takesOver(stored.type()));
+  public Optional<ColumnRef> currentColumn(ColumnRef stored) {
+    return find(stored).filter(own -> own.type().subsumes(stored.type()));
   }
 
   /** The other way round: whether this earlier model had the values of a column of today's. */
   public boolean holds(ColumnRef wanted) {
-    return find(wanted).filter(own -> wanted.type().takesOver(own.type())).isPresent();
+    return find(wanted).filter(own -> wanted.type().subsumes(own.type())).isPresent();
   }
 
   private Optional<ColumnRef> find(ColumnRef like) {

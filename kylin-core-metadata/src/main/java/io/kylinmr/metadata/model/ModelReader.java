@@ -60,14 +60,14 @@ public final class ModelReader {
 
   private static List<ColumnRef> listedColumns(Node root, ColumnScope scope) {
     List<ColumnRef> listed = new ArrayList<>();
-    for (Node offer : root.get("dimensions").list()) {
-      if (offer.isText()) {
-        scope.column(offer).ifPresent(listed::add);
+    for (Node dimension : root.get("dimensions").list()) {
+      if (dimension.isText()) {
+        scope.column(dimension).ifPresent(listed::add);
         continue;
       }
-      Node table = offer.fields("table", "columns").get("table").required();
+      Node table = dimension.fields("table", "columns").get("table").required();
       Optional<String> alias = table.text().flatMap(text -> scope.alias(text, table));
-      for (Node column : offer.get("columns").list()) {
+      for (Node column : dimension.get("columns").list()) {
         column
             .text()
             .flatMap(text -> alias.flatMap(of -> scope.columnOf(of, text, column)))

@@ -49,7 +49,7 @@ public final class OverridesReader {
 
   private boolean isUsable(String key, String value, Node node) {
     if (!known.containsKey(key)) {
-      node.note("This setting has no effect here.%s", Keys.didYouMean(key, known.keySet()));
+      node.note("This setting has no effect here.%s", SettingKeys.didYouMean(key, known.keySet()));
     } else if (!heeds(key)) {
       node.note("This setting has no effect in a definition. Set it in kylin.properties.");
     }

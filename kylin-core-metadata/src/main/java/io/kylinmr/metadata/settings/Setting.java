@@ -119,7 +119,7 @@ public record Setting<T>(
       return parser.apply(text.strip());
     } catch (IllegalArgumentException e) {
       // The parser's own message may quote the value too.
-      throw Keys.maySetSecret(givenKey, text)
+      throw SettingKeys.maySetSecret(givenKey, text)
           ? new InvalidInputException("The setting %s must be %s.".formatted(givenKey, expected))
           : new InvalidInputException(
               "The setting %s is '%s', but must be %s.".formatted(givenKey, text, expected), e);

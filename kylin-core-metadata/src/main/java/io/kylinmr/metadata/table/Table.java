@@ -18,7 +18,7 @@ public record Table(TableName name, List<Column> columns, boolean view) {
 
   /** Whether what was stored of this table has the values of a column as it is declared now. */
   public boolean holds(Column wanted) {
-    return column(wanted.name()).filter(own -> wanted.type().takesOver(own.type())).isPresent();
+    return column(wanted.name()).filter(own -> wanted.type().subsumes(own.type())).isPresent();
   }
 
   public Table keeping(Predicate<Column> kept) {

@@ -40,7 +40,7 @@ public final class ColumnVector {
   private final byte[][] bytes;
   private final int[] start;
   private final int[] length;
-  private long @Nullable [] places;
+  private long @Nullable [] dictionaryIndexes;
 
   public ColumnVector(DataType type, int capacity) {
     this.type = type;
@@ -109,14 +109,14 @@ public final class ColumnVector {
    * Each row's place in the column's dictionary, or -1 for NULL, if its reader knows them. The
    * other arrays may then be left unfilled.
    */
-  public long @Nullable [] places() {
-    return places;
+  public long @Nullable [] dictionaryIndexes() {
+    return dictionaryIndexes;
   }
 
-  /** Gives the vector {@link #places}, for its reader to fill from now on. */
-  public long[] withPlaces() {
-    places = new long[nulls.length];
-    return places;
+  /** Gives the vector {@link #dictionaryIndexes}, for its reader to fill from now on. */
+  public long[] withDictionaryIndexes() {
+    dictionaryIndexes = new long[nulls.length];
+    return dictionaryIndexes;
   }
 
   /** Moves some rows, which must be in ascending order, to the front. */

@@ -131,7 +131,7 @@ public record DataType(Kind kind, int precision, int scale) {
   }
 
   /** Whether values that were stored as {@code stored} are, bit for bit, values of this type. */
-  public boolean takesOver(DataType stored) {
+  public boolean subsumes(DataType stored) {
     return switch (kind) {
       case VARCHAR -> stored.kind == kind; // Text is stored whole, whatever length is declared.
       case TINYINT, SMALLINT, INTEGER, BIGINT ->

@@ -201,7 +201,7 @@ final class ColumnSources {
         .column(column.name())
         .filter(
             stored ->
-                boxedAlike(stored.type(), column.type()) || column.type().takesOver(stored.type()))
+                boxedAlike(stored.type(), column.type()) || column.type().subsumes(stored.type()))
         .isPresent();
   }
 

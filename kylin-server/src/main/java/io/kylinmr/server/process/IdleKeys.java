@@ -2,7 +2,7 @@ package io.kylinmr.server.process;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kylinmr.metadata.settings.Keys;
+import io.kylinmr.metadata.settings.SettingKeys;
 import io.kylinmr.server.Kylin;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,7 +66,8 @@ record IdleKeys(Path file, Map<String, Why> keys, List<String> unreadable) {
 
   private static Optional<String> remark(String key, Why why) {
     return switch (why) {
-      case UNKNOWN -> Keys.nearest(key, Kylin.SETTINGS.keys()).map("did you mean %s?"::formatted);
+      case UNKNOWN ->
+          SettingKeys.nearest(key, Kylin.SETTINGS.keys()).map("did you mean %s?"::formatted);
       case CLUSTER_ONLY -> Optional.of("only with kylin.runtime=cluster");
       case KYLIN_ONLY_VALUE -> Optional.of("its value is not offered here, so the default holds");
     };

@@ -163,7 +163,7 @@ class RealLifecycleTest {
     Job third = submit(2, 3);
     site.finish(third.id());
 
-    assertThat(site.jobs.unsettled()).isEmpty();
+    assertThat(site.jobs.liveRequests()).isEmpty();
     assertThat(site.merges.autoMerge(CUBE)).isEmpty();
     assertThat(sum()).containsExactly("[7]");
     site.assertStoresOnly(

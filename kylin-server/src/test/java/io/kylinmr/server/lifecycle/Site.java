@@ -150,7 +150,7 @@ final class Site implements Closeable {
         catalog,
         stores,
         () ->
-            jobs.unsettled().stream()
+            jobs.liveRequests().stream()
                 .map(job -> SegmentBuild.from(job).segmentId())
                 .collect(Collectors.toSet()),
         Set::of,

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.kylinmr.metadata.settings.Keys;
+import io.kylinmr.metadata.settings.SettingKeys;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.service.home.ServerSettings;
@@ -162,7 +162,8 @@ class SettingsFileTest {
     "kylin.storage.url,"
   })
   void aNearKeyIsSuggested(String given, String meant) {
-    assertThat(Keys.nearest(given, Kylin.SETTINGS.keys())).isEqualTo(Optional.ofNullable(meant));
+    assertThat(SettingKeys.nearest(given, Kylin.SETTINGS.keys()))
+        .isEqualTo(Optional.ofNullable(meant));
   }
 
   private SettingsFile write(String text) throws IOException {

@@ -12,7 +12,7 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Scheduler;
-import io.kylinmr.job.Sharing;
+import io.kylinmr.job.SchedulerMembership;
 import io.kylinmr.job.Status;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
@@ -163,7 +163,7 @@ class MetadataFaultsTest {
     private void settle() throws Exception {
       until(
           () ->
-              jobs.unsettled().isEmpty()
+              jobs.liveRequests().isEmpty()
                   && jobs.list().stream().allMatch(job -> job.status().isFinal())
                   && jobs.isIdle());
     }
@@ -212,7 +212,8 @@ class MetadataFaultsTest {
               SETTINGS,
               CLOCK,
               shared
-                  ? new Sharing("a", true, beat, beat.multipliedBy(3), new SegmentFence(cubes))
+                  ? new SchedulerMembership(
+                      "a", true, beat, beat.multipliedBy(3), new SegmentFence(cubes))
                   : null);
       jobs.onEnd(
           job -> {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.cleanup.Cleanup;
-import io.kylinmr.catalog.cleanup.Readers;
+import io.kylinmr.catalog.cleanup.ReaderHeartbeats;
 import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
@@ -59,14 +59,14 @@ class SharedCleanupTest {
   private final Set<String> stored = new HashSet<>();
   private MetadataStore store;
   private CubeRepository here;
-  private Readers own;
+  private ReaderHeartbeats own;
   private Cleanup cleanup;
 
   @BeforeEach
   void wire(@TempDir Path root) throws IOException {
     store = new FileMetadataStore(root);
     here = new CubeRepository(store);
-    own = new Readers(store, here, "here", ENDLESS, ENDLESS);
+    own = new ReaderHeartbeats(store, here, "here", ENDLESS, ENDLESS);
     cleanup =
         new Cleanup(
             here,
@@ -88,7 +88,7 @@ class SharedCleanupTest {
     CubeRepository there = new CubeRepository(store);
     publish("unread");
     publish("read");
-    Readers other = new Readers(store, there, "there", BEAT, ENDLESS);
+    ReaderHeartbeats other = new ReaderHeartbeats(store, there, "there", BEAT, ENDLESS);
     try (other) {
       try (Lease lease = there.lease()) {
         lease.get("c");

@@ -9,7 +9,7 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Scheduler;
-import io.kylinmr.job.Sharing;
+import io.kylinmr.job.SchedulerMembership;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Damage;
@@ -103,7 +103,7 @@ class UnreadableMetadataTest {
 
     try (Kylin kylin = Kylin.open(data, Settings.DEFAULTS)) {
       assertThat(kylin.cleanup().deleteDue()).isEmpty();
-      assertThat(kylin.jobs().unsettled()).containsExactly(request());
+      assertThat(kylin.jobs().liveRequests()).containsExactly(request());
     }
     assertThat(file).hasBinaryContent(written);
     assertThat(work).exists();
@@ -120,7 +120,7 @@ class UnreadableMetadataTest {
         bytes -> {
           Files.write(file, bytes);
           try (Scheduler jobs = onlooker(new FileMetadataStore(data))) {
-            return List.of(jobs.get("j"), jobs.unsettled());
+            return List.of(jobs.get("j"), jobs.liveRequests());
           }
         },
         file.toString());
@@ -150,7 +150,7 @@ class UnreadableMetadataTest {
         null,
         Settings.DEFAULTS,
         Clock.systemUTC(),
-        Sharing.of("onlooker", false, Settings.DEFAULTS, request -> request));
+        SchedulerMembership.of("onlooker", false, Settings.DEFAULTS, request -> request));
   }
 
   private static JobRequest request() {

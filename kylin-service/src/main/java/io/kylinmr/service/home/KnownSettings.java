@@ -1,9 +1,9 @@
 package io.kylinmr.service.home;
 
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.metadata.settings.HandedOn;
-import io.kylinmr.metadata.settings.Keys;
+import io.kylinmr.metadata.settings.PassThroughSettings;
 import io.kylinmr.metadata.settings.Setting;
+import io.kylinmr.metadata.settings.SettingKeys;
 import io.kylinmr.metadata.settings.Settings;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param handedOn the keys that go to a library
  */
 public record KnownSettings(
-    List<Setting<?>> all, List<Setting<?>> readByJobs, List<HandedOn> handedOn) {
+    List<Setting<?>> all, List<Setting<?>> readByJobs, List<PassThroughSettings> handedOn) {
   public List<String> prefixes() {
     return handedOn.stream().flatMap(keys -> keys.prefixes().stream()).toList();
   }
@@ -51,7 +51,7 @@ public record KnownSettings(
           if (!has(key)) {
             throw new InvalidInputException(
                 "There is no setting '%s'.%s conf/kylin.properties lists them."
-                    .formatted(key, Keys.didYouMean(key, keys())));
+                    .formatted(key, SettingKeys.didYouMean(key, keys())));
           }
           find(key).ifPresent(setting -> setting.parse(key, value));
           String name = find(key).map(Setting::key).orElse(key);

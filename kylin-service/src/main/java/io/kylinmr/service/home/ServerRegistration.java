@@ -6,12 +6,12 @@ import com.google.common.hash.Hashing;
 import com.google.common.io.Closer;
 import io.kylinmr.build.SegmentFence;
 import io.kylinmr.catalog.cleanup.Cleanup;
-import io.kylinmr.catalog.cleanup.Readers;
+import io.kylinmr.catalog.cleanup.ReaderHeartbeats;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.JobSettings;
 import io.kylinmr.job.Scheduler;
-import io.kylinmr.job.Sharing;
+import io.kylinmr.job.SchedulerMembership;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
@@ -35,7 +35,7 @@ public final class ServerRegistration {
 
   private final MetadataStore metadata;
   private final Settings settings;
-  private final @Nullable Sharing sharing;
+  private final @Nullable SchedulerMembership sharing;
   private final Cleanup.OtherServers others;
 
   /** Leaves the closing of what it opens to {@code closer}. */
@@ -50,10 +50,11 @@ public final class ServerRegistration {
     this.settings = settings;
     boolean runsJobs = settings.get(ServerMode.SETTING).runsJobs();
     if (metadata.isShared()) {
-      sharing = Sharing.of(nameOf(folder), runsJobs, settings, new SegmentFence(cubes));
+      sharing = SchedulerMembership.of(nameOf(folder), runsJobs, settings, new SegmentFence(cubes));
       others =
           closer.register(
-              new Readers(metadata, cubes, sharing.server(), sharing.beat(), sharing.lease()));
+              new ReaderHeartbeats(
+                  metadata, cubes, sharing.server(), sharing.heartbeat(), sharing.lease()));
     } else if (runsJobs) {
       sharing = null;
       others = Set::of;

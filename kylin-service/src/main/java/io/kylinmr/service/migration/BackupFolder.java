@@ -7,7 +7,7 @@ import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.kylinmr.catalog.DefinitionKind;
-import io.kylinmr.catalog.GivenFile;
+import io.kylinmr.catalog.IdentifiedFile;
 import io.kylinmr.catalog.Reference;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
@@ -105,7 +105,7 @@ final class BackupFolder {
             projects.add(saved.name());
             yield Stream.of(saved.name());
           }
-          case TABLE -> GivenFile.projectInName(saved.path()).stream();
+          case TABLE -> IdentifiedFile.projectInName(saved.path()).stream();
           case MODEL_DESC -> Stream.concat(listing.stream(), saved.field("projectName").stream());
           case CUBE_DESC, CUBE ->
               Stream.concat(
@@ -129,6 +129,7 @@ final class BackupFolder {
   }
 
   private static boolean isShared(SavedDefinition saved) {
-    return saved.kind() == DefinitionKind.TABLE && GivenFile.projectInName(saved.path()).isEmpty();
+    return saved.kind() == DefinitionKind.TABLE
+        && IdentifiedFile.projectInName(saved.path()).isEmpty();
   }
 }

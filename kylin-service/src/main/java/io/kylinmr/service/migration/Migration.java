@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Strings;
 import com.google.common.collect.ListMultimap;
 import io.kylinmr.catalog.ApplyResult;
-import io.kylinmr.catalog.Batch;
 import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.CatalogTransaction;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.catalog.DefinitionKind;
-import io.kylinmr.catalog.GivenFile;
+import io.kylinmr.catalog.IdentifiedFile;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
@@ -78,7 +78,7 @@ public final class Migration {
     OtherFolders others = new OtherFolders(request.backup());
     boolean guarded = others.hasAccessLists();
     List<Skipped> rest = request.fromKylin() ? others.report(all) : List.of();
-    return catalog.inOneSave(
+    return catalog.inTransaction(
         request.dryRun(),
         batch -> {
           List<Report> parts = new ArrayList<>();
@@ -130,11 +130,12 @@ public final class Migration {
     return chosen;
   }
 
-  private Report takeAll(Batch batch, String project, List<SavedDefinition> definitions)
+  private Report takeAll(
+      CatalogTransaction batch, String project, List<SavedDefinition> definitions)
       throws IOException {
     List<DefinitionFile> files = new ArrayList<>();
     for (SavedDefinition saved : definitions) {
-      GivenFile given = saved.given();
+      IdentifiedFile given = saved.given();
       if (given == null) {
         throw new InvalidInputException(
             "Nothing was saved, because of this problem:\n  " + saved.problem());
@@ -146,7 +147,7 @@ public final class Migration {
   }
 
   private Report takeWhatFits(
-      Batch batch, String project, List<SavedDefinition> definitions, boolean guarded)
+      CatalogTransaction batch, String project, List<SavedDefinition> definitions, boolean guarded)
       throws IOException {
     if (project.equals(BackupFolder.NO_PROJECT)) {
       List<Skipped> strays = definitions.stream().map(Migration::stray).distinct().toList();
@@ -173,7 +174,10 @@ public final class Migration {
   }
 
   private Report report(
-      Batch batch, ApplyResult applied, Collection<SavedDefinition> taken, List<Skipped> skipped)
+      CatalogTransaction batch,
+      ApplyResult applied,
+      Collection<SavedDefinition> taken,
+      List<Skipped> skipped)
       throws IOException {
     List<Rebuild> rebuilds = new ArrayList<>();
     List<String> notes = new ArrayList<>();

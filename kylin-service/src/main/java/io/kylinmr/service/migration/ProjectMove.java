@@ -3,7 +3,7 @@ package io.kylinmr.service.migration;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.catalog.ApplyResult;
-import io.kylinmr.catalog.Batch;
+import io.kylinmr.catalog.CatalogTransaction;
 import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.catalog.RefusedFilesException;
 import io.kylinmr.metadata.document.JsonText;
@@ -28,12 +28,12 @@ final class ProjectMove {
   private static final Set<String> STREAM_SOURCES = Set.of("1", "20", "21");
 
   private final String project;
-  private final Batch batch;
+  private final CatalogTransaction batch;
   private final OverridesReader overrides;
   private final Map<SavedDefinition, UsableFile> waiting = new LinkedHashMap<>();
   private final Map<String, Skipped> skipped = new LinkedHashMap<>();
 
-  ProjectMove(String project, Batch batch, OverridesReader overrides) {
+  ProjectMove(String project, CatalogTransaction batch, OverridesReader overrides) {
     this.project = project;
     this.batch = batch;
     this.overrides = overrides;

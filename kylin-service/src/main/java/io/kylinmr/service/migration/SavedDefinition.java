@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.catalog.DefinitionKind;
-import io.kylinmr.catalog.GivenFile;
+import io.kylinmr.catalog.IdentifiedFile;
 import io.kylinmr.catalog.Reference;
 import io.kylinmr.metadata.document.Findings;
 import io.kylinmr.metadata.document.JsonText;
@@ -30,7 +30,7 @@ record SavedDefinition(
     DefinitionKind kind,
     String name,
     List<Reference> references,
-    @Nullable GivenFile given,
+    @Nullable IdentifiedFile given,
     @Nullable KylinCube state,
     String problem) {
   private static final ObjectMapper JSON = new ObjectMapper();
@@ -44,7 +44,8 @@ record SavedDefinition(
       KylinCube state =
           kind == DefinitionKind.CUBE ? JSON.readValue(file.toFile(), KylinCube.class) : null;
       Findings findings = new Findings(path, true);
-      GivenFile given = GivenFile.identify(contentOf(path, file, state), findings).orElse(null);
+      IdentifiedFile given =
+          IdentifiedFile.identify(contentOf(path, file, state), findings).orElse(null);
       if (given != null && !given.name().isEmpty()) {
         return new SavedDefinition(
             path, given.kind(), given.name(), given.references(), given, state, "");

@@ -1,11 +1,11 @@
 package io.kylinmr.service.migration;
 
 import io.kylinmr.catalog.DefinitionFile;
-import io.kylinmr.catalog.GivenFile;
+import io.kylinmr.catalog.IdentifiedFile;
 import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.document.Node;
-import io.kylinmr.metadata.settings.Keys;
 import io.kylinmr.metadata.settings.OverridesReader;
+import io.kylinmr.metadata.settings.SettingKeys;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -20,7 +20,7 @@ record UsableFile(DefinitionFile file, Map<String, String> dropped) {
   private static final String OVERRIDES = "override_kylin_properties";
 
   static UsableFile of(SavedDefinition saved, OverridesReader overrides) {
-    GivenFile given = saved.given();
+    IdentifiedFile given = saved.given();
     if (given == null) {
       return new UsableFile(new DefinitionFile(saved.path(), ""), Map.of());
     }
@@ -42,7 +42,7 @@ record UsableFile(DefinitionFile file, Map<String, String> dropped) {
   }
 
   private static Optional<String> objection(String key, String value, OverridesReader overrides) {
-    return !overrides.heeds(key) && Keys.maySetSecret(key, value)
+    return !overrides.heeds(key) && SettingKeys.maySetSecret(key, value)
         ? Optional.of(
             "It has no effect here, and may hold a secret that the project's users could read.")
         : overrides.refusalOf(key, value).map(refusal -> refusal + " The override is left out.");

@@ -10,7 +10,7 @@ import io.kylinmr.job.JobPlan;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Scheduler;
-import io.kylinmr.job.Sharing;
+import io.kylinmr.job.SchedulerMembership;
 import io.kylinmr.job.Step;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
@@ -138,8 +138,9 @@ class HBaseMetadataStoreTest extends MetadataStoreContract {
   }
 
   private Scheduler scheduler(String name, JobPlanner planner) throws IOException {
-    Sharing sharing =
-        new Sharing(name, true, Duration.ofMillis(50), Duration.ofDays(1), same -> same);
+    SchedulerMembership sharing =
+        new SchedulerMembership(
+            name, true, Duration.ofMillis(50), Duration.ofDays(1), same -> same);
     Scheduler scheduler =
         new Scheduler(open(), planner, Settings.DEFAULTS, Clock.systemUTC(), sharing);
     scheduler.recover();

@@ -100,7 +100,7 @@ final class StepByStep implements StepContext {
 
   /** The same job on another server, once this one has lost its lease. */
   StepByStep takenOver() throws IOException {
-    return new StepByStep(this, new SegmentFence(cubes).shutOut(request));
+    return new StepByStep(this, new SegmentFence(cubes).fenceOff(request));
   }
 
   private BuildParts parts() {

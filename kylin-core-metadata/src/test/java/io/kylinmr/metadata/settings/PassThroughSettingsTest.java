@@ -7,9 +7,10 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class HandedOnTest {
-  private static final HandedOn KEYS =
-      new HandedOn(List.of("new.", "old."), Map.of("memory", HandedOn.Form.COUNT));
+class PassThroughSettingsTest {
+  private static final PassThroughSettings KEYS =
+      new PassThroughSettings(
+          List.of("new.", "old."), Map.of("memory", PassThroughSettings.Form.COUNT));
 
   @Test
   void theServerSetsAnyKeyAndThePresentPrefixWins() {

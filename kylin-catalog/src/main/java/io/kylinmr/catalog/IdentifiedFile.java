@@ -23,11 +23,11 @@ import java.util.stream.Stream;
  *
  * @param name empty if the file has no usable one; its other fields are checked all the same
  */
-public record GivenFile(DefinitionFile file, DefinitionKind kind, String name, Node root) {
+public record IdentifiedFile(DefinitionFile file, DefinitionKind kind, String name, Node root) {
   private static final Pattern PROJECT_SUFFIX = Pattern.compile("(?i)--(\\w{1,200})\\.json$");
 
   /** Fields that only one kind has, in the order in which to look for them. */
-  private static final List<Map.Entry<DefinitionKind, List<String>>> TELLTALES =
+  private static final List<Map.Entry<DefinitionKind, List<String>>> IDENTIFYING_FIELDS =
       List.of(
           Map.entry(DefinitionKind.CUBE, List.of("descriptor")),
           Map.entry(DefinitionKind.MODEL_DESC, List.of("fact_table", "lookups", "join_tables")),
@@ -42,7 +42,7 @@ public record GivenFile(DefinitionFile file, DefinitionKind kind, String name, N
       Set.of("name", "description", "owner", "uuid", "override_kylin_properties");
 
   /** Empty after an error in {@code findings}. */
-  public static Optional<GivenFile> identify(DefinitionFile file, Findings findings) {
+  public static Optional<IdentifiedFile> identify(DefinitionFile file, Findings findings) {
     Node root = JsonText.parse(file.text(), findings).orElse(null);
     if (root == null) {
       return Optional.empty();
@@ -57,7 +57,7 @@ public record GivenFile(DefinitionFile file, DefinitionKind kind, String name, N
         kind == DefinitionKind.TABLE
             ? TableJson.nameOf(root).map(TableName::toString)
             : root.get("name").name();
-    return Optional.of(new GivenFile(file, kind, name.orElse(""), root));
+    return Optional.of(new IdentifiedFile(file, kind, name.orElse(""), root));
   }
 
   private static Optional<DefinitionKind> kindOf(String path, List<String> fields) {
@@ -69,7 +69,7 @@ public record GivenFile(DefinitionFile file, DefinitionKind kind, String name, N
                 Stream.of(DefinitionKind.values())
                     .filter(k -> k.folder().equalsIgnoreCase(folder))
                     .findAny())
-        .or(() -> withField(telltale -> Suggestions.nearest(telltale, fields).isPresent()))
+        .or(() -> withField(field -> Suggestions.nearest(field, fields).isPresent()))
         .or(
             () ->
                 Optional.of(DefinitionKind.PROJECT)
@@ -77,7 +77,7 @@ public record GivenFile(DefinitionFile file, DefinitionKind kind, String name, N
   }
 
   private static Optional<DefinitionKind> withField(Predicate<String> present) {
-    return TELLTALES.stream()
+    return IDENTIFYING_FIELDS.stream()
         .filter(entry -> entry.getValue().stream().anyMatch(present))
         .map(Map.Entry::getKey)
         .findFirst();

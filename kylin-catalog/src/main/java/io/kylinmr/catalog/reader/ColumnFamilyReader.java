@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads which measures are stored together. */
-final class MappingReader {
+final class ColumnFamilyReader {
   private static final Pattern HBASE_NAME = Pattern.compile("\\w[\\w-]{0,99}");
   private static final Set<Measure.Kind> SMALL =
       Set.of(Measure.Kind.COUNT, Measure.Kind.SUM, Measure.Kind.MIN, Measure.Kind.MAX);
@@ -27,7 +27,7 @@ final class MappingReader {
   private final Set<Integer> placed = new HashSet<>();
   private boolean complete;
 
-  private MappingReader(MeasureList list) {
+  private ColumnFamilyReader(MeasureList list) {
     this.list = list;
     this.names = list.measures().stream().map(Measure::name).toList();
     this.complete = list.complete();
@@ -37,7 +37,7 @@ final class MappingReader {
     Node families = mapping.fields("column_family").get("column_family");
     return families.list().isEmpty()
         ? byDefault(list.measures())
-        : new MappingReader(list).groups(families);
+        : new ColumnFamilyReader(list).groups(families);
   }
 
   /** Sketches are large, so a query of plain sums should not have to read them. */

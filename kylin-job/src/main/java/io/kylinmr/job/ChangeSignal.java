@@ -3,7 +3,7 @@ package io.kylinmr.job;
 import java.util.concurrent.TimeUnit;
 
 /** Lets a thread that has read a job sleep until this process may have changed it. */
-final class Changes {
+final class ChangeSignal {
   private long count;
 
   synchronized long count() {

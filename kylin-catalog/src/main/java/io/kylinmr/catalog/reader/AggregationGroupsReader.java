@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads the fields that decide which cuboids a cube has. */
-final class GroupsReader {
+final class AggregationGroupsReader {
   private static final int MAX_GROUPS = 200;
   private static final int DEFAULT_PARENT_FORWARD = 3;
   private static final String WAY_OUT =
@@ -34,7 +34,7 @@ final class GroupsReader {
   private final boolean draft;
 
   /** False once the rules are known not to be what the user meant. */
-  private boolean sound;
+  private boolean valid;
 
   private boolean tooMany;
 
@@ -42,13 +42,13 @@ final class GroupsReader {
   record Cuboids(CuboidRules rules, Optional<CuboidTree> tree) {}
 
   /** For a {@code draft}, too many cuboids are no error. */
-  GroupsReader(Dimensions dimensions, RowKey rowKey, Settings settings, boolean draft) {
+  AggregationGroupsReader(Dimensions dimensions, RowKey rowKey, Settings settings, boolean draft) {
     this.draft = draft;
     this.dimensions = dimensions;
     this.columns = rowKey.columns().stream().map(KeyColumn::column).toList();
     this.settings = settings;
-    this.sound = !columns.isEmpty() && columns.size() <= CuboidRules.MAX_COLUMNS;
-    this.base = sound ? -1L >>> (Long.SIZE - columns.size()) : 0;
+    this.valid = !columns.isEmpty() && columns.size() <= CuboidRules.MAX_COLUMNS;
+    this.base = valid ? -1L >>> (Long.SIZE - columns.size()) : 0;
   }
 
   /** Empty after an error. */
@@ -58,17 +58,17 @@ final class GroupsReader {
     int maxCombination =
         root.isStrict() ? settings.get(CuboidSettings.MAX_COMBINATION) : Integer.MAX_VALUE;
     List<AggregationGroup> groups = new ArrayList<>();
-    Node outright = root.get("cuboids");
-    if (list.isPresent() || outright.isPresent()) {
+    Node cuboidList = root.get("cuboids");
+    if (list.isPresent() || cuboidList.isPresent()) {
       for (Node node :
-          outright.isPresent() ? list.list(MAX_GROUPS) : list.nonEmptyList(MAX_GROUPS)) {
+          cuboidList.isPresent() ? list.list(MAX_GROUPS) : list.nonEmptyList(MAX_GROUPS)) {
         groups.add(withinLimit(group(node), maxCombination, node));
       }
     } else {
       groups.add(withinLimit(AggregationGroup.of(base), maxCombination, root.get("dimensions")));
     }
     Set<Long> listed = new HashSet<>();
-    outright
+    cuboidList
         .list()
         .forEach(node -> listed.add(mask(List.copyOf(find(node.nonEmptyList()).keySet()))));
     listed.remove(0L);
@@ -76,7 +76,7 @@ final class GroupsReader {
     for (Node node : root.get("cuboid_black_list").list(CuboidRules.MAX_CUBOIDS)) {
       Optional<Long> id = node.number(0, Long.MAX_VALUE);
       id.ifPresent(blackList::add);
-      if (sound && id.orElse(0L) >= base) {
+      if (valid && id.orElse(0L) >= base) {
         node.note(
             "This has no effect: ids end at %d, the base cuboid, which is always built.", base);
       }
@@ -86,7 +86,7 @@ final class GroupsReader {
             .number(0, Integer.MAX_VALUE)
             .map(Long::intValue)
             .orElse(DEFAULT_PARENT_FORWARD);
-    if (!sound) {
+    if (!valid) {
       return Optional.empty();
     }
     int limit = (int) Math.min(10L * maxCombination, CuboidRules.MAX_CUBOIDS);
@@ -101,13 +101,13 @@ final class GroupsReader {
   }
 
   private AggregationGroup withinLimit(AggregationGroup group, int limit, Node node) {
-    boolean over = sound && !group.isCapped() && group.combinations() > limit;
+    boolean over = valid && !group.isCapped() && group.combinations() > limit;
     tooMany |= over;
     if (over && !draft) {
       node.error(
           "These dimensions have %d combinations, and the limit is %d. %s",
           group.combinations(), limit, WAY_OUT);
-      sound = false;
+      valid = false;
     }
     return group;
   }
@@ -146,7 +146,7 @@ final class GroupsReader {
         node.error("%s is in this list twice.", column.get());
       }
     }
-    sound &= found.size() == nodes.size();
+    valid &= found.size() == nodes.size();
     return found;
   }
 
@@ -174,7 +174,7 @@ final class GroupsReader {
         if (nodes.size() == 1) {
           list.error("A hierarchy or a joint needs at least two columns.");
         }
-        sound &= nodes.size() > 1;
+        valid &= nodes.size() > 1;
         claimed.add(claim(nodes, rule));
       }
       return claimed;
@@ -187,12 +187,12 @@ final class GroupsReader {
             String earlier = claimedBy.putIfAbsent(column, rule);
             if (!includes.contains(column)) {
               node.error("%s is not in this group's includes. Add it there.", column);
-              sound = false;
+              valid = false;
             } else if (earlier != null) {
               node.error(
                   "%s is already in this group's %s. A column can be in only one rule of a group.",
                   column, earlier);
-              sound = false;
+              valid = false;
             }
           });
       return List.copyOf(found.keySet());

@@ -10,10 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A project's files for its readers: as written, but with only the published tables. */
-final class Export {
+final class PublishedExport {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private Export() {}
+  private PublishedExport() {}
 
   static List<DefinitionFile> forReaders(Project project) throws IOException {
     List<Table> published = project.published().tables();

@@ -13,30 +13,30 @@ import org.slf4j.LoggerFactory;
  * own name, knows that the process is dead. Anyone else must first see the job unchanged for the
  * length of a lease, and must still assume that the process will wake.
  */
-final class Recovery {
-  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+final class JobRecovery {
+  private static final Logger LOG = LoggerFactory.getLogger(JobRecovery.class);
 
   private final JobStore store;
-  private final JobFinalizer settlement;
-  private final LeaseTimer stillness;
+  private final JobFinalizer finalizer;
+  private final LeaseTimer leaseTimer;
   private final Clock clock;
-  private final @Nullable Sharing sharing;
+  private final @Nullable SchedulerMembership membership;
 
-  Recovery(
+  JobRecovery(
       JobStore store,
-      JobFinalizer settlement,
-      LeaseTimer stillness,
+      JobFinalizer finalizer,
+      LeaseTimer leaseTimer,
       Clock clock,
-      @Nullable Sharing sharing) {
+      @Nullable SchedulerMembership membership) {
     this.store = store;
-    this.settlement = settlement;
-    this.stillness = stillness;
+    this.finalizer = finalizer;
+    this.leaseTimer = leaseTimer;
     this.clock = clock;
-    this.sharing = sharing;
+    this.membership = membership;
   }
 
   /** For a queued request without a job, which this process is not submitting. */
-  void ofSubmission(JobRequest request) throws IOException {
+  void recoverSubmission(JobRequest request) throws IOException {
     if (isAbandoned(request.id(), MetadataStore.ABSENT)) {
       withdraw(request);
     }
@@ -46,36 +46,36 @@ final class Recovery {
   boolean withdraw(JobRequest request) throws IOException {
     long now = clock.millis();
     // Among servers, a cancelled job in its place stops a submitter that wakes, or a late write.
-    boolean unborn =
-        sharing == null
+    boolean neverCreated =
+        membership == null
             ? store.find(request.id()).isEmpty()
             : store.create(Job.submitted(request, now).halted(Status.DISCARDED, now));
-    if (unborn) {
-      settlement.withdraw(request);
+    if (neverCreated) {
+      finalizer.withdraw(request);
     }
-    return unborn;
+    return neverCreated;
   }
 
   /** For a job of a final status that is still queued. */
-  void ofEnd(Stored stored) throws IOException {
+  void recoverEndedJob(Stored stored) throws IOException {
     if (stored.job().status() == Status.FINISHED
         || isAbandoned(stored.job().id(), stored.version())) {
-      settlement.settle(stored.job());
+      finalizer.releaseAndDequeue(stored.job());
     }
   }
 
   /** For a lease that no run in this process has. Says whether to read the job again. */
-  boolean ofLease(Stored stored, Lease lease) throws IOException {
+  boolean recoverLease(Stored stored, Lease lease) throws IOException {
     Job job = stored.job();
-    if (sharing == null || (lease.server().equals(sharing.server()) && !lease.revoked())) {
+    if (membership == null || (lease.server().equals(membership.server()) && !lease.revoked())) {
       release(stored, job, lease);
     } else if (lease.revoked()) {
-      JobRequest next = sharing.fence().shutOut(job.request());
+      JobRequest next = membership.fence().fenceOff(job.request());
       if (!next.equals(job.request())) {
-        settlement.clearAway(job.request());
+        finalizer.discardFencedRun(job.request());
       }
       release(stored, job.movedTo(next), lease);
-    } else if (stillness.of(job.id(), stored.version()).watched().toMillis() >= lease.millis()) {
+    } else if (leaseTimer.of(job.id(), stored.version()).observed().toMillis() >= lease.millis()) {
       LOG.warn("Server {} is silent, and loses job {}", lease.server(), job.id());
       store.replace(stored, job.withLease(lease.revoke()));
     } else {
@@ -87,11 +87,12 @@ final class Recovery {
   private void release(Stored stored, Job job, Lease lease) throws IOException {
     Job next = job.requeued().halted(lease.wanted(), clock.millis());
     if (store.replace(stored, next)) {
-      settlement.announce(next);
+      finalizer.notifyIfEnded(next);
     }
   }
 
   private boolean isAbandoned(String id, long version) {
-    return sharing == null || stillness.of(id, version).watched().compareTo(sharing.lease()) >= 0;
+    return membership == null
+        || leaseTimer.of(id, version).observed().compareTo(membership.lease()) >= 0;
   }
 }

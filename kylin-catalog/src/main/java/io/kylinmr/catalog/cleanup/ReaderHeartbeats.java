@@ -25,14 +25,14 @@ import org.slf4j.LoggerFactory;
  * Gives other servers' readers their grace period, by no clock. Each server reports at every beat
  * what its readers hold, and cleanup waits for a report of each that is newer than its own list.
  */
-public final class Readers implements Cleanup.OtherServers, Closeable {
+public final class ReaderHeartbeats implements Cleanup.OtherServers, Closeable {
   /** {@code patience} is how many milliseconds of silence mean that the server is dead. */
   private record Report(long patience, Set<String> ids) {}
 
-  private static final Logger LOG = LoggerFactory.getLogger(Readers.class);
+  private static final Logger LOG = LoggerFactory.getLogger(ReaderHeartbeats.class);
   private static final Json<Report> FORMAT = new Json<>("readers", 1, Report.class);
   private static final String FOLDER = "readers";
-  private static final long LOOK_MILLIS = 100;
+  private static final long POLL_MILLIS = 100;
 
   /** The next report may have been drawn up already. The one after it cannot have been. */
   private static final int REPORTS_UNTIL_FRESH = 2;
@@ -48,8 +48,12 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
           new ThreadFactoryBuilder().setNameFormat("readers").setDaemon(true).build());
 
   /** Makes this server known before it returns, so call it before anything is read. */
-  public Readers(
-      MetadataStore store, CubeRepository cubes, String server, Duration beat, Duration patience)
+  public ReaderHeartbeats(
+      MetadataStore store,
+      CubeRepository cubes,
+      String server,
+      Duration heartbeat,
+      Duration patience)
       throws IOException {
     this.store = store;
     this.cubes = cubes;
@@ -59,7 +63,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
     report();
     reporting =
         timer.scheduleWithFixedDelay(
-            this::reportOrLog, beat.toMillis(), beat.toMillis(), TimeUnit.MILLISECONDS);
+            this::reportOrLog, heartbeat.toMillis(), heartbeat.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   @Override
@@ -95,7 +99,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
       throws IOException, InterruptedException {
     long allowed = FORMAT.read(last.content(), store.describe(key)).patience();
     // Only the sleeps count, so a slow store is not held against the server.
-    for (long waited = 0; ; waited += LOOK_MILLIS) {
+    for (long waited = 0; ; waited += POLL_MILLIS) {
       Optional<MetadataStore.Entry> now = store.get(key);
       if (now.isEmpty() || now.get().version() != last.version()) {
         return now;
@@ -104,7 +108,7 @@ public final class Readers implements Cleanup.OtherServers, Closeable {
         LOG.warn("Cleanup no longer waits for {}, which is silent", key);
         return Optional.empty();
       }
-      Thread.sleep(LOOK_MILLIS);
+      Thread.sleep(POLL_MILLIS);
     }
   }
 

@@ -10,11 +10,12 @@ import java.time.Duration;
  *
  * @param server the same after a restart, and never that of another live process
  * @param runsJobs if not, it only submits, shows and steers them
- * @param beat how often it renews its leases and looks for work
+ * @param heartbeat how often it renews its leases and looks for work
  * @param lease how long it may be silent before others take its jobs
  */
-public record Sharing(String server, boolean runsJobs, Duration beat, Duration lease, Fence fence) {
-  private static final int BEATS_PER_LEASE = 4;
+public record SchedulerMembership(
+    String server, boolean runsJobs, Duration heartbeat, Duration lease, Fence fence) {
+  private static final int HEARTBEATS_PER_LEASE = 4;
 
   /** Shuts a run that may still be alive out of its job's data. */
   @FunctionalInterface
@@ -24,13 +25,18 @@ public record Sharing(String server, boolean runsJobs, Duration beat, Duration l
      * affect the result; or the given one, if that is already so. Any server may repeat the call at
      * any time, and all get the same new request.
      */
-    JobRequest shutOut(JobRequest request) throws IOException;
+    JobRequest fenceOff(JobRequest request) throws IOException;
   }
 
-  public static Sharing of(String server, boolean runsJobs, Settings settings, Fence fence) {
+  public static SchedulerMembership of(
+      String server, boolean runsJobs, Settings settings, Fence fence) {
     Duration lease = Duration.ofSeconds(settings.get(JobSettings.LEASE_SECONDS));
     Duration poll = Duration.ofSeconds(settings.get(JobSettings.POLL_SECONDS));
-    return new Sharing(
-        server, runsJobs, Comparators.min(poll, lease.dividedBy(BEATS_PER_LEASE)), lease, fence);
+    return new SchedulerMembership(
+        server,
+        runsJobs,
+        Comparators.min(poll, lease.dividedBy(HEARTBEATS_PER_LEASE)),
+        lease,
+        fence);
   }
 }

@@ -22,28 +22,29 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog as it would be after applying some files. Making one changes nothing. */
-final class Proposal {
+final class ProposedCatalog {
   private final Projects before;
-  private final Environment environment;
+  private final ReaderContext context;
   private final Map<Document.Key, Document> stored = new TreeMap<>();
   private final Map<Document.Key, ParsedDocument> given = new TreeMap<>();
   private final Map<Document.Key, String> paths = new HashMap<>();
-  private final SortedMap<String, String> spellings = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final SortedMap<String, String> projectNames =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
   private final List<Findings> findings = new ArrayList<>();
   private final List<Project> changed = new ArrayList<>();
 
-  private Proposal(Projects before, Environment environment) {
+  private ProposedCatalog(Projects before, ReaderContext context) {
     this.before = before;
-    this.environment = environment;
+    this.context = context;
     before.documents().forEach(document -> stored.put(document.key(), document));
   }
 
   /** Throws RefusedFilesException with every problem found. */
-  static Proposal of(
+  static ProposedCatalog of(
       List<DefinitionFile> files,
       @Nullable String project,
       Projects before,
-      Environment environment) {
+      ReaderContext context) {
     if (files.isEmpty()) {
       throw new InvalidInputException(
           "There is nothing to apply. Give some .json definition files.");
@@ -51,9 +52,9 @@ final class Proposal {
     if (project != null) {
       Node.checkName(project);
     }
-    Proposal proposal = new Proposal(before, environment);
+    ProposedCatalog proposal = new ProposedCatalog(before, context);
     proposal.place(proposal.identify(files), project);
-    proposal.spellings.values().forEach(proposal::resolve);
+    proposal.projectNames.values().forEach(proposal::resolve);
     proposal.checkCubeNames();
     ImmutableListMultimap<String, String> errors =
         proposal.findings.stream()
@@ -96,10 +97,10 @@ final class Proposal {
         : ApplyResult.Outcome.CHANGED;
   }
 
-  private List<GivenFile> identify(List<DefinitionFile> files) {
-    List<GivenFile> identified = new ArrayList<>();
+  private List<IdentifiedFile> identify(List<DefinitionFile> files) {
+    List<IdentifiedFile> identified = new ArrayList<>();
     for (DefinitionFile file : new LinkedHashSet<>(files)) {
-      GivenFile.identify(file, track(file, true)).ifPresent(identified::add);
+      IdentifiedFile.identify(file, track(file, true)).ifPresent(identified::add);
     }
     return identified;
   }
@@ -110,13 +111,13 @@ final class Proposal {
     return own;
   }
 
-  private void place(List<GivenFile> files, @Nullable String project) {
+  private void place(List<IdentifiedFile> files, @Nullable String project) {
     if (project == null) {
-      Placement.of(files, before).forEach((file, to) -> to.forEach(name -> add(file, name)));
+      ProjectAssigner.of(files, before).forEach((file, to) -> to.forEach(name -> add(file, name)));
     } else {
       files.forEach(file -> add(file, project));
     }
-    for (String name : spellings.values()) {
+    for (String name : projectNames.values()) {
       String text = JsonNodeFactory.instance.objectNode().put("name", name).toPrettyString() + "\n";
       Document bare = new Document(DefinitionKind.PROJECT, name, name, text);
       if (!stored.containsKey(bare.key())) {
@@ -125,9 +126,9 @@ final class Proposal {
     }
   }
 
-  private void add(GivenFile file, String wanted) {
+  private void add(IdentifiedFile file, String wanted) {
     String project =
-        spellings.computeIfAbsent(
+        projectNames.computeIfAbsent(
             wanted, name -> before.find(name).map(Project::name).orElse(name));
     Document document = new Document(file.kind(), project, file.name(), file.file().text());
     if (file.kind() == DefinitionKind.PROJECT) {
@@ -171,7 +172,7 @@ final class Proposal {
     for (Document document : old.map(Project::documents).orElse(List.of())) {
       sources.computeIfAbsent(document.key(), key -> ParsedDocument.stored(document));
     }
-    Project project = ProjectReader.read(name, List.copyOf(sources.values()), environment);
+    Project project = ProjectReader.read(name, List.copyOf(sources.values()), context);
     for (ParsedDocument source : sources.values()) {
       if (source.document().kind() == DefinitionKind.MODEL_DESC) {
         checkFilter(source, project, old);
@@ -220,7 +221,7 @@ final class Proposal {
 
   private Optional<InvalidInputException> faultOf(Model model) {
     try {
-      environment.filterCheck().check(model);
+      context.filterCheck().check(model);
       return Optional.empty();
     } catch (InvalidInputException e) {
       return Optional.of(e);
@@ -229,19 +230,19 @@ final class Proposal {
 
   private void checkCubeNames() {
     List<Project> after = new ArrayList<>(changed);
-    before.all().stream().filter(old -> !spellings.containsKey(old.name())).forEach(after::add);
+    before.all().stream().filter(old -> !projectNames.containsKey(old.name())).forEach(after::add);
     for (Project project : changed) {
       for (String cube : project.descriptors().keySet()) {
         for (Project other : after) {
           if (!other.name().equals(project.name()) && other.descriptors().containsKey(cube)) {
-            blameName(project, cube);
+            reportDuplicateName(project, cube);
           }
         }
       }
     }
   }
 
-  private void blameName(Project project, String cube) {
+  private void reportDuplicateName(Project project, String cube) {
     Stream.of(DefinitionKind.CUBE, DefinitionKind.CUBE_DESC)
         .map(kind -> new Document.Key(project.name(), kind, cube))
         .flatMap(key -> Stream.ofNullable(given.get(key)))

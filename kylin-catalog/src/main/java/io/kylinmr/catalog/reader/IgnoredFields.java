@@ -13,12 +13,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Checks the fields of a cube_desc that are kept, but change nothing about a build. */
-final class IdleFields {
+final class IgnoredFields {
   private static final long MAPREDUCE_AND_HBASE = 2;
   private static final String GLOBAL_BUILDER = "GlobalDictionaryBuilder";
   private static final String SEGMENT_BUILDER = "SegmentAppendTrieDictBuilder";
 
-  private IdleFields() {}
+  private IgnoredFields() {}
 
   static void check(Node root, ColumnScope scope, Dimensions dimensions, RowKey rowKey) {
     checkDictionaries(root.get("dictionaries"), scope, rowKey);
@@ -34,7 +34,7 @@ final class IdleFields {
 
   private static void checkDictionaries(Node list, ColumnScope scope, RowKey rowKey) {
     Set<ColumnRef> listed = new HashSet<>();
-    Map<ColumnRef, Node> borrowers = new HashMap<>();
+    Map<ColumnRef, Node> reusing = new HashMap<>();
     for (Node node : list.list()) {
       node.fields("column", "builder", "reuse", "cube", "model");
       Optional<ColumnRef> column = scope.column(node.get("column").required());
@@ -60,16 +60,16 @@ final class IdleFields {
       }
       // With a cube, the column that is reused belongs to that cube's model.
       if (node.get("reuse").text().isPresent() && node.get("cube").text().isEmpty()) {
-        column.ifPresent(found -> borrowers.put(found, node.get("reuse")));
+        column.ifPresent(found -> reusing.put(found, node.get("reuse")));
       }
     }
-    for (Node reuse : borrowers.values()) {
+    for (Node reuse : reusing.values()) {
       scope
           .column(reuse)
-          .filter(lender -> !listed.contains(lender) || borrowers.containsKey(lender))
+          .filter(reused -> !listed.contains(reused) || reusing.containsKey(reused))
           .ifPresent(
-              lender ->
-                  reuse.error("%s must be listed here with a dictionary of its own.", lender));
+              reused ->
+                  reuse.error("%s must be listed here with a dictionary of its own.", reused));
     }
   }
 

@@ -14,7 +14,7 @@ import java.util.TreeMap;
  * @param prefixes the prefix, then the older ones that Kylin also takes
  * @param perCube by the library's name for the key
  */
-public record HandedOn(List<String> prefixes, Map<String, Form> perCube) {
+public record PassThroughSettings(List<String> prefixes, Map<String, Form> perCube) {
   /** What a value may look like. */
   public record Form(String pattern, String description) {
     public static final Form COUNT = new Form("[1-9]\\d{0,8}", "a whole number above 0");
@@ -22,7 +22,7 @@ public record HandedOn(List<String> prefixes, Map<String, Form> perCube) {
     public static final Form FLAG = new Form("true|false", "true or false");
   }
 
-  public HandedOn {
+  public PassThroughSettings {
     prefixes = List.copyOf(prefixes);
     perCube = Map.copyOf(perCube);
   }

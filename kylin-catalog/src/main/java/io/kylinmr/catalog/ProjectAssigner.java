@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Decides which project each file belongs to, where the caller does not say. */
-final class Placement {
+final class ProjectAssigner {
   private final Projects stored;
   private final SetMultimap<Reference, String> listedBy = LinkedHashMultimap.create();
   private final SetMultimap<Reference, String> usedIn = LinkedHashMultimap.create();
@@ -22,35 +22,35 @@ final class Placement {
   private final SetMultimap<Reference, String> storedIn = LinkedHashMultimap.create();
   private final SetMultimap<Reference, String> ownFileIn = LinkedHashMultimap.create();
   private final Set<String> named = projectSet(Stream.empty());
-  private final Map<GivenFile, Set<String>> projects = new LinkedHashMap<>();
+  private final Map<IdentifiedFile, Set<String>> projects = new LinkedHashMap<>();
 
-  private Placement(Projects stored) {
+  private ProjectAssigner(Projects stored) {
     this.stored = stored;
   }
 
   /** A shared table may get several projects. A file gets none after an error at its root. */
-  static Map<GivenFile, Set<String>> of(List<GivenFile> files, Projects stored) {
-    return new Placement(stored).place(files);
+  static Map<IdentifiedFile, Set<String>> of(List<IdentifiedFile> files, Projects stored) {
+    return new ProjectAssigner(stored).place(files);
   }
 
-  private Map<GivenFile, Set<String>> place(List<GivenFile> files) {
+  private Map<IdentifiedFile, Set<String>> place(List<IdentifiedFile> files) {
     for (Document document : stored.documents()) {
       storedIn.put(new Reference(document.kind(), document.name()), document.project());
     }
-    for (GivenFile file : files) {
+    for (IdentifiedFile file : files) {
       file.ownProject().ifPresent(project -> placeOwn(file, project));
     }
     // Shared tables come last, since they follow the models that use them.
     files.stream()
         .filter(file -> file.ownProject().isEmpty())
         .sorted(
-            Comparator.comparing((GivenFile file) -> file.kind() == DefinitionKind.TABLE)
-                .thenComparing(GivenFile::kind))
+            Comparator.comparing((IdentifiedFile file) -> file.kind() == DefinitionKind.TABLE)
+                .thenComparing(IdentifiedFile::kind))
         .forEach(file -> put(file, choose(file)));
     return projects;
   }
 
-  private void placeOwn(GivenFile file, String project) {
+  private void placeOwn(IdentifiedFile file, String project) {
     named.add(project);
     ownFileIn.put(file.self(), project);
     if (file.kind() == DefinitionKind.PROJECT) {
@@ -59,16 +59,16 @@ final class Placement {
     put(file, Set.of(project));
   }
 
-  private void put(GivenFile file, Set<String> chosen) {
+  private void put(IdentifiedFile file, Set<String> chosen) {
     projects.put(file, chosen);
     placedIn.putAll(file.self(), chosen);
     file.references().forEach(reference -> usedIn.putAll(reference, chosen));
   }
 
-  private Set<String> choose(GivenFile file) {
+  private Set<String> choose(IdentifiedFile file) {
     Reference self = file.self();
     if (file.kind() == DefinitionKind.PROJECT) {
-      return nowhere(file);
+      return reportMissingName(file);
     }
     if (file.kind() == DefinitionKind.TABLE && usedIn.containsKey(self)) {
       // As in Kylin, a project's own file for a table beats the shared one.
@@ -94,7 +94,7 @@ final class Placement {
       return candidates;
     }
     if (file.name().isEmpty()) {
-      return nowhere(file);
+      return reportMissingName(file);
     }
     file.root()
         .error(
@@ -106,7 +106,7 @@ final class Placement {
   }
 
   /** For a file without a name, that is the problem, and a field such as NAME may show why. */
-  private static Set<String> nowhere(GivenFile nameless) {
+  private static Set<String> reportMissingName(IdentifiedFile nameless) {
     nameless.root().fields("name").get("name").required();
     return Set.of();
   }

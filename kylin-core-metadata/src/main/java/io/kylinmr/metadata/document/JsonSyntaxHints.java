@@ -4,10 +4,10 @@ import com.google.common.base.CharMatcher;
 import java.util.Optional;
 
 /** Words for the slips that people, editors and web pages leave in JSON. */
-final class JsonSlips {
+final class JsonSyntaxHints {
   private static final CharMatcher CURLY_QUOTE = CharMatcher.anyOf("“”„‘’«»");
 
-  private JsonSlips() {}
+  private JsonSyntaxHints() {}
 
   /** The cause and the way out, if the character at which a parser stopped tells them. */
   static Optional<String> at(String text, int offset) {

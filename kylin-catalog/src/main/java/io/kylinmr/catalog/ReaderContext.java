@@ -4,4 +4,4 @@ import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.metadata.settings.Settings;
 
 /** What the server lends to the reading of definitions. */
-record Environment(Settings settings, OverridesReader overrides, FilterCheck filterCheck) {}
+record ReaderContext(Settings settings, OverridesReader overrides, FilterCheck filterCheck) {}

@@ -17,18 +17,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The runs in this process, each from its launch until its outcome is stored. */
-final class Workers {
+final class JobExecutor {
   static final Duration INTERRUPT_INTERVAL = Duration.ofSeconds(1);
 
-  private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
+  private static final Logger LOG = LoggerFactory.getLogger(JobExecutor.class);
   private static final int INTERRUPTS_AT_CLOSE = 20;
 
   private final JobStore store;
   private final JobPlanner planner;
-  private final JobFinalizer settlement;
+  private final JobFinalizer finalizer;
   private final Settings settings;
   private final Clock clock;
-  private final boolean alone;
+  private final boolean singleServer;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(
           new ThreadFactoryBuilder().setNameFormat("job-%d").setDaemon(true).build());
@@ -37,19 +37,19 @@ final class Workers {
   /** The runs that have a thread. The others have an outcome that the store did not take. */
   private final Set<JobRun> busy = ConcurrentHashMap.newKeySet();
 
-  Workers(
+  JobExecutor(
       JobStore store,
       JobPlanner planner,
-      JobFinalizer settlement,
+      JobFinalizer finalizer,
       Settings settings,
       Clock clock,
-      boolean alone) {
+      boolean singleServer) {
     this.store = store;
     this.planner = planner;
-    this.settlement = settlement;
+    this.finalizer = finalizer;
     this.settings = settings;
     this.clock = clock;
-    this.alone = alone;
+    this.singleServer = singleServer;
   }
 
   Optional<JobRun> runOf(String id) {
@@ -65,16 +65,16 @@ final class Workers {
   }
 
   /** The job as this process knows it, which is best where it runs the job. */
-  Job newest(Stored stored) {
+  Job latestState(Stored stored) {
     return runOf(stored.job().id())
         .filter(run -> run.owns(stored))
         .map(JobRun::job)
         // An outcome counts once it is stored, or once it is clear that it cannot be.
-        .filter(job -> job.lease() != null || (alone && !isAtWorkOn(job.id())))
+        .filter(job -> job.lease() != null || (singleServer && !isRunning(job.id())))
         .orElse(stored.job());
   }
 
-  boolean isAtWorkOn(String id) {
+  boolean isRunning(String id) {
     return runOf(id).filter(busy::contains).isPresent();
   }
 
@@ -90,7 +90,7 @@ final class Workers {
         () -> {
           try {
             run.run();
-            conclude(run);
+            finish(run);
           } finally {
             busy.remove(run);
             afterwards.run();
@@ -113,8 +113,11 @@ final class Workers {
   void storeOutcome(String id) throws IOException {
     Optional<JobRun> run = runOf(id).filter(found -> !busy.contains(found));
     if (run.isPresent()) {
-      Status told = alone ? run.get().job().status() : Status.RUNNING;
-      run.get().release().filter(job -> job.status() != told).ifPresent(settlement::announce);
+      Status notified = singleServer ? run.get().job().status() : Status.RUNNING;
+      run.get()
+          .release()
+          .filter(job -> job.status() != notified)
+          .ifPresent(finalizer::notifyIfEnded);
       runs.remove(id, run.get());
     }
   }
@@ -133,7 +136,7 @@ final class Workers {
     LOG.warn("A step did not stop; it will run again at the next start");
   }
 
-  private void conclude(JobRun run) {
+  private void finish(JobRun run) {
     JobRequest request = run.job().request();
     Optional<Job> outcome;
     try {
@@ -141,21 +144,21 @@ final class Workers {
     } catch (IOException | RuntimeException e) {
       LOG.error("Cannot store the outcome of job {}", request.id(), e);
       // No other server will take over, so the job would seem to run for as long as a disk is full.
-      if (alone) {
+      if (singleServer) {
         run.failToStore(e);
         if (run.job().status() == Status.ERROR) {
-          settlement.announce(run.job());
+          finalizer.notifyIfEnded(run.job());
         }
       }
       return;
     }
     try {
-      outcome.ifPresent(settlement::announce);
-      if (outcome.isEmpty() && run.hasClaimed() && isShutOut(request)) {
-        settlement.clearAway(request);
+      outcome.ifPresent(finalizer::notifyIfEnded);
+      if (outcome.isEmpty() && run.hasClaimed() && isFencedOff(request)) {
+        finalizer.discardFencedRun(request);
       } else if (outcome.isPresent() && outcome.get().status() == Status.FINISHED) {
-        settlement.settle(outcome.get());
-        settlement.expireOldJobs();
+        finalizer.releaseAndDequeue(outcome.get());
+        finalizer.expireOldJobs();
       }
     } catch (IOException | RuntimeException e) {
       LOG.warn("Cannot tidy up after job {}", request.id(), e);
@@ -164,7 +167,7 @@ final class Workers {
     }
   }
 
-  private boolean isShutOut(JobRequest request) throws IOException {
+  private boolean isFencedOff(JobRequest request) throws IOException {
     return store
         .find(request.id())
         .map(Stored::job)

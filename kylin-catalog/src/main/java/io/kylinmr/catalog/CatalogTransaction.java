@@ -9,21 +9,21 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Applies that build on each other, and that {@link Catalog#inOneSave} saves together. */
-public final class Batch {
+/** Applies that build on each other, and that {@link Catalog#inTransaction} saves together. */
+public final class CatalogTransaction {
   /** It may run more than once, so it must touch nothing but the batch. */
   @FunctionalInterface
   public interface Work<T> {
-    T run(Batch batch) throws IOException;
+    T run(CatalogTransaction batch) throws IOException;
   }
 
-  private final Environment environment;
+  private final ReaderContext context;
   private final SegmentGuard segments;
   private Projects projects;
   private List<Document> documents;
 
-  Batch(Projects base, Environment environment, SegmentGuard segments) {
-    this.environment = environment;
+  CatalogTransaction(Projects base, ReaderContext context, SegmentGuard segments) {
+    this.context = context;
     this.segments = segments;
     projects = base;
     documents = base.documents();
@@ -33,7 +33,7 @@ public final class Batch {
   public ApplyResult apply(
       List<DefinitionFile> files, @Nullable String project, Consumer<ApplyResult> veto)
       throws IOException {
-    Proposal proposal = Proposal.of(files, project, projects, environment);
+    ProposedCatalog proposal = ProposedCatalog.of(files, project, projects, context);
     ApplyResult result = proposal.result();
     veto.accept(result);
     List<String> meaning = segments.check(projects, proposal.changed());

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** What can be told of a setting from its key alone. */
-public final class Keys {
+public final class SettingKeys {
   private static final String SECRET_WORD = "pass|pwd|secret|token|credential|auth";
   private static final Pattern SECRET_KEY =
       Pattern.compile("(?i)" + SECRET_WORD + "|(\\b|access|api)key\\b|url$");
@@ -18,7 +18,7 @@ public final class Keys {
   private static final Pattern SECRET_VALUE =
       Pattern.compile("(?i)(" + SECRET_WORD + ")\\w*+\\s*+=|(^|\\s)-p\\s|:[^\\s:@]*+@");
 
-  private Keys() {}
+  private SettingKeys() {}
 
   /** " Did you mean 'x'?" to append to a sentence, or nothing if no key is near. */
   public static String didYouMean(String given, Collection<String> known) {

@@ -10,11 +10,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Turns Hive's spellings of numbers, times and intervals into a query's. */
-final class Constants {
+final class Literals {
   private static final Pattern NUMBER = Pattern.compile("(.*?)(BD|[LSYDF]|)");
   private static final Pattern LEADING_FIELD = Pattern.compile("[-+]?(\\d+)[-\\d:. ]*");
 
-  private Constants() {}
+  private Literals() {}
 
   static Expression number(String written) {
     Matcher parts = NUMBER.matcher(written.toUpperCase(Locale.ROOT));

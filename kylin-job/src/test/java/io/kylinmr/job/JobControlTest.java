@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** Priorities, retries and what an operator can do to a job, on one server. */
 @Timeout(60)
-class SteeringTest {
+class JobControlTest {
   private static final Step.Action FAIL =
       context -> {
         throw new IOException("No route to host");
@@ -132,7 +132,7 @@ class SteeringTest {
     restart(Map.of());
     assertThat(scheduler.pause("j").status()).isEqualTo(Status.STOPPED);
     assertThat(scheduler.isIdle()).isTrue();
-    assertThat(scheduler.unsettled()).isEmpty();
+    assertThat(scheduler.liveRequests()).isEmpty();
     assertThat(script.held).containsOnly("j");
 
     scheduler.resume("j");
