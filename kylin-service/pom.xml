@@ -29,5 +29,9 @@
       <artifactId>jakarta.activation-api</artifactId>
       <version>2.1.4</version>
     </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-core</artifactId>
+    </dependency>
   </dependencies>
 </project>

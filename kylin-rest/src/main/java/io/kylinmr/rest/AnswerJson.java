@@ -5,22 +5,22 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import io.javalin.http.Context;
 import io.kylinmr.metadata.model.TimeRange;
-import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.QueryResult.Scan;
-import io.kylinmr.service.query.RunningQuery;
+import io.kylinmr.service.query.ResultRow;
+import io.kylinmr.service.query.ResultSink;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.sql.JDBCType;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Writes Kylin's query response as it goes, so that a large one is never held twice. */
-final class AnswerJson {
+final class AnswerJson implements ResultSink, Closeable {
   // Without a flush, Jetty sends a small answer in one packet, with its length.
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -28,35 +28,48 @@ final class AnswerJson {
           .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
           .build();
 
+  private final Context request;
+  private final ClientConnection client;
   private final JsonGenerator json;
+  private boolean begun;
 
-  private AnswerJson(JsonGenerator json) {
-    this.json = json;
+  AnswerJson(Context request) throws IOException {
+    this.request = request;
+    client = new ClientConnection(request);
+    json = FACTORY.createGenerator(request.res().getOutputStream());
   }
 
-  static void write(OutputStream out, RunningQuery query, QueryResult result) throws IOException {
-    try (JsonGenerator json = FACTORY.createGenerator(out)) {
-      new AnswerJson(json).answer(query, result);
-    }
+  @Override
+  public boolean isAbandoned() {
+    return client.isGone();
   }
 
-  private static boolean isNumber(JDBCType type) {
-    return switch (type) {
-      case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, DOUBLE -> true;
-      default -> false;
-    };
-  }
-
-  private void answer(RunningQuery query, QueryResult result) throws IOException {
-    long millis = query.age().toMillis();
-    List<Scan> scans = result.scans();
+  @Override
+  public void columns(List<ResultColumn> columns) throws IOException {
+    begun = true;
+    client.closeIfSpoilt(request);
     json.writeStartObject();
     json.writeArrayFieldStart("columnMetas");
-    for (ResultColumn column : result.columns()) {
+    for (ResultColumn column : columns) {
       column(column);
     }
     json.writeEndArray();
-    rows(result.rows());
+    json.writeArrayFieldStart("results");
+  }
+
+  @Override
+  public void row(ResultRow row) throws IOException {
+    json.writeStartArray();
+    for (String value : row.texts()) {
+      json.writeString(value);
+    }
+    json.writeEndArray();
+  }
+
+  @Override
+  public void end(Summary summary) throws IOException {
+    List<Scan> scans = summary.scans();
+    json.writeEndArray();
     json.writeStringField(
         "cube",
         scans.stream()
@@ -66,19 +79,29 @@ final class AnswerJson {
     json.writeNumberField("affectedRowCount", 0);
     json.writeBooleanField("isException", false);
     json.writeNullField("exceptionMessage");
-    json.writeNumberField("duration", millis);
+    json.writeNumberField("duration", summary.duration().toMillis());
     json.writeNumberField("totalScanCount", scans.stream().mapToLong(Scan::cells).sum());
     json.writeNumberField("totalScanBytes", scans.stream().mapToLong(Scan::bytes).sum());
     json.writeBooleanField("hitExceptionCache", false);
     json.writeBooleanField("storageCacheUsed", false);
     json.writeNullField("traceUrl");
     json.writeBooleanField("partial", false);
-    json.writeBooleanField("pushDown", result.pushedDown());
-    json.writeStringField("queryId", query.id());
-    json.writeBooleanField("approximate", result.approximate());
+    json.writeBooleanField("pushDown", summary.pushedDown());
+    json.writeStringField("queryId", summary.queryId());
+    json.writeBooleanField("approximate", summary.approximate());
     unbuilt(scans);
     scans(scans);
     json.writeEndObject();
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (begun) {
+      json.close();
+    } else {
+      // The query was refused, and the response is left to Refusals.
+      client.closeIfSpoilt(request);
+    }
   }
 
   private void column(ResultColumn column) throws IOException {
@@ -106,16 +129,11 @@ final class AnswerJson {
     json.writeEndObject();
   }
 
-  private void rows(List<List<@Nullable String>> rows) throws IOException {
-    json.writeArrayFieldStart("results");
-    for (List<@Nullable String> row : rows) {
-      json.writeStartArray();
-      for (String value : row) {
-        json.writeString(value);
-      }
-      json.writeEndArray();
-    }
-    json.writeEndArray();
+  private static boolean isNumber(JDBCType type) {
+    return switch (type) {
+      case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL, DOUBLE -> true;
+      default -> false;
+    };
   }
 
   private void unbuilt(List<Scan> scans) throws IOException {

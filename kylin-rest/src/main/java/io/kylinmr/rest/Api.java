@@ -14,6 +14,7 @@ import io.javalin.http.Context;
 import io.javalin.http.Handler;
 import io.javalin.http.HandlerType;
 import io.kylinmr.catalog.Audience;
+import io.kylinmr.service.security.AccessPolicy;
 import io.kylinmr.service.security.Caller;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -99,7 +100,7 @@ public final class Api {
                   bodyType,
                   bodyLimit,
                   body -> {
-                    checkProject(request, body);
+                    checkProject(access, redacted, request, body);
                     writer.write(request.contentType(JSON_TYPE + ";charset=UTF-8"), body);
                   }));
     }
@@ -109,20 +110,9 @@ public final class Api {
       add(
           new Endpoint(method, path, access, summary, parameters, null, contentType),
           request -> {
-            checkProject(request, null);
+            checkProject(access, redacted, request, null);
             handler.handle(request.contentType(contentType));
           });
-    }
-
-    private void checkProject(Context request, @Nullable Record body) throws IOException {
-      if (access instanceof Access.InProject rule) {
-        String project = permissions.checkProject(rule, request, body);
-        request.attribute(PROJECT, project);
-        Target.Kind kind = rule.target().kind();
-        if (redacted && project != null && (kind == Target.Kind.CUBE || kind == Target.Kind.JOB)) {
-          Redaction.require(request, permissions.redactor(request, project));
-        }
-      }
     }
   }
 
@@ -135,13 +125,13 @@ public final class Api {
 
   private final RequestBodies bodies = new RequestBodies();
   private final RoutesConfig routes;
-  private final Permissions permissions;
+  private final AccessPolicy policy;
   private final List<Endpoint> operations = new ArrayList<>();
   private final Set<String> publicCalls = new HashSet<>();
 
-  Api(RoutesConfig routes, Permissions permissions) {
+  Api(RoutesConfig routes, AccessPolicy policy) {
     this.routes = routes;
-    this.permissions = permissions;
+    this.policy = policy;
   }
 
   public Declaration get(String path, Access access, String summary) {
@@ -252,8 +242,45 @@ public final class Api {
         BASE + operation.path(),
         request -> {
           request.attribute(OPERATION, operation);
-          permissions.checkRank(operation.access(), request);
+          checkRank(operation.access(), request);
           handler.handle(request);
         });
+  }
+
+  /** Comes before the body is read, so that a stranger cannot make the server hold a large one. */
+  private static void checkRank(Access access, Context request) {
+    if (access == Access.OWNER) {
+      AccessPolicy.requireOwner(caller(request), request.path());
+    } else if (access == Access.SERVER_ADMIN) {
+      AccessPolicy.requireServerAdmin(caller(request), request.path());
+    }
+  }
+
+  /** Finds the project that the request is about, and checks the caller's role there. */
+  private void checkProject(Access access, boolean redacted, Context request, @Nullable Record body)
+      throws IOException {
+    if (!(access instanceof Access.InProject rule)) {
+      return;
+    }
+    Caller caller = caller(request);
+    Target target = rule.target();
+    String given = target.nameIn(request, body);
+    // Only a server admin may name no project.
+    if (given == null && caller.isServerAdmin()) {
+      return;
+    }
+    String name = required(given, target.name());
+    String project =
+        switch (target.kind()) {
+          case PROJECT -> name;
+          case CUBE -> policy.projectOfCube(caller, name);
+          case MODEL -> policy.projectOfModel(caller, name, request.queryParam("project"));
+          case JOB -> policy.projectOfJob(caller, name);
+        };
+    AccessPolicy.requireRole(caller, rule.role(), project);
+    request.attribute(PROJECT, project);
+    if (redacted && (target.kind() == Target.Kind.CUBE || target.kind() == Target.Kind.JOB)) {
+      Redaction.require(request, policy.redactor(caller, project));
+    }
   }
 }

@@ -11,6 +11,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.service.migration.Migration;
 import io.kylinmr.service.migration.Rebuild;
+import io.kylinmr.service.security.DefinitionRights;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;

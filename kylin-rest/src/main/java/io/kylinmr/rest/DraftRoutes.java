@@ -11,6 +11,7 @@ import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.service.security.DefinitionRights;
 import io.kylinmr.spi.source.SourceSql;
 import java.io.IOException;
 import java.util.List;

@@ -15,18 +15,12 @@ import java.io.IOException;
 import java.util.Base64;
 import java.util.Optional;
 
-/** Finds out who is calling. It stands before every path, known or not, that is not public. */
-final class Gate {
+/** Reads a request's credentials, for every path that is not public, whether or not it exists. */
+public record Gate(Authenticator authenticator) {
   private static final String COOKIE = "JSESSIONID";
   private static final String COOKIE_PATH = "/kylin";
   private static final String CALLER = "caller";
   private static final String PROOF = "proof";
-
-  private final Authenticator logins;
-
-  Gate(Authenticator logins) {
-    this.logins = logins;
-  }
 
   static Caller callerOf(Context request) {
     return requireNonNull(request.<Caller>attribute(CALLER));
@@ -49,7 +43,7 @@ final class Gate {
       caller = byHeader(authorization, request);
       refusal = "The user name or password is wrong. A server admin can set a new password.";
     } else if (session != null) {
-      caller = logins.bySession(session);
+      caller = authenticator.bySession(session);
       refusal = "The session has ended. Log in again, by HTTP Basic authentication.";
     } else {
       caller = Optional.empty();
@@ -71,7 +65,7 @@ final class Gate {
   void openSession(Context request) {
     Authenticator.Proof proof = request.attribute(PROOF);
     if (proof != null) {
-      Cookie cookie = new Cookie(COOKIE, logins.openSession(proof), COOKIE_PATH);
+      Cookie cookie = new Cookie(COOKIE, authenticator.openSession(proof), COOKIE_PATH);
       cookie.setHttpOnly(true);
       cookie.setSameSite(SameSite.STRICT);
       cookie.setSecure(request.req().isSecure());
@@ -80,16 +74,16 @@ final class Gate {
   }
 
   void closeSession(Context request) {
-    Optional.ofNullable(request.cookie(COOKIE)).ifPresent(logins::closeSession);
+    Optional.ofNullable(request.cookie(COOKIE)).ifPresent(authenticator::closeSession);
     request.removeCookie(COOKIE, COOKIE_PATH);
   }
 
-  /** Judges a password as a login would, and counts a failure alike. */
+  /** Checks a password as a login does. A failure counts against the same limits. */
   Optional<Authenticator.Proof> byPassword(String name, String password, Context request)
       throws IOException {
     // Jetty writes IPv6 addresses in brackets, perhaps with a zone.
     String address = request.req().getRemoteAddr().replaceAll("[\\[\\]]|%.*", "");
-    return logins.byPassword(
+    return authenticator.byPassword(
         name, password, InetAddresses.forString(address), request.cookie(COOKIE));
   }
 
@@ -97,7 +91,7 @@ final class Gate {
     String[] parts = authorization.strip().split(" ", 2);
     String credentials = parts.length == 2 ? parts[1].strip() : "";
     if (parts[0].equalsIgnoreCase("Bearer")) {
-      return logins.byToken(credentials);
+      return authenticator.byToken(credentials);
     }
     String[] pair;
     try {

@@ -5,9 +5,10 @@ import io.javalin.http.HttpStatus;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Status;
+import io.kylinmr.service.query.QueryMetrics;
+import io.kylinmr.service.query.QueryMetrics.Outcome;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
-import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.instrumentation.jvm.JvmMetrics;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
@@ -18,19 +19,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Prometheus metrics. No label holds anything that a caller wrote or that names a project, so their
  * number is bounded and any user may read them.
  */
-final class Metrics {
+public final class Metrics {
   static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
   private static final String QUERY_PATH = "/query";
-  private static final double[] QUERY_SECONDS = {
-    0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300
-  };
+  private static final String COUNTED_BY_SERVICE = "counted-by-service";
 
   private final PrometheusRegistry registry = new PrometheusRegistry();
   private final Counter requests =
@@ -40,18 +38,11 @@ final class Metrics {
           .labelNames("route", "status")
           .withoutExemplars()
           .register(registry);
-  private final Histogram queries =
-      Histogram.builder()
-          .name("kylin_query_duration_seconds")
-          .help("Queries, from the request to the end of the answer")
-          .labelNames("outcome")
-          .classicOnly()
-          .classicUpperBounds(QUERY_SECONDS)
-          .withoutExemplars()
-          .register(registry);
+  private final QueryMetrics queries;
 
-  Metrics(Scheduler jobs) {
-    Stream.of("answered", "refused", "failed").forEach(queries::initLabelValues);
+  public Metrics(QueryMetrics queries, Scheduler jobs) {
+    this.queries = queries;
+    registry.register(queries.durations());
     GaugeWithCallback.builder()
         .name("kylin_jobs")
         .help("Jobs, by status")
@@ -61,14 +52,21 @@ final class Metrics {
     JvmMetrics.builder().register(registry);
   }
 
+  /** Marks a query that reaches the service, so that it is not counted twice. */
+  static void leaveToService(Context request) {
+    request.attribute(COUNTED_BY_SERVICE, true);
+  }
+
   void record(Context request, float millis) {
     Optional<Endpoint> operation = Api.operation(request);
     int status = request.statusCode();
     requests
         .labelValues(operation.map(Endpoint::toString).orElse("none"), Integer.toString(status))
         .inc();
-    if (operation.map(Endpoint::path).filter(QUERY_PATH::equals).isPresent()) {
-      queries.labelValues(outcomeOf(status)).observe(millis / 1000.0);
+    if (operation.map(Endpoint::path).filter(QUERY_PATH::equals).isPresent()
+        && request.attribute(COUNTED_BY_SERVICE) == null) {
+      boolean failed = status >= HttpStatus.INTERNAL_SERVER_ERROR.getCode();
+      queries.record(failed ? Outcome.FAILED : Outcome.REFUSED, millis / 1000.0);
     }
   }
 
@@ -76,13 +74,6 @@ final class Metrics {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrometheusTextFormatWriter.create().write(text, registry.scrape());
     request.result(text.toByteArray());
-  }
-
-  private static String outcomeOf(int status) {
-    if (status < HttpStatus.BAD_REQUEST.getCode()) {
-      return "answered";
-    }
-    return status < HttpStatus.INTERNAL_SERVER_ERROR.getCode() ? "refused" : "failed";
   }
 
   private static void count(Scheduler jobs, GaugeWithCallback.Callback gauge) {

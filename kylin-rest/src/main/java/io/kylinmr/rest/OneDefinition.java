@@ -11,6 +11,7 @@ import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.service.security.DefinitionRights;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

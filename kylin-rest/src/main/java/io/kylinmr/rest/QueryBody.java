@@ -4,9 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Maps;
-import io.kylinmr.catalog.Audience;
+import io.javalin.http.Context;
 import io.kylinmr.metadata.error.InvalidInputException;
-import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.service.query.ClientQuery;
 import java.io.IOException;
 import java.io.StringReader;
 import java.math.BigDecimal;
@@ -41,25 +41,19 @@ record QueryBody(
   private static final int MAX_DIGITS = 1000;
   private static final Pattern ID = Pattern.compile("[\\w-]{1,200}");
 
-  QueryRequest toRequest(String allowedProject, Audience audience) {
+  ClientQuery toQuery(Context request) {
+    String id = id();
+    String checkedProject = Api.project(request);
     List<@Nullable Object> values = new ArrayList<>();
     if (params != null) {
       params.forEach(
           param -> values.add(valueOf(Api.required(param, "params"), values.size() + 1)));
     }
-    return new QueryRequest(
-        allowedProject,
-        audience,
-        Api.required(sql, "sql"),
-        values,
-        limit,
-        offset,
-        maxRows(),
-        dialect(),
-        true);
+    return new ClientQuery(
+        id, checkedProject, Api.required(sql, "sql"), values, limit, offset, maxRows(), dialect());
   }
 
-  String id() {
+  private String id() {
     if (queryId == null) {
       return UUID.randomUUID().toString();
     }
@@ -102,7 +96,7 @@ record QueryBody(
     try {
       return switch (className.substring(className.lastIndexOf('.') + 1)) {
         case "String", "Character" -> text;
-        case "Boolean" -> truth(text);
+        case "Boolean" -> parseBoolean(text);
         case "Byte", "Short", "Integer", "Long" -> Long.valueOf(text);
         case "Float" -> Double.valueOf(Float.parseFloat(text));
         case "Double" -> Double.valueOf(text);
@@ -123,7 +117,7 @@ record QueryBody(
     }
   }
 
-  private static Boolean truth(String text) {
+  private static Boolean parseBoolean(String text) {
     checkArgument(text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"));
     return Boolean.valueOf(text);
   }

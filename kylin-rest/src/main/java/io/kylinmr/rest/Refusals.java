@@ -9,6 +9,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.service.query.BusyException;
+import io.kylinmr.service.security.ForbiddenException;
 import io.kylinmr.service.security.TooManyLoginsException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +49,9 @@ final class Refusals {
   private static HttpStatus statusOf(UserException refusal) {
     if (refusal instanceof NotFoundException) {
       return HttpStatus.NOT_FOUND;
+    }
+    if (refusal instanceof ForbiddenException) {
+      return HttpStatus.FORBIDDEN;
     }
     if (refusal instanceof BusyException) {
       return HttpStatus.TOO_MANY_REQUESTS;

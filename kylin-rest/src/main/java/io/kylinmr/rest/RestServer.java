@@ -7,12 +7,11 @@ import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
-import io.kylinmr.advisor.log.QueryLog;
-import io.kylinmr.catalog.Catalog;
-import io.kylinmr.job.Scheduler;
-import io.kylinmr.service.security.Authenticator;
-import io.kylinmr.service.security.Users;
-import java.io.Closeable;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.service.ProtocolServer;
+import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.service.security.AccessPolicy;
+import io.kylinmr.service.security.Https;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -28,26 +27,18 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /** The HTTP server. It starts on a free loopback port, which no other program can have taken. */
-public final class RestServer implements Closeable {
+public final class RestServer implements ProtocolServer {
   private static final String LOOPBACK = "127.0.0.1";
 
   private final AtomicInteger working = new AtomicInteger();
   private final Javalin javalin;
 
-  /** It has the routes for users and for the server itself, beside the given ones. */
-  public RestServer(
-      Authenticator logins,
-      Users users,
-      Catalog catalog,
-      Scheduler jobs,
-      QueryLog queryLog,
-      List<Routes> routes) {
+  public RestServer(Gate gate, AccessPolicy policy, Metrics metrics, List<Routes> routes) {
     javalin =
         Javalin.create(
             config -> {
               configure(config);
-              Gate gate = new Gate(logins);
-              Api api = new Api(config.routes, new Permissions(catalog, jobs));
+              Api api = new Api(config.routes, policy);
               config.routes.before(
                   request -> {
                     request
@@ -57,10 +48,7 @@ public final class RestServer implements Closeable {
                       gate.admit(request);
                     }
                   });
-              new UserRoutes(users, catalog, queryLog, gate).addTo(api);
-              Metrics metrics = new Metrics(jobs);
               config.requestLogger.http(metrics::record);
-              new ServerRoutes(users, metrics).addTo(api);
               routes.forEach(group -> group.addTo(api));
               new ConsoleFiles().addTo(config.routes);
             });
@@ -72,11 +60,12 @@ public final class RestServer implements Closeable {
     return urlOf("http", LOOPBACK, javalin.port());
   }
 
-  /**
-   * Also listens here, and returns the API's address. Port 0 is any free one. With {@code tls},
-   * this port speaks only HTTPS.
-   */
-  public String listen(String address, int port, Optional<SSLContext> tls) throws IOException {
+  /** Port 0 is any free one. With a keystore, this port speaks only HTTPS. */
+  @Override
+  public String listen(Settings settings) throws IOException {
+    String address = settings.get(ServerSettings.ADDRESS);
+    int port = settings.get(ServerSettings.PORT);
+    Optional<SSLContext> tls = Https.contextOf(settings);
     Server jetty = javalin.jettyServer().server();
     HttpConfiguration http = new HttpConfiguration();
     http.setSendServerVersion(false);
@@ -107,7 +96,7 @@ public final class RestServer implements Closeable {
     return urlOf(tls.isPresent() ? "https" : "http", address, connector.getLocalPort());
   }
 
-  /** How many requests are being answered now. */
+  @Override
   public int requestsInProgress() {
     return working.get();
   }

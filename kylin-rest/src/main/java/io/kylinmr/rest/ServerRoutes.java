@@ -8,18 +8,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What the server says about itself. */
-final class ServerRoutes {
+public record ServerRoutes(Users users, Metrics metrics) implements Routes {
   private static final Logger LOG = LoggerFactory.getLogger(ServerRoutes.class);
 
-  private final Users users;
-  private final Metrics metrics;
-
-  ServerRoutes(Users users, Metrics metrics) {
-    this.users = users;
-    this.metrics = metrics;
-  }
-
-  void addTo(Api api) {
+  @Override
+  public void addTo(Api api) {
     api.get("/health", Access.PUBLIC, "Says whether the server can read its metadata")
         .answer(request -> health());
     api.get("/metrics", Access.ANY_USER, "Gives metrics in Prometheus's text format")

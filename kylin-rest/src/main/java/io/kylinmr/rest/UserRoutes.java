@@ -22,7 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logging in and out, and the management of users. */
-final class UserRoutes {
+public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate gate)
+    implements Routes {
   private record NewUserBody(
       @Nullable String username, @Nullable String password, boolean serverAdmin) {}
 
@@ -34,19 +35,8 @@ final class UserRoutes {
 
   private static final Logger LOG = LoggerFactory.getLogger(UserRoutes.class);
 
-  private final Users users;
-  private final Catalog catalog;
-  private final QueryLog queryLog;
-  private final Gate gate;
-
-  UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate gate) {
-    this.queryLog = queryLog;
-    this.users = users;
-    this.catalog = catalog;
-    this.gate = gate;
-  }
-
-  void addTo(Api api) {
+  @Override
+  public void addTo(Api api) {
     String logIn = "Gives the caller's rights, and a cookie in return for a password";
     api.get("/user/authentication", Access.ANY_USER, logIn).answer(this::logIn);
     api.post("/user/authentication", Access.ANY_USER, logIn).answer(this::logIn);

@@ -42,6 +42,7 @@ import io.kylinmr.service.home.WarmUp;
 import io.kylinmr.service.notice.Notifier;
 import io.kylinmr.service.query.LazyQueryEngine;
 import io.kylinmr.service.query.QueryQueue;
+import io.kylinmr.service.query.QueryService;
 import io.kylinmr.service.sample.SampleProject;
 import io.kylinmr.service.security.Users;
 import io.kylinmr.service.staleness.Staleness;
@@ -95,7 +96,7 @@ public final class Kylin implements Closeable {
   private final ProjectTables tables;
   private final SampleProject sample;
   private final LazyQueryEngine queries;
-  private final QueryQueue queryQueue;
+  private final QueryService queryService;
   private final QueryLog queryLog;
   private final Designs designs;
   private final Backups backups;
@@ -171,7 +172,9 @@ public final class Kylin implements Closeable {
             catalog, cubes, tables, builds, jobs, warmUp, queries, folder.temporary());
     queryLog = closer.register(new QueryLog(metadata, settings));
     designs = new Designs(catalog, sourceCatalog, queries, queryLog, settings, clock);
-    queryQueue = closer.register(new QueryQueue(settings));
+    QueryQueue queue = closer.register(new QueryQueue(settings));
+    queryService =
+        new QueryService(catalog, queries, queue, queryLog, settings.get(ServerMode.SETTING));
     InstallationStores site =
         new InstallationStores(
             metadata, cubes, catalog, workspace, storage, imports.copies(), settings);
@@ -316,8 +319,8 @@ public final class Kylin implements Closeable {
     return backups;
   }
 
-  public QueryQueue queryQueue() {
-    return queryQueue;
+  public QueryService queryService() {
+    return queryService;
   }
 
   /** Stops the queries and the jobs, then HBase and Hive, and lets go of the data folder last. */

@@ -7,8 +7,10 @@ import io.kylinmr.rest.CubeRoutes;
 import io.kylinmr.rest.DefinitionRoutes;
 import io.kylinmr.rest.DesignRoutes;
 import io.kylinmr.rest.DraftRoutes;
+import io.kylinmr.rest.Gate;
 import io.kylinmr.rest.JobRoutes;
 import io.kylinmr.rest.LifecycleRoutes;
+import io.kylinmr.rest.Metrics;
 import io.kylinmr.rest.ModelRoutes;
 import io.kylinmr.rest.ProjectRoutes;
 import io.kylinmr.rest.QueryLogRoutes;
@@ -16,11 +18,13 @@ import io.kylinmr.rest.QueryRoutes;
 import io.kylinmr.rest.RestServer;
 import io.kylinmr.rest.Routes;
 import io.kylinmr.rest.SaveRoutes;
+import io.kylinmr.rest.ServerRoutes;
 import io.kylinmr.rest.SourceRoutes;
 import io.kylinmr.rest.TableDataRoutes;
-import io.kylinmr.service.home.ServerMode;
+import io.kylinmr.rest.UserRoutes;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.migration.Migration;
+import io.kylinmr.service.security.AccessPolicy;
 import io.kylinmr.service.security.Authenticator;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -31,20 +35,18 @@ public final class RestWiring {
   private RestWiring() {}
 
   /** {@code examples} is the folder of the example's definitions. */
-  public static RestServer server(Kylin kylin, Authenticator logins, Path examples, Routes more) {
+  public static RestServer server(
+      Kylin kylin, Authenticator authenticator, Path examples, Routes more) {
+    Gate gate = new Gate(authenticator);
+    Metrics metrics = new Metrics(kylin.queryService().metrics(), kylin.jobs());
     return new RestServer(
-        logins,
-        kylin.users(),
-        kylin.catalog(),
-        kylin.jobs(),
-        kylin.queryLog(),
+        gate,
+        new AccessPolicy(kylin.catalog(), kylin.jobs()),
+        metrics,
         List.of(
-            new QueryRoutes(
-                kylin.catalog(),
-                kylin.queries(),
-                kylin.queryQueue(),
-                kylin.queryLog(),
-                kylin.settings().get(ServerMode.SETTING)),
+            new UserRoutes(kylin.users(), kylin.catalog(), kylin.queryLog(), gate),
+            new ServerRoutes(kylin.users(), metrics),
+            new QueryRoutes(kylin.queryService()),
             new QueryLogRoutes(kylin.catalog(), kylin.queryLog()),
             new DesignRoutes(kylin.designs()),
             new CubeRoutes(

@@ -7,13 +7,10 @@ import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.rest.Access;
 import io.kylinmr.rest.Api;
-import io.kylinmr.rest.RestServer;
 import io.kylinmr.server.Kylin;
-import io.kylinmr.server.RestWiring;
+import io.kylinmr.server.Protocols;
 import io.kylinmr.service.home.ServerMode;
-import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.security.Authenticator;
-import io.kylinmr.service.security.Https;
 import io.kylinmr.service.security.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,8 +46,8 @@ final class ServerProcess {
   private final SettingsFile settingsFile;
   private final Map<String, String> ownSettings;
   private final Lifetime lifetime;
-  private final Authenticator logins;
-  private final RestServer rest;
+  private final Authenticator authenticator;
+  private final Protocols protocols;
   private volatile @Nullable String publicUrl;
 
   /** {@code ownSettings} are the -D settings of the command that started this process. */
@@ -64,21 +61,21 @@ final class ServerProcess {
     this.settingsFile = settingsFile;
     this.ownSettings = ownSettings;
     this.lifetime = lifetime;
-    logins = new Authenticator(kylin.users());
-    rest = RestWiring.server(kylin, logins, examples, this::addRoutes);
+    authenticator = new Authenticator(kylin.users());
+    protocols = Protocols.of(kylin, authenticator, examples, this::addRoutes);
   }
 
   /** Returns when the server has been stopped, or is no longer needed. */
   void serve() throws IOException, InterruptedException {
     Path tokenFile = kylin.folder().run().resolve("token.json");
-    try (rest) {
-      String url = rest.start();
+    try (protocols) {
+      String url = protocols.rest().start();
       Path draft = Files.createTempFile(kylin.folder().temporary(), "token", ".json");
       Files.writeString(
           draft,
           Api.object()
               .put("url", url)
-              .put("token", logins.token())
+              .put("token", authenticator.token())
               .put("pid", ProcessHandle.current().pid())
               .toString());
       Files.move(draft, tokenFile, StandardCopyOption.ATOMIC_MOVE);
@@ -107,7 +104,7 @@ final class ServerProcess {
 
   // In this order, because a request may leave a job behind it.
   private boolean isIdle(int ownRequests) {
-    return rest.requestsInProgress() <= ownRequests && kylin.jobs().isIdle();
+    return protocols.requestsInProgress() <= ownRequests && kylin.jobs().isIdle();
   }
 
   private ObjectNode status() {
@@ -158,11 +155,7 @@ final class ServerProcess {
 
   private synchronized JsonNode listen(ListenBody body) throws IOException {
     if (publicUrl == null) {
-      publicUrl =
-          rest.listen(
-              kylin.settings().get(ServerSettings.ADDRESS),
-              kylin.settings().get(ServerSettings.PORT),
-              Https.contextOf(kylin.settings()));
+      publicUrl = protocols.listen(kylin.settings());
     } else if (!body.lasting()) {
       throw new ConflictException(
           "A server is already running at %s. Stop it first.".formatted(publicUrl));

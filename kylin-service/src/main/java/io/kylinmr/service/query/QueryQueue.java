@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
 public final class QueryQueue implements Closeable {
   /** A query's work, which an interrupt stops. */
   @FunctionalInterface
-  public interface Work<T> {
+  interface Work<T> {
     T on(QueryRequest request) throws IOException, InterruptedException;
   }
 
@@ -68,7 +68,7 @@ public final class QueryQueue implements Closeable {
    * @throws BusyException if too many wait already, or its turn does not come in time
    * @throws ConflictException if it was stopped
    */
-  public <T> T run(RunningQuery query, Work<T> work) throws IOException, InterruptedException {
+  <T> T run(RunningQuery query, Work<T> work) throws IOException, InterruptedException {
     if (!places.tryAcquire()) {
       throw new BusyException(
           "%s queries are running or waiting already, which is the limit. Try again shortly."
@@ -91,7 +91,7 @@ public final class QueryQueue implements Closeable {
   }
 
   /** Those that run or wait now. */
-  public List<RunningQuery> inProgress() {
+  List<RunningQuery> inProgress() {
     return List.copyOf(queries);
   }
 

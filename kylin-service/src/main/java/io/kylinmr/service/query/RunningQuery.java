@@ -17,7 +17,7 @@ public final class RunningQuery {
   private boolean ended;
 
   /** {@code abandoned} is asked from another thread, and never once the query has ended. */
-  public RunningQuery(String id, String user, QueryRequest request, BooleanSupplier abandoned) {
+  RunningQuery(String id, String user, QueryRequest request, BooleanSupplier abandoned) {
     this.id = id;
     this.user = user;
     this.request = request;
@@ -45,7 +45,7 @@ public final class RunningQuery {
     return Duration.ofNanos(System.nanoTime() - began);
   }
 
-  public synchronized void stop() {
+  synchronized void stop() {
     if (!ended) {
       stopped = true;
       thread.interrupt();

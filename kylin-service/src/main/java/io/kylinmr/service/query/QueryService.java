@@ -1,0 +1,174 @@
+package io.kylinmr.service.query;
+
+import com.google.common.base.Stopwatch;
+import io.kylinmr.advisor.log.LoggedQuery;
+import io.kylinmr.advisor.log.QueryLog;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.VisibleTables;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.QueryFailedException;
+import io.kylinmr.query.api.QueryLimitException;
+import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.QueryResult.ResultColumn;
+import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.service.home.ServerMode;
+import io.kylinmr.service.query.QueryMetrics.Outcome;
+import io.kylinmr.service.security.AccessPolicy;
+import io.kylinmr.service.security.Caller;
+import io.kylinmr.service.security.Role;
+import io.prometheus.metrics.model.snapshots.Unit;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a protocol needs to serve SQL. It checks the caller's rights and the server's mode,
+ * queues the query, logs it and counts it. Each query runs on the thread that sends it.
+ */
+public final class QueryService {
+  private final Catalog catalog;
+  private final LazyQueryEngine engine;
+  private final QueryQueue queue;
+  private final QueryLog log;
+  private final ServerMode mode;
+  private final QueryMetrics metrics = new QueryMetrics();
+
+  public QueryService(
+      Catalog catalog, LazyQueryEngine engine, QueryQueue queue, QueryLog log, ServerMode mode) {
+    this.catalog = catalog;
+    this.engine = engine;
+    this.queue = queue;
+    this.log = log;
+    this.mode = mode;
+  }
+
+  /**
+   * Answers a query into the sink.
+   *
+   * @throws NotFoundException if the caller has no role in the project
+   * @throws InvalidInputException if the SQL is wrong, over a limit, or beyond the cubes
+   * @throws BusyException if too many queries are waiting
+   * @throws ConflictException if the query was stopped, or this server only runs jobs
+   */
+  public void execute(Caller caller, ClientQuery query, ResultSink sink)
+      throws IOException, InterruptedException {
+    long start = System.nanoTime();
+    Outcome outcome = Outcome.FAILED;
+    try {
+      RunningQuery running = admit(caller, query, sink);
+      QueryResult result = queue.run(running, request -> executeAndLog(caller, request));
+      // Even if the client leaves before it has read the answer.
+      outcome = Outcome.ANSWERED;
+      deliver(running, result, sink);
+    } catch (UserException e) {
+      outcome = Outcome.REFUSED;
+      throw e;
+    } finally {
+      metrics.record(outcome, Unit.nanosToSeconds(System.nanoTime() - start));
+    }
+  }
+
+  /** Gives the sink the query's columns and no rows. It is neither logged nor counted. */
+  public void describe(Caller caller, ClientQuery query, ResultSink sink)
+      throws IOException, InterruptedException {
+    RunningQuery running = admit(caller, query, sink);
+    List<ResultColumn> columns = queue.run(running, engine::describe);
+    deliver(running, new QueryResult(columns, List.of(), List.of(), false, false), sink);
+  }
+
+  /** Refuses on a server that only runs jobs. A protocol may ask before it decodes a request. */
+  public void checkAnswersQueries() {
+    if (!mode.answersQueries()) {
+      throw new ConflictException(
+          "This server answers no queries, because its %s is job. Ask one whose mode is query or all."
+              .formatted(ServerMode.SETTING.key()));
+    }
+  }
+
+  /** The caller's own queries that are running or waiting; for a server admin, everyone's. */
+  public List<RunningQuery> running(Caller caller) {
+    return queue.inProgress().stream()
+        .filter(query -> caller.isServerAdmin() || query.user().equals(caller.name()))
+        .toList();
+  }
+
+  /** Stops those of {@link #running} that have this id, and refuses if there are none. */
+  public void stop(Caller caller, String id) {
+    List<RunningQuery> named =
+        running(caller).stream().filter(query -> query.id().equals(id)).toList();
+    if (named.isEmpty()) {
+      throw new NotFoundException(
+          "No query '%s' of yours is in progress. It may have ended.".formatted(id));
+    }
+    named.forEach(RunningQuery::stop);
+  }
+
+  /** The tables of the project's cubes, in order of name, with the columns that the caller sees. */
+  public List<Table> tables(Caller caller, String project) throws IOException {
+    AccessPolicy.requireRole(caller, Role.QUERY, project);
+    VisibleTables visible = catalog.visibleTables(project, caller.audienceIn(project));
+    Map<String, Table> tables = new TreeMap<>();
+    for (DeclaredCube cube : catalog.cubes(project)) {
+      Model model = cube.definition().model();
+      for (String alias : model.aliases()) {
+        visible
+            .table(model.table(alias).name())
+            .ifPresent(table -> tables.put(table.name().toString(), table));
+      }
+    }
+    return List.copyOf(tables.values());
+  }
+
+  public QueryMetrics metrics() {
+    return metrics;
+  }
+
+  private RunningQuery admit(Caller caller, ClientQuery query, ResultSink sink) {
+    AccessPolicy.requireRole(caller, Role.QUERY, query.project());
+    checkAnswersQueries();
+    return new RunningQuery(query.id(), caller.name(), query.sentBy(caller), sink::isAbandoned);
+  }
+
+  private QueryResult executeAndLog(Caller caller, QueryRequest query)
+      throws IOException, InterruptedException {
+    Stopwatch watch = Stopwatch.createStarted();
+    String user = caller.name();
+    try {
+      QueryResult result = engine.execute(query);
+      log.add(query.project(), LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), result));
+      return result;
+    } catch (UnanswerableException | QueryLimitException e) {
+      log.add(query.project(), LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), e));
+      throw e;
+    } catch (QueryFailedException | IOException e) {
+      log.add(query.project(), LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
+      throw e;
+    }
+  }
+
+  private static long now() {
+    return System.currentTimeMillis();
+  }
+
+  /** The query has left the queue by now, so a slow client holds up no other query. */
+  private static void deliver(RunningQuery query, QueryResult result, ResultSink sink)
+      throws IOException {
+    Duration duration = query.age();
+    sink.columns(result.columns());
+    for (List<@Nullable String> row : result.rows()) {
+      sink.row(new ResultRow(result.columns(), row));
+    }
+    sink.end(
+        new ResultSink.Summary(
+            query.id(), duration, result.scans(), result.approximate(), result.pushedDown()));
+  }
+}
