@@ -89,7 +89,7 @@ public final class Catalog implements CubeDefinitions {
     return inTransaction(dryRun, transaction -> transaction.apply(files, project, veto));
   }
 
-  /** Saves what the work has applied, unless it throws. */
+  /** Saves all that the work applies in one write, or nothing if it throws. */
   public <T> T inTransaction(boolean dryRun, CatalogTransaction.Work<T> work) throws IOException {
     AtomicReference<T> result = new AtomicReference<>();
     document.update(
@@ -122,7 +122,7 @@ public final class Catalog implements CubeDefinitions {
     keepOnly(before -> Removal.of(before, project, kind, names));
   }
 
-  /** Deletes a cube's definition. Its state is the caller's to empty first. */
+  /** Deletes a cube's definition. The caller must purge its segments first. */
   public void removeCube(String name) throws IOException {
     keepOnly(before -> Removal.ofCube(before, name));
   }
@@ -151,7 +151,7 @@ public final class Catalog implements CubeDefinitions {
 
   /** Reads definitions against a project as it is now, without saving them. */
   public Drafts drafts(String project) throws IOException {
-    return new Drafts(load().get(project).valid(), context);
+    return new Drafts(validProject(project), context);
   }
 
   /** A project's files as they were written, with paths in Kylin's layout. */
@@ -176,20 +176,20 @@ public final class Catalog implements CubeDefinitions {
   }
 
   public List<Table> tables(String project) throws IOException {
-    return List.copyOf(load().get(project).valid().tables().values());
+    return List.copyOf(validProject(project).tables().values());
   }
 
   public VisibleTables visibleTables(String project, Audience audience) throws IOException {
-    return load().get(project).valid().visibleTo(audience);
+    return validProject(project).visibleTo(audience);
   }
 
   /** All that a query is planned against, from one version of the catalog. */
   public ProjectView view(String project, Audience audience) throws IOException {
-    Project valid = load().get(project).valid();
+    Project valid = validProject(project);
     return new ProjectView(valid.visibleTo(audience), List.copyOf(valid.cubes().values()));
   }
 
-  /** It also serves a project that no longer loads, whose jobs can still be read. */
+  /** Works even for a project that no longer loads, so that its jobs can still be shown. */
   public Redactor redactor(String project, Audience audience) throws IOException {
     return load()
         .find(project)
@@ -203,11 +203,11 @@ public final class Catalog implements CubeDefinitions {
   }
 
   public List<Model> models(String project) throws IOException {
-    return List.copyOf(load().get(project).valid().models().values());
+    return List.copyOf(validProject(project).models().values());
   }
 
   public List<DeclaredCube> cubes(String project) throws IOException {
-    return List.copyOf(load().get(project).valid().cubes().values());
+    return List.copyOf(validProject(project).cubes().values());
   }
 
   /** The cubes of all projects. */
@@ -225,6 +225,10 @@ public final class Catalog implements CubeDefinitions {
   /** The text of a cube's cube_desc, as it was written. */
   public String cubeDescJson(String cube) throws IOException {
     return requireNonNull(load().withCube(cube).valid().descriptors().get(cube)).text();
+  }
+
+  private Project validProject(String name) throws IOException {
+    return load().get(name).valid();
   }
 
   private Projects load() throws IOException {

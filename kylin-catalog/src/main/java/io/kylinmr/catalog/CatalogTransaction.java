@@ -9,12 +9,12 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Applies that build on each other, and that {@link Catalog#inTransaction} saves together. */
+/** A series of changes, each seeing the last, that {@link Catalog#inTransaction} saves together. */
 public final class CatalogTransaction {
-  /** It may run more than once, so it must touch nothing but the batch. */
+  /** It may run more than once, so it must touch nothing but the transaction. */
   @FunctionalInterface
   public interface Work<T> {
-    T run(CatalogTransaction batch) throws IOException;
+    T run(CatalogTransaction transaction) throws IOException;
   }
 
   private final ReaderContext context;
@@ -29,7 +29,7 @@ public final class CatalogTransaction {
     documents = base.documents();
   }
 
-  /** As {@link Catalog#apply}. A refusal leaves the batch as it was. */
+  /** As {@link Catalog#apply}. A refusal leaves the transaction as it was. */
   public ApplyResult apply(
       List<DefinitionFile> files, @Nullable String project, Consumer<ApplyResult> veto)
       throws IOException {

@@ -42,16 +42,11 @@ public final class Drafts {
 
   /** {@code unsaved} stands in for any model of the project that has its name. */
   public CubeDraft cube(String cubeDesc, @Nullable Model unsaved) {
+    CubeReader reader = new CubeReader(project.name(), project.settings(), context.overrides());
     return read(
         "cube_desc",
         cubeDesc,
-        root ->
-            CubeReader.draft(
-                root,
-                project.name(),
-                modelOf(CubeReader.modelNode(root), unsaved),
-                project.settings(),
-                context.overrides()));
+        root -> reader.draft(root, modelOf(CubeReader.modelNode(root), unsaved)));
   }
 
   private Optional<Model> modelOf(Node node, @Nullable Model unsaved) {

@@ -2,7 +2,9 @@ package io.kylinmr.catalog;
 
 import io.kylinmr.metadata.model.Model;
 
-/** Judges a model's filter condition, which only the query engine can give a meaning. */
+/**
+ * Validates a model's filter. The query engine implements it, since it defines a filter's meaning.
+ */
 @FunctionalInterface
 public interface FilterCheck {
   /** Called only for a model that has a filter. Throws InvalidInputException to refuse it. */

@@ -49,7 +49,7 @@ record Project(
         : published;
   }
 
-  /** Refuses to pass off part of a project as all of it. */
+  /** Throws if some definitions failed to load, so that no caller works with part of a project. */
   Project valid() {
     if (!errors.isEmpty()) {
       throw new InvalidInputException(

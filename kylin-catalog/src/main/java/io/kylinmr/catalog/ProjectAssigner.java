@@ -105,7 +105,7 @@ final class ProjectAssigner {
     return Set.of();
   }
 
-  /** For a file without a name, that is the problem, and a field such as NAME may show why. */
+  /** Reports the missing name, and any misspelt field such as NAME. Returns no project. */
   private static Set<String> reportMissingName(IdentifiedFile nameless) {
     nameless.root().fields("name").get("name").required();
     return Set.of();

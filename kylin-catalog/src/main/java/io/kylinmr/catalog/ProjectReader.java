@@ -53,11 +53,13 @@ final class ProjectReader {
           .ifPresent(model -> modelFiles.put(source, model));
     }
     modelFiles.values().forEach(model -> models.put(model.name(), model));
+    CubeReader cubeReader = new CubeReader(name, settings, context.overrides());
     for (ParsedDocument source : all(DefinitionKind.CUBE_DESC)) {
       Optional<Model> model =
           referred(DefinitionKind.MODEL_DESC, CubeReader.modelNode(source.root()))
               .map(document -> models.get(document.name()));
-      CubeReader.read(source.root(), name, model, settings, context.overrides())
+      cubeReader
+          .read(source.root(), model)
           .ifPresent(cube -> cubeDescs.put(source.document().name(), cube));
     }
     all(DefinitionKind.CUBE).forEach(this::readInstance);

@@ -1,14 +1,15 @@
 package io.kylinmr.catalog;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.Suggestions;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** All projects at one version of the catalog, by name. */
@@ -17,26 +18,25 @@ record Projects(List<Project> all) {
 
   /** Resolves only the projects whose documents differ from this version's. */
   Projects reload(List<Document> documents, ReaderContext context) {
-    Map<String, List<Document>> byProject = new LinkedHashMap<>();
-    documents.forEach(
-        document ->
-            byProject.computeIfAbsent(document.project(), name -> new ArrayList<>()).add(document));
-    List<Project> projects = new ArrayList<>();
-    byProject.forEach(
-        (name, own) ->
-            projects.add(
-                find(name)
-                    .filter(known -> known.documents().equals(own))
-                    .orElseGet(
-                        () ->
-                            ProjectReader.read(
-                                name,
-                                own.stream().map(ParsedDocument::stored).toList(),
-                                context))));
-    return new Projects(List.copyOf(projects));
+    Map<String, List<Document>> byProject =
+        documents.stream()
+            .collect(groupingBy(Document::project, LinkedHashMap::new, Collectors.toList()));
+    return new Projects(
+        byProject.entrySet().stream()
+            .map(own -> reload(own.getKey(), own.getValue(), context))
+            .toList());
   }
 
-  /** With these in place of their namesakes. */
+  private Project reload(String name, List<Document> own, ReaderContext context) {
+    return find(name)
+        .filter(known -> known.documents().equals(own))
+        .orElseGet(
+            () ->
+                ProjectReader.read(
+                    name, own.stream().map(ParsedDocument::stored).toList(), context));
+  }
+
+  /** With these in place of the projects of the same names. */
   Projects with(List<Project> changed) {
     Projects newer = new Projects(changed);
     return new Projects(

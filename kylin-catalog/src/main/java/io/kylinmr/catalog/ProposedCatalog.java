@@ -2,7 +2,6 @@ package io.kylinmr.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.google.common.collect.ImmutableListMultimap;
 import io.kylinmr.metadata.document.Findings;
 import io.kylinmr.metadata.document.JsonText;
@@ -118,7 +117,7 @@ final class ProposedCatalog {
       files.forEach(file -> add(file, project));
     }
     for (String name : projectNames.values()) {
-      String text = JsonNodeFactory.instance.objectNode().put("name", name).toPrettyString() + "\n";
+      String text = JsonText.with("{}", "name", name);
       Document bare = new Document(DefinitionKind.PROJECT, name, name, text);
       if (!stored.containsKey(bare.key())) {
         given.putIfAbsent(bare.key(), ParsedDocument.stored(bare));
@@ -208,7 +207,7 @@ final class ProposedCatalog {
     faultOf(model)
         .ifPresent(
             fault -> {
-              // A fault that an earlier release let in must not hold up changes to the rest.
+              // A fault that an earlier release accepted must not block changes to other files.
               if (node.isStrict() || earlier.flatMap(this::faultOf).isEmpty()) {
                 node.error(fault);
               } else {

@@ -43,17 +43,17 @@ final class PublishedColumns {
   /** Leaves a note at {@code root} if the model publishes its tables whole. */
   void add(Model model, Node root) {
     definitionNames.add(model.name());
-    aliasesOf(model).forEach(alias -> aliases.put(model.table(alias).name(), alias));
+    model.aliases().forEach(alias -> aliases.put(model.table(alias).name(), alias));
     Optional<List<ColumnRef>> listed = ModelReader.listedColumns(root, model);
     List<ColumnRef> used = usedBy(model);
     Stream.concat(used.stream(), listed.orElseGet(() -> allOf(model)).stream())
         .forEach(column -> columns.put(model.table(column.alias()).name(), column.name()));
     if (listed.isEmpty() && !used.containsAll(allOf(model))) {
-      offerList(root.get("dimensions"), model, used);
+      suggestColumnList(root.get("dimensions"), model, used);
     }
   }
 
-  /** Whatever a model publishes is published, and a table without such a column is not. */
+  /** The tables with only their published columns. A table that has none is left out. */
   VisibleTables of(Collection<Table> all) {
     List<Table> published =
         all.stream()
@@ -72,8 +72,7 @@ final class PublishedColumns {
     }
     Partitioning partitioning = model.partitioning();
     if (partitioning != null) {
-      used.addAll(partitioning.dateColumns());
-      Optional.ofNullable(partitioning.timeColumn()).ifPresent(used::add);
+      used.addAll(partitioning.columns());
     }
     Filter.ifReadable(model).ifPresent(filter -> used.addAll(filter.columns()));
     for (CubeDefinition cube : cubes) {
@@ -85,8 +84,10 @@ final class PublishedColumns {
     return used;
   }
 
-  /** An empty list of columns is enough, and is also the one that cannot fall behind the cubes. */
-  private static void offerList(Node dimensions, Model model, List<ColumnRef> used) {
+  /**
+   * Suggests an empty list, which publishes just what the cubes use and so never needs updating.
+   */
+  private static void suggestColumnList(Node dimensions, Model model, List<ColumnRef> used) {
     List<ColumnRef> others = allOf(model).stream().filter(it -> !used.contains(it)).toList();
     dimensions.note(
         "The model lists no columns, so every user of the project can read its tables whole. To publish only what it and its cubes use, add \"dimensions\": [{\"table\": \"%s\", \"columns\": []}], and list there any of the others that users may read: %s.",
@@ -94,15 +95,11 @@ final class PublishedColumns {
   }
 
   private static List<ColumnRef> allOf(Model model) {
-    return aliasesOf(model)
+    return model.aliases().stream()
         .flatMap(
             alias ->
                 model.table(alias).columns().stream()
                     .map(column -> new ColumnRef(alias, column.name(), column.type())))
         .toList();
-  }
-
-  private static Stream<String> aliasesOf(Model model) {
-    return Stream.concat(Stream.of(model.factAlias()), model.joins().stream().map(Join::alias));
   }
 }

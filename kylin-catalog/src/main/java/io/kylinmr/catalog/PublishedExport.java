@@ -1,21 +1,19 @@
 package io.kylinmr.catalog;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A project's files for its readers: as written, but with only the published tables. */
 final class PublishedExport {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private PublishedExport() {}
 
-  static List<DefinitionFile> forReaders(Project project) throws IOException {
+  static List<DefinitionFile> forReaders(Project project) {
     List<Table> published = project.published().tables();
     List<DefinitionFile> files = new ArrayList<>();
     for (Document document : project.documents()) {
@@ -31,8 +29,8 @@ final class PublishedExport {
     return files;
   }
 
-  private static String withTables(String project, List<Table> tables) throws IOException {
-    ObjectNode root = JSON.readValue(project, ObjectNode.class);
+  private static String withTables(String project, List<Table> tables) {
+    ObjectNode root = JsonText.tree(project);
     if (!root.has("tables")) {
       return project;
     }

@@ -3,5 +3,5 @@ package io.kylinmr.catalog;
 import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.metadata.settings.Settings;
 
-/** What the server lends to the reading of definitions. */
+/** The server's settings and checks that reading a definition needs. */
 record ReaderContext(Settings settings, OverridesReader overrides, FilterCheck filterCheck) {}

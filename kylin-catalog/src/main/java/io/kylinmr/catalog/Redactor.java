@@ -122,14 +122,16 @@ public final class Redactor {
     return ROW.matcher(text).find();
   }
 
-  /** Whether a name that has a visible namesake may stand for the hidden one here. */
+  /** Whether a name that is both hidden and visible may mean the hidden one here. */
   private boolean isMeant(Hidden hidden, String qualifier, Set<String> words) {
     return (qualifiers.contains(qualifier) || hidden.owners().contains(hidden.name()))
         ? hidden.owners().contains(qualifier)
         : !Collections.disjoint(hidden.owners(), words);
   }
 
-  /** A hidden column called TIME must not take every sentence about time with it. */
+  /**
+   * Whether it is an ordinary word. A hidden column TIME must not hide every sentence about time.
+   */
   private static boolean isProse(String text, MatchResult word, String before) {
     String after = text.substring(word.end(), Math.min(text.length(), word.end() + 2)) + " ";
     return PLAIN_WORD.matcher(word.group()).matches()

@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
-/** The deletion of definitions that no other one is built on. */
+/** Works out which documents remain after a deletion, and refuses to delete one that is in use. */
 final class Removal {
   private Removal() {}
 

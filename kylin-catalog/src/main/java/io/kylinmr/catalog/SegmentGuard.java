@@ -19,15 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Says what a change of definitions means for ready segments, and refuses one that voids them. */
-final class SegmentGuard {
-  private final CubeRepository cubes;
-  private final SegmentDefinitions stored;
-
-  SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
-    this.cubes = cubes;
-    this.stored = stored;
-  }
+/** Explains how changed definitions affect ready segments, and refuses to make their rows wrong. */
+record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
 
   /** Returns a note for each cube whose segments the change concerns. */
   List<String> check(Projects before, List<Project> changed) throws IOException {
@@ -64,7 +57,9 @@ final class SegmentGuard {
     return notes;
   }
 
-  /** Going back to the rows that a segment has is no loss, as after a purge was rolled back. */
+  /**
+   * Allows a change back to the rows that a segment already has, as after a purge is rolled back.
+   */
   private List<String> rowChanges(DeclaredCube cube, DeclaredCube next, Cube state) {
     List<String> changes = ContentChanges.ofRows(cube.definition(), next.definition());
     return changes.isEmpty()

@@ -2,7 +2,7 @@ package io.kylinmr.job;
 
 import java.util.concurrent.TimeUnit;
 
-/** Lets a thread that has read a job sleep until this process may have changed it. */
+/** Wakes threads that wait for a job when this process may have changed one. */
 final class ChangeSignal {
   private long count;
 

@@ -26,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Goes through the queue, has leftovers recovered, and launches what is due. A server that is alone
- * hears of every change, so it looks only then; among others it looks at every beat.
+ * Scans the queue, recovers abandoned jobs, and launches those that are due. A single server sees
+ * every change, so it scans only after one. With several servers it also scans at every heartbeat.
  */
 final class Dispatcher {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
@@ -42,7 +42,7 @@ final class Dispatcher {
   private final Runnable onChange;
   private final Set<String> submitting = ConcurrentHashMap.newKeySet();
 
-  /** The jobs that were due when last read. They are not read again until there is room. */
+  /** The jobs that were due when last read. They are not read again until a slot is free. */
   private final Set<String> waitingForSlot = new HashSet<>();
 
   private final AtomicBoolean woken = new AtomicBoolean();
@@ -88,7 +88,7 @@ final class Dispatcher {
     return membership == null || membership.runsJobs();
   }
 
-  /** Keeps a request that has no job yet from being taken for a leftover. */
+  /** Keeps recovery from treating a request as abandoned while its job is being created. */
   void beginSubmission(String id) {
     submitting.add(id);
   }
@@ -98,7 +98,7 @@ final class Dispatcher {
     wake();
   }
 
-  /** Has the queue looked at soon. */
+  /** Asks for a pass over the queue, without waiting for it. */
   void wake() {
     onChange.run();
     if (woken.compareAndSet(false, true)) {
@@ -130,7 +130,7 @@ final class Dispatcher {
   Optional<Stored> recoverAndRead(JobRequest request) throws IOException {
     executor.storeOutcome(request.id());
     while (true) {
-      // Both come before the read: what is over by now has left its last write.
+      // Check these before the read, so that the read sees the last write of whatever has ended.
       boolean beingSubmitted = submitting.contains(request.id());
       Optional<JobRun> before = executor.runOf(request.id());
       Optional<Stored> stored = store.find(request.id());
@@ -175,7 +175,7 @@ final class Dispatcher {
     leaseTimer.retainAll(ids);
     waitingForSlot.retainAll(ids);
     Duration wait = NEVER;
-    // All leftovers go first: a job that goes on must not find its next range held by one.
+    // Recover all jobs first, or an abandoned one could hold a range that a launched one needs.
     for (JobRequest request : queue) {
       if (!waitingForSlot.contains(request.id())) {
         wait = Comparators.min(wait, dispatch(request, due -> false));
@@ -194,7 +194,9 @@ final class Dispatcher {
     return wait;
   }
 
-  /** A job that is due waits for room unless {@code tryLaunch} it. Returns when to look again. */
+  /**
+   * Offers a due job to {@code tryLaunch}, or has it wait for a slot. Returns when to check again.
+   */
   private Duration dispatch(JobRequest request, Predicate<Stored> tryLaunch) {
     try {
       Optional<Stored> waiting =

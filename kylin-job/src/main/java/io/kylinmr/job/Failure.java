@@ -14,7 +14,7 @@ import java.util.Objects;
 public record Failure(String message, boolean blamesInput) {
   private static final int MAX_LINE = 1000;
 
-  /** A {@link UserException} speaks for itself, however deeply a library has wrapped it. */
+  /** Uses the message of a {@link UserException} as it is, however deeply a library wrapped it. */
   public static Failure of(Throwable thrown) {
     for (Throwable cause : Throwables.getCausalChain(thrown)) {
       if (cause instanceof UserException) {
@@ -34,7 +34,7 @@ public record Failure(String message, boolean blamesInput) {
     return new Failure(both, false);
   }
 
-  /** Whether the same step may succeed later, with nothing mended. */
+  /** Whether a retry may succeed without anyone fixing anything. */
   static boolean isTransient(Throwable thrown) {
     return Throwables.getCausalChain(thrown).stream()
         .noneMatch(cause -> cause instanceof UserException || cause instanceof Error);

@@ -29,21 +29,8 @@ public record Job(
     steps = List.copyOf(steps);
   }
 
-  /** A job that no server runs or will retry. */
-  public Job(
-      JobRequest request,
-      Status status,
-      long submittedAt,
-      @Nullable Long startedAt,
-      @Nullable Long endedAt,
-      @Nullable String fingerprint,
-      List<StepState> steps,
-      @Nullable Failure failure) {
-    this(request, status, submittedAt, startedAt, endedAt, fingerprint, steps, failure, null, null);
-  }
-
   static Job submitted(JobRequest request, long now) {
-    return new Job(request, Status.PENDING, now, null, null, null, List.of(), null);
+    return new Job(request, Status.PENDING, now, null, null, null, List.of(), null, null, null);
   }
 
   public String id() {
@@ -65,14 +52,14 @@ public record Job(
     return withPlan(request, plan.fingerprint(), names.stream().map(StepState::pending).toList());
   }
 
-  /** Under another request, none of its finished steps counts. */
+  /** Replaces the request. A different request means that all steps run again. */
   Job movedTo(JobRequest next) {
     return next.equals(request) ? this : withPlan(next, fingerprint, steps).rolledBackTo(0);
   }
 
   Job started(long now) {
-    return new Job(request, Status.RUNNING, submittedAt, now, null, fingerprint, steps, null)
-        .withRetry(retry);
+    return new Job(
+        request, Status.RUNNING, submittedAt, now, null, fingerprint, steps, null, retry, null);
   }
 
   /** Ready to run again, from the first step that is not finished or cannot be trusted. */
@@ -86,7 +73,7 @@ public record Job(
                         ? step
                         : StepState.pending(step.name()))
             .toList();
-    return new Job(request, Status.PENDING, submittedAt, startedAt, null, fingerprint, kept, null);
+    return released(Status.PENDING, null, kept, null);
   }
 
   /** Paused or cancelled, if {@code wanted} says so. */
@@ -100,11 +87,11 @@ public record Job(
             : steps.stream()
                 .map(step -> step.status().isActive() ? step.ended(Status.DISCARDED, now) : step)
                 .toList();
-    return new Job(request, wanted, submittedAt, startedAt, now, fingerprint, left, null);
+    return released(wanted, now, left, null);
   }
 
   Job finished(long now) {
-    return new Job(request, Status.FINISHED, submittedAt, startedAt, now, fingerprint, steps, null);
+    return released(Status.FINISHED, now, steps, null);
   }
 
   Job failed(Failure cause, long now) {
@@ -116,7 +103,7 @@ public record Job(
                         ? step.withOutput(cause.message()).ended(Status.ERROR, now)
                         : step)
             .toList();
-    return new Job(request, Status.ERROR, submittedAt, startedAt, now, fingerprint, ended, cause);
+    return released(Status.ERROR, now, ended, cause);
   }
 
   Job rolledBackTo(int first) {
@@ -142,6 +129,13 @@ public record Job(
   Job withLease(Lease next) {
     return new Job(
         request, status, submittedAt, startedAt, endedAt, fingerprint, steps, failure, retry, next);
+  }
+
+  /** The job in a new status, with no lease and no retry. */
+  private Job released(
+      Status next, @Nullable Long end, List<StepState> states, @Nullable Failure cause) {
+    return new Job(
+        request, next, submittedAt, startedAt, end, fingerprint, states, cause, null, null);
   }
 
   private Job withPlan(JobRequest next, @Nullable String plan, List<StepState> states) {

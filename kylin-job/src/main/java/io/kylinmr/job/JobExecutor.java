@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The runs in this process, each from its launch until its outcome is stored. */
+/** Runs jobs on threads of this process, and tracks each run until its outcome is stored. */
 final class JobExecutor {
   static final Duration INTERRUPT_INTERVAL = Duration.ofSeconds(1);
 
@@ -34,7 +34,7 @@ final class JobExecutor {
           new ThreadFactoryBuilder().setNameFormat("job-%d").setDaemon(true).build());
   private final Map<String, JobRun> runs = new ConcurrentHashMap<>();
 
-  /** The runs that have a thread. The others have an outcome that the store did not take. */
+  /** The runs that have a thread. The others have ended, but storing their outcome failed. */
   private final Set<JobRun> busy = ConcurrentHashMap.newKeySet();
 
   JobExecutor(
@@ -64,12 +64,12 @@ final class JobExecutor {
     return busy.isEmpty();
   }
 
-  /** The job as this process knows it, which is best where it runs the job. */
+  /** The state in memory if this process runs the job, and otherwise the stored state. */
   Job latestState(Stored stored) {
     return runOf(stored.job().id())
         .filter(run -> run.owns(stored))
         .map(JobRun::job)
-        // An outcome counts once it is stored, or once it is clear that it cannot be.
+        // An outcome is shown only once it is stored, or once storing it has failed.
         .filter(job -> job.lease() != null || (singleServer && !isRunning(job.id())))
         .orElse(stored.job());
   }
@@ -143,7 +143,7 @@ final class JobExecutor {
       outcome = run.release();
     } catch (IOException | RuntimeException e) {
       LOG.error("Cannot store the outcome of job {}", request.id(), e);
-      // No other server will take over, so the job would seem to run for as long as a disk is full.
+      // No other server will take over, so without this a full disk would leave the job RUNNING.
       if (singleServer) {
         run.failToStore(e);
         if (run.job().status() == Status.ERROR) {

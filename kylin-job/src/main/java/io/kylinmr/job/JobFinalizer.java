@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What follows a job's end: listeners hear of it, its holdings go back, and its record expires. */
+/** Cleans up after a job ends: tells listeners, releases its reservation, and expires old jobs. */
 final class JobFinalizer {
   private static final Logger LOG = LoggerFactory.getLogger(JobFinalizer.class);
   private static final long EXPIRY_INTERVAL = Duration.ofHours(1).toMillis();
@@ -39,7 +39,7 @@ final class JobFinalizer {
     listeners.add(listener);
   }
 
-  /** For whoever has just written the job's state, so that one server alone tells of an end. */
+  /** Only the server that stored this state calls it, so listeners hear of each end once. */
   void notifyIfEnded(Job job) {
     if (job.status().isFinal() || job.status() == Status.ERROR) {
       for (Consumer<Job> listener : listeners) {
@@ -52,7 +52,7 @@ final class JobFinalizer {
     }
   }
 
-  /** Takes a job of a final status off the queue, once it has given back what it held. */
+  /** Removes an ended job from the queue. A cancelled one first releases its reservation. */
   void releaseAndDequeue(Job job) throws IOException {
     Lock lock = releaseLocks.get(job.id());
     lock.lock();
@@ -66,13 +66,13 @@ final class JobFinalizer {
     }
   }
 
-  /** Gives back what was reserved for a request that never became a job. */
+  /** Releases the reservation of a request that never became a job. */
   void withdraw(JobRequest request) throws IOException {
     planner.withdraw(request);
     store.dequeue(request.id());
   }
 
-  /** Removes what a run that was shut out has made. Whatever stays is garbage for cleanup. */
+  /** Deletes the output of a run that lost its lease. Cleanup collects whatever is left. */
   void discardFencedRun(JobRequest fenced) {
     try {
       planner.discard(fenced);
@@ -81,7 +81,7 @@ final class JobFinalizer {
     }
   }
 
-  /** Records only pile up while jobs end, so that is when old ones go. */
+  /** Deletes old jobs, at most once an hour. It is called when a job ends, so it needs no timer. */
   void expireOldJobs() {
     long now = clock.millis();
     if (history.isZero()

@@ -10,7 +10,9 @@ public interface JobPlanner {
   /** Frees what a cancelled job holds. None of its steps is running. Safe to call twice. */
   void discard(JobRequest request) throws IOException;
 
-  /** The same for a request whose submission failed, and which nobody has turned down. */
+  /**
+   * Frees what a request holds whose submission failed, as opposed to one that a user cancelled.
+   */
   default void withdraw(JobRequest request) throws IOException {
     discard(request);
   }

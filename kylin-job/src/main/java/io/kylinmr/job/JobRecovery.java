@@ -9,33 +9,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes up what a dead or silent process left half done. A server that is alone, or that finds its
- * own name, knows that the process is dead. Anyone else must first see the job unchanged for the
- * length of a lease, and must still assume that the process will wake.
+ * Recovers what a dead or silent server left half done.
+ *
+ * <p>A single server, or one that finds its own name on a lease, knows that the earlier process is
+ * dead. Any other server must first see the job unchanged for the length of a lease, and must still
+ * expect the silent process to wake up.
  */
-final class JobRecovery {
+record JobRecovery(
+    JobStore store,
+    JobFinalizer finalizer,
+    LeaseTimer leaseTimer,
+    Clock clock,
+    @Nullable SchedulerMembership membership) {
   private static final Logger LOG = LoggerFactory.getLogger(JobRecovery.class);
 
-  private final JobStore store;
-  private final JobFinalizer finalizer;
-  private final LeaseTimer leaseTimer;
-  private final Clock clock;
-  private final @Nullable SchedulerMembership membership;
-
-  JobRecovery(
-      JobStore store,
-      JobFinalizer finalizer,
-      LeaseTimer leaseTimer,
-      Clock clock,
-      @Nullable SchedulerMembership membership) {
-    this.store = store;
-    this.finalizer = finalizer;
-    this.leaseTimer = leaseTimer;
-    this.clock = clock;
-    this.membership = membership;
-  }
-
-  /** For a queued request without a job, which this process is not submitting. */
+  /** Handles a queued request that has no job, and that this process is not submitting. */
   void recoverSubmission(JobRequest request) throws IOException {
     if (isAbandoned(request.id(), MetadataStore.ABSENT)) {
       withdraw(request);
@@ -45,7 +33,7 @@ final class JobRecovery {
   /** Undoes a submission unless its job exists, and says whether it did. */
   boolean withdraw(JobRequest request) throws IOException {
     long now = clock.millis();
-    // Among servers, a cancelled job in its place stops a submitter that wakes, or a late write.
+    // With several servers, storing a cancelled job makes a late write of the submitter fail.
     boolean neverCreated =
         membership == null
             ? store.find(request.id()).isEmpty()
@@ -56,7 +44,7 @@ final class JobRecovery {
     return neverCreated;
   }
 
-  /** For a job of a final status that is still queued. */
+  /** Handles a finished or cancelled job that is still in the queue. */
   void recoverEndedJob(Stored stored) throws IOException {
     if (stored.job().status() == Status.FINISHED
         || isAbandoned(stored.job().id(), stored.version())) {
@@ -64,7 +52,7 @@ final class JobRecovery {
     }
   }
 
-  /** For a lease that no run in this process has. Says whether to read the job again. */
+  /** Handles a lease that no run in this process holds. Returns whether to read the job again. */
   boolean recoverLease(Stored stored, Lease lease) throws IOException {
     Job job = stored.job();
     if (membership == null || (lease.server().equals(membership.server()) && !lease.revoked())) {

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One attempt to bring a job to its end, under one lease. Its state is newer than the stored. */
+/** One run of a job's steps, under one lease. Its state in memory is ahead of the stored one. */
 final class JobRun {
-  /** Why a run is cut short. A later one outranks an earlier one. */
+  /** Why a run is stopped. If there are several reasons, the last one listed here wins. */
   enum Stop {
     SERVER_STOPS,
     ASKED,
@@ -59,12 +59,12 @@ final class JobRun {
     return job;
   }
 
-  /** Whether it ever had the job, and so may have made something. */
+  /** Whether this run ever held the lease, and so may have written output. */
   synchronized boolean hasClaimed() {
     return claimed;
   }
 
-  /** Its first write takes the lease, if nobody has touched the job since it was chosen. */
+  /** Whether this run holds the lease, or can take it because the waiting job is unchanged. */
   boolean owns(Stored stored) {
     Lease held = stored.job().lease();
     return held == null
@@ -100,7 +100,7 @@ final class JobRun {
           stop(Stop.LEASE_LOST);
           return;
         }
-        Status wanted = wantedOf(stored.get());
+        Status wanted = requestedStop(stored.get());
         if (wanted != null) {
           stop(Stop.ASKED);
         }
@@ -124,7 +124,7 @@ final class JobRun {
         return Optional.empty();
       }
       if (outcome.status() != Status.FINISHED) {
-        outcome = outcome.halted(wantedOf(stored.get()), clock.millis());
+        outcome = outcome.halted(requestedStop(stored.get()), clock.millis());
       }
       if (store.replace(stored.get(), outcome)) {
         return Optional.of(outcome);
@@ -139,7 +139,7 @@ final class JobRun {
     }
   }
 
-  private static @Nullable Status wantedOf(Stored stored) {
+  private static @Nullable Status requestedStop(Stored stored) {
     Lease held = stored.job().lease();
     return held == null ? null : held.wanted();
   }

@@ -15,7 +15,7 @@ public final class JobSettings {
   public static final Setting<Integer> PRIORITY =
       Setting.integer("kylin.job.priority", 0, -1000, 1000).perCube();
 
-  /** Empty leaves it to the runtime. */
+  /** When empty, the runtime chooses the number. */
   public static final Setting<Optional<Integer>> RETRIES =
       orEmpty(Setting.integer("kylin.job.retry", 0, 0, 100));
 

@@ -12,14 +12,16 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * Jobs in the metadata store, and the queue: the requests that schedulers must look at. A request
- * is queued before anything is done for it. It leaves only after a final status, so a resume on one
- * server cannot race with its removal on another.
+ * Stores jobs, and the queue of requests that schedulers must check. A request is queued before
+ * anything is done for it. It leaves the queue only after a final status, so a resume on one server
+ * cannot race with its removal on another.
  */
 final class JobStore {
   record Stored(Job job, long version) {}
 
   private record Queue(List<JobRequest> requests) {
+    static final Queue EMPTY = new Queue(List.of());
+
     Queue {
       requests = List.copyOf(requests);
     }
@@ -65,7 +67,7 @@ final class JobStore {
 
   /** In the order of arrival. A job that was taken over has a newer request than its entry. */
   List<JobRequest> queue() throws IOException {
-    return queue.get().map(Queue::requests).orElse(List.of());
+    return queue.get().orElse(Queue.EMPTY).requests();
   }
 
   Optional<JobRequest> queued(String id) throws IOException {
@@ -85,7 +87,7 @@ final class JobStore {
 
   private void changeQueue(Predicate<List<JobRequest>> changes) throws IOException {
     queue.update(
-        new Queue(List.of()),
+        Queue.EMPTY,
         before -> {
           List<JobRequest> requests = new ArrayList<>(before.requests());
           return changes.test(requests) ? new Queue(requests) : before;

@@ -8,8 +8,10 @@ import java.util.Set;
 /** Measures how long documents stay unchanged, by this process's own monotonic timer. */
 final class LeaseTimer {
   /**
-   * @param observed leaves out long gaps between looks. If the store was out of reach, or this
-   *     process stood still, a writer's silence says nothing about the writer.
+   * How long a document has been unchanged.
+   *
+   * @param observed leaves out long gaps between reads. If the store was unreachable or this
+   *     process was paused, the gap does not show that the writer is dead.
    */
   record Span(Duration total, Duration observed) {}
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record Retry(int number, long delayMillis, String cause) {
   private static final long LONGEST_BACK_OFF = Duration.ofHours(1).toMillis();
 
-  /** Empty if the fault will not pass by itself, or the step has had all its tries. */
+  /** Empty if the fault is not transient, or the step has used all its retries. */
   static Optional<Retry> after(Throwable fault, @Nullable Retry last, Settings settings) {
     int number = last == null ? 1 : last.number + 1;
     if (!Failure.isTransient(fault) || number > settings.get(JobSettings.RETRIES).orElse(0)) {

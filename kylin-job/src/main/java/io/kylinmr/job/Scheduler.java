@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
  * its document, so any server may make it.
  */
 public final class Scheduler implements Closeable {
-  /** Takes what a job will hold. {@link JobPlanner#discard} gives it back. */
+  /** Reserves what a job needs, such as a segment's range. {@link JobPlanner#discard} frees it. */
   @FunctionalInterface
   public interface Reservation {
     /** A {@link UserException} refuses the job, and must leave nothing taken. */
@@ -41,7 +41,7 @@ public final class Scheduler implements Closeable {
   private final JobRecovery recovery;
   private final Dispatcher dispatcher;
 
-  /** Other servers' changes come unannounced, so a wait is this short. */
+  /** How often a waiting caller reads a job again, since other servers send no signal. */
   private final long pollMillis;
 
   private final ChangeSignal changes = new ChangeSignal();
@@ -81,7 +81,7 @@ public final class Scheduler implements Closeable {
 
   /** Goes on with whatever a stop or a crash interrupted. Call it once, before any other use. */
   public void recover() throws IOException {
-    // A queue that cannot be read is worth a refusal to start.
+    // Fail to start if the queue cannot be read.
     store.queue();
     dispatcher.pass();
   }
@@ -126,7 +126,7 @@ public final class Scheduler implements Closeable {
   /** Empty also for a job that was dropped or has expired. */
   public Optional<Job> find(String id) throws IOException {
     Optional<Stored> stored = store.find(id);
-    // A job that is being submitted may hold its reservation already, which names it.
+    // A job that is still being submitted may already be named by its reservation.
     Optional<JobRequest> queued = stored.isEmpty() ? store.queued(id) : Optional.empty();
     return stored
         .map(executor::latestState)
@@ -182,7 +182,9 @@ public final class Scheduler implements Closeable {
     }
   }
 
-  /** Goes on with a failed or paused job, or ends the wait for a retry. Others are left to it. */
+  /**
+   * Resumes a failed or paused job, or ends the wait for a retry. Other active jobs are unchanged.
+   */
   public Job resume(String id) throws IOException {
     return change(
         id,
@@ -264,7 +266,7 @@ public final class Scheduler implements Closeable {
     }
   }
 
-  /** Returns the job once no server runs it: as wanted, or else as it ended by itself. */
+  /** Asks the job to stop, and waits until no server runs it. It may end by itself first. */
   private Job halt(String id, Status wanted) throws IOException, InterruptedException {
     while (true) {
       long seen = changes.count();
@@ -278,7 +280,7 @@ public final class Scheduler implements Closeable {
       }
       if (job.lease() != null) {
         run.ifPresent(here -> here.stop(JobRun.Stop.ASKED));
-        // Its server may be dead, and this may be the only one left.
+        // The job's server may be dead, with no other server left to recover it.
         dispatcher.recoverAndRead(job.request());
       }
       changes.awaitAfter(seen, pollMillis);

@@ -6,24 +6,24 @@ import java.io.IOException;
 import java.time.Duration;
 
 /**
- * A scheduler's place among several on one metadata store.
+ * How a scheduler works with others that share its metadata store.
  *
- * @param server the same after a restart, and never that of another live process
- * @param runsJobs if not, it only submits, shows and steers them
+ * @param server its name: the same after a restart, and never that of another live process
+ * @param runsJobs false for a server that only submits, shows and controls jobs
  * @param heartbeat how often it renews its leases and looks for work
- * @param lease how long it may be silent before others take its jobs
+ * @param lease how long it may be silent before others take over its jobs
  */
 public record SchedulerMembership(
     String server, boolean runsJobs, Duration heartbeat, Duration lease, Fence fence) {
   private static final int HEARTBEATS_PER_LEASE = 4;
 
-  /** Shuts a run that may still be alive out of its job's data. */
+  /** Keeps a run that lost its lease, but may still be alive, from changing its job's data. */
   @FunctionalInterface
   public interface Fence {
     /**
-     * Returns the request under which the job starts over, after which no run of the given one can
-     * affect the result; or the given one, if that is already so. Any server may repeat the call at
-     * any time, and all get the same new request.
+     * Returns a new request, under which the job starts over and which no run of the old one can
+     * affect. Returns the same request if an old run can do no harm. Any server may repeat the call
+     * at any time, and all get the same result.
      */
     JobRequest fenceOff(JobRequest request) throws IOException;
   }

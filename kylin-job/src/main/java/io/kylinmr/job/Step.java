@@ -2,7 +2,7 @@ package io.kylinmr.job;
 
 import java.io.IOException;
 
-/** One link of a job. It must be safe to run twice, and stop soon after an interrupt. */
+/** One step of a job. It must be safe to run twice, and stop soon after an interrupt. */
 public record Step(String name, Action action) {
   /**
    * A step's work. An {@code InvalidInputException} blames the job's input, so a resumed job then

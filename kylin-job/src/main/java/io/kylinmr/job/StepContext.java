@@ -2,7 +2,7 @@ package io.kylinmr.job;
 
 /** What a running step can tell its job. */
 public interface StepContext {
-  /** For work that is not a job, so that nobody follows its steps. */
+  /** A context that ignores all reports, for steps that run outside a job. */
   static StepContext unwatched() {
     return new StepContext() {
       @Override

@@ -68,7 +68,7 @@ class JobControlTest {
   }
 
   @Test
-  void aPassingFaultIsRetriedAtItsStepAndOnlyTheEndIsTold() throws Exception {
+  void aTransientFaultIsRetriedAtItsStepAndOnlyTheEndIsReported() throws Exception {
     restart(Map.of("kylin.job.retry", "2", "kylin.job.retry-interval", "1"));
     AtomicInteger tries = new AtomicInteger();
     script.second = context -> (tries.incrementAndGet() < 3 ? FAIL : Script.NOTHING).run(context);
@@ -204,7 +204,6 @@ class JobControlTest {
     assertThat(script.ends).containsExactly("j ERROR", "j FINISHED");
   }
 
-  /** Pitfall 31. */
   @Test
   void aHundredFailuresKeepNeitherThePlaceNorAThread() throws Exception {
     restart(Map.of("kylin.job.max-concurrent-jobs", "1"));

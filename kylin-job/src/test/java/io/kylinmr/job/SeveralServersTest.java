@@ -37,7 +37,7 @@ class SeveralServersTest {
   }
 
   @Test
-  void eachJobRunsOnceAndItsEndIsToldOnce() throws Exception {
+  void eachJobRunsOnceAndItsEndIsReportedOnce() throws Exception {
     List<Scheduler> all =
         List.of(worker("a", store, ENDLESS), worker("b", store, ENDLESS), queryServer());
     List<String> ids = IntStream.range(0, 30).mapToObj(Integer::toString).toList();
@@ -54,7 +54,7 @@ class SeveralServersTest {
   }
 
   @Test
-  void aServerThatRunsNoJobsShowsAndSteersThem() throws Exception {
+  void aServerThatRunsNoJobsShowsAndControlsThem() throws Exception {
     Scheduler query = queryServer();
     worker("a", store, ENDLESS);
     script.holdInSecondStep(query, "j");
@@ -92,7 +92,6 @@ class SeveralServersTest {
     assertThat(script.ran).containsExactly("ja", "jb", "jb", "jc");
   }
 
-  /** Pitfall 29. */
   @Test
   void aWorkerThatWakesAfterATakeoverWritesNoStateAndBeginsNoStep() throws Exception {
     Scheduler stalled = worker("a", link, BRIEF);
@@ -121,7 +120,7 @@ class SeveralServersTest {
   }
 
   @Test
-  void aJobDoesNotGoOnUntilItsOldRunIsShutOut() throws Exception {
+  void aJobDoesNotGoOnUntilItsOldRunIsFencedOff() throws Exception {
     script.holdInSecondStep(worker("a", link, BRIEF), "j");
     link.setCut(true);
     fence =

@@ -34,11 +34,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Collects storage by reachability. Storage is listed before the roots are read, and whatever makes
- * storage becomes a root first, so nothing that appears meanwhile can be taken for garbage.
+ * Deletes storage that no root refers to. The roots are the cubes, jobs, restores and readers.
+ * Storage is listed before the roots are read, and whatever creates storage becomes a root first,
+ * so storage that appears meanwhile is never taken for garbage.
  */
 public final class Cleanup {
-  /** The ids of the segments that unsettled jobs or a restore work on. */
+  /** The ids of the segments that live jobs or a restore work on. */
   @FunctionalInterface
   public interface JobRoots {
     Set<String> read() throws IOException;
@@ -51,7 +52,7 @@ public final class Cleanup {
     Set<String> awaitInUse() throws IOException, InterruptedException;
   }
 
-  /** {@code origin} says in words what it was left by. */
+  /** Something that cleanup deletes. {@code origin} tells the user what left it behind. */
   public record Garbage(CleanupTarget.Kind kind, String name, long bytes, String origin) {}
 
   private record Expired(String cube, Segment segment) {}
@@ -109,8 +110,8 @@ public final class Cleanup {
   }
 
   /**
-   * What the server does unasked. It leaves segments that no cube's state mentions, as that state
-   * may have been lost, and it starts neither Hive nor HBase unless something is due.
+   * The automatic cleanup. It keeps segments that no cube's state mentions, since that state may
+   * have been lost. It starts neither Hive nor HBase unless something is due.
    */
   public List<Garbage> deleteDue() throws IOException, InterruptedException {
     List<CleanupTarget> work =
@@ -154,8 +155,8 @@ public final class Cleanup {
   }
 
   /**
-   * Returns the failures by owner. What follows a failure of the same owner stays, as a table needs
-   * its files.
+   * Returns the failures by owner. After a failure the owner's other items are kept, because a
+   * table needs its files.
    */
   private static Map<String, IOException> deleteEach(List<Listed> toDelete)
       throws IOException, InterruptedException {
@@ -176,7 +177,9 @@ public final class Cleanup {
     return failures;
   }
 
-  /** The retired segments that are past keeping. Claiming them shuts rollback out. */
+  /**
+   * The retired segments that have expired. {@code claim} marks them, so no rollback can use them.
+   */
   private Map<String, Expired> expire(boolean claim) throws IOException {
     Map<String, Expired> expired = new HashMap<>();
     for (String name : cubes.names()) {
@@ -212,7 +215,8 @@ public final class Cleanup {
           .list()
           .forEach(item -> listed.add(new Listed(store, item, Sets.newHashSet(item.owner()))));
     }
-    // Also before the cubes, as a restore lets go of its segments just after a cube has taken them.
+    // Read these before the cubes too: a restore releases its segments just after a cube takes
+    // them.
     Set<String> roots = new HashSet<>(inUse());
     Multimap<String, String> tableUsers = HashMultimap.create();
     for (String name : cubes.names()) {

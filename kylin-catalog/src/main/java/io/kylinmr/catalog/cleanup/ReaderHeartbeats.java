@@ -22,8 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives other servers' readers their grace period, by no clock. Each server reports at every beat
- * what its readers hold, and cleanup waits for a report of each that is newer than its own list.
+ * Keeps cleanup from deleting segments that other servers are reading, without comparing clocks. At
+ * every heartbeat each server stores the ids that it reads. Cleanup waits for a report from each
+ * server that is newer than its own list of garbage.
  */
 public final class ReaderHeartbeats implements Cleanup.OtherServers, Closeable {
   /** {@code patience} is how many milliseconds of silence mean that the server is dead. */
@@ -34,7 +35,7 @@ public final class ReaderHeartbeats implements Cleanup.OtherServers, Closeable {
   private static final String FOLDER = "readers";
   private static final long POLL_MILLIS = 100;
 
-  /** The next report may have been drawn up already. The one after it cannot have been. */
+  /** The next report may have been prepared before cleanup began, so only the second is fresh. */
   private static final int REPORTS_UNTIL_FRESH = 2;
 
   private final MetadataStore store;
@@ -94,11 +95,13 @@ public final class ReaderHeartbeats implements Cleanup.OtherServers, Closeable {
     own.delete();
   }
 
-  /** Empty if the server has stopped, or is silent for so long that it is struck off. */
+  /**
+   * The server's next report. Empty if it has stopped, or is silent for so long that it is removed.
+   */
   private Optional<MetadataStore.Entry> awaitNext(String key, MetadataStore.Entry last)
       throws IOException, InterruptedException {
     long allowed = FORMAT.read(last.content(), store.describe(key)).patience();
-    // Only the sleeps count, so a slow store is not held against the server.
+    // Count only the sleeps, so that a slow store does not make a server seem dead.
     for (long waited = 0; ; waited += POLL_MILLIS) {
       Optional<MetadataStore.Entry> now = store.get(key);
       if (now.isEmpty() || now.get().version() != last.version()) {

@@ -33,7 +33,7 @@ final class AggregationGroupsReader {
   private final long base;
   private final boolean draft;
 
-  /** False once the rules are known not to be what the user meant. */
+  /** False after an error in the rules, when counting their cuboids would only mislead. */
   private boolean valid;
 
   private boolean tooMany;
@@ -158,7 +158,7 @@ final class AggregationGroupsReader {
     return some.stream().mapToLong(this::bit).reduce(0, (one, other) -> one | other);
   }
 
-  /** Hands out a group's columns to its rules, each at most once. */
+  /** Assigns a group's columns to its rules, and reports a column that is in two. */
   private final class Rules {
     private final List<ColumnRef> includes;
     private final Map<ColumnRef, String> claimedBy = new HashMap<>();

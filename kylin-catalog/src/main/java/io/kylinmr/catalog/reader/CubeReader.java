@@ -15,8 +15,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Reads a cube_desc. */
-public final class CubeReader {
+/**
+ * Reads a project's cube_desc files.
+ *
+ * @param settings the server's, under the project's overrides
+ */
+public record CubeReader(String project, Settings settings, OverridesReader overrides) {
   private static final List<String> FIELDS =
       List.of(
           "name",
@@ -48,8 +52,6 @@ public final class CubeReader {
           "override_kylin_properties",
           "signature");
 
-  private CubeReader() {}
-
   /** The node that names the cube's model. */
   public static Node modelNode(Node root) {
     return root.get(root.get("model").isPresent() ? "model" : "model_name");
@@ -59,34 +61,17 @@ public final class CubeReader {
    * Empty if the file has errors.
    *
    * @param model empty if it is missing or has errors; the file is then checked as far as can be
-   * @param settings the server's, under the project's overrides
    */
-  public static Optional<DeclaredCube> read(
-      Node root,
-      String project,
-      Optional<Model> model,
-      Settings settings,
-      OverridesReader overrides) {
-    return read(root, project, model, settings, overrides, false).map(CubeDraft::cube);
+  public Optional<DeclaredCube> read(Node root, Optional<Model> model) {
+    return read(root, model, false).map(CubeDraft::cube);
   }
 
   /** The same, but too many cuboids are no error. */
-  public static Optional<CubeDraft> draft(
-      Node root,
-      String project,
-      Optional<Model> model,
-      Settings settings,
-      OverridesReader overrides) {
-    return read(root, project, model, settings, overrides, true);
+  public Optional<CubeDraft> draft(Node root, Optional<Model> model) {
+    return read(root, model, true);
   }
 
-  private static Optional<CubeDraft> read(
-      Node root,
-      String project,
-      Optional<Model> model,
-      Settings settings,
-      OverridesReader overrides,
-      boolean draft) {
+  private Optional<CubeDraft> read(Node root, Optional<Model> model, boolean draft) {
     root.fields(FIELDS.toArray(String[]::new));
     Optional<String> name = root.get("name").required().name();
     modelNode(root).required();

@@ -76,7 +76,7 @@ final class Dimensions {
     return Optional.empty();
   }
 
-  /** False if the dimension could not be made out. */
+  /** False if the dimension could not be read. */
   private boolean add(Node node, Optional<Model> model) {
     if (node.isText()) {
       return store(scope.column(node));

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Checks the fields of a cube_desc that are kept, but change nothing about a build. */
+/** Validates the fields of a cube_desc that Kylin uses, but that have no effect here. */
 final class IgnoredFields {
   private static final long MAPREDUCE_AND_HBASE = 2;
   private static final String GLOBAL_BUILDER = "GlobalDictionaryBuilder";

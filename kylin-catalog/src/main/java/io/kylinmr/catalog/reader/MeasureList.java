@@ -14,7 +14,7 @@ import java.util.Set;
  * A cube's measures.
  *
  * @param declared how many were written; a row count may follow them
- * @param complete false if one could not be made out
+ * @param complete false if one could not be read
  */
 record MeasureList(List<Measure> measures, int declared, boolean complete) {
   static MeasureList read(Node list, ColumnScope scope, Dimensions dimensions) {

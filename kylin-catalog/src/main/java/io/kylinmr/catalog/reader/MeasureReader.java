@@ -22,7 +22,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a function as written into a measure. */
-final class MeasureReader {
+record MeasureReader(ColumnScope scope, Dimensions dimensions) {
   static final String ROW_COUNT = "_COUNT_";
   private static final int MAX_PARAMETERS = 64;
   private static final CharMatcher OPERATORS = CharMatcher.anyOf("*/+");
@@ -47,15 +47,7 @@ final class MeasureReader {
   private static final Set<Kind> TAKE_A_NUMBER =
       Set.of(Kind.SUM, Kind.MIN, Kind.MAX, Kind.TOP_N, Kind.PERCENTILE, Kind.STDDEV_SUM);
 
-  private final ColumnScope scope;
-  private final Dimensions dimensions;
-
-  MeasureReader(ColumnScope scope, Dimensions dimensions) {
-    this.scope = scope;
-    this.dimensions = dimensions;
-  }
-
-  /** Empty if the function or a parameter could not be made out. */
+  /** Empty if the function or a parameter could not be read. */
   Optional<Measure> read(Optional<String> name, MeasureCall call) {
     Kind kind = kindOf(call);
     if (kind == null || !hasRightParameterCount(kind, call)) {

@@ -59,7 +59,7 @@ public final class Findings {
         list.size() >= MAX_LISTED
             ? file + ": There are more than the " + MAX_LISTED + " listed."
             : file + ": " + (where.isEmpty() ? "" : where + ": ") + text;
-    // It quotes the user's text, which must not pass for a line of ours.
+    // A line break in the quoted text could make it look like a separate message.
     list.add(finding.replace("\n", "\\n"));
   }
 }

@@ -3,13 +3,13 @@ package io.kylinmr.metadata.document;
 import com.google.common.base.CharMatcher;
 import java.util.Optional;
 
-/** Words for the slips that people, editors and web pages leave in JSON. */
+/** Explains common syntax mistakes in JSON, such as comments, curly quotes and trailing commas. */
 final class JsonSyntaxHints {
   private static final CharMatcher CURLY_QUOTE = CharMatcher.anyOf("“”„‘’«»");
 
   private JsonSyntaxHints() {}
 
-  /** The cause and the way out, if the character at which a parser stopped tells them. */
+  /** The cause and the fix, if the character at which the parser stopped shows them. */
   static Optional<String> at(String text, int offset) {
     if (offset < 0 || offset >= text.length()) {
       return Optional.empty();

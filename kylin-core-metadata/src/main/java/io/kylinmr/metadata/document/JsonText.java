@@ -89,7 +89,8 @@ public final class JsonText {
     return root.toPrettyString() + "\n";
   }
 
-  private static ObjectNode tree(String text) {
+  /** A valid text as a tree that the caller may change. */
+  public static ObjectNode tree(String text) {
     try {
       return MAPPER.readValue(text, ObjectNode.class);
     } catch (JsonProcessingException e) {

@@ -25,8 +25,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A place in a definition file. Asking for a value of the wrong type records an error there and
- * gives the same as an absent value, so reading goes on.
+ * A JSON value in a definition file, with its path. Asking for the wrong type records an error at
+ * that path and treats the value as absent, so reading goes on.
  */
 public final class Node {
   private static final int MAX_ENTRIES = 10_000;
@@ -154,11 +154,13 @@ public final class Node {
   }
 
   public List<Node> list(int limit) {
-    return is(json.isArray(), "a list, in [ ]") && fits(limit)
-        ? IntStream.range(0, json.size())
-            .mapToObj(i -> new Node(json.get(i), path + "[" + i + "]", findings, false).required())
-            .toList()
-        : List.of();
+    return entries(limit).map(Node::required).toList();
+  }
+
+  private Stream<Node> entries(int limit) {
+    int size = is(json.isArray(), "a list, in [ ]") && fits(limit) ? json.size() : 0;
+    return IntStream.range(0, size)
+        .mapToObj(i -> new Node(json.get(i), path + "[" + i + "]", findings, false));
   }
 
   public List<Node> nonEmptyList() {
@@ -174,12 +176,7 @@ public final class Node {
 
   /** A list of texts, each exactly as written, even if blank. */
   public List<String> exactTexts() {
-    return is(json.isArray(), "a list, in [ ]") && fits(MAX_ENTRIES)
-        ? IntStream.range(0, json.size())
-            .mapToObj(i -> new Node(json.get(i), path + "[" + i + "]", findings, false))
-            .flatMap(entry -> entry.exactText().stream())
-            .toList()
-        : List.of();
+    return entries(MAX_ENTRIES).flatMap(entry -> entry.exactText().stream()).toList();
   }
 
   /** Text as written. A number or a flag counts as its spelling. */

@@ -29,7 +29,7 @@ import java.util.Set;
  */
 final class Calls {
   /** By the type of their result. Those under NULL have the type of their operands. */
-  private static final Map<Family, Set<String>> OF_QUERIES =
+  private static final Map<Family, Set<String>> QUERY_FUNCTIONS =
       Map.of(
           NULL, names("if coalesce nullif greatest least abs ceil ceiling floor mod round sign"),
           INTEGER,
@@ -47,7 +47,7 @@ final class Calls {
                   "concat concat_ws lower ltrim replace reverse rtrim substr substring trim upper"),
           DATE, names("last_day"));
 
-  private static final Map<Family, Set<String>> OF_HIVE =
+  private static final Map<Family, Set<String>> HIVE_ONLY_FUNCTIONS =
       Map.of(
           NULL, names("bround negative pmod positive trunc"),
           BOOLEAN,
@@ -82,7 +82,7 @@ final class Calls {
       Map.of("DAY", "DAYOFMONTH", "LCASE", "LOWER", "UCASE", "UPPER", "NVL", "COALESCE");
   private static final Set<String> CASTS =
       names("bigint boolean date decimal double float int smallint string timestamp tinyint");
-  private static final Set<String> OF_TIMES =
+  private static final Set<String> TIME_FUNCTIONS =
       names("dayofmonth dayofweek hour last_day minute month quarter second year");
   private static final Set<String> AGGREGATES = names("avg count max min sum");
   private static final Set<String> HIVE_OPERATORS = names("div & | ^");
@@ -110,6 +110,11 @@ final class Calls {
     return of(name, "(" + form + ")", operands, BOOLEAN);
   }
 
+  /** Joins terms with AND or OR. */
+  static Call junction(String word, List<Expression> terms) {
+    return condition(word, marks(terms.size(), " " + word + " "), terms);
+  }
+
   static Call comparison(String name, String form, List<Expression> operands) {
     if (operands.stream().anyMatch(operand -> operand.type().isTime())
         && operands.stream().anyMatch(operand -> operand.type().isNumber())) {
@@ -131,10 +136,10 @@ final class Calls {
     } else if (AGGREGATES.contains(name)) {
       throw aggregates();
     }
-    Optional<Family> ofQueries = resultIn(OF_QUERIES, name);
+    Optional<Family> ofQueries = resultIn(QUERY_FUNCTIONS, name);
     Family type =
         ofQueries
-            .or(() -> resultIn(OF_HIVE, name))
+            .or(() -> resultIn(HIVE_ONLY_FUNCTIONS, name))
             .orElseThrow(
                 () ->
                     new InvalidInputException(
@@ -160,7 +165,7 @@ final class Calls {
     }
     return name.endsWith("TRIM")
         ? operands.size() < 2
-        : !OF_TIMES.contains(name) || Family.widest(operands) != TEXT;
+        : !TIME_FUNCTIONS.contains(name) || Family.widest(operands) != TEXT;
   }
 
   private static Optional<Family> resultIn(Map<Family, Set<String>> table, String name) {

@@ -4,7 +4,7 @@ import io.kylinmr.metadata.type.DataType;
 import java.util.Comparator;
 import java.util.List;
 
-/** The type of an expression, without its width. Of two that mix, the later one holds both. */
+/** The type of an expression, without its width. Mixing two gives the one that is listed later. */
 public enum Family {
   NULL,
   BOOLEAN,

@@ -33,12 +33,12 @@ public record Filter(List<Expression> conditions) {
     conditions = List.copyOf(conditions);
   }
 
-  /** Over all time. Throws an InvalidInputException if it cannot be read. */
+  /** The filter for all time. Throws an InvalidInputException if it cannot be read. */
   public static Filter of(Model model) {
     return of(model, ALL_TIME);
   }
 
-  /** With a segment's bounds for its variables. */
+  /** The filter with a segment's bounds in place of its variables. */
   public static Filter of(Model model, Extent extent) {
     Partitioning partitioning = model.partitioning();
     String text = model.filter();
@@ -101,7 +101,9 @@ public record Filter(List<Expression> conditions) {
     return model.filter().contains("${");
   }
 
-  /** {@code reason} goes on where the sentence's subject, the filter, ends. */
+  /**
+   * An error about the filter. {@code reason} completes "The filter_condition of model 'm' ...".
+   */
   public static InvalidInputException refusal(Model model, String reason) {
     return new InvalidInputException(
         "The filter_condition of model '%s' %s".formatted(model.name(), reason));

@@ -5,7 +5,6 @@ import io.kylinmr.metadata.filter.Expression.Call;
 import io.kylinmr.metadata.filter.Expression.Constant;
 import io.kylinmr.metadata.filter.Tokens.Kind;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +45,7 @@ final class FilterParser {
     tokens = new Tokens(text);
   }
 
-  /** A refusal's message is a sentence without its subject, which is the filter. */
+  /** An error's message is a sentence without a subject; {@link Filter#refusal} adds that. */
   static Expression parse(Model model, String text) {
     FilterParser parser = new FilterParser(model, text);
     Expression whole = parser.expression();
@@ -59,7 +58,7 @@ final class FilterParser {
     return whole;
   }
 
-  /** Operators pile up after their brackets have closed, and LIKE ANY repeats its value. */
+  /** Parsing alone does not bound the tree: chained operators deepen it, and LIKE ANY widens it. */
   private static void checkSize(Expression whole) {
     long size = 0;
     List<Expression> level = List.of(whole);
@@ -108,9 +107,7 @@ final class FilterParser {
       terms.add(term.get());
       depth = before;
     } while (tokens.skip(word));
-    return terms.size() == 1
-        ? terms.get(0)
-        : Calls.condition(word, Calls.marks(terms.size(), " " + word + " "), terms);
+    return terms.size() == 1 ? terms.get(0) : Calls.junction(word, terms);
   }
 
   private Expression negation() {
@@ -185,8 +182,7 @@ final class FilterParser {
     }
     List<Expression> each =
         list().stream().<Expression>map(pattern -> Calls.like(value, pattern)).toList();
-    String word = several.get().equals("ANY") ? "OR" : "AND";
-    return Optional.of(Calls.condition(word, Calls.marks(each.size(), " " + word + " "), each));
+    return Optional.of(Calls.junction(several.get().equals("ANY") ? "OR" : "AND", each));
   }
 
   private Expression arithmetic(int level) {
@@ -381,7 +377,7 @@ final class FilterParser {
   private Expression column(List<String> parts) {
     String name = parts.get(parts.size() - 1);
     String owner = String.join(".", parts.subList(0, parts.size() - 1)).toUpperCase(Locale.ROOT);
-    return Stream.concat(Stream.of(model.factAlias()), model.joins().stream().map(Join::alias))
+    return model.aliases().stream()
         .filter(
             alias ->
                 owner.isEmpty()

@@ -46,7 +46,7 @@ public enum HiveDifference {
     return rule;
   }
 
-  /** It may name too many, for data on which they happen to agree. */
+  /** The differences that may affect a model's filter. For given data, some may have no effect. */
   public static List<HiveDifference> in(Model model, List<String> nullStrings) {
     Filter filter = Filter.ifReadable(model).orElse(new Filter(List.of()));
     List<ColumnRef> columns = filter.columns();

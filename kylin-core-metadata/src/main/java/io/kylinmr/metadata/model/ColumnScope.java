@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Finds the columns that a definition names. A name that fails is an error at its node. */
 public final class ColumnScope {
-  /** For a model that has errors of its own: it finds nothing, and blames nobody. */
+  /** For a model that has errors of its own: it finds nothing, and reports no further errors. */
   public static final ColumnScope UNKNOWN = new ColumnScope(Map.of(), false);
 
   private final Map<String, Table> tables;

@@ -20,12 +20,12 @@ public sealed interface Extent permits TimeRange, Untimed {
 
   boolean contains(Extent other);
 
-  /** The bounds that stand for it in Kylin's fields, which always have two. */
+  /** The start and end to show in Kylin's API, which has no extent without them. */
   default TimeRange bounds() {
     return time().orElseGet(() -> new TimeRange(0, Long.MAX_VALUE));
   }
 
-  /** What Kylin means by these bounds. */
+  /** The extent for bounds from Kylin's API, where the widest range means all rows. */
   static Extent ofBounds(long start, long end) {
     return start == 0 && end == Long.MAX_VALUE ? Untimed.WHOLE : new TimeRange(start, end);
   }

@@ -39,7 +39,9 @@ public record Join(
     return new Join(alias, other, kind, type, primaryKey, foreignKey);
   }
 
-  /** Whether this matches the rows that {@code stored} did, whatever else its table has gained. */
+  /**
+   * Whether this join matches the same rows as {@code stored}, even if its table has new columns.
+   */
   public boolean joinsAs(Join stored) {
     return table.name().equals(stored.table.name())
         && kind == stored.kind

@@ -4,7 +4,7 @@ import io.kylinmr.metadata.type.DataType;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** The types of keys that a build's join and a query's match alike. */
+/** Checks that join keys have types that a build and a query compare in the same way. */
 public final class JoinKeys {
   private JoinKeys() {}
 
@@ -26,7 +26,7 @@ public final class JoinKeys {
 
   private static boolean match(DataType one, DataType other) {
     if (isExact(one) && isExact(other)) {
-      // Past that, their common type would round one of them.
+      // With more digits, their common type would round one of them.
       return Math.max(one.integerDigits(), other.integerDigits())
               + Math.max(one.scale(), other.scale())
           <= DataType.MAX_DECIMAL_DIGITS;

@@ -67,12 +67,12 @@ public record Model(
     return new Model(name, factAlias, fact, others, filter, implicitFilter, partitioning);
   }
 
-  /** This model's column for one that was stored earlier, if those values are still its values. */
+  /** This model's version of a stored column. Empty if it is gone, or its type no longer fits. */
   public Optional<ColumnRef> currentColumn(ColumnRef stored) {
     return find(stored).filter(own -> own.type().subsumes(stored.type()));
   }
 
-  /** The other way round: whether this earlier model had the values of a column of today's. */
+  /** Whether data stored under this earlier model can serve a column as it is declared now. */
   public boolean holds(ColumnRef wanted) {
     return find(wanted).filter(own -> wanted.type().subsumes(own.type())).isPresent();
   }

@@ -36,8 +36,8 @@ public final class ModelReader {
   }
 
   /**
-   * Empty if a table or a join cannot be made out. After lesser errors there is still a model, to
-   * check its cubes against.
+   * Empty if a table or a join cannot be read. After lesser errors there is still a model, to check
+   * its cubes against.
    */
   public static Optional<Model> read(Node root, Tables tables) {
     return new ModelReader(tables).model(root);
@@ -200,7 +200,7 @@ public final class ModelReader {
       } else if (fault.isPresent() && at.get(i).isStrict()) {
         at.get(i).error("%s.", fault.get());
       } else if (fault.isPresent()) {
-        // An earlier release took it, and the catalog must still load.
+        // An earlier release accepted such keys, and the catalog must still load.
         at.get(i).note("%s. Until then its cubes cannot be built.", fault.get());
       } else if (one.isText() != other.isText()) {
         at.get(i)
@@ -211,7 +211,7 @@ public final class ModelReader {
     }
   }
 
-  /** Keeps the written order as far as it can. */
+  /** Puts each join after the one that it depends on, and otherwise keeps the written order. */
   private static List<Join> parentsFirst(Map<Join, Node> joins) {
     Map<String, Join> waiting = new LinkedHashMap<>();
     joins.keySet().forEach(join -> waiting.put(join.alias(), join));

@@ -29,13 +29,13 @@ public final class OverridesReader {
     return values;
   }
 
-  /** Whether a definition's value for this key counts. */
+  /** Whether a definition may override this key. */
   public boolean heeds(String key) {
     Setting<?> setting = known.get(key);
     return setting != null && setting.overridable();
   }
 
-  /** Why a definition cannot have this override. One that has no effect does no harm. */
+  /** Why the value is invalid, if it is. An override that has no effect is never refused. */
   public Optional<String> refusalOf(String key, String value) {
     try {
       if (heeds(key)) {

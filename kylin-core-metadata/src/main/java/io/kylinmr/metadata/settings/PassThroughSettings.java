@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The keys under a prefix, which are handed on to a library. The server may set any. A project, a
- * cube or a request may set only the listed ones, and only to values of the listed form, because
- * others name classes, paths or commands.
+ * The keys under a prefix that are passed on to a library, such as Hadoop. The server may set any.
+ * A project, a cube or a request may set only the listed ones, and only to values of the listed
+ * form, because others name classes, paths or commands.
  *
  * @param prefixes the prefix, then the older ones that Kylin also takes
  * @param perCube by the library's name for the key

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -27,20 +28,15 @@ public record Setting<T>(
     boolean overridable) {
 
   public static Setting<String> text(String key, String defaultValue) {
-    return new Setting<>(List.of(key), defaultValue, "text", text -> text, false);
+    return of(key, defaultValue, text -> text);
   }
 
   /** An absolute path, since the server does not run in the caller's folder. Empty is none. */
   public static Setting<String> file(String key) {
-    return new Setting<>(
-        List.of(key),
-        "",
-        "a file's absolute path, or empty",
-        text -> {
-          checkArgument(text.isEmpty() || Path.of(text).isAbsolute());
-          return text;
-        },
-        false);
+    return text(key, "")
+        .restrictedTo(
+            "a file's absolute path, or empty",
+            text -> text.isEmpty() || Path.of(text).isAbsolute());
   }
 
   public static Setting<Boolean> flag(String key, boolean defaultValue) {
@@ -56,29 +52,14 @@ public record Setting<T>(
   }
 
   public static Setting<Integer> integer(String key, int defaultValue, int min, int max) {
-    return new Setting<>(
-        List.of(key),
-        defaultValue,
-        "a whole number from " + min + " to " + max,
-        text -> {
-          int value = Integer.parseInt(text);
-          checkArgument(min <= value && value <= max);
-          return value;
-        },
-        false);
+    return of(key, defaultValue, Integer::valueOf)
+        .restrictedTo(
+            "a whole number from " + min + " to " + max, value -> min <= value && value <= max);
   }
 
   public static Setting<Double> positive(String key, double defaultValue) {
-    return new Setting<>(
-        List.of(key),
-        defaultValue,
-        "a number above 0",
-        text -> {
-          double value = Double.parseDouble(text);
-          checkArgument(value > 0 && Double.isFinite(value));
-          return value;
-        },
-        false);
+    return of(key, defaultValue, Double::valueOf)
+        .restrictedTo("a number above 0", value -> value > 0 && Double.isFinite(value));
   }
 
   /** One of an enum's constants, in any letter case. */
@@ -93,6 +74,24 @@ public record Setting<T>(
                 .collect(joining(", ")),
         text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT)),
         false);
+  }
+
+  private static <T> Setting<T> of(String key, T defaultValue, Function<String, T> parser) {
+    return new Setting<>(List.of(key), defaultValue, "text", parser, false);
+  }
+
+  /** Accepts only the values that pass a test, which {@code description} puts into words. */
+  public Setting<T> restrictedTo(String description, Predicate<T> valid) {
+    return new Setting<>(
+        keys,
+        defaultValue,
+        description,
+        text -> {
+          T value = parser.apply(text);
+          checkArgument(valid.test(value));
+          return value;
+        },
+        overridable);
   }
 
   public Setting<T> alsoNamed(String... oldKeys) {

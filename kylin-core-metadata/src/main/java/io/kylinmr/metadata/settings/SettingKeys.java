@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What can be told of a setting from its key alone. */
+/** Suggests the key that a misspelt one stands for, and recognizes keys that hold secrets. */
 public final class SettingKeys {
   private static final String SECRET_WORD = "pass|pwd|secret|token|credential|auth";
   private static final Pattern SECRET_KEY =

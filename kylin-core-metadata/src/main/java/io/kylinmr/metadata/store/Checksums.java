@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.HexFormat;
 import java.util.zip.CRC32C;
 
-/** The CRC-32C by which stored text and rows show damage. */
+/** CRC-32C checksums, which detect damage to stored text and rows. */
 public final class Checksums {
   private Checksums() {}
 
-  /** Of these parts, end to end. */
+  /** The checksum of the parts, concatenated. */
   public static int of(byte[]... parts) {
     CRC32C checksum = new CRC32C();
     for (byte[] part : parts) {

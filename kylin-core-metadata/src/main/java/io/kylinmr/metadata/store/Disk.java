@@ -6,18 +6,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** Makes changes to the local disk survive a power cut. A name is part of its folder's content. */
+/** Makes changes to the local disk survive a power cut. A new name needs a sync of its folder. */
 public final class Disk {
   private Disk() {}
 
-  /** For a file or a folder. */
+  /** Syncs a file or a folder. */
   public static void sync(Path path) throws IOException {
     try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
       channel.force(true);
     }
   }
 
-  /** Also the folders above it, as far up as this user can have made any. */
+  /** Syncs a folder, and each folder above it that this user could have created. */
   public static void syncWithParents(Path folder) throws IOException {
     for (Path next = folder;
         next != null && Files.isWritable(next) && Files.isReadable(next);

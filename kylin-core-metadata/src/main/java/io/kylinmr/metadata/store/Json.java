@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
@@ -13,6 +17,8 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.Untimed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -42,6 +48,17 @@ public record Json<T>(
           .build();
 
   private record Envelope(String format, int formatVersion, Object content) {}
+
+  /** A stored extent is a range's object, or the name of one that has no time. */
+  private static final class ExtentReader extends JsonDeserializer<Extent> {
+    @Override
+    public Extent deserialize(JsonParser parser, DeserializationContext context)
+        throws IOException {
+      return parser.hasToken(JsonToken.VALUE_STRING)
+          ? context.readValue(parser, Untimed.class)
+          : context.readValue(parser, TimeRange.class);
+    }
+  }
 
   /** A format of which no other version was released. */
   public Json(String format, int version, Class<T> type) {
@@ -90,7 +107,7 @@ public record Json<T>(
       if (!envelope.path("format").asText().equals(format) || !found.isInt()) {
         throw damaged(source, "it is no " + format + " document", wayOut, null);
       }
-      // First, as another version may have another kind of checksum.
+      // Check the version first, since another version may have another kind of checksum.
       int behind = version - found.asInt();
       if (behind < 0 || behind > upgrades.size()) {
         checkVersion(source, found.asInt(), version);

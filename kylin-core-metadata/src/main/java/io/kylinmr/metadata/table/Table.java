@@ -16,7 +16,7 @@ public record Table(TableName name, List<Column> columns, boolean view) {
         .findFirst();
   }
 
-  /** Whether what was stored of this table has the values of a column as it is declared now. */
+  /** Whether data stored under this definition can serve a column as it is declared now. */
   public boolean holds(Column wanted) {
     return column(wanted.name()).filter(own -> wanted.type().subsumes(own.type())).isPresent();
   }

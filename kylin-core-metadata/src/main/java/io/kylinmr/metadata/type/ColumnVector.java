@@ -60,7 +60,7 @@ public final class ColumnVector {
     return vector;
   }
 
-  /** A long that sorts as the number does. SQL has one zero and one NaN, and so has this. */
+  /** A long that sorts as the number does. As in SQL, both zeros are equal, and so are all NaNs. */
   public static long sortableBits(double value) {
     long bits = Double.doubleToLongBits(value + 0.0);
     return bits ^ ((bits >> 63) & Long.MAX_VALUE);
@@ -106,7 +106,7 @@ public final class ColumnVector {
   }
 
   /**
-   * Each row's place in the column's dictionary, or -1 for NULL, if its reader knows them. The
+   * Each row's index in the column's dictionary, or -1 for NULL, if its reader knows them. The
    * other arrays may then be left unfilled.
    */
   public long @Nullable [] dictionaryIndexes() {
@@ -137,7 +137,7 @@ public final class ColumnVector {
     }
   }
 
-  /** Makes NULL of the rows that have one of these texts. */
+  /** Sets to NULL the rows that hold one of these texts. */
   public void nullify(List<String> texts, int rows) {
     for (int i = 0; i < texts.size() && type.isText(); i++) {
       byte[] text = texts.get(i).getBytes(UTF_8);
