@@ -656,7 +656,7 @@
     <profile>
       <id>archive</id>
       <properties>
-        <test>**/dist/*Test</test>
+        <test>**/dist/*Test,**/bench/*Test</test>
       </properties>
     </profile>
     <!-- Adds the benchmarks to the build. bin/bench.sh compiles them itself. -->
@@ -673,7 +673,7 @@
         <test.forks>1</test.forks>
       </properties>
     </profile>
-    <!-- The embedded runtime's crash tests, in place of the usual ones. See docs/faults.md. -->
+    <!-- The embedded runtime's crash tests, in place of the usual ones. See docs/dev/faults.md. -->
     <profile>
       <id>crash</id>
       <properties>

@@ -17,7 +17,7 @@
       hive-standalone-metastore-common,hive-storage-api,javax.jdo,javolution,joda-time,json,libfb303,libthrift,
       opencsv,orc-core,orc-shims,parquet-hadoop-bundle,threeten-extra
     </jars.inside-hive>
-    <!-- Daemons' web pages, shells, protocols, build tools and annotations. docs/contributing.md says how to check. -->
+    <!-- Daemons' web pages, shells, protocols, build tools and annotations. docs/dev/contributing.md says how to check. -->
     <jars.unused>
       aggdesigner-algorithm,annotations,ant-launcher,antlr,aopalliance,asm,asm-commons,asm-tree,checker-qual,
       commons-daemon,glassfish-corba-omgapi,guice,guice-servlet,hbase-shaded-jersey,httpclient5,httpcore5,

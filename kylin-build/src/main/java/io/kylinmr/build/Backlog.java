@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Finds the rows that a cube lacks although nobody will ask for them: undated and late ones. */
+/** Finds undated and late rows, which lie outside the range of the build that is asked for. */
 public record Backlog(SourceChanges source, Function<String, SegmentFiles> files) {
   /**
    * An extent to build.

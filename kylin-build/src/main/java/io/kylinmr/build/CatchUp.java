@@ -131,7 +131,8 @@ public final class CatchUp implements JobPlanner {
       try {
         build(request, each.extent(), before, context);
       } catch (InvalidInputException | ConflictException e) {
-        // Tonight's rows need not wait for an older segment, nor for another job.
+        // An older segment that cannot be rebuilt, or that another job holds, must not fail this
+        // build.
         boolean refused = e instanceof InvalidInputException;
         if ((undated && refused) || (each.holdsUndated() && own.extent() == Untimed.UNDATED)) {
           throw new InvalidInputException(
@@ -149,7 +150,10 @@ public final class CatchUp implements JobPlanner {
     reportUndated(declared.definition().model(), before, cubes.get(request.subject()), context);
   }
 
-  /** A refusal speaks of its job, which the user has yet to start. */
+  /**
+   * The message advises resuming a job that does not exist, so it names the command that starts
+   * one.
+   */
   private static String whyNot(Backlog.Due due, Cube cube, RuntimeException cause) {
     return cause instanceof InvalidInputException && due.extent() instanceof TimeRange range
         ? "`%s` would say: %s".formatted(cube.commandToFill(range), cause.getMessage())
@@ -173,7 +177,7 @@ public final class CatchUp implements JobPlanner {
     }
   }
 
-  /** A job that stands still must not keep later ones from these rows. */
+  /** Frees the extent, so that later builds can take it while this job is failed or paused. */
   private void discardAfter(Exception failure, JobRequest side) {
     boolean interrupted = Thread.interrupted();
     try {

@@ -25,26 +25,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** Plans the jobs that make a segment, from the source or from stored ones, under Kylin's names. */
-public final class SegmentPlanner implements JobPlanner {
-  private final CubeDefinitions definitions;
-  private final CubeRepository cubes;
-  private final BuildParts parts;
-  private final Settings settings;
-  private final Clock clock;
-
-  /** {@code settings} are the server's. */
-  public SegmentPlanner(
-      CubeDefinitions definitions,
-      CubeRepository cubes,
-      BuildParts parts,
-      Settings settings,
-      Clock clock) {
-    this.definitions = definitions;
-    this.cubes = cubes;
-    this.parts = parts;
-    this.settings = settings;
-    this.clock = clock;
-  }
+public record SegmentPlanner(
+    CubeDefinitions definitions,
+    CubeRepository cubes,
+    BuildParts parts,
+    Settings settings,
+    Clock clock)
+    implements JobPlanner {
 
   @Override
   public JobPlan plan(JobRequest request) throws IOException {

@@ -1,21 +1,29 @@
 package io.kylinmr.dist;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Splitter;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
 
-/** Holds the table of modules in docs/architecture.md. */
+/** Holds the table of modules in docs/dev/architecture.md. */
 class ArchitectureTest {
   private static final Path ROOT = Path.of(System.getProperty("kylin.test.root"));
 
@@ -116,8 +124,77 @@ class ArchitectureTest {
   }
 
   @Test
+  void onlyTheWiringUsesAnEngineOrNamesHiveOrHBase() {
+    List<String> plugIns =
+        List.of(
+            "hadoop",
+            "engine-mr",
+            "source-files",
+            "hive",
+            "import",
+            "source-hive",
+            "storage-hbase");
+    for (Module module : MODULES) {
+      List<String> used = module.withAllItUses().skip(1).map(Module::name).toList();
+      if (plugIns.contains(module.name())) {
+        assertThat(used)
+            .as(module.name())
+            .doesNotContain("engine-mr", "catalog", "query", "service");
+      } else if (!module.name().equals("server")) {
+        assertThat(used).as(module.name()).doesNotContainAnyElementsOf(plugIns);
+      }
+    }
+  }
+
+  @Test
+  void theManualHasTheSameTable() throws IOException {
+    Map<String, List<String>> documented = new HashMap<>();
+    Pattern.compile("(?m)^\\| kylin-([\\w-]+) \\|([^|]*)\\|")
+        .matcher(Files.readString(ROOT.resolve("docs/dev/architecture.md")))
+        .results()
+        .forEach(
+            row ->
+                documented.put(
+                    row.group(1),
+                    Splitter.on(',').trimResults().omitEmptyStrings().splitToList(row.group(2))));
+
+    assertThat(documented)
+        .containsAllEntriesOf(MODULES.stream().collect(toMap(Module::name, Module::uses)));
+  }
+
+  @Test
   void thereIsNoMutableGlobalState() {
-    noFields().that().areStatic().should().notBeFinal().check(ALL);
+    assertThat(
+            ALL.stream()
+                .filter(type -> !type.getSimpleName().equals("package-info"))
+                .map(JavaClass::reflect)
+                .flatMap(GlobalState::in))
+        // Under the local runner, Hadoop gives tasks no other way to share a dictionary.
+        .containsExactly("TaskEnvironment.SHARED");
+  }
+
+  /** Has every kind of field that the check must tell apart. */
+  private static final class Globals {
+    private record Holder(List<String> names) {}
+
+    static int counter;
+    static final List<String> LIST = new ArrayList<>();
+    static final AtomicLong NUMBER = new AtomicLong();
+    static final Map<String, Holder> NESTED = Map.of("a", new Holder(new ArrayList<>()));
+    static final long[] SHARED_ARRAY = {1};
+    static final Map<String, Holder> CONSTANT = Map.of("a", new Holder(List.of("b")));
+    private static final long[] OWN_TABLE = {1};
+  }
+
+  @Test
+  void aFinalFieldThatHoldsAMutableObjectIsGlobalState() {
+    assertThat(GlobalState.in(Globals.class))
+        .containsExactlyInAnyOrder(
+            "Globals.counter",
+            "Globals.LIST",
+            "Globals.NUMBER",
+            "Globals.NESTED",
+            "Globals.SHARED_ARRAY");
   }
 
   @Test

@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 
 /**
  * Builds days, merges and cleans up, round after round, until it has dealt its blows.
- * docs/faults.md has its properties.
+ * docs/dev/faults.md has its properties.
  */
 final class CrashDriver {
   private static final long SEED = Long.getLong("crash.seed", 1);

@@ -28,7 +28,11 @@ class DocsTest {
   static Stream<Path> pages() {
     return Stream.concat(
             Stream.of("README.md", "CHANGELOG.md", "examples/README.md"),
-            Stream.of(Shell.ROOT.resolve("docs").toFile().list()).map(name -> "docs/" + name))
+            Stream.of("docs/", "docs/dev/")
+                .flatMap(
+                    folder ->
+                        Stream.of(Shell.ROOT.resolve(folder).toFile().list())
+                            .map(name -> folder + name)))
         .filter(name -> name.endsWith(".md"))
         .map(Shell.ROOT::resolve);
   }

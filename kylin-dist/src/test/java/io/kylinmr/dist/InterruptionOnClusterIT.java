@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(TrialCluster.Shared.class)
 class InterruptionOnClusterIT {
   private static final String FLAT_TABLE = "Create Intermediate Flat Hive Table";
-  private static final String SURVEY = "Extract Fact Table Distinct Columns";
+  private static final String DISTINCT_COLUMNS = "Extract Fact Table Distinct Columns";
   private static final String CUBING = "Build Cube In-Mem";
   private static final Orders ORDERS = new Orders("INTERRUPTION_TEST", 1);
 
@@ -57,7 +57,7 @@ class InterruptionOnClusterIT {
     assertThat(cluster.applications().get(orphan).state()).isEqualTo("KILLED");
     cluster.run("restart", "nodemanager");
 
-    String running = awaitApplication(shell, job, SURVEY);
+    String running = awaitApplication(shell, job, DISTINCT_COLUMNS);
     shell.run("stop");
     shell.run("start");
 
@@ -69,7 +69,7 @@ class InterruptionOnClusterIT {
     shell.run("start");
 
     JsonNode finished = shell.json("resume", job);
-    assertThat(step(finished, SURVEY).path("output").toString())
+    assertThat(step(finished, DISTINCT_COLUMNS).path("output").toString())
         .contains("Re-attached to " + running);
     assertThat(step(finished, CUBING).path("output").toString())
         .contains("Re-attached to " + succeeded);
@@ -78,7 +78,7 @@ class InterruptionOnClusterIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {FLAT_TABLE, SURVEY})
+  @ValueSource(strings = {FLAT_TABLE, DISTINCT_COLUMNS})
   void cancellingKillsTheApplicationAndLeavesNoFiles(String step) throws Exception {
     String job = submit(1);
     String application = awaitApplication(shell, job, step);

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Writes an archive for {@link ReleasedDataTest}: a data folder, its backup, and the rows that it
- * was built from. docs/formats.md has the command.
+ * was built from. docs/dev/formats.md has the command.
  */
 @Timeout(600)
 class WriteReleaseIT {

@@ -18,8 +18,6 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceTotals;
-import io.kylinmr.spi.storage.SegmentStore;
-import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -35,24 +33,12 @@ import org.jspecify.annotations.Nullable;
  * Checks each segment cell by cell, and then the cube's totals against plain SQL over the whole
  * source. The first chooses rows as a build does, so only the second sees rows that builds miss.
  */
-public final class CubeVerifier {
+public record CubeVerifier(BuildParts parts, SourceTotals source) {
   /** One reading of the source. The extent only gives the variables of a filter their values. */
   private record Pass(CubeDefinition definition, Extent extent) {
     static Pass of(CubeDefinition definition, Extent extent) {
       return new Pass(definition, Filter.hasVariables(definition.model()) ? extent : Untimed.WHOLE);
     }
-  }
-
-  private final SegmentVerifier segments;
-  private final SourceTotals source;
-  private final SegmentStore storage;
-  private final Workspace workspace;
-
-  public CubeVerifier(BuildParts parts, SourceTotals source) {
-    segments = new SegmentVerifier(parts);
-    this.source = source;
-    storage = parts.store();
-    workspace = parts.workspace();
   }
 
   /**
@@ -64,17 +50,18 @@ public final class CubeVerifier {
       throws IOException, InterruptedException {
     List<Segment> ready = cube.readySegments();
     UnbuiltRows unbuilt = new UnbuiltRows(cube, declared.settings());
-    Map<Pass, RowLedger> ledgers = new HashMap<>();
+    Map<Pass, TotalsByExtent> byPass = new HashMap<>();
     List<Verdict> verdicts = new ArrayList<>();
     for (Segment segment : ready) {
-      Verification cells = segments.verify(declared, segment, ready, scratchIds.get());
-      Pass pass = Pass.of(workspace.files(segment.id()).definition(), segment.extent());
-      RowLedger ledger = ledgers.get(pass);
-      if (ledger == null) {
-        ledger = read(pass, declared, unbuilt, scratchIds);
-        ledgers.put(pass, ledger);
+      Verification cells =
+          new SegmentVerifier(parts).verify(declared, segment, ready, scratchIds.get());
+      Pass pass = Pass.of(parts.workspace().files(segment.id()).definition(), segment.extent());
+      TotalsByExtent byExtent = byPass.get(pass);
+      if (byExtent == null) {
+        byExtent = read(pass, declared, unbuilt, scratchIds);
+        byPass.put(pass, byExtent);
       }
-      Totals plain = ledger.totalsOf(segment);
+      Totals plain = byExtent.totalsOf(segment);
       verdicts.add(
           new Verdict(
               Verdict.Place.SEGMENT,
@@ -85,35 +72,35 @@ public final class CubeVerifier {
     Segment newest =
         Collections.max(
             ready, Comparator.comparingLong(it -> requireNonNull(it.contents()).builtAt()));
-    Pass all = Pass.of(workspace.files(newest.id()).definition(), Untimed.WHOLE);
-    RowLedger ofAll = ledgers.get(all);
+    Pass all = Pass.of(parts.workspace().files(newest.id()).definition(), Untimed.WHOLE);
+    TotalsByExtent ofAll = byPass.get(all);
     verdicts.addAll(
         unbuilt.verdictsOn(ofAll != null ? ofAll : read(all, declared, unbuilt, scratchIds)));
     return verdicts;
   }
 
-  private RowLedger read(
+  private TotalsByExtent read(
       Pass pass, DeclaredCube declared, UnbuiltRows unbuilt, Supplier<String> scratchIds)
       throws IOException, InterruptedException {
     List<Measure> measures = Totals.measuresOf(pass.definition());
-    RowLedger ledger = unbuilt.newLedger(measures);
+    TotalsByExtent byExtent = unbuilt.newTotals(measures);
     String id = scratchIds.get();
     try {
       // Should this process die, cleanup finds the folder without asking Hive.
-      workspace.workFolder(id).write("verify", new byte[0]);
+      parts.workspace().workFolder(id).write("verify", new byte[0]);
       source.read(
           FlatTable.of(id, pass.definition(), pass.extent(), declared.settings()),
           measures,
-          ledger::add);
+          byExtent::add);
     } finally {
-      workspace.workFolder(id).delete();
+      parts.workspace().workFolder(id).delete();
     }
-    return ledger;
+    return byExtent;
   }
 
   /** Adds up the cells of the smallest cuboid. */
   private Totals storedTotals(Segment segment) throws IOException {
-    SegmentFiles files = workspace.files(segment.id());
+    SegmentFiles files = parts.workspace().files(segment.id());
     CubeDefinition definition = files.definition();
     List<Measure> measures = Totals.measuresOf(definition);
     int[] positions = measures.stream().mapToInt(definition.measures()::indexOf).toArray();
@@ -125,7 +112,8 @@ public final class CubeVerifier {
     String table = requireNonNull(segment.contents()).table();
     Totals totals = new Totals(measures);
     for (CuboidShard shard : plan.shardsOf(List.of(smallest))) {
-      try (CuboidReader.Blocks blocks = storage.read(table, shard, definition.measureGroups())) {
+      try (CuboidReader.Blocks blocks =
+          parts.store().read(table, shard, definition.measureGroups())) {
         for (CellCursor cell = new CellCursor(codec, blocks::next);
             cell.isIn(shard);
             cell.advance()) {

@@ -28,18 +28,18 @@ final class UnbuiltRows {
             .toList();
   }
 
-  RowLedger newLedger(List<Measure> measures) {
-    return new RowLedger(measures, cube.readySegments(), holes);
+  TotalsByExtent newTotals(List<Measure> measures) {
+    return new TotalsByExtent(measures, cube.readySegments(), holes);
   }
 
-  List<Verdict> verdictsOn(RowLedger ledger) {
+  List<Verdict> verdictsOn(TotalsByExtent byExtent) {
     List<Verdict> verdicts = new ArrayList<>();
-    ledger.unbuilt().forEach((extent, account) -> verdicts.add(verdictOn(extent, account)));
+    byExtent.unbuilt().forEach((extent, subtotal) -> verdicts.add(verdictOn(extent, subtotal)));
     return verdicts;
   }
 
-  private Verdict verdictOn(Extent extent, RowLedger.Account account) {
-    long rows = account.totals().rows();
+  private Verdict verdictOn(Extent extent, TotalsByExtent.Subtotal subtotal) {
+    long rows = subtotal.totals().rows();
     String counted = rows == 1 ? "1 row" : rows + " rows";
     if (!(extent instanceof TimeRange time)) {
       String lack =
@@ -49,7 +49,7 @@ final class UnbuiltRows {
           Verdict.Place.UNDATED, extent, rows, Verification.NONE.with(List.of(lack)));
     }
     if (!holes.contains(time)) {
-      return new Verdict(Verdict.Place.OUTSIDE, account.span(), rows, Verification.NONE);
+      return new Verdict(Verdict.Place.OUTSIDE, subtotal.span(), rows, Verification.NONE);
     }
     String lack =
         "The source has %s in this hole. Fill it with `%s`."

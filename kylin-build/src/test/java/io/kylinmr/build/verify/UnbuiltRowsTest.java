@@ -48,20 +48,20 @@ class UnbuiltRowsTest {
         new UnbuiltRows(
             new Cube("c", true, List.of(merged, last, undated), history),
             Settings.of(Map.of(SegmentSettings.ACCEPT_HOLES.key(), Boolean.toString(accepted))));
-    RowLedger ledger =
-        unbuilt.newLedger(
+    TotalsByExtent byExtent =
+        unbuilt.newTotals(
             List.of(new Measure("N", Measure.Kind.COUNT, List.of(), 1L, List.of(), 0)));
     for (int day = 0; day < 5; day++) {
-      ledger.add(new RowGroup(days(day, day + 1), List.of(BigDecimal.valueOf(1 << day))));
+      byExtent.add(new RowGroup(days(day, day + 1), List.of(BigDecimal.valueOf(1 << day))));
     }
-    ledger.add(new RowGroup(Untimed.UNDATED, List.of(BigDecimal.valueOf(32))));
+    byExtent.add(new RowGroup(Untimed.UNDATED, List.of(BigDecimal.valueOf(32))));
 
     assertThat(List.of(merged, last, undated))
-        .map(segment -> ledger.totalsOf(segment).rows())
+        .map(segment -> byExtent.totalsOf(segment).rows())
         .containsExactly(1L + 4, 16L, 32L);
     String fault =
         "The source has 2 rows in this hole. Fill it with `refresh c --start 1970-01-02 --end 1970-01-03`.";
-    assertThat(unbuilt.verdictsOn(ledger))
+    assertThat(unbuilt.verdictsOn(byExtent))
         .extracting(Verdict::place, Verdict::extent, it -> it.found().differences())
         .containsExactly(
             tuple(Verdict.Place.HOLE, days(1, 2), accepted ? List.of() : List.of(fault)),

@@ -211,7 +211,7 @@ public final class KernelBuild {
   }
 
   /** One mapper's work. */
-  interface Mapper {
+  public interface Mapper {
     void run(int number, ShuffleWriter out) throws IOException;
   }
 
@@ -232,7 +232,7 @@ public final class KernelBuild {
     return job(files, mappers, budget, cellsPerBlock, map);
   }
 
-  static List<Block> job(
+  public static List<Block> job(
       SegmentFiles files, int mappers, long budget, int cellsPerBlock, Mapper map)
       throws IOException {
     CellSchema schema = files.schema();

@@ -98,7 +98,6 @@ record MapReduceCubing(SegmentWork work, SegmentStore store, Launcher launcher) 
     SegmentTable table = work.table();
     return new CubingJobs(
         JobRunner.of(work, launcher),
-        work.settings(),
         output(),
         job -> CuboidFiles.writeLoadable(job, store, table));
   }

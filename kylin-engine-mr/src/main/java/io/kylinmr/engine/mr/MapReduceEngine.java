@@ -49,11 +49,7 @@ public record MapReduceEngine(Launcher launcher) implements BuildEngine {
     CubingOutput output =
         new CubingOutput(work.definition(), plan, rows.rows(), HadoopFolder.of(work.folder()));
     if (rows.rows() > 0) {
-      new CubingJobs(
-              JobRunner.of(work, launcher),
-              work.settings(),
-              output,
-              CubingJobs.Destination.WORKING_FILES)
+      new CubingJobs(JobRunner.of(work, launcher), output, CubingJobs.Destination.WORKING_FILES)
           .buildInMemory(
               new SourceInput(rows, work.settings()), Workload.of(plan), StepContext.unwatched());
     }

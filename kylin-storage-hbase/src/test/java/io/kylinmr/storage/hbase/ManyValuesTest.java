@@ -2,6 +2,8 @@ package io.kylinmr.storage.hbase;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kylinmr.build.testing.ListSource;
+import io.kylinmr.build.testing.StepByStep;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CuboidReader;
@@ -71,9 +73,10 @@ class ManyValuesTest {
     try (EmbeddedHBase hbase = new EmbeddedHBase(folder.resolve("hbase"))) {
       HBaseStorage storage = new HBaseStorage(hbase, "ours", Settings.DEFAULTS);
       StepByStep large =
-          new StepByStep(folder, storage, new ListSource(visits(0, VALUES), 5), Map.of()).runAll();
+          RealBuilds.whole(folder, storage, new ListSource(visits(0, VALUES), 5), Map.of())
+              .runAll();
       StepByStep small =
-          new StepByStep(folder, storage, new ListSource(visits(VALUES - 300, 1000), 1), Map.of())
+          RealBuilds.whole(folder, storage, new ListSource(visits(VALUES - 300, 1000), 1), Map.of())
               .runAll();
 
       Cells byVisitor = read(storage, large, BY_VISITOR);

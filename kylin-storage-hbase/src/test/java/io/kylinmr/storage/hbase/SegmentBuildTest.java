@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import io.kylinmr.build.testing.ListSource;
+import io.kylinmr.build.testing.SegmentStoreContract;
+import io.kylinmr.build.testing.StepByStep;
 import io.kylinmr.build.verify.Verification;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
@@ -15,12 +18,17 @@ import io.kylinmr.cube.testing.RandomCubes;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.hadoop.HadoopTask;
+import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.job.Step;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.storage.SegmentStore;
 import io.kylinmr.spi.storage.SegmentTable;
+import io.kylinmr.spi.task.TaskContext;
+import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -28,6 +36,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -38,6 +47,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,7 +84,26 @@ class SegmentBuildTest {
 
   private static StepByStep build(ListSource source, Map<String, String> settings)
       throws IOException {
-    return new StepByStep(folder, storage, source, settings);
+    return RealBuilds.whole(folder, storage, source, settings);
+  }
+
+  @Nested
+  class Contract extends SegmentStoreContract {
+    @Override
+    protected SegmentStore store() {
+      return storage;
+    }
+
+    @Override
+    protected SharedFolder newFolder() {
+      return EmbeddedHadoop.workspace(folder.resolve("contract"))
+          .workFolder(UUID.randomUUID().toString());
+    }
+
+    @Override
+    protected TaskContext task(Map<String, String> settings) {
+      return HadoopTask.with(HadoopFolder.of(newFolder()).conf(), settings);
+    }
   }
 
   private static boolean exists(String table) throws IOException {
@@ -237,13 +266,13 @@ class SegmentBuildTest {
   void anHFileThatWasCutShortIsMadeAgain() throws Exception {
     StepByStep build =
         build(new ListSource(THOUSAND_ONES, 2), Map.of()).run("Create Intermediate", "Convert");
-    HadoopFolder keys = build.work().child("in-memory").child("_loadable").child("k");
+    SharedFolder keys = build.work().child("in-memory").child("_loadable").child("k");
     keys.write(keys.list("").get(0), new byte[10]);
 
     new NaiveCube(THOUSAND_ONES).assertEquals(build.run("Load HFile", "Garbage").cells());
   }
 
-  /** Pitfall 29. The old worker runs every step that it can, on other rows. */
+  /** The old worker runs every step that it can, on other rows. */
   @Test
   void aWorkerThatWasShutOutCanNeitherPublishNorHarmItsSuccessor() throws Exception {
     ListSource source = new ListSource(THOUSAND_ONES, 1);
@@ -277,13 +306,13 @@ class SegmentBuildTest {
     new NaiveCube(THOUSAND_ONES).assertEquals(build.cells());
   }
 
-  /** Pitfall 31. HBase opens and closes a few files of its own meanwhile. */
+  /** HBase opens and closes a few files of its own meanwhile. */
   @Test
   void aHundredDictionaryBuildsThatFailMidwayLeaveNothingOpen() throws Exception {
     StepByStep build =
         build(new ListSource(THOUSAND_ONES, 1), Map.of("kylin.engine.mr.mapper-input-rows", "400"))
             .run("Create Intermediate", "Extract");
-    HadoopFolder survey = build.work().child("survey");
+    SharedFolder survey = build.work().child("survey");
     String second = survey.list("part-").get(1);
     byte[] whole = survey.read(second);
     survey.write(second, Arrays.copyOf(whole, whole.length - 5));

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.build.testing.ListSource;
+import io.kylinmr.build.testing.StepByStep;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.segment.Operation;
@@ -131,7 +133,7 @@ class SkewTest {
   void reducersShareAColumnsValuesAndMakeTheDictionaryThatOneMakes() throws Exception {
     ListSource source = new ListSource(visits(1), MAPPERS);
     StepByStep one =
-        new StepByStep(folder, storage, source, Map.of())
+        RealBuilds.whole(folder, storage, source, Map.of())
             .run("Create Intermediate", "Build Dimension");
     assertThat(one.number("Extract Fact Table Distinct Columns", "reducers")).isOne();
 
@@ -145,10 +147,10 @@ class SkewTest {
               "kylin.engine.mr.build-dict-in-reducer",
               inReducers);
       StepByStep many =
-          new StepByStep(folder, storage, source, settings)
+          RealBuilds.whole(folder, storage, source, settings)
               .run("Create Intermediate", "Build Dimension");
 
-      assertEven(many.work().child("survey"));
+      assertEven(HadoopFolder.of(many.work().child("survey")));
       for (String file : List.of("dictionary-0.bin", "dictionary-1.bin", "columns.json")) {
         assertThat(many.segment().read(file)).as(file).isEqualTo(one.segment().read(file));
       }
@@ -169,11 +171,12 @@ class SkewTest {
       throws Exception {
     TestCube cube = visits(regions);
     StepByStep build =
-        new StepByStep(folder, storage, new ListSource(cube, MAPPERS), settings(algorithm, regions))
+        RealBuilds.whole(
+                folder, storage, new ListSource(cube, MAPPERS), settings(algorithm, regions))
             .run("Create Intermediate", "Update Cube Info");
 
     for (String output : outputs.split(" ", -1)) {
-      assertEvenBlocks(build.work().child(output));
+      assertEvenBlocks(HadoopFolder.of(build.work().child(output)));
     }
     new NaiveCube(cube).assertEquals(build.cells());
     assertThat(build.verify().differences()).isEmpty();
@@ -187,7 +190,7 @@ class SkewTest {
       TestCube cube = visits(10 + day);
       rows.addAll(cube.rows());
       Map<String, String> settings = Map.of("kylin.storage.cells-per-block", "100");
-      new StepByStep(
+      RealBuilds.in(
               home,
               storage,
               new ListSource(cube, 1),
@@ -201,7 +204,7 @@ class SkewTest {
     settings.put("kylin.engine.mr.mapper-input-rows", "1000");
 
     StepByStep merge =
-        new StepByStep(
+        RealBuilds.in(
                 home,
                 storage,
                 new ListSource(both, 1),
@@ -212,7 +215,7 @@ class SkewTest {
 
     // Whole shards would give at most one mapper for each cuboid of each input.
     assertThat(merge.number("Merge Cuboid Data", "mappers")).isGreaterThan(2 * 3);
-    assertEvenBlocks(merge.work().child("in-memory"));
+    assertEvenBlocks(HadoopFolder.of(merge.work().child("in-memory")));
     new NaiveCube(both).assertEquals(merge.cells());
   }
 }

@@ -2,11 +2,9 @@ package io.kylinmr.engine.mr.cubing;
 
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.cubing.CuboidTotals;
-import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.ReducerRanges;
-import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.plan.Workload;
 import io.kylinmr.engine.mr.task.JobRunner;
 import io.kylinmr.engine.mr.task.RowInput;
@@ -14,7 +12,6 @@ import io.kylinmr.engine.mr.task.SplitInputFormat;
 import io.kylinmr.engine.mr.task.TaskEnvironment;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.job.StepContext;
-import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.storage.SegmentBlock;
 import io.kylinmr.spi.task.TaskInput;
 import java.io.IOException;
@@ -23,7 +20,7 @@ import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.mapreduce.Job;
 
 /** Runs one segment's cubing jobs, and checks that each made cuboids that account for every row. */
-public final class CubingJobs {
+public record CubingJobs(JobRunner runner, CubingOutput output, Destination destination) {
   /** Has a job's reducers write their blocks somewhere. */
   @FunctionalInterface
   public interface Destination {
@@ -33,28 +30,13 @@ public final class CubingJobs {
     void configure(Job job);
   }
 
-  private final JobRunner runner;
-  private final Settings settings;
-  private final CubeDefinition definition;
-  private final SegmentPlan plan;
-  private final CubingOutput output;
-  private final Destination destination;
-
-  public CubingJobs(
-      JobRunner runner, Settings settings, CubingOutput output, Destination destination) {
-    this.runner = runner;
-    this.settings = settings;
-    this.output = output;
-    this.destination = destination;
-    definition = output.definition();
-    plan = output.plan();
-  }
-
   /** Makes the cuboids at one depth: the base from the rows, the others from the level above. */
   public void buildLevel(int level, RowInput rows, Workload ofRows, StepContext context)
       throws IOException, InterruptedException {
-    Job job = runner.newJob("Cube " + definition.name() + ", level " + level, output.level(level));
-    List<List<Long>> layers = definition.cuboids().layers();
+    Job job =
+        runner.newJob(
+            "Cube " + output.definition().name() + ", level " + level, output.level(level));
+    List<List<Long>> layers = output.definition().cuboids().layers();
     if (level == 0) {
       mapRows(job, rows, Algorithm.LAYER);
     } else {
@@ -66,14 +48,14 @@ public final class CubingJobs {
     Workload workload =
         level == 0
             ? ofRows.only(layers.get(0))
-            : ofRows.rolledUp(plan, layers.get(level), layers.get(level - 1));
+            : ofRows.rolledUp(output.plan(), layers.get(level), layers.get(level - 1));
     merge(job, workload, output.level(level), context);
   }
 
   /** Makes every cuboid in the mappers of one job. */
   public void buildInMemory(RowInput rows, Workload workload, StepContext context)
       throws IOException, InterruptedException {
-    Job job = runner.newJob("Cube " + definition.name() + " in memory", output.whole());
+    Job job = runner.newJob("Cube " + output.definition().name() + " in memory", output.whole());
     mapRows(job, rows, Algorithm.INMEM);
     merge(job, workload, output.whole(), context);
   }
@@ -81,30 +63,30 @@ public final class CubingJobs {
   /** Makes every cuboid in the reducers of one job. */
   public void buildPartitioned(RowInput rows, Workload workload, StepContext context)
       throws IOException, InterruptedException {
-    Job job = runner.newJob("Cube " + definition.name() + " partitioned", output.whole());
+    Job job = runner.newJob("Cube " + output.definition().name() + " partitioned", output.whole());
     mapRows(job, rows, Algorithm.PARTITIONED);
     TaskEnvironment environment = new TaskEnvironment(job.getConfiguration());
     CubePartitions partitions =
         CubePartitions.of(
             environment.segment().schema(),
-            plan,
+            output.plan(),
             workload,
             environment.tasksPerProcess(),
-            settings);
+            runner.settings());
     BlockShuffle.configure(job, partitions.reducers());
     PartitionReducer.configure(job, partitions.groups());
     boolean interleaves =
         partitions.reducers().reducerCount() <= CubePartitions.MOST_INTERLEAVED_REDUCERS;
     (interleaves ? destination : Destination.WORKING_FILES).configure(job);
     context.info("groups", partitions.groups().size());
-    run(job, definition.cuboids().ids(), output.whole(), context);
+    run(job, output.definition().cuboids().ids(), output.whole(), context);
   }
 
   /** Makes every cuboid in one job, from stored segments. The plan's algorithm must be inmem. */
   public void buildFromStored(
       TaskInput<SegmentBlock> blocks, Workload workload, StepContext context)
       throws IOException, InterruptedException {
-    Job job = runner.newJob("Merge " + definition.name(), output.whole());
+    Job job = runner.newJob("Merge " + output.definition().name(), output.whole());
     SplitInputFormat.configure(job, blocks, Long.MAX_VALUE);
     job.setMapperClass(RewriteMapper.class);
     merge(job, workload, output.whole(), context);
@@ -112,11 +94,11 @@ public final class CubingJobs {
 
   /** Shuffles the working files of the planned algorithm into storage order. */
   public void gather(StepContext context) throws IOException, InterruptedException {
-    Job job = runner.newJob("Convert " + definition.name(), output.gathered());
-    output.checkedTotals(output.cubed(), definition.cuboids().ids());
+    Job job = runner.newJob("Convert " + output.definition().name(), output.gathered());
+    output.checkedTotals(output.cubed(), output.definition().cuboids().ids());
     CuboidFiles.feed(job, output.cubed());
     job.setMapperClass(GatherMapper.class);
-    merge(job, Workload.of(plan), output.gathered(), context);
+    merge(job, Workload.of(output.plan()), output.gathered(), context);
   }
 
   private static void mapRows(Job job, RowInput rows, Algorithm algorithm)
@@ -133,10 +115,10 @@ public final class CubingJobs {
         job,
         ReducerRanges.of(
             environment.segment().schema(),
-            plan,
+            output.plan(),
             workload,
             environment.tasksPerProcess(),
-            settings));
+            runner.settings()));
     job.setReducerClass(BlockReducer.class);
     destination.configure(job);
     run(job, List.copyOf(workload.bytes().keySet()), folder, context);

@@ -183,11 +183,11 @@ public final class DistinctColumnsJob implements DistinctColumns {
     if (summary.sorted()) {
       return DistinctValues.join(key, parts, room);
     }
-    DistinctValues survey = new DistinctValues(key);
+    DistinctValues values = new DistinctValues(key);
     for (DistinctValues.Records part : parts) {
-      survey.merge(part.next(), room);
+      values.merge(part.next(), room);
     }
-    return survey.finish(room);
+    return values.finish(room);
   }
 
   @Override

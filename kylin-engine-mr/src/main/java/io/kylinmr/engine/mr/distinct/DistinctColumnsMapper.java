@@ -33,7 +33,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Surveys the key columns of its rows, counts and samples their keys, and saves them for cubing.
+ * Collects the values of the key columns, counts and samples their keys, and saves them for cubing.
  */
 public final class DistinctColumnsMapper
     extends ReportingMapper<NullWritable, RowBatch, LongWritable, BytesWritable> {
@@ -45,15 +45,15 @@ public final class DistinctColumnsMapper
   }
 
   static final String JOIN_COUNTERS = "Source rows";
-  static final String PARTS = "kylinmr.survey.parts";
-  static final String ALL_ROWS = "kylinmr.survey.all-rows";
+  static final String PARTS = "kylinmr.distinct.parts";
+  static final String ALL_ROWS = "kylinmr.distinct.all-rows";
 
   private static final String FACT_COLUMNS = "kylinmr.distinct.fact-columns";
 
   private final long[] prints = new long[RowBatch.CAPACITY];
   private final BitSet columnsWithNulls = new BitSet();
   private CubeDefinition definition;
-  private List<DistinctValues> surveys;
+  private List<DistinctValues> distinct;
   private List<ColumnRef> flatColumns;
   private int[] flatIndexes;
   private CuboidCounter counter;
@@ -76,7 +76,7 @@ public final class DistinctColumnsMapper
   protected void setup(Context context) throws IOException, InterruptedException {
     TaskEnvironment environment = new TaskEnvironment(context.getConfiguration());
     definition = environment.segment().definition();
-    surveys =
+    distinct =
         definition.keyColumns().stream()
             .map(key -> new DistinctValues(key, definition.model().partitioning()))
             .toList();
@@ -104,9 +104,9 @@ public final class DistinctColumnsMapper
       joinPlan = environment.shared(JoinPlan.class, () -> JoinPlan.of(environment.segment()));
     }
     sampler = new KeySampler(definition, conf.getLong(ALL_ROWS, 1), mapper);
-    saver = new SavedRowWriter(definition, surveys);
+    saver = new SavedRowWriter(definition, distinct);
     saved = closedAtEnd(SavedRows.create(context));
-    // Growing and draining a survey each copy it.
+    // Growing and draining a set of values each copy it.
     budgetBytes = environment.budgetBytes() / 3;
     context.getCounter(Source.MAPPERS).increment(1);
   }
@@ -129,10 +129,10 @@ public final class DistinctColumnsMapper
 
   private void add(RowBatch rows, Context context) throws IOException {
     FieldLimit.check(rows, flatColumns);
-    for (int column = 0; column < surveys.size(); column++) {
+    for (int column = 0; column < distinct.size(); column++) {
       ColumnVector values = rows.column(flatIndexes[column]);
       Fingerprints.of(values, rows.size(), prints);
-      surveys.get(column).add(values, rows.size(), prints);
+      distinct.get(column).add(values, rows.size(), prints);
       if (column < definition.rowKey().size()) {
         counter.setColumn(column, values, rows.size(), prints);
       }
@@ -145,14 +145,14 @@ public final class DistinctColumnsMapper
         .forEach(columnsWithNulls::set);
     context.getCounter(Source.ROWS).increment(rows.size());
     context.getCounter(Source.BYTES).increment(valueBytes(rows));
-    if (surveys.stream().mapToLong(DistinctValues::memoryBytes).sum() > budgetBytes) {
-      drainSurveys(context);
+    if (distinct.stream().mapToLong(DistinctValues::memoryBytes).sum() > budgetBytes) {
+      sendValues(context);
     }
   }
 
   @Override
   protected void cleanup(Context context) throws IOException, InterruptedException {
-    drainSurveys(context);
+    sendValues(context);
     for (int cuboid = 0; cuboid <= definition.cuboids().parents().size(); cuboid++) {
       context.write(
           DistinctColumnsKeys.of(DistinctColumnsKeys.COUNTERS, cuboid),
@@ -166,10 +166,10 @@ public final class DistinctColumnsMapper
         new BytesWritable(sampler.toBytes()));
   }
 
-  private void drainSurveys(Context context) {
-    for (int column = 0; column < surveys.size(); column++) {
+  private void sendValues(Context context) {
+    for (int column = 0; column < distinct.size(); column++) {
       int subject = column;
-      surveys
+      distinct
           .get(column)
           .drain(
               parts,

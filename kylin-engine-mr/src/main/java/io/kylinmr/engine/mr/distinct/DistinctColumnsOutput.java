@@ -66,7 +66,7 @@ final class DistinctColumnsOutput implements Closeable {
 
   static InvalidInputException incomplete(HadoopFolder folder) {
     return new InvalidInputException(
-        "The survey's output in %s is incomplete. Resume the job to run it again."
+        "The output of the distinct-columns step in %s is incomplete. Resume the job to run it again."
             .formatted(folder.path()));
   }
 

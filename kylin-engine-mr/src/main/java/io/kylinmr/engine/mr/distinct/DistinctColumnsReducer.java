@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.LongWritable;
 
-/** Merges the mappers' surveys of parts of columns, and their counters of cuboids. */
+/** Merges the values that mappers found in parts of columns, and their counters of cuboids. */
 public final class DistinctColumnsReducer
     extends ReportingReducer<LongWritable, BytesWritable, LongWritable, BytesWritable> {
   private List<KeyColumn> columns;
@@ -45,12 +45,12 @@ public final class DistinctColumnsReducer
   }
 
   private void mergeValues(KeyColumn column, Iterable<BytesWritable> parts, Consumer<byte[]> out) {
-    DistinctValues survey = new DistinctValues(column);
-    parts.forEach(part -> survey.merge(part.copyBytes(), room));
+    DistinctValues values = new DistinctValues(column);
+    parts.forEach(part -> values.merge(part.copyBytes(), room));
     if (buildsDictionaries) {
-      survey.drainSorted(out);
+      values.drainSorted(out);
     } else {
-      survey.drain(1, Long.MAX_VALUE, (record, part) -> out.accept(record));
+      values.drain(1, Long.MAX_VALUE, (record, part) -> out.accept(record));
     }
   }
 

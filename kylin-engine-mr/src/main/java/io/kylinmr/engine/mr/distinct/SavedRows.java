@@ -21,7 +21,7 @@ import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 
-/** The file of rows that each of the survey's mappers leaves, as the input of one later mapper. */
+/** The file of rows that each distinct-columns mapper leaves, as the input of one later mapper. */
 public final class SavedRows extends FileInputFormat<NullWritable, RowBatch> {
   private static final String PREFIX = "rows-";
 

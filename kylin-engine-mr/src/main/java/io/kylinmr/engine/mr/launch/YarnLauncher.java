@@ -14,12 +14,7 @@ import java.util.TreeMap;
 import org.apache.hadoop.mapreduce.Job;
 
 /** Runs jobs on YARN, where they outlive a server that stops or dies. */
-public final class YarnLauncher implements Launcher {
-  private final Yarn yarn;
-
-  public YarnLauncher(Yarn yarn) {
-    this.yarn = yarn;
-  }
+public record YarnLauncher(Yarn yarn) implements Launcher {
 
   @Override
   public Map<String, String> overrides(Settings settings) {

@@ -27,20 +27,9 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
  * {@code scratch/FINGERPRINT/ATTEMPT}, and its output is moved into place once it has succeeded. So
  * two attempts never write side by side, and the folder tells a later server which one to rejoin.
  */
-public final class JobRunner {
+public record JobRunner(
+    Launcher launcher, HadoopFolder segment, HadoopFolder work, Settings settings) {
   private static final String OUTPUT = "output";
-
-  private final Launcher launcher;
-  private final HadoopFolder segment;
-  private final HadoopFolder work;
-  private final Settings settings;
-
-  public JobRunner(Launcher launcher, HadoopFolder segment, HadoopFolder work, Settings settings) {
-    this.launcher = launcher;
-    this.segment = segment;
-    this.work = work;
-    this.settings = settings;
-  }
 
   public static JobRunner of(SegmentWork work, Launcher launcher) {
     return new JobRunner(

@@ -188,9 +188,9 @@ class DistinctColumnsTasksTest {
             DistinctColumnsKeys.of(0, 0),
             Map.of(BuildSettings.DICTIONARIES_IN_REDUCER.key(), "false"));
 
-    DistinctValues survey = new DistinctValues(CITY);
-    survey.merge(Iterables.getOnlyElement(output), DictionaryBudget.inServer());
-    assertThat(survey.finish(DictionaryBudget.inServer()).domain())
+    DistinctValues values = new DistinctValues(CITY);
+    values.merge(Iterables.getOnlyElement(output), DictionaryBudget.inServer());
+    assertThat(values.finish(DictionaryBudget.inServer()).domain())
         .isEqualTo(new ColumnDomain(ColumnDomain.Form.DICTIONARY, true, 0, 2));
   }
 

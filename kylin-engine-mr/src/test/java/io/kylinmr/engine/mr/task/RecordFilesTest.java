@@ -23,7 +23,7 @@ import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The files of saved rows, of the survey's findings and of blocks are all of this kind. */
+/** The files of saved rows, of distinct values and of blocks are all of this kind. */
 class RecordFilesTest {
   @TempDir java.nio.file.Path folder;
 

@@ -1,4 +1,4 @@
-package io.kylinmr.storage.hbase;
+package io.kylinmr.build.testing;
 
 import io.kylinmr.build.BuildParts;
 import io.kylinmr.build.SegmentBuild;
@@ -14,17 +14,13 @@ import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.StoredCells;
-import io.kylinmr.engine.mr.MapReduceEngine;
-import io.kylinmr.hadoop.HadoopFolder;
-import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.Extent;
-import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
-import io.kylinmr.spi.workspace.Workspace;
+import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -33,11 +29,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** One build on real MapReduce and HBase, whose steps a test runs as it likes. */
-final class StepByStep implements StepContext {
+/** One build, whose steps a test runs as it likes. */
+public final class StepByStep implements StepContext {
   private final ListSource source;
-  private final HBaseStorage storage;
-  private final Workspace workspace;
+  private final BuildParts parts;
   private final CubeRepository cubes;
   private final SegmentPlanner planner;
   private final JobRequest request;
@@ -46,34 +41,20 @@ final class StepByStep implements StepContext {
   private final Map<String, String> info = new HashMap<>();
   private String running = "";
 
-  StepByStep(Path folder, HBaseStorage storage, ListSource source, Map<String, String> settings)
-      throws IOException {
-    this(
-        folder.resolve(UUID.randomUUID().toString()),
-        storage,
-        source,
-        settings,
-        Operation.Kind.BUILD,
-        Untimed.WHOLE);
-  }
-
-  /** Jobs that have the same {@code home} work on the same cube. */
-  StepByStep(
-      Path home,
-      HBaseStorage storage,
-      ListSource source,
-      Map<String, String> settings,
-      Operation.Kind kind,
-      Extent range)
+  /**
+   * Jobs that have the same {@code home} work on the same cube. The source is a {@link ListSource}.
+   */
+  public StepByStep(
+      Path home, BuildParts parts, Map<String, String> settings, Operation.Kind kind, Extent range)
       throws IOException {
     segmentId = UUID.randomUUID().toString();
-    this.source = source;
-    this.storage = storage;
+    this.parts = parts;
+    source = (ListSource) parts.source();
     this.settings = Settings.of(settings);
-    workspace = EmbeddedHadoop.workspace(home);
+
     cubes = new CubeRepository(new FileMetadataStore(home.resolve("metadata")));
     planner =
-        new SegmentPlanner(name -> declared(), cubes, parts(), this.settings, Clock.systemUTC());
+        new SegmentPlanner(name -> declared(), cubes, parts, this.settings, Clock.systemUTC());
     request =
         new JobRequest(
             "job",
@@ -89,8 +70,7 @@ final class StepByStep implements StepContext {
 
   private StepByStep(StepByStep other, JobRequest request) {
     source = other.source;
-    storage = other.storage;
-    workspace = other.workspace;
+    parts = other.parts;
     cubes = other.cubes;
     planner = other.planner;
     settings = other.settings;
@@ -99,26 +79,22 @@ final class StepByStep implements StepContext {
   }
 
   /** The same job on another server, once this one has lost its lease. */
-  StepByStep takenOver() throws IOException {
+  public StepByStep takenOver() throws IOException {
     return new StepByStep(this, new SegmentFence(cubes).fenceOff(request));
-  }
-
-  private BuildParts parts() {
-    return new BuildParts(source, MapReduceEngine.embedded(), storage, workspace);
   }
 
   private DeclaredCube declared() {
     return new DeclaredCube("project", source.cube().definition(), 0, Upkeep.NONE, settings);
   }
 
-  StepByStep runAll() throws Exception {
-    return run("Create Intermediate", "Garbage");
+  public StepByStep runAll() throws Exception {
+    return run("", "Garbage");
   }
 
   /**
    * Runs the steps from the one whose name starts with {@code first} through that of {@code last}.
    */
-  StepByStep run(String first, String last) throws Exception {
+  public StepByStep run(String first, String last) throws Exception {
     for (Step step : steps().stream().dropWhile(step -> !step.name().startsWith(first)).toList()) {
       running = step.name();
       step.action().run(this);
@@ -129,40 +105,40 @@ final class StepByStep implements StepContext {
     throw new AssertionError("No steps from " + first + " to " + last);
   }
 
-  List<Step> steps() throws IOException {
+  public List<Step> steps() throws IOException {
     return planner.plan(request).steps();
   }
 
-  void discard() throws IOException {
+  public void discard() throws IOException {
     planner.discard(request);
   }
 
-  Cube cube() throws IOException {
+  public Cube cube() throws IOException {
     return cubes.get("test");
   }
 
-  String table() {
-    return storage.tableName(segmentId);
+  public String table() {
+    return parts.store().tableName(segmentId);
   }
 
-  HadoopFolder work() {
-    return HadoopFolder.of(workspace.workFolder(segmentId));
+  public SharedFolder work() {
+    return parts.workspace().workFolder(segmentId);
   }
 
-  HadoopFolder segment() {
-    return HadoopFolder.of(workspace.segmentFolder(segmentId));
+  public SharedFolder segment() {
+    return parts.workspace().segmentFolder(segmentId);
   }
 
-  SegmentFiles files() {
-    return workspace.files(segmentId);
+  public SegmentFiles files() {
+    return parts.workspace().files(segmentId);
   }
 
-  StoredCells cells() throws IOException {
-    return StoredCells.read(files(), storage, table());
+  public StoredCells cells() throws IOException {
+    return StoredCells.read(files(), parts.store(), table());
   }
 
-  Verification verify() throws Exception {
-    return new SegmentVerifier(parts())
+  public Verification verify() throws Exception {
+    return new SegmentVerifier(parts)
         .verify(
             declared(),
             cube().readySegments().get(0),
@@ -170,7 +146,7 @@ final class StepByStep implements StepContext {
             UUID.randomUUID().toString());
   }
 
-  int number(String step, String key) {
+  public int number(String step, String key) {
     return Integer.parseInt(info.get(step + "/" + key));
   }
 

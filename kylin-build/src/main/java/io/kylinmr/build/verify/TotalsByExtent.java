@@ -18,15 +18,17 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** Books every group of source rows to one account: a segment's, or that of rows in none. */
-final class RowLedger {
+/**
+ * Adds each group of source rows to the totals of its segment, or of the unbuilt time that has it.
+ */
+final class TotalsByExtent {
   /** The totals of some rows, and the span of their times. */
-  static final class Account {
+  static final class Subtotal {
     private final Totals totals;
     private long start = Long.MAX_VALUE;
     private long end = Long.MIN_VALUE;
 
-    private Account(List<Measure> measures) {
+    private Subtotal(List<Measure> measures) {
       totals = new Totals(measures);
     }
 
@@ -40,40 +42,40 @@ final class RowLedger {
       return totals;
     }
 
-    /** Of an account that has rows. */
+    /** Of a subtotal that has rows. */
     TimeRange span() {
       return new TimeRange(start, end);
     }
   }
 
-  private final Map<Segment, Account> bySegment = new HashMap<>();
-  private final Map<Extent, Account> unbuilt = new LinkedHashMap<>();
-  private final NavigableMap<Long, Account> byStart = new TreeMap<>();
-  private final Account undated;
+  private final Map<Segment, Subtotal> bySegment = new HashMap<>();
+  private final Map<Extent, Subtotal> unbuilt = new LinkedHashMap<>();
+  private final NavigableMap<Long, Subtotal> byStart = new TreeMap<>();
+  private final Subtotal undated;
 
-  /** Each hole has an account, and so has each other stretch of time that is in no segment. */
-  RowLedger(List<Measure> measures, List<Segment> ready, List<TimeRange> holes) {
+  /** Each hole has a subtotal, and so has each other stretch of time that is in no segment. */
+  TotalsByExtent(List<Measure> measures, List<Segment> ready, List<TimeRange> holes) {
     TimeRange always = new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE);
     List<TimeRange> taken = new ArrayList<>(holes);
-    Account ofUndated = null;
+    Subtotal ofUndated = null;
     for (Segment segment : ready) {
-      Account account = new Account(measures);
-      bySegment.put(segment, account);
+      Subtotal subtotal = new Subtotal(measures);
+      bySegment.put(segment, subtotal);
       if (segment.extent().contains(Untimed.UNDATED)) {
-        ofUndated = account;
+        ofUndated = subtotal;
       }
       List<TimeRange> times =
           segment.extent().contains(always) ? List.of(always) : Extent.times(segment.built());
-      times.forEach(time -> byStart.put(time.start(), account));
+      times.forEach(time -> byStart.put(time.start(), subtotal));
       taken.addAll(times);
     }
     for (TimeRange time : Iterables.concat(holes, always.minus(taken))) {
-      byStart.put(time.start(), unbuilt.computeIfAbsent(time, any -> new Account(measures)));
+      byStart.put(time.start(), unbuilt.computeIfAbsent(time, any -> new Subtotal(measures)));
     }
     undated =
         ofUndated != null
             ? ofUndated
-            : unbuilt.computeIfAbsent(Untimed.UNDATED, any -> new Account(measures));
+            : unbuilt.computeIfAbsent(Untimed.UNDATED, any -> new Subtotal(measures));
   }
 
   /** Bounds are rounded down, so a period is in the range that has its last instant. */
@@ -90,8 +92,8 @@ final class RowLedger {
     return requireNonNull(bySegment.get(segment)).totals();
   }
 
-  /** The accounts outside the segments that have rows. */
-  Map<Extent, Account> unbuilt() {
-    return Maps.filterValues(unbuilt, account -> account.totals().rows() > 0);
+  /** The subtotals outside the segments that have rows. */
+  Map<Extent, Subtotal> unbuilt() {
+    return Maps.filterValues(unbuilt, subtotal -> subtotal.totals().rows() > 0);
   }
 }

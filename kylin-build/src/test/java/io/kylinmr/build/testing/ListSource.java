@@ -1,4 +1,4 @@
-package io.kylinmr.storage.hbase;
+package io.kylinmr.build.testing;
 
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.job.StepContext;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  * Rows from a list, in any number of splits, with a hook for faults. The server's tests use real
  * Hive.
  */
-final class ListSource implements Source {
+public final class ListSource implements Source {
   private static final String ID = "test.flat-table";
   private static final Map<String, ListSource> BY_TABLE = new ConcurrentHashMap<>();
 
@@ -35,21 +35,21 @@ final class ListSource implements Source {
   private volatile TestCube cube;
   private volatile UnaryOperator<Stream<RowBatch>> fault = UnaryOperator.identity();
 
-  ListSource(TestCube cube, int splits) {
+  public ListSource(TestCube cube, int splits) {
     this.cube = cube;
     this.splits = splits;
   }
 
-  TestCube cube() {
+  public TestCube cube() {
     return cube;
   }
 
-  void change(TestCube changed) {
+  public void change(TestCube changed) {
     cube = changed;
   }
 
   /** Applied to the batches of each split from now on. */
-  void inject(UnaryOperator<Stream<RowBatch>> newFault) {
+  public void inject(UnaryOperator<Stream<RowBatch>> newFault) {
     fault = newFault;
   }
 
@@ -71,12 +71,12 @@ final class ListSource implements Source {
 
   @Override
   public SourceVersions versions() {
-    throw new AssertionError("Builds compare no versions");
+    return new NoVersions();
   }
 
   @Override
   public SourceChanges changes() {
-    return new UnchangedSource();
+    return new NoVersions();
   }
 
   @Override
@@ -112,20 +112,7 @@ final class ListSource implements Source {
               .fault
               .apply(source.cube.batches(Integer.parseInt(split), source.splits, 100).stream())
               .iterator();
-      return new Records<>() {
-        @Override
-        public RowBatch next() {
-          return batches.hasNext() ? batches.next() : null;
-        }
-
-        @Override
-        public float progress() {
-          return 0;
-        }
-
-        @Override
-        public void close() {}
-      };
+      return new StreamRecords<>(batches);
     }
   }
 }
