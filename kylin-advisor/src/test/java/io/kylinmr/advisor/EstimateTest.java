@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.kylinmr.advisor.estimate.Estimate;
 import io.kylinmr.advisor.estimate.Estimator;
-import io.kylinmr.advisor.estimate.RowKeys;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDraft;
@@ -53,7 +52,7 @@ class EstimateTest {
   @ValueSource(strings = {"A", "C", "ZIPF", "BUYER", "BASKET", "ID", "A B C", "B ZIPF", "C BUYER"})
   void aFifthOfTheRowsTellsTheCombinationsOfAll(String names) throws Exception {
     CubeDefinition cube = lab.draft(cube("'" + names.replace(" ", "', '") + "'", "")).definition();
-    List<ColumnRef> columns = RowKeys.columnsOf(cube);
+    List<ColumnRef> columns = cube.rowKeyColumns();
     Object real =
         lab.warehouse
             .duckDb()

@@ -8,7 +8,7 @@ import java.util.PriorityQueue;
 
 /**
  * Streams sorted parts into a dictionary's file, holding one piece of each. The bytes depend only
- * on the values, not on how they were parted.
+ * on the values, not on how they were partitioned.
  */
 public final class DictionaryWriter {
   private static final int FLUSH_BYTES = 1 << 16;

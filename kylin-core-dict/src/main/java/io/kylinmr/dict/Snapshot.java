@@ -22,6 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class Snapshot {
   private static final BinaryFormat FORMAT = new BinaryFormat("snapshot", 1);
 
+  /** Takes {@code count} rows from row {@code start} on, as a vector for each column. */
+  @FunctionalInterface
+  interface BatchConsumer {
+    void accept(List<ColumnVector> columns, int start, int count);
+  }
+
   private final Table table;
   private final List<ValueList> values = new ArrayList<>();
 
@@ -178,15 +184,15 @@ public final class Snapshot {
    */
   public Map<String, Long> digests(List<String> keyColumns) {
     long[] keys = new long[rowCount()];
-    for (int column : positionsOf(keyColumns)) {
+    for (String column : keyColumns) {
       long[] hashes = hashesOf(column);
       Arrays.setAll(keys, row -> Fingerprints.mix(keys[row] + hashes[row]));
     }
     Map<String, Long> digests = new HashMap<>();
-    for (int column = 0; column < values.size(); column++) {
-      long[] hashes = hashesOf(column);
+    for (Column column : table.columns()) {
+      long[] hashes = hashesOf(column.name());
       digests.put(
-          table.columns().get(column).name(),
+          column.name(),
           IntStream.range(0, keys.length)
               .mapToLong(row -> Fingerprints.mix(keys[row] + hashes[row]))
               .sum());
@@ -194,29 +200,43 @@ public final class Snapshot {
     return digests;
   }
 
-  private long[] hashesOf(int column) {
-    ColumnVector vector = new ColumnVector(table.columns().get(column).type(), RowBatch.CAPACITY);
-    int[] rows = new int[RowBatch.CAPACITY];
+  private long[] hashesOf(String column) {
     long[] batch = new long[RowBatch.CAPACITY];
     long[] hashes = new long[rowCount()];
-    for (int start = 0; start < hashes.length; start += RowBatch.CAPACITY) {
-      int first = start;
-      int count = Math.min(RowBatch.CAPACITY, hashes.length - start);
-      Arrays.setAll(rows, row -> first + row);
-      copyTo(column, rows, count, vector);
-      Fingerprints.of(vector, count, batch);
-      for (int row = 0; row < count; row++) {
-        hashes[start + row] = vector.nulls()[row] ? 0 : Fingerprints.mix(batch[row]);
-      }
-    }
+    forEachBatch(
+        List.of(column),
+        (vectors, start, count) -> {
+          Fingerprints.of(vectors.get(0), count, batch);
+          boolean[] nulls = vectors.get(0).nulls();
+          for (int row = 0; row < count; row++) {
+            hashes[start + row] = nulls[row] ? 0 : Fingerprints.mix(batch[row]);
+          }
+        });
     return hashes;
+  }
+
+  /** Reads some columns of all rows. The vectors are reused for each batch. */
+  void forEachBatch(List<String> columnNames, BatchConsumer consumer) {
+    int[] columns = positionsOf(columnNames);
+    List<ColumnVector> vectors =
+        Arrays.stream(columns)
+            .mapToObj(column -> new ColumnVector(values.get(column).type(), RowBatch.CAPACITY))
+            .toList();
+    for (int start = 0; start < rowCount(); start += RowBatch.CAPACITY) {
+      int[] rows =
+          IntStream.range(start, Math.min(rowCount(), start + RowBatch.CAPACITY)).toArray();
+      for (int i = 0; i < columns.length; i++) {
+        copyTo(columns[i], rows, rows.length, vectors.get(i));
+      }
+      consumer.accept(vectors, start, rows.length);
+    }
   }
 
   private int[] positionsOf(List<String> names) {
     return names.stream().mapToInt(this::positionOf).toArray();
   }
 
-  private int positionOf(String name) {
+  public int positionOf(String name) {
     return table.columns().indexOf(table.column(name).orElseThrow());
   }
 

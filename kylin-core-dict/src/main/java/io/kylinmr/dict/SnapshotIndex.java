@@ -1,6 +1,5 @@
 package io.kylinmr.dict;
 
-import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -15,7 +14,7 @@ import java.util.stream.IntStream;
 public final class SnapshotIndex {
   private final List<ValueSet> columns = new ArrayList<>();
 
-  /** For each column but the first, a number for each number of those before it with its own. */
+  /** For each further column, numbers the pairs of (the key so far, that column's number). */
   private final List<Long2IntMap> pairs = new ArrayList<>();
 
   private final int[] rowOfNumber;
@@ -44,22 +43,16 @@ public final class SnapshotIndex {
   }
 
   private long[] numberColumn(Snapshot snapshot, String name) {
-    Column column = snapshot.table().column(name).orElseThrow();
-    int position = snapshot.table().columns().indexOf(column);
-    ValueSet values = new ValueSet(column.type());
-    ColumnVector vector = new ColumnVector(column.type(), RowBatch.CAPACITY);
-    int[] rows = new int[RowBatch.CAPACITY];
+    ValueSet values = new ValueSet(snapshot.table().column(name).orElseThrow().type());
     long[] batch = new long[RowBatch.CAPACITY];
     long[] numbers = new long[snapshot.rowCount()];
-    for (int start = 0; start < numbers.length; start += RowBatch.CAPACITY) {
-      int first = start;
-      int count = Math.min(RowBatch.CAPACITY, numbers.length - start);
-      Arrays.setAll(rows, row -> first + row);
-      snapshot.copyTo(position, rows, count, vector);
-      Fingerprints.of(vector, count, batch);
-      values.add(vector, count, batch, batch);
-      System.arraycopy(batch, 0, numbers, start, count);
-    }
+    snapshot.forEachBatch(
+        List.of(name),
+        (vectors, start, count) -> {
+          Fingerprints.of(vectors.get(0), count, batch);
+          values.add(vectors.get(0), count, batch, batch);
+          System.arraycopy(batch, 0, numbers, start, count);
+        });
     columns.add(values);
     return numbers;
   }
@@ -70,26 +63,18 @@ public final class SnapshotIndex {
 
   /** The rows of another snapshot whose key, of the same types, has no NULL and is not here. */
   public int[] rowsNotFound(Snapshot other, List<String> key) {
-    List<Column> theirs =
-        key.stream().map(name -> other.table().column(name).orElseThrow()).toList();
-    List<ColumnVector> vectors =
-        theirs.stream().map(column -> new ColumnVector(column.type(), RowBatch.CAPACITY)).toList();
-    int[] rows = new int[RowBatch.CAPACITY];
     int[] found = new int[RowBatch.CAPACITY];
     IntArrayList missing = new IntArrayList();
-    for (int start = 0; start < other.rowCount(); start += RowBatch.CAPACITY) {
-      int first = start;
-      int count = Math.min(RowBatch.CAPACITY, other.rowCount() - start);
-      Arrays.setAll(rows, row -> first + row);
-      for (int i = 0; i < theirs.size(); i++) {
-        other.copyTo(other.table().columns().indexOf(theirs.get(i)), rows, count, vectors.get(i));
-      }
-      find(vectors, count, found);
-      IntStream.range(0, count)
-          .filter(
-              row -> found[row] < 0 && vectors.stream().noneMatch(vector -> vector.nulls()[row]))
-          .forEach(row -> missing.add(first + row));
-    }
+    other.forEachBatch(
+        key,
+        (vectors, start, count) -> {
+          find(vectors, count, found);
+          IntStream.range(0, count)
+              .filter(
+                  row ->
+                      found[row] < 0 && vectors.stream().noneMatch(vector -> vector.nulls()[row]))
+              .forEach(row -> missing.add(start + row));
+        });
     return missing.toIntArray();
   }
 

@@ -111,9 +111,9 @@ public final class ValueList {
   }
 
   /** Where a run from this value ends, so that it is within both bounds or is one value. */
-  public int endOfRun(int from, int mostValues, long mostBytes) {
+  public int endOfRun(int from, int maxValues, long maxBytes) {
     int end = Math.min(size, from + 1);
-    while (end < size && end - from < mostValues && memoryBytes(from, end + 1) <= mostBytes) {
+    while (end < size && end - from < maxValues && memoryBytes(from, end + 1) <= maxBytes) {
       end++;
     }
     return end;

@@ -7,14 +7,12 @@ import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Distinct values, numbered in the order they came. NULLs are passed over. Lookups change nothing.
- */
+/** Distinct values, numbered in the order they came. NULLs are ignored. Lookups change nothing. */
 public final class ValueSet {
   /** The number of a NULL, or of a value that is not in the set. */
   public static final int ABSENT = -1;
 
-  private static final int FEWEST_OUT_OF_CACHE = 1 << 15;
+  private static final int MIN_SIZE_TO_PREFETCH = 1 << 15;
 
   private final ValueList values;
   private long[] fingerprints = new long[8];
@@ -24,7 +22,7 @@ public final class ValueSet {
 
   private int count;
 
-  /** Only so that the compiler keeps the reads of {@link #fetchAhead}. */
+  /** Only so that the compiler keeps the reads of {@link #prefetch}. */
   @SuppressWarnings("unused")
   private long fetched;
 
@@ -58,7 +56,7 @@ public final class ValueSet {
    * be the same array, with each row's number.
    */
   public void add(ColumnVector column, int rows, long[] prints, long[] numbers) {
-    fetchAhead(prints, rows);
+    prefetch(prints, rows);
     boolean[] nulls = column.nulls();
     for (int row = 0; row < rows; row++) {
       int number = ABSENT;
@@ -87,7 +85,7 @@ public final class ValueSet {
     }
   }
 
-  /** Deals the values out evenly, by a hash, so that a value has the same part in every set. */
+  /** Partitions the values by a hash, so that a value has the same part in every set. */
   public List<ValueList> split(int parts) {
     if (parts == 1) {
       return List.of(values);
@@ -105,16 +103,16 @@ public final class ValueSet {
   /** Fills {@code numbers} with each row's number, or {@link #ABSENT}. */
   void find(ColumnVector column, int rows, long[] numbers) {
     Fingerprints.of(column, rows, numbers);
-    fetchAhead(numbers, rows);
+    prefetch(numbers, rows);
     boolean[] nulls = column.nulls();
     for (int row = 0; row < rows; row++) {
       numbers[row] = nulls[row] ? ABSENT : slots[slotOf(column, row, numbers[row])] - 1;
     }
   }
 
-  /** Reads what a large set's probes will, in loops whose cache misses overlap as theirs cannot. */
-  private void fetchAhead(long[] prints, int rows) {
-    if (count < FEWEST_OUT_OF_CACHE) {
+  /** Prefetches what the probes will read. In these plain loops the cache misses overlap. */
+  private void prefetch(long[] prints, int rows) {
+    if (count < MIN_SIZE_TO_PREFETCH) {
       return;
     }
     int mask = slots.length - 1;

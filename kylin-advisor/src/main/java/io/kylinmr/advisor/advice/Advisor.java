@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableSet;
 import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.advisor.Words;
 import io.kylinmr.advisor.estimate.Estimate;
+import io.kylinmr.advisor.estimate.Estimator;
 import io.kylinmr.advisor.estimate.Sizes;
 import io.kylinmr.advisor.sample.Dependencies;
 import io.kylinmr.advisor.sample.RowSample;
@@ -14,10 +15,10 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -35,7 +36,9 @@ public final class Advisor {
   /** Where a budget is needed and none is given, it is this many times the source. */
   private static final double USUAL_EXPANSION = 3;
 
-  /** These speed no query up, so they must save bytes. */
+  private static final double NOTICEABLE_CHANGE = 0.05;
+
+  /** These kinds make no query faster, so they are proposed only if they save bytes. */
   private static final Set<Advice.Kind> ONLY_FOR_SIZE =
       Set.of(Advice.Kind.DERIVED, Advice.Kind.MANDATORY, Advice.Kind.JOINT, Advice.Kind.HIERARCHY);
 
@@ -43,27 +46,33 @@ public final class Advisor {
   private final Design original;
   private final RowSample sample;
   private final Dependencies dependencies;
-  private final Variants variants;
+  private final DesignJson json;
+  private final Function<String, CubeDraft> reader;
+  private final Estimator estimator;
+  private final Map<Design, Sizes> sized = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
 
   /**
-   * Reads the definition, and tries it on the sample.
+   * ScanCosts the definition, and tries it on the sample.
    *
    * @param reader reads a cube_desc in the draft's project
    * @param sample with the {@link #columnsToSample}
    */
   public Advisor(ObjectNode written, Function<String, CubeDraft> reader, RowSample sample) {
     this.sample = sample;
+    this.reader = reader;
     draft = reader.apply(written.toString());
     original = Design.of(draft);
     dependencies = new Dependencies(sample);
-    variants = new Variants(written, draft, reader, sample);
+    json = new DesignJson(written, draft);
+    estimator = new Estimator(draft, sample);
+    sized.put(original, estimator.sizes(draft));
   }
 
   public static Set<ColumnRef> columnsToSample(CubeDefinition cube, Evidence evidence) {
     return Stream.of(
             cube.flatColumns().stream(),
-            DataIdeas.foreignKeys(cube),
+            DataSuggestions.foreignKeys(cube),
             evidence.refused().stream()
                 .distinct()
                 .flatMap(part -> Evidence.columnsOf(part, cube.model())))
@@ -80,81 +89,87 @@ public final class Advisor {
    */
   public Advice advise(
       Evidence evidence, int minQueries, @Nullable Long budget, @Nullable List<String> only) {
-    Estimate before = variants.sizes(original).total();
-    Wants wants = new Wants(draft.definition(), sample, evidence.refused());
+    Estimate before = sizes(original).total();
+    RefusedQueries refusals = new RefusedQueries(draft.definition(), sample, evidence.refused());
     boolean enough = evidence.size() >= minQueries;
-    noteEvidence(evidence, minQueries, wants);
-    Demand demand =
-        new Demand(
+    noteEvidence(evidence, minQueries, refusals);
+    QueryWorkload workload =
+        new QueryWorkload(
             enough
-                ? Stream.concat(evidence.asks().stream(), wants.asks().stream()).toList()
+                ? Stream.concat(evidence.shapes().stream(), refusals.shapes().stream()).toList()
                 : List.of(),
             original.columns());
-    List<Idea> ideas = new ArrayList<>(enough ? wants.ideas(variants::cube) : List.of());
+    List<Suggestion> suggestions =
+        new ArrayList<>(enough ? refusals.suggestions(this::definition) : List.of());
     if (sample.size() > 0) {
-      ideas.addAll(ideas(demand, before, budget));
+      suggestions.addAll(suggestions(workload, before, budget));
     }
-    ideas.sort(Comparator.comparing(Idea::kind));
-    Map<Idea, Advice.Proposal> proposals = new LinkedHashMap<>();
+    suggestions.sort(Comparator.comparing(Suggestion::kind));
+    Map<Suggestion, Advice.Proposal> proposals = new LinkedHashMap<>();
     Design all = original;
-    for (Idea idea : ideas) {
+    for (Suggestion suggestion : suggestions) {
       try {
-        Design next = idea.change().apply(all);
-        Design alone = all.equals(original) ? next : idea.change().apply(original);
+        Design next = suggestion.change().apply(all);
+        Design alone = all.equals(original) ? next : suggestion.change().apply(original);
         if (!next.equals(all) && !alone.equals(original)) {
-          Advice.Proposal proposal = weigh(idea, alone, before, demand);
-          if (!ONLY_FOR_SIZE.contains(idea.kind()) || proposal.bytesSaved() > 0) {
-            proposals.put(idea, proposal);
+          Advice.Proposal proposal = weigh(suggestion, alone, before, workload);
+          if (!ONLY_FOR_SIZE.contains(suggestion.kind()) || proposal.bytesSaved() > 0) {
+            proposals.put(suggestion, proposal);
             all = next;
           }
         }
       } catch (InvalidInputException e) {
-        notes.add("Not proposed: %s. %s".formatted(idea.reason(), e.getMessage()));
+        notes.add("Not proposed: %s. %s".formatted(suggestion.reason(), e.getMessage()));
       }
     }
     Design chosen = only == null ? all : select(List.copyOf(proposals.keySet()), only);
-    Estimate after = variants.sizes(chosen).total();
-    if (only == null && budget != null && after.bytes() > budget) {
-      throw tooSmall(budget, chosen);
-    }
+    Estimate after = estimateWithin(only == null ? budget : null, chosen);
     return new Advice(
-        List.copyOf(proposals.values()),
-        variants.json().whole(chosen),
-        before,
-        after,
-        evidence.size(),
-        notes);
+        List.copyOf(proposals.values()), json.whole(chosen), before, after, evidence.size(), notes);
   }
 
   /** For a new cube: the row key and the cuboids for these queries, and for some like them. */
-  public Advice fit(List<Ask> asks, @Nullable Long budget) {
-    Design ordered = original.withOrder(new KeyIdeas(sample, asks).order(draft.definition()));
-    Sizes sizes = variants.sizes(ordered);
-    CuboidChoice choice =
-        new CuboidChoice(sizes, new Demand(asks, ordered.columns()), dependencies);
+  public Advice fit(List<QueryShape> shapes, @Nullable Long budget) {
+    Design ordered =
+        original.withOrder(new RowKeySuggestions(sample, shapes).order(draft.definition()));
+    Sizes sizes = sizes(ordered);
+    CuboidRecommender recommender =
+        new CuboidRecommender(sizes, new QueryWorkload(shapes, ordered.columns()), dependencies);
     Design design =
         ordered.withOnlyCuboids(
             budget == null
-                ? choice.within(USUAL_EXPANSION * sizes.sourceBytes(), true)
-                : choice.within(budget, false));
-    Estimate after = variants.sizes(design).total();
-    if (budget != null && after.bytes() > budget) {
-      throw tooSmall(budget, design);
+                ? recommender.within(USUAL_EXPANSION * sizes.sourceBytes(), true)
+                : recommender.within(budget, false));
+    Estimate after = estimateWithin(budget, design);
+    return new Advice(List.of(), json.whole(design), after, after, shapes.size(), notes);
+  }
+
+  /** ScanCosts the design as {@code apply} would, so an invalid one fails here. */
+  private Sizes sizes(Design design) {
+    return sized.computeIfAbsent(
+        design, same -> estimator.sizes(reader.apply(json.whole(design).toString())));
+  }
+
+  private CubeDefinition definition(Design design) {
+    return sizes(design).draft().definition();
+  }
+
+  /** The design's estimate, which must be within the budget if there is one. */
+  private Estimate estimateWithin(@Nullable Long budget, Design design) {
+    Sizes sizes = sizes(design);
+    Estimate estimate = sizes.total();
+    if (budget != null && estimate.bytes() > budget) {
+      throw new InvalidInputException(
+          "A budget of %s is too small for cube '%s': its base cuboid alone takes about %s. Raise it, or remove dimensions."
+              .formatted(
+                  Words.size((double) budget),
+                  draft.definition().name(),
+                  Words.size(sizes.bytes(sizes.draft().rules().base()))));
     }
-    return new Advice(List.of(), variants.json().whole(design), after, after, asks.size(), notes);
+    return estimate;
   }
 
-  private InvalidInputException tooSmall(long budget, Design design) {
-    Sizes sizes = variants.sizes(design);
-    return new InvalidInputException(
-        "A budget of %s is too small for cube '%s': its base cuboid alone takes about %s. Raise it, or remove dimensions."
-            .formatted(
-                Words.size((double) budget),
-                draft.definition().name(),
-                Words.size(sizes.bytes(sizes.draft().rules().base()))));
-  }
-
-  private void noteEvidence(Evidence evidence, int minQueries, Wants wants) {
+  private void noteEvidence(Evidence evidence, int minQueries, RefusedQueries refusals) {
     if (sample.size() == 0) {
       notes.add("The source has no rows in this range, so there is no data to go by.");
     }
@@ -166,7 +181,9 @@ public final class Advisor {
                   minQueries,
                   AdvisorSettings.MIN_QUERIES.key()));
       List<String> wanted =
-          wants.ideas(variants::cube).stream().flatMap(idea -> idea.subjects().stream()).toList();
+          refusals.suggestions(this::definition).stream()
+              .flatMap(suggestion -> suggestion.subjects().stream())
+              .toList();
       if (!wanted.isEmpty()) {
         notes.add("So far, refused queries have wanted %s.".formatted(Words.list(wanted)));
       }
@@ -176,29 +193,28 @@ public final class Advisor {
     }
   }
 
-  private List<Idea> ideas(Demand demand, Estimate before, @Nullable Long budget) {
+  private List<Suggestion> suggestions(
+      QueryWorkload workload, Estimate before, @Nullable Long budget) {
     CubeDefinition cube = draft.definition();
-    List<Idea> ideas = new ArrayList<>(DataIdeas.of(draft, sample, dependencies));
-    Design thinned = apply(ideas);
-    KeyIdeas keys = new KeyIdeas(sample, demand.seen());
-    ideas.add(keys.reorder(cube, variants::cube));
-    Optional<ColumnRef> shardBy =
-        keys.shardBy(
-            cube, original.columns().stream().filter(thinned.columns()::contains).toList());
-    if (before.regions() > 1) {
-      shardBy.ifPresent(column -> ideas.add(keys.shard(column, before.regions())));
-    } else {
-      shardBy.ifPresent(
-          column ->
-              notes.add(
-                  "%s would suit shard-by, once a segment has several regions.".formatted(column)));
+    List<Suggestion> suggestions = new ArrayList<>(DataSuggestions.of(draft, sample, dependencies));
+    Design thinned = apply(suggestions);
+    RowKeySuggestions keys = new RowKeySuggestions(sample, workload.seen());
+    suggestions.add(keys.reorder(cube, this::definition));
+    List<ColumnRef> staying =
+        original.columns().stream().filter(thinned.columns()::contains).toList();
+    ColumnRef shardBy = keys.shardBy(cube, staying).orElse(null);
+    if (shardBy != null && before.regions() > 1) {
+      suggestions.add(keys.shard(shardBy, before.regions()));
+    } else if (shardBy != null) {
+      notes.add("%s would suit shard-by, once a segment has several regions.".formatted(shardBy));
     }
-    List<Ask> seen = demand.seen();
+    List<QueryShape> seen = workload.seen();
     for (ColumnRef column : original.columns()) {
       if (!seen.isEmpty()
-          && seen.stream().allMatch(ask -> ask.on(cube).orElse(ask).needed().contains(column))) {
-        ideas.add(
-            Idea.about(
+          && seen.stream()
+              .allMatch(shape -> shape.on(cube).orElse(shape).needed().contains(column))) {
+        suggestions.add(
+            Suggestion.about(
                 Advice.Kind.MANDATORY,
                 List.of(column),
                 "All %s logged queries need %s, so make it mandatory"
@@ -207,68 +223,67 @@ public final class Advisor {
       }
     }
     if (budget != null) {
-      ideas.add(
+      suggestions.add(
           withinBudget(
-              demand, (double) budget, design -> !seen.isEmpty() || isOver(design, budget)));
+              workload, (double) budget, design -> !seen.isEmpty() || isOver(design, budget)));
     } else if (seen.isEmpty()) {
-      Sizes sizes = variants.sizes(original);
+      Sizes sizes = sizes(original);
       double standard =
           Math.max(USUAL_EXPANSION * before.sourceBytes(), 2 * sizes.bytes(draft.rules().base()));
-      ideas.add(withinBudget(demand, standard, design -> variants.sizes(design).draft().tooMany()));
+      suggestions.add(withinBudget(workload, standard, design -> sizes(design).draft().tooMany()));
     } else {
-      ideas.add(dropUnread(demand));
-      ideas.add(
-          Idea.about(
+      suggestions.add(dropUnread(workload));
+      suggestions.add(
+          Suggestion.about(
               Advice.Kind.ADD_CUBOIDS,
               List.of(),
               "Add cuboids for the logged queries that read several times the cells that they need",
-              design -> design.withCuboids(choice(design, demand).forSlowQueries())));
+              design -> design.withCuboids(recommender(design, workload).forSlowQueries())));
     }
-    return ideas;
+    return suggestions;
   }
 
   private boolean isOver(Design design, long budget) {
-    Estimate estimate = variants.sizes(design).total();
+    Estimate estimate = sizes(design).total();
     return estimate.tooMany() || estimate.bytes() > budget;
   }
 
-  private Idea withinBudget(Demand demand, double budget, Predicate<Design> needed) {
-    return Idea.about(
+  private Suggestion withinBudget(QueryWorkload workload, double budget, Predicate<Design> needed) {
+    return Suggestion.about(
         Advice.Kind.BUDGET,
         List.of(),
         "List the cuboids that fit in %s and save the most for each byte, for %s"
             .formatted(
                 Words.size(budget),
-                demand.seen().isEmpty()
+                workload.seen().isEmpty()
                     ? "queries of any one to three dimensions"
                     : "the logged queries and ones like them"),
         design ->
             needed.test(design)
-                ? design.withOnlyCuboids(choice(design, demand).within(budget, false))
+                ? design.withOnlyCuboids(recommender(design, workload).within(budget, false))
                 : design);
   }
 
-  private Idea dropUnread(Demand demand) {
-    return Idea.about(
+  private Suggestion dropUnread(QueryWorkload workload) {
+    return Suggestion.about(
         Advice.Kind.DROP_CUBOIDS,
         List.of(),
         "Drop the cuboids that no logged query reads, except those that queries like them would need most",
         design -> {
-          Design fewer = design.withOnlyCuboids(choice(design, demand).inUse());
-          Estimate now = variants.sizes(design).total();
-          return now.tooMany()
-                  || variants.sizes(fewer).total().bytes() < (1 - WORTH_DROPPING) * now.bytes()
+          Design fewer = design.withOnlyCuboids(recommender(design, workload).inUse());
+          Estimate now = sizes(design).total();
+          return now.tooMany() || sizes(fewer).total().bytes() < (1 - WORTH_DROPPING) * now.bytes()
               ? fewer
               : design;
         });
   }
 
-  private CuboidChoice choice(Design design, Demand demand) {
-    return new CuboidChoice(variants.sizes(design), demand, dependencies);
+  private CuboidRecommender recommender(Design design, QueryWorkload workload) {
+    return new CuboidRecommender(sizes(design), workload, dependencies);
   }
 
-  private Design select(List<Idea> ideas, List<String> only) {
-    List<String> ids = ideas.stream().map(Idea::id).toList();
+  private Design select(List<Suggestion> suggestions, List<String> only) {
+    List<String> ids = suggestions.stream().map(Suggestion::id).toList();
     List<String> unknown = Design.minus(only, ids);
     if (!unknown.isEmpty()) {
       throw new InvalidInputException(
@@ -277,38 +292,60 @@ public final class Advisor {
                   Words.list(unknown),
                   ids.isEmpty() ? "This cube has none." : "Choose from " + Words.list(ids) + "."));
     }
-    return apply(ideas.stream().filter(idea -> only.contains(idea.id())).toList());
+    return apply(
+        suggestions.stream().filter(suggestion -> only.contains(suggestion.id())).toList());
   }
 
-  private Design apply(List<Idea> ideas) {
+  private Design apply(List<Suggestion> suggestions) {
     Design design = original;
-    for (Idea idea : ideas) {
-      design = idea.change().apply(design);
+    for (Suggestion suggestion : suggestions) {
+      design = suggestion.change().apply(design);
     }
     return design;
   }
 
-  private Advice.Proposal weigh(Idea idea, Design alone, Estimate before, Demand demand) {
-    Estimate after = variants.sizes(alone).total();
+  private Advice.Proposal weigh(
+      Suggestion suggestion, Design alone, Estimate before, QueryWorkload workload) {
+    Estimate after = sizes(alone).total();
     CubeDefinition cube = draft.definition();
-    List<Ask> asks = demand.typical().stream().filter(ask -> ask.on(cube).isPresent()).toList();
-    double cellsBefore = new Reads(variants.sizes(original)).meanCells(asks);
-    double cellsAfter = new Reads(variants.sizes(alone)).meanCells(asks);
-    boolean sameCells = idea.kind() == Advice.Kind.ROW_KEY || idea.kind() == Advice.Kind.SHARD_BY;
-    Saving saving =
-        new Saving(
-            before.cuboids() - after.cuboids(),
-            sameCells ? 0 : before.bytes() - after.bytes(),
-            cellsBefore,
-            cellsAfter);
+    List<QueryShape> shapes =
+        workload.typical().stream().filter(shape -> shape.on(cube).isPresent()).toList();
+    double cellsBefore = new ScanCosts(sizes(original)).meanCells(shapes);
+    double cellsAfter = new ScanCosts(sizes(alone)).meanCells(shapes);
+    boolean sameCells =
+        suggestion.kind() == Advice.Kind.ROW_KEY || suggestion.kind() == Advice.Kind.SHARD_BY;
+    long cuboids = before.cuboids() - after.cuboids();
+    double bytes = sameCells ? 0 : before.bytes() - after.bytes();
+    String reason =
+        suggestion.reason() + ": " + describeSaving(cuboids, bytes, cellsBefore, cellsAfter) + ".";
     return new Advice.Proposal(
-        idea.id(),
-        idea.kind(),
-        idea.subjects(),
-        idea.reason() + ": " + saving + ".",
-        saving.cuboids(),
-        saving.bytes(),
+        suggestion.id(),
+        suggestion.kind(),
+        suggestion.subjects(),
+        reason,
+        cuboids,
+        bytes,
         cellsBefore - cellsAfter,
-        variants.json().patch(alone));
+        json.patch(alone));
+  }
+
+  /** Negative savings are costs. The cells are those that a query reads on average. */
+  private static String describeSaving(
+      long cuboids, double bytes, double cellsBefore, double cellsAfter) {
+    List<String> parts = new ArrayList<>();
+    if (cuboids != 0) {
+      parts.add(
+          Words.count((double) Math.abs(cuboids), "cuboid", "cuboids")
+              + (cuboids > 0 ? " fewer" : " more"));
+    }
+    if (Math.abs(bytes) >= 1) {
+      parts.add(Words.size(Math.abs(bytes)) + (bytes > 0 ? " less" : " more"));
+    }
+    if (Math.abs(cellsBefore - cellsAfter) > Math.max(1, NOTICEABLE_CHANGE * cellsBefore)) {
+      parts.add(
+          "a query reads about %s cells instead of %s"
+              .formatted(Words.count(cellsAfter), Words.count(cellsBefore)));
+    }
+    return parts.isEmpty() ? "little gain at today's size" : Words.list(parts);
   }
 }

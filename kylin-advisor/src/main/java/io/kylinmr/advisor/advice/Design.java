@@ -1,7 +1,6 @@
 package io.kylinmr.advisor.advice;
 
 import com.google.common.collect.Sets;
-import io.kylinmr.advisor.estimate.RowKeys;
 import io.kylinmr.cube.cuboid.CuboidRules;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDraft;
@@ -47,11 +46,11 @@ record Design(
         setsOf(cube, rules.blackList()));
   }
 
-  /** Without the base, which every cube has. */
+  /** The column sets of these cuboids, without the base, which every cube has. */
   static Set<Set<ColumnRef>> setsOf(CubeDefinition cube, Collection<Long> ids) {
     return ids.stream()
         .filter(id -> id > 0 && id < cube.cuboids().base())
-        .<Set<ColumnRef>>map(id -> Set.copyOf(RowKeys.columnsOf(cube, id)))
+        .<Set<ColumnRef>>map(id -> Set.copyOf(cube.columnsOf(id)))
         .collect(Collectors.toUnmodifiableSet());
   }
 
@@ -69,7 +68,7 @@ record Design(
         rowKey, shardBy, derived, plus(added, List.of(measure)), groups, listed, blackList);
   }
 
-  /** At the end of the row key, and in no group. */
+  /** Adds dimensions at the end of the row key, and in no aggregation group. */
   Design withDimensions(List<ColumnRef> more) {
     List<KeyColumn> keys =
         minus(more, columns()).stream()
@@ -88,7 +87,7 @@ record Design(
     return new Design(rowKey, column, derived, added, groups, listed, blackList);
   }
 
-  /** Those of these cuboids that the row key allows, beside the ones that it has. */
+  /** Adds those of these cuboids whose columns are all in the row key. */
   Design withCuboids(Set<Set<ColumnRef>> more) {
     Set<Set<ColumnRef>> all =
         Set.copyOf(Sets.union(listed, Sets.filter(more, columns()::containsAll)));

@@ -22,13 +22,13 @@ import java.util.stream.Stream;
 /**
  * What a project's log says about one cube.
  *
- * @param asks the reads of answered queries
+ * @param shapes the reads of answered queries
  * @param refused the parts of queries that no cube answered, if they fit the cube's model
  * @param borrowed whether the reads are those of other cubes of the model, as this one has none
  */
-public record Evidence(List<Ask> asks, List<QueryPart> refused, boolean borrowed) {
+public record Evidence(List<QueryShape> shapes, List<QueryPart> refused, boolean borrowed) {
   /** Only this many different refused statements are read again, the newest first. */
-  private static final int MOST_PARSED = 200;
+  private static final int MAX_PARSED = 200;
 
   /** For a first look at a query, before there is a sample. */
   public static final QueryPart.Traits UNKNOWN_DATA =
@@ -54,21 +54,21 @@ public record Evidence(List<Ask> asks, List<QueryPart> refused, boolean borrowed
   public static Evidence of(
       CubeDefinition cube, List<String> siblings, List<LoggedQuery> log, Parser parser)
       throws IOException, InterruptedException {
-    List<Ask> own = asksOf(cube, List.of(cube.name()), log);
-    List<Ask> asks = own.isEmpty() ? asksOf(cube, siblings, log) : own;
+    List<QueryShape> own = shapesOf(cube, List.of(cube.name()), log);
+    List<QueryShape> shapes = own.isEmpty() ? shapesOf(cube, siblings, log) : own;
     Map<String, List<QueryPart>> parsed = new HashMap<>();
     List<QueryPart> refused = new ArrayList<>();
     for (LoggedQuery query : log) {
       if (query.outcome() != LoggedQuery.Outcome.ANSWERED
           && query.outcome() != LoggedQuery.Outcome.FAILED
           && query.isSqlWhole()) {
-        if (!parsed.containsKey(query.sql()) && parsed.size() < MOST_PARSED) {
+        if (!parsed.containsKey(query.sql()) && parsed.size() < MAX_PARSED) {
           parsed.put(query.sql(), partsOf(query.sql(), cube.model(), parser));
         }
         refused.addAll(parsed.getOrDefault(query.sql(), List.of()));
       }
     }
-    return new Evidence(asks, refused, own.isEmpty() && !asks.isEmpty());
+    return new Evidence(shapes, refused, own.isEmpty() && !shapes.isEmpty());
   }
 
   private static List<QueryPart> partsOf(String sql, Model model, Parser parser)
@@ -86,7 +86,7 @@ public record Evidence(List<Ask> asks, List<QueryPart> refused, boolean borrowed
     }
   }
 
-  private static List<Ask> asksOf(
+  private static List<QueryShape> shapesOf(
       CubeDefinition cube, List<String> readers, List<LoggedQuery> log) {
     Model model = cube.model();
     Map<String, ColumnRef> columns = new HashMap<>();
@@ -104,13 +104,13 @@ public record Evidence(List<Ask> asks, List<QueryPart> refused, boolean borrowed
     return log.stream()
         .flatMap(query -> readers.stream().flatMap(reader -> query.scansOf(reader).stream()))
         .filter(scan -> columns.keySet().containsAll(scan.needed()))
-        .map(scan -> new Ask(resolve.apply(scan.needed()), resolve.apply(scan.filtered())))
-        .filter(ask -> ask.on(cube).isPresent())
+        .map(scan -> new QueryShape(resolve.apply(scan.needed()), resolve.apply(scan.filtered())))
+        .filter(shape -> shape.on(cube).isPresent())
         .toList();
   }
 
   public int size() {
-    return asks.size() + refused.size();
+    return shapes.size() + refused.size();
   }
 
   /** Every column that a part reads of a model's tables. */

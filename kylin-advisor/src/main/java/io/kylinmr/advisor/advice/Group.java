@@ -1,6 +1,5 @@
 package io.kylinmr.advisor.advice;
 
-import io.kylinmr.advisor.estimate.RowKeys;
 import io.kylinmr.cube.cuboid.AggregationGroup;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -17,14 +16,12 @@ record Group(
     int cap) {
   static Group of(AggregationGroup group, CubeDefinition cube) {
     return new Group(
-        RowKeys.columnsOf(cube, group.includes()),
-        RowKeys.columnsOf(cube, group.mandatory()),
+        cube.columnsOf(group.includes()),
+        cube.columnsOf(group.mandatory()),
         group.hierarchies().stream()
-            .map(
-                levels ->
-                    levels.stream().flatMap(bit -> RowKeys.columnsOf(cube, bit).stream()).toList())
+            .map(levels -> levels.stream().flatMap(bit -> cube.columnsOf(bit).stream()).toList())
             .toList(),
-        group.joints().stream().map(joint -> RowKeys.columnsOf(cube, joint)).toList(),
+        group.joints().stream().map(joint -> cube.columnsOf(joint)).toList(),
         group.cap());
   }
 

@@ -41,18 +41,18 @@ record Calibration(List<String> measures, List<Trial> trials) {
    * @param share of the whole cube's bytes, that it stands for
    * @param real the bytes of each measure, and last of the keys; likewise {@code formula}
    */
-  record Trial(Filling filling, double share, List<Double> real, List<Double> formula) {}
+  record Trial(CuboidDensity density, double share, List<Double> real, List<Double> formula) {}
 
   static Calibration of(RowSample sample, CellSchema schema, Map<Long, Double> bytesByCuboid) {
     CubeDefinition cube = schema.definition();
     long base = cube.cuboids().base();
     double total = bytesByCuboid.values().stream().mapToDouble(bytes -> bytes).sum();
     Map<Long, Double> chosen = evenlySpaced(bytesByCuboid, base);
-    if (cube.measures().stream().anyMatch(measure -> !Filling.valuesOf(measure).isEmpty())) {
+    if (cube.measures().stream().anyMatch(measure -> !CuboidDensity.valuesOf(measure).isEmpty())) {
       // The whole table's cells are fuller than the sample's, like those of its coarser cuboids.
       int last = sample.size();
       for (long coarse = base; coarse != 0; coarse &= ~Long.highestOneBit(coarse)) {
-        int cells = sample.seen(RowKeys.columnsOf(cube, coarse));
+        int cells = sample.seen(cube.columnsOf(coarse));
         if (cells <= last / 3) {
           chosen.putIfAbsent(coarse, 0.0);
           last = cells;
@@ -64,14 +64,14 @@ record Calibration(List<String> measures, List<Trial> trials) {
     List<Trial> trials = new ArrayList<>();
     chosen.forEach(
         (cuboid, bytes) -> {
-          Filling filling = Filling.of(cube, cuboid, sample.size(), sample::seen);
+          CuboidDensity density = CuboidDensity.of(cube, cuboid, sample.size(), sample::seen);
           double[] real = measure(schema, cuboid, schema.rollUp(rows, base, cuboid));
           trials.add(
               new Trial(
-                  filling,
+                  density,
                   bytes / total,
                   Doubles.asList(real),
-                  Doubles.asList(filling.bytes(schema))));
+                  Doubles.asList(density.bytes(schema))));
         });
     return new Calibration(cube.measures().stream().map(Measure::name).toList(), trials);
   }
@@ -121,21 +121,21 @@ record Calibration(List<String> measures, List<Trial> trials) {
   }
 
   /** The bytes of each measure of a cuboid, and last those of its keys. */
-  double[] bytesOf(CellSchema schema, Filling filling) {
-    double[] bytes = filling.bytes(schema);
+  double[] bytesOf(CellSchema schema, CuboidDensity density) {
+    double[] bytes = density.bytes(schema);
     List<Measure> all = schema.definition().measures();
     for (int measure = 0; measure < all.size(); measure++) {
       int tried = measures.indexOf(all.get(measure).name());
-      double fullness = filling.entriesPerCell(measure);
+      double fullness = density.entriesPerCell(measure);
       if (tried >= 0 && bytes[measure] > 0) {
         bytes[measure] *=
-            Filling.valuesOf(all.get(measure)).isEmpty()
+            CuboidDensity.valuesOf(all.get(measure)).isEmpty()
                 ? ratio(tried, Trial::share)
                 : ratio(
                     tried,
                     trial ->
                         (trial.share() + COARSE_WEIGHT)
-                            * likeness(fullness, trial.filling().entriesPerCell(tried)));
+                            * likeness(fullness, trial.density().entriesPerCell(tried)));
       }
     }
     bytes[all.size()] *= ratio(measures.size(), Trial::share);

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** Adds up cuboids, and tells which dimensions and measures their bytes are owed to. */
+/** Adds up cuboids, and tells which dimensions and measures account for their bytes. */
 public final class Costs {
   private static final Set<Measure.Kind> PLAIN =
       Set.of(Measure.Kind.COUNT, Measure.Kind.SUM, Measure.Kind.MIN, Measure.Kind.MAX);
@@ -41,7 +41,7 @@ public final class Costs {
 
   Costs(CubeDefinition cube, ToDoubleFunction<ColumnRef> cardinality) {
     this.cube = cube;
-    cardinalities = RowKeys.columnsOf(cube).stream().mapToDouble(cardinality).toArray();
+    cardinalities = cube.rowKeyColumns().stream().mapToDouble(cardinality).toArray();
     byDimension = new double[cardinalities.length];
     byMeasure = new double[cube.measures().size()];
   }
@@ -61,7 +61,7 @@ public final class Costs {
     totals.forEach(
         (id, real) -> {
           double[] parts =
-              new Filling(
+              new CuboidDensity(
                       id,
                       (double) real.cells(),
                       Collections.nCopies(schema.measures().size(), (double) contents.sourceRows()))
@@ -77,7 +77,7 @@ public final class Costs {
         totals.size(), (double) contents.sourceRows(), (double) contents.sourceBytes());
   }
 
-  /** Only a dictionary knows it; other forms give a bound. */
+  /** Exact for a dictionary, and an upper bound for other encodings. */
   private static double cardinalityOf(ColumnCodec codec, long rows) {
     ColumnDomain domain = codec.domain();
     double span = (double) domain.max() - (double) domain.min() + 1;
@@ -98,7 +98,7 @@ public final class Costs {
     }
   }
 
-  /** A little more, so that a cuboid of constant columns is shared too. */
+  /** Never zero, so that the bytes of a cuboid of constant columns can be divided among them. */
   private double bitsOf(int column) {
     return DoubleMath.log2(Math.max(1, cardinalities[column]) + 0.1);
   }
@@ -136,11 +136,11 @@ public final class Costs {
     if (!isFlagged(bytes, sourceBytes)) {
       return Optional.empty();
     }
-    Estimate.MeasureCost dearest = measures().get(0);
+    Estimate.MeasureCost largest = measures().get(0);
     String measure =
-        !PLAIN.contains(dearest.measure().kind()) && dearest.bytes() >= BLAMED_SHARE * bytes
+        !PLAIN.contains(largest.measure().kind()) && largest.bytes() >= BLAMED_SHARE * bytes
             ? "the measure %s takes %s of the bytes, and "
-                .formatted(dearest.measure().name(), Words.percent(dearest.bytes() / bytes))
+                .formatted(largest.measure().name(), Words.percent(largest.bytes() / bytes))
             : "";
     return Optional.of(
         "The expansion rate is above %s: %s%s hold %s cells for each source row, mostly because of %s."

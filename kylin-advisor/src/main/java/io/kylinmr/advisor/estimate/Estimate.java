@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * long.
  *
  * @param warning why the cube is so much larger than its source, if it is
- * @param dimensions the dearest first, and likewise {@code measures}
+ * @param dimensions the largest first, and likewise {@code measures}
  */
 public record Estimate(
     String cube,

@@ -20,7 +20,7 @@ import java.util.Set;
  */
 public record Lattice(long count, boolean exact, Map<Long, Double> weights) {
   /** Up to this many cuboids are sized one by one. */
-  public static final int MOST_SIZED = 1200;
+  public static final int MAX_SIZED = 1200;
 
   private static final int DRAWS = 600;
 
@@ -32,10 +32,10 @@ public record Lattice(long count, boolean exact, Map<Long, Double> weights) {
 
   private static Lattice listed(CubeDefinition cube, Map<Long, Double> weights) {
     Set<Long> others = cube.cuboids().parents().keySet();
-    int taken = others.size() <= MOST_SIZED ? others.size() : DRAWS;
-    // By their columns' names, so that designs which are compared are sized by the same cuboids.
-    long[] prints =
-        RowKeys.columnsOf(cube).stream()
+    int taken = others.size() <= MAX_SIZED ? others.size() : DRAWS;
+    // Sampled by a hash of the column names, so that compared designs sample the same cuboids.
+    long[] hashes =
+        cube.rowKeyColumns().stream()
             .mapToLong(column -> Fingerprints.mix(column.toString().hashCode()))
             .toArray();
     Map<Long, Long> ranks =
@@ -44,7 +44,7 @@ public record Lattice(long count, boolean exact, Map<Long, Double> weights) {
             id ->
                 Fingerprints.mix(
                     Arrays.stream(cube.cuboids().columnsOf(id))
-                        .mapToLong(column -> prints[column])
+                        .mapToLong(column -> hashes[column])
                         .sum()));
     ranks.entrySet().stream()
         .sorted(Map.Entry.comparingByValue())
@@ -57,10 +57,10 @@ public record Lattice(long count, boolean exact, Map<Long, Double> weights) {
    * Draws from each group by its size. A cuboid that several groups have is shared between them.
    */
   private static Lattice drawn(CuboidRules rules, Map<Long, Double> weights) {
-    List<GroupDraws> groups = rules.groups().stream().map(GroupDraws::new).toList();
-    double total = groups.stream().mapToDouble(GroupDraws::count).sum();
+    List<CuboidSampler> groups = rules.groups().stream().map(CuboidSampler::new).toList();
+    double total = groups.stream().mapToDouble(CuboidSampler::count).sum();
     Random random = new Random(1);
-    for (GroupDraws group : groups) {
+    for (CuboidSampler group : groups) {
       int draws = (int) Math.ceil(DRAWS * group.count() / total);
       for (int draw = 0; draw < draws; draw++) {
         long id = group.draw(random);

@@ -37,8 +37,7 @@ public final class Sizes {
   }
 
   public double cells(long cuboid) {
-    return cells.computeIfAbsent(
-        cuboid, id -> sample.distinct(RowKeys.columnsOf(draft.definition(), id)));
+    return cells.computeIfAbsent(cuboid, id -> sample.distinct(draft.definition().columnsOf(id)));
   }
 
   public double bytes(long cuboid) {
@@ -50,7 +49,8 @@ public final class Sizes {
         cuboid,
         id ->
             calibration.bytesOf(
-                schema, Filling.of(draft.definition(), id, sample.sourceRows(), sample::distinct)));
+                schema,
+                CuboidDensity.of(draft.definition(), id, sample.sourceRows(), sample::distinct)));
   }
 
   /**
@@ -79,7 +79,7 @@ public final class Sizes {
     return bytes;
   }
 
-  /** Of all the cuboids that the draft has. */
+  /** The estimate for all the cuboids that the draft has. */
   public Estimate total() {
     CubeDefinition cube = draft.definition();
     Lattice lattice = Lattice.of(draft);

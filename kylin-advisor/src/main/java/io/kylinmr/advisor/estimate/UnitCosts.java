@@ -14,7 +14,7 @@ public final class UnitCosts {
   public static final double BLOCK_CELLS = 4096;
 
   // Bytes. A trial cubing of the sample scales these, so only their shape has to be right.
-  private static final double LEAST_KEY_BYTES = 1;
+  private static final double MIN_KEY_BYTES = 1;
   private static final double STEP_BITS_PER_BYTE = 7;
   private static final double CUBOID_BYTES = 40;
 
@@ -28,7 +28,7 @@ public final class UnitCosts {
   /** Keys are stored as steps, which get shorter as the cells get denser. */
   static double keyBytes(double cells, int keyBits) {
     double stepBits = keyBits - DoubleMath.log2(cells);
-    return CUBOID_BYTES + cells * Math.max(LEAST_KEY_BYTES, stepBits / STEP_BITS_PER_BYTE);
+    return CUBOID_BYTES + cells * Math.max(MIN_KEY_BYTES, stepBits / STEP_BITS_PER_BYTE);
   }
 
   static double buildSeconds(double sourceValues, double storedBytes) {

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a model and a cube for each fact table of some queries. */
 public final class SqlDesigner {
-  private static final int MOST_QUERIES = 1000;
+  private static final int MAX_QUERIES = 1000;
 
   private record Placed(int query, QueryPart part, JoinTree tree) {}
 
@@ -43,7 +43,7 @@ public final class SqlDesigner {
   private final SortedMap<Integer, String> reasons = new TreeMap<>();
   private final Map<Star, List<Placed>> stars = new LinkedHashMap<>();
 
-  /** Each is used once. */
+  /** A designer serves one call of {@link #design}. */
   public SqlDesigner(Drafts drafts, Evidence.Parser parser, Sampler sampler) {
     this.drafts = drafts;
     this.parser = parser;
@@ -60,9 +60,9 @@ public final class SqlDesigner {
   public Designed design(
       List<String> queries, @Nullable String name, Collection<String> taken, @Nullable Long budget)
       throws IOException, InterruptedException {
-    if (queries.isEmpty() || queries.size() > MOST_QUERIES) {
+    if (queries.isEmpty() || queries.size() > MAX_QUERIES) {
       throw new InvalidInputException(
-          "Give 1 to %d queries, not %d.".formatted(MOST_QUERIES, queries.size()));
+          "Give 1 to %d queries, not %d.".formatted(MAX_QUERIES, queries.size()));
     }
     if (name != null && taken.stream().anyMatch(name::equalsIgnoreCase)) {
       throw new InvalidInputException(
@@ -116,11 +116,13 @@ public final class SqlDesigner {
     stars
         .computeIfAbsent(new Star(tree.fact(), tree.repeating()), first -> new ArrayList<>())
         .add(new Placed(query, part, tree));
+    needs(part, tree).orElseThrow().rest().forEach(alone -> place(query, alone, samples));
+  }
+
+  /** What a part needs of a model that has only its own joins. */
+  private Optional<QueryPart.Needs> needs(QueryPart part, JoinTree tree) {
     Model own = drafts.model(new ModelDraft(List.of(tree)).json("own").toString());
-    part.needs(own, Evidence.UNKNOWN_DATA)
-        .orElseThrow()
-        .rest()
-        .forEach(alone -> place(query, alone, samples));
+    return part.needs(own, Evidence.UNKNOWN_DATA);
   }
 
   /** A lookup that is queried alone needs no cube, since its snapshot answers. */
@@ -140,12 +142,7 @@ public final class SqlDesigner {
   private boolean isPlainLookup(Placed placed, Set<Table> lookups) {
     return lookups.contains(placed.tree().fact())
         && placed.tree().edges().isEmpty()
-        && placed
-            .part()
-            .needs(
-                drafts.model(new ModelDraft(List.of(placed.tree())).json("own").toString()),
-                Evidence.UNKNOWN_DATA)
-            .stream()
+        && needs(placed.part(), placed.tree()).stream()
             .flatMap(needs -> needs.measures().stream())
             .allMatch(MeasureText::followsFromDimension);
   }
@@ -154,8 +151,8 @@ public final class SqlDesigner {
       throws IOException, InterruptedException {
     ModelDraft joins = new ModelDraft(star.stream().map(Placed::tree).toList());
     ObjectNode model = joins.json(name);
-    CubeDraftsman cube =
-        new CubeDraftsman(
+    CubeDesigner cube =
+        new CubeDesigner(
             drafts.model(model.toString()),
             drafts,
             star.stream().map(Placed::part).toList(),

@@ -46,7 +46,7 @@ public record LoggedQuery(
       List<String> filtered,
       long cells) {}
 
-  /** Under a name that no user can have, if it is this one's. */
+  /** If the entry is the removed user's, gives it a name that no new user can have. */
   LoggedQuery without(String removed) {
     return user.equalsIgnoreCase(removed)
         ? new LoggedQuery(
@@ -69,24 +69,24 @@ public record LoggedQuery(
 
   public static LoggedQuery of(
       long time, String user, String sql, Duration took, InvalidInputException refusal) {
-    return new LoggedQuery(
-        time,
-        user,
-        cut(sql, MAX_SQL),
-        refusal instanceof UnanswerableException ? Outcome.REFUSED : Outcome.OVER_LIMIT,
-        cut(String.valueOf(refusal.getMessage()), MAX_REASON),
-        took.toMillis(),
-        0,
-        List.of());
+    Outcome outcome =
+        refusal instanceof UnanswerableException ? Outcome.REFUSED : Outcome.OVER_LIMIT;
+    return unanswered(time, user, sql, took, outcome, String.valueOf(refusal.getMessage()));
   }
 
   public static LoggedQuery failed(long time, String user, String sql, Duration took) {
+    return unanswered(
+        time, user, sql, took, Outcome.FAILED, "The server failed. Its log has the details.");
+  }
+
+  private static LoggedQuery unanswered(
+      long time, String user, String sql, Duration took, Outcome outcome, String reason) {
     return new LoggedQuery(
         time,
         user,
         cut(sql, MAX_SQL),
-        Outcome.FAILED,
-        "The server failed. Its log has the details.",
+        outcome,
+        cut(reason, MAX_REASON),
         took.toMillis(),
         0,
         List.of());

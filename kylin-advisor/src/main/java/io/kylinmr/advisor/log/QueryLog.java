@@ -1,5 +1,8 @@
 package io.kylinmr.advisor.log;
 
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Multimaps;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.metadata.settings.Settings;
@@ -8,8 +11,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -28,13 +29,13 @@ public final class QueryLog implements Closeable {
   private static final int WRITE_SECONDS = 3;
 
   /** If the store cannot keep up, queries go unlogged rather than wait or fill the heap. */
-  private static final int MOST_WAITING = 20_000;
+  private static final int MAX_WAITING = 20_000;
 
   private record Waiting(String project, LoggedQuery query) {}
 
   private final boolean enabled;
   private final LogPages pages;
-  private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MOST_WAITING);
+  private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
   private final ScheduledExecutorService writer =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("query-log").setDaemon(true).build());
@@ -61,13 +62,13 @@ public final class QueryLog implements Closeable {
     return pages.read(project);
   }
 
-  /** For a deleted project, whose namesake must not inherit its queries. */
+  /** Deletes a project's log, so that a new project of that name does not inherit it. */
   public void forget(String project) throws IOException {
     flush();
     pages.delete(project);
   }
 
-  /** For a removed user, likewise. Their queries stay, for operators and for advice. */
+  /** Marks a removed user's queries, so that a new user of that name does not inherit them. */
   public void disown(String user) throws IOException {
     flush();
     pages.rewrite(query -> query.without(user));
@@ -76,21 +77,22 @@ public final class QueryLog implements Closeable {
   private synchronized void flush() {
     List<Waiting> taken = new ArrayList<>();
     waiting.drainTo(taken);
-    Map<String, List<LoggedQuery>> byProject = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    taken.forEach(
-        each ->
-            byProject
-                .computeIfAbsent(each.project(), first -> new ArrayList<>())
-                .add(each.query()));
-    byProject.forEach(
-        (project, queries) -> {
-          try {
-            pages.append(project, queries);
-          } catch (IOException | RuntimeException e) {
-            LOG.warn(
-                "{} queries of project {} may not have been logged", queries.size(), project, e);
-          }
-        });
+    ListMultimap<String, LoggedQuery> byProject =
+        MultimapBuilder.treeKeys(String.CASE_INSENSITIVE_ORDER).arrayListValues().build();
+    taken.forEach(each -> byProject.put(each.project(), each.query()));
+    Multimaps.asMap(byProject)
+        .forEach(
+            (project, queries) -> {
+              try {
+                pages.append(project, queries);
+              } catch (IOException | RuntimeException e) {
+                LOG.warn(
+                    "{} queries of project {} may not have been logged",
+                    queries.size(),
+                    project,
+                    e);
+              }
+            });
   }
 
   @Override

@@ -4,18 +4,12 @@ import io.kylinmr.metadata.model.ColumnRef;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** What a sample proves about pairs of columns. Chance alone gives none of its findings. */
-public final class Dependencies {
+/** Finds functional dependencies between sampled columns, where chance cannot explain them. */
+public record Dependencies(RowSample sample) {
   /** The natural logarithm of the odds at which a finding is taken for more than luck. */
   private static final double EVIDENCE = 20;
 
   private static final int TINY = 32;
-
-  private final RowSample sample;
-
-  public Dependencies(RowSample sample) {
-    this.sample = sample;
-  }
 
   /** Whether rows with the same {@code one} always have the same {@code other}. */
   public boolean determines(ColumnRef one, ColumnRef other) {
@@ -26,8 +20,8 @@ public final class Dependencies {
   }
 
   /**
-   * Were they independent, a repeat of one would agree only as often as its value of the other
-   * comes.
+   * The negative log of the chance that all rows that repeat a value of {@code one} would also
+   * repeat that of {@code other}, if the columns were independent.
    */
   private double evidence(ColumnRef one, ColumnRef other) {
     SampledColumn key = sample.column(one);

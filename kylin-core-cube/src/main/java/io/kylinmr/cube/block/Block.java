@@ -54,12 +54,12 @@ public final class Block {
     return out.drain();
   }
 
-  /** The same cells with all that storage leaves out of them. Only working files have that. */
+  /** The block before its TOP_N lists were trimmed for storage. Only working files keep that. */
   public Block unabridged() {
     return unabridged == null ? this : unabridged.get();
   }
 
-  /** Only what storage keeps. */
+  /** The block as storage keeps it, without the untrimmed copy. */
   public Block abridged() {
     return new Block(rowKey, parts);
   }

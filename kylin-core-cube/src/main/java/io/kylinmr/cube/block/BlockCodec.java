@@ -4,7 +4,6 @@ import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.KeyLayout;
 import io.kylinmr.cube.cell.MeasureColumn;
 import io.kylinmr.cube.cell.OmittedColumn;
-import io.kylinmr.cube.cell.SortedKeys;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
@@ -37,7 +36,7 @@ public final class BlockCodec {
     List<byte[]> parts = new ArrayList<>();
     boolean abridged = false;
     part.writeVarint(Block.VERSION);
-    SortedKeys.write(cells.keys(), from, to, part);
+    writeKeys(cells.keys(), from, to, part);
     parts.add(part.drain());
     for (MeasureGroup group : schema.definition().measureGroups()) {
       part.writeVarint(Block.VERSION);
@@ -85,7 +84,16 @@ public final class BlockCodec {
   }
 
   public long[][] decodeKeys(long cuboid, byte[] keys, int count) {
-    return SortedKeys.read(Block.open(keys), schema.key(cuboid).layout().wordCount(), count);
+    ByteReader in = Block.open(keys);
+    long[][] words = new long[schema.key(cuboid).layout().wordCount()][];
+    long[] first = new long[count];
+    long previous = 0;
+    for (int cell = 0; cell < count; cell++) {
+      previous += in.readVarint();
+      first[cell] = previous;
+    }
+    Arrays.setAll(words, word -> word == 0 ? first : in.readPacked(count));
+    return words;
   }
 
   /** The wanted measures of one group's part, by their places in the cube. */
@@ -104,5 +112,18 @@ public final class BlockCodec {
       }
     }
     return decoded;
+  }
+
+  /** The first word is stored as varint differences, and each other word packed. */
+  private static void writeKeys(long[][] keys, int from, int to, ByteWriter out) {
+    long previous = 0;
+    long[] first = keys[0];
+    for (int cell = from; cell < to; cell++) {
+      out.writeVarint(first[cell] - previous);
+      previous = first[cell];
+    }
+    for (int word = 1; word < keys.length; word++) {
+      out.writePacked(keys[word], from, to);
+    }
   }
 }

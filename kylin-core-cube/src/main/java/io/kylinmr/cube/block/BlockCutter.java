@@ -19,8 +19,8 @@ public final class BlockCutter {
   private final int maxCells;
   private final boolean finished;
 
-  /** Stored bytes for each byte of memory in the last block: the guess for the next one. */
-  private double shrinkage = 0.25;
+  /** The last block's stored size over its size in memory, which predicts the next block's. */
+  private double compression = 0.25;
 
   /** {@code finished} is as in {@link BlockCodec#encode}. */
   public BlockCutter(BlockCodec codec, int maxCells, boolean finished) {
@@ -34,19 +34,19 @@ public final class BlockCutter {
     while (start < to) {
       int end = guessEnd(cells, start, Math.min(to, start + maxCells));
       Block block = codec.encode(location, cells, start, end, finished);
-      double lastShrinkage = (double) block.byteCount() / cells.memoryBytes(start, end);
+      double lastCompression = (double) block.byteCount() / cells.memoryBytes(start, end);
       if (block.byteCount() <= MAX_BYTES || end - start == 1) {
         sink.accept(block, start, end);
         start = end;
-        shrinkage = Math.min(1, lastShrinkage);
+        compression = Math.min(1, lastCompression);
       } else {
-        shrinkage = lastShrinkage;
+        compression = lastCompression;
       }
     }
   }
 
   private int guessEnd(Cells cells, int start, int limit) {
-    double allowed = Math.min(MAX_MEMORY_BYTES, 0.9 * MAX_BYTES / shrinkage);
+    double allowed = Math.min(MAX_MEMORY_BYTES, 0.9 * MAX_BYTES / compression);
     int count = limit - start;
     while (count > 1 && (double) cells.memoryBytes(start, start + count) > allowed) {
       count = count * 7 / 8;

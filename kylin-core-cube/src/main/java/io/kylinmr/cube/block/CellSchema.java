@@ -15,14 +15,12 @@ import io.kylinmr.cube.encoding.DictionaryCodec;
 import io.kylinmr.cube.measure.MeasureTypes;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.RowBatch;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * The shape of one segment's cells: every cuboid's key, and the measures. Safe for many threads.
@@ -52,7 +50,7 @@ public final class CellSchema {
         definition.measures().stream()
             .map(
                 measure ->
-                    MeasureTypes.of(measure, flat, keyOf(measure.groupBy().stream()), dictionaries))
+                    MeasureTypes.of(measure, flat, keyOf(measure.groupByColumns()), dictionaries))
             .toList();
     rowCounter =
         IntStream.range(0, measures.size())
@@ -61,8 +59,9 @@ public final class CellSchema {
             .orElseThrow();
   }
 
-  private KeySchema keyOf(Stream<KeyColumn> columns) {
-    return new KeySchema(columns.map(key -> requireNonNull(parts.get(key.column()))).toList());
+  private KeySchema keyOf(List<ColumnRef> columns) {
+    return new KeySchema(
+        columns.stream().map(column -> requireNonNull(parts.get(column))).toList());
   }
 
   public CubeDefinition definition() {
@@ -83,15 +82,10 @@ public final class CellSchema {
   }
 
   public KeySchema key(long cuboid) {
-    return keys.computeIfAbsent(
-        cuboid,
-        id ->
-            keyOf(
-                Arrays.stream(definition.cuboids().columnsOf(id))
-                    .mapToObj(definition.rowKey()::get)));
+    return keys.computeIfAbsent(cuboid, id -> keyOf(definition.columnsOf(id)));
   }
 
-  /** A cell of the base cuboid for each row, not yet grouped. */
+  /** Makes one base-cuboid cell for each row, without grouping them. */
   public Cells fromRows(RowBatch rows) {
     return new Cells(
         key(definition.cuboids().base()).encode(rows),

@@ -1,7 +1,5 @@
 package io.kylinmr.cube.cell;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** Groups a stream of cells within a budget, handing on a sorted run whenever that is used up. */
@@ -11,8 +9,7 @@ public final class Aggregator {
 
   private final long runBytes;
   private final Consumer<Cells> runs;
-  private final List<Cells> parts = new ArrayList<>();
-  private long heldBytes;
+  private final CellBuffer held = new CellBuffer();
   private long groupedBytes;
 
   /** Grouping takes about four times {@code runBytes} for a moment. */
@@ -22,33 +19,28 @@ public final class Aggregator {
   }
 
   public void add(Cells cells) {
-    parts.add(cells);
-    heldBytes += cells.memoryBytes();
+    held.add(cells);
     // Waiting until the cells have doubled keeps the cost of grouping them again linear.
-    if (heldBytes >= Math.min(runBytes, Math.max(BATCH_BYTES, 3 * groupedBytes))) {
+    if (held.bytes() >= Math.min(runBytes, Math.max(BATCH_BYTES, 3 * groupedBytes))) {
       Cells grouped = takeGrouped();
       if (grouped.memoryBytes() > runBytes * 2 / 3) {
         runs.accept(grouped);
       } else {
-        parts.add(grouped);
-        groupedBytes = grouped.memoryBytes();
-        heldBytes = groupedBytes;
+        held.add(grouped);
+        groupedBytes = held.bytes();
       }
     }
   }
 
   /** Hands on whatever is held. */
   public void flush() {
-    if (heldBytes > 0) {
+    if (held.bytes() > 0) {
       runs.accept(takeGrouped());
     }
   }
 
   private Cells takeGrouped() {
-    Cells all = Cells.concat(parts);
-    parts.clear();
-    heldBytes = 0;
     groupedBytes = 0;
-    return all.aggregate();
+    return held.drain().aggregate();
   }
 }

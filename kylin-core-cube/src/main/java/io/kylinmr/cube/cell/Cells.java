@@ -5,7 +5,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A run of cells. It never changes, and it owns the arrays that it is given. */
+/**
+ * A batch of cube cells: keys and measures, stored by column. It never changes, and it owns the
+ * arrays that it is given.
+ */
 public final class Cells {
   private final long[][] keys;
   private final List<MeasureColumn> measures;
@@ -123,13 +126,13 @@ public final class Cells {
     return 0;
   }
 
-  /** How many of these sorted cells have a key below that of {@code other}'s first. */
-  public int countBefore(Cells other) {
-    int low = 0;
-    int high = size();
+  /** Among some sorted cells, the first whose key is not below that of a cell of {@code other}. */
+  public int lowerBound(int from, int to, Cells other, int otherCell) {
+    int low = from;
+    int high = to;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (compareKey(middle, other, 0) < 0) {
+      if (compareKey(middle, other, otherCell) < 0) {
         low = middle + 1;
       } else {
         high = middle;

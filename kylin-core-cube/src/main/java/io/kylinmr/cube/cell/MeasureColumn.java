@@ -30,14 +30,12 @@ public interface MeasureColumn {
    */
   default void checkFinal(int from, int to) {}
 
-  /**
-   * These cells as storage keeps them, if that is less than a build needs to make other cuboids.
-   */
+  /** These cells trimmed for storage, or empty if storage keeps them whole. Only TOP_N trims. */
   default Optional<MeasureColumn> abridge(int from, int to) {
     return Optional.empty();
   }
 
-  /** Whether two cells of one segment could have come from the same rows, in different orders. */
+  /** Whether two cells of one segment are equal, but for what the order of rows can change. */
   default boolean agrees(int cell, MeasureColumn other, int otherCell) {
     return Objects.equals(get(cell), other.get(otherCell));
   }

@@ -4,7 +4,7 @@ import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.metadata.type.RowBatch;
 
 /**
- * One measure of one segment: where its columns come from. Each kind of measure implements this.
+ * Makes and reads the columns of one measure of one segment. Each kind of measure implements this.
  */
 public interface MeasureType {
   /** A cell for each row of the flat table. The column keeps nothing of the batch. */
@@ -13,7 +13,7 @@ public interface MeasureType {
   /** Reads what {@link MeasureColumn#write} wrote. */
   MeasureColumn read(ByteReader in, int cells);
 
-  /** The cells of another segment's column of this measure, under this segment's ids. */
+  /** Translates another segment's column of this measure to this segment's ids. */
   default MeasureColumn adopt(MeasureColumn stored, Recoder recoder) {
     return stored;
   }

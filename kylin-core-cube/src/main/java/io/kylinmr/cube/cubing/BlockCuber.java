@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
+import io.kylinmr.cube.cell.CellBuffer;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.plan.SegmentPlan;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -24,11 +24,10 @@ public final class BlockCuber {
   private final RollUp rollUp;
   private final long runBytes;
   private final ShuffleWriter out;
-  private final List<Cells> held = new ArrayList<>();
-  private long heldBytes;
+  private final CellBuffer held = new CellBuffer();
   private long parent;
 
-  /** {@code children} has, for each cuboid of {@code input} that is read, those to make of it. */
+  /** {@code children} maps each cuboid of {@code input} that is read to those made from it. */
   public BlockCuber(
       CellSchema input,
       Map<Long, List<Long>> children,
@@ -59,23 +58,19 @@ public final class BlockCuber {
     if (!children.containsKey(cuboid)) {
       return;
     }
-    if (cuboid != parent || heldBytes >= runBytes) {
+    if (cuboid != parent || held.bytes() >= runBytes) {
       finish();
     }
     parent = cuboid;
-    Cells cells = codec.decode(block.unabridged());
-    held.add(cells);
-    heldBytes += cells.memoryBytes();
+    held.add(codec.decode(block.unabridged()));
   }
 
   /** Sends on the children of whatever is held. */
   public void finish() {
-    if (held.isEmpty()) {
+    if (held.size() == 0) {
       return;
     }
-    Cells cells = Cells.concat(held);
-    held.clear();
-    heldBytes = 0;
+    Cells cells = held.drain();
     for (long child : requireNonNull(children.get(parent))) {
       out.write(child, rollUp.apply(cells, parent, child));
     }

@@ -1,10 +1,9 @@
 package io.kylinmr.cube.cubing;
 
 import io.kylinmr.cube.block.CuboidShard;
+import io.kylinmr.cube.cell.CellBuffer;
 import io.kylinmr.cube.cell.Cells;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Holds back each shard's cells until they fill a block, as far as a budget allows. */
@@ -12,14 +11,8 @@ final class BlockFiller implements CellSink {
   private final int cellsPerBlock;
   private final long budgetBytes;
   private final CellSink out;
-  private final Map<CuboidShard, Waiting> waiting = new HashMap<>();
+  private final Map<CuboidShard, CellBuffer> waiting = new HashMap<>();
   private long waitingBytes;
-
-  private static final class Waiting {
-    private final List<Cells> parts = new ArrayList<>();
-    private int cells;
-    private long bytes;
-  }
 
   BlockFiller(int cellsPerBlock, long budgetBytes, CellSink out) {
     this.cellsPerBlock = cellsPerBlock;
@@ -33,13 +26,11 @@ final class BlockFiller implements CellSink {
     if (from == to) {
       return;
     }
-    Waiting held = waiting.computeIfAbsent(location, shard -> new Waiting());
-    long bytes = cells.memoryBytes(from, to);
-    held.parts.add(cells.slice(from, to));
-    held.cells += to - from;
-    held.bytes += bytes;
-    waitingBytes += bytes;
-    if (held.cells >= cellsPerBlock) {
+    CellBuffer held = waiting.computeIfAbsent(location, shard -> new CellBuffer());
+    Cells part = cells.slice(from, to);
+    held.add(part);
+    waitingBytes += part.memoryBytes();
+    if (held.size() >= cellsPerBlock) {
       send(location, held);
       waiting.remove(location);
     } else if (waitingBytes > budgetBytes) {
@@ -52,8 +43,9 @@ final class BlockFiller implements CellSink {
     waiting.clear();
   }
 
-  private void send(CuboidShard location, Waiting held) {
-    out.accept(location, Cells.concat(held.parts), 0, held.cells);
-    waitingBytes -= held.bytes;
+  private void send(CuboidShard location, CellBuffer held) {
+    waitingBytes -= held.bytes();
+    Cells cells = held.drain();
+    out.accept(location, cells, 0, cells.size());
   }
 }

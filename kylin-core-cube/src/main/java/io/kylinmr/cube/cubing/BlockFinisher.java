@@ -23,7 +23,7 @@ public final class BlockFinisher implements CellSink {
   public void accept(CuboidShard location, Cells cells, int from, int to) {
     cutter.cut(
         location,
-        // So that a stored cell does not depend on which mapper read which of its rows.
+        // Sorted, so that a stored cell does not depend on which mapper read which row.
         MeasureTypes.withRowsSorted(cells),
         from,
         to,

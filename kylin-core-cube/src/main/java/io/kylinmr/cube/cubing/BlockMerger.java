@@ -4,9 +4,8 @@ import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidShard;
+import io.kylinmr.cube.cell.CellBuffer;
 import io.kylinmr.cube.cell.Cells;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * Merges overlapping blocks into complete cells. Blocks arrive in order of their first cell, so
@@ -20,9 +19,10 @@ public final class BlockMerger {
 
   private final long batchBytes;
   private final CellSink sink;
-  private final List<Cells> held = new ArrayList<>();
+  private final CellBuffer held = new CellBuffer();
   private CuboidShard location = new CuboidShard(0, 0);
-  private long newBytes;
+
+  /** The part of the held bytes that the last merge left over. */
   private long unfinishedBytes;
 
   public BlockMerger(CellSchema schema, long budgetBytes, CellSink sink) {
@@ -37,30 +37,26 @@ public final class BlockMerger {
     if (!block.location().equals(location)) {
       finish();
       location = block.location();
-    } else if (newBytes > Math.max(batchBytes, unfinishedBytes)) {
+    } else if (held.bytes() - unfinishedBytes > Math.max(batchBytes, unfinishedBytes)) {
       Cells merged = takeMerged();
-      int complete = merged.countBefore(cells);
+      int complete = merged.lowerBound(0, merged.size(), cells, 0);
       sink.accept(location, merged, 0, complete);
       held.add(merged.slice(complete, merged.size()));
-      unfinishedBytes = merged.memoryBytes(complete, merged.size());
+      unfinishedBytes = held.bytes();
     }
     held.add(cells);
-    newBytes += cells.memoryBytes();
   }
 
   /** Sends on whatever is held. No more blocks of that shard may follow. */
   public void finish() {
-    if (!held.isEmpty()) {
+    if (held.size() > 0) {
       Cells merged = takeMerged();
       sink.accept(location, merged, 0, merged.size());
     }
   }
 
   private Cells takeMerged() {
-    Cells all = Cells.concat(held);
-    held.clear();
-    newBytes = 0;
     unfinishedBytes = 0;
-    return all.aggregate();
+    return held.drain().aggregate();
   }
 }

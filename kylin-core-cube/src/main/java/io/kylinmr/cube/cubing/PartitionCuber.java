@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidShard;
+import io.kylinmr.cube.cell.CellBuffer;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.plan.PrefixGroup;
 import io.kylinmr.cube.plan.ReducerRanges;
@@ -13,7 +14,6 @@ import io.kylinmr.cube.plan.SegmentPlan;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -35,11 +35,10 @@ public final class PartitionCuber implements Closeable {
   private final BlockFiller filler;
   private final BlockSpool finished;
   private final BlockSpool runs;
-  private final List<Cells> held = new ArrayList<>();
-  private long heldBytes;
+  private final CellBuffer held = new CellBuffer();
   private @Nullable Group current;
 
-  private record Group(long root, int prefixFields, CuboidTreeWalker descent, long runBytes) {}
+  private record Group(long root, int prefixFields, CuboidTreeWalker walker, long runBytes) {}
 
   /** {@code scratch} is a folder on a local disk. */
   public PartitionCuber(
@@ -98,28 +97,27 @@ public final class PartitionCuber implements Closeable {
       cubeHeld();
     }
     held.add(cells.slice(last, to));
-    heldBytes += cells.memoryBytes(last, to);
-    if (heldBytes > group.runBytes()) {
+    if (held.bytes() > group.runBytes()) {
       spillHeld(group);
     }
   }
 
   private Group open(PrefixGroup group) {
-    CuboidTreeWalker descent = new CuboidTreeWalker(schema, plan, group.root(), group.cuboids());
+    CuboidTreeWalker walker = new CuboidTreeWalker(schema, plan, group.root(), group.cuboids());
     return new Group(
         group.root(),
         schema.key(group.prefix()).layout().fieldCount(),
-        descent,
-        descent.runBytes(budgetBytes));
+        walker,
+        walker.runBytes(budgetBytes));
   }
 
-  /** No more cells of the values that are held or spilled may follow. */
+  /** Cubes the held and spilled prefix values, of which no more cells may follow. */
   private void cubeHeld() {
     if (current == null) {
       return;
     }
     if (runs.isEmpty()) {
-      descend(current, (cuboid, cells) -> filler.acceptByShard(schema, plan, cuboid, cells));
+      cubeInto(current, (cuboid, cells) -> filler.acceptByShard(schema, plan, cuboid, cells));
       return;
     }
     spillHeld(current);
@@ -132,15 +130,12 @@ public final class PartitionCuber implements Closeable {
     ShuffleWriter out =
         new ShuffleWriter(
             schema, plan, 1, new ReducerRanges(List.of()), (key, block) -> runs.add(key, block, 0));
-    descend(group, out::write);
+    cubeInto(group, out::write);
   }
 
-  private void descend(Group group, BiConsumer<Long, Cells> out) {
-    if (!held.isEmpty()) {
-      Cells cells = Cells.concat(held);
-      held.clear();
-      heldBytes = 0;
-      group.descent().run(cells, out);
+  private void cubeInto(Group group, BiConsumer<Long, Cells> out) {
+    if (held.size() > 0) {
+      group.walker().run(held.drain(), out);
     }
   }
 

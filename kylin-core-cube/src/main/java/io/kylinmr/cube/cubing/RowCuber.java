@@ -19,9 +19,9 @@ public final class RowCuber {
       long budgetBytes,
       ShuffleWriter out) {
     this.schema = schema;
-    CuboidTreeWalker descent =
+    CuboidTreeWalker walker =
         new CuboidTreeWalker(schema, plan, schema.definition().cuboids().base(), cuboids);
-    base = new Aggregator(descent.runBytes(budgetBytes), run -> descent.run(run, out::write));
+    base = new Aggregator(walker.runBytes(budgetBytes), run -> walker.run(run, out::write));
   }
 
   public void add(RowBatch rows) {

@@ -18,8 +18,8 @@ public final class ShuffleWriter {
    */
   private static final int CELLS_PER_BLOCK_OF_ALL_MAPPERS = 1 << 20;
 
-  private static final int MOST_CELLS_PER_BLOCK = 2048;
-  private static final int FEWEST_CELLS_PER_BLOCK = 64;
+  private static final int MAX_CELLS_PER_BLOCK = 2048;
+  private static final int MIN_CELLS_PER_BLOCK = 64;
 
   private final CellSchema schema;
   private final SegmentPlan plan;
@@ -44,9 +44,7 @@ public final class ShuffleWriter {
         new BlockCutter(
             codec,
             Ints.constrainToRange(
-                CELLS_PER_BLOCK_OF_ALL_MAPPERS / mappers,
-                FEWEST_CELLS_PER_BLOCK,
-                MOST_CELLS_PER_BLOCK),
+                CELLS_PER_BLOCK_OF_ALL_MAPPERS / mappers, MIN_CELLS_PER_BLOCK, MAX_CELLS_PER_BLOCK),
             false);
   }
 

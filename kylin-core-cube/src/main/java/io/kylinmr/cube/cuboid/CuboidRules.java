@@ -40,12 +40,7 @@ public record CuboidRules(
     listed = Set.copyOf(listed);
   }
 
-  public CuboidRules(
-      int columnCount, List<AggregationGroup> groups, Set<Long> blackList, int parentForward) {
-    this(columnCount, groups, blackList, parentForward, Set.of());
-  }
-
-  /** Empty as soon as there are more than {@code limit} cuboids. */
+  /** The tree of cuboids, or empty as soon as it has more than {@code limit}. */
   public Optional<CuboidTree> tree(int limit) {
     Set<Long> cuboids = new HashSet<>();
     Deque<Long> waiting = new ArrayDeque<>();
@@ -91,12 +86,12 @@ public record CuboidRules(
     if (cuboids.size() > limit) {
       return Optional.empty();
     }
-    hang(further, cuboids, parents);
+    attachListed(further, cuboids, parents);
     return Optional.of(new CuboidTree(columnCount, parents));
   }
 
   /** Puts each listed cuboid under the narrowest one that has all its columns. */
-  private static void hang(Set<Long> further, Set<Long> all, Map<Long, Long> parents) {
+  private static void attachListed(Set<Long> further, Set<Long> all, Map<Long, Long> parents) {
     if (further.isEmpty()) {
       return;
     }
@@ -141,7 +136,7 @@ public record CuboidRules(
     }
   }
 
-  /** The one with the fewest columns, then the lowest id. */
+  /** The candidate parent with the fewest columns, then the lowest id. */
   private long smallestCandidate(long cuboid) {
     long[] smallest = {base()};
     forEachCandidate(

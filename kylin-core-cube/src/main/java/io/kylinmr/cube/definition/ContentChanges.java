@@ -47,9 +47,7 @@ public final class ContentChanges {
     return List.copyOf(found.changes);
   }
 
-  /**
-   * Only those that change which rows a range has, or their values. Nothing stored survives one.
-   */
+  /** Only the changes to which rows a range has, or to their values. These need a rebuild. */
   public static List<String> ofRows(CubeDefinition before, CubeDefinition after) {
     ContentChanges found = new ContentChanges(before, after);
     found.compareRows();
@@ -74,7 +72,7 @@ public final class ContentChanges {
     }
   }
 
-  /** The same text can come to mean another table's column, or another kind of division. */
+  /** Compares meanings, since the same text can refer to other columns or divide other types. */
   private void compareFilters() {
     if (!Filter.meaningOf(before.model()).equals(Filter.meaningOf(after.model()))) {
       if (before.model().filter().equals(after.model().filter())) {
@@ -88,11 +86,9 @@ public final class ContentChanges {
 
   private void compareKeys() {
     int earlier = changes.size();
-    compareSets("row key", CubeDefinition::rowKey, key -> describe(key.column()));
+    compareSets("row key", CubeDefinition::rowKeyColumns, this::describe);
     if (changes.size() == earlier) {
-      compare(
-          "row-key order",
-          cube -> cube.rowKey().stream().map(KeyColumn::column).toList().toString());
+      compare("row-key order", cube -> cube.rowKeyColumns().toString());
     }
     // Ids of different row keys cannot be compared.
     if (changes.size() == earlier) {
@@ -156,7 +152,7 @@ public final class ContentChanges {
       return "COUNT(*)";
     }
     Stream<String> columns =
-        Stream.concat(measure.columns().stream(), measure.groupBy().stream().map(KeyColumn::column))
+        Stream.concat(measure.columns().stream(), measure.groupByColumns().stream())
             .map(this::describe);
     return Stream.concat(Stream.ofNullable(measure.constant()).map(String::valueOf), columns)
             .collect(joining(", ", measure.kind() + "(", ")"))

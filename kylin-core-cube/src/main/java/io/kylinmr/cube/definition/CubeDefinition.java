@@ -8,6 +8,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param measures exactly one of them counts rows
  * @param measureGroups every measure is in exactly one
  * @param nullStrings source texts that are read as NULL
- * @param queryRules whether the filter is one that Hive would read otherwise, and has a query's
- *     meaning. No segment of release 0.1.0 has this
+ * @param queryRules true if Hive would evaluate the filter differently from a query, and the
+ *     query's rules were used. Release 0.1.0 always used Hive's
  */
 public record CubeDefinition(
     String name,
@@ -63,7 +64,7 @@ public record CubeDefinition(
         !HiveDifference.in(model, nullStrings).isEmpty());
   }
 
-  /** Whether Hive's meaning of the filter chose the rows, and they may not be a query's. */
+  /** Whether Hive's rules evaluated the filter, so that a query might select other rows. */
   public boolean hasHivesMeaning() {
     return !queryRules && !HiveDifference.in(model, nullStrings).isEmpty();
   }
@@ -97,6 +98,20 @@ public record CubeDefinition(
         queryRules);
   }
 
+  public List<ColumnRef> rowKeyColumns() {
+    return rowKey.stream().map(KeyColumn::column).toList();
+  }
+
+  /** A cuboid's columns, in row-key order. */
+  public List<ColumnRef> columnsOf(long cuboid) {
+    return Arrays.stream(cuboids.columnsOf(cuboid)).mapToObj(i -> rowKey.get(i).column()).toList();
+  }
+
+  /** The id of the cuboid of these columns, which must all be in the row key. */
+  public long cuboidOf(Collection<ColumnRef> columns) {
+    return columns.stream().mapToLong(this::bitOf).reduce(0, (one, other) -> one | other);
+  }
+
   /** The place in the row key of a column of any version of the cube, or -1. */
   public int positionOf(ColumnRef column) {
     return Iterables.indexOf(rowKey, key -> key.column().isNamedAs(column));
@@ -118,11 +133,10 @@ public record CubeDefinition(
    * join, whose NULLs show whether that join always matched.
    */
   public List<ColumnRef> flatColumns() {
-    Set<ColumnRef> columns = new LinkedHashSet<>();
-    rowKey.forEach(key -> columns.add(key.column()));
+    Set<ColumnRef> columns = new LinkedHashSet<>(rowKeyColumns());
     for (Measure measure : measures) {
       columns.addAll(measure.columns());
-      measure.groupBy().forEach(key -> columns.add(key.column()));
+      columns.addAll(measure.groupByColumns());
     }
     model.joins().stream()
         .filter(join -> join.type() == Join.Type.LEFT)
@@ -149,9 +163,7 @@ public record CubeDefinition(
   public boolean keeps(long cuboid, Measure measure) {
     return switch (measure.kind()) {
       case RAW -> cuboid == cuboids.base();
-      case EXTENDED_COLUMN ->
-          Arrays.stream(cuboids.columnsOf(cuboid))
-              .anyMatch(column -> rowKey.get(column).column().equals(measure.columns().get(0)));
+      case EXTENDED_COLUMN -> columnsOf(cuboid).contains(measure.columns().get(0));
       default -> true;
     };
   }

@@ -3,7 +3,7 @@ package io.kylinmr.cube.definition;
 import io.kylinmr.metadata.settings.Settings;
 
 /**
- * A cube as its project declares it: the definition, and what surrounds a build.
+ * A cube as its project declares it: the definition, and the settings and rules of its jobs.
  *
  * @param firstStart where the first segment starts, in UTC milliseconds
  * @param settings the server's, under the project's and the cube's overrides

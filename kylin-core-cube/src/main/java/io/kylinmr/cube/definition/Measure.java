@@ -41,6 +41,10 @@ public record Measure(
     groupBy = List.copyOf(groupBy);
   }
 
+  public List<ColumnRef> groupByColumns() {
+    return groupBy.stream().map(KeyColumn::column).toList();
+  }
+
   public boolean countsRows() {
     return kind == Kind.COUNT && columns.isEmpty();
   }
@@ -54,6 +58,6 @@ public record Measure(
   }
 
   private String inputs() {
-    return columns + " " + groupBy.stream().map(KeyColumn::column).toList();
+    return columns + " " + groupByColumns();
   }
 }

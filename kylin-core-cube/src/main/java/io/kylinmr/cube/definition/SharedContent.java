@@ -20,10 +20,10 @@ public final class SharedContent {
    */
   public static CubeDefinition of(CubeDefinition wanted, List<CubeDefinition> stored) {
     Model model = sharedModel(wanted.model(), stored);
-    List<KeyColumn> rowKey = new ArrayList<>(keysOf(stored.get(0), model));
+    List<KeyColumn> rowKey = new ArrayList<>(keysIn(stored.get(0).rowKey(), model));
     List<Measure> measures = new ArrayList<>(measuresOf(stored.get(0), model));
     for (CubeDefinition other : stored) {
-      List<ColumnRef> keys = keysOf(other, model).stream().map(KeyColumn::column).toList();
+      List<ColumnRef> keys = keysIn(other.rowKey(), model).stream().map(KeyColumn::column).toList();
       List<Measure> held = measuresOf(other, model);
       rowKey.removeIf(key -> !keys.contains(key.column()));
       measures.removeIf(measure -> held.stream().noneMatch(measure::holdsTheSameAs));
@@ -55,11 +55,7 @@ public final class SharedContent {
     return joins.size() == wanted.joins().size() ? wanted : wanted.withJoins(joins);
   }
 
-  private static List<KeyColumn> keysOf(CubeDefinition stored, Model model) {
-    return heirs(stored.rowKey(), model);
-  }
-
-  private static List<KeyColumn> heirs(List<KeyColumn> keys, Model model) {
+  private static List<KeyColumn> keysIn(List<KeyColumn> keys, Model model) {
     return keys.stream()
         .flatMap(
             key ->
@@ -75,7 +71,7 @@ public final class SharedContent {
     for (Measure old : stored.measures()) {
       List<ColumnRef> columns =
           old.columns().stream().flatMap(column -> model.currentColumn(column).stream()).toList();
-      List<KeyColumn> groupBy = heirs(old.groupBy(), model);
+      List<KeyColumn> groupBy = keysIn(old.groupBy(), model);
       if (columns.size() == old.columns().size() && groupBy.size() == old.groupBy().size()) {
         usable.add(
             new Measure(old.name(), old.kind(), columns, old.constant(), groupBy, old.size()));

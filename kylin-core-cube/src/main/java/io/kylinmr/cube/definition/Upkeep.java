@@ -9,7 +9,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * What follows a cube's jobs. Lengths are milliseconds, and 0 is none.
+ * A cube's rules for auto-merge, retention and notification. Lengths are milliseconds, and 0 is
+ * none.
  *
  * @param mergeRanges the auto-merge thresholds, in ascending order
  * @param notifyList mail addresses

@@ -4,9 +4,9 @@ import io.kylinmr.dict.bytes.FileContent;
 import java.io.IOException;
 
 /**
- * A finished survey.
+ * The final domain and dictionary of one key column.
  *
- * @param dictionaryFile empty unless the column has a dictionary; it can be written only once
+ * @param dictionaryFile only of use where the column has a dictionary; it can be written only once
  */
 public record ColumnValues(ColumnDomain domain, FileContent dictionaryFile) {
   /** Gives the key columns in turn, so that only one need be in memory. */

@@ -6,7 +6,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 
 /** The memory that one segment's dictionaries may take together in this process. */
 public final class DictionaryBudget {
-  /** A value's place, its fingerprint and its slots in the index. */
+  /** The bytes of a value's offset, its fingerprint and its hash slots. */
   private static final int INDEX_BYTES_PER_VALUE = 26;
 
   private static final long IDLE_SERVER_BYTES = 128 << 20;
@@ -38,7 +38,7 @@ public final class DictionaryBudget {
     }
   }
 
-  /** The same, and they then leave less room for others. */
+  /** Checks that the values fit, and charges them to the budget. */
   ValueList take(KeyColumn key, ValueList values) {
     check(key, values);
     taken += bytesOf(values);

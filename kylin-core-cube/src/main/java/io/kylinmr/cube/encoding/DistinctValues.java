@@ -12,7 +12,6 @@ import io.kylinmr.dict.ValueList;
 import io.kylinmr.dict.ValueSet;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
-import io.kylinmr.dict.bytes.FileContent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
@@ -26,8 +25,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers what one key column holds, and refuses values that its encoding cannot hold. Mappers
- * survey rows, reducers each merge one part of their surveys, and the parts are joined.
+ * Gathers what one key column holds, and refuses values that its encoding cannot hold. Mappers add
+ * rows, each reducer merges one hash partition of their values, and the partitions are joined.
  */
 public final class DistinctValues {
   /** A record is copied several times on its way, so long values go a few at a time. */
@@ -46,13 +45,15 @@ public final class DistinctValues {
   private final EncodingLimits limits;
   private ValueSet distinct;
 
-  /** What {@link #distinct} numbered the last rows, and how many values it had before them. */
+  /** The number that {@link #distinct} gave each row of the last batch. */
   private final long[] numbers = new long[RowBatch.CAPACITY];
 
+  /** How many values {@link #distinct} had before the last batch. */
   private int known;
+
   private boolean hasNulls;
 
-  /** Of the numbers, or of the texts' lengths. */
+  /** The bounds of the numbers, or of the texts' lengths. */
   private long min = Long.MAX_VALUE;
 
   private long max = Long.MIN_VALUE;
@@ -69,13 +70,18 @@ public final class DistinctValues {
     distinct = new ValueSet(key.column().type());
   }
 
-  /** Adds rows whose fingerprints are {@code prints}. */
-  public void add(ColumnVector values, int rows, long[] prints) {
+  public void add(ColumnVector values, int rows) {
+    Fingerprints.of(values, rows, numbers);
+    add(values, rows, numbers);
+  }
+
+  /** The same, where the caller has the rows' fingerprints already. */
+  public void add(ColumnVector values, int rows, long[] fingerprints) {
     boolean[] nulls = values.nulls();
     hasNulls = hasNulls || values.hasNulls(rows);
     if (form == Form.DICTIONARY) {
       known = distinct.values().size();
-      distinct.add(values, rows, prints, numbers);
+      distinct.add(values, rows, fingerprints, numbers);
       if (key.encoding().kind() != Encoding.Kind.DICT) {
         IntStream.range(known, distinct.values().size())
             .forEach(i -> limits.check(distinct.values().get(i)));
@@ -96,7 +102,7 @@ public final class DistinctValues {
     }
   }
 
-  /** The rows that were last added to a column with a dictionary, as numbers and any new values. */
+  /** Writes the last batch of a dictionary column: its new values, then each row's number. */
   public void writeNumbers(int rows, ByteWriter out) {
     out.writeFlag(known == 0);
     distinct.values().write(known, distinct.values().size(), out);
@@ -104,7 +110,7 @@ public final class DistinctValues {
   }
 
   /** Adds what a stored segment has. Its ids are a dictionary's, or of this column's own form. */
-  public void addStored(ColumnCodec stored, DictionaryBudget room) {
+  public void addStored(ColumnCodec stored, DictionaryBudget budget) {
     hasNulls |= stored.domain().hasNulls();
     if (!(stored instanceof DictionaryCodec codec)) {
       min = Math.min(min, stored.domain().min());
@@ -113,15 +119,14 @@ public final class DistinctValues {
     }
     Dictionary dictionary = codec.dictionary().get();
     ColumnVector values = new ColumnVector(key.column().type(), RowBatch.CAPACITY);
-    long[] prints = new long[RowBatch.CAPACITY];
+
     for (int start = 0; start < dictionary.size(); start += RowBatch.CAPACITY) {
       int rows = Math.min(RowBatch.CAPACITY, dictionary.size() - start);
       for (int row = 0; row < rows; row++) {
         dictionary.copyTo(start + row, values, row);
       }
-      Fingerprints.of(values, rows, prints);
-      add(values, rows, prints);
-      room.check(key, distinct.values());
+      add(values, rows);
+      budget.check(key, distinct.values());
     }
   }
 
@@ -142,17 +147,17 @@ public final class DistinctValues {
 
   /**
    * Gives what it has found to {@link #merge}, and forgets the values. Each of the {@code parts}
-   * gets one record, or several of up to {@code mostBytes}, with its number.
+   * gets one record, or several of up to {@code maxBytes}, with its number.
    */
-  public void drain(int parts, long mostBytes, ObjIntConsumer<byte[]> records) {
+  public void drain(int parts, long maxBytes, ObjIntConsumer<byte[]> records) {
     ByteWriter out = new ByteWriter();
-    List<ValueList> dealt = distinct.split(parts);
+    List<ValueList> partitions = distinct.split(parts);
     distinct = new ValueSet(key.column().type());
     for (int part = 0; part < parts; part++) {
-      ValueList values = dealt.get(part);
+      ValueList values = partitions.get(part);
       int start = 0;
       do {
-        int end = values.endOfRun(start, Integer.MAX_VALUE, mostBytes);
+        int end = values.endOfRun(start, Integer.MAX_VALUE, maxBytes);
         writeBounds(out);
         values.write(start, end, out);
         records.accept(out.drain(), part);
@@ -161,16 +166,16 @@ public final class DistinctValues {
     }
   }
 
-  public void merge(byte[] drained, DictionaryBudget room) {
+  public void merge(byte[] drained, DictionaryBudget budget) {
     ByteReader in = new ByteReader(drained);
     mergeBounds(in);
     distinct.addAll(ValueList.read(key.column().type(), in));
-    room.check(key, distinct.values());
+    budget.check(key, distinct.values());
   }
 
   /**
-   * Everything so far, for {@link #join}: the bounds and the count, then the sorted values in
-   * pieces.
+   * Writes all the values for {@link #join}, and forgets them: the bounds and the count, then the
+   * sorted values in pieces.
    */
   public void drainSorted(Consumer<byte[]> records) {
     ValueList values = distinct.values();
@@ -190,7 +195,7 @@ public final class DistinctValues {
   }
 
   /** The column that these parts make. Their values are read only as its dictionary is written. */
-  public static ColumnValues join(KeyColumn key, List<Records> sorted, DictionaryBudget room)
+  public static ColumnValues join(KeyColumn key, List<Records> sorted, DictionaryBudget budget)
       throws IOException {
     DistinctValues bounds = new DistinctValues(key);
     List<DictionaryWriter.Part> parts = new ArrayList<>();
@@ -201,30 +206,38 @@ public final class DistinctValues {
           new DictionaryWriter.Part(
               in.readCount(),
               () ->
-                  room.take(
+                  budget.take(
                       key, ValueList.read(key.column().type(), new ByteReader(part.next())))));
     }
-    return bounds.surveyed(
-        DictionaryWriter.sizeOf(parts), file -> DictionaryWriter.merge(parts, file));
+    return new ColumnValues(
+        bounds.domain(DictionaryWriter.sizeOf(parts)), file -> DictionaryWriter.merge(parts, file));
   }
 
   /** Sorts the distinct values into a dictionary, where the column has one, and forgets them. */
-  public ColumnValues finish(DictionaryBudget room) {
-    room.take(key, distinct.values());
-    Dictionary dictionary = Dictionary.of(distinct);
-    distinct = new ValueSet(key.column().type());
-    return surveyed(dictionary.size(), dictionary::writeTo);
+  public ColumnValues finish(DictionaryBudget budget) {
+    Dictionary dictionary = takeDictionary(budget);
+    return new ColumnValues(domain(dictionary.size()), dictionary::writeTo);
   }
 
-  private ColumnValues surveyed(int values, FileContent dictionary) {
+  /** The same, for a dictionary that stays in memory. */
+  public ColumnCodec toCodec(DictionaryBudget budget) {
+    Dictionary dictionary = takeDictionary(budget);
+    return domain(dictionary.size()).codec(key.column(), () -> dictionary);
+  }
+
+  private Dictionary takeDictionary(DictionaryBudget budget) {
+    budget.take(key, distinct.values());
+    Dictionary dictionary = Dictionary.of(distinct);
+    distinct = new ValueSet(key.column().type());
+    return dictionary;
+  }
+
+  private ColumnDomain domain(int dictionarySize) {
     if (form == Form.DICTIONARY) {
-      return new ColumnValues(
-          new ColumnDomain(form, hasNulls, 0, Math.max(0, values - 1)), dictionary);
+      return new ColumnDomain(form, hasNulls, 0, Math.max(0, dictionarySize - 1));
     }
     boolean empty = min > max;
-    return new ColumnValues(
-        new ColumnDomain(form, hasNulls, empty || form == Form.TEXT ? 0 : min, empty ? 0 : max),
-        file -> {});
+    return new ColumnDomain(form, hasNulls, empty || form == Form.TEXT ? 0 : min, empty ? 0 : max);
   }
 
   private void writeBounds(ByteWriter out) {

@@ -52,7 +52,7 @@ record EncodingLimits(KeyColumn key, @Nullable Partitioning partitioning) {
     }
   }
 
-  /** An encoding is chosen for the real dates, but the other rows belong to the cube too. */
+  /** A partition value that is no date need not fit the encoding, since its row is kept too. */
   private boolean mayBeUndated(Object value) {
     return partitioning != null
         && partitioning.columns().contains(key.column())

@@ -1,10 +1,7 @@
 package io.kylinmr.cube.join;
 
-import io.kylinmr.dict.Snapshot;
-import io.kylinmr.dict.SnapshotIndex;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
-import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import java.nio.IntBuffer;
@@ -25,8 +22,7 @@ public final class LookupJoins {
   private final int[] kept = new int[RowBatch.CAPACITY];
 
   /** A join, and for each row of the batch the snapshot's row that it found, or -1. */
-  private record Joined(
-      Join join, Snapshot snapshot, SnapshotIndex index, List<Supplied> key, IntBuffer found) {
+  private record Joined(JoinPlan.Lookup lookup, List<Supplied> key, IntBuffer found) {
     int[] rows() {
       return found.array();
     }
@@ -36,7 +32,7 @@ public final class LookupJoins {
   private record Supplied(ColumnVector vector, @Nullable Joined from, int position) {
     ColumnVector filled(int rows) {
       if (from != null) {
-        from.snapshot().copyTo(position, from.rows(), rows, vector);
+        from.lookup().snapshot().copyTo(position, from.rows(), rows, vector);
       }
       return vector;
     }
@@ -46,15 +42,9 @@ public final class LookupJoins {
   public LookupJoins(JoinPlan plan, List<String> factColumns, RowBatch facts) {
     this.facts = facts;
     for (JoinPlan.Lookup lookup : plan.lookups()) {
-      joins.add(
-          new Joined(
-              lookup.join(),
-              lookup.snapshot(),
-              lookup.index(),
-              lookup.join().foreignKey().stream()
-                  .map(column -> supply(column, factColumns))
-                  .toList(),
-              IntBuffer.allocate(RowBatch.CAPACITY)));
+      List<Supplied> key =
+          lookup.join().foreignKey().stream().map(column -> supply(column, factColumns)).toList();
+      joins.add(new Joined(lookup, key, IntBuffer.allocate(RowBatch.CAPACITY)));
     }
     plan.flatColumns().forEach(column -> supplied.add(supply(column, factColumns)));
     flat = RowBatch.of(supplied.stream().map(Supplied::vector).toList());
@@ -70,17 +60,17 @@ public final class LookupJoins {
   private Supplied supply(ColumnRef column, List<String> factColumns) {
     Joined from =
         joins.stream()
-            .filter(joined -> joined.join().alias().equals(column.alias()))
+            .filter(joined -> joined.lookup().join().alias().equals(column.alias()))
             .findFirst()
             .orElse(null);
     if (from == null) {
       return new Supplied(facts.column(factColumns.indexOf(column.name())), null, 0);
     }
-    Table table = from.snapshot().table();
+
     return new Supplied(
         new ColumnVector(column.type(), RowBatch.CAPACITY),
         from,
-        table.columns().indexOf(table.column(column.name()).orElseThrow()));
+        from.lookup().snapshot().positionOf(column.name()));
   }
 
   /** It has the flat columns, and is filled again by each {@link #join}. */
@@ -94,10 +84,9 @@ public final class LookupJoins {
     for (int place = 0; place < joins.size(); place++) {
       Joined joined = joins.get(place);
       int rows = facts.size();
-      joined
-          .index()
-          .find(joined.key().stream().map(key -> key.filled(rows)).toList(), rows, joined.rows());
-      if (joined.join().type() == Join.Type.INNER) {
+      List<ColumnVector> keys = joined.key().stream().map(key -> key.filled(rows)).toList();
+      joined.lookup().index().find(keys, rows, joined.rows());
+      if (joined.lookup().join().type() == Join.Type.INNER) {
         keepMatches(place);
         counters.accept(droppedBy(place), (long) rows - facts.size());
       }

@@ -40,7 +40,7 @@ public final class CubeSnapshots {
   private final Function<String, SegmentFiles> files;
   private final SegmentDefinitions definitions;
 
-  /** {@code files} finds a segment's by its id. */
+  /** {@code files} finds a segment's files by its id. */
   public CubeSnapshots(List<Segment> ready, Function<String, SegmentFiles> files) {
     newestFirst =
         Lists.reverse(
@@ -85,8 +85,8 @@ public final class CubeSnapshots {
   }
 
   /**
-   * Gives the stored rows of the table that {@code joins} lead to, the newest first, and passes by
-   * the segments that a newer one supersedes.
+   * Gives the stored rows of the table that {@code joins} lead to, the newest first, and skips the
+   * segments that a newer one supersedes.
    *
    * @param known the id of a segment whose snapshot the caller has already, if there is one
    */

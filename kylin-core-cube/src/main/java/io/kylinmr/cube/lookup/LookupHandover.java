@@ -21,40 +21,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives a new segment, whose definition and snapshots have been written, the former rows of the
- * whole cube and its {@link LookupTrace}.
+ * Writes the whole cube's former lookup rows and the {@link LookupTrace} into a new segment, whose
+ * definition and snapshots have been written.
+ *
+ * @param readAt when the new segment's snapshots were taken
+ * @param ready all of the cube's ready segments, on which the caller holds a lease
+ * @param sizeCheck sees a table's former rows as they grow
  */
-public final class LookupHandover {
+public record LookupHandover(
+    SegmentFiles made,
+    long readAt,
+    List<Segment> ready,
+    Function<String, SegmentFiles> files,
+    Consumer<Snapshot> sizeCheck) {
   private static final Logger LOG = LoggerFactory.getLogger(LookupHandover.class);
 
-  private final SegmentFiles made;
-  private final List<Segment> ready;
-  private final List<Segment> earlier;
-  private final Function<String, SegmentFiles> files;
-  private final Consumer<Snapshot> sizeCheck;
-
-  /**
-   * @param readAt when the new segment's snapshots were taken
-   * @param ready all of the cube's, on which the caller holds a lease
-   * @param sizeCheck sees a table's former rows as they grow
-   */
-  public LookupHandover(
-      SegmentFiles made,
-      long readAt,
-      List<Segment> ready,
-      Function<String, SegmentFiles> files,
-      Consumer<Snapshot> sizeCheck) {
-    this.made = made;
-    this.ready = ready;
-    // Later snapshots stay out, so that a rollback takes all of them away.
-    earlier = ready.stream().filter(segment -> CubeSnapshots.readAt(segment) <= readAt).toList();
-    this.files = files;
-    this.sizeCheck = sizeCheck;
+  /** Segments with later snapshots stay out, so that rolling them back removes all their rows. */
+  private List<Segment> earlier() {
+    return ready.stream().filter(segment -> CubeSnapshots.readAt(segment) <= readAt).toList();
   }
 
   /**
-   * For cells that come from the source. Where they replace the whole cube, no fact is left that
-   * was built with a former key, so those are forgotten.
+   * For a segment built from the source. If it replaces the whole cube, no stored fact refers to a
+   * former key any more, so the former rows are dropped.
    *
    * @param asJoined whether the snapshots are sure to have the rows that the cells were joined to
    */
@@ -68,7 +57,7 @@ public final class LookupHandover {
     Map<String, Long> digests = new HashMap<>();
     List<String> supersedes =
         writeFormerRows(
-            forgets ? List.of() : earlier,
+            forgets ? List.of() : earlier(),
             List.of(),
             (joins, snapshot) -> {
               withNulls.addAll(LookupsInCells.columnsWithNulls(joins, snapshot));
@@ -77,7 +66,7 @@ public final class LookupHandover {
     writeTrace(new LookupTrace(supersedes, List.copyOf(withNulls), asJoined ? digests : Map.of()));
   }
 
-  /** For cells that are those of stored segments. */
+  /** For a segment whose cells come from stored segments. */
   public void toMadeOf(List<Segment> inputs) throws IOException {
     Set<String> withNulls = new TreeSet<>();
     Map<String, Long> digests = new HashMap<>(digestsOf(inputs.get(0)));
@@ -85,7 +74,7 @@ public final class LookupHandover {
       withNulls.addAll(LookupsInCells.columnsWithNulls(files.apply(input.id())));
       digests.entrySet().retainAll(digestsOf(input).entrySet());
     }
-    List<String> supersedes = writeFormerRows(earlier, inputs, (joins, snapshot) -> {});
+    List<String> supersedes = writeFormerRows(earlier(), inputs, (joins, snapshot) -> {});
     writeTrace(new LookupTrace(supersedes, List.copyOf(withNulls), digests));
   }
 
@@ -94,7 +83,7 @@ public final class LookupHandover {
   }
 
   /**
-   * A damaged segment stops only a job that needs it, or no refresh could replace it.
+   * Skips a damaged segment unless it is {@code needed}. Otherwise no refresh could replace it.
    *
    * @return the ids of the segments that the new one supersedes
    */
@@ -102,7 +91,7 @@ public final class LookupHandover {
       List<Segment> sources, List<Segment> needed, BiConsumer<List<Join>, Snapshot> eachSnapshot)
       throws IOException {
     CubeSnapshots stored = new CubeSnapshots(sources, files);
-    Set<String> supersedes = new TreeSet<>(earlier.stream().map(Segment::id).toList());
+    Set<String> supersedes = new TreeSet<>(earlier().stream().map(Segment::id).toList());
     for (List<Join> joins : made.definition().model().lookups().values()) {
       Snapshot snapshot = made.snapshot(joins.get(0).table());
       eachSnapshot.accept(joins, snapshot);

@@ -59,7 +59,7 @@ public final class LookupsInCells {
     return columns;
   }
 
-  /** As {@link LookupTrace#digests} has them. */
+  /** The digest of each of the snapshot's columns, by ALIAS.COLUMN. */
   public static Map<String, Long> digests(Join join, Snapshot snapshot) {
     Map<String, Long> digests = new HashMap<>();
     snapshot
@@ -97,7 +97,7 @@ public final class LookupsInCells {
         .toList();
   }
 
-  /** As a {@link LookupTrace} has it. */
+  /** The column's name in a {@link LookupTrace}. */
   public static String nameOf(Join join, String column) {
     return join.alias() + "." + column;
   }

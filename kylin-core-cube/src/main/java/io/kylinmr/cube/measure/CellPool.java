@@ -5,10 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Cells that are to become one, as columns of one cell each. They are merged whenever they have
- * doubled, so adding many small cells to a large one stays linear. Only adding changes it.
+ * A merge state that collects columns of one cell each. They are merged whenever they have doubled,
+ * so adding many small cells to a large one stays linear. Only adding changes it. A subclass adds
+ * the result of its own measure.
  */
-final class CellPool {
+class CellPool implements MeasureState {
   /** What a column's objects and array headers take. */
   private static final int COLUMN_BYTES = 96;
 
@@ -20,11 +21,14 @@ final class CellPool {
     reset(cell);
   }
 
-  CellPool copy() {
+  @Override
+  public CellPool copy() {
     return new CellPool(merged());
   }
 
-  void add(CellPool other) {
+  @Override
+  public void add(MeasureState state) {
+    CellPool other = (CellPool) state;
     parts.addAll(other.parts);
     bytes += other.bytes;
     if (bytes > 2 * mergedBytes + 4 * COLUMN_BYTES) {
@@ -32,7 +36,8 @@ final class CellPool {
     }
   }
 
-  long memoryBytes() {
+  @Override
+  public long memoryBytes() {
     return COLUMN_BYTES + bytes;
   }
 

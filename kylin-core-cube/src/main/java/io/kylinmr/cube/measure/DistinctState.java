@@ -1,6 +1,8 @@
 package io.kylinmr.cube.measure;
 
 import io.kylinmr.cube.encoding.DictionaryCodec;
+import io.kylinmr.cube.encoding.DistinctValues;
+import io.kylinmr.cube.measure.DistinctType.DistinctColumn;
 import io.kylinmr.dict.ValuePointer;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.objects.ObjectHeapPriorityQueue;
@@ -22,9 +24,7 @@ final class DistinctState implements MeasureState.DistinctValues {
   /** Takes over ascending ids of a dictionary that the set does not have yet. */
   void put(DictionaryCodec codec, int[] ids) {
     if (ids.length > 0) {
-      put(
-          codec,
-          new CellPool(new DistinctColumn(codec, new IntLists(new int[] {0, ids.length}, ids))));
+      put(codec, new CellPool(new DistinctColumn(codec, new int[] {0, ids.length}, ids)));
     }
   }
 
@@ -99,7 +99,7 @@ final class DistinctState implements MeasureState.DistinctValues {
   }
 
   private static int[] idsOf(CellPool pool) {
-    return ((DistinctColumn) pool.merged()).allIds();
+    return ((DistinctColumn) pool.merged()).entries;
   }
 
   /** A place in the ids of one dictionary. */

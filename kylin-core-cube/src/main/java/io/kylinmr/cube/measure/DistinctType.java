@@ -6,11 +6,19 @@ import io.kylinmr.cube.cell.Recoder;
 import io.kylinmr.cube.encoding.DictionaryCodec;
 import io.kylinmr.dict.ValueSet;
 import io.kylinmr.dict.bytes.ByteReader;
+import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.metadata.type.RowBatch;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /** Exact COUNT DISTINCT. Cells hold the values' places in the segment's own dictionary. */
 record DistinctType(Argument argument, DictionaryCodec codec) implements MeasureType {
+  /** A bitmap beats sorting for a cell with more than one in this many of the dictionary's ids. */
+  private static final int SPARSEST_FOR_BITMAP = 512;
+
+  /** Ids are packed this many at a time, so a huge cell is never copied as longs. */
+  private static final int CHUNK = 32 * ByteWriter.PACKED_RUN;
+
   @Override
   public MeasureColumn fromRows(RowBatch rows) {
     long[] places = codec.placesOf(argument.values().apply(rows), rows.size());
@@ -23,17 +31,31 @@ record DistinctType(Argument argument, DictionaryCodec codec) implements Measure
       }
       offsets[row + 1] = next;
     }
-    return new DistinctColumn(codec, new IntLists(offsets, Arrays.copyOf(ids, next)));
+    return new DistinctColumn(codec, offsets, Arrays.copyOf(ids, next));
   }
 
   @Override
   public MeasureColumn read(ByteReader in, int cells) {
-    return DistinctColumn.read(codec, in, cells);
+    int[] offsets = Offsets.read(in, cells);
+    int[] entries = new int[offsets[cells]];
+    for (int start = 0; start < entries.length; start += CHUNK) {
+      long[] skips = in.readPacked(Math.min(CHUNK, entries.length - start));
+      for (int i = 0; i < skips.length; i++) {
+        entries[start + i] = (int) skips[i];
+      }
+    }
+    for (int cell = 0; cell < cells; cell++) {
+      for (int i = offsets[cell] + 1; i < offsets[cell + 1]; i++) {
+        entries[i] += entries[i - 1] + 1;
+      }
+    }
+    return new DistinctColumn(codec, offsets, entries);
   }
 
   @Override
   public MeasureColumn adopt(MeasureColumn stored, Recoder recoder) {
-    return ((DistinctColumn) stored).under(codec, recoder);
+    DistinctColumn old = (DistinctColumn) stored;
+    return new DistinctColumn(codec, old.offsets, recoder.places(old.entries, old.codec, codec));
   }
 
   @Override
@@ -41,5 +63,93 @@ record DistinctType(Argument argument, DictionaryCodec codec) implements Measure
     double values = codec.domain().max() + 1.0;
     double ids = Math.min(rowsPerCell, values);
     return ids * Math.log(4 * values / ids) / Math.log(256);
+  }
+
+  /**
+   * Each cell's dictionary ids, in ascending order.
+   *
+   * <pre>
+   * stored = packed id counts, then packed, for each id, how many were skipped since its cell's last
+   * </pre>
+   */
+  static final class DistinctColumn extends IntListColumn {
+
+    private final DictionaryCodec codec;
+
+    DistinctColumn(DictionaryCodec codec, int[] offsets, int[] ids) {
+      super(offsets, ids);
+      this.codec = codec;
+    }
+
+    @Override
+    IntListColumn with(int[] otherOffsets, int[] otherEntries) {
+      return new DistinctColumn(codec, otherOffsets, otherEntries);
+    }
+
+    @Override
+    public void write(int from, int to, ByteWriter out) {
+
+      Offsets.write(offsets, from, to, out);
+      long[] skips = new long[Math.min(CHUNK, offsets[to] - offsets[from])];
+      int held = 0;
+      for (int cell = from; cell < to; cell++) {
+        int next = 0;
+        for (int i = offsets[cell]; i < offsets[cell + 1]; i++) {
+          skips[held++] = (long) entries[i] - next;
+          next = entries[i] + 1;
+          if (held == CHUNK) {
+            out.writePacked(skips, 0, held);
+            held = 0;
+          }
+        }
+      }
+      out.writePacked(skips, 0, held);
+    }
+
+    @Override
+    Compactor compactor() {
+      long maxSorted = 1 + codec.domain().max() / SPARSEST_FOR_BITMAP;
+      BitSet seen = new BitSet();
+      return (pooled, from, to, start) ->
+          to - from <= maxSorted
+              ? keepOnceBySorting(pooled, from, to, start)
+              : keepOnceInBitmap(pooled, from, to, start, seen);
+    }
+
+    private static int keepOnceBySorting(int[] pooled, int from, int to, int start) {
+      Arrays.sort(pooled, from, to);
+      int end = start;
+      for (int i = from; i < to; i++) {
+        if (end == start || pooled[end - 1] != pooled[i]) {
+          pooled[end++] = pooled[i];
+        }
+      }
+      return end;
+    }
+
+    private static int keepOnceInBitmap(int[] pooled, int from, int to, int start, BitSet seen) {
+      for (int i = from; i < to; i++) {
+        seen.set(pooled[i]);
+      }
+      int end = start;
+      for (int id = seen.nextSetBit(0); id >= 0; id = seen.nextSetBit(id + 1)) {
+        pooled[end++] = id;
+      }
+      seen.clear();
+      return end;
+    }
+
+    /** The count. */
+    @Override
+    public Object get(int cell) {
+      return (long) sizeOf(cell);
+    }
+
+    @Override
+    public Object state(int cell) {
+      DistinctState state = new DistinctState();
+      state.put(codec, slice(cell, cell + 1).entries);
+      return state;
+    }
   }
 }

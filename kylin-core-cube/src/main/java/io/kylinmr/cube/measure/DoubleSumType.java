@@ -27,7 +27,7 @@ record DoubleSumType(Argument argument) implements MeasureType {
   @Override
   public MeasureColumn fromRows(RowBatch rows) {
     ColumnVector values = argument.values().apply(rows);
-    Totals totals = new Totals(argument.label(), new double[rows.size()], new double[rows.size()]);
+    Totals totals = new Totals(new double[rows.size()], new double[rows.size()]);
     for (int row = 0; row < rows.size(); row++) {
       totals.sums[row] = values.nulls()[row] ? 0 : ColumnVector.fromSortableBits(values.low()[row]);
       totals.errors[row] = values.nulls()[row] ? Double.NaN : 0;
@@ -37,11 +37,7 @@ record DoubleSumType(Argument argument) implements MeasureType {
 
   @Override
   public MeasureColumn read(ByteReader in, int cells) {
-    return new Totals(argument.label(), readDoubles(in, cells), readDoubles(in, cells));
-  }
-
-  private static double[] readDoubles(ByteReader in, int count) {
-    return Arrays.stream(in.readPacked(count)).mapToDouble(Double::longBitsToDouble).toArray();
+    return new Totals(in.readDoubles(cells), in.readDoubles(cells));
   }
 
   @Override
@@ -49,20 +45,20 @@ record DoubleSumType(Argument argument) implements MeasureType {
     return 2 * Double.BYTES;
   }
 
-  private static final class Totals implements SumColumn {
-    private final String label;
+  private final class Totals implements SumColumn {
+
     private final double[] sums;
     private final double[] errors;
 
-    Totals(String label, double[] sums, double[] errors) {
-      this.label = label;
+    Totals(double[] sums, double[] errors) {
+
       this.sums = sums;
       this.errors = errors;
     }
 
     @Override
     public MeasureColumn aggregate(int[] groups, int groupCount) {
-      Totals totals = new Totals(label, new double[groupCount], new double[groupCount]);
+      Totals totals = new Totals(new double[groupCount], new double[groupCount]);
       Arrays.fill(totals.errors, Double.NaN);
       for (int cell = 0; cell < groups.length; cell++) {
         if (!isNull(cell)) {
@@ -78,7 +74,7 @@ record DoubleSumType(Argument argument) implements MeasureType {
       if (Double.isInfinite(sum) && Double.isFinite(sums[group]) && Double.isFinite(value)) {
         throw new InvalidInputException(
             "The sum of %s overflows: %s plus %s is more than a double can hold. Correct the rows."
-                .formatted(label, sums[group], value));
+                .formatted(argument.label(), sums[group], value));
       }
       double taken = sum - sums[group];
       double lost = (sums[group] - (sum - taken)) + (value - taken);
@@ -93,14 +89,12 @@ record DoubleSumType(Argument argument) implements MeasureType {
 
     @Override
     public MeasureColumn slice(int from, int to) {
-      return new Totals(
-          label, Arrays.copyOfRange(sums, from, to), Arrays.copyOfRange(errors, from, to));
+      return new Totals(Arrays.copyOfRange(sums, from, to), Arrays.copyOfRange(errors, from, to));
     }
 
     @Override
     public MeasureColumn select(int[] cells) {
       return new Totals(
-          label,
           Arrays.stream(cells).mapToDouble(cell -> sums[cell]).toArray(),
           Arrays.stream(cells).mapToDouble(cell -> errors[cell]).toArray());
     }
@@ -108,7 +102,6 @@ record DoubleSumType(Argument argument) implements MeasureType {
     @Override
     public MeasureColumn concat(List<MeasureColumn> parts) {
       return new Totals(
-          label,
           Doubles.concat(parts.stream().map(part -> ((Totals) part).sums).toArray(double[][]::new)),
           Doubles.concat(
               parts.stream().map(part -> ((Totals) part).errors).toArray(double[][]::new)));
@@ -121,12 +114,8 @@ record DoubleSumType(Argument argument) implements MeasureType {
 
     @Override
     public void write(int from, int to, ByteWriter out) {
-      for (double[] values : List.of(sums, errors)) {
-        out.writePacked(
-            Arrays.stream(values, from, to).mapToLong(Double::doubleToLongBits).toArray(),
-            0,
-            to - from);
-      }
+      out.writeDoubles(sums, from, to);
+      out.writeDoubles(errors, from, to);
     }
 
     @Override

@@ -64,7 +64,7 @@ record ExactType(String measure, Argument argument, Operation operation) impleme
           : new BigDecimal(ColumnVector.toBigInteger(high, low), type.scale());
     }
     if (high != low >> 63) {
-      // Only while a query adds cells up: it checks the final total against its own type.
+      // Only a query's partial sums get here. The query checks the final total itself.
       return new BigDecimal(ColumnVector.toBigInteger(high, low));
     }
     return type.isFloatingPoint() ? (Object) ColumnVector.fromSortableBits(low) : (Object) low;

@@ -22,13 +22,13 @@ import java.util.stream.IntStream;
 record ExtendedColumnType(Argument argument) implements MeasureType {
   @Override
   public MeasureColumn fromRows(RowBatch rows) {
-    return new CarriedColumn(
+    return new ExtendedColumn(
         new BitSet(), NullableValues.of(argument.values().apply(rows), rows.size()));
   }
 
   @Override
   public MeasureColumn read(ByteReader in, int cells) {
-    return new CarriedColumn(
+    return new ExtendedColumn(
         BitSet.valueOf(in.readBytes()), NullableValues.read(argument.type(), in));
   }
 
@@ -37,7 +37,7 @@ record ExtendedColumnType(Argument argument) implements MeasureType {
     return argument.estimateValueBytes();
   }
 
-  private record CarriedColumn(BitSet several, NullableValues values) implements MeasureColumn {
+  private record ExtendedColumn(BitSet several, NullableValues values) implements MeasureColumn {
     @Override
     public MeasureColumn aggregate(int[] groups, int groupCount) {
       int[] members = new int[groupCount];
@@ -51,33 +51,33 @@ record ExtendedColumnType(Argument argument) implements MeasureType {
         members[groups[cell]] = cell;
       }
       mixed.stream().forEach(group -> members[group] = -1);
-      return new CarriedColumn(mixed, values.select(members));
+      return new ExtendedColumn(mixed, values.select(members));
     }
 
     @Override
     public MeasureColumn slice(int from, int to) {
-      return new CarriedColumn(several.get(from, to), values.slice(from, to));
+      return new ExtendedColumn(several.get(from, to), values.slice(from, to));
     }
 
     @Override
     public MeasureColumn select(int[] cells) {
       BitSet selected = new BitSet();
       IntStream.range(0, cells.length).filter(i -> several.get(cells[i])).forEach(selected::set);
-      return new CarriedColumn(selected, values.select(cells));
+      return new ExtendedColumn(selected, values.select(cells));
     }
 
     @Override
     public MeasureColumn concat(List<MeasureColumn> parts) {
-      List<CarriedColumn> columns = parts.stream().map(CarriedColumn.class::cast).toList();
+      List<ExtendedColumn> columns = parts.stream().map(ExtendedColumn.class::cast).toList();
       BitSet all = new BitSet();
       int cells = 0;
-      for (CarriedColumn column : columns) {
+      for (ExtendedColumn column : columns) {
         int first = cells;
         column.several.stream().forEach(cell -> all.set(first + cell));
         cells += column.values.size();
       }
-      return new CarriedColumn(
-          all, NullableValues.concat(columns.stream().map(CarriedColumn::values).toList()));
+      return new ExtendedColumn(
+          all, NullableValues.concat(columns.stream().map(ExtendedColumn::values).toList()));
     }
 
     @Override

@@ -55,20 +55,7 @@ public final class MeasureTypes {
 
   /** The same cells, with the rows that their RAW measures keep sorted by value. */
   public static Cells withRowsSorted(Cells cells) {
-    List<RawColumn> raw =
-        cells.measures().stream()
-            .filter(RawColumn.class::isInstance)
-            .map(RawColumn.class::cast)
-            .toList();
-    if (raw.isEmpty()) {
-      return cells;
-    }
-    int[] order = RawColumn.rowOrder(raw);
-    return new Cells(
-        cells.keys(),
-        cells.measures().stream()
-            .map(measure -> measure instanceof RawColumn column ? column.inOrder(order) : measure)
-            .toList());
+    return RawType.withRowsSorted(cells);
   }
 
   private static MeasureType sum(Measure measure, Argument argument) {

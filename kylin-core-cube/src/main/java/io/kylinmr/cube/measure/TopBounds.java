@@ -47,19 +47,13 @@ final class TopBounds {
 
   void write(int cell, int[] offsets, ByteWriter out) {
     out.writeVarint(Double.doubleToLongBits(rest[cell]));
-    long[] bits =
-        Arrays.stream(slack, offsets[cell], offsets[cell + 1])
-            .mapToLong(Double::doubleToLongBits)
-            .toArray();
-    out.writePacked(bits, 0, bits.length);
+    out.writeDoubles(slack, offsets[cell], offsets[cell + 1]);
   }
 
   void read(int cell, int[] offsets, ByteReader in) {
     rest[cell] = Double.longBitsToDouble(in.readVarint());
-    long[] bits = in.readPacked(offsets[cell + 1] - offsets[cell]);
-    for (int i = 0; i < bits.length; i++) {
-      slack[offsets[cell] + i] = Double.longBitsToDouble(bits[i]);
-    }
+    double[] stored = in.readDoubles(offsets[cell + 1] - offsets[cell]);
+    System.arraycopy(stored, 0, slack, offsets[cell], stored.length);
   }
 
   /** For a list that may have lost anything. */

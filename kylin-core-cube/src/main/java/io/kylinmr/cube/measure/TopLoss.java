@@ -17,7 +17,7 @@ public final class TopLoss {
 
   private double largestRest = Double.NEGATIVE_INFINITY;
 
-  /** Counts in a list that has lost keys, by its {@link TopTotals#rest}. */
+  /** Adds a list that has lost keys, given its {@link TopTotals#rest}. */
   public void add(double rest) {
     lists++;
     gain += Math.max(0, rest);

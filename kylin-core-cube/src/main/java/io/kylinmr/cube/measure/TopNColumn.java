@@ -31,13 +31,13 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * A cell that lost keys at its end needs no bounds, as none was larger than its smallest. Release
- * 0.1.0 wrote none at all, and passes over them.
+ * 0.1.0 wrote none at all, and ignores them.
  */
 final class TopNColumn implements MeasureColumn {
-  private static final int MOST_KEYS_WHILE_BUILDING = 1 << 20;
+  private static final int MAX_KEYS_WHILE_BUILDING = 1 << 20;
   private static final long LOST_AT_THE_END = 1;
 
-  /** Before all the cell's rows were in, so even the keys that it kept may be short of some. */
+  /** Keys were dropped before all the cell's rows were in, so the kept sums may be incomplete. */
   private static final long LOST_EARLY = 2;
 
   private final TopNType type;
@@ -100,8 +100,8 @@ final class TopNColumn implements MeasureColumn {
     return bounds != null ? bounds : TopBounds.ofCompleteLists(losses.length, entries.size());
   }
 
-  /** More rows may join these cells now, so what they lost at their end is lost early. */
-  TopNColumn under(TopNType other, Recoder recoder) {
+  /** Translates the keys. More rows may now be merged in, so every loss counts as early. */
+  TopNColumn recodedFor(TopNType other, Recoder recoder) {
     return new TopNColumn(
         other,
         offsets,
@@ -112,8 +112,8 @@ final class TopNColumn implements MeasureColumn {
 
   @Override
   public void write(int from, int to, ByteWriter out) {
-    if (anyOver(MOST_KEYS_WHILE_BUILDING, from, to)) {
-      slice(from, to).trimmed(MOST_KEYS_WHILE_BUILDING, LOST_EARLY).write(0, to - from, out);
+    if (anyOver(MAX_KEYS_WHILE_BUILDING, from, to)) {
+      slice(from, to).trimmed(MAX_KEYS_WHILE_BUILDING, LOST_EARLY).write(0, to - from, out);
       return;
     }
     Offsets.write(offsets, from, to, out);
@@ -143,7 +143,7 @@ final class TopNColumn implements MeasureColumn {
     // Whether a cell counts as having lost keys early must not depend on how its rows were split.
     return Optional.of(
         slice(from, to)
-            .trimmed(MOST_KEYS_WHILE_BUILDING, LOST_EARLY)
+            .trimmed(MAX_KEYS_WHILE_BUILDING, LOST_EARLY)
             .trimmed(type.capacity(), LOST_AT_THE_END));
   }
 
@@ -185,7 +185,7 @@ final class TopNColumn implements MeasureColumn {
         after);
   }
 
-  /** Returns the most that one of them can add up to. */
+  /** Marks the entries beyond the capacity, and returns an upper bound on any one's sum. */
   private double dropSmallest(int cell, int capacity, double[] slack, BitSet dropped) {
     int start = offsets[cell];
     int count = keysIn(cell);
@@ -238,7 +238,7 @@ final class TopNColumn implements MeasureColumn {
     return bounds == null ? sum : withLosses(sum, groups, bounds);
   }
 
-  /** Gives the sums of these cells by group what the cells had lost. */
+  /** Carries these cells' losses and bounds over to their groups in {@code sum}. */
   private TopNColumn withLosses(TopNColumn sum, int[] groups, TopBounds own) {
     int groupCount = sum.losses.length;
     long[] lost = NarrowArithmetic.max(losses, groups, groupCount);
@@ -267,7 +267,7 @@ final class TopNColumn implements MeasureColumn {
       if (losses[cell] != 0) {
         all.add(own.rest[cell]);
         for (int entry = offsets[cell]; entry < offsets[cell + 1]; entry++) {
-          int place = sum.find(group, entries, entry);
+          int place = sum.entries.lowerBound(start, sum.offsets[group + 1], entries, entry);
           naming[place - start].add(own.rest[cell]);
           united.slack[place] += own.slack[entry];
         }
@@ -277,21 +277,6 @@ final class TopNColumn implements MeasureColumn {
     for (int i = 0; i < naming.length; i++) {
       united.slack[start + i] = all.slackOf(naming[i], united.slack[start + i]);
     }
-  }
-
-  /** The entry of this cell that has the key of one of {@code others}. There must be one. */
-  private int find(int cell, Cells others, int entry) {
-    int low = offsets[cell];
-    int high = offsets[cell + 1] - 1;
-    while (low < high) {
-      int middle = (low + high) >>> 1;
-      if (entries.compareKey(middle, others, entry) < 0) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
   }
 
   @Override

@@ -35,7 +35,7 @@ record TopNType(KeySchema groupBy, MeasureType sum, int capacity) implements Mea
 
   @Override
   public MeasureColumn adopt(MeasureColumn stored, Recoder recoder) {
-    return ((TopNColumn) stored).under(this, recoder);
+    return ((TopNColumn) stored).recodedFor(this, recoder);
   }
 
   @Override

@@ -19,7 +19,7 @@ public record TopTotals(
     Map<List<@Nullable Object>, @Nullable Object> totals,
     double rest,
     Map<List<@Nullable Object>, Double> slack) {
-  /** One that has every key. */
+  /** A list that has lost no key. */
   public TopTotals(Map<List<@Nullable Object>, @Nullable Object> totals) {
     this(totals, Double.NEGATIVE_INFINITY, Map.of());
   }

@@ -27,7 +27,7 @@ public record PrefixGroup(List<Long> cuboids) {
     return firstUnshared == 0 ? shared : shared & -firstUnshared;
   }
 
-  /** Groups with longer prefixes, and the cuboid that is the prefix itself alone. */
+  /** Splits by the column after the prefix. The prefix's own cuboid becomes a group by itself. */
   List<PrefixGroup> split() {
     long prefix = prefix();
     return cuboids.stream()

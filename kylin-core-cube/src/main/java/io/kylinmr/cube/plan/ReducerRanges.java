@@ -30,7 +30,8 @@ public record ReducerRanges(List<byte[]> starts) {
   static final int PIECES_PER_REDUCER = 64;
 
   /**
-   * {@code idleSlots} reducers can run at no one else's cost, so a job that is not tiny uses them.
+   * {@code idleSlots} reducers can run without delaying other work, so a job that is not tiny uses
+   * them.
    */
   public static ReducerRanges of(
       CellSchema schema, SegmentPlan plan, Workload work, int idleSlots, Settings settings)
@@ -44,7 +45,7 @@ public record ReducerRanges(List<byte[]> starts) {
       double bytes = entry.getValue().doubleValue();
       int shards = plan.cuboid(cuboid).shards();
       double largestShard = ShardHash.isEven(schema, cuboid) ? bytes / shards : bytes;
-      // A job that one reducer could do is over too soon to repay reading the sample.
+      // Reading the sample does not pay for a job that one reducer could do.
       List<Cells> sample =
           needed > 1 && largestShard > total / reducers * LARGEST_UNCUT
               ? work.sample().keysOf(cuboid)

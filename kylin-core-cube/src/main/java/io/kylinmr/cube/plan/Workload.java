@@ -37,8 +37,8 @@ public record Workload(Map<Long, Long> bytes, Sample sample) {
   }
 
   /**
-   * Of the flat table's mappers. Even a small cuboid is much work if thousands of them each make
-   * it.
+   * The work of a job that cubes the flat table. Even a small cuboid is much work if thousands of
+   * them each make it.
    */
   public static Workload ofRows(
       CellSchema schema, Statistics statistics, Map<Long, Statistics.Count> counts, Sample sample) {
@@ -60,13 +60,14 @@ public record Workload(Map<Long, Long> bytes, Sample sample) {
     return new Workload(bytes, sample);
   }
 
-  /** Of a job that makes only these cuboids. */
+  /** The work of a job that makes only these cuboids. */
   public Workload only(List<Long> cuboids) {
     return new Workload(Maps.toMap(cuboids, id -> requireNonNull(bytes.get(id))), sample);
   }
 
   /**
-   * Of a job that makes a level from the one above. Each run of a parent may give the whole child.
+   * The work of a job that makes a level from the one above. Each run of a parent may give the
+   * whole child.
    */
   public Workload rolledUp(SegmentPlan plan, List<Long> children, List<Long> parents) {
     Map<Long, Long> sent = new TreeMap<>();

@@ -9,7 +9,6 @@ import io.kylinmr.cube.definition.SharedContent;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
-import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import java.util.List;
@@ -18,7 +17,7 @@ import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** How a ready segment stands to a definition. */
+/** Whether a ready segment matches a definition, or what it would take to match it. */
 public enum SegmentCompatibility {
   UP_TO_DATE,
   /** Its stored cuboids hold all that the definition needs. */
@@ -67,25 +66,25 @@ public enum SegmentCompatibility {
       return false;
     }
     CubeDefinition held = SharedContent.of(wanted, List.of(stored));
-    List<ColumnRef> keys = held.rowKey().stream().map(KeyColumn::column).toList();
+
     return held.model().joins().size() == wanted.model().joins().size()
-        && wanted.rowKey().stream().allMatch(key -> keys.contains(key.column()))
+        && held.rowKeyColumns().containsAll(wanted.rowKeyColumns())
         && wanted.measures().stream()
             .allMatch(measure -> held.measures().stream().anyMatch(measure::holdsTheSameAs))
         && wanted.derived().stream().allMatch(derived -> stored.model().holds(derived.column()))
         && wanted.keyColumns().stream().allMatch(key -> valuesOf(key, stored).isPresent());
   }
 
-  /** Which of the stored key columns tells what values a wanted one has. Bounds list none. */
+  /** The stored key column that gives a wanted one's values: a dictionary, or of the same form. */
   static OptionalInt valuesOf(KeyColumn wanted, CubeDefinition stored) {
     List<KeyColumn> keys = stored.keyColumns();
-    List<ColumnDomain.Form> telling =
+    List<ColumnDomain.Form> usable =
         List.of(ColumnDomain.Form.DICTIONARY, ColumnDomain.Form.of(wanted));
     return IntStream.range(0, keys.size())
         .filter(
             i ->
                 keys.get(i).column().isNamedAs(wanted.column())
-                    && telling.contains(ColumnDomain.Form.of(keys.get(i))))
+                    && usable.contains(ColumnDomain.Form.of(keys.get(i))))
         .findFirst();
   }
 }

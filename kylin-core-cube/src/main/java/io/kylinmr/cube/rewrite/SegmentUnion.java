@@ -41,19 +41,14 @@ import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Writes the files of a segment that is made of stored ones: all but its cells. */
-public final class SegmentUnion {
-  private final List<Segment> inputs;
-  private final Function<String, SegmentFiles> files;
-  private final SegmentFiles made;
-
-  /** {@code inputs} are in order of time, and {@code files} finds theirs by id. */
-  public SegmentUnion(
-      List<Segment> inputs, Function<String, SegmentFiles> files, SegmentFiles made) {
-    this.inputs = inputs;
-    this.files = files;
-    this.made = made;
-  }
+/**
+ * Writes the files of a segment that is made of stored ones: all but its cells.
+ *
+ * @param inputs in order of time
+ * @param files finds an input's files by its id
+ */
+public record SegmentUnion(
+    List<Segment> inputs, Function<String, SegmentFiles> files, SegmentFiles made) {
 
   /** The sum of one of the inputs' figures. */
   public long total(ToLongFunction<Segment.Contents> figure) {
@@ -109,7 +104,10 @@ public final class SegmentUnion {
     new LookupHandover(made, readAt(), ready, files, unlimited -> {}).toMadeOf(inputs);
   }
 
-  /** Each keeps its own range, since the inputs read the source at different times. */
+  /**
+   * Copies the inputs' source stamps. Each keeps its own range, since the inputs read the source at
+   * different times.
+   */
   public void keepStamps() throws IOException {
     List<SourceStamp> stamps = new ArrayList<>();
     for (Segment input : inputs) {
@@ -121,24 +119,24 @@ public final class SegmentUnion {
   /** Holds one column's union, and one input's dictionary of it, at a time. */
   public void mergeDictionaries() throws IOException {
     List<KeyColumn> keys = made.definition().keyColumns();
-    DictionaryBudget room = DictionaryBudget.inServer();
+    DictionaryBudget budget = DictionaryBudget.inServer();
     Map<Segment, CubeDefinition> definitions = new LinkedHashMap<>();
     for (Segment input : withRows()) {
       definitions.put(input, files.apply(input.id()).definition());
     }
-    made.writeColumns(column -> mergeColumn(keys.get(column), definitions, room));
+    made.writeColumns(column -> mergeColumn(keys.get(column), definitions, budget));
   }
 
   private ColumnValues mergeColumn(
-      KeyColumn key, Map<Segment, CubeDefinition> definitions, DictionaryBudget room)
+      KeyColumn key, Map<Segment, CubeDefinition> definitions, DictionaryBudget budget)
       throws IOException {
-    DistinctValues survey = new DistinctValues(key, made.definition().model().partitioning());
+    DistinctValues union = new DistinctValues(key, made.definition().model().partitioning());
     for (Map.Entry<Segment, CubeDefinition> input : definitions.entrySet()) {
       List<ColumnCodec> codecs = files.apply(input.getKey().id()).codecs(input.getValue());
-      survey.addStored(
-          codecs.get(SegmentCompatibility.valuesOf(key, input.getValue()).orElseThrow()), room);
+      union.addStored(
+          codecs.get(SegmentCompatibility.valuesOf(key, input.getValue()).orElseThrow()), budget);
     }
-    return survey.finish(room);
+    return union.finish(budget);
   }
 
   /** Lays the segment out for the most cells that its inputs can give each cuboid. */

@@ -11,22 +11,22 @@ import java.util.List;
 /** Turns the batches of one mapper into records, which must be read back in the same order. */
 public final class SavedRowWriter {
   private final SavedColumns columns;
-  private final List<DistinctValues> surveys;
+  private final List<DistinctValues> distinctValues;
   private final ByteWriter out = new ByteWriter();
   private final long[] flags = new long[RowBatch.CAPACITY];
 
-  /** {@code surveys} has one for each key column. */
-  public SavedRowWriter(CubeDefinition definition, List<DistinctValues> surveys) {
-    this.surveys = surveys;
+  /** {@code distinctValues} has one for each key column. */
+  public SavedRowWriter(CubeDefinition definition, List<DistinctValues> distinctValues) {
+    this.distinctValues = distinctValues;
     columns = SavedColumns.of(definition);
   }
 
-  /** The batch that the surveys were last given. */
+  /** Encodes a batch, which must be the one last added to the distinct values. */
   public byte[] write(RowBatch rows) {
     out.writeVarint(SavedColumns.VERSION);
     out.writeVarint(rows.size());
     for (int key : columns.numbered()) {
-      surveys.get(key).writeNumbers(rows.size(), out);
+      distinctValues.get(key).writeNumbers(rows.size(), out);
     }
     for (int column : columns.plain()) {
       writeValues(rows.column(column), rows.size());

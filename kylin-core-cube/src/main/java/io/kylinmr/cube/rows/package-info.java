@@ -1,4 +1,4 @@
-/** Rows as the survey saves them, so that cubing need not read the source again. */
+/** Rows as the distinct-columns job saves them, so that cubing need not read the source again. */
 @NullMarked
 package io.kylinmr.cube.rows;
 

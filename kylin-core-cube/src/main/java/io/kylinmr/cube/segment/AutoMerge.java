@@ -18,7 +18,7 @@ public final class AutoMerge {
   private final Upkeep rules;
   private final Predicate<List<Segment>> canMerge;
   private final List<Segment> free = new ArrayList<>();
-  private final Map<String, List<TimeRange>> passedBy = new LinkedHashMap<>();
+  private final Map<String, List<TimeRange>> skipped = new LinkedHashMap<>();
 
   /** {@code canMerge} says whether a run's segments hold enough of the same things. */
   public AutoMerge(Cube cube, Upkeep rules, Predicate<List<Segment>> canMerge) {
@@ -28,7 +28,7 @@ public final class AutoMerge {
     List<Segment> ready = cube.datedSegments();
     for (Segment segment : ready) {
       reasonToWait(segment, ready.get(ready.size() - 1).range().end())
-          .ifPresentOrElse(reason -> passBy(reason, segment.range()), () -> free.add(segment));
+          .ifPresentOrElse(reason -> skip(reason, segment.range()), () -> free.add(segment));
     }
   }
 
@@ -54,8 +54,8 @@ public final class AutoMerge {
     };
   }
 
-  private void passBy(String reason, TimeRange range) {
-    passedBy.computeIfAbsent(reason, same -> new ArrayList<>()).add(range);
+  private void skip(String reason, TimeRange range) {
+    skipped.computeIfAbsent(reason, same -> new ArrayList<>()).add(range);
   }
 
   /** The oldest run that fills the largest threshold that any run fills. */
@@ -70,7 +70,7 @@ public final class AutoMerge {
           if (canMerge.test(run)) {
             return Optional.of(run);
           }
-          passBy("its segments have different definitions. Run optimize", Segment.span(run));
+          skip("its segments have different definitions. Run optimize", Segment.span(run));
         }
       }
     }
@@ -109,7 +109,7 @@ public final class AutoMerge {
                             rules.mergeRanges().stream()
                                 .map(Upkeep::describe)
                                 .collect(joining(" or ")))));
-    passedBy.forEach(
+    skipped.forEach(
         (reason, ranges) ->
             lines.add("Auto-merge passes %s by: %s.".formatted(TimeRange.list(ranges), reason)));
     if (!cube.holes().isEmpty()) {

@@ -40,7 +40,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
     return segments.stream().filter(Segment::isReady).toList();
   }
 
-  /** Whether it has rows of any time. Undated ones alone make no cube. */
+  /** Whether it has a ready segment other than that of the undated rows. */
   public boolean isBuilt() {
     return segments.stream()
         .anyMatch(
@@ -48,7 +48,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
                 segment.isReady() && (segment.isDated() || segment.extent() == Untimed.WHOLE));
   }
 
-  /** Only its first segment starts a cube answering. After that, a disabled cube stays so. */
+  /** Only a cube's first segment enables it. After that, a disabled cube stays disabled. */
   public Cube enabledIfFirstBuiltSince(Cube before) {
     return withEnabled(enabled || (isBuilt() && !before.isBuilt()));
   }
@@ -183,7 +183,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
    */
   public void checkReplacement(Operation.Kind kind, Extent extent, long sourceRows, long factRows) {
     long rowsBefore = totalIn(extent, Segment.Contents::sourceRows);
-    // Undated rows follow the source, since they go when they are given a date.
+    // The undated segment may shrink freely, since rows leave it when they get a date.
     if (2 * sourceRows < rowsBefore && extent != Untimed.UNDATED) {
       throw loss(extent, rowsBefore, sourceRows);
     }
@@ -225,7 +225,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
     Cube published =
         release(segmentId)
             .commit(kind, new Actor(user, contents.builtAt()), List.of(ready), replaced);
-    // Rebuilt days are still the days that the operator brought back.
+    // A segment that rollback restored is spared by retention, and so is its rebuild.
     return replaced.stream().anyMatch(this::isSparedByRetention)
         ? published.with(new Hold(Hold.Reason.RETENTION_UNDONE, List.of(ready.ref())))
         : published;

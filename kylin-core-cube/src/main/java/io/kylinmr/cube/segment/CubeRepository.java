@@ -43,7 +43,7 @@ public final class CubeRepository {
     return store.list(FOLDER);
   }
 
-  /** For whoever goes on to read the segments that it is told of. */
+  /** A lease keeps cleanup from deleting the segments that are read through it. */
   public Lease lease() {
     Lease lease = new Lease(this);
     leases.add(lease);

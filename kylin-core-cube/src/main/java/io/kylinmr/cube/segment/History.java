@@ -22,7 +22,7 @@ public record History(
     List<TimeRange> deletedEarlier) {
   public static final History NONE = new History(List.of(), List.of(), List.of(), List.of());
 
-  /** Years of nightly builds, in a document that is still quick to read. */
+  /** Enough for years of nightly builds, while the document stays quick to read. */
   static final int OPERATIONS_KEPT = 2000;
 
   /**
@@ -39,7 +39,7 @@ public record History(
     deletedEarlier = List.copyOf(deletedEarlier);
   }
 
-  /** A name that another project dropped is free, but that cube's past does not come with it. */
+  /** The operations since another project last dropped a cube of this name. */
   public List<Operation> seenFrom(String project) {
     return Lists.reverse(
         Lists.reverse(operations).stream()

@@ -5,14 +5,14 @@ import java.util.stream.Collectors;
 
 /** Keeps auto-merge or retention from doing again what an operator has undone or cancelled. */
 public record Hold(Reason reason, List<Segment.Ref> segments) {
-  /** Each keeps auto-merge away, and the last retention too. */
+  /** Every reason stops auto-merge. RETENTION_UNDONE also stops retention. */
   public enum Reason {
     MERGE_CANCELLED,
     MERGE_UNDONE,
     RETENTION_UNDONE
   }
 
-  /** A merge of other segments is another merge, but retention takes each segment by itself. */
+  /** A merge's hold lasts while all its segments are ready. Retention's applies to each alone. */
   boolean covers(Segment segment, List<Segment> ready) {
     return segments.contains(segment.ref())
         && (reason == Reason.RETENTION_UNDONE || areAllAmong(ready));

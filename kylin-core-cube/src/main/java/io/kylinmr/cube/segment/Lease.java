@@ -16,7 +16,7 @@ public final class Lease implements AutoCloseable {
     this.cubes = cubes;
   }
 
-  /** Reading and noting are one step, so cleanup never comes between them. */
+  /** Reads a cube and leases its segments in one step, so that cleanup cannot come between. */
   public synchronized Cube get(String name) throws IOException {
     Cube cube = cubes.get(name);
     seen.add(cube);

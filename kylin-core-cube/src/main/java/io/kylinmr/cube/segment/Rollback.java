@@ -33,7 +33,7 @@ public final class Rollback {
     cube.history().restorable().forEach(segment -> restorable.put(segment.ref(), segment));
   }
 
-  /** Without an id, the latest change of segments that stands, so that repeating it walks back. */
+  /** Without an id, undoes the latest change of segments that is not undone yet. */
   public static Cube of(Cube cube, String project, @Nullable Long id, Actor actor) {
     List<Operation> operations = cube.history().seenFrom(project);
     Map<Long, Long> undoneBy = cube.history().undoneBy();

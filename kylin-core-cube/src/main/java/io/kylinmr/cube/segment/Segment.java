@@ -70,7 +70,7 @@ public record Segment(
     return nameOf(extent);
   }
 
-  /** Words a failure to read its files or its table, so that the user knows what to rebuild. */
+  /** Describes a failure to read its files or its table, so that the user knows what to rebuild. */
   public IOException unreadable(IOException cause) {
     String reason = Objects.toString(cause.getMessage(), "").lines().findFirst().orElse("");
     return new IOException(
@@ -121,7 +121,7 @@ public record Segment(
     return segments.stream().map(Segment::ref).toList();
   }
 
-  /** Whose rows a ready segment has: its extent, less any gaps. */
+  /** The extents whose rows a ready segment has: its own, less any gaps. */
   public List<Extent> built() {
     List<TimeRange> gaps = requireNonNull(contents).gaps();
     return gaps.isEmpty() ? List.of(extent) : List.copyOf(range().minus(gaps));

@@ -45,14 +45,14 @@ public final class CuboidCounter {
   }
 
   /** Takes one row-key column of the next batch, as its fingerprints. */
-  public void setColumn(int column, ColumnVector values, int rows, long[] prints) {
+  public void setColumn(int column, ColumnVector values, int rows, long[] fingerprints) {
     // With one seed, (a, b) and (b, a) would add up to the same hash.
     long seed = Fingerprints.mix(column);
     long nullHash = Fingerprints.mix(~seed) * 31;
     boolean[] nulls = values.nulls();
     long[] hashes = batch[column];
     for (int row = 0; row < rows; row++) {
-      hashes[row] = nulls[row] ? nullHash : Fingerprints.mix(prints[row] ^ seed);
+      hashes[row] = nulls[row] ? nullHash : Fingerprints.mix(fingerprints[row] ^ seed);
       batchTuples[row] += hashes[row];
     }
   }

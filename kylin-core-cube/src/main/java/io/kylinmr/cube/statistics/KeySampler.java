@@ -3,7 +3,6 @@ package io.kylinmr.cube.statistics;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.definition.CubeDefinition;
-import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.dict.NullableValues;
 import io.kylinmr.dict.bytes.ByteReader;
@@ -20,12 +19,12 @@ import java.util.List;
  * rows have it, so the mappers' samples together are spread as the reducers' work is.
  */
 public final class KeySampler {
-  private static final long FEWEST = 1 << 12;
-  private static final long MOST = 1 << 17;
+  private static final long MIN_KEYS = 1 << 12;
+  private static final long MAX_KEYS = 1 << 17;
   private static final long ROWS_PER_KEY = 64;
 
   /** Only keys of very long texts reach this, and their sample is then of the first rows. */
-  private static final long MOST_BYTES = 32 << 20;
+  private static final long MAX_BYTES = 32 << 20;
 
   private final int[] flatIndexes;
   private final long threshold;
@@ -40,19 +39,18 @@ public final class KeySampler {
    */
   public KeySampler(CubeDefinition definition, long allRows, int mapper) {
     flatIndexes = flatIndexes(definition);
-    double wanted = (double) Math.min(MOST, Math.max(FEWEST, allRows / ROWS_PER_KEY));
+    double wanted = (double) Math.min(MAX_KEYS, Math.max(MIN_KEYS, allRows / ROWS_PER_KEY));
     threshold = (long) (wanted / (double) allRows * 0x1p63);
     seed = Fingerprints.mix(mapper);
   }
 
   private static int[] flatIndexes(CubeDefinition definition) {
-    return definition.rowKey().stream()
-        .map(KeyColumn::column)
+    return definition.rowKeyColumns().stream()
         .mapToInt(definition.flatColumns()::indexOf)
         .toArray();
   }
 
-  /** {@code hashes} has one of each row's key. */
+  /** {@code hashes} has a hash of each row's key. */
   public void add(RowBatch rows, long[] hashes) {
     int count = 0;
     for (int row = 0; row < rows.size(); row++) {
@@ -60,7 +58,7 @@ public final class KeySampler {
         chosen[count++] = row;
       }
     }
-    if (count > 0 && bytes < MOST_BYTES) {
+    if (count > 0 && bytes < MAX_BYTES) {
       List<NullableValues> columns = new ArrayList<>();
       for (int column : flatIndexes) {
         columns.add(NullableValues.of(rows.column(column), count, i -> chosen[i]));

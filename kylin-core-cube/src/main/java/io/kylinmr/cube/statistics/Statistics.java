@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What the survey of a segment's rows found.
+ * The cuboid statistics that the distinct-columns job gathers from a segment's rows.
  *
  * @param mapperOverlap the cells that the mappers would make separately, over those of the whole
  * @param estimatedRows for every cuboid

@@ -21,12 +21,12 @@ import java.util.TreeSet;
  * The days on which a segment has rows, as far as the values of its partition column tell.
  *
  * @param days since 1970; for a column that is stored by its bounds, only the first
- * @param all whether there is no other
+ * @param all whether these are all the days that have rows
  */
 public record DaysHeld(SortedSet<Long> days, boolean all) {
   private static final long DAY = Duration.ofDays(1).toMillis();
 
-  /** Empty where the segment keeps no values that tell. */
+  /** Empty if the segment does not store the partition column in a form that gives the days. */
   public static Optional<DaysHeld> of(SegmentFiles files) throws IOException {
     CubeDefinition definition = files.definition();
     Partitioning partitioning = requireNonNull(definition.model().partitioning());

@@ -48,7 +48,7 @@ public final class SegmentFiles {
 
   private record Columns(List<ColumnDomain> domains) {}
 
-  /** It is written last, so it can name the files that not every segment has. */
+  /** The totals file is written last, so it can name the files that not every segment has. */
   private record Totals(
       Map<Long, CuboidTotals> cuboids,
       @JsonProperty("former_snapshots") List<String> optionalFiles) {}
@@ -105,7 +105,7 @@ public final class SegmentFiles {
     write(TOTALS, new Totals(totals, present));
   }
 
-  /** One for each build whose rows it has. */
+  /** A source stamp for each build whose rows the segment has. */
   public List<SourceStamp> stamps() throws IOException {
     return read(SOURCES).stamps();
   }

@@ -165,11 +165,13 @@ class CuboidRulesTest {
   void sixtyThreeColumnsAreCountedAndRefusedWithoutBeingListed() {
     AggregationGroup all = AggregationGroup.of(Long.MAX_VALUE);
     assertThat(all.combinations()).isEqualTo(Long.MAX_VALUE);
-    assertThat(new CuboidRules(63, List.of(all), Set.of(), 3).tree(1000)).isEmpty();
+    assertThat(new CuboidRules(63, List.of(all), Set.of(), 3, Set.of()).tree(1000)).isEmpty();
   }
 
   private static CuboidTree tree(
       int columns, List<AggregationGroup> groups, Set<Long> blackList, int parentForward) {
-    return new CuboidRules(columns, groups, blackList, parentForward).tree(1000).orElseThrow();
+    return new CuboidRules(columns, groups, blackList, parentForward, Set.of())
+        .tree(1000)
+        .orElseThrow();
   }
 }

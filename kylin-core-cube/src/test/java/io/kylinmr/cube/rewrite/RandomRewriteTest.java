@@ -37,7 +37,7 @@ class RandomRewriteTest {
     return LongStream.range(0, 30);
   }
 
-  /** With pitfalls 12 and 21: each part has ids of its own, and some have no rows. */
+  /** Each part has ids of its own, and some have no rows. */
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void partsMergeToWhatAPlainGroupByOfAllTheirRowsGives(long seed) throws IOException {

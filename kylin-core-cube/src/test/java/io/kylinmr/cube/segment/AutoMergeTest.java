@@ -72,7 +72,6 @@ class AutoMergeTest {
         });
   }
 
-  /** Pitfall 25. */
   @Test
   void aCancelledMergeIsNotBegunAgainButLaterOnesAre() {
     Segment merging = Cubes.building(Cubes.days(0, 7));

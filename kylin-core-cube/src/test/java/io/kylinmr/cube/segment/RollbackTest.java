@@ -117,7 +117,6 @@ class RollbackTest {
     assertThatThrownBy(() -> undo(dropped, null)).hasMessageContaining("nothing to roll back");
   }
 
-  /** With pitfall 24. */
   @Test
   void anOperatorsChangesFollowKylinsRules() {
     Cube busy = THREE.withEnabled(false).reserve(Cubes.building(Cubes.days(2, 4)));

@@ -53,7 +53,7 @@ public final class KernelBuild {
   private final int mappers;
   private final SegmentFiles files;
 
-  /** Surveys the rows and writes the segment's files, ready for cubing. */
+  /** Finds the rows' distinct values and writes the segment's files, ready for cubing. */
   public KernelBuild(TestCube cube, int mappers, Settings settings, Folder folder)
       throws IOException {
     this.cube = cube;
@@ -61,7 +61,7 @@ public final class KernelBuild {
     files = new SegmentFiles(folder);
     files.writeDefinition(cube.definition());
     files.writeStamps(List.of());
-    files.writeColumns(column -> survey(cube.definition().keyColumns().get(column)));
+    files.writeColumns(column -> distinctValues(cube.definition().keyColumns().get(column)));
     Map<Long, Statistics.Count> counts = new HashMap<>();
     cube.definition()
         .cuboids()
@@ -96,17 +96,18 @@ public final class KernelBuild {
     return files;
   }
 
-  private ColumnValues survey(KeyColumn key) throws IOException {
+  private ColumnValues distinctValues(KeyColumn key) throws IOException {
     int index = cube.definition().flatColumns().indexOf(key.column());
     DistinctValues merged = new DistinctValues(key);
     long[] prints = new long[ROWS_PER_BATCH];
     for (int mapper = 0; mapper < mappers; mapper++) {
-      DistinctValues survey = new DistinctValues(key);
+      DistinctValues distinctValues = new DistinctValues(key);
       for (RowBatch batch : cube.batches(mapper, mappers, ROWS_PER_BATCH)) {
         Fingerprints.of(batch.column(index), batch.size(), prints);
-        survey.add(batch.column(index), batch.size(), prints);
+        distinctValues.add(batch.column(index), batch.size(), prints);
       }
-      survey.drain(1, 1000, (record, part) -> merged.merge(record, DictionaryBudget.inServer()));
+      distinctValues.drain(
+          1, 1000, (record, part) -> merged.merge(record, DictionaryBudget.inServer()));
     }
     return merged.finish(DictionaryBudget.inServer());
   }

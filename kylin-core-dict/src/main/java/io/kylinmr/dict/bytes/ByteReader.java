@@ -55,6 +55,10 @@ public final class ByteReader {
     }
   }
 
+  public double[] readDoubles(int count) {
+    return Arrays.stream(readPacked(count)).mapToDouble(Double::longBitsToDouble).toArray();
+  }
+
   private void unpackRun(long[] values, int from, int to) {
     long min = readSigned();
     int width = readCount();

@@ -64,6 +64,14 @@ public final class ByteWriter {
     }
   }
 
+  /** Packs the bits of each value. */
+  public void writeDoubles(double[] values, int from, int to) {
+    writePacked(
+        Arrays.stream(values, from, to).mapToLong(Double::doubleToLongBits).toArray(),
+        0,
+        to - from);
+  }
+
   private void packRun(long[] values, int from, int to) {
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;

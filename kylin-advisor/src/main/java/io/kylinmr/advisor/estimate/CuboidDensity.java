@@ -2,7 +2,6 @@ package io.kylinmr.advisor.estimate;
 
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.definition.CubeDefinition;
-import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import java.util.ArrayList;
@@ -11,16 +10,16 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
- * How full one cuboid is.
+ * The number of cells in one cuboid, and of entries in each of its measures.
  *
  * @param entries for each measure, what its size goes by: the different values that a sketch or a
  *     set has in all the cells together, and otherwise the rows
  */
-record Filling(long cuboid, double cells, List<Double> entries) {
+record CuboidDensity(long cuboid, double cells, List<Double> entries) {
   /** {@code distinct} counts the combinations of some columns among the {@code rows}. */
-  static Filling of(
+  static CuboidDensity of(
       CubeDefinition cube, long cuboid, double rows, ToDoubleFunction<List<ColumnRef>> distinct) {
-    List<ColumnRef> key = RowKeys.columnsOf(cube, cuboid);
+    List<ColumnRef> key = cube.columnsOf(cuboid);
     double cells = distinct.applyAsDouble(key);
     List<Double> entries = new ArrayList<>();
     for (Measure measure : cube.measures()) {
@@ -33,14 +32,14 @@ record Filling(long cuboid, double cells, List<Double> entries) {
                   distinct.applyAsDouble(
                       Stream.concat(key.stream(), values.stream()).distinct().toList())));
     }
-    return new Filling(cuboid, cells, entries);
+    return new CuboidDensity(cuboid, cells, entries);
   }
 
   /** The columns whose different values a measure keeps; none if it keeps no such thing. */
   static List<ColumnRef> valuesOf(Measure measure) {
     return switch (measure.kind()) {
       case APPROXIMATE_COUNT_DISTINCT, EXACT_COUNT_DISTINCT, PERCENTILE -> measure.columns();
-      case TOP_N -> measure.groupBy().stream().map(KeyColumn::column).toList();
+      case TOP_N -> measure.groupByColumns();
       default -> List.of();
     };
   }

@@ -2,7 +2,6 @@ package io.kylinmr.advisor.advice;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import io.kylinmr.advisor.estimate.RowKeys;
 import io.kylinmr.advisor.estimate.Sizes;
 import io.kylinmr.advisor.estimate.UnitCosts;
 import io.kylinmr.advisor.sample.Dependencies;
@@ -18,8 +17,10 @@ import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 
-/** Chooses cuboids for a demand. It looks only near the queries, never at the whole lattice. */
-final class CuboidChoice {
+/**
+ * Recommends cuboids for a workload. It looks only near the queries, never at the whole lattice.
+ */
+final class CuboidRecommender {
   /** Picking stops once queries read this little more than they must. */
   private static final double GOOD_ENOUGH = 1.05;
 
@@ -32,67 +33,66 @@ final class CuboidChoice {
 
   private final Sizes sizes;
   private final CubeDefinition cube;
-  private final Demand demand;
+  private final QueryWorkload workload;
 
   /** For each column's bit, those of the columns that it determines. */
   private final Map<Long, Long> determined = new HashMap<>();
 
-  CuboidChoice(Sizes sizes, Demand demand, Dependencies dependencies) {
+  CuboidRecommender(Sizes sizes, QueryWorkload workload, Dependencies dependencies) {
     this.sizes = sizes;
-    this.demand = demand;
+    this.workload = workload;
     cube = sizes.draft().definition();
-    List<ColumnRef> columns = RowKeys.columnsOf(cube);
+    List<ColumnRef> columns = cube.rowKeyColumns();
     for (ColumnRef column : columns) {
       determined.put(
           cube.bitOf(column),
-          RowKeys.idOf(
-              cube,
+          cube.cuboidOf(
               columns.stream().filter(other -> dependencies.determines(column, other)).toList()));
     }
   }
 
-  /** Of the design's own: those that the seen queries read, and enough for queries like them. */
+  /** The design's cuboids that the logged queries read, and enough others for similar queries. */
   Set<Set<ColumnRef>> inUse() {
-    Reads reads = new Reads(sizes);
-    Map<Long, Double> expected = demand.expectedOn(cube);
-    Greedy greedy = new Greedy(sizes, expected);
-    demand.seenOn(cube).keySet().forEach(need -> greedy.take(reads.coverOf(need)));
-    greedy.pick(
+    ScanCosts reads = new ScanCosts(sizes);
+    Map<Long, Double> expected = workload.expectedOn(cube);
+    GreedySelector selector = new GreedySelector(sizes, expected);
+    workload.seenOn(cube).keySet().forEach(need -> selector.take(reads.coverOf(need)));
+    selector.pick(
         candidates(expected).stream().map(reads::coverOf).collect(Collectors.toSet()),
         Double.MAX_VALUE,
         GOOD_ENOUGH * meanCells(expected, reads::coverOf));
-    return Design.setsOf(cube, greedy.chosen());
+    return Design.setsOf(cube, selector.chosen());
   }
 
-  /** New ones for the seen queries that read far more than they need. */
+  /** New cuboids for the logged queries that read far more than they need. */
   Set<Set<ColumnRef>> forSlowQueries() {
-    Reads reads = new Reads(sizes);
+    ScanCosts reads = new ScanCosts(sizes);
     Map<Long, Double> slow =
         Maps.filterKeys(
-            demand.seenOn(cube),
+            workload.seenOn(cube),
             need ->
                 need != 0
                     && sizes.cells(reads.coverOf(need))
                         > Math.max(UnitCosts.BLOCK_CELLS, SLOW * sizes.cells(need)));
-    Greedy greedy = new Greedy(sizes, slow);
+    GreedySelector selector = new GreedySelector(sizes, slow);
     Set<Long> present = slow.keySet().stream().map(reads::coverOf).collect(Collectors.toSet());
-    present.forEach(greedy::take);
-    greedy.pick(candidates(slow), Double.MAX_VALUE, GOOD_ENOUGH * meanCells(slow, need -> need));
-    return Design.setsOf(cube, Sets.difference(greedy.chosen(), present));
+    present.forEach(selector::take);
+    selector.pick(candidates(slow), Double.MAX_VALUE, GOOD_ENOUGH * meanCells(slow, need -> need));
+    return Design.setsOf(cube, Sets.difference(selector.chosen(), present));
   }
 
   /**
-   * Any that fit in these bytes, with the base. Those {@code forSeen} queries come first, whatever
-   * they take.
+   * The best cuboids that fit in the budget beside the base. With {@code forSeen}, those of the
+   * logged queries are taken first, whatever their size.
    */
   Set<Set<ColumnRef>> within(double budget, boolean forSeen) {
-    Map<Long, Double> expected = demand.expectedOn(cube);
-    Greedy greedy = new Greedy(sizes, expected);
+    Map<Long, Double> expected = workload.expectedOn(cube);
+    GreedySelector selector = new GreedySelector(sizes, expected);
     if (forSeen) {
-      demand.seenOn(cube).keySet().stream().filter(need -> need != 0).forEach(greedy::take);
+      workload.seenOn(cube).keySet().stream().filter(need -> need != 0).forEach(selector::take);
     }
-    greedy.pick(candidates(expected), budget, GOOD_ENOUGH * meanCells(expected, need -> need));
-    return Design.setsOf(cube, greedy.chosen());
+    selector.pick(candidates(expected), budget, GOOD_ENOUGH * meanCells(expected, need -> need));
+    return Design.setsOf(cube, selector.chosen());
   }
 
   /**

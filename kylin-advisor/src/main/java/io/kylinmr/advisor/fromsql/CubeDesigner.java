@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Sets;
 import io.kylinmr.advisor.advice.Advice;
 import io.kylinmr.advisor.advice.Advisor;
-import io.kylinmr.advisor.advice.Ask;
 import io.kylinmr.advisor.advice.Evidence;
 import io.kylinmr.advisor.advice.MeasureText;
+import io.kylinmr.advisor.advice.QueryShape;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.catalog.Drafts;
@@ -34,7 +34,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the dimensions and measures of one new cube, and has the planner confirm each query. */
-final class CubeDraftsman {
+final class CubeDesigner {
   private final Model model;
   private final Function<String, CubeDraft> reader;
   private final RowSample sample;
@@ -42,7 +42,7 @@ final class CubeDraftsman {
   private final Set<QueryPart.Wanted> measures = new LinkedHashSet<>();
   private final Map<QueryPart, Set<ColumnRef>> filters = new LinkedHashMap<>();
 
-  CubeDraftsman(Model model, Drafts drafts, List<QueryPart> parts, Sampler sampler)
+  CubeDesigner(Model model, Drafts drafts, List<QueryPart> parts, Sampler sampler)
       throws IOException, InterruptedException {
     this.model = model;
     reader = text -> drafts.cube(text, model);
@@ -97,13 +97,13 @@ final class CubeDraftsman {
   Advice finish(@Nullable Long budget) {
     ObjectNode json = json(dimensions, measures);
     CubeDefinition cube = reader.apply(json.toString()).definition();
-    List<Ask> asks = new ArrayList<>();
+    List<QueryShape> shapes = new ArrayList<>();
     filters.forEach(
         (part, filtered) -> {
           Set<ColumnRef> read = part.dimensionsRead(cube);
-          asks.add(new Ask(read, Sets.intersection(filtered, read)));
+          shapes.add(new QueryShape(read, Sets.intersection(filtered, read)));
         });
-    return new Advisor(json, reader, sample).fit(asks, budget);
+    return new Advisor(json, reader, sample).fit(shapes, budget);
   }
 
   private ObjectNode json(Set<ColumnRef> keys, Set<QueryPart.Wanted> wanted) {

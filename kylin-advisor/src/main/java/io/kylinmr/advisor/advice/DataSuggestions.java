@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import io.kylinmr.advisor.Words;
-import io.kylinmr.advisor.estimate.RowKeys;
 import io.kylinmr.advisor.sample.Dependencies;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -21,7 +20,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The rules and derived columns that the data itself suggests. Each column is in at most one. */
-final class DataIdeas {
+final class DataSuggestions {
   /** A lookup this small is cheap to read whole, however few values its columns have. */
   private static final double SMALL_LOOKUP = 1000;
 
@@ -38,9 +37,9 @@ final class DataIdeas {
   private final RowSample sample;
   private final Dependencies dependencies;
   private final List<ColumnRef> free;
-  private final List<Idea> ideas = new ArrayList<>();
+  private final List<Suggestion> suggestions = new ArrayList<>();
 
-  private DataIdeas(CubeDraft draft, RowSample sample, Dependencies dependencies) {
+  private DataSuggestions(CubeDraft draft, RowSample sample, Dependencies dependencies) {
     cube = draft.definition();
     design = Design.of(draft);
     this.sample = sample;
@@ -49,16 +48,16 @@ final class DataIdeas {
     free.removeIf(column -> design.groups().stream().noneMatch(group -> group.isFree(column)));
   }
 
-  static List<Idea> of(CubeDraft draft, RowSample sample, Dependencies dependencies) {
-    DataIdeas found = new DataIdeas(draft, sample, dependencies);
+  static List<Suggestion> of(CubeDraft draft, RowSample sample, Dependencies dependencies) {
+    DataSuggestions found = new DataSuggestions(draft, sample, dependencies);
     draft.definition().model().joins().forEach(found::derive);
     found.joinOneToOne();
     found.chain();
     found.joinTiny();
-    return found.ideas;
+    return found.suggestions;
   }
 
-  /** The foreign keys that it needs in the sample, beside the cube's own columns. */
+  /** The foreign keys that the sample must have, beside the cube's own columns. */
   static Stream<ColumnRef> foreignKeys(CubeDefinition cube) {
     return cube.model().joins().stream()
         .filter(join -> !derivable(join, cube).isEmpty())
@@ -74,7 +73,7 @@ final class DataIdeas {
     Optional.ofNullable(cube.shardBy()).ifPresent(pinned::add);
     Optional.ofNullable(cube.model().partitioning())
         .ifPresent(by -> pinned.addAll(by.dateColumns()));
-    return RowKeys.columnsOf(cube).stream()
+    return cube.rowKeyColumns().stream()
         .filter(
             column ->
                 join.kind() == Join.Kind.LOOKUP
@@ -101,8 +100,8 @@ final class DataIdeas {
         ? !columns.isEmpty()
         : columns.size() > hosts.size() && keys <= NEW_KEY_GROWTH * sample.distinct(columns)) {
       free.removeAll(columns);
-      ideas.add(
-          Idea.about(
+      suggestions.add(
+          Suggestion.about(
               Advice.Kind.DERIVED,
               columns,
               "Derive %s from the foreign key %s, which has only %s%s. Old rows then have the lookup's latest values, not those that they were built with"
@@ -133,13 +132,13 @@ final class DataIdeas {
     }
   }
 
-  /** Takes the longest chain of what is left, again and again. */
+  /** Suggests hierarchies among the free columns, the longest first. */
   private void chain() {
     for (List<ColumnRef> chain = longestChain(); chain.size() > 1; chain = longestChain()) {
       List<ColumnRef> levels = chain;
       free.removeAll(levels);
-      ideas.add(
-          Idea.about(
+      suggestions.add(
+          Suggestion.about(
               Advice.Kind.HIERARCHY,
               levels,
               Lists.reverse(levels).stream()
@@ -150,7 +149,7 @@ final class DataIdeas {
     }
   }
 
-  /** From the top. */
+  /** The longest run of free columns in which each determines the one before it. */
   private List<ColumnRef> longestChain() {
     Comparator<List<ColumnRef>> byLength = Comparator.comparingInt(List::size);
     List<List<ColumnRef>> chains = new ArrayList<>();
@@ -183,8 +182,8 @@ final class DataIdeas {
 
   private void addJoint(List<ColumnRef> columns, String why) {
     free.removeAll(columns);
-    ideas.add(
-        Idea.about(
+    suggestions.add(
+        Suggestion.about(
             Advice.Kind.JOINT,
             columns,
             "%s %s, so make them joint".formatted(Words.list(columns), why),

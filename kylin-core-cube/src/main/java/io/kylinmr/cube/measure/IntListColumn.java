@@ -1,11 +1,15 @@
 package io.kylinmr.cube.measure;
 
 import com.google.common.primitives.Ints;
+import io.kylinmr.cube.cell.MeasureColumn;
 import java.util.Arrays;
 import java.util.List;
 
-/** A list of ints for each cell, end to end. It never changes. */
-final class IntLists {
+/**
+ * A column with a list of ints in each cell. The lists lie end to end, as {@link Offsets}
+ * describes.
+ */
+abstract class IntListColumn implements MeasureColumn {
   /** Reduces one group's pooled entries. */
   @FunctionalInterface
   interface Compactor {
@@ -13,34 +17,28 @@ final class IntLists {
     int compact(int[] pooled, int from, int to, int start);
   }
 
-  private final int[] offsets;
-  private final int[] entries;
+  final int[] offsets;
+  final int[] entries;
 
-  IntLists(int[] offsets, int[] entries) {
+  IntListColumn(int[] offsets, int[] entries) {
     this.offsets = offsets;
     this.entries = entries;
   }
 
-  static IntLists concat(List<IntLists> parts) {
-    return new IntLists(
-        Offsets.concat(parts.stream().map(IntLists::offsets).toList()),
-        Ints.concat(parts.stream().map(IntLists::entries).toArray(int[][]::new)));
-  }
+  /** A column of the same measure with other lists. */
+  abstract IntListColumn with(int[] otherOffsets, int[] otherEntries);
 
-  int[] offsets() {
-    return offsets;
-  }
-
-  int[] entries() {
-    return entries;
-  }
+  /** A compactor for one call of {@link #aggregate}. */
+  abstract Compactor compactor();
 
   int sizeOf(int cell) {
     return offsets[cell + 1] - offsets[cell];
   }
 
   /** Pools the lists of each group's cells, then compacts them. */
-  IntLists aggregate(int[] groups, int groupCount, Compactor compactor) {
+  @Override
+  public MeasureColumn aggregate(int[] groups, int groupCount) {
+    Compactor compactor = compactor();
     int[] starts = Offsets.regroup(offsets, groups, groupCount);
     int[] ends = starts.clone();
     int[] pooled = new int[entries.length];
@@ -56,28 +54,41 @@ final class IntLists {
       size = compactor.compact(pooled, from, ends[group], size);
     }
     starts[groupCount] = size;
-    return new IntLists(starts, size == pooled.length ? pooled : Arrays.copyOf(pooled, size));
+    return with(starts, size == pooled.length ? pooled : Arrays.copyOf(pooled, size));
   }
 
-  IntLists slice(int from, int to) {
-    return new IntLists(
+  @Override
+  public IntListColumn slice(int from, int to) {
+    return with(
         Offsets.slice(offsets, from, to), Arrays.copyOfRange(entries, offsets[from], offsets[to]));
   }
 
-  IntLists select(int[] cells) {
+  @Override
+  public MeasureColumn select(int[] cells) {
     int[] starts = Offsets.select(offsets, cells);
     int[] selected = new int[starts[cells.length]];
     for (int i = 0; i < cells.length; i++) {
       System.arraycopy(entries, offsets[cells[i]], selected, starts[i], sizeOf(cells[i]));
     }
-    return new IntLists(starts, selected);
+    return with(starts, selected);
   }
 
-  long memoryBytes(int from, int to) {
+  @Override
+  public MeasureColumn concat(List<MeasureColumn> parts) {
+    List<IntListColumn> columns = parts.stream().map(IntListColumn.class::cast).toList();
+    return with(
+        Offsets.concat(columns.stream().map(column -> column.offsets).toList()),
+        Ints.concat(columns.stream().map(column -> column.entries).toArray(int[][]::new)));
+  }
+
+  @Override
+  public long memoryBytes(int from, int to) {
     return Integer.BYTES * ((long) to - from + offsets[to] - offsets[from]);
   }
 
-  boolean matches(int cell, IntLists other, int otherCell) {
+  @Override
+  public boolean agrees(int cell, MeasureColumn column, int otherCell) {
+    IntListColumn other = (IntListColumn) column;
     return Arrays.equals(
         entries,
         offsets[cell],

@@ -4,7 +4,6 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
 import io.kylinmr.advisor.Words;
-import io.kylinmr.advisor.estimate.RowKeys;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -16,19 +15,11 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The order of the row key, and its shard-by column. */
-final class KeyIdeas {
+record RowKeySuggestions(RowSample sample, List<QueryShape> seen) {
   private static final double MANY_VALUES = 1000;
 
   /** A value with more of the rows than this would make its shard much larger than the others. */
   private static final double SKEWED = 0.01;
-
-  private final RowSample sample;
-  private final List<Ask> seen;
-
-  KeyIdeas(RowSample sample, List<Ask> seen) {
-    this.sample = sample;
-    this.seen = seen;
-  }
 
   /**
    * Filtered columns first, then those with more values. Columns that are about alike keep their
@@ -48,9 +39,8 @@ final class KeyIdeas {
   private Multiset<ColumnRef> filters(CubeDefinition cube) {
     return seen.isEmpty()
         ? HashMultiset.create(partitionColumns(cube))
-        : seen.stream()
-            .flatMap(ask -> ask.on(cube).stream())
-            .flatMap(ask -> ask.filtered().stream())
+        : QueryShape.allOn(cube, seen)
+            .flatMap(shape -> shape.filtered().stream())
             .collect(ImmutableMultiset.toImmutableMultiset());
   }
 
@@ -59,14 +49,14 @@ final class KeyIdeas {
     return partitioning == null ? List.of() : partitioning.dateColumns();
   }
 
-  Idea reorder(CubeDefinition cube, Function<Design, CubeDefinition> read) {
-    ColumnRef first = Collections.min(RowKeys.columnsOf(cube), order(cube));
+  Suggestion reorder(CubeDefinition cube, Function<Design, CubeDefinition> read) {
+    ColumnRef first = Collections.min(cube.rowKeyColumns(), order(cube));
     String why =
         filters(cube).isEmpty()
             ? "the columns with the most values first"
             : (seen.isEmpty() ? "the partition column" : "the most filtered columns")
                 + " first, then those with the most values";
-    return Idea.about(
+    return Suggestion.about(
         Advice.Kind.ROW_KEY,
         List.of(),
         "Order the row key from %s on, with %s, so that filters skip more blocks"
@@ -86,8 +76,8 @@ final class KeyIdeas {
         .min(order(cube));
   }
 
-  Idea shard(ColumnRef column, int regions) {
-    return Idea.about(
+  Suggestion shard(ColumnRef column, int regions) {
+    return Suggestion.about(
         Advice.Kind.SHARD_BY,
         List.of(column),
         "Shard by %s, which has %s evenly spread values, so that a query for one of them reads one of up to %d shards"

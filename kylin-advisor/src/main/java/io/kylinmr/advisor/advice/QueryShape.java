@@ -8,20 +8,26 @@ import io.kylinmr.metadata.model.Join;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The columns that one read of a cube needs, and those of them that it filters on. */
-public record Ask(Set<ColumnRef> needed, Set<ColumnRef> filtered) {
-  public Ask {
+public record QueryShape(Set<ColumnRef> needed, Set<ColumnRef> filtered) {
+  public QueryShape {
     needed = ImmutableSet.copyOf(needed);
     filtered = ImmutableSet.copyOf(filtered);
   }
 
-  /** The same in the row-key columns of some cube; empty if it cannot answer. */
-  Optional<Ask> on(CubeDefinition cube) {
+  /** The same read in terms of a cube's row-key columns, or empty if the cube cannot answer it. */
+  Optional<QueryShape> on(CubeDefinition cube) {
     if (needed.stream().anyMatch(column -> hostsOf(column, cube).isEmpty())) {
       return Optional.empty();
     }
-    return Optional.of(new Ask(hostsOf(needed, cube), hostsOf(filtered, cube)));
+    return Optional.of(new QueryShape(hostsOf(needed, cube), hostsOf(filtered, cube)));
+  }
+
+  /** Those that the cube can answer, each in its row-key columns. */
+  static Stream<QueryShape> allOn(CubeDefinition cube, List<QueryShape> shapes) {
+    return shapes.stream().flatMap(shape -> shape.on(cube).stream());
   }
 
   private static Set<ColumnRef> hostsOf(Set<ColumnRef> columns, CubeDefinition cube) {

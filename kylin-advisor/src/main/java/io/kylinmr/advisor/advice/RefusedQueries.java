@@ -3,7 +3,6 @@ package io.kylinmr.advisor.advice;
 import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
-import com.google.common.collect.Multimaps;
 import com.google.common.collect.Multiset;
 import io.kylinmr.advisor.Words;
 import io.kylinmr.advisor.sample.RowSample;
@@ -19,15 +18,15 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** What refused queries lacked in one cube. */
-final class Wants {
+final class RefusedQueries {
   private final CubeDefinition cube;
   private final RowSample sample;
-  private final List<Ask> asks = new ArrayList<>();
-  private final ListMultimap<ColumnRef, Ask> dimensions =
+  private final List<QueryShape> shapes = new ArrayList<>();
+  private final ListMultimap<ColumnRef, QueryShape> dimensions =
       MultimapBuilder.linkedHashKeys().arrayListValues().build();
   private final Multiset<QueryPart.Wanted> measures = LinkedHashMultiset.create();
 
-  Wants(CubeDefinition cube, RowSample sample, List<QueryPart> refused) {
+  RefusedQueries(CubeDefinition cube, RowSample sample, List<QueryPart> refused) {
     this.cube = cube;
     this.sample = sample;
     refused.forEach(part -> part.needs(cube.model(), sample).ifPresent(this::add));
@@ -46,13 +45,13 @@ final class Wants {
         measures.add(measure);
       }
     }
-    Ask ask = new Ask(needed, needs.filtered());
-    asks.add(ask);
-    needed.stream().filter(column -> !has(column)).forEach(column -> dimensions.put(column, ask));
+    QueryShape shape = new QueryShape(needed, needs.filtered());
+    shapes.add(shape);
+    needed.stream().filter(column -> !has(column)).forEach(column -> dimensions.put(column, shape));
   }
 
   private boolean has(ColumnRef column) {
-    return !Ask.hostsOf(column, cube).isEmpty();
+    return !QueryShape.hostsOf(column, cube).isEmpty();
   }
 
   private boolean isStored(QueryPart.Wanted wanted, QueryPart.Needs needs) {
@@ -73,42 +72,40 @@ final class Wants {
                         && wanted.kind() == Measure.Kind.EXACT_COUNT_DISTINCT));
   }
 
-  /** What those queries would read of a cube that had it all. */
-  List<Ask> asks() {
-    return asks;
+  /** The reads that those queries would make, if the cube had all that they need. */
+  List<QueryShape> shapes() {
+    return shapes;
   }
 
   /** A new dimension joins no group, and comes with just the cuboids that its queries need. */
-  List<Idea> ideas(Function<Design, CubeDefinition> read) {
-    List<Idea> ideas = new ArrayList<>();
-    Multimaps.asMap(dimensions)
-        .forEach(
-            (column, wanting) ->
-                ideas.add(
-                    Idea.about(
-                        Advice.Kind.ADD_DIMENSION,
-                        List.of(column),
-                        "Add the dimension %s, which %s wanted"
-                            .formatted(column, queries(wanting.size())),
-                        design -> {
-                          Design wider = design.withDimensions(List.of(column));
-                          CubeDefinition widened = read.apply(wider);
-                          return wider.withCuboids(
-                              wanting.stream()
-                                  .flatMap(ask -> ask.on(widened).stream())
-                                  .map(Ask::needed)
-                                  .collect(Collectors.toSet()));
-                        })));
-    measures.forEachEntry(
-        (measure, count) ->
-            ideas.add(
-                new Idea(
-                    Advice.Kind.ADD_MEASURE,
-                    List.of(MeasureText.of(measure)),
-                    "Add the measure %s, which %s wanted"
-                        .formatted(MeasureText.of(measure), queries(count)),
-                    design -> design.withMeasure(measure))));
-    return ideas;
+  List<Suggestion> suggestions(Function<Design, CubeDefinition> read) {
+    List<Suggestion> suggestions = new ArrayList<>();
+    for (ColumnRef column : dimensions.keySet()) {
+      List<QueryShape> wanting = dimensions.get(column);
+      suggestions.add(
+          Suggestion.about(
+              Advice.Kind.ADD_DIMENSION,
+              List.of(column),
+              "Add the dimension %s, which %s wanted".formatted(column, queries(wanting.size())),
+              design -> {
+                Design wider = design.withDimensions(List.of(column));
+                return wider.withCuboids(
+                    QueryShape.allOn(read.apply(wider), wanting)
+                        .map(QueryShape::needed)
+                        .collect(Collectors.toSet()));
+              }));
+    }
+    for (QueryPart.Wanted measure : measures.elementSet()) {
+      String text = MeasureText.of(measure);
+      suggestions.add(
+          new Suggestion(
+              Advice.Kind.ADD_MEASURE,
+              List.of(text),
+              "Add the measure %s, which %s wanted"
+                  .formatted(text, queries(measures.count(measure))),
+              design -> design.withMeasure(measure)));
+    }
+    return suggestions;
   }
 
   private static String queries(int count) {

@@ -8,15 +8,16 @@ import java.util.function.UnaryOperator;
 /**
  * A change that may be worth proposing.
  *
- * @param reason a sentence without its end, which the saving supplies
+ * @param reason the start of a sentence, to which the saving is appended
  */
-record Idea(Advice.Kind kind, List<String> subjects, String reason, UnaryOperator<Design> change) {
-  static Idea about(
+record Suggestion(
+    Advice.Kind kind, List<String> subjects, String reason, UnaryOperator<Design> change) {
+  static Suggestion about(
       Advice.Kind kind,
       Collection<ColumnRef> columns,
       String reason,
       UnaryOperator<Design> change) {
-    return new Idea(kind, columns.stream().map(ColumnRef::toString).toList(), reason, change);
+    return new Suggestion(kind, columns.stream().map(ColumnRef::toString).toList(), reason, change);
   }
 
   String id() {

@@ -15,13 +15,15 @@ import java.util.Set;
  * Picks cuboids by the cells that they spare queries for each byte that they take: the greedy
  * method of Harinarayan, Rajaraman and Ullman.
  */
-final class Greedy {
-  static final int MOST_CUBOIDS = Lattice.MOST_SIZED;
+final class GreedySelector {
+  static final int MAX_CUBOIDS = Lattice.MAX_SIZED;
 
-  /** The most that a cuboid's place is charged at, as a share of the base cuboid's bytes. */
-  private static final double DEAREST_PLACE = 0.2;
+  /**
+   * The highest fixed cost that is charged for each cuboid, as a share of the base cuboid's bytes.
+   */
+  private static final double MAX_FIXED_COST = 0.2;
 
-  private record Offer(long cuboid, double benefitPerByte) {}
+  private record Candidate(long cuboid, double benefitPerByte) {}
 
   private final Sizes sizes;
   private final long[] needs;
@@ -31,13 +33,13 @@ final class Greedy {
   private double bytes;
 
   /**
-   * It starts with the base cuboid. {@code demand} has the share of queries for each set of
+   * It starts with the base cuboid. {@code workload} has the share of queries for each set of
    * columns.
    */
-  Greedy(Sizes sizes, Map<Long, Double> demand) {
+  GreedySelector(Sizes sizes, Map<Long, Double> workload) {
     this.sizes = sizes;
-    needs = Longs.toArray(demand.keySet());
-    shares = Doubles.toArray(demand.values());
+    needs = Longs.toArray(workload.keySet());
+    shares = Doubles.toArray(workload.values());
     cellsRead = new double[needs.length];
     Arrays.fill(cellsRead, Double.MAX_VALUE);
     take(sizes.draft().rules().base());
@@ -60,30 +62,30 @@ final class Greedy {
    * budget.
    */
   void pick(Set<Long> candidates, double budget, double enoughCells) {
-    // Places are scarce too. Were they free, tiny cuboids would take them all, and leave the rarer
-    // queries to the base.
-    double place =
-        Math.min(budget / MOST_CUBOIDS, DEAREST_PLACE * sizes.bytes(sizes.draft().rules().base()));
-    PriorityQueue<Offer> offers =
+    // The number of cuboids is limited too, so each has a fixed cost. Without it, tiny cuboids
+    // would use up the limit and leave the rarer queries to the base.
+    double fixedCost =
+        Math.min(budget / MAX_CUBOIDS, MAX_FIXED_COST * sizes.bytes(sizes.draft().rules().base()));
+    PriorityQueue<Candidate> queue =
         new PriorityQueue<>(
-            Comparator.comparingDouble(Offer::benefitPerByte)
+            Comparator.comparingDouble(Candidate::benefitPerByte)
                 .reversed()
-                .thenComparingLong(Offer::cuboid));
+                .thenComparingLong(Candidate::cuboid));
     candidates.stream()
         .filter(cuboid -> cuboid != 0)
-        .map(cuboid -> offer(cuboid, place))
-        .forEach(offers::add);
-    while (!offers.isEmpty() && chosen.size() < MOST_CUBOIDS && meanCells() > enoughCells) {
+        .map(cuboid -> score(cuboid, fixedCost))
+        .forEach(queue::add);
+    while (!queue.isEmpty() && chosen.size() < MAX_CUBOIDS && meanCells() > enoughCells) {
       // A benefit only falls, so one that is still the best after a second look is the best of all.
-      Offer best = offer(offers.remove().cuboid(), place);
+      Candidate best = score(queue.remove().cuboid(), fixedCost);
       if (best.benefitPerByte() <= 0 || bytes + sizes.bytes(best.cuboid()) > budget) {
         continue;
       }
-      Offer next = offers.peek();
+      Candidate next = queue.peek();
       if (next == null || best.benefitPerByte() >= next.benefitPerByte()) {
         take(best.cuboid());
       } else {
-        offers.add(best);
+        queue.add(best);
       }
     }
   }
@@ -92,7 +94,7 @@ final class Greedy {
     return chosen;
   }
 
-  private Offer offer(long cuboid, double placeBytes) {
+  private Candidate score(long cuboid, double fixedCost) {
     double cells = sizes.cells(cuboid);
     double benefit = 0;
     for (int need = 0; need < needs.length; need++) {
@@ -100,7 +102,7 @@ final class Greedy {
         benefit += shares[need] * Math.max(0, cellsRead[need] - cells);
       }
     }
-    return new Offer(cuboid, benefit / (sizes.bytes(cuboid) + placeBytes));
+    return new Candidate(cuboid, benefit / (sizes.bytes(cuboid) + fixedCost));
   }
 
   private double meanCells() {

@@ -1,7 +1,6 @@
 package io.kylinmr.advisor.advice;
 
 import io.kylinmr.advisor.estimate.Lattice;
-import io.kylinmr.advisor.estimate.RowKeys;
 import io.kylinmr.advisor.estimate.Sizes;
 import io.kylinmr.advisor.estimate.UnitCosts;
 import io.kylinmr.cube.cuboid.AggregationGroup;
@@ -13,17 +12,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
-/** What queries would read of one design. */
-final class Reads {
+/** Estimates how many cells queries would scan in one design. */
+final class ScanCosts {
   /** Among very many cuboids, only this many of the narrowest that serve a query are sized. */
-  private static final int MOST_TRIED = 4;
+  private static final int MAX_TRIED = 4;
 
   private final Sizes sizes;
   private final CubeDraft draft;
   private final long[] narrowestFirst;
   private final Map<Long, Long> covers = new HashMap<>();
 
-  Reads(Sizes sizes) {
+  ScanCosts(Sizes sizes) {
     this.sizes = sizes;
     draft = sizes.draft();
     narrowestFirst =
@@ -51,7 +50,7 @@ final class Reads {
                     LongStream.of(narrowestFirst)))
             : LongStream.of(narrowestFirst);
     return all.filter(cuboid -> (cuboid & needed) == needed)
-        .limit(narrowestFirst.length > Lattice.MOST_SIZED ? MOST_TRIED : Long.MAX_VALUE);
+        .limit(narrowestFirst.length > Lattice.MAX_SIZED ? MAX_TRIED : Long.MAX_VALUE);
   }
 
   private static LongStream narrowestIn(AggregationGroup group, long needed) {
@@ -74,21 +73,18 @@ final class Reads {
   }
 
   /** The mean over those of the queries that it can answer. */
-  double meanCells(List<Ask> asks) {
+  double meanCells(List<QueryShape> shapes) {
     CubeDefinition cube = draft.definition();
-    return asks.stream()
-        .flatMap(ask -> ask.on(cube).stream())
+    return QueryShape.allOn(cube, shapes)
         .mapToDouble(
-            ask ->
-                cells(
-                    coverOf(RowKeys.idOf(cube, ask.needed())), RowKeys.idOf(cube, ask.filtered())))
+            shape -> cells(coverOf(cube.cuboidOf(shape.needed())), cube.cuboidOf(shape.filtered())))
         .average()
         .orElse(0);
   }
 
   /**
-   * Takes each filter to pass one value. It skips blocks as far as the cells that share the earlier
-   * columns fill several of them.
+   * Assumes that each filter selects one value. A filter skips blocks only while the cells that
+   * share the earlier columns fill several blocks.
    */
   double cells(long cuboid, long filtered) {
     double read = sizes.cells(cuboid);

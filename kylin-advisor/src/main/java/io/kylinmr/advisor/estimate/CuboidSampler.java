@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Random;
 
 /** Counts the cuboids of an aggregation group, and draws from them with equal chances. */
-final class GroupDraws {
+final class CuboidSampler {
   private final long mandatory;
 
   /** For each plain column, joint and hierarchy, what a cuboid may have of it. */
@@ -18,7 +18,7 @@ final class GroupDraws {
   /** The ways to make the choices from the first index on, with at most the second's columns. */
   private final double[][] ways;
 
-  GroupDraws(AggregationGroup group) {
+  CuboidSampler(AggregationGroup group) {
     mandatory = group.mandatory();
     for (long left = group.plainColumns(); left != 0; left &= left - 1) {
       choices.add(new long[] {0, Long.lowestOneBit(left)});
@@ -44,7 +44,7 @@ final class GroupDraws {
     }
   }
 
-  /** With the mandatory columns alone, which the group may not admit. */
+  /** Includes the cuboid of only the mandatory columns, which the group may not admit. */
   double count() {
     return ways[0][room];
   }
