@@ -31,6 +31,7 @@
     <module>kylin-advisor</module>
     <module>kylin-service</module>
     <module>kylin-console</module>
+    <module>kylin-api</module>
     <module>kylin-rest</module>
     <module>kylin-server</module>
     <module>kylin-cli</module>
@@ -140,6 +141,11 @@
       <dependency>
         <groupId>io.kylinmr</groupId>
         <artifactId>kylin-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

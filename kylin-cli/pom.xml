@@ -15,6 +15,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-api</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -105,7 +105,7 @@
             <goals><goal>copy-dependencies</goal></goals>
             <configuration>
               <outputDirectory>${project.build.directory}/cli</outputDirectory>
-              <includeArtifactIds>${jars.cli-only},commons-text,jackson-annotations,jackson-core,jackson-databind</includeArtifactIds>
+              <includeArtifactIds>${jars.cli-only},kylin-api,commons-text,jackson-annotations,jackson-core,jackson-databind</includeArtifactIds>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>

@@ -12,6 +12,10 @@
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
       <artifactId>kylin-service</artifactId>
     </dependency>
     <dependency>

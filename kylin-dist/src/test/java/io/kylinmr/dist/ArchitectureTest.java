@@ -84,13 +84,14 @@ class ArchitectureTest {
           new Module("query", "query", List.of("catalog"), List.of("calcite")),
           new Module("advisor", "advisor", List.of("query"), List.of()),
           new Module("service", "service", List.of("build", "advisor"), List.of()),
-          new Module("rest", "rest", List.of("service"), List.of("http")),
+          new Module("api", "api", List.of(), List.of()),
+          new Module("rest", "rest", List.of("service", "api"), List.of("http")),
           new Module(
               "server",
               "server",
               List.of("rest", "engine-mr", "source-hive", "import", "storage-hbase"),
               List.of()),
-          new Module("cli", "cli", List.of(), List.of("picocli")));
+          new Module("cli", "cli", List.of("api"), List.of("picocli")));
 
   private static final JavaClasses ALL =
       new ClassFileImporter().importPaths(MODULES.stream().map(Module::classes).toList());

@@ -1,6 +1,8 @@
 package io.kylinmr.rest;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.BackupRequests.BackupBody;
+import io.kylinmr.api.BackupRequests.RestoreBody;
+import io.kylinmr.api.BackupResponse;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.service.backup.Backups;
 import java.nio.file.Path;
@@ -8,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Backups, which are folders on the server's machine. */
 public record BackupRoutes(Backups backups) implements Routes {
-  private record BackupBody(@Nullable String folder) {}
-
-  private record RestoreBody(@Nullable String folder, boolean check) {}
 
   @Override
   public void addTo(Api api) {
@@ -33,14 +32,14 @@ public record BackupRoutes(Backups backups) implements Routes {
     return Path.of(text);
   }
 
-  private static JsonNode json(Backups.Summary summary) {
-    return Api.object()
-        .put("taken_at", summary.takenAt())
-        .put("cubes", summary.cubes())
-        .put("segments", summary.segments())
-        .put("tables", summary.tables())
-        .put("files", summary.files())
-        .put("bytes", summary.bytes())
-        .set("notes", Api.tree(summary.notes()));
+  private static BackupResponse json(Backups.Summary summary) {
+    return new BackupResponse(
+        summary.takenAt(),
+        summary.cubes(),
+        summary.segments(),
+        summary.tables(),
+        summary.files(),
+        summary.bytes(),
+        summary.notes());
   }
 }

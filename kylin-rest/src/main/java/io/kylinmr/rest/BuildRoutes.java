@@ -1,8 +1,12 @@
 package io.kylinmr.rest;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import io.javalin.http.Context;
+import io.kylinmr.api.CubeRequests.BuildBody;
+import io.kylinmr.api.CubeRequests.LookupBody;
+import io.kylinmr.api.CubeRequests.RangeBody;
+import io.kylinmr.api.CubeRequests.SampleBody;
+import io.kylinmr.api.CubeRequests.StaleBody;
+import io.kylinmr.api.JobResponse;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.JobSettings;
@@ -17,6 +21,7 @@ import io.kylinmr.service.sample.SampleProject;
 import io.kylinmr.service.staleness.Staleness;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -37,36 +42,6 @@ public record BuildRoutes(
     KnownSettings knownSettings,
     Path examples)
     implements Routes {
-  /** Kylin's fields, then ours: {@code start} and {@code end} are times as users type them. */
-  private record BuildBody(
-      @Nullable String buildType,
-      @Nullable Long startTime,
-      @Nullable Long endTime,
-      boolean force,
-      boolean forceMergeEmptySegment,
-      @Nullable String start,
-      @Nullable String end,
-      @Nullable Map<String, String> settings,
-      int priorityOffset,
-      boolean ifNeeded) {}
-
-  private record RangeBody(
-      @Nullable String start,
-      @Nullable String end,
-      @Nullable String every,
-      boolean force,
-      @Nullable Map<String, String> settings) {}
-
-  private record StaleBody(
-      boolean force, boolean factsOnly, @Nullable Map<String, String> settings) {}
-
-  /** Kylin's {@code segmentIDs} mean nothing here, where all segments share the latest snapshot. */
-  private record LookupBody(
-      @Nullable String lookupTableName,
-      @Nullable List<String> segmentIDs,
-      @Nullable Map<String, String> settings) {}
-
-  private record SampleBody(@Nullable Map<String, String> settings) {}
 
   @Override
   public void addTo(Api api) {
@@ -97,11 +72,12 @@ public record BuildRoutes(
         .answer(SampleBody.class, this::sample);
   }
 
-  private JsonNode build(Context request, BuildBody body) throws IOException, InterruptedException {
+  private @Nullable JobResponse build(Context request, BuildBody body)
+      throws IOException, InterruptedException {
     String type = Objects.requireNonNullElse(body.buildType(), "BUILD").toUpperCase(Locale.ROOT);
     // To Kylin's clients, a build from 0 means "continue".
     boolean continues = type.equals("BUILD") && Objects.equals(body.startTime(), 0L);
-    // That is where Kylin's FULL_BUILD ends.
+    // Kylin's FULL_BUILD segment ends at Long.MAX_VALUE, which means no end.
     boolean endless = !type.equals("BUILD") && Objects.equals(body.endTime(), Long.MAX_VALUE);
     BuildRequest build =
         ask(
@@ -135,13 +111,13 @@ public record BuildRoutes(
     return settings;
   }
 
-  private JsonNode refreshStale(Context request, StaleBody body)
+  private List<JobResponse> refreshStale(Context request, StaleBody body)
       throws IOException, InterruptedException {
     RangeBody anyRange = new RangeBody(null, null, null, body.force(), body.settings());
     return json(staleness.refresh(ask(request, anyRange), body.factsOnly()));
   }
 
-  private JsonNode refreshLookup(Context request, LookupBody body) throws IOException {
+  private JobResponse refreshLookup(Context request, LookupBody body) throws IOException {
     RangeBody noRange = new RangeBody(null, null, null, false, body.settings());
     return json(staleness.refreshLookup(ask(request, noRange), body.lookupTableName()));
   }
@@ -168,21 +144,25 @@ public record BuildRoutes(
         : Long.toString(builds.cutAsKylinDoes(request.pathParam("cube"), millis));
   }
 
-  private JsonNode sample(Context request, SampleBody body)
+  private JobResponse sample(Context request, SampleBody body)
       throws IOException, InterruptedException {
     Map<String, String> settings = knownSettings.checkedForJob(Api.settings(body.settings()));
     return json(sample.build(examples, settings, Api.caller(request).name()));
   }
 
-  private JsonNode json(Job job) throws IOException {
+  private JobResponse json(Job job) throws IOException {
     return JobJson.job(job, cubes);
   }
 
-  private JsonNode json(Optional<Job> job) throws IOException {
-    return job.isPresent() ? json(job.get()) : NullNode.getInstance();
+  private @Nullable JobResponse json(Optional<Job> job) throws IOException {
+    return job.isPresent() ? json(job.get()) : null;
   }
 
-  private JsonNode json(List<Job> jobs) throws IOException {
-    return JobJson.jobs(jobs, cubes);
+  private List<JobResponse> json(List<Job> jobs) throws IOException {
+    List<JobResponse> all = new ArrayList<>();
+    for (Job job : jobs) {
+      all.add(json(job));
+    }
+    return all;
   }
 }

@@ -19,7 +19,7 @@ import org.webjars.WebJarVersionLocator;
 
 /** The web console's files. They are the same for everyone and hold no data, so need no login. */
 final class ConsoleFiles {
-  // No step starts with a dot or holds an escape, so no path leaves these two folders.
+  // No part of a path starts with a dot or holds an escape, so no path leaves these two folders.
   private static final Pattern PATHS =
       Pattern.compile("/|/kylin/?|/kylin/(console|lib)(/\\w[\\w.-]{0,99}){1,9}");
   private static final Pattern IMPORT_MAP =

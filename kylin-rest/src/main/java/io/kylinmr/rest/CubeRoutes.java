@@ -1,9 +1,13 @@
 package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.http.Context;
 import io.kylinmr.advisor.estimate.Costs;
+import io.kylinmr.api.CubeResponse;
+import io.kylinmr.api.SegmentRange;
+import io.kylinmr.api.SegmentsResponse;
+import io.kylinmr.api.StatisticsResponse;
+import io.kylinmr.api.VerifyResponse;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.Redactor;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -67,15 +71,15 @@ public record CubeRoutes(
     api.get("/cubes/{cube}/hbase", Access.query(Target.CUBE), "Gives each segment's HBase table")
         .answer(this::tables);
     api.get("/cubes/{cube}/holes", Access.query(Target.CUBE), "Gives the gaps between segments")
-        .answer(this::holes);
+        .answer(request -> holes(cubes.get(request.pathParam("cube"))));
     api.post(
             "/cubes/{cube}/verify", Access.operate(Target.CUBE), "Checks a cube against its source")
         .answer(this::verify);
   }
 
-  private JsonNode list(Context request) throws IOException {
+  private List<CubeResponse> list(Context request) throws IOException {
     QueryString query = new QueryString(request);
-    List<JsonNode> cubes = new ArrayList<>();
+    List<CubeResponse> page = new ArrayList<>();
     for (DeclaredCube cube :
         query.page(
             catalog.cubes().stream()
@@ -83,23 +87,20 @@ public record CubeRoutes(
                 .filter(cube -> query.contains("cubeName", cube.definition().name()))
                 .filter(cube -> query.matches("modelName", cube.definition().model().name()))
                 .filter(cube -> query.matches("projectName", cube.project())))) {
-      cubes.add(json(cube));
+      page.add(json(cube));
     }
-    return Api.array(cubes.stream());
+    return page;
   }
 
-  private JsonNode statistics(Context request) throws IOException {
+  private List<StatisticsResponse> statistics(Context request) throws IOException {
     String cube = catalog.cube(request.pathParam("cube")).definition().name();
-    List<JsonNode> segments = new ArrayList<>();
+    List<StatisticsResponse> segments = new ArrayList<>();
     for (Inspections.Finding<SegmentReport> report : inspections.statistics(cube)) {
       Segment segment = report.segment();
-      segments.add(
-          CubeJson.statistics(cube, segment, report.found())
-              .put(
-                  "expansion_warning",
-                  Costs.warning(segment, workspace.files(segment.id())).orElse(null)));
+      String warning = Costs.warning(segment, workspace.files(segment.id())).orElse(null);
+      segments.add(CubeJson.statistics(cube, segment, report.found(), warning));
     }
-    return Api.array(segments.stream());
+    return segments;
   }
 
   private JsonNode sql(Context request) throws IOException {
@@ -123,54 +124,41 @@ public record CubeRoutes(
             .map(report -> CubeJson.table(report.segment(), report.found())));
   }
 
-  private JsonNode holes(Context request) throws IOException {
-    return holes(cubes.get(request.pathParam("cube")));
+  private static List<SegmentRange> holes(Cube cube) {
+    return cube.holes().stream().map(CubeJson::range).toList();
   }
 
-  private static JsonNode holes(Cube cube) {
-    return Api.array(cube.holes().stream().map(CubeJson::range));
-  }
-
-  private JsonNode segments(Context request) throws IOException, InterruptedException {
+  private SegmentsResponse segments(Context request) throws IOException, InterruptedException {
     DeclaredCube declared = catalog.cube(request.pathParam("cube"));
     try (Lease lease = cubes.lease()) {
       Cube cube = lease.get(declared.definition().name());
       Staleness.Report source = staleness.report(declared, cube);
-      ObjectNode json = Api.object();
-      json.set(
-          "segments",
-          Api.array(cube.segments().stream().map(segment -> withNeeds(segment, declared, source))));
-      json.set("holes", holes(cube));
-      List<String> notes = new ArrayList<>(merges.explain(declared, cube));
-      notes.addAll(source.notes());
-      return json.set("notes", Api.tree(notes));
-    }
-  }
-
-  private ObjectNode withNeeds(Segment segment, DeclaredCube declared, Staleness.Report source) {
-    List<String> changes = source.changes().get(segment.id());
-    return CubeJson.segment(segment)
-        .<ObjectNode>set("stale", changes == null ? null : Api.tree(changes))
-        .put(
-            "definition",
+      List<SegmentsResponse.Checked> segments = new ArrayList<>();
+      for (Segment segment : cube.segments()) {
+        String fit =
             segment.isReady()
                 ? optimizations.fitOf(segment, declared).name().toLowerCase(Locale.ROOT)
-                : null);
-  }
-
-  private JsonNode verify(Context request) throws IOException, InterruptedException {
-    boolean withheld = holdsHiddenColumns(request);
-    List<ObjectNode> verdicts =
-        inspections.verify(request.pathParam("cube")).stream().map(CubeJson::verdict).toList();
-    for (ObjectNode verdict : verdicts) {
-      if (withheld && !verdict.path("differences").isEmpty()) {
-        verdict.putArray("differences").add(Redactor.WITHHELD);
+                : null;
+        List<String> changes = source.changes().get(segment.id());
+        segments.add(new SegmentsResponse.Checked(CubeJson.segment(segment), changes, fit));
       }
+      List<String> notes = new ArrayList<>(merges.explain(declared, cube));
+      notes.addAll(source.notes());
+      return new SegmentsResponse(segments, holes(cube), notes);
     }
-    return Api.array(verdicts.stream());
   }
 
-  /** An older segment may, and a difference quotes a measure's values without naming its column. */
+  private List<VerifyResponse> verify(Context request) throws IOException, InterruptedException {
+    boolean withheld = holdsHiddenColumns(request);
+    return inspections.verify(request.pathParam("cube")).stream()
+        .map(verdict -> CubeJson.verdict(verdict, withheld))
+        .toList();
+  }
+
+  /**
+   * An older segment may hold a column that is hidden now. Its differences cannot be redacted,
+   * because they quote values without naming the column.
+   */
   private boolean holdsHiddenColumns(Context request) throws IOException {
     Redactor redactor = catalog.redactor(Api.project(request), Api.audience(request));
     String cube = catalog.cube(request.pathParam("cube")).definition().name();
@@ -181,7 +169,7 @@ public record CubeRoutes(
     }
   }
 
-  private JsonNode json(DeclaredCube cube) throws IOException {
+  private CubeResponse json(DeclaredCube cube) throws IOException {
     return CubeJson.cube(cube, cubes.get(cube.definition().name()));
   }
 }

@@ -1,9 +1,13 @@
 package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
 import io.javalin.http.Context;
+import io.kylinmr.api.ApplyResponse;
+import io.kylinmr.api.DefinitionRequests.ApplyBody;
+import io.kylinmr.api.DefinitionRequests.FileBody;
+import io.kylinmr.api.DefinitionRequests.MetadataBackupBody;
+import io.kylinmr.api.DefinitionResponse;
 import io.kylinmr.catalog.ApplyResult;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.DefinitionFile;
@@ -16,23 +20,9 @@ import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Definitions as files, and cubes' descriptors. */
 public record DefinitionRoutes(Catalog catalog, Migration migration) implements Routes {
-  /** {@code content} is the file's bytes in Base64. */
-  private record FileBody(@Nullable String path, @Nullable String content) {}
-
-  private record ApplyBody(
-      @Nullable List<@Nullable FileBody> files, @Nullable String project, boolean dryRun) {}
-
-  private record BackupBody(
-      @Nullable String folder,
-      @Nullable String prefix,
-      @Nullable String project,
-      boolean fromKylin,
-      boolean dryRun) {}
 
   @Override
   public void addTo(Api api) {
@@ -40,7 +30,7 @@ public record DefinitionRoutes(Catalog catalog, Migration migration) implements 
             "/projects/{project}/definitions",
             Access.query(Target.PROJECT),
             "Gives a project's definition files")
-        .answer(request -> Api.tree(catalog.export(Api.project(request), Api.audience(request))));
+        .answer(this::export);
     api.post(
             "/definitions",
             Access.admin(Target.PROJECT_FIELD),
@@ -51,29 +41,35 @@ public record DefinitionRoutes(Catalog catalog, Migration migration) implements 
             "/definitions/backup",
             Access.OWNER,
             "Applies a metadata backup on the server's machine")
-        .answer(BackupBody.class, (request, body) -> applyBackup(body));
+        .answer(MetadataBackupBody.class, (request, body) -> applyBackup(body));
     api.get(
             "/cube_desc/{cube}",
             Access.query(Target.CUBE),
             "Gives an array of the cube's descriptor")
         .verbatim()
-        .answer(request -> Api.array(Stream.of(descriptor(request))));
+        .answer(request -> List.of(descriptor(request)));
     api.get("/cube_desc/{cube}/desc", Access.query(Target.CUBE), "Gives a cube's descriptor")
         .verbatim()
         .answer(this::descriptor);
   }
 
-  private JsonNode apply(Context request, ApplyBody body) throws IOException {
+  private List<DefinitionResponse> export(Context request) throws IOException {
+    return catalog.export(Api.project(request), Api.audience(request)).stream()
+        .map(file -> new DefinitionResponse(file.path(), file.text()))
+        .toList();
+  }
+
+  private ApplyResponse apply(Context request, ApplyBody body) throws IOException {
     List<DefinitionFile> files =
         Api.required(body.files(), "files").stream()
             .map(file -> decode(Api.required(file, "files")))
             .toList();
-    return json(
-        catalog.apply(
-            files, body.project(), body.dryRun(), new DefinitionRights(Api.caller(request))));
+    DefinitionRights rights = new DefinitionRights(Api.caller(request));
+    ApplyResult result = catalog.apply(files, body.project(), body.dryRun(), rights);
+    return new ApplyResponse(items(result), result.notes(), null, null);
   }
 
-  private JsonNode applyBackup(BackupBody body) throws IOException {
+  private ApplyResponse applyBackup(MetadataBackupBody body) throws IOException {
     Migration.Report report =
         migration.apply(
             new Migration.Request(
@@ -82,24 +78,28 @@ public record DefinitionRoutes(Catalog catalog, Migration migration) implements 
                 body.project(),
                 body.fromKylin(),
                 body.dryRun()));
-    ObjectNode json = json(report.applied());
-    json.set("skipped", Api.tree(report.skipped()));
-    return json.set(
-        "rebuild", Api.array(report.rebuilds().stream().map(DefinitionRoutes::rebuild)));
+    return new ApplyResponse(
+        items(report.applied()),
+        report.applied().notes(),
+        report.skipped().stream()
+            .map(it -> new ApplyResponse.Skipped(it.kind(), it.project(), it.name(), it.reason()))
+            .toList(),
+        report.rebuilds().stream().map(DefinitionRoutes::rebuild).toList());
   }
 
-  private static JsonNode rebuild(Rebuild rebuild) {
-    ObjectNode json = Api.object().put("project", rebuild.project()).put("cube", rebuild.cube());
-    if (rebuild.extent() instanceof TimeRange range) {
-      json.put("start", range.start()).put("end", range.end());
-    }
-    return json.put("range", rebuild.extent().toString()).put("command", rebuild.command());
+  private static ApplyResponse.Rebuild rebuild(Rebuild rebuild) {
+    TimeRange range = rebuild.extent() instanceof TimeRange times ? times : null;
+    return new ApplyResponse.Rebuild(
+        rebuild.project(),
+        rebuild.cube(),
+        range == null ? null : range.start(),
+        range == null ? null : range.end(),
+        rebuild.extent().toString(),
+        rebuild.command());
   }
 
-  private static ObjectNode json(ApplyResult result) {
-    ObjectNode json = Api.object();
-    json.set("items", Api.array(result.items().stream().map(DefinitionRoutes::item)));
-    return json.set("notes", Api.tree(result.notes()));
+  private static List<ApplyResponse.Item> items(ApplyResult result) {
+    return result.items().stream().map(DefinitionRoutes::item).toList();
   }
 
   private static DefinitionFile decode(FileBody file) {
@@ -112,12 +112,9 @@ public record DefinitionRoutes(Catalog catalog, Migration migration) implements 
     }
   }
 
-  private static JsonNode item(ApplyResult.Item item) {
-    return Api.object()
-        .put("kind", item.kind().label())
-        .put("project", item.project())
-        .put("name", item.name())
-        .put("outcome", item.outcome().name().toLowerCase(Locale.ROOT));
+  private static ApplyResponse.Item item(ApplyResult.Item item) {
+    String outcome = item.outcome().name().toLowerCase(Locale.ROOT);
+    return new ApplyResponse.Item(item.kind().label(), item.project(), item.name(), outcome);
   }
 
   private JsonNode descriptor(Context request) throws IOException {

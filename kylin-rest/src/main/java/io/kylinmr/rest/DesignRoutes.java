@@ -1,7 +1,11 @@
 package io.kylinmr.rest;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.javalin.http.Context;
+import io.kylinmr.api.AdviceResponse;
+import io.kylinmr.api.DesignRequests.DraftBody;
+import io.kylinmr.api.DesignRequests.SqlBody;
+import io.kylinmr.api.DesignResponse;
+import io.kylinmr.api.EstimateResponse;
 import io.kylinmr.catalog.Audience;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.service.design.Designs;
@@ -18,30 +22,10 @@ public record DesignRoutes(Designs designs) implements Routes {
       @Nullable Long budget,
       @Nullable List<String> only) {}
 
-  private record DraftBody(
-      @Nullable String project,
-      @Nullable String cubeDescData,
-      @Nullable String modelDescData,
-      @Nullable String start,
-      @Nullable String end,
-      boolean reuse,
-      @Nullable Long budget,
-      @Nullable List<String> only) {
-    CubeBody options() {
-      return new CubeBody(start, end, reuse, budget, only);
-    }
-  }
-
-  private record SqlBody(
-      @Nullable String project,
-      @Nullable List<String> queries,
-      @Nullable String name,
-      @Nullable Long budget) {}
-
   @Override
   public void addTo(Api api) {
     Access ofCube = Access.operate(Target.CUBE);
-    // A draft can count rows by any filter, and so tell what no cube holds.
+    // A draft can count rows by any filter, which reveals data that no cube holds.
     Access ofProject = Access.admin(Target.PROJECT_FIELD);
     api.post("/cubes/{cube}/estimate", ofCube, "Estimates a cube's size from a sample")
         .answer(
@@ -57,12 +41,12 @@ public record DesignRoutes(Designs designs) implements Routes {
         .answer(DraftBody.class, (request, body) -> AdviceJson.cuboids(draft(body).draft()));
     api.post("/design/estimate", ofProject, "Estimates the size of an unsaved cube")
         .largeBody()
-        .answer(DraftBody.class, (request, body) -> estimate(draft(body), body.options()));
+        .answer(DraftBody.class, (request, body) -> estimate(draft(body), optionsOf(body)));
     api.post("/design/advise", ofProject, "Proposes changes to an unsaved cube")
         .largeBody()
         .answer(
             DraftBody.class,
-            (request, body) -> advise(draft(body), Audience.ADMINS, body.options()));
+            (request, body) -> advise(draft(body), Audience.ADMINS, optionsOf(body)));
     api.post("/design/from_sql", ofProject, "Designs models and cubes that answer some queries")
         .answer(SqlBody.class, this::fromSql);
   }
@@ -73,27 +57,31 @@ public record DesignRoutes(Designs designs) implements Routes {
         body.project(), Api.required(body.cubeDescData(), "cubeDescData"), body.modelDescData());
   }
 
-  private JsonNode estimate(Designs.Subject subject, CubeBody body)
+  private EstimateResponse estimate(Designs.Subject subject, CubeBody body)
       throws IOException, InterruptedException {
-    return AdviceJson.estimate(designs.estimate(subject, scopeOf(body)))
-        .put("cube", subject.name());
+    return AdviceJson.estimate(subject.name(), designs.estimate(subject, scopeOf(body)));
   }
 
-  private JsonNode advise(Designs.Subject subject, Audience audience, CubeBody body)
+  private AdviceResponse advise(Designs.Subject subject, Audience audience, CubeBody body)
       throws IOException, InterruptedException {
     List<String> only = body.only() == null ? null : texts(body.only(), "only");
     return AdviceJson.advice(
-            designs.advise(subject, audience, scopeOf(body), budget(body.budget()), only))
-        .put("project", subject.draft().cube().project());
+        subject.draft().cube().project(),
+        designs.advise(subject, audience, scopeOf(body), budget(body.budget()), only));
   }
 
-  private JsonNode fromSql(Context request, SqlBody body) throws IOException, InterruptedException {
+  private DesignResponse fromSql(Context request, SqlBody body)
+      throws IOException, InterruptedException {
     return AdviceJson.designed(
         designs.fromSql(
             Api.project(request),
             texts(body.queries(), "queries"),
             body.name(),
             budget(body.budget())));
+  }
+
+  private static CubeBody optionsOf(DraftBody body) {
+    return new CubeBody(body.start(), body.end(), body.reuse(), body.budget(), body.only());
   }
 
   private static Designs.Scope scopeOf(CubeBody body) {

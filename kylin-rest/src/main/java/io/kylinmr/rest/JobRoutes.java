@@ -2,6 +2,7 @@ package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.javalin.http.Context;
+import io.kylinmr.api.JobResponse;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.Redactor;
 import io.kylinmr.cube.segment.CubeRepository;
@@ -59,7 +60,7 @@ public record JobRoutes(Catalog catalog, CubeRepository cubes, Scheduler jobs, S
         .answer(this::output);
   }
 
-  private JsonNode list(Context request) throws IOException {
+  private List<JsonNode> list(Context request) throws IOException {
     QueryString query = new QueryString(request);
     List<Integer> statuses = query.numbers("status");
     ZonedDateTime now = ZonedDateTime.now(settings.get(ServerSettings.TIME_ZONE));
@@ -76,9 +77,9 @@ public record JobRoutes(Catalog catalog, CubeRepository cubes, Scheduler jobs, S
     for (Job job : page) {
       String project = job.request().project();
       Redactor redactor = catalog.redactor(project, Api.caller(request).audienceIn(project));
-      all.add(Redaction.of(redactor, json(job)));
+      all.add(Redaction.of(redactor, Api.tree(json(job))));
     }
-    return Api.array(all.stream());
+    return all;
   }
 
   static long since(int timeFilter, ZonedDateTime now) {
@@ -108,7 +109,7 @@ public record JobRoutes(Catalog catalog, CubeRepository cubes, Scheduler jobs, S
     };
   }
 
-  private JsonNode rollback(Context request) throws IOException {
+  private JobResponse rollback(Context request) throws IOException {
     Job job = jobs.get(request.pathParam("id"));
     return json(jobs.rollback(job.id(), indexOf(job, request.pathParam("step"))));
   }
@@ -133,7 +134,7 @@ public record JobRoutes(Catalog catalog, CubeRepository cubes, Scheduler jobs, S
                         .formatted(job.id(), stepId)));
   }
 
-  private JsonNode json(Job job) throws IOException {
+  private JobResponse json(Job job) throws IOException {
     return JobJson.job(job, cubes);
   }
 }

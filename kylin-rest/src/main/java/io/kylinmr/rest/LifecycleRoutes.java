@@ -1,9 +1,14 @@
 package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.javalin.http.Context;
+import io.kylinmr.api.CubeRequests.CloneBody;
+import io.kylinmr.api.CubeRequests.RollbackBody;
+import io.kylinmr.api.CubeResponse;
+import io.kylinmr.api.GarbageResponse;
+import io.kylinmr.api.OperationResponse;
+import io.kylinmr.api.SegmentResponse;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.cube.segment.Cube;
@@ -17,7 +22,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** What an operator does to a cube without a job, its history, and cleanup. */
 public record LifecycleRoutes(
@@ -32,10 +36,6 @@ public record LifecycleRoutes(
 
   private static final Parameter START = Parameter.text("start", "A time, inclusive");
   private static final Parameter END = Parameter.text("end", "A time, exclusive");
-
-  private record CloneBody(@Nullable String cubeName, @Nullable String project) {}
-
-  private record RollbackBody(@Nullable Long operation) {}
 
   @Override
   public void addTo(Api api) {
@@ -57,7 +57,8 @@ public record LifecycleRoutes(
     }
     api.get("/cubes/{cube}/history", Access.operate(Target.CUBE), "Lists what was done to a cube")
         .answer(
-            request -> HistoryJson.all(cubes.get(request.pathParam("cube")), Api.project(request)));
+            request ->
+                CubeJson.history(cubes.get(request.pathParam("cube")), Api.project(request)));
     api.put("/cubes/{cube}/rollback", admin, "Undoes an operation, by default the latest")
         .answer(RollbackBody.class, this::rollback);
     api.get(
@@ -72,18 +73,19 @@ public record LifecycleRoutes(
         .answer(request -> garbage(cleanup.deleteAll()));
   }
 
-  private JsonNode change(Context request, Function<CubeChange, Cube> change) throws IOException {
+  private CubeResponse change(Context request, Function<CubeChange, Cube> change)
+      throws IOException {
     String cube = request.pathParam("cube");
     return CubeJson.cube(
         catalog.cube(cube), admin.change(cube, Api.caller(request).name(), change));
   }
 
-  private JsonNode deleteSegment(Context request) throws IOException {
+  private CubeResponse deleteSegment(Context request) throws IOException {
     boolean force = Boolean.parseBoolean(new QueryString(request).value(FORCE.name()));
     return change(request, now -> now.delete(request.pathParam("segment"), force));
   }
 
-  private JsonNode copy(Context request, CloneBody body) throws IOException {
+  private CubeResponse copy(Context request, CloneBody body) throws IOException {
     if (body.project() != null && !body.project().equalsIgnoreCase(Api.project(request))) {
       throw new InvalidInputException(
           "A clone stays in its cube's project, '%s'. For another project, export and apply the files."
@@ -99,14 +101,14 @@ public record LifecycleRoutes(
     return MissingNode.getInstance();
   }
 
-  private JsonNode rollback(Context request, RollbackBody body) throws IOException {
+  private OperationResponse rollback(Context request, RollbackBody body) throws IOException {
     Cube cube =
         admin.rollback(request.pathParam("cube"), body.operation(), Api.caller(request).name());
-    ArrayNode history = HistoryJson.all(cube, Api.project(request));
+    List<OperationResponse> history = CubeJson.history(cube, Api.project(request));
     return history.get(history.size() - 1);
   }
 
-  private JsonNode outdated(Context request) throws IOException {
+  private List<SegmentResponse> outdated(Context request) throws IOException {
     QueryString query = new QueryString(request);
     BuildRequest range =
         new BuildRequest(
@@ -116,18 +118,12 @@ public record LifecycleRoutes(
             false,
             Map.of(),
             Api.caller(request).name());
-    return Api.array(optimizations.outdated(range).stream().map(CubeJson::segment));
+    return optimizations.outdated(range).stream().map(CubeJson::segment).toList();
   }
 
-  private static JsonNode garbage(List<Cleanup.Garbage> found) {
-    return Api.array(
-        found.stream()
-            .map(
-                each ->
-                    Api.object()
-                        .put("kind", each.kind().label())
-                        .put("name", each.name())
-                        .put("size_bytes", each.bytes())
-                        .put("origin", each.origin())));
+  private static List<GarbageResponse> garbage(List<Cleanup.Garbage> found) {
+    return found.stream()
+        .map(it -> new GarbageResponse(it.kind().label(), it.name(), it.bytes(), it.origin()))
+        .toList();
   }
 }

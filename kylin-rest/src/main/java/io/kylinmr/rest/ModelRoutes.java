@@ -47,7 +47,7 @@ public record ModelRoutes(Catalog catalog) implements Routes {
         .answer(this::delete);
   }
 
-  private JsonNode list(Context request) throws IOException {
+  private List<JsonNode> list(Context request) throws IOException {
     QueryString query = new QueryString(request);
     List<Found> all = new ArrayList<>();
     for (String project : catalog.projects()) {
@@ -60,7 +60,7 @@ public record ModelRoutes(Catalog catalog) implements Routes {
         query.page(all.stream().filter(it -> query.matches("modelName", it.model().name())))) {
       models.add(json(found.project(), found.model()));
     }
-    return Api.array(models.stream());
+    return models;
   }
 
   private JsonNode one(Context request) throws IOException {
@@ -91,7 +91,7 @@ public record ModelRoutes(Catalog catalog) implements Routes {
         .remove("join_tables");
     json.set("lookups", Api.array(model.joins().stream().map(ModelRoutes::lookup)));
     if (!json.path("metrics").isEmpty()) {
-      // It lists columns already, so a list of them all would show and publish the others.
+      // The model lists some columns, so listing all of them here would publish the others.
       WrittenJson.fill(json, "{\"dimensions\": []}");
     } else if (!json.hasNonNull("dimensions")) {
       json.set(

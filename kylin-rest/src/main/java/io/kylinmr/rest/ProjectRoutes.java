@@ -48,14 +48,14 @@ public record ProjectRoutes(Catalog catalog, Users users, QueryLog queryLog) imp
         .answer(this::delete);
   }
 
-  private JsonNode list(Context request) throws IOException {
+  private List<JsonNode> list(Context request) throws IOException {
     List<JsonNode> projects = new ArrayList<>();
     for (String name :
         new QueryString(request)
             .page(catalog.projects().stream().filter(Api.caller(request)::sees))) {
       projects.add(json(name, Api.caller(request)));
     }
-    return Api.array(projects.stream());
+    return projects;
   }
 
   private JsonNode save(Context request, @Nullable String name, @Nullable String text)

@@ -1,19 +1,20 @@
 package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
 import io.javalin.http.Context;
 import io.kylinmr.advisor.log.CuboidHits;
 import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.advisor.log.QueryLog;
+import io.kylinmr.api.LoggedQueryResponse;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.Redactor;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.service.security.Caller;
 import io.kylinmr.service.security.Role;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
@@ -33,8 +34,8 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
         .answer(this::hits);
   }
 
-  /** SQL may hold values that are nobody else's business, so a mere reader sees only their own. */
-  private JsonNode list(Context request) throws IOException {
+  /** SQL may hold private values, so a user with the role query sees only their own queries. */
+  private List<LoggedQueryResponse> list(Context request) throws IOException {
     String project = Api.project(request);
     Redactor redactor = catalog.visibleTables(project, Api.audience(request)).redactor();
     Caller caller = Api.caller(request);
@@ -50,7 +51,7 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
                     query.value(CUBE.name()) == null
                         || logged.scans().stream()
                             .anyMatch(scan -> query.matches(CUBE.name(), scan.cube())));
-    return Api.array(query.page(visible).stream().map(logged -> json(logged, redactor)));
+    return query.page(visible).stream().map(logged -> json(logged, redactor)).toList();
   }
 
   private static boolean reveals(LoggedQuery query, Redactor redactor) {
@@ -58,27 +59,22 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
         || redactor.reveals(Strings.nullToEmpty(query.reason()));
   }
 
-  private static JsonNode json(LoggedQuery query, Redactor redactor) {
-    ObjectNode json =
-        Api.object()
-            .put("time", query.time())
-            .put("user", query.user())
-            .put("sql", query.sql())
-            .put("outcome", query.outcome().name().toLowerCase(Locale.ROOT))
-            .put("reason", query.reason())
-            .put("duration_ms", query.durationMs())
-            .put("rows_read", query.scans().stream().mapToLong(LoggedQuery.Scan::cells).sum())
-            .put("rows_returned", query.rowsReturned());
-    ArrayNode scans = json.putArray("scans");
-    for (LoggedQuery.Scan scan : query.scans()) {
-      scans
-          .addObject()
-          .put("cube", scan.cube())
-          .put("cuboid", scan.cuboid())
-          .put("rows_read", scan.cells())
-          .set("dimensions", Redaction.of(redactor, Api.tree(scan.stored())));
-    }
-    return json;
+  private static LoggedQueryResponse json(LoggedQuery query, Redactor redactor) {
+    return new LoggedQueryResponse(
+        query.time(),
+        query.user(),
+        query.sql(),
+        query.outcome().name().toLowerCase(Locale.ROOT),
+        query.reason(),
+        query.durationMs(),
+        query.scans().stream().mapToLong(LoggedQuery.Scan::cells).sum(),
+        query.rowsReturned(),
+        query.scans().stream().map(scan -> json(scan, redactor)).toList());
+  }
+
+  private static LoggedQueryResponse.Scan json(LoggedQuery.Scan scan, Redactor redactor) {
+    List<String> dimensions = scan.stored().stream().map(redactor::redact).toList();
+    return new LoggedQueryResponse.Scan(scan.cube(), scan.cuboid(), scan.cells(), dimensions);
   }
 
   private JsonNode hits(Context request) throws IOException {

@@ -3,6 +3,8 @@ package io.kylinmr.rest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import io.javalin.http.Context;
+import io.kylinmr.api.HiveResponse;
+import io.kylinmr.api.SourceRequests.HiveBody;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -13,17 +15,14 @@ import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.service.table.ProjectTables;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceSql;
-import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Source tables: their definitions, and Hive itself. */
 public record SourceRoutes(
     Catalog catalog, SourceCatalog source, SourceSql sourceSql, ProjectTables tables)
     implements Routes {
-  private record HiveBody(@Nullable String script, int maxRows) {}
 
   private static final int MAX_HIVE_ROWS = 1_000_000;
 
@@ -32,16 +31,15 @@ public record SourceRoutes(
     api.get("/tables", Access.query(Target.PROJECT_PARAMETER), "Lists a project's tables")
         .answer(this::list);
     api.get("/tables/hive", Access.SERVER_ADMIN, "Lists Hive's databases")
-        .answer(request -> Api.tree(source.databases()));
+        .answer(request -> source.databases());
     api.get("/tables/hive/{database}", Access.SERVER_ADMIN, "Lists a Hive database's tables")
         .answer(
             request ->
-                Api.tree(
-                    source.tables(request.pathParam("database")).stream()
-                        .map(TableName::name)
-                        .toList()));
+                source.tables(request.pathParam("database")).stream()
+                    .map(TableName::name)
+                    .toList());
     api.get("/tables/{project}/{table}", Access.query(Target.PROJECT), "Gives a table's definition")
-        .answer(this::one);
+        .answer(request -> json(namedTable(catalog, request)));
     // Loading a table opens its data to the project, so a project's admin may not.
     api.post("/tables/{tables}/{project}", Access.SERVER_ADMIN, "Loads Hive tables into a project")
         .answer(this::load);
@@ -60,10 +58,6 @@ public record SourceRoutes(
     return Api.array(
         catalog.visibleTables(Api.project(request), Api.audience(request)).tables().stream()
             .map(SourceRoutes::json));
-  }
-
-  private JsonNode one(Context request) throws IOException {
-    return json(namedTable(catalog, request));
   }
 
   static Table namedTable(Catalog catalog, Context request) throws IOException {
@@ -100,15 +94,16 @@ public record SourceRoutes(
     return Api.tree(Map.of("result.loaded", names, "result.unloaded", List.of(), "notes", notes));
   }
 
-  private JsonNode hive(HiveBody body) throws IOException, InterruptedException {
+  private List<HiveResponse> hive(HiveBody body) throws IOException, InterruptedException {
     if (body.maxRows() < 1 || body.maxRows() > MAX_HIVE_ROWS) {
       throw new InvalidInputException(
           "--max-rows must be from 1 to %s. Write larger results to files, with INSERT OVERWRITE DIRECTORY."
               .formatted(MAX_HIVE_ROWS));
     }
-    List<TextResult> results =
-        sourceSql.runScript(Api.required(body.script(), "script"), body.maxRows());
-    return Api.tree(results.stream().filter(result -> !result.columns().isEmpty()).toList());
+    return sourceSql.runScript(Api.required(body.script(), "script"), body.maxRows()).stream()
+        .filter(result -> !result.columns().isEmpty())
+        .map(result -> new HiveResponse(result.columns(), result.rows(), result.truncated()))
+        .toList();
   }
 
   static JsonNode json(Table table) {

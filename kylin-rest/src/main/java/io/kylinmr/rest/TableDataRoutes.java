@@ -1,10 +1,11 @@
 package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.io.ByteStreams;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
+import io.kylinmr.api.ImportResponse;
+import io.kylinmr.api.SourceRequests.ImportBody;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
@@ -24,22 +25,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The rows of source tables: a look at them, and their import. */
 public record TableDataRoutes(
     Catalog catalog, DataFolder folder, SourceCatalog source, ProjectTables tables)
     implements Routes {
-  /** {@code path} is on the server's machine; {@code name} is what the user calls it. */
-  private record FileBody(@Nullable String name, @Nullable String path) {}
-
-  /** {@code options} have the names of an upload's parameters. */
-  private record ImportBody(
-      @Nullable String project,
-      @Nullable List<FileBody> files,
-      @Nullable String table,
-      Importer.@Nullable Mode mode,
-      @Nullable Map<String, String> options) {}
 
   private static final long MAX_UPLOAD_BYTES = 1L << 30;
 
@@ -50,7 +40,7 @@ public record TableDataRoutes(
             "/tables/{project}/{table}/profile",
             Access.admin(Target.PROJECT),
             "Gives a table's first rows, and its columns' cardinalities")
-        .answer(this::profile);
+        .answer(request -> TableProfile.of(source, SourceRoutes.namedTable(catalog, request)));
     api.post("/import", Access.OWNER, "Imports files from the server's machine")
         .answer(ImportBody.class, (request, body) -> importFiles(body));
     api.post(
@@ -81,11 +71,8 @@ public record TableDataRoutes(
         .answer(this::upload);
   }
 
-  private JsonNode profile(Context request) throws IOException, InterruptedException {
-    return Api.tree(TableProfile.of(source, SourceRoutes.namedTable(catalog, request)));
-  }
-
-  private JsonNode importFiles(ImportBody body) throws IOException, InterruptedException {
+  private List<ImportResponse> importFiles(ImportBody body)
+      throws IOException, InterruptedException {
     ImportOptions options =
         new ImportOptions(
             Objects.requireNonNullElse(body.options(), Map.of()), ImportOptions.Wording.FLAGS);
@@ -101,12 +88,13 @@ public record TableDataRoutes(
             .toList();
     TableName table = body.table() == null ? null : TableName.parse(body.table());
     String project = Api.required(body.project(), "project");
-    Importer.Mode mode = Api.required(body.mode(), "mode");
-    return Api.array(
-        tables.importFiles(project, files, table, mode).stream().map(TableDataRoutes::json));
+    Importer.Mode mode = Importer.Mode.valueOf(Api.required(body.mode(), "mode").name());
+    return tables.importFiles(project, files, table, mode).stream()
+        .map(TableDataRoutes::json)
+        .toList();
   }
 
-  private JsonNode upload(Context request) throws IOException, InterruptedException {
+  private ImportResponse upload(Context request) throws IOException, InterruptedException {
     QueryString query = new QueryString(request);
     String project = Api.required(query.value("project"), "project");
     String name = Api.required(query.value("name"), "name");
@@ -148,15 +136,12 @@ public record TableDataRoutes(
             : ImportOptions.Wording.PARAMETERS);
   }
 
-  private static JsonNode json(ProjectTables.Imported imported) {
+  private static ImportResponse json(ProjectTables.Imported imported) {
     Importer.Result result = imported.result();
-    ObjectNode json =
-        Api.object()
-            .put("file", imported.file())
-            .put("table", result.table().name().toString())
-            .put("rows", result.rows());
-    json.set("columns", SourceRoutes.json(result.table()).path("columns"));
-    return json.set("notes", Api.tree(result.notes()));
+    List<JsonNode> columns =
+        SourceRoutes.json(result.table()).path("columns").valueStream().toList();
+    return new ImportResponse(
+        imported.file(), result.table().name().toString(), result.rows(), columns, result.notes());
   }
 
   private static void checkSize(long bytes) {

@@ -1,0 +1,47 @@
+package io.kylinmr.api;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The bodies that build or change a cube. {@code settings} apply to the one job. */
+public interface CubeRequests {
+  /** Kylin's fields, then ours: {@code start} and {@code end} are times as users type them. */
+  record BuildBody(
+      @Nullable String buildType,
+      @Nullable Long startTime,
+      @Nullable Long endTime,
+      boolean force,
+      boolean forceMergeEmptySegment,
+      @Nullable String start,
+      @Nullable String end,
+      @Nullable Map<String, String> settings,
+      int priorityOffset,
+      boolean ifNeeded) {}
+
+  /** A range to backfill, fill or optimize. {@code every} is a length such as 1d. */
+  record RangeBody(
+      @Nullable String start,
+      @Nullable String end,
+      @Nullable String every,
+      boolean force,
+      @Nullable Map<String, String> settings) {}
+
+  /** Refreshes the segments whose source has changed. */
+  record StaleBody(boolean force, boolean factsOnly, @Nullable Map<String, String> settings) {}
+
+  /** Kylin's {@code segmentIDs} mean nothing here, where all segments share the latest snapshot. */
+  record LookupBody(
+      @Nullable String lookupTableName,
+      @Nullable List<String> segmentIDs,
+      @Nullable Map<String, String> settings) {}
+
+  /** Builds the example. */
+  record SampleBody(@Nullable Map<String, String> settings) {}
+
+  /** Names the copy of a cube. */
+  record CloneBody(@Nullable String cubeName, @Nullable String project) {}
+
+  /** Undoes an operation, by default the latest. */
+  record RollbackBody(@Nullable Long operation) {}
+}
