@@ -59,7 +59,7 @@ public final class LocalServer {
     Instant deadline = Instant.now().plus(PATIENCE);
     while (isLocked()) {
       try {
-        Rest rest = Rest.of(tokenFile());
+        Rest rest = new Rest(tokenFile());
         rest.get("/admin/server");
         return Optional.of(rest);
       } catch (NoSuchFileException | Rest.NoAnswerException | CommandException startingOrStopping) {
@@ -77,7 +77,7 @@ public final class LocalServer {
   /** Stops a server, and returns once it has gone. */
   public void stop(Rest server) throws IOException, InterruptedException {
     try {
-      server.post("/admin/server/stop", Rest.body());
+      server.post("/admin/server/stop");
     } catch (Rest.NoAnswerException alreadyStopping) {
       // It may close its port before its answer is out.
     }

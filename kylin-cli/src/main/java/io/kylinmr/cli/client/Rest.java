@@ -3,8 +3,7 @@ package io.kylinmr.cli.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.api.ServerControl.TokenFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,11 +13,11 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Calls to one server, with its token. A refusal is a {@link CommandException}. */
 public final class Rest {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   /** The server went away, or never answered. */
   public static final class NoAnswerException extends IOException {
@@ -29,25 +28,11 @@ public final class Rest {
     }
   }
 
-  private final String base;
-  private final String token;
-  private final long pid;
-
-  private Rest(String base, String token, long pid) {
-    this.base = base;
-    this.token = token;
-    this.pid = pid;
-  }
+  private final TokenFile server;
 
   /** Reads the file in which a server says how to reach it. */
-  static Rest of(Path tokenFile) throws IOException {
-    JsonNode file = JSON.readTree(Files.readString(tokenFile));
-    return new Rest(
-        file.path("url").asText(), file.path("token").asText(), file.path("pid").asLong());
-  }
-
-  public static ObjectNode body() {
-    return JSON.createObjectNode();
+  Rest(Path tokenFile) throws IOException {
+    server = Json.MAPPER.readValue(Files.readString(tokenFile), TokenFile.class);
   }
 
   /** Makes a user's text one part of a path, or one value of a query. */
@@ -59,18 +44,26 @@ public final class Rest {
   }
 
   long pid() {
-    return pid;
+    return server.pid();
   }
 
   public JsonNode get(String path) throws IOException {
     return call("GET", path, null);
   }
 
-  public JsonNode post(String path, JsonNode body) throws IOException {
+  public JsonNode post(String path) throws IOException {
+    return post(path, Map.of());
+  }
+
+  public JsonNode post(String path, Object body) throws IOException {
     return call("POST", path, body);
   }
 
-  public JsonNode put(String path, JsonNode body) throws IOException {
+  public JsonNode put(String path) throws IOException {
+    return put(path, Map.of());
+  }
+
+  public JsonNode put(String path, Object body) throws IOException {
     return call("PUT", path, body);
   }
 
@@ -79,17 +72,17 @@ public final class Rest {
   }
 
   // HttpURLConnection is ready several times sooner than HttpClient, which always sets up TLS.
-  private JsonNode call(String method, String path, @Nullable JsonNode body) throws IOException {
+  private JsonNode call(String method, String path, @Nullable Object body) throws IOException {
     HttpURLConnection http =
-        (HttpURLConnection) URI.create(base + path).toURL().openConnection(Proxy.NO_PROXY);
+        (HttpURLConnection) URI.create(server.url() + path).toURL().openConnection(Proxy.NO_PROXY);
     http.setRequestMethod(method);
-    http.setRequestProperty("Authorization", "Bearer " + token);
+    http.setRequestProperty("Authorization", "Bearer " + server.token());
     http.setRequestProperty("Accept", "application/json");
     int status;
     byte[] answer;
     try {
       if (body != null) {
-        send(http, JSON.writeValueAsBytes(body));
+        send(http, Json.MAPPER.writeValueAsBytes(body));
       }
       status = http.getResponseCode();
       try (InputStream in =
@@ -102,11 +95,11 @@ public final class Rest {
       throw new NoAnswerException(e);
     }
     if (status < HttpURLConnection.HTTP_BAD_REQUEST) {
-      return JSON.readTree(answer);
+      return Json.MAPPER.readTree(answer);
     }
     String message =
         String.valueOf(http.getContentType()).contains("json")
-            ? JSON.readTree(answer).path("msg").asText("")
+            ? Json.MAPPER.readTree(answer).path("msg").asText("")
             : "";
     String reason =
         message.isEmpty()

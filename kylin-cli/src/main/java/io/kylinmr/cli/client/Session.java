@@ -1,10 +1,10 @@
 package io.kylinmr.cli.client;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.api.ServerControl;
+import io.kylinmr.api.ServerControl.JoinBody;
+import io.kylinmr.api.ServerControl.Purpose;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
@@ -15,20 +15,10 @@ public final class Session implements Closeable {
   public static final String PASSWORD_VARIABLE = "KYLIN_ADMIN_PASSWORD";
   private static final long RETRY_MILLIS = 1000;
 
-  /** What the command wants of the server, which decides how its -D settings can be honoured. */
-  public enum Purpose {
-    /** The server must have the settings. */
-    REQUEST,
-    /** Settings that a job can carry go with the job, and no other command's may reach it. */
-    JOB,
-    /** The server will stay, so it must have the settings and no others. */
-    SERVE
-  }
-
   private final LocalServer local;
   private final Closeable hold;
   private final Rest rest;
-  private JsonNode jobSettings = Rest.body();
+  private Map<String, String> jobSettings = Map.of();
 
   private Session(LocalServer local, Closeable hold, Rest rest) {
     this.local = local;
@@ -46,16 +36,12 @@ public final class Session implements Closeable {
       Closeable hold = local.hold();
       Session session = new Session(local, hold, local.findOrStart(forServer));
       try {
-        JsonNode fit = session.fit(purpose, settings);
-        if (fit.path("fits").asBoolean()) {
-          session.jobSettings = fit.path("job");
+        ServerControl.Joined joined = session.join(purpose, settings);
+        if (joined.fits()) {
+          session.jobSettings = joined.job();
           return session;
         }
-        Map<String, String> needed = new LinkedHashMap<>();
-        fit.path("server")
-            .properties()
-            .forEach(entry -> needed.put(entry.getKey(), entry.getValue().asText()));
-        forServer = needed;
+        forServer = joined.server();
       } catch (IOException | RuntimeException e) {
         session.close();
         throw e;
@@ -78,8 +64,8 @@ public final class Session implements Closeable {
   }
 
   /** The -D settings that a job must carry. */
-  public ObjectNode jobSettings() {
-    return jobSettings.deepCopy();
+  public Map<String, String> jobSettings() {
+    return jobSettings;
   }
 
   /** If this was a temporary server's last user, returns only when the data folder is at rest. */
@@ -94,22 +80,23 @@ public final class Session implements Closeable {
     }
   }
 
-  private JsonNode fit(Purpose purpose, Map<String, String> settings) throws IOException {
-    ObjectNode body =
-        Rest.body()
-            .put("purpose", purpose.name())
-            .put("jvmSettings", System.getenv("KYLIN_JVM_SETTINGS"))
-            .put("settingsFolder", System.getenv("KYLIN_CONF"))
-            .put("password", System.getenv(PASSWORD_VARIABLE));
-    settings.forEach(body.putObject("settings")::put);
-    return rest.post("/admin/server/join", body);
+  private ServerControl.Joined join(Purpose purpose, Map<String, String> settings)
+      throws IOException {
+    JoinBody body =
+        new JoinBody(
+            purpose,
+            settings,
+            System.getenv("KYLIN_JVM_SETTINGS"),
+            System.getenv("KYLIN_CONF"),
+            System.getenv(PASSWORD_VARIABLE));
+    return Json.as(rest.post("/admin/server/join", body), ServerControl.Joined.class);
   }
 
   /** Says whether the server is ending. */
   private boolean leave() throws IOException {
     hold.close();
     try {
-      return rest.post("/admin/server/leave", Rest.body()).path("stopping").asBoolean();
+      return Json.as(rest.post("/admin/server/leave"), ServerControl.Left.class).stopping();
     } catch (Rest.NoAnswerException | CommandException alreadyStopping) {
       return true;
     }

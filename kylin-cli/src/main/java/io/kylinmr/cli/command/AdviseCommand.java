@@ -4,10 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.api.AdviceResponse;
+import io.kylinmr.api.ApplyResponse;
+import io.kylinmr.api.DesignRequests.SqlBody;
+import io.kylinmr.api.DesignResponse;
 import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.AdviceView;
 import io.kylinmr.cli.shell.Statements;
 import java.io.IOException;
@@ -80,19 +83,20 @@ final class AdviseCommand extends DataCommand {
   @Option(names = "--apply", description = "Save the definitions, as apply would.")
   boolean apply;
 
-  private final ObjectNode body = Rest.body();
+  private @Nullable Long budgetBytes;
+  private List<String> queries = List.of();
 
   @Override
   void prepare() throws IOException {
     if (budget != null) {
-      body.put("budget", bytesOf(budget));
+      budgetBytes = bytesOf(budget);
     }
     if (sqlFile == null) {
       if (name != null) {
         throw CommandException.mistake("--name goes only with --from-sql.");
       }
       subject.prepare();
-      only.forEach(id -> body.withArrayProperty("only").add(id));
+
       return;
     }
     if (subject.project == null
@@ -103,13 +107,11 @@ final class AdviseCommand extends DataCommand {
       throw CommandException.mistake(
           "--from-sql needs --project, and takes no cube, --only, --start or --end.");
     }
-    List<String> queries = Statements.of(DesignFiles.readSql(sqlFile));
+    queries = Statements.of(DesignFiles.readSql(sqlFile));
     if (queries.isEmpty()) {
       throw CommandException.mistake(
           "%s has no query. Separate queries with semicolons.".formatted(sqlFile));
     }
-    queries.forEach(
-        body.put("project", subject.project).put("name", name).putArray("queries")::add);
   }
 
   private static long bytesOf(String size) {
@@ -124,63 +126,62 @@ final class AdviseCommand extends DataCommand {
   }
 
   @Override
-  int run(Session session) throws IOException {
-    return sqlFile == null ? improve(session.rest()) : design(session.rest());
+  int run(Rest rest) throws IOException {
+    return sqlFile == null ? improve(rest) : design(rest);
   }
 
   private int improve(Rest rest) throws IOException {
-    JsonNode advice = subject.ask(rest, "advise", body);
-    terminal().report(format, advice, AdviceView.rows(advice), AdviceView.report(advice));
-    advice.path("notes").forEach(note -> terminal().remark(format, note.asText()));
-    String text = DesignFiles.textOf(advice.path("cube_desc"));
-    String project = advice.path("project").asText();
-    String descriptor = advice.at("/after/cube").asText();
+    JsonNode json = subject.ask(rest, "advise", budgetBytes, only.isEmpty() ? null : only);
+    AdviceResponse advice = Json.as(json, AdviceResponse.class);
+    report(json, AdviceView.rows(advice), AdviceView.report(advice));
+    advice.notes().forEach(this::remark);
+    JsonNode cubeDesc = Json.tree(advice.cubeDesc());
+    String text = DesignFiles.textOf(cubeDesc);
+    String project = advice.project();
+    String descriptor = advice.after().cube();
     String cube = subject.savedCube().orElse(descriptor);
     if (output != null) {
       DesignFiles.write(output, text);
-      terminal().note("Wrote %s.".formatted(output));
+      note("Wrote %s.".formatted(output));
     }
     if (apply) {
       Map<String, String> files =
           new LinkedHashMap<>(Map.of("cube_desc/" + descriptor + ".json", text));
-      JsonNode cubeDesc = advice.path("cube_desc");
+
       String modelName =
           cubeDesc.path(cubeDesc.hasNonNull("model") ? "model" : "model_name").asText();
       subject.model().ifPresent(model -> files.put("model_desc/" + modelName + ".json", model));
       Optional<Path> copies = keepCopies(rest, project, files.keySet());
       save(rest, project, files);
-      terminal().note("Saved. `optimize %s` brings its segments up to date.".formatted(cube));
+      note("Saved. `optimize %s` brings its segments up to date.".formatted(cube));
       copies.ifPresent(
           folder ->
-              terminal()
-                  .note(
-                      "To get the old definition back: "
-                          + SavedDefinitions.howToApply(folder, project)));
-    } else if (!advice.path("proposals").isEmpty()) {
-      terminal()
-          .note(
-              output == null
-                  ? "Nothing has changed. --output writes the definition, and --apply saves it."
-                  : "Nothing has changed. Next: `apply %s --project %s`, then `optimize %s`."
-                      .formatted(output, project, cube));
+              note(
+                  "To get the old definition back: "
+                      + SavedDefinitions.howToApply(folder, project)));
+    } else if (!advice.proposals().isEmpty()) {
+      note(
+          output == null
+              ? "Nothing has changed. --output writes the definition, and --apply saves it."
+              : "Nothing has changed. Next: `apply %s --project %s`, then `optimize %s`."
+                  .formatted(output, project, cube));
     }
     return 0;
   }
 
   private int design(Rest rest) throws IOException {
-    JsonNode designed = rest.post("/design/from_sql", body);
-    terminal()
-        .report(
-            format, designed, AdviceView.designRows(designed), AdviceView.designReport(designed));
-    designed.path("notes").forEach(note -> terminal().remark(format, note.asText()));
+    JsonNode json =
+        rest.post("/design/from_sql", new SqlBody(subject.project, queries, name, budgetBytes));
+    DesignResponse design = Json.as(json, DesignResponse.class);
+    report(json, AdviceView.rows(design), AdviceView.report(design));
+    design.notes().forEach(this::remark);
     Map<String, String> files = new LinkedHashMap<>();
     List<String> builds = new ArrayList<>();
-    for (JsonNode cube : designed.path("cubes")) {
-      builds.add("`build " + cube.path("name").asText() + "`");
-      for (String kind : List.of("model_desc", "cube_desc")) {
-        files.put(
-            kind + "/" + cube.path("name").asText() + ".json", DesignFiles.textOf(cube.path(kind)));
-      }
+    for (DesignResponse.Cube cube : design.cubes()) {
+      builds.add("`build " + cube.name() + "`");
+      String file = cube.name() + ".json";
+      files.put("model_desc/" + file, DesignFiles.textOf(Json.tree(cube.modelDesc())));
+      files.put("cube_desc/" + file, DesignFiles.textOf(Json.tree(cube.cubeDesc())));
     }
     if (files.isEmpty()) {
       throw CommandException.failure("There is no cube to design for these queries.");
@@ -188,19 +189,18 @@ final class AdviseCommand extends DataCommand {
     if (output != null) {
       for (Map.Entry<String, String> file : files.entrySet()) {
         DesignFiles.write(output.resolve(file.getKey()), file.getValue());
-        terminal().note("Wrote %s.".formatted(output.resolve(file.getKey())));
+        note("Wrote %s.".formatted(output.resolve(file.getKey())));
       }
     }
     if (apply) {
       save(rest, requireNonNull(subject.project), files);
-      terminal().note("Saved. Next: %s.".formatted(String.join(", ", builds)));
+      note("Saved. Next: %s.".formatted(String.join(", ", builds)));
     } else {
-      terminal()
-          .note(
-              output == null
-                  ? "Nothing was saved. --output writes the definitions, and --apply saves them."
-                  : "Nothing was saved. Next: `apply %s --project %s`, then %s."
-                      .formatted(output, subject.project, String.join(", ", builds)));
+      note(
+          output == null
+              ? "Nothing was saved. --output writes the definitions, and --apply saves them."
+              : "Nothing was saved. Next: `apply %s --project %s`, then %s."
+                  .formatted(output, subject.project, String.join(", ", builds)));
     }
     return 0;
   }
@@ -226,6 +226,6 @@ final class AdviseCommand extends DataCommand {
   private void save(Rest rest, String project, Map<String, String> texts) throws IOException {
     DefinitionFiles files = new DefinitionFiles();
     texts.forEach((path, text) -> files.add(path, text.getBytes(UTF_8)));
-    files.apply(rest, project, false).path("notes").forEach(note -> terminal().note(note.asText()));
+    Json.as(files.apply(rest, project, false), ApplyResponse.class).notes().forEach(this::note);
   }
 }

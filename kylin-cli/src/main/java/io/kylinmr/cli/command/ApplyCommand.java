@@ -1,7 +1,7 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.kylinmr.cli.client.Session;
+import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.ApplyView;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,17 +47,14 @@ final class ApplyCommand extends DataCommand {
   }
 
   @Override
-  int run(Session session) throws IOException {
+  int run(Rest rest) throws IOException {
     JsonNode result =
         isBackup
-            ? MetaBackup.apply(session.rest(), paths.get(0), "", project, dryRun)
-            : files.apply(session.rest(), project, dryRun);
+            ? MetaBackup.apply(rest, paths.get(0), "", project, dryRun)
+            : files.apply(rest, project, dryRun);
     ApplyView.print(terminal(), format, result);
     if (dryRun) {
-      terminal()
-          .note(
-              (isBackup ? "" : "The files are valid. ")
-                  + "Nothing was saved, because of --dry-run.");
+      note((isBackup ? "" : "The files are valid. ") + "Nothing was saved, because of --dry-run.");
     }
     return MetaBackup.exitCodeOf(result);
   }

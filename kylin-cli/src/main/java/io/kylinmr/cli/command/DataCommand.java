@@ -1,25 +1,27 @@
 package io.kylinmr.cli.command;
 
+import io.kylinmr.api.ServerControl.Purpose;
+import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
-import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.Terminal;
 import java.io.IOException;
-import picocli.CommandLine.Option;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** A command that asks the server for something and prints the answer. */
-abstract class DataCommand extends Subcommand {
-  @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")
-  Format format = Format.TABLE;
+abstract class DataCommand extends FormattedCommand {
+  /** The -D settings that a job of this command must carry. */
+  final Map<String, String> jobSettings = new LinkedHashMap<>();
 
   /** Returns the exit code. */
-  abstract int run(Session session) throws IOException, InterruptedException;
+  abstract int run(Rest rest) throws IOException, InterruptedException;
 
-  Session.Purpose purpose() {
-    return Session.Purpose.REQUEST;
+  Purpose purpose() {
+    return Purpose.REQUEST;
   }
 
-  /** Where to say that all goes well. */
-  Terminal chatter() {
+  /** Where to report progress and success. */
+  Terminal progress() {
     return terminal();
   }
 
@@ -29,8 +31,9 @@ abstract class DataCommand extends Subcommand {
   @Override
   public final Integer call() throws IOException, InterruptedException {
     prepare();
-    try (Session session = kylin().connect(purpose(), chatter())) {
-      return run(session);
+    try (Session session = kylin().connect(purpose(), progress())) {
+      jobSettings.putAll(session.jobSettings());
+      return run(session.rest());
     }
   }
 }

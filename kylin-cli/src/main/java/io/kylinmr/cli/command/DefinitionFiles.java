@@ -1,8 +1,8 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.kylinmr.api.DefinitionRequests.ApplyBody;
+import io.kylinmr.api.DefinitionRequests.FileBody;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.Terminal;
@@ -13,6 +13,7 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,7 @@ final class DefinitionFiles {
   /** Encoded, this much still fits the server's limit on a request. */
   private static final int MAX_BYTES = 20 << 20;
 
-  private final ArrayNode json = JsonNodeFactory.instance.arrayNode();
+  private final List<FileBody> files = new ArrayList<>();
   private final Set<Path> seen = new HashSet<>();
   private long bytes;
 
@@ -47,13 +48,11 @@ final class DefinitionFiles {
           "With %s the files pass %s, the most that one apply takes. Name only definition files."
               .formatted(path, Units.size(MAX_BYTES)));
     }
-    json.addObject().put("path", path).put("content", content);
+    files.add(new FileBody(path, Base64.getEncoder().encodeToString(content)));
   }
 
   JsonNode apply(Rest rest, @Nullable String project, boolean dryRun) throws IOException {
-    return rest.post(
-        "/definitions",
-        Rest.body().put("project", project).put("dryRun", dryRun).set("files", json));
+    return rest.post("/definitions", new ApplyBody(files, project, dryRun));
   }
 
   private static List<Path> under(Path folder, Terminal terminal) throws IOException {

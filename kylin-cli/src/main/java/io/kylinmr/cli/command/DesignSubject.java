@@ -1,7 +1,7 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.api.DesignRequests.DraftBody;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Rest;
 import java.io.IOException;
@@ -31,25 +31,31 @@ final class DesignSubject {
   @Option(names = "--end", paramLabel = "TIME", description = "Only rows before this time.")
   @Nullable String end;
 
-  private final ObjectNode body = Rest.body();
+  private @Nullable String cubeText;
+  private @Nullable String modelText;
 
   void prepare() throws IOException {
     if (names.isEmpty()) {
       throw CommandException.mistake("Give a cube's name, or a cube_desc file.");
     }
-    body.put("start", start).put("end", end).put("project", project);
+
     if (names.size() == 1 && names.get(0).matches("\\w*")) {
       return;
     }
     for (String name : names) {
       String text = TextFile.read(Path.of(name)).text();
-      String field = text.contains("\"fact_table\"") ? "modelDescData" : "cubeDescData";
-      if (body.replace(field, body.textNode(text)) != null) {
+      boolean isModel = text.contains("\"fact_table\"");
+      if ((isModel ? modelText : cubeText) != null) {
         throw CommandException.mistake(
             "Of two files, one must be a cube_desc and the other its model.");
       }
+      if (isModel) {
+        modelText = text;
+      } else {
+        cubeText = text;
+      }
     }
-    if (!body.has("cubeDescData")) {
+    if (cubeText == null) {
       throw CommandException.mistake(
           "%s is a model. Give the cube_desc's file too.".formatted(names.get(0)));
     }
@@ -57,17 +63,19 @@ final class DesignSubject {
 
   /** The cube's name, unless it was given as files. */
   Optional<String> savedCube() {
-    return body.has("cubeDescData") ? Optional.empty() : Optional.of(names.get(0));
+    return cubeText != null ? Optional.empty() : Optional.of(names.get(0));
   }
 
   /** The text of the model's file, if one was given. */
   Optional<String> model() {
-    return Optional.ofNullable(body.path("modelDescData").textValue());
+    return Optional.ofNullable(modelText);
   }
 
-  JsonNode ask(Rest rest, String what, ObjectNode more) throws IOException {
-    String path =
-        body.has("cubeDescData") ? "/design/" : "/cubes/" + Rest.escape(names.get(0)) + "/";
-    return rest.post(path + what, more.setAll(body));
+  JsonNode ask(Rest rest, String what, @Nullable Long budget, @Nullable List<String> only)
+      throws IOException {
+    String path = cubeText != null ? "/design/" : "/cubes/" + Rest.escape(names.get(0)) + "/";
+    return rest.post(
+        path + what,
+        new DraftBody(project, cubeText, modelText, start, end, /* reuse= */ false, budget, only));
   }
 }

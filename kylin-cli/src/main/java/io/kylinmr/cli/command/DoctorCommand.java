@@ -1,11 +1,12 @@
 package io.kylinmr.cli.command;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.DoctorProcess;
-import io.kylinmr.cli.output.Format;
+import io.kylinmr.cli.client.DoctorProcess.Finding;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.output.Rows;
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -14,11 +15,8 @@ import picocli.CommandLine.Option;
     description =
         "Check Java, HDFS, YARN, Hive, HBase and our rights, and say how to fix what fails.",
     footer = Subcommand.EXAMPLE + "doctor")
-final class DoctorCommand extends Subcommand {
+final class DoctorCommand extends FormattedCommand {
   private static final int MAX_SECONDS = 3600;
-
-  @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), csv or json.")
-  Format format = Format.TABLE;
 
   @Option(
       names = "--timeout",
@@ -33,16 +31,11 @@ final class DoctorCommand extends Subcommand {
           "--timeout is %d, but must be from 1 to %d seconds.".formatted(seconds, MAX_SECONDS));
     }
     terminal().status("Checking...");
-    JsonNode findings = DoctorProcess.run(kylin().server(), seconds, kylin().settings());
+    List<Finding> findings = DoctorProcess.run(kylin().server(), seconds, kylin().settings());
     Rows rows = new Rows("check", "status", "detail");
-    for (JsonNode finding : findings) {
-      rows.add(
-          finding.path("check").asText(),
-          finding.path("status").asText(),
-          finding.path("detail").asText());
-    }
-    terminal().data(format, findings, rows);
-    return findings.findValuesAsText("status").stream().allMatch("ok"::equals)
+    findings.forEach(finding -> rows.add(finding.check(), finding.status(), finding.detail()));
+    print(Json.tree(findings), rows);
+    return findings.stream().allMatch(finding -> finding.status().equals("ok"))
         ? 0
         : CommandException.FAILURE;
   }

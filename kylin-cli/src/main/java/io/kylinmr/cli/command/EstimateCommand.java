@@ -1,8 +1,9 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.EstimateResponse;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.EstimateView;
 import java.io.IOException;
 import picocli.CommandLine.Command;
@@ -21,9 +22,9 @@ final class EstimateCommand extends DataCommand {
   }
 
   @Override
-  int run(Session session) throws IOException {
-    JsonNode estimate = subject.ask(session.rest(), "estimate", Rest.body());
-    terminal().report(format, estimate, EstimateView.rows(estimate), EstimateView.report(estimate));
-    return 0;
+  int run(Rest rest) throws IOException {
+    JsonNode json = subject.ask(rest, "estimate", null, null);
+    EstimateResponse estimate = Json.as(json, EstimateResponse.class);
+    return report(json, EstimateView.rows(estimate), EstimateView.report(estimate));
   }
 }

@@ -2,10 +2,9 @@ package io.kylinmr.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.kylinmr.cli.client.CommandException;
-import io.kylinmr.cli.client.Session;
+import io.kylinmr.cli.client.Json;
+import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.Rows;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,9 +34,9 @@ final class ExportCommand extends DataCommand {
   boolean force;
 
   @Override
-  int run(Session session) throws IOException {
+  int run(Rest rest) throws IOException {
     Map<Path, byte[]> files = new LinkedHashMap<>();
-    for (Map.Entry<String, String> file : SavedDefinitions.of(session.rest(), project).entrySet()) {
+    for (Map.Entry<String, String> file : SavedDefinitions.of(rest, project).entrySet()) {
       Path target = folder.resolve(file.getKey());
       byte[] content = file.getValue().getBytes(UTF_8);
       if (!force && Files.exists(target) && !Arrays.equals(Files.readAllBytes(target), content)) {
@@ -47,15 +46,14 @@ final class ExportCommand extends DataCommand {
       }
       files.put(target, content);
     }
-    ArrayNode written = JsonNodeFactory.instance.arrayNode();
+
     Rows rows = new Rows("file");
     for (Map.Entry<Path, byte[]> file : files.entrySet()) {
       Files.createDirectories(file.getKey().resolveSibling(""));
       Files.write(file.getKey(), file.getValue());
-      written.add(file.getKey().toString());
+
       rows.add(file.getKey());
     }
-    terminal().data(format, written, rows);
-    return 0;
+    return print(Json.tree(files.keySet().stream().map(Path::toString).toList()), rows);
   }
 }

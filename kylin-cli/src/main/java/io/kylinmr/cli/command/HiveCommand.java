@@ -1,14 +1,17 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.HiveResponse;
+import io.kylinmr.api.SourceRequests.HiveBody;
 import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.Rows;
 import io.kylinmr.cli.output.Units;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -45,25 +48,20 @@ final class HiveCommand extends DataCommand {
   }
 
   @Override
-  int run(Session session) throws IOException {
+  int run(Rest rest) throws IOException {
     terminal().status("Running in Hive...");
-    JsonNode results =
-        session.rest().post("/hive", Rest.body().put("script", sql).put("maxRows", maxRows));
+    JsonNode json = rest.post("/hive", new HiveBody(sql, maxRows));
+    List<HiveResponse> results = Json.list(json, HiveResponse.class);
     if (format == Format.JSON) {
-      terminal().data(format, results, new Rows());
+      print(json, new Rows());
     } else {
-      results.forEach(result -> terminal().data(format, result, rowsOf(result)));
+      results.forEach(result -> print(json, Rows.ofTexts(result.columns(), result.rows())));
     }
-    if (results.valueStream().anyMatch(result -> result.path("truncated").asBoolean())) {
+    if (results.stream().anyMatch(HiveResponse::truncated)) {
       throw CommandException.failure(
           "Only the first %s are shown. Add a LIMIT, or raise --max-rows."
               .formatted(Units.count(maxRows, "row")));
     }
     return 0;
-  }
-
-  private static Rows rowsOf(JsonNode result) {
-    return Rows.ofTexts(
-        result.path("columns").valueStream().map(JsonNode::asText).toList(), result.path("rows"));
   }
 }

@@ -1,12 +1,13 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.kylinmr.api.ImportResponse;
+import io.kylinmr.api.SourceRequests.ImportBody;
+import io.kylinmr.api.SourceRequests.ImportFileBody;
+import io.kylinmr.api.SourceRequests.ImportMode;
 import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Rows;
 import io.kylinmr.cli.output.Rows.Quantity;
 import java.io.IOException;
@@ -14,7 +15,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -129,7 +132,7 @@ final class ImportCommand extends DataCommand {
       description = "Pass by this many lines above the table. Default: any title.")
   @Nullable String skipLines;
 
-  private final ArrayNode files = JsonNodeFactory.instance.arrayNode();
+  private final List<ImportFileBody> files = new ArrayList<>();
 
   @Override
   void prepare() throws IOException {
@@ -147,50 +150,46 @@ final class ImportCommand extends DataCommand {
         throw CommandException.mistake(
             "%s is named twice, which would double its rows.".formatted(path));
       }
-      files.addObject().put("name", path.toString()).put("path", real.toString());
+      files.add(new ImportFileBody(path.toString(), real.toString()));
     }
   }
 
   @Override
-  int run(Session session) throws IOException {
+  int run(Rest rest) throws IOException {
     terminal().status("Importing...");
-    ObjectNode request =
-        Rest.body().put("project", project).put("table", table).put("mode", mode());
-    request
-        .putObject("options")
-        .put("start", start)
-        .put("end", end)
-        .put("dateColumn", dateColumn)
-        .put("force", Boolean.toString(force))
-        .put("type", types.isEmpty() ? null : String.join(",", types))
-        .put("null", nullText)
-        .put("quote", quote)
-        .put("escape", escape)
-        .put("encoding", encoding)
-        .put("delimiter", delimiter)
-        .put("dateOrder", dateOrder)
-        .put("earliestYear", earliestYear)
-        .put("decimalMark", decimalMark)
-        .put("header", Objects.toString(header, null))
-        .put("skipLines", skipLines);
-    JsonNode imported = session.rest().post("/import", request.set("files", files));
+    JsonNode json = rest.post("/import", new ImportBody(project, files, table, mode(), options()));
     Rows rows = new Rows("file", "table", "rows", "columns");
-    for (JsonNode file : imported) {
-      file.path("notes").forEach(note -> terminal().note(note.asText()));
-      rows.add(
-          file.path("file").asText(),
-          file.path("table").asText(),
-          Quantity.count(file.path("rows").asLong()),
-          file.path("columns").size());
+    for (ImportResponse file : Json.list(json, ImportResponse.class)) {
+      file.notes().forEach(this::note);
+      rows.add(file.file(), file.table(), Quantity.count(file.rows()), file.columns().size());
     }
-    terminal().data(format, imported, rows);
-    return 0;
+    return print(json, rows);
   }
 
-  private String mode() {
+  private Map<String, @Nullable String> options() {
+    Map<String, @Nullable String> options = new LinkedHashMap<>();
+    options.put("start", start);
+    options.put("end", end);
+    options.put("dateColumn", dateColumn);
+    options.put("force", Boolean.toString(force));
+    options.put("type", types.isEmpty() ? null : String.join(",", types));
+    options.put("null", nullText);
+    options.put("quote", quote);
+    options.put("escape", escape);
+    options.put("encoding", encoding);
+    options.put("delimiter", delimiter);
+    options.put("dateOrder", dateOrder);
+    options.put("earliestYear", earliestYear);
+    options.put("decimalMark", decimalMark);
+    options.put("header", Objects.toString(header, null));
+    options.put("skipLines", skipLines);
+    return options;
+  }
+
+  private ImportMode mode() {
     if (replace) {
-      return start == null && end == null ? "REPLACE" : "REPLACE_RANGE";
+      return start == null && end == null ? ImportMode.REPLACE : ImportMode.REPLACE_RANGE;
     }
-    return append ? "APPEND" : "CREATE";
+    return append ? ImportMode.APPEND : ImportMode.CREATE;
   }
 }

@@ -12,7 +12,7 @@ abstract class JobCommand extends DataCommand {
 
   /** {@code submitted} is a job, an array of jobs or null. Returns the exit code. */
   final int follow(Rest rest, JsonNode submitted) throws IOException, InterruptedException {
-    return new JobFollower(id -> rest.get("/jobs/" + id), format, terminal(), chatter())
+    return new JobFollower(id -> rest.get("/jobs/" + id), format, terminal(), progress())
         .follow(submitted, !noWait);
   }
 }

@@ -3,12 +3,15 @@ package io.kylinmr.cli.command;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.kylinmr.api.JobResponse;
 import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.JobProgress;
 import io.kylinmr.cli.output.JobView;
 import io.kylinmr.cli.output.Terminal;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -24,86 +27,85 @@ final class JobFollower {
   private final Jobs jobs;
   private final Format format;
   private final Terminal terminal;
-  private final Terminal chatter;
+  private final Terminal progress;
 
-  /** {@code terminal} gets data and failures, and {@code chatter} progress and successes. */
-  JobFollower(Jobs jobs, Format format, Terminal terminal, Terminal chatter) {
+  /** {@code terminal} gets data and failures, and {@code progress} gets steps and successes. */
+  JobFollower(Jobs jobs, Format format, Terminal terminal, Terminal progress) {
     this.jobs = jobs;
     this.format = format;
     this.terminal = terminal;
-    this.chatter = chatter;
+    this.progress = progress;
   }
 
   /** {@code submitted} is a job, an array of jobs or null. Returns the exit code. */
   int follow(JsonNode submitted, boolean wait) throws IOException, InterruptedException {
     List<JsonNode> asked =
         submitted.isObject() ? List.of(submitted) : submitted.valueStream().toList();
-    ArrayNode latest = JsonNodeFactory.instance.arrayNode();
+    ArrayNode json = JsonNodeFactory.instance.arrayNode();
+    List<JobResponse> latest = new ArrayList<>();
     for (JsonNode job : asked) {
-      Consumer<JsonNode> progress =
+      Consumer<JobResponse> watcher =
           submitted.isObject()
               ? stepByStep()
               : inOneLine("[%d/%d] ".formatted(latest.size() + 1, asked.size()));
-      latest.add(tell(wait ? await(job, progress) : job));
+      JsonNode state = wait ? await(job, watcher) : job;
+      json.add(state);
+      latest.add(tell(state));
     }
     if (format != Format.TABLE) {
       terminal.data(
           format,
-          submitted.isArray() ? latest : latest.isEmpty() ? submitted : latest.get(0),
+          submitted.isArray() ? json : json.isEmpty() ? submitted : json.get(0),
           JobView.rows(latest));
     }
     boolean chainsFinished = true;
     if (wait) {
-      for (JsonNode job : latest) {
+      for (JobResponse job : latest) {
         chainsFinished &= followChain(job);
       }
     }
-    List<JsonNode> failed = latest.valueStream().filter(JobFollower::hasFailed).toList();
+    List<JobResponse> failed = latest.stream().filter(JobFollower::hasFailed).toList();
     if (!failed.isEmpty() && asked.size() > 1) {
       terminal.note("%d of %d jobs did not finish:".formatted(failed.size(), asked.size()));
-      failed.forEach(
-          job ->
-              terminal.note(
-                  "  %s  %s".formatted(job.path("uuid").asText(), job.path("range").asText())));
+      failed.forEach(job -> terminal.note("  %s  %s".formatted(job.uuid(), job.range())));
     }
     return failed.isEmpty() && chainsFinished ? 0 : CommandException.FAILURE;
   }
 
-  private boolean followChain(JsonNode first) throws IOException, InterruptedException {
-    JsonNode job = first;
-    while (!hasFailed(job) && job.hasNonNull("next_job")) {
-      job = tell(await(jobs.get(job.path("next_job").asText()), inOneLine("")));
+  private boolean followChain(JobResponse first) throws IOException, InterruptedException {
+    JobResponse job = first;
+    while (!hasFailed(job) && job.nextJob() != null) {
+      job = tell(await(jobs.get(job.nextJob()), inOneLine("")));
       if (hasFailed(job)) {
         terminal.note(
             "The %s of %s itself is published. Only the %s that followed it did not finish."
-                .formatted(
-                    first.path("operation").asText(),
-                    first.path("range").asText(),
-                    job.path("operation").asText()));
+                .formatted(first.operation(), first.range(), job.operation()));
         return false;
       }
     }
     return true;
   }
 
-  private JsonNode tell(JsonNode job) {
+  private JobResponse tell(JsonNode json) throws IOException {
+    JobResponse job = Json.as(json, JobResponse.class);
     JobView.outcome(job)
-        .forEach(hasFailed(job) ? terminal::note : line -> chatter.remark(format, line));
+        .forEach(hasFailed(job) ? terminal::note : line -> progress.remark(format, line));
     return job;
   }
 
-  private Consumer<JsonNode> stepByStep() {
-    JobProgress progress = new JobProgress(chatter);
-    return job -> progress.show(job, System.currentTimeMillis());
+  private Consumer<JobResponse> stepByStep() {
+    JobProgress steps = new JobProgress(progress);
+    return job -> steps.show(job, System.currentTimeMillis());
   }
 
-  private Consumer<JsonNode> inOneLine(String prefix) {
-    return job -> chatter.status(isActive(job) ? prefix + JobView.activity(job) : "");
+  private Consumer<JobResponse> inOneLine(String prefix) {
+    return job -> progress.status(isActive(job) ? prefix + JobView.activity(job) : "");
   }
 
-  private JsonNode await(JsonNode submitted, Consumer<JsonNode> progress)
+  private JsonNode await(JsonNode submitted, Consumer<JobResponse> watcher)
       throws IOException, InterruptedException {
-    String id = submitted.path("uuid").asText();
+    JobResponse job = Json.as(submitted, JobResponse.class);
+    String id = job.uuid();
     Thread onInterrupt =
         new Thread(
             () ->
@@ -111,23 +113,24 @@ final class JobFollower {
                     "The work goes on in the background. To end this job: kylin.sh cancel " + id));
     Runtime.getRuntime().addShutdownHook(onInterrupt);
     try {
-      JsonNode job = submitted;
+      JsonNode json = submitted;
       for (long pause = 0; isActive(job); pause = POLL_MILLIS) {
         Thread.sleep(pause);
-        job = jobs.get(id);
-        progress.accept(job);
+        json = jobs.get(id);
+        job = Json.as(json, JobResponse.class);
+        watcher.accept(job);
       }
-      return job;
+      return json;
     } finally {
       Runtime.getRuntime().removeShutdownHook(onInterrupt);
     }
   }
 
-  private static boolean isActive(JsonNode job) {
-    return List.of("PENDING", "RUNNING").contains(job.path("job_status").asText());
+  private static boolean isActive(JobResponse job) {
+    return List.of("PENDING", "RUNNING").contains(job.status());
   }
 
-  private static boolean hasFailed(JsonNode job) {
-    return !isActive(job) && !job.path("job_status").asText().equals("FINISHED");
+  private static boolean hasFailed(JobResponse job) {
+    return !isActive(job) && !job.status().equals("FINISHED");
   }
 }

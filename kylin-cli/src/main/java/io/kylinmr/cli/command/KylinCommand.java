@@ -1,5 +1,6 @@
 package io.kylinmr.cli.command;
 
+import io.kylinmr.api.ServerControl.Purpose;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.LocalServer;
 import io.kylinmr.cli.client.Session;
@@ -11,6 +12,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -27,57 +29,58 @@ import picocli.CommandLine.ScopeType;
     footer = {
       "%nAll state is in $KYLIN_DATA (default ~/.kylin-mr). No server need be running.",
       "%nExample:%n  kylin.sh sample"
-    },
-    subcommands = {
-      SampleCommand.class,
-      QueryCommand.class,
-      QueriesCommand.class,
-      ApplyCommand.class,
-      ExportCommand.class,
-      ImportCommand.class,
-      TablesCommand.class,
-      CubesCommand.class,
-      HiveCommand.class,
-      BuildCommand.class,
-      RefreshCommand.class,
-      RefreshLookupCommand.class,
-      MergeCommand.class,
-      EstimateCommand.class,
-      AdviseCommand.class,
-      OptimizeCommand.class,
-      JobsCommand.class,
-      PauseCommand.class,
-      ResumeCommand.class,
-      CancelCommand.class,
-      RollbackJobCommand.class,
-      DropJobCommand.class,
-      SegmentsCommand.class,
-      HistoryCommand.class,
-      RollbackCommand.class,
-      EnableCommand.class,
-      DisableCommand.class,
-      CloneCommand.class,
-      DeleteSegmentCommand.class,
-      PurgeCommand.class,
-      DropCommand.class,
-      CleanupCommand.class,
-      StorageCleanupTool.class,
-      CubeBuildingTool.class,
-      StatsCommand.class,
-      VerifyCommand.class,
-      BackupCommand.class,
-      RestoreCommand.class,
-      MetastoreCommand.class,
-      UserCommand.class,
-      StartCommand.class,
-      StopCommand.class,
-      StatusCommand.class,
-      DoctorCommand.class,
-      RunCommand.class,
-      CompletionCommand.class,
-      VersionCommand.class
     })
 public final class KylinCommand {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          SampleCommand.class,
+          QueryCommand.class,
+          QueriesCommand.class,
+          ApplyCommand.class,
+          ExportCommand.class,
+          ImportCommand.class,
+          TablesCommand.class,
+          CubeCommands.ListCubes.class,
+          HiveCommand.class,
+          BuildCommands.Build.class,
+          BuildCommands.Refresh.class,
+          BuildCommands.RefreshLookup.class,
+          BuildCommands.Merge.class,
+          EstimateCommand.class,
+          AdviseCommand.class,
+          BuildCommands.Optimize.class,
+          JobCommands.ListJobs.class,
+          JobCommands.Pause.class,
+          JobCommands.Resume.class,
+          JobCommands.Cancel.class,
+          JobCommands.RollbackJob.class,
+          JobCommands.DropJob.class,
+          SegmentCommands.Segments.class,
+          SegmentCommands.History.class,
+          SegmentCommands.Rollback.class,
+          CubeCommands.Enable.class,
+          CubeCommands.Disable.class,
+          CubeCommands.Clone.class,
+          CubeCommands.DeleteSegment.class,
+          CubeCommands.Purge.class,
+          CubeCommands.Drop.class,
+          CleanupCommands.Cleanup.class,
+          CleanupCommands.StorageCleanupTool.class,
+          BuildCommands.CubeBuildingTool.class,
+          SegmentCommands.Stats.class,
+          VerifyCommand.class,
+          BackupCommands.Backup.class,
+          BackupCommands.Restore.class,
+          MetastoreCommand.class,
+          UserCommand.class,
+          ServerCommands.Start.class,
+          ServerCommands.Stop.class,
+          ServerCommands.Status.class,
+          DoctorCommand.class,
+          ServerCommands.Run.class,
+          CompletionCommand.class,
+          VersionCommand.class);
+
   private static final String KYLIN_STATS_TOOL =
       "org.apache.kylin.engine.mr.common.CubeStatsReader";
   private static final int HELP_WIDTH = 100;
@@ -117,11 +120,15 @@ public final class KylinCommand {
   }
 
   CommandLine parser() {
-    CommandLine line =
-        new CommandLine(this)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setUsageHelpWidth(HELP_WIDTH);
+    return parser(COMMANDS);
+  }
+
+  private CommandLine parser(List<Class<?>> commands) {
+    CommandLine line = new CommandLine(this);
+    commands.forEach(line::addSubcommand);
+    line.setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setUsageHelpWidth(HELP_WIDTH);
     line.getCommandSpec().version(VersionCommand.text());
     return line;
   }
@@ -131,7 +138,7 @@ public final class KylinCommand {
     StringWriter usage = new StringWriter();
     Errors errors = new Errors(terminal, server.log());
     CommandLine line =
-        parser()
+        parser(commandsFor(arguments))
             .setOut(new PrintWriter(usage, true))
             .setParameterExceptionHandler((mistake, unused) -> errors.ofCall(mistake))
             .setExecutionExceptionHandler((failure, command, parsed) -> errors.ofRun(failure));
@@ -173,12 +180,11 @@ public final class KylinCommand {
     return terminal;
   }
 
-  Session connect(Session.Purpose purpose) throws IOException, InterruptedException {
+  Session connect(Purpose purpose) throws IOException, InterruptedException {
     return connect(purpose, terminal);
   }
 
-  Session connect(Session.Purpose purpose, Terminal progress)
-      throws IOException, InterruptedException {
+  Session connect(Purpose purpose, Terminal progress) throws IOException, InterruptedException {
     return Session.open(server, purpose, settings, progress::note);
   }
 
@@ -187,6 +193,18 @@ public final class KylinCommand {
     if (!settings.isEmpty()) {
       terminal.note("-D has no effect on this command.");
     }
+  }
+
+  /** Picocli takes a tenth of a second to read all the commands, and most calls need only one. */
+  private static List<Class<?>> commandsFor(String[] arguments) {
+    for (Class<?> command : COMMANDS) {
+      if (arguments.length > 0
+          && command != CompletionCommand.class
+          && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return List.of(command);
+      }
+    }
+    return COMMANDS;
   }
 
   private static String[] withHelpAsOption(String[] arguments) {

@@ -1,7 +1,10 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.ApplyResponse;
+import io.kylinmr.api.DefinitionRequests.MetadataBackupBody;
 import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,19 +61,15 @@ final class MetaBackup {
   static JsonNode apply(
       Rest rest, Path backup, String prefix, @Nullable String project, boolean dryRun)
       throws IOException {
+    String folder = backup.toRealPath().toString();
     return rest.post(
         "/definitions/backup",
-        Rest.body()
-            .put("folder", backup.toRealPath().toString())
-            .put("prefix", prefix)
-            .put("project", project)
-            .put("fromKylin", isFromKylin(backup))
-            .put("dryRun", dryRun));
+        new MetadataBackupBody(folder, prefix, project, isFromKylin(backup), dryRun));
   }
 
   /** Skipping part of a backup is no failure, but skipping all of it is. */
-  static int exitCodeOf(JsonNode result) {
-    return result.path("items").isEmpty() ? CommandException.MISTAKE : 0;
+  static int exitCodeOf(JsonNode result) throws IOException {
+    return Json.as(result, ApplyResponse.class).items().isEmpty() ? CommandException.MISTAKE : 0;
   }
 
   /** Each file's text, by its path in the backup. */
@@ -80,7 +79,7 @@ final class MetaBackup {
     for (JsonNode project : rest.get("/projects")) {
       String name = project.path("name").asText();
       Map<String, String> own = SavedDefinitions.of(rest, name);
-      // This one lists the project's members, by which they find their way back.
+      // This form lists the project's tables, models and cubes, which a restore needs.
       own.put("project/" + name + ".json", project.toPrettyString() + "\n");
       if (own.keySet().stream().anyMatch(taken::contains)) {
         own.forEach((path, text) -> files.put(MORE_PROJECTS + "/" + name + "/" + path, text));

@@ -1,6 +1,7 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.ServerControl.Purpose;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.ApplyView;
@@ -75,7 +76,7 @@ final class MetastoreCommand extends Subcommand {
 
   private void backUp(String prefix) throws IOException, InterruptedException {
     Map<String, String> files;
-    try (Session session = kylin().connect(Session.Purpose.REQUEST)) {
+    try (Session session = kylin().connect(Purpose.REQUEST)) {
       files = MetaBackup.filesOf(session.rest());
     }
     files.keySet().removeIf(path -> !MetaBackup.matches(path, prefix));
@@ -113,7 +114,7 @@ final class MetastoreCommand extends Subcommand {
     if (MetaBackup.DEFINITIONS.stream().map(folder::resolve).noneMatch(Files::isDirectory)) {
       throw nothingUnder(backup.toString(), prefix);
     }
-    try (Session session = kylin().connect(Session.Purpose.REQUEST)) {
+    try (Session session = kylin().connect(Purpose.REQUEST)) {
       JsonNode result = MetaBackup.apply(session.rest(), folder, prefix, null, false);
       ApplyView.print(terminal(), Format.TABLE, result);
       return MetaBackup.exitCodeOf(result);

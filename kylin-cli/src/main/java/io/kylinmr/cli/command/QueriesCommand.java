@@ -3,8 +3,9 @@ package io.kylinmr.cli.command;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.LoggedQueryResponse;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.Rows;
 import io.kylinmr.cli.output.Units;
@@ -31,16 +32,10 @@ final class QueriesCommand extends DataCommand {
   int limit = 50;
 
   @Override
-  int run(Session session) throws IOException {
-    JsonNode queries =
-        session
-            .rest()
-            .get(
-                "/projects/%s/queries?limit=%s%s"
-                    .formatted(
-                        Rest.escape(project),
-                        limit,
-                        cube == null ? "" : "&cube=" + Rest.escape(cube)));
+  int run(Rest rest) throws IOException {
+    String ofCube = cube == null ? "" : "&cube=" + Rest.escape(cube);
+    JsonNode json =
+        rest.get("/projects/" + Rest.escape(project) + "/queries?limit=" + limit + ofCube);
     Rows rows =
         new Rows(
             "time",
@@ -51,23 +46,20 @@ final class QueriesCommand extends DataCommand {
             "rows_read",
             "rows_returned",
             "sql");
-    for (JsonNode query : queries) {
+    for (LoggedQueryResponse query : Json.list(json, LoggedQueryResponse.class)) {
       rows.add(
-          Units.moment(query.path("time").asLong()),
-          query.path("user").asText(),
-          query.path("outcome").asText(),
-          Rows.Quantity.count(query.path("duration_ms").asLong()),
-          query
-              .path("scans")
-              .valueStream()
-              .map(scan -> scan.path("cube").asText() + ":" + scan.path("cuboid").asText())
+          Units.moment(query.time()),
+          query.user(),
+          query.outcome(),
+          Rows.Quantity.count(query.durationMs()),
+          query.scans().stream()
+              .map(scan -> scan.cube() + ":" + scan.cuboid())
               .collect(joining(" ")),
-          Rows.Quantity.count(query.path("rows_read").asLong()),
-          Rows.Quantity.count(query.path("rows_returned").asLong()),
-          format == Format.TABLE ? brief(query.path("sql").asText()) : query.path("sql").asText());
+          Rows.Quantity.count(query.rowsRead()),
+          Rows.Quantity.count(query.rowsReturned()),
+          format == Format.TABLE ? brief(query.sql()) : query.sql());
     }
-    terminal().data(format, queries, rows);
-    return 0;
+    return print(json, rows);
   }
 
   private static String brief(String sql) {

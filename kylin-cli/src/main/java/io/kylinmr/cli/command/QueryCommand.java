@@ -3,9 +3,10 @@ package io.kylinmr.cli.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.QueryResponse;
 import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.AnswerView;
 import io.kylinmr.cli.shell.Prompt;
 import io.kylinmr.cli.shell.Statements;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +55,8 @@ final class QueryCommand extends DataCommand {
   }
 
   @Override
-  int run(Session session) throws IOException {
-    Rest rest = session.rest();
+  int run(Rest rest) throws IOException {
+
     if (sql != null) {
       answer(rest, Statements.of(sql));
       return exitCode;
@@ -88,7 +90,7 @@ final class QueryCommand extends DataCommand {
   }
 
   private void converse(Rest rest) throws IOException {
-    terminal().note("End a statement with a semicolon. Ctrl-C cancels it, and Ctrl-D leaves.");
+    note("End a statement with a semicolon. Ctrl-C cancels it, and Ctrl-D leaves.");
     try (Prompt prompt =
         new Prompt(kylin().server().data().resolve("query-history"), () -> cancel(rest))) {
       Optional<String> typed = Optional.of("");
@@ -103,15 +105,14 @@ final class QueryCommand extends DataCommand {
     for (String statement : statements) {
       terminal().status("Running...");
       try {
-        JsonNode answer =
-            rest.post(
-                "/query",
-                Rest.body().put("project", project).put("sql", statement).put("queryId", id));
-        terminal().data(format, answer, AnswerView.rows(answer));
+        JsonNode json =
+            rest.post("/query", Map.of("project", project, "sql", statement, "queryId", id));
+        QueryResponse answer = Json.as(json, QueryResponse.class);
+        print(json, AnswerView.rows(answer));
         AnswerView.notes(answer).forEach(terminal()::note);
         terminal().aside(AnswerView.summary(answer));
       } catch (CommandException refusal) {
-        terminal().note(String.valueOf(refusal.getMessage()));
+        note(String.valueOf(refusal.getMessage()));
         exitCode = refusal.exitCode();
       }
     }
@@ -119,7 +120,7 @@ final class QueryCommand extends DataCommand {
 
   private void cancel(Rest rest) {
     try {
-      rest.put("/query/" + id + "/stop", Rest.body());
+      rest.put("/query/" + id + "/stop");
     } catch (IOException | CommandException alreadyOver) {
       // Whatever became of the query, its own call says so.
     }

@@ -1,12 +1,19 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.CubeRequests.SampleBody;
+import io.kylinmr.api.JobResponse;
+import io.kylinmr.api.QueryResponse;
+import io.kylinmr.api.SegmentsResponse;
+import io.kylinmr.api.ServerControl.Purpose;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.AnswerView;
 import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.SegmentView;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -25,30 +32,28 @@ final class SampleCommand extends JobCommand {
       """;
 
   @Override
-  Session.Purpose purpose() {
-    return Session.Purpose.JOB;
+  Purpose purpose() {
+    return Purpose.JOB;
   }
 
   @Override
-  int run(Session session) throws IOException, InterruptedException {
-    terminal().note("Preparing the example...");
-    JsonNode job =
-        session.rest().post("/sample", Rest.body().set("settings", session.jobSettings()));
-    int exitCode = follow(session.rest(), job);
+  int run(Rest rest) throws IOException, InterruptedException {
+    note("Preparing the example...");
+    JsonNode submitted = rest.post("/sample", new SampleBody(jobSettings));
+    int exitCode = follow(rest, submitted);
     if (exitCode == 0 && !noWait && format == Format.TABLE) {
-      String cube = job.path("related_cube").asText();
-      JsonNode segments = session.rest().get("/cubes/" + Rest.escape(cube)).path("segments");
+      JobResponse job = Json.as(submitted, JobResponse.class);
+      JsonNode segments = rest.get("/cubes/" + Rest.escape(job.cube())).path("segments");
       terminal().result("");
-      terminal().data(format, segments, SegmentView.rows(segments));
-      String project = job.path("projectName").asText();
-      JsonNode answer =
-          session.rest().post("/query", Rest.body().put("project", project).put("sql", QUERY));
+      print(
+          segments,
+          SegmentView.rows(Json.list(segments, SegmentsResponse.Checked.class), List.of()));
+      JsonNode answer = rest.post("/query", Map.of("project", job.projectName(), "sql", QUERY));
       terminal().result("\n" + QUERY + ";\n");
-      terminal().data(format, answer, AnswerView.rows(answer));
-      terminal()
-          .note(
-              "\nNext, try:\n  kylin.sh query %s\n  kylin.sh stats %s\n  kylin.sh verify %s"
-                  .formatted(project, cube, cube));
+      print(answer, AnswerView.rows(Json.as(answer, QueryResponse.class)));
+      note(
+          "\nNext, try:\n  kylin.sh query %s\n  kylin.sh stats %s\n  kylin.sh verify %s"
+              .formatted(job.projectName(), job.cube(), job.cube()));
     }
     return exitCode;
   }

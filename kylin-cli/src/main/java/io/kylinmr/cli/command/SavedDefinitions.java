@@ -1,6 +1,8 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.DefinitionResponse;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,9 +16,8 @@ final class SavedDefinitions {
   /** Each file's text, by its path in Kylin's layout, which matches in any letter case. */
   static Map<String, String> of(Rest rest, String project) throws IOException {
     Map<String, String> files = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    for (JsonNode file : rest.get("/projects/" + Rest.escape(project) + "/definitions")) {
-      files.put(file.path("path").asText(), file.path("text").asText());
-    }
+    JsonNode json = rest.get("/projects/" + Rest.escape(project) + "/definitions");
+    Json.list(json, DefinitionResponse.class).forEach(file -> files.put(file.path(), file.text()));
     return files;
   }
 

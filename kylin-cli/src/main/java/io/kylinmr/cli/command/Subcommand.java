@@ -21,4 +21,8 @@ abstract class Subcommand implements Callable<Integer> {
   final Terminal terminal() {
     return kylin().terminal();
   }
+
+  final void note(String text) {
+    terminal().note(text);
+  }
 }

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Rows;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,17 +28,12 @@ final class TablesCommand extends DataCommand {
   List<String> load = new ArrayList<>();
 
   @Override
-  int run(Session session) throws IOException {
+  int run(Rest rest) throws IOException {
     if (!load.isEmpty()) {
-      session
-          .rest()
-          .post(
-              "/tables/" + Rest.escape(String.join(",", load)) + "/" + Rest.escape(project),
-              Rest.body())
-          .path("notes")
-          .forEach(note -> terminal().note(note.asText()));
+      String path = "/tables/" + Rest.escape(String.join(",", load)) + "/" + Rest.escape(project);
+      rest.post(path).path("notes").forEach(note -> note(note.asText()));
     }
-    JsonNode tables = session.rest().get("/tables?project=" + Rest.escape(project));
+    JsonNode tables = rest.get("/tables?project=" + Rest.escape(project));
     Rows rows = new Rows("table", "columns");
     for (JsonNode table : tables) {
       rows.add(
@@ -50,7 +44,6 @@ final class TablesCommand extends DataCommand {
               .map(column -> column.path("name").asText() + " " + column.path("datatype").asText())
               .collect(joining(", ")));
     }
-    terminal().data(format, tables, rows);
-    return 0;
+    return print(tables, rows);
   }
 }

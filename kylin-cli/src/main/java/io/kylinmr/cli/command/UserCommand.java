@@ -1,15 +1,22 @@
 package io.kylinmr.cli.command;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.ServerControl.Purpose;
+import io.kylinmr.api.UserRequests.NewUserBody;
+import io.kylinmr.api.UserRequests.PasswordBody;
+import io.kylinmr.api.UserRequests.RoleBody;
+import io.kylinmr.api.UserResponse;
 import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.Rows;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -53,7 +60,7 @@ final class UserCommand extends Subcommand {
       throws IOException, InterruptedException {
     JsonNode users = send(rest -> rest.get("/users"));
     Rows rows = new Rows("user", "rights");
-    users.forEach(user -> rows.add(user.path("username").asText(), rightsOf(user)));
+    Json.list(users, UserResponse.class).forEach(user -> rows.add(user.username(), rightsOf(user)));
     terminal().data(format, users, rows);
   }
 
@@ -61,7 +68,7 @@ final class UserCommand extends Subcommand {
       description = "Add a user, who has no rights until they are granted.",
       footer = EXAMPLE + "user add analyst")
   void add(@Parameters(paramLabel = "USER") String user) throws IOException, InterruptedException {
-    JsonNode body = Rest.body().put("username", user).put("password", passwordFor(user));
+    NewUserBody body = new NewUserBody(user, passwordFor(user), /* serverAdmin= */ false);
     show(send(rest -> rest.post("/users", body)));
   }
 
@@ -81,7 +88,7 @@ final class UserCommand extends Subcommand {
   void password(@Parameters(paramLabel = "USER") String user)
       throws IOException, InterruptedException {
     String path = pathOf(user) + "/password";
-    JsonNode body = Rest.body().put("password", passwordFor(user));
+    PasswordBody body = new PasswordBody(passwordFor(user));
     send(rest -> rest.put(path, body));
     terminal().result("Set the password of " + user + ".");
   }
@@ -101,8 +108,7 @@ final class UserCommand extends Subcommand {
       throw CommandException.mistake("Give either a PROJECT and a ROLE, or --server-admin.");
     }
     String path = pathOfRight(user, project);
-    JsonNode body =
-        role == null ? Rest.body() : Rest.body().put("role", role.name().toLowerCase(Locale.ROOT));
+    Object body = role == null ? Map.of() : new RoleBody(role.name().toLowerCase(Locale.ROOT));
     show(send(rest -> rest.put(path, body)));
   }
 
@@ -127,14 +133,14 @@ final class UserCommand extends Subcommand {
   }
 
   private JsonNode send(Request request) throws IOException, InterruptedException {
-    try (Session session = kylin().connect(Session.Purpose.REQUEST)) {
+    try (Session session = kylin().connect(Purpose.REQUEST)) {
       return request.send(session.rest());
     }
   }
 
-  private void show(JsonNode user) {
-    terminal()
-        .result("Rights of %s: %s.".formatted(user.path("username").asText(), rightsOf(user)));
+  private void show(JsonNode json) throws IOException {
+    UserResponse user = Json.as(json, UserResponse.class);
+    terminal().result("Rights of %s: %s.".formatted(user.username(), rightsOf(user)));
   }
 
   private static String pathOf(String user) {
@@ -145,14 +151,9 @@ final class UserCommand extends Subcommand {
     return pathOf(user) + (project == null ? "/server_admin" : "/roles/" + Rest.escape(project));
   }
 
-  private static String rightsOf(JsonNode user) {
-    String rights =
-        Stream.concat(
-                Stream.of("server admin").filter(any -> user.path("serverAdmin").asBoolean()),
-                user.path("roles")
-                    .propertyStream()
-                    .map(role -> role.getValue().asText() + " in " + role.getKey()))
-            .collect(Collectors.joining(", "));
-    return rights.isEmpty() ? "none" : rights;
+  private static String rightsOf(UserResponse user) {
+    List<String> rights = new ArrayList<>(user.serverAdmin() ? List.of("server admin") : List.of());
+    user.roles().forEach((project, role) -> rights.add(role + " in " + project));
+    return rights.isEmpty() ? "none" : String.join(", ", rights);
   }
 }

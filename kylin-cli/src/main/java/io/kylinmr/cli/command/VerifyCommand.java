@@ -1,9 +1,12 @@
 package io.kylinmr.cli.command;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.VerifyResponse;
 import io.kylinmr.cli.client.CommandException;
+import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Rows;
 import io.kylinmr.cli.output.Units;
 import java.io.IOException;
@@ -20,9 +23,9 @@ final class VerifyCommand extends DataCommand {
   @Mixin CubeName cube = new CubeName();
 
   @Override
-  int run(Session session) throws IOException {
+  int run(Rest rest) throws IOException {
     terminal().status("Comparing every cuboid with the source...");
-    JsonNode verdicts = session.rest().post(cube.path() + "/verify", Rest.body());
+    JsonNode json = rest.post(cube.path() + "/verify");
     Rows rows =
         new Rows(
             "segment",
@@ -36,53 +39,44 @@ final class VerifyCommand extends DataCommand {
     List<String> lines = new ArrayList<>();
     boolean same = true;
     boolean segmentDiffers = false;
-    for (JsonNode verdict : verdicts) {
-      long count = verdict.path("difference_count").asLong();
-      List<String> examples =
-          verdict.path("differences").valueStream().map(JsonNode::asText).toList();
+    for (VerifyResponse verdict : Json.list(json, VerifyResponse.class)) {
+      long count = verdict.differenceCount();
       rows.add(
-          verdict.path("segment").asText(""),
-          verdict.path("range").asText(),
-          verdict.path("cuboids").asLong(),
-          verdict.path("cells").asLong(),
+          requireNonNullElse(verdict.segment(), ""),
+          verdict.range(),
+          verdict.cuboids(),
+          verdict.cells(),
           count,
-          String.join("\n", examples),
-          verdict.path("place").asText(),
-          verdict.path("source_rows").asLong());
-      lines.add(headline(verdict, count));
-      examples.forEach(example -> lines.add("  " + example));
+          String.join("\n", verdict.differences()),
+          verdict.place(),
+          verdict.sourceRows());
+      lines.add(headline(verdict));
+      verdict.differences().forEach(example -> lines.add("  " + example));
       same &= count == 0;
-      segmentDiffers |= count > 0 && verdict.hasNonNull("segment");
+      segmentDiffers |= count > 0 && verdict.segment() != null;
     }
-    terminal().report(format, verdicts, rows, lines);
+    report(json, rows, lines);
     if (segmentDiffers) {
-      terminal().note("If the source is right, build those ranges again, with --start and --end.");
+      note("If the source is right, build those ranges again, with --start and --end.");
     }
     return same ? 0 : CommandException.FAILURE;
   }
 
-  private String headline(JsonNode verdict, long differences) {
-    String range = verdict.path("range").asText();
-    String rows = Units.count(verdict.path("source_rows").asLong(), "source row");
-    if (!verdict.hasNonNull("segment")) {
+  private String headline(VerifyResponse verdict) {
+    String range = verdict.range();
+    long differences = verdict.differenceCount();
+    String rows = Units.count(verdict.sourceRows(), "source row");
+    if (verdict.segment() == null) {
+      String place = verdict.place().equals("hole") ? "an accepted hole in" : "outside";
       return differences > 0
           ? "%s lacks %s:".formatted(cube, range)
-          : "%s is %s %s, and has %s."
-              .formatted(
-                  range,
-                  verdict.path("place").asText().equals("hole") ? "an accepted hole in" : "outside",
-                  cube,
-                  rows);
+          : "%s is %s %s, and has %s.".formatted(range, place, cube, rows);
     }
+    String cuboids = Units.count(verdict.cuboids(), "cuboid");
+    String cells = Units.count(verdict.cells(), "cell");
     return differences > 0
         ? "%s of %s differs from the source in %s:"
             .formatted(range, cube, Units.count(differences, "place"))
-        : "%s of %s matches the source: %s, %s, %s."
-            .formatted(
-                range,
-                cube,
-                Units.count(verdict.path("cuboids").asLong(), "cuboid"),
-                Units.count(verdict.path("cells").asLong(), "cell"),
-                rows);
+        : "%s of %s matches the source: %s, %s, %s.".formatted(range, cube, cuboids, cells, rows);
   }
 }

@@ -1,13 +1,11 @@
 package io.kylinmr.cli.output;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.mapping;
-import static java.util.stream.Collectors.toList;
-
-import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.QueryResponse;
+import io.kylinmr.api.QueryResponse.Column;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The answer to a query, and what its reader must know about it. */
 public final class AnswerView {
@@ -15,48 +13,37 @@ public final class AnswerView {
 
   private AnswerView() {}
 
-  public static Rows rows(JsonNode answer) {
+  public static Rows rows(QueryResponse answer) {
     return Rows.ofTexts(
-        answer.path("columnMetas").findValuesAsText("label"), answer.path("results"));
+        answer.columnMetas().stream().map(Column::label).toList(), answer.results());
   }
 
   /** The ways in which the answer may differ from an exact one out of a complete cube. */
-  public static List<String> notes(JsonNode answer) {
+  public static List<String> notes(QueryResponse answer) {
     List<String> notes = new ArrayList<>();
     List<String> approximate =
-        answer
-            .path("columnMetas")
-            .valueStream()
-            .filter(column -> column.path("approximate").asBoolean())
-            .map(column -> column.path("label").asText())
-            .toList();
+        answer.columnMetas().stream().filter(Column::approximate).map(Column::label).toList();
     if (!approximate.isEmpty()) {
       notes.add("Approximate: %s.".formatted(String.join(", ", approximate)));
-    } else if (answer.path("approximate").asBoolean()) {
+    } else if (answer.approximate()) {
       notes.add("Approximate: an estimate chose or ordered the rows.");
     }
-    if (answer.path("pushDown").asBoolean()) {
+    if (answer.pushDown()) {
       notes.add("Answered by Hive, because no cube could.");
     }
-    answer
-        .path("unbuilt")
-        .valueStream()
-        .collect(
-            groupingBy(
-                gap -> gap.path("cube").asText(),
-                LinkedHashMap::new,
-                mapping(gap -> gap.path("range").asText(), toList())))
-        .forEach(
-            (cube, ranges) ->
-                notes.add("Not built in %s, so not counted: %s.".formatted(cube, first(ranges))));
+    Map<String, List<String>> gaps = new LinkedHashMap<>();
+    for (QueryResponse.Gap gap : answer.unbuilt()) {
+      gaps.computeIfAbsent(gap.cube(), cube -> new ArrayList<>()).add(gap.range());
+    }
+    gaps.forEach(
+        (cube, ranges) ->
+            notes.add("Not built in %s, so not counted: %s.".formatted(cube, first(ranges))));
     return notes;
   }
 
-  public static String summary(JsonNode answer) {
+  public static String summary(QueryResponse answer) {
     return "%s in %s ms"
-        .formatted(
-            Units.count(answer.path("results").size(), "row"),
-            Units.count(answer.path("duration").asLong()));
+        .formatted(Units.count(answer.results().size(), "row"), Units.count(answer.durationMs()));
   }
 
   private static String first(List<String> ranges) {

@@ -1,14 +1,20 @@
 package io.kylinmr.cli.output;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.ApplyResponse;
+import io.kylinmr.api.ApplyResponse.Item;
+import io.kylinmr.api.ApplyResponse.Rebuild;
+import io.kylinmr.api.ApplyResponse.Skipped;
+import io.kylinmr.cli.client.Json;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What apply took; and of a backup, what it skipped and what is left to build. */
 public final class ApplyView {
@@ -16,62 +22,54 @@ public final class ApplyView {
 
   private ApplyView() {}
 
-  public static void print(Terminal terminal, Format format, JsonNode result) {
-    result.path("notes").forEach(note -> terminal.note(note.asText()));
-    boolean hasMore = !result.path("skipped").isEmpty() || !result.path("rebuild").isEmpty();
+  public static void print(Terminal terminal, Format format, JsonNode json) throws IOException {
+    ApplyResponse result = Json.as(json, ApplyResponse.class);
+    List<Skipped> skipped = requireNonNullElse(result.skipped(), List.of());
+    List<Rebuild> rebuilds = requireNonNullElse(result.rebuild(), List.of());
+    result.notes().forEach(terminal::note);
+    boolean hasMore = !skipped.isEmpty() || !rebuilds.isEmpty();
     terminal.data(
-        format, result, hasMore && format == Format.CSV ? allRows(result) : takenRows(result));
+        format,
+        json,
+        hasMore && format == Format.CSV
+            ? allRows(result.items(), skipped, rebuilds)
+            : takenRows(result.items()));
     if (hasMore && format == Format.TABLE) {
-      skipped(result.path("skipped")).forEach(terminal::result);
-      rebuild(result.path("rebuild")).forEach(terminal::result);
-      terminal.result("\n" + summary(result));
+      paragraphs(skipped).forEach(terminal::result);
+      if (!rebuilds.isEmpty()) {
+        terminal.result("\nKylin's segments are not taken over. These build their ranges again:");
+        rebuilds.forEach(rebuild -> terminal.result("  " + rebuild.command()));
+      }
+      terminal.result(
+          "\nTaken: %s. Skipped: %s."
+              .formatted(
+                  counts(result.items().stream().map(Item::kind)),
+                  counts(skipped.stream().map(Skipped::kind))));
     }
   }
 
-  private static Rows takenRows(JsonNode result) {
+  private static Rows takenRows(List<Item> items) {
     Rows rows = new Rows("kind", "project", "name", "outcome");
-    for (JsonNode item : result.path("items")) {
-      rows.add(
-          text(item, "kind"), text(item, "project"), text(item, "name"), text(item, "outcome"));
-    }
+    items.forEach(it -> rows.add(it.kind(), it.project(), it.name(), it.outcome()));
     return rows;
   }
 
-  private static Rows allRows(JsonNode result) {
+  private static Rows allRows(List<Item> items, List<Skipped> skipped, List<Rebuild> rebuilds) {
     Rows rows = new Rows("kind", "project", "name", "outcome", "detail");
-    for (JsonNode item : result.path("items")) {
-      rows.add(
-          text(item, "kind"),
-          text(item, "project"),
-          text(item, "name"),
-          text(item, "outcome"),
-          null);
-    }
-    for (JsonNode item : result.path("skipped")) {
-      rows.add(
-          text(item, "kind"),
-          text(item, "project"),
-          text(item, "name"),
-          "skipped",
-          text(item, "reason"));
-    }
-    for (JsonNode item : result.path("rebuild")) {
-      rows.add(
-          "segments", text(item, "project"), text(item, "cube"), "rebuild", text(item, "command"));
-    }
+    items.forEach(it -> rows.add(it.kind(), it.project(), it.name(), it.outcome(), null));
+    skipped.forEach(it -> rows.add(it.kind(), it.project(), it.name(), "skipped", it.reason()));
+    rebuilds.forEach(it -> rows.add("segments", it.project(), it.cube(), "rebuild", it.command()));
     return rows;
   }
 
   /** Things of one kind and project share a paragraph if they share a reason. */
-  private static List<String> skipped(JsonNode skipped) {
+  private static List<String> paragraphs(List<Skipped> skipped) {
     Map<List<String>, List<String>> groups = new LinkedHashMap<>();
-    for (JsonNode item : skipped) {
-      String owner = item.hasNonNull("project") ? " in " + text(item, "project") : "";
+    for (Skipped item : skipped) {
+      String owner = item.project() == null ? "" : " in " + item.project();
       groups
-          .computeIfAbsent(
-              List.of(item.path("kind").asText(), owner, item.path("reason").asText()),
-              first -> new ArrayList<>())
-          .add(item.path("name").asText().replace("\n", "\\n"));
+          .computeIfAbsent(List.of(item.kind(), owner, item.reason()), first -> new ArrayList<>())
+          .add(item.name().replace("\n", "\\n"));
     }
     List<String> lines = new ArrayList<>(groups.isEmpty() ? List.of() : List.of("\nSkipped:"));
     groups.forEach(
@@ -89,32 +87,14 @@ public final class ApplyView {
     return lines;
   }
 
-  private static List<String> rebuild(JsonNode rebuild) {
-    return rebuild.isEmpty()
-        ? List.of()
-        : Stream.concat(
-                Stream.of("\nKylin's segments are not taken over. These build their ranges again:"),
-                rebuild.valueStream().map(build -> "  " + text(build, "command")))
-            .toList();
-  }
-
-  private static String summary(JsonNode result) {
-    return "Taken: %s. Skipped: %s."
-        .formatted(counts(result.path("items")), counts(result.path("skipped")));
-  }
-
-  private static String counts(JsonNode items) {
+  private static String counts(Stream<String> kinds) {
     Map<String, Integer> counts = new LinkedHashMap<>();
-    items.forEach(item -> counts.merge(item.path("kind").asText(), 1, Integer::sum));
+    kinds.forEach(kind -> counts.merge(kind, 1, Integer::sum));
     counts.remove("cube instance");
     return counts.isEmpty()
         ? "nothing"
         : counts.entrySet().stream()
             .map(each -> each.getValue() + " " + each.getKey() + (each.getValue() == 1 ? "" : "s"))
             .collect(joining(", "));
-  }
-
-  private static @Nullable String text(JsonNode item, String field) {
-    return item.path(field).textValue();
   }
 }

@@ -1,111 +1,95 @@
 package io.kylinmr.cli.output;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.EstimateResponse;
+import io.kylinmr.api.EstimateResponse.DimensionCost;
+import io.kylinmr.api.EstimateResponse.MeasureCost;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
 /** An estimate, for people and for spreadsheets. */
 public final class EstimateView {
-  private static final int DEAREST = 5;
-  private static final List<String> FIELDS =
-      List.of(
-          "cube",
-          "cuboid_count",
-          "source_rows",
-          "rows",
-          "size_bytes",
-          "region_count",
-          "expansion_rate",
-          "build_ms");
+  private static final int LARGEST_SHOWN = 5;
 
   private EstimateView() {}
 
-  public static Rows rows(JsonNode estimate) {
-    Rows rows = new Rows(FIELDS.toArray(String[]::new));
-    rows.add(FIELDS.stream().map(field -> estimate.path(field).asText()).toArray());
+  public static Rows rows(EstimateResponse estimate) {
+    Rows rows =
+        new Rows(
+            "cube",
+            "cuboid_count",
+            "source_rows",
+            "rows",
+            "size_bytes",
+            "region_count",
+            "expansion_rate",
+            "build_ms");
+    rows.add(
+        estimate.cube(),
+        estimate.cuboids().count(),
+        estimate.sourceRows(),
+        estimate.rows(),
+        estimate.sizeBytes(),
+        estimate.regionCount(),
+        estimate.expansionRate(),
+        estimate.buildMs());
     return rows;
   }
 
-  public static List<String> report(JsonNode estimate) {
+  public static List<String> report(EstimateResponse estimate) {
     List<String> lines = new ArrayList<>();
     lines.add(
         "Estimate of %s, from %s of %s source rows"
             .formatted(
-                estimate.path("cube").asText(),
-                count(estimate.path("sampled_rows")),
-                count(estimate.path("source_rows"))));
+                estimate.cube(), count(estimate.sampledRows()), count(estimate.sourceRows())));
+    String tooMany = estimate.cuboids().tooMany() ? ", too many to apply" : "";
+    lines.add("  Cuboids         " + cuboids(estimate) + tooMany);
+    lines.add("  Rows            " + count(estimate.rows()));
+    lines.add("  Size            " + size(estimate.sizeBytes()));
+    lines.add("  Regions         " + count(estimate.regionCount()));
     lines.add(
-        "  Cuboids         "
-            + cuboids(estimate)
-            + (estimate.path("too_many_cuboids").asBoolean() ? ", too many to apply" : ""));
-    lines.add("  Rows            " + count(estimate.path("rows")));
-    lines.add("  Size            " + size(estimate.path("size_bytes")));
-    lines.add("  Regions         " + count(estimate.path("region_count")));
-    lines.add(
-        String.format(
-            Locale.ROOT,
-            "  Expansion rate  %,.0f%%",
-            100 * estimate.path("expansion_rate").asDouble()));
-    lines.add(
-        "  Build time      roughly "
-            + duration(estimate.path("build_ms").asDouble() / 1000)
-            + " on two cores");
+        String.format(Locale.ROOT, "  Expansion rate  %,.0f%%", 100 * estimate.expansionRate()));
+    String time = duration(estimate.buildMs().doubleValue() / 1000);
+    lines.add("  Build time      roughly " + time + " on two cores");
     lines.add("The dearest dimensions");
-    estimate
-        .path("dimensions")
-        .valueStream()
-        .limit(DEAREST)
-        .forEach(
-            each ->
-                lines.add(
-                    "%s, with %s"
-                        .formatted(
-                            share(each, estimate),
-                            Units.count(each.path("cardinality").asLong(), "value"))));
+    for (DimensionCost each : estimate.dimensions().stream().limit(LARGEST_SHOWN).toList()) {
+      String values = Units.count(each.cardinality().longValue(), "value");
+      lines.add(share(each.name(), each.sizeBytes(), estimate) + ", with " + values);
+    }
     lines.add("The dearest measures");
-    estimate
-        .path("measures")
-        .valueStream()
-        .limit(DEAREST)
-        .forEach(each -> lines.add(share(each, estimate)));
-    if (estimate.hasNonNull("expansion_warning")) {
-      lines.add(
-          "Warning: "
-              + estimate.path("expansion_warning").asText()
-              + " `advise` proposes a smaller cube.");
+    for (MeasureCost each : estimate.measures().stream().limit(LARGEST_SHOWN).toList()) {
+      lines.add(share(each.name(), each.sizeBytes(), estimate));
+    }
+    if (estimate.expansionWarning() != null) {
+      lines.add("Warning: " + estimate.expansionWarning() + " `advise` proposes a smaller cube.");
     }
     return lines;
   }
 
   /** As in "255 cuboids and 1.2 MB". */
-  static String brief(JsonNode estimate) {
-    return "%s cuboid%s and about %s"
-        .formatted(
-            cuboids(estimate),
-            estimate.path("cuboid_count").asLong() == 1 ? "" : "s",
-            size(estimate.path("size_bytes")));
+  static String brief(EstimateResponse estimate) {
+    String noun = estimate.cuboids().count() == 1 ? "cuboid" : "cuboids";
+    return "%s %s and about %s".formatted(cuboids(estimate), noun, size(estimate.sizeBytes()));
   }
 
-  private static String cuboids(JsonNode estimate) {
-    return (estimate.path("cuboid_count_exact").asBoolean() ? "" : "about ")
-        + count(estimate.path("cuboid_count"));
+  private static String cuboids(EstimateResponse estimate) {
+    return (estimate.cuboids().exact() ? "" : "about ") + count(estimate.cuboids().count());
   }
 
-  private static String share(JsonNode part, JsonNode estimate) {
-    double share =
-        part.path("size_bytes").asDouble() / Math.max(1, estimate.path("size_bytes").asDouble());
-    return String.format(Locale.ROOT, "  %3.0f%%  %s", 100 * share, part.path("name").asText());
+  private static String share(String name, BigInteger bytes, EstimateResponse estimate) {
+    double share = bytes.doubleValue() / Math.max(1, estimate.sizeBytes().doubleValue());
+    return String.format(Locale.ROOT, "  %3.0f%%  %s", 100 * share, name);
   }
 
-  private static String count(JsonNode count) {
-    return String.format(Locale.ROOT, "%,d", count.bigIntegerValue());
+  private static String count(Number count) {
+    return String.format(Locale.ROOT, "%,d", count);
   }
 
-  private static String size(JsonNode bytes) {
-    return bytes.canConvertToLong()
-        ? Units.size(bytes.asLong())
-        : String.format(Locale.ROOT, "%,.0f PB", bytes.asDouble() / Math.pow(1024, 5));
+  private static String size(BigInteger bytes) {
+    return bytes.bitLength() < Long.SIZE
+        ? Units.size(bytes.longValue())
+        : String.format(Locale.ROOT, "%,.0f PB", bytes.doubleValue() / Math.pow(1024, 5));
   }
 
   private static String duration(double seconds) {

@@ -2,7 +2,8 @@ package io.kylinmr.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.OperationResponse;
+import io.kylinmr.api.OperationResponse.SegmentRef;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -10,81 +11,68 @@ import java.util.List;
 public final class HistoryView {
   private HistoryView() {}
 
-  public static Rows rows(Iterable<JsonNode> operations) {
+  public static Rows rows(List<OperationResponse> operations) {
     Rows rows = new Rows("id", "time", "user", "operation", "added", "retired", "note");
-    for (JsonNode operation : operations) {
+    for (OperationResponse operation : operations) {
       rows.add(
-          operation.path("id").asLong(),
-          Units.moment(operation.path("time").asLong()),
-          operation.path("user").asText(),
-          operation.path("operation").asText(),
-          brief(operation.path("added")),
-          brief(operation.path("retired")),
+          operation.id(),
+          Units.moment(operation.time()),
+          operation.user(),
+          operation.operation(),
+          brief(operation.added()),
+          brief(operation.retired()),
           note(operation));
     }
     return rows;
   }
 
   /** What a rollback did. {@code history} has the operations that it undid. */
-  public static List<String> rollback(JsonNode rollback, JsonNode history) {
+  public static List<String> rollback(OperationResponse rollback, List<OperationResponse> history) {
     List<String> lines = new ArrayList<>();
-    for (JsonNode id : rollback.path("undoes")) {
-      history
-          .valueStream()
-          .filter(past -> past.path("id").asLong() == id.asLong())
-          .forEach(
-              past ->
-                  lines.add(
-                      "Undid operation %s, the %s by %s at %s."
-                          .formatted(
-                              id,
-                              past.path("operation").asText(),
-                              past.path("user").asText(),
-                              Units.moment(past.path("time").asLong()))));
+    for (long id : rollback.undoes()) {
+      for (OperationResponse past : history) {
+        if (past.id() == id) {
+          lines.add(
+              "Undid operation %s, the %s by %s at %s."
+                  .formatted(id, past.operation(), past.user(), Units.moment(past.time())));
+        }
+      }
     }
-    if (!rollback.path("added").isEmpty()) {
-      lines.add("Brought back %s.".formatted(SegmentView.ranges(rollback.path("added"))));
+    if (!rollback.added().isEmpty()) {
+      lines.add("Brought back %s.".formatted(ranges(rollback.added())));
     }
-    lines.addAll(retirement(rollback));
+    if (!rollback.retired().isEmpty()) {
+      lines.add(retirement(rollback));
+    }
     return lines;
   }
 
-  /** What an operation retired, if anything. */
-  public static List<String> retirement(JsonNode operation) {
-    JsonNode retired = operation.path("retired");
-    return retired.isEmpty()
-        ? List.of()
-        : List.of("Retired %s.".formatted(SegmentView.ranges(retired)));
+  public static String retirement(OperationResponse operation) {
+    return "Retired %s.".formatted(ranges(operation.retired()));
   }
 
-  public static String howToUndo(String cube, JsonNode operation) {
+  public static String howToUndo(String cube, OperationResponse operation) {
     return "To undo, while history keeps the segments: kylin.sh rollback %s %s"
-        .formatted(cube, operation.path("id"));
+        .formatted(cube, operation.id());
   }
 
-  private static String brief(JsonNode segments) {
-    return segments.size() > 1
-        ? Units.count(segments.size(), "segment")
-        : SegmentView.ranges(segments);
+  private static String brief(List<SegmentRef> segments) {
+    return segments.size() > 1 ? Units.count(segments.size(), "segment") : ranges(segments);
   }
 
-  private static String note(JsonNode operation) {
+  private static String ranges(List<SegmentRef> segments) {
+    return SegmentView.ranges(segments.stream().map(SegmentRef::range).toList());
+  }
+
+  private static String note(OperationResponse operation) {
     List<String> notes = new ArrayList<>();
-    if (!operation.path("undoes").isEmpty()) {
+    if (!operation.undoes().isEmpty()) {
       notes.add(
-          "undoes "
-              + operation
-                  .path("undoes")
-                  .valueStream()
-                  .map(JsonNode::asText)
-                  .collect(joining(", ")));
+          "undoes " + operation.undoes().stream().map(String::valueOf).collect(joining(", ")));
     }
-    if (operation.hasNonNull("undone_by")) {
-      notes.add("undone by " + operation.path("undone_by"));
-    } else if (operation
-        .path("retired")
-        .valueStream()
-        .anyMatch(old -> !old.path("stored").asBoolean())) {
+    if (operation.undoneBy() != null) {
+      notes.add("undone by " + operation.undoneBy());
+    } else if (!operation.retired().stream().allMatch(SegmentRef::stored)) {
       notes.add("too old to undo");
     }
     return String.join("; ", notes);

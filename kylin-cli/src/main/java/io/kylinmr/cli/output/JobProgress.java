@@ -1,6 +1,8 @@
 package io.kylinmr.cli.output;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.JobResponse;
+import io.kylinmr.api.JobResponse.Step;
+import java.util.List;
 import java.util.Locale;
 
 /** Shows a job's steps as they end, and the running one in place. */
@@ -13,41 +15,35 @@ public final class JobProgress {
   }
 
   /** Takes each newer state of one job. */
-  public void show(JsonNode job, long now) {
-    JsonNode steps = job.path("steps");
-    if (job.path("job_status").asText().equals("PENDING")) {
+  public void show(JobResponse job, long now) {
+    List<Step> steps = job.steps();
+    if (job.status().equals("PENDING")) {
       terminal.status(JobView.retry(job).orElse("Waiting for its turn"));
       return;
     }
     // A job that was planned anew has gone back to an earlier step.
-    while (shown > 0 && !statusOf(steps.path(shown - 1)).equals("FINISHED")) {
+    while (shown > 0 && !hasStatus(steps, shown - 1, "FINISHED")) {
       shown--;
     }
-    for (; statusOf(steps.path(shown)).equals("FINISHED"); shown++) {
-      JsonNode step = steps.get(shown);
-      if (!step.hasNonNull("skipped")) {
-        terminal.note(line(steps, step.path("exec_end_time").asLong()));
+    for (; hasStatus(steps, shown, "FINISHED"); shown++) {
+      if (steps.get(shown).skipped() == null) {
+        terminal.note(line(steps, steps.get(shown).execEndTime()));
       }
     }
-    JsonNode step = steps.path(shown);
-    if (statusOf(step).equals("RUNNING")) {
-      int percent = step.path("progress").asInt();
+    if (hasStatus(steps, shown, "RUNNING")) {
+      int percent = (int) steps.get(shown).progress();
       terminal.status(line(steps, now) + (percent > 0 ? "  " + percent + "%" : ""));
     }
   }
 
-  private String line(JsonNode steps, long until) {
-    JsonNode step = steps.get(shown);
+  private String line(List<Step> steps, long until) {
+    Step step = steps.get(shown);
+    String time = Units.duration(Math.max(0, until - step.execStartTime()));
     return String.format(
-        Locale.ROOT,
-        "[%2d/%d] %-42s %8s",
-        shown + 1,
-        steps.size(),
-        step.path("name").asText(),
-        Units.duration(Math.max(0, until - step.path("exec_start_time").asLong())));
+        Locale.ROOT, "[%2d/%d] %-42s %8s", shown + 1, steps.size(), step.name(), time);
   }
 
-  private static String statusOf(JsonNode step) {
-    return step.path("step_status").asText();
+  private static boolean hasStatus(List<Step> steps, int index, String status) {
+    return index < steps.size() && steps.get(index).status().equals(status);
   }
 }

@@ -2,12 +2,15 @@ package io.kylinmr.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.JobResponse;
+import io.kylinmr.api.JobResponse.Step;
+import io.kylinmr.api.SegmentResponse;
 import io.kylinmr.cli.output.Rows.Quantity;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Jobs in words and in columns. */
 public final class JobView {
@@ -15,56 +18,51 @@ public final class JobView {
 
   private JobView() {}
 
-  public static Rows rows(Iterable<JsonNode> jobs) {
+  public static Rows rows(List<JobResponse> jobs) {
     Rows rows =
         new Rows("job", "cube", "operation", "range", "status", "progress", "submitted", "time");
-    for (JsonNode job : jobs) {
-      int percent = job.path("progress").asInt();
+    for (JobResponse job : jobs) {
+      int percent = (int) job.progress();
       rows.add(
-          job.path("uuid").asText(),
-          job.path("related_cube").asText(),
-          job.path("operation").asText(),
-          job.path("range").asText(),
-          job.path("job_status").asText(),
+          job.uuid(),
+          job.cube(),
+          job.operation(),
+          job.range(),
+          job.status(),
           new Quantity(percent, percent + "%"),
-          Units.moment(job.path("submit_time").asLong()),
-          Quantity.millis(job.path("duration_ms").asLong()));
+          Units.moment(job.submitTime()),
+          Quantity.millis(job.durationMs()));
     }
     return rows;
   }
 
-  public static Rows stepRows(JsonNode job) {
+  public static Rows stepRows(JobResponse job) {
     Rows rows = new Rows("step", "name", "status", "time");
-    for (JsonNode step : job.path("steps")) {
+    for (Step step : job.steps()) {
       rows.add(
-          step.path("sequence_id").asInt() + 1,
-          step.path("name").asText(),
-          statusOf(step),
-          Quantity.millis(step.path("duration_ms").asLong()));
+          step.sequenceId() + 1, step.name(), statusOf(step), Quantity.millis(step.durationMs()));
     }
     return rows;
   }
 
   /** Every step, with what it reported. */
-  public static List<String> details(JsonNode job) {
-    List<String> lines = new ArrayList<>(List.of(job.path("name").asText(), ""));
-    for (JsonNode step : job.path("steps")) {
+  public static List<String> details(JobResponse job) {
+    List<String> lines = new ArrayList<>(List.of(job.name(), ""));
+    for (Step step : job.steps()) {
       lines.add(
           String.format(
               Locale.ROOT,
               "%2d  %-42s %-9s %8s",
-              step.path("sequence_id").asInt() + 1,
-              step.path("name").asText(),
+              step.sequenceId() + 1,
+              step.name(),
               statusOf(step),
-              Units.duration(step.path("duration_ms").asLong())));
+              Units.duration(step.durationMs())));
       List<String> said = new ArrayList<>();
-      if (step.hasNonNull("skipped")) {
-        said.add(step.path("skipped").asText());
+      if (step.skipped() != null) {
+        said.add(step.skipped());
       }
-      step.path("info")
-          .properties()
-          .forEach(fact -> said.add(fact.getKey() + ": " + fact.getValue().asText()));
-      step.path("output").forEach(line -> said.add(line.asText()));
+      step.info().forEach((key, value) -> said.add(key + ": " + value));
+      said.addAll(step.output());
       said.forEach(text -> lines.add(text.indent(6).stripTrailing()));
     }
     lines.add("");
@@ -75,107 +73,94 @@ public final class JobView {
   }
 
   /** Where the job stands, and what the user can do next. */
-  public static List<String> outcome(JsonNode job) {
-    String id = job.path("uuid").asText();
-    String subject = partOf(job) + " of " + job.path("related_cube").asText();
-    return switch (job.path("job_status").asText()) {
+  public static List<String> outcome(JobResponse job) {
+    String id = job.uuid();
+    String doing = verbOf(job).doing();
+    String subject = partOf(job) + " of " + job.cube();
+    return switch (job.status()) {
       case "FINISHED" -> finished(job, subject);
       case "ERROR" ->
           List.of(
-              "%s %s failed%s: %s"
-                  .formatted(
-                      verbOf(job).doing(), subject, failedStep(job), job.path("error").asText()),
+              "%s %s failed%s: %s".formatted(doing, subject, failedStep(job), job.error()),
               "The details are in:       logs/kylin.log, in the data folder",
               "Once the cause is fixed:  kylin.sh resume " + id,
               "To free the range:        kylin.sh cancel " + id);
       case "DISCARDED" ->
-          List.of(
-              "Job %s, the %s of %s, was cancelled."
-                  .formatted(id, job.path("operation").asText(), subject));
+          List.of("Job %s, the %s of %s, was cancelled.".formatted(id, job.operation(), subject));
       case "STOPPED" ->
-          List.of(
-              "%s %s is paused. To go on: kylin.sh resume %s"
-                  .formatted(verbOf(job).doing(), subject, id));
+          List.of("%s %s is paused. To go on: kylin.sh resume %s".formatted(doing, subject, id));
       default ->
           List.of(
               "Job %s is %s %s. To follow it: kylin.sh jobs %s"
-                  .formatted(id, verbOf(job).doing().toLowerCase(Locale.ROOT), subject, id));
+                  .formatted(id, doing.toLowerCase(Locale.ROOT), subject, id));
     };
   }
 
   /** What has changed in the source, for a job that was started because of that. */
-  public static Optional<String> reason(JsonNode job) {
-    return Optional.ofNullable(job.path("reason").textValue())
+  public static Optional<String> reason(JobResponse job) {
+    return Optional.ofNullable(job.reason())
         .map(reason -> "%s %s, as %s.".formatted(verbOf(job).doing(), partOf(job), reason));
   }
 
-  private static String partOf(JsonNode job) {
-    return takesSnapshots(job) ? "the lookups" : job.path("range").asText();
-  }
-
-  private static boolean takesSnapshots(JsonNode job) {
-    return job.path("operation").asText().equals("refresh_lookup");
-  }
-
   /** Why a job waits to try a step again, if it does. */
-  static Optional<String> retry(JsonNode job) {
-    return Optional.of(job.path("retry"))
-        .filter(retry -> retry.isObject() && job.path("job_status").asText().equals("PENDING"))
-        .map(
-            retry ->
-                "Waiting %s for retry %s, after: %s"
-                    .formatted(
-                        Units.duration(retry.path("delay_ms").asLong()),
-                        retry.path("number").asText(),
-                        retry.path("cause").asText()));
+  static Optional<String> retry(JobResponse job) {
+    JobResponse.Retry retry = job.retry();
+    if (retry == null || !job.status().equals("PENDING")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "Waiting %s for retry %s, after: %s"
+            .formatted(Units.duration(retry.delayMs()), retry.number(), retry.cause()));
   }
 
   /** What an unfinished job is doing, in one line. */
-  public static String activity(JsonNode job) {
-    return "%s %s: %s"
-        .formatted(
-            verbOf(job).doing(),
-            partOf(job),
-            job.path("steps")
-                .valueStream()
-                .filter(step -> statusOf(step).equals("RUNNING"))
-                .map(step -> step.path("name").asText())
-                .findFirst()
-                .orElse("waiting"));
+  public static String activity(JobResponse job) {
+    String step = stepNames(job, "RUNNING").findFirst().orElse("waiting");
+    return "%s %s: %s".formatted(verbOf(job).doing(), partOf(job), step);
   }
 
-  private static List<String> finished(JsonNode job, String subject) {
-    JsonNode segment = job.path("segment");
-    String algorithm = segment.path("algorithm").asText();
-    boolean fromStored = algorithm.equals(job.path("operation").asText());
-    String time = Units.duration(job.path("duration_ms").asLong());
-    List<String> lines = new ArrayList<>();
-    job.path("warnings").forEach(warning -> lines.add(warning.asText()));
-    lines.add(
-        takesSnapshots(job)
-            ? "Refreshed %s in %s.".formatted(subject, time)
-            : segment.isObject()
-                ? "%s %s: %s, %s, %s, %s (%s)."
-                    .formatted(
-                        verbOf(job).done(),
-                        subject,
-                        Units.count(segment.path("input_records").asLong(), "row"),
-                        Units.count(segment.path("cells").asLong(), "cell"),
-                        Units.size(segment.path("size_bytes").asLong()),
-                        time,
-                        fromStored ? "from stored cuboids" : algorithm)
-                : "%s %s in %s. That segment has been replaced or retired since."
-                    .formatted(verbOf(job).done(), subject, time));
-    for (String ranges : job.path("steps").findValuesAsText("retired_by_retention")) {
+  private static List<String> finished(JobResponse job, String subject) {
+    String done = verbOf(job).done() + " " + subject;
+    String time = Units.duration(job.durationMs());
+    SegmentResponse segment = job.segment();
+    List<String> lines = new ArrayList<>(job.warnings());
+    if (takesSnapshots(job)) {
+      lines.add("%s in %s.".formatted(done, time));
+    } else if (segment == null) {
+      lines.add("%s in %s. That segment has been replaced or retired since.".formatted(done, time));
+    } else {
+      SegmentResponse.Stored stored = segment.storedOrEmpty();
       lines.add(
-          "Retention retired %s. See: kylin.sh history %s"
-              .formatted(ranges, job.path("related_cube").asText()));
+          "%s: %s, %s, %s, %s (%s)."
+              .formatted(
+                  done,
+                  Units.count(segment.inputRecords(), "row"),
+                  Units.count(stored.cells(), "cell"),
+                  Units.size(stored.sizeBytes()),
+                  time,
+                  stored.algorithm().equals(job.operation())
+                      ? "from stored cuboids"
+                      : stored.algorithm()));
+    }
+    for (Step step : job.steps()) {
+      String ranges = step.info().get("retired_by_retention");
+      if (ranges != null) {
+        lines.add("Retention retired %s. See: kylin.sh history %s".formatted(ranges, job.cube()));
+      }
     }
     return lines;
   }
 
-  private static Verb verbOf(JsonNode job) {
-    return switch (job.path("operation").asText()) {
+  private static String partOf(JobResponse job) {
+    return takesSnapshots(job) ? "the lookups" : job.range();
+  }
+
+  private static boolean takesSnapshots(JobResponse job) {
+    return job.operation().equals("refresh_lookup");
+  }
+
+  private static Verb verbOf(JobResponse job) {
+    return switch (job.operation()) {
       case "refresh", "refresh_lookup" -> new Verb("Refreshing", "Refreshed");
       case "merge" -> new Verb("Merging", "Merged");
       case "optimize" -> new Verb("Optimizing", "Optimized");
@@ -183,15 +168,15 @@ public final class JobView {
     };
   }
 
-  private static String failedStep(JsonNode job) {
-    return job.path("steps")
-        .valueStream()
-        .filter(step -> statusOf(step).equals("ERROR"))
-        .map(step -> " at '" + step.path("name").asText() + "'")
-        .collect(joining());
+  private static String failedStep(JobResponse job) {
+    return stepNames(job, "ERROR").map(name -> " at '" + name + "'").collect(joining());
   }
 
-  private static String statusOf(JsonNode step) {
-    return step.hasNonNull("skipped") ? "SKIPPED" : step.path("step_status").asText();
+  private static Stream<String> stepNames(JobResponse job, String status) {
+    return job.steps().stream().filter(step -> statusOf(step).equals(status)).map(Step::name);
+  }
+
+  private static String statusOf(Step step) {
+    return step.skipped() == null ? step.status() : "SKIPPED";
   }
 }

@@ -2,7 +2,6 @@ package io.kylinmr.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,10 +39,9 @@ public final class Rows {
     this.header = List.of(header);
   }
 
-  /** A result as the server gives one: an array of rows, each an array of texts and nulls. */
-  public static Rows ofTexts(List<String> header, JsonNode texts) {
+  public static Rows ofTexts(List<String> header, List<List<@Nullable String>> texts) {
     Rows rows = new Rows(header.toArray(String[]::new));
-    texts.forEach(row -> rows.add(row.valueStream().map(JsonNode::textValue).toArray()));
+    texts.forEach(row -> rows.add(row.toArray()));
     return rows;
   }
 

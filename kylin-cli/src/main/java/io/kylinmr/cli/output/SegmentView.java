@@ -2,78 +2,72 @@ package io.kylinmr.cli.output;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import io.kylinmr.api.SegmentRange;
+import io.kylinmr.api.SegmentResponse;
+import io.kylinmr.api.SegmentsResponse.Checked;
 import io.kylinmr.cli.output.Rows.Quantity;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Segments in columns and in words. */
 public final class SegmentView {
   private static final int MOST_LISTED = 5;
   private static final Quantity BLANK = new Quantity(0, "");
 
+  private record Line(SegmentRange range, List<Object> cells) {}
+
   private SegmentView() {}
 
-  public static Rows rows(JsonNode segments) {
-    return rows(segments, MissingNode.getInstance());
-  }
-
-  public static Rows rows(JsonNode segments, JsonNode holes) {
-    Rows rows = new Rows("segment", "range", "status", "rows", "cells", "size", "job", "note");
-    for (JsonNode each : inOrder(Stream.concat(segments.valueStream(), holes.valueStream()))) {
-      if (each.has("status")) {
-        rows.add(
-            each.path("name").asText(),
-            each.path("range").asText(),
-            each.path("status").asText(),
-            Quantity.count(each.path("input_records").asLong()),
-            Quantity.count(each.path("cells").asLong()),
-            Quantity.bytes(each.path("size_bytes").asLong()),
-            each.path("last_build_job_id").asText(),
-            String.join("; ", marks(each)));
-      } else {
-        rows.add("", each.path("range").asText(), "HOLE", BLANK, BLANK, BLANK, "", "");
-      }
+  public static Rows rows(List<Checked> segments, List<SegmentRange> holes) {
+    List<Line> lines = new ArrayList<>();
+    segments.forEach(each -> lines.add(new Line(each.segment().range(), cells(each))));
+    for (SegmentRange hole : holes) {
+      lines.add(new Line(hole, List.of("", hole.text(), "HOLE", BLANK, BLANK, BLANK, "", "")));
     }
+    lines.sort(Comparator.comparingLong(line -> position(line.range())));
+    Rows rows = new Rows("segment", "range", "status", "rows", "cells", "size", "job", "note");
+    lines.forEach(line -> rows.add(line.cells().toArray()));
     return rows;
   }
 
-  /** The first few ranges of some segments. */
-  public static String ranges(JsonNode segments) {
-    return inOrder(segments.valueStream()).stream()
+  /** The first few of some ranges. */
+  public static String ranges(List<SegmentRange> ranges) {
+    return ranges.stream()
+            .sorted(Comparator.comparingLong(SegmentView::position))
             .limit(MOST_LISTED)
-            .map(segment -> segment.path("range").asText())
+            .map(SegmentRange::text)
             .collect(joining(", "))
-        + (segments.size() > MOST_LISTED
-            ? " and " + (segments.size() - MOST_LISTED) + " more"
-            : "");
+        + (ranges.size() > MOST_LISTED ? " and " + (ranges.size() - MOST_LISTED) + " more" : "");
   }
 
-  private static List<JsonNode> inOrder(Stream<JsonNode> segments) {
-    return segments
-        .sorted(
-            Comparator.comparingLong(
-                segment ->
-                    segment.path("name").asText().equals("UNDATED")
-                        ? Long.MAX_VALUE
-                        : segment.path("date_range_start").asLong()))
-        .toList();
+  private static long position(SegmentRange range) {
+    return range.name().equals("UNDATED") ? Long.MAX_VALUE : range.start();
   }
 
-  private static List<String> marks(JsonNode segment) {
+  private static List<Object> cells(Checked checked) {
+    SegmentResponse segment = checked.segment();
+    SegmentResponse.Stored stored = segment.storedOrEmpty();
     List<String> marks = new ArrayList<>();
-    switch (segment.path("definition").asText()) {
-      case "rewritable" -> marks.add("outdated: optimize rewrites it");
-      case "needs_source" -> marks.add("outdated: optimize rebuilds it from the source");
-      default -> {}
+    if ("rewritable".equals(checked.definition())) {
+      marks.add("outdated: optimize rewrites it");
+    } else if ("needs_source".equals(checked.definition())) {
+      marks.add("outdated: optimize rebuilds it from the source");
     }
-    segment.path("stale").forEach(reason -> marks.add("stale: " + reason.asText()));
-    if (!segment.path("gaps").isEmpty()) {
-      marks.add("never built: " + ranges(segment.path("gaps")));
+    if (checked.stale() != null) {
+      checked.stale().forEach(reason -> marks.add("stale: " + reason));
     }
-    return marks;
+    if (!stored.gaps().isEmpty()) {
+      marks.add("never built: " + ranges(stored.gaps()));
+    }
+    return List.of(
+        segment.range().name(),
+        segment.range().text(),
+        segment.status(),
+        Quantity.count(segment.inputRecords()),
+        Quantity.count(stored.cells()),
+        Quantity.bytes(stored.sizeBytes()),
+        segment.lastBuildJobId(),
+        String.join("; ", marks));
   }
 }

@@ -3,7 +3,6 @@ package io.kylinmr.cli.output;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.util.List;
 
 /** Standard output for results, and standard error for everything else. */
 public final class Terminal {
@@ -50,15 +49,6 @@ public final class Terminal {
       case TABLE -> rows.printTable(out);
     }
     out.flush();
-  }
-
-  /** The same, where people are better served by sentences than by a table. */
-  public void report(Format format, JsonNode json, Rows rows, List<String> lines) {
-    if (format == Format.TABLE) {
-      lines.forEach(this::result);
-    } else {
-      data(format, json, rows);
-    }
   }
 
   public synchronized void note(String text) {

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.Terminal;
 import java.io.PrintWriter;
@@ -72,7 +71,8 @@ class JobFollowerTest {
   /** A job as it was submitted. Whoever asks again finds it with this status. */
   private JsonNode job(String id, String operation, String status, String next) {
     ObjectNode job =
-        Rest.body()
+        JsonNodeFactory.instance
+            .objectNode()
             .put("uuid", id)
             .put("operation", operation)
             .put("range", "range " + id)

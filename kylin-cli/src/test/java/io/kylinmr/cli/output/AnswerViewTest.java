@@ -3,6 +3,8 @@ package io.kylinmr.cli.output;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.api.QueryResponse;
+import io.kylinmr.cli.client.Json;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -36,6 +38,7 @@ class AnswerViewTest {
   }
 
   private static List<String> notes(String answer) throws IOException {
-    return AnswerView.notes(new ObjectMapper().readTree(answer.replace('\'', '"')));
+    return AnswerView.notes(
+        Json.as(new ObjectMapper().readTree(answer.replace('\'', '"')), QueryResponse.class));
   }
 }

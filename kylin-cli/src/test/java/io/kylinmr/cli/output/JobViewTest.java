@@ -3,6 +3,8 @@ package io.kylinmr.cli.output;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.api.JobResponse;
+import io.kylinmr.cli.client.Json;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -36,10 +38,9 @@ class JobViewTest {
   void aJobThatWaitsToRetryTellsWhy() throws IOException {
     assertThat(
             JobView.details(
-                new ObjectMapper()
-                    .readTree(
-                        """
-                        {"job_status":"PENDING","retry":{"number":2,"delay_ms":1500,"cause":"No route"}}""")))
+                jobWith(
+                    """
+                    "job_status":"PENDING","retry":{"number":2,"delay_ms":1500,"cause":"No route"}""")))
         .contains("Waiting 1.5 s for retry 2, after: No route");
   }
 
@@ -64,9 +65,13 @@ class JobViewTest {
   }
 
   private static List<String> outcomeOf(String fields) throws IOException {
-    return JobView.outcome(
-        new ObjectMapper()
-            .readTree(
-                "{\"uuid\":\"j\",\"related_cube\":\"c\",\"range\":\"all rows\"," + fields + "}"));
+    return JobView.outcome(jobWith(fields));
+  }
+
+  private static JobResponse jobWith(String fields) throws IOException {
+    String defaults =
+        """
+        "uuid":"j","name":"n","operation":"build","related_cube":"c","range":"all rows",""";
+    return Json.as(new ObjectMapper().readTree("{" + defaults + fields + "}"), JobResponse.class);
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.api.StatisticsResponse;
+import io.kylinmr.cli.client.Json;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 
@@ -21,7 +23,7 @@ class StatisticsViewTest {
                  {"id":3,"label":"011","parent":7,"estimated_rows":450,"estimated_bytes":10486,"rows":450,"bytes":1},
                  {"id":7,"label":"111","parent":null,"estimated_rows":9000,"estimated_bytes":262144,"rows":9010,"bytes":1048576}]}
                 """);
-    assertThat(StatisticsView.report(segment))
+    assertThat(StatisticsView.report(Json.as(segment, StatisticsResponse.class)))
         .startsWith("=".repeat(76), "Statistics of c[FULL_BUILD]", "")
         .contains(
             "Total cuboids: 4",
