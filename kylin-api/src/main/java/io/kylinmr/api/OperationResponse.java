@@ -16,5 +16,5 @@ public record OperationResponse(
     List<Long> undoes,
     @JsonProperty("undone_by") @Nullable Long undoneBy) {
   /** A segment, and whether its data still exists. */
-  public record SegmentRef(@JsonUnwrapped SegmentRange range, String uuid, boolean stored) {}
+  public record SegmentRef(@JsonUnwrapped SegmentRange extent, String uuid, boolean stored) {}
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A segment in Kylin's shape. One that is still being built lacks the fields of {@code stored}. */
 public record SegmentResponse(
-    @JsonUnwrapped SegmentRange range,
+    @JsonUnwrapped SegmentRange extent,
     String uuid,
     String status,
     @JsonProperty("is_merged") boolean merged,

@@ -47,7 +47,7 @@ final class AnswerJson implements ResultSink, Closeable {
   @Override
   public void columns(List<ResultColumn> columns) throws IOException {
     begun = true;
-    client.closeIfSpoilt(request);
+    client.closeIfInputWasRead(request);
     json.writeStartObject();
     json.writeArrayFieldStart("columnMetas");
     for (ResultColumn column : columns) {
@@ -100,7 +100,7 @@ final class AnswerJson implements ResultSink, Closeable {
       json.close();
     } else {
       // The query was refused, and the response is left to Refusals.
-      client.closeIfSpoilt(request);
+      client.closeIfInputWasRead(request);
     }
   }
 

@@ -11,7 +11,7 @@ import org.eclipse.jetty.util.BufferUtil;
  * written, so only reading from it shows that the client has closed it.
  */
 final class ClientConnection {
-  private static final int BYTES_PER_LOOK = 4096;
+  private static final int READ_BYTES = 4096;
 
   private final EndPoint endPoint;
   private volatile boolean tookBytes;
@@ -27,7 +27,7 @@ final class ClientConnection {
   /** Never blocks. One thread at a time may ask, and only before the answer is written. */
   boolean isGone() {
     try {
-      int read = endPoint.fill(BufferUtil.allocate(BYTES_PER_LOOK));
+      int read = endPoint.fill(BufferUtil.allocate(READ_BYTES));
       if (read > 0) {
         tookBytes = true;
       }
@@ -38,7 +38,7 @@ final class ClientConnection {
   }
 
   /** A client that sent its next request early must send it again, since that is now lost. */
-  void closeIfSpoilt(Context request) {
+  void closeIfInputWasRead(Context request) {
     if (tookBytes) {
       request.header("Connection", "close");
     }

@@ -18,10 +18,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A cube_desc in Kylin's full shape, which means what the applied one does. Whatever was written in
- * full stays as it was; short forms and defaults are spelt out.
+ * A saved cube_desc in Kylin's full shape. Whatever was written in full stays as it was; short
+ * forms and defaults are spelt out.
  */
-final class CubeDescJson {
+record CubeDescJson(CubeDefinition cube) {
   private static final String DEFAULTS =
       """
       {"description": "", "is_draft": false, "null_string": null, "dictionaries": [],
@@ -30,12 +30,6 @@ final class CubeDescJson {
        "storage_type": 2, "override_kylin_properties": {}, "cuboid_black_list": [],
        "parent_forward": 3, "mandatory_dimension_set_list": [], "snapshot_table_desc_list": []}
       """;
-
-  private final CubeDefinition cube;
-
-  private CubeDescJson(CubeDefinition cube) {
-    this.cube = cube;
-  }
 
   static ObjectNode of(DeclaredCube declared, String written) {
     ObjectNode json = WrittenJson.withDefaults(written, DEFAULTS);

@@ -34,7 +34,7 @@ final class RequestBodies {
   static final int SMALL = 4 << 20;
   static final int LARGE = 32 << 20;
 
-  /** All the server's threads together can hold a body of this size each. */
+  /** A body this small is not counted, because the heap has room for one in every thread. */
   private static final int UNCOUNTED = 16 << 10;
 
   private static final int HEAP_PER_BYTE = 32;
@@ -71,7 +71,7 @@ final class RequestBodies {
       return;
     }
     long declared = request.req().getContentLengthLong();
-    // No one request shuts all others out.
+    // One request takes at most half the room, so that it cannot shut out all others.
     int counted = (int) Math.min(declared < 0 ? limit : declared, roomBytes / 2);
     if (declared > limit || !room.tryAcquire(counted)) {
       // A client that is still sending would miss the answer.

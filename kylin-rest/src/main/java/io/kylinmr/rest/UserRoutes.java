@@ -1,12 +1,15 @@
 package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
 import io.kylinmr.advisor.log.QueryLog;
+import io.kylinmr.api.UserRequests.NewUserBody;
+import io.kylinmr.api.UserRequests.PasswordBody;
+import io.kylinmr.api.UserRequests.RoleBody;
+import io.kylinmr.api.UserResponse;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
@@ -24,14 +27,8 @@ import org.slf4j.LoggerFactory;
 /** Logging in and out, and the management of users. */
 public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate gate)
     implements Routes {
-  private record NewUserBody(
-      @Nullable String username, @Nullable String password, boolean serverAdmin) {}
-
-  private record PasswordBody(@Nullable String password) {}
 
   private record OwnPasswordBody(@Nullable String password, @Nullable String newPassword) {}
-
-  private record RoleBody(@Nullable String role) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(UserRoutes.class);
 
@@ -45,7 +42,7 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate g
         .answer(OwnPasswordBody.class, this::changeOwnPassword);
 
     api.get("/users", Access.SERVER_ADMIN, "Lists users and their rights")
-        .answer(request -> Api.array(users.list().stream().map(UserRoutes::json)));
+        .answer(request -> users.list().stream().map(UserRoutes::json).toList());
     api.post("/users", Access.SERVER_ADMIN, "Adds a user").answer(NewUserBody.class, this::add);
     api.delete("/users/{user}", Access.SERVER_ADMIN, "Removes a user").answer(this::remove);
     api.put("/users/{user}/password", Access.SERVER_ADMIN, "Sets a user's password")
@@ -62,7 +59,7 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate g
                 changed(request, users.revoke(userOf(request), request.pathParam("project"))));
   }
 
-  private JsonNode logIn(Context request) {
+  private UserResponse logIn(Context request) {
     gate.openSession(request);
     return json(Api.caller(request));
   }
@@ -72,7 +69,7 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate g
     return MissingNode.getInstance();
   }
 
-  private JsonNode changeOwnPassword(Context request, OwnPasswordBody body) throws IOException {
+  private UserResponse changeOwnPassword(Context request, OwnPasswordBody body) throws IOException {
     String name = Api.caller(request).name();
     String wanted = Api.required(body.newPassword(), "newPassword");
     if (gate.byPassword(name, Api.required(body.password(), "password"), request).isEmpty()) {
@@ -81,7 +78,7 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate g
     return changed(request, users.setPassword(name, wanted));
   }
 
-  private JsonNode add(Context request, NewUserBody body) throws IOException {
+  private UserResponse add(Context request, NewUserBody body) throws IOException {
     return changed(
         request,
         users.add(
@@ -97,12 +94,12 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate g
     return MissingNode.getInstance();
   }
 
-  private JsonNode setPassword(Context request, PasswordBody body) throws IOException {
+  private UserResponse setPassword(Context request, PasswordBody body) throws IOException {
     return changed(
         request, users.setPassword(userOf(request), Api.required(body.password(), "password")));
   }
 
-  private JsonNode grant(Context request, RoleBody body) throws IOException {
+  private UserResponse grant(Context request, RoleBody body) throws IOException {
     String label = Api.required(body.role(), "role");
     Role role =
         Stream.of(Role.values())
@@ -132,7 +129,7 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate g
     return request.pathParam("user");
   }
 
-  private static JsonNode changed(Context request, Caller user) {
+  private static UserResponse changed(Context request, Caller user) {
     LOG.info(
         "{} called {} {}, leaving {}",
         Api.caller(request).name(),
@@ -142,16 +139,14 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate g
     return json(user);
   }
 
-  /** Kylin's fields, then ours. */
-  private static JsonNode json(Caller user) {
-    ObjectNode json = Api.object().put("username", user.name()).put("disabled", false);
-    ArrayNode authorities = json.putArray("authorities");
-    if (user.isServerAdmin()) {
-      authorities.addObject().put("authority", "ROLE_ADMIN");
-    }
-    authorities.addObject().put("authority", "ALL_USERS");
-    ObjectNode roles = json.put("serverAdmin", user.isServerAdmin()).putObject("roles");
-    user.roles().forEach((project, role) -> roles.put(project, role.label()));
-    return json;
+  private static UserResponse json(Caller user) {
+    List<String> groups =
+        user.isServerAdmin() ? List.of("ROLE_ADMIN", "ALL_USERS") : List.of("ALL_USERS");
+    return new UserResponse(
+        user.name(),
+        /* disabled= */ false,
+        groups.stream().map(UserResponse.Authority::new).toList(),
+        user.isServerAdmin(),
+        Maps.transformValues(user.roles(), Role::label));
   }
 }

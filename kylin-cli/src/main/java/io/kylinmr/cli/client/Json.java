@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.MutableConfigOverride;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -13,15 +14,13 @@ import java.util.Map;
 
 /** Converts between the server's JSON, which --format json prints whole, and the API's records. */
 public final class Json {
-  private static final JsonSetter.Value EMPTY_IF_ABSENT =
-      JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY);
 
   // A server that was started before an upgrade may send more fields than a record has, or fewer.
   static final ObjectMapper MAPPER =
       JsonMapper.builder()
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-          .withConfigOverride(List.class, list -> list.setSetterInfo(EMPTY_IF_ABSENT))
-          .withConfigOverride(Map.class, map -> map.setSetterInfo(EMPTY_IF_ABSENT))
+          .withConfigOverride(List.class, Json::emptyIfAbsent)
+          .withConfigOverride(Map.class, Json::emptyIfAbsent)
           .build();
 
   private Json() {}
@@ -40,5 +39,9 @@ public final class Json {
 
   public static JsonNode tree(Object value) {
     return MAPPER.valueToTree(value);
+  }
+
+  private static void emptyIfAbsent(MutableConfigOverride type) {
+    type.setSetterInfo(JsonSetter.Value.forValueNulls(Nulls.AS_EMPTY));
   }
 }

@@ -15,26 +15,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Waits for a command's jobs and for those that they cause, and says how each ended. */
-final class JobFollower {
+/**
+ * Waits for a command's jobs and for those that they cause, and says how each ended.
+ *
+ * @param terminal gets data and failures
+ * @param progress gets steps and successes
+ */
+record JobFollower(JobFollower.Jobs jobs, Format format, Terminal terminal, Terminal progress) {
   private static final long POLL_MILLIS = 100;
 
   @FunctionalInterface
   interface Jobs {
     JsonNode get(String id) throws IOException;
-  }
-
-  private final Jobs jobs;
-  private final Format format;
-  private final Terminal terminal;
-  private final Terminal progress;
-
-  /** {@code terminal} gets data and failures, and {@code progress} gets steps and successes. */
-  JobFollower(Jobs jobs, Format format, Terminal terminal, Terminal progress) {
-    this.jobs = jobs;
-    this.format = format;
-    this.terminal = terminal;
-    this.progress = progress;
   }
 
   /** {@code submitted} is a job, an array of jobs or null. Returns the exit code. */

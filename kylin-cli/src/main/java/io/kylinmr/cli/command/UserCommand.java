@@ -1,5 +1,8 @@
 package io.kylinmr.cli.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.api.ServerControl.Purpose;
 import io.kylinmr.api.UserRequests.NewUserBody;
@@ -12,8 +15,14 @@ import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.Rows;
+import io.kylinmr.cli.shell.Input;
+import java.io.BufferedReader;
+import java.io.Console;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -128,8 +137,35 @@ final class UserCommand extends Subcommand {
     show(send(rest -> rest.delete(path)));
   }
 
+  /** A password is never an argument, which other users and the shell's history would see. */
   private String passwordFor(String user) throws IOException {
-    return NewPassword.read(kylin().input(), user);
+    Input input = kylin().input();
+    return input.typed() ? ask(requireNonNull(System.console()), user) : firstLine(input);
+  }
+
+  private static String ask(Console console, String user) {
+    char[] password = console.readPassword("New password for %s: ", user);
+    if (password == null || !Arrays.equals(password, console.readPassword("Again: "))) {
+      throw CommandException.mistake(
+          "The password was not typed twice alike. Nothing was changed.");
+    }
+    return new String(password);
+  }
+
+  private static String firstLine(Input input) throws IOException {
+    String line;
+    try {
+      line =
+          new BufferedReader(new InputStreamReader(input.stream(), UTF_8.newDecoder())).readLine();
+    } catch (CharacterCodingException e) {
+      throw CommandException.mistake(
+          "The password on standard input is not UTF-8 text. Save it as UTF-8.");
+    }
+    if (line == null) {
+      throw CommandException.mistake(
+          "Standard input holds no password. Pipe one in, or run this in a terminal.");
+    }
+    return line.replaceFirst("^\uFEFF", "");
   }
 
   private JsonNode send(Request request) throws IOException, InterruptedException {

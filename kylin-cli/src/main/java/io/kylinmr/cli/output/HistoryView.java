@@ -61,7 +61,7 @@ public final class HistoryView {
   }
 
   private static String ranges(List<SegmentRef> segments) {
-    return SegmentView.ranges(segments.stream().map(SegmentRef::range).toList());
+    return SegmentView.ranges(segments.stream().map(SegmentRef::extent).toList());
   }
 
   private static String note(OperationResponse operation) {

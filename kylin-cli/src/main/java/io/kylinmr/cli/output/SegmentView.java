@@ -21,7 +21,7 @@ public final class SegmentView {
 
   public static Rows rows(List<Checked> segments, List<SegmentRange> holes) {
     List<Line> lines = new ArrayList<>();
-    segments.forEach(each -> lines.add(new Line(each.segment().range(), cells(each))));
+    segments.forEach(each -> lines.add(new Line(each.segment().extent(), cells(each))));
     for (SegmentRange hole : holes) {
       lines.add(new Line(hole, List.of("", hole.text(), "HOLE", BLANK, BLANK, BLANK, "", "")));
     }
@@ -61,8 +61,8 @@ public final class SegmentView {
       marks.add("never built: " + ranges(stored.gaps()));
     }
     return List.of(
-        segment.range().name(),
-        segment.range().text(),
+        segment.extent().name(),
+        segment.extent().text(),
         segment.status(),
         Quantity.count(segment.inputRecords()),
         Quantity.count(stored.cells()),

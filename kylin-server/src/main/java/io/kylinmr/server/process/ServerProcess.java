@@ -1,8 +1,12 @@
 package io.kylinmr.server.process;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
+import io.kylinmr.api.ServerControl;
+import io.kylinmr.api.ServerControl.JoinBody;
+import io.kylinmr.api.ServerControl.ListenBody;
+import io.kylinmr.api.ServerControl.Listening;
+import io.kylinmr.api.ServerControl.Purpose;
+import io.kylinmr.api.ServerControl.TokenFile;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.rest.Access;
@@ -26,21 +30,6 @@ import org.jspecify.annotations.Nullable;
  * the start and run commands then have it open the configured one.
  */
 final class ServerProcess {
-  /** What a command wants: an answer, a job, or a server that stays. */
-  private enum Purpose {
-    REQUEST,
-    JOB,
-    SERVE
-  }
-
-  private record JoinBody(
-      @Nullable Purpose purpose,
-      @Nullable Map<String, String> settings,
-      @Nullable String jvmSettings,
-      @Nullable String settingsFolder,
-      @Nullable String password) {}
-
-  private record ListenBody(boolean lasting, @Nullable String password) {}
 
   private final Kylin kylin;
   private final SettingsFile settingsFile;
@@ -71,13 +60,8 @@ final class ServerProcess {
     try (protocols) {
       String url = protocols.rest().start();
       Path draft = Files.createTempFile(kylin.folder().temporary(), "token", ".json");
-      Files.writeString(
-          draft,
-          Api.object()
-              .put("url", url)
-              .put("token", authenticator.token())
-              .put("pid", ProcessHandle.current().pid())
-              .toString());
+      TokenFile token = new TokenFile(url, authenticator.token(), ProcessHandle.current().pid());
+      Files.writeString(draft, Api.tree(token).toString());
       Files.move(draft, tokenFile, StandardCopyOption.ATOMIC_MOVE);
       lifetime.await(() -> isIdle(0));
     } finally {
@@ -93,7 +77,7 @@ final class ServerProcess {
     api.post("/admin/server/listen", Access.OWNER, "Opens the configured port")
         .answer(ListenBody.class, (request, body) -> listen(body));
     api.post("/admin/server/leave", Access.OWNER, "Stops a temporary server that is idle")
-        .answer(request -> Api.object().put("stopping", lifetime.endIfUnused(() -> isIdle(1))));
+        .answer(request -> new ServerControl.Left(lifetime.endIfUnused(() -> isIdle(1))));
     api.post("/admin/server/stop", Access.OWNER, "Stops the server")
         .answer(
             request -> {
@@ -107,14 +91,14 @@ final class ServerProcess {
     return protocols.requestsInProgress() <= ownRequests && kylin.jobs().isIdle();
   }
 
-  private ObjectNode status() {
-    return Api.object().put("pid", ProcessHandle.current().pid()).put("url", publicUrl);
+  private ServerControl.Status status() {
+    return new ServerControl.Status(ProcessHandle.current().pid(), publicUrl);
   }
 
   /**
    * Says whether this server can honour a command's -D settings, and which of them a job carries.
    */
-  private JsonNode join(JoinBody body) throws IOException {
+  private ServerControl.Joined join(JoinBody body) throws IOException {
     Map<String, String> wanted = Kylin.SETTINGS.checked(Api.settings(body.settings()));
     Map<String, String> forJob =
         Maps.filterKeys(
@@ -134,12 +118,8 @@ final class ServerProcess {
     if (body.password() != null && !body.password().isEmpty()) {
       kylin.users().setFirstPassword(body.password());
     }
-    ObjectNode answer =
-        Api.object()
-            .put("fits", publicUrl != null || (unmet.isEmpty() && hasNothingUnasked(body, wanted)));
-    forJob.forEach(answer.putObject("job")::put);
-    forServer.forEach(answer.putObject("server")::put);
-    return answer;
+    boolean fits = publicUrl != null || (unmet.isEmpty() && hasNothingUnasked(body, wanted));
+    return new ServerControl.Joined(fits, forJob, forServer);
   }
 
   /** A job, or a server that stays, must not inherit what only an earlier command asked for. */
@@ -153,7 +133,7 @@ final class ServerProcess {
             && !settingsFile.hasChanged());
   }
 
-  private synchronized JsonNode listen(ListenBody body) throws IOException {
+  private synchronized Listening listen(ListenBody body) throws IOException {
     if (publicUrl == null) {
       publicUrl = protocols.listen(kylin.settings());
     } else if (!body.lasting()) {
@@ -169,13 +149,14 @@ final class ServerProcess {
         kylin.queries().warmUp();
       }
     }
-    ObjectNode answer =
-        status().put("idle_keys", settingsFile.idleKeys(kylin.settings()).text().orElse(null));
+    String idleKeys = settingsFile.idleKeys(kylin.settings()).text().orElse(null);
     if (body.password() != null && !body.password().isEmpty()) {
-      return answer.put("password_ignored", !kylin.users().isAdminPassword(body.password()));
+      return new Listening(
+          status(), idleKeys, !kylin.users().isAdminPassword(body.password()), null);
     }
     // Made only now, so that it is shown to someone who can use it, and never written to a log.
     String fresh = Secrets.random();
-    return answer.put("new_password", kylin.users().setFirstPassword(fresh) ? fresh : null);
+    String password = kylin.users().setFirstPassword(fresh) ? fresh : null;
+    return new Listening(status(), idleKeys, null, new ServerControl.Generated(password));
   }
 }
