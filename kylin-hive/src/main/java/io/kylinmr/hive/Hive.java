@@ -1,11 +1,13 @@
 package io.kylinmr.hive;
 
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -56,24 +58,69 @@ public interface Hive {
   Hive forStep(String owner, Settings settings, StepContext context) throws IOException;
 
   /** Empty if the table or its database does not exist. */
-  Optional<HiveTable> describe(TableName name) throws IOException, InterruptedException;
-
-  /** The names of the databases, in upper case and sorted. */
-  List<String> databases() throws IOException, InterruptedException;
-
-  /** The tables and views of a database, sorted; none if it does not exist. */
-  List<TableName> tables(String database) throws IOException, InterruptedException;
-
-  /** The settings under which HCatalog reads a table, not a view, without the metastore. */
-  Map<String, String> hcatalogSettings(TableName name) throws IOException, InterruptedException;
-
-  /** A question for Hive's own client of the metastore. */
-  @FunctionalInterface
-  interface Question<T> {
-    T ask(org.apache.hadoop.hive.ql.metadata.Hive metastore) throws HiveException;
+  default Optional<HiveTable> describe(TableName name) throws IOException, InterruptedException {
+    return askMetastore(
+        metastore ->
+            Optional.ofNullable(
+                    metastore.getTable(lower(name.database()), lower(name.name()), false))
+                .map(table -> HiveTable.of(name, table)));
   }
 
-  <T> T askMetastore(Question<T> question) throws IOException, InterruptedException;
+  /** Like {@link #describe}, but a missing table is a {@link NotFoundException}. */
+  default HiveTable existing(TableName name) throws IOException, InterruptedException {
+    return describe(name)
+        .orElseThrow(
+            () ->
+                new NotFoundException(
+                    "Hive has no table %s. Check the name, or create the table with the import or hive command."
+                        .formatted(name)));
+  }
+
+  /** The names of the databases, in upper case and sorted. */
+  default List<String> databases() throws IOException, InterruptedException {
+    return askMetastore(metastore -> metastore.getAllDatabases()).stream()
+        .map(name -> name.toUpperCase(Locale.ROOT))
+        .sorted()
+        .toList();
+  }
+
+  /** The tables and views of a database, sorted; none if it does not exist. */
+  default List<TableName> tables(String database) throws IOException, InterruptedException {
+    String name = lower(database);
+    List<String> all =
+        askMetastore(
+            metastore -> metastore.databaseExists(name) ? metastore.getAllTables(name) : List.of());
+    // Hive also allows names with punctuation, which no definition can use.
+    return all.stream()
+        .filter(table -> table.matches("\\w+"))
+        .sorted()
+        .map(table -> new TableName(database, table))
+        .toList();
+  }
+
+  /** Like {@link #tables}, but a missing database is a {@link NotFoundException}. */
+  default List<TableName> tablesOfExisting(String database)
+      throws IOException, InterruptedException {
+    List<String> databases = databases();
+    if (!databases.contains(database.toUpperCase(Locale.ROOT))) {
+      throw new NotFoundException(
+          "Hive has no database %s. It has %s.".formatted(database, String.join(", ", databases)));
+    }
+    return tables(database);
+  }
+
+  /** A name as the metastore keeps it. */
+  static String lower(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** A call to Hive's own client of the metastore. */
+  @FunctionalInterface
+  interface MetastoreCall<T> {
+    T apply(org.apache.hadoop.hive.ql.metadata.Hive metastore) throws HiveException, IOException;
+  }
+
+  <T> T askMetastore(MetastoreCall<T> call) throws IOException, InterruptedException;
 
   /** A new copy of the configuration that reaches the tables' files and the metastore. */
   Configuration configuration();

@@ -12,7 +12,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.thrift.TException;
 
-/** Tries what a build does with Hive. */
+/** Doctor's check that Hive lets us do what a build does. */
 public final class HiveCheck {
   private HiveCheck() {}
 

@@ -11,7 +11,7 @@ import java.util.List;
 
 /** The settings of the Hive source. */
 public final class HiveSettings {
-  /** How the survey gets its rows. All but the first always make a flat table. */
+  /** How a build reads its rows. All but the first always make a flat table. */
   public enum Input {
     DIRECT,
     ORC,
@@ -60,7 +60,7 @@ public final class HiveSettings {
   public static final Setting<Client> CLIENT =
       Setting.choice("kylin.source.hive.client", Client.CLI).alsoNamed("kylin.hive.client");
 
-  /** Any text, like the URL, so that a refusal does not quote a password in it. */
+  /** This and the URL accept any text, so that no refusal quotes a password in them. */
   public static final Setting<String> BEELINE_PARAMS =
       Setting.text("kylin.source.hive.beeline-params", "").alsoNamed("kylin.hive.beeline.params");
 

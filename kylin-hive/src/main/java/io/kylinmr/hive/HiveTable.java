@@ -1,9 +1,14 @@
 package io.kylinmr.hive;
 
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 
 /**
  * A table or view as the metastore has it.
@@ -30,6 +35,41 @@ public record HiveTable(
   public HiveTable {
     columns = List.copyOf(columns);
     properties = Map.copyOf(properties);
+  }
+
+  static HiveTable of(TableName name, org.apache.hadoop.hive.ql.metadata.Table table) {
+    List<Field> fields = new ArrayList<>();
+    table.getCols().forEach(column -> fields.add(field(column, false)));
+    table.getPartCols().forEach(column -> fields.add(field(column, true)));
+    String location = table.isView() ? "" : table.getDataLocation().toString();
+    return new HiveTable(name, fields, table.isView(), location, table.getParameters());
+  }
+
+  private static Field field(FieldSchema column, boolean partition) {
+    return new Field(column.getName().toUpperCase(Locale.ROOT), column.getType(), partition);
+  }
+
+  /** As a table definition, without the columns whose types a cube cannot use. */
+  public Table definition() {
+    List<Column> usable = new ArrayList<>();
+    for (Field field : columns) {
+      HiveTypes.fromHive(field.type())
+          .ifPresent(type -> usable.add(new Column(field.name(), type)));
+    }
+    return new Table(name, usable, view);
+  }
+
+  /** The columns that its files hold, which are all but the partition columns. */
+  public List<Field> storedColumns() {
+    return columns.stream().filter(column -> !column.partition()).toList();
+  }
+
+  public List<Field> partitionColumns() {
+    return columns.stream().filter(Field::partition).toList();
+  }
+
+  public boolean isTransactional() {
+    return Boolean.parseBoolean(properties.get("transactional"));
   }
 
   /** Whether its files have header or footer lines that are not rows. */

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
-import io.kylinmr.hive.HiveTables;
 import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.hive.files.DataFile;
 import io.kylinmr.metadata.error.ConflictException;
@@ -87,7 +86,7 @@ public final class FileImport implements Importer {
               .formatted(table.name(), Remedy.APPEND.in(wording), Remedy.REPLACE.in(wording)));
     }
     Table wanted =
-        definition.isPresent() ? definition.get() : new HiveTables(hive).describe(table.name());
+        definition.isPresent() ? definition.get() : hive.existing(table.name()).definition();
     List<HiveTable.Field> fields = HiveTypes.fieldsOf(wanted.columns());
     if (!fields.equals(table.columns())) {
       throw new ConflictException(

@@ -5,7 +5,9 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.type.DataType;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -14,15 +16,22 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which time a model's partition values stand for. Values are boxed as in a {@code ColumnVector},
- * one for each date column. A time column is left out: it only places a row within its day.
+ * Which time a model's partition values stand for, and how they compare with a range's bounds. The
+ * SQL of a build, the pruning of files, direct reading and the query planner all ask this class.
+ * Only {@code verify} has rules of its own, so that it can check these.
+ *
+ * <p>Values are boxed as in a {@code ColumnVector}, one for each date column. A time column only
+ * places a row within its day, so all but {@link #timeScale} leave it out.
  */
 public final class PartitionTime {
   /** How the date columns hold a time. */
@@ -36,9 +45,42 @@ public final class PartitionTime {
     PARSED
   }
 
+  /** A value that sorts in time order: a number, or else a text. */
+  public record Key(BigDecimal number, String text) implements Comparable<Key> {
+    public static Key of(long number) {
+      return of(BigDecimal.valueOf(number));
+    }
+
+    public static Key of(BigDecimal number) {
+      return new Key(number, "");
+    }
+
+    public static Key of(String text) {
+      return new Key(BigDecimal.ZERO, text);
+    }
+
+    @Override
+    public int compareTo(Key other) {
+      int order = number.compareTo(other.number);
+      return order != 0 ? order : text.compareTo(other.text);
+    }
+  }
+
+  /**
+   * Turns one column's values, as Hive prints them, and a range's bounds into keys. A bound is
+   * rounded down to what the column can express, so adjacent ranges share no row and miss none.
+   *
+   * @param ordered whether the lowest and highest values have the lowest and highest keys
+   * @param key throws for a value that it cannot read
+   */
+  public record Scale(boolean ordered, Function<String, Key> key, LongFunction<Key> bound) {}
+
   public static final long FIRST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
   public static final long LAST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 
+  private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
+
+  private final Partitioning partitioning;
   private final List<DataType> types;
   private final Form form;
   private final TimePattern pattern;
@@ -51,6 +93,7 @@ public final class PartitionTime {
 
   /** {@code typeOf} gives the columns' types in the source. */
   public PartitionTime(Partitioning partitioning, Function<ColumnRef, DataType> typeOf) {
+    this.partitioning = partitioning;
     types = partitioning.dateColumns().stream().map(typeOf).toList();
     form = formOf(partitioning.dateFormat().strip(), types);
     pattern =
@@ -75,7 +118,7 @@ public final class PartitionTime {
     return new TimePattern(format).sortsAsText() ? Form.SORTED : Form.PARSED;
   }
 
-  /** Held within the years that have four digits, which are all that Hive has. */
+  /** In UTC, and clamped to the years 1 to 9999, which are all that Hive has. */
   public static LocalDateTime dateTime(long millis) {
     return LocalDateTime.ofInstant(
         Instant.ofEpochMilli(Math.max(FIRST, Math.min(millis, LAST))), ZoneOffset.UTC);
@@ -85,7 +128,7 @@ public final class PartitionTime {
     return form;
   }
 
-  /** Of a formatted column; for year, month and day, that of the one number that they make. */
+  /** The date column's pattern; yyyyMMdd for year, month and day columns. */
   public TimePattern pattern() {
     return pattern;
   }
@@ -99,7 +142,76 @@ public final class PartitionTime {
     };
   }
 
-  /** Finds the sorted values that are dates. Text may go on after its date, as with a time. */
+  /** Whether a time column places rows within their day. Epoch milliseconds ignore one. */
+  public boolean usesTimeColumn() {
+    return partitioning.timeColumn() != null && form != Form.EPOCH_MILLIS;
+  }
+
+  /** Whether a typed column is compared by its day alone. */
+  public boolean comparesDays() {
+    return form == Form.TYPED && (isInWholeDays() || usesTimeColumn());
+  }
+
+  /** Whether there is one column, and its values compare with {@link #valuesAt} unconverted. */
+  public boolean comparesAsStored() {
+    DataType type = types.get(0);
+    return partitioning.timeColumn() == null
+        && switch (form) {
+          case TYPED -> true;
+          case EPOCH_MILLIS -> type.isInteger();
+          case SORTED -> type.isInteger() || type.kind() == DataType.Kind.VARCHAR;
+          case YEAR_MONTH_DAY, PARSED -> false;
+        };
+  }
+
+  /** The scale of a date column. Year, month and day share the bound of the number yyyyMMdd. */
+  public Scale dateScale(int column) {
+    DataType type = types.get(column);
+    return switch (form) {
+      case TYPED -> {
+        long unit = comparesDays() ? DAY_MILLIS : 1;
+        Function<LocalDateTime, Key> key = at -> Key.of(Math.floorDiv(millisOf(at), unit));
+        yield new Scale(
+            true, key.compose(PartitionTime::parseTyped), millis -> key.apply(dateTime(millis)));
+      }
+      case EPOCH_MILLIS -> new Scale(type.isNumeric(), PartitionTime::wholeKey, Key::of);
+      case YEAR_MONTH_DAY ->
+          new Scale(
+              type.isNumeric(),
+              PartitionTime::wholeKey,
+              millis -> wholeKey(pattern.format(dateTime(millis))));
+      case SORTED, PARSED -> formatted(type, pattern, at -> at.toEpochSecond(ZoneOffset.UTC));
+    };
+  }
+
+  /** The scale of the time column, which has this type in the source. */
+  public Scale timeScale(DataType type) {
+    return formatted(
+        type, new TimePattern(partitioning.timeFormat()), at -> at.toLocalTime().toSecondOfDay());
+  }
+
+  /** Values that sort as they are written are their own keys. The others count in seconds. */
+  private static Scale formatted(
+      DataType type, TimePattern pattern, ToLongFunction<LocalDateTime> seconds) {
+    UnaryOperator<String> text =
+        value -> type.kind() == DataType.Kind.CHAR ? value.stripTrailing() : value;
+    if (!pattern.sortsAsText()) {
+      return new Scale(
+          false,
+          value -> Key.of(seconds.applyAsLong(parse(type, pattern, text.apply(value)))),
+          millis -> Key.of(seconds.applyAsLong(pattern.truncate(dateTime(millis)))));
+    }
+    Function<String, Key> key =
+        !type.isText() && pattern.isAllDigits()
+            ? value -> Key.of(new BigDecimal(value))
+            : text.andThen(Key::of);
+    return new Scale(true, key, millis -> key.apply(pattern.format(dateTime(millis))));
+  }
+
+  /**
+   * A regular expression for the sorted values that are dates. Text may go on after its date, as
+   * with a time.
+   */
   public String realDates() {
     return "^" + pattern.realDates() + (form == Form.SORTED && types.get(0).isText() ? "" : "$");
   }
@@ -113,11 +225,7 @@ public final class PartitionTime {
     String text = texts.get(0);
     try {
       return switch (form) {
-        case TYPED ->
-            millis(
-                text.contains(":")
-                    ? LocalDateTime.parse(text.replace(' ', 'T'))
-                    : LocalDate.parse(text).atStartOfDay());
+        case TYPED -> millis(parseTyped(text));
         case EPOCH_MILLIS -> OptionalLong.of(whole(text));
         case YEAR_MONTH_DAY ->
             whole(text) < 1000 || whole(text) > 9999
@@ -133,14 +241,26 @@ public final class PartitionTime {
               realDates.get().matcher(types.get(0).isText() ? text : Long.toString(whole(text)));
           yield date.find() ? millis(pattern.parse(date.group())) : OptionalLong.empty();
         }
-        case PARSED ->
-            millis(
-                pattern.parse(
-                    types.get(0).isText() ? text : Strings.padStart(text, pattern.width(), '0')));
+        case PARSED -> millis(parse(types.get(0), pattern, text));
       };
     } catch (DateTimeException | NumberFormatException | ArithmeticException noDate) {
       return OptionalLong.empty();
     }
+  }
+
+  private static LocalDateTime parseTyped(String text) {
+    return text.contains(":")
+        ? LocalDateTime.parse(text.replace(' ', 'T'))
+        : LocalDate.parse(text).atStartOfDay();
+  }
+
+  /** A number has lost its leading zeros. */
+  private static LocalDateTime parse(DataType type, TimePattern pattern, String text) {
+    return pattern.parse(type.isText() ? text : Strings.padStart(text, pattern.width(), '0'));
+  }
+
+  private static Key wholeKey(String number) {
+    return Key.of(new BigDecimal(number.strip()).setScale(0, RoundingMode.DOWN));
   }
 
   private static long whole(String number) {
@@ -148,7 +268,11 @@ public final class PartitionTime {
   }
 
   private static OptionalLong millis(LocalDateTime time) {
-    return OptionalLong.of(time.toInstant(ZoneOffset.UTC).toEpochMilli());
+    return OptionalLong.of(millisOf(time));
+  }
+
+  private static long millisOf(LocalDateTime time) {
+    return time.toInstant(ZoneOffset.UTC).toEpochMilli();
   }
 
   /** The values that a row of this time has, when they are written in the plainest way. */

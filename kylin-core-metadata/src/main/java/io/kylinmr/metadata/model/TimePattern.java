@@ -37,7 +37,7 @@ public final class TimePattern {
   private final Supplier<DateTimeFormatter> parser = Suppliers.memoize(this::newParser);
 
   public TimePattern(String given) {
-    // Week-based years, and a 12-hour clock without AM or PM, can only be slips of the pen.
+    // Week-based years, and a 12-hour clock without AM or PM, can only be typing mistakes.
     String years = given.replace("YYYY", "yyyy");
     pattern = lettersOf(years).contains("a") ? years : years.replace("hh", "HH");
     letters = lettersOf(pattern);

@@ -90,11 +90,11 @@ public final class ClusterHive extends DriverHive {
 
   @Override
   public Hive forStep(String owner, Settings settings, StepContext context) throws IOException {
-    // Hive's driver died with the server that began them, so nothing could use their output.
+    // Jobs of an earlier server have lost their driver, so nothing could use their output.
     yarn.kill(owner);
     HiveConf own = new HiveConf(conf.get());
     HiveSettings.OVERRIDES.ofCube(settings).forEach(own::set);
-    // There, what a crash leaves goes with the job's other files.
+    // In the work folder, what a crash leaves is deleted with the job's other files.
     own.set(SCRATCH_KEY, workspace.workFolder(owner).describe("hive"));
     return new ClusterHive(
         () -> own,

@@ -5,8 +5,8 @@ import io.kylinmr.hadoop.cluster.Application;
 import io.kylinmr.hadoop.cluster.Yarn;
 import io.kylinmr.hive.driver.Cancellation;
 import io.kylinmr.hive.driver.DriverConf;
-import io.kylinmr.hive.driver.Jobs;
-import io.kylinmr.hive.driver.Session;
+import io.kylinmr.hive.driver.HiveErrors;
+import io.kylinmr.hive.driver.JobRuntime;
 import io.kylinmr.job.StepContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs a session's jobs on YARN, and shows them to the step that they belong to. */
-final class YarnJobs implements Jobs {
+final class YarnJobs implements JobRuntime {
   /**
    * A step of a job, whose statements these are.
    *
@@ -100,8 +100,8 @@ final class YarnJobs implements Jobs {
   /** Hive itself gives only a number. The statement has compiled, so it is not at fault. */
   private IOException explain(String statement, CommandProcessorException failure)
       throws IOException, InterruptedException {
-    JobFailures.throwIfLost(yarn.tagged(statement));
-    return new IOException("Hive's job failed: " + Session.rootMessage(failure));
+    HiveErrors.throwIfLost(yarn.tagged(statement));
+    return new IOException("Hive's job failed: " + HiveErrors.rootMessage(failure));
   }
 
   private void show(String statement) {

@@ -3,7 +3,7 @@ package io.kylinmr.hive.driver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.Throwables;
+import io.kylinmr.hive.Hive.MetastoreCall;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.spi.source.TextResult;
@@ -38,10 +38,10 @@ public final class Session implements AutoCloseable {
   private final HiveConf conf;
   private final SessionState state;
   private final Lock metastore;
-  private final Jobs jobs;
+  private final JobRuntime jobs;
   private final Cancellation cancellation;
 
-  public Session(HiveConf base, Lock metastore, Jobs jobs, Cancellation cancellation)
+  public Session(HiveConf base, Lock metastore, JobRuntime jobs, Cancellation cancellation)
       throws IOException {
     this.metastore = metastore;
     this.jobs = jobs;
@@ -86,19 +86,19 @@ public final class Session implements AutoCloseable {
       printed.toString(UTF_8).lines().forEach(line -> lines.add(List.of(line)));
       return lines.isEmpty() ? TextResult.NONE : limited(List.of(words[0]), lines, maxRows);
     } catch (CommandProcessorException | SQLException e) {
-      throw refusal(e);
+      throw HiveErrors.refusal(e);
     }
   }
 
   TextResult runSql(String sql, int maxRows) throws IOException, InterruptedException {
     jobs.fixedSettings().forEach(conf::set);
     try (IDriver driver = DriverFactory.newDriver(conf)) {
-      if (!compileAndRunIfQuick(driver, sql)) {
+      if (!compileAndRunIfNoJobs(driver, sql)) {
         jobs.run(driver, cancellation);
       }
       return fetch(driver, maxRows);
     } catch (CommandProcessorException e) {
-      throw refusal(e);
+      throw HiveErrors.refusal(e);
     }
   }
 
@@ -110,22 +110,22 @@ public final class Session implements AutoCloseable {
       driver.compileAndRespond(sql);
       return driver.getPlan().getInputs().stream().map(ReadEntity::getName).collect(toSet());
     } catch (CommandProcessorException e) {
-      throw refusal(e);
+      throw HiveErrors.refusal(e);
     } finally {
       metastore.unlock();
     }
   }
 
-  private boolean compileAndRunIfQuick(IDriver driver, String sql)
+  private boolean compileAndRunIfNoJobs(IDriver driver, String sql)
       throws CommandProcessorException, InterruptedException {
     cancellation.acquire(metastore);
     try {
       driver.compileAndRespond(sql);
-      boolean quick = Utilities.getMRTasks(driver.getPlan().getRootTasks()).isEmpty();
-      if (quick) {
+      boolean noJobs = Utilities.getMRTasks(driver.getPlan().getRootTasks()).isEmpty();
+      if (noJobs) {
         driver.run();
       }
-      return quick;
+      return noJobs;
     } finally {
       metastore.unlock();
     }
@@ -149,8 +149,8 @@ public final class Session implements AutoCloseable {
         cancellation.check();
       }
     } catch (IOException | RuntimeException e) {
-      Outages.throwIfBehind(e);
-      throw new InvalidInputException("Hive cannot read the rows: " + rootMessage(e), e);
+      HiveErrors.throwIfOutage(e);
+      throw new InvalidInputException("Hive cannot read the rows: " + HiveErrors.rootMessage(e), e);
     }
     if (driver.getFetchTask() == null && rows.isEmpty()) {
       return TextResult.NONE;
@@ -176,52 +176,12 @@ public final class Session implements AutoCloseable {
         columns, rows.subList(0, Math.min(maxRows, rows.size())), rows.size() > maxRows);
   }
 
-  /**
-   * Hive's reason, without the names of its classes.
-   *
-   * @throws IOException if the statement is not at fault
-   */
-  public static InvalidInputException refusal(Exception e) throws IOException {
-    Outages.throwIfBehind(e);
-    String message = e.getMessage() == null ? rootMessage(e) : e.getMessage();
-    String reason =
-        message
-            .lines()
-            .findFirst()
-            .orElse("")
-            .replaceFirst("^FAILED: ", "")
-            .replaceFirst("^Execution Error, return code \\d+ from [\\w.]+\\s*", "")
-            .replaceAll("\\b[\\w.]*Exception:? ", "")
-            .replaceFirst("^\\w+Exception\\(message:(.*)\\)$", "$1")
-            .replaceFirst("^\\[Error \\d+]: ", "")
-            .strip();
-    return new InvalidInputException(
-        reason.isEmpty() ? "Hive's job failed. The log has the cause." : "Hive says: " + reason, e);
-  }
-
-  public static String rootMessage(Throwable e) {
-    Throwable root = Throwables.getRootCause(e);
-    return root.getMessage() == null
-        ? root.toString()
-        : root.getMessage()
-            .lines()
-            .findFirst()
-            .orElse("")
-            .replaceAll("\\b(?:[a-z]\\w*\\.)+\\w+Exception: ", "");
-  }
-
-  /** A question for the metastore. */
-  @FunctionalInterface
-  public interface Lookup<T> {
-    T ask(Hive metastore) throws HiveException, IOException;
-  }
-
-  public <T> T ask(Lookup<T> lookup) throws IOException, InterruptedException {
+  public <T> T ask(MetastoreCall<T> call) throws IOException, InterruptedException {
     cancellation.acquire(metastore);
     try {
-      return lookup.ask(Hive.get(conf));
+      return call.apply(Hive.get(conf));
     } catch (HiveException e) {
-      throw new IOException("Hive's metastore failed: " + rootMessage(e), e);
+      throw new IOException("Hive's metastore failed: " + HiveErrors.rootMessage(e), e);
     } finally {
       metastore.unlock();
     }

@@ -1,11 +1,13 @@
 package io.kylinmr.hive.embedded;
 
 import com.google.common.base.Suppliers;
+import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.hive.driver.Cancellation;
+import io.kylinmr.hive.driver.DriverConf;
 import io.kylinmr.hive.driver.DriverHive;
-import io.kylinmr.hive.driver.Jobs;
+import io.kylinmr.hive.driver.JobRuntime;
 import io.kylinmr.hive.driver.Session;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
@@ -28,7 +30,7 @@ public final class EmbeddedHive extends DriverHive implements Closeable {
 
   private final HiveHome home;
   private final Supplier<HiveConf> conf;
-  private final Jobs jobs = new LocalJobs();
+  private final JobRuntime jobs = new LocalJobs();
 
   /** The metastore creates its own tables on first use, which is not safe from two threads. */
   private final Lock metastore = new ReentrantLock(true);
@@ -39,7 +41,36 @@ public final class EmbeddedHive extends DriverHive implements Closeable {
   public EmbeddedHive(Path home, Settings settings) {
     this.home = new HiveHome(home);
     Map<String, String> overrides = HiveSettings.OVERRIDES.ofServer(settings);
-    conf = Suppliers.memoize(() -> EmbeddedConf.create(this.home, overrides));
+    conf = Suppliers.memoize(() -> configure(overrides));
+  }
+
+  private HiveConf configure(Map<String, String> overrides) {
+    HiveConf conf = new HiveConf(EmbeddedHadoop.configuration(home.scratch()), HiveConf.class);
+    tuneMetastore(conf);
+    conf.setInt("hive.exec.counters.pull.interval", 20);
+    DriverConf.tune(conf, overrides, home.scratch());
+    jobs.fixedSettings().forEach(conf::set);
+    conf.set("hive.metastore.uris", "");
+    conf.set("javax.jdo.option.ConnectionURL", home.jdbcUrl() + ";create=true");
+    conf.set("hive.metastore.warehouse.dir", home.warehouse());
+    conf.set("hive.exec.scratchdir", home.scratch().resolve("jobs").toString());
+    conf.set("hive.repl.rootdir", home.scratch().resolve("replication").toString());
+    return conf;
+  }
+
+  private static void tuneMetastore(HiveConf conf) {
+    // Hive's jars hold no schema scripts, so each table is created on first use. Direct SQL would
+    // trip over those that are still missing.
+    conf.setBoolean("datanucleus.schema.autoCreateAll", true);
+    conf.setBoolean("hive.metastore.schema.verification", false);
+    conf.setBoolean("hive.metastore.try.direct.sql", false);
+    // The default one turns managed tables into external ones.
+    conf.set("metastore.metadata.transformer.class", " ");
+    // Nothing here is a passing network fault.
+    conf.setInt("hive.hmshandler.retry.attempts", 1);
+    conf.set("hive.hmshandler.retry.interval", "0ms");
+    conf.setInt("hive.metastore.failure.retries", 0);
+    conf.setInt("datanucleus.connectionPool.maxPoolSize", 8);
   }
 
   @Override

@@ -2,8 +2,8 @@ package io.kylinmr.hive.embedded;
 
 import io.kylinmr.hive.driver.Cancellation;
 import io.kylinmr.hive.driver.DriverConf;
-import io.kylinmr.hive.driver.Jobs;
-import io.kylinmr.hive.driver.Session;
+import io.kylinmr.hive.driver.HiveErrors;
+import io.kylinmr.hive.driver.JobRuntime;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
@@ -14,8 +14,8 @@ import org.apache.hadoop.hive.ql.exec.mr.ExecMapper;
 import org.apache.hadoop.hive.ql.processors.CommandProcessorException;
 
 /** Runs Hive's jobs in this process, one task at a time. */
-final class LocalJobs implements Jobs {
-  /** Static, as is the state in which Hive's tasks would corrupt each other's rows. */
+final class LocalJobs implements JobRuntime {
+  /** One for the process, since Hive's tasks share static state. */
   private static final Lock MAP_REDUCE = new ReentrantLock(true);
 
   private static final String MAP_THREAD = "LocalJobRunner Map Task Executor";
@@ -53,7 +53,7 @@ final class LocalJobs implements Jobs {
       } catch (CommandProcessorException e) {
         Throwable failure = failures.first().orElseThrow(() -> e);
         throw new InvalidInputException(
-            "Hive's job failed: " + Session.rootMessage(failure), failure);
+            "Hive's job failed: " + HiveErrors.rootMessage(failure), failure);
       }
     } finally {
       try {
@@ -65,7 +65,7 @@ final class LocalJobs implements Jobs {
     }
   }
 
-  /** A killed job's map task reads on, into the next statement's turn, unless told it is done. */
+  /** A killed job's map task would keep reading while the next statement runs. */
   private static void endMapTasks() throws InterruptedException {
     ThreadGroup group = Thread.currentThread().getThreadGroup();
     for (Thread thread : Thread.getAllStackTraces().keySet()) {

@@ -3,7 +3,6 @@ package io.kylinmr.hive.files;
 import com.google.common.base.Splitter;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
-import io.kylinmr.hive.HiveTables;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.files.OrcFolder;
@@ -57,8 +56,7 @@ public final class FileCheck {
       if (input.matches("(?!_dummy_database@)\\w+@\\w+")) {
         List<String> name = Splitter.on('@').splitToList(input);
         TableFiles table =
-            new TableFiles(
-                hive, conf, new HiveTables(hive).existing(new TableName(name.get(0), name.get(1))));
+            new TableFiles(hive, conf, hive.existing(new TableName(name.get(0), name.get(1))));
         check(
             table,
             table.parts().stream()
@@ -99,11 +97,7 @@ public final class FileCheck {
 
   /** A name that only the file or only the table has is that of a renamed column, and passes. */
   private void checkColumnOrder(HiveTable table, Path file) throws IOException {
-    List<String> declared =
-        table.columns().stream()
-            .filter(column -> !column.partition())
-            .map(HiveTable.Field::name)
-            .toList();
+    List<String> declared = table.storedColumns().stream().map(HiveTable.Field::name).toList();
     List<String> stored;
     try (Reader orc = OrcFolder.open(file, conf)) {
       stored =

@@ -16,19 +16,20 @@ import org.apache.orc.Reader;
 import org.apache.orc.Writer;
 
 /**
- * How an ORC file came about by cutting rows out of another: the first file, then the rows of each
- * cut. Stamps count these in its place, so a cut changes only those of the days that it touches.
+ * The history of an ORC file from which imports have cut rows: the original file, then the rows of
+ * each cut. Stamps hash these steps in place of the file, so a cut makes stale only the segments
+ * whose days it touches.
  */
 public record FileHistory(List<Step> steps) {
   /** A file as it was listed, and the bounds of its columns. */
-  public record Step(String name, long length, long modified, Map<String, Bounds> bounds) {
-    static Step of(DataFile file, Map<String, Bounds> bounds) {
+  public record Step(String name, long length, long modified, Map<String, MinMax> bounds) {
+    static Step of(DataFile file, Map<String, MinMax> bounds) {
       return new Step(
           file.name(), file.status().getLen(), file.status().getModificationTime(), bounds);
     }
   }
 
-  /** In the name of each file that has a history, so that no other's footer is opened for it. */
+  /** In the name of each file that has a history, so that other footers need not be read. */
   public static final String MARK = ".cut";
 
   private static final String KEY = "kylinmr.file-history";
@@ -40,7 +41,7 @@ public record FileHistory(List<Step> steps) {
     Optional<FileHistory> stored = storedIn(file, conf);
     return stored.isPresent()
         ? stored.get()
-        : new FileHistory(List.of(Step.of(file, OrcBounds.read(file.status(), columns, conf))));
+        : new FileHistory(List.of(Step.of(file, OrcStatistics.read(file.status(), columns, conf))));
   }
 
   static Optional<FileHistory> storedIn(DataFile file, Configuration conf) throws IOException {
@@ -59,7 +60,7 @@ public record FileHistory(List<Step> steps) {
   public FileHistory without(DataFile cut, List<HiveTable.Field> columns, Configuration conf)
       throws IOException {
     List<Step> all = new ArrayList<>(steps);
-    all.add(Step.of(cut, OrcBounds.read(cut.status(), columns, conf)));
+    all.add(Step.of(cut, OrcStatistics.read(cut.status(), columns, conf)));
     return new FileHistory(all);
   }
 

@@ -24,9 +24,7 @@ import org.apache.hadoop.hive.ql.metadata.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * One look at a table's storage. It lists a folder or opens a footer when first asked, and once.
- */
+/** A table's partitions and files. It lists each folder and reads each footer at most once. */
 public final class TableFiles {
   private static final Logger LOG = LoggerFactory.getLogger(TableFiles.class);
 
@@ -39,7 +37,7 @@ public final class TableFiles {
    * @param name as {@code ds=2024-01-02/hr=5}; empty for a whole table
    * @param values by column
    */
-  public record Part(String name, Map<String, Bounds> values) {}
+  public record Part(String name, Map<String, MinMax> values) {}
 
   private record Listing(StorageDescriptor storage, boolean orc, List<DataFile> files) {}
 
@@ -49,7 +47,7 @@ public final class TableFiles {
   private final Table table;
   private final List<Part> parts;
   private final Map<String, Listing> listings = new HashMap<>();
-  private final Map<Path, Map<String, Bounds>> footers = new HashMap<>();
+  private final Map<Path, Map<String, MinMax>> footers = new HashMap<>();
 
   /** {@code conf} is Hive's. */
   public TableFiles(Hive hive, Configuration conf, HiveTable described)
@@ -57,8 +55,8 @@ public final class TableFiles {
     this.hive = hive;
     this.conf = conf;
     this.described = described;
-    String database = described.name().database().toLowerCase(Locale.ROOT);
-    String name = described.name().name().toLowerCase(Locale.ROOT);
+    String database = Hive.lower(described.name().database());
+    String name = Hive.lower(described.name().name());
     table = hive.askMetastore(metastore -> metastore.getTable(database, name));
     parts =
         table.isPartitioned()
@@ -71,7 +69,7 @@ public final class TableFiles {
   }
 
   private static Part part(String name) {
-    Map<String, Bounds> values = new HashMap<>();
+    Map<String, MinMax> values = new HashMap<>();
     Splitter.on('/')
         .withKeyValueSeparator('=')
         .split(name)
@@ -81,8 +79,8 @@ public final class TableFiles {
               values.put(
                   FileUtils.unescapePathName(column).toUpperCase(Locale.ROOT),
                   value.equals(NULL_PARTITION)
-                      ? Bounds.ONLY_NULLS
-                      : new Bounds(List.of(value, value), false));
+                      ? MinMax.ONLY_NULLS
+                      : new MinMax(List.of(value, value), false));
             });
     return new Part(name, values);
   }
@@ -98,12 +96,10 @@ public final class TableFiles {
         && !table.getSd().getInputFormat().contains("Symlink");
   }
 
-  /** Of a view. */
   public String viewText() {
     return table.getViewExpandedText();
   }
 
-  /** Of a view. */
   public List<ViewSources.Source> viewSources() throws IOException {
     return ViewSources.of(described, viewText());
   }
@@ -112,7 +108,7 @@ public final class TableFiles {
     return parts;
   }
 
-  /** Lists these parts, with one question to the metastore for all of them. */
+  /** Lists these parts, with one call to the metastore for all of them. */
   public void list(Collection<Part> wanted) throws IOException, InterruptedException {
     List<String> names =
         wanted.stream().map(Part::name).filter(name -> !listings.containsKey(name)).toList();
@@ -133,7 +129,7 @@ public final class TableFiles {
     // A transactional table's files also hold deletions, which belong to rows of any time.
     boolean orc =
         storage.getInputFormat().equals(OrcInputFormat.class.getName())
-            && !Boolean.parseBoolean(table.getProperty("transactional"));
+            && !described.isTransactional();
     listings.put(part, new Listing(storage, orc, DataFile.under(folder, conf)));
   }
 
@@ -184,7 +180,7 @@ public final class TableFiles {
             .toList());
   }
 
-  /** Of a part that has been listed. None if it was dropped in the meantime. */
+  /** The files of a listed part; none if it was dropped in the meantime. */
   public List<DataFile> files(Part part) {
     Listing listing = listings.get(part.name());
     return listing == null ? List.of() : listing.files();
@@ -215,25 +211,21 @@ public final class TableFiles {
   }
 
   /** What the file's partition and its footer say of its columns. */
-  public Map<String, Bounds> bounds(Part part, DataFile file) throws InterruptedIOException {
-    Map<String, Bounds> bounds = new HashMap<>(part.values());
+  public Map<String, MinMax> bounds(Part part, DataFile file) throws InterruptedIOException {
+    Map<String, MinMax> bounds = new HashMap<>(part.values());
     if (isPlainOrc(part)) {
-      Map<String, Bounds> footer = footers.get(file.status().getPath());
-      if (footer == null) {
-        footer = footer(file);
-        footers.put(file.status().getPath(), footer);
+      Path path = file.status().getPath();
+      if (!footers.containsKey(path)) {
+        footers.put(path, footer(file));
       }
-      bounds.putAll(footer);
+      bounds.putAll(footers.get(path));
     }
     return bounds;
   }
 
-  private Map<String, Bounds> footer(DataFile file) throws InterruptedIOException {
+  private Map<String, MinMax> footer(DataFile file) throws InterruptedIOException {
     try {
-      return OrcBounds.read(
-          file.status(),
-          described.columns().stream().filter(column -> !column.partition()).toList(),
-          conf);
+      return OrcStatistics.read(file.status(), described.storedColumns(), conf);
     } catch (InterruptedIOException e) {
       throw e;
     } catch (IOException e) {

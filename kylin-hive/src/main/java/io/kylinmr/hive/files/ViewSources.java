@@ -30,7 +30,7 @@ public final class ViewSources {
           HiveParser.TOK_FULLOUTERJOIN,
           HiveParser.TOK_LEFTSEMIJOIN);
 
-  /** With these, rows of one time decide which rows of another the view has, or their values. */
+  /** With these, a view's row depends on other rows, so no range can be pushed down. */
   private static final Set<Integer> ACROSS_ROWS =
       Set.of(
           HiveParser.TOK_WINDOWSPEC,
@@ -39,10 +39,10 @@ public final class ViewSources {
           HiveParser.TOK_CTE);
 
   /**
-   * One mention of a table or view.
+   * One reference to a table or view.
    *
-   * @param passedOn for each of the view's columns that is a column of this source unchanged, the
-   *     name of that. Rows with some value there depend on no other rows of this mention
+   * @param passedOn maps each view column that is an unchanged column of this source to its name
+   *     there. A filter on such a column can be pushed down to this source
    */
   public record Source(TableName table, Map<String, String> passedOn) {}
 
@@ -66,8 +66,8 @@ public final class ViewSources {
             .map(clause -> word(clause.getChild(1)))
             .collect(Collectors.toSet());
     List<Source> sources = new ArrayList<>();
-    for (Tree mention : nodes(query).filter(n -> n.getType() == HiveParser.TOK_TABREF).toList()) {
-      Tree name = mention.getChild(0);
+    for (Tree reference : nodes(query).filter(n -> n.getType() == HiveParser.TOK_TABREF).toList()) {
+      Tree name = reference.getChild(0);
       if (name.getChildCount() == 1) {
         // Hive has written out each table's database, so this should name a WITH clause.
         if (!ownNames.contains(word(name.getChild(0)))) {
@@ -79,7 +79,7 @@ public final class ViewSources {
         sources.add(
             new Source(
                 new TableName(word(name.getChild(0)), word(name.getChild(1))),
-                direct.contains(mention) ? passedOn(view, query, aliasOf(mention)) : Map.of()));
+                direct.contains(reference) ? passedOn(view, query, aliasOf(reference)) : Map.of()));
       }
     }
     return sources;
@@ -91,9 +91,9 @@ public final class ViewSources {
         : Stream.of(from);
   }
 
-  private static String aliasOf(Tree mention) {
-    Tree last = mention.getChild(mention.getChildCount() - 1);
-    return word(last.getType() == HiveParser.Identifier ? last : mention.getChild(0).getChild(1));
+  private static String aliasOf(Tree reference) {
+    Tree last = reference.getChild(reference.getChildCount() - 1);
+    return word(last.getType() == HiveParser.Identifier ? last : reference.getChild(0).getChild(1));
   }
 
   private static Map<String, String> passedOn(HiveTable view, Tree query, String alias) {

@@ -3,10 +3,11 @@ package io.kylinmr.hive.jdbc;
 import static com.google.common.base.Preconditions.checkState;
 
 import io.kylinmr.hive.HiveSettings;
-import io.kylinmr.hive.driver.Session;
+import io.kylinmr.hive.driver.HiveErrors;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -40,7 +41,7 @@ public record HiveServer(
   /** The driver would wait for ever. A running statement answers every few seconds. */
   private static final int SILENCE_MILLIS = 600_000;
 
-  /** If not, statements are compiled in this process. */
+  /** Whether the settings ask for HiveServer2. If not, this process compiles statements. */
   public static boolean isWanted(Settings settings) {
     return settings.get(HiveSettings.CLIENT) == HiveSettings.Client.BEELINE
         || !settings.get(HiveSettings.JDBC_URL).isEmpty();
@@ -163,7 +164,7 @@ public record HiveServer(
     } catch (SQLException | IllegalArgumentException e) {
       throw new IOException(
           "Cannot connect to HiveServer2 at %s (%s). Check that it is running, and the URL, user and password; with Kerberos, the URL needs ;principal= and the server's principal."
-              .formatted(address(), Session.rootMessage(e)),
+              .formatted(address(), HiveErrors.rootMessage(e)),
           e);
     }
   }

@@ -9,14 +9,12 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.hadoop.cluster.Yarn;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
-import io.kylinmr.hive.HiveTable;
-import io.kylinmr.hive.cluster.JobFailures;
+import io.kylinmr.hive.driver.HiveErrors;
 import io.kylinmr.hive.driver.HiveScript;
 import io.kylinmr.hive.driver.SessionThread;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -70,7 +68,7 @@ public final class JdbcHive implements Hive {
   private final List<String> owners;
   private final Consumer<String> log;
 
-  /** {@code metastore} answers all that is not a statement. */
+  /** Calls to the metastore go to {@code metastore}, and statements to {@code server}. */
   public JdbcHive(HiveServer server, Hive metastore, Yarn yarn, Settings settings) {
     this(server, metastore, yarn, HiveSettings.OVERRIDES.ofServer(settings), List.of(), line -> {});
   }
@@ -90,7 +88,7 @@ public final class JdbcHive implements Hive {
     this.log = log;
   }
 
-  /** HiveServer2's own, once it has taken every setting that a build needs. */
+  /** HiveServer2's version. Fails if it refuses a setting that a build needs. */
   public String version() throws IOException, InterruptedException {
     return inSession(
         Map.of("hive.input.format", HiveInputFormat.class.getName()), ServerSession::version);
@@ -190,7 +188,7 @@ public final class JdbcHive implements Hive {
       }
       // Of a MapReduce job, HiveServer2 gives only a number.
       if (String.valueOf(e.getMessage()).contains("MapRedTask")) {
-        JobFailures.throwIfLost(yarn.tagged(tag));
+        HiveErrors.throwIfLost(yarn.tagged(tag));
       }
       throw session.explain(e);
     }
@@ -230,29 +228,8 @@ public final class JdbcHive implements Hive {
   }
 
   @Override
-  public Optional<HiveTable> describe(TableName name) throws IOException, InterruptedException {
-    return metastore.describe(name);
-  }
-
-  @Override
-  public List<String> databases() throws IOException, InterruptedException {
-    return metastore.databases();
-  }
-
-  @Override
-  public List<TableName> tables(String database) throws IOException, InterruptedException {
-    return metastore.tables(database);
-  }
-
-  @Override
-  public Map<String, String> hcatalogSettings(TableName name)
-      throws IOException, InterruptedException {
-    return metastore.hcatalogSettings(name);
-  }
-
-  @Override
-  public <T> T askMetastore(Question<T> question) throws IOException, InterruptedException {
-    return metastore.askMetastore(question);
+  public <T> T askMetastore(MetastoreCall<T> call) throws IOException, InterruptedException {
+    return metastore.askMetastore(call);
   }
 
   @Override

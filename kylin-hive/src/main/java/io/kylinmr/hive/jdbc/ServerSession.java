@@ -2,8 +2,7 @@ package io.kylinmr.hive.jdbc;
 
 import com.google.common.base.Throwables;
 import io.kylinmr.hadoop.cluster.Application;
-import io.kylinmr.hive.cluster.JobFailures;
-import io.kylinmr.hive.driver.Session;
+import io.kylinmr.hive.driver.HiveErrors;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
@@ -124,12 +123,12 @@ final class ServerSession implements AutoCloseable {
     };
   }
 
-  /** A lost connection or job may pass. A refusal will not, and is thrown as bad input. */
+  /** Returns a lost connection or job, which can be retried. Throws a refusal as bad input. */
   IOException explain(SQLException failure) throws IOException {
     if (Throwables.getCausalChain(failure).stream().anyMatch(TException.class::isInstance)) {
       return new IOException(
           "The connection to HiveServer2 at %s broke (%s). Check that it is running."
-              .formatted(server.address(), Session.rootMessage(failure)),
+              .formatted(server.address(), HiveErrors.rootMessage(failure)),
           failure);
     }
     String message =
@@ -137,9 +136,9 @@ final class ServerSession implements AutoCloseable {
             .replaceFirst("^Error while \\w+ statement: ", "")
             .replaceFirst("; Query ID: .*", "");
     if (message.matches("(?s).*return code -?\\d+ from [\\w.]+(MapRed|Tez|Local)Task.*")) {
-      return JobFailures.passing(Application.gist(message));
+      return HiveErrors.jobFailure(Application.gist(message));
     }
-    throw Session.refusal(new SQLException(message, failure));
+    throw HiveErrors.refusal(new SQLException(message, failure));
   }
 
   /** A failure here must not hide what the statement did. */

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.base.Throwables;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSql;
-import io.kylinmr.hive.HiveTables;
 import io.kylinmr.hive.SharedHive;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
@@ -190,16 +189,15 @@ class EmbeddedHiveTest {
     HIVE.run(
         "CREATE TABLE emb.mixed (id int, tags array<string>, price decimal(7,2), code char(3),"
             + " zoned timestamp with local time zone, note string) PARTITIONED BY (ds date)");
-    HiveTables tables = new HiveTables(HIVE);
 
-    assertThat(tables.describe(TableName.parse("emb.mixed")).columns())
+    assertThat(HIVE.existing(TableName.parse("emb.mixed")).definition().columns())
         .extracting(column -> column.name() + " " + column.type())
         .containsExactly(
             "ID integer", "PRICE decimal(7,2)", "CODE char(3)", "NOTE varchar(256)", "DS date");
     assertThat(HIVE.databases()).contains("DEFAULT", "EMB");
-    assertThat(tables.tables("Emb")).contains(TableName.parse("emb.mixed"));
-    assertThatThrownBy(() -> tables.tables("absent")).isInstanceOf(NotFoundException.class);
-    assertThatThrownBy(() -> tables.describe(TableName.parse("emb.absent")))
+    assertThat(HIVE.tablesOfExisting("Emb")).contains(TableName.parse("emb.mixed"));
+    assertThatThrownBy(() -> HIVE.tablesOfExisting("absent")).isInstanceOf(NotFoundException.class);
+    assertThatThrownBy(() -> HIVE.existing(TableName.parse("emb.absent")))
         .isInstanceOf(NotFoundException.class);
   }
 }

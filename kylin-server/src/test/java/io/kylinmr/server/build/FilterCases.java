@@ -17,7 +17,7 @@ import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.service.build.BuildRequest;
-import io.kylinmr.source.hive.FlatSelect;
+import io.kylinmr.source.hive.sql.FlatSelect;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -110,7 +110,7 @@ public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration con
       return new TableReader(
           SCAN.read(task.setting(SCAN_KEY), SCAN_KEY),
           PIECES.read(split, "A split").pieces(),
-          HadoopTask.of(task).attempt(),
+          HadoopTask.of(task).conf(),
           null);
     }
   }

@@ -75,7 +75,7 @@ public record FilePiece(
             .formatted(path, how));
   }
 
-  /** Deals pieces in turn into groups of about {@code groupBytes}, cutting those that can be. */
+  /** Packs pieces, in order, into groups of about {@code groupBytes}, cutting those that can be. */
   public static List<List<FilePiece>> group(List<FilePiece> pieces, long groupBytes) {
     Map<Long, List<FilePiece>> groups = new TreeMap<>();
     long position = 0;

@@ -4,7 +4,6 @@ import static io.kylinmr.metadata.filter.Family.DATE;
 import static io.kylinmr.metadata.filter.Family.INTEGER;
 import static io.kylinmr.metadata.filter.Family.TIMESTAMP;
 
-import com.google.common.collect.Iterables;
 import io.kylinmr.metadata.type.DataType;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param text null for ORC
  * @param range null to read every row
  */
-public record FileScan(@Nullable TextFormat text, List<Field> fields, @Nullable RowRange range) {
+public record FileScan(@Nullable TextFormat text, List<Field> fields, @Nullable RangeFilter range) {
   /** Lines of delimited fields. */
   public record TextFormat(byte separator, String nullText) {}
 
@@ -44,8 +43,7 @@ public record FileScan(@Nullable TextFormat text, List<Field> fields, @Nullable 
   }
 
   int indexOf(String name) {
-    return Objects.checkIndex(
-        Iterables.indexOf(fields, field -> field.name().equals(name)), fields.size());
+    return Objects.checkIndex(names().indexOf(name), fields.size());
   }
 
   /** A partition's value or a range's bound, if it is spelled as Hive would print it. */

@@ -16,7 +16,7 @@ import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
 
 /** Reads some columns of the stripes that begin within a split. */
-public final class OrcColumnReader implements ColumnReader {
+final class OrcColumnReader implements ColumnReader {
   private final Map<Integer, ColumnVector> columns;
   private final Reader file;
   private final org.apache.orc.RecordReader stripes;
@@ -26,7 +26,7 @@ public final class OrcColumnReader implements ColumnReader {
    * @param columns by their positions in the file
    * @param narrowing may add to the reader's options what lets it skip rows
    */
-  public OrcColumnReader(
+  OrcColumnReader(
       FileSplit split,
       Map<Integer, ColumnVector> columns,
       BiConsumer<TypeDescription, Reader.Options> narrowing,

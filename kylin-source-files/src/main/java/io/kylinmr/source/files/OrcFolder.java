@@ -21,8 +21,7 @@ public record OrcFolder(List<File> files) {
    *
    * @param values for each column of a table without nested ones, how many of its rows are not NULL
    */
-  public record File(
-      Path path, long bytes, long rows, List<Long> values, List<FilePiece> stripes) {}
+  public record File(long bytes, long rows, List<Long> values, List<FilePiece> stripes) {}
 
   /** Skips hidden files and folders, as Hive does. */
   public static OrcFolder read(Path folder, Configuration conf) throws IOException {
@@ -74,7 +73,6 @@ public record OrcFolder(List<File> files) {
                     .toList();
             files.add(
                 new File(
-                    entry.getPath(),
                     entry.getLen(),
                     orc.getNumberOfRows(),
                     values,

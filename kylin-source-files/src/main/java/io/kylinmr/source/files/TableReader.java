@@ -1,6 +1,7 @@
 package io.kylinmr.source.files;
 
 import com.google.common.collect.Maps;
+import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.task.SplitReader;
@@ -12,6 +13,7 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableReader implements SplitReader.Records<RowBatch> {
 
   private final FileScan scan;
-  private final @Nullable BooleanSupplier drawn;
+  private final @Nullable BooleanSupplier sampled;
   private final List<FilePiece> pieces;
   private final TaskAttemptContext task;
   private final RowBatch batch;
@@ -30,18 +32,18 @@ public final class TableReader implements SplitReader.Records<RowBatch> {
   private int current;
   private @Nullable ColumnReader file;
 
-  /** Reads a sample: {@code drawn} is asked about each row. Null reads them all. */
+  /** {@code sampled} is asked whether each row is in a sample. Null reads them all. */
   public TableReader(
       FileScan scan,
       List<FilePiece> pieces,
-      TaskAttemptContext task,
-      @Nullable BooleanSupplier drawn) {
-    this.drawn = drawn;
+      Configuration conf,
+      @Nullable BooleanSupplier sampled) {
+    this.sampled = sampled;
     this.scan = scan;
     this.pieces = pieces;
-    this.task = task;
+    task = new HadoopTask(conf).attempt();
     batch = new RowBatch(scan.fields().stream().map(FileScan.Field::type).toList());
-    RowRange range = scan.range();
+    RangeFilter range = scan.range();
     inRange = range == null ? null : range.over(batch.column(scan.indexOf(range.column())));
   }
 
@@ -63,15 +65,18 @@ public final class TableReader implements SplitReader.Records<RowBatch> {
       batch.setSize(file.next());
       if (batch.size() > 0) {
         unmarkPartition();
-        BooleanSupplier sample = drawn;
-        // Text is drawn before it is parsed.
-        if (sample != null && scan.text() == null) {
-          keep(row -> sample.getAsBoolean());
+
+        // Lines of text are sampled earlier, which saves parsing the others.
+        if (sampled != null && scan.text() == null) {
+          BooleanSupplier test = sampled;
+          keep(row -> test.getAsBoolean());
         }
         if (inRange != null) {
           keep(inRange);
         }
-        applyNullStrings();
+        for (int index = 0; index < batch.columnCount(); index++) {
+          batch.column(index).nullify(scan.fields().get(index).nullStrings(), batch.size());
+        }
         return batch;
       }
       close();
@@ -99,7 +104,7 @@ public final class TableReader implements SplitReader.Records<RowBatch> {
         new TreeMap<>(
             Maps.transformValues(
                 stored, field -> new TextColumn(field, text.nullText(), vectorOf(field)))),
-        drawn == null ? () -> true : drawn,
+        sampled == null ? () -> true : sampled,
         task);
   }
 
@@ -108,7 +113,7 @@ public final class TableReader implements SplitReader.Records<RowBatch> {
   }
 
   private void narrow(TypeDescription schema, Reader.Options options) {
-    RowRange range = scan.range();
+    RangeFilter range = scan.range();
     if (range != null) {
       FileScan.Field field = scan.fields().get(scan.indexOf(range.column()));
       if (!field.partition()) {
@@ -146,12 +151,6 @@ public final class TableReader implements SplitReader.Records<RowBatch> {
       }
     }
     batch.keep(kept, count);
-  }
-
-  private void applyNullStrings() {
-    for (int index = 0; index < batch.columnCount(); index++) {
-      batch.column(index).nullify(scan.fields().get(index).nullStrings(), batch.size());
-    }
   }
 
   @Override

@@ -25,7 +25,7 @@ final class TextColumn {
   private final ColumnVector column;
   private final DataType real;
   private final byte[] nullText;
-  private final Supplier<HiveParser> hive;
+  private final Supplier<HiveFieldParser> hive;
   private final boolean isString;
 
   /** How many digits before the point any value of the real type may have. */
@@ -36,7 +36,7 @@ final class TextColumn {
     this.nullText = nullText.getBytes(UTF_8);
     real = DataType.parse(field.hiveType());
     isString = field.hiveType().equals("string");
-    hive = Suppliers.memoize(() -> new HiveParser(field.hiveType()));
+    hive = Suppliers.memoize(() -> new HiveFieldParser(field.hiveType()));
     safeDigits =
         real.isInteger()
             ? real.integerDigits() - 1

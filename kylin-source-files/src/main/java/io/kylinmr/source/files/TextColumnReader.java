@@ -23,7 +23,7 @@ final class TextColumnReader implements ColumnReader {
 
   private final LineRecordReader lines = new LineRecordReader();
   private final byte separator;
-  private final BooleanSupplier drawn;
+  private final BooleanSupplier sampled;
   private final Map<Integer, TextColumn> columns;
 
   /** For each field up to the last that is wanted, where it starts in each line; -1 if nowhere. */
@@ -31,15 +31,15 @@ final class TextColumnReader implements ColumnReader {
 
   private byte[] buffer = new byte[1 << 17];
 
-  /** {@code columns} are by their positions in a line. Only the lines that are drawn are parsed. */
+  /** {@code columns} are by their positions in a line. Only sampled lines are parsed. */
   TextColumnReader(
       FileSplit split,
       byte separator,
       Map<Integer, TextColumn> columns,
-      BooleanSupplier drawn,
+      BooleanSupplier sampled,
       TaskAttemptContext task)
       throws IOException {
-    this.drawn = drawn;
+    this.sampled = sampled;
     this.separator = separator;
     this.columns = columns;
     int fields = columns.keySet().stream().mapToInt(position -> position + 1).max().orElse(0);
@@ -53,7 +53,7 @@ final class TextColumnReader implements ColumnReader {
     int rows = 0;
     int size = 0;
     while (rows < RowBatch.CAPACITY && size < FULL_BYTES && lines.nextKeyValue()) {
-      if (!drawn.getAsBoolean()) {
+      if (!sampled.getAsBoolean()) {
         continue;
       }
       Text line = lines.getCurrentValue();

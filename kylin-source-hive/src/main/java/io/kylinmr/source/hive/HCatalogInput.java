@@ -3,12 +3,14 @@ package io.kylinmr.source.hive;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.io.ByteStreams;
 import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.hadoop.NeedsTokens;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
@@ -20,9 +22,7 @@ import io.kylinmr.spi.task.TaskInput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -53,7 +53,7 @@ record HCatalogInput(Map<String, String> settings, Path location, Configuration 
       throws IOException, InterruptedException {
     Job job = Job.getInstance(new Configuration(false));
     Configuration conf = job.getConfiguration();
-    hive.hcatalogSettings(table.name()).forEach(conf::set);
+    conf.set(HCatConstants.HCAT_KEY_JOB_INFO, jobInfo(hive, table.name()));
     // By default HCatalog skips a few rows that it cannot read.
     conf.setFloat(HCatConstants.HCAT_INPUT_BAD_RECORD_THRESHOLD_KEY, 0);
     FileInputFormat.setInputDirRecursive(job, true);
@@ -65,14 +65,24 @@ record HCatalogInput(Map<String, String> settings, Path location, Configuration 
         all.getFields().stream().map(HCatFieldSchema::getTypeString).collect(joining(",")));
     List<HCatFieldSchema> wanted = new ArrayList<>();
     for (Column column : columns) {
-      wanted.add(all.get(column.name().toLowerCase(Locale.ROOT)));
+      wanted.add(all.get(Hive.lower(column.name())));
     }
     HCatInputFormat.setOutputSchema(job, new HCatSchema(wanted));
     conf.set(TYPES, columns.stream().map(column -> column.type().toString()).collect(joining(";")));
 
-    Map<String, String> settings = new HashMap<>();
-    conf.forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
-    return new HCatalogInput(settings, new Path(table.location()), hive.configuration());
+    return new HCatalogInput(
+        ImmutableMap.copyOf(conf), new Path(table.location()), hive.configuration());
+  }
+
+  /** What lets tasks read a table, not a view, without the metastore. */
+  private static String jobInfo(Hive hive, TableName name)
+      throws IOException, InterruptedException {
+    Configuration input = hive.configuration();
+    input.setBoolean(HCatConstants.HCAT_HIVE_CLIENT_DISABLE_CACHE, true);
+    hive.askMetastore(
+        metastore ->
+            HCatInputFormat.setInput(input, Hive.lower(name.database()), Hive.lower(name.name())));
+    return input.getRaw(HCatConstants.HCAT_KEY_JOB_INFO);
   }
 
   @Override

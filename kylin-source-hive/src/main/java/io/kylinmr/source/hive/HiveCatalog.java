@@ -6,13 +6,15 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSql;
 import io.kylinmr.hive.HiveTable;
-import io.kylinmr.hive.HiveTables;
 import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.source.hive.sample.RowSampler;
+import io.kylinmr.source.hive.sql.FlatSelect;
+import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceSample;
@@ -32,12 +34,12 @@ public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCata
 
   @Override
   public List<TableName> tables(String database) throws IOException, InterruptedException {
-    return new HiveTables(hive).tables(database);
+    return hive.tablesOfExisting(database);
   }
 
   @Override
   public Table describe(TableName name) throws IOException, InterruptedException {
-    return new HiveTables(hive).describe(name);
+    return hive.existing(name).definition();
   }
 
   @Override
@@ -45,7 +47,7 @@ public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCata
     HiveTable real = hive.describe(declared.name()).orElse(null);
     List<Misfit> misfits = new ArrayList<>();
     for (Column column : declared.columns()) {
-      if (real != null && !SchemaFit.fits(column, real)) {
+      if (real != null && !SourceTables.fits(column, real)) {
         Optional<String> type = real.column(column.name()).map(HiveTable.Field::type);
         misfits.add(
             new Misfit(column, type.orElse(null), type.flatMap(HiveTypes::fromHive).isPresent()));
@@ -70,7 +72,7 @@ public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCata
 
   @Override
   public SourceSample sample(FlatTable table, int wanted) throws IOException, InterruptedException {
-    return Sampling.of(hive, table, wanted, filters);
+    return RowSampler.sample(hive, table, wanted, filters);
   }
 
   @Override

@@ -11,10 +11,17 @@ import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
-import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.source.hive.direct.DirectPlanner;
+import io.kylinmr.source.hive.direct.NeedsHiveException;
+import io.kylinmr.source.hive.sql.FlatTableQuery;
+import io.kylinmr.source.hive.sql.RangeCondition;
+import io.kylinmr.source.hive.sql.SourceTables;
+import io.kylinmr.source.hive.stamp.FileDigest;
+import io.kylinmr.source.hive.stamp.FileListing;
+import io.kylinmr.source.hive.stamp.HiveStamps;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceChanges;
 import io.kylinmr.spi.source.SourceVersions;
@@ -28,27 +35,19 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Tells what has changed by stamps, and counts rows in one pass for many extents. */
-final class HiveChanges implements SourceChanges {
-  /** More is left to Hive's tasks. */
+record HiveChanges(Hive hive, FilterWriter filters) implements SourceChanges {
+  /** Larger tables are counted by Hive's tasks. */
   private static final long MOST_BYTES_READ_HERE = 2L << 30;
 
   /** Years of nightly builds would make one statement too long. */
   private static final int MOST_CONDITIONS = 100;
-
-  private final Hive hive;
-  private final FilterWriter filters;
-
-  HiveChanges(Hive hive, FilterWriter filters) {
-    this.filters = filters;
-    this.hive = hive;
-  }
 
   @Override
   public Map<SourceStamp, List<String>> changedFacts(Model model, Collection<SourceStamp> stamps)
       throws IOException, InterruptedException {
     HiveStamps source = new HiveStamps(hive);
     Map<SourceStamp, List<String>> changed = new HashMap<>();
-    for (String alias : stamps.isEmpty() ? List.<String>of() : placingAliases(model)) {
+    for (String alias : stamps.isEmpty() ? List.<String>of() : factAndTimeAliases(model)) {
       Map<SourceStamp, List<SourceVersions.Change>> known = source.changes(model, alias, stamps);
       for (SourceStamp stamp : stamps) {
         List<SourceVersions.Change> changes = known.getOrDefault(stamp, List.of());
@@ -64,13 +63,13 @@ final class HiveChanges implements SourceChanges {
   }
 
   /** The tables of facts, and a lookup that gives them their time. */
-  private static List<String> placingAliases(Model model) {
+  private static List<String> factAndTimeAliases(Model model) {
     List<ColumnRef> time =
         model.partitioning() == null ? List.of() : model.partitioning().columns();
     return model.aliases().stream()
         .filter(
             alias ->
-                model.join(alias).filter(join -> join.kind() == Join.Kind.LOOKUP).isEmpty()
+                !FileListing.isLookup(model, alias)
                     || time.stream().anyMatch(column -> column.alias().equals(alias)))
         .toList();
   }
@@ -87,13 +86,11 @@ final class HiveChanges implements SourceChanges {
         extents, extent -> wanted.contains(extent) ? counts.get(wanted.indexOf(extent)) : 0L);
   }
 
-  /** Partitions and footers show that most tables have no undated row. */
+  /** The extents that some file may have rows of. For most tables this rules out undated rows. */
   private List<Extent> withFiles(Model model, List<Extent> extents)
       throws IOException, InterruptedException {
-    Map<Extent, FileTally> files =
-        new FileListing(hive, hive.configuration())
-            .of(model, model.factAlias(), Set.copyOf(extents))
-            .orElse(Map.of());
+    Map<Extent, FileDigest> files =
+        new FileListing(hive).of(model, model.factAlias(), Set.copyOf(extents)).orElse(Map.of());
     return extents.stream()
         .filter(extent -> !files.containsKey(extent) || !files.get(extent).isEmpty())
         .toList();
@@ -152,13 +149,6 @@ final class HiveChanges implements SourceChanges {
                 query.countedTables(),
                 conditions.stream().map("(%s)"::formatted).collect(joining(" OR ")));
     context.log(sql);
-    return hive
-        .forStep(table.id(), table.settings(), context)
-        .run(sql, query.settings())
-        .rows()
-        .get(0)
-        .stream()
-        .map(count -> Long.valueOf(requireNonNull(count)))
-        .toList();
+    return query.counts(hive.forStep(table.id(), table.settings(), context), sql);
   }
 }

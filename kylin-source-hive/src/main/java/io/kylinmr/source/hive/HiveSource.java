@@ -11,15 +11,23 @@ import io.kylinmr.hive.HiveSql;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.files.FileCheck;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.filter.FilterWriter;
-import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.JoinKeys;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.files.FileInput;
 import io.kylinmr.source.files.OrcFolder;
+import io.kylinmr.source.hive.direct.DirectPlanner;
+import io.kylinmr.source.hive.direct.NeedsHiveException;
+import io.kylinmr.source.hive.sql.FilterSql;
+import io.kylinmr.source.hive.sql.FlatTableQuery;
+import io.kylinmr.source.hive.sql.SourceTables;
+import io.kylinmr.source.hive.stamp.HiveStamps;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FactRows;
 import io.kylinmr.spi.source.FlatTable;
@@ -34,30 +42,18 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.io.CombineHiveInputFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Builds' rows, from Hive. */
-public final class HiveSource implements Source {
+/** Gives a build its rows from Hive, through a flat table or straight from the tables' files. */
+public record HiveSource(Hive hive, String installationId, FilterWriter filters) implements Source {
   private static final long BYTES_PER_EVEN_FILE = 128 << 20;
 
-  /** Rewriting every row pays only if it saves all but a small part of the mappers. */
+  /** Rewriting every row pays only if it divides the number of files by this. */
   private static final int FILES_SAVED_FACTOR = 32;
-
-  private final Hive hive;
-  private final String installationId;
-  private final FilterWriter filters;
-
-  public HiveSource(Hive hive, String installationId, FilterWriter filters) {
-    this.filters = filters;
-    this.installationId = installationId;
-    this.hive = hive;
-  }
 
   @Override
   public Optional<DirectReading> planDirectReading(
@@ -100,9 +96,8 @@ public final class HiveSource implements Source {
 
   private FlatTableCounts count(Hive step, FlatTableQuery query, WorkTables work, boolean joins)
       throws IOException, InterruptedException {
-    OrcFolder flat = files(work.existing(work.flat()));
-    OrcFolder lost =
-        query.canLoseRows() ? files(work.existing(work.lost())) : new OrcFolder(List.of());
+    OrcFolder flat = work.footers(work.flat());
+    OrcFolder lost = query.canLoseRows() ? work.footers(work.lost()) : new OrcFolder(List.of());
     Map<String, Long> droppedByJoin = new LinkedHashMap<>();
     for (int join = 0; join < query.innerJoins().size(); join++) {
       droppedByJoin.put(query.innerJoins().get(join).alias(), lost.valuesIn(join));
@@ -110,18 +105,12 @@ public final class HiveSource implements Source {
     long joinedRows = flat.rows() + lost.rows();
     // Counted apart from the join, so that it shows any rows that the join repeated.
     long factRows =
-        joins
-            ? Math.min(
-                joinedRows,
-                Long.parseLong(
-                    Objects.requireNonNull(
-                        step.run(query.countFactRows(), query.settings()).rows().get(0).get(0))))
-            : joinedRows;
+        joins ? Math.min(joinedRows, query.counts(step, query.countFactRows()).get(0)) : joinedRows;
     return new FlatTableCounts(
         flat.rows(), flat.bytes(), factRows, joinedRows - factRows, droppedByJoin);
   }
 
-  /** Large files need no help, being split by stripe; each small one would cost a mapper. */
+  /** Combines small files, each of which would cost a mapper. Large ones split by stripe. */
   @Override
   public void redistribute(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
@@ -131,7 +120,7 @@ public final class HiveSource implements Source {
     }
     Hive step = forStep(table, context);
     WorkTables work = new WorkTables(step, installationId, table);
-    OrcFolder flat = files(work.existing(work.flat()));
+    OrcFolder flat = work.footers(work.flat());
     long evenFiles = flat.bytes() / BYTES_PER_EVEN_FILE + 1;
     if (flat.files().size() < evenFiles * FILES_SAVED_FACTOR) {
       context.skip("The flat table's files already split evenly.");
@@ -160,7 +149,7 @@ public final class HiveSource implements Source {
             CombineHiveInputFormat.class.getName()));
     work.markComplete(work.even());
     context.info("files_before", flat.files().size());
-    context.info("files_after", files(work.existing(work.even())).files().size());
+    context.info("files_after", work.footers(work.even()).files().size());
   }
 
   @Override
@@ -181,18 +170,37 @@ public final class HiveSource implements Source {
     Optional<HiveTable> even = work.ifComplete(work.even());
     HiveTable flat = even.isPresent() ? even.get() : work.existing(work.flat());
     return switch (table.settings().get(HiveSettings.INPUT)) {
-      case DIRECT, ORC ->
-          FileInput.ofOrc(
-              new Path(flat.location()),
-              table.columns().stream().map(ColumnRef::type).toList(),
-              hive.configuration());
+      case DIRECT, ORC -> work.rowsOf(flat, work.flatColumns());
       case HCATALOG -> HCatalogInput.of(hive, flat, work.flatColumns());
     };
   }
 
   @Override
-  public CubeDefinition fit(CubeDefinition definition) throws IOException, InterruptedException {
-    return SchemaFit.fit(hive, definition);
+  public CubeDefinition fit(CubeDefinition cube) throws IOException, InterruptedException {
+    Model model = cube.model();
+    for (Join join : model.joins()) {
+      Optional<String> fault = JoinKeys.faultOf(join);
+      if (fault.isPresent()) {
+        throw new InvalidInputException(
+            "In the model '%s', %s.".formatted(model.name(), fault.get()));
+      }
+    }
+    SourceTables sources = SourceTables.describe(hive, model);
+    try {
+      sources.check(FlatTable.columnsNeeded(cube));
+    } catch (InvalidInputException e) {
+      throw new InvalidInputException(
+          "%s\n`segments %s` names every cube that this affects."
+              .formatted(e.getMessage(), cube.name()),
+          e);
+    }
+    return cube.over(
+        model.withJoins(
+            model.joins().stream()
+                .map(
+                    join ->
+                        join.to(SourceTables.fitting(join.table(), sources.table(join.alias()))))
+                .toList()));
   }
 
   @Override
@@ -224,9 +232,5 @@ public final class HiveSource implements Source {
 
   private Hive forStep(FlatTable table, StepContext context) throws IOException {
     return hive.forStep(table.id(), table.settings(), context);
-  }
-
-  private OrcFolder files(HiveTable table) throws IOException {
-    return OrcFolder.read(new Path(table.location()), hive.configuration());
   }
 }

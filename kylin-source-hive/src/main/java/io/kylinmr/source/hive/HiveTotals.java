@@ -17,7 +17,11 @@ import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
-import io.kylinmr.source.files.FileInput;
+import io.kylinmr.source.hive.sql.ColumnSql;
+import io.kylinmr.source.hive.sql.Condition;
+import io.kylinmr.source.hive.sql.FilterSql;
+import io.kylinmr.source.hive.sql.FlatSelect;
+import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.RowGroup;
 import io.kylinmr.spi.source.SourceTotals;
@@ -29,25 +33,15 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Has Hive total a model's rows by their partition values. The SQL has plain joins and no condition
  * on time, so that it also finds the rows that every build's SQL would miss.
  */
-public final class HiveTotals implements SourceTotals {
+public record HiveTotals(Hive hive, String installationId, FilterWriter filters)
+    implements SourceTotals {
   private static final DataType TEXT = DataType.parse("string");
-
-  private final Hive hive;
-  private final String installationId;
-  private final FilterWriter filters;
-
-  public HiveTotals(Hive hive, String installationId, FilterWriter filters) {
-    this.hive = hive;
-    this.installationId = installationId;
-    this.filters = filters;
-  }
 
   /** The groups go through a table, since a timestamp may give as many as there are rows. */
   @Override
@@ -78,10 +72,7 @@ public final class HiveTotals implements SourceTotals {
           "INSERT OVERWRITE TABLE %s %s".formatted(HiveSql.table(work.flat()), select),
           sources.settings());
       HadoopTask.read(
-          FileInput.ofOrc(
-              new Path(work.existing(work.flat()).location()),
-              columns.stream().map(Column::type).toList(),
-              hive.configuration()),
+          work.rowsOf(work.existing(work.flat()), columns),
           hive.configuration(),
           batch -> {
             for (int row = 0; row < batch.size(); row++) {
@@ -96,8 +87,7 @@ public final class HiveTotals implements SourceTotals {
   private String select(
       FlatTable table, SourceTables sources, List<ColumnRef> keys, List<Measure> measures) {
     Model model = table.model();
-    List<Condition> filter =
-        FilterSql.of(model, table.extent(), table.nullStrings(), sources, filters);
+    List<Condition> filter = FilterSql.of(table, sources, filters);
     List<String> keysAsText = keys.stream().map(key -> asText(ColumnSql.name(key))).toList();
     return "SELECT "
         + Stream.concat(keysAsText.stream(), measures.stream().map(it -> asText(aggregate(it))))
@@ -105,7 +95,7 @@ public final class HiveTotals implements SourceTotals {
         + "\n"
         + FlatSelect.from(model, join -> ColumnSql.keysAreEqual(join, sources))
         + (filter.isEmpty() ? "" : "\nWHERE ")
-        + filter.stream().map(Condition::sql).collect(joining(" AND "))
+        + Condition.all(filter)
         + (keys.isEmpty() ? "" : "\nGROUP BY ")
         + keysAsText.stream().distinct().collect(joining(", "));
   }

@@ -7,7 +7,6 @@ import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSql;
 import io.kylinmr.hive.HiveTable;
-import io.kylinmr.hive.HiveTables;
 import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.hive.files.FileCheck;
 import io.kylinmr.job.StepContext;
@@ -16,6 +15,10 @@ import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.source.hive.direct.DirectPlanner;
+import io.kylinmr.source.hive.direct.NeedsHiveException;
+import io.kylinmr.source.hive.sql.ColumnSql;
+import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
 import java.util.List;
@@ -49,7 +52,7 @@ final class LookupTables {
     for (Table lookup : lookups) {
       SourceTables source = SourceTables.describe(hive, Map.of(ALIAS, lookup));
       if (needsCopy(source.table(ALIAS))) {
-        context.log(copy(SchemaFit.fitting(lookup, source.table(ALIAS)), source));
+        context.log(copy(SourceTables.fitting(lookup, source.table(ALIAS)), source));
         copied = true;
       }
     }
@@ -75,7 +78,7 @@ final class LookupTables {
     if (needsCopy(source.table(ALIAS))) {
       readable = work.copyOf(lookup);
       if (work.ifComplete(readable)
-          .filter(made -> SchemaFit.fitting(lookup, made).equals(lookup))
+          .filter(made -> SourceTables.fitting(lookup, made).equals(lookup))
           .isEmpty()) {
         copy(lookup, source);
       }
@@ -83,7 +86,7 @@ final class LookupTables {
       checkOf(lookup).check(source.table(ALIAS));
     }
     HadoopTask.read(
-        HCatalogInput.of(hive, new HiveTables(hive).existing(readable), lookup.columns()),
+        HCatalogInput.of(hive, hive.existing(readable), lookup.columns()),
         hive.configuration(),
         batch -> {
           applyNullStrings(lookup, batch);
@@ -100,7 +103,7 @@ final class LookupTables {
         || real.columns().stream()
             .anyMatch(field -> field.partition() || HiveTypes.fromHive(field.type()).isEmpty())
         || real.skipsLines()
-        || Boolean.parseBoolean(real.properties().get("transactional"));
+        || real.isTransactional();
   }
 
   /** Returns the SQL that filled the copy. */
@@ -135,10 +138,8 @@ final class LookupTables {
 
   private void applyNullStrings(Table lookup, RowBatch batch) {
     for (int index = 0; index < batch.columnCount(); index++) {
-      batch
-          .column(index)
-          .nullify(
-              table.nullStringsOf(lookup.name(), lookup.columns().get(index).name()), batch.size());
+      String name = lookup.columns().get(index).name();
+      batch.column(index).nullify(table.nullStringsOf(lookup.name(), name), batch.size());
     }
   }
 }

@@ -30,8 +30,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time that a row's partition values stand for, by the manual's rules. It shares no code with
- * the builds' conditions on purpose: verify holds the two against each other.
+ * The time that a row's partition values stand for, by the manual's rules. It deliberately shares
+ * no code with {@code PartitionTime}, which builds use, so that verify can find a fault in that.
  */
 final class RowTimes {
   private final Partitioning partitioning;

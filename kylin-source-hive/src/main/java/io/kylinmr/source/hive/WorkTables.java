@@ -10,6 +10,8 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.source.files.FileInput;
+import io.kylinmr.source.files.OrcFolder;
 import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,9 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.hadoop.fs.Path;
 
 /** The Hive tables that one build makes for itself. */
-final class WorkTables {
+record WorkTables(Hive hive, String installationId, FlatTable table) {
   static final String PREFIX = "KYLIN_INTERMEDIATE_";
   private static final String OWNER = "kylinmr.owner.v1";
   private static final String COMPLETE = "kylin.complete";
@@ -28,24 +31,12 @@ final class WorkTables {
   /** Small stripes let the files be split finely. */
   private static final int STRIPE_BYTES = 8 << 20;
 
-  private final Hive hive;
-  private final FlatTable table;
-  private final String installationId;
-  private final TableName flat;
-
-  WorkTables(Hive hive, String installationId, FlatTable table) {
-    this.hive = hive;
-    this.installationId = installationId;
-    this.table = table;
-    this.flat = flatName(table.id(), table.settings());
-  }
-
   private static TableName flatName(String id, Settings settings) {
     return new TableName(
         settings.get(HiveSettings.FLAT_TABLE_DATABASE), PREFIX + id.replace('-', '_'));
   }
 
-  /** The id that this installation made a table for. A copy has the tag, but another name. */
+  /** The id of the build that made a table; empty for a copy, or another installation's table. */
   static Optional<String> ownerOf(HiveTable table, String installationId) {
     String before = installationId + " " + table.name() + " ";
     return Optional.ofNullable(table.properties().get(OWNER))
@@ -54,7 +45,7 @@ final class WorkTables {
   }
 
   TableName flat() {
-    return flat;
+    return flatName(table.id(), table.settings());
   }
 
   TableName lost() {
@@ -99,8 +90,8 @@ final class WorkTables {
   }
 
   void createDatabase() throws IOException, InterruptedException {
-    if (!flat.database().equals("DEFAULT")) {
-      hive.run(HiveSql.createDatabase(flat.database()));
+    if (!flat().database().equals("DEFAULT")) {
+      hive.run(HiveSql.createDatabase(flat().database()));
     }
   }
 
@@ -114,7 +105,7 @@ final class WorkTables {
     return hive.describe(name).filter(found -> found.properties().containsKey(COMPLETE));
   }
 
-  /** An input's fault, so that a resumed job starts over and makes the table again. */
+  /** A missing table counts as bad input, so that a resumed job starts over and makes it again. */
   HiveTable existing(TableName name) throws IOException, InterruptedException {
     return hive.describe(name)
         .orElseThrow(
@@ -122,6 +113,17 @@ final class WorkTables {
                 new InvalidInputException(
                     "The build's table %s is gone from Hive. Resume the job to make it again."
                         .formatted(name)));
+  }
+
+  OrcFolder footers(TableName name) throws IOException, InterruptedException {
+    return OrcFolder.read(new Path(existing(name).location()), hive.configuration());
+  }
+
+  FileInput rowsOf(HiveTable made, List<Column> columns) throws IOException {
+    return FileInput.ofOrc(
+        new Path(made.location()),
+        columns.stream().map(Column::type).toList(),
+        hive.configuration());
   }
 
   void drop(TableName name) throws IOException, InterruptedException {
@@ -140,6 +142,6 @@ final class WorkTables {
   }
 
   private TableName suffixed(String suffix) {
-    return new TableName(flat.database(), flat.name() + "_" + suffix);
+    return new TableName(flat().database(), flat().name() + "_" + suffix);
   }
 }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.HashMultiset;
 import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.hive.Hive;
-import io.kylinmr.hive.HiveTables;
 import io.kylinmr.hive.SharedHive;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.filter.Expression;
@@ -81,7 +80,7 @@ final class Fixtures {
   }
 
   static Table described(String name) throws Exception {
-    return new HiveTables(HIVE).describe(TableName.parse(name));
+    return HIVE.existing(TableName.parse(name)).definition();
   }
 
   static Path folder(TableName name) throws Exception {

@@ -26,6 +26,7 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.hive.Fixtures.Report;
+import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -20,6 +20,7 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.source.hive.stamp.HiveStamps;
 import io.kylinmr.spi.imports.ImportFile;
 import io.kylinmr.spi.imports.ImportOptions;
 import io.kylinmr.spi.imports.Importer;

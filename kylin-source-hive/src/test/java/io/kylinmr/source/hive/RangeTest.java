@@ -23,6 +23,8 @@ import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.source.hive.sql.RangeCondition;
+import io.kylinmr.source.hive.stamp.HiveStamps;
 import io.kylinmr.spi.source.FlatTable;
 import java.nio.file.Files;
 import java.time.LocalDateTime;

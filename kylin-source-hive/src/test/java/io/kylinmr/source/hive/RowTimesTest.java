@@ -15,6 +15,7 @@ import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.source.hive.sql.RangeCondition;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;

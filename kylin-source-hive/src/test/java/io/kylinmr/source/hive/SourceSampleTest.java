@@ -17,6 +17,7 @@ import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.source.hive.sample.RowSampler;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceSample;
 import java.nio.ByteBuffer;
@@ -37,10 +38,10 @@ class SourceSampleTest {
 
   @BeforeAll
   static void createTables() throws Exception {
-    HIVE.run("CREATE DATABASE drawn");
+    HIVE.run("CREATE DATABASE sampled");
     facts =
         textTable(
-            "drawn.facts",
+            "sampled.facts",
             "id int, kind int, dt date, ts timestamp, bin binary, s string",
             IntStream.range(0, 10_000)
                 .mapToObj(
@@ -54,13 +55,13 @@ class SourceSampleTest {
                             "n/a"))
                 .toList());
     kinds =
-        textTable("drawn.kinds", "id int, label string", List.of(row(0, "zero"), row(1, "one")));
+        textTable("sampled.kinds", "id int, label string", List.of(row(0, "zero"), row(1, "one")));
   }
 
   @Test
   void aFewRowsComeWholeWithTheirTypes() throws Exception {
     SourceSample sample =
-        Sampling.of(
+        RowSampler.sample(
             HIVE,
             flat(
                 model("F.ID = 3"),
@@ -93,7 +94,8 @@ class SourceSampleTest {
             range("1970-01-01", "1970-01-09"),
             List.of());
     SourceSample sample =
-        Sampling.of(HIVE, with(table, HiveSettings.INPUT.key(), input), 1000, Fixtures::plainSql);
+        RowSampler.sample(
+            HIVE, with(table, HiveSettings.INPUT.key(), input), 1000, Fixtures::plainSql);
 
     assertThat(sample.rows())
         .hasSizeBetween(333, 3000)

@@ -27,6 +27,8 @@ import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.source.hive.sample.RowSampler;
+import io.kylinmr.source.hive.stamp.HiveStamps;
 import io.kylinmr.spi.source.FlatTable;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,7 +105,7 @@ class SubfoldersTest {
     assertThat(SOURCE.createFlatTable(table, new Fixtures.Report()).factRows()).isEqualTo(4);
     assertThat(rows(table)).containsExactlyInAnyOrderElementsOf(expected);
     assertThat(DirectRows.read(table, 99).isPresent()).isEqualTo(!format.equals("parquet"));
-    assertThat(Sampling.of(HIVE, table, 99, Fixtures::plainSql).rows())
+    assertThat(RowSampler.sample(HIVE, table, 99, Fixtures::plainSql).rows())
         .containsExactlyInAnyOrderElementsOf(expected);
     assertThat(lookupRows(with(table, HiveSettings.INPUT.key(), "hcatalog"), lookup))
         .containsExactly(row(7L));

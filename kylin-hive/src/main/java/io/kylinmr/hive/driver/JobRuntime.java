@@ -7,7 +7,7 @@ import org.apache.hadoop.hive.ql.IDriver;
 import org.apache.hadoop.hive.ql.processors.CommandProcessorException;
 
 /** Where the MapReduce jobs of Hive's statements run. */
-public interface Jobs {
+public interface JobRuntime {
   /** The settings that beat overrides and SET. */
   Map<String, String> fixedSettings();
 

@@ -1,8 +1,9 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.sql;
 
 import static io.kylinmr.hive.HiveSql.literal;
 import static io.kylinmr.metadata.model.PartitionTime.LAST;
 import static io.kylinmr.metadata.model.PartitionTime.dateTime;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -13,8 +14,7 @@ import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimePattern;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
-import io.kylinmr.source.files.RowRange;
-import java.time.ZoneOffset;
+import io.kylinmr.source.files.RangeFilter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -23,17 +23,16 @@ import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
- * Writes the condition for a segment's extent. Both bounds of a range are rounded down to what the
- * column can express, so adjacent ranges share no row and miss none, and the rows that no range
- * takes are the undated ones. {@link PartitionPruner} follows the same cases.
+ * Writes the SQL condition for a segment's extent, with the bounds that {@link PartitionTime}
+ * gives. The rows that no range takes are the undated ones.
  */
-final class RangeCondition {
+public final class RangeCondition {
   private static final TimePattern DAY = new TimePattern("yyyy-MM-dd");
 
   private static final TimePattern INSTANT = new TimePattern("yyyy-MM-dd HH:mm:ss.SSS");
 
   /** SQL that sorts in time order, and how to write a bound that compares with it. */
-  private record Key(String sql, LongFunction<String> bound) {
+  private record SortKey(String sql, LongFunction<String> bound) {
     String compare(String operator, long millis) {
       return sql + " " + operator + " " + bound.apply(millis);
     }
@@ -49,14 +48,14 @@ final class RangeCondition {
     times = new PartitionTime(partitioning, realType);
   }
 
-  static Condition of(
+  public static Condition of(
       Partitioning partitioning, Extent extent, Function<ColumnRef, DataType> realType) {
     return new Condition(
         new RangeCondition(partitioning, realType).sql(extent), partitioning.columns());
   }
 
   /** For the undated rows whose values sort inside a range. Empty where there can be none. */
-  static Optional<String> undatedInside(
+  public static Optional<String> undatedInside(
       Partitioning partitioning, TimeRange range, Function<ColumnRef, DataType> realType) {
     RangeCondition condition = new RangeCondition(partitioning, realType);
     return condition.checks().isEmpty()
@@ -64,34 +63,13 @@ final class RangeCondition {
         : Optional.of(condition.between(range) + " AND " + condition.undated());
   }
 
-  /** The same condition as {@link #of}, where it looks at one column as it is. */
-  static Optional<RowRange> asRowRange(
+  /** The same condition for reading files, if it compares one column as it is stored. */
+  public static Optional<RangeFilter> forFiles(
       Partitioning partitioning, Extent extent, Function<ColumnRef, DataType> realType) {
-    // For its refusal of a format that the column cannot hold.
-    List<ColumnRef> columns = of(partitioning, extent, realType).columns();
-    ColumnRef column = columns.get(0);
-    DataType type = realType.apply(column);
-    PartitionTime times = new PartitionTime(partitioning, realType);
-    boolean plain =
-        switch (times.form()) {
-          case TYPED -> true;
-          case EPOCH_MILLIS -> type.isInteger();
-          case SORTED -> type.isInteger() || type.kind() == DataType.Kind.VARCHAR;
-          default -> false;
-        };
-    if (columns.size() > 1 || !plain) {
-      return Optional.empty();
-    }
-    String realDates = times.form() == PartitionTime.Form.SORTED ? times.realDates() : null;
-    return Optional.of(
-        extent instanceof TimeRange range
-            ? new RowRange(
-                column.name(),
-                times.valuesAt(range.start()).get(0).toString(),
-                times.valuesAt(range.end()).get(0).toString(),
-                range.end() > LAST,
-                realDates)
-            : new RowRange(column.name(), null, null, false, realDates));
+    RangeCondition condition = new RangeCondition(partitioning, realType);
+    // Writing the SQL refuses a format that the column cannot hold.
+    condition.sql(extent);
+    return RangeFilter.of(partitioning.dateColumns().get(0).name(), condition.times, extent);
   }
 
   private String sql(Extent extent) {
@@ -101,11 +79,8 @@ final class RangeCondition {
   }
 
   private String undated() {
-    String key =
-        times.form() == PartitionTime.Form.EPOCH_MILLIS
-            ? asBigint(partitioning.dateColumns().get(0))
-            : dateKey().sql();
-    return Stream.concat(Stream.of(key + " IS NULL"), checks().stream().map("NOT (%s)"::formatted))
+    return Stream.concat(
+            Stream.of(dateKey().sql() + " IS NULL"), checks().stream().map("NOT (%s)"::formatted))
         .collect(joining(" OR ", "(", ")"));
   }
 
@@ -132,10 +107,9 @@ final class RangeCondition {
                   literal(times.pattern().lenient()),
                   asText(columns.get(0), times.pattern())));
     }
-    ColumnRef timeColumn = partitioning.timeColumn();
-    if (timeColumn != null && times.form() != PartitionTime.Form.EPOCH_MILLIS) {
+    if (times.usesTimeColumn()) {
       // A time such as '' or -1 would put the row into the day before.
-      checks.add(timeKey(timeColumn).compare(">=", 0));
+      checks.add(timeKey().compare(">=", 0));
     }
     return checks;
   }
@@ -143,16 +117,13 @@ final class RangeCondition {
   private String between(TimeRange range) {
     long start = range.start();
     long end = range.end();
-    ColumnRef first = partitioning.dateColumns().get(0);
-    if (times.form() == PartitionTime.Form.EPOCH_MILLIS) {
-      return "%1$s >= %2$d AND %1$s < %3$d".formatted(asBigint(first), start, end);
+    SortKey date = dateKey();
+    if (!times.usesTimeColumn()) {
+      // A bound past the year 9999 is clamped to the last value, which is then in the range.
+      boolean endless = end > LAST && times.form() != PartitionTime.Form.EPOCH_MILLIS;
+      return date.compare(">=", start) + " AND " + date.compare(endless ? "<=" : "<", end);
     }
-    Key date = dateKey();
-    ColumnRef timeColumn = partitioning.timeColumn();
-    if (timeColumn == null) {
-      return date.compare(">=", start) + " AND " + date.compare(end > LAST ? "<=" : "<", end);
-    }
-    Key time = timeKey(timeColumn);
+    SortKey time = timeKey();
     // The first two stand alone so that Hive prunes partitions by them.
     return "%s AND %s AND (%s OR %s) AND (%s OR %s)"
         .formatted(
@@ -164,47 +135,51 @@ final class RangeCondition {
             time.compare("<", end));
   }
 
-  private Key dateKey() {
+  private SortKey dateKey() {
     List<ColumnRef> columns = partitioning.dateColumns();
-    if (columns.size() == 3) {
-      return new Key(
-          "(%s * 10000 + %s * 100 + %s)"
-              .formatted(
-                  asBigint(columns.get(0)), asBigint(columns.get(1)), asBigint(columns.get(2))),
-          millis -> times.pattern().format(dateTime(millis)));
-    }
     ColumnRef column = columns.get(0);
+    return switch (times.form()) {
+      case EPOCH_MILLIS -> new SortKey(asBigint(column), Long::toString);
+      case YEAR_MONTH_DAY ->
+          new SortKey(
+              "(%s * 10000 + %s * 100 + %s)"
+                  .formatted(asBigint(column), asBigint(columns.get(1)), asBigint(columns.get(2))),
+              millis -> times.pattern().format(dateTime(millis)));
+      case TYPED -> typedKey(column);
+      case SORTED, PARSED -> formattedDateKey(column, times.pattern());
+    };
+  }
+
+  private SortKey typedKey(ColumnRef column) {
     String name = ColumnSql.name(column);
-    DataType.Kind kind = realType.apply(column).kind();
-    if (kind == DataType.Kind.TIMESTAMP && partitioning.timeColumn() == null) {
-      return new Key(name, millis -> "TIMESTAMP " + literal(INSTANT.format(dateTime(millis))));
+    if (!times.comparesDays()) {
+      return new SortKey(name, millis -> "TIMESTAMP " + literal(INSTANT.format(dateTime(millis))));
     }
-    if (kind == DataType.Kind.TIMESTAMP || kind == DataType.Kind.DATE) {
-      return new Key(
-          kind == DataType.Kind.DATE ? name : "CAST(" + name + " AS DATE)",
-          millis -> "DATE " + literal(DAY.format(dateTime(millis))));
-    }
-    TimePattern pattern = new TimePattern(partitioning.dateFormat());
+    return new SortKey(
+        times.isInWholeDays() ? name : "CAST(" + name + " AS DATE)",
+        millis -> "DATE " + literal(DAY.format(dateTime(millis))));
+  }
+
+  private SortKey formattedDateKey(ColumnRef column, TimePattern pattern) {
     if (!pattern.has("yu")) {
       throw unusable(column, partitioning.dateFormat(), "the format has no year");
     }
     checkCanHold(column, pattern, partitioning.dateFormat());
-    return pattern.sortsAsText() ? sortedKey(column, pattern) : parsedDate(column, pattern);
+    // Hive parses only whole dates.
+    String missing = pattern.has("dD") ? "" : pattern.has("M") ? "dd " : "MM dd ";
+    return formattedKey(
+        column, pattern, times.dateScale(0), missing.replaceAll("MM|dd", "01"), missing);
   }
 
-  /** A row without a time counts from the start of its day, however the days are cut up. */
-  private Key timeKey(ColumnRef column) {
+  /** A row without a time counts from the start of its day. */
+  private SortKey timeKey() {
+    ColumnRef column = requireNonNull(partitioning.timeColumn());
     TimePattern pattern = new TimePattern(partitioning.timeFormat());
     checkCanHold(column, pattern, partitioning.timeFormat());
-    Key key =
-        pattern.sortsAsText()
-            ? sortedKey(column, pattern)
-            : new Key(
-                seconds(column, pattern, "1970-01-01 ", "yyyy-MM-dd "),
-                millis ->
-                    Integer.toString(
-                        pattern.truncate(dateTime(millis)).toLocalTime().toSecondOfDay()));
-    return new Key("COALESCE(%s, %s)".formatted(key.sql(), key.bound().apply(0)), key.bound());
+    SortKey key =
+        formattedKey(
+            column, pattern, times.timeScale(realType.apply(column)), "1970-01-01 ", "yyyy-MM-dd ");
+    return new SortKey("COALESCE(%s, %s)".formatted(key.sql(), key.bound().apply(0)), key.bound());
   }
 
   private void checkCanHold(ColumnRef column, TimePattern pattern, String format) {
@@ -214,29 +189,26 @@ final class RangeCondition {
     }
   }
 
-  private Key sortedKey(ColumnRef column, TimePattern pattern) {
-    boolean text = realType.apply(column).isText();
-    return new Key(
-        text ? asText(column, pattern) : ColumnSql.name(column),
-        millis -> {
-          String bound = pattern.format(dateTime(millis));
-          return text ? literal(bound) : Long.toString(Long.parseLong(bound));
-        });
-  }
-
-  private Key parsedDate(ColumnRef column, TimePattern pattern) {
-    // Hive parses only whole dates.
-    String missing = pattern.has("dD") ? "" : pattern.has("M") ? "dd " : "MM dd ";
-    return new Key(
-        seconds(column, pattern, missing.replaceAll("MM|dd", "01"), missing),
-        millis -> Long.toString(pattern.truncate(dateTime(millis)).toEpochSecond(ZoneOffset.UTC)));
-  }
-
-  private String seconds(
-      ColumnRef column, TimePattern pattern, String prefix, String prefixFormat) {
-    return "TO_UNIX_TIMESTAMP(CONCAT(%s, %s), %s)"
-        .formatted(
-            literal(prefix), asText(column, pattern), literal(prefixFormat + pattern.lenient()));
+  /** {@code prefix}, written in {@code prefixFormat}, completes a value that Hive must parse. */
+  private SortKey formattedKey(
+      ColumnRef column,
+      TimePattern pattern,
+      PartitionTime.Scale scale,
+      String prefix,
+      String prefixFormat) {
+    if (pattern.sortsAsText() && realType.apply(column).isText()) {
+      return new SortKey(
+          asText(column, pattern), millis -> literal(scale.bound().apply(millis).text()));
+    }
+    String sql =
+        pattern.sortsAsText()
+            ? ColumnSql.name(column)
+            : "TO_UNIX_TIMESTAMP(CONCAT(%s, %s), %s)"
+                .formatted(
+                    literal(prefix),
+                    asText(column, pattern),
+                    literal(prefixFormat + pattern.lenient()));
+    return new SortKey(sql, millis -> scale.bound().apply(millis).number().toPlainString());
   }
 
   private String asText(ColumnRef column, TimePattern pattern) {

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.sql;
 
 import com.google.common.collect.Maps;
 import io.kylinmr.hive.Hive;
@@ -7,9 +7,11 @@ import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,19 +24,23 @@ import org.apache.hadoop.hive.ql.io.CombineHiveInputFormat;
 import org.apache.hadoop.hive.ql.io.HiveInputFormat;
 
 /** The real tables behind a model's aliases. Columns are matched to their definitions by name. */
-final class SourceTables {
-  private final Map<String, HiveTable> byAlias;
+public record SourceTables(Map<String, HiveTable> byAlias) {
 
-  private SourceTables(Map<String, HiveTable> byAlias) {
-    this.byAlias = byAlias;
-  }
-
-  static SourceTables describe(Hive hive, Model model) throws IOException, InterruptedException {
+  public static SourceTables describe(Hive hive, Model model)
+      throws IOException, InterruptedException {
     return describe(hive, Maps.toMap(model.aliases(), model::table));
   }
 
+  /** Describes the tables, and checks every column that a build reads. */
+  public static SourceTables checked(Hive hive, FlatTable table)
+      throws IOException, InterruptedException {
+    SourceTables sources = describe(hive, table.model());
+    sources.check(FlatTable.columnsRead(table.model(), table.columns()));
+    return sources;
+  }
+
   /** Refuses the definitions if any of their tables is missing, naming all that are. */
-  static SourceTables describe(Hive hive, Map<String, Table> definitionsByAlias)
+  public static SourceTables describe(Hive hive, Map<String, Table> definitionsByAlias)
       throws IOException, InterruptedException {
     Map<TableName, Optional<HiveTable>> described = new HashMap<>();
     Map<String, HiveTable> byAlias = new HashMap<>();
@@ -58,7 +64,7 @@ final class SourceTables {
   }
 
   /** Refuses columns that are missing or whose values would change, naming all of them. */
-  void check(Collection<ColumnRef> columns) {
+  public void check(Collection<ColumnRef> columns) {
     Set<String> problems = new LinkedHashSet<>();
     for (ColumnRef column : columns) {
       HiveTable table = table(column.alias());
@@ -67,9 +73,7 @@ final class SourceTables {
         problems.add(
             "The Hive table %s has no column %s. Add it to the table, or take it out of the definitions."
                 .formatted(table.name(), column.name()));
-      } else if (HiveTypes.fromHive(real.get().type())
-          .filter(type -> holdsExactly(column.type(), type))
-          .isEmpty()) {
+      } else if (!fits(new Column(column.name(), column.type()), table)) {
         problems.add(
             "Column %s of %s is %s in Hive, which its declared type %s cannot hold exactly. Correct the table's definition (tables --load does), or cast the column in a view."
                 .formatted(column.name(), table.name(), real.get().type(), column.type()));
@@ -78,21 +82,21 @@ final class SourceTables {
     refuseIfAny(problems);
   }
 
-  HiveTable table(String alias) {
+  public HiveTable table(String alias) {
     return Objects.requireNonNull(byAlias.get(alias), alias);
   }
 
-  /** Of a column that has been checked. */
-  HiveTable.Field field(ColumnRef column) {
+  /** The column must have been checked. */
+  public HiveTable.Field field(ColumnRef column) {
     return table(column.alias()).column(column.name()).orElseThrow();
   }
 
-  DataType type(ColumnRef column) {
+  public DataType type(ColumnRef column) {
     return HiveTypes.fromHive(field(column).type()).orElseThrow();
   }
 
   /** The Hive settings under which to read these tables. */
-  Map<String, String> settings() {
+  public Map<String, String> settings() {
     // A view may hold SQL that only the cost-based planner can run, and may hide a header.
     boolean anyView = byAlias.values().stream().anyMatch(HiveTable::view);
     // Combining small files saves tasks, but reads a text table's header line as a row.
@@ -104,8 +108,21 @@ final class SourceTables {
         "hive.local.time.zone", "UTC");
   }
 
+  /** Whether Hive has the column, with values that its declared type holds exactly. */
+  public static boolean fits(Column declared, HiveTable real) {
+    return real.column(declared.name())
+        .flatMap(field -> HiveTypes.fromHive(field.type()))
+        .filter(type -> holdsExactly(declared.type(), type))
+        .isPresent();
+  }
+
+  /** The definition without the columns that no longer fit. */
+  public static Table fitting(Table declared, HiveTable real) {
+    return declared.keeping(column -> fits(column, real));
+  }
+
   /** A declared length of text is not enforced, so it loses nothing. */
-  static boolean holdsExactly(DataType declared, DataType real) {
+  public static boolean holdsExactly(DataType declared, DataType real) {
     boolean whole = real.isInteger() || (real.kind() == DataType.Kind.DECIMAL && real.scale() == 0);
     return switch (declared.kind()) {
       case BOOLEAN, BINARY, DATE -> real.kind() == declared.kind();

@@ -10,12 +10,12 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Hive's own parser of one type's fields in a text file, under its default settings. */
-final class HiveParser {
+final class HiveFieldParser {
   private final PrimitiveObjectInspector inspector;
   private final LazyPrimitive<?, ?> lazy;
   private final ByteArrayRef bytes = new ByteArrayRef();
 
-  HiveParser(String hiveType) {
+  HiveFieldParser(String hiveType) {
     inspector =
         LazyPrimitiveObjectInspectorFactory.getLazyObjectInspector(
             TypeInfoFactory.getPrimitiveTypeInfo(hiveType), false, (byte) 0);

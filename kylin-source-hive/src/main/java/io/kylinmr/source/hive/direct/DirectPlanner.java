@@ -1,6 +1,6 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.direct;
 
-import static io.kylinmr.source.hive.NeedsHiveException.unless;
+import static io.kylinmr.source.hive.direct.NeedsHiveException.unless;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -23,8 +23,11 @@ import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.files.FileInput;
 import io.kylinmr.source.files.FileScan;
-import io.kylinmr.source.files.RowRange;
+import io.kylinmr.source.files.RangeFilter;
 import io.kylinmr.source.files.TableReader;
+import io.kylinmr.source.hive.direct.DirectTable.Reading;
+import io.kylinmr.source.hive.sql.RangeCondition;
+import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
@@ -36,25 +39,20 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
-import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a build can do without Hive's copy of its rows, and plans how. */
-final class DirectPlanner {
-  /** Each has a counter, and Hadoop allows a job only so many. */
+public final class DirectPlanner {
+  /** Each join has a counter, and Hadoop allows a job only so many. */
   private static final int MOST_JOINS = 32;
 
   private static final long MOST_LOOKUP_FILE_BYTES = 256 << 20;
-
-  /** How to read a table, and which of its files. */
-  record Reading(FileScan scan, DirectTable.Files files) {}
 
   private final Hive hive;
   private final FlatTable table;
   private final Model model;
 
-  DirectPlanner(Hive hive, FlatTable table) throws NeedsHiveException {
+  public DirectPlanner(Hive hive, FlatTable table) throws NeedsHiveException {
     this.hive = hive;
     this.table = table;
     model = table.model();
@@ -63,29 +61,28 @@ final class DirectPlanner {
         settings.get(HiveSettings.INPUT) == HiveSettings.Input.DIRECT,
         "of %s",
         HiveSettings.INPUT.key());
-    // It may mask columns or hide rows, which reading the files would get round.
+    // HiveServer2 may mask columns or hide rows, and reading the files would bypass that.
     unless(!HiveServer.isWanted(settings), "tables are read through HiveServer2");
   }
 
-  DirectReading plan(Folder work) throws IOException, InterruptedException, NeedsHiveException {
+  public DirectReading plan(Folder work)
+      throws IOException, InterruptedException, NeedsHiveException {
     unless(
         !table.settings().get(HiveSettings.KEEP_FLAT_TABLE),
         "of %s",
         HiveSettings.KEEP_FLAT_TABLE.key());
 
     unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
-    SourceTables sources = SourceTables.describe(hive, model);
-    List<ColumnRef> read = FlatTable.columnsRead(model, table.columns());
-    sources.check(read);
+    SourceTables sources = SourceTables.checked(hive, table);
     checkModel(sources);
     checkSizeOfLookups(sources);
-    Reading facts = facts(sources, read);
-    new FileInput(facts.scan(), facts.files().pieces(), hive.configuration()).save(work);
-    return new DirectReading(facts.files().rows(), facts.files().bytes());
+    Reading facts = facts(sources);
+    new FileInput(facts.scan(), facts.pieces(), hive.configuration()).save(work);
+    return new DirectReading(facts.rows(), facts.bytes());
   }
 
   /** Needs no listing of files, so it comes first. */
-  void checkModel(SourceTables sources) throws NeedsHiveException {
+  public void checkModel(SourceTables sources) throws NeedsHiveException {
     unless(model.filter().isBlank(), "the model has a filter");
     for (Join join : model.joins()) {
       checkJoin(join, sources);
@@ -93,38 +90,35 @@ final class DirectPlanner {
     range(sources, table.extent());
   }
 
-  /**
-   * How to read the fact table's columns among {@code read}, in that order, and its files in range.
-   */
-  Reading facts(SourceTables sources, List<ColumnRef> read)
+  /** How to read the fact table's columns that the build needs, and its files in range. */
+  public Reading facts(SourceTables sources)
       throws IOException, InterruptedException, NeedsHiveException {
     DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
     FileScan scan =
         fact.scan(
-            columnsOf(model.factAlias(), read),
+            columnsRead(model.factAlias()),
             name -> table.nullStringsOf(model.fact().name(), name),
             range(sources, table.extent()));
-    return new Reading(scan, filesIn(List.of(table.extent()), fact, scan));
+    return filesIn(List.of(table.extent()), fact, scan);
   }
 
   /** The fact rows of each extent, from one pass over the partition column. */
-  List<Long> count(List<Extent> extents, long mostBytes)
+  public List<Long> count(List<Extent> extents, long mostBytes)
       throws IOException, InterruptedException, NeedsHiveException {
     SourceTables sources = SourceTables.describe(hive, model);
     List<ColumnRef> read = requireNonNull(model.partitioning()).columns();
     sources.check(read);
     DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
     unless(
-        model.filter().isEmpty()
-            || fact.described().columns().stream().noneMatch(HiveTable.Field::partition),
+        model.filter().isEmpty() || fact.described().partitionColumns().isEmpty(),
         "the filter may spare partitions");
-    List<RowRange> ranges = new ArrayList<>();
+    List<RangeFilter> ranges = new ArrayList<>();
     for (Extent extent : extents) {
       ranges.add(requireNonNull(range(sources, extent)));
     }
     FileScan scan = fact.scan(columnsOf(model.factAlias(), read), name -> List.of(), null);
-    Reading reading = new Reading(scan, filesIn(extents, fact, scan));
-    unless(reading.files().bytes() <= mostBytes, "the table is large");
+    Reading reading = filesIn(extents, fact, scan);
+    unless(reading.bytes() <= mostBytes, "the table is large");
     long[] counts = new long[ranges.size()];
     List<IntPredicate> tests = new ArrayList<>();
     read(
@@ -141,7 +135,11 @@ final class DirectPlanner {
     return Longs.asList(counts);
   }
 
-  static List<Column> columnsOf(String alias, List<ColumnRef> all) {
+  public List<Column> columnsRead(String alias) {
+    return columnsOf(alias, FlatTable.columnsRead(model, table.columns()));
+  }
+
+  private static List<Column> columnsOf(String alias, List<ColumnRef> all) {
     return all.stream()
         .filter(column -> column.alias().equals(alias))
         .map(column -> new Column(column.name(), column.type()))
@@ -156,7 +154,7 @@ final class DirectPlanner {
     for (Join join : model.joins()) {
       if (counted.add(join.table().name())) {
         HiveTable real = sources.table(join.alias());
-        bytes += lookup(SchemaFit.fitting(join.table(), real), real).files().bytes();
+        bytes += lookup(SourceTables.fitting(join.table(), real), real).bytes();
       }
     }
     unless(bytes <= MOST_LOOKUP_FILE_BYTES, "the lookups are large");
@@ -179,52 +177,50 @@ final class DirectPlanner {
             && (left.kind() == DataType.Kind.VARCHAR || left.kind() == DataType.Kind.DATE));
   }
 
-  private @Nullable RowRange range(SourceTables sources, Extent extent) throws NeedsHiveException {
+  private @Nullable RangeFilter range(SourceTables sources, Extent extent)
+      throws NeedsHiveException {
     Partitioning partitioning = model.partitioning();
     if (partitioning == null) {
       return null;
     }
-    return RangeCondition.asRowRange(partitioning, extent, sources::type)
+    return RangeCondition.forFiles(partitioning, extent, sources::type)
         .filter(range -> partitioning.dateColumns().get(0).alias().equals(model.factAlias()))
         .orElseThrow(
             () -> new NeedsHiveException("the range is not a plain comparison of one fact column"));
   }
 
-  private DirectTable.Files filesIn(List<Extent> extents, DirectTable fact, FileScan scan)
+  private Reading filesIn(List<Extent> extents, DirectTable fact, FileScan scan)
       throws IOException, InterruptedException, NeedsHiveException {
     Partitioning partitioning = model.partitioning();
     if (partitioning == null) {
       return fact.files(scan);
     }
-    PartitionPruner sieve =
+    PartitionPruner pruner =
         PartitionPruner.of(
                 partitioning,
                 fact.described(),
                 Maps.toMap(partitioning.dateColumns(), ColumnRef::name))
             .orElseThrow();
     Predicate<PartitionPruner.Span> inRange =
-        extents.stream().map(sieve::of).reduce(span -> false, Predicate::or);
+        extents.stream().map(pruner::mayOverlap).reduce(span -> false, Predicate::or);
     return fact.files(
         scan,
-        bounds -> inRange.test(sieve.span(bounds)),
-        extents.stream().anyMatch(sieve::needsFooters));
+        bounds -> inRange.test(pruner.span(bounds)),
+        extents.stream().anyMatch(pruner::needsFooters));
   }
 
-  Reading lookup(Table lookup, HiveTable described)
+  public Reading lookup(Table lookup, HiveTable described)
       throws IOException, InterruptedException, NeedsHiveException {
     DirectTable real = new DirectTable(hive, described);
     FileScan scan =
         real.scan(lookup.columns(), name -> table.nullStringsOf(lookup.name(), name), null);
-    return new Reading(scan, real.files(scan));
+    return real.files(scan);
   }
 
-  void read(Reading reading, Consumer<RowBatch> batches) throws IOException, InterruptedException {
+  public void read(Reading reading, Consumer<RowBatch> batches)
+      throws IOException, InterruptedException {
     try (TableReader rows =
-        new TableReader(
-            reading.scan(),
-            reading.files().pieces(),
-            new TaskAttemptContextImpl(hive.configuration(), new TaskAttemptID()),
-            null)) {
+        new TableReader(reading.scan(), reading.pieces(), hive.configuration(), null)) {
       while (rows.next() != null) {
         if (Thread.interrupted()) {
           throw new InterruptedException();

@@ -1,19 +1,21 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.sample;
 
-import static io.kylinmr.source.hive.NeedsHiveException.unless;
+import static io.kylinmr.source.hive.direct.NeedsHiveException.unless;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.cube.join.JoinPlan;
 import io.kylinmr.cube.join.LookupJoins;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.hive.Hive;
-import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.files.FilePiece;
-import io.kylinmr.source.files.FileScan;
 import io.kylinmr.source.files.TableReader;
+import io.kylinmr.source.hive.direct.DirectPlanner;
+import io.kylinmr.source.hive.direct.DirectTable.Reading;
+import io.kylinmr.source.hive.direct.NeedsHiveException;
+import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,12 +29,12 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
-import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.jspecify.annotations.Nullable;
 
-/** Draws rows from the tables' own files, where a build would read those too. It starts no job. */
-final class FileSampler implements Sampling.Draw {
+/**
+ * Samples rows from the tables' own files, where a build would read those too. It starts no job.
+ */
+final class FileSampler implements RowSampler {
   /** Beyond this, a cluster's tasks are quicker than this one process. */
   private static final long MOST_FACT_BYTES = 4L << 30;
 
@@ -40,8 +42,7 @@ final class FileSampler implements Sampling.Draw {
   private static final long GROUP_BYTES = 16 << 20;
 
   private final Configuration conf;
-  private final FileScan scan;
-  private final DirectTable.Files files;
+  private final Reading facts;
 
   private final JoinPlan plan;
 
@@ -51,17 +52,13 @@ final class FileSampler implements Sampling.Draw {
     conf = hive.configuration();
     DirectPlanner planner = new DirectPlanner(hive, table);
     planner.checkModel(sources);
-    List<ColumnRef> read = FlatTable.columnsRead(table.model(), table.columns());
-    DirectPlanner.Reading facts = planner.facts(sources, read);
-    scan = facts.scan();
-    files = facts.files();
-    unless(files.bytes() <= MOST_FACT_BYTES, "the fact table is large");
+    facts = planner.facts(sources);
+    unless(facts.bytes() <= MOST_FACT_BYTES, "the fact table is large");
     Map<String, Snapshot> snapshots = new HashMap<>();
     for (Join join : table.model().joins()) {
-      Table used =
-          new Table(join.table().name(), DirectPlanner.columnsOf(join.alias(), read), false);
-      DirectPlanner.Reading lookup = planner.lookup(used, sources.table(join.alias()));
-      unless(lookup.files().rows() <= MOST_LOOKUP_ROWS, "%s is large", join.alias());
+      Table used = new Table(join.table().name(), planner.columnsRead(join.alias()), false);
+      Reading lookup = planner.lookup(used, sources.table(join.alias()));
+      unless(lookup.rows() <= MOST_LOOKUP_ROWS, "%s is large", join.alias());
       Snapshot snapshot = new Snapshot(used);
       planner.read(lookup, snapshot::add);
       snapshots.put(join.alias(), snapshot);
@@ -75,7 +72,7 @@ final class FileSampler implements Sampling.Draw {
 
   @Override
   public double roughRows() {
-    return (double) files.rows();
+    return (double) facts.rows();
   }
 
   @Override
@@ -89,29 +86,30 @@ final class FileSampler implements Sampling.Draw {
   public List<List<@Nullable Object>> rows(double fraction, int most) throws IOException {
 
     AtomicInteger room = new AtomicInteger(most);
-    return inGroups(
-            (pieces, seed) -> {
-              List<List<@Nullable Object>> rows = new ArrayList<>();
-              read(
-                  pieces,
-                  seed,
-                  fraction,
-                  batch -> {
-                    for (int row = 0; row < batch.size() && room.get() > 0; row++) {
-                      room.decrementAndGet();
-                      rows.add(rowOf(batch, row));
-                    }
-                  });
-              return rows;
-            })
-        .stream()
+    return inGroups((pieces, seed) -> collect(pieces, seed, fraction, room)).stream()
         .flatMap(List::stream)
         .toList();
   }
 
-  /** On every core. Each group of pieces has a seed of its own. */
+  private List<List<@Nullable Object>> collect(
+      List<FilePiece> pieces, int seed, double fraction, AtomicInteger room) {
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    read(
+        pieces,
+        seed,
+        fraction,
+        batch -> {
+          for (int row = 0; row < batch.size() && room.get() > 0; row++) {
+            room.decrementAndGet();
+            rows.add(rowOf(batch, row));
+          }
+        });
+    return rows;
+  }
+
+  /** Works on every core. Each group of pieces has a seed of its own. */
   private <T> List<T> inGroups(BiFunction<List<FilePiece>, Integer, T> work) throws IOException {
-    List<List<FilePiece>> groups = FilePiece.group(files.pieces(), GROUP_BYTES);
+    List<List<FilePiece>> groups = FilePiece.group(facts.pieces(), GROUP_BYTES);
     try {
       return IntStream.range(0, groups.size())
           .parallel()
@@ -127,12 +125,8 @@ final class FileSampler implements Sampling.Draw {
     SplittableRandom random = new SplittableRandom(seed);
     long given = 0;
     try (TableReader reader =
-        new TableReader(
-            scan,
-            pieces,
-            new TaskAttemptContextImpl(conf, new TaskAttemptID()),
-            () -> random.nextDouble() < fraction)) {
-      LookupJoins joins = new LookupJoins(plan, scan.names(), reader.batch());
+        new TableReader(facts.scan(), pieces, conf, () -> random.nextDouble() < fraction)) {
+      LookupJoins joins = new LookupJoins(plan, facts.scan().names(), reader.batch());
       while (reader.next() != null) {
         joins.join((counter, rows) -> {});
         batches.accept(joins.flat());

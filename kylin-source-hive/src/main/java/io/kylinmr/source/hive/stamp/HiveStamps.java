@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.stamp;
 
 import static java.util.stream.Collectors.joining;
 
@@ -6,7 +6,6 @@ import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.model.Extent;
-import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.spi.source.SourceVersions;
@@ -22,29 +21,30 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.apache.hadoop.conf.Configuration;
 
-/** Stamps the source's files, and compares stamps with them. Make a new one for each question. */
+/**
+ * Stamps the source's files, and compares stamps with them. It caches listings, so make a new one
+ * for each check.
+ */
 public final class HiveStamps implements SourceVersions {
   private static final int MOST_NAMED = 3;
 
-  private final Configuration conf;
-  private final FileListing survey;
+  private final FileListing listing;
 
   public HiveStamps(Hive hive) {
-    conf = hive.configuration();
-    survey = new FileListing(hive, conf);
+
+    listing = new FileListing(hive);
   }
 
   /** Tells {@code log} of each table that it has to leave out. */
-  SourceStamp stamp(Model model, Extent extent, Consumer<String> log)
+  public SourceStamp stamp(Model model, Extent extent, Consumer<String> log)
       throws IOException, InterruptedException {
     Map<String, SourceStamp.OfTable> tables = new HashMap<>();
     for (String alias : model.aliases()) {
       String unseen = "Changes to %s will go unnoticed: ".formatted(model.table(alias).name());
       try {
-        Optional<FileTally> files =
-            survey.of(model, alias, Set.of(extent)).map(it -> it.get(extent));
+        Optional<FileDigest> files =
+            listing.of(model, alias, Set.of(extent)).map(it -> it.get(extent));
         if (files.isPresent()) {
           tables.put(alias, stamp(files.get()));
         } else {
@@ -63,33 +63,34 @@ public final class HiveStamps implements SourceVersions {
   @Override
   public Optional<String> versionOf(Model model, String alias)
       throws IOException, InterruptedException {
-    return survey
+    return listing
         .of(model, alias, Set.of(Untimed.WHOLE))
-        .map(tallies -> tallies.get(Untimed.WHOLE))
-        .map(FileTally::hashOfListing);
+        .map(digests -> digests.get(Untimed.WHOLE))
+        .map(FileDigest::hashOfListing);
   }
 
-  private SourceStamp.OfTable stamp(FileTally files) throws IOException {
+  private SourceStamp.OfTable stamp(FileDigest files) throws IOException {
     return new SourceStamp.OfTable(
-        files.hashOfListing(), files.hashOfContent(conf), files.partitions());
+        files.hashOfListing(), files.hashOfContent(listing.conf()), files.partitions());
   }
 
   @Override
   public Map<SourceStamp, List<Change>> changes(
       Model model, String alias, Collection<SourceStamp> stamps)
       throws IOException, InterruptedException {
-    Map<Extent, FileTally> now =
-        survey
+    Map<Extent, FileDigest> now =
+        listing
             .of(model, alias, stamps.stream().map(SourceStamp::extent).collect(Collectors.toSet()))
             .orElse(Map.of());
     Map<SourceStamp, List<Change>> changes = new HashMap<>();
     for (SourceStamp stamp : stamps) {
       SourceStamp.OfTable then = stamp.tables().get(alias);
-      FileTally files = now.get(stamp.extent());
+      FileDigest files = now.get(stamp.extent());
       if (then != null && files != null) {
         boolean same =
             then.files().equals(files.hashOfListing())
-                || (then.content() != null && then.content().equals(files.hashOfContent(conf)));
+                || (then.content() != null
+                    && then.content().equals(files.hashOfContent(listing.conf())));
         changes.put(stamp, same ? List.of() : describe(model, alias, then, files));
       }
     }
@@ -97,11 +98,11 @@ public final class HiveStamps implements SourceVersions {
   }
 
   private static List<Change> describe(
-      Model model, String alias, SourceStamp.OfTable then, FileTally now) {
+      Model model, String alias, SourceStamp.OfTable then, FileDigest now) {
     List<Change> changes = new ArrayList<>();
     changes.add(new Change(model.table(alias).name() + " has changed", false));
     // A lookup that swaps one partition for another has merely changed.
-    if (model.join(alias).filter(join -> join.kind() == Join.Kind.LOOKUP).isPresent()) {
+    if (FileListing.isLookup(model, alias)) {
       return changes;
     }
     then.partitions()

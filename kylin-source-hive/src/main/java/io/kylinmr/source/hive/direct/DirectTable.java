@@ -1,20 +1,21 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.direct;
 
-import static io.kylinmr.source.hive.NeedsHiveException.unless;
+import static io.kylinmr.source.hive.direct.NeedsHiveException.unless;
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.HiveTypes;
-import io.kylinmr.hive.files.Bounds;
 import io.kylinmr.hive.files.DataFile;
+import io.kylinmr.hive.files.MinMax;
 import io.kylinmr.hive.files.TableFiles;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.files.FilePiece;
 import io.kylinmr.source.files.FileScan;
 import io.kylinmr.source.files.OrcFolder;
-import io.kylinmr.source.files.RowRange;
+import io.kylinmr.source.files.RangeFilter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -35,16 +36,14 @@ import org.apache.hadoop.hive.serde2.lazy.LazyUtils;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.io.compress.GzipCodec;
-import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.lib.input.LineRecordReader;
-import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.apache.orc.FileFormatException;
 import org.apache.orc.Reader;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
 /** A table whose files we can read as Hive would: plain text or ORC, with nothing to convert. */
-final class DirectTable {
+public final class DirectTable {
   /** Properties and settings that change what a file's bytes mean. */
   private static final Pattern SPECIAL =
       Pattern.compile(
@@ -54,9 +53,11 @@ final class DirectTable {
   private static final int SAMPLED_LINES = 1000;
   private static final int USUAL_GZIP_RATIO = 4;
 
-  /** What to read, and about how many rows that is before any range. */
-  record Files(List<FilePiece> pieces, long rows) {
-    long bytes() {
+  /**
+   * How to read a table, which of its files, and about how many rows they have before any range.
+   */
+  public record Reading(FileScan scan, List<FilePiece> pieces, long rows) {
+    public long bytes() {
       return pieces.stream().mapToLong(FilePiece::length).sum();
     }
   }
@@ -76,8 +77,8 @@ final class DirectTable {
     conf = hive.configuration();
     codecs = new CompressionCodecFactory(conf);
     files = new TableFiles(hive, conf, described);
-    stored = described.columns().stream().filter(column -> !column.partition()).toList();
-    partitions = described.columns().stream().filter(HiveTable.Field::partition).toList();
+    stored = described.storedColumns();
+    partitions = described.partitionColumns();
     StorageDescriptor storage = files.storage();
     Properties properties = new Properties();
     properties.putAll(storage.getSerdeInfo().getParameters());
@@ -119,7 +120,7 @@ final class DirectTable {
 
   /** The columns must have been checked against the table. */
   FileScan scan(
-      List<Column> columns, Function<String, List<String>> nullStrings, @Nullable RowRange range)
+      List<Column> columns, Function<String, List<String>> nullStrings, @Nullable RangeFilter range)
       throws NeedsHiveException {
     List<FileScan.Field> fields = new ArrayList<>();
     for (Column column : columns) {
@@ -153,12 +154,12 @@ final class DirectTable {
   }
 
   /** Every file. */
-  Files files(FileScan scan) throws IOException, InterruptedException, NeedsHiveException {
+  Reading files(FileScan scan) throws IOException, InterruptedException, NeedsHiveException {
     return files(scan, bounds -> true, false);
   }
 
-  /** The files for whose bounds {@code mayHaveRows} holds, given their footers' too if asked. */
-  Files files(FileScan scan, Predicate<Map<String, Bounds>> mayHaveRows, boolean byFooters)
+  /** The files that {@code mayHaveRows} keeps, by their partitions and, if asked, their footers. */
+  Reading files(FileScan scan, Predicate<Map<String, MinMax>> mayHaveRows, boolean byFooters)
       throws IOException, InterruptedException, NeedsHiveException {
     List<TableFiles.Part> parts =
         files.parts().stream().filter(part -> mayHaveRows.test(part.values())).toList();
@@ -177,7 +178,7 @@ final class DirectTable {
         }
       }
     }
-    return new Files(pieces, text == null ? rows : estimateLines(pieces));
+    return new Reading(scan, pieces, text == null ? rows : estimateLines(pieces));
   }
 
   private List<String> partitionValues(TableFiles.Part part, FileScan scan)
@@ -240,7 +241,7 @@ final class DirectTable {
     long lines = 1;
     long bytes = 1;
     try (LineRecordReader reader = new LineRecordReader()) {
-      reader.initialize(largest.split(), new TaskAttemptContextImpl(conf, new TaskAttemptID()));
+      reader.initialize(largest.split(), new HadoopTask(conf).attempt());
       for (; lines < SAMPLED_LINES && reader.nextKeyValue(); lines++) {
         bytes += reader.getCurrentValue().getLength() + 1;
       }

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.stamp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -17,7 +17,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** The files and views behind one table for one range. Its hashes do not depend on their order. */
-final class FileTally {
+public final class FileDigest {
   private static final long MAX_BYTES_TO_READ = 32 << 20;
 
   /** A file, the table and partition that it is in, and a hash of all that is listed of it. */
@@ -45,7 +45,7 @@ final class FileTally {
   private long bytes;
   private @Nullable String content;
 
-  FileTally(boolean lookup) {
+  FileDigest(boolean lookup) {
     this.lookup = lookup;
   }
 
@@ -68,7 +68,7 @@ final class FileTally {
     views += hashOf(text);
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return bytes == 0;
   }
 

@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.sql;
 
 import static io.kylinmr.hive.HiveSql.identifier;
 import static java.util.stream.Collectors.joining;
@@ -12,20 +12,28 @@ import io.kylinmr.hive.files.TableFiles;
 import io.kylinmr.metadata.filter.Family;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.files.LastSecondOf1969;
+import io.kylinmr.spi.source.FlatTable;
 import java.util.List;
 
-/** A model's columns in SQL. */
-final class ColumnSql {
+/** A model's tables and columns in Hive SQL. */
+public final class ColumnSql {
 
   private ColumnSql() {}
 
-  static String name(ColumnRef column) {
+  public static String name(ColumnRef column) {
     return identifier(column.alias()) + "." + identifier(column.name());
   }
 
-  static String keysAreEqual(Join join, SourceTables sources) {
+  /** A table with its alias, as FROM and JOIN take it. */
+  public static String table(Model model, String alias) {
+    return HiveSql.table(model.table(alias).name()) + " " + identifier(alias);
+  }
+
+  public static String keysAreEqual(Join join, SourceTables sources) {
     return Streams.zip(
             join.foreignKey().stream(),
             join.primaryKey().stream(),
@@ -36,7 +44,8 @@ final class ColumnSql {
 
   /**
    * A key as a query's join compares it with {@code other}. Left alone, Hive would go by the types
-   * in its tables, and compare text with an integer as doubles, which run long keys together.
+   * in its tables, and compare text with an integer as doubles, which makes distinct long keys
+   * equal.
    */
   static String key(ColumnRef key, ColumnRef other, SourceTables sources) {
     DataType real = sources.type(key);
@@ -50,8 +59,14 @@ final class ColumnSql {
         : value;
   }
 
+  /** A column as this flat table stores it. */
+  public static String stored(ColumnRef column, FlatTable table, SourceTables sources) {
+    TableName owner = table.model().table(column.alias()).name();
+    return stored(column, sources.field(column), table.nullStringsOf(owner, column.name()));
+  }
+
   /** The {@link #value} as our tables store it. */
-  static String stored(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
+  public static String stored(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
     String value = value(column, real, nullStrings);
     return column.type().kind() == DataType.Kind.TIMESTAMP
         ? LastSecondOf1969.protect(value)
@@ -63,7 +78,7 @@ final class ColumnSql {
    *
    * @param real the column in Hive, whose type the declared one holds exactly
    */
-  static String value(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
+  public static String value(ColumnRef column, HiveTable.Field real, List<String> nullStrings) {
     String declared = HiveTypes.toHive(column.type());
     String value =
         declared.equals(real.type())

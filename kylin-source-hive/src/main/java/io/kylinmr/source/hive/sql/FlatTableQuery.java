@@ -1,6 +1,6 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.sql;
 
-import static io.kylinmr.hive.HiveSql.identifier;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.hive.Hive;
@@ -20,13 +20,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
- * The SQL that fills a flat table. Every join is run as a left join and each row is given a fate,
- * so that one pass yields both the rows that stay and the reason for each that goes.
+ * The SQL that fills a flat table. Every join runs as a left join, and a column {@code fate} says
+ * whether a row stays or what drops it. So one pass gives both the rows and the counts of those
+ * lost.
  */
-final class FlatTableQuery {
+public final class FlatTableQuery {
   /** The fate of a row that the filter rejects. The nth inner join's is n, and 0 is to stay. */
   private static final int FILTERED = -1;
 
@@ -46,7 +46,7 @@ final class FlatTableQuery {
     Partitioning partitioning = model.partitioning();
     if (partitioning != null) {
       Condition range = RangeCondition.of(partitioning, table.extent(), sources::type);
-      (range.columns().stream().allMatch(this::isOfFact) ? beforeJoins : afterJoins).add(range);
+      (range.readsOnly(model.factAlias()) ? beforeJoins : afterJoins).add(range);
     }
     for (Condition condition : filter) {
       (prunesPartitions(condition) ? beforeJoins : afterJoins).add(condition);
@@ -54,17 +54,14 @@ final class FlatTableQuery {
   }
 
   /** Checks the filter, and the definitions against the real tables. */
-  static FlatTableQuery plan(Hive hive, FlatTable table, FilterWriter writer)
+  public static FlatTableQuery plan(Hive hive, FlatTable table, FilterWriter writer)
       throws IOException, InterruptedException {
-    Model model = table.model();
-    SourceTables sources = SourceTables.describe(hive, model);
-    sources.check(FlatTable.columnsRead(model, table.columns()));
-    return new FlatTableQuery(
-        table, sources, FilterSql.of(model, table.extent(), table.nullStrings(), sources, writer));
+    SourceTables sources = SourceTables.checked(hive, table);
+    return new FlatTableQuery(table, sources, FilterSql.of(table, sources, writer));
   }
 
-  /** Every column of a table behind a view counts as read. */
-  boolean reads(TableName name, String column) {
+  /** Whether the query reads a column. Every column of a table behind a view counts as read. */
+  public boolean reads(TableName name, String column) {
     List<String> read =
         FlatTable.columnsRead(model, table.columns()).stream()
             .filter(own -> model.table(own.alias()).name().equals(name))
@@ -73,11 +70,11 @@ final class FlatTableQuery {
     return read.isEmpty() || read.contains(column);
   }
 
-  List<Join> innerJoins() {
+  public List<Join> innerJoins() {
     return model.joins().stream().filter(join -> join.type() == Join.Type.INNER).toList();
   }
 
-  boolean canLoseRows() {
+  public boolean canLoseRows() {
     return !innerJoins().isEmpty() || !afterJoins.isEmpty();
   }
 
@@ -85,7 +82,7 @@ final class FlatTableQuery {
    * For each lookup whose key the join sees otherwise than its snapshot does, SQL that gives a key
    * which several rows share. The snapshot itself is checked for the others.
    */
-  Map<Join, String> findRepeatedKeys() {
+  public Map<Join, String> findRepeatedKeys() {
     Map<Join, String> queries = new LinkedHashMap<>();
     for (Join join : model.joins()) {
       List<String> plain = join.primaryKey().stream().map(ColumnSql::name).toList();
@@ -98,11 +95,10 @@ final class FlatTableQuery {
       if (join.kind() == Join.Kind.LOOKUP && !compared.equals(plain)) {
         queries.put(
             join,
-            "SELECT %s FROM %s %s WHERE %s IS NOT NULL GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1"
+            "SELECT %s FROM %s WHERE %s IS NOT NULL GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1"
                 .formatted(
                     plain.stream().map(column -> "MAX(" + column + ")").collect(joining(", ")),
-                    HiveSql.table(join.table().name()),
-                    identifier(join.alias()),
+                    ColumnSql.table(model, join.alias()),
                     String.join(" IS NOT NULL AND ", compared),
                     String.join(", ", compared)));
       }
@@ -110,34 +106,33 @@ final class FlatTableQuery {
     return queries;
   }
 
-  Map<String, String> settings() {
+  public Map<String, String> settings() {
     return sources.settings();
+  }
+
+  /** Runs a query over these tables that gives one row of counts. */
+  public List<Long> counts(Hive hive, String sql) throws IOException, InterruptedException {
+    return hive.run(sql, settings()).rows().get(0).stream()
+        .map(count -> Long.valueOf(requireNonNull(count)))
+        .toList();
   }
 
   /**
    * A column for each inner join, then one for the filter. A lost row is NULL in all but that of
    * its fate, so the files' footers count the fates, and nobody reads the rows.
    */
-  List<Column> lostColumns() {
+  public List<Column> lostColumns() {
     return IntStream.rangeClosed(0, innerJoins().size())
         .mapToObj(i -> new Column("lost_" + i, DataType.of(DataType.Kind.INTEGER)))
         .toList();
   }
 
   /** Fills {@code flat} and, if rows can be lost, {@code lost} with the fate of each. */
-  String insert(TableName flat, TableName lost) {
-    List<String> values =
-        table.columns().stream()
-            .map(
-                c ->
-                    ColumnSql.stored(
-                        c,
-                        sources.field(c),
-                        table.nullStringsOf(model.table(c.alias()).name(), c.name())))
-            .toList();
+  public String insert(TableName flat, TableName lost) {
+    List<ColumnRef> columns = table.columns();
     String selected =
-        IntStream.range(0, values.size())
-            .mapToObj(i -> values.get(i) + " AS c" + i)
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> ColumnSql.stored(columns.get(i), table, sources) + " AS c" + i)
             .collect(joining(",\n  "));
     String source = "FROM " + fact() + joins() + where();
     if (!canLoseRows()) {
@@ -157,31 +152,32 @@ final class FlatTableQuery {
             fate(),
             source,
             HiveSql.table(flat),
-            IntStream.range(0, values.size()).mapToObj(i -> "c" + i).collect(joining(", ")),
+            IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).collect(joining(", ")),
             HiveSql.table(lost),
             IntStream.concat(IntStream.rangeClosed(1, innerJoins().size()), IntStream.of(FILTERED))
                 .mapToObj("IF(fate = %s, 1, NULL)"::formatted)
                 .collect(joining(", ")));
   }
 
-  String countFactRows() {
+  public String countFactRows() {
     return "SELECT COUNT(*) FROM " + fact() + where();
   }
 
   /** With {@link #countedCondition}, the rows that {@code SourceChanges} counts. */
-  String countedTables() {
+  public String countedTables() {
     return model.isPartitionedByFact() ? fact() : fact() + joins();
   }
 
-  String countedCondition() {
-    return Stream.concat(
-            beforeJoins.stream().map(Condition::sql),
-            model.isPartitionedByFact() ? Stream.empty() : Stream.of(fate() + " = 0"))
-        .collect(joining(" AND "));
+  public String countedCondition() {
+    List<Condition> conditions = new ArrayList<>(beforeJoins);
+    if (!model.isPartitionedByFact()) {
+      conditions.add(new Condition(fate() + " = 0", List.of()));
+    }
+    return Condition.all(conditions);
   }
 
   private String fact() {
-    return HiveSql.table(model.fact().name()) + " " + identifier(model.factAlias());
+    return ColumnSql.table(model, model.factAlias());
   }
 
   private String joins() {
@@ -197,11 +193,8 @@ final class FlatTableQuery {
         stillThere.add(matchedKey(join) + " IS NOT NULL");
       }
       sql.append(
-          "\nLEFT JOIN %s %s ON %s"
-              .formatted(
-                  HiveSql.table(join.table().name()),
-                  identifier(join.alias()),
-                  String.join(" AND ", on)));
+          "\nLEFT JOIN %s ON %s"
+              .formatted(ColumnSql.table(model, join.alias()), String.join(" AND ", on)));
     }
     return sql.toString();
   }
@@ -214,7 +207,7 @@ final class FlatTableQuery {
     }
     return afterJoins.isEmpty()
         ? sql + " ELSE 0 END"
-        : sql + " WHEN " + all(afterJoins) + " THEN 0 ELSE " + FILTERED + " END";
+        : sql + " WHEN " + Condition.all(afterJoins) + " THEN 0 ELSE " + FILTERED + " END";
   }
 
   /** NULL exactly where the join found no row, since a NULL key matches nothing. */
@@ -223,24 +216,17 @@ final class FlatTableQuery {
   }
 
   private String where() {
-    return beforeJoins.isEmpty() ? "" : "\nWHERE " + all(beforeJoins);
-  }
-
-  private static String all(List<Condition> conditions) {
-    return conditions.stream().map(Condition::sql).collect(joining(" AND "));
-  }
-
-  private boolean isOfFact(ColumnRef column) {
-    return column.alias().equals(model.factAlias());
+    return beforeJoins.isEmpty() ? "" : "\nWHERE " + Condition.all(beforeJoins);
   }
 
   /**
-   * Counting what such a condition rejects would mean reading the partitions that it spares. Hive
-   * prunes by no WHERE that can fail, so such a condition must stay out of the range's.
+   * Whether a condition goes before the joins, where Hive skips partitions by it and the rows that
+   * it rejects are not counted. One that can fail does not, since Hive would then prune nothing.
    */
   private boolean prunesPartitions(Condition condition) {
     return !condition.columns().isEmpty()
         && !condition.sql().contains("ASSERT_TRUE(")
-        && condition.columns().stream().allMatch(c -> isOfFact(c) && sources.field(c).partition());
+        && condition.readsOnly(model.factAlias())
+        && condition.columns().stream().allMatch(column -> sources.field(column).partition());
   }
 }

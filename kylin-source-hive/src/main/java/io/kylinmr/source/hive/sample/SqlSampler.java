@@ -1,4 +1,4 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.sample;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -10,6 +10,10 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.source.hive.sql.ColumnSql;
+import io.kylinmr.source.hive.sql.Condition;
+import io.kylinmr.source.hive.sql.RangeCondition;
+import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -19,16 +23,13 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.TextInputFormat;
 import org.jspecify.annotations.Nullable;
 
-/** Draws rows with a query, which serves any table that Hive can read. */
-final class SqlSampler implements Sampling.Draw {
+/** Samples rows with a query, which serves any table that Hive can read. */
+final class SqlSampler implements RowSampler {
   private static final double TEXT_BYTES_PER_VALUE = 7;
   private static final double COLUMNAR_BYTES_PER_VALUE = 1.5;
 
@@ -97,15 +98,10 @@ final class SqlSampler implements Sampling.Draw {
     }
     Path folder = new Path(fact.location());
     FileSystem files = folder.getFileSystem(hive.configuration());
+    String database = Hive.lower(fact.name().database());
+    String name = Hive.lower(fact.name().name());
     String format =
-        hive.askMetastore(
-            metastore ->
-                metastore
-                    .getTable(
-                        fact.name().database().toLowerCase(Locale.ROOT),
-                        fact.name().name().toLowerCase(Locale.ROOT))
-                    .getSd()
-                    .getInputFormat());
+        hive.askMetastore(metastore -> metastore.getTable(database, name)).getSd().getInputFormat();
     double valueBytes =
         TextInputFormat.class.getName().equals(format)
             ? TEXT_BYTES_PER_VALUE
@@ -121,25 +117,17 @@ final class SqlSampler implements Sampling.Draw {
       case BINARY -> "HEX(" + name + ")";
       case DATE -> "CAST(" + name + " AS STRING)";
       case TIMESTAMP -> "CAST(CAST(" + name + " AS TIMESTAMP) AS STRING)";
-      default ->
-          ColumnSql.stored(
-              column,
-              sources.field(column),
-              table.nullStringsOf(model.table(column.alias()).name(), column.name()));
+      default -> ColumnSql.stored(column, table, sources);
     };
   }
 
-  /** The fact table's own conditions go with the draw, since Hive moves none past RAND. */
+  /** The fact table's own conditions stand beside RAND, since Hive pushes none past it. */
   private String from(double fraction) {
-    Map<Boolean, List<String>> ofFact =
-        conditions.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    condition ->
-                        condition.columns().stream()
-                            .allMatch(column -> column.alias().equals(model.factAlias())),
-                    Collectors.mapping(Condition::sql, Collectors.toList())));
-    List<String> early = new ArrayList<>(requireNonNull(ofFact.get(true)));
+    List<String> early = new ArrayList<>();
+    List<String> late = new ArrayList<>();
+    for (Condition condition : conditions) {
+      (condition.readsOnly(model.factAlias()) ? early : late).add(condition.sql());
+    }
     if (fraction < 1) {
       early.add(0, "RAND(1) < " + BigDecimal.valueOf(fraction).toPlainString() + "D");
     }
@@ -149,15 +137,14 @@ final class SqlSampler implements Sampling.Draw {
             "(SELECT * FROM %s %s%s) %2$s"
                 .formatted(HiveSql.table(model.fact().name()), alias, where(early)));
     model.joins().forEach(join -> sql.append(' ').append(joined(join)));
-    return sql + where(requireNonNull(ofFact.get(false)));
+    return sql + where(late);
   }
 
   private String joined(Join join) {
-    return "%s JOIN %s %s ON %s"
+    return "%s JOIN %s ON %s"
         .formatted(
             join.type(),
-            HiveSql.table(join.table().name()),
-            HiveSql.identifier(join.alias()),
+            ColumnSql.table(model, join.alias()),
             ColumnSql.keysAreEqual(join, sources));
   }
 

@@ -1,7 +1,8 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Streams;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSql;
@@ -16,35 +17,29 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The rows that a cube is made of, as a plain SELECT for people to read and run. */
 public final class FlatSelect {
   private FlatSelect() {}
 
   /**
-   * It covers all time, so the variables of a filter stay as they were written. So does a filter
-   * that Hive reads as a query does.
+   * The rows of all time. A filter stays as it was written if it has variables, or if the cube's
+   * filter follows Hive's rules and not those of queries.
    */
   public static String of(CubeDefinition cube, FilterWriter writer) {
     Model model = cube.model();
-    return select(
-        model,
-        cube.flatColumns(),
-        !cube.queryRules() || Filter.hasVariables(model)
-            ? model.filter()
-            : Filter.of(model).conditions().stream()
-                .map(
-                    condition ->
-                        writer.write(
-                            model,
-                            condition,
-                            column ->
-                                ColumnSql.withoutNulls(
-                                    ColumnSql.name(column),
-                                    FilterSql.nullStringsOf(model, column, cube.nullStrings()))))
-                .collect(joining(" AND ")));
+    if (!cube.queryRules() || Filter.hasVariables(model)) {
+      return select(model, cube.flatColumns(), model.filter());
+    }
+    Function<ColumnRef, String> values =
+        column ->
+            ColumnSql.withoutNulls(
+                ColumnSql.name(column), FilterSql.nullStringsOf(model, column, cube.nullStrings()));
+    String filter =
+        Filter.of(model).conditions().stream()
+            .map(condition -> writer.write(model, condition, values))
+            .collect(joining(" AND "));
+    return select(model, cube.flatColumns(), filter);
   }
 
   /** The rows of some ranges, chosen as their builds choose them. Hive tells the columns' types. */
@@ -58,19 +53,14 @@ public final class FlatSelect {
     SourceTables sources = SourceTables.describe(hive, model);
     sources.check(partitioning.columns());
     sources.check(Filter.of(model).columns());
-    return select(
-        model,
-        cube.flatColumns(),
-        extents.stream()
-            .map(
-                extent ->
-                    Stream.concat(
-                            Stream.of(RangeCondition.of(partitioning, extent, sources::type)),
-                            FilterSql.of(model, extent, cube.nullStrings(), sources, writer)
-                                .stream())
-                        .map(Condition::sql)
-                        .collect(joining(" AND ", "(", ")")))
-            .collect(joining("\nOR ")));
+    List<String> ranges = new ArrayList<>();
+    for (Extent extent : extents) {
+      List<Condition> conditions = new ArrayList<>();
+      conditions.add(RangeCondition.of(partitioning, extent, sources::type));
+      conditions.addAll(FilterSql.of(model, extent, cube.nullStrings(), sources, writer));
+      ranges.add("(" + Condition.all(conditions) + ")");
+    }
+    return select(model, cube.flatColumns(), String.join("\nOR ", ranges));
   }
 
   private static String select(Model model, List<ColumnRef> columns, String condition) {
@@ -83,11 +73,12 @@ public final class FlatSelect {
     return String.join("\n", lines);
   }
 
-  static String from(Model model, Function<Join, String> on) {
-    StringBuilder sql = new StringBuilder("FROM " + table(model, model.factAlias()));
+  public static String from(Model model, Function<Join, String> on) {
+    StringBuilder sql = new StringBuilder("FROM " + ColumnSql.table(model, model.factAlias()));
     for (Join join : model.joins()) {
       sql.append(
-          "\n%s JOIN %s ON %s".formatted(join.type(), table(model, join.alias()), on.apply(join)));
+          "\n%s JOIN %s ON %s"
+              .formatted(join.type(), ColumnSql.table(model, join.alias()), on.apply(join)));
     }
     return sql.toString();
   }
@@ -98,17 +89,11 @@ public final class FlatSelect {
             ColumnSql.name(column), HiveSql.identifier(column.alias() + "_" + column.name()));
   }
 
-  private static String table(Model model, String alias) {
-    return HiveSql.table(model.table(alias).name()) + " " + HiveSql.identifier(alias);
-  }
-
   private static String on(Join join) {
-    return IntStream.range(0, join.primaryKey().size())
-        .mapToObj(
-            key ->
-                ColumnSql.name(join.foreignKey().get(key))
-                    + " = "
-                    + ColumnSql.name(join.primaryKey().get(key)))
+    return Streams.zip(
+            join.foreignKey().stream(),
+            join.primaryKey().stream(),
+            (foreign, primary) -> ColumnSql.name(foreign) + " = " + ColumnSql.name(primary))
         .collect(joining(" AND "));
   }
 }

@@ -1,11 +1,15 @@
 package io.kylinmr.source.files;
 
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.PartitionTime;
+import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -20,13 +24,30 @@ import org.jspecify.annotations.Nullable;
  * @param start as {@link FileScan#parse} reads it, like {@code end}; both null for the undated rows
  * @param realDates finds the values that are dates; null where all but NULL are
  */
-public record RowRange(
+public record RangeFilter(
     String column,
     @Nullable String start,
     @Nullable String end,
     boolean withEnd,
     @Nullable String realDates) {
   private static final int MOST_REMEMBERED = 100_000;
+
+  /** Empty unless the partition column can be compared as it is stored. */
+  public static Optional<RangeFilter> of(String column, PartitionTime times, Extent extent) {
+    if (!times.comparesAsStored()) {
+      return Optional.empty();
+    }
+    String realDates = times.form() == PartitionTime.Form.SORTED ? times.realDates() : null;
+    return Optional.of(
+        extent instanceof TimeRange range
+            ? new RangeFilter(
+                column,
+                times.valuesAt(range.start()).get(0).toString(),
+                times.valuesAt(range.end()).get(0).toString(),
+                range.end() > PartitionTime.LAST,
+                realDates)
+            : new RangeFilter(column, null, null, false, realDates));
+  }
 
   /** Tells whether a row of {@code values} is in the range. */
   public IntPredicate over(ColumnVector values) {

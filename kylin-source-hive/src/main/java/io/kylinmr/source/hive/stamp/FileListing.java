@@ -1,8 +1,7 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.source.hive.stamp;
 
 import com.google.common.collect.Maps;
 import io.kylinmr.hive.Hive;
-import io.kylinmr.hive.HiveTables;
 import io.kylinmr.hive.files.DataFile;
 import io.kylinmr.hive.files.TableFiles;
 import io.kylinmr.hive.files.ViewSources;
@@ -13,6 +12,7 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.source.hive.direct.PartitionPruner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,17 +23,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One look at the files behind models' tables, for any number of ranges. It remembers what it has
- * seen, so make a new one for each question.
+ * Lists the files behind models' tables, for any number of ranges. It caches what it has listed, so
+ * make a new one for each check.
  */
-final class FileListing {
+public final class FileListing {
   private final Hive hive;
   private final Configuration conf;
   private final Map<TableName, TableFiles> tables = new HashMap<>();
 
-  /** What a table calls those of a model's partition columns that it has. */
+  /** A table's own names for those of a model's partition columns that it has. */
   private record TimeColumns(Partitioning partitioning, Map<ColumnRef, String> names) {
     TimeColumns behind(ViewSources.Source source) {
       Map<ColumnRef, String> passedOn = new HashMap<>();
@@ -45,9 +46,13 @@ final class FileListing {
     }
   }
 
-  FileListing(Hive hive, Configuration conf) {
+  public FileListing(Hive hive) {
     this.hive = hive;
-    this.conf = conf;
+    conf = hive.configuration();
+  }
+
+  Configuration conf() {
+    return conf;
   }
 
   /**
@@ -56,7 +61,7 @@ final class FileListing {
    *
    * @throws NotFoundException if a table is gone
    */
-  Optional<Map<Extent, FileTally>> of(Model model, String alias, Set<Extent> ranges)
+  public Optional<Map<Extent, FileDigest>> of(Model model, String alias, Set<Extent> ranges)
       throws IOException, InterruptedException {
     Partitioning partitioning = model.partitioning();
     Map<ColumnRef, String> own = new HashMap<>();
@@ -65,32 +70,31 @@ final class FileListing {
           .filter(column -> column.alias().equals(alias))
           .forEach(column -> own.put(column, column.name()));
     }
-    Optional<TimeColumns> time =
-        Optional.ofNullable(own.isEmpty() ? null : partitioning)
-            .map(given -> new TimeColumns(given, own));
-    FileTally forAll = new FileTally(isLookup(model, alias));
-    Map<Extent, FileTally> tallies =
-        Maps.toMap(ranges, range -> time.isPresent() ? new FileTally(false) : forAll);
-    return add(
+    TimeColumns time =
+        partitioning == null || own.isEmpty() ? null : new TimeColumns(partitioning, own);
+    FileDigest forAll = new FileDigest(isLookup(model, alias));
+    Map<Extent, FileDigest> digests =
+        Maps.toMap(ranges, range -> time == null ? forAll : new FileDigest(false));
+    boolean inFiles =
+        add(
             model.table(alias).name(),
             time,
-            time.isPresent() ? tallies : Map.of(Untimed.WHOLE, forAll))
-        ? Optional.of(tallies)
-        : Optional.empty();
+            time == null ? Map.of(Untimed.WHOLE, forAll) : digests);
+    return inFiles ? Optional.of(digests) : Optional.empty();
   }
 
-  private static boolean isLookup(Model model, String alias) {
+  public static boolean isLookup(Model model, String alias) {
     return model.join(alias).filter(join -> join.kind() == Join.Kind.LOOKUP).isPresent();
   }
 
   /** Says whether all the table's rows are in files. */
-  private boolean add(TableName name, Optional<TimeColumns> time, Map<Extent, FileTally> tallies)
+  private boolean add(TableName name, @Nullable TimeColumns time, Map<Extent, FileDigest> digests)
       throws IOException, InterruptedException {
     TableFiles table = table(name);
     if (table.described().view()) {
-      tallies.values().forEach(tally -> tally.addView(table.viewText()));
+      digests.values().forEach(digest -> digest.addView(table.viewText()));
       for (ViewSources.Source source : table.viewSources()) {
-        if (!add(source.table(), time.map(columns -> columns.behind(source)), tallies)) {
+        if (!add(source.table(), time == null ? null : time.behind(source), digests)) {
           return false;
         }
       }
@@ -99,18 +103,18 @@ final class FileListing {
     if (!table.hasOwnFiles()) {
       return false;
     }
-    Optional<PartitionPruner> sieve =
-        time.flatMap(
-            columns ->
-                PartitionPruner.of(columns.partitioning(), table.described(), columns.names()));
-    if (sieve.isPresent()) {
-      addByTime(table, sieve.get(), tallies);
+    Optional<PartitionPruner> pruner =
+        time == null
+            ? Optional.empty()
+            : PartitionPruner.of(time.partitioning(), table.described(), time.names());
+    if (pruner.isPresent()) {
+      addByTime(table, pruner.get(), digests);
     } else {
       table.list(table.parts());
       for (TableFiles.Part part : table.parts()) {
         for (DataFile file : table.files(part)) {
-          FileTally.Entry entry = FileTally.Entry.of(name, part, file);
-          tallies.values().forEach(tally -> tally.add(entry));
+          FileDigest.Entry entry = FileDigest.Entry.of(name, part, file);
+          digests.values().forEach(digest -> digest.add(entry));
         }
       }
     }
@@ -118,28 +122,30 @@ final class FileListing {
   }
 
   private static void addByTime(
-      TableFiles table, PartitionPruner sieve, Map<Extent, FileTally> tallies)
+      TableFiles table, PartitionPruner pruner, Map<Extent, FileDigest> digests)
       throws IOException, InterruptedException {
-    record Taker(Predicate<PartitionPruner.Span> takes, boolean needsFooters, FileTally tally) {}
-    List<Taker> all = new ArrayList<>();
-    tallies.forEach(
-        (range, tally) -> all.add(new Taker(sieve.of(range), sieve.needsFooters(range), tally)));
-    Map<TableFiles.Part, List<Taker>> takers = new LinkedHashMap<>();
+    record RangeFiles(
+        Predicate<PartitionPruner.Span> mayOverlap, boolean needsFooters, FileDigest digest) {}
+    List<RangeFiles> all = new ArrayList<>();
+    digests.forEach(
+        (range, digest) ->
+            all.add(new RangeFiles(pruner.mayOverlap(range), pruner.needsFooters(range), digest)));
+    Map<TableFiles.Part, List<RangeFiles>> rangesOfParts = new LinkedHashMap<>();
     for (TableFiles.Part part : table.parts()) {
-      PartitionPruner.Span span = sieve.span(part.values());
-      takers.put(part, all.stream().filter(taker -> taker.takes().test(span)).toList());
+      PartitionPruner.Span span = pruner.span(part.values());
+      rangesOfParts.put(part, all.stream().filter(range -> range.mayOverlap().test(span)).toList());
     }
-    takers.values().removeIf(List::isEmpty);
-    table.list(takers.keySet());
-    for (Map.Entry<TableFiles.Part, List<Taker>> each : takers.entrySet()) {
+    rangesOfParts.values().removeIf(List::isEmpty);
+    table.list(rangesOfParts.keySet());
+    for (Map.Entry<TableFiles.Part, List<RangeFiles>> each : rangesOfParts.entrySet()) {
       TableFiles.Part part = each.getKey();
-      boolean footers = each.getValue().stream().anyMatch(Taker::needsFooters);
+      boolean footers = each.getValue().stream().anyMatch(RangeFiles::needsFooters);
       for (DataFile file : table.stampedFiles(part)) {
-        FileTally.Entry entry = FileTally.Entry.of(table.described().name(), part, file);
-        PartitionPruner.Span span = sieve.span(footers ? table.bounds(part, file) : part.values());
+        FileDigest.Entry entry = FileDigest.Entry.of(table.described().name(), part, file);
+        PartitionPruner.Span span = pruner.span(footers ? table.bounds(part, file) : part.values());
         each.getValue().stream()
-            .filter(taker -> !taker.needsFooters() || taker.takes().test(span))
-            .forEach(taker -> taker.tally().add(entry));
+            .filter(range -> !range.needsFooters() || range.mayOverlap().test(span))
+            .forEach(range -> range.digest().add(entry));
       }
     }
   }
@@ -147,7 +153,7 @@ final class FileListing {
   private TableFiles table(TableName name) throws IOException, InterruptedException {
     TableFiles known = tables.get(name);
     if (known == null) {
-      known = new TableFiles(hive, conf, new HiveTables(hive).existing(name));
+      known = new TableFiles(hive, conf, hive.existing(name));
       tables.put(name, known);
     }
     return known;

@@ -26,15 +26,15 @@ import org.apache.orc.TimestampColumnStatistics;
 import org.apache.orc.TypeDescription;
 
 /** Reads columns' bounds from an ORC file's footer. */
-final class OrcBounds {
-  private OrcBounds() {}
+final class OrcStatistics {
+  private OrcStatistics() {}
 
   /**
    * By column name, without those of which the footer says nothing that can be trusted.
    *
    * @param columns all that the table's files hold, in order
    */
-  static Map<String, Bounds> read(
+  static Map<String, MinMax> read(
       FileStatus file, List<HiveTable.Field> columns, Configuration conf) throws IOException {
     try (Reader orc =
         OrcFile.createReader(
@@ -51,7 +51,7 @@ final class OrcBounds {
           || !orc.getWriterVersion().includes(OrcFile.WriterVersion.ORC_135)) {
         return Map.of();
       }
-      Map<String, Bounds> found = new HashMap<>();
+      Map<String, MinMax> found = new HashMap<>();
       for (int i = 0; i < Math.min(columns.size(), schema.getChildren().size()); i++) {
         HiveTable.Field column = columns.get(i);
         TypeDescription stored = schema.getChildren().get(i);
@@ -69,12 +69,12 @@ final class OrcBounds {
     return stored.equals(declared) || (stored.endsWith("int") && declared.equals("bigint"));
   }
 
-  private static Optional<Bounds> bounds(ColumnStatistics statistics) {
+  private static Optional<MinMax> bounds(ColumnStatistics statistics) {
     if (statistics.getNumberOfValues() == 0) {
-      return Optional.of(Bounds.ONLY_NULLS);
+      return Optional.of(MinMax.ONLY_NULLS);
     }
     List<String> ends = ends(statistics).filter(Objects::nonNull).map(String::valueOf).toList();
-    return Optional.of(new Bounds(ends, statistics.hasNull())).filter(both -> ends.size() == 2);
+    return Optional.of(new MinMax(ends, statistics.hasNull())).filter(both -> ends.size() == 2);
   }
 
   /** Null stands for a text that was too long to keep. */
