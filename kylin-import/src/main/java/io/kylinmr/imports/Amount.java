@@ -11,6 +11,9 @@ import java.util.regex.Pattern;
  * @param unit empty if there is none
  */
 record Amount(String number, String unit) {
+  /** For a field that is not read as a number. */
+  static final Amount NONE = new Amount("", "");
+
   /** Letters may name a country, as in US$ and CN¥, but those of M€ and K$ would multiply. */
   private static final String CURRENCY = "(?:(?![KMB]\\p{Sc}|MM)[A-Z]{1,2}(?=[$¥]))?\\p{Sc}";
 

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What all the values of one column have in common. */
+/** Infers one column's type from all its values. */
 final class ColumnInference {
   static final DataType TEXT = DataType.parse("string");
 
@@ -34,21 +34,21 @@ final class ColumnInference {
           "\\d\\d?[-/.] ?[\\p{L}\\d]{1,4}[-/. ]\\d\\d(?: \\d\\d?:.*)?|\\d{4}-\\d\\d-\\d\\d[T ]\\d.*");
 
   private final SourceFile file;
-  private final Map<Convention, Tally> tallies = new EnumMap<>(Convention.class);
+  private final Map<Convention, ValueStatistics> byConvention = new EnumMap<>(Convention.class);
   private final NumberSpellings spellings = new NumberSpellings();
   private long values;
   private long booleans;
   private long placeholders;
   private boolean hasProse;
   private @Nullable Cell first;
-  private @Nullable Cell firstTelling;
+  private @Nullable Cell firstAmbiguous;
   private @Nullable String unit;
   private @Nullable Cell firstOfOtherUnit;
 
   ColumnInference(SourceFile file) {
     this.file = file;
     for (Convention convention : Convention.values()) {
-      tallies.put(convention, new Tally());
+      byConvention.put(convention, new ValueStatistics());
     }
   }
 
@@ -61,10 +61,11 @@ final class ColumnInference {
       first = cell;
     }
     String text = cell.text().strip();
-    boolean number = tally(cell, text, Convention.DECIMAL_POINT);
-    boolean date = tally(cell, text, Convention.DAY_FIRST);
+    Amount amount = Amount.of(text);
+    boolean number = count(cell, text, amount, Convention.DECIMAL_POINT);
+    boolean date = count(cell, text, amount, Convention.DAY_FIRST);
     if (number) {
-      addNumber(cell, text);
+      addNumber(cell, text, amount);
     } else if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
       booleans++;
     } else if (!date && !hasProse) {
@@ -74,8 +75,7 @@ final class ColumnInference {
     }
   }
 
-  private void addNumber(Cell cell, String text) {
-    Amount amount = Amount.of(text);
+  private void addNumber(Cell cell, String text, Amount amount) {
     spellings.add(cell, text, amount);
     if (unit == null) {
       unit = amount.unit();
@@ -85,35 +85,36 @@ final class ColumnInference {
   }
 
   /** Tries a convention and its rival, unless an option rules one out; true if either fits. */
-  private boolean tally(Cell cell, String text, Convention one) {
-    Object byOne = one.rival().isChosenBy(file.options()) ? null : one.read(text, file.options());
+  private boolean count(Cell cell, String text, Amount amount, Convention one) {
+    FileOptions options = file.options();
+    Object byOne = one.rival().isChosenBy(options) ? null : one.read(text, amount, options);
     Object byRival = null;
-    if (!one.isChosenBy(file.options())) {
+    if (!one.isChosenBy(options)) {
       byRival =
           byOne != null && one.agreesWithRivalOn(text)
               ? byOne
-              : one.rival().read(text, file.options());
+              : one.rival().read(text, amount, options);
     }
-    tally(one).add(cell, byOne);
-    tally(one.rival()).add(cell, byRival);
-    if (firstTelling == null && !Objects.equals(byOne, byRival)) {
-      firstTelling = cell;
+    statsOf(one).add(cell, byOne);
+    statsOf(one.rival()).add(cell, byRival);
+    if (firstAmbiguous == null && !Objects.equals(byOne, byRival)) {
+      firstAmbiguous = cell;
     }
     return byOne != null || byRival != null;
   }
 
-  private Tally tally(Convention convention) {
-    return requireNonNull(tallies.get(convention));
+  private ValueStatistics statsOf(Convention convention) {
+    return requireNonNull(byConvention.get(convention));
   }
 
   /** Whether this convention reads every value, and its rival does not. */
   boolean proves(Convention convention) {
-    return !spellings.areCodes() && tally(convention).count() == values && favours(convention);
+    return !spellings.areCodes() && statsOf(convention).count() == values && favours(convention);
   }
 
   /** Whether this convention reads more values than its rival. */
   boolean favours(Convention convention) {
-    return tally(convention).count() > tally(convention.rival()).count();
+    return statsOf(convention).count() > statsOf(convention.rival()).count();
   }
 
   /**
@@ -122,49 +123,42 @@ final class ColumnInference {
    * @param settle picks a convention, or its rival, for a value that the two read differently
    * @param notes told why a column that looks typed stays text
    */
-  DataType type(BiFunction<Convention, Cell, Convention> settle, Consumer<String> notes) {
+  DataType type(BiFunction<Convention, Cell, Convention> settle, BiConsumer<Cell, String> notes) {
     Convention best =
         Collections.max(
-            List.of(Convention.values()), Comparator.comparingLong(way -> tally(way).count()));
-    Tally tally = tally(best);
+            List.of(Convention.values()), Comparator.comparingLong(way -> statsOf(way).count()));
+    ValueStatistics stats = statsOf(best);
     if (values == 0 || spellings.areCodes()) {
-      spellings
-          .doubtfulCode()
-          .filter(cell -> tally.count() == values)
-          .map(
-              cell ->
-                  file.describe(
-                      cell,
-                      "may be a code, so the column is text. If it is a number, %s."
-                          .formatted(file.adviseType(cell.column(), tally.type().toString()))))
-          .ifPresent(notes);
+      Cell code = spellings.doubtfulCode().orElse(null);
+      if (code != null && stats.count() == values) {
+        String advice = file.adviseType(code.column(), stats.type().toString());
+        notes.accept(
+            code, "may be a code, so the column is text. If it is a number, %s.".formatted(advice));
+      }
       return TEXT;
     }
     if (booleans == values) {
       return DataType.of(DataType.Kind.BOOLEAN);
     }
-    if (tally.count() == values && firstOfOtherUnit != null) {
+    if (stats.count() == values && firstOfOtherUnit != null) {
       notes.accept(
-          file.describe(
-              firstOfOtherUnit,
-              "has another unit than the values above it, so the column is text."));
+          firstOfOtherUnit, "has another unit than the values above it, so the column is text.");
       return TEXT;
     }
-    if (tally.count() == values) {
-      Tally settled = tally(firstTelling == null ? best : settle.apply(best, firstTelling));
-      settled
-          .firstShortened()
-          .ifPresent(
-              cell ->
-                  notes.accept(
-                      file.describe(
-                          cell,
-                          "may have lost digits. If it is a code, format the column as text in the spreadsheet and save it again.")));
+    if (stats.count() == values) {
+      ValueStatistics settled =
+          statsOf(firstAmbiguous == null ? best : settle.apply(best, firstAmbiguous));
+      Cell shortened = settled.firstShortened().orElse(null);
+      if (shortened != null) {
+        notes.accept(
+            shortened,
+            "may have lost digits. If it is a code, format the column as text in the spreadsheet and save it again.");
+      }
       checkQuantities(requireNonNull(first), notes);
       return settled.type();
     }
-    Cell misfit = tally.firstMisfit().orElseThrow();
-    if (tally.count() > 0 && tally.count() + placeholders == values) {
+    Cell misfit = stats.firstMisfit().orElseThrow();
+    if (stats.count() > 0 && stats.count() + placeholders == values) {
       throw file.error(
           misfit,
           "is not %s, as the column's other values are. If it stands for NULL, %s %s; to keep it, %s."
@@ -178,17 +172,15 @@ final class ColumnInference {
                           ? "double"
                           : "string")));
     }
-    if (2 * tally.count() >= values || (!hasProse && placeholders + booleans < values)) {
+    if (2 * stats.count() >= values || (!hasProse && placeholders + booleans < values)) {
       notes.accept(
-          file.describe(
-              misfit,
-              "is not a plain number or date, so the column is text." + advice(misfit, tally)));
+          misfit, "is not a plain number or date, so the column is text." + advice(misfit, stats));
     }
     return TEXT;
   }
 
-  /** As numbers, the versions 1.1 and 1.10 would be one, and days would be no dates. */
-  private void checkQuantities(Cell sample, Consumer<String> notes) {
+  /** Warns of numbers that may be versions, where 1.1 is not 1.10, or a spreadsheet's dates. */
+  private void checkQuantities(Cell sample, BiConsumer<Cell, String> notes) {
     String name = sample.column();
     Optional<Cell> version = spellings.mayBeVersion();
     if (version.isPresent() && NAME_OF_VERSIONS.matcher(name).matches()) {
@@ -197,28 +189,26 @@ final class ColumnInference {
           "would lose its last zero as a number. If it is a version, %s; if not, %s."
               .formatted(file.adviseType(name, "string"), file.adviseType(name, "double")));
     }
-    version.ifPresent(
-        cell ->
-            notes.accept(
-                file.describe(
-                    cell,
-                    "is read as a number. If its last zero matters, as in a version, %s."
-                        .formatted(file.adviseType(name, "string")))));
+    if (version.isPresent()) {
+      notes.accept(
+          version.get(),
+          "is read as a number. If its last zero matters, as in a version, %s."
+              .formatted(file.adviseType(name, "string")));
+    }
     if (spellings.mayBeDays() && NAME_OF_DATES.matcher(name).matches()) {
       notes.accept(
-          file.describe(
-              sample,
-              "is read as a number. If it is a spreadsheet's day number, %s."
-                  .formatted(file.adviseType(name, "date"))));
+          sample,
+          "is read as a number. If it is a spreadsheet's day number, %s."
+              .formatted(file.adviseType(name, "date")));
     }
   }
 
-  private String advice(Cell misfit, Tally tally) {
+  private String advice(Cell misfit, ValueStatistics stats) {
     Optional<String> century = Dates.askForCentury(misfit.text().strip(), file.options());
     if (century.isPresent()) {
       return " " + century.get();
     }
-    return misfit.equals(first) && tally.count() > 0 && tally.count() == values - 1
+    return misfit.equals(first) && stats.count() > 0 && stats.count() == values - 1
         ? " If this line is the header, %s.".formatted(file.advise(Remedy.SKIP_LINES))
         : "";
   }

@@ -67,7 +67,12 @@ final class ColumnParser {
       return null;
     }
     String text = cell.text().strip();
-    return type.isNumeric() ? amount(cell, text) : value(cell, text);
+    Amount amount = type.isNumeric() ? Amount.of(text) : Amount.NONE;
+    Object value = value(cell, text, amount);
+    if (type.isNumeric()) {
+      checkUnit(cell, text, amount, value);
+    }
+    return value;
   }
 
   /** How the first value that was no plain number has been read. */
@@ -75,9 +80,7 @@ final class ColumnParser {
     return Optional.ofNullable(note);
   }
 
-  private Object amount(Cell cell, String text) throws IOException {
-    Object value = value(cell, text);
-    Amount amount = Amount.of(text);
+  private void checkUnit(Cell cell, String text, Amount amount, Object value) {
     if (unit != null && !unit.equals(amount.unit())) {
       throw error(cell, "has another unit than the values above it. Write them all alike.");
     }
@@ -87,29 +90,28 @@ final class ColumnParser {
           describe.apply(
               cell, "is read as %s, and the column's other values likewise.".formatted(value));
     }
-    return value;
   }
 
-  private Object value(Cell cell, String text) throws IOException {
+  private Object value(Cell cell, String text, Amount amount) throws IOException {
     return switch (type.kind()) {
-      case BOOLEAN -> truth(cell, text);
-      case TINYINT -> integer(cell, text, Byte.MAX_VALUE);
-      case SMALLINT -> integer(cell, text, Short.MAX_VALUE);
-      case INTEGER -> integer(cell, text, Integer.MAX_VALUE);
-      case BIGINT -> integer(cell, text, Long.MAX_VALUE);
-      case DECIMAL -> decimal(cell, (BigDecimal) read(cell, text));
-      case FLOAT, DOUBLE -> floating(cell, text);
-      case DATE -> date(cell, moment(cell, text));
-      case TIMESTAMP -> timestamp(cell, moment(cell, text));
+      case BOOLEAN -> parseBoolean(cell, text);
+      case TINYINT -> integer(cell, text, amount, Byte.MAX_VALUE);
+      case SMALLINT -> integer(cell, text, amount, Short.MAX_VALUE);
+      case INTEGER -> integer(cell, text, amount, Integer.MAX_VALUE);
+      case BIGINT -> integer(cell, text, amount, Long.MAX_VALUE);
+      case DECIMAL -> decimal(cell, (BigDecimal) read(cell, text, amount));
+      case FLOAT, DOUBLE -> floating(cell, text, amount);
+      case DATE -> date(cell, dateTime(cell, text));
+      case TIMESTAMP -> timestamp(cell, dateTime(cell, text));
       default -> bytes(cell, text);
     };
   }
 
   /** The first value on which the rival conventions differ settles the column's. */
-  private Object read(Cell cell, String text) throws IOException {
-    Object value = convention.read(text, options);
+  private Object read(Cell cell, String text, Amount amount) throws IOException {
+    Object value = convention.read(text, amount, options);
     if (!settled && !convention.agreesWithRivalOn(text)) {
-      Object other = convention.rival().read(text, options);
+      Object other = convention.rival().read(text, amount, options);
       if (!Objects.equals(value, other)) {
         settled = true;
         if (value == null || (other != null && arbiter.settle(convention, cell) != convention)) {
@@ -121,7 +123,7 @@ final class ColumnParser {
     if (value != null) {
       return value;
     }
-    if (convention.rival().read(text, options) != null) {
+    if (convention.rival().read(text, amount, options) != null) {
       throw error(
           cell,
           "is not %s, which the column's other values or the options call for. Write them all alike."
@@ -132,7 +134,7 @@ final class ColumnParser {
     if (century.isPresent()) {
       throw error(cell, "has no century. " + century.get());
     }
-    if (!type.isNumeric() && DayNumbers.SPELLING.matcher(text).matches()) {
+    if (!type.isNumeric() && Dates.isDayNumber(text)) {
       throw error(
           cell,
           "is not of type %s. If it is a spreadsheet's day number, %s %s=%1$s."
@@ -145,7 +147,7 @@ final class ColumnParser {
             : "a date as 2024-01-31 or 2024-01-31 23:59:00, with a four-digit year and no zone");
   }
 
-  private boolean truth(Cell cell, String text) {
+  private boolean parseBoolean(Cell cell, String text) {
     boolean truth = TRUE.matcher(text).matches();
     if (!truth && !FALSE.matcher(text).matches()) {
       throw unreadable(cell, "true or false");
@@ -153,10 +155,10 @@ final class ColumnParser {
     return truth;
   }
 
-  private long integer(Cell cell, String text, long max) throws IOException {
+  private long integer(Cell cell, String text, Amount amount, long max) throws IOException {
     Long plain = Longs.tryParse(text);
     try {
-      long value = plain != null ? plain : ((BigDecimal) read(cell, text)).longValueExact();
+      long value = plain != null ? plain : ((BigDecimal) read(cell, text, amount)).longValueExact();
       if (value > max || value < -max - 1) {
         throw inexact(cell);
       }
@@ -179,12 +181,12 @@ final class ColumnParser {
   }
 
   /** A binary fraction counts as exact if it gives back every digit that was written. */
-  private double floating(Cell cell, String text) throws IOException {
+  private double floating(Cell cell, String text, Amount amount) throws IOException {
     if (!Character.isDigit(text.charAt(text.length() - 1)) && isNotFinite(text)) {
       double infinity = text.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
       return text.equalsIgnoreCase("nan") ? Double.NaN : infinity;
     }
-    BigDecimal number = (BigDecimal) read(cell, text);
+    BigDecimal number = (BigDecimal) read(cell, text, amount);
     boolean single = type.kind() == DataType.Kind.FLOAT;
     String digits = number.toString();
     double value = single ? Float.parseFloat(digits) : Double.parseDouble(digits);
@@ -206,9 +208,9 @@ final class ColumnParser {
     return value;
   }
 
-  private LocalDateTime moment(Cell cell, String text) throws IOException {
-    if (takesDayNumbers && DayNumbers.SPELLING.matcher(text).matches()) {
-      LocalDateTime moment = DayNumbers.read(text);
+  private LocalDateTime dateTime(Cell cell, String text) throws IOException {
+    if (takesDayNumbers && Dates.isDayNumber(text)) {
+      LocalDateTime moment = Dates.ofDayNumber(text);
       if (note == null) {
         note =
             describe.apply(
@@ -217,7 +219,7 @@ final class ColumnParser {
       }
       return moment;
     }
-    return (LocalDateTime) read(cell, Dates.withDashes(text));
+    return (LocalDateTime) read(cell, Dates.withDashes(text), Amount.NONE);
   }
 
   private LocalDate date(Cell cell, LocalDateTime moment) {

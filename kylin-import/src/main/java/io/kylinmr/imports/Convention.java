@@ -6,7 +6,7 @@ import java.time.LocalDateTime;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One of two rival ways to write numbers, or dates. A column keeps to one. */
+/** A way to write numbers or dates. Each has a rival, and a column must keep to one of the two. */
 enum Convention {
   DECIMAL_POINT("a number with a decimal point"),
   DECIMAL_COMMA("a number with a decimal comma"),
@@ -19,11 +19,14 @@ enum Convention {
     this.description = description;
   }
 
-  /** The {@link BigDecimal} or {@link LocalDateTime} that the text spells, or null. */
-  @Nullable Object read(String text, FileOptions options) {
+  /**
+   * The {@link BigDecimal} or {@link LocalDateTime} that the text spells, or null. {@code amount}
+   * is {@code Amount.of(text)}, which callers make once for each field.
+   */
+  @Nullable Object read(String text, Amount amount, FileOptions options) {
     return switch (this) {
-      case DECIMAL_POINT -> Numbers.read(text, '.');
-      case DECIMAL_COMMA -> Numbers.read(text, ',');
+      case DECIMAL_POINT -> Numbers.read(amount, '.');
+      case DECIMAL_COMMA -> Numbers.read(amount, ',');
       case DAY_FIRST -> Dates.read(text, DateOrder.DMY, options.earliestYear());
       case MONTH_FIRST -> Dates.read(text, DateOrder.MDY, options.earliestYear());
     };

@@ -10,18 +10,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Delimited text, plain or gzipped, as typed rows. */
 final class CsvTable implements FileTable {
-  private final Layout layout;
+  private final SourceFile file;
+  private final CsvLayout layout;
   private final List<Column> columns;
   private final List<String> notes;
-  private @Nullable TypeInference survey;
+  private @Nullable TypeInference inference;
 
   /** {@code defined} are the table's columns, or empty to infer them. */
   CsvTable(SourceFile file, List<Column> defined) throws IOException {
-    layout = new Layout(file, defined.stream().map(Column::name).toList());
+    this.file = file;
+    layout = new CsvLayout(file, defined.stream().map(Column::name).toList());
     notes = new ArrayList<>(layout.notes());
     file.checkTypes(layout.columns(), defined);
-    columns = defined.isEmpty() ? survey().inferColumns(notes::add) : defined;
-    // In any other table, a header of unknown names would fail to fit a type.
+    columns = defined.isEmpty() ? inference().inferColumns(notes::add) : defined;
+    // With a typed column, a header that was taken for data would fail to parse.
     boolean allText = columns.stream().allMatch(column -> column.type().isText());
     if (allText && !layout.hasHeader() && file.options().header() == null) {
       notes.add(
@@ -44,7 +46,7 @@ final class CsvTable implements FileTable {
   public long copyTo(Sink sink) throws IOException {
     List<ColumnParser> parsers = IntStream.range(0, columns.size()).mapToObj(this::parser).toList();
     List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(columns.size(), null));
-    Totals totals = new Totals(layout.file(), columns.size());
+    TotalRowCheck totals = new TotalRowCheck(file, columns.size());
     long rows =
         layout.forEachRow(
             cells -> {
@@ -59,24 +61,21 @@ final class CsvTable implements FileTable {
     if (layout.emptyRows() > 0) {
       notes.add(
           "%s: skipped %d of its rows, which have only empty fields. If they are rows of NULLs, %s empty."
-              .formatted(
-                  layout.file().name(),
-                  layout.emptyRows(),
-                  layout.file().advise(Remedy.NULL_TEXT)));
+              .formatted(file.name(), layout.emptyRows(), file.advise(Remedy.NULL_TEXT)));
     }
     return rows;
   }
 
   private ColumnParser parser(int column) {
     return new ColumnParser(
-        layout.file().options(),
+        file.options(),
         columns.get(column),
-        (one, doubtful) -> survey().settle(column, one, doubtful),
+        (one, doubtful) -> inference().settle(column, one, doubtful),
         this::describe);
   }
 
   private String describe(Cell cell, String remark) {
-    SourceFile file = layout.file();
+
     boolean mayBeName =
         cell.line() == file.options().skipLines() + 1L && Character.isLetter(cell.text().charAt(0));
     return file.describe(
@@ -87,10 +86,10 @@ final class CsvTable implements FileTable {
   }
 
   /** With a definition, most files never need this extra pass. */
-  private TypeInference survey() throws IOException {
-    if (survey == null) {
-      survey = new TypeInference(layout);
+  private TypeInference inference() throws IOException {
+    if (inference == null) {
+      inference = new TypeInference(layout);
     }
-    return survey;
+    return inference;
   }
 }

@@ -1,7 +1,10 @@
 package io.kylinmr.imports;
 
 import io.kylinmr.imports.FileOptions.DateOrder;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -33,6 +36,12 @@ final class Dates {
       Pattern.compile(
           "(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?:\\h?([AaPp])[Mm])?(?: ?(?:Z|UTC|\\+00(?::?00)?))?");
 
+  /** A spreadsheet's unformatted date: 45292.5 is noon on 2024-01-01. It covers 1927 to 2173. */
+  private static final Pattern DAY_NUMBER = Pattern.compile("[1-9]\\d{4}(?:[.,]\\d{1,20})?");
+
+  private static final LocalDateTime DAY_ZERO = LocalDate.of(1899, 12, 30).atStartOfDay();
+  private static final BigDecimal DAY_SECONDS = BigDecimal.valueOf(Duration.ofDays(1).toSeconds());
+
   private Dates() {}
 
   /**
@@ -61,7 +70,7 @@ final class Dates {
     }
   }
 
-  /** What to say of a text that is no date under these options, if a century would make it one. */
+  /** The advice for a text that would be a date if its year had a century; else empty. */
   static Optional<String> askForCentury(String text, FileOptions options) {
     boolean lacksIt =
         options.earliestYear() == null
@@ -79,6 +88,21 @@ final class Dates {
     return text.length() == "20240131".length()
         ? COMPACT.matcher(text).replaceFirst("$1-$2-$3")
         : text;
+  }
+
+  static boolean isDayNumber(String text) {
+    return DAY_NUMBER.matcher(text).matches();
+  }
+
+  /** Few times are exact fractions of a day, so this gives the roundest that has those digits. */
+  static LocalDateTime ofDayNumber(String text) {
+    BigDecimal days = new BigDecimal(text.replace(',', '.'));
+    BigDecimal seconds = days.multiply(DAY_SECONDS);
+    BigDecimal whole = seconds.setScale(0, RoundingMode.HALF_UP);
+    boolean roundsBack =
+        whole.divide(DAY_SECONDS, days.scale(), RoundingMode.HALF_UP).compareTo(days) == 0;
+    BigDecimal millis = (roundsBack ? whole : seconds).movePointRight(3);
+    return DAY_ZERO.plus(Duration.ofMillis(millis.setScale(0, RoundingMode.HALF_UP).longValue()));
   }
 
   static boolean startsAsIso(String text) {

@@ -12,7 +12,7 @@ final class EscapedQuotes extends Reader {
   private static final int NONE = -1;
 
   private final BufferedReader text;
-  private final RowReader.Dialect dialect;
+  private final CsvReader.Dialect dialect;
   private final char quote;
   private final char escape;
   private boolean quoted;
@@ -22,7 +22,7 @@ final class EscapedQuotes extends Reader {
 
   private int pending = NONE;
 
-  EscapedQuotes(Reader text, RowReader.Dialect dialect, char quote, char escape) {
+  EscapedQuotes(Reader text, CsvReader.Dialect dialect, char quote, char escape) {
     this.text = new BufferedReader(text);
     this.dialect = dialect;
     this.quote = quote;

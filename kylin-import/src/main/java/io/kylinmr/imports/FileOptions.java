@@ -1,6 +1,6 @@
 package io.kylinmr.imports;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
@@ -13,7 +13,6 @@ import java.time.LocalDateTime;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +42,28 @@ record FileOptions(
     Wording wording) {
   static final FileOptions DEFAULTS = parse(ImportOptions.DEFAULTS);
 
+  /**
+   * How a CSV file encloses its fields.
+   *
+   * @param quote null if it encloses none
+   * @param stated whether the user has said so
+   * @param escape inside quotes, makes text of a quote or of itself; null if quotes are only
+   *     doubled
+   */
+  record Quoting(@Nullable Character quote, boolean stated, @Nullable Character escape) {
+    Quoting {
+      if (quote == null && escape != null) {
+        throw new InvalidInputException(
+            "An escape works only inside quotes, so a file without quotes can have none.");
+      }
+    }
+
+    /** Whether this character has a meaning of its own, and so cannot separate fields. */
+    boolean uses(Character character) {
+      return character.equals(quote) || character.equals(escape);
+    }
+  }
+
   /** How to read 03/04/2024. */
   enum DateOrder {
     DMY,
@@ -60,36 +81,31 @@ record FileOptions(
 
   static FileOptions parse(ImportOptions options) {
     Map<String, String> given = options.values();
-    Function<String, Optional<String>> option = name -> Optional.ofNullable(given.get(name));
     return new FileOptions(
-        option.apply("encoding").map(FileOptions::charset).orElse(UTF_8),
-        option
-            .apply("delimiter")
-            .map(text -> character("delimiter", text, "one character, or tab"))
-            .orElse(null),
+        charset(given.getOrDefault("encoding", "UTF-8")),
+        option(
+            given.get("delimiter"), text -> character("delimiter", text, "one character, or tab")),
         quoting(given.get("quote"), given.get("escape")),
-        option.apply("null").map(text -> text.equals("empty") ? "" : text).orElse(null),
-        option.apply("type").map(FileOptions::types).orElse(Map.of()),
-        option.apply("dateOrder").map(FileOptions::order).orElse(null),
-        option
-            .apply("earliestYear")
-            .map(text -> number("earliest year", text, 1000, 9900))
-            .orElse(null),
-        option
-            .apply("decimalMark")
-            .map(text -> character("decimal mark", text, "'.' or ','"))
-            .orElse(null),
-        option.apply("header").map(text -> truth("header", text)).orElse(null),
-        option
-            .apply("skipLines")
-            .map(text -> number("number of lines to skip", text, 0, 1_000_000))
-            .orElse(0),
-        option.apply("force").map(text -> truth("force", text)).orElse(false),
+        option(given.get("null"), text -> text.equals("empty") ? "" : text),
+        requireNonNullElse(option(given.get("type"), FileOptions::types), Map.of()),
+        option(given.get("dateOrder"), FileOptions::order),
+        option(given.get("earliestYear"), text -> number("earliest year", text, 1000, 9900)),
+        option(given.get("decimalMark"), text -> character("decimal mark", text, "'.' or ','")),
+        option(given.get("header"), text -> flag("header", text)),
+        number("number of lines to skip", given.getOrDefault("skipLines", "0"), 0, 1_000_000),
+        flag("force", given.getOrDefault("force", "false")),
         range(given.get("dateColumn"), given.get("start"), given.get("end")),
         options.wording());
   }
 
-  /** For values that Java has spelled, and not the user. */
+  private static <T> @Nullable T option(@Nullable String text, Function<String, T> parser) {
+    return text == null ? null : parser.apply(text);
+  }
+
+  /**
+   * The options for a Parquet value that we have turned into text, to which the user's spellings do
+   * not apply.
+   */
   FileOptions forOwnText() {
     return new FileOptions(
         encoding, null, quoting, null, types, null, null, null, null, 0, force, range, wording);
@@ -142,10 +158,10 @@ record FileOptions(
     if (start == null || end == null) {
       throw new InvalidInputException("A range of dates needs both its start and its end.");
     }
-    return new DateRange(column, moment("start", start), moment("end", end));
+    return new DateRange(column, dateTime("start", start), dateTime("end", end));
   }
 
-  private static LocalDateTime moment(String option, String text) {
+  private static LocalDateTime dateTime(String option, String text) {
     LocalDateTime moment = Dates.startsAsIso(text) ? Dates.read(text, DateOrder.DMY, null) : null;
     if (moment == null) {
       throw invalid(option, text, "a date as 2024-01-31 or 2024-01-31 13:00:00");
@@ -187,7 +203,7 @@ record FileOptions(
     return number;
   }
 
-  private static boolean truth(String option, String text) {
+  private static boolean flag(String option, String text) {
     if (!text.matches("true|false")) {
       throw invalid("option " + option, text, "true or false");
     }

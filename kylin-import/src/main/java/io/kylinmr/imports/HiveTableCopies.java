@@ -45,7 +45,7 @@ final class HiveTableCopies implements TableCopies {
 
   @Override
   public Optional<Copy> save(TableName name, Sink sink) throws IOException, InterruptedException {
-    return tables.inTurn(
+    return tables.locked(
         name,
         () -> {
           Optional<HiveTable> table = tables.findOwn(name);
@@ -94,7 +94,7 @@ final class HiveTableCopies implements TableCopies {
 
   @Override
   public Occupant occupant(TableName name, Copy copy) throws IOException, InterruptedException {
-    Optional<HiveTable> own = tables.inTurn(name, () -> tables.findOwn(name));
+    Optional<HiveTable> own = tables.locked(name, () -> tables.findOwn(name));
     if (own.isPresent()) {
       return describe(own.get()).equals(copy) ? Occupant.THE_SAME_FILES : Occupant.ANOTHER_IMPORT;
     }
@@ -116,7 +116,7 @@ final class HiveTableCopies implements TableCopies {
             folder.write(path.getName(), content);
             folder.fileSystem().setTimes(path, requireNonNull(copy.files().get(file)), -1);
           });
-      tables.inTurn(
+      tables.locked(
           name,
           () -> {
             tables.put(name, columns, staging, false, Wording.FLAGS);

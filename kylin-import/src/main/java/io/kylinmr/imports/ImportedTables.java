@@ -31,8 +31,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>Hive cannot swap two tables, so T is replaced in steps: T_IMPORT_* is filled, T becomes
  * T_REPLACED_*, and T_IMPORT_* becomes T. Meanwhile an empty local file has T's name, so that a
- * server that is killed on the way knows at its next start which table to put right. While files
- * leave T, it is T_REPLACED_* too, so that nobody reads some old and some new ones.
+ * server that is killed on the way knows at its next start which table to repair. T is also renamed
+ * while some of its files are removed, so that nobody reads a mix of old and new files.
  */
 final class ImportedTables {
   /** Holds the table's own name, so that a copy made with CREATE TABLE LIKE is not ours. */
@@ -46,8 +46,8 @@ final class ImportedTables {
 
   /** Work on one table. */
   @FunctionalInterface
-  interface Turn<T> {
-    T take() throws IOException, InterruptedException;
+  interface Work<T> {
+    T run() throws IOException, InterruptedException;
   }
 
   private final Striped<Lock> locks = Striped.lock(LOCKS);
@@ -59,11 +59,11 @@ final class ImportedTables {
     this.unfinished = unfinished;
   }
 
-  <T> T inTurn(TableName name, Turn<T> turn) throws IOException, InterruptedException {
+  <T> T locked(TableName name, Work<T> work) throws IOException, InterruptedException {
     Lock lock = locks.get(name);
     lock.lockInterruptibly();
     try {
-      return turn.take();
+      return work.run();
     } finally {
       lock.unlock();
     }
@@ -75,7 +75,7 @@ final class ImportedTables {
     if (table.isPresent() && !isMadeFor(name, table.get())) {
       return Optional.empty();
     }
-    settle(name);
+    repair(name);
     return hive.describe(name).filter(found -> isMadeFor(name, found));
   }
 
@@ -92,7 +92,7 @@ final class ImportedTables {
   Optional<HiveTable> find(TableName name, Wording wording)
       throws IOException, InterruptedException {
     // The server that was killed may have been another one.
-    settle(name);
+    repair(name);
     return describe(name, wording);
   }
 
@@ -142,11 +142,11 @@ final class ImportedTables {
       }
       staging.commitTo(folderOf(table));
     } catch (IOException | InterruptedException | RuntimeException e) {
-      settleIfPossible(name);
+      repairIfPossible(name);
       throw e;
     }
     try {
-      settle(name);
+      repair(name);
     } catch (IOException | InvalidInputException e) {
       throw new IOException(
           "The import into %s is saved, but not yet in place (%s). The next start, backup or import into that table finishes it."
@@ -189,7 +189,7 @@ final class ImportedTables {
       }
       rename(next, name);
     } finally {
-      settleIfPossible(name);
+      repairIfPossible(name);
     }
   }
 
@@ -201,7 +201,7 @@ final class ImportedTables {
       for (java.nio.file.Path mark : MoreFiles.listFiles(unfinished)) {
         String name = mark.getFileName().toString();
         if (name.matches(NAME)) {
-          settleIfPossible(TableName.parse(name));
+          repairIfPossible(TableName.parse(name));
         }
       }
     } catch (InterruptedException e) {
@@ -209,9 +209,9 @@ final class ImportedTables {
     }
   }
 
-  private void settleIfPossible(TableName name) throws InterruptedException {
+  private void repairIfPossible(TableName name) throws InterruptedException {
     try {
-      settle(name);
+      repair(name);
     } catch (IOException | InvalidInputException e) {
       LOG.warn("Cannot clear up after an import into {}. The next start or import will.", name, e);
     }
@@ -221,7 +221,7 @@ final class ImportedTables {
    * Brings the old table back if its name is free, and drops it only if an import has replaced it.
    * It goes by what exists, since a statement that failed or was interrupted may have taken effect.
    */
-  private void settle(TableName name) throws IOException, InterruptedException {
+  private void repair(TableName name) throws IOException, InterruptedException {
     Pattern siblings =
         Pattern.compile("%s(?:%s|(%s))[0-9A-F]{16}".formatted(name.name(), NEXT, PREVIOUS));
     for (TableName other : hive.tables(name.database())) {
@@ -243,9 +243,9 @@ final class ImportedTables {
         }
       }
     }
-    Optional<HiveTable> settled = hive.describe(name).filter(table -> isMadeFor(name, table));
-    if (settled.isPresent()) {
-      Staging.finish(folderOf(settled.get()));
+    Optional<HiveTable> repaired = hive.describe(name).filter(table -> isMadeFor(name, table));
+    if (repaired.isPresent()) {
+      Staging.finish(folderOf(repaired.get()));
     }
     Files.deleteIfExists(markOf(name));
   }

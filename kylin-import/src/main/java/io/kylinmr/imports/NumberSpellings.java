@@ -48,7 +48,7 @@ final class NumberSpellings {
     if (addresses == numbers - 1 && InetAddresses.isInetAddress(text)) {
       addresses++;
     }
-    if (dayNumbers == numbers - 1 && DayNumbers.SPELLING.matcher(text).matches()) {
+    if (dayNumbers == numbers - 1 && Dates.isDayNumber(text)) {
       dayNumbers++;
     }
     int decimals = text.indexOf('.') < 0 ? 0 : text.length() - text.indexOf('.') - 1;

@@ -26,9 +26,8 @@ final class Numbers {
             .formatted(mark, grouped, mark));
   }
 
-  /** The number or {@link Amount} that the text spells with this decimal mark, or null. */
-  static @Nullable BigDecimal read(String text, char mark) {
-    Amount amount = Amount.of(text);
+  /** The number that an amount spells with this decimal mark, or null. */
+  static @Nullable BigDecimal read(Amount amount, char mark) {
     BigDecimal number = readBare(amount.number(), mark);
     return number != null && amount.isPercentage() ? number.movePointLeft(2) : number;
   }
@@ -42,7 +41,7 @@ final class Numbers {
       return plain;
     }
     if (Dates.startsAsIso(text)) {
-      return null; // Spares every date of a survey the expression.
+      return null; // Saves matching every date against the pattern.
     }
     Matcher parts = (mark == '.' ? WITH_POINT : WITH_COMMA).matcher(text);
     if (!parts.matches()) {

@@ -33,7 +33,7 @@ final class ParquetTable implements FileTable {
     } else {
       take(stored, defined);
     }
-    WritersCalendar calendar = new WritersCalendar(footer.getKeyValueMetaData());
+    ParquetCalendar calendar = new ParquetCalendar(footer.getKeyValueMetaData());
     fields.replaceAll(calendar::correct);
     file.checkTypes(columns.stream().map(Column::name).toList(), defined);
     note(
@@ -117,8 +117,8 @@ final class ParquetTable implements FileTable {
 
   @Override
   public long copyTo(Sink sink) throws IOException {
-    List<ValueFitter> fitters =
-        columns.stream().map(column -> new ValueFitter(file, column)).toList();
+    List<ParquetConverter> converters =
+        columns.stream().map(column -> new ParquetConverter(file, column)).toList();
     List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(columns.size(), null));
     long row = 0;
     try (ParquetRows rows = new ParquetRows(file, fields)) {
@@ -126,12 +126,12 @@ final class ParquetTable implements FileTable {
         row++;
         for (int i = 0; i < values.size(); i++) {
           Object value = values.get(i);
-          values.set(i, value == null ? null : fitters.get(i).fit(value, row));
+          values.set(i, value == null ? null : converters.get(i).convert(value, row));
         }
         sink.add(values);
       }
     }
-    fitters.forEach(fitter -> fitter.note().ifPresent(notes::add));
+    converters.forEach(converter -> converter.note().ifPresent(notes::add));
     return row;
   }
 }

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The column that says whether a row is in the range that an import replaces. */
+/**
+ * The column that says whether a row is in the range that an import replaces. No model is involved,
+ * so it reads dates as imports do, and not by a partition format.
+ */
 record RangeColumn(int position, String name, DateRange range, FileOptions options) {
   static RangeColumn of(Table table, DateRange range, FileOptions options) {
     String wanted = range.column();

@@ -2,7 +2,7 @@ package io.kylinmr.imports;
 
 import io.kylinmr.spi.imports.ImportOptions.Wording;
 
-/** What a user can do about a refusal, as a clause for each way of importing. */
+/** What a user can do about a refusal, worded for the command line, the console and REST. */
 enum Remedy {
   TABLE(
       "name one with --table DATABASE.TABLE",

@@ -20,7 +20,7 @@ import org.apache.hadoop.fs.Path;
  * folder a hidden one of the table's. From then on anyone can finish it, any number of times.
  */
 final class Staging implements Closeable {
-  /** Both by their paths in the table's folder. */
+  /** Files, by their paths in the table's folder. */
   private record Change(List<String> added, List<String> removed) {}
 
   private static final String COMMITTED = "_import-";

@@ -12,7 +12,7 @@ final class StrayQuotes {
   private StrayQuotes() {}
 
   /** Refuses a field whose first and last lines would each complete a row of the table. */
-  static void check(SourceFile file, char delimiter, Row row) {
+  static void check(SourceFile file, char delimiter, CsvRow row) {
     if (row.line() == row.lastLine() || file.options().quoting().stated()) {
       return;
     }
@@ -33,16 +33,16 @@ final class StrayQuotes {
     }
   }
 
-  /** Prose has commas too, so between those a word must not stand where the row has a number. */
+  /** Prose has commas too, so with that delimiter no word may stand where the row has a number. */
   private static boolean couldBe(
       List<String> pieces, List<String> fields, char delimiter, SourceFile file) {
     return pieces.size() == fields.size()
         && (delimiter != ','
             || IntStream.range(0, fields.size())
-                .noneMatch(i -> Row.isTyped(fields.get(i)) && isProse(pieces.get(i), file)));
+                .noneMatch(i -> CsvRow.isTyped(fields.get(i)) && isProse(pieces.get(i), file)));
   }
 
   private static boolean isProse(String text, SourceFile file) {
-    return !text.isBlank() && !Row.isTyped(text) && !text.equals(file.options().nullMarker());
+    return !text.isBlank() && !CsvRow.isTyped(text) && !text.equals(file.options().nullMarker());
   }
 }

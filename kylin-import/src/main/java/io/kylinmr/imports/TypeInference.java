@@ -9,10 +9,10 @@ import java.util.stream.IntStream;
 
 /** One pass over a whole file, to learn its columns' types and how it writes numbers and dates. */
 final class TypeInference {
-  private final Layout layout;
+  private final CsvLayout layout;
   private final List<ColumnInference> columns;
 
-  TypeInference(Layout layout) throws IOException {
+  TypeInference(CsvLayout layout) throws IOException {
     this.layout = layout;
     columns = layout.columns().stream().map(name -> new ColumnInference(layout.file())).toList();
     layout.forEachRow(
@@ -37,17 +37,19 @@ final class TypeInference {
     return columns
         .get(column)
         .type(
-            (convention, cell) -> {
-              Convention settled = settle(column, convention, cell);
-              // Between commas, "1,2" is as likely a list as a number.
-              if (settled == Convention.DECIMAL_COMMA
-                  && layout.delimiter() == ','
-                  && !settled.isChosenBy(layout.file().options())) {
-                throw layout.file().error(cell, settled.question(layout.file()));
-              }
-              return settled;
-            },
-            notes);
+            (convention, cell) -> settleForInference(column, convention, cell),
+            (cell, remark) -> notes.accept(layout.file().describe(cell, remark)));
+  }
+
+  private Convention settleForInference(int column, Convention one, Cell doubtful) {
+    Convention settled = settle(column, one, doubtful);
+    // Between commas, "1,2" is as likely a list as a number.
+    if (settled == Convention.DECIMAL_COMMA
+        && layout.delimiter() == ','
+        && !settled.isChosenBy(layout.file().options())) {
+      throw layout.file().error(doubtful, settled.question(layout.file()));
+    }
+    return settled;
   }
 
   /** Picks {@code one} or its rival: by the column's other values, else by the other columns. */

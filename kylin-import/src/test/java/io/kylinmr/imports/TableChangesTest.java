@@ -192,7 +192,7 @@ class TableChangesTest {
       }
       Optional<String> meanwhile =
           hive.describe(name(table)).isPresent() ? Optional.of(numbers(table)) : Optional.empty();
-      new FileImport(hive, dir.resolve("unfinished")).recover();
+      new HiveImporter(hive, dir.resolve("unfinished")).recover();
       String found = numbers(table);
       if (found.equals(rows.toString())) {
         undone++;
@@ -243,7 +243,7 @@ class TableChangesTest {
       Path path = Files.writeString(Files.createTempFile(dir, "f", null), text.replace('~', '\n'));
       files.add(new ImportFile(path, "f.csv", given(options)));
     }
-    return new FileImport(reached, dir.resolve("unfinished"))
+    return new HiveImporter(reached, dir.resolve("unfinished"))
         .load(files, name(table), Optional.empty(), mode)
         .get(0);
   }

@@ -12,7 +12,7 @@ import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.hive.Hive;
-import io.kylinmr.imports.FileImport;
+import io.kylinmr.imports.HiveImporter;
 import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.settings.Settings;
@@ -157,7 +157,7 @@ public final class Kylin implements Closeable {
             workspace,
             new CubeVerifier(parts, new HiveTotals(hive, installationId, HiveFilters::write)),
             warmUp);
-    FileImport imports = new FileImport(hive, folder.resolve("unfinished-imports"));
+    HiveImporter imports = new HiveImporter(hive, folder.resolve("unfinished-imports"));
     imports.recover();
     tables = new ProjectTables(catalog, metadata, sourceCatalog, imports);
     SourceQueries pushDown = new HiveQueries(hive);

@@ -46,21 +46,21 @@ public final class PartitionTime {
   }
 
   /** A value that sorts in time order: a number, or else a text. */
-  public record Key(BigDecimal number, String text) implements Comparable<Key> {
-    public static Key of(long number) {
+  public record TimeKey(BigDecimal number, String text) implements Comparable<TimeKey> {
+    public static TimeKey of(long number) {
       return of(BigDecimal.valueOf(number));
     }
 
-    public static Key of(BigDecimal number) {
-      return new Key(number, "");
+    public static TimeKey of(BigDecimal number) {
+      return new TimeKey(number, "");
     }
 
-    public static Key of(String text) {
-      return new Key(BigDecimal.ZERO, text);
+    public static TimeKey of(String text) {
+      return new TimeKey(BigDecimal.ZERO, text);
     }
 
     @Override
-    public int compareTo(Key other) {
+    public int compareTo(TimeKey other) {
       int order = number.compareTo(other.number);
       return order != 0 ? order : text.compareTo(other.text);
     }
@@ -73,7 +73,8 @@ public final class PartitionTime {
    * @param ordered whether the lowest and highest values have the lowest and highest keys
    * @param key throws for a value that it cannot read
    */
-  public record Scale(boolean ordered, Function<String, Key> key, LongFunction<Key> bound) {}
+  public record Scale(
+      boolean ordered, Function<String, TimeKey> key, LongFunction<TimeKey> bound) {}
 
   public static final long FIRST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
   public static final long LAST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
@@ -170,11 +171,11 @@ public final class PartitionTime {
     return switch (form) {
       case TYPED -> {
         long unit = comparesDays() ? DAY_MILLIS : 1;
-        Function<LocalDateTime, Key> key = at -> Key.of(Math.floorDiv(millisOf(at), unit));
+        Function<LocalDateTime, TimeKey> key = at -> TimeKey.of(Math.floorDiv(millisOf(at), unit));
         yield new Scale(
             true, key.compose(PartitionTime::parseTyped), millis -> key.apply(dateTime(millis)));
       }
-      case EPOCH_MILLIS -> new Scale(type.isNumeric(), PartitionTime::wholeKey, Key::of);
+      case EPOCH_MILLIS -> new Scale(type.isNumeric(), PartitionTime::wholeKey, TimeKey::of);
       case YEAR_MONTH_DAY ->
           new Scale(
               type.isNumeric(),
@@ -198,13 +199,13 @@ public final class PartitionTime {
     if (!pattern.sortsAsText()) {
       return new Scale(
           false,
-          value -> Key.of(seconds.applyAsLong(parse(type, pattern, text.apply(value)))),
-          millis -> Key.of(seconds.applyAsLong(pattern.truncate(dateTime(millis)))));
+          value -> TimeKey.of(seconds.applyAsLong(parse(type, pattern, text.apply(value)))),
+          millis -> TimeKey.of(seconds.applyAsLong(pattern.truncate(dateTime(millis)))));
     }
-    Function<String, Key> key =
+    Function<String, TimeKey> key =
         !type.isText() && pattern.isAllDigits()
-            ? value -> Key.of(new BigDecimal(value))
-            : text.andThen(Key::of);
+            ? value -> TimeKey.of(new BigDecimal(value))
+            : text.andThen(TimeKey::of);
     return new Scale(true, key, millis -> key.apply(pattern.format(dateTime(millis))));
   }
 
@@ -259,8 +260,8 @@ public final class PartitionTime {
     return pattern.parse(type.isText() ? text : Strings.padStart(text, pattern.width(), '0'));
   }
 
-  private static Key wholeKey(String number) {
-    return Key.of(new BigDecimal(number.strip()).setScale(0, RoundingMode.DOWN));
+  private static TimeKey wholeKey(String number) {
+    return TimeKey.of(new BigDecimal(number.strip()).setScale(0, RoundingMode.DOWN));
   }
 
   private static long whole(String number) {

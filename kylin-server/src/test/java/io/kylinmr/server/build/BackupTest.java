@@ -13,7 +13,7 @@ import io.kylinmr.cube.segment.Hold;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.StoredCells;
-import io.kylinmr.imports.FileImport;
+import io.kylinmr.imports.HiveImporter;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
 import io.kylinmr.metadata.error.ConflictException;
@@ -354,7 +354,7 @@ class BackupTest {
             kylin.catalog(),
             kylin.workspace(),
             kylin.storage(),
-            new FileImport(kylin.hive(), folder.resolve("unfinished")).copies(),
+            new HiveImporter(kylin.hive(), folder.resolve("unfinished")).copies(),
             kylin.settings()),
         kylin.folder().temporary(),
         clock);

@@ -8,7 +8,7 @@ import com.google.common.collect.Iterators;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.hive.embedded.EmbeddedHive;
-import io.kylinmr.imports.FileImport;
+import io.kylinmr.imports.HiveImporter;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Damage;
 import io.kylinmr.metadata.table.TableName;
@@ -112,7 +112,7 @@ class UnreadableBackupTest {
       backup.finish(1234567);
     }
     // Hive starts at its first statement, and checking a copy needs none.
-    TableCopies tables = new FileImport(new EmbeddedHive(root, Settings.DEFAULTS), root).copies();
+    TableCopies tables = new HiveImporter(new EmbeddedHive(root, Settings.DEFAULTS), root).copies();
     Callable<?> read =
         () -> SavedTables.read(CheckedBackup.in(edited), TableName.parse(table), tables);
 

@@ -13,7 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.cube.stored.SourceStamp;
-import io.kylinmr.imports.FileImport;
+import io.kylinmr.imports.HiveImporter;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
@@ -181,7 +181,7 @@ class HiveStampsTest {
     }
     ImportFile file =
         new ImportFile(csv, "days.csv", new ImportOptions(options, ImportOptions.Wording.FLAGS));
-    new FileImport(HIVE, files.resolve("unfinished"))
+    new HiveImporter(HIVE, files.resolve("unfinished"))
         .load(List.of(file), name, Optional.of(table), mode);
     return table;
   }

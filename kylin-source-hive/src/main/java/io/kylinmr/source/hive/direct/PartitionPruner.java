@@ -9,8 +9,8 @@ import io.kylinmr.hive.files.MinMax;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.PartitionTime;
-import io.kylinmr.metadata.model.PartitionTime.Key;
 import io.kylinmr.metadata.model.PartitionTime.Scale;
+import io.kylinmr.metadata.model.PartitionTime.TimeKey;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
@@ -40,7 +40,7 @@ public final class PartitionPruner {
    * @param dates null where no row has a date
    * @param undated whether some row may have none
    */
-  public record Span(@Nullable Range<Key> dates, Range<Key> times, boolean undated) {}
+  public record Span(@Nullable Range<TimeKey> dates, Range<TimeKey> times, boolean undated) {}
 
   private final List<HiveTable.Field> dateColumns;
   private final List<Scale> dates;
@@ -97,7 +97,7 @@ public final class PartitionPruner {
 
   /** {@code known} has the bounds of some of the table's columns. */
   public Span span(Map<String, MinMax> known) {
-    List<Range<Key>> parts = new ArrayList<>();
+    List<Range<TimeKey>> parts = new ArrayList<>();
     for (int i = 0; i < dates.size(); i++) {
       MinMax bounds = known.get(dateColumns.get(i).name());
       if (bounds != null && bounds.ends().isEmpty()) {
@@ -109,7 +109,7 @@ public final class PartitionPruner {
         parts.size() == 1 ? parts.get(0) : dayNumbers(parts), times(known), !areAllDated(known));
   }
 
-  private static Range<Key> keysOf(Scale scale, @Nullable MinMax bounds) {
+  private static Range<TimeKey> keysOf(Scale scale, @Nullable MinMax bounds) {
     if (bounds == null || !(scale.ordered() || bounds.isOneValue())) {
       return Range.all();
     }
@@ -140,27 +140,28 @@ public final class PartitionPruner {
         && (noTimes || !startsBefore(times(known), timeBound(0)));
   }
 
-  private static Range<Key> dayNumbers(List<Range<Key>> yearMonthDay) {
+  private static Range<TimeKey> dayNumbers(List<Range<TimeKey>> yearMonthDay) {
     if (!yearMonthDay.get(0).hasLowerBound()) {
       return Range.all();
     }
     BigDecimal low = BigDecimal.ZERO;
     BigDecimal high = BigDecimal.ZERO;
     for (int i = 0; i < yearMonthDay.size(); i++) {
-      Range<Key> part = yearMonthDay.get(i);
-      Range<Key> known = part.hasLowerBound() ? part : Range.closed(Key.of(1), Key.of(31));
+      Range<TimeKey> part = yearMonthDay.get(i);
+      Range<TimeKey> known =
+          part.hasLowerBound() ? part : Range.closed(TimeKey.of(1), TimeKey.of(31));
       low = low.movePointRight(2).add(known.lowerEndpoint().number());
       high = high.movePointRight(2).add(known.upperEndpoint().number());
     }
-    return Range.closed(Key.of(low), Key.of(high));
+    return Range.closed(TimeKey.of(low), TimeKey.of(high));
   }
 
-  private Range<Key> times(Map<String, MinMax> known) {
+  private Range<TimeKey> times(Map<String, MinMax> known) {
     MinMax bounds = timeColumn == null ? null : known.get(timeColumn.name());
     if (time == null || bounds == null || bounds.ends().isEmpty()) {
       return Range.all();
     }
-    Range<Key> given = keysOf(time, bounds);
+    Range<TimeKey> given = keysOf(time, bounds);
     return bounds.nulls() ? given.span(Range.singleton(time.bound().apply(0))) : given;
   }
 
@@ -169,8 +170,8 @@ public final class PartitionPruner {
     if (!(extent instanceof TimeRange range)) {
       return extent == Untimed.UNDATED ? Span::undated : span -> true;
     }
-    Key firstDate = dates.get(0).bound().apply(range.start());
-    Key endDate = dates.get(0).bound().apply(range.end());
+    TimeKey firstDate = dates.get(0).bound().apply(range.start());
+    TimeKey endDate = dates.get(0).bound().apply(range.end());
     if (!partitionTime.usesTimeColumn()) {
       boolean endless = range.end() > PartitionTime.LAST;
       return span ->
@@ -178,8 +179,8 @@ public final class PartitionPruner {
               && reaches(span.dates(), firstDate)
               && (endless || startsBefore(span.dates(), endDate));
     }
-    Key firstTime = timeBound(range.start());
-    Key endTime = timeBound(range.end());
+    TimeKey firstTime = timeBound(range.start());
+    TimeKey endTime = timeBound(range.end());
     boolean endsAtMidnight = endTime.compareTo(timeBound(0)) == 0;
     return span ->
         span.dates() != null
@@ -191,19 +192,21 @@ public final class PartitionPruner {
                     && startsBefore(span.times(), endTime)));
   }
 
-  private Key timeBound(long millis) {
-    return time == null ? Key.of(Math.floorMod(millis, DAY_MILLIS)) : time.bound().apply(millis);
+  private TimeKey timeBound(long millis) {
+    return time == null
+        ? TimeKey.of(Math.floorMod(millis, DAY_MILLIS))
+        : time.bound().apply(millis);
   }
 
-  private static boolean reaches(Range<Key> keys, Key bound) {
+  private static boolean reaches(Range<TimeKey> keys, TimeKey bound) {
     return keys.contains(bound) || passes(keys, bound);
   }
 
-  private static boolean passes(Range<Key> keys, Key bound) {
+  private static boolean passes(Range<TimeKey> keys, TimeKey bound) {
     return !keys.hasUpperBound() || keys.upperEndpoint().compareTo(bound) > 0;
   }
 
-  private static boolean startsBefore(Range<Key> keys, Key bound) {
+  private static boolean startsBefore(Range<TimeKey> keys, TimeKey bound) {
     return !keys.hasLowerBound() || keys.lowerEndpoint().compareTo(bound) < 0;
   }
 }

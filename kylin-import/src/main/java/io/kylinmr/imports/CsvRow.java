@@ -9,19 +9,21 @@ import java.util.stream.Stream;
  *
  * @param nulls the positions of the fields that are the marker for NULL, without quotes
  */
-record Row(long line, long lastLine, List<String> fields, BitSet nulls) {
+record CsvRow(long line, long lastLine, List<String> fields, BitSet nulls) {
   int width() {
     return fields.size();
   }
 
   boolean hasTypedValue() {
-    return fields.stream().anyMatch(Row::isTyped);
+    return fields.stream().anyMatch(CsvRow::isTyped);
   }
 
   /** Whether a field is a number or a date. */
   static boolean isTyped(String field) {
+    String text = field.strip();
+    Amount amount = Amount.of(text);
     return Stream.of(Convention.values())
-        .anyMatch(way -> way.read(field.strip(), FileOptions.DEFAULTS) != null);
+        .anyMatch(way -> way.read(text, amount, FileOptions.DEFAULTS) != null);
   }
 
   boolean hasNullMarker() {

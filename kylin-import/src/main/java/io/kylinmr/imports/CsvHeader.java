@@ -9,12 +9,12 @@ import java.util.stream.IntStream;
  * @param first the header if {@code present}, or else the first row of data
  * @param fields for each of the {@code columns}, its position in a row
  */
-record Header(Row first, boolean present, List<String> columns, List<Integer> fields) {
+record CsvHeader(CsvRow first, boolean present, List<String> columns, List<Integer> fields) {
 
   /** Takes the columns from the file. */
-  static Header naming(SourceFile file, FirstRows sample) {
-    List<Row> rows = sample.belowTitles();
-    Row first = rows.get(0);
+  static CsvHeader naming(SourceFile file, CsvSample sample) {
+    List<CsvRow> rows = sample.belowTitles();
+    CsvRow first = rows.get(0);
     Boolean stated = file.options().header();
     if (Boolean.FALSE.equals(stated) || (stated == null && mayBeData(first))) {
       throw file.error(
@@ -39,19 +39,19 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
     List<String> titles = first.asNames();
     List<String> names =
         IntStream.range(0, width).mapToObj(i -> Identifiers.ofColumn(titles.get(i), i)).toList();
-    return new Header(first, true, names, positions(file, first, names, names));
+    return new CsvHeader(first, true, names, positions(file, first, names, names));
   }
 
   /** Finds the defined {@code columns} by name if the file has a header, and else by position. */
-  static Header matching(SourceFile file, FirstRows sample, List<String> columns) {
-    Header none = new Header(sample.rows().get(0), false, columns, inOrder(columns));
+  static CsvHeader matching(SourceFile file, CsvSample sample, List<String> columns) {
+    CsvHeader none = new CsvHeader(sample.rows().get(0), false, columns, inOrder(columns));
     Boolean stated = file.options().header();
     if (Boolean.FALSE.equals(stated)) {
       return none;
     }
     List<String> wanted = columns.stream().map(Identifiers::of).toList();
-    Row belowTitles = sample.belowTitles().get(0);
-    Row first =
+    CsvRow belowTitles = sample.belowTitles().get(0);
+    CsvRow first =
         sample.rows().stream()
             .filter(row -> row.line() <= belowTitles.line() && row.asNames().containsAll(wanted))
             .findFirst()
@@ -59,7 +59,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
     List<String> names = first.asNames();
     List<String> missing = wanted.stream().filter(name -> !names.contains(name)).toList();
     if (missing.isEmpty()) {
-      return new Header(first, true, columns, positions(file, first, names, wanted));
+      return new CsvHeader(first, true, columns, positions(file, first, names, wanted));
     }
     boolean unnamed = missing.size() == columns.size();
     if (stated == null && (unnamed || (2 * missing.size() > columns.size() && mayBeData(first)))) {
@@ -71,7 +71,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
                 .allMatch(
                     i -> missing.contains(wanted.get(i)) || wanted.get(i).equals(names.get(i)));
     if (stated != null && onlyRenamed) {
-      return new Header(first, true, columns, inOrder(columns));
+      return new CsvHeader(first, true, columns, inOrder(columns));
     }
     throw file.error(
         first.line(),
@@ -95,7 +95,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
   }
 
   private static List<Integer> positions(
-      SourceFile file, Row header, List<String> names, List<String> wanted) {
+      SourceFile file, CsvRow header, List<String> names, List<String> wanted) {
     for (String name : wanted) {
       if (names.indexOf(name) != names.lastIndexOf(name)) {
         throw file.error(header.line(), "two columns are named " + name + ". Rename one.");
@@ -108,7 +108,7 @@ record Header(Row first, boolean present, List<String> columns, List<Integer> fi
     return IntStream.range(0, columns.size()).boxed().toList();
   }
 
-  private static boolean mayBeData(Row row) {
+  private static boolean mayBeData(CsvRow row) {
     return row.hasTypedValue() || row.hasNullMarker();
   }
 }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Iterables;
-import io.kylinmr.imports.RowReader.Dialect;
+import io.kylinmr.imports.CsvReader.Dialect;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A file's first rows, in the dialect that fits them. */
-record FirstRows(Dialect dialect, List<Row> rows) {
+record CsvSample(Dialect dialect, List<CsvRow> rows) {
   private static final int ROWS = 100;
   private static final List<Character> USUAL_DELIMITERS = List.of(',', ';', '\t', '|', '\u0001');
 
@@ -23,12 +23,12 @@ record FirstRows(Dialect dialect, List<Row> rows) {
    *
    * @param columns the defined columns' names; empty without a definition
    */
-  static FirstRows of(SourceFile file, List<String> columns) throws IOException {
+  static CsvSample of(SourceFile file, List<String> columns) throws IOException {
     Character given = file.options().delimiter();
     Optional<Character> hint = excelHint(file);
     char delimiter =
         given != null ? given : hint.isPresent() ? hint.get() : delimiter(file, columns);
-    FirstRows sample = new FirstRows(new Dialect(delimiter, true), new ArrayList<>());
+    CsvSample sample = new CsvSample(new Dialect(delimiter, true), new ArrayList<>());
     read(file, sample.dialect, sample.rows);
     if (hint.isPresent()) {
       sample.rows.remove(0);
@@ -45,7 +45,7 @@ record FirstRows(Dialect dialect, List<Row> rows) {
   /** The delimiter that a first line such as {@code sep=;} names. */
   private static Optional<Character> excelHint(SourceFile file) throws IOException {
     for (char delimiter : USUAL_DELIMITERS) {
-      List<Row> rows = attempt(file, delimiter).rows;
+      List<CsvRow> rows = attempt(file, delimiter).rows;
       if (!rows.isEmpty() && rows.get(0).fields().equals(List.of("sep=", ""))) {
         return Optional.of(delimiter);
       }
@@ -54,15 +54,15 @@ record FirstRows(Dialect dialect, List<Row> rows) {
   }
 
   private static char delimiter(SourceFile file, List<String> columns) throws IOException {
-    List<FirstRows> fits = new ArrayList<>();
+    List<CsvSample> fits = new ArrayList<>();
     for (char delimiter : USUAL_DELIMITERS) {
-      FirstRows sample = attempt(file, delimiter);
+      CsvSample sample = attempt(file, delimiter);
       if (sample.usualWidth() > 1 && (columns.size() != 1 || sample.mentions(columns.get(0)))) {
         fits.add(sample);
       }
     }
-    Comparator<FirstRows> byFit =
-        Comparator.comparingLong(FirstRows::rowsOfUsualWidth)
+    Comparator<CsvSample> byFit =
+        Comparator.comparingLong(CsvSample::rowsOfUsualWidth)
             .thenComparing(sample -> sample.usualWidth() == columns.size());
     fits.sort(byFit.reversed());
     if (fits.size() > 1 && byFit.compare(fits.get(0), fits.get(1)) == 0) {
@@ -77,8 +77,8 @@ record FirstRows(Dialect dialect, List<Row> rows) {
     return fits.isEmpty() ? ',' : fits.get(0).dialect.delimiter();
   }
 
-  private static FirstRows attempt(SourceFile file, char delimiter) throws IOException {
-    FirstRows sample = new FirstRows(new Dialect(delimiter, true), new ArrayList<>());
+  private static CsvSample attempt(SourceFile file, char delimiter) throws IOException {
+    CsvSample sample = new CsvSample(new Dialect(delimiter, true), new ArrayList<>());
     try {
       read(file, sample.dialect, sample.rows);
       return sample;
@@ -88,12 +88,12 @@ record FirstRows(Dialect dialect, List<Row> rows) {
     }
   }
 
-  private static void read(SourceFile file, Dialect dialect, List<Row> rows) throws IOException {
-    try (RowReader reader = new RowReader(file, dialect)) {
-      for (Row row = reader.next(); row != null; row = reader.next()) {
+  private static void read(SourceFile file, Dialect dialect, List<CsvRow> rows) throws IOException {
+    try (CsvReader reader = new CsvReader(file, dialect)) {
+      for (CsvRow row = reader.next(); row != null; row = reader.next()) {
         rows.add(row);
         if (rows.size() == ROWS
-            || (rows.size() > 2 && reader.characters() > RowReader.MAX_ROW_CHARACTERS)) {
+            || (rows.size() > 2 && reader.characters() > CsvReader.MAX_ROW_CHARACTERS)) {
           return;
         }
       }
@@ -106,7 +106,7 @@ record FirstRows(Dialect dialect, List<Row> rows) {
 
   /** The commonest number of fields; of several, the largest. */
   int usualWidth() {
-    return rows.stream().collect(groupingBy(Row::width, counting())).entrySet().stream()
+    return rows.stream().collect(groupingBy(CsvRow::width, counting())).entrySet().stream()
         .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
         .map(Map.Entry::getKey)
         .orElse(0);
@@ -125,12 +125,12 @@ record FirstRows(Dialect dialect, List<Row> rows) {
    * The rows from the first one that is no title. A title fills at most half of the columns, or
    * fewer than all if an empty line sets it off from a full row of words.
    */
-  List<Row> belowTitles() {
+  List<CsvRow> belowTitles() {
     int usual = usualWidth();
     long full =
         rows.stream()
             .filter(row -> row.width() == usual)
-            .mapToLong(Row::filledFields)
+            .mapToLong(CsvRow::filledFields)
             .max()
             .orElse(0);
     if (full == 0) {
@@ -149,11 +149,11 @@ record FirstRows(Dialect dialect, List<Row> rows) {
 
   /** Whether the titles could as well be the first values of one column, as in tags, a;b, c;d. */
   boolean mayBeOneColumn() {
-    List<Row> below = belowTitles();
-    List<Row> titles = rows.subList(0, rows.size() - below.size());
+    List<CsvRow> below = belowTitles();
+    List<CsvRow> titles = rows.subList(0, rows.size() - below.size());
     return !titles.isEmpty()
         && !followsEmptyLine(titles.size())
         && titles.stream().allMatch(row -> row.width() == 1 && !row.fields().get(0).startsWith("#"))
-        && below.stream().noneMatch(Row::hasTypedValue);
+        && below.stream().noneMatch(CsvRow::hasTypedValue);
   }
 }

@@ -16,10 +16,10 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Knows a file again that a table has the rows of. An ORC file's name starts with the hash of the
- * file that it was made from, so that knowledge comes and goes with the rows.
+ * Detects a file that has been imported before. An ORC file's name starts with the hash of the file
+ * that it was made from, so the record of an import is deleted with its rows.
  */
-final class ImportedFiles {
+final class DuplicateFiles {
   private static final int HASH_DIGITS = 32;
   private static final Pattern REST =
       Pattern.compile(".*\\.(\\p{XDigit}+)" + Pattern.quote(FileHistory.MARK + ".orc"));
@@ -28,7 +28,7 @@ final class ImportedFiles {
   private final Configuration conf;
   private final List<DataFile> held;
 
-  ImportedFiles(TableName table, List<DataFile> held, Configuration conf) {
+  DuplicateFiles(TableName table, List<DataFile> held, Configuration conf) {
     this.table = table;
     this.held = new ArrayList<>(held);
     this.conf = conf;
@@ -39,16 +39,14 @@ final class ImportedFiles {
     return hash.substring(0, HASH_DIGITS) + "-" + UUID.randomUUID() + ".orc";
   }
 
-  /**
-   * For what is left of a file without some of its rows. It keeps the hash of the whole ORC too.
-   */
+  /** Names the copy of a file without some rows. The name also has the hash of the original ORC. */
   static String nameOfRest(DataFile file, Configuration conf) throws IOException {
     Matcher rest = REST.matcher(file.name());
     String whole = rest.matches() ? rest.group(1) : file.hashOfBytes(conf);
     return hashIn(file) + UUID.randomUUID() + "." + whole + FileHistory.MARK + ".orc";
   }
 
-  /** With its dash. Empty for a file that Hive wrote, or release 0.1.0. */
+  /** The hash and its dash. Empty for a file that Hive or release 0.1.0 wrote. */
   private static String hashIn(DataFile file) {
     return file.name().matches("\\p{XDigit}{%d}-.*".formatted(HASH_DIGITS))
         ? file.name().substring(0, HASH_DIGITS + 1)

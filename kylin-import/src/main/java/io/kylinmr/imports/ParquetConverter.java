@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * Fits a Parquet file's values to one column. What is not of the column's type already is read as
  * its text in a CSV file would be, and so exactly or not at all.
  */
-final class ValueFitter {
-  private static final int MAX_VALUE_BYTES = RowReader.MAX_ROW_CHARACTERS;
+final class ParquetConverter {
+  private static final int MAX_VALUE_BYTES = CsvReader.MAX_ROW_CHARACTERS;
   private static final int LAST_YEAR = 9999;
   private static final DateTimeFormatter TIMESTAMP =
       new DateTimeFormatterBuilder()
@@ -38,7 +38,7 @@ final class ValueFitter {
   private final ColumnParser ofUsersText;
   private final ColumnParser ofOurText;
 
-  ValueFitter(SourceFile file, Column column) {
+  ParquetConverter(SourceFile file, Column column) {
     this.file = file;
     this.column = column;
     type = column.type();
@@ -47,9 +47,9 @@ final class ValueFitter {
   }
 
   /** Takes what a {@link ParquetField} gives, and gives what {@link ColumnParser} does. */
-  @Nullable Object fit(Object value, long row) throws IOException {
+  @Nullable Object convert(Object value, long row) throws IOException {
     if (value instanceof byte[] bytes) {
-      return fitBytes(bytes, row);
+      return convertBytes(bytes, row);
     }
     if (fits(value)) {
       return value instanceof Float single ? (Object) single.doubleValue() : value;
@@ -67,7 +67,7 @@ final class ValueFitter {
     return ofUsersText.note().or(ofOurText::note);
   }
 
-  private @Nullable Object fitBytes(byte[] bytes, long row) throws IOException {
+  private @Nullable Object convertBytes(byte[] bytes, long row) throws IOException {
     if (bytes.length > MAX_VALUE_BYTES) {
       throw error(
           decoded(bytes, row),
@@ -126,7 +126,7 @@ final class ValueFitter {
     return value instanceof LocalDateTime moment ? TIMESTAMP.format(moment) : value.toString();
   }
 
-  /** As between commas, 1.234 has a decimal point. */
+  /** As in a comma-separated file, 1.234 has a decimal point. */
   private Convention settle(Convention one, Cell doubtful) {
     if (!one.isForNumbers() || doubtful.text().indexOf(',') >= 0) {
       throw error(doubtful, one.question(file));

@@ -1,21 +1,21 @@
 package io.kylinmr.imports;
 
-import io.kylinmr.imports.RowReader.Dialect;
+import io.kylinmr.imports.CsvReader.Dialect;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The table within a file: its rows of data, each with one cell for each column. */
-final class Layout {
+/** Finds the table within a CSV file, and gives its rows with one cell for each column. */
+final class CsvLayout {
   /** Takes one row after another. */
   interface Visitor {
     void visit(List<Cell> cells) throws IOException;
   }
 
   private final SourceFile file;
-  private final Header header;
+  private final CsvHeader header;
   private final Dialect dialect;
   private final int usedWidth;
   private final int usualWidth;
@@ -23,11 +23,13 @@ final class Layout {
   private long emptyRows;
 
   /** {@code columns} are the defined columns' names, or empty to take them from the header. */
-  Layout(SourceFile file, List<String> columns) throws IOException {
-    FirstRows sample = FirstRows.of(file, columns);
+  CsvLayout(SourceFile file, List<String> columns) throws IOException {
+    CsvSample sample = CsvSample.of(file, columns);
     this.file = file;
     header =
-        columns.isEmpty() ? Header.naming(file, sample) : Header.matching(file, sample, columns);
+        columns.isEmpty()
+            ? CsvHeader.naming(file, sample)
+            : CsvHeader.matching(file, sample, columns);
     dialect = new Dialect(sample.dialect().delimiter(), isPadded(file, sample, header.first()));
     usedWidth =
         Math.max(
@@ -46,9 +48,10 @@ final class Layout {
   }
 
   /** Spaces belong to the text, unless the first row shows a habit of one after each delimiter. */
-  private static boolean isPadded(SourceFile file, FirstRows sample, Row first) throws IOException {
-    try (RowReader reader = new RowReader(file, new Dialect(sample.dialect().delimiter(), false))) {
-      Row row = reader.next();
+  private static boolean isPadded(SourceFile file, CsvSample sample, CsvRow first)
+      throws IOException {
+    try (CsvReader reader = new CsvReader(file, new Dialect(sample.dialect().delimiter(), false))) {
+      CsvRow row = reader.next();
       while (row != null && row.line() < first.line()) {
         row = reader.next();
       }
@@ -94,8 +97,8 @@ final class Layout {
     long rows = 0;
     long aboveTable = 0;
     long start = header.first().line() + (header.present() ? 1 : 0);
-    try (RowReader reader = new RowReader(file, dialect)) {
-      for (Row row = reader.next(); row != null; row = reader.next()) {
+    try (CsvReader reader = new CsvReader(file, dialect)) {
+      for (CsvRow row = reader.next(); row != null; row = reader.next()) {
         if (row.line() >= header.first().line()) {
           StrayQuotes.check(file, delimiter(), row);
         }
@@ -111,15 +114,15 @@ final class Layout {
     return rows;
   }
 
-  private InvalidInputException wrongWidth(Row row) {
-    Row first = header.first();
+  private InvalidInputException wrongWidth(CsvRow row) {
+    CsvRow first = header.first();
     return file.error(
         row.line(),
         "found %d fields where %d were expected. Complete or remove the line, put text that holds %s in quotes, or %s for another separator.%s"
             .formatted(
                 row.width(),
                 usedWidth,
-                FirstRows.spell(delimiter()),
+                CsvSample.spell(delimiter()),
                 file.advise(Remedy.DELIMITER),
                 first.width() < usualWidth
                     ? " If line %d is a title, %s."
@@ -127,7 +130,7 @@ final class Layout {
                     : ""));
   }
 
-  private List<Cell> cells(Row row) {
+  private List<Cell> cells(CsvRow row) {
     // One row that is wider than the rest has shifted fields, even if its last one is blank.
     boolean usual = row.width() == usualWidth || row.width() == header.first().width();
     if (!usual || row.width() < usedWidth || row.usedWidth() > usedWidth) {

@@ -23,7 +23,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  *
  * @param footer the file's keys and values, which name its writer
  */
-record WritersCalendar(Map<String, String> footer) {
+record ParquetCalendar(Map<String, String> footer) {
   private static final String SPARK = "org.apache.spark.";
   private static final String HIVE_ZONE = "writer.time.zone";
 

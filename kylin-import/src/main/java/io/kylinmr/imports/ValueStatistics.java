@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What one convention makes of one column's values. */
-final class Tally {
+final class ValueStatistics {
   // Room for larger values in files that are appended later.
   private static final int SPARE_DIGITS = 3;
   private static final int DIGITS_THAT_EXCEL_SHOWS = 11;

@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Spots a spreadsheet's rows of totals, which would double every sum. */
-final class Totals {
+final class TotalRowCheck {
   private static final Pattern LABEL =
       Pattern.compile(
           "(?iu)(.* |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|ergebnis|итого|合计|总计|合計)(\\h?:| .*)?");
@@ -17,7 +17,7 @@ final class Totals {
   private List<Cell> lastCells = List.of();
   private final double[] last;
 
-  Totals(SourceFile file, int columns) {
+  TotalRowCheck(SourceFile file, int columns) {
     this.file = file;
     sums = new double[columns];
     last = new double[columns];

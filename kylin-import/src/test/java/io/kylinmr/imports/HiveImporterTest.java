@@ -42,7 +42,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FileImportTest {
+class HiveImporterTest {
   private final Hive hive = SharedHive.get();
 
   @TempDir Path dir;
@@ -144,7 +144,7 @@ class FileImportTest {
               () -> importWith(hive).load(secondIsBad, name("kept"), Optional.empty(), mode))
           .hasMessageContaining("line 3001");
     }
-    FileImport failsHalfway = importWith(failingAt("ALTER TABLE `csv`.`kept_import"));
+    HiveImporter failsHalfway = importWith(failingAt("ALTER TABLE `csv`.`kept_import"));
     assertThatThrownBy(
             () ->
                 failsHalfway.load(
@@ -380,8 +380,8 @@ class FileImportTest {
         });
   }
 
-  private FileImport importWith(Hive reached) {
-    return new FileImport(reached, dir.resolve("unfinished"));
+  private HiveImporter importWith(Hive reached) {
+    return new HiveImporter(reached, dir.resolve("unfinished"));
   }
 
   private Importer.Result load(String table, String text, String definition, Mode mode)

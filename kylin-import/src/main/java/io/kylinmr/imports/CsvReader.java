@@ -28,7 +28,7 @@ import org.apache.commons.csv.QuoteMode;
 import org.jspecify.annotations.Nullable;
 
 /** Streams a file's rows, without the empty ones and those that the user has it skip. */
-final class RowReader implements Closeable {
+final class CsvReader implements Closeable {
   static final int MAX_ROW_CHARACTERS = 4_000_000;
 
   private static final int BUFFER_BYTES = 1 << 16;
@@ -57,7 +57,7 @@ final class RowReader implements Closeable {
   private long charactersBeforeRow;
   private long rowsOfEmptyFields;
 
-  RowReader(SourceFile file, Dialect dialect) throws IOException {
+  CsvReader(SourceFile file, Dialect dialect) throws IOException {
     this.file = file;
     delimiter = dialect.delimiter();
     bytes = Files.newInputStream(file.path());
@@ -102,12 +102,12 @@ final class RowReader implements Closeable {
   }
 
   /** The next row, or null at the end. */
-  @Nullable Row next() throws IOException {
+  @Nullable CsvRow next() throws IOException {
     try {
       while (records.hasNext()) {
         CSVRecord record = records.next();
         char first = firstCharacterOf(record);
-        Row row = row(record.values());
+        CsvRow row = row(record.values());
         line = row.lastLine() + 1;
         charactersBeforeRow = characters;
         if (row.line() > file.options().skipLines()
@@ -131,7 +131,7 @@ final class RowReader implements Closeable {
   }
 
   /** Spreadsheets save blank rows as delimiters alone, and databases rows of NULLs. */
-  private boolean keepsEmpty(Row row, char first) {
+  private boolean keepsEmpty(CsvRow row, char first) {
     if (row.width() == 1) {
       // Writers quote a lone empty field to tell it from an empty line.
       return Objects.equals(first, file.options().quoting().quote());
@@ -146,7 +146,7 @@ final class RowReader implements Closeable {
     return rowsOfEmptyFields;
   }
 
-  private Row row(String[] fields) {
+  private CsvRow row(String[] fields) {
     BitSet nulls = new BitSet(0);
     for (int i = 0; i < fields.length; i++) {
       if (fields[i] == null) {
@@ -159,7 +159,7 @@ final class RowReader implements Closeable {
                 .formatted(file.options().encoding(), file.advise(Remedy.ENCODING)));
       }
     }
-    return new Row(line, parser.getCurrentLineNumber(), Arrays.asList(fields), nulls);
+    return new CsvRow(line, parser.getCurrentLineNumber(), Arrays.asList(fields), nulls);
   }
 
   /** How much text has been read, give or take a buffer. */
@@ -177,7 +177,7 @@ final class RowReader implements Closeable {
                   .formatted(
                       file.advise(Remedy.ESCAPE),
                       file.advise(Remedy.NO_QUOTES),
-                      FirstRows.spell(delimiter),
+                      CsvSample.spell(delimiter),
                       file.advise(Remedy.DELIMITER)));
     }
     if (failure instanceof ZipException || failure instanceof EOFException) {

@@ -22,19 +22,19 @@ import java.util.Optional;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.client.Result;
 
-/** Loads files into Hive. Share one instance: it makes imports into one table take turns. */
-public final class FileImport implements Importer {
+/** Loads files into Hive. Share one instance, since it holds the lock of each table. */
+public final class HiveImporter implements Importer {
 
   private final Hive hive;
   private final ImportedTables tables;
 
   /** {@code unfinished} is a folder of this server's own that outlives it. */
-  public FileImport(Hive hive, java.nio.file.Path unfinished) {
+  public HiveImporter(Hive hive, java.nio.file.Path unfinished) {
     this.hive = hive;
     tables = new ImportedTables(hive, unfinished);
   }
 
-  /** Puts right each table that a killed server was replacing. Without any, Hive is not started. */
+  /** Repairs each table that a killed server was replacing. Starts Hive only if there is one. */
   public void recover() throws IOException {
     tables.recover();
   }
@@ -64,7 +64,7 @@ public final class FileImport implements Importer {
           "To replace a range of dates, %s. No other import takes a range."
               .formatted(Remedy.REPLACE_RANGE.in(options.wording())));
     }
-    return tables.inTurn(
+    return tables.locked(
         name,
         () -> {
           Optional<HiveTable> present = tables.find(name, options.wording());
@@ -130,7 +130,7 @@ public final class FileImport implements Importer {
         RangeColumn column = RangeColumn.of(columns, range, options);
         long rows = 0;
         for (DataFile file : held) {
-          rows += new RangeCut(table, column, staging).from(file);
+          rows += new RangeDeletion(table, column, staging).from(file);
         }
         Result first = results.get(0);
         List<String> notes = new ArrayList<>(first.notes());
@@ -144,7 +144,7 @@ public final class FileImport implements Importer {
     }
   }
 
-  /** Writes each file as ORC. It must not be one of those {@code held}, or of the earlier ones. */
+  /** Writes each file as ORC, and refuses one that repeats a {@code held} or an earlier file. */
   private static List<Result> stage(
       List<SourceFile> files,
       TableName name,
@@ -152,7 +152,7 @@ public final class FileImport implements Importer {
       List<DataFile> held,
       Staging staging)
       throws IOException {
-    ImportedFiles imported = new ImportedFiles(name, held, staging.conf());
+    DuplicateFiles imported = new DuplicateFiles(name, held, staging.conf());
     List<Result> results = new ArrayList<>();
     for (SourceFile file : files) {
       Optional<Table> given = results.isEmpty() ? known : Optional.of(results.get(0).table());
@@ -160,7 +160,7 @@ public final class FileImport implements Importer {
       Table table = given.orElse(new Table(name, source.columns(), false));
       DateRange range = file.options().range();
       RangeColumn column = range == null ? null : RangeColumn.of(table, range, file.options());
-      Path path = staging.add(ImportedFiles.nameFor(file));
+      Path path = staging.add(DuplicateFiles.nameFor(file));
       long rows;
       try (OrcOutput orc = new OrcOutput(path, source.columns(), staging.conf())) {
         rows =

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Stages the removal of a range's rows: each file that has any gives way to a copy without them.
  */
-record RangeCut(HiveTable table, RangeColumn column, Staging staging) {
+record RangeDeletion(HiveTable table, RangeColumn column, Staging staging) {
   /** Returns the number of rows that go. */
   long from(DataFile file) throws IOException {
     try (Reader orc = OrcFolder.open(file.status().getPath(), conf())) {
@@ -71,10 +71,10 @@ record RangeCut(HiveTable table, RangeColumn column, Staging staging) {
 
   private void copyTheRest(Reader orc, DataFile file) throws IOException {
     Path cut = staging.scratch(UUID.randomUUID().toString());
-    Path rest = staging.add(ImportedFiles.nameOfRest(file, conf()));
+    Path rest = staging.add(DuplicateFiles.nameOfRest(file, conf()));
     VectorizedRowBatch batch = orc.getSchema().createRowBatch();
     try (OrcOutput kept = new OrcOutput(rest, orc.getSchema(), conf())) {
-      // The rows that go are written too, as the way to learn their bounds.
+      // The removed rows are written too, so that ORC works out their minimums and maximums.
       try (OrcOutput gone = new OrcOutput(cut, orc.getSchema(), conf());
           RecordReader stripes = orc.rows()) {
         while (stripes.nextBatch(batch)) {
