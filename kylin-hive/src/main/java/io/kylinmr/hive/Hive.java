@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.thrift.TException;
 
 /**
  * A Hive warehouse. Several threads may call it at once, and an interrupt stops a statement. What
@@ -117,7 +118,8 @@ public interface Hive {
   /** A call to Hive's own client of the metastore. */
   @FunctionalInterface
   interface MetastoreCall<T> {
-    T apply(org.apache.hadoop.hive.ql.metadata.Hive metastore) throws HiveException, IOException;
+    T apply(org.apache.hadoop.hive.ql.metadata.Hive metastore)
+        throws HiveException, TException, IOException;
   }
 
   <T> T askMetastore(MetastoreCall<T> call) throws IOException, InterruptedException;

@@ -9,8 +9,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.ql.metadata.HiveException;
-import org.apache.thrift.TException;
 
 /** Doctor's check that Hive lets us do what a build does. */
 public final class HiveCheck {
@@ -19,7 +17,7 @@ public final class HiveCheck {
   /** Creates, reads and drops a table called {@code probe}, and says what it found. */
   public static String run(Hive hive, Settings settings, String probe)
       throws IOException, InterruptedException {
-    String version = hive.askMetastore(HiveCheck::versionOf);
+    String version = hive.askMetastore(metastore -> metastore.getMSC().getServerVersion());
     TableName name = new TableName(settings.get(HiveSettings.FLAT_TABLE_DATABASE), probe);
     if (!name.database().equals("DEFAULT")) {
       hive.run(HiveSql.createDatabase(name.database()));
@@ -39,14 +37,5 @@ public final class HiveCheck {
     }
     return "Metastore %s. Created, read and dropped a table in the database %s."
         .formatted(version, name.database());
-  }
-
-  private static String versionOf(org.apache.hadoop.hive.ql.metadata.Hive metastore)
-      throws HiveException {
-    try {
-      return metastore.getMSC().getServerVersion();
-    } catch (TException e) {
-      throw new HiveException(e);
-    }
   }
 }

@@ -124,7 +124,8 @@ final class ImportedTables {
   /**
    * Changes the files of a table that {@link #find} gave, unless it has been dropped or replaced.
    *
-   * @param seen its files when the change was staged. If any are to go, they must still be all
+   * @param seen its files when the change was staged. A change that removes any is refused if they
+   *     have changed since
    */
   void change(HiveTable table, List<DataFile> seen, Staging staging)
       throws IOException, InterruptedException {
@@ -164,7 +165,8 @@ final class ImportedTables {
   /**
    * Fills a table under another name, and then gives it the place of any present one.
    *
-   * @param discardRows whether that one may have rows, as it can if another server was quicker
+   * @param discardRows whether to replace a table that has rows, which another server may have just
+   *     added
    */
   void put(
       TableName name,

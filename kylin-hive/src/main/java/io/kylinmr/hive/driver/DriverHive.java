@@ -7,13 +7,16 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A Hive whose every call is a session of Hive's driver, on a thread of its own. */
 public abstract class DriverHive implements Hive {
   private static final long STACK_BYTES = 16 << 20;
 
-  /** Tells the threads of Hive's local tasks from those of our own. */
-  private static final ThreadGroup THREADS = new ThreadGroup("hive");
+  /** The group in which sessions run; null for the caller's. */
+  protected @Nullable ThreadGroup threadGroup() {
+    return null;
+  }
 
   /** Opens a session for the calling thread. */
   protected abstract Session open(Cancellation cancellation)
@@ -82,7 +85,7 @@ public abstract class DriverHive implements Hive {
             return work.run(session);
           }
         },
-        task -> new Thread(THREADS, task, "hive-session", STACK_BYTES),
+        task -> new Thread(threadGroup(), task, "hive-session", STACK_BYTES),
         (worker, interrupt) -> {
           cancellation.request();
           Uninterruptibles.joinUninterruptibly(worker);

@@ -5,6 +5,9 @@ import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Cuts a script into statements, which Hive takes only one at a time. */
 public final class HiveScript {
@@ -16,6 +19,14 @@ public final class HiveScript {
   public interface Runner {
     TextResult run(String sql) throws IOException, InterruptedException;
   }
+
+  /** A comment, a quoted text or name, the start of an unclosed comment, or else one character. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "--[^\\n]*+|/\\*.*?\\*/|'(?:[^'\\\\]|\\\\.)*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|`[^`]*+`|/\\*|.",
+          Pattern.DOTALL);
+
+  private static final Set<String> OPENINGS = Set.of("/*", "'", "\"", "`");
 
   private final List<Statement> statements;
 
@@ -47,9 +58,14 @@ public final class HiveScript {
     StringBuilder sql = new StringBuilder();
     int line = 1;
     int firstLine = 1;
-    int at = 0;
-    while (at < script.length()) {
-      String token = script.substring(at, endOfToken(script, at, line));
+    Matcher tokens = TOKEN.matcher(script);
+    while (tokens.find()) {
+      String token = tokens.group();
+      if (OPENINGS.contains(token)) {
+        throw new InvalidInputException(
+            "The %s on line %d is never closed, so nothing was run. Close it and try again."
+                .formatted(token, line));
+      }
       int lineBreaks = (int) token.chars().filter(c -> c == '\n').count();
       boolean comment =
           token.startsWith("--") || (token.startsWith("/*") && !token.startsWith("/*+"));
@@ -62,7 +78,6 @@ public final class HiveScript {
         sql.append(token);
       }
       line += lineBreaks;
-      at += token.length();
     }
     add(statements, sql, firstLine);
     return statements;
@@ -73,38 +88,5 @@ public final class HiveScript {
       statements.add(new Statement(sql.toString().strip(), line));
       sql.setLength(0);
     }
-  }
-
-  /** A token is a comment, a quoted text or name, or else one character. */
-  private static int endOfToken(String script, int start, int line) {
-    if (script.startsWith("--", start)) {
-      int end = script.indexOf('\n', start);
-      return end < 0 ? script.length() : end;
-    }
-    if (script.startsWith("/*", start)) {
-      int end = script.indexOf("*/", start + 2);
-      if (end < 0) {
-        throw unclosed("/*", line);
-      }
-      return end + 2;
-    }
-    char quote = script.charAt(start);
-    if (quote != '\'' && quote != '"' && quote != '`') {
-      return start + 1;
-    }
-    int at = start + 1;
-    while (at < script.length() && script.charAt(at) != quote) {
-      at += script.charAt(at) == '\\' && quote != '`' ? 2 : 1;
-    }
-    if (at >= script.length()) {
-      throw unclosed(String.valueOf(quote), line);
-    }
-    return at + 1;
-  }
-
-  private static InvalidInputException unclosed(String opening, int line) {
-    return new InvalidInputException(
-        "The %s on line %d is never closed, so nothing was run. Close it and try again."
-            .formatted(opening, line));
   }
 }

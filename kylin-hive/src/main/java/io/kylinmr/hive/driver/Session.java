@@ -31,6 +31,7 @@ import org.apache.hadoop.hive.ql.processors.CommandProcessor;
 import org.apache.hadoop.hive.ql.processors.CommandProcessorException;
 import org.apache.hadoop.hive.ql.processors.CommandProcessorFactory;
 import org.apache.hadoop.hive.ql.session.SessionState;
+import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 
 /** A Hive session, which belongs to the thread that opens it. */
@@ -180,7 +181,7 @@ public final class Session implements AutoCloseable {
     cancellation.acquire(metastore);
     try {
       return call.apply(Hive.get(conf));
-    } catch (HiveException e) {
+    } catch (HiveException | TException e) {
       throw new IOException("Hive's metastore failed: " + HiveErrors.rootMessage(e), e);
     } finally {
       metastore.unlock();

@@ -35,6 +35,9 @@ public final class EmbeddedHive extends DriverHive implements Closeable {
   /** The metastore creates its own tables on first use, which is not safe from two threads. */
   private final Lock metastore = new ReentrantLock(true);
 
+  /** Tells the threads of Hive's local tasks from those of our own. */
+  private final ThreadGroup threads = new ThreadGroup("hive");
+
   private volatile boolean started;
   private volatile boolean closed;
 
@@ -96,6 +99,11 @@ public final class EmbeddedHive extends DriverHive implements Closeable {
     } finally {
       metastore.unlock();
     }
+  }
+
+  @Override
+  protected ThreadGroup threadGroup() {
+    return threads;
   }
 
   @Override

@@ -15,10 +15,11 @@ import org.apache.hadoop.hive.ql.processors.CommandProcessorException;
 
 /** Runs Hive's jobs in this process, one task at a time. */
 final class LocalJobs implements JobRuntime {
-  /** One for the process, since Hive's tasks share static state. */
-  private static final Lock MAP_REDUCE = new ReentrantLock(true);
 
   private static final String MAP_THREAD = "LocalJobRunner Map Task Executor";
+
+  /** Jobs take turns, since Hive's tasks share static state. A process has one embedded Hive. */
+  private final Lock running = new ReentrantLock(true);
 
   /**
    * Hive's tasks keep their plan and their current file in static fields, so two at once mix rows.
@@ -44,7 +45,7 @@ final class LocalJobs implements JobRuntime {
   @Override
   public void run(IDriver driver, Cancellation cancellation)
       throws CommandProcessorException, InterruptedException {
-    cancellation.acquire(MAP_REDUCE);
+    cancellation.acquire(running);
     try (TaskFailures failures = TaskFailures.listen()) {
       cancellation.stopWith(driver::close);
       cancellation.check();
@@ -60,7 +61,7 @@ final class LocalJobs implements JobRuntime {
         cancellation.stopWith(() -> {});
         endMapTasks();
       } finally {
-        MAP_REDUCE.unlock();
+        running.unlock();
       }
     }
   }

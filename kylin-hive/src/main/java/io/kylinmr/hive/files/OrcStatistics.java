@@ -37,12 +37,7 @@ final class OrcStatistics {
   static Map<String, MinMax> read(
       FileStatus file, List<HiveTable.Field> columns, Configuration conf) throws IOException {
     try (Reader orc =
-        OrcFile.createReader(
-            file.getPath(),
-            OrcFile.readerOptions(conf)
-                .maxLength(file.getLen())
-                .useUTCTimestamp(true)
-                .convertToProlepticGregorian(true))) {
+        OrcFile.createReader(file.getPath(), OrcFolder.options(conf).maxLength(file.getLen()))) {
       TypeDescription schema = orc.getSchema();
       ColumnStatistics[] statistics = orc.getStatistics();
       // Earlier writers got the bounds of text and timestamps wrong.

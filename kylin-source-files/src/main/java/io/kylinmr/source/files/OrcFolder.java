@@ -50,10 +50,13 @@ public record OrcFolder(List<File> files) {
             || names.stream().allMatch(any -> any.matches("_col\\d+")));
   }
 
-  /** Opens a file so that dates and timestamps come out as written, in any zone and century. */
   public static Reader open(Path file, Configuration conf) throws IOException {
-    return OrcFile.createReader(
-        file, OrcFile.readerOptions(conf).useUTCTimestamp(true).convertToProlepticGregorian(true));
+    return OrcFile.createReader(file, options(conf));
+  }
+
+  /** With these, dates and timestamps come out as written, in any zone and century. */
+  public static OrcFile.ReaderOptions options(Configuration conf) {
+    return OrcFile.readerOptions(conf).useUTCTimestamp(true).convertToProlepticGregorian(true);
   }
 
   private static void collect(FileSystem fs, Path folder, Configuration conf, List<File> files)

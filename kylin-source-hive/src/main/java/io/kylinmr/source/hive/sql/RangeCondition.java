@@ -15,8 +15,10 @@ import io.kylinmr.metadata.model.TimePattern;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.files.RangeFilter;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongFunction;
@@ -27,9 +29,8 @@ import java.util.stream.Stream;
  * gives. The rows that no range takes are the undated ones.
  */
 public final class RangeCondition {
-  private static final TimePattern DAY = new TimePattern("yyyy-MM-dd");
-
-  private static final TimePattern INSTANT = new TimePattern("yyyy-MM-dd HH:mm:ss.SSS");
+  private static final DateTimeFormatter INSTANT =
+      DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSS", Locale.ENGLISH);
 
   /** SQL that sorts in time order, and how to write a bound that compares with it. */
   private record SortKey(String sql, LongFunction<String> bound) {
@@ -157,7 +158,7 @@ public final class RangeCondition {
     }
     return new SortKey(
         times.isInWholeDays() ? name : "CAST(" + name + " AS DATE)",
-        millis -> "DATE " + literal(DAY.format(dateTime(millis))));
+        millis -> "DATE " + literal(dateTime(millis).toLocalDate().toString()));
   }
 
   private SortKey formattedDateKey(ColumnRef column, TimePattern pattern) {
