@@ -87,13 +87,14 @@ final class ColumnInference {
   /** Tries a convention and its rival, unless an option rules one out; true if either fits. */
   private boolean count(Cell cell, String text, Amount amount, Convention one) {
     FileOptions options = file.options();
-    Object byOne = one.rival().isChosenBy(options) ? null : one.read(text, amount, options);
+    Object byOne =
+        one.rival().isChosenBy(options) ? null : one.read(text, amount, options.earliestYear());
     Object byRival = null;
     if (!one.isChosenBy(options)) {
       byRival =
           byOne != null && one.agreesWithRivalOn(text)
               ? byOne
-              : one.rival().read(text, amount, options);
+              : one.rival().read(text, amount, options.earliestYear());
     }
     statsOf(one).add(cell, byOne);
     statsOf(one.rival()).add(cell, byRival);

@@ -109,9 +109,9 @@ final class ColumnParser {
 
   /** The first value on which the rival conventions differ settles the column's. */
   private Object read(Cell cell, String text, Amount amount) throws IOException {
-    Object value = convention.read(text, amount, options);
+    Object value = convention.read(text, amount, options.earliestYear());
     if (!settled && !convention.agreesWithRivalOn(text)) {
-      Object other = convention.rival().read(text, amount, options);
+      Object other = convention.rival().read(text, amount, options.earliestYear());
       if (!Objects.equals(value, other)) {
         settled = true;
         if (value == null || (other != null && arbiter.settle(convention, cell) != convention)) {
@@ -123,7 +123,7 @@ final class ColumnParser {
     if (value != null) {
       return value;
     }
-    if (convention.rival().read(text, amount, options) != null) {
+    if (convention.rival().read(text, amount, options.earliestYear()) != null) {
       throw error(
           cell,
           "is not %s, which the column's other values or the options call for. Write them all alike."

@@ -23,12 +23,12 @@ enum Convention {
    * The {@link BigDecimal} or {@link LocalDateTime} that the text spells, or null. {@code amount}
    * is {@code Amount.of(text)}, which callers make once for each field.
    */
-  @Nullable Object read(String text, Amount amount, FileOptions options) {
+  @Nullable Object read(String text, Amount amount, @Nullable Integer earliestYear) {
     return switch (this) {
       case DECIMAL_POINT -> Numbers.read(amount, '.');
       case DECIMAL_COMMA -> Numbers.read(amount, ',');
-      case DAY_FIRST -> Dates.read(text, DateOrder.DMY, options.earliestYear());
-      case MONTH_FIRST -> Dates.read(text, DateOrder.MDY, options.earliestYear());
+      case DAY_FIRST -> Dates.read(text, DateOrder.DMY, earliestYear);
+      case MONTH_FIRST -> Dates.read(text, DateOrder.MDY, earliestYear);
     };
   }
 

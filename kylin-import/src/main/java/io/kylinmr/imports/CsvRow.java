@@ -22,8 +22,7 @@ record CsvRow(long line, long lastLine, List<String> fields, BitSet nulls) {
   static boolean isTyped(String field) {
     String text = field.strip();
     Amount amount = Amount.of(text);
-    return Stream.of(Convention.values())
-        .anyMatch(way -> way.read(text, amount, FileOptions.DEFAULTS) != null);
+    return Stream.of(Convention.values()).anyMatch(way -> way.read(text, amount, null) != null);
   }
 
   boolean hasNullMarker() {

@@ -40,7 +40,6 @@ record FileOptions(
     boolean force,
     @Nullable DateRange range,
     Wording wording) {
-  static final FileOptions DEFAULTS = parse(ImportOptions.DEFAULTS);
 
   /**
    * How a CSV file encloses its fields.

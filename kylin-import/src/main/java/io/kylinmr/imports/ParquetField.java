@@ -15,7 +15,6 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.JulianFields;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -23,8 +22,11 @@ import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.EnumLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.Float16LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.JsonLogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.UUIDLogicalTypeAnnotation;
@@ -43,11 +45,6 @@ import org.jspecify.annotations.Nullable;
  */
 record ParquetField(PrimitiveType stored, DataType type, Function<ColumnReader, Object> decoder) {
   private static final LocalDateTime EPOCH = LocalDate.EPOCH.atStartOfDay();
-  private static final Set<LogicalTypeAnnotation> TEXTS =
-      Set.of(
-          LogicalTypeAnnotation.stringType(),
-          LogicalTypeAnnotation.enumType(),
-          LogicalTypeAnnotation.jsonType());
 
   /** Empty for what no table can hold: lists, maps, structs, intervals and geometries. */
   static Optional<ParquetField> of(Type field) {
@@ -84,7 +81,9 @@ record ParquetField(PrimitiveType stored, DataType type, Function<ColumnReader, 
 
   private static @Nullable ParquetField annotated(
       PrimitiveType stored, LogicalTypeAnnotation logical) {
-    if (TEXTS.contains(logical)) {
+    if (logical instanceof StringLogicalTypeAnnotation
+        || logical instanceof EnumLogicalTypeAnnotation
+        || logical instanceof JsonLogicalTypeAnnotation) {
       return new ParquetField(stored, ColumnInference.TEXT, ParquetField::bytes);
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
       return new ParquetField(stored, ColumnInference.TEXT, ParquetField::uuid);

@@ -30,6 +30,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Quotes, NULLs and stated types. In these tables ~ is a line break, and ^ a tab. */
 class CsvDialectsTest {
+  static final FileOptions NO_OPTIONS = FileOptions.parse(ImportOptions.DEFAULTS);
+
   @TempDir Path dir;
 
   @ParameterizedTest

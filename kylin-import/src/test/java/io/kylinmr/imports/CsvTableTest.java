@@ -1,5 +1,6 @@
 package io.kylinmr.imports;
 
+import static io.kylinmr.imports.CsvDialectsTest.NO_OPTIONS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -64,10 +65,10 @@ class CsvTableTest {
         "id,name,price,day~1,Zoë,123450%,2024-03-04~2,Bob,-25%,2024-03-25",
       })
   void everyWayOfSavingGivesTheCleanResult(String text) throws IOException {
-    CsvTable inferred = table(text, "", FileOptions.DEFAULTS);
+    CsvTable inferred = table(text, "", NO_OPTIONS);
     assertThat(inferred.columns()).isEqualTo(columns(DEFINITION));
     assertThat(rows(inferred)).isEqualTo(CLEAN);
-    assertThat(rows(table(text, DEFINITION, FileOptions.DEFAULTS))).isEqualTo(CLEAN);
+    assertThat(rows(table(text, DEFINITION, NO_OPTIONS))).isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
@@ -78,7 +79,7 @@ class CsvTableTest {
         "Day,Remark,Price,Name,Id~2024-03-04,x,1234.5,Zoë,1~2024-03-25,y,-0.25,Bob,2"
       })
   void aDefinitionFindsItsColumnsByNameOrPosition(String text) throws IOException {
-    assertThat(rows(table(text, DEFINITION, FileOptions.DEFAULTS))).isEqualTo(CLEAN);
+    assertThat(rows(table(text, DEFINITION, NO_OPTIONS))).isEqualTo(CLEAN);
   }
 
   @ParameterizedTest
@@ -117,7 +118,7 @@ class CsvTableTest {
           a ~""~\\N~5" disk             | varchar(256)   | [a ] [] [null] [5" disk]
           """)
   void theInferredTypeKeepsEveryValue(String values, String type, String rows) throws IOException {
-    CsvTable table = table("v~" + values, "", FileOptions.DEFAULTS);
+    CsvTable table = table("v~" + values, "", NO_OPTIONS);
     assertThat(table.columns()).isEqualTo(columns("v " + type));
     assertThat(rows(table)).isEqualTo(rows);
   }
@@ -151,8 +152,7 @@ class CsvTableTest {
           binary       | *                   | is not of type
           """)
   void aValueThatItsTypeCannotHoldIsRefused(String type, String value, String cause) {
-    assertThatThrownBy(
-            () -> rows(table("\"a~b\",~~x," + value, "k string/v " + type, FileOptions.DEFAULTS)))
+    assertThatThrownBy(() -> rows(table("\"a~b\",~~x," + value, "k string/v " + type, NO_OPTIONS)))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith("f.csv, line 4, column V: '" + value + "' " + cause);
   }
@@ -189,8 +189,7 @@ class CsvTableTest {
           """)
   void aDoubtfulFileIsRefusedWithPlaceAndCause(
       String text, @Nullable String definition, String place, String cause) {
-    assertThatThrownBy(
-            () -> rows(table(text, Objects.toString(definition, ""), FileOptions.DEFAULTS)))
+    assertThatThrownBy(() -> rows(table(text, Objects.toString(definition, ""), NO_OPTIONS)))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith("f.csv, " + place + ":")
         .hasMessageContaining(cause);
@@ -234,14 +233,14 @@ class CsvTableTest {
 
   @Test
   void whatIsLeftOutOrStaysTextIsNoted() throws IOException {
-    assertThat(table("Report~a,b~1,3/25/24", "", FileOptions.DEFAULTS).notes())
+    assertThat(table("Report~a,b~1,3/25/24", "", NO_OPTIONS).notes())
         .containsExactly(
             "f.csv: skipped the title above line 2.",
             "f.csv, line 3, column B: '3/25/24' is not a plain number or date, so the column is text."
                 + " If it ends in its year, pass --earliest-year: with 1950, 50 is 1950 and 49 is 2049.");
-    assertThat(table("a,b~1,2", "b int", FileOptions.DEFAULTS).notes())
+    assertThat(table("a,b~1,2", "b int", NO_OPTIONS).notes())
         .containsExactly("f.csv: left out A, which the table does not have.");
-    assertThat(table("x~y", "b string", FileOptions.DEFAULTS).notes())
+    assertThat(table("x~y", "b string", NO_OPTIONS).notes())
         .singleElement()
         .asString()
         .contains("first line as data");
@@ -260,7 +259,7 @@ class CsvTableTest {
           Sales,March~a,b~x,1~y,2 | If this line is the header, pass --skip-lines.
           """)
   void aReadingThatMaySurpriseIsNoted(String text, String note) throws IOException {
-    CsvTable table = table(text, "", FileOptions.DEFAULTS);
+    CsvTable table = table(text, "", NO_OPTIONS);
     rows(table);
     assertThat(table.notes()).singleElement().asString().contains(note);
   }
@@ -268,7 +267,7 @@ class CsvTableTest {
   @ParameterizedTest
   @ValueSource(strings = {"Shops,,~,,~", "Shops,,~", "Shops~~", "# Exported today~"})
   void aTitleAboveOnlyTextIsSkipped(String title) throws IOException {
-    CsvTable table = table(title + "code,name,area~A1,Deli,West", "", FileOptions.DEFAULTS);
+    CsvTable table = table(title + "code,name,area~A1,Deli,West", "", NO_OPTIONS);
     assertThat(table.columns()).isEqualTo(columns("code string/name string/area string"));
     assertThat(rows(table)).isEqualTo("[A1, Deli, West]");
   }
@@ -349,11 +348,10 @@ class CsvTableTest {
 
   @Test
   void emptyAndOversizedFilesAreRefused() {
-    assertThatThrownBy(() -> table("~~", "a int", FileOptions.DEFAULTS))
-        .hasMessageContaining("is empty");
-    assertThatThrownBy(() -> table("a,b~1,\"" + "x".repeat(4_100_000), "", FileOptions.DEFAULTS))
+    assertThatThrownBy(() -> table("~~", "a int", NO_OPTIONS)).hasMessageContaining("is empty");
+    assertThatThrownBy(() -> table("a,b~1,\"" + "x".repeat(4_100_000), "", NO_OPTIONS))
         .hasMessageContainingAll("line 2", "limit of 4000000 characters");
-    assertThatThrownBy(() -> table("a,".repeat(2001), "", FileOptions.DEFAULTS))
+    assertThatThrownBy(() -> table("a,".repeat(2001), "", NO_OPTIONS))
         .hasMessageContaining("1 to 2000 columns");
   }
 
@@ -390,7 +388,7 @@ class CsvTableTest {
               .mapToObj(pieces::get)
               .collect(joining());
       try {
-        CsvTable table = table(text, run % 2 == 0 ? "" : "a double/b date", FileOptions.DEFAULTS);
+        CsvTable table = table(text, run % 2 == 0 ? "" : "a double/b date", NO_OPTIONS);
         assertThat(table.copyTo(row -> {})).as(text).isLessThanOrEqualTo(text.split("~").length);
       } catch (RuntimeException e) {
         assertThat(e)
@@ -413,12 +411,12 @@ class CsvTableTest {
     "Ventes d’été (2).tsv, DEFAULT.VENTES_D_ETE_2"
   })
   void aTableIsNamedAfterItsFile(String file, String table) {
-    assertThat(new SourceFile(dir, file, FileOptions.DEFAULTS).tableName()).hasToString(table);
+    assertThat(new SourceFile(dir, file, NO_OPTIONS).tableName()).hasToString(table);
   }
 
   @Test
   void aNameInAnotherScriptAsksForATable() {
-    assertThatThrownBy(() -> new SourceFile(dir, "销售 2024.csv", FileOptions.DEFAULTS).tableName())
+    assertThatThrownBy(() -> new SourceFile(dir, "销售 2024.csv", NO_OPTIONS).tableName())
         .hasMessageContaining("--table");
   }
 

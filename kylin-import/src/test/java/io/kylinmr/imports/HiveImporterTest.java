@@ -1,5 +1,6 @@
 package io.kylinmr.imports;
 
+import static io.kylinmr.imports.CsvDialectsTest.NO_OPTIONS;
 import static io.kylinmr.imports.CsvTableTest.columns;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -271,9 +272,7 @@ class HiveImporterTest {
     String folder = hive.describe(name("by_hive")).orElseThrow().location();
     Path file = Path.of(folder.substring("file:".length()), "000000_0");
 
-    assertThat(
-            CsvTableTest.rows(
-                FileFormat.open(new SourceFile(file, "f", FileOptions.DEFAULTS), List.of())))
+    assertThat(CsvTableTest.rows(FileFormat.open(new SourceFile(file, "f", NO_OPTIONS), List.of())))
         .isEqualTo("[1500-01-01, 1500-01-01T12:00] [null, 2024-07-01T23:30]");
   }
 

@@ -1,5 +1,6 @@
 package io.kylinmr.imports;
 
+import static io.kylinmr.imports.CsvDialectsTest.NO_OPTIONS;
 import static io.kylinmr.imports.CsvTableTest.columns;
 import static io.kylinmr.imports.CsvTableTest.rows;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -182,8 +183,7 @@ class ParquetTableTest {
     }
     FileTable table =
         FileFormat.open(
-            new SourceFile(path, "f.parquet", FileOptions.DEFAULTS),
-            columns("name string/seen timestamp"));
+            new SourceFile(path, "f.parquet", NO_OPTIONS), columns("name string/seen timestamp"));
     assertThat(rows(table)).isEqualTo("[Zoë, 2000-01-01T12:00:00.000000001]");
     assertThat(table.notes()).containsExactly("f.parquet: the times in SEEN are those in UTC.");
   }
@@ -295,6 +295,6 @@ class ParquetTableTest {
         Statement copy = duck.createStatement()) {
       copy.execute("COPY (%s) TO '%s' (FORMAT parquet%s)".formatted(select, path, options));
     }
-    return new SourceFile(path, "f.parquet", FileOptions.DEFAULTS);
+    return new SourceFile(path, "f.parquet", NO_OPTIONS);
   }
 }

@@ -1,5 +1,6 @@
 package io.kylinmr.imports;
 
+import static io.kylinmr.imports.CsvDialectsTest.NO_OPTIONS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -36,7 +37,7 @@ class PublicParquetFilesTest {
 
   private static void compare(String name) throws Exception {
     FileTable table =
-        FileFormat.open(new SourceFile(FILES.resolve(name), name, FileOptions.DEFAULTS), List.of());
+        FileFormat.open(new SourceFile(FILES.resolve(name), name, NO_OPTIONS), List.of());
     List<List<@Nullable Object>> rows = new ArrayList<>();
     table.copyTo(
         row ->
