@@ -154,7 +154,7 @@ public final class Api {
     return List.copyOf(operations);
   }
 
-  /** Only an exact path is public, so no other spelling can slip past the gate. */
+  /** Only an exact path is public, so no other spelling can avoid the login. */
   boolean isPublic(Context request) {
     return publicCalls.contains(request.method().name() + " " + request.path());
   }
@@ -165,7 +165,7 @@ public final class Api {
   }
 
   public static Caller caller(Context request) {
-    return Gate.callerOf(request);
+    return LoginFilter.callerOf(request);
   }
 
   /** The project in which the route's access rule found the caller's role. */

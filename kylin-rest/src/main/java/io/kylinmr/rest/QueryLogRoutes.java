@@ -2,7 +2,6 @@ package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Strings;
 import io.javalin.http.Context;
 import io.kylinmr.advisor.log.CuboidHits;
 import io.kylinmr.advisor.log.LoggedQuery;
@@ -11,8 +10,8 @@ import io.kylinmr.api.LoggedQueryResponse;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.Redactor;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.service.security.AccessPolicy;
 import io.kylinmr.service.security.Caller;
-import io.kylinmr.service.security.Role;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -34,7 +33,6 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
         .answer(this::hits);
   }
 
-  /** SQL may hold private values, so a user with the role query sees only their own queries. */
   private List<LoggedQueryResponse> list(Context request) throws IOException {
     String project = Api.project(request);
     Redactor redactor = catalog.visibleTables(project, Api.audience(request)).redactor();
@@ -42,21 +40,13 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
     QueryString query = new QueryString(request);
     Stream<LoggedQuery> visible =
         log.read(project).stream()
-            .filter(
-                logged ->
-                    logged.user().equals(caller.name())
-                        || (caller.may(Role.OPERATE, project) && !reveals(logged, redactor)))
+            .filter(logged -> AccessPolicy.mayRead(caller, project, logged, redactor))
             .filter(
                 logged ->
                     query.value(CUBE.name()) == null
                         || logged.scans().stream()
                             .anyMatch(scan -> query.matches(CUBE.name(), scan.cube())));
     return query.page(visible).stream().map(logged -> json(logged, redactor)).toList();
-  }
-
-  private static boolean reveals(LoggedQuery query, Redactor redactor) {
-    return redactor.isRevealedBySql(query.sql())
-        || redactor.reveals(Strings.nullToEmpty(query.reason()));
   }
 
   private static LoggedQueryResponse json(LoggedQuery query, Redactor redactor) {

@@ -12,12 +12,15 @@ import io.kylinmr.catalog.Redactor;
 final class Redaction {
   private static final String REDACTOR = "redactor";
 
-  /** A string without these is a status or a definition's name, whatever column is called so. */
-  private static final CharMatcher OF_SENTENCES_AND_COLUMNS = CharMatcher.anyOf(" .");
+  /**
+   * Text without a space or a dot is a status or a name, which stays even if a hidden column has
+   * the same name.
+   */
+  private static final CharMatcher SPACE_OR_DOT = CharMatcher.anyOf(" .");
 
   private Redaction() {}
 
-  /** Covers the request's answer, and its refusal. */
+  /** Has the request's answer redacted, and its refusal too. */
   static void require(Context request, Redactor redactor) {
     request.attribute(REDACTOR, redactor);
   }
@@ -38,7 +41,7 @@ final class Redaction {
       json.forEachEntry((field, value) -> copy.set(field, of(redactor, value)));
       return copy;
     }
-    return json.isTextual() && OF_SENTENCES_AND_COLUMNS.matchesAnyOf(json.asText())
+    return json.isTextual() && SPACE_OR_DOT.matchesAnyOf(json.asText())
         ? TextNode.valueOf(redactor.redact(json.asText()))
         : json;
   }

@@ -33,7 +33,8 @@ public final class RestServer implements ProtocolServer {
   private final AtomicInteger working = new AtomicInteger();
   private final Javalin javalin;
 
-  public RestServer(Gate gate, AccessPolicy policy, Metrics metrics, List<Routes> routes) {
+  public RestServer(
+      LoginFilter loginFilter, AccessPolicy policy, Metrics metrics, List<Routes> routes) {
     javalin =
         Javalin.create(
             config -> {
@@ -45,7 +46,7 @@ public final class RestServer implements ProtocolServer {
                         .header("Cache-Control", "no-store")
                         .header("X-Content-Type-Options", "nosniff");
                     if (!api.isPublic(request) && !ConsoleFiles.has(request)) {
-                      gate.admit(request);
+                      loginFilter.admit(request);
                     }
                   });
               config.requestLogger.http(metrics::record);
@@ -130,7 +131,7 @@ public final class RestServer implements ProtocolServer {
                 working.decrementAndGet();
               }
             });
-    Refusals.addTo(config.routes);
+    ErrorResponses.addTo(config.routes);
   }
 
   private static String urlOf(String scheme, String address, int port) {

@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logging in and out, and the management of users. */
-public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate gate)
+public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginFilter loginFilter)
     implements Routes {
 
   private record OwnPasswordBody(@Nullable String password, @Nullable String newPassword) {}
@@ -60,19 +60,21 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, Gate g
   }
 
   private UserResponse logIn(Context request) {
-    gate.openSession(request);
+    loginFilter.openSession(request);
     return json(Api.caller(request));
   }
 
   private JsonNode logOut(Context request) {
-    gate.closeSession(request);
+    loginFilter.closeSession(request);
     return MissingNode.getInstance();
   }
 
   private UserResponse changeOwnPassword(Context request, OwnPasswordBody body) throws IOException {
     String name = Api.caller(request).name();
     String wanted = Api.required(body.newPassword(), "newPassword");
-    if (gate.byPassword(name, Api.required(body.password(), "password"), request).isEmpty()) {
+    if (loginFilter
+        .byPassword(name, Api.required(body.password(), "password"), request)
+        .isEmpty()) {
       throw new ForbiddenResponse("The field password must hold your present password.");
     }
     return changed(request, users.setPassword(name, wanted));

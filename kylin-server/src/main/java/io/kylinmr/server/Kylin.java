@@ -2,44 +2,32 @@ package io.kylinmr.server;
 
 import com.google.common.io.Closer;
 import io.kylinmr.advisor.log.QueryLog;
-import io.kylinmr.build.Backlog;
 import io.kylinmr.build.BuildParts;
-import io.kylinmr.build.CatchUp;
-import io.kylinmr.build.SegmentBuild;
-import io.kylinmr.build.SegmentPlanner;
 import io.kylinmr.build.verify.CubeVerifier;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.cleanup.Cleanup;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.hive.Hive;
-import io.kylinmr.imports.HiveImporter;
-import io.kylinmr.job.JobPlanner;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.query.QueryEngine;
 import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.server.runtime.Platform;
-import io.kylinmr.server.runtime.SegmentPlaces;
+import io.kylinmr.server.runtime.StorageLocationCheck;
 import io.kylinmr.service.backup.Backups;
 import io.kylinmr.service.backup.InstallationStores;
 import io.kylinmr.service.build.Builds;
-import io.kylinmr.service.build.CleanupScheduler;
-import io.kylinmr.service.build.FollowUpPlanner;
 import io.kylinmr.service.build.LateRows;
 import io.kylinmr.service.build.Merges;
 import io.kylinmr.service.build.Optimizations;
-import io.kylinmr.service.build.SegmentJobs;
 import io.kylinmr.service.cube.CubeAdmin;
 import io.kylinmr.service.cube.Inspections;
 import io.kylinmr.service.design.Designs;
+import io.kylinmr.service.design.SampleCache;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.home.KnownSettings;
 import io.kylinmr.service.home.ServerMode;
-import io.kylinmr.service.home.ServerRegistration;
-import io.kylinmr.service.home.ServerSettings;
-import io.kylinmr.service.home.WarmUp;
-import io.kylinmr.service.notice.Notifier;
 import io.kylinmr.service.query.LazyQueryEngine;
 import io.kylinmr.service.query.QueryQueue;
 import io.kylinmr.service.query.QueryService;
@@ -47,156 +35,52 @@ import io.kylinmr.service.sample.SampleProject;
 import io.kylinmr.service.security.Users;
 import io.kylinmr.service.staleness.Staleness;
 import io.kylinmr.service.table.ProjectTables;
-import io.kylinmr.source.hive.FlatTableCleanup;
-import io.kylinmr.source.hive.HiveCatalog;
-import io.kylinmr.source.hive.HiveQueries;
-import io.kylinmr.source.hive.HiveSource;
-import io.kylinmr.source.hive.HiveTotals;
-import io.kylinmr.spi.source.SourceQueries;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.source.SourceCatalog;
+import io.kylinmr.spi.source.SourceSql;
 import io.kylinmr.spi.workspace.Workspace;
-import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.HBaseStorage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
+import java.util.function.Supplier;
 
-/** A whole installation in this process. Hive and HBase start when they are first needed. */
-public final class Kylin implements Closeable {
+/**
+ * A whole installation in this process, wired together. Hive and HBase start when they are first
+ * needed. The components are for the wiring, tests and benchmarks: a service or a route is handed
+ * the ones that it uses, never this.
+ */
+public record Kylin(
+    Settings settings,
+    DataFolder folder,
+    MetadataStore metadata,
+    CubeRepository cubes,
+    Catalog catalog,
+    Users users,
+    Hive hive,
+    HBaseStorage storage,
+    BuildParts parts,
+    SourceCatalog sourceCatalog,
+    SourceSql sourceSql,
+    Scheduler jobs,
+    Builds builds,
+    LateRows lateRows,
+    Merges merges,
+    Optimizations optimizations,
+    Staleness staleness,
+    Cleanup cleanup,
+    CubeAdmin admin,
+    Inspections inspections,
+    ProjectTables tables,
+    SampleProject sample,
+    LazyQueryEngine queries,
+    QueryLog queryLog,
+    QueryService queryService,
+    Designs designs,
+    Backups backups,
+    Closer closer)
+    implements Closeable {
   public static final KnownSettings SETTINGS = AllSettings.gather();
-
-  private final Closer closer;
-  private final Settings settings;
-  private final DataFolder folder;
-  private final MetadataStore metadata;
-  private final Users users;
-  private final CubeRepository cubes;
-  private final Catalog catalog;
-  private final Hive hive;
-  private final HiveCatalog sourceCatalog;
-  private final HBaseStorage storage;
-
-  private final Workspace workspace;
-  private final BuildParts parts;
-  private final Scheduler jobs;
-  private final Builds builds;
-  private final LateRows lateRows;
-  private final Merges merges;
-  private final Optimizations optimizations;
-  private final Staleness staleness;
-  private final CubeAdmin admin;
-  private final Cleanup cleanup;
-  private final CleanupScheduler janitor;
-  private final Inspections inspections;
-  private final ProjectTables tables;
-  private final SampleProject sample;
-  private final LazyQueryEngine queries;
-  private final QueryService queryService;
-  private final QueryLog queryLog;
-  private final Designs designs;
-  private final Backups backups;
-
-  private Kylin(Path data, Settings settings, Clock clock, Closer closer) throws IOException {
-    this.closer = closer;
-    this.settings = settings;
-    folder = closer.register(DataFolder.open(data));
-    Platform platform = Platform.open(folder, settings, System.getenv(), closer);
-    metadata = platform.home().open(platform.hbase());
-    String installationId = platform.home().installationId();
-    users = new Users(metadata);
-    cubes = new CubeRepository(metadata);
-    workspace = platform.workspace();
-    catalog =
-        new Catalog(
-            metadata,
-            cubes,
-            workspace.definitions(),
-            settings,
-            SETTINGS.forDefinitions(),
-            HiveFilters::check);
-
-    SegmentPlaces.check(folder, metadata, settings, hasSegments());
-    hive = platform.hive();
-    sourceCatalog = new HiveCatalog(hive, HiveFilters::write);
-    HBase hbase = platform.hbase();
-    WarmUp warmUp = closer.register(new WarmUp(List.of(hive::warmUp, hbase::warmUp)));
-    HiveSource source = new HiveSource(hive, installationId, HiveFilters::write);
-    storage = new HBaseStorage(hbase, installationId, settings);
-
-    parts = new BuildParts(source, platform.engine(), storage, workspace);
-    List<CleanupTarget> stores = new ArrayList<>(workspace.cleanupTargets());
-    stores.add(storage);
-    stores.add(new FlatTableCleanup(hive, installationId, settings));
-    ServerRegistration membership =
-        new ServerRegistration(metadata, cubes, folder, settings, closer);
-    cleanup =
-        new Cleanup(cubes, catalog, stores, this::idsInUse, membership.others(), settings, clock);
-    janitor = closer.register(new CleanupScheduler(cleanup, settings));
-    Backlog backlog = new Backlog(source.changes(), workspace::files);
-    Notifier notifier = closer.register(new Notifier(catalog, settings));
-    jobs = closer.register(membership.newScheduler(warmUp.before(planner(backlog, clock)), clock));
-    jobs.onEnd(notifier);
-    SegmentJobs segmentJobs =
-        new SegmentJobs(
-            catalog, cubes, jobs, SETTINGS, clock.withZone(settings.get(ServerSettings.TIME_ZONE)));
-    builds = new Builds(segmentJobs);
-    lateRows = new LateRows(segmentJobs, cubes, backlog);
-    merges = new Merges(segmentJobs, workspace.definitions());
-    optimizations = new Optimizations(segmentJobs, workspace.definitions());
-    staleness = new Staleness(catalog, cubes, workspace, sourceCatalog, source, segmentJobs);
-    admin = new CubeAdmin(catalog, cubes, clock);
-    inspections =
-        new Inspections(
-            catalog,
-            cubes,
-            workspace,
-            new CubeVerifier(parts, new HiveTotals(hive, installationId, HiveFilters::write)),
-            warmUp);
-    HiveImporter imports = new HiveImporter(hive, folder.resolve("unfinished-imports"));
-    imports.recover();
-    tables = new ProjectTables(catalog, metadata, sourceCatalog, imports);
-    SourceQueries pushDown = new HiveQueries(hive);
-    queries =
-        closer.register(
-            new LazyQueryEngine(
-                () ->
-                    new QueryEngine(catalog, cubes, workspace::files, storage, pushDown, settings),
-                hbase::warmUp));
-    sample =
-        new SampleProject(
-            catalog, cubes, tables, builds, jobs, warmUp, queries, folder.temporary());
-    queryLog = closer.register(new QueryLog(metadata, settings));
-    designs = new Designs(catalog, sourceCatalog, queries, queryLog, settings, clock);
-    QueryQueue queue = closer.register(new QueryQueue(settings));
-    queryService =
-        new QueryService(catalog, queries, queue, queryLog, settings.get(ServerMode.SETTING));
-    InstallationStores site =
-        new InstallationStores(
-            metadata, cubes, catalog, workspace, storage, imports.copies(), settings);
-    backups = new Backups(site, data, clock);
-    jobs.recover();
-    if (settings.get(ServerMode.SETTING).runsJobs()) {
-      janitor.start();
-    }
-  }
-
-  private JobPlanner planner(Backlog backlog, Clock clock) {
-    JobPlanner segments = new SegmentPlanner(catalog, cubes, parts, settings, clock);
-    return new FollowUpPlanner(
-        new CatchUp(segments, catalog, cubes, backlog, clock),
-        () -> new FollowUpPlanner.Services(merges(), optimizations(), janitor));
-  }
-
-  private Set<String> idsInUse() throws IOException {
-    Set<String> ids = new HashSet<>(Backups.arrivingSegments(metadata));
-    jobs.liveRequests().forEach(request -> ids.add(SegmentBuild.from(request).segmentId()));
-    return ids;
-  }
 
   /** Locks the data folder, creating it if need be, and goes on with any interrupted job. */
   public static Kylin open(Path data, Settings settings) throws IOException {
@@ -208,133 +92,106 @@ public final class Kylin implements Closeable {
     SETTINGS.all().forEach(settings::get);
     Closer closer = Closer.create();
     try {
-      return new Kylin(data, settings, clock, closer);
+      return wire(data, settings, clock, closer);
     } catch (IOException | RuntimeException e) {
       closer.close();
       throw e;
     }
   }
 
-  public Settings settings() {
-    return settings;
+  private static Kylin wire(Path data, Settings settings, Clock clock, Closer closer)
+      throws IOException {
+    DataFolder folder = closer.register(DataFolder.open(data));
+    Platform platform = Platform.open(folder, settings, System.getenv(), closer);
+    MetadataStore metadata = platform.home().open(platform.hbase());
+    CubeRepository cubes = new CubeRepository(metadata);
+    StorageLocationCheck.check(folder, metadata, settings, StorageLocationCheck.hasSegments(cubes));
+    Workspace workspace = platform.workspace();
+    Catalog catalog = newCatalog(metadata, cubes, workspace, settings);
+    Plugins plugins = Plugins.open(platform, folder, settings, closer);
+    HBaseStorage storage = plugins.storage();
+    SourceCatalog source = plugins.sourceCatalog();
+    InstallationStores stores =
+        new InstallationStores(
+            metadata, cubes, catalog, workspace, storage, plugins.importedTables(), settings);
+
+    JobWiring jobs = new JobWiring(stores, plugins, folder, clock, closer);
+    Builds builds = new Builds(jobs.segmentJobs);
+    ProjectTables tables = new ProjectTables(catalog, metadata, source, plugins.importer());
+    CubeVerifier verifier = new CubeVerifier(plugins.parts(), plugins.totals());
+    Supplier<QueryEngine> load =
+        () ->
+            new QueryEngine(
+                catalog, cubes, workspace::files, storage, plugins.pushDown(), settings);
+    LazyQueryEngine engine = closer.register(new LazyQueryEngine(load, platform.hbase()::warmUp));
+    QueryLog log = closer.register(new QueryLog(metadata, settings));
+    QueryQueue queue = closer.register(new QueryQueue(settings));
+    ServerMode mode = settings.get(ServerMode.SETTING);
+    jobs.start(mode);
+    return new Kylin(
+        settings,
+        folder,
+        metadata,
+        cubes,
+        catalog,
+        new Users(metadata),
+        platform.hive(),
+        storage,
+        plugins.parts(),
+        source,
+        plugins.sourceSql(),
+        jobs.scheduler,
+        builds,
+        new LateRows(jobs.segmentJobs, cubes, jobs.backlog),
+        jobs.merges,
+        jobs.optimizations,
+        new Staleness(
+            catalog, cubes, workspace, source, plugins.parts().source(), jobs.segmentJobs),
+        jobs.cleanup,
+        new CubeAdmin(catalog, cubes, clock),
+        new Inspections(catalog, cubes, workspace, verifier, plugins.warmUp()),
+        tables,
+        new SampleProject(
+            catalog,
+            cubes,
+            tables,
+            builds,
+            jobs.scheduler,
+            plugins.warmUp(),
+            engine,
+            folder.temporary()),
+        engine,
+        log,
+        new QueryService(catalog, engine, queue, log, mode),
+        new Designs(
+            catalog,
+            new SampleCache(source, settings),
+            engine,
+            log,
+            settings,
+            jobs.segmentJobs.clock()),
+        new Backups(stores, data, clock),
+        closer);
   }
 
-  public DataFolder folder() {
-    return folder;
-  }
-
-  public MetadataStore metadata() {
-    return metadata;
-  }
-
-  public Users users() {
-    return users;
-  }
-
-  public CubeRepository cubes() {
-    return cubes;
-  }
-
-  public Catalog catalog() {
-    return catalog;
-  }
-
-  public Hive hive() {
-    return hive;
-  }
-
-  public HiveCatalog sourceCatalog() {
-    return sourceCatalog;
-  }
-
-  public HBaseStorage storage() {
-    return storage;
+  private static Catalog newCatalog(
+      MetadataStore metadata, CubeRepository cubes, Workspace workspace, Settings settings) {
+    return new Catalog(
+        metadata,
+        cubes,
+        workspace.definitions(),
+        settings,
+        SETTINGS.forDefinitions(),
+        HiveFilters::check);
   }
 
   public Workspace workspace() {
-    return workspace;
-  }
-
-  public BuildParts parts() {
-    return parts;
-  }
-
-  public Scheduler jobs() {
-    return jobs;
-  }
-
-  public Builds builds() {
-    return builds;
-  }
-
-  public LateRows lateRows() {
-    return lateRows;
-  }
-
-  public Merges merges() {
-    return merges;
-  }
-
-  public Optimizations optimizations() {
-    return optimizations;
-  }
-
-  public Staleness staleness() {
-    return staleness;
-  }
-
-  public CubeAdmin admin() {
-    return admin;
-  }
-
-  public Cleanup cleanup() {
-    return cleanup;
-  }
-
-  public Inspections inspections() {
-    return inspections;
-  }
-
-  public ProjectTables tables() {
-    return tables;
-  }
-
-  public SampleProject sample() {
-    return sample;
-  }
-
-  public LazyQueryEngine queries() {
-    return queries;
-  }
-
-  public QueryLog queryLog() {
-    return queryLog;
-  }
-
-  public Designs designs() {
-    return designs;
-  }
-
-  public Backups backups() {
-    return backups;
-  }
-
-  public QueryService queryService() {
-    return queryService;
+    return parts.workspace();
   }
 
   /** Stops the queries and the jobs, then HBase and Hive, and lets go of the data folder last. */
   @Override
   public void close() throws IOException {
     closer.close();
-  }
-
-  private boolean hasSegments() throws IOException {
-    for (String name : cubes.names()) {
-      if (!cubes.get(name).readySegments().isEmpty()) {
-        return true;
-      }
-    }
-    return false;
   }
 }

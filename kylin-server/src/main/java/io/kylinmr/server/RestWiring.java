@@ -7,9 +7,9 @@ import io.kylinmr.rest.CubeRoutes;
 import io.kylinmr.rest.DefinitionRoutes;
 import io.kylinmr.rest.DesignRoutes;
 import io.kylinmr.rest.DraftRoutes;
-import io.kylinmr.rest.Gate;
 import io.kylinmr.rest.JobRoutes;
 import io.kylinmr.rest.LifecycleRoutes;
+import io.kylinmr.rest.LoginFilter;
 import io.kylinmr.rest.Metrics;
 import io.kylinmr.rest.ModelRoutes;
 import io.kylinmr.rest.ProjectRoutes;
@@ -37,14 +37,14 @@ public final class RestWiring {
   /** {@code examples} is the folder of the example's definitions. */
   public static RestServer server(
       Kylin kylin, Authenticator authenticator, Path examples, Routes more) {
-    Gate gate = new Gate(authenticator);
+    LoginFilter loginFilter = new LoginFilter(authenticator);
     Metrics metrics = new Metrics(kylin.queryService().metrics(), kylin.jobs());
     return new RestServer(
-        gate,
+        loginFilter,
         new AccessPolicy(kylin.catalog(), kylin.jobs()),
         metrics,
         List.of(
-            new UserRoutes(kylin.users(), kylin.catalog(), kylin.queryLog(), gate),
+            new UserRoutes(kylin.users(), kylin.catalog(), kylin.queryLog(), loginFilter),
             new ServerRoutes(kylin.users(), metrics),
             new QueryRoutes(kylin.queryService()),
             new QueryLogRoutes(kylin.catalog(), kylin.queryLog()),
@@ -52,7 +52,7 @@ public final class RestWiring {
             new CubeRoutes(
                 kylin.catalog(),
                 kylin.cubes(),
-                kylin.sourceCatalog(),
+                kylin.sourceSql(),
                 kylin.inspections(),
                 kylin.merges(),
                 kylin.optimizations(),
@@ -86,9 +86,9 @@ public final class RestWiring {
             new ProjectRoutes(kylin.catalog(), kylin.users(), kylin.queryLog()),
             new ModelRoutes(kylin.catalog()),
             new SaveRoutes(kylin.catalog()),
-            new DraftRoutes(kylin.catalog(), kylin.sourceCatalog()),
+            new DraftRoutes(kylin.catalog(), kylin.sourceSql()),
             new SourceRoutes(
-                kylin.catalog(), kylin.sourceCatalog(), kylin.sourceCatalog(), kylin.tables()),
+                kylin.catalog(), kylin.sourceCatalog(), kylin.sourceSql(), kylin.tables()),
             new TableDataRoutes(
                 kylin.catalog(), kylin.folder(), kylin.sourceCatalog(), kylin.tables()),
             new BackupRoutes(kylin.backups()),

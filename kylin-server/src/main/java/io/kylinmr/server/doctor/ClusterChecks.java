@@ -25,7 +25,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** The checks of a cluster's services. */
-record ClusterChecks(Path data, Settings settings, Map<String, String> environment, Probe probe) {
+record ClusterChecks(
+    Path data, Settings settings, Map<String, String> environment, TemporaryResources temporary) {
   private static final String LOGIN = "Login";
   private static final String HDFS = "HDFS";
   private static final String HIVE_SERVER = "HiveServer2";
@@ -46,7 +47,8 @@ record ClusterChecks(Path data, Settings settings, Map<String, String> environme
 
   void addTo(Checks checks) {
     Supplier<ClusterHadoop> hadoop =
-        Suppliers.memoize(() -> new ClusterHadoop(environment, settings, probe::name, FEW_RETRIES));
+        Suppliers.memoize(
+            () -> new ClusterHadoop(environment, settings, temporary::name, FEW_RETRIES));
     Supplier<HBase> hbase = Suppliers.memoize(() -> new ClusterHBase(hadoop.get(), environment));
     checks.add(
         LOGIN,
@@ -68,7 +70,7 @@ record ClusterChecks(Path data, Settings settings, Map<String, String> environme
         () -> new HadoopCheck(hadoop.get()).yarn(overrides));
     Supplier<Hive> hive =
         Suppliers.memoize(
-            () -> Platform.hiveOnCluster(hadoop.get(), environment, probe.scratch(), settings));
+            () -> Platform.hiveOnCluster(hadoop.get(), environment, temporary.scratch(), settings));
     List<String> needs = new ArrayList<>(List.of(HDFS));
     if (HiveServer.isWanted(settings)) {
       checks.add(
@@ -79,12 +81,12 @@ record ClusterChecks(Path data, Settings settings, Map<String, String> environme
       needs.add(HIVE_SERVER);
     }
     checks.add(
-        "Hive", needs, Advice.ON_HIVE, () -> HiveCheck.run(hive.get(), settings, probe.name()));
+        "Hive", needs, Advice.ON_HIVE, () -> HiveCheck.run(hive.get(), settings, temporary.name()));
     checks.add(
         HBASE,
         List.of(LOGIN),
         Advice.ON_HBASE,
-        () -> HBaseCheck.run(hbase.get(), settings, probe.name()));
+        () -> HBaseCheck.run(hbase.get(), settings, temporary.name()));
     if (MetadataHome.isInFiles(settings)) {
       checks.add(
           "Metadata",
@@ -96,14 +98,14 @@ record ClusterChecks(Path data, Settings settings, Map<String, String> environme
           "Metadata",
           List.of(Doctor.FOLDER, HBASE),
           Advice.ON_HBASE,
-          () -> MetadataCheck.inHBase(hbase.get(), data, settings, probe.name()));
+          () -> MetadataCheck.inHBase(hbase.get(), data, settings, temporary.name()));
     }
   }
 
   private String hdfs(ClusterHadoop hadoop) throws IOException {
     HadoopCheck check = new HadoopCheck(hadoop);
     hadoop.root();
-    probe.closing((Closeable) check::removeRoot);
+    temporary.closing((Closeable) check::removeRoot);
     String found = check.hdfs();
     check.staging();
     return found;

@@ -19,7 +19,7 @@ public final class Doctor {
   static final String FOLDER = "Data folder";
 
   private final Path data;
-  private final Probe probe;
+  private final TemporaryResources temporary;
   private final Map<String, String> environment;
   private final Duration limit;
   private final Checks checks;
@@ -27,7 +27,7 @@ public final class Doctor {
   /** {@code scratch} is an empty folder, and {@code limit} the time that each check may take. */
   public Doctor(Path data, Path scratch, Map<String, String> environment, Duration limit) {
     this.data = data;
-    probe = new Probe(scratch);
+    temporary = new TemporaryResources(scratch);
     this.environment = environment;
     this.limit = limit;
     checks = new Checks(limit);
@@ -52,19 +52,19 @@ public final class Doctor {
     Settings settings = read.get();
     if (settings != null) {
       switch (runtimeOf(settings)) {
-        case EMBEDDED -> new EmbeddedChecks(data, settings, probe).addTo(checks);
-        case CLUSTER -> new ClusterChecks(data, settings, environment, probe).addTo(checks);
+        case EMBEDDED -> new EmbeddedChecks(data, settings, temporary).addTo(checks);
+        case CLUSTER -> new ClusterChecks(data, settings, environment, temporary).addTo(checks);
       }
     }
     List<Finding> findings = new ArrayList<>(checks.findings());
     Checks last = new Checks(limit);
-    String byHand = "Remove what is named " + probe.name() + ".";
+    String byHand = "Remove what is named " + temporary.name() + ".";
     last.add(
         "Tidying up",
         List.of(),
         new Advice(byHand, byHand),
         () -> {
-          probe.close();
+          temporary.close();
           return "";
         });
     last.findings().stream().filter(finding -> !finding.passed()).forEach(findings::add);

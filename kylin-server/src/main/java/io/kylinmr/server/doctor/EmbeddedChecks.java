@@ -20,28 +20,28 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** The checks of the embedded runtime. */
-record EmbeddedChecks(Path data, Settings settings, Probe probe) {
+record EmbeddedChecks(Path data, Settings settings, TemporaryResources temporary) {
   /** The installation's own Hive and HBase if they are free, and otherwise new ones. */
   void addTo(Checks checks) {
-    Supplier<Path> home = Suppliers.memoize(() -> tryToHoldData() ? data : probe.scratch());
+    Supplier<Path> home = Suppliers.memoize(() -> tryToHoldData() ? data : temporary.scratch());
     Supplier<String> which =
         () ->
             home.get().equals(data)
                 ? ""
                 : " It was a temporary one, as the data folder is new or has a server.";
     Supplier<Hive> hive =
-        () -> probe.closing(new EmbeddedHive(home.get().resolve("hive"), settings));
-    Supplier<HBase> hbase = () -> probe.closing(new EmbeddedHBase(home.get().resolve("hbase")));
+        () -> temporary.closing(new EmbeddedHive(home.get().resolve("hive"), settings));
+    Supplier<HBase> hbase = () -> temporary.closing(new EmbeddedHBase(home.get().resolve("hbase")));
     checks.add(
         "Hive",
         List.of(Doctor.FOLDER),
         Advice.ON_FILES,
-        () -> HiveCheck.run(hive.get(), settings, probe.name()) + which.get());
+        () -> HiveCheck.run(hive.get(), settings, temporary.name()) + which.get());
     checks.add(
         "HBase",
         List.of(Doctor.FOLDER),
         Advice.ON_FILES,
-        () -> HBaseCheck.run(hbase.get(), settings, probe.name()) + which.get());
+        () -> HBaseCheck.run(hbase.get(), settings, temporary.name()) + which.get());
     checks.add(
         "Metadata",
         List.of(Doctor.FOLDER),
@@ -54,10 +54,11 @@ record EmbeddedChecks(Path data, Settings settings, Probe probe) {
     Path lock = data.resolve("run/start.lock");
     try {
       if (!Files.exists(lock)
-          || probe.closing(FileChannel.open(lock, StandardOpenOption.WRITE)).tryLock() == null) {
+          || temporary.closing(FileChannel.open(lock, StandardOpenOption.WRITE)).tryLock()
+              == null) {
         return false;
       }
-      probe.closing(DataFolder.open(data));
+      temporary.closing(DataFolder.open(data));
       return true;
     } catch (ConflictException hasServer) {
       return false;

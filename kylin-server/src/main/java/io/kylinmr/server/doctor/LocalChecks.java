@@ -30,7 +30,7 @@ final class LocalChecks {
         .formatted(System.getProperty("java.version"), System.getProperty("java.home"), heap);
   }
 
-  /** Leaves a folder that is missing so. */
+  /** Does not create the folder if it is missing. */
   static String dataFolder(Path data) throws IOException {
     Path existing = data;
     while (!Files.exists(existing)) {

@@ -5,7 +5,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.server.runtime.MetadataHome;
-import io.kylinmr.server.runtime.SegmentPlaces;
+import io.kylinmr.server.runtime.StorageLocationCheck;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.MetadataTable;
 import java.io.IOException;
@@ -42,7 +42,7 @@ final class MetadataCheck {
       segments += cubes.get(name).readySegments().size();
     }
     if (segments > 0) {
-      SegmentPlaces.checkUnchanged(data, store, settings);
+      StorageLocationCheck.checkUnchanged(data, store, settings);
     }
     return "Ready segments: %d.".formatted(segments);
   }

@@ -34,6 +34,6 @@ public final class DoctorMain {
   private static Doctor.Configured settings(Path conf, Stream<String> given) throws IOException {
     SettingsFile file = SettingsFile.read(conf.resolve("kylin.properties"));
     Settings settings = file.under(ServerMain.settingsOf(given));
-    return new Doctor.Configured(settings, file.idleKeys(settings).sentence());
+    return new Doctor.Configured(settings, file.ignored(settings).sentence());
   }
 }

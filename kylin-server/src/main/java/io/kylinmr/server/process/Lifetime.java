@@ -21,15 +21,15 @@ final class Lifetime implements Closeable {
 
   private final FileChannel clients;
   private final CountDownLatch end = new CountDownLatch(1);
-  private boolean lasting;
+  private boolean permanent;
 
   Lifetime(Path runFolder) throws IOException {
     clients = FileChannel.open(runFolder.resolve("clients.lock"), CREATE, WRITE);
   }
 
-  /** From now on only {@link #end} ends it. */
-  synchronized void last() {
-    lasting = true;
+  /** Makes the server permanent: from now on only {@link #end} ends it. */
+  synchronized void makePermanent() {
+    permanent = true;
   }
 
   void end() {
@@ -38,7 +38,7 @@ final class Lifetime implements Closeable {
 
   /** Ends if no command needs the server and it is {@code idle}, and says whether it is ending. */
   synchronized boolean endIfUnused(BooleanSupplier idle) throws IOException {
-    if (end.getCount() > 0 && !lasting) {
+    if (end.getCount() > 0 && !permanent) {
       FileLock alone = clients.tryLock();
       if (alone != null && idle.getAsBoolean()) {
         end();

@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 
 /**
  * The server's JVM. Its arguments are the installation, the settings' folder, the data folder, and
@@ -72,8 +71,7 @@ public final class ServerMain {
                     lifetime.end();
                     Uninterruptibles.awaitUninterruptibly(closed);
                   }));
-      // Not a static logger: the log is in the data folder, which had to be checked first.
-      file.idleKeys(settings).text().ifPresent(LoggerFactory.getLogger(ServerMain.class)::warn);
+
       new ServerProcess(kylin, installation.resolve("examples"), file, given, lifetime).serve();
     }
   }

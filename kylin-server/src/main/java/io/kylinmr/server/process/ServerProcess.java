@@ -22,8 +22,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Serves one installation to the command line. It starts as a temporary server on a private port;
@@ -34,6 +36,7 @@ final class ServerProcess {
   private final Kylin kylin;
   private final SettingsFile settingsFile;
   private final Map<String, String> ownSettings;
+  private final Optional<String> ignoredSettings;
   private final Lifetime lifetime;
   private final Authenticator authenticator;
   private final Protocols protocols;
@@ -50,12 +53,15 @@ final class ServerProcess {
     this.settingsFile = settingsFile;
     this.ownSettings = ownSettings;
     this.lifetime = lifetime;
+    ignoredSettings = settingsFile.ignored(kylin.settings()).text();
     authenticator = new Authenticator(kylin.users());
     protocols = Protocols.of(kylin, authenticator, examples, this::addRoutes);
   }
 
   /** Returns when the server has been stopped, or is no longer needed. */
   void serve() throws IOException, InterruptedException {
+    // Not a static logger: the log is in the data folder, which had to be checked first.
+    ignoredSettings.ifPresent(LoggerFactory.getLogger(ServerProcess.class)::warn);
     Path tokenFile = kylin.folder().run().resolve("token.json");
     try (protocols) {
       String url = protocols.rest().start();
@@ -86,7 +92,7 @@ final class ServerProcess {
             });
   }
 
-  // In this order, because a request may leave a job behind it.
+  // Requests are checked first, because one may submit a job just before it ends.
   private boolean isIdle(int ownRequests) {
     return protocols.requestsInProgress() <= ownRequests && kylin.jobs().isIdle();
   }
@@ -118,12 +124,13 @@ final class ServerProcess {
     if (body.password() != null && !body.password().isEmpty()) {
       kylin.users().setFirstPassword(body.password());
     }
-    boolean fits = publicUrl != null || (unmet.isEmpty() && hasNothingUnasked(body, wanted));
+    boolean fits = publicUrl != null || (unmet.isEmpty() && hasNoLeftoverSettings(body, wanted));
     return new ServerControl.Joined(fits, forJob, forServer);
   }
 
   /** A job, or a server that stays, must not inherit what only an earlier command asked for. */
-  private boolean hasNothingUnasked(JoinBody body, Map<String, String> wanted) throws IOException {
+  private boolean hasNoLeftoverSettings(JoinBody body, Map<String, String> wanted)
+      throws IOException {
     boolean sameVariables =
         Objects.equals(body.jvmSettings(), System.getenv("KYLIN_JVM_SETTINGS"))
             && Objects.equals(body.settingsFolder(), System.getenv("KYLIN_CONF"));
@@ -141,7 +148,7 @@ final class ServerProcess {
           "A server is already running at %s. Stop it first.".formatted(publicUrl));
     }
     if (body.lasting()) {
-      lifetime.last();
+      lifetime.makePermanent();
     }
     for (DeclaredCube cube : kylin.catalog().cubes()) {
       if (kylin.settings().get(ServerMode.SETTING).answersQueries()
@@ -149,7 +156,7 @@ final class ServerProcess {
         kylin.queries().warmUp();
       }
     }
-    String idleKeys = settingsFile.idleKeys(kylin.settings()).text().orElse(null);
+    String idleKeys = ignoredSettings.orElse(null);
     if (body.password() != null && !body.password().isEmpty()) {
       return new Listening(
           status(), idleKeys, !kylin.users().isAdminPassword(body.password()), null);

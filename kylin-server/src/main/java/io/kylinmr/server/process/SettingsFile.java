@@ -24,13 +24,13 @@ import java.util.stream.Stream;
 import org.apache.commons.text.StringSubstitutor;
 
 /**
- * kylin.properties under its kylin.properties.override, as they were when they were read. They may
- * be an Apache Kylin's, most of whose keys mean nothing here.
+ * kylin.properties with kylin.properties.override on top, as they were when read. They may be
+ * copied from Apache Kylin, most of whose keys mean nothing here.
  *
  * @param lines by key, with older names replaced by the present ones
  */
 record SettingsFile(Path file, Map<String, PropertyLine> lines) {
-  /** Values that Kylin takes for something that we lack. The default stands in for them. */
+  /** Kylin's values for features that this product lacks. The default is used instead. */
   private static final Map<String, String> KYLIN_ONLY_VALUES =
       Map.of(
           StorageSettings.COMPRESSION.key(), "(?i)lzo",
@@ -76,7 +76,7 @@ record SettingsFile(Path file, Map<String, PropertyLine> lines) {
     lines.forEach(
         (key, line) -> {
           try {
-            if (!given.containsKey(key) && whyIdle(key, line, onCluster).isEmpty()) {
+            if (!given.containsKey(key) && whyIgnored(key, line, onCluster).isEmpty()) {
               values.put(key, checkedValue(line));
             }
           } catch (InvalidInputException e) {
@@ -91,21 +91,21 @@ record SettingsFile(Path file, Map<String, PropertyLine> lines) {
   }
 
   /** The keys that have no effect, and none of their values. */
-  IdleKeys idleKeys(Settings inForce) {
+  IgnoredSettings ignored(Settings inForce) {
     boolean onCluster = isOnCluster(inForce.server());
-    Map<String, IdleKeys.Why> idle = new TreeMap<>();
+    Map<String, IgnoredSettings.Why> ignored = new TreeMap<>();
     List<String> unreadable = new ArrayList<>();
     lines.forEach(
         (key, line) -> {
           // Anything else may be the tail of a password that was wrapped.
           if (key.matches("(?i)kylin[\\w.-]+")
               || (key.matches("[\\w-]+(\\.[\\w-]+)+") && !line.value().isEmpty())) {
-            whyIdle(key, line, onCluster).ifPresent(why -> idle.put(line.key(), why));
+            whyIgnored(key, line, onCluster).ifPresent(why -> ignored.put(line.key(), why));
           } else {
             unreadable.add(line.place());
           }
         });
-    return new IdleKeys(file, idle, unreadable);
+    return new IgnoredSettings(file, ignored, unreadable);
   }
 
   private boolean isOnCluster(Map<String, String> given) {
@@ -114,16 +114,17 @@ record SettingsFile(Path file, Map<String, PropertyLine> lines) {
     return ServerSettings.RuntimeKind.CLUSTER.name().equalsIgnoreCase(resolved(runtime).strip());
   }
 
-  private static Optional<IdleKeys.Why> whyIdle(String key, PropertyLine line, boolean onCluster) {
+  private static Optional<IgnoredSettings.Why> whyIgnored(
+      String key, PropertyLine line, boolean onCluster) {
     if (!Kylin.SETTINGS.has(key)) {
-      return Optional.of(IdleKeys.Why.UNKNOWN);
+      return Optional.of(IgnoredSettings.Why.UNKNOWN);
     }
     if (!onCluster && CLUSTER_ONLY.stream().anyMatch(setting -> setting.key().equals(key))) {
-      return Optional.of(IdleKeys.Why.CLUSTER_ONLY);
+      return Optional.of(IgnoredSettings.Why.CLUSTER_ONLY);
     }
     return Optional.ofNullable(KYLIN_ONLY_VALUES.get(key))
         .filter(line.value()::matches)
-        .map(value -> IdleKeys.Why.KYLIN_ONLY_VALUE);
+        .map(value -> IgnoredSettings.Why.KYLIN_ONLY_VALUE);
   }
 
   private String checkedValue(PropertyLine line) {

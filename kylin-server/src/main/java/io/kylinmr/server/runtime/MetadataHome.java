@@ -13,6 +13,7 @@ import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.store.StoredDocument;
 import io.kylinmr.service.home.DataFolder;
+import io.kylinmr.service.home.DataFolder.Installation;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.MetadataTable;
@@ -33,21 +34,18 @@ import org.jspecify.annotations.Nullable;
  * the HBase table that all its servers share. A data folder stays with the one that it has used.
  */
 public final class MetadataHome {
-  private record Installation(String id) {}
 
   private record Joined(String url) {}
 
   private record Opened(MetadataStore store, String installationId) {}
 
-  private static final Json<Installation> INSTALLATION =
-      new Json<>("installation", 1, Installation.class);
   private static final String INSTALLATION_KEY = "installation";
   private static final Json<Joined> JOINED = new Json<>("metadata-url", 1, Joined.class);
   private static final String JOINED_FILE = "metadata-url.json";
   private static final String IN_FILES = "file";
 
-  /** HBase's client would keep a command silent for a quarter of an hour. */
-  private static final int PATIENCE_SECONDS = 90;
+  /** HBase's client would retry in silence for a quarter of an hour. */
+  private static final int TIMEOUT_SECONDS = 90;
 
   private final DataFolder folder;
   private final Settings settings;
@@ -61,9 +59,7 @@ public final class MetadataHome {
   }
 
   private static String urlOf(Settings settings) {
-    return settings.get(ServerSettings.RUNTIME) == ServerSettings.RuntimeKind.CLUSTER
-        ? settings.get(MetadataTable.URL)
-        : IN_FILES;
+    return ServerSettings.isOnCluster(settings) ? settings.get(MetadataTable.URL) : IN_FILES;
   }
 
   public static boolean isInFiles(Settings settings) {
@@ -93,7 +89,7 @@ public final class MetadataHome {
       return files;
     }
     MetadataTable table = new MetadataTable(settings);
-    Opened shared = inTime(() -> withId(table.open(hbase)));
+    Opened shared = withTimeout(() -> withId(table.open(hbase)));
     if (!Files.exists(folder.resolve(JOINED_FILE))) {
       folder.write(JOINED_FILE, JOINED.writeFile(new Joined(url)));
     }
@@ -120,26 +116,26 @@ public final class MetadataHome {
     }
   }
 
-  /** The first server to come chooses it. */
+  /** The first server to open the store chooses the installation's id. */
   private static Opened withId(MetadataStore store) throws IOException {
     Installation fresh = new Installation(UUID.randomUUID().toString());
     Optional<Installation> chosen =
-        new StoredDocument<>(store, INSTALLATION_KEY, INSTALLATION)
+        new StoredDocument<>(store, INSTALLATION_KEY, DataFolder.ID_FORMAT)
             .update(earlier -> earlier.isEmpty() ? Optional.of(fresh) : Optional.empty());
     return new Opened(store, chosen.orElseThrow().id());
   }
 
-  private Opened inTime(Callable<Opened> opening) throws IOException {
+  private Opened withTimeout(Callable<Opened> opening) throws IOException {
     FutureTask<Opened> task = new FutureTask<>(opening);
     Thread thread = new Thread(task, "open-metadata");
     thread.setDaemon(true);
     thread.start();
     try {
       return requireNonNull(
-          Uninterruptibles.getUninterruptibly(task, PATIENCE_SECONDS, TimeUnit.SECONDS));
+          Uninterruptibles.getUninterruptibly(task, TIMEOUT_SECONDS, TimeUnit.SECONDS));
     } catch (TimeoutException e) {
       task.cancel(true);
-      throw cannotOpen("no answer in %d seconds".formatted(PATIENCE_SECONDS), e);
+      throw cannotOpen("no answer in %d seconds".formatted(TIMEOUT_SECONDS), e);
     } catch (ExecutionException e) {
       Throwable cause = requireNonNull(e.getCause());
       Throwables.throwIfInstanceOf(cause, UserException.class);

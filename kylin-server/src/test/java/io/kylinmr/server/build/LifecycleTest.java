@@ -81,7 +81,7 @@ class LifecycleTest {
     return site.segments(cube).stream().map(segment -> segment.extent().toString()).toList();
   }
 
-  /** Pitfalls 10, 12, 17 and 21: days around 1970, one of them empty, and a lookup that changes. */
+  /** Days around 1970, one of them empty, and a lookup that changes. */
   @Test
   void aMergeStoresWhatARebuildDoes() throws Exception {
     site.hive(

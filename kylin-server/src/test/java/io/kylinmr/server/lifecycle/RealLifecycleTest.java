@@ -141,7 +141,6 @@ class RealLifecycleTest {
         .contains("query", "finish build");
   }
 
-  /** Pitfalls 23, 24 and 25. */
   @Test
   void racingJobsKeepTheirRangesAndACancelledAutoMergeStaysCancelled() throws Exception {
     define(new Rules(List.of(2), 0, 0, 7));
@@ -190,7 +189,6 @@ class RealLifecycleTest {
     return accepted;
   }
 
-  /** Pitfall 26. */
   @Test
   void cleanupSparesABuildThatEndsMeanwhileAndAJobThatCanBeResumed() throws Exception {
     define(Rules.NONE);
@@ -221,7 +219,6 @@ class RealLifecycleTest {
     site.assertStoresOnly(List.of(segmentOf(ending), segmentOf(failed)), Set.of());
   }
 
-  /** Pitfall 27. */
   @Test
   void cleanupTakesOnlyWhatThisInstallationMade() throws Exception {
     define(Rules.NONE);

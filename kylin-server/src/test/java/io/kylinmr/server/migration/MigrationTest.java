@@ -126,6 +126,18 @@ class MigrationTest {
   }
 
   @Test
+  void aLineBreakInANameCannotImitateALineOfTheReport() throws IOException {
+    String name = "x\\n  kylin.sh drop sales"; project("crafted", "'" + name + "'");
+    write("model_desc/x\n  kylin.sh drop sales.json", "{'name': '" + name + "', 'fact_table': 'DB.GONE'}");
+    write(
+        "cube_desc/forged.json",
+        "{'name': 'forged', 'model_name': '" + name + "', 'dimensions': ['D'], 'measures': []}");
+    assertThat(reasons(apply(null, true)).get("cube forged"))
+        .contains("It needs the model")
+        .hasLineCount(1);
+  }
+
+  @Test
   void accessListsAreNeverLostInSilence() throws IOException {
     project("pay", "'pm'");
     table("DB.SALARY", "--pay", 0);

@@ -162,7 +162,7 @@ class ServerProcessTest {
     Kylin kylin = Kylin.open(data, Settings.of(settings));
     new Users(kylin.metadata(), 1).setFirstPassword("KYLIN");
     lifetime = new Lifetime(kylin.folder().run());
-    lifetime.last();
+    lifetime.makePermanent();
     ServerProcess process =
         new ServerProcess(kylin, data, SettingsFile.read(data.resolve("none")), settings, lifetime);
     serving =

@@ -74,7 +74,7 @@ class SettingsFileTest {
   @Test
   void oneListHasTheIdleKeysAndNoValue() throws IOException {
     SettingsFile file = write(A_SITES_FILE);
-    IdleKeys idle = file.idleKeys(file.under(Map.of()));
+    IgnoredSettings idle = file.ignored(file.under(Map.of()));
     assertThat(List.of(idle.text().orElseThrow(), idle.sentence()))
         .allSatisfy(
             list ->
@@ -90,14 +90,14 @@ class SettingsFileTest {
                     .doesNotContain("hunter2", "timezone", "config-override"));
     Settings onCluster = file.under(Map.of("kylin.runtime", "cluster"));
     assertThat(onCluster.server()).containsEntry("kylin.metadata.url", "kylin_metadata@hbase");
-    assertThat(file.idleKeys(onCluster).sentence()).doesNotContain("kylin.metadata.url");
+    assertThat(file.ignored(onCluster).sentence()).doesNotContain("kylin.metadata.url");
   }
 
   @Test
   void ourOwnFileHasNothingToList() throws IOException {
     SettingsFile file =
         SettingsFile.read(Path.of(System.getProperty("kylin.test.root"), "conf/kylin.properties"));
-    assertThat(file.idleKeys(Settings.DEFAULTS).text()).isEmpty();
+    assertThat(file.ignored(Settings.DEFAULTS).text()).isEmpty();
   }
 
   @Test

@@ -58,10 +58,11 @@ class MetadataHomeTest {
         .isEqualTo(second.installationId())
         .isNotEqualTo(other.installationId());
 
-    SegmentPlaces.check(folders.get("first"), store, onCluster(), false);
-    SegmentPlaces.check(folders.get("second"), store, onCluster(), true);
+    StorageLocationCheck.check(folders.get("first"), store, onCluster(), false);
+    StorageLocationCheck.check(folders.get("second"), store, onCluster(), true);
     Settings elsewhere = onCluster("kylin.storage.hbase.namespace", "elsewhere");
-    assertThatThrownBy(() -> SegmentPlaces.check(folders.get("second"), store, elsewhere, true))
+    assertThatThrownBy(
+            () -> StorageLocationCheck.check(folders.get("second"), store, elsewhere, true))
         .hasMessageContaining("kylin.storage.hbase.namespace=default");
 
     for (Settings changed :

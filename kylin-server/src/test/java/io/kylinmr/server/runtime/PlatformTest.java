@@ -72,13 +72,14 @@ class PlatformTest {
   @Test
   void thePlaceOfSegmentsChangesOnlyWhileThereAreNone() throws IOException {
     try (DataFolder data = DataFolder.open(folder)) {
-      SegmentPlaces.check(data, filesOf(data), Settings.DEFAULTS, true);
-      assertThatThrownBy(() -> SegmentPlaces.check(data, filesOf(data), CLUSTER, true))
+      StorageLocationCheck.check(data, filesOf(data), Settings.DEFAULTS, true);
+      assertThatThrownBy(() -> StorageLocationCheck.check(data, filesOf(data), CLUSTER, true))
           .hasMessageContaining("kylin.runtime=embedded");
 
-      SegmentPlaces.check(data, filesOf(data), CLUSTER, false);
-      SegmentPlaces.check(data, filesOf(data), CLUSTER, true);
-      assertThatThrownBy(() -> SegmentPlaces.check(data, filesOf(data), Settings.DEFAULTS, true))
+      StorageLocationCheck.check(data, filesOf(data), CLUSTER, false);
+      StorageLocationCheck.check(data, filesOf(data), CLUSTER, true);
+      assertThatThrownBy(
+              () -> StorageLocationCheck.check(data, filesOf(data), Settings.DEFAULTS, true))
           .hasMessageContaining("kylin.runtime=cluster");
     }
   }
@@ -93,7 +94,7 @@ class PlatformTest {
           "kylin.env.hdfs-working-dir":"/elsewhere","kylin.runtime":"cluster",\
           "kylin.storage.hbase.namespace":"default"}},"crc32c":"47c4d9cb"}
           """);
-      assertThatThrownBy(() -> SegmentPlaces.check(data, filesOf(data), CLUSTER, true))
+      assertThatThrownBy(() -> StorageLocationCheck.check(data, filesOf(data), CLUSTER, true))
           .hasMessageContaining("kylin.env.hdfs-working-dir=/elsewhere");
     }
   }

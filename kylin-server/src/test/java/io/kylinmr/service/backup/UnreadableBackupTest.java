@@ -54,7 +54,7 @@ class UnreadableBackupTest {
           @Override
           public void close() {}
         };
-    try (NewBackup backup = NewBackup.in(root)) {
+    try (BackupWriter backup = BackupWriter.in(root)) {
       backup.write(BLOCKS, out -> BlockStream.write(scan, out));
       backup.finish(1234567);
     }
@@ -104,7 +104,7 @@ class UnreadableBackupTest {
       throws Exception {
     TableCopies.Copy copy =
         new TableCopies.Copy(List.of(new TableCopies.Field("N", type, false)), Map.of(listed, 1L));
-    try (NewBackup backup = NewBackup.in(edited)) {
+    try (BackupWriter backup = BackupWriter.in(edited)) {
       backup.write("tables/" + table + "/files/" + held, out -> out.write(1));
       backup.write(
           "tables/" + table + "/table.json",

@@ -21,41 +21,33 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Copies an installation that goes on serving and building. */
-final class Backup {
-  /** The definitions, and the cubes as they were while those definitions held. */
-  private record Moment(Optional<MetadataStore.Entry> catalog, List<Cube> cubes) {}
-
-  private final InstallationStores site;
-  private final NewBackup folder;
-
-  Backup(InstallationStores site, NewBackup folder) {
-    this.site = site;
-    this.folder = folder;
-  }
+/** Takes a backup of an installation, while that goes on serving and building. */
+record Backup(InstallationStores stores, BackupWriter folder) {
+  /** The definitions and the cubes' states, read at one consistent moment. */
+  private record Snapshot(Optional<MetadataStore.Entry> catalog, List<Cube> cubes) {}
 
   /** Returns the cubes that it saved. */
   List<Cube> take() throws IOException, InterruptedException {
     List<Cube> cubes = saveCubes();
     // Tables come after cubes, so that no segment has rows that its table lacks.
     for (TableName name : sourceTables()) {
-      SavedTables.save(name, site.imported(), folder);
+      SavedTables.save(name, stores.imported(), folder);
     }
     return cubes;
   }
 
   /** A cluster's Hive is shared, and has other installations' imports too. */
   private Collection<TableName> sourceTables() throws IOException, InterruptedException {
-    if (site.settings().get(ServerSettings.RUNTIME) == ServerSettings.RuntimeKind.EMBEDDED) {
-      return site.imported().allTables();
+    if (!ServerSettings.isOnCluster(stores.settings())) {
+      return stores.imported().allTables();
     }
     Set<TableName> names = new LinkedHashSet<>();
-    for (String project : site.catalog().projects()) {
+    for (String project : stores.catalog().projects()) {
       try {
-        site.catalog().tables(project).forEach(table -> names.add(table.name()));
+        stores.catalog().tables(project).forEach(table -> names.add(table.name()));
       } catch (UserException e) {
         // A project that no longer loads cannot say which are its own.
-        return site.imported().allTables();
+        return stores.imported().allTables();
       }
     }
     return names;
@@ -64,44 +56,47 @@ final class Backup {
   private List<Cube> saveCubes() throws IOException {
     MetadataStore saved = folder.documents();
     // Jobs come before cubes, so that no job is saved as finished without its segment.
-    for (String key : Documents.looseKeysIn(site.metadata())) {
-      Documents.copy(key, site.metadata(), saved);
+    for (String key : CopiedDocuments.independentKeysIn(stores.metadata())) {
+      CopiedDocuments.copy(key, stores.metadata(), saved);
     }
-    try (Lease lease = site.cubes().lease()) {
-      Moment moment = read(lease);
-      Documents.copy(Documents.USERS, site.metadata(), saved);
-      if (moment.catalog().isPresent()) {
+    try (Lease lease = stores.cubes().lease()) {
+      Snapshot snapshot = read(lease);
+      CopiedDocuments.copy(CopiedDocuments.USERS, stores.metadata(), saved);
+      if (snapshot.catalog().isPresent()) {
         saved.compareAndSet(
-            Documents.CATALOG, MetadataStore.ABSENT, moment.catalog().get().content());
+            CopiedDocuments.CATALOG, MetadataStore.ABSENT, snapshot.catalog().get().content());
       }
       CubeRepository savedCubes = new CubeRepository(saved);
-      for (Cube cube : moment.cubes()) {
+      for (Cube cube : snapshot.cubes()) {
         savedCubes.update(cube.name(), unbuilt -> cube);
         for (Segment segment : cube.segments()) {
           save(cube, segment);
         }
       }
-      return moment.cubes();
+      return snapshot.cubes();
     }
   }
 
-  private Moment read(Lease lease) throws IOException {
+  private Snapshot read(Lease lease) throws IOException {
     while (true) {
-      Optional<MetadataStore.Entry> catalog = site.metadata().get(Documents.CATALOG);
+      Optional<MetadataStore.Entry> catalog = stores.metadata().get(CopiedDocuments.CATALOG);
       List<Cube> cubes = new ArrayList<>();
-      for (String name : site.cubes().names()) {
+      for (String name : stores.cubes().names()) {
         Cube cube = lease.get(name);
         if (cube.enabled() || !cube.readySegments().isEmpty()) {
           cubes.add(withOnlyReadySegments(cube));
         }
       }
-      if (catalog.equals(site.metadata().get(Documents.CATALOG))) {
-        return new Moment(catalog, cubes);
+      if (catalog.equals(stores.metadata().get(CopiedDocuments.CATALOG))) {
+        return new Snapshot(catalog, cubes);
       }
     }
   }
 
-  /** Operations go with the retired segments. Holds stay, or retention would take held days. */
+  /**
+   * Drops the retired segments and the operations that name them. Holds stay, or retention would
+   * delete held days.
+   */
   private static Cube withOnlyReadySegments(Cube cube) {
     Set<String> retired =
         cube.history().retired().stream()
@@ -114,9 +109,12 @@ final class Backup {
         cube.forget(retired).history().withoutPast());
   }
 
-  /** Cleanup takes a table before its files, so a whole table shows that the files were whole. */
+  /**
+   * Copies the files first. Cleanup deletes a table before its files, so a complete table proves
+   * that the files were complete.
+   */
   private void save(Cube cube, Segment segment) throws IOException {
-    SharedFolder files = site.workspace().segmentFolder(segment.id());
+    SharedFolder files = stores.workspace().segmentFolder(segment.id());
     Segment.Contents contents = requireNonNull(segment.contents());
     try {
       for (String name : files.list("")) {
@@ -124,10 +122,10 @@ final class Backup {
           folder.write(Manifest.filesOf(segment.id()) + name, in::transferTo);
         }
       }
-      site.workspace().files(segment.id()).checkWhole();
+      stores.workspace().files(segment.id()).checkWhole();
       try (SegmentBlocks blocks =
           new SegmentBlocks(
-              site.storage(), contents.table(), site.workspace().files(segment.id()))) {
+              stores.storage(), contents.table(), stores.workspace().files(segment.id()))) {
         folder.write(
             Manifest.blocksOf(segment.id()),
             out -> checkCells(BlockStream.write(blocks, out), contents));

@@ -34,18 +34,18 @@ public final class Backups {
     }
   }
 
-  private final InstallationStores site;
+  private final InstallationStores stores;
   private final Path dataFolder;
   private final Clock clock;
   private final Lock restoring = new ReentrantLock();
 
-  public Backups(InstallationStores site, Path dataFolder, Clock clock) {
-    this.site = site;
+  public Backups(InstallationStores stores, Path dataFolder, Clock clock) {
+    this.stores = stores;
     this.dataFolder = dataFolder;
     this.clock = clock;
   }
 
-  /** The ids of the segments that an unfinished restore is bringing in. They are no garbage. */
+  /** The ids of the segments that an unfinished restore is copying in, which cleanup must spare. */
   public static List<String> arrivingSegments(MetadataStore metadata) throws IOException {
     return new RestoreProgress(metadata)
         .state()
@@ -60,8 +60,8 @@ public final class Backups {
               .formatted(folder));
     }
     long now = clock.millis();
-    try (NewBackup backup = NewBackup.in(folder)) {
-      List<Cube> cubes = new Backup(site, backup).take();
+    try (BackupWriter backup = BackupWriter.in(folder)) {
+      List<Cube> cubes = new Backup(stores, backup).take();
       return Summary.of(backup.finish(now), cubes, List.of());
     }
   }
@@ -69,7 +69,7 @@ public final class Backups {
   /** Whether a new installation of this release could restore it. Changes nothing. */
   public Summary check(Path folder) throws IOException {
     CheckedBackup backup = CheckedBackup.in(folder);
-    return Summary.of(backup.manifest(), new Restore(site, backup).cubes(), List.of());
+    return Summary.of(backup.manifest(), new Restore(stores, backup).cubes(), List.of());
   }
 
   public Summary restore(Path folder) throws IOException, InterruptedException {
@@ -78,7 +78,7 @@ public final class Backups {
     }
     try {
       CheckedBackup backup = CheckedBackup.in(folder);
-      Restore restore = new Restore(site, backup);
+      Restore restore = new Restore(stores, backup);
       List<String> notes = restore.run();
       return Summary.of(backup.manifest(), restore.cubes(), notes);
     } finally {

@@ -28,38 +28,38 @@ import java.util.UUID;
  */
 final class Restore {
   /** A segment of the backup, and the table that it needs here. */
-  private record Part(Segment segment, SegmentTable table) {}
+  private record SavedSegment(Segment segment, SegmentTable table) {}
 
-  private final InstallationStores site;
+  private final InstallationStores stores;
   private final CheckedBackup backup;
   private final MetadataStore saved;
-  private final List<String> looseKeys;
+  private final List<String> independentKeys;
   private final SavedTables tables;
   private final List<Cube> cubes = new ArrayList<>();
-  private final List<Part> parts = new ArrayList<>();
+  private final List<SavedSegment> segments = new ArrayList<>();
 
   /** Reads all that describes the backup, so that a format of a later release is refused now. */
-  Restore(InstallationStores site, CheckedBackup backup) throws IOException {
-    this.site = site;
+  Restore(InstallationStores stores, CheckedBackup backup) throws IOException {
+    this.stores = stores;
     this.backup = backup;
     saved = backup.documents();
-    looseKeys = Documents.looseKeysIn(saved);
-    tables = new SavedTables(backup, site.imported());
+    independentKeys = CopiedDocuments.independentKeysIn(saved);
+    tables = new SavedTables(backup, stores.imported());
     new Users(saved).list();
-    Catalog catalog = site.catalog().in(saved);
+    Catalog catalog = stores.catalog().in(saved);
     catalog.projects();
     CubeRepository savedCubes = new CubeRepository(saved);
     for (String name : savedCubes.names()) {
       Cube cube = savedCubes.get(name);
       for (Segment segment : cube.segments()) {
-        parts.add(partOf(segment, settingsOf(name, catalog)));
+        segments.add(readSegment(segment, settingsOf(name, catalog)));
       }
       cubes.add(
           new Cube(
               cube.name(),
               cube.enabled(),
               cube.segments().stream()
-                  .map(segment -> segment.storedIn(site.storage().tableName(segment.id())))
+                  .map(segment -> segment.storedIn(stores.storage().tableName(segment.id())))
                   .toList(),
               cube.history()));
     }
@@ -70,11 +70,11 @@ final class Restore {
     try {
       return catalog.cube(cube).settings();
     } catch (UserException e) {
-      return site.settings();
+      return stores.settings();
     }
   }
 
-  private Part partOf(Segment segment, Settings settings) throws IOException {
+  private SavedSegment readSegment(Segment segment, Settings settings) throws IOException {
     String blocks = Manifest.blocksOf(segment.id());
     // The id becomes a folder's name, and only paths that were found in the backup are listed.
     if (!backup.manifest().files().containsKey(blocks)) {
@@ -87,7 +87,7 @@ final class Restore {
     }
     SegmentFiles files = backup.files(segment.id());
     files.checkWhole();
-    return new Part(
+    return new SavedSegment(
         segment,
         new SegmentTable(
             segment.id(), files.plan().regions(), files.definition().measureGroups(), settings));
@@ -99,7 +99,7 @@ final class Restore {
 
   /** Returns notes for the user. */
   List<String> run() throws IOException, InterruptedException {
-    RestoreProgress progress = new RestoreProgress(site.metadata());
+    RestoreProgress progress = new RestoreProgress(stores.metadata());
     Optional<RestoreProgress.State> earlier = progress.state();
     if (earlier.isPresent() && !earlier.get().backup().equals(backup.manifest().id())) {
       throw new ConflictException(
@@ -120,17 +120,17 @@ final class Restore {
 
   /** What an earlier run published may be here, if it is still just as the backup has it. */
   private void checkNothingElseIsHere(boolean resuming) throws IOException {
-    Optional<String> catalog = Documents.textOf(site.metadata(), Documents.CATALOG);
+    Optional<String> catalog = CopiedDocuments.textOf(stores.metadata(), CopiedDocuments.CATALOG);
     if (catalog.isPresent()
-        && !(resuming && catalog.equals(Documents.textOf(saved, Documents.CATALOG)))) {
+        && !(resuming && catalog.equals(CopiedDocuments.textOf(saved, CopiedDocuments.CATALOG)))) {
       throw inUse("has had definitions applied");
     }
-    for (String name : site.cubes().names()) {
-      if (!(resuming && cubes.contains(site.cubes().get(name)))) {
+    for (String name : stores.cubes().names()) {
+      if (!(resuming && cubes.contains(stores.cubes().get(name)))) {
         throw inUse("has the cube '%s'".formatted(name));
       }
     }
-    Users users = new Users(site.metadata());
+    Users users = new Users(stores.metadata());
     if (users.list().size() > 1 && !(resuming && users.areAllAmong(new Users(saved)))) {
       throw inUse("has users besides ADMIN");
     }
@@ -143,27 +143,27 @@ final class Restore {
   }
 
   private void checkNoSegmentIsStored() throws IOException {
-    for (Part part : parts) {
-      String id = part.segment().id();
-      if (site.storage().hasTable(id) || hasFiles(id)) {
+    for (SavedSegment restored : segments) {
+      String id = restored.segment().id();
+      if (stores.storage().hasTable(id) || hasFiles(id)) {
         throw new ConflictException(
             "The backup's segment %s is stored here already (table %s), and a restore overwrites nothing. If `cleanup` lists it, run `cleanup --delete`. If it is another installation's, set kylin.storage.hbase.namespace to a new name."
-                .formatted(id, site.storage().tableName(id)));
+                .formatted(id, stores.storage().tableName(id)));
       }
     }
   }
 
   private boolean hasFiles(String segmentId) throws IOException {
-    return !site.workspace().segmentFolder(segmentId).list("").isEmpty();
+    return !stores.workspace().segmentFolder(segmentId).list("").isEmpty();
   }
 
   private void copySegments(RestoreProgress progress, int copiedEarlier) throws IOException {
-    List<String> ids = parts.stream().map(part -> part.segment().id()).toList();
+    List<String> ids = segments.stream().map(restored -> restored.segment().id()).toList();
     String run = UUID.randomUUID().toString();
     int copied = 0;
     // A setting that says where segments are may have changed since the earlier run.
     while (copied < copiedEarlier
-        && site.storage().hasTable(ids.get(copied))
+        && stores.storage().hasTable(ids.get(copied))
         && hasFiles(ids.get(copied))) {
       copied++;
     }
@@ -171,16 +171,16 @@ final class Restore {
       progress.save(
           new RestoreProgress.State(
               backup.manifest().id(), backup.root().toString(), run, ids, copied));
-      if (copied == parts.size()) {
+      if (copied == segments.size()) {
         return;
       }
-      copy(parts.get(copied++));
+      copy(segments.get(copied++));
     }
   }
 
-  private void copy(Part part) throws IOException {
-    String id = part.segment().id();
-    SharedFolder files = site.workspace().segmentFolder(id);
+  private void copy(SavedSegment restored) throws IOException {
+    String id = restored.segment().id();
+    SharedFolder files = stores.workspace().segmentFolder(id);
     for (String name : backup.fileNames(Manifest.filesOf(id))) {
       backup.read(Manifest.filesOf(id) + name, in -> files.write(name, in));
     }
@@ -188,13 +188,16 @@ final class Restore {
     backup.read(
         blocks,
         in ->
-            site.storage()
+            stores
+                .storage()
                 .copyIn(
-                    part.table(), BlockStream.read(in, blocks), site.workspace().workFolder(id)));
+                    restored.table(),
+                    BlockStream.read(in, blocks),
+                    stores.workspace().workFolder(id)));
   }
 
   private void publish() throws IOException {
-    CubeRepository states = new CubeRepository(site.metadata());
+    CubeRepository states = new CubeRepository(stores.metadata());
     for (Cube cube : cubes) {
       states.update(
           cube.name(),
@@ -205,11 +208,11 @@ final class Restore {
             return cube;
           });
     }
-    for (String key : looseKeys) {
-      Documents.copy(key, saved, site.metadata());
+    for (String key : independentKeys) {
+      CopiedDocuments.copy(key, saved, stores.metadata());
     }
-    new Users(site.metadata()).adopt(new Users(saved));
-    if (!Documents.copy(Documents.CATALOG, saved, site.metadata())) {
+    new Users(stores.metadata()).adopt(new Users(saved));
+    if (!CopiedDocuments.copy(CopiedDocuments.CATALOG, saved, stores.metadata())) {
       throw inUse("has had definitions applied");
     }
   }

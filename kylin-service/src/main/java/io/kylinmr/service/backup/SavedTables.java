@@ -54,7 +54,7 @@ final class SavedTables {
   }
 
   /** Does nothing unless an import made the table. */
-  static void save(TableName name, TableCopies hive, NewBackup folder)
+  static void save(TableName name, TableCopies hive, BackupWriter folder)
       throws IOException, InterruptedException {
     Optional<TableCopies.Copy> copy =
         hive.save(name, (file, in) -> folder.write(Manifest.filesOf(name) + file, in::transferTo));

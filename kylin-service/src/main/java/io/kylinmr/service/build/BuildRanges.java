@@ -16,45 +16,32 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Decides the range that a request means. */
-final class BuildRanges {
-  private static final int MOST_PIECES = 200_000;
-  private static final int MOST_JOBS = 2000;
-
-  private BuildRanges() {}
+record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
+  private static final int MAX_PIECES = 200_000;
+  private static final int MAX_JOBS = 2000;
 
   /** Empty if the request only continues the cube, and the cube already reaches its end. */
-  static Optional<Extent> resolve(
-      BuildRequest request, DeclaredCube declared, Cube cube, Clock clock) {
-    return resolve(
-        request,
-        declared,
-        cube,
-        clock,
-        Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::end).max());
+  Optional<Extent> toBuild(Cube cube) {
+    return toBuild(cube, Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::end).max());
   }
 
-  private static Optional<Extent> resolve(
-      BuildRequest request,
-      DeclaredCube declared,
-      Cube cube,
-      Clock clock,
-      OptionalLong usualStart) {
+  private Optional<Extent> toBuild(Cube cube, OptionalLong defaultStart) {
     Partitioning partitioning = declared.definition().model().partitioning();
     if (partitioning == null) {
       return Optional.of(Untimed.WHOLE);
     }
-    TimeGranularity grain = TimeGranularity.of(partitioning);
+    TimeGranularity granularity = TimeGranularity.of(partitioning);
     long end =
         request.end() == null
-            ? grain.floor(Times.today(clock))
-            : bound("end", request.end(), partitioning, clock);
+            ? granularity.floor(Times.today(clock))
+            : bound("end", request.end(), partitioning);
     long start =
         request.start() != null
-            ? bound("start", request.start(), partitioning, clock)
-            : usualStart.orElse(grain.floor(declared.firstStart()));
+            ? bound("start", request.start(), partitioning)
+            : defaultStart.orElse(granularity.floor(declared.firstStart()));
     if (request.start() == null
         && start >= end
-        && (request.end() == null || usualStart.isPresent())) {
+        && (request.end() == null || defaultStart.isPresent())) {
       return Optional.empty();
     }
     if (end > Times.today(clock) + Duration.ofDays(1).toMillis() && !request.force()) {
@@ -66,8 +53,8 @@ final class BuildRanges {
     return Optional.of(new TimeRange(start, end));
   }
 
-  /** For work on segments that exist: any times will do, and a missing bound is no bound. */
-  static Extent open(BuildRequest request, DeclaredCube declared, Clock clock) {
+  /** The range that selects existing segments. Its bounds need not be aligned, and may be open. */
+  Extent toSelect() {
     return declared.definition().model().partitioning() == null
             || (request.start() == null && request.end() == null)
         ? Untimed.WHOLE
@@ -77,8 +64,7 @@ final class BuildRanges {
   }
 
   /** A backfill's whole range in pieces. Without a start it begins where the cube does. */
-  static List<TimeRange> cut(
-      BuildRequest request, SegmentLength stride, DeclaredCube declared, Cube cube, Clock clock) {
+  List<TimeRange> cut(SegmentLength length, Cube cube) {
     Partitioning partitioning = declared.definition().model().partitioning();
     if (partitioning == null) {
       throw new InvalidInputException(
@@ -86,38 +72,33 @@ final class BuildRanges {
               .formatted(cube.name()));
     }
     Optional<TimeRange> whole =
-        resolve(
-                request,
-                declared,
-                cube,
-                clock,
-                Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::start).min())
+        toBuild(cube, Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::start).min())
             .flatMap(Extent::time);
-    TimeGranularity grain = TimeGranularity.of(partitioning);
+    TimeGranularity granularity = TimeGranularity.of(partitioning);
     List<TimeRange> pieces = new ArrayList<>();
     long start = whole.map(TimeRange::start).orElse(0L);
     long end = whole.map(TimeRange::end).orElse(0L);
     for (long from = start; from < end; from = pieces.get(pieces.size() - 1).end()) {
-      if (pieces.size() == MOST_PIECES) {
+      if (pieces.size() == MAX_PIECES) {
         throw tooMany(cube, start);
       }
-      long to = Math.min(end, stride.after(start, pieces.size() + 1L));
-      if (grain.floor(to) != to) {
+      long to = Math.min(end, length.after(start, pieces.size() + 1L));
+      if (granularity.floor(to) != to) {
         throw new InvalidInputException(
             "That length would end a segment at %s, but the partition column %s holds whole %s. Give --every in whole %3$s."
-                .formatted(TimeRange.format(to), partitioning.dateColumns().get(0), grain));
+                .formatted(TimeRange.format(to), partitioning.dateColumns().get(0), granularity));
       }
       pieces.add(new TimeRange(from, to));
     }
     return pieces;
   }
 
-  /** What no segment, ready or building, has of these pieces. */
+  /** The parts of these pieces that no segment covers, ready or building. */
   static List<TimeRange> unbuilt(List<TimeRange> pieces, Cube cube) {
     List<TimeRange> taken = TimeRange.joined(Segment.ranges(cube.segments()));
     List<TimeRange> unbuilt =
         pieces.stream().flatMap(piece -> piece.minus(taken).stream()).toList();
-    if (unbuilt.size() > MOST_JOBS) {
+    if (unbuilt.size() > MAX_JOBS) {
       throw tooMany(cube, unbuilt.get(0).start());
     }
     return unbuilt;
@@ -126,15 +107,15 @@ final class BuildRanges {
   private static InvalidInputException tooMany(Cube cube, long start) {
     return new InvalidInputException(
         "From %s, cube '%s' would need more than %d jobs, the most that one request starts. Give a later --start, an earlier --end or a longer --every."
-            .formatted(TimeRange.format(start), cube.name(), MOST_JOBS));
+            .formatted(TimeRange.format(start), cube.name(), MAX_JOBS));
   }
 
-  private static long bound(String which, String text, Partitioning partitioning, Clock clock) {
+  private long bound(String which, String text, Partitioning partitioning) {
     long time = Times.parse(text, clock);
-    TimeGranularity grain = TimeGranularity.of(partitioning);
-    long before = grain.floor(time);
+    TimeGranularity granularity = TimeGranularity.of(partitioning);
+    long before = granularity.floor(time);
     if (before != time) {
-      long after = grain.next(before);
+      long after = granularity.next(before);
       throw new InvalidInputException(
           "The %s %s cannot be told from %s by the partition column %s, which holds whole %s. Use %s (%s) or %s (%s)."
               .formatted(
@@ -142,7 +123,7 @@ final class BuildRanges {
                   TimeRange.format(time),
                   TimeRange.format(before),
                   partitioning.dateColumns().get(0),
-                  grain,
+                  granularity,
                   TimeRange.format(before),
                   before,
                   TimeRange.format(after),

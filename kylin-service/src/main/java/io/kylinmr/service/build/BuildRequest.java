@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request for work on a range of a cube.
  *
- * @param start a time as {@link Times} reads it; null for the usual one, as where the last segment
- *     ends
- * @param end likewise; null for the usual one, as today
+ * @param start a time as {@link Times} reads it; null for the default, such as the last segment's
+ *     end
+ * @param end likewise; null for the default, such as today
  * @param settings overrides for this job alone
  */
 public record BuildRequest(

@@ -19,16 +19,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** Turns requests for rows from the source into jobs. */
-public final class Builds {
-  private final SegmentJobs jobs;
+public record Builds(SegmentJobs jobs) {
 
-  public Builds(SegmentJobs jobs) {
-    this.jobs = jobs;
-  }
-
-  /** A bound as Kylin takes it: cut down to the partition format, unless a segment has it. */
+  /**
+   * Rounds a bound down to the partition format, as Kylin does, unless a segment ends or starts
+   * there.
+   */
   public long cutAsKylinDoes(String cube, long bound) throws IOException {
-    DeclaredCube declared = jobs.declared(cube);
+    DeclaredCube declared = jobs.definitions().cube(cube);
     Partitioning partitioning = declared.definition().model().partitioning();
     if (partitioning == null
         || Segment.ranges(jobs.stateOf(declared).segments()).stream()
@@ -45,7 +43,8 @@ public final class Builds {
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
     Extent extent =
-        BuildRanges.resolve(request, order.cube(), cube, jobs.clock())
+        jobs.ranges(request, order.cube())
+            .toBuild(cube)
             .orElseThrow(
                 () ->
                     new ConflictException(
@@ -55,15 +54,15 @@ public final class Builds {
   }
 
   /**
-   * The same, but harmless to repeat: where the request only continues the cube and others have
-   * taken all of its range, gives the job that is still at work there, or nothing.
+   * Like {@link #submit}, but safe to repeat. If the request has no start and its range is already
+   * taken, returns the job that is still building it, or nothing.
    *
    * @throws ConflictException if that job has failed or is paused, which a repeat must not hide
    */
   public synchronized Optional<Job> submitIfNeeded(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
-    Optional<Extent> range = BuildRanges.resolve(request, order.cube(), cube, jobs.clock());
+    Optional<Extent> range = jobs.ranges(request, order.cube()).toBuild(cube);
     if (range.isPresent()) {
       // A cube without a partition column is always built whole, so a repeat finds its range held.
       Optional<Job> whole =
@@ -78,8 +77,8 @@ public final class Builds {
         request.end() == null
             ? Times.today(jobs.clock())
             : Times.parse(request.end(), jobs.clock());
-    List<Job> atWork = buildsIn(cube, new TimeRange(Long.MIN_VALUE, end));
-    for (Job job : atWork) {
+    List<Job> unfinished = buildsIn(cube, new TimeRange(Long.MIN_VALUE, end));
+    for (Job job : unfinished) {
       if (job.status() == Status.ERROR || job.status() == Status.STOPPED) {
         throw new ConflictException(
             "%s of cube '%s' is not built: its job %s %s. Resume or cancel that job."
@@ -90,10 +89,10 @@ public final class Builds {
                     job.status() == Status.ERROR ? "has failed" : "is paused"));
       }
     }
-    return atWork.stream().reduce((earlier, later) -> later);
+    return unfinished.stream().reduce((earlier, later) -> later);
   }
 
-  /** The unfinished jobs without which some of a range has no rows. */
+  /** The unfinished builds in a range. Merges and refreshes are left out, as they add no time. */
   private List<Job> buildsIn(Cube cube, Extent extent) throws IOException {
     List<Job> found = new ArrayList<>();
     for (Segment segment : cube.segments()) {
@@ -112,10 +111,10 @@ public final class Builds {
    * all jobs that this range waits for, earlier ones too.
    */
   public synchronized List<Job> backfill(BuildRequest request, String every) throws IOException {
-    SegmentLength stride = SegmentLength.parse(every);
+    SegmentLength length = SegmentLength.parse(every);
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
-    List<TimeRange> pieces = BuildRanges.cut(request, stride, order.cube(), cube, jobs.clock());
+    List<TimeRange> pieces = jobs.ranges(request, order.cube()).cut(length, cube);
     if (pieces.isEmpty()) {
       return List.of();
     }
@@ -131,7 +130,7 @@ public final class Builds {
     return submitAll(order, cube.holes(), cube);
   }
 
-  /** Rebuilds, as one segment, all those that have any of the request's time. */
+  /** Rebuilds the segments that overlap the request's range, as one segment. */
   public synchronized Job refresh(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.REFRESH, request);
     Cube cube = jobs.stateOf(order.cube());
@@ -141,7 +140,7 @@ public final class Builds {
       throw new InvalidInputException(
           "Say what to refresh of cube '%s', with a start, an end or both.".formatted(cube.name()));
     }
-    Extent asked = BuildRanges.open(request, order.cube(), jobs.clock());
+    Extent asked = jobs.ranges(request, order.cube()).toSelect();
     List<Segment> touched =
         cube.readySegments().stream().filter(ready -> ready.extent().overlaps(asked)).toList();
     if (touched.isEmpty()) {
@@ -156,7 +155,7 @@ public final class Builds {
       throws IOException {
     List<Job> submitted = new ArrayList<>();
     for (TimeRange range : ranges) {
-      submitted.add(jobs.submit(order.with(SegmentJobs.ONE_OF_MANY), range, seen));
+      submitted.add(jobs.submit(order.with(SegmentJobs.BACKFILL), range, seen));
     }
     return submitted;
   }

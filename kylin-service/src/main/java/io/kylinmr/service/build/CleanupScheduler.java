@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs cleanup unasked: at intervals, and after each job, as a temporary server ends too soon. */
+/**
+ * Runs cleanup at intervals, and after each job because a temporary server ends before any interval
+ * does.
+ */
 public final class CleanupScheduler implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(CleanupScheduler.class);
 
@@ -37,12 +40,13 @@ public final class CleanupScheduler implements Closeable {
   public void start() {
     if (minutes > 0) {
       schedule =
-          timer.scheduleWithFixedDelay(() -> sweep(LOG::info), minutes, minutes, TimeUnit.MINUTES);
+          timer.scheduleWithFixedDelay(
+              () -> runOnce(LOG::info), minutes, minutes, TimeUnit.MINUTES);
     }
   }
 
   /** Garbage can wait, so a failure is only reported. */
-  void sweep(Consumer<String> log) {
+  void runOnce(Consumer<String> log) {
     if (minutes == 0) {
       return;
     }

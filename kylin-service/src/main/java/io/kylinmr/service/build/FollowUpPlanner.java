@@ -19,25 +19,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Ends every job with what a new segment calls for: the next job, and cleanup. They are part of its
- * last step, so they have happened when it shows FINISHED, also after a crash.
+ * Extends each job's last step, to queue the next merge or optimize job and to run cleanup. As part
+ * of that step, both have happened when the job shows FINISHED, even after a crash.
  */
-public final class FollowUpPlanner implements JobPlanner {
+public record FollowUpPlanner(JobPlanner planner, Supplier<Services> services)
+    implements JobPlanner {
   /** The key of the step's info that has the id of the job that this one queued. */
   public static final String NEXT_JOB = "next_job";
 
   private static final Logger LOG = LoggerFactory.getLogger(FollowUpPlanner.class);
 
-  /** These need the scheduler, which needs its planner first. */
-  public record Services(Merges merges, Optimizations optimizations, CleanupScheduler janitor) {}
-
-  private final JobPlanner planner;
-  private final Supplier<Services> services;
-
-  public FollowUpPlanner(JobPlanner planner, Supplier<Services> services) {
-    this.planner = planner;
-    this.services = services;
-  }
+  /** Supplied late, because these need the scheduler, and the scheduler needs its planner. */
+  public record Services(Merges merges, Optimizations optimizations, CleanupScheduler cleanup) {}
 
   @Override
   public JobPlan plan(JobRequest request) throws IOException {
@@ -50,7 +43,7 @@ public final class FollowUpPlanner implements JobPlanner {
             context -> {
               last.action().run(context);
               queueNext(request, context);
-              services.get().janitor().sweep(context::log);
+              services.get().cleanup().runOnce(context::log);
             }));
     return new JobPlan(plan.fingerprint(), steps);
   }

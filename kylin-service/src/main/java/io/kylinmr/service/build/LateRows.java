@@ -17,18 +17,9 @@ import java.io.IOException;
 import java.util.Optional;
 
 /** Takes in late and undated rows for a build that has no new time to add. */
-public final class LateRows {
-  private final SegmentJobs jobs;
-  private final CubeRepository cubes;
-  private final Backlog backlog;
+public record LateRows(SegmentJobs jobs, CubeRepository cubes, Backlog backlog) {
 
-  public LateRows(SegmentJobs jobs, CubeRepository cubes, Backlog backlog) {
-    this.jobs = jobs;
-    this.cubes = cubes;
-    this.backlog = backlog;
-  }
-
-  /** One job for all that is due: it is for the last, and builds the others on its way. */
+  /** Submits one job, for the last extent that is due. It also builds the earlier ones. */
   public Optional<Job> submit(BuildRequest request) throws IOException, InterruptedException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.REFRESH, request);
     Settings settings = order.cube().settings().overriddenBy(order.settings());

@@ -18,22 +18,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Turns segments into fewer, when asked and by itself. */
-public final class Merges {
-  private final SegmentJobs jobs;
-  private final SegmentDefinitions stored;
-
-  public Merges(SegmentJobs jobs, SegmentDefinitions stored) {
-    this.jobs = jobs;
-    this.stored = stored;
-  }
+/** Submits merge jobs, on request and by the rules of auto-merge. */
+public record Merges(SegmentJobs jobs, SegmentDefinitions stored) {
 
   /** Merges the ready segments that lie wholly in the request's range. */
   public Job submit(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.MERGE, request);
     Cube cube = jobs.stateOf(order.cube());
     List<Segment> inputs =
-        cube.coveredBy(BuildRanges.open(request, order.cube(), jobs.clock())).stream()
+        cube.coveredBy(jobs.ranges(request, order.cube()).toSelect()).stream()
             .filter(Segment::isDated)
             .toList();
     if (inputs.size() < 2) {
@@ -55,7 +48,7 @@ public final class Merges {
     return jobs.submit(order, Segment.span(inputs), cube);
   }
 
-  /** Queues the merge that is due, if one is. Its end calls for the next. */
+  /** Queues the merge that is due, if any. When that job ends, this is called again. */
   public synchronized Optional<Job> autoMerge(String name) throws IOException {
     SegmentJobs.Order order =
         jobs.order(

@@ -23,35 +23,26 @@ import java.util.Optional;
  * Brings segments up to date, the newest first. Each job queues the next as it ends, so only one
  * range is held at a time, and nightly builds never wait behind years of them.
  */
-public final class Optimizations {
+public record Optimizations(SegmentJobs jobs, SegmentDefinitions stored) {
   private static final String FROM = "optimize-from";
-
-  private final SegmentJobs jobs;
-  private final SegmentDefinitions stored;
-
-  public Optimizations(SegmentJobs jobs, SegmentDefinitions stored) {
-    this.jobs = jobs;
-    this.stored = stored;
-  }
 
   public SegmentCompatibility fitOf(Segment ready, DeclaredCube declared) {
     return SegmentCompatibility.of(ready, stored.of(ready), declared.definition());
   }
 
   /**
-   * The first job for the segments that have any of the request's time; empty if all are up to
+   * Submits the first job for the segments that overlap the request's range. Empty if all are up to
    * date.
    */
   public Optional<Job> submit(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.OPTIMIZE, request);
-    return next(order, BuildRanges.open(request, order.cube(), jobs.clock()), true);
+    return next(order, jobs.ranges(request, order.cube()).toSelect(), true);
   }
 
   /** The segments that such a request has yet to bring up to date. */
   public List<Segment> outdated(BuildRequest request) throws IOException {
     DeclaredCube declared = jobs.order(Operation.Kind.OPTIMIZE, request).cube();
-    return outdated(
-        declared, jobs.stateOf(declared), BuildRanges.open(request, declared, jobs.clock()));
+    return outdated(declared, jobs.stateOf(declared), jobs.ranges(request, declared).toSelect());
   }
 
   private List<Segment> outdated(DeclaredCube declared, Cube cube, Extent range) {
@@ -74,8 +65,11 @@ public final class Optimizations {
         : next(jobs.order(Operation.Kind.OPTIMIZE, same), new TimeRange(from, to), false);
   }
 
-  /** Passes by what other jobs hold. If that is all, {@code insist} has the reservation say so. */
-  private synchronized Optional<Job> next(SegmentJobs.Order order, Extent range, boolean insist)
+  /**
+   * Skips segments that other jobs hold. If all are held, {@code failIfHeld} tries one anyway, so
+   * that the user is told which job holds it.
+   */
+  private synchronized Optional<Job> next(SegmentJobs.Order order, Extent range, boolean failIfHeld)
       throws IOException {
     Cube cube = jobs.stateOf(order.cube());
     List<Segment> outdated = Lists.reverse(outdated(order.cube(), cube, range));
@@ -83,7 +77,7 @@ public final class Optimizations {
         outdated.stream()
             .filter(ready -> cube.jobOn(ready.extent()).isEmpty())
             .findFirst()
-            .or(() -> insist ? outdated.stream().findFirst() : Optional.empty());
+            .or(() -> failIfHeld ? outdated.stream().findFirst() : Optional.empty());
     return next.isEmpty()
         ? Optional.empty()
         : Optional.of(

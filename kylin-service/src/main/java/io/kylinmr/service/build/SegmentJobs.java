@@ -22,12 +22,17 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 
-/** Reserves a range and queues the job that makes its segment. */
-public final class SegmentJobs {
+/** Reserves a range and queues the job that makes its segment. The clock's zone defines today. */
+public record SegmentJobs(
+    CubeDefinitions definitions,
+    CubeRepository cubes,
+    Scheduler scheduler,
+    KnownSettings known,
+    Clock clock) {
   /** Marks a piece of a backfill, or of a refresh of all stale segments. */
-  public static final Map<String, String> ONE_OF_MANY = Map.of("backfill", "true");
+  public static final Map<String, String> BACKFILL = Map.of("backfill", "true");
 
-  /** Work on the past lets tonight's build go first. */
+  /** Backfills, automatic merges and optimize jobs let the nightly build go first. */
   private static final int BACKGROUND_PRIORITY = -10;
 
   private static final DateTimeFormatter STAMP =
@@ -50,30 +55,6 @@ public final class SegmentJobs {
     }
   }
 
-  private final CubeDefinitions definitions;
-  private final CubeRepository cubes;
-  private final Scheduler scheduler;
-  private final KnownSettings known;
-  private final Clock clock;
-
-  /** {@code clock}'s zone decides which day it is. */
-  public SegmentJobs(
-      CubeDefinitions definitions,
-      CubeRepository cubes,
-      Scheduler scheduler,
-      KnownSettings known,
-      Clock clock) {
-    this.definitions = definitions;
-    this.cubes = cubes;
-    this.scheduler = scheduler;
-    this.known = known;
-    this.clock = clock;
-  }
-
-  Clock clock() {
-    return clock;
-  }
-
   public Order order(Operation.Kind kind, BuildRequest request) throws IOException {
     Map<String, String> settings = known.checkedForJob(request.settings());
     return new Order(
@@ -85,8 +66,8 @@ public final class SegmentJobs {
         Map.of());
   }
 
-  DeclaredCube declared(String cube) throws IOException {
-    return definitions.cube(cube);
+  BuildRanges ranges(BuildRequest request, DeclaredCube cube) {
+    return new BuildRanges(request, cube, clock);
   }
 
   public Cube stateOf(DeclaredCube cube) throws IOException {
@@ -101,12 +82,12 @@ public final class SegmentJobs {
     boolean canWait =
         automatic
             || order.kind() == Operation.Kind.OPTIMIZE
-            || order.extra().keySet().containsAll(ONE_OF_MANY.keySet());
+            || order.extra().keySet().containsAll(BACKFILL.keySet());
     return order.cube().settings().overriddenBy(order.settings()).get(JobSettings.PRIORITY)
         + (canWait ? BACKGROUND_PRIORITY : 0);
   }
 
-  /** Refuses unless the range still covers just the segments that it does in {@code seen}. */
+  /** Refuses if the segments in the range have changed since {@code seen} was read. */
   public Job submit(Order order, Extent extent, Cube seen) throws IOException {
     String cube = order.cube().definition().name();
     Segment segment =

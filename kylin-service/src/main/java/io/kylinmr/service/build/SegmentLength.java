@@ -31,10 +31,10 @@ record SegmentLength(int count, ChronoUnit unit) {
   }
 
   /** Always counted from the start, so that a short month does not shift the later ones. */
-  long after(long start, long strides) {
+  long after(long start, long segments) {
     return Instant.ofEpochMilli(start)
         .atOffset(ZoneOffset.UTC)
-        .plus(strides * count, unit)
+        .plus(segments * count, unit)
         .toInstant()
         .toEpochMilli();
   }

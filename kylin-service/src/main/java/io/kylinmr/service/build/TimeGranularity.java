@@ -10,7 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** The finest step in time that a partition column can tell. */
+/** The smallest unit of time that a partition column can hold. */
 public enum TimeGranularity {
   MILLISECONDS("S", ChronoUnit.MILLIS),
   SECONDS("s", ChronoUnit.SECONDS),
@@ -79,7 +79,7 @@ public enum TimeGranularity {
   private static TimeGranularity ofPattern(String pattern) {
     String letters = pattern.replaceAll("'[^']*'", "");
     return Stream.of(values())
-        .filter(grain -> CharMatcher.anyOf(grain.patternLetters).matchesAnyOf(letters))
+        .filter(granularity -> CharMatcher.anyOf(granularity.patternLetters).matchesAnyOf(letters))
         .findFirst()
         .orElse(MILLISECONDS);
   }

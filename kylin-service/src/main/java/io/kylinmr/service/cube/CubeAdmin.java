@@ -19,16 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The changes to a cube that need no job. Each returns the cube's new state. */
-public final class CubeAdmin {
-  private final Catalog catalog;
-  private final CubeRepository cubes;
-  private final Clock clock;
-
-  public CubeAdmin(Catalog catalog, CubeRepository cubes, Clock clock) {
-    this.catalog = catalog;
-    this.cubes = cubes;
-    this.clock = clock;
-  }
+public record CubeAdmin(Catalog catalog, CubeRepository cubes, Clock clock) {
 
   public Cube change(String cube, String user, Function<CubeChange, Cube> change)
       throws IOException {
@@ -44,7 +35,7 @@ public final class CubeAdmin {
     return change(cube, user, now -> Rollback.of(now.cube(), project, operation, now.actor()));
   }
 
-  /** The state goes first: a crash in between leaves an empty cube, and no segment without one. */
+  /** Drops the segments first, so that a crash leaves an empty cube and never orphaned segments. */
   public void drop(String cube, String user) throws IOException {
     String project = catalog.cube(cube).project();
     change(cube, user, now -> now.drop(project));

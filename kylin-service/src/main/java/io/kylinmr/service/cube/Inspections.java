@@ -17,28 +17,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Looks into a cube's ready segments. */
-public final class Inspections {
+public record Inspections(
+    CubeDefinitions definitions,
+    CubeRepository cubes,
+    Workspace workspace,
+    CubeVerifier verifier,
+    WarmUp warmUp) {
   /** What was found in one segment. */
   public record Finding<T>(Segment segment, T found) {}
-
-  private final CubeDefinitions definitions;
-  private final CubeRepository cubes;
-  private final Workspace workspace;
-  private final CubeVerifier verifier;
-  private final WarmUp warmUp;
-
-  public Inspections(
-      CubeDefinitions definitions,
-      CubeRepository cubes,
-      Workspace workspace,
-      CubeVerifier verifier,
-      WarmUp warmUp) {
-    this.definitions = definitions;
-    this.cubes = cubes;
-    this.workspace = workspace;
-    this.verifier = verifier;
-    this.warmUp = warmUp;
-  }
 
   /** Needs neither Hive nor HBase. */
   public List<Finding<SegmentReport>> statistics(String cube) throws IOException {
@@ -53,7 +39,8 @@ public final class Inspections {
   }
 
   /**
-   * Compares the cube with the source as it is now. One without a segment is refused, not passed.
+   * Compares the cube with the source as it is now. A cube without segments is refused, since it
+   * would pass.
    */
   public List<Verdict> verify(String name) throws IOException, InterruptedException {
     try (Lease lease = cubes.lease()) {

@@ -27,9 +27,7 @@ import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.service.build.Times;
-import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.query.LazyQueryEngine;
-import io.kylinmr.spi.source.SourceCatalog;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -41,8 +39,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates and advice, for saved cubes and for drafts. It changes nothing. */
-public final class Designs {
-  /** A cube_desc to look at. {@code name} is the one by which the log knows its cube. */
+public record Designs(
+    Catalog catalog,
+    SampleCache samples,
+    LazyQueryEngine queries,
+    QueryLog log,
+    Settings settings,
+    Clock clock) {
+  /** The cube_desc to estimate or advise on. {@code name} is its cube's name in the query log. */
   public record Subject(
       String name, String text, CubeDraft draft, Function<String, CubeDraft> reader) {}
 
@@ -52,28 +56,6 @@ public final class Designs {
   }
 
   private static final ObjectMapper JSON = new ObjectMapper();
-
-  private final Catalog catalog;
-  private final LazyQueryEngine queries;
-  private final QueryLog log;
-  private final SampleCache samples;
-  private final Settings settings;
-  private final Clock clock;
-
-  public Designs(
-      Catalog catalog,
-      SourceCatalog source,
-      LazyQueryEngine queries,
-      QueryLog log,
-      Settings settings,
-      Clock clock) {
-    this.catalog = catalog;
-    this.queries = queries;
-    this.log = log;
-    this.settings = settings;
-    this.clock = clock.withZone(settings.get(ServerSettings.TIME_ZONE));
-    samples = new SampleCache(source, settings);
-  }
 
   public Subject saved(String cube) throws IOException {
     DeclaredCube declared = catalog.cube(cube);
@@ -140,7 +122,7 @@ public final class Designs {
             cube,
             siblings,
             log.read(project),
-            sql -> queries.parts(QueryRequest.of(project, audience, sql)));
+            sql -> queries.get().parts(QueryRequest.of(project, audience, sql)));
     RowSample sample = sample(subject, scope, Advisor.columnsToSample(cube, evidence));
     return new Advisor(JSON.readValue(subject.text(), ObjectNode.class), subject.reader(), sample)
         .advise(evidence, settings.get(AdvisorSettings.MIN_QUERIES), budget, only);
@@ -157,7 +139,7 @@ public final class Designs {
             .toList();
     return new SqlDesigner(
             catalog.drafts(project),
-            sql -> queries.parts(QueryRequest.of(project, sql)),
+            sql -> queries.get().parts(QueryRequest.of(project, sql)),
             samples.of(Untimed.WHOLE, List.of(), settings, false))
         .design(statements, name, taken, budget);
   }

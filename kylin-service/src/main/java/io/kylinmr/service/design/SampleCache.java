@@ -17,11 +17,8 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/**
- * Draws samples from the source, and keeps the latest for a designer who changes one thing at a
- * time.
- */
-final class SampleCache {
+/** Samples the source, and caches the latest samples for a user who edits a design step by step. */
+public final class SampleCache {
   private static final int KEPT = 4;
   private static final Duration KEPT_FOR = Duration.ofMinutes(10);
 
@@ -32,7 +29,7 @@ final class SampleCache {
   private final Cache<Rows, RowSample> latest =
       CacheBuilder.newBuilder().maximumSize(KEPT).expireAfterWrite(KEPT_FOR).softValues().build();
 
-  SampleCache(SourceCatalog source, Settings server) {
+  public SampleCache(SourceCatalog source, Settings server) {
     this.source = source;
     this.server = server;
   }

@@ -29,11 +29,12 @@ import java.util.stream.Stream;
  * $KYLIN_DATA, held by this process alone. Nothing in it records where it is, so it can be moved.
  */
 public final class DataFolder implements Closeable {
-  private record Installation(String id) {}
+  /** The stored id of an installation. */
+  public record Installation(String id) {}
 
-  private static final Json<Installation> FORMAT =
+  public static final Json<Installation> ID_FORMAT =
       new Json<>("installation", 1, Installation.class);
-  private static final String MARK = "installation.json";
+  private static final String ID_FILE = "installation.json";
   private static final String RUN = "run";
 
   /** A command looks for a server by holding its lock for an instant, so one try is too few. */
@@ -100,18 +101,18 @@ public final class DataFolder implements Closeable {
 
   /** Refuses a folder that holds somebody else's files. */
   public static void checkIsOursOrEmpty(Path root) throws IOException {
-    Optional<String> stranger;
+    Optional<String> foreign;
     try (Stream<Path> entries = Files.list(root)) {
-      stranger =
+      foreign =
           entries
               .map(entry -> entry.getFileName().toString())
               .filter(name -> !name.startsWith(".") && !List.of(RUN, "lost+found").contains(name))
               .findFirst();
     }
-    if (stranger.isPresent() && !Files.exists(root.resolve(MARK))) {
+    if (foreign.isPresent() && !Files.exists(root.resolve(ID_FILE))) {
       throw new InvalidInputException(
           "%s is not a Kylin MR data folder: it holds '%s' but no %s. Set KYLIN_DATA to a new or empty folder."
-              .formatted(root, stranger.get(), MARK));
+              .formatted(root, foreign.get(), ID_FILE));
     }
   }
 
@@ -134,10 +135,10 @@ public final class DataFolder implements Closeable {
   }
 
   private static String readOrCreateId(Path root) throws IOException {
-    Path mark = root.resolve(MARK);
+    Path mark = root.resolve(ID_FILE);
     if (!Files.exists(mark)) {
-      write(root, MARK, FORMAT.writeFile(new Installation(UUID.randomUUID().toString())));
+      write(root, ID_FILE, ID_FORMAT.writeFile(new Installation(UUID.randomUUID().toString())));
     }
-    return FORMAT.readFile(mark).id();
+    return ID_FORMAT.readFile(mark).id();
   }
 }

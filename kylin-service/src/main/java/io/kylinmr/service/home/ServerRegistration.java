@@ -26,9 +26,12 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** This server's place among those on its metadata store. One that is alone polls nothing. */
+/**
+ * Registers this server with the others that share its metadata store, for jobs and for cleanup. A
+ * server with a store of its own polls nothing.
+ */
 public final class ServerRegistration {
-  /** A cluster's daemons come and go. In one process a fault is rarely gone a minute later. */
+  /** A cluster's daemons restart, so a retry may succeed. Embedded, it rarely would. */
   private static final int RETRIES_ON_A_CLUSTER = 3;
 
   private static final int NAME_DIGITS = 12;
@@ -71,16 +74,15 @@ public final class ServerRegistration {
 
   public Scheduler newScheduler(JobPlanner planner, Clock clock) {
     Map<String, String> values = new HashMap<>(settings.server());
-    if (settings.get(JobSettings.RETRIES).isEmpty()
-        && settings.get(ServerSettings.RUNTIME) == ServerSettings.RuntimeKind.CLUSTER) {
+    if (settings.get(JobSettings.RETRIES).isEmpty() && ServerSettings.isOnCluster(settings)) {
       values.put(JobSettings.RETRIES.key(), Integer.toString(RETRIES_ON_A_CLUSTER));
     }
     return new Scheduler(metadata, planner, Settings.of(values), clock, sharing);
   }
 
   /**
-   * Whoever holds the folder's lock knows that earlier holders are dead, so the name belongs to the
-   * folder. The host and the path tell copies of it apart.
+   * The name belongs to the data folder, because whoever holds its lock knows that earlier holders
+   * are dead. The host and the path tell copies of a folder apart.
    */
   private static String nameOf(DataFolder folder) throws IOException {
     Path salt = folder.run().resolve("server.salt");

@@ -3,6 +3,7 @@ package io.kylinmr.service.home;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.kylinmr.metadata.settings.Setting;
+import io.kylinmr.metadata.settings.Settings;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -57,6 +58,10 @@ public final class ServerSettings {
       List.of(RUNTIME, ADDRESS, PORT, KEYSTORE, KEYSTORE_PASSWORD_FILE, TIME_ZONE);
 
   private ServerSettings() {}
+
+  public static boolean isOnCluster(Settings settings) {
+    return settings.get(RUNTIME) == RuntimeKind.CLUSTER;
+  }
 
   /** Hive converts Parquet's timestamps through the JVM's zone. "Today" keeps the machine's. */
   public static void moveJvmToUtc() {

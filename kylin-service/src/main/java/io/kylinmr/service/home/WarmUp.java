@@ -25,15 +25,15 @@ public final class WarmUp implements Closeable {
 
   private final List<Start> starts;
   private final List<Thread> threads = new ArrayList<>();
-  private boolean spent;
+  private boolean begun;
 
   public WarmUp(List<Start> starts) {
     this.starts = List.copyOf(starts);
   }
 
   public synchronized void begin() {
-    if (!spent) {
-      spent = true;
+    if (!begun) {
+      begun = true;
       starts.forEach(start -> threads.add(new Thread(() -> run(start), "warm-up")));
       threads.forEach(Thread::start);
     }
@@ -62,10 +62,10 @@ public final class WarmUp implements Closeable {
     };
   }
 
-  /** Waits, because a service cannot be shut down while it is half started. */
+  /** Waits for the starts, because a service cannot be shut down while it is half started. */
   @Override
   public synchronized void close() {
-    spent = true;
+    begun = true;
     threads.forEach(Uninterruptibles::joinUninterruptibly);
   }
 

@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The little that matters of one of Kylin's cube/ files, which can run to many megabytes.
+ * The fields that are needed from one of Kylin's cube/ files, which can run to many megabytes.
  *
  * @param plannedCuboids set once Kylin's cube planner has chosen the cuboids
  */
@@ -39,7 +39,7 @@ record KylinCube(
     return plannedCuboids != null && !plannedCuboids.isNull();
   }
 
-  /** Those that were still being built had answered no query. */
+  /** Leaves out segments that were still being built, as they had answered no query. */
   List<TimeRange> readyRanges() {
     List<TimeRange> ranges = new ArrayList<>();
     for (Segment segment : segments == null ? List.<Segment>of() : segments) {

@@ -34,8 +34,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a backup's definitions, in one save. */
-public final class Migration {
+/** Applies a backup's definitions, in one save. The clock's zone defines today. */
+public record Migration(
+    Catalog catalog, CubeRepository cubes, Users users, OverridesReader overrides, Clock clock) {
   private static final int MOST_FILES_NAMED = 3;
 
   /**
@@ -51,22 +52,6 @@ public final class Migration {
   /** What was taken, what was not, and what is left to build. */
   public record Report(ApplyResult applied, List<Skipped> skipped, List<Rebuild> rebuilds) {}
 
-  private final Catalog catalog;
-  private final CubeRepository cubes;
-  private final Users users;
-  private final OverridesReader overrides;
-  private final Clock clock;
-
-  /** {@code clock}'s zone decides which day it is. */
-  public Migration(
-      Catalog catalog, CubeRepository cubes, Users users, OverridesReader overrides, Clock clock) {
-    this.catalog = catalog;
-    this.cubes = cubes;
-    this.users = users;
-    this.overrides = overrides;
-    this.clock = clock;
-  }
-
   public Report apply(Request request) throws IOException {
     if (!Files.isDirectory(request.backup())) {
       throw new InvalidInputException(
@@ -75,7 +60,7 @@ public final class Migration {
     }
     ListMultimap<String, SavedDefinition> all = BackupFolder.read(request.backup());
     Map<String, List<SavedDefinition>> chosen = choose(all, request);
-    OtherFolders others = new OtherFolders(request.backup());
+    UnsupportedFolders others = new UnsupportedFolders(request.backup());
     boolean guarded = others.hasAccessLists();
     List<Skipped> rest = request.fromKylin() ? others.report(all) : List.of();
     return catalog.inTransaction(
@@ -85,7 +70,7 @@ public final class Migration {
           for (Map.Entry<String, List<SavedDefinition>> project : chosen.entrySet()) {
             parts.add(
                 request.fromKylin()
-                    ? takeWhatFits(batch, project.getKey(), project.getValue(), guarded)
+                    ? takeWhatIsSupported(batch, project.getKey(), project.getValue(), guarded)
                     : takeAll(batch, project.getKey(), project.getValue()));
           }
           return joined(parts, rest);
@@ -146,7 +131,7 @@ public final class Migration {
     return report(batch, applied, definitions, List.of());
   }
 
-  private Report takeWhatFits(
+  private Report takeWhatIsSupported(
       CatalogTransaction batch, String project, List<SavedDefinition> definitions, boolean guarded)
       throws IOException {
     if (project.equals(BackupFolder.NO_PROJECT)) {
@@ -158,7 +143,7 @@ public final class Migration {
             .filter(user -> guarded && !user.isServerAdmin() && user.sees(project))
             .map(Caller::name)
             .toList();
-    ProjectMove move = new ProjectMove(project, batch, overrides);
+    ProjectMigration move = new ProjectMigration(project, batch, overrides);
     ApplyResult applied = move.run(definitions, outsiders);
     return report(batch, applied, move.taken(), move.skipped());
   }
@@ -209,7 +194,7 @@ public final class Migration {
         parts.stream().flatMap(part -> part.rebuilds().stream()).toList());
   }
 
-  /** A note that a site's 200 cubes all earn is given once. */
+  /** Joins the notes that differ only in their file, so that 200 cubes do not give 200 lines. */
   private static List<String> grouped(List<String> notes) {
     Map<String, List<String>> filesByRemark = new LinkedHashMap<>();
     for (String note : notes) {

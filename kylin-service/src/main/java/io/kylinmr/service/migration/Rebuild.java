@@ -75,9 +75,9 @@ public record Rebuild(String project, String cube, Extent extent, int months, bo
   /** Kylin formats a bound before it compares it, which cuts it down; and it lets one lie ahead. */
   private static Optional<TimeRange> asBuildable(
       TimeRange range, Partitioning partitioning, long today) {
-    TimeGranularity grain = TimeGranularity.inKylin(partitioning);
-    long start = grain.floor(Math.max(range.start(), EARLIEST));
-    long end = grain.floor(Longs.constrainToRange(range.end(), EARLIEST, today));
+    TimeGranularity granularity = TimeGranularity.inKylin(partitioning);
+    long start = granularity.floor(Math.max(range.start(), EARLIEST));
+    long end = granularity.floor(Longs.constrainToRange(range.end(), EARLIEST, today));
     return start < end ? Optional.of(new TimeRange(start, end)) : Optional.empty();
   }
 

@@ -1,36 +1,33 @@
 package io.kylinmr.service.query;
 
-import com.google.common.base.Suppliers;
 import io.kylinmr.query.QueryEngine;
-import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.service.home.WarmUp;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL engine, loaded at first use so that other commands do not wait for Calcite. */
 public final class LazyQueryEngine implements Closeable {
-  private final Supplier<QueryEngine> engine;
+  private final Supplier<QueryEngine> load;
   private final WarmUp storage;
   private final WarmUp planner;
-  private final AtomicReference<@Nullable QueryEngine> loaded = new AtomicReference<>();
+  private @Nullable QueryEngine engine;
 
   public LazyQueryEngine(Supplier<QueryEngine> load, WarmUp.Start startStorage) {
-    engine =
-        Suppliers.memoize(
-            () -> {
-              QueryEngine made = load.get();
-              loaded.set(made);
-              return made;
-            });
+    this.load = load;
     storage = new WarmUp(List.of(startStorage));
-    planner = new WarmUp(List.of(() -> engine.get().warmUp()));
+    planner = new WarmUp(List.of(() -> get().warmUp()));
+  }
+
+  public synchronized QueryEngine get() {
+    if (engine == null) {
+      engine = load.get();
+    }
+    return engine;
   }
 
   /** Gets ready in the background, as a first query would otherwise take seconds. */
@@ -39,24 +36,20 @@ public final class LazyQueryEngine implements Closeable {
     planner.begin();
   }
 
+  /** Checks no rights. Protocols go through {@link QueryService}. */
   public QueryResult execute(QueryRequest request) throws IOException, InterruptedException {
     storage.begin();
-    return engine.get().execute(request);
-  }
-
-  public List<QueryResult.ResultColumn> describe(QueryRequest request)
-      throws IOException, InterruptedException {
-    return engine.get().describe(request);
-  }
-
-  public List<QueryPart> parts(QueryRequest request) throws IOException, InterruptedException {
-    return engine.get().parts(request);
+    return get().execute(request);
   }
 
   @Override
   public void close() {
     storage.close();
     planner.close();
-    Optional.ofNullable(loaded.get()).ifPresent(QueryEngine::close);
+    synchronized (this) {
+      if (engine != null) {
+        engine.close();
+      }
+    }
   }
 }

@@ -17,9 +17,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Lets a few queries run at once, each on its caller's thread, and stops those nobody waits for.
- */
+/** Limits how many queries run at once, and stops those whose client has gone. */
 public final class QueryQueue implements Closeable {
   /** A query's work, which an interrupt stops. */
   @FunctionalInterface
@@ -36,14 +34,14 @@ public final class QueryQueue implements Closeable {
 
   private static final long WATCH_MILLIS = 200;
 
-  /** What planning holds for each character of a long list of values. */
+  /** The bytes that planning needs for each character of a long IN list. */
   private static final long HEAP_PER_CHARACTER = 400;
 
   private final Set<RunningQuery> queries = ConcurrentHashMap.newKeySet();
   private final Semaphore places = new Semaphore(MAX_IN_PROGRESS);
   private final Semaphore turns;
   private final int turnCount;
-  private final long patienceSeconds;
+  private final long maxWaitSeconds;
   private final ScheduledExecutorService watcher =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("query-watcher").setDaemon(true).build());
@@ -53,7 +51,7 @@ public final class QueryQueue implements Closeable {
     turnCount = settings.get(MAX_RUNNING);
     turns = new Semaphore(turnCount, true);
     int timeout = settings.get(QuerySettings.TIMEOUT_SECONDS);
-    patienceSeconds = timeout == 0 ? Long.MAX_VALUE : timeout;
+    maxWaitSeconds = timeout == 0 ? Long.MAX_VALUE : timeout;
     watching =
         watcher.scheduleWithFixedDelay(
             () -> queries.forEach(RunningQuery::stopIfAbandoned),
@@ -78,7 +76,7 @@ public final class QueryQueue implements Closeable {
     try {
       return inTurn(query, work);
     } catch (IOException | InterruptedException | RuntimeException e) {
-      // An interrupt takes many shapes, depending on what it strikes.
+      // An interrupt surfaces as any of these, depending on where the query was.
       if (query.wasStopped()) {
         throw new ConflictException("The query was stopped before it had an answer.");
       }
@@ -104,10 +102,10 @@ public final class QueryQueue implements Closeable {
 
   private <T> T inTurn(RunningQuery query, Work<T> work) throws IOException, InterruptedException {
     int needed = turnsFor(query.request());
-    if (!turns.tryAcquire(needed, patienceSeconds, TimeUnit.SECONDS)) {
+    if (!turns.tryAcquire(needed, maxWaitSeconds, TimeUnit.SECONDS)) {
       throw new BusyException(
           "The query waited %s s behind others, and was not run. Try again, or raise %s."
-              .formatted(patienceSeconds, MAX_RUNNING.key()));
+              .formatted(maxWaitSeconds, MAX_RUNNING.key()));
     }
     try {
       query.begin();

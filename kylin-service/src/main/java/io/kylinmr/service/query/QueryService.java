@@ -81,7 +81,7 @@ public final class QueryService {
   public void describe(Caller caller, ClientQuery query, ResultSink sink)
       throws IOException, InterruptedException {
     RunningQuery running = admit(caller, query, sink);
-    List<ResultColumn> columns = queue.run(running, engine::describe);
+    List<ResultColumn> columns = queue.run(running, request -> engine.get().describe(request));
     deliver(running, new QueryResult(columns, List.of(), List.of(), false, false), sink);
   }
 

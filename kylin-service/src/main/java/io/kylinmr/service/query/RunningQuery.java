@@ -66,7 +66,7 @@ public final class RunningQuery {
     return stopped;
   }
 
-  /** No interrupt of ours outlives this call, so the thread can go on to other work. */
+  /** Clears the interrupt of a stop, so that it cannot hit the thread's next request. */
   synchronized void end() {
     ended = true;
     if (stopped) {

@@ -30,37 +30,17 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Sets up and builds the example, in a project and a Hive database of its own. */
-public final class SampleProject {
+public record SampleProject(
+    Catalog catalog,
+    CubeRepository cubes,
+    ProjectTables tables,
+    Builds builds,
+    Scheduler jobs,
+    WarmUp warmUp,
+    LazyQueryEngine queries,
+    Path temporary) {
   private static final TimeRange RANGE =
       new TimeRange(Times.startOf(SampleData.START), Times.startOf(SampleData.END));
-
-  private final Catalog catalog;
-  private final CubeRepository cubes;
-  private final ProjectTables tables;
-  private final Builds builds;
-  private final Scheduler jobs;
-  private final WarmUp warmUp;
-  private final LazyQueryEngine queries;
-  private final Path temporary;
-
-  public SampleProject(
-      Catalog catalog,
-      CubeRepository cubes,
-      ProjectTables tables,
-      Builds builds,
-      Scheduler jobs,
-      WarmUp warmUp,
-      LazyQueryEngine queries,
-      Path temporary) {
-    this.catalog = catalog;
-    this.cubes = cubes;
-    this.tables = tables;
-    this.builds = builds;
-    this.jobs = jobs;
-    this.warmUp = warmUp;
-    this.queries = queries;
-    this.temporary = temporary;
-  }
 
   /**
    * Returns the job that builds the example. One that is at work is joined, a paused one resumed,

@@ -1,5 +1,7 @@
 package io.kylinmr.service.security;
 
+import com.google.common.base.Strings;
+import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.Redactor;
 import io.kylinmr.job.Scheduler;
@@ -15,18 +17,10 @@ import org.jspecify.annotations.Nullable;
  * caller has no role is refused with a {@link NotFoundException}, just as if it did not exist. A
  * role that is too low is refused with a {@link ForbiddenException}.
  */
-public final class AccessPolicy {
+public record AccessPolicy(Catalog catalog, Scheduler jobs) {
   @FunctionalInterface
   private interface ProjectLookup {
     String find() throws IOException;
-  }
-
-  private final Catalog catalog;
-  private final Scheduler jobs;
-
-  public AccessPolicy(Catalog catalog, Scheduler jobs) {
-    this.catalog = catalog;
-    this.jobs = jobs;
   }
 
   /** {@code call} names what was asked for, in the refusal. */
@@ -74,6 +68,18 @@ public final class AccessPolicy {
   /** Withholds text that names a column or table which is hidden from this caller. */
   public Redactor redactor(Caller caller, String project) throws IOException {
     return catalog.redactor(project, caller.audienceIn(project));
+  }
+
+  /**
+   * SQL may hold private values, so only operators read other users' queries in the log, and not
+   * those that name something hidden from them.
+   */
+  public static boolean mayRead(
+      Caller caller, String project, LoggedQuery query, Redactor redactor) {
+    return query.user().equals(caller.name())
+        || (caller.may(Role.OPERATE, project)
+            && !redactor.isRevealedBySql(query.sql())
+            && !redactor.reveals(Strings.nullToEmpty(query.reason())));
   }
 
   private static String visibleProject(

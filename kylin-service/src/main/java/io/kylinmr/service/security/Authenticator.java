@@ -10,9 +10,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The ways to log in: this process's token, a user's password, or a session that one opened. */
+/**
+ * Finds out who is calling, whatever the protocol: by this process's token, a user's password, or a
+ * session that a password opened.
+ */
 public final class Authenticator {
-  /** A password that was right, which alone can open a session. */
+  /** Proof that a caller gave the right password, which opening a session requires. */
   public static final class Proof {
     private final Caller caller;
     private final PasswordHash password;
@@ -56,7 +59,7 @@ public final class Authenticator {
   /**
    * An unknown name fails as a wrong password does.
    *
-   * @param session if it is this user's, the attempt does not share the address's allowance
+   * @param session if it is this user's, the attempt does not share the address's rate limit
    * @throws TooManyLoginsException after too many failures
    */
   public Optional<Proof> byPassword(

@@ -15,7 +15,7 @@ public record Caller(String name, Rank rank, Map<String, Role> roles) {
     USER,
     /** Has every role in every project, and manages users, projects and their tables. */
     SERVER_ADMIN,
-    /** Showed the token that only the data folder's owner can read. May reach files and Hive. */
+    /** Sent the token that only the data folder's owner can read. May reach files and Hive. */
     OWNER
   }
 

@@ -7,8 +7,8 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Lets each key fail a few times at once, and then once in each interval, so nobody waits longer
- * than that. Not safe for several threads.
+ * A token bucket for each key: a burst of failures is allowed, and then one in each interval. Not
+ * safe for several threads.
  */
 final class FailureRateLimiter {
   private static final int MAX_KEYS = 20_000;

@@ -16,12 +16,11 @@ import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 
 /**
- * Judges passwords: at once when it has seen them before, and never faster than guessing is
- * allowed.
+ * Checks passwords, with a cache of earlier results and a rate limit on failures.
  *
- * <p>Failures count against the source that they came from, never against a user as such, so a
- * stranger elsewhere locks nobody out. A source that is over its allowance is refused even with the
- * right password, or the refusal would itself answer guesses at full speed.
+ * <p>Failures count against the source that they came from, never against a user alone, so a
+ * stranger elsewhere locks nobody out. A source over its limit is refused even with the right
+ * password. Otherwise the refusals would tell right guesses from wrong ones at full speed.
  */
 final class PasswordCheck {
   /** Each holds a thread of the HTTP server, most of which queries may take. */
@@ -33,8 +32,8 @@ final class PasswordCheck {
   private static final int SOURCE_BURST = 30;
   private static final Duration SOURCE_INTERVAL = Duration.ofSeconds(2);
 
-  /** {@code print} stands for the user, the stored hash and the password given. */
-  private record Attempt(String print, String source, String userAtSource) {}
+  /** {@code fingerprint} is a quick hash of the user, the stored hash and the password given. */
+  private record Attempt(String fingerprint, String source, String userAtSource) {}
 
   private final HashFunction quickHash = Hashing.hmacSha256(Secrets.random().getBytes(UTF_8));
   private final BiPredicate<PasswordHash, String> slowMatch;
@@ -46,7 +45,7 @@ final class PasswordCheck {
   // Apart, so that a flood of wrong passwords cannot push out the right ones.
   private final Set<String> right = boundedSet();
   private final Set<String> wrong = boundedSet();
-  private final Set<String> regulars = boundedSet();
+  private final Set<String> knownLogins = boundedSet();
   private final Map<String, Supplier<Boolean>> beingHashed = new HashMap<>();
   private int waiting;
 
@@ -57,31 +56,31 @@ final class PasswordCheck {
     perWrongPassword = new FailureRateLimiter(USER_BURST, USER_INTERVAL, ticker);
   }
 
-  /** Throws {@link TooManyLoginsException} rather than make a thread wait for an allowance. */
+  /** Throws {@link TooManyLoginsException} when over a limit, so that no thread waits for it. */
   boolean matches(String userKey, PasswordHash stored, String password, String source) {
-    String print =
+    String fingerprint =
         quickHash.hashString(userKey + ":" + stored.salt() + ":" + password, UTF_8).toString();
-    Attempt attempt = new Attempt(print, source, userKey + " " + source);
-    Supplier<Boolean> verdict;
+    Attempt attempt = new Attempt(fingerprint, source, userKey + " " + source);
+    Supplier<Boolean> result;
     synchronized (this) {
       // A script with an old password guesses nothing new, so it slows only itself.
-      if (wrong.contains(print + source)) {
-        perWrongPassword.check(print + source);
-        perWrongPassword.spend(print + source);
+      if (wrong.contains(fingerprint + source)) {
+        perWrongPassword.check(fingerprint + source);
+        perWrongPassword.spend(fingerprint + source);
         return false;
       }
       perUserAtSource.check(attempt.userAtSource());
-      if (!regulars.contains(attempt.userAtSource())) {
+      if (!knownLogins.contains(attempt.userAtSource())) {
         perSource.check(source);
       }
-      if (right.contains(print)) {
-        regulars.add(attempt.userAtSource());
+      if (right.contains(fingerprint)) {
+        knownLogins.add(attempt.userAtSource());
         return true;
       }
-      verdict = enqueue(attempt, () -> hash(stored, password));
+      result = enqueue(attempt, () -> hash(stored, password));
     }
     try {
-      boolean matches = verdict.get();
+      boolean matches = result.get();
       record(attempt, matches);
       return matches;
     } finally {
@@ -91,7 +90,7 @@ final class PasswordCheck {
 
   /** An attempt counts as failed until it succeeds, so that guesses sent together gain nothing. */
   private Supplier<Boolean> enqueue(Attempt attempt, Supplier<Boolean> hash) {
-    if (!beingHashed.containsKey(attempt.print() + attempt.source())) {
+    if (!beingHashed.containsKey(attempt.fingerprint() + attempt.source())) {
       perUserAtSource.spend(attempt.userAtSource());
       perSource.spend(attempt.source());
     }
@@ -100,7 +99,7 @@ final class PasswordCheck {
     }
     waiting++;
     return beingHashed.computeIfAbsent(
-        attempt.print() + attempt.source(), key -> Suppliers.memoize(hash::get));
+        attempt.fingerprint() + attempt.source(), key -> Suppliers.memoize(hash::get));
   }
 
   // One at a time, so that guesses cannot take every core.
@@ -111,22 +110,22 @@ final class PasswordCheck {
   }
 
   private synchronized void record(Attempt attempt, boolean matches) {
-    if (beingHashed.remove(attempt.print() + attempt.source()) == null) {
+    if (beingHashed.remove(attempt.fingerprint() + attempt.source()) == null) {
       return;
     }
     if (matches) {
-      right.add(attempt.print());
-      regulars.add(attempt.userAtSource());
+      right.add(attempt.fingerprint());
+      knownLogins.add(attempt.userAtSource());
       perUserAtSource.refund(attempt.userAtSource());
       perSource.refund(attempt.source());
     } else {
-      wrong.add(attempt.print() + attempt.source());
-      perWrongPassword.spend(attempt.print() + attempt.source());
+      wrong.add(attempt.fingerprint() + attempt.source());
+      perWrongPassword.spend(attempt.fingerprint() + attempt.source());
     }
   }
 
   private synchronized void leave(Attempt attempt) {
-    beingHashed.remove(attempt.print() + attempt.source());
+    beingHashed.remove(attempt.fingerprint() + attempt.source());
     waiting--;
   }
 

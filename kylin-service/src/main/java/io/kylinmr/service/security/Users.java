@@ -40,12 +40,12 @@ public final class Users {
   private static final int ITERATIONS = 600_000;
   private static final int SHORTEST_PASSWORD = 8;
   private static final int LONGEST_PASSWORD = 1000;
-  private static final Stored AT_FIRST =
+  private static final Stored INITIAL =
       new Stored(List.of(new User(Caller.NAME, null, true, Map.of())));
 
   private final StoredDocument<Stored> document;
   private final int iterations;
-  private volatile Indexed latest = new Indexed(AT_FIRST);
+  private volatile Indexed latest = new Indexed(INITIAL);
 
   public Users(MetadataStore store) {
     this(store, ITERATIONS);
@@ -207,7 +207,7 @@ public final class Users {
   private Map<String, User> update(Consumer<Map<String, User>> change) throws IOException {
     return index(
         document.update(
-            AT_FIRST,
+            INITIAL,
             stored -> {
               Map<String, User> users = new TreeMap<>(index(stored));
               change.accept(users);
@@ -216,7 +216,7 @@ public final class Users {
   }
 
   private SortedMap<String, User> load() throws IOException {
-    return index(document.get().orElse(AT_FIRST));
+    return index(document.get().orElse(INITIAL));
   }
 
   private SortedMap<String, User> index(Stored stored) {

@@ -27,7 +27,7 @@ import java.util.Set;
 final class LookupChanges {
   private static final int VERSIONS_KEPT = 1000;
 
-  /** A lookup as a cube would read it while it has these files. */
+  /** The key of cached digests: how a cube reads a lookup, and the version of its files. */
   private record Version(Join join, List<String> nullStrings, String files) {}
 
   private final Source source;
@@ -42,20 +42,20 @@ final class LookupChanges {
     this.workspace = workspace;
   }
 
-  /** One look at the source. */
-  final class Look {
+  /** One comparison with the source, which reads each lookup at most once. */
+  final class Comparison {
     private final DeclaredCube cube;
-    private final SourceVersions stamps;
+    private final SourceVersions versions;
     private final Lease lease;
     private final Map<Join, Map<String, Long>> seen = new HashMap<>();
 
-    Look(DeclaredCube cube, SourceVersions stamps, Lease lease) {
+    Comparison(DeclaredCube cube, SourceVersions versions, Lease lease) {
       this.cube = cube;
-      this.stamps = stamps;
+      this.versions = versions;
       this.lease = lease;
     }
 
-    /** The columns that a segment's cells depend on and that are not sure to be as they were. */
+    /** The lookup's columns that a segment's cells depend on, and that may have changed. */
     List<String> changedInCells(Segment segment, Join join)
         throws IOException, InterruptedException {
       CubeDefinition definition = workspace.definitions().of(segment);
@@ -101,7 +101,7 @@ final class LookupChanges {
             new Version(
                 readable,
                 fitted.nullStrings(),
-                stamps.versionOf(fitted.model(), join.alias()).orElseGet(lease::newId));
+                versions.versionOf(fitted.model(), join.alias()).orElseGet(lease::newId));
         found = digests.getIfPresent(version);
         if (found == null) {
           found = read(fitted, readable);

@@ -22,14 +22,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the job that takes new snapshots of a cube's lookups, and reads no facts. */
-final class LookupRefreshes {
-  private final SegmentJobs jobs;
-  private final SegmentDefinitions stored;
-
-  LookupRefreshes(SegmentJobs jobs, SegmentDefinitions stored) {
-    this.jobs = jobs;
-    this.stored = stored;
-  }
+record LookupRefreshes(SegmentJobs jobs, SegmentDefinitions stored) {
 
   /** Like a build, it takes all the lookups, so {@code table} need only be one of them. */
   Job submit(BuildRequest request, @Nullable String table) throws IOException {
@@ -60,19 +53,19 @@ final class LookupRefreshes {
                     new ConflictException(
                         "Cube '%s' has no segment with a snapshot to refresh. Build one first."
                             .formatted(cube.name())));
-    // Any segment with the same columns can carry them. Retention takes the last one last,
-    // and builds need the undated one.
-    List<Segment> carriers =
+    // Any segment with the same lookup columns can hold the snapshots. Prefer the newest, which
+    // retention drops last, and avoid the undated one, which builds need.
+    List<Segment> candidates =
         Lists.reverse(cube.readySegments()).stream()
             .filter(segment -> lookupsOf(segment).equals(tables))
             .sorted(Comparator.comparing(segment -> segment.extent() == Untimed.UNDATED))
             .toList();
-    Segment carrier =
-        carriers.stream()
+    Segment holder =
+        candidates.stream()
             .filter(segment -> cube.jobOn(segment.extent()).isEmpty())
             .findFirst()
-            .orElse(carriers.get(0));
-    return jobs.submit(order, carrier.extent(), cube);
+            .orElse(candidates.get(0));
+    return jobs.submit(order, holder.extent(), cube);
   }
 
   private Set<Table> lookupsOf(Segment segment) {

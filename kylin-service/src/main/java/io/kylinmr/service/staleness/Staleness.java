@@ -47,7 +47,7 @@ public final class Staleness {
   private static final Logger LOG = LoggerFactory.getLogger(Staleness.class);
 
   /**
-   * What a look at the source found.
+   * What a comparison with the source found.
    *
    * @param changes by segment id; empty for a fresh segment, and missing where it is unknown
    * @param notes what could not be checked, which snapshots are behind, and where Hive's schema no
@@ -81,7 +81,10 @@ public final class Staleness {
     lookupRefreshes = new LookupRefreshes(jobs, workspace.definitions());
   }
 
-  /** Answers whatever state Hive is in. The caller holds a lease on {@code cube}. */
+  /**
+   * A failure of the source becomes a note, not an exception. The caller holds a lease on {@code
+   * cube}.
+   */
   public Report report(DeclaredCube declared, Cube cube) throws InterruptedException {
     Set<String> notes = new LinkedHashSet<>();
     Map<String, List<String>> changes = Map.of();
@@ -124,7 +127,7 @@ public final class Staleness {
         cube.readySegments(),
         workspace,
         stamps,
-        lookups.new Look(declared, stamps, lease),
+        lookups.new Comparison(declared, stamps, lease),
         failures);
   }
 
@@ -138,7 +141,7 @@ public final class Staleness {
    * force takes one whose partitions have expired in Hive, as the cube may have the last copy of
    * their rows. Where nothing is rebuilt and a snapshot is behind, the one job takes new snapshots.
    *
-   * @param factsOnly whether changed lookups are passed by
+   * @param factsOnly whether changed lookups are ignored
    * @throws ConflictException before any job starts, if a table cannot be checked or another kind
    *     of job holds a stale segment
    */
@@ -185,7 +188,7 @@ public final class Staleness {
               .formatted(name, String.join("\n  ", obstacles)));
     }
     for (Map.Entry<Segment, String> stale : free.entrySet()) {
-      Map<String, String> parameters = new HashMap<>(SegmentJobs.ONE_OF_MANY);
+      Map<String, String> parameters = new HashMap<>(SegmentJobs.BACKFILL);
       parameters.put(REASON, stale.getValue());
       Job job = jobs.submit(order.with(parameters), stale.getKey().extent(), cube);
       all.put(job.id(), job);

@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 final class StalenessCheck {
   private final Workspace workspace;
   private final SourceVersions source;
-  private final LookupChanges.Look lookups;
+  private final LookupChanges.Comparison lookups;
   private final Consumer<String> failures;
   private final List<Segment> segments;
   private final ListMultimap<Segment, SourceStamp> stamps =
@@ -38,12 +38,14 @@ final class StalenessCheck {
   private final Set<Segment> unknown = new HashSet<>();
   private final Set<TableName> behind = new LinkedHashSet<>();
 
-  /** {@code failures} hears of each table that cannot be checked, and the others still are. */
+  /**
+   * {@code failures} gets a message for each table that cannot be checked. The others still are.
+   */
   StalenessCheck(
       List<Segment> segments,
       Workspace workspace,
       SourceVersions source,
-      LookupChanges.Look lookups,
+      LookupChanges.Comparison lookups,
       Consumer<String> failures) {
     this.segments = segments;
     this.workspace = workspace;
@@ -52,7 +54,7 @@ final class StalenessCheck {
     this.failures = failures;
   }
 
-  /** {@code factsOnly} passes by the joins of kind LOOKUP. */
+  /** {@code factsOnly} skips the joins of kind LOOKUP. */
   StalenessCheck run(boolean factsOnly) throws IOException, InterruptedException {
     ListMultimap<Model, Segment> byModel = MultimapBuilder.hashKeys().arrayListValues().build();
     for (Segment segment : segments) {
@@ -81,7 +83,9 @@ final class StalenessCheck {
     return this;
   }
 
-  /** By segment id: what calls for a rebuild. A segment for which that is unknown is missing. */
+  /**
+   * The changes that make each segment stale, by its id. One that could not be checked is absent.
+   */
   Map<String, List<Change>> changes() {
     return segments.stream()
         .filter(segment -> found.containsKey(segment) || !unknown.contains(segment))

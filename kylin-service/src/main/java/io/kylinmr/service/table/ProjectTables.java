@@ -31,7 +31,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Brings tables into projects: from Hive, or from files through Hive. */
-public final class ProjectTables {
+public record ProjectTables(
+    Catalog catalog, MetadataStore store, SourceCatalog source, Importer imports) {
   /** One file that was loaded. */
   public record Imported(String file, Importer.Result result) {}
 
@@ -44,19 +45,6 @@ public final class ProjectTables {
   }
 
   private static final Json<Inferred> INFERRED = new Json<>("inferred-table", 1, Inferred.class);
-
-  private final Catalog catalog;
-  private final MetadataStore store;
-  private final SourceCatalog source;
-  private final Importer imports;
-
-  public ProjectTables(
-      Catalog catalog, MetadataStore store, SourceCatalog source, Importer imports) {
-    this.catalog = catalog;
-    this.store = store;
-    this.source = source;
-    this.imports = imports;
-  }
 
   /**
    * Saves the definitions of Hive tables in a project, which is created if need be. All or nothing.
@@ -135,7 +123,7 @@ public final class ProjectTables {
     Optional<Table> definition = catalog.table(project, name);
     if (definition.isPresent()
         && (mode == Importer.Mode.CREATE || mode == Importer.Mode.REPLACE)
-        && isOnlyAGuess(project, definition.get(), key)) {
+        && isInferredAndUnused(project, definition.get(), key)) {
       definition = Optional.empty();
     }
     if (definition.isPresent()) {
@@ -153,7 +141,7 @@ public final class ProjectTables {
   }
 
   /** Whether an earlier import inferred this definition, and no model has come to rely on it. */
-  private boolean isOnlyAGuess(String project, Table table, String key) throws IOException {
+  private boolean isInferredAndUnused(String project, Table table, String key) throws IOException {
     Optional<MetadataStore.Entry> entry = store.get(key);
     return entry.isPresent()
         && INFERRED.read(entry.get().content(), store.describe(key)).equals(Inferred.of(table))

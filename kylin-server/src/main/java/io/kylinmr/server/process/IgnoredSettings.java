@@ -13,11 +13,11 @@ import java.util.stream.Stream;
 import org.apache.commons.text.WordUtils;
 
 /**
- * The one list of what has no effect in kylin.properties.
+ * The keys of kylin.properties that have no effect.
  *
- * @param unreadable the places of lines that are no settings
+ * @param unreadable the places of lines that are not settings
  */
-record IdleKeys(Path file, Map<String, Why> keys, List<String> unreadable) {
+record IgnoredSettings(Path file, Map<String, Why> keys, List<String> unreadable) {
   private static final int WIDTH = 96;
 
   enum Why {

@@ -21,8 +21,8 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Takes as much of one of Kylin's projects as can be applied. */
-final class ProjectMove {
-  private static final String MEND = " Mend that, and apply the backup again.";
+final class ProjectMigration {
+  private static final String FIX_AND_RETRY = " Mend that, and apply the backup again.";
 
   /** Kylin's numbers for Kafka, real-time Kafka, and that together with Hive. */
   private static final Set<String> STREAM_SOURCES = Set.of("1", "20", "21");
@@ -30,10 +30,10 @@ final class ProjectMove {
   private final String project;
   private final CatalogTransaction batch;
   private final OverridesReader overrides;
-  private final Map<SavedDefinition, UsableFile> waiting = new LinkedHashMap<>();
+  private final Map<SavedDefinition, CleanedDefinition> waiting = new LinkedHashMap<>();
   private final Map<String, Skipped> skipped = new LinkedHashMap<>();
 
-  ProjectMove(String project, CatalogTransaction batch, OverridesReader overrides) {
+  ProjectMigration(String project, CatalogTransaction batch, OverridesReader overrides) {
     this.project = project;
     this.batch = batch;
     this.overrides = overrides;
@@ -48,22 +48,26 @@ final class ProjectMove {
   ApplyResult run(List<SavedDefinition> definitions, List<String> outsiders) throws IOException {
     definitions.stream()
         .sorted(Comparator.comparing(SavedDefinition::kind))
-        .forEach(saved -> waiting.put(saved, UsableFile.of(saved, overrides)));
+        .forEach(saved -> waiting.put(saved, CleanedDefinition.of(saved, overrides)));
     skipEach(
         saved ->
-            Optional.of(saved.problem()).filter(text -> !text.isEmpty()).map(text -> text + MEND));
-    skipEach(ProjectMove::unsupported);
+            Optional.of(saved.problem())
+                .filter(text -> !text.isEmpty())
+                .map(text -> text + FIX_AND_RETRY));
+    skipEach(ProjectMigration::unsupported);
     skipEach(saved -> exposure(saved, outsiders));
     while (!waiting.isEmpty()) {
       try {
         return batch.apply(
-            waiting.values().stream().map(UsableFile::file).toList(), project, proposed -> {});
+            waiting.values().stream().map(CleanedDefinition::file).toList(),
+            project,
+            proposed -> {});
       } catch (RefusedFilesException e) {
         if (!skipEach(saved -> problemsOf(saved, e))) {
-          keepWhatIsHere(e);
+          skipReplacements(e);
         }
       } catch (ConflictException e) {
-        keepWhatIsHere(e);
+        skipReplacements(e);
       }
     }
     return new ApplyResult(List.of(), List.of());
@@ -97,7 +101,7 @@ final class ProjectMove {
         .map(
             type ->
                 STREAM_SOURCES.contains(type)
-                    ? "It is a stream. " + OtherFolders.STREAMS
+                    ? "It is a stream. " + UnsupportedFolders.STREAMS
                     : "Its source is not Hive. Copy its rows to a Hive table of that name, set its source_type to 0, and apply the backup again.");
   }
 
@@ -111,13 +115,16 @@ final class ProjectMove {
 
   private Optional<String> problemsOf(SavedDefinition saved, RefusedFilesException refusal) {
     List<String> problems = refusal.problemsOf(requireNonNull(waiting.get(saved)).file());
-    return problems.isEmpty() ? Optional.empty() : Optional.of(String.join("\n", problems) + MEND);
+    return problems.isEmpty()
+        ? Optional.empty()
+        : Optional.of(String.join("\n", problems) + FIX_AND_RETRY);
   }
 
   /**
-   * No file is wrong in itself, so one that replaces a definition clashes with what is built on it.
+   * For a refusal that blames no single file. A file that replaces a definition probably clashes
+   * with what is built on that, so those are skipped first.
    */
-  private void keepWhatIsHere(UserException refusal) {
+  private void skipReplacements(UserException refusal) {
     Optional<String> reason =
         Optional.of(
             "The backup clashes with what the project has here. Apply this file by itself to see whether it is the cause.\n"
@@ -139,7 +146,10 @@ final class ProjectMove {
         .isPresent();
   }
 
-  /** Says whether it skipped any. Each is asked before those that are built on it. */
+  /**
+   * Skips each definition that has a reason, before those that are built on it. Says whether it
+   * skipped any.
+   */
   private boolean skipEach(Function<SavedDefinition, Optional<String>> reason) {
     int before = waiting.size();
     for (SavedDefinition saved : List.copyOf(waiting.keySet())) {
@@ -157,7 +167,10 @@ final class ProjectMove {
     if (waiting.keySet().stream().anyMatch(twin -> twin.self().equals(saved.self()))) {
       return;
     }
-    String lack = "It needs the %s '%s', which is skipped.".formatted(saved.label(), saved.name());
+    // A line break in a crafted name could imitate the report's build commands.
+    String lack =
+        "It needs the %s '%s', which is skipped."
+            .formatted(saved.label(), saved.name().replace("\n", "\\n"));
     skipEach(other -> Optional.of(lack).filter(any -> needs(other, saved)));
     if (saved.kind() == DefinitionKind.CUBE) {
       // Left alone, its cube_desc would become a cube.

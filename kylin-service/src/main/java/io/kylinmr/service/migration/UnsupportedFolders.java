@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a backup of Kylin's holds beside definitions, and why none of it is taken over. */
-final class OtherFolders {
+record UnsupportedFolders(Path backup) {
   static final String STREAMS =
       "Kylin MR builds from Hive tables only. Land the stream in a Hive table, and build from that on a schedule.";
 
@@ -66,12 +66,6 @@ final class OtherFolders {
           "bad_query", HISTORY,
           "query",
               "There are no saved queries. Copy those that you need from Kylin's Insight page.");
-
-  private final Path backup;
-
-  OtherFolders(Path backup) {
-    this.backup = backup;
-  }
 
   boolean hasAccessLists() throws IOException {
     return !BackupFolder.entriesOf(backup.resolve(PROJECT_ACCESS)).isEmpty()

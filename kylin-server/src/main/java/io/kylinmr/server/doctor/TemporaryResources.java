@@ -6,17 +6,17 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.UUID;
 
-/** What the checks create and open, so that all of it can be put away at the end. */
-final class Probe implements Closeable {
+/** What the checks create and open, so that all of it can be removed at the end. */
+final class TemporaryResources implements Closeable {
   private final String name = "kylin_doctor_" + UUID.randomUUID().toString().substring(0, 8);
   private final Path scratch;
   private final Closer closer = Closer.create();
 
-  Probe(Path scratch) {
+  TemporaryResources(Path scratch) {
     this.scratch = scratch;
   }
 
-  /** Of every table and folder that a check creates. */
+  /** The name of every table and folder that a check creates. */
   String name() {
     return name;
   }

@@ -8,16 +8,16 @@ import java.util.List;
 import java.util.Optional;
 
 /** The metadata documents that are copied as they are. */
-final class Documents {
+final class CopiedDocuments {
   static final String CATALOG = "catalog";
   static final String USERS = "users";
 
   private static final List<String> FOLDERS = List.of("inferred-table");
 
-  private Documents() {}
+  private CopiedDocuments() {}
 
   /** The keys of those that need not be of the same instant as the cubes. */
-  static List<String> looseKeysIn(MetadataStore store) throws IOException {
+  static List<String> independentKeysIn(MetadataStore store) throws IOException {
     List<String> keys = new ArrayList<>(EndedJobs.keysIn(store));
     for (String folder : FOLDERS) {
       store.list(folder).forEach(name -> keys.add(folder + "/" + name));

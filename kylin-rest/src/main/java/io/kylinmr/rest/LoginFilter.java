@@ -16,7 +16,7 @@ import java.util.Base64;
 import java.util.Optional;
 
 /** Reads a request's credentials, for every path that is not public, whether or not it exists. */
-public record Gate(Authenticator authenticator) {
+public record LoginFilter(Authenticator authenticator) {
   private static final String COOKIE = "JSESSIONID";
   private static final String COOKIE_PATH = "/kylin";
   private static final String CALLER = "caller";

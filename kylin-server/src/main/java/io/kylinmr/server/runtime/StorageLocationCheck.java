@@ -1,6 +1,7 @@
 package io.kylinmr.server.runtime;
 
 import com.google.common.base.Joiner;
+import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.hadoop.HadoopSettings;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
@@ -19,10 +20,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The settings that say where segments are. A server that ran with others would not find the
- * segments that there are, and would put new ones where the usual server cannot.
+ * Refuses a change to the settings that say where segments are stored. A server with other values
+ * would not find the existing segments, and would put new ones out of the usual server's reach.
  */
-public final class SegmentPlaces {
+public final class StorageLocationCheck {
   private record Places(Map<String, String> settings) {
     String inWords() {
       return Joiner.on(", ").withKeyValueSeparator("=").join(settings);
@@ -33,7 +34,16 @@ public final class SegmentPlaces {
   private static final String KEY = "segment-places";
   private static final String FILE = KEY + ".json";
 
-  private SegmentPlaces() {}
+  private StorageLocationCheck() {}
+
+  public static boolean hasSegments(CubeRepository cubes) throws IOException {
+    for (String name : cubes.names()) {
+      if (!cubes.get(name).readySegments().isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
 
   /** Records the present settings, or refuses them if there are segments elsewhere. */
   public static void check(

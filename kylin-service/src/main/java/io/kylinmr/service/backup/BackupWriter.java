@@ -29,8 +29,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 
-/** A backup's folder while it is being written. Closing it unfinished takes its files away. */
-final class NewBackup implements Closeable {
+/** Writes a backup's folder. Closing it before {@link #finish} deletes what was written. */
+final class BackupWriter implements Closeable {
 
   private static final int BUFFER_BYTES = 1 << 20;
   private static final String DRAFT = Manifest.FILE + ".new";
@@ -43,11 +43,11 @@ final class NewBackup implements Closeable {
   private final Map<String, Manifest.Checksum> written = new HashMap<>();
   private boolean finished;
 
-  private NewBackup(Path root) {
+  private BackupWriter(Path root) {
     this.root = root;
   }
 
-  static NewBackup in(Path folder) throws IOException {
+  static BackupWriter in(Path folder) throws IOException {
     if (Files.exists(folder) && !isEmptyFolder(folder)) {
       throw new ConflictException(
           "%s is there already, and a backup overwrites nothing. Name a new or empty folder."
@@ -58,7 +58,7 @@ final class NewBackup implements Closeable {
       Files.setPosixFilePermissions(root, OWN_FOLDER);
       // Of two backups that both found the folder empty, one fails here.
       Files.createDirectory(root.resolve(Manifest.METADATA));
-      return new NewBackup(root);
+      return new BackupWriter(root);
     } catch (FileSystemException e) {
       throw new InvalidInputException(
           "Cannot write a backup to %s. Name a new folder, in a place where the server's user may write."
@@ -109,7 +109,7 @@ final class NewBackup implements Closeable {
     return manifest;
   }
 
-  /** Files have their own modes, for copies that lose the top folder's. */
+  /** Sets each file's mode too, since a copy may lose that of the top folder. */
   private static void protect(Path path) throws IOException {
     Files.setPosixFilePermissions(path, Files.isDirectory(path) ? OWN_FOLDER : OWN_FILE);
     Disk.sync(path);

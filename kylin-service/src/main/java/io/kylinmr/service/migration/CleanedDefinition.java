@@ -16,13 +16,13 @@ import java.util.TreeMap;
  *
  * @param dropped for each key that is left out, why
  */
-record UsableFile(DefinitionFile file, Map<String, String> dropped) {
+record CleanedDefinition(DefinitionFile file, Map<String, String> dropped) {
   private static final String OVERRIDES = "override_kylin_properties";
 
-  static UsableFile of(SavedDefinition saved, OverridesReader overrides) {
+  static CleanedDefinition of(SavedDefinition saved, OverridesReader overrides) {
     IdentifiedFile given = saved.given();
     if (given == null) {
-      return new UsableFile(new DefinitionFile(saved.path(), ""), Map.of());
+      return new CleanedDefinition(new DefinitionFile(saved.path(), ""), Map.of());
     }
     Node settings = given.root().get(OVERRIDES);
     Map<String, String> dropped = new TreeMap<>();
@@ -34,7 +34,7 @@ record UsableFile(DefinitionFile file, Map<String, String> dropped) {
           .ifPresent(why -> dropped.put(key, why));
     }
     String text = given.file().text();
-    return new UsableFile(
+    return new CleanedDefinition(
         new DefinitionFile(
             saved.path(),
             dropped.isEmpty() ? text : JsonText.without(text, OVERRIDES, dropped.keySet())),

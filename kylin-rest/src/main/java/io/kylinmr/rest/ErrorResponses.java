@@ -15,10 +15,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers a failed request with the fitting status and Kylin's body, which has no stack trace. */
-final class Refusals {
-  private static final Logger LOG = LoggerFactory.getLogger(Refusals.class);
+final class ErrorResponses {
+  private static final Logger LOG = LoggerFactory.getLogger(ErrorResponses.class);
 
-  private Refusals() {}
+  private ErrorResponses() {}
 
   static void addTo(RoutesConfig routes) {
     routes.exception(
@@ -41,7 +41,9 @@ final class Refusals {
           refuse(
               request,
               HttpStatus.INTERNAL_SERVER_ERROR.getCode(),
-              (Gate.hasAdmitted(request) ? Failure.of(e).message() : "The server has failed.")
+              (LoginFilter.hasAdmitted(request)
+                      ? Failure.of(e).message()
+                      : "The server has failed.")
                   + " (The server's log has the details.)");
         });
   }

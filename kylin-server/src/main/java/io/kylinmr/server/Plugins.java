@@ -1,0 +1,77 @@
+package io.kylinmr.server;
+
+import com.google.common.io.Closer;
+import io.kylinmr.build.BuildParts;
+import io.kylinmr.hive.Hive;
+import io.kylinmr.imports.HiveImporter;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.query.filter.HiveFilters;
+import io.kylinmr.server.runtime.Platform;
+import io.kylinmr.service.home.DataFolder;
+import io.kylinmr.service.home.WarmUp;
+import io.kylinmr.source.hive.FlatTableCleanup;
+import io.kylinmr.source.hive.HiveCatalog;
+import io.kylinmr.source.hive.HiveQueries;
+import io.kylinmr.source.hive.HiveSource;
+import io.kylinmr.source.hive.HiveTotals;
+import io.kylinmr.spi.imports.Importer;
+import io.kylinmr.spi.imports.TableCopies;
+import io.kylinmr.spi.source.SourceCatalog;
+import io.kylinmr.spi.source.SourceQueries;
+import io.kylinmr.spi.source.SourceSql;
+import io.kylinmr.spi.source.SourceTotals;
+import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.storage.hbase.HBaseStorage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The source, the build engine and the storage, as the services get them. A new one is wired in
+ * here, or in {@link Platform} if it differs between the runtimes.
+ *
+ * @param cleanupTargets wherever a build may leave something behind
+ * @param warmUp starts the source and the storage ahead of a job
+ */
+record Plugins(
+    BuildParts parts,
+    SourceCatalog sourceCatalog,
+    SourceSql sourceSql,
+    SourceTotals totals,
+    SourceQueries pushDown,
+    Importer importer,
+    TableCopies importedTables,
+    HBaseStorage storage,
+    List<CleanupTarget> cleanupTargets,
+    WarmUp warmUp) {
+
+  /**
+   * The platform's metadata must be open. Leaves the closing of what it opens to {@code closer}.
+   */
+  static Plugins open(Platform platform, DataFolder folder, Settings settings, Closer closer)
+      throws IOException {
+    String installationId = platform.home().installationId();
+    Hive hive = platform.hive();
+    WarmUp warmUp = closer.register(new WarmUp(List.of(hive::warmUp, platform.hbase()::warmUp)));
+    HiveSource source = new HiveSource(hive, installationId, HiveFilters::write);
+    HiveCatalog catalog = new HiveCatalog(hive, HiveFilters::write);
+    HBaseStorage storage = new HBaseStorage(platform.hbase(), installationId, settings);
+    HiveImporter imports = new HiveImporter(hive, folder.resolve("unfinished-imports"));
+    imports.recover();
+
+    List<CleanupTarget> cleanupTargets = new ArrayList<>(platform.workspace().cleanupTargets());
+    cleanupTargets.add(storage);
+    cleanupTargets.add(new FlatTableCleanup(hive, installationId, settings));
+    return new Plugins(
+        new BuildParts(source, platform.engine(), storage, platform.workspace()),
+        catalog,
+        catalog,
+        new HiveTotals(hive, installationId, HiveFilters::write),
+        new HiveQueries(hive),
+        imports,
+        imports.copies(),
+        storage,
+        cleanupTargets,
+        warmUp);
+  }
+}
