@@ -127,14 +127,20 @@ class MigrationTest {
 
   @Test
   void aLineBreakInANameCannotImitateALineOfTheReport() throws IOException {
-    String name = "x\\n  kylin.sh drop sales"; project("crafted", "'" + name + "'");
-    write("model_desc/x\n  kylin.sh drop sales.json", "{'name': '" + name + "', 'fact_table': 'DB.GONE'}");
+    String name = "x\\n  kylin.sh drop sales";
+    project("crafted", "'" + name + "'");
+    write(
+        "model_desc/x\n  kylin.sh drop sales.json",
+        "{'name': '" + name + "', 'fact_table': 'DB.GONE'}");
     write(
         "cube_desc/forged.json",
         "{'name': 'forged', 'model_name': '" + name + "', 'dimensions': ['D'], 'measures': []}");
-    assertThat(reasons(apply(null, true)).get("cube forged"))
-        .contains("It needs the model")
-        .hasLineCount(1);
+    write("cube/y\nz.json", "{");
+    write("table_acl/y\nz", "{}");
+    Map<String, String> reasons = reasons(apply(null, true));
+    assertThat(reasons.get("cube forged")).contains("It needs the model");
+    assertThat(reasons).containsKeys("cube y\nz", "table access list y\nz");
+    assertThat(reasons.values()).noneMatch(reason -> reason.contains("\n"));
   }
 
   @Test

@@ -167,10 +167,10 @@ final class ProjectMigration {
     if (waiting.keySet().stream().anyMatch(twin -> twin.self().equals(saved.self()))) {
       return;
     }
-    // A line break in a crafted name could imitate the report's build commands.
+
     String lack =
         "It needs the %s '%s', which is skipped."
-            .formatted(saved.label(), saved.name().replace("\n", "\\n"));
+            .formatted(saved.label(), Skipped.oneLine(saved.name()));
     skipEach(other -> Optional.of(lack).filter(any -> needs(other, saved)));
     if (saved.kind() == DefinitionKind.CUBE) {
       // Left alone, its cube_desc would become a cube.

@@ -37,7 +37,7 @@ record SavedDefinition(
 
   /** {@code kind} is that of the file's folder. */
   static SavedDefinition read(Path backup, Path file, DefinitionKind kind) {
-    String path = backup.relativize(file).toString();
+    String path = Skipped.oneLine(backup.relativize(file).toString());
     String fileName = file.getFileName().toString().replaceFirst("(?i)(--\\w+)?\\.json$", "");
     String problem;
     try {

@@ -8,4 +8,9 @@ import org.jspecify.annotations.Nullable;
  * @param project null if it belongs to none
  * @param reason the cause, then the way out
  */
-public record Skipped(String kind, @Nullable String project, String name, String reason) {}
+public record Skipped(String kind, @Nullable String project, String name, String reason) {
+  /** For a name that a reason quotes. With a line break, it could imitate a build command. */
+  static String oneLine(String name) {
+    return name.replace("\n", "\\n");
+  }
+}

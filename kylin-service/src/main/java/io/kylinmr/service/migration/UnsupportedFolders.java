@@ -140,7 +140,9 @@ record UnsupportedFolders(Path backup) {
         nameOf(file),
         "Kylin could keep users of this project from %s. Here any role opens all its tables. Read %s/%s before you grant one, and give such tables a project of their own."
             .formatted(
-                tables.isEmpty() ? "single tables" : tables, TABLE_ACCESS, file.getFileName()));
+                tables.isEmpty() ? "single tables" : tables,
+                TABLE_ACCESS,
+                Skipped.oneLine(file.getFileName().toString())));
   }
 
   private static String nameOf(Path file) {
