@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hbase.client.Result;
 
 /** Loads files into Hive. Share one instance, since it holds the lock of each table. */
 public final class HiveImporter implements Importer {
