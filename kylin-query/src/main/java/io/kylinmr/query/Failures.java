@@ -23,8 +23,8 @@ import org.apache.calcite.runtime.Like;
 import org.apache.calcite.runtime.SqlFunctions;
 
 /**
- * Sorts whatever ended a query into the user's mistakes, a stop, a fault of storage, and faults of
- * ours.
+ * Turns whatever ended a query into the exception that its caller should see: the user's mistake, a
+ * cancellation, a fault of storage, or a fault of ours.
  */
 final class Failures {
   private static final Set<String> FUNCTIONS =
@@ -84,8 +84,8 @@ final class Failures {
   }
 
   /**
-   * Calcite's functions refuse a date or a pattern with exceptions that say so only by their
-   * source.
+   * Whether a bad value caused it. Calcite's functions throw plain exceptions for a bad date or
+   * pattern, so those are known by the class that threw them.
    */
   private static boolean blamesValue(Throwable root) {
     return root instanceof ArithmeticException

@@ -26,17 +26,14 @@ import org.jspecify.annotations.Nullable;
 /** Has the source answer a query that no cube can. */
 record PushDown(SourceQueries source) {
   static QueryResult explain(RelNode query, UnanswerableException why) {
-    return Explanations.ofLines(
-        Stream.concat(
-                Stream.of(String.valueOf(why.getMessage()), "So Hive runs:"),
-                HiveQuery.of(query, Map.of()).lines())
-            .toList(),
-        true);
+    Stream<String> reason = Stream.of(String.valueOf(why.getMessage()), "So Hive runs:");
+    Stream<String> sql = HiveQuery.of(query, Map.of()).lines();
+    return ResultColumns.explanation(Stream.concat(reason, sql).toList(), true);
   }
 
   /** {@code named} has the columns as the query names them. */
   QueryResult run(
-      RelNode query, RelDataType named, RowWindow window, QueryBudget budget, Redactor redactor)
+      RelNode query, RelDataType named, ResultPage page, QueryBudget budget, Redactor redactor)
       throws IOException, InterruptedException {
     Map<Table, Map<String, String>> conversions = new HashMap<>();
     for (Table table : HiveQuery.tablesOf(query)) {
@@ -45,20 +42,20 @@ record PushDown(SourceQueries source) {
     String sql = HiveQuery.of(query, conversions);
     return new QueryResult(
         ResultColumns.of(named, column -> false),
-        window.take(inSource(sql, query.getRowType(), window, budget, redactor).iterator()),
+        page.take(inSource(sql, query.getRowType(), page, budget, redactor).iterator()),
         List.of(),
         false,
         true);
   }
 
-  /** On a thread of its own, which is the only way to give Hive a deadline. */
+  /** Runs on a thread of its own, which is the only way to give Hive a deadline. */
   private List<List<@Nullable String>> inSource(
-      String sql, RelDataType rowType, RowWindow window, QueryBudget budget, Redactor redactor)
+      String sql, RelDataType rowType, ResultPage page, QueryBudget budget, Redactor redactor)
       throws IOException, InterruptedException {
     FutureTask<List<List<@Nullable String>>> task =
         new FutureTask<>(
             () ->
-                source.run(sql, window.rowsToRead()).stream()
+                source.run(sql, page.rowsToRead()).stream()
                     .map(row -> HiveQuery.row(row, rowType))
                     .toList());
     new Thread(task, "push-down").start();

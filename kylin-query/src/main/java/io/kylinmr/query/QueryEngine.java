@@ -2,7 +2,6 @@ package io.kylinmr.query;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Iterators;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.ProjectView;
 import io.kylinmr.catalog.Redactor;
@@ -26,41 +25,34 @@ import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.plan.JoinGraphPart;
 import io.kylinmr.query.plan.ModelFilters;
-import io.kylinmr.query.plan.Planning;
+import io.kylinmr.query.plan.PlanContext;
 import io.kylinmr.query.plan.QueryPlan;
-import io.kylinmr.query.plan.Rewriter;
-import io.kylinmr.query.runtime.CalciteValues;
+import io.kylinmr.query.plan.QueryPlanner;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.PlanCompiler;
 import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.runtime.Variables;
-import io.kylinmr.query.scan.CubeInput;
-import io.kylinmr.query.scan.CubeStore;
-import io.kylinmr.query.scan.LostKeysException;
-import io.kylinmr.query.sql.Algebra;
+import io.kylinmr.query.scan.CubeCache;
+import io.kylinmr.query.scan.IncompleteTopNException;
+import io.kylinmr.query.sql.LogicalOptimizer;
+import io.kylinmr.query.sql.LogicalPlan;
 import io.kylinmr.query.sql.Parameters;
 import io.kylinmr.query.sql.ProjectSchema;
 import io.kylinmr.query.sql.SqlText;
 import io.kylinmr.query.sql.SqlTypes;
-import io.kylinmr.query.sql.Subqueries;
 import io.kylinmr.spi.source.SourceQueries;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
-import org.apache.calcite.linq4j.Enumerator;
-import org.apache.calcite.linq4j.Linq4j;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlExplain;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParser;
-import org.jspecify.annotations.Nullable;
 
 /** Answers SQL. Safe for many threads; interrupting one cancels its query. */
 public final class QueryEngine implements Closeable {
@@ -70,17 +62,17 @@ public final class QueryEngine implements Closeable {
   private final CubeRepository cubes;
   private final PushDown pushDown;
   private final Settings settings;
-  private final CubeStore store;
+  private final CubeCache cache;
   private final Expressions expressions = new Expressions();
   private final PlanCompiler compiler = new PlanCompiler(expressions);
   private final ModelFilters filters = new ModelFilters();
 
-  /** By the very tables that a caller sees, so that none gets another's. */
+  /** Keyed by the tables that a caller may see, so that no caller gets another's schema. */
   private final Cache<List<Table>, ProjectSchema> schemas =
       CacheBuilder.newBuilder().maximumSize(SCHEMAS_KEPT).build();
 
   private record Statement(
-      Algebra query, boolean explain, Redactor redactor, List<DeclaredCube> cubes) {}
+      LogicalPlan query, boolean explain, Redactor redactor, List<DeclaredCube> cubes) {}
 
   /** {@code files} gives the files of the segment with an id. */
   public QueryEngine(
@@ -94,7 +86,7 @@ public final class QueryEngine implements Closeable {
     this.cubes = cubes;
     pushDown = new PushDown(source);
     this.settings = settings;
-    store = new CubeStore(files, storage, settings);
+    cache = new CubeCache(files, storage, settings);
   }
 
   /** A source column as queries return it. */
@@ -117,7 +109,7 @@ public final class QueryEngine implements Closeable {
               dialect,
               expressions);
       return statement.explain()
-          ? Explanations.ofLines(List.of(), false).columns()
+          ? ResultColumns.explanation(List.of(), false).columns()
           : ResultColumns.of(statement.query().rowType(), column -> false);
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError e) {
       throw Failures.explain(e);
@@ -132,9 +124,8 @@ public final class QueryEngine implements Closeable {
       Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
       SqlParser.Config dialect = SqlText.dialect(Map.of());
       Statement statement = validate(SqlText.parse(request.sql(), dialect), request, dialect, now);
-      return JoinGraphPart.allOf(
-          Subqueries.flatten(statement.query().rel()),
-          new Planning(List.of(), filters, new CubeInput.Reading(store, now, budget, true)));
+      RelNode query = LogicalOptimizer.optimize(statement.query().rel());
+      return JoinGraphPart.allOf(query, context(List.of(), now, budget, true));
     } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError e) {
       throw Failures.explain(e);
     }
@@ -145,15 +136,14 @@ public final class QueryEngine implements Closeable {
     String sql =
         "select a, count(*), sum(b) from (values ('x', 1.5), ('y', 2)) t(a, b) join (values ('x'), ('z')) u(c) on a = c where b > 0 group by a order by 3 desc limit 1";
     SqlParser.Config dialect = SqlText.dialect(Map.of());
-    Algebra query =
-        Algebra.of(SqlText.parse(sql, dialect), new ProjectSchema(List.of()), dialect, expressions);
+    LogicalPlan query =
+        LogicalPlan.of(
+            SqlText.parse(sql, dialect), new ProjectSchema(List.of()), dialect, expressions);
     try (QueryBudget budget = new QueryBudget(settings)) {
       QueryPlan plan =
-          Rewriter.plan(
-              query.rel(),
-              new Planning(
-                  List.of(), filters, new CubeInput.Reading(store, expressions, budget, true)));
-      run(plan, query.rowType(), new RowWindow(0, 1, 1), Variables.at(0), budget);
+          QueryPlanner.plan(query.rel(), context(List.of(), expressions, budget, true));
+      new QueryExecution(plan, cache, budget)
+          .run(compiler, Variables.at(0), query.rowType(), new ResultPage(0, 1, 1));
     }
   }
 
@@ -173,25 +163,25 @@ public final class QueryEngine implements Closeable {
               request,
               dialect,
               now);
-      RowWindow window = RowWindow.of(request, statement.query().rel(), settings);
-      RelNode query = Subqueries.flatten(statement.query().rel());
+      ResultPage page = ResultPage.of(request, statement.query().rel(), settings);
+      RelNode query = LogicalOptimizer.optimize(statement.query().rel());
+      RelDataType named = statement.query().rowType();
       try {
         return fromCubes(
             query,
-            offers(statement.cubes(), lease),
-            new CubeInput.Reading(store, now, budget, request.pruning()),
+            context(candidates(statement.cubes(), lease), now, budget, request.pruning()),
             plan ->
                 statement.explain()
-                    ? Explanations.of(plan, statement.redactor())
-                    : run(plan, statement.query().rowType(), window, variables, budget));
+                    ? ResultColumns.explanation(plan.explain(statement.redactor()), false)
+                    : new QueryExecution(plan, cache, budget)
+                        .run(compiler, variables, named, page));
       } catch (UnanswerableException e) {
         if (!settings.get(QuerySettings.PUSH_DOWN)) {
           throw e;
         }
         return statement.explain()
             ? PushDown.explain(query, e)
-            : pushDown.run(
-                query, statement.query().rowType(), window, budget, statement.redactor());
+            : pushDown.run(query, named, page, budget, statement.redactor());
       }
     } catch (RuntimeException
         | StackOverflowError
@@ -202,17 +192,25 @@ public final class QueryEngine implements Closeable {
     }
   }
 
-  /** Only reading a TOP_N shows what it has lost, so the query is then planned without it. */
-  private QueryResult fromCubes(
-      RelNode query,
-      List<Planning.Offer> offers,
-      CubeInput.Reading reading,
-      Function<QueryPlan, QueryResult> answer) {
+  private PlanContext context(
+      List<PlanContext.Candidate> candidates,
+      Expressions now,
+      QueryBudget budget,
+      boolean pruning) {
+    return new PlanContext(candidates, filters, cache, now, budget, pruning, Set.of());
+  }
+
+  /**
+   * A TOP_N may turn out to have dropped keys that the query needs. It is then planned again
+   * without that measure.
+   */
+  private static QueryResult fromCubes(
+      RelNode query, PlanContext context, Function<QueryPlan, QueryResult> answer) {
     try {
-      return answer.apply(Rewriter.plan(query, new Planning(offers, filters, reading)));
-    } catch (LostKeysException lost) {
+      return answer.apply(QueryPlanner.plan(query, context));
+    } catch (IncompleteTopNException lost) {
       try {
-        return fromCubes(query, offers, reading.without(lost.list()), answer);
+        return fromCubes(query, context.without(lost.measure()), answer);
       } catch (UnanswerableException noOtherWay) {
         throw lost;
       }
@@ -225,7 +223,7 @@ public final class QueryEngine implements Closeable {
     ProjectView project = catalog.view(request.project(), request.audience());
     VisibleTables visible = project.visible();
     return new Statement(
-        Algebra.of(
+        LogicalPlan.of(
             parsed instanceof SqlExplain explain ? explain.getExplicandum() : parsed,
             schemas.asMap().computeIfAbsent(visible.tables(), ProjectSchema::new),
             dialect,
@@ -235,58 +233,19 @@ public final class QueryEngine implements Closeable {
         project.cubes());
   }
 
-  private List<Planning.Offer> offers(List<DeclaredCube> declared, Lease lease) throws IOException {
-    List<Planning.Offer> offers = new ArrayList<>();
+  private List<PlanContext.Candidate> candidates(List<DeclaredCube> declared, Lease lease)
+      throws IOException {
+    List<PlanContext.Candidate> candidates = new ArrayList<>();
     for (DeclaredCube cube : declared) {
       Cube state = lease.get(cube.definition().name());
-      store.keepOnly(cube.definition().name(), state.segments());
-      offers.add(Planning.Offer.of(cube, state));
+      cache.keepOnly(cube.definition().name(), state.segments());
+      candidates.add(PlanContext.Candidate.of(cube, state));
     }
-    return offers;
-  }
-
-  private QueryResult run(
-      QueryPlan plan,
-      RelDataType rowType,
-      RowWindow window,
-      Variables variables,
-      QueryBudget budget) {
-    List<RelDataType> types = RelOptUtil.getFieldTypeList(plan.rel().getRowType());
-    List<List<@Nullable String>> rows;
-    try (Enumerator<?> results =
-        compiler.run(plan.rel(), plan.inputs(), variables, budget).enumerator()) {
-      rows =
-          window.take(
-              Iterators.transform(
-                  Linq4j.enumeratorIterator(results),
-                  row -> {
-                    @Nullable String[] texts = new String[types.size()];
-                    Arrays.setAll(
-                        texts,
-                        i ->
-                            CalciteValues.toText(
-                                types.size() == 1 ? row : ((Object[]) row)[i], types.get(i)));
-                    budget.countRow(texts);
-                    return Arrays.asList(texts);
-                  }));
-    }
-    List<QueryResult.Scan> scans =
-        plan.inputs().stream()
-            .flatMap(
-                input ->
-                    input instanceof CubeInput cube ? Stream.of(cube.report()) : Stream.empty())
-            .toList();
-    boolean approximate = plan.isApproximate();
-    return new QueryResult(
-        ResultColumns.of(rowType, approximate ? plan.approximateColumns()::get : column -> false),
-        rows,
-        scans,
-        approximate,
-        false);
+    return candidates;
   }
 
   @Override
   public void close() {
-    store.close();
+    cache.close();
   }
 }

@@ -1,10 +1,15 @@
 package io.kylinmr.query;
 
+import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QueryResult.ResultColumn;
+import io.kylinmr.query.sql.SqlTypes;
 import java.sql.JDBCType;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.jspecify.annotations.Nullable;
 
 /** Calcite's types as the JDBC driver can read them. */
 final class ResultColumns {
@@ -12,6 +17,16 @@ final class ResultColumns {
   private static final int TEXT_LENGTH = 256;
 
   private ResultColumns() {}
+
+  /** The answer to EXPLAIN, which is one column of text. */
+  static QueryResult explanation(List<String> lines, boolean pushedDown) {
+    return new QueryResult(
+        List.of(of("PLAN", new SqlTypes().nullable(SqlTypeName.VARCHAR), false)),
+        lines.stream().map(line -> Collections.<@Nullable String>singletonList(line)).toList(),
+        List.of(),
+        false,
+        pushedDown);
+  }
 
   static List<ResultColumn> of(RelDataType rowType, IntPredicate approximate) {
     return rowType.getFieldList().stream()

@@ -18,7 +18,10 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
-/** Writes a filter for a build as push-down writes a query, so Hive keeps a query's rows. */
+/**
+ * Writes a model's filter as Hive SQL for a build. It uses push-down's writer, so that Hive keeps
+ * the rows that the same condition keeps in a query.
+ */
 public final class HiveFilters {
   private final Model model;
   private final Function<ColumnRef, String> columns;
@@ -48,25 +51,25 @@ public final class HiveFilters {
     } else if (part instanceof Expression.Constant constant && part.type() == Family.NULL) {
       return constant.sql();
     }
-    FilterAlgebra algebra = FilterAlgebra.of(model, part, constants);
-    List<String> inputs = algebra.inputs().stream().map(this::input).toList();
+    FilterRex converted = FilterRex.of(model, part, constants);
+    List<String> inputs = converted.inputs().stream().map(this::input).toList();
     try {
-      return HiveQuery.of(withTypedNulls(algebra), algebra.rex(), inputs);
+      return HiveQuery.of(withTypedNulls(converted), converted.rex(), inputs);
     } catch (InvalidInputException e) {
-      throw FilterAlgebra.fault(model, part, e);
+      throw FilterRex.fault(model, part, e);
     }
   }
 
-  /** Hive takes a bare NULL for no condition. */
-  private static RexNode withTypedNulls(FilterAlgebra algebra) {
-    return algebra
+  /** Casts a boolean NULL, since Hive does not accept a bare NULL as a condition. */
+  private static RexNode withTypedNulls(FilterRex converted) {
+    return converted
         .folded()
         .accept(
             new RexShuttle() {
               @Override
               public RexNode visitLiteral(RexLiteral literal) {
                 return literal.isNull() && SqlTypeUtil.isBoolean(literal.getType())
-                    ? algebra.rex().makeAbstractCast(literal.getType(), literal, false)
+                    ? converted.rex().builder().makeAbstractCast(literal.getType(), literal, false)
                     : literal;
               }
             });
@@ -108,7 +111,7 @@ public final class HiveFilters {
     if (input instanceof Expression.Column) {
       return sql(input);
     }
-    DataType type = FilterAlgebra.typeOf(input);
+    DataType type = FilterRex.typeOf(input);
     return "CAST(%s AS %s)".formatted(sql(input), type.isText() ? "string" : type);
   }
 }

@@ -2,19 +2,23 @@ package io.kylinmr.query.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
+import io.kylinmr.query.plan.JoinQuery.Output;
 import io.kylinmr.query.runtime.Operators;
+import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelCollations;
+import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.logical.LogicalAggregate;
-import org.apache.calcite.rel.logical.LogicalJoin;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.metadata.RelMdUtil;
 import org.apache.calcite.rel.metadata.RelMetadataQuery;
@@ -24,7 +28,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +55,7 @@ final class AggregatePlan {
   private final List<RexNode> inputs = new ArrayList<>();
   private final List<Call> calls = new ArrayList<>();
 
-  /** {@code originalInputs} are the query's aggregate's input columns, over the block. */
+  /** {@code originalInputs} are the query's aggregate's input columns, over the join graph. */
   AggregatePlan(Aggregate original, List<RexNode> originalInputs, Rex rex) {
     this.original = original;
     this.originalInputs = originalInputs;
@@ -77,9 +80,8 @@ final class AggregatePlan {
   }
 
   Result add(SqlAggFunction function, List<RexNode> arguments, @Nullable RexNode filter) {
-    return add(
-        new Call(
-            function, arguments.stream().map(this::input).toList(), filterInput(filter), null));
+    List<Integer> columns = arguments.stream().map(this::input).toList();
+    return add(new Call(function, columns, filterInput(filter), null));
   }
 
   /** The query's own call, without DISTINCT. */
@@ -89,21 +91,21 @@ final class AggregatePlan {
 
   /** The same with another function, and more arguments. */
   Result keep(AggregateCall call, SqlAggFunction function, List<RexNode> more) {
-    return add(
-        new Call(
-            function,
-            Stream.concat(
-                    call.getArgList().stream().map(this::moved), more.stream().map(this::input))
-                .toList(),
-            filterInput(filterOf(call)),
-            call.withCollation(
-                RelCollations.of(
-                    call.getCollation().getFieldCollations().stream()
-                        .map(order -> order.withFieldIndex(moved(order.getFieldIndex())))
-                        .toList()))));
+    List<Integer> columns =
+        Stream.concat(call.getArgList().stream().map(this::moved), more.stream().map(this::input))
+            .toList();
+    int filter = filterInput(filterOf(call));
+    List<RelFieldCollation> order =
+        call.getCollation().getFieldCollations().stream()
+            .map(key -> key.withFieldIndex(moved(key.getFieldIndex())))
+            .toList();
+    return add(new Call(function, columns, filter, call.withCollation(RelCollations.of(order))));
   }
 
-  /** GROUPING names keys by their place, so a key must not be taken for an equal one. */
+  /**
+   * The new position of an input column. A key keeps its own even if it equals another, since
+   * GROUPING refers to keys by position.
+   */
   private int moved(int originalInput) {
     int key = original.getGroupSet().indexOf(originalInput);
     return key >= 0 ? key : input(originalInputs.get(originalInput));
@@ -114,7 +116,7 @@ final class AggregatePlan {
   }
 
   private int input(RexNode expression) {
-    // Not among the keys, which some grouping sets make NULL.
+    // An argument must not reuse a key's column, which some grouping sets make NULL.
     int found = inputs.lastIndexOf(expression);
     if (found < original.getGroupCount()) {
       inputs.add(expression);
@@ -128,71 +130,50 @@ final class AggregatePlan {
       calls.add(call);
     }
     int column = original.getGroupCount() + calls.indexOf(call);
-    return aggregate -> rex.builder().makeInputRef(aggregate, column);
+    return aggregate -> Rels.column(aggregate, column);
   }
 
   /** {@code rewrite} gives the result of each of the query's calls. */
   Output build(Function<AggregateCall, Result> rewrite) {
     List<Result> results = original.getAggCallList().stream().map(rewrite).toList();
     if (inputs.isEmpty()) {
-      inputs.add(rex.builder().makeLiteral(true));
+      inputs.add(rex.literal(true));
     }
-    return new Output(
-        inputs,
-        input -> {
-          int keys = original.getGroupCount();
-          List<ImmutableBitSet> sets =
-              original.getGroupSets().stream()
-                  .map(
-                      set ->
-                          ImmutableBitSet.of(
-                              set.asList().stream().map(original.getGroupSet()::indexOf).toList()))
-                  .toList();
-          Aggregate grouped =
-              LogicalAggregate.create(
-                  input,
-                  List.of(),
-                  ImmutableBitSet.range(keys),
-                  sets,
-                  calls.stream().map(call -> toCalcite(call, input)).toList());
-          RelNode aggregate =
-              keys > 0 && grouped.hasEmptyGroup() ? withGrandTotal(grouped) : grouped;
-          List<RexNode> values =
-              new ArrayList<>(
-                  rex.builder().identityProjects(aggregate.getRowType()).subList(0, keys));
-          results.forEach(result -> values.add(result.from(aggregate)));
-          return rex.projectAs(aggregate, values, original.getRowType());
-        });
+    return new Output(inputs, input -> aggregate(input, results));
+  }
+
+  private RelNode aggregate(RelNode input, List<Result> results) {
+    int keys = original.getGroupCount();
+    List<ImmutableBitSet> sets = new ArrayList<>();
+    for (ImmutableBitSet set : original.getGroupSets()) {
+      sets.add(ImmutableBitSet.of(Lists.transform(set.asList(), original.getGroupSet()::indexOf)));
+    }
+    List<AggregateCall> functions = calls.stream().map(call -> toCalcite(call, input)).toList();
+    Aggregate grouped =
+        LogicalAggregate.create(input, List.of(), ImmutableBitSet.range(keys), sets, functions);
+    RelNode aggregate = keys > 0 && grouped.hasEmptyGroup() ? withGrandTotal(grouped) : grouped;
+    List<RexNode> values = Rels.columns(aggregate, 0, keys);
+    results.forEach(result -> values.add(result.from(aggregate)));
+    return Rels.projectAs(aggregate, values, original.getRowType());
   }
 
   /** The grouping set () has a row even where the input has none, which Calcite leaves out. */
   private RelNode withGrandTotal(Aggregate aggregate) {
-    RelNode padded =
-        LogicalJoin.create(
-            LogicalValues.createOneRow(aggregate.getCluster()),
-            aggregate,
-            List.of(),
-            rex.builder().makeLiteral(true),
-            Set.of(),
-            JoinRelType.LEFT);
-    List<RexNode> values =
-        new ArrayList<>(Util.skip(rex.builder().identityProjects(padded.getRowType())));
+    RelNode oneRow = LogicalValues.createOneRow(aggregate.getCluster());
+    RelNode padded = Rels.join(oneRow, aggregate, JoinRelType.LEFT, List.of());
+    List<RexNode> values = Rels.columns(padded, 1, padded.getRowType().getFieldCount());
     int column = aggregate.getGroupCount();
     for (AggregateCall call : aggregate.getAggCallList()) {
       RexNode value = values.get(column);
       boolean grouping = call.getAggregation().getKind() == SqlKind.GROUPING;
       if (grouping || COUNTS.contains(call.getAggregation())) {
         long ofNoRows = grouping ? (1L << call.getArgList().size()) - 1 : 0;
-        values.set(
-            column,
-            rex.choose(
-                rex.call(SqlStdOperatorTable.IS_NOT_NULL, value),
-                value,
-                rex.builder().makeLiteral(ofNoRows, value.getType(), true)));
+        RexNode fallback = rex.builder().makeLiteral(ofNoRows, value.getType(), true);
+        values.set(column, rex.ifElse(rex.isNotNull(value), value, fallback));
       }
       column++;
     }
-    return rex.project(padded, values);
+    return Rels.projectUnnamed(padded, values);
   }
 
   private AggregateCall toCalcite(Call call, RelNode input) {

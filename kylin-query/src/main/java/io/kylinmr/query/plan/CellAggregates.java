@@ -6,6 +6,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.plan.AggregatePlan.Result;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.Operators;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlFunctionList;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -14,8 +15,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.core.AggregateCall;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Aggregates over cells, each of which stands for many source rows. */
 final class CellAggregates {
-  /** Over values that a cell's rows share, these give the same however often each comes. */
+  /** Aggregates whose result does not depend on how often a value is repeated. */
   private static final Set<SqlKind> IGNORE_REPEATS =
       Set.of(
           SqlKind.MIN,
@@ -62,12 +64,13 @@ final class CellAggregates {
     SqlAggFunction function = call.getAggregation();
     List<RexNode> arguments = plan.argumentsOf(call);
     RexNode filter = plan.filterOf(call);
+    Measure.Kind only = SqlFunctionList.measureOf(function);
     boolean known = arguments.stream().allMatch(columns::isKnown);
-    if (function.equals(SqlFunctionList.INTERSECT_COUNT)) {
+    if (only == Measure.Kind.EXACT_COUNT_DISTINCT) {
       return intersectCount(arguments, filter);
-    } else if (function.equals(SqlFunctionList.STDDEV_SUM)) {
-      return spread(SqlKind.STDDEV_POP, arguments.get(0), filter);
-    } else if (SqlFunctionList.needsMeasure(function)) {
+    } else if (only == Measure.Kind.STDDEV_SUM) {
+      return variance(SqlKind.STDDEV_POP, arguments.get(0), filter);
+    } else if (only == Measure.Kind.PERCENTILE) {
       return percentile(arguments, filter);
     } else if (call.isDistinct() && function.getKind() == SqlKind.COUNT) {
       return countDistinct(call, arguments, filter);
@@ -86,7 +89,7 @@ final class CellAggregates {
       case AVG ->
           rows.average(sum(arguments.get(0), filter), count(arguments, filter), call.getType());
       case STDDEV_POP, STDDEV_SAMP, VAR_POP, VAR_SAMP ->
-          spread(function.getKind(), arguments.get(0), filter);
+          variance(function.getKind(), arguments.get(0), filter);
       default ->
           throw new CubeMismatch(
               "has no measure for " + function.getName() + ", which needs the rows themselves");
@@ -98,57 +101,44 @@ final class CellAggregates {
   }
 
   private Result count(List<RexNode> arguments, @Nullable RexNode filter) {
-    RexNode others =
-        arguments.stream()
-            .skip(1)
-            .map(argument -> rex.call(SqlStdOperatorTable.IS_NOT_NULL, argument))
-            .reduce(filter, rex::both);
+    RexNode others = arguments.stream().skip(1).map(rex::isNotNull).reduce(filter, rex::both);
     return plan.add(
         SqlStdOperatorTable.SUM0,
         List.of(arguments.isEmpty() ? columns.rowCount() : totals.count(arguments.get(0))),
         others);
   }
 
-  /** An exact measure, else dimensions, and only then a sketch. */
+  /** Prefers an exact measure, then dimensions, and last a sketch. */
   private Result countDistinct(
       AggregateCall call, List<RexNode> arguments, @Nullable RexNode filter) {
     Optional<State> state = state(Measure.Kind.EXACT_COUNT_DISTINCT, arguments);
     if (state.isEmpty() && arguments.stream().allMatch(columns::isKnown)) {
       return rows.rewrite(call);
     }
-    Result merged =
-        merge(
-            state
-                .or(() -> state(Measure.Kind.APPROXIMATE_COUNT_DISTINCT, arguments))
-                .orElseThrow(() -> lacks("COUNT_DISTINCT", arguments)),
-            filter);
+    State found =
+        state.orElseGet(
+            () -> require(Measure.Kind.APPROXIMATE_COUNT_DISTINCT, "COUNT_DISTINCT", arguments));
+    Result merged = merge(found, filter);
     return aggregate -> rex.call(Operators.DISTINCT_COUNT, merged.from(aggregate));
   }
 
   private Result intersectCount(List<RexNode> arguments, @Nullable RexNode filter) {
     List<RexNode> counted = arguments.subList(0, 1);
-    State state =
-        state(Measure.Kind.EXACT_COUNT_DISTINCT, counted)
-            .orElseThrow(() -> lacks("exact COUNT_DISTINCT", counted));
+    State state = require(Measure.Kind.EXACT_COUNT_DISTINCT, "exact COUNT_DISTINCT", counted);
     RexNode key = arguments.get(1);
     if (!(RexUtil.removeCast(arguments.get(2)) instanceof RexCall array)
         || !array.isA(SqlKind.ARRAY_VALUE_CONSTRUCTOR)
-        || !JoinGraph.columnsOf(array).isEmpty()) {
+        || !Rex.columnsOf(array).isEmpty()) {
       throw new InvalidInputException(
           "The third argument of INTERSECT_COUNT must be constants, as in ARRAY['a', 'b'].");
     }
-    List<Result> sets =
-        array.getOperands().stream()
-            .map(
-                value ->
-                    SqlTypeUtil.isNumeric(value.getType()) && SqlTypeUtil.isNumeric(key.getType())
-                        ? value
-                        : rex.cast(value, key.getType()))
-            .map(
-                value ->
-                    merge(
-                        state, rex.both(filter, rex.call(SqlStdOperatorTable.EQUALS, key, value))))
-            .toList();
+    List<Result> sets = new ArrayList<>();
+    for (RexNode value : array.getOperands()) {
+      boolean numbers =
+          SqlTypeUtil.isNumeric(value.getType()) && SqlTypeUtil.isNumeric(key.getType());
+      RexNode wanted = numbers ? value : rex.cast(value, key.getType());
+      sets.add(merge(state, rex.both(filter, rex.call(SqlStdOperatorTable.EQUALS, key, wanted))));
+    }
     return aggregate ->
         rex.call(
             Operators.DISTINCT_COUNT,
@@ -161,45 +151,27 @@ final class CellAggregates {
   private Result percentile(List<RexNode> arguments, @Nullable RexNode filter) {
     List<RexNode> measured = arguments.subList(0, 1);
     Object given =
-        JoinGraph.columnsOf(arguments.get(1)).isEmpty()
-            ? constants.evaluate(arguments.get(1))
-            : null;
+        Rex.columnsOf(arguments.get(1)).isEmpty() ? constants.evaluate(arguments.get(1)) : null;
     if (!(given instanceof Number fraction)
         || fraction.doubleValue() < 0
         || fraction.doubleValue() > 1) {
       throw new InvalidInputException(
           "The second argument of PERCENTILE_APPROX must be a constant from 0 to 1.");
     }
-    Result merged =
-        merge(
-            state(Measure.Kind.PERCENTILE, measured)
-                .orElseThrow(() -> lacks("PERCENTILE_APPROX", measured)),
-            filter);
-    return aggregate ->
-        rex.call(
-            Operators.QUANTILE,
-            merged.from(aggregate),
-            rex.builder().makeApproxLiteral(BigDecimal.valueOf(fraction.doubleValue())));
+    Result merged = merge(require(Measure.Kind.PERCENTILE, "PERCENTILE_APPROX", measured), filter);
+    RexNode rank = rex.builder().makeApproxLiteral(BigDecimal.valueOf(fraction.doubleValue()));
+    return aggregate -> rex.call(Operators.QUANTILE, merged.from(aggregate), rank);
   }
 
-  private Result spread(SqlKind kind, RexNode argument, @Nullable RexNode filter) {
+  private Result variance(SqlKind kind, RexNode argument, @Nullable RexNode filter) {
     Result merged =
-        merge(
-            state(Measure.Kind.STDDEV_SUM, List.of(argument))
-                .orElseThrow(() -> lacks("STDDEV_SUM", List.of(argument))),
-            filter);
+        merge(require(Measure.Kind.STDDEV_SUM, "STDDEV_SUM", List.of(argument)), filter);
+    RexNode ofSample = rex.literal(kind == SqlKind.STDDEV_SAMP || kind == SqlKind.VAR_SAMP);
     return aggregate -> {
-      RexNode variance =
-          rex.call(
-              Operators.VARIANCE,
-              merged.from(aggregate),
-              rex.builder().makeLiteral(kind == SqlKind.STDDEV_SAMP || kind == SqlKind.VAR_SAMP));
+      RexNode variance = rex.call(Operators.VARIANCE, merged.from(aggregate), ofSample);
       return kind == SqlKind.VAR_POP || kind == SqlKind.VAR_SAMP
           ? variance
-          : rex.call(
-              SqlStdOperatorTable.POWER,
-              variance,
-              rex.builder().makeApproxLiteral(new BigDecimal("0.5")));
+          : rex.squareRoot(variance);
     };
   }
 
@@ -207,54 +179,55 @@ final class CellAggregates {
     return plan.add(Operators.MERGE, List.of(state.value()), rex.both(filter, state.filter()));
   }
 
+  private State require(Measure.Kind kind, String function, List<RexNode> arguments) {
+    Optional<State> state = state(kind, arguments);
+    if (state.isPresent()) {
+      return state.get();
+    }
+    throw plainColumns(arguments)
+        .map(named -> columns.lacks(function, named))
+        .orElseGet(
+            () -> new CubeMismatch("has no measure %s of this expression".formatted(function)));
+  }
+
   /** The measure over some columns, or over a CASE that is either one column or NULL. */
   private Optional<State> state(Measure.Kind kind, List<RexNode> arguments) {
     if (arguments.size() == 1
-        && JoinGraph.uncast(arguments.get(0)) instanceof RexCall choice
+        && Rex.uncast(arguments.get(0)) instanceof RexCall choice
         && choice.isA(SqlKind.CASE)) {
-      List<State> states = new ArrayList<>();
-      for (RexNode branch :
-          CellTotals.branches(choice).filter(branch -> !RexUtil.isNull(branch)).toList()) {
-        Optional<State> state = state(kind, List.of(branch));
-        if (state.isEmpty()
-            || (!states.isEmpty() && !states.get(0).value().equals(state.get().value()))) {
-          return Optional.empty();
-        }
-        states.add(state.get());
-      }
-      Iterator<State> next = states.iterator();
-      return states.stream()
-          .findFirst()
-          .map(
-              first ->
-                  new State(
-                      first.value(),
-                      totals.byBranch(
-                          choice,
-                          rex.types().nullable(SqlTypeName.BOOLEAN),
-                          branch ->
-                              RexUtil.isNull(branch)
-                                  ? rex.builder().makeLiteral(false)
-                                  : Objects.requireNonNullElse(
-                                      next.next().filter(), rex.builder().makeLiteral(true)),
-                          "measure")));
+      return stateOfCase(kind, choice);
     }
-    List<ColumnRef> measured =
-        arguments.stream()
-            .flatMap(argument -> Stream.ofNullable(columns.columnOf(argument)))
-            .toList();
-    return measured.size() < arguments.size()
-        ? Optional.empty()
-        : columns.measure(kind, measured).map(value -> new State(value, null));
+    return plainColumns(arguments)
+        .flatMap(measured -> columns.measure(kind, measured))
+        .map(value -> new State(value, null));
   }
 
-  private CubeMismatch lacks(String function, List<RexNode> arguments) {
-    List<ColumnRef> named =
-        arguments.stream()
-            .flatMap(argument -> Stream.ofNullable(columns.columnOf(argument)))
-            .toList();
-    return named.size() == arguments.size()
-        ? columns.lacks(function, named)
-        : new CubeMismatch("has no measure %s of this expression".formatted(function));
+  /** The CASE becomes a filter, which passes the cells whose branch is not NULL. */
+  private Optional<State> stateOfCase(Measure.Kind kind, RexCall choice) {
+    RexNode value = null;
+    List<RexNode> filters = new ArrayList<>();
+    for (RexNode branch : CellTotals.nonNullBranches(choice)) {
+      State state = state(kind, List.of(branch)).orElse(null);
+      if (state == null || (value != null && !value.equals(state.value()))) {
+        return Optional.empty();
+      }
+      value = state.value();
+      filters.add(Objects.requireNonNullElse(state.filter(), rex.literal(true)));
+    }
+    if (value == null) {
+      return Optional.empty();
+    }
+    Iterator<RexNode> next = filters.iterator();
+    UnaryOperator<RexNode> passes =
+        branch -> RexUtil.isNull(branch) ? rex.literal(false) : next.next();
+    RelDataType type = rex.types().nullable(SqlTypeName.BOOLEAN);
+    return Optional.of(new State(value, totals.byBranch(choice, type, passes, "measure")));
+  }
+
+  /** Empty unless each argument is one of the model's columns. */
+  private Optional<List<ColumnRef>> plainColumns(List<RexNode> arguments) {
+    List<ColumnRef> found =
+        arguments.stream().map(columns::columnOf).filter(Objects::nonNull).toList();
+    return found.size() == arguments.size() ? Optional.of(found) : Optional.empty();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,20 +29,9 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  * cell's measures. A rule is used only where it is exact: SUM(a + b) is SUM(a) + SUM(b) only if a
  * and b are NULL in the same rows.
  */
-final class CellTotals {
-  /**
-   * Stands for every row of a cell, beside the names of columns that stand for the rows where they
-   * are not NULL.
-   */
+record CellTotals(ScanColumns columns, Rex rex) {
+  /** In {@link #rowsOf}, all of a cell's rows. A column's name means those where it is not NULL. */
   private static final String EVERY_ROW = "";
-
-  private final ScanColumns columns;
-  private final Rex rex;
-
-  CellTotals(ScanColumns columns, Rex rex) {
-    this.columns = columns;
-    this.rex = rex;
-  }
 
   /** NULL where the expression is NULL in every row. */
   RexNode sum(RexNode expression) {
@@ -59,7 +49,7 @@ final class CellTotals {
     } else if (RexUtil.isNull(expression)) {
       return expression;
     } else if (columns.isKnown(expression)) {
-      return rex.call(SqlStdOperatorTable.MULTIPLY, rex.widen(expression), columns.rowCount());
+      return times(expression, columns.rowCount());
     } else if (column != null) {
       throw columns.lacks("SUM", List.of(column));
     }
@@ -96,21 +86,20 @@ final class CellTotals {
 
   /** The sum of one side of an addition, over the rows where the other side is not NULL. */
   private RexNode sumBeside(RexNode side, RexNode other) {
-    return columns.isKnown(side)
-        ? rex.call(SqlStdOperatorTable.MULTIPLY, rex.widen(side), count(other))
-        : sum(side);
+    return columns.isKnown(side) ? times(side, count(other)) : sum(side);
   }
 
-  private RexNode sumWithDefault(RexNode value, RexNode standIn) {
+  private RexNode sumWithDefault(RexNode value, RexNode fallback) {
     RexNode present = rex.orZero(sum(value));
-    if (RexLiteral.value(standIn) instanceof Number number && number.doubleValue() == 0) {
+    if (RexLiteral.value(fallback) instanceof Number number && number.doubleValue() == 0) {
       return present;
     }
     RexNode absent = rex.call(SqlStdOperatorTable.MINUS, columns.rowCount(), count(value));
-    return rex.call(
-        SqlStdOperatorTable.PLUS,
-        present,
-        rex.call(SqlStdOperatorTable.MULTIPLY, rex.widen(standIn), absent));
+    return rex.call(SqlStdOperatorTable.PLUS, present, times(fallback, absent));
+  }
+
+  private RexNode times(RexNode value, RexNode rows) {
+    return rex.call(SqlStdOperatorTable.MULTIPLY, rex.widen(value), rows);
   }
 
   /** The rows in which the expression is not NULL. */
@@ -125,7 +114,7 @@ final class CellTotals {
     if (stored.isPresent()) {
       return stored.get();
     } else if (columns.isKnown(expression)) {
-      return rex.choose(
+      return rex.ifElse(
           rex.call(SqlStdOperatorTable.IS_NULL, expression), rex.count(0), columns.rowCount());
     } else if (column != null) {
       throw columns.lacks("COUNT", List.of(column));
@@ -141,13 +130,13 @@ final class CellTotals {
     } else if (rowsOf(call).stream().filter(rows -> !rows.equals(EVERY_ROW)).count() > 1) {
       return failOnNulls(call);
     }
-    // Each operand has no rows, one column's or all of them, so the fewest are those that they
-    // share.
+    // Each operand has a value in no row, in the rows where one column has one, or in all rows.
+    // These sets are nested, so the smallest count is that of their intersection.
     return call.getOperands().stream()
         .map(this::count)
         .reduce(
             (left, right) ->
-                rex.choose(rex.call(SqlStdOperatorTable.LESS_THAN, left, right), left, right))
+                rex.ifElse(rex.call(SqlStdOperatorTable.LESS_THAN, left, right), left, right))
         .orElseThrow();
   }
 
@@ -197,8 +186,7 @@ final class CellTotals {
       return 0;
     }
     int sign =
-        JoinGraph.uncast(operands.get(1 - varying)) instanceof RexLiteral literal
-                && !literal.isNull()
+        Rex.uncast(operands.get(1 - varying)) instanceof RexLiteral literal && !literal.isNull()
             ? (int) Math.signum(requireNonNull(literal.getValueAs(Double.class)))
             : 0;
     return switch (call.getKind()) {
@@ -232,8 +220,8 @@ final class CellTotals {
     if (!call.isA(SqlKind.CASE)
         || operands.size() != 3
         || !operands.get(0).isA(SqlKind.IS_NOT_NULL)
-        || !(operands.get(2) instanceof RexLiteral standIn)
-        || standIn.isNull()) {
+        || !(operands.get(2) instanceof RexLiteral fallback)
+        || fallback.isNull()) {
       return false;
     }
     ColumnRef column = columns.columnOf(((RexCall) operands.get(0)).getOperands().get(0));
@@ -242,7 +230,11 @@ final class CellTotals {
             columns.columnOf(RexUtil.removeNullabilityCast(rex.types(), operands.get(1))));
   }
 
-  static Stream<RexNode> branches(RexCall choice) {
+  static List<RexNode> nonNullBranches(RexCall choice) {
+    return branches(choice).filter(branch -> !RexUtil.isNull(branch)).toList();
+  }
+
+  private static Stream<RexNode> branches(RexCall choice) {
     return IntStream.range(0, choice.getOperands().size())
         .filter(i -> !RexUtil.isCasePredicate(choice, i))
         .mapToObj(choice.getOperands()::get);

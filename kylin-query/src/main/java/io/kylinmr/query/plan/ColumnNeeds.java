@@ -4,6 +4,7 @@ import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.QueryPart.Wanted;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlFunctionList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,18 +21,20 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
- * Sorts the columns of a block into dimensions and measures: {@link CellAggregates} and {@link
- * CellTotals} read backwards. Whatever no measure can give becomes a dimension, which always
- * serves.
+ * Works out which dimensions and measures a cube needs to answer a join graph. It mirrors {@link
+ * CellAggregates} and {@link CellTotals}. What no measure can give becomes a dimension.
  */
 final class ColumnNeeds {
-  private final Star star;
+  private static final Set<SqlKind> MONOTONE =
+      Set.of(SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES, SqlKind.MINUS_PREFIX, SqlKind.CAST);
+
+  private final StarJoin star;
   private final QueryPart.Traits traits;
   private final Set<ColumnRef> dimensions = new LinkedHashSet<>();
   private final Set<ColumnRef> filtered = new LinkedHashSet<>();
   private final Set<Wanted> measures = new LinkedHashSet<>();
 
-  ColumnNeeds(Star star, QueryPart.Traits traits) {
+  ColumnNeeds(StarJoin star, QueryPart.Traits traits) {
     this.star = star;
     this.traits = traits;
   }
@@ -41,13 +44,13 @@ final class ColumnNeeds {
   }
 
   void dimensions(RexNode expression) {
-    dimensions.addAll(columnsOf(expression));
+    dimensions.addAll(star.columnsIn(expression));
   }
 
   void condition(RexNode condition) {
     dimensions(condition);
-    if (JoinGraph.columnsOf(condition).cardinality() == 1) {
-      filtered.addAll(columnsOf(condition));
+    if (Rex.columnsOf(condition).cardinality() == 1) {
+      filtered.addAll(star.columnsIn(condition));
     }
   }
 
@@ -70,12 +73,9 @@ final class ColumnNeeds {
 
   private static List<Measure.Kind> kindsFor(AggregateCall call) {
     SqlAggFunction function = call.getAggregation();
-    if (function.equals(SqlFunctionList.INTERSECT_COUNT)) {
-      return List.of(Measure.Kind.EXACT_COUNT_DISTINCT);
-    } else if (function.equals(SqlFunctionList.STDDEV_SUM)) {
-      return List.of(Measure.Kind.STDDEV_SUM);
-    } else if (SqlFunctionList.needsMeasure(function)) {
-      return List.of(Measure.Kind.PERCENTILE);
+    Measure.Kind only = SqlFunctionList.measureOf(function);
+    if (only != null) {
+      return List.of(only);
     } else if (call.isDistinct()) {
       return function.getKind() == SqlKind.COUNT && call.getArgList().size() == 1
           ? List.of(Measure.Kind.EXACT_COUNT_DISTINCT)
@@ -93,9 +93,9 @@ final class ColumnNeeds {
   }
 
   private void measure(Measure.Kind kind, RexNode expression) {
-    RexNode plain = JoinGraph.uncast(expression);
+    RexNode plain = Rex.uncast(expression);
     boolean counts = kind == Measure.Kind.COUNT || kind == Measure.Kind.EXACT_COUNT_DISTINCT;
-    List<ColumnRef> columns = columnsOf(plain);
+    List<ColumnRef> columns = star.columnsIn(plain);
     if (columns.isEmpty()) {
       return;
     }
@@ -119,11 +119,7 @@ final class ColumnNeeds {
     boolean separable =
         isAdditive(kind)
             || isExtreme(kind)
-            || CellTotals.branches(call)
-                    .filter(branch -> !RexUtil.isNull(branch))
-                    .distinct()
-                    .count()
-                == 1;
+            || CellTotals.nonNullBranches(call).stream().distinct().count() == 1;
     for (int i = 0; i < operands.size(); i++) {
       if (RexUtil.isCasePredicate(call, i) || !separable) {
         dimensions(operands.get(i));
@@ -138,12 +134,12 @@ final class ColumnNeeds {
     List<RexNode> operands = call.getOperands();
     return operands.size() == 3
         && operands.get(0).isA(SqlKind.IS_NOT_NULL)
-        && JoinGraph.uncast(((RexCall) operands.get(0)).getOperands().get(0))
+        && Rex.uncast(((RexCall) operands.get(0)).getOperands().get(0))
             instanceof RexInputRef tested
-        && JoinGraph.uncast(operands.get(1)) instanceof RexInputRef value
+        && Rex.uncast(operands.get(1)) instanceof RexInputRef value
         && tested.getIndex() == value.getIndex()
-        && operands.get(2) instanceof RexLiteral standIn
-        && !standIn.isNull();
+        && operands.get(2) instanceof RexLiteral fallback
+        && !fallback.isNull();
   }
 
   /** False if the call cannot be worked out from measures of its operands. */
@@ -156,18 +152,11 @@ final class ColumnNeeds {
     if (isExtreme(kind)) {
       List<RexNode> varying =
           call.getOperands().stream()
-              .filter(operand -> !(JoinGraph.uncast(operand) instanceof RexLiteral))
+              .filter(operand -> !(Rex.uncast(operand) instanceof RexLiteral))
               .toList();
       boolean monotone =
           varying.size() == 1
-              && (call.isA(
-                      Set.of(
-                          SqlKind.PLUS,
-                          SqlKind.MINUS,
-                          SqlKind.TIMES,
-                          SqlKind.MINUS_PREFIX,
-                          SqlKind.CAST))
-                  || (call.isA(SqlKind.DIVIDE) && varying.contains(left)));
+              && (call.isA(MONOTONE) || (call.isA(SqlKind.DIVIDE) && varying.contains(left)));
       if (monotone) {
         measure(Measure.Kind.MIN, varying.get(0));
         measure(Measure.Kind.MAX, varying.get(0));
@@ -186,7 +175,7 @@ final class ColumnNeeds {
         measure(kind, left);
       }
       case PLUS, MINUS -> addition(kind, left, right);
-      case TIMES -> measure(kind, besideDimensions(left, right));
+      case TIMES -> measure(kind, measuredSide(left, right));
       case DIVIDE -> {
         dimensions(right);
         if (SqlTypeUtil.isIntType(call.getType())) {
@@ -203,10 +192,10 @@ final class ColumnNeeds {
 
   private void addition(Measure.Kind kind, RexNode left, RexNode right) {
     boolean anyNulls =
-        Stream.concat(columnsOf(left).stream(), columnsOf(right).stream())
+        Stream.concat(star.columnsIn(left).stream(), star.columnsIn(right).stream())
             .anyMatch(traits::hasNulls);
     if (anyNulls || cost(left) == 0 || cost(right) == 0) {
-      RexNode measured = besideDimensions(left, right);
+      RexNode measured = measuredSide(left, right);
       measure(kind, measured);
       measure(Measure.Kind.COUNT, measured);
     } else {
@@ -216,14 +205,14 @@ final class ColumnNeeds {
   }
 
   /** Makes dimensions of the side that has fewer values, and returns the other. */
-  private RexNode besideDimensions(RexNode left, RexNode right) {
+  private RexNode measuredSide(RexNode left, RexNode right) {
     boolean leftIsCheaper = cost(left) < cost(right);
     dimensions(leftIsCheaper ? left : right);
     return leftIsCheaper ? right : left;
   }
 
   private double cost(RexNode expression) {
-    return columnsOf(expression).stream()
+    return star.columnsIn(expression).stream()
         .filter(column -> !dimensions.contains(column))
         .mapToDouble(column -> Math.log1p(traits.cardinality(column)))
         .sum();
@@ -235,11 +224,5 @@ final class ColumnNeeds {
 
   private static boolean isExtreme(Measure.Kind kind) {
     return kind == Measure.Kind.MIN || kind == Measure.Kind.MAX;
-  }
-
-  private List<ColumnRef> columnsOf(RexNode expression) {
-    return JoinGraph.columnsOf(expression).asList().stream()
-        .flatMap(index -> Stream.ofNullable(star.columnAt(index)))
-        .toList();
   }
 }

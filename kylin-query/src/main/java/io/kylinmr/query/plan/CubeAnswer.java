@@ -1,56 +1,45 @@
 package io.kylinmr.query.plan;
 
-import io.kylinmr.cube.definition.Measure;
-import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
-import org.apache.calcite.rex.RexNode;
 
 /**
- * One way in which a cube can answer a block.
+ * A cube that can answer a join graph, and how.
  *
- * @param unstatedFilter whether the model leaves out rows that the query does not
- * @param fieldColumns for each field of the scan, the block's column that it is
- * @param conditions those that the scan does not test
+ * @param segmentCount all the cube's ready segments
+ * @param segments those to scan. Without pruning, also those whose rows the conditions all reject
  */
 record CubeAnswer(
     String cube,
     int segmentCount,
-    Star star,
-    Coverage coverage,
-    boolean unstatedFilter,
+    TimeCoverage coverage,
     List<OpenSegment> segments,
-    CubeScan scan,
-    List<Integer> fieldColumns,
-    List<RexNode> conditions,
-    Output output) {
+    CubeMatcher.Match match) {
   private static final Comparator<CubeAnswer> BEST_OF_EQUAL_COVERAGE =
       Comparator.comparing((CubeAnswer answer) -> answer.coverage().refusal() != null)
-          .thenComparing(CubeAnswer::usesSketch)
+          .thenComparing(answer -> answer.match().scan().usesSketch())
           .thenComparing(CubeAnswer::hasNullStrings)
-          .thenComparing(answer -> -answer.star().tableCount())
-          .thenComparing(answer -> answer.scan().rows())
-          .thenComparing(
-              answer ->
-                  answer.segments().stream()
-                      .mapToLong(segment -> segment.costOf(answer.scan()))
-                      .sum());
+          .thenComparing(answer -> -answer.match().star().tableCount())
+          .thenComparing(answer -> answer.match().scan().rows())
+          .thenComparing(CubeAnswer::cost);
 
-  /** Having the query's rows comes before exactness, and exactness before cost. */
+  /**
+   * Prefers the cubes that have the most of the query's rows, then exact ones, then the cheapest.
+   */
   static CubeAnswer best(List<CubeAnswer> all) {
-    List<CubeAnswer> unfiltered = all.stream().filter(answer -> !answer.unstatedFilter()).toList();
+    List<CubeAnswer> unfiltered =
+        all.stream().filter(answer -> !answer.match().unstatedFilter()).toList();
     List<CubeAnswer> fitting = unfiltered.isEmpty() ? all : unfiltered;
-    // Where neither of two cubes has all that the other has, rows tell more than years, which may
-    // be empty.
-    Coverage widest =
+    // If neither of two cubes covers all the other's time, the one with more rows wins, since a
+    // longer range may be empty.
+    TimeCoverage widest =
         fitting.stream()
             .map(CubeAnswer::coverage)
             .filter(
                 coverage ->
                     fitting.stream().noneMatch(other -> coverage.isWithin(other.coverage())))
-            .max(Comparator.comparingLong(Coverage::factRows))
+            .max(Comparator.comparingLong(TimeCoverage::factRows))
             .orElseThrow();
     return fitting.stream()
         .filter(answer -> answer.coverage().built().equals(widest.built()))
@@ -62,13 +51,7 @@ record CubeAnswer(
     return segments.stream().anyMatch(segment -> !segment.definition().nullStrings().isEmpty());
   }
 
-  boolean usesSketch() {
-    Set<Measure.Kind> sketches =
-        Set.of(
-            Measure.Kind.APPROXIMATE_COUNT_DISTINCT, Measure.Kind.PERCENTILE, Measure.Kind.TOP_N);
-    return sketches.contains(scan.expandBy().kind())
-        || scan.fields().stream()
-            .flatMap(field -> field.source().measures())
-            .anyMatch(measure -> sketches.contains(measure.kind()));
+  private long cost() {
+    return segments.stream().mapToLong(segment -> segment.costOf(match.scan())).sum();
   }
 }

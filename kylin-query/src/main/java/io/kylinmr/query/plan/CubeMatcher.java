@@ -2,29 +2,24 @@ package io.kylinmr.query.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kylinmr.cube.definition.CubeDefinition;
+import com.google.common.collect.Iterables;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
-import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.api.UnanswerableException;
-import io.kylinmr.query.runtime.Expressions;
-import io.kylinmr.query.scan.CubeLookups;
+import io.kylinmr.query.plan.JoinQuery.Output;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.CubeScan.Field;
 import io.kylinmr.query.scan.CubeScan.Rows;
-import io.kylinmr.query.scan.LostKeysException;
-import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.scan.IncompleteTopNException;
 import io.kylinmr.query.scan.ValueRanges;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rex.RexCall;
@@ -32,122 +27,92 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Works out whether, and how best, one cube answers one block. */
+/** Works out whether, and how best, one cube answers one join graph. */
 final class CubeMatcher {
   /**
-   * What a cube has for one query.
+   * One way in which the cube answers.
    *
-   * @param cube what all of {@code segments} hold
-   * @param scanned without pruning, also the segments whose rows the conditions all reject
+   * @param unstatedFilter whether the model leaves out rows that the query does not
+   * @param fieldColumns for each field of the scan, the graph's column that it is
+   * @param conditions those that the scan does not test
    */
-  record Holdings(
-      CubeDefinition cube,
-      int segmentCount,
-      Coverage coverage,
-      List<OpenSegment> segments,
-      List<OpenSegment> scanned,
-      CubeLookups lookups) {}
+  record Match(
+      StarJoin star,
+      boolean unstatedFilter,
+      CubeScan scan,
+      List<Integer> fieldColumns,
+      List<RexNode> conditions,
+      Output output) {}
 
-  private final CubeDefinition cube;
-  private final int segmentCount;
-  private final JoinGraph block;
-  private final Demand demand;
+  private final PlanContext context;
+  private final CubeView view;
+  private final JoinQuery query;
   private final Rex rex;
-  private final Expressions constants;
-  private final Star star;
-  private final Coverage coverage;
-  private final List<OpenSegment> segments;
-
-  private final List<OpenSegment> scanned;
-
-  private final CubeLookups lookups;
+  private final StarJoin star;
   private final List<Join> mustMatch;
-  private final List<RexNode> conditions;
-  private final boolean unstatedFilter;
-  private final Set<String> spentLists;
-  private final boolean mayApproximateLists;
+  private final ModelFilters.Residual residual;
 
-  /** Throws a {@link CubeMismatch} if the cube's rows are not the block's. */
-  CubeMatcher(
-      Planning planning, Holdings held, Star star, JoinGraph block, Demand demand, Rex rex) {
-    this.block = block;
-    this.demand = demand;
-    this.rex = rex;
-    this.star = star;
-    cube = held.cube();
-    segmentCount = held.segmentCount();
-    coverage = held.coverage();
-    segments = held.segments();
-    scanned = held.scanned();
-    lookups = held.lookups();
-    constants = planning.reading().expressions();
-    mustMatch = star.checkJoins(segments);
-    ModelFilters.Beyond beyond = planning.filters().beyondFilter(star, constants);
-    conditions = beyond.conditions();
-    unstatedFilter = !beyond.stated();
-    spentLists = planning.reading().spentLists();
-    mayApproximateLists =
-        planning.cubes().stream()
-            .map(Planning.Offer::cube)
-            .filter(declared -> declared.definition().name().equals(held.cube().name()))
-            .anyMatch(declared -> declared.settings().get(QuerySettings.APPROXIMATE_TOP_N));
+  /** Throws a {@link CubeMismatch} if the cube's rows are not the graph's. */
+  CubeMatcher(PlanContext context, CubeView view, JoinQuery query) {
+    this.context = context;
+    this.view = view;
+    this.query = query;
+    rex = query.rex();
+    star = view.star();
+    mustMatch = star.checkJoins(view.segments());
+    residual = context.filters().residualOf(star, context.expressions());
   }
 
-  /** Throws the {@link CubeMismatch} of the most natural way, if there is none. */
-  CubeAnswer answer() {
-    List<Supplier<CubeAnswer>> ways = new ArrayList<>();
-    if (demand.aggregate() != null) {
-      ways.add(() -> answer(Rows.CELLS, null));
+  /**
+   * Prefers cells, then source rows, then TOP_N lists. If none will do, it throws the first one's
+   * {@link CubeMismatch}.
+   */
+  Match match() {
+    List<Supplier<Match>> ways = new ArrayList<>();
+    if (query.aggregate() != null) {
+      ways.add(() -> match(Rows.CELLS, null));
     }
-    ways.add(() -> answer(Rows.SOURCE_ROWS, null));
-    cube.measures().stream()
-        .filter(measure -> measure.kind() == Measure.Kind.TOP_N && demand.aggregate() != null)
-        .filter(top -> !spentLists.contains(LostKeysException.nameOf(cube.name(), top)))
-        .forEach(top -> ways.add(() -> answer(Rows.TOP_ENTRIES, top)));
-    List<CubeMismatch> lacks = new ArrayList<>();
-    CubeAnswer sketched = null;
-    for (Supplier<CubeAnswer> way : ways) {
-      try {
-        CubeAnswer answer = way.get();
-        if (!answer.usesSketch()) {
-          return answer;
-        }
-        sketched = sketched == null ? answer : sketched;
-      } catch (CubeMismatch lack) {
-        lacks.add(lack);
-      } catch (UnanswerableException needsMeasure) {
-        lacks.add(new CubeMismatch("cannot answer: " + needsMeasure.getMessage()));
+    ways.add(() -> match(Rows.SOURCE_ROWS, null));
+    for (Measure top : view.measures(Measure.Kind.TOP_N).toList()) {
+      String name = IncompleteTopNException.nameOf(view.cube().name(), top);
+      if (query.aggregate() != null && !context.failedTopN().contains(name)) {
+        ways.add(() -> match(Rows.TOP_ENTRIES, top));
       }
     }
-    return Optional.ofNullable(sketched).orElseThrow(() -> lacks.get(0));
+    List<CubeMismatch> mismatches = new ArrayList<>();
+    Match sketched = null;
+    for (Supplier<Match> way : ways) {
+      try {
+        Match match = way.get();
+        if (!match.scan().usesSketch()) {
+          return match;
+        }
+        sketched = sketched == null ? match : sketched;
+      } catch (CubeMismatch mismatch) {
+        mismatches.add(mismatch);
+      } catch (UnanswerableException needsMeasure) {
+        mismatches.add(new CubeMismatch("cannot answer: " + needsMeasure.getMessage()));
+      }
+    }
+    return Optional.ofNullable(sketched).orElseThrow(() -> mismatches.get(0));
   }
 
-  private CubeAnswer answer(Rows rows, @Nullable Measure top) {
-    ScanColumns columns =
-        new ScanColumns(
-            cube,
-            star,
-            segments,
-            lookups,
-            rows == Rows.SOURCE_ROWS,
-            top,
-            rex.types(),
-            block.width());
-    List<RexNode> outputs =
-        block.outputs().stream().map(output -> withKnownNulls(output, columns)).toList();
-    Aggregate aggregate = demand.aggregate();
+  private Match match(Rows rows, @Nullable Measure top) {
+    ScanColumns columns = new ScanColumns(view, query, rows == Rows.SOURCE_ROWS, top);
+    RexShuttle knownNulls = Rex.rewritingCalls(call -> withKnownNulls(call, columns));
+    List<RexNode> outputs = knownNulls.visitList(query.graph().outputs());
+    Aggregate aggregate = query.aggregate();
     AggregatePlan plan =
         aggregate == null || rows == Rows.SOURCE_ROWS
             ? null
             : new AggregatePlan(aggregate, outputs, rex);
     Output output =
         plan == null
-            ? demand.fromRows(outputs, rex)
-            : plan.build(new CellAggregates(plan, columns, rex, constants)::rewrite);
+            ? query.fromRows(outputs)
+            : plan.build(new CellAggregates(plan, columns, rex, context.expressions())::rewrite);
 
     List<CubeScan.Condition> pushed = new ArrayList<>();
     List<RexNode> rest = new ArrayList<>();
@@ -155,50 +120,28 @@ final class CubeMatcher {
             mustMatch.stream()
                 .filter(join -> !columns.alwaysMatches(join))
                 .map(join -> matched(join, columns)),
-            toTest(columns).map(condition -> withKnownNulls(condition, columns)))
+            toTest(columns).map(knownNulls::apply))
         .filter(condition -> !condition.isAlwaysTrue())
         .forEach(
             condition ->
                 pushable(condition, columns)
                     .ifPresentOrElse(pushed::add, () -> rest.add(condition)));
 
-    Stream<RexNode> joinedOn =
-        star.others().stream().flatMap(leaf -> Stream.ofNullable(leaf.on())).flatMap(List::stream);
+    List<RexNode> joinedOn = JoinGraph.onConditions(star.others());
     List<Integer> fieldColumns =
-        ImmutableBitSet.union(
-                Stream.of(output.values().stream(), rest.stream(), joinedOn)
-                    .flatMap(some -> some)
-                    .map(JoinGraph::columnsOf)
-                    .toList())
-            .asList()
-            .stream()
-            .filter(index -> columns.field(index) != null)
-            .collect(Collectors.toList());
+        new ArrayList<>(Rex.columnsOf(Iterables.concat(output.values(), rest, joinedOn)).asList());
+    fieldColumns.removeIf(index -> columns.field(index) == null);
     if (fieldColumns.isEmpty()) {
       fieldColumns.add(((RexInputRef) columns.rowCount()).getIndex());
     }
     List<Field> fields =
         fieldColumns.stream().map(index -> requireNonNull(columns.field(index))).toList();
+    CubeScan.Ranking ranking =
+        top != null && isTopQuery(top, outputs, rest) ? ranking(outputs, rest, fieldColumns) : null;
     CubeScan scan =
         new CubeScan(
-            rows,
-            top != null ? top : columns.rowCounter(),
-            fields,
-            pushed,
-            top != null && isTopQuery(top, outputs, rest)
-                ? ranking(outputs, rest, fieldColumns)
-                : null);
-    return new CubeAnswer(
-        cube.name(),
-        segmentCount,
-        star,
-        coverage,
-        unstatedFilter,
-        scanned,
-        scan,
-        fieldColumns,
-        rest,
-        output);
+            rows, top != null ? top : columns.rowCounter(), fields, List.copyOf(pushed), ranking);
+    return new Match(star, !residual.stated(), scan, fieldColumns, rest, output);
   }
 
   /**
@@ -206,80 +149,58 @@ final class CubeMatcher {
    * compete.
    */
   private boolean isTopQuery(Measure top, List<RexNode> outputs, List<RexNode> unpushed) {
-    Aggregate aggregate = requireNonNull(demand.aggregate());
+    Aggregate aggregate = requireNonNull(query.aggregate());
     List<Integer> keys =
         top.groupBy().stream()
             .flatMap(key -> Stream.ofNullable(star.indexOf(key.column())))
             .toList();
-    List<Integer> grouped =
-        aggregate.getGroupSet().asList().stream()
-            .flatMap(
-                key ->
-                    outputs.get(key) instanceof RexInputRef column
-                        ? Stream.of(column.getIndex())
-                        : Stream.empty())
-            .toList();
-    return demand.top().count() > 0
-        && demand.top().count() <= top.size()
+    List<Integer> grouped = new ArrayList<>();
+    for (int key : aggregate.getGroupSet()) {
+      if (outputs.get(key) instanceof RexInputRef column) {
+        grouped.add(column.getIndex());
+      }
+    }
+    return query.top().count() > 0
+        && query.top().count() <= top.size()
         && star.others().isEmpty()
-        && JoinGraph.uncast(outputs.get(aggregate.getAggCallList().get(0).getArgList().get(0)))
+        && Rex.uncast(outputs.get(aggregate.getAggCallList().get(0).getArgList().get(0)))
             instanceof RexInputRef
         && keys.size() == top.groupBy().size()
         && grouped.containsAll(keys)
-        && unpushed.stream()
-            .noneMatch(
-                condition -> JoinGraph.columnsOf(condition).intersects(ImmutableBitSet.of(keys)));
+        && !Rex.columnsOf(unpushed).intersects(ImmutableBitSet.of(keys));
   }
 
   private CubeScan.Ranking ranking(
       List<RexNode> outputs, List<RexNode> unpushed, List<Integer> fieldColumns) {
-    UnaryOperator<RexNode> overFields =
-        node ->
-            JoinGraph.substitute(
-                node,
-                column ->
-                    new RexInputRef(fieldColumns.indexOf(column.getIndex()), column.getType()));
+    List<Integer> keys = requireNonNull(query.aggregate()).getGroupSet().asList();
     return new CubeScan.Ranking(
-        demand.top().count(),
-        demand.top().nullsFirst(),
-        mayApproximateLists,
-        unpushed.stream().map(overFields).toList(),
-        requireNonNull(demand.aggregate()).getGroupSet().asList().stream()
-            .map(outputs::get)
-            .map(overFields)
-            .toList());
+        query.top().count(),
+        query.top().nullsFirst(),
+        context.acceptsApproximateTopN(view.cube().name()),
+        unpushed.stream().map(condition -> Rex.renumber(condition, fieldColumns)).toList(),
+        keys.stream().map(key -> Rex.renumber(outputs.get(key), fieldColumns)).toList());
   }
 
   /** The model's filter settles some conditions, unless a lookup has changed under them. */
   private Stream<RexNode> toTest(ScanColumns columns) {
+    List<RexNode> open = residual.conditions();
     return Stream.concat(
-        conditions.stream(),
+        open.stream(),
         star.conditions().stream()
-            .filter(
-                condition ->
-                    !conditions.contains(condition) && columns.mayNoLongerHold(condition)));
+            .filter(settled -> !open.contains(settled) && columns.mayNoLongerHold(settled)));
   }
 
   /** Settles IS NULL on measured columns that have no NULLs, which includes any COALESCE of one. */
-  private RexNode withKnownNulls(RexNode expression, ScanColumns columns) {
-    return expression.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitCall(RexCall original) {
-            RexCall call = (RexCall) super.visitCall(original);
-            List<RexNode> operands = call.getOperands();
-            ColumnRef tested =
-                call.isA(Set.of(SqlKind.IS_NULL, SqlKind.IS_NOT_NULL))
-                    ? columns.columnOf(operands.get(0))
-                    : null;
-            if (tested != null && !columns.mayBeNull(tested)) {
-              return rex.builder().makeLiteral(call.isA(SqlKind.IS_NOT_NULL));
-            }
-            return call.isA(SqlKind.CASE) && operands.get(0).isAlwaysTrue()
-                ? rex.cast(operands.get(1), call.getType())
-                : call;
-          }
-        });
+  private RexNode withKnownNulls(RexCall call, ScanColumns columns) {
+    List<RexNode> operands = call.getOperands();
+    boolean testsNull = call.isA(SqlKind.IS_NULL) || call.isA(SqlKind.IS_NOT_NULL);
+    ColumnRef tested = testsNull ? columns.columnOf(operands.get(0)) : null;
+    if (tested != null && !columns.mayBeNull(tested)) {
+      return rex.literal(call.isA(SqlKind.IS_NOT_NULL));
+    }
+    return call.isA(SqlKind.CASE) && operands.get(0).isAlwaysTrue()
+        ? rex.cast(operands.get(1), call.getType())
+        : call;
   }
 
   /**
@@ -288,23 +209,19 @@ final class CubeMatcher {
    */
   private RexNode matched(Join join, ScanColumns columns) {
     ImmutableBitSet used =
-        ImmutableBitSet.union(
-            Stream.concat(block.outputs().stream(), conditions.stream())
-                .map(JoinGraph::columnsOf)
-                .toList());
+        Rex.columnsOf(Iterables.concat(query.graph().outputs(), residual.conditions()));
     Stream<ColumnRef> neverNull =
-        cube.rowKey().stream()
+        view.cube().rowKey().stream()
             .map(KeyColumn::column)
             .filter(
-                column ->
-                    column.alias().equals(join.alias())
-                        && join.kind() == Join.Kind.LOOKUP
-                        && segments.stream().noneMatch(segment -> segment.lookupHadNulls(column)));
+                column -> column.alias().equals(join.alias()) && join.kind() == Join.Kind.LOOKUP)
+            .filter(
+                column -> view.segments().stream().noneMatch(one -> one.lookupHadNulls(column)));
     // One that the query reads anyway does not call for a larger cuboid.
     return Stream.concat(join.primaryKey().stream().filter(columns::has), neverNull)
         .map(star::refTo)
         .min(Comparator.comparing(column -> !used.get(column.getIndex())))
-        .map(column -> rex.call(SqlStdOperatorTable.IS_NOT_NULL, column))
+        .map(rex::isNotNull)
         .orElseThrow(
             () ->
                 new CubeMismatch(
@@ -313,7 +230,7 @@ final class CubeMatcher {
   }
 
   private Optional<CubeScan.Condition> pushable(RexNode condition, ScanColumns columns) {
-    List<Integer> used = JoinGraph.columnsOf(condition).asList();
+    List<Integer> used = Rex.columnsOf(condition).asList();
     List<Field> inputs =
         used.stream().flatMap(index -> Stream.ofNullable(columns.field(index))).toList();
     List<ColumnRef> hosts =
@@ -323,15 +240,8 @@ final class CubeMatcher {
         || inputs.stream().anyMatch(input -> input.source().measures().findAny().isPresent())) {
       return Optional.empty();
     }
-    RexNode test =
-        JoinGraph.substitute(
-            condition,
-            column -> new RexInputRef(used.indexOf(column.getIndex()), column.getType()));
-    return Optional.of(
-        new CubeScan.Condition(
-            hosts.get(0),
-            inputs,
-            test,
-            inputs.size() == 1 ? ValueRanges.of(test, constants) : null));
+    RexNode test = Rex.renumber(condition, used);
+    ValueRanges ranges = inputs.size() == 1 ? ValueRanges.of(test, context.expressions()) : null;
+    return Optional.of(new CubeScan.Condition(hosts.get(0), inputs, test, ranges));
   }
 }

@@ -1,78 +1,77 @@
 package io.kylinmr.query.plan;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.SharedContent;
 import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Optional;
 
 /**
- * Matches a block to a cube whose segments may have been built with earlier definitions. It answers
- * from what all the segments in the query's range hold, or names those that hold too little.
+ * Matches a join graph to a cube whose segments may have been built with earlier definitions. It
+ * answers from what all the segments in the query's range hold, or names those that hold too
+ * little.
  */
 final class CubeVersions {
-  private final Planning planning;
-  private final Planning.Offer offer;
-  private final JoinGraph block;
+  private final PlanContext context;
+  private final PlanContext.Candidate candidate;
+
   private final JoinGraph.Leaf fact;
-  private final Demand demand;
-  private final Rex rex;
+  private final JoinQuery query;
+
   private final CubeDefinition wanted;
-  private final Star star;
-  private final Coverage coverage;
+  private final StarJoin star;
+  private final TimeCoverage coverage;
 
   CubeVersions(
-      Planning planning,
-      Planning.Offer offer,
-      JoinGraph block,
-      JoinGraph.Leaf fact,
-      Demand demand,
-      Rex rex) {
-    this.planning = planning;
-    this.offer = offer;
-    this.block = block;
+      PlanContext context, PlanContext.Candidate candidate, JoinQuery query, JoinGraph.Leaf fact) {
+    this.context = context;
+    this.candidate = candidate;
+
     this.fact = fact;
-    this.demand = demand;
-    this.rex = rex;
-    if (offer.ready().isEmpty()) {
+    this.query = query;
+
+    if (fact.on() != null) {
       throw new CubeMismatch(
-          offer.disabled() ? "is disabled, so enable it" : "has no segments, so build it");
+          "offers only its dimensions on the optional side of an outer join, so aggregate that side in a subquery");
+    } else if (candidate.ready().isEmpty()) {
+      throw new CubeMismatch(
+          candidate.disabled() ? "is disabled, so enable it" : "has no segments, so build it");
     }
-    wanted = offer.cube().definition();
-    star = new Star(block, wanted.model(), fact);
-    coverage = Coverage.of(planning, offer, star, rex);
+    wanted = candidate.cube().definition();
+    star = new StarJoin(query.graph(), wanted.model(), fact);
+    coverage = TimeCoverage.of(context, candidate, star, query.rex());
   }
 
-  /** Throws a {@link CubeMismatch} if there is none. */
+  /** Throws a {@link CubeMismatch} if the cube cannot answer. */
   CubeAnswer answer() {
     List<OpenSegment> touched = open(coverage.segments());
     if (touched.stream().allMatch(this::isUpToDate)) {
-      return match(
-          wanted,
-          star,
-          touched,
-          planning.reading().pruning()
+      List<OpenSegment> scanned =
+          context.pruning()
               ? touched
-              : open(offer.ready()).stream().filter(this::isUpToDate).toList());
+              : open(candidate.ready()).stream().filter(this::isUpToDate).toList();
+      return match(wanted, star, touched, scanned);
     }
     List<OpenSegment> needed = touched.stream().filter(this::mayHaveRows).toList();
     try {
       return fromShared(needed);
-    } catch (CubeMismatch lack) {
-      throw blame(needed, lack);
+    } catch (CubeMismatch mismatch) {
+      throw withRebuildAdvice(needed, mismatch);
     }
   }
 
   private List<OpenSegment> open(List<Segment> segments) {
-    return segments.stream().map(planning.reading().store()::open).toList();
+    return segments.stream().map(context.cache()::open).toList();
   }
 
   private boolean isUpToDate(OpenSegment segment) {
@@ -80,16 +79,17 @@ final class CubeVersions {
   }
 
   /**
-   * A date that is text or a number places no segment beyond doubt, but the segment's values do.
+   * Tests the segment's stored values of the date, since a text or numeric partition column does
+   * not let it be skipped by its range.
    */
   private boolean mayHaveRows(OpenSegment segment) {
-    // The rows that a join dropped have left no values to go by.
-    if (!hasTheRows(segment)
+    // Rows that a join dropped are not stored, so the stored values say nothing about them.
+    if (!segment.hasTheRowsOf(wanted)
         || segment.contents().droppedByJoin().values().stream().anyMatch(rows -> rows > 0)) {
       return true;
     }
     Partitioning partitioning = wanted.model().partitioning();
-    Expressions constants = planning.reading().expressions();
+    Expressions constants = context.expressions();
     for (ColumnRef column :
         partitioning == null ? List.<ColumnRef>of() : partitioning.dateColumns()) {
       Integer index = star.indexOf(column);
@@ -103,78 +103,60 @@ final class CubeVersions {
     return segment.contents().factRows() > 0;
   }
 
-  private boolean hasTheRows(OpenSegment segment) {
-    return segment.hasTheRowsOf(wanted);
-  }
-
   private CubeAnswer fromShared(List<OpenSegment> segments) {
     if (segments.isEmpty()) {
       return match(wanted, star, segments, segments);
     }
     List<OpenSegment> samples = byDefinition(segments).stream().map(same -> same.get(0)).toList();
-    if (!samples.stream().allMatch(this::hasTheRows)) {
+    if (!samples.stream().allMatch(sample -> sample.hasTheRowsOf(wanted))) {
       throw new CubeMismatch("holds other rows");
     }
     CubeDefinition shared =
         SharedContent.of(wanted, samples.stream().map(OpenSegment::definition).toList());
     for (OpenSegment segment : segments) {
-      SegmentCompatibility.distortingJoin(segment.segment(), segment.definition(), shared.model())
-          .ifPresent(
-              join -> {
-                throw new CubeMismatch(
-                    "has segments whose rows the join to %s changed, and others without that join"
-                        .formatted(join.alias()));
-              });
+      Optional<Join> join =
+          SegmentCompatibility.distortingJoin(
+              segment.segment(), segment.definition(), shared.model());
+      if (join.isPresent()) {
+        throw new CubeMismatch(
+            "has segments whose rows the join to %s changed, and others without that join"
+                .formatted(join.get().alias()));
+      }
     }
-    return match(shared, new Star(block, shared.model(), fact), segments, segments);
+    return match(shared, new StarJoin(query.graph(), shared.model(), fact), segments, segments);
   }
 
   private static Collection<List<OpenSegment>> byDefinition(List<OpenSegment> segments) {
-    return segments.stream()
-        .collect(
-            Collectors.groupingBy(
-                segment -> segment.contents().definition(),
-                LinkedHashMap::new,
-                Collectors.toList()))
-        .values();
+    return Multimaps.asMap(Multimaps.index(segments, one -> one.contents().definition())).values();
   }
 
-  /** Rebuilding is the way out only if today's definition has the answer. */
-  private CubeMismatch blame(List<OpenSegment> segments, CubeMismatch lack) {
+  /** Advises a rebuild. If today's definition could not answer either, it throws that mismatch. */
+  private CubeMismatch withRebuildAdvice(List<OpenSegment> segments, CubeMismatch mismatch) {
     List<OpenSegment> fresh = segments.stream().filter(this::isUpToDate).toList();
     match(wanted, star, fresh, fresh);
     List<OpenSegment> outdated = segments.stream().filter(any -> !isUpToDate(any)).toList();
     List<OpenSegment> lacking =
         byDefinition(outdated).stream().filter(this::lacks).flatMap(List::stream).toList();
+    List<Extent> extents =
+        Lists.transform(lacking.isEmpty() ? outdated : lacking, one -> one.segment().extent());
     return new CubeMismatch(
         "%s in segments that were built with an earlier definition, so rebuild %s with `optimize %s`"
-            .formatted(
-                lack.getMessage(),
-                Extent.list(
-                    (lacking.isEmpty() ? outdated : lacking)
-                        .stream().map(segment -> segment.segment().extent()).toList()),
-                wanted.name()));
+            .formatted(mismatch.getMessage(), Extent.list(extents), wanted.name()));
   }
 
   private boolean lacks(List<OpenSegment> segments) {
     try {
       fromShared(segments);
       return false;
-    } catch (CubeMismatch lack) {
+    } catch (CubeMismatch mismatch) {
       return true;
     }
   }
 
   private CubeAnswer match(
-      CubeDefinition cube, Star joined, List<OpenSegment> segments, List<OpenSegment> scanned) {
-    return new CubeMatcher(
-            planning,
-            new CubeMatcher.Holdings(
-                cube, offer.ready().size(), coverage, segments, scanned, planning.lookupsOf(offer)),
-            joined,
-            block,
-            demand,
-            rex)
-        .answer();
+      CubeDefinition cube, StarJoin joined, List<OpenSegment> segments, List<OpenSegment> scanned) {
+    CubeView view = new CubeView(cube, joined, segments, context.lookupsOf(candidate));
+    CubeMatcher.Match match = new CubeMatcher(context, view, query).match();
+    return new CubeAnswer(cube.name(), candidate.ready().size(), coverage, scanned, match);
   }
 }

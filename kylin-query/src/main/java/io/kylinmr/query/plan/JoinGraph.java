@@ -3,13 +3,13 @@ package io.kylinmr.query.plan;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -19,11 +19,9 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -43,21 +41,35 @@ record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outp
       return SourceTable.scannedBy(rel);
     }
 
+    Leaf asInner() {
+      return new Leaf(rel, offset, null);
+    }
+
+    boolean scans(Table other) {
+      return table().filter(own -> own.name().equals(other.name())).isPresent();
+    }
+
     ImmutableBitSet columns() {
       return ImmutableBitSet.range(offset, offset + rel.getRowType().getFieldCount());
     }
 
+    /** Its columns that some expressions read. */
+    List<Integer> usedBy(Iterable<RexNode> expressions) {
+      return Rex.columnsOf(expressions).intersect(columns()).asList();
+    }
+
+    /** Whether it is a table, and a condition reads no other. */
+    boolean owns(RexNode condition) {
+      return table().isPresent() && columns().contains(Rex.columnsOf(condition));
+    }
+
     RexInputRef ref(int index) {
       RelDataType type = rel.getRowType().getFieldList().get(index - offset).getType();
-      return new RexInputRef(
-          index,
-          on == null
-              ? type
-              : rel.getCluster().getTypeFactory().createTypeWithNullability(type, true));
+      return new RexInputRef(index, on == null ? type : Rex.of(rel).types().nullable(type));
     }
   }
 
-  /** Whether a node belongs in a block, as opposed to being one of its leaves. */
+  /** Whether a node belongs in a join graph, as opposed to being one of its leaves. */
   static boolean takes(RelNode node) {
     if (node instanceof Project project) {
       return !project.containsOver()
@@ -73,49 +85,35 @@ record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outp
   }
 
   static JoinGraph of(RelNode top) {
-    Flattener flattener = new Flattener(top.getCluster().getRexBuilder());
+    Flattener flattener = new Flattener(Rex.of(top));
     List<RexNode> outputs = flattener.flatten(top);
     return new JoinGraph(flattener.leaves, flattener.conditions, outputs, flattener.width);
   }
 
-  /** No row can pass. Calcite then drops the other conditions, those that join the tables too. */
+  /** The conditions of those leaves that are joined by a left join. */
+  static List<RexNode> onConditions(List<Leaf> leaves) {
+    return leaves.stream()
+        .flatMap(leaf -> Stream.ofNullable(leaf.on()))
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Whether no row can pass. Calcite then drops the other conditions, even those of the joins. */
   boolean isContradictory(Expressions constants) {
     return conditions.stream()
         .anyMatch(
             condition ->
-                columnsOf(condition).isEmpty()
+                Rex.columnsOf(condition).isEmpty()
                     && !Objects.equals(constants.evaluate(condition), true));
   }
 
-  static ImmutableBitSet columnsOf(RexNode expression) {
-    return RelOptUtil.InputFinder.bits(expression);
-  }
-
-  /** The expression with each column replaced. */
-  static RexNode substitute(RexNode expression, Function<RexInputRef, RexNode> replacement) {
-    return expression.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef column) {
-            return replacement.apply(column);
-          }
-        });
-  }
-
-  /** The expression under any casts that lose nothing. */
-  static RexNode uncast(RexNode expression) {
-    return expression instanceof RexCall cast && RexUtil.isLosslessCast(cast)
-        ? uncast(cast.getOperands().get(0))
-        : expression;
-  }
-
   private static final class Flattener {
-    private final RexBuilder rex;
+    private final Rex rex;
     private final List<Leaf> leaves = new ArrayList<>();
     private final List<RexNode> conditions = new ArrayList<>();
     private int width;
 
-    Flattener(RexBuilder rex) {
+    Flattener(Rex rex) {
       this.rex = rex;
     }
 
@@ -147,7 +145,8 @@ record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outp
     }
 
     /**
-     * Only what is NULL whenever its columns are can be worked out after an outer join, not before.
+     * Flattens the optional side of an outer join. Only columns and casts can be moved above the
+     * join, since they are NULL when their input is.
      */
     private List<RexNode> flattenOuter(RelNode node, List<RexNode> on) {
       if (node instanceof Project project
@@ -172,9 +171,7 @@ record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outp
 
     private RexNode nullable(RexNode expression) {
       return expression instanceof RexCall cast
-          ? cast.clone(
-              rex.getTypeFactory().createTypeWithNullability(cast.getType(), true),
-              cast.getOperands())
+          ? cast.clone(rex.types().nullable(cast.getType()), cast.getOperands())
           : expression;
     }
 
@@ -186,11 +183,11 @@ record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outp
     }
 
     private List<RexNode> conjuncts(RexNode condition, List<RexNode> inputs) {
-      return RelOptUtil.conjunctions(over(RexUtil.expandSearch(rex, null, condition), inputs));
+      return RelOptUtil.conjunctions(over(rex.expandSearch(condition), inputs));
     }
 
     private static RexNode over(RexNode expression, List<RexNode> inputs) {
-      RexNode whole = substitute(expression, column -> inputs.get(column.getIndex()));
+      RexNode whole = Rex.substitute(expression, inputs::get);
       if (whole.nodeCount() > MAX_EXPRESSION_NODES) {
         throw new InvalidInputException(
             "An expression has more than %d parts once its subqueries are written out. Simplify it."

@@ -8,63 +8,54 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.plan.JoinGraph.Leaf;
-import io.kylinmr.query.runtime.PlanCompiler;
+import io.kylinmr.query.scan.CubeScan;
+import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Values;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.util.ImmutableBitSet;
 
-/** A block and what is above it, to be tried on cubes that need not exist. */
+/** A join graph and its aggregate, which the advisor tries on cubes that are not built. */
 public final class JoinGraphPart implements QueryPart {
-  private final JoinGraph block;
-  private final Demand demand;
-  private final Planning planning;
-  private final Rex rex;
+  private final JoinQuery query;
+  private final JoinGraph graph;
+  private final PlanContext context;
   private final List<Leaf> tables;
 
-  private JoinGraphPart(JoinGraph block, Demand demand, Planning planning, Rex rex) {
-    this.block = block;
-    this.demand = demand;
-    this.planning = planning;
-    this.rex = rex;
-    tables = block.leaves().stream().filter(leaf -> leaf.table().isPresent()).toList();
+  private JoinGraphPart(JoinQuery query, PlanContext context) {
+    this.query = query;
+    this.context = context;
+    graph = query.graph();
+    tables = graph.leaves().stream().filter(leaf -> leaf.table().isPresent()).toList();
   }
 
-  /** The blocks with tables that {@link Rewriter} would plan. */
-  public static List<QueryPart> allOf(RelNode node, Planning planning) {
-    Rex rex = new Rex(node.getCluster().getRexBuilder());
+  /** The join graphs with tables that {@link QueryPlanner} would plan. */
+  public static List<QueryPart> allOf(RelNode node, PlanContext context) {
     if (node instanceof Aggregate || JoinGraph.takes(node)) {
-      Aggregate aggregate = node instanceof Aggregate found ? found : null;
-      JoinGraph block = JoinGraph.of(aggregate == null ? node : aggregate.getInput());
-      JoinGraphPart own =
-          new JoinGraphPart(
-              block, new Demand(aggregate, node.getRowType(), TopCount.NONE), planning, rex);
-      return block.isContradictory(planning.reading().expressions())
-          ? List.of()
-          : Stream.concat(
-                  Stream.of(own).filter(part -> !part.tables.isEmpty()),
-                  block.leaves().stream()
-                      .filter(leaf -> leaf.table().isEmpty())
-                      .flatMap(leaf -> allOf(leaf.rel(), planning).stream()))
-              .toList();
+      JoinGraphPart own = new JoinGraphPart(JoinQuery.of(node, TopNLimit.NONE), context);
+      if (own.graph.isContradictory(context.expressions())) {
+        return List.of();
+      }
+      List<QueryPart> parts = new ArrayList<>(own.tables.isEmpty() ? List.of() : List.of(own));
+      own.graph.leaves().stream()
+          .filter(leaf -> leaf.table().isEmpty())
+          .forEach(subquery -> parts.addAll(allOf(subquery.rel(), context)));
+      return parts;
     } else if (node instanceof Project project) {
-      WindowInputs split = new WindowInputs(rex);
+      WindowInputs split = new WindowInputs(Rex.of(node));
       split.apply(project.getProjects());
-      return allOf(rex.project(project.getInput(), split.inputs()), planning);
-    } else if (node instanceof Values || Rewriter.passesThrough(node)) {
-      return node.getInputs().stream().flatMap(input -> allOf(input, planning).stream()).toList();
+      return allOf(Rels.projectUnnamed(project.getInput(), split.inputs()), context);
+    } else if (node instanceof Values || QueryPlanner.passesThrough(node)) {
+      return node.getInputs().stream().flatMap(input -> allOf(input, context).stream()).toList();
     }
-    throw Rewriter.unsupported(node);
+    throw QueryPlanner.unsupported(node);
   }
 
   @Override
@@ -77,9 +68,8 @@ public final class JoinGraphPart implements QueryPart {
   @Override
   public List<Equality> equalities() {
     List<Equality> found = new ArrayList<>();
-    for (RexNode condition :
-        Stream.concat(block.conditions().stream(), joinedOn(tables)).toList()) {
-      List<Integer> sides = Star.equated(condition).stream().sorted().toList();
+    for (RexNode condition : Iterables.concat(graph.conditions(), JoinGraph.onConditions(tables))) {
+      List<Integer> sides = StarJoin.equated(condition).stream().sorted().toList();
       List<Integer> uses =
           sides.stream()
               .map(side -> Iterables.indexOf(tables, leaf -> leaf.columns().get(side)))
@@ -87,12 +77,9 @@ public final class JoinGraphPart implements QueryPart {
               .distinct()
               .toList();
       if (uses.size() == 2) {
-        found.add(
-            new Equality(
-                uses.get(0),
-                nameOf(uses.get(0), sides.get(0)),
-                uses.get(1),
-                nameOf(uses.get(1), sides.get(1))));
+        String left = nameOf(uses.get(0), sides.get(0));
+        String right = nameOf(uses.get(1), sides.get(1));
+        found.add(new Equality(uses.get(0), left, uses.get(1), right));
       }
     }
     return found;
@@ -108,16 +95,16 @@ public final class JoinGraphPart implements QueryPart {
     return starOf(model).map(star -> needs(star, traits));
   }
 
-  private Needs needs(Star star, Traits traits) {
+  private Needs needs(StarJoin star, Traits traits) {
     ColumnNeeds needs = new ColumnNeeds(star, traits);
     star.conditions().forEach(needs::condition);
-    joinedOn(star.others()).forEach(needs::dimensions);
-    Aggregate aggregate = demand.aggregate();
+    JoinGraph.onConditions(star.others()).forEach(needs::dimensions);
+    Aggregate aggregate = query.aggregate();
     if (aggregate == null) {
-      block.outputs().forEach(needs::dimensions);
+      graph.outputs().forEach(needs::dimensions);
     } else {
-      aggregate.getGroupSet().forEach(key -> needs.dimensions(block.outputs().get(key)));
-      aggregate.getAggCallList().forEach(call -> needs.aggregate(call, block.outputs()));
+      aggregate.getGroupSet().forEach(key -> needs.dimensions(graph.outputs().get(key)));
+      aggregate.getAggCallList().forEach(call -> needs.aggregate(call, graph.outputs()));
     }
 
     return needs.with(
@@ -130,64 +117,32 @@ public final class JoinGraphPart implements QueryPart {
   }
 
   private QueryPart rowsOf(Leaf leaf) {
-    ImmutableBitSet used =
-        ImmutableBitSet.union(
-            Stream.of(
-                    block.outputs().stream(), block.conditions().stream(), joinedOn(block.leaves()))
-                .flatMap(some -> some)
-                .map(JoinGraph::columnsOf)
-                .toList());
-    Leaf alone = new Leaf(leaf.rel(), leaf.offset(), null);
-    List<RexNode> values =
-        used.intersect(leaf.columns()).asList().stream().<RexNode>map(alone::ref).toList();
-    RelDataType rowType =
-        rex.types().createStructType(RexUtil.types(values), PlanCompiler.anonymous(values.size()));
-    return new JoinGraphPart(
-        new JoinGraph(List.of(alone), List.of(), values, block.width()),
-        new Demand(null, rowType, TopCount.NONE),
-        planning,
-        rex);
+    List<RexNode> joinedOn = JoinGraph.onConditions(graph.leaves());
+    List<Integer> used =
+        leaf.usedBy(Iterables.concat(graph.outputs(), graph.conditions(), joinedOn));
+    List<RexNode> values = used.stream().<RexNode>map(leaf.asInner()::ref).toList();
+    return new JoinGraphPart(query.rowsOf(leaf, List.of(), values), context);
   }
 
   @Override
   public Set<ColumnRef> dimensionsRead(CubeDefinition cube) {
-    Coverage all = Coverage.complete(List.of());
+
     try {
-      Star star =
+      StarJoin star =
           starOf(cube.model()).orElseThrow(() -> new CubeMismatch("has another fact table"));
-      return new CubeMatcher(
-              planning,
-              new CubeMatcher.Holdings(
-                  cube,
-                  0,
-                  all,
-                  List.of(),
-                  List.of(),
-                  planning.reading().store().lookups(List.of())),
-              star,
-              block,
-              demand,
-              rex)
-          .answer()
-          .scan()
-          .hosts()
-          .collect(ImmutableSet.toImmutableSet());
-    } catch (CubeMismatch lack) {
-      throw new UnanswerableException("The cube " + lack.getMessage() + ".");
+      CubeView unbuilt = new CubeView(cube, star, List.of(), context.cache().lookups(List.of()));
+      CubeScan scan = new CubeMatcher(context, unbuilt, query).match().scan();
+      return scan.hosts().collect(ImmutableSet.toImmutableSet());
+    } catch (CubeMismatch mismatch) {
+      throw new UnanswerableException("The cube " + mismatch.getMessage() + ".");
     }
   }
 
   /** Of several uses of the fact table, the one from which the model joins the most. */
-  private Optional<Star> starOf(Model model) {
+  private Optional<StarJoin> starOf(Model model) {
     return tables.stream()
-        .filter(
-            leaf ->
-                leaf.on() == null && leaf.table().orElseThrow().name().equals(model.fact().name()))
-        .map(leaf -> new Star(block, model, leaf))
-        .max(Comparator.comparingInt(Star::tableCount));
-  }
-
-  private static Stream<RexNode> joinedOn(List<Leaf> leaves) {
-    return leaves.stream().flatMap(leaf -> Stream.ofNullable(leaf.on())).flatMap(List::stream);
+        .filter(leaf -> leaf.on() == null && leaf.scans(model.fact()))
+        .map(leaf -> new StarJoin(graph, model, leaf))
+        .max(Comparator.comparingInt(StarJoin::tableCount));
   }
 }

@@ -1,7 +1,7 @@
 package io.kylinmr.query.plan;
 
-import static io.kylinmr.query.plan.AskedTime.DAY;
-import static io.kylinmr.query.plan.AskedTime.FOREVER;
+import static io.kylinmr.query.plan.QueriedTime.DAY;
+import static io.kylinmr.query.plan.QueriedTime.FOREVER;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -16,45 +16,47 @@ import org.jspecify.annotations.Nullable;
 final class MissingTime {
   private static final long YEAR = 366 * DAY;
 
-  /** Conditions that have to be tried day by day are tried so far past the cube's ends. */
+  /** How far past the cube's ends conditions are tried day by day. */
   private static final long NEAR = 2 * YEAR;
 
-  /** A condition that still holds this far out names no end. */
+  /** A condition that still holds this far out is taken to be unbounded. */
   private static final long FAR = 100 * YEAR;
 
-  private final Planning.Offer offer;
+  private final PlanContext.Candidate candidate;
   private final String cube;
   private final List<TimeRange> built;
   private final TimeRange span;
-  private final AskedTime asked;
+  private final QueriedTime asked;
   private final List<TimeRange> gaps;
   private final List<TimeRange> before;
   private final List<TimeRange> after;
 
   /** {@code built} are joined, and not empty. */
-  MissingTime(Planning.Offer offer, List<TimeRange> built, AskedTime given) {
-    this.offer = offer;
+  MissingTime(PlanContext.Candidate candidate, List<TimeRange> built, QueriedTime given) {
+    this.candidate = candidate;
     this.built = built;
-    cube = offer.cube().definition().name();
+    cube = candidate.cube().definition().name();
     span = new TimeRange(built.get(0).start(), last(built).end());
     long reach = given.days() == null ? FOREVER : given.touches(span) ? NEAR : FAR;
     List<TimeRange> earlier = outside(given, span.start(), -reach);
     List<TimeRange> later = outside(given, span.end(), reach);
-    // Text that passes on no day at all may be spelled otherwise than was tried.
+    // If a text date matched no day at all, its spelling may differ from those that were tried.
     boolean inDoubt = reach == FAR && earlier.isEmpty() && later.isEmpty() && hasTextDates();
-    asked = inDoubt ? new AskedTime(given.ranges(), null) : given;
+    asked = inDoubt ? new QueriedTime(given.ranges(), null) : given;
     before = earlier;
     after = later;
     gaps = TimeRange.gapsBetween(built).stream().flatMap(gap -> asked.in(gap).stream()).toList();
   }
 
   private boolean hasTextDates() {
-    return requireNonNull(offer.cube().definition().model().partitioning()).dateColumns().stream()
+    return requireNonNull(candidate.cube().definition().model().partitioning())
+        .dateColumns()
+        .stream()
         .anyMatch(column -> column.type().isText());
   }
 
   /** What is asked on one side of an end. Where that is endless, it reaches {@code FOREVER}. */
-  private static List<TimeRange> outside(AskedTime asked, long end, long reach) {
+  private static List<TimeRange> outside(QueriedTime asked, long end, long reach) {
     long sign = Long.signum(reach);
     List<TimeRange> found = asked.in(between(end, asked.days() == null ? reach : end + reach));
     if (asked.days() != null
@@ -78,8 +80,8 @@ final class MissingTime {
   }
 
   /**
-   * A query without a start asks for the cube as it stands, and so only for such time past its ends
-   * as the owner means it to have.
+   * The missing time to report with the answer. For a query with no lower bound, time past the
+   * cube's ends counts only if it is being built or follows the declared start.
    */
   List<TimeRange> toMention() {
     List<TimeRange> told = new ArrayList<>(gaps);
@@ -95,13 +97,14 @@ final class MissingTime {
                   range.end() < FOREVER ? range : new TimeRange(range.start(), Long.MAX_VALUE)));
     }
     List<TimeRange> meant = new ArrayList<>();
-    offer.state().segments().stream()
+    candidate.state().segments().stream()
         .filter(segment -> segment.isDated() && !segment.isReady())
         .forEach(building -> meant.addAll(building.range().minus(List.of(span))));
-    long declaredStart = offer.cube().firstStart();
+    long declaredStart = candidate.cube().firstStart();
     if (!hasStart && declaredStart != 0 && declaredStart < span.start()) {
       meant.addAll(
-          new TimeRange(declaredStart, span.start()).minus(offer.state().history().deletedTime()));
+          new TimeRange(declaredStart, span.start())
+              .minus(candidate.state().history().deletedTime()));
     }
     meant.forEach(range -> told.addAll(asked.in(range)));
     return TimeRange.joined(told);
@@ -112,7 +115,8 @@ final class MissingTime {
     if (isEmpty()) {
       return null;
     }
-    List<TimeRange> deleted = gaps.isEmpty() ? List.of() : offer.state().history().deletedTime();
+    List<TimeRange> deleted =
+        gaps.isEmpty() ? List.of() : candidate.state().history().deletedTime();
     List<TimeRange> holes =
         TimeRange.gapsBetween(built).stream()
             .flatMap(gap -> gap.minus(deleted).stream())
@@ -128,13 +132,13 @@ final class MissingTime {
     String wayOut;
     if (!after.isEmpty()) {
       wayOut =
-          offer
+          candidate
               .state()
               .jobOn(after.get(0))
               .map(MissingTime::waitFor)
               .orElse("build later rows with `build %s`".formatted(cube));
     } else {
-      // A build that left a hole behind it would have other queries refused.
+      // Advise building up to the cube's start, since a hole would get other queries refused.
       TimeRange wanted =
           gaps.isEmpty() ? new TimeRange(last(before).start(), span.start()) : gaps.get(0);
       wayOut =
@@ -149,12 +153,12 @@ final class MissingTime {
 
   private String wayToFill(List<TimeRange> holes) {
     TimeRange hole = holes.get(0);
-    Optional<Segment> building = offer.state().jobOn(hole);
+    Optional<Segment> building = candidate.state().jobOn(hole);
     if (building.isPresent()) {
       return waitFor(building.get());
     }
     return "fill %s with `%s`"
-        .formatted(holes.size() == 1 ? "it" : "the first", offer.state().commandToFill(hole));
+        .formatted(holes.size() == 1 ? "it" : "the first", candidate.state().commandToFill(hole));
   }
 
   private static String waitFor(Segment building) {

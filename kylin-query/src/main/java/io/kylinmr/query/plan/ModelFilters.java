@@ -11,9 +11,10 @@ import io.kylinmr.metadata.filter.Expression;
 import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.query.filter.FilterAlgebra;
+import io.kylinmr.query.filter.FilterRex;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.ValueRanges;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +30,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a filtered model's cubes to the queries that imply its filter. */
+/** Lets a filtered model's cubes answer only the queries that imply its filter. */
 public final class ModelFilters {
   /**
    * A filter as queries see it.
@@ -39,7 +40,7 @@ public final class ModelFilters {
    * @param fault why it has no meaning at all, which an earlier release did not check
    */
   private record Parsed(
-      List<FilterAlgebra> statable, @Nullable String obstacle, @Nullable String fault) {}
+      List<FilterRex> statable, @Nullable String obstacle, @Nullable String fault) {}
 
   private final Cache<Model, Parsed> parsed = CacheBuilder.newBuilder().weakKeys().build();
 
@@ -47,12 +48,12 @@ public final class ModelFilters {
    * Whether a query implies the filter, and its conditions less those that every row of the cube
    * meets.
    */
-  record Beyond(boolean stated, List<RexNode> conditions) {}
+  record Residual(boolean stated, List<RexNode> conditions) {}
 
-  Beyond beyondFilter(Star star, Expressions constants) {
+  Residual residualOf(StarJoin star, Expressions constants) {
     Model model = star.model();
     if (model.filter().isEmpty()) {
-      return new Beyond(true, star.conditions());
+      return new Residual(true, star.conditions());
     }
     Parsed filter = parsed.asMap().computeIfAbsent(model, same -> parse(model, constants));
     if (filter.fault() != null) {
@@ -61,14 +62,12 @@ public final class ModelFilters {
     }
     List<RexNode> held = new ArrayList<>();
     boolean stated = filter.obstacle() == null;
-    for (FilterAlgebra condition : filter.statable()) {
+    for (FilterRex condition : filter.statable()) {
       List<ColumnRef> columns =
           condition.inputs().stream().map(input -> ((Expression.Column) input).column()).toList();
       if (columns.stream().allMatch(column -> star.indexOf(column) != null)) {
-        held.addAll(
-            RelOptUtil.conjunctions(
-                JoinGraph.substitute(
-                    condition.written(), column -> star.refTo(columns.get(column.getIndex())))));
+        RexNode inQuery = Rex.substitute(condition.written(), i -> star.refTo(columns.get(i)));
+        held.addAll(RelOptUtil.conjunctions(inQuery));
       } else {
         stated = false;
       }
@@ -83,18 +82,16 @@ public final class ModelFilters {
                       ? "so add that condition to the query" + respelled(model)
                       : filter.obstacle() + ", so put it in a view"));
     }
-    return new Beyond(
-        stated,
-        star.conditions().stream()
-            .filter(condition -> !implies(held, condition, constants))
-            .toList());
+    List<RexNode> rest = new ArrayList<>(star.conditions());
+    rest.removeIf(condition -> implies(held, condition, constants));
+    return new Residual(stated, rest);
   }
 
   private static boolean implies(List<RexNode> facts, RexNode claim, Expressions constants) {
     if (facts.contains(claim)) {
       return true;
     }
-    ImmutableBitSet columns = JoinGraph.columnsOf(claim);
+    ImmutableBitSet columns = Rex.columnsOf(claim);
     ValueRanges wanted = columns.cardinality() == 1 ? ValueRanges.of(claim, constants) : null;
     return wanted == null
         ? excludesOpposite(facts, claim, constants)
@@ -108,9 +105,9 @@ public final class ModelFilters {
    */
   private static boolean excludesOpposite(
       List<RexNode> facts, RexNode claim, Expressions constants) {
-    ImmutableBitSet columns = JoinGraph.columnsOf(claim);
+    ImmutableBitSet columns = Rex.columnsOf(claim);
     List<RexNode> related =
-        facts.stream().filter(fact -> columns.contains(JoinGraph.columnsOf(fact))).toList();
+        facts.stream().filter(fact -> columns.contains(Rex.columnsOf(fact))).toList();
     if (related.isEmpty()) {
       return false;
     }
@@ -129,12 +126,12 @@ public final class ModelFilters {
       List<RexNode> conditions, int column, Expressions constants) {
     return ValueRanges.allOf(
         conditions.stream()
-            .filter(condition -> JoinGraph.columnsOf(condition).equals(ImmutableBitSet.of(column)))
+            .filter(condition -> Rex.columnsOf(condition).equals(ImmutableBitSet.of(column)))
             .flatMap(condition -> Stream.ofNullable(ValueRanges.of(condition, constants)))
             .toList());
   }
 
-  /** Where a query could not take over the filter's text. */
+  /** The filter as a query must spell it, if that differs from the model's text. */
   private static String respelled(Model model) {
     return CharMatcher.anyOf("\"`\\").matchesAnyOf(model.filter())
         ? Filter.of(model).conditions().stream()
@@ -145,15 +142,14 @@ public final class ModelFilters {
 
   private static Parsed parse(Model model, Expressions constants) {
     try {
-      List<FilterAlgebra> conditions =
+      List<FilterRex> conditions =
           Filter.of(model).conditions().stream()
-              .map(condition -> FilterAlgebra.of(model, condition, constants))
+              .map(condition -> FilterRex.of(model, condition, constants))
               .toList();
       if (Filter.hasVariables(model)) {
         return new Parsed(List.of(), "which differs from segment to segment", null);
       }
-      List<FilterAlgebra> statable =
-          conditions.stream().filter(FilterAlgebra::isOfColumnsAlone).toList();
+      List<FilterRex> statable = conditions.stream().filter(FilterRex::isOfColumnsAlone).toList();
       return new Parsed(
           statable,
           statable.size() < conditions.size() ? "which means something only to Hive" : null,

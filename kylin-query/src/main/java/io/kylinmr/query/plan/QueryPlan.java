@@ -1,61 +1,32 @@
 package io.kylinmr.query.plan;
 
-import io.kylinmr.query.runtime.Input;
-import io.kylinmr.query.runtime.InputRel;
+import io.kylinmr.catalog.Redactor;
+import io.kylinmr.query.scan.PlanInput;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rel.core.Project;
-import org.apache.calcite.rel.core.SetOp;
-import org.apache.calcite.util.ImmutableBitSet;
 
-/** What Calcite has to do, and the inputs that it does it on. */
-public record QueryPlan(RelNode rel, List<Input> inputs) {
-  /** The result's columns that a sketch had a part in. It is final only once the plan has run. */
-  public ImmutableBitSet approximateColumns() {
-    return approximateColumns(rel);
+/**
+ * What Calcite has to do, and the inputs that it does it on. A plan holds no budget and no
+ * counters, so running it does not change it.
+ */
+public record QueryPlan(RelNode rel, List<PlanInput> inputs) {
+  public QueryPlan {
+    inputs = List.copyOf(inputs);
   }
 
-  /** Whether a sketch had any part, if only in choosing or ordering rows. */
-  public boolean isApproximate() {
-    return isApproximate(rel);
-  }
-
-  private boolean isApproximate(RelNode node) {
-    return node instanceof InputRel
-        ? !approximateColumns(node).isEmpty()
-        : node.getInputs().stream().anyMatch(this::isApproximate);
-  }
-
-  private ImmutableBitSet approximateColumns(RelNode node) {
-    // The inputs' columns end to end, as a join has them, or on top of each other for a union.
-    ImmutableBitSet below = ImmutableBitSet.of();
-    int offset = 0;
-    for (RelNode input : node.getInputs()) {
-      below = below.union(approximateColumns(input).shift(offset));
-      offset += node instanceof SetOp ? 0 : input.getRowType().getFieldCount();
+  /** The lines of EXPLAIN. */
+  public List<String> explain(Redactor redactor) {
+    List<String> lines = new ArrayList<>();
+    for (int number = 0; number < inputs.size(); number++) {
+      List<String> input = inputs.get(number).explain();
+      lines.add("Input %d: %s".formatted(number, input.get(0)));
+      // An older segment may have a dimension that is no longer published.
+      input.stream().skip(1).map(redactor::redact).forEach(lines::add);
     }
-    ImmutableBitSet found = below;
-    return ImmutableBitSet.of(
-        IntStream.range(0, node.getRowType().getFieldCount())
-            .filter(column -> isApproximate(node, column, found))
-            .toArray());
-  }
-
-  private boolean isApproximate(RelNode node, int column, ImmutableBitSet below) {
-    if (node instanceof InputRel input) {
-      return inputs.get(input.number()).isApproximate(column);
-    } else if (node instanceof Project project) {
-      return !below.isEmpty()
-          && JoinGraph.columnsOf(project.getProjects().get(column)).intersects(below);
-    } else if (node instanceof Aggregate aggregate) {
-      int keys = aggregate.getGroupCount();
-      return column < keys
-          ? below.get(aggregate.getGroupSet().nth(column))
-          : aggregate.getAggCallList().get(column - keys).getArgList().stream()
-              .anyMatch(below::get);
-    }
-    return below.get(column);
+    lines.add("Then:");
+    RelOptUtil.toString(rel).lines().forEach(line -> lines.add("  " + line.replace("Logical", "")));
+    return lines;
   }
 }

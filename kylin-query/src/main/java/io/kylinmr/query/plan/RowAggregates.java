@@ -1,11 +1,13 @@
 package io.kylinmr.query.plan;
 
+import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.plan.AggregatePlan.Result;
 import io.kylinmr.query.runtime.Operators;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlFunctionList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
@@ -18,10 +20,11 @@ record RowAggregates(AggregatePlan plan, Rex rex) {
   Result rewrite(AggregateCall call) {
     List<RexNode> arguments = plan.argumentsOf(call);
     RexNode filter = plan.filterOf(call);
-    if (SqlFunctionList.needsMeasure(call.getAggregation())) {
+    Measure.Kind only = SqlFunctionList.measureOf(call.getAggregation());
+    if (only != null) {
       // Under WHERE 1 = 0 the tables are gone, and their measures with them.
       if (plan.hasNoRows()) {
-        return call.getAggregation().equals(SqlFunctionList.INTERSECT_COUNT)
+        return only == Measure.Kind.EXACT_COUNT_DISTINCT
             ? count(false, List.of(), null)
             : aggregate -> rex.builder().makeNullLiteral(call.getType());
       }
@@ -70,7 +73,7 @@ record RowAggregates(AggregatePlan plan, Rex rex) {
 
   private Result count(boolean distinct, List<RexNode> arguments, @Nullable RexNode filter) {
     return distinct
-        ? plan.add(Operators.COUNT_DISTINCT, List.of(rex.tuple(arguments)), filter)
+        ? plan.add(Operators.COUNT_DISTINCT, List.of(Operators.tuple(rex, arguments)), filter)
         : plan.add(SqlStdOperatorTable.COUNT, arguments, filter);
   }
 
@@ -88,14 +91,13 @@ record RowAggregates(AggregatePlan plan, Rex rex) {
   /** Where the count is 0 the sum is NULL, and so is the quotient. */
   Result average(Result sum, Result count, RelDataType type) {
     RelDataType quotient = rex.types().nullable(type);
+    UnaryOperator<RexNode> typed =
+        part -> SqlTypeUtil.isDecimal(type) ? part : rex.cast(part, quotient);
     return aggregate ->
-        rex.builder()
-            .makeCall(
-                quotient,
-                SqlStdOperatorTable.DIVIDE,
-                Stream.of(sum, count)
-                    .map(part -> part.from(aggregate))
-                    .map(part -> SqlTypeUtil.isDecimal(type) ? part : rex.cast(part, quotient))
-                    .toList());
+        rex.call(
+            quotient,
+            SqlStdOperatorTable.DIVIDE,
+            typed.apply(sum.from(aggregate)),
+            typed.apply(count.from(aggregate)));
   }
 }

@@ -2,21 +2,18 @@ package io.kylinmr.query.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.query.scan.ColumnSource;
-import io.kylinmr.query.scan.CubeLookups;
 import io.kylinmr.query.scan.CubeScan.Field;
-import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -25,34 +22,22 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What one way of scanning a cube offers a query: its dimensions, and its measures as further
- * columns of the block.
+ * columns of the join graph.
  */
 final class ScanColumns {
-  private final CubeDefinition cube;
-  private final Star star;
-  private final List<OpenSegment> segments;
+  private final CubeView view;
   private final ColumnSources sources;
   private final @Nullable Measure top;
   private final SqlTypes types;
   private final int width;
   private final List<Field> measureFields = new ArrayList<>();
 
-  ScanColumns(
-      CubeDefinition cube,
-      Star star,
-      List<OpenSegment> segments,
-      CubeLookups lookups,
-      boolean withRawValues,
-      @Nullable Measure top,
-      SqlTypes types,
-      int width) {
-    this.cube = cube;
-    this.star = star;
-    this.segments = segments;
+  ScanColumns(CubeView view, JoinQuery query, boolean withRawValues, @Nullable Measure top) {
+    this.view = view;
     this.top = top;
-    this.types = types;
-    this.width = width;
-    sources = new ColumnSources(cube, segments, lookups, withRawValues, top);
+    types = query.rex().types();
+    width = query.graph().width();
+    sources = new ColumnSources(view, withRawValues, top);
   }
 
   /** Whether an expression has one value in each row of the scan. */
@@ -61,10 +46,7 @@ final class ScanColumns {
   }
 
   List<ColumnRef> unknownColumns(RexNode expression) {
-    return JoinGraph.columnsOf(expression).asList().stream()
-        .flatMap(index -> Stream.ofNullable(star.columnAt(index)))
-        .filter(column -> !has(column))
-        .toList();
+    return view.star().columnsIn(expression).stream().filter(column -> !has(column)).toList();
   }
 
   boolean has(ColumnRef column) {
@@ -73,17 +55,15 @@ final class ScanColumns {
 
   /** The model's column that an expression is, or null if it is anything else. */
   @Nullable ColumnRef columnOf(RexNode expression) {
-    return JoinGraph.uncast(expression) instanceof RexInputRef column
-        ? star.columnAt(column.getIndex())
+    return Rex.uncast(expression) instanceof RexInputRef column
+        ? view.star().columnAt(column.getIndex())
         : null;
   }
 
   /** Whether a condition that every row met when it was built must be tested all the same. */
   boolean mayNoLongerHold(RexNode condition) {
     return isKnown(condition)
-        && JoinGraph.columnsOf(condition).asList().stream()
-            .flatMap(index -> Stream.ofNullable(star.columnAt(index)))
-            .anyMatch(sources::mayHaveChanged);
+        && view.star().columnsIn(condition).stream().anyMatch(sources::mayHaveChanged);
   }
 
   boolean alwaysMatches(Join join) {
@@ -97,44 +77,44 @@ final class ScanColumns {
   }
 
   /**
-   * The same for counting. A stored sum is as it was built, and an average needs a count to match.
+   * Like {@link #mayBeNull}, for counts. A summed column is counted as it was built, so that the
+   * count of an average matches its stored sum.
    */
   boolean mayHaveNulls(ColumnRef column) {
     boolean summed =
-        cube.measures().stream()
-            .anyMatch(
-                measure ->
-                    measure.kind() == Measure.Kind.SUM && measure.columns().contains(column));
+        view.measures(Measure.Kind.SUM).anyMatch(sum -> sum.columns().contains(column));
     return summed ? mayHaveHadNulls(column) : mayBeNull(column);
   }
 
   private boolean mayHaveHadNulls(ColumnRef column) {
-    return !cube.flatColumns().contains(column)
-        || segments.stream().anyMatch(segment -> segment.hasNulls(column));
+    return !view.cube().flatColumns().contains(column) || view.hasNulls(column);
   }
 
-  /** The field for one of the block's columns, or null if it belongs to another leaf. */
+  /** The field for one of the join graph's columns, or null if it belongs to another leaf. */
   @Nullable Field field(int index) {
     if (index >= width) {
       return measureFields.get(index - width);
     }
-    ColumnRef column = star.columnAt(index);
-    return column == null
-        ? null
-        : new Field(
-            sources
-                .of(column)
-                .orElseThrow(() -> new CubeMismatch("has no dimension " + nameOf(column))),
-            types.of(column.type()));
+    ColumnRef column = view.star().columnAt(index);
+    if (column == null) {
+      return null;
+    }
+    ColumnSource source =
+        sources
+            .of(column)
+            .orElseThrow(() -> new CubeMismatch("has no dimension " + nameOf(column)));
+    return new Field(source, types.of(column.type()));
   }
 
   /** As the user would write it in a query of the fact table. */
   String nameOf(ColumnRef column) {
-    return column.alias().equals(cube.model().factAlias()) ? column.name() : column.toString();
+    return column.alias().equals(view.cube().model().factAlias())
+        ? column.name()
+        : column.toString();
   }
 
   Measure rowCounter() {
-    return cube.measures().stream().filter(Measure::countsRows).findFirst().orElseThrow();
+    return view.cube().measures().stream().filter(Measure::countsRows).findFirst().orElseThrow();
   }
 
   /** The number of source rows behind a row of the scan. */
@@ -160,10 +140,8 @@ final class ScanColumns {
           case MIN, MAX -> input;
           default -> types.nullable(SqlTypeName.ANY);
         };
-    return cube.measures().stream()
-        .filter(
-            measure ->
-                measure.kind() == kind && Set.copyOf(measure.columns()).equals(Set.copyOf(columns)))
+    return view.measures(kind)
+        .filter(measure -> Set.copyOf(measure.columns()).equals(Set.copyOf(columns)))
         .max(Comparator.comparingInt(Measure::size))
         .map(measure -> add(measure, 0, type));
   }

@@ -1,7 +1,7 @@
 package io.kylinmr.query.plan;
 
-import static io.kylinmr.query.plan.AskedTime.DAY;
-import static io.kylinmr.query.plan.AskedTime.FOREVER;
+import static io.kylinmr.query.plan.QueriedTime.DAY;
+import static io.kylinmr.query.plan.QueriedTime.FOREVER;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
@@ -22,6 +22,7 @@ import io.kylinmr.query.scan.LatestLookup;
 import io.kylinmr.query.scan.OpenSegment;
 import io.kylinmr.query.scan.ValueRanges;
 import io.kylinmr.query.scan.ValueRanges.Point;
+import io.kylinmr.query.sql.Rex;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -29,7 +30,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.rel.type.RelDataType;
@@ -37,10 +40,8 @@ import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from a query's conditions which times it asks about. */
@@ -57,19 +58,19 @@ final class TimeConditions {
           TimeUnitRange.YEAR,
           TimeUnitRange.ISOYEAR);
 
-  private final Star star;
+  private final StarJoin star;
   private final List<ColumnRef> dateColumns;
   private final PartitionTime times;
   private final CubeLookups lookups;
   private final Rex rex;
   private final Expressions constants;
 
-  /** Whether the date's text goes on, as with a time that the format does not have. */
-  private final Supplier<Boolean> textGoesOn;
+  /** Whether the date's text is longer than its format, as when a time of day follows. */
+  private final Supplier<Boolean> hasSuffix;
 
   /** {@code sample} gives a segment that has dated rows, if there is one. */
   TimeConditions(
-      Star star,
+      StarJoin star,
       CubeLookups lookups,
       Supplier<Optional<OpenSegment>> sample,
       Rex rex,
@@ -81,17 +82,12 @@ final class TimeConditions {
     this.constants = constants;
     dateColumns = partitioning.dateColumns();
     times = new PartitionTime(partitioning);
-    textGoesOn =
-        Suppliers.memoize(
-            () ->
-                isSortedText()
-                    && sample
-                        .get()
-                        .filter(segment -> segment.lengthOfSome(dateColumns.get(0)) > width())
-                        .isPresent());
+    Predicate<OpenSegment> isLonger = segment -> segment.lengthOfSome(dateColumns.get(0)) > width();
+    hasSuffix =
+        Suppliers.memoize(() -> isSortedText() && sample.get().filter(isLonger).isPresent());
   }
 
-  AskedTime asked() {
+  QueriedTime asked() {
     RangeSet<Long> ranges = TreeRangeSet.create(List.of(Range.closedOpen(-FOREVER, FOREVER)));
     LongPredicate days = null;
     for (RexNode condition :
@@ -105,12 +101,12 @@ final class TimeConditions {
         days = days == null ? tryOnDays(condition) : days.and(tryOnDays(condition));
       }
     }
-    return new AskedTime(ranges, days);
+    return new QueriedTime(ranges, days);
   }
 
-  /** What follows from a condition for the columns that the date decides. */
+  /** The part of a condition that depends only on the date, and that the whole implies. */
   private Optional<RexNode> aboutTime(RexNode condition) {
-    List<Integer> columns = JoinGraph.columnsOf(condition).asList();
+    List<Integer> columns = Rex.columnsOf(condition).asList();
     if (columns.stream().noneMatch(this::followsFromDate)) {
       return Optional.empty();
     }
@@ -125,10 +121,7 @@ final class TimeConditions {
     if (parts.isEmpty() || (condition.isA(SqlKind.OR) && parts.size() < operands.size())) {
       return Optional.empty();
     }
-    return Optional.of(
-        condition.isA(SqlKind.OR)
-            ? RexUtil.composeDisjunction(rex.builder(), parts)
-            : RexUtil.composeConjunction(rex.builder(), parts));
+    return Optional.of(condition.isA(SqlKind.OR) ? rex.or(parts) : rex.and(parts));
   }
 
   private boolean followsFromDate(int index) {
@@ -148,11 +141,8 @@ final class TimeConditions {
 
   /** Null unless the condition only compares the one date column with constants. */
   private @Nullable ValueRanges valuesOfDate(RexNode condition) {
-    ImmutableBitSet columns = JoinGraph.columnsOf(condition);
-    return columns.cardinality() == 1
-            && dateColumns.equals(List.of(requireNonNull(star.columnAt(columns.nth(0)))))
-        ? ValueRanges.of(condition, constants)
-        : null;
+    boolean ofDate = dateColumns.size() == 1 && dateColumns.equals(star.columnsIn(condition));
+    return ofDate ? ValueRanges.of(condition, constants) : null;
   }
 
   private boolean isOrdered() {
@@ -180,7 +170,7 @@ final class TimeConditions {
       start =
           firstFrom(
               longer ? Point.of(low.text().substring(0, width())) : low,
-              longer || values.lowerBoundType() == BoundType.CLOSED || textGoesOn.get());
+              longer || values.lowerBoundType() == BoundType.CLOSED || hasSuffix.get());
     }
     long end =
         values.hasUpperBound()
@@ -199,25 +189,15 @@ final class TimeConditions {
               : bound.number().setScale(0, RoundingMode.FLOOR).add(BigDecimal.ONE);
       return Math.max(-FOREVER, Math.min(FOREVER, (long) (first.doubleValue() * unit)));
     }
-    long low = PartitionTime.FIRST / unit;
-    long high = PartitionTime.LAST / unit + 1;
-    while (low < high) {
-      long middle = Math.floorDiv(low + high, 2);
-      int order = Point.of(times.valuesAt(middle * unit).get(0)).compareTo(bound);
-      if (order > 0 || (order == 0 && orEqual)) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return low * unit <= PartitionTime.FIRST
-        ? -FOREVER
-        : low * unit > PartitionTime.LAST ? FOREVER : low * unit;
+    LongFunction<Point> points = units -> Point.of(times.valuesAt(units * unit).get(0));
+    long end = PartitionTime.LAST / unit + 1;
+    long time = unit * bound.searchIn(points, PartitionTime.FIRST / unit, end, orEqual);
+    return time <= PartitionTime.FIRST ? -FOREVER : time > PartitionTime.LAST ? FOREVER : time;
   }
 
   /** Whether an expression is the same for all rows of a day. */
   private boolean isByDay(RexNode node) {
-    if (times.isInWholeDays() && !textGoesOn.get()) {
+    if (times.isInWholeDays() && !hasSuffix.get()) {
       return true;
     }
     if (!(node instanceof RexCall call)) {
@@ -226,12 +206,7 @@ final class TimeConditions {
     boolean cutsToDays =
         (call.isA(SqlKind.CAST) && call.getType().getSqlTypeName() == SqlTypeName.DATE)
             || (call.isA(Set.of(SqlKind.EXTRACT, SqlKind.FLOOR))
-                && call.getOperands().stream()
-                    .anyMatch(
-                        unit ->
-                            unit instanceof RexLiteral flag
-                                && flag.getValue() instanceof TimeUnitRange range
-                                && DAYS_OR_LONGER.contains(range)));
+                && call.getOperands().stream().anyMatch(TimeConditions::isDaysOrLonger));
     return call.getOperands().stream()
         .allMatch(
             operand ->
@@ -242,10 +217,15 @@ final class TimeConditions {
                     : isByDay(operand));
   }
 
+  private static boolean isDaysOrLonger(RexNode unit) {
+    return unit instanceof RexLiteral flag
+        && flag.getValue() instanceof TimeUnitRange range
+        && DAYS_OR_LONGER.contains(range);
+  }
+
   private LongPredicate tryOnDays(RexNode condition) {
-    List<Integer> used = JoinGraph.columnsOf(condition).asList();
-    List<ColumnRef> columns =
-        used.stream().map(index -> requireNonNull(star.columnAt(index))).toList();
+    List<Integer> used = Rex.columnsOf(condition).asList();
+    List<ColumnRef> columns = star.columnsIn(condition);
     List<RelDataType> types = columns.stream().map(column -> star.refTo(column).getType()).toList();
     List<Function<List<Object>, @Nullable Object>> readers =
         columns.stream().map(this::reader).toList();
@@ -253,11 +233,7 @@ final class TimeConditions {
     Function<@Nullable Object[], @Nullable Object> test =
         plain != null
             ? row -> plain.contains(row[0])
-            : constants.compile(
-                JoinGraph.substitute(
-                    condition,
-                    column -> new RexInputRef(used.indexOf(column.getIndex()), column.getType())),
-                types);
+            : constants.compile(Rex.renumber(condition, used), types);
     @Nullable Object[] row = new Object[used.size()];
     return day -> {
       for (List<Object> date : times.spellingsAt(day * DAY)) {

@@ -1,6 +1,7 @@
 package io.kylinmr.query.plan;
 
-import java.math.BigDecimal;
+import io.kylinmr.query.runtime.Operators;
+import io.kylinmr.query.sql.Rex;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
@@ -18,16 +19,9 @@ record Variances(Rex rex, SqlKind kind) {
     RexNode first = rex.cast(given.get(0), type);
     RexNode second = rex.cast(Util.last(given), type);
     return List.of(
-        kind == SqlKind.REGR_SXX ? where(first, second) : first,
-        kind == SqlKind.REGR_SYY ? where(second, first) : second,
-        rex.builder().makeLiteral(distinct));
-  }
-
-  private RexNode where(RexNode known, RexNode value) {
-    return rex.choose(
-        rex.call(SqlStdOperatorTable.IS_NOT_NULL, known),
-        value,
-        rex.builder().makeNullLiteral(value.getType()));
+        kind == SqlKind.REGR_SXX ? rex.onlyIf(rex.isNotNull(first), second) : first,
+        kind == SqlKind.REGR_SYY ? rex.onlyIf(rex.isNotNull(second), first) : second,
+        rex.literal(distinct));
   }
 
   RexNode result(RexNode comoment, RexNode count) {
@@ -36,15 +30,11 @@ record Variances(Rex rex, SqlKind kind) {
     RexNode degrees = ofSample ? rex.call(SqlStdOperatorTable.MINUS, count, rex.count(1)) : count;
     RexNode mean =
         rex.call(SqlStdOperatorTable.DIVIDE, comoment, rex.cast(degrees, comoment.getType()));
-    return rex.choose(
+    return rex.ifElse(
         rex.call(SqlStdOperatorTable.GREATER_THAN, degrees, rex.count(0)),
         switch (kind) {
           case REGR_SXX, REGR_SYY -> comoment;
-          case STDDEV_POP, STDDEV_SAMP ->
-              rex.call(
-                  SqlStdOperatorTable.POWER,
-                  mean,
-                  rex.builder().makeApproxLiteral(new BigDecimal("0.5")));
+          case STDDEV_POP, STDDEV_SAMP -> rex.squareRoot(mean);
           default -> mean;
         },
         rex.builder().makeNullLiteral(comoment.getType()));

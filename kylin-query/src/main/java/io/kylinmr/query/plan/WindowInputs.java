@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.Operators;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlFunctionList;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -51,7 +52,7 @@ final class WindowInputs extends RexShuttle {
     }
   }
 
-  /** No window has so many rows, and a row's number plus this is still an int. */
+  /** The cap on a ROWS offset: more than any window has, yet too small to overflow an int. */
   private static final BigDecimal FARTHEST_ROW = BigDecimal.valueOf(1 << 30);
 
   private final Rex rex;
@@ -63,7 +64,7 @@ final class WindowInputs extends RexShuttle {
 
   /** The columns that the expressions visited so far now refer to. */
   List<RexNode> inputs() {
-    return inputs.isEmpty() ? List.of(rex.builder().makeLiteral(true)) : inputs;
+    return inputs.isEmpty() ? List.of(rex.literal(true)) : inputs;
   }
 
   @Override
@@ -76,10 +77,7 @@ final class WindowInputs extends RexShuttle {
     if (over.ignoreNulls()) {
       throw unsupported("IGNORE NULLS");
     }
-    RexNode result = rewrite(over, frameOf(over.getWindow()));
-    return result.getType().equals(over.getType())
-        ? result
-        : rex.builder().makeAbstractCast(over.getType(), result, false);
+    return rex.retype(rewrite(over, frameOf(over.getWindow())), over.getType());
   }
 
   private RexNode rewrite(RexOver over, Frame frame) {
@@ -99,7 +97,7 @@ final class WindowInputs extends RexShuttle {
       throw unsupported("a number of rows that may be NULL");
     } else if (over.isA(SqlKind.NTH_VALUE) && RexUtil.containsInputRef(operands.get(1))) {
       throw unsupported("a column as the n of NTH_VALUE");
-    } else if (SqlFunctionList.needsMeasure(function)) {
+    } else if (SqlFunctionList.measureOf(function) != null) {
       throw new UnanswerableException(
           function.getName()
               + " needs a cube's measure, so it cannot have a window. Use it with GROUP BY.");
@@ -110,7 +108,8 @@ final class WindowInputs extends RexShuttle {
       case SUM, SUM0 -> sum(over, frame);
       case COUNT ->
           over.isDistinct() || function.equals(SqlStdOperatorTable.APPROX_COUNT_DISTINCT)
-              ? count(Operators.COUNT_DISTINCT, List.of(input(rex.tuple(operands))), frame)
+              ? count(
+                  Operators.COUNT_DISTINCT, List.of(input(Operators.tuple(rex, operands))), frame)
               : count(function, arguments(operands), frame);
       case NTILE ->
           rex.call(
@@ -128,7 +127,7 @@ final class WindowInputs extends RexShuttle {
               lessOne(rowsIn(whole)));
       case CUME_DIST -> rex.call(Operators.SHARE, rowsIn(peers), rowsIn(whole));
       case NTH_VALUE ->
-          rex.choose(
+          rex.ifElse(
               rex.call(
                   SqlStdOperatorTable.GREATER_THAN_OR_EQUAL,
                   rowsIn(frame),
@@ -174,10 +173,8 @@ final class WindowInputs extends RexShuttle {
                 before ? SqlStdOperatorTable.LAG : SqlStdOperatorTable.LEAD,
                 List.of(value, distance),
                 toCurrent);
-    return rex.choose(
-        rex.call(SqlStdOperatorTable.GREATER_THAN, rowsIn(frame), rex.count(0)),
-        edge,
-        rex.builder().makeNullLiteral(type));
+    return rex.onlyIf(
+        rex.call(SqlStdOperatorTable.GREATER_THAN, rowsIn(frame), rex.count(0)), edge);
   }
 
   private RexNode sum(RexOver over, Frame frame) {
@@ -253,9 +250,9 @@ final class WindowInputs extends RexShuttle {
             SqlTypeUtil.isDate(type)
                 ? rex.cast(key.left, rex.types().nullable(SqlTypeName.TIMESTAMP))
                 : key.left,
-            rex.builder().makeExactLiteral(BigDecimal.valueOf(scale)),
-            rex.builder().makeLiteral(key.getDirection().isDescending()),
-            rex.builder().makeLiteral(nullsFirst(key)));
+            rex.integer(scale),
+            rex.literal(key.getDirection().isDescending()),
+            rex.literal(nullsFirst(key)));
     return new Frame(
         partition,
         List.of(new RexFieldCollation(input(position), Set.of())),
@@ -272,9 +269,11 @@ final class WindowInputs extends RexShuttle {
       throw new UnanswerableException(
           "A window's ROWS must be counted by a plain number, as in 2 PRECEDING.");
     }
-    RexNode offset =
-        rex.builder()
-            .makeExactLiteral(requireNonNull(rows.getValueAs(BigDecimal.class)).min(FARTHEST_ROW));
+    BigDecimal count = requireNonNull(rows.getValueAs(BigDecimal.class)).min(FARTHEST_ROW);
+    return withOffset(bound, rex.builder().makeExactLiteral(count));
+  }
+
+  private static RexWindowBound withOffset(RexWindowBound bound, RexNode offset) {
     return bound.isPreceding()
         ? RexWindowBounds.preceding(offset)
         : RexWindowBounds.following(offset);
@@ -295,10 +294,7 @@ final class WindowInputs extends RexShuttle {
       throw unsupported("a RANGE of months or years, or of no constant length");
     }
     BigDecimal length = new BigDecimal(requireNonNull(literal.getValue4()).toString());
-    RexNode offset = rex.builder().makeApproxLiteral(length.movePointRight(scale));
-    return bound.isPreceding()
-        ? RexWindowBounds.preceding(offset)
-        : RexWindowBounds.following(offset);
+    return withOffset(bound, rex.builder().makeApproxLiteral(length.movePointRight(scale)));
   }
 
   private static UnanswerableException unsupported(String what) {

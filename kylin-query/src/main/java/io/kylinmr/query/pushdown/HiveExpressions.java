@@ -3,6 +3,7 @@ package io.kylinmr.query.pushdown;
 import static java.util.Map.entry;
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.query.sql.Rex;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -120,9 +120,9 @@ final class HiveExpressions extends RexShuttle {
           entry("STARTS_WITH 2", substring("#0", "0", "LENGTH(#1)") + " = #1"),
           entry("ENDS_WITH 2", substring("#0", "LENGTH(#0) - LENGTH(#1)", ALL) + " = #1"));
 
-  private final RexBuilder rex;
+  private final Rex rex;
 
-  HiveExpressions(RexBuilder rex) {
+  HiveExpressions(Rex rex) {
     this.rex = rex;
   }
 
@@ -132,8 +132,7 @@ final class HiveExpressions extends RexShuttle {
       throw Template.refusal("a TIME");
     }
     return SqlTypeUtil.isInterval(literal.getType()) && !literal.isNull()
-        ? rex.makeCall(
-            literal.getType(), Template.scalar(literal.getValueAs(Long.class) + "L"), List.of())
+        ? rex.call(literal.getType(), Template.scalar(literal.getValueAs(Long.class) + "L"))
         : literal;
   }
 
@@ -145,7 +144,7 @@ final class HiveExpressions extends RexShuttle {
   @Override
   public RexNode visitCall(RexCall call) {
     if (call.isA(SqlKind.SEARCH) && HiveTextOrder.isText(call.getOperands().get(0))) {
-      return RexUtil.expandSearch(rex, null, call).accept(this);
+      return rex.expandSearch(call).accept(this);
     } else if (HiveTextOrder.needsKeys(call)) {
       return call.clone(
           call.getType(),
@@ -165,7 +164,7 @@ final class HiveExpressions extends RexShuttle {
     }
     return sql == null
         ? super.visitCall(call)
-        : rex.makeCall(call.getType(), Template.scalar(sql), visitList(operands));
+        : rex.builder().makeCall(call.getType(), Template.scalar(sql), visitList(operands));
   }
 
   /** Null if Hive reads the call as we do. It leaves in {@code operands} those of the template. */
@@ -292,7 +291,7 @@ final class HiveExpressions extends RexShuttle {
     if (escaped) {
       throw Template.refusal("a LIKE pattern that ends in its ESCAPE");
     }
-    operands.set(1, rex.makeLiteral(regex + "\\z"));
+    operands.set(1, rex.builder().makeLiteral(regex + "\\z"));
     return "#0 RLIKE #1";
   }
 
@@ -304,7 +303,7 @@ final class HiveExpressions extends RexShuttle {
     if (separator.isEmpty() || position == null || position.signum() < 1) {
       throw Template.refusal(varying);
     }
-    operands.set(1, rex.makeLiteral(Pattern.quote(separator)));
+    operands.set(1, rex.builder().makeLiteral(Pattern.quote(separator)));
     return "IF(#0 IS NULL, NULL, COALESCE(SPLIT(#0, #1)[%d], ''))"
         .formatted(position.intValueExact() - 1);
   }

@@ -2,7 +2,8 @@ package io.kylinmr.query.pushdown;
 
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.runtime.CalciteValues;
-import io.kylinmr.query.runtime.PlanCompiler;
+import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SourceTable;
 import io.kylinmr.query.sql.SqlTypes;
 import java.math.BigDecimal;
@@ -12,22 +13,18 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.calcite.config.NullCollation;
 import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.prepare.RelOptTableImpl;
-import org.apache.calcite.rel.RelHomogeneousShuttle;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Sort;
-import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.rel2sql.RelToSqlConverter;
 import org.apache.calcite.rel.rel2sql.SqlImplementor;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.dialect.HiveSqlDialect;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
@@ -52,34 +49,11 @@ public final class HiveQuery {
 
   /** {@code conversions} has, by table and column, a template for each value that needs one. */
   public static String of(RelNode query, Map<Table, Map<String, String>> conversions) {
-    RexBuilder rex = query.getCluster().getRexBuilder();
-    RelNode forHive =
-        query.accept(
-            new RelHomogeneousShuttle() {
-              @Override
-              public RelNode visit(RelNode original) {
-                Optional<Table> table = SourceTable.scannedBy(original);
-                if (table.isPresent()) {
-                  return withListedColumns(
-                      qualified(original, table.get()),
-                      conversions.getOrDefault(table.get(), Map.of()));
-                }
-                RelNode node = visitChildren(original).accept(new HiveExpressions(rex));
-                if (node instanceof Sort sort) {
-                  return HiveTextOrder.of(sort);
-                }
-                return node instanceof Aggregate aggregate ? HiveAggregates.of(aggregate) : node;
-              }
-            });
-    RelNode named =
-        LogicalProject.create(
-            forHive,
-            List.of(),
-            rex.identityProjects(forHive.getRowType()).stream()
-                .map(column -> printable(column, rex))
-                .toList(),
-            PlanCompiler.anonymous(forHive.getRowType().getFieldCount()),
-            Set.of());
+    Rex rex = Rex.of(query);
+    RelNode forHive = Rels.transformUp(query, node -> forHive(node, conversions));
+    List<RexNode> columns = Rels.columns(forHive);
+    columns.replaceAll(column -> printable(column, rex));
+    RelNode named = Rels.projectUnnamed(forHive, columns);
     Dialect dialect = new Dialect();
     return new RelToSqlConverter(dialect)
         .visitRoot(named)
@@ -88,8 +62,21 @@ public final class HiveQuery {
         .getSql();
   }
 
+  private static RelNode forHive(RelNode original, Map<Table, Map<String, String>> conversions) {
+    Table table = SourceTable.scannedBy(original).orElse(null);
+    if (table != null) {
+      return withListedColumns(
+          qualified(original, table), conversions.getOrDefault(table, Map.of()));
+    }
+    RelNode node = original.accept(new HiveExpressions(Rex.of(original)));
+    if (node instanceof Sort sort) {
+      return HiveTextOrder.of(sort);
+    }
+    return node instanceof Aggregate aggregate ? HiveAggregates.of(aggregate) : node;
+  }
+
   /** One expression. {@code inputs} has the SQL of each column that it refers to. */
-  public static String of(RexNode expression, RexBuilder rex, List<String> inputs) {
+  public static String of(RexNode expression, Rex rex, List<String> inputs) {
     Dialect dialect = new Dialect();
     return new SqlImplementor.SimpleContext(dialect, input -> Template.verbatim(inputs.get(input)))
         .toSql(null, expression.accept(new HiveExpressions(rex)))
@@ -126,9 +113,9 @@ public final class HiveQuery {
   }
 
   /** Hive would print bytes as text, losing those that are not UTF-8. */
-  private static RexNode printable(RexNode column, RexBuilder rex) {
+  private static RexNode printable(RexNode column, Rex rex) {
     return SqlTypeUtil.isBinary(column.getType())
-        ? rex.makeCall(SqlStdOperatorTable.LOWER, rex.makeCall(SqlLibraryOperators.HEX, column))
+        ? rex.call(SqlStdOperatorTable.LOWER, rex.call(SqlLibraryOperators.HEX, column))
         : column;
   }
 
@@ -136,22 +123,14 @@ public final class HiveQuery {
    * Calcite would write {@code SELECT *}, for which Hive also gives the columns that are hidden.
    */
   private static RelNode withListedColumns(RelNode scan, Map<String, String> conversions) {
-    RexBuilder rex = scan.getCluster().getRexBuilder();
+    Rex rex = Rex.of(scan);
     List<RexNode> values = new ArrayList<>();
     for (RelDataTypeField field : scan.getRowType().getFieldList()) {
-      RexNode value = rex.makeInputRef(scan, field.getIndex());
+      RexNode value = Rels.column(scan, field.getIndex());
       String sql = conversions.get(field.getName());
-      values.add(
-          sql == null
-              ? value
-              : rex.makeCall(value.getType(), Template.scalar(sql), List.of(value)));
+      values.add(sql == null ? value : rex.call(value.getType(), Template.scalar(sql), value));
     }
-    return LogicalProject.create(
-        scan,
-        List.of(),
-        values,
-        PlanCompiler.anonymous(scan.getRowType().getFieldCount()),
-        Set.of());
+    return Rels.projectUnnamed(scan, values);
   }
 
   /** A scan under the table's full name, whichever one the query used. */

@@ -2,6 +2,8 @@ package io.kylinmr.query.pushdown;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -11,7 +13,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.logical.LogicalSort;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -41,10 +42,8 @@ final class HiveTextOrder {
   }
 
   /** Any other type is its own key. */
-  static RexNode key(RexNode value, RexBuilder rex) {
-    return isText(value)
-        ? rex.makeCall(value.getType(), Template.scalar(key("#0")), List.of(value))
-        : value;
+  static RexNode key(RexNode value, Rex rex) {
+    return isText(value) ? rex.call(value.getType(), Template.scalar(key("#0")), value) : value;
   }
 
   /**
@@ -70,8 +69,8 @@ final class HiveTextOrder {
   }
 
   static RelNode of(Sort sort) {
-    RexBuilder rex = sort.getCluster().getRexBuilder();
-    List<RexNode> columns = List.copyOf(rex.identityProjects(sort.getRowType()));
+    Rex rex = Rex.of(sort);
+    List<RexNode> columns = Rels.columns(sort);
     List<RexNode> withKeys = new ArrayList<>(columns);
     List<RelFieldCollation> order = new ArrayList<>();
     for (RelFieldCollation field : sort.getCollation().getFieldCollations()) {
@@ -86,8 +85,7 @@ final class HiveTextOrder {
     if (withKeys.equals(columns)) {
       return sort;
     }
-    RelNode keyed =
-        LogicalProject.create(sort.getInput(), List.of(), withKeys, (List<String>) null, Set.of());
+    RelNode keyed = Rels.project(sort.getInput(), withKeys);
     return LogicalProject.create(
         LogicalSort.create(keyed, RelCollations.of(order), sort.offset, sort.fetch),
         List.of(),

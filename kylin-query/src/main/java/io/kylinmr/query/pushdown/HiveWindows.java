@@ -1,10 +1,10 @@
 package io.kylinmr.query.pushdown;
 
 import com.google.common.collect.ImmutableList;
+import io.kylinmr.query.sql.Rex;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexFieldCollation;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
@@ -15,7 +15,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Rewrites the window functions that Hive would wrap round, round off or order differently. */
-record HiveWindows(RexBuilder rex) {
+record HiveWindows(Rex rex) {
   RexNode of(RexOver over) {
     RelDataType type = over.getType();
     if (over.isA(Set.of(SqlKind.SUM, SqlKind.SUM0, SqlKind.AVG))
@@ -50,27 +50,28 @@ record HiveWindows(RexBuilder rex) {
   }
 
   private RexNode call(RelDataType type, String template, RexNode... operands) {
-    return rex.makeCall(type, Template.scalar(template), List.of(operands));
+    return rex.call(type, Template.scalar(template), operands);
   }
 
   /** Another function over the same window. */
   private RexNode like(RexOver over, SqlAggFunction function, List<RexNode> operands) {
     RexWindow window = over.getWindow();
-    return rex.makeOver(
-        over.getType(),
-        function,
-        operands,
-        window.partitionKeys,
-        window.orderKeys.stream()
-            .map(key -> new RexFieldCollation(HiveTextOrder.key(key.left, rex), key.right))
-            .collect(ImmutableList.toImmutableList()),
-        window.getLowerBound(),
-        window.getUpperBound(),
-        window.getExclude(),
-        window.isRows(),
-        true,
-        false,
-        over.isDistinct(),
-        over.ignoreNulls());
+    return rex.builder()
+        .makeOver(
+            over.getType(),
+            function,
+            operands,
+            window.partitionKeys,
+            window.orderKeys.stream()
+                .map(key -> new RexFieldCollation(HiveTextOrder.key(key.left, rex), key.right))
+                .collect(ImmutableList.toImmutableList()),
+            window.getLowerBound(),
+            window.getUpperBound(),
+            window.getExclude(),
+            window.isRows(),
+            true,
+            false,
+            over.isDistinct(),
+            over.ignoreNulls());
   }
 }

@@ -7,9 +7,6 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.UnanswerableException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -176,12 +173,12 @@ public final class Builtins {
   /** Calcite's own drops the milliseconds. */
   @Strict
   public static String timestampText(long millis) {
-    return Values.show(LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC));
+    return Values.show(CalciteValues.timeOf(millis));
   }
 
   @Strict
   public static String intervalText(long interval, String type) {
-    return Intervals.text(interval, SqlTypeName.valueOf(type));
+    return IntervalFunctions.text(interval, SqlTypeName.valueOf(type));
   }
 
   /** NTILE of a row, from 1. The first tiles take one spare row each. */

@@ -51,6 +51,10 @@ public final class CalciteValues {
     return bytes;
   }
 
+  static LocalDateTime timeOf(long millis) {
+    return LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
+  }
+
   private static long millisOf(LocalDateTime time) {
     if (!time.equals(time.truncatedTo(ChronoUnit.MILLIS))) {
       throw new UnanswerableException(
@@ -87,7 +91,7 @@ public final class CalciteValues {
     if (value == null) {
       return null;
     } else if (SqlTypeUtil.isInterval(type)) {
-      return Intervals.text(Long.parseLong(value.toString()), type.getSqlTypeName());
+      return IntervalFunctions.text(Long.parseLong(value.toString()), type.getSqlTypeName());
     }
     return switch (type.getSqlTypeName()) {
       case DECIMAL ->
@@ -98,10 +102,7 @@ public final class CalciteValues {
       case TIME ->
           DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT)
               .format(LocalTime.ofSecondOfDay(((Number) value).longValue() / 1000));
-      case TIMESTAMP ->
-          Values.show(
-              LocalDateTime.ofInstant(
-                  Instant.ofEpochMilli(((Number) value).longValue()), ZoneOffset.UTC));
+      case TIMESTAMP -> Values.show(timeOf(((Number) value).longValue()));
       default -> value.toString();
     };
   }

@@ -7,8 +7,8 @@ import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
- * What the text of an expression leaves out, though its code depends on it: the types of its calls.
- * Months and seconds between two times would otherwise share their compiled code.
+ * The types of an expression's calls, for the key of compiled code. Its text leaves them out, so
+ * the months and the seconds between two times would otherwise share their code.
  */
 final class CallTypes extends RexShuttle {
   private final StringBuilder types = new StringBuilder();

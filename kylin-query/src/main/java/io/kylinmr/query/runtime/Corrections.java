@@ -1,19 +1,19 @@
 package io.kylinmr.query.runtime;
 
+import io.kylinmr.query.sql.Rex;
 import java.util.List;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexShuttle;
 
-/** What every expression goes through before Calcite makes code of it. */
+/** The rewrites that every expression goes through before Calcite makes code of it. */
 final class Corrections {
   private Corrections() {}
 
-  static List<RexShuttle> inOrder(RexBuilder rex) {
+  static List<RexShuttle> inOrder(Rex rex) {
     return List.of(
-        new Intervals(rex),
-        new ExactArithmetic(rex),
-        new KeywordFunctions(rex),
-        new CodePoints(rex),
+        Rex.rewritingCalls(new IntervalFunctions(rex)::correct),
+        Rex.rewritingCalls(new ExactArithmetic(rex)::correct),
+        Rex.rewritingCalls(new KeywordFunctions(rex)::correct),
+        Rex.rewritingCalls(new TextFunctions(rex)::correct),
         new LazyConstants(rex));
   }
 }

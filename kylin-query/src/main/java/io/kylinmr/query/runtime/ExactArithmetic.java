@@ -1,16 +1,13 @@
 package io.kylinmr.query.runtime;
 
-import io.kylinmr.query.sql.SqlTypes;
-import java.math.BigDecimal;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -21,7 +18,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  * Makes integer arithmetic fail where it would wrap round, decimal division and casts to text keep
  * their digits, and equal numbers look alike.
  */
-final class ExactArithmetic extends RexShuttle {
+record ExactArithmetic(Rex rex) {
   private static final Map<SqlKind, SqlOperator> CHECKED =
       Map.of(
           SqlKind.PLUS,
@@ -44,15 +41,7 @@ final class ExactArithmetic extends RexShuttle {
   private static final Set<SqlKind> KEEP_SIGN_OF_ZERO =
       Set.of(SqlKind.CAST, SqlKind.CASE, SqlKind.PLUS, SqlKind.MINUS);
 
-  private final RexBuilder rex;
-
-  ExactArithmetic(RexBuilder rex) {
-    this.rex = rex;
-  }
-
-  @Override
-  public RexNode visitCall(RexCall original) {
-    RexCall call = (RexCall) super.visitCall(original);
+  RexNode correct(RexCall call) {
     RelDataType type = call.getType();
     SqlOperator checked = CHECKED.get(call.getKind());
     if (checked != null
@@ -61,26 +50,22 @@ final class ExactArithmetic extends RexShuttle {
             .allMatch(operand -> SqlTypeUtil.isIntType(operand.getType()))) {
       // Java widens small integers as it goes, so both sides are brought to the result's type
       // first.
-      return rex.makeCall(
-          type,
-          checked,
-          call.getOperands().stream().map(operand -> rex.ensureType(type, operand, true)).toList());
+      return rex.builder()
+          .makeCall(
+              type,
+              checked,
+              call.getOperands().stream().map(operand -> rex.coerce(operand, type)).toList());
     }
     if (WIDENED.contains(call.getOperator()) && SqlTypeUtil.isIntType(type)) {
-      RelDataType wide = ((SqlTypes) rex.getTypeFactory()).total(type);
+      RelDataType wide = rex.types().total(type);
       List<RexNode> operands = new ArrayList<>(call.getOperands());
-      operands.set(0, rex.ensureType(wide, operands.get(0), true));
-      return rex.makeAbstractCast(type, call.clone(wide, operands), false);
+      operands.set(0, rex.coerce(operands.get(0), wide));
+      return rex.builder().makeAbstractCast(type, call.clone(wide, operands), false);
     }
     if (call.isA(SqlKind.DIVIDE) && SqlTypeUtil.isDecimal(type)) {
-      SqlTypes types = (SqlTypes) rex.getTypeFactory();
-      List<RexNode> operands = new ArrayList<>();
-      call.getOperands()
-          .forEach(
-              operand ->
-                  operands.add(rex.ensureType(types.total(operand.getType()), operand, true)));
-      operands.add(rex.makeExactLiteral(BigDecimal.valueOf(type.getScale())));
-      return rex.makeCall(type, Operators.DIVIDE, operands);
+      RexNode dividend = widen(call.getOperands().get(0));
+      RexNode divisor = widen(call.getOperands().get(1));
+      return rex.call(type, Operators.DIVIDE, dividend, divisor, rex.integer(type.getScale()));
     }
     if (call.isA(SqlKind.CAST) && call.getOperands().size() == 1 && SqlTypeUtil.isCharacter(type)) {
       return toText(call);
@@ -88,45 +73,34 @@ final class ExactArithmetic extends RexShuttle {
     if (call.isA(SqlKind.CAST)
         && SqlTypeUtil.isApproximateNumeric(type)
         && SqlTypeUtil.isCharacter(call.getOperands().get(0).getType())) {
-      return call.clone(
-          type, List.of(rex.makeCall(Operators.PLAIN_NUMBER, call.getOperands().get(0))));
+      return call.clone(type, List.of(rex.call(Operators.PLAIN_NUMBER, call.getOperands().get(0))));
     }
     if (SqlTypeUtil.isDecimal(type) && !call.isA(KEEP_SCALE)) {
-      return rex.makeCall(
-          type,
-          Operators.ONE_SCALE,
-          List.of(call, rex.makeExactLiteral(BigDecimal.valueOf(type.getScale()))));
+      return rex.call(type, Operators.ONE_SCALE, call, rex.integer(type.getScale()));
     }
     if (SqlTypeUtil.isApproximateNumeric(type) && !call.isA(KEEP_SIGN_OF_ZERO)) {
-      RelDataType wide =
-          rex.getTypeFactory()
-              .createTypeWithNullability(
-                  rex.getTypeFactory().createSqlType(SqlTypeName.DOUBLE), type.isNullable());
-      return rex.ensureType(
-          type,
-          rex.makeCall(wide, Operators.ONE_ZERO, List.of(rex.ensureType(wide, call, true))),
-          true);
+      RelDataType wide = rex.types().of(SqlTypeName.DOUBLE, type.isNullable());
+      return rex.coerce(rex.call(wide, Operators.ONE_ZERO, rex.coerce(call, wide)), type);
     }
     return call;
   }
 
+  private RexNode widen(RexNode number) {
+    return rex.coerce(number, rex.types().total(number.getType()));
+  }
+
   private RexNode toText(RexCall cast) {
     RexNode value = cast.getOperands().get(0);
+    SqlTypeName type = value.getType().getSqlTypeName();
     RexNode text =
-        switch (value.getType().getSqlTypeName()) {
+        switch (type) {
           case DECIMAL ->
-              rex.makeCall(
-                  Operators.DECIMAL_TEXT,
-                  value,
-                  rex.makeExactLiteral(BigDecimal.valueOf(value.getType().getScale())));
-          case DOUBLE -> rex.makeCall(Operators.DOUBLE_TEXT, value);
-          case TIMESTAMP -> rex.makeCall(Operators.TIMESTAMP_TEXT, value);
+              rex.call(Operators.DECIMAL_TEXT, value, rex.integer(value.getType().getScale()));
+          case DOUBLE -> rex.call(Operators.DOUBLE_TEXT, value);
+          case TIMESTAMP -> rex.call(Operators.TIMESTAMP_TEXT, value);
           default ->
               SqlTypeUtil.isInterval(value.getType())
-                  ? rex.makeCall(
-                      Operators.INTERVAL_TEXT,
-                      value,
-                      rex.makeLiteral(value.getType().getSqlTypeName().name()))
+                  ? rex.call(Operators.INTERVAL_TEXT, value, rex.builder().makeLiteral(type.name()))
                   : value;
         };
     return cast.clone(cast.getType(), List.of(text));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Evaluates single expressions at one query's time. Compiled code is shared among queries. */
 public final class Expressions implements RexExecutor {
-  /** Calls that take any value where they take a literal. Others need to see theirs. */
+  /** Calls whose literals can be replaced by inputs. Other calls need theirs at compile time. */
   private static final Set<SqlKind> TAKE_VALUES =
       Sets.union(
           SqlKind.BINARY_COMPARISON,
@@ -61,54 +62,57 @@ public final class Expressions implements RexExecutor {
   /** A function, for one thread, of a row of the given types in Calcite's forms. */
   public Function<@Nullable Object[], @Nullable Object> compile(
       RexNode expression, List<RelDataType> inputs) {
-    RexBuilder rex = new RexBuilder(new SqlTypes());
+    Rex rex = new Rex(new RexBuilder(new SqlTypes()));
     List<RelDataType> types = new ArrayList<>(inputs);
     List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(inputs.size(), null));
     ValueLists lists = new ValueLists(rex, this);
     RexNode shortened = expression.accept(lists);
     CodeSize.check(shortened);
-    // With its literals made inputs, a dashboard's query compiles once, not for each value.
-    RexNode lifted =
-        shortened.accept(
-            new RexShuttle() {
-              @Override
-              public RexNode visitCall(RexCall call) {
-                if (!call.isA(TAKE_VALUES)) {
-                  return super.visitCall(call);
-                }
-                List<RexNode> operands = new ArrayList<>();
-                for (RexNode operand : call.getOperands()) {
-                  Object value =
-                      operand instanceof RexLiteral literal ? CalciteValues.of(literal) : null;
-                  operands.add(
-                      value == null
-                          ? operand.accept(this)
-                          : new RexInputRef(types.size(), operand.getType()));
-                  if (value != null) {
-                    types.add(operand.getType());
-                    values.add(value);
-                  }
-                }
-                return call.clone(call.getType(), operands);
-              }
-            });
+    // Literals become inputs, so that expressions which differ only in them are compiled once.
+    RexNode lifted = shortened.accept(literalsToInputs(types, values));
     for (RexShuttle correction : Corrections.inOrder(rex)) {
       lifted = lifted.accept(correction);
     }
     RexNode general = lifted;
-    RelDataType rowType =
-        rex.getTypeFactory().createStructType(types, PlanCompiler.anonymous(types.size()));
+    RelDataType rowType = rex.types().row(types);
     Function1<DataContext, @Nullable Object @Nullable []> code =
         compiled
             .asMap()
             .computeIfAbsent(
                 general + rowType.getFullTypeString() + CallTypes.of(general),
-                key -> RexExecutorImpl.getExecutable(rex, List.of(general), rowType).getFunction());
+                key ->
+                    RexExecutorImpl.getExecutable(rex.builder(), List.of(general), rowType)
+                        .getFunction());
     @Nullable Object[] record = values.toArray();
     Variables context = variables.with(lists.sets()).with(Map.of("inputRecord", record));
     return row -> {
       System.arraycopy(row, 0, record, 0, row.length);
       return requireNonNull(code.apply(context))[0];
+    };
+  }
+
+  /** Replaces literals with further inputs, whose types and values it adds to these lists. */
+  private static RexShuttle literalsToInputs(
+      List<RelDataType> types, List<@Nullable Object> values) {
+    return new RexShuttle() {
+      @Override
+      public RexNode visitCall(RexCall call) {
+        if (!call.isA(TAKE_VALUES)) {
+          return super.visitCall(call);
+        }
+        List<RexNode> operands = new ArrayList<>();
+        for (RexNode operand : call.getOperands()) {
+          Object value = operand instanceof RexLiteral literal ? CalciteValues.of(literal) : null;
+          if (value == null) {
+            operands.add(operand.accept(this));
+          } else {
+            operands.add(new RexInputRef(types.size(), operand.getType()));
+            types.add(operand.getType());
+            values.add(value);
+          }
+        }
+        return call.clone(call.getType(), operands);
+      }
     };
   }
 

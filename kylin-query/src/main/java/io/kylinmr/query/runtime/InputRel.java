@@ -1,5 +1,6 @@
 package io.kylinmr.query.runtime;
 
+import io.kylinmr.query.sql.SqlTypes;
 import java.util.List;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
@@ -15,6 +16,7 @@ import org.apache.calcite.rel.AbstractRelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.util.BuiltInMethod;
+import org.apache.hadoop.hbase.client.Result;
 
 /**
  * A leaf whose rows are handed in when the plan runs. It knows only its number and its types, so
@@ -26,8 +28,7 @@ public final class InputRel extends AbstractRelNode implements EnumerableRel {
   public InputRel(RelOptCluster cluster, int number, List<RelDataType> types) {
     super(cluster, cluster.traitSetOf(EnumerableConvention.INSTANCE));
     this.number = number;
-    rowType =
-        cluster.getTypeFactory().createStructType(types, PlanCompiler.anonymous(types.size()));
+    rowType = ((SqlTypes) cluster.getTypeFactory()).row(types);
   }
 
   static String variableOf(int number) {

@@ -2,8 +2,8 @@ package io.kylinmr.query.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.query.sql.Rex;
 import java.time.DayOfWeek;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
@@ -17,11 +17,9 @@ import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.linq4j.function.Strict;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
@@ -29,14 +27,13 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.fun.SqlTrimFunction;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces the functions that take a keyword, such as the BOTH of TRIM or the YEAR of EXTRACT, with
  * ones that get it as a value. Inside a CASE, Calcite's code forgets a keyword that it has already
  * met outside, and then fails or trims nothing.
  */
-public final class KeywordFunctions extends RexShuttle {
+public record KeywordFunctions(Rex rex) {
   private static final SqlOperator TRIM = operator("trim");
   private static final SqlOperator EXTRACT = operator("extract");
   private static final SqlOperator FLOOR = operator("floor");
@@ -64,27 +61,19 @@ public final class KeywordFunctions extends RexShuttle {
       Set.of(
           SqlStdOperatorTable.LAST_DAY, SqlLibraryOperators.DAYNAME, SqlLibraryOperators.MONTHNAME);
 
-  private final RexBuilder rex;
-
-  KeywordFunctions(RexBuilder rex) {
-    this.rex = rex;
-  }
-
   private static SqlOperator operator(String method) {
     return Operators.scalar(KeywordFunctions.class, method, ReturnTypes.ARG1_NULLABLE);
   }
 
-  @Override
-  public RexNode visitCall(RexCall original) {
-    RexCall call = (RexCall) super.visitCall(original);
+  RexNode correct(RexCall call) {
     List<RexNode> operands = call.getOperands();
     if (call.isA(SqlKind.TRIM)) {
-      return rex.makeCall(call.getType(), TRIM, operands);
+      return rex.builder().makeCall(call.getType(), TRIM, operands);
     }
     if (OF_A_DAY.contains(call.getOperator())) {
       // Calcite would take a time before 1970 for one of the next day.
-      RelDataType date = rex.getTypeFactory().createSqlType(SqlTypeName.DATE);
-      return call.clone(call.getType(), List.of(rex.ensureType(date, operands.get(0), true)));
+      RelDataType date = rex.types().createSqlType(SqlTypeName.DATE);
+      return call.clone(call.getType(), List.of(rex.coerce(operands.get(0), date)));
     }
     boolean extract = call.isA(SqlKind.EXTRACT);
     if (operands.size() != 2 || !(extract || call.isA(Set.of(SqlKind.FLOOR, SqlKind.CEIL)))) {
@@ -92,31 +81,19 @@ public final class KeywordFunctions extends RexShuttle {
     }
     RexNode keyword = operands.get(extract ? 0 : 1);
     RexNode time = operands.get(extract ? 1 : 0);
-    TimeUnitRange unit = unitOf(keyword);
-    if (unit == null
+    if (!(keyword instanceof RexLiteral literal && literal.getValue() instanceof TimeUnitRange unit)
         || !(UNITS.containsKey(unit) || (extract && OTHER_PARTS.contains(unit)))
         || !Set.of(SqlTypeName.DATE, SqlTypeName.TIMESTAMP)
             .contains(time.getType().getSqlTypeName())) {
       return call;
     }
-    RelDataType timestamp =
-        rex.getTypeFactory()
-            .createTypeWithNullability(
-                rex.getTypeFactory().createSqlType(SqlTypeName.TIMESTAMP),
-                time.getType().isNullable());
-    List<RexNode> arguments = List.of(keyword, rex.ensureType(timestamp, time, false));
-    return extract
-        ? rex.makeCall(call.getType(), EXTRACT, arguments)
-        : rex.ensureType(
-            call.getType(),
-            rex.makeCall(timestamp, call.isA(SqlKind.FLOOR) ? FLOOR : CEIL, arguments),
-            false);
-  }
-
-  private static @Nullable TimeUnitRange unitOf(RexNode keyword) {
-    return keyword instanceof RexLiteral literal && literal.getValue() instanceof TimeUnitRange unit
-        ? unit
-        : null;
+    RelDataType timestamp = rex.types().of(SqlTypeName.TIMESTAMP, time.getType().isNullable());
+    RexNode millis = rex.builder().ensureType(timestamp, time, false);
+    if (extract) {
+      return rex.call(call.getType(), EXTRACT, keyword, millis);
+    }
+    RexNode rounded = rex.call(timestamp, call.isA(SqlKind.FLOOR) ? FLOOR : CEIL, keyword, millis);
+    return rex.builder().ensureType(call.getType(), rounded, false);
   }
 
   @Strict
@@ -161,7 +138,7 @@ public final class KeywordFunctions extends RexShuttle {
 
   /** Weeks start on Sunday, as in Calcite. */
   private static LocalDateTime startOf(TimeUnitRange unit, long millis) {
-    LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
+    LocalDateTime time = CalciteValues.timeOf(millis);
     LocalDateTime day = time.truncatedTo(ChronoUnit.DAYS);
     return switch (unit) {
       case YEAR -> day.withDayOfYear(1);

@@ -1,9 +1,9 @@
 package io.kylinmr.query.runtime;
 
 import com.google.common.collect.Iterables;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -21,9 +21,9 @@ public final class LazyConstants extends RexShuttle {
   private static final SqlOperator SAME =
       Operators.scalar(LazyConstants.class, "same", ReturnTypes.ARG0);
 
-  private final RexBuilder rex;
+  private final Rex rex;
 
-  LazyConstants(RexBuilder rex) {
+  LazyConstants(Rex rex) {
     this.rex = rex;
   }
 
@@ -40,7 +40,7 @@ public final class LazyConstants extends RexShuttle {
       return super.visitCall(call);
     }
     RexNode literal = operands.get(value);
-    operands.set(value, rex.makeCall(literal.getType(), SAME, List.of(literal)));
+    operands.set(value, rex.call(literal.getType(), SAME, literal));
     return call.clone(call.getType(), operands);
   }
 

@@ -2,6 +2,9 @@ package io.kylinmr.query.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.query.sql.Rex;
+import java.util.List;
+import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.schema.impl.AggregateFunctionImpl;
 import org.apache.calcite.schema.impl.ScalarFunctionImpl;
 import org.apache.calcite.sql.SqlAggFunction;
@@ -31,7 +34,7 @@ public final class Operators {
       aggregate("LIST_DISTINCT", Builtins.ListDistinct.class, ReturnTypes.ARG0_FORCE_NULLABLE);
   public static final SqlAggFunction COMOMENT =
       aggregate("COMOMENT", Comoment.class, ReturnTypes.DOUBLE_FORCE_NULLABLE);
-  public static final SqlOperator PAIR = scalar("pair", STATE);
+  private static final SqlOperator PAIR = scalar("pair", STATE);
   public static final SqlOperator DISTINCT_COUNT = scalar("distinctCount", ReturnTypes.BIGINT);
   public static final SqlOperator INTERSECT = scalar("intersect", STATE);
   public static final SqlOperator QUANTILE = scalar("quantile", ReturnTypes.DOUBLE_FORCE_NULLABLE);
@@ -53,6 +56,11 @@ public final class Operators {
   static final SqlOperator COUNT_ROW = scalar("countRow", ReturnTypes.BOOLEAN);
 
   private Operators() {}
+
+  /** Several values as one, which is NULL if any of them is. */
+  public static RexNode tuple(Rex rex, List<RexNode> values) {
+    return values.stream().reduce((left, right) -> rex.call(PAIR, left, right)).orElseThrow();
+  }
 
   private static SqlAggFunction aggregate(
       String name, Class<?> implementation, SqlReturnTypeInference result) {

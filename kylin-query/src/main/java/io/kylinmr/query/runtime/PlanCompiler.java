@@ -3,11 +3,12 @@ package io.kylinmr.query.runtime;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
-import io.kylinmr.query.sql.Subqueries;
+import io.kylinmr.query.sql.LogicalOptimizer;
+import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.Rex;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableInterpretable;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
@@ -18,14 +19,11 @@ import org.apache.calcite.plan.RelOptPlanner;
 import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRules;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelHomogeneousShuttle;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.rules.CoreRules;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.runtime.Bindable;
 import org.apache.calcite.sql.SqlExplainLevel;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -56,7 +54,7 @@ public final class PlanCompiler {
           EnumerableRules.ENUMERABLE_VALUES_RULE,
           EnumerableRules.ENUMERABLE_WINDOW_RULE);
 
-  /** {@code constants} are objects that the code refers to but could not spell. */
+  /** {@code constants} are objects that the code refers to but that have no Java literal. */
   private record Compiled(Bindable<?> code, Map<String, Object> constants) {}
 
   private final Cache<String, Compiled> plans =
@@ -72,14 +70,12 @@ public final class PlanCompiler {
     this.expressions = expressions;
   }
 
-  /** Column names become Java identifiers, so none may be the user's. */
-  public static List<String> anonymous(int count) {
-    return IntStream.range(0, count).mapToObj(i -> "c" + i).toList();
-  }
-
   /** The plan's rows: arrays, or bare values if it has one column. */
   public Enumerable<?> run(
-      RelNode plan, List<Input> inputs, Variables variables, QueryBudget budget) {
+      RelNode plan,
+      List<Iterable<@Nullable Object[]>> inputs,
+      Variables variables,
+      QueryBudget budget) {
     String shape =
         RelOptUtil.toString(plan, SqlExplainLevel.DIGEST_ATTRIBUTES) + CallTypes.of(plan);
     Compiled compiled = plans.getIfPresent(shape);
@@ -104,10 +100,12 @@ public final class PlanCompiler {
   }
 
   private Compiled compile(RelNode plan) {
-    ValueLists lists = new ValueLists(plan.getCluster().getRexBuilder(), expressions);
-    RelNode shortened = shorten(plan, lists);
+    ValueLists lists = new ValueLists(Rex.of(plan), expressions);
+    RelNode shortened = Rels.transformUp(plan, step -> step.accept(lists));
     CodeSize.check(shortened);
-    RelNode logical = Subqueries.apply(shortened, TO_BASIC_OPERATORS).accept(new Safeguards());
+    RelNode logical =
+        Rels.transformUp(
+            LogicalOptimizer.apply(shortened, TO_BASIC_OPERATORS), PlanCompiler::safeguard);
     RelOptPlanner planner = logical.getCluster().getPlanner();
     TO_CODE.forEach(planner::addRule);
     planner.setRoot(
@@ -115,7 +113,7 @@ public final class PlanCompiler {
             ? logical
             : planner.changeTraits(
                 logical, logical.getTraitSet().replace(EnumerableConvention.INSTANCE).simplify()));
-    RelNode physical = Subqueries.apply(planner.findBestExp(), RelOptRules.CALC_RULES);
+    RelNode physical = LogicalOptimizer.apply(planner.findBestExp(), RelOptRules.CALC_RULES);
     Map<String, Object> constants = new HashMap<>(lists.sets());
     Bindable<?> code =
         EnumerableInterpretable.toBindable(
@@ -123,40 +121,25 @@ public final class PlanCompiler {
     return new Compiled(code, constants);
   }
 
-  private static RelNode shorten(RelNode plan, ValueLists lists) {
-    return plan.accept(
-        new RelHomogeneousShuttle() {
-          @Override
-          public RelNode visit(RelNode step) {
-            return visitChildren(step).accept(lists);
-          }
-        });
-  }
-
-  /** Corrects every expression, and adds the budget's check to every join. */
-  private static final class Safeguards extends RelHomogeneousShuttle {
-    @Override
-    public RelNode visit(RelNode original) {
-      RexBuilder rex = original.getCluster().getRexBuilder();
-      RelNode node = visitChildren(original);
-      for (RexShuttle correction : Corrections.inOrder(rex)) {
-        node = node.accept(correction);
-      }
-      if (!(node instanceof Join join)) {
-        return node;
-      }
-      RexNode counted =
-          rex.makeCall(
-              Operators.COUNT_ROW,
-              rex.makeDynamicParam(rex.getTypeFactory().createSqlType(SqlTypeName.ANY), 0));
-      RexNode condition = RexUtil.composeConjunction(rex, List.of(counted, join.getCondition()));
-      return join.copy(
-          join.getTraitSet(),
-          condition,
-          join.getLeft(),
-          join.getRight(),
-          join.getJoinType(),
-          join.isSemiJoinDone());
+  /** Corrects a node's expressions, and adds the budget's check to a join. */
+  private static RelNode safeguard(RelNode original) {
+    Rex rex = Rex.of(original);
+    RelNode node = original;
+    for (RexShuttle correction : Corrections.inOrder(rex)) {
+      node = node.accept(correction);
     }
+    if (!(node instanceof Join join)) {
+      return node;
+    }
+    RexNode budget = rex.builder().makeDynamicParam(rex.types().createSqlType(SqlTypeName.ANY), 0);
+    RexNode condition =
+        rex.and(List.of(rex.call(Operators.COUNT_ROW, budget), join.getCondition()));
+    return join.copy(
+        join.getTraitSet(),
+        condition,
+        join.getLeft(),
+        join.getRight(),
+        join.getJoinType(),
+        join.isSemiJoinDone());
   }
 }

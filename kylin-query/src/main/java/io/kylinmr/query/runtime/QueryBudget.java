@@ -72,7 +72,7 @@ public final class QueryBudget implements AutoCloseable {
     countRows(1);
   }
 
-  /** A row with large states or long texts counts as the many rows that it weighs. */
+  /** A row with large states or long texts counts as several rows, by its size. */
   public void countRow(@Nullable Object[] values) {
     long weight = 0;
     for (Object value : values) {

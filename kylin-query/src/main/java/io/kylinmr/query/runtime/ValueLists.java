@@ -2,6 +2,7 @@ package io.kylinmr.query.runtime;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -9,8 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -34,11 +34,11 @@ final class ValueLists extends RexShuttle {
   /** A condition that is true where these expressions equal these constants. */
   private record Match(List<RexNode> subjects, List<RexNode> constants, RexNode written) {}
 
-  private final RexBuilder rex;
+  private final Rex rex;
   private final Expressions expressions;
   private final Map<String, Object> sets = new HashMap<>();
 
-  ValueLists(RexBuilder rex, Expressions expressions) {
+  ValueLists(Rex rex, Expressions expressions) {
     this.rex = rex;
     this.expressions = expressions;
   }
@@ -51,7 +51,7 @@ final class ValueLists extends RexShuttle {
   @Override
   public RexNode visitCall(RexCall call) {
     if (call.isA(SqlKind.SEARCH) && rangeCount(call) >= SHORTEST) {
-      return RexUtil.expandSearch(rex, null, call).accept(this);
+      return rex.expandSearch(call).accept(this);
     }
     if (call.isA(SqlKind.CASE) && call.getOperands().size() > 2 * SHORTEST) {
       return shortenCase(call);
@@ -76,19 +76,15 @@ final class ValueLists extends RexShuttle {
         lists.computeIfAbsent(match.subjects(), same -> new ArrayList<>()).add(match);
       }
     }
-    lists.forEach(
-        (subjects, matches) -> {
-          if (matches.size() < SHORTEST) {
-            matches.forEach(match -> kept.add(match.written().accept(this)));
-          } else {
-            RexNode found =
-                isAmong(
-                    matches,
-                    variableOf(
-                        matches.stream().map(this::constantsOf).collect(Collectors.toSet())));
-            kept.add(any ? found : rex.makeCall(SqlStdOperatorTable.NOT, found));
-          }
-        });
+    for (List<Match> matches : lists.values()) {
+      if (matches.size() < SHORTEST) {
+        matches.forEach(match -> kept.add(match.written().accept(this)));
+      } else {
+        Set<Object> rows = matches.stream().map(this::constantsOf).collect(Collectors.toSet());
+        RexNode found = isAmong(matches, variableOf(rows));
+        kept.add(any ? found : rex.call(SqlStdOperatorTable.NOT, found));
+      }
+    }
     return kept.size() == 1 ? kept.get(0) : call.clone(call.getType(), kept);
   }
 
@@ -113,11 +109,8 @@ final class ValueLists extends RexShuttle {
     }
     List<RexNode> shorter = new ArrayList<>();
     shorter.add(isAmong(taken, variableOf(results.keySet())));
-    shorter.add(
-        rex.makeCall(
-            call.getType(),
-            Operators.VALUE_FOR,
-            List.of(rowOf(taken.get(0).subjects()), variableOf(results))));
+    RexNode row = rowOf(taken.get(0).subjects());
+    shorter.add(rex.call(call.getType(), Operators.VALUE_FOR, row, variableOf(results)));
     shorter.addAll(visitList(operands.subList(next, operands.size())));
     return call.clone(call.getType(), shorter);
   }
@@ -132,7 +125,7 @@ final class ValueLists extends RexShuttle {
   /** Empty unless the condition is an OR of nothing but matches of the same expressions. */
   private List<Match> matchesOf(RexNode condition) {
     List<Match> matches = new ArrayList<>();
-    for (RexNode term : RexUtil.flattenOr(List.of(RexUtil.expandSearch(rex, null, condition)))) {
+    for (RexNode term : RexUtil.flattenOr(List.of(rex.expandSearch(condition)))) {
       Match match = matchOf(term, term);
       if (match == null
           || !(matches.isEmpty() || matches.get(0).subjects().equals(match.subjects()))) {
@@ -151,7 +144,7 @@ final class ValueLists extends RexShuttle {
 
   private RexNode negated(RexNode term) {
     if (term instanceof RexCall call && call.isA(SqlKind.NOT_EQUALS)) {
-      return rex.makeCall(call.getType(), SqlStdOperatorTable.EQUALS, call.getOperands());
+      return rex.builder().makeCall(call.getType(), SqlStdOperatorTable.EQUALS, call.getOperands());
     }
     return RexUtil.not(term);
   }
@@ -186,9 +179,9 @@ final class ValueLists extends RexShuttle {
   }
 
   private RexNode rowOf(List<RexNode> subjects) {
-    RexNode row = rex.makeNullLiteral(rex.getTypeFactory().createSqlType(SqlTypeName.ANY));
+    RexNode row = rex.builder().makeNullLiteral(rex.types().createSqlType(SqlTypeName.ANY));
     for (RexNode subject : subjects) {
-      row = rex.makeCall(Operators.APPEND, row, subject.accept(this));
+      row = rex.call(Operators.APPEND, row, subject.accept(this));
     }
     return row;
   }
@@ -197,16 +190,12 @@ final class ValueLists extends RexShuttle {
     // The first variable is the query's budget.
     int number = sets.size() + 1;
     sets.put("?" + number, set);
-    return rex.makeDynamicParam(rex.getTypeFactory().createSqlType(SqlTypeName.ANY), number);
+    return rex.builder().makeDynamicParam(rex.types().createSqlType(SqlTypeName.ANY), number);
   }
 
   private RexNode isAmong(List<Match> matches, RexNode set) {
-    RelDataTypeFactory types = rex.getTypeFactory();
-    return rex.makeCall(
-        types.createTypeWithNullability(
-            types.createSqlType(SqlTypeName.BOOLEAN),
-            matches.stream().anyMatch(match -> match.written().getType().isNullable())),
-        Operators.IS_AMONG,
-        List.of(rowOf(matches.get(0).subjects()), set));
+    boolean nullable = matches.stream().anyMatch(match -> match.written().getType().isNullable());
+    RelDataType type = rex.types().of(SqlTypeName.BOOLEAN, nullable);
+    return rex.call(type, Operators.IS_AMONG, rowOf(matches.get(0).subjects()), set);
   }
 }

@@ -26,7 +26,7 @@ final class CellReader {
   private final List<Measure> measures;
 
   /**
-   * The values of the row key's columns, by position. Whoever moves to a cell sets those in use.
+   * The values of the row key's columns, by position. The caller sets those in use for each cell.
    */
   private final @Nullable Object[] keys;
 

@@ -3,27 +3,34 @@ package io.kylinmr.query.scan;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.type.DataType;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Where a scan gets one of its columns. */
 public sealed interface ColumnSource {
   /** The row-key columns that the cuboid must have for it. */
-  Stream<ColumnRef> hosts();
+  default Stream<ColumnRef> hosts() {
+    return Stream.empty();
+  }
 
   /** The measures that it reads. */
-  Stream<Measure> measures();
+  default Stream<Measure> measures() {
+    return Stream.empty();
+  }
+
+  /** Whether equal values of two types are also equal as Java objects. */
+  static boolean boxedAlike(DataType left, DataType right) {
+    return left.equals(right)
+        || (left.isInteger() && right.isInteger())
+        || (left.isText() && right.isText());
+  }
 
   /** A row-key column. */
   record Key(ColumnRef column) implements ColumnSource {
     @Override
     public Stream<ColumnRef> hosts() {
       return Stream.of(column);
-    }
-
-    @Override
-    public Stream<Measure> measures() {
-      return Stream.empty();
     }
   }
 
@@ -59,10 +66,6 @@ public sealed interface ColumnSource {
    * measure's value, or a TOP_N's {@code part}th grouping column, or its sum after the last.
    */
   record Stored(Measure measure, int part) implements ColumnSource {
-    @Override
-    public Stream<ColumnRef> hosts() {
-      return Stream.empty();
-    }
 
     @Override
     public Stream<Measure> measures() {

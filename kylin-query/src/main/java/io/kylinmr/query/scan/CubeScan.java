@@ -3,6 +3,7 @@ package io.kylinmr.query.scan;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
@@ -55,6 +56,10 @@ public record CubeScan(
   public record Condition(
       ColumnRef host, List<Field> inputs, RexNode expression, @Nullable ValueRanges ranges) {}
 
+  public List<RelDataType> types() {
+    return fields.stream().map(Field::type).toList();
+  }
+
   /** The measures to read, each once. */
   List<Measure> measures() {
     return Stream.concat(
@@ -74,5 +79,13 @@ public record CubeScan(
   /** RAW values are kept only in the base cuboid. */
   boolean readsRawValues() {
     return measures().stream().anyMatch(measure -> measure.kind() == Measure.Kind.RAW);
+  }
+
+  /** Whether it reads a measure that may be approximate. */
+  public boolean usesSketch() {
+    Set<Measure.Kind> sketches =
+        Set.of(
+            Measure.Kind.APPROXIMATE_COUNT_DISTINCT, Measure.Kind.PERCENTILE, Measure.Kind.TOP_N);
+    return measures().stream().anyMatch(measure -> sketches.contains(measure.kind()));
   }
 }

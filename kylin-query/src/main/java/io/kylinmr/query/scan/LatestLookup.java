@@ -66,24 +66,9 @@ public final class LatestLookup {
 
   /** Gives a column's value for the values of a join's foreign key, or NULL. For one thread. */
   public Function<List<@Nullable Object>, @Nullable Object> finder(Join join, String column) {
-    Function<List<@Nullable Object>, @Nullable Integer> index = rows().index(join);
-    List<@Nullable Object> values = rows().column(column);
-    Supplier<Function<List<@Nullable Object>, @Nullable Object>> lastValue =
-        Suppliers.memoize(() -> finder(formerRows(join), join, column));
-    return key -> {
-      Integer row = index.apply(key);
-      return row != null ? values.get(row) : key.contains(null) ? null : lastValue.get().apply(key);
-    };
-  }
-
-  private static Function<List<@Nullable Object>, @Nullable Object> finder(
-      LookupRows rows, Join join, String column) {
-    Function<List<@Nullable Object>, @Nullable Integer> index = rows.index(join);
-    List<@Nullable Object> values = rows.column(column);
-    return key -> {
-      Integer row = index.apply(key);
-      return row == null ? null : values.get(row);
-    };
+    Supplier<Function<List<@Nullable Object>, @Nullable Object>> last =
+        Suppliers.memoize(() -> formerRows(join).finder(join, column, key -> null));
+    return rows().finder(join, column, key -> key.contains(null) ? null : last.get().apply(key));
   }
 
   /** Whether every row that {@code own} can find here has a match in a snowflake's next table. */

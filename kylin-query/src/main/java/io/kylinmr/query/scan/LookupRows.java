@@ -55,25 +55,29 @@ final class LookupRows {
         });
   }
 
-  /** Finds the row whose key equals the values of a join's foreign key. */
-  Function<List<@Nullable Object>, @Nullable Integer> index(Join join) {
-    Map<List<Object>, Integer> rows =
-        indexes.computeIfAbsent(
-            join,
-            same -> {
-              List<List<@Nullable Object>> key =
-                  join.primaryKey().stream().map(column -> column(column.name())).toList();
-              Map<List<Object>, Integer> built = new HashMap<>();
-              for (int i = 0; i < snapshot.rowCount(); i++) {
-                int row = i;
-                comparable(
-                        join,
-                        key.stream().<@Nullable Object>map(column -> column.get(row)).toList())
-                    .ifPresent(found -> built.putIfAbsent(found, row));
-              }
-              return built;
-            });
-    return key -> comparable(join, key).map(rows::get).orElse(null);
+  /**
+   * Gives a column of the row whose key equals a foreign key's values, or else asks {@code other}.
+   */
+  Function<List<@Nullable Object>, @Nullable Object> finder(
+      Join join, String column, Function<List<@Nullable Object>, @Nullable Object> other) {
+    Map<List<Object>, Integer> rows = indexes.computeIfAbsent(join, this::index);
+    List<@Nullable Object> values = column(column);
+    return key -> {
+      Integer row = comparable(join, key).map(rows::get).orElse(null);
+      return row == null ? other.apply(key) : values.get(row);
+    };
+  }
+
+  private Map<List<Object>, Integer> index(Join join) {
+    Map<List<Object>, Integer> rows = new HashMap<>();
+    List<List<@Nullable Object>> key =
+        join.primaryKey().stream().map(column -> column(column.name())).toList();
+    for (int i = 0; i < size(); i++) {
+      int row = i;
+      comparable(join, key.stream().<@Nullable Object>map(column -> column.get(row)).toList())
+          .ifPresent(found -> rows.putIfAbsent(found, row));
+    }
+    return rows;
   }
 
   /** A key in the form in which Hive compared the two sides; empty if it can match nothing. */
@@ -95,9 +99,7 @@ final class LookupRows {
 
   /** For the pairs of types that {@link JoinKeys} allows. */
   private static @Nullable Object comparable(Object value, DataType left, DataType right) {
-    if (left.equals(right)
-        || (left.isInteger() && right.isInteger())
-        || (left.isText() && right.isText())) {
+    if (ColumnSource.boxedAlike(left, right)) {
       return value;
     } else if (value instanceof LocalDate day) {
       return day.atStartOfDay();

@@ -58,11 +58,11 @@ public final class OpenSegment {
   private final Supplier<Map<String, Long>> lookupDigests;
   private final Map<Integer, @Nullable Object[]> values = new ConcurrentHashMap<>();
 
-  /** How this segment stands to each definition that the cube has had since it was opened. */
-  private final Cache<CubeDefinition, Standing> standings =
+  /** Cached for each definition that the cube has had since this segment was opened. */
+  private final Cache<CubeDefinition, Compatibility> compatibilities =
       CacheBuilder.newBuilder().weakKeys().build();
 
-  private record Standing(boolean upToDate, boolean sameRows) {}
+  private record Compatibility(boolean upToDate, boolean sameRows) {}
 
   OpenSegment(Segment segment, SegmentFiles files, CuboidReader storage) throws IOException {
     this.segment = segment;
@@ -96,21 +96,21 @@ public final class OpenSegment {
   }
 
   public boolean isUpToDate(CubeDefinition wanted) {
-    return standingTo(wanted).upToDate();
+    return compatibilityWith(wanted).upToDate();
   }
 
   /** Whether it was built from the rows that {@code wanted} would read. */
   public boolean hasTheRowsOf(CubeDefinition wanted) {
-    return standingTo(wanted).sameRows();
+    return compatibilityWith(wanted).sameRows();
   }
 
-  private Standing standingTo(CubeDefinition wanted) {
-    return standings
+  private Compatibility compatibilityWith(CubeDefinition wanted) {
+    return compatibilities
         .asMap()
         .computeIfAbsent(
             wanted,
             same ->
-                new Standing(
+                new Compatibility(
                     ContentChanges.between(definition(), wanted).isEmpty(),
                     ContentChanges.ofRows(definition(), wanted).isEmpty()));
   }
@@ -128,10 +128,10 @@ public final class OpenSegment {
             new RexBuilder(types).makeLiteral(true),
             values);
     long cuboid = smallestWith(definition().bitOf(column));
-    return new Pruning(this, cuboid, List.of(condition), expressions, true).blocks().isEmpty();
+    return new BlockPruner(this, cuboid, List.of(condition), expressions, true).blocks().isEmpty();
   }
 
-  /** The length of some row's value in a text column; 0 if it is no dimension. It must have one. */
+  /** The length of any one value of a text column; 0 if it is no dimension. It needs a row. */
   public int lengthOfSome(ColumnRef column) {
     if (definition().positionOf(column) < 0) {
       return 0;
@@ -197,25 +197,24 @@ public final class OpenSegment {
     return definition().positionOf(column);
   }
 
+  ColumnRef columnAt(int position) {
+    return definition().rowKey().get(position).column();
+  }
+
   /** The fields that a row-key column takes in a cuboid's key. */
   int[] fieldsOf(int position, long cuboid) {
-    return schema.key(cuboid).fieldsOf(List.of(definition().rowKey().get(position).column()));
+    return schema.key(cuboid).fieldsOf(List.of(columnAt(position)));
   }
 
   ColumnCodec codecOf(int position) {
-    return schema.codec(definition().rowKey().get(position).column());
+    return schema.codec(columnAt(position));
   }
 
-  /** Decodes a column whose ids have one field. Dashboards ask for the same few values all day. */
+  /** Decodes a column whose ids have one field. Values are cached, since queries repeat them. */
   LongFunction<@Nullable Object> decoder(int position) {
     ColumnCodec codec = codecOf(position);
-    @Nullable Object[] known =
-        values.computeIfAbsent(
-            position,
-            same ->
-                new Object
-                    [(int)
-                        Math.min(VALUES_KEPT, 1L << Math.min(codec.fieldBits()[0], Integer.SIZE))]);
+    int kept = (int) Math.min(VALUES_KEPT, 1L << Math.min(codec.fieldBits()[0], Integer.SIZE));
+    @Nullable Object[] known = values.computeIfAbsent(position, same -> new Object[kept]);
     return id -> {
       // Values are immutable, so at worst a race decodes one twice.
       Object value = id < known.length ? known[(int) id] : null;
@@ -234,7 +233,7 @@ public final class OpenSegment {
     return summaries.computeIfAbsent(cuboid, same -> reading(segment, () -> listBlocks(cuboid)));
   }
 
-  /** HBase does not miss a file that is gone, so only the count shows that blocks are lost. */
+  /** HBase reports no error for a lost file, so the cells are counted to find lost blocks. */
   private List<List<BlockSummary>> listBlocks(long cuboid) throws IOException {
     List<List<BlockSummary>> shards = new ArrayList<>();
     for (int index = 0; index < plan.cuboid(cuboid).shards(); index++) {
@@ -257,11 +256,8 @@ public final class OpenSegment {
   }
 
   List<Block> fetch(List<BlockSummary> blocks, List<MeasureGroup> groups) {
-    return reading(
-        segment,
-        () ->
-            storage.fetch(
-                contents().table(), blocks.stream().map(BlockSummary::rowKey).toList(), groups));
+    List<byte[]> keys = blocks.stream().map(BlockSummary::rowKey).toList();
+    return reading(segment, () -> storage.fetch(contents().table(), keys, groups));
   }
 
   /** Reading happens inside Calcite's iterators, which pass on no checked exceptions. */

@@ -13,6 +13,7 @@ import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.measure.TopTotals;
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.QueryBudget;
 import java.util.ArrayList;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * A scan of one segment. Its blocks are read in chunks, on any thread, and their rows then made on
  * the query's.
  */
-final class SegmentScan {
+public final class SegmentScan {
   private static final int BLOCKS_PER_FETCH = 32;
   private static final long CHUNK_MEMORY_BYTES = 32 << 20;
 
@@ -41,19 +42,19 @@ final class SegmentScan {
   private final OpenSegment segment;
   private final Expressions expressions;
   private final long cuboid;
-  private final Pruning pruning;
+  private final BlockPruner pruner;
   private final List<Measure> measures;
   private final List<Integer> measureIndexes;
 
   /** The columns that cells are grouped by: those that rows and undecided conditions need. */
   private final long grouping;
 
-  SegmentScan(CubeScan scan, OpenSegment segment, Expressions expressions, boolean prune) {
+  public SegmentScan(CubeScan scan, OpenSegment segment, Expressions expressions, boolean prune) {
     this.scan = scan;
     this.segment = segment;
     this.expressions = expressions;
     cuboid = segment.cuboidFor(scan);
-    pruning = new Pruning(segment, cuboid, scan.conditions(), expressions, prune);
+    pruner = new BlockPruner(segment, cuboid, scan.conditions(), expressions, prune);
     measures = scan.measures();
     measureIndexes = measures.stream().map(segment.definition()::indexOf).toList();
     grouping =
@@ -62,7 +63,7 @@ final class SegmentScan {
             : segment.maskOf(
                 Stream.concat(
                     scan.fields().stream().flatMap(field -> field.source().hosts()),
-                    pruning.undecided().stream().map(CubeScan.Condition::host)));
+                    pruner.undecided().stream().map(CubeScan.Condition::host)));
   }
 
   OpenSegment segment() {
@@ -74,33 +75,47 @@ final class SegmentScan {
   }
 
   List<BlockSummary> blocks() {
-    return pruning.blocks();
+    return pruner.blocks();
   }
 
-  /** The stored size of what it reads of a block. */
-  long bytesOf(BlockSummary block) {
-    List<MeasureGroup> groups = segment.definition().measureGroups();
-    return block.keyBytes()
-        + IntStream.range(0, groups.size())
-            .filter(group -> !Collections.disjoint(groups.get(group).measures(), measureIndexes))
-            .mapToLong(block::groupBytes)
-            .sum();
+  List<ColumnRef> storedColumns() {
+    return segment.schema().key(cuboid).columns();
+  }
+
+  /** The measure groups that must be fetched, by their place in the cube's list. */
+  private int[] measureGroups() {
+    List<MeasureGroup> all = segment.definition().measureGroups();
+    return IntStream.range(0, all.size())
+        .filter(group -> !Collections.disjoint(all.get(group).measures(), measureIndexes))
+        .toArray();
+  }
+
+  /** The stored size of what it reads of some blocks. */
+  long bytesOf(List<BlockSummary> blocks) {
+    long bytes = blocks.stream().mapToLong(BlockSummary::keyBytes).sum();
+    for (int group : measureGroups()) {
+      bytes += blocks.stream().mapToLong(block -> block.groupBytes(group)).sum();
+    }
+    return bytes;
   }
 
   /** The cells of some blocks that pass, grouped as far as memory allows. */
-  List<Cells> read(List<BlockSummary> chunk, CubeStore store, QueryBudget budget) {
+  List<Cells> read(List<BlockSummary> chunk, CubeCache cache, QueryBudget budget) {
     List<Cells> runs = new ArrayList<>();
     Aggregator groups = new Aggregator(CHUNK_MEMORY_BYTES, runs::add);
     KeySchema stored = segment.schema().key(cuboid);
+    KeySchema grouped = segment.schema().key(grouping);
+    List<MeasureGroup> fetched =
+        Arrays.stream(measureGroups()).mapToObj(segment.definition().measureGroups()::get).toList();
     for (List<BlockSummary> blocks : Lists.partition(chunk, BLOCKS_PER_FETCH)) {
       budget.check();
-      List<Cells> read = store.read(segment, cuboid, blocks, measureIndexes);
+      List<Cells> read = cache.read(segment, cuboid, blocks, fetched, measureIndexes);
       for (int i = 0; i < blocks.size(); i++) {
-        Cells cells = pruning.filter(read.get(i), blocks.get(i));
+        Cells cells = pruner.filter(read.get(i), blocks.get(i));
         if (grouping == cuboid) {
           runs.add(cells);
         } else if (cells.size() > 0) {
-          groups.add(stored.project(cells, segment.schema().key(grouping)));
+          groups.add(stored.project(cells, grouped));
         }
       }
     }
@@ -108,10 +123,10 @@ final class SegmentScan {
     return runs;
   }
 
-  Iterator<@Nullable Object[]> rows(List<Cells> runs, TopProof proof) {
+  Iterator<@Nullable Object[]> rows(List<Cells> runs, TopNProof proof) {
     CellReader reader = new CellReader(segment, measures);
     List<BooleanSupplier> tests =
-        pruning.undecided().stream().map(condition -> reader.test(condition, expressions)).toList();
+        pruner.undecided().stream().map(condition -> reader.test(condition, expressions)).toList();
     Supplier<@Nullable Object[]> row = reader.row(scan.fields());
     List<ObjIntConsumer<Cells>> keys =
         Arrays.stream(segment.definition().cuboids().columnsOf(grouping))
@@ -144,17 +159,15 @@ final class SegmentScan {
           reader.setKey(position, decoder.apply(layout.field(cells.keys(), fields[0], cell)));
     }
     ColumnCodec codec = segment.codecOf(position);
-    return (cells, cell) ->
-        reader.setKey(
-            position,
-            codec.decode(
-                Arrays.stream(fields)
-                    .mapToLong(field -> layout.field(cells.keys(), field, cell))
-                    .toArray()));
+    return (cells, cell) -> {
+      long[] ids = new long[fields.length];
+      Arrays.setAll(ids, i -> layout.field(cells.keys(), fields[i], cell));
+      reader.setKey(position, codec.decode(ids));
+    };
   }
 
   private Iterator<@Nullable Object[]> expand(
-      Cells cells, int cell, CellReader reader, Supplier<@Nullable Object[]> row, TopProof proof) {
+      Cells cells, int cell, CellReader reader, Supplier<@Nullable Object[]> row, TopNProof proof) {
     Object first = null;
     for (int measure = 0; measure < measures.size(); measure++) {
       Object state = cells.measure(measure).state(cell);
@@ -176,7 +189,7 @@ final class SegmentScan {
   }
 
   private Iterator<@Nullable Object[]> expand(
-      TopTotals top, CellReader reader, Supplier<@Nullable Object[]> row, TopProof proof) {
+      TopTotals top, CellReader reader, Supplier<@Nullable Object[]> row, TopNProof proof) {
     List<@Nullable Object[]> rows = new ArrayList<>(top.totals().size());
     top.totals()
         .forEach(

@@ -1,9 +1,10 @@
 package io.kylinmr.query.scan;
 
 import io.kylinmr.query.runtime.CalciteValues;
-import io.kylinmr.query.runtime.Input;
-import java.util.Iterator;
+import io.kylinmr.query.runtime.QueryBudget;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
@@ -11,23 +12,19 @@ import org.jspecify.annotations.Nullable;
 /** Some columns of a lookup table, from one cube's latest snapshot. */
 public record SnapshotInput(
     String cube, LatestLookup lookup, List<String> columns, List<RelDataType> types)
-    implements Input {
+    implements PlanInput {
   @Override
-  public Iterator<@Nullable Object[]> iterator() {
-    LookupRows rows = lookup.rows();
-    List<List<@Nullable Object>> values = columns.stream().map(rows::column).toList();
-    return IntStream.range(0, rows.size())
-        .<@Nullable Object[]>mapToObj(
-            row ->
-                IntStream.range(0, types.size())
-                    .mapToObj(i -> CalciteValues.of(values.get(i).get(row), types.get(i)))
-                    .toArray())
-        .iterator();
+  public Iterable<@Nullable Object[]> open(CubeCache cache, QueryBudget budget) {
+    return () -> IntStream.range(0, lookup.rows().size()).mapToObj(rowReader()).iterator();
   }
 
-  @Override
-  public boolean isApproximate(int column) {
-    return false;
+  private IntFunction<@Nullable Object[]> rowReader() {
+    List<List<@Nullable Object>> values = columns.stream().map(lookup.rows()::column).toList();
+    return row -> {
+      @Nullable Object[] read = new Object[types.size()];
+      Arrays.setAll(read, i -> CalciteValues.of(values.get(i).get(row), types.get(i)));
+      return read;
+    };
   }
 
   @Override

@@ -6,11 +6,12 @@ import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.sql.Rex;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.calcite.plan.RelOptUtil;
+import java.util.function.LongFunction;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -34,6 +35,24 @@ public record ValueRanges(RangeSet<Point> values, boolean nulls) {
               ? exact
               : BigDecimal.valueOf(((Number) value).longValue()),
           "");
+    }
+
+    /**
+     * The first number from {@code start} to before {@code end} whose point is above this one, or
+     * {@code orEqual} to it; {@code end} if there is none. The points must rise.
+     */
+    public long searchIn(LongFunction<Point> points, long start, long end, boolean orEqual) {
+      long low = start;
+      long high = end;
+      while (low < high) {
+        long middle = low + (high - low) / 2;
+        if (points.apply(middle).compareTo(this) >= (orEqual ? 0 : 1)) {
+          high = middle;
+        } else {
+          low = middle + 1;
+        }
+      }
+      return low;
     }
 
     @Override
@@ -99,13 +118,19 @@ public record ValueRanges(RangeSet<Point> values, boolean nulls) {
 
   /** The values that pass every one of some conditions. Empty if there are no conditions. */
   public static Optional<ValueRanges> allOf(List<ValueRanges> parts) {
+    if (parts.size() == 2 && parts.get(1).values.asRanges().size() == 1) {
+      // Most often they are the two ends of one range, which need no complements.
+      RangeSet<Point> both = parts.get(0).values.subRangeSet(parts.get(1).values.span());
+      boolean nulls = parts.get(0).nulls && parts.get(1).nulls;
+      return Optional.of(new ValueRanges(ImmutableRangeSet.copyOf(both), nulls));
+    }
     return parts.size() < 2 ? parts.stream().findFirst() : Optional.of(combine(parts, true));
   }
 
   private static @Nullable ValueRanges compare(
       SqlKind kind, RexNode column, RexNode constant, Expressions constants) {
     if (!isColumn(column)
-        || !RelOptUtil.InputFinder.bits(constant).isEmpty()
+        || !Rex.columnsOf(constant).isEmpty()
         || !CalciteValues.compareAlike(column.getType(), constant.getType())) {
       return null;
     }

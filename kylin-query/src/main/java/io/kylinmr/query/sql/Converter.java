@@ -36,7 +36,7 @@ final class Converter extends SqlToRelConverter {
   private static final int MAX_SELECTS = 1000;
 
   /** A subquery that is being converted, with the values that it has so far taken from outside. */
-  private record Nesting(Blackboard outside, Map<RexNode, Argument> arguments) {}
+  private record Nesting(Blackboard outside, Map<RexNode, OuterValue> arguments) {}
 
   private final Validator names;
   private final Deque<Nesting> nestings = new ArrayDeque<>();
@@ -52,7 +52,7 @@ final class Converter extends SqlToRelConverter {
         validator,
         tables,
         cluster,
-        Conversions::convertletOf,
+        Convertlets::convertletOf,
         SqlToRelConverter.config()
             // Merging projections misplaces the columns that LATERAL refers to.
             .addRelBuilderConfigTransform(builder -> builder.withBloat(-1))
@@ -61,7 +61,7 @@ final class Converter extends SqlToRelConverter {
     names = validator;
   }
 
-  /** Each use of a WITH is converted anew, so a short query can stand for a vast one. */
+  /** Counts SELECTs. Each use of a WITH is converted again, so a short query can expand greatly. */
   @Override
   protected RelRoot convertQueryRecursive(SqlNode part, boolean top, @Nullable RelDataType target) {
     if (!part.isA(SqlKind.SET_QUERY) && ++selects > MAX_SELECTS) {
@@ -79,7 +79,7 @@ final class Converter extends SqlToRelConverter {
     } else if (node instanceof SqlCall call && hasSubquery(call)) {
       return subquery(call, context);
     }
-    return Conversions.convert(node, context);
+    return Convertlets.convert(node, context);
   }
 
   @Override
@@ -119,14 +119,14 @@ final class Converter extends SqlToRelConverter {
     nestings.push(nesting);
     RelNode rel = convertQueryRecursive(Util.last(call.getOperandList()), false, null).project();
     nestings.pop();
-    Map<Argument, RexNode> values = new LinkedHashMap<>();
+    Map<OuterValue, RexNode> values = new LinkedHashMap<>();
     nesting.arguments().forEach((value, argument) -> values.put(argument, value));
     return switch (call.getKind()) {
       case EXISTS -> Subquery.exists(rel, values);
       case SCALAR_QUERY -> Subquery.scalar(rel, values);
       default -> {
         RexNode test =
-            new QuantifiedComparison(rexBuilder, RowLimits.withoutTies(rel), values)
+            new QuantifiedComparison(Rex.of(rel), RowLimits.withoutTies(rel), values)
                 .of(
                     call.getOperator(),
                     RowValues.fieldsOf(call.operand(0)).stream()
@@ -161,7 +161,7 @@ final class Converter extends SqlToRelConverter {
     nestings.push(nesting);
     return nesting
         .arguments()
-        .computeIfAbsent(value, same -> new Argument(cluster, value.getType()));
+        .computeIfAbsent(value, same -> new OuterValue(cluster, value.getType()));
   }
 
   private boolean sees(

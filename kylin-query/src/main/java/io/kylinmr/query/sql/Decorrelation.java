@@ -24,7 +24,6 @@ import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalAggregate;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
@@ -35,21 +34,21 @@ import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a subquery to give its rows for all outer rows at once, as {@link Tagged} rows. Tags
+ * Rewrites a subquery to give its rows for all outer rows at once, as {@link TaggedRows} rows. Tags
  * come from a column that the subquery equates with an argument, or else from a join to the
  * arguments' distinct values. There may be rows for values that no outer row has.
  *
  * @param values what each argument stands for, over {@code outer}. Other arguments are those of an
  *     enclosing subquery, and count as constants here
  */
-record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
-  Tagged of(RelNode node) {
+record Decorrelation(Rex rex, RelNode outer, Map<OuterValue, RexNode> values) {
+  TaggedRows of(RelNode node) {
     if (!isCorrelated(node)) {
-      return new Tagged(node, List.of());
+      return new TaggedRows(node, List.of());
     } else if (node instanceof Filter filter) {
       return filter(of(filter.getInput()), filter);
     } else if (node instanceof Project project) {
-      Tagged input = tagged(of(project.getInput()), argumentsIn(project));
+      TaggedRows input = tagged(of(project.getInput()), argumentsIn(project));
       return input.project(project.getProjects().stream().map(input::resolve).toList());
     } else if (node instanceof Aggregate aggregate && isTotal(aggregate)) {
       return total(aggregate);
@@ -59,7 +58,7 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
       throw new UnanswerableException(
           "A correlated subquery cannot have grouping sets with a grand total. Add that with UNION ALL.");
     } else if (node instanceof Sort sort) {
-      Tagged input = of(sort.getInput());
+      TaggedRows input = of(sort.getInput());
       return input.with(RowLimits.byRowNumber(sort, input.rel(), input.tags()));
     } else if (node instanceof SetOp operation) {
       return setOperation(operation);
@@ -78,22 +77,18 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
     return !argumentsIn(node).isEmpty() || node.getInputs().stream().anyMatch(this::isCorrelated);
   }
 
-  private List<Argument> argumentsIn(RelNode node) {
-    return Argument.in(node).stream().filter(values::containsKey).toList();
+  private List<OuterValue> argumentsIn(RelNode node) {
+    return OuterValue.in(node).stream().filter(values::containsKey).toList();
   }
 
-  private RexBuilder rex() {
-    return outer.getCluster().getRexBuilder();
-  }
-
-  private Tagged filter(Tagged input, Filter filter) {
-    List<Argument> missing =
+  private TaggedRows filter(TaggedRows input, Filter filter) {
+    List<OuterValue> missing =
         argumentsIn(filter).stream().filter(used -> !input.arguments().contains(used)).toList();
     List<RexNode> terms = RelOptUtil.conjunctions(filter.getCondition());
-    Map<Argument, RexNode> equated = new LinkedHashMap<>();
+    Map<OuterValue, RexNode> equated = new LinkedHashMap<>();
     List<RexNode> rest = new ArrayList<>();
     for (RexNode term : terms) {
-      Argument argument =
+      OuterValue argument =
           missing.stream()
               .filter(some -> !equated.containsKey(some) && equalOf(some, term) != null)
               .findFirst()
@@ -103,13 +98,13 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
       } else {
         RexNode equal = requireNonNull(equalOf(argument, term));
         equated.put(argument, equal);
-        rest.add(rex().makeCall(SqlStdOperatorTable.IS_NOT_NULL, equal));
+        rest.add(rex.isNotNull(equal));
       }
     }
     boolean enough = equated.size() == missing.size();
-    Tagged rows =
+    TaggedRows rows =
         enough
-            ? new Tagged(
+            ? new TaggedRows(
                 Rels.append(input.rel(), List.copyOf(equated.values())),
                 union(input.arguments(), equated.keySet()))
             : tagged(input, missing);
@@ -118,7 +113,7 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
   }
 
   /** What a condition equates the argument with, if that has its type and no argument. */
-  private static @Nullable RexNode equalOf(Argument argument, RexNode condition) {
+  private static @Nullable RexNode equalOf(OuterValue argument, RexNode condition) {
     if (!(condition instanceof RexCall call
         && call.isA(SqlKind.EQUALS)
         && call.getOperands().contains(argument))) {
@@ -133,11 +128,11 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
   }
 
   /** The same rows with tags for these arguments too, and so repeated for each of their values. */
-  private Tagged tagged(Tagged rows, Collection<Argument> wanted) {
+  private TaggedRows tagged(TaggedRows rows, Collection<OuterValue> wanted) {
     if (rows.arguments().containsAll(wanted)) {
       return rows;
     }
-    Tagged all = domain(union(rows.arguments(), wanted));
+    TaggedRows all = domain(union(rows.arguments(), wanted));
     RelNode joined = Rels.join(rows.rel(), all.rel(), JoinRelType.INNER, sameTags(rows, all));
     List<RexNode> columns = rows.columns();
     columns.addAll(Rels.columns(joined, Rels.width(rows.rel()), Rels.width(joined)));
@@ -145,7 +140,7 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
   }
 
   /** The distinct values of some arguments, as rows of nothing but tags. */
-  private Tagged domain(List<Argument> arguments) {
+  private TaggedRows domain(List<OuterValue> arguments) {
     RelNode distinct =
         Rels.distinct(
             outer,
@@ -154,7 +149,7 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
       throw new UnanswerableException(
           "The query has a subquery that is correlated with random rows. Write it as a join.");
     }
-    return new Tagged(distinct, arguments);
+    return new TaggedRows(distinct, arguments);
   }
 
   private static boolean isRandom(RelNode node) {
@@ -165,17 +160,15 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
         || node.getInputs().stream().anyMatch(Decorrelation::isRandom);
   }
 
-  private List<RexNode> sameTags(Tagged left, Tagged right) {
-    return left.arguments().stream()
-        .filter(right.arguments()::contains)
-        .map(
-            argument ->
-                rex()
-                    .makeCall(
-                        SqlStdOperatorTable.IS_NOT_DISTINCT_FROM,
-                        left.tag(argument),
-                        RexUtil.shift(right.tag(argument), Rels.width(left.rel()))))
-        .toList();
+  private List<RexNode> sameTags(TaggedRows left, TaggedRows right) {
+    List<RexNode> same = new ArrayList<>();
+    for (OuterValue argument : left.arguments()) {
+      if (right.arguments().contains(argument)) {
+        RexNode other = RexUtil.shift(right.tag(argument), Rels.width(left.rel()));
+        same.add(rex.call(SqlStdOperatorTable.IS_NOT_DISTINCT_FROM, left.tag(argument), other));
+      }
+    }
+    return same;
   }
 
   static boolean isTotal(Aggregate aggregate) {
@@ -183,31 +176,25 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
   }
 
   /** Groups by the tags too. So an outer row for which there is no input gets no row. */
-  Tagged groups(Aggregate aggregate) {
-    Tagged input = of(aggregate.getInput());
+  TaggedRows groups(Aggregate aggregate) {
+    TaggedRows input = of(aggregate.getInput());
     if (input.arguments().isEmpty()) {
       return input.with(aggregate);
     }
     ImmutableBitSet tags = ImmutableBitSet.range(input.width(), Rels.width(input.rel()));
+    List<ImmutableBitSet> sets =
+        aggregate.getGroupSets().stream()
+            .map(tags::union)
+            .sorted(ImmutableBitSet.ORDERING)
+            .toList();
+    List<AggregateCall> calls = new ArrayList<>();
+    boolean hadTotal = aggregate.hasEmptyGroup();
+    for (AggregateCall call : aggregate.getAggCallList()) {
+      calls.add(call.adaptTo(input.rel(), call.getArgList(), call.filterArg, hadTotal, false));
+    }
     RelNode grouped =
         LogicalAggregate.create(
-            input.rel(),
-            List.of(),
-            aggregate.getGroupSet().union(tags),
-            aggregate.getGroupSets().stream()
-                .map(tags::union)
-                .sorted(ImmutableBitSet.ORDERING)
-                .toList(),
-            aggregate.getAggCallList().stream()
-                .map(
-                    call ->
-                        call.adaptTo(
-                            input.rel(),
-                            call.getArgList(),
-                            call.filterArg,
-                            aggregate.hasEmptyGroup(),
-                            false))
-                .toList());
+            input.rel(), List.of(), aggregate.getGroupSet().union(tags), sets, calls);
     int keys = aggregate.getGroupCount();
     List<RexNode> columns = Rels.columns(grouped, 0, keys);
     columns.addAll(Rels.columns(grouped, keys + tags.cardinality(), Rels.width(grouped)));
@@ -216,9 +203,9 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
   }
 
   /** An aggregate without keys has a row even where it has no input. */
-  private Tagged total(Aggregate aggregate) {
-    Tagged groups = groups(aggregate);
-    Tagged all = domain(groups.arguments());
+  private TaggedRows total(Aggregate aggregate) {
+    TaggedRows groups = groups(aggregate);
+    TaggedRows all = domain(groups.arguments());
     RelNode joined = Rels.join(all.rel(), groups.rel(), JoinRelType.LEFT, sameTags(all, groups));
     List<RexNode> columns = new ArrayList<>(totalsFrom(joined, Rels.width(all.rel()), aggregate));
     columns.addAll(all.tags());
@@ -227,7 +214,7 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
 
   /** An aggregate's columns after a left join. Those that are never NULL are counts. */
   static List<RexNode> totalsFrom(RelNode joined, int first, Aggregate aggregate) {
-    RexBuilder rex = joined.getCluster().getRexBuilder();
+    Rex rex = Rex.of(joined);
     List<RexNode> totals = new ArrayList<>();
     for (AggregateCall call : aggregate.getAggCallList()) {
       RexNode total = Rels.column(joined, first + totals.size());
@@ -235,47 +222,46 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
       totals.add(
           type.isNullable()
               ? total
-              : rex.makeCall(
+              : rex.call(
                   type,
                   SqlStdOperatorTable.CASE,
-                  List.of(
-                      rex.makeCall(SqlStdOperatorTable.IS_NULL, total),
-                      rex.makeZeroLiteral(type),
-                      Rels.typed(rex, total, type))));
+                  rex.call(SqlStdOperatorTable.IS_NULL, total),
+                  rex.builder().makeZeroLiteral(type),
+                  rex.retype(total, type)));
     }
     return totals;
   }
 
-  private Tagged setOperation(SetOp operation) {
-    List<Tagged> inputs = operation.getInputs().stream().map(this::of).toList();
-    List<Argument> all =
+  private TaggedRows setOperation(SetOp operation) {
+    List<TaggedRows> inputs = operation.getInputs().stream().map(this::of).toList();
+    List<OuterValue> all =
         inputs.stream().flatMap(input -> input.arguments().stream()).distinct().toList();
     List<RelNode> alike = new ArrayList<>();
-    for (Tagged input : inputs) {
-      Tagged rows = tagged(input, all);
+    for (TaggedRows input : inputs) {
+      TaggedRows rows = tagged(input, all);
       List<RexNode> columns = rows.columns();
       all.forEach(argument -> columns.add(rows.tag(argument)));
       alike.add(Rels.project(rows.rel(), columns));
     }
-    return new Tagged(operation.copy(operation.getTraitSet(), alike), all);
+    return new TaggedRows(operation.copy(operation.getTraitSet(), alike), all);
   }
 
   /** A side whose rows are kept without a match needs all the tags. */
-  private Tagged join(Join join) {
+  private TaggedRows join(Join join) {
     JoinRelType type = join.getJoinType();
     if (type == JoinRelType.INNER && !argumentsIn(join).isEmpty()) {
       RelNode product = Rels.join(join.getLeft(), join.getRight(), type, List.of());
       return of(Rels.filter(product, List.of(join.getCondition())));
     }
-    Tagged first = of(join.getLeft());
-    Tagged second = of(join.getRight());
-    List<Argument> all = union(union(first.arguments(), second.arguments()), argumentsIn(join));
-    Tagged left = type.generatesNullsOnRight() ? tagged(first, all) : first;
-    Tagged right = type.generatesNullsOnLeft() ? tagged(second, all) : second;
+    TaggedRows first = of(join.getLeft());
+    TaggedRows second = of(join.getRight());
+    List<OuterValue> all = union(union(first.arguments(), second.arguments()), argumentsIn(join));
+    TaggedRows left = type.generatesNullsOnRight() ? tagged(first, all) : first;
+    TaggedRows right = type.generatesNullsOnLeft() ? tagged(second, all) : second;
     int offset = Rels.width(left.rel());
-    Predicate<Argument> fromLeft =
+    Predicate<OuterValue> fromLeft =
         argument -> type != JoinRelType.RIGHT && left.arguments().contains(argument);
-    Function<Argument, RexNode> tag =
+    Function<OuterValue, RexNode> tag =
         argument ->
             fromLeft.test(argument)
                 ? left.tag(argument)
@@ -283,26 +269,24 @@ record Decorrelation(RelNode outer, Map<Argument, RexNode> values) {
     List<RexNode> on = new ArrayList<>(sameTags(left, right));
     on.add(
         RexUtil.shift(join.getCondition(), left.width(), left.arguments().size())
-            .accept(Argument.replacing(used -> all.contains(used) ? tag.apply(used) : used)));
+            .accept(OuterValue.replacing(used -> all.contains(used) ? tag.apply(used) : used)));
     RelNode joined = Rels.join(left.rel(), right.rel(), type, on);
-    UnaryOperator<RexNode> above = column -> Rels.moved(column, i -> Rels.column(joined, i));
+    UnaryOperator<RexNode> above = column -> Rex.substitute(column, i -> Rels.column(joined, i));
     List<RexNode> columns = Rels.columns(joined, 0, left.width());
     columns.addAll(Rels.columns(joined, offset, offset + right.width()));
-    for (Argument argument : all) {
+    for (OuterValue argument : all) {
       RexNode value = above.apply(tag.apply(argument));
-      columns.add(
-          type == JoinRelType.FULL
-              ? rex()
-                  .makeCall(
-                      SqlStdOperatorTable.COALESCE,
-                      value,
-                      above.apply(RexUtil.shift(right.tag(argument), offset)))
-              : value);
+      if (type == JoinRelType.FULL) {
+        RexNode fromRight = above.apply(RexUtil.shift(right.tag(argument), offset));
+        value = rex.call(SqlStdOperatorTable.COALESCE, value, fromRight);
+      }
+      columns.add(value);
     }
-    return new Tagged(Rels.project(joined, columns), all);
+    return new TaggedRows(Rels.project(joined, columns), all);
   }
 
-  private static List<Argument> union(Collection<Argument> first, Collection<Argument> second) {
+  private static List<OuterValue> union(
+      Collection<OuterValue> first, Collection<OuterValue> second) {
     return Stream.concat(first.stream(), second.stream()).distinct().toList();
   }
 }

@@ -7,8 +7,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
@@ -22,7 +20,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
  *
  * @param values what the arguments of {@code rows} stand for
  */
-record QuantifiedComparison(RexBuilder rex, RelNode rows, Map<Argument, RexNode> values) {
+record QuantifiedComparison(Rex rex, RelNode rows, Map<OuterValue, RexNode> values) {
   /** {@code left} has one value for each column of the rows. */
   RexNode of(SqlOperator operator, List<RexNode> left) {
     boolean all = operator.getKind() == SqlKind.ALL || operator.getKind() == SqlKind.NOT_IN;
@@ -38,23 +36,26 @@ record QuantifiedComparison(RexBuilder rex, RelNode rows, Map<Argument, RexNode>
     RexNode found = comparison == SqlKind.EQUALS ? matches(left, true) : beats(comparison, left);
     RexNode undecided = left.size() == 1 ? meetsNull(left.get(0)) : matches(left, false);
     RexNode some =
-        rex.makeCall(
+        rex.call(
             SqlStdOperatorTable.OR,
             found,
-            rex.makeCall(SqlStdOperatorTable.AND, undecided, rex.makeNullLiteral(found.getType())));
-    return all ? rex.makeCall(SqlStdOperatorTable.NOT, some) : some;
+            rex.call(
+                SqlStdOperatorTable.AND,
+                undecided,
+                rex.builder().makeNullLiteral(found.getType())));
+    return all ? rex.call(SqlStdOperatorTable.NOT, some) : some;
   }
 
   /** Whether a row equals these values: {@code surely}, or but for NULLs. */
   private RexNode matches(List<RexNode> left, boolean surely) {
-    Map<Argument, RexNode> all = new LinkedHashMap<>(values);
+    Map<OuterValue, RexNode> all = new LinkedHashMap<>(values);
     List<RexNode> equalities = new ArrayList<>();
     for (RexNode value : left) {
       List<RexNode> sides = alike(value, Rels.column(rows, equalities.size()));
-      Argument argument = new Argument(rows.getCluster(), sides.get(0).getType());
+      OuterValue argument = new OuterValue(rows.getCluster(), sides.get(0).getType());
       all.put(argument, sides.get(0));
-      RexNode equal = rex.makeCall(SqlStdOperatorTable.EQUALS, sides.get(1), argument);
-      equalities.add(surely ? equal : rex.makeCall(SqlStdOperatorTable.IS_NOT_FALSE, equal));
+      RexNode equal = rex.call(SqlStdOperatorTable.EQUALS, sides.get(1), argument);
+      equalities.add(surely ? equal : rex.call(SqlStdOperatorTable.IS_NOT_FALSE, equal));
     }
     return Subquery.exists(Rels.filter(rows, equalities), all);
   }
@@ -70,9 +71,9 @@ record QuantifiedComparison(RexBuilder rex, RelNode rows, Map<Argument, RexNode>
     List<RexNode> tests = new ArrayList<>();
     for (SqlAggFunction end : ends) {
       RexNode extreme = Subquery.scalar(Rels.totals(rows, Rels.total(rows, end, 0)), values);
-      tests.add(rex.makeCall(RexUtil.op(comparison), alike(left.get(0), extreme)));
+      tests.add(rex.builder().makeCall(RexUtil.op(comparison), alike(left.get(0), extreme)));
     }
-    return rex.makeCall(SqlStdOperatorTable.IS_TRUE, RexUtil.composeDisjunction(rex, tests));
+    return rex.call(SqlStdOperatorTable.IS_TRUE, rex.or(tests));
   }
 
   /** Whether the comparison with some row is unknown. */
@@ -82,29 +83,28 @@ record QuantifiedComparison(RexBuilder rex, RelNode rows, Map<Argument, RexNode>
             rows,
             Rels.total(rows, SqlStdOperatorTable.COUNT),
             Rels.total(rows, SqlStdOperatorTable.COUNT, 0));
-    Map<Argument, RexNode> all = new LinkedHashMap<>(values);
-    Argument argument = new Argument(rows.getCluster(), value.getType());
+    Map<OuterValue, RexNode> all = new LinkedHashMap<>(values);
+    OuterValue argument = new OuterValue(rows.getCluster(), value.getType());
     all.put(argument, value);
     RexNode decided =
-        rex.makeCall(
+        rex.call(
             SqlStdOperatorTable.CASE,
-            rex.makeCall(SqlStdOperatorTable.IS_NULL, argument),
-            rex.makeZeroLiteral(Rels.column(counts, 1).getType()),
+            rex.call(SqlStdOperatorTable.IS_NULL, argument),
+            rex.builder().makeZeroLiteral(Rels.column(counts, 1).getType()),
             Rels.column(counts, 1));
-    RexNode unknown = rex.makeCall(SqlStdOperatorTable.LESS_THAN, decided, Rels.column(counts, 0));
-    return rex.makeCall(
+    RexNode unknown = rex.call(SqlStdOperatorTable.LESS_THAN, decided, Rels.column(counts, 0));
+    return rex.call(
         SqlStdOperatorTable.IS_TRUE, Subquery.scalar(Rels.project(counts, List.of(unknown)), all));
   }
 
   /** Both in one type, as a join's keys must be. */
   private List<RexNode> alike(RexNode left, RexNode right) {
-    RelDataTypeFactory types = rex.getTypeFactory();
-    RelDataType common = types.leastRestrictive(List.of(left.getType(), right.getType()));
+    RelDataType common = rex.types().leastRestrictive(List.of(left.getType(), right.getType()));
     if (common == null) {
       throw new InvalidInputException(
           "A %s cannot be compared with a subquery's %s. Cast one of them."
               .formatted(left.getType(), right.getType()));
     }
-    return List.of(rex.ensureType(common, left, true), rex.ensureType(common, right, true));
+    return List.of(rex.coerce(left, common), rex.coerce(right, common));
   }
 }

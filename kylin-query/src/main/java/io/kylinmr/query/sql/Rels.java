@@ -3,7 +3,7 @@ package io.kylinmr.query.sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelNode;
@@ -17,40 +17,67 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.util.ImmutableBitSet;
 
 /** Makes nodes exactly as they are asked for, where Calcite's builder would rearrange them. */
-final class Rels {
+public final class Rels {
   private Rels() {}
 
   static int width(RelNode rel) {
     return rel.getRowType().getFieldCount();
   }
 
-  static RexNode column(RelNode rel, int index) {
+  public static RexNode column(RelNode rel, int index) {
     return RexInputRef.of(index, rel.getRowType());
   }
 
   /** In a list that the caller may add to. */
-  static List<RexNode> columns(RelNode rel, int from, int to) {
+  public static List<RexNode> columns(RelNode rel, int from, int to) {
     return new ArrayList<>(IntStream.range(from, to).mapToObj(i -> column(rel, i)).toList());
   }
 
+  public static List<RexNode> columns(RelNode rel) {
+    return columns(rel, 0, width(rel));
+  }
+
   /** The same node over other inputs. */
-  static RelNode over(RelNode node, List<RelNode> inputs) {
+  public static RelNode over(RelNode node, List<RelNode> inputs) {
     return inputs.equals(node.getInputs()) ? node : node.copy(node.getTraitSet(), inputs);
   }
 
-  static RelNode project(RelNode input, List<RexNode> values) {
+  /** Rewrites each node of a tree after its inputs. */
+  public static RelNode transformUp(RelNode node, UnaryOperator<RelNode> rewrite) {
+    List<RelNode> inputs = new ArrayList<>();
+    for (RelNode input : node.getInputs()) {
+      inputs.add(transformUp(input, rewrite));
+    }
+    return rewrite.apply(over(node, inputs));
+  }
+
+  /** A projection with the column names that generated code needs. */
+  public static RelNode projectUnnamed(RelNode input, List<RexNode> values) {
+    return LogicalProject.create(
+        input, List.of(), values, SqlTypes.safeNames(values.size()), Set.of());
+  }
+
+  /** The same, with exactly the types of the node that it replaces. */
+  public static RelNode projectAs(RelNode input, List<RexNode> values, RelDataType rowType) {
+    List<RexNode> typed = new ArrayList<>();
+    for (RexNode value : values) {
+      typed.add(Rex.of(input).retype(value, rowType.getFieldList().get(typed.size()).getType()));
+    }
+    return projectUnnamed(input, typed);
+  }
+
+  public static RelNode project(RelNode input, List<RexNode> values) {
     return LogicalProject.create(input, List.of(), values, (List<String>) null, Set.of());
   }
 
   static RelNode append(RelNode input, List<RexNode> more) {
-    List<RexNode> values = columns(input, 0, width(input));
+    List<RexNode> values = columns(input);
     values.addAll(more);
     return project(input, values);
   }
@@ -61,8 +88,9 @@ final class Rels {
     return all.isAlwaysTrue() ? input : LogicalFilter.create(input, all);
   }
 
-  static RelNode join(RelNode left, RelNode right, JoinRelType type, List<RexNode> conditions) {
-    RexNode on = RexUtil.composeConjunction(left.getCluster().getRexBuilder(), conditions);
+  public static RelNode join(
+      RelNode left, RelNode right, JoinRelType type, List<RexNode> conditions) {
+    RexNode on = Rex.of(left).and(conditions);
     return LogicalJoin.create(left, right, List.of(), on, Set.of(), type);
   }
 
@@ -93,20 +121,5 @@ final class Rels {
         input,
         null,
         null);
-  }
-
-  /** The expression with each column replaced. */
-  static RexNode moved(RexNode expression, IntFunction<RexNode> columns) {
-    return expression.accept(
-        new RexShuttle() {
-          @Override
-          public RexNode visitInputRef(RexInputRef column) {
-            return columns.apply(column.getIndex());
-          }
-        });
-  }
-
-  static RexNode typed(RexBuilder rex, RexNode value, RelDataType type) {
-    return value.getType().equals(type) ? value : rex.makeAbstractCast(type, value, false);
   }
 }

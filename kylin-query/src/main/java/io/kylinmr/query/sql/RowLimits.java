@@ -16,7 +16,6 @@ import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalSort;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexFieldCollation;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
@@ -49,13 +48,11 @@ final class RowLimits {
         || count(sort.offset).add(count(sort.fetch)).compareTo(LARGEST_INT) <= 0) {
       return node;
     }
-    // No answer has so many rows.
+    // An outermost LIMIT this large has no effect, since no answer has so many rows.
     boolean idle = outermost && count(sort.fetch).compareTo(LARGEST_INT) >= 0;
     if (idle && count(sort.offset).compareTo(LARGEST_INT) < 0) {
       RexNode most =
-          node.getCluster()
-              .getRexBuilder()
-              .makeExactLiteral(LARGEST_INT.subtract(count(sort.offset)));
+          Rex.of(node).builder().makeExactLiteral(LARGEST_INT.subtract(count(sort.offset)));
       return LogicalSort.create(sort.getInput(), sort.getCollation(), sort.offset, most);
     }
     RelNode kept = byRowNumber(sort, sort.getInput(), List.of());
@@ -75,31 +72,32 @@ final class RowLimits {
     if (sort.offset == null && sort.fetch == null) {
       return input;
     }
-    RexBuilder rex = input.getCluster().getRexBuilder();
+    Rex rex = Rex.of(input);
     RexNode number =
-        rex.makeOver(
-            rex.getTypeFactory().createSqlType(SqlTypeName.BIGINT),
-            SqlStdOperatorTable.ROW_NUMBER,
-            List.of(),
-            partition,
-            sort.getCollation().getFieldCollations().stream()
-                .map(key -> keyOf(input, key))
-                .collect(ImmutableList.toImmutableList()),
-            RexWindowBounds.UNBOUNDED_PRECEDING,
-            RexWindowBounds.CURRENT_ROW,
-            RexWindowExclusion.EXCLUDE_NO_OTHER,
-            true,
-            true,
-            false,
-            false,
-            false);
+        rex.builder()
+            .makeOver(
+                rex.types().createSqlType(SqlTypeName.BIGINT),
+                SqlStdOperatorTable.ROW_NUMBER,
+                List.of(),
+                partition,
+                sort.getCollation().getFieldCollations().stream()
+                    .map(key -> keyOf(input, key))
+                    .collect(ImmutableList.toImmutableList()),
+                RexWindowBounds.UNBOUNDED_PRECEDING,
+                RexWindowBounds.CURRENT_ROW,
+                RexWindowExclusion.EXCLUDE_NO_OTHER,
+                true,
+                true,
+                false,
+                false,
+                false);
     RelNode numbered = Rels.append(input, List.of(number));
     BiFunction<SqlOperator, BigDecimal, RexNode> bound =
         (comparison, rows) ->
-            rex.makeCall(
+            rex.call(
                 comparison,
                 Rels.column(numbered, Rels.width(input)),
-                rex.makeBigintLiteral(rows.min(BigDecimal.valueOf(Long.MAX_VALUE))));
+                rex.builder().makeBigintLiteral(rows.min(BigDecimal.valueOf(Long.MAX_VALUE))));
     List<RexNode> bounds = new ArrayList<>();
     bounds.add(bound.apply(SqlStdOperatorTable.GREATER_THAN, count(sort.offset)));
     if (sort.fetch instanceof RexLiteral) {
@@ -107,7 +105,7 @@ final class RowLimits {
           bound.apply(
               SqlStdOperatorTable.LESS_THAN_OR_EQUAL, count(sort.offset).add(count(sort.fetch))));
     }
-    return Rels.project(Rels.filter(numbered, bounds), Rels.columns(input, 0, Rels.width(input)));
+    return Rels.project(Rels.filter(numbered, bounds), Rels.columns(input));
   }
 
   private static RexFieldCollation keyOf(RelNode input, RelFieldCollation key) {
@@ -123,9 +121,11 @@ final class RowLimits {
   }
 
   /** Makes each limit sort by all its columns, so that it keeps the same rows if read twice. */
-  static RelNode withoutTies(RelNode original) {
-    RelNode node =
-        Rels.over(original, original.getInputs().stream().map(RowLimits::withoutTies).toList());
+  static RelNode withoutTies(RelNode query) {
+    return Rels.transformUp(query, RowLimits::breakTies);
+  }
+
+  private static RelNode breakTies(RelNode node) {
     if (!(node instanceof Sort sort) || (sort.offset == null && sort.fetch == null)) {
       return node;
     }

@@ -1,9 +1,15 @@
 package io.kylinmr.query.sql;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import io.kylinmr.cube.definition.Measure;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -14,25 +20,67 @@ import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.util.Optionality;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Where the validator finds functions: standard SQL's, Kylin's aggregates, and some that are known
- * to reach no file or class. {@link Vocabulary} says which a query may call.
+ * The functions that a query may call. To add one that Calcite has, put it into one list here and
+ * give it a line in the tests' {@code functions.txt} or {@code aggregates.txt}, which are compared
+ * with DuckDB. It must reach no file and no class.
  */
 public final class SqlFunctionList {
-  public static final SqlAggFunction INTERSECT_COUNT =
-      new CubeAggregate(
-          "INTERSECT_COUNT",
-          ReturnTypes.BIGINT,
-          OperandTypes.family(SqlTypeFamily.ANY, SqlTypeFamily.ANY, SqlTypeFamily.ARRAY));
-  public static final SqlAggFunction PERCENTILE_APPROX =
-      new CubeAggregate(
-          "PERCENTILE_APPROX", ReturnTypes.DOUBLE_FORCE_NULLABLE, OperandTypes.NUMERIC_NUMERIC);
-  public static final SqlAggFunction PERCENTILE =
-      new CubeAggregate(
-          "PERCENTILE", ReturnTypes.DOUBLE_FORCE_NULLABLE, OperandTypes.NUMERIC_NUMERIC);
-  public static final SqlAggFunction STDDEV_SUM =
-      new CubeAggregate("STDDEV_SUM", ReturnTypes.DOUBLE_FORCE_NULLABLE, OperandTypes.NUMERIC);
+  /** By their names in Calcite's table of standard SQL. */
+  private static final String STANDARD =
+      """
+      ABS ACOS ASIN ATAN ATAN2 CBRT CEIL COS COT DEGREES EXP FLOOR LN LOG10 MOD PI POWER RADIANS
+      RAND RAND_INTEGER ROUND SIGN SIN SQRT TAN TRUNCATE ASCII CHAR_LENGTH CHARACTER_LENGTH
+      INITCAP LOWER OCTET_LENGTH OVERLAY POSITION REPLACE SUBSTRING TRIM UPPER CURRENT_DATE
+      CURRENT_TIME CURRENT_TIMESTAMP DAYOFMONTH DAYOFWEEK DAYOFYEAR EXTRACT HOUR LAST_DAY
+      LOCALTIME LOCALTIMESTAMP MINUTE MONTH QUARTER SECOND TIMESTAMPADD TIMESTAMPDIFF WEEK YEAR
+      CAST COALESCE NULLIF
+
+      ANY_VALUE APPROX_COUNT_DISTINCT ARG_MAX ARG_MIN AVG BIT_AND BIT_OR BIT_XOR COUNT COVAR_POP
+      COVAR_SAMP EVERY GROUPING GROUPING_ID LISTAGG MAX MIN MODE REGR_COUNT REGR_SXX REGR_SYY SOME
+      STDDEV STDDEV_POP STDDEV_SAMP SUM VAR_POP VAR_SAMP VARIANCE CUME_DIST DENSE_RANK FIRST_VALUE
+      LAG LAST_VALUE LEAD NTH_VALUE NTILE PERCENT_RANK RANK ROW_NUMBER
+      """;
+
+  /** Kylin's aggregates, and functions from Calcite's libraries for other databases. */
+  private static final List<SqlOperator> OTHERS =
+      List.of(
+          new CubeAggregate(
+              "INTERSECT_COUNT",
+              Measure.Kind.EXACT_COUNT_DISTINCT,
+              ReturnTypes.BIGINT,
+              OperandTypes.family(SqlTypeFamily.ANY, SqlTypeFamily.ANY, SqlTypeFamily.ARRAY)),
+          ofDouble("PERCENTILE_APPROX", Measure.Kind.PERCENTILE, OperandTypes.NUMERIC_NUMERIC),
+          ofDouble("PERCENTILE", Measure.Kind.PERCENTILE, OperandTypes.NUMERIC_NUMERIC),
+          ofDouble("STDDEV_SUM", Measure.Kind.STDDEV_SUM, OperandTypes.NUMERIC),
+          SqlLibraryOperators.CONCAT_FUNCTION,
+          SqlLibraryOperators.CONCAT_WS,
+          SqlLibraryOperators.LENGTH,
+          SqlLibraryOperators.LEFT,
+          SqlLibraryOperators.RIGHT,
+          SqlLibraryOperators.LTRIM,
+          SqlLibraryOperators.RTRIM,
+          SqlLibraryOperators.REVERSE,
+          SqlLibraryOperators.SUBSTR_ORACLE,
+          SqlLibraryOperators.INSTR,
+          SqlLibraryOperators.STRPOS,
+          SqlLibraryOperators.STARTS_WITH,
+          SqlLibraryOperators.ENDS_WITH,
+          SqlLibraryOperators.SPLIT_PART,
+          SqlLibraryOperators.NVL,
+          SqlLibraryOperators.IFNULL,
+          SqlLibraryOperators.IF,
+          SqlLibraryOperators.GREATEST,
+          SqlLibraryOperators.LEAST,
+          SqlLibraryOperators.DATE_PART,
+          SqlLibraryOperators.DAYNAME,
+          SqlLibraryOperators.MONTHNAME,
+          SqlLibraryOperators.POW,
+          SqlLibraryOperators.LOG2,
+          SqlLibraryOperators.BOOL_AND,
+          SqlLibraryOperators.BOOL_OR);
 
   public static final Set<SqlKind> VARIANCES =
       Set.of(
@@ -45,50 +93,40 @@ public final class SqlFunctionList {
           SqlKind.REGR_SXX,
           SqlKind.REGR_SYY);
 
+  /**
+   * Where the validator looks functions up. {@link SqlAllowlist} keeps queries to {@link #names}.
+   */
   static final SqlOperatorTable ALL =
-      SqlOperatorTables.chain(
-          SqlStdOperatorTable.instance(),
-          SqlOperatorTables.of(
-              INTERSECT_COUNT,
-              PERCENTILE_APPROX,
-              PERCENTILE,
-              STDDEV_SUM,
-              SqlLibraryOperators.CONCAT_FUNCTION,
-              SqlLibraryOperators.CONCAT_WS,
-              SqlLibraryOperators.LENGTH,
-              SqlLibraryOperators.LEFT,
-              SqlLibraryOperators.RIGHT,
-              SqlLibraryOperators.LTRIM,
-              SqlLibraryOperators.RTRIM,
-              SqlLibraryOperators.REVERSE,
-              SqlLibraryOperators.SUBSTR_ORACLE,
-              SqlLibraryOperators.INSTR,
-              SqlLibraryOperators.STRPOS,
-              SqlLibraryOperators.STARTS_WITH,
-              SqlLibraryOperators.ENDS_WITH,
-              SqlLibraryOperators.SPLIT_PART,
-              SqlLibraryOperators.NVL,
-              SqlLibraryOperators.IFNULL,
-              SqlLibraryOperators.IF,
-              SqlLibraryOperators.GREATEST,
-              SqlLibraryOperators.LEAST,
-              SqlLibraryOperators.DATE_PART,
-              SqlLibraryOperators.DAYNAME,
-              SqlLibraryOperators.MONTHNAME,
-              SqlLibraryOperators.POW,
-              SqlLibraryOperators.LOG2,
-              SqlLibraryOperators.BOOL_AND,
-              SqlLibraryOperators.BOOL_OR));
+      SqlOperatorTables.chain(SqlStdOperatorTable.instance(), SqlOperatorTables.of(OTHERS));
 
   private SqlFunctionList() {}
 
-  public static boolean needsMeasure(SqlAggFunction function) {
-    return function instanceof CubeAggregate;
+  static Stream<String> names() {
+    return Stream.concat(words(STANDARD), OTHERS.stream().map(SqlOperator::getName));
+  }
+
+  static Stream<String> words(String text) {
+    return Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToStream(text);
+  }
+
+  /** The kind of measure that alone can answer a function; null if plain rows can too. */
+  public static Measure.@Nullable Kind measureOf(SqlAggFunction function) {
+    return function instanceof CubeAggregate aggregate ? aggregate.measure : null;
+  }
+
+  private static SqlOperator ofDouble(String name, Measure.Kind kind, SqlOperandTypeChecker in) {
+    return new CubeAggregate(name, kind, ReturnTypes.DOUBLE_FORCE_NULLABLE, in);
   }
 
   /** An aggregate that only a cube's measure can answer. */
   private static final class CubeAggregate extends SqlAggFunction {
-    CubeAggregate(String name, SqlReturnTypeInference result, SqlOperandTypeChecker operands) {
+    private final Measure.Kind measure;
+
+    CubeAggregate(
+        String name,
+        Measure.Kind measure,
+        SqlReturnTypeInference result,
+        SqlOperandTypeChecker operands) {
       super(
           name,
           null,
@@ -100,6 +138,7 @@ public final class SqlFunctionList {
           false,
           false,
           Optionality.FORBIDDEN);
+      this.measure = measure;
     }
   }
 }

@@ -6,6 +6,7 @@ import io.kylinmr.metadata.type.DataType;
 import java.math.RoundingMode;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
@@ -40,7 +41,7 @@ public final class SqlTypes extends JavaTypeFactoryImpl {
     return common != null
             && SqlTypeUtil.isDate(common)
             && types.stream().anyMatch(SqlTypes::isFinerThanDays)
-        ? createTypeWithNullability(createSqlType(SqlTypeName.TIMESTAMP), common.isNullable())
+        ? of(SqlTypeName.TIMESTAMP, common.isNullable())
         : withEveryDecimalPlace(common, types);
   }
 
@@ -80,6 +81,20 @@ public final class SqlTypes extends JavaTypeFactoryImpl {
           case DATE -> createSqlType(SqlTypeName.DATE);
           case TIMESTAMP -> createSqlType(SqlTypeName.TIMESTAMP, 3);
         });
+  }
+
+  public RelDataType of(SqlTypeName name, boolean nullable) {
+    return createTypeWithNullability(createSqlType(name), nullable);
+  }
+
+  /** A row type that generated code can use. */
+  public RelDataType row(List<RelDataType> types) {
+    return createStructType(types, safeNames(types.size()));
+  }
+
+  /** Column names become Java identifiers in generated code, so none may be the user's. */
+  static List<String> safeNames(int count) {
+    return IntStream.range(0, count).mapToObj(i -> "c" + i).toList();
   }
 
   public RelDataType nullable(SqlTypeName name) {

@@ -2,7 +2,6 @@ package io.kylinmr.query.sql;
 
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -19,10 +18,10 @@ import org.apache.calcite.sql.type.SqlTypeName;
  */
 final class Subquery extends SqlSpecialOperator {
   private final RelNode rel;
-  private final List<Argument> arguments;
+  private final List<OuterValue> arguments;
   private final boolean scalar;
 
-  private Subquery(RelNode rel, List<Argument> arguments, boolean scalar, RelDataType type) {
+  private Subquery(RelNode rel, List<OuterValue> arguments, boolean scalar, RelDataType type) {
     // Operators are equal if their names are.
     super(
         (scalar ? "SCALAR#" : "EXISTS#") + rel.getId(),
@@ -38,47 +37,38 @@ final class Subquery extends SqlSpecialOperator {
   }
 
   /** Whether it has a row. {@code values} has what each argument stands for. */
-  static RexNode exists(RelNode rel, Map<Argument, RexNode> values) {
+  static RexNode exists(RelNode rel, Map<OuterValue, RexNode> values) {
     RelDataType type = rel.getCluster().getTypeFactory().createSqlType(SqlTypeName.BOOLEAN);
     return call(rel, values, false, type);
   }
 
   /** The value of its only row, or NULL. */
-  static RexNode scalar(RelNode rel, Map<Argument, RexNode> values) {
-    RelDataType type = Rels.column(rel, 0).getType();
-    return call(
-        rel, values, true, rel.getCluster().getTypeFactory().createTypeWithNullability(type, true));
+  static RexNode scalar(RelNode rel, Map<OuterValue, RexNode> values) {
+    return call(rel, values, true, Rex.of(rel).types().nullable(Rels.column(rel, 0).getType()));
   }
 
   private static RexNode call(
-      RelNode rel, Map<Argument, RexNode> values, boolean scalar, RelDataType type) {
+      RelNode rel, Map<OuterValue, RexNode> values, boolean scalar, RelDataType type) {
     Subquery operator = new Subquery(rel, List.copyOf(values.keySet()), scalar, type);
     return rel.getCluster().getRexBuilder().makeCall(type, operator, List.copyOf(values.values()));
   }
 
   static boolean isIn(RexNode expression) {
-    return expression instanceof RexOver
-        ? isInWindow(expression)
-        : expression instanceof RexCall call
-            && (call.getOperator() instanceof Subquery
-                || call.getOperands().stream().anyMatch(Subquery::isIn));
-  }
-
-  private static boolean isInWindow(RexNode expression) {
-    RexOver over = (RexOver) expression;
-    return Stream.of(
-            over.getOperands().stream(),
-            over.getWindow().partitionKeys.stream(),
-            over.getWindow().orderKeys.stream().map(key -> key.left))
-        .flatMap(some -> some)
-        .anyMatch(Subquery::isIn);
+    if (expression instanceof RexOver over
+        && (over.getWindow().partitionKeys.stream().anyMatch(Subquery::isIn)
+            || over.getWindow().orderKeys.stream().anyMatch(key -> isIn(key.left)))) {
+      return true;
+    }
+    return expression instanceof RexCall call
+        && (call.getOperator() instanceof Subquery
+            || call.getOperands().stream().anyMatch(Subquery::isIn));
   }
 
   RelNode rel() {
     return rel;
   }
 
-  List<Argument> arguments() {
+  List<OuterValue> arguments() {
     return arguments;
   }
 

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.plan.RelOptUtil;
-import org.apache.calcite.rel.RelHomogeneousShuttle;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Correlate;
@@ -19,7 +18,6 @@ import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalProject;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexCorrelVariable;
 import org.apache.calcite.rex.RexFieldAccess;
@@ -36,20 +34,22 @@ import org.apache.calcite.util.ImmutableBitSet;
  * node, and joins to that node's input the columns that stand for their subqueries.
  */
 final class SubqueryJoins extends RexShuttle {
-  private final RexBuilder rex;
+  private final Rex rex;
   private final RelNode input;
   private final Map<RexNode, RexNode> replaced = new HashMap<>();
   private RelNode joined;
 
   private SubqueryJoins(RelNode input) {
-    rex = input.getCluster().getRexBuilder();
+    rex = Rex.of(input);
     this.input = RowLimits.withoutTies(input);
     joined = this.input;
   }
 
-  static RelNode remove(RelNode original) {
-    RelNode node =
-        Rels.over(original, original.getInputs().stream().map(SubqueryJoins::remove).toList());
+  static RelNode remove(RelNode query) {
+    return Rels.transformUp(query, SubqueryJoins::removeFrom);
+  }
+
+  private static RelNode removeFrom(RelNode node) {
     if (node instanceof Filter filter && Subquery.isIn(filter.getCondition())) {
       return filtered(filter.getInput(), filter.getCondition());
     } else if (node instanceof Project project
@@ -69,7 +69,7 @@ final class SubqueryJoins extends RexShuttle {
 
   /** Plain conditions come first, since they may be those that join the input's tables. */
   private static RelNode filtered(RelNode input, RexNode condition) {
-    RexBuilder rex = input.getCluster().getRexBuilder();
+    Rex rex = Rex.of(input);
     List<RexNode> terms = RelOptUtil.conjunctions(withoutUnknown(rex, condition, false));
     SubqueryJoins joins =
         new SubqueryJoins(
@@ -89,22 +89,22 @@ final class SubqueryJoins extends RexShuttle {
   }
 
   /** A condition that keeps the same rows, without the NULL that only IN's result needs. */
-  private static RexNode withoutUnknown(RexBuilder rex, RexNode condition, boolean negated) {
+  private static RexNode withoutUnknown(Rex rex, RexNode condition, boolean negated) {
     if (condition instanceof RexCall test && test.isA(SqlKind.IS_TRUE) && Subquery.isIn(test)) {
       RexNode plain = withoutUnknown(rex, test.getOperands().get(0), false);
-      return negated ? rex.makeCall(SqlStdOperatorTable.IS_TRUE, plain) : plain;
+      return negated ? rex.call(SqlStdOperatorTable.IS_TRUE, plain) : plain;
     }
     if (!(condition instanceof RexCall call
         && call.isA(Set.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT)))) {
-      return RexUtil.isNullLiteral(condition, true) ? rex.makeLiteral(negated) : condition;
+      return RexUtil.isNullLiteral(condition, true) ? rex.literal(negated) : condition;
     }
     List<RexNode> terms =
         call.getOperands().stream()
             .map(term -> withoutUnknown(rex, term, negated != call.isA(SqlKind.NOT)))
             .toList();
     return switch (call.getKind()) {
-      case AND -> RexUtil.composeConjunction(rex, terms);
-      case OR -> RexUtil.composeDisjunction(rex, terms);
+      case AND -> rex.and(terms);
+      case OR -> rex.or(terms);
       default -> RexUtil.not(terms.get(0));
     };
   }
@@ -128,7 +128,7 @@ final class SubqueryJoins extends RexShuttle {
             if (!(call.getOperator() instanceof Subquery)) {
               return super.visitCall(call);
             }
-            ImmutableBitSet columns = RelOptUtil.InputFinder.bits(call);
+            ImmutableBitSet columns = Rex.columnsOf(call);
             if (columns.length() <= leftWidth) {
               return call.accept(left);
             } else if (columns.nth(0) < leftWidth) {
@@ -150,7 +150,7 @@ final class SubqueryJoins extends RexShuttle {
   }
 
   private static RelNode lateral(Correlate lateral) {
-    Map<Integer, Argument> arguments = new LinkedHashMap<>();
+    Map<Integer, OuterValue> arguments = new LinkedHashMap<>();
     RexShuttle toArguments =
         new RexShuttle() {
           @Override
@@ -159,22 +159,13 @@ final class SubqueryJoins extends RexShuttle {
                     && row.id.equals(lateral.getCorrelationId())
                 ? arguments.computeIfAbsent(
                     access.getField().getIndex(),
-                    column -> new Argument(lateral.getCluster(), access.getType()))
+                    column -> new OuterValue(lateral.getCluster(), access.getType()))
                 : access;
           }
         };
-    RelNode right =
-        lateral
-            .getRight()
-            .accept(
-                new RelHomogeneousShuttle() {
-                  @Override
-                  public RelNode visit(RelNode node) {
-                    return visitChildren(node).accept(toArguments);
-                  }
-                });
+    RelNode right = Rels.transformUp(lateral.getRight(), node -> node.accept(toArguments));
     SubqueryJoins joins = new SubqueryJoins(lateral.getLeft());
-    Map<Argument, RexNode> values = new LinkedHashMap<>();
+    Map<OuterValue, RexNode> values = new LinkedHashMap<>();
     arguments.forEach((column, argument) -> values.put(argument, Rels.column(joins.input, column)));
     joins.join(joins.decorrelation(values).of(right), values, lateral.getJoinType());
     return Rels.project(joins.joined, Rels.columns(joins.joined, 0, Rels.width(lateral)));
@@ -190,7 +181,7 @@ final class SubqueryJoins extends RexShuttle {
       List<RexNode> operands = apply(call.getOperands());
       value =
           subquery.isScalar()
-              ? Rels.typed(rex, scalar(subquery, operands), call.getType())
+              ? rex.retype(scalar(subquery, operands), call.getType())
               : exists(subquery, operands, JoinRelType.LEFT);
       replaced.put(call, value);
     }
@@ -198,20 +189,20 @@ final class SubqueryJoins extends RexShuttle {
   }
 
   private RexNode exists(Subquery subquery, List<RexNode> operands, JoinRelType type) {
-    Map<Argument, RexNode> values = valuesOf(subquery, operands);
+    Map<OuterValue, RexNode> values = valuesOf(subquery, operands);
     RelNode rows = subquery.rel();
     while (rows instanceof Project) {
       rows = rows.getInput(0);
     }
-    Tagged found = decorrelation(values).of(remove(rows));
-    List<RexNode> columns = new ArrayList<>(List.of(rex.makeLiteral(true)));
+    TaggedRows found = decorrelation(values).of(remove(rows));
+    List<RexNode> columns = new ArrayList<>(List.of(rex.literal(true)));
     columns.addAll(found.tags());
     int marker = join(found.with(Rels.distinct(found.rel(), columns)), values, type);
-    return rex.makeCall(SqlStdOperatorTable.IS_NOT_NULL, Rels.column(joined, marker));
+    return rex.isNotNull(Rels.column(joined, marker));
   }
 
   private RexNode scalar(Subquery subquery, List<RexNode> operands) {
-    Map<Argument, RexNode> values = valuesOf(subquery, operands);
+    Map<OuterValue, RexNode> values = valuesOf(subquery, operands);
     RelNode rows = remove(subquery.rel());
     if (!isOneRow(rows)) {
       Double most = rows.getCluster().getMetadataQuery().getMaxRowCount(rows);
@@ -231,12 +222,13 @@ final class SubqueryJoins extends RexShuttle {
   }
 
   /** What is made of the totals is worked out after the join, for outer rows with no match too. */
-  private List<RexNode> onlyRow(RelNode rows, Map<Argument, RexNode> values) {
+  private List<RexNode> onlyRow(RelNode rows, Map<OuterValue, RexNode> values) {
     if (rows instanceof Project project) {
       List<RexNode> columns = onlyRow(project.getInput(), values);
-      RexShuttle outside = Argument.replacing(argument -> values.getOrDefault(argument, argument));
+      RexShuttle outside =
+          OuterValue.replacing(argument -> values.getOrDefault(argument, argument));
       return project.getProjects().stream()
-          .map(value -> Rels.moved(value, columns::get).accept(outside))
+          .map(value -> Rex.substitute(value, columns::get).accept(outside))
           .toList();
     }
     Aggregate totals = (Aggregate) rows;
@@ -244,30 +236,28 @@ final class SubqueryJoins extends RexShuttle {
     return Decorrelation.totalsFrom(joined, first, totals);
   }
 
-  private static Map<Argument, RexNode> valuesOf(Subquery subquery, List<RexNode> operands) {
-    Map<Argument, RexNode> values = new LinkedHashMap<>();
+  private static Map<OuterValue, RexNode> valuesOf(Subquery subquery, List<RexNode> operands) {
+    Map<OuterValue, RexNode> values = new LinkedHashMap<>();
     subquery.arguments().forEach(argument -> values.put(argument, operands.get(values.size())));
     return values;
   }
 
-  private Decorrelation decorrelation(Map<Argument, RexNode> values) {
-    int read = RelOptUtil.InputFinder.bits(List.copyOf(values.values()), null).length();
-    return new Decorrelation(read <= Rels.width(input) ? input : joined, values);
+  private Decorrelation decorrelation(Map<OuterValue, RexNode> values) {
+    int read = Rex.columnsOf(values.values()).length();
+    return new Decorrelation(rex, read <= Rels.width(input) ? input : joined, values);
   }
 
   /** Gives each row those of the subquery that are for it. Returns where their columns start. */
-  private int join(Tagged rows, Map<Argument, RexNode> values, JoinRelType type) {
+  private int join(TaggedRows rows, Map<OuterValue, RexNode> values, JoinRelType type) {
     int first = Rels.width(joined);
     List<RexNode> on = new ArrayList<>();
-    for (Argument argument : rows.arguments()) {
-      on.add(
-          rex.makeCall(
-              SqlStdOperatorTable.IS_NOT_DISTINCT_FROM,
-              requireNonNull(values.get(argument)),
-              RexUtil.shift(rows.tag(argument), first)));
+    for (OuterValue argument : rows.arguments()) {
+      RexNode value = requireNonNull(values.get(argument));
+      RexNode tag = RexUtil.shift(rows.tag(argument), first);
+      on.add(rex.call(SqlStdOperatorTable.IS_NOT_DISTINCT_FROM, value, tag));
     }
     joined = Rels.join(joined, rows.rel(), type, on);
-    Subqueries.checkSize(joined);
+    LogicalOptimizer.checkSize(joined);
     return first;
   }
 }

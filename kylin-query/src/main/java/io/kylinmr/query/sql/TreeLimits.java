@@ -99,10 +99,7 @@ final class TreeLimits {
   }
 
   private static void checkGroupingSets(SqlNodeList groupBy) {
-    if (groupBy.stream()
-            .mapToDouble(TreeLimits::groupingSets)
-            .reduce(1, (left, right) -> left * right)
-        > MAX_GROUPING_SETS) {
+    if (product(groupBy) > MAX_GROUPING_SETS) {
       throw new QueryLimitException(
           "A GROUP BY has more than %d grouping sets. Name those that you need in GROUPING SETS."
               .formatted(MAX_GROUPING_SETS));
@@ -118,11 +115,12 @@ final class TreeLimits {
       case ROLLUP -> call.operandCount() + 1;
       case GROUPING_SETS ->
           call.getOperandList().stream().mapToDouble(TreeLimits::groupingSets).sum();
-      case ROW, GROUP_BY_DISTINCT ->
-          call.getOperandList().stream()
-              .mapToDouble(TreeLimits::groupingSets)
-              .reduce(1, (left, right) -> left * right);
+      case ROW, GROUP_BY_DISTINCT -> product(call.getOperandList());
       default -> 1;
     };
+  }
+
+  private static double product(List<SqlNode> items) {
+    return items.stream().mapToDouble(TreeLimits::groupingSets).reduce(1, (a, b) -> a * b);
   }
 }

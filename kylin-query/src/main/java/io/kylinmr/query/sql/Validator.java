@@ -98,7 +98,7 @@ final class Validator extends SqlValidatorImpl {
   @Override
   public @Nullable SqlCall makeNullaryCall(SqlIdentifier name) {
     SqlCall call = super.makeNullaryCall(name);
-    return call != null && Vocabulary.ALL.contains(call.getOperator().getName()) ? call : null;
+    return call != null && SqlAllowlist.ALL.contains(call.getOperator().getName()) ? call : null;
   }
 
   /**
@@ -140,7 +140,7 @@ final class Validator extends SqlValidatorImpl {
       super.validateHavingClause(select);
     } catch (CalciteContextException e) {
       SqlNode condition = requireNonNull(select.getHaving());
-      // Calcite would go round for ever in a subquery that has once failed.
+      // Calcite would loop for ever if it validated a failed subquery again.
       if (!String.valueOf(e.getMessage()).contains("is not being grouped")
           || isInSubquery(e, condition)) {
         throw e;

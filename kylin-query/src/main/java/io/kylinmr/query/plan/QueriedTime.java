@@ -10,25 +10,25 @@ import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The times whose rows a query's conditions may let through. It errs towards more, so that a hole
- * is never overlooked.
+ * The times whose rows a query's conditions may let through. Where in doubt it includes a time, so
+ * that no hole is overlooked.
  *
  * @param ranges what plain comparisons of the partition column allow
  * @param days tests a day since 1970 against the conditions that have to be tried, such as {@code
  *     YEAR(D) = 2024}; null if there are none
  */
-record AskedTime(RangeSet<Long> ranges, @Nullable LongPredicate days) {
+record QueriedTime(RangeSet<Long> ranges, @Nullable LongPredicate days) {
   static final long DAY = Duration.ofDays(1).toMillis();
 
   /** Beyond the years 0 and 9999 alike. */
   static final long FOREVER = 1L << 48;
 
-  /** Whether it has any time of a range. */
+  /** Whether the query asks about any part of a range. */
   boolean touches(TimeRange range) {
     return !in(range, 1).isEmpty();
   }
 
-  /** The times that it has of a range. */
+  /** The parts of a range that the query asks about. */
   List<TimeRange> in(TimeRange range) {
     return TimeRange.joined(in(range, Integer.MAX_VALUE));
   }

@@ -11,7 +11,7 @@ import org.apache.calcite.rex.RexWindow;
  * A subquery's rows for all outer rows at once. After its own columns, each row has a tag for each
  * of these arguments: the value for which the subquery gives that row.
  */
-record Tagged(RelNode rel, List<Argument> arguments) {
+record TaggedRows(RelNode rel, List<OuterValue> arguments) {
   /** Without the tags. */
   int width() {
     return Rels.width(rel) - arguments.size();
@@ -25,17 +25,17 @@ record Tagged(RelNode rel, List<Argument> arguments) {
     return Rels.columns(rel, width(), Rels.width(rel));
   }
 
-  RexNode tag(Argument argument) {
+  RexNode tag(OuterValue argument) {
     return Rels.column(rel, width() + arguments.indexOf(argument));
   }
 
   /** Another node that ends in the same tags. */
-  Tagged with(RelNode other) {
-    return new Tagged(other, arguments);
+  TaggedRows with(RelNode other) {
+    return new TaggedRows(other, arguments);
   }
 
   /** These values, and then the tags. */
-  Tagged project(List<RexNode> values) {
+  TaggedRows project(List<RexNode> values) {
     return with(Rels.project(rel, Stream.concat(values.stream(), tags().stream()).toList()));
   }
 
@@ -58,7 +58,8 @@ record Tagged(RelNode rel, List<Argument> arguments) {
         };
     return expression
         .accept(
-            Argument.replacing(argument -> arguments.contains(argument) ? tag(argument) : argument))
+            OuterValue.replacing(
+                argument -> arguments.contains(argument) ? tag(argument) : argument))
         .accept(apart);
   }
 }

@@ -7,6 +7,7 @@ import io.kylinmr.cube.measure.TopLoss;
 import io.kylinmr.cube.measure.TopTotals;
 import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -14,22 +15,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the TOP_N lists of one scan go by, and tells whether the query's first rows are beyond
- * doubt. They are if enough groups have a whole sum above all that any other group could reach.
+ * Checks whether the TOP_N lists of one scan prove the query's first rows. They do if enough groups
+ * have a complete sum above the most that any other group could reach.
  */
-final class TopProof {
+final class TopNProof {
   /** An expression over the scan's row. {@code ofKey} if it may differ within one list. */
   private record Term(Function<@Nullable Object[], @Nullable Object> value, boolean ofKey) {}
 
   /** One row of the query's aggregate. */
   private static final class Group {
-    private final TopLoss naming = new TopLoss();
+    private final TopLoss lossOfOwnLists = new TopLoss();
     private @Nullable Double sum;
     private double magnitude;
     private double slack;
@@ -47,7 +47,7 @@ final class TopProof {
   private boolean mayHaveLostNulls;
   private boolean hasUnboundedList;
 
-  TopProof(String cube, CubeScan scan, Expressions expressions) {
+  TopNProof(String cube, CubeScan scan, Expressions expressions) {
     this.cube = cube;
     measure = scan.expandBy();
     ranking = scan.ranking();
@@ -58,15 +58,14 @@ final class TopProof {
   private static List<Term> termsOf(List<RexNode> nodes, CubeScan scan, Expressions expressions) {
     List<Term> terms = new ArrayList<>();
     for (RexNode node : nodes) {
+      boolean ofKey =
+          Rex.columnsOf(node).asList().stream()
+              .flatMap(field -> scan.fields().get(field).source().measures())
+              .anyMatch(scan.expandBy()::equals);
       terms.add(
-          new Term(
-              node instanceof RexInputRef field
-                  ? row -> row[field.getIndex()]
-                  : expressions.compile(
-                      node, scan.fields().stream().map(CubeScan.Field::type).toList()),
-              RelOptUtil.InputFinder.bits(node).asList().stream()
-                  .flatMap(field -> scan.fields().get(field).source().measures())
-                  .anyMatch(scan.expandBy()::equals)));
+          node instanceof RexInputRef field
+              ? new Term(row -> row[field.getIndex()], ofKey)
+              : new Term(expressions.compile(node, scan.types()), ofKey));
     }
     return terms;
   }
@@ -74,7 +73,7 @@ final class TopProof {
   /** {@code rows} are the list's entries, in order. */
   void add(TopTotals list, List<@Nullable Object[]> rows, OpenSegment segment) {
     if (ranking == null && !list.complete()) {
-      throw new LostKeysException(
+      throw new IncompleteTopNException(
           cube,
           measure,
           "so it answers only queries that end in ORDER BY SUM(...) DESC LIMIT n, with n up to %d. Make %s a dimension."
@@ -92,14 +91,12 @@ final class TopProof {
       hasUnboundedList |= list.rest() == Double.POSITIVE_INFINITY;
     }
     Iterator<@Nullable Object[]> next = rows.iterator();
-    list.totals()
-        .forEach(
-            (key, sum) -> {
-              @Nullable Object[] row = next.next();
-              if (passes(row, true)) {
-                add(list, key, pool.groups().computeIfAbsent(keyOf(row, true), any -> new Group()));
-              }
-            });
+    for (List<@Nullable Object> key : list.totals().keySet()) {
+      @Nullable Object[] row = next.next();
+      if (passes(row, true)) {
+        add(list, key, pool.groups().computeIfAbsent(keyOf(row, true), any -> new Group()));
+      }
+    }
   }
 
   private static void add(TopTotals list, List<@Nullable Object> key, Group group) {
@@ -108,7 +105,7 @@ final class TopProof {
       group.magnitude += Math.abs(sum.doubleValue());
     }
     if (!list.complete()) {
-      group.naming.add(list.rest());
+      group.lossOfOwnLists.add(list.rest());
       group.slack += list.slack().getOrDefault(key, 0.0);
     }
   }
@@ -128,14 +125,14 @@ final class TopProof {
     return values;
   }
 
-  /** After the last list. False only for a cube that accepts approximate lists; others throw. */
+  /** Call after the last list. False only if the cube accepts approximate lists; else it throws. */
   boolean isProven() {
     if (ranking == null || hasEnoughLeaders(ranking)) {
       return true;
     } else if (ranking.mayApproximate()) {
       return false;
     }
-    throw new LostKeysException(
+    throw new IncompleteTopNException(
         cube,
         measure,
         "and what it kept does not prove the first %d. %s%sRaise its topn(%d), make %s a dimension, or accept approximate lists by setting %s to true in the cube's override_kylin_properties."
@@ -156,28 +153,28 @@ final class TopProof {
     if (order.nullsFirst() && mayHaveLostNulls) {
       return false;
     }
-    double doubt = Double.NEGATIVE_INFINITY;
+    double bestRival = Double.NEGATIVE_INFINITY;
     List<Double> certain = new ArrayList<>();
     for (Pool pool : pools.values()) {
-      doubt = Math.max(doubt, pool.loss().rest());
+      bestRival = Math.max(bestRival, pool.loss().rest());
       for (Group group : pool.groups().values()) {
-        double slack = pool.loss().slackOf(group.naming, group.slack);
+        double slack = pool.loss().slackOf(group.lossOfOwnLists, group.slack);
         double margin = TopLoss.marginOf(group.magnitude);
         Double sum = group.sum;
         if (sum == null && order.nullsFirst()) {
-          // It leads if it stays NULL.
+          // A NULL sum sorts first, but a dropped entry could have given it a value.
           if (slack > 0) {
             return false;
           }
           certain.add(Double.POSITIVE_INFINITY);
         } else if (slack > 0) {
-          doubt = Math.max(doubt, TopLoss.mostOf(sum, slack + margin));
+          bestRival = Math.max(bestRival, TopLoss.mostOf(sum, slack + margin));
         } else if (sum != null) {
           certain.add(sum - margin);
         }
       }
     }
-    double bar = doubt;
+    double bar = bestRival;
     return bar == Double.NEGATIVE_INFINITY
         || certain.stream().filter(sum -> sum > bar).count() >= order.count();
   }

@@ -12,21 +12,19 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.runtime.Expressions;
-import io.kylinmr.query.sql.Algebra;
+import io.kylinmr.query.sql.LogicalPlan;
 import io.kylinmr.query.sql.ProjectSchema;
+import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.logical.LogicalFilter;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
@@ -37,13 +35,12 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  * @param folded the same with its constants worked out
  * @param inputs what both refer to by position: columns, and the results of Hive's own calls
  */
-public record FilterAlgebra(
-    RexNode written, RexNode folded, List<Expression> inputs, RexBuilder rex) {
+public record FilterRex(RexNode written, RexNode folded, List<Expression> inputs, Rex rex) {
   private static final SqlParser.Config DIALECT = SqlText.dialect(Map.of());
   private static final int MAX_QUOTED = 200;
 
   /** Throws an InvalidInputException that names the model if a query could not have it. */
-  public static FilterAlgebra of(Model model, Expression part, Expressions constants) {
+  public static FilterRex of(Model model, Expression part, Expressions constants) {
     List<Expression> inputs = new ArrayList<>();
     String sql =
         part.sql(
@@ -57,17 +54,16 @@ public record FilterAlgebra(
     try {
       String select = condition ? "SELECT 1 FROM T WHERE %s" : "SELECT %s, 1 FROM T";
       RelNode rel =
-          Algebra.of(
+          LogicalPlan.of(
                   SqlText.parse(select.formatted(sql), DIALECT),
                   schemaOf(inputs),
                   DIALECT,
                   constants)
               .rel();
-      RexBuilder rex = rel.getCluster().getRexBuilder();
+      Rex rex = Rex.of(rel);
       RexNode written =
-          RexUtil.expandSearch(
-              rex, null, condition ? conditionOf(rel) : ((Project) rel).getProjects().get(0));
-      return new FilterAlgebra(written, fold(written, rex, constants), List.copyOf(inputs), rex);
+          rex.expandSearch(condition ? conditionOf(rel) : ((Project) rel).getProjects().get(0));
+      return new FilterRex(written, fold(written, rex, constants), List.copyOf(inputs), rex);
     } catch (RuntimeException | AssertionError | ExceptionInInitializerError e) {
       throw fault(model, part, e);
     }
@@ -127,16 +123,18 @@ public record FilterAlgebra(
         : select.getCluster().getRexBuilder().makeLiteral(true);
   }
 
-  /** Fails on a constant such as a date that is none, whether or not a row would reach it. */
-  private static RexNode fold(RexNode expression, RexBuilder rex, Expressions constants) {
+  /**
+   * Works out constants. It fails on a bad one, such as an invalid date, even if no row reaches it.
+   */
+  private static RexNode fold(RexNode expression, Rex rex, Expressions constants) {
     return expression.accept(
         new RexShuttle() {
           @Override
           public RexNode visitCall(RexCall call) {
-            return RelOptUtil.InputFinder.bits(call).isEmpty()
+            return Rex.columnsOf(call).isEmpty()
                     && !SqlTypeUtil.isInterval(call.getType())
                     && !call.getType().isStruct()
-                ? rex.makeLiteral(constants.evaluate(call), call.getType(), true)
+                ? rex.builder().makeLiteral(constants.evaluate(call), call.getType(), true)
                 : super.visitCall(call);
           }
         });

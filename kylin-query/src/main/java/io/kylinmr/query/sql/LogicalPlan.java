@@ -21,19 +21,19 @@ import org.apache.calcite.sql.validate.SqlValidator;
  *
  * @param rowType the columns as the query names them
  */
-public record Algebra(RelNode rel, RelDataType rowType) {
+public record LogicalPlan(RelNode rel, RelDataType rowType) {
   /** {@code constants} works out expressions that have no columns. */
-  public static Algebra of(
+  public static LogicalPlan of(
       SqlNode query, ProjectSchema schema, SqlParser.Config dialect, RexExecutor constants) {
     if (!query.isA(SqlKind.QUERY)) {
       throw new InvalidInputException(
           "Only SELECT and EXPLAIN can be run, not %s.".formatted(query.getKind()));
     }
-    Vocabulary.check(query);
+    SqlAllowlist.check(query);
     return convert(query, schema, dialect, constants);
   }
 
-  private static Algebra convert(
+  private static LogicalPlan convert(
       SqlNode query, ProjectSchema schema, SqlParser.Config dialect, RexExecutor constants) {
     SqlTypes types = new SqlTypes();
     CalciteCatalogReader tables = schema.reader(types, dialect.caseSensitive());
@@ -55,7 +55,7 @@ public record Algebra(RelNode rel, RelDataType rowType) {
         return convert(validator.outerAggregates().movedOut(valid), schema, dialect, constants);
       }
       RelRoot root = converter.convertQuery(valid, false, true);
-      return new Algebra(root.project(), root.validatedRowType);
+      return new LogicalPlan(root.project(), root.validatedRowType);
     } catch (CalciteException e) {
       throw new InvalidInputException(String.valueOf(e.getMessage()), e);
     }

@@ -7,8 +7,8 @@ import com.google.common.collect.Lists;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.sql.SqlAllowlist;
 import io.kylinmr.query.sql.SqlText;
-import io.kylinmr.query.sql.Vocabulary;
 import io.kylinmr.query.testing.Warehouse;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whatever a query may use is compared with DuckDB here, on values that are easy to get wrong. */
-class VocabularyTest {
+class SqlAllowlistTest {
   /** Compiling a query takes longer than running it, so each has several calls. */
   private static final int CALLS_PER_QUERY = 12;
 
@@ -113,10 +113,10 @@ class VocabularyTest {
 
   @Test
   void everyWordThatIsAcceptedIsChecked() {
-    Set<String> unchecked = new TreeSet<>(Vocabulary.ALL);
+    Set<String> unchecked = new TreeSet<>(SqlAllowlist.ALL);
     checks()
         .map(sql -> SqlText.parse(Spelling.ours(sql), SqlText.dialect(Map.of())))
-        .forEach(query -> unchecked.removeAll(Vocabulary.usedBy(query)));
+        .forEach(query -> SqlAllowlist.forEachWord(query, (word, node) -> unchecked.remove(word)));
 
     assertThat(unchecked).isEmpty();
   }

@@ -26,7 +26,7 @@ import org.apache.calcite.tools.RelBuilder;
 /**
  * Turns subqueries into joins, and moves filters and aggregates down to where a cube can take them.
  */
-public final class Subqueries {
+public final class LogicalOptimizer {
   private static final int MAX_STEPS = 10_000;
 
   /** Calcite's own also takes a window into each side, and columns out of an EXCEPT ALL. */
@@ -47,9 +47,9 @@ public final class Subqueries {
           CoreRules.FILTER_SET_OP_TRANSPOSE,
           PROJECT_INTO_UNION);
 
-  private Subqueries() {}
+  private LogicalOptimizer() {}
 
-  public static RelNode flatten(RelNode query) {
+  public static RelNode optimize(RelNode query) {
     RelNode joined = RowLimits.withinInt(SubqueryJoins.remove(query));
     // Most queries have nothing to move, and looking costs more than the rest of their planning.
     if (joined.equals(query) && isOneSelect(query)) {
@@ -105,7 +105,7 @@ public final class Subqueries {
   }
 
   private static boolean isJoinOfTables(RelNode node) {
-    return isPlain(node) && node.getInputs().stream().allMatch(Subqueries::isJoinOfTables);
+    return isPlain(node) && node.getInputs().stream().allMatch(LogicalOptimizer::isJoinOfTables);
   }
 
   private static boolean isPlain(RelNode node) {

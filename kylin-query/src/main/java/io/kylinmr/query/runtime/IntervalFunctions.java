@@ -4,12 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.sql.Rex;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +17,9 @@ import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.linq4j.function.Strict;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -31,7 +28,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /** Corrects calls on intervals, which are numbers of months or of milliseconds. */
-public final class Intervals extends RexShuttle {
+public record IntervalFunctions(Rex rex) {
   private static final SqlOperator SCALED = operator("scaled");
   private static final SqlOperator ROUNDED = operator("rounded");
   private static final SqlOperator FIELD = operator("field");
@@ -47,19 +44,11 @@ public final class Intervals extends RexShuttle {
   private static final Map<TimeUnit, Integer> RADIX =
       Map.of(TimeUnit.MONTH, 12, TimeUnit.HOUR, 24, TimeUnit.MINUTE, 60, TimeUnit.SECOND, 60);
 
-  private final RexBuilder rex;
-
-  Intervals(RexBuilder rex) {
-    this.rex = rex;
-  }
-
   private static SqlOperator operator(String method) {
-    return Operators.scalar(Intervals.class, method, ReturnTypes.ARG0_NULLABLE);
+    return Operators.scalar(IntervalFunctions.class, method, ReturnTypes.ARG0_NULLABLE);
   }
 
-  @Override
-  public RexNode visitCall(RexCall original) {
-    RexCall call = (RexCall) super.visitCall(original);
+  RexNode correct(RexCall call) {
     List<RexNode> operands = call.getOperands();
     SqlTypeName type = call.getType().getSqlTypeName();
     if (call.isA(SqlKind.EXTRACT) && SqlTypeUtil.isInterval(operands.get(1).getType())) {
@@ -72,7 +61,7 @@ public final class Intervals extends RexShuttle {
               .map(
                   operand ->
                       operand.getType().getSqlTypeName().isYearMonth()
-                          ? rex.makeCall(operand.getType(), FEW_MONTHS, List.of(operand))
+                          ? rex.call(operand.getType(), FEW_MONTHS, operand)
                           : operand)
               .toList());
     } else if (!SqlTypeUtil.isInterval(call.getType())) {
@@ -80,41 +69,33 @@ public final class Intervals extends RexShuttle {
     } else if (call.getOperator().equals(SqlStdOperatorTable.MINUS_DATE)) {
       return difference(call);
     } else if (call.isA(Set.of(SqlKind.FLOOR, SqlKind.CEIL))) {
-      return typed(
-          call,
+      return rex.call(
+          call.getType(),
           ROUNDED,
           operands.get(0),
-          rex.makeBigintLiteral(type.getStartUnit().multiplier),
-          rex.makeLiteral(call.isA(SqlKind.CEIL)));
+          rex.builder().makeBigintLiteral(type.getStartUnit().multiplier),
+          rex.literal(call.isA(SqlKind.CEIL)));
     } else if (call.isA(Set.of(SqlKind.TIMES, SqlKind.DIVIDE))) {
       int interval = SqlTypeUtil.isInterval(operands.get(0).getType()) ? 0 : 1;
-      return typed(
-          call,
+      return rex.call(
+          call.getType(),
           SCALED,
           operands.get(interval),
           operands.get(1 - interval),
-          rex.makeLiteral(call.isA(SqlKind.DIVIDE)));
+          rex.literal(call.isA(SqlKind.DIVIDE)));
     }
     return call;
   }
 
-  private RexNode typed(RexCall replaced, SqlOperator operator, RexNode... operands) {
-    return rex.makeCall(replaced.getType(), operator, List.of(operands));
-  }
-
   /** Calcite would take one side's days for milliseconds, and count a part of a month as one. */
   private RexNode difference(RexCall call) {
-    RelDataType timestamp = rex.getTypeFactory().createSqlType(SqlTypeName.TIMESTAMP);
+    RelDataType timestamp = rex.types().createSqlType(SqlTypeName.TIMESTAMP);
     List<RexNode> times =
         call.getOperands().stream()
-            .map(
-                time ->
-                    SqlTypeUtil.isDate(time.getType())
-                        ? rex.ensureType(timestamp, time, true)
-                        : time)
+            .map(time -> SqlTypeUtil.isDate(time.getType()) ? rex.coerce(time, timestamp) : time)
             .toList();
     return call.getType().getSqlTypeName().isYearMonth()
-        ? typed(call, MONTHS, times.get(1), times.get(0))
+        ? rex.call(call.getType(), MONTHS, times.get(1), times.get(0))
         : call.clone(call.getType(), times);
   }
 
@@ -133,12 +114,12 @@ public final class Intervals extends RexShuttle {
               .formatted(unit, interval.getType()));
     }
     long radix = unit == type.getStartUnit() ? 0 : RADIX.getOrDefault(unit, 0);
-    return typed(
-        call,
+    return rex.call(
+        call.getType(),
         FIELD,
         interval,
-        rex.makeBigintLiteral(measure.multiplier),
-        rex.makeBigintLiteral(BigDecimal.valueOf(radix)));
+        rex.builder().makeBigintLiteral(measure.multiplier),
+        rex.builder().makeBigintLiteral(BigDecimal.valueOf(radix)));
   }
 
   @Strict
@@ -176,8 +157,8 @@ public final class Intervals extends RexShuttle {
     if (to < from) {
       return -months(to, from);
     }
-    LocalDateTime start = timeOf(from);
-    LocalDateTime end = timeOf(to);
+    LocalDateTime start = CalciteValues.timeOf(from);
+    LocalDateTime end = CalciteValues.timeOf(to);
     int months =
         12 * (end.getYear() - start.getYear()) + end.getMonthValue() - start.getMonthValue();
     return sinceFirstOfMonth(end).compareTo(sinceFirstOfMonth(start)) < 0 ? months - 1 : months;
@@ -185,10 +166,6 @@ public final class Intervals extends RexShuttle {
 
   private static Duration sinceFirstOfMonth(LocalDateTime time) {
     return Duration.between(time.toLocalDate().withDayOfMonth(1).atStartOfDay(), time);
-  }
-
-  private static LocalDateTime timeOf(long millis) {
-    return LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
   }
 
   /** As in a literal of its type, such as 3:15:30 for HOUR TO SECOND. */

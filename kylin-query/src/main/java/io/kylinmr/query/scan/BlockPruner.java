@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -36,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * Turns a scan's conditions into the ids that can pass them in one segment, and so into blocks to
  * read.
  */
-final class Pruning {
+final class BlockPruner {
   /** Trying every value of a larger column would cost more than testing the cells that are left. */
   private static final int MOST_VALUES_TRIED = 1 << 18;
 
@@ -49,7 +50,7 @@ final class Pruning {
   private final List<Condition> undecided = new ArrayList<>();
   private final List<BlockSummary> blocks;
 
-  Pruning(
+  BlockPruner(
       OpenSegment segment,
       long cuboid,
       List<Condition> conditions,
@@ -67,16 +68,12 @@ final class Pruning {
     conditions.stream()
         .collect(Collectors.groupingBy(Condition::host, LinkedHashMap::new, Collectors.toList()))
         .forEach((host, tests) -> decide(segment.positionOf(host), tests, all));
-    blocks =
-        blocksOf(shards()).stream()
-            .filter(
-                block ->
-                    idsByField.entrySet().stream()
-                        .allMatch(
-                            ids ->
-                                ids.getValue()
-                                    .hasAny(block.min(ids.getKey()), block.max(ids.getKey()))))
-            .toList();
+    blocks = blocksOf(shards()).stream().filter(this::mayPass).toList();
+  }
+
+  private boolean mayPass(BlockSummary block) {
+    return idsByField.entrySet().stream()
+        .allMatch(ids -> ids.getValue().hasAny(block.min(ids.getKey()), block.max(ids.getKey())));
   }
 
   List<BlockSummary> blocks() {
@@ -178,8 +175,7 @@ final class Pruning {
   /** Ids sort as their values do, so each end of a range is one binary search. */
   private void search(int position, ValueRanges ranges, long first, long end, IdSet.Builder ids) {
     LongFunction<@Nullable Object> decoder = segment.decoder(position);
-    RelDataType type =
-        new SqlTypes().of(segment.definition().rowKey().get(position).column().type());
+    RelDataType type = new SqlTypes().of(segment.columnAt(position).type());
     LongFunction<Point> points =
         id -> Point.of(requireNonNull(CalciteValues.of(decoder.apply(id), type)));
     long start = decoder.apply(first) == null ? first + 1 : first;
@@ -187,39 +183,18 @@ final class Pruning {
       ids.add(first, start);
     }
     for (Range<Point> range : ranges.values().asRanges()) {
-      ids.add(
-          range.hasLowerBound()
-              ? firstPast(
-                  range.lowerEndpoint(),
-                  range.lowerBoundType() == BoundType.CLOSED,
-                  start,
-                  end,
-                  points)
-              : start,
-          range.hasUpperBound()
-              ? firstPast(
-                  range.upperEndpoint(),
-                  range.upperBoundType() == BoundType.OPEN,
-                  start,
-                  end,
-                  points)
-              : end);
-    }
-  }
-
-  private static long firstPast(
-      Point bound, boolean orEqual, long start, long end, LongFunction<Point> points) {
-    long low = start;
-    long high = end;
-    while (low < high) {
-      long middle = (low + high) >>> 1;
-      if (points.apply(middle).compareTo(bound) >= (orEqual ? 0 : 1)) {
-        high = middle;
-      } else {
-        low = middle + 1;
+      long from = start;
+      long to = end;
+      if (range.hasLowerBound()) {
+        boolean closed = range.lowerBoundType() == BoundType.CLOSED;
+        from = range.lowerEndpoint().searchIn(points, start, end, closed);
       }
+      if (range.hasUpperBound()) {
+        boolean open = range.upperBoundType() == BoundType.OPEN;
+        to = range.upperEndpoint().searchIn(points, start, end, open);
+      }
+      ids.add(from, to);
     }
-    return low;
   }
 
   private IdSet tryEach(int position, IdSet candidates, List<Condition> conditions) {
@@ -253,24 +228,18 @@ final class Pruning {
 
   /** A text of several fields can equal some constants only if each field is one of theirs. */
   private void narrowText(int position, int[] fields, ValueRanges ranges) {
-    DataType type = segment.definition().rowKey().get(position).column().type();
+    DataType type = segment.columnAt(position).type();
     Set<Range<Point>> all = ranges.values().asRanges();
-    if (!type.isText()
-        || ranges.nulls()
-        || !all.stream()
-            .allMatch(
-                range ->
-                    range.hasLowerBound()
-                        && range.equals(Range.singleton(range.lowerEndpoint())))) {
+    Predicate<Range<Point>> isConstant =
+        range -> range.hasLowerBound() && range.equals(Range.singleton(range.lowerEndpoint()));
+    if (!type.isText() || ranges.nulls() || !all.stream().allMatch(isConstant)) {
       return;
     }
     List<long[][]> encoded = new ArrayList<>();
     for (Range<Point> range : all) {
       try {
-        encoded.add(
-            segment
-                .codecOf(position)
-                .encode(ColumnVector.of(type, range.lowerEndpoint().text()), 1));
+        ColumnVector text = ColumnVector.of(type, range.lowerEndpoint().text());
+        encoded.add(segment.codecOf(position).encode(text, 1));
       } catch (InvalidInputException longerThanAnyValue) {
         // No row has it, so it adds no ids.
       }

@@ -13,7 +13,11 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.sql.Rex;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.calcite.plan.Strong;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -27,55 +31,55 @@ import org.jspecify.annotations.Nullable;
  * @param unbuilt the time that it lacks, where the reader would want to know
  * @param refusal as a {@link CubeMismatch} words it, if an answer would be wrong without that time
  */
-record Coverage(
+record TimeCoverage(
     List<Segment> segments,
     RangeSet<Long> built,
     List<TimeRange> unbuilt,
     @Nullable String refusal) {
   private static final RangeSet<Long> ALL_TIME = ImmutableRangeSet.of(Range.all());
 
-  static Coverage complete(List<Segment> segments) {
-    return new Coverage(segments, ALL_TIME, List.of(), null);
-  }
-
-  static Coverage of(Planning planning, Planning.Offer offer, Star star, Rex rex) {
+  static TimeCoverage of(
+      PlanContext context, PlanContext.Candidate candidate, StarJoin star, Rex rex) {
     Partitioning partitioning = star.model().partitioning();
-    List<Segment> dated = offer.state().datedSegments();
+    List<Segment> dated = candidate.state().datedSegments();
     if (partitioning == null || dated.isEmpty()) {
-      return complete(offer.ready());
+      return new TimeCoverage(candidate.ready(), ALL_TIME, List.of(), null);
     }
-    AskedTime asked =
-        new TimeConditions(
-                star,
-                planning.lookupsOf(offer),
-                () ->
-                    Lists.reverse(dated).stream()
-                        .filter(segment -> requireNonNull(segment.contents()).sourceRows() > 0)
-                        .findFirst()
-                        .map(planning.reading().store()::open),
-                rex,
-                planning.reading().expressions())
+    Supplier<Optional<OpenSegment>> sample =
+        () ->
+            Lists.reverse(dated).stream()
+                .filter(segment -> requireNonNull(segment.contents()).sourceRows() > 0)
+                .findFirst()
+                .map(context.cache()::open);
+    QueriedTime asked =
+        new TimeConditions(star, context.lookupsOf(candidate), sample, rex, context.expressions())
             .asked();
     List<TimeRange> has =
         TimeRange.joined(
             Extent.times(dated.stream().flatMap(segment -> segment.built().stream()).toList()));
-    MissingTime missing = new MissingTime(offer, has, asked);
-    RangeSet<Long> built = TreeRangeSet.create(has.stream().map(Coverage::toRange).toList());
+    MissingTime missing = new MissingTime(candidate, has, asked);
+    RangeSet<Long> built = TreeRangeSet.create(has.stream().map(TimeCoverage::toRange).toList());
     built.removeAll(asked.ranges().complement());
-    return new Coverage(
-        touched(offer.ready(), star, asked),
+    return new TimeCoverage(
+        touched(candidate.ready(), star, asked),
         missing.isEmpty() ? ALL_TIME : built,
         missing.toMention(),
-        offer.cube().settings().get(SegmentSettings.ACCEPT_HOLES) ? null : missing.refusal());
+        candidate.cube().settings().get(SegmentSettings.ACCEPT_HOLES) ? null : missing.refusal());
   }
 
-  /** Only a real date's time is beyond doubt. Other columns skip segments by their values. */
-  private static List<Segment> touched(List<Segment> ready, Star star, AskedTime asked) {
+  /**
+   * Skips segments by their range only if the partition column is a DATE or TIMESTAMP. With other
+   * types, segments are skipped later by their values.
+   */
+  private static List<Segment> touched(List<Segment> ready, StarJoin star, QueriedTime asked) {
     Partitioning partitioning = requireNonNull(star.model().partitioning());
     DataType.Kind kind = partitioning.dateColumns().get(0).type().kind();
     boolean certain =
         kind == DataType.Kind.DATE
             || (kind == DataType.Kind.TIMESTAMP && partitioning.timeColumn() == null);
+    if (!certain) {
+      return ready;
+    }
     Integer date = star.indexOf(partitioning.dateColumns().get(0));
     boolean needsDate =
         date != null
@@ -83,12 +87,7 @@ record Coverage(
             && star.conditions().stream()
                 .anyMatch(condition -> Strong.isNotTrue(condition, ImmutableBitSet.of(date)));
     return ready.stream()
-        .filter(
-            segment ->
-                !certain
-                    || (segment.isDated()
-                        ? asked.ranges().intersects(toRange(segment.range()))
-                        : !needsDate))
+        .filter(one -> one.isDated() ? asked.ranges().intersects(toRange(one.range())) : !needsDate)
         .toList();
   }
 
@@ -96,7 +95,7 @@ record Coverage(
     return Range.closedOpen(range.start(), range.end());
   }
 
-  boolean isWithin(Coverage other) {
+  boolean isWithin(TimeCoverage other) {
     return other.built.enclosesAll(built) && !built.equals(other.built);
   }
 

@@ -1,13 +1,11 @@
 package io.kylinmr.query.sql;
 
 import io.kylinmr.metadata.error.InvalidInputException;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.avatica.util.TimeUnit;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
@@ -32,12 +30,12 @@ import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.jspecify.annotations.Nullable;
 
 /** The expressions that we turn into algebra ourselves. */
-final class Conversions {
-  private Conversions() {}
+final class Convertlets {
+  private Convertlets() {}
 
   /**
-   * Calcite's own write variances with sums of squares that cancel out, and fail on an interval's
-   * FLOOR.
+   * Replaces some of Calcite's convertlets. Its own compute variances from sums of squares, which
+   * lose digits, and fail on an interval's FLOOR.
    */
   static @Nullable SqlRexConvertlet convertletOf(SqlCall call) {
     StandardConvertletTable standard = StandardConvertletTable.INSTANCE;
@@ -52,23 +50,23 @@ final class Conversions {
         && call.operandCount() == 3) {
       return (context, same) ->
           wholeUnits(
-              context.getRexBuilder(),
+              new Rex(context.getRexBuilder()),
               standard.convertDatetimeMinus(
                   context, (SqlDatetimeSubtractionOperator) call.getOperator(), call));
     }
     return standard.get(call);
   }
 
-  /** An interval of days has no hours, though Calcite would keep them out of sight. */
-  private static RexNode wholeUnits(RexBuilder rex, RexNode interval) {
+  /** Cuts an interval to its last unit. Calcite would keep hidden hours in an interval of days. */
+  private static RexNode wholeUnits(Rex rex, RexNode interval) {
     RelDataType type = interval.getType();
     TimeUnit last = type.getSqlTypeName().getEndUnit();
     if (last == TimeUnit.SECOND || last == TimeUnit.MONTH) {
       return interval;
     }
-    RexNode unit = rex.makeBigintLiteral(last.multiplier);
-    RexNode units = rex.makeCall(type, SqlStdOperatorTable.DIVIDE, List.of(interval, unit));
-    return rex.makeCall(type, SqlStdOperatorTable.MULTIPLY, List.of(units, unit));
+    RexNode unit = rex.builder().makeBigintLiteral(last.multiplier);
+    RexNode units = rex.call(type, SqlStdOperatorTable.DIVIDE, interval, unit);
+    return rex.call(type, SqlStdOperatorTable.MULTIPLY, units, unit);
   }
 
   /** Null for one that is left to Calcite. */
@@ -93,36 +91,36 @@ final class Conversions {
 
   /** Calcite looks for these lists beforehand, and misses those in an aggregate of ORDER BY. */
   private static RexNode inList(SqlCall call, SqlNodeList values, SqlRexContext context) {
-    RexBuilder rex = context.getRexBuilder();
+    Rex rex = new Rex(context.getRexBuilder());
     List<RexNode> equalities =
         values.stream()
             .map(value -> RowValues.compare(SqlStdOperatorTable.EQUALS, call.operand(0), value))
             .map(context::convertExpression)
             .toList();
-    RexNode any = RexUtil.composeDisjunction(rex, equalities);
-    return call.getKind() == SqlKind.IN ? any : rex.makeCall(SqlStdOperatorTable.NOT, any);
+    RexNode any = rex.or(equalities);
+    return call.getKind() == SqlKind.IN ? any : rex.call(SqlStdOperatorTable.NOT, any);
   }
 
   private static RexNode toInterval(
       SqlCall cast, SqlIntervalQualifier unit, SqlRexContext context) {
-    RexBuilder rex = context.getRexBuilder();
+    Rex rex = new Rex(context.getRexBuilder());
     RexNode value = context.convertExpression(cast.operand(0));
     RelDataType type =
-        rex.getTypeFactory()
+        rex.types()
             .createTypeWithNullability(
-                rex.getTypeFactory().createSqlIntervalType(unit), value.getType().isNullable());
+                rex.types().createSqlIntervalType(unit), value.getType().isNullable());
     if (RexUtil.isNull(value)) {
-      return rex.makeNullLiteral(type);
+      return rex.builder().makeNullLiteral(type);
     } else if (SqlTypeUtil.isCharacter(value.getType())) {
       throw new InvalidInputException(
           "At %s: Text cannot be cast to an interval. Cast it to a number first."
               .formatted(cast.getParserPosition()));
     }
-    List<RexNode> factors =
-        SqlTypeUtil.isInterval(value.getType())
-            ? List.of(value, rex.makeExactLiteral(BigDecimal.ONE))
-            : List.of(rex.makeIntervalLiteral(unit.getUnit().multiplier, unit), value);
-    return wholeUnits(rex, rex.makeCall(type, SqlStdOperatorTable.MULTIPLY, factors));
+    boolean interval = SqlTypeUtil.isInterval(value.getType());
+    RexNode left =
+        interval ? value : rex.builder().makeIntervalLiteral(unit.getUnit().multiplier, unit);
+    RexNode right = interval ? rex.integer(1) : value;
+    return wholeUnits(rex, rex.call(type, SqlStdOperatorTable.MULTIPLY, left, right));
   }
 
   private static @Nullable RexNode cast(SqlCall cast, RelDataType to, SqlRexContext context) {
@@ -138,36 +136,29 @@ final class Conversions {
         || SqlUtil.isNullLiteral(cast.operand(0), false)) {
       return null;
     }
-    RexBuilder rex = context.getRexBuilder();
+    Rex rex = new Rex(context.getRexBuilder());
     RexNode value = context.convertExpression(cast.operand(0));
     RelDataType from = value.getType();
     boolean fixedPoint = SqlTypeUtil.isDecimal(from) && from.getScale() > 0;
     if (toSeconds && SqlTypeUtil.isTimestamp(from)) {
       // Calcite would keep the milliseconds.
-      value = rex.makeCall(SqlStdOperatorTable.FLOOR, value, rex.makeFlag(TimeUnitRange.SECOND));
+      value =
+          rex.call(SqlStdOperatorTable.FLOOR, value, rex.builder().makeFlag(TimeUnitRange.SECOND));
     } else if (SqlTypeUtil.isIntType(to)
         && (fixedPoint || SqlTypeUtil.isApproximateNumeric(from))) {
       // As in Hive, a cast to an integer drops the fraction, though a cast to a decimal rounds.
-      value = rex.makeCall(SqlStdOperatorTable.TRUNCATE, value);
+      value = rex.call(SqlStdOperatorTable.TRUNCATE, value);
     } else if (to.getSqlTypeName() == SqlTypeName.VARCHAR
         && to.getPrecision() >= 0
         && SqlTypeUtil.isCharacter(from)
         && from.getPrecision() < 0) {
       // Calcite holds that text of no declared length fits any length, and would drop the cast.
-      value =
-          rex.makeCall(
-              SqlLibraryOperators.LEFT,
-              value,
-              rex.makeExactLiteral(BigDecimal.valueOf(to.getPrecision())));
+      value = rex.call(SqlLibraryOperators.LEFT, value, rex.integer(to.getPrecision()));
     } else if (fixedPoint) {
       // This changes no value. It keeps Calcite from dropping an inner cast that only adds zeros.
-      value =
-          rex.makeCall(
-              SqlStdOperatorTable.ROUND,
-              value,
-              rex.makeExactLiteral(BigDecimal.valueOf(from.getScale())));
+      value = rex.call(SqlStdOperatorTable.ROUND, value, rex.integer(from.getScale()));
     }
-    return rex.makeCast(
-        rex.getTypeFactory().createTypeWithNullability(to, from.isNullable()), value);
+    return rex.builder()
+        .makeCast(rex.types().createTypeWithNullability(to, from.isNullable()), value);
   }
 }

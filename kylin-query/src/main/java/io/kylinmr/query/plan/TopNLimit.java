@@ -11,13 +11,13 @@ import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.sql.SqlKind;
 
 /** How many of its largest sums a query wants, which is what a TOP_N measure can answer. */
-record TopCount(long count, boolean nullsFirst) {
-  static final TopCount NONE = new TopCount(0, false);
+record TopNLimit(long count, boolean nullsFirst) {
+  static final TopNLimit NONE = new TopNLimit(0, false);
 
   /**
    * Of ORDER BY SUM(x) DESC LIMIT n, directly over an aggregate with no other call; otherwise NONE.
    */
-  static TopCount of(Sort sort) {
+  static TopNLimit of(Sort sort) {
     List<RelFieldCollation> order = sort.getCollation().getFieldCollations();
     if (order.isEmpty()
         || !order.get(0).getDirection().isDescending()
@@ -41,7 +41,7 @@ record TopCount(long count, boolean nullsFirst) {
             && !aggregate.getAggCallList().get(0).isDistinct()
             && !aggregate.getAggCallList().get(0).hasFilter();
     return bySum
-        ? new TopCount(
+        ? new TopNLimit(
             (long) RexLiteral.intValue(fetch)
                 + (sort.offset == null ? 0 : RexLiteral.intValue(sort.offset)),
             order.get(0).nullDirection != RelFieldCollation.NullDirection.LAST)

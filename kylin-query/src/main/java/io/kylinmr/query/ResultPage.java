@@ -17,10 +17,10 @@ import org.apache.calcite.rel.core.Sort;
 /**
  * The rows of an answer that the client asked for, within the server's limit.
  *
- * @param wanted after the skipped ones; the client does not mind losing any more
+ * @param wanted the most rows to return after the skipped ones
  */
-record RowWindow(int skipped, long wanted, int limit) {
-  static RowWindow of(QueryRequest request, RelNode query, Settings settings) {
+record ResultPage(int skipped, long wanted, int limit) {
+  static ResultPage of(QueryRequest request, RelNode query, Settings settings) {
     RelNode top = query instanceof Project ? query.getInput(0) : query;
     boolean ownLimit = top instanceof Sort sort && sort.fetch != null;
     boolean ownOffset = top instanceof Sort sort && sort.offset != null;
@@ -30,13 +30,13 @@ record RowWindow(int skipped, long wanted, int limit) {
             .asLongStream()
             .min()
             .orElse(Long.MAX_VALUE);
-    return new RowWindow(
+    return new ResultPage(
         ownLimit || ownOffset ? 0 : Math.max(0, request.offset()),
         wanted,
         settings.get(QuerySettings.MAX_RETURN_ROWS));
   }
 
-  /** Enough to fill the window, or to know that the limit is passed. */
+  /** Enough rows to fill the page, or to know that the limit is passed. */
   int rowsToRead() {
     return Ints.saturatedCast(skipped + Math.min(wanted, limit + 1L));
   }

@@ -12,6 +12,7 @@ import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.plan.JoinGraph.Leaf;
 import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rex.RexCall;
@@ -30,17 +29,17 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** The leaves of a block that are a model's tables, joined as the model joins them. */
-final class Star {
+/** The leaves of a join graph that are a model's tables, joined as the model joins them. */
+final class StarJoin {
   private final Model model;
   private final Map<String, Leaf> byAlias = new LinkedHashMap<>();
   private final List<Leaf> others;
   private final List<RexNode> conditions;
 
-  Star(JoinGraph block, Model model, Leaf fact) {
+  StarJoin(JoinGraph graph, Model model, Leaf fact) {
     this.model = model;
-    others = new ArrayList<>(block.leaves());
-    conditions = new ArrayList<>(block.conditions());
+    others = new ArrayList<>(graph.leaves());
+    conditions = new ArrayList<>(graph.conditions());
     others.remove(fact);
     byAlias.put(model.factAlias(), fact);
     for (Join join : model.joins()) {
@@ -53,22 +52,19 @@ final class Star {
   }
 
   private boolean take(Join join, Leaf leaf) {
-    if (!leaf.table().map(Table::name).equals(Optional.of(join.table().name()))) {
+    if (!leaf.scans(join.table())) {
       return false;
     }
-    List<Set<Integer>> keys =
-        IntStream.range(0, join.primaryKey().size())
-            .mapToObj(
-                i ->
-                    Set.of(
-                        indexIn(leaf, join.primaryKey().get(i)),
-                        requireNonNull(indexOf(join.foreignKey().get(i)))))
-            .toList();
+    List<Set<Integer>> keys = new ArrayList<>();
+    for (ColumnRef primary : join.primaryKey()) {
+      ColumnRef foreign = join.foreignKey().get(keys.size());
+      keys.add(Set.of(indexIn(leaf, primary), requireNonNull(indexOf(foreign))));
+    }
     List<RexNode> on = leaf.on() != null ? leaf.on() : conditions;
     List<RexNode> equalities =
         on.stream().filter(condition -> keys.contains(equated(condition))).toList();
     // One more condition in a left join's ON changes which rows match, so that is another join.
-    if (!equalities.stream().map(Star::equated).toList().containsAll(keys)
+    if (!equalities.stream().map(StarJoin::equated).toList().containsAll(keys)
         || (leaf.on() != null && equalities.size() < on.size())) {
       return false;
     }
@@ -87,23 +83,24 @@ final class Star {
     // Calcite casts one side where the types differ, as Hive does: text to the other's type.
     boolean coerced =
         sides.stream().filter(side -> !(withinFamily(side) instanceof RexInputRef)).count() == 1;
-    return sides.stream()
-        .map(
-            side ->
-                coerced && isCastOfText(side)
-                    ? ((RexCall) side).getOperands().get(0)
-                    : withinFamily(side))
-        .flatMap(
-            side ->
-                side instanceof RexInputRef column ? Stream.of(column.getIndex()) : Stream.empty())
-        .collect(Collectors.toSet());
+    Set<Integer> columns = new HashSet<>();
+    for (RexNode side : sides) {
+      RexNode plain =
+          coerced && isCastOfText(side)
+              ? ((RexCall) side).getOperands().get(0)
+              : withinFamily(side);
+      if (plain instanceof RexInputRef column) {
+        columns.add(column.getIndex());
+      }
+    }
+    return columns;
   }
 
   /**
    * Under casts that change no comparison. A number cast to text does: 1 is then no longer '01'.
    */
   private static RexNode withinFamily(RexNode side) {
-    RexNode plain = JoinGraph.uncast(side);
+    RexNode plain = Rex.uncast(side);
     return SqlTypeUtil.isCharacter(plain.getType()) == SqlTypeUtil.isCharacter(side.getType())
         ? plain
         : side;
@@ -132,12 +129,12 @@ final class Star {
     return others;
   }
 
-  /** The block's conditions, less the model's joins. */
+  /** The join graph's conditions, less the model's joins. */
   List<RexNode> conditions() {
     return conditions;
   }
 
-  /** The model's column behind one of the block's, or null for a column of another leaf. */
+  /** The model's column behind one of the join graph's, or null for a column of another leaf. */
   @Nullable ColumnRef columnAt(int index) {
     for (Map.Entry<String, Leaf> table : byAlias.entrySet()) {
       List<Column> columns = table.getValue().table().orElseThrow().columns();
@@ -148,6 +145,13 @@ final class Star {
       }
     }
     return null;
+  }
+
+  /** The model's columns that an expression reads. */
+  List<ColumnRef> columnsIn(RexNode expression) {
+    return Rex.columnsOf(expression).asList().stream()
+        .flatMap(index -> Stream.ofNullable(columnAt(index)))
+        .toList();
   }
 
   /** Null if the query does not have the column's table. */

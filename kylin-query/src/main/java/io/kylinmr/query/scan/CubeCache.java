@@ -20,7 +20,6 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QuerySettings;
 import java.io.Closeable;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -32,24 +31,23 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What queries share: open segments, decoded blocks, and the threads that scan them. */
-public final class CubeStore implements Closeable {
-  /** The place of a block's keys among its measures. */
+public final class CubeCache implements Closeable {
+  /** The measure number under which a block's keys are cached. */
   private static final int KEYS = -1;
 
   private static final int ENTRY_BYTES = 200;
   private static final int HEAP_SHARES = 5;
 
-  /** Summaries are kept by their segment, so each stands for its block. */
+  /** A cache key. A segment has one summary object for each block, so that identifies the block. */
   private record Part(String segment, BlockSummary block, int measure) {}
 
   private final Function<String, SegmentFiles> files;
   private final CuboidReader storage;
 
-  /** Soft, because only the collector knows what their dictionaries and snapshots weigh. */
+  /** Held softly, since the size of their dictionaries and snapshots is not known. */
   private final Cache<String, OpenSegment> segments =
       CacheBuilder.newBuilder().softValues().build();
 
@@ -67,7 +65,7 @@ public final class CubeStore implements Closeable {
       Executors.newFixedThreadPool(
           threadCount, new ThreadFactoryBuilder().setNameFormat("scan-%d").setDaemon(true).build());
 
-  public CubeStore(Function<String, SegmentFiles> files, CuboidReader storage, Settings settings) {
+  public CubeCache(Function<String, SegmentFiles> files, CuboidReader storage, Settings settings) {
     this.files = files;
     this.storage = storage;
     parts =
@@ -103,7 +101,7 @@ public final class CubeStore implements Closeable {
     return segments.stream().filter(Segment::isReady).map(Segment::id).toList();
   }
 
-  /** Lets go of what is kept of a cube's former segments, which no later query reads. */
+  /** Evicts what is cached for segments that the cube no longer has. */
   public void keepOnly(String cube, List<Segment> now) {
     List<Segment> before = current.put(cube, now);
     if (before != null && !before.equals(now)) {
@@ -131,27 +129,27 @@ public final class CubeStore implements Closeable {
    * cached.
    */
   List<Cells> read(
-      OpenSegment segment, long cuboid, List<BlockSummary> blocks, List<Integer> measures) {
+      OpenSegment segment,
+      long cuboid,
+      List<BlockSummary> blocks,
+      List<MeasureGroup> groups,
+      List<Integer> measures) {
     List<@Nullable Cells> found = new ArrayList<>();
-    blocks.forEach(block -> found.add(cached(segment.segment().id(), block, measures)));
-    List<BlockSummary> missing =
-        IntStream.range(0, blocks.size())
-            .filter(i -> found.get(i) == null)
-            .mapToObj(blocks::get)
-            .toList();
-    List<MeasureGroup> groups =
-        segment.definition().measureGroups().stream()
-            .filter(group -> !Collections.disjoint(group.measures(), measures))
-            .toList();
+    List<BlockSummary> missing = new ArrayList<>();
+    for (BlockSummary block : blocks) {
+      Cells cells = cached(segment.segment().id(), block, measures);
+      found.add(cells);
+      if (cells == null) {
+        missing.add(block);
+      }
+    }
     Iterator<Block> fetched =
         (missing.isEmpty() ? List.<Block>of() : segment.fetch(missing, groups)).iterator();
     List<Cells> all = new ArrayList<>();
-    for (int i = 0; i < blocks.size(); i++) {
-      Cells cells = found.get(i);
+    for (Cells cells : found) {
+      BlockSummary block = blocks.get(all.size());
       all.add(
-          cells != null
-              ? cells
-              : decode(segment, cuboid, blocks.get(i), fetched.next(), groups, measures));
+          cells != null ? cells : decode(segment, cuboid, block, fetched.next(), groups, measures));
     }
     return all;
   }

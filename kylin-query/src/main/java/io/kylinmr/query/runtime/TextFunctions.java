@@ -1,7 +1,7 @@
 package io.kylinmr.query.runtime;
 
 import io.kylinmr.metadata.error.InvalidInputException;
-import java.math.BigDecimal;
+import io.kylinmr.query.sql.Rex;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -9,10 +9,8 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 import org.apache.calcite.linq4j.function.Strict;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
@@ -26,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Replaces functions of text. Calcite's count an emoji twice and can split it, know no letters but
  * ASCII's, and join a last NULL as if it were empty.
  */
-public final class CodePoints extends RexShuttle {
+public record TextFunctions(Rex rex) {
   private record Signature(String function, int operands) {}
 
   private static final Map<Signature, SqlOperator> REPLACEMENTS =
@@ -49,46 +47,37 @@ public final class CodePoints extends RexShuttle {
   private static final SqlOperator JOINED = operator("joined");
   private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]+");
 
-  private final RexBuilder rex;
-
-  CodePoints(RexBuilder rex) {
-    this.rex = rex;
-  }
-
   private static Map.Entry<Signature, SqlOperator> replacement(
       String function, int operands, String method) {
     return Map.entry(new Signature(function, operands), operator(method));
   }
 
   private static SqlOperator operator(String method) {
-    return Operators.scalar(CodePoints.class, method, ReturnTypes.ARG0_NULLABLE);
+    return Operators.scalar(TextFunctions.class, method, ReturnTypes.ARG0_NULLABLE);
   }
 
-  @Override
-  public RexNode visitCall(RexCall original) {
-    RexCall call = (RexCall) super.visitCall(original);
+  RexNode correct(RexCall call) {
     List<RexNode> operands = call.getOperands();
     if (call.isA(SqlKind.CAST) && isCut(operands.get(0).getType(), call.getType())) {
-      return rex.makeCall(
+      return rex.call(
           call.getType(),
           FIT,
-          List.of(
-              operands.get(0),
-              rex.makeExactLiteral(BigDecimal.valueOf(call.getType().getPrecision())),
-              rex.makeLiteral(call.getType().getSqlTypeName() == SqlTypeName.CHAR)));
+          operands.get(0),
+          rex.integer(call.getType().getPrecision()),
+          rex.literal(call.getType().getSqlTypeName() == SqlTypeName.CHAR));
     } else if (call.getOperator().equals(SqlLibraryOperators.CONCAT_WS)) {
-      RelDataType text = rex.getTypeFactory().createTypeWithNullability(call.getType(), true);
+      RelDataType text = rex.types().nullable(call.getType());
       RexNode separator = operands.get(0);
       RexNode all =
           Util.skip(operands).stream()
-              .reduce((left, right) -> rex.makeCall(text, JOIN, List.of(separator, left, right)))
+              .reduce((left, right) -> rex.call(text, JOIN, separator, left, right))
               .orElseThrow();
-      return rex.makeCall(call.getType(), JOINED, List.of(separator, all));
+      return rex.call(call.getType(), JOINED, separator, all);
     }
     SqlOperator replacement =
         REPLACEMENTS.get(new Signature(call.getOperator().getName(), operands.size()));
     return replacement != null && SqlTypeUtil.isCharacter(operands.get(0).getType())
-        ? rex.makeCall(call.getType(), replacement, operands)
+        ? rex.builder().makeCall(call.getType(), replacement, operands)
         : call;
   }
 

@@ -1,13 +1,11 @@
 package io.kylinmr.query.sql;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
+import static io.kylinmr.query.sql.SqlFunctionList.words;
+
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Sets;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.UnanswerableException;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,29 +31,7 @@ import org.apache.calcite.sql.SqlWindow;
  * The functions, operators and types that a query may use. Calcite offers many more, but these are
  * the ones whose results the tests compare with another database's.
  */
-public final class Vocabulary {
-  private static final String FUNCTIONS =
-      """
-      ABS ACOS ASIN ATAN ATAN2 CBRT CEIL COS COT DEGREES EXP FLOOR LN LOG10 LOG2 MOD PI POW POWER
-      RADIANS RAND RAND_INTEGER ROUND SIGN SIN SQRT TAN TRUNCATE
-      ASCII CHAR_LENGTH CHARACTER_LENGTH CONCAT CONCAT_WS ENDS_WITH INITCAP INSTR LEFT LENGTH LOWER
-      LTRIM OCTET_LENGTH OVERLAY POSITION REPLACE REVERSE RIGHT RTRIM SPLIT_PART STARTS_WITH STRPOS
-      SUBSTR SUBSTRING TRIM UPPER
-      CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP DATE_PART DAYNAME DAYOFMONTH DAYOFWEEK DAYOFYEAR
-      EXTRACT HOUR LAST_DAY LOCALTIME LOCALTIMESTAMP MINUTE MONTH MONTHNAME QUARTER SECOND
-      TIMESTAMPADD TIMESTAMPDIFF WEEK YEAR
-      CAST COALESCE GREATEST IF IFNULL LEAST NULLIF NVL
-      """;
-
-  private static final String AGGREGATES =
-      """
-      ANY_VALUE APPROX_COUNT_DISTINCT ARG_MAX ARG_MIN AVG BIT_AND BIT_OR BIT_XOR BOOL_AND BOOL_OR
-      COUNT COVAR_POP COVAR_SAMP EVERY GROUPING GROUPING_ID INTERSECT_COUNT LISTAGG MAX MIN MODE
-      PERCENTILE PERCENTILE_APPROX REGR_COUNT REGR_SXX REGR_SYY SOME STDDEV STDDEV_POP STDDEV_SAMP
-      STDDEV_SUM SUM VAR_POP VAR_SAMP VARIANCE
-      CUME_DIST DENSE_RANK FIRST_VALUE LAG LAST_VALUE LEAD NTH_VALUE NTILE PERCENT_RANK RANK
-      ROW_NUMBER
-      """;
+public final class SqlAllowlist {
 
   /** Written as {@code {fn NAME(...)}}. */
   private static final String ESCAPED_FUNCTIONS =
@@ -104,21 +80,18 @@ public final class Vocabulary {
 
   public static final Set<String> ALL =
       Stream.of(
-              words(FUNCTIONS + AGGREGATES + OPERATORS),
+              SqlFunctionList.names(),
+              words(OPERATORS),
               words(ESCAPED_FUNCTIONS).map("{fn %s}"::formatted),
-              words(TYPES).map(Vocabulary::ofType),
-              UNITS_BY_FUNCTION.entrySet().stream()
-                  .flatMap(
-                      function ->
-                          words(function.getValue())
-                              .map(unit -> function.getKey() + " with " + unit)))
+              words(TYPES).map(SqlAllowlist::ofType),
+              UNITS_BY_FUNCTION.entrySet().stream().flatMap(SqlAllowlist::withUnits))
           .flatMap(some -> some)
           .collect(ImmutableSet.toImmutableSet());
 
-  private Vocabulary() {}
+  private SqlAllowlist() {}
 
-  private static Stream<String> words(String text) {
-    return Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToStream(text);
+  private static Stream<String> withUnits(Map.Entry<String, String> function) {
+    return words(function.getValue()).map(unit -> function.getKey() + " with " + unit);
   }
 
   private static String ofType(String name) {
@@ -141,14 +114,10 @@ public final class Vocabulary {
         });
   }
 
-  /** Those of {@link #ALL} that a query has. */
-  public static Set<String> usedBy(SqlNode query) {
-    Set<String> used = new HashSet<>();
-    forEachWord(query, (word, node) -> used.add(word));
-    return Sets.intersection(used, ALL);
-  }
-
-  private static void forEachWord(SqlNode node, BiConsumer<String, SqlNode> action) {
+  /**
+   * Visits each function, operator, type and simple name of a query, spelled as in {@link #ALL}.
+   */
+  public static void forEachWord(SqlNode node, BiConsumer<String, SqlNode> action) {
     List<SqlNode> parts = SqlText.partsOf(node);
     if (node instanceof SqlCall call) {
       String word = wordOf(call.getOperator());
@@ -171,14 +140,7 @@ public final class Vocabulary {
         action.accept("ASOF JOIN", node);
       } else if (word.equals("INTERSECT_COUNT")) {
         // Its array is only a way to list values.
-        parts =
-            parts.stream()
-                .flatMap(
-                    part ->
-                        part.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR
-                            ? SqlText.partsOf(part).stream()
-                            : Stream.of(part))
-                .toList();
+        parts = parts.stream().flatMap(SqlAllowlist::elementsOf).toList();
       }
     } else if (node instanceof SqlDataTypeSpec type) {
       action.accept(ofType(type.getTypeName().toString()), node);
@@ -189,6 +151,11 @@ public final class Vocabulary {
       action.accept(name.getSimple(), node);
     }
     parts.forEach(part -> forEachWord(part, action));
+  }
+
+  private static Stream<SqlNode> elementsOf(SqlNode part) {
+    boolean array = part.getKind() == SqlKind.ARRAY_VALUE_CONSTRUCTOR;
+    return array ? SqlText.partsOf(part).stream() : Stream.of(part);
   }
 
   private static String nameOf(SqlNode unit) {

@@ -11,17 +11,18 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 
 /**
- * Inside a subquery, a value of the enclosing query's row. To Calcite it is an unknown constant.
+ * An argument of a subquery: a value of the enclosing query's row. To Calcite it is an unknown
+ * constant.
  */
-final class Argument extends RexDynamicParam {
+final class OuterValue extends RexDynamicParam {
   /** The index is negative, so that it is never that of a statement's own parameter. */
-  Argument(RelOptCluster query, RelDataType type) {
+  OuterValue(RelOptCluster query, RelDataType type) {
     super(type, -1 - query.createCorrel().getId());
   }
 
   /** Those in a node's own expressions. */
-  static Set<Argument> in(RelNode node) {
-    Set<Argument> found = new LinkedHashSet<>();
+  static Set<OuterValue> in(RelNode node) {
+    Set<OuterValue> found = new LinkedHashSet<>();
     node.accept(
         replacing(
             argument -> {
@@ -31,11 +32,11 @@ final class Argument extends RexDynamicParam {
     return found;
   }
 
-  static RexShuttle replacing(Function<Argument, RexNode> replacement) {
+  static RexShuttle replacing(Function<OuterValue, RexNode> replacement) {
     return new RexShuttle() {
       @Override
       public RexNode visitDynamicParam(RexDynamicParam parameter) {
-        return parameter instanceof Argument argument ? replacement.apply(argument) : parameter;
+        return parameter instanceof OuterValue argument ? replacement.apply(argument) : parameter;
       }
     };
   }

@@ -1,0 +1,267 @@
+package io.kylinmr.query.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.query.plan.JoinGraph.Leaf;
+import io.kylinmr.query.plan.JoinQuery.Output;
+import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.runtime.InputRel;
+import io.kylinmr.query.scan.CubeInput;
+import io.kylinmr.query.scan.CubeScan;
+import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.scan.PlanInput;
+import io.kylinmr.query.scan.SegmentScan;
+import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.Rex;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.SetOp;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Values;
+import org.apache.calcite.rel.logical.LogicalFilter;
+import org.apache.calcite.rel.logical.LogicalValues;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces every table of one query with an input from a cube or a snapshot. */
+public final class QueryPlanner {
+  private final PlanContext context;
+  private final RelOptCluster cluster;
+  private final Rex rex;
+  private final List<PlanInput> inputs = new ArrayList<>();
+
+  private QueryPlanner(PlanContext context, RelOptCluster cluster) {
+    this.context = context;
+    this.cluster = cluster;
+    rex = new Rex(cluster.getRexBuilder());
+  }
+
+  /** Throws an {@link UnanswerableException} that says what each cube lacks. */
+  public static QueryPlan plan(RelNode query, PlanContext context) {
+    QueryPlanner planner = new QueryPlanner(context, query.getCluster());
+    return new QueryPlan(planner.rewrite(query, TopNLimit.NONE), planner.inputs);
+  }
+
+  private RelNode rewrite(RelNode node, TopNLimit top) {
+    context.budget().check();
+    if (node instanceof Sort sort
+        && sort.fetch instanceof RexLiteral fetch
+        && RexLiteral.intValue(fetch) == 0) {
+      return rewrite(noRows(node), TopNLimit.NONE);
+
+    } else if (node instanceof Project project && top.count() > 0) {
+      return Rels.projectUnnamed(rewrite(project.getInput(), top), project.getProjects());
+    } else if (node instanceof Project project && !JoinGraph.takes(project)) {
+      WindowInputs split = new WindowInputs(rex);
+      List<RexNode> values = split.apply(project.getProjects());
+      return Rels.projectUnnamed(
+          rewrite(Rels.projectUnnamed(project.getInput(), split.inputs()), TopNLimit.NONE), values);
+    } else if (node instanceof Aggregate || JoinGraph.takes(node)) {
+      JoinQuery part = JoinQuery.of(node, top);
+      if (!part.graph().isContradictory(context.expressions())) {
+        return plan(part);
+      }
+      // An aggregate of no rows may still have a row.
+      RelNode empty =
+          node instanceof Aggregate
+              ? Rels.over(node, List.of(noRows(node.getInput(0))))
+              : noRows(node);
+      return rewrite(empty, TopNLimit.NONE);
+    } else if (node instanceof Values values) {
+      RelDataType row = rex.types().row(RelOptUtil.getFieldTypeList(values.getRowType()));
+      return LogicalValues.create(node.getCluster(), row, values.getTuples());
+    } else if (passesThrough(node)) {
+      TopNLimit taken = node instanceof Sort sort ? TopNLimit.of(sort) : TopNLimit.NONE;
+      return node.copy(
+          node.getTraitSet(),
+          node.getInputs().stream().map(input -> rewrite(input, taken)).toList());
+    }
+    throw unsupported(node);
+  }
+
+  /** Whether a node that is in no join graph stays as it is, over its rewritten inputs. */
+  static boolean passesThrough(RelNode node) {
+    return node instanceof Sort
+        || node instanceof SetOp
+        || node instanceof Filter
+        || node instanceof Join;
+  }
+
+  static UnanswerableException unsupported(RelNode node) {
+    return new UnanswerableException(
+        "The query needs the operator %s, which cubes do not candidate."
+            .formatted(node.getRelTypeName().replace("Logical", "")));
+  }
+
+  private static RelNode noRows(RelNode like) {
+    return LogicalValues.createEmpty(like.getCluster(), like.getRowType());
+  }
+
+  private RelNode plan(JoinQuery part) {
+    List<CubeAnswer> answers = new ArrayList<>();
+    Map<String, String> mismatches = new TreeMap<>();
+    for (PlanContext.Candidate candidate : context.cubes()) {
+      CubeDefinition cube = candidate.cube().definition();
+      for (Leaf leaf : part.graph().leaves()) {
+        try {
+          if (leaf.scans(cube.model().fact())) {
+            answers.add(new CubeVersions(context, candidate, part, leaf).answer());
+          }
+        } catch (CubeMismatch mismatch) {
+          mismatches.putIfAbsent(cube.name(), cube.name() + " " + mismatch.getMessage());
+        }
+      }
+    }
+    try {
+      return answers.isEmpty() ? withoutCube(part) : fromCube(part, CubeAnswer.best(answers));
+    } catch (UnanswerableException e) {
+      throw mismatches.isEmpty() || !answers.isEmpty()
+          ? e
+          : new UnanswerableException(
+              "No cube can answer this exactly: " + String.join("; ", mismatches.values()) + ".");
+    }
+  }
+
+  private RelNode fromCube(JoinQuery part, CubeAnswer answer) {
+    // Checked after the choice: a cube that covers less time is no better just for having no
+    // hole.
+    if (answer.coverage().refusal() != null) {
+      throw new UnanswerableException(
+          "No cube can answer this exactly: %s %s."
+              .formatted(answer.cube(), answer.coverage().refusal()));
+    }
+    CubeMatcher.Match match = answer.match();
+    CubeScan scan = match.scan();
+    Expressions now = context.expressions();
+    List<SegmentScan> segments = new ArrayList<>();
+    for (OpenSegment segment : answer.segments()) {
+      context.budget().check();
+      segments.add(new SegmentScan(scan, segment, now, context.pruning()));
+    }
+    PlanInput input =
+        new CubeInput(
+            answer.cube(),
+            scan,
+            List.copyOf(segments),
+            answer.segmentCount(),
+            answer.coverage().unbuilt(),
+            now);
+    Joined start = new Joined(add(input, scan.types()), match.fieldColumns());
+    return finish(part, start, match.star().others(), match.conditions(), match.output());
+  }
+
+  /** Joins the leaves one by one: subqueries, lookup tables, and the single rows of cubes. */
+  private RelNode withoutCube(JoinQuery part) {
+    JoinGraph graph = part.graph();
+    Output output = part.fromRows(graph.outputs());
+    Leaf only = graph.leaves().get(0);
+    if (graph.leaves().size() > 1 || only.table().isEmpty()) {
+      return finish(part, null, graph.leaves(), graph.conditions(), output);
+    }
+    List<Integer> used = only.usedBy(Iterables.concat(output.values(), graph.conditions()));
+    List<Integer> read = used.isEmpty() ? List.of(only.offset()) : used;
+    Table table = only.table().orElseThrow();
+    List<Column> columns =
+        read.stream().map(index -> table.columns().get(index - only.offset())).toList();
+    List<RelDataType> types = read.stream().map(index -> only.ref(index).getType()).toList();
+    Joined start = new Joined(add(context.newestSnapshot(table, columns, types), types), read);
+    return finish(part, start, List.of(), graph.conditions(), output);
+  }
+
+  private RelNode add(PlanInput input, List<RelDataType> types) {
+    inputs.add(input);
+    return new InputRel(cluster, inputs.size() - 1, types);
+  }
+
+  /** A node, and which of the join graph's columns its own are. */
+  private record Joined(RelNode rel, List<Integer> columns) {
+    List<RexNode> resolve(List<RexNode> expressions) {
+      return expressions.stream()
+          .map(one -> Rex.substitute(one, column -> Rels.column(rel, columns.indexOf(column))))
+          .toList();
+    }
+  }
+
+  /**
+   * Joins the remaining leaves to {@code start}, filters the rows, and builds the output on them.
+   */
+  private RelNode finish(
+      JoinQuery part,
+      @Nullable Joined start,
+      List<Leaf> leaves,
+      List<RexNode> allConditions,
+      Output output) {
+    // A table's own conditions go down with it, where a cube may need them, or use them to skip.
+    List<RexNode> conditions = new ArrayList<>(allConditions);
+    List<RexNode> shared = new ArrayList<>(output.values());
+    for (Leaf leaf : leaves) {
+      conditions.removeIf(condition -> leaf.on() == null && leaf.owns(condition));
+      shared.addAll(sharedOn(leaf));
+    }
+    shared.addAll(conditions);
+    Joined joined = start;
+    for (Leaf leaf :
+        leaves.stream().sorted(Comparator.comparing(leaf -> leaf.on() != null)).toList()) {
+      List<RexNode> own =
+          Objects.requireNonNullElse(leaf.on(), allConditions).stream().filter(leaf::owns).toList();
+      Joined next =
+          leaf.table().isEmpty()
+              ? new Joined(rewrite(leaf.rel(), TopNLimit.NONE), leaf.columns().asList())
+              : tableRows(part, leaf, own, leaf.usedBy(shared));
+      joined = joined == null ? next : join(joined, next, leaf);
+    }
+    Joined all = requireNonNull(joined);
+    RelNode filtered = all.rel();
+    if (!conditions.isEmpty()) {
+      RexNode condition = RexUtil.flatten(rex.builder(), rex.and(all.resolve(conditions)));
+      filtered = LogicalFilter.create(filtered, condition);
+    }
+    return output.finish().apply(Rels.projectUnnamed(filtered, all.resolve(output.values())));
+  }
+
+  /** The conditions of a leaf's left join that do not go down with its table. */
+  private static List<RexNode> sharedOn(Leaf leaf) {
+    return JoinGraph.onConditions(List.of(leaf)).stream().filter(on -> !leaf.owns(on)).toList();
+  }
+
+  private Joined tableRows(
+      JoinQuery whole, Leaf leaf, List<RexNode> conditions, List<Integer> used) {
+    List<RexNode> values =
+        used.isEmpty()
+            ? List.of(rex.literal(true))
+            : used.stream().<RexNode>map(leaf::ref).toList();
+    RelNode rows = plan(whole.rowsOf(leaf, conditions, values));
+    return new Joined(rows, used.isEmpty() ? List.of(-1) : used);
+  }
+
+  private static Joined join(Joined left, Joined right, Leaf leaf) {
+    List<Integer> columns =
+        Stream.concat(left.columns().stream(), right.columns().stream()).toList();
+    // The condition sees the columns' types as they are before a left join makes them nullable.
+    RelNode product = Rels.join(left.rel(), right.rel(), JoinRelType.INNER, List.of());
+    List<RexNode> on = new Joined(product, columns).resolve(sharedOn(leaf));
+    JoinRelType type = leaf.on() == null ? JoinRelType.INNER : JoinRelType.LEFT;
+    return new Joined(Rels.join(left.rel(), right.rel(), type, on), columns);
+  }
+}
