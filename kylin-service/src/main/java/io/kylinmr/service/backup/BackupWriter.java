@@ -19,12 +19,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -34,10 +32,6 @@ final class BackupWriter implements Closeable {
 
   private static final int BUFFER_BYTES = 1 << 20;
   private static final String DRAFT = Manifest.FILE + ".new";
-  private static final Set<PosixFilePermission> OWN_FOLDER =
-      PosixFilePermissions.fromString("rwx------");
-  private static final Set<PosixFilePermission> OWN_FILE =
-      PosixFilePermissions.fromString("rw-------");
 
   private final Path root;
   private final Map<String, Manifest.Checksum> written = new HashMap<>();
@@ -55,7 +49,7 @@ final class BackupWriter implements Closeable {
     }
     try {
       Path root = Files.createDirectories(folder).toRealPath();
-      Files.setPosixFilePermissions(root, OWN_FOLDER);
+      restrictToOwner(root);
       // Of two backups that both found the folder empty, one fails here.
       Files.createDirectory(root.resolve(Manifest.METADATA));
       return new BackupWriter(root);
@@ -111,8 +105,13 @@ final class BackupWriter implements Closeable {
 
   /** Sets each file's mode too, since a copy may lose that of the top folder. */
   private static void protect(Path path) throws IOException {
-    Files.setPosixFilePermissions(path, Files.isDirectory(path) ? OWN_FOLDER : OWN_FILE);
+    restrictToOwner(path);
     Disk.sync(path);
+  }
+
+  private static void restrictToOwner(Path path) throws IOException {
+    String mode = Files.isDirectory(path) ? "rwx------" : "rw-------";
+    Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(mode));
   }
 
   @Override

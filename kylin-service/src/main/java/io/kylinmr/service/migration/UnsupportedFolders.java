@@ -11,9 +11,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a backup of Kylin's holds beside definitions, and why none of it is taken over. */
 record UnsupportedFolders(Path backup) {
@@ -22,50 +22,8 @@ record UnsupportedFolders(Path backup) {
 
   private static final String PROJECT_ACCESS = "acl";
   private static final String TABLE_ACCESS = "table_acl";
-  private static final String BUILT = "Builds make these anew.";
-  private static final String HISTORY = "Kylin's history stays with it.";
 
   private record Listed(String kind, String reason) {}
-
-  /** Folders whose files' names are worth reporting. */
-  private static final Map<String, Listed> LISTED =
-      Map.of(
-          "hybrid",
-          new Listed(
-              "hybrid",
-              "There are no hybrids, and its cubes stand alone. Build the newest over the whole range: a cube here can change while it has segments."),
-          "streaming",
-          new Listed("stream", STREAMS),
-          "streaming_v2",
-          new Listed("stream", STREAMS),
-          "kafka",
-          new Listed("stream", STREAMS),
-          "user",
-          new Listed("user", "Users and passwords are not carried over. Add each with `user add`."),
-          "user_group",
-          new Listed("user group", "There are no groups. Give each user a role with `user grant`."),
-          "draft",
-          new Listed(
-              "draft",
-              "It was never saved as a model or a cube. Finish it in Kylin, or write it anew."),
-          "ext_filter",
-          new Listed(
-              "external filter",
-              "There are no external filters. Join a table that has the values instead."));
-
-  /** Folders that may hold millions of files, and are not even listed. */
-  private static final Map<String, String> UNLISTED =
-      Map.of(
-          "dict", BUILT,
-          "table_snapshot", BUILT,
-          "ext_table_snapshot", BUILT,
-          "cube_statistics", BUILT,
-          "table_exd", "Tables' statistics are not kept. `estimate` samples the source.",
-          "execute", HISTORY,
-          "execute_output", HISTORY,
-          "bad_query", HISTORY,
-          "query",
-              "There are no saved queries. Copy those that you need from Kylin's Insight page.");
 
   boolean hasAccessLists() throws IOException {
     return !BackupFolder.entriesOf(backup.resolve(PROJECT_ACCESS)).isEmpty()
@@ -78,15 +36,14 @@ record UnsupportedFolders(Path backup) {
     List<Skipped> unread = new ArrayList<>();
     for (Path entry : BackupFolder.entriesOf(backup)) {
       String name = entry.getFileName().toString();
-      Listed listed = LISTED.get(name);
+      Listed listed = listed(name);
       if (listed != null) {
         for (Path file :
             Files.isDirectory(entry) ? BackupFolder.entriesOf(entry) : List.of(entry)) {
           skipped.add(new Skipped(listed.kind(), null, nameOf(file), listed.reason()));
         }
       } else if (Files.isDirectory(entry) && !isReadElsewhere(name)) {
-        String reason = UNLISTED.getOrDefault(name, "Nothing here corresponds to it.");
-        unread.add(new Skipped("folder", null, name, reason));
+        unread.add(new Skipped("folder", null, name, whyUnread(name)));
       }
     }
     for (Path file : BackupFolder.entriesOf(backup.resolve(PROJECT_ACCESS))) {
@@ -97,6 +54,43 @@ record UnsupportedFolders(Path backup) {
     }
     skipped.addAll(unread);
     return skipped.stream().distinct().toList();
+  }
+
+  /** Null unless the names of the folder's files are worth reporting. */
+  private static @Nullable Listed listed(String folder) {
+    return switch (folder) {
+      case "hybrid" ->
+          new Listed(
+              "hybrid",
+              "There are no hybrids, and its cubes stand alone. Build the newest over the whole range: a cube here can change while it has segments.");
+      case "streaming", "streaming_v2", "kafka" -> new Listed("stream", STREAMS);
+      case "user" ->
+          new Listed("user", "Users and passwords are not carried over. Add each with `user add`.");
+      case "user_group" ->
+          new Listed("user group", "There are no groups. Give each user a role with `user grant`.");
+      case "draft" ->
+          new Listed(
+              "draft",
+              "It was never saved as a model or a cube. Finish it in Kylin, or write it anew.");
+      case "ext_filter" ->
+          new Listed(
+              "external filter",
+              "There are no external filters. Join a table that has the values instead.");
+      default -> null;
+    };
+  }
+
+  /** These folders may hold millions of files, so they are not even listed. */
+  private static String whyUnread(String folder) {
+    return switch (folder) {
+      case "dict", "table_snapshot", "ext_table_snapshot", "cube_statistics" ->
+          "Builds make these anew.";
+      case "table_exd" -> "Tables' statistics are not kept. `estimate` samples the source.";
+      case "execute", "execute_output", "bad_query" -> "Kylin's history stays with it.";
+      case "query" ->
+          "There are no saved queries. Copy those that you need from Kylin's Insight page.";
+      default -> "Nothing here corresponds to it.";
+    };
   }
 
   private static boolean isReadElsewhere(String folder) {

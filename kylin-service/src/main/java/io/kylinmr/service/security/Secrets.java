@@ -8,7 +8,7 @@ import java.util.HexFormat;
 
 /** Makes and compares secrets. */
 public final class Secrets {
-  private static final SecureRandom RANDOM = new SecureRandom();
+
   private static final int BYTES = 16;
 
   private Secrets() {}
@@ -16,7 +16,7 @@ public final class Secrets {
   /** 128 random bits, in hexadecimal. */
   public static String random() {
     byte[] bytes = new byte[BYTES];
-    RANDOM.nextBytes(bytes);
+    new SecureRandom().nextBytes(bytes);
     return HexFormat.of().formatHex(bytes);
   }
 
