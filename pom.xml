@@ -39,8 +39,8 @@
   </modules>
 
   <properties>
-    <!-- Most tests wait for servers much of the time, so two at once fill two cores. -->
-    <test.forks>2</test.forks>
+    <!-- Two modules run side by side (.mvn/maven.config), and each JVM is slow to load Hive and HBase. -->
+    <test.forks>1</test.forks>
     <!-- bin/kylin.sh runs a checkout without the archive, and so do the slow tests. -->
     <archive.skip>false</archive.skip>
     <maven.compiler.release>17</maven.compiler.release>
@@ -619,6 +619,8 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
+              <!-- No test of a module cuts the power, so Hive's metastore need not wait for the disk. -->
+              <derby.system.durability>test</derby.system.durability>
               <kylin.test.root>${root.dir}</kylin.test.root>
               <log4j2.configurationFile>${root.dir}/config/log4j2-test.properties</log4j2.configurationFile>
             </systemPropertyVariables>
@@ -663,6 +665,7 @@
       <id>archive</id>
       <properties>
         <test>**/dist/*Test,**/bench/*Test</test>
+        <test.forks>2</test.forks>
       </properties>
     </profile>
     <!-- Adds the benchmarks to the build. bin/bench.sh compiles them itself. -->
@@ -676,7 +679,6 @@
       <properties>
         <test>*OnClusterIT</test>
         <archive.skip>true</archive.skip>
-        <test.forks>1</test.forks>
       </properties>
     </profile>
     <!-- The embedded runtime's crash tests, in place of the usual ones. See docs/dev/faults.md. -->
@@ -685,7 +687,6 @@
       <properties>
         <test>CrashIT,DurabilityIT</test>
         <archive.skip>true</archive.skip>
-        <test.forks>1</test.forks>
       </properties>
     </profile>
     <!-- Queries during builds, merges and cleanups, in place of the usual tests. See docs/limits.md. -->
@@ -694,7 +695,6 @@
       <properties>
         <test>SoakIT</test>
         <archive.skip>true</archive.skip>
-        <test.forks>1</test.forks>
       </properties>
     </profile>
     <!-- The type checker. It is a profile so that a user's first build does not pay for it. -->

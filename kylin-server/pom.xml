@@ -9,6 +9,11 @@
   <artifactId>kylin-server</artifactId>
   <description>The wiring of an installation, its process and doctor</description>
 
+  <properties>
+    <!-- No other module is left to run beside this one, and its tests often wait for servers. -->
+    <test.forks>3</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>

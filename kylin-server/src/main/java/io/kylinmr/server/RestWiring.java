@@ -44,7 +44,7 @@ public final class RestWiring {
         new AccessPolicy(kylin.catalog(), kylin.jobs()),
         metrics,
         List.of(
-            new UserRoutes(kylin.users(), kylin.catalog(), kylin.queryLog(), loginFilter),
+            new UserRoutes(authenticator.users(), kylin.catalog(), kylin.queryLog(), loginFilter),
             new ServerRoutes(kylin.users(), metrics),
             new QueryRoutes(kylin.queryService()),
             new QueryLogRoutes(kylin.catalog(), kylin.queryLog()),

@@ -11,6 +11,7 @@ import io.kylinmr.server.Kylin;
 import io.kylinmr.server.RestWiring;
 import io.kylinmr.server.service.SmallCube;
 import io.kylinmr.service.security.Authenticator;
+import io.kylinmr.service.security.Users;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -50,8 +51,9 @@ class RestServerTest {
   void start(@TempDir Path data) throws IOException {
     kylin = Kylin.open(data, Settings.DEFAULTS);
     kylin.catalog().apply(SmallCube.files("date", "yyyy-MM-dd"), "p", false);
-    kylin.users().setFirstPassword(PASSWORD);
-    Authenticator logins = new Authenticator(kylin.users());
+    Users users = new Users(kylin.metadata(), 1);
+    users.setFirstPassword(PASSWORD);
+    Authenticator logins = new Authenticator(users);
     owner = "Bearer " + logins.token();
     server = RestWiring.server(kylin, logins, data, api -> {});
     base = server.start();

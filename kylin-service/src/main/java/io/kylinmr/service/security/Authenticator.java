@@ -48,6 +48,11 @@ public final class Authenticator {
     sessions = new Sessions(ticker);
   }
 
+  /** Those who can log in. */
+  public Users users() {
+    return users;
+  }
+
   public String token() {
     return token;
   }
