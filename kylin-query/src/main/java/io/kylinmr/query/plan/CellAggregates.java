@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -227,7 +228,7 @@ final class CellAggregates {
   /** Empty unless each argument is one of the model's columns. */
   private Optional<List<ColumnRef>> plainColumns(List<RexNode> arguments) {
     List<ColumnRef> found =
-        arguments.stream().map(columns::columnOf).filter(Objects::nonNull).toList();
+        arguments.stream().flatMap(one -> Stream.ofNullable(columns.columnOf(one))).toList();
     return found.size() == arguments.size() ? Optional.of(found) : Optional.empty();
   }
 }

@@ -176,12 +176,12 @@ record CellTotals(ScanColumns columns, Rex rex) {
         || !SqlTypeUtil.isNumeric(operands.get(0).getType())) {
       return 0;
     } else if (operands.size() == 1) {
-      return call.isA(SqlKind.MINUS_PREFIX)
-          ? -1
-          : call.isA(Set.of(SqlKind.CAST, SqlKind.PLUS_PREFIX, SqlKind.FLOOR, SqlKind.CEIL))
-                  || call.getOperator().equals(SqlStdOperatorTable.TRUNCATE)
-              ? 1
-              : 0;
+      if (call.isA(SqlKind.MINUS_PREFIX)) {
+        return -1;
+      }
+      boolean rises =
+          call.isA(Set.of(SqlKind.CAST, SqlKind.PLUS_PREFIX, SqlKind.FLOOR, SqlKind.CEIL));
+      return rises || call.getOperator().equals(SqlStdOperatorTable.TRUNCATE) ? 1 : 0;
     } else if (operands.size() > 2 || varying > 1 || !columns.isKnown(operands.get(1 - varying))) {
       return 0;
     }

@@ -264,7 +264,7 @@ final class TimeConditions {
     Join join = star.model().join(column.alias()).orElseThrow();
     Function<List<@Nullable Object>, @Nullable Object> finder =
         calendarOf(column).orElseThrow().finder(join, column.name());
-    return date ->
-        finder.apply(Lists.transform(join.foreignKey(), key -> date.get(dateColumns.indexOf(key))));
+    List<Integer> places = join.foreignKey().stream().map(dateColumns::indexOf).toList();
+    return date -> finder.apply(Lists.transform(places, date::get));
   }
 }

@@ -35,10 +35,10 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
  * Splits a projection that has window functions in two: what it reads, which is all that a cube has
  * to supply, and the rest.
  *
- * <p>The rest uses only windows that Calcite gets right. It loses keys that are constant, ignores
- * DISTINCT, lets sums wrap round, deals NTILE's spare rows unevenly, reads values outside the
- * frame, measures a RANGE only upwards and in the key's own unit, and has no PERCENT_RANK or
- * CUME_DIST.
+ * <p>The rest is rewritten to use only windows that Calcite gets right. Calcite loses keys that are
+ * constant, ignores DISTINCT, lets sums wrap round, deals NTILE's spare rows unevenly, reads values
+ * outside the frame, measures a RANGE only upwards and in the key's own unit, and has no
+ * PERCENT_RANK or CUME_DIST.
  */
 final class WindowInputs extends RexShuttle {
   private record Frame(

@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * ASCII's, and join a last NULL as if it were empty.
  */
 public record TextFunctions(Rex rex) {
-  private record Signature(String function, int operands) {}
 
-  private static final Map<Signature, SqlOperator> REPLACEMENTS =
+  /** By name and number of operands. */
+  private static final Map<String, SqlOperator> REPLACEMENTS =
       Map.ofEntries(
           replacement("CHAR_LENGTH", 1, "length"),
           replacement("CHARACTER_LENGTH", 1, "length"),
@@ -42,14 +42,15 @@ public record TextFunctions(Rex rex) {
           replacement("OVERLAY", 3, "overwrite"),
           replacement("OVERLAY", 4, "overlay"),
           replacement("INITCAP", 1, "initcap"));
+
   private static final SqlOperator FIT = operator("fit");
   private static final SqlOperator JOIN = operator("join");
   private static final SqlOperator JOINED = operator("joined");
   private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]+");
 
-  private static Map.Entry<Signature, SqlOperator> replacement(
+  private static Map.Entry<String, SqlOperator> replacement(
       String function, int operands, String method) {
-    return Map.entry(new Signature(function, operands), operator(method));
+    return Map.entry(function + " " + operands, operator(method));
   }
 
   private static SqlOperator operator(String method) {
@@ -75,7 +76,7 @@ public record TextFunctions(Rex rex) {
       return rex.call(call.getType(), JOINED, separator, all);
     }
     SqlOperator replacement =
-        REPLACEMENTS.get(new Signature(call.getOperator().getName(), operands.size()));
+        REPLACEMENTS.get(call.getOperator().getName() + " " + operands.size());
     return replacement != null && SqlTypeUtil.isCharacter(operands.get(0).getType())
         ? rex.builder().makeCall(call.getType(), replacement, operands)
         : call;

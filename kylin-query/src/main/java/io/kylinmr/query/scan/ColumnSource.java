@@ -21,9 +21,9 @@ public sealed interface ColumnSource {
 
   /** Whether equal values of two types are also equal as Java objects. */
   static boolean boxedAlike(DataType left, DataType right) {
-    return left.equals(right)
-        || (left.isInteger() && right.isInteger())
-        || (left.isText() && right.isText());
+    return (left.isInteger() && right.isInteger())
+        || (left.isText() && right.isText())
+        || left.equals(right);
   }
 
   /** A row-key column. */
