@@ -16,7 +16,6 @@ import org.apache.calcite.rel.AbstractRelNode;
 import org.apache.calcite.rel.RelWriter;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.util.BuiltInMethod;
-import org.apache.hadoop.hbase.client.Result;
 
 /**
  * A leaf whose rows are handed in when the plan runs. It knows only its number and its types, so
