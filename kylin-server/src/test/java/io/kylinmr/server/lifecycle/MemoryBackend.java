@@ -53,7 +53,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.calcite.linq4j.tree.Blocks;
 
 /** The real kernels over maps. Reading what has been deleted fails, as it does in HBase. */
 final class MemoryBackend implements Backend, CuboidReader {
