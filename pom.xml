@@ -39,8 +39,10 @@
   </modules>
 
   <properties>
-    <!-- Two modules run side by side (.mvn/maven.config), and each JVM is slow to load Hive and HBase. -->
+    <!-- Modules run side by side (.mvn/maven.config), and each JVM is slow to load Hive and HBase. -->
     <test.forks>1</test.forks>
+    <!-- Verifying their classes is a tenth of the time that Hive and HBase take to start. -->
+    <test.verifier>-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</test.verifier>
     <!-- bin/kylin.sh runs a checkout without the archive, and so do the slow tests. -->
     <archive.skip>false</archive.skip>
     <maven.compiler.release>17</maven.compiler.release>
@@ -614,7 +616,7 @@
           <configuration>
             <!-- Tests are short, so the quick compiler alone serves them best. -->
             <!-- Calcite's own assertions fail on some valid queries, and the server runs without them. -->
-            <argLine>"@${root.dir}/conf/jvm.options" -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -da:org.apache.calcite...</argLine>
+            <argLine>"@${root.dir}/conf/jvm.options" -Xmx3g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -da:org.apache.calcite... ${test.verifier}</argLine>
             <forkCount>${test.forks}</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>

@@ -9,6 +9,11 @@
   <artifactId>kylin-query</artifactId>
   <description>SQL to cuboid scans</description>
 
+  <properties>
+    <!-- The code that Calcite generates must be verified, as it is in a server. -->
+    <test.verifier/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>

@@ -12,6 +12,8 @@
   <properties>
     <!-- No other module is left to run beside this one, and its tests often wait for servers. -->
     <test.forks>3</test.forks>
+    <!-- The longest tests then do not come last. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
   </properties>
 
   <dependencies>

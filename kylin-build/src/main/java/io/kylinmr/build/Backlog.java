@@ -133,7 +133,7 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
             });
     return suspects.isEmpty()
         ? List.of()
-        : source.sortingUndated(table, List.copyOf(suspects.keySet()), context).stream()
+        : source.rangesWithInvalidDates(table, List.copyOf(suspects.keySet()), context).stream()
             .map(suspects::get)
             .distinct()
             .toList();

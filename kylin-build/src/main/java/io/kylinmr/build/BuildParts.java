@@ -6,7 +6,7 @@ import io.kylinmr.spi.storage.SegmentStore;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
 
-/** The plug-ins that builds work with, and the place where they meet. */
+/** The source, the engine, the store and the workspace of builds. */
 public record BuildParts(
     Source source, BuildEngine engine, SegmentStore store, Workspace workspace) {
   /** Deletes a work folder, after killing any job that still writes there. */

@@ -33,7 +33,7 @@ record LookupRefreshSteps(
           }
         }
       }
-      build.files().writeDefinition(build.source().fit(build.definition()));
+      build.files().writeDefinition(build.source().withoutMissingColumns(build.definition()));
       preparation().takeSnapshots(Long.MAX_VALUE, context);
       build.handover(preparation().readAt(), lease.get(build.definition().name())).toMadeOf(inputs);
     }

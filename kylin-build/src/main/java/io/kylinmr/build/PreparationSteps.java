@@ -41,7 +41,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
 
   void createFlatTable(StepContext context) throws IOException, InterruptedException {
     build.startAfresh();
-    build.files().writeDefinition(build.source().fit(build.definition()));
+    build.files().writeDefinition(build.source().withoutMissingColumns(build.definition()));
     // Before any row is read, so that a change during the build makes the segment stale.
     build.files().writeStamps(List.of(build.source().stamp(build.flatTable(), context)));
     Optional<DirectReading> direct =

@@ -48,7 +48,7 @@ final class KernelEngine implements BuildEngine {
   }
 
   @Override
-  public CuboidReader.Blocks cubeAgain(SegmentWork work, SourceRows rows)
+  public CuboidReader.Blocks recompute(SegmentWork work, SourceRows rows)
       throws IOException, InterruptedException {
     return MemorySegmentStore.blocksOf(cube(work, read(work, rows)));
   }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -107,7 +108,16 @@ class ArchitectureTest {
                     .filter(library -> !module.libraries().contains(library))
                     .flatMap(library -> LIBRARIES.get(library).stream()))
             .toArray(String[]::new);
-    JavaClasses classes = new ClassFileImporter().importPath(module.classes());
+    JavaClasses classes =
+        ALL.that(
+            DescribedPredicate.describe(
+                "are in the module",
+                type ->
+                    type.getSource()
+                        .orElseThrow()
+                        .getUri()
+                        .getPath()
+                        .startsWith(module.classes() + "/")));
 
     assertThat(classes).as("compiled classes").isNotEmpty();
     noClasses()

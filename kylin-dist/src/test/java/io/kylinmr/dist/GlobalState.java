@@ -1,5 +1,6 @@
 package io.kylinmr.dist;
 
+import com.google.common.collect.ImmutableRangeSet;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Sets;
 import java.lang.reflect.Field;
@@ -66,6 +67,9 @@ final class GlobalState {
     Class<?> type = value.getClass();
     if (value instanceof Optional<?> optional) {
       return canChange(optional.orElse(null), seen);
+    }
+    if (value instanceof ImmutableRangeSet<?>) {
+      return false;
     }
     if (UNMODIFIABLE.matcher(type.getName()).matches()) {
       Collection<?> parts =

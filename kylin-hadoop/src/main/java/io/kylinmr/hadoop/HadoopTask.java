@@ -35,7 +35,7 @@ public record HadoopTask(Configuration conf) implements TaskContext {
     HadoopTask task = with(conf, input.settings());
     SplitReader<T> reader = ReflectionUtils.newInstance(input.reader(), null);
     for (Split split : input.splits(Long.MAX_VALUE)) {
-      try (SplitReader.Records<T> open = reader.open(split.text(), task)) {
+      try (SplitReader.Records<T> open = reader.open(split.descriptor(), task)) {
         for (T record = open.next(); record != null; record = open.next()) {
           if (Thread.interrupted()) {
             throw new InterruptedException();
@@ -46,7 +46,7 @@ public record HadoopTask(Configuration conf) implements TaskContext {
     }
   }
 
-  /** As it was given: Hadoop would replace variables in it. */
+  /** The raw value, without Hadoop's expansion of variables. */
   @Override
   public String setting(String key) {
     return requireNonNull(conf.getRaw(key), key);

@@ -158,24 +158,25 @@ final class ColumnInference {
       checkQuantities(requireNonNull(first), notes);
       return settled.type();
     }
-    Cell misfit = stats.firstMisfit().orElseThrow();
+    Cell incompatible = stats.firstMisfit().orElseThrow();
     if (stats.count() > 0 && stats.count() + placeholders == values) {
       throw file.error(
-          misfit,
+          incompatible,
           "is not %s, as the column's other values are. If it stands for NULL, %s %s; to keep it, %s."
               .formatted(
                   best.isForNumbers() ? "a number" : "a date",
                   file.advise(Remedy.NULL_TEXT),
-                  misfit.excerpt(),
+                  incompatible.excerpt(),
                   file.adviseType(
-                      misfit.column(),
-                      best.isForNumbers() && ColumnParser.isNotFinite(misfit.text().strip())
+                      incompatible.column(),
+                      best.isForNumbers() && ColumnParser.isNotFinite(incompatible.text().strip())
                           ? "double"
                           : "string")));
     }
     if (2 * stats.count() >= values || (!hasProse && placeholders + booleans < values)) {
       notes.accept(
-          misfit, "is not a plain number or date, so the column is text." + advice(misfit, stats));
+          incompatible,
+          "is not a plain number or date, so the column is text." + advice(incompatible, stats));
     }
     return TEXT;
   }
@@ -204,12 +205,12 @@ final class ColumnInference {
     }
   }
 
-  private String advice(Cell misfit, ValueStatistics stats) {
-    Optional<String> century = Dates.askForCentury(misfit.text().strip(), file.options());
+  private String advice(Cell incompatible, ValueStatistics stats) {
+    Optional<String> century = Dates.askForCentury(incompatible.text().strip(), file.options());
     if (century.isPresent()) {
       return " " + century.get();
     }
-    return misfit.equals(first) && stats.count() > 0 && stats.count() == values - 1
+    return incompatible.equals(first) && stats.count() > 0 && stats.count() == values - 1
         ? " If this line is the header, %s.".formatted(file.advise(Remedy.SKIP_LINES))
         : "";
   }

@@ -12,6 +12,7 @@ import io.kylinmr.spi.imports.ImportOptions.Wording;
 import io.kylinmr.spi.imports.TableCopies;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -93,12 +94,15 @@ final class HiveTableCopies implements TableCopies {
   }
 
   @Override
-  public Occupant occupant(TableName name, Copy copy) throws IOException, InterruptedException {
+  public ExistingTable occupant(TableName name, Copy copy)
+      throws IOException, InterruptedException {
     Optional<HiveTable> own = tables.locked(name, () -> tables.findOwn(name));
     if (own.isPresent()) {
-      return describe(own.get()).equals(copy) ? Occupant.THE_SAME_FILES : Occupant.ANOTHER_IMPORT;
+      return describe(own.get()).equals(copy)
+          ? ExistingTable.THE_SAME_FILES
+          : ExistingTable.ANOTHER_IMPORT;
     }
-    return hive.describe(name).isPresent() ? Occupant.NO_IMPORT : Occupant.NOTHING;
+    return hive.describe(name).isPresent() ? ExistingTable.NO_IMPORT : ExistingTable.NOTHING;
   }
 
   @Override

@@ -141,7 +141,7 @@ public record BuildRoutes(
     }
     return millis == null
         ? text
-        : Long.toString(builds.cutAsKylinDoes(request.pathParam("cube"), millis));
+        : Long.toString(builds.truncateLikeKylin(request.pathParam("cube"), millis));
   }
 
   private JobResponse sample(Context request, SampleBody body)

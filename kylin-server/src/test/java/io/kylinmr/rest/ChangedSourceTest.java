@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.api.QueryRequest;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

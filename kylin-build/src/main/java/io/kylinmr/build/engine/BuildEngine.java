@@ -20,7 +20,7 @@ public interface BuildEngine {
    *
    * @throws InvalidInputException if the segment's ids or types cannot hold them
    */
-  CuboidReader.Blocks cubeAgain(SegmentWork work, SourceRows rows)
+  CuboidReader.Blocks recompute(SegmentWork work, SourceRows rows)
       throws IOException, InterruptedException;
 
   /** Kills whatever an earlier server has left running for the work folder with this id. */

@@ -23,7 +23,7 @@ public interface Cubing {
   void merge(List<StoredBlocks> parts, Workload workload, StepContext context)
       throws IOException, InterruptedException;
 
-  /** Converts the cells into loadable files, and says whether they were not that already. */
+  /** Converts the cells into loadable files. Returns false if no conversion was needed. */
   boolean convert(StepContext context) throws IOException, InterruptedException;
 
   /** Whether all that {@link #convert} would read is there. */

@@ -68,7 +68,7 @@ public record SegmentVerifier(BuildParts parts) {
       throws IOException, InterruptedException {
     CuboidReader.Blocks cubed;
     try {
-      cubed = parts.engine().cubeAgain(work, rows);
+      cubed = parts.engine().recompute(work, rows);
     } catch (InvalidInputException e) {
       // Rows that this segment's ids or types cannot hold are not the rows it was built from.
       findings.differ(() -> String.valueOf(e.getMessage()));

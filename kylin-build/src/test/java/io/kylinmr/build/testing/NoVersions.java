@@ -37,7 +37,7 @@ final class NoVersions implements SourceChanges, SourceVersions {
   }
 
   @Override
-  public List<TimeRange> sortingUndated(
+  public List<TimeRange> rangesWithInvalidDates(
       FlatTable table, List<TimeRange> ranges, StepContext context) {
     throw new UnsupportedOperationException();
   }

@@ -31,7 +31,7 @@ public final class Tasks {
       throws IOException, InterruptedException {
     for (Split split : input.splits(bytesEach)) {
       try (SplitReader.Records<T> open =
-          instantiate(input.reader()).open(split.text(), task.apply(input.settings()))) {
+          instantiate(input.reader()).open(split.descriptor(), task.apply(input.settings()))) {
         for (T record = open.next(); record != null; record = open.next()) {
           records.accept(record);
         }

@@ -15,7 +15,7 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Clock;

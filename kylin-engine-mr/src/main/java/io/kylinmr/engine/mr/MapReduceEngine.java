@@ -43,7 +43,7 @@ public record MapReduceEngine(Launcher launcher) implements BuildEngine {
   }
 
   @Override
-  public CuboidReader.Blocks cubeAgain(SegmentWork work, SourceRows rows)
+  public CuboidReader.Blocks recompute(SegmentWork work, SourceRows rows)
       throws IOException, InterruptedException {
     SegmentPlan plan = work.files().plan();
     CubingOutput output =

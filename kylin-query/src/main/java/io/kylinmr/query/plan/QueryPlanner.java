@@ -110,7 +110,7 @@ public final class QueryPlanner {
 
   static UnanswerableException unsupported(RelNode node) {
     return new UnanswerableException(
-        "The query needs the operator %s, which cubes do not candidate."
+        "The query needs the operator %s, which cubes do not offer."
             .formatted(node.getRelTypeName().replace("Logical", "")));
   }
 

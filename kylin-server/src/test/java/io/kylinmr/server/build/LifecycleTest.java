@@ -13,7 +13,7 @@ import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.build.FollowUpPlanner;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -54,7 +54,7 @@ record MemoryChanges(Supplier<SourceData> source) implements SourceChanges {
   }
 
   @Override
-  public List<TimeRange> sortingUndated(
+  public List<TimeRange> rangesWithInvalidDates(
       FlatTable table, List<TimeRange> ranges, StepContext context) {
     return source.get().visitsIn(Days.UNDATED).isEmpty() ? List.of() : ranges;
   }

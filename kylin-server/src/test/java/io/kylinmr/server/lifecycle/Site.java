@@ -29,7 +29,7 @@ import io.kylinmr.service.build.Merges;
 import io.kylinmr.service.build.Optimizations;
 import io.kylinmr.service.build.SegmentJobs;
 import io.kylinmr.service.cube.CubeAdmin;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;

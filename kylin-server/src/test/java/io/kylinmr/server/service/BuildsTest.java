@@ -155,7 +155,8 @@ class BuildsTest {
 
     assertThat(
             TimeRange.format(
-                builds.cutAsKylinDoes("c", Instant.parse("2024-01-05T16:30:00Z").toEpochMilli())))
+                builds.truncateLikeKylin(
+                    "c", Instant.parse("2024-01-05T16:30:00Z").toEpochMilli())))
         .isEqualTo(cut);
   }
 
@@ -165,7 +166,7 @@ class BuildsTest {
     builds.submit(request(null, "2024-01-05 16:30", false));
     long end = Instant.parse("2024-01-05T16:30:00Z").toEpochMilli();
 
-    assertThat(builds.cutAsKylinDoes("c", end)).isEqualTo(end);
+    assertThat(builds.truncateLikeKylin("c", end)).isEqualTo(end);
   }
 
   @Test

@@ -15,7 +15,7 @@ import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;

@@ -25,7 +25,7 @@ public record Builds(SegmentJobs jobs) {
    * Rounds a bound down to the partition format, as Kylin does, unless a segment ends or starts
    * there.
    */
-  public long cutAsKylinDoes(String cube, long bound) throws IOException {
+  public long truncateLikeKylin(String cube, long bound) throws IOException {
     DeclaredCube declared = jobs.definitions().cube(cube);
     Partitioning partitioning = declared.definition().model().partitioning();
     if (partitioning == null

@@ -20,7 +20,7 @@ public final class QueryMetrics {
   private final Histogram durations =
       Histogram.builder()
           .name("kylin_query_duration_seconds")
-          .help("Queries, from the request to the end of the answer")
+          .help("Queries, from their arrival to the end of the answer")
           .labelNames("outcome")
           .classicOnly()
           .classicUpperBounds(

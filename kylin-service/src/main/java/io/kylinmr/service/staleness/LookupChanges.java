@@ -95,7 +95,7 @@ final class LookupChanges {
         throws IOException, InterruptedException {
       Map<String, Long> found = seen.get(join);
       if (found == null) {
-        CubeDefinition fitted = source.fit(definition);
+        CubeDefinition fitted = source.withoutMissingColumns(definition);
         Join readable = fitted.model().join(join.alias()).orElseThrow();
         Version version =
             new Version(

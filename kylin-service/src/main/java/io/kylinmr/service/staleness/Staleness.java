@@ -91,7 +91,7 @@ public final class Staleness {
     // A cube that was never built is no reason to start Hive.
     if (!cube.segments().isEmpty()) {
       try (Lease lease = cubes.lease()) {
-        notes.addAll(misfits(declared));
+        notes.addAll(incompatibleColumns(declared));
         StalenessCheck check = check(declared, cube, lease, notes::add).run(false);
         changes =
             Maps.transformValues(
@@ -110,12 +110,13 @@ public final class Staleness {
     return new Report(changes, List.copyOf(notes));
   }
 
-  private List<String> misfits(DeclaredCube declared) throws IOException, InterruptedException {
+  private List<String> incompatibleColumns(DeclaredCube declared)
+      throws IOException, InterruptedException {
     SchemaChanges schema = new SchemaChanges(catalog, declared.project());
     Model model = declared.definition().model();
     List<String> notes = new ArrayList<>();
     for (Table table : model.aliases().stream().map(model::table).distinct().toList()) {
-      notes.addAll(schema.misfits(table, tables));
+      notes.addAll(schema.incompatibleColumns(table, tables));
     }
     return notes;
   }

@@ -41,20 +41,21 @@ public final class SchemaChanges {
   }
 
   /** A note for each declared column that builds can no longer read from Hive. */
-  public List<String> misfits(Table declared, SourceCatalog source)
+  public List<String> incompatibleColumns(Table declared, SourceCatalog source)
       throws IOException, InterruptedException {
     List<String> notes = new ArrayList<>();
-    for (SourceCatalog.Misfit misfit : source.misfits(declared)) {
-      Column column = misfit.declared();
+    for (SourceCatalog.IncompatibleColumn incompatible : source.incompatibleColumns(declared)) {
+      Column column = incompatible.declared();
       String cause =
-          misfit.sourceType() == null
+          incompatible.sourceType() == null
               ? "is gone from Hive"
-              : "is %s in Hive, but declared as %s".formatted(misfit.sourceType(), column.type());
+              : "is %s in Hive, but declared as %s"
+                  .formatted(incompatible.sourceType(), column.type());
       String load = "`tables %s --load %s`".formatted(project, declared.name());
       String wayOut;
       if (users(declared, column).isEmpty()) {
         wayOut = "Builds go on without it; " + load + " updates the definition.";
-      } else if (misfit.usable()) {
+      } else if (incompatible.usable()) {
         wayOut = "Builds fail until you run " + load + " or change the column back.";
       } else {
         wayOut =

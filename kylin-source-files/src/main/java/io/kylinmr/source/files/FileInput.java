@@ -26,14 +26,19 @@ import org.apache.hadoop.security.Credentials;
 /** Some columns of some files, as batches of rows. */
 public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration conf)
     implements TaskInput<RowBatch>, NeedsTokens {
+  /** Version 1 lacks only the optional {@code real_dates}. */
   private static final Json<FileScan> SCAN =
-      new Json<>("file-scan", 2, FileScan.class, List.of(withoutRealDates -> {}));
+      new Json<>("file-scan", 2, FileScan.class, List.of(version1 -> {}));
+
   private static final Json<Pieces> PIECES = new Json<>("file-pieces", 1, Pieces.class);
   private static final String SCAN_FILE = "file-scan.json";
   private static final String PIECES_FILE = "file-pieces.json";
-  private static final String SCAN_KEY = "kylinmr.files.scan";
+  private static final Json<FileSplit> SPLIT = new Json<>("file-split", 1, FileSplit.class);
 
   private record Pieces(List<FilePiece> pieces) {}
+
+  /** It has the scan too, since Hadoop's XML configuration cannot hold every text for NULL. */
+  private record FileSplit(FileScan scan, List<FilePiece> pieces) {}
 
   /** Every column of the ORC files under a folder. They must have these types, in this order. */
   public static FileInput ofOrc(Path folder, List<DataType> types, Configuration conf)
@@ -70,7 +75,7 @@ public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration con
 
   @Override
   public Map<String, String> settings() {
-    return Map.of(SCAN_KEY, SCAN.write(scan));
+    return Map.of();
   }
 
   @Override
@@ -82,7 +87,7 @@ public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration con
       Path file = new Path(largest.path());
       splits.add(
           new Split(
-              PIECES.write(new Pieces(group)),
+              SPLIT.write(new FileSplit(scan, group)),
               group.stream().mapToLong(FilePiece::length).sum(),
               List.of(
                   file.getFileSystem(conf)
@@ -107,11 +112,8 @@ public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration con
   static final class PieceReader implements SplitReader<RowBatch> {
     @Override
     public Records<RowBatch> open(String split, TaskContext task) throws IOException {
-      return new TableReader(
-          SCAN.read(task.setting(SCAN_KEY), SCAN_KEY),
-          PIECES.read(split, "A split").pieces(),
-          HadoopTask.of(task).conf(),
-          null);
+      FileSplit files = SPLIT.read(split, "A split");
+      return new TableReader(files.scan(), files.pieces(), HadoopTask.of(task).conf(), null);
     }
   }
 }

@@ -80,6 +80,15 @@ class OrcInputTest {
   }
 
   @Test
+  void smallFilesShareASplit() throws Exception {
+    List<List<Object>> rows = randomRows(new Random(1));
+    write("a", rows.subList(0, 5));
+    write("b", rows.subList(5, 10));
+
+    assertThat(input(TYPES).splits(1 << 20)).hasSize(1);
+  }
+
+  @Test
   void aFileWithAnotherScaleIsRefused() throws Exception {
     write("rows", randomRows(new Random(1)).subList(0, 1));
     List<DataType> types = new ArrayList<>(TYPES);
@@ -173,7 +182,8 @@ class OrcInputTest {
     List<List<Object>> rows = new ArrayList<>();
     List<Float> progress = new ArrayList<>();
     try (SplitReader.Records<RowBatch> reader =
-        new FileInput.PieceReader().open(split.text(), HadoopTask.with(conf(), input.settings()))) {
+        new FileInput.PieceReader()
+            .open(split.descriptor(), HadoopTask.with(conf(), input.settings()))) {
       for (RowBatch batch = reader.next(); batch != null; batch = reader.next()) {
         for (int row = 0; row < batch.size(); row++) {
           int at = row;

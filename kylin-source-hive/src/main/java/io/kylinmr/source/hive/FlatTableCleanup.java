@@ -7,7 +7,7 @@ import io.kylinmr.hive.HiveSql;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -43,17 +43,19 @@ public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCata
   }
 
   @Override
-  public List<Misfit> misfits(Table declared) throws IOException, InterruptedException {
+  public List<IncompatibleColumn> incompatibleColumns(Table declared)
+      throws IOException, InterruptedException {
     HiveTable real = hive.describe(declared.name()).orElse(null);
-    List<Misfit> misfits = new ArrayList<>();
+    List<IncompatibleColumn> incompatibleColumns = new ArrayList<>();
     for (Column column : declared.columns()) {
       if (real != null && !SourceTables.fits(column, real)) {
         Optional<String> type = real.column(column.name()).map(HiveTable.Field::type);
-        misfits.add(
-            new Misfit(column, type.orElse(null), type.flatMap(HiveTypes::fromHive).isPresent()));
+        incompatibleColumns.add(
+            new IncompatibleColumn(
+                column, type.orElse(null), type.flatMap(HiveTypes::fromHive).isPresent()));
       }
     }
-    return misfits;
+    return incompatibleColumns;
   }
 
   @Override

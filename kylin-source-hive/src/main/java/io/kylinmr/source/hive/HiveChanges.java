@@ -114,7 +114,7 @@ record HiveChanges(Hive hive, FilterWriter filters) implements SourceChanges {
   }
 
   @Override
-  public List<TimeRange> sortingUndated(
+  public List<TimeRange> rangesWithInvalidDates(
       FlatTable table, List<TimeRange> ranges, StepContext context)
       throws IOException, InterruptedException {
     Partitioning partitioning = requireNonNull(table.model().partitioning());

@@ -176,7 +176,8 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
   }
 
   @Override
-  public CubeDefinition fit(CubeDefinition cube) throws IOException, InterruptedException {
+  public CubeDefinition withoutMissingColumns(CubeDefinition cube)
+      throws IOException, InterruptedException {
     Model model = cube.model();
     for (Join join : model.joins()) {
       Optional<String> fault = JoinKeys.faultOf(join);

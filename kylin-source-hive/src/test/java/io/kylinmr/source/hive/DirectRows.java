@@ -78,7 +78,8 @@ record DirectRows(List<List<Object>> rows, FlatTableCounts counts) {
     List<List<Object>> rows = new ArrayList<>();
     for (Split split : facts.input().splits(splitBytes)) {
       try (SplitReader.Records<RowBatch> batches =
-          ReflectionUtils.newInstance(facts.input().reader(), null).open(split.text(), task)) {
+          ReflectionUtils.newInstance(facts.input().reader(), null)
+              .open(split.descriptor(), task)) {
         for (RowBatch batch = batches.next(); batch != null; batch = batches.next()) {
           LookupJoins joins = new LookupJoins(plan, facts.columns(), batch);
           joins.join((counter, count) -> counters.merge(counter, count, Long::sum));

@@ -280,7 +280,7 @@ class RangeTest {
           .isEqualTo(Map.of(january, 2L, december, 0L, Untimed.UNDATED, 4L));
     }
     assertThat(
-            changes.sortingUndated(
+            changes.rangesWithInvalidDates(
                 build(untidy.get(0), "ISO", "yyyy-MM-dd", "", "2024-01-01", "2024-01-02"),
                 List.of(january, december),
                 new Fixtures.Report()))

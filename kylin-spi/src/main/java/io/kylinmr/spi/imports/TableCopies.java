@@ -35,7 +35,7 @@ public interface TableCopies {
   }
 
   /** What the source has under a name. */
-  enum Occupant {
+  enum ExistingTable {
     NOTHING,
     THE_SAME_FILES,
     ANOTHER_IMPORT,
@@ -51,7 +51,7 @@ public interface TableCopies {
   /** False if {@link #save} cannot have given this copy, so that restoring it might do harm. */
   boolean isValid(Copy copy);
 
-  Occupant occupant(TableName name, Copy copy) throws IOException, InterruptedException;
+  ExistingTable occupant(TableName name, Copy copy) throws IOException, InterruptedException;
 
   /** The table appears with all its rows, or not at all. */
   void restore(TableName name, Copy copy, Contents contents)

@@ -17,7 +17,7 @@ import java.util.Map;
  */
 public record FlatTableCounts(
     long rows, long bytes, long factRows, long addedByJoins, Map<String, Long> droppedByJoin) {
-  /** What a flat table would have been given, from the counters of {@link LookupJoins}. */
+  /** The counts of a direct read, from the counters of {@link LookupJoins}. */
   public static FlatTableCounts ofJoins(
       Model model, long rows, long bytes, Map<String, Long> counters) {
     Map<String, Long> dropped = new LinkedHashMap<>();

@@ -19,11 +19,12 @@ import java.util.function.Consumer;
  */
 public interface Source {
   /** The definition without the unused lookup columns that the source can no longer give. */
-  default CubeDefinition fit(CubeDefinition definition) throws IOException, InterruptedException {
+  default CubeDefinition withoutMissingColumns(CubeDefinition definition)
+      throws IOException, InterruptedException {
     return definition;
   }
 
-  /** Notes the state of the model's tables, without those whose changes cannot be seen. */
+  /** Records each table's version. Tables whose changes cannot be detected are left out. */
   default SourceStamp stamp(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
     return new SourceStamp(table.extent(), Map.of());
@@ -31,7 +32,7 @@ public interface Source {
 
   SourceChanges changes();
 
-  /** A new look, against which to compare stamps. */
+  /** The tables' current versions, to compare with earlier stamps. */
   SourceVersions versions();
 
   /**

@@ -15,7 +15,7 @@ public interface SourceCatalog {
    * @param sourceType as the source spells it; null if the column is gone
    * @param usable whether a cube could use that type
    */
-  record Misfit(Column declared, @Nullable String sourceType, boolean usable) {}
+  record IncompatibleColumn(Column declared, @Nullable String sourceType, boolean usable) {}
 
   /** In upper case, and sorted. */
   List<String> databases() throws IOException, InterruptedException;
@@ -27,7 +27,8 @@ public interface SourceCatalog {
   Table describe(TableName name) throws IOException, InterruptedException;
 
   /** None for a table that is gone. */
-  List<Misfit> misfits(Table declared) throws IOException, InterruptedException;
+  List<IncompatibleColumn> incompatibleColumns(Table declared)
+      throws IOException, InterruptedException;
 
   /** At most so many rows of the declared columns. It starts no distributed job. */
   TextResult firstRows(Table declared, int limit) throws IOException, InterruptedException;

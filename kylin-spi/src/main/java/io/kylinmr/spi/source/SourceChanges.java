@@ -10,7 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 
-/** What has become of a source's facts. It costs less to ask than to build. */
+/** Detects changed fact rows, more cheaply than a build would. */
 public interface SourceChanges {
   /**
    * Those of the stamps whose facts have changed, or cannot be told not to have. Each comes with a
@@ -27,6 +27,7 @@ public interface SourceChanges {
       throws IOException, InterruptedException;
 
   /** Those of the ranges between whose bounds some undated row's value sorts. */
-  List<TimeRange> sortingUndated(FlatTable table, List<TimeRange> ranges, StepContext context)
+  List<TimeRange> rangesWithInvalidDates(
+      FlatTable table, List<TimeRange> ranges, StepContext context)
       throws IOException, InterruptedException;
 }

@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The half of an {@link TaskInput} that runs in tasks. */
+/** Reads one split of a {@link TaskInput}, inside a task. */
 public interface SplitReader<T> {
   /** The records of one split. A record may be overwritten when the next one is read. */
   interface Records<T> extends Closeable {
@@ -15,6 +15,6 @@ public interface SplitReader<T> {
     float progress() throws IOException, InterruptedException;
   }
 
-  /** Opens the split with this {@link Split#text}. */
+  /** Opens the split with this {@link Split#descriptor}. */
   Records<T> open(String split, TaskContext task) throws IOException, InterruptedException;
 }

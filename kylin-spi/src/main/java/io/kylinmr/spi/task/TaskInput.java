@@ -4,7 +4,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** Records that tasks read side by side, a split each. */
+/**
+ * Records that tasks read side by side, a split each. An engine on Hadoop gives the reader a {@code
+ * HadoopTask}, and asks an input that is {@code NeedsTokens} for Kerberos tokens.
+ */
 public interface TaskInput<T> {
   /** Tasks make it by its constructor without arguments. */
   Class<? extends SplitReader<T>> reader();

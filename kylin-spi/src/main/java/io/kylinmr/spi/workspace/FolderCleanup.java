@@ -1,6 +1,6 @@
 package io.kylinmr.spi.workspace;
 
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;

@@ -5,7 +5,7 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.stored.SegmentReport;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;

@@ -12,7 +12,7 @@ import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.spi.storage.CleanupTarget;
+import io.kylinmr.spi.CleanupTarget;
 import io.kylinmr.spi.storage.LoadableFormat;
 import io.kylinmr.spi.storage.SegmentBlock;
 import io.kylinmr.spi.storage.SegmentStore;

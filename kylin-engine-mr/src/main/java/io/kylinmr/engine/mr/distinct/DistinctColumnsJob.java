@@ -87,7 +87,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
     int reducers = reducersFor(parts, input.mappers(job));
     Counters counters = new Counters();
     if (source.rows() > 0) {
-      input.feed(job);
+
       DistinctColumnsMapper.joinLookups(job, source.factColumns());
       job.getConfiguration().setInt(DistinctColumnsMapper.PARTS, parts);
       job.getConfiguration().setLong(DistinctColumnsMapper.ALL_ROWS, source.rows());
@@ -98,14 +98,14 @@ public final class DistinctColumnsJob implements DistinctColumns {
       job.setOutputKeyClass(LongWritable.class);
       job.setOutputValueClass(BytesWritable.class);
       job.setOutputFormatClass(RecordFiles.class);
-      counters = runner.run(job, context);
+      counters = runner.run(job, input, context);
     }
     Summary summary =
         new Summary(
-            counters.findCounter(DistinctColumnsMapper.Source.ROWS).getValue(),
-            counters.findCounter(DistinctColumnsMapper.Source.BYTES).getValue(),
+            counters.findCounter(DistinctColumnsMapper.InputCounter.ROWS).getValue(),
+            counters.findCounter(DistinctColumnsMapper.InputCounter.BYTES).getValue(),
             SavedRows.bytesIn(output),
-            (int) counters.findCounter(DistinctColumnsMapper.Source.MAPPERS).getValue(),
+            (int) counters.findCounter(DistinctColumnsMapper.InputCounter.MAPPERS).getValue(),
             CuboidCounter.affordablePrecision(
                 definition.cuboids(), settings.get(BuildSettings.SAMPLING_PRECISION)),
             settings.get(BuildSettings.SAMPLING_PERCENTAGE),
@@ -142,10 +142,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
     return output.readJson(SUMMARY_FILE, SUMMARY);
   }
 
-  /**
-   * Any column may have as many values as there are rows, and parting a small one costs next to
-   * nothing.
-   */
+  /** Every column is hashed into this many parts, since any may have as many values as rows. */
   private static int partsFor(long rows, Settings settings) {
     long rowsPerPart = (long) MAPPERS_PER_PART * settings.get(BuildSettings.MAPPER_ROWS);
     return (int)

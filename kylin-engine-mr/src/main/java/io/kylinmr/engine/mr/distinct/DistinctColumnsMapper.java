@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class DistinctColumnsMapper
     extends ReportingMapper<NullWritable, RowBatch, LongWritable, BytesWritable> {
   /** What the mappers read. Bytes are those of the values, not of their compressed files. */
-  public enum Source {
+  public enum InputCounter {
     ROWS,
     BYTES,
     MAPPERS
@@ -50,7 +50,7 @@ public final class DistinctColumnsMapper
 
   private static final String FACT_COLUMNS = "kylinmr.distinct.fact-columns";
 
-  private final long[] prints = new long[RowBatch.CAPACITY];
+  private final long[] fingerprints = new long[RowBatch.CAPACITY];
   private final BitSet columnsWithNulls = new BitSet();
   private CubeDefinition definition;
   private List<DistinctValues> distinct;
@@ -108,7 +108,7 @@ public final class DistinctColumnsMapper
     saved = closedAtEnd(SavedRows.create(context));
     // Growing and draining a set of values each copy it.
     budgetBytes = environment.budgetBytes() / 3;
-    context.getCounter(Source.MAPPERS).increment(1);
+    context.getCounter(InputCounter.MAPPERS).increment(1);
   }
 
   @Override
@@ -131,10 +131,10 @@ public final class DistinctColumnsMapper
     FieldLimit.check(rows, flatColumns);
     for (int column = 0; column < distinct.size(); column++) {
       ColumnVector values = rows.column(flatIndexes[column]);
-      Fingerprints.of(values, rows.size(), prints);
-      distinct.get(column).add(values, rows.size(), prints);
+      Fingerprints.of(values, rows.size(), fingerprints);
+      distinct.get(column).add(values, rows.size(), fingerprints);
       if (column < definition.rowKey().size()) {
-        counter.setColumn(column, values, rows.size(), prints);
+        counter.setColumn(column, values, rows.size(), fingerprints);
       }
     }
     saved.append(NullWritable.get(), new BytesWritable(saver.write(rows)));
@@ -143,8 +143,8 @@ public final class DistinctColumnsMapper
     IntStream.range(0, rows.columnCount())
         .filter(column -> rows.column(column).hasNulls(rows.size()))
         .forEach(columnsWithNulls::set);
-    context.getCounter(Source.ROWS).increment(rows.size());
-    context.getCounter(Source.BYTES).increment(valueBytes(rows));
+    context.getCounter(InputCounter.ROWS).increment(rows.size());
+    context.getCounter(InputCounter.BYTES).increment(valueBytes(rows));
     if (distinct.stream().mapToLong(DistinctValues::memoryBytes).sum() > budgetBytes) {
       sendValues(context);
     }

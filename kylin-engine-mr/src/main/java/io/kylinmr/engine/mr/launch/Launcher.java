@@ -1,9 +1,9 @@
 package io.kylinmr.engine.mr.launch;
 
+import io.kylinmr.hadoop.HadoopSettings;
 import io.kylinmr.hadoop.JobOutcome;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.spi.BuildSettings;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import org.apache.hadoop.mapreduce.Job;
  * it has an id of its own.
  */
 public interface Launcher {
-  /** The values of {@link BuildSettings#HADOOP_OVERRIDES} that count here. */
+  /** The values of {@link HadoopSettings#HADOOP_OVERRIDES} that count here. */
   Map<String, String> overrides(Settings settings);
 
   /**

@@ -18,7 +18,7 @@ import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 public final class LocalLauncher implements Launcher {
   private static final long POLL_MILLIS = 10;
 
-  /** A cube's are about queues and containers, or would size buffers in the server's own heap. */
+  /** Ignores a cube's overrides: they concern YARN, or would size buffers in the server's heap. */
   @Override
   public Map<String, String> overrides(Settings settings) {
     return HadoopSettings.HADOOP_OVERRIDES.ofServer(settings);

@@ -52,8 +52,17 @@ public record JobRunner(
     return job;
   }
 
-  /** Runs a job to its end, or follows the same one if an earlier server began it. */
+  /** Runs a job that has its input already. */
   public Counters run(Job job, StepContext context) throws IOException, InterruptedException {
+    return run(job, fed -> {}, context);
+  }
+
+  /**
+   * Runs a job to its end, or follows the same one if an earlier server began it. That one has read
+   * its input, which may have changed since, so only a new attempt looks at {@code input}.
+   */
+  public Counters run(Job job, RowInput input, StepContext context)
+      throws IOException, InterruptedException {
     HadoopFolder output = new HadoopFolder(work.conf(), FileOutputFormat.getOutputPath(job));
     HadoopFolder attempts = scratchIn(work).child(fingerprint(job));
     for (String attempt : attempts.list("")) {
@@ -66,6 +75,7 @@ public record JobRunner(
     String owner = work.path().getName();
     launcher.stop(owner);
     scratchIn(work).delete();
+    input.feed(job);
     String attempt = UUID.randomUUID().toString();
     HadoopFolder folder = attempts.child(attempt);
     folder.fileSystem().mkdirs(folder.path());

@@ -59,7 +59,7 @@ public final class SplitInputFormat<T> extends InputFormat<NullWritable, T> {
   @Override
   public RecordReader<NullWritable, T> createRecordReader(
       InputSplit split, TaskAttemptContext task) {
-    return new LazyReader<>(((WritableSplit) split).split.text(), task.getConfiguration());
+    return new LazyReader<>(((WritableSplit) split).split.descriptor(), task.getConfiguration());
   }
 
   private static final class WritableSplit extends InputSplit implements Writable {
@@ -87,7 +87,7 @@ public final class SplitInputFormat<T> extends InputFormat<NullWritable, T> {
 
     @Override
     public void write(DataOutput out) throws IOException {
-      Text.writeString(out, split.text());
+      Text.writeString(out, split.descriptor());
       out.writeLong(split.bytes());
     }
 

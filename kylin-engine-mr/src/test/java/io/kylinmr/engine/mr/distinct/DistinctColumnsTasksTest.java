@@ -122,9 +122,10 @@ class DistinctColumnsTasksTest {
         .containsExactly(0, 1, 2, 0, 1, 1, 0);
     assertThat(BitSet.valueOf(output.get(5).getSecond().copyBytes()).stream()).containsExactly(0);
     assertThat(HyperLogLog.estimate(output.get(4).getSecond().copyBytes())).isEqualTo(4);
-    assertThat(driver.getCounters().findCounter(DistinctColumnsMapper.Source.ROWS).getValue())
+    assertThat(driver.getCounters().findCounter(DistinctColumnsMapper.InputCounter.ROWS).getValue())
         .isEqualTo(6);
-    assertThat(driver.getCounters().findCounter(DistinctColumnsMapper.Source.BYTES).getValue())
+    assertThat(
+            driver.getCounters().findCounter(DistinctColumnsMapper.InputCounter.BYTES).getValue())
         .isEqualTo(5 * 4 + 6 * 8);
   }
 

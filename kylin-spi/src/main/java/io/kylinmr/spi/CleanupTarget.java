@@ -1,11 +1,11 @@
-package io.kylinmr.spi.storage;
+package io.kylinmr.spi;
 
 import java.io.IOException;
 import java.util.List;
 
 /** One kind of thing that is stored for segments. It shows only what this installation made. */
 public interface CleanupTarget {
-  /** The order of deleting. A folder goes after its table, so that a table is never left alone. */
+  /** In the order of deleting: tables go first, so that none outlives its files. */
   enum Kind {
     HBASE_TABLE("HBase table", false),
     FLAT_TABLE("flat table", true),
