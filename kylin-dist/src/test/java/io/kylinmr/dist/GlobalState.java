@@ -26,6 +26,8 @@ final class GlobalState {
               "java\\.util\\.(regex\\.Pattern|HexFormat|Locale)",
               ".*Logger",
               "com\\.google\\.common\\.(base|hash|io|escape)\\..*",
+              "com\\.google\\.common\\.net\\.PercentEscaper",
+              "net\\.jpountz\\.xxhash\\.XXHash64.*",
               // These are configured once, and then only cache.
               "com\\.fasterxml\\.jackson\\.(core|databind)\\.[a-z.]*(JsonFactory|ObjectMapper|JsonMapper|ObjectReader|ObjectWriter)",
               "org\\.apache\\.(calcite|commons\\.(csv|text))\\..*"));
@@ -67,6 +69,9 @@ final class GlobalState {
     Class<?> type = value.getClass();
     if (value instanceof Optional<?> optional) {
       return canChange(optional.orElse(null), seen);
+    }
+    if (type.getName().equals("java.util.KeyValueHolder")) {
+      return canChange(((Map.Entry<?, ?>) value).getValue(), seen);
     }
     if (value instanceof ImmutableRangeSet<?>) {
       return false;

@@ -82,7 +82,7 @@ public record CubeReader(String project, Settings settings, OverridesReader over
       root.get("is_draft").error("A draft cannot be applied. Finish it, and remove this field.");
     }
     Settings own = settings.overriddenBy(overrides.read(root.get("override_kylin_properties")));
-    ColumnScope scope = model.map(ColumnScope::of).orElse(ColumnScope.UNKNOWN);
+    ColumnScope scope = model.map(ColumnScope::of).orElse(ColumnScope.unknown());
     Dimensions dimensions = Dimensions.read(root.get("dimensions"), model, scope);
     RowKey rowKey = RowKey.read(root.get("rowkey"), dimensions);
     Optional<AggregationGroupsReader.Cuboids> read =

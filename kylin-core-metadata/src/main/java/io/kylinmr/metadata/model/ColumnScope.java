@@ -17,8 +17,6 @@ import java.util.stream.Stream;
 
 /** Finds the columns that a definition names. A name that fails is an error at its node. */
 public final class ColumnScope {
-  /** For a model that has errors of its own: it finds nothing, and reports no further errors. */
-  public static final ColumnScope UNKNOWN = new ColumnScope(Map.of(), false);
 
   private final Map<String, Table> tables;
   private final boolean complete;
@@ -34,6 +32,11 @@ public final class ColumnScope {
     tables.forEach(
         (alias, table) ->
             columnsByAlias.put(alias, Maps.uniqueIndex(table.columns(), Column::name)));
+  }
+
+  /** For a model that has errors of its own: it finds nothing, and reports no further errors. */
+  public static ColumnScope unknown() {
+    return new ColumnScope(Map.of(), false);
   }
 
   public static ColumnScope of(Model model) {

@@ -32,8 +32,9 @@ public final class Expressions implements RexExecutor {
   /** Calls whose literals can be replaced by inputs. Other calls need theirs at compile time. */
   private static final Set<SqlKind> TAKE_VALUES =
       Sets.union(
-          SqlKind.BINARY_COMPARISON,
-          Set.of(SqlKind.CAST, SqlKind.LIKE, SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES));
+              SqlKind.BINARY_COMPARISON,
+              Set.of(SqlKind.CAST, SqlKind.LIKE, SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES))
+          .immutableCopy();
 
   private final Cache<String, Function1<DataContext, @Nullable Object @Nullable []>> compiled;
   private final Variables variables;

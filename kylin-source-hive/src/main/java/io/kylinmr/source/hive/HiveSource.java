@@ -110,7 +110,7 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
         flat.rows(), flat.bytes(), factRows, joinedRows - factRows, droppedByJoin);
   }
 
-  /** Combines small files, each of which would cost a mapper. Large ones split by stripe. */
+  /** Combines small files, each of which is slow to open. Large ones split by stripe. */
   @Override
   public void redistribute(FlatTable table, StepContext context)
       throws IOException, InterruptedException {

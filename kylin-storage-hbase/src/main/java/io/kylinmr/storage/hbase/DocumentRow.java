@@ -40,9 +40,9 @@ import org.jspecify.annotations.Nullable;
  * counting versions.
  */
 record DocumentRow(String table, String key, long version, int parts, Result cells) {
-  static final byte[] FAMILY = Bytes.toBytes("d");
-  static final byte[] HEAD = Bytes.toBytes("head");
-  static final byte[] WRITES = Bytes.toBytes("writes");
+  private static final byte[] FAMILY = Bytes.toBytes("d");
+  private static final byte[] HEAD = Bytes.toBytes("head");
+  private static final byte[] WRITES = Bytes.toBytes("writes");
   static final int WRITES_KEPT = 64;
 
   private static final int PART_BYTES = 1 << 20;
@@ -145,5 +145,17 @@ record DocumentRow(String table, String key, long version, int parts, Result cel
       out.write(content.getBytes(UTF_8));
     }
     return packed.toByteArray();
+  }
+
+  static byte[] family() {
+    return FAMILY.clone();
+  }
+
+  static byte[] headColumn() {
+    return HEAD.clone();
+  }
+
+  static byte[] writesColumn() {
+    return WRITES.clone();
   }
 }

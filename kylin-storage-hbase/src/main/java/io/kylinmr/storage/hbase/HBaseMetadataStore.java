@@ -37,7 +37,7 @@ public final class HBaseMetadataStore implements MetadataStore {
   @Override
   public Optional<Entry> get(String key) throws IOException {
     Entry known = recent.getIfPresent(key);
-    if (known != null && read(key, DocumentRow.HEAD).version() == known.version()) {
+    if (known != null && read(key, DocumentRow.headColumn()).version() == known.version()) {
       return Optional.of(known);
     }
     DocumentRow row = read(key);
@@ -63,7 +63,7 @@ public final class HBaseMetadataStore implements MetadataStore {
 
   private boolean swap(String key, long expectedVersion, @Nullable String content)
       throws IOException {
-    DocumentRow before = read(key, DocumentRow.HEAD, DocumentRow.WRITES);
+    DocumentRow before = read(key, DocumentRow.headColumn(), DocumentRow.writesColumn());
     if ((before.exists() ? before.version() : ABSENT) != expectedVersion) {
       return false;
     }
@@ -74,7 +74,7 @@ public final class HBaseMetadataStore implements MetadataStore {
       }
     }
     // HBase's client sends a call again if its answer was lost, and that call finds our own write.
-    DocumentRow after = read(key, DocumentRow.HEAD, DocumentRow.WRITES);
+    DocumentRow after = read(key, DocumentRow.headColumn(), DocumentRow.writesColumn());
     if (after.version() - before.version() > DocumentRow.WRITES_KEPT) {
       throw new IOException(
           "HBase was too slow to say whether '%s' was saved. Check the result, and try again."
@@ -89,7 +89,7 @@ public final class HBaseMetadataStore implements MetadataStore {
     Scan heads =
         new Scan()
             .setStartStopRowForPrefixScan(prefix)
-            .addColumn(DocumentRow.FAMILY, DocumentRow.HEAD);
+            .addColumn(DocumentRow.family(), DocumentRow.headColumn());
     List<String> names = new ArrayList<>();
     try (Table table = hbase.connection().getTable(name);
         ResultScanner rows = table.getScanner(heads)) {
@@ -112,7 +112,7 @@ public final class HBaseMetadataStore implements MetadataStore {
   /** Naming no columns reads them all. */
   private DocumentRow read(String key, byte[]... columns) throws IOException {
     Get get = new Get(rowOf(key));
-    Stream.of(columns).forEach(column -> get.addColumn(DocumentRow.FAMILY, column));
+    Stream.of(columns).forEach(column -> get.addColumn(DocumentRow.family(), column));
     try (Table table = hbase.connection().getTable(name)) {
       return DocumentRow.of(name.getNameAsString(), key, table.get(get));
     }

@@ -9,6 +9,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
+import java.net.URL;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -92,8 +93,8 @@ public final class MetadataTable {
     try (Table table = hbase.connection().getTable(name)) {
       table.checkAndMutate(
           CheckAndMutate.newBuilder(row)
-              .ifEquals(DocumentRow.FAMILY, row, row)
-              .build(new Put(row).addColumn(DocumentRow.FAMILY, row, row)));
+              .ifEquals(DocumentRow.family(), row, row)
+              .build(new Put(row).addColumn(DocumentRow.family(), row, row)));
     }
     return Optional.of(store);
   }
@@ -106,7 +107,7 @@ public final class MetadataTable {
               .setValue(TAG, Integer.toString(FORMAT))
               .setDurability(Durability.FSYNC_WAL)
               .setColumnFamily(
-                  ColumnFamilyDescriptorBuilder.newBuilder(DocumentRow.FAMILY)
+                  ColumnFamilyDescriptorBuilder.newBuilder(DocumentRow.family())
                       .setInMemory(true)
                       .build())
               .build());

@@ -23,15 +23,15 @@ class DocumentRowTest {
             DocumentRow.of("meta", "job/a", Result.EMPTY_RESULT)
                 .replacement(CONTENT, 1)
                 .getAction();
-    Cell whole = put.get(DocumentRow.FAMILY, Bytes.toBytes(column)).get(0);
+    Cell whole = put.get(DocumentRow.family(), Bytes.toBytes(column)).get(0);
     Damage.assertNoticed(
         CellUtil.cloneValue(whole),
         1000,
         value -> {
           Cell damaged =
-              new KeyValue(put.getRow(), DocumentRow.FAMILY, Bytes.toBytes(column), value);
+              new KeyValue(put.getRow(), DocumentRow.family(), Bytes.toBytes(column), value);
           List<Cell> cells =
-              put.getFamilyCellMap().get(DocumentRow.FAMILY).stream()
+              put.getFamilyCellMap().get(DocumentRow.family()).stream()
                   .map(cell -> cell.equals(whole) ? damaged : cell)
                   .sorted(CellComparator.getInstance())
                   .toList();

@@ -20,7 +20,6 @@ import io.kylinmr.server.Kylin;
 import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.source.hive.HiveSource;
 import io.kylinmr.source.hive.HiveTotals;
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,30 +29,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What cubes hold after going all the way from Hive to HBase. */
-class CubeContentsTest {
-  @TempDir static Path folder;
-  private static Installation site;
+abstract class CubeContentsCases {
+  private final Path folder;
+  private final Installation site;
 
-  @BeforeAll
-  static void open() throws IOException {
-    site = new Installation(folder.resolve("data"));
+  CubeContentsCases(Installation site, Path folder) {
+    this.site = site;
+    this.folder = folder;
   }
 
-  @AfterAll
-  static void close() throws IOException {
-    site.close();
-  }
-
-  private static Map<String, String> by(String algorithm) {
+  private Map<String, String> by(String algorithm) {
     return Map.of("kylin.cube.algorithm", algorithm);
   }
 
@@ -159,17 +150,18 @@ class CubeContentsTest {
   @Test
   void anEmptyRangeBuildsAnEmptySegmentBesideAFullOne() throws Exception {
     site.hive(
-        "CREATE TABLE days (day date, v int) STORED AS ORC; INSERT INTO days VALUES ('1969-12-31', 1), ('1970-01-01', 2), ('1970-01-02', 4)");
+        "CREATE TABLE calendar (day date, v int) STORED AS ORC; INSERT INTO calendar VALUES ('1969-12-31', 1), ('1970-01-01', 2), ('1970-01-02', 4)");
     site.define(
-        "days",
+        "calendar",
         ", 'partition_desc': {'partition_date_column': 'DAY'}",
         "'dimensions': ['DAY'], 'measures': ['COUNT(*)', 'SUM(V)']",
-        "days");
+        "calendar");
 
     Job empty =
         site.build(
-            new BuildRequest("days", "1969-12-01", "1969-12-31", false, by("layer"), "ADMIN"));
-    Job full = site.build(new BuildRequest("days", null, "1970-01-02", false, Map.of(), "ADMIN"));
+            new BuildRequest("calendar", "1969-12-01", "1969-12-31", false, by("layer"), "ADMIN"));
+    Job full =
+        site.build(new BuildRequest("calendar", null, "1970-01-02", false, Map.of(), "ADMIN"));
 
     assertThat(site.cells(empty).cuboids()).isEmpty();
     assertThat(site.cells(full).cuboid(1))
@@ -179,10 +171,10 @@ class CubeContentsTest {
                 List.of(1L, 1L),
                 List.of(LocalDate.EPOCH),
                 List.of(1L, 2L)));
-    assertThat(site.kylin().inspections().verify("days"))
+    assertThat(site.kylin().inspections().verify("calendar"))
         .extracting(Verdict::sourceRows, verdict -> verdict.found().differenceCount())
         .containsExactly(tuple(0L, 0L), tuple(2L, 0L), tuple(1L, 0L));
-    assertThat(site.kylin().inspections().statistics("days"))
+    assertThat(site.kylin().inspections().statistics("calendar"))
         .extracting(finding -> finding.found().cuboids().get(0).rows())
         .containsExactly(0L, 2L);
   }

@@ -20,11 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -32,44 +28,31 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Bad source data ends a job in ERROR with its cause, changes nothing, and can be resumed once
  * mended.
  */
-class BadSourceTest {
+abstract class BadSourceCases {
   private static final String JOIN =
       ", 'lookups': [{'table': 'DEFAULT.%s', 'join': {'type': 'inner', 'primary_key': ['ID'], 'foreign_key': ['D']}}]";
   private static final String SUM_BY_D = "'dimensions': ['D'], 'measures': ['COUNT(*)', 'SUM(V)']";
 
-  @TempDir static Path folder;
-  private static Installation site;
+  private final Path folder;
+  private final Installation site;
 
-  @BeforeAll
-  static void open() throws IOException {
-    site = new Installation(folder.resolve("data"));
+  BadSourceCases(Installation site, Path folder) {
+    this.site = site;
+    this.folder = folder;
   }
 
-  @AfterAll
-  static void close() throws IOException {
-    site.close();
-  }
-
-  @Nested
-  class Filters extends FilterCases {
-    @Override
-    Installation site() {
-      return site;
-    }
-  }
-
-  private static void create(String table, String columns, String... rows) throws Exception {
+  private void create(String table, String columns, String... rows) throws Exception {
     fill(table, rows);
     site.hive(
         "CREATE EXTERNAL TABLE %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' LOCATION '%s'"
             .formatted(table, columns, folder.resolve(table)));
   }
 
-  private static void fill(String table, String... rows) throws IOException {
+  private void fill(String table, String... rows) throws IOException {
     Files.write(Files.createDirectories(folder.resolve(table)).resolve("rows"), List.of(rows));
   }
 
-  private static Job assertFails(String cube, String... words) throws Exception {
+  private Job assertFails(String cube, String... words) throws Exception {
     List<Segment> before = site.segments(cube);
     Job job = site.build(cube, Map.of());
     assertThat(job.status()).isEqualTo(Status.ERROR);

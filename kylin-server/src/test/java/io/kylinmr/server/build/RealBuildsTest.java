@@ -1,0 +1,46 @@
+package io.kylinmr.server.build;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The cases that keep to tables and cubes of their own share one installation. */
+class RealBuildsTest {
+  @TempDir static Path folder;
+  private static Installation site;
+
+  @BeforeAll
+  static void open() throws IOException {
+    site = new Installation(folder.resolve("data"));
+  }
+
+  @AfterAll
+  static void close() throws IOException {
+    site.close();
+  }
+
+  @Nested
+  class BadSources extends BadSourceCases {
+    BadSources() {
+      super(site, folder);
+    }
+  }
+
+  @Nested
+  class Contents extends CubeContentsCases {
+    Contents() {
+      super(site, folder);
+    }
+  }
+
+  @Nested
+  class Filters extends FilterCases {
+    @Override
+    Installation site() {
+      return site;
+    }
+  }
+}
