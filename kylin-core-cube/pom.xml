@@ -9,11 +9,6 @@
   <artifactId>kylin-core-cube</artifactId>
   <description>Cubes, cuboids, segments, measures, the cubing kernels and the block codec</description>
 
-  <properties>
-    <!-- Every later module waits for these tests. -->
-    <test.forks>2</test.forks>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>

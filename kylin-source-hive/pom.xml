@@ -9,11 +9,6 @@
   <artifactId>kylin-source-hive</artifactId>
   <description>Hive as a source: flat tables, direct reading, stamps and push-down</description>
 
-  <properties>
-    <!-- Every later module waits for these tests. -->
-    <test.forks>2</test.forks>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.kylinmr</groupId>

@@ -9,6 +9,7 @@ import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.service.build.BuildRequest;
 import java.io.IOException;
@@ -202,6 +203,7 @@ abstract class BadSourceCases {
   void aMissingTableThenAMissingColumnAreNamed() throws Exception {
     create("gone", "d int, v int", "1,7");
     site.define("gone", "", SUM_BY_D, "gone");
+    List<TableName> before = site.kylin().hive().tables("default");
     site.hive("DROP TABLE gone");
 
     Job job = assertFails("gone", "DEFAULT.GONE");
@@ -210,8 +212,7 @@ abstract class BadSourceCases {
     site.hive("ALTER TABLE gone ADD COLUMNS (v int)");
 
     assertThat(site.cells(site.resume(job)).at(1, 1L)).containsExactly(1L, 7L);
-    assertThat(site.kylin().hive().tables("default"))
-        .noneMatch(table -> table.name().startsWith("KYLIN_INTERMEDIATE"));
+    assertThat(site.kylin().hive().tables("default")).isEqualTo(before);
   }
 
   @Test
