@@ -6,7 +6,13 @@ import { PAGE_LIMIT, pagedTable, whenAndWho } from "../../ui/paging.js";
 import { badge, empty, heading, when } from "../../ui/parts.js";
 import { Remote } from "../../ui/work.js";
 
-const TONES = { answered: "success", pushed_down: "warning", refused: "danger", over_limit: "danger", failed: "danger" };
+const TONES = {
+  answered: "success",
+  pushed_down: "warning",
+  refused: "danger",
+  over_limit: "danger",
+  failed: "danger",
+};
 
 /** @type {Page} */
 export function queryHistoryPage(place) {
