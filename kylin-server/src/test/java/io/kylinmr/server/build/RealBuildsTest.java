@@ -5,20 +5,23 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The cases that keep to tables and cubes of their own share one installation. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class RealBuildsTest {
-  @TempDir static Path folder;
-  private static Installation site;
+  private Path folder;
+  private Installation site;
 
   @BeforeAll
-  static void open() throws IOException {
+  void open(@TempDir Path temporary) throws IOException {
+    folder = temporary;
     site = new Installation(folder.resolve("data"));
   }
 
   @AfterAll
-  static void close() throws IOException {
+  void close() throws IOException {
     site.close();
   }
 
