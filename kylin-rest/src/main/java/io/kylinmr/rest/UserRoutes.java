@@ -2,6 +2,7 @@ package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
@@ -59,9 +60,11 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
                 changed(request, users.revoke(userOf(request), request.pathParam("project"))));
   }
 
-  private UserResponse logIn(Context request) {
+  /** Kylin's clients, such as kylinpy, look for the user under {@code userDetails}. */
+  private JsonNode logIn(Context request) {
     loginFilter.openSession(request);
-    return json(Api.caller(request));
+    ObjectNode user = (ObjectNode) Api.tree(json(Api.caller(request)));
+    return user.deepCopy().set("userDetails", user);
   }
 
   private JsonNode logOut(Context request) {

@@ -92,7 +92,9 @@ class RestServerTest {
     assertThat(call(basic("ADMIN:KYLIN"), "GET /cubes", "").status()).isEqualTo(401);
     HttpResponse<String> login = send("POST /user/authentication", "{}", "Authorization", ADMIN);
     String cookie = login.headers().firstValue("Set-Cookie").orElseThrow().split(";")[0];
-    assertThat(login.body()).contains("\"username\":\"ADMIN\"");
+    JsonNode user = Api.parse(login.body());
+    assertThat(List.of(user.at("/username").asText(), user.at("/userDetails/username").asText()))
+        .containsOnly("ADMIN");
     assertThat(send("GET /cubes", "", "Cookie", cookie).statusCode()).isEqualTo(200);
     assertThat(send("GET /cubes", "", "Cookie", cookie, "Origin", "null").statusCode())
         .isEqualTo(403);
