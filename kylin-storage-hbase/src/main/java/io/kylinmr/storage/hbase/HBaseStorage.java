@@ -36,6 +36,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.Size;
+import org.apache.hadoop.hbase.TableExistsException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
@@ -77,6 +78,16 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
   @Override
   public void createTable(SegmentTable table) throws IOException {
     dropTable(table.segmentId());
+    try {
+      createNew(table);
+    } catch (TableExistsException e) {
+      // HBase was still making the table of an attempt that was killed.
+      dropTable(table.segmentId());
+      createNew(table);
+    }
+  }
+
+  private void createNew(SegmentTable table) throws IOException {
     byte[][] splits =
         IntStream.range(1, table.regions())
             .mapToObj(shard -> new CuboidShard(shard, 0).prefix())

@@ -1,7 +1,7 @@
 package io.kylinmr.storage.hbase;
 
 import java.io.IOException;
-import java.util.List;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.NamespaceDescriptor;
 import org.apache.hadoop.hbase.NamespaceExistException;
 import org.apache.hadoop.hbase.client.Admin;
@@ -11,8 +11,10 @@ import org.slf4j.LoggerFactory;
 final class Namespaces {
   private Namespaces() {}
 
+  /** HBase before 2.3 has no {@code listNamespaces}. */
   static boolean exists(Admin admin, String namespace) throws IOException {
-    return List.of(admin.listNamespaces()).contains(namespace);
+    return Stream.of(admin.listNamespaceDescriptors())
+        .anyMatch(found -> found.getName().equals(namespace));
   }
 
   /** Looks first, since few users have the right to create one. */

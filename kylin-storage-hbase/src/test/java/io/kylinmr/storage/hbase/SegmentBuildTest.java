@@ -42,6 +42,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
@@ -366,6 +367,36 @@ class SegmentBuildTest {
         .singleElement()
         .extracting(segment -> segment.contents().definition())
         .isEqualTo(SegmentFiles.fingerprint(SUMS));
+  }
+
+  @Test
+  void aTableThatAKilledAttemptWasStillMakingIsReplaced() throws IOException {
+    SegmentTable table = new SegmentTable("late", 2, SUMS.measureGroups(), Settings.DEFAULTS);
+    AtomicInteger uses = new AtomicInteger();
+    HBase finishingLate =
+        new HBase() {
+          @Override
+          public Connection connection() throws IOException {
+            // After the look for an earlier table, and before the new one is asked for.
+            if (uses.incrementAndGet() == 2) {
+              storage.createTable(
+                  new SegmentTable("late", 1, SUMS.measureGroups(), Settings.DEFAULTS));
+            }
+            return hbase.connection();
+          }
+
+          @Override
+          public void close() {}
+        };
+
+    new HBaseStorage(finishingLate, "ours", Settings.DEFAULTS).createTable(table);
+
+    assertThat(
+            hbase
+                .connection()
+                .getRegionLocator(TableName.valueOf(storage.tableName("late")))
+                .getStartKeys())
+        .hasNumberOfRows(2);
   }
 
   @Test
