@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.kylinmr</groupId>
   <artifactId>kylin-mr</artifactId>
-  <version>0.2.0-SNAPSHOT</version>
+  <version>0.3.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <name>Kylin MR</name>
   <description>OLAP cubes from Hive, built by MapReduce, stored in HBase</description>

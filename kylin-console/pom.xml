@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.kylinmr</groupId>
     <artifactId>kylin-mr</artifactId>
-    <version>0.2.0-SNAPSHOT</version>
+    <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-console</artifactId>
   <description>The web console's pages, and the libraries that they load</description>

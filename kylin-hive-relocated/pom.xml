@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.kylinmr</groupId>
     <artifactId>kylin-mr</artifactId>
-    <version>0.2.0-SNAPSHOT</version>
+    <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-hive-relocated</artifactId>
   <description>Hive with a newer Parquet, and with its own Calcite and Jetty moved aside so that one class path holds theirs and ours</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.kylinmr</groupId>
     <artifactId>kylin-mr</artifactId>
-    <version>0.2.0-SNAPSHOT</version>
+    <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-source-hive</artifactId>
   <description>Hive as a source: flat tables, direct reading, stamps and push-down</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.kylinmr</groupId>
     <artifactId>kylin-mr</artifactId>
-    <version>0.2.0-SNAPSHOT</version>
+    <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-storage-hbase</artifactId>
   <description>Segments and metadata in HBase, embedded or on a cluster</description>

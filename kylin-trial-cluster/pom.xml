@@ -7,7 +7,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.kylinmr</groupId>
   <artifactId>kylin-trial-cluster</artifactId>
-  <version>0.2.0-SNAPSHOT</version>
+  <version>0.3.0-SNAPSHOT</version>
   <packaging>pom</packaging>
   <description>Collects the jars of HDFS and YARN for bin/cluster.sh</description>
 

@@ -7,7 +7,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.kylinmr</groupId>
   <artifactId>apache-kylin-peer</artifactId>
-  <version>0.2.0-SNAPSHOT</version>
+  <version>0.3.0-SNAPSHOT</version>
   <description>Runs Apache Kylin's own MapReduce jobs for bin/bench.sh</description>
 
   <properties>
