@@ -22,7 +22,12 @@ public record StatisticsResponse(
   /** A row-key column, and the bits that its ids take. */
   public record Dimension(String name, int bits) {}
 
-  /** One cuboid. The base has no parent. */
+  /**
+   * One stored cuboid. The base has no parent.
+   *
+   * @param parentOnly whether the cube's rules do not ask for it, and it is there as a parent of
+   *     others
+   */
   public record Cuboid(
       long id,
       String label,
@@ -31,5 +36,6 @@ public record StatisticsResponse(
       @JsonProperty("estimated_bytes") long estimatedBytes,
       long rows,
       long bytes,
-      int shards) {}
+      int shards,
+      @JsonProperty("parent_only") boolean parentOnly) {}
 }

@@ -163,6 +163,7 @@ final class ProjectReader {
           new DeclaredCube(
               name,
               cube.definition().named(cubeName),
+              cube.addedParents(),
               cube.firstStart(),
               cube.upkeep(),
               cube.settings()));

@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -38,7 +39,10 @@ class KylinFilesTest {
   @BeforeAll
   static void applyEveryValidFile() throws IOException {
     assumeTrue(Files.isDirectory(FILES));
-    catalog = Shop.catalog(new FileMetadataStore(folder), Settings.DEFAULTS);
+    catalog =
+        Shop.catalog(
+            new FileMetadataStore(folder),
+            Settings.of(Map.of("kylin.cube.store-parent-cuboids", "true")));
     catalog.apply(read("sales"), null, false);
     List<DefinitionFile> files = new ArrayList<>(read("ci"));
     files.addAll(read("definitions"));

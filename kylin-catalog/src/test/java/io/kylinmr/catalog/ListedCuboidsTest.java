@@ -41,6 +41,24 @@ class ListedCuboidsTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
+      value = {
+        "false | {1=7, 2=7, 4=7} | the 4 cuboids that it asks for, and not the 2 that",
+        "true | {1=3, 2=3, 3=7, 4=5, 5=7} | 6 cuboids, of which 2 are only parents"
+      })
+  void parentsAreStoredOnlyIfTheCubeAsks(boolean asks, String parents, String note)
+      throws IOException {
+    String fields =
+        "'aggregation_groups': [{'select_rule': {'dim_cap': 1}}], 'parent_forward': 0, 'override_kylin_properties': {'kylin.cube.store-parent-cuboids': '%s'}"
+            .formatted(asks);
+    assertThat(catalog.apply(List.of(Shop.with(Shop.CUBE, fields)), "shop", false).notes())
+        .anyMatch(line -> line.contains(note));
+    assertThat(catalog.cube("sales").definition().cuboids().parents()).hasToString(parents);
+    assertThat(catalog.cube("sales").addedParents()).containsExactlyInAnyOrder(3L, 5L);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
       quoteCharacter = '`',
       value = {
         "[['QTY']] | not one of the cube's dimensions",

@@ -156,10 +156,18 @@ final class CubeJson {
   }
 
   static StatisticsResponse statistics(
-      String cube, Segment segment, SegmentReport report, @Nullable String warning) {
+      DeclaredCube cube, Segment segment, SegmentReport report, @Nullable String warning) {
+    // Ids of different row keys cannot be compared.
+    Set<Long> parents =
+        report.dimensions().stream()
+                .map(SegmentReport.Dimension::column)
+                .toList()
+                .equals(cube.definition().rowKeyColumns())
+            ? cube.addedParents()
+            : Set.of();
     Segment.Contents contents = requireNonNull(segment.contents());
     return new StatisticsResponse(
-        cube,
+        cube.definition().name(),
         segment.name(),
         report.precision(),
         report.samplingPercentage(),
@@ -170,7 +178,7 @@ final class CubeJson {
         contents.sourceBytes(),
         contents.sourceBytes() == 0 ? 0 : (double) contents.bytes() / contents.sourceBytes(),
         report.dimensions().stream().map(CubeJson::dimension).toList(),
-        report.cuboids().stream().map(CubeJson::cuboid).toList(),
+        report.cuboids().stream().map(it -> cuboid(it, parents.contains(it.id()))).toList(),
         warning);
   }
 
@@ -196,7 +204,7 @@ final class CubeJson {
     return new StatisticsResponse.Dimension(name, dimension.bits());
   }
 
-  private static StatisticsResponse.Cuboid cuboid(SegmentReport.Cuboid cuboid) {
+  private static StatisticsResponse.Cuboid cuboid(SegmentReport.Cuboid cuboid, boolean parentOnly) {
     return new StatisticsResponse.Cuboid(
         cuboid.id(),
         cuboid.label(),
@@ -205,7 +213,8 @@ final class CubeJson {
         cuboid.estimatedBytes(),
         cuboid.rows(),
         cuboid.bytes(),
-        cuboid.shards());
+        cuboid.shards(),
+        parentOnly);
   }
 
   private static long total(Cube cube, ToLongFunction<Segment.Contents> figure) {

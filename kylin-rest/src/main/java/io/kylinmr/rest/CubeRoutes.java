@@ -93,9 +93,10 @@ public record CubeRoutes(
   }
 
   private List<StatisticsResponse> statistics(Context request) throws IOException {
-    String cube = catalog.cube(request.pathParam("cube")).definition().name();
+    DeclaredCube cube = catalog.cube(request.pathParam("cube"));
     List<StatisticsResponse> segments = new ArrayList<>();
-    for (Inspections.Finding<SegmentReport> report : inspections.statistics(cube)) {
+    for (Inspections.Finding<SegmentReport> report :
+        inspections.statistics(cube.definition().name())) {
       Segment segment = report.segment();
       String warning = Costs.warning(segment, workspace.files(segment.id())).orElse(null);
       segments.add(CubeJson.statistics(cube, segment, report.found(), warning));

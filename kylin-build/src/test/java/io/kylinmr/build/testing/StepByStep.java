@@ -27,6 +27,7 @@ import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 
 /** One build, whose steps a test runs as it likes. */
@@ -84,7 +85,8 @@ public final class StepByStep implements StepContext {
   }
 
   private DeclaredCube declared() {
-    return new DeclaredCube("project", source.cube().definition(), 0, Upkeep.NONE, settings);
+    return new DeclaredCube(
+        "project", source.cube().definition(), Set.of(), 0, Upkeep.NONE, settings);
   }
 
   public StepByStep runAll() throws Exception {

@@ -4,6 +4,7 @@ import io.kylinmr.cube.cuboid.AggregationGroup;
 import io.kylinmr.cube.cuboid.CuboidRules;
 import io.kylinmr.cube.cuboid.CuboidSettings;
 import io.kylinmr.cube.cuboid.CuboidTree;
+import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -38,8 +39,13 @@ final class AggregationGroupsReader {
 
   private boolean tooMany;
 
-  /** {@code tree} is empty only for a draft that has too many cuboids. */
-  record Cuboids(CuboidRules rules, Optional<CuboidTree> tree) {}
+  /**
+   * The rules, and the cuboids that are stored.
+   *
+   * @param tree empty only for a draft that has too many cuboids
+   * @param addedParents as in {@link DeclaredCube}
+   */
+  record Cuboids(CuboidRules rules, Optional<CuboidTree> tree, Set<Long> addedParents) {}
 
   /** For a {@code draft}, too many cuboids are no error. */
   AggregationGroupsReader(Dimensions dimensions, RowKey rowKey, Settings settings, boolean draft) {
@@ -91,13 +97,33 @@ final class AggregationGroupsReader {
     }
     int limit = (int) Math.min(10L * maxCombination, CuboidRules.MAX_CUBOIDS);
     CuboidRules rules = new CuboidRules(columns.size(), groups, blackList, parentForward, listed);
-    Optional<CuboidTree> tree = tooMany ? Optional.empty() : rules.tree(limit);
+    Optional<CuboidTree> wanted =
+        tooMany ? Optional.empty() : rules.withoutAddedParents().tree(limit);
+    boolean hasGaps = !blackList.isEmpty() || groups.stream().anyMatch(AggregationGroup::isCapped);
+    Optional<CuboidTree> kylins = hasGaps && wanted.isPresent() ? rules.tree(limit) : wanted;
+    Optional<CuboidTree> tree = settings.get(CuboidSettings.STORE_PARENTS) ? kylins : wanted;
     if (tree.isEmpty() && !draft) {
       list.error(
           "The cube would have more than the limit of %d cuboids, which follows max-combination. Lower dim_cap, or use smaller groups or more rules.",
           limit);
     }
-    return Optional.of(new Cuboids(rules, tree));
+    Set<Long> added = new HashSet<>(kylins.map(CuboidTree::ids).orElse(List.of()));
+    wanted.ifPresent(asked -> asked.ids().forEach(added::remove));
+    if (tree.isPresent() && !added.isEmpty()) {
+      noteParents(
+          list.isPresent() ? list : root.get("cuboid_black_list"), tree.get(), added.size());
+    }
+    return Optional.of(new Cuboids(rules, tree, Set.copyOf(added)));
+  }
+
+  private void noteParents(Node node, CuboidTree stored, int added) {
+    node.note(
+        settings.get(CuboidSettings.STORE_PARENTS)
+            ? "The cube stores %d cuboids, of which %d are only parents of others, because of %s. `stats` marks them."
+            : "The cube stores the %d cuboids that it asks for, and not the %d that Kylin adds only as their parents. %s=true stores those too.",
+        stored.ids().size(),
+        added,
+        CuboidSettings.STORE_PARENTS.key());
   }
 
   private AggregationGroup withinLimit(AggregationGroup group, int limit, Node node) {

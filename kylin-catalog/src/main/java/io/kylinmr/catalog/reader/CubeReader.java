@@ -112,7 +112,7 @@ public record CubeReader(String project, Settings settings, OverridesReader over
             nullStrings);
     return Optional.of(
         new CubeDraft(
-            new DeclaredCube(project, definition, firstStart, upkeep, own),
+            new DeclaredCube(project, definition, cuboids.addedParents(), firstStart, upkeep, own),
             cuboids.rules(),
             cuboids.tree().isEmpty()));
   }

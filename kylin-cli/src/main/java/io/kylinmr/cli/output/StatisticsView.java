@@ -46,6 +46,13 @@ public final class StatisticsView {
     lines.add("");
     lines.add("Cube statistics hll precision: " + segment.hllPrecision());
     lines.add("Total cuboids: " + cuboids.size());
+    List<Cuboid> parents = cuboids.stream().filter(Cuboid::parentOnly).toList();
+    if (!parents.isEmpty()) {
+      lines.add(
+          "Stored only as parents: %s, %s MB"
+              .formatted(
+                  Units.count(parents.size(), "cuboid"), megabytes(total(parents, Cuboid::bytes))));
+    }
     lines.add("Total estimated rows: " + total(cuboids, Cuboid::estimatedRows));
     lines.add("Total estimated size(MB): " + megabytes(total(cuboids, Cuboid::estimatedBytes)));
     lines.add("Sampling percentage:  " + segment.samplingPercentage());
@@ -77,7 +84,7 @@ public final class StatisticsView {
       List<String> lines, Map<Long, List<Cuboid>> children, @Nullable Cuboid parent, int depth) {
     for (Cuboid cuboid : children.getOrDefault(parent == null ? 0 : parent.id(), List.of())) {
       lines.add(
-          "%s|---- Cuboid %s, est row: %s, est MB: %s%s, real row: %s, real MB: %s"
+          "%s|---- Cuboid %s, est row: %s, est MB: %s%s, real row: %s, real MB: %s%s"
               .formatted(
                   "    ".repeat(depth),
                   cuboid.label(),
@@ -85,7 +92,8 @@ public final class StatisticsView {
                   megabytes(cuboid.estimatedBytes()),
                   parent == null ? "" : shrink(cuboid, parent),
                   cuboid.rows(),
-                  megabytes(cuboid.bytes())));
+                  megabytes(cuboid.bytes()),
+                  cuboid.parentOnly() ? ", only a parent" : ""));
       addTree(lines, children, cuboid, depth + 1);
     }
   }

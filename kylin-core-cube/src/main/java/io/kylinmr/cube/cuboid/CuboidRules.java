@@ -40,6 +40,11 @@ public record CuboidRules(
     listed = Set.copyOf(listed);
   }
 
+  /** The same rules, but a cuboid reaches as far up as it must, so that no parent is added. */
+  public CuboidRules withoutAddedParents() {
+    return new CuboidRules(columnCount, groups, blackList, MAX_COLUMNS, listed);
+  }
+
   /** The tree of cuboids, or empty as soon as it has more than {@code limit}. */
   public Optional<CuboidTree> tree(int limit) {
     Set<Long> cuboids = new HashSet<>();

@@ -14,7 +14,12 @@ public final class CuboidSettings {
           .alsoNamed("kylin.cube.aggrgroup.isMandatoryOnlyValid")
           .perCube();
 
-  public static final List<Setting<?>> ALL = List.of(MAX_COMBINATION, MANDATORY_ONLY_VALID);
+  /** Whether to store the cuboids that Kylin adds only to compute others from. */
+  public static final Setting<Boolean> STORE_PARENTS =
+      Setting.flag("kylin.cube.store-parent-cuboids", false).perCube();
+
+  public static final List<Setting<?>> ALL =
+      List.of(MAX_COMBINATION, MANDATORY_ONLY_VALID, STORE_PARENTS);
 
   private CuboidSettings() {}
 }

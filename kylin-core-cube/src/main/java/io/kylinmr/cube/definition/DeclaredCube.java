@@ -1,12 +1,20 @@
 package io.kylinmr.cube.definition;
 
 import io.kylinmr.metadata.settings.Settings;
+import java.util.Set;
 
 /**
  * A cube as its project declares it: the definition, and the settings and rules of its jobs.
  *
  * @param firstStart where the first segment starts, in UTC milliseconds
+ * @param addedParents the cuboids that Kylin adds only to compute others from. The definition has
+ *     them only if the cube asks
  * @param settings the server's, under the project's and the cube's overrides
  */
 public record DeclaredCube(
-    String project, CubeDefinition definition, long firstStart, Upkeep upkeep, Settings settings) {}
+    String project,
+    CubeDefinition definition,
+    Set<Long> addedParents,
+    long firstStart,
+    Upkeep upkeep,
+    Settings settings) {}

@@ -139,9 +139,28 @@ class CuboidRulesTest {
           .allMatch(id -> id == base || group.allows(id))
           .containsExactlyInAnyOrderElementsOf(
               tree.layers().stream().flatMap(List::stream).toList());
-      tree.parents()
-          .forEach(
-              (child, parent) -> assertThat(parent).isNotEqualTo(child).isEqualTo(parent | child));
+      CuboidTree small =
+          new CuboidRules(columns, List.of(group.capped(cap)), blackList, 0, Set.of())
+              .withoutAddedParents()
+              .tree(1000)
+              .orElseThrow();
+      Set<Long> smallest = new HashSet<>(Set.of(base));
+      group.capped(cap).forEachStepUp(0, smallest::add);
+      assertThat(small.ids())
+          .as("seed %d", seed)
+          .containsAll(wanted)
+          .isSubsetOf(tree.ids())
+          .allMatch(id -> wanted.contains(id) || smallest.contains(id))
+          .allMatch(id -> id == base || !blackList.contains(id));
+      for (CuboidTree each : List.of(tree, small)) {
+        each.parents()
+            .forEach(
+                (child, parent) ->
+                    assertThat(parent)
+                        .isNotEqualTo(child)
+                        .isEqualTo(parent | child)
+                        .isIn(each.ids()));
+      }
     }
   }
 
