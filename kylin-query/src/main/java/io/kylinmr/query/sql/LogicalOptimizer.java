@@ -50,7 +50,7 @@ public final class LogicalOptimizer {
   private LogicalOptimizer() {}
 
   public static RelNode optimize(RelNode query) {
-    RelNode joined = RowLimits.withinInt(SubqueryJoins.remove(query));
+    RelNode joined = RowLimits.withinInt(DeviationOfSums.expand(SubqueryJoins.remove(query)));
     // Most queries have nothing to move, and looking costs more than the rest of their planning.
     if (joined.equals(query) && isOneSelect(query)) {
       return query;

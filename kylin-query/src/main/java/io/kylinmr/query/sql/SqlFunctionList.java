@@ -54,7 +54,10 @@ public final class SqlFunctionList {
               OperandTypes.family(SqlTypeFamily.ANY, SqlTypeFamily.ANY, SqlTypeFamily.ARRAY)),
           ofDouble("PERCENTILE_APPROX", Measure.Kind.PERCENTILE, OperandTypes.NUMERIC_NUMERIC),
           ofDouble("PERCENTILE", Measure.Kind.PERCENTILE, OperandTypes.NUMERIC_NUMERIC),
-          ofDouble("STDDEV_SUM", Measure.Kind.STDDEV_SUM, OperandTypes.NUMERIC),
+          ofDouble(
+              "STDDEV_SUM",
+              Measure.Kind.STDDEV_SUM,
+              OperandTypes.NUMERIC.or(OperandTypes.ANY_NUMERIC)),
           SqlLibraryOperators.CONCAT_FUNCTION,
           SqlLibraryOperators.CONCAT_WS,
           SqlLibraryOperators.LENGTH,
