@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 final class CsvReader implements Closeable {
   static final int MAX_ROW_CHARACTERS = 4_000_000;
 
+  /** A spreadsheet may end in a million. Ten more are allowed for each row that is kept. */
+  private static final long MAX_EMPTY_ROWS = 2_000_000;
+
+  private static final int CHARACTERS_PER_EMPTY_ROW = 200;
   private static final int BUFFER_BYTES = 1 << 16;
   private static final char BYTE_ORDER_MARK = '\uFEFF';
   // The decoder reads ahead of the parser, so it marks bad bytes and their row reports them.
@@ -56,6 +60,10 @@ final class CsvReader implements Closeable {
   private long characters;
   private long charactersBeforeRow;
   private long rowsOfEmptyFields;
+  private long emptyRowsLeft = MAX_EMPTY_ROWS;
+
+  /** Where the last row began, if it was empty; otherwise -1. */
+  private long emptyRowStart = -1;
 
   CsvReader(SourceFile file, Dialect dialect) throws IOException {
     this.file = file;
@@ -112,12 +120,28 @@ final class CsvReader implements Closeable {
         charactersBeforeRow = characters;
         if (row.line() > file.options().skipLines()
             && (row.usedWidth() > 0 || keepsEmpty(row, first))) {
+          emptyRowsLeft += 10;
+          emptyRowStart = -1;
           return row;
+        }
+        if (row.line() > file.options().skipLines()) {
+          countEmptyRow(record.getCharacterPosition());
         }
       }
       return null;
     } catch (UncheckedIOException e) {
       throw explained(requireNonNull(e.getCause()));
+    }
+  }
+
+  /** A small gzip can hold a billion. A long one counts as several, once the next has begun. */
+  private void countEmptyRow(long start) {
+    emptyRowsLeft -= 1 + (emptyRowStart < 0 ? 0 : start - emptyRowStart) / CHARACTERS_PER_EMPTY_ROW;
+    emptyRowStart = start;
+    if (emptyRowsLeft < 0) {
+      throw new TooManyEmptyRows(
+          "%s, line %d: the file is nearly all empty rows, and has passed the limit of %d. Remove them."
+              .formatted(file.name(), line - 1, MAX_EMPTY_ROWS));
     }
   }
 
@@ -194,6 +218,15 @@ final class CsvReader implements Closeable {
     }
   }
 
+  /** No other delimiter would help. */
+  static final class TooManyEmptyRows extends InvalidInputException {
+    private static final long serialVersionUID = 1L;
+
+    TooManyEmptyRows(String message) {
+      super(message);
+    }
+  }
+
   /** Keeps an unclosed quote from drawing the rest of the file into memory. */
   private final class Metered extends FilterReader {
     Metered(Reader text) {
@@ -208,6 +241,7 @@ final class CsvReader implements Closeable {
             "the row is longer than the limit of %d characters. Look for a quote that is not closed."
                 .formatted(MAX_ROW_CHARACTERS));
       }
+      file.stopIfAbandoned();
       int count = super.read(buffer, offset, length);
       characters += Math.max(count, 0);
       recent.append(buffer, offset, Math.max(count, 0));

@@ -82,6 +82,8 @@ record CsvSample(Dialect dialect, List<CsvRow> rows) {
     try {
       read(file, sample.dialect, sample.rows);
       return sample;
+    } catch (CsvReader.TooManyEmptyRows e) {
+      throw e;
     } catch (InvalidInputException e) {
       // A wrong delimiter trips over quotes. A real fault comes up again with the chosen one.
       return sample;

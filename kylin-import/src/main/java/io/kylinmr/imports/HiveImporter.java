@@ -165,6 +165,7 @@ public final class HiveImporter implements Importer {
         rows =
             source.copyTo(
                 row -> {
+                  file.stopIfAbandoned();
                   if (column != null) {
                     column.checkNew(row, file);
                   }

@@ -1,6 +1,7 @@
 package io.kylinmr.imports;
 
 import io.kylinmr.hive.HiveTypes;
+import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.TableName;
@@ -9,6 +10,7 @@ import io.kylinmr.spi.imports.ImportFile;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 
 /**
@@ -16,13 +18,22 @@ import java.util.regex.Pattern;
  *
  * @param name what the user calls the file, for messages
  */
-record SourceFile(Path path, String name, FileOptions options) {
+record SourceFile(Path path, String name, FileOptions options, BooleanSupplier abandoned) {
   private static final Pattern SUFFIXES =
       Pattern.compile(
           "(?i)((\\.(snappy|zstd?|gz|lz4))?\\.(parquet|pq)|\\.(csv|tsv|psv|tab|txt|dat))?(\\.(gz|gzip))?$");
 
   static SourceFile of(ImportFile file) {
-    return new SourceFile(file.path(), file.name(), FileOptions.parse(file.options()));
+    return new SourceFile(
+        file.path(), file.name(), FileOptions.parse(file.options()), file.abandoned());
+  }
+
+  void stopIfAbandoned() {
+    if (abandoned.getAsBoolean()) {
+      throw new ConflictException(
+          "The import of %s was stopped, since its client has gone. Import it again."
+              .formatted(name));
+    }
   }
 
   /** {@code DB.T.csv} names DB.T, and {@code My Sales 2024.csv} names DEFAULT.MY_SALES_2024. */

@@ -155,7 +155,7 @@ class CsvDialectsTest {
       sql.execute("COPY t TO '%s' (%s)".formatted(path, dialect));
     }
     List<List<@Nullable Object>> read = new ArrayList<>();
-    new CsvTable(new SourceFile(path, "f.csv", options(options)), List.of())
+    new CsvTable(new SourceFile(path, "f.csv", options(options), () -> false), List.of())
         .copyTo(row -> read.add(new ArrayList<>(row)));
     assertThat(read).isEqualTo(rows);
   }
@@ -183,7 +183,8 @@ class CsvDialectsTest {
   private CsvTable table(String text, String definition, @Nullable String options)
       throws IOException {
     Path path = Files.writeString(dir.resolve("upload"), unfolded(text));
-    return new CsvTable(new SourceFile(path, "f.csv", options(options)), columns(definition));
+    return new CsvTable(
+        new SourceFile(path, "f.csv", options(options), () -> false), columns(definition));
   }
 
   private static String unfolded(String text) {

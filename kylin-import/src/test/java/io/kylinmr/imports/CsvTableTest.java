@@ -347,6 +347,17 @@ class CsvTableTest {
   }
 
   @Test
+  void aSheetOfEmptyRowsIsPassedByButMillionsMoreAreRefused() throws IOException {
+    String above = "a,b~" + "1,x~".repeat(200);
+    assertThat(
+            table(above + "~".repeat(1_048_576) + "2,y", "a int/b string", NO_OPTIONS)
+                .copyTo(row -> {}))
+        .isEqualTo(201);
+    assertThatThrownBy(() -> table("~".repeat(2_100_000) + above, "", NO_OPTIONS))
+        .hasMessageContainingAll("f.csv, line 2000001", "empty rows", "limit of 2000000");
+  }
+
+  @Test
   void emptyAndOversizedFilesAreRefused() {
     assertThatThrownBy(() -> table("~~", "a int", NO_OPTIONS)).hasMessageContaining("is empty");
     assertThatThrownBy(() -> table("a,b~1,\"" + "x".repeat(4_100_000), "", NO_OPTIONS))
@@ -411,12 +422,13 @@ class CsvTableTest {
     "Ventes d’été (2).tsv, DEFAULT.VENTES_D_ETE_2"
   })
   void aTableIsNamedAfterItsFile(String file, String table) {
-    assertThat(new SourceFile(dir, file, NO_OPTIONS).tableName()).hasToString(table);
+    assertThat(new SourceFile(dir, file, NO_OPTIONS, () -> false).tableName()).hasToString(table);
   }
 
   @Test
   void aNameInAnotherScriptAsksForATable() {
-    assertThatThrownBy(() -> new SourceFile(dir, "销售 2024.csv", NO_OPTIONS).tableName())
+    assertThatThrownBy(
+            () -> new SourceFile(dir, "销售 2024.csv", NO_OPTIONS, () -> false).tableName())
         .hasMessageContaining("--table");
   }
 
@@ -445,12 +457,13 @@ class CsvTableTest {
 
   private CsvTable table(String text, String definition, FileOptions options) throws IOException {
     Path path = Files.writeString(dir.resolve("upload"), text.replace('~', '\n'));
-    return new CsvTable(new SourceFile(path, "f.csv", options), columns(definition));
+    return new CsvTable(new SourceFile(path, "f.csv", options, () -> false), columns(definition));
   }
 
   private FileTable table(String name, byte[] bytes, @Nullable String encoding) throws IOException {
     Path path = Files.write(dir.resolve("upload"), bytes);
-    return FileFormat.open(new SourceFile(path, name, options("encoding", encoding)), List.of());
+    return FileFormat.open(
+        new SourceFile(path, name, options("encoding", encoding), () -> false), List.of());
   }
 
   static List<Column> columns(String definition) {

@@ -34,6 +34,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TimeZone;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.junit.jupiter.api.BeforeAll;
@@ -103,6 +104,24 @@ class HiveImporterTest {
     for (int i = 0; i < rows.size(); i++) {
       assertThat(stored.get(i)).isEqualTo(rows.get(i));
     }
+  }
+
+  @Test
+  void anImportWhoseClientHasGoneStopsAndChangesNothing() throws Exception {
+    load("left", "n\n1", "", Mode.CREATE);
+    Path more = Files.writeString(dir.resolve("more.csv"), "n\n" + "2\n".repeat(100_000));
+    AtomicInteger asked = new AtomicInteger();
+    List<ImportFile> files =
+        List.of(
+            new ImportFile(
+                more, "more.csv", ImportOptions.DEFAULTS, () -> asked.incrementAndGet() > 1000));
+    assertThatThrownBy(
+            () ->
+                new HiveImporter(hive, dir)
+                    .load(files, TableName.parse("csv.left"), Optional.empty(), Mode.REPLACE))
+        .hasMessageContainingAll("more.csv", "client has gone");
+    assertThat(asked).hasValue(1001);
+    assertThat(hive.run("SELECT * FROM csv.`left`").rows()).containsExactly(List.of("1"));
   }
 
   @Test
@@ -272,7 +291,9 @@ class HiveImporterTest {
     String folder = hive.describe(name("by_hive")).orElseThrow().location();
     Path file = Path.of(folder.substring("file:".length()), "000000_0");
 
-    assertThat(CsvTableTest.rows(FileFormat.open(new SourceFile(file, "f", NO_OPTIONS), List.of())))
+    assertThat(
+            CsvTableTest.rows(
+                FileFormat.open(new SourceFile(file, "f", NO_OPTIONS, () -> false), List.of())))
         .isEqualTo("[1500-01-01, 1500-01-01T12:00] [null, 2024-07-01T23:30]");
   }
 

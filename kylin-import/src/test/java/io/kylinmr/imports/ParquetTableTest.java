@@ -161,7 +161,10 @@ class ParquetTableTest {
   void statedTypesAndNullsApplyToo() throws Exception {
     Path path = written(dir, "SELECT 45293 AS d, 'NA' AS c, '007' AS n", "").path();
     FileOptions options = CsvDialectsTest.options("type=d=date,n=int&null=NA");
-    assertThat(rows(FileFormat.open(new SourceFile(path, "f.parquet", options), List.of())))
+    assertThat(
+            rows(
+                FileFormat.open(
+                    new SourceFile(path, "f.parquet", options, () -> false), List.of())))
         .isEqualTo("[2024-01-02, null, 7]");
   }
 
@@ -183,7 +186,8 @@ class ParquetTableTest {
     }
     FileTable table =
         FileFormat.open(
-            new SourceFile(path, "f.parquet", NO_OPTIONS), columns("name string/seen timestamp"));
+            new SourceFile(path, "f.parquet", NO_OPTIONS, () -> false),
+            columns("name string/seen timestamp"));
     assertThat(rows(table)).isEqualTo("[Zoë, 2000-01-01T12:00:00.000000001]");
     assertThat(table.notes()).containsExactly("f.parquet: the times in SEEN are those in UTC.");
   }
@@ -295,6 +299,6 @@ class ParquetTableTest {
         Statement copy = duck.createStatement()) {
       copy.execute("COPY (%s) TO '%s' (FORMAT parquet%s)".formatted(select, path, options));
     }
-    return new SourceFile(path, "f.parquet", NO_OPTIONS);
+    return new SourceFile(path, "f.parquet", NO_OPTIONS, () -> false);
   }
 }

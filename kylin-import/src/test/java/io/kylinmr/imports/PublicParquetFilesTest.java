@@ -37,7 +37,8 @@ class PublicParquetFilesTest {
 
   private static void compare(String name) throws Exception {
     FileTable table =
-        FileFormat.open(new SourceFile(FILES.resolve(name), name, NO_OPTIONS), List.of());
+        FileFormat.open(
+            new SourceFile(FILES.resolve(name), name, NO_OPTIONS, () -> false), List.of());
     List<List<@Nullable Object>> rows = new ArrayList<>();
     table.copyTo(
         row ->

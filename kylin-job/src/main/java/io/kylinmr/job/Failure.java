@@ -2,9 +2,11 @@ package io.kylinmr.job;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
+import io.kylinmr.metadata.error.FullDisk;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.UserException;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Why something failed, in words for the user.
@@ -21,6 +23,10 @@ public record Failure(String message, boolean blamesInput) {
         return new Failure(
             String.valueOf(cause.getMessage()), cause instanceof InvalidInputException);
       }
+    }
+    Optional<String> full = FullDisk.explain(thrown);
+    if (full.isPresent()) {
+      return new Failure(full.get(), false);
     }
     if (Throwables.getRootCause(thrown) instanceof OutOfMemoryError exhausted) {
       return new Failure(

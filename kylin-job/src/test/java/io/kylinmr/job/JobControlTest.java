@@ -195,7 +195,9 @@ class JobControlTest {
     script.holdInSecondStep(scheduler, "j");
     store.failAfter(0);
     script.gate.release();
-    assertThat(scheduler.await("j").failure().message()).contains("No space");
+    assertThat(scheduler.await("j").failure().message())
+        .startsWith("The disk is full")
+        .doesNotContain("Exception");
     assertThat(scheduler.isIdle()).isTrue();
     store.failAfter(Integer.MAX_VALUE);
     scheduler.resume("j");

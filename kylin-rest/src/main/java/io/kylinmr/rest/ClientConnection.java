@@ -1,7 +1,10 @@
 package io.kylinmr.rest;
 
+import com.google.common.base.Suppliers;
 import io.javalin.http.Context;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.util.BufferUtil;
@@ -35,6 +38,11 @@ final class ClientConnection {
     } catch (IOException broken) {
       return true;
     }
+  }
+
+  /** {@link #isGone} for work that asks very often, on the request's own thread. */
+  BooleanSupplier watch() {
+    return Suppliers.memoizeWithExpiration(this::isGone, Duration.ofMillis(200))::get;
   }
 
   /** A client that sent its next request early must send it again, since that is now lost. */

@@ -42,7 +42,7 @@ public record TableDataRoutes(
             "Gives a table's first rows, and its columns' cardinalities")
         .answer(request -> TableProfile.of(source, SourceRoutes.namedTable(catalog, request)));
     api.post("/import", Access.OWNER, "Imports files from the server's machine")
-        .answer(ImportBody.class, (request, body) -> importFiles(body));
+        .answer(ImportBody.class, this::importFiles);
     api.post(
             "/tables/upload",
             Access.SERVER_ADMIN,
@@ -71,8 +71,9 @@ public record TableDataRoutes(
         .answer(this::upload);
   }
 
-  private List<ImportResponse> importFiles(ImportBody body)
+  private List<ImportResponse> importFiles(Context request, ImportBody body)
       throws IOException, InterruptedException {
+    ClientConnection client = new ClientConnection(request);
     ImportOptions options =
         new ImportOptions(
             Objects.requireNonNullElse(body.options(), Map.of()), ImportOptions.Wording.FLAGS);
@@ -84,14 +85,19 @@ public record TableDataRoutes(
                     new ImportFile(
                         Path.of(Api.required(file.path(), "files.path")),
                         Api.required(file.name(), "files.name"),
-                        options))
+                        options,
+                        client.watch()))
             .toList();
     TableName table = body.table() == null ? null : TableName.parse(body.table());
     String project = Api.required(body.project(), "project");
     Importer.Mode mode = Importer.Mode.valueOf(Api.required(body.mode(), "mode").name());
-    return tables.importFiles(project, files, table, mode).stream()
-        .map(TableDataRoutes::json)
-        .toList();
+    try {
+      return tables.importFiles(project, files, table, mode).stream()
+          .map(TableDataRoutes::json)
+          .toList();
+    } finally {
+      client.closeIfInputWasRead(request);
+    }
   }
 
   private ImportResponse upload(Context request) throws IOException, InterruptedException {
@@ -104,6 +110,7 @@ public record TableDataRoutes(
     ImportOptions options = optionsOf(query);
     tables.checkImportOptions(options);
     checkSize(request.req().getContentLengthLong());
+    ClientConnection client = new ClientConnection(request);
     Path file = Files.createTempFile(folder.temporary(), "upload", null);
     try {
       try (OutputStream out = Files.newOutputStream(file)) {
@@ -111,9 +118,10 @@ public record TableDataRoutes(
             ByteStreams.limit(request.req().getInputStream(), MAX_UPLOAD_BYTES + 1)
                 .transferTo(out));
       }
-      List<ImportFile> files = List.of(new ImportFile(file, name, options));
+      List<ImportFile> files = List.of(new ImportFile(file, name, options, client.watch()));
       return json(tables.importFiles(project, files, tableName, mode).get(0));
     } finally {
+      client.closeIfInputWasRead(request);
       Files.delete(file);
     }
   }

@@ -56,7 +56,10 @@ record Errors(Terminal terminal, Path serverLog) {
       return CommandException.MISTAKE;
     }
     if (cause instanceof IOException) {
-      terminal.note(cause.toString());
+      terminal.note(
+          String.valueOf(cause.getMessage()).contains("No space left on device")
+              ? "The disk is full, so a file could not be written. Free some space, and run the command again."
+              : cause.toString());
       return CommandException.FAILURE;
     }
     throw failure;

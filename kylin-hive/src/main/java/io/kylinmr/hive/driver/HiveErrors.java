@@ -2,9 +2,11 @@ package io.kylinmr.hive.driver;
 
 import com.google.common.base.Throwables;
 import io.kylinmr.hadoop.cluster.Application;
+import io.kylinmr.metadata.error.FullDisk;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
@@ -44,8 +46,12 @@ public final class HiveErrors {
         reason.isEmpty() ? "Hive's job failed. The log has the cause." : "Hive says: " + reason, e);
   }
 
-  /** Throws if a service that is down has caused the failure. */
+  /** Throws if a service that is down, or a full disk, has caused the failure. */
   static void throwIfOutage(Exception failure) throws IOException {
+    Optional<String> full = FullDisk.explain(failure);
+    if (full.isPresent()) {
+      throw new IOException(full.get(), failure);
+    }
     if (Throwables.getCausalChain(failure).stream()
         .anyMatch(cause -> OUTAGE.matcher(cause.toString()).find())) {
       throw new IOException(
@@ -67,7 +73,9 @@ public final class HiveErrors {
 
   /** Returns a failure to retry, but throws an error of Hive's own operators as bad input. */
   public static IOException jobFailure(String cause) {
-    if (cause.contains(HiveException.class.getSimpleName()) && !OUTAGE.matcher(cause).find()) {
+    if (cause.contains(HiveException.class.getSimpleName())
+        && !OUTAGE.matcher(cause).find()
+        && FullDisk.explain(cause).isEmpty()) {
       throw new InvalidInputException("Hive's job failed: " + cause);
     }
     return new IOException("Hive's job failed: " + cause);
