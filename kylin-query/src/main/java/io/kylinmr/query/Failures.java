@@ -6,7 +6,6 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.query.api.QueryFailedException;
 import io.kylinmr.query.api.QueryLimitException;
-import io.kylinmr.query.runtime.QueryBudget;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
@@ -54,7 +53,8 @@ final class Failures {
       } else if (cause instanceof StackOverflowError) {
         return new QueryLimitException("The query is nested too deeply. Split it.");
       } else if (cause instanceof OutOfMemoryError) {
-        return QueryBudget.outOfMemory();
+        return new QueryLimitException(
+            "The query needs more memory than the server has free. Group by fewer columns, narrow it, or give the server a larger heap.");
       }
     }
     Throwable root = Throwables.getRootCause(failure);

@@ -5,6 +5,7 @@ import io.kylinmr.catalog.Redactor;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.pushdown.HiveQuery;
 import io.kylinmr.query.runtime.QueryBudget;
@@ -40,12 +41,11 @@ record PushDown(SourceQueries source) {
       conversions.put(table, source.conversions(table));
     }
     String sql = HiveQuery.of(query, conversions);
+    List<ResultColumn> columns = ResultColumns.of(named, column -> false);
+    List<List<@Nullable String>> rows = inSource(sql, query.getRowType(), page, budget, redactor);
+    budget.reserve(QueryBudget.sizeOf(rows));
     return new QueryResult(
-        ResultColumns.of(named, column -> false),
-        page.take(inSource(sql, query.getRowType(), page, budget, redactor).iterator()),
-        List.of(),
-        false,
-        true);
+        columns, page.take(rows.iterator(), () -> columns, budget), List.of(), false, true);
   }
 
   /** Runs on a thread of its own, which is the only way to give Hive a deadline. */

@@ -1,5 +1,6 @@
 package io.kylinmr.query;
 
+import com.google.common.base.Ticker;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.kylinmr.catalog.Catalog;
@@ -22,6 +23,7 @@ import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.QuerySettings;
+import io.kylinmr.query.api.RowSink;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.plan.JoinGraphPart;
 import io.kylinmr.query.plan.ModelFilters;
@@ -31,6 +33,7 @@ import io.kylinmr.query.plan.QueryPlanner;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.PlanCompiler;
 import io.kylinmr.query.runtime.QueryBudget;
+import io.kylinmr.query.runtime.QueryBudgets;
 import io.kylinmr.query.runtime.Variables;
 import io.kylinmr.query.scan.CubeCache;
 import io.kylinmr.query.scan.IncompleteTopNException;
@@ -43,6 +46,7 @@ import io.kylinmr.query.sql.SqlTypes;
 import io.kylinmr.spi.source.SourceQueries;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,6 +57,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlExplain;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParser;
+import org.jspecify.annotations.Nullable;
 
 /** Answers SQL. Safe for many threads; interrupting one cancels its query. */
 public final class QueryEngine implements Closeable {
@@ -63,6 +68,7 @@ public final class QueryEngine implements Closeable {
   private final PushDown pushDown;
   private final Settings settings;
   private final CubeCache cache;
+  private final QueryBudgets budgets;
   private final Expressions expressions = new Expressions();
   private final PlanCompiler compiler = new PlanCompiler(expressions);
   private final ModelFilters filters = new ModelFilters();
@@ -74,6 +80,11 @@ public final class QueryEngine implements Closeable {
   private record Statement(
       LogicalPlan query, boolean explain, Redactor redactor, List<DeclaredCube> cubes) {}
 
+  @FunctionalInterface
+  private interface Work<T> {
+    T within(QueryBudget budget) throws IOException, InterruptedException;
+  }
+
   /** {@code files} gives the files of the segment with an id. */
   public QueryEngine(
       Catalog catalog,
@@ -82,6 +93,18 @@ public final class QueryEngine implements Closeable {
       CuboidReader storage,
       SourceQueries source,
       Settings settings) {
+    this(catalog, cubes, files, storage, source, settings, Ticker.systemTicker());
+  }
+
+  QueryEngine(
+      Catalog catalog,
+      CubeRepository cubes,
+      Function<String, SegmentFiles> files,
+      CuboidReader storage,
+      SourceQueries source,
+      Settings settings,
+      Ticker clock) {
+    budgets = new QueryBudgets(settings, clock);
     this.catalog = catalog;
     this.cubes = cubes;
     pushDown = new PushDown(source);
@@ -94,41 +117,48 @@ public final class QueryEngine implements Closeable {
     return ResultColumns.of(column.name(), new SqlTypes().of(column.type()), false);
   }
 
-  /** The columns that a statement would return. */
+  /** The columns that a statement would return. It has {@code waited} for its turn. */
+  public List<ResultColumn> describe(QueryRequest request, Duration waited)
+      throws IOException, InterruptedException {
+    return withBudget(
+        waited,
+        budget -> {
+          SqlParser.Config dialect = SqlText.dialect(request.dialect());
+          SqlNode parsed = SqlText.parse(request.sql(), dialect);
+          Statement statement =
+              validate(
+                  request.parameters().isEmpty()
+                      ? parsed
+                      : Parameters.bind(parsed, request.parameters()),
+                  request,
+                  dialect,
+                  expressions.within(budget));
+          return statement.explain()
+              ? ResultColumns.explanation(List.of(), false).columns()
+              : ResultColumns.of(statement.query().rowType(), column -> false);
+        });
+  }
+
   public List<ResultColumn> describe(QueryRequest request)
       throws IOException, InterruptedException {
-    try {
-      SqlParser.Config dialect = SqlText.dialect(request.dialect());
-      SqlNode parsed = SqlText.parse(request.sql(), dialect);
-      Statement statement =
-          validate(
-              request.parameters().isEmpty()
-                  ? parsed
-                  : Parameters.bind(parsed, request.parameters()),
-              request,
-              dialect,
-              expressions);
-      return statement.explain()
-          ? ResultColumns.explanation(List.of(), false).columns()
-          : ResultColumns.of(statement.query().rowType(), column -> false);
-    } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError e) {
-      throw Failures.explain(e);
-    }
+    return describe(request, Duration.ZERO);
   }
 
   /**
    * What a statement asks of tables, in parts that one cube each would answer. It reads no cube.
    */
   public List<QueryPart> parts(QueryRequest request) throws IOException, InterruptedException {
-    try (QueryBudget budget = new QueryBudget(settings)) {
-      Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
-      SqlParser.Config dialect = SqlText.dialect(Map.of());
-      Statement statement = validate(SqlText.parse(request.sql(), dialect), request, dialect, now);
-      RelNode query = LogicalOptimizer.optimize(statement.query().rel());
-      return JoinGraphPart.allOf(query, context(List.of(), now, budget, true));
-    } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError e) {
-      throw Failures.explain(e);
-    }
+    return withBudget(
+        Duration.ZERO,
+        budget -> {
+          // The parts outlive the budget, so their expressions are not bound to it.
+          Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
+          SqlParser.Config dialect = SqlText.dialect(Map.of());
+          Statement statement =
+              validate(SqlText.parse(request.sql(), dialect), request, dialect, now);
+          RelNode query = LogicalOptimizer.optimize(statement.query().rel());
+          return JoinGraphPart.allOf(query, context(List.of(), now, budget, true));
+        });
   }
 
   /** Loads the planner and the compiler, by running a query that needs no cube. */
@@ -152,43 +182,72 @@ public final class QueryEngine implements Closeable {
    * part of an answer.
    */
   public QueryResult execute(QueryRequest request) throws IOException, InterruptedException {
-    try (Lease lease = cubes.lease();
-        QueryBudget budget = new QueryBudget(settings)) {
-      Variables variables = Variables.at(System.currentTimeMillis());
-      Expressions now = expressions.at(variables);
-      SqlParser.Config dialect = SqlText.dialect(request.dialect());
-      Statement statement =
-          validate(
-              Parameters.bind(SqlText.parse(request.sql(), dialect), request.parameters()),
-              request,
-              dialect,
-              now);
-      ResultPage page = ResultPage.of(request, statement.query().rel(), settings);
-      RelNode query = LogicalOptimizer.optimize(statement.query().rel());
-      RelDataType named = statement.query().rowType();
-      try {
-        return fromCubes(
-            query,
-            context(candidates(statement.cubes(), lease), now, budget, request.pruning()),
-            plan ->
-                statement.explain()
-                    ? ResultColumns.explanation(plan.explain(statement.redactor()), false)
-                    : new QueryExecution(plan, cache, budget)
-                        .run(compiler, variables, named, page));
-      } catch (UnanswerableException e) {
-        if (!settings.get(QuerySettings.PUSH_DOWN)) {
-          throw e;
-        }
-        return statement.explain()
-            ? PushDown.explain(query, e)
-            : pushDown.run(query, named, page, budget, statement.redactor());
+    return execute(request, Duration.ZERO, null);
+  }
+
+  /**
+   * The same, but a large answer goes to the sink as it is made, and the result then has no rows.
+   *
+   * @param waited how much of the query's time has gone already
+   */
+  public QueryResult execute(QueryRequest request, Duration waited, @Nullable RowSink sink)
+      throws IOException, InterruptedException {
+    try (Lease lease = cubes.lease()) {
+      return withBudget(waited, budget -> answer(request, lease, budget, sink));
+    }
+  }
+
+  private QueryResult answer(
+      QueryRequest request, Lease lease, QueryBudget budget, @Nullable RowSink sink)
+      throws IOException, InterruptedException {
+    Variables variables = Variables.at(System.currentTimeMillis());
+    Expressions now = expressions.at(variables).within(budget);
+    SqlParser.Config dialect = SqlText.dialect(request.dialect());
+    Statement statement =
+        validate(
+            Parameters.bind(SqlText.parse(request.sql(), dialect), request.parameters()),
+            request,
+            dialect,
+            now);
+    ResultPage page = ResultPage.of(request, statement.query().rel(), settings, sink);
+    RelNode query = LogicalOptimizer.optimize(statement.query().rel());
+    RelDataType named = statement.query().rowType();
+    try {
+      return fromCubes(
+          query,
+          context(candidates(statement.cubes(), lease), now, budget, request.pruning()),
+          plan ->
+              statement.explain()
+                  ? ResultColumns.explanation(plan.explain(statement.redactor()), false)
+                  : new QueryExecution(plan, cache, budget)
+                      .run(compiler, variables, named, page.forPlan(plan)));
+    } catch (UnanswerableException e) {
+      if (!settings.get(QuerySettings.PUSH_DOWN) || (sink != null && sink.hasBegun())) {
+        throw e;
       }
-    } catch (RuntimeException
-        | StackOverflowError
-        | OutOfMemoryError
-        | AssertionError
-        | LinkageError e) {
-      throw Failures.explain(e);
+      return statement.explain()
+          ? PushDown.explain(query, e)
+          : pushDown.run(query, named, page, budget, statement.redactor());
+    }
+  }
+
+  private <T> T withBudget(Duration waited, Work<T> work) throws IOException, InterruptedException {
+    try (QueryBudget budget = budgets.open(waited)) {
+      try {
+        budget.check();
+        return work.within(budget);
+      } catch (IOException | InterruptedException e) {
+        // A refusal interrupts the query, which surfaces as any exception.
+        budget.checkNotRefused();
+        throw e;
+      } catch (RuntimeException
+          | StackOverflowError
+          | OutOfMemoryError
+          | AssertionError
+          | LinkageError e) {
+        budget.checkNotRefused();
+        throw Failures.explain(e);
+      }
     }
   }
 
@@ -246,6 +305,7 @@ public final class QueryEngine implements Closeable {
 
   @Override
   public void close() {
+    budgets.close();
     cache.close();
   }
 }

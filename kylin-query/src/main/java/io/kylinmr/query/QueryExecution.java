@@ -47,7 +47,9 @@ final class QueryExecution {
     try (Enumerator<?> results = compiler.run(rel, inputs, variables, budget).enumerator()) {
       rows =
           page.take(
-              Iterators.transform(Linq4j.enumeratorIterator(results), row -> toText(row, types)));
+              Iterators.transform(Linq4j.enumeratorIterator(results), row -> toText(row, types)),
+              () -> ResultColumns.of(named, approximateColumns(rel)::get),
+              budget);
     }
     List<QueryResult.Scan> scans = new ArrayList<>();
     boolean approximate = false;
@@ -64,7 +66,7 @@ final class QueryExecution {
         types.size() == 1 ? new Object[] {row} : (Object[]) requireNonNull(row);
     @Nullable String[] texts = new String[types.size()];
     Arrays.setAll(texts, i -> CalciteValues.toText(values[i], types.get(i)));
-    budget.countRow(texts);
+    budget.countRow();
     return Arrays.asList(texts);
   }
 

@@ -16,6 +16,8 @@ public final class QuerySettings {
           false);
   public static final Setting<Integer> MAX_RETURN_ROWS =
       Setting.integer("kylin.query.max-return-rows", 1_000_000, 1, Integer.MAX_VALUE - 1);
+  public static final Setting<Integer> MEMORY_MB =
+      Setting.integer("kylin.query.memory-mb", 0, 0, 1 << 24);
   public static final Setting<Integer> BLOCK_CACHE_MB =
       Setting.integer("kylin.query.block-cache-mb", 256, 0, 1 << 20);
   public static final Setting<Boolean> PUSH_DOWN =
@@ -29,6 +31,7 @@ public final class QuerySettings {
           TIMEOUT_SECONDS,
           MAX_SCAN_BYTES,
           MAX_RETURN_ROWS,
+          MEMORY_MB,
           BLOCK_CACHE_MB,
           PUSH_DOWN,
           APPROXIMATE_TOP_N);

@@ -155,6 +155,8 @@ public final class ModelFilters {
           statable.size() < conditions.size() ? "which means something only to Hive" : null,
           null);
     } catch (InvalidInputException e) {
+      // The end of this query must not be remembered as a fault of the model.
+      constants.checkBudget();
       return new Parsed(List.of(), null, e.getMessage());
     }
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ public final class Expressions implements RexExecutor {
 
   private final Cache<String, Function1<DataContext, @Nullable Object @Nullable []>> compiled;
   private final Variables variables;
+  private final @Nullable QueryBudget budget;
 
   public Expressions() {
     this(
@@ -46,18 +48,33 @@ public final class Expressions implements RexExecutor {
             .<String, Function1<DataContext, @Nullable Object @Nullable []>>weigher(
                 (key, code) -> 5000 + key.length())
             .build(),
-        Variables.at(0));
+        Variables.at(0),
+        null);
   }
 
   private Expressions(
       Cache<String, Function1<DataContext, @Nullable Object @Nullable []>> compiled,
-      Variables variables) {
+      Variables variables,
+      @Nullable QueryBudget budget) {
+    this.budget = budget;
     this.compiled = compiled;
     this.variables = variables;
   }
 
   public Expressions at(Variables now) {
-    return new Expressions(compiled, now);
+    return new Expressions(compiled, now, budget);
+  }
+
+  /** The same, spending one query's time and memory. They fail once its budget is closed. */
+  public Expressions within(QueryBudget limits) {
+    return new Expressions(compiled, variables, limits);
+  }
+
+  /** Throws if the query has been stopped or refused, which may be why an expression failed. */
+  public void checkBudget() {
+    if (budget != null) {
+      budget.check();
+    }
   }
 
   /** A function, for one thread, of a row of the given types in Calcite's forms. */
@@ -86,7 +103,9 @@ public final class Expressions implements RexExecutor {
                         .getFunction());
     @Nullable Object[] record = values.toArray();
     Variables context = variables.with(lists.sets()).with(Map.of("inputRecord", record));
+    QueryBudget limits = budget == null ? new QueryBudget(Settings.DEFAULTS) : budget;
     return row -> {
+      limits.countRow();
       System.arraycopy(row, 0, record, 0, row.length);
       return requireNonNull(code.apply(context))[0];
     };
@@ -129,6 +148,7 @@ public final class Expressions implements RexExecutor {
       try {
         reduced.add(rex.makeLiteral(evaluate(constant), constant.getType(), true));
       } catch (RuntimeException e) {
+        checkBudget();
         // It may sit in a branch that no row takes; if one does, it fails then.
         reduced.add(constant);
       }

@@ -92,7 +92,7 @@ public final class PlanCompiler {
               Iterables.<@Nullable Object[], @Nullable Object>transform(
                   inputs.get(number),
                   row -> {
-                    budget.countRow(row);
+                    budget.countRow();
                     return row.length == 1 ? row[0] : row;
                   })));
     }

@@ -1,62 +1,102 @@
 package io.kylinmr.query.runtime;
 
+import com.google.common.base.Ticker;
 import io.kylinmr.cube.measure.MeasureState;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QuerySettings;
+import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.calcite.avatica.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
-/** One query's limits. Whatever works for the query, on any thread, calls it as it goes. */
+/**
+ * One query's limits on time, memory and bytes read. Whatever works for the query, on any thread,
+ * calls it as it goes. The thread that opened it closes it, which gives all its memory back.
+ */
 public final class QueryBudget implements AutoCloseable {
-  private static final int ROWS_BETWEEN_CHECKS = 4096;
-  private static final int BYTES_PER_ROW = 100;
-  private static final double HEAP_SHARE_TO_COLLECT = 0.8;
-  private static final double HEAP_SHARE_TO_REFUSE = 0.6;
+  private static final int ROWS_BETWEEN_CHECKS = 1024;
 
-  /** A query that has touched fewer rows is not the one that filled the heap. */
-  private static final long ROWS_TO_BLAME = 100_000;
+  /** The pool is asked each time that a query has grown by two to this power. */
+  private static final int GROWTH_BITS = 16;
 
   private final Thread owner = Thread.currentThread();
-  private final long started = System.nanoTime();
+  private final MemoryPool pool;
+  private final Ticker clock;
+  private final long arrived;
   private final int seconds;
   private final long maxBytes;
   private final AtomicLong bytes = new AtomicLong();
-  private long rows;
-  private long nextCheck = ROWS_BETWEEN_CHECKS;
-  private volatile boolean closed;
+  private final AtomicLong held = new AtomicLong();
 
+  /** Threads may lose each other's counts, which only puts a look at the clock off. */
+  private int rows;
+
+  private volatile boolean ended;
+  private volatile @Nullable QueryLimitException refusal;
+  private boolean interrupted;
+
+  /** A budget that shares its memory with no other, and that nothing watches. */
   public QueryBudget(Settings settings) {
+    this(settings, new MemoryPool(settings), Ticker.systemTicker(), Duration.ZERO);
+  }
+
+  QueryBudget(Settings settings, MemoryPool pool, Ticker clock, Duration waited) {
+    this.pool = pool;
+    this.clock = clock;
+    arrived = clock.read() - waited.toNanos();
     seconds = settings.get(QuerySettings.TIMEOUT_SECONDS);
     maxBytes = settings.get(QuerySettings.MAX_SCAN_BYTES);
   }
 
-  /** Throws if the query is out of time, or has been interrupted or ended. */
+  /** Throws if the query is out of time or memory, or has been interrupted or ended. */
   public void check() {
-    if (closed || owner.isInterrupted()) {
+    checkTime();
+    // Read first, since a refusal is noted before its interrupt is sent.
+    boolean stopped = ended || owner.isInterrupted();
+    checkNotRefused();
+    if (stopped) {
       throw new CancellationException();
     }
-    if (remaining().isNegative()) {
-      throw outOfTime();
+  }
+
+  /** The same as {@link #check}, but cheap enough for each row, since it seldom reads the clock. */
+  public void countRow() {
+    if (ended || owner.isInterrupted() || ++rows % ROWS_BETWEEN_CHECKS == 0) {
+      check();
+    }
+  }
+
+  /** Throws the reason for which the query was refused, if it was. */
+  public void checkNotRefused() {
+    QueryLimitException reason = refusal;
+    if (reason != null) {
+      throw reason;
+    }
+  }
+
+  void checkTime() {
+    if (!ended && nanosLeft() < 0) {
+      refuse(outOfTime());
     }
   }
 
   public Duration remaining() {
-    return Duration.ofSeconds(seconds == 0 ? Integer.MAX_VALUE : seconds)
-        .minusNanos(System.nanoTime() - started);
+    return Duration.ofNanos(nanosLeft());
+  }
+
+  private long nanosLeft() {
+    return (seconds == 0 ? Integer.MAX_VALUE : seconds) * 1_000_000_000L - (clock.read() - arrived);
   }
 
   public QueryLimitException outOfTime() {
     return new QueryLimitException(
         "The query was stopped after %d seconds. Narrow it, or raise %s."
             .formatted(seconds, QuerySettings.TIMEOUT_SECONDS.key()));
-  }
-
-  public static QueryLimitException outOfMemory() {
-    return new QueryLimitException(
-        "The query needs more memory than the server has free. Group by fewer columns, narrow it, or give the server a larger heap.");
   }
 
   public void countBytes(long more) {
@@ -67,47 +107,78 @@ public final class QueryBudget implements AutoCloseable {
     }
   }
 
-  /** For the query's own thread only. */
-  public void countRow() {
-    countRows(1);
+  /**
+   * Counts memory that the query is about to take. If the pool is full, its largest query is
+   * refused: this one, or another whose end this one may wait for.
+   */
+  public void reserve(long more) {
+    long now = held.addAndGet(more);
+    if (now >> GROWTH_BITS != (now - more) >> GROWTH_BITS) {
+      check();
+      pool.makeRoomFor(this);
+    }
   }
 
-  /** A row with large states or long texts counts as several rows, by its size. */
-  public void countRow(@Nullable Object[] values) {
-    long weight = 0;
-    for (Object value : values) {
-      if (value instanceof MeasureState state) {
-        weight += state.memoryBytes();
-      } else if (value instanceof String text) {
-        weight += text.length();
+  /** For memory that is free before the query ends. */
+  public void release(long fewer) {
+    held.addAndGet(-fewer);
+  }
+
+  /** The bytes that are reserved now. */
+  public long held() {
+    return held.get();
+  }
+
+  /** About what a boxed value, or an array or a list of them, takes of the heap. */
+  public static long sizeOf(@Nullable Object value) {
+    if (value == null || value instanceof Boolean) {
+      return 0;
+    } else if (value instanceof String text) {
+      return 40 + 2L * text.length();
+    } else if (value instanceof Number) {
+      return value instanceof BigDecimal ? 48 : 20;
+    } else if (value instanceof Object[] row) {
+      return sizeOf(Arrays.asList(row));
+    } else if (value instanceof Collection<?> values) {
+      long size = 16;
+      for (Object one : values) {
+        size += 4 + sizeOf(one);
+      }
+      return size;
+    } else if (value instanceof MeasureState state) {
+      return state.memoryBytes();
+    }
+    return value instanceof ByteString binary ? 40 + binary.length() : 24;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  /**
+   * Ends the query. The interrupt is for one that waits for storage, for Hive or for its client.
+   */
+  synchronized void refuse(QueryLimitException reason) {
+    if (!ended) {
+      refusal = reason;
+      ended = true;
+      if (!owner.equals(Thread.currentThread())) {
+        interrupted = true;
+        owner.interrupt();
       }
     }
-    countRows(1 + weight / BYTES_PER_ROW);
-  }
-
-  private void countRows(long more) {
-    rows += more;
-    if (rows < nextCheck) {
-      return;
-    }
-    nextCheck = rows + ROWS_BETWEEN_CHECKS;
-    check();
-    // Calcite's operators do not say what they hold, so the heap itself is watched.
-    if (rows > ROWS_TO_BLAME && heapShare() > HEAP_SHARE_TO_COLLECT) {
-      System.gc();
-      if (heapShare() > HEAP_SHARE_TO_REFUSE) {
-        throw outOfMemory();
-      }
-    }
-  }
-
-  private static double heapShare() {
-    Runtime runtime = Runtime.getRuntime();
-    return (double) (runtime.totalMemory() - runtime.freeMemory()) / runtime.maxMemory();
   }
 
   @Override
   public void close() {
-    closed = true;
+    synchronized (this) {
+      ended = true;
+      if (interrupted) {
+        // It must not hit what the thread does next.
+        Thread.interrupted();
+        interrupted = false;
+      }
+    }
+    pool.remove(this);
   }
 }
