@@ -27,8 +27,8 @@ final class AdvisorBenchmark implements Callable<Integer> {
   @Parameters(
       index = "1..*",
       paramLabel = "WORKLOAD",
-      description = "For sizes: ${COMPLETION-CANDIDATES}; all by default.")
-  private List<Workload> workloads = List.of(Workload.values());
+      description = "For sizes: ${COMPLETION-CANDIDATES}; those before TEXT by default.")
+  private List<Workload> workloads = Workload.where(workload -> !workload.isSite());
 
   @Option(names = "--scale", description = "Shrinks the data, for a trial; 1 by default.")
   private double scale = 1;

@@ -9,12 +9,14 @@ import com.google.common.collect.Maps;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.Kylin;
+import io.kylinmr.service.build.BuildRequest;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** A workload as Kylin MR is given it: Hive's tables over the text files, a model and a cube. */
+/** A workload as Kylin MR is given it: Hive's tables over its files, a model and a cube. */
 record BenchCube(Workload workload, Path rows) {
   static final String NAME = "bench";
   static final String FACT = "items";
@@ -56,12 +58,48 @@ record BenchCube(Workload workload, Path rows) {
   }
 
   private Map<String, List<Shape.Column>> tables() {
-    return workload == Workload.STAR
+    return isStar()
         ? Maps.transformValues(STAR, Shape::columns)
         : Map.of(FACT, workload.shape().columns());
   }
 
-  List<String> createTables() {
+  static List<Shape.Column> columnsOf(String starTable) {
+    return Shape.columns(requireNonNull(STAR.get(starTable)));
+  }
+
+  private boolean isStar() {
+    return workload == Workload.STAR || workload.isSite();
+  }
+
+  /** The filter passes every row, so that the build has the same work to do as without it. */
+  private String siteFields() {
+    return ", \"partition_desc\": {\"partition_date_column\": \"%s\"}".formatted(SiteStar.DATE)
+        + (workload == Workload.FILTER ? ", \"filter_condition\": \"QUANTITY > 0\"" : "");
+  }
+
+  /** Asks for all the rows. */
+  BuildRequest request() {
+    return workload.isSite()
+        ? PartitionedCube.range(SiteStar.FIRST_DAY, SiteStar.FIRST_DAY.plusDays(SiteStar.DAYS))
+        : BenchJobs.wholeOf(NAME);
+  }
+
+  private List<String> createSite() throws IOException {
+    List<String> statements = new ArrayList<>();
+    for (String table : STAR.keySet()) {
+      boolean hidden = workload == Workload.VIEW && table.equals(FACT);
+      statements.addAll(workload.siteIn(rows).createInHive(table, hidden ? "sold" : table));
+      if (hidden) {
+        statements.add("CREATE VIEW " + table + " AS SELECT * FROM sold");
+      }
+    }
+    return statements;
+  }
+
+  List<String> createTables() throws IOException {
+    if (workload.isSite()) {
+      return createSite();
+    }
     Path facts = requireNonNull(rows.getParent());
     return tables().entrySet().stream()
         .map(
@@ -76,8 +114,9 @@ record BenchCube(Workload workload, Path rows) {
   }
 
   String model(String fields) {
-    return "{\"name\": \"%s\", \"fact_table\": \"DEFAULT.%s\"%s%s}"
-        .formatted(NAME, FACT, workload == Workload.STAR ? STAR_JOINS : "", fields);
+    return "{\"name\": \"%s\", \"fact_table\": \"DEFAULT.%s\"%s%s%s}"
+        .formatted(
+            NAME, FACT, isStar() ? STAR_JOINS : "", workload.isSite() ? siteFields() : "", fields);
   }
 
   String cube() throws IOException {

@@ -24,8 +24,10 @@ import picocli.CommandLine.Parameters;
 public final class Benchmark implements Callable<Integer> {
   private final Path root = checkout();
 
-  @Parameters(paramLabel = "WORKLOAD", description = "${COMPLETION-CANDIDATES}; all by default.")
-  private List<Workload> workloads = List.of(Workload.values());
+  @Parameters(
+      paramLabel = "WORKLOAD",
+      description = "${COMPLETION-CANDIDATES}; all but SIXTY by default.")
+  private List<Workload> workloads = Workload.where(workload -> workload != Workload.SIXTY);
 
   @Option(
       names = "--contender",

@@ -37,7 +37,8 @@ public final class DuckDbRun {
     static List<Plan> allFor(Workload workload) {
       return switch (workload) {
         case WIDE, STAR, TENFOLD -> List.of(LOAD_THEN_GROUP, GROUP_WHILE_READING, WITHOUT_ENUMS);
-        case TALL, SKEWED -> List.of(GROUP_WHILE_READING, LOAD_THEN_GROUP, WITHOUT_ENUMS);
+        case TALL, SKEWED, TEXT, PARQUET, PARTITIONS, ORC, FILTER, VIEW, FLAT, SIXTY ->
+            List.of(GROUP_WHILE_READING, LOAD_THEN_GROUP, WITHOUT_ENUMS);
         case MILLION -> List.of(WITHOUT_ENUMS, LOAD_THEN_GROUP, GROUP_WHILE_READING);
         case DISTINCT -> List.of(EACH_FROM_ROWS);
       };
@@ -65,8 +66,7 @@ public final class DuckDbRun {
 
   /** Takes the rows' file, a plan, a scratch folder, the file to report to and a workload. */
   public static void main(String[] args) throws IOException, SQLException {
-    run(Workload.valueOf(args[4]).shape(), Path.of(args[0]), Plan.valueOf(args[1]))
-        .write(Path.of(args[3]));
+    run(Workload.valueOf(args[4]), Path.of(args[0]), Plan.valueOf(args[1])).write(Path.of(args[3]));
   }
 
   static Properties settings() {
@@ -78,7 +78,12 @@ public final class DuckDbRun {
     return settings;
   }
 
-  static Run run(Shape shape, Path rows, Plan plan) throws SQLException {
+  static Run run(Workload workload, Path files, Plan plan) throws SQLException {
+    Shape shape = workload.shape();
+    String rows =
+        workload.isSite()
+            ? workload.siteIn(files).inDuckDb()
+            : TextTable.inDuckDb(files, shape.columns());
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:", settings());
         Statement sql = connection.createStatement()) {
       DuckDbRun run = new DuckDbRun(sql, shape);
@@ -96,7 +101,7 @@ public final class DuckDbRun {
     }
   }
 
-  private void buildAtOnce(Path rows) throws SQLException {
+  private void buildAtOnce(String rows) throws SQLException {
     String dimensions = String.join(", ", shape.dimensionNames());
     create(
         shape.dimensionNames(),
@@ -104,23 +109,21 @@ public final class DuckDbRun {
             .formatted(
                 dimensions,
                 ofRows(),
-                file(rows),
+                rows,
                 dimensions,
                 dimensions,
                 (1 << shape.dimensions().size()) - 1));
   }
 
-  private void buildBase(Path rows, Plan plan) throws SQLException {
+  private void buildBase(String rows, Plan plan) throws SQLException {
     List<String> base = shape.dimensionNames();
     if (plan == Plan.WITHOUT_ENUMS) {
-      create(base, grouped(base, ofRows(), file(rows)));
+      create(base, grouped(base, ofRows(), rows));
       return;
     }
     sql.execute(
         "CREATE TABLE input AS "
-            + (plan == Plan.GROUP_WHILE_READING
-                ? grouped(base, ofRows(), file(rows))
-                : "FROM " + file(rows)));
+            + (plan == Plan.GROUP_WHILE_READING ? grouped(base, ofRows(), rows) : "FROM " + rows));
     List<String> casts = new ArrayList<>();
     for (Shape.Column column : shape.dimensions()) {
       if (column.isText()) {
@@ -209,16 +212,6 @@ public final class DuckDbRun {
       }
     }
     return String.join(", ", columns);
-  }
-
-  private String file(Path rows) {
-    return "read_csv('%s', delim='|', header=false, auto_detect=false, nullstr='%s', columns={%s})"
-        .formatted(
-            rows.toString().replace("'", "''"),
-            Shape.NULL,
-            shape.columns().stream()
-                .map(column -> "'%s': '%s'".formatted(column.name(), column.type()))
-                .collect(joining(", ")));
   }
 
   private static String grouped(List<String> dimensions, String measures, String source) {

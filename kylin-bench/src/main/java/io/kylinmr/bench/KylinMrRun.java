@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.kylinmr.cube.plan.PlanSettings;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
+import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
 import io.kylinmr.job.StepState;
@@ -38,29 +39,33 @@ public final class KylinMrRun {
       throws IOException, InterruptedException {
     Path data = scratch.resolve("data");
     Laps start = new Laps();
-    try (Kylin kylin =
-        Kylin.open(data, Settings.of(Map.of(PlanSettings.ALGORITHM.key(), algorithm)))) {
+    String input = cube.workload() == Workload.FLAT ? "orc" : "direct";
+    Settings settings =
+        Settings.of(
+            Map.of(PlanSettings.ALGORITHM.key(), algorithm, HiveSettings.INPUT.key(), input));
+    try (Kylin kylin = Kylin.open(data, settings)) {
       cube.define(kylin, "");
       // Any call starts HBase, which would otherwise be charged to whichever step was running.
       kylin.storage().dropTable("none");
       start.end("Start Hive and HBase", false);
       List<Run.Stage> stages = new ArrayList<>(start.stages());
-      stages.addAll(build(kylin, data));
+      stages.addAll(build(kylin, cube, data));
       return readBack(kylin, data, stages);
     }
   }
 
   /**
    * The compared steps read the source and leave HFiles on disk. Only a copy of the source into a
-   * flat table is left out, since the peers too are handed theirs.
+   * flat table is left out, since the peers too are handed theirs. Of a site's star, every step is
+   * compared.
    */
-  private static List<Run.Stage> build(Kylin kylin, Path data)
+  private static List<Run.Stage> build(Kylin kylin, BenchCube cube, Path data)
       throws IOException, InterruptedException {
     String temporary = "/" + data.toAbsolutePath().relativize(kylin.folder().temporary()) + "/";
     Predicate<String> kept = path -> !path.startsWith(temporary);
     long stored = FileSizes.of(data, kept);
     Laps laps = Laps.ofOtherThreads();
-    Job job = kylin.builds().submit(BenchJobs.wholeOf(BenchCube.NAME));
+    Job job = kylin.builds().submit(cube.request());
     int ended = 0;
     do {
       Thread.sleep(POLL_MILLIS);
@@ -77,7 +82,7 @@ public final class KylinMrRun {
           stored = FileSizes.of(data, kept);
           laps.end(
               step.name(),
-              !copied && ended < load,
+              cube.workload().isSite() || (!copied && ended < load),
               Long.parseLong(step.info().getOrDefault("shuffled_bytes", "0")),
               Math.max(0, stored - before));
         }

@@ -37,7 +37,7 @@ record Lineup(Path root, List<Algorithm> algorithms, boolean allPlans) {
     return switch (side) {
       case MR ->
           algorithms.stream()
-              .limit(others ? algorithms.size() : 1)
+              .limit(others && !workload.isSite() ? algorithms.size() : 1)
               .map(Algorithm::label)
               .map(algorithm -> new Turn(side, algorithm, kylinMr(workload, algorithm)))
               .toList();

@@ -22,7 +22,8 @@ enum Side {
   boolean builds(Workload workload) {
     return switch (this) {
       case MR -> true;
-      case KYLIN, DUCKDB -> workload.isCompared();
+      case KYLIN -> workload.isCompared();
+      case DUCKDB -> workload.isCompared() || workload == Workload.PARQUET;
       case ONE_CORE -> workload == Workload.WIDE;
       case SERVER, PLAIN_CUBE -> workload == Workload.SKEWED;
     };

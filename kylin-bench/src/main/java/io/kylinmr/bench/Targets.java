@@ -18,7 +18,8 @@ record Targets(Results results) {
     targets.add(againstKylin(25, Workload.WIDE));
     targets.add(againstDuckDb(1, Workload.WIDE));
     targets.add(againstKylin(10, Workload.TALL));
-    targets.add(againstDuckDb(2, Workload.TALL));
+    targets.add(againstDuckDb(1, Workload.TALL));
+    targets.add(againstDuckDb(1.3, Workload.MILLION));
     Stream.of(Workload.SKEWED, Workload.MILLION, Workload.DISTINCT)
         .forEach(workload -> targets.add(againstKylin(8, workload)));
     Stream.of(Algorithm.LAYER, Algorithm.INMEM)
@@ -55,9 +56,27 @@ record Targets(Results results) {
                     results.best(Workload.WIDE, Side.ONE_CORE, Run::wall),
                     ours(Workload.WIDE, Run::wall))
                 .filter(gain -> results.cores() == 2)));
-    Stream.of(Workload.values()).forEach(workload -> targets.add(estimates(workload)));
-    Stream.of(Workload.values()).forEach(workload -> targets.add(choice(workload)));
+    Stream.of(Workload.PARQUET, Workload.PARTITIONS, Workload.ORC, Workload.FILTER, Workload.VIEW)
+        .forEach(workload -> targets.add(againstText(workload)));
+    targets.add(againstDuckDb(2, Workload.PARQUET));
+    targets.add(
+        Target.atMost(
+            4.5,
+            "flat: microseconds for each row of Hive's flat table",
+            ours(
+                Workload.FLAT,
+                run -> run.stages().get(1).cpu() * 1e6 / (SiteFiles.ROWS * results.scale()))));
+    List<Workload> cubes = Workload.where(workload -> !workload.isSite());
+    cubes.forEach(workload -> targets.add(estimates(workload)));
+    cubes.forEach(workload -> targets.add(choice(workload)));
     return targets;
+  }
+
+  private Target againstText(Workload workload) {
+    return Target.atMost(
+        1.3,
+        workload.label() + ": time over text's",
+        ratio(ours(workload, Run::cpu), ours(Workload.TEXT, Run::cpu)));
   }
 
   private Target againstKylin(double bound, Workload workload) {

@@ -6,6 +6,7 @@ import io.kylinmr.hive.HiveSql;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** A table as a folder with one text file, which has {@code |} between its values. */
@@ -30,5 +31,20 @@ final class TextTable {
   static String createInHive(String table, String columns, Path folder) {
     return "CREATE EXTERNAL TABLE IF NOT EXISTS %s (%s) ROW FORMAT DELIMITED FIELDS TERMINATED BY '|' LOCATION %s"
         .formatted(table, columns, HiveSql.literal(folder.toString()));
+  }
+
+  static String inDuckDb(Path file, List<Shape.Column> columns) {
+    return "read_csv(%s, delim='|', header=false, auto_detect=false, nullstr='%s', columns={%s})"
+        .formatted(
+            quoted(file),
+            Shape.NULL,
+            columns.stream()
+                .map(column -> "'%s': '%s'".formatted(column.name(), column.type()))
+                .collect(joining(", ")));
+  }
+
+  /** A path as DuckDB takes it. */
+  static String quoted(Path path) {
+    return "'" + path.toString().replace("'", "''") + "'";
   }
 }

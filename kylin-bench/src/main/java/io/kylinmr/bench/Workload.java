@@ -2,8 +2,12 @@ package io.kylinmr.bench;
 
 import io.kylinmr.bench.Shape.Kind;
 import io.kylinmr.bench.Shape.Measure;
+import io.kylinmr.bench.SiteStar.Layout;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The cubes that are built. {@link WorkloadFiles} makes their rows. */
 public enum Workload {
@@ -20,7 +24,22 @@ public enum Workload {
   /** Wide's cube from a fact table and three lookups. */
   STAR,
   /** Ten times Wide's rows. */
-  TENFOLD;
+  TENFOLD,
+  /** A {@link SiteStar} of 6 million rows in plain text. Those below have the same cube. */
+  TEXT,
+  /** In 80 partitions. */
+  PARQUET,
+  /** Parquet in 2,400 partitions. */
+  PARTITIONS,
+  ORC,
+  /** Text, with a filter in the model. */
+  FILTER,
+  /** Text, through a view. */
+  VIEW,
+  /** Text, of which Hive must make a flat table. */
+  FLAT,
+  /** Ten times Parquet's rows. It runs only when it is named. */
+  SIXTY;
 
   private static final List<Shape.Column> FACTS =
       Shape.columns("price decimal(15,2), discount decimal(15,2), quantity int");
@@ -36,6 +55,8 @@ public enum Workload {
       case WIDE, TALL, STAR, TENFOLD ->
           plain("shipped, return_flag, line_status, ship_mode, priority, segment, place, maker");
       case SKEWED -> plain("ordered, channel, ship_mode, payment, segment, country, seller");
+      case TEXT, PARQUET, PARTITIONS, ORC, FILTER, VIEW, FLAT, SIXTY ->
+          plain("shipped, ship_mode, segment, place, maker");
       case MILLION ->
           new Shape(
               Shape.columns("ordered date, customer, city, product int, supplier int, ship_mode"),
@@ -58,9 +79,35 @@ public enum Workload {
     };
   }
 
-  /** Whether the peers build it too. */
+  /** Whether both peers build it too. */
   boolean isCompared() {
-    return this != STAR && this != TENFOLD;
+    return this != STAR && this != TENFOLD && !isSite();
+  }
+
+  /** Whether it is a {@link SiteStar}, whose whole build is timed. */
+  boolean isSite() {
+    return compareTo(TEXT) >= 0;
+  }
+
+  /** The workload whose files this one reads. */
+  Workload source() {
+    return this == FILTER || this == VIEW || this == FLAT ? TEXT : this;
+  }
+
+  SiteStar siteIn(Path tables) {
+    return new SiteStar(
+        switch (source()) {
+          case TEXT -> Layout.TEXT;
+          case ORC -> Layout.ORC;
+          case PARQUET, SIXTY -> Layout.PARQUET_BY_MONTH;
+          case PARTITIONS -> Layout.PARQUET_BY_DAY;
+          default -> throw new IllegalStateException(this + " is not a site's star.");
+        },
+        tables);
+  }
+
+  static List<Workload> where(Predicate<Workload> test) {
+    return Stream.of(values()).filter(test).toList();
   }
 
   String label() {

@@ -30,7 +30,11 @@ class ReportTest {
               wide(Side.DUCKDB, "another", 4),
               wide(Side.ONE_CORE, "auto", 8),
               result(Workload.TENFOLD, Side.MR, "auto", 400, 30),
-              result(Workload.STAR, Side.MR, "auto", 100, 7)));
+              result(Workload.STAR, Side.MR, "auto", 100, 7),
+              result(Workload.TEXT, Side.MR, "auto", 100, 10),
+              result(Workload.PARQUET, Side.MR, "auto", 100, 12),
+              result(Workload.PARQUET, Side.DUCKDB, "one plan", 100, 5),
+              result(Workload.FLAT, Side.MR, "auto", 100, 30)));
 
   @ParameterizedTest(name = "{0}")
   @CsvSource(
@@ -48,6 +52,9 @@ class ReportTest {
           wide: wall time on one core over that on two             | 1.6  | MISSED
           wide: % of cuboids whose rows are estimated within 2%    | 96   | MET
           wide: auto over the best algorithm                       |      | NOT_MEASURED
+          parquet: time over text's                                | 1.2  | MET
+          parquet: time over DuckDB's                              | 2.4  | MISSED
+          flat: microseconds for each row of Hive's flat table     | 0.33 | MET
           tall: times faster than Apache Kylin                     |      | NOT_MEASURED
           """)
   void aTargetIsJudgedByMediansAndThePeersBest(
