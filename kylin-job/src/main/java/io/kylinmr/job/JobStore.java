@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -36,6 +37,7 @@ final class JobStore {
 
   private final MetadataStore store;
   private final StoredDocument<Queue> queue;
+  private final AtomicLong deletions = new AtomicLong();
 
   JobStore(MetadataStore store) {
     this.store = store;
@@ -62,7 +64,16 @@ final class JobStore {
   }
 
   boolean delete(Stored seen) throws IOException {
-    return store.delete(keyOf(seen.job().id()), seen.version());
+    try {
+      return store.delete(keyOf(seen.job().id()), seen.version());
+    } finally {
+      deletions.incrementAndGet();
+    }
+  }
+
+  /** A number that changes when any server changes the queue, or this one deletes a job. */
+  long changes() throws IOException {
+    return deletions.get() + queue.getVersioned().map(StoredDocument.Versioned::version).orElse(0L);
   }
 
   /** In the order of arrival. A job that was taken over has a newer request than its entry. */

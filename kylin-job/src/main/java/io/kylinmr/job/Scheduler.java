@@ -1,5 +1,6 @@
 package io.kylinmr.job;
 
+import com.google.common.collect.Multiset;
 import io.kylinmr.job.JobStore.Stored;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.NotFoundException;
@@ -40,6 +41,7 @@ public final class Scheduler implements Closeable {
   private final JobExecutor executor;
   private final JobRecovery recovery;
   private final Dispatcher dispatcher;
+  private final JobCounts counts;
 
   /** How often a waiting caller reads a job again, since other servers send no signal. */
   private final long pollMillis;
@@ -67,6 +69,7 @@ public final class Scheduler implements Closeable {
     store = new JobStore(metadata);
     finalizer = new JobFinalizer(store, planner, settings, clock);
     executor = new JobExecutor(store, planner, finalizer, settings, clock, membership == null);
+    counts = new JobCounts(store, executor, clock);
     recovery = new JobRecovery(store, finalizer, leaseTimer, clock, membership);
     dispatcher = new Dispatcher(store, executor, recovery, leaseTimer, membership, changes::signal);
   }
@@ -145,6 +148,11 @@ public final class Scheduler implements Closeable {
     }
     jobs.sort(Comparator.comparingLong(Job::submittedAt).reversed());
     return jobs;
+  }
+
+  /** Each job's status. A job that another server has deleted may count for a minute more. */
+  public Multiset<Status> statuses() throws IOException {
+    return counts.count();
   }
 
   /** The requests of the jobs that are waiting, running, or giving back what they held. */

@@ -52,6 +52,23 @@ class JobControlTest {
   }
 
   @Test
+  void statusesAreCountedWithoutReadingEndedJobsAgain() throws Exception {
+    script.submit(scheduler, "done");
+    scheduler.await("done");
+    script.second = FAIL;
+    script.submit(scheduler, "failed");
+    scheduler.await("failed");
+    assertThat(scheduler.statuses()).containsExactlyInAnyOrder(Status.FINISHED, Status.ERROR);
+
+    long reads = store.readsOf(JobStore.keyOf("done"));
+    scheduler.cancel("failed");
+    assertThat(scheduler.statuses()).containsExactlyInAnyOrder(Status.FINISHED, Status.DISCARDED);
+    assertThat((long) store.readsOf(JobStore.keyOf("done"))).isEqualTo(reads);
+    scheduler.drop("done");
+    assertThat(scheduler.statuses()).containsExactly(Status.DISCARDED);
+  }
+
+  @Test
   void theEndOfALongQueueIsNotReadAtEveryPass() throws Exception {
     restart(Map.of("kylin.job.max-concurrent-jobs", "1"));
     script.holdInSecondStep(scheduler, "first");

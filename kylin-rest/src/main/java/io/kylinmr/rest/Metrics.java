@@ -1,8 +1,8 @@
 package io.kylinmr.rest;
 
+import com.google.common.collect.Multiset;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
-import io.kylinmr.job.Job;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Status;
 import io.kylinmr.service.query.QueryMetrics;
@@ -15,8 +15,6 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Collections;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -78,9 +76,9 @@ public final class Metrics {
 
   private static void count(Scheduler jobs, GaugeWithCallback.Callback gauge) {
     try {
-      List<Status> found = jobs.list().stream().map(Job::status).toList();
+      Multiset<Status> found = jobs.statuses();
       for (Status status : Status.values()) {
-        gauge.call(Collections.frequency(found, status), status.name().toLowerCase(Locale.ROOT));
+        gauge.call(found.count(status), status.name().toLowerCase(Locale.ROOT));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import com.google.common.cache.Cache;
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
+import com.google.common.util.concurrent.Striped;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -16,7 +17,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -46,8 +47,14 @@ public final class FileMetadataStore implements MetadataStore {
 
   private record Remembered(List<Object> stamp, Entry entry) {}
 
+  private interface FileChange {
+    void make() throws IOException;
+  }
+
   private final Path root;
-  private final AtomicLong writes = new AtomicLong();
+
+  /** Held to read or replace a key's file, so that no copy from before a write outlives it. */
+  private final Striped<Lock> files = Striped.lock(64);
 
   private final Cache<String, Remembered> recent = DocumentCache.create();
 
@@ -61,11 +68,17 @@ public final class FileMetadataStore implements MetadataStore {
     try {
       BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
       // Taken before reading, so that a write in between makes the copy look older, never newer.
-      List<Object> stamp = List.of(writes.get(), attributes.lastModifiedTime(), attributes.size());
+      List<Object> stamp = List.of(attributes.lastModifiedTime(), attributes.size());
       Remembered known = recent.getIfPresent(key);
       if (known == null || !known.stamp().equals(stamp)) {
-        known = new Remembered(stamp, read(file));
-        recent.put(key, known);
+        Lock lock = files.get(key);
+        lock.lock();
+        try {
+          known = new Remembered(stamp, read(file));
+          recent.put(key, known);
+        } finally {
+          lock.unlock();
+        }
       }
       return Optional.of(known.entry());
     } catch (NoSuchFileException e) {
@@ -97,7 +110,7 @@ public final class FileMetadataStore implements MetadataStore {
       return false;
     }
     long last = expectedVersion == ABSENT ? highestDeleted() : expectedVersion;
-    write(fileOf(key), last + 1, content);
+    write(key, fileOf(key), last + 1, content);
     return true;
   }
 
@@ -107,11 +120,10 @@ public final class FileMetadataStore implements MetadataStore {
       return false;
     }
     if (expectedVersion > highestDeleted()) {
-      write(root.resolve(DELETED), expectedVersion, "");
+      write(DELETED, root.resolve(DELETED), expectedVersion, "");
     }
     Path file = fileOf(key);
-    Files.delete(file);
-    writes.incrementAndGet();
+    replace(key, () -> Files.delete(file));
     Disk.sync(file.resolveSibling(""));
     return true;
   }
@@ -121,7 +133,7 @@ public final class FileMetadataStore implements MetadataStore {
     return Files.exists(file) ? read(file).version() : ABSENT;
   }
 
-  private void write(Path file, long version, String content) throws IOException {
+  private void write(String key, Path file, long version, String content) throws IOException {
     Path folder = file.resolveSibling("");
     createDurably(folder);
     Path draft = file.resolveSibling(file.getFileName() + ".new");
@@ -129,9 +141,19 @@ public final class FileMetadataStore implements MetadataStore {
     Files.writeString(
         draft, header + ", crc32c " + Checksums.ofText(header + content) + "\n" + content);
     Disk.sync(draft);
-    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    writes.incrementAndGet();
+    replace(key, () -> Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE));
     Disk.sync(folder);
+  }
+
+  private void replace(String key, FileChange change) throws IOException {
+    Lock lock = files.get(key);
+    lock.lock();
+    try {
+      recent.invalidate(key);
+      change.make();
+    } finally {
+      lock.unlock();
+    }
   }
 
   @Override
@@ -146,8 +168,8 @@ public final class FileMetadataStore implements MetadataStore {
 
   @Override
   public List<String> list(String folder) throws IOException {
-    try (Stream<Path> files = Files.list(pathOf(folder))) {
-      return files
+    try (Stream<Path> listed = Files.list(pathOf(folder))) {
+      return listed
           .map(file -> file.getFileName().toString())
           .filter(name -> name.endsWith(SUFFIX))
           .map(name -> URLDecoder.decode(name.substring(0, name.length() - SUFFIX.length()), UTF_8))

@@ -116,8 +116,9 @@ public final class StoredDocument<T> {
     Parsed<T> known = latest;
     if (known == null || !known.entry().equals(entry.get())) {
       known = new Parsed<>(entry.get(), format.read(entry.get().content(), store.describe(key)));
-      latest = known;
     }
+    // With the store's own copy of the text, which the next comparison need not read through.
+    latest = new Parsed<>(entry.get(), known.value());
     return Optional.of(known.value());
   }
 

@@ -8,6 +8,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,6 +58,23 @@ class FileMetadataStoreTest extends MetadataStoreContract {
     assertThat(open().list("cube")).isEmpty();
     assertThat(open().compareAndSet("cube/a", ABSENT, "whole")).isTrue();
     assertThat(open().get("cube/a").orElseThrow().content()).isEqualTo("whole");
+  }
+
+  @Test
+  void aWriteMakesOnlyItsOwnDocumentBeReadAgain() throws IOException {
+    MetadataStore store = open();
+    store.compareAndSet("cube/a", ABSENT, "one");
+    MetadataStore.Entry first = store.get("cube/a").orElseThrow();
+    store.compareAndSet("job/b", ABSENT, "other");
+    store.delete("job/b", store.get("job/b").orElseThrow().version());
+    assertThat(store.get("cube/a")).containsSame(first);
+
+    // Neither the file's size nor its time shows this change.
+    Path file = folder.resolve("store/cube/a.txt");
+    FileTime time = Files.getLastModifiedTime(file);
+    store.compareAndSet("cube/a", first.version(), "two");
+    Files.setLastModifiedTime(file, time);
+    assertThat(store.get("cube/a").orElseThrow().content()).isEqualTo("two");
   }
 
   @Test

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.hbase.client.CheckAndMutate;
+import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -35,9 +36,9 @@ import org.jspecify.annotations.Nullable;
  * d:0, d:1  the content in UTF-8, gzipped, and cut into parts of 1 MB
  * </pre>
  *
- * <p>No parts means deleted. Nothing is ever deleted from HBase, whose delete would also hide a
- * write of the same millisecond. Parts that are no longer needed are emptied, and the head keeps
- * counting versions.
+ * <p>No parts means deleted. A delete of HBase's would also hide a write of the same millisecond,
+ * so parts that are no longer needed are emptied, and the head keeps counting versions. Only a row
+ * that has long had no parts is removed.
  */
 record DocumentRow(String table, String key, long version, int parts, Result cells) {
   private static final byte[] FAMILY = Bytes.toBytes("d");
@@ -97,8 +98,18 @@ record DocumentRow(String table, String key, long version, int parts, Result cel
         .anyMatch(i -> Bytes.toLong(writes, i * Long.BYTES) == writeId);
   }
 
-  /** Writes the next version, if the row is still as it was read. Null content deletes it. */
-  CheckAndMutate replacement(@Nullable String content, long writeId) throws IOException {
+  /** When the row was last written, by HBase's clock. */
+  long writtenAt() {
+    return cells.getColumnLatestCell(FAMILY, HEAD).getTimestamp();
+  }
+
+  /** Removes the row, if it is still as it was read. That hides no later write. */
+  CheckAndMutate removal() {
+    return unchanged().build(new Delete(Bytes.toBytes(key)).addFamily(FAMILY, writtenAt()));
+  }
+
+  /** Writes a later version, if the row is still as it was read. Null content deletes it. */
+  CheckAndMutate replacement(@Nullable String content, long next, long writeId) throws IOException {
     byte[] packed = content == null ? new byte[0] : pack(content);
     int newParts = (packed.length + PART_BYTES - 1) / PART_BYTES;
     if (newParts > MAX_PARTS) {
@@ -109,7 +120,7 @@ record DocumentRow(String table, String key, long version, int parts, Result cel
     byte[] writes = Bytes.add(Bytes.toBytes(writeId), valueOf(WRITES));
     Put put =
         new Put(Bytes.toBytes(key))
-            .addColumn(FAMILY, HEAD, head(version + 1, newParts))
+            .addColumn(FAMILY, HEAD, head(next, newParts))
             .addColumn(
                 FAMILY,
                 WRITES,
@@ -119,11 +130,14 @@ record DocumentRow(String table, String key, long version, int parts, Result cel
       int to = Math.min(packed.length, from + PART_BYTES);
       put.addColumn(FAMILY, columnOf(part), Arrays.copyOfRange(packed, from, to));
     }
-    CheckAndMutate.Builder check = CheckAndMutate.newBuilder(put.getRow());
-    return (version == MetadataStore.ABSENT
-            ? check.ifNotExists(FAMILY, HEAD)
-            : check.ifEquals(FAMILY, HEAD, head(version, parts)))
-        .build(put);
+    return unchanged().build(put);
+  }
+
+  private CheckAndMutate.Builder unchanged() {
+    CheckAndMutate.Builder check = CheckAndMutate.newBuilder(Bytes.toBytes(key));
+    return version == MetadataStore.ABSENT
+        ? check.ifNotExists(FAMILY, HEAD)
+        : check.ifEquals(FAMILY, HEAD, head(version, parts));
   }
 
   private byte[] valueOf(byte[] column) {

@@ -21,7 +21,7 @@ class DocumentRowTest {
     Put put =
         (Put)
             DocumentRow.of("meta", "job/a", Result.EMPTY_RESULT)
-                .replacement(CONTENT, 1)
+                .replacement(CONTENT, 1, 1)
                 .getAction();
     Cell whole = put.get(DocumentRow.family(), Bytes.toBytes(column)).get(0);
     Damage.assertNoticed(

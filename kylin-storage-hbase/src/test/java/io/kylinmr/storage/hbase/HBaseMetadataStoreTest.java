@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import com.google.common.reflect.Reflection;
 import io.kylinmr.job.JobPlan;
 import io.kylinmr.job.JobPlanner;
@@ -36,6 +37,8 @@ import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -107,6 +110,32 @@ class HBaseMetadataStoreTest extends MetadataStoreContract {
     Connection wired = Reflection.newProxy(Connection.class, (proxy, method, arguments) -> table);
     return new HBaseMetadataStore(
         Reflection.newProxy(HBase.class, (proxy, method, arguments) -> wired), name);
+  }
+
+  @Test
+  void oldDeletedRowsAreRemovedAndTheirVersionsDoNotComeBack() throws IOException {
+    HBaseMetadataStore store = (HBaseMetadataStore) open();
+    store.compareAndSet("job/kept", ABSENT, "kept");
+    store.compareAndSet("job/gone", ABSENT, "one");
+    store.compareAndSet("job/gone", store.get("job/gone").orElseThrow().version(), "two");
+    long old = store.get("job/gone").orElseThrow().version();
+    store.delete("job/gone", old);
+    assertThat(rows()).containsExactly("job/gone", "job/kept");
+
+    store.removeRowsDeletedBefore(Long.MAX_VALUE);
+    store.removeRowsDeletedBefore(Long.MAX_VALUE);
+    assertThat(rows()).containsExactly("/removed", "job/kept");
+    assertThat(store.compareAndSet("job/gone", old, "stale")).isFalse();
+    assertThat(store.compareAndSet("job/gone", ABSENT, "new")).isTrue();
+    assertThat(store.get("job/gone").orElseThrow().version()).isGreaterThan(old);
+    assertThat(store.list("job")).containsExactly("gone", "kept");
+  }
+
+  private List<String> rows() throws IOException {
+    try (Table table = connection.getTable(TableName.valueOf("meta:t" + tables));
+        ResultScanner rows = table.getScanner(new Scan())) {
+      return Streams.stream(rows).map(row -> Bytes.toString(row.getRow())).toList();
+    }
   }
 
   @Test
