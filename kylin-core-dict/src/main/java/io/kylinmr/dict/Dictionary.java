@@ -37,6 +37,11 @@ public final class Dictionary {
     return sorted.size();
   }
 
+  /** Without the index, which only {@link #find} makes. */
+  public long memoryBytes() {
+    return sorted.memoryBytes();
+  }
+
   /** Puts a value into a row of a vector, which may then share this dictionary's bytes. */
   public void copyTo(int id, ColumnVector column, int row) {
     sorted.copyTo(id, column, row);

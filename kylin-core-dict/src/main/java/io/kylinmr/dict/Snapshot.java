@@ -24,7 +24,7 @@ public final class Snapshot {
 
   /** Takes {@code count} rows from row {@code start} on, as a vector for each column. */
   @FunctionalInterface
-  interface BatchConsumer {
+  public interface BatchConsumer {
     void accept(List<ColumnVector> columns, int start, int count);
   }
 
@@ -50,6 +50,7 @@ public final class Snapshot {
     int rows = in.readCount();
     for (int column = 0; column < table.columns().size(); column++) {
       int next = 0;
+      snapshot.indexes.get(column).ensureCapacity(rows);
       for (long isNull : in.readPacked(rows)) {
         snapshot.indexes.get(column).add(isNull != 0 ? -1 : next++);
       }
@@ -121,6 +122,25 @@ public final class Snapshot {
     return values.stream().mapToLong(ValueList::memoryBytes).sum();
   }
 
+  public long memoryBytes() {
+    return dataBytes() + (long) Integer.BYTES * rowCount() * values.size();
+  }
+
+  /** Puts one value into a row of a vector, or NULL for a row of -1. */
+  public void copyTo(int column, int row, ColumnVector into, int at) {
+    int index = row < 0 ? -1 : indexes.get(column).getInt(row);
+    into.nulls()[at] = index < 0;
+    if (index >= 0) {
+      values.get(column).copyTo(index, into, at);
+    }
+  }
+
+  /** One value, or NULL for a row of -1. */
+  public @Nullable Object get(int column, int row) {
+    int index = row < 0 ? -1 : indexes.get(column).getInt(row);
+    return index < 0 ? null : values.get(column).get(index);
+  }
+
   /** Fills a vector with a column's values in some rows, and with NULL for a row of -1. */
   public void copyTo(int column, int[] rows, int count, ColumnVector into) {
     int[] places = indexes.get(column).elements();
@@ -139,8 +159,7 @@ public final class Snapshot {
   public List<@Nullable Object> row(int row, List<String> columns) {
     List<@Nullable Object> result = new ArrayList<>();
     for (int column : positionsOf(columns)) {
-      int index = indexes.get(column).getInt(row);
-      result.add(index < 0 ? null : values.get(column).get(index));
+      result.add(get(column, row));
     }
     return result;
   }
@@ -216,7 +235,7 @@ public final class Snapshot {
   }
 
   /** Reads some columns of all rows. The vectors are reused for each batch. */
-  void forEachBatch(List<String> columnNames, BatchConsumer consumer) {
+  public void forEachBatch(List<String> columnNames, BatchConsumer consumer) {
     int[] columns = positionsOf(columnNames);
     List<ColumnVector> vectors =
         Arrays.stream(columns)

@@ -10,8 +10,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Finds a snapshot's rows by a key that is unique in it. Safe for many threads. */
+/** Finds a snapshot's rows by a key; the first, where several have it. Safe for many threads. */
 public final class SnapshotIndex {
+  /** A long and an int, in a table that may be over half empty. */
+  private static final long PAIR_BYTES = 32;
+
   private final List<ValueSet> columns = new ArrayList<>();
 
   /** For each further column, numbers the pairs of (the key so far, that column's number). */
@@ -35,11 +38,17 @@ public final class SnapshotIndex {
       pairs.add(known);
     }
     rowOfNumber = new int[combined.length];
-    for (int row = 0; row < combined.length; row++) {
+    for (int row = combined.length - 1; row >= 0; row--) {
       if (combined[row] != ValueSet.ABSENT) {
         rowOfNumber[(int) combined[row]] = row;
       }
     }
+  }
+
+  public long memoryBytes() {
+    return (long) Integer.BYTES * rowOfNumber.length
+        + columns.stream().mapToLong(ValueSet::memoryBytes).sum()
+        + pairs.stream().mapToLong(known -> PAIR_BYTES * known.size()).sum();
   }
 
   private long[] numberColumn(Snapshot snapshot, String name) {

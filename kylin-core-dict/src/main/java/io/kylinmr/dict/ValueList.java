@@ -56,9 +56,10 @@ public final class ValueList {
 
   /** Reads the count, then for each value the length shared with the one before, and the rest. */
   public static ValueList read(DataType type, ByteReader in) {
-    ValueList values = new ValueList(type);
+    int count = in.readCount();
+    ValueList values = new ValueList(type, count, count);
     int previous = 0;
-    for (int left = in.readCount(); left > 0; left--) {
+    for (int left = count; left > 0; left--) {
       int shared = in.readCount();
       byte[] rest = in.readBytes();
       int start = values.append(shared + rest.length);
@@ -66,6 +67,7 @@ public final class ValueList {
       System.arraycopy(rest, 0, values.bytes, start + shared, rest.length);
       previous = start;
     }
+    values.bytes = Arrays.copyOf(values.bytes, Math.max(1, values.starts[values.size]));
     return values;
   }
 

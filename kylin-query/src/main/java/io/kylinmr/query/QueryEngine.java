@@ -9,7 +9,6 @@ import io.kylinmr.catalog.Redactor;
 import io.kylinmr.catalog.VisibleTables;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.definition.DeclaredCube;
-import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.stored.SegmentFiles;
@@ -47,7 +46,6 @@ import io.kylinmr.spi.source.SourceQueries;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -292,15 +290,8 @@ public final class QueryEngine implements Closeable {
         project.cubes());
   }
 
-  private List<PlanContext.Candidate> candidates(List<DeclaredCube> declared, Lease lease)
-      throws IOException {
-    List<PlanContext.Candidate> candidates = new ArrayList<>();
-    for (DeclaredCube cube : declared) {
-      Cube state = lease.get(cube.definition().name());
-      cache.keepOnly(cube.definition().name(), state.segments());
-      candidates.add(PlanContext.Candidate.of(cube, state));
-    }
-    return candidates;
+  private List<PlanContext.Candidate> candidates(List<DeclaredCube> declared, Lease lease) {
+    return declared.stream().map(cube -> new PlanContext.Candidate(cube, lease, cache)).toList();
   }
 
   @Override

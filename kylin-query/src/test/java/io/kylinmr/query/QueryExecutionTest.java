@@ -41,8 +41,8 @@ class QueryExecutionTest {
       LogicalPlan query = LogicalPlan.of(SqlText.parse(sql, dialect), schema, dialect, expressions);
       List<PlanContext.Candidate> cubes =
           List.of(
-              PlanContext.Candidate.of(
-                  shop.warehouse.catalog().cube("sales"), shop.warehouse.cubes().get("sales")));
+              new PlanContext.Candidate(
+                  shop.warehouse.catalog().cube("sales"), shop.warehouse.cubes().lease(), cache));
       QueryPlan plan;
       try (QueryBudget budget = new QueryBudget(Settings.DEFAULTS)) {
         plan =

@@ -7,6 +7,9 @@ import java.util.List;
 
 /** What a query needs to know of a block to decide whether to read it. */
 public final class BlockSummary {
+  /** Of the object itself and the headers of its arrays. */
+  private static final int OBJECT_BYTES = 90;
+
   private final byte[] rowKey;
   private final int cells;
   private final long[] partBytes;
@@ -41,6 +44,10 @@ public final class BlockSummary {
 
   public byte[] rowKey() {
     return rowKey;
+  }
+
+  public long memoryBytes() {
+    return OBJECT_BYTES + rowKey.length + (long) Long.BYTES * (partBytes.length + bounds.length);
   }
 
   public int cells() {

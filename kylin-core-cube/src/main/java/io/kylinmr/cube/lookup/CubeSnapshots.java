@@ -34,6 +34,11 @@ public final class CubeSnapshots {
     public Snapshot snapshot() throws IOException {
       return files.snapshot(table());
     }
+
+    /** Equal only for two holders of the same rows. */
+    public Object content() throws IOException {
+      return List.of(files.snapshotDigest(table()), table());
+    }
   }
 
   private final List<Segment> newestFirst;
@@ -86,7 +91,7 @@ public final class CubeSnapshots {
 
   /**
    * Gives the stored rows of the table that {@code joins} lead to, the newest first, and skips the
-   * segments that a newer one supersedes.
+   * segments that a newer one supersedes, and the snapshots that equal a newer one.
    *
    * @param known the id of a segment whose snapshot the caller has already, if there is one
    */
@@ -96,6 +101,7 @@ public final class CubeSnapshots {
       @Nullable String known,
       BiConsumer<Segment, IOException> unreadable) {
     Set<String> superseded = new HashSet<>();
+    Set<Object> given = new HashSet<>();
     for (Segment segment : newestFirst) {
       try {
         Holder holder =
@@ -105,9 +111,11 @@ public final class CubeSnapshots {
         if (holder == null) {
           continue;
         }
-        if (!segment.id().equals(known)) {
+        Object content = holder.content();
+        if (!segment.id().equals(known) && !given.contains(content)) {
           rows.accept(holder.snapshot());
         }
+        given.add(content);
         rows.accept(holder.files().formerRows(holder.table()));
         // It kept former rows only by the keys that it was joined on.
         if (FormerRows.keysOf(holder.joins()).containsAll(FormerRows.keysOf(joins))) {

@@ -2,6 +2,7 @@ package io.kylinmr.cube.stored;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import io.kylinmr.dict.bytes.FileContent;
 import io.kylinmr.metadata.store.Json;
 import java.io.IOException;
@@ -16,6 +17,11 @@ public interface Folder {
 
   default void write(String name, byte[] content) throws IOException {
     write(name, out -> out.write(content));
+  }
+
+  /** The SHA-256 of a file, in hex. */
+  default String digest(String name) throws IOException {
+    return Hashing.sha256().hashBytes(read(name)).toString();
   }
 
   /** Where a file is, for error messages. */

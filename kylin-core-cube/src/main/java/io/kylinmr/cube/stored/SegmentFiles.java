@@ -1,6 +1,7 @@
 package io.kylinmr.cube.stored;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Suppliers;
@@ -23,14 +24,20 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.DataType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The files of one segment. A build writes each once, before the segment is published. */
 public final class SegmentFiles {
@@ -53,10 +60,28 @@ public final class SegmentFiles {
       Map<Long, CuboidTotals> cuboids,
       @JsonProperty("former_snapshots") List<String> optionalFiles) {}
 
+  /** Where decoded files are kept, and on whose behalf. */
+  private record Caching(MemoryCache cache, Object owner) {}
+
   private final Folder folder;
+  private final @Nullable Caching caching;
+  private final Map<String, String> digests = new ConcurrentHashMap<>();
 
   public SegmentFiles(Folder folder) {
+    this(folder, null);
+  }
+
+  private SegmentFiles(Folder folder, @Nullable Caching caching) {
     this.folder = folder;
+    this.caching = caching;
+  }
+
+  /**
+   * The same files of a ready segment, whose dictionaries and snapshots are kept in a cache. Equal
+   * files of any segments are decoded once there, so nobody may add rows to such a snapshot.
+   */
+  public SegmentFiles cachedIn(MemoryCache cache, Object owner) {
+    return new SegmentFiles(folder, new Caching(cache, owner));
   }
 
   /** Equal for definitions that are equal, in any process. */
@@ -146,14 +171,28 @@ public final class SegmentFiles {
     List<ColumnDomain> domains = read(COLUMNS).domains();
     return IntStream.range(0, keys.size())
         .mapToObj(
-            i ->
-                domains
-                    .get(i)
-                    .codec(
-                        keys.get(i).column(),
-                        Suppliers.memoize(
-                            () -> dictionary(i, keys.get(i).column().type(), explain))))
+            i -> {
+              ColumnRef column = keys.get(i).column();
+              Supplier<Dictionary> read = () -> dictionary(i, column.type(), explain);
+              return domains
+                  .get(i)
+                  .codec(column, caching == null ? Suppliers.memoize(read::get) : weakly(read));
+            })
         .toList();
+  }
+
+  /** As quick as a field, but it leaves to the cache how long the dictionary stays in memory. */
+  private static Supplier<Dictionary> weakly(Supplier<Dictionary> read) {
+    AtomicReference<WeakReference<Dictionary>> last =
+        new AtomicReference<>(new WeakReference<>(null));
+    return () -> {
+      Dictionary dictionary = requireNonNull(last.get()).get();
+      if (dictionary == null) {
+        dictionary = read.get();
+        last.set(new WeakReference<>(dictionary));
+      }
+      return dictionary;
+    };
   }
 
   /** Fails unless its JSON files can be read, and every dictionary and snapshot is there. */
@@ -189,6 +228,11 @@ public final class SegmentFiles {
 
   public Snapshot snapshot(Table lookup) throws IOException {
     return readSnapshot(lookup, snapshotName(lookup));
+  }
+
+  /** The same for two ready segments' snapshots of a lookup only if their rows are. */
+  public String snapshotDigest(Table lookup) throws IOException {
+    return digest(snapshotName(lookup));
   }
 
   public void writeSnapshot(Table lookup, Snapshot snapshot) throws IOException {
@@ -228,17 +272,50 @@ public final class SegmentFiles {
   }
 
   private Snapshot readSnapshot(Table lookup, String name) throws IOException {
-    return Snapshot.fromFile(lookup, folder.read(name), folder.describe(name));
+    return decoded(
+        name,
+        lookup,
+        Snapshot.class,
+        () -> Snapshot.fromFile(lookup, folder.read(name), folder.describe(name)),
+        Snapshot::memoryBytes);
+  }
+
+  /** {@code readAs} is all that the result depends on, besides the file's bytes. */
+  private <T> T decoded(
+      String name,
+      Object readAs,
+      Class<T> type,
+      MemoryCache.Loader<T> decode,
+      ToLongFunction<T> bytes)
+      throws IOException {
+    return caching == null
+        ? decode.load()
+        : caching.cache().get(List.of(digest(name), readAs), caching.owner(), type, decode, bytes);
+  }
+
+  private String digest(String name) throws IOException {
+    String digest = digests.get(name);
+    if (digest == null) {
+      digest = folder.digest(name);
+      digests.put(name, digest);
+    }
+    return digest;
   }
 
   private static String formerName(Table lookup) {
     return "former-" + snapshotName(lookup);
   }
 
-  private Dictionary dictionary(int column, DataType type, UnaryOperator<IOException> explain) {
+  /** The dictionary of a key column that has one. */
+  public Dictionary dictionary(int column, DataType type, UnaryOperator<IOException> explain) {
+    String name = dictionaryName(column);
     try {
-      return Dictionary.fromFile(
-          type, folder.read(dictionaryName(column)), folder.describe(dictionaryName(column)));
+      return decoded(
+          name,
+          type,
+          Dictionary.class,
+          () -> Dictionary.fromFile(type, folder.read(name), folder.describe(name)),
+          Dictionary::memoryBytes);
     } catch (IOException e) {
       IOException explained = explain.apply(e);
       throw new UncheckedIOException(explained.getMessage(), explained);

@@ -20,6 +20,9 @@ public final class QuerySettings {
       Setting.integer("kylin.query.memory-mb", 0, 0, 1 << 24);
   public static final Setting<Integer> BLOCK_CACHE_MB =
       Setting.integer("kylin.query.block-cache-mb", 256, 0, 1 << 20);
+  public static final Setting<Integer> SEGMENT_CACHE_MB =
+      Setting.integer("kylin.query.segment-cache-mb", 512, 0, 1 << 20);
+
   public static final Setting<Boolean> PUSH_DOWN =
       Setting.flag("kylin.query.pushdown-enabled", false);
 
@@ -33,6 +36,7 @@ public final class QuerySettings {
           MAX_RETURN_ROWS,
           MEMORY_MB,
           BLOCK_CACHE_MB,
+          SEGMENT_CACHE_MB,
           PUSH_DOWN,
           APPROXIMATE_TOP_N);
 

@@ -47,7 +47,7 @@ record CubeAnswer(
         .orElseThrow();
   }
 
-  private boolean hasNullStrings() {
+  boolean hasNullStrings() {
     return segments.stream().anyMatch(segment -> !segment.definition().nullStrings().isEmpty());
   }
 

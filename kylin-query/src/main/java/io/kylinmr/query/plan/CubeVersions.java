@@ -45,7 +45,9 @@ final class CubeVersions {
           "offers only its dimensions on the optional side of an outer join, so aggregate that side in a subquery");
     } else if (candidate.ready().isEmpty()) {
       throw new CubeMismatch(
-          candidate.disabled() ? "is disabled, so enable it" : "has no segments, so build it");
+          candidate.segments().disabled()
+              ? "is disabled, so enable it"
+              : "has no segments, so build it");
     }
     wanted = candidate.cube().definition();
     star = new StarJoin(query.graph(), wanted.model(), fact);

@@ -1,10 +1,12 @@
 package io.kylinmr.query.plan;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
@@ -14,15 +16,19 @@ import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.scan.CubeCache;
 import io.kylinmr.query.scan.CubeLookups;
+import io.kylinmr.query.scan.CubeSegments;
 import io.kylinmr.query.scan.IncompleteTopNException;
 import io.kylinmr.query.scan.LatestLookup;
 import io.kylinmr.query.scan.SnapshotInput;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.calcite.rel.type.RelDataType;
 
 /**
@@ -40,12 +46,41 @@ public record PlanContext(
     QueryBudget budget,
     boolean pruning,
     Set<String> failedTopN) {
-  /** A cube, and the segments that answer for it: none, if it has some but is {@code disabled}. */
-  public record Candidate(DeclaredCube cube, Cube state, List<Segment> ready, boolean disabled) {
-    public static Candidate of(DeclaredCube cube, Cube state) {
-      List<Segment> ready = state.isBuilt() ? state.readySegments() : List.of();
-      return new Candidate(
-          cube, state, state.enabled() ? ready : List.of(), !state.enabled() && !ready.isEmpty());
+  /**
+   * A cube, whose state is read only when a query could use it, so that damage there fails no
+   * other. Reading may throw an {@link UncheckedIOException}.
+   */
+  public static final class Candidate {
+    private final DeclaredCube cube;
+    private final Supplier<CubeSegments> segments;
+
+    public Candidate(DeclaredCube cube, Lease lease, CubeCache cache) {
+      this.cube = cube;
+      segments =
+          Suppliers.memoize(
+              () -> {
+                try {
+                  return cache.segmentsOf(lease.get(cube.definition().name()));
+                } catch (IOException e) {
+                  throw new UncheckedIOException(e);
+                }
+              });
+    }
+
+    public DeclaredCube cube() {
+      return cube;
+    }
+
+    public CubeSegments segments() {
+      return segments.get();
+    }
+
+    Cube state() {
+      return segments().state();
+    }
+
+    List<Segment> ready() {
+      return segments().ready();
     }
   }
 
@@ -62,7 +97,7 @@ public record PlanContext(
   }
 
   CubeLookups lookupsOf(Candidate candidate) {
-    return cache.lookups(candidate.ready());
+    return candidate.segments().lookups();
   }
 
   /** These columns of a lookup table that is queried alone, from the newest of the snapshots. */
@@ -71,16 +106,23 @@ public record PlanContext(
     Predicate<Table> hasColumns =
         held -> held.name().equals(table.name()) && columns.stream().allMatch(held::holds);
     List<Found> all = new ArrayList<>();
+    UncheckedIOException damage = null;
     for (Candidate candidate : cubes) {
       CubeDefinition cube = candidate.cube().definition();
-      if (cube.model().lookups().keySet().stream().anyMatch(hasColumns)) {
-        lookupsOf(candidate)
-            .of(table.name())
-            .filter(lookup -> hasColumns.test(lookup.table()))
-            .ifPresent(lookup -> all.add(new Found(cube, lookup)));
+      try {
+        if (cube.model().lookups().keySet().stream().anyMatch(hasColumns)) {
+          lookupsOf(candidate)
+              .of(table.name())
+              .filter(lookup -> hasColumns.test(lookup.table()))
+              .ifPresent(lookup -> all.add(new Found(cube, lookup)));
+        }
+      } catch (UncheckedIOException e) {
+        damage = DamagedCube.unlessCancelled(e);
       }
     }
-    if (all.isEmpty()) {
+    if (all.isEmpty() && damage != null) {
+      throw damage;
+    } else if (all.isEmpty()) {
       throw new UnanswerableException(
           "No cube can answer this: none has been built with %s as its fact table, or with these columns of it as a lookup."
               .formatted(table.name()));

@@ -18,6 +18,7 @@ import io.kylinmr.query.scan.PlanInput;
 import io.kylinmr.query.scan.SegmentScan;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -120,21 +121,28 @@ public final class QueryPlanner {
 
   private RelNode plan(JoinQuery part) {
     List<CubeAnswer> answers = new ArrayList<>();
+    List<DamagedCube> damaged = new ArrayList<>();
     Map<String, String> mismatches = new TreeMap<>();
     for (PlanContext.Candidate candidate : context.cubes()) {
       CubeDefinition cube = candidate.cube().definition();
       for (Leaf leaf : part.graph().leaves()) {
         try {
           if (leaf.scans(cube.model().fact())) {
-            answers.add(new CubeVersions(context, candidate, part, leaf).answer());
+            try {
+              answers.add(new CubeVersions(context, candidate, part, leaf).answer());
+            } catch (UncheckedIOException e) {
+              damaged.add(DamagedCube.of(context, candidate, part, leaf, e));
+            }
           }
         } catch (CubeMismatch mismatch) {
           mismatches.putIfAbsent(cube.name(), cube.name() + " " + mismatch.getMessage());
         }
       }
     }
+    CubeAnswer best = answers.isEmpty() ? null : CubeAnswer.best(answers);
+    damaged.forEach(cube -> cube.checkReplacedBy(best));
     try {
-      return answers.isEmpty() ? withoutCube(part) : fromCube(part, CubeAnswer.best(answers));
+      return best == null ? withoutCube(part) : fromCube(part, best);
     } catch (UnanswerableException e) {
       throw mismatches.isEmpty() || !answers.isEmpty()
           ? e

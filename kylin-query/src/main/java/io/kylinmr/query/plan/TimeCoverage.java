@@ -3,21 +3,23 @@ package io.kylinmr.query.plan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableRangeSet;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
+import com.google.common.collect.Sets;
 import com.google.common.collect.TreeRangeSet;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
-import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.query.scan.CubeSegments;
 import io.kylinmr.query.scan.OpenSegment;
 import io.kylinmr.query.sql.Rex;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.calcite.plan.Strong;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -41,27 +43,24 @@ record TimeCoverage(
   static TimeCoverage of(
       PlanContext context, PlanContext.Candidate candidate, StarJoin star, Rex rex) {
     Partitioning partitioning = star.model().partitioning();
-    List<Segment> dated = candidate.state().datedSegments();
-    if (partitioning == null || dated.isEmpty()) {
+    List<TimeRange> has = candidate.segments().built();
+    if (partitioning == null || has.isEmpty()) {
       return new TimeCoverage(candidate.ready(), ALL_TIME, List.of(), null);
     }
     Supplier<Optional<OpenSegment>> sample =
         () ->
-            Lists.reverse(dated).stream()
+            candidate.segments().dated().asDescendingMapOfRanges().values().stream()
                 .filter(segment -> requireNonNull(segment.contents()).sourceRows() > 0)
                 .findFirst()
                 .map(context.cache()::open);
     QueriedTime asked =
         new TimeConditions(star, context.lookupsOf(candidate), sample, rex, context.expressions())
             .asked();
-    List<TimeRange> has =
-        TimeRange.joined(
-            Extent.times(dated.stream().flatMap(segment -> segment.built().stream()).toList()));
     MissingTime missing = new MissingTime(candidate, has, asked);
     RangeSet<Long> built = TreeRangeSet.create(has.stream().map(TimeCoverage::toRange).toList());
     built.removeAll(asked.ranges().complement());
     return new TimeCoverage(
-        touched(candidate.ready(), star, asked),
+        touched(candidate.segments(), star, asked),
         missing.isEmpty() ? ALL_TIME : built,
         missing.toMention(),
         candidate.cube().settings().get(SegmentSettings.ACCEPT_HOLES) ? null : missing.refusal());
@@ -71,14 +70,14 @@ record TimeCoverage(
    * Skips segments by their range only if the partition column is a DATE or TIMESTAMP. With other
    * types, segments are skipped later by their values.
    */
-  private static List<Segment> touched(List<Segment> ready, StarJoin star, QueriedTime asked) {
+  private static List<Segment> touched(CubeSegments cube, StarJoin star, QueriedTime asked) {
     Partitioning partitioning = requireNonNull(star.model().partitioning());
     DataType.Kind kind = partitioning.dateColumns().get(0).type().kind();
     boolean certain =
         kind == DataType.Kind.DATE
             || (kind == DataType.Kind.TIMESTAMP && partitioning.timeColumn() == null);
     if (!certain) {
-      return ready;
+      return cube.ready();
     }
     Integer date = star.indexOf(partitioning.dateColumns().get(0));
     boolean needsDate =
@@ -86,8 +85,12 @@ record TimeCoverage(
             && partitioning.timeColumn() == null
             && star.conditions().stream()
                 .anyMatch(condition -> Strong.isNotTrue(condition, ImmutableBitSet.of(date)));
-    return ready.stream()
-        .filter(one -> one.isDated() ? asked.ranges().intersects(toRange(one.range())) : !needsDate)
+    Set<Segment> touched = Sets.newIdentityHashSet();
+    return Stream.concat(
+            asked.ranges().asRanges().stream()
+                .flatMap(range -> cube.dated().subRangeMap(range).asMapOfRanges().values().stream())
+                .filter(touched::add),
+            needsDate ? Stream.empty() : cube.undated().stream())
         .toList();
   }
 

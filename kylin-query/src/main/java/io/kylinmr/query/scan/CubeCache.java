@@ -14,7 +14,9 @@ import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.MeasureColumn;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.lookup.CubeSnapshots;
+import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.MemoryCache;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QuerySettings;
@@ -33,7 +35,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What queries share: open segments, decoded blocks, and the threads that scan them. */
+/**
+ * What queries share: segments and decoded blocks, each within a budget, and the threads that scan
+ * them.
+ */
 public final class CubeCache implements Closeable {
   /** The measure number under which a block's keys are cached. */
   private static final int KEYS = -1;
@@ -47,18 +52,11 @@ public final class CubeCache implements Closeable {
   private final Function<String, SegmentFiles> files;
   private final CuboidReader storage;
 
-  /** Held softly, since the size of their dictionaries and snapshots is not known. */
-  private final Cache<String, OpenSegment> segments =
-      CacheBuilder.newBuilder().softValues().build();
-
-  /** By the ids of a cube's ready segments. */
-  private final Cache<List<String>, CubeLookups> lookups =
-      CacheBuilder.newBuilder().softValues().build();
-
+  private final MemoryCache segments;
   private final Cache<Part, Cells> parts;
 
-  /** Each cube's segments as the latest query found them. */
-  private final Map<String, List<Segment>> current = new ConcurrentHashMap<>();
+  /** Each cube as the latest query found it. */
+  private final Map<String, CubeSegments> current = new ConcurrentHashMap<>();
 
   private final int threadCount = Runtime.getRuntime().availableProcessors();
   private final ExecutorService threads =
@@ -66,54 +64,74 @@ public final class CubeCache implements Closeable {
           threadCount, new ThreadFactoryBuilder().setNameFormat("scan-%d").setDaemon(true).build());
 
   public CubeCache(Function<String, SegmentFiles> files, CuboidReader storage, Settings settings) {
-    this.files = files;
+    segments = new MemoryCache(budget(settings.get(QuerySettings.SEGMENT_CACHE_MB)));
+    this.files = id -> files.apply(id).cachedIn(segments, id);
     this.storage = storage;
     parts =
         CacheBuilder.newBuilder()
-            .maximumWeight(
-                Math.min(
-                    (long) settings.get(QuerySettings.BLOCK_CACHE_MB) << 20,
-                    Runtime.getRuntime().maxMemory() / HEAP_SHARES))
+            .maximumWeight(budget(settings.get(QuerySettings.BLOCK_CACHE_MB)))
             .<Part, Cells>weigher(
                 (part, cells) ->
                     Ints.saturatedCast(ENTRY_BYTES + cells.memoryBytes(0, part.block().cells())))
             .build();
   }
 
+  private static long budget(int megabytes) {
+    return Math.min((long) megabytes << 20, Runtime.getRuntime().maxMemory() / HEAP_SHARES);
+  }
+
   public OpenSegment open(Segment segment) {
-    return segments
-        .asMap()
-        .computeIfAbsent(
-            segment.id(),
-            id ->
-                OpenSegment.reading(
-                    segment, () -> new OpenSegment(segment, files.apply(id), storage)));
+    return OpenSegment.reading(
+        segment,
+        () ->
+            segments.get(
+                segment.id(),
+                segment.id(),
+                OpenSegment.class,
+                () -> new OpenSegment(segment, files.apply(segment.id()), storage, segments),
+                OpenSegment::memoryBytes));
   }
 
   /** {@code ready} are all of one cube's. */
   public CubeLookups lookups(List<Segment> ready) {
-    return lookups
-        .asMap()
-        .computeIfAbsent(readyIds(ready), same -> new CubeLookups(new CubeSnapshots(ready, files)));
+    return new CubeLookups(new CubeSnapshots(ready, files), segments);
   }
 
-  private static List<String> readyIds(List<Segment> segments) {
-    return segments.stream().filter(Segment::isReady).map(Segment::id).toList();
-  }
-
-  /** Evicts what is cached for segments that the cube no longer has. */
-  public void keepOnly(String cube, List<Segment> now) {
-    List<Segment> before = current.put(cube, now);
-    if (before != null && !before.equals(now)) {
+  /**
+   * The same object for as long as the state is the same. When it changes, what is cached for the
+   * segments that have gone is evicted.
+   */
+  public CubeSegments segmentsOf(Cube state) {
+    CubeSegments before = current.get(state.name());
+    if (before != null && isSame(before.state(), state)) {
+      return before;
+    }
+    CubeSegments now =
+        CubeSegments.of(
+            state,
+            ready ->
+                before != null && before.ready().equals(ready) ? before.lookups() : lookups(ready));
+    current.put(state.name(), now);
+    if (before != null && !before.ready().equals(now.ready())) {
+      before.lookups().evict();
       Set<String> gone =
-          before.stream().map(Segment::id).collect(Collectors.toCollection(HashSet::new));
-      now.forEach(segment -> gone.remove(segment.id()));
-      segments.invalidateAll(gone);
-      if (!readyIds(before).equals(readyIds(now))) {
-        lookups.invalidate(readyIds(before));
-      }
+          before.ready().stream().map(Segment::id).collect(Collectors.toCollection(HashSet::new));
+      now.ready().forEach(segment -> gone.remove(segment.id()));
+      segments.evict(gone);
       parts.asMap().keySet().removeIf(part -> gone.contains(part.segment()));
     }
+    return now;
+  }
+
+  /** An unchanged document gives the same object, so no segments need be compared. */
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean isSame(Cube known, Cube state) {
+    return known == state;
+  }
+
+  /** The size of the dictionaries, lookups, summaries and layouts that are kept. */
+  public long segmentBytes() {
+    return segments.bytes();
   }
 
   int threadCount() {

@@ -1,23 +1,33 @@
 package io.kylinmr.query.scan;
 
 import io.kylinmr.cube.lookup.CubeSnapshots;
+import io.kylinmr.cube.stored.MemoryCache;
 import io.kylinmr.metadata.table.TableName;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The lookups of one version of a cube, which all its segments and queries share. */
 public final class CubeLookups {
   private final CubeSnapshots snapshots;
+  private final MemoryCache cache;
   private final Map<TableName, Optional<LatestLookup>> tables = new ConcurrentHashMap<>();
 
-  CubeLookups(CubeSnapshots snapshots) {
+  CubeLookups(CubeSnapshots snapshots, MemoryCache cache) {
     this.snapshots = snapshots;
+    this.cache = cache;
+  }
+
+  /** Lets the cache go of what holds only for this version. */
+  void evict() {
+    cache.evict(Set.of(snapshots));
   }
 
   /** Empty if no segment has a snapshot of the table. */
   public Optional<LatestLookup> of(TableName table) {
     return tables.computeIfAbsent(
-        table, same -> snapshots.newest(table).map(newest -> new LatestLookup(snapshots, newest)));
+        table,
+        same -> snapshots.newest(table).map(newest -> new LatestLookup(snapshots, newest, cache)));
   }
 }

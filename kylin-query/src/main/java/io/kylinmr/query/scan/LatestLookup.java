@@ -4,39 +4,51 @@ import com.google.common.base.Suppliers;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.MemoryCache;
+import io.kylinmr.dict.Snapshot;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.type.ColumnVector;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A lookup table as one version of a cube has it, for all its segments. Its rows are read when they
- * are first needed, and its former rows only once a key is not found.
+ * are first needed, and its former rows only once a key is not found. It holds neither: the cache
+ * does, and whoever has a finder or a reader.
  */
 public final class LatestLookup {
+  /** Reads one column by a join's key, a batch at a time. For one thread. */
+  @FunctionalInterface
+  public interface ColumnReader {
+    /** Fills {@code into} with the value of each key, or NULL. The key may be of either side. */
+    void read(List<ColumnVector> key, int rows, ColumnVector into);
+  }
+
   private record Link(Join join, LatestLookup target) {}
+
+  private record Indexed(Snapshot rows, LookupIndex index) {}
 
   private final CubeSnapshots snapshots;
   private final CubeSnapshots.Holder newest;
-  private final Supplier<LookupRows> current;
-  private final Map<Join, LookupRows> former = new ConcurrentHashMap<>();
+  private final MemoryCache cache;
   private final Map<Join, Map<String, Long>> digests = new ConcurrentHashMap<>();
   private final Map<Link, Boolean> matching = new ConcurrentHashMap<>();
 
-  LatestLookup(CubeSnapshots snapshots, CubeSnapshots.Holder newest) {
+  LatestLookup(CubeSnapshots snapshots, CubeSnapshots.Holder newest, MemoryCache cache) {
     this.snapshots = snapshots;
     this.newest = newest;
-    current =
-        Suppliers.memoize(
-            () -> new LookupRows(OpenSegment.reading(newest.segment(), newest::snapshot)));
+    this.cache = cache;
   }
 
   /** The columns that it has. */
@@ -49,26 +61,91 @@ public final class LatestLookup {
     return newest.segment();
   }
 
-  /** The rows of the table, without those whose keys have left it. */
-  LookupRows rows() {
-    return current.get();
+  /** The rows of the table, without those whose keys have left it. Do not keep them. */
+  Snapshot rows() {
+    return OpenSegment.reading(segment(), newest::snapshot);
   }
 
   Map<String, Long> digests(Join join) {
-    return digests.computeIfAbsent(join, same -> LookupsInCells.digests(join, rows().snapshot()));
+    return digests.computeIfAbsent(join, same -> LookupsInCells.digests(join, rows()));
   }
 
-  private LookupRows formerRows(Join join) {
-    return former.computeIfAbsent(
-        join,
-        same -> new LookupRows(snapshots.formerRows(newest, rows().snapshot(), List.of(join))));
+  private Indexed current(Join join) {
+    return OpenSegment.reading(
+        segment(), () -> indexed(rows(), newest.content(), segment().id(), join));
+  }
+
+  /** They depend on all the cube's segments, so they belong to this version of it. */
+  private Indexed former(Join join) {
+    Object key = List.of(snapshots, join);
+    return OpenSegment.reading(
+        segment(),
+        () -> {
+          Snapshot rows =
+              cache.get(
+                  key,
+                  snapshots,
+                  Snapshot.class,
+                  () -> snapshots.formerRows(newest, rows(), List.of(join)),
+                  Snapshot::memoryBytes);
+          return indexed(rows, key, snapshots, join);
+        });
+  }
+
+  private Indexed indexed(Snapshot rows, Object content, Object owner, Join join)
+      throws IOException {
+    Object key = List.of(content, join.primaryKey(), join.foreignKey());
+    return new Indexed(
+        rows,
+        cache.get(
+            key,
+            owner,
+            LookupIndex.class,
+            () -> new LookupIndex(rows, join),
+            LookupIndex::memoryBytes));
   }
 
   /** Gives a column's value for the values of a join's foreign key, or NULL. For one thread. */
   public Function<List<@Nullable Object>, @Nullable Object> finder(Join join, String column) {
     Supplier<Function<List<@Nullable Object>, @Nullable Object>> last =
-        Suppliers.memoize(() -> formerRows(join).finder(join, column, key -> null));
-    return rows().finder(join, column, key -> key.contains(null) ? null : last.get().apply(key));
+        Suppliers.memoize(() -> finder(former(join), column, key -> null));
+    return finder(current(join), column, key -> key.contains(null) ? null : last.get().apply(key));
+  }
+
+  private static Function<List<@Nullable Object>, @Nullable Object> finder(
+      Indexed lookup, String column, Function<List<@Nullable Object>, @Nullable Object> other) {
+    ToIntFunction<List<@Nullable Object>> rows = lookup.index().finder();
+    int position = lookup.rows().positionOf(column);
+    return key -> {
+      int row = rows.applyAsInt(key);
+      return row < 0 ? other.apply(key) : lookup.rows().get(position, row);
+    };
+  }
+
+  /** The same without boxing. Its vectors have the column's type in {@link #table}. */
+  public ColumnReader reader(Join join, String column) {
+    Indexed current = current(join);
+    Supplier<Indexed> former = Suppliers.memoize(() -> former(join));
+    int position = current.rows().positionOf(column);
+    return (key, rows, into) -> {
+      int[] found = new int[rows];
+      current.index().find(key, rows, found);
+      current.rows().copyTo(position, found, rows, into);
+      int[] earlier = null;
+      for (int row = 0; row < rows; row++) {
+        if (found[row] < 0 && !hasNull(key, row)) {
+          if (earlier == null) {
+            earlier = new int[rows];
+            former.get().index().find(key, rows, earlier);
+          }
+          former.get().rows().copyTo(position, earlier[row], into, row);
+        }
+      }
+    };
+  }
+
+  private static boolean hasNull(List<ColumnVector> key, int row) {
+    return key.stream().anyMatch(part -> part.nulls()[row]);
   }
 
   /** Whether every row that {@code own} can find here has a match in a snowflake's next table. */
@@ -78,14 +155,14 @@ public final class LatestLookup {
         same -> {
           Function<List<@Nullable Object>, @Nullable Object> match =
               target.finder(next, next.primaryKey().get(0).name());
-          return Stream.of(rows(), formerRows(own))
+          return Stream.of(rows(), former(own).rows())
               .flatMap(rows -> valuesOf(rows, next.foreignKey()))
               .allMatch(key -> Objects.nonNull(match.apply(key)));
         });
   }
 
-  private static Stream<List<@Nullable Object>> valuesOf(LookupRows rows, List<ColumnRef> columns) {
+  private static Stream<List<@Nullable Object>> valuesOf(Snapshot rows, List<ColumnRef> columns) {
     List<String> names = columns.stream().map(ColumnRef::name).toList();
-    return IntStream.range(0, rows.size()).mapToObj(row -> rows.snapshot().row(row, names));
+    return IntStream.range(0, rows.rowCount()).mapToObj(row -> rows.row(row, names));
   }
 }

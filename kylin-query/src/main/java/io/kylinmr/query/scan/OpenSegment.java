@@ -3,21 +3,21 @@ package io.kylinmr.query.scan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Iterables;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.cubing.CuboidTotals;
-import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnDomain;
+import io.kylinmr.cube.encoding.DictionaryCodec;
 import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.MemoryCache;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
@@ -32,7 +32,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -40,34 +39,49 @@ import org.apache.calcite.rex.RexBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A ready segment, with what queries have read of it so far. Segments never change, so nothing goes
- * stale.
+ * A ready segment's layout and sizes. Its dictionaries and its blocks' summaries lie in the cache,
+ * which reads them when they are needed. Segments never change, so nothing goes stale.
  */
 public final class OpenSegment {
-  private static final int VALUES_KEPT = 1 << 16;
+  private static final int VALUES_KEPT = 1 << 10;
+  private static final long FIXED_BYTES = 2000;
+  private static final long BYTES_PER_COLUMN = 600;
+  private static final long BYTES_PER_CUBOID = 220;
 
   private final Segment segment;
+  private final SegmentFiles files;
   private final CuboidReader storage;
+  private final MemoryCache cache;
+  private final StoredDefinition stored;
   private final CellSchema schema;
   private final SegmentPlan plan;
   private final Set<String> columnsWithNulls;
   private final Map<Long, CuboidTotals> totals;
   private final long[] cuboidsBySize;
-  private final Map<Long, List<List<BlockSummary>>> summaries = new ConcurrentHashMap<>();
   private final Supplier<List<String>> lookupColumnsWithNulls;
   private final Supplier<Map<String, Long>> lookupDigests;
-  private final Map<Integer, @Nullable Object[]> values = new ConcurrentHashMap<>();
 
-  /** Cached for each definition that the cube has had since this segment was opened. */
-  private final Cache<CubeDefinition, Compatibility> compatibilities =
-      CacheBuilder.newBuilder().weakKeys().build();
+  private record Listing(List<List<BlockSummary>> shards) {
+    long memoryBytes() {
+      return shards.stream().flatMap(List::stream).mapToLong(BlockSummary::memoryBytes).sum();
+    }
+  }
 
-  private record Compatibility(boolean upToDate, boolean sameRows) {}
-
-  OpenSegment(Segment segment, SegmentFiles files, CuboidReader storage) throws IOException {
+  /** {@code files} are cached in {@code cache}. */
+  OpenSegment(Segment segment, SegmentFiles files, CuboidReader storage, MemoryCache cache)
+      throws IOException {
     this.segment = segment;
+    this.files = files;
     this.storage = storage;
-    CubeDefinition definition = files.definition();
+    this.cache = cache;
+    stored =
+        cache.get(
+            List.of(StoredDefinition.class, contents().definition()),
+            segment.id(),
+            StoredDefinition.class,
+            () -> new StoredDefinition(files.definition()),
+            StoredDefinition::memoryBytes);
+    CubeDefinition definition = stored.definition();
     schema = new CellSchema(definition, files.codecs(definition, segment::unreadable));
     plan = files.plan();
     totals = files.totals();
@@ -83,6 +97,12 @@ public final class OpenSegment {
             .toArray();
   }
 
+  long memoryBytes() {
+    return FIXED_BYTES
+        + BYTES_PER_COLUMN * (schema.codecs().size() + schema.measures().size())
+        + BYTES_PER_CUBOID * cuboidsBySize.length;
+  }
+
   public Segment segment() {
     return segment;
   }
@@ -96,23 +116,12 @@ public final class OpenSegment {
   }
 
   public boolean isUpToDate(CubeDefinition wanted) {
-    return compatibilityWith(wanted).upToDate();
+    return stored.compatibilityWith(wanted).upToDate();
   }
 
   /** Whether it was built from the rows that {@code wanted} would read. */
   public boolean hasTheRowsOf(CubeDefinition wanted) {
-    return compatibilityWith(wanted).sameRows();
-  }
-
-  private Compatibility compatibilityWith(CubeDefinition wanted) {
-    return compatibilities
-        .asMap()
-        .computeIfAbsent(
-            wanted,
-            same ->
-                new Compatibility(
-                    ContentChanges.between(definition(), wanted).isEmpty(),
-                    ContentChanges.ofRows(definition(), wanted).isEmpty()));
+    return stored.compatibilityWith(wanted).sameRows();
   }
 
   /** True only if it is certain that no row has any of these values in this column. */
@@ -210,11 +219,27 @@ public final class OpenSegment {
     return schema.codec(columnAt(position));
   }
 
-  /** Decodes a column whose ids have one field. Values are cached, since queries repeat them. */
+  /**
+   * A key column's codec for one piece of work. Unlike {@link #codecOf}'s, it holds its dictionary
+   * in memory from its first use, so do not keep it.
+   */
+  ColumnCodec heldCodec(ColumnRef keyColumn) {
+    ColumnCodec codec = schema.codec(keyColumn);
+    int number = Iterables.indexOf(schema.codecs(), one -> one.column().equals(keyColumn));
+    return codec instanceof DictionaryCodec
+        ? new DictionaryCodec(
+            keyColumn,
+            codec.domain(),
+            Suppliers.memoize(
+                () -> files.dictionary(number, keyColumn.type(), segment::unreadable)))
+        : codec;
+  }
+
+  /** Decodes a column whose ids have one field, for one piece of work. */
   LongFunction<@Nullable Object> decoder(int position) {
-    ColumnCodec codec = codecOf(position);
+    ColumnCodec codec = heldCodec(columnAt(position));
     int kept = (int) Math.min(VALUES_KEPT, 1L << Math.min(codec.fieldBits()[0], Integer.SIZE));
-    @Nullable Object[] known = values.computeIfAbsent(position, same -> new Object[kept]);
+    @Nullable Object[] known = new Object[kept];
     return id -> {
       // Values are immutable, so at worst a race decodes one twice.
       Object value = id < known.length ? known[(int) id] : null;
@@ -230,7 +255,16 @@ public final class OpenSegment {
 
   /** For each shard of a cuboid, its blocks. */
   List<List<BlockSummary>> summaries(long cuboid) {
-    return summaries.computeIfAbsent(cuboid, same -> reading(segment, () -> listBlocks(cuboid)));
+    return reading(
+            segment,
+            () ->
+                cache.get(
+                    List.of(segment.id(), cuboid),
+                    segment.id(),
+                    Listing.class,
+                    () -> new Listing(listBlocks(cuboid)),
+                    Listing::memoryBytes))
+        .shards();
   }
 
   /** HBase reports no error for a lost file, so the cells are counted to find lost blocks. */

@@ -1,5 +1,6 @@
 package io.kylinmr.query.scan;
 
+import io.kylinmr.dict.Snapshot;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.QueryBudget;
 import java.util.Arrays;
@@ -15,14 +16,17 @@ public record SnapshotInput(
     implements PlanInput {
   @Override
   public Iterable<@Nullable Object[]> open(CubeCache cache, QueryBudget budget) {
-    return () -> IntStream.range(0, lookup.rows().size()).mapToObj(rowReader()).iterator();
+    return () -> {
+      Snapshot rows = lookup.rows();
+      return IntStream.range(0, rows.rowCount()).mapToObj(rowReader(rows)).iterator();
+    };
   }
 
-  private IntFunction<@Nullable Object[]> rowReader() {
-    List<List<@Nullable Object>> values = columns.stream().map(lookup.rows()::column).toList();
+  private IntFunction<@Nullable Object[]> rowReader(Snapshot rows) {
+    int[] positions = columns.stream().mapToInt(rows::positionOf).toArray();
     return row -> {
       @Nullable Object[] read = new Object[types.size()];
-      Arrays.setAll(read, i -> CalciteValues.of(values.get(i).get(row), types.get(i)));
+      Arrays.setAll(read, i -> CalciteValues.of(rows.get(positions[i], row), types.get(i)));
       return read;
     };
   }

@@ -140,6 +140,15 @@ final class ServerProcess {
             && !settingsFile.hasChanged());
   }
 
+  private boolean isEnabled(DeclaredCube cube) {
+    try {
+      return kylin.cubes().get(cube.definition().name()).enabled();
+    } catch (IOException damaged) {
+      // Its own queries will say so.
+      return false;
+    }
+  }
+
   private synchronized Listening listen(ListenBody body) throws IOException {
     if (publicUrl == null) {
       publicUrl = protocols.listen(kylin.settings());
@@ -151,8 +160,7 @@ final class ServerProcess {
       lifetime.makePermanent();
     }
     for (DeclaredCube cube : kylin.catalog().cubes()) {
-      if (kylin.settings().get(ServerMode.SETTING).answersQueries()
-          && kylin.cubes().get(cube.definition().name()).enabled()) {
+      if (kylin.settings().get(ServerMode.SETTING).answersQueries() && isEnabled(cube)) {
         kylin.queries().warmUp();
       }
     }

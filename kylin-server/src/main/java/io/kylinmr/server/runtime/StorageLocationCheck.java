@@ -38,7 +38,12 @@ public final class StorageLocationCheck {
 
   public static boolean hasSegments(CubeRepository cubes) throws IOException {
     for (String name : cubes.names()) {
-      if (!cubes.get(name).readySegments().isEmpty()) {
+      try {
+        if (!cubes.get(name).readySegments().isEmpty()) {
+          return true;
+        }
+      } catch (IOException damaged) {
+        // It may have some, and must not keep the other cubes from being served.
         return true;
       }
     }
