@@ -6,8 +6,14 @@ import java.io.IOException;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseConfiguration;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.regionserver.NoSuchColumnFamilyException;
 import org.jspecify.annotations.Nullable;
 
 /** The HBase that a site's hbase-site.xml describes. */
@@ -18,6 +24,7 @@ public final class ClusterHBase implements HBase {
   private final Map<String, String> site;
   private @Nullable Connection connection;
   private boolean closed;
+  private volatile boolean checked;
 
   public ClusterHBase(ClusterHadoop hadoop, Map<String, String> environment) {
     this.hadoop = hadoop;
@@ -25,7 +32,30 @@ public final class ClusterHBase implements HBase {
   }
 
   @Override
-  public synchronized Connection connection() throws IOException {
+  public Connection connection() throws IOException {
+    Connection open = connect();
+    // Outside the lock, so that an HBase that is down keeps nobody from closing this.
+    if (!checked) {
+      refuseVersion1(open);
+      checked = true;
+    }
+    return open;
+  }
+
+  /** Tables' states came to hbase:meta in 2.0. Asking there needs no master, as queries do not. */
+  private static void refuseVersion1(Connection connection) throws IOException {
+    TableName name = TableName.META_TABLE_NAME;
+    try (Table meta = connection.getTable(name)) {
+      meta.get(new Get(name.getName()).addFamily(HConstants.TABLE_FAMILY));
+    } catch (NoSuchColumnFamilyException e) {
+      try (Admin admin = connection.getAdmin()) {
+        HBaseCheck.judgeVersion(admin);
+      }
+      throw e;
+    }
+  }
+
+  private synchronized Connection connect() throws IOException {
     if (closed) {
       throw new IOException("The connection to HBase has been closed");
     }

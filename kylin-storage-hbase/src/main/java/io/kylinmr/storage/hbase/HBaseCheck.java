@@ -1,9 +1,11 @@
 package io.kylinmr.storage.hbase;
 
+import io.kylinmr.hadoop.Versions;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.List;
 import org.apache.hadoop.hbase.ClusterMetrics;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
@@ -25,16 +27,21 @@ public final class HBaseCheck {
     String namespace = settings.get(StorageSettings.NAMESPACE);
     Connection connection = hbase.connection();
     try (Admin admin = connection.getAdmin()) {
-      String version =
-          admin
-              .getClusterMetrics(EnumSet.of(ClusterMetrics.Option.HBASE_VERSION))
-              .getHBaseVersion();
+      String version = judgeVersion(admin);
       KylinTables.checkNoneIn(admin, namespace);
       tryTable(connection, TableName.valueOf(namespace, probe));
       TaskTokens.obtain(connection);
-      return "Version %s. Created, wrote, read and dropped a table in the namespace %s."
+      return "%s Created, wrote, read and dropped a table in the namespace %s."
           .formatted(version, namespace);
     }
+  }
+
+  /** Refuses HBase 1, and otherwise gives a sentence on the version. */
+  static String judgeVersion(Admin admin) throws IOException {
+    ClusterMetrics cluster =
+        admin.getClusterMetrics(EnumSet.of(ClusterMetrics.Option.HBASE_VERSION));
+    return new Versions("HBase", 2, List.of("2.0", "2.6"))
+        .judge(String.valueOf(cluster.getHBaseVersion()));
   }
 
   static void tryTable(Connection connection, TableName name) throws IOException {
