@@ -34,13 +34,19 @@ find_java() {
 
 # Sets jvm_options to what the server's JVM and the doctor's share, and prepares their environment.
 prepare_jvm() {
-  local collector=-XX:+UseParallelGC users_options
+  local collector=-XX:+UseParallelGC users_options classpath=$KYLIN_JARS/kylin-dist.jar site=$KYLIN_CONF/site-jars site_jar
   read -r -a users_options <<<"${KYLIN_JVM_SETTINGS:-}"
   case ${KYLIN_JVM_SETTINGS:-} in *-XX:+Use*GC*) collector='' ;; esac
+  # After ours, so that they replace none of our classes, and the archive of those still fits.
+  for site_jar in "$site"/*.jar; do
+    [ -e "$site_jar" ] || [ -L "$site_jar" ] || continue
+    case $site_jar in *:*) fail "Java cannot load $site_jar. Move it to a path without a colon." ;; esac
+    classpath+=:$site_jar
+  done
   # shellcheck disable=SC2034,SC2206
   jvm_options=("@$KYLIN_ROOT/conf/jvm.options" -Xmx3g $collector "$@"
     -Dlog4j2.configurationFile="$KYLIN_ROOT/conf/log4j2.properties" -Dlog4j2.shutdownHookEnabled=false
-    ${users_options[@]+"${users_options[@]}"} -cp "$KYLIN_JARS/kylin-dist.jar")
+    ${users_options[@]+"${users_options[@]}"} -Dkylin.siteJars="$site" -cp "$classpath")
   # Hive reads a cluster's settings from these unasked, even when the runtime is embedded.
   export KYLIN_HIVE_CONF_DIR=${HIVE_CONF_DIR:-}
   unset HIVE_CONF_DIR HIVE_HOME METASTORE_CONF_DIR METASTORE_HOME

@@ -33,7 +33,14 @@ public final class HadoopSettings {
           },
           false);
 
-  public static final List<Setting<?>> ALL = List.of(HDFS_WORKING_DIR);
+  /** The Java runtime that jobs take to their containers. Empty is the nodes' own. */
+  public static final Setting<String> JAVA_ARCHIVE =
+      Setting.text("kylin.env.java-archive", "")
+          .restrictedTo(
+              "empty, or a .tar.gz by its absolute path or a URL such as hdfs://namenode/java.tar.gz, of letters, digits and _ . + -",
+              text -> text.matches("|((?!file:)\\w+://[\\w.:@-]*)?/[\\w./+-]*\\.(tar\\.gz|tgz)"));
+
+  public static final List<Setting<?>> ALL = List.of(HDFS_WORKING_DIR, JAVA_ARCHIVE);
 
   private HadoopSettings() {}
 

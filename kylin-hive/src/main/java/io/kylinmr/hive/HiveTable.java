@@ -1,5 +1,7 @@
 package io.kylinmr.hive;
 
+import io.kylinmr.hadoop.site.SiteJars;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
@@ -38,6 +40,15 @@ public record HiveTable(
   }
 
   static HiveTable of(TableName name, org.apache.hadoop.hive.ql.metadata.Table table) {
+    // Hive would give no columns, and no error.
+    if (!table.isView()
+        && table.getCols().isEmpty()
+        && table.getSerializationLib() != null
+        && SiteJars.lacks(table.getSerializationLib())) {
+      throw new InvalidInputException(
+          "The SerDe of %s, %s, is missing. %s."
+              .formatted(name, table.getSerializationLib(), SiteJars.howToAdd()));
+    }
     List<Field> fields = new ArrayList<>();
     table.getCols().forEach(column -> fields.add(field(column, false)));
     table.getPartCols().forEach(column -> fields.add(field(column, true)));

@@ -2,6 +2,7 @@ package io.kylinmr.hadoop.cluster;
 
 import com.google.common.base.Ascii;
 import io.kylinmr.hadoop.JobOutcome;
+import io.kylinmr.hadoop.site.SiteJars;
 import io.kylinmr.job.StepContext;
 import java.io.IOException;
 import java.util.List;
@@ -134,9 +135,13 @@ public final class Application {
       for (TaskCompletionEvent event : events) {
         if (FAILED.contains(event.getStatus())
             && diagnosis.contains(event.getTaskAttemptId().getTaskID().toString())) {
+          String trace = String.join("\n", client.getTaskDiagnostics(event.getTaskAttemptId()));
+          String node =
+              String.valueOf(event.getTaskTrackerHttp()).replaceAll("^\\w+://|:\\d+$", "");
+          ContainerJava.throwIfTooOld(trace, "a task of %s (on %s)".formatted(id(), node));
           return "%s (in %s of %s)"
               .formatted(
-                  gist(String.join("\n", client.getTaskDiagnostics(event.getTaskAttemptId()))),
+                  SiteJars.explain(trace).orElseGet(() -> gist(trace)),
                   event.getTaskAttemptId(),
                   id());
         }
@@ -145,6 +150,7 @@ public final class Application {
         break;
       }
     }
+    ContainerJava.throwIfTooOld(diagnosis, id().toString());
     return "%s is %s: %s".formatted(id(), status.getState(), gist(diagnosis));
   }
 

@@ -3,6 +3,7 @@ package io.kylinmr.hadoop.cluster;
 import com.google.common.base.Suppliers;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.hadoop.HadoopSettings;
+import io.kylinmr.hadoop.site.MissingCodecs;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
@@ -54,10 +55,14 @@ public final class ClusterHadoop {
     conf.set(MRConfig.FRAMEWORK_NAME, MRConfig.YARN_FRAMEWORK_NAME);
     // Hadoop's shutdown hook would close HDFS under the steps that are still stopping.
     conf.setBoolean("fs.automatic.close", false);
+    MissingCodecs.drop(conf);
     Kerberos.logIn(conf, settings);
     String parent = settings.get(HadoopSettings.HDFS_WORKING_DIR);
     root = Suppliers.memoize(() -> create(new Path(parent, installationId.get())));
-    yarn = new Yarn(conf, new SharedJars(conf, () -> new Path(root(), "jars")));
+    SharedJars jars = new SharedJars(conf, () -> new Path(root(), "jars"));
+    yarn =
+        new Yarn(
+            conf, jars, new ContainerJava(conf, settings.get(HadoopSettings.JAVA_ARCHIVE), jars));
   }
 
   /** A new copy of the site's settings. */

@@ -1,6 +1,7 @@
 package io.kylinmr.hadoop.cluster;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.hadoop.Versions;
 import io.kylinmr.metadata.error.ConflictException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -59,7 +60,7 @@ public final class HadoopCheck {
       }
     }
     files.delete(file, false);
-    return "%s. Wrote, read and deleted a file under %s."
+    return "%s Wrote, read and deleted a file under %s."
         .formatted(version(nameNodePages(), "Version"), hadoop.root().getParent());
   }
 
@@ -108,7 +109,7 @@ public final class HadoopCheck {
           "YARN has no running node, so jobs would wait for ever. Start a NodeManager, or mend an unhealthy one.");
     }
     String page = WebAppUtils.getRMWebAppURLWithScheme(conf) + "/ws/v1/cluster/info";
-    return "%s. Running nodes: %d. May submit to the queue %s."
+    return "%s Running nodes: %d. May submit to the queue %s."
         .formatted(
             version(List.of(page), "hadoopVersion"), nodes.size(), String.join(" and ", queues));
   }
@@ -159,6 +160,11 @@ public final class HadoopCheck {
         .toList();
   }
 
+  /** Tasks run on the cluster's own jars, and Hive 4 needs Hadoop 3's. */
+  static String judge(String version) {
+    return new Versions("Hadoop", 3, List.of("3.3")).judge(version);
+  }
+
   /** Only a daemon's web page tells it. Builds need no such page, so none fails a check. */
   private String version(List<String> pages, String field) {
     // Hadoop's defaults name no host, and so not the daemon's.
@@ -173,7 +179,7 @@ public final class HadoopCheck {
         try (InputStream in = connection.getInputStream()) {
           String text = new ObjectMapper().readTree(in).findPath(field).asText();
           if (!text.isEmpty()) {
-            return "Version " + text.replaceFirst(",.*", "");
+            return judge(text.replaceFirst(",.*", ""));
           }
         }
       } catch (IOException | AuthenticationException e) {
@@ -182,6 +188,6 @@ public final class HadoopCheck {
         web.destroy();
       }
     }
-    return "Version unknown, as its web page does not answer";
+    return "Version unknown, as its web page does not answer.";
   }
 }

@@ -3,15 +3,19 @@ package io.kylinmr.hadoop.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
+import io.kylinmr.hadoop.site.SiteJars;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.JarURLConnection;
 import java.net.URL;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -24,26 +28,47 @@ import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The jars that tasks need, kept on HDFS under names made from their content. Each is uploaded
- * once, and nodes keep it in their caches.
+ * The jars and archives that tasks need, kept on HDFS under names made from their content. Each is
+ * uploaded once, and nodes keep it in their caches.
  */
 final class SharedJars {
-  private record Jar(URL local, String name) {}
+  private record Jar(URL local, String name) {
+    /** Hadoop reads most punctuation in a job's paths as syntax. */
+    static Jar of(URL local, String fileName) throws IOException {
+      HashCode hash = Resources.asByteSource(local).hash(Hashing.murmur3_128());
+      return new Jar(local, hash + "-" + fileName.replaceAll("[^\\w.-]", "_"));
+    }
+  }
 
   private final Configuration conf;
   private final Supplier<Path> folder;
-  private @Nullable List<Jar> jars;
+  private final Map<java.nio.file.Path, Jar> others = new HashMap<>();
+  private @Nullable List<Jar> ours;
 
   SharedJars(Configuration conf, Supplier<Path> folder) {
     this.conf = conf;
     this.folder = folder;
   }
 
-  /** Uploads those that are missing, and says where all of them are. */
-  synchronized List<Path> upload() throws IOException {
-    if (jars == null) {
-      jars = find();
+  /** Those of task-jars.txt. */
+  synchronized List<Path> uploadOurs() throws IOException {
+    if (ours == null) {
+      ours = find();
     }
+    return upload(ours);
+  }
+
+  synchronized Path upload(java.nio.file.Path file) throws IOException {
+    Jar jar = others.get(file);
+    if (jar == null) {
+      jar = Jar.of(file.toUri().toURL(), String.valueOf(file.getFileName()));
+      others.put(file, jar);
+    }
+    return upload(List.of(jar)).get(0);
+  }
+
+  /** Uploads those that are missing, and says where all of them are. */
+  private List<Path> upload(List<Jar> jars) throws IOException {
     Path parent = folder.get();
     FileSystem files = parent.getFileSystem(conf);
     files.mkdirs(parent);
@@ -87,9 +112,9 @@ final class SharedJars {
       if (manifest.openConnection() instanceof JarURLConnection entry) {
         URL jar = entry.getJarFileURL();
         String name = jar.getPath().substring(jar.getPath().lastIndexOf('/') + 1);
-        if (wanted.matcher(name).matches()) {
-          found.add(
-              new Jar(jar, Resources.asByteSource(jar).hash(Hashing.murmur3_128()) + "-" + name));
+        // A site's own Guava must not pass for ours.
+        if (wanted.matcher(name).matches() && !SiteJars.includes(entry)) {
+          found.add(Jar.of(jar, name));
         }
       }
     }

@@ -1,14 +1,11 @@
 package io.kylinmr.hadoop.cluster;
 
-import static java.util.stream.Collectors.joining;
-
+import io.kylinmr.hadoop.site.SiteJars;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.net.ConnectException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -20,37 +17,43 @@ import org.apache.hadoop.yarn.exceptions.YarnException;
 public final class Yarn {
   private static final String TAG_PREFIX = "kylinmr-";
 
-  /** Hive's and ORC's times must not depend on a node's zone, nor text on its locale. */
-  private static final String TASK_PROPERTIES =
-      "-Duser.timezone=UTC -Dfile.encoding=UTF-8 -Dcom.google.protobuf.use_unsafe_pre22_gencode=true";
-
   private final Configuration conf;
   private final SharedJars jars;
+  private final ContainerJava runtime;
 
-  Yarn(Configuration conf, SharedJars jars) {
+  Yarn(Configuration conf, SharedJars jars, ContainerJava runtime) {
     this.conf = conf;
     this.jars = jars;
+    this.runtime = runtime;
   }
 
-  /** Gives a job our jars in place of any that it would upload, our JVM options, and tags. */
+  /**
+   * Gives a job our jars in place of any that it would upload, the site's jars, its Java, and tags.
+   */
   public void prepare(Configuration job, List<String> tags) throws IOException {
     job.unset(MRJobConfig.JAR);
-    for (Path jar : jars.upload()) {
+    for (Path jar : jars.uploadOurs()) {
       append(job, MRJobConfig.CACHE_FILES, jar.toUri().toString());
     }
+    addSiteJars(job);
     // The cluster's own Guava, Jackson and protobuf are older than ours.
     job.setBoolean(MRJobConfig.MAPREDUCE_JOB_USER_CLASSPATH_FIRST, true);
     job.setBoolean(MRJobConfig.MAPREDUCE_JOB_CLASSLOADER, false);
-    // The administrator's options, so that an override of the usual ones need only give a heap.
-    String options = javaOptions();
-    for (String key :
-        List.of(
-            MRJobConfig.MAPRED_MAP_ADMIN_JAVA_OPTS, MRJobConfig.MAPRED_REDUCE_ADMIN_JAVA_OPTS)) {
-      job.set(key, job.get(key, MRJobConfig.DEFAULT_MAPRED_ADMIN_JAVA_OPTS) + " " + options);
-    }
-    String masterKey = MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS;
-    job.set(masterKey, job.get(masterKey, "") + " " + options);
+    runtime.prepare(job);
     tags.forEach(tag -> append(job, MRJobConfig.JOB_TAGS, tag(tag)));
+  }
+
+  /** Last on the class path, as in the server. Hadoop puts all that is not in a folder first. */
+  private void addSiteJars(Configuration job) throws IOException {
+    for (java.nio.file.Path local : SiteJars.list()) {
+      Path jar = jars.upload(local);
+      String link = "site-jars/" + jar.getName();
+      append(job, MRJobConfig.CACHE_FILES, jar.toUri() + "#" + link);
+      job.setIfUnset(
+          MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH,
+          MRJobConfig.DEFAULT_MAPREDUCE_CROSS_PLATFORM_APPLICATION_CLASSPATH);
+      append(job, MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH, "{{PWD}}/" + link);
+    }
   }
 
   /** A tag as YARN has it. */
@@ -64,6 +67,16 @@ public final class Yarn {
         .sorted(Comparator.comparing(ApplicationReport::getApplicationId))
         .map(report -> new Application(conf, report))
         .toList();
+  }
+
+  /** The application that has just been submitted with a tag of its own. */
+  public Application submitted(String tag) throws IOException {
+    return tagged(tag).stream()
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IOException(
+                    "YARN does not list the job that it has just accepted. Try again."));
   }
 
   /** Returns once they have been killed. It works on a thread that has been interrupted, too. */
@@ -86,16 +99,7 @@ public final class Yarn {
     }
   }
 
-  /** Tasks need the same packages opened as this process does. */
-  private static String javaOptions() {
-    return Stream.concat(
-            ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(argument -> argument.startsWith("--add-opens=")),
-            Stream.of(TASK_PROPERTIES))
-        .collect(joining(" "));
-  }
-
-  private static void append(Configuration job, String key, String value) {
+  static void append(Configuration job, String key, String value) {
     String present = job.getTrimmed(key, "");
     job.set(key, present.isEmpty() ? value : present + "," + value);
   }

@@ -10,6 +10,8 @@ import io.kylinmr.hive.driver.Cancellation;
 import io.kylinmr.hive.driver.DriverConf;
 import io.kylinmr.hive.driver.DriverHive;
 import io.kylinmr.hive.driver.Session;
+import io.kylinmr.hive.driver.SiteHooks;
+import io.kylinmr.hive.jdbc.HiveServer;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.workspace.Workspace;
@@ -56,7 +58,14 @@ public final class ClusterHive extends DriverHive {
     site.remove("metastore.thrift.uris");
     site.put(key, uris);
     return new ClusterHive(
-        Suppliers.memoize(() -> configure(hadoop, site, overrides, scratch)),
+        Suppliers.memoize(
+            () -> {
+              HiveConf conf = configure(hadoop, site, overrides, scratch);
+              if (!HiveServer.isWanted(settings)) {
+                SiteHooks.checkGuards(conf);
+              }
+              return conf;
+            }),
         new ReentrantLock(true),
         hadoop.yarn(),
         hadoop.workspace(),

@@ -101,7 +101,7 @@ final class YarnJobs implements JobRuntime {
   private IOException explain(String statement, CommandProcessorException failure)
       throws IOException, InterruptedException {
     HiveErrors.throwIfLost(yarn.tagged(statement));
-    return new IOException("Hive's job failed: " + HiveErrors.rootMessage(failure));
+    return new IOException("Hive's job failed: " + HiveErrors.rootMessage(failure), failure);
   }
 
   private void show(String statement) {

@@ -40,6 +40,7 @@ public final class DriverConf {
     tuneQueries(conf);
     overrides.forEach(conf::set);
     FIXED.forEach(conf::set);
+    SiteHooks.dropMissing(conf);
     conf.set("hive.exec.local.scratchdir", scratch.resolve("local").toString());
     conf.set("hive.querylog.location", scratch.resolve("history").toString());
     conf.set("hive.downloaded.resources.dir", scratch.resolve("resources").toString());

@@ -1,6 +1,7 @@
 package io.kylinmr.hive.driver;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.kylinmr.hadoop.site.SiteJars;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
@@ -83,6 +84,9 @@ public abstract class DriverHive implements Hive {
         () -> {
           try (Session session = open(cancellation)) {
             return work.run(session);
+          } catch (IOException | RuntimeException | NoClassDefFoundError e) {
+            SiteJars.throwIfLacking(e);
+            throw e;
           }
         },
         task -> new Thread(threadGroup(), task, "hive-session", STACK_BYTES),

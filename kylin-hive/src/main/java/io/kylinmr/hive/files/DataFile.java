@@ -3,6 +3,7 @@ package io.kylinmr.hive.files;
 import com.google.common.hash.Funnels;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import io.kylinmr.hadoop.site.SiteJars;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,7 +32,9 @@ public record DataFile(String name, FileStatus status) {
       throws IOException {
     FileStatus[] entries;
     try {
-      entries = folder.getFileSystem(conf).listStatus(folder, FileUtils.HIDDEN_FILES_PATH_FILTER);
+      entries =
+          SiteJars.fileSystemOf(folder, conf)
+              .listStatus(folder, FileUtils.HIDDEN_FILES_PATH_FILTER);
     } catch (FileNotFoundException e) {
       // To Hive, a missing folder has no rows.
       return;

@@ -20,6 +20,12 @@ record Advice(String ifDown, String ifDenied) {
       new Advice(
           "Check that the ResourceManager in yarn-site.xml is up.",
           "Ask YARN's administrator to let this user submit jobs.");
+  static final Advice ON_JOB =
+      new Advice(
+          "Look in YARN for the application kylin_doctor_...: its log has the cause, or its queue has no room.",
+          "Ask YARN's administrator to let this user submit jobs.");
+  static final Advice ON_SITE_JARS =
+      new Advice("Check the folder site-jars.", "Let this user read the folder site-jars.");
   static final Advice ON_HIVE =
       new Advice(
           "Check that the metastore of hive.metastore.uris is up.",

@@ -42,6 +42,11 @@ final class Checks {
 
   /** {@code check} says what it found, or throws. */
   void add(String name, List<String> needs, Advice advice, Callable<String> check) {
+    add(name, needs, advice, 1, check);
+  }
+
+  /** For a check that may take several {@code times} the limit. */
+  void add(String name, List<String> needs, Advice advice, int times, Callable<String> check) {
     List<CompletableFuture<Finding>> earlier =
         needs.stream().map(need -> requireNonNull(findings.get(need))).toList();
     findings.put(
@@ -53,7 +58,7 @@ final class Checks {
                     .filter(finding -> !finding.passed())
                     .findFirst()
                     .map(finding -> Finding.skipped(name, finding.check()))
-                    .orElseGet(() -> run(name, advice, check)),
+                    .orElseGet(() -> run(name, advice, limit.multipliedBy(times), check)),
             threads));
   }
 
@@ -62,7 +67,7 @@ final class Checks {
     return findings.values().stream().map(CompletableFuture::join).toList();
   }
 
-  private Finding run(String name, Advice advice, Callable<String> check) {
+  private Finding run(String name, Advice advice, Duration limit, Callable<String> check) {
     // A late check is left to run, since an interrupt could keep it from removing what it made.
     Future<String> task = threads.submit(check);
     try {

@@ -5,6 +5,7 @@ import io.kylinmr.hadoop.HadoopSettings;
 import io.kylinmr.hadoop.cluster.ClusterHadoop;
 import io.kylinmr.hadoop.cluster.HadoopCheck;
 import io.kylinmr.hadoop.cluster.Kerberos;
+import io.kylinmr.hadoop.cluster.ProbeJob;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveCheck;
 import io.kylinmr.hive.HiveSettings;
@@ -29,8 +30,12 @@ record ClusterChecks(
     Path data, Settings settings, Map<String, String> environment, TemporaryResources temporary) {
   private static final String LOGIN = "Login";
   private static final String HDFS = "HDFS";
+  private static final String YARN = "YARN";
   private static final String HIVE_SERVER = "HiveServer2";
   private static final String HBASE = "HBase";
+
+  /** A job uploads its jars, and waits for two containers. */
+  private static final int JOB_TIMEOUTS = 6;
 
   /** The clients' own retries would use up the time, and leave no cause to show. */
   private static final Map<String, String> FEW_RETRIES =
@@ -64,10 +69,14 @@ record ClusterChecks(
             HadoopSettings.HADOOP_OVERRIDES.ofServer(settings),
             HiveSettings.OVERRIDES.ofServer(settings));
     checks.add(
-        "YARN",
-        List.of(LOGIN),
-        Advice.ON_YARN,
-        () -> new HadoopCheck(hadoop.get()).yarn(overrides));
+        YARN, List.of(LOGIN), Advice.ON_YARN, () -> new HadoopCheck(hadoop.get()).yarn(overrides));
+    checks.add(
+        "Job",
+        List.of(HDFS, YARN),
+        Advice.ON_JOB,
+        JOB_TIMEOUTS,
+        () ->
+            temporary.closing(new ProbeJob(hadoop.get(), temporary.name())).run(overrides.get(0)));
     Supplier<Hive> hive =
         Suppliers.memoize(
             () -> Platform.hiveOnCluster(hadoop.get(), environment, temporary.scratch(), settings));
@@ -81,7 +90,12 @@ record ClusterChecks(
       needs.add(HIVE_SERVER);
     }
     checks.add(
-        "Hive", needs, Advice.ON_HIVE, () -> HiveCheck.run(hive.get(), settings, temporary.name()));
+        "Hive",
+        needs,
+        Advice.ON_HIVE,
+        () ->
+            HiveCheck.run(hive.get(), settings, temporary.name())
+                + LocalChecks.leftOut(hive.get()));
     checks.add(
         HBASE,
         List.of(LOGIN),

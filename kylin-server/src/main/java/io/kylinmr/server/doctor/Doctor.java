@@ -1,7 +1,9 @@
 package io.kylinmr.server.doctor;
 
+import io.kylinmr.hadoop.site.SiteJars;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.service.home.ServerSettings;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,6 +39,9 @@ public final class Doctor {
   public List<Finding> examine(Callable<Configured> reading) {
     AtomicReference<Settings> read = new AtomicReference<>();
     checks.add("Java", List.of(), Advice.ON_SETTINGS, LocalChecks::java);
+    if (Files.exists(SiteJars.folder())) {
+      checks.add("Site jars", List.of(), Advice.ON_SITE_JARS, LocalChecks::siteJars);
+    }
     checks.add(FOLDER, List.of(), Advice.ON_FILES, () -> LocalChecks.dataFolder(data));
     checks.add(
         "Settings",

@@ -36,7 +36,12 @@ record EmbeddedChecks(Path data, Settings settings, TemporaryResources temporary
         "Hive",
         List.of(Doctor.FOLDER),
         Advice.ON_FILES,
-        () -> HiveCheck.run(hive.get(), settings, temporary.name()) + which.get());
+        () -> {
+          Hive own = hive.get();
+          return HiveCheck.run(own, settings, temporary.name())
+              + which.get()
+              + LocalChecks.leftOut(own);
+        });
     checks.add(
         "HBase",
         List.of(Doctor.FOLDER),

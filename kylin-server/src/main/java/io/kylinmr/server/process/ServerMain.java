@@ -2,6 +2,7 @@ package io.kylinmr.server.process;
 
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.kylinmr.hadoop.site.SiteJars;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
@@ -62,6 +63,7 @@ public final class ServerMain {
       throws IOException, InterruptedException {
     SettingsFile file = SettingsFile.read(conf.resolve("kylin.properties"));
     Settings settings = file.under(given);
+    SiteJars.check();
     try (Lifetime lifetime = new Lifetime(data.resolve("run"));
         Kylin kylin = Kylin.open(data, settings)) {
       Runtime.getRuntime()

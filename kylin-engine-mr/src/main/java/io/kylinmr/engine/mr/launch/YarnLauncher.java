@@ -31,15 +31,7 @@ public record YarnLauncher(Yarn yarn) implements Launcher {
     yarn.prepare(job.getConfiguration(), List.of(owner, attempt));
     try {
       submit(job);
-      return follow(
-          yarn.tagged(attempt).stream()
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new IOException(
-                          "YARN does not list %s, which it has just accepted. Resume the job."
-                              .formatted(job.getJobID()))),
-          context);
+      return follow(yarn.submitted(attempt), context);
     } catch (IOException | InterruptedException | RuntimeException e) {
       abandon(attempt, context, e);
       throw e;

@@ -7,6 +7,7 @@ import io.kylinmr.build.engine.SegmentWork;
 import io.kylinmr.engine.mr.launch.Launcher;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.hadoop.JobOutcome;
+import io.kylinmr.hadoop.site.MissingCodecs;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
@@ -45,6 +46,7 @@ public record JobRunner(
     Job job = Job.getInstance(work.conf(), name);
     Configuration conf = job.getConfiguration();
     launcher.overrides(settings).forEach(conf::set);
+    MissingCodecs.drop(conf);
     // Version 2 shows a task's files before the task has committed, so a retry could double them.
     conf.setInt(FileOutputCommitter.FILEOUTPUTCOMMITTER_ALGORITHM_VERSION, 1);
     new TaskEnvironment(conf).prepare(segment, work, settings);

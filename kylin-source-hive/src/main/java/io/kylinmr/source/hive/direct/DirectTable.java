@@ -4,6 +4,7 @@ import static io.kylinmr.source.hive.direct.NeedsHiveException.unless;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.hadoop.HadoopTask;
+import io.kylinmr.hadoop.site.MissingCodecs;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.HiveTypes;
@@ -204,7 +205,10 @@ public final class DirectTable {
     return values;
   }
 
-  private boolean isGzipped(FileStatus file) throws NeedsHiveException {
+  private boolean isGzipped(FileStatus file) throws IOException, NeedsHiveException {
+    // HiveServer2 may have the codec. Our own Hive refuses the file by name.
+    unless(
+        MissingCodecs.neededBy(file.getPath(), conf).isEmpty(), "%s is compressed", file.getPath());
 
     CompressionCodec codec = codecs.getCodec(file.getPath());
     unless(codec == null || codec instanceof GzipCodec, "%s is compressed", file.getPath());
