@@ -7,7 +7,7 @@
     <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-source-files</artifactId>
-  <description>Text and ORC files as batches of rows</description>
+  <description>Text, ORC and Parquet files as batches of rows</description>
 
   <dependencies>
     <dependency>

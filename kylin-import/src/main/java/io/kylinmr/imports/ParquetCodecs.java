@@ -1,11 +1,11 @@
 package io.kylinmr.imports;
 
-import io.airlift.compress.MalformedInputException;
-import io.airlift.compress.lz4.Lz4Decompressor;
+import io.kylinmr.source.files.parquet.PageCodecs;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
@@ -29,10 +29,7 @@ final class ParquetCodecs extends CodecFactory {
       public BytesInput decompress(BytesInput packed, int size) throws IOException {
         byte[] input = packed.toInputStream().readAllBytes();
         byte[] page = new byte[size];
-        if (!unpackFrames(input, page)
-            && new Lz4Decompressor().decompress(input, 0, input.length, page, 0, size) != size) {
-          throw new IOException("A page is shorter than its header says");
-        }
+        PageCodecs.unpack(CompressionCodec.LZ4, ByteBuffer.wrap(input), page, 0, size);
         return BytesInput.from(page);
       }
 
@@ -44,30 +41,5 @@ final class ParquetCodecs extends CodecFactory {
       @Override
       public void release() {}
     };
-  }
-
-  /** A frame is its unpacked length, then blocks, each after its packed length. */
-  private static boolean unpackFrames(byte[] packed, byte[] page) {
-    ByteBuffer input = ByteBuffer.wrap(packed);
-    int filled = 0;
-    long frameEnd = 0;
-    try {
-      while (input.remaining() >= Integer.BYTES) {
-        int length = input.getInt();
-        if (filled == frameEnd) {
-          frameEnd += length;
-        } else if (length > 0 && length <= input.remaining()) {
-          filled +=
-              new Lz4Decompressor()
-                  .decompress(packed, input.position(), length, page, filled, page.length - filled);
-          input.position(input.position() + length);
-        } else {
-          return false;
-        }
-      }
-    } catch (MalformedInputException e) {
-      return false;
-    }
-    return !input.hasRemaining() && filled == page.length && filled == frameEnd;
   }
 }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.FileUtils;
 
@@ -23,18 +24,22 @@ import org.apache.hadoop.hive.common.FileUtils;
 public record DataFile(String name, FileStatus status) {
   /** All under a folder but the empty ones, and the hidden ones that Hive skips. */
   public static List<DataFile> under(Path folder, Configuration conf) throws IOException {
+    return under(folder, SiteJars.fileSystemOf(folder, conf));
+  }
+
+  static List<DataFile> under(Path folder, FileSystem fs) throws IOException {
     List<DataFile> files = new ArrayList<>();
-    collect(folder, "", conf, files);
+    collect(folder, "", fs, files);
     return files;
   }
 
-  private static void collect(Path folder, String prefix, Configuration conf, List<DataFile> files)
+  private static void collect(Path folder, String prefix, FileSystem fs, List<DataFile> files)
       throws IOException {
     FileStatus[] entries;
     try {
-      entries =
-          SiteJars.fileSystemOf(folder, conf)
-              .listStatus(folder, FileUtils.HIDDEN_FILES_PATH_FILTER);
+
+      entries = fs.listStatus(folder, FileUtils.HIDDEN_FILES_PATH_FILTER);
+
     } catch (FileNotFoundException e) {
       // To Hive, a missing folder has no rows.
       return;
@@ -42,7 +47,7 @@ public record DataFile(String name, FileStatus status) {
     for (FileStatus entry : entries) {
       String name = prefix + entry.getPath().getName();
       if (entry.isDirectory()) {
-        collect(entry.getPath(), name + "/", conf, files);
+        collect(entry.getPath(), name + "/", fs, files);
       } else if (entry.getLen() > 0) {
         files.add(new DataFile(name, entry));
       }

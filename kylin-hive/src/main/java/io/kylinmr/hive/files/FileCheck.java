@@ -5,17 +5,18 @@ import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
-import io.kylinmr.source.files.OrcFolder;
+import io.kylinmr.source.files.parquet.ParquetFile;
+import io.kylinmr.source.files.parquet.TableColumn;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.apache.orc.OrcConf;
 import org.apache.orc.Reader;
 import org.slf4j.Logger;
@@ -23,7 +24,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Refuses files from which Hive would take wrong rows without a word: those of a partition inside
- * another's folder, and ORC files whose columns are not where the table has them.
+ * another's folder, ORC files whose columns are not where the table has them, and Parquet files
+ * whose decimals it would shift.
  */
 public final class FileCheck {
   private static final Logger LOG = LoggerFactory.getLogger(FileCheck.class);
@@ -80,13 +82,22 @@ public final class FileCheck {
     try {
       table.list(parts);
       table.checkNoPartitionIsInAnother();
-      for (TableFiles.Part part : parts) {
-        if (table.isPlainOrc(part) && OrcConf.FORCE_POSITIONAL_EVOLUTION.getBoolean(conf)) {
-          for (DataFile file : table.files(part)) {
-            checkColumnOrder(table.described(), file.status().getPath());
-          }
-        }
-      }
+      boolean positional = OrcConf.FORCE_POSITIONAL_EVOLUTION.getBoolean(conf);
+      TableName name = table.described().name();
+      List<TableColumn> decimals =
+          table.parquetColumns(
+              column -> column.type().startsWith("decimal") && isRead.test(name, column.name()));
+      Parallel.map(
+          table.files(parts),
+          each -> {
+            FileFormat format = table.format(each.part());
+            if (format == FileFormat.ORC && positional) {
+              checkColumnOrder(table, each.file());
+            } else if (format == FileFormat.PARQUET && !decimals.isEmpty()) {
+              checkScales(table, each.file(), decimals);
+            }
+            return each;
+          });
     } catch (InterruptedIOException e) {
       throw e;
     } catch (IOException e) {
@@ -95,11 +106,31 @@ public final class FileCheck {
     }
   }
 
+  private static void checkScales(TableFiles table, DataFile file, List<TableColumn> decimals)
+      throws IOException {
+    try (ParquetFile parquet = table.openParquet(file)) {
+      for (TableColumn column : decimals) {
+        Optional<Integer> scale = parquet.scaleThatHiveIgnores(column);
+        if (scale.isPresent()) {
+          throw new InvalidInputException(
+              "The Parquet file %s keeps %s as integers with %d digits after the point, but its table %s has %s. Hive would move the point, and so give other numbers. Write the file again with the table's type, or give the column the file's scale."
+                  .formatted(
+                      file.status().getPath(),
+                      column.name(),
+                      scale.get(),
+                      table.described().name(),
+                      column.type()));
+        }
+      }
+    }
+  }
+
   /** A name that only the file or only the table has is that of a renamed column, and passes. */
-  private void checkColumnOrder(HiveTable table, Path file) throws IOException {
+  private void checkColumnOrder(TableFiles files, DataFile file) throws IOException {
+    HiveTable table = files.described();
     List<String> declared = table.storedColumns().stream().map(HiveTable.Field::name).toList();
     List<String> stored;
-    try (Reader orc = OrcFolder.open(file, conf)) {
+    try (Reader orc = files.openOrc(file)) {
       stored =
           orc.getSchema().getFieldNames().stream()
               .map(name -> name.toUpperCase(Locale.ROOT))
@@ -114,7 +145,7 @@ public final class FileCheck {
         throw new InvalidInputException(
             "The ORC file %s has the columns (%s), but its table %s has (%s). Hive goes by position, so %s would get wrong values. Write the file again in the table's order, or put the table's columns in the file's."
                 .formatted(
-                    file,
+                    file.status().getPath(),
                     String.join(", ", stored),
                     table.name(),
                     String.join(", ", declared),

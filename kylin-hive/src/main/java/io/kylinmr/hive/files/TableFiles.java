@@ -1,11 +1,23 @@
 package io.kylinmr.hive.files;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
+import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.source.files.FileSystems;
+import io.kylinmr.source.files.OrcFolder;
+import io.kylinmr.source.files.parquet.ParquetBounds;
+import io.kylinmr.source.files.parquet.ParquetFile;
+import io.kylinmr.source.files.parquet.ParquetRules;
+import io.kylinmr.source.files.parquet.TableColumn;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -13,14 +25,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.FileUtils;
+import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.ql.io.orc.OrcInputFormat;
 import org.apache.hadoop.hive.ql.metadata.Partition;
 import org.apache.hadoop.hive.ql.metadata.Table;
+import org.apache.orc.Reader;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,22 +56,35 @@ public final class TableFiles {
    */
   public record Part(String name, Map<String, MinMax> values) {}
 
-  private record Listing(StorageDescriptor storage, boolean orc, List<DataFile> files) {}
+  /** A file of a listed part. */
+  public record PartFile(Part part, DataFile file) {}
+
+  private record Listing(StorageDescriptor storage, List<DataFile> files) {}
+
+  private record Footer(Path file, Set<String> columns) {}
 
   private final Hive hive;
   private final Configuration conf;
   private final HiveTable described;
+  private final List<HiveTable.Field> storedColumns;
   private final Table table;
   private final List<Part> parts;
   private final Map<String, Listing> listings = new HashMap<>();
-  private final Map<Path, Map<String, MinMax>> footers = new HashMap<>();
+  private final FileSystems systems;
+  private final Map<Path, Map<String, MinMax>> historySteps = new HashMap<>();
+  private final Map<Footer, List<Map<String, MinMax>>> footers = new ConcurrentHashMap<>();
+  private final Supplier<ParquetRules> parquetRules;
 
   /** {@code conf} is Hive's. */
   public TableFiles(Hive hive, Configuration conf, HiveTable described)
       throws IOException, InterruptedException {
     this.hive = hive;
     this.conf = conf;
+    storedColumns = described.storedColumns();
     this.described = described;
+    systems = new FileSystems(conf);
+    parquetRules =
+        Suppliers.memoize(() -> ParquetRules.of(conf, properties(), ZoneId.systemDefault()));
     String database = Hive.lower(described.name().database());
     String name = Hive.lower(described.name().name());
     table = hive.askMetastore(metastore -> metastore.getTable(database, name));
@@ -83,6 +113,15 @@ public final class TableFiles {
                       : new MinMax(List.of(value, value), false));
             });
     return new Part(name, values);
+  }
+
+  /** What Hive reads in place of NULL in a partition column of text, which may cut it short. */
+  public static String nullPartitionAs(HiveTable.Field column) {
+    int length =
+        column.type().contains("char")
+            ? DataType.parse(column.type()).precision()
+            : Integer.MAX_VALUE;
+    return NULL_PARTITION.substring(0, Math.min(length, NULL_PARTITION.length()));
   }
 
   public HiveTable described() {
@@ -115,22 +154,24 @@ public final class TableFiles {
     if (names.isEmpty()) {
       return;
     }
+    Map<String, StorageDescriptor> stored = new HashMap<>();
     if (table.isPartitioned()) {
       for (Partition partition :
           hive.askMetastore(metastore -> metastore.getPartitionsByNames(table, names))) {
-        list(partition.getName(), partition.getTPartition().getSd(), partition.getDataLocation());
+        stored.put(partition.getName(), partition.getTPartition().getSd());
       }
     } else {
-      list("", table.getSd(), table.getDataLocation());
+      stored.put("", table.getSd());
     }
+    Parallel.map(
+            List.copyOf(stored.entrySet()),
+            part -> Map.entry(part.getKey(), listingOf(part.getValue())))
+        .forEach(part -> listings.put(part.getKey(), part.getValue()));
   }
 
-  private void list(String part, StorageDescriptor storage, Path folder) throws IOException {
-    // A transactional table's files also hold deletions, which belong to rows of any time.
-    boolean orc =
-        storage.getInputFormat().equals(OrcInputFormat.class.getName())
-            && !described.isTransactional();
-    listings.put(part, new Listing(storage, orc, DataFile.under(folder, conf)));
+  private Listing listingOf(StorageDescriptor storage) throws IOException {
+    Path folder = new Path(storage.getLocation());
+    return new Listing(storage, DataFile.under(folder, systems.of(folder)));
   }
 
   /**
@@ -154,30 +195,77 @@ public final class TableFiles {
     }
   }
 
-  /** Whether a listed part is in ORC files that hold nothing but rows. */
-  boolean isPlainOrc(Part listed) {
-    Listing listing = listings.get(listed.name());
-    return listing != null && listing.orc();
+  /** The table's own format, in which new partitions are made. */
+  public FileFormat format() {
+    return formatOf(table.getSd());
+  }
+
+  /** A partition keeps the format and the columns that its table had when it was added. */
+  public FileFormat format(Part listed) {
+    return formatOf(storage(listed));
+  }
+
+  /** A transactional table's files also hold deletions, which belong to rows of any time. */
+  private FileFormat formatOf(StorageDescriptor storage) {
+    return described.isTransactional() ? FileFormat.OTHER : FileFormat.of(storage);
   }
 
   public StorageDescriptor storage() {
     return table.getSd();
   }
 
-  /** A partition keeps the format and the columns that its table had when it was added. */
-  public boolean isStoredLikeTheTable(Part listed) {
+  public StorageDescriptor storage(Part listed) {
     Listing listing = listings.get(listed.name());
-    return listing == null || formatOf(listing.storage()).equals(formatOf(storage()));
+    return listing == null ? storage() : listing.storage();
   }
 
-  private static List<Object> formatOf(StorageDescriptor storage) {
-    return List.of(
-        storage.getInputFormat(),
-        storage.getSerdeInfo().getSerializationLib(),
-        storage.getSerdeInfo().getParameters(),
-        storage.getCols().stream()
-            .map(column -> List.of(column.getName(), column.getType()))
-            .toList());
+  /** Those of the table, over those of its SerDe. */
+  public Map<String, String> properties() {
+    Map<String, String> all = new HashMap<>(storage().getSerdeInfo().getParameters());
+    all.putAll(described.properties());
+    return all;
+  }
+
+  /** Whether a partition has the table's column of this position, with its name and type. */
+  public boolean declares(Part listed, int position) {
+    List<FieldSchema> own = storage(listed).getCols();
+    HiveTable.Field column = storedColumns.get(position);
+    return position < own.size()
+        && own.get(position).getName().equalsIgnoreCase(column.name())
+        && own.get(position).getType().equals(column.type());
+  }
+
+  public ParquetRules parquetRules() {
+    return parquetRules.get();
+  }
+
+  public ParquetFile openParquet(DataFile file) throws IOException {
+    Path path = file.status().getPath();
+    return ParquetFile.open(systems.of(path), path, file.status().getLen(), parquetRules());
+  }
+
+  public Reader openOrc(DataFile file) throws IOException {
+    Path path = file.status().getPath();
+    return OrcFolder.open(systems.of(path), path, file.status().getLen(), conf);
+  }
+
+  /** The stored columns that pass a test, but for those of types that a cube cannot use. */
+  public List<TableColumn> parquetColumns(Predicate<HiveTable.Field> wanted) {
+    List<TableColumn> found = new ArrayList<>();
+    for (int i = 0; i < storedColumns.size(); i++) {
+      HiveTable.Field column = storedColumns.get(i);
+      if (wanted.test(column) && HiveTypes.fromHive(column.type()).isPresent()) {
+        found.add(TableColumn.of(column.name(), i, column.type()));
+      }
+    }
+    return found;
+  }
+
+  /** The files of some listed parts, in their order. */
+  public List<PartFile> files(Collection<Part> listed) {
+    List<PartFile> all = new ArrayList<>();
+    listed.forEach(part -> files(part).forEach(file -> all.add(new PartFile(part, file))));
+    return all;
   }
 
   /** The files of a listed part; none if it was dropped in the meantime. */
@@ -194,14 +282,14 @@ public final class TableFiles {
     List<DataFile> stamped = new ArrayList<>();
     for (DataFile file : files(part)) {
       Optional<FileHistory> history =
-          isPlainOrc(part) ? FileHistory.storedIn(file, conf) : Optional.empty();
+          format(part) == FileFormat.ORC ? FileHistory.storedIn(file, conf) : Optional.empty();
       if (history.isEmpty()) {
         stamped.add(file);
         continue;
       }
       for (FileHistory.Step step : history.get().steps()) {
         Path path = new Path(file.status().getPath(), step.name());
-        footers.put(path, step.bounds());
+        historySteps.put(path, step.bounds());
         stamped.add(
             new DataFile(
                 step.name(), new FileStatus(step.length(), false, 0, 0, step.modified(), path)));
@@ -210,28 +298,65 @@ public final class TableFiles {
     return stamped;
   }
 
-  /** What the file's partition and its footer say of its columns. */
-  public Map<String, MinMax> bounds(Part part, DataFile file) throws InterruptedIOException {
-    Map<String, MinMax> bounds = new HashMap<>(part.values());
-    if (isPlainOrc(part)) {
-      Path path = file.status().getPath();
-      if (!footers.containsKey(path)) {
-        footers.put(path, footer(file));
-      }
-      bounds.putAll(footers.get(path));
+  /**
+   * What the file's partition and its footer say of some columns: for each row group of a Parquet
+   * file, and otherwise for the whole file. Several threads may ask at once.
+   */
+  public List<Map<String, MinMax>> bounds(PartFile file, Set<String> columns)
+      throws InterruptedIOException {
+    Footer key = new Footer(file.file().status().getPath(), columns);
+    List<Map<String, MinMax>> own = footers.get(key);
+    if (own == null) {
+      own =
+          footer(file, columns).stream()
+              .map(all -> Map.copyOf(Maps.filterKeys(all, columns::contains)))
+              .toList();
+      footers.put(key, own);
     }
-    return bounds;
+    return own.stream()
+        .<Map<String, MinMax>>map(
+            bounds ->
+                ImmutableMap.<String, MinMax>builder()
+                    .putAll(file.part().values())
+                    .putAll(bounds)
+                    .buildKeepingLast())
+        .toList();
   }
 
-  private Map<String, MinMax> footer(DataFile file) throws InterruptedIOException {
+  private List<Map<String, MinMax>> footer(PartFile file, Set<String> columns)
+      throws InterruptedIOException {
+    FileStatus status = file.file().status();
+    Map<String, MinMax> step = historySteps.get(status.getPath());
     try {
-      return OrcStatistics.read(file.status(), described.storedColumns(), conf);
+      return switch (format(file.part())) {
+        case ORC -> List.of(step != null ? step : OrcStatistics.read(status, storedColumns, conf));
+        case PARQUET -> rowGroupBounds(file, columns);
+        case TEXT, OTHER -> List.of(Map.of());
+      };
     } catch (InterruptedIOException e) {
       throw e;
     } catch (IOException e) {
       // It may still be being written. Without bounds, it counts for every range.
-      LOG.warn("Cannot read the footer of {}: {}", file.status().getPath(), e.toString());
-      return Map.of();
+      LOG.warn("Cannot read the footer of {}: {}", status.getPath(), e.toString());
+      return List.of(Map.of());
     }
+  }
+
+  private List<Map<String, MinMax>> rowGroupBounds(PartFile file, Set<String> columns)
+      throws IOException {
+    List<TableColumn> wanted = parquetColumns(column -> columns.contains(column.name()));
+    wanted.removeIf(column -> !declares(file.part(), column.position()));
+    List<Map<String, MinMax>> all = new ArrayList<>();
+    try (ParquetFile parquet = openParquet(file.file())) {
+      for (ParquetFile.Group group : parquet.groups()) {
+        Map<String, MinMax> found = new HashMap<>();
+        for (TableColumn column : wanted) {
+          ParquetBounds.of(parquet, group, column)
+              .ifPresent(own -> found.put(column.name(), new MinMax(own.ends(), own.nulls())));
+        }
+        all.add(found);
+      }
+    }
+    return all;
   }
 }

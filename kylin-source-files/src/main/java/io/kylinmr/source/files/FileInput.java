@@ -26,14 +26,16 @@ import org.apache.hadoop.security.Credentials;
 /** Some columns of some files, as batches of rows. */
 public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration conf)
     implements TaskInput<RowBatch>, NeedsTokens {
-  /** Version 1 lacks only the optional {@code real_dates}. */
+  /** Earlier versions of these lack only optional fields. */
   private static final Json<FileScan> SCAN =
-      new Json<>("file-scan", 2, FileScan.class, List.of(version1 -> {}));
+      new Json<>("file-scan", 3, FileScan.class, List.of(version1 -> {}, version2 -> {}));
 
-  private static final Json<Pieces> PIECES = new Json<>("file-pieces", 1, Pieces.class);
+  private static final Json<Pieces> PIECES =
+      new Json<>("file-pieces", 2, Pieces.class, List.of(version1 -> {}));
   private static final String SCAN_FILE = "file-scan.json";
   private static final String PIECES_FILE = "file-pieces.json";
-  private static final Json<FileSplit> SPLIT = new Json<>("file-split", 1, FileSplit.class);
+  private static final Json<FileSplit> SPLIT =
+      new Json<>("file-split", 2, FileSplit.class, List.of(version1 -> {}));
 
   private record Pieces(List<FilePiece> pieces) {}
 
@@ -54,7 +56,7 @@ public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration con
         OrcFolder.read(folder, conf).files().stream()
             .flatMap(file -> file.stripes().stream())
             .toList();
-    return new FileInput(new FileScan(null, fields, null), stripes, conf);
+    return new FileInput(new FileScan(null, null, fields, null), stripes, conf);
   }
 
   /** Reads what {@link #save} wrote. */
@@ -81,16 +83,18 @@ public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration con
   @Override
   public List<Split> splits(long bytesEach) throws IOException {
     List<Split> splits = new ArrayList<>();
+    FileSystems systems = new FileSystems(conf);
     for (List<FilePiece> group : FilePiece.group(pieces, bytesEach)) {
       FilePiece largest = Collections.max(group, Comparator.comparingLong(FilePiece::length));
-      largest.checkUnchanged(conf);
+      largest.checkUnchanged(systems);
       Path file = new Path(largest.path());
       splits.add(
           new Split(
               SPLIT.write(new FileSplit(scan, group)),
               group.stream().mapToLong(FilePiece::length).sum(),
               List.of(
-                  file.getFileSystem(conf)
+                  systems
+                      .of(file)
                       .getFileBlockLocations(file, largest.start(), largest.length())[0]
                       .getHosts())));
     }

@@ -7,16 +7,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some bytes of a table's file, as it was when it was listed.
  *
  * @param divisible whether a reader can start anywhere in it
- * @param partition the values of the table's partition columns
+ * @param partition the values of the table's partition columns, as the partition's name has them
+ * @param columns how many of the table's columns its partition has, the others being NULL; null for
+ *     all
  */
 public record FilePiece(
     String path,
@@ -25,8 +27,10 @@ public record FilePiece(
     long start,
     long length,
     boolean divisible,
-    List<String> partition) {
-  public static FilePiece of(FileStatus file, boolean divisible, List<String> partition) {
+    List<String> partition,
+    @Nullable Integer columns) {
+  public static FilePiece of(
+      FileStatus file, boolean divisible, List<String> partition, @Nullable Integer columns) {
     return new FilePiece(
         file.getPath().toString(),
         file.getLen(),
@@ -34,11 +38,13 @@ public record FilePiece(
         0,
         file.getLen(),
         divisible,
-        partition);
+        partition,
+        columns);
   }
 
   public FilePiece between(long from, long to) {
-    return new FilePiece(path, fileLength, modified, from, to - from, divisible, partition);
+    return new FilePiece(
+        path, fileLength, modified, from, to - from, divisible, partition, columns);
   }
 
   /** The pieces of an ORC file that can be read alone. */
@@ -57,10 +63,10 @@ public record FilePiece(
   }
 
   /** Tasks that each read another version of a file would lose or double rows. */
-  void checkUnchanged(Configuration conf) throws IOException {
+  void checkUnchanged(FileSystems systems) throws IOException {
     Path file = new Path(path);
     try {
-      FileStatus now = file.getFileSystem(conf).getFileStatus(file);
+      FileStatus now = systems.of(file).getFileStatus(file);
       if (now.getLen() != fileLength || now.getModificationTime() != modified) {
         throw changed("changed");
       }

@@ -5,6 +5,8 @@ import static io.kylinmr.metadata.filter.Family.INTEGER;
 import static io.kylinmr.metadata.filter.Family.TIMESTAMP;
 
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.source.files.parquet.ParquetRules;
+import io.kylinmr.source.files.parquet.TableColumn;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeParseException;
@@ -16,10 +18,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to read some columns of a table's files.
  *
- * @param text null for ORC
+ * @param text null unless the files are text
+ * @param parquet null unless they are Parquet; with neither, they are ORC
  * @param range null to read every row
  */
-public record FileScan(@Nullable TextFormat text, List<Field> fields, @Nullable RangeFilter range) {
+public record FileScan(
+    @Nullable TextFormat text,
+    @Nullable ParquetRules parquet,
+    List<Field> fields,
+    @Nullable RangeFilter range) {
   /** Lines of delimited fields. */
   public record TextFormat(byte separator, String nullText) {}
 
@@ -36,7 +43,11 @@ public record FileScan(@Nullable TextFormat text, List<Field> fields, @Nullable 
       String hiveType,
       boolean partition,
       int position,
-      List<String> nullStrings) {}
+      List<String> nullStrings) {
+    public TableColumn inParquet() {
+      return TableColumn.of(name, position, hiveType);
+    }
+  }
 
   public List<String> names() {
     return fields.stream().map(Field::name).toList();
@@ -46,7 +57,7 @@ public record FileScan(@Nullable TextFormat text, List<Field> fields, @Nullable 
     return Objects.checkIndex(names().indexOf(name), fields.size());
   }
 
-  /** A partition's value or a range's bound, if it is spelled as Hive would print it. */
+  /** A range's bound, if it is spelled as Hive would print it. */
   public static Optional<Object> parse(DataType type, String text) {
     try {
       Object value =

@@ -6,10 +6,10 @@ import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 import org.apache.orc.Reader;
@@ -23,17 +23,18 @@ final class OrcColumnReader implements ColumnReader {
   private final VectorizedRowBatch batch;
 
   /**
-   * @param columns by their positions in the file
+   * @param file is closed with this reader
+   * @param columns by their positions in the file; those past its last are NULL
    * @param narrowing may add to the reader's options what lets it skip rows
    */
   OrcColumnReader(
+      Reader file,
       FileSplit split,
       Map<Integer, ColumnVector> columns,
-      BiConsumer<TypeDescription, Reader.Options> narrowing,
-      Configuration conf)
+      BiConsumer<TypeDescription, Reader.Options> narrowing)
       throws IOException {
     this.columns = columns;
-    file = OrcFolder.open(split.getPath(), conf);
+    this.file = file;
     try {
       TypeDescription schema = file.getSchema();
       Reader.Options options =
@@ -57,7 +58,10 @@ final class OrcColumnReader implements ColumnReader {
     for (Map.Entry<Integer, ColumnVector> column : columns.entrySet()) {
       int position = column.getKey();
       DataType type = column.getValue().type();
-      if (position >= found.size() || !OrcColumns.canCopy(found.get(position), type)) {
+      if (position >= found.size() && !found.isEmpty()) {
+        continue;
+      }
+      if (found.isEmpty() || !OrcColumns.canCopy(found.get(position), type)) {
         throw new IOException(
             "%s has the columns %s, but %s was expected as number %d."
                 .formatted(split.getPath(), schema, type, position + 1));
@@ -73,7 +77,13 @@ final class OrcColumnReader implements ColumnReader {
       return 0;
     }
     columns.forEach(
-        (position, column) -> OrcColumns.copy(batch.cols[position], column, batch.size));
+        (position, column) -> {
+          if (position < batch.numCols) {
+            OrcColumns.copy(batch.cols[position], column, batch.size);
+          } else {
+            Arrays.fill(column.nulls(), true);
+          }
+        });
     return batch.size;
   }
 

@@ -93,7 +93,7 @@ final class OrcColumns {
     }
   }
 
-  private static void repeatFirstRow(ColumnVector column, int rows) {
+  static void repeatFirstRow(ColumnVector column, int rows) {
     Arrays.fill(column.nulls(), 1, rows, column.nulls()[0]);
     DataType.Layout layout = column.type().layout();
     if (layout == DataType.Layout.BYTES) {

@@ -54,6 +54,12 @@ public record OrcFolder(List<File> files) {
     return OrcFile.createReader(file, options(conf));
   }
 
+  /** The same with what a listing has told, which saves two calls to the file system. */
+  public static Reader open(FileSystem fs, Path file, long length, Configuration conf)
+      throws IOException {
+    return OrcFile.createReader(file, options(conf).filesystem(fs).maxLength(length));
+  }
+
   /** With these, dates and timestamps come out as written, in any zone and century. */
   public static OrcFile.ReaderOptions options(Configuration conf) {
     return OrcFile.readerOptions(conf).useUTCTimestamp(true).convertToProlepticGregorian(true);
@@ -79,7 +85,7 @@ public record OrcFolder(List<File> files) {
                     entry.getLen(),
                     orc.getNumberOfRows(),
                     values,
-                    FilePiece.of(entry, false, List.of()).stripes(orc)));
+                    FilePiece.of(entry, false, List.of(), null).stripes(orc)));
           }
         }
       }

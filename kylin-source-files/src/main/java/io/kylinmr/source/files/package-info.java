@@ -1,4 +1,6 @@
-/** Reads text and ORC files into row batches, a column at a time. It needs no running Hive. */
+/**
+ * Reads text, ORC and Parquet files into row batches, a column at a time. It needs no running Hive.
+ */
 @NullMarked
 package io.kylinmr.source.files;
 

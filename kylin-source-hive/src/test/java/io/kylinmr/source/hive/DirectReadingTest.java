@@ -1,5 +1,7 @@
 package io.kylinmr.source.hive;
 
+import static io.kylinmr.source.hive.DirectRows.assertSameAsHive;
+import static io.kylinmr.source.hive.DirectRows.reasonFor;
 import static io.kylinmr.source.hive.Fixtures.HIVE;
 import static io.kylinmr.source.hive.Fixtures.SOURCE;
 import static io.kylinmr.source.hive.Fixtures.declared;
@@ -13,13 +15,13 @@ import static io.kylinmr.source.hive.Fixtures.ref;
 import static io.kylinmr.source.hive.Fixtures.refs;
 import static io.kylinmr.source.hive.Fixtures.row;
 import static io.kylinmr.source.hive.Fixtures.textTable;
+import static io.kylinmr.source.hive.Fixtures.whole;
 import static io.kylinmr.source.hive.Fixtures.with;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.HiveSettings;
@@ -31,7 +33,6 @@ import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FlatTable;
-import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -133,29 +134,6 @@ class DirectReadingTest {
           "日本語",
           "\"q\"");
 
-  private static void assertSameAsHive(FlatTable table, long splitBytes) throws Exception {
-    FlatTableCounts made = SOURCE.createFlatTable(table, new Fixtures.Report());
-    DirectRows direct = DirectRows.read(table, splitBytes).orElseThrow();
-
-    assertThat(HashMultiset.create(direct.rows()))
-        .isNotEmpty()
-        .isEqualTo(HashMultiset.create(Fixtures.flatRows(table)));
-    assertThat(direct.counts()).usingRecursiveComparison().ignoringFields("bytes").isEqualTo(made);
-  }
-
-  private static String reasonFor(FlatTable table, Path scratch) throws Exception {
-    Fixtures.Report report = new Fixtures.Report();
-    assertThat(
-            SOURCE.planDirectReading(
-                table, EmbeddedHadoop.workspace(scratch).workFolder("s"), report))
-        .isEmpty();
-    return String.join("", report.log);
-  }
-
-  private static FlatTable whole(Table table) {
-    return flat(model(table, ""), refs("F", table));
-  }
-
   @Test
   void everySpellingOfEveryTypeIsReadAsHiveReadsIt() throws Exception {
     Table text =
@@ -177,7 +155,10 @@ class DirectReadingTest {
     Files.writeString(folder(text.name()).resolve("_SUCCESS"), "1|1");
     HIVE.run("CREATE TABLE direct_spellings_orc STORED AS ORC AS SELECT * FROM direct_spellings");
 
+    HIVE.run(
+        "CREATE TABLE direct_spellings_parquet STORED AS PARQUET AS SELECT * FROM direct_spellings");
     assertSameAsHive(whole(text), 333);
+    assertSameAsHive(whole(described("direct_spellings_parquet")), 333);
     assertSameAsHive(whole(described("direct_spellings_orc")), 333);
   }
 
@@ -299,8 +280,8 @@ class DirectReadingTest {
         "1; ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '#'; escape.delim",
         "2; TBLPROPERTIES ('skip.header.line.count'='1'); skip.header",
         "3; TBLPROPERTIES ('serialization.encoding'='GBK'); serialization.encoding",
-        "4; STORED AS PARQUET; not in plain text or ORC",
-        "5; ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'; not in plain text or ORC"
+        "4; STORED AS SEQUENCEFILE; not in plain text",
+        "5; ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'; not in plain text"
       })
   void anyOtherFormatIsLeftToHive(int number, String clause, String reason, @TempDir Path scratch)
       throws Exception {

@@ -1,5 +1,10 @@
 package io.kylinmr.source.hive;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.kylinmr.cube.cuboid.CuboidTree;
@@ -25,6 +30,7 @@ import io.kylinmr.spi.workspace.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +40,34 @@ import org.apache.hadoop.util.ReflectionUtils;
 
 /** Reads a flat table's rows as a build does that makes none. */
 record DirectRows(List<List<Object>> rows, FlatTableCounts counts) {
+  /** Returns the rows, which must be those of Hive's flat table, with the same counts. */
+  static List<List<Object>> assertSameAsHive(FlatTable table, long splitBytes) throws Exception {
+    FlatTableCounts made = Fixtures.SOURCE.createFlatTable(table, new Fixtures.Report());
+    DirectRows direct = read(table, splitBytes).orElseThrow();
+    Multiset<List<Object>> ours = HashMultiset.create(direct.rows());
+    Multiset<List<Object>> hives = HashMultiset.create(Fixtures.flatRows(table));
+    assertThat(ours).isNotEmpty().hasSameSizeAs(hives);
+    assertThat(firstOf(Multisets.difference(ours, hives)))
+        .isEqualTo(firstOf(Multisets.difference(hives, ours)));
+    assertThat(direct.counts()).usingRecursiveComparison().ignoringFields("bytes").isEqualTo(made);
+    return direct.rows();
+  }
+
+  /** One row is enough to show a difference. */
+  private static Optional<List<Object>> firstOf(Multiset<List<Object>> rows) {
+    return rows.stream().min(Comparator.comparing(Object::toString));
+  }
+
+  /** Why the table is not read directly. */
+  static String reasonFor(FlatTable table, Path scratch) throws Exception {
+    Fixtures.Report report = new Fixtures.Report();
+    assertThat(
+            Fixtures.SOURCE.planDirectReading(
+                table, EmbeddedHadoop.workspace(scratch).workFolder("s"), report))
+        .isEmpty();
+    return String.join("", report.log);
+  }
+
   /** Empty if the source says that only Hive can. Each split has about {@code splitBytes}. */
   static Optional<DirectRows> read(FlatTable table, long splitBytes) throws Exception {
     Path folder = Files.createTempDirectory("direct");

@@ -140,6 +140,10 @@ final class Fixtures {
     return new FlatTable(id, model, columns, range, nullStrings, List.of(), Settings.DEFAULTS);
   }
 
+  static FlatTable whole(Table table) {
+    return flat(model(table, ""), refs("F", table));
+  }
+
   static FlatTable with(FlatTable table, String key, String value) {
     return new FlatTable(
         table.id(),

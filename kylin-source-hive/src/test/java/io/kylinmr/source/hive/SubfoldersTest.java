@@ -104,7 +104,7 @@ class SubfoldersTest {
 
     assertThat(SOURCE.createFlatTable(table, new Fixtures.Report()).factRows()).isEqualTo(4);
     assertThat(rows(table)).containsExactlyInAnyOrderElementsOf(expected);
-    assertThat(DirectRows.read(table, 99).isPresent()).isEqualTo(!format.equals("parquet"));
+    assertThat(DirectRows.read(table, 99)).isPresent();
     assertThat(RowSampler.sample(HIVE, table, 99, Fixtures::plainSql).rows())
         .containsExactlyInAnyOrderElementsOf(expected);
     assertThat(lookupRows(with(table, HiveSettings.INPUT.key(), "hcatalog"), lookup))

@@ -206,7 +206,7 @@ public final class DirectPlanner {
     return fact.files(
         scan,
         bounds -> inRange.test(pruner.span(bounds)),
-        extents.stream().anyMatch(pruner::needsFooters));
+        extents.stream().anyMatch(pruner::needsFooters) ? pruner.columns() : Set.of());
   }
 
   public Reading lookup(Table lookup, HiveTable described)

@@ -3,19 +3,20 @@ package io.kylinmr.source.hive.direct;
 import static io.kylinmr.source.hive.direct.NeedsHiveException.unless;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.hadoop.site.MissingCodecs;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.HiveTypes;
-import io.kylinmr.hive.files.DataFile;
+import io.kylinmr.hive.files.FileFormat;
 import io.kylinmr.hive.files.MinMax;
+import io.kylinmr.hive.files.Parallel;
 import io.kylinmr.hive.files.TableFiles;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.files.FilePiece;
 import io.kylinmr.source.files.FileScan;
-import io.kylinmr.source.files.OrcFolder;
 import io.kylinmr.source.files.RangeFilter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,33 +24,28 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.ql.io.orc.OrcSerde;
-import org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe;
 import org.apache.hadoop.hive.serde2.lazy.LazyUtils;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.io.compress.GzipCodec;
 import org.apache.hadoop.mapreduce.lib.input.LineRecordReader;
-import org.apache.orc.FileFormatException;
-import org.apache.orc.Reader;
-import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
-/** A table whose files we can read as Hive would: plain text or ORC, with nothing to convert. */
+/** A table whose files we can read as Hive would: plain text, ORC or Parquet. */
 public final class DirectTable {
   /** Properties and settings that change what a file's bytes mean. */
   private static final Pattern SPECIAL =
       Pattern.compile(
           "serialization\\.(?!format$|null\\.format$).*|escape\\.delim|timestamp\\..*|skip\\..*"
-              + "|textinputformat\\..*|hive\\.(lazysimple|serialization)\\..*");
+              + "|textinputformat\\..*|hive\\.(lazysimple|serialization|parquet)\\..*");
 
   private static final int SAMPLED_LINES = 1000;
   private static final int USUAL_GZIP_RATIO = 4;
@@ -66,53 +62,48 @@ public final class DirectTable {
   private final HiveTable described;
   private final TableFiles files;
   private final Configuration conf;
-  private final CompressionCodecFactory codecs;
+  private final Supplier<CompressionCodecFactory> codecs;
   private final List<HiveTable.Field> stored;
   private final List<HiveTable.Field> partitions;
   private final FileScan.@Nullable TextFormat text;
+
+  /** Whether Hive reads each file with the table's columns, whichever its partition has. */
+  private final boolean ignoresPartitionsColumns;
 
   DirectTable(Hive hive, HiveTable described)
       throws IOException, InterruptedException, NeedsHiveException {
     this.described = described;
     unless(!described.view(), "%s is a view", described.name());
     conf = hive.configuration();
-    codecs = new CompressionCodecFactory(conf);
+    codecs = Suppliers.memoize(() -> new CompressionCodecFactory(conf));
     files = new TableFiles(hive, conf, described);
     stored = described.storedColumns();
     partitions = described.partitionColumns();
-    StorageDescriptor storage = files.storage();
-    Properties properties = new Properties();
-    properties.putAll(storage.getSerdeInfo().getParameters());
-    properties.putAll(described.properties());
-    for (String key : properties.stringPropertyNames()) {
+    Map<String, String> properties = files.properties();
+    for (String key : properties.keySet()) {
       unless(!SPECIAL.matcher(key).matches(), "%s has the property %s", described.name(), key);
     }
     unless(
         files.hasOwnFiles()
-            && !Boolean.parseBoolean(properties.getProperty("transactional"))
-            && !storage.isStoredAsSubDirectories()
-            && (is(storage, "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat", OrcSerde.class)
-                || is(storage, "org.apache.hadoop.mapred.TextInputFormat", LazySimpleSerDe.class)),
-        "%s is not in plain text or ORC files",
+            && files.format() != FileFormat.OTHER
+            && !files.storage().isStoredAsSubDirectories(),
+        "%s is not in plain text, ORC or Parquet files",
         described.name());
-    text = storage.getInputFormat().endsWith("TextInputFormat") ? textFormat(properties) : null;
+    text = files.format() == FileFormat.TEXT ? textFormat(properties) : null;
+    ignoresPartitionsColumns =
+        files.format() == FileFormat.ORC && conf.getBoolean("hive.exec.schema.evolution", true);
   }
 
-  private static boolean is(StorageDescriptor storage, String inputFormat, Class<?> serde) {
-    return inputFormat.equals(storage.getInputFormat())
-        && serde.getName().equals(storage.getSerdeInfo().getSerializationLib());
-  }
-
-  private FileScan.TextFormat textFormat(Properties properties) throws NeedsHiveException {
+  private FileScan.TextFormat textFormat(Map<String, String> properties) throws NeedsHiveException {
     unless(
         conf.get("textinputformat.record.delimiter") == null
             && !conf.getBoolean("hive.lazysimple.extended_boolean_literal", false),
         "Hive is set to read text in a way of its own");
     return new FileScan.TextFormat(
         LazyUtils.getByte(
-            properties.getProperty("field.delim", properties.getProperty("serialization.format")),
+            properties.getOrDefault("field.delim", properties.get("serialization.format")),
             (byte) 1),
-        properties.getProperty("serialization.null.format", "\\N"));
+        properties.getOrDefault("serialization.null.format", "\\N"));
   }
 
   HiveTable described() {
@@ -132,6 +123,10 @@ public final class DirectTable {
           column.name(),
           described.name(),
           real.type());
+      List<String> nulls = new ArrayList<>(nullStrings.apply(column.name()));
+      if (real.partition() && column.type().isText()) {
+        nulls.add(TableFiles.nullPartitionAs(real));
+      }
       fields.add(
           new FileScan.Field(
               column.name(),
@@ -139,14 +134,15 @@ public final class DirectTable {
               real.type(),
               real.partition(),
               (real.partition() ? partitions : stored).indexOf(real),
-              nullStrings.apply(column.name())));
+              nulls));
     }
-    return new FileScan(text, fields, range);
+    return new FileScan(
+        text, files.format() == FileFormat.PARQUET ? files.parquetRules() : null, fields, range);
   }
 
   private boolean isUnconverted(DataType declared, HiveTable.Field field) {
     DataType real = HiveTypes.fromHive(field.type()).orElseThrow();
-    if (field.partition() && !field.type().matches("string|int|bigint|date")) {
+    if (field.partition() && real.kind() == DataType.Kind.BINARY) {
       return false;
     }
     return (declared.isText() && real.isText())
@@ -156,53 +152,77 @@ public final class DirectTable {
 
   /** Every file. */
   Reading files(FileScan scan) throws IOException, InterruptedException, NeedsHiveException {
-    return files(scan, bounds -> true, false);
+    return files(scan, bounds -> true, Set.of());
   }
 
-  /** The files that {@code mayHaveRows} keeps, by their partitions and, if asked, their footers. */
-  Reading files(FileScan scan, Predicate<Map<String, MinMax>> mayHaveRows, boolean byFooters)
+  /** What {@code mayHaveRows} keeps, by the partitions and by what footers say of some columns. */
+  Reading files(FileScan scan, Predicate<Map<String, MinMax>> mayHaveRows, Set<String> inFooters)
       throws IOException, InterruptedException, NeedsHiveException {
     List<TableFiles.Part> parts =
         files.parts().stream().filter(part -> mayHaveRows.test(part.values())).toList();
     files.list(parts);
     files.checkNoPartitionIsInAnother();
-    List<FilePiece> pieces = new ArrayList<>();
-    long rows = 0;
     for (TableFiles.Part part : parts) {
-      unless(files.isStoredLikeTheTable(part), "%s has a format of its own", part.name());
-      List<String> values = partitionValues(part, scan);
-      for (DataFile file : files.files(part)) {
-        if (text != null) {
-          pieces.add(FilePiece.of(file.status(), !isGzipped(file.status()), values));
-        } else if (!byFooters || mayHaveRows.test(files.bounds(part, file))) {
-          rows += addStripes(FilePiece.of(file.status(), false, values), scan, pieces);
-        }
-      }
+      check(part, scan);
     }
-    return new Reading(scan, pieces, text == null ? rows : estimateLines(pieces));
+    List<FilePiece> pieces = new ArrayList<>();
+    if (text != null) {
+      for (TableFiles.PartFile file : files.files(parts)) {
+        pieces.add(pieceOf(file, !isGzipped(file.file().status())));
+      }
+      return new Reading(scan, pieces, estimateLines(pieces));
+    }
+    ColumnarFiles footers = new ColumnarFiles(files, scan, mayHaveRows, inFooters);
+    long rows = 0;
+    for (ColumnarFiles.Contents file :
+        Parallel.map(files.files(parts), file -> footers.read(file, pieceOf(file, false)))) {
+      unless(file.obstacle().isEmpty(), "%s", file.obstacle());
+      pieces.addAll(file.pieces());
+      rows += file.rows();
+    }
+    return new Reading(scan, pieces, rows);
   }
 
-  private List<String> partitionValues(TableFiles.Part part, FileScan scan)
-      throws NeedsHiveException {
+  /** A partition keeps the format and the columns that its table had when it was added. */
+  private void check(TableFiles.Part part, FileScan scan) throws NeedsHiveException {
+    StorageDescriptor own = files.storage(part);
+    unless(
+        files.format(part) == files.format()
+            && (text == null
+                || own.getSerdeInfo()
+                    .getParameters()
+                    .equals(files.storage().getSerdeInfo().getParameters())),
+        "%s has a format of its own",
+        part.name());
+    for (FileScan.Field field : scan.fields()) {
+      if (field.partition()) {
+        // Hive reads the name of a NULL partition as true.
+        unless(
+            !field.hiveType().equals("boolean")
+                || !requireNonNull(part.values().get(field.name())).nulls(),
+            "the partition %s has a NULL",
+            part.name());
+      } else {
+        unless(
+            ignoresPartitionsColumns
+                || field.position() >= own.getColsSize()
+                || files.declares(part, field.position()),
+            "the partition %s has another column %s than its table",
+            part.name(),
+            field.name());
+      }
+    }
+  }
+
+  private FilePiece pieceOf(TableFiles.PartFile file, boolean divisible) {
     List<String> values = new ArrayList<>();
     for (HiveTable.Field column : partitions) {
-      List<String> ends = requireNonNull(part.values().get(column.name())).ends();
-      unless(!ends.isEmpty(), "the partition %s has a NULL", part.name());
-      values.add(ends.get(0));
+      List<String> ends = requireNonNull(file.part().values().get(column.name())).ends();
+      values.add(ends.isEmpty() ? TableFiles.NULL_PARTITION : ends.get(0));
     }
-    for (FileScan.Field field : scan.fields()) {
-      unless(
-          !field.partition()
-              || FileScan.parse(field.type(), values.get(field.position()))
-                  .filter(
-                      value ->
-                          !field.hiveType().equals("int")
-                              || Math.abs((Long) value) <= Integer.MAX_VALUE)
-                  .isPresent(),
-          "the partition %s is spelled unusually",
-          part.name());
-    }
-    return values;
+    int columns = files.storage(file.part()).getColsSize();
+    boolean all = ignoresPartitionsColumns || columns >= stored.size();
+    return FilePiece.of(file.file().status(), divisible, values, all ? null : columns);
   }
 
   private boolean isGzipped(FileStatus file) throws IOException, NeedsHiveException {
@@ -210,30 +230,9 @@ public final class DirectTable {
     unless(
         MissingCodecs.neededBy(file.getPath(), conf).isEmpty(), "%s is compressed", file.getPath());
 
-    CompressionCodec codec = codecs.getCodec(file.getPath());
+    CompressionCodec codec = codecs.get().getCodec(file.getPath());
     unless(codec == null || codec instanceof GzipCodec, "%s is compressed", file.getPath());
     return codec != null;
-  }
-
-  private long addStripes(FilePiece file, FileScan scan, List<FilePiece> pieces)
-      throws IOException, NeedsHiveException {
-    try (Reader orc = OrcFolder.open(new Path(file.path()), conf)) {
-      TypeDescription schema = orc.getSchema();
-      unless(
-          schema.getCategory() == TypeDescription.Category.STRUCT
-              && scan.fields().stream().allMatch(field -> field.partition() || has(schema, field)),
-          "%s has other columns than its table",
-          file.path());
-      pieces.addAll(file.stripes(orc));
-      return orc.getNumberOfRows();
-    } catch (FileFormatException e) {
-      throw new NeedsHiveException(file.path() + " is not a whole ORC file");
-    }
-  }
-
-  private static boolean has(TypeDescription schema, FileScan.Field field) {
-    return OrcFolder.hasColumnAt(schema, field.position(), field.name())
-        && schema.getChildren().get(field.position()).toString().equals(field.hiveType());
   }
 
   /** From the first lines of the largest file. */

@@ -1,6 +1,7 @@
 package io.kylinmr.source.hive.direct;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Range;
 import io.kylinmr.hive.HiveTable;
@@ -23,8 +24,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,6 +96,13 @@ public final class PartitionPruner {
             && range.end() % DAY_MILLIS == 0;
     return dateColumns.stream().anyMatch(column -> !column.partition())
         || (timeColumn != null && !timeColumn.partition() && !wholeDays);
+  }
+
+  /** The table's names for the columns whose bounds count. */
+  public Set<String> columns() {
+    return Stream.concat(dateColumns.stream(), Stream.ofNullable(timeColumn))
+        .map(HiveTable.Field::name)
+        .collect(toSet());
   }
 
   /** {@code known} has the bounds of some of the table's columns. */

@@ -90,7 +90,7 @@ public final class ColumnSql {
       return withoutNulls(value, nullStrings);
     }
     // Hive prunes no partitions by an expression that has the word NULL in it.
-    for (String text : Iterables.concat(nullStrings, List.of(TableFiles.NULL_PARTITION))) {
+    for (String text : Iterables.concat(nullStrings, List.of(TableFiles.nullPartitionAs(real)))) {
       value = "NULLIF(%s, %s)".formatted(value, HiveSql.literal(text));
     }
     return value;

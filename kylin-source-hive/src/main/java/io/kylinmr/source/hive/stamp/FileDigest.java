@@ -3,7 +3,10 @@ package io.kylinmr.source.hive.stamp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Joiner;
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import io.kylinmr.hive.files.DataFile;
 import io.kylinmr.hive.files.TableFiles;
@@ -12,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +44,10 @@ public final class FileDigest {
   private final boolean lookup;
   private final List<Entry> toRead = new ArrayList<>();
   private final Map<String, List<String>> partitions = new TreeMap<>();
+  private final SetMultimap<String, String> partitionsOutOfRange = HashMultimap.create();
   private long views;
   private long listed;
+  private long outOfRange;
   private long bytes;
   private @Nullable String content;
 
@@ -62,6 +68,24 @@ public final class FileDigest {
         names.add(entry.partition());
       }
     }
+  }
+
+  /** A Parquet file whose footer rules out the range. Stamps up to release 0.2.0 counted those. */
+  void addOutOfRange(Entry entry) {
+    outOfRange += entry.hash();
+    partitionsOutOfRange.put(entry.table(), entry.partition());
+  }
+
+  /** Whether a stamp's hash is that of these files. */
+  boolean hasListing(String hash) {
+    return hash.equals(hashOfListing())
+        || hash.equals(Long.toHexString(views + listed + outOfRange));
+  }
+
+  /** A table's partitions that a stamp of any release would name. */
+  Set<String> partitionsOf(String table) {
+    return Sets.union(
+        Set.copyOf(partitions.getOrDefault(table, List.of())), partitionsOutOfRange.get(table));
   }
 
   void addView(String text) {

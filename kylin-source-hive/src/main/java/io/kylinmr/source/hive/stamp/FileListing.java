@@ -1,8 +1,13 @@
 package io.kylinmr.source.hive.stamp;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.files.DataFile;
+import io.kylinmr.hive.files.FileFormat;
+import io.kylinmr.hive.files.MinMax;
+import io.kylinmr.hive.files.Parallel;
 import io.kylinmr.hive.files.TableFiles;
 import io.kylinmr.hive.files.ViewSources;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -137,15 +142,30 @@ public final class FileListing {
     }
     rangesOfParts.values().removeIf(List::isEmpty);
     table.list(rangesOfParts.keySet());
-    for (Map.Entry<TableFiles.Part, List<RangeFiles>> each : rangesOfParts.entrySet()) {
-      TableFiles.Part part = each.getKey();
-      boolean footers = each.getValue().stream().anyMatch(RangeFiles::needsFooters);
-      for (DataFile file : table.stampedFiles(part)) {
-        FileDigest.Entry entry = FileDigest.Entry.of(table.described().name(), part, file);
-        PartitionPruner.Span span = pruner.span(footers ? table.bounds(part, file) : part.values());
-        each.getValue().stream()
-            .filter(range -> !range.needsFooters() || range.mayOverlap().test(span))
-            .forEach(range -> range.digest().add(entry));
+    List<TableFiles.PartFile> files = new ArrayList<>();
+    for (TableFiles.Part part : rangesOfParts.keySet()) {
+      table.stampedFiles(part).forEach(file -> files.add(new TableFiles.PartFile(part, file)));
+    }
+    Set<String> columns = pruner.columns();
+    List<List<Map<String, MinMax>>> bounds =
+        Parallel.map(
+            files,
+            file ->
+                requireNonNull(rangesOfParts.get(file.part())).stream()
+                        .anyMatch(RangeFiles::needsFooters)
+                    ? table.bounds(file, columns)
+                    : List.of());
+    for (int i = 0; i < files.size(); i++) {
+      TableFiles.Part part = files.get(i).part();
+      FileDigest.Entry entry =
+          FileDigest.Entry.of(table.described().name(), part, files.get(i).file());
+      List<PartitionPruner.Span> spans = bounds.get(i).stream().map(pruner::span).toList();
+      for (RangeFiles range : requireNonNull(rangesOfParts.get(part))) {
+        if (!range.needsFooters() || spans.stream().anyMatch(range.mayOverlap())) {
+          range.digest().add(entry);
+        } else if (table.format(part) == FileFormat.PARQUET) {
+          range.digest().addOutOfRange(entry);
+        }
       }
     }
   }

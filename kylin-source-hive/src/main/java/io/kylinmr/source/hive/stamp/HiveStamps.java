@@ -88,7 +88,7 @@ public final class HiveStamps implements SourceVersions {
       FileDigest files = now.get(stamp.extent());
       if (then != null && files != null) {
         boolean same =
-            then.files().equals(files.hashOfListing())
+            files.hasListing(then.files())
                 || (then.content() != null
                     && then.content().equals(files.hashOfContent(listing.conf())));
         changes.put(stamp, same ? List.of() : describe(model, alias, then, files));
@@ -109,7 +109,7 @@ public final class HiveStamps implements SourceVersions {
         .forEach(
             (table, had) -> {
               List<String> lost = new ArrayList<>(new TreeSet<>(had));
-              lost.removeAll(Set.copyOf(now.partitions().getOrDefault(table, List.of())));
+              lost.removeAll(now.partitionsOf(table));
               if (!lost.isEmpty()) {
                 String sentence =
                     "%s has lost the %s %s%s, so a refresh needs --force"
