@@ -26,7 +26,7 @@ class DoctorTest {
     assertThat(findings.with("ok"))
         .as("%s", findings)
         .containsExactly("Java", "Data folder", "Settings", "Hive", "HBase", "Metadata");
-    assertThat(findings.detail("HBase")).contains("Version 2.6");
+    assertThat(findings.detail("HBase")).contains("Version 2.6", "which is supported");
     assertThat(shell.data()).doesNotExist();
   }
 
@@ -48,7 +48,8 @@ class DoctorTest {
     Findings findings = Findings.of(onCluster(folder.resolve("nowhere")), PATIENT);
     assertThat(findings.with("failed")).containsExactly("Login");
     assertThat(findings.detail("Login")).contains("HADOOP_CONF_DIR", "no readable core-site.xml");
-    assertThat(findings.with("skipped")).contains("HDFS", "YARN", "Hive", "HBase", "Metadata");
+    assertThat(findings.with("skipped"))
+        .contains("HDFS", "YARN", "Job", "Hive", "HBase", "Metadata");
   }
 
   @Test

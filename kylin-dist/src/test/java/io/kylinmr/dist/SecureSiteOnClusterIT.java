@@ -67,7 +67,7 @@ class SecureSiteOnClusterIT {
   @Test
   void everyServiceTakesTheKeytabAndDoctorLeavesNothing() throws Exception {
     Findings findings = Findings.of(shell, PATIENT);
-    assertThat(findings.statuses().values()).as("%s", findings).hasSize(10).containsOnly("ok");
+    assertThat(findings.statuses().values()).as("%s", findings).hasSize(11).containsOnly("ok");
     assertThat(findings.detail("Login")).isEqualTo("kylin@KYLIN.TEST, by keytab.");
     assertThat(findings.detail("HDFS")).contains("3.3.6");
     assertThat(findings.detail("YARN")).contains("3.3.6");
