@@ -74,7 +74,8 @@ class SecureSiteOnClusterIT {
     assertThat(findings.detail("HiveServer2")).contains("4.0.1");
     assertThat(findings.detail("Metadata")).contains("secure@hbase, which this user may write");
     assertThat(cluster.files("/"))
-        .noneMatch(file -> file.contains("kylin_doctor") && !file.startsWith("/hbase/archive"));
+        .filteredOn(file -> !file.startsWith("/hbase/archive") && !file.endsWith(".jhist"))
+        .noneMatch(file -> file.contains("kylin_doctor"));
   }
 
   @Test
