@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Block {
   static final int VERSION = 1;
 
+  /** That of a summary which ends in filters. */
+  static final int FILTERED_VERSION = 2;
+
   private final byte[] rowKey;
   private final List<byte[]> parts;
   private final @Nullable Supplier<Block> unabridged;
@@ -101,8 +104,8 @@ public final class Block {
    */
   public static void checkVersion(byte[] part, Supplier<String> source) throws IOException {
     int found = new ByteReader(part).readCount();
-    if (found != VERSION) {
-      Json.checkVersion(source.get(), found, VERSION);
+    if (found != VERSION && found != FILTERED_VERSION) {
+      Json.checkVersion(source.get(), found, FILTERED_VERSION);
     }
   }
 
@@ -110,10 +113,11 @@ public final class Block {
   static ByteReader open(byte[] part) {
     ByteReader in = new ByteReader(part);
     try {
-      Json.checkVersion("A block of cells in a working file or a backup", in.readCount(), VERSION);
+      checkVersion(part, () -> "A block of cells in a working file or a backup");
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
+    in.readCount();
     return in;
   }
 }

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 
 /** Turns sorted cells into a block, and back. Only decoding is safe for many threads. */
 public final class BlockCodec {
@@ -29,8 +28,8 @@ public final class BlockCodec {
   /**
    * Encodes one or more cells.
    *
-   * @param finished whether this block is for storage: it then has its fields' bounds, by which
-   *     queries skip it, and its totals must fit their types
+   * @param finished whether this block is for storage: it then has its fields' bounds and filters,
+   *     by which queries skip it, and its totals must fit their types
    */
   public Block encode(CuboidShard location, Cells cells, int from, int to, boolean finished) {
     List<byte[]> parts = new ArrayList<>();
@@ -55,12 +54,15 @@ public final class BlockCodec {
       parts.add(part.drain());
     }
     KeyLayout layout = schema.key(location.cuboid()).layout();
-    long[] bounds =
-        IntStream.range(0, finished ? layout.fieldCount() : 0)
-            .boxed()
-            .flatMapToLong(field -> Arrays.stream(layout.bounds(cells.keys(), field, from, to)))
-            .toArray();
-    parts.add(0, BlockSummary.write(to - from, parts, bounds));
+    int fields = finished ? layout.fieldCount() : 0;
+    long[] bounds = new long[2 * fields];
+    List<IdFilter> filters = new ArrayList<>();
+    for (int field = 0; field < fields; field++) {
+      long[] own = layout.bounds(cells.keys(), field, from, to);
+      System.arraycopy(own, 0, bounds, 2 * field, 2);
+      filters.add(IdFilter.of(layout, cells.keys(), field, from, to, own));
+    }
+    parts.add(0, BlockSummary.write(to - from, parts, bounds, filters));
     return new Block(
         rowKey(location, cells, to - 1),
         parts,

@@ -4,11 +4,14 @@ import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** What a query needs to know of a block to decide whether to read it. */
 public final class BlockSummary {
   /** Of the object itself and the headers of its arrays. */
-  private static final int OBJECT_BYTES = 90;
+  private static final int OBJECT_BYTES = 100;
+
+  private static final int FILTER_BYTES = 40;
 
   private final byte[] rowKey;
   private final int cells;
@@ -17,22 +20,45 @@ public final class BlockSummary {
   /** Each field's minimum, then its maximum. */
   private final long[] bounds;
 
+  /** One for each field, or none. */
+  private final List<IdFilter> filters;
+
+  private final int filterBytes;
+
   public BlockSummary(byte[] rowKey, byte[] summary) {
     this.rowKey = rowKey;
     ByteReader in = Block.open(summary);
     cells = in.readCount();
     partBytes = readList(in);
     bounds = readList(in);
+    filters =
+        new ByteReader(summary).readCount() == Block.FILTERED_VERSION
+            ? IntStream.range(0, bounds.length / 2).mapToObj(field -> IdFilter.read(in)).toList()
+            : List.of();
+    filterBytes = filters.stream().mapToInt(IdFilter::bytes).sum();
   }
 
-  static byte[] write(int cells, List<byte[]> parts, long[] bounds) {
+  private BlockSummary(BlockSummary whole) {
+    rowKey = whole.rowKey;
+    cells = whole.cells;
+    partBytes = whole.partBytes;
+    bounds = whole.bounds;
+    filters = List.of();
+    filterBytes = whole.filterBytes;
+  }
+
+  static byte[] write(int cells, List<byte[]> parts, long[] bounds, List<IdFilter> filters) {
+    boolean filtered = filters.stream().anyMatch(filter -> filter.bytes() > 0);
     ByteWriter out = new ByteWriter();
-    out.writeVarint(Block.VERSION);
+    out.writeVarint(filtered ? Block.FILTERED_VERSION : Block.VERSION);
     out.writeVarint(cells);
     out.writeVarint(parts.size());
     parts.forEach(part -> out.writeVarint(part.length));
     out.writeVarint(bounds.length);
     Arrays.stream(bounds).forEach(out::writeVarint);
+    if (filtered) {
+      filters.forEach(filter -> filter.write(out));
+    }
     return out.drain();
   }
 
@@ -47,7 +73,10 @@ public final class BlockSummary {
   }
 
   public long memoryBytes() {
-    return OBJECT_BYTES + rowKey.length + (long) Long.BYTES * (partBytes.length + bounds.length);
+    return OBJECT_BYTES
+        + rowKey.length
+        + (long) Long.BYTES * (partBytes.length + bounds.length)
+        + (filters.isEmpty() ? 0 : filterBytes + (long) FILTER_BYTES * filters.size());
   }
 
   public int cells() {
@@ -68,5 +97,26 @@ public final class BlockSummary {
 
   public long max(int field) {
     return bounds[2 * field + 1];
+  }
+
+  /** False only if no cell has an id from {@code first} to {@code last} in a field. */
+  public boolean mayHave(int field, long first, long last) {
+    long from = Math.max(first, min(field));
+    long to = Math.min(last, max(field));
+    return from <= to && (filters.isEmpty() || filters.get(field).mayHave(from, to, min(field)));
+  }
+
+  /** The size of its filters as they are stored, whether or not it still has them. */
+  public int filterBytes() {
+    return filterBytes;
+  }
+
+  public boolean hasLostFilters() {
+    return filterBytes > 0 && filters.isEmpty();
+  }
+
+  /** A summary that takes less memory, and judges by its bounds alone. */
+  public BlockSummary withoutFilters() {
+    return new BlockSummary(this);
   }
 }

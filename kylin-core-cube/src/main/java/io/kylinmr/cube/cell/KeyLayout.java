@@ -3,6 +3,7 @@ package io.kylinmr.cube.cell;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -54,8 +55,21 @@ public final class KeyLayout {
     return keys[word[field]][cell] >>> shift[field] & mask(bits[field]);
   }
 
+  /** Gives one field of a cell's key. */
+  public IntToLongFunction reader(long[][] keys, int field) {
+    long[] words = keys[word[field]];
+    int right = shift[field];
+    long mask = largestOf(field);
+    return cell -> words[cell] >>> right & mask;
+  }
+
+  /** The largest id that a field has room for. */
+  public long largestOf(int field) {
+    return mask(bits[field]);
+  }
+
   /** One field of every key. */
-  long[] unpack(long[][] keys, int field) {
+  public long[] unpack(long[][] keys, int field) {
     long[] ids = new long[keys[0].length];
     move(keys[word[field]], shift[field], mask(bits[field]), ids, 0);
     return ids;
