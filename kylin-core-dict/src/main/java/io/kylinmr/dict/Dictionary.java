@@ -15,9 +15,11 @@ public final class Dictionary {
 
   private final ValueList sorted;
   private final Supplier<ValueSet> index;
+  private final Supplier<Boolean> sortsAsUtf16;
 
-  private Dictionary(ValueList sorted) {
+  Dictionary(ValueList sorted) {
     this.sorted = sorted;
+    this.sortsAsUtf16 = Suppliers.memoize(sorted::sortsAsUtf16);
     this.index = Suppliers.memoize(() -> ValueSet.over(sorted));
   }
 
@@ -54,5 +56,10 @@ public final class Dictionary {
   /** Fills {@code ids} with each row's id, or {@link ValueSet#ABSENT}. */
   public void find(ColumnVector column, int rows, long[] ids) {
     index.get().find(column, rows, ids);
+  }
+
+  /** Whether these texts, as Java strings, still all differ and are still in order. */
+  public boolean sortsAsUtf16() {
+    return sortsAsUtf16.get();
   }
 }

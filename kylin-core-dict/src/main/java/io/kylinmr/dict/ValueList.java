@@ -2,6 +2,7 @@ package io.kylinmr.dict;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Utf8;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -14,6 +15,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Values of one type, none NULL, as sortable bytes end to end in one array. */
@@ -32,7 +34,7 @@ public final class ValueList {
     this(type, 8, 64);
   }
 
-  private ValueList(DataType type, int valueCapacity, long byteCapacity) {
+  ValueList(DataType type, int valueCapacity, long byteCapacity) {
     checkFits(byteCapacity);
     this.type = type;
     this.layout = type.layout();
@@ -196,6 +198,24 @@ public final class ValueList {
         other.bytes,
         other.starts[otherIndex],
         other.starts[otherIndex + 1]);
+  }
+
+  /** Broken UTF-8 reads as U+FFFD, and UTF-16 puts U+E000 to U+FFFF after all higher characters. */
+  boolean sortsAsUtf16() {
+    boolean ascii = true;
+    boolean fromE000 = false;
+    boolean aboveFfff = false;
+    for (int i = 0; i < starts[size]; i++) {
+      if (bytes[i] < 0) {
+        ascii = false;
+        fromE000 |= (bytes[i] & 0xFE) == 0xEE;
+        aboveFfff |= (bytes[i] & 0xFF) >= 0xF0;
+      }
+    }
+    return ascii
+        || (!(fromE000 && aboveFfff)
+            && IntStream.range(0, size)
+                .allMatch(i -> Utf8.isWellFormed(bytes, starts[i], lengthOf(i))));
   }
 
   public ValueList sorted() {

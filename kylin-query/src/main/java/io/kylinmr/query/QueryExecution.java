@@ -1,12 +1,15 @@
 package io.kylinmr.query;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.columnar.Operator;
+import io.kylinmr.query.columnar.Program;
+import io.kylinmr.query.columnar.Run;
+import io.kylinmr.query.columnar.ScanThreads;
 import io.kylinmr.query.plan.QueryPlan;
 import io.kylinmr.query.runtime.CalciteValues;
+import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.InputRel;
 import io.kylinmr.query.runtime.PlanCompiler;
 import io.kylinmr.query.runtime.QueryBudget;
@@ -17,8 +20,6 @@ import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.calcite.linq4j.Enumerator;
-import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
@@ -30,24 +31,29 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a plan. It holds all that changes as the query runs: the budget and the scanners. */
 final class QueryExecution {
+  private final Program program;
   private final RelNode rel;
+  private final ScanThreads threads;
   private final QueryBudget budget;
-  private final List<Iterable<@Nullable Object[]>> inputs = new ArrayList<>();
+  private final List<Operator> inputs = new ArrayList<>();
 
   QueryExecution(QueryPlan plan, CubeCache cache, QueryBudget budget) {
+    program = plan.program();
     rel = plan.rel();
+    threads = cache.threads();
     this.budget = budget;
-    plan.inputs().forEach(input -> inputs.add(input.open(cache, budget)));
+    plan.inputs().forEach(input -> inputs.add(input.open(cache)));
   }
 
   /** {@code named} has the columns as the query names them. */
   QueryResult run(PlanCompiler compiler, Variables variables, RelDataType named, ResultPage page) {
     List<RelDataType> types = RelOptUtil.getFieldTypeList(rel.getRowType());
     List<List<@Nullable String>> rows;
-    try (Enumerator<?> results = compiler.run(rel, inputs, variables, budget).enumerator()) {
+    Expressions expressions = compiler.expressions().at(variables).within(budget);
+    try (Run run = new Run(inputs, expressions, budget, threads)) {
       rows =
           page.take(
-              Iterators.transform(Linq4j.enumeratorIterator(results), row -> toText(row, types)),
+              Iterators.transform(program.run(run, compiler, variables), row -> toText(row, types)),
               () -> ResultColumns.of(named, approximateColumns(rel)::get),
               budget);
     }
@@ -61,9 +67,7 @@ final class QueryExecution {
     return new QueryResult(ResultColumns.of(named, inexact::get), rows, scans, approximate, false);
   }
 
-  private List<@Nullable String> toText(@Nullable Object row, List<RelDataType> types) {
-    @Nullable Object[] values =
-        types.size() == 1 ? new Object[] {row} : (Object[]) requireNonNull(row);
+  private List<@Nullable String> toText(@Nullable Object[] values, List<RelDataType> types) {
     @Nullable String[] texts = new String[types.size()];
     Arrays.setAll(texts, i -> CalciteValues.toText(values[i], types.get(i)));
     budget.countRow();

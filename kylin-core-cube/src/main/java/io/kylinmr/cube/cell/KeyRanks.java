@@ -1,7 +1,7 @@
 package io.kylinmr.cube.cell;
 
 /** Numbers the distinct keys in ascending order. */
-final class KeyRanks {
+public final class KeyRanks {
   /** A bitmap beats sorting while it has no more than this many words for each key. */
   private static final int BITMAP_WORDS_PER_KEY = 2;
 
@@ -9,11 +9,16 @@ final class KeyRanks {
 
   /** Fills in each cell's rank, and returns the number of distinct keys. */
   static int rank(long[][] keys, int[] ranks) {
+    return rank(keys, ranks, () -> {});
+  }
+
+  /** The same for work that can be stopped: {@code check} is called between passes of a sort. */
+  public static int rank(long[][] keys, int[] ranks, Runnable check) {
     if (ranks.length == 0) {
       return 0;
     }
     if (keys.length > 1) {
-      return bySorting(keys, ranks);
+      return bySorting(keys, ranks, check);
     }
     long[] words = keys[0];
     long min = words[0];
@@ -30,7 +35,7 @@ final class KeyRanks {
     long bitmapWords = (max - min) / Long.SIZE + 1;
     return bitmapWords <= (long) BITMAP_WORDS_PER_KEY * words.length
         ? byBitmap(words, min, (int) bitmapWords, ranks)
-        : bySorting(keys, ranks);
+        : bySorting(keys, ranks, check);
   }
 
   private static int inOrder(long[] words, int[] ranks) {
@@ -62,8 +67,8 @@ final class KeyRanks {
     return count;
   }
 
-  private static int bySorting(long[][] keys, int[] ranks) {
-    int[] order = KeySorter.order(keys);
+  private static int bySorting(long[][] keys, int[] ranks, Runnable check) {
+    int[] order = KeySorter.order(keys, check);
     int rank = 0;
     for (int i = 1; i < order.length; i++) {
       long difference = 0;

@@ -3,18 +3,20 @@ package io.kylinmr.cube.cell;
 import java.util.Arrays;
 
 /** Sorts cells by their keys, one word at a time, by radix. */
-final class KeySorter {
+public final class KeySorter {
   private static final int SHORTEST_FOR_RADIX = 32;
   private static final int WIDEST_DIGIT = 11;
 
   private final long[][] keys;
+  private final Runnable check;
   private final int[] order;
   private final int[] spareOrder;
   private final long[] words;
   private final long[] spareWords;
   private final int[] counts = new int[1 << WIDEST_DIGIT];
 
-  private KeySorter(long[][] keys) {
+  private KeySorter(long[][] keys, Runnable check) {
+    this.check = check;
     this.keys = keys;
     int size = keys[0].length;
     order = new int[size];
@@ -24,9 +26,9 @@ final class KeySorter {
     spareWords = new long[size];
   }
 
-  /** The cells in ascending order of key. */
-  static int[] order(long[][] keys) {
-    KeySorter sorter = new KeySorter(keys);
+  /** The cells in ascending order of key; ties keep theirs. {@code check} may throw, to stop it. */
+  public static int[] order(long[][] keys, Runnable check) {
+    KeySorter sorter = new KeySorter(keys, check);
     sorter.sort(0, keys[0].length, 0);
     return sorter.order;
   }
@@ -78,6 +80,7 @@ final class KeySorter {
     int passes = (bits + widest - 1) / widest;
     int digitBits = (bits + passes - 1) / passes;
     for (int pass = 0; pass < passes; pass++) {
+      check.run();
       if (pass % 2 == 0) {
         scatter(words, order, spareWords, spareOrder, from, to, pass * digitBits, digitBits);
       } else {

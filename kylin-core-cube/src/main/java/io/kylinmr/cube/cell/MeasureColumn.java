@@ -47,4 +47,12 @@ public interface MeasureColumn {
   default @Nullable Object state(int cell) {
     return get(cell);
   }
+
+  /**
+   * The results without boxing, or null if they do not fit longs: unscaled numbers, or the sortable
+   * bits of doubles, with the lowest long for NULL. The array must not be changed.
+   */
+  default long @Nullable [] longs() {
+    return null;
+  }
 }

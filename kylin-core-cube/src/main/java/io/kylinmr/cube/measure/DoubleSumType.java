@@ -135,6 +135,16 @@ record DoubleSumType(Argument argument) implements MeasureType {
     }
 
     @Override
+    public long[] longs() {
+      long[] bits = new long[sums.length];
+      for (int cell = 0; cell < bits.length; cell++) {
+        bits[cell] =
+            isNull(cell) ? ExactColumn.NULL : ColumnVector.sortableBits(sums[cell] + errors[cell]);
+      }
+      return bits;
+    }
+
+    @Override
     public double rankOf(int cell) {
       return isNull(cell) ? Double.NEGATIVE_INFINITY : sums[cell] + errors[cell];
     }

@@ -213,6 +213,11 @@ final class ExactColumn implements SumColumn {
   }
 
   @Override
+  public long @Nullable [] longs() {
+    return high == null ? low : null;
+  }
+
+  @Override
   public double rankOf(int cell) {
     if (isNull(cell)) {
       return Double.NEGATIVE_INFINITY;

@@ -5,12 +5,13 @@ import static io.kylinmr.cube.measure.ExactColumn.NULL;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The hot loops of {@link ExactColumn}, for values that fit a long. */
-final class NarrowArithmetic {
+/** The hot loops of {@link ExactColumn} and of queries, for values that fit a long. */
+public final class NarrowArithmetic {
   private NarrowArithmetic() {}
 
   /** The sums, or null if one needs more than a long. */
-  static long @Nullable [] sum(long[] values, boolean mayHaveNulls, int[] groups, int groupCount) {
+  public static long @Nullable [] sum(
+      long[] values, boolean mayHaveNulls, int[] groups, int groupCount) {
     long[] sums = new long[groupCount];
     return (mayHaveNulls ? addWithNulls(values, groups, sums) : add(values, groups, sums))
         ? sums
@@ -48,7 +49,7 @@ final class NarrowArithmetic {
     return ((before ^ after) & (value ^ after)) < 0 || after == NULL;
   }
 
-  static long[] max(long[] values, int[] groups, int groupCount) {
+  public static long[] max(long[] values, int[] groups, int groupCount) {
     long[] largest = new long[groupCount];
     Arrays.fill(largest, NULL);
     for (int cell = 0; cell < groups.length; cell++) {
@@ -57,7 +58,7 @@ final class NarrowArithmetic {
     return largest;
   }
 
-  static long[] min(long[] values, int[] groups, int groupCount) {
+  public static long[] min(long[] values, int[] groups, int groupCount) {
     long[] smallest = new long[groupCount];
     Arrays.fill(smallest, NULL);
     for (int cell = 0; cell < groups.length; cell++) {

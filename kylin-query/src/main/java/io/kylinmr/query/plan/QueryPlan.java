@@ -1,6 +1,7 @@
 package io.kylinmr.query.plan;
 
 import io.kylinmr.catalog.Redactor;
+import io.kylinmr.query.columnar.Program;
 import io.kylinmr.query.scan.PlanInput;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,12 +9,25 @@ import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 
 /**
- * What Calcite has to do, and the inputs that it does it on. A plan holds no budget and no
- * counters, so running it does not change it.
+ * What is left to do once cubes have taken their part, and the inputs that it is done on. A plan
+ * holds no budget and no counters, so running it does not change it.
  */
-public record QueryPlan(RelNode rel, List<PlanInput> inputs) {
+public record QueryPlan(Program program, List<PlanInput> inputs) {
   public QueryPlan {
     inputs = List.copyOf(inputs);
+  }
+
+  public QueryPlan(RelNode rel, List<PlanInput> inputs) {
+    this(new Program(rel), inputs);
+  }
+
+  public RelNode rel() {
+    return program.rel();
+  }
+
+  /** The same work on other inputs of the same types. Nothing is planned or compiled again. */
+  public QueryPlan withInputs(List<PlanInput> others) {
+    return new QueryPlan(program, others);
   }
 
   /** The lines of EXPLAIN. */
@@ -26,7 +40,9 @@ public record QueryPlan(RelNode rel, List<PlanInput> inputs) {
       input.stream().skip(1).map(redactor::redact).forEach(lines::add);
     }
     lines.add("Then:");
-    RelOptUtil.toString(rel).lines().forEach(line -> lines.add("  " + line.replace("Logical", "")));
+    RelOptUtil.toString(rel())
+        .lines()
+        .forEach(line -> lines.add("  " + line.replace("Logical", "")));
     return lines;
   }
 }

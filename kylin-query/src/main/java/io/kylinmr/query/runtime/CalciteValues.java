@@ -74,7 +74,7 @@ public final class CalciteValues {
   }
 
   /** A literal's value, or null if it is NULL or of a rarer type. */
-  static @Nullable Object of(RexLiteral literal) {
+  public static @Nullable Object of(RexLiteral literal) {
     return switch (literal.getType().getSqlTypeName()) {
       case TINYINT -> literal.getValueAs(Byte.class);
       case SMALLINT -> literal.getValueAs(Short.class);

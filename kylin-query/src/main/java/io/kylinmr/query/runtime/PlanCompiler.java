@@ -70,6 +70,10 @@ public final class PlanCompiler {
     this.expressions = expressions;
   }
 
+  public Expressions expressions() {
+    return expressions;
+  }
+
   /** The plan's rows: arrays, or bare values if it has one column. */
   public Enumerable<?> run(
       RelNode plan,

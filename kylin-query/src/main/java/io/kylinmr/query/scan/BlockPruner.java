@@ -3,7 +3,10 @@ package io.kylinmr.query.scan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.BoundType;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
+import com.google.common.primitives.Ints;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.KeyLayout;
@@ -16,7 +19,6 @@ import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.CubeScan.Condition;
 import io.kylinmr.query.scan.ValueRanges.Point;
-import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -27,7 +29,6 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongFunction;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.calcite.rel.type.RelDataType;
@@ -59,21 +60,67 @@ final class BlockPruner {
     this.segment = segment;
     this.cuboid = cuboid;
     this.expressions = expressions;
-    List<BlockSummary> all = blocksOf(IntStream.range(0, segment.plan().cuboid(cuboid).shards()));
-    if (!enabled || all.isEmpty()) {
+    List<List<BlockSummary>> shards = segment.summaries(cuboid);
+    List<BlockSummary> all =
+        shards.size() == 1 ? shards.get(0) : Lists.newArrayList(Iterables.concat(shards));
+    if (!enabled || all.isEmpty() || conditions.isEmpty()) {
       undecided.addAll(conditions);
       blocks = all;
       return;
     }
-    conditions.stream()
-        .collect(Collectors.groupingBy(Condition::host, LinkedHashMap::new, Collectors.toList()))
-        .forEach((host, tests) -> decide(segment.positionOf(host), tests, all));
-    blocks = blocksOf(shards()).stream().filter(this::mayPass).toList();
+    Map<ColumnRef, List<Condition>> byHost = new LinkedHashMap<>();
+    for (Condition condition : conditions) {
+      byHost.computeIfAbsent(condition.host(), host -> new ArrayList<>()).add(condition);
+    }
+    byHost.forEach((host, tests) -> decide(segment.positionOf(host), tests, all));
+    int[] indexes = shards.size() == 1 ? new int[1] : shards().toArray();
+    List<BlockSummary> passed = passing(shards, shards, indexes);
+    blocks =
+        areWorthFiltering(passed, all)
+            ? passing(shards, segment.summariesWithFilters(cuboid), indexes)
+            : passed;
   }
 
-  private boolean mayPass(BlockSummary block) {
-    return idsByField.entrySet().stream()
-        .allMatch(ids -> ids.getValue().hasAny(block.min(ids.getKey()), block.max(ids.getKey())));
+  /** The blocks of some shards whose twins in {@code judged} may have cells that pass. */
+  private List<BlockSummary> passing(
+      List<List<BlockSummary>> shards, List<List<BlockSummary>> judged, int[] indexes) {
+    int[] fields = Ints.toArray(idsByField.keySet());
+    IdSet[] ids = idsByField.values().toArray(IdSet[]::new);
+    List<BlockSummary> passed = new ArrayList<>();
+    for (int shard : indexes) {
+      expressions.checkBudget();
+      List<BlockSummary> twins = judged.get(shard);
+      for (int block = 0; block < twins.size(); block++) {
+        int test = 0;
+        while (test < fields.length && ids[test].mayBeIn(twins.get(block), fields[test])) {
+          test++;
+        }
+        if (test == fields.length) {
+          passed.add(shards.get(shard).get(block));
+        }
+      }
+    }
+    return passed;
+  }
+
+  /** A large cuboid's filters are read only where the blocks that they might skip are larger. */
+  private boolean areWorthFiltering(List<BlockSummary> passed, List<BlockSummary> all) {
+    long balance = 0;
+    for (BlockSummary block : passed) {
+      boolean open =
+          block.hasLostFilters()
+              && idsByField.entrySet().stream()
+                  .anyMatch(
+                      ids ->
+                          ids.getKey() > 0
+                              && !ids.getValue()
+                                  .hasAll(block.min(ids.getKey()), block.max(ids.getKey())));
+      balance += open ? block.keyBytes() + block.groupBytes(0) : 0;
+    }
+    for (int block = 0; block < all.size() && balance > 0; block++) {
+      balance -= all.get(block).filterBytes();
+    }
+    return balance > 0;
   }
 
   List<BlockSummary> blocks() {
@@ -94,22 +141,16 @@ final class BlockPruner {
       int field = test.getKey();
       IdSet ids = test.getValue();
       if (!ids.hasAll(block.min(field), block.max(field))) {
-        int[] next = kept == null ? new int[count] : kept;
-        int passed = 0;
-        for (int i = 0; i < count; i++) {
-          int cell = kept == null ? i : kept[i];
-          next[passed] = cell;
-          passed += ids.contains(layout.field(cells.keys(), field, cell)) ? 1 : 0;
+        if (kept == null) {
+          kept = new int[count];
+          for (int cell = 0; cell < count; cell++) {
+            kept[cell] = cell;
+          }
         }
-        kept = next;
-        count = passed;
+        count = ids.keep(layout.reader(cells.keys(), field), kept, count);
       }
     }
-    return kept == null ? cells : cells.select(Arrays.copyOf(kept, count));
-  }
-
-  private List<BlockSummary> blocksOf(IntStream shardIndexes) {
-    return shardIndexes.mapToObj(segment.summaries(cuboid)::get).flatMap(List::stream).toList();
+    return kept == null || count == cells.size() ? cells : cells.select(Arrays.copyOf(kept, count));
   }
 
   private IntStream shards() {
@@ -146,9 +187,11 @@ final class BlockPruner {
     int[] fields = segment.fieldsOf(position, cuboid);
     List<Condition> rest = new ArrayList<>();
     List<ValueRanges> searchable = new ArrayList<>();
+    RelDataType type = null;
     for (Condition test : tests) {
       if (test.ranges() != null && test.inputs().get(0).source() instanceof ColumnSource.Key) {
         searchable.add(test.ranges());
+        type = test.inputs().get(0).type();
       } else {
         rest.add(test);
       }
@@ -161,21 +204,26 @@ final class BlockPruner {
       }
       return;
     }
-    long first = all.stream().mapToLong(block -> block.min(fields[0])).min().orElseThrow();
-    long end = all.stream().mapToLong(block -> block.max(fields[0])).max().orElseThrow() + 1;
+    long first = Long.MAX_VALUE;
+    long end = 0;
+    for (BlockSummary block : all) {
+      first = Math.min(first, block.min(fields[0]));
+      end = Math.max(end, block.max(fields[0]) + 1);
+    }
     IdSet.Builder ids = new IdSet.Builder();
     if (ranges == null) {
       ids.add(first, end);
     } else {
-      search(position, ranges, first, end, ids);
+      search(position, ranges, requireNonNull(type), first, end, ids);
     }
     idsByField.put(fields[0], rest.isEmpty() ? ids.build() : tryEach(position, ids.build(), rest));
   }
 
   /** Ids sort as their values do, so each end of a range is one binary search. */
-  private void search(int position, ValueRanges ranges, long first, long end, IdSet.Builder ids) {
+  private void search(
+      int position, ValueRanges ranges, RelDataType type, long first, long end, IdSet.Builder ids) {
     LongFunction<@Nullable Object> decoder = segment.decoder(position);
-    RelDataType type = new SqlTypes().of(segment.columnAt(position).type());
+
     LongFunction<Point> points =
         id -> Point.of(requireNonNull(CalciteValues.of(decoder.apply(id), type)));
     long start = decoder.apply(first) == null ? first + 1 : first;
@@ -203,22 +251,21 @@ final class BlockPruner {
       undecided.addAll(conditions);
       return candidates;
     }
-    CellReader reader = new CellReader(segment, List.of());
-    LongFunction<@Nullable Object> decoder = segment.decoder(position);
+    CellReader reader =
+        new CellReader(segment, segment.definition().bitOf(segment.columnAt(position)), List.of());
+    Cells cells = new Cells(new long[][] {candidates.ids().toArray()}, List.of());
     List<BooleanSupplier> tests =
         conditions.stream().map(condition -> reader.test(condition, expressions)).toList();
     IdSet.Builder passed = new IdSet.Builder();
     try {
-      candidates
-          .ids()
-          .forEach(
-              id -> {
-                reader.setKey(position, decoder.apply(id));
-                if (tests.stream().allMatch(BooleanSupplier::getAsBoolean)) {
-                  passed.add(id, id + 1);
-                }
-              });
+      for (int cell = 0; cell < cells.size(); cell++) {
+        reader.moveTo(cells, cell);
+        if (tests.stream().allMatch(BooleanSupplier::getAsBoolean)) {
+          passed.add(cells.keys()[0][cell], cells.keys()[0][cell] + 1);
+        }
+      }
     } catch (RuntimeException e) {
+      expressions.checkBudget();
       // The value that failed, say by dividing by zero, may be in no row that the query reaches.
       undecided.addAll(conditions);
       return candidates;

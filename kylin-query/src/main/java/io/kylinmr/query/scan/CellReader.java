@@ -2,18 +2,25 @@ package io.kylinmr.query.scan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.cube.cell.Cells;
+import io.kylinmr.cube.cell.KeyLayout;
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.cube.measure.ExtendedColumnValue;
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.CubeScan.Field;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,30 +30,65 @@ import org.jspecify.annotations.Nullable;
  */
 final class CellReader {
   private final OpenSegment segment;
+  private final long cuboid;
   private final List<Measure> measures;
-
-  /**
-   * The values of the row key's columns, by position. The caller sets those in use for each cell.
-   */
-  private final @Nullable Object[] keys;
-
-  private final @Nullable Object[] states;
+  private final Map<Integer, Supplier<@Nullable Object>> states = new HashMap<>();
+  private Cells cells = new Cells(new long[1][0], List.of());
+  private int cell;
+  private long moves;
   private int rawPosition;
   private List<@Nullable Object> topEntry = List.of();
 
-  CellReader(OpenSegment segment, List<Measure> measures) {
+  /** Its cells have the key of {@code cuboid}, and these measures. */
+  CellReader(OpenSegment segment, long cuboid, List<Measure> measures) {
     this.segment = segment;
+    this.cuboid = cuboid;
     this.measures = measures;
-    keys = new Object[segment.definition().rowKey().size()];
-    states = new Object[measures.size()];
   }
 
-  void setKey(int position, @Nullable Object value) {
-    keys[position] = value;
+  void moveTo(Cells run, int index) {
+    cells = run;
+    cell = index;
+    moves++;
   }
 
-  void setState(int measure, @Nullable Object state) {
-    states[measure] = state;
+  /** Gives a measure's state in the present cell. */
+  Supplier<@Nullable Object> stateOf(Measure measure) {
+    return states.computeIfAbsent(
+        measures.indexOf(measure), index -> oncePerCell(() -> cells.measure(index).state(cell)));
+  }
+
+  private Supplier<@Nullable Object> keyOf(ColumnRef column) {
+    int position = segment.positionOf(column);
+    KeyLayout layout = segment.schema().key(cuboid).layout();
+    int[] fields = segment.fieldsOf(position, cuboid);
+    if (fields.length == 1) {
+      LongFunction<@Nullable Object> decoder = segment.decoder(position);
+      return oncePerCell(() -> decoder.apply(layout.field(cells.keys(), fields[0], cell)));
+    }
+    ColumnCodec codec = segment.codecOf(position);
+    return oncePerCell(
+        () -> {
+          long[] ids = new long[fields.length];
+          Arrays.setAll(ids, i -> layout.field(cells.keys(), fields[i], cell));
+          return codec.decode(ids);
+        });
+  }
+
+  private Supplier<@Nullable Object> oncePerCell(Supplier<@Nullable Object> source) {
+    return new Supplier<@Nullable Object>() {
+      private long readAt = -1;
+      private @Nullable Object value;
+
+      @Override
+      public @Nullable Object get() {
+        if (readAt != moves) {
+          value = source.get();
+          readAt = moves;
+        }
+        return value;
+      }
+    };
   }
 
   void setRawPosition(int position) {
@@ -83,21 +125,21 @@ final class CellReader {
     return () -> Objects.equals(code.apply(inputs.get()), true);
   }
 
-  private Supplier<@Nullable Object> valueOf(ColumnSource source) {
+  /** Gives a column at the present position, boxed as a source column is. */
+  Supplier<@Nullable Object> valueOf(ColumnSource source) {
     if (source instanceof ColumnSource.Key key) {
-      int position = segment.positionOf(key.column());
-      return () -> keys[position];
+      return keyOf(key.column());
     } else if (source instanceof ColumnSource.Lookup lookup) {
       return valueOf(lookup);
     } else if (source instanceof ColumnSource.Extended extended) {
       return valueOf(extended);
     }
     ColumnSource.Stored stored = (ColumnSource.Stored) source;
-    int index = measures.indexOf(stored.measure());
+    Supplier<@Nullable Object> state = stateOf(stored.measure());
     return switch (stored.measure().kind()) {
-      case RAW -> () -> ((List<?>) requireNonNull(states[index])).get(rawPosition);
+      case RAW -> () -> ((List<?>) requireNonNull(state.get())).get(rawPosition);
       case TOP_N -> () -> topEntry.get(stored.part());
-      default -> () -> states[index];
+      default -> state;
     };
   }
 
@@ -119,17 +161,17 @@ final class CellReader {
   }
 
   private Supplier<@Nullable Object> valueOf(ColumnSource.Extended extended) {
-    int index = measures.indexOf(extended.measure());
-    int host = segment.positionOf(extended.host());
+    Supplier<@Nullable Object> state = stateOf(extended.measure());
+    Supplier<@Nullable Object> host = keyOf(extended.host());
     return () -> {
-      ExtendedColumnValue carried = (ExtendedColumnValue) requireNonNull(states[index]);
+      ExtendedColumnValue carried = (ExtendedColumnValue) requireNonNull(state.get());
       if (!carried.single()) {
         throw new UnanswerableException(
             "%s has several values where %s is %s, so the measure %s cannot carry it. Make it a dimension."
                 .formatted(
                     extended.measure().columns().get(1),
                     extended.host(),
-                    Values.show(keys[host]),
+                    Values.show(host.get()),
                     extended.measure().name()));
       }
       return carried.value();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.BlockSummary;
@@ -20,6 +19,7 @@ import io.kylinmr.cube.stored.MemoryCache;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QuerySettings;
+import io.kylinmr.query.columnar.ScanThreads;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,8 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -58,15 +56,13 @@ public final class CubeCache implements Closeable {
   /** Each cube as the latest query found it. */
   private final Map<String, CubeSegments> current = new ConcurrentHashMap<>();
 
-  private final int threadCount = Runtime.getRuntime().availableProcessors();
-  private final ExecutorService threads =
-      Executors.newFixedThreadPool(
-          threadCount, new ThreadFactoryBuilder().setNameFormat("scan-%d").setDaemon(true).build());
+  private final ScanThreads threads;
 
   public CubeCache(Function<String, SegmentFiles> files, CuboidReader storage, Settings settings) {
     segments = new MemoryCache(budget(settings.get(QuerySettings.SEGMENT_CACHE_MB)));
     this.files = id -> files.apply(id).cachedIn(segments, id);
     this.storage = storage;
+    threads = new ScanThreads(settings.get(QuerySettings.BATCH_ROWS));
     parts =
         CacheBuilder.newBuilder()
             .maximumWeight(budget(settings.get(QuerySettings.BLOCK_CACHE_MB)))
@@ -134,11 +130,7 @@ public final class CubeCache implements Closeable {
     return segments.bytes();
   }
 
-  int threadCount() {
-    return threadCount;
-  }
-
-  ExecutorService threads() {
+  public ScanThreads threads() {
     return threads;
   }
 
@@ -214,6 +206,6 @@ public final class CubeCache implements Closeable {
 
   @Override
   public void close() {
-    threads.shutdownNow();
+    threads.close();
   }
 }

@@ -7,7 +7,6 @@ import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.query.runtime.Expressions;
-import io.kylinmr.query.runtime.QueryBudget;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -27,8 +26,8 @@ public record CubeInput(
     Expressions expressions)
     implements PlanInput {
   @Override
-  public CubeScanner open(CubeCache cache, QueryBudget budget) {
-    return new CubeScanner(this, cache, budget);
+  public CubeScanner open(CubeCache cache) {
+    return new CubeScanner(this, cache);
   }
 
   @Override
@@ -57,9 +56,12 @@ public record CubeInput(
   }
 
   long cellCount() {
-    return segments.stream()
-        .flatMap(segment -> segment.blocks().stream())
-        .mapToLong(BlockSummary::cells)
-        .sum();
+    long cells = 0;
+    for (SegmentScan segment : segments) {
+      for (BlockSummary block : segment.blocks()) {
+        cells += block.cells();
+      }
+    }
+    return cells;
   }
 }

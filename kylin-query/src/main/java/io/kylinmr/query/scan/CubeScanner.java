@@ -1,86 +1,95 @@
 package io.kylinmr.query.scan;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Throwables;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
-import com.google.common.util.concurrent.Futures;
+import com.google.common.primitives.Longs;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.columnar.Batch;
+import io.kylinmr.query.columnar.Operator;
+import io.kylinmr.query.columnar.RowInput;
+import io.kylinmr.query.columnar.Run;
+import io.kylinmr.query.columnar.Task;
 import io.kylinmr.query.runtime.QueryBudget;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Supplier;
+import java.util.function.BiFunction;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One execution of a {@link CubeInput}, with its budget and counters. It reads only a few chunks
- * ahead of whoever takes the rows.
- */
-public final class CubeScanner implements Iterable<@Nullable Object[]> {
-  /** Below this many cells, handing work to another thread costs more than it saves. */
-  private static final long SMALLEST_CHUNK = 100_000;
+/** One execution of a {@link CubeInput}, with its counters. Each chunk of blocks is a task. */
+public final class CubeScanner implements Operator {
+  /** A large scan is dealt among the threads, in chunks of up to this many batches. */
+  private static final int MOST_BATCHES_IN_A_CHUNK = 3;
 
   /** Limits a chunk's memory: a block of sketches has few cells, yet decodes to megabytes. */
   private static final int MOST_BLOCKS_IN_A_CHUNK = 64;
 
   private record Chunk(SegmentScan scan, List<BlockSummary> blocks) {}
 
-  private record Started(SegmentScan scan, Future<List<Cells>> cells) {}
-
   private final CubeInput input;
   private final CubeCache cache;
-  private final QueryBudget budget;
+
   private long blocksRead;
   private long cellsRead;
   private long bytesRead;
   private boolean unproven;
 
-  CubeScanner(CubeInput input, CubeCache cache, QueryBudget budget) {
+  CubeScanner(CubeInput input, CubeCache cache) {
     this.input = input;
     this.cache = cache;
-    this.budget = budget;
   }
 
   @Override
-  public Iterator<@Nullable Object[]> iterator() {
-    long cells = input.cellCount();
-    // Single rows are often wanted only up to a LIMIT, so they are read a block at a time.
-    long chunkCells =
-        input.scan().rows() == CubeScan.Rows.SOURCE_ROWS
-            ? 1
-            : Math.max(SMALLEST_CHUNK, cells / cache.threadCount() + 1);
-    Iterator<Chunk> chunks = chunks(chunkCells).iterator();
-    boolean parallel = cells > SMALLEST_CHUNK;
-    Deque<Started> started = new ArrayDeque<>();
+  public Iterator<Task<Batch>> open(Run run) {
+    if (input.scan().rows() != CubeScan.Rows.CELLS) {
+      return new RowInput(() -> entries(run), input.scan().types()).open(run);
+    }
+    return tasks(run, (scan, cells) -> scan.batch(cells, run), Batch.empty());
+  }
+
+  private Iterator<@Nullable Object[]> entries(Run run) {
     TopNProof proof = new TopNProof(input.cube(), input.scan(), input.expressions());
+    Iterator<Iterable<@Nullable Object[]>> chunks =
+        run.inOrder(
+            this.<Iterable<@Nullable Object[]>>tasks(
+                run, (scan, cells) -> () -> scan.entries(cells, proof), List.of()));
     return Iterators.concat(
         new AbstractIterator<Iterator<@Nullable Object[]>>() {
           @Override
           protected @Nullable Iterator<@Nullable Object[]> computeNext() {
-            while (chunks.hasNext() && started.size() < (parallel ? cache.threadCount() : 1)) {
-              started.add(start(chunks.next(), parallel));
+            if (chunks.hasNext()) {
+              return chunks.next().iterator();
             }
-            Started next = started.poll();
-            if (next == null) {
-              unproven = !proof.isProven();
-              return endOfData();
-            }
-            return next.scan().rows(await(next.cells()), proof);
+            unproven = !proof.isProven();
+            return endOfData();
           }
+        });
+  }
+
+  private <T> Iterator<Task<T>> tasks(Run run, BiFunction<SegmentScan, Cells, T> use, T ofNoCells) {
+    long cells = input.cellCount();
+    long least = run.batchRows();
+    // Single rows are often wanted only up to a LIMIT, so they are read a block at a time.
+    long chunkCells =
+        input.scan().rows() == CubeScan.Rows.SOURCE_ROWS
+            ? 1
+            : Longs.constrainToRange(
+                cells / run.threadCount() + 1, least, MOST_BATCHES_IN_A_CHUNK * least);
+    return Iterators.transform(
+        chunks(chunkCells).iterator(),
+        chunk -> {
+          count(chunk, run.budget());
+          SegmentScan scan = chunk.scan();
+          return new Task<>(
+              cells > least,
+              () ->
+                  scan.read(chunk.blocks(), cache, run, found -> use.apply(scan, found))
+                      .orElse(ofNoCells));
         });
   }
 
@@ -102,30 +111,12 @@ public final class CubeScanner implements Iterable<@Nullable Object[]> {
     return chunks;
   }
 
-  private Started start(Chunk chunk, boolean parallel) {
+  private void count(Chunk chunk, QueryBudget budget) {
     long bytes = chunk.scan().bytesOf(chunk.blocks());
     budget.countBytes(bytes);
     bytesRead += bytes;
     blocksRead += chunk.blocks().size();
-    cellsRead += chunk.blocks().stream().mapToLong(BlockSummary::cells).sum();
-    Supplier<List<Cells>> read = () -> chunk.scan().read(chunk.blocks(), cache, budget);
-    return new Started(
-        chunk.scan(),
-        parallel ? cache.threads().submit(read::get) : Futures.immediateFuture(read.get()));
-  }
-
-  private List<Cells> await(Future<List<Cells>> cells) {
-    try {
-      return cells.get(budget.remaining().toMillis(), TimeUnit.MILLISECONDS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException();
-    } catch (TimeoutException e) {
-      throw budget.outOfTime();
-    } catch (ExecutionException e) {
-      Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-      throw new IllegalStateException(e);
-    }
+    chunk.blocks().forEach(block -> cellsRead += block.cells());
   }
 
   /** The columns that came from a sketch, or from TOP_N lists that did not prove the answer. */

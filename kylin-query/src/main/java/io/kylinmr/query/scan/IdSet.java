@@ -1,18 +1,22 @@
 package io.kylinmr.query.scan;
 
+import io.kylinmr.cube.block.BlockSummary;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Some of a field's ids, as sorted ranges. */
 final class IdSet {
-  private static final int LARGEST_TABLE = 1 << 14;
+  private static final int LARGEST_TABLE = 1 << 20;
 
   /** The start of each range, then the id after its last. */
   private final long[] edges;
 
-  private final boolean[] table;
+  /** A bit for each id, where there are several ranges of few enough ids. */
+  private final long[] table;
 
   /** Takes ranges in ascending order. */
   static final class Builder {
@@ -35,19 +39,49 @@ final class IdSet {
   private IdSet(long[] edges) {
     this.edges = edges;
     long end = edges.length == 0 ? 0 : edges[edges.length - 1];
-    table = new boolean[end <= LARGEST_TABLE ? (int) end : 0];
-    for (int i = 0; i < edges.length && table.length > 0; i += 2) {
-      Arrays.fill(table, (int) edges[i], (int) edges[i + 1], true);
+    BitSet bits = new BitSet();
+    for (int i = edges.length - 2; i >= 0 && edges.length > 2 && end <= LARGEST_TABLE; i -= 2) {
+      bits.set((int) edges[i], (int) edges[i + 1]);
     }
+    table = bits.toLongArray();
   }
 
-  boolean contains(long id) {
-    return table.length > 0 ? id < table.length && table[(int) id] : edgesUpTo(id) % 2 == 1;
+  private boolean contains(long id) {
+    return table.length > 0
+        ? id >>> 6 < table.length && (table[(int) (id >>> 6)] >>> id & 1) == 1
+        : edgesUpTo(id) % 2 == 1;
   }
 
-  /** Whether it has any id from {@code min} to {@code max}, inclusive. */
-  boolean hasAny(long min, long max) {
-    return contains(min) || edgesUpTo(min) != edgesUpTo(max);
+  /** False only if a field of a block has none of these ids. */
+  boolean mayBeIn(BlockSummary block, int field) {
+    for (int i = edgesUpTo(block.min(field)) & ~1;
+        i < edges.length && edges[i] <= block.max(field);
+        i += 2) {
+      if (block.mayHave(field, edges[i], edges[i + 1] - 1)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Moves to the front those of the first {@code count} cells whose id it has, and counts them. */
+  int keep(IntToLongFunction ids, int[] cells, int count) {
+    int kept = 0;
+    if (edges.length == 2) {
+      long first = edges[0];
+      long last = edges[1] - 1;
+      for (int i = 0; i < count; i++) {
+        long id = ids.applyAsLong(cells[i]);
+        cells[kept] = cells[i];
+        kept += (int) (~(id - first | last - id) >>> 63);
+      }
+      return kept;
+    }
+    for (int i = 0; i < count; i++) {
+      cells[kept] = cells[i];
+      kept += contains(ids.applyAsLong(cells[i])) ? 1 : 0;
+    }
+    return kept;
   }
 
   boolean hasAll(long min, long max) {

@@ -27,7 +27,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenSegment {
   private static final int VALUES_KEPT = 1 << 10;
+  private static final long FILTER_BYTES_KEPT = 256 << 10;
   private static final long FIXED_BYTES = 2000;
   private static final long BYTES_PER_COLUMN = 600;
   private static final long BYTES_PER_CUBOID = 220;
@@ -187,10 +187,12 @@ public final class OpenSegment {
   }
 
   private long smallestWith(long needed) {
-    return Arrays.stream(cuboidsBySize)
-        .filter(cuboid -> (cuboid & needed) == needed)
-        .findFirst()
-        .orElseThrow();
+    for (long cuboid : cuboidsBySize) {
+      if ((cuboid & needed) == needed) {
+        return cuboid;
+      }
+    }
+    throw new IllegalStateException("No cuboid has the columns " + Long.toBinaryString(needed));
   }
 
   /** What it would take to run a scan here, in cells. */
@@ -253,28 +255,45 @@ public final class OpenSegment {
     };
   }
 
-  /** For each shard of a cuboid, its blocks. */
+  /**
+   * For each shard of a cuboid, its blocks. Only the first of a large cuboid keep their filters.
+   */
   List<List<BlockSummary>> summaries(long cuboid) {
+    return listing(cuboid, FILTER_BYTES_KEPT);
+  }
+
+  /** The same blocks, all with their filters, which may be a tenth of the cuboid's size. */
+  List<List<BlockSummary>> summariesWithFilters(long cuboid) {
+    return listing(cuboid, Long.MAX_VALUE);
+  }
+
+  private List<List<BlockSummary>> listing(long cuboid, long filterBytes) {
     return reading(
             segment,
             () ->
                 cache.get(
-                    List.of(segment.id(), cuboid),
+                    List.of(segment.id(), cuboid, filterBytes),
                     segment.id(),
                     Listing.class,
-                    () -> new Listing(listBlocks(cuboid)),
+                    () -> new Listing(listBlocks(cuboid, filterBytes)),
                     Listing::memoryBytes))
         .shards();
   }
 
   /** HBase reports no error for a lost file, so the cells are counted to find lost blocks. */
-  private List<List<BlockSummary>> listBlocks(long cuboid) throws IOException {
+  private List<List<BlockSummary>> listBlocks(long cuboid, long filterBytes) throws IOException {
     List<List<BlockSummary>> shards = new ArrayList<>();
+    long room = filterBytes;
     for (int index = 0; index < plan.cuboid(cuboid).shards(); index++) {
-      shards.add(
-          cellsOf(cuboid) == 0
-              ? List.of()
-              : storage.summaries(contents().table(), plan.shard(cuboid, index)));
+      List<BlockSummary> blocks = new ArrayList<>();
+      if (cellsOf(cuboid) > 0) {
+        for (BlockSummary block :
+            storage.summaries(contents().table(), plan.shard(cuboid, index))) {
+          room -= block.filterBytes();
+          blocks.add(room >= 0 ? block : block.withoutFilters());
+        }
+      }
+      shards.add(blocks);
     }
     long found = shards.stream().flatMap(List::stream).mapToLong(BlockSummary::cells).sum();
     if (found != cellsOf(cuboid)) {

@@ -11,40 +11,43 @@ import io.kylinmr.cube.cell.KeyLayout;
 import io.kylinmr.cube.cell.KeySchema;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.definition.MeasureGroup;
-import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.measure.TopTotals;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.query.columnar.Batch;
+import io.kylinmr.query.columnar.Run;
 import io.kylinmr.query.runtime.Expressions;
-import io.kylinmr.query.runtime.QueryBudget;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.BooleanSupplier;
-import java.util.function.LongFunction;
-import java.util.function.ObjIntConsumer;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A scan of one segment. Its blocks are read in chunks, on any thread, and their rows then made on
- * the query's.
- */
+/** A scan of one segment. Its blocks are read in chunks, on any thread. */
 public final class SegmentScan {
   private static final int BLOCKS_PER_FETCH = 32;
+
+  /** The cells, the same end to end, and their groups or columns. */
+  private static final int COPIES_AT_ONCE = 3;
+
   private static final long CHUNK_MEMORY_BYTES = 32 << 20;
 
   private final CubeScan scan;
   private final OpenSegment segment;
-  private final Expressions expressions;
+
   private final long cuboid;
   private final BlockPruner pruner;
   private final List<Measure> measures;
   private final List<Integer> measureIndexes;
+
+  /** The measure groups that must be fetched, by their place in the cube's list. */
+  private final int[] measureGroups;
 
   /** The columns that cells are grouped by: those that rows and undecided conditions need. */
   private final long grouping;
@@ -52,11 +55,16 @@ public final class SegmentScan {
   public SegmentScan(CubeScan scan, OpenSegment segment, Expressions expressions, boolean prune) {
     this.scan = scan;
     this.segment = segment;
-    this.expressions = expressions;
+
     cuboid = segment.cuboidFor(scan);
     pruner = new BlockPruner(segment, cuboid, scan.conditions(), expressions, prune);
     measures = scan.measures();
     measureIndexes = measures.stream().map(segment.definition()::indexOf).toList();
+    List<MeasureGroup> all = segment.definition().measureGroups();
+    measureGroups =
+        IntStream.range(0, all.size())
+            .filter(group -> !Collections.disjoint(all.get(group).measures(), measureIndexes))
+            .toArray();
     grouping =
         scan.readsRawValues()
             ? cuboid
@@ -82,110 +90,91 @@ public final class SegmentScan {
     return segment.schema().key(cuboid).columns();
   }
 
-  /** The measure groups that must be fetched, by their place in the cube's list. */
-  private int[] measureGroups() {
-    List<MeasureGroup> all = segment.definition().measureGroups();
-    return IntStream.range(0, all.size())
-        .filter(group -> !Collections.disjoint(all.get(group).measures(), measureIndexes))
-        .toArray();
-  }
-
   /** The stored size of what it reads of some blocks. */
   long bytesOf(List<BlockSummary> blocks) {
-    long bytes = blocks.stream().mapToLong(BlockSummary::keyBytes).sum();
-    for (int group : measureGroups()) {
-      bytes += blocks.stream().mapToLong(block -> block.groupBytes(group)).sum();
+    long bytes = 0;
+    for (BlockSummary block : blocks) {
+      bytes += block.keyBytes();
+      for (int group : measureGroups) {
+        bytes += block.groupBytes(group);
+      }
     }
     return bytes;
   }
 
-  /** The cells of some blocks that pass, grouped as far as memory allows. */
-  List<Cells> read(List<BlockSummary> chunk, CubeCache cache, QueryBudget budget) {
+  /**
+   * Gives {@code use} the cells of some blocks that pass, grouped as far as memory allows. They are
+   * counted against the query's memory until it returns.
+   */
+  <T> Optional<T> read(List<BlockSummary> chunk, CubeCache cache, Run run, Function<Cells, T> use) {
     List<Cells> runs = new ArrayList<>();
     Aggregator groups = new Aggregator(CHUNK_MEMORY_BYTES, runs::add);
     KeySchema stored = segment.schema().key(cuboid);
-    KeySchema grouped = segment.schema().key(grouping);
+    KeyLayout grouped = segment.schema().key(grouping).layout();
+    int[] kept = stored.fieldsOf(segment.schema().key(grouping).columns());
     List<MeasureGroup> fetched =
-        Arrays.stream(measureGroups()).mapToObj(segment.definition().measureGroups()::get).toList();
-    for (List<BlockSummary> blocks : Lists.partition(chunk, BLOCKS_PER_FETCH)) {
-      budget.check();
-      List<Cells> read = cache.read(segment, cuboid, blocks, fetched, measureIndexes);
-      for (int i = 0; i < blocks.size(); i++) {
-        Cells cells = pruner.filter(read.get(i), blocks.get(i));
-        if (grouping == cuboid) {
-          runs.add(cells);
-        } else if (cells.size() > 0) {
-          groups.add(stored.project(cells, grouped));
+        Arrays.stream(measureGroups).mapToObj(segment.definition().measureGroups()::get).toList();
+    long reserved = 0;
+    try {
+      for (List<BlockSummary> blocks : Lists.partition(chunk, BLOCKS_PER_FETCH)) {
+        run.budget().check();
+        List<Cells> read = cache.read(segment, cuboid, blocks, fetched, measureIndexes);
+        for (int i = 0; i < blocks.size(); i++) {
+          Cells cells = pruner.filter(read.get(i), blocks.get(i));
+          if (cells.size() == 0) {
+            continue;
+          }
+          reserved += COPIES_AT_ONCE * cells.memoryBytes();
+          run.budget().reserve(COPIES_AT_ONCE * cells.memoryBytes());
+          if (grouping == cuboid) {
+            runs.add(cells);
+          } else {
+            groups.add(cells.withKeys(grouped.project(stored.layout(), cells.keys(), kept)));
+          }
         }
       }
+      groups.flush();
+      if (runs.isEmpty()) {
+        return Optional.empty();
+      }
+      Cells all = Cells.concat(runs);
+      CellVectors vectors = new CellVectors(segment, grouping, measures, run);
+      for (CubeScan.Condition condition : pruner.undecided()) {
+        all = vectors.filter(all, condition);
+      }
+      return all.size() == 0 ? Optional.empty() : Optional.of(use.apply(all));
+    } finally {
+      run.budget().release(reserved);
     }
-    groups.flush();
-    return runs;
   }
 
-  Iterator<@Nullable Object[]> rows(List<Cells> runs, TopNProof proof) {
-    CellReader reader = new CellReader(segment, measures);
-    List<BooleanSupplier> tests =
-        pruner.undecided().stream().map(condition -> reader.test(condition, expressions)).toList();
+  /** A row for each cell. */
+  Batch batch(Cells cells, Run run) {
+    CellVectors vectors = new CellVectors(segment, grouping, measures, run);
+    return new Batch(
+        cells.size(), scan.fields().stream().map(field -> vectors.of(cells, field)).toList());
+  }
+
+  /** A row for each source row or TOP_N entry. For the query's own thread. */
+  Iterator<@Nullable Object[]> entries(Cells cells, TopNProof proof) {
+    CellReader reader = new CellReader(segment, grouping, measures);
     Supplier<@Nullable Object[]> row = reader.row(scan.fields());
-    List<ObjIntConsumer<Cells>> keys =
-        Arrays.stream(segment.definition().cuboids().columnsOf(grouping))
-            .mapToObj(position -> keySetter(position, reader))
-            .toList();
+    Supplier<@Nullable Object> entries = reader.stateOf(scan.expandBy());
     return Iterators.concat(
         Iterators.transform(
-            runs.iterator(),
-            cells ->
-                Iterators.concat(
-                    Iterators.transform(
-                        IntStream.range(0, cells.size()).iterator(),
-                        cell -> {
-                          keys.forEach(key -> key.accept(cells, cell));
-                          for (BooleanSupplier test : tests) {
-                            if (!test.getAsBoolean()) {
-                              return Collections.emptyIterator();
-                            }
-                          }
-                          return expand(cells, cell, reader, row, proof);
-                        }))));
-  }
-
-  private ObjIntConsumer<Cells> keySetter(int position, CellReader reader) {
-    KeyLayout layout = segment.schema().key(grouping).layout();
-    int[] fields = segment.fieldsOf(position, grouping);
-    if (fields.length == 1) {
-      LongFunction<@Nullable Object> decoder = segment.decoder(position);
-      return (cells, cell) ->
-          reader.setKey(position, decoder.apply(layout.field(cells.keys(), fields[0], cell)));
-    }
-    ColumnCodec codec = segment.codecOf(position);
-    return (cells, cell) -> {
-      long[] ids = new long[fields.length];
-      Arrays.setAll(ids, i -> layout.field(cells.keys(), fields[i], cell));
-      reader.setKey(position, codec.decode(ids));
-    };
-  }
-
-  private Iterator<@Nullable Object[]> expand(
-      Cells cells, int cell, CellReader reader, Supplier<@Nullable Object[]> row, TopNProof proof) {
-    Object first = null;
-    for (int measure = 0; measure < measures.size(); measure++) {
-      Object state = cells.measure(measure).state(cell);
-      reader.setState(measure, state);
-      first = measure == 0 ? state : first;
-    }
-    if (scan.rows() == CubeScan.Rows.CELLS) {
-      return Iterators.<@Nullable Object[]>singletonIterator(row.get());
-    }
-    if (first instanceof TopTotals top) {
-      return expand(top, reader, row, proof);
-    }
-    return Iterators.transform(
-        LongStream.range(0, (Long) requireNonNull(first)).iterator(),
-        position -> {
-          reader.setRawPosition(position.intValue());
-          return row.get();
-        });
+            IntStream.range(0, cells.size()).iterator(),
+            cell -> {
+              reader.moveTo(cells, cell);
+              if (entries.get() instanceof TopTotals top) {
+                return expand(top, reader, row, proof);
+              }
+              return Iterators.transform(
+                  LongStream.range(0, (Long) requireNonNull(entries.get())).iterator(),
+                  position -> {
+                    reader.setRawPosition(position.intValue());
+                    return row.get();
+                  });
+            }));
   }
 
   private Iterator<@Nullable Object[]> expand(

@@ -1,8 +1,9 @@
 package io.kylinmr.query.scan;
 
 import io.kylinmr.dict.Snapshot;
+import io.kylinmr.query.columnar.Operator;
+import io.kylinmr.query.columnar.RowInput;
 import io.kylinmr.query.runtime.CalciteValues;
-import io.kylinmr.query.runtime.QueryBudget;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -15,11 +16,13 @@ public record SnapshotInput(
     String cube, LatestLookup lookup, List<String> columns, List<RelDataType> types)
     implements PlanInput {
   @Override
-  public Iterable<@Nullable Object[]> open(CubeCache cache, QueryBudget budget) {
-    return () -> {
-      Snapshot rows = lookup.rows();
-      return IntStream.range(0, rows.rowCount()).mapToObj(rowReader(rows)).iterator();
-    };
+  public Operator open(CubeCache cache) {
+    return new RowInput(
+        () -> {
+          Snapshot rows = lookup.rows();
+          return IntStream.range(0, rows.rowCount()).mapToObj(rowReader(rows)).iterator();
+        },
+        types);
   }
 
   private IntFunction<@Nullable Object[]> rowReader(Snapshot rows) {

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Throwables;
 import io.kylinmr.catalog.Audience;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.testing.Answers;
 import io.kylinmr.query.testing.Warehouse;
@@ -37,7 +39,7 @@ class FuzzTest {
   @Test
   void randomQueriesAgreeWithDuckDb(@TempDir Path folder) throws Exception {
     for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-      try (Warehouse warehouse = new Warehouse(folder.resolve("seed-" + seed))) {
+      try (Warehouse warehouse = new Warehouse(folder.resolve("seed-" + seed), settingsOf(seed))) {
         World world = World.build(seed, warehouse);
         for (int shape = 0; shape < SHAPES_PER_SEED; shape++) {
           for (int variant = 0; variant < VARIANTS_PER_SHAPE; variant++) {
@@ -55,6 +57,12 @@ class FuzzTest {
       assertThat(tally.covered()).containsExactlyInAnyOrder(Feature.values());
       assertThat(tally.tellingShare()).as("share of right answers with rows").isGreaterThan(0.6);
     }
+  }
+
+  /** In batches this small, a few rows are cut into chunks, shared among threads and merged. */
+  private static Settings settingsOf(int seed) {
+    return Settings.of(
+        Map.of(QuerySettings.BATCH_ROWS.key(), List.of("100000", "1", "4", "20").get(seed % 4)));
   }
 
   private void check(Warehouse warehouse, Draft.Query query, String name) {

@@ -32,7 +32,7 @@ record World(long seed, Star star, List<Design> cubes, int segments) {
     for (Design cube : cubes) {
       for (Extent range : dice.shuffled(ranges)) {
         warehouse.build(
-            cube.name(), range, Warehouse.layout(dice.of(1, 3, 8, 4096), dice.of(1, 3, 5)));
+            cube.name(), range, Warehouse.layout(dice.of(1, 3, 8, 40, 4096), dice.of(1, 3, 5)));
       }
     }
     return world;

@@ -74,6 +74,11 @@ public final class Warehouse implements AutoCloseable {
 
   /** Keeps its metadata in {@code folder}. */
   public Warehouse(Path folder) throws SQLException {
+    this(folder, Settings.DEFAULTS);
+  }
+
+  /** The same, with these settings for its engine. */
+  public Warehouse(Path folder, Settings forQueries) throws SQLException {
     MetadataStore store = new FileMetadataStore(folder);
     cubes = new CubeRepository(store);
     List<Setting<?>> known = new ArrayList<>(CuboidSettings.ALL);
@@ -96,7 +101,7 @@ public final class Warehouse implements AutoCloseable {
             (sql, rows) -> {
               throw new AssertionError("Pushed down: " + sql);
             },
-            Settings.DEFAULTS);
+            forQueries);
   }
 
   /** Settings for {@link #build}. Only cuboids that are large for their cube fill every shard. */
@@ -250,7 +255,6 @@ public final class Warehouse implements AutoCloseable {
     return snapshot;
   }
 
-  /** With the default settings. */
   public QueryEngine engine() {
     return engine;
   }

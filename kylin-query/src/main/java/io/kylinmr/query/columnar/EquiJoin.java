@@ -1,0 +1,175 @@
+package io.kylinmr.query.columnar;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import io.kylinmr.query.columnar.Vector.Coded;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.type.RelDataType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An inner or left join on equal keys. It holds the right side, and takes the left in pieces at
+ * least as large. The keys of a piece and of the right side are numbered together, and rows with
+ * the same number match. The left side's order is kept.
+ *
+ * @param rest what a pair of rows must also pass
+ * @param keepsLeft whether a left row that matches nothing is kept, with NULLs of {@code
+ *     rightTypes}
+ */
+record EquiJoin(
+    Operator left,
+    Operator right,
+    List<Key> keys,
+    @Nullable Expression rest,
+    boolean keepsLeft,
+    List<RelDataType> rightTypes)
+    implements Operator {
+  /** Two expressions, each over its own side. */
+  record Key(Expression left, Expression right, boolean nullsMatch) {}
+
+  @Override
+  public Iterator<Task<Batch>> open(Run run) {
+    HeldRows built = HeldRows.of(right, run);
+    if (built.rows() == 0) {
+      return keepsLeft
+          ? left.then((batch, same) -> batch.with(Batch.nulls(batch.size(), rightTypes).columns()))
+              .open(run)
+          : Collections.emptyIterator();
+    }
+    Batch rights = built.replace(all -> all);
+    List<Vector> rightKeys =
+        keys.stream()
+            .<Vector>map(key -> Recoding.coded(key.right().evaluate(rights, run), run))
+            .toList();
+    Iterator<Batch> batches = run.batches(left);
+    Iterator<Iterator<Task<Batch>>> pieces =
+        new AbstractIterator<>() {
+          @Override
+          protected @Nullable Iterator<Task<Batch>> computeNext() {
+            HeldRows piece = new HeldRows(run);
+            while (piece.rows() < rights.size() && batches.hasNext()) {
+              piece.add(batches.next());
+            }
+            if (piece.rows() == 0) {
+              return endOfData();
+            }
+            Matches matches = new Matches(piece.replace(all -> all), rights, rightKeys, run);
+            long numbers = run.reserve(3L * Integer.BYTES * (piece.rows() + rights.size()));
+            return run.releasing(piece.bytes() + numbers, tasks(matches, run));
+          }
+        };
+    return run.releasing(built.bytes(), Iterators.concat(pieces));
+  }
+
+  /** Each task takes as many left rows as have a batch of pairs between them. */
+  private static Iterator<Task<Batch>> tasks(Matches matches, Run run) {
+    return new AbstractIterator<>() {
+      private int next;
+
+      @Override
+      protected @Nullable Task<Batch> computeNext() {
+        int from = next;
+        long pairs = 0;
+        while (next < matches.lefts.size() && pairs < run.batchRows()) {
+          pairs += Math.max(1, matches.countOf(next++));
+        }
+        int to = next;
+        return from == to
+            ? endOfData()
+            : new Task<>(pairs >= run.batchRows(), () -> matches.join(from, to, run));
+      }
+    };
+  }
+
+  /** For each row of a piece of the left side, the right rows that have its key. */
+  private final class Matches {
+    private final Batch lefts;
+    private final Batch rights;
+
+    /** Each left row's key, then each right row's. */
+    private final int[] groups;
+
+    /** The right rows, key by key, and where each key's begin. */
+    private final int[] rightRows;
+
+    private final int[] starts;
+
+    Matches(Batch lefts, Batch rights, List<Vector> rightKeys, Run run) {
+      this.lefts = lefts;
+      this.rights = rights;
+      List<Coded> both = new ArrayList<>();
+      for (Key key : keys) {
+        List<Vector> sides = List.of(key.left().evaluate(lefts, run), rightKeys.get(both.size()));
+        both.add(Vectors.concat(Recoding.align(sides, run)));
+      }
+      Groups numbered = Groups.of(both, Math.addExact(lefts.size(), rights.size()), run);
+      groups = numbered.ofRow;
+      for (int key = 0; key < keys.size(); key++) {
+        long[] codes = both.get(key).codes;
+        for (int row = 0; row < lefts.size() && !keys.get(key).nullsMatch(); row++) {
+          // No right row has the number after the last.
+          groups[row] = codes[row] == Vector.NULL ? numbered.count : groups[row];
+        }
+      }
+      starts = new int[numbered.count + 2];
+      for (int row = 0; row < rights.size(); row++) {
+        starts[groups[lefts.size() + row]]++;
+      }
+      for (int group = 1; group < starts.length; group++) {
+        starts[group] += starts[group - 1];
+      }
+      rightRows = new int[rights.size()];
+      for (int row = rights.size() - 1; row >= 0; row--) {
+        rightRows[--starts[groups[lefts.size() + row]]] = row;
+      }
+    }
+
+    int countOf(int leftRow) {
+      return starts[groups[leftRow] + 1] - starts[groups[leftRow]];
+    }
+
+    Batch join(int from, int to, Run run) {
+      IntArrayList leftOfPair = new IntArrayList(to - from);
+      IntArrayList rightOfPair = new IntArrayList(to - from);
+      for (int row = from; row < to; row++) {
+        for (int i = starts[groups[row]]; i < starts[groups[row] + 1]; i++) {
+          leftOfPair.add(row);
+          rightOfPair.add(rightRows[i]);
+        }
+      }
+      if (rest == null && !keepsLeft) {
+        return pairs(leftOfPair, rightOfPair);
+      }
+      int[] passed =
+          rest == null || leftOfPair.isEmpty()
+              ? IntStream.range(0, leftOfPair.size()).toArray()
+              : rest.rowsWhereTrue(pairs(leftOfPair, rightOfPair), run);
+      IntArrayList keptLeft = new IntArrayList(to - from);
+      IntArrayList keptRight = new IntArrayList(to - from);
+      int next = 0;
+      for (int row = from; row < to; row++) {
+        int first = next;
+        for (; next < passed.length && leftOfPair.getInt(passed[next]) == row; next++) {
+          keptLeft.add(row);
+          keptRight.add(rightOfPair.getInt(passed[next]));
+        }
+        if (keepsLeft && next == first) {
+          keptLeft.add(row);
+          keptRight.add(-1);
+        }
+      }
+      return pairs(keptLeft, keptRight);
+    }
+
+    private Batch pairs(IntArrayList leftRows, IntArrayList rightRowsOfPairs) {
+      return lefts
+          .select(leftRows.toIntArray())
+          .with(rights.select(rightRowsOfPairs.toIntArray()).columns());
+    }
+  }
+}

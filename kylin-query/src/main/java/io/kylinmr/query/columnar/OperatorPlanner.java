@@ -1,0 +1,235 @@
+package io.kylinmr.query.columnar;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import io.kylinmr.query.runtime.InputRel;
+import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.Rex;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
+import org.apache.calcite.rel.RelFieldCollation;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.core.JoinRelType;
+import org.apache.calcite.rel.core.Project;
+import org.apache.calcite.rel.core.Sort;
+import org.apache.calcite.rel.core.Union;
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
+import org.apache.calcite.rex.RexLiteral;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexOver;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
+import org.jspecify.annotations.Nullable;
+
+/** Turns nodes into operators, from the leaves up, as far as there is an operator for each. */
+final class OperatorPlanner {
+  /** A node's operators or, if it or one below it has none, what Calcite is to run. */
+  private record Planned(RelNode node, @Nullable Relation relation) {}
+
+  private final Rex rex;
+  private final List<Relation> parts;
+
+  private OperatorPlanner(Rex rex, List<Relation> parts) {
+    this.rex = rex;
+    this.parts = parts;
+  }
+
+  /** What is left for Calcite. Its inputs are the relations that this adds to {@code parts}. */
+  static RelNode split(RelNode rel, List<Relation> parts) {
+    OperatorPlanner planner = new OperatorPlanner(Rex.of(rel), parts);
+    return planner.forCalcite(planner.plan(rel));
+  }
+
+  private RelNode forCalcite(Planned planned) {
+    if (planned.relation() == null) {
+      return planned.node();
+    }
+    parts.add(planned.relation());
+    return new InputRel(planned.node().getCluster(), parts.size() - 1, typesOf(planned.node()));
+  }
+
+  static List<RelDataType> typesOf(RelNode node) {
+    return RelOptUtil.getFieldTypeList(node.getRowType());
+  }
+
+  private Planned plan(RelNode node) {
+    List<Planned> below = new ArrayList<>();
+    List<Relation> inputs = new ArrayList<>();
+    for (RelNode input : node.getInputs()) {
+      Planned planned = plan(input);
+      below.add(planned);
+      if (planned.relation() != null) {
+        inputs.add(planned.relation());
+      }
+    }
+    Relation relation = inputs.size() == below.size() ? relation(node, inputs) : null;
+    return relation != null
+        ? new Planned(node, relation)
+        : new Planned(Rels.over(node, below.stream().map(this::forCalcite).toList()), null);
+  }
+
+  private @Nullable Relation relation(RelNode node, List<Relation> inputs) {
+    if (node instanceof InputRel input) {
+      return Relation.of(run -> run.input(input.number()).open(run), typesOf(node), rex);
+    } else if (node instanceof Project project
+        && project.getProjects().stream().allMatch(OperatorPlanner::isRepeatable)) {
+      return project.containsOver()
+          ? new WindowPlanner(inputs.get(0)).project(project.getProjects())
+          : inputs.get(0).project(project.getProjects());
+    } else if (node instanceof Filter filter && isPlain(filter.getCondition())) {
+      return inputs.get(0).filter(filter.getCondition());
+    } else if (node instanceof Aggregate aggregate) {
+      return AggregatePlanner.plan(aggregate, inputs.get(0));
+    } else if (node instanceof Sort sort) {
+      return sort(sort, inputs.get(0));
+    } else if (node instanceof Join join && isPlain(join.getCondition())) {
+      return join(join, inputs.get(0), inputs.get(1));
+    }
+    return node instanceof Union union ? union(union, inputs) : null;
+  }
+
+  /** Whether it gives equal rows equal values, as RAND does not. */
+  private static boolean isRepeatable(RexNode expression) {
+    return RexUtil.isDeterministic(expression);
+  }
+
+  private static boolean isPlain(RexNode condition) {
+    return isRepeatable(condition) && !RexOver.containsOver(condition);
+  }
+
+  private @Nullable Relation sort(Sort sort, Relation input) {
+    List<Keys.Order> orders = new ArrayList<>();
+    for (RelFieldCollation key : sort.getCollation().getFieldCollations()) {
+      if (!Vectors.isOrdered(input.types().get(key.getFieldIndex()))) {
+        return null;
+      }
+      boolean nullsFirst = key.nullDirection == RelFieldCollation.NullDirection.FIRST;
+      orders.add(
+          new Keys.Order(key.getFieldIndex(), key.getDirection().isDescending(), nullsFirst));
+    }
+    if (Stream.of(sort.offset, sort.fetch)
+        .anyMatch(rows -> rows != null && !(rows instanceof RexLiteral))) {
+      return null;
+    }
+    long start = sort.offset == null ? 0 : RexLiteral.longValue(sort.offset);
+    long end = sort.fetch == null ? Long.MAX_VALUE : start + RexLiteral.longValue(sort.fetch);
+    Operator rows =
+        orders.isEmpty() || end == 0
+            ? input.over(new Limit(input.source(), start, end)).operator()
+            : new Sorting(input.operator(), orders, end);
+    return Relation.of(
+        start > 0 && !orders.isEmpty() ? new Limit(rows, start, end) : rows, typesOf(sort), rex);
+  }
+
+  private @Nullable Relation union(Union union, List<Relation> inputs) {
+    List<RelDataType> types = typesOf(union);
+    for (Relation input : inputs) {
+      for (int i = 0; i < types.size(); i++) {
+        if (!haveOneCoding(input.types().get(i), types.get(i))) {
+          return null;
+        }
+      }
+    }
+    List<Operator> sides = inputs.stream().map(Relation::operator).toList();
+    Operator all =
+        run -> Iterators.concat(Iterators.transform(sides.iterator(), side -> side.open(run)));
+    return Relation.of(union.all ? all : new Aggregation(all, types.size(), List.of()), types, rex);
+  }
+
+  private static boolean haveOneCoding(RelDataType left, RelDataType right) {
+    NumberCoding coding = NumberCoding.of(left);
+    return coding != null
+        ? coding.equals(NumberCoding.of(right))
+        : SqlTypeUtil.isCharacter(left) && SqlTypeUtil.isCharacter(right);
+  }
+
+  private @Nullable Relation join(Join join, Relation left, Relation right) {
+    JoinRelType type = join.getJoinType();
+    if (type != JoinRelType.INNER && type != JoinRelType.LEFT && type != JoinRelType.RIGHT) {
+      return null;
+    }
+    // The side whose rows are all kept has to be the one that streams.
+    boolean swapped = type == JoinRelType.RIGHT;
+    Relation streamed = swapped ? right : left;
+    Relation held = swapped ? left : right;
+    int width = streamed.columns().size();
+    List<RelDataType> pair = new ArrayList<>(streamed.types());
+    pair.addAll(held.types());
+    IntUnaryOperator place = column -> swapped ? (column + width) % pair.size() : column;
+    RexNode condition =
+        Rex.substitute(
+            join.getCondition(),
+            column ->
+                new RexInputRef(place.applyAsInt(column), pair.get(place.applyAsInt(column))));
+    List<EquiJoin.Key> keys = new ArrayList<>();
+    List<RexNode> rest = new ArrayList<>();
+    for (RexNode part : RelOptUtil.conjunctions(condition)) {
+      keyOf(part, width).ifPresentOrElse(keys::add, () -> rest.add(part));
+    }
+    if (keys.isEmpty() && !isOneRow(join.getInput(swapped ? 0 : 1))) {
+      return null;
+    }
+    Operator joined =
+        new EquiJoin(
+            streamed.operator(),
+            held.operator(),
+            keys,
+            rest.isEmpty() ? null : Expression.of(rex.and(rest), rex),
+            type != JoinRelType.INNER,
+            held.types());
+    List<RexNode> columns = new ArrayList<>();
+    typesOf(join)
+        .forEach(column -> columns.add(new RexInputRef(place.applyAsInt(columns.size()), column)));
+    return new Relation(joined, columns, rex);
+  }
+
+  private static boolean isOneRow(RelNode node) {
+    return (node instanceof Project || node instanceof Filter)
+        ? isOneRow(node.getInput(0))
+        : node instanceof Aggregate total
+            && total.getGroupCount() == 0
+            && Aggregate.isSimple(total);
+  }
+
+  /** The first {@code width} columns are the left side's. */
+  private Optional<EquiJoin.Key> keyOf(RexNode condition, int width) {
+    if (!(condition instanceof RexCall call)
+        || !call.isA(Set.of(SqlKind.EQUALS, SqlKind.IS_NOT_DISTINCT_FROM))) {
+      return Optional.empty();
+    }
+    for (List<RexNode> sides : List.of(call.getOperands(), Lists.reverse(call.getOperands()))) {
+      ImmutableBitSet left = Rex.columnsOf(sides.get(0));
+      ImmutableBitSet right = Rex.columnsOf(sides.get(1));
+      RelDataType leftType = sides.get(0).getType();
+      RelDataType rightType = sides.get(1).getType();
+      boolean exact = SqlTypeUtil.isExactNumeric(leftType) && SqlTypeUtil.isExactNumeric(rightType);
+      if (!left.isEmpty()
+          && left.length() <= width
+          && right.nextSetBit(0) >= width
+          && (haveOneCoding(leftType, rightType)
+              || (exact && leftType.getScale() == rightType.getScale()))) {
+        UnaryOperator<RexNode> alike =
+            haveOneCoding(leftType, rightType) ? side -> side : rex::widen;
+        return Optional.of(
+            new EquiJoin.Key(
+                Expression.of(alike.apply(sides.get(0)), rex),
+                Expression.of(alike.apply(RexUtil.shift(sides.get(1), -width)), rex),
+                call.isA(SqlKind.IS_NOT_DISTINCT_FROM)));
+      }
+    }
+    return Optional.empty();
+  }
+}
