@@ -1,5 +1,6 @@
 package io.kylinmr.hive.cluster;
 
+import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.hadoop.cluster.Application;
 import io.kylinmr.hadoop.cluster.Yarn;
@@ -8,6 +9,7 @@ import io.kylinmr.hive.driver.DriverConf;
 import io.kylinmr.hive.driver.HiveErrors;
 import io.kylinmr.hive.driver.JobRuntime;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.UserException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -101,6 +103,10 @@ final class YarnJobs implements JobRuntime {
   private IOException explain(String statement, CommandProcessorException failure)
       throws IOException, InterruptedException {
     HiveErrors.throwIfLost(yarn.tagged(statement));
+    // Our own checks of its files and its Java refuse a job before it is submitted.
+    for (Throwable cause : Throwables.getCausalChain(failure)) {
+      Throwables.throwIfInstanceOf(cause, UserException.class);
+    }
     return new IOException("Hive's job failed: " + HiveErrors.rootMessage(failure), failure);
   }
 
