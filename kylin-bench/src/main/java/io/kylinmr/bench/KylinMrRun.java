@@ -12,6 +12,8 @@ import io.kylinmr.job.Status;
 import io.kylinmr.job.StepState;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
+import io.kylinmr.spi.CleanupTarget;
+import io.kylinmr.storage.hbase.StorageSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -43,6 +45,10 @@ public final class KylinMrRun {
     Settings settings =
         Settings.of(
             Map.of(PlanSettings.ALGORITHM.key(), algorithm, HiveSettings.INPUT.key(), input));
+    if (!cube.workload().isSite()) {
+      // Loading is not compared, and the HFiles must stay as they were written to be measured.
+      settings = settings.overriddenBy(Map.of(StorageSettings.SHARED_MB.key(), "0"));
+    }
     try (Kylin kylin = Kylin.open(data, settings)) {
       cube.define(kylin, "");
       // Any call starts HBase, which would otherwise be charged to whichever step was running.
@@ -97,6 +103,10 @@ public final class KylinMrRun {
     Segment.Contents contents = requireNonNull(segment.contents());
     String table = "/" + contents.table().toLowerCase(Locale.ROOT).replace(':', '/') + "/";
     long hfiles = FileSizes.of(data, path -> path.contains(table));
+    if (hfiles == 0) {
+      // It is small, and has no files of its own.
+      hfiles = kylin.storage().bytesOf(new CleanupTarget.Item(segment.id(), contents.table()));
+    }
     checkState(hfiles > 0, "The HFiles of %s are not in %s.", contents.table(), data);
     List<SegmentReport.Cuboid> cuboids =
         SegmentReport.of(kylin.workspace().files(segment.id())).cuboids();

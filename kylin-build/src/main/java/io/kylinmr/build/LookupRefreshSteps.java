@@ -7,9 +7,8 @@ import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.job.StepContext;
-import io.kylinmr.spi.workspace.SharedFolder;
+import io.kylinmr.spi.workspace.SegmentFolder;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Clock;
 import java.util.List;
 
@@ -25,12 +24,10 @@ record LookupRefreshSteps(
     build.startAfresh();
     try (Lease lease = cubes.lease()) {
 
-      SharedFolder from = build.workspace().segmentFolder(inputs.get(0).id());
-      for (String name : from.list("")) {
+      SegmentFolder from = build.workspace().contents(inputs.get(0).id());
+      for (String name : from.names()) {
         if (!SegmentFiles.isOfLookups(name)) {
-          try (InputStream in = from.open(name)) {
-            build.workspace().segmentFolder(build.segmentId()).write(name, in);
-          }
+          build.workspace().contents(build.segmentId()).write(name, from.read(name));
         }
       }
       build.files().writeDefinition(build.source().withoutMissingColumns(build.definition()));

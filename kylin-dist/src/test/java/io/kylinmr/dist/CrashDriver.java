@@ -285,8 +285,9 @@ final class CrashDriver {
   private void checkNothingLeaks() throws Exception {
     JsonNode live = Iterables.getOnlyElement(site.reader().get(CUBE).path("segments"));
     List<String> paths = site.paths();
+    // A small segment has no table of its own, and its leftover rows would show in /admin/storage.
     assertThat(found(TABLE, paths))
-        .containsExactly(live.path("storage_location_identifier").asText().replaceFirst(".*:", ""));
+        .isSubsetOf(live.path("storage_location_identifier").asText().replaceFirst(".*:", ""));
     assertThat(found(SEGMENT, paths)).containsExactly(live.path("uuid").asText());
     assertThat(paths)
         .noneMatch(path -> path.contains("/work/") || path.contains("kylin_intermediate"));

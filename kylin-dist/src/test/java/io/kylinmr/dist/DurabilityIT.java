@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,9 +18,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Follows an embedded server's system calls, to see what a power cut or another user would find.
@@ -36,13 +38,15 @@ class DurabilityIT {
   private final Set<Path> unsyncedNames = new HashSet<>();
   private final Set<Path> made = new HashSet<>();
 
-  @Test
-  void aSegmentIsOnDiskBeforeItIsPublishedAndNothingIsWrittenInPublic(@TempDir Path folder)
-      throws Exception {
+  @ParameterizedTest(name = "in the shared table: {0}")
+  @ValueSource(booleans = {true, false})
+  void aSegmentIsOnDiskBeforeItIsPublishedAndNothingIsWrittenInPublic(
+      boolean shared, @TempDir Path folder) throws Exception {
     Path data = folder.toRealPath().resolve("data");
     Path trace = folder.resolve("trace");
     List<String> traced = new ArrayList<>(List.of(STRACE.split(" ")));
     traced.addAll(List.of(trace.toString(), Shell.KYLIN, "-Dkylin.server.port=0"));
+    traced.add("-Dkylin.storage.hbase.shared-table-segment-mb=" + (shared ? 64 : 0));
     WatchedServer server = new WatchedServer(new Shell(data, traced), List.of(), data);
     Shell shell = new Shell(data);
     JsonNode segment;
@@ -65,11 +69,22 @@ class DurabilityIT {
             .max()
             .orElseThrow();
     calls.subList(0, published).forEach(this::replay);
-    String table = segment.path("storage_location_identifier").asText();
+    Path tables = data.resolve("hbase/data/data/default");
+    String table =
+        shared
+            ? Iterables.getOnlyElement(List.of(tables.toFile().list()))
+            : segment.path("storage_location_identifier").asText();
+    if (shared) {
+      assertThat(
+              Lists.reverse(calls.subList(0, published)).stream()
+                  .takeWhile(call -> !call.contains("load-started")))
+          .as("A sync of HBase's log, which has the cells")
+          .anyMatch(call -> call.matches("\\d+ +f(data)?sync\\(.*/hbase/data/WALs/.*/.*"));
+    }
     List<Path> needed = new ArrayList<>();
     needed.addAll(
         reaching(data.resolve("cubes/segments").resolve(segment.path("uuid").asText()), data));
-    needed.addAll(reaching(data.resolve("hbase/data/data/default").resolve(table), data));
+    needed.addAll(reaching(tables.resolve(table), data));
     assertThat(needed).anyMatch(path -> path.toString().contains(".tableinfo"));
     assertThat(made).containsAll(needed);
     assertThat(needed).doesNotContainAnyElementsOf(Sets.union(unsyncedBytes, unsyncedNames));

@@ -88,6 +88,19 @@ public record HadoopFolder(Configuration conf, Path path) implements SharedFolde
   }
 
   @Override
+  public void move(String name, SharedFolder target, String newName) throws IOException {
+    FileSystem files = fileSystem();
+    Path folder = of(target).path();
+    if (!files.mkdirs(folder) || !files.rename(new Path(path, name), new Path(folder, newName))) {
+      throw new IOException(
+          "Cannot move %s to %s. Check their permissions.".formatted(describe(name), folder));
+    }
+    if (files instanceof LocalFileSystem local) {
+      Disk.syncWithParents(local.pathToFile(folder).toPath());
+    }
+  }
+
+  @Override
   public String describe(String name) {
     return new Path(path, name).toString();
   }

@@ -2,6 +2,8 @@ package io.kylinmr.spi;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** One kind of thing that is stored for segments. It shows only what this installation made. */
 public interface CleanupTarget {
@@ -41,4 +43,24 @@ public interface CleanupTarget {
 
   /** Safe to call twice. */
   void delete(Item item) throws IOException, InterruptedException;
+
+  /** What items share, and none would use {@code without} these owners': its bytes by name. */
+  default Map<String, Long> unused(Set<String> without) throws IOException {
+    return Map.of();
+  }
+
+  /** Frees what deleted items have left unused, and returns as much of it as has a name. */
+  default Map<String, Long> deleteUnused() throws IOException {
+    return Map.of();
+  }
+
+  /**
+   * Brings a few tables that an earlier release made into today's form, while they are read, and
+   * says whether there may be more.
+   *
+   * @param finished the bytes of each ready or retired segment's table, by its name
+   */
+  default boolean upgradeSome(Map<String, Long> finished) throws IOException {
+    return false;
+  }
 }

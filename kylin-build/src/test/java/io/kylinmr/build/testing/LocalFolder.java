@@ -67,6 +67,12 @@ public record LocalFolder(Path path) implements SharedFolder {
   }
 
   @Override
+  public void move(String name, SharedFolder target, String newName) throws IOException {
+    Path folder = Files.createDirectories(Path.of(target.describe("")));
+    Files.move(path.resolve(name), folder.resolve(newName));
+  }
+
+  @Override
   public String describe(String name) {
     return path.resolve(name).toString();
   }

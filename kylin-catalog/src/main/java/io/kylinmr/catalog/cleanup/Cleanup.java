@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -99,14 +100,56 @@ public final class Cleanup {
     deleting.lockInterruptibly();
     try {
       Map<String, Expired> expired = expire(false);
-      return describe(unreachable(stores, expired), expired);
+      List<Listed> unreachable = unreachable(stores, expired);
+      List<Garbage> garbage = describe(unreachable, expired);
+      for (CleanupTarget store : stores) {
+        Set<String> leaving =
+            unreachable.stream()
+                .filter(found -> found.store().kind() == store.kind())
+                .map(found -> found.item().owner())
+                .collect(Collectors.toSet());
+        garbage.addAll(shared(store, store.unused(leaving)));
+      }
+      return garbage;
     } finally {
       deleting.unlock();
     }
   }
 
   public List<Garbage> deleteAll() throws IOException, InterruptedException {
-    return delete(true);
+    List<Garbage> deleted = delete(true);
+    upgradeAll();
+    return deleted;
+  }
+
+  /** Brings all that earlier releases stored into today's form. */
+  public void upgradeAll() throws IOException, InterruptedException {
+    while (upgradeSome()) {
+      LOG.info("Cleanup goes on moving the tables of an earlier release");
+    }
+  }
+
+  /** The same for a few seconds' worth. Says whether there may be more. */
+  public boolean upgradeSome() throws IOException, InterruptedException {
+    deleting.lockInterruptibly();
+    try {
+      Map<String, Long> finished = new HashMap<>();
+      for (String name : cubes.names()) {
+        Cube cube = cubes.get(name);
+        for (Segment segment :
+            Iterables.concat(cube.readySegments(), cube.history().restorable())) {
+          Segment.Contents contents = requireNonNull(segment.contents());
+          finished.put(contents.table(), contents.bytes());
+        }
+      }
+      boolean more = false;
+      for (CleanupTarget store : stores) {
+        more |= store.upgradeSome(finished);
+      }
+      return more;
+    } finally {
+      deleting.unlock();
+    }
   }
 
   /**
@@ -140,6 +183,10 @@ public final class Cleanup {
       List<Garbage> garbage = describe(toDelete, expired);
       Map<String, IOException> failures = deleteEach(toDelete);
       expired.keySet().removeAll(failures.keySet());
+      // Before the segments are forgotten, so that after a crash something is still due.
+      for (CleanupTarget store : stores) {
+        garbage.addAll(shared(store, store.deleteUnused()));
+      }
       for (String name : expired.values().stream().map(Expired::cube).distinct().toList()) {
         LOG.info("Cleanup forgets the expired segments of {}", name);
         cubes.update(name, cube -> cube.forget(expired.keySet()));
@@ -242,6 +289,15 @@ public final class Cleanup {
 
   private Set<String> inUse() throws IOException {
     return Sets.union(cubes.leasedIds(), jobs.read());
+  }
+
+  private static List<Garbage> shared(CleanupTarget store, Map<String, Long> unused) {
+    return unused.entrySet().stream()
+        .map(
+            file ->
+                new Garbage(
+                    store.kind(), file.getKey(), file.getValue(), "no other segment shares it"))
+        .toList();
   }
 
   private static List<Garbage> describe(List<Listed> found, Map<String, Expired> expired)

@@ -13,6 +13,7 @@ import io.kylinmr.cube.segment.Hold;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.StoredCells;
+import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.imports.HiveImporter;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
@@ -45,6 +46,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -104,6 +108,12 @@ class BackupTest {
       assertThat(summary.tables()).isEqualTo(2);
       assertThat(summary.segments()).isEqualTo(2);
       assertThat(answer(kylin)).isEqualTo(ANSWER);
+      List<Path> snapshots =
+          savedCells.keySet().stream()
+              .map(id -> backup.resolve("segments/" + id + "/files/snapshot-DEFAULT.SHOPS.bin"))
+              .toList();
+      assertThat(snapshots.get(0)).hasSameBinaryContentAs(onlySharedFile("source"));
+      assertThat(Files.isSameFile(snapshots.get(0), snapshots.get(1))).isTrue();
       aDamagedSegmentFailsTheBackupAndLeavesNoFiles(source);
     }
     target = new Installation(folder.resolve("target"));
@@ -117,7 +127,12 @@ class BackupTest {
         "visits",
         Map.of(),
         "d,shop,who,v\n2024-01-01,1,ann,1\n2024-01-01,2,bob,2\n2024-01-02,1,bob,4\n2024-01-02,1,ann,8");
-    load(kylin, "shops", Map.of(), "id,name\n1,north\n2,south");
+    // Enough for its snapshot to be stored once for all segments, also in the backup.
+    String unvisited =
+        IntStream.range(3, 2000)
+            .mapToObj(id -> "\n" + id + ",shop " + Fingerprints.mix(id))
+            .collect(Collectors.joining());
+    load(kylin, "shops", Map.of(), "id,name\n1,north\n2,south" + unvisited);
     source.hive("create table not_imported(n int)");
     source.define(
         CUBE,
@@ -157,7 +172,7 @@ class BackupTest {
                 segment.id(), 1, files.definition().measureGroups(), Settings.DEFAULTS));
     assertThatThrownBy(() -> kylin.backups().take(refused))
         .hasMessageContainingAll(segment.name(), CUBE, "has 0 of");
-    kylin.workspace().segmentFolder(segment.id()).child("snapshot-DEFAULT.SHOPS.bin").delete();
+    Files.delete(onlySharedFile("source"));
     assertThatThrownBy(() -> kylin.backups().take(refused))
         .hasMessageContaining("snapshot-DEFAULT.SHOPS.bin is missing");
     assertThat(refused).isEmptyDirectory();
@@ -214,6 +229,13 @@ class BackupTest {
     aDayIsCorrectedInTheRestoredTable(kylin);
     finish(kylin, kylin.merges().submit(range(null, null)));
     assertThat(answer(kylin)).isEqualTo(CORRECTED);
+    assertThat(onlySharedFile("target")).isNotEmptyFile();
+  }
+
+  private Path onlySharedFile(String installation) throws IOException {
+    try (Stream<Path> all = Files.walk(folder.resolve(installation).resolve("cubes/shared"))) {
+      return Iterables.getOnlyElement(all.filter(Files::isRegularFile).toList());
+    }
   }
 
   private void aDayIsCorrectedInTheRestoredTable(Kylin kylin) throws Exception {

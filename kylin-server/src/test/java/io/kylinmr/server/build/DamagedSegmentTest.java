@@ -127,7 +127,8 @@ class DamagedSegmentTest {
     for (String damage : List.of("dropped", "no summaries", "no keys", "short", "flipped")) {
       try (CuboidReader.Blocks blocks = baseCuboid()) {
         storage.copyIn(
-            new SegmentTable(damage, 1, groups, Settings.DEFAULTS),
+            // With two regions it has a table, and files, of its own.
+            new SegmentTable(damage, 2, groups, Settings.DEFAULTS),
             blocks,
             site.kylin().workspace().workFolder(damage));
       }

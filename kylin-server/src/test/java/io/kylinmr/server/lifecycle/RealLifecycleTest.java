@@ -272,7 +272,7 @@ class RealLifecycleTest {
             (self, method, arguments) -> method.getReturnType() == boolean.class ? false : null);
     source.createFlatTable(
         FlatTable.of(id, cube, new TimeRange(0, Days.MILLIS), Settings.DEFAULTS), unwatched);
-    storage.createTable(new SegmentTable(id, 1, cube.measureGroups(), Settings.DEFAULTS));
+    storage.createTable(new SegmentTable(id, 2, cube.measureGroups(), Settings.DEFAULTS));
   }
 
   private static <T> T proxy(Class<T> type, InvocationHandler handler) {

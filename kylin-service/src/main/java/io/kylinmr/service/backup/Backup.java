@@ -10,9 +10,8 @@ import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.service.home.ServerSettings;
-import io.kylinmr.spi.workspace.SharedFolder;
+import io.kylinmr.spi.workspace.SegmentFolder;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -114,13 +113,11 @@ record Backup(InstallationStores stores, BackupWriter folder) {
    * that the files were complete.
    */
   private void save(Cube cube, Segment segment) throws IOException {
-    SharedFolder files = stores.workspace().segmentFolder(segment.id());
+    SegmentFolder files = stores.workspace().contents(segment.id());
     Segment.Contents contents = requireNonNull(segment.contents());
     try {
-      for (String name : files.list("")) {
-        try (InputStream in = files.open(name)) {
-          folder.write(Manifest.filesOf(segment.id()) + name, in::transferTo);
-        }
+      for (String name : files.names()) {
+        folder.write(Manifest.filesOf(segment.id()) + name, out -> out.write(files.read(name)));
       }
       stores.workspace().files(segment.id()).checkWhole();
       try (SegmentBlocks blocks =

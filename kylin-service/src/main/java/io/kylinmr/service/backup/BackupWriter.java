@@ -1,5 +1,7 @@
 package io.kylinmr.service.backup;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingOutputStream;
 import com.google.common.io.MoreFiles;
@@ -31,10 +33,12 @@ import java.util.UUID;
 final class BackupWriter implements Closeable {
 
   private static final int BUFFER_BYTES = 1 << 20;
+  private static final int SMALLEST_LINKED = 1 << 14;
   private static final String DRAFT = Manifest.FILE + ".new";
 
   private final Path root;
   private final Map<String, Manifest.Checksum> written = new HashMap<>();
+  private final Map<Manifest.Checksum, Path> firstWith = new HashMap<>();
   private boolean finished;
 
   private BackupWriter(Path root) {
@@ -80,6 +84,21 @@ final class BackupWriter implements Closeable {
       out.flush();
       written.put(name, new Manifest.Checksum(Files.size(file), hashed.hash().toString()));
     }
+    Path equal = firstWith.putIfAbsent(requireNonNull(written.get(name)), file);
+    if (equal != null && Files.size(file) >= SMALLEST_LINKED) {
+      link(file, equal);
+    }
+  }
+
+  /** Many segments have the same snapshots. A hard link is still a whole file to any reader. */
+  private static void link(Path file, Path equal) throws IOException {
+    Path link = file.resolveSibling(file.getFileName() + ".link");
+    try {
+      Files.createLink(link, equal);
+    } catch (UnsupportedOperationException | FileSystemException hasNoLinks) {
+      return;
+    }
+    Files.move(link, file, StandardCopyOption.ATOMIC_MOVE);
   }
 
   /** Syncs every file, and only then writes the manifest that vouches for them. */

@@ -12,7 +12,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.service.security.Users;
 import io.kylinmr.spi.storage.SegmentTable;
-import io.kylinmr.spi.workspace.SharedFolder;
+import io.kylinmr.spi.workspace.SegmentFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -180,9 +180,9 @@ final class Restore {
 
   private void copy(SavedSegment restored) throws IOException {
     String id = restored.segment().id();
-    SharedFolder files = stores.workspace().segmentFolder(id);
+    SegmentFolder files = stores.workspace().contents(id);
     for (String name : backup.fileNames(Manifest.filesOf(id))) {
-      backup.read(Manifest.filesOf(id) + name, in -> files.write(name, in));
+      backup.read(Manifest.filesOf(id) + name, in -> files.write(name, in::transferTo));
     }
     String blocks = Manifest.blocksOf(id);
     backup.read(

@@ -9,11 +9,13 @@ import io.kylinmr.metadata.settings.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +30,7 @@ public final class CleanupScheduler implements Closeable {
   private final Cleanup cleanup;
   private final int minutes;
   private @Nullable Future<?> schedule;
+  private @Nullable Future<?> upgrade;
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("cleanup").setDaemon(true).build());
@@ -42,6 +45,18 @@ public final class CleanupScheduler implements Closeable {
       schedule =
           timer.scheduleWithFixedDelay(
               () -> runOnce(LOG::info), minutes, minutes, TimeUnit.MINUTES);
+      // Not at once, so that it slows no first answer.
+      upgrade = timer.schedule(this::upgradeAll, 1, TimeUnit.MINUTES);
+    }
+  }
+
+  private void upgradeAll() {
+    try {
+      cleanup.upgradeAll();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Some tables of an earlier release stay as they are for now", e);
     }
   }
 
@@ -54,6 +69,7 @@ public final class CleanupScheduler implements Closeable {
       for (Cleanup.Garbage gone : cleanup.deleteDue()) {
         log.accept("Deleted %s %s (%s)".formatted(gone.kind().label(), gone.name(), gone.origin()));
       }
+      cleanup.upgradeSome();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (IOException | RuntimeException e) {
@@ -64,9 +80,7 @@ public final class CleanupScheduler implements Closeable {
 
   @Override
   public void close() {
-    if (schedule != null) {
-      schedule.cancel(true);
-    }
+    Stream.of(schedule, upgrade).filter(Objects::nonNull).forEach(task -> task.cancel(true));
     MoreExecutors.shutdownAndAwaitTermination(timer, Duration.ofSeconds(20));
   }
 }

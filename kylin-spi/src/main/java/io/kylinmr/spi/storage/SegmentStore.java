@@ -8,7 +8,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps each segment's blocks in a table of its own. It changes only tables that it created. */
+/**
+ * Keeps each segment's blocks in a table, which need be no more than a name for some of its rows.
+ * It changes only tables that it created.
+ */
 public interface SegmentStore extends CuboidReader {
   /** The name under which {@link #read} finds a segment's blocks. */
   String tableName(String segmentId);
@@ -25,7 +28,10 @@ public interface SegmentStore extends CuboidReader {
   /** What that format needs for this table. Tasks get it through {@link TaskContext#setting}. */
   Map<String, String> formatSettings(SegmentTable table);
 
-  /** Moves the files in these folders into the table. They are durable once this returns. */
+  /**
+   * Fills the empty table from the files in these folders, which it may take away. It is durable
+   * once this returns.
+   */
   void load(SegmentTable table, List<SharedFolder> folders) throws IOException;
 
   /**

@@ -21,6 +21,9 @@ public interface SharedFolder extends Folder {
     write(name, content::transferTo);
   }
 
+  /** Moves a file, in one step, to a new name in a folder of the same workspace. It is durable. */
+  void move(String name, SharedFolder target, String newName) throws IOException;
+
   /** Deletes it with all that it holds, if it exists. */
   void delete() throws IOException;
 }

@@ -11,8 +11,9 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * An installation's files: {@code segments/ID} lasts as long as its segment, and {@code work/ID} as
- * long as its build. Nothing stored names the root, so it can be moved.
+ * An installation's files: {@code segments/ID} lasts as long as its segment, a file in {@code
+ * shared} as long as a segment links to it, and {@code work/ID} as long as its build. Nothing
+ * stored names the root, so it can be moved.
  */
 public final class Workspace {
   private final Supplier<SharedFolder> root;
@@ -23,8 +24,17 @@ public final class Workspace {
     this.root = Suppliers.memoize(root::get);
   }
 
+  /** As it is stored, with links in place of some files. */
   public SharedFolder segmentFolder(String segmentId) {
     return segments().child(segmentId);
+  }
+
+  public SegmentFolder contents(String segmentId) {
+    return new SegmentFolder(segmentFolder(segmentId), shared());
+  }
+
+  private SharedFiles shared() {
+    return new SharedFiles(root.get().child("shared"));
   }
 
   private SharedFolder segments() {
@@ -41,8 +51,8 @@ public final class Workspace {
 
   public List<CleanupTarget> cleanupTargets() {
     return List.of(
-        new FolderCleanup(CleanupTarget.Kind.SEGMENT_FILES, this::segments),
-        new FolderCleanup(CleanupTarget.Kind.WORKING_FILES, this::work));
+        new FolderCleanup(CleanupTarget.Kind.SEGMENT_FILES, this::segments, this::shared),
+        new FolderCleanup(CleanupTarget.Kind.WORKING_FILES, this::work, null));
   }
 
   public SegmentDefinitions definitions() {
@@ -50,7 +60,7 @@ public final class Workspace {
   }
 
   public SegmentFiles files(String segmentId) {
-    return new SegmentFiles(segmentFolder(segmentId));
+    return new SegmentFiles(contents(segmentId));
   }
 
   public SegmentReport report(Segment segment) throws IOException {

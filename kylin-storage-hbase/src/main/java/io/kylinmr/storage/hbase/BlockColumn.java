@@ -17,7 +17,6 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.util.Bytes;
 
 /** The HBase column of one part of a block. */
 record BlockColumn(String family, String qualifier) {
@@ -47,32 +46,29 @@ record BlockColumn(String family, String qualifier) {
         .toArray();
   }
 
-  static Block blockOf(byte[] rowKey, Result row, List<BlockColumn> columns, String table)
+  static Block blockOf(byte[] rowKey, Result row, List<BlockColumn> columns, Place place)
       throws IOException {
     List<byte[]> parts = new ArrayList<>();
     for (BlockColumn column : columns) {
-      Cell cell = row.getColumnLatestCell(column.familyBytes(), column.qualifierBytes());
+      BlockColumn stored = place.stored(column);
+      Cell cell = row.getColumnLatestCell(stored.familyBytes(), stored.qualifierBytes());
       if (cell == null) {
         throw new IOException(
             "%s lacks the column %s:%s. Build its segment again."
-                .formatted(describe(rowKey, table), column.family(), column.qualifier()));
+                .formatted(place.describe(rowKey), column.family(), column.qualifier()));
       }
       byte[] part = CellUtil.cloneValue(cell);
       if (cell.getTimestamp() != column.stamp(rowKey, part)) {
         Json.checkVersion(
-            describe(rowKey, table), (int) (cell.getTimestamp() >>> Integer.SIZE), VERSION);
+            place.describe(rowKey), (int) (cell.getTimestamp() >>> Integer.SIZE), VERSION);
         throw new IOException(
             "%s is damaged (%s:%s has the wrong checksum). Build its segment again."
-                .formatted(describe(rowKey, table), column.family(), column.qualifier()));
+                .formatted(place.describe(rowKey), column.family(), column.qualifier()));
       }
-      Block.checkVersion(part, () -> describe(rowKey, table));
+      Block.checkVersion(part, () -> place.describe(rowKey));
       parts.add(part);
     }
     return new Block(rowKey, parts);
-  }
-
-  private static String describe(byte[] rowKey, String table) {
-    return "The row %s of the HBase table %s".formatted(Bytes.toStringBinary(rowKey), table);
   }
 
   KeyValue cell(byte[] rowKey, byte[] part) {

@@ -1,5 +1,7 @@
 package io.kylinmr.storage.hbase;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.io.Closer;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.definition.MeasureGroup;
@@ -13,6 +15,8 @@ import java.io.Writer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
@@ -40,6 +44,14 @@ public final class BlockFiles implements LoadableFormat {
       case SNAPPY -> Compression.Algorithm.SNAPPY;
       case LZ4 -> Compression.Algorithm.LZ4;
     };
+  }
+
+  /** Files may interleave, and a Bloom filter sends a read to the one that has its row. */
+  static ColumnFamilyDescriptor family(String name, Compression.Algorithm codec) {
+    return ColumnFamilyDescriptorBuilder.newBuilder(name.getBytes(UTF_8))
+        .setCompressionType(codec)
+        .setBloomFilterType(BloomType.ROW)
+        .build();
   }
 
   @Override

@@ -23,8 +23,9 @@ import org.apache.hadoop.security.Credentials;
 import org.jspecify.annotations.Nullable;
 
 /** Gives tasks the blocks of stored segments. */
-record BlockInput(Connection connection, List<StoredBlocks> parts)
+record BlockInput(Connection connection, TableName shared, List<StoredBlocks> parts)
     implements TaskInput<SegmentBlock>, NeedsTokens {
+  private static final String SHARED_TABLE = "kylinmr.shared-table";
   private static final Json<StoredBlocks> PART = new Json<>("stored-blocks", 1, StoredBlocks.class);
 
   @Override
@@ -41,6 +42,7 @@ record BlockInput(Connection connection, List<StoredBlocks> parts)
         settings.put(setting.getKey(), setting.getValue());
       }
     }
+    settings.put(SHARED_TABLE, shared.getNameAsString());
     return settings;
   }
 
@@ -67,7 +69,8 @@ record BlockInput(Connection connection, List<StoredBlocks> parts)
         return new Scanned(
             part,
             connection,
-            BlockScan.of(connection.getTable(TableName.valueOf(part.table())), part));
+            BlockScan.of(
+                connection, new Places(TableName.valueOf(task.setting(SHARED_TABLE))), part));
       } catch (IOException | RuntimeException e) {
         connection.close();
         throw e;

@@ -2,6 +2,8 @@ package io.kylinmr.storage.hbase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import com.google.common.io.BaseEncoding;
 import io.kylinmr.cube.block.Block;
@@ -21,63 +23,100 @@ import io.kylinmr.spi.storage.StoredBlocks;
 import io.kylinmr.spi.task.TaskInput;
 import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.ClusterMetrics;
 import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.Size;
 import org.apache.hadoop.hbase.TableExistsException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
-import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
-import org.apache.hadoop.hbase.regionserver.BloomType;
+import org.apache.hadoop.hbase.regionserver.DisabledRegionSplitPolicy;
 import org.apache.hadoop.hbase.tool.BulkLoadHFiles;
+import org.slf4j.LoggerFactory;
 
 /**
- * Creates, loads, reads and drops segments' tables. Each is tagged with its installation and
- * segment.
+ * Creates, loads, reads and drops segments' tables. A large segment's is a table of HBase, tagged
+ * with its installation and segment. A small one's is only a name for rows of the {@link
+ * SharedTable}, so that regions and open files follow the bytes stored, not the segments.
  */
 public final class HBaseStorage implements SegmentStore, CleanupTarget {
   static final String INSTALLATION_TAG = "KYLIN_MR_INSTALLATION";
   private static final String SEGMENT_TAG = "KYLIN_MR_SEGMENT";
 
   private static final int NAME_LENGTH = 10;
+  private static final int MOVED_AT_ONCE = 20;
 
   private final HBase hbase;
   private final String installationId;
   private final String namespace;
+  private final Places places;
+  private final SharedTable shared;
+
+  /** The tables that this process has found it cannot move to the shared one. */
+  private final Set<String> staying = ConcurrentHashMap.newKeySet();
 
   public HBaseStorage(HBase hbase, String installationId, Settings settings) {
     namespace = settings.get(StorageSettings.NAMESPACE);
     this.hbase = hbase;
     this.installationId = installationId;
+    places = new Places(named("KYLIN_SHARED_", installationId));
+    long largest = (long) settings.get(StorageSettings.SHARED_MB) << 20;
+    shared = new SharedTable(hbase, places, installationId, largest);
   }
 
   @Override
   public String tableName(String segmentId) {
-    byte[] hash = Hashing.sha256().hashString(segmentId, UTF_8).asBytes();
-    String name = "KYLIN_" + BaseEncoding.base32().encode(hash).substring(0, NAME_LENGTH);
-    return TableName.valueOf(namespace, name).getNameAsString();
+    return nameOf(segmentId).getNameAsString();
   }
 
+  /** One that may be shared stays an empty entry there, until its load knows its real size. */
   @Override
   public void createTable(SegmentTable table) throws IOException {
     dropTable(table.segmentId());
+    try (Admin admin = hbase.connection().getAdmin()) {
+      KylinTables.checkNoneIn(admin, namespace);
+    }
+    if (mayShare(table)) {
+      share(table, none -> true);
+    } else {
+      createOwn(table);
+    }
+  }
+
+  private boolean mayShare(SegmentTable table) {
+    return table.regions() == 1 && shared.mayTake(0);
+  }
+
+  private void share(SegmentTable table, SegmentCells cells) throws IOException {
+    String id = table.segmentId();
+    shared.add(nameOf(id), id, BlockFiles.compression(table.settings()), cells);
+  }
+
+  private void createOwn(SegmentTable table) throws IOException {
     try {
       createNew(table);
     } catch (TableExistsException e) {
@@ -93,7 +132,6 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
             .mapToObj(shard -> new CuboidShard(shard, 0).prefix())
             .toArray(byte[][]::new);
     try (Admin admin = hbase.connection().getAdmin()) {
-      KylinTables.checkNoneIn(admin, namespace);
       Namespaces.create(admin, namespace);
       if (splits.length == 0) {
         admin.createTable(describe(table));
@@ -105,7 +143,7 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
 
   @Override
   public TaskInput<SegmentBlock> input(List<StoredBlocks> parts) throws IOException {
-    return new BlockInput(hbase.connection(), parts);
+    return new BlockInput(hbase.connection(), places.shared(), parts);
   }
 
   @Override
@@ -133,18 +171,32 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
                 + HadoopFolder.of(folders.get(0)).path()
                 + ". Resume the job to make them again.");
       }
-      syncIfLocal(HadoopFolder.of(folders.get(0)).fileSystem(), paths);
       files.put(family, paths);
     }
+    FileSystem fileSystem = HadoopFolder.of(folders.get(0)).fileSystem();
+    List<Path> all = files.values().stream().flatMap(List::stream).toList();
+    if (mayShare(table)) {
+      long bytes = 0;
+      for (Path file : all) {
+        bytes += fileSystem.getFileStatus(file).getLen();
+      }
+      SegmentCells cells = SegmentCells.inFiles(fileSystem, all);
+      dropTable(table.segmentId());
+      if (shared.mayTake(bytes) && shared.takes(cells)) {
+        share(table, cells);
+        return;
+      }
+      createOwn(table);
+    }
+    syncIfLocal(fileSystem, all);
     Configuration conf = new Configuration(hbase.connection().getConfiguration());
     conf.setInt(BulkLoadHFiles.MAX_FILES_PER_REGION_PER_FAMILY, Integer.MAX_VALUE);
     conf.set(BulkLoadHFiles.CREATE_TABLE_CONF_KEY, "no");
     int loaded = BulkLoadHFiles.create(conf).bulkLoad(nameOf(table.segmentId()), files).size();
-    int made = files.values().stream().mapToInt(List::size).sum();
-    if (loaded < made) {
+    if (loaded < all.size()) {
       throw new IOException(
           "HBase took only %d of %d HFiles. Resume the job to load them again."
-              .formatted(loaded, made));
+              .formatted(loaded, all.size()));
     }
   }
 
@@ -189,29 +241,62 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
   @Override
   public boolean hasTable(String segmentId) throws IOException {
     try (Admin admin = hbase.connection().getAdmin()) {
-      return admin.tableExists(nameOf(segmentId));
+      return admin.tableExists(nameOf(segmentId)) || !copiesOf(segmentId).isEmpty();
     }
+  }
+
+  private List<Places.Copy> copiesOf(String segmentId) throws IOException {
+    return shared.copies(nameOf(segmentId).getQualifierAsString());
   }
 
   @Override
   public void dropTable(String segmentId) throws IOException {
+    // In this order, or a server that is moving the table could leave a whole copy behind.
+    boolean nameIsFree = dropOwn(segmentId);
+    List<Places.Copy> copies = copiesOf(segmentId);
+    if (!nameIsFree && copies.isEmpty()) {
+      throw anothers(nameOf(segmentId));
+    }
+    for (Places.Copy copy : copies) {
+      if (!copy.segmentId().equals(segmentId)) {
+        throw anothers(nameOf(segmentId));
+      }
+      shared.delete(copy);
+    }
+    places.forget(nameOf(segmentId));
+  }
+
+  /** False if the table is another's, which stays. */
+  private boolean dropOwn(String segmentId) throws IOException {
     TableName name = nameOf(segmentId);
     try (Admin admin = hbase.connection().getAdmin()) {
       if (!admin.tableExists(name)) {
-        return;
+        return true;
       }
-      TableDescriptor existing = admin.getDescriptor(name);
-      if (!installationId.equals(existing.getValue(INSTALLATION_TAG))
-          || !segmentId.equals(existing.getValue(SEGMENT_TAG))) {
-        throw new ConflictException(
-            "The HBase table %s belongs to another installation or segment. Cancel the job and build again."
-                .formatted(name));
+      if (!ownerOf(admin.getDescriptor(name)).equals(Optional.of(segmentId))) {
+        return false;
       }
       if (admin.isTableEnabled(name)) {
         admin.disableTable(name);
       }
       admin.deleteTable(name);
+      return true;
     }
+  }
+
+  private static ConflictException anothers(TableName name) {
+    return new ConflictException(
+        "The HBase table %s belongs to another installation or segment. Cancel the job and build again."
+            .formatted(name));
+  }
+
+  /**
+   * Empty unless it is ours. A copy under another name has the same tags, but is somebody else's.
+   */
+  private Optional<String> ownerOf(TableDescriptor table) {
+    return Optional.ofNullable(table.getValue(SEGMENT_TAG))
+        .filter(id -> installationId.equals(table.getValue(INSTALLATION_TAG)))
+        .filter(id -> table.getTableName().equals(nameOf(id)));
   }
 
   @Override
@@ -219,33 +304,92 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
     return Kind.HBASE_TABLE;
   }
 
-  /** A copy under another name has the same tags, but is somebody else's. */
   @Override
   public List<Item> list() throws IOException {
+    Set<String> ids = new LinkedHashSet<>();
     try (Admin admin = hbase.connection().getAdmin()) {
-      List<Item> own = new ArrayList<>();
-      for (TableDescriptor table : admin.listTableDescriptors()) {
-        String segmentId = table.getValue(SEGMENT_TAG);
-        if (installationId.equals(table.getValue(INSTALLATION_TAG))
-            && segmentId != null
-            && table.getTableName().equals(nameOf(segmentId))) {
-          own.add(new Item(segmentId, table.getTableName().getNameAsString()));
-        }
-      }
-      return own;
+      admin.listTableDescriptors().forEach(table -> ownerOf(table).ifPresent(ids::add));
     }
+    shared.copies("").forEach(copy -> ids.add(copy.segmentId()));
+    return ids.stream().map(id -> new Item(id, tableName(id))).toList();
   }
 
   @Override
   public long bytesOf(Item table) throws IOException {
+    long bytes = copiesOf(table.owner()).stream().mapToLong(Places.Copy::bytes).sum();
+    TableName name = nameOf(table.owner());
     try (Admin admin = hbase.connection().getAdmin()) {
-      long bytes = 0;
-      for (ServerName server : admin.getRegionServers()) {
-        for (RegionMetrics region : admin.getRegionMetrics(server, nameOf(table.owner()))) {
-          bytes += (long) region.getStoreFileSize().get(Size.Unit.BYTE);
+      if (admin.tableExists(name)) {
+        // Before HBase 2.2, getRegionServers finds none.
+        ClusterMetrics live =
+            admin.getClusterMetrics(EnumSet.of(ClusterMetrics.Option.LIVE_SERVERS));
+        for (ServerName server : live.getLiveServerMetrics().keySet()) {
+          for (RegionMetrics region : admin.getRegionMetrics(server, name)) {
+            bytes += (long) region.getStoreFileSize().get(Size.Unit.BYTE);
+          }
         }
       }
-      return bytes;
+    }
+    return bytes;
+  }
+
+  @Override
+  public Map<String, Long> deleteUnused() throws IOException {
+    shared.reclaim();
+    return Map.of();
+  }
+
+  /** A table is dropped only when the shared one has a whole copy, and has that in its files. */
+  @Override
+  public boolean upgradeSome(Map<String, Long> finished) throws IOException {
+    Map<String, Long> small = Maps.filterValues(finished, shared::mayTake);
+    if (small.isEmpty()) {
+      return false;
+    }
+    List<TableDescriptor> some;
+    try (Admin admin = hbase.connection().getAdmin()) {
+      some =
+          admin.listTableDescriptors().stream()
+              .filter(table -> small.containsKey(table.getTableName().getNameAsString()))
+              .filter(table -> ownerOf(table).filter(id -> !staying.contains(id)).isPresent())
+              .limit(MOVED_AT_ONCE)
+              .toList();
+    }
+    List<String> copied = new ArrayList<>();
+    for (TableDescriptor table : some) {
+      String id = ownerOf(table).orElseThrow();
+      if (copyToShared(table, id)) {
+        copied.add(id);
+      } else {
+        staying.add(id);
+      }
+    }
+    if (!copied.isEmpty()) {
+      shared.flush();
+    }
+    for (String id : copied) {
+      dropOwn(id);
+      places.forget(nameOf(id));
+    }
+    return some.size() == MOVED_AT_ONCE;
+  }
+
+  private boolean copyToShared(TableDescriptor table, String segmentId) throws IOException {
+    TableName name = table.getTableName();
+    SegmentCells cells = SegmentCells.inTable(hbase.connection(), name, new Scan());
+    try (Admin admin = hbase.connection().getAdmin()) {
+      if (shared.hasMovedIn(name)) {
+        return true;
+      } else if (admin.getRegions(name).size() != 1 || !shared.takes(cells)) {
+        return false;
+      }
+      shared.moveIn(name, segmentId, table.getColumnFamilies()[0].getCompressionType(), cells);
+      return true;
+    } catch (InterruptedIOException e) {
+      throw e;
+    } catch (IOException e) {
+      LoggerFactory.getLogger(HBaseStorage.class).warn("{} stays a table of its own", name, e);
+      return false;
     }
   }
 
@@ -257,18 +401,14 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
   @Override
   public Blocks read(String table, CuboidShard location, List<MeasureGroup> groups)
       throws IOException {
-    return new BlockScan(
-        hbase.connection().getTable(TableName.valueOf(table)), location, BlockColumn.of(groups));
+    return BlockScan.of(hbase.connection(), places, table, location, BlockColumn.of(groups));
   }
 
   @Override
   public List<BlockSummary> summaries(String table, CuboidShard location) throws IOException {
     List<BlockSummary> summaries = new ArrayList<>();
     try (Blocks blocks =
-        new BlockScan(
-            hbase.connection().getTable(TableName.valueOf(table)),
-            location,
-            List.of(BlockColumn.SUMMARY))) {
+        BlockScan.of(hbase.connection(), places, table, location, List.of(BlockColumn.SUMMARY))) {
       for (Block block = blocks.next(); block != null; block = blocks.next()) {
         summaries.add(block.summary());
       }
@@ -279,44 +419,54 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
   @Override
   public List<Block> fetch(String table, List<byte[]> rowKeys, List<MeasureGroup> groups)
       throws IOException {
-    List<BlockColumn> columns = BlockColumn.of(groups);
-    List<Get> gets = rowKeys.stream().map(Get::new).toList();
-    gets.forEach(
-        get ->
-            columns.forEach(
-                column -> get.addColumn(column.familyBytes(), column.qualifierBytes())));
+    Place place = places.of(hbase.connection(), table);
+    try {
+      return fetch(place, rowKeys, BlockColumn.of(groups));
+    } catch (IOException e) {
+      return fetch(places.instead(hbase.connection(), place, e), rowKeys, BlockColumn.of(groups));
+    }
+  }
+
+  private List<Block> fetch(Place place, List<byte[]> rowKeys, List<BlockColumn> columns)
+      throws IOException {
+    List<Get> gets = rowKeys.stream().map(key -> new Get(place.rowOf(key))).toList();
+    for (BlockColumn column : Lists.transform(columns, place::stored)) {
+      gets.forEach(get -> get.addColumn(column.familyBytes(), column.qualifierBytes()));
+    }
     List<Block> blocks = new ArrayList<>();
-    try (Table rows = hbase.connection().getTable(TableName.valueOf(table))) {
+    try (Table rows = hbase.connection().getTable(place.table())) {
       for (Result row : rows.get(gets)) {
-        blocks.add(BlockColumn.blockOf(rowKeys.get(blocks.size()), row, columns, table));
+        blocks.add(BlockColumn.blockOf(rowKeys.get(blocks.size()), row, columns, place));
       }
     }
     return blocks;
   }
 
   private TableName nameOf(String segmentId) {
-    return TableName.valueOf(tableName(segmentId));
+    return named("KYLIN_", segmentId);
+  }
+
+  private TableName named(String prefix, String id) {
+    byte[] hash = Hashing.sha256().hashString(id, UTF_8).asBytes();
+    return TableName.valueOf(
+        namespace, prefix + BaseEncoding.base32().encode(hash).substring(0, NAME_LENGTH));
   }
 
   private TableDescriptor describe(SegmentTable table) {
-    // A segment is written once, so compactions and splits gain nothing. Reducers' files may
-    // interleave, and a Bloom filter sends a read to the one that has its row.
+    // A segment is written once, so compactions and splits gain nothing. HBase 2.0 heeds only the
+    // policy.
     return TableDescriptorBuilder.newBuilder(nameOf(table.segmentId()))
         .setValue(INSTALLATION_TAG, installationId)
         .setValue(SEGMENT_TAG, table.segmentId())
         .setCompactionEnabled(false)
         .setSplitEnabled(false)
+        .setRegionSplitPolicyClassName(DisabledRegionSplitPolicy.class.getName())
         .setMergeEnabled(false)
         .setColumnFamilies(
             BlockColumn.of(table.measureGroups()).stream()
                 .map(BlockColumn::family)
                 .distinct()
-                .map(
-                    family ->
-                        ColumnFamilyDescriptorBuilder.newBuilder(family.getBytes(UTF_8))
-                            .setCompressionType(BlockFiles.compression(table.settings()))
-                            .setBloomFilterType(BloomType.ROW)
-                            .build())
+                .map(family -> BlockFiles.family(family, BlockFiles.compression(table.settings())))
                 .toList())
         .build();
   }

@@ -6,7 +6,7 @@ import org.apache.hadoop.hbase.regionserver.HRegionServer;
 
 /**
  * Reports to the master less often the more regions it has. Its loop turns fast, so that it starts
- * and stops fast, but a report walks every region, and each segment has at least one.
+ * and stops fast, but a report walks every region, and each large segment has at least one.
  */
 public final class QuietRegionServer extends HRegionServer {
   private static final long MILLIS_PER_REGION = 50;

@@ -25,6 +25,9 @@ public final class StorageSettings {
           .alsoNamed("kylin.hbase.hfile.size.gb")
           .perCube();
 
+  public static final Setting<Integer> SHARED_MB =
+      Setting.integer("kylin.storage.hbase.shared-table-segment-mb", 64, 0, 4096);
+
   public static final Setting<String> NAMESPACE =
       new Setting<>(
           List.of("kylin.storage.hbase.namespace"),
@@ -36,7 +39,7 @@ public final class StorageSettings {
           },
           false);
 
-  public static final List<Setting<?>> ALL = List.of(NAMESPACE, COMPRESSION, HFILE_GB);
+  public static final List<Setting<?>> ALL = List.of(NAMESPACE, COMPRESSION, HFILE_GB, SHARED_MB);
 
   private StorageSettings() {}
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.jupiter.api.Test;
@@ -59,7 +60,10 @@ class BlockColumnTest {
 
   private static byte[] read(Cell cell) throws IOException {
     return BlockColumn.blockOf(
-            CellUtil.cloneRow(cell), Result.create(List.of(cell)), List.of(COLUMN), "KYLIN_T")
+            CellUtil.cloneRow(cell),
+            Result.create(List.of(cell)),
+            List.of(COLUMN),
+            Place.own(TableName.valueOf("KYLIN_T")))
         .parts()
         .get(0);
   }

@@ -41,7 +41,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Delete;
 import org.apache.hadoop.hbase.client.Scan;
@@ -108,9 +107,7 @@ class SegmentBuildTest {
   }
 
   private static boolean exists(String table) throws IOException {
-    try (Admin admin = hbase.connection().getAdmin()) {
-      return admin.tableExists(TableName.valueOf(table));
-    }
+    return storage.list().stream().anyMatch(stored -> stored.name().equals(table));
   }
 
   @ParameterizedTest(name = "seed {0} by {1} with {2}")
@@ -378,9 +375,9 @@ class SegmentBuildTest {
           @Override
           public Connection connection() throws IOException {
             // After the look for an earlier table, and before the new one is asked for.
-            if (uses.incrementAndGet() == 2) {
+            if (uses.incrementAndGet() == 3) {
               storage.createTable(
-                  new SegmentTable("late", 1, SUMS.measureGroups(), Settings.DEFAULTS));
+                  new SegmentTable("late", 3, SUMS.measureGroups(), Settings.DEFAULTS));
             }
             return hbase.connection();
           }
@@ -402,16 +399,19 @@ class SegmentBuildTest {
   @Test
   void anotherInstallationsTableIsLeftAlone() throws IOException {
     new HBaseStorage(hbase, "theirs", Settings.DEFAULTS)
-        .createTable(new SegmentTable("same", 1, SUMS.measureGroups(), Settings.DEFAULTS));
+        .createTable(new SegmentTable("same", 2, SUMS.measureGroups(), Settings.DEFAULTS));
 
     assertThatThrownBy(() -> storage.dropTable("same")).isInstanceOf(ConflictException.class);
-    assertThat(exists(storage.tableName("same"))).isTrue();
+    assertThat(storage.hasTable("same")).isTrue();
   }
 
   @Test
   void verifySaysWhereTheSourceOrTheStorageHasChanged() throws Exception {
     ListSource source = new ListSource(TestCube.of(SUMS, 1L, 1L, 10L, 1L, 2L, 20L, 2L, 2L, 30L), 2);
-    StepByStep build = build(source, Map.of()).runAll();
+    Settings ownTables = Settings.of(Map.of(StorageSettings.SHARED_MB.key(), "0"));
+    StepByStep build =
+        RealBuilds.whole(folder, new HBaseStorage(hbase, "ours", ownTables), source, Map.of())
+            .runAll();
     assertThat(build.verify()).isEqualTo(new Verification(3, 7, 0, List.of()));
 
     source.change(TestCube.of(SUMS, 1L, 1L, 10L, 1L, 2L, 20L, 2L, 2L, 31L));

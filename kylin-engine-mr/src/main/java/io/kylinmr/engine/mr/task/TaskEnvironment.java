@@ -12,6 +12,7 @@ import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.BuildSettings;
+import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -65,13 +66,13 @@ public record TaskEnvironment(Configuration conf) {
   }
 
   public SegmentFiles segment() {
-    return new SegmentFiles(folder(SEGMENT_FOLDER));
+    return otherSegment(folder(SEGMENT_FOLDER).path().getName());
   }
 
   /** The files of a ready segment of the same installation. */
   public SegmentFiles otherSegment(String id) {
-    return new SegmentFiles(
-        new HadoopFolder(conf, new Path(folder(SEGMENT_FOLDER).path().getParent(), id)));
+    Path root = folder(SEGMENT_FOLDER).path().getParent().getParent();
+    return new Workspace(() -> new HadoopFolder(conf, root)).files(id);
   }
 
   /** The segment's schema, which the job's tasks in this process share. */
