@@ -80,7 +80,7 @@ public final class DailyRun {
     return "One more day after " + segments;
   }
 
-  /** Without history, so that the deleted day leaves no table behind. */
+  /** Without history, so that the deleted day leaves nothing behind. */
   private static Kylin open(Path rows, int segments) throws IOException {
     return Kylin.open(
         requireNonNull(rows.getParent()).resolveSibling("after-" + segments),

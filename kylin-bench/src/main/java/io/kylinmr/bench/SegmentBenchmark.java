@@ -4,6 +4,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,17 +23,19 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "segments",
     description =
-        "Times a merge against a rebuild, and one more day's build after many against after one.",
+        "Times a merge against a rebuild. Compares many segments with one: a day's build, the first answer, and the heap.",
     footer = "%nExample: bin/bench.sh segments daily --days 30")
 final class SegmentBenchmark implements Callable<Integer> {
   private enum Part {
     MERGE,
-    DAILY
+    DAILY,
+    START,
+    LOOKUP
   }
 
   private final Path root = Benchmark.checkout();
 
-  @Parameters(paramLabel = "PART", description = "merge or daily; both by default.")
+  @Parameters(paramLabel = "PART", description = "merge, daily, start or lookup; all by default.")
   private List<Part> parts = List.of(Part.values());
 
   @Option(names = "--runs", description = "Runs of each side, taken in turn; 3 by default.")
@@ -40,16 +44,28 @@ final class SegmentBenchmark implements Callable<Integer> {
   @Option(names = "--days", description = "The daily segments of the older cube; 365 by default.")
   private int days = 365;
 
+  @Option(names = "--segments", description = "The same for start; 1000 by default.")
+  private int segments = 1000;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     checkArgument(runs > 0, "--runs must be at least 1.");
     checkArgument(
         days > 1 && days <= DailyRun.MOST_DAYS, "--days must be from 2 to %s.", DailyRun.MOST_DAYS);
+    checkArgument(segments > 1, "--segments must be at least 2.");
     if (parts.contains(Part.MERGE)) {
       merge();
     }
     if (parts.contains(Part.DAILY)) {
       daily();
+    }
+    if (parts.contains(Part.START)) {
+      for (FirstAnswerRun.Question question : FirstAnswerRun.Question.values()) {
+        firstAnswer(ManySegments.START, segments, question);
+      }
+    }
+    if (parts.contains(Part.LOOKUP)) {
+      firstAnswer(ManySegments.LOOKUP, days, FirstAnswerRun.Question.ALL_DAYS);
     }
     return 0;
   }
@@ -67,9 +83,9 @@ final class SegmentBenchmark implements Callable<Integer> {
 
   private void daily() throws IOException, InterruptedException {
     Path rows = DailyRun.writeRows(root.resolve("target/bench/daily"));
-    for (int segments : List.of(1, days)) {
-      System.err.printf("daily: building what is missing of %d segments%n", segments);
-      run(DailyRun.Preparation.class, segments, rows);
+    for (int count : List.of(1, days)) {
+      System.err.printf("daily: building what is missing of %d segments%n", count);
+      run(DailyRun.Preparation.class, count, rows);
     }
     List<Run> all = new ArrayList<>();
     for (int round = 1; round <= runs; round++) {
@@ -84,6 +100,44 @@ final class SegmentBenchmark implements Callable<Integer> {
         all.stream().flatMap(run -> run.stages().stream()).toList(),
         DailyRun.stageName(days),
         DailyRun.stageName(1));
+  }
+
+  private void firstAnswer(ManySegments cube, int many, FirstAnswerRun.Question question)
+      throws IOException, InterruptedException {
+    String title = "%s, %s".formatted(cube, question).toLowerCase(Locale.ROOT).replace('_', ' ');
+    ListMultimap<Integer, Run> made = LinkedListMultimap.create();
+    for (int round = 1; round <= runs; round++) {
+      for (int count : List.of(many, 1)) {
+        Path data =
+            root.resolve(
+                "target/bench/segments/%s-%d".formatted(cube, count).toLowerCase(Locale.ROOT));
+        String[] arguments = {cube.name(), Integer.toString(count), question.name()};
+        System.err.printf("%s: round %d of %d, with %d%n", title, round, runs, count);
+        if (round == 1) {
+          Contender.installation(root, ManySegments.class, arguments).report(data);
+        }
+        made.put(count, Contender.installation(root, FirstAnswerRun.class, arguments).run(data));
+      }
+    }
+    System.out.println(title);
+    List<Run.Stage> stages = new ArrayList<>();
+    made.forEach((count, run) -> run.stages().forEach(stage -> stages.add(named(stage, count))));
+    for (Run.Stage stage : made.get(1).get(0).stages()) {
+      compare(stages, named(stage, many).name(), named(stage, 1).name());
+    }
+    for (String note : List.of(FirstAnswerRun.OPEN_FILES, FirstAnswerRun.HEAP_MB)) {
+      made.asMap()
+          .forEach(
+              (count, side) ->
+                  System.out.printf(
+                      "%-32s %s%n",
+                      note + " with " + count,
+                      side.stream().map(run -> run.notes().get(note)).toList()));
+    }
+  }
+
+  private static Run.Stage named(Run.Stage stage, int count) {
+    return new Run.Stage(stage.name() + " with " + count, true, stage.cpu(), stage.wall(), 0, 0, 0);
   }
 
   private Run run(Class<?> main, int count, Path rows) throws IOException, InterruptedException {
