@@ -691,6 +691,13 @@
         <archive.skip>true</archive.skip>
       </properties>
     </profile>
+    <!-- Builds against the metastores of Hive 2.3 and 3.1, in place of the usual tests. -->
+    <profile>
+      <id>metastores</id>
+      <properties>
+        <test>OldMetastoresIT</test>
+      </properties>
+    </profile>
     <!-- Queries during builds, merges and cleanups, in place of the usual tests. See docs/limits.md. -->
     <profile>
       <id>soak</id>

@@ -73,7 +73,7 @@
             <configuration>
               <artifacts>
                 <artifact>
-                  <file>${project.build.directory}/relocated-2.jar</file>
+                  <file>${project.build.directory}/relocated-3.jar</file>
                   <classifier>shaded</classifier>
                 </artifact>
               </artifacts>
@@ -92,7 +92,7 @@
     <profile>
       <id>relocate</id>
       <activation>
-        <file><missing>${basedir}/target/relocated-2.jar</missing></file>
+        <file><missing>${basedir}/target/relocated-3.jar</missing></file>
       </activation>
       <build>
         <plugins>
@@ -103,7 +103,7 @@
                 <phase>process-resources</phase>
                 <goals><goal>shade</goal></goals>
                 <configuration>
-                  <outputFile>${project.build.directory}/relocated-2.jar</outputFile>
+                  <outputFile>${project.build.directory}/relocated-3.jar</outputFile>
                   <createDependencyReducedPom>false</createDependencyReducedPom>
                   <artifactSet>
                     <excludes><exclude>org.jspecify:*</exclude></excludes>
@@ -116,6 +116,9 @@
                         <exclude>shaded/parquet/**</exclude>
                         <exclude>META-INF/maven/org.apache.parquet/**</exclude>
                         <exclude>parquet.thrift</exclude>
+                        <!-- It would hide the newer one, which commons-text needs. -->
+                        <exclude>org/apache/commons/lang3/**</exclude>
+                        <exclude>META-INF/maven/org.apache.commons/commons-lang3/**</exclude>
                       </excludes>
                     </filter>
                   </filters>

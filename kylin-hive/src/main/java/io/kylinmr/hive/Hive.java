@@ -1,19 +1,27 @@
 package io.kylinmr.hive;
 
+import com.google.common.collect.Lists;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.metastore.Warehouse;
+import org.apache.hadoop.hive.metastore.api.GetPartitionsByNamesRequest;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.thrift.TException;
+import org.slf4j.LoggerFactory;
 
 /**
  * A Hive warehouse. Several threads may call it at once, and an interrupt stops a statement. What
@@ -108,6 +116,66 @@ public interface Hive {
           "Hive has no database %s. It has %s.".formatted(database, String.join(", ", databases)));
     }
     return tables(database);
+  }
+
+  /** The names of all of a table's partitions, such as {@code ds=2024-01-02/hr=5}. */
+  default List<String> partitionNames(Table table) throws IOException, InterruptedException {
+    return askMetastore(
+        metastore ->
+            metastore
+                .getMSC()
+                .listPartitionNames(table.getDbName(), table.getTableName(), (short) -1));
+  }
+
+  /** Those of the named partitions that exist, by name. A thousand cost one call. */
+  default Map<String, Partition> partitions(Table table, List<String> names)
+      throws IOException, InterruptedException {
+    return askMetastore(
+        metastore -> {
+          Map<String, Partition> found = new LinkedHashMap<>();
+          for (List<String> some : Lists.partition(names, 1000)) {
+            GetPartitionsByNamesRequest request =
+                new GetPartitionsByNamesRequest(table.getDbName(), table.getTableName());
+            request.setNames(some);
+            for (Partition each :
+                metastore.getMSC().getPartitionsByNames(request).getPartitions()) {
+              found.put(Warehouse.makePartName(table.getPartitionKeys(), each.getValues()), each);
+            }
+          }
+          return found;
+        });
+  }
+
+  /** Drops a table that {@link HiveSql#createOrcTable} has made, with its files, if it exists. */
+  default void drop(TableName name) throws IOException, InterruptedException {
+    // Before Hive 4 a metastore may keep any external table's files.
+    if (metastoreVersion().matches("[23]\\..*")
+        && describe(name)
+            .filter(table -> Boolean.parseBoolean(table.properties().get("external.table.purge")))
+            .isPresent()) {
+      try {
+        run("ALTER TABLE %s SET TBLPROPERTIES ('EXTERNAL'='FALSE')".formatted(HiveSql.table(name)));
+      } catch (InvalidInputException e) {
+        // The vendors whose managed tables must be transactional do delete the files.
+        LoggerFactory.getLogger(Hive.class).info("{} stays external: {}", name, e.getMessage());
+      }
+    }
+    run(HiveSql.dropTable(name));
+  }
+
+  /** Such as 4.0.1. Older metastores do not tell theirs, and give only 2.3 or 3.x. */
+  default String metastoreVersion() throws IOException, InterruptedException {
+    return askMetastore(metastore -> metastore.getMSC().getServerVersion());
+  }
+
+  /** Whether statements go to a HiveServer2, which may give other rows than the files hold. */
+  default boolean usesHiveServer() {
+    return false;
+  }
+
+  /** Whether rows may be taken from a table's files, past any masks and row filters. */
+  default boolean allowsDirectReading() {
+    return true;
   }
 
   /** A name as the metastore keeps it. */

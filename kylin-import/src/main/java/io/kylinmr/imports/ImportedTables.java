@@ -235,7 +235,7 @@ final class ImportedTables {
       if (own.isPresent()) {
         Optional<HiveTable> present = hive.describe(name);
         if (role.group(1) == null || present.filter(table -> isMadeFor(name, table)).isPresent()) {
-          hive.run(HiveSql.dropTable(other));
+          hive.drop(other);
         } else if (present.isEmpty()) {
           Staging.finish(folderOf(own.get()));
           rename(other, name);

@@ -44,6 +44,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * A whole installation in this process, wired together. Hive and HBase start when they are first
@@ -88,21 +89,29 @@ public record Kylin(
   }
 
   public static Kylin open(Path data, Settings settings, Clock clock) throws IOException {
+    return open(data, settings, clock, UnaryOperator.identity());
+  }
+
+  /** {@code changes} may replace parts of the runtime that the settings name. */
+  public static Kylin open(
+      Path data, Settings settings, Clock clock, UnaryOperator<Platform> changes)
+      throws IOException {
     // A bad value is refused now, not in the middle of the first job that reads it.
     SETTINGS.all().forEach(settings::get);
     Closer closer = Closer.create();
     try {
-      return wire(data, settings, clock, closer);
+      return wire(data, settings, clock, changes, closer);
     } catch (IOException | RuntimeException e) {
       closer.close();
       throw e;
     }
   }
 
-  private static Kylin wire(Path data, Settings settings, Clock clock, Closer closer)
+  private static Kylin wire(
+      Path data, Settings settings, Clock clock, UnaryOperator<Platform> changes, Closer closer)
       throws IOException {
     DataFolder folder = closer.register(DataFolder.open(data));
-    Platform platform = Platform.open(folder, settings, System.getenv(), closer);
+    Platform platform = changes.apply(Platform.open(folder, settings, System.getenv(), closer));
     MetadataStore metadata = platform.home().open(platform.hbase());
     CubeRepository cubes = new CubeRepository(metadata);
     StorageLocationCheck.check(folder, metadata, settings, StorageLocationCheck.hasSegments(cubes));

@@ -12,6 +12,7 @@ import io.kylinmr.hive.driver.DriverHive;
 import io.kylinmr.hive.driver.Session;
 import io.kylinmr.hive.driver.SiteHooks;
 import io.kylinmr.hive.jdbc.HiveServer;
+import io.kylinmr.hive.metastore.MetastoreService;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.workspace.Workspace;
@@ -33,6 +34,7 @@ public final class ClusterHive extends DriverHive {
   private static final String SITE_FILE = "hive-site.xml";
 
   private final Supplier<HiveConf> conf;
+  private final MetastoreService service;
   private final Lock metastore;
   private final Yarn yarn;
   private final Workspace workspace;
@@ -66,6 +68,7 @@ public final class ClusterHive extends DriverHive {
               }
               return conf;
             }),
+        new MetastoreService(),
         new ReentrantLock(true),
         hadoop.yarn(),
         hadoop.workspace(),
@@ -74,11 +77,13 @@ public final class ClusterHive extends DriverHive {
 
   private ClusterHive(
       Supplier<HiveConf> conf,
+      MetastoreService service,
       Lock metastore,
       Yarn yarn,
       Workspace workspace,
       Optional<YarnJobs.Step> step) {
     this.conf = conf;
+    this.service = service;
     this.metastore = metastore;
     this.yarn = yarn;
     this.workspace = workspace;
@@ -107,6 +112,7 @@ public final class ClusterHive extends DriverHive {
     own.set(SCRATCH_KEY, workspace.workFolder(owner).describe("hive"));
     return new ClusterHive(
         () -> own,
+        service,
         metastore,
         yarn,
         workspace,
@@ -120,7 +126,8 @@ public final class ClusterHive extends DriverHive {
 
   @Override
   protected Session open(Cancellation cancellation) throws IOException, InterruptedException {
-    Session session = new Session(conf.get(), metastore, new YarnJobs(yarn, step), cancellation);
+    Session session =
+        new Session(service.adapt(conf.get()), metastore, new YarnJobs(yarn, step), cancellation);
     try {
       // The compiler would report a metastore that is down as a fault of the statement.
       session.ask(hive -> hive.getDatabase("default"));

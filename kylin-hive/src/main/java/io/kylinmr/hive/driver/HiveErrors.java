@@ -42,8 +42,16 @@ public final class HiveErrors {
             .replaceFirst("^\\w+Exception\\(message:(.*)\\)$", "$1")
             .replaceFirst("^\\[Error \\d+]: ", "")
             .strip();
+    if (reason.contains("with a non-ACID transaction manager")) {
+      reason += ". For a transactional table, set kylin.source.hive.jdbc-url to a HiveServer2.";
+    }
     return new InvalidInputException(
         reason.isEmpty() ? "Hive's job failed. The log has the cause." : "Hive says: " + reason, e);
+  }
+
+  /** A failed call to the metastore, which can be retried. */
+  public static IOException ofMetastore(Exception e) {
+    return new IOException("Hive's metastore failed: " + rootMessage(e), e);
   }
 
   /** Throws if a service that is down, or a full disk, has caused the failure. */

@@ -182,7 +182,7 @@ public final class Session implements AutoCloseable {
     try {
       return call.apply(Hive.get(conf));
     } catch (HiveException | TException e) {
-      throw new IOException("Hive's metastore failed: " + HiveErrors.rootMessage(e), e);
+      throw HiveErrors.ofMetastore(e);
     } finally {
       metastore.unlock();
     }

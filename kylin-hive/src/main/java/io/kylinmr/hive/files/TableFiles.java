@@ -34,8 +34,8 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.common.FileUtils;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.ql.metadata.Partition;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.orc.Reader;
 import org.slf4j.Logger;
@@ -90,11 +90,7 @@ public final class TableFiles {
     table = hive.askMetastore(metastore -> metastore.getTable(database, name));
     parts =
         table.isPartitioned()
-            ? hive
-                .askMetastore(metastore -> metastore.getPartitionNames(database, name, (short) -1))
-                .stream()
-                .map(TableFiles::part)
-                .toList()
+            ? hive.partitionNames(table.getTTable()).stream().map(TableFiles::part).toList()
             : List.of(new Part("", Map.of()));
   }
 
@@ -156,10 +152,8 @@ public final class TableFiles {
     }
     Map<String, StorageDescriptor> stored = new HashMap<>();
     if (table.isPartitioned()) {
-      for (Partition partition :
-          hive.askMetastore(metastore -> metastore.getPartitionsByNames(table, names))) {
-        stored.put(partition.getName(), partition.getTPartition().getSd());
-      }
+      hive.partitions(table.getTTable(), names)
+          .forEach((name, each) -> stored.put(name, each.getSd()));
     } else {
       stored.put("", table.getSd());
     }
@@ -185,12 +179,14 @@ public final class TableFiles {
     if (owners.isEmpty() || !table.isPartitioned()) {
       return;
     }
-    for (Partition inner : hive.askMetastore(metastore -> metastore.getAllPartitionsOf(table))) {
-      String outer = owners.get(Path.getPathWithoutSchemeAndAuthority(inner.getDataLocation()));
+    List<String> all = parts.stream().map(Part::name).toList();
+    for (Map.Entry<String, Partition> inner : hive.partitions(table.getTTable(), all).entrySet()) {
+      Path folder = new Path(inner.getValue().getSd().getLocation());
+      String outer = owners.get(Path.getPathWithoutSchemeAndAuthority(folder));
       if (outer != null) {
         throw new InvalidInputException(
             "The partition %s of %s lies in the folder of its partition %s, so its rows would be read twice. Give %3$s a folder of its own, with ALTER TABLE ... SET LOCATION."
-                .formatted(inner.getName(), described.name(), outer));
+                .formatted(inner.getKey(), described.name(), outer));
       }
     }
   }

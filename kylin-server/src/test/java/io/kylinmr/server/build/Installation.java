@@ -27,7 +27,11 @@ final class Installation implements Closeable {
   }
 
   Installation(Path folder, Clock clock) throws IOException {
-    kylin = Kylin.open(folder, Settings.DEFAULTS, clock);
+    this(Kylin.open(folder, Settings.DEFAULTS, clock));
+  }
+
+  Installation(Kylin kylin) {
+    this.kylin = kylin;
   }
 
   Kylin kylin() {

@@ -3,7 +3,6 @@ package io.kylinmr.source.hive;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
-import io.kylinmr.hive.HiveSql;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
@@ -48,6 +47,6 @@ public record FlatTableCleanup(Hive hive, String installationId, Settings settin
 
   @Override
   public void delete(Item item) throws IOException, InterruptedException {
-    hive.run(HiveSql.dropTable(TableName.parse(item.name())));
+    hive.drop(TableName.parse(item.name()));
   }
 }

@@ -77,12 +77,14 @@ record HCatalogInput(Map<String, String> settings, Path location, Configuration 
   /** What lets tasks read a table, not a view, without the metastore. */
   private static String jobInfo(Hive hive, TableName name)
       throws IOException, InterruptedException {
-    Configuration input = hive.configuration();
-    input.setBoolean(HCatConstants.HCAT_HIVE_CLIENT_DISABLE_CACHE, true);
-    hive.askMetastore(
-        metastore ->
-            HCatInputFormat.setInput(input, Hive.lower(name.database()), Hive.lower(name.name())));
-    return input.getRaw(HCatConstants.HCAT_KEY_JOB_INFO);
+    return hive.askMetastore(
+        metastore -> {
+          // HCatalog makes a client of its own, and only a session's settings suit every metastore.
+          Configuration input = new Configuration(metastore.getConf());
+          input.setBoolean(HCatConstants.HCAT_HIVE_CLIENT_DISABLE_CACHE, true);
+          HCatInputFormat.setInput(input, Hive.lower(name.database()), Hive.lower(name.name()));
+          return input.getRaw(HCatConstants.HCAT_KEY_JOB_INFO);
+        });
   }
 
   @Override

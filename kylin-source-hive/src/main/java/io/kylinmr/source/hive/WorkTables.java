@@ -127,7 +127,7 @@ record WorkTables(Hive hive, String installationId, FlatTable table) {
   }
 
   void drop(TableName name) throws IOException, InterruptedException {
-    hive.run(HiveSql.dropTable(name));
+    hive.drop(name);
   }
 
   static void dropAll(Hive hive, String id, Settings settings, boolean keepFlat)
@@ -136,7 +136,7 @@ record WorkTables(Hive hive, String installationId, FlatTable table) {
     for (TableName name : hive.tables(flat.database())) {
       if (name.name().matches(flat.name() + "(_LOST|_EVEN|_LOOKUP_\\d+)?")
           && !(keepFlat && name.equals(flat))) {
-        hive.run(HiveSql.dropTable(name));
+        hive.drop(name);
       }
     }
   }
