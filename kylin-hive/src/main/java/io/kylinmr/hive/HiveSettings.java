@@ -69,6 +69,10 @@ public final class HiveSettings {
   public static final Setting<String> JDBC_PASSWORD_FILE =
       Setting.file("kylin.source.hive.jdbc-password-file");
 
+  /** Whether HiveServer2's masks and row filters do not apply to us. Only the server may say so. */
+  public static final Setting<Boolean> DIRECT_WITH_HIVESERVER2 =
+      Setting.flag("kylin.source.hive.direct-with-hiveserver2", false);
+
   public static final List<Setting<?>> ALL =
       List.of(
           FLAT_TABLE_DATABASE,
@@ -79,7 +83,8 @@ public final class HiveSettings {
           BEELINE_PARAMS,
           JDBC_URL,
           JDBC_USER,
-          JDBC_PASSWORD_FILE);
+          JDBC_PASSWORD_FILE,
+          DIRECT_WITH_HIVESERVER2);
 
   private HiveSettings() {}
 }

@@ -64,25 +64,35 @@ public final class JdbcHive implements Hive {
   private final HiveServer server;
   private final Hive metastore;
   private final Yarn yarn;
+  private final boolean direct;
   private final Map<String, String> overrides;
   private final List<String> owners;
   private final Consumer<String> log;
 
   /** Calls to the metastore go to {@code metastore}, and statements to {@code server}. */
   public JdbcHive(HiveServer server, Hive metastore, Yarn yarn, Settings settings) {
-    this(server, metastore, yarn, HiveSettings.OVERRIDES.ofServer(settings), List.of(), line -> {});
+    this(
+        server,
+        metastore,
+        yarn,
+        settings.get(HiveSettings.DIRECT_WITH_HIVESERVER2),
+        HiveSettings.OVERRIDES.ofServer(settings),
+        List.of(),
+        line -> {});
   }
 
   private JdbcHive(
       HiveServer server,
       Hive metastore,
       Yarn yarn,
+      boolean direct,
       Map<String, String> overrides,
       List<String> owners,
       Consumer<String> log) {
     this.server = server;
     this.metastore = metastore;
     this.yarn = yarn;
+    this.direct = direct;
     this.overrides = overrides;
     this.owners = owners;
     this.log = log;
@@ -142,7 +152,8 @@ public final class JdbcHive implements Hive {
     yarn.kill(owner);
     Map<String, String> own = new HashMap<>(overrides);
     own.putAll(HiveSettings.OVERRIDES.ofCube(settings));
-    return new JdbcHive(server, metastore, yarn, own, List.of(owner), new StatementLog(context));
+    return new JdbcHive(
+        server, metastore, yarn, direct, own, List.of(owner), new StatementLog(context));
   }
 
   @FunctionalInterface
@@ -220,6 +231,16 @@ public final class JdbcHive implements Hive {
       all.merge(key, tags, (theirs, ours) -> theirs + "," + ours);
     }
     return all;
+  }
+
+  @Override
+  public boolean usesHiveServer() {
+    return true;
+  }
+
+  @Override
+  public boolean allowsDirectReading() {
+    return direct;
   }
 
   @Override

@@ -9,7 +9,6 @@ import io.kylinmr.cube.stored.Folder;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.hive.HiveTable;
-import io.kylinmr.hive.jdbc.HiveServer;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
@@ -62,7 +61,10 @@ public final class DirectPlanner {
         "of %s",
         HiveSettings.INPUT.key());
     // HiveServer2 may mask columns or hide rows, and reading the files would bypass that.
-    unless(!HiveServer.isWanted(settings), "tables are read through HiveServer2");
+    unless(
+        hive.allowsDirectReading(),
+        "tables are read through HiveServer2, and %s is false",
+        HiveSettings.DIRECT_WITH_HIVESERVER2.key());
   }
 
   public DirectReading plan(Folder work)
