@@ -18,7 +18,12 @@ import picocli.CommandLine.Parameters;
 /** The command behind {@code bin/bench.sh}. */
 @Command(
     name = "bench.sh",
-    subcommands = {QueryBenchmark.class, SegmentBenchmark.class, AdvisorBenchmark.class},
+    subcommands = {
+      QueryBenchmark.class,
+      HeavyBenchmark.class,
+      SegmentBenchmark.class,
+      AdvisorBenchmark.class
+    },
     description = "Times builds beside Apache Kylin and DuckDB, and checks every run's totals.",
     footer = "%nExample: bin/bench.sh wide skewed --contender mr,duckdb --algorithm auto --runs 1")
 public final class Benchmark implements Callable<Integer> {

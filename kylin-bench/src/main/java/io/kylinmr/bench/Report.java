@@ -1,6 +1,7 @@
 package io.kylinmr.bench;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -122,16 +123,8 @@ record Report(int version, List<Target> targets, List<Summary> summaries, Result
     lines.add("");
     lines.add(results.scale() == 1 ? "Targets" : "Targets, which are meant for --scale 1");
     for (Target target : targets) {
-      Double measured = target.measured();
-      if (measured != null) {
-        lines.add(
-            "%-62s %8s  %-8s %5s  %s"
-                .formatted(
-                    target.name(),
-                    number(measured),
-                    words(target.kind()),
-                    number(target.bound()),
-                    words(target.verdict())));
+      if (target.measured() != null) {
+        lines.add(line(target));
       }
     }
     lines.add(
@@ -140,6 +133,17 @@ record Report(int version, List<Target> targets, List<Summary> summaries, Result
                 targets.stream().filter(target -> target.measured() == null).count(),
                 targets.size()));
     return lines;
+  }
+
+  /** For a target that was measured. */
+  static String line(Target target) {
+    return "%-62s %8s  %-8s %5s  %s"
+        .formatted(
+            target.name(),
+            number(requireNonNull(target.measured())),
+            words(target.kind()),
+            number(target.bound()),
+            words(target.verdict()));
   }
 
   private static String words(Enum<?> value) {
