@@ -15,7 +15,10 @@ import java.util.stream.IntStream;
  */
 record Aggregation(Operator input, int keys, List<Total> totals) implements Operator {
   /** Runs are merged early once they take what this many batches do, or else as memory demands. */
-  private static final int BATCHES_HELD = 16;
+  private static final int BATCHES_HELD = 40;
+
+  /** Merging takes about three times what the runs do, and other queries need room too. */
+  private static final int SHARES_OF_MEMORY = 5;
 
   private static final int SAMPLES_PER_RANGE = 16;
 
@@ -25,7 +28,7 @@ record Aggregation(Operator input, int keys, List<Total> totals) implements Oper
     HeldRows runs = new HeldRows(run);
     long looseLimit = run.batchBytes();
     long runsLimit =
-        Math.min(BATCHES_HELD * run.batchBytes(), Runtime.getRuntime().maxMemory() / 16);
+        Math.min(BATCHES_HELD * run.batchBytes(), run.budget().capacity() / SHARES_OF_MEMORY);
     Iterator<Batch> batches =
         run.batches(input.then((batch, same) -> isRun(batch, run) ? group(batch, run) : batch));
     while (batches.hasNext()) {

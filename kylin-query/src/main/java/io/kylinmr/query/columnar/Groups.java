@@ -29,6 +29,9 @@ public final class Groups {
     return run.working(
         (long) rows * (Keys.WORKING_BYTES + Long.BYTES * columns.size()),
         () -> {
+          if (columns.size() == 1 && areKeys(columns.get(0).codes)) {
+            return of(new long[][] {columns.get(0).codes}, run.budget()::countRow);
+          }
           Keys keys = new Keys(rows);
           for (Coded column : columns) {
             run.check();
@@ -36,6 +39,15 @@ public final class Groups {
           }
           return of(keys.words(), run.budget()::countRow);
         });
+  }
+
+  /** Whether the kernel takes them as they are: none is negative, and so none is NULL. */
+  private static boolean areKeys(long[] codes) {
+    long bits = 0;
+    for (long code : codes) {
+      bits |= code;
+    }
+    return bits >= 0;
   }
 
   /** One row of each group. */

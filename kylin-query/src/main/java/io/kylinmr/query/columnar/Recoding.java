@@ -8,9 +8,13 @@ import io.kylinmr.query.runtime.QueryBudget;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.apache.calcite.runtime.Utilities;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +23,13 @@ import org.jspecify.annotations.Nullable;
  * that the vectors use, not the sizes of their dictionaries.
  */
 final class Recoding {
-  /** The rows of all the vectors that have one coding, grouped by their codes. */
-  private record Use(List<Integer> parts, Groups groups, Coded distinct) {}
+  /**
+   * The vectors that have one coding.
+   *
+   * @param distinct in ascending order, at least the values that they use
+   * @param places gives each of the vectors' rows its place in {@code distinct}
+   */
+  private record Use(List<Integer> parts, Coded distinct, List<Supplier<int[]>> places) {}
 
   /** A dictionary, and for each of some uses, the ids that its distinct values have there. */
   private record Merged(Dictionary dictionary, List<int[]> ids) {}
@@ -53,22 +62,46 @@ final class Recoding {
         byCoding.keySet().stream().allMatch(Coding.Texts.class::isInstance)
             ? byUnion(uses, rows, run)
             : byValue(uses, run);
+    Map<Integer, Supplier<Coded>> recoded = new TreeMap<>();
     for (int i = 0; i < uses.size(); i++) {
-      int start = 0;
+      Coded own = values.get(i);
+      Iterator<Supplier<int[]>> places = uses.get(i).places().iterator();
       for (int part : uses.get(i).parts()) {
-        int end = start + parts.get(part).size();
-        parts.set(
-            part, values.get(i).select(Arrays.copyOfRange(uses.get(i).groups().ofRow, start, end)));
-        start = end;
+        Supplier<int[]> ofPart = places.next();
+        recoded.put(part, () -> own.select(ofPart.get()));
       }
     }
-    return parts;
+    return run.each(List.copyOf(recoded.values()), rows, Supplier::get);
   }
 
   private static Use use(List<Integer> some, List<Coded> parts, Run run) {
-    Coded all = Vectors.concat(some.stream().map(parts::get).toList());
+    List<Coded> own = some.stream().map(parts::get).toList();
+    List<Supplier<int[]>> places = new ArrayList<>();
+    // With this many rows, finding out which values they use costs more than taking them all.
+    if (own.get(0).coding instanceof Coding.Texts texts
+        && own.stream().mapToLong(Coded::size).sum() > texts.dictionary().size() / 2) {
+      own.forEach(part -> places.add(() -> idsOf(part)));
+      return new Use(
+          some, new Coded(LongStream.range(0, texts.dictionary().size()).toArray(), texts), places);
+    }
+    Coded all = Vectors.concat(own);
     Groups groups = Groups.of(List.of(all), all.size(), run);
-    return new Use(some, groups, all.select(groups.members()));
+    int end = 0;
+    for (Coded part : own) {
+      int start = end;
+      end += part.size();
+      places.add(() -> Arrays.copyOfRange(groups.ofRow, start, start + part.size()));
+    }
+    return new Use(some, all.select(groups.members()), places);
+  }
+
+  /** A dictionary's ids, with -1 for NULL. */
+  private static int[] idsOf(Coded part) {
+    int[] ids = new int[part.size()];
+    for (int row = 0; row < ids.length; row++) {
+      ids[row] = part.codes[row] == Vector.NULL ? -1 : (int) part.codes[row];
+    }
+    return ids;
   }
 
   /** Each use's distinct values, as ids of the union of their dictionaries. */

@@ -24,6 +24,10 @@ final class MemoryPool {
     capacity = given > 0 ? given : (long) (Runtime.getRuntime().maxMemory() * SHARE_OF_HEAP);
   }
 
+  long capacity() {
+    return capacity;
+  }
+
   void add(QueryBudget query) {
     queries.add(query);
   }

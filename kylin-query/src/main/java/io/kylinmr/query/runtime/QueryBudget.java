@@ -124,6 +124,11 @@ public final class QueryBudget implements AutoCloseable {
     held.addAndGet(-fewer);
   }
 
+  /** The bytes that all queries together may reserve. */
+  public long capacity() {
+    return pool.capacity();
+  }
+
   /** The bytes that are reserved now. */
   public long held() {
     return held.get();
