@@ -8,9 +8,11 @@ import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A lookup table's rows, as they were when a segment was built. */
 public final class Snapshot {
   private static final BinaryFormat FORMAT = new BinaryFormat("snapshot", 1);
+  private static final int MOST_SHARED_BYTES = 1 << 20;
 
   /** Takes {@code count} rows from row {@code start} on, as a vector for each column. */
   @FunctionalInterface
@@ -68,7 +71,9 @@ public final class Snapshot {
                 indexes.get(column).intStream().mapToLong(index -> index < 0 ? 1 : 0).toArray(),
                 0,
                 rowCount());
-            values.get(column).write(out);
+            int[] held = indexes.get(column).intStream().filter(index -> index >= 0).toArray();
+            ValueList list = values.get(column);
+            (held.length == list.size() ? list : list.select(held)).write(out);
           }
         });
   }
@@ -95,6 +100,44 @@ public final class Snapshot {
     Snapshot copy = new Snapshot(narrower);
     copy.addRows(this, IntStream.range(0, rowCount()).toArray());
     return copy;
+  }
+
+  /**
+   * The same rows, where those of these columns that have few values hold each once. Rows that are
+   * read in any order then find their values in the processor's cache.
+   */
+  public Snapshot withSharedValues(Collection<String> columnNames) {
+    Snapshot copy = new Snapshot(table);
+    for (int column = 0; column < values.size(); column++) {
+      copy.values.set(column, values.get(column));
+      copy.indexes.set(column, indexes.get(column));
+      if (columnNames.contains(table.columns().get(column).name())) {
+        copy.shareValues(column);
+      }
+    }
+    return copy;
+  }
+
+  private void shareValues(int column) {
+    Column declared = table.columns().get(column);
+    ValueSet distinct = new ValueSet(declared.type());
+    IntArrayList shared = new IntArrayList(rowCount());
+    long[] numbers = new long[RowBatch.CAPACITY];
+    forEachBatch(
+        List.of(declared.name()),
+        (vectors, start, count) -> {
+          if (distinct.memoryBytes() <= MOST_SHARED_BYTES) {
+            Fingerprints.of(vectors.get(0), count, numbers);
+            distinct.add(vectors.get(0), count, numbers, numbers);
+            for (int row = 0; row < count; row++) {
+              shared.add((int) numbers[row]);
+            }
+          }
+        });
+    if (shared.size() == rowCount()) {
+      values.set(column, distinct.values());
+      indexes.set(column, shared);
+    }
   }
 
   /** Appends rows of another snapshot, by the names of the columns. Those it lacks are NULL. */
@@ -166,6 +209,9 @@ public final class Snapshot {
 
   /** A row whose key another row has too. A key with a NULL joins nothing, so it may repeat. */
   public OptionalInt duplicateKey(List<String> keyColumns) {
+    if (new LongOpenHashSet(hashesOfKeys(keyColumns)).size() == rowCount()) {
+      return OptionalInt.empty();
+    }
     int[] columns = positionsOf(keyColumns);
     int[] rows = rowsSortedBy(columns);
     return IntStream.range(1, rows.length)
@@ -202,11 +248,7 @@ public final class Snapshot {
    * process, and for any order of the rows.
    */
   public Map<String, Long> digests(List<String> keyColumns) {
-    long[] keys = new long[rowCount()];
-    for (String column : keyColumns) {
-      long[] hashes = hashesOf(column);
-      Arrays.setAll(keys, row -> Fingerprints.mix(keys[row] + hashes[row]));
-    }
+    long[] keys = hashesOfKeys(keyColumns);
     Map<String, Long> digests = new HashMap<>();
     for (Column column : table.columns()) {
       long[] hashes = hashesOf(column.name());
@@ -217,6 +259,15 @@ public final class Snapshot {
               .sum());
     }
     return digests;
+  }
+
+  private long[] hashesOfKeys(List<String> keyColumns) {
+    long[] keys = new long[rowCount()];
+    for (String column : keyColumns) {
+      long[] hashes = hashesOf(column);
+      Arrays.setAll(keys, row -> Fingerprints.mix(keys[row] + hashes[row]));
+    }
+    return keys;
   }
 
   private long[] hashesOf(String column) {

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds a snapshot's rows by a key; the first, where several have it. Safe for many threads. */
 public final class SnapshotIndex {
@@ -22,8 +23,12 @@ public final class SnapshotIndex {
 
   private final int[] rowOfNumber;
 
+  /** If there is one, it stands for all the above. */
+  private final @Nullable DenseIndex dense;
+
   public SnapshotIndex(Snapshot snapshot, List<String> key) {
-    long[] combined = numberColumn(snapshot, key.get(0));
+    dense = DenseIndex.of(snapshot, key);
+    long[] combined = dense != null ? new long[0] : numberColumn(snapshot, key.get(0));
     for (String name : key.subList(1, key.size())) {
       long[] numbers = numberColumn(snapshot, name);
       Long2IntMap known = new Long2IntOpenHashMap();
@@ -46,7 +51,8 @@ public final class SnapshotIndex {
   }
 
   public long memoryBytes() {
-    return (long) Integer.BYTES * rowOfNumber.length
+    return (dense == null ? 0 : dense.memoryBytes())
+        + (long) Integer.BYTES * rowOfNumber.length
         + columns.stream().mapToLong(ValueSet::memoryBytes).sum()
         + pairs.stream().mapToLong(known -> PAIR_BYTES * known.size()).sum();
   }
@@ -89,6 +95,10 @@ public final class SnapshotIndex {
 
   /** Fills {@code found} with the snapshot's row for each of these keys, or -1. */
   public void find(List<ColumnVector> key, int rows, int[] found) {
+    if (dense != null) {
+      dense.find(key.get(0), rows, found);
+      return;
+    }
     long[] combined = new long[rows];
     columns.get(0).find(key.get(0), rows, combined);
     for (int column = 1; column < key.size(); column++) {

@@ -63,10 +63,10 @@ public final class ValueList {
     int previous = 0;
     for (int left = count; left > 0; left--) {
       int shared = in.readCount();
-      byte[] rest = in.readBytes();
-      int start = values.append(shared + rest.length);
+      int rest = in.readCount();
+      int start = values.append(shared + rest);
       System.arraycopy(values.bytes, previous, values.bytes, start, shared);
-      System.arraycopy(rest, 0, values.bytes, start + shared, rest.length);
+      in.readInto(values.bytes, start + shared, rest);
       previous = start;
     }
     values.bytes = Arrays.copyOf(values.bytes, Math.max(1, values.starts[values.size]));
@@ -175,19 +175,24 @@ public final class ValueList {
 
   boolean matches(int index, ColumnVector column, int row) {
     if (layout == DataType.Layout.BYTES) {
-      int start = column.start()[row];
-      return Arrays.equals(
-          bytes,
-          starts[index],
-          starts[index + 1],
-          column.bytes()[row],
-          start,
-          start + column.length()[row]);
+      int length = column.length()[row];
+      return length == lengthOf(index)
+          && equal(bytes, starts[index], column.bytes()[row], column.start()[row], length);
     }
     return layout == DataType.Layout.LONG
         ? (wordOf(index, 0) ^ Long.MIN_VALUE) == column.low()[row]
         : (wordOf(index, 0) ^ Long.MIN_VALUE) == column.high()[row]
             && wordOf(index, 1) == column.low()[row];
+  }
+
+  /** Most keys are a word or two long, for which the library's way is slow to start. */
+  private static boolean equal(byte[] left, int from, byte[] right, int start, int length) {
+    int last = length - Long.BYTES;
+    if (last < 0 || last > Long.BYTES) {
+      return Arrays.equals(left, from, from + length, right, start, start + length);
+    }
+    return (long) LONGS.get(left, from) == (long) LONGS.get(right, start)
+        && (long) LONGS.get(left, from + last) == (long) LONGS.get(right, start + last);
   }
 
   int compare(int index, ValueList other, int otherIndex) {

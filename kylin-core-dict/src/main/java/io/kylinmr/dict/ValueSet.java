@@ -17,7 +17,10 @@ public final class ValueSet {
   private final ValueList values;
   private long[] fingerprints = new long[8];
 
-  /** Open addressing; a slot holds a value's number plus one. */
+  /**
+   * Open addressing. A slot holds a value's number plus one, and in the bits to spare those of its
+   * hash, so that a probe need not look at other values.
+   */
   private int[] slots = new int[64];
 
   private int count;
@@ -37,7 +40,13 @@ public final class ValueSet {
   /** A set that shares {@code distinct}, and numbers its values as they stand. */
   static ValueSet over(ValueList distinct) {
     ValueSet set = new ValueSet(distinct);
-    set.addAll(distinct);
+    set.count = distinct.size();
+    set.fingerprints = new long[set.count];
+    forEachBatch(
+        distinct,
+        (column, start, rows, prints) ->
+            System.arraycopy(prints, 0, set.fingerprints, start, rows));
+    set.rehash();
     return set;
   }
 
@@ -62,7 +71,7 @@ public final class ValueSet {
       int number = ABSENT;
       if (!nulls[row]) {
         int slot = slotOf(column, row, prints[row]);
-        number = slots[slot] - 1;
+        number = numberIn(slot);
         if (number == ABSENT) {
           number = count;
           insert(slot, column, row, prints[row]);
@@ -73,6 +82,15 @@ public final class ValueSet {
   }
 
   public void addAll(ValueList more) {
+    forEachBatch(more, (column, start, rows, prints) -> add(column, rows, prints, prints));
+  }
+
+  @FunctionalInterface
+  private interface Batches {
+    void accept(ColumnVector column, int start, int rows, long[] prints);
+  }
+
+  private static void forEachBatch(ValueList more, Batches batches) {
     ColumnVector column = new ColumnVector(more.type(), RowBatch.CAPACITY);
     long[] prints = new long[RowBatch.CAPACITY];
     for (int start = 0; start < more.size(); start += RowBatch.CAPACITY) {
@@ -81,7 +99,7 @@ public final class ValueSet {
         more.copyTo(start + row, column, row);
       }
       Fingerprints.of(column, rows, prints);
-      add(column, rows, prints, prints);
+      batches.accept(column, start, rows, prints);
     }
   }
 
@@ -106,7 +124,7 @@ public final class ValueSet {
     prefetch(numbers, rows);
     boolean[] nulls = column.nulls();
     for (int row = 0; row < rows; row++) {
-      numbers[row] = nulls[row] ? ABSENT : slots[slotOf(column, row, numbers[row])] - 1;
+      numbers[row] = nulls[row] ? ABSENT : numberIn(slotOf(column, row, numbers[row]));
     }
   }
 
@@ -118,30 +136,37 @@ public final class ValueSet {
     int mask = slots.length - 1;
     int[] numbers = new int[rows];
     for (int row = 0; row < rows; row++) {
-      numbers[row] = Math.max(0, slots[home(prints[row]) & mask] - 1);
+      int hash = home(prints[row]);
+      int held = slots[hash & mask];
+      numbers[row] = ((held ^ hash) & ~mask) == 0 ? Math.max(0, (held & mask) - 1) : 0;
     }
     long read = 0;
-    for (int number : numbers) {
-      read += fingerprints[number];
-    }
-    if (values.type().layout() != DataType.Layout.LONG) {
-      for (int number : numbers) {
-        read += values.firstByte(number);
-      }
+    for (int row = 0; row < rows; row++) {
+      read +=
+          Fingerprints.isExact(prints[row])
+              ? fingerprints[numbers[row]]
+              : values.firstByte(numbers[row]);
     }
     fetched = read;
   }
 
   private int slotOf(ColumnVector column, int row, long print) {
     int mask = slots.length - 1;
-    for (int slot = home(print) & mask; ; slot = (slot + 1) & mask) {
-      int number = slots[slot] - 1;
+    int hash = home(print);
+    for (int slot = hash & mask; ; slot = (slot + 1) & mask) {
+      int number = numberIn(slot);
       if (number == ABSENT
-          || (fingerprints[number] == print
-              && (Fingerprints.isExact(print) || values.matches(number, column, row)))) {
+          || (((slots[slot] ^ hash) & ~mask) == 0
+              && (Fingerprints.isExact(print)
+                  ? fingerprints[number] == print
+                  : values.matches(number, column, row)))) {
         return slot;
       }
     }
+  }
+
+  private int numberIn(int slot) {
+    return (slots[slot] & (slots.length - 1)) - 1;
   }
 
   private static int home(long print) {
@@ -149,27 +174,34 @@ public final class ValueSet {
   }
 
   private void insert(int slot, ColumnVector column, int row, long print) {
-    if (count == values.size()) { // A shared list has the value already.
-      values.add(column, row);
-    }
+    values.add(column, row);
     fingerprints = LongArrays.grow(fingerprints, count + 1);
     fingerprints[count] = print;
-    slots[slot] = ++count;
-    // Small sets stay sparse: a mispredicted probe costs more than the memory does.
-    if (count > slots.length / (slots.length < 1 << 14 ? 16 : 2)) {
+    slots[slot] = (home(print) & -slots.length) | ++count;
+    if (isTooFull(slots.length)) {
       rehash();
     }
   }
 
+  /** Small sets stay sparse: a mispredicted probe costs more than the memory does. */
+  private boolean isTooFull(int slotCount) {
+    return count > slotCount / (slotCount < 1 << 14 ? 16 : 2);
+  }
+
   private void rehash() {
-    slots = new int[slots.length * 2];
-    int mask = slots.length - 1;
+    int slotCount = slots.length;
+    while (isTooFull(slotCount)) {
+      slotCount *= 2;
+    }
+    slots = new int[slotCount];
+    int mask = slotCount - 1;
     for (int number = 0; number < count; number++) {
-      int slot = home(fingerprints[number]) & mask;
+      int hash = home(fingerprints[number]);
+      int slot = hash & mask;
       while (slots[slot] != 0) {
         slot = (slot + 1) & mask;
       }
-      slots[slot] = number + 1;
+      slots[slot] = (hash & ~mask) | (number + 1);
     }
   }
 }

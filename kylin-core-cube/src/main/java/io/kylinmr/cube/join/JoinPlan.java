@@ -40,7 +40,11 @@ public final class JoinPlan {
     Model model = definition.model();
     Map<TableName, Snapshot> snapshots = new HashMap<>();
     for (Table lookup : model.lookups().keySet()) {
-      snapshots.put(lookup.name(), segment.snapshot(lookup));
+      snapshots.put(
+          lookup.name(),
+          segment
+              .snapshot(lookup)
+              .withSharedValues(definition.flatColumns().stream().map(ColumnRef::name).toList()));
     }
     return new JoinPlan(
         definition.flatColumns(),

@@ -9,12 +9,11 @@ import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.metadata.type.RowBatch;
 import java.util.Arrays;
-import java.util.BitSet;
 
 /** Exact COUNT DISTINCT. Cells hold the values' places in the segment's own dictionary. */
 record DistinctType(Argument argument, DictionaryCodec codec) implements MeasureType {
   /** A bitmap beats sorting for a cell with more than one in this many of the dictionary's ids. */
-  private static final int SPARSEST_FOR_BITMAP = 512;
+  private static final int SPARSEST_FOR_BITMAP = 2048;
 
   /** Ids are packed this many at a time, so a huge cell is never copied as longs. */
   private static final int CHUNK = 32 * ByteWriter.PACKED_RUN;
@@ -109,7 +108,8 @@ record DistinctType(Argument argument, DictionaryCodec codec) implements Measure
     @Override
     Compactor compactor() {
       long maxSorted = 1 + codec.domain().max() / SPARSEST_FOR_BITMAP;
-      BitSet seen = new BitSet();
+      long[] seen =
+          new long[entries.length > maxSorted ? (int) (codec.domain().max() / Long.SIZE) + 1 : 0];
       return (pooled, from, to, start) ->
           to - from <= maxSorted
               ? keepOnceBySorting(pooled, from, to, start)
@@ -127,15 +127,17 @@ record DistinctType(Argument argument, DictionaryCodec codec) implements Measure
       return end;
     }
 
-    private static int keepOnceInBitmap(int[] pooled, int from, int to, int start, BitSet seen) {
+    private static int keepOnceInBitmap(int[] pooled, int from, int to, int start, long[] seen) {
       for (int i = from; i < to; i++) {
-        seen.set(pooled[i]);
+        seen[pooled[i] >>> 6] |= 1L << pooled[i];
       }
       int end = start;
-      for (int id = seen.nextSetBit(0); id >= 0; id = seen.nextSetBit(id + 1)) {
-        pooled[end++] = id;
+      for (int word = 0; word < seen.length; word++) {
+        for (long bits = seen[word]; bits != 0; bits &= bits - 1) {
+          pooled[end++] = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
+        }
       }
-      seen.clear();
+      Arrays.fill(seen, 0);
       return end;
     }
 

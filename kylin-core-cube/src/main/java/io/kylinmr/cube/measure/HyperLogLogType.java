@@ -105,12 +105,13 @@ record HyperLogLogType(List<Integer> columns, int precision) implements MeasureT
 
     @Override
     Compactor compactor() {
-      int maxSorted = (1 << precision) / 16;
+      int maxSorted = (1 << precision) / 256;
       byte[] registers = new byte[entries.length > maxSorted ? 1 << precision : 0];
+      long[] used = new long[(registers.length + Long.SIZE - 1) / Long.SIZE];
       return (pooled, from, to, start) ->
           to - from <= maxSorted
               ? keepHighestBySorting(pooled, from, to, start)
-              : keepHighestInRegisters(pooled, from, to, start, registers);
+              : keepHighestInRegisters(pooled, from, to, start, registers, used);
     }
 
     private static int keepHighestBySorting(int[] pooled, int from, int to, int start) {
@@ -125,17 +126,20 @@ record HyperLogLogType(List<Integer> columns, int precision) implements MeasureT
     }
 
     private static int keepHighestInRegisters(
-        int[] pooled, int from, int to, int start, byte[] registers) {
+        int[] pooled, int from, int to, int start, byte[] registers, long[] used) {
       for (int i = from; i < to; i++) {
         int register = pooled[i] >>> RANK_BITS;
         registers[register] = (byte) Math.max(registers[register], pooled[i] & RANK_MASK);
+        used[register >>> 6] |= 1L << register;
       }
       int end = start;
-      for (int register = 0; register < registers.length; register++) {
-        if (registers[register] != 0) {
+      for (int word = 0; word < used.length; word++) {
+        for (long bits = used[word]; bits != 0; bits &= bits - 1) {
+          int register = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
           pooled[end++] = entry(register, registers[register]);
           registers[register] = 0;
         }
+        used[word] = 0;
       }
       return end;
     }

@@ -43,9 +43,8 @@ abstract class IntListColumn implements MeasureColumn {
     int[] ends = starts.clone();
     int[] pooled = new int[entries.length];
     for (int cell = 0; cell < groups.length; cell++) {
-      for (int i = offsets[cell]; i < offsets[cell + 1]; i++) {
-        pooled[ends[groups[cell]]++] = entries[i];
-      }
+      System.arraycopy(entries, offsets[cell], pooled, ends[groups[cell]], sizeOf(cell));
+      ends[groups[cell]] += sizeOf(cell);
     }
     int size = 0;
     for (int group = 0; group < groupCount; group++) {

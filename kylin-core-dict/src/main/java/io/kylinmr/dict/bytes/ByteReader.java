@@ -43,6 +43,12 @@ public final class ByteReader {
     return Arrays.copyOfRange(buffer, position - length, position);
   }
 
+  /** Reads what follows the count of {@link ByteWriter#writeBytes}. */
+  public void readInto(byte[] into, int start, int length) {
+    System.arraycopy(buffer, position, into, start, length);
+    position += length;
+  }
+
   public long[] readPacked(int count) {
     long[] values = new long[count];
     readPacked(values, count);

@@ -151,12 +151,8 @@ public final class ColumnVector {
   }
 
   public boolean hasNulls(int rows) {
-    for (int row = 0; row < rows; row++) {
-      if (nulls[row]) {
-        return true;
-      }
-    }
-    return false;
+    // Each flag is compared with the next, which the library does eight at a time.
+    return rows > 0 && (nulls[0] || !Arrays.equals(nulls, 0, rows - 1, nulls, 1, rows));
   }
 
   public @Nullable Object get(int row) {

@@ -7,7 +7,6 @@ import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
 import java.time.LocalDate;
 import java.time.Month;
-import java.time.Year;
 import java.util.Arrays;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -30,6 +29,12 @@ final class TextColumn {
 
   /** How many digits before the point any value of the real type may have. */
   private final int safeDigits;
+
+  /** The month of the last date, as yyyyMM. The next date is likely to be in it too. */
+  private long knownMonth;
+
+  private long dayBeforeMonth;
+  private int daysInMonth;
 
   TextColumn(FileScan.Field field, String nullText, ColumnVector column) {
     this.column = column;
@@ -65,20 +70,42 @@ final class TextColumn {
       }
       return;
     }
-    for (int row = 0; row < rows; row++) {
-      if (!nulls[row] && !parsePlain(text, starts[row], nexts[row] - 1, row)) {
-        column.set(row, hive.get().parse(text, starts[row], nexts[row] - 1, column.type()));
+    // A loop for each kind keeps the compiler from starting over when it meets another.
+    if (safeDigits > 0) {
+      parseNumbers(text, starts, nexts, rows);
+    } else if (real.kind() == DataType.Kind.DATE) {
+      parseDates(text, starts, nexts, rows);
+    } else {
+      for (int row = 0; row < rows; row++) {
+        if (!nulls[row]
+            && !(real.kind() == DataType.Kind.VARCHAR
+                && takeShortAscii(text, starts[row], nexts[row] - 1, row))) {
+          askHive(text, starts[row], nexts[row] - 1, row);
+        }
       }
     }
   }
 
-  private boolean parsePlain(byte[] text, int start, int end, int row) {
-    if (safeDigits > 0) {
-      return parseNumber(text, start, end, row);
+  private void parseNumbers(byte[] text, int[] starts, int[] nexts, int rows) {
+    boolean[] nulls = column.nulls();
+    for (int row = 0; row < rows; row++) {
+      if (!nulls[row] && !parseNumber(text, starts[row], nexts[row] - 1, row)) {
+        askHive(text, starts[row], nexts[row] - 1, row);
+      }
     }
-    return real.kind() == DataType.Kind.DATE
-        ? parseDate(text, start, end, row)
-        : real.kind() == DataType.Kind.VARCHAR && takeShortAscii(text, start, end, row);
+  }
+
+  private void parseDates(byte[] text, int[] starts, int[] nexts, int rows) {
+    boolean[] nulls = column.nulls();
+    for (int row = 0; row < rows; row++) {
+      if (!nulls[row] && !parseDate(text, starts[row], nexts[row] - 1, row)) {
+        askHive(text, starts[row], nexts[row] - 1, row);
+      }
+    }
+  }
+
+  private void askHive(byte[] text, int start, int end, int row) {
+    column.set(row, hive.get().parse(text, start, end, column.type()));
   }
 
   private boolean parseNumber(byte[] text, int start, int end, int row) {
@@ -112,18 +139,20 @@ final class TextColumn {
     if (end - start != DATE_LENGTH || text[start + 4] != '-' || text[start + 7] != '-') {
       return false;
     }
-    int year = (int) digits(text, start, 4);
-    int month = (int) digits(text, start + 5, 2);
-    int day = (int) digits(text, start + 8, 2);
-    if (year < 1
-        || month < 1
-        || month > Month.DECEMBER.getValue()
-        || day < 1
-        || day > Month.of(month).length(Year.isLeap(year))) {
-      return false;
+    long year = digits(text, start, 4);
+    long month = digits(text, start + 5, 2);
+    long day = digits(text, start + 8, 2);
+    if (year * 100 + month != knownMonth || month < 1) {
+      if (year < 1 || month < 1 || month > Month.DECEMBER.getValue()) {
+        return false;
+      }
+      LocalDate first = LocalDate.of((int) year, (int) month, 1);
+      knownMonth = year * 100 + month;
+      dayBeforeMonth = first.toEpochDay() - 1;
+      daysInMonth = first.lengthOfMonth();
     }
-    column.low()[row] = LocalDate.of(year, month, day).toEpochDay();
-    return true;
+    column.low()[row] = dayBeforeMonth + day;
+    return day >= 1 && day <= daysInMonth;
   }
 
   private static long digits(byte[] text, int start, int count) {
