@@ -93,6 +93,9 @@ record BenchCube(Workload workload, Path rows) {
         statements.add("CREATE VIEW " + table + " AS SELECT * FROM sold");
       }
     }
+    if (workload == Workload.ESCAPED) {
+      statements.add("ALTER TABLE " + FACT + " SET SERDEPROPERTIES ('escape.delim'='~')");
+    }
     return statements;
   }
 

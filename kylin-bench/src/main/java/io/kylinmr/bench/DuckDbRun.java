@@ -37,7 +37,7 @@ public final class DuckDbRun {
     static List<Plan> allFor(Workload workload) {
       return switch (workload) {
         case WIDE, STAR, TENFOLD -> List.of(LOAD_THEN_GROUP, GROUP_WHILE_READING, WITHOUT_ENUMS);
-        case TALL, SKEWED, TEXT, PARQUET, PARTITIONS, ORC, FILTER, VIEW, FLAT, SIXTY ->
+        case TALL, SKEWED, TEXT, PARQUET, PARTITIONS, ORC, FILTER, VIEW, ESCAPED, FLAT, SIXTY ->
             List.of(GROUP_WHILE_READING, LOAD_THEN_GROUP, WITHOUT_ENUMS);
         case MILLION -> List.of(WITHOUT_ENUMS, LOAD_THEN_GROUP, GROUP_WHILE_READING);
         case DISTINCT -> List.of(EACH_FROM_ROWS);

@@ -59,17 +59,19 @@ record Targets(Results results) {
     Stream.of(Workload.PARQUET, Workload.PARTITIONS, Workload.ORC, Workload.FILTER, Workload.VIEW)
         .forEach(workload -> targets.add(againstText(workload)));
     targets.add(againstDuckDb(2, Workload.PARQUET));
-    targets.add(
-        Target.atMost(
-            4.5,
-            "flat: microseconds for each row of Hive's flat table",
-            ours(
-                Workload.FLAT,
-                run -> run.stages().get(1).cpu() * 1e6 / (SiteFiles.ROWS * results.scale()))));
+    Stream.of(Workload.ESCAPED, Workload.FLAT).forEach(workload -> targets.add(inHive(workload)));
     List<Workload> cubes = Workload.where(workload -> !workload.isSite());
     cubes.forEach(workload -> targets.add(estimates(workload)));
     cubes.forEach(workload -> targets.add(choice(workload)));
     return targets;
+  }
+
+  private Target inHive(Workload workload) {
+    double rows = SiteFiles.ROWS * results.scale();
+    return Target.atMost(
+        4.5,
+        workload.label() + ": microseconds for each row of Hive's flat table",
+        ours(workload, run -> run.stages().get(1).cpu() * 1e6 / rows));
   }
 
   private Target againstText(Workload workload) {

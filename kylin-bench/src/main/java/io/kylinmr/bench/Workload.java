@@ -36,7 +36,9 @@ public enum Workload {
   FILTER,
   /** Text, through a view. */
   VIEW,
-  /** Text, of which Hive must make a flat table. */
+  /** Text with an escape character, which only Hive can read. */
+  ESCAPED,
+  /** Text, of which Hive is told to make the whole flat table. */
   FLAT,
   /** Ten times Parquet's rows. It runs only when it is named. */
   SIXTY;
@@ -55,7 +57,7 @@ public enum Workload {
       case WIDE, TALL, STAR, TENFOLD ->
           plain("shipped, return_flag, line_status, ship_mode, priority, segment, place, maker");
       case SKEWED -> plain("ordered, channel, ship_mode, payment, segment, country, seller");
-      case TEXT, PARQUET, PARTITIONS, ORC, FILTER, VIEW, FLAT, SIXTY ->
+      case TEXT, PARQUET, PARTITIONS, ORC, FILTER, VIEW, ESCAPED, FLAT, SIXTY ->
           plain("shipped, ship_mode, segment, place, maker");
       case MILLION ->
           new Shape(
@@ -91,7 +93,7 @@ public enum Workload {
 
   /** The workload whose files this one reads. */
   Workload source() {
-    return this == FILTER || this == VIEW || this == FLAT ? TEXT : this;
+    return this == FILTER || this == VIEW || this == ESCAPED || this == FLAT ? TEXT : this;
   }
 
   SiteStar siteIn(Path tables) {
