@@ -24,6 +24,10 @@
       <artifactId>calcite-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-core-cube</artifactId>
       <version>${project.version}</version>

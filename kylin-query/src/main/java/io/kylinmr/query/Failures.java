@@ -14,11 +14,9 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.runtime.CalciteException;
-import org.apache.calcite.runtime.Like;
 import org.apache.calcite.runtime.SqlFunctions;
 
 /**
@@ -27,11 +25,7 @@ import org.apache.calcite.runtime.SqlFunctions;
  */
 final class Failures {
   private static final Set<String> FUNCTIONS =
-      Set.of(
-          SqlFunctions.class.getName(),
-          DateTimeUtils.class.getName(),
-          Like.class.getName(),
-          Random.class.getName());
+      Set.of(SqlFunctions.class.getName(), DateTimeUtils.class.getName(), Random.class.getName());
 
   private Failures() {}
 
@@ -84,14 +78,13 @@ final class Failures {
   }
 
   /**
-   * Whether a bad value caused it. Calcite's functions throw plain exceptions for a bad date or
-   * pattern, so those are known by the class that threw them.
+   * Whether a bad value caused it. Calcite's functions throw plain exceptions for a bad date, so
+   * those are known by the class that threw them.
    */
   private static boolean blamesValue(Throwable root) {
     return root instanceof ArithmeticException
         || root instanceof NumberFormatException
         || root instanceof DateTimeException
-        || root instanceof PatternSyntaxException
         || (root instanceof CalciteException
             && !String.valueOf(root.getMessage()).startsWith("Cannot convert null"))
         || ((root instanceof IllegalArgumentException || root.getClass() == RuntimeException.class)

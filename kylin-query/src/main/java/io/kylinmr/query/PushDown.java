@@ -16,9 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.type.RelDataType;
@@ -52,17 +49,13 @@ record PushDown(SourceQueries source) {
   private List<List<@Nullable String>> inSource(
       String sql, RelDataType rowType, ResultPage page, QueryBudget budget, Redactor redactor)
       throws IOException, InterruptedException {
-    FutureTask<List<List<@Nullable String>>> task =
-        new FutureTask<>(
-            () ->
-                source.run(sql, page.rowsToRead()).stream()
-                    .map(row -> HiveQuery.row(row, rowType))
-                    .toList());
-    new Thread(task, "push-down").start();
     try {
-      return task.get(budget.remaining().toMillis(), TimeUnit.MILLISECONDS);
-    } catch (TimeoutException e) {
-      throw budget.outOfTime();
+      return budget.await(
+          "push-down",
+          () ->
+              source.run(sql, page.rowsToRead()).stream()
+                  .map(row -> HiveQuery.row(row, rowType))
+                  .toList());
     } catch (ExecutionException e) {
       if (String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
         throw new InvalidInputException(
@@ -75,8 +68,6 @@ record PushDown(SourceQueries source) {
       }
       throw Failures.explain(
           e.getCause() instanceof IOException unread ? new UncheckedIOException(unread) : e);
-    } finally {
-      task.cancel(true);
     }
   }
 }

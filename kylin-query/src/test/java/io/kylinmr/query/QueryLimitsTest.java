@@ -69,7 +69,7 @@ class QueryLimitsTest {
     Thread thread = new Thread(query);
     thread.start();
     while (Stream.of(thread.getStackTrace())
-            .noneMatch(frame -> frame.getClassName().contains("linq4j.EnumerableDefaults"))
+            .noneMatch(frame -> frame.getClassName().endsWith("HashJoin"))
         && thread.isAlive()) {
       Thread.sleep(10);
     }

@@ -2,6 +2,7 @@ package io.kylinmr.query;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ticker;
 import io.kylinmr.catalog.Audience;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
@@ -63,6 +64,10 @@ final class Shop implements AutoCloseable {
   }
 
   QueryEngine engine(Map<String, String> settings, SourceQueries source) {
+    return engine(settings, source, Ticker.systemTicker());
+  }
+
+  QueryEngine engine(Map<String, String> settings, SourceQueries source, Ticker clock) {
     engines.add(
         new QueryEngine(
             warehouse.catalog(),
@@ -70,7 +75,8 @@ final class Shop implements AutoCloseable {
             warehouse::files,
             warehouse.reader(),
             source,
-            Settings.of(settings)));
+            Settings.of(settings),
+            clock));
     return engines.get(engines.size() - 1);
   }
 

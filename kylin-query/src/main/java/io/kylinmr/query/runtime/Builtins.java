@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** What generated code calls. {@link Operators} names each of these to Calcite. */
 public final class Builtins {
   private static final double LARGEST_EXACT_PLACE = 0x1p52;
+  private static final int MAX_DIGITS = 1000;
 
   private Builtins() {}
 
@@ -31,6 +32,24 @@ public final class Builtins {
       throw new NumberFormatException("For input string: \"" + text + "\"");
     }
     return text;
+  }
+
+  /** A number such as 1e999999999 is short to write, and takes minutes to round. */
+  @Strict
+  public static String shortNumber(String text) {
+    String number = text.trim();
+    if (number.length() > MAX_DIGITS
+        || (CharMatcher.anyOf("eE").matchesAnyOf(number)
+            && Math.abs((long) new BigDecimal(number).scale()) > MAX_DIGITS)) {
+      throw new NumberFormatException("a number of more than %d digits".formatted(MAX_DIGITS));
+    }
+    return number;
+  }
+
+  /** The places of ROUND and TRUNCATE. More than these change no number, yet take long. */
+  @Strict
+  public static int places(long places) {
+    return (int) Math.max(-MAX_DIGITS, Math.min(MAX_DIGITS, places));
   }
 
   /** Merges measure states. */
@@ -96,7 +115,7 @@ public final class Builtins {
   }
 
   /** LISTAGG(DISTINCT), likewise. Calcite's rewrite would lose the order of the values. */
-  public static final class ListDistinct {
+  public static final class ListDistinct implements Accumulators.Distinct {
     private final Set<String> seen = new LinkedHashSet<>();
     private String separator = "";
 
@@ -111,7 +130,14 @@ public final class Builtins {
     }
 
     public static String result(ListDistinct list) {
+      Meter.checkLength(
+          list.seen.stream().mapToLong(value -> value.length() + list.separator.length()).sum());
       return String.join(list.separator, list.seen);
+    }
+
+    @Override
+    public int size() {
+      return seen.size();
     }
   }
 
@@ -211,12 +237,6 @@ public final class Builtins {
           "The value %s has too many digits for a window's RANGE. Divide it first.".formatted(key));
     }
     return oneZero(descending ? -place : place);
-  }
-
-  /** Part of every join's condition, so that no join outruns the query's limits. */
-  public static boolean countRow(Object budget) {
-    ((QueryBudget) budget).countRow();
-    return true;
   }
 
   /** A row of values with one more, in a form that is equal wherever SQL finds them so. */

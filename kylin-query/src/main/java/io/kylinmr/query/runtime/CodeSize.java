@@ -22,6 +22,7 @@ final class CodeSize extends RexShuttle {
   private static final int MAX_BRANCHES = 500;
   private static final int MAX_INPUTS = 300;
   private static final int MAX_CONSTANTS = 5000;
+  private static final int LARGE = 200;
 
   /** Code for an operation that stands twice in one step is made once. */
   private final Set<RexNode> inStep = new HashSet<>();
@@ -30,17 +31,28 @@ final class CodeSize extends RexShuttle {
   private int joins;
   private int inputs;
   private long constants;
+  private long columns;
 
-  static void check(RelNode plan) {
-    new CodeSize().add(plan);
+  /** Returns whether the plan may take the compiler a good part of a second. */
+  static boolean check(RelNode plan) {
+    CodeSize size = new CodeSize();
+    size.add(plan);
+    return size.isLarge();
   }
 
-  static void check(RexNode expression) {
-    expression.accept(new CodeSize());
+  static boolean check(RexNode expression) {
+    CodeSize size = new CodeSize();
+    expression.accept(size);
+    return size.isLarge();
+  }
+
+  private boolean isLarge() {
+    return operations + constants + columns > LARGE;
   }
 
   private void add(RelNode step) {
     inStep.clear();
+    columns += step.getRowType().getFieldCount();
     step.accept(this);
     if (step instanceof Aggregate aggregate) {
       count(aggregate.getAggCallList().size());
@@ -71,7 +83,9 @@ final class CodeSize extends RexShuttle {
               .formatted(MAX_BRANCHES));
     }
     if (inStep.add(call)) {
-      count(1);
+      // A concatenation is compiled as one call for each two of its texts.
+      boolean concat = call.getOperator().getName().startsWith("CONCAT");
+      count(concat ? call.getOperands().size() - 1 : 1);
       super.visitCall(call);
     }
     return call;

@@ -7,7 +7,7 @@ import java.util.Set;
  * The aggregate behind variances and covariances: the sum of the products of two values' distances
  * from their means. It keeps running means, as Welford's method does, so no digits cancel out.
  */
-public final class Comoment {
+public final class Comoment implements Accumulators.Distinct {
   private final Set<Double> seen = new HashSet<>();
   private long count;
   private double firstX;
@@ -39,5 +39,10 @@ public final class Comoment {
 
   public static double result(Comoment state) {
     return state.sum;
+  }
+
+  @Override
+  public int size() {
+    return seen.size();
   }
 }

@@ -11,6 +11,7 @@ final class Corrections {
   static List<RexShuttle> inOrder(Rex rex) {
     return List.of(
         Rex.rewritingCalls(new IntervalFunctions(rex)::correct),
+        Rex.rewritingCalls(new ExactArithmetic(rex)::boundDigits),
         Rex.rewritingCalls(new ExactArithmetic(rex)::correct),
         Rex.rewritingCalls(new KeywordFunctions(rex)::correct),
         Rex.rewritingCalls(new TextFunctions(rex)::correct),

@@ -36,10 +36,27 @@ record ExactArithmetic(Rex rex) {
   private static final Set<SqlOperator> WIDENED =
       Set.of(SqlStdOperatorTable.ROUND, SqlStdOperatorTable.ABS);
 
+  private static final Set<SqlOperator> ROUNDINGS =
+      Set.of(SqlStdOperatorTable.ROUND, SqlStdOperatorTable.TRUNCATE);
   private static final Set<SqlKind> KEEP_SCALE =
       Set.of(SqlKind.CAST, SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES);
   private static final Set<SqlKind> KEEP_SIGN_OF_ZERO =
       Set.of(SqlKind.CAST, SqlKind.CASE, SqlKind.PLUS, SqlKind.MINUS);
+
+  /** Keeps text and places from giving a decimal so many digits that it takes minutes to make. */
+  RexNode boundDigits(RexCall call) {
+    List<RexNode> operands = new ArrayList<>(call.getOperands());
+    if (call.isA(SqlKind.CAST)
+        && SqlTypeUtil.isDecimal(call.getType())
+        && SqlTypeUtil.isCharacter(operands.get(0).getType())) {
+      operands.set(0, rex.call(Operators.SHORT_NUMBER, operands.get(0)));
+    } else if (ROUNDINGS.contains(call.getOperator()) && operands.size() == 2) {
+      operands.set(1, rex.call(Operators.PLACES, operands.get(1)));
+    } else {
+      return call;
+    }
+    return call.clone(call.getType(), operands);
+  }
 
   RexNode correct(RexCall call) {
     RelDataType type = call.getType();

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.function.Function;
 import org.apache.calcite.DataContext;
 import org.apache.calcite.linq4j.function.Function1;
@@ -36,6 +37,8 @@ public final class Expressions implements RexExecutor {
               SqlKind.BINARY_COMPARISON,
               Set.of(SqlKind.CAST, SqlKind.LIKE, SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES))
           .immutableCopy();
+
+  private static final int LARGEST_FOLDED_BYTES = 20_000;
 
   private final Cache<String, Function1<DataContext, @Nullable Object @Nullable []>> compiled;
   private final Variables variables;
@@ -74,6 +77,8 @@ public final class Expressions implements RexExecutor {
   public void checkBudget() {
     if (budget != null) {
       budget.check();
+    } else if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException();
     }
   }
 
@@ -85,7 +90,7 @@ public final class Expressions implements RexExecutor {
     List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(inputs.size(), null));
     ValueLists lists = new ValueLists(rex, this);
     RexNode shortened = expression.accept(lists);
-    CodeSize.check(shortened);
+    boolean large = CodeSize.check(shortened);
     // Literals become inputs, so that expressions which differ only in them are compiled once.
     RexNode lifted = shortened.accept(literalsToInputs(types, values));
     for (RexShuttle correction : Corrections.inOrder(rex)) {
@@ -93,21 +98,31 @@ public final class Expressions implements RexExecutor {
     }
     RexNode general = lifted;
     RelDataType rowType = rex.types().row(types);
-    Function1<DataContext, @Nullable Object @Nullable []> code =
-        compiled
-            .asMap()
-            .computeIfAbsent(
-                general + rowType.getFullTypeString() + CallTypes.of(general),
-                key ->
-                    RexExecutorImpl.getExecutable(rex.builder(), List.of(general), rowType)
-                        .getFunction());
-    @Nullable Object[] record = values.toArray();
-    Variables context = variables.with(lists.sets()).with(Map.of("inputRecord", record));
     QueryBudget limits = budget == null ? new QueryBudget(Settings.DEFAULTS) : budget;
+    String key = general + rowType.getFullTypeString() + CallTypes.of(general);
+    Function1<DataContext, @Nullable Object @Nullable []> known = compiled.getIfPresent(key);
+    if (known == null) {
+      known =
+          limits.compile(
+              large,
+              () ->
+                  RexExecutorImpl.getExecutable(rex.builder(), List.of(general), rowType)
+                      .getFunction());
+      compiled.put(key, known);
+    }
+    Function1<DataContext, @Nullable Object @Nullable []> code = known;
+    @Nullable Object[] record = values.toArray();
+    Meter meter = new Meter(limits);
+    Variables context =
+        variables.with(lists.sets()).with(Map.of("inputRecord", record, Meter.VARIABLE, meter));
     return row -> {
-      limits.countRow();
+      meter.check();
       System.arraycopy(row, 0, record, 0, row.length);
-      return requireNonNull(code.apply(context))[0];
+      try {
+        return requireNonNull(code.apply(context))[0];
+      } finally {
+        meter.releaseText();
+      }
     };
   }
 
@@ -146,7 +161,10 @@ public final class Expressions implements RexExecutor {
   public void reduce(RexBuilder rex, List<RexNode> constants, List<RexNode> reduced) {
     for (RexNode constant : constants) {
       try {
-        reduced.add(rex.makeLiteral(evaluate(constant), constant.getType(), true));
+        Object value = evaluate(constant);
+        // A plan is copied, printed and cached, none of which is counted.
+        boolean isLong = QueryBudget.sizeOf(value) > LARGEST_FOLDED_BYTES;
+        reduced.add(isLong ? constant : rex.makeLiteral(value, constant.getType(), true));
       } catch (RuntimeException e) {
         checkBudget();
         // It may sit in a branch that no row takes; if one does, it fails then.

@@ -10,9 +10,11 @@ import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
 import java.time.temporal.TemporalAdjusters;
 import java.time.temporal.TemporalUnit;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import org.apache.calcite.avatica.util.DateTimeUtils;
 import org.apache.calcite.avatica.util.TimeUnitRange;
 import org.apache.calcite.linq4j.function.Strict;
@@ -39,6 +41,7 @@ public record KeywordFunctions(Rex rex) {
   private static final SqlOperator FLOOR = operator("floor");
   private static final SqlOperator CEIL = operator("ceil");
 
+  private static final int MOST_CHARACTERS_SEARCHED = 16;
   private static final Map<TimeUnitRange, TemporalUnit> UNITS =
       Map.of(
           TimeUnitRange.YEAR, ChronoUnit.YEARS,
@@ -98,16 +101,20 @@ public record KeywordFunctions(Rex rex) {
 
   @Strict
   public static String trim(SqlTrimFunction.Flag side, String characters, String text) {
+    IntPredicate isTrimmed =
+        characters.length() <= MOST_CHARACTERS_SEARCHED
+            ? character -> characters.indexOf(character) >= 0
+            : characters.codePoints().collect(BitSet::new, BitSet::set, BitSet::or)::get;
     int start = 0;
     int end = text.length();
     while (side != SqlTrimFunction.Flag.TRAILING
         && start < end
-        && characters.indexOf(text.codePointAt(start)) >= 0) {
+        && isTrimmed.test(text.codePointAt(start))) {
       start = text.offsetByCodePoints(start, 1);
     }
     while (side != SqlTrimFunction.Flag.LEADING
         && start < end
-        && characters.indexOf(text.codePointBefore(end)) >= 0) {
+        && isTrimmed.test(text.codePointBefore(end))) {
       end = text.offsetByCodePoints(end, -1);
     }
     return text.substring(start, end);

@@ -49,11 +49,12 @@ public final class Operators {
   static final SqlOperator TIMESTAMP_TEXT = scalar("timestampText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator INTERVAL_TEXT = scalar("intervalText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator PLAIN_NUMBER = scalar("plainNumber", ReturnTypes.VARCHAR_NULLABLE);
+  static final SqlOperator SHORT_NUMBER = scalar("shortNumber", ReturnTypes.VARCHAR_NULLABLE);
+  static final SqlOperator PLACES = scalar("places", ReturnTypes.INTEGER_NULLABLE);
   static final SqlOperator DIVIDE = scalar("divide", ReturnTypes.ARG0_FORCE_NULLABLE);
   static final SqlOperator APPEND = scalar("append", STATE);
   static final SqlOperator IS_AMONG = scalar("isAmong", ReturnTypes.BOOLEAN_FORCE_NULLABLE);
   static final SqlOperator VALUE_FOR = scalar("valueFor", STATE);
-  static final SqlOperator COUNT_ROW = scalar("countRow", ReturnTypes.BOOLEAN);
 
   private Operators() {}
 

@@ -11,8 +11,11 @@ import java.util.List;
 import java.util.Map;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;
 import org.apache.calcite.adapter.enumerable.EnumerableInterpretable;
+import org.apache.calcite.adapter.enumerable.EnumerableLimit;
+import org.apache.calcite.adapter.enumerable.EnumerableLimitSort;
 import org.apache.calcite.adapter.enumerable.EnumerableRel;
 import org.apache.calcite.adapter.enumerable.EnumerableRules;
+import org.apache.calcite.adapter.enumerable.EnumerableSort;
 import org.apache.calcite.linq4j.Enumerable;
 import org.apache.calcite.linq4j.Linq4j;
 import org.apache.calcite.plan.RelOptPlanner;
@@ -20,18 +23,16 @@ import org.apache.calcite.plan.RelOptRule;
 import org.apache.calcite.plan.RelOptRules;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.metadata.JaninoRelMetadataProvider;
+import org.apache.calcite.rel.metadata.RelMetadataQueryBase;
 import org.apache.calcite.rel.rules.CoreRules;
-import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.runtime.Bindable;
 import org.apache.calcite.sql.SqlExplainLevel;
-import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles plans over {@link InputRel}s, once for each shape, and runs them. */
 public final class PlanCompiler {
-  private static final String BUDGET = "?0";
   private static final List<RelOptRule> TO_BASIC_OPERATORS =
       List.of(
           CoreRules.PROJECT_TO_LOGICAL_PROJECT_AND_WINDOW,
@@ -84,11 +85,12 @@ public final class PlanCompiler {
         RelOptUtil.toString(plan, SqlExplainLevel.DIGEST_ATTRIBUTES) + CallTypes.of(plan);
     Compiled compiled = plans.getIfPresent(shape);
     if (compiled == null) {
-      compiled = compile(plan);
+      compiled = compile(plan, budget);
       plans.put(shape, compiled);
     }
     Map<String, Object> names = new HashMap<>(compiled.constants());
-    names.put(BUDGET, budget);
+    Meter meter = new Meter(budget);
+    names.put(Meter.VARIABLE, meter);
     for (int number = 0; number < inputs.size(); number++) {
       names.put(
           InputRel.variableOf(number),
@@ -96,20 +98,25 @@ public final class PlanCompiler {
               Iterables.<@Nullable Object[], @Nullable Object>transform(
                   inputs.get(number),
                   row -> {
-                    budget.countRow();
+                    meter.nextRow();
                     return row.length == 1 ? row[0] : row;
                   })));
     }
     return compiled.code().bind(variables.with(names));
   }
 
-  private Compiled compile(RelNode plan) {
+  private Compiled compile(RelNode plan, QueryBudget budget) {
     ValueLists lists = new ValueLists(Rex.of(plan), expressions);
     RelNode shortened = Rels.transformUp(plan, step -> step.accept(lists));
-    CodeSize.check(shortened);
-    RelNode logical =
-        Rels.transformUp(
-            LogicalOptimizer.apply(shortened, TO_BASIC_OPERATORS), PlanCompiler::safeguard);
+    return budget.compile(CodeSize.check(shortened), () -> generate(shortened, lists));
+  }
+
+  private static Compiled generate(RelNode plan, ValueLists lists) {
+    // Calcite has told only the thread that validated the query.
+    RelMetadataQueryBase.THREAD_PROVIDERS.set(JaninoRelMetadataProvider.DEFAULT);
+    RelNode keyed =
+        Rels.transformUp(LogicalOptimizer.apply(plan, TO_BASIC_OPERATORS), HashKeys::asColumns);
+    RelNode logical = Rels.transformUp(keyed, PlanCompiler::correct);
     RelOptPlanner planner = logical.getCluster().getPlanner();
     TO_CODE.forEach(planner::addRule);
     planner.setRoot(
@@ -121,29 +128,26 @@ public final class PlanCompiler {
     Map<String, Object> constants = new HashMap<>(lists.sets());
     Bindable<?> code =
         EnumerableInterpretable.toBindable(
-            constants, null, (EnumerableRel) physical, EnumerableRel.Prefer.ARRAY);
+            constants,
+            null,
+            new MeteredCode(Rels.transformUp(physical, PlanCompiler::limitSort)),
+            EnumerableRel.Prefer.ARRAY);
     return new Compiled(code, constants);
   }
 
-  /** Corrects a node's expressions, and adds the budget's check to a join. */
-  private static RelNode safeguard(RelNode original) {
-    Rex rex = Rex.of(original);
+  private static RelNode correct(RelNode original) {
     RelNode node = original;
-    for (RexShuttle correction : Corrections.inOrder(rex)) {
+    for (RexShuttle correction : Corrections.inOrder(Rex.of(original))) {
       node = node.accept(correction);
     }
-    if (!(node instanceof Join join)) {
-      return node;
-    }
-    RexNode budget = rex.builder().makeDynamicParam(rex.types().createSqlType(SqlTypeName.ANY), 0);
-    RexNode condition =
-        rex.and(List.of(rex.call(Operators.COUNT_ROW, budget), join.getCondition()));
-    return join.copy(
-        join.getTraitSet(),
-        condition,
-        join.getLeft(),
-        join.getRight(),
-        join.getJoinType(),
-        join.isSemiJoinDone());
+    return node;
+  }
+
+  /** Tells a sort how few of its rows are wanted. */
+  private static RelNode limitSort(RelNode node) {
+    return node instanceof EnumerableLimit limit && limit.getInput() instanceof EnumerableSort sort
+        ? EnumerableLimitSort.create(
+            sort.getInput(), sort.getCollation(), limit.offset, limit.fetch)
+        : node;
   }
 }

@@ -1,16 +1,22 @@
 package io.kylinmr.query.runtime;
 
 import com.google.common.base.Ticker;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.kylinmr.cube.measure.MeasureState;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QuerySettings;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collection;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.apache.calcite.avatica.util.ByteString;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +29,8 @@ public final class QueryBudget implements AutoCloseable {
 
   /** The pool is asked each time that a query has grown by two to this power. */
   private static final int GROWTH_BITS = 16;
+
+  private static final long POLL_MILLIS = 100;
 
   private final Thread owner = Thread.currentThread();
   private final MemoryPool pool;
@@ -57,7 +65,7 @@ public final class QueryBudget implements AutoCloseable {
   public void check() {
     checkTime();
     // Read first, since a refusal is noted before its interrupt is sent.
-    boolean stopped = ended || owner.isInterrupted();
+    boolean stopped = isStopped();
     checkNotRefused();
     if (stopped) {
       throw new CancellationException();
@@ -66,7 +74,7 @@ public final class QueryBudget implements AutoCloseable {
 
   /** The same as {@link #check}, but cheap enough for each row, since it seldom reads the clock. */
   public void countRow() {
-    if (ended || owner.isInterrupted() || ++rows % ROWS_BETWEEN_CHECKS == 0) {
+    if (isStopped() || ++rows % ROWS_BETWEEN_CHECKS == 0) {
       check();
     }
   }
@@ -97,6 +105,41 @@ public final class QueryBudget implements AutoCloseable {
     return new QueryLimitException(
         "The query was stopped after %d seconds. Narrow it, or raise %s."
             .formatted(seconds, QuerySettings.TIMEOUT_SECONDS.key()));
+  }
+
+  /**
+   * Does work that heeds no check on a thread of its own, so that the query can end without it.
+   * That thread is then interrupted.
+   */
+  public <T> T await(String name, Callable<T> work) throws ExecutionException {
+    FutureTask<T> task = new FutureTask<>(work);
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      while (true) {
+        try {
+          return task.get(POLL_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (TimeoutException stillAtWork) {
+          check();
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    } finally {
+      task.cancel(true);
+    }
+  }
+
+  /** Runs the compiler, apart from the query if the code is large. */
+  <T> T compile(boolean large, Supplier<T> compiler) {
+    check();
+    try {
+      return large ? await("query-compiler", compiler::get) : compiler.get();
+    } catch (ExecutionException e) {
+      throw new UncheckedExecutionException(e.getCause());
+    }
   }
 
   public void countBytes(long more) {
@@ -143,17 +186,21 @@ public final class QueryBudget implements AutoCloseable {
     } else if (value instanceof Number) {
       return value instanceof BigDecimal ? 48 : 20;
     } else if (value instanceof Object[] row) {
-      return sizeOf(Arrays.asList(row));
-    } else if (value instanceof Collection<?> values) {
       long size = 16;
-      for (Object one : values) {
+      for (Object one : row) {
         size += 4 + sizeOf(one);
       }
       return size;
+    } else if (value instanceof Collection<?> values) {
+      return 16 + sizeOf(values.toArray());
     } else if (value instanceof MeasureState state) {
       return state.memoryBytes();
     }
     return value instanceof ByteString binary ? 40 + binary.length() : 24;
+  }
+
+  boolean isStopped() {
+    return ended || owner.isInterrupted();
   }
 
   boolean hasEnded() {

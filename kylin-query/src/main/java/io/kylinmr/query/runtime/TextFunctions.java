@@ -1,12 +1,16 @@
 package io.kylinmr.query.runtime;
 
+import com.google.common.collect.Lists;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.sql.Rex;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.calcite.linq4j.function.Strict;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -14,6 +18,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -22,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Replaces functions of text. Calcite's count an emoji twice and can split it, know no letters but
- * ASCII's, and join a last NULL as if it were empty.
+ * ASCII's, and join a last NULL as if it were empty. Nor can they be stopped, or count the text
+ * that they make.
  */
 public record TextFunctions(Rex rex) {
 
@@ -32,16 +38,37 @@ public record TextFunctions(Rex rex) {
           replacement("CHAR_LENGTH", 1, "length"),
           replacement("CHARACTER_LENGTH", 1, "length"),
           replacement("LENGTH", 1, "length"),
-          replacement("POSITION", 2, "position"),
-          replacement("POSITION", 3, "positionFrom"),
-          replacement("POSITION", 4, "nthPosition"),
           replacement("SUBSTRING", 2, "rest"),
           replacement("SUBSTRING", 3, "substring"),
           replacement("LEFT", 2, "left"),
           replacement("RIGHT", 2, "right"),
           replacement("OVERLAY", 3, "overwrite"),
-          replacement("OVERLAY", 4, "overlay"),
-          replacement("INITCAP", 1, "initcap"));
+          replacement("OVERLAY", 4, "overlay"));
+
+  /** Likewise, but these take the {@link Meter} first. */
+  private static final Map<String, SqlOperator> METERED =
+      Map.ofEntries(
+          replacement("UPPER", 1, "upper"),
+          replacement("LOWER", 1, "lower"),
+          replacement("INITCAP", 1, "initcap"),
+          search("POSITION", 2, "position"),
+          search("POSITION", 3, "positionFrom"),
+          search("POSITION", 4, "nthPosition"),
+          search("REPLACE", 3, "replace"),
+          search("SPLIT_PART", 3, "splitPart"),
+          search("LIKE", 2, "like"),
+          search("LIKE", 3, "likeEscaped"),
+          search("SIMILAR TO", 2, "similar"),
+          search("SIMILAR TO", 3, "similarEscaped"));
+
+  private static final SqlOperator COUNTED =
+      Operators.scalar(Meter.class, "counted", ReturnTypes.ARG1);
+
+  /** Java changes the case of some letters in quadratic time, so it gets pieces of this length. */
+  private static final int PIECE = 256;
+
+  /** The case of a sigma depends on the letters around it. */
+  private static final int CONTEXT = 32;
 
   private static final SqlOperator FIT = operator("fit");
   private static final SqlOperator JOIN = operator("join");
@@ -53,11 +80,47 @@ public record TextFunctions(Rex rex) {
     return Map.entry(function + " " + operands, operator(method));
   }
 
+  private static Map.Entry<String, SqlOperator> search(
+      String function, int operands, String method) {
+    return Map.entry(
+        function + " " + operands,
+        Operators.scalar(TextSearch.class, method, ReturnTypes.ARG1_NULLABLE));
+  }
+
   private static SqlOperator operator(String method) {
     return Operators.scalar(TextFunctions.class, method, ReturnTypes.ARG0_NULLABLE);
   }
 
   RexNode correct(RexCall call) {
+    RexNode replaced = replace(call);
+    return makesText(call) ? counted(replaced) : replaced;
+  }
+
+  private static boolean makesText(RexCall call) {
+    RelDataType type = call.getType();
+    if (call.isA(SqlKind.CAST)) {
+      return type.getSqlTypeName() == SqlTypeName.CHAR;
+    }
+    // REPLACE counts its result before it makes it.
+    return SqlTypeUtil.isString(type)
+        && !call.isA(Set.of(SqlKind.CASE, SqlKind.COALESCE))
+        && !call.getOperator().equals(SqlStdOperatorTable.REPLACE);
+  }
+
+  private RexNode counted(RexNode text) {
+    return rex.call(text.getType(), COUNTED, Meter.operand(rex), text);
+  }
+
+  /** Joins two texts at a time, so that the result is counted before it has grown far. */
+  private RexNode inHalves(RexCall concat, List<RexNode> parts) {
+    return concat.clone(
+        concat.getType(),
+        Lists.partition(parts, (parts.size() + 1) / 2).stream()
+            .map(half -> half.size() == 1 ? half.get(0) : counted(inHalves(concat, half)))
+            .toList());
+  }
+
+  private RexNode replace(RexCall call) {
     List<RexNode> operands = call.getOperands();
     if (call.isA(SqlKind.CAST) && isCut(operands.get(0).getType(), call.getType())) {
       return rex.call(
@@ -71,12 +134,19 @@ public record TextFunctions(Rex rex) {
       RexNode separator = operands.get(0);
       RexNode all =
           Util.skip(operands).stream()
-              .reduce((left, right) -> rex.call(text, JOIN, separator, left, right))
+              .reduce((left, right) -> counted(rex.call(text, JOIN, separator, left, right)))
               .orElseThrow();
       return rex.call(call.getType(), JOINED, separator, all);
+    } else if (call.getOperator().equals(SqlLibraryOperators.CONCAT_FUNCTION)) {
+      return inHalves(call, operands);
     }
-    SqlOperator replacement =
-        REPLACEMENTS.get(call.getOperator().getName() + " " + operands.size());
+    String signature = call.getOperator().getName() + " " + operands.size();
+    SqlOperator metered = METERED.get(signature);
+    if (metered != null && !SqlTypeUtil.isBinary(operands.get(0).getType())) {
+      List<RexNode> all = Stream.concat(Stream.of(Meter.operand(rex)), operands.stream()).toList();
+      return rex.builder().makeCall(call.getType(), metered, all);
+    }
+    SqlOperator replacement = REPLACEMENTS.get(signature);
     return replacement != null && SqlTypeUtil.isCharacter(operands.get(0).getType())
         ? rex.builder().makeCall(call.getType(), replacement, operands)
         : call;
@@ -104,12 +174,40 @@ public record TextFunctions(Rex rex) {
   }
 
   @Strict
-  public static String initcap(String text) {
+  public static String upper(Object meter, String text) {
+    return inPieces((Meter) meter, text, piece -> piece.toUpperCase(Locale.ROOT));
+  }
+
+  @Strict
+  public static String lower(Object meter, String text) {
+    return inPieces((Meter) meter, text, piece -> piece.toLowerCase(Locale.ROOT));
+  }
+
+  private static String inPieces(Meter meter, String text, UnaryOperator<String> change) {
+    meter.check();
+    if (text.length() <= PIECE) {
+      return change.apply(text);
+    }
+    StringBuilder result = new StringBuilder(text.length());
+    int end;
+    for (int start = 0; start < text.length(); start = end) {
+      meter.check();
+      end = Math.min(text.length(), start + PIECE);
+      end += end < text.length() && Character.isLowSurrogate(text.charAt(end)) ? 1 : 0;
+      String before = text.substring(Math.max(0, start - CONTEXT), start);
+      String after = text.substring(end, Math.min(text.length(), end + CONTEXT));
+      String all = change.apply(before + text.substring(start, end) + after);
+      result.append(
+          all, change.apply(before).length(), all.length() - change.apply(after).length());
+    }
+    return result.toString();
+  }
+
+  @Strict
+  public static String initcap(Object meter, String text) {
     return WORD.matcher(text)
         .replaceAll(
-            word ->
-                left(word.group(), 1).toUpperCase(Locale.ROOT)
-                    + rest(word.group(), 2).toLowerCase(Locale.ROOT));
+            word -> upper(meter, left(word.group(), 1)) + lower(meter, rest(word.group(), 2)));
   }
 
   @Strict
@@ -129,39 +227,6 @@ public record TextFunctions(Rex rex) {
   @Strict
   public static int length(String text) {
     return text.codePointCount(0, text.length());
-  }
-
-  @Strict
-  public static int position(String part, String text) {
-    int index = text.indexOf(part);
-    return index < 0 ? 0 : text.codePointCount(0, index) + 1;
-  }
-
-  @Strict
-  public static int positionFrom(String part, String text, long from) {
-    return nthPosition(part, text, from, 1);
-  }
-
-  /** A negative {@code from} counts from the end, and searches backwards. */
-  @Strict
-  public static int nthPosition(String part, String text, long from, long occurrence) {
-    if (from == 0 || occurrence < 1) {
-      throw new InvalidInputException(
-          "POSITION or INSTR was given the start %d and the occurrence %d. Both count from 1."
-              .formatted(from, occurrence));
-    }
-    long skipped = from > 0 ? from - 1 : length(text) + from;
-    if (skipped < 0 || skipped > length(text)) {
-      return 0;
-    }
-    int step = Long.signum(from);
-    int index = indexAfter(text, skipped);
-    for (long left = occurrence; index >= 0 && index <= text.length(); index += step) {
-      if (text.startsWith(part, index) && --left == 0) {
-        return text.codePointCount(0, index) + 1;
-      }
-    }
-    return 0;
   }
 
   @Strict

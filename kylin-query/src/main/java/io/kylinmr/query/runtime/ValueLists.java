@@ -187,7 +187,7 @@ final class ValueLists extends RexShuttle {
   }
 
   private RexNode variableOf(Object set) {
-    // The first variable is the query's budget.
+    // The first variable is the meter.
     int number = sets.size() + 1;
     sets.put("?" + number, set);
     return rex.builder().makeDynamicParam(rex.types().createSqlType(SqlTypeName.ANY), number);

@@ -6,6 +6,7 @@ import io.kylinmr.metadata.type.DataType;
 import java.math.RoundingMode;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.stream.IntStream;
 import org.apache.calcite.jdbc.JavaTypeFactoryImpl;
 import org.apache.calcite.rel.type.RelDataType;
@@ -24,6 +25,15 @@ public final class SqlTypes extends JavaTypeFactoryImpl {
 
   public SqlTypes() {
     super(new Rules());
+  }
+
+  /** Calcite calls this all the time as it validates and plans, and heeds no interrupt itself. */
+  @Override
+  public RelDataType createTypeWithNullability(RelDataType type, boolean nullable) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException();
+    }
+    return super.createTypeWithNullability(type, nullable);
   }
 
   @Override

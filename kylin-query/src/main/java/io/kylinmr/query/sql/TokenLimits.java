@@ -54,7 +54,7 @@ final class TokenLimits {
   private static final int MAX_PARENTHESES = 500;
   private static final int MAX_OPERATORS = 10_000;
   private static final int MAX_OPERATORS_BESIDE_LIKE = 600;
-  private static final int MAX_DIGITS = 1000;
+  static final int MAX_DIGITS = 1000;
 
   /** The operators of one expression, without those inside its parentheses. */
   private static final class Chain {

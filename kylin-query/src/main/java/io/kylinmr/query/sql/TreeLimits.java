@@ -2,6 +2,7 @@ package io.kylinmr.query.sql;
 
 import com.google.common.collect.Lists;
 import io.kylinmr.query.api.QueryLimitException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +11,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.SqlSelect;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +51,12 @@ final class TreeLimits {
       throw new QueryLimitException(
           "The query is too large once its nested COALESCE, NULLIF, CASE and the like are written out. Give one COALESCE all the values, or name inner results in a subquery.");
     }
-    if (node instanceof SqlNodeList list) {
+    if (node instanceof SqlNumericLiteral number
+        && Math.abs((long) number.getValueAs(BigDecimal.class).scale()) > TokenLimits.MAX_DIGITS) {
+      throw new QueryLimitException(
+          "The number at %s has more than %d digits, once it is written out. Shorten it."
+              .formatted(number.getParserPosition(), TokenLimits.MAX_DIGITS));
+    } else if (node instanceof SqlNodeList list) {
       list.forEach(item -> visit(item, depth, copies));
     } else if (node instanceof SqlCall call) {
       if (call instanceof SqlSelect select && select.getGroup() != null) {
