@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.base.Ticker;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
@@ -31,7 +30,8 @@ class HeavyQueriesTest {
   private static final String NUMBERS = "(select i from numbers)";
 
   /** 90,000 different numbers, which no scan can have counted. The LIMIT keeps them one input. */
-  private static final String MANY = "(select a.i * 300 + b.i n from numbers a, numbers b limit 90000)";
+  private static final String MANY =
+      "(select a.i * 300 + b.i n from numbers a, numbers b limit 90000)";
 
   private static Shop shop;
   private static QueryEngine small;
@@ -63,17 +63,6 @@ class HeavyQueriesTest {
     return QueryRequest.of(Warehouse.PROJECT, sql);
   }
 
-  /** A millisecond passes whenever the query itself looks, so nothing else can end it. */
-  private static final class CountingClock extends Ticker {
-    private final Thread query = Thread.currentThread();
-    private long looks;
-
-    @Override
-    public long read() {
-      return Thread.currentThread().equals(query) ? Duration.ofMillis(++looks).toNanos() : 0;
-    }
-  }
-
   /** Each reads too few rows to run out of looks, so the work named must take them. */
   static Stream<String> slowWork() {
     Stream<String> tests =
@@ -83,7 +72,7 @@ class HeavyQueriesTest {
                     Stream.of(
                             "%s like '%%' || %s || 'b'",
                             "%1$s similar to '(a|aa)*(a|aa)*b'",
-                            "position((%2$s || 'b') in %1$s) = 1",
+                            "position(concat(%2$s, 'b') in %1$s) = 1",
                             "instr(%s, %s || 'b', -1) = 1",
                             "replace(%s, %s || 'b', '') = ''",
                             "split_part(%s, %s || 'b', 1) = ''")
@@ -109,12 +98,7 @@ class HeavyQueriesTest {
   @ParameterizedTest(name = "{index}")
   @MethodSource("slowWork")
   void slowWorkEndsAtTheDeadline(String sql) {
-    QueryEngine engine =
-        shop.engine(
-            Map.of(QuerySettings.TIMEOUT_SECONDS.key(), "1"),
-            (text, most) -> List.of(),
-            new CountingClock());
-    assertThatThrownBy(() -> engine.execute(request(sql)))
+    assertThatThrownBy(() -> shop.runWithin(1000, sql))
         .isInstanceOf(QueryLimitException.class)
         .hasMessageContaining("stopped after 1 seconds");
   }

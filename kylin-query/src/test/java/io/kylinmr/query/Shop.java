@@ -7,6 +7,7 @@ import io.kylinmr.catalog.Audience;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.testing.Warehouse;
 import io.kylinmr.spi.source.SourceQueries;
 import java.nio.file.Path;
@@ -91,6 +92,30 @@ final class Shop implements AutoCloseable {
     if (!modelFields.contains("partition_desc")) {
       warehouse.build(name);
     }
+  }
+
+  /**
+   * Runs a query whose time is up once it has looked at the clock so often, which it does for about
+   * every thousand steps. For other threads no time passes, so nothing else can end it.
+   */
+  QueryResult runWithin(int looks, String sql) throws Exception {
+    Thread query = Thread.currentThread();
+    Ticker clock =
+        new Ticker() {
+          private long nanos;
+
+          @Override
+          public long read() {
+            if (!Thread.currentThread().equals(query)) {
+              return 0;
+            }
+            nanos += 1_000_000_000 / looks;
+            return nanos;
+          }
+        };
+    return engine(
+            Map.of(QuerySettings.TIMEOUT_SECONDS.key(), "1"), (text, rows) -> List.of(), clock)
+        .execute(QueryRequest.of(Warehouse.PROJECT, sql));
   }
 
   QueryResult run(QueryRequest request) throws Exception {

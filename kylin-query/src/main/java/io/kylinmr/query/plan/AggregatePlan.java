@@ -160,8 +160,8 @@ final class AggregatePlan {
   /** The grouping set () has a row even where the input has none, which Calcite leaves out. */
   private RelNode withGrandTotal(Aggregate aggregate) {
     RelNode oneRow = LogicalValues.createOneRow(aggregate.getCluster());
-    RelNode padded = Rels.join(oneRow, aggregate, JoinRelType.LEFT, List.of());
-    List<RexNode> values = Rels.columns(padded, 1, padded.getRowType().getFieldCount());
+    RelNode padded = Rels.join(aggregate, oneRow, JoinRelType.RIGHT, List.of());
+    List<RexNode> values = Rels.columns(padded, 0, aggregate.getRowType().getFieldCount());
     int column = aggregate.getGroupCount();
     for (AggregateCall call : aggregate.getAggCallList()) {
       RexNode value = values.get(column);

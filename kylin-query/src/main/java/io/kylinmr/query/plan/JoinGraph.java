@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
@@ -183,7 +182,7 @@ record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outp
     }
 
     private List<RexNode> conjuncts(RexNode condition, List<RexNode> inputs) {
-      return RelOptUtil.conjunctions(over(rex.expandSearch(condition), inputs));
+      return rex.conjuncts(over(rex.expandSearch(condition), inputs));
     }
 
     private static RexNode over(RexNode expression, List<RexNode> inputs) {

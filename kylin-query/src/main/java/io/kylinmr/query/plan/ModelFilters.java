@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptPredicateList;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSimplify;
@@ -67,7 +66,7 @@ public final class ModelFilters {
           condition.inputs().stream().map(input -> ((Expression.Column) input).column()).toList();
       if (columns.stream().allMatch(column -> star.indexOf(column) != null)) {
         RexNode inQuery = Rex.substitute(condition.written(), i -> star.refTo(columns.get(i)));
-        held.addAll(RelOptUtil.conjunctions(inQuery));
+        held.addAll(condition.rex().conjuncts(inQuery));
       } else {
         stated = false;
       }

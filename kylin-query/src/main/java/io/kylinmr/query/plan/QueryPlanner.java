@@ -1,7 +1,5 @@
 package io.kylinmr.query.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Iterables;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.table.Column;
@@ -25,24 +23,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.SetOp;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Values;
-import org.apache.calcite.rel.logical.LogicalFilter;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces every table of one query with an input from a cube or a snapshot. */
@@ -51,6 +47,7 @@ public final class QueryPlanner {
   private final RelOptCluster cluster;
   private final Rex rex;
   private final List<PlanInput> inputs = new ArrayList<>();
+  private final SizeEstimates sizes = new SizeEstimates(inputs);
 
   private QueryPlanner(PlanContext context, RelOptCluster cluster) {
     this.context = context;
@@ -92,6 +89,10 @@ public final class QueryPlanner {
     } else if (node instanceof Values values) {
       RelDataType row = rex.types().row(RelOptUtil.getFieldTypeList(values.getRowType()));
       return LogicalValues.create(node.getCluster(), row, values.getTuples());
+    } else if (node instanceof Join join) {
+      return inPlace(join);
+    } else if (node instanceof Filter filter && !filter.containsOver()) {
+      return belowRandom(filter);
     } else if (passesThrough(node)) {
       TopNLimit taken = node instanceof Sort sort ? TopNLimit.of(sort) : TopNLimit.NONE;
       return node.copy(
@@ -202,15 +203,6 @@ public final class QueryPlanner {
     return new InputRel(cluster, inputs.size() - 1, types);
   }
 
-  /** A node, and which of the join graph's columns its own are. */
-  private record Joined(RelNode rel, List<Integer> columns) {
-    List<RexNode> resolve(List<RexNode> expressions) {
-      return expressions.stream()
-          .map(one -> Rex.substitute(one, column -> Rels.column(rel, columns.indexOf(column))))
-          .toList();
-    }
-  }
-
   /**
    * Joins the remaining leaves to {@code start}, filters the rows, and builds the output on them.
    */
@@ -228,7 +220,10 @@ public final class QueryPlanner {
       shared.addAll(sharedOn(leaf));
     }
     shared.addAll(conditions);
-    Joined joined = start;
+    JoinOrder order = new JoinOrder(sizes, conditions);
+    if (start != null) {
+      order.addInner(start);
+    }
     for (Leaf leaf :
         leaves.stream().sorted(Comparator.comparing(leaf -> leaf.on() != null)).toList()) {
       List<RexNode> own =
@@ -237,15 +232,14 @@ public final class QueryPlanner {
           leaf.table().isEmpty()
               ? new Joined(rewrite(leaf.rel(), TopNLimit.NONE), leaf.columns().asList())
               : tableRows(part, leaf, own, leaf.usedBy(shared));
-      joined = joined == null ? next : join(joined, next, leaf);
+      if (leaf.on() == null) {
+        order.addInner(next);
+      } else {
+        order.addOuter(next, sharedOn(leaf));
+      }
     }
-    Joined all = requireNonNull(joined);
-    RelNode filtered = all.rel();
-    if (!conditions.isEmpty()) {
-      RexNode condition = RexUtil.flatten(rex.builder(), rex.and(all.resolve(conditions)));
-      filtered = LogicalFilter.create(filtered, condition);
-    }
-    return output.finish().apply(Rels.projectUnnamed(filtered, all.resolve(output.values())));
+    Joined all = order.joinAll();
+    return output.finish().apply(Rels.projectUnnamed(all.rel(), all.resolve(output.values())));
   }
 
   /** The conditions of a leaf's left join that do not go down with its table. */
@@ -263,13 +257,26 @@ public final class QueryPlanner {
     return new Joined(rows, used.isEmpty() ? List.of(-1) : used);
   }
 
-  private static Joined join(Joined left, Joined right, Leaf leaf) {
-    List<Integer> columns =
-        Stream.concat(left.columns().stream(), right.columns().stream()).toList();
-    // The condition sees the columns' types as they are before a left join makes them nullable.
-    RelNode product = Rels.join(left.rel(), right.rel(), JoinRelType.INNER, List.of());
-    List<RexNode> on = new Joined(product, columns).resolve(sharedOn(leaf));
-    JoinRelType type = leaf.on() == null ? JoinRelType.INNER : JoinRelType.LEFT;
-    return new Joined(Rels.join(left.rel(), right.rel(), type, on), columns);
+  /** A full join, or one on RAND(), stays where it is. Only its sides may change places. */
+  private RelNode inPlace(Join join) {
+    int width = join.getLeft().getRowType().getFieldCount();
+    List<Integer> columns = ImmutableBitSet.range(join.getRowType().getFieldCount()).asList();
+    Joined both =
+        JoinOrder.smallerOnTheRight(
+            sizes,
+            new Joined(rewrite(join.getLeft(), TopNLimit.NONE), columns.subList(0, width)),
+            new Joined(
+                rewrite(join.getRight(), TopNLimit.NONE), columns.subList(width, columns.size())),
+            join.getJoinType(),
+            rex.conjuncts(rex.expandSearch(join.getCondition())));
+    return Rels.projectUnnamed(both.rel(), both.resolve(Rels.columns(join)));
+  }
+
+  /** Lets the conditions beside a RAND() into the join graph, where they may be its keys. */
+  private RelNode belowRandom(Filter filter) {
+    List<RexNode> random = rex.conjuncts(filter.getCondition());
+    List<RexNode> others = random.stream().filter(RexUtil::isDeterministic).toList();
+    random.removeAll(others);
+    return Rels.filter(rewrite(Rels.filter(filter.getInput(), others), TopNLimit.NONE), random);
   }
 }

@@ -12,6 +12,8 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +45,8 @@ final class HashKeys {
       }
       RexNode one = valueOf(rex, key, key.left(), type, within(conditions, ofLeft));
       RexNode other = valueOf(rex, key, key.right(), type, within(conditions, ofRight));
-      if (!(one instanceof RexInputRef && other instanceof RexInputRef)) {
+      if (!(one instanceof RexInputRef && other instanceof RexInputRef)
+          || !key.condition().isA(SqlKind.BINARY_COMPARISON)) {
         left.add(one);
         right.add(RexUtil.shift(other, -width));
         made.add(key);
@@ -58,7 +61,9 @@ final class HashKeys {
       int place = total - width + i;
       conditions.add(
           rex.call(
-              made.get(i).condition().getOperator(),
+              made.get(i).matchesNulls()
+                  ? SqlStdOperatorTable.IS_NOT_DISTINCT_FROM
+                  : SqlStdOperatorTable.EQUALS,
               new RexInputRef(width + i, left.get(width + i).getType()),
               new RexInputRef(left.size() + place, right.get(place).getType())));
     }

@@ -82,7 +82,7 @@ public final class Rels {
     return project(input, values);
   }
 
-  static RelNode filter(RelNode input, List<RexNode> conditions) {
+  public static RelNode filter(RelNode input, List<RexNode> conditions) {
     RexBuilder rex = input.getCluster().getRexBuilder();
     RexNode all = RexUtil.flatten(rex, RexUtil.composeConjunction(rex, conditions));
     return all.isAlwaysTrue() ? input : LogicalFilter.create(input, all);

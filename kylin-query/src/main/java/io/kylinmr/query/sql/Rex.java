@@ -1,9 +1,14 @@
 package io.kylinmr.query.sql;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -16,6 +21,7 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -106,6 +112,29 @@ public record Rex(RexBuilder builder) {
   public @Nullable RexNode both(@Nullable RexNode left, @Nullable RexNode right) {
     List<RexNode> parts = Stream.of(left, right).filter(Objects::nonNull).toList();
     return parts.isEmpty() ? null : call(SqlStdOperatorTable.IS_TRUE, and(parts));
+  }
+
+  /** The parts of a condition that must all hold, with what an OR's branches share taken out. */
+  public List<RexNode> conjuncts(RexNode condition) {
+    List<RexNode> all = new ArrayList<>();
+    for (RexNode part : RelOptUtil.conjunctions(condition)) {
+      if (!part.isA(SqlKind.OR) || !RexUtil.isDeterministic(part)) {
+        all.add(part);
+        continue;
+      }
+      List<List<RexNode>> branches =
+          RelOptUtil.disjunctions(part).stream().map(this::conjuncts).toList();
+      Set<RexNode> common = new LinkedHashSet<>(Iterables.getFirst(branches, List.of()));
+      branches.forEach(branch -> common.retainAll(new HashSet<>(branch)));
+      branches.forEach(branch -> branch.removeAll(common));
+      all.addAll(common);
+      if (common.isEmpty()) {
+        all.add(part);
+      } else if (branches.stream().noneMatch(List::isEmpty)) {
+        all.add(or(branches.stream().map(this::and).toList()));
+      }
+    }
+    return all;
   }
 
   /** Writes out as comparisons the ranges into which Calcite has packed them. */

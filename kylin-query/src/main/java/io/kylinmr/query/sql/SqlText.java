@@ -4,9 +4,11 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryLimitException;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.regex.Pattern;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.avatica.util.Quoting;
@@ -16,6 +18,7 @@ import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
+import org.apache.calcite.util.SourceStringReader;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a statement as Kylin's clients write it. */
@@ -62,7 +65,8 @@ public final class SqlText {
     String standard = standardised(sql, dialect.quoting());
     TokenLimits.check(standard, dialect);
     try {
-      SqlNodeList statements = SqlParser.create(standard, dialect).parseStmtList();
+      SqlNodeList statements =
+          SqlParser.create(new StoppableReader(standard), dialect).parseStmtList();
       if (statements.size() != 1) {
         throw new InvalidInputException(
             "The SQL has %d statements. Send them one at a time.".formatted(statements.size()));
@@ -78,6 +82,21 @@ public final class SqlText {
           "The SQL cannot be read: %s A name that is also a keyword needs double quotes."
               .formatted(String.valueOf(e.getMessage()).lines().findFirst().orElse("")),
           e);
+    }
+  }
+
+  /** The parser heeds no interrupt, but reads its text a few thousand characters at a time. */
+  private static final class StoppableReader extends SourceStringReader {
+    StoppableReader(String sql) {
+      super(sql);
+    }
+
+    @Override
+    public int read(char[] buffer, int offset, int length) throws IOException {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException();
+      }
+      return super.read(buffer, offset, length);
     }
   }
 

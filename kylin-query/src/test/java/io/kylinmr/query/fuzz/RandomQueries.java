@@ -46,6 +46,7 @@ final class RandomQueries {
                 () -> new Selects(draft, scope()).calls(),
                 this::union,
                 this::joinOfAggregates,
+                () -> new JoinLists(draft, new Selects(draft, scope())).any(),
                 this::withSubquery,
                 this::withSubquery);
     boolean ordered = relation.isSortable() && dice.percent(45);
