@@ -13,6 +13,27 @@ export function path(fixed, ...parts) {
 }
 
 /**
+ * A query that fails after its first rows breaks its answer off, and says why in the last bytes.
+ * @param {Response} response
+ * @param {AbortSignal} [signal]
+ */
+async function textOf(response, signal) {
+  const reader = response.body?.getReader();
+  const decoder = new TextDecoder();
+  let text = "";
+  try {
+    for (let part = await reader?.read(); part && !part.done; part = await reader?.read()) {
+      text += decoder.decode(part.value, { stream: true });
+    }
+    return text;
+  } catch (cause) {
+    const why = /"isException":true,"exceptionMessage":("(?:[^"\\]|\\.)*")/.exec(text)?.[1];
+    const unknown = "The answer was broken off. The server's log says why.";
+    throw signal?.aborted ? cause : new Error(why ? JSON.parse(why) : unknown);
+  }
+}
+
+/**
  * @template T
  * @param {"GET" | "POST" | "PUT" | "DELETE"} method
  * @param {string} route
@@ -30,7 +51,7 @@ export async function call(method, route, body, { signal, headers } = {}) {
   }).catch((cause) => {
     throw signal?.aborted ? cause : new Error("The server does not answer. Check that it is running, and try again.");
   });
-  const text = await response.text();
+  const text = await textOf(response, signal);
   if (response.ok) {
     // A cuboid's id has up to 63 bits, and a number here holds 53.
     const quoted = text

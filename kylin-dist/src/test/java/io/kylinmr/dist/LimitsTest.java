@@ -112,10 +112,12 @@ class LimitsTest {
         refused(
             "5000 values",
             "select sum(n) from (values " + each(5001, ",", i -> "(" + i + ")") + ") t(n)"),
-        refused("1000000 rows", HUNDRED + "select a.n from t a, t b, t c, t d"),
+        refused(
+            "16000000 characters",
+            "select " + "replace(".repeat(9) + "'a'" + ", 'a', 'aaaaaaaaaa')".repeat(9)),
         refused(
             "more memory",
-            HUNDRED + "select a.n || '" + "x".repeat(10_000) + "' from t a, t b, t c"));
+            HUNDRED + "select a.n || '" + "x".repeat(10_000) + "' from t a, t b, t c order by 1"));
   }
 
   private static Arguments refused(String words, String sql) {
@@ -126,6 +128,16 @@ class LimitsTest {
   @MethodSource("queries")
   void aQueryPastALimitIsRefused(String words, String sql) throws IOException {
     assertRefused(server.query(sql), 400, words);
+  }
+
+  @Test
+  void anAnswerOfTooManyRowsIsBrokenOff() throws Exception {
+    String sql = HUNDRED + "select a.n from t a, t b, t c, t d";
+    Shell.Call query = server.shell().start("query", Orders.PROJECT, sql);
+
+    assertThat(query.process().waitFor()).isEqualTo(2);
+    assertThat(query.err()).contains("more than 1000000 rows");
+    assertThat(query.out()).isEmpty();
   }
 
   @Test

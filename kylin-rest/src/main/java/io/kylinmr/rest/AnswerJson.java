@@ -11,7 +11,6 @@ import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.QueryResult.Scan;
 import io.kylinmr.service.query.ResultRow;
 import io.kylinmr.service.query.ResultSink;
-import java.io.Closeable;
 import java.io.IOException;
 import java.sql.JDBCType;
 import java.util.LinkedHashSet;
@@ -19,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Writes Kylin's query response as it goes, so that a large one is never held twice. */
-final class AnswerJson implements ResultSink, Closeable {
+/** Writes Kylin's query response as it goes, so that a large one is never held. */
+final class AnswerJson implements ResultSink {
   // Without a flush, Jetty sends a small answer in one packet, with its length.
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -32,6 +31,9 @@ final class AnswerJson implements ResultSink, Closeable {
   private final ClientConnection client;
   private final JsonGenerator json;
   private boolean begun;
+
+  /** Whether all that was to be written has been, up to the end of a row. */
+  private boolean betweenRows;
 
   AnswerJson(Context request) throws IOException {
     this.request = request;
@@ -55,20 +57,24 @@ final class AnswerJson implements ResultSink, Closeable {
     }
     json.writeEndArray();
     json.writeArrayFieldStart("results");
+    betweenRows = true;
   }
 
   @Override
   public void row(ResultRow row) throws IOException {
+    betweenRows = false;
     json.writeStartArray();
     for (String value : row.texts()) {
       json.writeString(value);
     }
     json.writeEndArray();
+    betweenRows = true;
   }
 
   @Override
   public void end(Summary summary) throws IOException {
     List<Scan> scans = summary.scans();
+    betweenRows = false;
     json.writeEndArray();
     json.writeStringField(
         "cube",
@@ -92,16 +98,40 @@ final class AnswerJson implements ResultSink, Closeable {
     unbuilt(scans);
     scans(scans);
     json.writeEndObject();
+    json.close();
+    client.closeIfInputWasRead(request);
   }
 
-  @Override
-  public void close() throws IOException {
-    if (begun) {
-      json.close();
-    } else {
-      // The query was refused, and the response is left to Refusals.
+  /**
+   * Breaks the answer off, or returns false if it has not begun and can still be an error response.
+   * Its status can no longer change, so neither its JSON nor its HTTP message is given an end: no
+   * client can take the rows so far for all.
+   */
+  boolean fail(Throwable failure) throws IOException {
+    if (!begun) {
       client.closeIfInputWasRead(request);
+      return false;
     }
+    if (betweenRows) {
+      try {
+        writeReason(ErrorResponses.reasonFor(request, failure));
+      } catch (IOException clientHasGone) {
+        // There is nobody left to tell.
+      }
+    }
+    client.abort(failure);
+    return true;
+  }
+
+  private void writeReason(ErrorResponses.Reason reason) throws IOException {
+    json.writeEndArray();
+    json.writeBooleanField("isException", true);
+    json.writeStringField("exceptionMessage", reason.message());
+    // Kylin's driver wants a number here, and so quotes the text in the exception that it throws.
+    json.writeStringField("duration", reason.message());
+    json.writeNumberField("status", reason.status());
+    json.flush();
+    request.res().flushBuffer();
   }
 
   private void column(ResultColumn column) throws IOException {

@@ -5,6 +5,7 @@ import io.javalin.http.Context;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import org.eclipse.jetty.ee10.servlet.ServletChannel;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.util.BufferUtil;
@@ -16,18 +17,16 @@ import org.eclipse.jetty.util.BufferUtil;
 final class ClientConnection {
   private static final int READ_BYTES = 4096;
 
+  private final ServletChannel channel;
   private final EndPoint endPoint;
   private volatile boolean tookBytes;
 
   ClientConnection(Context request) {
-    endPoint =
-        ServletContextRequest.getServletContextRequest(request.req())
-            .getConnectionMetaData()
-            .getConnection()
-            .getEndPoint();
+    channel = ServletContextRequest.getServletContextRequest(request.req()).getServletChannel();
+    endPoint = channel.getConnectionMetaData().getConnection().getEndPoint();
   }
 
-  /** Never blocks. One thread at a time may ask, and only before the answer is written. */
+  /** Never blocks. One thread at a time may ask, and only before the answer has ended. */
   boolean isGone() {
     try {
       int read = endPoint.fill(BufferUtil.allocate(READ_BYTES));
@@ -46,9 +45,17 @@ final class ClientConnection {
   }
 
   /** A client that sent its next request early must send it again, since that is now lost. */
-  void closeIfInputWasRead(Context request) {
-    if (tookBytes) {
+  void closeIfInputWasRead(Context request) throws IOException {
+    if (tookBytes && request.res().isCommitted()) {
+      request.res().getOutputStream().close();
+      endPoint.shutdownOutput();
+    } else if (tookBytes) {
       request.header("Connection", "close");
     }
+  }
+
+  /** Closes it without ending the response. */
+  void abort(Throwable why) {
+    channel.abort(why);
   }
 }

@@ -18,6 +18,8 @@ import org.slf4j.LoggerFactory;
 final class ErrorResponses {
   private static final Logger LOG = LoggerFactory.getLogger(ErrorResponses.class);
 
+  record Reason(int status, String message) {}
+
   private ErrorResponses() {}
 
   static void addTo(RoutesConfig routes) {
@@ -32,20 +34,25 @@ final class ErrorResponses {
                 HttpStatus.TOO_MANY_REQUESTS.getCode(),
                 String.valueOf(e.getMessage())));
     routes.exception(
-        UserException.class,
-        (e, request) -> refuse(request, statusOf(e).getCode(), String.valueOf(e.getMessage())));
-    routes.exception(
         Exception.class,
         (e, request) -> {
-          LOG.error("{} {} failed", request.method(), request.path(), e);
-          refuse(
-              request,
-              HttpStatus.INTERNAL_SERVER_ERROR.getCode(),
-              (LoginFilter.hasAdmitted(request)
-                      ? Failure.of(e).message()
-                      : "The server has failed.")
-                  + " (The server's log has the details.)");
+          Reason reason = reasonFor(request, e);
+          refuse(request, reason.status(), reason.message());
         });
+  }
+
+  /** What a client is told of a failure. A fault of the server's is logged. */
+  static Reason reasonFor(Context request, Throwable failure) {
+    if (failure instanceof UserException refusal) {
+      return new Reason(statusOf(refusal).getCode(), String.valueOf(refusal.getMessage()));
+    }
+    LOG.error("{} {} failed", request.method(), request.path(), failure);
+    return new Reason(
+        HttpStatus.INTERNAL_SERVER_ERROR.getCode(),
+        (LoginFilter.hasAdmitted(request)
+                ? Failure.of(failure).message()
+                : "The server has failed.")
+            + " (The server's log has the details.)");
   }
 
   private static HttpStatus statusOf(UserException refusal) {

@@ -9,7 +9,6 @@ import io.kylinmr.service.query.QueryService;
 import io.kylinmr.service.query.RunningQuery;
 import java.io.IOException;
 import java.util.List;
-import org.eclipse.jetty.io.EofException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,15 +39,19 @@ public record QueryRoutes(QueryService queries) implements Routes {
       throws IOException, InterruptedException {
     queries.checkAnswersQueries();
     ClientQuery query = body.toQuery(request);
-    try (AnswerJson answer = new AnswerJson(request)) {
+    AnswerJson answer = new AnswerJson(request);
+    try {
       if (onlyColumns) {
         queries.describe(Api.caller(request), query, answer);
       } else {
         Metrics.leaveToService(request);
         queries.execute(Api.caller(request), query, answer);
       }
-    } catch (EofException e) {
-      LOG.info("The client of query {} left before it had the whole answer", query.id());
+    } catch (IOException | InterruptedException | RuntimeException | Error e) {
+      if (!answer.fail(e)) {
+        throw e;
+      }
+      LOG.info("The answer to query {} was broken off: {}", query.id(), e.getMessage());
     }
   }
 

@@ -56,6 +56,12 @@ public record LoggedQuery(
 
   public static LoggedQuery of(
       long time, String user, String sql, Duration took, QueryResult result) {
+    return of(time, user, sql, took, result, result.rows().size());
+  }
+
+  /** {@code rows} also counts those that were streamed, which the result lacks. */
+  public static LoggedQuery of(
+      long time, String user, String sql, Duration took, QueryResult result, long rows) {
     return new LoggedQuery(
         time,
         user,
@@ -63,7 +69,7 @@ public record LoggedQuery(
         result.pushedDown() ? Outcome.PUSHED_DOWN : Outcome.ANSWERED,
         null,
         took.toMillis(),
-        result.rows().size(),
+        rows,
         result.scans().stream().map(LoggedQuery::scanOf).toList());
   }
 

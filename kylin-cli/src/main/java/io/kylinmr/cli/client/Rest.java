@@ -2,8 +2,10 @@ package io.kylinmr.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.api.ServerControl.TokenFile;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -79,7 +81,7 @@ public final class Rest {
     http.setRequestProperty("Authorization", "Bearer " + server.token());
     http.setRequestProperty("Accept", "application/json");
     int status;
-    byte[] answer;
+    ByteArrayOutputStream received = new ByteArrayOutputStream();
     try {
       if (body != null) {
         send(http, Json.MAPPER.writeValueAsBytes(body));
@@ -89,11 +91,15 @@ public final class Rest {
           status < HttpURLConnection.HTTP_BAD_REQUEST
               ? http.getInputStream()
               : http.getErrorStream()) {
-        answer = in == null ? new byte[0] : in.readAllBytes();
+        if (in != null) {
+          in.transferTo(received);
+        }
       }
     } catch (IOException e) {
+      throwIfBrokenOff(received.toString(UTF_8));
       throw new NoAnswerException(e);
     }
+    byte[] answer = received.toByteArray();
     if (status < HttpURLConnection.HTTP_BAD_REQUEST) {
       return Json.MAPPER.readTree(answer);
     }
@@ -105,7 +111,24 @@ public final class Rest {
         message.isEmpty()
             ? "The server refused %s (status %d). Check the names given.".formatted(path, status)
             : message;
-    throw status < HttpURLConnection.HTTP_INTERNAL_ERROR
+    throw refusal(status, reason);
+  }
+
+  /** A query that fails after its first rows says why in the last bytes that are sent. */
+  private static void throwIfBrokenOff(String received) {
+    int start = received.lastIndexOf("\"isException\":true,");
+    try {
+      if (start >= 0) {
+        JsonNode why = Json.MAPPER.readTree("{" + received.substring(start) + "}");
+        throw refusal(why.path("status").asInt(), why.path("exceptionMessage").asText());
+      }
+    } catch (JsonProcessingException cutShortToo) {
+      // The caller reports that there was no answer.
+    }
+  }
+
+  private static CommandException refusal(int status, String reason) {
+    return status < HttpURLConnection.HTTP_INTERNAL_ERROR
         ? CommandException.mistake(reason)
         : CommandException.failure(reason);
   }

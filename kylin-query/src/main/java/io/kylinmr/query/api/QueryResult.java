@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A query's whole answer.
+ * A query's answer. It has all the rows, unless they have gone to a {@link RowSink}.
  *
  * @param rows values as the JDBC driver reads them: plain digits, {@code yyyy-MM-dd}, {@code
  *     yyyy-MM-dd HH:mm:ss[.fff]}, hex for binary

@@ -3,9 +3,11 @@ package io.kylinmr.service.query;
 import io.kylinmr.query.QueryEngine;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.RowSink;
 import io.kylinmr.service.home.WarmUp;
 import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +40,13 @@ public final class LazyQueryEngine implements Closeable {
 
   /** Checks no rights. Protocols go through {@link QueryService}. */
   public QueryResult execute(QueryRequest request) throws IOException, InterruptedException {
+    return execute(request, Duration.ZERO, null);
+  }
+
+  QueryResult execute(QueryRequest request, Duration waited, @Nullable RowSink sink)
+      throws IOException, InterruptedException {
     storage.begin();
-    return get().execute(request);
+    return get().execute(request, waited, sink);
   }
 
   @Override

@@ -24,11 +24,9 @@ import io.kylinmr.service.security.Caller;
 import io.kylinmr.service.security.Role;
 import io.prometheus.metrics.model.snapshots.Unit;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that a protocol needs to serve SQL. It checks the caller's rights and the server's mode,
@@ -65,10 +63,11 @@ public final class QueryService {
     Outcome outcome = Outcome.FAILED;
     try {
       RunningQuery running = admit(caller, query, sink);
-      QueryResult result = queue.run(running, request -> executeAndLog(caller, request));
+      Delivery delivery = new Delivery(sink);
+      QueryResult result = queue.run(running, request -> executeAndLog(running, delivery));
       // Even if the client leaves before it has read the answer.
       outcome = Outcome.ANSWERED;
-      deliver(running, result, sink);
+      delivery.finish(running, result);
     } catch (UserException e) {
       outcome = Outcome.REFUSED;
       throw e;
@@ -81,8 +80,10 @@ public final class QueryService {
   public void describe(Caller caller, ClientQuery query, ResultSink sink)
       throws IOException, InterruptedException {
     RunningQuery running = admit(caller, query, sink);
-    List<ResultColumn> columns = queue.run(running, request -> engine.get().describe(request));
-    deliver(running, new QueryResult(columns, List.of(), List.of(), false, false), sink);
+    List<ResultColumn> columns =
+        queue.run(running, request -> engine.get().describe(request, running.age()));
+    new Delivery(sink)
+        .finish(running, new QueryResult(columns, List.of(), List.of(), false, false));
   }
 
   /** Refuses on a server that only runs jobs. A protocol may ask before it decodes a request. */
@@ -138,13 +139,16 @@ public final class QueryService {
     return new RunningQuery(query.id(), caller.name(), query.sentBy(caller), sink::isAbandoned);
   }
 
-  private QueryResult executeAndLog(Caller caller, QueryRequest query)
+  private QueryResult executeAndLog(RunningQuery running, Delivery delivery)
       throws IOException, InterruptedException {
     Stopwatch watch = Stopwatch.createStarted();
-    String user = caller.name();
+    String user = running.user();
+    QueryRequest query = running.request();
     try {
-      QueryResult result = engine.execute(query);
-      log.add(query.project(), LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), result));
+      QueryResult result = engine.execute(query, running.age(), delivery);
+      long rows = delivery.rowsSent() + result.rows().size();
+      log.add(
+          query.project(), LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), result, rows));
       return result;
     } catch (UnanswerableException | QueryLimitException e) {
       log.add(query.project(), LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), e));
@@ -157,18 +161,5 @@ public final class QueryService {
 
   private static long now() {
     return System.currentTimeMillis();
-  }
-
-  /** The query has left the queue by now, so a slow client holds up no other query. */
-  private static void deliver(RunningQuery query, QueryResult result, ResultSink sink)
-      throws IOException {
-    Duration duration = query.age();
-    sink.columns(result.columns());
-    for (List<@Nullable String> row : result.rows()) {
-      sink.row(new ResultRow(result.columns(), row));
-    }
-    sink.end(
-        new ResultSink.Summary(
-            query.id(), duration, result.scans(), result.approximate(), result.pushedDown()));
   }
 }

@@ -8,7 +8,11 @@ import java.util.List;
 
 /**
  * Receives one answer, on the thread that sent the query: its columns, each row, and then its end.
- * A query that is refused or fails hands over nothing, so a client never sees part of an answer.
+ * Nothing is handed over until the query has ended or has about a megabyte of text. If it fails
+ * after that, there is no end, and the protocol must make sure that its client sees a failure.
+ *
+ * <p>A call that waits for the client must give up when its thread is interrupted, as it is at the
+ * query's deadline.
  */
 public interface ResultSink {
   /**
@@ -25,7 +29,7 @@ public interface ResultSink {
 
   /**
    * Whether the client has gone, which stops the query. Another thread asks this a few times a
-   * second until the answer is ready, so it must not block.
+   * second until the query has ended, so it must not block.
    */
   boolean isAbandoned();
 
