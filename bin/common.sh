@@ -33,8 +33,9 @@ find_java() {
 }
 
 # Sets jvm_options to what the server's JVM and the doctor's share, and prepares their environment.
+# Unless the caller has set collector, it is the parallel one, which builds fastest.
 prepare_jvm() {
-  local collector=-XX:+UseParallelGC users_options classpath=$KYLIN_JARS/kylin-dist.jar site=$KYLIN_CONF/site-jars site_jar
+  local collector=${collector:--XX:+UseParallelGC} users_options classpath=$KYLIN_JARS/kylin-dist.jar site=$KYLIN_CONF/site-jars site_jar
   read -r -a users_options <<<"${KYLIN_JVM_SETTINGS:-}"
   case ${KYLIN_JVM_SETTINGS:-} in *-XX:+Use*GC*) collector='' ;; esac
   # After ours, so that they replace none of our classes, and the archive of those still fits.

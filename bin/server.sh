@@ -1,10 +1,19 @@
 #!/usr/bin/env bash
-# The server's JVM, as kylin.sh starts it: server.sh JAVA DATA_FOLDER [KEY=VALUE]...
+# The server's JVM, as kylin.sh starts it: server.sh JAVA DATA_FOLDER [--serve] [KEY=VALUE]...
 set -eu
 KYLIN_ROOT=$(dirname "$(dirname "$0")")
 . "$KYLIN_ROOT/bin/common.sh"
 java=$1 data=$2
 shift 2
+if [ "${1:-}" = --serve ]; then
+  shift
+  # Short pauses, so that a heavy query or a build does not hold up small queries. With NewSize, G1
+  # sizes the young generation for them and ignores NewRatio, which it need not say.
+  # shellcheck disable=SC2034
+  collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=25 -XX:NewSize=16m -Xlog:gc+ergo=off'
+else
+  unset collector
+fi
 jar=$KYLIN_JARS/kylin-dist.jar
 
 # Loading classes takes almost half of a short run, and Java maps an archive of them much faster.

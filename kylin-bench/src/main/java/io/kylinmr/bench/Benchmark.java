@@ -22,7 +22,8 @@ import picocli.CommandLine.Parameters;
       QueryBenchmark.class,
       HeavyBenchmark.class,
       SegmentBenchmark.class,
-      AdvisorBenchmark.class
+      AdvisorBenchmark.class,
+      NeighbourBenchmark.class
     },
     description = "Times builds beside Apache Kylin and DuckDB, and checks every run's totals.",
     footer = "%nExample: bin/bench.sh wide skewed --contender mr,duckdb --algorithm auto --runs 1")
