@@ -164,10 +164,12 @@ class StreamingTest {
   @Test
   void aClientThatReadsNothingHoldsItsTurnOnlyUntilTheDeadline(@TempDir Path data)
       throws Exception {
-    // Loads and compiles what the other server then needs.
-    query(server, ENDLESS + " limit 1").ok();
-    try (TestServer hasty = serverWith(data, 3);
-        Socket socket = begin(hasty, "HTTP/1.1", ENDLESS)) {
+    try (TestServer hasty = serverWith(data, 3)) {
+      // A server that is still starting may spend all the time before the first row.
+      while (query(hasty, LARGE).status() != 200) {
+        Thread.sleep(20);
+      }
+      Socket socket = begin(hasty, "HTTP/1.1", ENDLESS);
       while (!hasty.get("/query/running").isEmpty()) {
         Thread.sleep(20);
       }
@@ -175,8 +177,10 @@ class StreamingTest {
       assertThat(logOf(hasty, ENDLESS))
           .singleElement()
           .satisfies(logged -> assertThat(logged.reason()).contains("after 3 seconds"));
-      assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
-          .doesNotEndWith("\r\n0\r\n\r\n");
+      try (socket) {
+        assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
+            .doesNotEndWith("\r\n0\r\n\r\n");
+      }
     }
   }
 }

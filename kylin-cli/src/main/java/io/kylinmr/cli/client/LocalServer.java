@@ -108,7 +108,8 @@ public final class LocalServer {
   }
 
   /** The running server, or else a new temporary one with these settings. Needs a {@link #hold}. */
-  Rest findOrStart(Map<String, String> settings, boolean toServe) throws IOException, InterruptedException {
+  Rest findOrStart(Map<String, String> settings, boolean toServe)
+      throws IOException, InterruptedException {
     try (FileChannel starting = FileChannel.open(run.resolve("start.lock"), CREATE, WRITE)) {
       starting.lock();
       Optional<Rest> server = find();
@@ -117,7 +118,8 @@ public final class LocalServer {
       }
       Files.deleteIfExists(tokenFile());
       Path console = run.resolve("server.out");
-      Process process = launch("bin/server.sh", toServe ? List.of("--serve") : List.of(), settings, console);
+      Process process =
+          launch("bin/server.sh", toServe ? List.of("--serve") : List.of(), settings, console);
       // The server takes its lock by trying, so the lock is left alone until the token is there.
       while (process.isAlive() && !Files.exists(tokenFile())) {
         Thread.sleep(POLL_MILLIS);

@@ -34,7 +34,8 @@ public final class Session implements Closeable {
     boolean told = false;
     while (true) {
       Closeable hold = local.hold();
-      Session session = new Session(local, hold, local.findOrStart(forServer, purpose == Purpose.SERVE));
+      Session session =
+          new Session(local, hold, local.findOrStart(forServer, purpose == Purpose.SERVE));
       try {
         ServerControl.Joined joined = session.join(purpose, settings);
         if (joined.fits()) {
