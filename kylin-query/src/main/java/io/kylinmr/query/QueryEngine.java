@@ -6,7 +6,6 @@ import com.google.common.cache.CacheBuilder;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.ProjectView;
 import io.kylinmr.catalog.Redactor;
-import io.kylinmr.catalog.VisibleTables;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
@@ -46,12 +45,16 @@ import io.kylinmr.spi.source.SourceQueries;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlExplain;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.parser.SqlParser;
@@ -66,6 +69,7 @@ public final class QueryEngine implements Closeable {
   private final PushDown pushDown;
   private final Settings settings;
   private final CubeCache cache;
+  private final PlanCache plans;
   private final QueryBudgets budgets;
   private final Expressions expressions = new Expressions();
   private final PlanCompiler compiler = new PlanCompiler(expressions);
@@ -75,8 +79,7 @@ public final class QueryEngine implements Closeable {
   private final Cache<List<Table>, ProjectSchema> schemas =
       CacheBuilder.newBuilder().maximumSize(SCHEMAS_KEPT).build();
 
-  private record Statement(
-      LogicalPlan query, boolean explain, Redactor redactor, List<DeclaredCube> cubes) {}
+  private record Statement(LogicalPlan query, boolean explain, Redactor redactor) {}
 
   @FunctionalInterface
   private interface Work<T> {
@@ -107,6 +110,7 @@ public final class QueryEngine implements Closeable {
     this.cubes = cubes;
     pushDown = new PushDown(source);
     this.settings = settings;
+    plans = new PlanCache(settings, this::schemaOf);
     cache = new CubeCache(files, storage, settings);
   }
 
@@ -128,7 +132,7 @@ public final class QueryEngine implements Closeable {
                   request.parameters().isEmpty()
                       ? parsed
                       : Parameters.bind(parsed, request.parameters()),
-                  request,
+                  catalog.view(request.project(), request.audience()),
                   dialect,
                   expressions.within(budget));
           return statement.explain()
@@ -153,7 +157,11 @@ public final class QueryEngine implements Closeable {
           Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
           SqlParser.Config dialect = SqlText.dialect(Map.of());
           Statement statement =
-              validate(SqlText.parse(request.sql(), dialect), request, dialect, now);
+              validate(
+                  SqlText.parse(request.sql(), dialect),
+                  catalog.view(request.project(), request.audience()),
+                  dialect,
+                  now);
           RelNode query = LogicalOptimizer.optimize(statement.query().rel());
           return JoinGraphPart.allOf(query, context(List.of(), now, budget, true));
         });
@@ -198,34 +206,54 @@ public final class QueryEngine implements Closeable {
   private QueryResult answer(
       QueryRequest request, Lease lease, QueryBudget budget, @Nullable RowSink sink)
       throws IOException, InterruptedException {
-    Variables variables = Variables.at(System.currentTimeMillis());
+    Instant start = Instant.now();
+    Variables variables = Variables.at(start.toEpochMilli());
     Expressions now = expressions.at(variables).within(budget);
     SqlParser.Config dialect = SqlText.dialect(request.dialect());
+    ProjectView project = catalog.view(request.project(), request.audience());
+    PlanContext context =
+        context(candidates(project.cubes(), lease), now, budget, request.pruning());
+    PlanCache.Runner runner =
+        (valid, plan) ->
+            new QueryExecution(plan, cache, budget)
+                .run(
+                    compiler,
+                    variables,
+                    valid.rowType(),
+                    ResultPage.of(request, valid.rel(), settings, sink).forPlan(plan));
+    Optional<QueryResult> answer =
+        plans.answer(
+            request, dialect, LocalDate.ofInstant(start, ZoneOffset.UTC), project, context, runner);
+    if (answer.isPresent()) {
+      return answer.get();
+    }
     Statement statement =
         validate(
             Parameters.bind(SqlText.parse(request.sql(), dialect), request.parameters()),
-            request,
+            project,
             dialect,
             now);
-    ResultPage page = ResultPage.of(request, statement.query().rel(), settings, sink);
     RelNode query = LogicalOptimizer.optimize(statement.query().rel());
-    RelDataType named = statement.query().rowType();
     try {
       return fromCubes(
           query,
-          context(candidates(statement.cubes(), lease), now, budget, request.pruning()),
+          context,
           plan ->
               statement.explain()
                   ? ResultColumns.explanation(plan.explain(statement.redactor()), false)
-                  : new QueryExecution(plan, cache, budget)
-                      .run(compiler, variables, named, page.forPlan(plan)));
+                  : runner.run(statement.query(), plan));
     } catch (UnanswerableException e) {
       if (!settings.get(QuerySettings.PUSH_DOWN) || (sink != null && sink.hasBegun())) {
         throw e;
       }
       return statement.explain()
           ? PushDown.explain(query, e)
-          : pushDown.run(query, named, page, budget, statement.redactor());
+          : pushDown.run(
+              query,
+              statement.query().rowType(),
+              ResultPage.of(request, statement.query().rel(), settings, sink),
+              budget,
+              statement.redactor());
     }
   }
 
@@ -254,7 +282,8 @@ public final class QueryEngine implements Closeable {
       Expressions now,
       QueryBudget budget,
       boolean pruning) {
-    return new PlanContext(candidates, filters, cache, now, budget, pruning, Set.of());
+    return new PlanContext(
+        candidates, filters, cache, now, budget, pruning, UnaryOperator.identity(), Set.of());
   }
 
   /**
@@ -275,19 +304,24 @@ public final class QueryEngine implements Closeable {
   }
 
   private Statement validate(
-      SqlNode parsed, QueryRequest request, SqlParser.Config dialect, Expressions constants)
-      throws IOException {
-    ProjectView project = catalog.view(request.project(), request.audience());
-    VisibleTables visible = project.visible();
+      SqlNode parsed, ProjectView project, SqlParser.Config dialect, Expressions constants) {
     return new Statement(
         LogicalPlan.of(
             parsed instanceof SqlExplain explain ? explain.getExplicandum() : parsed,
-            schemas.asMap().computeIfAbsent(visible.tables(), ProjectSchema::new),
+            schemaOf(project),
             dialect,
             constants),
         parsed instanceof SqlExplain,
-        visible.redactor(),
-        project.cubes());
+        project.visible().redactor());
+  }
+
+  private ProjectSchema schemaOf(ProjectView project) {
+    return schemas.asMap().computeIfAbsent(project.visible().tables(), ProjectSchema::new);
+  }
+
+  /** How many queries have used an earlier one's plan. */
+  public long plansReused() {
+    return plans.hits();
   }
 
   private List<PlanContext.Candidate> candidates(List<DeclaredCube> declared, Lease lease) {

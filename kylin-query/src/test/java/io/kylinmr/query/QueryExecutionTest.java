@@ -49,7 +49,14 @@ class QueryExecutionTest {
             QueryPlanner.plan(
                 query.rel(),
                 new PlanContext(
-                    cubes, new ModelFilters(), cache, expressions, budget, true, Set.of()));
+                    cubes,
+                    new ModelFilters(),
+                    cache,
+                    expressions,
+                    budget,
+                    true,
+                    same -> same,
+                    Set.of()));
       }
       PlanCompiler compiler = new PlanCompiler(expressions);
 

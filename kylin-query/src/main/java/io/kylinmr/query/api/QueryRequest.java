@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param maxRows if positive, the client wants no more rows than this, whatever the SQL says
  * @param dialect Calcite's {@code caseSensitive}, {@code unquotedCasing}, {@code quoting} and
  *     {@code conformance}; other keys are ignored
- * @param pruning false reads every block of every segment, which must not change the answer
+ * @param pruning false plans afresh and reads every block of every segment, which must not change
+ *     the answer
  */
 public record QueryRequest(
     String project,

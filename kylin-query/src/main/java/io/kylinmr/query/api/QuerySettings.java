@@ -25,6 +25,8 @@ public final class QuerySettings {
 
   public static final Setting<Integer> BATCH_ROWS =
       Setting.integer("kylin.query.batch-rows", 100_000, 1, 1 << 22);
+  public static final Setting<Integer> PLAN_CACHE_MB =
+      Setting.integer("kylin.query.plan-cache-mb", 64, 0, 1 << 20);
   public static final Setting<Boolean> PUSH_DOWN =
       Setting.flag("kylin.query.pushdown-enabled", false);
 
@@ -39,6 +41,7 @@ public final class QuerySettings {
           MEMORY_MB,
           BLOCK_CACHE_MB,
           SEGMENT_CACHE_MB,
+          PLAN_CACHE_MB,
           BATCH_ROWS,
           PUSH_DOWN,
           APPROXIMATE_TOP_N);

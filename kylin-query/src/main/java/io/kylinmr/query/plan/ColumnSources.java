@@ -123,8 +123,9 @@ final class ColumnSources {
     Join join = lookup.join();
     Optional<LatestLookup> latest = view.lookups().of(join.table().name());
     return lookup.key().stream().anyMatch(this::mayHaveChanged)
-        || !view.segments().stream()
-            .allMatch(segment -> segment.wasBuiltFrom(latest.orElseThrow(), join, lookup.column()));
+        || view.premises()
+            .anySegment(
+                segment -> !segment.wasBuiltFrom(latest.orElseThrow(), join, lookup.column()));
   }
 
   /** Whether every row of the scan has a match in a joined table. */
@@ -159,7 +160,7 @@ final class ColumnSources {
     // A cube that is only being designed has no segments, so its snapshots lack nothing.
     if (join == null
         || join.kind() != Join.Kind.LOOKUP
-        || (!view.segments().isEmpty() && latest(join, List.of(column)).isEmpty())) {
+        || (view.premises().anySegment(any -> true) && latest(join, List.of(column)).isEmpty())) {
       return Optional.empty();
     }
     for (List<ColumnRef> columns : List.of(join.foreignKey(), join.primaryKey())) {

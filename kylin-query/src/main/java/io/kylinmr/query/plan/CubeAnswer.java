@@ -1,8 +1,15 @@
 package io.kylinmr.query.plan;
 
+import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.scan.CubeInput;
+import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.scan.SegmentScan;
+import io.kylinmr.query.scan.ValueRanges;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import org.apache.calcite.rex.RexNode;
 
 /**
  * A cube that can answer a join graph, and how.
@@ -49,6 +56,30 @@ record CubeAnswer(
 
   boolean hasNullStrings() {
     return segments.stream().anyMatch(segment -> !segment.definition().nullStrings().isEmpty());
+  }
+
+  /** The read that gives the query's rows, with its values. */
+  CubeInput input(PlanContext context) {
+    Expressions now = context.expressions();
+    List<CubeScan.Condition> conditions = new ArrayList<>();
+    for (CubeScan.Condition general : match.scan().conditions()) {
+      RexNode test = context.bind().apply(general.expression());
+      ValueRanges ranges = general.inputs().size() == 1 ? ValueRanges.of(test, now) : null;
+      conditions.add(new CubeScan.Condition(general.host(), general.inputs(), test, ranges));
+    }
+    CubeScan scan =
+        new CubeScan(
+            match.scan().rows(),
+            match.scan().expandBy(),
+            match.scan().fields(),
+            List.copyOf(conditions),
+            match.scan().ranking());
+    List<SegmentScan> scans = new ArrayList<>();
+    for (OpenSegment segment : segments) {
+      context.budget().check();
+      scans.add(new SegmentScan(scan, segment, now, context.pruning()));
+    }
+    return new CubeInput(cube, scan, List.copyOf(scans), segmentCount, coverage.unbuilt(), now);
   }
 
   private long cost() {

@@ -13,7 +13,6 @@ import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.CubeScan.Field;
 import io.kylinmr.query.scan.CubeScan.Rows;
 import io.kylinmr.query.scan.IncompleteTopNException;
-import io.kylinmr.query.scan.ValueRanges;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -36,6 +35,7 @@ final class CubeMatcher {
    * One way in which the cube answers.
    *
    * @param unstatedFilter whether the model leaves out rows that the query does not
+   * @param scan whose conditions may have placeholders, and have no ranges yet
    * @param fieldColumns for each field of the scan, the graph's column that it is
    * @param conditions those that the scan does not test
    */
@@ -62,8 +62,8 @@ final class CubeMatcher {
     this.query = query;
     rex = query.rex();
     star = view.star();
-    mustMatch = star.checkJoins(view.segments());
-    residual = context.filters().residualOf(star, context.expressions());
+    mustMatch = star.checkJoins(view.premises());
+    residual = view.premises().residualOf(star);
   }
 
   /**
@@ -215,8 +215,7 @@ final class CubeMatcher {
             .map(KeyColumn::column)
             .filter(
                 column -> column.alias().equals(join.alias()) && join.kind() == Join.Kind.LOOKUP)
-            .filter(
-                column -> view.segments().stream().noneMatch(one -> one.lookupHadNulls(column)));
+            .filter(column -> !view.premises().anySegment(one -> one.lookupHadNulls(column)));
     // One that the query reads anyway does not call for a larger cuboid.
     return Stream.concat(join.primaryKey().stream().filter(columns::has), neverNull)
         .map(star::refTo)
@@ -241,7 +240,6 @@ final class CubeMatcher {
       return Optional.empty();
     }
     RexNode test = Rex.renumber(condition, used);
-    ValueRanges ranges = inputs.size() == 1 ? ValueRanges.of(test, context.expressions()) : null;
-    return Optional.of(new CubeScan.Condition(hosts.get(0), inputs, test, ranges));
+    return Optional.of(new CubeScan.Condition(hosts.get(0), inputs, test, null));
   }
 }

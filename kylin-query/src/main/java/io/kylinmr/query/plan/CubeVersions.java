@@ -26,19 +26,28 @@ final class CubeVersions {
   private final PlanContext.Candidate candidate;
 
   private final JoinGraph.Leaf fact;
+  private final CubeChoice choice;
   private final JoinQuery query;
 
   private final CubeDefinition wanted;
   private final StarJoin star;
+
+  /** With the values that say which time is asked about. */
+  private final StarJoin bound;
+
   private final TimeCoverage coverage;
 
   CubeVersions(
-      PlanContext context, PlanContext.Candidate candidate, JoinQuery query, JoinGraph.Leaf fact) {
+      PlanContext context,
+      PlanContext.Candidate candidate,
+      CubeChoice choice,
+      JoinGraph.Leaf fact) {
     this.context = context;
     this.candidate = candidate;
 
     this.fact = fact;
-    this.query = query;
+    this.choice = choice;
+    query = choice.query();
 
     if (fact.on() != null) {
       throw new CubeMismatch(
@@ -50,8 +59,9 @@ final class CubeVersions {
               : "has no segments, so build it");
     }
     wanted = candidate.cube().definition();
-    star = new StarJoin(query.graph(), wanted.model(), fact);
-    coverage = TimeCoverage.of(context, candidate, star, query.rex());
+    star = choice.starOf(wanted, fact);
+    bound = wanted.model().partitioning() == null ? star : star.bound(context.bind());
+    coverage = TimeCoverage.of(context, candidate, bound, query.rex());
   }
 
   /** Throws a {@link CubeMismatch} if the cube cannot answer. */
@@ -96,7 +106,7 @@ final class CubeVersions {
         partitioning == null ? List.<ColumnRef>of() : partitioning.dateColumns()) {
       Integer index = star.indexOf(column);
       if (index != null
-          && ModelFilters.rangesOf(star.conditions(), index, constants)
+          && ModelFilters.rangesOf(bound.conditions(), index, constants)
               .filter(ranges -> segment.hasNone(column, ranges, constants))
               .isPresent()) {
         return false;
@@ -157,8 +167,9 @@ final class CubeVersions {
 
   private CubeAnswer match(
       CubeDefinition cube, StarJoin joined, List<OpenSegment> segments, List<OpenSegment> scanned) {
-    CubeView view = new CubeView(cube, joined, segments, context.lookupsOf(candidate));
-    CubeMatcher.Match match = new CubeMatcher(context, view, query).match();
+    CubeView view =
+        new CubeView(cube, joined, new Premises(context, segments), context.lookupsOf(candidate));
+    CubeMatcher.Match match = choice.match(context, fact, view, segments);
     return new CubeAnswer(cube.name(), candidate.ready().size(), coverage, scanned, match);
   }
 }

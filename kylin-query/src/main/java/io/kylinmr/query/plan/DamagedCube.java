@@ -7,7 +7,6 @@ import com.google.common.collect.RangeSet;
 import io.kylinmr.cube.definition.CubeDefinition;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,11 +26,12 @@ record DamagedCube(UncheckedIOException damage, RangeSet<Long> built) {
     unlessCancelled(damage);
     CubeDefinition cube = candidate.cube().definition();
     StarJoin star = new StarJoin(query.graph(), cube.model(), fact);
-    CubeView unbuilt = new CubeView(cube, star, List.of(), context.cache().lookups(List.of()));
+    CubeView unbuilt = CubeView.unbuilt(context, cube, star);
     new CubeMatcher(context, unbuilt, query).match();
     try {
       return new DamagedCube(
-          damage, TimeCoverage.of(context, candidate, star, query.rex()).built());
+          damage,
+          TimeCoverage.of(context, candidate, star.bound(context.bind()), query.rex()).built());
     } catch (UncheckedIOException stateUnknown) {
       unlessCancelled(stateUnknown);
       return new DamagedCube(damage, ImmutableRangeSet.of(Range.all()));

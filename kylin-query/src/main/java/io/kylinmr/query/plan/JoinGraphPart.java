@@ -130,7 +130,7 @@ public final class JoinGraphPart implements QueryPart {
     try {
       StarJoin star =
           starOf(cube.model()).orElseThrow(() -> new CubeMismatch("has another fact table"));
-      CubeView unbuilt = new CubeView(cube, star, List.of(), context.cache().lookups(List.of()));
+      CubeView unbuilt = CubeView.unbuilt(context, cube, star);
       CubeScan scan = new CubeMatcher(context, unbuilt, query).match().scan();
       return scan.hosts().collect(ImmutableSet.toImmutableSet());
     } catch (CubeMismatch mismatch) {

@@ -19,6 +19,7 @@ import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptPredicateList;
 import org.apache.calcite.rex.RexBuilder;
@@ -49,7 +50,8 @@ public final class ModelFilters {
    */
   record Residual(boolean stated, List<RexNode> conditions) {}
 
-  Residual residualOf(StarJoin star, Expressions constants) {
+  /** The conditions that it returns keep their placeholders. */
+  Residual residualOf(StarJoin star, UnaryOperator<RexNode> bind, Expressions constants) {
     Model model = star.model();
     if (model.filter().isEmpty()) {
       return new Residual(true, star.conditions());
@@ -71,7 +73,8 @@ public final class ModelFilters {
         stated = false;
       }
     }
-    stated &= held.stream().allMatch(conjunct -> implies(star.conditions(), conjunct, constants));
+    List<RexNode> facts = star.bound(bind).conditions();
+    stated &= held.stream().allMatch(conjunct -> implies(facts, conjunct, constants));
     if (!stated && !model.implicitFilter()) {
       throw new CubeMismatch(
           "holds only the rows where %s, %s, or give the model \"filter_implicit\": true"
@@ -82,7 +85,7 @@ public final class ModelFilters {
                       : filter.obstacle() + ", so put it in a view"));
     }
     List<RexNode> rest = new ArrayList<>(star.conditions());
-    rest.removeIf(condition -> implies(held, condition, constants));
+    rest.removeIf(condition -> implies(held, bind.apply(condition), constants));
     return new Residual(stated, rest);
   }
 

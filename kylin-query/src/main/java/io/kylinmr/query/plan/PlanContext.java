@@ -20,6 +20,7 @@ import io.kylinmr.query.scan.CubeSegments;
 import io.kylinmr.query.scan.IncompleteTopNException;
 import io.kylinmr.query.scan.LatestLookup;
 import io.kylinmr.query.scan.SnapshotInput;
+import io.kylinmr.query.sql.Placeholders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -29,12 +30,17 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a query is planned against: one version of each of its project's cubes.
  *
  * @param budget limits the planning itself; the plan keeps no hold of it
+ * @param bind puts the query's values into the placeholders of a condition
  * @param failedTopN the TOP_N measures that an earlier plan found incomplete, as {@link
  *     IncompleteTopNException#measure} names them
  */
@@ -45,6 +51,7 @@ public record PlanContext(
     Expressions expressions,
     QueryBudget budget,
     boolean pruning,
+    UnaryOperator<RexNode> bind,
     Set<String> failedTopN) {
   /**
    * A cube, whose state is read only when a query could use it, so that damage there fails no
@@ -53,6 +60,7 @@ public record PlanContext(
   public static final class Candidate {
     private final DeclaredCube cube;
     private final Supplier<CubeSegments> segments;
+    private boolean asked;
 
     public Candidate(DeclaredCube cube, Lease lease, CubeCache cache) {
       this.cube = cube;
@@ -72,7 +80,13 @@ public record PlanContext(
     }
 
     public CubeSegments segments() {
+      asked = true;
       return segments.get();
+    }
+
+    /** Whether the plan may depend on its state. */
+    boolean wasAsked() {
+      return asked;
     }
 
     Cube state() {
@@ -86,7 +100,20 @@ public record PlanContext(
 
   public PlanContext without(String topN) {
     Set<String> failed = Set.copyOf(Sets.union(failedTopN, Set.of(topN)));
-    return new PlanContext(cubes, filters, cache, expressions, budget, pruning, failed);
+    return new PlanContext(cubes, filters, cache, expressions, budget, pruning, bind, failed);
+  }
+
+  /** For a query that has {@link Placeholders} for some of these values. */
+  public PlanContext binding(RexBuilder rex, List<@Nullable Object> values) {
+    return new PlanContext(
+        cubes,
+        filters,
+        cache,
+        expressions,
+        budget,
+        pruning,
+        Placeholders.bind(rex, values),
+        failedTopN);
   }
 
   boolean acceptsApproximateTopN(String name) {

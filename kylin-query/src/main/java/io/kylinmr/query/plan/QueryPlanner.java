@@ -1,28 +1,19 @@
 package io.kylinmr.query.plan;
 
 import com.google.common.collect.Iterables;
-import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.plan.JoinGraph.Leaf;
 import io.kylinmr.query.plan.JoinQuery.Output;
-import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.InputRel;
-import io.kylinmr.query.scan.CubeInput;
-import io.kylinmr.query.scan.CubeScan;
-import io.kylinmr.query.scan.OpenSegment;
 import io.kylinmr.query.scan.PlanInput;
-import io.kylinmr.query.scan.SegmentScan;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -48,6 +39,7 @@ public final class QueryPlanner {
   private final Rex rex;
   private final List<PlanInput> inputs = new ArrayList<>();
   private final SizeEstimates sizes = new SizeEstimates(inputs);
+  private final List<ReusablePlan.Step> steps = new ArrayList<>();
 
   private QueryPlanner(PlanContext context, RelOptCluster cluster) {
     this.context = context;
@@ -59,6 +51,15 @@ public final class QueryPlanner {
   public static QueryPlan plan(RelNode query, PlanContext context) {
     QueryPlanner planner = new QueryPlanner(context, query.getCluster());
     return new QueryPlan(planner.rewrite(query, TopNLimit.NONE), planner.inputs);
+  }
+
+  /** A plan for the context's values, and its form for others. */
+  public record Prepared(QueryPlan plan, ReusablePlan reusable) {}
+
+  public static Prepared prepare(RelNode query, PlanContext context) {
+    QueryPlanner planner = new QueryPlanner(context, query.getCluster());
+    QueryPlan plan = new QueryPlan(planner.rewrite(query, TopNLimit.NONE), planner.inputs);
+    return new Prepared(plan, new ReusablePlan(plan, planner.steps, context));
   }
 
   private RelNode rewrite(RelNode node, TopNLimit top) {
@@ -121,34 +122,17 @@ public final class QueryPlanner {
   }
 
   private RelNode plan(JoinQuery part) {
-    List<CubeAnswer> answers = new ArrayList<>();
-    List<DamagedCube> damaged = new ArrayList<>();
-    Map<String, String> mismatches = new TreeMap<>();
-    for (PlanContext.Candidate candidate : context.cubes()) {
-      CubeDefinition cube = candidate.cube().definition();
-      for (Leaf leaf : part.graph().leaves()) {
-        try {
-          if (leaf.scans(cube.model().fact())) {
-            try {
-              answers.add(new CubeVersions(context, candidate, part, leaf).answer());
-            } catch (UncheckedIOException e) {
-              damaged.add(DamagedCube.of(context, candidate, part, leaf, e));
-            }
-          }
-        } catch (CubeMismatch mismatch) {
-          mismatches.putIfAbsent(cube.name(), cube.name() + " " + mismatch.getMessage());
-        }
-      }
-    }
-    CubeAnswer best = answers.isEmpty() ? null : CubeAnswer.best(answers);
-    damaged.forEach(cube -> cube.checkReplacedBy(best));
+    CubeChoice choice = new CubeChoice(part);
+    CubeChoice.Outcome outcome = choice.choose(context);
+    CubeAnswer best = outcome.best();
+    steps.add(new ReusablePlan.Step(choice, best == null ? null : best.match(), inputs.size()));
     try {
       return best == null ? withoutCube(part) : fromCube(part, best);
     } catch (UnanswerableException e) {
-      throw mismatches.isEmpty() || !answers.isEmpty()
+      throw outcome.mismatches().isEmpty() || best != null
           ? e
           : new UnanswerableException(
-              "No cube can answer this exactly: " + String.join("; ", mismatches.values()) + ".");
+              "No cube can answer this exactly: " + String.join("; ", outcome.mismatches()) + ".");
     }
   }
 
@@ -161,22 +145,8 @@ public final class QueryPlanner {
               .formatted(answer.cube(), answer.coverage().refusal()));
     }
     CubeMatcher.Match match = answer.match();
-    CubeScan scan = match.scan();
-    Expressions now = context.expressions();
-    List<SegmentScan> segments = new ArrayList<>();
-    for (OpenSegment segment : answer.segments()) {
-      context.budget().check();
-      segments.add(new SegmentScan(scan, segment, now, context.pruning()));
-    }
-    PlanInput input =
-        new CubeInput(
-            answer.cube(),
-            scan,
-            List.copyOf(segments),
-            answer.segmentCount(),
-            answer.coverage().unbuilt(),
-            now);
-    Joined start = new Joined(add(input, scan.types()), match.fieldColumns());
+    Joined start =
+        new Joined(add(answer.input(context), match.scan().types()), match.fieldColumns());
     return finish(part, start, match.star().others(), match.conditions(), match.output());
   }
 

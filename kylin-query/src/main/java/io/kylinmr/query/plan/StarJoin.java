@@ -11,7 +11,6 @@ import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.plan.JoinGraph.Leaf;
-import io.kylinmr.query.scan.OpenSegment;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rex.RexCall;
@@ -49,6 +49,18 @@ final class StarJoin {
         }
       }
     }
+  }
+
+  private StarJoin(StarJoin same, List<RexNode> conditions) {
+    model = same.model;
+    byAlias.putAll(same.byAlias);
+    others = same.others;
+    this.conditions = conditions;
+  }
+
+  /** The same, with values in its conditions' placeholders. */
+  StarJoin bound(UnaryOperator<RexNode> bind) {
+    return new StarJoin(this, conditions.stream().map(bind).toList());
   }
 
   private boolean take(Join join, Leaf leaf) {
@@ -174,7 +186,7 @@ final class StarJoin {
    *
    * @return the joins whose unmatched rows, if there are any, the query still has to leave out
    */
-  List<Join> checkJoins(List<OpenSegment> segments) {
+  List<Join> checkJoins(Premises segments) {
     List<Join> mustMatch = new ArrayList<>();
     Set<String> neededByChild = new HashSet<>();
     for (Join join : Lists.reverse(model.joins())) {
@@ -193,11 +205,11 @@ final class StarJoin {
         neededByChild.add(parentOf(join));
       }
       long dropped =
-          segments.stream()
-              .mapToLong(
-                  segment -> segment.contents().droppedByJoin().getOrDefault(join.alias(), 0L))
-              .sum();
-      if (dropped > 0 && !needed) {
+          needed
+              ? 0
+              : segments.total(
+                  segment -> segment.contents().droppedByJoin().getOrDefault(join.alias(), 0L));
+      if (dropped > 0) {
         throw new CubeMismatch(
             "lacks the %d rows that its inner join to %s dropped, which this query keeps"
                 .formatted(dropped, join.alias()));
@@ -206,15 +218,14 @@ final class StarJoin {
       if (!needed
           && join.type() == Join.Type.LEFT
           && isPartitionedBy(join)
-          && segments.stream()
-              .noneMatch(segment -> segment.segment().extent() == Untimed.UNDATED)) {
+          && !segments.anySegment(segment -> segment.segment().extent() == Untimed.UNDATED)) {
         throw new CubeMismatch(
             "has only the rows that match %s, which has its partition column, but this query keeps the others"
                 .formatted(join.alias()));
       }
       if (leaf == null
           && join.kind() == Join.Kind.FACT
-          && segments.stream().anyMatch(segment -> segment.contents().addedByJoins() > 0)) {
+          && segments.anySegment(segment -> segment.contents().addedByJoins() > 0)) {
         throw new CubeMismatch(
             "has rows that its joins repeat, and this query leaves out the join to "
                 + join.alias());

@@ -1,5 +1,7 @@
 package io.kylinmr.query.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.QueryLimitException;
@@ -39,12 +41,17 @@ final class Converter extends SqlToRelConverter {
   private record Nesting(Blackboard outside, Map<RexNode, OuterValue> arguments) {}
 
   private final Validator names;
+  private final Placeholders placeholders;
   private final Deque<Nesting> nestings = new ArrayDeque<>();
   private final Set<Blackboard> grouped = new HashSet<>();
   private boolean passing;
   private int selects;
 
-  Converter(Validator validator, CalciteCatalogReader tables, RelOptCluster cluster) {
+  Converter(
+      Validator validator,
+      CalciteCatalogReader tables,
+      RelOptCluster cluster,
+      Placeholders placeholders) {
     super(
         (rowType, sql, schemaPath, viewPath) -> {
           throw new IllegalStateException("A project has no views");
@@ -59,6 +66,7 @@ final class Converter extends SqlToRelConverter {
             .withExpand(false)
             .withInSubQueryThreshold(Integer.MAX_VALUE));
     names = validator;
+    this.placeholders = placeholders;
   }
 
   /** Counts SELECTs. Each use of a WITH is converted again, so a short query can expand greatly. */
@@ -78,6 +86,9 @@ final class Converter extends SqlToRelConverter {
       return names.makeNullaryCall(column) == null ? column(column, context) : null;
     } else if (node instanceof SqlCall call && hasSubquery(call)) {
       return subquery(call, context);
+    } else if (node instanceof SqlCall call && placeholders.areIn(call)) {
+      RexNode converted = requireNonNull(Convertlets.convertletOf(call)).convertCall(context, call);
+      return placeholders.putInto(call, converted, new Rex(rexBuilder));
     }
     return Convertlets.convert(node, context);
   }

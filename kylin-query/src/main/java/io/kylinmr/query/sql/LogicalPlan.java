@@ -25,16 +25,29 @@ public record LogicalPlan(RelNode rel, RelDataType rowType) {
   /** {@code constants} works out expressions that have no columns. */
   public static LogicalPlan of(
       SqlNode query, ProjectSchema schema, SqlParser.Config dialect, RexExecutor constants) {
+    return of(query, schema, dialect, constants, Placeholders.none());
+  }
+
+  public static LogicalPlan of(
+      SqlNode query,
+      ProjectSchema schema,
+      SqlParser.Config dialect,
+      RexExecutor constants,
+      Placeholders placeholders) {
     if (!query.isA(SqlKind.QUERY)) {
       throw new InvalidInputException(
           "Only SELECT and EXPLAIN can be run, not %s.".formatted(query.getKind()));
     }
     SqlAllowlist.check(query);
-    return convert(query, schema, dialect, constants);
+    return convert(query, schema, dialect, constants, placeholders);
   }
 
   private static LogicalPlan convert(
-      SqlNode query, ProjectSchema schema, SqlParser.Config dialect, RexExecutor constants) {
+      SqlNode query,
+      ProjectSchema schema,
+      SqlParser.Config dialect,
+      RexExecutor constants,
+      Placeholders placeholders) {
     SqlTypes types = new SqlTypes();
     CalciteCatalogReader tables = schema.reader(types, dialect.caseSensitive());
     Validator validator =
@@ -48,11 +61,13 @@ public record LogicalPlan(RelNode rel, RelDataType rowType) {
     planner.addRelTraitDef(ConventionTraitDef.INSTANCE);
     planner.setExecutor(constants);
     Converter converter =
-        new Converter(validator, tables, RelOptCluster.create(planner, new RexBuilder(types)));
+        new Converter(
+            validator, tables, RelOptCluster.create(planner, new RexBuilder(types)), placeholders);
     try {
       SqlNode valid = validator.validate(query);
       if (!validator.outerAggregates().isEmpty()) {
-        return convert(validator.outerAggregates().movedOut(valid), schema, dialect, constants);
+        return convert(
+            validator.outerAggregates().movedOut(valid), schema, dialect, constants, placeholders);
       }
       RelRoot root = converter.convertQuery(valid, false, true);
       return new LogicalPlan(root.project(), root.validatedRowType);

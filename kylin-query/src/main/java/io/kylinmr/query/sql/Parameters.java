@@ -26,13 +26,9 @@ import org.apache.calcite.util.TimestampString;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a prepared statement's values into its syntax tree, never into its text.
- *
- * <p>A plan cannot keep them as parameters, because it depends on them. A value's digits decide the
- * type and scale of what is computed from it. Values also decide which cube may answer (does the
- * query imply the model's filter, touch a hole, or fit a TOP_N?) and which blocks are read. The
- * costly part, compiled code, is still shared among queries that differ only in the constants of
- * their scans.
+ * Puts a prepared statement's values into its syntax tree, never into its text. A value's digits
+ * decide the type and scale of what is computed from it, so validation needs them. {@link
+ * Placeholders} takes some out again.
  */
 public final class Parameters extends SqlShuttle {
   private final List<@Nullable Object> values;

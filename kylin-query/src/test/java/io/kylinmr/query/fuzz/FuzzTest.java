@@ -38,6 +38,7 @@ class FuzzTest {
 
   @Test
   void randomQueriesAgreeWithDuckDb(@TempDir Path folder) throws Exception {
+    long reused = 0;
     for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
       try (Warehouse warehouse = new Warehouse(folder.resolve("seed-" + seed), settingsOf(seed))) {
         World world = World.build(seed, warehouse);
@@ -47,15 +48,17 @@ class FuzzTest {
             check(warehouse, world.query(shape, variant), name);
           }
         }
+        reused += warehouse.engine().plansReused();
       }
     }
-    System.out.println(tally);
+    System.out.println(tally + "Plans reused: " + reused);
     tally.failures().forEach(System.out::println);
 
     assertThat(tally.failures().stream().limit(FAILURES_SHOWN)).isEmpty();
     if (SEEDS >= DEFAULT_SEEDS) {
       assertThat(tally.covered()).containsExactlyInAnyOrder(Feature.values());
       assertThat(tally.tellingShare()).as("share of right answers with rows").isGreaterThan(0.6);
+      assertThat(reused).as("plans reused").isGreaterThan(100);
     }
   }
 
@@ -80,6 +83,7 @@ class FuzzTest {
       }
       return;
     }
+    // Without pruning, the plan cache is off too.
     for (boolean pruning : List.of(true, false)) {
       Optional<String> fault;
       try {

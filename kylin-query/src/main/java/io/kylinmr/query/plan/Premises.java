@@ -1,0 +1,62 @@
+package io.kylinmr.query.plan;
+
+import io.kylinmr.query.scan.OpenSegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+
+/**
+ * All that matching may learn of the segments in a query's range, and of its constants. It notes
+ * each question with its answer, so that the match can be used again wherever the answers are the
+ * same.
+ */
+final class Premises {
+  private final PlanContext context;
+  private final List<OpenSegment> segments;
+  private final List<Predicate<List<OpenSegment>>> ofSegments = new ArrayList<>();
+  private Predicate<PlanContext> ofConstants = any -> true;
+
+  Premises(PlanContext context, List<OpenSegment> segments) {
+    this.context = context;
+    this.segments = segments;
+  }
+
+  boolean anySegment(Predicate<OpenSegment> test) {
+    return ask(some -> some.stream().anyMatch(test));
+  }
+
+  long total(ToLongFunction<OpenSegment> figure) {
+    return ask(some -> some.stream().mapToLong(figure).sum());
+  }
+
+  private <T> T ask(Function<List<OpenSegment>, T> question) {
+    T answer = question.apply(segments);
+    ofSegments.add(others -> question.apply(others).equals(answer));
+    return answer;
+  }
+
+  /** Throws a {@link CubeMismatch} if the query does not imply the model's filter. */
+  ModelFilters.Residual residualOf(StarJoin star) {
+    Function<PlanContext, ModelFilters.Residual> question =
+        now -> now.filters().residualOf(star, now.bind(), now.expressions());
+    ofConstants = any -> false;
+    ModelFilters.Residual answer = question.apply(context);
+    ofConstants =
+        now -> {
+          try {
+            return question.apply(now).equals(answer);
+          } catch (CubeMismatch notImplied) {
+            return false;
+          }
+        };
+    return answer;
+  }
+
+  boolean holdFor(PlanContext now, List<OpenSegment> others) {
+    return (others.equals(segments)
+            || ofSegments.stream().allMatch(premise -> premise.test(others)))
+        && ofConstants.test(now);
+  }
+}
