@@ -1,11 +1,13 @@
 package io.kylinmr.query.runtime;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Sets;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.query.sql.Placeholders;
 import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
@@ -85,6 +87,8 @@ public final class Expressions implements RexExecutor {
   /** A function, for one thread, of a row of the given types in Calcite's forms. */
   public Function<@Nullable Object[], @Nullable Object> compile(
       RexNode expression, List<RelDataType> inputs) {
+    // Calcite would read a placeholder as NULL.
+    checkArgument(Placeholders.in(expression).isEmpty(), "A placeholder has no value");
     Rex rex = new Rex(new RexBuilder(new SqlTypes()));
     List<RelDataType> types = new ArrayList<>(inputs);
     List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(inputs.size(), null));
