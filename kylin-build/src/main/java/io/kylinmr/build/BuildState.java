@@ -26,7 +26,10 @@ record BuildState(
 
   private static final Json<DirectReading> DIRECT =
       new Json<>(
-          "direct-reading", 2, DirectReading.class, List.of(first -> first.remove("job_settings")));
+          "direct-reading",
+          3,
+          DirectReading.class,
+          List.of(first -> first.remove("job_settings"), second -> second.putNull("filter")));
   private static final String DIRECT_FILE = "direct-reading.json";
 
   String segmentId() {

@@ -4,8 +4,9 @@ import com.google.common.io.Closer;
 import io.kylinmr.build.BuildParts;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.imports.HiveImporter;
+import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.query.filter.HiveFilters;
+import io.kylinmr.query.filter.FilterFormulas;
 import io.kylinmr.server.runtime.Platform;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.home.WarmUp;
@@ -53,8 +54,9 @@ record Plugins(
     String installationId = platform.home().installationId();
     Hive hive = platform.hive();
     WarmUp warmUp = closer.register(new WarmUp(List.of(hive::warmUp, platform.hbase()::warmUp)));
-    HiveSource source = new HiveSource(hive, installationId, HiveFilters::write);
-    HiveCatalog catalog = new HiveCatalog(hive, HiveFilters::write);
+    FilterWriter filters = new FilterFormulas();
+    HiveSource source = new HiveSource(hive, installationId, filters);
+    HiveCatalog catalog = new HiveCatalog(hive, filters);
     HBaseStorage storage = new HBaseStorage(platform.hbase(), installationId, settings);
     HiveImporter imports = new HiveImporter(hive, folder.resolve("unfinished-imports"));
     imports.recover();
@@ -66,7 +68,7 @@ record Plugins(
         new BuildParts(source, platform.engine(), storage, platform.workspace()),
         catalog,
         catalog,
-        new HiveTotals(hive, installationId, HiveFilters::write),
+        new HiveTotals(hive, installationId, filters),
         new HiveQueries(hive),
         imports,
         imports.copies(),

@@ -1,16 +1,22 @@
 package io.kylinmr.cube.join;
 
+import io.kylinmr.cube.expression.Evaluator;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Joins batches of fact rows to their lookups' snapshots, giving the flat table's rows. */
+/**
+ * Joins batches of fact rows to their lookups' snapshots and filters them, giving the flat table's
+ * rows.
+ */
 public final class LookupJoins {
   /** The counter of the rows that came in. */
   public static final String FACT_ROWS = "In range";
@@ -18,6 +24,8 @@ public final class LookupJoins {
   private final RowBatch facts;
   private final List<Joined> joins = new ArrayList<>();
   private final List<Supplied> supplied = new ArrayList<>();
+  private final Map<ColumnRef, Supplied> filtered = new HashMap<>();
+  private final @Nullable Evaluator filter;
   private final RowBatch flat;
   private final int[] kept = new int[RowBatch.CAPACITY];
 
@@ -47,6 +55,10 @@ public final class LookupJoins {
       joins.add(new Joined(lookup, key, IntBuffer.allocate(RowBatch.CAPACITY)));
     }
     plan.flatColumns().forEach(column -> supplied.add(supply(column, factColumns)));
+    filter =
+        plan.filter(
+            column ->
+                filtered.computeIfAbsent(column, same -> supply(column, factColumns)).vector());
     flat = RowBatch.of(supplied.stream().map(Supplied::vector).toList());
   }
 
@@ -91,6 +103,10 @@ public final class LookupJoins {
         counters.accept(droppedBy(place), (long) rows - facts.size());
       }
     }
+    if (filter != null) {
+      filtered.values().forEach(column -> column.filled(facts.size()));
+      keep(filter.select(facts.size(), kept), joins);
+    }
     supplied.forEach(column -> column.filled(facts.size()));
     flat.setSize(facts.size());
   }
@@ -103,9 +119,14 @@ public final class LookupJoins {
         kept[count++] = row;
       }
     }
+    keep(count, joins.subList(0, place + 1));
+  }
+
+  /** Keeps the first {@code count} of the rows in {@link #kept}. */
+  private void keep(int count, List<Joined> done) {
     if (count < facts.size()) {
       facts.keep(kept, count);
-      for (Joined earlier : joins.subList(0, place + 1)) {
+      for (Joined earlier : done) {
         for (int row = 0; row < count; row++) {
           earlier.rows()[row] = earlier.rows()[kept[row]];
         }

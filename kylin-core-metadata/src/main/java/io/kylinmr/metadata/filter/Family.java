@@ -38,11 +38,15 @@ public enum Family {
     return values.stream().map(Expression::type).max(Comparator.naturalOrder()).orElse(NULL);
   }
 
-  boolean isNumber() {
+  public boolean isNumber() {
     return this == INTEGER || this == DECIMAL || this == FLOAT || this == DOUBLE;
   }
 
-  boolean isTime() {
+  public boolean isExact() {
+    return this == INTEGER || this == DECIMAL;
+  }
+
+  public boolean isTime() {
     return this == DATE || this == TIMESTAMP;
   }
 }

@@ -109,6 +109,12 @@ public record Filter(List<Expression> conditions) {
         "The filter_condition of model '%s' %s".formatted(model.name(), reason));
   }
 
+  public static InvalidInputException failedOnRow(Model model) {
+    return refusal(
+        model,
+        "failed on a row, as it would in a query: an overflow, a division by zero, or text that is no number or date. Guard against that with CASE, or mend the row.");
+  }
+
   public List<ColumnRef> columns() {
     return conditions.stream().flatMap(each -> each.columns().stream()).distinct().toList();
   }

@@ -14,4 +14,12 @@ public interface FilterWriter {
    * @param columns gives the SQL of a column's value, in its declared type
    */
   String write(Model model, Expression condition, Function<ColumnRef, String> columns);
+
+  /**
+   * For a condition that {@link #write} takes, a formula that keeps the same rows as its SQL, and
+   * fails on no others. Throws a {@link NoFormulaException} where only the source can work it out.
+   */
+  default Formula formula(Model model, Expression condition) {
+    throw new NoFormulaException("a condition");
+  }
 }

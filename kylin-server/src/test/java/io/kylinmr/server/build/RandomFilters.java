@@ -1,5 +1,6 @@
 package io.kylinmr.server.build;
 
+import java.util.Map;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,10 +42,49 @@ final class RandomFilters {
       | CAST(LAST_DAY(#d) AS DATE)""";
   private static final String TIMES = "(#t + INTERVAL '13' HOUR) | CAST(#d AS TIMESTAMP)";
 
+  /** Further forms, for {@link UntidyRows}. */
+  private static final Map<String, String> RISKY =
+      Map.of(
+          CONDITIONS,
+          """
+          NUM #o #n | NUM #o #x | DS #o #d | DS #o #t | #i IN (0, 3, 7, 100) | #n IN (1.5, 3, 0.05) \
+          | #s IN ('a', 'ß', '', '$') | #d NOT IN ('2024-02-01', '2024-02-29') | #s LIKE '%a_a%' \
+          | #s #o 'ﬁ' | #n IS NOT NULL | (#c) = B""",
+          INTEGERS,
+          """
+          (#i / #i) | (#i % #i) | (#i * #i) | (- #i) | CAST(NUM AS INT) | CAST(#x AS INT) \
+          | CAST(#i AS SMALLINT) | QUARTER(#d) | DAY(#t) | MINUTE(#t) | ROUND(#i, -1) \
+          | CASE #s WHEN 'a' THEN 1 WHEN 'ok' THEN #i END""",
+          DECIMALS,
+          "W | W | (#n - #n) | (#n * #n) | (P / #n) | (#n % 2) | ABS(#n) | CAST(NUM AS DECIMAL(5,2))",
+          DOUBLES,
+          "(#x / #i) | (#x * #n) | (- #x) | CAST(NUM AS DOUBLE)",
+          TEXTS,
+          "LOWER(#s) | LTRIM(#s) | SUBSTRING(#s, #i, K) | SUBSTR(#s, K) | CAST(#n AS VARCHAR(30))",
+          DATES,
+          "CAST(DS AS DATE) | (#d - INTERVAL '1' YEAR)",
+          TIMES,
+          "CAST(DS AS TIMESTAMP) | (#t - INTERVAL '1' MONTH) | (#d - INTERVAL '90' MINUTE)");
+
   private final Random random;
+  private final Map<String, String> further;
 
   RandomFilters(long seed) {
+    this(seed, Map.of());
+  }
+
+  private RandomFilters(long seed, Map<String, String> further) {
     random = new Random(seed);
+    this.further = further;
+  }
+
+  static RandomFilters thatMayFail(long seed) {
+    return new RandomFilters(seed, RISKY);
+  }
+
+  /** A number, a text or a time. */
+  String nextValue() {
+    return expand(pick("#i | #i | #n | #n | #x | #s | #s | #d | #t"), 0);
   }
 
   String next() {
@@ -77,7 +117,9 @@ final class RandomFilters {
   }
 
   private String pick(String choices) {
-    String[] all = choices.split(" \\| ");
+    String[] all =
+        (further.containsKey(choices) ? choices + " | " + further.get(choices) : choices)
+            .split(" \\| ");
     return all[random.nextInt(all.length)];
   }
 }

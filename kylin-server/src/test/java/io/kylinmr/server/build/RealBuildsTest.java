@@ -40,6 +40,14 @@ class RealBuildsTest {
   }
 
   @Nested
+  class MapperFilters extends MapperFilterCases {
+    @Override
+    Installation site() {
+      return site;
+    }
+  }
+
+  @Nested
   class Filters extends FilterCases {
     @Override
     Installation site() {

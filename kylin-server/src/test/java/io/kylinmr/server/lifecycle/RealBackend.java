@@ -16,6 +16,7 @@ import io.kylinmr.job.JobPlanner;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.query.filter.FilterFormulas;
 import io.kylinmr.query.filter.HiveFilters;
 import io.kylinmr.source.hive.FlatTableCleanup;
 import io.kylinmr.source.hive.HiveSource;
@@ -53,7 +54,7 @@ final class RealBackend implements Backend, Closeable {
     metadata = new FileMetadataStore(folder.resolve("metadata"));
     hive = new EmbeddedHive(folder.resolve("hive"), Settings.DEFAULTS);
     hbase = new EmbeddedHBase(folder.resolve("hbase"));
-    source = new HiveSource(hive, INSTALLATION, HiveFilters::write);
+    source = new HiveSource(hive, INSTALLATION, new FilterFormulas());
     totals = new HiveTotals(hive, INSTALLATION, HiveFilters::write);
     storage = new HBaseStorage(hbase, INSTALLATION, Settings.DEFAULTS);
     workspace = EmbeddedHadoop.workspace(folder.resolve("cubes"));

@@ -113,7 +113,8 @@ public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration con
         job);
   }
 
-  static final class PieceReader implements SplitReader<RowBatch> {
+  /** Reads one of the splits. */
+  public static final class PieceReader implements SplitReader<RowBatch> {
     @Override
     public Records<RowBatch> open(String split, TaskContext task) throws IOException {
       FileSplit files = SPLIT.read(split, "A split");

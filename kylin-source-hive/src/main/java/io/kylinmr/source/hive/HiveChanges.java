@@ -99,7 +99,7 @@ record HiveChanges(Hive hive, FilterWriter filters) implements SourceChanges {
   private List<Long> countEach(FlatTable table, List<Extent> extents, StepContext context)
       throws IOException, InterruptedException {
     try {
-      return new DirectPlanner(hive, table).count(extents, MOST_BYTES_READ_HERE);
+      return new DirectPlanner(hive, table).count(extents, MOST_BYTES_READ_HERE, filters);
     } catch (NeedsHiveException e) {
       List<FlatTableQuery> queries = new ArrayList<>();
       for (Extent extent : extents) {

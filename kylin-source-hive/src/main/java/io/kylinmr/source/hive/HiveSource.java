@@ -20,8 +20,8 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
-import io.kylinmr.source.files.FileInput;
 import io.kylinmr.source.files.OrcFolder;
+import io.kylinmr.source.hive.direct.DirectInput;
 import io.kylinmr.source.hive.direct.DirectPlanner;
 import io.kylinmr.source.hive.direct.NeedsHiveException;
 import io.kylinmr.source.hive.sql.FilterSql;
@@ -60,7 +60,7 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
       FlatTable table, SharedFolder work, StepContext context)
       throws IOException, InterruptedException {
     try {
-      return Optional.of(new DirectPlanner(hive, table).plan(work));
+      return Optional.of(new DirectPlanner(hive, table).plan(work, filters));
     } catch (NeedsHiveException e) {
       context.log("Hive makes a flat table, because %s.".formatted(e.getMessage()));
       return Optional.empty();
@@ -160,8 +160,7 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
 
   @Override
   public FactRows factRows(SharedFolder work) throws IOException {
-    FileInput files = FileInput.savedIn(HadoopFolder.of(work));
-    return new FactRows(files.scan().names(), files);
+    return DirectInput.savedIn(HadoopFolder.of(work));
   }
 
   @Override

@@ -51,13 +51,20 @@ final class LookupTables {
     boolean copied = false;
     for (Table lookup : lookups) {
       SourceTables source = SourceTables.describe(hive, Map.of(ALIAS, lookup));
-      if (needsCopy(source.table(ALIAS))) {
-        context.log(copy(SourceTables.fitting(lookup, source.table(ALIAS)), source));
-        copied = true;
+      HiveTable real = source.table(ALIAS);
+      if (needsCopy(real)) {
+        Table fitting = SourceTables.fitting(lookup, real);
+        try {
+          new DirectPlanner(hive, table).lookup(fitting, real);
+        } catch (NeedsHiveException e) {
+          context.log("Hive copies %s, because %s.".formatted(lookup.name(), e.getMessage()));
+          context.log(copy(fitting, source));
+          copied = true;
+        }
       }
     }
     if (!copied) {
-      context.skip("No lookup is a view.");
+      context.skip("No lookup needs a copy.");
     }
   }
 
@@ -96,10 +103,12 @@ final class LookupTables {
 
   /**
    * HCatalog cannot read views, transactional tables or some types. It takes a header line for a
-   * row, and a NULL partition for the text that names its folder.
+   * row, and a NULL partition for the text that names its folder. It would also pass by a
+   * HiveServer2's masks.
    */
-  private static boolean needsCopy(HiveTable real) {
-    return real.view()
+  private boolean needsCopy(HiveTable real) {
+    return hive.usesHiveServer()
+        || real.view()
         || real.columns().stream()
             .anyMatch(field -> field.partition() || HiveTypes.fromHive(field.type()).isEmpty())
         || real.skipsLines()

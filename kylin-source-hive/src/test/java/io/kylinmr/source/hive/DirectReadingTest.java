@@ -16,7 +16,6 @@ import static io.kylinmr.source.hive.Fixtures.refs;
 import static io.kylinmr.source.hive.Fixtures.row;
 import static io.kylinmr.source.hive.Fixtures.textTable;
 import static io.kylinmr.source.hive.Fixtures.whole;
-import static io.kylinmr.source.hive.Fixtures.with;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,7 +23,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
-import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
@@ -291,7 +289,7 @@ class DirectReadingTest {
   }
 
   @Test
-  void soAreFiltersConversionsAndTablesBehindHiveServer2(@TempDir Path scratch) throws Exception {
+  void soAreConversionsAndFiltersThatHaveNoFormula(@TempDir Path scratch) throws Exception {
     Table plain = textTable("direct_plain", "id int, code string", List.of(row(1, "1")));
 
     assertThat(reasonFor(flat(model(plain, "id > 0"), refs("F", plain)), scratch))
@@ -313,10 +311,6 @@ class DirectReadingTest {
                     refs("F", plain)),
                 scratch))
         .contains("converts the keys");
-    assertThat(
-            reasonFor(
-                with(whole(plain), HiveSettings.JDBC_URL.key(), "jdbc:hive2://localhost"), scratch))
-        .contains("HiveServer2");
   }
 
   @Test

@@ -107,7 +107,7 @@ record DirectRows(List<List<Object>> rows, FlatTableCounts counts) {
     HadoopTask task =
         HadoopTask.with(
             HadoopFolder.of(workspace.workFolder("s")).conf(), facts.input().settings());
-    JoinPlan plan = JoinPlan.of(files);
+    JoinPlan plan = JoinPlan.of(files, reading.filter());
     Map<String, Long> counters = new HashMap<>();
     List<List<Object>> rows = new ArrayList<>();
     for (Split split : facts.input().splits(splitBytes)) {

@@ -94,7 +94,8 @@ class HiveSourceTest {
 
   @Test
   void lookupsThatHCatalogWouldMisreadAreCopiedFirst() throws Exception {
-    HIVE.run("CREATE VIEW src.cheap AS SELECT id, 'cheap' AS kind FROM src.sales WHERE price < 1");
+    HIVE.run(
+        "CREATE VIEW src.cheap AS SELECT DISTINCT id, 'cheap' AS kind FROM src.sales WHERE price < 1");
     Table view = described("src.cheap");
     Table headed =
         textTable("src.headed", "id int, name string", List.of(row("id", "name"), row(1, "one")));
@@ -110,7 +111,7 @@ class HiveSourceTest {
     Report report = new Report();
     SOURCE.materializeLookupViews(table, report);
 
-    assertThat(report.log).hasSize(2);
+    assertThat(report.log).filteredOn(line -> line.startsWith("Hive copies")).hasSize(2);
     assertThat(lookupRows(table, view)).containsExactly(row(1L, "cheap"));
     assertThat(lookupRows(table, headed)).containsExactly(row(1L, "one"));
   }

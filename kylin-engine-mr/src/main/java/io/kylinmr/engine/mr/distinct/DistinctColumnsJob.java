@@ -88,7 +88,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
     Counters counters = new Counters();
     if (source.rows() > 0) {
 
-      DistinctColumnsMapper.joinLookups(job, source.factColumns());
+      DistinctColumnsMapper.joinLookups(job, source.factColumns(), source.filter());
       job.getConfiguration().setInt(DistinctColumnsMapper.PARTS, parts);
       job.getConfiguration().setLong(DistinctColumnsMapper.ALL_ROWS, source.rows());
       job.setMapperClass(DistinctColumnsMapper.class);

@@ -1,5 +1,7 @@
 package io.kylinmr.engine.mr.distinct;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -14,12 +16,15 @@ import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.engine.mr.task.ReportingMapper;
 import io.kylinmr.engine.mr.task.TaskEnvironment;
 import io.kylinmr.engine.mr.task.TaskOutput;
+import io.kylinmr.metadata.filter.Formula;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.BuildSettings;
 import io.kylinmr.spi.source.FieldLimit;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -49,6 +54,8 @@ public final class DistinctColumnsMapper
   static final String ALL_ROWS = "kylinmr.distinct.all-rows";
 
   private static final String FACT_COLUMNS = "kylinmr.distinct.fact-columns";
+  private static final String FILTER = "kylinmr.distinct.filter";
+  private static final Json<Formula> FORMULA = new Json<>("formula", 1, Formula.class);
 
   private final long[] fingerprints = new long[RowBatch.CAPACITY];
   private final BitSet columnsWithNulls = new BitSet();
@@ -68,8 +75,21 @@ public final class DistinctColumnsMapper
   private @Nullable LookupJoins joins;
 
   /** Tells the mappers that they get these columns of the fact table; with none, joined rows. */
-  static void joinLookups(Job job, List<String> factColumns) { // No column's name has a dot.
+  static void joinLookups(Job job, List<String> factColumns, @Nullable Formula filter) {
+    // No column's name has a dot.
     job.getConfiguration().set(FACT_COLUMNS, String.join(".", factColumns));
+    if (filter != null) {
+      // Hadoop's XML cannot hold every text.
+      byte[] json = FORMULA.write(filter).getBytes(UTF_8);
+      job.getConfiguration().set(FILTER, Base64.getEncoder().encodeToString(json));
+    }
+  }
+
+  private static @Nullable Formula filterIn(Configuration conf) throws IOException {
+    String encoded = conf.getRaw(FILTER);
+    return encoded == null
+        ? null
+        : FORMULA.read(new String(Base64.getDecoder().decode(encoded), UTF_8), "The filter");
   }
 
   @Override
@@ -101,7 +121,9 @@ public final class DistinctColumnsMapper
             .omitEmptyStrings()
             .splitToList(Strings.nullToEmpty(conf.getRaw(FACT_COLUMNS)));
     if (!factColumns.isEmpty()) {
-      joinPlan = environment.shared(JoinPlan.class, () -> JoinPlan.of(environment.segment()));
+      joinPlan =
+          environment.shared(
+              JoinPlan.class, () -> JoinPlan.of(environment.segment(), filterIn(conf)));
     }
     sampler = new KeySampler(definition, conf.getLong(ALL_ROWS, 1), mapper);
     saver = new SavedRowWriter(definition, distinct);

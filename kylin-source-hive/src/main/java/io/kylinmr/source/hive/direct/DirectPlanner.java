@@ -3,12 +3,15 @@ package io.kylinmr.source.hive.direct;
 import static io.kylinmr.source.hive.direct.NeedsHiveException.unless;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
-import io.kylinmr.cube.stored.Folder;
+import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.hive.HiveTable;
+import io.kylinmr.hive.files.MinMax;
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.filter.FilterWriter;
+import io.kylinmr.metadata.filter.Formula;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
@@ -20,21 +23,25 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
-import io.kylinmr.source.files.FileInput;
 import io.kylinmr.source.files.FileScan;
 import io.kylinmr.source.files.RangeFilter;
-import io.kylinmr.source.files.TableReader;
 import io.kylinmr.source.hive.direct.DirectTable.Reading;
 import io.kylinmr.source.hive.sql.RangeCondition;
 import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.task.SplitReader;
+import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -67,68 +74,80 @@ public final class DirectPlanner {
         HiveSettings.DIRECT_WITH_HIVESERVER2.key());
   }
 
-  public DirectReading plan(Folder work)
+  /** What a build reads of its fact table, and the filter for the joined rows, if any. */
+  public record Facts(DirectInput input, @Nullable Formula filter) {}
+
+  public DirectReading plan(SharedFolder work, FilterWriter writer)
       throws IOException, InterruptedException, NeedsHiveException {
     unless(
         !table.settings().get(HiveSettings.KEEP_FLAT_TABLE),
         "of %s",
         HiveSettings.KEEP_FLAT_TABLE.key());
-
     unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
     SourceTables sources = SourceTables.checked(hive, table);
-    checkModel(sources);
+    Facts facts = facts(sources, writer);
     checkSizeOfLookups(sources);
-    Reading facts = facts(sources);
-    new FileInput(facts.scan(), facts.pieces(), hive.configuration()).save(work);
-    return new DirectReading(facts.rows(), facts.bytes());
-  }
-
-  /** Needs no listing of files, so it comes first. */
-  public void checkModel(SourceTables sources) throws NeedsHiveException {
-    unless(model.filter().isBlank(), "the model has a filter");
-    for (Join join : model.joins()) {
-      checkJoin(join, sources);
-    }
-    range(sources, table.extent());
+    facts.input().save(HadoopFolder.of(work));
+    Reading files = facts.input().files();
+    return new DirectReading(files.rows(), files.bytes(), facts.filter());
   }
 
   /** How to read the fact table's columns that the build needs, and its files in range. */
-  public Reading facts(SourceTables sources)
+  public Facts facts(SourceTables sources, FilterWriter writer)
       throws IOException, InterruptedException, NeedsHiveException {
-    DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
-    FileScan scan =
-        fact.scan(
+    // What needs no listing of files comes first.
+    for (Join join : model.joins()) {
+      checkJoin(join, sources);
+    }
+    RangeFilter range = range(sources, table.extent());
+    DirectFilter filter = new DirectFilter(table, sources, writer);
+    Formula afterJoins = filter.afterJoins();
+    Rows rows =
+        new Rows(
+            range == null ? Map.of() : Map.of(table.extent(), range), range, filter.partitions());
+    return new Facts(
+        input(
+            sources.table(model.factAlias()),
             columnsRead(model.factAlias()),
             name -> table.nullStringsOf(model.fact().name(), name),
-            range(sources, table.extent()));
-    return filesIn(List.of(table.extent()), fact, scan);
+            rows),
+        afterJoins);
   }
 
   /** The fact rows of each extent, from one pass over the partition column. */
-  public List<Long> count(List<Extent> extents, long mostBytes)
+  public List<Long> count(List<Extent> extents, long mostBytes, FilterWriter writer)
       throws IOException, InterruptedException, NeedsHiveException {
     SourceTables sources = SourceTables.describe(hive, model);
-    List<ColumnRef> read = requireNonNull(model.partitioning()).columns();
+    List<ColumnRef> read = new ArrayList<>(requireNonNull(model.partitioning()).columns());
     sources.check(read);
-    DirectTable fact = new DirectTable(hive, sources.table(model.factAlias()));
-    unless(
-        model.filter().isEmpty() || fact.described().partitionColumns().isEmpty(),
-        "the filter may spare partitions");
-    List<RangeFilter> ranges = new ArrayList<>();
+    sources.check(Filter.of(model).columns());
+    HiveTable fact = sources.table(model.factAlias());
+    Map<Extent, RangeFilter> ranges = new HashMap<>();
     for (Extent extent : extents) {
-      ranges.add(requireNonNull(range(sources, extent)));
+      ranges.put(extent, requireNonNull(range(sources, extent)));
     }
-    FileScan scan = fact.scan(columnsOf(model.factAlias(), read), name -> List.of(), null);
-    Reading reading = filesIn(extents, fact, scan);
-    unless(reading.bytes() <= mostBytes, "the table is large");
-    long[] counts = new long[ranges.size()];
+    Predicate<Map<String, MinMax>> partitions = partition -> true;
+    if (!fact.partitionColumns().isEmpty()) {
+      DirectFilter filter = new DirectFilter(table, sources, writer);
+      unless(!filter.sparesByRange(), "the filter spares other partitions in each range");
+      partitions = filter.partitions();
+      read.addAll(filter.partitionColumns());
+    }
+    DirectInput input =
+        input(
+            fact,
+            columnsOf(model.factAlias(), read),
+            name -> List.of(),
+            new Rows(ranges, null, partitions));
+    unless(input.files().bytes() <= mostBytes, "the table is large");
+    long[] counts = new long[extents.size()];
     List<IntPredicate> tests = new ArrayList<>();
     read(
-        reading,
+        input,
         batch -> {
           // Every batch has the same vectors.
           if (tests.isEmpty()) {
-            ranges.forEach(range -> tests.add(range.over(batch.column(0))));
+            extents.forEach(it -> tests.add(requireNonNull(ranges.get(it)).over(batch.column(0))));
           }
           for (int i = 0; i < counts.length; i++) {
             counts[i] += IntStream.range(0, batch.size()).filter(tests.get(i)).count();
@@ -156,7 +175,7 @@ public final class DirectPlanner {
     for (Join join : model.joins()) {
       if (counted.add(join.table().name())) {
         HiveTable real = sources.table(join.alias());
-        bytes += lookup(SourceTables.fitting(join.table(), real), real).bytes();
+        bytes += lookup(SourceTables.fitting(join.table(), real), real).files().bytes();
       }
     }
     unless(bytes <= MOST_LOOKUP_FILE_BYTES, "the lookups are large");
@@ -191,43 +210,81 @@ public final class DirectPlanner {
             () -> new NeedsHiveException("the range is not a plain comparison of one fact column"));
   }
 
-  private Reading filesIn(List<Extent> extents, DirectTable fact, FileScan scan)
+  /**
+   * Which of a table's rows are wanted.
+   *
+   * @param ranges files that have no row in any of these are passed by; empty to read them all
+   * @param range what the reader applies to each row; null for nothing
+   */
+  private record Rows(
+      Map<Extent, RangeFilter> ranges,
+      @Nullable RangeFilter range,
+      Predicate<Map<String, MinMax>> partitions) {}
+
+  private DirectInput input(
+      HiveTable real, List<Column> columns, Function<String, List<String>> nullStrings, Rows rows)
       throws IOException, InterruptedException, NeedsHiveException {
-    Partitioning partitioning = model.partitioning();
-    if (partitioning == null) {
-      return fact.files(scan);
+    if (!real.view()) {
+      DirectTable plain = new DirectTable(hive, real);
+      FileScan scan = plain.scan(columns, nullStrings, rows.range());
+      return new DirectInput(filesOf(plain, scan, rows, Optional::of), null);
     }
-    PartitionPruner pruner =
-        PartitionPruner.of(
-                partitioning,
-                fact.described(),
-                Maps.toMap(partitioning.dateColumns(), ColumnRef::name))
-            .orElseThrow();
+    DirectView view = DirectView.of(hive, real, columns, nullStrings);
+    unless(
+        !view.computes() || !hive.usesHiveServer(),
+        "HiveServer2 may work out the view %s otherwise",
+        real.name());
+    DirectTable behind = new DirectTable(hive, view.table());
+    FileScan scan = behind.scan(view.inputs(), name -> List.of(), view.ofTable(rows.range()));
+    Rows wanted =
+        new Rows(rows.ranges(), rows.range(), view.partitions(List.copyOf(rows.ranges().values())));
+    return view.over(filesOf(behind, scan, wanted, view::passedOn), rows.range());
+  }
+
+  /** {@code ownName} gives the table's name for a column of the model, if it has that as it is. */
+  private Reading filesOf(
+      DirectTable real, FileScan scan, Rows rows, Function<String, Optional<String>> ownName)
+      throws IOException, InterruptedException, NeedsHiveException {
+    Set<Extent> extents = rows.ranges().keySet();
+    Optional<PartitionPruner> found = Optional.empty();
+    if (!extents.isEmpty()) {
+      Partitioning partitioning = requireNonNull(model.partitioning());
+      Map<ColumnRef, String> names = new HashMap<>();
+      partitioning
+          .dateColumns()
+          .forEach(column -> ownName.apply(column.name()).ifPresent(own -> names.put(column, own)));
+      found = PartitionPruner.of(partitioning, real.described(), names);
+    }
+    if (found.isEmpty()) {
+      return real.files(scan, rows.partitions(), Set.of());
+    }
+    PartitionPruner pruner = found.get();
     Predicate<PartitionPruner.Span> inRange =
         extents.stream().map(pruner::mayOverlap).reduce(span -> false, Predicate::or);
-    return fact.files(
+    return real.files(
         scan,
-        bounds -> inRange.test(pruner.span(bounds)),
+        bounds -> inRange.test(pruner.span(bounds)) && rows.partitions().test(bounds),
         extents.stream().anyMatch(pruner::needsFooters) ? pruner.columns() : Set.of());
   }
 
-  public Reading lookup(Table lookup, HiveTable described)
+  public DirectInput lookup(Table lookup, HiveTable described)
       throws IOException, InterruptedException, NeedsHiveException {
-    DirectTable real = new DirectTable(hive, described);
-    FileScan scan =
-        real.scan(lookup.columns(), name -> table.nullStringsOf(lookup.name(), name), null);
-    return real.files(scan);
+    return input(
+        described,
+        lookup.columns(),
+        name -> table.nullStringsOf(lookup.name(), name),
+        new Rows(Map.of(), null, partition -> true));
   }
 
-  public void read(Reading reading, Consumer<RowBatch> batches)
+  public void read(DirectInput input, Consumer<RowBatch> batches)
       throws IOException, InterruptedException {
-    try (TableReader rows =
-        new TableReader(reading.scan(), reading.pieces(), hive.configuration(), null)) {
-      while (rows.next() != null) {
+    try (SplitReader.Records<RowBatch> rows =
+        input.open(input.files().pieces(), hive.configuration(), null)) {
+      for (RowBatch batch = rows.next(); batch != null; batch = rows.next()) {
         if (Thread.interrupted()) {
           throw new InterruptedException();
         }
-        batches.accept(rows.batch());
+        batches.accept(batch);
       }
     }
   }

@@ -7,17 +7,19 @@ import io.kylinmr.cube.join.JoinPlan;
 import io.kylinmr.cube.join.LookupJoins;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.hive.Hive;
+import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.files.FilePiece;
-import io.kylinmr.source.files.TableReader;
+import io.kylinmr.source.hive.direct.DirectInput;
 import io.kylinmr.source.hive.direct.DirectPlanner;
-import io.kylinmr.source.hive.direct.DirectTable.Reading;
 import io.kylinmr.source.hive.direct.NeedsHiveException;
 import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.task.SplitReader;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,23 +44,23 @@ final class FileSampler implements RowSampler {
   private static final long GROUP_BYTES = 16 << 20;
 
   private final Configuration conf;
-  private final Reading facts;
+  private final DirectInput facts;
 
   private final JoinPlan plan;
 
-  FileSampler(Hive hive, FlatTable table, SourceTables sources)
+  FileSampler(Hive hive, FlatTable table, SourceTables sources, FilterWriter writer)
       throws IOException, InterruptedException, NeedsHiveException {
 
     conf = hive.configuration();
     DirectPlanner planner = new DirectPlanner(hive, table);
-    planner.checkModel(sources);
-    facts = planner.facts(sources);
-    unless(facts.bytes() <= MOST_FACT_BYTES, "the fact table is large");
+    DirectPlanner.Facts planned = planner.facts(sources, writer);
+    facts = planned.input();
+    unless(facts.files().bytes() <= MOST_FACT_BYTES, "the fact table is large");
     Map<String, Snapshot> snapshots = new HashMap<>();
     for (Join join : table.model().joins()) {
       Table used = new Table(join.table().name(), planner.columnsRead(join.alias()), false);
-      Reading lookup = planner.lookup(used, sources.table(join.alias()));
-      unless(lookup.rows() <= MOST_LOOKUP_ROWS, "%s is large", join.alias());
+      DirectInput lookup = planner.lookup(used, sources.table(join.alias()));
+      unless(lookup.files().rows() <= MOST_LOOKUP_ROWS, "%s is large", join.alias());
       Snapshot snapshot = new Snapshot(used);
       planner.read(lookup, snapshot::add);
       snapshots.put(join.alias(), snapshot);
@@ -66,13 +68,14 @@ final class FileSampler implements RowSampler {
     plan =
         new JoinPlan(
             table.columns(),
-            table.model().joins(),
+            table.model(),
+            planned.filter(),
             join -> requireNonNull(snapshots.get(join.alias())));
   }
 
   @Override
   public double roughRows() {
-    return (double) facts.rows();
+    return (double) facts.files().rows();
   }
 
   @Override
@@ -109,7 +112,7 @@ final class FileSampler implements RowSampler {
 
   /** Works on every core. Each group of pieces has a seed of its own. */
   private <T> List<T> inGroups(BiFunction<List<FilePiece>, Integer, T> work) throws IOException {
-    List<List<FilePiece>> groups = FilePiece.group(facts.pieces(), GROUP_BYTES);
+    List<List<FilePiece>> groups = FilePiece.group(facts.files().pieces(), GROUP_BYTES);
     try {
       return IntStream.range(0, groups.size())
           .parallel()
@@ -124,16 +127,20 @@ final class FileSampler implements RowSampler {
   private long read(List<FilePiece> pieces, int seed, double fraction, Consumer<RowBatch> batches) {
     SplittableRandom random = new SplittableRandom(seed);
     long given = 0;
-    try (TableReader reader =
-        new TableReader(facts.scan(), pieces, conf, () -> random.nextDouble() < fraction)) {
-      LookupJoins joins = new LookupJoins(plan, facts.scan().names(), reader.batch());
-      while (reader.next() != null) {
+    try (SplitReader.Records<RowBatch> reader =
+        facts.open(pieces, conf, () -> random.nextDouble() < fraction)) {
+      LookupJoins joins = null;
+      for (RowBatch batch = reader.next(); batch != null; batch = reader.next()) {
+        joins = joins == null ? new LookupJoins(plan, facts.names(), batch) : joins;
         joins.join((counter, rows) -> {});
         batches.accept(joins.flat());
         given += joins.flat().size();
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new UncheckedIOException(new InterruptedIOException());
     }
     return given;
   }

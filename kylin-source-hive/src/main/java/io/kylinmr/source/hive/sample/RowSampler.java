@@ -32,7 +32,7 @@ public interface RowSampler {
     SourceTables sources = SourceTables.checked(hive, table);
     List<Condition> filter = FilterSql.of(table, sources, writer);
     try {
-      return new FileSampler(hive, table, sources).take(wanted);
+      return new FileSampler(hive, table, sources, writer).take(wanted);
     } catch (NeedsHiveException e) {
       return new SqlSampler(hive, table, sources, filter).take(wanted);
     }

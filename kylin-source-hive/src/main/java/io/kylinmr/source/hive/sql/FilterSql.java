@@ -28,9 +28,15 @@ public final class FilterSql {
       SourceTables sources,
       FilterWriter writer) {
     Function<ColumnRef, String> values =
-        column ->
-            ColumnSql.value(
-                column, sources.field(column), nullStringsOf(model, column, nullStrings));
+        column -> {
+          String value =
+              ColumnSql.value(
+                  column, sources.field(column), nullStringsOf(model, column, nullStrings));
+          // Hive's planner would take a view's quotient for NULL only where an operand is NULL.
+          return sources.table(column.alias()).view() && column.type().isNumeric()
+              ? "ARRAY(%s)[0]".formatted(value)
+              : value;
+        };
     return Filter.of(model, extent).conditions().stream()
         .map(part -> new Condition(writer.write(model, part, values), part.columns()))
         .toList();
@@ -49,9 +55,7 @@ public final class FilterSql {
       if (!String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
         throw e;
       }
-      throw Filter.refusal(
-          model,
-          "failed on a row, as it would in a query: an overflow, a division by zero, or text that is no number or date. Guard against that with CASE, or mend the row.");
+      throw Filter.failedOnRow(model);
     }
   }
 

@@ -49,7 +49,7 @@ public final class FlatTableQuery {
       (range.readsOnly(model.factAlias()) ? beforeJoins : afterJoins).add(range);
     }
     for (Condition condition : filter) {
-      (prunesPartitions(condition) ? beforeJoins : afterJoins).add(condition);
+      (condition.prunesPartitions(model, sources) ? beforeJoins : afterJoins).add(condition);
     }
   }
 
@@ -217,16 +217,5 @@ public final class FlatTableQuery {
 
   private String where() {
     return beforeJoins.isEmpty() ? "" : "\nWHERE " + Condition.all(beforeJoins);
-  }
-
-  /**
-   * Whether a condition goes before the joins, where Hive skips partitions by it and the rows that
-   * it rejects are not counted. One that can fail does not, since Hive would then prune nothing.
-   */
-  private boolean prunesPartitions(Condition condition) {
-    return !condition.columns().isEmpty()
-        && !condition.sql().contains("ASSERT_TRUE(")
-        && condition.readsOnly(model.factAlias())
-        && condition.columns().stream().allMatch(column -> sources.field(column).partition());
   }
 }
