@@ -231,8 +231,8 @@ public final class DirectPlanner {
     }
     DirectView view = DirectView.of(hive, real, columns, nullStrings);
     unless(
-        !view.computes() || !hive.usesHiveServer(),
-        "HiveServer2 may work out the view %s otherwise",
+        !view.computes() || !hive.usesHiveServer() || hive.metastoreVersion().startsWith("4."),
+        "a HiveServer2 before version 4 may work out the view %s otherwise",
         real.name());
     DirectTable behind = new DirectTable(hive, view.table());
     FileScan scan = behind.scan(view.inputs(), name -> List.of(), view.ofTable(rows.range()));
