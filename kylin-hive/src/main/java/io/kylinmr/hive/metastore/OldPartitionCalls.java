@@ -26,10 +26,13 @@ import org.apache.hadoop.hive.metastore.api.GetPartitionsByNamesRequest;
 import org.apache.hadoop.hive.metastore.api.GetPartitionsByNamesResult;
 import org.apache.hadoop.hive.metastore.api.GetPartitionsPsWithAuthRequest;
 import org.apache.hadoop.hive.metastore.api.GetPartitionsPsWithAuthResponse;
+import org.apache.hadoop.hive.metastore.api.GetPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.GetPartitionsResponse;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.PartitionFilterMode;
 import org.apache.hadoop.hive.metastore.api.PartitionListComposingSpec;
 import org.apache.hadoop.hive.metastore.api.PartitionSpec;
 import org.apache.hadoop.hive.metastore.api.PartitionsByExprRequest;
@@ -89,6 +92,16 @@ final class OldPartitionCalls {
               old.database(null, named.getDb_name()), named.getTbl_name(), named.getNames()));
     } else if (request instanceof GetPartitionsPsWithAuthRequest some) {
       return new GetPartitionsPsWithAuthResponse(withPrivileges(some));
+    } else if (request instanceof GetPartitionsRequest some
+        && some.isSetFilterSpec()
+        && some.getFilterSpec().getFilterMode() == PartitionFilterMode.BY_NAMES) {
+      // It asks for only some fields, and gets them all.
+      return new GetPartitionsResponse(
+          specOf(
+              some.getCatName(),
+              some.getDbName(),
+              some.getTblName(),
+              some.getFilterSpec().getFilters()));
     } else if (request instanceof PartitionsByExprRequest condition) {
       return byCondition(call, condition);
     } else if (request instanceof DropPartitionsRequest drop) {
@@ -153,14 +166,22 @@ final class OldPartitionCalls {
     if (call.equals("get_partition_names_req")) {
       return names;
     }
-    List<Partition> partitions =
-        named(old.database(request.getCatName(), request.getDbName()), table, names);
-    if (call.equals("get_partitions_by_expr")) {
-      return new PartitionsByExprResult(partitions, matches.unsure());
-    }
-    PartitionSpec all = new PartitionSpec(request.getDbName(), table, "");
-    all.setPartitionList(new PartitionListComposingSpec(partitions));
-    return new PartitionsSpecByExprResult(Lists.newArrayList(all), matches.unsure());
+    List<PartitionSpec> found = specOf(request.getCatName(), request.getDbName(), table, names);
+    return call.equals("get_partitions_by_expr")
+        ? new PartitionsByExprResult(
+            found.get(0).getPartitionList().getPartitions(), matches.unsure())
+        : new PartitionsSpecByExprResult(found, matches.unsure());
+  }
+
+  /** The named partitions, as one group. */
+  private List<PartitionSpec> specOf(
+      @Nullable String catalog, String database, String table, List<String> names)
+      throws TException {
+    PartitionSpec all = new PartitionSpec(database, table, "");
+    all.setCatName(catalog);
+    all.setPartitionList(
+        new PartitionListComposingSpec(named(old.database(catalog, database), table, names)));
+    return Lists.newArrayList(all);
   }
 
   private Matches match(@Nullable String catalog, String database, String table, byte[] condition)

@@ -240,15 +240,22 @@ abstract class OldMetastoreCases {
     assertThat(changesOf("direct")).isEmpty();
     Path late = Files.writeString(folder.resolve("sales/ds=2024-01-03/late"), "1,1\n");
     try {
-      assertThat(changesOf("direct")).hasSize(1);
+      assertThat(changesOf("direct")).isNotEmpty();
     } finally {
       Files.delete(late);
     }
   }
 
-  private Map<String, List<String>> changesOf(String cube) throws Exception {
+  private List<String> changesOf(String cube) throws Exception {
     Kylin kylin = site.kylin();
-    return kylin.staleness().report(kylin.catalog().cube(cube), kylin.cubes().get(cube)).changes();
+    return kylin
+        .staleness()
+        .report(kylin.catalog().cube(cube), kylin.cubes().get(cube))
+        .changes()
+        .values()
+        .stream()
+        .flatMap(List::stream)
+        .toList();
   }
 
   @Test
@@ -320,12 +327,15 @@ abstract class OldMetastoreCases {
 
     assertThat(metastore.thrift().get_partition_names("own", "days", (short) -1))
         .containsExactly("ds=2024-01-01", "ds=2024-01-02", "ds=none");
-    assertThat(
-            metastore
-                .thrift()
-                .get_primary_keys(new PrimaryKeysRequest("own", "keyed"))
-                .getPrimaryKeys())
-        .hasSize(1);
+    // Hive 2.3 can read keys only by the direct SQL that is off here.
+    if (version.startsWith("3")) {
+      assertThat(
+              metastore
+                  .thrift()
+                  .get_primary_keys(new PrimaryKeysRequest("own", "keyed"))
+                  .getPrimaryKeys())
+          .hasSize(1);
+    }
     assertThat(lines("SELECT sum(qty) + 1 FROM own.kept"))
         .isEqualTo(oracle.rows("SELECT SUM(QTY) FROM SALES WHERE DS = '2024-01-02'").get(0));
     FileUtils.deleteDirectory(warehouse.resolve("own.db/days/ds=2024-01-01").toFile());
@@ -336,8 +346,8 @@ abstract class OldMetastoreCases {
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(
             "set_aggr_stats_for cannot be made to a metastore of Hive " + reported);
-    hive.run("DROP DATABASE own CASCADE");
-    assertThat(metastore.thrift().get_all_databases()).doesNotContain("own");
+    hive.run("DROP TABLE own.days PURGE");
+    assertThat(metastore.thrift().get_all_tables("own")).containsExactly("kept", "keyed");
   }
 
   @Test

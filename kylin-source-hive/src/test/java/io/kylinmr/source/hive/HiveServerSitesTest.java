@@ -2,7 +2,9 @@ package io.kylinmr.source.hive;
 
 import static io.kylinmr.source.hive.Fixtures.HIVE;
 import static io.kylinmr.source.hive.Fixtures.flat;
+import static io.kylinmr.source.hive.Fixtures.join;
 import static io.kylinmr.source.hive.Fixtures.model;
+import static io.kylinmr.source.hive.Fixtures.ref;
 import static io.kylinmr.source.hive.Fixtures.refs;
 import static io.kylinmr.source.hive.Fixtures.row;
 import static io.kylinmr.source.hive.Fixtures.textTable;
@@ -13,10 +15,14 @@ import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.hive.jdbc.HiveServer;
 import io.kylinmr.hive.jdbc.JdbcHive;
+import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.source.FlatTable;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
@@ -36,7 +42,13 @@ class HiveServerSitesTest {
   static void create() throws Exception {
     HIVE.run("CREATE DATABASE served");
     people = textTable("served.people", "id int, name string", List.of(row(1, "secret")));
-    table = flat(model(people, ""), refs("F", people));
+    table =
+        flat(
+            model(
+                people,
+                "",
+                join(Join.Type.LEFT, Join.Kind.LOOKUP, "P", people, ref("F", people, "ID"))),
+            refs("F", people));
   }
 
   /** No statement is sent, so nothing need listen. */
@@ -60,6 +72,31 @@ class HiveServerSitesTest {
     assertThat(reasons(served(Map.of()), table)).singleElement().asString().contains(DIRECT);
     assertThat(reasons(served(Map.of()), Fixtures.with(table, DIRECT, "true"))).hasSize(1);
     assertThat(reasons(served(Map.of(DIRECT, "true")), table)).isEmpty();
+  }
+
+  @Test
+  void aLookupHasTheValuesThatHiveServer2Shows() throws Exception {
+    HIVE.run("CREATE VIEW served.masked AS SELECT id, 'xxx' AS name FROM served.people");
+    Hive closed = served(Map.of());
+    // It decides as the real one does, and runs each statement on the embedded Hive, under a mask.
+    InvocationHandler masking =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("run")) {
+            arguments[0] = ((String) arguments[0]).replace("`people`", "`masked`");
+          }
+          return method.invoke(method.getReturnType() == boolean.class ? closed : HIVE, arguments);
+        };
+    Hive hive =
+        (Hive)
+            Proxy.newProxyInstance(
+                Hive.class.getClassLoader(), new Class<?>[] {Hive.class}, masking);
+    HiveSource source = new HiveSource(hive, "ours", Fixtures.SOURCE.filters());
+    List<Object> names = new ArrayList<>();
+
+    source.readLookup(table, people, batch -> names.add(batch.column(1).get(0)));
+    source.drop(table.id(), table.settings());
+
+    assertThat(names).containsExactly("xxx");
   }
 
   @Test
