@@ -10,8 +10,8 @@ import io.kylinmr.engine.mr.cubing.CubingOutput;
 import io.kylinmr.engine.mr.cubing.CuboidFiles;
 import io.kylinmr.engine.mr.distinct.DistinctColumnsJob;
 import io.kylinmr.engine.mr.launch.Launcher;
+import io.kylinmr.engine.mr.task.JobInput;
 import io.kylinmr.engine.mr.task.JobRunner;
-import io.kylinmr.engine.mr.task.RowInput;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
@@ -28,7 +28,7 @@ import java.util.Map;
 record MapReduceCubing(SegmentWork work, SegmentStore store, Launcher launcher) implements Cubing {
   @FunctionalInterface
   private interface Action {
-    void run(CubingJobs jobs, RowInput rows, Workload workload, StepContext context)
+    void run(CubingJobs jobs, JobInput rows, Workload workload, StepContext context)
         throws IOException, InterruptedException;
   }
 

@@ -6,8 +6,8 @@ import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.ReducerRanges;
 import io.kylinmr.cube.plan.Workload;
+import io.kylinmr.engine.mr.task.JobInput;
 import io.kylinmr.engine.mr.task.JobRunner;
-import io.kylinmr.engine.mr.task.RowInput;
 import io.kylinmr.engine.mr.task.SplitInputFormat;
 import io.kylinmr.engine.mr.task.TaskEnvironment;
 import io.kylinmr.hadoop.HadoopFolder;
@@ -31,16 +31,17 @@ public record CubingJobs(JobRunner runner, CubingOutput output, Destination dest
   }
 
   /** Makes the cuboids at one depth: the base from the rows, the others from the level above. */
-  public void buildLevel(int level, RowInput rows, Workload ofRows, StepContext context)
+  public void buildLevel(int level, JobInput rows, Workload ofRows, StepContext context)
       throws IOException, InterruptedException {
     Job job =
         runner.newJob(
             "Cube " + output.definition().name() + ", level " + level, output.level(level));
     List<List<Long>> layers = output.definition().cuboids().layers();
+    JobInput input = rows;
     if (level == 0) {
-      mapRows(job, rows, Algorithm.LAYER);
+      mapRows(job, Algorithm.LAYER);
     } else {
-      CuboidFiles.feed(job, List.of(output.level(level - 1)));
+      input = fed -> CuboidFiles.feed(fed, List.of(output.level(level - 1)));
       job.getConfiguration().setInt(LayerMapper.LEVEL, level);
       job.setMapperClass(LayerMapper.class);
     }
@@ -49,22 +50,22 @@ public record CubingJobs(JobRunner runner, CubingOutput output, Destination dest
         level == 0
             ? ofRows.only(layers.get(0))
             : ofRows.rolledUp(output.plan(), layers.get(level), layers.get(level - 1));
-    merge(job, workload, output.level(level), context);
+    merge(job, input, workload, output.level(level), context);
   }
 
   /** Makes every cuboid in the mappers of one job. */
-  public void buildInMemory(RowInput rows, Workload workload, StepContext context)
+  public void buildInMemory(JobInput rows, Workload workload, StepContext context)
       throws IOException, InterruptedException {
     Job job = runner.newJob("Cube " + output.definition().name() + " in memory", output.whole());
-    mapRows(job, rows, Algorithm.INMEM);
-    merge(job, workload, output.whole(), context);
+    mapRows(job, Algorithm.INMEM);
+    merge(job, rows, workload, output.whole(), context);
   }
 
   /** Makes every cuboid in the reducers of one job. */
-  public void buildPartitioned(RowInput rows, Workload workload, StepContext context)
+  public void buildPartitioned(JobInput rows, Workload workload, StepContext context)
       throws IOException, InterruptedException {
     Job job = runner.newJob("Cube " + output.definition().name() + " partitioned", output.whole());
-    mapRows(job, rows, Algorithm.PARTITIONED);
+    mapRows(job, Algorithm.PARTITIONED);
     TaskEnvironment environment = new TaskEnvironment(job.getConfiguration());
     CubePartitions partitions =
         CubePartitions.of(
@@ -79,7 +80,7 @@ public record CubingJobs(JobRunner runner, CubingOutput output, Destination dest
         partitions.reducers().reducerCount() <= CubePartitions.MOST_INTERLEAVED_REDUCERS;
     (interleaves ? destination : Destination.WORKING_FILES).configure(job);
     context.info("groups", partitions.groups().size());
-    run(job, output.definition().cuboids().ids(), output.whole(), context);
+    run(job, rows, output.definition().cuboids().ids(), output.whole(), context);
   }
 
   /** Makes every cuboid in one job, from stored segments. The plan's algorithm must be inmem. */
@@ -87,28 +88,35 @@ public record CubingJobs(JobRunner runner, CubingOutput output, Destination dest
       TaskInput<SegmentBlock> blocks, Workload workload, StepContext context)
       throws IOException, InterruptedException {
     Job job = runner.newJob("Merge " + output.definition().name(), output.whole());
-    SplitInputFormat.configure(job, blocks, Long.MAX_VALUE);
     job.setMapperClass(RewriteMapper.class);
-    merge(job, workload, output.whole(), context);
+    merge(
+        job,
+        fed -> SplitInputFormat.configure(fed, blocks, Long.MAX_VALUE),
+        workload,
+        output.whole(),
+        context);
   }
 
   /** Shuffles the working files of the planned algorithm into storage order. */
   public void gather(StepContext context) throws IOException, InterruptedException {
     Job job = runner.newJob("Convert " + output.definition().name(), output.gathered());
     output.checkedTotals(output.cubed(), output.definition().cuboids().ids());
-    CuboidFiles.feed(job, output.cubed());
     job.setMapperClass(GatherMapper.class);
-    merge(job, Workload.of(output.plan()), output.gathered(), context);
+    merge(
+        job,
+        fed -> CuboidFiles.feed(fed, output.cubed()),
+        Workload.of(output.plan()),
+        output.gathered(),
+        context);
   }
 
-  private static void mapRows(Job job, RowInput rows, Algorithm algorithm)
-      throws IOException, InterruptedException {
-    rows.feed(job);
+  private static void mapRows(Job job, Algorithm algorithm) {
     job.getConfiguration().setEnum(RowMapper.ALGORITHM, algorithm);
     job.setMapperClass(RowMapper.class);
   }
 
-  private void merge(Job job, Workload workload, HadoopFolder folder, StepContext context)
+  private void merge(
+      Job job, JobInput input, Workload workload, HadoopFolder folder, StepContext context)
       throws IOException, InterruptedException {
     TaskEnvironment environment = new TaskEnvironment(job.getConfiguration());
     BlockShuffle.configure(
@@ -121,15 +129,16 @@ public record CubingJobs(JobRunner runner, CubingOutput output, Destination dest
             runner.settings()));
     job.setReducerClass(BlockReducer.class);
     destination.configure(job);
-    run(job, List.copyOf(workload.bytes().keySet()), folder, context);
+    run(job, input, List.copyOf(workload.bytes().keySet()), folder, context);
   }
 
-  private void run(Job job, List<Long> cuboids, HadoopFolder folder, StepContext context)
+  private void run(
+      Job job, JobInput input, List<Long> cuboids, HadoopFolder folder, StepContext context)
       throws IOException, InterruptedException {
     job.setOutputKeyClass(LongWritable.class);
     job.setOutputValueClass(Block.class);
     job.setOutputFormatClass(CuboidFiles.class);
-    runner.run(job, context);
+    runner.run(job, input, context);
     CuboidTotals made =
         output.checkedTotals(List.of(folder), cuboids).values().stream()
             .reduce(CuboidTotals.NONE, CuboidTotals::plus);

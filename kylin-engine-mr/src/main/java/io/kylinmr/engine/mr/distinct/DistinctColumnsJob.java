@@ -18,9 +18,9 @@ import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.engine.mr.launch.Launcher;
+import io.kylinmr.engine.mr.task.JobInput;
 import io.kylinmr.engine.mr.task.JobRunner;
 import io.kylinmr.engine.mr.task.RecordFiles;
-import io.kylinmr.engine.mr.task.RowInput;
 import io.kylinmr.engine.mr.task.SourceInput;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.job.StepContext;
@@ -134,7 +134,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
   }
 
   /** The rows that it read, once the segment has its dictionaries. */
-  public RowInput savedRows() throws IOException {
+  public JobInput savedRows() throws IOException {
     return SavedRows.in(output, summary().savedBytes());
   }
 

@@ -1,9 +1,9 @@
 package io.kylinmr.engine.mr.distinct;
 
 import io.kylinmr.cube.rows.SavedRowReader;
+import io.kylinmr.engine.mr.task.JobInput;
 import io.kylinmr.engine.mr.task.RecordFiles;
 import io.kylinmr.engine.mr.task.RecordInput;
-import io.kylinmr.engine.mr.task.RowInput;
 import io.kylinmr.engine.mr.task.TaskEnvironment;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.metadata.type.RowBatch;
@@ -44,7 +44,7 @@ public final class SavedRows extends FileInputFormat<NullWritable, RowBatch> {
   }
 
   /** The files are not synced, so a power cut may leave fewer {@code bytes} than were written. */
-  static RowInput in(HadoopFolder folder, long bytes) {
+  static JobInput in(HadoopFolder folder, long bytes) {
     return job -> {
       if (bytesIn(folder) != bytes) {
         throw DistinctColumnsOutput.incomplete(folder);

@@ -54,16 +54,11 @@ public record JobRunner(
     return job;
   }
 
-  /** Runs a job that has its input already. */
-  public Counters run(Job job, StepContext context) throws IOException, InterruptedException {
-    return run(job, fed -> {}, context);
-  }
-
   /**
    * Runs a job to its end, or follows the same one if an earlier server began it. That one has read
    * its input, which may have changed since, so only a new attempt looks at {@code input}.
    */
-  public Counters run(Job job, RowInput input, StepContext context)
+  public Counters run(Job job, JobInput input, StepContext context)
       throws IOException, InterruptedException {
     HadoopFolder output = new HadoopFolder(work.conf(), FileOutputFormat.getOutputPath(job));
     HadoopFolder attempts = scratchIn(work).child(fingerprint(job));

@@ -7,7 +7,7 @@ import java.io.IOException;
 import org.apache.hadoop.mapreduce.Job;
 
 /** The source's rows, as the input of a job. */
-public record SourceInput(SourceRows source, Settings settings) implements RowInput {
+public record SourceInput(SourceRows source, Settings settings) implements JobInput {
   /** Fewer rows than this are done before a second mapper would have started. */
   private static final long WORTH_A_MAPPER_ROWS = 200_000;
 

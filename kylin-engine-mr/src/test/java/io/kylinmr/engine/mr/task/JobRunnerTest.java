@@ -64,7 +64,7 @@ class JobRunnerTest {
   @Test
   void aJobIsRejoinedThoughItsInputHasChangedSince() throws Exception {
     HadoopFolder output = work().child("out");
-    RowInput files = job -> job.getConfiguration().set("kylinmr.input", "as it was");
+    JobInput files = job -> job.getConfiguration().set("kylinmr.input", "as it was");
     assertThatThrownBy(
             () -> runner().run(runner().newJob("job", output), files, StepContext.unwatched()))
         .isInstanceOf(InterruptedException.class);
