@@ -21,6 +21,9 @@ class LargeScansTest {
   private static Shop shop;
   private static QueryEngine inSmallBatches;
 
+  /** It keeps few filters until a query needs them, as with a large cuboid. */
+  private static QueryEngine withASmallCache;
+
   @BeforeAll
   static void stock(@TempDir Path folder) throws Exception {
     shop = new Shop(folder);
@@ -51,6 +54,8 @@ class LargeScansTest {
     shop.warehouse.build("orders", "2024-01-21", "2024-01-31", Warehouse.layout(31, 1));
     inSmallBatches =
         shop.engine(Map.of(QuerySettings.BATCH_ROWS.key(), "50"), (sql, rows) -> List.of());
+    withASmallCache =
+        shop.engine(Map.of(QuerySettings.SEGMENT_CACHE_MB.key(), "1"), (sql, rows) -> List.of());
   }
 
   @AfterAll
@@ -90,7 +95,11 @@ class LargeScansTest {
         shop.warehouse.duckDb().rows(sample).stream().map(row -> Values.show(row.get(0))).toList();
     long read = 0;
     for (String value : values) {
-      read += shop.run(count.formatted(column, "= " + value)).scans().get(0).blocks();
+      String one = count.formatted(column, "= " + value);
+      QueryResult result = withASmallCache.execute(QueryRequest.of(Warehouse.PROJECT, one));
+      shop.warehouse.assertSameAsDuckDb(result, one, true);
+      assertThat(result.scans()).isEqualTo(shop.run(one).scans());
+      read += result.scans().get(0).blocks();
       for (String test :
           List.of("= " + value, "in (%s, %s)".formatted(value, values.get(0)), "> " + value)) {
         String sql =

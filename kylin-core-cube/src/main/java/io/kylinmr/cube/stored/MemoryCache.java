@@ -41,7 +41,10 @@ public final class MemoryCache {
   /** Each reader loads for itself, so that one query's cancellation fails no other. */
   private final Cache<Object, Lock> loading = CacheBuilder.newBuilder().weakValues().build();
 
+  private final long budgetBytes;
+
   public MemoryCache(long budgetBytes) {
+    this.budgetBytes = budgetBytes;
     // In one part, since each part of a cache may hold only its share of the budget. A value that
     // is larger than all of it stays alone, or every use would read it again.
     kept =
@@ -87,5 +90,9 @@ public final class MemoryCache {
   /** The size of what it keeps. */
   public long bytes() {
     return kept.asMap().values().stream().mapToLong(held -> held.bytes).sum();
+  }
+
+  public long budgetBytes() {
+    return budgetBytes;
   }
 }

@@ -3,12 +3,14 @@ package io.kylinmr.query.columnar;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.kylinmr.query.columnar.Vector.Coded;
+import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.sql.Rex;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
@@ -26,6 +28,7 @@ final class CalciteExpression implements Expression {
   private final List<Integer> columns;
   private final RexNode overColumns;
   private final List<RelDataType> types;
+  private volatile Expressions.@Nullable Prepared code;
 
   CalciteExpression(RexNode expression) {
     type = expression.getType();
@@ -57,13 +60,18 @@ final class CalciteExpression implements Expression {
   }
 
   private Vector rowByRow(Batch read, Run run) {
-    Function<@Nullable Object[], @Nullable Object> function =
-        run.expressions().compile(overColumns, types);
+    Expressions.Prepared prepared = code;
+    if (prepared == null) {
+      prepared = run.expressions().prepare(overColumns, types);
+      code = prepared;
+    }
+    Function<@Nullable Object[], @Nullable Object> function = run.expressions().bind(prepared);
     @Nullable Object[] values = new Object[read.size()];
     long bytes = 0;
     for (int row = 0; row < values.length; row++) {
       values[row] = function.apply(read.row(row));
-      bytes += values[row] instanceof String text ? run.reserve(QueryBudget.sizeOf(text)) : 0;
+      boolean mayBeLong = values[row] instanceof String || values[row] instanceof ByteString;
+      bytes += mayBeLong ? run.reserve(QueryBudget.sizeOf(values[row])) : 0;
     }
     run.release(bytes);
     return Vectors.of(values, type);

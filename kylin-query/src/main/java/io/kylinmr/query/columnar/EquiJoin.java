@@ -13,32 +13,30 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An inner or left join on equal keys. It holds the right side, and takes the left in pieces at
- * least as large. The keys of a piece and of the right side are numbered together, and rows with
- * the same number match. The left side's order is kept.
+ * A join on equal keys. It holds the right side, and takes the left in pieces at least as large.
+ * The keys of a piece and of the right side are numbered together, and rows with the same number
+ * match. The left side's order is kept.
  *
  * @param rest what a pair of rows must also pass
- * @param keepsLeft whether a left row that matches nothing is kept, with NULLs of {@code
- *     rightTypes}
  */
-record EquiJoin(
-    Operator left,
-    Operator right,
-    List<Key> keys,
-    @Nullable Expression rest,
-    boolean keepsLeft,
-    List<RelDataType> rightTypes)
+record EquiJoin(Side left, Side right, List<Key> keys, @Nullable Expression rest)
     implements Operator {
+  /** One input. If it is {@code outer}, its rows that match nothing are kept, beside NULLs. */
+  record Side(Operator rows, List<RelDataType> types, boolean outer) {
+    List<Vector> nulls(int size) {
+      return Batch.nulls(size, types).columns();
+    }
+  }
+
   /** Two expressions, each over its own side. */
   record Key(Expression left, Expression right, boolean nullsMatch) {}
 
   @Override
   public Iterator<Task<Batch>> open(Run run) {
-    HeldRows built = HeldRows.of(right, run);
+    HeldRows built = HeldRows.of(right.rows(), run);
     if (built.rows() == 0) {
-      return keepsLeft
-          ? left.then((batch, same) -> batch.with(Batch.nulls(batch.size(), rightTypes).columns()))
-              .open(run)
+      return left.outer()
+          ? left.rows().then((batch, same) -> batch.with(right.nulls(batch.size()))).open(run)
           : Collections.emptyIterator();
     }
     Batch rights = built.replace(all -> all);
@@ -46,7 +44,8 @@ record EquiJoin(
         keys.stream()
             .<Vector>map(key -> Recoding.coded(key.right().evaluate(rights, run), run))
             .toList();
-    Iterator<Batch> batches = run.batches(left);
+    boolean[] matched = new boolean[rights.size()];
+    Iterator<Batch> batches = run.batches(left.rows());
     Iterator<Iterator<Task<Batch>>> pieces =
         new AbstractIterator<>() {
           @Override
@@ -60,14 +59,31 @@ record EquiJoin(
             }
             Matches matches = new Matches(piece.replace(all -> all), rights, rightKeys, run);
             long numbers = run.reserve(3L * Integer.BYTES * (piece.rows() + rights.size()));
-            return run.releasing(piece.bytes() + numbers, tasks(matches, run));
+            return run.releasing(piece.bytes() + numbers, tasks(matches, matched, run));
           }
         };
-    return run.releasing(built.bytes(), Iterators.concat(pieces));
+    Iterator<Task<Batch>> pairs = Iterators.concat(pieces);
+    return run.releasing(
+        built.bytes(), right.outer() ? withUnmatched(pairs, rights, matched, run) : pairs);
+  }
+
+  /** Which right rows match nothing is known only when all pairs have been made. */
+  private Iterator<Task<Batch>> withUnmatched(
+      Iterator<Task<Batch>> pairs, Batch rights, boolean[] matched, Run run) {
+    return Iterators.concat(
+        Iterators.transform(
+            run.inOrder(pairs), made -> new Task<>(made.size() >= run.batchRows(), () -> made)),
+        run.split(
+            rights.size(),
+            (from, to) -> {
+              int[] rows = IntStream.range(from, to).filter(row -> !matched[row]).toArray();
+              return new Batch(rows.length, left.nulls(rows.length))
+                  .with(rights.select(rows).columns());
+            }));
   }
 
   /** Each task takes as many left rows as have a batch of pairs between them. */
-  private static Iterator<Task<Batch>> tasks(Matches matches, Run run) {
+  private static Iterator<Task<Batch>> tasks(Matches matches, boolean[] matched, Run run) {
     return new AbstractIterator<>() {
       private int next;
 
@@ -81,7 +97,7 @@ record EquiJoin(
         int to = next;
         return from == to
             ? endOfData()
-            : new Task<>(pairs >= run.batchRows(), () -> matches.join(from, to, run));
+            : new Task<>(pairs >= run.batchRows(), () -> matches.join(from, to, matched, run));
       }
     };
   }
@@ -133,7 +149,8 @@ record EquiJoin(
       return starts[groups[leftRow] + 1] - starts[groups[leftRow]];
     }
 
-    Batch join(int from, int to, Run run) {
+    /** The rows of some left rows. It notes in {@code matched} the right rows that it uses. */
+    Batch join(int from, int to, boolean[] matched, Run run) {
       IntArrayList leftOfPair = new IntArrayList(to - from);
       IntArrayList rightOfPair = new IntArrayList(to - from);
       for (int row = from; row < to; row++) {
@@ -142,7 +159,7 @@ record EquiJoin(
           rightOfPair.add(rightRows[i]);
         }
       }
-      if (rest == null && !keepsLeft) {
+      if (rest == null && !left.outer() && !right.outer()) {
         return pairs(leftOfPair, rightOfPair);
       }
       int[] passed =
@@ -157,8 +174,9 @@ record EquiJoin(
         for (; next < passed.length && leftOfPair.getInt(passed[next]) == row; next++) {
           keptLeft.add(row);
           keptRight.add(rightOfPair.getInt(passed[next]));
+          matched[rightOfPair.getInt(passed[next])] = true;
         }
-        if (keepsLeft && next == first) {
+        if (left.outer() && next == first) {
           keptLeft.add(row);
           keptRight.add(-1);
         }

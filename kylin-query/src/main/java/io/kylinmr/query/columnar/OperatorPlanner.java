@@ -1,16 +1,12 @@
 package io.kylinmr.query.columnar;
 
 import com.google.common.collect.Iterators;
-import com.google.common.collect.Lists;
 import io.kylinmr.query.runtime.InputRel;
+import io.kylinmr.query.sql.JoinKey;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.IntUnaryOperator;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelFieldCollation;
@@ -23,13 +19,10 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rex.RexCall;
-import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +78,7 @@ final class OperatorPlanner {
     if (node instanceof InputRel input) {
       return Relation.of(run -> run.input(input.number()).open(run), typesOf(node), rex);
     } else if (node instanceof Project project
-        && project.getProjects().stream().allMatch(OperatorPlanner::isRepeatable)) {
+        && project.getProjects().stream().allMatch(RexUtil::isDeterministic)) {
       return project.containsOver()
           ? new WindowPlanner(inputs.get(0)).project(project.getProjects())
           : inputs.get(0).project(project.getProjects());
@@ -101,13 +94,8 @@ final class OperatorPlanner {
     return node instanceof Union union ? union(union, inputs) : null;
   }
 
-  /** Whether it gives equal rows equal values, as RAND does not. */
-  private static boolean isRepeatable(RexNode expression) {
-    return RexUtil.isDeterministic(expression);
-  }
-
   private static boolean isPlain(RexNode condition) {
-    return isRepeatable(condition) && !RexOver.containsOver(condition);
+    return RexUtil.isDeterministic(condition) && !RexOver.containsOver(condition);
   }
 
   private @Nullable Relation sort(Sort sort, Relation input) {
@@ -157,43 +145,29 @@ final class OperatorPlanner {
   }
 
   private @Nullable Relation join(Join join, Relation left, Relation right) {
-    JoinRelType type = join.getJoinType();
-    if (type != JoinRelType.INNER && type != JoinRelType.LEFT && type != JoinRelType.RIGHT) {
-      return null;
-    }
-    // The side whose rows are all kept has to be the one that streams.
-    boolean swapped = type == JoinRelType.RIGHT;
-    Relation streamed = swapped ? right : left;
-    Relation held = swapped ? left : right;
-    int width = streamed.columns().size();
-    List<RelDataType> pair = new ArrayList<>(streamed.types());
-    pair.addAll(held.types());
-    IntUnaryOperator place = column -> swapped ? (column + width) % pair.size() : column;
-    RexNode condition =
-        Rex.substitute(
-            join.getCondition(),
-            column ->
-                new RexInputRef(place.applyAsInt(column), pair.get(place.applyAsInt(column))));
     List<EquiJoin.Key> keys = new ArrayList<>();
-    List<RexNode> rest = new ArrayList<>();
-    for (RexNode part : RelOptUtil.conjunctions(condition)) {
-      keyOf(part, width).ifPresentOrElse(keys::add, () -> rest.add(part));
+    List<RexNode> rest = new ArrayList<>(RelOptUtil.conjunctions(join.getCondition()));
+    int width = left.columns().size();
+    ImmutableBitSet rightColumns = ImmutableBitSet.range(width, width + right.columns().size());
+    for (JoinKey found : JoinKey.allIn(rest, ImmutableBitSet.range(width), rightColumns)) {
+      EquiJoin.Key key = keyOf(found, width);
+      if (key != null) {
+        keys.add(key);
+        rest.remove(found.condition());
+      }
     }
-    if (keys.isEmpty() && !isOneRow(join.getInput(swapped ? 0 : 1))) {
+    JoinRelType type = join.getJoinType();
+    if (!type.projectsRight()
+        || (keys.isEmpty() && !isOneRow(join.getLeft()) && !isOneRow(join.getRight()))) {
       return null;
     }
     Operator joined =
         new EquiJoin(
-            streamed.operator(),
-            held.operator(),
+            new EquiJoin.Side(left.operator(), left.types(), type.generatesNullsOnRight()),
+            new EquiJoin.Side(right.operator(), right.types(), type.generatesNullsOnLeft()),
             keys,
-            rest.isEmpty() ? null : Expression.of(rex.and(rest), rex),
-            type != JoinRelType.INNER,
-            held.types());
-    List<RexNode> columns = new ArrayList<>();
-    typesOf(join)
-        .forEach(column -> columns.add(new RexInputRef(place.applyAsInt(columns.size()), column)));
-    return new Relation(joined, columns, rex);
+            rest.isEmpty() ? null : Expression.of(rex.and(rest), rex));
+    return Relation.of(joined, typesOf(join), rex);
   }
 
   private static boolean isOneRow(RelNode node) {
@@ -204,32 +178,20 @@ final class OperatorPlanner {
             && Aggregate.isSimple(total);
   }
 
-  /** The first {@code width} columns are the left side's. */
-  private Optional<EquiJoin.Key> keyOf(RexNode condition, int width) {
-    if (!(condition instanceof RexCall call)
-        || !call.isA(Set.of(SqlKind.EQUALS, SqlKind.IS_NOT_DISTINCT_FROM))) {
-      return Optional.empty();
-    }
-    for (List<RexNode> sides : List.of(call.getOperands(), Lists.reverse(call.getOperands()))) {
-      ImmutableBitSet left = Rex.columnsOf(sides.get(0));
-      ImmutableBitSet right = Rex.columnsOf(sides.get(1));
-      RelDataType leftType = sides.get(0).getType();
-      RelDataType rightType = sides.get(1).getType();
-      boolean exact = SqlTypeUtil.isExactNumeric(leftType) && SqlTypeUtil.isExactNumeric(rightType);
-      if (!left.isEmpty()
-          && left.length() <= width
-          && right.nextSetBit(0) >= width
-          && (haveOneCoding(leftType, rightType)
-              || (exact && leftType.getScale() == rightType.getScale()))) {
-        UnaryOperator<RexNode> alike =
-            haveOneCoding(leftType, rightType) ? side -> side : rex::widen;
-        return Optional.of(
-            new EquiJoin.Key(
-                Expression.of(alike.apply(sides.get(0)), rex),
-                Expression.of(alike.apply(RexUtil.shift(sides.get(1), -width)), rex),
-                call.isA(SqlKind.IS_NOT_DISTINCT_FROM)));
+  /** Null if the sides' codes would not compare. The first {@code width} columns are the left's. */
+  private EquiJoin.@Nullable Key keyOf(JoinKey key, int width) {
+    RexNode left = key.left();
+    RexNode right = RexUtil.shift(key.right(), -width);
+    if (!haveOneCoding(left.getType(), right.getType())) {
+      if (!SqlTypeUtil.isExactNumeric(left.getType())
+          || !SqlTypeUtil.isExactNumeric(right.getType())
+          || left.getType().getScale() != right.getType().getScale()) {
+        return null;
       }
+      left = rex.widen(left);
+      right = rex.widen(right);
     }
-    return Optional.empty();
+    return new EquiJoin.Key(
+        Expression.of(left, rex), Expression.of(right, rex), key.matchesNulls());
   }
 }

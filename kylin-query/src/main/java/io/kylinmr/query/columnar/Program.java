@@ -3,10 +3,14 @@ package io.kylinmr.query.columnar;
 import com.google.common.collect.Iterators;
 import io.kylinmr.query.runtime.InputRel;
 import io.kylinmr.query.runtime.PlanCompiler;
+import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.runtime.Variables;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +24,15 @@ public final class Program {
    * {@code top} is what is left for Calcite, whose inputs are {@code parts}; or else there is one.
    */
   private record Steps(
-      List<Function<Run, Iterator<@Nullable Object[]>>> parts, @Nullable RelNode top) {}
+      List<Function<Run, Iterator<@Nullable Object[]>>> parts,
+      PlanCompiler.@Nullable Compiled top) {}
 
   private final RelNode rel;
-  private @Nullable Steps steps;
+
+  /** Planning uses the tree's own type factory and planner, which are for one thread at a time. */
+  private final Lock planning = new ReentrantLock();
+
+  private volatile @Nullable Steps steps;
 
   public Program(RelNode rel) {
     this.rel = rel;
@@ -35,7 +44,8 @@ public final class Program {
 
   /** The rows, in Calcite's forms. They are made as they are asked for, on the caller's thread. */
   public Iterator<@Nullable Object[]> run(Run run, PlanCompiler compiler, Variables variables) {
-    Steps planned = steps();
+    Steps known = steps;
+    Steps planned = known != null ? known : plan(compiler, run.budget());
     if (planned.top() == null) {
       return planned.parts().get(0).apply(run);
     }
@@ -45,18 +55,31 @@ public final class Program {
             .toList();
     boolean bare = rel.getRowType().getFieldCount() == 1;
     return Iterators.transform(
-        compiler.run(planned.top(), inputs, variables, run.budget()).iterator(),
+        planned.top().run(inputs, variables, run.budget()).iterator(),
         row -> bare ? new Object[] {row} : (Object[]) row);
   }
 
-  private synchronized Steps steps() {
-    if (steps == null) {
-      List<Relation> parts = new ArrayList<>();
-      RelNode top = OperatorPlanner.split(rel, parts);
-      steps =
-          new Steps(
-              parts.stream().map(Relation::rows).toList(), top instanceof InputRel ? null : top);
+  private Steps plan(PlanCompiler compiler, QueryBudget budget) {
+    try {
+      planning.lockInterruptibly();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
     }
-    return steps;
+    try {
+      Steps planned = steps;
+      if (planned == null) {
+        List<Relation> parts = new ArrayList<>();
+        RelNode top = OperatorPlanner.split(rel, parts);
+        planned =
+            new Steps(
+                parts.stream().map(Relation::rows).toList(),
+                top instanceof InputRel ? null : compiler.prepare(top, budget));
+        steps = planned;
+      }
+      return planned;
+    } finally {
+      planning.unlock();
+    }
   }
 }

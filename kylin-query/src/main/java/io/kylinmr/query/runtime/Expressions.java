@@ -87,6 +87,31 @@ public final class Expressions implements RexExecutor {
   /** A function, for one thread, of a row of the given types in Calcite's forms. */
   public Function<@Nullable Object[], @Nullable Object> compile(
       RexNode expression, List<RelDataType> inputs) {
+    return bind(prepare(expression, inputs));
+  }
+
+  /** An expression's code and constants. It holds nothing of a query, so any may use it. */
+  public static final class Prepared {
+    private final Function1<DataContext, @Nullable Object @Nullable []> code;
+    private final List<@Nullable Object> values;
+    private final Map<String, Object> sets;
+
+    private Prepared(
+        Function1<DataContext, @Nullable Object @Nullable []> code,
+        List<@Nullable Object> values,
+        Map<String, Object> sets) {
+      this.code = code;
+      this.values = values;
+      this.sets = sets;
+    }
+  }
+
+  private QueryBudget limits() {
+    return budget == null ? new QueryBudget(Settings.DEFAULTS) : budget;
+  }
+
+  /** The dear half of {@link #compile}. */
+  public Prepared prepare(RexNode expression, List<RelDataType> inputs) {
     // Calcite would read a placeholder as NULL.
     checkArgument(Placeholders.in(expression).isEmpty(), "A placeholder has no value");
     Rex rex = new Rex(new RexBuilder(new SqlTypes()));
@@ -102,28 +127,32 @@ public final class Expressions implements RexExecutor {
     }
     RexNode general = lifted;
     RelDataType rowType = rex.types().row(types);
-    QueryBudget limits = budget == null ? new QueryBudget(Settings.DEFAULTS) : budget;
     String key = general + rowType.getFullTypeString() + CallTypes.of(general);
     Function1<DataContext, @Nullable Object @Nullable []> known = compiled.getIfPresent(key);
     if (known == null) {
       known =
-          limits.compile(
-              large,
-              () ->
-                  RexExecutorImpl.getExecutable(rex.builder(), List.of(general), rowType)
-                      .getFunction());
+          limits()
+              .compile(
+                  large,
+                  () ->
+                      RexExecutorImpl.getExecutable(rex.builder(), List.of(general), rowType)
+                          .getFunction());
       compiled.put(key, known);
     }
-    Function1<DataContext, @Nullable Object @Nullable []> code = known;
-    @Nullable Object[] record = values.toArray();
-    Meter meter = new Meter(limits);
+    return new Prepared(known, values, lists.sets());
+  }
+
+  /** The other half. */
+  public Function<@Nullable Object[], @Nullable Object> bind(Prepared prepared) {
+    @Nullable Object[] record = prepared.values.toArray();
+    Meter meter = new Meter(limits());
     Variables context =
-        variables.with(lists.sets()).with(Map.of("inputRecord", record, Meter.VARIABLE, meter));
+        variables.with(prepared.sets).with(Map.of("inputRecord", record, Meter.VARIABLE, meter));
     return row -> {
       meter.check();
       System.arraycopy(row, 0, record, 0, row.length);
       try {
-        return requireNonNull(code.apply(context))[0];
+        return requireNonNull(prepared.code.apply(context))[0];
       } finally {
         meter.releaseText();
       }

@@ -56,7 +56,27 @@ public final class PlanCompiler {
           EnumerableRules.ENUMERABLE_WINDOW_RULE);
 
   /** {@code constants} are objects that the code refers to but that have no Java literal. */
-  private record Compiled(Bindable<?> code, Map<String, Object> constants) {}
+  public record Compiled(Bindable<?> code, Map<String, Object> constants) {
+    /** The plan's rows: arrays, or bare values if it has one column. */
+    public Enumerable<?> run(
+        List<Iterable<@Nullable Object[]>> inputs, Variables variables, QueryBudget budget) {
+      Map<String, Object> names = new HashMap<>(constants);
+      Meter meter = new Meter(budget);
+      names.put(Meter.VARIABLE, meter);
+      for (int number = 0; number < inputs.size(); number++) {
+        names.put(
+            InputRel.variableOf(number),
+            Linq4j.asEnumerable(
+                Iterables.<@Nullable Object[], @Nullable Object>transform(
+                    inputs.get(number),
+                    row -> {
+                      meter.nextRow();
+                      return row.length == 1 ? row[0] : row;
+                    })));
+      }
+      return code.bind(variables.with(names));
+    }
+  }
 
   private final Cache<String, Compiled> plans =
       CacheBuilder.newBuilder()
@@ -75,12 +95,7 @@ public final class PlanCompiler {
     return expressions;
   }
 
-  /** The plan's rows: arrays, or bare values if it has one column. */
-  public Enumerable<?> run(
-      RelNode plan,
-      List<Iterable<@Nullable Object[]>> inputs,
-      Variables variables,
-      QueryBudget budget) {
+  public Compiled prepare(RelNode plan, QueryBudget budget) {
     String shape =
         RelOptUtil.toString(plan, SqlExplainLevel.DIGEST_ATTRIBUTES) + CallTypes.of(plan);
     Compiled compiled = plans.getIfPresent(shape);
@@ -88,21 +103,7 @@ public final class PlanCompiler {
       compiled = compile(plan, budget);
       plans.put(shape, compiled);
     }
-    Map<String, Object> names = new HashMap<>(compiled.constants());
-    Meter meter = new Meter(budget);
-    names.put(Meter.VARIABLE, meter);
-    for (int number = 0; number < inputs.size(); number++) {
-      names.put(
-          InputRel.variableOf(number),
-          Linq4j.asEnumerable(
-              Iterables.<@Nullable Object[], @Nullable Object>transform(
-                  inputs.get(number),
-                  row -> {
-                    meter.nextRow();
-                    return row.length == 1 ? row[0] : row;
-                  })));
-    }
-    return compiled.code().bind(variables.with(names));
+    return compiled;
   }
 
   private Compiled compile(RelNode plan, QueryBudget budget) {

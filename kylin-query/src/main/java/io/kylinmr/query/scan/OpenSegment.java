@@ -43,7 +43,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenSegment {
   private static final int VALUES_KEPT = 1 << 10;
-  private static final long FILTER_BYTES_KEPT = 256 << 10;
+
+  /**
+   * The filters of one cuboid are kept unasked while they take no more than this part of the cache.
+   */
+  private static final long FILTER_SHARES = 2048;
+
   private static final long FIXED_BYTES = 2000;
   private static final long BYTES_PER_COLUMN = 600;
   private static final long BYTES_PER_CUBOID = 220;
@@ -259,7 +264,7 @@ public final class OpenSegment {
    * For each shard of a cuboid, its blocks. Only the first of a large cuboid keep their filters.
    */
   List<List<BlockSummary>> summaries(long cuboid) {
-    return listing(cuboid, FILTER_BYTES_KEPT);
+    return listing(cuboid, cache.budgetBytes() / FILTER_SHARES);
   }
 
   /** The same blocks, all with their filters, which may be a tenth of the cuboid's size. */

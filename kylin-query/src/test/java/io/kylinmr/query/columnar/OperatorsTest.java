@@ -111,8 +111,11 @@ class OperatorsTest {
         "select a.id, b.id, b.s from t a join t b on a.u = b.u",
         "select a.id, b.id from t a left join t b on a.s = b.s and a.b = b.i and a.d < b.d",
         "select a.id, a.s, b.id from t a right join t b on a.w = b.w and a.i + 1 = b.id",
+        "select a.id, a.u, b.id from t a full join t b on a.u = b.u and a.d > b.d",
+        "select a.s, b.id from (select * from t where id > 200) a full join t b on a.i = b.id",
         "select a.id, b.id from t a join t b on a.b is not distinct from b.b and a.f = b.f",
         "select a.id, b.u from t a left join (select * from t where id > 200) b on a.u = b.u",
+        "select a.id, b.id from t a join t b on a.u = b.u or (a.u is null and b.u is null)",
         "select id, d / total from t, (select nullif(sum(d), 0) total from t)",
         "select s, i from t union select u, i from t where ok",
         "select s, w from t union all select 'other', w from t where i = 1",
@@ -208,7 +211,7 @@ class OperatorsTest {
                         .toArray())
             .toList();
     return Iterators.transform(
-        compiler.run(rel, List.of(input), Variables.at(0), budget).iterator(),
+        compiler.prepare(rel, budget).run(List.of(input), Variables.at(0), budget).iterator(),
         row -> row instanceof Object[] values ? values : new Object[] {row});
   }
 
