@@ -3,30 +3,64 @@ package io.kylinmr.hadoop;
 import io.kylinmr.dict.bytes.FileContent;
 import io.kylinmr.metadata.store.Disk;
 import io.kylinmr.spi.workspace.SharedFolder;
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** A folder on a Hadoop file system. */
-public record HadoopFolder(Configuration conf, Path path) implements SharedFolder {
+public final class HadoopFolder implements SharedFolder {
+  private final Configuration conf;
+  private final Path path;
+
+  /** Shared with its children. The embedded one is not in Hadoop's cache, and is slow to make. */
+  private final AtomicReference<@Nullable FileSystem> localFileSystem;
+
+  public HadoopFolder(Configuration conf, Path path) {
+    this(conf, path, new AtomicReference<>());
+  }
+
+  private HadoopFolder(
+      Configuration conf, Path path, AtomicReference<@Nullable FileSystem> localFileSystem) {
+    this.conf = conf;
+    this.path = path;
+    this.localFileSystem = localFileSystem;
+  }
+
+  public Configuration conf() {
+    return conf;
+  }
+
+  public Path path() {
+    return path;
+  }
+
   /** Plug-ins that read Hadoop's files work only in a workspace on Hadoop. */
   public static HadoopFolder of(SharedFolder folder) {
     return (HadoopFolder) folder;
   }
 
   public FileSystem fileSystem() throws IOException {
-    return path.getFileSystem(conf);
+    FileSystem known = localFileSystem.get();
+    FileSystem files = known == null ? path.getFileSystem(conf) : known;
+    if (known == null && files instanceof LocalFileSystem) {
+      localFileSystem.set(files);
+    }
+    return files;
   }
 
   @Override
   public HadoopFolder child(String name) {
-    return new HadoopFolder(conf, new Path(path, name));
+    return new HadoopFolder(conf, new Path(path, name), localFileSystem);
   }
 
   @Override
@@ -60,6 +94,13 @@ public record HadoopFolder(Configuration conf, Path path) implements SharedFolde
 
   @Override
   public byte[] read(String name) throws IOException {
+    // A first query may read thousands of small files, and Hadoop's stream costs more than each.
+    if (fileSystem() instanceof LocalFileSystem local
+        && (name.endsWith(".json") || name.endsWith(".bin"))) {
+      try (InputStream in = new FileInputStream(new File(local.pathToFile(path), name))) {
+        return in.readAllBytes();
+      }
+    }
     try (InputStream in = open(name)) {
       return in.readAllBytes();
     }

@@ -100,7 +100,17 @@ public record Json<T>(
   public T readFile(byte[] file, String source, String wayOut) throws IOException {
     String text = new String(file, UTF_8).stripTrailing();
     String covered = text.substring(0, Math.max(0, text.length() - CHECKSUM_LENGTH));
-    return read(text, text.endsWith(checksumOf(covered)), source, wayOut);
+    boolean whole = text.endsWith(checksumOf(covered));
+    String start = "{\"format\":\"" + format + "\",\"format_version\":" + version + ",\"content\":";
+    if (whole && text.startsWith(start)) {
+      // It needs no upgrade, and so no tree. A first query may read thousands.
+      try {
+        return MAPPER.readValue(covered.substring(start.length()), type);
+      } catch (JsonProcessingException e) {
+        throw damaged(source, e.getOriginalMessage(), wayOut, e);
+      }
+    }
+    return read(text, whole, source, wayOut);
   }
 
   private static String checksumOf(String covered) {
