@@ -42,6 +42,8 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   void createFlatTable(StepContext context) throws IOException, InterruptedException {
     build.startAfresh();
     build.files().writeDefinition(build.source().withoutMissingColumns(build.definition()));
+    new TimeZoneGuard(build.source().versions(), build.workspace())
+        .check(cubes.get(build.definition().name()), build.request(), context);
     // Before any row is read, so that a change during the build makes the segment stale.
     build.files().writeStamps(List.of(build.source().stamp(build.flatTable(), context)));
     Optional<DirectReading> direct =

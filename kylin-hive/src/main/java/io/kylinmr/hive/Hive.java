@@ -8,7 +8,11 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
+
 import java.util.LinkedHashMap;
+
+import java.time.ZoneId;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -191,6 +195,12 @@ public interface Hive {
   }
 
   <T> T askMetastore(MetastoreCall<T> call) throws IOException, InterruptedException;
+
+  /** The zone of functions such as from_unixtime. */
+  ZoneId timeZone() throws IOException, InterruptedException;
+
+  /** The zone of Hive's JVMs, in which it shows Parquet's instants whatever its settings say. */
+  ZoneId jvmZone() throws IOException, InterruptedException;
 
   /** A new copy of the configuration that reaches the tables' files and the metastore. */
   Configuration configuration();

@@ -7,6 +7,8 @@ import io.kylinmr.hadoop.HadoopSettings;
 import io.kylinmr.metadata.settings.PassThroughSettings;
 import io.kylinmr.metadata.settings.PassThroughSettings.Form;
 import io.kylinmr.metadata.settings.Setting;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.List;
 
 /** The settings of the Hive source. */
@@ -57,6 +59,19 @@ public final class HiveSettings {
   public static final Setting<Input> INPUT =
       Setting.choice("kylin.source.hive.input", Input.DIRECT).perCube();
 
+  public static final Setting<String> TIME_ZONE =
+      new Setting<>(
+          List.of("kylin.source.hive.time-zone"),
+          "",
+          "a time zone such as Asia/Shanghai or GMT+8, or empty",
+          text -> {
+            try {
+              return text.isEmpty() ? text : ZoneId.of(text, ZoneId.SHORT_IDS).getId();
+            } catch (DateTimeException e) {
+              throw new IllegalArgumentException(e);
+            }
+          },
+          false);
   public static final Setting<Client> CLIENT =
       Setting.choice("kylin.source.hive.client", Client.CLI).alsoNamed("kylin.hive.client");
 
@@ -79,6 +94,7 @@ public final class HiveSettings {
           KEEP_FLAT_TABLE,
           REDISTRIBUTE,
           INPUT,
+          TIME_ZONE,
           CLIENT,
           BEELINE_PARAMS,
           JDBC_URL,

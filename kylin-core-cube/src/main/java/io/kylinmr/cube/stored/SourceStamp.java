@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param tables by alias; a table whose files could not be seen is missing
  * @param mayHoldUndated whether release 0.1.0 read it, which also took the values that are no dates
  *     but sort between two
+ * @param timeZone the source's; null from the releases up to 0.2.0, which set it to UTC
  */
-public record SourceStamp(Extent extent, Map<String, OfTable> tables, boolean mayHoldUndated) {
+public record SourceStamp(
+    Extent extent, Map<String, OfTable> tables, boolean mayHoldUndated, @Nullable String timeZone) {
   public SourceStamp(Extent extent, Map<String, OfTable> tables) {
-    this(extent, tables, false);
+    this(extent, tables, false, null);
   }
 
   /**

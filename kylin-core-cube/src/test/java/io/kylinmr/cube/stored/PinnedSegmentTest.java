@@ -215,7 +215,8 @@ class PinnedSegmentTest {
                     "SALES",
                     new SourceStamp.OfTable(
                         "f00d", null, Map.of("SHOP.SALES", List.of("day=2024-01-01")))),
-                true));
+                true,
+                null));
     Snapshot shops = files.snapshot(definition.model().joins().get(0).table());
     assertThat(
             IntStream.range(0, shops.rowCount())

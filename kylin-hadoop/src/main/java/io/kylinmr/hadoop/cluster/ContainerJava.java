@@ -11,6 +11,7 @@ import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.TimeZone;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
@@ -29,9 +30,9 @@ final class ContainerJava {
   private static final String LINK = "kylin-java";
   private static final String PROGRAM = "bin/java";
 
-  /** Hive's and ORC's times must not depend on a node's zone, nor text on its locale. */
+  /** Hive's times must not depend on a node's zone, nor text on its locale. */
   private static final String PROPERTIES =
-      "-Duser.timezone=UTC -Dfile.encoding=UTF-8 -Dcom.google.protobuf.use_unsafe_pre22_gencode=true";
+      "-Duser.timezone=%s -Dfile.encoding=UTF-8 -Dcom.google.protobuf.use_unsafe_pre22_gencode=true";
 
   /**
    * Harmless, and new in Java 17. An older Java dies on it in words that YARN passes on, whereas a
@@ -84,12 +85,12 @@ final class ContainerJava {
     }
   }
 
-  /** Tasks need the same packages opened as this process does. */
+  /** Tasks need the same packages opened as this process does, and its time zone. */
   private static String options() {
     return Stream.concat(
             ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                 .filter(argument -> argument.startsWith("--add-opens=")),
-            Stream.of(ONLY_17, PROPERTIES))
+            Stream.of(ONLY_17, PROPERTIES.formatted(TimeZone.getDefault().getID())))
         .collect(joining(" "));
   }
 

@@ -6,6 +6,7 @@ import io.kylinmr.hadoop.cluster.SiteFolder;
 import io.kylinmr.hadoop.cluster.Yarn;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.hive.HiveZone;
 import io.kylinmr.hive.driver.Cancellation;
 import io.kylinmr.hive.driver.DriverConf;
 import io.kylinmr.hive.driver.DriverHive;
@@ -17,6 +18,7 @@ import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -45,7 +47,8 @@ public final class ClusterHive extends DriverHive {
       ClusterHadoop hadoop,
       Map<String, String> environment,
       java.nio.file.Path scratch,
-      Settings settings) {
+      Settings settings,
+      ZoneId machineZone) {
     SiteFolder folder = SiteFolder.named("HIVE_CONF_DIR", environment, SITE_FILE);
     Map<String, String> site = new TreeMap<>(folder.read(SITE_FILE));
     Map<String, String> overrides = HiveSettings.OVERRIDES.ofServer(settings);
@@ -59,10 +62,15 @@ public final class ClusterHive extends DriverHive {
     }
     site.remove("metastore.thrift.uris");
     site.put(key, uris);
+    ZoneId zone =
+        HiveZone.chosen(settings)
+            .or(() -> HiveZone.parse(site.get(HiveZone.KEY), HiveZone.KEY + " in " + SITE_FILE))
+            .orElse(HiveZone.plain(machineZone));
     return new ClusterHive(
+        zone,
         Suppliers.memoize(
             () -> {
-              HiveConf conf = configure(hadoop, site, overrides, scratch);
+              HiveConf conf = configure(hadoop, site, overrides, zone, scratch);
               if (!HiveServer.isWanted(settings)) {
                 SiteHooks.checkGuards(conf);
               }
@@ -76,12 +84,14 @@ public final class ClusterHive extends DriverHive {
   }
 
   private ClusterHive(
+      ZoneId zone,
       Supplier<HiveConf> conf,
       MetastoreService service,
       Lock metastore,
       Yarn yarn,
       Workspace workspace,
       Optional<YarnJobs.Step> step) {
+    super(zone);
     this.conf = conf;
     this.service = service;
     this.metastore = metastore;
@@ -94,10 +104,11 @@ public final class ClusterHive extends DriverHive {
       ClusterHadoop hadoop,
       Map<String, String> site,
       Map<String, String> overrides,
+      ZoneId zone,
       java.nio.file.Path scratch) {
     HiveConf conf = new HiveConf(hadoop.configuration(), HiveConf.class);
     site.forEach(conf::set);
-    DriverConf.tune(conf, overrides, scratch);
+    DriverConf.tune(conf, overrides, zone, scratch);
     conf.set(SCRATCH_KEY, new Path(hadoop.root(), "hive").toString());
     return conf;
   }
@@ -111,6 +122,7 @@ public final class ClusterHive extends DriverHive {
     // In the work folder, what a crash leaves is deleted with the job's other files.
     own.set(SCRATCH_KEY, workspace.workFolder(owner).describe("hive"));
     return new ClusterHive(
+        timeZone(),
         () -> own,
         service,
         metastore,

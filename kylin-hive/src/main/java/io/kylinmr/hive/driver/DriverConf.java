@@ -1,7 +1,9 @@
 package io.kylinmr.hive.driver;
 
 import com.google.common.collect.ImmutableMap;
+import io.kylinmr.hive.HiveZone;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.io.HiveInputFormat;
@@ -36,10 +38,11 @@ public final class DriverConf {
   }
 
   /** {@code scratch} is a local folder for temporary files. */
-  public static void tune(HiveConf conf, Map<String, String> overrides, Path scratch) {
+  public static void tune(HiveConf conf, Map<String, String> overrides, ZoneId zone, Path scratch) {
     tuneQueries(conf);
     overrides.forEach(conf::set);
     FIXED.forEach(conf::set);
+    conf.set(HiveZone.KEY, zone.getId());
     SiteHooks.dropMissing(conf);
     conf.set("hive.exec.local.scratchdir", scratch.resolve("local").toString());
     conf.set("hive.querylog.location", scratch.resolve("history").toString());
@@ -49,7 +52,7 @@ public final class DriverConf {
   }
 
   private static void tuneQueries(HiveConf conf) {
-    conf.set("hive.local.time.zone", "UTC");
+
     conf.setBoolean("orc.proleptic.gregorian", true);
     conf.setBoolean("hive.stats.autogather", false);
     conf.setBoolean("hive.stats.column.autogather", false);

@@ -5,6 +5,7 @@ import io.kylinmr.hadoop.site.SiteJars;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,6 +14,23 @@ import org.jspecify.annotations.Nullable;
 /** A Hive whose every call is a session of Hive's driver, on a thread of its own. */
 public abstract class DriverHive implements Hive {
   private static final long STACK_BYTES = 16 << 20;
+
+  private final ZoneId zone;
+
+  protected DriverHive(ZoneId zone) {
+    this.zone = zone;
+  }
+
+  @Override
+  public ZoneId timeZone() {
+    return zone;
+  }
+
+  /** Tasks on a cluster are given this JVM's. */
+  @Override
+  public ZoneId jvmZone() {
+    return ZoneId.systemDefault();
+  }
 
   /** The group in which sessions run; null for the caller's. */
   protected @Nullable ThreadGroup threadGroup() {

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.hive.HiveZone;
 import io.kylinmr.hive.driver.Cancellation;
 import io.kylinmr.hive.driver.DriverConf;
 import io.kylinmr.hive.driver.DriverHive;
@@ -14,6 +15,7 @@ import io.kylinmr.metadata.settings.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -42,6 +44,7 @@ public final class EmbeddedHive extends DriverHive implements Closeable {
   private volatile boolean closed;
 
   public EmbeddedHive(Path home, Settings settings) {
+    super(HiveZone.chosen(settings).orElse(ZoneId.of("UTC")));
     this.home = new HiveHome(home);
     Map<String, String> overrides = HiveSettings.OVERRIDES.ofServer(settings);
     conf = Suppliers.memoize(() -> configure(overrides));
@@ -51,7 +54,7 @@ public final class EmbeddedHive extends DriverHive implements Closeable {
     HiveConf conf = new HiveConf(EmbeddedHadoop.configuration(home.scratch()), HiveConf.class);
     tuneMetastore(conf);
     conf.setInt("hive.exec.counters.pull.interval", 20);
-    DriverConf.tune(conf, overrides, home.scratch());
+    DriverConf.tune(conf, overrides, timeZone(), home.scratch());
     jobs.fixedSettings().forEach(conf::set);
     conf.set("hive.metastore.uris", "");
     conf.set("javax.jdo.option.ConnectionURL", home.jdbcUrl() + ";create=true");

@@ -1,7 +1,6 @@
 package io.kylinmr.hive.files;
 
 import com.google.common.base.Splitter;
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.kylinmr.hive.Hive;
@@ -17,7 +16,7 @@ import io.kylinmr.source.files.parquet.ParquetRules;
 import io.kylinmr.source.files.parquet.TableColumn;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,7 +27,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -38,6 +36,7 @@ import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.ql.metadata.Table;
 import org.apache.orc.Reader;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,7 +72,7 @@ public final class TableFiles {
   private final FileSystems systems;
   private final Map<Path, Map<String, MinMax>> historySteps = new HashMap<>();
   private final Map<Footer, List<Map<String, MinMax>>> footers = new ConcurrentHashMap<>();
-  private final Supplier<ParquetRules> parquetRules;
+  private @Nullable ParquetRules parquetRules;
 
   /** {@code conf} is Hive's. */
   public TableFiles(Hive hive, Configuration conf, HiveTable described)
@@ -83,8 +82,7 @@ public final class TableFiles {
     storedColumns = described.storedColumns();
     this.described = described;
     systems = new FileSystems(conf);
-    parquetRules =
-        Suppliers.memoize(() -> ParquetRules.of(conf, properties(), ZoneId.systemDefault()));
+
     String database = Hive.lower(described.name().database());
     String name = Hive.lower(described.name().name());
     table = hive.askMetastore(metastore -> metastore.getTable(database, name));
@@ -231,8 +229,18 @@ public final class TableFiles {
         && own.get(position).getType().equals(column.type());
   }
 
-  public ParquetRules parquetRules() {
-    return parquetRules.get();
+  public synchronized ParquetRules parquetRules() throws IOException {
+    if (parquetRules == null) {
+      // Finding the zone may take a session of HiveServer2, and only timestamps need it.
+      boolean times = storedColumns.stream().anyMatch(column -> column.type().equals("timestamp"));
+      try {
+        parquetRules = ParquetRules.of(conf, properties(), times ? hive.jvmZone() : ZoneOffset.UTC);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException();
+      }
+    }
+    return parquetRules;
   }
 
   public ParquetFile openParquet(DataFile file) throws IOException {

@@ -9,6 +9,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.hadoop.cluster.Yarn;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.hive.HiveZone;
 import io.kylinmr.hive.driver.HiveErrors;
 import io.kylinmr.hive.driver.HiveScript;
 import io.kylinmr.hive.driver.SessionThread;
@@ -19,6 +20,7 @@ import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,8 +44,6 @@ public final class JdbcHive implements Hive {
   /** The values without which answers could be stale or wrong. The rest is the site's choice. */
   private static final Map<String, String> NEEDED =
       Map.of(
-          "hive.local.time.zone",
-          "UTC",
           "hive.compute.query.using.stats",
           "false",
           "hive.query.results.cache.enabled",
@@ -59,6 +59,7 @@ public final class JdbcHive implements Hive {
           FileInputFormat.INPUT_DIR_RECURSIVE,
           "true");
 
+  private static final String JVM_ZONE = "system:user.timezone";
   private static final Duration PATIENCE_WITH_CANCEL = Duration.ofSeconds(30);
 
   private final HiveServer server;
@@ -71,14 +72,16 @@ public final class JdbcHive implements Hive {
 
   /** Calls to the metastore go to {@code metastore}, and statements to {@code server}. */
   public JdbcHive(HiveServer server, Hive metastore, Yarn yarn, Settings settings) {
+
     this(
         server,
         metastore,
         yarn,
         settings.get(HiveSettings.DIRECT_WITH_HIVESERVER2),
-        HiveSettings.OVERRIDES.ofServer(settings),
+        HiveZone.overridesOf(settings),
         List.of(),
         line -> {});
+
   }
 
   private JdbcHive(
@@ -251,6 +254,34 @@ public final class JdbcHive implements Hive {
   @Override
   public <T> T askMetastore(MetastoreCall<T> call) throws IOException, InterruptedException {
     return metastore.askMetastore(call);
+  }
+
+  @Override
+  public ZoneId timeZone() throws IOException, InterruptedException {
+    return zoneIn(List.of(HiveZone.KEY, JVM_ZONE));
+  }
+
+  @Override
+  public ZoneId jvmZone() throws IOException, InterruptedException {
+    return zoneIn(List.of(JVM_ZONE));
+  }
+
+  /** The first of these that a session has. It is asked each time, since it may be restarted. */
+  private ZoneId zoneIn(List<String> keys) throws IOException, InterruptedException {
+    Optional<ZoneId> said =
+        inSession(
+            Map.of(),
+            session -> {
+              Optional<ZoneId> found = Optional.empty();
+              for (String key : keys) {
+                found =
+                    found.isPresent()
+                        ? found
+                        : HiveZone.parse(session.valueOf(key), "HiveServer2's " + key);
+              }
+              return found;
+            });
+    return said.isPresent() ? said.get() : metastore.timeZone();
   }
 
   @Override

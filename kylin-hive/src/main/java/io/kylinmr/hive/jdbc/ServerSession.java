@@ -81,6 +81,26 @@ final class ServerSession implements AutoCloseable {
     }
   }
 
+  /** Null if the setting is unknown, or the site hides it. */
+  @Nullable String valueOf(String key) throws SQLException {
+    List<List<@Nullable String>> rows;
+    try {
+      rows = run("SET " + key, 1).rows();
+    } catch (SQLException e) {
+      if (isLost(e)) {
+        throw e;
+      }
+      LOG.debug("HiveServer2 does not tell {}", key, e);
+      return null;
+    }
+    String line = rows.isEmpty() ? "" : String.valueOf(rows.get(0).get(0));
+    return line.startsWith(key + "=") ? line.substring(key.length() + 1) : null;
+  }
+
+  private static boolean isLost(SQLException failure) {
+    return Throwables.getCausalChain(failure).stream().anyMatch(TException.class::isInstance);
+  }
+
   /** The driver notices an interrupt each time that it asks for the statement's state. */
   TextResult run(String sql, int maxRows) throws SQLException {
     if (Thread.currentThread().isInterrupted()) {
@@ -125,7 +145,7 @@ final class ServerSession implements AutoCloseable {
 
   /** Returns a lost connection or job, which can be retried. Throws a refusal as bad input. */
   IOException explain(SQLException failure) throws IOException {
-    if (Throwables.getCausalChain(failure).stream().anyMatch(TException.class::isInstance)) {
+    if (isLost(failure)) {
       return new IOException(
           "The connection to HiveServer2 at %s broke (%s). Check that it is running."
               .formatted(server.address(), HiveErrors.rootMessage(failure)),

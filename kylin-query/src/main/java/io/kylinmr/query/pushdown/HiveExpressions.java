@@ -57,9 +57,7 @@ final class HiveExpressions extends RexShuttle {
           "ATAN",
           "DEGREES",
           "RADIANS",
-          "RAND",
-          "CURRENT_DATE",
-          "CURRENT_TIMESTAMP");
+          "RAND");
 
   /** Hive gives NULL or NaN where these overflow, or have no value. */
   private static final Set<String> PARTIAL =
@@ -69,8 +67,12 @@ final class HiveExpressions extends RexShuttle {
   private static final String TIME_TEXT = "( [0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,3})?)?";
 
   private static final String WEEKDAY = "PMOD(DATEDIFF(#0, DATE '1970-01-04'), 7)";
+  private static final String STAMP = "CAST(#0 AS TIMESTAMP)";
+
+  /** DATE_FORMAT is not asked for hours, since it moves those that Hive's time zone skips. */
   private static final String MILLIS =
-      "(DATEDIFF(#0, DATE '1970-01-01') * 86400000L + CAST(DATE_FORMAT(#0, 'H') AS INT) * 3600000 + CAST(DATE_FORMAT(#0, 'm') AS INT) * 60000 + CAST(DATE_FORMAT(#0, 'ssSSS') AS INT))";
+      "(DATEDIFF(#0, DATE '1970-01-01') * 86400000L + HOUR(%1$s) * 3600000 + MINUTE(%1$s) * 60000 + CAST(DATE_FORMAT(#0, 'ssSSS') AS INT))"
+          .formatted(STAMP);
 
   private static final String ALL = Integer.toString(Integer.MAX_VALUE);
 
@@ -93,9 +95,18 @@ final class HiveExpressions extends RexShuttle {
           entry("FLOOR MONTH", "TRUNC(#0, 'MONTH')"),
           entry("FLOOR WEEK", "DATE_SUB(#0, " + WEEKDAY + ")"),
           entry("FLOOR DAY", "TO_DATE(#0)"),
-          entry("FLOOR HOUR", "DATE_FORMAT(#0, 'yyyy-MM-dd HH:00:00')"),
-          entry("FLOOR MINUTE", "DATE_FORMAT(#0, 'yyyy-MM-dd HH:mm:00')"),
-          entry("FLOOR SECOND", "DATE_FORMAT(#0, 'yyyy-MM-dd HH:mm:ss')"),
+          entry(
+              "FLOOR HOUR", "CONCAT(SUBSTR(CAST(%s AS STRING), 1, 13), ':00:00')".formatted(STAMP)),
+          entry(
+              "FLOOR MINUTE", "CONCAT(SUBSTR(CAST(%s AS STRING), 1, 16), ':00')".formatted(STAMP)),
+          entry("FLOOR SECOND", "SUBSTR(CAST(%s AS STRING), 1, 19)".formatted(STAMP)),
+          // Hive's own are in its time zone, and a query's are in UTC.
+          entry(
+              "CURRENT_DATE 0",
+              "DATE_ADD(DATE '1970-01-01', CAST(UNIX_TIMESTAMP() DIV 86400 AS INT))"),
+          entry(
+              "CURRENT_TIMESTAMP 0",
+              "TO_UTC_TIMESTAMP(UNIX_TIMESTAMP() * 1000 + CAST(DATE_FORMAT(CURRENT_TIMESTAMP, 'SSS') AS INT), 'UTC')"),
           entry("LAST_DAY 1", "LAST_DAY(#0)"),
           entry("DAYNAME 1", "DATE_FORMAT(#0, 'EEEE')"),
           entry("MONTHNAME 1", "DATE_FORMAT(#0, 'MMMM')"),

@@ -7,6 +7,7 @@ import io.kylinmr.hadoop.cluster.ClusterHadoop;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.cluster.ClusterHive;
+import io.kylinmr.hive.driver.DriverHive;
 import io.kylinmr.hive.embedded.EmbeddedHive;
 import io.kylinmr.hive.jdbc.HiveServer;
 import io.kylinmr.hive.jdbc.JdbcHive;
@@ -20,6 +21,7 @@ import io.kylinmr.storage.hbase.HBase;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TimeZone;
 
 /**
  * Hive, HBase, the workspace and the metadata of the runtime that {@code kylin.runtime} names. Each
@@ -30,16 +32,22 @@ public record Platform(
   /** Leaves the closing of what it opens to {@code closer}. */
   public static Platform open(
       DataFolder folder, Settings settings, Map<String, String> environment, Closer closer) {
-    return switch (settings.get(ServerSettings.RUNTIME)) {
-      case EMBEDDED ->
-          new Platform(
-              closer.register(new EmbeddedHive(folder.resolve("hive"), settings)),
-              closer.register(new EmbeddedHBase(folder.resolve("hbase"))),
-              MapReduceEngine.embedded(),
-              EmbeddedHadoop.workspace(folder.resolve("cubes")),
-              new MetadataHome(folder, settings));
-      case CLUSTER -> onCluster(folder, settings, environment, closer);
-    };
+    Platform platform =
+        switch (settings.get(ServerSettings.RUNTIME)) {
+          case EMBEDDED ->
+              new Platform(
+                  closer.register(new EmbeddedHive(folder.resolve("hive"), settings)),
+                  closer.register(new EmbeddedHBase(folder.resolve("hbase"))),
+                  MapReduceEngine.embedded(),
+                  EmbeddedHadoop.workspace(folder.resolve("cubes")),
+                  new MetadataHome(folder, settings));
+          case CLUSTER -> onCluster(folder, settings, environment, closer);
+        };
+    // A Hive that runs in this JVM shows Parquet's instants in the JVM's zone.
+    if (platform.hive() instanceof DriverHive own) {
+      TimeZone.setDefault(TimeZone.getTimeZone(own.timeZone()));
+    }
+    return platform;
   }
 
   private static Platform onCluster(
@@ -61,7 +69,7 @@ public record Platform(
     Map<String, String> environment = new HashMap<>(variables);
     // bin/server.sh hides it from Hive, which would read it in the embedded runtime too.
     environment.putIfAbsent("HIVE_CONF_DIR", environment.getOrDefault("KYLIN_HIVE_CONF_DIR", ""));
-    Hive own = ClusterHive.of(hadoop, environment, scratch, settings);
+    Hive own = ClusterHive.of(hadoop, environment, scratch, settings, ServerSettings.MACHINE_ZONE);
     return HiveServer.isWanted(settings)
         ? new JdbcHive(HiveServer.of(settings), own, hadoop.yarn(), settings)
         : own;

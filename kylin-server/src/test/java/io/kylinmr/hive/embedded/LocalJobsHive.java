@@ -1,5 +1,6 @@
 package io.kylinmr.hive.embedded;
 
+import java.time.ZoneId;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.driver.Cancellation;
@@ -27,10 +28,10 @@ public final class LocalJobsHive extends DriverHive {
   private final HiveConf conf;
 
   /** {@code site} is what hive-site.xml would have. */
-  public LocalJobsHive(Path scratch, Map<String, String> site) {
+  public LocalJobsHive(Path scratch, Map<String, String> site) { super(ZoneId.of("UTC"));
     conf = new HiveConf(EmbeddedHadoop.configuration(scratch), HiveConf.class);
     site.forEach(conf::set);
-    DriverConf.tune(conf, Map.of("hive.exec.counters.pull.interval", "20"), scratch);
+    DriverConf.tune(conf, Map.of("hive.exec.counters.pull.interval", "20"), timeZone(), scratch);
     jobs.fixedSettings().forEach(conf::set);
     conf.set("hive.exec.scratchdir", scratch.resolve("jobs").toString());
   }

@@ -131,7 +131,7 @@ class UndatedRowsTest {
     List<Segment> dated = site.cubes.get(CUBE).datedSegments();
     SegmentFiles files = site.backend.files(dated.get(dated.size() - 1).id());
     SourceStamp stamp = files.stamps().get(0);
-    files.writeStamps(List.of(new SourceStamp(stamp.extent(), stamp.tables(), true)));
+    files.writeStamps(List.of(new SourceStamp(stamp.extent(), stamp.tables(), true, null)));
   }
 
   private String total() throws Exception {

@@ -1,17 +1,23 @@
 package io.kylinmr.server.runtime;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Maps;
 import com.google.common.io.Closer;
+import io.kylinmr.hadoop.cluster.ClusterHadoop;
+import io.kylinmr.hive.Hive;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.service.home.DataFolder;
+import io.kylinmr.service.home.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -97,6 +103,32 @@ class PlatformTest {
       assertThatThrownBy(() -> StorageLocationCheck.check(data, filesOf(data), CLUSTER, true))
           .hasMessageContaining("kylin.env.hdfs-working-dir=/elsewhere");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Asia/Shanghai,,Asia/Shanghai", "Asia/Shanghai,UTC+9,GMT+09:00", "LOCAL,,", ",,"})
+  void theSourcesZoneIsOursOrElseHivesOrElseTheMachines(String hives, String ours, String expected)
+      throws Exception {
+    String entry = "<property><name>%s</name><value>%s</value></property>";
+    for (String file : List.of("core", "yarn", "hive")) {
+      Files.writeString(
+          folder.resolve(file + "-site.xml"),
+          "<configuration>%s%s%s</configuration>"
+              .formatted(
+                  entry.formatted("fs.defaultFS", "never://asked"),
+                  entry.formatted("hive.metastore.uris", "never://asked"),
+                  hives == null ? "" : entry.formatted("hive.local.time.zone", hives)));
+    }
+    Map<String, String> environment =
+        Maps.toMap(Set.of("HADOOP_CONF_DIR", "HIVE_CONF_DIR"), key -> folder.toString());
+    Settings settings =
+        Settings.of(Map.of("kylin.source.hive.time-zone", ours == null ? "" : ours));
+    Hive hive =
+        Platform.hiveOnCluster(
+            new ClusterHadoop(environment, settings, () -> "id"), environment, folder, settings);
+    assertThat(hive.timeZone().getRules())
+        .isEqualTo(
+            (expected == null ? ServerSettings.MACHINE_ZONE : ZoneId.of(expected)).getRules());
   }
 
   private static MetadataStore filesOf(DataFolder data) {

@@ -43,7 +43,7 @@ public final class ServerSettings {
   public static final Setting<String> KEYSTORE_PASSWORD_FILE =
       Setting.file("kylin.server.https.password-file");
 
-  private static final ZoneId MACHINE_ZONE = ZoneId.systemDefault();
+  public static final ZoneId MACHINE_ZONE = ZoneId.systemDefault();
 
   /** Decides which day "today" is, and nothing else. */
   public static final Setting<ZoneId> TIME_ZONE =
@@ -63,7 +63,9 @@ public final class ServerSettings {
     return settings.get(RUNTIME) == RuntimeKind.CLUSTER;
   }
 
-  /** Hive converts Parquet's timestamps through the JVM's zone. "Today" keeps the machine's. */
+  /**
+   * Nothing but "today" and a cluster's default for the source may depend on the machine's zone.
+   */
   public static void moveJvmToUtc() {
     TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
   }

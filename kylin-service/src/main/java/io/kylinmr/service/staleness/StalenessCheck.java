@@ -80,6 +80,9 @@ final class StalenessCheck {
         }
       }
     }
+    for (Segment segment : segments) {
+      checkZone(segment);
+    }
     return this;
   }
 
@@ -97,6 +100,20 @@ final class StalenessCheck {
   /** The lookups that have changed since the cube's latest snapshots. */
   Set<TableName> behind() {
     return behind;
+  }
+
+  private void checkZone(Segment segment) throws InterruptedException {
+    try {
+      source
+          .zoneChange(stamps.get(segment), () -> workspace.definitions().of(segment))
+          .ifPresent(sentence -> found.put(segment, new Change(sentence, false)));
+    } catch (IOException | UserException e) {
+      // Where a table is at fault, that has been said.
+      if (unknown.add(segment)) {
+        failures.accept(
+            "Cannot tell whether the source's time zone has changed. " + e.getMessage());
+      }
+    }
   }
 
   private static Optional<Join> lookupOf(Model model, String alias) {

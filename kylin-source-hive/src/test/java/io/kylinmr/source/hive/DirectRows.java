@@ -84,21 +84,24 @@ record DirectRows(List<List<Object>> rows, FlatTableCounts counts) {
     }
   }
 
+  static CubeDefinition definitionOf(FlatTable table) {
+    return new CubeDefinition(
+        "c",
+        table.model(),
+        table.columns().stream().map(column -> new KeyColumn(column, Encoding.DICT)).toList(),
+        null,
+        List.of(),
+        List.of(),
+        List.of(),
+        new CuboidTree(1, new TreeMap<>()),
+        table.nullStrings());
+  }
+
   static DirectRows read(
       FlatTable table, DirectReading reading, Workspace workspace, long splitBytes)
       throws Exception {
     SegmentFiles files = workspace.files("s");
-    CubeDefinition definition =
-        new CubeDefinition(
-            "c",
-            table.model(),
-            table.columns().stream().map(column -> new KeyColumn(column, Encoding.DICT)).toList(),
-            null,
-            List.of(),
-            List.of(),
-            List.of(),
-            new CuboidTree(1, new TreeMap<>()),
-            table.nullStrings());
+    CubeDefinition definition = definitionOf(table);
     files.writeDefinition(definition);
     for (Table lookup : table.model().lookups().keySet()) {
       files.writeSnapshot(lookup, Lookups.read(Fixtures.SOURCE, table, lookup));

@@ -193,7 +193,7 @@ final class Fixtures {
     return rows;
   }
 
-  private static void append(RowBatch batch, List<List<Object>> rows) {
+  static void append(RowBatch batch, List<List<Object>> rows) {
     for (int row = 0; row < batch.size(); row++) {
       int at = row;
       rows.add(

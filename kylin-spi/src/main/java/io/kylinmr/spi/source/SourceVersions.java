@@ -1,5 +1,6 @@
 package io.kylinmr.spi.source;
 
+import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.metadata.model.Model;
 import java.io.IOException;
@@ -21,6 +22,21 @@ public interface SourceVersions {
    */
   Map<SourceStamp, List<Change>> changes(Model model, String alias, Collection<SourceStamp> stamps)
       throws IOException, InterruptedException;
+
+  /** A segment's definition, which is read only if it is needed. */
+  @FunctionalInterface
+  interface Definition {
+    CubeDefinition get() throws IOException;
+  }
+
+  /**
+   * Says so if a segment with these stamps was read in another time zone than the source has now,
+   * and its rows can depend on that.
+   */
+  default Optional<String> zoneChange(Collection<SourceStamp> stamps, Definition cube)
+      throws IOException, InterruptedException {
+    return Optional.empty();
+  }
 
   /** A text that changes whenever a lookup's rows may have; empty if that cannot be told. */
   Optional<String> versionOf(Model model, String alias) throws IOException, InterruptedException;

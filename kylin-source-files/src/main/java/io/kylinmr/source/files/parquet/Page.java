@@ -43,6 +43,22 @@ final class Page {
     return bytes[take(1)] & 0xFF;
   }
 
+  int nextVarint() {
+    int value = 0;
+    for (int shift = 0; ; shift += 7) {
+      int next = nextByte();
+      value |= (next & 0x7F) << shift;
+      if (next < 0x80) {
+        return value;
+      }
+    }
+  }
+
+  /** The rest as a page of its own, to look ahead in. */
+  Page rest() {
+    return new Page(bytes, position, end);
+  }
+
   int nextInt() {
     return LittleEndian.intAt(bytes, take(Integer.BYTES));
   }

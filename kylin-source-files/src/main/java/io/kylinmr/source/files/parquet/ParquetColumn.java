@@ -122,7 +122,7 @@ final class ParquetColumn {
     }
     ColumnVector raw = from.stored().isInBytes() ? bytes : numbers;
     raw = size <= RowBatch.CAPACITY ? raw : new ColumnVector(raw.type(), size);
-    ValueDecoder.of(Encoding.PLAIN, from.stored(), body).read(raw, size);
+    ValueDecoder.of(Encoding.PLAIN, from.stored(), body, size).read(raw, size);
     dictionary = newList(size);
     from.conversion().apply(raw, dictionary, size);
   }
@@ -151,7 +151,7 @@ final class ParquetColumn {
       return list;
     }
     ColumnVector raw = from.stored().isInBytes() ? bytes : numbers;
-    values = values == null ? ValueDecoder.of(encoding, from.stored(), body) : values;
+    values = values == null ? ValueDecoder.of(encoding, from.stored(), body, leftInPage) : values;
     values.read(raw, count);
     Arrays.fill(plain.nulls(), 0, count, false);
     from.conversion().apply(raw, plain, count);

@@ -51,7 +51,7 @@ final class RunDecoder {
 
   private void startRun() {
     while (left == 0) {
-      int header = varint();
+      int header = page.nextVarint();
       packed = (header & 1) == 1 && bits > 0;
       left = (header & 1) == 1 ? Math.multiplyExact(header >>> 1, Byte.SIZE) : header >>> 1;
       if (packed) {
@@ -64,17 +64,6 @@ final class RunDecoder {
         for (int shift = 0; shift < bits; shift += Byte.SIZE) {
           repeated |= page.nextByte() << shift;
         }
-      }
-    }
-  }
-
-  private int varint() {
-    int value = 0;
-    for (int shift = 0; ; shift += 7) {
-      int next = page.nextByte();
-      value |= (next & 0x7F) << shift;
-      if (next < 0x80) {
-        return value;
       }
     }
   }

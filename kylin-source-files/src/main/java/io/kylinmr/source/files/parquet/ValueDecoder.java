@@ -15,16 +15,19 @@ import org.apache.parquet.io.ParquetDecodingException;
 /** Decodes a page's values as they are stored: into a vector's bytes, or else into its longs. */
 @FunctionalInterface
 interface ValueDecoder {
+  int LARGEST_BLOCK = 1 << 20;
+
   void read(ColumnVector raw, int count);
 
-  static ValueDecoder of(Encoding encoding, StoredColumn column, Page page) {
+  /** The page has at most {@code rows} values. */
+  static ValueDecoder of(Encoding encoding, StoredColumn column, Page page, int rows) {
     return switch (encoding) {
       case PLAIN -> plain(column, page);
       case RLE -> booleans(new RunDecoder(page.slice(page.nextInt()), 1));
       case BYTE_STREAM_SPLIT -> plain(column, interleaved(page, column.width()));
-      case DELTA_BINARY_PACKED -> integers(deltas(page), column.physical() == Type.INT32);
-      case DELTA_LENGTH_BYTE_ARRAY -> afterLengths(page);
-      case DELTA_BYTE_ARRAY -> new SharedPrefixes(deltas(page), afterLengths(page));
+      case DELTA_BINARY_PACKED -> integers(deltas(page, rows), column.physical() == Type.INT32);
+      case DELTA_LENGTH_BYTE_ARRAY -> afterLengths(page, rows);
+      case DELTA_BYTE_ARRAY -> new SharedPrefixes(deltas(page, rows), afterLengths(page, rows));
       default -> throw new ParquetDecodingException("values in the encoding " + encoding);
     };
   }
@@ -91,8 +94,12 @@ interface ValueDecoder {
     return plain;
   }
 
-  /** The library unpacks the whole list at once. */
-  private static ValuesReader deltas(Page page) {
+  /** The library unpacks the whole list at once, and would believe any sizes. */
+  private static ValuesReader deltas(Page page, int rows) {
+    Page header = page.rest();
+    int blockSize = Objects.checkIndex(header.nextVarint(), LARGEST_BLOCK + 1);
+    Objects.checkIndex(header.nextVarint(), blockSize + 1);
+    Objects.checkIndex(header.nextVarint(), rows + 1);
     ByteBufferInputStream in =
         ByteBufferInputStream.wrap(
             ByteBuffer.wrap(page.bytes(), page.position(), page.remaining()).slice());
@@ -115,8 +122,8 @@ interface ValueDecoder {
     };
   }
 
-  private static ValueDecoder afterLengths(Page page) {
-    ValuesReader lengths = deltas(page);
+  private static ValueDecoder afterLengths(Page page, int rows) {
+    ValuesReader lengths = deltas(page, rows);
     return (raw, count) -> {
       Arrays.fill(raw.bytes(), 0, count, page.bytes());
       for (int i = 0; i < count; i++) {

@@ -113,7 +113,7 @@ public final class DirectTable {
   /** The columns must have been checked against the table. */
   FileScan scan(
       List<Column> columns, Function<String, List<String>> nullStrings, @Nullable RangeFilter range)
-      throws NeedsHiveException {
+      throws IOException, NeedsHiveException {
     List<FileScan.Field> fields = new ArrayList<>();
     for (Column column : columns) {
       HiveTable.Field real = described.column(column.name()).orElseThrow();

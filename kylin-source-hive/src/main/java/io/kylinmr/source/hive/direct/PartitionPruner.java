@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -200,6 +201,63 @@ public final class PartitionPruner {
                 || (span.dates().contains(endDate)
                     && !endsAtMidnight
                     && startsBefore(span.times(), endTime)));
+  }
+
+  /** Whether all the rows of a Hive partition have one time. */
+  boolean isByPartitions() {
+    return dateColumns.stream().allMatch(HiveTable.Field::partition)
+        && (!partitionTime.usesTimeColumn() || (timeColumn != null && timeColumn.partition()));
+  }
+
+  /** Whether a partition's values are so plain that Hive is sure to give them our time, or none. */
+  boolean isSureOf(Map<String, MinMax> partition) {
+    List<String> values = new ArrayList<>();
+    for (HiveTable.Field column : dateColumns) {
+      if (requireNonNull(partition.get(column.name())).nulls()) {
+        return true;
+      }
+      values.add(plainValue(column, partition).orElse(""));
+    }
+    OptionalLong at = partitionTime.timeOf(values);
+    boolean sure =
+        switch (partitionTime.form()) {
+          case TYPED -> at.isPresent();
+          case SORTED -> !values.contains("");
+          case EPOCH_MILLIS -> values.get(0).matches("[0-9]{1,18}");
+          case YEAR_MONTH_DAY -> values.stream().allMatch(part -> part.matches("[0-9]{1,4}"));
+          case PARSED ->
+              at.isPresent()
+                  && partitionTime.spellingsAt(at.getAsLong()).stream()
+                      .anyMatch(spelling -> spelling.get(0).toString().equals(values.get(0)));
+        };
+    return sure
+        && (time == null
+            || (time.ordered() && plainValue(requireNonNull(timeColumn), partition).isPresent()));
+  }
+
+  /** Empty for a NULL, and for what Hive's conversion to the column's type might change. */
+  private static Optional<String> plainValue(
+      HiveTable.Field column, Map<String, MinMax> partition) {
+    String plain =
+        switch (column.type()) {
+          case "string" -> "[ -~]*";
+          case "date" -> "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+          case "tinyint" -> "[0-9]{1,2}";
+          case "smallint" -> "[0-9]{1,4}";
+          case "int" -> "[0-9]{1,9}";
+          case "bigint" -> "[0-9]{1,18}";
+          default -> "(?!)";
+        };
+    return requireNonNull(partition.get(column.name())).ends().stream()
+        .findFirst()
+        .filter(value -> value.matches(plain));
+  }
+
+  /** Tells whether the rows of a partition that this {@link #isSureOf} are in the extent. */
+  Predicate<Span> isIn(Extent extent) {
+    return extent instanceof TimeRange
+        ? mayOverlap(extent).and(span -> !span.undated())
+        : mayOverlap(extent);
   }
 
   private TimeKey timeBound(long millis) {

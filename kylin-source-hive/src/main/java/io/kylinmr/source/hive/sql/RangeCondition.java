@@ -29,6 +29,7 @@ import java.util.stream.Stream;
  * gives. The rows that no range takes are the undated ones.
  */
 public final class RangeCondition {
+  private static final String HOURS = "HhKk";
   private static final DateTimeFormatter INSTANT =
       DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSS", Locale.ENGLISH);
 
@@ -36,6 +37,26 @@ public final class RangeCondition {
   private record SortKey(String sql, LongFunction<String> bound) {
     String compare(String operator, long millis) {
       return sql + " " + operator + " " + bound.apply(millis);
+    }
+  }
+
+  /** The seconds since 1970 of a text, after a prefix that completes it. The format is of both. */
+  private record Parsed(String prefix, String text, String format) {
+    String inHivesZone() {
+      return seconds("", "");
+    }
+
+    /**
+     * Hive 4 takes an instant through its own zone, and so gives an hour too little where clocks
+     * are put back. That cannot happen to two instants that are half a day apart.
+     */
+    String inUtc() {
+      return "GREATEST(%s, %s - 43200)".formatted(seconds("+0000 ", "Z "), seconds("-1200 ", "Z "));
+    }
+
+    private String seconds(String offset, String offsetFormat) {
+      return "TO_UNIX_TIMESTAMP(CONCAT(%s, %s), %s)"
+          .formatted(literal(offset + prefix), text, literal(offsetFormat + format));
     }
   }
 
@@ -100,19 +121,26 @@ public final class RangeCondition {
               realType.apply(column).isText() ? ColumnSql.name(column) : asBigint(column),
               literal(times.realDates())));
     } else if (times.form() == PartitionTime.Form.PARSED && times.pattern().writesWhatItReads()) {
-      // Hive reads 30/02 as the last day of February, which it then writes otherwise.
-      checks.add(
-          "REPLACE(LOWER(FROM_UNIXTIME(%s, %s)), '0', '') = REPLACE(LOWER(%s), '0', '')"
-              .formatted(
-                  dateKey().sql(),
-                  literal(times.pattern().lenient()),
-                  asText(columns.get(0), times.pattern())));
+      checks.add(isWrittenBack(columns.get(0), times.pattern()));
     }
     if (times.usesTimeColumn()) {
       // A time such as '' or -1 would put the row into the day before.
       checks.add(timeKey().compare(">=", 0));
     }
     return checks;
+  }
+
+  /** Hive reads 30/02 as the last day of February, which it then writes otherwise. */
+  private String isWrittenBack(ColumnRef column, TimePattern pattern) {
+    Parsed parsed = parsedDate(column, pattern);
+    String same =
+        "REPLACE(LOWER(FROM_UNIXTIME(%s, %s)), '0', '') = REPLACE(LOWER(%s), '0', '')"
+            .formatted(parsed.inHivesZone(), literal(pattern.lenient()), asText(column, pattern));
+    // So it does a time that its zone skips, but that one is real here.
+    return pattern.has(HOURS)
+        ? "(%s OR HOUR(FROM_UNIXTIME(%2$s)) * 60 + MINUTE(FROM_UNIXTIME(%2$s)) <> PMOD(%3$s, 86400) DIV 60)"
+            .formatted(same, parsed.inHivesZone(), parsed.inUtc())
+        : same;
   }
 
   private String between(TimeRange range) {
@@ -166,10 +194,14 @@ public final class RangeCondition {
       throw unusable(column, partitioning.dateFormat(), "the format has no year");
     }
     checkCanHold(column, pattern, partitioning.dateFormat());
-    // Hive parses only whole dates.
+    return formattedKey(column, pattern, times.dateScale(0), parsedDate(column, pattern));
+  }
+
+  /** Hive parses only whole dates. */
+  private Parsed parsedDate(ColumnRef column, TimePattern pattern) {
     String missing = pattern.has("dD") ? "" : pattern.has("M") ? "dd " : "MM dd ";
-    return formattedKey(
-        column, pattern, times.dateScale(0), missing.replaceAll("MM|dd", "01"), missing);
+    return new Parsed(
+        missing.replaceAll("MM|dd", "01"), asText(column, pattern), missing + pattern.lenient());
   }
 
   /** A row without a time counts from the start of its day. */
@@ -179,7 +211,10 @@ public final class RangeCondition {
     checkCanHold(column, pattern, partitioning.timeFormat());
     SortKey key =
         formattedKey(
-            column, pattern, times.timeScale(realType.apply(column)), "1970-01-01 ", "yyyy-MM-dd ");
+            column,
+            pattern,
+            times.timeScale(realType.apply(column)),
+            new Parsed("1970-01-01 ", asText(column, pattern), "yyyy-MM-dd " + pattern.lenient()));
     return new SortKey("COALESCE(%s, %s)".formatted(key.sql(), key.bound().apply(0)), key.bound());
   }
 
@@ -190,26 +225,24 @@ public final class RangeCondition {
     }
   }
 
-  /** {@code prefix}, written in {@code prefixFormat}, completes a value that Hive must parse. */
   private SortKey formattedKey(
-      ColumnRef column,
-      TimePattern pattern,
-      PartitionTime.Scale scale,
-      String prefix,
-      String prefixFormat) {
+      ColumnRef column, TimePattern pattern, PartitionTime.Scale scale, Parsed parsed) {
     if (pattern.sortsAsText() && realType.apply(column).isText()) {
       return new SortKey(
           asText(column, pattern), millis -> literal(scale.bound().apply(millis).text()));
     }
-    String sql =
-        pattern.sortsAsText()
-            ? ColumnSql.name(column)
-            : "TO_UNIX_TIMESTAMP(CONCAT(%s, %s), %s)"
-                .formatted(
-                    literal(prefix),
-                    asText(column, pattern),
-                    literal(prefixFormat + pattern.lenient()));
-    return new SortKey(sql, millis -> scale.bound().apply(millis).number().toPlainString());
+    LongFunction<String> number = millis -> scale.bound().apply(millis).number().toPlainString();
+    if (pattern.sortsAsText()) {
+      return new SortKey(ColumnSql.name(column), number);
+    } else if (pattern.has(HOURS)) {
+      return new SortKey(pattern.has("OVXZxz") ? parsed.inHivesZone() : parsed.inUtc(), number);
+    }
+    // Days are in the same order in any zone, so only the bounds need to move.
+    return new SortKey(
+        parsed.inHivesZone(),
+        millis ->
+            "TO_UNIX_TIMESTAMP(%s, 'yyyy-MM-dd')"
+                .formatted(literal(pattern.truncate(dateTime(millis)).toLocalDate().toString())));
   }
 
   private String asText(ColumnRef column, TimePattern pattern) {

@@ -104,8 +104,7 @@ public record SourceTables(Map<String, HiveTable> byAlias) {
     return Map.of(
         "hive.cbo.enable", Boolean.toString(anyView),
         "hive.input.format",
-            (combine ? CombineHiveInputFormat.class : HiveInputFormat.class).getName(),
-        "hive.local.time.zone", "UTC");
+            (combine ? CombineHiveInputFormat.class : HiveInputFormat.class).getName());
   }
 
   /** Whether Hive has the column, with values that its declared type holds exactly. */

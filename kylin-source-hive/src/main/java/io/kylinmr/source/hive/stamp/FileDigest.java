@@ -5,14 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Joiner;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
+import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.files.DataFile;
 import io.kylinmr.hive.files.TableFiles;
-import io.kylinmr.metadata.table.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,24 +29,33 @@ public final class FileDigest {
   private static final long MAX_BYTES_TO_READ = 32 << 20;
 
   /** A file, the table and partition that it is in, and a hash of all that is listed of it. */
-  record Entry(String table, String partition, DataFile file, long hash) {
-    static Entry of(TableName table, TableFiles.Part part, DataFile file) {
+  record Entry(TableFiles owner, TableFiles.Part part, DataFile file, long hash) {
+    static Entry of(TableFiles owner, TableFiles.Part part, DataFile file) {
       return new Entry(
-          table.toString(),
-          part.name(),
+          owner,
+          part,
           file,
           hashOf(
-                  table,
+                  owner.described().name(),
                   part.name(),
                   file.name(),
                   file.status().getLen(),
                   file.status().getModificationTime())
               + markOf(file));
     }
+
+    String table() {
+      return owner.described().name().toString();
+    }
+
+    String partition() {
+      return part.name();
+    }
   }
 
   private final boolean lookup;
-  private final List<Entry> toRead = new ArrayList<>();
+  private final List<Entry> entries = new ArrayList<>();
+  private final Map<HiveTable, String> viewTexts = new LinkedHashMap<>();
   private final Map<String, List<String>> partitions = new TreeMap<>();
   private final SetMultimap<String, String> partitionsOutOfRange = HashMultimap.create();
   private long views;
@@ -59,9 +72,7 @@ public final class FileDigest {
   void add(Entry entry) {
     listed += entry.hash();
     bytes += entry.file().status().getLen();
-    if (isSmallLookup()) {
-      toRead.add(entry);
-    }
+    entries.add(entry);
     if (!entry.partition().isEmpty()) {
       List<String> names = partitions.computeIfAbsent(entry.table(), table -> new ArrayList<>());
       if (!entry.partition().equals(Iterables.getLast(names, ""))) {
@@ -88,8 +99,20 @@ public final class FileDigest {
         Set.copyOf(partitions.getOrDefault(table, List.of())), partitionsOutOfRange.get(table));
   }
 
-  void addView(String text) {
+  void addView(HiveTable view, String text) {
     views += hashOf(text);
+    viewTexts.put(view, text);
+  }
+
+  Map<HiveTable, String> views() {
+    return viewTexts;
+  }
+
+  Map<TableFiles, Collection<TableFiles.PartFile>> files() {
+    Multimap<TableFiles, TableFiles.PartFile> all = LinkedListMultimap.create();
+    entries.forEach(
+        entry -> all.put(entry.owner(), new TableFiles.PartFile(entry.part(), entry.file())));
+    return all.asMap();
   }
 
   public boolean isEmpty() {
@@ -104,7 +127,7 @@ public final class FileDigest {
   @Nullable String hashOfContent(Configuration conf) throws IOException {
     if (content == null && isSmallLookup()) {
       long sum = views;
-      for (Entry entry : toRead) {
+      for (Entry entry : entries) {
         sum += hashOf(entry.table(), entry.partition(), entry.file().hashOfBytes(conf));
         sum += markOf(entry.file());
       }

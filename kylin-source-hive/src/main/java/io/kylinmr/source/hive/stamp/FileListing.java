@@ -97,7 +97,7 @@ public final class FileListing {
       throws IOException, InterruptedException {
     TableFiles table = table(name);
     if (table.described().view()) {
-      digests.values().forEach(digest -> digest.addView(table.viewText()));
+      digests.values().forEach(digest -> digest.addView(table.described(), table.viewText()));
       for (ViewSources.Source source : table.viewSources()) {
         if (!add(source.table(), time == null ? null : time.behind(source), digests)) {
           return false;
@@ -118,7 +118,7 @@ public final class FileListing {
       table.list(table.parts());
       for (TableFiles.Part part : table.parts()) {
         for (DataFile file : table.files(part)) {
-          FileDigest.Entry entry = FileDigest.Entry.of(name, part, file);
+          FileDigest.Entry entry = FileDigest.Entry.of(table, part, file);
           digests.values().forEach(digest -> digest.add(entry));
         }
       }
@@ -157,8 +157,7 @@ public final class FileListing {
                     : List.of());
     for (int i = 0; i < files.size(); i++) {
       TableFiles.Part part = files.get(i).part();
-      FileDigest.Entry entry =
-          FileDigest.Entry.of(table.described().name(), part, files.get(i).file());
+      FileDigest.Entry entry = FileDigest.Entry.of(table, part, files.get(i).file());
       List<PartitionPruner.Span> spans = bounds.get(i).stream().map(pruner::span).toList();
       for (RangeFiles range : requireNonNull(rangesOfParts.get(part))) {
         if (!range.needsFooters() || spans.stream().anyMatch(range.mayOverlap())) {

@@ -2,25 +2,32 @@ package io.kylinmr.source.hive.stamp;
 
 import static java.util.stream.Collectors.joining;
 
+import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceVersions;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stamps the source's files, and compares stamps with them. It caches listings, so make a new one
@@ -29,10 +36,14 @@ import java.util.stream.Collectors;
 public final class HiveStamps implements SourceVersions {
   private static final int MOST_NAMED = 3;
 
+  private final Hive hive;
   private final FileListing listing;
+  private final ZoneDependence zoned = new ZoneDependence();
+  private @Nullable ZoneId zone;
 
   public HiveStamps(Hive hive) {
 
+    this.hive = hive;
     listing = new FileListing(hive);
   }
 
@@ -57,7 +68,58 @@ public final class HiveStamps implements SourceVersions {
         log.accept(unseen + e.getMessage());
       }
     }
-    return new SourceStamp(extent, tables);
+    return new SourceStamp(extent, tables, false, zone().getId());
+  }
+
+  private ZoneId zone() throws IOException, InterruptedException {
+    if (zone == null) {
+      zone = hive.timeZone();
+    }
+    return zone;
+  }
+
+  @Override
+  public Optional<String> zoneChange(Collection<SourceStamp> stamps, Definition cube)
+      throws IOException, InterruptedException {
+    for (SourceStamp stamp : stamps) {
+      String then = Objects.requireNonNullElse(stamp.timeZone(), "UTC");
+      Optional<String> cause =
+          ZoneId.of(then).getRules().equals(zone().getRules())
+              ? Optional.empty()
+              : dependenceOnZone(cube.get(), stamp);
+      if (cause.isPresent()) {
+        return Optional.of(
+            "%s has changed from %s to %s, and %s"
+                .formatted(HiveSettings.TIME_ZONE.key(), then, zone(), cause.get()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> dependenceOnZone(CubeDefinition cube, SourceStamp stamp)
+      throws IOException, InterruptedException {
+    Model model = cube.model();
+    Optional<String> cause = ZoneDependence.inSql(model.filter()).map("the filter uses "::concat);
+    // Earlier releases set only a session's zone, so a HiveServer2 read files in its own then too.
+    boolean withFiles =
+        stamp.timeZone() != null || !hive.usesHiveServer();
+    for (String alias : model.aliases()) {
+      if (cause.isPresent()) {
+        break;
+      }
+      Set<String> read =
+          FlatTable.columnsRead(model, cube.flatColumns()).stream()
+              .filter(column -> column.alias().equals(alias))
+              .map(ColumnRef::name)
+              .collect(Collectors.toSet());
+      Optional<FileDigest> behind =
+          listing.of(model, alias, Set.of(stamp.extent())).map(all -> all.get(stamp.extent()));
+      cause =
+          behind.isPresent()
+              ? zoned.in(behind.get(), read, withFiles)
+              : Optional.of("a storage handler may use it for " + model.table(alias).name());
+    }
+    return cause;
   }
 
   @Override
