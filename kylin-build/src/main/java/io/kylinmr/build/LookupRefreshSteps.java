@@ -31,7 +31,7 @@ record LookupRefreshSteps(
         }
       }
       build.files().writeDefinition(build.source().withoutMissingColumns(build.definition()));
-      preparation().takeSnapshots(Long.MAX_VALUE, context);
+      preparation().takeSnapshots(build.source(), Long.MAX_VALUE, context);
       build.handover(preparation().readAt(), lease.get(build.definition().name())).toMadeOf(inputs);
     }
     build.files().writeTotals(build.files().totals());

@@ -17,6 +17,7 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.source.Lookups;
+import io.kylinmr.spi.source.Source;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -41,14 +42,15 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
 
   void createFlatTable(StepContext context) throws IOException, InterruptedException {
     build.startAfresh();
-    build.files().writeDefinition(build.source().withoutMissingColumns(build.definition()));
-    new TimeZoneGuard(build.source().versions(), build.workspace())
+    Source source = build.source().withOneListing();
+    build.files().writeDefinition(source.withoutMissingColumns(build.definition()));
+    new TimeZoneGuard(source.versions(), build.workspace())
         .check(cubes.get(build.definition().name()), build.request(), context);
     // Before any row is read, so that a change during the build makes the segment stale.
-    build.files().writeStamps(List.of(build.source().stamp(build.flatTable(), context)));
+    build.files().writeStamps(List.of(source.stamp(build.flatTable(), context)));
     Optional<DirectReading> direct =
-        build.source().planDirectReading(build.flatTable(), build.work(), context);
-    if (direct.isPresent() && takeSnapshots(MOST_JOINED_BYTES, context)) {
+        source.planDirectReading(build.flatTable(), build.work(), context);
+    if (direct.isPresent() && takeSnapshots(source, MOST_JOINED_BYTES, context)) {
       build.saveDirectReading(direct.get());
       context.info("flat_table", "none");
       context.log("No flat table is needed: the build reads the source's files itself.");
@@ -81,6 +83,14 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     }
   }
 
+  void materializeLookupViews(StepContext context) throws IOException, InterruptedException {
+    if (build.directReading().isPresent()) {
+      context.skip("the lookups have been read");
+    } else {
+      build.source().materializeLookupViews(build.flatTable(), context);
+    }
+  }
+
   void extractDistinctColumns(StepContext context) throws IOException, InterruptedException {
     DistinctColumns columns = build.distinctColumns();
     DirectReading direct = build.directReading().orElse(null);
@@ -104,13 +114,13 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   }
 
   /** Gives up, and says so, as soon as a mapper would need over {@code mostBytes} to join them. */
-  boolean takeSnapshots(long mostBytes, StepContext context)
+  boolean takeSnapshots(Source source, long mostBytes, StepContext context)
       throws IOException, InterruptedException {
     build.work().writeJson(READING_FILE, READING, new Reading(clock.millis()));
     long bytes = 0;
     for (Map.Entry<Table, List<Join>> lookup :
         build.files().definition().model().lookups().entrySet()) {
-      Snapshot snapshot = Lookups.read(build.source(), build.flatTable(), lookup.getKey());
+      Snapshot snapshot = Lookups.read(source, build.flatTable(), lookup.getKey());
       bytes += snapshot.dataBytes();
       for (Join join : lookup.getValue()) {
         bytes += INDEX_BYTES_PER_KEY_VALUE * snapshot.rowCount() * join.primaryKey().size();
@@ -128,7 +138,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   void buildDictionaries(StepContext context) throws IOException, InterruptedException {
     // A build that read the source itself has joined the snapshots, so those must stay.
     if (build.directReading().isEmpty()) {
-      takeSnapshots(Long.MAX_VALUE, context);
+      takeSnapshots(build.source().withOneListing(), Long.MAX_VALUE, context);
     }
     long added = build.counts().addedByJoins();
     if (added > 0

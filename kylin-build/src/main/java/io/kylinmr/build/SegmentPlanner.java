@@ -107,9 +107,7 @@ public record SegmentPlanner(
     steps.add(new Step("Create Intermediate Flat Hive Table", preparation::createFlatTable));
     steps.add(new Step("Redistribute Flat Hive Table", preparation::redistribute));
     steps.add(
-        new Step(
-            "Materialize Hive View in Lookup Tables",
-            context -> parts.source().materializeLookupViews(build.flatTable(), context)));
+        new Step("Materialize Hive View in Lookup Tables", preparation::materializeLookupViews));
     steps.add(new Step("Extract Fact Table Distinct Columns", preparation::extractDistinctColumns));
     steps.add(new Step("Build Dimension Dictionary", preparation::buildDictionaries));
     steps.add(new Step("Save Cuboid Statistics", preparation::saveStatistics));

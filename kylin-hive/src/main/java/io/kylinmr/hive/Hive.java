@@ -8,11 +8,8 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
-
-import java.util.LinkedHashMap;
-
 import java.time.ZoneId;
-
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -72,11 +69,16 @@ public interface Hive {
 
   /** Empty if the table or its database does not exist. */
   default Optional<HiveTable> describe(TableName name) throws IOException, InterruptedException {
+    return table(name).map(table -> HiveTable.of(name, table));
+  }
+
+  /** The same with all that the metastore has of it. */
+  default Optional<org.apache.hadoop.hive.ql.metadata.Table> table(TableName name)
+      throws IOException, InterruptedException {
     return askMetastore(
         metastore ->
             Optional.ofNullable(
-                    metastore.getTable(lower(name.database()), lower(name.name()), false))
-                .map(table -> HiveTable.of(name, table)));
+                metastore.getTable(lower(name.database()), lower(name.name()), false)));
   }
 
   /** Like {@link #describe}, but a missing table is a {@link NotFoundException}. */
@@ -131,7 +133,10 @@ public interface Hive {
                 .listPartitionNames(table.getDbName(), table.getTableName(), (short) -1));
   }
 
-  /** Those of the named partitions that exist, by name. A thousand cost one call. */
+  /**
+   * Those of the named partitions that exist, by name. A thousand cost one call. Only their
+   * folders, input formats, SerDes and columns need be filled in.
+   */
   default Map<String, Partition> partitions(Table table, List<String> names)
       throws IOException, InterruptedException {
     return askMetastore(

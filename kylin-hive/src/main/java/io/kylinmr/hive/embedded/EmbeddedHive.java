@@ -15,13 +15,20 @@ import io.kylinmr.metadata.settings.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
  * Hive in this process, started when first needed. Statements that run MapReduce jobs take turns;
@@ -82,6 +89,23 @@ public final class EmbeddedHive extends DriverHive implements Closeable {
   @Override
   public Hive forStep(String owner, Settings settings, StepContext context) {
     return this;
+  }
+
+  @Override
+  public Map<String, Partition> partitions(Table table, List<String> names)
+      throws IOException, InterruptedException {
+    if (names.isEmpty()) {
+      return Map.of();
+    }
+    // On a session's thread, since an interrupt would close Derby's files.
+    return askMetastore(
+        unused -> {
+          try (Connection derby = DriverManager.getConnection(home.jdbcUrl())) {
+            return new PartitionRows(derby).read(table.getId(), Set.copyOf(names));
+          } catch (SQLException e) {
+            throw new IOException("Hive's metastore failed: " + e.getMessage(), e);
+          }
+        });
   }
 
   @Override

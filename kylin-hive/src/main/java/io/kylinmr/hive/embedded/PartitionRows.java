@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 
@@ -39,8 +40,8 @@ final class PartitionRows {
   }
 
   /** Those of the named partitions that exist. There must be a name. */
-  Map<String, StorageDescriptor> storageOf(long table, Set<String> names) throws SQLException {
-    Map<String, StorageDescriptor> found = new HashMap<>();
+  Map<String, Partition> read(long table, Set<String> names) throws SQLException {
+    Map<String, Partition> found = new HashMap<>();
     try (PreparedStatement query = derby.prepareStatement(STORAGE)) {
       query.setLong(1, table);
       query.setString(2, Collections.min(names));
@@ -49,11 +50,13 @@ final class PartitionRows {
         while (row.next()) {
           String name = row.getString("PART_NAME");
           if (names.contains(name)) {
-            StorageDescriptor storage = found.containsKey(name) ? found.get(name) : storageIn(row);
-            found.put(name, storage);
+            Partition partition = found.computeIfAbsent(name, same -> new Partition());
+            if (!partition.isSetSd()) {
+              partition.setSd(storageIn(row));
+            }
             String key = row.getString("PARAM_KEY");
             if (key != null) {
-              storage.getSerdeInfo().putToParameters(key, row.getString("PARAM_VALUE"));
+              partition.getSd().getSerdeInfo().putToParameters(key, row.getString("PARAM_VALUE"));
             }
           }
         }

@@ -58,7 +58,7 @@ public final class FileCheck {
       if (input.matches("(?!_dummy_database@)\\w+@\\w+")) {
         List<String> name = Splitter.on('@').splitToList(input);
         TableFiles table =
-            new TableFiles(hive, conf, hive.existing(new TableName(name.get(0), name.get(1))));
+            TableFiles.of(hive, hive.existing(new TableName(name.get(0), name.get(1))));
         check(
             table,
             table.parts().stream()
@@ -70,7 +70,7 @@ public final class FileCheck {
 
   /** Checks all the files of a table that is no view. */
   public void check(HiveTable described) throws IOException, InterruptedException {
-    TableFiles table = new TableFiles(hive, conf, described);
+    TableFiles table = TableFiles.of(hive, described);
     check(table, table.parts());
   }
 

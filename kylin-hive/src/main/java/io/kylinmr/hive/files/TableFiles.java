@@ -7,6 +7,7 @@ import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.files.FileSystems;
 import io.kylinmr.source.files.OrcFolder;
@@ -74,18 +75,27 @@ public final class TableFiles {
   private final Map<Footer, List<Map<String, MinMax>>> footers = new ConcurrentHashMap<>();
   private @Nullable ParquetRules parquetRules;
 
-  /** {@code conf} is Hive's. */
-  public TableFiles(Hive hive, Configuration conf, HiveTable described)
+  /** A {@link ListedHive} gives the same each time. */
+  public static TableFiles of(Hive hive, HiveTable described)
       throws IOException, InterruptedException {
+    return hive instanceof ListedHive listed
+        ? listed.filesOf(described)
+        : new TableFiles(hive, described);
+  }
+
+  TableFiles(Hive hive, HiveTable described) throws IOException, InterruptedException {
     this.hive = hive;
-    this.conf = conf;
+    conf = hive.configuration();
     storedColumns = described.storedColumns();
     this.described = described;
     systems = new FileSystems(conf);
 
-    String database = Hive.lower(described.name().database());
-    String name = Hive.lower(described.name().name());
-    table = hive.askMetastore(metastore -> metastore.getTable(database, name));
+    table =
+        hive.table(described.name())
+            .orElseThrow(
+                () ->
+                    new NotFoundException(
+                        "The Hive table %s has just been dropped.".formatted(described.name())));
     parts =
         table.isPartitioned()
             ? hive.partitionNames(table.getTTable()).stream().map(TableFiles::part).toList()

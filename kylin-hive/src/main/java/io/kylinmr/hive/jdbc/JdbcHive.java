@@ -81,7 +81,6 @@ public final class JdbcHive implements Hive {
         HiveZone.overridesOf(settings),
         List.of(),
         line -> {});
-
   }
 
   private JdbcHive(

@@ -1,6 +1,5 @@
 package io.kylinmr.hive.embedded;
 
-import java.time.ZoneId;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.driver.Cancellation;
@@ -13,6 +12,7 @@ import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -28,7 +28,8 @@ public final class LocalJobsHive extends DriverHive {
   private final HiveConf conf;
 
   /** {@code site} is what hive-site.xml would have. */
-  public LocalJobsHive(Path scratch, Map<String, String> site) { super(ZoneId.of("UTC"));
+  public LocalJobsHive(Path scratch, Map<String, String> site) {
+    super(ZoneId.of("UTC"));
     conf = new HiveConf(EmbeddedHadoop.configuration(scratch), HiveConf.class);
     site.forEach(conf::set);
     DriverConf.tune(conf, Map.of("hive.exec.counters.pull.interval", "20"), timeZone(), scratch);

@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.hive.Hive;
+import io.kylinmr.hive.files.ListedHive;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -77,10 +78,11 @@ record HiveChanges(Hive hive, FilterWriter filters) implements SourceChanges {
   @Override
   public Map<Extent, Long> count(FlatTable table, List<Extent> extents, StepContext context)
       throws IOException, InterruptedException {
-    List<Extent> wanted = withFiles(table.model(), extents);
+    HiveChanges listed = new HiveChanges(new ListedHive(hive), filters);
+    List<Extent> wanted = listed.withFiles(table.model(), extents);
     List<Long> counts = new ArrayList<>();
     for (List<Extent> some : Lists.partition(wanted, MOST_CONDITIONS)) {
-      counts.addAll(countEach(table, some, context));
+      counts.addAll(listed.countEach(table, some, context));
     }
     return Maps.toMap(
         extents, extent -> wanted.contains(extent) ? counts.get(wanted.indexOf(extent)) : 0L);

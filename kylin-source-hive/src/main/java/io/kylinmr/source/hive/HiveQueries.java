@@ -30,9 +30,7 @@ public record HiveQueries(Hive hive) implements SourceQueries {
   public Map<String, String> conversions(Table table) throws IOException, InterruptedException {
     HiveTable real = hive.existing(table.name());
     List<TableFiles.Part> parts =
-        real.partitionColumns().isEmpty()
-            ? List.of()
-            : new TableFiles(hive, hive.configuration(), real).parts();
+        real.partitionColumns().isEmpty() ? List.of() : TableFiles.of(hive, real).parts();
     Map<String, String> values = new HashMap<>();
     for (Column column : table.columns()) {
       ColumnRef ref = new ColumnRef("T", column.name(), column.type());

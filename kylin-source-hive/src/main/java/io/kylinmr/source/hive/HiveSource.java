@@ -10,6 +10,7 @@ import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.hive.HiveSql;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.files.FileCheck;
+import io.kylinmr.hive.files.ListedHive;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.filter.FilterWriter;
@@ -207,6 +208,11 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
   public SourceStamp stamp(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
     return new HiveStamps(hive).stamp(table.model(), table.extent(), context::log);
+  }
+
+  @Override
+  public Source withOneListing() {
+    return new HiveSource(new ListedHive(hive), installationId, filters);
   }
 
   @Override

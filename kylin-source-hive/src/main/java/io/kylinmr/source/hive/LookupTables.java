@@ -9,6 +9,8 @@ import io.kylinmr.hive.HiveSql;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.hive.files.FileCheck;
+import io.kylinmr.hive.files.FileFormat;
+import io.kylinmr.hive.files.TableFiles;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
@@ -103,16 +105,21 @@ final class LookupTables {
 
   /**
    * HCatalog cannot read views, transactional tables or some types. It takes a header line for a
-   * row, and a NULL partition for the text that names its folder. It would also pass by a
-   * HiveServer2's masks.
+   * row, and a NULL partition for the text that names its folder. It finds Parquet's columns by
+   * name, whatever the table says. It would also pass by a HiveServer2's masks.
    */
-  private boolean needsCopy(HiveTable real) {
+  private boolean needsCopy(HiveTable real) throws IOException, InterruptedException {
     return hive.usesHiveServer()
         || real.view()
         || real.columns().stream()
             .anyMatch(field -> field.partition() || HiveTypes.fromHive(field.type()).isEmpty())
         || real.skipsLines()
-        || real.isTransactional();
+        || real.isTransactional()
+        || isParquetByPosition(TableFiles.of(hive, real));
+  }
+
+  private static boolean isParquetByPosition(TableFiles files) throws IOException {
+    return files.format() == FileFormat.PARQUET && files.parquetRules().byPosition();
   }
 
   /** Returns the SQL that filled the copy. */

@@ -84,6 +84,8 @@ class ParquetTablesTest {
                 join(Join.Type.INNER, Join.Kind.LOOKUP, "S", shops, ref("F", facts, "SHOP"))),
             Stream.concat(refs("F", facts).stream(), refs("S", shops).stream()).toList());
     assertSameAsHive(joined, 1000);
+    assertThat(Fixtures.lookupRows(Fixtures.with(joined, "kylin.source.hive.input", "orc"), shops))
+        .containsExactly(row(1L, "one"), row(3L, "three"));
   }
 
   @Test

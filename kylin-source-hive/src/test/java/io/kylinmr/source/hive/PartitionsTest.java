@@ -6,11 +6,13 @@ import static io.kylinmr.source.hive.Fixtures.HIVE;
 import static io.kylinmr.source.hive.Fixtures.described;
 import static io.kylinmr.source.hive.Fixtures.flat;
 import static io.kylinmr.source.hive.Fixtures.folder;
+import static io.kylinmr.source.hive.Fixtures.range;
 import static io.kylinmr.source.hive.Fixtures.ref;
 import static io.kylinmr.source.hive.Fixtures.refs;
 import static io.kylinmr.source.hive.Fixtures.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.Untimed;
@@ -57,6 +59,51 @@ class PartitionsTest {
             Untimed.UNDATED,
             List.of());
     assertThat(assertSameAsHive(undated, 1000)).map(row -> row.get(0)).containsExactly(2L);
+  }
+
+  @Test
+  void aRangeOfSeveralPartitionColumnsTakesWholePartitions(@TempDir Path scratch) throws Exception {
+    Table table =
+        withPartitions(
+            "partition_hours",
+            "y int, m string, d tinyint, hr string",
+            "0, 2024, '02', 28, '22'",
+            "1, 2024, '2', 28, '23'",
+            "2, 2024, '02', 29, '00'",
+            "3, 2024, '02', 30, '00'",
+            "4, 2024, '03', 1, '05'",
+            "5, 2024, '03', 1, '06'",
+            "6, 2024, NULL, 1, '00'",
+            "7, 2024, '02', 29, '-1'");
+    List<ColumnRef> columns = refs("F", table);
+    Model model =
+        new Model(
+            "m",
+            "F",
+            table,
+            List.of(),
+            "",
+            false,
+            new Partitioning(columns.subList(1, 4), "yyyy-MM-dd", columns.get(4), "HH"));
+    FlatTable hours =
+        flat(model, columns, range("2024-02-28T23:00", "2024-03-01T06:00"), List.of());
+    assertThat(assertSameAsHive(hours, 1000))
+        .map(row -> row.get(0))
+        .containsExactlyInAnyOrder(1L, 2L, 4L);
+    FlatTable undated = flat(model, columns, Untimed.UNDATED, List.of());
+    assertThat(assertSameAsHive(undated, 1000))
+        .map(row -> row.get(0))
+        .containsExactlyInAnyOrder(3L, 6L, 7L);
+    Fixtures.Report report = new Fixtures.Report();
+    assertThat(
+            Fixtures.SOURCE
+                .changes()
+                .count(hours, List.of(hours.extent(), Untimed.UNDATED), report)
+                .values())
+        .containsExactly(3L, 3L);
+    assertThat(report.log).isEmpty();
+    HIVE.run("ALTER TABLE partition_hours ADD PARTITION (y=2024, m='2.0', d=1, hr='00')");
+    assertThat(reasonFor(hours, scratch)).contains("m=2.0/d=1/hr=00 is spelled unusually");
   }
 
   @ParameterizedTest

@@ -18,6 +18,11 @@ import java.util.function.Consumer;
  * in a later process. A fault in the user's tables is an {@code InvalidInputException}.
  */
 public interface Source {
+  /** This source for one thread and one step, in which it may look at each table only once. */
+  default Source withOneListing() {
+    return this;
+  }
+
   /** The definition without the unused lookup columns that the source can no longer give. */
   default CubeDefinition withoutMissingColumns(CubeDefinition definition)
       throws IOException, InterruptedException {

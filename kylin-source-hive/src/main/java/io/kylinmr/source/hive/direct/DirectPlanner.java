@@ -3,12 +3,14 @@ package io.kylinmr.source.hive.direct;
 import static io.kylinmr.source.hive.direct.NeedsHiveException.unless;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Longs;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.files.MinMax;
+import io.kylinmr.hive.files.TableFiles;
 import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.filter.Formula;
@@ -99,12 +101,17 @@ public final class DirectPlanner {
     for (Join join : model.joins()) {
       checkJoin(join, sources);
     }
-    RangeFilter range = range(sources, table.extent());
+    Optional<PartitionPruner> whole = byWholePartitions(sources);
+    RangeFilter range = whole.isPresent() ? null : range(sources, table.extent());
     DirectFilter filter = new DirectFilter(table, sources, writer);
     Formula afterJoins = filter.afterJoins();
     Rows rows =
         new Rows(
-            range == null ? Map.of() : Map.of(table.extent(), range), range, filter.partitions());
+            range == null ? Map.of() : Map.of(table.extent(), range),
+            range,
+            whole.isPresent()
+                ? whole.get().partitionsIn(table.extent()).and(filter.partitions())
+                : filter.partitions());
     return new Facts(
         input(
             sources.table(model.factAlias()),
@@ -123,7 +130,8 @@ public final class DirectPlanner {
     sources.check(Filter.of(model).columns());
     HiveTable fact = sources.table(model.factAlias());
     Map<Extent, RangeFilter> ranges = new HashMap<>();
-    for (Extent extent : extents) {
+    Optional<PartitionPruner> whole = byWholePartitions(sources);
+    for (Extent extent : whole.isPresent() ? List.<Extent>of() : extents) {
       ranges.put(extent, requireNonNull(range(sources, extent)));
     }
     Predicate<Map<String, MinMax>> partitions = partition -> true;
@@ -133,14 +141,22 @@ public final class DirectPlanner {
       partitions = filter.partitions();
       read.addAll(filter.partitionColumns());
     }
-    DirectInput input =
-        input(
-            fact,
-            columnsOf(model.factAlias(), read),
-            name -> List.of(),
-            new Rows(ranges, null, partitions));
-    unless(input.files().bytes() <= mostBytes, "the table is large");
+    List<Column> columns = columnsOf(model.factAlias(), read);
     long[] counts = new long[extents.size()];
+    if (whole.isPresent()) {
+      for (int i = 0; i < counts.length; i++) {
+        int at = i;
+        Rows rows =
+            new Rows(ranges, null, whole.get().partitionsIn(extents.get(i)).and(partitions));
+        read(
+            small(input(fact, columns, name -> List.of(), rows), mostBytes),
+            batch -> counts[at] += batch.size());
+      }
+      return Longs.asList(counts);
+    }
+    DirectInput input =
+        small(
+            input(fact, columns, name -> List.of(), new Rows(ranges, null, partitions)), mostBytes);
     List<IntPredicate> tests = new ArrayList<>();
     read(
         input,
@@ -154,6 +170,11 @@ public final class DirectPlanner {
           }
         });
     return Longs.asList(counts);
+  }
+
+  private static DirectInput small(DirectInput input, long mostBytes) throws NeedsHiveException {
+    unless(input.files().bytes() <= mostBytes, "the table is large");
+    return input;
   }
 
   public List<Column> columnsRead(String alias) {
@@ -196,6 +217,30 @@ public final class DirectPlanner {
     return (left.isInteger() && right.isInteger())
         || (left.kind() == right.kind()
             && (left.kind() == DataType.Kind.VARCHAR || left.kind() == DataType.Kind.DATE));
+  }
+
+  /** Present where no reader can compare the time, but each Hive partition has a single one. */
+  private Optional<PartitionPruner> byWholePartitions(SourceTables sources)
+      throws IOException, InterruptedException, NeedsHiveException {
+    Partitioning partitioning = model.partitioning();
+    if (partitioning == null
+        || !model.isPartitionedByFact()
+        || RangeCondition.forFiles(partitioning, table.extent(), sources::type).isPresent()) {
+      return Optional.empty();
+    }
+    HiveTable fact = sources.table(model.factAlias());
+    Optional<PartitionPruner> pruner =
+        PartitionPruner.of(partitioning, fact, Maps.toMap(partitioning.columns(), ColumnRef::name))
+            .filter(found -> !fact.view() && found.isByPartitions());
+    if (pruner.isPresent()) {
+      for (TableFiles.Part part : TableFiles.of(hive, fact).parts()) {
+        unless(
+            pruner.get().isSureOf(part.values()),
+            "the time of the partition %s is spelled unusually",
+            part.name());
+      }
+    }
+    return pruner;
   }
 
   private @Nullable RangeFilter range(SourceTables sources, Extent extent)

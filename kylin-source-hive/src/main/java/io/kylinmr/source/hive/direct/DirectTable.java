@@ -76,7 +76,7 @@ public final class DirectTable {
     unless(!described.view(), "%s is a view", described.name());
     conf = hive.configuration();
     codecs = Suppliers.memoize(() -> new CompressionCodecFactory(conf));
-    files = new TableFiles(hive, conf, described);
+    files = TableFiles.of(hive, described);
     stored = described.storedColumns();
     partitions = described.partitionColumns();
     Map<String, String> properties = files.properties();

@@ -52,7 +52,7 @@ final class DirectView {
     while (below.view()) {
       unless(below.partitionColumns().isEmpty(), "has partitions of its own");
       unless(texts.size() < MOST_VIEWS, "is on over %d views", MOST_VIEWS);
-      String text = new TableFiles(hive, conf, below).viewText();
+      String text = TableFiles.of(hive, below).viewText();
       texts.add(text);
       List<ViewSelect> selects = ViewSelect.parse(text);
       TableName name = requireNonNull(selects.get(selects.size() - 1).table());

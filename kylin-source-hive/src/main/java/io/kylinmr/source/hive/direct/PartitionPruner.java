@@ -254,10 +254,12 @@ public final class PartitionPruner {
   }
 
   /** Tells whether the rows of a partition that this {@link #isSureOf} are in the extent. */
-  Predicate<Span> isIn(Extent extent) {
-    return extent instanceof TimeRange
-        ? mayOverlap(extent).and(span -> !span.undated())
-        : mayOverlap(extent);
+  Predicate<Map<String, MinMax>> partitionsIn(Extent extent) {
+    Predicate<Span> overlaps = mayOverlap(extent);
+    return partition -> {
+      Span span = span(partition);
+      return overlaps.test(span) && !(extent instanceof TimeRange && span.undated());
+    };
   }
 
   private TimeKey timeBound(long millis) {

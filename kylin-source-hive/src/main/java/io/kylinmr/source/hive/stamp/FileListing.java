@@ -172,7 +172,7 @@ public final class FileListing {
   private TableFiles table(TableName name) throws IOException, InterruptedException {
     TableFiles known = tables.get(name);
     if (known == null) {
-      known = new TableFiles(hive, conf, hive.existing(name));
+      known = TableFiles.of(hive, hive.existing(name));
       tables.put(name, known);
     }
     return known;

@@ -101,8 +101,7 @@ public final class HiveStamps implements SourceVersions {
     Model model = cube.model();
     Optional<String> cause = ZoneDependence.inSql(model.filter()).map("the filter uses "::concat);
     // Earlier releases set only a session's zone, so a HiveServer2 read files in its own then too.
-    boolean withFiles =
-        stamp.timeZone() != null || !hive.usesHiveServer();
+    boolean withFiles = stamp.timeZone() != null || !hive.usesHiveServer();
     for (String alias : model.aliases()) {
       if (cause.isPresent()) {
         break;
