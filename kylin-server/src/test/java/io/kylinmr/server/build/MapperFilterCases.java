@@ -3,14 +3,27 @@ package io.kylinmr.server.build;
 import static io.kylinmr.server.build.UntidyRows.FAILS;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import com.google.common.collect.Lists;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.filter.Expression;
+import io.kylinmr.metadata.filter.FilterWriter;
+import io.kylinmr.metadata.filter.Formula;
 import io.kylinmr.metadata.filter.NoFormulaException;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.filter.FilterFormulas;
+import io.kylinmr.server.Kylin;
+import io.kylinmr.service.build.BuildRequest;
+import io.kylinmr.source.hive.HiveCatalog;
+import io.kylinmr.spi.source.FlatTable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -202,6 +216,72 @@ abstract class MapperFilterCases {
           .isEqualTo(input.equals("direct"));
       assertThat(job.warnings()).containsExactly("The model's filter left out 6 of 12 rows.");
     }
+  }
+
+  @Test
+  void aSampleIsFilteredWithoutAStatement() throws Exception {
+    Model model = rows.model("K / 2 > 0 OR S LIKE 'a%'");
+    List<Object> kept = rows.evaluate(writer.formula(model, rows.parse(model.filter())));
+    ColumnRef id = new ColumnRef("UNTIDY", "ID", DataType.BIGINT);
+    FlatTable table =
+        new FlatTable(
+            "s", model, List.of(id), Untimed.WHOLE, List.of(), List.of(), Settings.DEFAULTS);
+    // Hive could not run this SQL.
+    FilterWriter noSql =
+        new FilterWriter() {
+          @Override
+          public String write(Model same, Expression part, Function<ColumnRef, String> columns) {
+            return "?";
+          }
+
+          @Override
+          public Formula formula(Model same, Expression part) {
+            return writer.formula(same, part);
+          }
+        };
+
+    assertThat(new HiveCatalog(site().kylin().hive(), noSql).sample(table, 1000).rows())
+        .map(row -> ((Long) row.get(0)).intValue())
+        .isNotEmpty()
+        .isEqualTo(
+            IntStream.range(0, kept.size())
+                .filter(row -> Objects.equals(kept.get(row), true))
+                .boxed()
+                .toList());
+  }
+
+  @Test
+  void aLookupThatIsAViewIsStampedVerifiedAndRefreshed() throws Exception {
+    Path file = Files.createDirectory(folder.resolve("labels")).resolve("rows");
+    Files.writeString(file, "1|a\n2|b\n");
+    create("labels", "n bigint, label string", "");
+    site()
+        .hive(
+            "CREATE VIEW shouted AS SELECT n + 1 AS id, UPPER(label) AS label FROM labels; CREATE VIEW few AS SELECT id AS n FROM untidy WHERE id IN (2, 3)");
+    site()
+        .define(
+            "few",
+            ", 'lookups': [{'table': 'DEFAULT.SHOUTED', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['N']}}]",
+            "'dimensions': ['N', {'table': 'SHOUTED', 'derived': ['LABEL']}], 'measures': ['COUNT(*)']",
+            "few",
+            "shouted");
+    assertThat(site().build("few", Map.of()).steps().get(0).info())
+        .containsEntry("flat_table", "none");
+    Files.writeString(file, "1|new\n2|b\n");
+
+    Kylin kylin = site().kylin();
+    assertThat(kylin.inspections().verify("few").get(0).found().differences())
+        .singleElement(STRING)
+        .contains("The snapshot of DEFAULT.SHOUTED has (ID, LABEL) = (2, 'A')");
+    List<Job> refreshes =
+        kylin
+            .staleness()
+            .refresh(new BuildRequest("few", null, null, false, Map.of(), "ADMIN"), false);
+    assertThat(refreshes).hasSize(1);
+    assertThat(kylin.jobs().await(refreshes.get(0).id()).failure()).isNull();
+    String sql = "SELECT LABEL FROM FEW LEFT JOIN SHOUTED ON N = ID ORDER BY N";
+    assertThat(kylin.queries().execute(QueryRequest.of("test", sql)).rows())
+        .containsExactly(List.of("NEW"), List.of("B"));
   }
 
   private static Map<String, Object> counts(Job job) {

@@ -150,11 +150,6 @@ public final class DirectTable {
         || (declared.equals(real) && (text == null || real.kind() != DataType.Kind.BINARY));
   }
 
-  /** Every file. */
-  Reading files(FileScan scan) throws IOException, InterruptedException, NeedsHiveException {
-    return files(scan, bounds -> true, Set.of());
-  }
-
   /** What {@code mayHaveRows} keeps, by the partitions and by what footers say of some columns. */
   Reading files(FileScan scan, Predicate<Map<String, MinMax>> mayHaveRows, Set<String> inFooters)
       throws IOException, InterruptedException, NeedsHiveException {
