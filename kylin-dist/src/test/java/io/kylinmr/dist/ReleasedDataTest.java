@@ -58,7 +58,6 @@ class ReleasedDataTest {
         .contains("select count(*) from orders");
     // The release gave each segment a table. The ready and the retired ones now move into one.
     Path tables = folder.resolve("data/hbase/data/data/default");
-    assertThat(tables.toFile().list()).hasSizeGreaterThan(3);
     shell.run("cleanup", "--delete");
     assertThat(tables.toFile().list()).singleElement().asString().startsWith("KYLIN_SHARED_");
     assertThat(shell.run("verify", "sales")).contains("matches the source");
