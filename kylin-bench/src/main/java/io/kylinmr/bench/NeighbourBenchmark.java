@@ -73,7 +73,11 @@ final class NeighbourBenchmark implements Callable<Integer> {
       measure("nothing", client, answers, NeighbourBenchmark::idle);
       measure("a large grouping", client, answers, () -> client.rows(GROUPING));
       measure("a large window", client, answers, () -> client.rows(WINDOW));
-      measure("a build", client, answers, () -> server.command("refresh", "star"));
+      measure(
+          "a build",
+          client,
+          answers,
+          () -> server.command("refresh", "star", "--start", StarTable.FIRST_DAY.toString()));
     }
     return 0;
   }

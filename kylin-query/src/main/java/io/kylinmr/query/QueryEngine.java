@@ -260,20 +260,26 @@ public final class QueryEngine implements Closeable {
   private <T> T withBudget(Duration waited, Work<T> work) throws IOException, InterruptedException {
     try (QueryBudget budget = budgets.open(waited)) {
       try {
-        budget.check();
-        return work.within(budget);
-      } catch (IOException | InterruptedException e) {
+        return explained(work, budget);
+      } catch (IOException | InterruptedException | RuntimeException e) {
         // A refusal interrupts the query, which surfaces as any exception.
         budget.checkNotRefused();
         throw e;
-      } catch (RuntimeException
-          | StackOverflowError
-          | OutOfMemoryError
-          | AssertionError
-          | LinkageError e) {
-        budget.checkNotRefused();
-        throw Failures.explain(e);
       }
+    }
+  }
+
+  private static <T> T explained(Work<T> work, QueryBudget budget)
+      throws IOException, InterruptedException {
+    try {
+      budget.check();
+      return work.within(budget);
+    } catch (RuntimeException
+        | StackOverflowError
+        | OutOfMemoryError
+        | AssertionError
+        | LinkageError e) {
+      throw Failures.explain(e);
     }
   }
 

@@ -7,13 +7,23 @@ import com.google.common.base.Ticker;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QuerySettings;
+import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.runtime.QueryBudgets;
+import io.kylinmr.query.sql.LogicalPlan;
+import io.kylinmr.query.sql.ProjectSchema;
+import io.kylinmr.query.sql.SqlText;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.parser.SqlParser;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -98,6 +108,40 @@ class QueryBudgetTest {
     FutureTask<Boolean> query = blocked(0);
     seconds.set(301);
     assertThatThrownBy(query::get).cause().hasMessageContaining("stopped after 300 seconds");
+  }
+
+  @Test
+  void workThatHeedsNoInterruptIsLeftBehind() {
+    Semaphore never = new Semaphore(0);
+    try (QueryBudget budget = budgets.open(Duration.ZERO)) {
+      Callable<Boolean> deaf =
+          () -> {
+            seconds.set(301);
+            never.acquireUninterruptibly();
+            return true;
+          };
+      assertThatThrownBy(() -> budget.await("deaf", deaf))
+          .isInstanceOfAny(CancellationException.class, QueryLimitException.class);
+      assertThatThrownBy(budget::check).hasMessageContaining("stopped after 300 seconds");
+    } finally {
+      never.release();
+    }
+  }
+
+  @Test
+  void anInterruptStopsTheParserAndTheValidator() {
+    SqlParser.Config dialect = SqlText.dialect(Map.of());
+    SqlNode parsed = SqlText.parse("select 1 + 2", dialect);
+    ProjectSchema schema = new ProjectSchema(List.of());
+    Thread.currentThread().interrupt();
+    try {
+      assertThatThrownBy(() -> SqlText.parse("select 1", dialect))
+          .hasRootCauseInstanceOf(CancellationException.class);
+      assertThatThrownBy(() -> LogicalPlan.of(parsed, schema, dialect, new Expressions()))
+          .isInstanceOf(CancellationException.class);
+    } finally {
+      Thread.interrupted();
+    }
   }
 
   @Test

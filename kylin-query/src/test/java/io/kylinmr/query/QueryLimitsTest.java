@@ -127,6 +127,19 @@ class QueryLimitsTest {
   }
 
   @Test
+  void theLongestCaseOfPatternsIsAnswered() throws Exception {
+    String sql =
+        "select case %s end, count(*) from sales group by 1"
+            .formatted(
+                each(
+                        490,
+                        " ",
+                        i -> "when upper(channel) like '%%E_%d' then channel || 'x'".formatted(i))
+                    + " when channel like 'w%' then 'web'");
+    shop.warehouse.assertSameAsDuckDb(shop.run(sql), sql, false);
+  }
+
+  @Test
   void listsAndChainsOfThousandsAreAnswered() throws Exception {
     String evens = each(10_000, ",", i -> 2 * i);
     for (String condition :

@@ -5,7 +5,6 @@ import io.javalin.http.Context;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import org.eclipse.jetty.ee10.servlet.ServletChannel;
 import org.eclipse.jetty.ee10.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.util.BufferUtil;
@@ -17,13 +16,15 @@ import org.eclipse.jetty.util.BufferUtil;
 final class ClientConnection {
   private static final int READ_BYTES = 4096;
 
-  private final ServletChannel channel;
   private final EndPoint endPoint;
   private volatile boolean tookBytes;
 
   ClientConnection(Context request) {
-    channel = ServletContextRequest.getServletContextRequest(request.req()).getServletChannel();
-    endPoint = channel.getConnectionMetaData().getConnection().getEndPoint();
+    endPoint =
+        ServletContextRequest.getServletContextRequest(request.req())
+            .getConnectionMetaData()
+            .getConnection()
+            .getEndPoint();
   }
 
   /** Never blocks. One thread at a time may ask, and only before the answer has ended. */
@@ -56,6 +57,6 @@ final class ClientConnection {
 
   /** Closes it without ending the response. */
   void abort(Throwable why) {
-    channel.abort(why);
+    endPoint.close(why);
   }
 }
