@@ -131,10 +131,7 @@ class QueryLimitsTest {
     String sql =
         "select case %s end, count(*) from sales group by 1"
             .formatted(
-                each(
-                        490,
-                        " ",
-                        i -> "when upper(channel) like '%%E_%d' then channel || 'x'".formatted(i))
+                each(490, " ", i -> "when upper(channel) like '%%E_%d' then 'g%1$d'".formatted(i))
                     + " when channel like 'w%' then 'web'");
     shop.warehouse.assertSameAsDuckDb(shop.run(sql), sql, false);
   }
