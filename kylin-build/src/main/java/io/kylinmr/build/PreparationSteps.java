@@ -15,6 +15,7 @@ import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.source.DirectReading;
+import io.kylinmr.spi.source.FactCopy;
 import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.source.Lookups;
 import io.kylinmr.spi.source.Source;
@@ -50,7 +51,11 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     build.files().writeStamps(List.of(source.stamp(build.flatTable(), context)));
     Optional<DirectReading> direct =
         source.planDirectReading(build.flatTable(), build.work(), context);
-    if (direct.isPresent() && takeSnapshots(source, MOST_JOINED_BYTES, context)) {
+    Optional<FactCopy> copy =
+        direct.isPresent() ? Optional.empty() : build.source().planFactCopy(build.flatTable());
+    if (copy.isPresent() && takeSnapshots(source, MOST_JOINED_BYTES, context)) {
+      build.saveDirectReading(copy.get().make(build.work(), context));
+    } else if (direct.isPresent() && takeSnapshots(source, MOST_JOINED_BYTES, context)) {
       build.saveDirectReading(direct.get());
       context.info("flat_table", "none");
       context.log("No flat table is needed: the build reads the source's files itself.");

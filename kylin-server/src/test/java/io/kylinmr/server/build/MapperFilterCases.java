@@ -198,6 +198,16 @@ abstract class MapperFilterCases {
     assertThat(site().cells(throughHive)).isEqualTo(cells);
     assertThat(direct.warnings()).hasSize(2).isEqualTo(throughHive.warnings());
     assertThat(counts(direct)).hasSize(3).isEqualTo(counts(throughHive));
+
+    site().hive("ALTER TABLE zoned SET TBLPROPERTIES ('skip.footer.line.count'='0')");
+    Job ofCopy = site().build("zoned", Map.of());
+
+    assertThat(ofCopy.steps().get(0).info())
+        .doesNotContainEntry("flat_table", "none")
+        .doesNotContainKey("rows");
+    assertThat(site().cells(ofCopy)).isEqualTo(cells);
+    assertThat(ofCopy.warnings()).isEqualTo(throughHive.warnings());
+    assertThat(counts(ofCopy)).isEqualTo(counts(throughHive));
   }
 
   @Test

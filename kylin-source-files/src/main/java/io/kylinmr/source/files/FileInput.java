@@ -5,6 +5,7 @@ import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.hadoop.NeedsTokens;
 import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.task.Split;
@@ -17,7 +18,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.security.TokenCache;
@@ -42,16 +42,19 @@ public record FileInput(FileScan scan, List<FilePiece> pieces, Configuration con
   /** It has the scan too, since Hadoop's XML configuration cannot hold every text for NULL. */
   private record FileSplit(FileScan scan, List<FilePiece> pieces) {}
 
-  /** Every column of the ORC files under a folder. They must have these types, in this order. */
-  public static FileInput ofOrc(Path folder, List<DataType> types, Configuration conf)
+  /**
+   * Every column of the ORC files under a folder. They must have these types, in this order, under
+   * any names.
+   */
+  public static FileInput ofOrc(Path folder, List<Column> columns, Configuration conf)
       throws IOException {
-    List<FileScan.Field> fields =
-        IntStream.range(0, types.size())
-            .mapToObj(
-                i ->
-                    new FileScan.Field(
-                        "_col" + i, types.get(i), types.get(i).toString(), false, i, List.of()))
-            .toList();
+    List<FileScan.Field> fields = new ArrayList<>();
+    for (Column column : columns) {
+      DataType type = column.type();
+      fields.add(
+          new FileScan.Field(
+              column.name(), type, type.toString(), false, fields.size(), List.of()));
+    }
     List<FilePiece> stripes =
         OrcFolder.read(folder, conf).files().stream()
             .flatMap(file -> file.stripes().stream())

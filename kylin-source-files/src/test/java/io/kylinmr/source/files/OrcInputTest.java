@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.hadoop.HadoopTask;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
+import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.task.Split;
@@ -141,7 +142,10 @@ class OrcInputTest {
   }
 
   private FileInput input(List<DataType> types) throws IOException {
-    return FileInput.ofOrc(new Path(temp.resolve("in").toString()), types, conf());
+    return FileInput.ofOrc(
+        new Path(temp.resolve("in").toString()),
+        IntStream.range(0, types.size()).mapToObj(i -> new Column("C" + i, types.get(i))).toList(),
+        conf());
   }
 
   private void write(String name, List<List<Object>> rows) throws IOException {

@@ -30,6 +30,7 @@ import io.kylinmr.source.hive.sql.FlatTableQuery;
 import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.source.hive.stamp.HiveStamps;
 import io.kylinmr.spi.source.DirectReading;
+import io.kylinmr.spi.source.FactCopy;
 import io.kylinmr.spi.source.FactRows;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.FlatTableCounts;
@@ -64,6 +65,18 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
       return Optional.of(new DirectPlanner(hive, table).plan(work, filters));
     } catch (NeedsHiveException e) {
       context.log("Hive makes a flat table, because %s.".formatted(e.getMessage()));
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public Optional<FactCopy> planFactCopy(FlatTable table) throws IOException, InterruptedException {
+    try {
+      // Without joins, the flat table is no dearer than a copy.
+      return table.model().joins().isEmpty()
+          ? Optional.empty()
+          : Optional.of(new HiveFactCopy(this, table));
+    } catch (NeedsHiveException e) {
       return Optional.empty();
     }
   }
@@ -236,7 +249,7 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
     WorkTables.dropAll(hive, id, settings, settings.get(HiveSettings.KEEP_FLAT_TABLE));
   }
 
-  private Hive forStep(FlatTable table, StepContext context) throws IOException {
+  Hive forStep(FlatTable table, StepContext context) throws IOException {
     return hive.forStep(table.id(), table.settings(), context);
   }
 }

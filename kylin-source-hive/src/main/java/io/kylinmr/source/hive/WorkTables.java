@@ -61,11 +61,15 @@ record WorkTables(Hive hive, String installationId, FlatTable table) {
     return suffixed("lookup_" + joined.indexOf(lookup.name()));
   }
 
-  /** ALIAS_COLUMN, with a number added where two columns would share a name. */
   List<Column> flatColumns() {
+    return columnsFor(table.columns());
+  }
+
+  /** ALIAS_COLUMN, with a number added where two columns would share a name. */
+  static List<Column> columnsFor(List<ColumnRef> held) {
     List<Column> columns = new ArrayList<>();
     Set<String> taken = new HashSet<>();
-    for (ColumnRef column : table.columns()) {
+    for (ColumnRef column : held) {
       String name = (column.alias() + "_" + column.name()).replaceAll("\\W", "_");
       while (!taken.add(name)) {
         name += "_" + columns.size();
@@ -120,10 +124,7 @@ record WorkTables(Hive hive, String installationId, FlatTable table) {
   }
 
   FileInput rowsOf(HiveTable made, List<Column> columns) throws IOException {
-    return FileInput.ofOrc(
-        new Path(made.location()),
-        columns.stream().map(Column::type).toList(),
-        hive.configuration());
+    return FileInput.ofOrc(new Path(made.location()), columns, hive.configuration());
   }
 
   void drop(TableName name) throws IOException, InterruptedException {

@@ -51,7 +51,13 @@ public interface Source {
     return Optional.empty();
   }
 
-  /** The rows that {@link #planDirectReading} has planned to read. */
+  /** Where the engine cannot read the fact table itself, it may still be able to join a copy. */
+  default Optional<FactCopy> planFactCopy(FlatTable table)
+      throws IOException, InterruptedException {
+    return Optional.empty();
+  }
+
+  /** The rows that {@link #planDirectReading} has planned to read, or a {@link FactCopy} has. */
   default FactRows factRows(SharedFolder work) throws IOException {
     throw new IllegalStateException("This source plans no direct reading");
   }

@@ -6,7 +6,6 @@ import io.kylinmr.build.engine.SourceRows;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.KeySchema;
-import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnValues;
 import io.kylinmr.cube.encoding.DictionaryBudget;
@@ -66,13 +65,11 @@ public final class DistinctColumnsJob implements DistinctColumns {
 
   private final SegmentWork work;
   private final Launcher launcher;
-  private final CubeDefinition definition;
   private final HadoopFolder output;
 
   public DistinctColumnsJob(SegmentWork work, Launcher launcher) {
     this.work = work;
     this.launcher = launcher;
-    definition = work.definition();
     output = HadoopFolder.of(work.folder()).child("survey");
   }
 
@@ -80,7 +77,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
   public Map<String, Long> extract(SourceRows source, StepContext context)
       throws IOException, InterruptedException {
     JobRunner runner = JobRunner.of(work, launcher);
-    Job job = runner.newJob("Distinct columns of " + definition.name(), output);
+    Job job = runner.newJob("Distinct columns of " + work.definition().name(), output);
     Settings settings = work.settings();
     SourceInput input = new SourceInput(source, settings);
     int parts = partsFor(source.rows(), settings);
@@ -107,7 +104,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
             SavedRows.bytesIn(output),
             (int) counters.findCounter(DistinctColumnsMapper.InputCounter.MAPPERS).getValue(),
             CuboidCounter.affordablePrecision(
-                definition.cuboids(), settings.get(BuildSettings.SAMPLING_PRECISION)),
+                work.definition().cuboids(), settings.get(BuildSettings.SAMPLING_PRECISION)),
             settings.get(BuildSettings.SAMPLING_PERCENTAGE),
             parts,
             reducers,
@@ -153,7 +150,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
 
   /** No reducer has two parts of one column, and each has the work of at least one mapper. */
   private int reducersFor(int parts, long mappers) {
-    return (int) Math.max(parts, Math.min(mappers, definition.keyColumns().size() + 1L));
+    return (int) Math.max(parts, Math.min(mappers, work.definition().keyColumns().size() + 1L));
   }
 
   private DistinctColumnsOutput open(Summary summary) {
@@ -172,7 +169,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
   private ColumnValues join(
       int column, Summary summary, DistinctColumnsOutput records, DictionaryBudget room)
       throws IOException {
-    KeyColumn key = definition.keyColumns().get(column);
+    KeyColumn key = work.definition().keyColumns().get(column);
     List<DistinctValues.Records> parts =
         IntStream.range(0, summary.rows() == 0 ? 0 : summary.parts())
             .<DistinctValues.Records>mapToObj(part -> () -> records.next(column, part))
@@ -199,7 +196,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
       }
     }
     return Statistics.of(
-        definition.cuboids(),
+        work.definition().cuboids(),
         counts,
         columnsWithNulls,
         summary.rows(),
@@ -212,7 +209,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
   public Workload workload() throws IOException {
     SegmentFiles files = work.files();
     CellSchema schema = files.schema();
-    KeySchema base = schema.key(definition.cuboids().base());
+    KeySchema base = schema.key(work.definition().cuboids().base());
     List<Cells> sample = new ArrayList<>();
     try (DistinctColumnsOutput records = open(summary())) {
       return Workload.ofRows(
@@ -242,7 +239,7 @@ public final class DistinctColumnsJob implements DistinctColumns {
   }
 
   private Map<Long, Statistics.Count> counts(DistinctColumnsOutput records) throws IOException {
-    List<Long> cuboids = definition.cuboids().ids();
+    List<Long> cuboids = work.definition().cuboids().ids();
     Map<Long, Statistics.Count> counts = new HashMap<>();
     for (int place = 0; place < cuboids.size(); place++) {
       ByteReader in = new ByteReader(records.next(DistinctColumnsKeys.COUNTERS, place));

@@ -81,17 +81,47 @@ public final class DirectPlanner {
 
   public DirectReading plan(SharedFolder work, FilterWriter writer)
       throws IOException, InterruptedException, NeedsHiveException {
-    unless(
-        !table.settings().get(HiveSettings.KEEP_FLAT_TABLE),
-        "of %s",
-        HiveSettings.KEEP_FLAT_TABLE.key());
-    unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
+    checkMayJoin();
     SourceTables sources = SourceTables.checked(hive, table);
     Facts facts = facts(sources, writer);
     checkSizeOfLookups(sources);
     facts.input().save(HadoopFolder.of(work));
     Reading files = facts.input().files();
     return new DirectReading(files.rows(), files.bytes(), facts.filter());
+  }
+
+  private void checkMayJoin() throws NeedsHiveException {
+    unless(
+        !table.settings().get(HiveSettings.KEEP_FLAT_TABLE),
+        "of %s",
+        HiveSettings.KEEP_FLAT_TABLE.key());
+    unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
+  }
+
+  /**
+   * Checks that the mappers can join Hive's copy of the fact rows, which has the declared types.
+   */
+  public void checkJoinsOfCopy(SourceTables sources)
+      throws IOException, InterruptedException, NeedsHiveException {
+    checkMayJoin();
+    for (Join join : model.joins()) {
+      checkJoin(join, sources);
+      for (ColumnRef key : join.foreignKey()) {
+        unless(compareAsTheyAre(key.type(), sources.type(key)), "Hive converts the key %s", key);
+      }
+    }
+    Partitioning partitioning = model.partitioning();
+    unless(
+        partitioning == null
+            || partitioning.columns().stream().allMatch(it -> it.alias().equals(model.factAlias())),
+        "the range is of a lookup's column");
+    checkSizeOfLookups(sources);
+  }
+
+  /** What the joined rows must meet; null for nothing. */
+  public @Nullable Formula filterAfterJoins(SourceTables sources, FilterWriter writer)
+      throws NeedsHiveException {
+    return new DirectFilter(table, sources, writer).afterJoins();
   }
 
   /** How to read the fact table's columns that the build needs, and its files in range. */

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -56,7 +57,11 @@ public final class FlatTableQuery {
   /** Checks the filter, and the definitions against the real tables. */
   public static FlatTableQuery plan(Hive hive, FlatTable table, FilterWriter writer)
       throws IOException, InterruptedException {
-    SourceTables sources = SourceTables.checked(hive, table);
+    return plan(SourceTables.checked(hive, table), table, writer);
+  }
+
+  /** The same, for tables that have been checked. */
+  public static FlatTableQuery plan(SourceTables sources, FlatTable table, FilterWriter writer) {
     return new FlatTableQuery(table, sources, FilterSql.of(table, sources, writer));
   }
 
@@ -157,6 +162,22 @@ public final class FlatTableQuery {
             IntStream.concat(IntStream.rangeClosed(1, innerJoins().size()), IntStream.of(FILTERED))
                 .mapToObj("IF(fate = %s, 1, NULL)"::formatted)
                 .collect(joining(", ")));
+  }
+
+  /**
+   * Whether a fact row passes the filter. Empty if that takes the joins, or may fail on a row that
+   * they would have dropped.
+   */
+  public Optional<String> passesWithoutJoins() {
+    return Optional.of(Condition.all(afterJoins))
+        .filter(sql -> !sql.contains("ASSERT_TRUE("))
+        .filter(sql -> afterJoins.stream().allMatch(part -> part.readsOnly(model.factAlias())));
+  }
+
+  /** Fills {@code copy} with these values of the fact rows in range. */
+  public String copyFacts(TableName copy, List<String> values) {
+    return "INSERT OVERWRITE TABLE %s\nSELECT\n  %s\nFROM %s%s"
+        .formatted(HiveSql.table(copy), String.join(",\n  ", values), fact(), where());
   }
 
   public String countFactRows() {
