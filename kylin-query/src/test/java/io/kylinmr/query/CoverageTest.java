@@ -134,6 +134,8 @@ class CoverageTest {
       dt  | (dt = date '2024-01-02' and k = 1) or (dt = date '2024-01-20' and k = 1 + 0 * k) |
       dt  | dt = date '2024-01-02' or k = 1                          | hole
       dt  | yr = 2024                                                | hole
+      dt  | dom = 11                                                 | hole
+      dt  | yr = 2024 and dom = 20 and dt < date '2024-03-01'        | [2024-02-20, 2024-02-21)
       dt  | yr = 2022                                                | outside
       dt  | yr = 2024 and dom = 5 and dt < date '2024-02-01'         |
       ts  | ts < timestamp '2024-01-10 00:00:00'                     |
@@ -175,6 +177,34 @@ class CoverageTest {
       QueryResult result = shop.run(sql);
       shop.warehouse.assertSameAsDuckDb(result, sql, false);
       assertThat(lacking(result)).isEqualTo(Objects.toString(outcome, ""));
+    }
+  }
+
+  @Test
+  void theDaysThatAQueryAsksAboutFollowTheLatestCalendar(@TempDir Path folder) throws Exception {
+    try (Warehouse warehouse = new Warehouse(folder)) {
+      warehouse.sql(
+          """
+          create table f as select date '2024-01-01' + i::int dt, 1 n from range(4) t(i);
+          create table cal as select dt ck, 'work' kind from f;
+          update cal set kind = 'rest' where ck = date '2024-01-01'
+          """);
+      warehouse.define(
+          """
+          {'name': 'm', 'fact_table': 'DEFAULT.F', 'partition_desc': {'partition_date_column': 'DT'},
+           'lookups': [{'table': 'DEFAULT.CAL', 'join': {'type': 'left', 'primary_key': ['CK'], 'foreign_key': ['DT']}}]}
+          """,
+          "{'name': 'c', 'model_name': 'm', 'dimensions': ['DT', {'table': 'CAL', 'derived': ['KIND']}], 'measures': ['SUM(N)']}");
+      QueryRequest rest =
+          QueryRequest.of(
+              Warehouse.PROJECT,
+              "select sum(n) from f left join cal on dt = ck where kind = 'rest'");
+      warehouse.build("c", "2024-01-01", "2024-01-02");
+      assertThat(lacking(warehouse.engine().execute(rest))).isEmpty();
+
+      warehouse.sql("update cal set kind = 'rest' where ck = date '2024-01-04'");
+      warehouse.build("c", "2024-01-02", "2024-01-03");
+      assertThat(lacking(warehouse.engine().execute(rest))).isEqualTo("[2024-01-04, 2024-01-05)");
     }
   }
 

@@ -26,6 +26,8 @@ import io.kylinmr.query.sql.Rex;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -234,24 +236,55 @@ final class TimeConditions {
         plain != null
             ? row -> plain.contains(row[0])
             : constants.compile(Rex.renumber(condition, used), types);
+    LongFunction<CalendarDays.Values> reader =
+        day ->
+            new CalendarDays.Values(
+                times.spellingsAt(day * DAY).stream()
+                    .map(
+                        date ->
+                            readers.stream().<@Nullable Object>map(one -> one.apply(date)).toList())
+                    .toList());
     @Nullable Object[] row = new Object[used.size()];
-    return day -> {
-      for (List<Object> date : times.spellingsAt(day * DAY)) {
-        try {
+    Predicate<List<@Nullable Object>> passes =
+        values -> {
           for (int i = 0; i < row.length; i++) {
-            row[i] = CalciteValues.of(readers.get(i).apply(date), types.get(i));
+            row[i] = CalciteValues.of(values.get(i), types.get(i));
           }
-          if (Boolean.TRUE.equals(test.apply(row))) {
-            return true;
+          return Boolean.TRUE.equals(test.apply(row));
+        };
+    if (Collections.disjoint(columns, dateColumns)) {
+      List<Join> joins =
+          columns.stream().map(column -> star.model().join(column.alias()).orElseThrow()).toList();
+      return unlessItFails(
+          new CalendarDays(
+              lookups,
+              List.of(requireNonNull(star.model().partitioning()), joins, columns),
+              reader,
+              values -> values.rows().stream().anyMatch(passes)));
+    }
+    @Nullable Object[] read = new Object[used.size()];
+    return unlessItFails(
+        day -> {
+          for (List<Object> date : times.spellingsAt(day * DAY)) {
+            Arrays.setAll(read, i -> readers.get(i).apply(date));
+            if (passes.test(Arrays.asList(read))) {
+              return true;
+            }
           }
-        } catch (UncheckedIOException e) {
-          throw e;
-        } catch (RuntimeException e) {
-          // The day may have no rows, so this need not fail the query.
-          return true;
-        }
+          return false;
+        });
+  }
+
+  private static LongPredicate unlessItFails(LongPredicate test) {
+    return day -> {
+      try {
+        return test.test(day);
+      } catch (UncheckedIOException e) {
+        throw e;
+      } catch (RuntimeException e) {
+        // The day may have no rows, so this need not fail the query.
+        return true;
       }
-      return false;
     };
   }
 
