@@ -135,22 +135,20 @@ final class BlockPruner {
   /** The cells of a block whose ids pass. */
   Cells filter(Cells cells, BlockSummary block) {
     KeyLayout layout = segment.schema().key(cuboid).layout();
-    int[] kept = null;
-    int count = cells.size();
+    @Nullable IdSet[] wanted = new IdSet[layout.fieldCount()];
+    int tested = 0;
     for (Map.Entry<Integer, IdSet> test : idsByField.entrySet()) {
       int field = test.getKey();
-      IdSet ids = test.getValue();
-      if (!ids.hasAll(block.min(field), block.max(field))) {
-        if (kept == null) {
-          kept = new int[count];
-          for (int cell = 0; cell < count; cell++) {
-            kept[cell] = cell;
-          }
-        }
-        count = ids.keep(layout.reader(cells.keys(), field), kept, count);
+      if (!test.getValue().hasAll(block.min(field), block.max(field))) {
+        wanted[field] = test.getValue();
+        tested = field + 1;
       }
     }
-    return kept == null || count == cells.size() ? cells : cells.select(Arrays.copyOf(kept, count));
+    if (tested == 0) {
+      return cells;
+    }
+    int[] kept = BlockSearch.passing(layout, cells.keys(), Arrays.copyOf(wanted, tested));
+    return kept.length == cells.size() ? cells : cells.select(kept);
   }
 
   private IntStream shards() {

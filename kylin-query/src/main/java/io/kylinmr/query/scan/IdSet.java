@@ -46,7 +46,7 @@ final class IdSet {
     table = bits.toLongArray();
   }
 
-  private boolean contains(long id) {
+  boolean contains(long id) {
     return table.length > 0
         ? id >>> 6 < table.length && (table[(int) (id >>> 6)] >>> id & 1) == 1
         : edgesUpTo(id) % 2 == 1;
@@ -64,20 +64,20 @@ final class IdSet {
     return false;
   }
 
-  /** Moves to the front those of the first {@code count} cells whose id it has, and counts them. */
-  int keep(IntToLongFunction ids, int[] cells, int count) {
-    int kept = 0;
+  /** Moves to the front of a range of cells those whose id it has, and returns their end. */
+  int keep(IntToLongFunction ids, int[] cells, int from, int to) {
+    int kept = from;
     if (edges.length == 2) {
       long first = edges[0];
       long last = edges[1] - 1;
-      for (int i = 0; i < count; i++) {
+      for (int i = from; i < to; i++) {
         long id = ids.applyAsLong(cells[i]);
         cells[kept] = cells[i];
         kept += (int) (~(id - first | last - id) >>> 63);
       }
       return kept;
     }
-    for (int i = 0; i < count; i++) {
+    for (int i = from; i < to; i++) {
       cells[kept] = cells[i];
       kept += contains(ids.applyAsLong(cells[i])) ? 1 : 0;
     }
