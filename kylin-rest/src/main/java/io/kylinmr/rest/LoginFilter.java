@@ -14,6 +14,7 @@ import io.kylinmr.service.security.Caller;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Reads a request's credentials, for every path that is not public, whether or not it exists. */
 public record LoginFilter(Authenticator authenticator) {
@@ -21,6 +22,9 @@ public record LoginFilter(Authenticator authenticator) {
   private static final String COOKIE_PATH = "/kylin";
   private static final String CALLER = "caller";
   private static final String PROOF = "proof";
+
+  /** Jetty writes IPv6 addresses in brackets, perhaps with a zone. */
+  private static final Pattern AROUND_ADDRESS = Pattern.compile("[\\[\\]]|%.*");
 
   static Caller callerOf(Context request) {
     return requireNonNull(request.<Caller>attribute(CALLER));
@@ -81,8 +85,7 @@ public record LoginFilter(Authenticator authenticator) {
   /** Checks a password as a login does. A failure counts against the same limits. */
   Optional<Authenticator.Proof> byPassword(String name, String password, Context request)
       throws IOException {
-    // Jetty writes IPv6 addresses in brackets, perhaps with a zone.
-    String address = request.req().getRemoteAddr().replaceAll("[\\[\\]]|%.*", "");
+    String address = AROUND_ADDRESS.matcher(request.req().getRemoteAddr()).replaceAll("");
     return authenticator.byPassword(
         name, password, InetAddresses.forString(address), request.cookie(COOKIE));
   }

@@ -65,7 +65,7 @@ record QueryBody(
 
   private int maxRows() {
     String text = toggle(MAX_ROWS);
-    if (!text.matches("\\d{0,18}")) {
+    if (!text.isEmpty() && !text.matches("\\d{1,18}")) {
       throw new InvalidInputException(
           "The toggle %s must be a whole number, or 0 for all rows.".formatted(MAX_ROWS));
     }
@@ -73,6 +73,9 @@ record QueryBody(
   }
 
   private Map<String, String> dialect() {
+    if (toggle(DIALECT).isEmpty()) {
+      return Map.of();
+    }
     Properties properties = new Properties();
     try {
       properties.load(new StringReader(toggle(DIALECT)));

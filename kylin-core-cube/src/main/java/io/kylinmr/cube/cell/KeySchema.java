@@ -16,11 +16,13 @@ public final class KeySchema {
   public record Part(ColumnRef column, int flatIndex, ColumnCodec codec) {}
 
   private final List<Part> parts;
+  private final List<ColumnRef> columns;
   private final int[] firstField;
   private final KeyLayout layout;
 
   public KeySchema(List<Part> parts) {
     this.parts = parts;
+    columns = parts.stream().map(Part::column).toList();
     IntArrayList bits = new IntArrayList();
     firstField = new int[parts.size() + 1];
     for (int i = 0; i < parts.size(); i++) {
@@ -39,15 +41,21 @@ public final class KeySchema {
   }
 
   public List<ColumnRef> columns() {
-    return parts.stream().map(Part::column).toList();
+    return columns;
   }
 
   /** The fields of those of these columns that the key has. */
-  public int[] fieldsOf(List<ColumnRef> columns) {
-    return IntStream.range(0, parts.size())
-        .filter(i -> columns.contains(parts.get(i).column()))
-        .flatMap(i -> IntStream.range(firstField[i], firstField[i + 1]))
-        .toArray();
+  public int[] fieldsOf(List<ColumnRef> wanted) {
+    int[] fields = new int[layout.fieldCount()];
+    int count = 0;
+    for (int i = 0; i < columns.size(); i++) {
+      if (wanted.contains(columns.get(i))) {
+        for (int field = firstField[i]; field < firstField[i + 1]; field++) {
+          fields[count++] = field;
+        }
+      }
+    }
+    return Arrays.copyOf(fields, count);
   }
 
   public long[][] encode(RowBatch rows) {

@@ -90,7 +90,7 @@ public final class CalciteValues {
   public static @Nullable String toText(@Nullable Object value, RelDataType type) {
     if (value == null) {
       return null;
-    } else if (SqlTypeUtil.isInterval(type)) {
+    } else if (SqlTypeName.INTERVAL_TYPES.contains(type.getSqlTypeName())) {
       return IntervalFunctions.text(Long.parseLong(value.toString()), type.getSqlTypeName());
     }
     return switch (type.getSqlTypeName()) {

@@ -50,7 +50,9 @@ public final class SqlText {
   }
 
   private static <E extends Enum<E>> E choice(Map<String, String> given, String key, E standard) {
-    return Settings.of(given).get(Setting.choice(key, standard));
+    return given.containsKey(key)
+        ? Settings.of(given).get(Setting.choice(key, standard))
+        : standard;
   }
 
   public static SqlNode parse(String sql, SqlParser.Config dialect) {
