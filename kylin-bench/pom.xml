@@ -48,7 +48,7 @@
   <build>
     <finalName>kylin-bench</finalName>
     <plugins>
-      <!-- The peer's project is outside the build, but its code is held to the same rules. -->
+      <!-- The peers' projects are outside the build, but their code is held to the same rules. -->
       <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
@@ -57,6 +57,7 @@
             <includes>
               <include>src/**/*.java</include>
               <include>apache-kylin/src/**/*.java</include>
+              <include>pinot/src/**/*.java</include>
             </includes>
           </java>
         </configuration>
@@ -67,6 +68,7 @@
           <sourceDirectories>
             <sourceDirectory>${project.build.sourceDirectory}</sourceDirectory>
             <sourceDirectory>${project.basedir}/apache-kylin/src/main/java</sourceDirectory>
+            <sourceDirectory>${project.basedir}/pinot/src/main/java</sourceDirectory>
           </sourceDirectories>
         </configuration>
       </plugin>

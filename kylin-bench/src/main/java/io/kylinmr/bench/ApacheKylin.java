@@ -1,16 +1,10 @@
 package io.kylinmr.bench;
 
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.List;
-import java.util.stream.Stream;
 
-/**
- * The peer in {@code kylin-bench/apache-kylin}, which is fetched and compiled when first needed.
- */
+/** The peer in {@code kylin-bench/apache-kylin}. */
 record ApacheKylin(Path root) {
   /** Its two algorithms, the cheaper first. */
   static List<String> algorithmsFor(Workload workload) {
@@ -19,17 +13,6 @@ record ApacheKylin(Path root) {
 
   Contender contender(Workload workload, List<String> algorithms)
       throws IOException, InterruptedException {
-    Path project = root.resolve("kylin-bench/apache-kylin");
-    Path jar = project.resolve("target/apache-kylin-peer.jar");
-    // Written last, so that an interrupted Maven leaves nothing that looks finished.
-    Path compiled = project.resolve("target/compiled");
-    if (!Files.exists(compiled) || hasChangedSince(project, Files.getLastModifiedTime(compiled))) {
-      System.err.println("Compiling the Apache Kylin peer (the first time, Maven also fetches it)");
-      Contender.execute(
-          new ProcessBuilder("mvn", "-B", "-q", "package").directory(project.toFile()),
-          Files.createDirectories(project.resolve("target")).resolve("compile.log"));
-      Files.writeString(compiled, "");
-    }
     return new Contender(
         root,
         List.of(),
@@ -37,27 +20,8 @@ record ApacheKylin(Path root) {
             "-Xmx6g",
             "-XX:+UseParallelGC",
             "-cp",
-            jar + File.pathSeparator + Files.readString(project.resolve("target/classpath.txt")),
+            new PeerProject(root, "apache-kylin").classPath(),
             "io.kylinmr.bench.kylin.ApacheKylinRun"),
         List.of(String.join(",", algorithms), workload.name()));
-  }
-
-  private boolean hasChangedSince(Path project, FileTime time) throws IOException {
-    for (Path source :
-        List.of(
-            project.resolve("pom.xml"),
-            project.resolve("src"),
-            root.resolve("kylin-bench/src/main"))) {
-      try (Stream<Path> newer =
-          Files.find(
-              source,
-              Integer.MAX_VALUE,
-              (file, attributes) -> attributes.lastModifiedTime().compareTo(time) > 0)) {
-        if (newer.findAny().isPresent()) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 }

@@ -1,8 +1,9 @@
 package io.kylinmr.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.Closeable;
@@ -15,9 +16,11 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -114,13 +117,31 @@ final class BenchServer implements Closeable {
             sql + " failed: " + JSON.readTree(http.getErrorStream()).path("msg").asText());
       }
       try (InputStream body = http.getInputStream()) {
-        return JSON.readTree(body.readAllBytes())
-            .path("results")
-            .valueStream()
-            .map(row -> row.valueStream().map(JsonNode::asText).collect(joining(",")))
-            .toList();
+        return rowsOf(body.readAllBytes());
       }
     };
+  }
+
+  /** Without a tree of the whole answer, which can take longer to make than the query does. */
+  private static List<String> rowsOf(byte[] answer) throws IOException {
+    List<String> rows = new ArrayList<>();
+    try (JsonParser json = JSON.createParser(answer)) {
+      json.nextToken();
+      while (json.nextValue() != JsonToken.END_OBJECT) {
+        if (!json.currentName().equals("results")) {
+          json.skipChildren();
+          continue;
+        }
+        while (json.nextToken() == JsonToken.START_ARRAY) {
+          StringJoiner row = new StringJoiner(",");
+          while (json.nextToken() != JsonToken.END_ARRAY) {
+            row.add(json.getText());
+          }
+          rows.add(row.toString());
+        }
+      }
+    }
+    return rows;
   }
 
   @Override

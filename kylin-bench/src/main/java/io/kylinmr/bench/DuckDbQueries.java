@@ -6,6 +6,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -17,7 +18,7 @@ public final class DuckDbQueries {
 
   private DuckDbQueries() {}
 
-  /** Takes the tables' folder and the file to report to. */
+  /** Takes the tables' folder, the file to report to and how long to warm up. */
   public static void main(String[] args) throws Exception {
     List<QueryLoad.Client> clients = new ArrayList<>();
     for (int i = 0; i < QueryLoad.CLIENTS; i++) {
@@ -25,7 +26,7 @@ public final class DuckDbQueries {
       clients.add(sql -> rows(connection, sql));
     }
     load(clients.get(0), Path.of(args[0]));
-    QueryLoad.measure(clients).write(Path.of(args[1]));
+    QueryLoad.measure(clients, Duration.parse(args[2])).write(Path.of(args[1]));
   }
 
   static void load(QueryLoad.Client client, Path folder) throws Exception {

@@ -1,74 +1,161 @@
 package io.kylinmr.bench;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** The command {@code bin/bench.sh queries}. */
 @Command(
     name = "queries",
     description =
-        "Times queries through HTTP beside DuckDB, and checks that their answers agree. Its cubes are kept for the next run.")
+        "Times the star's queries beside DuckDB and Apache Pinot, and checks that their answers agree. What it builds is kept for the next run.")
 final class QueryBenchmark implements Callable<Integer> {
   private static final int ONE_DAY_QUERIES = 3000;
 
   private final Path root = Benchmark.checkout();
-  private final Path folder = root.resolve("target/bench/queries");
-  private final Path tables = folder.resolve("tables");
+
+  @Option(
+      names = "--contender",
+      split = ",",
+      description =
+          "${COMPLETION-CANDIDATES}; all by default. DuckDB always runs, since its answers check the others'.")
+  private List<QuerySide> sides = List.of(QuerySide.values());
+
+  @Option(names = "--scale", description = "Shrinks the data, for a trial; 1 by default.")
+  private double scale = 1;
+
+  @Option(
+      names = "--warm-up",
+      paramLabel = "SECONDS",
+      description = "30 by default. The load of 8 clients lasts half as long.")
+  private int warmUp = 30;
+
+  @Option(
+      names = "--skip-one-day",
+      description = "Leaves out the cubes of daily segments, which take long to build.")
+  private boolean skipOneDay;
 
   @Override
   public Integer call() throws Exception {
+    checkArgument(scale > 0 && warmUp > 0, "--scale and --warm-up must be above 0.");
     System.setProperty("http.maxConnections", Integer.toString(QueryLoad.CLIENTS));
-    if (!Files.exists(tables)) {
-      System.err.println("Generating " + tables);
-      StarFiles.write(1, folder.resolve("unfinished"));
-      Files.move(folder.resolve("unfinished"), tables);
+    if (!Files.exists(tables())) {
+      System.err.println("Generating " + tables());
+      StarFiles.write(scale, folder().resolve("unfinished"));
+      Files.move(folder().resolve("unfinished"), tables());
     }
-    try (BenchServer server = new BenchServer(root, folder)) {
-      build(server);
+    if (sides.contains(QuerySide.HTTP) || sides.contains(QuerySide.IN_PROCESS)) {
+      try (BenchServer server = new BenchServer(root, folder())) {
+        build(server);
+      }
     }
-    QueryLoad ours;
-    String oneDay;
-    // A fresh server, so that first times are those after a restart.
-    try (BenchServer server = new BenchServer(root, folder)) {
-      System.err.println("Querying Kylin MR");
-      ours = QueryLoad.measure(Collections.nCopies(QueryLoad.CLIENTS, server.client("star")));
-      oneDay = timeOneDay(server);
+    Map<QuerySide, QueryLoad> loads = new EnumMap<>(QuerySide.class);
+    List<String> notes = new ArrayList<>();
+    for (QuerySide side : EnumSet.of(QuerySide.DUCKDB, sides.toArray(QuerySide[]::new))) {
+      System.err.println("Querying " + side.title());
+      loads.put(
+          side,
+          switch (side) {
+            case HTTP -> overHttp(notes);
+            case IN_PROCESS -> apart(side, serverOptions(), folder().resolve("data"));
+            case PINOT -> apart(side, pinot(), folder().resolve("pinot"));
+            case DUCKDB ->
+                apart(
+                    side,
+                    List.of("-cp", Contender.duckDbClassPath(root), DuckDbQueries.class.getName()),
+                    tables());
+          });
     }
-    System.err.println("Querying DuckDB");
-    Path report = folder.resolve("duckdb.txt");
-    Contender.java(
-        List.of(
-            "-cp",
-            Contender.duckDbClassPath(root),
-            DuckDbQueries.class.getName(),
-            tables.toString(),
-            report.toString()),
-        folder.resolve("duckdb.log"));
-    QueryLoad duckDb = QueryLoad.read(report);
-    int wrong = Arrays.mismatch(ours.answers().toArray(), duckDb.answers().toArray());
-    if (wrong >= 0) {
-      throw new IllegalStateException(
-          "The answers differ: "
-              + StarQueries.round(wrong / StarQueries.NAMES.size())
-                  .get(wrong % StarQueries.NAMES.size()));
-    }
-    print(ours, duckDb);
-    System.out.println(oneDay);
+    QueryReport report = new QueryReport(loads);
+    report.checkAnswers();
+    report.lines().forEach(System.out::println);
+    notes.forEach(System.out::println);
+    System.out.println(
+        scale == 1 && warmUp >= 30 ? "Targets" : "Targets, which are not meant for a trial");
+    report.targets().forEach(target -> System.out.println(Report.line(target)));
     return 0;
+  }
+
+  private Path folder() {
+    return root.resolve("target/bench/queries" + (scale == 1 ? "" : "-" + scale));
+  }
+
+  private Path tables() {
+    return folder().resolve("tables");
+  }
+
+  /** On a fresh server, so that first times are those after a restart. */
+  private QueryLoad overHttp(List<String> notes) throws Exception {
+    try (BenchServer server = new BenchServer(root, folder())) {
+      QueryLoad load =
+          QueryLoad.measure(
+              Collections.nCopies(QueryLoad.CLIENTS, server.client("star")),
+              Duration.ofSeconds(warmUp));
+      if (!skipOneDay) {
+        notes.add(timeOneDay(server));
+      }
+      return load;
+    }
+  }
+
+  /** In a process of its own, which holds the clients too. */
+  private QueryLoad apart(QuerySide side, List<String> program, Path data)
+      throws IOException, InterruptedException {
+    String name = side.name().toLowerCase(Locale.ROOT);
+    Path report = folder().resolve(name + ".txt");
+    List<String> arguments = new ArrayList<>(program);
+    arguments.addAll(
+        List.of(data.toString(), report.toString(), Duration.ofSeconds(warmUp).toString()));
+    Contender.java(arguments, folder().resolve(name + ".log"));
+    return QueryLoad.read(report);
+  }
+
+  private List<String> serverOptions() {
+    return Contender.installation(root, EngineQueries.class)
+        .withOptions("-Dkylin.logs=" + folder())
+        .javaArguments();
+  }
+
+  /** Builds the segment first, so that the timed process starts as cold as the others. */
+  private List<String> pinot() throws IOException, InterruptedException {
+    String classPath = new PeerProject(root, "pinot").classPath();
+    String opens = "--add-opens=java.base/%s=ALL-UNNAMED";
+    Function<String, List<String>> program =
+        main ->
+            List.of(
+                "-Xmx6g",
+                "-XX:+UseParallelGC",
+                opens.formatted("java.nio"),
+                opens.formatted("sun.nio.ch"),
+                "-cp",
+                classPath,
+                "io.kylinmr.bench.pinot." + main);
+    Path segment = folder().resolve("pinot");
+    if (!Files.exists(segment)) {
+      System.err.println("Building Pinot's segment, which takes some minutes");
+      List<String> arguments = new ArrayList<>(program.apply("StarSegment"));
+      arguments.addAll(List.of(tables().toString(), segment.toString()));
+      Contender.java(arguments, folder().resolve("pinot-build.log"));
+    }
+    return program.apply("PinotQueries");
   }
 
   private void build(BenchServer server) throws IOException {
@@ -78,10 +165,13 @@ final class QueryBenchmark implements Callable<Integer> {
         "hive",
         "-e",
         Stream.of(StarTable.values())
-            .map(table -> table.createInHive(tables))
+            .map(table -> table.createInHive(tables()))
             .collect(joining(";")));
     server.define("star", StarCubes.STAR);
     server.command("build", "star", "--end", StarTable.END_DAY.toString());
+    if (skipOneDay) {
+      return;
+    }
     for (Map.Entry<String, Integer> cube :
         Map.of("one_day", 1, "many_days", StarTable.EARLY_DAYS).entrySet()) {
       server.define(cube.getKey(), StarCubes.daily(cube.getKey()));
@@ -118,44 +208,5 @@ final class QueryBenchmark implements Callable<Integer> {
         QueryLoad.median(many),
         StarTable.EARLY_DAYS,
         QueryLoad.median(many) / QueryLoad.median(one));
-  }
-
-  private static void print(QueryLoad ours, QueryLoad duckDb) {
-    System.out.printf(
-        Locale.ROOT,
-        "%-26s %10s %10s %8s %16s%n",
-        "Median ms",
-        "Kylin MR",
-        "DuckDB",
-        "ratio",
-        "first: ours, its");
-    for (int i = 0; i < StarQueries.NAMES.size(); i++) {
-      double mine = ours.medians().get(i);
-      double theirs = duckDb.medians().get(i);
-      System.out.printf(
-          Locale.ROOT,
-          "%-26s %10.2f %10.2f %8.1f %9.0f %6.0f%n",
-          "Q" + StarQueries.NAMES.get(i),
-          mine,
-          theirs,
-          theirs / mine,
-          ours.first().get(i),
-          duckDb.first().get(i));
-    }
-    String summary = "%-26s %10.2f %10.2f %8.1f%n";
-    System.out.printf(
-        Locale.ROOT,
-        summary,
-        "Geometric mean",
-        ours.geometricMean(),
-        duckDb.geometricMean(),
-        duckDb.geometricMean() / ours.geometricMean());
-    System.out.printf(
-        Locale.ROOT,
-        summary,
-        "Per second, " + QueryLoad.CLIENTS + " clients",
-        ours.perSecond(),
-        duckDb.perSecond(),
-        ours.perSecond() / duckDb.perSecond());
   }
 }

@@ -23,26 +23,26 @@ import java.util.stream.Stream;
  * @param medians likewise over the measured rounds
  * @param answers a hash of each measured query's rows
  */
-record QueryLoad(List<Double> first, List<Double> medians, double perSecond, List<Double> answers) {
-  static final int CLIENTS = 8;
+public record QueryLoad(
+    List<Double> first, List<Double> medians, double perSecond, List<Double> answers) {
+  public static final int CLIENTS = 8;
 
   private static final int ROUNDS = 21;
-  private static final Duration WARM_UP = Duration.ofSeconds(30);
-  private static final Duration UNDER_LOAD = Duration.ofSeconds(15);
 
   /** One connection. A row is its values with commas between them. */
-  interface Client {
+  public interface Client {
     List<String> rows(String sql) throws Exception;
   }
 
-  static QueryLoad measure(List<Client> clients) throws Exception {
+  /** The load of all the clients lasts half as long as the warm-up. */
+  public static QueryLoad measure(List<Client> clients, Duration warmUp) throws Exception {
     // No seed comes twice, so each phase meets constants afresh.
     AtomicLong seeds = new AtomicLong(ROUNDS);
     List<Double> first = new ArrayList<>();
     for (String sql : StarQueries.round(seeds.getAndIncrement())) {
       first.add(time(clients.get(0), sql, new ArrayList<>()));
     }
-    perSecond(clients.subList(0, 1), WARM_UP, seeds);
+    perSecond(clients.subList(0, 1), warmUp, seeds);
     List<List<Double>> times =
         StarQueries.NAMES.stream().<List<Double>>map(name -> new ArrayList<>()).toList();
     List<Double> answers = new ArrayList<>();
@@ -55,7 +55,7 @@ record QueryLoad(List<Double> first, List<Double> medians, double perSecond, Lis
     return new QueryLoad(
         first,
         times.stream().map(QueryLoad::median).toList(),
-        perSecond(clients, UNDER_LOAD, seeds),
+        perSecond(clients, warmUp.dividedBy(2), seeds),
         answers);
   }
 
@@ -109,7 +109,7 @@ record QueryLoad(List<Double> first, List<Double> medians, double perSecond, Lis
     return Math.exp(medians.stream().mapToDouble(Math::log).average().orElseThrow());
   }
 
-  void write(Path file) throws IOException {
+  public void write(Path file) throws IOException {
     Files.write(
         file,
         Stream.of(first, medians, List.of(perSecond), answers)

@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 
 /** The query benchmark's tables, with types that Hive and DuckDB spell alike. */
-enum StarTable {
+public enum StarTable {
   LINEORDER(StarTable.FACT_COLUMNS),
   /** The line orders of the first hundred days. */
   EARLY(StarTable.FACT_COLUMNS),
@@ -26,11 +26,11 @@ enum StarTable {
     this.columns = columns;
   }
 
-  String columns() {
+  public String columns() {
     return columns;
   }
 
-  Path file(Path folder) {
+  public Path file(Path folder) {
     return TextTable.file(name(), folder);
   }
 

@@ -1,0 +1,19 @@
+package io.kylinmr.bench;
+
+/** Who answers the star's queries. All but the first are in their clients' own process. */
+enum QuerySide {
+  HTTP("Kylin MR, HTTP"),
+  IN_PROCESS("Kylin MR"),
+  PINOT("Pinot"),
+  DUCKDB("DuckDB");
+
+  private final String title;
+
+  QuerySide(String title) {
+    this.title = title;
+  }
+
+  String title() {
+    return title;
+  }
+}
