@@ -39,6 +39,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -148,6 +149,43 @@ class JoinTest {
         view.name(),
         DATA.get(facts.name()).stream().filter(r -> r.get(2) instanceof Long b && b < 24).toList());
     check(SOURCE, model(view, "", join(INNER, LOOKUP, "T", towns, ref("F", view, "A"))), r -> true);
+  }
+
+  /** Casts are made as lenient as those of Hive 2 and 3, which count on from a month's end. */
+  @Test
+  void aTextKeyThatIsNoRealDayMatchesNoDate() throws Exception {
+    Table texts =
+        textTable(
+            "joins.texts",
+            "day string",
+            Stream.of("2024-02-30", "2023-15-01", " 2024-3-1", "2024-03-01 10:00:00", "2020-10-10")
+                .map(Fixtures::row)
+                .toList());
+    Table days = textTable("joins.days", "id date", List.of(row("2024-03-01"), row("2020-10-10")));
+    String cast = "CAST(TRIM(`f`.`day`) AS DATE)";
+    String lenientCast =
+        "DATE_ADD(ADD_MONTHS(CONCAT(%1$s[0], '-01-01'), INT(%1$s[1]) - 1), INT(%1$s[2]) - 1)"
+            .formatted("SPLIT(TRIM(`f`.`day`), '[- ]')");
+    List<String> changed = new ArrayList<>();
+    Hive lenient =
+        Reflection.newProxy(
+            Hive.class,
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("run") && ((String) arguments[0]).contains(cast)) {
+                arguments[0] = ((String) arguments[0]).replace(cast, lenientCast);
+                changed.add((String) arguments[0]);
+              }
+              return method.getName().equals("forStep") ? proxy : method.invoke(HIVE, arguments);
+            });
+    ColumnRef key = ref("F", texts, "DAY");
+    FlatTable table = flat(model(texts, "", join(INNER, LOOKUP, "D", days, key)), List.of(key));
+
+    new HiveSource(lenient, "ours", Fixtures::plainSql)
+        .createFlatTable(table, new Fixtures.Report());
+
+    assertThat(changed).isNotEmpty();
+    assertThat(rows(table))
+        .containsExactlyInAnyOrder(row(" 2024-3-1"), row("2024-03-01 10:00:00"), row("2020-10-10"));
   }
 
   /** A LIMIT in one Hive job sets a static flag that ends the input of every other. */

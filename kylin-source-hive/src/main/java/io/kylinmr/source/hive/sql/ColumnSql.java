@@ -53,10 +53,24 @@ public final class ColumnSql {
         Family.of(real) == Family.of(key.type()) && real.kind() != DataType.Kind.CHAR
             ? name(key)
             : "CAST(%s AS %s)".formatted(name(key), HiveTypes.toHive(key.type()));
-    return key.type().isText() && !other.type().isText()
-        ? "CAST(TRIM(%s) AS %s)"
-            .formatted(value, other.type().isInteger() ? "DECIMAL(38,18)" : "DATE")
-        : value;
+    if (!key.type().isText() || other.type().isText()) {
+      return value;
+    }
+    return other.type().isInteger()
+        ? "CAST(TRIM(%s) AS DECIMAL(38,18))".formatted(value)
+        : realDay(value);
+  }
+
+  /** Hive 2 and 3 take 2024-02-30 for 1 March, so a day must print back as it was written. */
+  private static String realDay(String text) {
+    String day = "CAST(TRIM(%s) AS DATE)".formatted(text);
+    String withoutZeros =
+        "REGEXP_REPLACE(REGEXP_EXTRACT(%s, '[0-9]+-[0-9]+-[0-9]+', 0), '(?<![0-9])0+', '')";
+    return "IF(%s = %s, %s, CAST(NULL AS DATE))"
+        .formatted(
+            withoutZeros.formatted("CAST(" + day + " AS STRING)"),
+            withoutZeros.formatted(text),
+            day);
   }
 
   /** A column as this flat table stores it. */
