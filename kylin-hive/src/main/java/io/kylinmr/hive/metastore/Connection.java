@@ -88,6 +88,11 @@ final class Connection implements AutoCloseable {
         && refusal.getType() == TApplicationException.UNKNOWN_METHOD;
   }
 
+  /** Fails every call until {@link #reopen}, since a late reply would pass for the next call's. */
+  void abandon() {
+    opener.getTTransport().close();
+  }
+
   void reopen() throws MetaException {
     opener.reconnect();
   }

@@ -72,8 +72,13 @@ public final class MetastoreAdapter extends RetryingHMSHandler {
     } catch (TTransportException lost) {
       // As Hive does for a remote metastore, since a connection lies idle while a job runs.
       connection.reopen();
-      generation = connection.generation();
-      return forward(method, given);
+      try {
+        generation = connection.generation();
+        return forward(method, given);
+      } catch (TTransportException again) {
+        connection.abandon();
+        throw again;
+      }
     }
   }
 

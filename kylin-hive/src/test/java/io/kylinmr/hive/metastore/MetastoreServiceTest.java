@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
@@ -26,6 +27,10 @@ import org.junit.jupiter.api.Test;
 
 /** Against servers that have only some calls. OldMetastoresIT has the real ones. */
 class MetastoreServiceTest {
+  private interface Answer {
+    Object to(Object[] arguments) throws Exception;
+  }
+
   private final AtomicBoolean hangUp = new AtomicBoolean();
   private TThreadPoolServer server;
 
@@ -42,6 +47,8 @@ class MetastoreServiceTest {
                   new TApplicationException(TApplicationException.UNKNOWN_METHOD));
           if (answer instanceof Exception failure) {
             throw failure;
+          } else if (answer instanceof Answer computed) {
+            return computed.to(arguments);
           }
           return answer;
         };
@@ -111,6 +118,33 @@ class MetastoreServiceTest {
       hangUp.set(true);
       assertThat(client.getAllDatabases()).containsExactly("shop");
       assertThat(hangUp).isFalse();
+    }
+  }
+
+  @Test
+  void aReplyThatComesTooLateIsNotTakenForTheNextOne() throws Exception {
+    CountDownLatch givenUp = new CountDownLatch(1);
+    Answer tables =
+        arguments -> {
+          if (arguments[0].equals("slow")) {
+            givenUp.await();
+          }
+          return List.of("of_" + arguments[0]);
+        };
+    HiveConf conf =
+        serve(
+            Map.of(
+                "getVersion",
+                "3.0",
+                "get_table_req",
+                new NoSuchObjectException(),
+                "get_all_tables",
+                tables));
+    conf.set("hive.metastore.client.socket.timeout", "3s");
+    try (HiveMetaStoreClient client = new HiveMetaStoreClient(new MetastoreService().adapt(conf))) {
+      assertThatThrownBy(() -> client.getAllTables("slow")).hasMessageContaining("timed out");
+      givenUp.countDown();
+      assertThat(client.getAllTables("quick")).containsExactly("of_quick");
     }
   }
 }
