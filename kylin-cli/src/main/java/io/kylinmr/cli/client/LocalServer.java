@@ -35,6 +35,7 @@ public final class LocalServer {
   private static final long POLL_MILLIS = 20;
   private static final Duration PATIENCE = Duration.ofMinutes(3);
   private static final int POLLS_FOR_EXIT = 100;
+  private static final long NEARLY_FULL_BYTES = 1 << 20;
 
   private final Path installation;
   private final Path data;
@@ -130,6 +131,10 @@ public final class LocalServer {
       }
       boolean mistake = process.waitFor() == CommandException.MISTAKE;
       String said = new String(Files.readAllBytes(console), UTF_8).strip();
+      // On a full disk it cannot even say why.
+      if (said.isEmpty() && Files.getFileStore(run).getUsableSpace() < NEARLY_FULL_BYTES) {
+        said = "The disk of %s is full. Free some space, and try again.".formatted(data);
+      }
       throw mistake
           ? CommandException.mistake(said)
           : CommandException.failure("The server did not start. " + said);

@@ -51,15 +51,18 @@ record Errors(Terminal terminal, Path serverLog) {
               + serverLog);
       return CommandException.FAILURE;
     }
+    if (cause instanceof IOException
+        && String.valueOf(cause.getMessage()).matches("(?s).*(No space left|quota exceeded).*")) {
+      terminal.note(
+          "The disk is full, so a file could not be written. Free some space, and run the command again.");
+      return CommandException.FAILURE;
+    }
     if (cause instanceof FileSystemException file) {
       terminal.note("Cannot use %s: %s.".formatted(file.getFile(), reasonOf(file)));
       return CommandException.MISTAKE;
     }
     if (cause instanceof IOException) {
-      terminal.note(
-          String.valueOf(cause.getMessage()).contains("No space left on device")
-              ? "The disk is full, so a file could not be written. Free some space, and run the command again."
-              : cause.toString());
+      terminal.note(cause.toString());
       return CommandException.FAILURE;
     }
     throw failure;

@@ -23,7 +23,7 @@ public final class FullDisk {
     }
     return LOCAL.matcher(cause).find()
         ? Optional.of(
-            "The disk is full: the data folder's or, on a cluster, a node's. Nothing that was stored is lost. Free some space, then try again or resume the job.")
+            "The disk is full: the data folder's, a new backup's or, on a cluster, a node's. Nothing that was stored is lost. Free some space, then try again or resume the job.")
         : Optional.empty();
   }
 

@@ -55,7 +55,7 @@ public final class HiveErrors {
   }
 
   /** Throws if a service that is down, or a full disk, has caused the failure. */
-  static void throwIfOutage(Exception failure) throws IOException {
+  public static void throwIfOutage(Throwable failure) throws IOException {
     Optional<String> full = FullDisk.explain(failure);
     if (full.isPresent()) {
       throw new IOException(full.get(), failure);

@@ -5,6 +5,7 @@ import io.kylinmr.hive.driver.DriverConf;
 import io.kylinmr.hive.driver.HiveErrors;
 import io.kylinmr.hive.driver.JobRuntime;
 import io.kylinmr.metadata.error.InvalidInputException;
+import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
@@ -44,7 +45,7 @@ final class LocalJobs implements JobRuntime {
 
   @Override
   public void run(IDriver driver, Cancellation cancellation)
-      throws CommandProcessorException, InterruptedException {
+      throws CommandProcessorException, IOException, InterruptedException {
     cancellation.acquire(running);
     try (TaskFailures failures = TaskFailures.listen()) {
       cancellation.stopWith(driver::close);
@@ -53,6 +54,7 @@ final class LocalJobs implements JobRuntime {
         driver.run();
       } catch (CommandProcessorException e) {
         Throwable failure = failures.first().orElseThrow(() -> e);
+        HiveErrors.throwIfOutage(failure);
         throw new InvalidInputException(
             "Hive's job failed: " + HiveErrors.rootMessage(failure), failure);
       }

@@ -21,6 +21,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.FutureTask;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFAbs;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -57,6 +59,24 @@ class EmbeddedHiveTest {
         .containsExactly(Arrays.asList("5", ";--'", "NULL", null, "1.5"));
     assertThat(HIVE.runScript("SELECT current_database()", 1).get(0).rows())
         .containsExactly(List.of("default"));
+  }
+
+  /** Fails as a task's write does. Hive loads it by name. */
+  public static final class FullDiskWrite extends GenericUDFAbs {
+    @Override
+    public Object evaluate(DeferredObject[] arguments) throws HiveException {
+      throw new HiveException(new IOException("No space left on device"));
+    }
+  }
+
+  @Test
+  void aFullDiskInATaskIsNotTheStatementsFault() {
+    String script =
+        "CREATE TEMPORARY FUNCTION written AS '%s'; SELECT MAX(written(n)) FROM emb.numbers"
+            .formatted(FullDiskWrite.class.getName());
+    assertThatThrownBy(() -> HIVE.runScript(script, 1))
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("The disk is full");
   }
 
   @Test

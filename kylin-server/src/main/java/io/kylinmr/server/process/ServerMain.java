@@ -3,6 +3,7 @@ package io.kylinmr.server.process;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.hadoop.site.SiteJars;
+import io.kylinmr.metadata.error.FullDisk;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
@@ -40,10 +41,11 @@ public final class ServerMain {
       System.err.println(e.getMessage());
       exitCode = MISTAKE;
     } catch (IOException e) {
-      System.err.println(e instanceof FileSystemException ? e.toString() : e.getMessage());
+      String cause = e instanceof FileSystemException ? e.toString() : e.getMessage();
+      System.err.println(FullDisk.explain(e).orElse(cause));
       exitCode = FAILURE;
     } catch (Throwable e) {
-      System.err.println(Throwables.getStackTraceAsString(e));
+      System.err.println(FullDisk.explain(e).orElse(Throwables.getStackTraceAsString(e)));
       exitCode = FAILURE;
     }
     closed.countDown();
