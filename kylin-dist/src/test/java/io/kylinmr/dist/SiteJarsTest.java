@@ -33,7 +33,7 @@ class SiteJarsTest {
     shell.run(
         HIVE + "io.compression.codecs=example.AbsentCodec," + ExampleSite.CODECS,
         HIVE + "hive.exec.post.hooks=" + ExampleSite.HOOK,
-        HIVE + "hive.metastore.filter.hook=example.Tidy",
+        HIVE + "hive.exec.pre.hooks=example.Tidy",
         "-Dkylin.engine.mr.config-override.io.compression.codecs=" + ExampleSite.CODECS,
         "start");
     try {

@@ -71,7 +71,9 @@ public final class ClusterHive extends DriverHive {
         Suppliers.memoize(
             () -> {
               HiveConf conf = configure(hadoop, site, overrides, zone, scratch);
-              if (!HiveServer.isWanted(settings)) {
+              if (HiveServer.isWanted(settings)) {
+                SiteHooks.leaveGuardsToHiveServer(conf);
+              } else {
                 SiteHooks.checkGuards(conf);
               }
               return conf;

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hive.metastore.DefaultMetaStoreFilterHookImpl;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -32,17 +31,20 @@ public final class SiteHooks {
           "hive.semantic.analyzer.hook",
           "hive.exec.driver.run.hooks",
           "hive.query.lifetime.hooks",
-          "hive.exec.query.redactor.hooks",
+          "hive.exec.query.redactor.hooks");
+
+  /** These mask values or hide tables, even where authorization is switched off. */
+  private static final List<String> GUARDS =
+      List.of(
+          "hive.security.authorization.manager",
+          "hive.security.authenticator.manager",
           "hive.metastore.filter.hook",
           "metastore.filter.hook");
 
-  /** Hive asks these for masks even where authorization is switched off. */
-  private static final List<String> GUARDS =
-      List.of("hive.security.authorization.manager", "hive.security.authenticator.manager");
-
   private static final Pattern GUARD_NAME =
       Pattern.compile(
-          "(?i:sentry|ranger|auth|secur|access|privileg|permission|polic|mask|guard|enforce|restrict)"
+          "(?i:sentry|ranger|auth|secur|access|privileg|permission|polic|mask|guard|enforce|restrict"
+              + "|deny|block|forbid|allow|protect|firewall|ldap|filter)"
               + "|Acl|ACL|\\bacl\\b");
 
   private SiteHooks() {}
@@ -58,11 +60,7 @@ public final class SiteHooks {
           hooks.stream().filter(hook -> !guards(key, hook) && SiteJars.lacks(hook)).toList();
       if (hooks.removeAll(missing)) {
         dropped.addAll(missing);
-        conf.set(
-            key,
-            key.endsWith("filter.hook")
-                ? DefaultMetaStoreFilterHookImpl.class.getName()
-                : String.join(",", hooks));
+        conf.set(key, String.join(",", hooks));
       }
     }
     conf.set(DROPPED, String.join(",", dropped));
@@ -92,6 +90,15 @@ public final class SiteHooks {
               "Hive's %s names %s, which is missing and may guard access, so nothing runs without it. %s; or set kylin.source.hive.jdbc-url, so that HiveServer2 applies it; or, if it is not meant for this server, set kylin.source.hive.config-override.%1$s."
                   .formatted(key, hook, SiteJars.howToAdd()));
         }
+      }
+    }
+  }
+
+  /** For a Hive that runs no statement, whose client of the metastore would still load these. */
+  public static void leaveGuardsToHiveServer(Configuration conf) {
+    for (String key : GUARDS) {
+      if (conf.getTrimmedStringCollection(key).stream().anyMatch(SiteJars::lacks)) {
+        conf.unset(key);
       }
     }
   }

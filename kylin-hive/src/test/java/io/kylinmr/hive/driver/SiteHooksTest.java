@@ -4,7 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.metastore.DefaultMetaStoreFilterHookImpl;
+import org.apache.hadoop.hive.metastore.MetaStoreFilterHook;
+import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
 import org.apache.hadoop.hive.ql.hooks.PostExecutePrinter;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -34,6 +39,8 @@ class SiteHooksTest {
     "hive.security.authorization.manager, example.Anything",
     "hive.semantic.analyzer.hook, org.apache.sentry.binding.hive.HiveAuthzBindingHook",
     "hive.metastore.filter.hook, org.apache.sentry.binding.metastore.SentryMetaStoreFilterHook",
+    "hive.metastore.filter.hook, example.OnlyOurTeam",
+    "hive.semantic.analyzer.hook, example.BlockPayroll",
     "hive.exec.pre.hooks, example.ColumnMasking"
   })
   void aMissingGuardStaysAndIsRefused(String key, String hook) {
@@ -44,5 +51,20 @@ class SiteHooksTest {
     assertThat(conf.get(key)).isEqualTo(hook);
     assertThatThrownBy(() -> SiteHooks.checkGuards(conf))
         .hasMessageContainingAll(key, hook, "site-jars", "config-override." + key);
+  }
+
+  @Test
+  void besideAHiveServer2TheMetastoresClientNeedsNoGuardOfIts() {
+    HiveConf site = new HiveConf();
+    site.set("hive.metastore.filter.hook", "example.SentryFilter");
+    SiteHooks.dropMissing(site);
+    SiteHooks.leaveGuardsToHiveServer(site);
+    assertThat(
+            MetastoreConf.getClass(
+                new HiveConf(site),
+                MetastoreConf.ConfVars.FILTER_HOOK,
+                DefaultMetaStoreFilterHookImpl.class,
+                MetaStoreFilterHook.class))
+        .isEqualTo(DefaultMetaStoreFilterHookImpl.class);
   }
 }
