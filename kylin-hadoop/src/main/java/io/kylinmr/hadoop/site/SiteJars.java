@@ -155,10 +155,15 @@ public final class SiteJars {
     }
   }
 
-  /** Throws a refusal in place of a failure that a missing class or file system has caused. */
+  /**
+   * Throws a refusal in place of a failure that a missing class or file system has caused. A class
+   * that this process has is missing elsewhere, as in the metastore, where no site jar goes.
+   */
   public static void throwIfLacking(Throwable failure) {
-    Optional<String> message = explain(Throwables.getCausalChain(failure).toString());
-    if (message.isPresent()) {
+    String causes = Throwables.getCausalChain(failure).toString();
+    Matcher type = NO_CLASS.matcher(causes);
+    Optional<String> message = explain(causes);
+    if (message.isPresent() && (!type.find() || lacks(type.group(1).replace('/', '.')))) {
       throw new InvalidInputException(message.get(), failure);
     }
   }

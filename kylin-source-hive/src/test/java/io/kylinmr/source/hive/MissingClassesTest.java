@@ -12,8 +12,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.kylinmr.job.Failure;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.source.FlatTable;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
@@ -56,6 +58,11 @@ class MissingClassesTest {
     Files.writeString(folder(table.name()).resolve("more.lzo"), "2\n");
 
     assertNoPathReads(table, "more.lzo needs the codec LzopCodec");
+    // On YARN the message is taken from the cause of the job's failure.
+    assertThat(catchThrowable(() -> HIVE.run("SELECT SUM(id) FROM lacking.packed")))
+        .rootCause()
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining("more.lzo needs the codec");
   }
 
   @ParameterizedTest
@@ -83,5 +90,18 @@ class MissingClassesTest {
         });
 
     assertNoPathReads(table, missing);
+  }
+
+  @Test
+  void aClassThatOnlyTheMetastoreLacksNeedsNoSiteJar() {
+    IOException remote = new IOException("ClassNotFoundException: Class java.util.List not found");
+    Throwable thrown =
+        catchThrowable(
+            () ->
+                HIVE.askMetastore(
+                    metastore -> {
+                      throw remote;
+                    }));
+    assertThat(thrown).isSameAs(remote);
   }
 }
