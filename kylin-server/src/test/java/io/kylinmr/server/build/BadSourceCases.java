@@ -95,7 +95,11 @@ abstract class BadSourceCases {
   }
 
   @ParameterizedTest(name = "{1} keys joined to the text {3} and {4}")
-  @CsvSource({"marker,string,NA,NA,NA", "zeros,bigint,7,7,007"})
+  @CsvSource({
+    "marker,string,NA,NA,NA",
+    "zeros,bigint,7,7,007",
+    "spelled_days,date,2024-01-05,2024-01-05,2024-1-5"
+  })
   void keysThatOnlyTheJoinSeesAsEqualAreDuplicatesToo(
       String name, String type, String fact, String key, String twin) throws Exception {
     create(name, "d " + type + ", v int", fact + ",10");
