@@ -20,10 +20,7 @@ record HeavyQueries(double scale) {
       "sold date, product int, channel string, customer string, amount decimal(12,2)";
   static final LocalDate FIRST_DAY = LocalDate.of(2024, 1, 1);
 
-  /**
-   * The first six are the heavy ones. The seventh has a tenth of the groups of the fourth. The last
-   * is the first with another constant in each run, so that few of its blocks are cached.
-   */
+  /** The first six are the heavy ones. The seventh has a tenth of the groups of the fourth. */
   static final List<String> NAMES =
       List.of(
           "Equality on the last row-key column",
@@ -32,8 +29,7 @@ record HeavyQueries(double scale) {
           "Top 10 of 4.5 million",
           "A join of two aggregates of 900,000",
           "RANK over 1 million groups",
-          "Top 10 of 450,000",
-          "The equality, on unseen values");
+          "Top 10 of 450,000");
 
   static final int HEAVY = 6;
   static final int TENFOLD = 3;
@@ -76,12 +72,12 @@ record HeavyQueries(double scale) {
     }
   }
 
-  /** The query with this place in {@link #NAMES}. Only the last depends on the seed. */
+  /** The query with this place in {@link #NAMES}. The seed chooses the first one's customer. */
   String sql(int query, long seed) {
     String byChannel =
         "(select customer, sum(amount) total from orders where channel = '%s' group by customer)";
     return switch (query) {
-      case 0 -> ofOneCustomer(-1);
+      case 0 -> ofOneCustomer(seed);
       case 1 -> top("product", "");
       case 2 -> top("customer", "");
       case 3 -> top("customer, channel", "");
@@ -90,9 +86,8 @@ record HeavyQueries(double scale) {
               .formatted(byChannel.formatted("web"), byChannel.formatted("shop"));
       case 5 ->
           "select * from (select customer, rank() over (order by sum(amount) desc) as place from orders group by customer) t where place <= 10";
-      case 6 ->
+      default ->
           top("customer, channel", "where customer < '%s' ".formatted(customer(customers() / 10)));
-      default -> ofOneCustomer(seed);
     };
   }
 
