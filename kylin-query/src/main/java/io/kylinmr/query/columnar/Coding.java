@@ -11,6 +11,9 @@ sealed interface Coding permits NumberCoding, Coding.Texts, Coding.Listed {
   /** The share of what it holds that counts for so many rows. */
   long memoryBytes(int rows);
 
+  /** All that it keeps in memory, however few rows use it. */
+  long pinnedBytes();
+
   /**
    * Ids of a dictionary whose order is that of Java's strings.
    *
@@ -29,6 +32,11 @@ sealed interface Coding permits NumberCoding, Coding.Texts, Coding.Listed {
     @Override
     public long memoryBytes(int rows) {
       return bytes * rows / Math.max(1, Math.max(rows, dictionary.size()));
+    }
+
+    @Override
+    public long pinnedBytes() {
+      return dictionary.memoryBytes();
     }
   }
 
@@ -50,6 +58,11 @@ sealed interface Coding permits NumberCoding, Coding.Texts, Coding.Listed {
     @Override
     public long memoryBytes(int rows) {
       return bytes * rows / Math.max(1, Math.max(rows, values.length));
+    }
+
+    @Override
+    public long pinnedBytes() {
+      return bytes;
     }
   }
 }

@@ -1,13 +1,21 @@
 package io.kylinmr.query.columnar;
 
+import io.kylinmr.query.columnar.Vector.Coded;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Batches that an operator keeps, and that are counted against the query's memory meanwhile. */
 final class HeldRows {
+  /** The dictionaries that it keeps without counting them may take this part of the memory. */
+  private static final int SHARES_OF_MEMORY = 8;
+
   private final Run run;
+  private final Set<Coding> pinned = new HashSet<>();
   private final List<Batch> batches = new ArrayList<>();
+  private long pinnedBytes;
   private long rows;
   private long bytes;
 
@@ -22,10 +30,26 @@ final class HeldRows {
     return held;
   }
 
-  void add(Batch batch) {
+  void add(Batch given) {
+    Batch batch = new Batch(given.size(), given.columns().stream().map(this::keep).toList());
     batches.add(batch);
     rows += batch.size();
     bytes += run.reserve(batch.memoryBytes());
+  }
+
+  /** A few rows of each segment must not keep every segment's dictionary in memory. */
+  private Vector keep(Vector column) {
+    if (column instanceof Coded coded && !pinned.contains(coded.coding)) {
+      long uncounted = coded.coding.pinnedBytes() - coded.coding.memoryBytes(coded.size());
+      if (uncounted > 0) {
+        if (pinnedBytes > run.budget().capacity() / SHARES_OF_MEMORY) {
+          return Recoding.compact(coded, run);
+        }
+        pinned.add(coded.coding);
+        pinnedBytes += uncounted;
+      }
+    }
+    return column;
   }
 
   List<Batch> batches() {
@@ -43,6 +67,8 @@ final class HeldRows {
   void clear() {
     run.release(bytes);
     batches.clear();
+    pinned.clear();
+    pinnedBytes = 0;
     rows = 0;
     bytes = 0;
   }
@@ -54,6 +80,6 @@ final class HeldRows {
     Batch result = run.working(bytes, () -> step.apply(Batch.concat(batches, run)));
     clear();
     add(result);
-    return result;
+    return batches.get(0);
   }
 }

@@ -85,4 +85,9 @@ record NumberCoding(SqlTypeName type, int scale) implements Coding {
   public long memoryBytes(int rows) {
     return 0;
   }
+
+  @Override
+  public long pinnedBytes() {
+    return 0;
+  }
 }

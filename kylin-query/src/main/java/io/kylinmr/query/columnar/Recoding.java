@@ -55,6 +55,11 @@ final class Recoding {
     return run.working(rows * Keys.WORKING_BYTES, () -> recode(parts, byCoding, rows, run));
   }
 
+  /** The same values, in a coding of their own that has few others. */
+  static Coded compact(Coded vector, Run run) {
+    return recode(List.of(vector), Map.of(vector.coding, List.of(0)), vector.size(), run).get(0);
+  }
+
   private static List<Coded> recode(
       List<Coded> parts, Map<Coding, List<Integer>> byCoding, long rows, Run run) {
     List<Use> uses = run.each(List.copyOf(byCoding.values()), rows, some -> use(some, parts, run));
