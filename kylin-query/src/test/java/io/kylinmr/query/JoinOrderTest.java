@@ -98,6 +98,25 @@ class JoinOrderTest {
         shop.runWithin(1000, sql), sql.replace("0 / a.q", "0 // a.q"), false);
   }
 
+  /** DuckDB gives NULL for a division by zero, which no row that counts has here. */
+  @ParameterizedTest(name = "{0}")
+  @ValueSource(
+      strings = {
+        "left join v b on a.q <> 0 and 12 / a.q = b.k",
+        "left join v b on b.q <> 0 and a.k = 12 / b.q",
+        "right join v b on a.q <> 0 and 12 / a.q = b.k",
+        "full join v b on a.k = b.k and b.q <> 0 and a.k > 12 / b.q",
+        "left join v b on a.k = b.k and a.q > 12 / b.q and b.q <> 0",
+        "left join (select * from v where q <> 0) b on a.k = 12 / b.q",
+        "join (select * from v where q <> 0) b on a.k = b.k and 12 / a.q = 12 / b.q"
+      })
+  void aKeyOrConditionFailsOnNoRowThatItsGuardKeepsOut(String join) throws Exception {
+    String sql =
+        "with v as (select shop k, mod(max(shop), 5) q from sales group by 1) select a.k, b.k from v a "
+            + join;
+    shop.warehouse.assertSameAsDuckDb(shop.run(sql), sql.replace("/", "//"), false);
+  }
+
   @Test
   void aCubesOwnJoinIsFoundInsideAnOr() throws Exception {
     String sql =

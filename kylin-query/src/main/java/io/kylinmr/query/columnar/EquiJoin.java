@@ -7,7 +7,10 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +31,25 @@ record EquiJoin(Side left, Side right, List<Key> keys, @Nullable Expression rest
     }
   }
 
-  /** Two expressions, each over its own side. */
-  record Key(Expression left, Expression right, boolean nullsMatch) {}
+  /**
+   * Two expressions, each over its own side.
+   *
+   * @param optional whether {@code rest} tests it too. The join then does without it where it
+   *     fails, as it may on a row that the other keys match to nothing
+   */
+  record Key(Expression left, Expression right, boolean nullsMatch, boolean optional) {
+    Optional<Coded> valuesOf(Expression side, Batch rows, Run run) {
+      try {
+        return Optional.of(Recoding.coded(side.evaluate(rows, run), run));
+      } catch (RuntimeException e) {
+        run.check();
+        if (optional) {
+          return Optional.empty();
+        }
+        throw e;
+      }
+    }
+  }
 
   @Override
   public Iterator<Task<Batch>> open(Run run) {
@@ -40,10 +60,10 @@ record EquiJoin(Side left, Side right, List<Key> keys, @Nullable Expression rest
           : Collections.emptyIterator();
     }
     Batch rights = built.replace(all -> all);
-    List<Vector> rightKeys =
-        keys.stream()
-            .<Vector>map(key -> Recoding.coded(key.right().evaluate(rights, run), run))
-            .toList();
+    Map<Key, Coded> rightKeys = new LinkedHashMap<>();
+    for (Key key : keys) {
+      key.valuesOf(key.right(), rights, run).ifPresent(values -> rightKeys.put(key, values));
+    }
     boolean[] matched = new boolean[rights.size()];
     Iterator<Batch> batches = run.batches(left.rows());
     Iterator<Iterator<Task<Batch>>> pieces =
@@ -115,19 +135,25 @@ record EquiJoin(Side left, Side right, List<Key> keys, @Nullable Expression rest
 
     private final int[] starts;
 
-    Matches(Batch lefts, Batch rights, List<Vector> rightKeys, Run run) {
+    Matches(Batch lefts, Batch rights, Map<Key, Coded> rightKeys, Run run) {
       this.lefts = lefts;
       this.rights = rights;
       List<Coded> both = new ArrayList<>();
-      for (Key key : keys) {
-        List<Vector> sides = List.of(key.left().evaluate(lefts, run), rightKeys.get(both.size()));
-        both.add(Vectors.concat(Recoding.align(sides, run)));
+      List<long[]> mustNotBeNull = new ArrayList<>();
+      for (Map.Entry<Key, Coded> ofRight : rightKeys.entrySet()) {
+        Key key = ofRight.getKey();
+        Coded ofLeft = key.valuesOf(key.left(), lefts, run).orElse(null);
+        if (ofLeft != null) {
+          both.add(Vectors.concat(Recoding.align(List.of(ofLeft, ofRight.getValue()), run)));
+          if (!key.nullsMatch()) {
+            mustNotBeNull.add(ofLeft.codes);
+          }
+        }
       }
       Groups numbered = Groups.of(both, Math.addExact(lefts.size(), rights.size()), run);
       groups = numbered.ofRow;
-      for (int key = 0; key < keys.size(); key++) {
-        long[] codes = both.get(key).codes;
-        for (int row = 0; row < lefts.size() && !keys.get(key).nullsMatch(); row++) {
+      for (long[] codes : mustNotBeNull) {
+        for (int row = 0; row < lefts.size(); row++) {
           // No right row has the number after the last.
           groups[row] = codes[row] == Vector.NULL ? numbered.count : groups[row];
         }

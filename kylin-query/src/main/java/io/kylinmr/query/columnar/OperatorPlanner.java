@@ -146,28 +146,48 @@ final class OperatorPlanner {
 
   private @Nullable Relation join(Join join, Relation left, Relation right) {
     List<EquiJoin.Key> keys = new ArrayList<>();
-    List<RexNode> rest = new ArrayList<>(RelOptUtil.conjunctions(join.getCondition()));
+    List<RexNode> conditions = RelOptUtil.conjunctions(join.getCondition());
     int width = left.columns().size();
-    ImmutableBitSet rightColumns = ImmutableBitSet.range(width, width + right.columns().size());
-    for (JoinKey found : JoinKey.allIn(rest, ImmutableBitSet.range(width), rightColumns)) {
-      EquiJoin.Key key = keyOf(found, width);
+    ImmutableBitSet ofLeft = ImmutableBitSet.range(width);
+    ImmutableBitSet ofRight = ImmutableBitSet.range(width, width + right.columns().size());
+    JoinRelType type = join.getJoinType();
+    Relation lefts = type.generatesNullsOnRight() ? left : filtered(left, ofLeft, conditions);
+    Relation rights = type.generatesNullsOnLeft() ? right : filtered(right, ofRight, conditions);
+    List<RexNode> rest = new ArrayList<>(conditions);
+    List<JoinKey> all = JoinKey.allIn(conditions, ofLeft, ofRight);
+    boolean anySafe = !all.stream().allMatch(JoinKey::mayFail);
+    for (JoinKey found : all) {
+      boolean optional = anySafe && found.mayFail();
+      EquiJoin.Key key = keyOf(found.guardedBy(conditions, ofLeft, ofRight, rex), width, optional);
       if (key != null) {
         keys.add(key);
-        rest.remove(found.condition());
+        if (!optional) {
+          rest.remove(found.condition());
+        }
       }
     }
-    JoinRelType type = join.getJoinType();
     if (!type.projectsRight()
         || (keys.isEmpty() && !isOneRow(join.getLeft()) && !isOneRow(join.getRight()))) {
       return null;
     }
     Operator joined =
         new EquiJoin(
-            new EquiJoin.Side(left.operator(), left.types(), type.generatesNullsOnRight()),
-            new EquiJoin.Side(right.operator(), right.types(), type.generatesNullsOnLeft()),
+            new EquiJoin.Side(lefts.operator(), left.types(), type.generatesNullsOnRight()),
+            new EquiJoin.Side(rights.operator(), right.types(), type.generatesNullsOnLeft()),
             keys,
             rest.isEmpty() ? null : Expression.of(rex.and(rest), rex));
     return Relation.of(joined, typesOf(join), rex);
+  }
+
+  /**
+   * Takes out the conditions that read only one side, whose rows they filter. So they guard that
+   * side's columns too. The side must be one whose unmatched rows are dropped.
+   */
+  private Relation filtered(Relation side, ImmutableBitSet columns, List<RexNode> conditions) {
+    List<RexNode> own =
+        conditions.stream().filter(one -> columns.contains(Rex.columnsOf(one))).toList();
+    conditions.removeAll(own);
+    return own.isEmpty() ? side : side.filter(RexUtil.shift(rex.and(own), -columns.nextSetBit(0)));
   }
 
   private static boolean isOneRow(RelNode node) {
@@ -179,7 +199,7 @@ final class OperatorPlanner {
   }
 
   /** Null if the sides' codes would not compare. The first {@code width} columns are the left's. */
-  private EquiJoin.@Nullable Key keyOf(JoinKey key, int width) {
+  private EquiJoin.@Nullable Key keyOf(JoinKey key, int width, boolean optional) {
     RexNode left = key.left();
     RexNode right = RexUtil.shift(key.right(), -width);
     if (!haveOneCoding(left.getType(), right.getType())) {
@@ -192,6 +212,6 @@ final class OperatorPlanner {
       right = rex.widen(right);
     }
     return new EquiJoin.Key(
-        Expression.of(left, rex), Expression.of(right, rex), key.matchesNulls());
+        Expression.of(left, rex), Expression.of(right, rex), key.matchesNulls(), optional);
   }
 }

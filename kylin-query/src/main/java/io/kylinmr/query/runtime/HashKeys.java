@@ -34,17 +34,18 @@ final class HashKeys {
     List<RexNode> conditions = RelOptUtil.conjunctions(join.getCondition());
     List<JoinKey> keys = JoinKey.allIn(conditions, ofLeft, ofRight);
     // An expression may fail on a row that matches nothing, so it is a key only for want of others.
-    boolean anySafe = keys.stream().anyMatch(HashKeys::isSafe);
+    boolean anySafe = !keys.stream().allMatch(JoinKey::mayFail);
     List<RexNode> left = Rels.columns(join.getLeft());
     List<RexNode> right = Rels.columns(join.getRight());
     List<JoinKey> made = new ArrayList<>();
     for (JoinKey key : keys) {
       RelDataType type = commonType(rex, key.left().getType(), key.right().getType());
-      if (type == null || (anySafe && !isSafe(key))) {
+      if (type == null || (anySafe && key.mayFail())) {
         continue;
       }
-      RexNode one = valueOf(rex, key, key.left(), type, within(conditions, ofLeft));
-      RexNode other = valueOf(rex, key, key.right(), type, within(conditions, ofRight));
+      JoinKey guarded = key.guardedBy(conditions, ofLeft, ofRight, rex);
+      RexNode one = valueOf(rex, guarded.left(), type);
+      RexNode other = valueOf(rex, guarded.right(), type);
       if (!(one instanceof RexInputRef && other instanceof RexInputRef)
           || !key.condition().isA(SqlKind.BINARY_COMPARISON)) {
         left.add(one);
@@ -78,22 +79,8 @@ final class HashKeys {
     return Rels.projectUnnamed(keyed, original);
   }
 
-  private static boolean isSafe(JoinKey key) {
-    return Rex.uncast(key.left()) instanceof RexInputRef
-        && Rex.uncast(key.right()) instanceof RexInputRef;
-  }
-
-  private static List<RexNode> within(List<RexNode> conditions, ImmutableBitSet side) {
-    return conditions.stream()
-        .filter(one -> side.contains(Rex.columnsOf(one)) && RexUtil.isDeterministic(one))
-        .toList();
-  }
-
-  /** It is worked out only for rows that pass their own side's conditions, which may guard it. */
-  private static RexNode valueOf(
-      Rex rex, JoinKey key, RexNode side, RelDataType type, List<RexNode> guards) {
-    RexNode value = SqlTypeUtil.isNumeric(type) ? rex.coerce(side, type) : side;
-    return isSafe(key) || guards.isEmpty() ? value : rex.onlyIf(rex.and(guards), value);
+  private static RexNode valueOf(Rex rex, RexNode side, RelDataType type) {
+    return SqlTypeUtil.isNumeric(type) ? rex.coerce(side, type) : side;
   }
 
   /** A type in which equal values are also equal as Java objects; null if none is known. */

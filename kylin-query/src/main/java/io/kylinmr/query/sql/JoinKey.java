@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexCall;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
@@ -36,6 +37,32 @@ public record JoinKey(RexNode condition, RexNode left, RexNode right) {
   /** Whether NULL matches NULL. */
   public boolean matchesNulls() {
     return !withoutIsTrue(condition).isA(SqlKind.EQUALS);
+  }
+
+  /** Whether a side is an expression, which may fail on a row that matches nothing. */
+  public boolean mayFail() {
+    return !(Rex.uncast(left) instanceof RexInputRef && Rex.uncast(right) instanceof RexInputRef);
+  }
+
+  /** The same, worked out only for rows that pass their own side's conditions. Others get NULL. */
+  public JoinKey guardedBy(
+      List<RexNode> conditions, ImmutableBitSet ofLeft, ImmutableBitSet ofRight, Rex rex) {
+    return mayFail()
+        ? new JoinKey(
+            condition,
+            guarded(left, within(conditions, ofLeft), rex),
+            guarded(right, within(conditions, ofRight), rex))
+        : this;
+  }
+
+  private static RexNode guarded(RexNode value, List<RexNode> guards, Rex rex) {
+    return guards.isEmpty() ? value : rex.onlyIf(rex.and(guards), value);
+  }
+
+  private static List<RexNode> within(List<RexNode> conditions, ImmutableBitSet side) {
+    return conditions.stream()
+        .filter(one -> side.contains(Rex.columnsOf(one)) && RexUtil.isDeterministic(one))
+        .toList();
   }
 
   /** Tools write IS NOT DISTINCT FROM out as {@code a = b OR a IS NULL AND b IS NULL}. */
