@@ -68,12 +68,15 @@ final class CalciteExpression implements Expression {
     Function<@Nullable Object[], @Nullable Object> function = run.expressions().bind(prepared);
     @Nullable Object[] values = new Object[read.size()];
     long bytes = 0;
-    for (int row = 0; row < values.length; row++) {
-      values[row] = function.apply(read.row(row));
-      boolean mayBeLong = values[row] instanceof String || values[row] instanceof ByteString;
-      bytes += mayBeLong ? run.reserve(QueryBudget.sizeOf(values[row])) : 0;
+    try {
+      for (int row = 0; row < values.length; row++) {
+        values[row] = function.apply(read.row(row));
+        boolean mayBeLong = values[row] instanceof String || values[row] instanceof ByteString;
+        bytes += mayBeLong ? run.reserve(QueryBudget.sizeOf(values[row])) : 0;
+      }
+    } finally {
+      run.release(bytes);
     }
-    run.release(bytes);
     return Vectors.of(values, type);
   }
 }

@@ -1,5 +1,6 @@
 package io.kylinmr.query.columnar;
 
+import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.columnar.Vector.Coded;
 import io.kylinmr.query.sql.Rex;
 import java.util.Arrays;
@@ -18,15 +19,21 @@ interface Expression {
     }
     Expression general = new CalciteExpression(expression);
     Expression fast = Kernels.of(expression, rex);
-    if (fast == null) {
-      return general;
-    }
+    // Calcite's code has wider numbers, and the errors that users are to see.
+    Expression whole = fast == null ? general : fast.orElse(general);
+    return ShortCircuit.takes(expression) ? whole.orElse(ShortCircuit.of(expression)) : whole;
+  }
+
+  /** Leaves to another expression each batch that this one fails on, unless by passing a limit. */
+  default Expression orElse(Expression other) {
     return (batch, run) -> {
       try {
-        return fast.evaluate(batch, run);
-      } catch (ArithmeticException beyondLongs) {
-        // Calcite's code has wider numbers, and the errors that users are to see.
-        return general.evaluate(batch, run);
+        return evaluate(batch, run);
+      } catch (QueryLimitException e) {
+        throw e;
+      } catch (RuntimeException e) {
+        run.check();
+        return other.evaluate(batch, run);
       }
     };
   }

@@ -82,7 +82,7 @@ final class Kernels {
         RexNode expanded = rex.expandSearch(call);
         yield expanded.isA(SqlKind.SEARCH) ? null : kernel(expanded);
       }
-      case AND, OR -> logic(operands, call.isA(SqlKind.OR) ? 1 : 0);
+      case AND, OR -> logic(operands, call.isA(SqlKind.OR) ? 1 : 0).orElse(new ShortCircuit(call));
       case NOT -> truth(operands.get(0), 1, 0, Vector.NULL);
       case IS_TRUE -> truth(operands.get(0), 0, 1, 0);
       case IS_NOT_TRUE -> truth(operands.get(0), 1, 0, 1);

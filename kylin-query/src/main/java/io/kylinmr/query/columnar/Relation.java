@@ -8,9 +8,11 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +20,11 @@ import org.jspecify.annotations.Nullable;
  * only after the filters above it, and only to the columns that are used.
  */
 record Relation(Operator source, List<RexNode> columns, Rex rex) {
-  /** Rows that leave are decoded this many at a time. */
+  /** Rows that leave are worked out up to this many at a time. */
   private static final int ROWS_DECODED = 1024;
+
+  /** Fewer are, once the texts that they make take this much. */
+  private static final int PIECE_BYTES = 1 << 18;
 
   /** An operator's own columns, which have these types. */
   static Relation of(Operator source, List<RelDataType> types, Rex rex) {
@@ -65,17 +70,30 @@ record Relation(Operator source, List<RexNode> columns, Rex rex) {
         columns.stream().map(column -> Expression.of(column, rex)).toList();
     return (batch, run) -> {
       List<Vector> values = new ArrayList<>(expressions.size());
-      for (Expression expression : expressions) {
-        run.budget().countRow();
-        values.add(expression.evaluate(batch, run));
+      long texts = 0;
+      try {
+        for (int i = 0; i < expressions.size(); i++) {
+          run.budget().countRow();
+          values.add(expressions.get(i).evaluate(batch, run));
+          texts += makesText(columns.get(i)) ? run.reserve(values.get(i).memoryBytes()) : 0;
+        }
+      } finally {
+        run.release(texts);
       }
       return new Batch(batch.size(), values);
     };
   }
 
-  /** Gives a run's rows in Calcite's forms. It works out no more of them than are asked for. */
+  private static boolean makesText(RexNode column) {
+    return column instanceof RexCall && SqlTypeUtil.isString(column.getType());
+  }
+
+  /**
+   * Gives a run's rows in Calcite's forms. Only one that is asked for can fail in the projection.
+   */
   Function<Run, Iterator<@Nullable Object[]>> rows() {
     BiFunction<Batch, Run, Batch> projection = projection();
+    boolean mayBeLong = columns.stream().anyMatch(Relation::makesText);
     return run -> {
       Iterator<Batch> batches = run.batches(source);
       return new AbstractIterator<@Nullable Object[]>() {
@@ -83,6 +101,7 @@ record Relation(Operator source, List<RexNode> columns, Rex rex) {
         private int projected;
         private Batch piece = Batch.empty();
         private int row;
+        private int wanted = mayBeLong ? 1 : ROWS_DECODED;
 
         @Override
         protected @Nullable Object @Nullable [] computeNext() {
@@ -94,12 +113,28 @@ record Relation(Operator source, List<RexNode> columns, Rex rex) {
               batch = batches.next();
               projected = 0;
             }
-            int from = projected;
-            projected = Math.min(batch.size(), from + ROWS_DECODED);
-            piece = projection.apply(batch.slice(from, projected), run);
+            piece = nextPiece();
+            projected += piece.size();
             row = 0;
+            boolean full = mayBeLong && piece.memoryBytes() > PIECE_BYTES;
+            wanted = full ? Math.max(1, wanted / 2) : Math.min(ROWS_DECODED, 2 * wanted);
           }
           return piece.row(row++);
+        }
+
+        private Batch nextPiece() {
+          int rows = Math.min(wanted, batch.size() - projected);
+          try {
+            return projection.apply(batch.slice(projected, projected + rows), run);
+          } catch (RuntimeException e) {
+            run.check();
+            if (rows == 1) {
+              throw e;
+            }
+            // The client's page may end before the row that failed.
+            wanted = 1;
+            return nextPiece();
+          }
         }
       };
     };

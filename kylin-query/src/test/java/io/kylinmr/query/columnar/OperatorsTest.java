@@ -1,8 +1,10 @@
 package io.kylinmr.query.columnar;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterators;
+import com.google.common.collect.Streams;
 import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
@@ -10,6 +12,7 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.InputRel;
@@ -24,6 +27,7 @@ import io.kylinmr.query.sql.SqlTypes;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +40,7 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.parser.SqlParser;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -132,6 +137,10 @@ class OperatorsTest {
         "select id, d < i, b = i, w >= d, f <> d, f <= 1, s > 'a', t > timestamp '1970-01-01 00:00:00', ok = (i > 0) from t",
         "select id, ok and i > 2, ok or d < 0, not ok, ok is not true, ok is false, s is null, w is not null from t",
         "select id, case when i = 0 then -1 when s = 'a' then d when ok then 10 / i end, case when b > 0 then s when b < 0 then 'minus' else u end, coalesce(w, d, 0) from t",
+        "select id, case when s = '1' then cast(s as int) + id when i <> 0 then mod(id, i) end from t",
+        "select a.id, b.id from t a left join t b on b.i <> 0 and a.id = 10 / b.i",
+        "select a.id, b.id from t a left join t b on a.u = b.u and b.i <> 0 and a.id > 10 / b.i",
+        "select a.id, b.id from t a join (select * from t where i <> 0) b on a.i = b.i and 10 / a.i = 10 / b.i",
         "select id, x from (select id, i, 10 / i x from t) where i <> 0 and id in (1, 2, 5, 8, 13)"
       })
   void operatorsAgreeWithCalcite(String sql) {
@@ -162,6 +171,59 @@ class OperatorsTest {
     assertThat(answered).as("seeds with an answer").isPositive();
   }
 
+  /** The first rows of an answer, over one batch in which I counts down from 5. */
+  private List<String> firstRows(int count, String sql, Settings settings) {
+    List<Object[]> rows = new ArrayList<>();
+    for (long id = 0; id < 400; id++) {
+      rows.add(Arrays.copyOf(new Object[] {id, 5 - id}, COLUMNS.size()));
+    }
+    List<Task<Batch>> batch = List.of(Task.done(batchOf(rows)));
+    try (QueryBudget budget = new QueryBudget(settings);
+        ScanThreads threads = new ScanThreads(1000);
+        Run run =
+            new Run(
+                List.of(same -> batch.iterator()), expressions.within(budget), budget, threads)) {
+      Iterator<Object[]> all = new Program(plan(sql)).run(run, compiler, Variables.at(0));
+      return Streams.stream(Iterators.limit(all, count)).map(row -> "" + row[0]).toList();
+    }
+  }
+
+  @Test
+  void aRowPastThePageOrTheLimitDoesNotFail() {
+    List<String> five = List.of("12", "15", "20", "30", "60");
+    assertThat(firstRows(5, "select 60 / i from t", Settings.DEFAULTS)).isEqualTo(five);
+    assertThat(firstRows(9, "select 60 / i from t limit 5", Settings.DEFAULTS)).isEqualTo(five);
+    assertThatThrownBy(() -> firstRows(6, "select 60 / i from t", Settings.DEFAULTS))
+        .isInstanceOf(ArithmeticException.class);
+  }
+
+  @Test
+  void longTextsPassInSmallPiecesOrAreCountedTogether() {
+    Settings small = HeldRowsTest.withMegabytes(3);
+    // A row's text takes 4 KB, and a column of them 1.6 MB.
+    String text = "replace(cast(id as varchar) || 'a', 'a', '%s')".formatted("x".repeat(2000));
+    String sql = "select id, %s, upper(%1$s), lower(%1$s) from t".formatted(text);
+    assertThat(firstRows(400, sql, small)).hasSize(400).endsWith("399");
+    assertThatThrownBy(() -> firstRows(1, sql + " limit 400", small))
+        .isInstanceOf(QueryLimitException.class)
+        .hasMessageContaining("more memory");
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @ValueSource(
+      strings = {
+        "i <> 0 and 12 / i > id",
+        "not (i = 0 or 12 / i <= id)",
+        "i <> 0 and mod(12, i) < 12 and i > 0",
+        "case when i <> 0 and 12 / i > id then 1 else 0 end = 1",
+        "(i = 0 or 12 / i > id) and (ok or i <> 0)",
+        "id < 5 and id * 500000000 >= 0"
+      })
+  void anEarlierPartOfAndOrOrGuardsTheLaterOnes(String condition) {
+    assertThat(firstRows(400, "select id from t where " + condition, Settings.DEFAULTS))
+        .containsExactly("0", "1", "2", "3", "4");
+  }
+
   private RelNode plan(String sql) {
     SqlParser.Config dialect = SqlText.dialect(Map.of());
     ProjectSchema schema =
@@ -190,7 +252,7 @@ class OperatorsTest {
                           .mapToObj(i -> CalciteValues.toText(row[i], types.get(i)))
                           .toList()
                           .toString()));
-    } catch (ArithmeticException e) {
+    } catch (ArithmeticException | NumberFormatException e) {
       return List.of("fails on a value");
     }
     return sql.matches(".* (order by [^)]*|limit .*)") ? rows : rows.stream().sorted().toList();
@@ -221,20 +283,21 @@ class OperatorsTest {
     return vector;
   }
 
-  private static List<Task<Batch>> batches(List<Object[]> rows, Random random) {
+  private static Batch batchOf(List<Object[]> rows) {
     SqlTypes types = new SqlTypes();
+    return new Batch(
+        rows.size(),
+        IntStream.range(0, COLUMNS.size())
+            .mapToObj(
+                i -> Vectors.of(vectorOf(rows, i), rows.size(), types.of(COLUMNS.get(i).type())))
+            .toList());
+  }
+
+  private static List<Task<Batch>> batches(List<Object[]> rows, Random random) {
     List<Task<Batch>> batches = new ArrayList<>();
     for (int from = 0; from < rows.size(); ) {
       List<Object[]> some = rows.subList(from, Math.min(rows.size(), from + random.nextInt(50)));
-      Batch batch =
-          new Batch(
-              some.size(),
-              IntStream.range(0, COLUMNS.size())
-                  .mapToObj(
-                      i ->
-                          Vectors.of(
-                              vectorOf(some, i), some.size(), types.of(COLUMNS.get(i).type())))
-                  .toList());
+      Batch batch = batchOf(some);
       batches.add(new Task<>(random.nextInt(4) > 0, () -> batch));
       from += some.size();
     }
