@@ -22,6 +22,7 @@ import io.kylinmr.spi.imports.ImportOptions;
 import io.kylinmr.spi.imports.Importer;
 import io.kylinmr.spi.imports.Importer.Mode;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -391,6 +392,10 @@ class HiveImporterTest {
     return Reflection.newProxy(
         Hive.class,
         (proxy, method, arguments) -> {
+          if (method.getName().equals("drop")) {
+            // Its statements must come through here too.
+            return InvocationHandler.invokeDefault(proxy, method, arguments);
+          }
           if (killed.get()
               || (method.getName().equals("run") && arguments[0].toString().startsWith(prefix))) {
             killed.set(true);

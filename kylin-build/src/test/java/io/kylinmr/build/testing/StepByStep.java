@@ -131,6 +131,11 @@ public final class StepByStep implements StepContext {
     return parts.workspace().segmentFolder(segmentId);
   }
 
+  /** The bytes of one of the segment's files, wherever they are kept. */
+  public byte[] read(String file) throws IOException {
+    return parts.workspace().contents(segmentId).read(file);
+  }
+
   public SegmentFiles files() {
     return parts.workspace().files(segmentId);
   }

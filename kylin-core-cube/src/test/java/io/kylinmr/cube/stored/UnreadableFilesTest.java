@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -50,7 +51,7 @@ class UnreadableFilesTest {
   @MethodSource("names")
   void aNewerVersionIsRefused(String name) throws IOException {
     String format = name.split("[-.]", 2)[0];
-    int known = List.of("totals", "sources").contains(format) ? 2 : 1;
+    int known = Map.of("totals", 2, "sources", 3).getOrDefault(format, 1);
     byte[] newer =
         name.endsWith(".bin")
             ? new BinaryFormat(format, known + 1).write(out -> {})

@@ -50,8 +50,8 @@ class BlockColumnTest {
     assertThatThrownBy(() -> read(cell(ROW, 3L << Integer.SIZE, PART)))
         .hasMessageContaining(refusal, 3, 2);
     assertThatThrownBy(() -> read(cell(ROW, 1, PART))).hasMessageContaining(refusal, 0, 2);
-    assertThatThrownBy(() -> read(COLUMN.cell(ROW, new byte[] {2})))
-        .hasMessageContaining(refusal, 2, 1);
+    assertThatThrownBy(() -> read(COLUMN.cell(ROW, new byte[] {3})))
+        .hasMessageContaining(refusal, 3, 2);
   }
 
   private static Cell cell(byte[] row, long timestamp, byte[] value) {

@@ -152,7 +152,7 @@ class SkewTest {
 
       assertEven(HadoopFolder.of(many.work().child("survey")));
       for (String file : List.of("dictionary-0.bin", "dictionary-1.bin", "columns.json")) {
-        assertThat(many.segment().read(file)).as(file).isEqualTo(one.segment().read(file));
+        assertThat(many.read(file)).as(file).isEqualTo(one.read(file));
       }
       many.work().child("survey").child("part-r-00004.records").delete();
       assertThatThrownBy(() -> many.run("Build Dimension", "Build Dimension"))
