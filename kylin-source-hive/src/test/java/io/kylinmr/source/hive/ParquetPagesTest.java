@@ -32,7 +32,18 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
+import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.column.values.ValuesWriter;
+import org.apache.parquet.column.values.bitpacking.ByteBitPackingValuesWriter;
+import org.apache.parquet.column.values.bitpacking.Packer;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -159,6 +170,49 @@ class ParquetPagesTest {
           .as(version.name())
           .isTrue();
     }
+  }
+
+  /** The library still has this encoder, but no longer chooses it. */
+  @Test
+  @SuppressWarnings("deprecation")
+  void nullsMayBeBitPackedAsEarlyWritersHadThem() throws Exception {
+    Random random = new Random(1);
+    Path file = scratch.resolve("bit-packed");
+    MessageType schema = MessageTypeParser.parseMessageType("message m { optional int32 v; }");
+    List<Integer> pages = List.of(1, 8, 13, 2500, 7);
+    int all = pages.stream().mapToInt(rows -> rows).sum();
+    List<List<Object>> expected = new ArrayList<>();
+    try (ParquetFileWriter writer =
+        new ParquetFileWriter(
+            new LocalOutputFile(file), schema, ParquetFileWriter.Mode.CREATE, 1 << 20, 0)) {
+      writer.start();
+      writer.startBlock(all);
+      writer.startColumn(schema.getColumns().get(0), all, CompressionCodecName.UNCOMPRESSED);
+      for (int rows : pages) {
+        ValuesWriter levels = new ByteBitPackingValuesWriter(1, Packer.BIG_ENDIAN);
+        List<BytesInput> values = new ArrayList<>();
+        for (int i = 0; i < rows; i++) {
+          Long value = random.nextInt(3) == 0 ? null : Long.valueOf(random.nextInt());
+          expected.add(row(value));
+          levels.writeInteger(value == null ? 0 : 1);
+          values.add(value == null ? BytesInput.empty() : BytesInput.fromInt(value.intValue()));
+        }
+        BytesInput page = BytesInput.concat(levels.getBytes(), BytesInput.concat(values));
+        writer.writeDataPage(
+            rows,
+            (int) page.size(),
+            page,
+            Statistics.createStats(schema.getType(0)),
+            rows,
+            Encoding.BIT_PACKED,
+            levels.getEncoding(),
+            Encoding.PLAIN);
+      }
+      writer.endColumn();
+      writer.endBlock();
+      writer.end(Map.of());
+    }
+    assertThat(read(file, Map.of("v", "int"))).isEqualTo(expected);
   }
 
   /** Without checksums not all damage shows, but none may fail in another way. */

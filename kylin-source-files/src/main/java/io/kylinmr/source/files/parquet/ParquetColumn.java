@@ -93,10 +93,7 @@ final class ParquetColumn {
       case DICTIONARY_PAGE -> readDictionary(from, body, header.dictionary_page_header.num_values);
       case DATA_PAGE -> {
         DataPageHeader first = header.data_page_header;
-        if (optional && first.definition_level_encoding != Encoding.RLE) {
-          throw new ParquetDecodingException("levels in " + first.definition_level_encoding);
-        }
-        levelRuns = optional ? new RunDecoder(body.slice(body.nextInt()), 1) : null;
+        levelRuns = optional ? levelsOf(first, body) : null;
         encoding = first.encoding;
         leftInPage = first.num_values;
       }
@@ -114,6 +111,15 @@ final class ParquetColumn {
     page = body;
     ids = null;
     values = null;
+  }
+
+  private static RunDecoder levelsOf(DataPageHeader header, Page body) {
+    return switch (header.definition_level_encoding) {
+      case RLE -> new RunDecoder(body.slice(body.nextInt()), 1);
+      case BIT_PACKED -> RunDecoder.ofBitPacked(body, header.num_values);
+      default ->
+          throw new ParquetDecodingException("levels in " + header.definition_level_encoding);
+    };
   }
 
   private void readDictionary(Chunk from, Page body, int size) {

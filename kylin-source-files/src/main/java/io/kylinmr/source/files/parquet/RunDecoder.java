@@ -17,6 +17,20 @@ final class RunDecoder {
     this.bits = Objects.checkIndex(bits, Integer.SIZE + 1);
   }
 
+  /** For the levels of early writers: one run with no header, from each byte's highest bit down. */
+  static RunDecoder ofBitPacked(Page page, int count) {
+    int start = page.take((count + Byte.SIZE - 1) / Byte.SIZE);
+    byte[] bytes = page.bytes();
+    for (int at = start; at < page.position(); at++) {
+      bytes[at] = (byte) (Integer.reverse(bytes[at]) >>> (Integer.SIZE - Byte.SIZE));
+    }
+    RunDecoder run = new RunDecoder(page, 1);
+    run.packed = true;
+    run.left = count;
+    run.nextBit = (long) start * Byte.SIZE;
+    return run;
+  }
+
   void read(int[] to, int count) {
     for (int done = 0; done < count; ) {
       startRun();
