@@ -20,6 +20,7 @@ import java.io.InterruptedIOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -70,6 +71,7 @@ public final class TableFiles {
   private final Table table;
   private final List<Part> parts;
   private final Map<String, Listing> listings = new HashMap<>();
+  private final Set<FileFormat> formats = EnumSet.noneOf(FileFormat.class);
   private final FileSystems systems;
   private final Map<Path, Map<String, MinMax>> historySteps = new HashMap<>();
   private final Map<Footer, List<Map<String, MinMax>>> footers = new ConcurrentHashMap<>();
@@ -207,6 +209,18 @@ public final class TableFiles {
   /** A partition keeps the format and the columns that its table had when it was added. */
   public FileFormat format(Part listed) {
     return formatOf(storage(listed));
+  }
+
+  /** The formats of the table and of all its partitions. No folder is listed. */
+  public Set<FileFormat> formats() throws IOException, InterruptedException {
+    if (formats.isEmpty()) {
+      if (table.isPartitioned()) {
+        hive.partitions(table.getTTable(), parts.stream().map(Part::name).toList())
+            .forEach((name, each) -> formats.add(formatOf(each.getSd())));
+      }
+      formats.add(format());
+    }
+    return Set.copyOf(formats);
   }
 
   /** A transactional table's files also hold deletions, which belong to rows of any time. */

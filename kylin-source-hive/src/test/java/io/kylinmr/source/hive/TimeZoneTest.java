@@ -10,7 +10,9 @@ import static io.kylinmr.source.hive.Fixtures.row;
 import static io.kylinmr.source.hive.Fixtures.textTable;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.reflect.Reflection;
 import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveZone;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
@@ -20,12 +22,19 @@ import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.source.hive.sql.RangeCondition;
 import io.kylinmr.source.hive.stamp.HiveStamps;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.security.AccessControlException;
 import org.junit.jupiter.api.Test;
 
 /** What depends on the source's time zone, and what must not. */
@@ -33,9 +42,14 @@ class TimeZoneTest {
   /** For a segment that was built in Shanghai. The tests' Hive is set to UTC. */
   private static Optional<String> change(Model model, Extent extent, String... columns)
       throws Exception {
+    return change(HIVE, model, extent, columns);
+  }
+
+  private static Optional<String> change(Hive hive, Model model, Extent extent, String... columns)
+      throws Exception {
     List<ColumnRef> read = Stream.of(columns).map(name -> ref("F", model.fact(), name)).toList();
     SourceStamp stamp = new SourceStamp(extent, Map.of(), false, "Asia/Shanghai");
-    return new HiveStamps(HIVE)
+    return new HiveStamps(hive)
         .zoneChange(List.of(stamp), () -> DirectRows.definitionOf(Fixtures.flat(model, read)));
   }
 
@@ -95,9 +109,51 @@ class TimeZoneTest {
     assertThat(change(model, range("2024-01-01", "2024-01-02"), "T").orElseThrow())
         .endsWith("the values of DEFAULT.ZONE_PARQUET.T depend on it");
     assertThat(change(model, range("2024-01-01", "2024-01-02"), "V")).isEmpty();
+    Files.writeString(folder.resolve("ds=2024-01-02/unfinished"), "PAR1");
     assertThat(change(model, range("2024-01-02", "2024-01-03"), "T")).isEmpty();
     assertThat(changeOfView("zone_with_time", "SELECT year(t) AS v FROM zone_parquet")).isPresent();
     assertThat(changeOfView("zone_without_time", "SELECT v FROM zone_parquet")).isEmpty();
+
+    HIVE.run("ALTER TABLE zone_parquet SET FILEFORMAT TEXTFILE");
+    assertThat(change(model, range("2024-01-01", "2024-01-02"), "T")).isPresent();
+  }
+
+  /** As where only HiveServer2 has the rights to the tables' folders. */
+  static final class Forbidden extends RawLocalFileSystem {
+    @Override
+    public FileStatus[] listStatus(org.apache.hadoop.fs.Path folder) throws IOException {
+      throw new AccessControlException("Permission denied");
+    }
+  }
+
+  @Test
+  void onlyFilesThatCanDependOnItAreListed() throws Exception {
+    Configuration conf = HIVE.configuration();
+    conf.setClass("fs.file.impl", Forbidden.class, FileSystem.class);
+    conf.setBoolean("fs.file.impl.disable.cache", true);
+    Hive withoutRights =
+        Reflection.newProxy(
+            Hive.class,
+            (proxy, method, arguments) ->
+                method.getName().equals("configuration") ? conf : method.invoke(HIVE, arguments));
+    HIVE.run("CREATE TABLE zone_closed (v int, t timestamp) STORED AS ORC");
+    Model model = model(described("zone_closed"), "");
+    assertThat(change(withoutRights, model, Untimed.WHOLE, "T")).isEmpty();
+
+    HIVE.run("CREATE TABLE zone_locked (v int, t timestamp) STORED AS PARQUET");
+    Model parquet = model(described("zone_locked"), "");
+    assertThat(change(withoutRights, parquet, Untimed.WHOLE, "V")).isEmpty();
+    assertThat(change(withoutRights, parquet, Untimed.WHOLE, "T").orElseThrow())
+        .endsWith("DEFAULT.ZONE_LOCKED can no longer be checked");
+  }
+
+  /** A failure would stop every build of the cube, even a forced one. */
+  @Test
+  void aTableThatIsGoneMayHaveDependedOnIt() throws Exception {
+    Model model = model(Fixtures.declared("zone_gone", "V int"), "");
+
+    assertThat(change(model, Untimed.WHOLE, "V").orElseThrow())
+        .endsWith("to UTC, and DEFAULT.ZONE_GONE can no longer be checked");
   }
 
   private static List<String> idsIn(Partitioning partitioning, Extent extent, String zone)

@@ -5,18 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Joiner;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.LinkedListMultimap;
-import com.google.common.collect.Multimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
-import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.files.DataFile;
 import io.kylinmr.hive.files.TableFiles;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -55,7 +50,6 @@ public final class FileDigest {
 
   private final boolean lookup;
   private final List<Entry> entries = new ArrayList<>();
-  private final Map<HiveTable, String> viewTexts = new LinkedHashMap<>();
   private final Map<String, List<String>> partitions = new TreeMap<>();
   private final SetMultimap<String, String> partitionsOutOfRange = HashMultimap.create();
   private long views;
@@ -99,20 +93,15 @@ public final class FileDigest {
         Set.copyOf(partitions.getOrDefault(table, List.of())), partitionsOutOfRange.get(table));
   }
 
-  void addView(HiveTable view, String text) {
+  void addView(String text) {
     views += hashOf(text);
-    viewTexts.put(view, text);
   }
 
-  Map<HiveTable, String> views() {
-    return viewTexts;
-  }
-
-  Map<TableFiles, Collection<TableFiles.PartFile>> files() {
-    Multimap<TableFiles, TableFiles.PartFile> all = LinkedListMultimap.create();
-    entries.forEach(
-        entry -> all.put(entry.owner(), new TableFiles.PartFile(entry.part(), entry.file())));
-    return all.asMap();
+  List<TableFiles.PartFile> filesOf(TableFiles table) {
+    return entries.stream()
+        .filter(entry -> entry.owner().equals(table))
+        .map(entry -> new TableFiles.PartFile(entry.part(), entry.file()))
+        .toList();
   }
 
   public boolean isEmpty() {

@@ -88,6 +88,18 @@ public final class FileListing {
     return inFiles ? Optional.of(digests) : Optional.empty();
   }
 
+  /** A table or a view, and then all those behind it. No folder is listed. */
+  List<TableFiles> tablesOf(TableName name) throws IOException, InterruptedException {
+    TableFiles table = table(name);
+    List<TableFiles> all = new ArrayList<>(List.of(table));
+    if (table.described().view()) {
+      for (ViewSources.Source source : table.viewSources()) {
+        all.addAll(tablesOf(source.table()));
+      }
+    }
+    return all;
+  }
+
   public static boolean isLookup(Model model, String alias) {
     return model.join(alias).filter(join -> join.kind() == Join.Kind.LOOKUP).isPresent();
   }
@@ -97,7 +109,7 @@ public final class FileListing {
       throws IOException, InterruptedException {
     TableFiles table = table(name);
     if (table.described().view()) {
-      digests.values().forEach(digest -> digest.addView(table.described(), table.viewText()));
+      digests.values().forEach(digest -> digest.addView(table.viewText()));
       for (ViewSources.Source source : table.viewSources()) {
         if (!add(source.table(), time == null ? null : time.behind(source), digests)) {
           return false;

@@ -6,6 +6,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
@@ -27,6 +28,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,13 +40,14 @@ public final class HiveStamps implements SourceVersions {
 
   private final Hive hive;
   private final FileListing listing;
-  private final ZoneDependence zoned = new ZoneDependence();
+  private final ZoneDependence zoned;
   private @Nullable ZoneId zone;
 
   public HiveStamps(Hive hive) {
 
     this.hive = hive;
     listing = new FileListing(hive);
+    zoned = new ZoneDependence(listing);
   }
 
   /** Tells {@code log} of each table that it has to leave out. */
@@ -111,12 +114,12 @@ public final class HiveStamps implements SourceVersions {
               .filter(column -> column.alias().equals(alias))
               .map(ColumnRef::name)
               .collect(Collectors.toSet());
-      Optional<FileDigest> behind =
-          listing.of(model, alias, Set.of(stamp.extent())).map(all -> all.get(stamp.extent()));
-      cause =
-          behind.isPresent()
-              ? zoned.in(behind.get(), read, withFiles)
-              : Optional.of("a storage handler may use it for " + model.table(alias).name());
+      try {
+        cause = zoned.in(model, alias, stamp.extent(), read, withFiles);
+      } catch (NotFoundException | AccessControlException e) {
+        // That may never pass, and must not stop the very builds that would mend it.
+        cause = Optional.of("%s can no longer be checked".formatted(model.table(alias).name()));
+      }
     }
     return cause;
   }

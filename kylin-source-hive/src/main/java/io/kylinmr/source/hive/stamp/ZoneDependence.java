@@ -1,13 +1,18 @@
 package io.kylinmr.source.hive.stamp;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.files.FileFormat;
 import io.kylinmr.hive.files.Parallel;
 import io.kylinmr.hive.files.TableFiles;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.files.parquet.ParquetFile;
 import io.kylinmr.source.files.parquet.TableColumn;
 import java.io.IOException;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,11 +31,16 @@ final class ZoneDependence {
       Pattern.compile(
           "(?i)\\b(from_unixtime|(to_)?unix_timestamp|date_format|reflect2?|java_method|transform)(?=`?\\s*\\()"
               + "|\\b(current_date|current_timestamp|local\\s+time\\s+zone|timestamplocaltz)\\b"
-              + "|`?\\w+`?\\.`?\\w+`?(?=\\()");
+              + "|\\b\\w++`?\\.`?\\w++`?(?=\\()");
 
   private record Footer(Path file, List<TableColumn> columns) {}
 
+  private final FileListing listing;
   private final Map<Footer, Optional<String>> footers = new ConcurrentHashMap<>();
+
+  ZoneDependence(FileListing listing) {
+    this.listing = listing;
+  }
 
   /** The first such function in a filter or a view. */
   static Optional<String> inSql(String text) {
@@ -43,55 +53,63 @@ final class ZoneDependence {
   }
 
   /**
-   * What depends on the zone in the views and files behind one table.
+   * What depends on the zone in the views and files behind one table. Each build asks this of every
+   * segment of another zone, so files are listed only where the definitions leave it open.
    *
    * @param read the table's columns that count
    * @param withFiles false where the files are read in a zone of their own, which has not changed
    */
-  Optional<String> in(FileDigest behind, Set<String> read, boolean withFiles)
+  Optional<String> in(Model model, String alias, Extent extent, Set<String> read, boolean withFiles)
       throws IOException, InterruptedException {
-    for (Map.Entry<HiveTable, String> view : behind.views().entrySet()) {
-      Optional<String> function = inSql(view.getValue());
-      if (function.isPresent()) {
-        return Optional.of("the view %s uses %s".formatted(view.getKey().name(), function.get()));
+    List<TableFiles> tables = new ArrayList<>();
+    StringBuilder views = new StringBuilder();
+    for (TableFiles table : listing.tablesOf(model.table(alias).name())) {
+      TableName name = table.described().name();
+      if (table.described().view()) {
+        Optional<String> function = inSql(table.viewText());
+        if (function.isPresent()) {
+          return Optional.of("the view %s uses %s".formatted(name, function.get()));
+        }
+        views.append(table.viewText().toUpperCase(Locale.ROOT));
+      } else if (table.hasOwnFiles()) {
+        tables.add(table);
+      } else {
+        return Optional.of("a storage handler may use it for " + name);
       }
     }
     // Hive stores a view with the name of every column that it reads.
-    String views = String.join(" ", behind.views().values()).toUpperCase(Locale.ROOT);
     Predicate<String> isRead =
-        views.isEmpty() ? read::contains : column -> views.contains("`" + column + "`");
-    for (Map.Entry<TableFiles, Collection<TableFiles.PartFile>> each : behind.files().entrySet()) {
-      Optional<String> column = in(each.getKey(), List.copyOf(each.getValue()), isRead, withFiles);
-      if (column.isPresent()) {
-        return Optional.of(
-            "the values of %s.%s depend on it"
-                .formatted(each.getKey().described().name(), column.get()));
+        views.isEmpty() ? read::contains : column -> views.indexOf("`" + column + "`") >= 0;
+    for (TableFiles table : tables) {
+      Optional<String> column = zonedByType(table, isRead, withFiles);
+      List<TableColumn> times =
+          table.parquetColumns(it -> it.type().equals("timestamp") && isRead.test(it.name()));
+      if (column.isPresent()
+          || (withFiles && !times.isEmpty() && table.formats().contains(FileFormat.PARQUET))) {
+        FileDigest behind = listing.of(model, alias, Set.of(extent)).orElseThrow().get(extent);
+        Optional<String> found =
+            Parallel.map(
+                    requireNonNull(behind).filesOf(table),
+                    file -> column.isPresent() ? column : inFooter(table, file, times))
+                .stream()
+                .flatMap(Optional::stream)
+                .findFirst();
+        if (found.isPresent()) {
+          return Optional.of(
+              "the values of %s.%s depend on it".formatted(table.described().name(), found.get()));
+        }
       }
     }
     return Optional.empty();
   }
 
-  private Optional<String> in(
-      TableFiles table,
-      List<TableFiles.PartFile> files,
-      Predicate<String> isRead,
-      boolean withFiles)
-      throws IOException, InterruptedException {
+  private static Optional<String> zonedByType(
+      TableFiles table, Predicate<String> isRead, boolean withFiles) {
     boolean avro = withFiles && table.storage().getInputFormat().contains("Avro");
-    for (HiveTable.Field column : table.described().columns()) {
-      if (isRead.test(column.name())
-          && column.type().contains(avro ? "timestamp" : "timestamp with local")) {
-        return Optional.of(column.name());
-      }
-    }
-    List<TableColumn> times =
-        table.parquetColumns(
-            column -> column.type().equals("timestamp") && isRead.test(column.name()));
-    if (!withFiles || times.isEmpty()) {
-      return Optional.empty();
-    }
-    return Parallel.map(files, file -> inFooter(table, file, times)).stream()
-        .flatMap(Optional::stream)
+    return table.described().columns().stream()
+        .filter(column -> column.type().contains(avro ? "timestamp" : "timestamp with local"))
+        .map(HiveTable.Field::name)
+        .filter(isRead)
         .findFirst();
   }
 
@@ -103,6 +121,9 @@ final class ZoneDependence {
         footers.put(
             key,
             times.stream().filter(parquet::takesReadersZone).map(TableColumn::name).findFirst());
+      } catch (ParquetFile.MalformedException e) {
+        // No segment has rows of it.
+        footers.put(key, Optional.empty());
       }
     }
     return footers.getOrDefault(key, Optional.empty());
