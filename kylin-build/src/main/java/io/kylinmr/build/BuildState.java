@@ -24,7 +24,7 @@ import java.util.Optional;
 record BuildState(
     SegmentBuild request, CubeDefinition definition, Settings settings, BuildParts parts) {
 
-  private static final Json<DirectReading> DIRECT =
+  static final Json<DirectReading> DIRECT =
       new Json<>(
           "direct-reading",
           3,
