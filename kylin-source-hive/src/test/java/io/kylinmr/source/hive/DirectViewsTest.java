@@ -17,6 +17,7 @@ import static io.kylinmr.source.hive.Fixtures.textTable;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -33,6 +34,7 @@ import io.kylinmr.spi.source.FlatTable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -43,12 +45,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reading the table behind a view must give the rows that Hive gives for the view. */
 class DirectViewsTest {
   private static final long SEED = Long.getLong("views.seed", 1);
   private static final int COUNT = Integer.getInteger("views.count", 50);
   private static final int ROWS = 60;
+
+  /** Each batch of expressions has the next. Hive's planner makes constants of what they settle. */
+  private static final List<String> WHERES =
+      List.of("id >= 0", "p = 1.5", "k = 3", "v = 'a'", "id >= 0", "dt = DATE '2024-02-29'");
 
   private static List<List<Object>> untidy;
   private int views;
@@ -87,15 +94,17 @@ class DirectViewsTest {
     List<String> expressions = Stream.generate(new RandomViews(SEED)::value).limit(COUNT).toList();
     List<String> differences = new ArrayList<>();
     int compared = 0;
+    Iterator<String> wheres = Iterators.cycle(WHERES);
     for (List<String> some : Lists.partition(expressions, 50)) {
-      compared += compare(some, differences);
+      compared += compare(some, wheres.next(), differences);
     }
     assertThat(differences).as("seed " + SEED).isEmpty();
     assertThat(compared).isGreaterThan(COUNT / 2);
   }
 
   /** Gives how many were compared. Hive itself fails on a few, which halving sets apart. */
-  private int compare(List<String> expressions, List<String> differences) throws Exception {
+  private int compare(List<String> expressions, String where, List<String> differences)
+      throws Exception {
     FlatTable table;
     try {
       Table view =
@@ -103,27 +112,33 @@ class DirectViewsTest {
               "random_" + views++,
               IntStream.range(0, expressions.size())
                   .mapToObj(i -> ", %s AS e%d".formatted(expressions.get(i), i))
-                  .collect(joining("", "SELECT id", " FROM seen.untidy")));
+                  .collect(joining("", "SELECT id", " FROM seen.untidy WHERE " + where)));
       table = flat(model(view, ""), seenThrough(view, refs("F", view)));
       SOURCE.createFlatTable(table, new Fixtures.Report());
     } catch (InvalidInputException e) {
       int compared = 0;
       for (List<String> half : Lists.partition(expressions, (expressions.size() + 1) / 2)) {
-        compared += half.equals(expressions) ? 0 : compare(half, differences);
+        compared += half.equals(expressions) ? 0 : compare(half, where, differences);
       }
       return compared;
     }
     List<List<Object>> expected = Fixtures.flatRows(table);
     List<List<Object>> found = DirectRows.read(table, 1 << 20).orElseThrow().rows();
+    assertThat(found).hasSameSizeAs(expected);
     for (int column = 1; column < table.columns().size(); column++) {
       String expression =
           expressions.get(Integer.parseInt(table.columns().get(column).name().substring(1)));
-      for (int row = 0; row < ROWS; row++) {
+      for (int row = 0; row < found.size(); row++) {
         Object ours = found.get(row).get(column);
         if (!Objects.equals(ours, expected.get(row).get(column))) {
           differences.add(
-              "%s is %s, not %s, for %s%n"
-                  .formatted(expression, ours, expected.get(row).get(column), untidy.get(row)));
+              "%s is %s, not %s, for %s where %s%n"
+                  .formatted(
+                      expression,
+                      ours,
+                      expected.get(row).get(column),
+                      untidy.get(((Long) found.get(row).get(0)).intValue()),
+                      where));
           break;
         }
       }
@@ -163,7 +178,43 @@ class DirectViewsTest {
       }
     }
     assertThat(differences).as("seed " + SEED).isEmpty();
-    assertThat(compared).isGreaterThan(COUNT / 20);
+    assertThat(compared).isGreaterThan(COUNT / 30);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ORC", "PARQUET"})
+  void usualViewsOfColumnarFilesHaveHivesRows(String format) throws Exception {
+    HIVE.run(
+        "CREATE TABLE seen.in_%s STORED AS %1$s AS SELECT * FROM seen.untidy".formatted(format));
+    Table view =
+        view(
+            "usual_" + format,
+            """
+            SELECT id AS n, w, ts, p * (1 - p) AS net, p / 100 AS part, w / NULLIF(p, 0) AS ratio,
+              CAST(num AS INT) AS parsed, CAST(p * 3 AS DECIMAL(9,1)) AS rounded, l / 2 AS half,
+              CASE WHEN x > 1 THEN 'high' WHEN b THEN v END AS band, COALESCE(p, 0) AS filled,
+              CASE k WHEN 1 THEN 'one' ELSE 'more' END AS word, CAST(NULL AS STRING) AS nothing,
+              CONCAT(UPPER(TRIM(s)), '-', k) AS label, s LIKE 'a\\_%%' AS marked,
+              dt BETWEEN '2024-01-01' AND '2024-02-01' AS early, ts >= '2024-02-01' AS late,
+              TO_DATE(ds) AS d, YEAR(ds) AS yr, MONTH(ds) AS mo, HOUR(ds) AS hr, DAYOFMONTH(ds) AS dm,
+              DATEDIFF(dt, ds) AS age, dt + INTERVAL '1' MONTH AS due
+            FROM seen.in_%s WHERE (y NOT IN (1, 127) OR y IS NULL OR s IN ('a', 'ok')) AND id > 0"""
+                .formatted(format));
+    assertSameAsHive(Fixtures.whole(view), 1 << 20);
+    Table constant = view("one_" + format, "SELECT 1 AS one FROM seen.in_" + format);
+    assertThat(DirectRows.read(Fixtures.whole(constant), 1 << 20).orElseThrow().rows())
+        .hasSize(ROWS);
+  }
+
+  @Test
+  void aViewFollowsItsChangedTableByName(@TempDir Path scratch) throws Exception {
+    textTable("seen.changing", "a int, b int", List.of(row(1, 2, 3), row(4, 5, 6)));
+    Table view = view("of_changing", "SELECT *, a - b FROM seen.changing WHERE a > 2");
+    HIVE.run("ALTER TABLE seen.changing REPLACE COLUMNS (b int, added int, a int)");
+    assertThat(assertSameAsHive(Fixtures.whole(view), 1000))
+        .containsExactlyInAnyOrder(row(3L, 1L, 2L), row(6L, 4L, 2L));
+    HIVE.run("ALTER TABLE seen.changing CHANGE a a bigint");
+    assertThat(reasonFor(Fixtures.whole(view), scratch)).contains("as int, but gives a bigint");
   }
 
   @Test
@@ -249,11 +300,18 @@ class DirectViewsTest {
         "10; id AS v FROM seen.plain TABLESAMPLE (1 ROWS); all of one table",
         "11; id AS v FROM seen.plain UNION ALL SELECT 1; is not one SELECT",
         "12; upper(c) AS v FROM seen.plain; computes with a char",
-        "13; 1 / id IS NULL AS v FROM seen.plain; tests whether arithmetic has failed",
-        "14; 1 DIV id AS v FROM seen.plain; DIV that may be by zero",
-        "15; CASE id WHEN 1.5 THEN s END AS v FROM seen.plain; case that Hive rewrites",
-        "16; s IN (1, 2) AS v FROM seen.plain; in that Hive rewrites",
-        "17; id + CAST(0.55 AS DECIMAL(2,1)) AS v FROM seen.plain; casts a constant"
+        "13; 1 / id IS NULL AS v FROM seen.plain; isnull that Hive may rewrite",
+        "14; 1 DIV id AS v FROM seen.plain; div that Hive may rewrite",
+        "15; CASE id WHEN 1.5 THEN s END AS v FROM seen.plain; case that Hive may rewrite",
+        "16; s IN (1, 2) AS v FROM seen.plain; in that Hive may rewrite",
+        "17; id + CAST(0.55 AS DECIMAL(2,1)) AS v FROM seen.plain; Hive may make a constant",
+        "18; id AS v FROM seen.plain WHERE id NOT IN (2.5); in that Hive may rewrite",
+        "19; CAST(p AS DECIMAL(5,1)) AS v FROM seen.untidy WHERE p = 0.05; Hive may make a constant",
+        "20; 1 / p AS v FROM seen.untidy WHERE p >= 3 AND p <= 3; Hive may make a constant",
+        "21; s AS v FROM seen.plain WHERE CAST(s AS VARCHAR(1)) = 'a'; cast to varchar(1) that",
+        "22; CAST(CAST(id AS STRING) AS TINYINT) AS v FROM seen.plain; cast to tinyint that",
+        "23; id AS v FROM seen.plain WHERE 1 / id = 1 / id; = that Hive may rewrite",
+        "24; id AS v FROM seen.plain WHERE s > 1; > that Hive may rewrite"
       })
   void anyOtherViewIsLeftToHive(int number, String select, String reason, @TempDir Path scratch)
       throws Exception {

@@ -26,7 +26,7 @@ final class RandomViews {
       s string: |a|a |A| a|ok|a_b|banana|żółć|ß|😀a
       v varchar(4): |a|a |ok|żółć|3
       num string: 0|3|04|-2| 7 |1.5|1e2|2147483648||x
-      ds string: 2024-02-01|2024-02-29|2024-2-1|2023-02-29|2024-02-01 11:30:00|20240201|
+      ds string: 2024-02-01|2024-02-29|2024-2-1|2023-02-29|2024-02-01 11:30:00|2024-02-01 25:00:00|2024-02-01x| 2024-02-01|20240201|
       b boolean: true|false
       dt date: 2024-01-31|2024-02-01|2024-02-29|1969-12-31|1900-03-01|9000-12-31
       ts timestamp: 2024-01-31 23:59:59|2024-02-01 00:00:00|2024-02-29 11:30:00.123456789|1969-12-30 12:00:00.5
@@ -76,14 +76,14 @@ final class RandomViews {
           (#i + #i) | (#i * #i) | (#i - #i) | (#i % #i) | (- #i) | ABS(#i) | PMOD(#i, 3) \
           | CAST(#l AS INT) | CAST(#n AS INT) | CAST(#x AS INT) | CAST(num AS INT) \
           | CAST(#i AS TINYINT) | CAST(#c AS INT) | LENGTH(#s) | INSTR(#s, 'a') | YEAR(#d) \
-          | MONTH(#t) | DAY(ds) | HOUR(#t) | QUARTER(#d) | WEEKOFYEAR(#d) | DAYOFWEEK(#d) \
+          | MONTH(#t) | DAY(ds) | YEAR(ds) | HOUR(ds) | HOUR(#t) | QUARTER(#d) | WEEKOFYEAR(#d) | DAYOFWEEK(#d) \
           | DATEDIFF(#d, ds) | COALESCE(#i, #i) | NVL(#i, 0) | NULLIF(#i, 3) | GREATEST(#i, #i) \
           | CASE WHEN #c THEN #i ELSE #i END | CASE #s WHEN 'a' THEN 1 WHEN 'ok' THEN #i END""",
           'l',
           "#i | #i | (#l * #l) | (#l + #i) | (#l DIV 3) | FLOOR(#x) | CAST(#n AS BIGINT)",
           'n',
           """
-          (#n + #n) | (#n * #n) | (#n * (1 - p)) | (#n / #n) | (#n / #i) | (#l * 1.5) | (#n % 2) \
+          (#n + #n) | (#n * #n) | (#n * (1 - p)) | (#n / #n) | (#n / #i) | (#l * 1.5) | (#n % 2) | (p / 3) \
           | ROUND(#n, 1) | CEIL(#n) | ABS(#n) | CAST(#n AS DECIMAL(5,1)) | CAST(num AS DECIMAL(12,2)) \
           | CAST(#x AS DECIMAL(20,3)) | IF(#c, #n, #i) | COALESCE(#n, 0) | LEAST(#n, #n)""",
           'x',

@@ -72,6 +72,7 @@ final class DirectView {
         !computes || HiveConf.getVar(conf, rules).equals(rules.getDefaultValue()),
         "is worked out under %s",
         rules.varname);
+    StableForms.check(all, List.copyOf(values.values()));
     columns.forEach(column -> all.add(values.get(column.name())));
     all.forEach(expression -> inputs.addAll(ViewExpressions.inputsOf(expression)));
     scan = new ViewScan(view.name().toString(), texts, table.columns(), outputs, null);

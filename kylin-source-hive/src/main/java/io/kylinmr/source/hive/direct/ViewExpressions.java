@@ -157,14 +157,11 @@ final class ViewExpressions {
       for (ExprNodeDesc operand : call.getChildren()) {
         operands.add(overTable(operand, inputs));
       }
-      ExprNodeGenericFuncDesc copy =
-          new ExprNodeGenericFuncDesc(
-              call.getTypeInfo(),
-              FunctionRegistry.cloneGenericUDF(call.getGenericUDF()),
-              call.getFuncText(),
-              operands);
-      ViewFunctions.check(copy);
-      return copy;
+      return new ExprNodeGenericFuncDesc(
+          call.getTypeInfo(),
+          FunctionRegistry.cloneGenericUDF(call.getGenericUDF()),
+          call.getFuncText(),
+          ViewFunctions.asPlanned(call, operands));
     }
     unless(part.getChildren() == null, "takes a field of a struct");
     return part;

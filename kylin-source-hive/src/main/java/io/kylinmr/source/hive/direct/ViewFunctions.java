@@ -5,27 +5,23 @@ import static io.kylinmr.source.hive.direct.ViewSelect.child;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import io.kylinmr.metadata.filter.Family;
-import io.kylinmr.metadata.type.DataType;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
-import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeDesc;
 import org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc;
-import org.jspecify.annotations.Nullable;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFTimestamp;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDFToDate;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 
-/**
- * What a view may compute in our tasks. None of it depends on the time, its zone or the user, and
- * Hive's planner leaves its meaning as the type checker gives it.
- */
+/** What a view may call in our tasks. None of it depends on the time, its zone or the user. */
 final class ViewFunctions {
   private static final Set<String> OF_TEXT_OR_TIME =
       names(
@@ -43,9 +39,6 @@ final class ViewFunctions {
           isnottrue isnotfalse abs round floor ceil ceiling pmod internal_interval
           tok_tinyint tok_smallint tok_int tok_bigint tok_double tok_decimal tok_string tok_varchar
           tok_date tok_timestamp""");
-
-  private static final Set<String> NULL_TESTS = names("isnull isnotnull coalesce nvl <=>");
-  private static final Set<String> DIVISIONS = names("/ % div mod pmod");
 
   private ViewFunctions() {}
 
@@ -90,101 +83,26 @@ final class ViewFunctions {
     unless(node.getType() != HiveParser.TOK_TIMESTAMPLOCALTZLITERAL, "has a time with a zone");
   }
 
-  /** Refuses a typed call that Hive might not work out as its evaluator does here. */
-  static void check(ExprNodeGenericFuncDesc call) throws NeedsHiveException {
-    Set<Family> types = EnumSet.of(familyOf(call));
-    for (ExprNodeDesc operand : call.getChildren()) {
-      types.add(familyOf(operand));
-    }
-    String name = nameOf(call);
-    boolean listed = OF_TEXT_OR_TIME.contains(name);
-    // A vector has no negative zero, which Hive prints.
-    unless(
-        !types.contains(Family.DOUBLE) || !(listed || familyOf(call) == Family.TEXT),
-        "has a double in %s",
-        name);
-    unless(comparesAlike(name, call.getChildren(), types), "has a %s that Hive rewrites", name);
-    unless(!roundsConstant(call), "casts a constant to %s", call.getTypeString());
-    unless(
-        listed
-            || types.stream().noneMatch(Family::isTime)
-            || types.stream().noneMatch(Family::isNumber),
-        "mixes times and numbers");
-    // It throws where the others give NULL, and Hive may work it out for other rows than we do.
-    unless(!name.equals("div") || !mayFail(call), "has a DIV that may be by zero");
-    // Hive's planner holds that arithmetic is NULL only if an operand is, and rewrites such tests.
-    unless(
-        !NULL_TESTS.contains(name) || !hasPartThatMayFail(call),
-        "tests whether arithmetic has failed");
+  static boolean isOfTextOrTime(String name) {
+    return OF_TEXT_OR_TIME.contains(name);
   }
 
-  /** Hive's planner turns these into plain comparisons, which convert and treat NULL otherwise. */
-  private static boolean comparesAlike(
-      String name, List<ExprNodeDesc> operands, Set<Family> types) {
-    boolean textAndNumbers =
-        types.contains(Family.TEXT) && types.stream().anyMatch(Family::isNumber);
-    return switch (name) {
-      case "in" -> !textAndNumbers && !types.contains(Family.DOUBLE);
-      case "between" ->
-          !textAndNumbers && operands.stream().skip(2).allMatch(end -> constantOf(end) != null);
-      case "nullif", "<=>" -> isValueOf(operands.get(1), operands.get(0));
-      case "case" ->
-          IntStream.iterate(1, when -> when < operands.size() - 1, when -> when + 2)
-              .allMatch(when -> isValueOf(operands.get(when), operands.get(0)));
-      default -> true;
-    };
-  }
-
-  /** Whether the other's type holds a value as it is. */
-  private static boolean isValueOf(ExprNodeDesc value, ExprNodeDesc other) {
-    String type = other.getTypeString();
-    Object constant = constantOf(value);
-    if (constant instanceof Integer number && type.matches("\\w*int|decimal.*")) {
-      return DataType.parse(type).integerDigits() > number.toString().length();
-    } else if (constant instanceof String text && type.startsWith("varchar")) {
-      return DataType.parse(type).precision() >= text.length();
-    }
-    return type.equals(value.getTypeString()) && !type.equals("double");
-  }
-
-  /** Hive's planner leaves out a cast that would round a constant. */
-  private static boolean roundsConstant(ExprNodeGenericFuncDesc call) {
-    return nameOf(call).matches("\\w*int|decimal")
-        && ViewExpressions.inputsOf(call).isEmpty()
-        && !call.getChildren().get(0).getTypeString().matches("void|\\w*int");
-  }
-
-  private static @Nullable Object constantOf(ExprNodeDesc value) {
-    return value instanceof ExprNodeConstantDesc constant ? constant.getValue() : null;
-  }
-
-  private static String nameOf(ExprNodeGenericFuncDesc call) {
+  static String nameOf(ExprNodeGenericFuncDesc call) {
     return String.valueOf(call.getFuncText()).toLowerCase(Locale.ROOT);
   }
 
-  private static boolean hasPartThatMayFail(ExprNodeDesc value) {
-    return value instanceof ExprNodeGenericFuncDesc call
-        && (mayFail(call)
-            || call.getChildren().stream().anyMatch(ViewFunctions::hasPartThatMayFail));
-  }
-
-  /** By dividing by zero, or with a decimal that has no digits to spare. */
-  private static boolean mayFail(ExprNodeGenericFuncDesc call) {
-    return call.getTypeString().startsWith("decimal(" + DataType.MAX_DECIMAL_DIGITS)
-        || (DIVISIONS.contains(nameOf(call))
-            && !String.valueOf(constantOf(call.getChildren().get(1)))
-                .matches("-?[.0]*[1-9][.\\d]*"));
-  }
-
-  private static Family familyOf(ExprNodeDesc value) throws NeedsHiveException {
-    String type = value.getTypeString();
-    if (type.matches("void|interval_.*")) {
-      return Family.NULL;
+  /**
+   * Hive's planner casts the text that some functions of time take, and a cast reads it otherwise
+   * than they would.
+   */
+  static List<ExprNodeDesc> asPlanned(ExprNodeGenericFuncDesc call, List<ExprNodeDesc> operands) {
+    boolean day = nameOf(call).matches("year|quarter|month|weekofyear|day");
+    if (!(day || nameOf(call).matches("hour|minute|second|to_date"))
+        || operands.get(0).getTypeString().matches("date|timestamp|interval_.*")) {
+      return operands;
     }
-    unless(
-        type.matches("boolean|\\w*int|double|decimal.*|string|varchar.*|date|timestamp"),
-        "computes with a %s",
-        type);
-    return Family.of(DataType.parse(type));
+    TypeInfo type = day ? TypeInfoFactory.dateTypeInfo : TypeInfoFactory.timestampTypeInfo;
+    GenericUDF cast = day ? new GenericUDFToDate() : new GenericUDFTimestamp();
+    return List.of(new ExprNodeGenericFuncDesc(type, cast, type.getTypeName(), operands));
   }
 }
