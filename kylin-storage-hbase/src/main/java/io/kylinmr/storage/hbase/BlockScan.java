@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class BlockScan implements CuboidReader.Blocks {
   private final Connection connection;
   private final Places places;
+  private final String table;
   private final List<RowRange> ranges;
   private final List<BlockColumn> columns;
   private final boolean cached;
@@ -38,6 +39,7 @@ final class BlockScan implements CuboidReader.Blocks {
       throws IOException {
     this.connection = connection;
     this.places = places;
+    this.table = table;
     this.ranges = ranges;
     this.columns = columns;
     this.cached = cached;
@@ -80,8 +82,17 @@ final class BlockScan implements CuboidReader.Blocks {
       row = nextRow();
     } catch (IOException e) {
       close();
-      place = places.instead(connection, place, e);
+      place = places.instead(connection, table, place, e);
       row = nextRow();
+    }
+    if (row == null && last == null && place.isShared()) {
+      // A scan of a copy that has been replaced does not fail. It finds nothing.
+      Place now = places.current(connection, table);
+      if (!now.equals(place)) {
+        close();
+        place = now;
+        row = nextRow();
+      }
     }
     if (row == null) {
       return null;
@@ -93,8 +104,8 @@ final class BlockScan implements CuboidReader.Blocks {
   private @Nullable Result nextRow() throws IOException {
     if (rows == null) {
       // A scanner does not need its table any more.
-      try (Table table = connection.getTable(place.table())) {
-        rows = table.getScanner(theRest());
+      try (Table stored = connection.getTable(place.table())) {
+        rows = stored.getScanner(theRest());
       }
     }
     return rows.next();

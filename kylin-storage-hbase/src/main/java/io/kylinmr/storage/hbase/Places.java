@@ -78,32 +78,39 @@ final class Places {
     TableName name = TableName.valueOf(table);
     String key = name.getQualifierAsString();
     Place place = known.getIfPresent(key);
-    if (place != null) {
-      return place;
-    }
     // A first query may read every segment, and one scan finds them all.
+    return place != null ? place : lookUp(connection, name, known.size() == 0 ? "" : key);
+  }
+
+  /**
+   * As the directory has it now. What {@link #of} remembers may be from before a move, or be a copy
+   * that the segment's build, on another server, had yet to replace.
+   */
+  Place current(Connection connection, String table) throws IOException {
+    TableName name = TableName.valueOf(table);
+    return lookUp(connection, name, name.getQualifierAsString());
+  }
+
+  private Place lookUp(Connection connection, TableName name, String start) throws IOException {
     Map<String, Place> found = new HashMap<>();
-    for (Copy copy : copies(connection, known.size() == 0 ? "" : key)) {
+    for (Copy copy : copies(connection, start)) {
       if (copy.family() != null) {
         found.putIfAbsent(copy.tableQualifier(), new Place(shared, copy.prefix(), copy.family()));
       }
     }
-    place = found.computeIfAbsent(key, same -> Place.own(name));
+    Place place = found.computeIfAbsent(name.getQualifierAsString(), same -> Place.own(name));
     known.putAll(found);
     return place;
   }
 
   /**
-   * Where to go on after a read has failed, if the blocks have been moved to the shared table.
-   * Otherwise it throws the failure.
+   * Where to go on after a read has failed, if the blocks are elsewhere now. Otherwise it throws the failure.
    */
-  Place instead(Connection connection, Place failed, IOException failure) throws IOException {
-    if (!failed.isShared()
-        && !Thread.currentThread().isInterrupted()
+  Place instead(Connection connection, String table, Place failed, IOException failure) throws IOException {
+    if (!Thread.currentThread().isInterrupted()
         && !(failure instanceof InterruptedIOException)) {
-      forget(failed.table());
-      Place now = of(connection, failed.table().getNameAsString());
-      if (now.isShared()) {
+      Place now = current(connection, table);
+      if (!now.equals(failed)) {
         return now;
       }
     }

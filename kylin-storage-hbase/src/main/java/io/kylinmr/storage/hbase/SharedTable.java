@@ -1,5 +1,7 @@
 package io.kylinmr.storage.hbase;
 
+import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.Get;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
@@ -202,7 +204,12 @@ final class SharedTable {
                 return true;
               });
       rows.delete(batch);
-      rows.delete(new Delete(copy.row()));
+      // Up to its own time, or the row would stay if the clock had since been set back.
+      Result entry = rows.get(new Get(copy.row()));
+      if (!entry.isEmpty()) {
+        long written = entry.listCells().stream().mapToLong(Cell::getTimestamp).max().orElseThrow();
+        rows.delete(new Delete(copy.row(), written));
+      }
     }
     deletedBytes.addAndGet(copy.bytes());
   }

@@ -3,6 +3,10 @@ package io.kylinmr.storage.hbase;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.apache.hadoop.hbase.client.Put;
+import org.apache.hadoop.hbase.client.Get;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.Cell;
 import com.google.common.collect.Iterables;
 import com.google.common.reflect.Reflection;
 import com.sun.management.UnixOperatingSystemMXBean;
@@ -232,6 +236,44 @@ class SharedTableTest {
 
     storage.delete(Iterables.find(storage.list(), item -> item.owner().equals("dead")));
     assertThat(sharedRows()).isEqualTo(2);
+  }
+
+  @ParameterizedTest(name = "built with a limit of {0} MB, and read by key: {1}")
+  @CsvSource({"64, false", "64, true", "0, false", "0, true"})
+  void aServerThatReadTheDirectoryDuringABuildFindsTheFinishedSegment(int limit, boolean byKey)
+      throws IOException {
+    String earlier = store(storage, blocks, "none");
+    String id = UUID.randomUUID().toString();
+    storage.createTable(new SegmentTable(id, 1, GROUPS, Settings.DEFAULTS));
+    HBaseStorage otherServer = storage(hbase, 64);
+    assertWhole(otherServer, earlier);
+
+    store(storage(hbase, limit), id, blocks, "none");
+
+    if (byKey) {
+      List<byte[]> key = List.of(blocks.get(0).rowKey());
+      assertThat(otherServer.fetch(storage.tableName(id), key, GROUPS).get(0).toBytes())
+          .isEqualTo(blocks.get(0).toBytes());
+    }
+    assertWhole(otherServer, id);
+  }
+
+  @Test
+  void aCopyIsDeletedAlsoAfterTheClockWasSetBack() throws IOException {
+    String id = store(storage, blocks.subList(0, 1), "none");
+    TableName shared = Iterables.getOnlyElement(tables());
+    Places.Copy copy = Iterables.getOnlyElement(new Places(shared).copies(hbase.connection(), ""));
+    try (Table table = hbase.connection().getTable(shared)) {
+      Put tomorrow = new Put(copy.row(), System.currentTimeMillis() + 86_400_000);
+      for (Cell cell : table.get(new Get(copy.row())).rawCells()) {
+        tomorrow.addColumn(
+            CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell), CellUtil.cloneValue(cell));
+      }
+      table.put(tomorrow);
+    }
+
+    assertWhole(storage, store(storage, id, blocks, "none"));
+    assertThat(sharedRows()).isEqualTo(blocks.size() + 1);
   }
 
   private HBase dyingAfter(int writes) throws IOException {
