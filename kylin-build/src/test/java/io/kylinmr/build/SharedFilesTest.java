@@ -3,6 +3,7 @@ package io.kylinmr.build;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.UUID;
 import com.google.common.collect.Iterables;
 import com.google.common.reflect.Reflection;
 import io.kylinmr.build.testing.LocalFolder;
@@ -104,6 +105,22 @@ class SharedFilesTest {
     assertThat(workspace.contents("a").exists(NAME)).isFalse();
     assertThatThrownBy(() -> workspace.contents("a").read(NAME))
         .hasMessageContaining(NAME + " is missing");
+  }
+
+  @Test
+  void aCopyThatCannotBeReadDoesNotHideTheOneThatARebuildAdds() throws IOException {
+    workspace.contents("a").write(NAME, ROWS);
+    Path copy = Iterables.getOnlyElement(sharedFiles());
+    Files.delete(copy);
+    // A folder fails to be read, as a file with a bad block does. This name is tried first.
+    String digest = workspace.contents("a").digest(NAME);
+    Files.createDirectory(copy.resolveSibling(digest + "." + new UUID(0, 0)));
+    assertThatThrownBy(() -> workspace.contents("a").read(NAME)).isInstanceOf(IOException.class);
+
+    workspace.contents("b").write(NAME, ROWS);
+
+    assertThat(workspace.contents("a").read(NAME)).isEqualTo(ROWS);
+    assertThat(workspace.contents("b").read(NAME)).isEqualTo(ROWS);
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.kylinmr.spi.workspace;
 
+import java.io.InterruptedIOException;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
 import com.google.common.io.ByteStreams;
@@ -41,18 +42,25 @@ record SharedFiles(SharedFolder root) {
   /** From any copy that is whole. {@code link} says in errors whose content it is. */
   byte[] read(String digest, String link) throws IOException {
     List<String> copies = copiesOf(digest);
+    IOException unreadable = null;
     for (String copy : copies) {
       try {
         byte[] content = folderOf(digest).read(copy);
         if (Hashing.sha256().hashBytes(content).toString().equals(digest)) {
           return content;
         }
+      } catch (InterruptedIOException e) {
+        throw e;
       } catch (IOException e) {
         // A cleanup that began before the link was made may delete another copy than the writer's.
         if (folderOf(digest).exists(copy)) {
-          throw e;
+          // HDFS refuses to read a damaged copy, which stays beside the one that a rebuild adds.
+          unreadable = e;
         }
       }
+    }
+    if (unreadable != null) {
+      throw unreadable;
     }
     throw new IOException(
         "%s is %s: its content is %s.*. Build its segment again."
