@@ -117,8 +117,11 @@ public final class Scheduler implements Closeable {
       throw refusal;
     } catch (IOException | RuntimeException e) {
       try {
-        // Either write may have gone through.
-        recovery.withdraw(job.request());
+        // Either write may have gone through. A job that exists runs, so it has been submitted.
+        if (!recovery.withdraw(job.request())
+            && store.find(job.id()).filter(it -> it.job().status() != Status.DISCARDED).isPresent()) {
+          return true;
+        }
       } catch (IOException | RuntimeException another) {
         e.addSuppressed(another);
       }

@@ -3,6 +3,7 @@ package io.kylinmr.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kylinmr.metadata.store.MemoryStore;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
@@ -51,6 +52,32 @@ class SeveralServersTest {
     assertThat(script.ran).hasSize(90).doesNotHaveDuplicates();
     assertThat(script.ends).hasSize(30).doesNotHaveDuplicates();
     assertThat(new JobStore(store).queue()).isEmpty();
+  }
+
+  @Test
+  void aJobThatBeginsBeforeItsSubmitterHearsOfTheWriteIsSubmitted() throws Exception {
+    script.second = script.waitAtGate;
+    MetadataStore answerIsLost =
+        new MemoryStore(true) {
+          @Override
+          public boolean compareAndSet(String key, long version, String content)
+              throws IOException {
+            boolean written = super.compareAndSet(key, version, content);
+            if (written && key.equals("job/j") && version == ABSENT) {
+              script.entered.acquireUninterruptibly();
+              throw new IOException("No answer");
+            }
+            return written;
+          }
+        };
+    Scheduler server = worker("a", answerIsLost, ENDLESS);
+
+    script.submit(server, "j");
+
+    script.gate.release();
+    assertThat(server.await("j").status()).isEqualTo(Status.FINISHED);
+    assertThat(script.ran).containsExactly("ja", "jb", "jc");
+    assertThat(script.discarded).isEmpty();
   }
 
   @Test

@@ -110,7 +110,7 @@ class MetadataFaultsTest {
         String second = holdBack("2024-01-03");
         assertThat(insist(() -> jobs.pause(second)).status()).isEqualTo(Status.STOPPED);
         planner.holdsBack = false;
-        insist(() -> jobs.resume(second));
+        resume(second);
         settle();
         if (shared && fault == Fault.WITH_THE_PROCESS) {
           // A half submitted merge holds its range for a lease, and is then due at the next job.
@@ -173,11 +173,20 @@ class MetadataFaultsTest {
         restartIfDead();
         for (Job job : jobs.list()) {
           if (job.status() == Status.ERROR && !store.isDead()) {
-            insist(() -> jobs.resume(job.id()));
+            resume(job.id());
           }
         }
         Thread.sleep(1);
       }
+    }
+
+    /** A resume that seemed to fail may have taken effect, and the job have finished since. */
+    private void resume(String id) throws Exception {
+      insist(
+          () -> {
+            Job job = jobs.get(id);
+            return job.status().isActive() || job.status().isFinal() ? job : jobs.resume(id);
+          });
     }
 
     /** An operator repeats a command that failed. */
