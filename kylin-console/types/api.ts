@@ -166,7 +166,7 @@ declare namespace Api {
   interface Cube {
     name: string;
     model: string;
-    status: "READY" | "DISABLED";
+    status: "READY" | "DISABLED" | "UNREADABLE";
     partitionDateColumn: string | null;
     partitionDateStart: number;
     size_bytes: number;

@@ -31,6 +31,10 @@ record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
           before.find(project.name()).map(old -> old.cubes().values()).orElse(List.of())) {
         String name = cube.definition().name();
         DeclaredCube next = project.cubes().get(name);
+        // Its state is not read without need, so that its damage blocks no other cube's change.
+        if (next != null && isSameToSegments(cube, next)) {
+          continue;
+        }
         Cube state = cubes.get(name);
         if (state.readySegments().isEmpty()) {
           continue;
@@ -55,6 +59,11 @@ record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
               + "Nothing was saved. Undo the change, apply the changed cube and model under new names, or purge the cube first.");
     }
     return notes;
+  }
+
+  private static boolean isSameToSegments(DeclaredCube cube, DeclaredCube next) {
+    return ContentChanges.between(cube.definition(), next.definition()).isEmpty()
+        && cube.upkeep().retentionRange() == next.upkeep().retentionRange();
   }
 
   /**

@@ -9,6 +9,9 @@ export const readySegments = (cube) => cube.segments.filter((segment) => segment
 
 /** @param {Api.Cube} cube */
 export function cubeBadges(cube) {
+  if (cube.status === "UNREADABLE") {
+    return badge("Unreadable", "danger");
+  }
   const idle = readySegments(cube).length ? badge("Disabled", "warning") : badge("Not built", "secondary");
   return html`<span class="chips">
     ${cube.status === "READY" ? badge("Ready", "success") : idle}

@@ -42,6 +42,15 @@ final class CubeJson {
   private CubeJson() {}
 
   static CubeResponse cube(DeclaredCube declared, Cube cube) {
+    return cube(declared, cube, cube.enabled() ? "READY" : "DISABLED");
+  }
+
+  /** For a list, which one cube's damaged state must not fail. */
+  static CubeResponse unreadable(DeclaredCube declared) {
+    return cube(declared, Cube.unbuilt(declared.definition().name()), "UNREADABLE");
+  }
+
+  private static CubeResponse cube(DeclaredCube declared, Cube cube, String status) {
     CubeDefinition definition = declared.definition();
     Partitioning partitioning = definition.model().partitioning();
     long bytes = total(cube, Segment.Contents::bytes);
@@ -54,7 +63,7 @@ final class CubeJson {
         definition.name(),
         definition.name(),
         Caller.NAME,
-        cube.enabled() ? "READY" : "DISABLED",
+        status,
         COST,
         declared.project(),
         definition.model().name(),

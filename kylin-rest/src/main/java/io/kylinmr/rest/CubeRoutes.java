@@ -87,7 +87,11 @@ public record CubeRoutes(
                 .filter(cube -> query.contains("cubeName", cube.definition().name()))
                 .filter(cube -> query.matches("modelName", cube.definition().model().name()))
                 .filter(cube -> query.matches("projectName", cube.project())))) {
-      page.add(json(cube));
+      page.add(
+          cubes
+              .ifReadable(cube.definition().name())
+              .map(state -> CubeJson.cube(cube, state))
+              .orElseGet(() -> CubeJson.unreadable(cube)));
     }
     return page;
   }

@@ -2,6 +2,8 @@ package io.kylinmr.rest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.kylinmr.catalog.DefinitionFile;
+import java.util.Map;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.parser.OpenAPIV3Parser;
@@ -40,6 +42,29 @@ class ServerRoutesTest {
     assertThat(answer.statusCode()).isEqualTo(503);
     assertThat(answer.body()).doesNotContain(data.toString());
     assertThat(server.as("ADMIN").send("GET /cubes").body()).doesNotContain(data.toString());
+  }
+
+  @Test
+  void aDamagedCubeStopsNeitherAStartNorListsNorChangesToOthers() throws Exception {
+    server.close();
+    Path state = Files.createDirectories(data.resolve("metadata/cube")).resolve("other_cube.txt");
+    Files.writeString(state, "damaged");
+
+    try (TestServer again = new TestServer(data, Map.of(), data, api -> {})) {
+      Client admin = again.as("ADMIN");
+      assertThat(Api.parse(admin.send("GET /cubes").body()))
+          .map(cube -> cube.path("name").asText() + " " + cube.path("status").asText())
+          .containsExactlyInAnyOrder("other_cube UNREADABLE", "secret_cube DISABLED");
+      assertThat(Api.parse(admin.send("GET /jobs").body()).findValuesAsText("related_cube"))
+          .containsExactlyInAnyOrder("other_cube", "secret_cube");
+      assertThat(admin.send("GET /cubes/other_cube").statusCode()).isEqualTo(500);
+      String neighbour =
+          """
+          {"name": "neighbour", "model_name": "other_model", "dimensions": ["D"], "measures": ["SUM(D)"]}""";
+      again.kylin.catalog().apply(List.of(new DefinitionFile("file.json", neighbour)), "other", false);
+      assertThat(admin.send("GET /cubes/neighbour").statusCode()).isEqualTo(200);
+    }
+    assertThat(state).hasContent("damaged");
   }
 
   @Test

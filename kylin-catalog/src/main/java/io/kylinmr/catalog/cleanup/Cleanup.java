@@ -2,6 +2,7 @@ package io.kylinmr.catalog.cleanup;
 
 import static java.util.Objects.requireNonNull;
 
+import org.jspecify.annotations.Nullable;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -38,6 +39,9 @@ import org.slf4j.LoggerFactory;
  * Deletes storage that no root refers to. The roots are the cubes, jobs, restores and readers.
  * Storage is listed before the roots are read, and whatever creates storage becomes a root first,
  * so storage that appears meanwhile is never taken for garbage.
+ *
+ * <p>While a cube's state cannot be read, anything may be that cube's. Cleanup then deletes only the
+ * other cubes' expired segments, and fails.
  */
 public final class Cleanup {
   /** The ids of the segments that live jobs or a restore work on. */
@@ -64,6 +68,20 @@ public final class Cleanup {
   private record Listed(CleanupTarget store, CleanupTarget.Item item, Set<String> owners) {
     boolean belongsToAny(Set<String> ids) {
       return owners.stream().anyMatch(ids::contains);
+    }
+  }
+
+  /** What could be found, and why that is not all if a cube's state could not be read. */
+  private record Partial<T>(List<T> found, @Nullable IOException damage) {
+    void checkWhole() throws IOException {
+      if (damage != null) {
+        throw damage;
+      }
+    }
+
+    List<T> orFail() throws IOException {
+      checkWhole();
+      return found;
     }
   }
 
@@ -100,7 +118,7 @@ public final class Cleanup {
     deleting.lockInterruptibly();
     try {
       Map<String, Expired> expired = expire(false);
-      List<Listed> unreachable = unreachable(stores, expired);
+      List<Listed> unreachable = unreachable(stores, expired).orFail();
       List<Garbage> garbage = describe(unreachable, expired);
       for (CleanupTarget store : stores) {
         Set<String> leaving =
@@ -134,8 +152,7 @@ public final class Cleanup {
     deleting.lockInterruptibly();
     try {
       Map<String, Long> finished = new HashMap<>();
-      for (String name : cubes.names()) {
-        Cube cube = cubes.get(name);
+      for (Cube cube : readCubes().found()) {
         for (Segment segment :
             Iterables.concat(cube.readySegments(), cube.history().restorable())) {
           Segment.Contents contents = requireNonNull(segment.contents());
@@ -159,7 +176,7 @@ public final class Cleanup {
   public List<Garbage> deleteDue() throws IOException, InterruptedException {
     List<CleanupTarget> work =
         stores.stream().filter(store -> store.kind() == CleanupTarget.Kind.WORKING_FILES).toList();
-    return expire(false).isEmpty() && unreachable(work, Map.of()).isEmpty()
+    return expire(false).isEmpty() && unreachable(work, new HashMap<>()).orFail().isEmpty()
         ? List.of()
         : delete(false);
   }
@@ -168,7 +185,8 @@ public final class Cleanup {
     deleting.lockInterruptibly();
     try {
       Map<String, Expired> expired = expire(true);
-      List<Listed> unreachable = unreachable(stores, expired);
+      Partial<Listed> search = unreachable(stores, expired);
+      List<Listed> unreachable = search.found();
       Set<String> readElsewhere = unreachable.isEmpty() ? Set.of() : others.awaitInUse();
       expired.keySet().removeAll(readElsewhere);
       List<Listed> toDelete =
@@ -194,6 +212,7 @@ public final class Cleanup {
       if (!failures.isEmpty()) {
         throw failures.values().iterator().next();
       }
+      search.checkWhole();
       LOG.info("Cleanup ends, and has deleted {} tables and folders", garbage.size());
       return garbage;
     } finally {
@@ -229,15 +248,16 @@ public final class Cleanup {
    */
   private Map<String, Expired> expire(boolean claim) throws IOException {
     Map<String, Expired> expired = new HashMap<>();
-    for (String name : cubes.names()) {
-      if (cubes.get(name).history().retired().isEmpty()) {
+    for (Cube read : readCubes().found()) {
+      if (read.history().retired().isEmpty()) {
         continue;
       }
+      String name = read.name();
       long limit = clock.millis() - Duration.ofDays(historyDays(name)).toMillis();
       Cube cube =
           claim
               ? cubes.update(name, state -> state.expireUpTo(limit))
-              : cubes.get(name).expireUpTo(limit);
+              : read.expireUpTo(limit);
       cube.history().retired().stream()
           .filter(History.Retired::expired)
           .forEach(old -> expired.put(old.segment().id(), new Expired(cube.name(), old.segment())));
@@ -254,7 +274,23 @@ public final class Cleanup {
     }
   }
 
-  private List<Listed> unreachable(List<CleanupTarget> searched, Map<String, Expired> expired)
+  private Partial<Cube> readCubes() throws IOException {
+    List<Cube> found = new ArrayList<>();
+    IOException damage = null;
+    for (String name : cubes.names()) {
+      try {
+        found.add(cubes.get(name));
+      } catch (InterruptedIOException e) {
+        throw e;
+      } catch (IOException e) {
+        damage = e;
+      }
+    }
+    return new Partial<>(found, damage);
+  }
+
+  /** Takes out of {@code expired} the segments of a cube that can no longer be read. */
+  private Partial<Listed> unreachable(List<CleanupTarget> searched, Map<String, Expired> expired)
       throws IOException, InterruptedException {
     List<Listed> listed = new ArrayList<>();
     for (CleanupTarget store : searched) {
@@ -266,8 +302,8 @@ public final class Cleanup {
     // them.
     Set<String> roots = new HashSet<>(inUse());
     Multimap<String, String> tableUsers = HashMultimap.create();
-    for (String name : cubes.names()) {
-      Cube cube = cubes.get(name);
+    Partial<Cube> states = readCubes();
+    for (Cube cube : states.found()) {
       for (Segment segment :
           Iterables.concat(
               cube.segments(),
@@ -281,10 +317,16 @@ public final class Cleanup {
     listed.stream()
         .filter(found -> found.store().kind() == CleanupTarget.Kind.HBASE_TABLE)
         .forEach(table -> table.owners().addAll(tableUsers.get(table.item().name())));
+    if (states.damage() != null) {
+      // Without its cube's state, an expired segment's table may be a live twin's too.
+      Set<String> readable = states.found().stream().map(Cube::name).collect(Collectors.toSet());
+      expired.values().removeIf(old -> !readable.contains(old.cube()));
+      listed.removeIf(found -> !found.belongsToAny(expired.keySet()));
+    }
     roots.addAll(inUse());
     roots.removeAll(expired.keySet());
     listed.removeIf(found -> found.belongsToAny(roots));
-    return listed;
+    return new Partial<>(listed, states.damage());
   }
 
   private Set<String> inUse() throws IOException {

@@ -1,5 +1,8 @@
 package io.kylinmr.cube.segment;
 
+import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import java.io.InterruptedIOException;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.store.StoredDocument;
@@ -28,6 +31,18 @@ public final class CubeRepository {
 
   public Cube get(String name) throws IOException {
     return document(name).get().orElseGet(() -> Cube.unbuilt(name));
+  }
+
+  /** Empty if it cannot be read, for callers that one damaged cube must not fail. */
+  public Optional<Cube> ifReadable(String name) throws InterruptedIOException {
+    try {
+      return Optional.of(get(name));
+    } catch (InterruptedIOException e) {
+      throw e;
+    } catch (IOException e) {
+      LoggerFactory.getLogger(CubeRepository.class).warn("Cannot read cube {}: {}", name, e.toString());
+      return Optional.empty();
+    }
   }
 
   /**

@@ -38,12 +38,8 @@ public final class StorageLocationCheck {
 
   public static boolean hasSegments(CubeRepository cubes) throws IOException {
     for (String name : cubes.names()) {
-      try {
-        if (!cubes.get(name).readySegments().isEmpty()) {
-          return true;
-        }
-      } catch (IOException damaged) {
-        // It may have some, and must not keep the other cubes from being served.
+      // A damaged one may have some, and must not keep the other cubes from being served.
+      if (cubes.ifReadable(name).map(cube -> !cube.readySegments().isEmpty()).orElse(true)) {
         return true;
       }
     }

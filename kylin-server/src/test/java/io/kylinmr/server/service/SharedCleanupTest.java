@@ -67,13 +67,15 @@ class SharedCleanupTest {
     store = new FileMetadataStore(root);
     here = new CubeRepository(store);
     own = new ReaderHeartbeats(store, here, "here", ENDLESS, ENDLESS);
-    cleanup =
-        new Cleanup(
+    cleanup = cleanupWith(Set::of);
+  }
+
+  private Cleanup cleanupWith(Cleanup.JobRoots jobs) {
+    return new Cleanup(
             here,
             new Catalog(store, here, any -> null, Settings.DEFAULTS, List.of(), model -> {}),
             List.of(new Folders(CleanupTarget.Kind.WORKING_FILES, stored)),
-            Set::of,
-            own,
+            jobs, own,
             Settings.DEFAULTS,
             Clock.systemUTC());
   }
@@ -115,6 +117,36 @@ class SharedCleanupTest {
     assertThat(here.get("c").history().retired())
         .extracting(old -> old.segment().id())
         .containsOnly("stuck");
+  }
+
+  @Test
+  void besideADamagedCubeOnlyTheExpiredSegmentsOfOthersGo() throws Exception {
+    publish("old");
+    publish("live");
+    stored.add("perhaps the damaged cube's");
+    store.compareAndSet("cube/b", MetadataStore.ABSENT, "damaged");
+
+    assertThatThrownBy(cleanup::deleteDue).hasMessageContaining("b.txt is damaged");
+    assertThatThrownBy(cleanup::deleteAll).hasMessageContaining("b.txt is damaged");
+    assertThatThrownBy(cleanup::list).hasMessageContaining("b.txt is damaged");
+
+    assertThat(stored).containsOnly("live", "perhaps the damaged cube's");
+    assertThat(here.get("c").history().retired()).isEmpty();
+  }
+
+  @Test
+  void nothingGoesOfACubeThatBecomesUnreadableDuringACleanup() throws Exception {
+    publish("old");
+    publish("live");
+    Cleanup.JobRoots damaging =
+        () -> {
+          long version = store.get("cube/c").orElseThrow().version();
+          store.compareAndSet("cube/c", version, "damaged");
+          return Set.of();
+        };
+
+    assertThatThrownBy(cleanupWith(damaging)::deleteAll).hasMessageContaining("c.txt is damaged");
+    assertThat(stored).containsOnly("old", "live");
   }
 
   @Test
