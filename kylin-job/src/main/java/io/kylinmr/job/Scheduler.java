@@ -119,7 +119,10 @@ public final class Scheduler implements Closeable {
       try {
         // Either write may have gone through. A job that exists runs, so it has been submitted.
         if (!recovery.withdraw(job.request())
-            && store.find(job.id()).filter(it -> it.job().status() != Status.DISCARDED).isPresent()) {
+            && store
+                .find(job.id())
+                .filter(it -> it.job().status() != Status.DISCARDED)
+                .isPresent()) {
           return true;
         }
       } catch (IOException | RuntimeException another) {

@@ -3,9 +3,9 @@ package io.kylinmr.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.kylinmr.metadata.store.MemoryStore;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.store.MemoryStore;
 import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
 import java.time.Clock;

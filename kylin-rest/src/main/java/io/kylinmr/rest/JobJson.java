@@ -31,7 +31,8 @@ final class JobJson {
     long finished = steps.stream().filter(step -> step.status() == Status.FINISHED).count();
     long millis = steps.stream().mapToLong(step -> millisOf(step, now)).sum();
     Retry retry = job.retry();
-    Optional<Segment> segment = cubes.ifReadable(request.subject()).flatMap(cube -> cube.segment(build.segmentId()));
+    Optional<Segment> segment =
+        cubes.ifReadable(request.subject()).flatMap(cube -> cube.segment(build.segmentId()));
     return new JobResponse(
         job.id(),
         lastModified(job),

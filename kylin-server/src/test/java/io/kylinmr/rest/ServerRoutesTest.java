@@ -3,7 +3,6 @@ package io.kylinmr.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kylinmr.catalog.DefinitionFile;
-import java.util.Map;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.parser.OpenAPIV3Parser;
@@ -13,6 +12,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -61,7 +61,10 @@ class ServerRoutesTest {
       String neighbour =
           """
           {"name": "neighbour", "model_name": "other_model", "dimensions": ["D"], "measures": ["SUM(D)"]}""";
-      again.kylin.catalog().apply(List.of(new DefinitionFile("file.json", neighbour)), "other", false);
+      again
+          .kylin
+          .catalog()
+          .apply(List.of(new DefinitionFile("file.json", neighbour)), "other", false);
       assertThat(admin.send("GET /cubes/neighbour").statusCode()).isEqualTo(200);
     }
     assertThat(state).hasContent("damaged");

@@ -2,7 +2,6 @@ package io.kylinmr.catalog.cleanup;
 
 import static java.util.Objects.requireNonNull;
 
-import org.jspecify.annotations.Nullable;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -32,6 +31,7 @@ import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,8 +40,8 @@ import org.slf4j.LoggerFactory;
  * Storage is listed before the roots are read, and whatever creates storage becomes a root first,
  * so storage that appears meanwhile is never taken for garbage.
  *
- * <p>While a cube's state cannot be read, anything may be that cube's. Cleanup then deletes only the
- * other cubes' expired segments, and fails.
+ * <p>While a cube's state cannot be read, anything may be that cube's. Cleanup then deletes only
+ * the other cubes' expired segments, and fails.
  */
 public final class Cleanup {
   /** The ids of the segments that live jobs or a restore work on. */
@@ -255,9 +255,7 @@ public final class Cleanup {
       String name = read.name();
       long limit = clock.millis() - Duration.ofDays(historyDays(name)).toMillis();
       Cube cube =
-          claim
-              ? cubes.update(name, state -> state.expireUpTo(limit))
-              : read.expireUpTo(limit);
+          claim ? cubes.update(name, state -> state.expireUpTo(limit)) : read.expireUpTo(limit);
       cube.history().retired().stream()
           .filter(History.Retired::expired)
           .forEach(old -> expired.put(old.segment().id(), new Expired(cube.name(), old.segment())));

@@ -1,19 +1,19 @@
 package io.kylinmr.cube.segment;
 
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.io.InterruptedIOException;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.store.StoredDocument;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import org.slf4j.LoggerFactory;
 
 /** Cubes' states in the metadata store. A cube without a document is simply unbuilt. */
 public final class CubeRepository {
@@ -40,7 +40,8 @@ public final class CubeRepository {
     } catch (InterruptedIOException e) {
       throw e;
     } catch (IOException e) {
-      LoggerFactory.getLogger(CubeRepository.class).warn("Cannot read cube {}: {}", name, e.toString());
+      LoggerFactory.getLogger(CubeRepository.class)
+          .warn("Cannot read cube {}: {}", name, e.toString());
       return Optional.empty();
     }
   }

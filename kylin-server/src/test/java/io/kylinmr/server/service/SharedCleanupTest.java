@@ -72,12 +72,13 @@ class SharedCleanupTest {
 
   private Cleanup cleanupWith(Cleanup.JobRoots jobs) {
     return new Cleanup(
-            here,
-            new Catalog(store, here, any -> null, Settings.DEFAULTS, List.of(), model -> {}),
-            List.of(new Folders(CleanupTarget.Kind.WORKING_FILES, stored)),
-            jobs, own,
-            Settings.DEFAULTS,
-            Clock.systemUTC());
+        here,
+        new Catalog(store, here, any -> null, Settings.DEFAULTS, List.of(), model -> {}),
+        List.of(new Folders(CleanupTarget.Kind.WORKING_FILES, stored)),
+        jobs,
+        own,
+        Settings.DEFAULTS,
+        Clock.systemUTC());
   }
 
   @AfterEach

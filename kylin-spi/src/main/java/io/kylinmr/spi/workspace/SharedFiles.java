@@ -1,10 +1,10 @@
 package io.kylinmr.spi.workspace;
 
-import java.io.InterruptedIOException;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
 import com.google.common.io.ByteStreams;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -423,7 +423,8 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
     try {
       return fetch(place, rowKeys, BlockColumn.of(groups));
     } catch (IOException e) {
-      return fetch(places.instead(hbase.connection(), table, place, e), rowKeys, BlockColumn.of(groups));
+      return fetch(
+          places.instead(hbase.connection(), table, place, e), rowKeys, BlockColumn.of(groups));
     }
   }
 

@@ -104,11 +104,12 @@ final class Places {
   }
 
   /**
-   * Where to go on after a read has failed, if the blocks are elsewhere now. Otherwise it throws the failure.
+   * Where to go on after a read has failed, if the blocks are elsewhere now. Otherwise it throws
+   * the failure.
    */
-  Place instead(Connection connection, String table, Place failed, IOException failure) throws IOException {
-    if (!Thread.currentThread().isInterrupted()
-        && !(failure instanceof InterruptedIOException)) {
+  Place instead(Connection connection, String table, Place failed, IOException failure)
+      throws IOException {
+    if (!Thread.currentThread().isInterrupted() && !(failure instanceof InterruptedIOException)) {
       Place now = current(connection, table);
       if (!now.equals(failed)) {
         return now;
