@@ -70,6 +70,13 @@ final class Failures {
     return blamesValue(root) ? onValue(cause, failure) : new QueryFailedException(failure);
   }
 
+  /** Whether a running plan met a value that it cannot take, as opposed to a limit or a fault. */
+  static boolean isOnValue(Throwable failure) {
+    Throwable root = Throwables.getRootCause(failure);
+    return blamesValue(root)
+        || (root instanceof InvalidInputException && !(root instanceof QueryLimitException));
+  }
+
   private static InvalidInputException onValue(String cause, Throwable failure) {
     return new InvalidInputException(
         "The query failed on a value: %s. Guard against it with CASE, or cast to a wider type."

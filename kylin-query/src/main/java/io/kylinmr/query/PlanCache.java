@@ -41,8 +41,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Plans by the shape of their SQL, so that a statement which differs from an earlier one only in
- * the constants of its conditions is not parsed, validated or matched again. It never refuses: what
- * goes wrong here is left to the usual path, which has the statement as its user wrote it.
+ * the constants of its conditions is not parsed, validated or matched again. What goes wrong in planning
+ * is left to the usual path, which has the statement as its user wrote it.
  */
 final class PlanCache {
   private static final int PLANS_PER_SHAPE = 16;
@@ -160,12 +160,7 @@ final class PlanCache {
     if (planned == null) {
       return Optional.empty();
     }
-    QueryResult result;
-    try {
-      result = runner.run(planned.entry().query(), planned.plan());
-    } catch (IncompleteTopNException e) {
-      return Optional.empty();
-    }
+    QueryResult result = runner.run(planned.entry().query(), planned.plan());
     if (known != null) {
       hits.increment();
     } else {

@@ -221,11 +221,18 @@ public final class QueryEngine implements Closeable {
                     variables,
                     valid.rowType(),
                     ResultPage.of(request, valid.rel(), settings, sink).forPlan(plan));
-    Optional<QueryResult> answer =
-        plans.answer(
-            request, dialect, LocalDate.ofInstant(start, ZoneOffset.UTC), project, context, runner);
-    if (answer.isPresent()) {
-      return answer.get();
+    try {
+      LocalDate today = LocalDate.ofInstant(start, ZoneOffset.UTC);
+      Optional<QueryResult> answer =
+          plans.answer(request, dialect, today, project, context, runner);
+      if (answer.isPresent()) {
+        return answer.get();
+      }
+    } catch (RuntimeException e) {
+      // A plan for these very constants may never meet that value, or leave the query to Hive.
+      if (!Failures.isOnValue(e) || (sink != null && sink.hasBegun())) {
+        throw e;
+      }
     }
     Statement statement =
         validate(

@@ -3,6 +3,10 @@ package io.kylinmr.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.apache.calcite.sql.parser.SqlParser;
+import io.kylinmr.query.sql.SqlText;
+import io.kylinmr.query.sql.SqlShape;
+import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.catalog.Audience;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
@@ -96,6 +100,7 @@ class PlanCacheTest {
       select sum(n) from big where k >= # | 6; 7; 0; 5; 8; 5 | 3
       select sum(n) from gappy where d = # | date '2024-01-01'; date '2024-01-03'; date '2024-01-04' | 1
       select avg(n), count(n) from gappy where d = # | date '2024-01-01'; date '2024-01-02'; date '2024-01-04' | 1
+      select sum(n) from kinds where k = # and {fn "NOW"()} > timestamp '2024-01-01 00:00:00' | 1; 2 | 0
       select nothing from sales where shop = # and missing = 1 | 100000; 2 | 0
       """)
   void otherConstantsGetWhatANewPlanGives(String sql, String constants, long reused)
@@ -133,6 +138,47 @@ class PlanCacheTest {
         "{'name': 'late', 'fact_table': 'DEFAULT.late', 'dimensions': [{'table': 'LATE', 'columns': ['K']}]}",
         "{'name': 'late', 'model_name': 'late', 'dimensions': ['K'], 'measures': ['MAX(K)']}");
     assertThatThrownBy(() -> shop.run(reader)).hasMessageContaining("'N' not found");
+  }
+
+  @Test
+  void aValueThatCubesRefuseIsLeftToHive() throws Exception {
+    shop.cube(
+        "fine",
+        "k int, t timestamp",
+        "(1, '2024-01-01 10:00:00'), (2, '2024-01-01 10:00:00.000001')",
+        "",
+        "'dimensions': ['K', 'T'], 'measures': ['MAX(K)']");
+    QueryEngine engine =
+        shop.engine(Map.of(QuerySettings.PUSH_DOWN.key(), "true"), (sql, rows) -> List.of());
+
+    // With a new plan, and then with a kept one.
+    for (int key : List.of(2, 1, 2)) {
+      String sql = "select distinct t from fine where k = " + key;
+      assertThat(engine.execute(QueryRequest.of(Warehouse.PROJECT, sql)).pushedDown())
+          .isEqualTo(key == 2);
+    }
+  }
+
+  @Test
+  void noPlanKeepsALongParameter() {
+    String sql = "select sum(n) from kinds where s = ?";
+    SqlParser.Config dialect = SqlText.dialect(Map.of());
+
+    assertThat(SqlShape.of(sql, List.of("x".repeat(1000)), dialect)).isPresent();
+    assertThat(SqlShape.of(sql, List.of("x".repeat(100_000)), dialect)).isEmpty();
+  }
+
+  @Test
+  void aValueThatOnlyASharedPlanFailsOnFailsNoQuery() throws Exception {
+    String count = "select count(*) from kinds where ";
+    String onDay = count + "k = %d and cast(t as date) = '2024-01-02 %s:00:00'";
+
+    // No row meets the first text, which is no date.
+    assertThat(shop.answer(onDay.formatted(77, "10"))).isEqualTo("0");
+    assertThat(shop.answer(onDay.formatted(2, "00"))).isEqualTo("1");
+    assertThat(
+            shop.answer(count + "(k = 2 and 200 / (k - 1) > 1) or (k = 100 and 200 / (k - 1) > 1)"))
+        .isEqualTo("2");
   }
 
   @Test

@@ -60,8 +60,14 @@ public record SqlShape(String text, List<@Nullable Object> values) {
   /** Empty if the statement's plan is not worth keeping. */
   public static Optional<SqlShape> of(
       String sql, List<@Nullable Object> parameters, SqlParser.Config dialect) {
+    // A plan keeps its first values.
+    long length =
+        sql.length()
+            + parameters.stream()
+                .mapToLong(value -> value instanceof String text ? text.length() : 0)
+                .sum();
     // Other dialects, and texts with escapes, end their quotes by other rules.
-    if (sql.length() > MAX_LENGTH
+    if (length > MAX_LENGTH
         || dialect.quoting() != Quoting.DOUBLE_QUOTE
         || sql.contains("\\'")) {
       return Optional.empty();
@@ -194,7 +200,8 @@ public record SqlShape(String text, List<@Nullable Object> values) {
         values.add(parameters.next());
       }
       previous = token;
-      return !UNCACHED.contains(token);
+      // A function's name may be quoted.
+      return !UNCACHED.contains(first == '"' ? token.replace("\"", "") : token);
     }
 
     private int endOfToken(char first) {
