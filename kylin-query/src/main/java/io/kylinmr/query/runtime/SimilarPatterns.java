@@ -127,11 +127,15 @@ final class SimilarPatterns {
         switch (next) {
           case '_' -> regex.append("(?s:.)");
           case '%' -> regex.append("(?s:.*)");
-          case '\\', '$' -> regex.append('\\').append(next);
+          case '\\', '$', '.' -> regex.append('\\').append(next);
+          case '^' -> throw invalid("a ^ outside brackets with no escape before it");
           case ']' -> throw invalid("a ] with no [");
           default -> regex.append(next);
         }
         if (next == '(') {
+          if (pattern.startsWith("?", at) && escape != '?') {
+            throw invalid("a ? with nothing before it to repeat");
+          }
           sizesAtOpenGroups.push(before);
         } else if (next == ')' && !sizesAtOpenGroups.isEmpty()) {
           before = sizesAtOpenGroups.pop();
@@ -167,7 +171,7 @@ final class SimilarPatterns {
         } else if (next != '-' && next != '^' && SPECIALS.indexOf(next) >= 0) {
           throw invalid("a %s in brackets with no escape before it".formatted(next));
         } else {
-          regex.append(next);
+          regex.append(next == '\\' ? "\\\\" : String.valueOf(next));
         }
       }
       if (at++ == pattern.length()) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryLimitException;
@@ -70,13 +71,27 @@ class TextSearchTest {
         "a b 😀 _ % . $ \\ | a* b+ _? a{2} b{0,2} (a|b) (ab)* (a%){1,} [ab] [^a] [0-9!%] [[:ALPHA:]] [[:digit:][:WHITESPACE:]] !% !! !( !a ( ] [%]"
             .split(" ");
     for (int i = 0; i < CASES; i++) {
-      String text = some(3, "a", "a", "b", "7", "😀", "%", " ", "$", "\\", "(");
+      String text = some(3, "a", "a", "b", "7", "😀", "%", " ", "$", "\\", "(", ".");
       String pattern = some(3, parts);
       assertAgree(
           () -> TextSearch.similarEscaped(meter, text, pattern, "!"),
-          () -> oracle.similar(text, pattern, "!"),
+          // Calcite takes a dot for any character.
+          () -> oracle.similar(text, pattern.replace(".", "[.]"), "!"),
           text,
           pattern);
+    }
+  }
+
+  @Test
+  void whatOnlyRegularExpressionsHaveIsPlainTextOrRefused() {
+    assertThat(TextSearch.similar(meter, "a.c", "a.c")).isTrue();
+    assertThat(TextSearch.similar(meter, "abc", "a.c")).isFalse();
+    assertThat(TextSearch.similar(meter, "\\d", "[\\d]+")).isTrue();
+    assertThat(TextSearch.similar(meter, "7", "[\\d]")).isFalse();
+    assertThat(TextSearch.similarEscaped(meter, "^a", "!^a", "!")).isTrue();
+    for (String pattern : List.of("^a", "(?i)A", "(?:a)")) {
+      assertThatThrownBy(() -> TextSearch.similar(meter, "a", pattern))
+          .isInstanceOf(InvalidInputException.class);
     }
   }
 
