@@ -126,14 +126,38 @@ class QueryLimitsTest {
     }
   }
 
-  @Test
-  void theLongestCaseOfPatternsIsAnswered() throws Exception {
-    String sql =
-        "select case %s end, count(*) from sales group by 1"
+  /** The code for each is too large for one Java method. */
+  static Stream<String> largeExpressions() {
+    return Stream.of(
+        "case %s when channel like 'w%%' then 'web' end"
             .formatted(
-                each(490, " ", i -> "when upper(channel) like '%%E_%d' then 'g%1$d'".formatted(i))
-                    + " when channel like 'w%' then 'web'");
-    shop.warehouse.assertSameAsDuckDb(shop.run(sql), sql, false);
+                each(
+                    490,
+                    " ",
+                    "when upper(channel) || shop like '%%B%d' then channel || 'x%1$d'"::formatted)),
+        each(550, " or ", i -> "(channel || shop like 'web%d')".formatted(3 * (549 - i))),
+        "case %s when shop in (%s) then sold end"
+            .formatted(
+                each(
+                    400,
+                    " ",
+                    i ->
+                        "when channel || shop = 'web%d' then cast(sold + interval '%d' day as date)"
+                            .formatted(399 - i, i % 90)),
+                each(20, ", ", i -> 2 * i)),
+        each(300, " + ", "case when channel || shop = 'web%d' then shop else 1 end"::formatted));
+  }
+
+  @ParameterizedTest(name = "expression {index}")
+  @MethodSource("largeExpressions")
+  void anExpressionWithinTheLimitsIsAnswered(String expression) throws Exception {
+    // Above a ROLLUP, it is part of the code for a whole plan.
+    for (String keys : List.of("channel, shop, sold", "channel, shop, rollup(sold)")) {
+      String sql =
+          "select %s, n from (select channel, shop, sold, count(*) n from sales group by %s)"
+              .formatted(expression, keys);
+      shop.warehouse.assertSameAsDuckDb(shop.run(sql), sql, false);
+    }
   }
 
   @Test

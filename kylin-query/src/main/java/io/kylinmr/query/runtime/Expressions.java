@@ -104,6 +104,16 @@ public final class Expressions implements RexExecutor {
       this.values = values;
       this.sets = sets;
     }
+
+    /** For one thread. The context has its meter and its sets. */
+    Function<@Nullable Object[], @Nullable Object> in(Variables context) {
+      @Nullable Object[] record = values.toArray();
+      Variables own = context.with(Map.of("inputRecord", record));
+      return row -> {
+        System.arraycopy(row, 0, record, 0, row.length);
+        return requireNonNull(code.apply(own))[0];
+      };
+    }
   }
 
   private QueryBudget limits() {
@@ -115,13 +125,21 @@ public final class Expressions implements RexExecutor {
     // Calcite would read a placeholder as NULL.
     checkArgument(Placeholders.in(expression).isEmpty(), "A placeholder has no value");
     Rex rex = new Rex(new RexBuilder(new SqlTypes()));
-    List<RelDataType> types = new ArrayList<>(inputs);
-    List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(inputs.size(), null));
     ValueLists lists = new ValueLists(rex, this);
     RexNode shortened = expression.accept(lists);
     boolean large = CodeSize.check(shortened);
+    RexNode main = large ? shortened.accept(new Subroutines(rex, this, lists)) : shortened;
+    return generate(main, inputs, lists.sets(), large);
+  }
+
+  /** Makes one Java method of an expression. */
+  Prepared generate(
+      RexNode expression, List<RelDataType> inputs, Map<String, Object> sets, boolean large) {
+    Rex rex = new Rex(new RexBuilder(new SqlTypes()));
+    List<RelDataType> types = new ArrayList<>(inputs);
+    List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(inputs.size(), null));
     // Literals become inputs, so that expressions which differ only in them are compiled once.
-    RexNode lifted = shortened.accept(literalsToInputs(types, values));
+    RexNode lifted = expression.accept(literalsToInputs(types, values));
     for (RexShuttle correction : Corrections.inOrder(rex)) {
       lifted = lifted.accept(correction);
     }
@@ -139,20 +157,19 @@ public final class Expressions implements RexExecutor {
                           .getFunction());
       compiled.put(key, known);
     }
-    return new Prepared(known, values, lists.sets());
+    return new Prepared(known, values, sets);
   }
 
   /** The other half. */
   public Function<@Nullable Object[], @Nullable Object> bind(Prepared prepared) {
-    @Nullable Object[] record = prepared.values.toArray();
     Meter meter = new Meter(limits());
-    Variables context =
-        variables.with(prepared.sets).with(Map.of("inputRecord", record, Meter.VARIABLE, meter));
+    Variables context = variables.with(prepared.sets).with(Map.of(Meter.VARIABLE, meter));
+    Function<@Nullable Object[], @Nullable Object> code =
+        prepared.in(Subroutines.bind(prepared.sets, context));
     return row -> {
       meter.check();
-      System.arraycopy(row, 0, record, 0, row.length);
       try {
-        return requireNonNull(prepared.code.apply(context))[0];
+        return code.apply(row);
       } finally {
         meter.releaseText();
       }

@@ -1,5 +1,7 @@
 package io.kylinmr.query.runtime;
 
+import org.apache.calcite.rel.core.Join;
+import java.util.LinkedHashMap;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
@@ -74,7 +76,7 @@ public final class PlanCompiler {
                       return row.length == 1 ? row[0] : row;
                     })));
       }
-      return code.bind(variables.with(names));
+      return code.bind(Subroutines.bind(constants, variables.with(names)));
     }
   }
 
@@ -109,7 +111,13 @@ public final class PlanCompiler {
   private Compiled compile(RelNode plan, QueryBudget budget) {
     ValueLists lists = new ValueLists(Rex.of(plan), expressions);
     RelNode shortened = Rels.transformUp(plan, step -> step.accept(lists));
-    return budget.compile(CodeSize.check(shortened), () -> generate(shortened, lists));
+    boolean large = CodeSize.check(shortened);
+    Subroutines parts = new Subroutines(Rex.of(plan), expressions.within(budget), lists);
+    // A join's keys must stay in sight.
+    RelNode main =
+        Rels.transformUp(
+            shortened, step -> large && !(step instanceof Join) ? step.accept(parts) : step);
+    return budget.compile(large, () -> generate(main, lists));
   }
 
   private static Compiled generate(RelNode plan, ValueLists lists) {
@@ -126,7 +134,7 @@ public final class PlanCompiler {
             : planner.changeTraits(
                 logical, logical.getTraitSet().replace(EnumerableConvention.INSTANCE).simplify()));
     RelNode physical = LogicalOptimizer.apply(planner.findBestExp(), RelOptRules.CALC_RULES);
-    Map<String, Object> constants = new HashMap<>(lists.sets());
+    Map<String, Object> constants = new LinkedHashMap<>(lists.sets());
     Bindable<?> code =
         EnumerableInterpretable.toBindable(
             constants,

@@ -36,14 +36,14 @@ final class ValueLists extends RexShuttle {
 
   private final Rex rex;
   private final Expressions expressions;
-  private final Map<String, Object> sets = new HashMap<>();
+  private final Map<String, Object> sets = new LinkedHashMap<>();
 
   ValueLists(Rex rex, Expressions expressions) {
     this.rex = rex;
     this.expressions = expressions;
   }
 
-  /** The variables that the rewritten expressions read. */
+  /** The variables that the rewritten expressions read, in the order of their making. */
   Map<String, Object> sets() {
     return sets;
   }
@@ -186,7 +186,7 @@ final class ValueLists extends RexShuttle {
     return row;
   }
 
-  private RexNode variableOf(Object set) {
+  RexNode variableOf(Object set) {
     // The first variable is the meter.
     int number = sets.size() + 1;
     sets.put("?" + number, set);
