@@ -96,6 +96,12 @@ class StreamingTest {
     return socket;
   }
 
+  private static void awaitNoQuery(TestServer on) throws InterruptedException {
+    while (!on.get("/query/running").isEmpty()) {
+      Thread.sleep(20);
+    }
+  }
+
   private static List<LoggedQuery> logOf(TestServer of, String sql) throws IOException {
     return of.kylin.queryLog().read(PROJECT).stream().filter(one -> one.sql().equals(sql)).toList();
   }
@@ -146,23 +152,27 @@ class StreamingTest {
   void aClientThatLeavesFreesItsTurnAndIsNoFaultOfTheServer() throws Exception {
     begin(server, "HTTP/1.1", ENDLESS).close();
 
+    awaitNoQuery(server);
     query(server, "select 1").ok();
     assertThat(logOf(server, ENDLESS)).isEmpty();
   }
 
   @Test
-  void aQueryWhoseClientReadsNothingCanBeStopped() throws Exception {
+  void aQueryWhoseClientReadsNothingHoldsUpNoOtherAndCanBeStopped() throws Exception {
     try (Socket socket = begin(server, "HTTP/1.1", ENDLESS)) {
-      server.call("ADMIN", "PUT /query/id/stop", Map.of()).ok();
-
       query(server, "select 1").ok();
+      assertThat(server.get("/query/running")).hasSize(1);
+
+      server.call("ADMIN", "PUT /query/id/stop", Map.of()).ok();
+      awaitNoQuery(server);
+
       assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
           .doesNotEndWith("\r\n0\r\n\r\n");
     }
   }
 
   @Test
-  void aClientThatReadsNothingHoldsItsTurnOnlyUntilTheDeadline(@TempDir Path data)
+  void aQueryWhoseClientReadsNothingEndsAtItsDeadline(@TempDir Path data)
       throws Exception {
     try (TestServer hasty = serverWith(data, 3)) {
       // A server that is still starting may spend all the time before the first row.
@@ -170,9 +180,7 @@ class StreamingTest {
         Thread.sleep(20);
       }
       Socket socket = begin(hasty, "HTTP/1.1", ENDLESS);
-      while (!hasty.get("/query/running").isEmpty()) {
-        Thread.sleep(20);
-      }
+      awaitNoQuery(hasty);
 
       assertThat(logOf(hasty, ENDLESS))
           .singleElement()

@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Passes one answer on to its protocol: a large one while it is made, a small one afterwards. */
 final class Delivery implements RowSink {
+  private final RunningQuery query;
   private final ResultSink sink;
   private List<ResultColumn> columns = List.of();
   private boolean begun;
   private long rowsSent;
 
-  Delivery(ResultSink sink) {
+  Delivery(RunningQuery query, ResultSink sink) {
+    this.query = query;
     this.sink = sink;
   }
 
@@ -33,11 +35,14 @@ final class Delivery implements RowSink {
 
   @Override
   public void row(List<@Nullable String> values) {
+    query.setSending(true);
     try {
       sink.row(new ResultRow(columns, values));
       rowsSent++;
     } catch (IOException e) {
       throw clientLeft();
+    } finally {
+      query.setSending(false);
     }
   }
 
@@ -51,7 +56,7 @@ final class Delivery implements RowSink {
   }
 
   /** The query has left the queue by now, so a slow client holds up no other query. */
-  void finish(RunningQuery query, QueryResult result) throws IOException {
+  void finish(QueryResult result) throws IOException {
     Duration duration = query.age();
     if (!begun) {
       sink.columns(result.columns());

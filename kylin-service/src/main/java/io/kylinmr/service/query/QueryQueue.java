@@ -1,5 +1,6 @@
 package io.kylinmr.service.query;
 
+import java.util.Map;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Setting;
@@ -38,6 +39,7 @@ public final class QueryQueue implements Closeable {
   private static final long HEAP_PER_CHARACTER = 400;
 
   private final Set<RunningQuery> queries = ConcurrentHashMap.newKeySet();
+  private final Map<RunningQuery, Integer> turnsHeld = new ConcurrentHashMap<>();
   private final Semaphore places = new Semaphore(MAX_IN_PROGRESS);
   private final Semaphore turns;
   private final int turnCount;
@@ -54,7 +56,7 @@ public final class QueryQueue implements Closeable {
     maxWaitSeconds = timeout == 0 ? Long.MAX_VALUE : timeout;
     watching =
         watcher.scheduleWithFixedDelay(
-            () -> queries.forEach(RunningQuery::stopIfAbandoned),
+            () -> queries.forEach(this::watch),
             WATCH_MILLIS,
             WATCH_MILLIS,
             TimeUnit.MILLISECONDS);
@@ -107,11 +109,27 @@ public final class QueryQueue implements Closeable {
           "The query waited %s s behind others, and was not run. Try again, or raise %s."
               .formatted(maxWaitSeconds, MAX_RUNNING.key()));
     }
+    turnsHeld.put(query, needed);
     try {
       query.begin();
       return work.on(query.request());
     } finally {
-      turns.release(needed);
+      endTurn(query);
+    }
+  }
+
+  private void watch(RunningQuery query) {
+    query.stopIfAbandoned();
+    // Its client sets its pace, so it goes on without a turn. Its time and memory still count.
+    if (query.keepsSending()) {
+      endTurn(query);
+    }
+  }
+
+  private void endTurn(RunningQuery query) {
+    Integer held = turnsHeld.remove(query);
+    if (held != null) {
+      turns.release(held);
     }
   }
 

@@ -63,11 +63,11 @@ public final class QueryService {
     Outcome outcome = Outcome.FAILED;
     try {
       RunningQuery running = admit(caller, query, sink);
-      Delivery delivery = new Delivery(sink);
+      Delivery delivery = new Delivery(running, sink);
       QueryResult result = queue.run(running, request -> executeAndLog(running, delivery));
       // Even if the client leaves before it has read the answer.
       outcome = Outcome.ANSWERED;
-      delivery.finish(running, result);
+      delivery.finish(result);
     } catch (UserException e) {
       outcome = Outcome.REFUSED;
       throw e;
@@ -82,8 +82,8 @@ public final class QueryService {
     RunningQuery running = admit(caller, query, sink);
     List<ResultColumn> columns =
         queue.run(running, request -> engine.get().describe(request, running.age()));
-    new Delivery(sink)
-        .finish(running, new QueryResult(columns, List.of(), List.of(), false, false));
+    new Delivery(running, sink)
+        .finish(new QueryResult(columns, List.of(), List.of(), false, false));
   }
 
   /** Refuses on a server that only runs jobs. A protocol may ask before it decodes a request. */

@@ -13,6 +13,8 @@ public final class RunningQuery {
   private final Thread thread = Thread.currentThread();
   private final long began = System.nanoTime();
   private volatile boolean waiting = true;
+  private volatile boolean sending;
+  private boolean wasSending;
   private boolean stopped;
   private boolean ended;
 
@@ -54,6 +56,18 @@ public final class RunningQuery {
 
   void begin() {
     waiting = false;
+  }
+
+  /** Says whether its thread is now passing a row to its client. */
+  void setSending(boolean now) {
+    sending = now;
+  }
+
+  /** Whether it is sending now, as it was when this was last asked. */
+  synchronized boolean keepsSending() {
+    boolean before = wasSending;
+    wasSending = sending;
+    return before && wasSending;
   }
 
   synchronized void stopIfAbandoned() {
