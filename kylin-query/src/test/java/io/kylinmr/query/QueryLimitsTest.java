@@ -161,6 +161,14 @@ class QueryLimitsTest {
   }
 
   @Test
+  void aJoinsConditionMayBeLargeToo() throws Exception {
+    String sql =
+        "with v as (select distinct channel c, shop s from sales) select * from v a full join v b on a.s = b.s and case %s end = 'web1'"
+            .formatted(each(490, " ", "when a.c || b.s like '%%b%d' then b.c || '1'"::formatted));
+    shop.warehouse.assertSameAsDuckDb(shop.run(sql), sql, false);
+  }
+
+  @Test
   void listsAndChainsOfThousandsAreAnswered() throws Exception {
     String evens = each(10_000, ",", i -> 2 * i);
     for (String condition :

@@ -1,6 +1,5 @@
 package io.kylinmr.query.runtime;
 
-import org.apache.calcite.rel.core.Join;
 import java.util.LinkedHashMap;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -113,10 +112,7 @@ public final class PlanCompiler {
     RelNode shortened = Rels.transformUp(plan, step -> step.accept(lists));
     boolean large = CodeSize.check(shortened);
     Subroutines parts = new Subroutines(Rex.of(plan), expressions.within(budget), lists);
-    // A join's keys must stay in sight.
-    RelNode main =
-        Rels.transformUp(
-            shortened, step -> large && !(step instanceof Join) ? step.accept(parts) : step);
+    RelNode main = large ? Rels.transformUp(shortened, parts::applyTo) : shortened;
     return budget.compile(large, () -> generate(main, lists));
   }
 

@@ -1,5 +1,7 @@
 package io.kylinmr.query.runtime;
 
+import org.apache.calcite.rel.core.Join;
+import org.apache.calcite.rel.RelNode;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,6 +63,20 @@ public final class Subroutines extends RexShuttle {
       }
     }
     return all;
+  }
+
+  /** Shortens a step's expressions. A join's equalities stay in sight, since they are its keys. */
+  RelNode applyTo(RelNode step) {
+    RexShuttle belowKeys =
+        new RexShuttle() {
+          @Override
+          public RexNode visitCall(RexCall call) {
+            return call.isA(Set.of(SqlKind.AND, SqlKind.EQUALS, SqlKind.IS_NOT_DISTINCT_FROM))
+                ? super.visitCall(call)
+                : Subroutines.this.visitCall(call);
+          }
+        };
+    return step.accept(step instanceof Join ? belowKeys : this);
   }
 
   @Override
