@@ -15,7 +15,6 @@ import io.kylinmr.query.plan.PlanContext;
 import io.kylinmr.query.plan.QueryPlan;
 import io.kylinmr.query.plan.QueryPlanner;
 import io.kylinmr.query.plan.ReusablePlan;
-import io.kylinmr.query.scan.IncompleteTopNException;
 import io.kylinmr.query.sql.LogicalOptimizer;
 import io.kylinmr.query.sql.LogicalPlan;
 import io.kylinmr.query.sql.Parameters;
@@ -41,8 +40,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Plans by the shape of their SQL, so that a statement which differs from an earlier one only in
- * the constants of its conditions is not parsed, validated or matched again. What goes wrong in planning
- * is left to the usual path, which has the statement as its user wrote it.
+ * the constants of its conditions is not parsed, validated or matched again. What goes wrong in
+ * planning is left to the usual path, which has the statement as its user wrote it.
  */
 final class PlanCache {
   private static final int PLANS_PER_SHAPE = 16;

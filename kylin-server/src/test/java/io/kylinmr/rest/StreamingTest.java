@@ -172,8 +172,7 @@ class StreamingTest {
   }
 
   @Test
-  void aQueryWhoseClientReadsNothingEndsAtItsDeadline(@TempDir Path data)
-      throws Exception {
+  void aQueryWhoseClientReadsNothingEndsAtItsDeadline(@TempDir Path data) throws Exception {
     try (TestServer hasty = serverWith(data, 3)) {
       // A server that is still starting may spend all the time before the first row.
       while (query(hasty, LARGE).status() != 200) {

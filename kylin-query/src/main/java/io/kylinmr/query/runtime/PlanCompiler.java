@@ -1,6 +1,5 @@
 package io.kylinmr.query.runtime;
 
-import java.util.LinkedHashMap;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
@@ -8,6 +7,7 @@ import io.kylinmr.query.sql.LogicalOptimizer;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.calcite.adapter.enumerable.EnumerableConvention;

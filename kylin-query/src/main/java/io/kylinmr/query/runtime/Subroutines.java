@@ -1,7 +1,5 @@
 package io.kylinmr.query.runtime;
 
-import org.apache.calcite.rel.core.Join;
-import org.apache.calcite.rel.RelNode;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +8,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;

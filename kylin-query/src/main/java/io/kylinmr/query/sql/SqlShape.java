@@ -67,9 +67,7 @@ public record SqlShape(String text, List<@Nullable Object> values) {
                 .mapToLong(value -> value instanceof String text ? text.length() : 0)
                 .sum();
     // Other dialects, and texts with escapes, end their quotes by other rules.
-    if (length > MAX_LENGTH
-        || dialect.quoting() != Quoting.DOUBLE_QUOTE
-        || sql.contains("\\'")) {
+    if (length > MAX_LENGTH || dialect.quoting() != Quoting.DOUBLE_QUOTE || sql.contains("\\'")) {
       return Optional.empty();
     }
     return new Scanner(sql, parameters).scan();

@@ -1,6 +1,5 @@
 package io.kylinmr.service.query;
 
-import java.util.Map;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Setting;
@@ -10,6 +9,7 @@ import io.kylinmr.query.api.QuerySettings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -56,10 +56,7 @@ public final class QueryQueue implements Closeable {
     maxWaitSeconds = timeout == 0 ? Long.MAX_VALUE : timeout;
     watching =
         watcher.scheduleWithFixedDelay(
-            () -> queries.forEach(this::watch),
-            WATCH_MILLIS,
-            WATCH_MILLIS,
-            TimeUnit.MILLISECONDS);
+            () -> queries.forEach(this::watch), WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   /**
