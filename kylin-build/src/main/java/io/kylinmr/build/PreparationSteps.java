@@ -8,10 +8,12 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.statistics.Statistics;
+import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.source.DirectReading;
@@ -53,6 +55,9 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
         source.planDirectReading(build.flatTable(), build.work(), context);
     Optional<FactCopy> copy =
         direct.isPresent() ? Optional.empty() : build.source().planFactCopy(build.flatTable());
+    if (copy.isPresent()) {
+      copy.get().prepareLookups(context);
+    }
     if (copy.isPresent() && takeSnapshots(source, MOST_JOINED_BYTES, context)) {
       build.saveDirectReading(copy.get().make(build.work(), context));
     } else if (direct.isPresent() && takeSnapshots(source, MOST_JOINED_BYTES, context)) {
@@ -142,17 +147,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
 
   void buildDictionaries(StepContext context) throws IOException, InterruptedException {
     // A build that read the source itself has joined the snapshots, so those must stay.
-    if (build.directReading().isEmpty()) {
-      takeSnapshots(build.source().withOneListing(), Long.MAX_VALUE, context);
-    }
-    long added = build.counts().addedByJoins();
-    if (added > 0
-        && build.definition().model().joins().stream()
-            .allMatch(join -> join.kind() == Join.Kind.LOOKUP)) {
-      throw new InvalidInputException(
-          "The joins made %d more rows than the fact table has, so a table changed while it was being read. Resume the job to read them again."
-              .formatted(added));
-    }
+    boolean asJoined = build.directReading().isPresent() || takeSnapshotsAfterJoins(context);
     build.distinctColumns().saveColumns();
     new ExpiryGuard(build.source().changes(), build.workspace()::files)
         .check(
@@ -160,20 +155,49 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
             build.request(),
             build.counts().rows(),
             build.counts().factRows());
-    handOverLookups(context);
+    handOverLookups(asJoined);
   }
 
-  private void handOverLookups(StepContext context) throws IOException, InterruptedException {
+  /** Says whether the source is still as it was before it joined the lookups. */
+  private boolean takeSnapshotsAfterJoins(StepContext context)
+      throws IOException, InterruptedException {
+    takeSnapshots(build.source().withOneListing(), Long.MAX_VALUE, context);
+    Model model = build.definition().model();
+    if (model.lookups().isEmpty()) {
+      return true;
+    }
+    List<SourceStamp> before = build.files().stamps();
+    SourceStamp now = build.source().stamp(build.flatTable(), context);
+    if (model.joins().stream().allMatch(join -> join.kind() == Join.Kind.LOOKUP)) {
+      FlatTableCounts counts = build.counts();
+      long factRows = counts.factRows();
+      // Only the snapshot of an unchanged lookup shows that the join met no key twice.
+      if (!model.joins().stream().allMatch(join -> isUnchanged(join.alias(), before, now))) {
+        factRows =
+            Math.min(
+                factRows,
+                build.source().countFactRows(build.flatTable(), context).orElse(factRows));
+      }
+      long added = counts.factRows() + counts.addedByJoins() - factRows;
+      if (added > 0) {
+        throw new InvalidInputException(
+            "The joins made %d more rows than the fact table has, so a table changed while it was being read. Resume the job to read them again."
+                .formatted(added));
+      }
+    }
+    return before.equals(List.of(now));
+  }
+
+  private static boolean isUnchanged(String alias, List<SourceStamp> before, SourceStamp now) {
+    SourceStamp.OfTable files = now.tables().get(alias);
+    return files != null
+        && before.stream().anyMatch(then -> files.equals(then.tables().get(alias)));
+  }
+
+  private void handOverLookups(boolean asJoined) throws IOException {
     if (build.definition().model().lookups().isEmpty()) {
       return;
     }
-    // Hive joined the lookups before the snapshots were taken, and they may have changed since.
-    boolean asJoined =
-        build.directReading().isPresent()
-            || build
-                .files()
-                .stamps()
-                .equals(List.of(build.source().stamp(build.flatTable(), context)));
     try (Lease lease = cubes.lease()) {
       Cube cube = lease.get(build.definition().name());
       build.handover(readAt(), cube).toBuilt(cube.coveredBy(build.request().extent()), asJoined);

@@ -152,6 +152,22 @@ abstract class BadSourceCases {
   }
 
   @Test
+  void aResumedJobHasHiveCopyALookupAgain() throws Exception {
+    create("visits", "d int, v int", "1,10", "2,5", "3,1");
+    create("headed", "id int, name string", "id,name", "1,a", "1,b");
+    site.hive("ALTER TABLE headed SET TBLPROPERTIES ('skip.header.line.count'='1')");
+    site.define("visits", JOIN.formatted("HEADED"), SUM_BY_D, "visits", "headed");
+    Job failed = assertFails("visits", "DEFAULT.HEADED", "(ID) = (1)");
+    fill("headed", "id,name", "1,a", "2,c");
+
+    Job job = site.resume(failed);
+
+    assertThat(site.cells(job).cuboid(1))
+        .isEqualTo(Map.of(List.of(1L), List.of(1L, 10L), List.of(2L), List.of(1L, 5L)));
+    assertThat(job.steps().get(0).info()).as("the mappers count").doesNotContainKey("rows");
+  }
+
+  @Test
   void aNullStringDoesNotUndoAJoin() throws Exception {
     create("trips", "d string, v int", "NA,10", "FR,5");
     create("lands", "id string, name string", "NA,Namibia", "FR,NA");

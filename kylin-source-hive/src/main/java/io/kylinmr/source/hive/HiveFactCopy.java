@@ -48,15 +48,15 @@ final class HiveFactCopy implements FactCopy {
     this.source = source;
     this.table = table;
     Model model = table.model();
-    DirectPlanner planner = new DirectPlanner(source.hive(), table);
     SourceTables sources = SourceTables.checked(source.hive(), table);
-    planner.checkJoinsOfCopy(sources);
+    DirectPlanner.checkJoinsOfCopy(table, sources);
+    new LookupTables(source.hive(), source.installationId(), table).checkJoinable(sources);
     query = FlatTableQuery.plan(sources, table, source.filters());
     List<ColumnRef> needed = new ArrayList<>(table.columns());
     model.joins().forEach(join -> needed.addAll(join.foreignKey()));
     Formula inMappers;
     try {
-      inMappers = planner.filterAfterJoins(sources, source.filters());
+      inMappers = DirectPlanner.filterAfterJoins(table, sources, source.filters());
       needed.addAll(Filter.of(model).columns());
     } catch (NeedsHiveException e) {
       // The rows that fail are copied too, since the joins' counts come before the filter.
@@ -72,6 +72,12 @@ final class HiveFactCopy implements FactCopy {
         values.put(column, ColumnSql.stored(column, table, sources));
       }
     }
+  }
+
+  @Override
+  public void prepareLookups(StepContext context) throws IOException, InterruptedException {
+    new LookupTables(source.forStep(table, context), source.installationId(), table)
+        .materialize(context);
   }
 
   @Override

@@ -45,6 +45,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.io.CombineHiveInputFormat;
@@ -105,10 +106,10 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
     new FileCheck(hive, query::reads).checkInputsOf(sql, query.settings());
     FilterSql.run(step, table.model(), sql, query.settings());
 
-    return count(step, query, work, !table.model().joins().isEmpty());
+    return count(step, query, work);
   }
 
-  private FlatTableCounts count(Hive step, FlatTableQuery query, WorkTables work, boolean joins)
+  private FlatTableCounts count(Hive step, FlatTableQuery query, WorkTables work)
       throws IOException, InterruptedException {
     OrcFolder flat = work.footers(work.flat());
     OrcFolder lost = query.canLoseRows() ? work.footers(work.lost()) : new OrcFolder(List.of());
@@ -119,9 +120,21 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
     long joinedRows = flat.rows() + lost.rows();
     // Counted apart from the join, so that it shows any rows that the join repeated.
     long factRows =
-        joins ? Math.min(joinedRows, query.counts(step, query.countFactRows()).get(0)) : joinedRows;
+        query.mayRepeatRows()
+            ? Math.min(joinedRows, query.counts(step, query.countFactRows()).get(0))
+            : joinedRows;
     return new FlatTableCounts(
         flat.rows(), flat.bytes(), factRows, joinedRows - factRows, droppedByJoin);
+  }
+
+  @Override
+  public OptionalLong countFactRows(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    Hive step = forStep(table, context);
+    FlatTableQuery query = FlatTableQuery.plan(step, table, filters);
+    return query.mayRepeatRows()
+        ? OptionalLong.empty()
+        : OptionalLong.of(query.counts(step, query.countFactRows()).get(0));
   }
 
   /** Combines small files, each of which is slow to open. Large ones split by stripe. */
@@ -169,7 +182,9 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
   @Override
   public void materializeLookupViews(FlatTable table, StepContext context)
       throws IOException, InterruptedException {
-    new LookupTables(forStep(table, context), installationId, table).materialize(context);
+    if (!new LookupTables(forStep(table, context), installationId, table).materialize(context)) {
+      context.skip("No lookup needs a copy.");
+    }
   }
 
   @Override

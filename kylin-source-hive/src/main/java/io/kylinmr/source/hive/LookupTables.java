@@ -43,7 +43,29 @@ final class LookupTables {
     this.work = new WorkTables(hive, installationId, table);
   }
 
-  void materialize(StepContext context) throws IOException, InterruptedException {
+  /**
+   * Checks that the mappers may join the snapshots: each is read directly or from Hive's copy, and
+   * so has the values that Hive would join.
+   */
+  void checkJoinable(SourceTables sources)
+      throws IOException, InterruptedException, NeedsHiveException {
+    long bytes = 0;
+    for (List<Join> joins : table.model().lookups().values()) {
+      HiveTable real = sources.table(joins.get(0).alias());
+      Table fitting = SourceTables.fitting(joins.get(0).table(), real);
+      try {
+        bytes += new DirectPlanner(hive, table).lookup(fitting, real).files().bytes();
+      } catch (NeedsHiveException e) {
+        if (!needsCopy(real)) {
+          throw e;
+        }
+      }
+    }
+    DirectPlanner.checkSizeOfLookups(bytes);
+  }
+
+  /** Says whether any lookup needed a copy. */
+  boolean materialize(StepContext context) throws IOException, InterruptedException {
     List<Table> lookups =
         table.model().joins().stream()
             .filter(join -> join.kind() == Join.Kind.LOOKUP)
@@ -65,9 +87,7 @@ final class LookupTables {
         }
       }
     }
-    if (!copied) {
-      context.skip("No lookup needs a copy.");
-    }
+    return copied;
   }
 
   void read(Table lookup, Consumer<RowBatch> batches) throws IOException, InterruptedException {

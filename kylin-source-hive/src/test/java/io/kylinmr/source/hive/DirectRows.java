@@ -20,6 +20,7 @@ import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.source.DirectReading;
+import io.kylinmr.spi.source.FactCopy;
 import io.kylinmr.spi.source.FactRows;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.FlatTableCounts;
@@ -97,15 +98,36 @@ record DirectRows(List<List<Object>> rows, FlatTableCounts counts) {
         table.nullStrings());
   }
 
+  /** Joins Hive's copy of the fact rows, in the order of a build. */
+  static DirectRows ofCopy(HiveSource source, FlatTable table, Path folder) throws Exception {
+    Workspace workspace = EmbeddedHadoop.workspace(folder);
+    FactCopy copy = source.planFactCopy(table).orElseThrow();
+    copy.prepareLookups(new Fixtures.Report());
+    takeSnapshots(source, table, workspace.files("s"));
+    return join(
+        table, copy.make(workspace.workFolder("s"), new Fixtures.Report()), workspace, 1 << 20);
+  }
+
   static DirectRows read(
+      FlatTable table, DirectReading reading, Workspace workspace, long splitBytes)
+      throws Exception {
+    takeSnapshots(Fixtures.SOURCE, table, workspace.files("s"));
+    return join(table, reading, workspace, splitBytes);
+  }
+
+  private static void takeSnapshots(HiveSource source, FlatTable table, SegmentFiles files)
+      throws Exception {
+    files.writeDefinition(definitionOf(table));
+    for (Table lookup : table.model().lookups().keySet()) {
+      files.writeSnapshot(lookup, Lookups.read(source, table, lookup));
+    }
+  }
+
+  private static DirectRows join(
       FlatTable table, DirectReading reading, Workspace workspace, long splitBytes)
       throws Exception {
     SegmentFiles files = workspace.files("s");
     CubeDefinition definition = definitionOf(table);
-    files.writeDefinition(definition);
-    for (Table lookup : table.model().lookups().keySet()) {
-      files.writeSnapshot(lookup, Lookups.read(Fixtures.SOURCE, table, lookup));
-    }
     FactRows facts = Fixtures.SOURCE.factRows(workspace.workFolder("s"));
     HadoopTask task =
         HadoopTask.with(

@@ -15,17 +15,14 @@ import static io.kylinmr.source.hive.Fixtures.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.HashMultiset;
-import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.table.Table;
-import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.FlatTableCounts;
-import io.kylinmr.spi.workspace.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -84,19 +81,23 @@ class FactCopyTest {
   }
 
   private FlatTable table(String filter) {
+    return table(filter, shops);
+  }
+
+  private FlatTable table(String filter, Table lookup) {
     Model model =
         new Model(
             "m",
             "F",
             facts,
             List.of(
-                join(Join.Type.LEFT, Join.Kind.LOOKUP, "O", shops, ref("F", facts, "OTHER")),
-                join(Join.Type.INNER, Join.Kind.LOOKUP, "S", shops, ref("F", facts, "SHOP"))),
+                join(Join.Type.LEFT, Join.Kind.LOOKUP, "O", lookup, ref("F", facts, "OTHER")),
+                join(Join.Type.INNER, Join.Kind.LOOKUP, "S", lookup, ref("F", facts, "SHOP"))),
             filter,
             false,
             new Partitioning(List.of(ref("F", facts, "DAY")), "dd/MM/yyyy", null, "HH:mm:ss"));
     List<ColumnRef> columns =
-        Stream.of(refs("F", facts).subList(3, 6), refs("S", shops), refs("O", shops))
+        Stream.of(refs("F", facts).subList(3, 6), refs("S", lookup), refs("O", lookup))
             .flatMap(List::stream)
             .toList();
     return flat(model, columns, range("2024-01-02", "2024-01-05"), List.of("n/a"));
@@ -107,18 +108,36 @@ class FactCopyTest {
   @ValueSource(strings = {"", "F.OTHER > 9 OR F.CODE = 'a'"})
   void theRowsAndCountsAreThoseOfTheFlatTable(String filter, @TempDir Path folder)
       throws Exception {
-    FlatTable table = table(filter);
+    assertSameAsFlatTable(table(filter), folder);
+  }
+
+  @Test
+  void aLookupThatOnlyHiveCanReadIsJoinedFromItsCopy(@TempDir Path folder) throws Exception {
+    HIVE.run(
+        """
+        CREATE VIEW copied_groups AS
+        SELECT shop AS id, MIN(code) AS least, MAX(code) AS most, MAX(seen) AS seen, SUM(qty) AS qty,
+          CAST(MAX(code) AS char(6)) AS padded, DATE_ADD('1582-10-01', shop) AS old
+        FROM copied_facts WHERE shop > 3 OR shop IS NULL GROUP BY shop
+        """);
+    Table groups =
+        declared(
+            "copied_groups",
+            "ID bigint",
+            "LEAST string",
+            "MOST string",
+            "SEEN timestamp",
+            "QTY decimal(22,2)",
+            "PADDED string",
+            "OLD date");
+    assertSameAsFlatTable(table("", groups), folder);
+  }
+
+  private void assertSameAsFlatTable(FlatTable table, Path folder) throws Exception {
     FlatTableCounts made = SOURCE.createFlatTable(table, new Fixtures.Report());
     List<List<Object>> expected = Fixtures.flatRows(table);
-    Workspace workspace = EmbeddedHadoop.workspace(folder);
+    DirectRows joined = DirectRows.ofCopy(SOURCE, table, folder);
 
-    DirectReading copy =
-        SOURCE
-            .planFactCopy(table)
-            .orElseThrow()
-            .make(workspace.workFolder("s"), new Fixtures.Report());
-
-    DirectRows joined = DirectRows.read(table, copy, workspace, 1 << 20);
     assertThat(HashMultiset.create(joined.rows()))
         .isNotEmpty()
         .isEqualTo(HashMultiset.create(expected));

@@ -42,6 +42,7 @@ class HiveServerSitesTest {
   static void create() throws Exception {
     HIVE.run("CREATE DATABASE served");
     people = textTable("served.people", "id int, name string", List.of(row(1, "secret")));
+    HIVE.run("CREATE VIEW served.masked AS SELECT id, 'xxx' AS name FROM served.people");
     table =
         flat(
             model(
@@ -74,14 +75,14 @@ class HiveServerSitesTest {
     assertThat(reasons(served(Map.of(DIRECT, "true")), table)).isEmpty();
   }
 
-  @Test
-  void aLookupHasTheValuesThatHiveServer2Shows() throws Exception {
-    HIVE.run("CREATE VIEW served.masked AS SELECT id, 'xxx' AS name FROM served.people");
+  private static HiveSource masking() {
     Hive closed = served(Map.of());
     // It decides as the real one does, and runs each statement on the embedded Hive, under a mask.
     InvocationHandler masking =
         (proxy, method, arguments) -> {
-          if (method.getName().equals("run")) {
+          if (method.getName().equals("forStep")) {
+            return proxy;
+          } else if (method.getName().equals("run")) {
             arguments[0] = ((String) arguments[0]).replace("`people`", "`masked`");
           }
           return method.invoke(method.getReturnType() == boolean.class ? closed : HIVE, arguments);
@@ -90,7 +91,24 @@ class HiveServerSitesTest {
         (Hive)
             Proxy.newProxyInstance(
                 Hive.class.getClassLoader(), new Class<?>[] {Hive.class}, masking);
-    HiveSource source = new HiveSource(hive, "ours", Fixtures.SOURCE.filters());
+    return new HiveSource(hive, "ours", Fixtures.SOURCE.filters());
+  }
+
+  @Test
+  void theMappersJoinTheRowsThatHiveServer2Shows() throws Exception {
+    FlatTable both =
+        flat(table.model(), List.of(ref("F", people, "NAME"), ref("P", people, "NAME")));
+    HiveSource source = masking();
+
+    DirectRows joined = DirectRows.ofCopy(source, both, scratch);
+    source.drop(both.id(), both.settings());
+
+    assertThat(joined.rows()).containsExactly(row("xxx", "xxx"));
+  }
+
+  @Test
+  void aLookupHasTheValuesThatHiveServer2Shows() throws Exception {
+    HiveSource source = masking();
     List<Object> names = new ArrayList<>();
 
     source.readLookup(table, people, batch -> names.add(batch.column(1).get(0)));

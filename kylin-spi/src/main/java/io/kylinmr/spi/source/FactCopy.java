@@ -5,8 +5,10 @@ import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 
 /** A planned copy of the fact rows in range, which the engine can read and join to the lookups. */
-@FunctionalInterface
 public interface FactCopy {
+  /** Makes the lookups readable, replacing what an earlier attempt left. */
+  void prepareLookups(StepContext context) throws IOException, InterruptedException;
+
   /**
    * Makes it, replacing what an earlier attempt left.
    *

@@ -11,6 +11,7 @@ import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /**
@@ -62,9 +63,18 @@ public interface Source {
     throw new IllegalStateException("This source plans no direct reading");
   }
 
-  /** Joins the rows in the source itself, replacing what an earlier attempt left. */
+  /**
+   * Joins the rows in the source itself, replacing what an earlier attempt left. The counts may
+   * take the lookups' keys to be unique, since their snapshots are checked for that.
+   */
   FlatTableCounts createFlatTable(FlatTable table, StepContext context)
       throws IOException, InterruptedException;
+
+  /** The fact rows now in range. Empty if {@link #createFlatTable} counts them apart itself. */
+  default OptionalLong countFactRows(FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    return OptionalLong.empty();
+  }
 
   /** Spreads the rows evenly over files where that helps, and otherwise skips the step. */
   default void redistribute(FlatTable table, StepContext context)

@@ -19,11 +19,9 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
-import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.files.FileScan;
 import io.kylinmr.source.files.RangeFilter;
@@ -64,11 +62,7 @@ public final class DirectPlanner {
     this.hive = hive;
     this.table = table;
     model = table.model();
-    Settings settings = table.settings();
-    unless(
-        settings.get(HiveSettings.INPUT) == HiveSettings.Input.DIRECT,
-        "of %s",
-        HiveSettings.INPUT.key());
+    checkInputSetting(table);
     // HiveServer2 may mask columns or hide rows, and reading the files would bypass that.
     unless(
         hive.allowsDirectReading(),
@@ -81,7 +75,7 @@ public final class DirectPlanner {
 
   public DirectReading plan(SharedFolder work, FilterWriter writer)
       throws IOException, InterruptedException, NeedsHiveException {
-    checkMayJoin();
+    checkMayJoin(table);
     SourceTables sources = SourceTables.checked(hive, table);
     Facts facts = facts(sources, writer);
     checkSizeOfLookups(sources);
@@ -90,37 +84,44 @@ public final class DirectPlanner {
     return new DirectReading(files.rows(), files.bytes(), facts.filter());
   }
 
-  private void checkMayJoin() throws NeedsHiveException {
+  private static void checkInputSetting(FlatTable table) throws NeedsHiveException {
+    unless(
+        table.settings().get(HiveSettings.INPUT) == HiveSettings.Input.DIRECT,
+        "of %s",
+        HiveSettings.INPUT.key());
+  }
+
+  private static void checkMayJoin(FlatTable table) throws NeedsHiveException {
     unless(
         !table.settings().get(HiveSettings.KEEP_FLAT_TABLE),
         "of %s",
         HiveSettings.KEEP_FLAT_TABLE.key());
-    unless(model.joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
+    unless(table.model().joins().size() <= MOST_JOINS, "the model has over %d joins", MOST_JOINS);
   }
 
   /**
    * Checks that the mappers can join Hive's copy of the fact rows, which has the declared types.
+   * That needs no right to read the source's files.
    */
-  public void checkJoinsOfCopy(SourceTables sources)
-      throws IOException, InterruptedException, NeedsHiveException {
-    checkMayJoin();
+  public static void checkJoinsOfCopy(FlatTable table, SourceTables sources)
+      throws NeedsHiveException {
+    checkInputSetting(table);
+    checkMayJoin(table);
+    Model model = table.model();
     for (Join join : model.joins()) {
       checkJoin(join, sources);
-      for (ColumnRef key : join.foreignKey()) {
-        unless(compareAsTheyAre(key.type(), sources.type(key)), "Hive converts the key %s", key);
-      }
+      unless(sources.hasPlainKeys(join), "the keys of %s are declared otherwise", join.alias());
     }
     Partitioning partitioning = model.partitioning();
     unless(
         partitioning == null
             || partitioning.columns().stream().allMatch(it -> it.alias().equals(model.factAlias())),
         "the range is of a lookup's column");
-    checkSizeOfLookups(sources);
   }
 
   /** What the joined rows must meet; null for nothing. */
-  public @Nullable Formula filterAfterJoins(SourceTables sources, FilterWriter writer)
-      throws NeedsHiveException {
+  public static @Nullable Formula filterAfterJoins(
+      FlatTable table, SourceTables sources, FilterWriter writer) throws NeedsHiveException {
     return new DirectFilter(table, sources, writer).afterJoins();
   }
 
@@ -229,24 +230,16 @@ public final class DirectPlanner {
         bytes += lookup(SourceTables.fitting(join.table(), real), real).files().bytes();
       }
     }
+    checkSizeOfLookups(bytes);
+  }
+
+  public static void checkSizeOfLookups(long bytes) throws NeedsHiveException {
     unless(bytes <= MOST_LOOKUP_FILE_BYTES, "the lookups are large");
   }
 
   private static void checkJoin(Join join, SourceTables sources) throws NeedsHiveException {
     unless(join.kind() == Join.Kind.LOOKUP, "%s is joined as a fact table", join.alias());
-    for (int key = 0; key < join.primaryKey().size(); key++) {
-      unless(
-          compareAsTheyAre(
-              sources.type(join.foreignKey().get(key)), sources.type(join.primaryKey().get(key))),
-          "Hive converts the keys of the join to %s",
-          join.alias());
-    }
-  }
-
-  private static boolean compareAsTheyAre(DataType left, DataType right) {
-    return (left.isInteger() && right.isInteger())
-        || (left.kind() == right.kind()
-            && (left.kind() == DataType.Kind.VARCHAR || left.kind() == DataType.Kind.DATE));
+    unless(sources.storesKeysAlike(join), "Hive converts the keys of the join to %s", join.alias());
   }
 
   /** Present where no reader can compare the time, but each Hive partition has a single one. */

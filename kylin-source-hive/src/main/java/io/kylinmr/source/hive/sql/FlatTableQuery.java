@@ -180,6 +180,17 @@ public final class FlatTableQuery {
         .formatted(HiveSql.table(copy), String.join(",\n  ", values), fact(), where());
   }
 
+  /** Whether a join may repeat a fact row even though the lookups' snapshots have unique keys. */
+  public boolean mayRepeatRows() {
+    // A view may give other rows each time, though its files stay the same.
+    return model.joins().stream()
+        .anyMatch(
+            join ->
+                join.kind() == Join.Kind.FACT
+                    || sources.table(join.alias()).view()
+                    || !sources.hasPlainKeys(join));
+  }
+
   public String countFactRows() {
     return "SELECT COUNT(*) FROM " + fact() + where();
   }

@@ -1,11 +1,13 @@
 package io.kylinmr.source.hive.sql;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.io.CombineHiveInputFormat;
 import org.apache.hadoop.hive.ql.io.HiveInputFormat;
 
@@ -93,6 +96,28 @@ public record SourceTables(Map<String, HiveTable> byAlias) {
 
   public DataType type(ColumnRef column) {
     return HiveTypes.fromHive(field(column).type()).orElseThrow();
+  }
+
+  /** Whether the keys, in the types of Hive's tables, compare without a conversion. */
+  public boolean storesKeysAlike(Join join) {
+    return Streams.zip(
+            join.foreignKey().stream().map(this::type),
+            join.primaryKey().stream().map(this::type),
+            SourceTables::compareAsTheyAre)
+        .allMatch(alike -> alike);
+  }
+
+  /** The same, and their declared types, which copies and snapshots have, change nothing. */
+  public boolean hasPlainKeys(Join join) {
+    return storesKeysAlike(join)
+        && Stream.concat(join.foreignKey().stream(), join.primaryKey().stream())
+            .allMatch(key -> compareAsTheyAre(key.type(), type(key)));
+  }
+
+  private static boolean compareAsTheyAre(DataType left, DataType right) {
+    return (left.isInteger() && right.isInteger())
+        || (left.kind() == right.kind()
+            && (left.kind() == DataType.Kind.VARCHAR || left.kind() == DataType.Kind.DATE));
   }
 
   /** The Hive settings under which to read these tables. */
