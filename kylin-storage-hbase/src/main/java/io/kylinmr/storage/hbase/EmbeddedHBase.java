@@ -107,6 +107,7 @@ public final class EmbeddedHBase implements HBase {
     }
     Configuration conf = configuration(scratch);
     setDamagedFilesAside(conf);
+    TornLogs.cutShort(home.resolve("data"), conf);
     startZooKeeper(Files.createDirectories(scratch.resolve("zookeeper")), conf);
     PrivateRpc.require(conf);
     // Otherwise a second start in one process fails, as the names of its metrics are taken.

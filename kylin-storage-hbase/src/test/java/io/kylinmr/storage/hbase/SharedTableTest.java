@@ -25,7 +25,9 @@ import io.kylinmr.spi.storage.SegmentTable;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.InvocationTargetException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -274,6 +276,40 @@ class SharedTableTest {
 
     assertWhole(storage, store(storage, id, blocks, "none"));
     assertThat(sharedRows()).isEqualTo(blocks.size() + 1);
+  }
+
+  @Test
+  void cellsThatOnlyTheLogHasAreThereAfterAPowerCut(@TempDir Path copy) throws IOException {
+    Path home = copy.resolve("before");
+    Path after = copy.resolve("after");
+    String id;
+    try (EmbeddedHBase running = new EmbeddedHBase(home)) {
+      id = store(storage(running, 64), blocks, "gz");
+      for (Path file : filesIn(home.resolve("data"))) {
+        Path same = after.resolve(home.relativize(file));
+        Files.createDirectories(same.getParent());
+        Files.copy(file, same);
+      }
+    }
+    assertThat(filesIn(after.resolve("data/data/default")))
+        .noneMatch(file -> file.getParent().endsWith("gz"));
+    // A write that the cut broke off can leave a longer file, with zeros for its last bytes.
+    for (String logs : List.of("data/WALs", "data/MasterData/WALs")) {
+      assertThat(filesIn(after.resolve(logs))).isNotEmpty();
+      for (Path log : filesIn(after.resolve(logs))) {
+        Files.write(log, new byte[700], StandardOpenOption.APPEND);
+      }
+    }
+
+    try (EmbeddedHBase restarted = new EmbeddedHBase(after)) {
+      assertWhole(storage(restarted, 64), id);
+    }
+  }
+
+  private static List<Path> filesIn(Path top) throws IOException {
+    try (Stream<Path> all = Files.walk(top)) {
+      return all.filter(Files::isRegularFile).toList();
+    }
   }
 
   private HBase dyingAfter(int writes) throws IOException {
