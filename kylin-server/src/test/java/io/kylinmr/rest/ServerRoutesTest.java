@@ -84,7 +84,9 @@ class ServerRoutesTest {
         Files.createDirectories(data.resolve("metadata/cube")).resolve("other_cube.txt"),
         "damaged");
     assertThat(
-            user.send("POST /query", "{\"project\": \"other\", \"sql\": \"select 2\"}")
+            user.send(
+                    "POST /query",
+                    "{\"project\": \"other\", \"sql\": \"select count(*) from db.other_table\"}")
                 .statusCode())
         .isEqualTo(500);
     Files.delete(data.resolve("metadata/cube/other_cube.txt"));
