@@ -100,10 +100,15 @@ class LimitsTest {
                 + each(13, ",", i -> "city || '" + i + "'")
                 + ")"),
         refused("64 joins", "select 1 from " + each(66, ",", i -> "(values (1), (2)) t" + i)),
-        refused("more than 300 times", each(301, " union all ", i -> "select city from shops")),
+        // These two limits are on generated code, which VALUES calls for.
+        refused(
+            "more than 300 times",
+            "values ('c') union all " + each(301, " union all ", i -> "select city from shops")),
         refused(
             "2000 operations",
-            "select " + each(2001, ",", i -> "shop + " + (i + 1)) + " from shops"),
+            "select "
+                + each(2001, ",", i -> "shop + " + (i + 1))
+                + " from (values (1), (2)) t(shop)"),
         refused(
             "500 branches",
             "select case "
