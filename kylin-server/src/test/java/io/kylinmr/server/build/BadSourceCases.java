@@ -153,11 +153,11 @@ abstract class BadSourceCases {
 
   @Test
   void aResumedJobHasHiveCopyALookupAgain() throws Exception {
-    create("visits", "d int, v int", "1,10", "2,5", "3,1");
+    create("stopovers", "d int, v int", "1,10", "2,5", "3,1");
     create("headed", "id int, name string", "id,name", "1,a", "1,b");
     site.hive("ALTER TABLE headed SET TBLPROPERTIES ('skip.header.line.count'='1')");
-    site.define("visits", JOIN.formatted("HEADED"), SUM_BY_D, "visits", "headed");
-    Job failed = assertFails("visits", "DEFAULT.HEADED", "(ID) = (1)");
+    site.define("stopovers", JOIN.formatted("HEADED"), SUM_BY_D, "stopovers", "headed");
+    Job failed = assertFails("stopovers", "DEFAULT.HEADED", "(ID) = (1)");
     fill("headed", "id,name", "1,a", "2,c");
 
     Job job = site.resume(failed);
