@@ -165,6 +165,13 @@ final class PlanCache {
     } else {
       // Only now, since the first run compiles the plan within its own query's budget.
       current.add(0, planned.entry());
+      // A shape that is not asked again would keep its cubes' old states, which the weights leave
+      // out.
+      ReusablePlan newest = planned.entry().plan();
+      entries
+          .asMap()
+          .values()
+          .removeIf(plans -> plans.stream().anyMatch(old -> old.plan().hasOtherStateThan(newest)));
       entries.put(key, List.copyOf(current.subList(0, Math.min(PLANS_PER_SHAPE, current.size()))));
     }
     return Optional.of(result);

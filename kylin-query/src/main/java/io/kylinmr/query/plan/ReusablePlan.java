@@ -75,6 +75,19 @@ public final class ReusablePlan {
                     .equivalent(context.cubes().get(state.getKey()).segments(), state.getValue()));
   }
 
+  /** Whether the two were made for different states of one cube. */
+  public boolean hasOtherStateThan(ReusablePlan other) {
+    for (CubeSegments own : states.values()) {
+      for (CubeSegments theirs : other.states.values()) {
+        if (own.state().name().equals(theirs.state().name())
+            && !Equivalence.identity().equivalent(own, theirs)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   /** Empty if the context's values need another plan, or must be refused. It must be current. */
   public Optional<QueryPlan> bind(PlanContext context) {
     Map<Integer, CubeAnswer> answers = new HashMap<>();
