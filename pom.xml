@@ -33,6 +33,7 @@
     <module>kylin-console</module>
     <module>kylin-api</module>
     <module>kylin-rest</module>
+    <module>kylin-postgres</module>
     <module>kylin-server</module>
     <module>kylin-cli</module>
     <module>kylin-dist</module>
@@ -200,6 +201,11 @@
         <artifactId>kylin-rest</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-postgres</artifactId>
+        <version>${project.version}</version>
+      </dependency>
 
       <dependency>
         <groupId>at.yawk.lz4</groupId>
@@ -263,6 +269,11 @@
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>1.5.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

@@ -38,6 +38,15 @@
       <artifactId>kylin-rest</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-postgres</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.icegreen</groupId>
       <artifactId>greenmail</artifactId>
       <version>2.1.13</version>

@@ -87,10 +87,11 @@ class ArchitectureTest {
           new Module("service", "service", List.of("build", "advisor"), List.of()),
           new Module("api", "api", List.of(), List.of()),
           new Module("rest", "rest", List.of("service", "api"), List.of("http")),
+          new Module("postgres", "postgres", List.of("service"), List.of()),
           new Module(
               "server",
               "server",
-              List.of("rest", "engine-mr", "source-hive", "import", "storage-hbase"),
+              List.of("rest", "postgres", "engine-mr", "source-hive", "import", "storage-hbase"),
               List.of()),
           new Module("cli", "cli", List.of("api"), List.of("picocli")));
 
