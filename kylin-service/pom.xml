@@ -19,6 +19,11 @@
       <artifactId>kylin-advisor</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.ongres.stringprep</groupId>
+      <artifactId>saslprep</artifactId>
+      <version>2.2</version>
+    </dependency>
+    <dependency>
       <groupId>org.eclipse.angus</groupId>
       <artifactId>jakarta.mail</artifactId>
       <version>2.0.5</version>

@@ -45,6 +45,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.slf4j.LoggerFactory;
 
 /**
  * A whole installation in this process, wired together. Hive and HBase start when they are first
@@ -143,7 +144,7 @@ public record Kylin(
         metadata,
         cubes,
         catalog,
-        new Users(metadata),
+        openUsers(metadata),
         platform.hive(),
         storage,
         plugins.parts(),
@@ -181,6 +182,17 @@ public record Kylin(
             jobs.segmentJobs.clock()),
         new Backups(stores, data, clock),
         closer);
+  }
+
+  private static Users openUsers(MetadataStore metadata) {
+    Users users = new Users(metadata);
+    try {
+      users.upgrade();
+    } catch (IOException e) {
+      // The command line needs no user, and must still get in to mend things.
+      LoggerFactory.getLogger(Kylin.class).warn("The users could not be upgraded", e);
+    }
+    return users;
   }
 
   private static Catalog newCatalog(

@@ -28,7 +28,20 @@ public final class Authenticator {
     public Caller caller() {
       return caller;
     }
+
+    /** SCRAM's ServerSignature, which shows the client that it reached the right server. */
+    public byte[] signatureOf(String exchange) {
+      return password.signatureOf(exchange);
+    }
   }
+
+  /**
+   * What a client of SCRAM needs before it can prove a password.
+   *
+   * @param prefersPassword whether SCRAM may fail for this name, so that a protocol should ask for
+   *     the password itself where nobody can overhear it
+   */
+  public record Challenge(String salt, int iterations, boolean prefersPassword) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(Authenticator.class);
   private static final int IPV6_NETWORK_BYTES = 8;
@@ -69,25 +82,53 @@ public final class Authenticator {
    */
   public Optional<Proof> byPassword(
       String name, String password, InetAddress from, @Nullable String session) throws IOException {
-    String key = User.keyOf(name);
-    Optional<User> user = users.find(name);
-    PasswordHash stored = users.passwordOf(user);
+    PasswordHash stored = users.passwordOf(name);
     String source = session != null && isOpen(session, stored) ? session : networkOf(from);
-    if (passwords.matches(key, stored, password, source)) {
-      return user.map(found -> new Proof(found.asCaller(), stored));
+    if (!passwords.matches(User.keyOf(name), stored, password, source)) {
+      return failed(name, from);
     }
-    // An unknown name may be a password that was typed in the wrong place.
-    LOG.warn(
-        "A login as {} from {} failed",
-        user.map(User::name).orElse("an unknown user"),
-        from.getHostAddress());
-    return Optional.empty();
+    if (stored.converted()) {
+      try {
+        users.rehash(name, stored, password);
+      } catch (IOException e) {
+        LOG.warn("The password of {} could not be hashed anew", name, e);
+      }
+    }
+    return holderOf(name, stored).map(caller -> new Proof(caller, stored));
+  }
+
+  /** An unknown name gets one too. */
+  public Challenge challengeFor(String name) throws IOException {
+    PasswordHash stored = users.passwordOf(name);
+    return new Challenge(stored.salt(), stored.iterations(), stored.converted());
+  }
+
+  /**
+   * Checks a client's proof of SCRAM-SHA-256, within the same limits as a password.
+   *
+   * @param exchange SCRAM's AuthMessage
+   */
+  public Optional<Proof> byScram(String name, String exchange, byte[] proof, InetAddress from)
+      throws IOException {
+    PasswordHash stored = users.passwordOf(name);
+    return passwords.proves(
+            User.keyOf(name), networkOf(from), () -> stored.isProvedBy(proof, exchange))
+        ? holderOf(name, stored).map(caller -> new Proof(caller, stored))
+        : failed(name, from);
+  }
+
+  /**
+   * For a connection that logged in once: the rights that its user has now. Empty if the user was
+   * removed, or the password has changed.
+   */
+  public Optional<Caller> current(Proof proof) throws IOException {
+    return holderOf(proof.caller.name(), proof.password);
   }
 
   /** Gives the rights that the user has now, not those at login. */
   public Optional<Caller> bySession(String id) throws IOException {
-    Optional<User> user = users.find(Sessions.userKeyOf(id));
-    return isOpen(id, users.passwordOf(user)) ? user.map(User::asCaller) : Optional.empty();
+    Optional<PasswordHash> password = sessions.find(id);
+    return password.isEmpty() ? Optional.empty() : holderOf(Sessions.userKeyOf(id), password.get());
   }
 
   /** Returns the new session's id. It ends if the password changes or the user is removed. */
@@ -99,8 +140,24 @@ public final class Authenticator {
     sessions.close(id);
   }
 
+  private Optional<Caller> holderOf(String name, PasswordHash password) throws IOException {
+    return users
+        .find(name)
+        .filter(user -> user.password() != null && user.password().isOfSamePasswordAs(password))
+        .map(User::asCaller);
+  }
+
+  private Optional<Proof> failed(String name, InetAddress from) throws IOException {
+    // An unknown name may be a password that was typed in the wrong place.
+    LOG.warn(
+        "A login as {} from {} failed",
+        users.find(name).map(User::name).orElse("an unknown user"),
+        from.getHostAddress());
+    return Optional.empty();
+  }
+
   private boolean isOpen(String session, PasswordHash password) {
-    return sessions.find(session).filter(password::equals).isPresent();
+    return sessions.find(session).filter(password::isOfSamePasswordAs).isPresent();
   }
 
   /** Whoever has one IPv6 address usually has all of its /64. */

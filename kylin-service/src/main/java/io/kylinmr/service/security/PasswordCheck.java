@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -69,10 +70,7 @@ final class PasswordCheck {
         perWrongPassword.spend(fingerprint + source);
         return false;
       }
-      perUserAtSource.check(attempt.userAtSource());
-      if (!knownLogins.contains(attempt.userAtSource())) {
-        perSource.check(source);
-      }
+      checkLimits(attempt.userAtSource(), source);
       if (right.contains(fingerprint)) {
         knownLogins.add(attempt.userAtSource());
         return true;
@@ -85,6 +83,26 @@ final class PasswordCheck {
       return matches;
     } finally {
       leave(attempt);
+    }
+  }
+
+  /** For a proof that is quick to check, and does not show whether it was tried before. */
+  synchronized boolean proves(String userKey, String source, BooleanSupplier proof) {
+    String userAtSource = userKey + " " + source;
+    checkLimits(userAtSource, source);
+    if (proof.getAsBoolean()) {
+      knownLogins.add(userAtSource);
+      return true;
+    }
+    perUserAtSource.spend(userAtSource);
+    perSource.spend(source);
+    return false;
+  }
+
+  private void checkLimits(String userAtSource, String source) {
+    perUserAtSource.check(userAtSource);
+    if (!knownLogins.contains(userAtSource)) {
+      perSource.check(source);
     }
   }
 

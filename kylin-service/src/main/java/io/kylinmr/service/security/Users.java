@@ -1,5 +1,7 @@
 package io.kylinmr.service.security;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Maps;
 import io.kylinmr.metadata.error.ConflictException;
@@ -10,6 +12,7 @@ import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.store.StoredDocument;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,25 +26,31 @@ import java.util.function.UnaryOperator;
  * once. Names match in any letter case. ADMIN always exists, and is always a server admin.
  */
 public final class Users {
-  private record Stored(List<User> users) {}
+  /** {@code decoyKey} is empty until this format is first written. */
+  private record Stored(List<User> users, String decoyKey) {}
 
-  private record Indexed(Stored stored, SortedMap<String, User> byKey) {
+  private record Indexed(Stored stored, SortedMap<String, User> byKey, Decoys decoys) {
     Indexed(Stored stored) {
       this(
           stored,
           ImmutableSortedMap.copyOf(
-              Maps.uniqueIndex(stored.users(), user -> User.keyOf(user.name()))));
+              Maps.uniqueIndex(stored.users(), user -> User.keyOf(user.name()))),
+          new Decoys(stored.decoyKey(), stored.users()));
     }
   }
 
-  private static final Json<Stored> FORMAT = new Json<>("users", 1, Stored.class);
+  private static final Json<Stored> FORMAT =
+      new Json<>("users", 2, Stored.class, List.of(Users::hashesToVerifiers));
 
   private static final String ADMIN_KEY = User.keyOf(Caller.NAME);
-  private static final int ITERATIONS = 600_000;
+
+  /** The most that PostgreSQL's JDBC driver and node-postgres accept, unless they are told to. */
+  private static final int ITERATIONS = 100_000;
+
   private static final int SHORTEST_PASSWORD = 8;
   private static final int LONGEST_PASSWORD = 1000;
   private static final Stored INITIAL =
-      new Stored(List.of(new User(Caller.NAME, null, true, Map.of())));
+      new Stored(List.of(new User(Caller.NAME, null, true, Map.of())), "");
 
   private final StoredDocument<Stored> document;
   private final int iterations;
@@ -55,6 +64,13 @@ public final class Users {
   public Users(MetadataStore store, int iterations) {
     this.document = new StoredDocument<>(store, "users", FORMAT);
     this.iterations = iterations;
+  }
+
+  /** Rewrites the document of an earlier release, whose hashes are enough to log in by SCRAM. */
+  public void upgrade() throws IOException {
+    if (document.get().filter(stored -> stored.decoyKey().isEmpty()).isPresent()) {
+      update(users -> {});
+    }
   }
 
   public List<Caller> list() throws IOException {
@@ -75,7 +91,7 @@ public final class Users {
    * For the owner alone: others' attempts go through {@link Authenticator}, which slows guessing.
    */
   public boolean isAdminPassword(String password) throws IOException {
-    return passwordOf(find(Caller.NAME)).matches(password);
+    return passwordOf(Caller.NAME).matches(password);
   }
 
   public Caller add(String name, String password, boolean serverAdmin) throws IOException {
@@ -167,8 +183,36 @@ public final class Users {
     return Optional.ofNullable(load().get(User.keyOf(name)));
   }
 
-  PasswordHash passwordOf(Optional<User> user) {
-    return user.map(User::password).orElseGet(() -> PasswordHash.decoy(iterations));
+  /** A decoy, if the name has none. */
+  PasswordHash passwordOf(String name) throws IOException {
+    Indexed users = indexed(document.get().orElse(INITIAL));
+    PasswordHash decoy = users.decoys().of(User.keyOf(name), iterations);
+    User user = users.byKey().get(User.keyOf(name));
+    return user == null || user.password() == null ? decoy : user.password();
+  }
+
+  /** Replaces a converted hash, now that its password is known. Sessions go on. */
+  void rehash(String name, PasswordHash old, String password) throws IOException {
+    PasswordHash hash = PasswordHash.of(password, old.salt(), iterations);
+    update(
+        users ->
+            users.computeIfPresent(
+                User.keyOf(name),
+                (key, user) -> old.equals(user.password()) ? user.withPassword(hash) : user));
+  }
+
+  /** Version 1 has PBKDF2's own output, from which SCRAM's keys follow. */
+  private static void hashesToVerifiers(ObjectNode content) {
+    content.put("decoy_key", "");
+    for (JsonNode user : content.path("users")) {
+      if (user.path("password") instanceof ObjectNode password) {
+        byte[] salted = HexFormat.of().parseHex(password.remove("hash").asText());
+        password
+            .put("stored_key", PasswordHash.storedKeyOf(salted))
+            .put("server_key", PasswordHash.serverKeyOf(salted))
+            .put("converted", true);
+      }
+    }
   }
 
   private PasswordHash hashOfNew(String password) {
@@ -211,7 +255,8 @@ public final class Users {
             stored -> {
               Map<String, User> users = new TreeMap<>(index(stored));
               change.accept(users);
-              return new Stored(List.copyOf(users.values()));
+              String key = stored.decoyKey().isEmpty() ? Secrets.random() : stored.decoyKey();
+              return new Stored(List.copyOf(users.values()), key);
             }));
   }
 
@@ -220,11 +265,15 @@ public final class Users {
   }
 
   private SortedMap<String, User> index(Stored stored) {
+    return indexed(stored).byKey();
+  }
+
+  private Indexed indexed(Stored stored) {
     Indexed known = latest;
     if (!known.stored().equals(stored)) {
       known = new Indexed(stored);
       latest = known;
     }
-    return known.byKey();
+    return known;
   }
 }

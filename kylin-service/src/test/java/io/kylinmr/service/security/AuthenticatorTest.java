@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.InetAddresses;
 import io.kylinmr.metadata.store.FileMetadataStore;
+import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.service.security.Authenticator.Challenge;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -94,6 +97,54 @@ class AuthenticatorTest {
     assertThat(logins.bySession(eves).orElseThrow().isServerAdmin()).isTrue();
     elsewhere.setPassword("eve", "another one");
     assertThat(logins.bySession(eves)).isEmpty();
+  }
+
+  @Test
+  void aConvertedHashIsMadeAnewAtALoginAndItsSessionsGoOn(@TempDir Path root) throws IOException {
+    FileMetadataStore store = new FileMetadataStore(root);
+    store.compareAndSet(
+        "users",
+        MetadataStore.ABSENT,
+        """
+        {"format":"users","format_version":1,"content":{"users":[\
+        {"name":"ADMIN","password":{"iterations":1,"salt":"salt",\
+        "hash":"55ac046e56e3089fec1691c22544b605f94185216dde0465e68b9d57c20dacbc"},\
+        "server_admin":true,"roles":{}}]}}""");
+    logins = new Authenticator(new Users(store, 2), time);
+    assertThat(logins.challengeFor("admin")).isEqualTo(new Challenge("salt", 1, true));
+    assertThat(logins.challengeFor("nobody").prefersPassword()).isTrue();
+
+    Authenticator.Proof proof = login("admin", "passwd", "127.0.0.1", null).orElseThrow();
+
+    assertThat(logins.challengeFor("admin")).isEqualTo(new Challenge("salt", 2, false));
+    assertThat(logins.users().isAdminPassword("passwd")).isTrue();
+    assertThat(logins.current(proof)).isPresent();
+    assertThat(logins.bySession(logins.openSession(proof))).isPresent();
+  }
+
+  @Test
+  void anUnknownNameHasAChallengeLikeAUsers() throws IOException {
+    Challenge unknown = logins.challengeFor("eve");
+    users.setPassword("bob", "another one");
+
+    assertThat(new Authenticator(users).challengeFor("EVE")).isEqualTo(unknown);
+    assertThat(unknown.iterations()).isEqualTo(logins.challengeFor("bob").iterations());
+    assertThat(unknown.salt())
+        .hasSameSizeAs(logins.challengeFor("bob").salt())
+        .isNotEqualTo(logins.challengeFor("mallory").salt());
+  }
+
+  @Test
+  void wrongProofsAndWrongPasswordsShareTheirLimit() throws IOException {
+    InetAddress from = InetAddresses.forString("127.0.0.1");
+    assertThat(login("bob", "guess", "127.0.0.1", null)).isEmpty();
+    for (int i = 0; i < 4; i++) {
+      assertThat(logins.byScram("bob", "exchange", new byte[32], from)).isEmpty();
+    }
+
+    assertThatThrownBy(() -> logins.byScram("bob", "exchange", new byte[32], from))
+        .isInstanceOf(TooManyLoginsException.class);
+    assertThatThrownBy(() -> session("bob")).isInstanceOf(TooManyLoginsException.class);
   }
 
   private String session(String user) throws IOException {

@@ -28,7 +28,7 @@ class UsersTest {
   }
 
   @Test
-  void theFirstFormatOpens() throws IOException {
+  void theFirstFormatOpensAndLosesItsHashes(@TempDir Path otherRoot) throws IOException {
     // The hash is the first 32 bytes of RFC 7914's test vector for PBKDF2-HMAC-SHA-256.
     String stored =
         """
@@ -49,9 +49,17 @@ class UsersTest {
                 "Ann",
                 Caller.Rank.USER,
                 Map.of("a", Role.QUERY, "b", Role.OPERATE, "c", Role.ADMIN)));
-    users.grant("ann", "d", Role.QUERY);
-    users.revokeAll("D");
-    assertThat(store.get("users").orElseThrow().content()).isEqualTo(stored);
+
+    Users restored = new Users(new FileMetadataStore(otherRoot), 1);
+    restored.adopt(users);
+    users.upgrade();
+
+    for (Path folder : List.of(root, otherRoot)) {
+      assertThat(Files.readString(folder.resolve("users.txt")))
+          .contains("\"format_version\":2")
+          .doesNotContain("55ac046e56e3089f");
+      assertThat(new Users(new FileMetadataStore(folder)).isAdminPassword("passwd")).isTrue();
+    }
   }
 
   @Test
@@ -64,9 +72,9 @@ class UsersTest {
 
     users.setFirstPassword("the same password");
     other.setFirstPassword("the same password");
-    PasswordHash hash = other.passwordOf(other.find("ADMIN"));
-    assertThat(hash.salt()).isNotEqualTo(users.passwordOf(users.find("ADMIN")).salt());
-    assertThat(hash.iterations()).isEqualTo(600_000);
+    PasswordHash hash = other.passwordOf("ADMIN");
+    assertThat(hash.salt()).isNotEqualTo(users.passwordOf("ADMIN").salt());
+    assertThat(hash.iterations()).isEqualTo(100_000);
     assertThat(Files.readString(otherRoot.resolve("users.txt")))
         .doesNotContain("the same password");
   }
@@ -76,6 +84,19 @@ class UsersTest {
     users.setPassword("admin", "cafe\u0301 au lait");
     assertThat(users.isAdminPassword("caf\u00e9 au lait")).isTrue();
     assertThat(users.isAdminPassword("cafe au lait")).isFalse();
+  }
+
+  @Test
+  void aPasswordIsPreparedAsScramAsks() throws IOException {
+    // RFC 4013 drops the soft hyphen and spells out the numeral.
+    users.setPassword("admin", "chap\u00ADter \u2168");
+    assertThat(users.isAdminPassword("chapter IX")).isTrue();
+
+    for (String refused : List.of("ring a \u0007", "\u00AD".repeat(8), "smile \uD83D\uDE00")) {
+      users.setPassword("admin", refused);
+      assertThat(users.isAdminPassword(refused)).isTrue();
+      assertThat(users.isAdminPassword("")).isFalse();
+    }
   }
 
   @Test
