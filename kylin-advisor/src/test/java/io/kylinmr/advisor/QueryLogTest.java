@@ -99,7 +99,16 @@ class QueryLogTest {
       assertThat(log.read("shop"))
           .containsExactly(
               new LoggedQuery(
-                  7, "ann", "select 1", LoggedQuery.Outcome.ANSWERED, null, 3, 2, List.of(scan)));
+                  7,
+                  "ann",
+                  "select 1",
+                  LoggedQuery.Outcome.ANSWERED,
+                  null,
+                  3,
+                  2,
+                  List.of(scan),
+                  List.of(),
+                  ""));
     }
   }
 

@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 public record LoggedQueryResponse(
     long time,
     String user,
+    String protocol,
+    List<String> tables,
     String sql,
     String outcome,
     @Nullable String reason,

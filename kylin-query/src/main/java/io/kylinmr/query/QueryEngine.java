@@ -220,7 +220,8 @@ public final class QueryEngine implements Closeable {
                     compiler,
                     variables,
                     valid.rowType(),
-                    ResultPage.of(request, valid.rel(), settings, sink).forPlan(plan));
+                    ResultPage.of(request, valid.rel(), settings, sink).forPlan(plan))
+                .from(valid.tables());
     try {
       LocalDate today = LocalDate.ofInstant(start, ZoneOffset.UTC);
       Optional<QueryResult> answer =
@@ -255,12 +256,14 @@ public final class QueryEngine implements Closeable {
       }
       return statement.explain()
           ? PushDown.explain(query, e)
-          : pushDown.run(
-              query,
-              statement.query().rowType(),
-              ResultPage.of(request, statement.query().rel(), settings, sink),
-              budget,
-              statement.redactor());
+          : pushDown
+              .run(
+                  query,
+                  statement.query().rowType(),
+                  ResultPage.of(request, statement.query().rel(), settings, sink),
+                  budget,
+                  statement.redactor())
+              .from(statement.query().tables());
     }
   }
 

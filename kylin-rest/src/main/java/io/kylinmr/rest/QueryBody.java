@@ -50,7 +50,20 @@ record QueryBody(
           param -> values.add(valueOf(Api.required(param, "params"), values.size() + 1)));
     }
     return new ClientQuery(
-        id, checkedProject, Api.required(sql, "sql"), values, limit, offset, maxRows(), dialect());
+        id,
+        checkedProject,
+        Api.required(sql, "sql"),
+        values,
+        limit,
+        offset,
+        maxRows(),
+        dialect(),
+        protocol());
+  }
+
+  /** Kylin's driver sends its dialect with every query. */
+  private String protocol() {
+    return backdoorToggles != null && backdoorToggles.containsKey(DIALECT) ? "jdbc" : "rest";
   }
 
   private String id() {

@@ -53,6 +53,8 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
     return new LoggedQueryResponse(
         query.time(),
         query.user(),
+        query.protocol(),
+        query.tables().stream().map(redactor::redact).toList(),
         query.sql(),
         query.outcome().name().toLowerCase(Locale.ROOT),
         query.reason(),

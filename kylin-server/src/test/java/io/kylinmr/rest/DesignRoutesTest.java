@@ -42,6 +42,7 @@ class DesignRoutesTest {
     assertThat(log("may_operate", "secret").findValuesAsText("user"))
         .containsExactly("may_admin", "may_query");
     assertThat(log("outsider", "other").findValuesAsText("rows_returned")).containsExactly("1");
+    assertThat(log("outsider", "other").findValuesAsText("protocol")).containsExactly("rest");
     assertThat(server.owner.status("GET /projects/none/queries")).isEqualTo(404);
   }
 
@@ -74,7 +75,9 @@ class DesignRoutesTest {
                 null,
                 1,
                 1,
-                List.of()));
+                List.of(),
+                List.of(),
+                "rest"));
 
     server.owner.send("DELETE /users/GONE");
 

@@ -105,7 +105,7 @@ abstract class QueryServiceContract {
   @Test
   void parametersLimitAndOffsetApply() throws Exception {
     String sql = "select n from (values 1, 2, 3, 4, 5) t(n) where n > ? order by n";
-    ClientQuery query = new ClientQuery("id", PROJECT, sql, List.of(1L), 2, 1, 0, Map.of());
+    ClientQuery query = new ClientQuery("id", PROJECT, sql, List.of(1L), 2, 1, 0, Map.of(), "rest");
     assertThat(as(READER).execute(query)).map(row -> row.value(0)).containsExactly(3L, 4L);
   }
 
@@ -211,7 +211,7 @@ abstract class QueryServiceContract {
   }
 
   private static ClientQuery query(String sql) {
-    return new ClientQuery("id", PROJECT, sql, List.of(), 0, 0, 0, Map.of());
+    return new ClientQuery("id", PROJECT, sql, List.of(), 0, 0, 0, Map.of(), "rest");
   }
 
   private static long count(TestServer of, String outcome) {

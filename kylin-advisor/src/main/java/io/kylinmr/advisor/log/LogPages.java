@@ -1,5 +1,6 @@
 package io.kylinmr.advisor.log;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
@@ -23,9 +24,18 @@ final class LogPages {
   private static final String FOLDER = "query-log";
   private static final int PAGE_ENTRIES = 200;
 
-  /** Version 2 adds the outcome FAILED, so a page of version 1 needs no change. */
+  /** Version 2 adds the outcome FAILED, and version 3 the tables and the protocol. */
   private static final Json<Page> FORMAT =
-      new Json<>("query-log", 2, Page.class, List.of(page -> {}));
+      new Json<>(
+          "query-log",
+          3,
+          Page.class,
+          List.of(
+              page -> {},
+              page ->
+                  page.path("queries")
+                      .forEach(
+                          query -> ((ObjectNode) query).put("protocol", "").putArray("tables"))));
 
   /** Pages are numbered from 0 for the life of the project; the oldest query comes first. */
   private record Page(long number, List<LoggedQuery> queries) {}

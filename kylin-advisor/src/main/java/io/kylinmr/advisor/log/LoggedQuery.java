@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param time when it ended, in UTC milliseconds
  * @param sql cut short where it is very long, as is {@code reason}
+ * @param tables those that an answered query names, as DB.TABLE
+ * @param protocol empty in the entries of releases that did not record it
  */
 public record LoggedQuery(
     long time,
@@ -23,7 +25,9 @@ public record LoggedQuery(
     @Nullable String reason,
     long durationMs,
     long rowsReturned,
-    List<Scan> scans) {
+    List<Scan> scans,
+    List<String> tables,
+    String protocol) {
   private static final int MAX_SQL = 4000;
   private static final int MAX_REASON = 500;
 
@@ -50,8 +54,23 @@ public record LoggedQuery(
   LoggedQuery without(String removed) {
     return user.equalsIgnoreCase(removed)
         ? new LoggedQuery(
-            time, user + " (removed)", sql, outcome, reason, durationMs, rowsReturned, scans)
+            time,
+            user + " (removed)",
+            sql,
+            outcome,
+            reason,
+            durationMs,
+            rowsReturned,
+            scans,
+            tables,
+            protocol)
         : this;
+  }
+
+  /** The same, as having come by a protocol. */
+  public LoggedQuery by(String used) {
+    return new LoggedQuery(
+        time, user, sql, outcome, reason, durationMs, rowsReturned, scans, tables, used);
   }
 
   public static LoggedQuery of(
@@ -70,7 +89,9 @@ public record LoggedQuery(
         null,
         took.toMillis(),
         rows,
-        result.scans().stream().map(LoggedQuery::scanOf).toList());
+        result.scans().stream().map(LoggedQuery::scanOf).toList(),
+        result.tables(),
+        "");
   }
 
   public static LoggedQuery of(
@@ -95,7 +116,9 @@ public record LoggedQuery(
         cut(reason, MAX_REASON),
         took.toMillis(),
         0,
-        List.of());
+        List.of(),
+        List.of(),
+        "");
   }
 
   private static Scan scanOf(QueryResult.Scan scan) {

@@ -40,6 +40,7 @@ final class QueriesCommand extends DataCommand {
         new Rows(
             "time",
             "user",
+            "protocol",
             "outcome",
             "duration_ms",
             "cuboid",
@@ -50,6 +51,7 @@ final class QueriesCommand extends DataCommand {
       rows.add(
           Units.moment(query.time()),
           query.user(),
+          query.protocol(),
           query.outcome(),
           Rows.Quantity.count(query.durationMs()),
           query.scans().stream()

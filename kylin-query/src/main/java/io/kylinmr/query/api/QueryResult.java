@@ -14,13 +14,28 @@ import org.jspecify.annotations.Nullable;
  * @param scans what was read of each cube
  * @param approximate whether a sketch had any part in the answer, if only in choosing its rows
  * @param pushedDown whether Hive answered, because no cube could
+ * @param tables those that the query names, as DB.TABLE
  */
 public record QueryResult(
     List<ResultColumn> columns,
     List<List<@Nullable String>> rows,
     List<Scan> scans,
     boolean approximate,
-    boolean pushedDown) {
+    boolean pushedDown,
+    List<String> tables) {
+  public QueryResult(
+      List<ResultColumn> columns,
+      List<List<@Nullable String>> rows,
+      List<Scan> scans,
+      boolean approximate,
+      boolean pushedDown) {
+    this(columns, rows, scans, approximate, pushedDown, List.of());
+  }
+
+  public QueryResult from(List<String> named) {
+    return new QueryResult(columns, rows, scans, approximate, pushedDown, named);
+  }
+
   /**
    * One column of an answer.
    *

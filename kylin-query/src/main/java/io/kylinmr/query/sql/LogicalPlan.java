@@ -1,6 +1,7 @@
 package io.kylinmr.query.sql;
 
 import io.kylinmr.metadata.error.InvalidInputException;
+import java.util.List;
 import org.apache.calcite.plan.ConventionTraitDef;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.volcano.VolcanoPlanner;
@@ -20,8 +21,9 @@ import org.apache.calcite.sql.validate.SqlValidator;
  * A validated query.
  *
  * @param rowType the columns as the query names them
+ * @param tables the names of those that it reads, in order
  */
-public record LogicalPlan(RelNode rel, RelDataType rowType) {
+public record LogicalPlan(RelNode rel, RelDataType rowType, List<String> tables) {
   /** {@code constants} works out expressions that have no columns. */
   public static LogicalPlan of(
       SqlNode query, ProjectSchema schema, SqlParser.Config dialect, RexExecutor constants) {
@@ -70,7 +72,8 @@ public record LogicalPlan(RelNode rel, RelDataType rowType) {
             validator.outerAggregates().movedOut(valid), schema, dialect, constants, placeholders);
       }
       RelRoot root = converter.convertQuery(valid, false, true);
-      return new LogicalPlan(root.project(), root.validatedRowType);
+      RelNode rel = root.project();
+      return new LogicalPlan(rel, root.validatedRowType, List.copyOf(SourceTable.namesIn(rel)));
     } catch (CalciteException e) {
       throw new InvalidInputException(String.valueOf(e.getMessage()), e);
     }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * other components are those of {@link QueryRequest}.
  *
  * @param id the name by which the query can be stopped
+ * @param protocol as the query log names it: {@code rest}, {@code jdbc} or {@code postgres}
  */
 public record ClientQuery(
     String id,
@@ -20,7 +21,8 @@ public record ClientQuery(
     int limit,
     int offset,
     int maxRows,
-    Map<String, String> dialect) {
+    Map<String, String> dialect,
+    String protocol) {
   QueryRequest sentBy(Caller caller) {
     return new QueryRequest(
         project,

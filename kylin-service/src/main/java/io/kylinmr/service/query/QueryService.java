@@ -27,6 +27,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * All that a protocol needs to serve SQL. It checks the caller's rights and the server's mode,
@@ -64,7 +65,8 @@ public final class QueryService {
     try {
       RunningQuery running = admit(caller, query, sink);
       Delivery delivery = new Delivery(running, sink);
-      QueryResult result = queue.run(running, request -> executeAndLog(running, delivery));
+      QueryResult result =
+          queue.run(running, request -> executeAndLog(running, query.protocol(), delivery));
       // Even if the client leaves before it has read the answer.
       outcome = Outcome.ANSWERED;
       delivery.finish(result);
@@ -139,22 +141,22 @@ public final class QueryService {
     return new RunningQuery(query.id(), caller.name(), query.sentBy(caller), sink::isAbandoned);
   }
 
-  private QueryResult executeAndLog(RunningQuery running, Delivery delivery)
+  private QueryResult executeAndLog(RunningQuery running, String protocol, Delivery delivery)
       throws IOException, InterruptedException {
     Stopwatch watch = Stopwatch.createStarted();
     String user = running.user();
     QueryRequest query = running.request();
+    Consumer<LoggedQuery> record = entry -> log.add(query.project(), entry.by(protocol));
     try {
       QueryResult result = engine.execute(query, running.age(), delivery);
       long rows = delivery.rowsSent() + result.rows().size();
-      log.add(
-          query.project(), LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), result, rows));
+      record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), result, rows));
       return result;
     } catch (UnanswerableException | QueryLimitException e) {
-      log.add(query.project(), LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), e));
+      record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), e));
       throw e;
     } catch (QueryFailedException | IOException e) {
-      log.add(query.project(), LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
+      record.accept(LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
       throw e;
     }
   }
