@@ -15,6 +15,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -32,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** Aggregates over cells, each of which stands for many source rows. */
 final class CellAggregates {
   /** Aggregates whose result does not depend on how often a value is repeated. */
-  private static final Set<SqlKind> IGNORE_REPEATS =
+  static final Set<SqlKind> IGNORE_REPEATS =
       Set.of(
           SqlKind.MIN,
           SqlKind.MAX,
@@ -76,10 +79,7 @@ final class CellAggregates {
     } else if (call.isDistinct() && function.getKind() == SqlKind.COUNT) {
       return countDistinct(call, arguments, filter);
     } else if (function.getKind() == SqlKind.MIN || function.getKind() == SqlKind.MAX) {
-      return plan.add(
-          function,
-          List.of(totals.extreme(arguments.get(0), function.getKind() == SqlKind.MAX)),
-          filter);
+      return extreme(function, arguments.get(0), filter);
     } else if (call.isDistinct() || (known && IGNORE_REPEATS.contains(function.getKind()))) {
       return rows.rewrite(call);
     }
@@ -98,15 +98,81 @@ final class CellAggregates {
   }
 
   private Result sum(RexNode argument, @Nullable RexNode filter) {
-    return plan.add(SqlStdOperatorTable.SUM, List.of(totals.sum(argument)), filter);
+    return total(SqlStdOperatorTable.SUM, CellTotals::sum, argument, filter);
   }
 
   private Result count(List<RexNode> arguments, @Nullable RexNode filter) {
     RexNode others = arguments.stream().skip(1).map(rex::isNotNull).reduce(filter, rex::both);
-    return plan.add(
-        SqlStdOperatorTable.SUM0,
-        List.of(arguments.isEmpty() ? columns.rowCount() : totals.count(arguments.get(0))),
-        others);
+    return arguments.isEmpty() && (others == null || columns.isKnown(others))
+        ? plan.add(SqlStdOperatorTable.SUM0, List.of(columns.rowCount()), others)
+        : total(
+            SqlStdOperatorTable.SUM0,
+            CellTotals::count,
+            arguments.isEmpty() ? rex.integer(1) : arguments.get(0),
+            others);
+  }
+
+  private Result extreme(SqlAggFunction function, RexNode argument, @Nullable RexNode filter) {
+    boolean largest = function.getKind() == SqlKind.MAX;
+    return total(function, (cell, value) -> cell.extreme(value, largest), argument, filter);
+  }
+
+  /** Aggregates by {@code function} what {@code ofCell} makes of each cell's rows. */
+  private Result total(
+      SqlAggFunction function,
+      BiFunction<CellTotals, RexNode, RexNode> ofCell,
+      RexNode argument,
+      @Nullable RexNode filter) {
+    if (filter != null && !columns.isKnown(filter)) {
+      return total(function, ofCell, rex.onlyIf(filter, argument), null);
+    }
+    Supplier<Result> whole =
+        () -> plan.add(function, List.of(ofCell.apply(totals, argument)), filter);
+    ColumnRef tested = firstNullTested(argument);
+    if (tested == null) {
+      return whole.get();
+    }
+    Function<ScanColumns, Result> ofPart =
+        part ->
+            plan.add(
+                function,
+                List.of(ofCell.apply(new CellTotals(part, rex), part.withKnownNulls(argument))),
+                rex.both(filter, part.hasRows()));
+    return columns
+        .attempt(whole)
+        .orElseGet(
+            () ->
+                combined(
+                    function,
+                    ofPart.apply(columns.where(tested, true)),
+                    ofPart.apply(columns.where(tested, false))));
+  }
+
+  private @Nullable ColumnRef firstNullTested(RexNode expression) {
+    ColumnRef own = columns.nullTested(expression);
+    return own != null || !(expression instanceof RexCall call)
+        ? own
+        : call.getOperands().stream()
+            .flatMap(operand -> Stream.ofNullable(firstNullTested(operand)))
+            .findFirst()
+            .orElse(null);
+  }
+
+  /** A total, from those of two sets of rows. */
+  private Result combined(SqlAggFunction function, Result one, Result other) {
+    return aggregate -> {
+      RexNode left = one.from(aggregate);
+      RexNode right = rex.cast(other.from(aggregate), rex.types().nullable(left.getType()));
+      RexNode both =
+          switch (function.getKind()) {
+            case MIN ->
+                rex.ifElse(rex.call(SqlStdOperatorTable.LESS_THAN, left, right), left, right);
+            case MAX ->
+                rex.ifElse(rex.call(SqlStdOperatorTable.LESS_THAN, left, right), right, left);
+            default -> rex.cast(rex.call(SqlStdOperatorTable.PLUS, left, right), right.getType());
+          };
+      return rex.ifElse(rex.isNotNull(left), rex.ifElse(rex.isNotNull(right), both, left), right);
+    };
   }
 
   /** Prefers an exact measure, then dimensions, and last a sketch. */
@@ -116,16 +182,21 @@ final class CellAggregates {
     if (state.isEmpty() && arguments.stream().allMatch(columns::isKnown)) {
       return rows.rewrite(call);
     }
+    Measure.Kind wanted =
+        arguments.size() == 1
+            ? Measure.Kind.EXACT_COUNT_DISTINCT
+            : Measure.Kind.APPROXIMATE_COUNT_DISTINCT;
     State found =
-        state.orElseGet(
-            () -> require(Measure.Kind.APPROXIMATE_COUNT_DISTINCT, "COUNT_DISTINCT", arguments));
+        state
+            .or(() -> state(Measure.Kind.APPROXIMATE_COUNT_DISTINCT, arguments))
+            .orElseGet(() -> require(wanted, arguments));
     Result merged = merge(found, filter);
     return aggregate -> rex.call(Operators.DISTINCT_COUNT, merged.from(aggregate));
   }
 
   private Result intersectCount(List<RexNode> arguments, @Nullable RexNode filter) {
     List<RexNode> counted = arguments.subList(0, 1);
-    State state = require(Measure.Kind.EXACT_COUNT_DISTINCT, "exact COUNT_DISTINCT", counted);
+    State state = require(Measure.Kind.EXACT_COUNT_DISTINCT, counted);
     RexNode key = arguments.get(1);
     if (!(RexUtil.removeCast(arguments.get(2)) instanceof RexCall array)
         || !array.isA(SqlKind.ARRAY_VALUE_CONSTRUCTOR)
@@ -159,14 +230,13 @@ final class CellAggregates {
       throw new InvalidInputException(
           "The second argument of PERCENTILE_APPROX must be a constant from 0 to 1.");
     }
-    Result merged = merge(require(Measure.Kind.PERCENTILE, "PERCENTILE_APPROX", measured), filter);
+    Result merged = merge(require(Measure.Kind.PERCENTILE, measured), filter);
     RexNode rank = rex.builder().makeApproxLiteral(BigDecimal.valueOf(fraction.doubleValue()));
     return aggregate -> rex.call(Operators.QUANTILE, merged.from(aggregate), rank);
   }
 
   private Result variance(SqlKind kind, RexNode argument, @Nullable RexNode filter) {
-    Result merged =
-        merge(require(Measure.Kind.STDDEV_SUM, "STDDEV_SUM", List.of(argument)), filter);
+    Result merged = merge(require(Measure.Kind.STDDEV_SUM, List.of(argument)), filter);
     RexNode ofSample = rex.literal(kind == SqlKind.STDDEV_SAMP || kind == SqlKind.VAR_SAMP);
     return aggregate -> {
       RexNode variance = rex.call(Operators.VARIANCE, merged.from(aggregate), ofSample);
@@ -180,35 +250,36 @@ final class CellAggregates {
     return plan.add(Operators.MERGE, List.of(state.value()), rex.both(filter, state.filter()));
   }
 
-  private State require(Measure.Kind kind, String function, List<RexNode> arguments) {
-    Optional<State> state = state(kind, arguments);
-    if (state.isPresent()) {
-      return state.get();
-    }
-    throw plainColumns(arguments)
-        .map(named -> columns.lacks(function, named))
-        .orElseGet(
-            () -> new CubeMismatch("has no measure %s of this expression".formatted(function)));
+  private State require(Measure.Kind kind, List<RexNode> arguments) {
+    Function<List<ColumnRef>, Optional<RexNode>> lacking =
+        measured ->
+            columns.measure(kind, measured).or(() -> Optional.of(columns.lacking(kind, measured)));
+    return state(lacking, arguments)
+        .orElseThrow(() -> new CubeMismatch("has no measure for an aggregate of this expression"));
+  }
+
+  private Optional<State> state(Measure.Kind kind, List<RexNode> arguments) {
+    return state(measured -> columns.measure(kind, measured), arguments);
   }
 
   /** The measure over some columns, or over a CASE that is either one column or NULL. */
-  private Optional<State> state(Measure.Kind kind, List<RexNode> arguments) {
+  private Optional<State> state(
+      Function<List<ColumnRef>, Optional<RexNode>> measure, List<RexNode> arguments) {
     if (arguments.size() == 1
         && Rex.uncast(arguments.get(0)) instanceof RexCall choice
         && choice.isA(SqlKind.CASE)) {
-      return stateOfCase(kind, choice);
+      return stateOfCase(measure, choice);
     }
-    return plainColumns(arguments)
-        .flatMap(measured -> columns.measure(kind, measured))
-        .map(value -> new State(value, null));
+    return plainColumns(arguments).flatMap(measure).map(value -> new State(value, null));
   }
 
   /** The CASE becomes a filter, which passes the cells whose branch is not NULL. */
-  private Optional<State> stateOfCase(Measure.Kind kind, RexCall choice) {
+  private Optional<State> stateOfCase(
+      Function<List<ColumnRef>, Optional<RexNode>> measure, RexCall choice) {
     RexNode value = null;
     List<RexNode> filters = new ArrayList<>();
     for (RexNode branch : CellTotals.nonNullBranches(choice)) {
-      State state = state(kind, List.of(branch)).orElse(null);
+      State state = state(measure, List.of(branch)).orElse(null);
       if (state == null || (value != null && !value.equals(state.value()))) {
         return Optional.empty();
       }

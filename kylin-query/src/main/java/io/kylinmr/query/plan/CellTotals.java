@@ -51,7 +51,7 @@ record CellTotals(ScanColumns columns, Rex rex) {
     } else if (columns.isKnown(expression)) {
       return times(expression, columns.rowCount());
     } else if (column != null) {
-      throw columns.lacks("SUM", List.of(column));
+      return columns.lacking(Measure.Kind.SUM, List.of(column));
     }
     RexCall call = callOf(expression, "SUM");
     List<RexNode> operands = call.getOperands();
@@ -117,7 +117,7 @@ record CellTotals(ScanColumns columns, Rex rex) {
       return rex.ifElse(
           rex.call(SqlStdOperatorTable.IS_NULL, expression), rex.count(0), columns.rowCount());
     } else if (column != null) {
-      throw columns.lacks("COUNT", List.of(column));
+      return columns.lacking(Measure.Kind.COUNT, List.of(column));
     }
     RexCall call = callOf(expression, "COUNT");
     if (call.isA(SqlKind.CASE)) {
@@ -153,7 +153,7 @@ record CellTotals(ScanColumns columns, Rex rex) {
     } else if (columns.isKnown(expression)) {
       return expression;
     } else if (column != null) {
-      throw columns.lacks(kind.name(), List.of(column));
+      return rex.cast(columns.lacking(kind, List.of(column)), expression.getType());
     }
     RexCall call = callOf(expression, kind.name());
     if (call.isA(SqlKind.CASE)) {
@@ -273,7 +273,7 @@ record CellTotals(ScanColumns columns, Rex rex) {
 
   private RexNode fail(RexNode expression, String function) {
     throw new CubeMismatch(
-        "cannot work out the %s of this expression from the totals of %s, so it needs that as a column of a view"
+        "cannot work out the %s of this expression from the totals of %s"
             .formatted(function, names(expression)));
   }
 

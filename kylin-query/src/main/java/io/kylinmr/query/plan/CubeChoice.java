@@ -4,12 +4,12 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.query.scan.OpenSegment;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ final class CubeChoice {
    * @param best null if no cube can answer
    * @param mismatches what each of the other cubes lacks
    */
-  record Outcome(@Nullable CubeAnswer best, Collection<String> mismatches) {}
+  record Outcome(@Nullable CubeAnswer best, Map<String, CubeMismatch> mismatches) {}
 
   private record Use(String cube, int factOffset) {}
 
@@ -50,12 +50,13 @@ final class CubeChoice {
   Outcome choose(PlanContext context) {
     List<CubeAnswer> answers = new ArrayList<>();
     List<DamagedCube> damaged = new ArrayList<>();
-    Map<String, String> mismatches = new TreeMap<>();
+    Map<String, CubeMismatch> mismatches = new TreeMap<>();
     for (PlanContext.Candidate candidate : context.cubes()) {
       CubeDefinition cube = candidate.cube().definition();
       for (JoinGraph.Leaf leaf : query.graph().leaves()) {
         try {
-          if (leaf.scans(cube.model().fact())) {
+          // A fact table on the optional side of a join is read apart from the other tables.
+          if (leaf.on() == null && leaf.scans(cube.model().fact())) {
             try {
               answers.add(new CubeVersions(context, candidate, this, leaf).answer());
             } catch (UncheckedIOException e) {
@@ -63,13 +64,13 @@ final class CubeChoice {
             }
           }
         } catch (CubeMismatch mismatch) {
-          mismatches.putIfAbsent(cube.name(), cube.name() + " " + mismatch.getMessage());
+          mismatches.merge(cube.name(), mismatch, BinaryOperator.minBy(CubeMismatch.NEAREST_FIRST));
         }
       }
     }
     CubeAnswer best = answers.isEmpty() ? null : CubeAnswer.best(answers);
     damaged.forEach(cube -> cube.checkReplacedBy(best));
-    return new Outcome(best, mismatches.values());
+    return new Outcome(best, mismatches);
   }
 
   /** For a cube's present definition. */

@@ -15,16 +15,15 @@ import io.kylinmr.query.scan.CubeScan.Rows;
 import io.kylinmr.query.scan.IncompleteTopNException;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Aggregate;
-import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -67,15 +66,21 @@ final class CubeMatcher {
   }
 
   /**
-   * Prefers cells, then source rows, then TOP_N lists. If none will do, it throws the first one's
-   * {@link CubeMismatch}.
+   * Prefers cells, then source rows, then TOP_N lists. If none will do, it throws the {@link
+   * CubeMismatch} that is the easiest to cure.
    */
   Match match() {
     List<Supplier<Match>> ways = new ArrayList<>();
     if (query.aggregate() != null) {
       ways.add(() -> match(Rows.CELLS, null));
+      ScanColumns columns = new ScanColumns(view, query, false, null);
+      residual.conditions().stream()
+          .filter(condition -> columns.nullTested(condition) != null)
+          .findFirst()
+          .ifPresent(test -> ways.add(() -> matchWhere(test, columns)));
     }
     ways.add(() -> match(Rows.SOURCE_ROWS, null));
+    int curable = ways.size();
     for (Measure top : view.measures(Measure.Kind.TOP_N).toList()) {
       String name = IncompleteTopNException.nameOf(view.cube().name(), top);
       if (query.aggregate() != null && !context.failedTopN().contains(name)) {
@@ -97,14 +102,39 @@ final class CubeMatcher {
         mismatches.add(new CubeMismatch("cannot answer: " + needsMeasure.getMessage()));
       }
     }
-    return Optional.ofNullable(sketched).orElseThrow(() -> mismatches.get(0));
+    return Optional.ofNullable(sketched)
+        .orElseThrow(
+            () -> Collections.min(mismatches.subList(0, curable), CubeMismatch.NEAREST_FIRST));
   }
 
   private Match match(Rows rows, @Nullable Measure top) {
-    ScanColumns columns = new ScanColumns(view, query, rows == Rows.SOURCE_ROWS, top);
-    RexShuttle knownNulls = Rex.rewritingCalls(call -> withKnownNulls(call, columns));
-    List<RexNode> outputs = knownNulls.visitList(query.graph().outputs());
+    return match(rows, top, new ScanColumns(view, query, rows == Rows.SOURCE_ROWS, top), List.of());
+  }
+
+  /** A measured column's own measures tell of the rows where it is NULL, and of the others. */
+  private Match matchWhere(RexNode nullTest, ScanColumns whole) {
+    ScanColumns part =
+        whole.where(requireNonNull(whole.nullTested(nullTest)), nullTest.isA(SqlKind.IS_NULL));
+    return match(Rows.CELLS, null, part, List.of(part.hasRows()));
+  }
+
+  private Match match(Rows rows, @Nullable Measure top, ScanColumns columns, List<RexNode> more) {
+    List<RexNode> outputs = query.graph().outputs().stream().map(columns::withKnownNulls).toList();
+    List<RexNode> joinedOn = JoinGraph.onConditions(star.others());
+    List<RexNode> conditions =
+        Stream.concat(
+                mustMatch.stream()
+                    .filter(join -> !columns.alwaysMatches(join))
+                    .map(join -> matched(join, columns)),
+                toTest(columns).stream().map(columns::withKnownNulls))
+            .filter(condition -> !condition.isAlwaysTrue())
+            .toList();
+    // Dimensions come first, since one that is lacking may make a measure needless.
     Aggregate aggregate = query.aggregate();
+    if (aggregate != null) {
+      aggregate.getGroupSet().forEach(key -> columns.needDimensions(outputs.get(key)));
+    }
+    Iterables.concat(conditions, joinedOn).forEach(columns::needDimensions);
     AggregatePlan plan =
         aggregate == null || rows == Rows.SOURCE_ROWS
             ? null
@@ -115,22 +145,15 @@ final class CubeMatcher {
             : plan.build(new CellAggregates(plan, columns, rex, context.expressions())::rewrite);
 
     List<CubeScan.Condition> pushed = new ArrayList<>();
-    List<RexNode> rest = new ArrayList<>();
-    Stream.concat(
-            mustMatch.stream()
-                .filter(join -> !columns.alwaysMatches(join))
-                .map(join -> matched(join, columns)),
-            toTest(columns).map(knownNulls::apply))
-        .filter(condition -> !condition.isAlwaysTrue())
-        .forEach(
-            condition ->
-                pushable(condition, columns)
-                    .ifPresentOrElse(pushed::add, () -> rest.add(condition)));
+    List<RexNode> rest = new ArrayList<>(more);
+    for (RexNode condition : conditions) {
+      pushable(condition, columns).ifPresentOrElse(pushed::add, () -> rest.add(condition));
+    }
 
-    List<RexNode> joinedOn = JoinGraph.onConditions(star.others());
     List<Integer> fieldColumns =
         new ArrayList<>(Rex.columnsOf(Iterables.concat(output.values(), rest, joinedOn)).asList());
     fieldColumns.removeIf(index -> columns.field(index) == null);
+    columns.checkNothingLacks();
     if (fieldColumns.isEmpty()) {
       fieldColumns.add(((RexInputRef) columns.rowCount()).getIndex());
     }
@@ -182,25 +205,13 @@ final class CubeMatcher {
   }
 
   /** The model's filter settles some conditions, unless a lookup has changed under them. */
-  private Stream<RexNode> toTest(ScanColumns columns) {
+  private List<RexNode> toTest(ScanColumns columns) {
     List<RexNode> open = residual.conditions();
     return Stream.concat(
-        open.stream(),
-        star.conditions().stream()
-            .filter(settled -> !open.contains(settled) && columns.mayNoLongerHold(settled)));
-  }
-
-  /** Settles IS NULL on measured columns that have no NULLs, which includes any COALESCE of one. */
-  private RexNode withKnownNulls(RexCall call, ScanColumns columns) {
-    List<RexNode> operands = call.getOperands();
-    boolean testsNull = call.isA(SqlKind.IS_NULL) || call.isA(SqlKind.IS_NOT_NULL);
-    ColumnRef tested = testsNull ? columns.columnOf(operands.get(0)) : null;
-    if (tested != null && !columns.mayBeNull(tested)) {
-      return rex.literal(call.isA(SqlKind.IS_NOT_NULL));
-    }
-    return call.isA(SqlKind.CASE) && operands.get(0).isAlwaysTrue()
-        ? rex.cast(operands.get(1), call.getType())
-        : call;
+            open.stream(),
+            star.conditions().stream()
+                .filter(settled -> !open.contains(settled) && columns.mayNoLongerHold(settled)))
+        .toList();
   }
 
   /**
@@ -221,11 +232,7 @@ final class CubeMatcher {
         .map(star::refTo)
         .min(Comparator.comparing(column -> !used.get(column.getIndex())))
         .map(rex::isNotNull)
-        .orElseThrow(
-            () ->
-                new CubeMismatch(
-                    "cannot tell which rows its left join to %s matched, as it has no dimension %s"
-                        .formatted(join.alias(), columns.nameOf(join.foreignKey().get(0)))));
+        .orElseGet(() -> rex.isNotNull(star.refTo(join.primaryKey().get(0))));
   }
 
   private Optional<CubeScan.Condition> pushable(RexNode condition, ScanColumns columns) {

@@ -49,10 +49,7 @@ final class CubeVersions {
     this.choice = choice;
     query = choice.query();
 
-    if (fact.on() != null) {
-      throw new CubeMismatch(
-          "offers only its dimensions on the optional side of an outer join, so aggregate that side in a subquery");
-    } else if (candidate.ready().isEmpty()) {
+    if (candidate.ready().isEmpty()) {
       throw new CubeMismatch(
           candidate.segments().disabled()
               ? "is disabled, so enable it"

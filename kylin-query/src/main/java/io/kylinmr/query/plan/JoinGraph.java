@@ -3,6 +3,7 @@ package io.kylinmr.query.plan;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SourceTable;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.util.ImmutableBitSet;
@@ -57,9 +59,22 @@ record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outp
       return Rex.columnsOf(expressions).intersect(columns()).asList();
     }
 
-    /** Whether it is a table, and a condition reads no other. */
+    /** Whether a condition reads only this leaf, and can go down to the tables in it. */
     boolean owns(RexNode condition) {
-      return table().isPresent() && columns().contains(Rex.columnsOf(condition));
+      return takes(rel) && columns().contains(Rex.columnsOf(condition));
+    }
+
+    /** Values of those of its rows that pass. {@code rows} is the leaf, or has the same columns. */
+    RelNode select(RelNode rows, List<RexNode> conditions, List<RexNode> values) {
+      RexShuttle own =
+          new RexShuttle() {
+            @Override
+            public RexNode visitInputRef(RexInputRef column) {
+              return Rex.of(rows)
+                  .retype(Rels.column(rows, column.getIndex() - offset), column.getType());
+            }
+          };
+      return Rels.projectUnnamed(Rels.filter(rows, own.apply(conditions)), own.apply(values));
     }
 
     RexInputRef ref(int index) {

@@ -19,13 +19,18 @@ import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.RelOptPredicateList;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rex.RexBuilder;
+import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexSimplify;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
@@ -66,12 +71,14 @@ public final class ModelFilters {
     for (FilterRex condition : filter.statable()) {
       List<ColumnRef> columns =
           condition.inputs().stream().map(input -> ((Expression.Column) input).column()).toList();
-      if (columns.stream().allMatch(column -> star.indexOf(column) != null)) {
-        RexNode inQuery = Rex.substitute(condition.written(), i -> star.refTo(columns.get(i)));
-        held.addAll(condition.rex().conjuncts(inQuery));
-      } else {
-        stated = false;
-      }
+      // One branch of an OR may be stated without the tables that the others read.
+      IntFunction<RexNode> inQuery =
+          i ->
+              star.indexOf(columns.get(i)) != null
+                  ? star.refTo(columns.get(i))
+                  : new RexInputRef(
+                      star.width() + i, condition.rex().types().of(columns.get(i).type()));
+      held.addAll(condition.rex().conjuncts(Rex.substitute(condition.written(), inQuery)));
     }
     List<RexNode> facts = star.bound(bind).conditions();
     stated &= held.stream().allMatch(conjunct -> implies(facts, conjunct, constants));
@@ -90,6 +97,34 @@ public final class ModelFilters {
   }
 
   private static boolean implies(List<RexNode> facts, RexNode claim, Expressions constants) {
+    return impliesByCases(facts, facts, claim, constants);
+  }
+
+  /** Also if each branch of one of the ORs among {@code cases} does, beside the facts. */
+  private static boolean impliesByCases(
+      List<RexNode> facts, List<RexNode> cases, RexNode claim, Expressions constants) {
+    Predicate<RexNode> inBranch =
+        branch -> {
+          List<RexNode> own = RelOptUtil.conjunctions(branch);
+          return impliesByCases(
+              Stream.concat(facts.stream(), own.stream()).toList(), own, claim, constants);
+        };
+    ImmutableBitSet columns = Rex.columnsOf(claim);
+    return impliesByParts(facts, claim, constants)
+        || cases.stream()
+            .filter(fact -> fact.isA(SqlKind.OR) && Rex.columnsOf(fact).intersects(columns))
+            .anyMatch(fact -> RelOptUtil.disjunctions(fact).stream().allMatch(inBranch));
+  }
+
+  private static boolean impliesByParts(List<RexNode> facts, RexNode claim, Expressions constants) {
+    constants.checkBudget();
+    Predicate<RexNode> implied = part -> impliesByParts(facts, part, constants);
+    return impliesWhole(facts, claim, constants)
+        || (claim.isA(SqlKind.OR) && RelOptUtil.disjunctions(claim).stream().anyMatch(implied))
+        || (claim.isA(SqlKind.AND) && RelOptUtil.conjunctions(claim).stream().allMatch(implied));
+  }
+
+  private static boolean impliesWhole(List<RexNode> facts, RexNode claim, Expressions constants) {
     if (facts.contains(claim)) {
       return true;
     }

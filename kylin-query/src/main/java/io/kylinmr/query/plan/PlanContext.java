@@ -116,6 +116,11 @@ public record PlanContext(
         failedTopN);
   }
 
+  boolean isFact(Table table) {
+    return cubes.stream()
+        .anyMatch(cube -> cube.cube().definition().model().fact().name().equals(table.name()));
+  }
+
   boolean acceptsApproximateTopN(String name) {
     return cubes.stream()
         .map(Candidate::cube)

@@ -12,8 +12,12 @@ import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
@@ -34,6 +38,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Replaces every table of one query with an input from a cube or a snapshot. */
 public final class QueryPlanner {
+  /** Gives some columns of those of a leaf's rows that pass its own conditions. */
+  private interface LeafReader {
+    Joined read(Leaf leaf, List<RexNode> conditions, List<Integer> used);
+  }
+
   private final PlanContext context;
   private final RelOptCluster cluster;
   private final Rex rex;
@@ -97,8 +106,7 @@ public final class QueryPlanner {
     } else if (passesThrough(node)) {
       TopNLimit taken = node instanceof Sort sort ? TopNLimit.of(sort) : TopNLimit.NONE;
       return node.copy(
-          node.getTraitSet(),
-          node.getInputs().stream().map(input -> rewrite(input, taken)).toList());
+          node.getTraitSet(), Refusal.afterAll(node.getInputs(), input -> rewrite(input, taken)));
     }
     throw unsupported(node);
   }
@@ -125,14 +133,57 @@ public final class QueryPlanner {
     CubeChoice choice = new CubeChoice(part);
     CubeChoice.Outcome outcome = choice.choose(context);
     CubeAnswer best = outcome.best();
-    steps.add(new ReusablePlan.Step(choice, best == null ? null : best.match(), inputs.size()));
+    Supplier<RelNode> whole =
+        () -> {
+          steps.add(
+              new ReusablePlan.Step(choice, best == null ? null : best.match(), inputs.size()));
+          return best == null ? withoutCube(part, outcome.mismatches()) : fromCube(part, best);
+        };
+    PartialAggregates partial = PartialAggregates.of(part, context::isFact).orElse(null);
+    if (partial == null) {
+      return whole.get();
+    }
+    Supplier<RelNode> inTwoSteps = () -> inTwoSteps(part, partial, outcome.mismatches());
+    return best == null ? either(inTwoSteps, whole) : either(whole, inTwoSteps);
+  }
+
+  /** If both are refused, it is for the first one's reason. */
+  private RelNode either(Supplier<RelNode> first, Supplier<RelNode> second) {
+    int inputCount = inputs.size();
+    int stepCount = steps.size();
     try {
-      return best == null ? withoutCube(part) : fromCube(part, best);
+      return first.get();
+    } catch (UnanswerableException refusal) {
+      inputs.subList(inputCount, inputs.size()).clear();
+      steps.subList(stepCount, steps.size()).clear();
+      try {
+        return second.get();
+      } catch (UnanswerableException again) {
+        throw refusal;
+      }
+    }
+  }
+
+  private RelNode inTwoSteps(
+      JoinQuery part, PartialAggregates partial, Map<String, CubeMismatch> mismatches) {
+    LeafReader others = readerOf(part, mismatches);
+    return finish(
+        null,
+        part.graph().leaves(),
+        part.graph().conditions(),
+        partial.output(),
+        (leaf, conditions, used) ->
+            leaf.equals(partial.leaf())
+                ? partial.grouped(conditions, used, node -> rewrite(node, TopNLimit.NONE))
+                : others.read(leaf, conditions, used));
+  }
+
+  /** Where some cubes have come close, what they lack says more than any later refusal. */
+  private static <T> T blaming(Map<String, CubeMismatch> mismatches, Supplier<T> work) {
+    try {
+      return work.get();
     } catch (UnanswerableException e) {
-      throw outcome.mismatches().isEmpty() || best != null
-          ? e
-          : new UnanswerableException(
-              "No cube can answer this exactly: " + String.join("; ", outcome.mismatches()) + ".");
+      throw mismatches.isEmpty() ? e : new Refusal(List.of(mismatches));
     }
   }
 
@@ -147,16 +198,18 @@ public final class QueryPlanner {
     CubeMatcher.Match match = answer.match();
     Joined start =
         new Joined(add(answer.input(context), match.scan().types()), match.fieldColumns());
-    return finish(part, start, match.star().others(), match.conditions(), match.output());
+    return finish(
+        start, match.star().others(), match.conditions(), match.output(), readerOf(part, Map.of()));
   }
 
   /** Joins the leaves one by one: subqueries, lookup tables, and the single rows of cubes. */
-  private RelNode withoutCube(JoinQuery part) {
+  private RelNode withoutCube(JoinQuery part, Map<String, CubeMismatch> mismatches) {
     JoinGraph graph = part.graph();
-    Output output = part.fromRows(graph.outputs());
+    Output output = blaming(mismatches, () -> part.fromRows(graph.outputs()));
+    LeafReader reader = readerOf(part, mismatches);
     Leaf only = graph.leaves().get(0);
     if (graph.leaves().size() > 1 || only.table().isEmpty()) {
-      return finish(part, null, graph.leaves(), graph.conditions(), output);
+      return finish(null, graph.leaves(), graph.conditions(), output, reader);
     }
     List<Integer> used = only.usedBy(Iterables.concat(output.values(), graph.conditions()));
     List<Integer> read = used.isEmpty() ? List.of(only.offset()) : used;
@@ -164,8 +217,9 @@ public final class QueryPlanner {
     List<Column> columns =
         read.stream().map(index -> table.columns().get(index - only.offset())).toList();
     List<RelDataType> types = read.stream().map(index -> only.ref(index).getType()).toList();
-    Joined start = new Joined(add(context.newestSnapshot(table, columns, types), types), read);
-    return finish(part, start, List.of(), graph.conditions(), output);
+    PlanInput snapshot = blaming(mismatches, () -> context.newestSnapshot(table, columns, types));
+    return finish(
+        new Joined(add(snapshot, types), read), List.of(), graph.conditions(), output, reader);
   }
 
   private RelNode add(PlanInput input, List<RelDataType> types) {
@@ -177,11 +231,11 @@ public final class QueryPlanner {
    * Joins the remaining leaves to {@code start}, filters the rows, and builds the output on them.
    */
   private RelNode finish(
-      JoinQuery part,
       @Nullable Joined start,
       List<Leaf> leaves,
       List<RexNode> allConditions,
-      Output output) {
+      Output output,
+      LeafReader reader) {
     // A table's own conditions go down with it, where a cube may need them, or use them to skip.
     List<RexNode> conditions = new ArrayList<>(allConditions);
     List<RexNode> shared = new ArrayList<>(output.values());
@@ -194,18 +248,22 @@ public final class QueryPlanner {
     if (start != null) {
       order.addInner(start);
     }
-    for (Leaf leaf :
-        leaves.stream().sorted(Comparator.comparing(leaf -> leaf.on() != null)).toList()) {
-      List<RexNode> own =
-          Objects.requireNonNullElse(leaf.on(), allConditions).stream().filter(leaf::owns).toList();
-      Joined next =
-          leaf.table().isEmpty()
-              ? new Joined(rewrite(leaf.rel(), TopNLimit.NONE), leaf.columns().asList())
-              : tableRows(part, leaf, own, leaf.usedBy(shared));
+    List<Leaf> innerFirst =
+        leaves.stream().sorted(Comparator.comparing(leaf -> leaf.on() != null)).toList();
+    Function<Leaf, List<RexNode>> own =
+        leaf ->
+            Objects.requireNonNullElse(leaf.on(), allConditions).stream()
+                .filter(leaf::owns)
+                .toList();
+    Iterator<Joined> rows =
+        Refusal.afterAll(
+                innerFirst, leaf -> reader.read(leaf, own.apply(leaf), leaf.usedBy(shared)))
+            .iterator();
+    for (Leaf leaf : innerFirst) {
       if (leaf.on() == null) {
-        order.addInner(next);
+        order.addInner(rows.next());
       } else {
-        order.addOuter(next, sharedOn(leaf));
+        order.addOuter(rows.next(), sharedOn(leaf));
       }
     }
     Joined all = order.joinAll();
@@ -217,26 +275,35 @@ public final class QueryPlanner {
     return JoinGraph.onConditions(List.of(leaf)).stream().filter(on -> !leaf.owns(on)).toList();
   }
 
-  private Joined tableRows(
-      JoinQuery whole, Leaf leaf, List<RexNode> conditions, List<Integer> used) {
-    List<RexNode> values =
-        used.isEmpty()
-            ? List.of(rex.literal(true))
-            : used.stream().<RexNode>map(leaf::ref).toList();
-    RelNode rows = plan(whole.rowsOf(leaf, conditions, values));
-    return new Joined(rows, used.isEmpty() ? List.of(-1) : used);
+  private LeafReader readerOf(JoinQuery whole, Map<String, CubeMismatch> mismatches) {
+    return (leaf, conditions, used) -> {
+      if (!JoinGraph.takes(leaf.rel())) {
+        return new Joined(rewrite(leaf.rel(), TopNLimit.NONE), leaf.columns().asList());
+      }
+      List<RexNode> values =
+          used.isEmpty()
+              ? List.of(rex.literal(true))
+              : used.stream().<RexNode>map(leaf::ref).toList();
+      RelNode rows =
+          leaf.table().isEmpty()
+              ? rewrite(leaf.select(leaf.rel(), conditions, values), TopNLimit.NONE)
+              : blaming(
+                  leaf.on() == null ? mismatches : Map.of(),
+                  () -> plan(whole.rowsOf(leaf, conditions, values)));
+      return new Joined(rows, used.isEmpty() ? List.of(-1) : used);
+    };
   }
 
   /** A full join, or one on RAND(), stays where it is. Only its sides may change places. */
   private RelNode inPlace(Join join) {
     int width = join.getLeft().getRowType().getFieldCount();
     List<Integer> columns = ImmutableBitSet.range(join.getRowType().getFieldCount()).asList();
+    List<RelNode> sides = Refusal.afterAll(join.getInputs(), side -> rewrite(side, TopNLimit.NONE));
     Joined both =
         JoinOrder.smallerOnTheRight(
             sizes,
-            new Joined(rewrite(join.getLeft(), TopNLimit.NONE), columns.subList(0, width)),
-            new Joined(
-                rewrite(join.getRight(), TopNLimit.NONE), columns.subList(width, columns.size())),
+            new Joined(sides.get(0), columns.subList(0, width)),
+            new Joined(sides.get(1), columns.subList(width, columns.size())),
             join.getJoinType(),
             rex.conjuncts(rex.expandSearch(join.getCondition())));
     return Rels.projectUnnamed(both.rel(), both.resolve(Rels.columns(join)));

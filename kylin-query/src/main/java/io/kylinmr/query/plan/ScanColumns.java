@@ -1,5 +1,6 @@
 package io.kylinmr.query.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.cube.definition.Measure;
@@ -14,9 +15,16 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexShuttle;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +33,135 @@ import org.jspecify.annotations.Nullable;
  * columns of the join graph.
  */
 final class ScanColumns {
+
+  /** Of each cell, only the rows in which a measured column is NULL, or only the others. */
+  private record Part(ScanColumns whole, ColumnRef column, boolean isNull) {}
+
   private final CubeView view;
   private final ColumnSources sources;
   private final @Nullable Measure top;
+  private final Rex rex;
   private final SqlTypes types;
   private final int width;
-  private final List<Field> measureFields = new ArrayList<>();
+  private final List<Field> measureFields;
+  private final @Nullable Part part;
+
+  /** Matching goes on as if the cube had these, so that a refusal can name them all. */
+  private final Lacks lacks;
 
   ScanColumns(CubeView view, JoinQuery query, boolean withRawValues, @Nullable Measure top) {
     this.view = view;
     this.top = top;
-    types = query.rex().types();
+    rex = query.rex();
+    types = rex.types();
     width = query.graph().width();
     sources = new ColumnSources(view, withRawValues, top);
+    measureFields = new ArrayList<>();
+    part = null;
+    lacks = new Lacks();
+  }
+
+  private ScanColumns(Part part) {
+    this.part = part;
+    view = part.whole().view;
+    top = part.whole().top;
+    rex = part.whole().rex;
+    types = rex.types();
+    width = part.whole().width;
+    sources = part.whole().sources;
+    measureFields = part.whole().measureFields;
+    lacks = part.whole().lacks;
+  }
+
+  /** The column, if an expression tests one that is no dimension for NULL. */
+  @Nullable ColumnRef nullTested(RexNode test) {
+    return test.isA(SqlKind.IS_NULL) || test.isA(SqlKind.IS_NOT_NULL)
+        ? unknownColumnOf(((RexCall) test).getOperands().get(0))
+        : null;
+  }
+
+  private @Nullable ColumnRef unknownColumnOf(RexNode expression) {
+    return isKnown(expression) ? null : columnOf(expression);
+  }
+
+  /** What is known of those of a cell's rows in which a column is NULL, or else has a value. */
+  ScanColumns where(ColumnRef column, boolean isNull) {
+    if (part != null) {
+      throw onlyOfPart(part);
+    }
+    return new ScanColumns(new Part(this, column, isNull));
+  }
+
+  private CubeMismatch onlyOfPart(Part known) {
+    return new CubeMismatch(
+        "cannot tell what other columns hold where %s is NULL".formatted(nameOf(known.column())));
+  }
+
+  /** Whether a cell has any of the rows that {@link #where} chose. */
+  RexNode hasRows() {
+    List<ColumnRef> column = List.of(requireNonNull(part).column());
+    return Stream.of(Measure.Kind.SUM, Measure.Kind.MIN, Measure.Kind.MAX)
+        .flatMap(kind -> measure(kind, column).stream())
+        .findFirst()
+        .map(rex::isNotNull)
+        .orElseGet(() -> rex.call(SqlStdOperatorTable.GREATER_THAN, rowCount(), rex.count(0)));
+  }
+
+  /** Settles IS NULL where it is the same for all rows, which includes that of a COALESCE. */
+  RexNode withKnownNulls(RexNode expression) {
+    return expression.accept(
+        new RexShuttle() {
+          @Override
+          public RexNode visitInputRef(RexInputRef column) {
+            return part != null && part.isNull() && part.column().equals(columnOf(column))
+                ? rex.builder().makeNullLiteral(column.getType())
+                : column;
+          }
+
+          @Override
+          public RexNode visitCall(RexCall call) {
+            return settled((RexCall) super.visitCall(call));
+          }
+        });
+  }
+
+  private RexNode settled(RexCall call) {
+    List<RexNode> operands = call.getOperands();
+    if (call.isA(SqlKind.IS_NULL) || call.isA(SqlKind.IS_NOT_NULL)) {
+      ColumnRef tested = columnOf(operands.get(0));
+      boolean isNull = RexUtil.isNull(operands.get(0));
+      if (isNull || (tested != null && !mayBeNull(tested))) {
+        return rex.literal(call.isA(SqlKind.IS_NULL) == isNull);
+      }
+    }
+    return call.isA(SqlKind.CASE) && operands.get(0).isAlwaysTrue()
+        ? rex.cast(operands.get(1), call.getType())
+        : call;
+  }
+
+  /** Notes the expression's columns that the cube lacks as dimensions. */
+  void needDimensions(RexNode expression) {
+    unknownColumns(expression).forEach(column -> lacks.dimensions.add(nameOf(column)));
+  }
+
+  /**
+   * Empty if the work meets a {@link CubeMismatch}. What it lacked on the way is then forgotten.
+   */
+  <T> Optional<T> attempt(Supplier<T> work) {
+    Set<String> before = Set.copyOf(lacks.measures);
+    try {
+      return Optional.of(work.get());
+    } catch (CubeMismatch mismatch) {
+      lacks.measures.retainAll(before);
+      return Optional.empty();
+    }
+  }
+
+  /** Throws a {@link CubeMismatch} with all that was needed of the cube in vain. */
+  void checkNothingLacks() {
+    if (!lacks.isEmpty()) {
+      throw new CubeMismatch(lacks);
+    }
   }
 
   /** Whether an expression has one value in each row of the scan. */
@@ -50,7 +174,7 @@ final class ScanColumns {
   }
 
   boolean has(ColumnRef column) {
-    return sources.of(column).isPresent();
+    return sources.of(column).isPresent() || lacks.dimensions.contains(nameOf(column));
   }
 
   /** The model's column that an expression is, or null if it is anything else. */
@@ -72,6 +196,9 @@ final class ScanColumns {
 
   /** False only where the builds saw the column without NULLs, and no snapshot can bring any. */
   boolean mayBeNull(ColumnRef column) {
+    if (part != null && part.column().equals(column)) {
+      return part.isNull();
+    }
     return mayHaveHadNulls(column)
         || sources.of(column).filter(ColumnSource.Lookup.class::isInstance).isPresent();
   }
@@ -83,7 +210,7 @@ final class ScanColumns {
   boolean mayHaveNulls(ColumnRef column) {
     boolean summed =
         view.measures(Measure.Kind.SUM).anyMatch(sum -> sum.columns().contains(column));
-    return summed ? mayHaveHadNulls(column) : mayBeNull(column);
+    return (summed && part == null) ? mayHaveHadNulls(column) : mayBeNull(column);
   }
 
   private boolean mayHaveHadNulls(ColumnRef column) {
@@ -99,10 +226,10 @@ final class ScanColumns {
     if (column == null) {
       return null;
     }
-    ColumnSource source =
-        sources
-            .of(column)
-            .orElseThrow(() -> new CubeMismatch("has no dimension " + nameOf(column)));
+    if (!has(column)) {
+      lacks.dimensions.add(nameOf(column));
+    }
+    ColumnSource source = sources.of(column).orElseGet(() -> new ColumnSource.Key(column));
     return new Field(source, types.of(column.type()));
   }
 
@@ -121,6 +248,15 @@ final class ScanColumns {
   RexNode rowCount() {
     if (top != null) {
       throw new CubeMismatch("has no count of rows for each key of " + top.name());
+    } else if (part != null) {
+      List<ColumnRef> column = List.of(part.column());
+      RexNode present =
+          part.whole()
+              .measure(Measure.Kind.COUNT, column)
+              .orElseGet(() -> part.whole().lacking(Measure.Kind.COUNT, column));
+      return part.isNull()
+          ? rex.call(SqlStdOperatorTable.MINUS, part.whole().rowCount(), present)
+          : present;
     }
     return add(rowCounter(), 0, types.nullable(SqlTypeName.BIGINT));
   }
@@ -133,27 +269,50 @@ final class ScanColumns {
           ? Optional.of(add(top, top.groupBy().size(), types.total(input)))
           : Optional.empty();
     }
-    RelDataType type =
-        switch (kind) {
-          case COUNT -> types.nullable(SqlTypeName.BIGINT);
-          case SUM -> types.total(input);
-          case MIN, MAX -> input;
-          default -> types.nullable(SqlTypeName.ANY);
-        };
     return view.measures(kind)
+        .filter(measure -> isOfPart(columns))
         .filter(measure -> Set.copyOf(measure.columns()).equals(Set.copyOf(columns)))
         .max(Comparator.comparingInt(Measure::size))
-        .map(measure -> add(measure, 0, type));
+        .map(measure -> add(measure, 0, typeOf(kind, input)));
   }
 
-  CubeMismatch lacks(String function, List<ColumnRef> columns) {
-    return new CubeMismatch(
-        "has no measure %s(%s)"
-            .formatted(function, columns.stream().map(this::nameOf).collect(joining(", "))));
+  /** Whether a measure of these columns comes from just the rows that are meant. */
+  private boolean isOfPart(List<ColumnRef> columns) {
+    return part == null || (!part.isNull() && columns.equals(List.of(part.column())));
   }
 
-  private RexNode add(Measure measure, int part, RelDataType type) {
-    Field field = new Field(new ColumnSource.Stored(measure, part), type);
+  private RelDataType typeOf(Measure.Kind kind, RelDataType input) {
+    return switch (kind) {
+      case COUNT -> types.nullable(SqlTypeName.BIGINT);
+      case SUM -> types.total(input);
+      case MIN, MAX -> input;
+      default -> types.nullable(SqlTypeName.ANY);
+    };
+  }
+
+  /** Notes a measure that the cube lacks, and gives a column that stands in for it. */
+  RexNode lacking(Measure.Kind kind, List<ColumnRef> columns) {
+    String names = columns.stream().map(this::nameOf).collect(joining(", "));
+    String text =
+        switch (kind) {
+          case EXACT_COUNT_DISTINCT -> "COUNT(DISTINCT %s)".formatted(names);
+          case APPROXIMATE_COUNT_DISTINCT -> "APPROX_COUNT_DISTINCT(%s)".formatted(names);
+          case PERCENTILE -> "PERCENTILE_APPROX(%s)".formatted(names);
+          default -> "%s(%s)".formatted(kind, names);
+        };
+    boolean counts = kind.name().contains("COUNT");
+    if (!isOfPart(columns)) {
+      throw onlyOfPart(requireNonNull(part));
+    } else if (!counts && !columns.get(0).type().isNumeric()) {
+      throw new CubeMismatch("has no dimension " + names);
+    }
+    lacks.measures.add(text);
+    Measure missing = new Measure(text, kind, columns, null, List.of(), 0);
+    return add(missing, 0, typeOf(kind, types.of(columns.get(0).type())));
+  }
+
+  private RexNode add(Measure measure, int entry, RelDataType type) {
+    Field field = new Field(new ColumnSource.Stored(measure, entry), type);
     if (!measureFields.contains(field)) {
       measureFields.add(field);
     }

@@ -32,12 +32,14 @@ import org.jspecify.annotations.Nullable;
 /** The leaves of a join graph that are a model's tables, joined as the model joins them. */
 final class StarJoin {
   private final Model model;
+  private final int width;
   private final Map<String, Leaf> byAlias = new LinkedHashMap<>();
   private final List<Leaf> others;
   private final List<RexNode> conditions;
 
   StarJoin(JoinGraph graph, Model model, Leaf fact) {
     this.model = model;
+    width = graph.width();
     others = new ArrayList<>(graph.leaves());
     conditions = new ArrayList<>(graph.conditions());
     others.remove(fact);
@@ -53,6 +55,7 @@ final class StarJoin {
 
   private StarJoin(StarJoin same, List<RexNode> conditions) {
     model = same.model;
+    width = same.width;
     byAlias.putAll(same.byAlias);
     others = same.others;
     this.conditions = conditions;
@@ -130,6 +133,11 @@ final class StarJoin {
 
   Model model() {
     return model;
+  }
+
+  /** The number of the join graph's columns. */
+  int width() {
+    return width;
   }
 
   int tableCount() {
