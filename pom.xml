@@ -207,6 +207,12 @@
         <version>${project.version}</version>
       </dependency>
 
+      <!-- The version that Hive's jar has inside it. -->
+      <dependency>
+        <groupId>com.github.luben</groupId>
+        <artifactId>zstd-jni</artifactId>
+        <version>1.5.5-5</version>
+      </dependency>
       <dependency>
         <groupId>at.yawk.lz4</groupId>
         <artifactId>lz4-java</artifactId>

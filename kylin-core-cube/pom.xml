@@ -15,6 +15,10 @@
       <artifactId>kylin-core-dict</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-core-metadata</artifactId>
       <version>${project.version}</version>

@@ -15,7 +15,7 @@
       aircompressor,antlr-runtime,commons-lang,esri-geometry-api,hive-common,hive-llap-client,hive-llap-common,
       hive-metastore,hive-serde,hive-service-rpc,hive-shims,hive-shims-0.23,hive-shims-common,
       hive-standalone-metastore-common,hive-storage-api,javax.jdo,javolution,joda-time,json,libfb303,libthrift,
-      opencsv,orc-core,orc-shims,parquet-hadoop-bundle,threeten-extra
+      opencsv,orc-core,orc-shims,parquet-hadoop-bundle,threeten-extra,zstd-jni
     </jars.inside-hive>
     <!-- Daemons' web pages, shells, protocols, build tools and annotations. docs/dev/contributing.md says how to check. -->
     <jars.unused>

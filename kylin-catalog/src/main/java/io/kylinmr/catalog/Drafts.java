@@ -2,6 +2,7 @@ package io.kylinmr.catalog;
 
 import io.kylinmr.catalog.reader.CubeReader;
 import io.kylinmr.cube.definition.CubeDraft;
+import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.document.Findings;
 import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.document.Node;
@@ -46,7 +47,19 @@ public final class Drafts {
     return read(
         "cube_desc",
         cubeDesc,
-        root -> reader.draft(root, modelOf(CubeReader.modelNode(root), unsaved)));
+        root ->
+            reader
+                .draft(root, modelOf(CubeReader.modelNode(root), unsaved))
+                .map(draft -> CubeReader.keepsAllColumns(root) ? keepingAll(draft) : draft));
+  }
+
+  /** A table that no saved model has is taken to be published whole. */
+  private CubeDraft keepingAll(CubeDraft draft) {
+    DeclaredCube cube =
+        PublishedColumns.keepAll(
+            draft.cube(),
+            table -> project.published().table(table.name()).or(() -> Optional.of(table)));
+    return new CubeDraft(cube, draft.rules(), draft.tooMany());
   }
 
   private Optional<Model> modelOf(Node node, @Nullable Model unsaved) {

@@ -71,6 +71,16 @@ final class ProjectReader {
     }
     PublishedColumns published = new PublishedColumns(name, cubes.values());
     modelFiles.forEach((source, model) -> published.add(model, source.root()));
+    VisibleTables visible = published.of(tables.values());
+    for (ParsedDocument source : all(DefinitionKind.CUBE_DESC)) {
+      if (CubeReader.keepsAllColumns(source.root())) {
+        cubes.replaceAll(
+            (cubeName, cube) ->
+                source.document().equals(descriptors.get(cubeName))
+                    ? PublishedColumns.keepAll(cube, table -> visible.table(table.name()))
+                    : cube);
+      }
+    }
     return new Project(
         name,
         sources.stream().map(ParsedDocument::document).toList(),
@@ -79,7 +89,7 @@ final class ProjectReader {
         models,
         cubes,
         descriptors,
-        published.of(tables.values()),
+        visible,
         sources.stream().flatMap(source -> source.findings().errors().stream()).toList());
   }
 
@@ -158,15 +168,7 @@ final class ProjectReader {
     }
     DeclaredCube cube = cubeDescs.get(descriptor.name());
     if (cube != null) {
-      cubes.put(
-          cubeName,
-          new DeclaredCube(
-              name,
-              cube.definition().named(cubeName),
-              cube.addedParents(),
-              cube.firstStart(),
-              cube.upkeep(),
-              cube.settings()));
+      cubes.put(cubeName, cube.with(cube.definition().named(cubeName)));
     }
   }
 

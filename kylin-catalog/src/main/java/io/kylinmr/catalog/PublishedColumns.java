@@ -1,5 +1,6 @@
 package io.kylinmr.catalog;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.HashMultimap;
@@ -7,6 +8,7 @@ import com.google.common.collect.SetMultimap;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.DerivedColumn;
+import io.kylinmr.cube.definition.KeptRows;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -22,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -63,6 +66,25 @@ final class PublishedColumns {
     return new VisibleTables(published, Redactor.of(all, published, aliases, definitionNames));
   }
 
+  /** A cube that keeps rows, with all that is published of each of its tables among them. */
+  static DeclaredCube keepAll(DeclaredCube cube, Function<Table, Optional<Table>> published) {
+    CubeDefinition definition = cube.definition();
+    Model model = definition.model();
+    List<ColumnRef> named = definition.flatColumns();
+    List<ColumnRef> all =
+        allOf(model).stream()
+            .filter(
+                column ->
+                    named.contains(column)
+                        || published
+                            .apply(model.table(column.alias()))
+                            .flatMap(table -> table.column(column.name()))
+                            .isPresent())
+            .toList();
+    List<ColumnRef> order = requireNonNull(definition.keptRows()).sortedBy();
+    return cube.with(definition.keeping(KeptRows.of(definition, all, order)));
+  }
+
   /** The model's keys, partition and filter columns, and all that its cubes name. */
   private List<ColumnRef> usedBy(Model model) {
     List<ColumnRef> used = new ArrayList<>();
@@ -79,6 +101,7 @@ final class PublishedColumns {
       if (cube.model().name().equals(model.name())) {
         used.addAll(cube.flatColumns());
         cube.derived().stream().map(DerivedColumn::column).forEach(used::add);
+        Optional.ofNullable(cube.keptRows()).ifPresent(kept -> used.addAll(kept.fromSnapshots()));
       }
     }
     return used;

@@ -6,6 +6,7 @@ import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -25,6 +26,24 @@ public final class Dictionary {
 
   public static Dictionary of(ValueSet values) {
     return new Dictionary(values.values().sorted());
+  }
+
+  /** Of values that are in order, and all differ. */
+  public static Dictionary ofSorted(ValueList values) {
+    return new Dictionary(values);
+  }
+
+  /** Of values that may repeat. It fills {@code ids} with the id of each. */
+  public static Dictionary of(ValueList values, long[] ids) {
+    int[] order = ValueSorter.order(values);
+    int distinct = 0;
+    for (int index : order) {
+      if (distinct == 0 || values.compare(order[distinct - 1], values, index) != 0) {
+        order[distinct++] = index;
+      }
+      ids[index] = distinct - 1L;
+    }
+    return new Dictionary(values.select(Arrays.copyOf(order, distinct)));
   }
 
   public static Dictionary fromFile(DataType type, byte[] file, String source) throws IOException {
@@ -49,7 +68,8 @@ public final class Dictionary {
     sorted.copyTo(id, column, row);
   }
 
-  ValueList values() {
+  /** Nobody may add to them. */
+  public ValueList values() {
     return sorted;
   }
 

@@ -70,6 +70,11 @@ public final class NullableValues {
     values.write(out);
   }
 
+  /** All the values, with no bytes for a NULL. */
+  public ValueList withGaps() {
+    return values;
+  }
+
   public int size() {
     return values.size();
   }

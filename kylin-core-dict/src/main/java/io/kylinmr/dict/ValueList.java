@@ -195,7 +195,8 @@ public final class ValueList {
         && (long) LONGS.get(left, from + last) == (long) LONGS.get(right, start + last);
   }
 
-  int compare(int index, ValueList other, int otherIndex) {
+  /** Compares one value with one of any list of the same type, in that type's order. */
+  public int compare(int index, ValueList other, int otherIndex) {
     return Arrays.compareUnsigned(
         bytes,
         starts[index],
@@ -243,7 +244,7 @@ public final class ValueList {
   }
 
   /** These values, in this order. A negative index gives a gap. */
-  ValueList select(int[] indexes) {
+  public ValueList select(int[] indexes) {
     long length = 0;
     for (int index : indexes) {
       length += index < 0 ? 0 : lengthOf(index);

@@ -147,7 +147,8 @@ class ModelFilterTest {
             now.measureGroups(),
             now.cuboids(),
             now.nullStrings(),
-            false));
+            false,
+            null));
     return segment;
   }
 

@@ -30,6 +30,8 @@ public record CubeReader(String project, Settings settings, OverridesReader over
           "is_draft",
           "dimensions",
           "measures",
+          "keep_rows",
+          "sort_rows_by",
           "rowkey",
           "hbase_mapping",
           "aggregation_groups",
@@ -55,6 +57,14 @@ public record CubeReader(String project, Settings settings, OverridesReader over
   /** The node that names the cube's model. */
   public static Node modelNode(Node root) {
     return root.get(root.get("model").isPresent() ? "model" : "model_name");
+  }
+
+  /**
+   * Whether the cube keeps every column that its project publishes. What {@link #read} gives lacks
+   * those, since they depend on all the project's cubes.
+   */
+  public static boolean keepsAllColumns(Node root) {
+    return KeptRowsReader.keepsAll(root);
   }
 
   /**
@@ -92,6 +102,7 @@ public record CubeReader(String project, Settings settings, OverridesReader over
     List<String> nullStrings = root.get("null_string").exactTexts();
     long firstStart = root.get("partition_date_start").instant().orElse(0L);
     Upkeep upkeep = UpkeepReader.read(root, own);
+    KeptRowsReader rows = new KeptRowsReader(root, scope);
     IgnoredFields.check(root, scope, dimensions, rowKey);
     if (model.isEmpty() || !root.isFileValid()) {
       return Optional.empty();
@@ -110,6 +121,10 @@ public record CubeReader(String project, Settings settings, OverridesReader over
                 .tree()
                 .orElseGet(() -> new CuboidTree(rowKey.columns().size(), new TreeMap<>())),
             nullStrings);
+    definition = rows.addTo(definition);
+    if (!root.isFileValid()) {
+      return Optional.empty();
+    }
     return Optional.of(
         new CubeDraft(
             new DeclaredCube(project, definition, cuboids.addedParents(), firstStart, upkeep, own),

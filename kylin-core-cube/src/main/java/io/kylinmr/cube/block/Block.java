@@ -1,6 +1,7 @@
 package io.kylinmr.cube.block;
 
 import com.google.common.base.Suppliers;
+import com.google.common.primitives.Bytes;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.metadata.store.Json;
@@ -42,6 +43,18 @@ public final class Block {
         in.readBytes(),
         IntStream.range(0, in.readCount()).mapToObj(part -> in.readBytes()).toList(),
         in.readFlag() ? Suppliers.ofInstance(fromBytes(in.readBytes())) : null);
+  }
+
+  /** A block of kept rows. It has no cells and no measures, and these bytes in place of keys. */
+  public static Block ofContent(byte[] rowKey, byte[] content) {
+    byte[] part = Bytes.concat(new byte[] {VERSION}, content);
+    byte[] summary = BlockSummary.write(0, List.of(part), new long[0], List.of());
+    return new Block(rowKey, List.of(summary, part));
+  }
+
+  /** Reads what {@link #ofContent} was given. */
+  public ByteReader content() {
+    return open(keys());
   }
 
   /** The whole block as one value, for the shuffle and for working files. */

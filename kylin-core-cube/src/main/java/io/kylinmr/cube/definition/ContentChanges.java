@@ -44,6 +44,7 @@ public final class ContentChanges {
       found.compareSets("measure groups", found::groupsOf, group -> group);
     }
     found.compareDerived();
+    found.compareKeptRows();
     return List.copyOf(found.changes);
   }
 
@@ -120,6 +121,24 @@ public final class ContentChanges {
         changes.add("derived dimensions: adds " + describe(each.column()));
       }
     }
+  }
+
+  private void compareKeptRows() {
+    if (before.rowColumns().isEmpty() || after.rowColumns().isEmpty()) {
+      compare(
+          "kept rows",
+          cube -> cube.rowColumns().isEmpty() ? "none" : cube.rowColumns().size() + " columns");
+      return;
+    }
+    compareSets("kept rows", CubeDefinition::rowColumns, this::describe);
+    compare(
+        "order of kept rows",
+        cube -> {
+          KeptRows kept = cube.keptRows();
+          return kept == null || kept.sortedBy().equals(cube.rowKeyColumns())
+              ? "the row key's"
+              : kept.sortedBy().toString();
+        });
   }
 
   private void compare(String what, Function<CubeDefinition, String> describe) {

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param nullStrings source texts that are read as NULL
  * @param queryRules true if Hive would evaluate the filter differently from a query, and the
  *     query's rules were used. Release 0.1.0 always used Hive's
+ * @param keptRows null if it keeps none. Up to release 0.2.0, RAW measures kept theirs in cells
  */
 public record CubeDefinition(
     String name,
@@ -39,7 +40,8 @@ public record CubeDefinition(
     List<MeasureGroup> measureGroups,
     CuboidTree cuboids,
     List<String> nullStrings,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean queryRules) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean queryRules,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable KeptRows keptRows) {
 
   public CubeDefinition(
       String name,
@@ -61,7 +63,8 @@ public record CubeDefinition(
         measureGroups,
         cuboids,
         nullStrings,
-        !HiveDifference.in(model, nullStrings).isEmpty());
+        !HiveDifference.in(model, nullStrings).isEmpty(),
+        null);
   }
 
   /** Whether Hive's rules evaluated the filter, so that a query might select other rows. */
@@ -81,7 +84,8 @@ public record CubeDefinition(
         measureGroups,
         cuboids,
         nullStrings,
-        queryRules);
+        queryRules,
+        keptRows);
   }
 
   public CubeDefinition over(Model other) {
@@ -95,7 +99,48 @@ public record CubeDefinition(
         measureGroups,
         cuboids,
         nullStrings,
-        queryRules);
+        queryRules,
+        keptRows);
+  }
+
+  public CubeDefinition keeping(@Nullable KeptRows rows) {
+    return new CubeDefinition(
+        name,
+        model,
+        rowKey,
+        shardBy,
+        derived,
+        measures,
+        measureGroups,
+        cuboids,
+        nullStrings,
+        queryRules,
+        rows);
+  }
+
+  /** The columns that are stored for each row; none if it keeps no rows. */
+  public List<ColumnRef> rowColumns() {
+    if (keptRows != null) {
+      return keptRows.columns();
+    }
+    List<ColumnRef> raw = rawColumns();
+    return raw.isEmpty()
+        ? raw
+        : Stream.concat(rowKeyColumns().stream(), raw.stream()).distinct().toList();
+  }
+
+  /** The columns of RAW measures and, if there are any, the extended ones, which go with them. */
+  public List<ColumnRef> rawColumns() {
+    List<ColumnRef> raw = lastColumnsOf(Measure.Kind.RAW).toList();
+    return raw.isEmpty()
+        ? raw
+        : Stream.concat(raw.stream(), lastColumnsOf(Measure.Kind.EXTENDED_COLUMN)).toList();
+  }
+
+  private Stream<ColumnRef> lastColumnsOf(Measure.Kind kind) {
+    return measures.stream()
+        .filter(measure -> measure.kind() == kind)
+        .map(measure -> Iterables.getLast(measure.columns()));
   }
 
   public List<ColumnRef> rowKeyColumns() {
@@ -130,7 +175,7 @@ public record CubeDefinition(
 
   /**
    * The columns that a build reads, each once: the row key's, the measures', and a key of each left
-   * join, whose NULLs show whether that join always matched.
+   * join, whose NULLs show whether that join always matched; then the others that it keeps.
    */
   public List<ColumnRef> flatColumns() {
     Set<ColumnRef> columns = new LinkedHashSet<>(rowKeyColumns());
@@ -141,6 +186,7 @@ public record CubeDefinition(
     model.joins().stream()
         .filter(join -> join.type() == Join.Type.LEFT)
         .forEach(join -> columns.add(join.primaryKey().get(0)));
+    columns.addAll(rowColumns());
     return List.copyOf(columns);
   }
 

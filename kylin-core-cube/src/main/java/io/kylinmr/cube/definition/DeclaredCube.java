@@ -17,4 +17,8 @@ public record DeclaredCube(
     Set<Long> addedParents,
     long firstStart,
     Upkeep upkeep,
-    Settings settings) {}
+    Settings settings) {
+  public DeclaredCube with(CubeDefinition other) {
+    return new DeclaredCube(project, other, addedParents, firstStart, upkeep, settings);
+  }
+}

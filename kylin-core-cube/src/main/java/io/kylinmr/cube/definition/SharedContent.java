@@ -15,18 +15,23 @@ public final class SharedContent {
   private SharedContent() {}
 
   /**
-   * A definition with only the joins, dimensions and measures that all of {@code stored} have. It
-   * says nothing of cuboids or storage. There is at least one, and all have {@code wanted}'s rows.
+   * A definition with only the joins, dimensions, measures and rows that all of {@code stored}
+   * have. It says nothing of cuboids or storage. There is at least one, and all have {@code
+   * wanted}'s rows.
    */
   public static CubeDefinition of(CubeDefinition wanted, List<CubeDefinition> stored) {
     Model model = sharedModel(wanted.model(), stored);
     List<KeyColumn> rowKey = new ArrayList<>(keysIn(stored.get(0).rowKey(), model));
     List<Measure> measures = new ArrayList<>(measuresOf(stored.get(0), model));
+    // Stored rows are read only as far as the cube still asks for them.
+    List<ColumnRef> kept = new ArrayList<>(wanted.rowColumns());
     for (CubeDefinition other : stored) {
       List<ColumnRef> keys = keysIn(other.rowKey(), model).stream().map(KeyColumn::column).toList();
       List<Measure> held = measuresOf(other, model);
       rowKey.removeIf(key -> !keys.contains(key.column()));
       measures.removeIf(measure -> held.stream().noneMatch(measure::holdsTheSameAs));
+      kept.retainAll(
+          other.rowColumns().stream().flatMap(it -> model.currentColumn(it).stream()).toList());
     }
     return new CubeDefinition(
         wanted.name(),
@@ -38,7 +43,8 @@ public final class SharedContent {
         List.of(),
         new CuboidTree(rowKey.size(), new TreeMap<>()),
         wanted.nullStrings(),
-        wanted.queryRules());
+        wanted.queryRules(),
+        new KeptRows(kept, List.of(), List.of()));
   }
 
   private static Model sharedModel(Model wanted, List<CubeDefinition> stored) {

@@ -69,6 +69,7 @@ public enum SegmentCompatibility {
 
     return held.model().joins().size() == wanted.model().joins().size()
         && held.rowKeyColumns().containsAll(wanted.rowKeyColumns())
+        && held.rowColumns().containsAll(wanted.rowColumns())
         && wanted.measures().stream()
             .allMatch(measure -> held.measures().stream().anyMatch(measure::holdsTheSameAs))
         && wanted.derived().stream().allMatch(derived -> stored.model().holds(derived.column()))

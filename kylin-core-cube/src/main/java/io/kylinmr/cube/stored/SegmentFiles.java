@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.google.common.base.Suppliers;
 import com.google.common.hash.Hashing;
 import io.kylinmr.cube.block.CellSchema;
+import io.kylinmr.cube.block.RowRun;
 import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
@@ -50,6 +51,10 @@ public final class SegmentFiles {
   private static final Json<Sources> SOURCES =
       new Json<>("sources", 3, Sources.class, List.of(Upgrades::sourcesFrom1, noTimeZone -> {}));
   private static final Json<LookupTrace> LOOKUPS = new Json<>("lookups", 1, LookupTrace.class);
+
+  private static final Json<Rows> ROWS = new Json<>("rows", 1, Rows.class);
+
+  private record Rows(List<RowRun> runs) {}
 
   private record Sources(List<SourceStamp> stamps) {}
 
@@ -119,7 +124,7 @@ public final class SegmentFiles {
   }
 
   public void writeTotals(Map<Long, CuboidTotals> totals) throws IOException {
-    List<String> names = new ArrayList<>(List.of(nameOf(LOOKUPS)));
+    List<String> names = new ArrayList<>(List.of(nameOf(LOOKUPS), nameOf(ROWS)));
     definition().model().lookups().keySet().forEach(lookup -> names.add(formerName(lookup)));
     List<String> present = new ArrayList<>();
     for (String name : names) {
@@ -128,6 +133,15 @@ public final class SegmentFiles {
       }
     }
     write(TOTALS, new Totals(totals, present));
+  }
+
+  /** The runs of kept rows, in storage order. */
+  public List<RowRun> rowRuns() throws IOException {
+    return has(nameOf(ROWS)) ? read(ROWS).runs() : List.of();
+  }
+
+  public void writeRowRuns(List<RowRun> runs) throws IOException {
+    write(ROWS, new Rows(runs));
   }
 
   /** A source stamp for each build whose rows the segment has. */

@@ -7,6 +7,7 @@ import com.google.common.collect.MultimapBuilder;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
+import io.kylinmr.cube.block.RowRun;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.KeySchema;
 import io.kylinmr.cube.cubing.BlockCuber;
@@ -16,10 +17,12 @@ import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.cubing.PartitionCuber;
 import io.kylinmr.cube.cubing.RowCuber;
 import io.kylinmr.cube.cubing.ShuffleWriter;
+import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.ColumnValues;
 import io.kylinmr.cube.encoding.DictionaryBudget;
 import io.kylinmr.cube.encoding.DistinctValues;
+import io.kylinmr.cube.kept.RowWriter;
 import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.ReducerRanges;
 import io.kylinmr.cube.plan.SegmentPlan;
@@ -120,6 +123,27 @@ public final class KernelBuild {
         cellsPerBlock,
         (mapper, out) ->
             cubeRows(mapper, new RowCuber(schema, plan, plan.cuboids().keySet(), budget, out)));
+  }
+
+  /** The blocks of the rows that the cube keeps, if it keeps any. It writes their file too. */
+  public List<Block> keptRows(RowWriter.Sizes sizes) throws IOException {
+    List<Block> blocks = new ArrayList<>();
+    List<RowRun> runs = new ArrayList<>();
+    CubeDefinition definition = cube.definition();
+    if (definition.keptRows() == null) {
+      return blocks;
+    }
+    for (int mapper = 0; mapper < mappers; mapper++) {
+      RowWriter writer =
+          new RowWriter(definition, definition.flatColumns(), mapper, 1 << 28, sizes, blocks::add);
+      for (RowBatch batch :
+          cube.batches(mapper, mappers, Math.min(ROWS_PER_BATCH, sizes.runRows()))) {
+        writer.add(batch);
+      }
+      runs.addAll(writer.finish());
+    }
+    files.writeRowRuns(runs);
+    return blocks;
   }
 
   public List<Block> byLayer(long budget, int cellsPerBlock) throws IOException {

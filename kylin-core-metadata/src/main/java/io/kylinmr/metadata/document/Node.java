@@ -72,6 +72,15 @@ public final class Node {
     return json.isTextual();
   }
 
+  public boolean isList() {
+    return json.isArray();
+  }
+
+  /** Whether it is neither absent, a list nor an object. */
+  public boolean isValue() {
+    return isPresent() && json.isValueNode();
+  }
+
   public boolean isStrict() {
     return findings.isStrict();
   }

@@ -9,6 +9,7 @@ import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.cuboid.CuboidSettings;
 import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.kept.RowWriter;
 import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.plan.PlanSettings;
 import io.kylinmr.cube.rewrite.SegmentUnion;
@@ -49,6 +50,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /**
  * Cubes to query, without Hadoop. DuckDB holds the source tables, the real kernels build segments
@@ -153,6 +155,7 @@ public final class Warehouse implements AutoCloseable {
     KernelBuild build = new KernelBuild(new TestCube(definition, flat.rows()), 2, settings, folder);
     List<Block> blocks = build.inMemory(BUDGET_BYTES, settings.get(CELLS_PER_BLOCK));
 
+    List<Block> rows = build.keptRows(rowSizes(settings));
     for (Join join : definition.model().joins()) {
       if (join.kind() == Join.Kind.LOOKUP) {
         build.files().writeSnapshot(join.table(), snapshot(join.table()));
@@ -166,7 +169,8 @@ public final class Warehouse implements AutoCloseable {
     build.files().writeTotals(KernelBuild.totals(build.files().schema(), blocks));
     folders.put(id, folder);
     blocksById.put(id, blocks);
-    reader.store(id, definition.measureGroups(), blocks);
+    reader.store(
+        id, definition.measureGroups(), Stream.concat(blocks.stream(), rows.stream()).toList());
     Segment.Contents contents =
         new Segment.Contents(
             SegmentFiles.fingerprint(definition),
@@ -184,6 +188,12 @@ public final class Warehouse implements AutoCloseable {
             List.of());
     return publish(
         definition.name(), new Segment(id, range, id, clock, null), contents, Operation.Kind.BUILD);
+  }
+
+  /** A row group has as many rows as a block has cells, and a run about three groups. */
+  private static RowWriter.Sizes rowSizes(Settings settings) {
+    int groupRows = Math.min(1 << 14, settings.get(CELLS_PER_BLOCK));
+    return new RowWriter.Sizes(groupRows, 3 * groupRows);
   }
 
   /** Merges the segments within a range, whose bounds are those of {@link #build}. */
@@ -206,7 +216,10 @@ public final class Warehouse implements AutoCloseable {
     String id = new UUID(0, ++clock).toString();
     folders.put(id, folder);
     blocksById.put(id, blocks);
-    reader.store(id, wanted.measureGroups(), blocks);
+    List<Block> rows =
+        KernelRewrite.keptRows(inputs, this::files, reader, made, RowWriter.Sizes.DEFAULT);
+    reader.store(
+        id, wanted.measureGroups(), Stream.concat(blocks.stream(), rows.stream()).toList());
     SegmentUnion union = new SegmentUnion(inputs, this::files, made);
     Segment.Contents contents =
         new Segment.Contents(
