@@ -13,6 +13,7 @@ import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.sample.RowSampler;
+import io.kylinmr.source.hive.sample.UniqueKeys;
 import io.kylinmr.source.hive.sql.FlatSelect;
 import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
@@ -75,6 +76,11 @@ public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCata
   @Override
   public SourceSample sample(FlatTable table, int wanted) throws IOException, InterruptedException {
     return RowSampler.sample(hive, table, wanted, filters);
+  }
+
+  @Override
+  public boolean isUnique(FlatTable key) throws IOException, InterruptedException {
+    return UniqueKeys.isUnique(hive, key);
   }
 
   @Override

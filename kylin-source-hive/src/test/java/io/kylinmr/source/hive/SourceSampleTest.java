@@ -13,11 +13,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.kylinmr.hive.HiveSettings;
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.source.hive.sample.RowSampler;
+import io.kylinmr.source.hive.sample.UniqueKeys;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceSample;
 import java.nio.ByteBuffer;
@@ -30,6 +32,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A sample has a build's rows, and tells how many those are. */
 class SourceSampleTest {
@@ -106,6 +109,23 @@ class SourceSampleTest {
                     row.get(1), row("zero", "one", null).get((int) ((Long) row.get(0) % 3))))
         .anyMatch(row -> (Long) row.get(0) > 9900);
     assertThat(sample.rows().size() / sample.fraction()).isCloseTo(rows, withinPercentage(12));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"direct", "orc"})
+  void aKeyIsUniqueUnlessItRepeatsWithoutNulls(String input) throws Exception {
+    Table table =
+        textTable(
+            "sampled.keys_" + input,
+            "a int, b string",
+            List.of(row(1, "x"), row(1, "y"), row(null, "z"), row(null, "z"), row(2, "x")));
+    Model model = Fixtures.model(table, "");
+    List<ColumnRef> both = refs(model.factAlias(), table);
+    String key = HiveSettings.INPUT.key();
+
+    assertThat(UniqueKeys.isUnique(HIVE, with(flat(model, both), key, input))).isTrue();
+    assertThat(UniqueKeys.isUnique(HIVE, with(flat(model, both.subList(0, 1)), key, input)))
+        .isFalse();
   }
 
   private static Model model(String filter, Join... joins) {

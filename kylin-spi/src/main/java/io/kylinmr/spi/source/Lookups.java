@@ -49,9 +49,16 @@ public final class Lookups {
         "Refresh the whole cube at once, which forgets them");
   }
 
+  /** The most that a snapshot may take. */
+  public static long limitMb(Settings settings) {
+    return Math.min(
+        settings.get(BuildSettings.SNAPSHOT_MAX_MB),
+        (Runtime.getRuntime().maxMemory() >> 20) / HEAP_SHARES);
+  }
+
   private static void checkSize(Snapshot rows, Settings settings, String subject, String wayOut) {
     int allowedMb = settings.get(BuildSettings.SNAPSHOT_MAX_MB);
-    long limitMb = Math.min(allowedMb, (Runtime.getRuntime().maxMemory() >> 20) / HEAP_SHARES);
+    long limitMb = limitMb(settings);
     if (rows.dataBytes() > limitMb << 20) {
       throw new InvalidInputException(
           "%s larger than %d MB, the limit for a snapshot. %s, or %s."

@@ -35,4 +35,10 @@ public interface SourceCatalog {
 
   /** About {@code wanted} of the joined rows, or all if they are not many more. */
   SourceSample sample(FlatTable table, int wanted) throws IOException, InterruptedException;
+
+  /**
+   * Whether no two of all the rows have the same values, unless one is NULL. The model has no
+   * joins, no filter and no partition column.
+   */
+  boolean isUnique(FlatTable key) throws IOException, InterruptedException;
 }

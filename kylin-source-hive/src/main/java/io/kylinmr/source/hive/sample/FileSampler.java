@@ -9,6 +9,7 @@ import io.kylinmr.dict.Snapshot;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.source.files.FilePiece;
@@ -41,6 +42,10 @@ final class FileSampler implements RowSampler {
   private static final long MOST_FACT_BYTES = 4L << 30;
 
   private static final long MOST_LOOKUP_ROWS = 1_000_000;
+
+  /** A lookup may have more rows if few of its columns are read. */
+  private static final long MOST_LOOKUP_VALUES = 16_000_000;
+
   private static final long GROUP_BYTES = 16 << 20;
 
   private final Configuration conf;
@@ -58,12 +63,7 @@ final class FileSampler implements RowSampler {
     unless(facts.files().bytes() <= MOST_FACT_BYTES, "the fact table is large");
     Map<String, Snapshot> snapshots = new HashMap<>();
     for (Join join : table.model().joins()) {
-      Table used = new Table(join.table().name(), planner.columnsRead(join.alias()), false);
-      DirectInput lookup = planner.lookup(used, sources.table(join.alias()));
-      unless(lookup.files().rows() <= MOST_LOOKUP_ROWS, "%s is large", join.alias());
-      Snapshot snapshot = new Snapshot(used);
-      planner.read(lookup, snapshot::add);
-      snapshots.put(join.alias(), snapshot);
+      snapshots.put(join.alias(), snapshot(planner, table.model(), join.alias(), sources));
     }
     plan =
         new JoinPlan(
@@ -71,6 +71,21 @@ final class FileSampler implements RowSampler {
             table.model(),
             planned.filter(),
             join -> requireNonNull(snapshots.get(join.alias())));
+  }
+
+  /** All rows of one of the model's tables, with the columns that the flat table needs. */
+  static Snapshot snapshot(DirectPlanner planner, Model model, String alias, SourceTables sources)
+      throws IOException, InterruptedException, NeedsHiveException {
+    Table used = new Table(model.table(alias).name(), planner.columnsRead(alias), false);
+    DirectInput input = planner.lookup(used, sources.table(alias));
+    long rows = input.files().rows();
+    unless(
+        rows <= MOST_LOOKUP_ROWS || rows * used.columns().size() <= MOST_LOOKUP_VALUES,
+        "%s is large",
+        alias);
+    Snapshot snapshot = new Snapshot(used);
+    planner.read(input, snapshot::add);
+    return snapshot;
   }
 
   @Override
