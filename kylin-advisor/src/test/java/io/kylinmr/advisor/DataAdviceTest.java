@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Collections2;
 import io.kylinmr.advisor.advice.Advice;
 import io.kylinmr.cube.definition.CubeDefinition;
 import java.nio.file.Path;
@@ -41,14 +42,12 @@ class DataAdviceTest {
           .containsExactly(
               "joint:F.ITEM_NAME+F.ITEM",
               "joint:F.FLAG+F.STATUS",
-              "hierarchy:F.NATION+F.STATE+F.CITY",
-              "row_key");
+              "hierarchy:F.NATION+F.STATE+F.CITY");
       assertThat(advice.proposals().get(2).reason())
           .startsWith("F.CITY determines F.STATE determines F.NATION")
           .contains("128 cuboids fewer");
       CubeDefinition advised = lab.draft(advice.cubeDesc().toString()).definition();
       assertThat(advised.cuboids().ids()).hasSize(4 * 2 * 2 * 2 - 1);
-      assertThat(advised.rowKey().get(0).column().name()).isEqualTo("CITY");
       assertThat(lab.advise(advice.cubeDesc().toString()).proposals()).isEmpty();
     }
   }
@@ -67,7 +66,7 @@ class DataAdviceTest {
               ids(
                   lab.advise(
                       cubeOf(List.of("A", "ID", "ONE", "B", "C", "D", "E", "RARE", "SELDOM")))))
-          .containsExactly("row_key");
+          .isSubsetOf("row_key");
     }
   }
 
@@ -89,7 +88,7 @@ class DataAdviceTest {
     try (Lab lab = new Lab(folder, tables, model)) {
       Advice advice = lab.advise(cube);
       assertThat(ids(advice))
-          .containsExactly("derived:SHOPS.TOWN+SHOPS.SECTOR", "row_key", "shard_by:F.BUYER");
+          .containsExactly("derived:SHOPS.TOWN+SHOPS.SECTOR", "shard_by:F.BUYER");
       for (Advice.Proposal proposal : advice.proposals()) {
         ObjectNode patched = Lab.json(cube).<ObjectNode>setAll(proposal.patch()).removeNulls();
         assertThat(patched).isEqualTo(lab.advise(cube, null, List.of(proposal.id())).cubeDesc());
@@ -97,7 +96,7 @@ class DataAdviceTest {
             .isEqualTo(proposal.cuboidsSaved());
       }
       assertThat(advice.cubeDesc().path("description").asText()).isEqualTo("mine");
-      // KIND and BUYER, in the row key BUYER, SHOP, KIND.
+      // KIND and BUYER, in the row key KIND, SHOP, BUYER.
       assertThat(advice.cubeDesc().path("cuboid_black_list")).hasToString("[5]");
       lab.build(advice.cubeDesc());
       assertThat(
@@ -107,7 +106,7 @@ class DataAdviceTest {
                   .rows())
           .hasSize(30);
       assertThatThrownBy(() -> lab.advise(cube, null, List.of("joint")))
-          .hasMessageContainingAll("no proposal joint", "row_key");
+          .hasMessageContainingAll("no proposal joint", "shard_by");
     }
   }
 
@@ -127,11 +126,44 @@ class DataAdviceTest {
       assertThatThrownBy(() -> lab.warehouse.define(cubeOf(names))).hasMessageContaining("advise");
       Advice advice = lab.advise(cubeOf(names));
       assertThat(advice.before().cuboids()).isEqualTo((1L << 50) - 1);
-      assertThat(ids(advice)).containsExactly("hierarchy:F.D0+F.D8", "row_key", "budget");
+      assertThat(ids(advice)).containsExactly("hierarchy:F.D0+F.D8", "budget");
       assertThat(advice.after().warning()).isNull();
       lab.warehouse.define(advice.cubeDesc().toString());
       assertThat(lab.warehouse.catalog().cube("c").definition().cuboids().ids())
           .hasSizeBetween(20, 1200);
+    }
+  }
+
+  @Test
+  void aRowKeyIsProposedOnlyIfQueriesThenReadLess() throws Exception {
+    String table =
+        "create table f as select date '2024-01-01' + pick(i, 'd', 30) d, pick(i, 'a', 300) a, pick(i, 'b', 200) b from range(20000) t(i)";
+    String dated =
+        "{'name': 'm', 'fact_table': 'F', 'partition_desc': {'partition_date_column': 'D'}}";
+    try (Lab lab = new Lab(folder, table, dated)) {
+      for (List<String> key : Collections2.permutations(List.of("A", "B", "D"))) {
+        assertThat(lab.advise(cubeOf(key)).proposals())
+            .allMatch(proposal -> proposal.cellsSaved() > 0 && !proposal.reason().contains("cost"));
+      }
+    }
+  }
+
+  @Test
+  void aFewBytesAreNotWorthMuchSlowerQueries() throws Exception {
+    String tables =
+        """
+        create table f as select pick(i, 's', 1000) shop, pick(i, 'a', 30) a, pick(i, 'x', 1000) x from range(20000) t(i);
+        create table shops as select i::int id, i % 2 sector from range(1000) t(i)
+        """;
+    String model =
+        "{'name': 'm', 'fact_table': 'F', 'lookups': [{'table': 'SHOPS', 'join': {'type': 'inner', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]}";
+    String cube =
+        "{'name': 'c', 'model_name': 'm', 'dimensions': ['SHOP', 'A', 'SECTOR'], 'measures': ['SUM(X)'], 'cuboids': [['SECTOR', 'A']]}";
+    try (Lab lab = new Lab(folder, tables, model)) {
+      lab.build(Lab.json(cube));
+      lab.ask("select sector, a, sum(x) from f join shops on shop = id group by 1, 2", 20);
+
+      assertThat(ids(lab.advise(cube))).noneMatch(id -> id.startsWith("derived"));
     }
   }
 

@@ -17,6 +17,8 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDraft;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.UnanswerableException;
@@ -28,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 
 /** The advisor over cubes in memory, with DuckDB as the source. JSON may use single quotes. */
 final class Lab implements AutoCloseable {
@@ -58,34 +61,62 @@ final class Lab implements AutoCloseable {
   }
 
   Sampler sampler(double fraction) {
-    return (model, wanted) -> {
-      List<ColumnRef> columns = List.copyOf(wanted);
-      String joins =
-          model.joins().stream()
-              .map(
-                  join ->
-                      " %s join %s %s on %s = %s"
-                          .formatted(
-                              join.type(),
-                              join.table().name().name(),
-                              join.alias(),
-                              join.primaryKey().get(0),
-                              join.foreignKey().get(0)))
-              .collect(joining());
-      String sql =
-          "select %s from %s %s%s where pick(%3$s.rowid, 'sample', 1000000) < 1000000 * %s"
-              .formatted(
-                  columns.stream().map(column -> column.toString()).collect(joining(", ")),
-                  model.fact().name().name(),
-                  model.factAlias(),
-                  joins,
-                  fraction);
-      try {
-        return new RowSample(columns, warehouse.duckDb().rows(sql), fraction);
-      } catch (SQLException e) {
-        throw new IOException(e);
+    return new Sampler() {
+      @Override
+      public RowSample sample(Model model, Set<ColumnRef> wanted) throws IOException {
+        List<ColumnRef> columns = List.copyOf(wanted);
+        String sql =
+            "select %s from %s where pick(%s.rowid, 'sample', 1000000) < 1000000 * %s"
+                .formatted(names(columns), from(model), model.factAlias(), fraction);
+        return new RowSample(columns, rows(sql), fraction);
+      }
+
+      @Override
+      public boolean isUnique(Model table, List<ColumnRef> key) throws IOException {
+        return rows("select 1 from %s group by %s having count(%s) > 1"
+                .formatted(from(table), names(key), key.get(0)))
+            .isEmpty();
+      }
+
+      @Override
+      public boolean hasRows(Model model, TimeRange time) throws IOException {
+        String day =
+            "strptime(replace(%s::text, '-', ''), '%%Y%%m%%d')"
+                .formatted(model.partitioning().columns().get(0));
+        return !rows("select 1 from %s where epoch_ms(%s) between %d and %d limit 1"
+                .formatted(from(model), day, time.start(), time.end() - 1))
+            .isEmpty();
       }
     };
+  }
+
+  private static String names(List<ColumnRef> columns) {
+    return columns.stream().map(ColumnRef::toString).collect(joining(", "));
+  }
+
+  private static String from(Model model) {
+    return model.fact().name().name()
+        + " "
+        + model.factAlias()
+        + model.joins().stream()
+            .map(
+                join ->
+                    " %s join %s %s on (%s) = (%s)"
+                        .formatted(
+                            join.type(),
+                            join.table().name().name(),
+                            join.alias(),
+                            names(join.primaryKey()),
+                            names(join.foreignKey())))
+            .collect(joining());
+  }
+
+  private List<List<Object>> rows(String sql) throws IOException {
+    try {
+      return warehouse.duckDb().rows(sql);
+    } catch (SQLException e) {
+      throw new IOException(e);
+    }
   }
 
   Evidence.Parser parser() {

@@ -42,7 +42,7 @@ class LogAdviceTest {
   }
 
   @Test
-  void enoughQueriesBringMandatoryColumnsAKeyOrderAndFewerCuboids() throws Exception {
+  void enoughQueriesBringMandatoryColumnsAndFewerCuboids() throws Exception {
     Segment.Contents full = lab.build(Lab.json(FULL));
     String byB = "select b, sum(x) from f where e = 1 group by b";
     long cells = lab.ask(byB, 5).scans().get(0).cells();
@@ -53,10 +53,25 @@ class LogAdviceTest {
 
     lab.ask("select c, d, count(*) from f where e = 2 group by c, d", 20);
     Advice advice = lab.advise(FULL);
-    assertThat(ids(advice)).containsExactly("mandatory:F.E", "row_key", "drop_cuboids");
-    assertThat(advice.cubeDesc().at("/rowkey/rowkey_columns/0/column").asText()).isEqualTo("F.E");
+    assertThat(ids(advice)).containsExactly("mandatory:F.E", "drop_cuboids");
     assertThat(lab.build(advice.cubeDesc()).bytes()).isLessThan(full.bytes() / 3);
     assertThat(lab.ask(byB, 1).scans().get(0).cells()).isEqualTo(cells);
+  }
+
+  @Test
+  void aFilteredColumnMovesToTheFrontWhereThatSkipsBlocks() throws Exception {
+    lab.warehouse.sql(
+        "insert into f select a, b, c, d + k, e, g, x, y from f, (values (10), (20), (30)) t(k)");
+    lab.build(Lab.json(BASE_ONLY));
+    String sql =
+        "select a, b, c, d, sum(x) from f where e = 1 group by a, b, c, d order by 5 desc, 1, 2, 3, 4 limit 3";
+    long cells = lab.ask(sql, 20).scans().get(0).cells();
+
+    Advice advice = lab.advise(BASE_ONLY);
+
+    assertThat(ids(advice)).containsExactly("row_key");
+    lab.build(advice.cubeDesc());
+    assertThat(lab.ask(sql, 1).scans().get(0).cells()).isLessThan(cells * 2 / 3);
   }
 
   @Test

@@ -1,16 +1,34 @@
 package io.kylinmr.advisor;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.advisor.fromsql.Designed;
 import io.kylinmr.advisor.fromsql.SqlDesigner;
+import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.catalog.Audience;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.testing.Warehouse;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Cubes are designed for queries, built, and must then answer as DuckDB does. */
@@ -26,6 +44,8 @@ class SqlDesignerTest {
       create table bands as select 2 * i::int low, 2 * i::int + 1 high from range(3) t(i)
       """;
 
+  private static final long NO_LIMIT = 1L << 40;
+
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -40,21 +60,156 @@ class SqlDesignerTest {
         "select kind, rank() over (order by sum(price)) from sales group by kind; select id, price from sales where cost < 3",
         "select count(*) from sales where buyer in (select id from people where land = 1) and cost > (select avg(cost) from sales)",
         "select stars, sum(price) from sales join notes on sale = id group by 1; select kind, sum(price) from sales group by 1; select avg(stars) from notes",
+        "select kind, count(*) from sales join notes on qty = stars group by 1",
+        "select person, sum(price) from sales left join people p on seller = p.id and land = 1 group by 1",
+        "select max(cost) from sales, people p, lands l where buyer = p.id and land = l.id; select person, land_name from people join lands l on land = l.id",
         "select low, sum(price) from sales join bands on qty between low and high group by 1",
         "select person, total from people left join (select buyer, sum(price) total from sales group by 1) t on id = buyer"
       })
   void everyQueryIsAnswered(String file) throws Exception {
     List<String> queries = List.of(file.split("; "));
     try (Lab lab = new Lab(folder, TABLES)) {
+      answerAll(lab, design(lab, queries), queries);
+    }
+  }
+
+  /** As a user who may read only what the models publish. */
+  private static void answerAll(Lab lab, Designed designed, List<String> queries) throws Exception {
+    assertThat(designed.unanswerable()).isEmpty();
+    Set<String> read = new HashSet<>();
+    for (Designed.Cube cube : designed.cubes()) {
+      lab.warehouse.define(cube.modelDesc().toString(), cube.cubeDesc().toString());
+      Segment built =
+          cube.modelDesc().has("partition_desc")
+              ? lab.warehouse.build(cube.name(), "1970-01-01", "2025-01-01")
+              : lab.warehouse.build(cube.name());
+      assertThat(built.contents().addedByJoins()).isZero();
+    }
+    for (String sql : queries) {
+      QueryResult result =
+          lab.warehouse.engine().execute(QueryRequest.of(Warehouse.PROJECT, Audience.READERS, sql));
+      lab.warehouse.assertSameAsDuckDb(result, sql, false);
+      assertThat(result.rows()).isNotEmpty();
+      result.scans().forEach(scan -> read.add(scan.cube()));
+    }
+    assertThat(designed.cubes())
+        .extracting(Designed.Cube::name)
+        .containsExactlyInAnyOrderElementsOf(read);
+  }
+
+  @Test
+  void aKeyThatRepeatsOutsideTheSampleIsNotJoined() throws Exception {
+    String tables =
+        TABLES
+            + "; insert into people select (20 + i)::int, 'x', 0 from range(500) t(i); insert into people values (7, 'twin', 1)";
+    List<String> queries =
+        List.of("select land, sum(price) from sales join people on seller = people.id group by 1");
+    try (Lab lab = new Lab(folder, tables)) {
+      Table people = lab.drafts().model("{\"name\": \"m\", \"fact_table\": \"PEOPLE\"}").fact();
+      ColumnRef id = new ColumnRef("PEOPLE", "ID", people.column("ID").orElseThrow().type());
+      RowSample sample =
+          lab.sampler(0.2)
+              .sample(new Model("m", "PEOPLE", people, List.of(), "", false, null), Set.of(id));
+      assertThat(sample.seen(List.of(id))).isEqualTo(sample.size());
+
+      Designed designed = designer(lab, 0.2, NO_LIMIT).design(queries, null, List.of(), null);
+
+      assertThat(designed.cubes()).noneMatch(cube -> cube.modelDesc().has("lookups"));
+      answerAll(lab, designed, queries);
+    }
+  }
+
+  @Test
+  void aTableThatNoSnapshotHoldsIsJoinedAsFacts() throws Exception {
+    List<String> queries =
+        List.of(
+            "select land_name, sum(price) from sales, people p, lands l where seller = p.id and land = l.id group by 1",
+            "select max(person) from people");
+    try (Lab lab = new Lab(folder, TABLES)) {
+      Designed designed = designer(lab, 1, 200).design(queries, null, List.of(), null);
+
+      assertThat(designed.cubes().get(0).modelDesc().findValuesAsText("kind"))
+          .containsExactly("FACT", "LOOKUP");
+      answerAll(lab, designed, queries);
+    }
+  }
+
+  @Test
+  void aQueryThatFailsInOnePartGetsNoCubeForItsOthers() throws Exception {
+    List<String> queries =
+        List.of(
+            "select kind, sum(price) from sales group by 1",
+            "select max(stars) from notes union all select percentile_approx(cost, 7) from sales where qty = 1");
+    try (Lab lab = new Lab(folder, TABLES)) {
       Designed designed = design(lab, queries);
-      assertThat(designed.unanswerable()).isEmpty();
-      for (Designed.Cube cube : designed.cubes()) {
-        lab.warehouse.define(cube.modelDesc().toString());
-        lab.build(cube.cubeDesc());
-      }
-      for (String sql : queries) {
-        assertThat(lab.ask(sql, 1).rows()).isNotEmpty();
-      }
+
+      assertThat(designed.unanswerable())
+          .extracting(Designed.Unanswerable::query)
+          .containsExactly(2);
+      assertThat(designed.cubes()).hasSize(1);
+      assertThat(designed.cubes().get(0).cubeDesc().path("dimensions"))
+          .hasToString("[\"SALES.KIND\"]");
+    }
+  }
+
+  @Test
+  void tooManyColumnsAreDerivedOrSplitBetweenCubes() throws Exception {
+    String tables =
+        "create table f as select pick(i, 'k', 30) k, i x, %s from range(100) t(i); create table l as select i::int id, %s from range(30) t(i)"
+            .formatted(seventy("pick(i, 'a#', 2) a#", ", "), seventy("pick(i, 'b#', 3) b#", ", "));
+    List<String> queries =
+        new ArrayList<>(
+            List.of(
+                "select %s, sum(x) from f join l on k = id group by %1$s"
+                    .formatted(seventy("b#", ", "))));
+    for (int first = 0; first < 70; first += 10) {
+      String keys =
+          IntStream.range(first, first + 10).mapToObj(i -> "a" + i).collect(joining(", "));
+      queries.add("select %s, sum(x) from f group by %1$s".formatted(keys));
+    }
+    try (Lab lab = new Lab(folder, tables)) {
+      Designed designed = designer(lab, 1, NO_LIMIT).design(queries, null, List.of(), null);
+
+      assertThat(designed.cubes()).extracting(Designed.Cube::name).containsExactly("f", "f_2");
+      assertThat(designed.cubes().get(0).cubeDesc().findValue("derived")).hasSize(70);
+      assertThat(designed.notes()).anyMatch(note -> note.contains("has 2 cubes"));
+      answerAll(lab, designed, queries);
+    }
+  }
+
+  private static String seventy(String pattern, String between) {
+    return IntStream.range(0, 70)
+        .mapToObj(i -> pattern.replace("#", "" + i))
+        .collect(joining(between));
+  }
+
+  /** One stray row, which the sample misses, would be outside a plain build's range. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "day | 2024-12-31 | is partitioned by F.SOLD",
+        "strftime(day, '%Y%m%d')::int | 1970-01-01 | is partitioned by F.SOLD",
+        "day | 2025-01-01 | would leave out",
+        "day::text | 1969-12-31 | would leave out"
+      })
+  void theDateThatQueriesFilterOnIsProposedAsThePartitionColumn(
+      String sold, String stray, String note) throws Exception {
+    String table =
+        """
+        create table f as select date '1990-01-01' + i % 2 born, SOLD sold
+        from (select i::int i, if(i = 5, date 'STRAY', date '2024-01-01' + (i % 9)::int) as day from range(120000) t(i))
+        """;
+    List<String> queries =
+        List.of("select born, count(*) from f where sold is not null group by 1");
+    try (Lab lab = new Lab(folder, table.replace("SOLD", sold).replace("STRAY", stray))) {
+      Designed designed = designer(lab, 0.01, NO_LIMIT).design(queries, null, List.of(), null);
+
+      assertThat(designed.notes()).singleElement().asString().contains(note, "F.SOLD");
+      ObjectNode model = designed.cubes().get(0).modelDesc();
+      assertThat(lab.drafts().model(model.toString()).partitioning() != null)
+          .isEqualTo(note.startsWith("is"));
     }
   }
 
@@ -84,14 +239,19 @@ class SqlDesignerTest {
 
   @Test
   void aNameThatIsTakenIsRefused() {
-    SqlDesigner designer = new SqlDesigner(null, null, null);
+    SqlDesigner designer = new SqlDesigner(null, null, null, 0, null);
 
     assertThatThrownBy(() -> designer.design(List.of("select 1"), "sales", List.of("SALES"), null))
         .hasMessageContaining("already a cube or a model called 'sales'");
   }
 
   private static Designed design(Lab lab, List<String> queries) throws Exception {
-    return new SqlDesigner(lab.drafts(), lab.parser(), lab.sampler(1))
-        .design(queries, null, List.of("SALES"), null);
+    return designer(lab, 1, NO_LIMIT).design(queries, null, List.of("SALES"), null);
+  }
+
+  private static SqlDesigner designer(Lab lab, double fraction, long snapshotLimit)
+      throws Exception {
+    Clock clock = Clock.fixed(Instant.parse("2025-01-01T09:00:00Z"), ZoneOffset.UTC);
+    return new SqlDesigner(lab.drafts(), lab.parser(), lab.sampler(fraction), snapshotLimit, clock);
   }
 }

@@ -54,15 +54,9 @@ class WalkThroughTest {
     assertThat(estimate.path("size_bytes").asDouble() / built.path("size_bytes").asDouble())
         .isBetween(0.75, 1.25);
 
-    assertThat(
-            shell.run(
-                "advise",
-                "orders",
-                "--only",
-                "derived:PRODUCTS.CATEGORY+PRODUCTS.PRODUCT",
-                "--output",
-                "better.json"))
-        .contains("Derive");
+    long smaller = estimate.path("size_bytes").asLong() - 1;
+    assertThat(shell.run("advise", "orders", "--budget", smaller, "--output", "better.json"))
+        .contains("List the cuboids that fit");
     shell.run("apply", "better.json");
     shell.run("optimize", "orders");
     assertThat(shell.json("segments", "orders").get(0).path("cells"))

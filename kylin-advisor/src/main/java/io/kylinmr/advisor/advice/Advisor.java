@@ -36,12 +36,6 @@ public final class Advisor {
   /** Where a budget is needed and none is given, it is this many times the source. */
   private static final double USUAL_EXPANSION = 3;
 
-  private static final double NOTICEABLE_CHANGE = 0.05;
-
-  /** These kinds make no query faster, so they are proposed only if they save bytes. */
-  private static final Set<Advice.Kind> ONLY_FOR_SIZE =
-      Set.of(Advice.Kind.DERIVED, Advice.Kind.MANDATORY, Advice.Kind.JOINT, Advice.Kind.HIERARCHY);
-
   private final CubeDraft draft;
   private final Design original;
   private final RowSample sample;
@@ -53,7 +47,7 @@ public final class Advisor {
   private final List<String> notes = new ArrayList<>();
 
   /**
-   * ScanCosts the definition, and tries it on the sample.
+   * Reads the definition, and tries it on the sample.
    *
    * @param reader reads a cube_desc in the draft's project
    * @param sample with the {@link #columnsToSample}
@@ -112,9 +106,9 @@ public final class Advisor {
         Design next = suggestion.change().apply(all);
         Design alone = all.equals(original) ? next : suggestion.change().apply(original);
         if (!next.equals(all) && !alone.equals(original)) {
-          Advice.Proposal proposal = weigh(suggestion, alone, before, workload);
-          if (!ONLY_FOR_SIZE.contains(suggestion.kind()) || proposal.bytesSaved() > 0) {
-            proposals.put(suggestion, proposal);
+          Effect effect = effect(suggestion.kind(), original, alone, workload);
+          if (isGain(suggestion.kind(), effect, all, next, workload, budget)) {
+            proposals.put(suggestion, proposal(suggestion, effect, alone));
             all = next;
           }
         }
@@ -144,7 +138,7 @@ public final class Advisor {
     return new Advice(List.of(), json.whole(design), after, after, shapes.size(), notes);
   }
 
-  /** ScanCosts the design as {@code apply} would, so an invalid one fails here. */
+  /** Reads the design as {@code apply} would, so an invalid one fails here. */
   private Sizes sizes(Design design) {
     return sized.computeIfAbsent(
         design, same -> estimator.sizes(reader.apply(json.whole(design).toString())));
@@ -304,48 +298,53 @@ public final class Advisor {
     return design;
   }
 
-  private Advice.Proposal weigh(
-      Suggestion suggestion, Design alone, Estimate before, QueryWorkload workload) {
-    Estimate after = sizes(alone).total();
-    CubeDefinition cube = draft.definition();
-    List<QueryShape> shapes =
-        workload.typical().stream().filter(shape -> shape.on(cube).isPresent()).toList();
-    double cellsBefore = new ScanCosts(sizes(original)).meanCells(shapes);
-    double cellsAfter = new ScanCosts(sizes(alone)).meanCells(shapes);
-    boolean sameCells =
-        suggestion.kind() == Advice.Kind.ROW_KEY || suggestion.kind() == Advice.Kind.SHARD_BY;
-    long cuboids = before.cuboids() - after.cuboids();
-    double bytes = sameCells ? 0 : before.bytes() - after.bytes();
-    String reason =
-        suggestion.reason() + ": " + describeSaving(cuboids, bytes, cellsBefore, cellsAfter) + ".";
+  /** {@code from} has the proposals so far, and {@code to} this one too. */
+  private boolean isGain(
+      Advice.Kind kind,
+      Effect alone,
+      Design from,
+      Design to,
+      QueryWorkload workload,
+      @Nullable Long budget) {
+    return switch (kind) {
+      case ADD_DIMENSION, ADD_MEASURE, SHARD_BY -> true;
+      case DERIVED, MANDATORY, JOINT, HIERARCHY -> alone.isSmallerAtAFairPrice();
+      case ROW_KEY -> alone.isFaster() && !effect(kind, from, to, workload).isSlower();
+      case ADD_CUBOIDS -> alone.isFaster();
+      case DROP_CUBOIDS, BUDGET ->
+          isOver(from, budget == null ? Long.MAX_VALUE : budget)
+              || alone.isFaster()
+              || alone.isSmallerAtAFairPrice();
+    };
+  }
+
+  private Effect effect(Advice.Kind kind, Design from, Design to, QueryWorkload workload) {
+    CubeDefinition cube = definition(from);
+    List<QueryShape> typical =
+        kind == Advice.Kind.ROW_KEY && workload.seen().isEmpty()
+            ? RowKeySuggestions.byDate(cube, workload.typical())
+            : workload.typical();
+    List<QueryShape> shapes = typical.stream().filter(shape -> shape.on(cube).isPresent()).toList();
+    Estimate before = sizes(from).total();
+    Estimate after =
+        kind == Advice.Kind.ROW_KEY || kind == Advice.Kind.SHARD_BY ? before : sizes(to).total();
+    return new Effect(
+        before.cuboids() - after.cuboids(),
+        before.bytes(),
+        after.bytes(),
+        new ScanCosts(sizes(from)).meanCells(shapes),
+        new ScanCosts(sizes(to)).meanCells(shapes));
+  }
+
+  private Advice.Proposal proposal(Suggestion suggestion, Effect effect, Design alone) {
     return new Advice.Proposal(
         suggestion.id(),
         suggestion.kind(),
         suggestion.subjects(),
-        reason,
-        cuboids,
-        bytes,
-        cellsBefore - cellsAfter,
+        suggestion.reason() + effect.describe(),
+        effect.cuboidsSaved(),
+        effect.bytesSaved(),
+        effect.cellsBefore() - effect.cellsAfter(),
         json.patch(alone));
-  }
-
-  /** Negative savings are costs. The cells are those that a query reads on average. */
-  private static String describeSaving(
-      long cuboids, double bytes, double cellsBefore, double cellsAfter) {
-    List<String> parts = new ArrayList<>();
-    if (cuboids != 0) {
-      parts.add(
-          Words.count((double) Math.abs(cuboids), "cuboid", "cuboids")
-              + (cuboids > 0 ? " fewer" : " more"));
-    }
-    if (Math.abs(bytes) >= 1) {
-      parts.add(Words.size(Math.abs(bytes)) + (bytes > 0 ? " less" : " more"));
-    }
-    if (Math.abs(cellsBefore - cellsAfter) > Math.max(1, NOTICEABLE_CHANGE * cellsBefore)) {
-      parts.add(
-          "a query reads about %s cells instead of %s"
-              .formatted(Words.count(cellsAfter), Words.count(cellsBefore)));
-    }
-    return parts.isEmpty() ? "little gain at today's size" : Words.list(parts);
   }
 }

@@ -104,7 +104,7 @@ final class DataSuggestions {
           Suggestion.about(
               Advice.Kind.DERIVED,
               columns,
-              "Derive %s from the foreign key %s, which has only %s%s. Old rows then have the lookup's latest values, not those that they were built with"
+              "Derive %s from the foreign key %s, which has only %s%s. Old rows then have the lookup's latest values, not those that they were built with. The gain"
                   .formatted(
                       Words.list(columns),
                       hosts.size() == 1 ? hosts.get(0) : hosts,

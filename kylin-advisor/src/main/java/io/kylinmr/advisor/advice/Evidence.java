@@ -115,11 +115,6 @@ public record Evidence(List<QueryShape> shapes, List<QueryPart> refused, boolean
 
   /** Every column that a part reads of a model's tables. */
   public static Stream<ColumnRef> columnsOf(QueryPart part, Model model) {
-    return part.needs(model, UNKNOWN_DATA).stream()
-        .flatMap(
-            needs ->
-                Stream.concat(
-                    needs.dimensions().stream(),
-                    needs.measures().stream().map(QueryPart.Wanted::column)));
+    return part.needs(model, UNKNOWN_DATA).stream().flatMap(needs -> needs.columns().stream());
   }
 }

@@ -3,6 +3,7 @@ package io.kylinmr.advisor.advice;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.Sets;
 import io.kylinmr.advisor.Words;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -10,8 +11,10 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Partitioning;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** The order of the row key, and its shard-by column. */
@@ -44,6 +47,17 @@ record RowKeySuggestions(RowSample sample, List<QueryShape> seen) {
             .collect(ImmutableMultiset.toImmutableMultiset());
   }
 
+  /** The same queries with that filter, where the row key has the column. */
+  static List<QueryShape> byDate(CubeDefinition cube, List<QueryShape> shapes) {
+    Set<ColumnRef> dates = new HashSet<>(partitionColumns(cube));
+    dates.retainAll(cube.rowKeyColumns());
+    return shapes.stream()
+        .map(
+            one ->
+                new QueryShape(Sets.union(one.needed(), dates), Sets.union(one.filtered(), dates)))
+        .toList();
+  }
+
   private static List<ColumnRef> partitionColumns(CubeDefinition cube) {
     Partitioning partitioning = cube.model().partitioning();
     return partitioning == null ? List.of() : partitioning.dateColumns();
@@ -64,10 +78,11 @@ record RowKeySuggestions(RowSample sample, List<QueryShape> seen) {
         design -> design.withOrder(order(read.apply(design))));
   }
 
-  /** Dates are left out, as queries ask for ranges of them. */
+  /** Dates are left out, as queries ask for ranges of them, and so is what none filters on. */
   Optional<ColumnRef> shardBy(CubeDefinition cube, List<ColumnRef> staying) {
     return staying.stream()
         .filter(column -> cube.shardBy() == null && !partitionColumns(cube).contains(column))
+        .filter(column -> seen.isEmpty() || filters(cube).contains(column))
         .filter(column -> column.type().isInteger() || column.type().isText())
         .filter(
             column ->

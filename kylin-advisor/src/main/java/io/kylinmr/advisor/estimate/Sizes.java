@@ -1,20 +1,13 @@
 package io.kylinmr.advisor.estimate;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.kylinmr.advisor.sample.RowSample;
-import io.kylinmr.advisor.sample.SampledColumn;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDraft;
 import io.kylinmr.cube.plan.SegmentPlan;
-import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.type.DataType;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 
 /** The estimated cells and bytes of any cuboid of one draft's row key, whether or not it has it. */
 public final class Sizes {
@@ -57,26 +50,7 @@ public final class Sizes {
    * The flat table's values, as a build counts them: text by its length, and others as eight bytes.
    */
   public double sourceBytes() {
-    double sampled =
-        draft.definition().flatColumns().stream().mapToDouble(this::sampledBytes).sum();
-    return sampled * sample.sourceRows() / Math.max(1, sample.size());
-  }
-
-  private double sampledBytes(ColumnRef name) {
-    if (name.type().layout() != DataType.Layout.BYTES) {
-      return (double) Long.BYTES * sample.size();
-    }
-    SampledColumn column = sample.column(name);
-    double bytes = 0;
-    for (int id = 0; id < column.counts().length; id++) {
-      Object value = column.values().get(id);
-      int length =
-          value instanceof ByteBuffer binary
-              ? binary.remaining()
-              : Objects.toString(value, "").getBytes(UTF_8).length;
-      bytes += (double) length * column.counts()[id];
-    }
-    return bytes;
+    return draft.definition().flatColumns().stream().mapToDouble(sample::bytes).sum();
   }
 
   /** The estimate for all the cuboids that the draft has. */

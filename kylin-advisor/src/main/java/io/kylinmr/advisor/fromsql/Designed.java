@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Models and cubes for a list of queries, which are numbered from 1. */
 public record Designed(List<Cube> cubes, List<Unanswerable> unanswerable, List<String> notes) {
-  /** A cube, its model of the same name, and the queries that it has a part in. */
+  /** A cube, its model, which other cubes may share, and the queries that it has a part in. */
   public record Cube(
       String name,
       ObjectNode modelDesc,

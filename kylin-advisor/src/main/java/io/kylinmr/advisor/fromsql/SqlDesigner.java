@@ -1,23 +1,27 @@
 package io.kylinmr.advisor.fromsql;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
-import io.kylinmr.advisor.advice.Advice;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Multiset;
 import io.kylinmr.advisor.advice.Evidence;
 import io.kylinmr.advisor.advice.MeasureText;
+import io.kylinmr.advisor.fromsql.StarDesigner.Placed;
 import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.catalog.Drafts;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryPart;
+import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,28 +30,33 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a model and a cube for each fact table of some queries. */
+/** Makes a model and its cubes for each fact table of some queries. It serves one call. */
 public final class SqlDesigner {
   private static final int MAX_QUERIES = 1000;
 
-  private record Placed(int query, QueryPart part, JoinTree tree) {}
-
-  private record Star(Table fact, Set<JoinTree.Edge> repeating) {}
+  /** The snapshot of a larger table answers too slowly to stand in for a cuboid. */
+  private static final double SMALL_LOOKUP = 100_000;
 
   private final Drafts drafts;
   private final Evidence.Parser parser;
   private final Sampler sampler;
+  private final long snapshotLimit;
+  private final Clock clock;
   private final SortedMap<Integer, String> reasons = new TreeMap<>();
-  private final Map<Star, List<Placed>> stars = new LinkedHashMap<>();
+  private final List<Placed> parts = new ArrayList<>();
+  private final List<StarDesigner> stars = new ArrayList<>();
+  private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  /** A designer serves one call of {@link #design}. */
-  public SqlDesigner(Drafts drafts, Evidence.Parser parser, Sampler sampler) {
+  /** {@code snapshotLimit} is the most bytes that a lookup may have. */
+  public SqlDesigner(
+      Drafts drafts, Evidence.Parser parser, Sampler sampler, long snapshotLimit, Clock clock) {
     this.drafts = drafts;
     this.parser = parser;
     this.sampler = sampler;
+    this.snapshotLimit = snapshotLimit;
+    this.clock = clock;
   }
 
   /**
@@ -68,115 +77,122 @@ public final class SqlDesigner {
       throw new InvalidInputException(
           "There is already a cube or a model called '%s'. Choose another name.".formatted(name));
     }
-    ListMultimap<Integer, QueryPart> parts = LinkedListMultimap.create();
+    ListMultimap<Integer, QueryPart> parsed = LinkedListMultimap.create();
     for (int query = 1; query <= queries.size(); query++) {
       try {
-        parts.putAll(query, parser.partsOf(queries.get(query - 1)));
+        parsed.putAll(query, parser.partsOf(queries.get(query - 1)));
       } catch (InvalidInputException e) {
         reasons.put(query, String.valueOf(e.getMessage()));
       }
     }
-    TableSamples samples = new TableSamples(parts.values(), sampler);
-    parts.forEach((query, part) -> place(query, part, samples));
-    dropLookups();
-    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    names.addAll(taken);
+    TableSamples samples = new TableSamples(parsed.values(), sampler, snapshotLimit);
+    for (Map.Entry<Integer, QueryPart> part : parsed.entries()) {
+      place(part.getKey(), part.getValue(), samples);
+    }
+    // A query with a part that no cube can answer must leave no trace in the others' cubes.
+    do {
+      stars.clear();
+      names.clear();
+      names.addAll(taken);
+      arrange(name == null ? null : Node.checkName(name), samples);
+    } while (parts.removeIf(placed -> reasons.containsKey(placed.query())));
     List<Designed.Cube> cubes = new ArrayList<>();
-    for (List<Placed> star :
-        stars.values().stream().sorted(Comparator.comparingInt(some -> -some.size())).toList()) {
-      String table = star.get(0).tree().fact().name().name().toLowerCase(Locale.ROOT);
-      String own =
-          name != null && cubes.isEmpty()
-              ? Node.checkName(name)
-              : ModelDraft.freeName(table, free -> !names.contains(free));
-      names.add(own);
-      cube(own, star, budget).ifPresent(cubes::add);
+    List<String> notes = new ArrayList<>();
+    for (StarDesigner star : stars) {
+      notes.addAll(star.notes(sampler, clock));
+      cubes.addAll(star.finish(model -> ModelDraft.freeName(model, names::add), budget));
     }
-    return new Designed(
-        cubes,
-        reasons.entrySet().stream()
-            .map(
-                each ->
-                    new Designed.Unanswerable(
-                        each.getKey(), queries.get(each.getKey() - 1), each.getValue()))
-            .toList(),
-        cubes.isEmpty()
-            ? List.of()
-            : List.of(
-                "Each build reads all rows. To build by date, give the model a partition_desc before the first."));
+    List<Designed.Unanswerable> unanswerable = new ArrayList<>();
+    reasons.forEach(
+        (query, why) ->
+            unanswerable.add(new Designed.Unanswerable(query, queries.get(query - 1), why)));
+    return new Designed(cubes, unanswerable, notes);
   }
 
-  private void place(int query, QueryPart part, TableSamples samples) {
+  /**
+   * The planner starts from the cube that has the most of a part's tables, and reads the rows of
+   * the others. Unless one has over half of them, that may be any that is not optional.
+   */
+  private void place(int query, QueryPart part, TableSamples samples)
+      throws IOException, InterruptedException {
     JoinTree tree = JoinTree.of(part, samples).orElse(null);
-    // Of tables that no equality joins, the planner may start from any, and reads the others' rows.
-    if (tree == null || (tree.edges().isEmpty() && part.uses().size() > 1)) {
-      part.tables().forEach(alone -> place(query, alone, samples));
-      return;
+    List<QueryPart> alone = part.tables();
+    if (tree != null) {
+      List<QueryPart> rest = part.needs(ownModel(tree), Evidence.UNKNOWN_DATA).orElseThrow().rest();
+      long starts = part.uses().stream().filter(use -> !use.optional()).count();
+      if (starts == 1 || 2 * rest.size() < alone.size()) {
+        parts.add(new Placed(query, part, tree));
+        alone = rest;
+      }
     }
-    stars
-        .computeIfAbsent(new Star(tree.fact(), tree.repeating()), first -> new ArrayList<>())
-        .add(new Placed(query, part, tree));
-    needs(part, tree).orElseThrow().rest().forEach(alone -> place(query, alone, samples));
+    for (QueryPart table : alone) {
+      place(query, table, samples);
+    }
   }
 
-  /** What a part needs of a model that has only its own joins. */
-  private Optional<QueryPart.Needs> needs(QueryPart part, JoinTree tree) {
-    Model own = drafts.model(new ModelDraft(List.of(tree)).json("own").toString());
-    return part.needs(own, Evidence.UNKNOWN_DATA);
+  /** A model that has only one part's joins. */
+  private Model ownModel(JoinTree tree) {
+    return drafts.model(new ModelDraft("own", List.of(tree)).json().toString());
   }
 
-  /** A lookup that is queried alone needs no cube, since its snapshot answers. */
-  private void dropLookups() {
-    Set<Table> lookups =
-        stars.values().stream()
-            .flatMap(List::stream)
-            .flatMap(placed -> placed.tree().edges().stream())
-            .filter(edge -> edge.path().unique())
-            .map(edge -> edge.path().table())
-            .collect(Collectors.toSet());
-    stars
-        .values()
-        .removeIf(star -> star.stream().allMatch(placed -> isPlainLookup(placed, lookups)));
+  /** A table that is some part's lookup comes after the others, whose snapshots may serve it. */
+  private void arrange(@Nullable String firstName, TableSamples samples)
+      throws IOException, InterruptedException {
+    Multiset<Table> joined = HashMultiset.create();
+    parts.forEach(placed -> placed.tree().tables().skip(1).forEach(joined::add));
+    ListMultimap<Table, Placed> byFact = Multimaps.index(parts, placed -> placed.tree().fact());
+    for (Table fact :
+        byFact.keySet().stream()
+            .sorted(
+                Comparator.<Table>comparingDouble(
+                        table -> joined.contains(table) ? 1 / (1 + samples.rows(table)) : 0)
+                    .thenComparingInt(table -> -byFact.get(table).size()))
+            .toList()) {
+      List<Placed> star = byFact.get(fact);
+      boolean snapshotsServe = star.stream().allMatch(this::isInSnapshots);
+      if (snapshotsServe && samples.rows(fact) <= SMALL_LOOKUP) {
+        star.forEach(this::publish);
+        continue;
+      }
+      String name =
+          firstName != null && stars.isEmpty()
+              ? firstName
+              : ModelDraft.freeName(
+                  fact.name().name().toLowerCase(Locale.ROOT), free -> !names.contains(free));
+      StarDesigner designer = new StarDesigner(name, star, drafts, sampler);
+      reasons.putAll(designer.arrange());
+      names.add(name);
+      stars.add(designer);
+    }
   }
 
-  private boolean isPlainLookup(Placed placed, Set<Table> lookups) {
-    return lookups.contains(placed.tree().fact())
-        && placed.tree().edges().isEmpty()
-        && needs(placed.part(), placed.tree()).stream()
-            .flatMap(needs -> needs.measures().stream())
+  /** Whether earlier models have all its tables as lookups, and it needs no sketch. */
+  private boolean isInSnapshots(Placed placed) {
+    return placed.tree().tables().allMatch(table -> modelWith(table).isPresent())
+        && placed
+            .part()
+            .needs(ownModel(placed.tree()), Evidence.UNKNOWN_DATA)
+            .orElseThrow()
+            .measures()
+            .stream()
             .allMatch(MeasureText::followsFromDimension);
   }
 
-  private Optional<Designed.Cube> cube(String name, List<Placed> star, @Nullable Long budget)
-      throws IOException, InterruptedException {
-    ModelDraft joins = new ModelDraft(star.stream().map(Placed::tree).toList());
-    ObjectNode model = joins.json(name);
-    CubeDesigner cube =
-        new CubeDesigner(
-            drafts.model(model.toString()),
-            drafts,
-            star.stream().map(Placed::part).toList(),
-            sampler);
-    Set<Integer> served = new TreeSet<>();
-    for (Placed placed : star) {
-      try {
-        cube.add(
-            placed.part(),
-            placed.tree().edges().stream()
-                .filter(edge -> !edge.optional())
-                .map(edge -> joins.aliasOf(edge.path()))
-                .collect(Collectors.toSet()));
-        served.add(placed.query());
-      } catch (InvalidInputException e) {
-        reasons.put(placed.query(), String.valueOf(e.getMessage()));
-      }
+  private Optional<ModelDraft> modelWith(Table lookup) {
+    return stars.stream()
+        .map(StarDesigner::model)
+        .filter(model -> model.lookupOf(lookup).isPresent())
+        .findFirst();
+  }
+
+  private void publish(Placed placed) {
+    Model own = ownModel(placed.tree());
+    List<ColumnRef> read =
+        List.copyOf(placed.part().needs(own, Evidence.UNKNOWN_DATA).orElseThrow().columns());
+    for (ColumnRef column : FlatTable.columnsRead(own, read)) {
+      Table table = own.table(column.alias());
+      ModelDraft model = modelWith(table).orElseThrow();
+      model.publish(model.lookupOf(table).orElseThrow(), column.name());
     }
-    if (served.isEmpty()) {
-      return Optional.empty();
-    }
-    Advice fitted = cube.finish(budget);
-    served.removeAll(reasons.keySet());
-    return Optional.of(
-        new Designed.Cube(name, model, fitted.cubeDesc(), List.copyOf(served), fitted.after()));
   }
 }

@@ -16,17 +16,30 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A sample of each joined table's keys, which tells lookups from fact tables. */
+/** What tells lookups from fact tables: each table's size, and which of its keys are unique. */
 final class TableSamples {
-  private final Map<Table, RowSample> samples = new HashMap<>();
+  /** A lookup may fill this much of a snapshot's limit, since it is estimated, and may grow. */
+  private static final double SNAPSHOT_SHARE = 0.8;
 
-  TableSamples(Collection<QueryPart> parts, Sampler sampler)
+  /** With fewer bytes of the limit for each of its values, a table's values have to be weighed. */
+  private static final double LONG_VALUE_BYTES = 1000;
+
+  private final Sampler sampler;
+  private final double snapshotBytes;
+  private final Map<Table, RowSample> samples = new HashMap<>();
+  private final Map<Map.Entry<Table, List<String>>, Boolean> unique = new HashMap<>();
+  private final Map<Table, Boolean> fitting = new HashMap<>();
+
+  TableSamples(Collection<QueryPart> parts, Sampler sampler, long snapshotLimit)
       throws IOException, InterruptedException {
+    this.sampler = sampler;
+    snapshotBytes = SNAPSHOT_SHARE * (double) snapshotLimit;
     SetMultimap<Table, ColumnRef> keys = LinkedHashMultimap.create();
     for (QueryPart part : parts) {
       List<Table> tables = part.uses().stream().map(QueryPart.Use::table).toList();
@@ -41,23 +54,33 @@ final class TableSamples {
       }
     }
     for (Table table : keys.keySet()) {
-      String alias = table.name().name();
-      samples.put(
-          table,
-          sampler.sample(
-              new Model(alias, alias, table, List.of(), "", false, null), keys.get(table)));
+      samples.put(table, sampler.sample(alone(table), keys.get(table)));
     }
   }
 
+  /** Zero for a table that no query joins, whose size decides nothing. */
   double rows(Table table) {
-    return requireNonNull(samples.get(table)).sourceRows();
+    RowSample sample = samples.get(table);
+    return sample == null ? 0 : sample.sourceRows();
+  }
+
+  /** A sample can show that a key repeats, but only the whole table that it does not. */
+  boolean isUnique(Table table, List<String> key) throws IOException, InterruptedException {
+    Boolean known = unique.get(Map.entry(table, key));
+    if (known == null) {
+      RowSample sample = requireNonNull(samples.get(table));
+      List<ColumnRef> columns = key.stream().map(name -> column(table, name)).toList();
+      known =
+          !repeats(sample, columns)
+              && (sample.isWhole() || sampler.isUnique(alone(table), columns));
+      unique.put(Map.entry(table, key), known);
+    }
+    return known;
   }
 
   /** Rows with a NULL in the key join nothing, so they may repeat it. */
-  boolean isUnique(Table table, List<String> key) {
-    RowSample sample = requireNonNull(samples.get(table));
-    List<SampledColumn> columns =
-        key.stream().map(name -> sample.column(column(table, name))).toList();
+  private static boolean repeats(RowSample sample, List<ColumnRef> key) {
+    List<SampledColumn> columns = key.stream().map(sample::column).toList();
     Set<List<@Nullable Object>> met = new HashSet<>();
     for (int row = 0; row < sample.size(); row++) {
       List<@Nullable Object> values = new ArrayList<>();
@@ -65,13 +88,40 @@ final class TableSamples {
         values.add(column.values().get(column.ids()[row]));
       }
       if (!values.contains(null) && !met.add(values)) {
-        return false;
+        return true;
       }
     }
-    return true;
+    return false;
   }
 
-  private static ColumnRef column(Table table, String name) {
+  boolean fitsSnapshot(Table table) throws IOException, InterruptedException {
+    Boolean known = fitting.get(table);
+    if (known == null) {
+      double values = rows(table) * table.columns().size();
+      known =
+          values * LONG_VALUE_BYTES <= snapshotBytes
+              || (values * Integer.BYTES <= snapshotBytes && bytesOf(table) <= snapshotBytes);
+      fitting.put(table, known);
+    }
+    return known;
+  }
+
+  /** As a snapshot counts them, with the place of each text. */
+  private double bytesOf(Table table) throws IOException, InterruptedException {
+    Set<ColumnRef> all = new LinkedHashSet<>();
+    table.columns().forEach(column -> all.add(column(table, column.name())));
+    RowSample sample = sampler.sample(alone(table), all);
+    long texts = all.stream().filter(column -> column.type().isText()).count();
+    return all.stream().mapToDouble(sample::bytes).sum()
+        + sample.sourceRows() * Integer.BYTES * (double) texts;
+  }
+
+  private static Model alone(Table table) {
+    String alias = table.name().name();
+    return new Model(alias, alias, table, List.of(), "", false, null);
+  }
+
+  static ColumnRef column(Table table, String name) {
     return new ColumnRef(table.name().name(), name, table.column(name).orElseThrow().type());
   }
 }

@@ -1,11 +1,14 @@
 package io.kylinmr.advisor.sample;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.ColumnVector;
+import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.query.api.QueryPart;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -13,6 +16,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,7 @@ public final class RowSample implements QueryPart.Traits {
   private final List<SampledColumn> columns;
   private final int size;
   private final double sourceRows;
+  private final boolean whole;
 
   private final Map<BitSet, Frequencies> counted = new HashMap<>();
   private final long[] hashes;
@@ -40,6 +45,7 @@ public final class RowSample implements QueryPart.Traits {
         IntStream.range(0, names.size()).mapToObj(index -> SampledColumn.of(rows, index)).toList();
     size = rows.size();
     sourceRows = size / fraction;
+    whole = fraction == 1;
     hashes = new long[size];
     slots = new long[Integer.highestOneBit(size + 1) * 4];
     repeats = new int[slots.length];
@@ -59,6 +65,29 @@ public final class RowSample implements QueryPart.Traits {
 
   public double sourceRows() {
     return sourceRows;
+  }
+
+  /** Whether it has every row. */
+  public boolean isWhole() {
+    return whole;
+  }
+
+  /** A column's values in the whole table: text by its length, and others as eight bytes. */
+  public double bytes(ColumnRef name) {
+    if (name.type().layout() != DataType.Layout.BYTES) {
+      return Long.BYTES * sourceRows;
+    }
+    SampledColumn column = column(name);
+    double bytes = 0;
+    for (int id = 0; id < column.counts().length; id++) {
+      Object value = column.values().get(id);
+      int length =
+          value instanceof ByteBuffer binary
+              ? binary.remaining()
+              : Objects.toString(value, "").getBytes(UTF_8).length;
+      bytes += (double) length * column.counts()[id];
+    }
+    return bytes * sourceRows / Math.max(1, size);
   }
 
   @Override

@@ -2,12 +2,19 @@ package io.kylinmr.advisor.sample;
 
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.TimeRange;
 import java.io.IOException;
+import java.util.List;
 import java.util.Set;
 
-/** Draws the rows that a build of some model would read. */
-@FunctionalInterface
+/** What the advisor asks of a source: samples, and the facts that no sample can prove. */
 public interface Sampler {
-  /** The sample has at least these columns. */
+  /** Draws from the rows that a build would read. The sample has at least these columns. */
   RowSample sample(Model model, Set<ColumnRef> columns) throws IOException, InterruptedException;
+
+  /** Whether no two of all the model's rows have the same key, unless it has a NULL. */
+  boolean isUnique(Model table, List<ColumnRef> key) throws IOException, InterruptedException;
+
+  /** Whether any of all the rows of a partitioned model lies in this time. */
+  boolean hasRows(Model model, TimeRange time) throws IOException, InterruptedException;
 }

@@ -179,9 +179,10 @@ final class AdviseCommand extends DataCommand {
     List<String> builds = new ArrayList<>();
     for (DesignResponse.Cube cube : design.cubes()) {
       builds.add("`build " + cube.name() + "`");
-      String file = cube.name() + ".json";
-      files.put("model_desc/" + file, DesignFiles.textOf(Json.tree(cube.modelDesc())));
-      files.put("cube_desc/" + file, DesignFiles.textOf(Json.tree(cube.cubeDesc())));
+      JsonNode model = Json.tree(cube.modelDesc());
+      files.put("model_desc/" + model.path("name").asText() + ".json", DesignFiles.textOf(model));
+      files.put(
+          "cube_desc/" + cube.name() + ".json", DesignFiles.textOf(Json.tree(cube.cubeDesc())));
     }
     if (files.isEmpty()) {
       throw CommandException.failure("There is no cube to design for these queries.");

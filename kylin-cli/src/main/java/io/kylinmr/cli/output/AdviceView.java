@@ -77,11 +77,14 @@ public final class AdviceView {
     return lines;
   }
 
-  /** An entry is text, or a measure with a name and a function. */
   private static String list(JsonNode entries) {
-    return entries
-        .valueStream()
-        .map(entry -> (entry.isObject() ? entry.path("function") : entry).asText())
-        .collect(joining(", "));
+    return entries.valueStream().map(AdviceView::entry).collect(joining(", "));
+  }
+
+  /** An entry is text, a lookup's derived columns, or a measure with a name and a function. */
+  private static String entry(JsonNode entry) {
+    return entry.has("derived")
+        ? "%s (derived: %s)".formatted(entry.path("table").asText(), list(entry.path("derived")))
+        : (entry.isObject() ? entry.path("function") : entry).asText();
   }
 }

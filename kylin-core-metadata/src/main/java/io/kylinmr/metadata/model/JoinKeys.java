@@ -16,7 +16,7 @@ public final class JoinKeys {
         .findFirst();
   }
 
-  static Optional<String> faultOf(ColumnRef foreign, ColumnRef primary) {
+  public static Optional<String> faultOf(ColumnRef foreign, ColumnRef primary) {
     return match(foreign.type(), primary.type()) || match(primary.type(), foreign.type())
         ? Optional.empty()
         : Optional.of(

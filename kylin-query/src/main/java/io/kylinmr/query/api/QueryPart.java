@@ -24,12 +24,14 @@ public interface QueryPart {
    * What a cube of some model must have.
    *
    * @param filtered those of the dimensions that have a condition of their own
+   * @param columns all that it reads of the model's tables, besides the keys of the model's joins
    * @param rest the part's tables that the model does not join, which are read separately
    */
   record Needs(
       Set<ColumnRef> dimensions,
       Set<ColumnRef> filtered,
       Set<Wanted> measures,
+      Set<ColumnRef> columns,
       List<QueryPart> rest) {}
 
   /** What is known of the data. It decides where either of two columns could be the dimension. */

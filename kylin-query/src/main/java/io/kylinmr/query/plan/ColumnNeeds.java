@@ -40,7 +40,9 @@ final class ColumnNeeds {
   }
 
   QueryPart.Needs with(List<QueryPart> rest) {
-    return new QueryPart.Needs(dimensions, filtered, measures, rest);
+    Set<ColumnRef> columns = new LinkedHashSet<>(dimensions);
+    measures.forEach(measure -> columns.add(measure.column()));
+    return new QueryPart.Needs(dimensions, filtered, measures, columns, rest);
   }
 
   void dimensions(RexNode expression) {

@@ -28,6 +28,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.service.build.Times;
 import io.kylinmr.service.query.LazyQueryEngine;
+import io.kylinmr.spi.source.Lookups;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -140,7 +141,9 @@ public record Designs(
     return new SqlDesigner(
             catalog.drafts(project),
             sql -> queries.get().parts(QueryRequest.of(project, sql)),
-            samples.of(Untimed.WHOLE, List.of(), settings, false))
+            samples.of(Untimed.WHOLE, List.of(), settings, false),
+            Lookups.limitMb(settings) << 20,
+            clock)
         .design(statements, name, taken, budget);
   }
 

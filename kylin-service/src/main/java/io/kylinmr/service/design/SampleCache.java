@@ -1,5 +1,7 @@
 package io.kylinmr.service.design;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.kylinmr.advisor.AdvisorSettings;
@@ -8,12 +10,15 @@ import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceSample;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -36,30 +41,47 @@ public final class SampleCache {
 
   /** {@code settings} are the cube's, which say how its source is read. */
   Sampler of(Extent extent, List<String> nullStrings, Settings settings, boolean reuse) {
-    return (model, columns) -> {
-      Rows rows = new Rows(model, extent, nullStrings);
-      RowSample known = reuse ? latest.getIfPresent(rows) : null;
-      if (known != null && known.columns().containsAll(columns)) {
-        return known;
+    return new Sampler() {
+      @Override
+      public RowSample sample(Model model, Set<ColumnRef> columns)
+          throws IOException, InterruptedException {
+        Rows rows = new Rows(model, extent, nullStrings);
+        RowSample known = reuse ? latest.getIfPresent(rows) : null;
+        if (known != null && known.columns().containsAll(columns)) {
+          return known;
+        }
+        List<ColumnRef> all =
+            Stream.concat(
+                    columns.stream(), known == null ? Stream.empty() : known.columns().stream())
+                .distinct()
+                .toList();
+        SourceSample drawn = draw(flat(model, all, extent));
+        RowSample sample = new RowSample(all, drawn.rows(), drawn.fraction());
+        latest.put(rows, sample);
+        return sample;
       }
-      List<ColumnRef> all =
-          Stream.concat(columns.stream(), known == null ? Stream.empty() : known.columns().stream())
-              .distinct()
-              .toList();
-      SourceSample drawn =
-          source.sample(
-              new FlatTable(
-                  UUID.randomUUID().toString(),
-                  model,
-                  all,
-                  extent,
-                  nullStrings,
-                  List.of(),
-                  settings),
-              server.get(AdvisorSettings.SAMPLE_ROWS));
-      RowSample sample = new RowSample(all, drawn.rows(), drawn.fraction());
-      latest.put(rows, sample);
-      return sample;
+
+      @Override
+      public boolean isUnique(Model table, List<ColumnRef> key)
+          throws IOException, InterruptedException {
+        return source.isUnique(flat(table, key, extent));
+      }
+
+      /** A sample of few rows has them all, so an empty one is proof. */
+      @Override
+      public boolean hasRows(Model model, TimeRange time) throws IOException, InterruptedException {
+        List<ColumnRef> dates = requireNonNull(model.partitioning()).columns();
+        return !draw(flat(model, dates, time)).rows().isEmpty();
+      }
+
+      private FlatTable flat(Model model, List<ColumnRef> columns, Extent of) {
+        return new FlatTable(
+            UUID.randomUUID().toString(), model, columns, of, nullStrings, List.of(), settings);
+      }
     };
+  }
+
+  private SourceSample draw(FlatTable table) throws IOException, InterruptedException {
+    return source.sample(table, server.get(AdvisorSettings.SAMPLE_ROWS));
   }
 }
