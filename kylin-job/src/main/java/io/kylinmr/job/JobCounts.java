@@ -10,12 +10,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Counts jobs by status. A job that has ended is read once, and jobs are listed again only after
  * this server has seen one come or go, or after a minute.
  */
 final class JobCounts {
+  private static final Logger LOG = LoggerFactory.getLogger(JobCounts.class);
   private static final long LISTING_MILLIS = Duration.ofMinutes(1).toMillis();
 
   private final JobStore store;
@@ -44,7 +48,7 @@ final class JobCounts {
     others.removeIf(ended::containsKey);
     Multiset<Status> counts = EnumMultiset.create(Status.class);
     for (String id : others) {
-      JobStore.Stored stored = store.find(id).orElse(null);
+      JobStore.Stored stored = readable(id);
       if (stored != null && stored.job().status().isFinal()) {
         ended.put(id, stored.job().status());
       } else if (stored != null) {
@@ -53,5 +57,15 @@ final class JobCounts {
     }
     counts.addAll(ended.values());
     return counts;
+  }
+
+  /** A damaged job has no status, and must not keep the others from being counted. */
+  private JobStore.@Nullable Stored readable(String id) {
+    try {
+      return store.find(id).orElse(null);
+    } catch (IOException e) {
+      LOG.warn("Job {} is not counted: {}", id, e.getMessage());
+      return null;
+    }
   }
 }

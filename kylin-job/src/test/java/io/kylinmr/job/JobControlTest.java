@@ -7,6 +7,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.store.MetadataStore;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -66,6 +67,15 @@ class JobControlTest {
     assertThat((long) store.readsOf(JobStore.keyOf("done"))).isEqualTo(reads);
     scheduler.drop("done");
     assertThat(scheduler.statuses()).containsExactly(Status.DISCARDED);
+  }
+
+  @Test
+  void aDamagedJobLeavesTheOthersCounted() throws Exception {
+    script.submit(scheduler, "done");
+    scheduler.await("done");
+    store.compareAndSet(JobStore.keyOf("damaged"), MetadataStore.ABSENT, "{");
+
+    assertThat(scheduler.statuses()).containsExactly(Status.FINISHED);
   }
 
   @Test
