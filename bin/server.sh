@@ -11,8 +11,12 @@ if [ "${1:-}" = --serve ]; then
   # sizes the young generation for them and ignores NewRatio, which it need not say.
   # shellcheck disable=SC2034
   collector='-XX:+UseG1GC -XX:MaxGCPauseMillis=25 -XX:NewSize=16m -Xlog:gc+ergo=off'
+  # Java's usual thresholds. Those of jvm.options would leave much of a query's code, which runs
+  # once for each, unoptimised for the first 50,000 queries.
+  compiler='-XX:Tier4InvocationThreshold=5000 -XX:Tier4MinInvocationThreshold=600 -XX:Tier4CompileThreshold=15000'
 else
   unset collector
+  compiler=''
 fi
 jar=$KYLIN_JARS/kylin-dist.jar
 
@@ -41,7 +45,8 @@ archive_classes() {
   rm -f "$listed" "$archive.$$"
 }
 
-prepare_jvm "$classes" -Djava.io.tmpdir="$data/tmp" -Dkylin.logs="$data/logs"
+# shellcheck disable=SC2086
+prepare_jvm "$classes" $compiler -Djava.io.tmpdir="$data/tmp" -Dkylin.logs="$data/logs"
 # The server may outlive the command that starts it, so it leaves that command's process group,
 # where Ctrl-C and hang-ups arrive.
 set -m
