@@ -15,6 +15,7 @@ import io.kylinmr.query.plan.PlanContext;
 import io.kylinmr.query.plan.QueryPlan;
 import io.kylinmr.query.plan.QueryPlanner;
 import io.kylinmr.query.plan.ReusablePlan;
+import io.kylinmr.query.scan.CubeSegments;
 import io.kylinmr.query.sql.LogicalOptimizer;
 import io.kylinmr.query.sql.LogicalPlan;
 import io.kylinmr.query.sql.Parameters;
@@ -99,7 +100,7 @@ final class PlanCache {
         CacheBuilder.newBuilder()
             .concurrencyLevel(1)
             .maximumWeight(bytes)
-            // A plan holds on to its cubes' states, also once they have changed.
+            // A plan holds on to its cubes' states, also once they have been dropped.
             .expireAfterAccess(Duration.ofHours(1))
             .<Key, List<Entry>>weigher(
                 (key, plans) ->
@@ -110,6 +111,18 @@ final class PlanCache {
   /** How many queries have used an earlier one's plan. */
   long hits() {
     return hits.sum();
+  }
+
+  long shapes() {
+    return entries.size();
+  }
+
+  /** A shape that is not asked again would keep a cube's old state, which the weights leave out. */
+  void forgetOtherStatesThan(CubeSegments state) {
+    entries
+        .asMap()
+        .values()
+        .removeIf(plans -> plans.stream().anyMatch(old -> old.plan().hasOtherStateThan(state)));
   }
 
   /** Empty if the statement is to take the usual path. Nothing has then been sent. */
@@ -165,13 +178,6 @@ final class PlanCache {
     } else {
       // Only now, since the first run compiles the plan within its own query's budget.
       current.add(0, planned.entry());
-      // A shape that is not asked again would keep its cubes' old states, which the weights leave
-      // out.
-      ReusablePlan newest = planned.entry().plan();
-      entries
-          .asMap()
-          .values()
-          .removeIf(plans -> plans.stream().anyMatch(old -> old.plan().hasOtherStateThan(newest)));
       entries.put(key, List.copyOf(current.subList(0, Math.min(PLANS_PER_SHAPE, current.size()))));
     }
     return Optional.of(result);

@@ -111,7 +111,7 @@ public final class QueryEngine implements Closeable {
     pushDown = new PushDown(source);
     this.settings = settings;
     plans = new PlanCache(settings, this::schemaOf);
-    cache = new CubeCache(files, storage, settings);
+    cache = new CubeCache(files, storage, settings, plans::forgetOtherStatesThan);
   }
 
   /** A source column as queries return it. */
@@ -342,6 +342,10 @@ public final class QueryEngine implements Closeable {
 
   private List<PlanContext.Candidate> candidates(List<DeclaredCube> declared, Lease lease) {
     return declared.stream().map(cube -> new PlanContext.Candidate(cube, lease, cache)).toList();
+  }
+
+  long planShapes() {
+    return plans.shapes();
   }
 
   @Override

@@ -149,6 +149,19 @@ class ManySegmentsTest {
     assertThat(reads.count("columns.json")).isEqualTo(DAYS);
   }
 
+  @Test
+  void smallCuboidsOfManySegmentsAreReadTogetherAndOnce() throws Exception {
+    build("plain", DAYS);
+    try (QueryEngine engine = engine(Settings.DEFAULTS)) {
+      assertRight(engine, TOTAL);
+      assertRight(engine, TOTAL + TWO_DAYS);
+      assertRight(engine, TOTAL);
+    }
+    assertThat(warehouse.reader().shardsListed()).isZero();
+    assertThat(warehouse.reader().blocksRead())
+        .isEqualTo(warehouse.cubes().get("plain").segments().size());
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
   void answersAreTheSameWhenLittleCanBeKept(int megabytes) throws Exception {
@@ -169,8 +182,10 @@ class ManySegmentsTest {
   void whatIsKeptStaysWithinTheBudgetAndGoesWithItsSegments() throws Exception {
     List<Segment> segments = build("c", DAYS);
     Cube state = warehouse.cubes().get("c");
-    try (CubeCache roomy = new CubeCache(this::counted, warehouse.reader(), Settings.DEFAULTS);
-        CubeCache tight = new CubeCache(this::counted, warehouse.reader(), budget(1))) {
+    try (CubeCache roomy =
+            new CubeCache(this::counted, warehouse.reader(), Settings.DEFAULTS, changed -> {});
+        CubeCache tight =
+            new CubeCache(this::counted, warehouse.reader(), budget(1), changed -> {})) {
       ColumnRef note =
           Iterables.find(
               warehouse.catalog().cube("c").definition().rowKeyColumns(),
@@ -193,7 +208,8 @@ class ManySegmentsTest {
     warehouse.sql("delete from l where id = 7");
     warehouse.build("c", "2024-01-02", "2024-01-03");
     Join join = warehouse.catalog().cube("c").definition().model().joins().get(0);
-    try (CubeCache cache = new CubeCache(this::counted, warehouse.reader(), Settings.DEFAULTS)) {
+    try (CubeCache cache =
+        new CubeCache(this::counted, warehouse.reader(), Settings.DEFAULTS, changed -> {})) {
       LatestLookup lookup =
           cache
               .segmentsOf(warehouse.cubes().get("c"))

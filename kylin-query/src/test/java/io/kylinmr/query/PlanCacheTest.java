@@ -141,6 +141,20 @@ class PlanCacheTest {
   }
 
   @Test
+  void thePlansOfACubesOldStateGoThoughNobodyAsksForThemAgain() throws Exception {
+    shop.cube("aged", "k int, n int", "(1, 1)", "", "'dimensions': ['K'], 'measures': ['SUM(N)']");
+    QueryEngine engine = shop.engine(Map.of(), NO_SOURCE);
+    for (String sql : List.of("sum(n) from aged", "k from aged group by k", "sum(n) from kinds")) {
+      engine.execute(QueryRequest.of(Warehouse.PROJECT, "select " + sql));
+    }
+    assertThat(engine.planShapes()).isEqualTo(3);
+
+    shop.warehouse.build("aged");
+    engine.execute(QueryRequest.of(Warehouse.PROJECT, "select sum(n) from aged"));
+    assertThat(engine.planShapes()).isEqualTo(2);
+  }
+
+  @Test
   void aValueThatCubesRefuseIsLeftToHive() throws Exception {
     shop.cube(
         "fine",

@@ -31,7 +31,8 @@ class QueryExecutionTest {
   void eachRunOfOnePlanHasItsOwnBudgetAndCounters(@TempDir Path folder) throws Exception {
     try (Shop shop = Shop.stocked(folder);
         CubeCache cache =
-            new CubeCache(shop.warehouse::files, shop.warehouse.reader(), Settings.DEFAULTS)) {
+            new CubeCache(
+                shop.warehouse::files, shop.warehouse.reader(), Settings.DEFAULTS, state -> {})) {
       String sql = "select channel, sum(qty) from sales where shop < 9 group by 1 order by 1";
       Expressions expressions = new Expressions();
       SqlParser.Config dialect = SqlText.dialect(Map.of());

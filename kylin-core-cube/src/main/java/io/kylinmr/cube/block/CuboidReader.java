@@ -4,6 +4,7 @@ import io.kylinmr.cube.definition.MeasureGroup;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a segment's stored blocks. Safe for many threads. */
@@ -16,6 +17,15 @@ public interface CuboidReader {
 
   /** All the blocks of one shard of a cuboid, each with a part for every one of {@code groups}. */
   Blocks read(String table, CuboidShard location, List<MeasureGroup> groups) throws IOException;
+
+  /**
+   * The same for one small shard of each of many tables, by table. It leaves out those that storage
+   * cannot read together with others, and may give too few blocks of one that is being moved.
+   */
+  default Map<String, List<Block>> readTogether(
+      Map<String, CuboidShard> shards, List<MeasureGroup> groups) throws IOException {
+    return Map.of();
+  }
 
   /** The summaries of those blocks, in key order, without reading their cells. */
   List<BlockSummary> summaries(String table, CuboidShard location) throws IOException;

@@ -7,7 +7,10 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 
-/** A pattern of LIKE. It goes back only to the last %, so its time is linear in the text. */
+/**
+ * A pattern of LIKE. It goes back only to the last %, so for any one pattern its time is linear in
+ * the text.
+ */
 final class LikePattern {
   private static final int ONE = 1 << Byte.SIZE;
   private static final int ANY = ONE + 1;

@@ -4,6 +4,7 @@ import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.CubeInput;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.scan.ReadAhead;
 import io.kylinmr.query.scan.SegmentScan;
 import io.kylinmr.query.scan.ValueRanges;
 import java.util.ArrayList;
@@ -74,6 +75,7 @@ record CubeAnswer(
             match.scan().fields(),
             List.copyOf(conditions),
             match.scan().ranking());
+    ReadAhead.of(scan, segments, context.cache(), context.budget());
     List<SegmentScan> scans = new ArrayList<>();
     for (OpenSegment segment : segments) {
       context.budget().check();

@@ -75,17 +75,13 @@ public final class ReusablePlan {
                     .equivalent(context.cubes().get(state.getKey()).segments(), state.getValue()));
   }
 
-  /** Whether the two were made for different states of one cube. */
-  public boolean hasOtherStateThan(ReusablePlan other) {
-    for (CubeSegments own : states.values()) {
-      for (CubeSegments theirs : other.states.values()) {
-        if (own.state().name().equals(theirs.state().name())
-            && !Equivalence.identity().equivalent(own, theirs)) {
-          return true;
-        }
-      }
-    }
-    return false;
+  /** Whether it was made for another state of that cube. */
+  public boolean hasOtherStateThan(CubeSegments present) {
+    return states.values().stream()
+        .anyMatch(
+            own ->
+                own.state().name().equals(present.state().name())
+                    && !Equivalence.identity().equivalent(own, present));
   }
 
   /** Empty if the context's values need another plan, or must be refused. It must be current. */

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,7 @@ public final class CubeCache implements Closeable {
 
   private final Function<String, SegmentFiles> files;
   private final CuboidReader storage;
+  private final Consumer<CubeSegments> onChange;
 
   private final MemoryCache segments;
   private final Cache<Part, Cells> parts;
@@ -58,7 +60,13 @@ public final class CubeCache implements Closeable {
 
   private final ScanThreads threads;
 
-  public CubeCache(Function<String, SegmentFiles> files, CuboidReader storage, Settings settings) {
+  /** {@code onChange} is given a cube's state when a query finds that it is a new one. */
+  public CubeCache(
+      Function<String, SegmentFiles> files,
+      CuboidReader storage,
+      Settings settings,
+      Consumer<CubeSegments> onChange) {
+    this.onChange = onChange;
     segments = new MemoryCache(budget(settings.get(QuerySettings.SEGMENT_CACHE_MB)));
     this.files = id -> files.apply(id).cachedIn(segments, id);
     this.storage = storage;
@@ -108,6 +116,7 @@ public final class CubeCache implements Closeable {
             ready ->
                 before != null && before.ready().equals(ready) ? before.lookups() : lookups(ready));
     current.put(state.name(), now);
+    onChange.accept(now);
     if (before != null && !before.ready().equals(now.ready())) {
       before.lookups().evict();
       Set<String> gone =
@@ -128,6 +137,10 @@ public final class CubeCache implements Closeable {
   /** The size of the dictionaries, lookups, summaries and layouts that are kept. */
   public long segmentBytes() {
     return segments.bytes();
+  }
+
+  CuboidReader storage() {
+    return storage;
   }
 
   public ScanThreads threads() {
@@ -177,7 +190,8 @@ public final class CubeCache implements Closeable {
     return keys == null ? null : new Cells(keys.keys(), columns);
   }
 
-  private Cells decode(
+  /** Also keeps the result. */
+  Cells decode(
       OpenSegment segment,
       long cuboid,
       BlockSummary summary,

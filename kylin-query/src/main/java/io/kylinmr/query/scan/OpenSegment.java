@@ -31,6 +31,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -63,6 +64,7 @@ public final class OpenSegment {
   private final Set<String> columnsWithNulls;
   private final Map<Long, CuboidTotals> totals;
   private final long[] cuboidsBySize;
+  private final Set<Long> listed = ConcurrentHashMap.newKeySet();
   private final Supplier<List<String>> lookupColumnsWithNulls;
   private final Supplier<Map<String, Long>> lookupDigests;
 
@@ -264,7 +266,24 @@ public final class OpenSegment {
    * For each shard of a cuboid, its blocks. Only the first of a large cuboid keep their filters.
    */
   List<List<BlockSummary>> summaries(long cuboid) {
+    listed.add(cuboid);
     return listing(cuboid, cache.budgetBytes() / FILTER_SHARES);
+  }
+
+  boolean isSmallAndUnread(long cuboid, long mostBytes) {
+    return !listed.contains(cuboid)
+        && cellsOf(cuboid) > 0
+        && requireNonNull(totals.get(cuboid)).bytes() <= mostBytes
+        && plan.cuboid(cuboid).shards() == 1;
+  }
+
+  /** The same, given all the blocks of a cuboid that has one shard. */
+  List<BlockSummary> summariesOf(long cuboid, List<Block> blocks) {
+    return listing(
+            cuboid,
+            cache.budgetBytes() / FILTER_SHARES,
+            () -> new Listing(List.of(blocks.stream().map(Block::summary).toList())))
+        .get(0);
   }
 
   /** The same blocks, all with their filters, which may be a tenth of the cuboid's size. */
@@ -273,6 +292,11 @@ public final class OpenSegment {
   }
 
   private List<List<BlockSummary>> listing(long cuboid, long filterBytes) {
+    return listing(cuboid, filterBytes, () -> new Listing(listBlocks(cuboid, filterBytes)));
+  }
+
+  private List<List<BlockSummary>> listing(
+      long cuboid, long filterBytes, MemoryCache.Loader<Listing> loader) {
     return reading(
             segment,
             () ->
@@ -280,7 +304,7 @@ public final class OpenSegment {
                     List.of(segment.id(), cuboid, filterBytes),
                     segment.id(),
                     Listing.class,
-                    () -> new Listing(listBlocks(cuboid, filterBytes)),
+                    loader,
                     Listing::memoryBytes))
         .shards();
   }

@@ -1,5 +1,6 @@
 package io.kylinmr.query.testing;
 
+import com.google.common.collect.Maps;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.block.CuboidReader;
@@ -52,6 +53,16 @@ public final class MemoryCuboids implements CuboidReader {
       @Override
       public void close() {}
     };
+  }
+
+  @Override
+  public Map<String, List<Block>> readTogether(
+      Map<String, CuboidShard> shards, List<MeasureGroup> groups) {
+    return Map.copyOf(
+        Maps.transformEntries(
+            shards,
+            (table, location) ->
+                shard(table, location).map(block -> handOut(table, block, groups)).toList()));
   }
 
   @Override

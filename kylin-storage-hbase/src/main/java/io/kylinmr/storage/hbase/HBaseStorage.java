@@ -405,6 +405,12 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
   }
 
   @Override
+  public Map<String, List<Block>> readTogether(
+      Map<String, CuboidShard> shards, List<MeasureGroup> groups) throws IOException {
+    return SharedScan.read(hbase.connection(), places, shards, BlockColumn.of(groups));
+  }
+
+  @Override
   public List<BlockSummary> summaries(String table, CuboidShard location) throws IOException {
     List<BlockSummary> summaries = new ArrayList<>();
     try (Blocks blocks =

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.reflect.Reflection;
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.kylinmr.build.testing.MemorySegmentStore;
@@ -118,6 +119,29 @@ class SharedTableTest {
 
   private void assertWhole(HBaseStorage in, String id) throws IOException {
     new NaiveCube(CUBE).assertEquals(StoredCells.read(files, in, in.tableName(id)));
+  }
+
+  @Test
+  void shardsOfSharedSegmentsAreReadTogether() throws IOException {
+    List<Block> first = List.copyOf(blocks.subList(0, 1));
+    CuboidShard last = Iterables.getLast(blocks).location();
+    String whole = storage.tableName(store(storage, blocks, "none"));
+    String packed = storage.tableName(store(storage, blocks, "gz"));
+    String unasked = storage.tableName(store(storage, blocks, "none"));
+    String partial = storage.tableName(store(storage, first, "none"));
+    String own = storage.tableName(store(released, blocks, "none"));
+
+    Map<String, List<Block>> found =
+        storage.readTogether(
+            Map.of(whole, last, packed, last, partial, first.get(0).location(), own, last), GROUPS);
+
+    List<Block> ofLast = blocks.stream().filter(block -> block.location().equals(last)).toList();
+    assertThat(found).doesNotContainKeys(unasked, own).hasSize(3);
+    Map.of(whole, ofLast, packed, ofLast, partial, first)
+        .forEach(
+            (table, expected) ->
+                assertThat(Lists.transform(found.get(table), Block::toBytes))
+                    .containsExactlyElementsOf(Lists.transform(expected, Block::toBytes)));
   }
 
   /** This installation's. */
