@@ -13,8 +13,12 @@ public interface ServerControl {
   /** The file run/token.json, which says how to reach the server. */
   record TokenFile(String url, String token, long pid) {}
 
-  /** A server's process, and its address once it has opened the configured port. */
-  record Status(@Nullable Long pid, @Nullable String url) {}
+  /** A server's process, and its addresses once it has opened the configured ports. */
+  record Status(
+      @Nullable Long pid,
+      @Nullable String url,
+      @JsonInclude(NON_NULL) @JsonProperty("postgres_url") @Nullable String postgresUrl,
+      @JsonInclude(NON_NULL) @Nullable String warning) {}
 
   /** What a command wants of the server, which decides how its -D settings can be honoured. */
   enum Purpose {

@@ -37,6 +37,7 @@ import io.kylinmr.query.scan.CubeCache;
 import io.kylinmr.query.scan.IncompleteTopNException;
 import io.kylinmr.query.sql.LogicalOptimizer;
 import io.kylinmr.query.sql.LogicalPlan;
+import io.kylinmr.query.sql.ParameterTypes;
 import io.kylinmr.query.sql.Parameters;
 import io.kylinmr.query.sql.ProjectSchema;
 import io.kylinmr.query.sql.SqlText;
@@ -44,6 +45,7 @@ import io.kylinmr.query.sql.SqlTypes;
 import io.kylinmr.spi.source.SourceQueries;
 import java.io.Closeable;
 import java.io.IOException;
+import java.sql.JDBCType;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -138,6 +140,20 @@ public final class QueryEngine implements Closeable {
           return statement.explain()
               ? ResultColumns.explanation(List.of(), false).columns()
               : ResultColumns.of(statement.query().rowType(), column -> false);
+        });
+  }
+
+  /** See {@link ParameterTypes#in}. The request has no values. */
+  public Map<Integer, JDBCType> parameterTypes(QueryRequest request, Duration waited)
+      throws IOException, InterruptedException {
+    return withBudget(
+        waited,
+        budget -> {
+          SqlParser.Config dialect = SqlText.dialect(request.dialect());
+          SqlNode parsed = SqlText.parse(request.sql(), dialect);
+          ProjectView project = catalog.view(request.project(), request.audience());
+          return ParameterTypes.in(
+              validate(parsed, project, dialect, expressions.within(budget)).query().rel());
         });
   }
 

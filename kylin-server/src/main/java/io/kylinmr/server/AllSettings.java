@@ -8,6 +8,7 @@ import io.kylinmr.hadoop.cluster.Kerberos;
 import io.kylinmr.hive.HiveSettings;
 import io.kylinmr.job.JobSettings;
 import io.kylinmr.metadata.settings.Setting;
+import io.kylinmr.postgres.PostgresSettings;
 import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.service.home.KnownSettings;
 import io.kylinmr.service.home.ServerMode;
@@ -28,6 +29,7 @@ final class AllSettings {
         joined(
             List.of(
                 ServerSettings.ALL,
+                PostgresSettings.ALL,
                 List.of(MetadataTable.URL),
                 Kerberos.SETTINGS,
                 List.of(ServerMode.SETTING),

@@ -1,48 +1,77 @@
 package io.kylinmr.server;
 
-import com.google.common.io.Closer;
+import com.google.common.base.Ticker;
+import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.postgres.PostgresServer;
+import io.kylinmr.postgres.PostgresSettings;
+import io.kylinmr.postgres.sql.CubeSelects;
 import io.kylinmr.rest.RestServer;
 import io.kylinmr.rest.Routes;
-import io.kylinmr.service.ProtocolServer;
 import io.kylinmr.service.security.Authenticator;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
- * The protocols that a server speaks. A new one is added to {@code others} in {@link #of}, and its
- * settings to {@link AllSettings}.
+ * The protocols that a server speaks. A new one is added here, and its settings to {@link
+ * AllSettings}.
  *
- * @param rest apart from the others, because the command line also reaches it on a private port
+ * @param rest which the command line also reaches on a private port
  */
-public record Protocols(RestServer rest, List<ProtocolServer> others) implements Closeable {
+public record Protocols(RestServer rest, PostgresServer postgres) implements Closeable {
+  /** {@code warning} says why PostgreSQL's usual port was left out, if it was. */
+  public record Addresses(String rest, @Nullable String postgres, @Nullable String warning) {}
+
   /** {@code processRoutes} let the command line steer the server's process. */
   public static Protocols of(
       Kylin kylin, Authenticator authenticator, Path examples, Routes processRoutes) {
-    List<ProtocolServer> others = List.of();
-    return new Protocols(RestWiring.server(kylin, authenticator, examples, processRoutes), others);
+    return new Protocols(
+        RestWiring.server(kylin, authenticator, examples, processRoutes),
+        postgres(kylin, authenticator, Ticker.systemTicker()));
   }
 
-  /** Opens every configured port, and returns the REST API's address. */
-  public String listen(Settings settings) throws IOException {
-    for (ProtocolServer other : others) {
-      other.listen(settings);
+  public static PostgresServer postgres(Kylin kylin, Authenticator authenticator, Ticker ticker) {
+    return new PostgresServer(
+        authenticator,
+        kylin.catalog(),
+        new CubeSelects(kylin.queryService()),
+        kylin.settings(),
+        kylin.folder().temporary(),
+        ticker);
+  }
+
+  /** Opens every configured port, or none. */
+  public Addresses listen(Settings settings) throws IOException {
+    String address = null;
+    String warning = null;
+    try {
+      address = PostgresSettings.portOf(settings).isEmpty() ? null : postgres.listen(settings);
+    } catch (ConflictException taken) {
+      if (settings.given(PostgresSettings.PORT).isPresent()) {
+        throw taken;
+      }
+      warning = taken.getMessage() + " The server goes on without that port.";
+      LoggerFactory.getLogger(Protocols.class).warn(warning);
     }
-    return rest.listen(settings);
+    try {
+      return new Addresses(rest.listen(settings), address, warning);
+    } catch (IOException | RuntimeException e) {
+      postgres.stopListening();
+      throw e;
+    }
   }
 
   public int requestsInProgress() {
-    return rest.requestsInProgress()
-        + others.stream().mapToInt(ProtocolServer::requestsInProgress).sum();
+    return rest.requestsInProgress() + postgres.requestsInProgress();
   }
 
   @Override
   public void close() throws IOException {
-    try (Closer closer = Closer.create()) {
-      closer.register(rest);
-      others.forEach(closer::register);
+    try (rest) {
+      postgres.close();
     }
   }
 }

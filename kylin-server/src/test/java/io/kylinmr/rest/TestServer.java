@@ -3,9 +3,13 @@ package io.kylinmr.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.base.Ticker;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.postgres.PostgresServer;
+import io.kylinmr.postgres.PostgresSettings;
 import io.kylinmr.server.Kylin;
+import io.kylinmr.server.Protocols;
 import io.kylinmr.server.RestWiring;
 import io.kylinmr.service.security.Authenticator;
 import io.kylinmr.service.security.Role;
@@ -17,6 +21,9 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +55,10 @@ class TestServer implements Closeable {
   final Client anyone;
   final Client owner;
   private final RestServer server;
+  private final Authenticator logins;
   private Api api;
+  private PostgresServer postgres;
+  private int postgresPort;
 
   TestServer(Path data, Map<String, String> settings) throws IOException {
     this(data, settings, ROOT.resolve("examples"), api -> {});
@@ -59,13 +69,32 @@ class TestServer implements Closeable {
     kylin = Kylin.open(data, Settings.of(settings));
     users = new Users(kylin.metadata(), 1);
     users.setFirstPassword(PASSWORD);
-    Authenticator logins = new Authenticator(users);
+    logins = new Authenticator(users);
     server =
         RestWiring.server(
             kylin, logins, examples, more.andThen(declared -> api = declared)::accept);
     anyone = new Client(server.start());
     owner = anyone.with("Authorization", "Bearer " + logins.token());
     base = URI.create(anyone.base());
+  }
+
+  /** Opens it at the first call. */
+  synchronized int postgresPort() throws IOException {
+    if (postgres == null) {
+      postgres = Protocols.postgres(kylin, logins, Ticker.systemTicker());
+      Settings anyPort = Settings.of(Map.of(PostgresSettings.PORT.key(), "0"));
+      postgresPort = URI.create(postgres.listen(anyPort)).getPort();
+    }
+    return postgresPort;
+  }
+
+  /** By PostgreSQL's JDBC driver. {@code options} are as in its URL. */
+  Connection postgres(String user, String project, String options)
+      throws IOException, SQLException {
+    return DriverManager.getConnection(
+        "jdbc:postgresql://127.0.0.1:%d/%s?%s".formatted(postgresPort(), project, options),
+        user,
+        PASSWORD);
   }
 
   Client as(String user) {
@@ -116,6 +145,9 @@ class TestServer implements Closeable {
 
   @Override
   public void close() throws IOException {
+    if (postgres != null) {
+      postgres.close();
+    }
     server.close();
     kylin.close();
   }

@@ -12,8 +12,8 @@ import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.client.Session;
 import io.kylinmr.cli.output.Rows;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 /** The commands that start, stop and find the server. */
@@ -33,6 +33,7 @@ final class ServerCommands {
       terminal().result(describe(answer.server()));
       String url = requireNonNull(answer.server().url());
       terminal().result("Its web console is at " + url.replaceFirst("api$", ""));
+      postgres(answer.server()).forEach(terminal()::result);
       if (answer.generated() != null && answer.generated().password() != null) {
         terminal()
             .result("ADMIN's password, shown only this once: " + answer.generated().password());
@@ -113,12 +114,21 @@ final class ServerCommands {
       ServerControl.Status server =
           found.isPresent()
               ? Json.as(found.get().get("/admin/server"), ServerControl.Status.class)
-              : new ServerControl.Status(null, null);
+              : new ServerControl.Status(null, null, null, null);
       Rows rows = new Rows("pid", "url");
       rows.add(server.pid(), server.url());
-      report(Json.tree(server), rows, List.of(describe(server)));
+      report(
+          Json.tree(server),
+          rows,
+          Stream.concat(Stream.of(describe(server)), postgres(server)).toList());
       return server.url() != null ? 0 : CommandException.FAILURE;
     }
+  }
+
+  private static Stream<String> postgres(ServerControl.Status server) {
+    return server.postgresUrl() == null
+        ? Stream.ofNullable(server.warning())
+        : Stream.of("PostgreSQL's clients connect to " + server.postgresUrl() + "/PROJECT");
   }
 
   private static String describe(ServerControl.Status server) {

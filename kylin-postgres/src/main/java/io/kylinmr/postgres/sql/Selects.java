@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Answers the statements that a session does not handle itself: queries, EXPLAIN, SHOW TABLES and
  * DESCRIBE. The text is one statement without its semicolon, and has {@code $1} for the first
- * parameter. A refusal is a {@link PgException}, or any other {@code UserException}.
+ * parameter. A refusal is a {@link PgException}, or any other {@code UserException}. The caller may
+ * have lost their role since the login, so each call checks it.
  *
- * <p>Calls come on many threads, and an interrupt must not outlive its call.
+ * <p>Calls come on many threads, and an interrupt cancels one.
  */
 public interface Selects {
   /** Every parameter's type, none of them UNKNOWN, and the answer's columns. */
@@ -42,6 +43,12 @@ public interface Selects {
   /** {@code parameters} has a type for each one, which is UNKNOWN where the client gave none. */
   Description describe(Session session, String sql, List<PgType> parameters)
       throws IOException, InterruptedException;
+
+  /** What {@link #describe} says of the parameters. */
+  default List<PgType> parameterTypes(Session session, String sql, List<PgType> parameters)
+      throws IOException, InterruptedException {
+    return describe(session, sql, parameters).parameters();
+  }
 
   void run(Session session, String sql, List<Parameter> parameters, Sink sink)
       throws IOException, InterruptedException;

@@ -86,6 +86,7 @@ public enum PgType {
       case INTEGER -> INT4;
       case BIGINT -> INT8;
       case DECIMAL -> NUMERIC;
+      case REAL -> FLOAT4;
       case DOUBLE -> FLOAT8;
       case DATE -> DATE;
       case TIME -> TIME;

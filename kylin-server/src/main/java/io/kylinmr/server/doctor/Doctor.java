@@ -2,7 +2,9 @@ package io.kylinmr.server.doctor;
 
 import io.kylinmr.hadoop.site.SiteJars;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.postgres.PostgresSettings;
 import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.service.security.Https;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -51,7 +53,9 @@ public final class Doctor {
           Configured given = reading.call();
           read.set(given.settings());
           String runtime = runtimeOf(given.settings()).name().toLowerCase(Locale.ROOT);
-          return "The runtime is %s. %s".formatted(runtime, given.remark()).strip();
+          return "The runtime is %s. %s %s"
+              .formatted(runtime, postgresOf(given.settings()), given.remark())
+              .strip();
         });
     checks.findings();
     Settings settings = read.get();
@@ -74,6 +78,15 @@ public final class Doctor {
         });
     last.findings().stream().filter(finding -> !finding.passed()).forEach(findings::add);
     return findings;
+  }
+
+  /** Does not try the port, which this installation's own server may have. */
+  private static String postgresOf(Settings settings) {
+    String tls = Https.contextOf(settings).isPresent() ? "with" : "without";
+    return PostgresSettings.portOf(settings)
+        .map(port -> port == 0 ? "any free port" : "port " + port)
+        .map(port -> "PostgreSQL's protocol is on %s, %s TLS.".formatted(port, tls))
+        .orElse("PostgreSQL's protocol is off.");
   }
 
   private static ServerSettings.RuntimeKind runtimeOf(Settings settings) {

@@ -40,7 +40,7 @@ final class ServerProcess {
   private final Lifetime lifetime;
   private final Authenticator authenticator;
   private final Protocols protocols;
-  private volatile @Nullable String publicUrl;
+  private volatile Protocols.@Nullable Addresses addresses;
 
   /** {@code ownSettings} are the -D settings of the command that started this process. */
   ServerProcess(
@@ -98,7 +98,11 @@ final class ServerProcess {
   }
 
   private ServerControl.Status status() {
-    return new ServerControl.Status(ProcessHandle.current().pid(), publicUrl);
+    long pid = ProcessHandle.current().pid();
+    Protocols.Addresses open = addresses;
+    return open == null
+        ? new ServerControl.Status(pid, null, null, null)
+        : new ServerControl.Status(pid, open.rest(), open.postgres(), open.warning());
   }
 
   /**
@@ -116,7 +120,7 @@ final class ServerProcess {
                 entry ->
                     !Kylin.SETTINGS.isInForce(kylin.settings(), entry.getKey(), entry.getValue()))
             .keySet();
-    if (publicUrl != null && !unmet.isEmpty()) {
+    if (addresses != null && !unmet.isEmpty()) {
       throw new ConflictException(
           "A server is already running with another value of %s. Leave the -D out, or stop the server first."
               .formatted(String.join(" and ", unmet)));
@@ -124,7 +128,7 @@ final class ServerProcess {
     if (body.password() != null && !body.password().isEmpty()) {
       kylin.users().setFirstPassword(body.password());
     }
-    boolean fits = publicUrl != null || (unmet.isEmpty() && hasNoLeftoverSettings(body, wanted));
+    boolean fits = addresses != null || (unmet.isEmpty() && hasNoLeftoverSettings(body, wanted));
     return new ServerControl.Joined(fits, forJob, forServer);
   }
 
@@ -150,11 +154,11 @@ final class ServerProcess {
   }
 
   private synchronized Listening listen(ListenBody body) throws IOException {
-    if (publicUrl == null) {
-      publicUrl = protocols.listen(kylin.settings());
+    if (addresses == null) {
+      addresses = protocols.listen(kylin.settings());
     } else if (!body.lasting()) {
       throw new ConflictException(
-          "A server is already running at %s. Stop it first.".formatted(publicUrl));
+          "A server is already running at %s. Stop it first.".formatted(addresses.rest()));
     }
     if (body.lasting()) {
       lifetime.makePermanent();

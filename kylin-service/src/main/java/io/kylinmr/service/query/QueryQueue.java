@@ -2,6 +2,7 @@ package io.kylinmr.service.query;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
@@ -75,6 +76,9 @@ public final class QueryQueue implements Closeable {
     try {
       return inTurn(query, work);
     } catch (IOException | InterruptedException | RuntimeException e) {
+      if (!(e instanceof UserException)) {
+        query.stopIfAbandoned();
+      }
       // An interrupt surfaces as any of these, depending on where the query was.
       if (query.wasStopped()) {
         throw new ConflictException("The query was stopped before it had an answer.");

@@ -24,9 +24,11 @@ import io.kylinmr.service.security.Caller;
 import io.kylinmr.service.security.Role;
 import io.prometheus.metrics.model.snapshots.Unit;
 import java.io.IOException;
+import java.sql.JDBCType;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -63,7 +65,7 @@ public final class QueryService {
     long start = System.nanoTime();
     Outcome outcome = Outcome.FAILED;
     try {
-      RunningQuery running = admit(caller, query, sink);
+      RunningQuery running = admit(caller, query, sink::isAbandoned);
       Delivery delivery = new Delivery(running, sink);
       QueryResult result =
           queue.run(running, request -> executeAndLog(running, query.protocol(), delivery));
@@ -81,11 +83,25 @@ public final class QueryService {
   /** Gives the sink the query's columns and no rows. It is neither logged nor counted. */
   public void describe(Caller caller, ClientQuery query, ResultSink sink)
       throws IOException, InterruptedException {
-    RunningQuery running = admit(caller, query, sink);
+    RunningQuery running = admit(caller, query, sink::isAbandoned);
     List<ResultColumn> columns =
         queue.run(running, request -> engine.get().describe(request, running.age()));
     new Delivery(running, sink)
         .finish(new QueryResult(columns, List.of(), List.of(), false, false));
+  }
+
+  /** What {@link #describe} gives, for a protocol that stops it by an interrupt. */
+  public List<ResultColumn> columns(Caller caller, ClientQuery query)
+      throws IOException, InterruptedException {
+    RunningQuery running = admit(caller, query, () -> false);
+    return queue.run(running, request -> engine.get().describe(request, running.age()));
+  }
+
+  /** The types that its {@code ?} seem to have, by their places from 0, unless they are text. */
+  public Map<Integer, JDBCType> parameterTypes(Caller caller, ClientQuery query)
+      throws IOException, InterruptedException {
+    RunningQuery running = admit(caller, query, () -> false);
+    return queue.run(running, request -> engine.get().parameterTypes(request, running.age()));
   }
 
   /** Refuses on a server that only runs jobs. A protocol may ask before it decodes a request. */
@@ -135,10 +151,10 @@ public final class QueryService {
     return metrics;
   }
 
-  private RunningQuery admit(Caller caller, ClientQuery query, ResultSink sink) {
+  private RunningQuery admit(Caller caller, ClientQuery query, BooleanSupplier abandoned) {
     AccessPolicy.requireRole(caller, Role.QUERY, query.project());
     checkAnswersQueries();
-    return new RunningQuery(query.id(), caller.name(), query.sentBy(caller), sink::isAbandoned);
+    return new RunningQuery(query.id(), caller.name(), query.sentBy(caller), abandoned);
   }
 
   private QueryResult executeAndLog(RunningQuery running, String protocol, Delivery delivery)

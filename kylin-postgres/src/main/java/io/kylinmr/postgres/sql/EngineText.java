@@ -1,0 +1,150 @@
+package io.kylinmr.postgres.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.primitives.Ints;
+import io.kylinmr.postgres.sql.Selects.Parameter;
+import io.kylinmr.postgres.type.PgType;
+import io.kylinmr.postgres.type.SqlState;
+import java.math.BigDecimal;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A statement as the query engine takes it, with {@code ?} for each use of a parameter. The engine
+ * types a value by its digits, so a parameter whose type would get lost that way is cast.
+ */
+final class EngineText {
+  private static final Set<String> BEFORE_COMPARED = Set.of("=", "<", ">", "between", "and");
+  private static final Set<String> BEFORE_COUNT = Set.of("limit", "offset", "first", "next");
+
+  /** How far the text from an offset on lies behind the client's. */
+  private final TreeMap<Integer, Integer> shifts = new TreeMap<>(Map.of(0, 0));
+
+  private final StringBuilder text = new StringBuilder();
+  private final List<Integer> numbers = new ArrayList<>();
+  private final List<Integer> counts = new ArrayList<>();
+  private final List<@Nullable Object> values = new ArrayList<>();
+
+  /** A parameter of the type UNKNOWN gets a {@code ?} and no value; the others then get no ?. */
+  EngineText(String sql, List<Parameter> parameters) {
+    boolean open = parameters.stream().anyMatch(one -> one.type() == PgType.UNKNOWN);
+    int copied = 0;
+    Lexer lexer = new Lexer(sql.indexOf('$') < 0 ? "" : sql);
+    Deque<Boolean> inList = new ArrayDeque<>();
+    String before = "";
+    for (Token token = lexer.next(); token.kind() != Token.Kind.END; ) {
+      Token after = lexer.next();
+      String replacement = null;
+      if (token.kind() == Token.Kind.PARAMETER) {
+        int number = Integer.parseInt(token.text()) - 1;
+        boolean listed = Boolean.TRUE.equals(inList.peek()) && before.matches("[(,]");
+        boolean compared =
+            (listed || BEFORE_COMPARED.contains(before)) && !after.text().matches("[-+*/%|:]");
+        replacement =
+            BEFORE_COUNT.contains(before)
+                ? count(parameters.get(number), number, before)
+                : use(parameters.get(number), number, compared, open);
+      } else if (token.kind() == Token.Kind.STRING && sql.charAt(token.start()) == '$') {
+        replacement = "'" + token.text().replace("'", "''") + "'";
+      } else if (token.is("(")) {
+        inList.push(before.equals("in"));
+      } else if (token.is(")")) {
+        inList.poll();
+      }
+      if (replacement != null) {
+        text.append(sql, copied, token.start()).append(replacement);
+        copied = token.end();
+        shifts.put(text.length(), text.length() - copied);
+      }
+      before = token.is(token.text()) ? token.text() : "";
+      token = after;
+    }
+    text.append(sql, copied, sql.length());
+  }
+
+  String sql() {
+    return text.toString();
+  }
+
+  /** For each {@code ?}. */
+  List<@Nullable Object> values() {
+    return values;
+  }
+
+  /** For each {@code ?}: its parameter, counted from 0. */
+  List<Integer> numbers() {
+    return numbers;
+  }
+
+  /** The parameters that give a count of rows, as in LIMIT. */
+  List<Integer> counts() {
+    return counts;
+  }
+
+  /** Where an offset of this text is in the client's. */
+  int originOf(int offset) {
+    return offset < 0 ? offset : offset - requireNonNull(shifts.floorEntry(offset)).getValue();
+  }
+
+  /** The engine takes a count of rows only as digits. */
+  private String count(Parameter parameter, int number, String keyword) {
+    counts.add(number);
+    if (parameter.value() == null) {
+      return keyword.equals("offset") ? " 0 " : " " + Integer.MAX_VALUE + " ";
+    }
+    String digits = parameter.value().toString();
+    if (!digits.matches("\\d{1,19}")) {
+      throw SqlState.INVALID_PARAMETER_VALUE.error(
+          "A count of rows must be a whole number of 0 or more.");
+    }
+    return " " + digits + " ";
+  }
+
+  private String use(Parameter parameter, int number, boolean compared, boolean open) {
+    if (open && parameter.type() != PgType.UNKNOWN) {
+      return " CAST(NULL AS %s) ".formatted(typeOf(parameter));
+    }
+    numbers.add(number);
+    if (open) {
+      return "?";
+    }
+    Object value = parameter.value();
+    values.add(value);
+    String type = typeOf(parameter);
+    boolean losesType =
+        value == null
+            || parameter.type() == PgType.INT8
+            || (value instanceof BigDecimal exact && exact.scale() <= 0);
+    return losesType && !compared ? " CAST(? AS %s) ".formatted(type) : "?";
+  }
+
+  private static String typeOf(Parameter parameter) {
+    return switch (parameter.type()) {
+      case BOOL -> "BOOLEAN";
+      case INT2, INT4 -> "INTEGER";
+      case INT8, OID -> "BIGINT";
+      case FLOAT4, FLOAT8 -> "DOUBLE";
+      case NUMERIC ->
+          "DECIMAL(%s, 0)"
+              .formatted(
+                  parameter.value() instanceof BigDecimal exact
+                      ? Ints.constrainToRange(exact.precision() - exact.scale(), 1, 38)
+                      : 1);
+      case DATE -> "DATE";
+      case TIME -> "TIME";
+      case TIMESTAMP, TIMESTAMPTZ -> "TIMESTAMP";
+      case TEXT, VARCHAR, BPCHAR, NAME, CHAR -> "VARCHAR";
+      default ->
+          throw SqlState.FEATURE_NOT_SUPPORTED.error(
+              "A query on cubes takes no parameter of the type %s. For a list, write IN ($1, $2).",
+              parameter.type().sqlName());
+    };
+  }
+}

@@ -1,0 +1,60 @@
+package io.kylinmr.postgres.sql;
+
+import io.kylinmr.job.Failure;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.postgres.type.PgException;
+import io.kylinmr.postgres.type.SqlState;
+import io.kylinmr.query.api.QueryLimitException;
+import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.service.query.BusyException;
+import io.kylinmr.service.security.ForbiddenException;
+import io.kylinmr.service.security.TooManyLoginsException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives each failure its SQLSTATE. */
+public final class Refusals {
+  private static final Logger LOG = LoggerFactory.getLogger(Refusals.class);
+
+  private Refusals() {}
+
+  /** A fault of the server's is logged. */
+  public static PgException of(Throwable failure) {
+    if (failure instanceof PgException known) {
+      return known;
+    } else if (failure instanceof UserException refusal) {
+      return new PgException(stateOf(refusal), String.valueOf(refusal.getMessage()), -1);
+    }
+    LOG.error("A statement failed", failure);
+    return SqlState.INTERNAL_ERROR.error(
+        "%s (The server's log has the details.)", Failure.of(failure).message());
+  }
+
+  static PgException of(UserException refusal, EngineText text) {
+    return of(refusal).at(text.originOf(-1));
+  }
+
+  private static SqlState stateOf(UserException refusal) {
+    if (refusal instanceof UnanswerableException) {
+      return SqlState.FEATURE_NOT_SUPPORTED;
+    } else if (refusal instanceof QueryLimitException) {
+      return SqlState.PROGRAM_LIMIT_EXCEEDED;
+    } else if (refusal instanceof InvalidInputException) {
+      return SqlState.SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION;
+    } else if (refusal instanceof NotFoundException) {
+      return SqlState.INVALID_CATALOG_NAME;
+    } else if (refusal instanceof ForbiddenException) {
+      return SqlState.INSUFFICIENT_PRIVILEGE;
+    } else if (refusal instanceof BusyException) {
+      return SqlState.INSUFFICIENT_RESOURCES;
+    } else if (refusal instanceof TooManyLoginsException) {
+      return SqlState.INVALID_AUTHORIZATION_SPECIFICATION;
+    }
+    return refusal instanceof ConflictException
+        ? SqlState.QUERY_CANCELED
+        : SqlState.CANNOT_CONNECT_NOW;
+  }
+}
