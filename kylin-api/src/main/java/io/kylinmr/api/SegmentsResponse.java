@@ -11,7 +11,8 @@ public record SegmentsResponse(
    * A segment, compared with its source and with the cube's definition.
    *
    * @param stale what has changed in the source; null if that is not known
-   * @param definition up_to_date, rewritable or needs_source; null while it is being built
+   * @param definition up_to_date, rewritable, needs_kept_rows or needs_source; null while it is
+   *     being built
    */
   public record Checked(
       @JsonUnwrapped SegmentResponse segment,

@@ -2,6 +2,7 @@ package io.kylinmr.build;
 
 import io.kylinmr.build.engine.Cubing;
 import io.kylinmr.build.engine.DistinctColumns;
+import io.kylinmr.build.engine.RowKeeping;
 import io.kylinmr.build.engine.SegmentWork;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.lookup.LookupHandover;
@@ -54,6 +55,14 @@ record BuildState(
 
   Cubing cubing() {
     return parts.engine().cubing(segment(), parts.store());
+  }
+
+  RowKeeping rowKeeping() {
+    return parts.engine().rowKeeping(segment(), parts.store());
+  }
+
+  boolean keepsRows() {
+    return definition.keptRows() != null;
   }
 
   FlatTable flatTable() {

@@ -209,7 +209,11 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   }
 
   void saveStatistics(StepContext context) throws IOException {
-    Statistics statistics = build.distinctColumns().statistics();
+    plan(build, build.distinctColumns().statistics(), context);
+  }
+
+  static void plan(BuildState build, Statistics statistics, StepContext context)
+      throws IOException {
     SegmentPlan plan = SegmentPlan.of(build.files().schema(), statistics, build.settings());
     build.files().writeStatistics(statistics);
     build.files().writePlan(plan);

@@ -1,5 +1,6 @@
 package io.kylinmr.build;
 
+import io.kylinmr.cube.block.RowRun;
 import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -101,7 +102,7 @@ record Publication(
         counts.addedByJoins(),
         counts.droppedByJoin(),
         made.cells(),
-        made.bytes(),
+        made.bytes() + RowRun.bytesOf(build.files().rowRuns()),
         origin.gaps());
   }
 }

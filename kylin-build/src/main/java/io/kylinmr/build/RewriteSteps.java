@@ -20,13 +20,18 @@ import java.util.List;
 record RewriteSteps(BuildState build, List<Segment> inputs, CubeRepository cubes) {
 
   void mergeDictionaries(StepContext context) throws IOException {
+    takeOver(context);
+    union().mergeDictionaries();
+  }
+
+  /** Writes what the new segment has from its inputs, whatever its cells are made of. */
+  void takeOver(StepContext context) throws IOException {
     build.startAfresh();
     SegmentUnion union = union();
     try (Lease lease = cubes.lease()) {
       union.mergeSnapshots(
           build.definition(), lease.get(build.definition().name()).readySegments());
     }
-    union.mergeDictionaries();
     union.keepStamps();
     build
         .segment()
@@ -65,6 +70,19 @@ record RewriteSteps(BuildState build, List<Segment> inputs, CubeRepository cubes
     union().writeStatistics(build.cubing().totals());
   }
 
+  void mergeRows(StepContext context) throws IOException, InterruptedException {
+    build.rowKeeping().merge(storedRows(), context);
+  }
+
+  List<StoredBlocks> storedRows() throws IOException {
+    List<StoredBlocks> parts = new ArrayList<>();
+    for (Segment input : inputs) {
+      SegmentFiles files = build.workspace().files(input.id());
+      parts.addAll(StoredBlocks.ofRows(input, files, build.parts().store(), build.settings()));
+    }
+    return parts;
+  }
+
   Publication.Origin origin() {
     SegmentUnion union = union();
     return new Publication.Origin(
@@ -74,7 +92,7 @@ record RewriteSteps(BuildState build, List<Segment> inputs, CubeRepository cubes
         union.gaps());
   }
 
-  private SegmentUnion union() {
+  SegmentUnion union() {
     return new SegmentUnion(inputs, build.workspace()::files, build.files());
   }
 }

@@ -61,7 +61,9 @@ public record SegmentPlanner(
                 ? refreshingLookups(build, inputs, publication)
                 : fromSource
                     ? building(build, publication)
-                    : rewriting(build, inputs, publication));
+                    : published.isEmpty() && needsKeptRows(asked, inputs, definition)
+                        ? recubing(build, inputs, publication)
+                        : rewriting(build, inputs, publication));
     steps.replaceAll(step -> untilPublished(request, step));
     if (fromSource) {
       steps.add(
@@ -99,10 +101,18 @@ public record SegmentPlanner(
     };
   }
 
+  private boolean needsKeptRows(SegmentBuild asked, List<Segment> inputs, CubeDefinition wanted) {
+    SegmentDefinitions stored = parts.workspace().definitions();
+    return asked.kind() == Operation.Kind.OPTIMIZE
+        && inputs.stream()
+            .anyMatch(
+                input ->
+                    SegmentCompatibility.of(input, stored.of(input), wanted)
+                        == SegmentCompatibility.NEEDS_KEPT_ROWS);
+  }
+
   private List<Step> building(BuildState build, Publication publication) {
     PreparationSteps preparation = new PreparationSteps(build, cubes, clock);
-    Cubing cubing = build.cubing();
-    StorageSteps storing = new StorageSteps(build, cubing::build);
     List<Step> steps = new ArrayList<>();
     steps.add(new Step("Create Intermediate Flat Hive Table", preparation::createFlatTable));
     steps.add(new Step("Redistribute Flat Hive Table", preparation::redistribute));
@@ -111,12 +121,36 @@ public record SegmentPlanner(
     steps.add(new Step("Extract Fact Table Distinct Columns", preparation::extractDistinctColumns));
     steps.add(new Step("Build Dimension Dictionary", preparation::buildDictionaries));
     steps.add(new Step("Save Cuboid Statistics", preparation::saveStatistics));
-    steps.add(new Step("Create HTable", storing::createTable));
-    steps.addAll(cubing.steps());
-    steps.add(new Step("Convert Cuboid Data to HFile", storing::convert));
-    steps.add(new Step("Load HFile to HBase Table", storing::load));
+    steps.addAll(cubing(build));
     steps.add(
         new Step(Publication.STEP, context -> publication.publish(preparation.origin(), context)));
+    return steps;
+  }
+
+  private List<Step> recubing(BuildState build, List<Segment> inputs, Publication publication) {
+    RewriteSteps rewrite = new RewriteSteps(build, inputs, cubes);
+    RecubingSteps recubing = new RecubingSteps(build, rewrite, cubes);
+    List<Step> steps = new ArrayList<>();
+    steps.add(new Step("Prepare Kept Rows", recubing::prepare));
+    steps.add(new Step("Extract Fact Table Distinct Columns", recubing::extractDistinctColumns));
+    steps.add(
+        new Step("Build Dimension Dictionary", context -> build.distinctColumns().saveColumns()));
+    steps.add(new Step("Save Cuboid Statistics", recubing::saveStatistics));
+    steps.addAll(cubing(build));
+    steps.add(
+        new Step(Publication.STEP, context -> publication.publish(rewrite.origin(), context)));
+    return steps;
+  }
+
+  /** From the rows that the distinct-columns step saved to a loaded table. */
+  private static List<Step> cubing(BuildState build) {
+    Cubing cubing = build.cubing();
+    StorageSteps storing =
+        new StorageSteps(
+            build, cubing::build, context -> build.rowKeeping().keepExtracted(context));
+    List<Step> steps = new ArrayList<>(storing.firstSteps("Store Kept Rows"));
+    steps.addAll(cubing.steps());
+    steps.addAll(storing.lastSteps());
     return steps;
   }
 
@@ -130,15 +164,16 @@ public record SegmentPlanner(
 
   private List<Step> rewriting(BuildState build, List<Segment> inputs, Publication publication) {
     RewriteSteps rewrite = new RewriteSteps(build, inputs, cubes);
-    StorageSteps storing = new StorageSteps(build, rewrite::mergeCells);
-    return List.of(
-        new Step("Merge Cuboid Dictionary", rewrite::mergeDictionaries),
-        new Step("Update Dictionary Data", rewrite::plan),
-        new Step("Create HTable", storing::createTable),
-        new Step("Merge Cuboid Data", rewrite::mergeCells),
-        new Step("Convert Cuboid Data to HFile", storing::convert),
-        new Step("Load HFile to HBase Table", storing::load),
+    StorageSteps storing = new StorageSteps(build, rewrite::mergeCells, rewrite::mergeRows);
+    List<Step> steps = new ArrayList<>();
+    steps.add(new Step("Merge Cuboid Dictionary", rewrite::mergeDictionaries));
+    steps.add(new Step("Update Dictionary Data", rewrite::plan));
+    steps.addAll(storing.firstSteps("Merge Kept Rows"));
+    steps.add(new Step("Merge Cuboid Data", rewrite::mergeCells));
+    steps.addAll(storing.lastSteps());
+    steps.add(
         new Step(Publication.STEP, context -> publication.publish(rewrite.origin(), context)));
+    return steps;
   }
 
   @Override

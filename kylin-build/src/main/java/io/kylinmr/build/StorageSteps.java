@@ -4,24 +4,55 @@ import io.kylinmr.build.engine.Cubing;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.spi.storage.SegmentTable;
+import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * The steps that put the cubing reducers' files into the segment's table.
  *
  * @param cubing makes those files again
+ * @param keeping makes those of the kept rows
  */
-record StorageSteps(BuildState build, Step.Action cubing) {
+record StorageSteps(BuildState build, Step.Action cubing, Step.Action keeping) {
   private static final String LOAD_STARTED = "load-started";
 
-  void createTable(StepContext context) throws IOException {
-    SegmentTable table = build.segment().table();
-    build.parts().store().createTable(table);
-    context.info("table", build.parts().store().tableName(build.segmentId()));
-    context.info("regions", table.regions());
+  /** Only a cube that keeps rows has the first. The regions depend on their size. */
+  List<Step> firstSteps(String keepingRows) {
+    Step create = new Step("Create HTable", this::createTable);
+    return build.keepsRows()
+        ? List.of(new Step(keepingRows, this::keepRows), create)
+        : List.of(create);
   }
 
-  void convert(StepContext context) throws IOException, InterruptedException {
+  List<Step> lastSteps() {
+    return List.of(
+        new Step("Convert Cuboid Data to HFile", this::convert),
+        new Step("Load HFile to HBase Table", this::load));
+  }
+
+  private void keepRows(StepContext context) throws IOException, InterruptedException {
+    if (build.counts().rows() == 0) {
+      build.files().writeRowRuns(List.of());
+      context.skip("the range has no rows");
+    } else {
+      keeping.run(context);
+    }
+  }
+
+  private SegmentTable table() throws IOException {
+    return SegmentTable.of(build.segmentId(), build.files(), build.settings());
+  }
+
+  private void createTable(StepContext context) throws IOException {
+    SegmentTable table = table();
+    build.parts().store().createTable(table);
+    context.info("table", build.parts().store().tableName(build.segmentId()));
+    context.info("regions", table.regions() + table.rowShards().size());
+  }
+
+  private void convert(StepContext context) throws IOException, InterruptedException {
     if (!finishFiles(context)) {
       context.skip(
           build.counts().rows() == 0
@@ -37,7 +68,7 @@ record StorageSteps(BuildState build, Step.Action cubing) {
     return converted;
   }
 
-  void load(StepContext context) throws IOException, InterruptedException {
+  private void load(StepContext context) throws IOException, InterruptedException {
     if (build.counts().rows() == 0) {
       context.skip("the range has no rows");
       return;
@@ -54,7 +85,16 @@ record StorageSteps(BuildState build, Step.Action cubing) {
       }
       finishFiles(context);
     }
+    List<SharedFolder> folders = new ArrayList<>(output.loadable());
+    if (build.keepsRows()) {
+      if (!build.rowKeeping().isLoadable()) {
+        context.log("Some HFiles of kept rows are gone, so they are made again.");
+        keeping.run(context);
+        createTable(context);
+      }
+      folders.add(build.rowKeeping().loadable());
+    }
     build.work().write(LOAD_STARTED, new byte[0]);
-    build.parts().store().load(build.segment().table(), output.loadable());
+    build.parts().store().load(table(), folders);
   }
 }

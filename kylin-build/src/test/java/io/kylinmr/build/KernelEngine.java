@@ -3,6 +3,7 @@ package io.kylinmr.build;
 import io.kylinmr.build.engine.BuildEngine;
 import io.kylinmr.build.engine.Cubing;
 import io.kylinmr.build.engine.DistinctColumns;
+import io.kylinmr.build.engine.RowKeeping;
 import io.kylinmr.build.engine.SegmentWork;
 import io.kylinmr.build.engine.SourceRows;
 import io.kylinmr.build.testing.MemorySegmentStore;
@@ -30,6 +31,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /** An engine that runs the kernels on the calling thread, and knows nothing of Hadoop. */
 final class KernelEngine implements BuildEngine {
@@ -51,6 +53,17 @@ final class KernelEngine implements BuildEngine {
   public CuboidReader.Blocks recompute(SegmentWork work, SourceRows rows)
       throws IOException, InterruptedException {
     return MemorySegmentStore.blocksOf(cube(work, read(work, rows)));
+  }
+
+  @Override
+  public RowKeeping rowKeeping(SegmentWork work, SegmentStore store) {
+    throw new UnsupportedOperationException("Kept rows are tested on the real engine");
+  }
+
+  @Override
+  public void read(SegmentWork work, SourceRows rows, Consumer<RowBatch> batches)
+      throws IOException, InterruptedException {
+    Tasks.read(rows.input(), Long.MAX_VALUE, Tasks::plain, batches);
   }
 
   @Override

@@ -112,6 +112,9 @@ record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
       case REWRITABLE ->
           "goes on answering every query. `optimize %s` rewrites it from its stored cuboids."
               .formatted(cube);
+      case NEEDS_KEPT_ROWS ->
+          "goes on answering, from its kept rows where it must. `optimize %s` cubes those again, without Hive."
+              .formatted(cube);
       case NEEDS_SOURCE ->
           "goes on answering from what it holds. Queries that need more of it are refused until `optimize %s` has rebuilt it from Hive."
               .formatted(cube);

@@ -1,8 +1,10 @@
 package io.kylinmr.build.engine;
 
 import io.kylinmr.cube.block.CuboidReader;
+import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.storage.SegmentStore;
 import java.io.IOException;
+import java.util.function.Consumer;
 
 /**
  * Runs the steps of a build whose work grows with the rows. What a step makes lies in the work
@@ -14,6 +16,13 @@ public interface BuildEngine {
 
   /** Makes a segment's cells, once it has its dictionaries and its plan. */
   Cubing cubing(SegmentWork work, SegmentStore store);
+
+  /** Stores the rows of a segment whose definition keeps them, once it has its plan. */
+  RowKeeping rowKeeping(SegmentWork work, SegmentStore store);
+
+  /** Reads joined rows on the calling thread. A batch may be filled again. */
+  void read(SegmentWork work, SourceRows rows, Consumer<RowBatch> batches)
+      throws IOException, InterruptedException;
 
   /**
    * Cubes joined rows under the ids of a stored segment, and gives the blocks in storage order.

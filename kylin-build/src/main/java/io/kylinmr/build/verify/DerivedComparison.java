@@ -31,8 +31,9 @@ record DerivedComparison(
   void compare(CubeDefinition cube, Segment segment) throws IOException, InterruptedException {
     for (Join join : cube.model().joins()) {
       List<String> derived =
-          cube.derived().stream()
-              .map(DerivedColumn::column)
+          Stream.concat(
+                  cube.derived().stream().map(DerivedColumn::column),
+                  Stream.ofNullable(cube.keptRows()).flatMap(kept -> kept.fromSnapshots().stream()))
               .filter(column -> column.alias().equals(join.alias()))
               .map(ColumnRef::name)
               .toList();

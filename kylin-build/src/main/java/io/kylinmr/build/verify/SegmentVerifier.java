@@ -9,7 +9,9 @@ import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
+import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.kept.SegmentRows;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Segment;
@@ -48,12 +50,14 @@ public record SegmentVerifier(BuildParts parts) {
                 "The segment was built from %d rows, but the source now has %d."
                     .formatted(builtFrom, counts.rows()));
       }
-      compareCells(
-          segment,
+      SegmentWork work =
           new SegmentWork(
-              segment.id(), scratchId, files.definition(), cube.settings(), parts.workspace()),
-          SourceRows.flat(parts.source().flatRows(flat), counts),
-          findings);
+              segment.id(), scratchId, files.definition(), cube.settings(), parts.workspace());
+      SourceRows rows = SourceRows.flat(parts.source().flatRows(flat), counts);
+      compareCells(segment, work, rows, findings);
+      if (!work.definition().rowColumns().isEmpty()) {
+        compareRows(segment, work, flat, rows, findings);
+      }
       new DerivedComparison(
               parts.source(), flat, new CubeSnapshots(ready, parts.workspace()::files), findings)
           .compare(cube.definition(), segment);
@@ -62,6 +66,20 @@ public record SegmentVerifier(BuildParts parts) {
       parts.workspace().workFolder(scratchId).delete();
     }
     return findings.result();
+  }
+
+  private void compareRows(
+      Segment segment, SegmentWork work, FlatTable flat, SourceRows rows, Findings findings)
+      throws IOException, InterruptedException {
+    CubeDefinition own = work.definition();
+    RowComparison comparison =
+        new RowComparison(own.rowColumns().stream().filter(flat.columns()::contains).toList());
+    String table = requireNonNull(segment.contents()).table();
+    comparison.addKept(SegmentRows.open(work.files(), own, table, parts.store()));
+    if (rows.rows() > 0) {
+      parts.engine().read(work, rows, batch -> comparison.addSource(batch, flat.columns()));
+    }
+    comparison.report(findings);
   }
 
   private void compareCells(Segment segment, SegmentWork work, SourceRows rows, Findings findings)

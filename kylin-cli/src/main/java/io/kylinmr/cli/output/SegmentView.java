@@ -51,6 +51,8 @@ public final class SegmentView {
     List<String> marks = new ArrayList<>();
     if ("rewritable".equals(checked.definition())) {
       marks.add("outdated: optimize rewrites it");
+    } else if ("needs_kept_rows".equals(checked.definition())) {
+      marks.add("outdated: optimize rebuilds it from its kept rows");
     } else if ("needs_source".equals(checked.definition())) {
       marks.add("outdated: optimize rebuilds it from the source");
     }

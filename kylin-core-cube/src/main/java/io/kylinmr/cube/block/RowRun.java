@@ -1,6 +1,8 @@
 package io.kylinmr.cube.block;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.List;
 
 /**
  * Kept rows that one task sorted together, and where their blocks are.
@@ -23,6 +25,19 @@ public record RowRun(long id, int rows, int groupRows, long bytes) {
 
   public static boolean holdsRows(CuboidShard location) {
     return location.shard() >= FIRST_SHARD;
+  }
+
+  public static long bytesOf(List<RowRun> runs) {
+    return runs.stream().mapToLong(RowRun::bytes).sum();
+  }
+
+  /** Fails unless a scan of its blocks found all their bytes. */
+  public void checkWhole(long found) throws IOException {
+    if (found != bytes) {
+      throw new IOException(
+          "Storage has %d bytes of a run of kept rows, where %d were built. Refresh its segment."
+              .formatted(found, bytes));
+    }
   }
 
   public int groups() {

@@ -118,6 +118,16 @@ public record CubeDefinition(
         rows);
   }
 
+  /** The columns whose values are in its cells: the row key's, then the measures'. */
+  public List<ColumnRef> valueColumns() {
+    Set<ColumnRef> columns = new LinkedHashSet<>(rowKeyColumns());
+    for (Measure measure : measures) {
+      columns.addAll(measure.columns());
+      columns.addAll(measure.groupByColumns());
+    }
+    return List.copyOf(columns);
+  }
+
   /** The columns that are stored for each row; none if it keeps no rows. */
   public List<ColumnRef> rowColumns() {
     if (keptRows != null) {
@@ -178,11 +188,7 @@ public record CubeDefinition(
    * join, whose NULLs show whether that join always matched; then the others that it keeps.
    */
   public List<ColumnRef> flatColumns() {
-    Set<ColumnRef> columns = new LinkedHashSet<>(rowKeyColumns());
-    for (Measure measure : measures) {
-      columns.addAll(measure.columns());
-      columns.addAll(measure.groupByColumns());
-    }
+    Set<ColumnRef> columns = new LinkedHashSet<>(valueColumns());
     model.joins().stream()
         .filter(join -> join.type() == Join.Type.LEFT)
         .forEach(join -> columns.add(join.primaryKey().get(0)));

@@ -4,7 +4,6 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -38,11 +37,7 @@ public record KeptRows(
     all.addAll(cube.rawColumns());
     all.addAll(asked);
     all.addAll(sortedBy);
-    Set<ColumnRef> inCells = new HashSet<>(cube.rowKeyColumns());
-    for (Measure measure : cube.measures()) {
-      inCells.addAll(measure.columns());
-      inCells.addAll(measure.groupByColumns());
-    }
+    List<ColumnRef> inCells = cube.valueColumns();
     Predicate<ColumnRef> stored =
         column -> inCells.contains(column) || !isInSnapshot(column, all, cube.model());
     List<ColumnRef> order = sortedBy.stream().distinct().filter(stored).toList();

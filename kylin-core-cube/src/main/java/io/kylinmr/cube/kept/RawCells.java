@@ -41,9 +41,10 @@ final class RawCells {
     return rows;
   }
 
-  /** One of the definition's {@link CubeDefinition#rowColumns}. */
-  Chunk chunk(ColumnRef column) {
+  /** One of the definition's {@link CubeDefinition#rowColumns}, as any version declares it. */
+  Chunk chunk(ColumnRef wanted) {
     CubeDefinition definition = schema.definition();
+    ColumnRef column = requireNonNull(Iterables.find(definition.rowColumns(), wanted::isNamedAs));
     int position = definition.positionOf(column);
     int raw = position >= 0 ? -1 : measureOf(column, Measure.Kind.RAW, 0);
     KeySchema key = schema.key(definition.cuboids().base());

@@ -37,6 +37,7 @@ public final class LookupsInCells {
     List<ColumnRef> used =
         new ArrayList<>(cube.keyColumns().stream().map(KeyColumn::column).toList());
     cube.measures().forEach(measure -> used.addAll(measure.columns()));
+    used.addAll(cube.rowColumns());
     Partitioning partitioning = model.partitioning();
     if (partitioning != null) {
       used.addAll(partitioning.dateColumns());

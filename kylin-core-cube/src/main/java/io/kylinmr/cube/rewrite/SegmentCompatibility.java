@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.definition.KeptRows;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.definition.SharedContent;
 import io.kylinmr.cube.encoding.ColumnDomain;
@@ -22,6 +23,8 @@ public enum SegmentCompatibility {
   UP_TO_DATE,
   /** Its stored cuboids hold all that the definition needs. */
   REWRITABLE,
+  /** It must be cubed again, and the rows that it keeps have all that is needed. */
+  NEEDS_KEPT_ROWS,
   NEEDS_SOURCE;
 
   public static SegmentCompatibility of(
@@ -29,7 +32,13 @@ public enum SegmentCompatibility {
     if (ContentChanges.between(stored, wanted).isEmpty()) {
       return UP_TO_DATE;
     }
-    return holdsAll(segment, stored, wanted) ? REWRITABLE : NEEDS_SOURCE;
+    if (holdsAll(segment, stored, wanted)) {
+      return REWRITABLE;
+    }
+    return hasSameRows(segment, stored, wanted)
+            && RowOrigins.of(stored, wanted, wanted.flatColumns()).isPresent()
+        ? NEEDS_KEPT_ROWS
+        : NEEDS_SOURCE;
   }
 
   /**
@@ -44,8 +53,15 @@ public enum SegmentCompatibility {
       return Optional.of(wanted);
     }
     return inputs.stream().map(stored::of).distinct().allMatch(allHold)
-        ? Optional.of(stored.of(inputs.get(inputs.size() - 1)))
+        ? Optional.of(inTodaysForm(stored.of(inputs.get(inputs.size() - 1))))
         : Optional.empty();
+  }
+
+  /** Nothing makes RAW cells any more, so their rows become kept ones. */
+  private static CubeDefinition inTodaysForm(CubeDefinition stored) {
+    return stored.keptRows() != null || stored.rowColumns().isEmpty()
+        ? stored
+        : stored.keeping(KeptRows.of(stored, List.of(), List.of()));
   }
 
   /** A join that the segment has, that {@code model} lacks, and without which it had other rows. */
@@ -60,19 +76,26 @@ public enum SegmentCompatibility {
         .findFirst();
   }
 
+  /** Whether a build of {@code wanted} would have joined the same rows, to the same lookups. */
+  private static boolean hasSameRows(
+      Segment segment, CubeDefinition stored, CubeDefinition wanted) {
+    return ContentChanges.ofRows(stored, wanted).isEmpty()
+        && distortingJoin(segment, stored, wanted.model()).isEmpty()
+        && SharedContent.of(wanted, List.of(stored)).model().joins().size()
+            == wanted.model().joins().size()
+        && wanted.derived().stream().allMatch(derived -> stored.model().holds(derived.column()));
+  }
+
   private static boolean holdsAll(Segment segment, CubeDefinition stored, CubeDefinition wanted) {
-    if (!ContentChanges.ofRows(stored, wanted).isEmpty()
-        || distortingJoin(segment, stored, wanted.model()).isPresent()) {
+    if (!hasSameRows(segment, stored, wanted)) {
       return false;
     }
     CubeDefinition held = SharedContent.of(wanted, List.of(stored));
 
-    return held.model().joins().size() == wanted.model().joins().size()
-        && held.rowKeyColumns().containsAll(wanted.rowKeyColumns())
+    return held.rowKeyColumns().containsAll(wanted.rowKeyColumns())
         && held.rowColumns().containsAll(wanted.rowColumns())
         && wanted.measures().stream()
             .allMatch(measure -> held.measures().stream().anyMatch(measure::holdsTheSameAs))
-        && wanted.derived().stream().allMatch(derived -> stored.model().holds(derived.column()))
         && wanted.keyColumns().stream().allMatch(key -> valuesOf(key, stored).isPresent());
   }
 

@@ -170,12 +170,6 @@ public record SegmentUnion(
 
   private Statistics statistics(LongUnaryOperator cellsOf) throws IOException {
     CubeDefinition definition = made.definition();
-    Set<String> withNulls = new HashSet<>();
-    for (Segment input : inputs) {
-      SegmentFiles stored = files.apply(input.id());
-      withNulls.addAll(stored.columnsWithNulls(stored.definition()));
-    }
-    List<ColumnRef> flat = definition.flatColumns();
     return new Statistics(
         total(Segment.Contents::sourceRows),
         files.apply(inputs.get(0).id()).statistics().precision(),
@@ -183,10 +177,21 @@ public record SegmentUnion(
         inputs.size(),
         1,
         Maps.toMap(definition.cuboids().ids(), cellsOf::applyAsLong),
-        IntStream.range(0, flat.size())
-            .filter(column -> withNulls.contains(flat.get(column).toString()))
-            .boxed()
-            .toList());
+        columnsWithNulls());
+  }
+
+  /** The places of the new segment's flat columns in which any input had NULLs. */
+  public List<Integer> columnsWithNulls() throws IOException {
+    Set<String> withNulls = new HashSet<>();
+    for (Segment input : inputs) {
+      SegmentFiles stored = files.apply(input.id());
+      withNulls.addAll(stored.columnsWithNulls(stored.definition()));
+    }
+    List<ColumnRef> flat = made.definition().flatColumns();
+    return IntStream.range(0, flat.size())
+        .filter(column -> withNulls.contains(flat.get(column).toString()))
+        .boxed()
+        .toList();
   }
 
   private List<Segment> withRows() {

@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The cuboid statistics that the distinct-columns job gathers from a segment's rows.
@@ -53,6 +54,18 @@ public record Statistics(
         merged == 0 ? 0 : summed / merged,
         rows,
         columnsWithNulls.stream().boxed().toList());
+  }
+
+  /** The same, where these columns have NULLs too. */
+  public Statistics withNullsIn(List<Integer> columns) {
+    return new Statistics(
+        sourceRows,
+        precision,
+        samplingPercentage,
+        mappers,
+        mapperOverlap,
+        estimatedRows,
+        Stream.concat(columnsWithNulls.stream(), columns.stream()).distinct().sorted().toList());
   }
 
   public long rowsOf(long cuboid) {

@@ -135,7 +135,7 @@ public final class SegmentFiles {
     write(TOTALS, new Totals(totals, present));
   }
 
-  /** The runs of kept rows, in storage order. */
+  /** The runs of kept rows, in storage order. A finished segment that keeps no rows has none. */
   public List<RowRun> rowRuns() throws IOException {
     return has(nameOf(ROWS)) ? read(ROWS).runs() : List.of();
   }

@@ -1,12 +1,18 @@
 package io.kylinmr.cube.testing;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.cell.Cells;
+import io.kylinmr.cube.kept.RowBatches;
+import io.kylinmr.cube.kept.SegmentRows;
 import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,10 +20,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** A segment's cells, boxed: for each cuboid, each key's measures, in storage order. */
-public record StoredCells(Map<Long, Map<List<Object>, List<Object>>> cuboids) {
+public record StoredCells(
+    Map<Long, Map<List<Object>, List<Object>>> cuboids, Multiset<Map<String, Object>> rows) {
   public static StoredCells of(CellSchema schema, List<Block> blocks) {
     BlockCodec codec = new BlockCodec(schema);
     Map<Long, Map<List<Object>, List<Object>>> cuboids = new TreeMap<>();
@@ -37,7 +45,7 @@ public record StoredCells(Map<Long, Map<List<Object>, List<Object>>> cuboids) {
         }
       }
     }
-    return new StoredCells(cuboids);
+    return new StoredCells(cuboids, HashMultiset.create());
   }
 
   /** Reads a whole segment from storage. */
@@ -53,7 +61,27 @@ public record StoredCells(Map<Long, Map<List<Object>, List<Object>>> cuboids) {
         }
       }
     }
-    return of(schema, blocks);
+    StoredCells stored = of(schema, blocks);
+    List<ColumnRef> kept = schema.definition().rowColumns();
+    if (!kept.isEmpty()) {
+      RowBatch batch = new RowBatch(kept.stream().map(ColumnRef::type).toList());
+      SegmentRows rows = SegmentRows.open(files, schema.definition(), table, reader);
+      for (RowBatches batches = new RowBatches(rows, kept, batch); batches.next(); ) {
+        for (int row = 0; row < batch.size(); row++) {
+          int at = row;
+          stored.rows.add(byName(kept, column -> batch.column(column).get(at)));
+        }
+      }
+    }
+    return stored;
+  }
+
+  /** A row as {@link #rows} has those that the segment keeps. */
+  static Map<String, Object> byName(List<ColumnRef> columns, IntFunction<Object> values) {
+    Map<String, Object> row = new TreeMap<>();
+    IntStream.range(0, columns.size())
+        .forEach(i -> row.put(columns.get(i).name(), values.apply(i)));
+    return row;
   }
 
   public Map<List<Object>, List<Object>> cuboid(long id) {

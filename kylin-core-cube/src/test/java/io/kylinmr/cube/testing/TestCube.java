@@ -1,9 +1,12 @@
 package io.kylinmr.cube.testing;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import io.kylinmr.cube.cuboid.CuboidTree;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.Encoding;
+import io.kylinmr.cube.definition.KeptRows;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.definition.MeasureGroup;
@@ -17,6 +20,7 @@ import io.kylinmr.metadata.type.RowBatch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -90,6 +94,18 @@ public record TestCube(CubeDefinition definition, List<List<Object>> rows) {
   public static TestCube of(CubeDefinition definition, Object... values) {
     return new TestCube(
         definition, Lists.partition(Arrays.asList(values), definition.flatColumns().size()));
+  }
+
+  /** The same cube, keeping all its columns. */
+  public TestCube keepingRows() {
+    return new TestCube(
+        definition.keeping(KeptRows.of(definition, definition.flatColumns(), List.of())), rows);
+  }
+
+  /** What {@link StoredCells#rows} must be, if it keeps all its columns. */
+  public Multiset<Map<String, Object>> rowsByName() {
+    List<ColumnRef> columns = definition.flatColumns();
+    return HashMultiset.create(Lists.transform(rows, row -> StoredCells.byName(columns, row::get)));
   }
 
   /** One of {@code splits} shares of the rows, in batches that are made when they are read. */

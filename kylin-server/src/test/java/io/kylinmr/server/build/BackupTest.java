@@ -138,7 +138,7 @@ class BackupTest {
         CUBE,
         ", 'partition_desc': {'partition_date_column': 'D'}, 'lookups': [{'table': 'DEFAULT.SHOPS', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]",
         """
-        'dimensions': ['D', 'WHO', {'table': 'SHOPS', 'derived': ['NAME']}], 'measures': ['SUM(V)'],
+        'dimensions': ['D', 'WHO', {'table': 'SHOPS', 'derived': ['NAME']}], 'measures': ['SUM(V)'], 'keep_rows': true,
         'override_kylin_properties': {'kylin.storage.hbase.min-region-count': '2',
           'kylin.storage.hbase.compression-codec': 'gz', 'kylin.cube.algorithm': 'inmem'}
         """,

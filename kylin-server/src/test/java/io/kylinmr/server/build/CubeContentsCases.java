@@ -127,7 +127,10 @@ abstract class CubeContentsCases {
     TestCube cube = RandomCubes.generate(seed, 600);
     RandomTables.create(site, name, cube, Files.createDirectory(folder.resolve(name)));
     site.define(
-        name, ", 'fact_table_alias': 'F'", RandomTables.cubeFields(cube.definition()), name);
+        name,
+        ", 'fact_table_alias': 'F'",
+        "'keep_rows': true, " + RandomTables.cubeFields(cube.definition()),
+        name);
 
     Job job =
         site.build(
@@ -144,7 +147,9 @@ abstract class CubeContentsCases {
                 "kylin.storage.hbase.min-region-count",
                 "2"));
 
-    new NaiveCube(cube).assertEquals(site.cells(job));
+    StoredCells stored = site.cells(job);
+    new NaiveCube(cube).assertEquals(stored);
+    assertThat(stored.rows()).isEqualTo(cube.rowsByName());
   }
 
   @Test

@@ -40,6 +40,13 @@ class RealBuildsTest {
   }
 
   @Nested
+  class KeptRows extends KeptRowsCases {
+    KeptRows() {
+      super(site, folder);
+    }
+  }
+
+  @Nested
   class MapperFilters extends MapperFilterCases {
     @Override
     Installation site() {

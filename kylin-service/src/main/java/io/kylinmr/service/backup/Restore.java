@@ -87,10 +87,7 @@ final class Restore {
     }
     SegmentFiles files = backup.files(segment.id());
     files.checkWhole();
-    return new SavedSegment(
-        segment,
-        new SegmentTable(
-            segment.id(), files.plan().regions(), files.definition().measureGroups(), settings));
+    return new SavedSegment(segment, SegmentTable.of(segment.id(), files, settings));
   }
 
   List<Cube> cubes() {

@@ -11,7 +11,7 @@ import java.util.List;
 /** The files that a storage loads. Tasks make it by its constructor without arguments. */
 public interface LoadableFormat {
 
-  /** Takes blocks in storage order. */
+  /** Takes blocks in storage order. Those of kept rows have no parts for the groups. */
   interface Writer extends Closeable {
     void write(Block block) throws IOException;
   }

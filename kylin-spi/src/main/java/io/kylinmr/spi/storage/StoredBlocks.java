@@ -16,6 +16,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.BuildSettings;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -44,13 +45,24 @@ public record StoredBlocks(
       CuboidReader storage,
       Settings settings)
       throws IOException {
+    return ofCuboids(
+        CuboidRewrite.sources(files, wanted).keySet(), segment, files, storage, settings);
+  }
+
+  private static List<StoredBlocks> ofCuboids(
+      Collection<Long> cuboids,
+      Segment segment,
+      SegmentFiles files,
+      CuboidReader storage,
+      Settings settings)
+      throws IOException {
     long mapperBytes = BYTES_PER_MAPPER_ROW * settings.get(BuildSettings.MAPPER_ROWS);
     SegmentPlan plan = files.plan();
     Map<Long, CuboidTotals> totals = files.totals();
     List<MeasureGroup> groups = files.definition().measureGroups();
     String table = requireNonNull(segment.contents()).table();
     List<Span> spans = new ArrayList<>();
-    for (CuboidShard shard : plan.shardsOf(CuboidRewrite.sources(files, wanted).keySet())) {
+    for (CuboidShard shard : plan.shardsOf(cuboids)) {
       long cuboidBytes = requireNonNull(totals.get(shard.cuboid())).bytes();
       // However many shards a large cuboid has, one of them may hold nearly all of it.
       if (cuboidBytes > mapperBytes) {
@@ -73,6 +85,22 @@ public record StoredBlocks(
       }
     }
     return parts;
+  }
+
+  /** The rows that a segment keeps. Each part is a whole run, or cells with RAW measures. */
+  public static List<StoredBlocks> ofRows(
+      Segment segment, SegmentFiles files, CuboidReader storage, Settings settings)
+      throws IOException {
+    CubeDefinition own = files.definition();
+    if (own.keptRows() == null) {
+      List<Long> base = files.totals().isEmpty() ? List.of() : List.of(own.cuboids().base());
+      return ofCuboids(base, segment, files, storage, settings);
+    }
+    String table = requireNonNull(segment.contents()).table();
+    return files.rowRuns().stream()
+        .map(run -> Span.of(run.location().prefix(), run.location().end(), run.bytes()))
+        .map(run -> new StoredBlocks(segment.id(), table, List.of(), List.of(run), run.bytes()))
+        .toList();
   }
 
   private static List<Span> cut(

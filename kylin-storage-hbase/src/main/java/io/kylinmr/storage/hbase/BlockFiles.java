@@ -85,8 +85,11 @@ public final class BlockFiles implements LoadableFormat {
       shard = block.location().shard();
       bytes += block.byteCount();
       for (int part : order) {
-        BlockColumn column = columns.get(part);
-        fileOf(column.family()).append(column.cell(block.rowKey(), block.parts().get(part)));
+        // A block of kept rows has no measures.
+        if (part < block.parts().size()) {
+          BlockColumn column = columns.get(part);
+          fileOf(column.family()).append(column.cell(block.rowKey(), block.parts().get(part)));
+        }
       }
     }
 

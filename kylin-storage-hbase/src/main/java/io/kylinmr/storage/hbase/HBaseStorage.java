@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import com.google.common.io.BaseEncoding;
+import io.kylinmr.api.ApplyResponse.Item;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockSummary;
 import io.kylinmr.cube.block.CuboidShard;
@@ -37,6 +38,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -108,7 +110,7 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
   }
 
   private boolean mayShare(SegmentTable table) {
-    return table.regions() == 1 && shared.mayTake(0);
+    return table.regions() == 1 && table.rowShards().isEmpty() && shared.mayTake(0);
   }
 
   private void share(SegmentTable table, SegmentCells cells) throws IOException {
@@ -128,8 +130,8 @@ public final class HBaseStorage implements SegmentStore, CleanupTarget {
 
   private void createNew(SegmentTable table) throws IOException {
     byte[][] splits =
-        IntStream.range(1, table.regions())
-            .mapToObj(shard -> new CuboidShard(shard, 0).prefix())
+        Stream.concat(IntStream.range(1, table.regions()).boxed(), table.rowShards().stream())
+            .map(shard -> new CuboidShard(shard, 0).prefix())
             .toArray(byte[][]::new);
     try (Admin admin = hbase.connection().getAdmin()) {
       Namespaces.create(admin, namespace);

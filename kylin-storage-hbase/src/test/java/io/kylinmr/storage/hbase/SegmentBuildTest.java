@@ -106,6 +106,42 @@ class SegmentBuildTest {
     }
   }
 
+  @Test
+  void keptRowsGetRegionsAndOutliveAnInterruptedLoad() throws Exception {
+    TestCube cube = RandomCubes.generate(3, 3000).keepingRows();
+    Map<String, String> small =
+        Map.of(
+            "kylin.engine.mr.mapper-input-rows", "1000",
+            "kylin.engine.mr.memory-budget-mb", "0.1",
+            "kylin.storage.hbase.region-cut-gb", "0.00001",
+            "kylin.storage.hbase.max-region-count", "2");
+    StepByStep build = build(new ListSource(cube, 3), small).run("", "Load");
+
+    // The first load has taken the files away.
+    build.run("Load", "Update Cube Info");
+
+    assertThat(build.number("Create HTable", "regions")).isEqualTo(2 + 2);
+    assertThat(build.files().rowRuns()).hasSizeGreaterThan(2);
+    assertThat(build.cells().rows()).isEqualTo(cube.rowsByName());
+    assertThat(build.verify().differences()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"_runs-0", "kept-0.records"})
+  void keptRowsThatAreLostOnTheWayFailTheBuild(String file) throws Exception {
+    StepByStep build =
+        build(
+                new ListSource(THOUSAND_ONES.keepingRows(), 2),
+                Map.of("kylin.engine.mr.mapper-input-rows", "500"))
+            .run("", "Save Cuboid Statistics");
+    assertThat(build.work().child("survey").exists(file)).isTrue();
+    build.work().child("survey").child(file).delete();
+
+    assertThatThrownBy(() -> build.run("Store Kept Rows", "Garbage"))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining("The kept rows are not the 1000 that there are");
+  }
+
   private static boolean exists(String table) throws IOException {
     return storage.list().stream().anyMatch(stored -> stored.name().equals(table));
   }

@@ -65,8 +65,8 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
         job, folders.stream().map(HadoopFolder::path).toArray(Path[]::new));
   }
 
-  /** The totals of each cuboid that has cells in these folders. */
-  static Map<Long, CuboidTotals> totals(List<HadoopFolder> folders) throws IOException {
+  /** The totals of each cuboid that has cells, or each run of kept rows, in these folders. */
+  public static Map<Long, CuboidTotals> totals(List<HadoopFolder> folders) throws IOException {
     Map<Long, CuboidTotals> all = new TreeMap<>();
     for (Totals reducer : read(folders)) {
       reducer.cuboids().forEach((cuboid, totals) -> all.merge(cuboid, totals, CuboidTotals::plus));
@@ -78,11 +78,11 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
    * The size of the files for storage that were written to these folders, whether or not they are
    * there.
    */
-  static long loadableBytesMade(List<HadoopFolder> folders) throws IOException {
+  public static long loadableBytesMade(List<HadoopFolder> folders) throws IOException {
     return read(folders).stream().mapToLong(Totals::loadableBytes).sum();
   }
 
-  static HadoopFolder loadableIn(HadoopFolder folder) {
+  public static HadoopFolder loadableIn(HadoopFolder folder) {
     return folder.child(LOADABLE);
   }
 

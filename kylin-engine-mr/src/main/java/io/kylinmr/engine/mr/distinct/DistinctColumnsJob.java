@@ -135,6 +135,11 @@ public final class DistinctColumnsJob implements DistinctColumns {
     return SavedRows.in(output, summary().savedBytes());
   }
 
+  /** The folder of its files, which has the blocks of kept rows too. */
+  public HadoopFolder output() {
+    return output;
+  }
+
   private Summary summary() throws IOException {
     return output.readJson(SUMMARY_FILE, SUMMARY);
   }

@@ -9,10 +9,12 @@ import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.cube.join.JoinPlan;
 import io.kylinmr.cube.join.LookupJoins;
+import io.kylinmr.cube.kept.RowWriter;
 import io.kylinmr.cube.rows.SavedRowWriter;
 import io.kylinmr.cube.statistics.CuboidCounter;
 import io.kylinmr.cube.statistics.KeySampler;
 import io.kylinmr.dict.Fingerprints;
+import io.kylinmr.engine.mr.kept.RunFiles;
 import io.kylinmr.engine.mr.task.ReportingMapper;
 import io.kylinmr.engine.mr.task.TaskEnvironment;
 import io.kylinmr.engine.mr.task.TaskOutput;
@@ -39,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collects the values of the key columns, counts and samples their keys, and saves them for cubing.
+ * It also encodes the rows that the cube keeps.
  */
 public final class DistinctColumnsMapper
     extends ReportingMapper<NullWritable, RowBatch, LongWritable, BytesWritable> {
@@ -73,6 +76,7 @@ public final class DistinctColumnsMapper
   private List<String> factColumns;
   private @Nullable JoinPlan joinPlan;
   private @Nullable LookupJoins joins;
+  private @Nullable RowWriter kept;
 
   /** Tells the mappers that they get these columns of the fact table; with none, joined rows. */
   static void joinLookups(Job job, List<String> factColumns, @Nullable Formula filter) {
@@ -130,6 +134,19 @@ public final class DistinctColumnsMapper
     saved = closedAtEnd(SavedRows.create(context));
     // Growing and draining a set of values each copy it.
     budgetBytes = environment.budgetBytes() / 3;
+    if (definition.keptRows() != null) {
+      // The values and the kept rows have half of the task's budget each.
+      budgetBytes /= 2;
+      SequenceFile.Writer blocks = closedAtEnd(RunFiles.create(context));
+      kept =
+          new RowWriter(
+              definition,
+              flatColumns,
+              RunFiles.numberOf(context),
+              environment.budgetBytes() / 2,
+              RowWriter.Sizes.DEFAULT,
+              block -> blocks.append(NullWritable.get(), new BytesWritable(block.toBytes())));
+    }
     context.getCounter(InputCounter.MAPPERS).increment(1);
   }
 
@@ -160,6 +177,9 @@ public final class DistinctColumnsMapper
       }
     }
     saved.append(NullWritable.get(), new BytesWritable(saver.write(rows)));
+    if (kept != null) {
+      kept.add(rows);
+    }
     sampler.add(rows, counter.keyHashes());
     counter.addBatch(rows.size());
     IntStream.range(0, rows.columnCount())
@@ -175,6 +195,9 @@ public final class DistinctColumnsMapper
   @Override
   protected void cleanup(Context context) throws IOException, InterruptedException {
     sendValues(context);
+    if (kept != null) {
+      RunFiles.finish(kept, context);
+    }
     for (int cuboid = 0; cuboid <= definition.cuboids().parents().size(); cuboid++) {
       context.write(
           DistinctColumnsKeys.of(DistinctColumnsKeys.COUNTERS, cuboid),

@@ -92,7 +92,7 @@ public record TaskEnvironment(Configuration conf) {
     }
   }
 
-  HadoopFolder work() {
+  public HadoopFolder work() {
     return folder(WORK_FOLDER);
   }
 

@@ -1,0 +1,135 @@
+package io.kylinmr.engine.mr.kept;
+
+import com.google.common.collect.Maps;
+import io.kylinmr.build.engine.RowKeeping;
+import io.kylinmr.build.engine.SegmentWork;
+import io.kylinmr.build.engine.SourceRows;
+import io.kylinmr.cube.block.Block;
+import io.kylinmr.cube.block.RowRun;
+import io.kylinmr.cube.cubing.CuboidTotals;
+import io.kylinmr.engine.mr.cubing.CuboidFiles;
+import io.kylinmr.engine.mr.launch.Launcher;
+import io.kylinmr.engine.mr.task.JobInput;
+import io.kylinmr.engine.mr.task.JobRunner;
+import io.kylinmr.engine.mr.task.RecordInput;
+import io.kylinmr.engine.mr.task.SourceInput;
+import io.kylinmr.hadoop.HadoopFolder;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.spi.storage.SegmentStore;
+import io.kylinmr.spi.storage.StoredBlocks;
+import io.kylinmr.spi.workspace.SharedFolder;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.Mapper;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+
+/**
+ * Makes the files of kept rows that storage loads, by a job without reducers.
+ *
+ * @param extracted the output of the distinct-columns job
+ */
+public record KeptRowsJob(
+    SegmentWork work, SegmentStore store, Launcher launcher, HadoopFolder extracted)
+    implements RowKeeping {
+  @Override
+  public void keepExtracted(StepContext context) throws IOException, InterruptedException {
+    List<RowRun> runs = RunFiles.in(extracted);
+    checkRows(runs);
+    run(
+        CopyMapper.class,
+        job -> {
+          if (extracted.list(RunFiles.BLOCKS_PREFIX).isEmpty()) {
+            throw lost();
+          }
+          job.setInputFormatClass(RecordInput.class);
+          FileInputFormat.setMinInputSplitSize(job, Long.MAX_VALUE);
+          FileInputFormat.setInputPaths(job, extracted.child(RunFiles.BLOCKS_PREFIX + "*").path());
+        },
+        context);
+    accept(runs, context);
+  }
+
+  @Override
+  public void merge(List<StoredBlocks> parts, StepContext context)
+      throws IOException, InterruptedException {
+    run(SortMapper.class, new SourceInput(rowsOf(parts, false), work.settings()), context);
+    List<RowRun> runs = RunFiles.in(output());
+    checkRows(runs);
+    accept(runs, context);
+  }
+
+  @Override
+  public SourceRows flatRows(List<StoredBlocks> parts) throws IOException {
+    return rowsOf(parts, true);
+  }
+
+  private SourceRows rowsOf(List<StoredBlocks> parts, boolean flat) throws IOException {
+    return new SourceRows(
+        new StoredRowInput(store.input(parts), flat),
+        List.of(),
+        null,
+        work.counts().rows(),
+        parts.stream().mapToLong(StoredBlocks::bytes).sum());
+  }
+
+  private void run(Class<? extends Mapper<?, ?, ?, ?>> mapper, JobInput input, StepContext context)
+      throws IOException, InterruptedException {
+    JobRunner runner = JobRunner.of(work, launcher);
+    Job job = runner.newJob("Kept rows of " + work.definition().name(), output());
+    job.setMapperClass(mapper);
+    job.setNumReduceTasks(0);
+    job.setOutputKeyClass(LongWritable.class);
+    job.setOutputValueClass(Block.class);
+    job.setOutputFormatClass(CuboidFiles.class);
+    CuboidFiles.writeLoadable(job, store, work.table());
+    runner.run(job, input, context);
+  }
+
+  /** A job that lost or doubled any rows, yet reported success, stops here or at the next check. */
+  private void checkRows(List<RowRun> runs) throws IOException {
+    if (runs.stream().mapToLong(RowRun::rows).sum() != work.counts().rows()) {
+      throw lost();
+    }
+  }
+
+  private void accept(List<RowRun> runs, StepContext context) throws IOException {
+    if (!holds(runs)) {
+      throw lost();
+    }
+    work.files().writeRowRuns(runs);
+    context.info("kept_rows", work.counts().rows());
+    context.info("kept_bytes", RowRun.bytesOf(runs));
+  }
+
+  private InvalidInputException lost() throws IOException {
+    return new InvalidInputException(
+        "The kept rows are not the %d that there are: working files, or the segments being merged, were lost or changed. Resume the job, or refresh the range."
+            .formatted(work.counts().rows()));
+  }
+
+  @Override
+  public boolean isLoadable() throws IOException {
+    return holds(work.files().rowRuns());
+  }
+
+  private boolean holds(List<RowRun> runs) throws IOException {
+    List<HadoopFolder> output = List.of(output());
+    Map<Long, Long> made = Maps.transformValues(CuboidFiles.totals(output), CuboidTotals::bytes);
+    return made.equals(runs.stream().collect(Collectors.toMap(RowRun::id, RowRun::bytes)))
+        && loadable().bytes() == CuboidFiles.loadableBytesMade(output);
+  }
+
+  @Override
+  public SharedFolder loadable() {
+    return CuboidFiles.loadableIn(output());
+  }
+
+  private HadoopFolder output() {
+    return HadoopFolder.of(work.folder()).child("kept-rows");
+  }
+}
