@@ -4,6 +4,8 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.query.api.InvalidQueryException;
+import io.kylinmr.query.api.InvalidQueryException.Kind;
 import io.kylinmr.query.api.QueryFailedException;
 import io.kylinmr.query.api.QueryLimitException;
 import java.io.IOException;
@@ -58,16 +60,19 @@ final class Failures {
           "One step of the query is too large to compile. Select fewer columns, or split it.");
     }
     if (cause.contains("more than one value in agg")) {
-      return new InvalidInputException(
+      return new InvalidQueryException(
+          Kind.SEVERAL_ROWS,
           "A subquery that stands for one value has several rows. Aggregate them, or add LIMIT 1.",
           failure);
     }
     // BigDecimal gives an index out of bounds as the cause, for text that ends too soon.
     if (root instanceof IndexOutOfBoundsException
         && chain.stream().anyMatch(NumberFormatException.class::isInstance)) {
-      return onValue("text that is no number", failure);
+      return onValue(Kind.BAD_CAST, "text that is no number", failure);
     }
-    return blamesValue(root) ? onValue(cause, failure) : new QueryFailedException(failure);
+    return blamesValue(root)
+        ? onValue(kindOf(root, cause), cause, failure)
+        : new QueryFailedException(failure);
   }
 
   /** Whether a running plan met a value that it cannot take, as opposed to a limit or a fault. */
@@ -77,8 +82,27 @@ final class Failures {
         || (root instanceof InvalidInputException && !(root instanceof QueryLimitException));
   }
 
-  private static InvalidInputException onValue(String cause, Throwable failure) {
-    return new InvalidInputException(
+  /** Java and Calcite tell most of these apart only by their words. */
+  private static Kind kindOf(Throwable root, String message) {
+    String words = Ascii.toLowerCase(message);
+    if (root instanceof ArithmeticException) {
+      return words.contains("zero") || words.contains("undefined")
+          ? Kind.DIVISION_BY_ZERO
+          : Kind.OUT_OF_RANGE;
+    } else if (root instanceof DateTimeException
+        || words.matches("invalid (date|time).*|value of \\w+ field .*")) {
+      return Kind.BAD_TIME;
+    } else if (words.startsWith("value out of range")) {
+      return Kind.OUT_OF_RANGE;
+    }
+    return root instanceof NumberFormatException || words.startsWith("invalid character for cast")
+        ? Kind.BAD_CAST
+        : Kind.BAD_VALUE;
+  }
+
+  private static InvalidInputException onValue(Kind kind, String cause, Throwable failure) {
+    return new InvalidQueryException(
+        kind,
         "The query failed on a value: %s. Guard against it with CASE, or cast to a wider type."
             .formatted(Ascii.truncate(cause, 300, "...")),
         failure);

@@ -76,9 +76,9 @@ class ModelFilterTest {
   @Test
   void aStoredModelWithABadFilterAnswersNothingAndDisturbsNoOther() throws Exception {
     // DuckDB reads this date, so the cube gets a segment as it did from Hive.
-    define("bad", "DT >= '2024/02/01'", ", 'filter_implicit': true");
+    define("bad", "DT >= '2024 02 01'", ", 'filter_implicit': true");
     warehouse.build("bad");
-    refusalOf(TOTAL).hasMessageContainingAll("bad has a model that must be mended", "2024/02/01");
+    refusalOf(TOTAL).hasMessageContainingAll("bad has a model that must be mended", "2024 02 01");
 
     define("worse", "DT >= 2024-02-01", "");
     define("good", "", "");
@@ -98,7 +98,7 @@ class ModelFilterTest {
         List.of(
             "DT >= '01.02.2024'",
             "DT IN ('2024-02-01', '2024-02-30')",
-            "K = 1 OR DT BETWEEN '2024-01-01' AND '20240201'",
+            "K = 1 OR DT BETWEEN '2024-01-01' AND '2024021'",
             "DT = DATE '2024-13-01'",
             "datediff(DT, CAST('soon' AS DATE)) > 0",
             "K = 'three'",

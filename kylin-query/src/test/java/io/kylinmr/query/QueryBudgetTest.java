@@ -136,7 +136,7 @@ class QueryBudgetTest {
     Thread.currentThread().interrupt();
     try {
       assertThatThrownBy(() -> SqlText.parse("select 1", dialect))
-          .hasRootCauseInstanceOf(CancellationException.class);
+          .isInstanceOf(CancellationException.class);
       assertThatThrownBy(() -> LogicalPlan.of(parsed, schema, dialect, new Expressions()))
           .isInstanceOf(CancellationException.class);
     } finally {

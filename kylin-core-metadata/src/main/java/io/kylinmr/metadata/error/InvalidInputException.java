@@ -1,5 +1,7 @@
 package io.kylinmr.metadata.error;
 
+import org.jspecify.annotations.Nullable;
+
 /** A request, a definition, a setting or the source data is wrong. */
 public class InvalidInputException extends UserException {
   private static final long serialVersionUID = 1L;
@@ -8,7 +10,7 @@ public class InvalidInputException extends UserException {
     super(message, null);
   }
 
-  public InvalidInputException(String message, Throwable cause) {
+  public InvalidInputException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 }

@@ -149,11 +149,21 @@ public enum HiveDifference {
     return mixAlike(values)
         || (types.size() == 2
             && types.stream().allMatch(type -> type.isTime() || type == TEXT)
-            && values.stream().noneMatch(HiveDifference::hasFraction));
+            && values.stream()
+                .noneMatch(
+                    value -> hasFraction(value) || isLooseTime(value, types.contains(DATE))));
   }
 
   private static boolean hasFraction(Expression value) {
     return value instanceof Text text && text.value().contains(".");
+  }
+
+  /** A query also reads 20240131, 2024/01/31, a T and a zone, and a time of day beside a date. */
+  private static boolean isLooseTime(Expression value, boolean ofDate) {
+    return value instanceof Text text
+        && !text.value()
+            .trim()
+            .matches("\\d+-\\d+-\\d+" + (ofDate ? "( 00:00:00[.0]*)?" : "( [\\d:.]+)?"));
   }
 
   private static boolean sortsOtherwiseInUtf8(Expression value) {
@@ -178,8 +188,10 @@ public enum HiveDifference {
     return switch (cast.type()) {
       case INTEGER, DOUBLE -> value.type().isNumber() || value.type() == TEXT;
       case DECIMAL -> Set.of(INTEGER, DECIMAL, TEXT).contains(value.type());
-      case DATE -> value.type().isTime() || value.type() == TEXT;
-      case TIMESTAMP -> value.type().isTime() || (value.type() == TEXT && !hasFraction(value));
+      case DATE -> value.type().isTime() || (value.type() == TEXT && !isLooseTime(value, true));
+      case TIMESTAMP ->
+          value.type().isTime()
+              || (value.type() == TEXT && !hasFraction(value) && !isLooseTime(value, false));
       case TEXT -> printsAlike(value) && !cast.form().contains(" CHAR");
       default -> false;
     };

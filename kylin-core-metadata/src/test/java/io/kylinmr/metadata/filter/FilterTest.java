@@ -148,6 +148,8 @@ class FilterTest {
           id / 2 > 1                                 => [INTEGER_DIVISION]
           pmod(id / 2.0, 2) > 1                      => [DECIMAL_DIVISION]
           s > 1.5                                    => [CONVERSION]
+          day >= '2024/02/01'                        => [CONVERSION]
+          day < '2024-02-01 12:00:00'                => [CONVERSION]
           day + interval '25' hour > day             => [CONVERSION]
           substring(s, -2) = 'ab'                    => [FUNCTION]
           s = 'it''s'                                => [TEXT_RULES]

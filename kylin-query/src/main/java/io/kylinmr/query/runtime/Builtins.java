@@ -52,6 +52,12 @@ public final class Builtins {
     return (int) Math.max(-MAX_DIGITS, Math.min(MAX_DIGITS, places));
   }
 
+  /** Rounds a half to the even number. */
+  @Strict
+  public static double rint(double value) {
+    return Math.rint(value);
+  }
+
   /** Merges measure states. */
   public static final class Merge {
     private Merge() {}

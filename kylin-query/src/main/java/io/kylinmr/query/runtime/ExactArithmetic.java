@@ -52,6 +52,8 @@ record ExactArithmetic(Rex rex) {
       operands.set(0, rex.call(Operators.SHORT_NUMBER, operands.get(0)));
     } else if (ROUNDINGS.contains(call.getOperator()) && operands.size() == 2) {
       operands.set(1, rex.call(Operators.PLACES, operands.get(1)));
+    } else if (call.getOperator().getName().equals("RINT")) {
+      return rex.call(call.getType(), Operators.RINT, operands.get(0));
     } else {
       return call;
     }

@@ -22,7 +22,7 @@ public final class Meter {
   private static final int STEPS_BETWEEN_CHECKS = 1024;
 
   private final QueryBudget budget;
-  private final SimilarPatterns patterns = new SimilarPatterns();
+  private final Regexes patterns = new Regexes();
   private int steps;
   private long textBytes;
 
@@ -39,7 +39,7 @@ public final class Meter {
     return budget;
   }
 
-  SimilarPatterns patterns() {
+  Regexes patterns() {
     return patterns;
   }
 

@@ -50,6 +50,7 @@ public final class Operators {
   static final SqlOperator INTERVAL_TEXT = scalar("intervalText", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator PLAIN_NUMBER = scalar("plainNumber", ReturnTypes.VARCHAR_NULLABLE);
   static final SqlOperator SHORT_NUMBER = scalar("shortNumber", ReturnTypes.VARCHAR_NULLABLE);
+  static final SqlOperator RINT = scalar("rint", ReturnTypes.DOUBLE_NULLABLE);
   static final SqlOperator PLACES = scalar("places", ReturnTypes.INTEGER_NULLABLE);
   static final SqlOperator DIVIDE = scalar("divide", ReturnTypes.ARG0_FORCE_NULLABLE);
   static final SqlOperator APPEND = scalar("append", STATE);

@@ -59,6 +59,12 @@ public record TextFunctions(Rex rex) {
           search("LIKE", 2, "like"),
           search("LIKE", 3, "likeEscaped"),
           search("SIMILAR TO", 2, "similar"),
+          regex("REGEX_FOUND", 3, "isFound"),
+          regex("REGEX_COUNT", 4, "count"),
+          regex("REGEX_GROUP", 6, "group"),
+          regex("REGEX_EXTRACT", 3, "extract"),
+          regex("REGEX_REPLACE", 4, "replace"),
+          replacement("PAD", 4, "pad"),
           search("SIMILAR TO", 3, "similarEscaped"));
 
   private static final SqlOperator COUNTED =
@@ -85,6 +91,13 @@ public record TextFunctions(Rex rex) {
     return Map.entry(
         function + " " + operands,
         Operators.scalar(TextSearch.class, method, ReturnTypes.ARG1_NULLABLE));
+  }
+
+  private static Map.Entry<String, SqlOperator> regex(
+      String function, int operands, String method) {
+    return Map.entry(
+        function + " " + operands,
+        Operators.scalar(RegexFunctions.class, method, ReturnTypes.ARG1_NULLABLE));
   }
 
   private static SqlOperator operator(String method) {
@@ -162,6 +175,20 @@ public record TextFunctions(Rex rex) {
   @Strict
   public static String fit(String text, int length, boolean padded) {
     return left(text, length) + " ".repeat(padded ? Math.max(0, length - length(text)) : 0);
+  }
+
+  /** Cuts the text if it is longer, as LPAD and RPAD do. */
+  @Strict
+  public static String pad(Object meter, String text, long length, String fill, boolean onLeft) {
+    long missing = Math.max(0, length) - length(text);
+    if (missing <= 0 || fill.isEmpty()) {
+      return left(text, length);
+    }
+    Meter.checkLength(missing);
+    ((Meter) meter).check();
+    int size = length(fill);
+    String padding = fill.repeat((int) (missing / size)) + left(fill, missing % size);
+    return onLeft ? padding + text : text + padding;
   }
 
   public static @Nullable String join(

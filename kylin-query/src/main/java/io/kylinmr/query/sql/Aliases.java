@@ -2,7 +2,7 @@ package io.kylinmr.query.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.InvalidQueryException.Kind;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -109,9 +109,11 @@ final class Aliases extends SqlShuttle {
   @Override
   public SqlNode visit(SqlIdentifier name) {
     if (isAlias(name) && tablesWith(name) > 1 && isMerged(name, select.getFrom())) {
-      throw new InvalidInputException(
-          "At %s: %s may mean the alias or a column that the join merges. Rename the alias."
-              .formatted(name.getParserPosition(), name));
+      throw Mistakes.at(
+          name,
+          Kind.AMBIGUOUS_COLUMN,
+          "%s may mean the alias or a column that the join merges. Rename the alias."
+              .formatted(name));
     }
     return isAlias(name) && isColumn(name) && (keys == null || isKey(name))
         ? validator.expand(name, tables)

@@ -1,12 +1,22 @@
 package io.kylinmr.query.sql;
 
+import io.kylinmr.query.syntax.TimeText;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlBasicTypeNameSpec;
+import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCallBinding;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.implicit.TypeCoercionImpl;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +37,37 @@ final class Coercion extends TypeCoercionImpl {
         ? null
         : types.withEveryDecimalPlace(
             super.commonTypeForBinaryComparison(left, right), List.of(left, right));
+  }
+
+  /** Makes a timestamp of text that has a time of day, where it is compared with a date. */
+  static void keepTimesOfDay(SqlCall comparison, SqlValidatorScope scope) {
+    List<SqlNode> operands = comparison.getOperandList();
+    UnaryOperator<SqlNode> widened =
+        value ->
+            value instanceof SqlCharStringLiteral text
+                    && TimeText.hasTimeOfDay(text.getValueAs(String.class))
+                    && operands.stream()
+                        .limit(2)
+                        .anyMatch(
+                            other ->
+                                !(other instanceof SqlNodeList)
+                                    && SqlTypeUtil.isDate(
+                                        scope.getValidator().deriveType(scope, other)))
+                ? cast(value, SqlTypeName.TIMESTAMP)
+                : value;
+    for (int i = 0; i < operands.size(); i++) {
+      if (operands.get(i) instanceof SqlNodeList list) {
+        list.replaceAll(widened);
+      } else if (operands.get(i) instanceof SqlCharStringLiteral text) {
+        comparison.setOperand(i, widened.apply(text));
+      }
+    }
+  }
+
+  static SqlNode cast(SqlNode value, SqlTypeName type) {
+    SqlParserPos at = value.getParserPosition();
+    return SqlStdOperatorTable.CAST.createCall(
+        at, value, new SqlDataTypeSpec(new SqlBasicTypeNameSpec(type, at), at));
   }
 
   /** One text makes Calcite cast a whole list to the value's type, so that 2.5 would match 2. */

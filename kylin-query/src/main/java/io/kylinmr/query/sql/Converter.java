@@ -3,7 +3,7 @@ package io.kylinmr.query.sql;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.InvalidQueryException.Kind;
 import io.kylinmr.query.api.QueryLimitException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -82,7 +82,10 @@ final class Converter extends SqlToRelConverter {
 
   @Override
   protected @Nullable RexNode convertExtendedExpression(SqlNode node, Blackboard context) {
-    if (node instanceof SqlIdentifier column) {
+    SqlNode expansion = names.expansions().of(node, context.scope);
+    if (expansion != null) {
+      return context.convertExpression(expansion);
+    } else if (node instanceof SqlIdentifier column) {
       return names.makeNullaryCall(column) == null ? column(column, context) : null;
     } else if (node instanceof SqlCall call && hasSubquery(call)) {
       return subquery(call, context);
@@ -110,9 +113,11 @@ final class Converter extends SqlToRelConverter {
   private @Nullable RexNode column(SqlIdentifier name, Blackboard context) {
     RexNode argument = nestings.isEmpty() ? null : fromOutside(name, context.scope);
     if (argument == null && passing && grouped.contains(context)) {
-      throw new InvalidInputException(
-          "At %s: The column %s is neither a key of GROUP BY nor in an aggregate. Group by it."
-              .formatted(name.getParserPosition(), name));
+      throw Mistakes.at(
+          name,
+          Kind.GROUPING,
+          "The column %s is neither a key of GROUP BY nor in an aggregate. Group by it."
+              .formatted(name));
     }
     return argument;
   }

@@ -1,6 +1,7 @@
 package io.kylinmr.query.sql;
 
-import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.InvalidQueryException.Kind;
+import io.kylinmr.query.syntax.TimeText;
 import java.util.List;
 import java.util.Set;
 import org.apache.calcite.avatica.util.TimeUnit;
@@ -22,6 +23,7 @@ import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlDatetimeSubtractionOperator;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.SqlRexContext;
@@ -74,9 +76,10 @@ final class Convertlets {
     if (!(node instanceof SqlCall call)) {
       return null;
     } else if (call.getKind() == SqlKind.ROW) {
-      throw new InvalidInputException(
-          "At %s: A row of values can only be compared with another, or stand before IN. Name its values one by one."
-              .formatted(call.getParserPosition()));
+      throw Mistakes.at(
+          call,
+          Kind.NOT_SUPPORTED,
+          "A row of values can only be compared with another, or stand before IN. Name its values one by one.");
     } else if (call.isA(Set.of(SqlKind.IN, SqlKind.NOT_IN))
         && call.operand(1) instanceof SqlNodeList values) {
       return inList(call, values, context);
@@ -112,9 +115,10 @@ final class Convertlets {
     if (RexUtil.isNull(value)) {
       return rex.builder().makeNullLiteral(type);
     } else if (SqlTypeUtil.isCharacter(value.getType())) {
-      throw new InvalidInputException(
-          "At %s: Text cannot be cast to an interval. Cast it to a number first."
-              .formatted(cast.getParserPosition()));
+      throw Mistakes.at(
+          cast,
+          Kind.NOT_SUPPORTED,
+          "Text cannot be cast to an interval. Cast it to a number first.");
     }
     boolean interval = SqlTypeUtil.isInterval(value.getType());
     RexNode left =
@@ -124,11 +128,17 @@ final class Convertlets {
   }
 
   private static @Nullable RexNode cast(SqlCall cast, RelDataType to, SqlRexContext context) {
-    if (to.getSqlTypeName() == SqlTypeName.DATE
-        && cast.operand(0) instanceof SqlCharStringLiteral text) {
-      // Tools write a day as its midnight, which Calcite does not take for a date.
-      String day = text.getValueAs(String.class).replaceFirst(" 00:00:00(\\.0+)?$", "");
-      return context.getRexBuilder().makeCast(to, context.getRexBuilder().makeLiteral(day));
+    if ((SqlTypeUtil.isDate(to) || (SqlTypeUtil.isTimestamp(to) && to.getPrecision() > 0))
+        && cast.operand(0) instanceof SqlCharStringLiteral literal) {
+      String text = literal.getValueAs(String.class);
+      // Only a cast that the user has written may drop a time of day.
+      boolean written = !cast.operand(1).getParserPosition().equals(SqlParserPos.ZERO);
+      if (SqlTypeUtil.isTimestamp(to)) {
+        text = text.equals(TimeText.asDate(text)) ? text : TimeText.asTimestamp(text);
+      } else if (written || TimeText.isDay(text)) {
+        text = TimeText.asDate(text);
+      }
+      return context.getRexBuilder().makeCast(to, context.getRexBuilder().makeLiteral(text));
     }
     boolean toSeconds =
         SqlTypeUtil.isDatetime(to) && !SqlTypeUtil.isDate(to) && to.getPrecision() == 0;

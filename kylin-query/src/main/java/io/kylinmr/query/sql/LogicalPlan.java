@@ -1,6 +1,6 @@
 package io.kylinmr.query.sql;
 
-import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.InvalidQueryException.Kind;
 import java.util.List;
 import org.apache.calcite.plan.ConventionTraitDef;
 import org.apache.calcite.plan.RelOptCluster;
@@ -37,7 +37,9 @@ public record LogicalPlan(RelNode rel, RelDataType rowType, List<String> tables)
       RexExecutor constants,
       Placeholders placeholders) {
     if (!query.isA(SqlKind.QUERY)) {
-      throw new InvalidInputException(
+      throw Mistakes.at(
+          query,
+          Kind.NOT_SUPPORTED,
           "Only SELECT and EXPLAIN can be run, not %s.".formatted(query.getKind()));
     }
     SqlAllowlist.check(query);
@@ -75,7 +77,7 @@ public record LogicalPlan(RelNode rel, RelDataType rowType, List<String> tables)
       RelNode rel = root.project();
       return new LogicalPlan(rel, root.validatedRowType, List.copyOf(SourceTable.namesIn(rel)));
     } catch (CalciteException e) {
-      throw new InvalidInputException(String.valueOf(e.getMessage()), e);
+      throw Mistakes.explain(e, query, schema.tables());
     }
   }
 }

@@ -54,7 +54,7 @@ final class OuterAggregates extends SqlShuttle {
         : SqlText.partsOf(node).stream().flatMap(OuterAggregates::columnsIn);
   }
 
-  private static boolean isOuter(SqlQualified column, SelectScope own) {
+  static boolean isOuter(SqlQualified column, SelectScope own) {
     SqlValidatorScope.ResolvedImpl table = new SqlValidatorScope.ResolvedImpl();
     own.resolve(column.prefix(), own.getValidator().getCatalogReader().nameMatcher(), false, table);
     return table.count() == 1 && !own.equals(table.only().scope);

@@ -16,8 +16,11 @@ import org.apache.calcite.schema.impl.AbstractSchema;
 public final class ProjectSchema {
   private final CalciteSchema root = CalciteSchema.createRootSchema(false, false);
 
+  private final List<Table> tables;
+
   /** A table needs no database in its name if it is in DEFAULT, or the only one of that name. */
   public ProjectSchema(List<Table> tables) {
+    this.tables = List.copyOf(tables);
     SqlTypes types = new SqlTypes();
     Map<String, Long> namesakes =
         tables.stream()
@@ -33,6 +36,10 @@ public final class ProjectSchema {
         root.add(name.name(), source);
       }
     }
+  }
+
+  List<Table> tables() {
+    return tables;
   }
 
   CalciteCatalogReader reader(SqlTypes types, boolean caseSensitive) {

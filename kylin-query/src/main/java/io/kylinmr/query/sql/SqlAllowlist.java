@@ -4,8 +4,11 @@ import static io.kylinmr.query.sql.SqlFunctionList.words;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
-import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.Suggestions;
+import io.kylinmr.query.api.InvalidQueryException.Kind;
 import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.query.syntax.Casts;
+import io.kylinmr.query.syntax.Spellings;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,7 +18,6 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlAsofJoin;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -25,6 +27,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlUnknownLiteral;
+import org.apache.calcite.sql.SqlUnresolvedFunction;
 import org.apache.calcite.sql.SqlWindow;
 
 /**
@@ -32,16 +35,6 @@ import org.apache.calcite.sql.SqlWindow;
  * the ones whose results the tests compare with another database's.
  */
 public final class SqlAllowlist {
-
-  /** Written as {@code {fn NAME(...)}}. */
-  private static final String ESCAPED_FUNCTIONS =
-      """
-      ABS ACOS ASCII ASIN ATAN ATAN2 CBRT CEILING CHAR CONCAT CONVERT COS COT CURDATE CURTIME DAYNAME
-      DAYOFMONTH DAYOFWEEK DAYOFYEAR DEGREES EXP FLOOR HOUR IFNULL INSERT LCASE LEFT LENGTH LOCATE
-      LOG LOG10 LTRIM MINUTE MOD MONTH MONTHNAME NOW PI POWER QUARTER RADIANS RAND REPLACE REVERSE
-      RIGHT ROUND RTRIM SECOND SIGN SIN SQRT SUBSTRING TAN TIMESTAMPADD TIMESTAMPDIFF TRUNCATE UCASE
-      WEEK YEAR
-      """;
 
   /** By their {@link SqlKind}, if they have one of their own. */
   private static final String OPERATORS =
@@ -82,7 +75,7 @@ public final class SqlAllowlist {
       Stream.of(
               SqlFunctionList.names(),
               words(OPERATORS),
-              words(ESCAPED_FUNCTIONS).map("{fn %s}"::formatted),
+              Spellings.ESCAPED_FUNCTIONS.stream().map("{fn %s}"::formatted),
               words(TYPES).map(SqlAllowlist::ofType),
               UNITS_BY_FUNCTION.entrySet().stream().flatMap(SqlAllowlist::withUnits))
           .flatMap(some -> some)
@@ -108,9 +101,21 @@ public final class SqlAllowlist {
             throw new UnanswerableException(
                 "A window function cannot have IGNORE NULLS. Write it as a join.");
           }
-          throw new InvalidInputException(
-              "At %s: Queries cannot use %s. The manual's page on SQL lists the functions and types."
-                  .formatted(node.getParserPosition(), word));
+          Kind kind = node instanceof SqlCall ? Kind.NOT_SUPPORTED : Kind.UNKNOWN_TYPE;
+          String advice = "";
+          if (node instanceof SqlCall call && call.getOperator() instanceof SqlUnresolvedFunction) {
+            kind = Kind.UNKNOWN_FUNCTION;
+            advice = Suggestions.didYouMean(word, SqlFunctionList.names().toList());
+          }
+          throw Mistakes.at(
+              node,
+              kind,
+              "Queries cannot use %s.%s"
+                  .formatted(
+                      word,
+                      advice.isEmpty()
+                          ? " The manual's page on SQL lists the functions and types."
+                          : advice));
         });
   }
 
@@ -122,7 +127,7 @@ public final class SqlAllowlist {
     if (node instanceof SqlCall call) {
       String word = wordOf(call.getOperator());
       action.accept(word, node);
-      String function = word.equals("DATE_PART") ? "EXTRACT" : word.replaceAll("\\{fn |}", "");
+      String function = word.replaceAll("\\{fn |}", "");
       if (UNITS_BY_FUNCTION.containsKey(function)) {
         SqlNode unit =
             function.equals("FLOOR") || function.equals("CEIL")
@@ -131,7 +136,7 @@ public final class SqlAllowlist {
         if (unit != null) {
           action.accept(function + " with " + nameOf(unit), node);
         }
-      } else if (call.getKind() == SqlKind.CAST && parts.size() > 2) {
+      } else if (call.getKind() == SqlKind.CAST && parts.size() > 2 && !Casts.isPostgres(call)) {
         action.accept("CAST with FORMAT", node);
       } else if (call instanceof SqlWindow window
           && !SqlWindow.isExcludeNoOthers(window.getExclude())) {
@@ -158,12 +163,10 @@ public final class SqlAllowlist {
     return array ? SqlText.partsOf(part).stream() : Stream.of(part);
   }
 
-  private static String nameOf(SqlNode unit) {
+  static String nameOf(SqlNode unit) {
     String name = "a unit that is no constant";
     if (unit instanceof SqlIntervalQualifier keyword) {
       name = Objects.requireNonNullElse(keyword.timeFrameName, keyword.getUnit().name());
-    } else if (unit instanceof SqlCharStringLiteral text) {
-      name = text.getValueAs(String.class);
     }
     return name.toUpperCase(Locale.ROOT).replace("SQL_TSI_", "");
   }
@@ -174,6 +177,7 @@ public final class SqlAllowlist {
           .formatted(escaped.getName().replaceAll("\\{fn |}", "").toUpperCase(Locale.ROOT));
     }
     return operator instanceof SqlFunction
+            || operator.getName().matches("[IR]LIKE")
             || Set.of(SqlKind.OTHER, SqlKind.OTHER_FUNCTION, SqlKind.MOD).contains(operator.kind)
         ? operator.getName().toUpperCase(Locale.ROOT)
         : operator.kind.name();

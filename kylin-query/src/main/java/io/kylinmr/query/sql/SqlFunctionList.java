@@ -1,16 +1,24 @@
 package io.kylinmr.query.sql;
 
-import com.google.common.base.CharMatcher;
-import com.google.common.base.Splitter;
+import static org.apache.calcite.sql.type.SqlTypeFamily.BOOLEAN;
+import static org.apache.calcite.sql.type.SqlTypeFamily.CHARACTER;
+import static org.apache.calcite.sql.type.SqlTypeFamily.INTEGER;
+import static org.apache.calcite.sql.type.SqlTypeFamily.NUMERIC;
+
+import com.google.common.collect.Streams;
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.query.syntax.Words;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlBasicFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
+import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.OperandTypes;
@@ -18,7 +26,10 @@ import org.apache.calcite.sql.type.ReturnTypes;
 import org.apache.calcite.sql.type.SqlOperandTypeChecker;
 import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeFamily;
+import org.apache.calcite.sql.util.ChainedSqlOperatorTable;
 import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.apache.calcite.sql.validate.SqlNameMatchers;
 import org.apache.calcite.util.Optionality;
 import org.jspecify.annotations.Nullable;
 
@@ -77,13 +88,43 @@ public final class SqlFunctionList {
           SqlLibraryOperators.IF,
           SqlLibraryOperators.GREATEST,
           SqlLibraryOperators.LEAST,
-          SqlLibraryOperators.DATE_PART,
           SqlLibraryOperators.DAYNAME,
           SqlLibraryOperators.MONTHNAME,
           SqlLibraryOperators.POW,
           SqlLibraryOperators.LOG2,
           SqlLibraryOperators.BOOL_AND,
           SqlLibraryOperators.BOOL_OR);
+
+  /** Only {@link Expansions} call these. */
+  private static final List<SqlOperator> INNER =
+      List.of(
+          inner("RINT", ReturnTypes.DOUBLE_NULLABLE, NUMERIC),
+          inner("PAD", ReturnTypes.VARCHAR_NULLABLE, CHARACTER, INTEGER, CHARACTER, BOOLEAN),
+          inner("REGEX_FOUND", ReturnTypes.BOOLEAN_NULLABLE, CHARACTER, CHARACTER, CHARACTER),
+          inner(
+              "REGEX_COUNT",
+              ReturnTypes.INTEGER_NULLABLE,
+              CHARACTER,
+              CHARACTER,
+              INTEGER,
+              CHARACTER),
+          inner(
+              "REGEX_GROUP",
+              ReturnTypes.VARCHAR_FORCE_NULLABLE,
+              CHARACTER,
+              CHARACTER,
+              INTEGER,
+              INTEGER,
+              CHARACTER,
+              INTEGER),
+          inner("REGEX_EXTRACT", ReturnTypes.VARCHAR_FORCE_NULLABLE, CHARACTER, CHARACTER, INTEGER),
+          inner(
+              "REGEX_REPLACE",
+              ReturnTypes.VARCHAR_NULLABLE,
+              CHARACTER,
+              CHARACTER,
+              CHARACTER,
+              CHARACTER));
 
   public static final Set<SqlKind> VARIANCES =
       Set.of(
@@ -100,21 +141,46 @@ public final class SqlFunctionList {
    * Where the validator looks functions up. {@link SqlAllowlist} keeps queries to {@link #names}.
    */
   static final SqlOperatorTable ALL =
-      SqlOperatorTables.chain(SqlStdOperatorTable.instance(), SqlOperatorTables.of(OTHERS));
+      new ChainedSqlOperatorTable(
+          List.of(
+              SqlStdOperatorTable.instance(),
+              SqlOperatorTables.of(OTHERS),
+              SqlOperatorTables.of(INNER))) {
+        @Override
+        public void lookupOperatorOverloads(
+            SqlIdentifier name,
+            @Nullable SqlFunctionCategory category,
+            SqlSyntax syntax,
+            List<SqlOperator> found,
+            SqlNameMatcher matcher) {
+          // A dialect's rule for the case of names is not for functions.
+          super.lookupOperatorOverloads(
+              name, category, syntax, found, SqlNameMatchers.withCaseSensitive(false));
+        }
+      };
 
   private SqlFunctionList() {}
 
   static Stream<String> names() {
-    return Stream.concat(words(STANDARD), OTHERS.stream().map(SqlOperator::getName));
+    return Streams.concat(
+        words(STANDARD),
+        words(AggregateSpellings.NAMES),
+        OTHERS.stream().map(SqlOperator::getName),
+        Expansions.RULES.keySet().stream().filter(name -> name.matches("\\w+")));
   }
 
   static Stream<String> words(String text) {
-    return Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToStream(text);
+    return Words.of(text).stream();
   }
 
   /** The kind of measure that alone can answer a function; null if plain rows can too. */
   public static Measure.@Nullable Kind measureOf(SqlAggFunction function) {
     return function instanceof CubeAggregate aggregate ? aggregate.measure : null;
+  }
+
+  private static SqlOperator inner(
+      String name, SqlReturnTypeInference result, SqlTypeFamily... operands) {
+    return SqlBasicFunction.create(name, result, OperandTypes.family(operands));
   }
 
   private static SqlOperator ofDouble(String name, Measure.Kind kind, SqlOperandTypeChecker in) {

@@ -8,9 +8,9 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,7 +36,7 @@ public record SqlShape(String text, List<@Nullable Object> values) {
       Pattern.compile(
           String.join(
               "|",
-              "(?<number>-?\\d{1,18}+(?:\\.\\d{1,18}+)?+)(?![\\w.]|\\s+(?:PRECEDING|FOLLOWING))",
+              "(?<number>-?\\d{1,18}+(?:\\.\\d{1,18}+)?+)(?![\\w.]|\\s*::|\\s+(?:PRECEDING|FOLLOWING))",
               "'(?<text>(?:[^']++|'')*+)'",
               "(?:DATE\\s*'(?=.{10}')|\\{d\\s+'(?=.{10}'\\s*})|CAST\\s*\\(\\s*'(?=.{10}'\\s+AS\\s+DATE\\s*\\)))(?<day>"
                   + DAY
@@ -114,7 +114,8 @@ public record SqlShape(String text, List<@Nullable Object> values) {
   /** Far quicker than Calcite's lexer, since it need only pass by quotes and comments. */
   private static final class Scanner {
     private final String sql;
-    private final Iterator<@Nullable Object> parameters;
+    private final List<@Nullable Object> parameters;
+    private final BitSet used = new BitSet();
     private final Matcher constant;
     private final StringBuilder text = new StringBuilder();
     private final List<@Nullable Object> values = new ArrayList<>();
@@ -124,10 +125,11 @@ public record SqlShape(String text, List<@Nullable Object> values) {
 
     private String previous = "";
     private int at;
+    private int marks;
 
     Scanner(String sql, List<@Nullable Object> parameters) {
       this.sql = sql;
-      this.parameters = parameters.iterator();
+      this.parameters = parameters;
       constant = CONSTANT.matcher(sql);
     }
 
@@ -139,7 +141,7 @@ public record SqlShape(String text, List<@Nullable Object> values) {
           return Optional.empty();
         }
       }
-      return parameters.hasNext()
+      return used.cardinality() < parameters.size()
           ? Optional.empty()
           : Optional.of(new SqlShape(text.toString(), Collections.unmodifiableList(values)));
     }
@@ -185,17 +187,20 @@ public record SqlShape(String text, List<@Nullable Object> values) {
       int start = at;
       char first = sql.charAt(at);
       at = endOfToken(first);
-      text.append(sql, start, at);
       String token = Ascii.toUpperCase(sql.substring(start, at));
+      boolean numbered = first == '$' && token.matches("\\$[1-9]\\d{0,4}");
+      text.append(numbered ? "?" : sql.substring(start, at));
       if (first == '(') {
         lists.push(previous.equals("IN"));
       } else if (first == ')') {
         lists.poll();
-      } else if (first == '?') {
-        if (!parameters.hasNext()) {
+      } else if (first == '?' || numbered) {
+        int index = numbered ? Integer.parseInt(token.substring(1)) - 1 : marks++;
+        if (index >= parameters.size()) {
           return false;
         }
-        values.add(parameters.next());
+        used.set(index);
+        values.add(parameters.get(index));
       }
       previous = token;
       // A function's name may be quoted.

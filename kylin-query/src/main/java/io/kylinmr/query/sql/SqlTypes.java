@@ -135,6 +135,10 @@ public final class SqlTypes extends JavaTypeFactoryImpl {
 
     @Override
     public int getDefaultPrecision(SqlTypeName name) {
+      if (SqlTypeName.INTERVAL_TYPES.contains(name)) {
+        // Calcite's two digits would refuse INTERVAL '100' DAY.
+        return 9;
+      }
       return name == SqlTypeName.TIMESTAMP ? 3 : super.getDefaultPrecision(name);
     }
 

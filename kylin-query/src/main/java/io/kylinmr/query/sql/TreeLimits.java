@@ -2,6 +2,7 @@ package io.kylinmr.query.sql;
 
 import com.google.common.collect.Lists;
 import io.kylinmr.query.api.QueryLimitException;
+import io.kylinmr.query.syntax.TokenLimits;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;

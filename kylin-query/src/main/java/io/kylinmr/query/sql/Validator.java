@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.HashSet;
 import java.util.Set;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -30,8 +31,12 @@ final class Validator extends SqlValidatorImpl {
   private static final Set<SqlKind> MAY_FIND_NO_VALUE =
       Set.of(SqlKind.LISTAGG, SqlKind.ARG_MIN, SqlKind.ARG_MAX);
 
+  private static final Set<SqlKind> COMPARE_WITH_SEVERAL =
+      Set.of(SqlKind.BETWEEN, SqlKind.SOME, SqlKind.ALL);
+
   private final Set<SqlParserPos> windowed = new HashSet<>();
   private final OuterAggregates outerAggregates = new OuterAggregates();
+  private final Expansions expansions = new Expansions(this);
 
   Validator(SqlValidatorCatalogReader tables, SqlTypes types, Config config) {
     super(
@@ -44,7 +49,10 @@ final class Validator extends SqlValidatorImpl {
   @Override
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode original, boolean underFrom) {
-    SqlNode node = super.performUnconditionalRewrites(original, underFrom);
+    SqlNode node =
+        super.performUnconditionalRewrites(
+            original instanceof SqlCall written ? AggregateSpellings.rewrite(written) : original,
+            underFrom);
     if (!(node instanceof SqlCall call)) {
       return node;
     } else if (RowValues.areCompared(call)) {
@@ -60,6 +68,38 @@ final class Validator extends SqlValidatorImpl {
       allowNull(call, 2);
     }
     return call;
+  }
+
+  /** An expression as validation has it before it looks at names and types. */
+  SqlNode rewritten(SqlNode expression) {
+    return requireNonNull(performUnconditionalRewrites(expression, false));
+  }
+
+  Expansions expansions() {
+    return expansions;
+  }
+
+  @Override
+  public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+    if (node instanceof SqlCall call && getValidatedNodeTypeIfKnown(call) == null) {
+      SqlNode expansion = expansions.of(call, scope);
+      if (expansion != null) {
+        setValidatedNodeType(call, scope.nullifyType(call, deriveType(scope, expansion)));
+      } else if (call.isA(SqlKind.COMPARISON) || call.isA(COMPARE_WITH_SEVERAL)) {
+        Coercion.keepTimesOfDay(call, scope);
+      }
+    }
+    return super.deriveType(scope, node);
+  }
+
+  /** EXTRACT checks its operand's type here too. */
+  @Override
+  public void validateCall(SqlCall call, SqlValidatorScope scope) {
+    if (call.getKind() == SqlKind.EXTRACT && expansions.of(call, scope) != null) {
+      call.operand(1).validateExpr(this, scope);
+    } else {
+      super.validateCall(call, scope);
+    }
   }
 
   /** Lets a result be NULL, where Calcite infers from this operand that it never is. */
@@ -119,6 +159,15 @@ final class Validator extends SqlValidatorImpl {
   }
 
   @Override
+  protected RelDataType validateSelectList(
+      SqlNodeList items, SqlSelect select, RelDataType target) {
+    if (isAggregate(select)) {
+      items.replaceAll(item -> OuterColumns.markedItem(this, select, item));
+    }
+    return super.validateSelectList(items, select, target);
+  }
+
+  @Override
   protected void validateOrderList(SqlSelect select) {
     SqlNodeList keys = select.getOrderList();
     if (keys != null) {
@@ -134,7 +183,8 @@ final class Validator extends SqlValidatorImpl {
   @Override
   protected void validateHavingClause(SqlSelect select) {
     if (select.getHaving() != null) {
-      select.setHaving(Aliases.inCondition(this, select, select.getHaving()));
+      select.setHaving(
+          OuterColumns.marked(this, select, Aliases.inCondition(this, select, select.getHaving())));
     }
     try {
       super.validateHavingClause(select);

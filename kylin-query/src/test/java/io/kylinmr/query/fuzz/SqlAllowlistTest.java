@@ -82,7 +82,7 @@ class SqlAllowlistTest {
                 call ->
                     call.ours().matches("\\w+\\([^()]*\\)")
                         && call.duckDb().matches("\\w+\\([^()]*\\)")
-                        && !call.ours().contains("DISTINCT "))
+                        && !call.ours().matches(".*(DISTINCT|ORDER BY) .*"))
             .toList();
     return Stream.of(
             selects(Call.FUNCTIONS, "%s", "SELECT id, %s FROM v"),
@@ -130,10 +130,11 @@ class SqlAllowlistTest {
   cannot use JSON_VALUE : select json_value(s, '$.a') from v
   cannot use PERCENTILE_CONT : select percentile_cont(0.5) within group (order by k) from v
   cannot use UNNEST : select * from unnest(array[1])
-  cannot use {fn SPACE} : select {fn space(2)}
+  cannot use SPACE : select {fn space(2)}
   cannot use OVERLAPS : select (d, e) overlaps (e, d) from v
   cannot use FLOOR with DECADE : select floor(t to decade) from v
-  cannot use EXTRACT with FORTNIGHT : select date_part('fortnight', t) from v
+  cannot use EXTRACT with FORTNIGHT : select extract(fortnight from t) from v
+  needs a unit of time : select date_part('fortnight', t) from v
   cannot use the type UUID : select cast(s as uuid) from v
   cannot use CAST with FORMAT : select cast(d as varchar format 'YYYY') from v
   Column 'CURRENT_USER' not found : select current_user

@@ -1,0 +1,187 @@
+package io.kylinmr.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.kylinmr.catalog.Audience;
+import io.kylinmr.query.api.InvalidQueryException;
+import io.kylinmr.query.api.QueryLimitException;
+import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.testing.Warehouse;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What people and tools write from habit, and what they are told when it is wrong. */
+class EverydaySqlTest {
+  private static Shop shop;
+
+  @BeforeAll
+  static void build(@TempDir Path folder) throws Exception {
+    shop = new Shop(folder);
+    shop.warehouse.sql(
+        "create table l (id int, lvl int); insert into l values (1, 1), (2, 2), (3, null), (4, 2)");
+    shop.cube(
+        "f",
+        "dt date, city varchar, shop int, qty bigint",
+        """
+        ('2023-12-31', 'bern', 1, 1), ('2023-12-31', 'bern', 1, 2), ('2024-01-01', 'oslo', 2, 4),
+        ('2024-01-31', null, 3, 8), ('2024-01-31', 'a_b%', 9, null), ('2024-02-29', 'oslo', 2, 16),
+        ('2024-02-29', 'lima', null, 32), ('2024-03-31', 'bern', 3, 64), ('2024-04-01', '', 1, null)
+        """,
+        ", 'lookups': [{'table': 'DEFAULT.L', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]",
+        "'dimensions': ['DT', 'CITY', 'SHOP'], 'measures': ['SUM(QTY)', 'COUNT(QTY)']");
+    shop.cube(
+        "k",
+        "year int, month int, day int, value int, date date, rows int, range int",
+        "(2024, 1, 2, 5, '2024-01-02', 1, 7), (2024, 3, 4, 6, '2024-03-04', 2, 8)",
+        "",
+        "'dimensions': ['YEAR', 'MONTH', 'DAY', 'DATE', 'ROWS', 'RANGE'], 'measures': ['SUM(VALUE)']");
+  }
+
+  @AfterAll
+  static void close() throws Exception {
+    shop.close();
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @CsvSource(
+      delimiterString = " : ",
+      quoteCharacter = '`',
+      textBlock =
+          """
+          2024,3,6;2024,1,5 : SELECT year, k.month, SUM(value) value FROM k WHERE day > 0 GROUP BY year, month ORDER BY value DESC
+          2,1,2024-01-04,2024-01-01,1 : SELECT DAY(date) day, EXTRACT(MONTH FROM date) month, date + INTERVAL day DAY date, FLOOR(date TO YEAR) year, (date - DATE '2024-01-01') DAY FROM k WHERE month = 1
+          7,7;15,15 : SELECT SUM(range) OVER (PARTITION BY year ORDER BY rows ROWS BETWEEN 1 PRECEDING AND CURRENT ROW), SUM(range) OVER w FROM k WHERE (range BETWEEN 1 AND 9) WINDOW w AS (ORDER BY range RANGE 1 PRECEDING) ORDER BY rows OFFSET 0 ROWS FETCH NEXT 2 ROWS ONLY
+          2,3,1,1 : SELECT count, (count + 1) day, position, t.order FROM (SELECT COUNT(*) count, MIN(month) AS position, 1 AS order, 2 AS end FROM k) t LIMIT ALL
+          2.5,-2,2,3,0.5 : SELECT 5 / 2::float8, -2::int, 2.5::float8::int, 2.5::int, ROUND(1::numeric / 2, 1)
+          2,2.70,3 : SELECT CAST(2.7 AS INTEGER), CAST(2.70 AS NUMERIC), CAST(2.7 AS DECIMAL)
+          127!,9,1 : SELECT SUM(QTY)::text || '!', COUNT(*) FILTER (WHERE DT > '2001-01-01'::date)::int4, CASE WHEN 1 = 1 THEN '1' END::int FROM F
+          0.06,1994-01-01,2024-01-31 10:00:00 : SELECT decimal '0.06', date('1994-01-01'), timestamp without time zone '2024-01-31T10:00Z'
+          2001-01-01 00:00:00,1901-01-01 00:00:00 : SELECT DATE_TRUNC('millennium', DATE '2024-05-05'), DATE_TRUNC('century', DATE '2000-12-31')
+          2023-12-25 00:00:00,0,3;2024-01-01 00:00:00,1,4 : SELECT DATE_TRUNC('week', DT), MIN(DATE_PART('dow', DT)), SUM(QTY) FROM F GROUP BY DATE_TRUNC('week', DT) HAVING DATE_TRUNC('week', DT) < '2024-01-15' ORDER BY DATE_TRUNC('week', DT)
+          2024-04-02,null,91 : SELECT DT + 1, SUM(QTY), DT - DATE '2024-01-01' FROM F GROUP BY DT + 1, DT ORDER BY DT + 1 DESC LIMIT 1
+          2024-01-01,3;null,7 : SELECT DT + 1 AS d, SUM(QTY) FROM F WHERE SHOP < 3 AND DT < '2024-01-02' GROUP BY ROLLUP(DT + 1) HAVING SUM(QTY) <> 4 ORDER BY d
+          92,1 : SELECT DATEDIFF(MAX(DT), MIN(DT)), CAST(MAX(SHOP) > (SELECT MAX(ID) FROM L) AS INT) FROM F
+          15 : SELECT SUM(QTY) FROM F WHERE DT < '2024-01-31 12:00:00'
+          4 : SELECT SUM(QTY) FROM F WHERE DT BETWEEN '2023-12-31T00:00:01' AND '20240130'
+          48 : SELECT SUM(QTY) FROM F WHERE DT IN ('20240229', '2024-01-31 12:00:00')
+          127,null : SELECT SUM(QTY), SUM(NULL) FROM F GROUP BY 1.1000000000000001
+          9 : SELECT COUNT(*) FROM {oj F LEFT OUTER JOIN L ON F.SHOP = L.ID} WHERE DT < {fn CURRENT_DATE()}
+          bern;oslo : SELECT CITY FROM F GROUP BY CITY HAVING SUM(QTY) > (SELECT MAX(G.QTY) FROM (SELECT CITY, SUM(QTY) AS QTY FROM F GROUP BY CITY, DT) G WHERE G.CITY = F.CITY) ORDER BY 1
+          1;2 : SELECT ID FROM L WHERE EXISTS (SELECT 1 FROM F WHERE SHOP < 3 GROUP BY SHOP HAVING SHOP = L.ID AND SUM(QTY) > L.LVL) ORDER BY 1
+          1,2;2,4 : SELECT ID, (SELECT MAX(SHOP) + L.ID FROM F WHERE SHOP = L.ID) FROM L WHERE ID < 3 ORDER BY 1
+          4,0 : SELECT Z.* FROM L, LATERAL (SELECT ID, COUNT(*) FROM F WHERE SHOP = ID) Z WHERE L.ID = 4
+          true,true,false : SELECT 'ΟΔΟΣ' ILIKE '%Σ', 'İSTANBUL' ILIKE '_stanbul', 'ß' ILIKE 'SS'
+          """)
+  void isAnswered(String answer, String sql) throws Exception {
+    assertThat(shop.answer(sql)).isEqualTo(answer);
+  }
+
+  @Test
+  void numberedParametersMayRepeatAndComeInAnyOrder() throws Exception {
+    String sql = "SELECT SUM(QTY) FROM F WHERE SHOP >= $2 AND SHOP <= $2 AND DT > $1::date";
+    assertThat(shop.answer(sql, "2024-01-01", 2L)).isEqualTo("16");
+    assertThat(shop.answer(sql, "2024-01-01", 3L)).isEqualTo("72");
+    assertThat(shop.answer("SELECT $2 - $1, NOW() > DATE '2020-01-01'", 1L, 5L))
+        .isEqualTo("4,true");
+  }
+
+  @Test
+  void functionsAreFoundWhateverTheDialectDoesToNames() throws Exception {
+    QueryRequest request =
+        new QueryRequest(
+            Warehouse.PROJECT,
+            Audience.ADMINS,
+            "select strpos('ab', 'b'), datediff('2024-01-03', '2024-01-01') as day",
+            List.of(),
+            0,
+            0,
+            0,
+            Map.of("unquotedCasing", "TO_LOWER"),
+            true);
+    assertThat(shop.run(request).rows()).containsExactly(List.of("2", "2"));
+  }
+
+  /** A ^ marks the place. */
+  @ParameterizedTest(name = "{1}")
+  @CsvSource(
+      delimiterString = " : ",
+      quoteCharacter = '§',
+      textBlock =
+          """
+          SYNTAX : SELECT CITY, ^FROM F : Expected an expression, but found 'FROM'.
+          SYNTAX : SELECT SHOP::int + ^FROM defaultCatalog.default.F : Expected an expression, but found 'FROM'.
+          SYNTAX : EXPLAIN SELECT '😀' FROM F GROUP ^CITY : Expected BY, but found 'CITY'.
+          SYNTAX : SELECT (1 + 2^ : Expected ')', ',' or an operator, but found the end.
+          SYNTAX : SELECT CITY FORM ^F : Expected ',', FROM, ORDER BY or the end, but found 'F'. Did you mean FROM?
+          SYNTAX : ^SELEC 1 : Expected SELECT, but found 'SELEC'. Did you mean SELECT?
+          SYNTAX : SELECT CITY FROM F WHERE ^GROUP BY CITY : Expected an expression, but found 'GROUP'.
+          SYNTAX : SELECT ^order, 1 FROM F : Expected an expression, but found 'order'. ORDER is a keyword. As a name, write it "ORDER".
+          SYNTAX : SELECT left^, 1 FROM F : Expected '(', but found ','. LEFT is a keyword. As a name, write it "LEFT".
+          SYNTAX : SELECT 1 FROM ^WHERE 1 = 1 : Expected a name, but found 'WHERE'.
+          SYNTAX : SELECT CASE WHEN 1 = 1 THEN 2 ^FROM F : Expected END, WHEN or an operator, but found 'FROM'.
+          SYNTAX : SELECT ^'it FROM F : This quote is not closed, or quotes an empty name.
+          SYNTAX : SELECT 1 ^/* FROM F : This comment is not closed.
+          SYNTAX : SELECT ^`CITY` FROM F : Found a backtick. Put a name in double quotes.
+          NOT_SUPPORTED : ^CREATE TABLE T (A INT) : Only SELECT and EXPLAIN can be run, not CREATE.
+          UNKNOWN_COLUMN : SELECT DT + 1, ^CTIY FROM F : Column 'CTIY' not found in any table. Did you mean 'CITY'?
+          UNKNOWN_COLUMN : SELECT DATE_TRUNC('day', F.^DTT) FROM F : Column 'DTT' not found in table 'F'. Did you mean 'DT'?
+          UNKNOWN_COLUMN : SELECT ^LVLS FROM F : Column 'LVLS' not found in any table.
+          UNKNOWN_TABLE : WITH TOTALS AS (SELECT 1) SELECT * FROM ^TOTAL : Object 'TOTAL' not found. Did you mean 'TOTALS'?
+          UNKNOWN_TABLE : SELECT * FROM ^FF : Object 'FF' not found. Did you mean 'F'?
+          UNKNOWN_FUNCTION : SELECT ^DATE_TRUNK('day', DT) FROM F : Queries cannot use DATE_TRUNK. Did you mean 'DATE_TRUNC'?
+          UNKNOWN_FUNCTION : SELECT ^DATEDIFF(DT, SHOP) FROM F : DATEDIFF cannot take (DATE, INTEGER). The manual's page on SQL has its arguments.
+          UNKNOWN_TYPE : SELECT SHOP::^money FROM F : Queries cannot use the type MONEY. The manual's page on SQL lists the functions and types.
+          GROUPING : SELECT ^CITY, SUM(QTY) FROM F : Expression 'CITY' is not being grouped
+          NOT_SUPPORTED : SELECT INTERVAL ^'1 month 1 day' : An interval cannot have both months and days. Add two of them.
+          BAD_TIME : SELECT INTERVAL ^'1 fortnight' : This is no interval. Write it as '3 days' or '1 hour 30 minutes'.
+          """)
+  void aMistakeHasItsKindAndPlace(InvalidQueryException.Kind kind, String marked, String message) {
+    String sql = "-- first\r\n\t" + marked.replace("^", "");
+    InvalidQueryException error =
+        catchThrowableOfType(InvalidQueryException.class, () -> shop.run(sql));
+
+    int place = marked.indexOf('^');
+    assertThat(error).hasMessage("At line 2, column %d: %s", place + 2, message);
+    assertThat(error.kind()).isEqualTo(kind);
+    assertThat(error.positionIn(sql)).hasValue(12 + marked.codePointCount(0, place));
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @CsvSource(
+      delimiterString = " : ",
+      quoteCharacter = '`',
+      textBlock =
+          """
+          DIVISION_BY_ZERO : SELECT 1 / (ID - 1) FROM L
+          DIVISION_BY_ZERO : SELECT 1.5 / (ID - 1) FROM L
+          OUT_OF_RANGE : SELECT ID * 2147483647 FROM L
+          OUT_OF_RANGE : SELECT (ID * 100000)::int2 FROM L
+          BAD_CAST : SELECT CITY::int FROM F
+          BAD_CAST : SELECT CITY::bool FROM F
+          BAD_TIME : SELECT CITY::date FROM F
+          BAD_TIME : SELECT '2024-01-31T10:00+02:00'::timestamptz
+          BAD_TIME : SELECT '2024-02-30'::date
+          SEVERAL_ROWS : SELECT (SELECT ID FROM L)
+          """)
+  void aBadValueHasItsKind(InvalidQueryException.Kind kind, String sql) {
+    assertThatThrownBy(() -> shop.run(sql))
+        .isInstanceOfSatisfying(
+            InvalidQueryException.class,
+            error -> assertThat(error.kind()).as(error.getMessage()).isEqualTo(kind));
+  }
+
+  @Test
+  void callsThatRepeatAnOperandCannotBeNestedWithoutEnd() {
+    assertThatThrownBy(() -> shop.run("SELECT ID" + "::bool::int".repeat(40) + " FROM L"))
+        .isInstanceOf(QueryLimitException.class);
+  }
+}
