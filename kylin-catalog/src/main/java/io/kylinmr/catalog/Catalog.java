@@ -3,10 +3,13 @@ package io.kylinmr.catalog;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.metadata.settings.Setting;
@@ -33,6 +36,7 @@ public final class Catalog implements CubeDefinitions {
   private static final String KEY = "catalog";
   private static final Json<Stored> FORMAT = new Json<>("catalog", 1, Stored.class);
   private static final Stored EMPTY = new Stored(List.of());
+  private static final int AUDIENCES_KEPT = 2000;
 
   private record Stored(List<Document> documents) {}
 
@@ -41,6 +45,8 @@ public final class Catalog implements CubeDefinitions {
   private final StoredDocument<Stored> document;
   private final SegmentGuard segments;
   private final ReaderContext context;
+  private final Cache<Project, Cache<Audience, VisibleTables>> ruled =
+      CacheBuilder.newBuilder().weakKeys().build();
   private volatile Loaded latest = new Loaded(EMPTY, Projects.NONE);
 
   /** {@code knownSettings} are those of all modules; overrides are checked against them. */
@@ -161,9 +167,9 @@ public final class Catalog implements CubeDefinitions {
 
   /** The same, less what this audience may not see. */
   public List<DefinitionFile> export(String project, Audience audience) throws IOException {
-    return audience == Audience.ADMINS
+    return audience.admins()
         ? export(project)
-        : PublishedExport.forReaders(load().get(project));
+        : PublishedExport.forReaders(load().get(project), audience);
   }
 
   /** One definition, as it was written. */
@@ -180,20 +186,47 @@ public final class Catalog implements CubeDefinitions {
   }
 
   public VisibleTables visibleTables(String project, Audience audience) throws IOException {
-    return validProject(project).visibleTo(audience);
+    return visibleTo(validProject(project), audience);
   }
 
   /** All that a query is planned against, from one version of the catalog. */
   public ProjectView view(String project, Audience audience) throws IOException {
     Project valid = validProject(project);
-    return new ProjectView(valid.visibleTo(audience), List.copyOf(valid.cubes().values()));
+    VisibleTables visible = visibleTo(valid, audience);
+    if (visible.tables().isEmpty() && !new RuledTables(valid, audience.rules()).fitTheProject()) {
+      throw new InvalidInputException(
+          "A rule for you no longer fits the tables of project '%s', so none of them is open to you. Ask a server admin to replace it; `rule list` shows which."
+              .formatted(valid.name()));
+    }
+    return new ProjectView(visible, List.copyOf(valid.cubes().values()));
+  }
+
+  /** Why a rule does not fit the project as it is now. Its users can then read nothing there. */
+  public Optional<String> faultOf(String project, AccessRule rule) throws IOException {
+    return RuledTables.faultOf(load().get(project), rule);
+  }
+
+  /** The tables that a rule applies to now: its own, and those that a model joins to it. */
+  public List<TableName> reachOf(String project, AccessRule rule) throws IOException {
+    return RuledTables.reachOf(validProject(project), rule);
+  }
+
+  private VisibleTables visibleTo(Project project, Audience audience) {
+    return audience.hasRules()
+        ? ruled
+            .asMap()
+            .computeIfAbsent(
+                project, first -> CacheBuilder.newBuilder().maximumSize(AUDIENCES_KEPT).build())
+            .asMap()
+            .computeIfAbsent(audience, project::visibleTo)
+        : project.visibleTo(audience);
   }
 
   /** Works even for a project that no longer loads, so that its jobs can still be shown. */
   public Redactor redactor(String project, Audience audience) throws IOException {
     return load()
         .find(project)
-        .map(found -> found.visibleTo(audience).redactor())
+        .map(found -> visibleTo(found, audience).redactor())
         .orElse(Redactor.NONE);
   }
 

@@ -44,7 +44,10 @@ record Project(
   }
 
   VisibleTables visibleTo(Audience audience) {
-    return audience == Audience.ADMINS
+    if (audience.hasRules()) {
+      return new RuledTables(this, audience.rules()).visible();
+    }
+    return audience.admins()
         ? new VisibleTables(List.copyOf(tables.values()), Redactor.NONE)
         : published;
   }

@@ -13,8 +13,8 @@ final class PublishedExport {
 
   private PublishedExport() {}
 
-  static List<DefinitionFile> forReaders(Project project) {
-    List<Table> published = project.published().tables();
+  static List<DefinitionFile> forReaders(Project project, Audience audience) {
+    List<Table> published = project.visibleTo(audience).tables();
     List<DefinitionFile> files = new ArrayList<>();
     for (Document document : project.documents()) {
       switch (document.kind()) {
@@ -23,7 +23,11 @@ final class PublishedExport {
             published.stream()
                 .filter(table -> table.name().toString().equalsIgnoreCase(document.name()))
                 .forEach(table -> files.add(withText(document, TableJson.write(table))));
-        default -> files.add(document.toFile());
+        default -> {
+          if (!audience.hasRules()) {
+            files.add(document.toFile());
+          }
+        }
       }
     }
     return files;

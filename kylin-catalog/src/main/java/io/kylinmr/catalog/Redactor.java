@@ -29,7 +29,7 @@ public final class Redactor {
   public static final String WITHHELD =
       "(Only the project's admins may read this, as it names something that is not published.)";
 
-  static final Redactor NONE = new Redactor(List.of(), Set.of());
+  static final Redactor NONE = new Redactor(List.of(), Set.of(), false);
 
   private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}_]+");
   private static final Pattern DOT = Pattern.compile("[`\"]?\\.[`\"]?");
@@ -47,8 +47,10 @@ public final class Redactor {
 
   private final ImmutableListMultimap<String, Hidden> byFirstWord;
   private final Set<String> qualifiers;
+  private final boolean hidesRows;
 
-  private Redactor(List<Hidden> hidden, Set<String> qualifiers) {
+  private Redactor(List<Hidden> hidden, Set<String> qualifiers, boolean hidesRows) {
+    this.hidesRows = hidesRows;
     byFirstWord =
         Multimaps.index(
             hidden, it -> wordsOf(it.name()).stream().findFirst().map(Redactor::upper).orElse(""));
@@ -85,7 +87,16 @@ public final class Redactor {
         }
       }
     }
-    return new Redactor(hidden, qualifiers);
+    return new Redactor(hidden, qualifiers, false);
+  }
+
+  Redactor hidingRows() {
+    return new Redactor(byFirstWord.values().asList(), qualifiers, true);
+  }
+
+  /** If so, text that may count or quote any row must be withheld, whatever it names. */
+  public boolean hidesRows() {
+    return hidesRows;
   }
 
   /** With {@link #WITHHELD} in place of each line that {@link #reveals} something. */

@@ -230,7 +230,7 @@ final class PlanCache {
             context,
             () ->
                 QueryPlanner.prepare(
-                    LogicalOptimizer.optimize(valid.query().rel()),
+                    LogicalOptimizer.optimize(valid.query().rel(), project.visible()),
                     binding(context, valid.query(), shape)));
     Set<Integer> unbound = prepared == null ? valid.free() : prepared.reusable().unbound();
     if (!unbound.isEmpty()) {

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import io.kylinmr.catalog.Redactor;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.UnanswerableException;
@@ -23,10 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Has the source answer a query that no cube can. */
 record PushDown(SourceQueries source) {
-  static QueryResult explain(RelNode query, UnanswerableException why) {
+  static QueryResult explain(RelNode query, UnanswerableException why, Redactor redactor) {
     Stream<String> reason = Stream.of(String.valueOf(why.getMessage()), "So Hive runs:");
     Stream<String> sql = HiveQuery.of(query, Map.of()).lines();
-    return ResultColumns.explanation(Stream.concat(reason, sql).toList(), true);
+    return ResultColumns.explanation(
+        Stream.concat(reason, sql).map(redactor::redact).toList(), true);
   }
 
   /** {@code named} has the columns as the query names them. */
@@ -61,6 +63,10 @@ record PushDown(SourceQueries source) {
         throw new InvalidInputException(
             "The query failed on a value in Hive: an overflow, a division by zero, a failed cast, an argument outside its function's domain, or a subquery with several rows. Guard against it with CASE, or cast to a wider type.",
             e);
+      }
+      if (redactor.hidesRows() && !(e.getCause() instanceof QueryLimitException)) {
+        throw new InvalidInputException(
+            "Hive could not run the query. Its message may quote a row that a rule hides from you, so ask an admin of the project to run it.");
       }
       if (Throwables.getCausalChain(e).stream()
           .anyMatch(cause -> redactor.reveals(String.valueOf(cause.getMessage())))) {

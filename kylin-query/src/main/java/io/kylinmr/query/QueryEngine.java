@@ -6,6 +6,7 @@ import com.google.common.cache.CacheBuilder;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.ProjectView;
 import io.kylinmr.catalog.Redactor;
+import io.kylinmr.catalog.VisibleTables;
 import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
@@ -81,7 +82,11 @@ public final class QueryEngine implements Closeable {
   private final Cache<List<Table>, ProjectSchema> schemas =
       CacheBuilder.newBuilder().maximumSize(SCHEMAS_KEPT).build();
 
-  private record Statement(LogicalPlan query, boolean explain, Redactor redactor) {}
+  private record Statement(LogicalPlan query, boolean explain, VisibleTables visible) {
+    Redactor redactor() {
+      return visible.redactor();
+    }
+  }
 
   @FunctionalInterface
   private interface Work<T> {
@@ -178,7 +183,7 @@ public final class QueryEngine implements Closeable {
                   catalog.view(request.project(), request.audience()),
                   dialect,
                   now);
-          RelNode query = LogicalOptimizer.optimize(statement.query().rel());
+          RelNode query = LogicalOptimizer.optimize(statement.query().rel(), statement.visible());
           return JoinGraphPart.allOf(query, context(List.of(), now, budget, true));
         });
   }
@@ -257,7 +262,7 @@ public final class QueryEngine implements Closeable {
             project,
             dialect,
             now);
-    RelNode query = LogicalOptimizer.optimize(statement.query().rel());
+    RelNode query = LogicalOptimizer.optimize(statement.query().rel(), statement.visible());
     try {
       return fromCubes(
           query,
@@ -271,7 +276,7 @@ public final class QueryEngine implements Closeable {
         throw e;
       }
       return statement.explain()
-          ? PushDown.explain(query, e)
+          ? PushDown.explain(query, e, statement.redactor())
           : pushDown
               .run(
                   query,
@@ -344,7 +349,7 @@ public final class QueryEngine implements Closeable {
             dialect,
             constants),
         parsed instanceof SqlExplain,
-        project.visible().redactor());
+        project.visible());
   }
 
   private ProjectSchema schemaOf(ProjectView project) {

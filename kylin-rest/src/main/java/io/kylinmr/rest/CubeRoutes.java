@@ -83,7 +83,7 @@ public record CubeRoutes(
     for (DeclaredCube cube :
         query.page(
             catalog.cubes().stream()
-                .filter(cube -> Api.caller(request).sees(cube.project()))
+                .filter(cube -> Api.caller(request).seesCubes(cube.project()))
                 .filter(cube -> query.contains("cubeName", cube.definition().name()))
                 .filter(cube -> query.matches("modelName", cube.definition().model().name()))
                 .filter(cube -> query.matches("projectName", cube.project())))) {

@@ -9,6 +9,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.service.query.BusyException;
+import io.kylinmr.service.security.DirectoryUnavailableException;
 import io.kylinmr.service.security.ForbiddenException;
 import io.kylinmr.service.security.TooManyLoginsException;
 import org.slf4j.Logger;
@@ -61,6 +62,9 @@ final class ErrorResponses {
     }
     if (refusal instanceof ForbiddenException) {
       return HttpStatus.FORBIDDEN;
+    }
+    if (refusal instanceof DirectoryUnavailableException) {
+      return HttpStatus.SERVICE_UNAVAILABLE;
     }
     if (refusal instanceof BusyException) {
       return HttpStatus.TOO_MANY_REQUESTS;

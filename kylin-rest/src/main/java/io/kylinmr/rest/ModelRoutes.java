@@ -51,7 +51,7 @@ public record ModelRoutes(Catalog catalog) implements Routes {
     QueryString query = new QueryString(request);
     List<Found> all = new ArrayList<>();
     for (String project : catalog.projects()) {
-      if (Api.caller(request).sees(project) && query.matches("projectName", project)) {
+      if (Api.caller(request).seesCubes(project) && query.matches("projectName", project)) {
         catalog.models(project).forEach(model -> all.add(new Found(project, model)));
       }
     }

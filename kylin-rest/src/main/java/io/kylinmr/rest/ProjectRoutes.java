@@ -78,6 +78,11 @@ public record ProjectRoutes(Catalog catalog, Users users, QueryLog queryLog) imp
         WrittenJson.withDefaults(catalog.text(name, DefinitionKind.PROJECT, name), DEFAULTS);
     List<Table> tables = catalog.visibleTables(name, caller.audienceIn(name)).tables();
     project.set("tables", Api.tree(tables.stream().map(Table::name).toList()));
+    if (!caller.seesCubes(name)) {
+      project.putArray("models");
+      project.putArray("realizations");
+      return project;
+    }
     project.set("models", Api.tree(catalog.models(name).stream().map(Model::name).toList()));
     return project.set(
         "realizations",

@@ -57,16 +57,21 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
         query.tables().stream().map(redactor::redact).toList(),
         query.sql(),
         query.outcome().name().toLowerCase(Locale.ROOT),
-        query.reason(),
+        query.reason() == null ? null : redactor.redact(query.reason()),
         query.durationMs(),
-        query.scans().stream().mapToLong(LoggedQuery.Scan::cells).sum(),
+        query.scans().stream().mapToLong(scan -> cellsOf(scan, redactor)).sum(),
         query.rowsReturned(),
         query.scans().stream().map(scan -> json(scan, redactor)).toList());
   }
 
   private static LoggedQueryResponse.Scan json(LoggedQuery.Scan scan, Redactor redactor) {
     List<String> dimensions = scan.stored().stream().map(redactor::redact).toList();
-    return new LoggedQueryResponse.Scan(scan.cube(), scan.cuboid(), scan.cells(), dimensions);
+    return new LoggedQueryResponse.Scan(
+        scan.cube(), scan.cuboid(), cellsOf(scan, redactor), dimensions);
+  }
+
+  private static long cellsOf(LoggedQuery.Scan scan, Redactor redactor) {
+    return redactor.hidesRows() ? 0 : scan.cells();
   }
 
   private JsonNode hits(Context request) throws IOException {

@@ -3,6 +3,7 @@ package io.kylinmr.rest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
@@ -12,6 +13,7 @@ import io.kylinmr.api.UserRequests.PasswordBody;
 import io.kylinmr.api.UserRequests.RoleBody;
 import io.kylinmr.api.UserResponse;
 import io.kylinmr.catalog.Catalog;
+import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.Suggestions;
@@ -75,6 +77,9 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
   private UserResponse changeOwnPassword(Context request, OwnPasswordBody body) throws IOException {
     String name = Api.caller(request).name();
     String wanted = Api.required(body.newPassword(), "newPassword");
+    if (Api.caller(request).directory()) {
+      throw new ConflictException("Your password is kept in the directory. Change it there.");
+    }
     if (loginFilter
         .byPassword(name, Api.required(body.password(), "password"), request)
         .isEmpty()) {
@@ -84,12 +89,16 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
   }
 
   private UserResponse add(Context request, NewUserBody body) throws IOException {
+    String name = Api.required(body.username(), "username");
+    if (body.directory() && body.password() != null) {
+      throw new InvalidInputException(
+          "A user of the directory has no password here. Leave it out.");
+    }
     return changed(
         request,
-        users.add(
-            Api.required(body.username(), "username"),
-            Api.required(body.password(), "password"),
-            body.serverAdmin()));
+        body.directory()
+            ? users.addFromDirectory(name, body.serverAdmin())
+            : users.add(name, Api.required(body.password(), "password"), body.serverAdmin()));
   }
 
   private JsonNode remove(Context request) throws IOException {
@@ -105,20 +114,13 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
   }
 
   private UserResponse grant(Context request, RoleBody body) throws IOException {
-    String label = Api.required(body.role(), "role");
-    Role role =
-        Stream.of(Role.values())
-            .filter(known -> known.label().equalsIgnoreCase(label))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new InvalidInputException(
-                        "There is no role '%s'. Choose query, operate or admin.".formatted(label)));
-    return changed(request, users.grant(userOf(request), existingProject(request), role));
+    Role role = Role.of(Api.required(body.role(), "role"));
+    return changed(
+        request,
+        users.grant(userOf(request), existingProject(catalog, request.pathParam("project")), role));
   }
 
-  private String existingProject(Context request) throws IOException {
-    String given = request.pathParam("project");
+  static String existingProject(Catalog catalog, String given) throws IOException {
     List<String> projects = catalog.projects();
     return projects.stream()
         .filter(given::equalsIgnoreCase)
@@ -126,7 +128,7 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
         .orElseThrow(
             () ->
                 new NotFoundException(
-                    "There is no project '%s'.%s A role can be granted once `apply` has created it."
+                    "There is no project '%s'.%s Rights can be given once `apply` has created it."
                         .formatted(given, Suggestions.didYouMean(given, projects))));
   }
 
@@ -135,23 +137,33 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
   }
 
   private static UserResponse changed(Context request, Caller user) {
+    return json(logged(request, user));
+  }
+
+  /** Records a change of rights in the server's log. */
+  static <T> T logged(Context request, T result) {
     LOG.info(
         "{} called {} {}, leaving {}",
         Api.caller(request).name(),
         request.method(),
         request.path(),
-        user);
-    return json(user);
+        CharMatcher.javaIsoControl().replaceFrom(String.valueOf(result), ' '));
+    return result;
   }
 
   private static UserResponse json(Caller user) {
-    List<String> groups =
-        user.isServerAdmin() ? List.of("ROLE_ADMIN", "ALL_USERS") : List.of("ALL_USERS");
+    Stream<String> groups =
+        Stream.concat(
+            user.isServerAdmin() ? Stream.of("ROLE_ADMIN") : Stream.empty(),
+            user.groups().stream());
     return new UserResponse(
         user.name(),
         /* disabled= */ false,
-        groups.stream().map(UserResponse.Authority::new).toList(),
+        groups.distinct().map(UserResponse.Authority::new).toList(),
         user.isServerAdmin(),
-        Maps.transformValues(user.roles(), Role::label));
+        Maps.transformValues(user.roles(), Role::label),
+        user.groups(),
+        List.copyOf(user.ruled().keySet()),
+        user.directory());
   }
 }

@@ -15,6 +15,7 @@ import io.kylinmr.service.home.ServerMode;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.notice.NoticeSettings;
 import io.kylinmr.service.query.QueryQueue;
+import io.kylinmr.service.security.LdapSettings;
 import io.kylinmr.spi.BuildSettings;
 import io.kylinmr.storage.hbase.MetadataTable;
 import io.kylinmr.storage.hbase.StorageSettings;
@@ -30,6 +31,7 @@ final class AllSettings {
             List.of(
                 ServerSettings.ALL,
                 PostgresSettings.ALL,
+                LdapSettings.ALL,
                 List.of(MetadataTable.URL),
                 Kerberos.SETTINGS,
                 List.of(ServerMode.SETTING),

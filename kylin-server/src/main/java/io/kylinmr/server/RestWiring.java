@@ -7,7 +7,9 @@ import io.kylinmr.rest.CubeRoutes;
 import io.kylinmr.rest.DefinitionRoutes;
 import io.kylinmr.rest.DesignRoutes;
 import io.kylinmr.rest.DraftRoutes;
+import io.kylinmr.rest.GroupRoutes;
 import io.kylinmr.rest.JobRoutes;
+import io.kylinmr.rest.KylinAccessRoutes;
 import io.kylinmr.rest.LifecycleRoutes;
 import io.kylinmr.rest.LoginFilter;
 import io.kylinmr.rest.Metrics;
@@ -17,6 +19,7 @@ import io.kylinmr.rest.QueryLogRoutes;
 import io.kylinmr.rest.QueryRoutes;
 import io.kylinmr.rest.RestServer;
 import io.kylinmr.rest.Routes;
+import io.kylinmr.rest.RuleRoutes;
 import io.kylinmr.rest.SaveRoutes;
 import io.kylinmr.rest.ServerRoutes;
 import io.kylinmr.rest.SourceRoutes;
@@ -26,6 +29,8 @@ import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.migration.Migration;
 import io.kylinmr.service.security.AccessPolicy;
 import io.kylinmr.service.security.Authenticator;
+import io.kylinmr.service.security.Groups;
+import io.kylinmr.service.security.Rules;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -39,12 +44,17 @@ public final class RestWiring {
       Kylin kylin, Authenticator authenticator, Path examples, Routes more) {
     LoginFilter loginFilter = new LoginFilter(authenticator);
     Metrics metrics = new Metrics(kylin.queryService().metrics(), kylin.jobs());
+    Groups groups = new Groups(authenticator.users());
+    Rules rules = new Rules(authenticator.users(), kylin.catalog());
     return new RestServer(
         loginFilter,
         new AccessPolicy(kylin.catalog(), kylin.jobs()),
         metrics,
         List.of(
             new UserRoutes(authenticator.users(), kylin.catalog(), kylin.queryLog(), loginFilter),
+            new GroupRoutes(groups, kylin.catalog()),
+            new RuleRoutes(rules, kylin.catalog()),
+            new KylinAccessRoutes(authenticator.users(), groups, rules, kylin.catalog()),
             new ServerRoutes(kylin.users(), metrics),
             new QueryRoutes(kylin.queryService()),
             new QueryLogRoutes(kylin.catalog(), kylin.queryLog()),

@@ -187,7 +187,8 @@ class AccessTest {
 
     assertThat(changes && (anyUser || anyReader)).as("a reader may change something").isFalse();
     assertThat(namesSomething && anyUser).as("nothing guards what the path names").isFalse();
-    if (route.path().startsWith("/users")
+    if (Stream.of("/users", "/groups", "/rules", "/acl", "/access")
+            .anyMatch(route.path()::startsWith)
         || route.toString().startsWith("POST /tables/")
         || route.path().startsWith("/tables/hive")) {
       assertThat(route.access()).isEqualTo(Access.SERVER_ADMIN);

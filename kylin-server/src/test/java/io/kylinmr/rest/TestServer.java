@@ -69,7 +69,7 @@ class TestServer implements Closeable {
     kylin = Kylin.open(data, Settings.of(settings));
     users = new Users(kylin.metadata(), 1);
     users.setFirstPassword(PASSWORD);
-    logins = new Authenticator(users);
+    logins = new Authenticator(users, kylin.settings(), Ticker.systemTicker());
     server =
         RestWiring.server(
             kylin, logins, examples, more.andThen(declared -> api = declared)::accept);

@@ -76,8 +76,16 @@ final class UserCommand extends Subcommand {
   @Command(
       description = "Add a user, who has no rights until they are granted.",
       footer = EXAMPLE + "user add analyst")
-  void add(@Parameters(paramLabel = "USER") String user) throws IOException, InterruptedException {
-    NewUserBody body = new NewUserBody(user, passwordFor(user), /* serverAdmin= */ false);
+  void add(
+      @Parameters(paramLabel = "USER") String user,
+      @Option(
+              names = "--directory",
+              description = "One who logs in by LDAP, and has no password here.")
+          boolean directory)
+      throws IOException, InterruptedException {
+    NewUserBody body =
+        new NewUserBody(
+            user, directory ? null : passwordFor(user), /* serverAdmin= */ false, directory);
     show(send(rest -> rest.post("/users", body)));
   }
 

@@ -32,6 +32,17 @@ public record QueryResult(
     this(columns, rows, scans, approximate, pushedDown, List.of());
   }
 
+  /** For a caller from whom rows are hidden, which these would count too. */
+  public QueryResult withoutCounts() {
+    List<Scan> bare =
+        scans.stream()
+            .map(
+                scan ->
+                    new Scan(scan.cube, scan.cuboid, 0, 0, 0, 0, 0, scan.unbuilt, scan.dimensions))
+            .toList();
+    return new QueryResult(columns, rows, bare, approximate, pushedDown, tables);
+  }
+
   public QueryResult from(List<String> named) {
     return new QueryResult(columns, rows, scans, approximate, pushedDown, named);
   }

@@ -9,6 +9,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.plan.JoinQuery.Output;
+import io.kylinmr.query.scan.ColumnSource;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.CubeScan.Field;
 import io.kylinmr.query.scan.CubeScan.Rows;
@@ -159,8 +160,17 @@ final class CubeMatcher {
     }
     List<Field> fields =
         fieldColumns.stream().map(index -> requireNonNull(columns.field(index))).toList();
+    // These two look at all that the scan lets through, so it must have applied any rules.
+    boolean seesHidden =
+        !query.graph().rules().isEmpty() && !(rest.isEmpty() && star.others().isEmpty());
+    if (seesHidden
+        && fields.stream().anyMatch(field -> field.source() instanceof ColumnSource.Extended)) {
+      throw new CubeMismatch("cannot apply these conditions before it reads an EXTENDED_COLUMN");
+    }
     CubeScan.Ranking ranking =
-        top != null && isTopQuery(top, outputs, rest) ? ranking(outputs, rest, fieldColumns) : null;
+        top != null && !seesHidden && isTopQuery(top, outputs, rest)
+            ? ranking(outputs, rest, fieldColumns)
+            : null;
     CubeScan scan =
         new CubeScan(
             rows, top != null ? top : columns.rowCounter(), fields, List.copyOf(pushed), ranking);
@@ -242,6 +252,7 @@ final class CubeMatcher {
     List<ColumnRef> hosts =
         inputs.stream().flatMap(input -> input.source().hosts()).distinct().toList();
     if (inputs.size() < used.size()
+        || query.graph().holdsBack(condition)
         || hosts.size() != 1
         || inputs.stream().anyMatch(input -> input.source().measures().findAny().isPresent())) {
       return Optional.empty();

@@ -5,6 +5,7 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
+import io.kylinmr.query.sql.SafeExpressions;
 import io.kylinmr.query.sql.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,8 +33,15 @@ import org.jspecify.annotations.Nullable;
  * Joins, filters and projections with their nesting taken out: the product of the inner leaves,
  * then each outer leaf in turn, then the conditions. Expressions number all the leaves' columns end
  * to end.
+ *
+ * @param rules those of the conditions that drop the rows which its caller may not see
  */
-record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outputs, int width) {
+record JoinGraph(
+    List<Leaf> leaves,
+    List<RexNode> conditions,
+    List<RexNode> outputs,
+    int width,
+    List<RexNode> rules) {
   private static final int MAX_EXPRESSION_NODES = 1_000_000;
 
   /** A table or a subquery. {@code on} is null unless it is the right side of a left join. */
@@ -101,7 +109,16 @@ record JoinGraph(List<Leaf> leaves, List<RexNode> conditions, List<RexNode> outp
   static JoinGraph of(RelNode top) {
     Flattener flattener = new Flattener(Rex.of(top));
     List<RexNode> outputs = flattener.flatten(top);
-    return new JoinGraph(flattener.leaves, flattener.conditions, outputs, flattener.width);
+    return RuleJoins.apply(
+        new JoinGraph(flattener.leaves, flattener.conditions, outputs, flattener.width, List.of()));
+  }
+
+  /** Whether a condition must wait until the rules have been applied, as it could fail on a row. */
+  boolean holdsBack(RexNode condition) {
+    return !rules.isEmpty()
+        && !rules.contains(condition)
+        && Rex.columnsOf(condition).nextSetBit(0) < width
+        && !SafeExpressions.isSafe(condition);
   }
 
   /** The conditions of those leaves that are joined by a left join. */

@@ -1,6 +1,7 @@
 package io.kylinmr.query.plan;
 
 import io.kylinmr.query.sql.JoinKey;
+import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -8,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rex.RexCall;
@@ -35,10 +37,14 @@ final class JoinOrder {
   private final List<Part> parts = new ArrayList<>();
   private final List<Outer> outers = new ArrayList<>();
   private final List<Condition> pending = new ArrayList<>();
+  private final List<Condition> held = new ArrayList<>();
 
-  JoinOrder(SizeEstimates sizes, List<RexNode> conditions) {
+  /** Those that are {@code heldBack} wait for all other filters, and all other joins on keys. */
+  JoinOrder(SizeEstimates sizes, List<RexNode> conditions, Predicate<RexNode> heldBack) {
     this.sizes = sizes;
-    conditions.forEach(test -> pending.add(new Condition(test, Rex.columnsOf(test))));
+    conditions.forEach(
+        test ->
+            (heldBack.test(test) ? held : pending).add(new Condition(test, Rex.columnsOf(test))));
   }
 
   void addInner(Joined rows) {
@@ -51,6 +57,9 @@ final class JoinOrder {
   }
 
   Joined joinAll() {
+    if (!held.isEmpty()) {
+      release();
+    }
     while (parts.size() + outers.size() > 1) {
       Optional<List<Part>> keyed = bestPairWithKey();
       if (keyed.isPresent()) {
@@ -60,6 +69,22 @@ final class JoinOrder {
       }
     }
     return parts.get(0).rows().filter(pending.stream().map(Condition::test).toList());
+  }
+
+  private void release() {
+    for (Optional<List<Part>> keyed = bestPairWithKey();
+        keyed.isPresent();
+        keyed = bestPairWithKey()) {
+      joinInner(keyed.get());
+    }
+    pending.addAll(held);
+    for (int place = 0; place < parts.size(); place++) {
+      Joined rows = parts.remove(place).rows();
+      // Calcite moves a filter below a join, but not below a projection.
+      add(
+          place,
+          new Joined(Rels.projectUnnamed(rows.rel(), Rels.columns(rows.rel())), rows.columns()));
+    }
   }
 
   /** The same join with its smaller side on the right, where the hash table is built. */

@@ -36,7 +36,8 @@ record JoinQuery(
 
   /** The rows of one of the graph's tables, read apart from the others. */
   JoinQuery rowsOf(JoinGraph.Leaf table, List<RexNode> conditions, List<RexNode> values) {
-    JoinGraph alone = new JoinGraph(List.of(table.asInner()), conditions, values, graph.width());
+    JoinGraph alone =
+        new JoinGraph(List.of(table.asInner()), conditions, values, graph.width(), List.of());
     return new JoinQuery(alone, null, rex.types().row(RexUtil.types(values)), TopNLimit.NONE, rex);
   }
 

@@ -7,6 +7,7 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.plan.AggregatePlan.Result;
 import io.kylinmr.query.plan.JoinGraph.Leaf;
 import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.RestrictedScan;
 import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SourceTable;
 import io.kylinmr.query.sql.SqlFunctionList;
@@ -122,7 +123,9 @@ final class PartialAggregates {
   }
 
   private static boolean hasFacts(RelNode node, Predicate<Table> isFact) {
-    return SourceTable.scannedBy(node).filter(isFact).isPresent()
+    return SourceTable.scannedBy(node instanceof RestrictedScan rows ? rows.whole() : node)
+            .filter(isFact)
+            .isPresent()
         || ((JoinGraph.takes(node) || (node instanceof Union all && all.all) || isFullJoin(node))
             && node.getInputs().stream().anyMatch(input -> hasFacts(input, isFact)));
   }
@@ -136,7 +139,8 @@ final class PartialAggregates {
   }
 
   private static boolean isPlain(RelNode node) {
-    return JoinGraph.takes(node) && node.getInputs().stream().allMatch(PartialAggregates::isPlain);
+    return (JoinGraph.takes(node) || node instanceof RestrictedScan)
+        && node.getInputs().stream().allMatch(PartialAggregates::isPlain);
   }
 
   Leaf leaf() {

@@ -35,9 +35,18 @@ public record QueryPlan(Program program, List<PlanInput> inputs) {
     List<String> lines = new ArrayList<>();
     for (int number = 0; number < inputs.size(); number++) {
       List<String> input = inputs.get(number).explain();
-      lines.add("Input %d: %s".formatted(number, input.get(0)));
+      lines.add("Input %d: %s".formatted(number, redactor.redact(input.get(0))));
       // An older segment may have a dimension that is no longer published.
-      input.stream().skip(1).map(redactor::redact).forEach(lines::add);
+      input.stream()
+          .skip(1)
+          .filter(line -> !redactor.hidesRows() || line.matches(" *(Cuboid|Measures|Not built).*"))
+          .map(redactor::redact)
+          .forEach(lines::add);
+    }
+    // Counts, and the order of joins that follows from them, would tell of hidden rows.
+    if (redactor.hidesRows()) {
+      lines.add("A rule limits your rows, so sizes and further steps are not shown.");
+      return lines;
     }
     lines.add("Then:");
     RelOptUtil.toString(rel())

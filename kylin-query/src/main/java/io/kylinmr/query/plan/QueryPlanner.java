@@ -16,6 +16,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.calcite.plan.RelOptCluster;
@@ -168,6 +169,7 @@ public final class QueryPlanner {
       JoinQuery part, PartialAggregates partial, Map<String, CubeMismatch> mismatches) {
     LeafReader others = readerOf(part, mismatches);
     return finish(
+        part.graph(),
         null,
         part.graph().leaves(),
         part.graph().conditions(),
@@ -199,7 +201,12 @@ public final class QueryPlanner {
     Joined start =
         new Joined(add(answer.input(context), match.scan().types()), match.fieldColumns());
     return finish(
-        start, match.star().others(), match.conditions(), match.output(), readerOf(part, Map.of()));
+        part.graph(),
+        start,
+        match.star().others(),
+        match.conditions(),
+        match.output(),
+        readerOf(part, Map.of()));
   }
 
   /** Joins the leaves one by one: subqueries, lookup tables, and the single rows of cubes. */
@@ -209,7 +216,7 @@ public final class QueryPlanner {
     LeafReader reader = readerOf(part, mismatches);
     Leaf only = graph.leaves().get(0);
     if (graph.leaves().size() > 1 || only.table().isEmpty()) {
-      return finish(null, graph.leaves(), graph.conditions(), output, reader);
+      return finish(graph, null, graph.leaves(), graph.conditions(), output, reader);
     }
     List<Integer> used = only.usedBy(Iterables.concat(output.values(), graph.conditions()));
     List<Integer> read = used.isEmpty() ? List.of(only.offset()) : used;
@@ -219,7 +226,12 @@ public final class QueryPlanner {
     List<RelDataType> types = read.stream().map(index -> only.ref(index).getType()).toList();
     PlanInput snapshot = blaming(mismatches, () -> context.newestSnapshot(table, columns, types));
     return finish(
-        new Joined(add(snapshot, types), read), List.of(), graph.conditions(), output, reader);
+        graph,
+        new Joined(add(snapshot, types), read),
+        List.of(),
+        graph.conditions(),
+        output,
+        reader);
   }
 
   private RelNode add(PlanInput input, List<RelDataType> types) {
@@ -231,20 +243,24 @@ public final class QueryPlanner {
    * Joins the remaining leaves to {@code start}, filters the rows, and builds the output on them.
    */
   private RelNode finish(
+      JoinGraph graph,
       @Nullable Joined start,
       List<Leaf> leaves,
       List<RexNode> allConditions,
       Output output,
       LeafReader reader) {
     // A table's own conditions go down with it, where a cube may need them, or use them to skip.
+    BiPredicate<Leaf, RexNode> goesDown =
+        (leaf, condition) ->
+            leaf.owns(condition) && (leaf.on() != null || !graph.holdsBack(condition));
     List<RexNode> conditions = new ArrayList<>(allConditions);
     List<RexNode> shared = new ArrayList<>(output.values());
     for (Leaf leaf : leaves) {
-      conditions.removeIf(condition -> leaf.on() == null && leaf.owns(condition));
+      conditions.removeIf(condition -> leaf.on() == null && goesDown.test(leaf, condition));
       shared.addAll(sharedOn(leaf));
     }
     shared.addAll(conditions);
-    JoinOrder order = new JoinOrder(sizes, conditions);
+    JoinOrder order = new JoinOrder(sizes, conditions, graph::holdsBack);
     if (start != null) {
       order.addInner(start);
     }
@@ -253,7 +269,7 @@ public final class QueryPlanner {
     Function<Leaf, List<RexNode>> own =
         leaf ->
             Objects.requireNonNullElse(leaf.on(), allConditions).stream()
-                .filter(leaf::owns)
+                .filter(condition -> goesDown.test(leaf, condition))
                 .toList();
     Iterator<Joined> rows =
         Refusal.afterAll(

@@ -37,8 +37,12 @@ final class StarJoin {
   private final List<Leaf> others;
   private final List<RexNode> conditions;
 
+  /** Whether rules hide some rows, which a message must then not count. */
+  private final boolean restricted;
+
   StarJoin(JoinGraph graph, Model model, Leaf fact) {
     this.model = model;
+    restricted = !graph.rules().isEmpty();
     width = graph.width();
     others = new ArrayList<>(graph.leaves());
     conditions = new ArrayList<>(graph.conditions());
@@ -55,6 +59,7 @@ final class StarJoin {
 
   private StarJoin(StarJoin same, List<RexNode> conditions) {
     model = same.model;
+    restricted = same.restricted;
     width = same.width;
     byAlias.putAll(same.byAlias);
     others = same.others;
@@ -219,8 +224,8 @@ final class StarJoin {
                   segment -> segment.contents().droppedByJoin().getOrDefault(join.alias(), 0L));
       if (dropped > 0) {
         throw new CubeMismatch(
-            "lacks the %d rows that its inner join to %s dropped, which this query keeps"
-                .formatted(dropped, join.alias()));
+            "lacks the %srows that its inner join to %s dropped, which this query keeps"
+                .formatted(restricted ? "" : dropped + " ", join.alias()));
       }
       // The rows that did not match have no date.
       if (!needed

@@ -3,7 +3,9 @@ package io.kylinmr.query.pushdown;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.sql.Rels;
+import io.kylinmr.query.sql.RestrictedScan;
 import io.kylinmr.query.sql.Rex;
+import io.kylinmr.query.sql.RowRules;
 import io.kylinmr.query.sql.SourceTable;
 import io.kylinmr.query.sql.SqlTypes;
 import java.math.BigDecimal;
@@ -42,15 +44,17 @@ public final class HiveQuery {
   /** The tables that the query reads. */
   public static Set<Table> tablesOf(RelNode query) {
     Set<Table> tables = new HashSet<>();
-    SourceTable.scannedBy(query).ifPresent(tables::add);
-    query.getInputs().forEach(input -> tables.addAll(tablesOf(input)));
+    RelNode plain = query instanceof RestrictedScan ? RowRules.expand(query) : query;
+    SourceTable.scannedBy(plain).ifPresent(tables::add);
+    plain.getInputs().forEach(input -> tables.addAll(tablesOf(input)));
     return tables;
   }
 
   /** {@code conversions} has, by table and column, a template for each value that needs one. */
   public static String of(RelNode query, Map<Table, Map<String, String>> conversions) {
     Rex rex = Rex.of(query);
-    RelNode forHive = Rels.transformUp(query, node -> forHive(node, conversions));
+    HiddenRows.check(query);
+    RelNode forHive = Rels.transformUp(RowRules.expand(query), node -> forHive(node, conversions));
     List<RexNode> columns = Rels.columns(forHive);
     columns.replaceAll(column -> printable(column, rex));
     RelNode named = Rels.projectUnnamed(forHive, columns);

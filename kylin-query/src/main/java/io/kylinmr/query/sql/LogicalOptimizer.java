@@ -1,5 +1,6 @@
 package io.kylinmr.query.sql;
 
+import io.kylinmr.catalog.VisibleTables;
 import io.kylinmr.query.api.QueryLimitException;
 import java.util.List;
 import org.apache.calcite.plan.RelOptCostImpl;
@@ -49,7 +50,12 @@ public final class LogicalOptimizer {
 
   private LogicalOptimizer() {}
 
-  public static RelNode optimize(RelNode query) {
+  /** Every query passes here, so this is where its caller's rules are put in. */
+  public static RelNode optimize(RelNode query, VisibleTables visible) {
+    return RowRules.apply(optimize(query), visible.restrictions());
+  }
+
+  private static RelNode optimize(RelNode query) {
     RelNode joined = RowLimits.withinInt(DeviationOfSums.expand(SubqueryJoins.remove(query)));
     // Most queries have nothing to move, and looking costs more than the rest of their planning.
     if (joined.equals(query) && isOneSelect(query)) {

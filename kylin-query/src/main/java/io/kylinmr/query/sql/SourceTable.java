@@ -1,14 +1,19 @@
 package io.kylinmr.query.sql;
 
+import com.google.common.collect.ImmutableList;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.prepare.RelOptTableImpl;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexCall;
@@ -27,6 +32,13 @@ public final class SourceTable extends AbstractTable {
         types.createStructType(
             table.columns().stream().map(column -> types.of(column.type())).toList(),
             table.columns().stream().map(Column::name).toList());
+  }
+
+  static RelNode scan(RelOptCluster cluster, Table table) {
+    SourceTable source = new SourceTable(table, (SqlTypes) cluster.getTypeFactory());
+    ImmutableList<String> name = ImmutableList.of(table.name().database(), table.name().name());
+    return LogicalTableScan.create(
+        cluster, RelOptTableImpl.create(null, source.rowType, source, name), List.of());
   }
 
   /** The table that a node scans, if it is a scan. */

@@ -1,5 +1,6 @@
 package io.kylinmr.server.process;
 
+import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
 import io.kylinmr.api.ServerControl;
 import io.kylinmr.api.ServerControl.JoinBody;
@@ -54,7 +55,7 @@ final class ServerProcess {
     this.ownSettings = ownSettings;
     this.lifetime = lifetime;
     ignoredSettings = settingsFile.ignored(kylin.settings()).text();
-    authenticator = new Authenticator(kylin.users());
+    authenticator = new Authenticator(kylin.users(), kylin.settings(), Ticker.systemTicker());
     protocols = Protocols.of(kylin, authenticator, examples, this::addRoutes);
   }
 

@@ -56,12 +56,20 @@ class SettingsFileTest {
     assertThat(file.under(Map.of()).server())
         .isEqualTo(
             Map.of(
-                "kylin.web.timezone", "GMT+8",
-                "kylin.engine.mr.config-override.mapreduce.job.queuename", "root.cubes",
-                "kylin.engine.mr.config-override.hadoop.tmp.dir", "/tmp/${user.name}",
-                "kylin.job.notification-admin-emails", "a@example.org,b@example.org",
-                "kylin.job.max-concurrent-jobs", "7",
-                "kylin.server.port", "7171"));
+                "kylin.web.timezone",
+                "GMT+8",
+                "kylin.engine.mr.config-override.mapreduce.job.queuename",
+                "root.cubes",
+                "kylin.engine.mr.config-override.hadoop.tmp.dir",
+                "/tmp/${user.name}",
+                "kylin.job.notification-admin-emails",
+                "a@example.org,b@example.org",
+                "kylin.job.max-concurrent-jobs",
+                "7",
+                "kylin.security.profile",
+                "ldap",
+                "kylin.server.port",
+                "7171"));
   }
 
   @ParameterizedTest

@@ -128,8 +128,8 @@ final class Restore {
       }
     }
     Users users = new Users(stores.metadata());
-    if (users.list().size() > 1 && !(resuming && users.areAllAmong(new Users(saved)))) {
-      throw inUse("has users besides ADMIN");
+    if (!users.areUntouched() && !(resuming && users.areAllAmong(new Users(saved)))) {
+      throw inUse("has users besides ADMIN, or groups");
     }
   }
 

@@ -45,9 +45,18 @@ public record AccessPolicy(Catalog catalog, Scheduler jobs) {
       throw notVisible(caller, "project", project);
     }
     if (!caller.may(role, project)) {
+      requireNoRules(caller, project);
       throw new ForbiddenException(
           "%s needs the role %s in project '%s' for this. A server admin can grant it."
               .formatted(caller.name(), role.label(), project));
+    }
+  }
+
+  private static void requireNoRules(Caller caller, String project) {
+    if (!caller.seesCubes(project)) {
+      throw new ForbiddenException(
+          "A rule applies to %s in project '%s', which leaves only queries and the list of tables. A server admin can remove it."
+              .formatted(caller.name(), project));
     }
   }
 
@@ -86,7 +95,7 @@ public record AccessPolicy(Catalog catalog, Scheduler jobs) {
       Caller caller, String kind, String name, ProjectLookup lookup) throws IOException {
     try {
       String project = lookup.find();
-      if (caller.sees(project)) {
+      if (caller.seesCubes(project)) {
         return project;
       }
     } catch (NotFoundException e) {
@@ -102,7 +111,7 @@ public record AccessPolicy(Catalog catalog, Scheduler jobs) {
       throws IOException {
     List<String> found = new ArrayList<>();
     for (String project : catalog.projects()) {
-      if (caller.sees(project)
+      if (caller.seesCubes(project)
           && (wanted == null || wanted.equalsIgnoreCase(project))
           && catalog.models(project).stream().anyMatch(it -> it.name().equalsIgnoreCase(model))) {
         found.add(project);
@@ -122,7 +131,13 @@ public record AccessPolicy(Catalog catalog, Scheduler jobs) {
 
   private static NotFoundException notVisible(Caller caller, String kind, String name) {
     return new NotFoundException(
-        "There is no %s '%s' that %s may see. Check the name, or ask a server admin for a role."
-            .formatted(kind, name, caller.name()));
+        "There is no %s '%s' that %s may see. Check the name, or ask a server admin for a role%s."
+            .formatted(
+                kind,
+                name,
+                caller.name(),
+                caller.ruled().isEmpty()
+                    ? ""
+                    : ". Where a rule applies to you, only tables and queries are open"));
   }
 }

@@ -1,6 +1,9 @@
 package io.kylinmr.service.security;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ticker;
+import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -12,17 +15,18 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds out who is calling, whatever the protocol: by this process's token, a user's password, or a
- * session that a password opened.
+ * session that a password opened. With a directory, that checks every name but those of local
+ * users.
  */
 public final class Authenticator {
   /** Proof that a caller gave the right password, which opening a session requires. */
   public static final class Proof {
     private final Caller caller;
-    private final PasswordHash password;
+    private final Credential credential;
 
-    private Proof(Caller caller, PasswordHash password) {
+    private Proof(Caller caller, Credential credential) {
       this.caller = caller;
-      this.password = password;
+      this.credential = credential;
     }
 
     public Caller caller() {
@@ -31,7 +35,7 @@ public final class Authenticator {
 
     /** SCRAM's ServerSignature, which shows the client that it reached the right server. */
     public byte[] signatureOf(String exchange) {
-      return password.signatureOf(exchange);
+      return ((PasswordHash) credential).signatureOf(exchange);
     }
   }
 
@@ -49,13 +53,16 @@ public final class Authenticator {
   private final Users users;
   private final PasswordCheck passwords;
   private final Sessions sessions;
+  private final @Nullable DirectoryLogins directory;
   private final String token = Secrets.random();
 
   public Authenticator(Users users) {
-    this(users, Ticker.systemTicker());
+    this(users, Settings.DEFAULTS, Ticker.systemTicker());
   }
 
-  public Authenticator(Users users, Ticker ticker) {
+  /** Refuses {@link LdapSettings} that cannot work. */
+  public Authenticator(Users users, Settings settings, Ticker ticker) {
+    directory = LdapSettings.isOn(settings) ? new DirectoryLogins(settings, ticker) : null;
     this.users = users;
     passwords = new PasswordCheck(ticker, PasswordHash::matches);
     sessions = new Sessions(ticker);
@@ -79,9 +86,15 @@ public final class Authenticator {
    *
    * @param session if it is this user's, the attempt does not share the address's rate limit
    * @throws TooManyLoginsException after too many failures
+   * @throws DirectoryUnavailableException as may all that ask for a directory's user
    */
   public Optional<Proof> byPassword(
       String name, String password, InetAddress from, @Nullable String session) throws IOException {
+    if (directory != null
+        && User.isName(name)
+        && users.find(name).map(User::directory).orElse(true)) {
+      return byDirectory(directory, name, password, from, session);
+    }
     PasswordHash stored = users.passwordOf(name);
     String source = session != null && isOpen(session, stored) ? session : networkOf(from);
     if (!passwords.matches(User.keyOf(name), stored, password, source)) {
@@ -97,10 +110,33 @@ public final class Authenticator {
     return holderOf(name, stored).map(caller -> new Proof(caller, stored));
   }
 
-  /** An unknown name gets one too. */
+  private Optional<Proof> byDirectory(
+      DirectoryLogins logins,
+      String name,
+      String password,
+      InetAddress from,
+      @Nullable String session)
+      throws IOException {
+    String key = User.keyOf(name);
+    String source =
+        session != null
+                && sessions.find(session).orElse(null) instanceof DirectoryLogins.Login own
+                && own.key().equals(key)
+            ? session
+            : networkOf(from);
+    Credential login = logins.logIn(key, password, source).orElse(null);
+    Optional<Proof> proof =
+        login == null
+            ? Optional.empty()
+            : holderOf(name, login).map(caller -> new Proof(caller, login));
+    return proof.isPresent() ? proof : failed(name, from);
+  }
+
+  /** An unknown name gets one too. With a directory all prefer a password, so none stands out. */
   public Challenge challengeFor(String name) throws IOException {
     PasswordHash stored = users.passwordOf(name);
-    return new Challenge(stored.salt(), stored.iterations(), stored.converted());
+    return new Challenge(
+        stored.salt(), stored.iterations(), stored.converted() || directory != null);
   }
 
   /**
@@ -122,29 +158,30 @@ public final class Authenticator {
    * removed, or the password has changed.
    */
   public Optional<Caller> current(Proof proof) throws IOException {
-    return holderOf(proof.caller.name(), proof.password);
+    return holderOf(proof.caller.name(), proof.credential);
   }
 
   /** Gives the rights that the user has now, not those at login. */
   public Optional<Caller> bySession(String id) throws IOException {
-    Optional<PasswordHash> password = sessions.find(id);
-    return password.isEmpty() ? Optional.empty() : holderOf(Sessions.userKeyOf(id), password.get());
+    Optional<Credential> login = sessions.find(id);
+    return login.isEmpty() ? Optional.empty() : holderOf(Sessions.userKeyOf(id), login.get());
   }
 
   /** Returns the new session's id. It ends if the password changes or the user is removed. */
   public String openSession(Proof proof) {
-    return sessions.open(User.keyOf(proof.caller.name()), proof.password);
+    return sessions.open(User.keyOf(proof.caller.name()), proof.credential);
   }
 
   public void closeSession(String id) {
     sessions.close(id);
   }
 
-  private Optional<Caller> holderOf(String name, PasswordHash password) throws IOException {
-    return users
-        .find(name)
-        .filter(user -> user.password() != null && user.password().isOfSamePasswordAs(password))
-        .map(User::asCaller);
+  private Optional<Caller> holderOf(String name, Credential credential) throws IOException {
+    if (credential instanceof DirectoryLogins.Login login) {
+      Optional<Directory.Account> account = requireNonNull(directory).current(login);
+      return account.isEmpty() ? Optional.empty() : users.holderOf(account.get());
+    }
+    return users.holderOf(name, (PasswordHash) credential);
   }
 
   private Optional<Proof> failed(String name, InetAddress from) throws IOException {
@@ -157,7 +194,8 @@ public final class Authenticator {
   }
 
   private boolean isOpen(String session, PasswordHash password) {
-    return sessions.find(session).filter(password::isOfSamePasswordAs).isPresent();
+    return sessions.find(session).orElse(null) instanceof PasswordHash own
+        && password.isOfSamePasswordAs(own);
   }
 
   /** Whoever has one IPv6 address usually has all of its /64. */

@@ -59,8 +59,14 @@ final class PasswordCheck {
 
   /** Throws {@link TooManyLoginsException} when over a limit, so that no thread waits for it. */
   boolean matches(String userKey, PasswordHash stored, String password, String source) {
+    return matches(userKey, stored.salt(), password, source, () -> hash(stored, password));
+  }
+
+  /** The result of {@code check} is remembered for as long as {@code version} is the same. */
+  boolean matches(
+      String userKey, String version, String password, String source, BooleanSupplier check) {
     String fingerprint =
-        quickHash.hashString(userKey + ":" + stored.salt() + ":" + password, UTF_8).toString();
+        quickHash.hashString(userKey + ":" + version + ":" + password, UTF_8).toString();
     Attempt attempt = new Attempt(fingerprint, source, userKey + " " + source);
     Supplier<Boolean> result;
     synchronized (this) {
@@ -75,7 +81,7 @@ final class PasswordCheck {
         knownLogins.add(attempt.userAtSource());
         return true;
       }
-      result = enqueue(attempt, () -> hash(stored, password));
+      result = enqueue(attempt, check::getAsBoolean);
     }
     try {
       boolean matches = result.get();

@@ -19,7 +19,8 @@ import javax.crypto.spec.PBEKeySpec;
  *     clients of SCRAM accept
  */
 record PasswordHash(
-    int iterations, String salt, String storedKey, String serverKey, boolean converted) {
+    int iterations, String salt, String storedKey, String serverKey, boolean converted)
+    implements Credential {
   private static final int BITS = 256;
 
   static PasswordHash of(String password, int iterations) {

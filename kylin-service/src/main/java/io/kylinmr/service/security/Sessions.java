@@ -17,7 +17,7 @@ final class Sessions {
   static final Duration LIFETIME = Duration.ofDays(7);
   static final int PER_USER = 1000;
 
-  private final LoadingCache<String, Cache<String, PasswordHash>> byUser;
+  private final LoadingCache<String, Cache<String, Credential>> byUser;
 
   Sessions(Ticker ticker) {
     byUser =
@@ -33,21 +33,21 @@ final class Sessions {
                             .maximumSize(PER_USER)
                             .expireAfterAccess(IDLE_TIME)
                             .expireAfterWrite(LIFETIME)
-                            .<String, PasswordHash>build()));
+                            .<String, Credential>build()));
   }
 
   static String userKeyOf(String id) {
     return id.substring(id.indexOf('.') + 1);
   }
 
-  String open(String userKey, PasswordHash password) {
+  String open(String userKey, Credential login) {
     String id = Secrets.random() + "." + userKey;
-    byUser.getUnchecked(userKey).put(id, password);
+    byUser.getUnchecked(userKey).put(id, login);
     return id;
   }
 
-  /** The password that opened the session, if it is still open. */
-  Optional<PasswordHash> find(String id) {
+  /** What opened the session, if it is still open. */
+  Optional<Credential> find(String id) {
     return ofSameUser(id).map(sessions -> sessions.getIfPresent(id));
   }
 
@@ -55,7 +55,7 @@ final class Sessions {
     ofSameUser(id).ifPresent(sessions -> sessions.invalidate(id));
   }
 
-  private Optional<Cache<String, PasswordHash>> ofSameUser(String id) {
+  private Optional<Cache<String, Credential>> ofSameUser(String id) {
     return Optional.ofNullable(byUser.getIfPresent(userKeyOf(id)));
   }
 }

@@ -1,8 +1,11 @@
 package io.kylinmr.service.security;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -11,14 +14,15 @@ import io.kylinmr.metadata.error.Suggestions;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.store.StoredDocument;
+import io.kylinmr.service.security.Accounts.Draft;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
@@ -26,35 +30,32 @@ import java.util.function.UnaryOperator;
  * once. Names match in any letter case. ADMIN always exists, and is always a server admin.
  */
 public final class Users {
-  /** {@code decoyKey} is empty until this format is first written. */
-  private record Stored(List<User> users, String decoyKey) {}
-
-  private record Indexed(Stored stored, SortedMap<String, User> byKey, Decoys decoys) {
-    Indexed(Stored stored) {
+  /** {@code callers} keeps what has been worked out, by the user's key or directory's account. */
+  private record Indexed(
+      Accounts stored, Map<String, User> byKey, Decoys decoys, Cache<Object, Caller> callers) {
+    Indexed(Accounts stored) {
       this(
           stored,
-          ImmutableSortedMap.copyOf(
-              Maps.uniqueIndex(stored.users(), user -> User.keyOf(user.name()))),
-          new Decoys(stored.decoyKey(), stored.users()));
+          Maps.uniqueIndex(stored.users(), user -> User.keyOf(user.name())),
+          new Decoys(stored.decoyKey(), stored.users()),
+          CacheBuilder.newBuilder().maximumSize(CALLERS_KEPT).build());
     }
   }
 
-  private static final Json<Stored> FORMAT =
-      new Json<>("users", 2, Stored.class, List.of(Users::hashesToVerifiers));
-
+  private static final Json<Accounts> FORMAT =
+      new Json<>("users", 2, Accounts.class, List.of(Users::hashesToVerifiers));
   private static final String ADMIN_KEY = User.keyOf(Caller.NAME);
 
   /** The most that PostgreSQL's JDBC driver and node-postgres accept, unless they are told to. */
   private static final int ITERATIONS = 100_000;
 
   private static final int SHORTEST_PASSWORD = 8;
-  private static final int LONGEST_PASSWORD = 1000;
-  private static final Stored INITIAL =
-      new Stored(List.of(new User(Caller.NAME, null, true, Map.of())), "");
+  static final int LONGEST_PASSWORD = 1000;
+  private static final int CALLERS_KEPT = 20_000;
 
-  private final StoredDocument<Stored> document;
+  private final StoredDocument<Accounts> document;
   private final int iterations;
-  private volatile Indexed latest = new Indexed(INITIAL);
+  private volatile Indexed latest = new Indexed(Accounts.INITIAL);
 
   public Users(MetadataStore store) {
     this(store, ITERATIONS);
@@ -69,22 +70,24 @@ public final class Users {
   /** Rewrites the document of an earlier release, whose hashes are enough to log in by SCRAM. */
   public void upgrade() throws IOException {
     if (document.get().filter(stored -> stored.decoyKey().isEmpty()).isPresent()) {
-      update(users -> {});
+      update(Draft::done);
     }
   }
 
+  /** Each with their own roles, and not those of their groups. */
   public List<Caller> list() throws IOException {
-    return load().values().stream().map(User::asCaller).toList();
+    Accounts all = stored();
+    return all.users().stream().map(all::listed).toList();
   }
 
   /** Sets ADMIN's password, of any length, unless there is one. Says whether it did. */
   public boolean setFirstPassword(String password) throws IOException {
-    if (existing(load(), Caller.NAME).password() != null) {
+    if (find(Caller.NAME).map(User::password).isPresent()) {
       return false;
     }
     PasswordHash hash = PasswordHash.of(password, iterations);
     change(Caller.NAME, admin -> admin.password() == null ? admin.withPassword(hash) : admin);
-    return hash.equals(existing(load(), Caller.NAME).password());
+    return find(Caller.NAME).map(User::password).equals(Optional.of(hash));
   }
 
   /**
@@ -95,27 +98,41 @@ public final class Users {
   }
 
   public Caller add(String name, String password, boolean serverAdmin) throws IOException {
-    if (!User.isName(name)) {
-      throw new InvalidInputException(
-          "'%s' cannot be a user's name. Use up to 128 of A-Z, a-z, 0-9 and _, or after the first also . @ and -."
-              .formatted(name));
-    }
-    User user = new User(name, hashOfNew(password), serverAdmin, Map.of());
-    update(
-        users -> {
-          User other = users.putIfAbsent(User.keyOf(name), user);
+    return add(
+        User.named(name, false).withPassword(hashOfNew(password)).withServerAdmin(serverAdmin));
+  }
+
+  /** Lists a user of the directory, so that they can have roles and rules of their own. */
+  public Caller addFromDirectory(String name, boolean serverAdmin) throws IOException {
+    return add(User.named(name, true).withServerAdmin(serverAdmin));
+  }
+
+  private Caller add(User user) throws IOException {
+    return update(
+        draft -> {
+          User other = draft.users.putIfAbsent(User.keyOf(user.name()), user);
           if (other != null) {
             throw new ConflictException(
                 "There is a user '%s' already. Choose another name, or set that user's password."
                     .formatted(other.name()));
           }
+          return draft.done().listed(user);
         });
-    return user.asCaller();
   }
 
+  /** With their rules, and their places in groups. */
   public void remove(String name) throws IOException {
     checkIsNotAdmin(name);
-    update(users -> users.remove(User.keyOf(existing(users, name).name())));
+    Holder holder = new Holder(false, name);
+    update(
+        draft -> {
+          if (draft.user(name).directory()) {
+            draft.checkHasNoRules(holder);
+          }
+          draft.rules.removeIf(rule -> rule.holder().is(holder));
+          draft.groups.replaceAll((key, group) -> group.withMember(name, false));
+          return requireNonNull(draft.users.remove(User.keyOf(name)));
+        });
   }
 
   /** Also ends the user's sessions. */
@@ -128,7 +145,7 @@ public final class Users {
     if (!serverAdmin) {
       checkIsNotAdmin(name);
     }
-    return change(name, user -> new User(user.name(), user.password(), serverAdmin, user.roles()));
+    return change(name, user -> user.withServerAdmin(serverAdmin));
   }
 
   /** Replaces any role that the user has in the project. */
@@ -155,37 +172,87 @@ public final class Users {
         });
   }
 
-  /** For a dropped project, whose roles must not pass to a later one of the same name. */
+  /** For a dropped project, whose roles and rules must not pass to a later one of the same name. */
   public void revokeAll(String project) throws IOException {
-    update(users -> users.replaceAll((key, user) -> user.withRole(project, null)));
+    update(
+        draft -> {
+          draft.users.replaceAll((key, user) -> user.withRole(project, null));
+          draft.groups.replaceAll((key, group) -> group.withRole(project, null));
+          return draft.rules.removeIf(rule -> rule.project().equalsIgnoreCase(project));
+        });
   }
 
-  /** Takes in the users of a backup. ADMIN keeps a password that was set here. */
+  /** Takes in a backup's users, groups and rules. ADMIN keeps a password that was set here. */
   public void adopt(Users saved) throws IOException {
-    Map<String, User> arriving = saved.load();
+    Accounts arriving = saved.stored();
     update(
-        users ->
-            arriving.forEach(
-                (key, user) ->
-                    users.merge(
-                        key, user, (here, other) -> here.password() == null ? other : here)));
+        draft -> {
+          for (User user : arriving.users()) {
+            draft.users.merge(
+                User.keyOf(user.name()),
+                user,
+                (here, other) -> here.password() == null ? other : here);
+          }
+          arriving.groups().forEach(group -> draft.groups.put(group.name(), group));
+          draft.lastRule = Math.max(draft.lastRule, arriving.lastRule());
+          draft.rules.removeAll(arriving.rules());
+          return draft.rules.addAll(arriving.rules());
+        });
+  }
+
+  /** Whether there is nobody but ADMIN, and no group that anyone has added. */
+  public boolean areUntouched() throws IOException {
+    Accounts here = stored();
+    return here.users().size() == 1
+        && here.groups().equals(Accounts.INITIAL.groups())
+        && here.rules().isEmpty();
   }
 
   /** Whether everyone but ADMIN is there too, with the same password and rights. */
   public boolean areAllAmong(Users others) throws IOException {
-    return others
-        .load()
-        .entrySet()
-        .containsAll(Maps.filterKeys(load(), key -> !key.equals(ADMIN_KEY)).entrySet());
+    Accounts here = stored();
+    Accounts there = others.stored();
+    return here.users().stream()
+            .allMatch(user -> user.name().equals(Caller.NAME) || there.users().contains(user))
+        && there.groups().containsAll(here.groups())
+        && there.rules().containsAll(here.rules());
   }
 
   Optional<User> find(String name) throws IOException {
-    return Optional.ofNullable(load().get(User.keyOf(name)));
+    return Optional.ofNullable(load().byKey().get(User.keyOf(name)));
+  }
+
+  /** The rights of the user who has this password now. */
+  Optional<Caller> holderOf(String name, PasswordHash password) throws IOException {
+    Indexed all = load();
+    String key = User.keyOf(name);
+    return Optional.ofNullable(all.byKey().get(key))
+        .filter(user -> user.password() != null && user.password().isOfSamePasswordAs(password))
+        .map(
+            user ->
+                all.callers()
+                    .asMap()
+                    .computeIfAbsent(key, first -> all.stored().callerOf(user, Set.of(), false)));
+  }
+
+  /** Empty if a local user has the account's name, whose rights must not pass to it. */
+  Optional<Caller> holderOf(Directory.Account account) throws IOException {
+    Indexed all = load();
+    User listed = all.byKey().get(account.name());
+    return Optional.of(listed == null ? User.named(account.name(), true) : listed)
+        .filter(User::directory)
+        .map(
+            user ->
+                all.callers()
+                    .asMap()
+                    .computeIfAbsent(
+                        account,
+                        first -> all.stored().callerOf(user, account.groups(), account.admin())));
   }
 
   /** A decoy, if the name has none. */
   PasswordHash passwordOf(String name) throws IOException {
-    Indexed users = indexed(document.get().orElse(INITIAL));
+    Indexed users = load();
     PasswordHash decoy = users.decoys().of(User.keyOf(name), iterations);
     User user = users.byKey().get(User.keyOf(name));
     return user == null || user.password() == null ? decoy : user.password();
@@ -195,15 +262,37 @@ public final class Users {
   void rehash(String name, PasswordHash old, String password) throws IOException {
     PasswordHash hash = PasswordHash.of(password, old.salt(), iterations);
     update(
-        users ->
-            users.computeIfPresent(
-                User.keyOf(name),
-                (key, user) -> old.equals(user.password()) ? user.withPassword(hash) : user));
+        draft -> {
+          draft.users.computeIfPresent(
+              User.keyOf(name),
+              (key, user) -> old.equals(user.password()) ? user.withPassword(hash) : user);
+          return hash;
+        });
+  }
+
+  Accounts stored() throws IOException {
+    return document.get().orElse(Accounts.INITIAL);
+  }
+
+  /** Saves what {@code change} does to the draft, and returns its result. It may run again. */
+  <T> T update(Function<Draft, T> change) throws IOException {
+    AtomicReference<T> result = new AtomicReference<>();
+    document.update(
+        Accounts.INITIAL,
+        stored -> {
+          Draft draft = new Draft(stored);
+          result.set(change.apply(draft));
+          return draft.done();
+        });
+    return requireNonNull(result.get());
   }
 
   /** Version 1 has PBKDF2's own output, from which SCRAM's keys follow. */
   private static void hashesToVerifiers(ObjectNode content) {
-    content.put("decoy_key", "");
+    content.put("decoy_key", "").putArray("rules");
+    ObjectNode everyone = content.putArray("groups").addObject().put("name", "ALL_USERS");
+    everyone.putArray("members");
+    everyone.putObject("roles");
     for (JsonNode user : content.path("users")) {
       if (user.path("password") instanceof ObjectNode password) {
         byte[] salted = HexFormat.of().parseHex(password.remove("hash").asText());
@@ -231,44 +320,17 @@ public final class Users {
     }
   }
 
-  private static User existing(Map<String, User> users, String name) {
-    User user = users.get(User.keyOf(name));
-    if (user == null) {
-      List<String> names = users.values().stream().map(User::name).toList();
-      throw new NotFoundException(
-          "There is no user '%s'.%s `user list` shows them."
-              .formatted(name, Suggestions.didYouMean(name, names)));
-    }
-    return user;
-  }
-
   private Caller change(String name, UnaryOperator<User> change) throws IOException {
-    return existing(
-            update(users -> users.put(User.keyOf(name), change.apply(existing(users, name)))), name)
-        .asCaller();
+    return update(
+        draft -> {
+          User changed = change.apply(draft.user(name));
+          draft.users.put(User.keyOf(name), changed);
+          return draft.done().listed(changed);
+        });
   }
 
-  private Map<String, User> update(Consumer<Map<String, User>> change) throws IOException {
-    return index(
-        document.update(
-            INITIAL,
-            stored -> {
-              Map<String, User> users = new TreeMap<>(index(stored));
-              change.accept(users);
-              String key = stored.decoyKey().isEmpty() ? Secrets.random() : stored.decoyKey();
-              return new Stored(List.copyOf(users.values()), key);
-            }));
-  }
-
-  private SortedMap<String, User> load() throws IOException {
-    return index(document.get().orElse(INITIAL));
-  }
-
-  private SortedMap<String, User> index(Stored stored) {
-    return indexed(stored).byKey();
-  }
-
-  private Indexed indexed(Stored stored) {
+  private Indexed load() throws IOException {
+    Accounts stored = stored();
     Indexed known = latest;
     if (!known.stored().equals(stored)) {
       known = new Indexed(stored);

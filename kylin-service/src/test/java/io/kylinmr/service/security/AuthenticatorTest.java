@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.InetAddresses;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.service.security.Authenticator.Challenge;
@@ -29,7 +30,7 @@ class AuthenticatorTest {
     users = new Users(new FileMetadataStore(root), 1);
     users.add("ann.b@c", PASSWORD, false);
     users.add("bob", PASSWORD, false);
-    logins = new Authenticator(users, time);
+    logins = new Authenticator(users, Settings.DEFAULTS, time);
   }
 
   @Test
@@ -89,10 +90,10 @@ class AuthenticatorTest {
   void aSessionStaysWithItsServerButAChangeOnAnotherEndsIt(@TempDir Path root) throws IOException {
     FileMetadataStore shared = new FileMetadataStore(root);
     Users elsewhere = new Users(shared, 1);
-    logins = new Authenticator(new Users(shared, 1), time);
+    logins = new Authenticator(new Users(shared, 1), Settings.DEFAULTS, time);
     elsewhere.add("eve", PASSWORD, false);
     String eves = session("eve");
-    assertThat(new Authenticator(elsewhere, time).bySession(eves)).isEmpty();
+    assertThat(new Authenticator(elsewhere, Settings.DEFAULTS, time).bySession(eves)).isEmpty();
     elsewhere.setServerAdmin("eve", true);
     assertThat(logins.bySession(eves).orElseThrow().isServerAdmin()).isTrue();
     elsewhere.setPassword("eve", "another one");
@@ -110,7 +111,7 @@ class AuthenticatorTest {
         {"name":"ADMIN","password":{"iterations":1,"salt":"salt",\
         "hash":"55ac046e56e3089fec1691c22544b605f94185216dde0465e68b9d57c20dacbc"},\
         "server_admin":true,"roles":{}}]}}""");
-    logins = new Authenticator(new Users(store, 2), time);
+    logins = new Authenticator(new Users(store, 2), Settings.DEFAULTS, time);
     assertThat(logins.challengeFor("admin")).isEqualTo(new Challenge("salt", 1, true));
     assertThat(logins.challengeFor("nobody").prefersPassword()).isTrue();
 

@@ -48,7 +48,10 @@ class UsersTest {
             new Caller(
                 "Ann",
                 Caller.Rank.USER,
-                Map.of("a", Role.QUERY, "b", Role.OPERATE, "c", Role.ADMIN)));
+                Map.of("a", Role.QUERY, "b", Role.OPERATE, "c", Role.ADMIN),
+                List.of("ALL_USERS"),
+                Map.of(),
+                false));
 
     Users restored = new Users(new FileMetadataStore(otherRoot), 1);
     restored.adopt(users);

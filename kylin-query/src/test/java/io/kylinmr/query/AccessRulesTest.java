@@ -1,0 +1,246 @@
+package io.kylinmr.query;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.kylinmr.catalog.AccessRule;
+import io.kylinmr.catalog.Audience;
+import io.kylinmr.catalog.Catalog;
+import io.kylinmr.catalog.DefinitionKind;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.query.testing.TestRules;
+import io.kylinmr.query.testing.Warehouse;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The shops of the zone us have names, codes and labels on which expressions fail. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class AccessRulesTest {
+  private static final String JOINS =
+      """
+      {'name': 'm', 'fact_table': 'SALES', 'lookups': [
+        {'table': 'SHOPS', 'join': {'type': 'left', 'primary_key': ['SHOPS.ID'], 'foreign_key': ['SALES.SHOP']}},
+        {'table': 'ZONES', 'join': {'type': 'left', 'primary_key': ['ZONES.ID'], 'foreign_key': ['SHOPS.ZONE']}},
+        {'table': 'ITEMS', 'join': {'type': 'inner', 'primary_key': ['ITEMS.ID'], 'foreign_key': ['SALES.ITEM']}}]}
+      """;
+
+  private Shop shop;
+  private TestRules rules;
+
+  @BeforeAll
+  void build(@TempDir Path folder) throws Exception {
+    shop = stocked(folder);
+    rules = new TestRules(shop.warehouse);
+  }
+
+  @AfterAll
+  void close() throws Exception {
+    shop.close();
+  }
+
+  private static Shop stocked(Path folder) throws Exception {
+    Shop made = new Shop(folder);
+    made.warehouse.sql(
+        """
+        create table zones as from (values (1, 'eu'), (2, 'us'), (3, 'asia')) t(id, area);
+        create table shops as from (values (1, 1, '11'), (2, 2, 'secret shop'), (3, 3, '33')) t(id, zone, name);
+        create table items as from (values (1, '5'), (2, 'secret item')) t(id, label);
+        create table sales as from (values (1, 1, 'eu', '7', 'ann', 1, 10), (2, 2, 'us', 'secret code', 'bob', 2, 20),
+          (3, 1, 'asia', '9', 'ann', 4, 40), (4, 1, null, '8', 'cy', 8, 80)) t(shop, item, region, code, buyer, qty, cost)
+        """);
+    made.warehouse.define(
+        JOINS,
+        """
+        {'name': 'c', 'model_name': 'm', 'measures': ['SUM(QTY)', 'SUM(COST)', 'TOP_N(QTY, BUYER)'],
+         'dimensions': ['REGION', 'CODE', 'SHOP', 'ITEM', {'table': 'SHOPS', 'derived': ['NAME', 'ZONE']},
+           {'table': 'ZONES', 'derived': ['AREA']}, {'table': 'ITEMS', 'derived': ['LABEL']}]}
+        """);
+    made.warehouse.build("c");
+    return made;
+  }
+
+  private static QueryRequest under(String sql, AccessRule... all) {
+    return QueryRequest.of(Warehouse.PROJECT, Audience.under(List.of(all)), sql);
+  }
+
+  private String answer(String sql, AccessRule... all) throws Exception {
+    return shop.run(under(sql, all)).rows().stream()
+        .map(row -> String.join(",", row))
+        .collect(joining(";"));
+  }
+
+  @Test
+  void aRuleOnALookupHoldsForAllThatJoinItAndDropsRowsWithNoMatch() throws Exception {
+    AccessRule notUs = rules.rows("ZONES", "area <> 'us' or area is null");
+
+    assertThat(notUs.reach()).map(TableName::name).containsExactly("SALES", "SHOPS", "ZONES");
+    assertThat(answer("select sum(qty) from sales", notUs)).isEqualTo("5");
+    assertThat(answer("select sum(qty) from sales left join shops on shop = id", notUs))
+        .isEqualTo("5");
+    assertThat(answer("select name from shops order by 1", notUs)).isEqualTo("11;33");
+    assertThat(answer("select count(*) from items", notUs)).isEqualTo("2");
+    assertThat(
+            answer(
+                "select id, sum(qty) from items left join sales on id = item group by id order by id",
+                notUs))
+        .isEqualTo("1,5;2,null");
+    assertThat(
+            answer(
+                "select sum(qty) from sales",
+                notUs,
+                rules.deny("ZONES"),
+                rules.hide("SALES", "SHOP")))
+        .isEqualTo("5");
+  }
+
+  @Test
+  void rulesOnTheSameColumnsAddUpAndOthersNarrow() throws Exception {
+    AccessRule eu = rules.rows("SALES", "region = 'eu'");
+    AccessRule us = rules.rows("SALES", "region like 'u%'");
+    String sql = "select sum(qty) from sales";
+
+    assertThat(answer(sql, eu, us)).isEqualTo("3");
+    assertThat(answer(sql, eu, us, rules.rows("SALES", "item = 2"))).isEqualTo("2");
+    assertThat(answer(sql + " where region = 'us' or 1 = 1", eu)).isEqualTo("1");
+  }
+
+  @Test
+  void aCubeThatCannotApplyARuleDoesNotAnswer() {
+    assertThatThrownBy(() -> answer("select sum(qty) from sales", rules.rows("SALES", "cost < 15")))
+        .isInstanceOf(UnanswerableException.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "select sum(qty) from sales where cast(code as int) > 0",
+        "select sum(qty) from sales where 1 / (shop - 2) <> 0",
+        "select sum(qty) from sales where shop <> 2 or item = 1 / 0",
+        "select count(*) from sales where cast(code as int) > 0 and rand() < 2",
+        "select sum(qty) from sales join items on item = id where cast(label as int) > 0",
+        "select sum(qty) from sales join items on item = id and cast(code as int) > cast(label as int)",
+        "select sum(qty) from sales join (values (7)) t(n) on cast(code as int) = n",
+        "select sum(qty) from sales join (values (7)) t(n) on cast(code as int) >= n",
+        "select sum(qty) from sales left join (values (7)) t(n) on cast(code as int) = n",
+        "select sum(qty) from (values (7)) t(n) left join sales on cast(code as int) > 0",
+        "select sum(qty) from sales where cast(code as int) in (select id + 6 from items)",
+        "select sum(qty) from sales group by cast(code as int)",
+        "select sum(qty) from sales group by code having cast(code as int) > 0",
+        "select max(q) from (select code, sum(qty) q from sales group by rollup(code)) where cast(code as int) > 0",
+        "select sum(qty) from sales where cast(code as int) > 0 group by buyer order by 1 desc limit 1",
+      })
+  void noExpressionFailsOnARowThatIsHidden(String sql) throws Exception {
+    for (AccessRule rule :
+        List.of(
+            rules.rows("SALES", "region = 'eu'"),
+            rules.rows("SALES", "region = 'eu' or item = 9"),
+            rules.rows("ZONES", "area = 'eu'"))) {
+      assertThat(answer(sql, rule)).as(rule.condition()).isEqualTo("1");
+    }
+  }
+
+  @Test
+  void thatHoldsForALookupAloneAndOwnRowsStillFail() throws Exception {
+    String sql = "select count(*) from shops where cast(name as int) > 0";
+
+    assertThat(answer(sql, rules.rows("ZONES", "area = 'eu'"))).isEqualTo("1");
+    assertThat(answer(sql, rules.rows("SHOPS", "id <> 2"))).isEqualTo("2");
+    assertThatThrownBy(() -> answer(sql, rules.rows("ZONES", "area = 'us'")))
+        .hasMessageContaining("failed on a value");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "select sum(qty) from sales",
+        "select buyer, sum(cost) from sales group by buyer order by 2 desc limit 1",
+        "select (select count(*) from shops)",
+        "explain select max(s.qty) from sales s"
+      })
+  void whatIsHiddenOrDeniedDoesNotExist(String sql) {
+    assertThatThrownBy(() -> answer(sql, rules.hide("SALES", "BUYER", "QTY"), rules.deny("SHOPS")))
+        .hasMessageContaining("not found");
+  }
+
+  @Test
+  void explainShowsNoSizeAndNothingHidden() throws Exception {
+    String sql = "explain select sum(qty) from sales";
+
+    assertThat(answer(sql)).contains("Blocks", "Then");
+    assertThat(answer(sql, rules.rows("SALES", "region = 'eu'"), rules.hide("SALES", "REGION")))
+        .contains("Cube c", "A rule limits your rows")
+        .doesNotContain("Blocks", "Segments", "Then", "REGION", "eu");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "regio = 'eu' | REGIO",
+        "region = | cannot be read",
+        "1 = 1 | one condition",
+        "region = 'eu' union select 1 | one condition",
+        "region = 'eu' limit 1 | one condition",
+        "shop in (select shop from sales) | no subquery",
+        "code = 7 | could fail",
+        "cost / qty > 1 | could fail",
+        "qty > rand() | could fail",
+        "qty > extract(hour from current_timestamp) | within a day"
+      })
+  void aConditionMustBePlainAndUnableToFail(String condition, String words) {
+    assertThatThrownBy(() -> rules.rows("SALES", condition))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContainingAll("DEFAULT.SALES", words);
+  }
+
+  @Test
+  void aRuleThatNoLongerFitsClosesTheProject(@TempDir Path folder) throws Exception {
+    try (Shop changing = new Shop(folder)) {
+      changing.warehouse.sql(
+          "create table f (k int, pay int, code int); create table l (id int, area varchar)");
+      String model = "{'name': 'm', 'fact_table': 'F' %s}";
+      changing.warehouse.define(
+          model.formatted(
+              ", 'lookups': [{'table': 'L', 'join': {'type': 'inner', 'primary_key': ['ID'], 'foreign_key': ['K']}}]"));
+      TestRules made = new TestRules(changing.warehouse);
+      List<AccessRule> all =
+          List.of(
+              made.hide("F", "PAY"),
+              made.rows("F", "pay = 1"),
+              made.rows("F", "code = 1"),
+              made.rows("L", "area = 'eu'"));
+      AccessRule denial = made.deny("L");
+      for (AccessRule rule : all) {
+        assertThatThrownBy(() -> changing.run(under("select count(*) from f", rule)))
+            .hasMessageContaining("No cube");
+      }
+
+      changing.warehouse.sql(
+          "alter table f rename pay to wage; alter table f alter code type varchar");
+      changing.warehouse.define(model.formatted(""));
+      for (AccessRule rule : all) {
+        assertThatThrownBy(() -> changing.run(under("select count(*) from f", rule)))
+            .hasMessageContaining("no longer fits");
+      }
+      Catalog catalog = changing.warehouse.catalog();
+      assertThat(catalog.visibleTables(Warehouse.PROJECT, Audience.under(all)).tables()).isEmpty();
+      assertThat(catalog.faultOf(Warehouse.PROJECT, denial)).isEmpty();
+      catalog.remove(Warehouse.PROJECT, DefinitionKind.TABLE, List.of("DEFAULT.L"));
+      assertThat(catalog.faultOf(Warehouse.PROJECT, denial))
+          .contains("The project has no table DEFAULT.L.");
+    }
+  }
+}
