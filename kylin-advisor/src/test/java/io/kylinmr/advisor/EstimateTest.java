@@ -83,6 +83,18 @@ class EstimateTest {
   }
 
   @Test
+  void keptRowsAreSizedToo() throws Exception {
+    String plain = cube("'A', 'B'", "");
+    String keeping = plain.replace("}", ", 'keep_rows': ['C', 'ZIPF', 'BUYER', 'PRICE']}");
+    Estimate estimate = estimate(keeping, 0.2);
+
+    assertThat(estimate(plain, 0.2).keptBytes()).isZero();
+    assertThat(estimate.keptBytes()).isBetween(0.95 * estimate.bytes(), estimate.bytes());
+    assertThat(estimate.bytes())
+        .isCloseTo((double) lab.build(Lab.json(keeping)).bytes(), withinPercentage(25));
+  }
+
+  @Test
   void aLargeExpansionIsBlamedOnItsCause() throws Exception {
     assertThat(estimate(cube("'A', 'B'", ""), 0.1).warning()).isNull();
     assertThat(

@@ -15,6 +15,7 @@ public record EstimateResponse(
     @JsonProperty("sampled_rows") int sampledRows,
     BigInteger rows,
     @JsonProperty("size_bytes") BigInteger sizeBytes,
+    @JsonProperty("kept_rows_bytes") BigInteger keptRowsBytes,
     @JsonProperty("region_count") int regionCount,
     @JsonProperty("build_ms") BigInteger buildMs,
     @JsonProperty("expansion_rate") double expansionRate,

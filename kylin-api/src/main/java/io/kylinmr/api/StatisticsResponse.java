@@ -17,6 +17,8 @@ public record StatisticsResponse(
     @JsonProperty("source_bytes") long sourceBytes,
     @JsonProperty("expansion_rate") double expansionRate,
     List<Dimension> dimensions,
+    @JsonProperty("kept_columns") List<String> keptColumns,
+    @JsonProperty("kept_rows_bytes") long keptRowsBytes,
     List<Cuboid> cuboids,
     @JsonProperty("expansion_warning") @Nullable String expansionWarning) {
   /** A row-key column, and the bits that its ids take. */

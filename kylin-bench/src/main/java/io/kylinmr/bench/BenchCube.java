@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A workload as Kylin MR is given it: Hive's tables over its files, a model and a cube. */
-record BenchCube(Workload workload, Path rows) {
+record BenchCube(Workload workload, Path rows, boolean keepsRows) {
   static final String NAME = "bench";
   static final String FACT = "items";
 
@@ -40,6 +40,10 @@ record BenchCube(Workload workload, Path rows) {
         {"table": "DEFAULT.CUSTOMERS", "join": {"type": "inner", "primary_key": ["CUSTOMER_KEY"], "foreign_key": ["CUSTOMER"]}},
         {"table": "DEFAULT.PARTS", "join": {"type": "inner", "primary_key": ["PART_KEY"], "foreign_key": ["PART"]}}]
       """;
+
+  BenchCube(Workload workload, Path rows) {
+    this(workload, rows, false);
+  }
 
   /** {@code modelFields} are added to the model, after a comma of their own. */
   void define(Kylin kylin, String modelFields) throws IOException, InterruptedException {
@@ -133,11 +137,18 @@ record BenchCube(Workload workload, Path rows) {
     return new ObjectMapper()
         .writeValueAsString(
             Map.of(
-                "name", NAME,
-                "model_name", NAME,
-                "dimensions", shape.dimensionNames(),
-                "measures", shape.measures().stream().map(BenchCube::call).toList(),
-                "aggregation_groups", List.of(group)));
+                "name",
+                NAME,
+                "model_name",
+                NAME,
+                "dimensions",
+                shape.dimensionNames(),
+                "measures",
+                shape.measures().stream().map(BenchCube::call).toList(),
+                "keep_rows",
+                keepsRows,
+                "aggregation_groups",
+                List.of(group)));
   }
 
   private static String call(Shape.Measure measure) {

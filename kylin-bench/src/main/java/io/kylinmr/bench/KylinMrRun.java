@@ -17,6 +17,7 @@ import io.kylinmr.storage.hbase.StorageSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -30,9 +31,16 @@ public final class KylinMrRun {
 
   private KylinMrRun() {}
 
-  /** Takes the rows' file, an algorithm, a scratch folder, the file to report to and a workload. */
+  /**
+   * Takes the rows' file, an algorithm, a scratch folder, the file to report to, a workload, and
+   * perhaps whether the cube keeps its rows.
+   */
   public static void main(String[] args) throws IOException, InterruptedException {
-    run(new BenchCube(Workload.valueOf(args[4]), Path.of(args[0])), args[1], Path.of(args[2]))
+    boolean keepsRows = args.length > 5 && Boolean.parseBoolean(args[5]);
+    run(
+            new BenchCube(Workload.valueOf(args[4]), Path.of(args[0]), keepsRows),
+            args[1],
+            Path.of(args[2]))
         .write(Path.of(args[3]));
     System.exit(0);
   }
@@ -115,14 +123,9 @@ public final class KylinMrRun {
             .filter(
                 cuboid -> Math.abs(cuboid.estimatedRows() - cuboid.rows()) * 50 <= cuboid.rows())
             .count();
-    return new Run(
-        StoredCells.totals(kylin, segment),
-        hfiles,
-        stages,
-        Map.of(
-            Run.ALGORITHM,
-            contents.algorithm().label(),
-            Run.GOOD_ESTIMATES,
-            Double.toString(100.0 * (double) close / cuboids.size())));
+    Map<String, String> notes = new HashMap<>(StoredCells.keptRows(kylin, segment));
+    notes.put(Run.ALGORITHM, contents.algorithm().label());
+    notes.put(Run.GOOD_ESTIMATES, Double.toString(100.0 * (double) close / cuboids.size()));
+    return new Run(StoredCells.totals(kylin, segment), hfiles, stages, notes);
   }
 }

@@ -26,6 +26,12 @@ public record Run(Totals totals, long storedBytes, List<Stage> stages, Map<Strin
   /** The note of how many in a hundred cuboids had their rows estimated to within 2%. */
   static final String GOOD_ESTIMATES = "good_estimates_percent";
 
+  /** The note of the names of the kept columns, with commas between. */
+  static final String KEPT_COLUMNS = "kept_columns";
+
+  /** The note of the count of the kept rows, and the sum of their prices in cents. */
+  static final String KEPT_TOTALS = "kept_totals";
+
   /**
    * What one part took; only the {@code compared} parts are set against the peers.
    *

@@ -33,6 +33,7 @@ final class AdviceJson {
         estimate.sampledRows(),
         whole(estimate.cells()),
         whole(estimate.bytes()),
+        whole(estimate.keptBytes()),
         estimate.regions(),
         whole(1000 * estimate.buildSeconds()),
         estimate.expansion(),

@@ -187,6 +187,8 @@ final class CubeJson {
         contents.sourceBytes(),
         contents.sourceBytes() == 0 ? 0 : (double) contents.bytes() / contents.sourceBytes(),
         report.dimensions().stream().map(CubeJson::dimension).toList(),
+        report.keptColumns().stream().map(Object::toString).toList(),
+        report.keptBytes(),
         report.cuboids().stream().map(it -> cuboid(it, parents.contains(it.id()))).toList(),
         warning);
   }

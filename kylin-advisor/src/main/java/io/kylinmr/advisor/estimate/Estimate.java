@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One segment that has all the sampled table's rows. Figures are doubles, as a draft's may pass a
  * long.
  *
+ * @param keptBytes the part of {@code bytes} that kept rows take
  * @param warning why the cube is so much larger than its source, if it is
  * @param dimensions the largest first, and likewise {@code measures}
  */
@@ -22,6 +23,7 @@ public record Estimate(
     int sampledRows,
     double cells,
     double bytes,
+    double keptBytes,
     int regions,
     double buildSeconds,
     @Nullable String warning,

@@ -25,10 +25,12 @@ public final class Estimator {
   private final RowSample sample;
   private final Map<KeyColumn, ColumnCodec> codecs = new HashMap<>();
   private final Calibration calibration;
+  private final KeptRowSizes keptRows;
 
   /** The sample must have the flat columns of {@code draft}, and of any variant. */
   public Estimator(CubeDraft draft, RowSample sample) {
     this.sample = sample;
+    keptRows = new KeptRowSizes(sample);
     Sizes rough = sizes(draft, Calibration.NONE);
     Map<Long, Double> bytes = new LinkedHashMap<>();
     Lattice.of(draft).weights().forEach((id, weight) -> bytes.put(id, weight * rough.bytes(id)));
@@ -43,7 +45,7 @@ public final class Estimator {
   }
 
   private Sizes sizes(CubeDraft draft, Calibration scale) {
-    return new Sizes(draft, sample, schema(draft.definition(), this::sourceCodec), scale);
+    return new Sizes(draft, sample, schema(draft.definition(), this::sourceCodec), scale, keptRows);
   }
 
   private static CellSchema schema(CubeDefinition cube, Function<KeyColumn, ColumnCodec> codec) {

@@ -15,14 +15,21 @@ public final class Sizes {
   private final RowSample sample;
   private final CellSchema schema;
   private final Calibration calibration;
+  private final KeptRowSizes keptRows;
   private final Map<Long, Double> cells = new HashMap<>();
   private final Map<Long, double[]> parts = new HashMap<>();
 
-  Sizes(CubeDraft draft, RowSample sample, CellSchema schema, Calibration calibration) {
+  Sizes(
+      CubeDraft draft,
+      RowSample sample,
+      CellSchema schema,
+      Calibration calibration,
+      KeptRowSizes keptRows) {
     this.draft = draft;
     this.sample = sample;
     this.schema = schema;
     this.calibration = calibration;
+    this.keptRows = keptRows;
   }
 
   public CubeDraft draft() {
@@ -53,13 +60,15 @@ public final class Sizes {
     return draft.definition().flatColumns().stream().mapToDouble(sample::bytes).sum();
   }
 
-  /** The estimate for all the cuboids that the draft has. */
+  /** The estimate for all the cuboids that the draft has, and the rows that it keeps. */
   public Estimate total() {
     CubeDefinition cube = draft.definition();
     Lattice lattice = Lattice.of(draft);
     Costs costs = new Costs(cube, sample::cardinality);
     lattice.weights().forEach((id, weight) -> costs.add(id, weight, cells(id), parts(id)));
     double sourceBytes = sourceBytes();
+    double keptBytes = keptRows.bytesOf(cube);
+    double bytes = costs.bytes() + keptBytes;
     return new Estimate(
         cube.name(),
         lattice.count(),
@@ -69,9 +78,10 @@ public final class Sizes {
         sourceBytes,
         sample.size(),
         costs.cells(),
-        costs.bytes(),
-        SegmentPlan.regionsFor(Math.round(costs.bytes()), draft.cube().settings()),
-        UnitCosts.buildSeconds(sample.sourceRows() * cube.flatColumns().size(), costs.bytes()),
+        bytes,
+        keptBytes,
+        SegmentPlan.regionsFor(Math.round(bytes), draft.cube().settings()),
+        UnitCosts.buildSeconds(sample.sourceRows() * cube.flatColumns().size(), bytes),
         costs.warning(lattice.count(), sample.sourceRows(), sourceBytes).orElse(null),
         costs.dimensions(),
         costs.measures());

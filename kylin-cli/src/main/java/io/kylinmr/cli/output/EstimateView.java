@@ -1,5 +1,7 @@
 package io.kylinmr.cli.output;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.kylinmr.api.EstimateResponse;
 import io.kylinmr.api.EstimateResponse.DimensionCost;
 import io.kylinmr.api.EstimateResponse.MeasureCost;
@@ -47,6 +49,10 @@ public final class EstimateView {
     lines.add("  Cuboids         " + cuboids(estimate) + tooMany);
     lines.add("  Rows            " + count(estimate.rows()));
     lines.add("  Size            " + size(estimate.sizeBytes()));
+    // A server of an earlier release sends none.
+    if (requireNonNullElse(estimate.keptRowsBytes(), BigInteger.ZERO).signum() > 0) {
+      lines.add("    Kept rows     " + size(estimate.keptRowsBytes()));
+    }
     lines.add("  Regions         " + count(estimate.regionCount()));
     lines.add(
         String.format(Locale.ROOT, "  Expansion rate  %,.0f%%", 100 * estimate.expansionRate()));

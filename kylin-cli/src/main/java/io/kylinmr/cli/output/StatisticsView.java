@@ -60,6 +60,10 @@ public final class StatisticsView {
     lines.add("Mapper number: " + segment.mapperCount());
     lines.add("Total real rows: " + total(cuboids, Cuboid::rows));
     lines.add("Total real size(MB): " + megabytes(total(cuboids, Cuboid::bytes)));
+    if (!segment.keptColumns().isEmpty()) {
+      lines.add("Kept rows size(MB): " + megabytes(segment.keptRowsBytes()));
+      lines.add("Kept columns: " + String.join(", ", segment.keptColumns()));
+    }
     lines.add("Source rows: " + segment.sourceRows());
     lines.add("Source size(MB): " + megabytes(segment.sourceBytes()));
     lines.add("Expansion rate: " + Units.decimal(100 * segment.expansionRate()) + "%");

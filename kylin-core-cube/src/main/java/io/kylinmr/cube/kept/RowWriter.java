@@ -83,7 +83,7 @@ public final class RowWriter {
     long[] scratch = new long[RowBatch.CAPACITY];
     buffers = kept.columns().stream().map(it -> new ColumnBuffer(it.type(), scratch)).toList();
     // Bounds find the first column's values, and nobody looks up an amount.
-    Set<ColumnRef> unfiltered = new HashSet<>(kept.sortedBy().subList(0, 1));
+    Set<ColumnRef> unfiltered = new HashSet<>(kept.sortedBy().stream().limit(1).toList());
     cube.measures().stream()
         .filter(measure -> measure.kind() == Measure.Kind.SUM)
         .forEach(measure -> unfiltered.addAll(measure.columns()));

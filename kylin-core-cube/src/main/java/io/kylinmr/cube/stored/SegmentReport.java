@@ -1,6 +1,7 @@
 package io.kylinmr.cube.stored;
 
 import io.kylinmr.cube.block.CellSchema;
+import io.kylinmr.cube.block.RowRun;
 import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.cuboid.CuboidTree;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A ready segment's cuboids, with their estimated and real sizes.
  *
+ * @param keptColumns the columns of its kept rows, which take {@code keptBytes}
  * @param cuboids in ascending order of id, so the base is last
  */
 public record SegmentReport(
@@ -26,6 +28,8 @@ public record SegmentReport(
     int mappers,
     int regions,
     List<Dimension> dimensions,
+    List<ColumnRef> keptColumns,
+    long keptBytes,
     List<Cuboid> cuboids) {
   /** A row-key column, and the bits that its ids take in this segment. */
   public record Dimension(ColumnRef column, TableName table, int bits) {}
@@ -79,6 +83,8 @@ public record SegmentReport(
         statistics.mappers(),
         plan.regions(),
         dimensions,
+        definition.rowColumns(),
+        RowRun.bytesOf(files.rowRuns()),
         cuboids);
   }
 }

@@ -184,7 +184,7 @@ public final class Warehouse implements AutoCloseable {
             flat.addedByJoins(),
             flat.droppedByJoin(),
             blocks.stream().mapToLong(Block::cellCount).sum(),
-            blocks.stream().mapToLong(Block::byteCount).sum(),
+            Stream.concat(blocks.stream(), rows.stream()).mapToLong(Block::byteCount).sum(),
             List.of());
     return publish(
         definition.name(), new Segment(id, range, id, clock, null), contents, Operation.Kind.BUILD);
