@@ -1,5 +1,6 @@
 package io.kylinmr.query.plan;
 
+import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.CubeInput;
 import io.kylinmr.query.scan.CubeScan;
@@ -38,7 +39,9 @@ record CubeAnswer(
   static CubeAnswer best(List<CubeAnswer> all) {
     List<CubeAnswer> unfiltered =
         all.stream().filter(answer -> !answer.match().unstatedFilter()).toList();
-    List<CubeAnswer> fitting = unfiltered.isEmpty() ? all : unfiltered;
+    List<CubeAnswer> stated = unfiltered.isEmpty() ? all : unfiltered;
+    List<CubeAnswer> fitting =
+        stated.stream().filter(answer -> stated.stream().noneMatch(answer::isLookupOf)).toList();
     // If neither of two cubes covers all the other's time, the one with more rows wins, since a
     // longer range may be empty.
     TimeCoverage widest =
@@ -53,6 +56,19 @@ record CubeAnswer(
         .filter(answer -> answer.coverage().built().equals(widest.built()))
         .min(BEST_OF_EQUAL_COVERAGE)
         .orElseThrow();
+  }
+
+  /**
+   * Whether another cube has all its tables, and a fact table that it leaves to be read apart. Its
+   * time then says nothing about the query's rows.
+   */
+  private boolean isLookupOf(CubeAnswer other) {
+    Table fact = other.match.star().model().fact();
+    List<JoinGraph.Leaf> rest = match.star().others();
+    return !match.star().model().fact().name().equals(fact.name())
+        && rest.stream().anyMatch(leaf -> leaf.scans(fact))
+        && rest.size() > other.match.star().others().size()
+        && rest.containsAll(other.match.star().others());
   }
 
   boolean hasNullStrings() {
