@@ -41,6 +41,7 @@ public final class QueryService {
   private final QueryQueue queue;
   private final QueryLog log;
   private final ServerMode mode;
+  private final Outlines outlines;
   private final QueryMetrics metrics = new QueryMetrics();
 
   public QueryService(
@@ -50,6 +51,7 @@ public final class QueryService {
     this.queue = queue;
     this.log = log;
     this.mode = mode;
+    outlines = new Outlines(catalog);
   }
 
   /**
@@ -68,7 +70,9 @@ public final class QueryService {
       RunningQuery running = admit(caller, query, sink::isAbandoned);
       Delivery delivery = new Delivery(running, sink);
       QueryResult result =
-          queue.run(running, request -> executeAndLog(running, query.protocol(), delivery));
+          Listing.isOne(query.sql())
+              ? list(caller, query)
+              : queue.run(running, request -> executeAndLog(running, query.protocol(), delivery));
       // Even if the client leaves before it has read the answer.
       outcome = Outcome.ANSWERED;
       delivery.finish(result);
@@ -84,8 +88,7 @@ public final class QueryService {
   public void describe(Caller caller, ClientQuery query, ResultSink sink)
       throws IOException, InterruptedException {
     RunningQuery running = admit(caller, query, sink::isAbandoned);
-    List<ResultColumn> columns =
-        queue.run(running, request -> engine.get().describe(request, running.age()));
+    List<ResultColumn> columns = columns(caller, query, running);
     new Delivery(running, sink)
         .finish(new QueryResult(columns, List.of(), List.of(), false, false));
   }
@@ -93,8 +96,18 @@ public final class QueryService {
   /** What {@link #describe} gives, for a protocol that stops it by an interrupt. */
   public List<ResultColumn> columns(Caller caller, ClientQuery query)
       throws IOException, InterruptedException {
-    RunningQuery running = admit(caller, query, () -> false);
-    return queue.run(running, request -> engine.get().describe(request, running.age()));
+    return columns(caller, query, admit(caller, query, () -> false));
+  }
+
+  private List<ResultColumn> columns(Caller caller, ClientQuery query, RunningQuery running)
+      throws IOException, InterruptedException {
+    return Listing.isOne(query.sql())
+        ? list(caller, query).columns()
+        : queue.run(running, request -> engine.get().describe(request, running.age()));
+  }
+
+  private QueryResult list(Caller caller, ClientQuery query) throws IOException {
+    return new Listing(query, outline(caller, query.project())).answer();
   }
 
   /** The types that its {@code ?} seem to have, by their places from 0, unless they are text. */
@@ -145,6 +158,17 @@ public final class QueryService {
       }
     }
     return List.copyOf(tables.values());
+  }
+
+  /** The same tables, with their comments and keys. */
+  public List<TableOutline> outline(Caller caller, String project) throws IOException {
+    List<Table> visible = tables(caller, project);
+    return outlines.of(project, caller.audienceIn(project), visible);
+  }
+
+  /** Those that the caller may query. */
+  public List<String> projects(Caller caller) throws IOException {
+    return catalog.projects().stream().filter(caller::sees).toList();
   }
 
   public QueryMetrics metrics() {
