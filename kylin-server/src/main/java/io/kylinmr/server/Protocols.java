@@ -5,6 +5,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.postgres.PostgresServer;
 import io.kylinmr.postgres.PostgresSettings;
+import io.kylinmr.postgres.catalog.CatalogSelects;
 import io.kylinmr.postgres.sql.CubeSelects;
 import io.kylinmr.rest.RestServer;
 import io.kylinmr.rest.Routes;
@@ -37,7 +38,7 @@ public record Protocols(RestServer rest, PostgresServer postgres) implements Clo
     return new PostgresServer(
         authenticator,
         kylin.catalog(),
-        new CubeSelects(kylin.queryService()),
+        new CatalogSelects(kylin.queryService(), new CubeSelects(kylin.queryService())),
         kylin.settings(),
         kylin.folder().temporary(),
         ticker);
