@@ -102,9 +102,24 @@ public final class DistinctValues {
     }
   }
 
+  /** Whether it numbers the values, as it does those of a dictionary. */
+  public boolean hasNumbers() {
+    return form == Form.DICTIONARY;
+  }
+
+  /** The number of each row of the last batch, or -1 for NULL. Nobody may change the array. */
+  public long[] numbers() {
+    return numbers;
+  }
+
+  /** Whether the numbers of the batches before the last no longer hold. */
+  public boolean startedAfresh() {
+    return known == 0;
+  }
+
   /** Writes the last batch of a dictionary column: its new values, then each row's number. */
   public void writeNumbers(int rows, ByteWriter out) {
-    out.writeFlag(known == 0);
+    out.writeFlag(startedAfresh());
     distinct.values().write(known, distinct.values().size(), out);
     out.writePacked(numbers, 0, rows);
   }

@@ -1,34 +1,39 @@
 package io.kylinmr.cube.kept;
 
+import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.dict.ValueList;
 import io.kylinmr.dict.ValueSet;
-import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
-import it.unimi.dsi.fastutil.ints.IntList;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** One column of the rows of a run, bit-packed in the order in which they came. */
+/** One column of the rows of a run, in the order in which they came. */
 final class ColumnBuffer {
   /** A reader holds the dictionary of every run, so texts with more values get none. */
   private static final int MOST_DICTIONARY_VALUES = 1 << 16;
 
   private static final int MOST_DICTIONARY_BYTES = 2 << 20;
 
+  private static final int UNKNOWN = ValueSet.ABSENT - 1;
+
   private final DataType type;
   private final long[] scratch;
-  private final ByteWriter low = new ByteWriter();
-  private final ByteWriter high = new ByteWriter();
+  private final NumberBuffer low = new NumberBuffer();
+  private final NumberBuffer high = new NumberBuffer();
   private final BitSet nulls = new BitSet();
   private int rows;
 
-  /** Of text, the values. Each row's place among them is in {@link #low}. */
+  /** Of text, the values. {@link #low} has each row's place among them, or -1 for NULL. */
   private ValueList values;
 
   /** Null once there have been too many values, also in later runs. */
   private @Nullable ValueSet distinct;
+
+  /** At each number that a key column's values have been given, plus one: the place of that. */
+  private final IntArrayList placeOfNumber = new IntArrayList();
 
   /** {@code scratch} has room for a batch. */
   ColumnBuffer(DataType type, long[] scratch) {
@@ -38,7 +43,8 @@ final class ColumnBuffer {
     values = distinct.values();
   }
 
-  void add(ColumnVector column, int count) {
+  /** {@code numbered} has been given the same rows, if anything has. That saves hashing them. */
+  void add(ColumnVector column, int count, @Nullable DistinctValues numbered) {
     boolean hasNulls = column.hasNulls(count);
     for (int row = 0; hasNulls && row < count; row++) {
       if (column.nulls()[row]) {
@@ -46,42 +52,66 @@ final class ColumnBuffer {
       }
     }
     if (type.layout() == DataType.Layout.BYTES) {
-      addTexts(column, count);
+      placeTexts(column, count, numbered);
+      low.add(scratch, count);
     } else {
-      pack(column.low(), hasNulls ? column.nulls() : null, count, low);
+      low.add(hasNulls ? filled(column.low(), column, count) : column.low(), count);
     }
     if (type.layout() == DataType.Layout.WIDE) {
-      pack(column.high(), hasNulls ? column.nulls() : null, count, high);
+      high.add(hasNulls ? filled(column.high(), column, count) : column.high(), count);
     }
     rows += count;
   }
 
-  private void addTexts(ColumnVector column, int count) {
-    if (distinct != null) {
-      Fingerprints.of(column, count, scratch);
-      distinct.add(column, count, scratch, scratch);
-      if (values.size() > MOST_DICTIONARY_VALUES || values.memoryBytes() > MOST_DICTIONARY_BYTES) {
-        distinct = null;
-      }
-    } else {
+  private void placeTexts(ColumnVector column, int count, @Nullable DistinctValues numbered) {
+    if (distinct == null) {
       for (int row = 0; row < count; row++) {
         scratch[row] = column.nulls()[row] ? ValueSet.ABSENT : values.size();
         if (!column.nulls()[row]) {
           values.add(column, row);
         }
       }
+      return;
     }
-    low.writePacked(scratch, 0, count);
+    if (numbered != null && numbered.startedAfresh()) {
+      placeOfNumber.clear();
+    }
+    if (numbered != null && areKnown(numbered.numbers(), count)) {
+      return;
+    }
+    Fingerprints.of(column, count, scratch);
+    distinct.add(column, count, scratch, scratch);
+    for (int row = 0; numbered != null && row < count; row++) {
+      int at = (int) numbered.numbers()[row] + 1;
+      while (placeOfNumber.size() <= Math.min(at, MOST_DICTIONARY_VALUES)) {
+        placeOfNumber.add(UNKNOWN);
+      }
+      if (at < placeOfNumber.size()) {
+        placeOfNumber.set(at, (int) scratch[row]);
+      }
+    }
+    if (values.size() > MOST_DICTIONARY_VALUES || values.memoryBytes() > MOST_DICTIONARY_BYTES) {
+      distinct = null;
+    }
   }
 
-  private void pack(long[] numbers, boolean @Nullable [] isNull, int count, ByteWriter out) {
-    if (isNull == null) {
-      out.writePacked(numbers, 0, count);
-    } else {
-      System.arraycopy(numbers, 0, scratch, 0, count);
-      fillNulls(scratch, isNull, count);
-      out.writePacked(scratch, 0, count);
+  private boolean areKnown(long[] numbers, int count) {
+    int[] places = placeOfNumber.elements();
+    int known = placeOfNumber.size();
+    for (int row = 0; row < count; row++) {
+      int at = (int) numbers[row] + 1;
+      if (at >= known || places[at] == UNKNOWN) {
+        return false;
+      }
+      scratch[row] = places[at];
     }
+    return true;
+  }
+
+  private long[] filled(long[] numbers, ColumnVector column, int count) {
+    System.arraycopy(numbers, 0, scratch, 0, count);
+    fillNulls(scratch, column.nulls(), count);
+    return scratch;
   }
 
   /** Gives each NULL the number before it, which takes the least room and widens no bounds. */
@@ -97,27 +127,22 @@ final class ColumnBuffer {
     }
   }
 
-  /** Twice what it holds, since its arrays grow by doubling, and are copied once to be read. */
   long memoryBytes() {
-    return 2 * (textBytes() + low.size() + high.size()) + rows / Byte.SIZE;
+    return low.memoryBytes() + high.memoryBytes() + 2 * textBytes() + rows / Byte.SIZE;
   }
 
   long textBytes() {
     return values.memoryBytes();
   }
 
-  /** Hands over the rows, which came in batches of these sizes, and starts again. */
-  RunColumn drain(IntList batches) {
+  /** Hands over the rows, which hold until more are added, and starts again. */
+  RunColumn drain() {
     RunColumn drained =
-        new RunColumn(
-            type,
-            batches,
-            low.drain(),
-            high.drain(),
-            (BitSet) nulls.clone(),
-            values,
-            distinct != null);
+        new RunColumn(type, low, high, (BitSet) nulls.clone(), values, distinct != null);
+    low.clear();
+    high.clear();
     nulls.clear();
+    placeOfNumber.clear();
     rows = 0;
     distinct = distinct == null ? null : new ValueSet(type);
     values = distinct == null ? new ValueList(type) : distinct.values();

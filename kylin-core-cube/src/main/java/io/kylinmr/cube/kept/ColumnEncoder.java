@@ -52,10 +52,10 @@ final class ColumnEncoder {
     }
   }
 
-  /** Adds a group of the rows that {@code order} names from {@code from} on. */
-  void addGroup(long[] allLow, long[] allHigh, int[] order, int from, int count) {
-    gather(allLow, order, from, count, low);
-    int nullCount = column.nulls().isEmpty() ? 0 : findNulls(order, from, count);
+  /** Adds a group of the first {@code count} of these rows. */
+  void addGroup(int[] rows, int count) {
+    column.gatherLow(rows, count, low);
+    int nullCount = column.nulls().isEmpty() ? 0 : findNulls(rows, count);
     chunk.writeFlag(nullCount > 0);
     if (nullCount > 0) {
       long[] flags = new long[count];
@@ -69,7 +69,7 @@ final class ColumnEncoder {
       decodedBytes = writeTexts(count, hasValues);
     } else {
       if (high.length > 0) {
-        gather(allHigh, order, from, count, high);
+        column.gatherHigh(rows, count, high);
       }
       if (nullCount > 0) {
         ColumnBuffer.fillNulls(low, nulls, count);
@@ -86,16 +86,10 @@ final class ColumnEncoder {
     chunks.add(chunk.drain());
   }
 
-  private static void gather(long[] all, int[] order, int from, int count, long[] into) {
-    for (int row = 0; row < count; row++) {
-      into[row] = all[order[from + row]];
-    }
-  }
-
-  private int findNulls(int[] order, int from, int count) {
+  private int findNulls(int[] rows, int count) {
     int found = 0;
     for (int row = 0; row < count; row++) {
-      nulls[row] = column.nulls().get(order[from + row]);
+      nulls[row] = column.nulls().get(rows[row]);
       found += nulls[row] ? 1 : 0;
     }
     return found;

@@ -5,6 +5,7 @@ import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import io.kylinmr.metadata.type.ColumnVector;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.util.Arrays;
 
 /**
@@ -32,6 +33,8 @@ final class NumberCodec {
 
   /** Steps are chosen by a sample of one number in so many. */
   private static final int SAMPLE_STRIDE = 17;
+
+  private static final int SAMPLED_FOR_REPEATS = 256;
 
   /** What a list of the distinct values must save for each row. */
   private static final int LEAST_BITS_SAVED = 4;
@@ -67,7 +70,9 @@ final class NumberCodec {
 
   /** Writes one or more numbers, which all lie in {@code span}. It may change {@code values}. */
   static void write(long[] values, int count, Span span, ByteWriter out) {
-    if (span.bits() > Byte.SIZE + LEAST_BITS_SAVED && writeListed(values, count, span, out)) {
+    if (span.bits() > Byte.SIZE + LEAST_BITS_SAVED
+        && mayRepeat(values, count)
+        && writeListed(values, count, span, out)) {
       return;
     }
     writeUnlisted(values, count, span, out);
@@ -103,10 +108,19 @@ final class NumberCodec {
     return saved > 0;
   }
 
+  /** A few values have repeats among them, if all are worth a list. */
+  private static boolean mayRepeat(long[] values, int count) {
+    long[] sample = new long[Math.min(count, SAMPLED_FOR_REPEATS)];
+    for (int i = 0; i < sample.length; i++) {
+      sample[i] = values[i * (count / sample.length)];
+    }
+    return new LongOpenHashSet(sample).size() < sample.length - 2;
+  }
+
   /** Gives up as soon as it has met too many values. */
   private static boolean writeListed(long[] values, int count, Span span, ByteWriter out) {
     long most = Math.min(count / 4, 1L << Math.min(Integer.SIZE, span.bits() - LEAST_BITS_SAVED));
-    Long2IntOpenHashMap places = new Long2IntOpenHashMap((int) most, 0.5f);
+    Long2IntOpenHashMap places = new Long2IntOpenHashMap((int) most + 1, 0.5f);
     for (int i = 0; i < count; i++) {
       places.put(values[i], 0);
       if (places.size() > most) {

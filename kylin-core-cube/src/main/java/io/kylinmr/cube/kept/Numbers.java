@@ -12,7 +12,8 @@ public final class Numbers {
   private final int[] ints;
   private final long[] longs;
 
-  private Numbers(long base, int bits, int count) {
+  /** With room for numbers that lie within so many bits above {@code base}. */
+  Numbers(long base, int bits, int count) {
     this.base = base;
     int width = bytesFor(bits);
     bytes = new byte[width == Byte.BYTES ? count : 0];
@@ -24,25 +25,30 @@ public final class Numbers {
   /** The first {@code count} of these, which must be at least one. */
   static Numbers of(long[] values, int count) {
     Span span = Span.of(values, count);
-    return of(values, count, span.min(), span.bits());
+    Numbers made = new Numbers(span.min(), span.bits(), count);
+    made.put(0, values, count);
+    return made;
   }
 
-  /** The same, where all are known to lie within so many bits above {@code base}. */
-  static Numbers of(long[] values, int count, long base, int bits) {
-    Numbers made = new Numbers(base, bits, count);
-    for (int i = 0; i < made.bytes.length; i++) {
-      made.bytes[i] = (byte) (values[i] - base);
+  /** Only for whoever made it, and has not handed it on. The numbers must fit. */
+  void put(int at, long[] values, int count) {
+    if (bytes.length > 0) {
+      for (int i = 0; i < count; i++) {
+        bytes[at + i] = (byte) (values[i] - base);
+      }
+    } else if (chars.length > 0) {
+      for (int i = 0; i < count; i++) {
+        chars[at + i] = (char) (values[i] - base);
+      }
+    } else if (ints.length > 0) {
+      for (int i = 0; i < count; i++) {
+        ints[at + i] = (int) (values[i] - base);
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        longs[at + i] = values[i] - base;
+      }
     }
-    for (int i = 0; i < made.chars.length; i++) {
-      made.chars[i] = (char) (values[i] - base);
-    }
-    for (int i = 0; i < made.ints.length; i++) {
-      made.ints[i] = (int) (values[i] - base);
-    }
-    for (int i = 0; i < made.longs.length; i++) {
-      made.longs[i] = values[i] - base;
-    }
-    return made;
   }
 
   static int bytesFor(int bits) {

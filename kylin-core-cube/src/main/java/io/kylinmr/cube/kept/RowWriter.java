@@ -2,23 +2,22 @@ package io.kylinmr.cube.kept;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.primitives.Ints;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.RowRun;
 import io.kylinmr.cube.cell.KeySorter;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeptRows;
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.cube.encoding.DistinctValues;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntList;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Turns one task's rows into blocks, in as many runs as its memory budget calls for. */
 public final class RowWriter {
@@ -39,8 +38,8 @@ public final class RowWriter {
   /** Long texts make smaller groups. */
   private static final int CHUNK_BYTES = 1 << 20;
 
-  /** The keys, the sorter's arrays, and one column. */
-  private static final int SORTING_BYTES_PER_ROW = 48;
+  /** The keys, and the sorter's arrays. */
+  private static final int SORTING_BYTES_PER_ROW = 32;
 
   /** More bits than these could hardly move a row into another group. */
   private static final int ENOUGH_KEY_BITS = 20;
@@ -55,11 +54,9 @@ public final class RowWriter {
   private final long budgetBytes;
   private final Sizes sizes;
   private final Sink out;
-  private final IntList batches = new IntArrayList();
+  private final @Nullable DistinctValues[] numbered;
   private final List<RowRun> runs = new ArrayList<>();
   private int rows;
-  private long[] low = new long[0];
-  private long[] high = new long[0];
 
   /**
    * @param cube one that keeps rows
@@ -80,6 +77,7 @@ public final class RowWriter {
     KeptRows kept = requireNonNull(cube.keptRows());
     places = kept.columns().stream().mapToInt(given::indexOf).toArray();
     sortedBy = kept.sortedBy().stream().mapToInt(kept.columns()::indexOf).toArray();
+    numbered = new DistinctValues[places.length];
     long[] scratch = new long[RowBatch.CAPACITY];
     buffers = kept.columns().stream().map(it -> new ColumnBuffer(it.type(), scratch)).toList();
     // Bounds find the first column's values, and nobody looks up an amount.
@@ -90,15 +88,22 @@ public final class RowWriter {
     mayFilter = kept.columns().stream().map(column -> !unfiltered.contains(column)).toList();
   }
 
+  /** Saves hashing a column again, where {@code values} is given each batch of it first. */
+  public void reuse(int givenColumn, DistinctValues values) {
+    int column = Ints.indexOf(places, givenColumn);
+    if (column >= 0 && values.hasNumbers()) {
+      numbered[column] = values;
+    }
+  }
+
   public void add(RowBatch batch) throws IOException {
     if (batch.size() == 0) {
       return;
     }
-    batches.add(batch.size());
     rows += batch.size();
     long bytes = (long) SORTING_BYTES_PER_ROW * rows;
     for (int column = 0; column < places.length; column++) {
-      buffers.get(column).add(batch.column(places[column]), batch.size());
+      buffers.get(column).add(batch.column(places[column]), batch.size(), numbered[column]);
       bytes += buffers.get(column).memoryBytes();
     }
     if (bytes > budgetBytes || rows >= sizes.runRows()) {
@@ -119,8 +124,7 @@ public final class RowWriter {
     int groupRows =
         (int) Math.min(sizes.groupRows(), 1 + (long) CHUNK_BYTES * rows / Math.max(1, widest));
     RowRun run = new RowRun(RowRun.idOf(task, runs.size()), rows, Math.min(rows, groupRows), 0);
-    List<RunColumn> columns = buffers.stream().map(buffer -> buffer.drain(batches)).toList();
-    low = LongArrays.ensureCapacity(low, rows, 0);
+    List<RunColumn> columns = buffers.stream().map(ColumnBuffer::drain).toList();
     int[] order = KeySorter.order(new long[][] {sortKeys(columns)}, () -> {});
     long bytes = 0;
     for (int place = 0; place < columns.size(); place++) {
@@ -132,7 +136,6 @@ public final class RowWriter {
       }
     }
     runs.add(new RowRun(run.id(), rows, run.groupRows(), bytes));
-    batches.clear();
     rows = 0;
   }
 
@@ -144,30 +147,18 @@ public final class RowWriter {
     long[] keys = new long[rows];
     int bits = 0;
     for (int i = 0; i < sortedBy.length && bits < ENOUGH_KEY_BITS; i++) {
-      columns.get(sortedBy[i]).unpackOrder(low, rows);
-      Span span = Span.of(low, rows);
-      int taken = Math.min(span.bits(), i == 0 ? Long.SIZE - 1 : MOST_KEY_BITS - bits);
-      append(keys, span.min(), span.bits() - taken, taken);
-      bits += taken;
+      bits +=
+          columns.get(sortedBy[i]).appendTo(keys, i == 0 ? Long.SIZE - 1 : MOST_KEY_BITS - bits);
     }
     return keys;
   }
 
-  private void append(long[] keys, long min, int dropped, int taken) {
-    for (int row = 0; row < keys.length; row++) {
-      keys[row] = (keys[row] << taken) | ((low[row] - min) >>> dropped);
-    }
-  }
-
-  private List<byte[]> encode(RunColumn column, boolean filtered, RowRun run, int[] order) {
-    column.unpackLow(low);
-    if (column.type().layout() == DataType.Layout.WIDE) {
-      high = LongArrays.ensureCapacity(high, rows, 0);
-      column.unpackHigh(high);
-    }
+  private static List<byte[]> encode(RunColumn column, boolean filtered, RowRun run, int[] order) {
     ColumnEncoder encoder = new ColumnEncoder(column, run.groupRows(), filtered);
+    int[] rows = new int[run.groupRows()];
     for (int group = 0; group < run.groups(); group++) {
-      encoder.addGroup(low, high, order, group * run.groupRows(), run.rowsIn(group));
+      System.arraycopy(order, group * run.groupRows(), rows, 0, run.rowsIn(group));
+      encoder.addGroup(rows, run.rowsIn(group));
     }
     return encoder.finish();
   }

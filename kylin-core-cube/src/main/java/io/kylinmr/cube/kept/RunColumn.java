@@ -3,19 +3,16 @@ package io.kylinmr.cube.kept;
 import com.google.common.math.LongMath;
 import io.kylinmr.dict.Dictionary;
 import io.kylinmr.dict.ValueList;
-import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
-import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** One column of all the rows of a run, in the order in which they came. */
 final class RunColumn {
   private final DataType type;
-  private final IntList batches;
-  private final byte[] low;
-  private final byte[] high;
+  private final NumberBuffer low;
+  private final NumberBuffer high;
   private final BitSet nulls;
   private final ValueList values;
 
@@ -27,14 +24,12 @@ final class RunColumn {
   /** {@code distinct} says whether no value of a text is there twice. */
   RunColumn(
       DataType type,
-      IntList batches,
-      byte[] low,
-      byte[] high,
+      NumberBuffer low,
+      NumberBuffer high,
       BitSet nulls,
       ValueList values,
       boolean distinct) {
     this.type = type;
-    this.batches = batches;
     this.low = low;
     this.high = high;
     this.nulls = nulls;
@@ -62,46 +57,62 @@ final class RunColumn {
   }
 
   /** Each row's number, or place in {@link #values}. A NULL text has -1. */
-  void unpackLow(long[] into) {
-    unpack(low, ids, into);
-  }
-
-  void unpackHigh(long[] into) {
-    unpack(high, new long[0], into);
-  }
-
-  /** Gives each row a number that ascends as its value does, as far as one long can. */
-  void unpackOrder(long[] into, int rows) {
-    if (type.kind() == DataType.Kind.TIMESTAMP) {
-      unpackHigh(into);
-    } else if (type.layout() == DataType.Layout.BYTES && dictionary == null) {
-      long[] ranks = new long[values.size()];
-      Dictionary.of(values, ranks);
-      unpack(low, ranks, into);
-    } else {
-      unpackLow(into);
-    }
-    if (!nulls.isEmpty() && nulls.nextClearBit(0) < rows) {
-      long any = into[nulls.nextClearBit(0)];
-      nulls.stream().forEach(row -> into[row] = any);
-      long min = Span.of(into, rows).min();
-      nulls.stream().forEach(row -> into[row] = LongMath.saturatedSubtract(min, 1));
+  void gatherLow(int[] rows, int count, long[] into) {
+    low.numbers().gather(rows, count, into);
+    if (dictionary != null) {
+      renumber(into, count, ids);
     }
   }
 
-  /** Unless {@code renumbered} is empty, each number that is not negative is looked up there. */
-  private void unpack(byte[] packed, long[] renumbered, long[] into) {
-    ByteReader in = new ByteReader(packed);
-    long[] batch = new long[RowBatch.CAPACITY];
-    int start = 0;
-    for (int i = 0; i < batches.size(); i++) {
-      int count = batches.getInt(i);
-      in.readPacked(batch, count);
-      for (int row = 0; row < count && renumbered.length > 0; row++) {
-        batch[row] = batch[row] < 0 ? -1 : renumbered[(int) batch[row]];
+  void gatherHigh(int[] rows, int count, long[] into) {
+    high.numbers().gather(rows, count, into);
+  }
+
+  private static void renumber(long[] places, int count, long[] numbers) {
+    for (int row = 0; row < count; row++) {
+      places[row] = places[row] < 0 ? -1 : numbers[(int) places[row]];
+    }
+  }
+
+  /**
+   * Shifts into each row's key a number that ascends as its value does, as far as one long can, and
+   * returns the bits that this took. It drops the lowest where there would be more than {@code
+   * mostBits}.
+   */
+  int appendTo(long[] keys, int mostBits) {
+    boolean isText = type.layout() == DataType.Layout.BYTES;
+    NumberBuffer numbers = type.kind() == DataType.Kind.TIMESTAMP ? high : low;
+    long[] ranks = ids;
+    Span span = numbers.span();
+    if (isText) {
+      ranks = dictionary == null ? new long[values.size()] : ids;
+      span =
+          new Span(0, (dictionary == null ? Dictionary.of(values, ranks) : dictionary).size() - 1L);
+    }
+    if (!nulls.isEmpty()) {
+      span = new Span(LongMath.saturatedSubtract(span.min(), 1), span.max());
+    }
+    int taken = Math.min(span.bits(), mostBits);
+    long[] piece = new long[RowBatch.CAPACITY];
+    for (int start = 0; start < keys.length; start += piece.length) {
+      int count = Math.min(piece.length, keys.length - start);
+      numbers.numbers().copyTo(start, count, piece);
+      if (isText) {
+        renumber(piece, count, ranks);
       }
-      System.arraycopy(batch, 0, into, start, count);
-      start += count;
+      for (int row = 0; row < count && !nulls.isEmpty(); row++) {
+        piece[row] = nulls.get(start + row) ? span.min() : piece[row];
+      }
+      shiftIn(piece, count, span, taken, keys, start);
+    }
+    return taken;
+  }
+
+  private static void shiftIn(long[] piece, int count, Span span, int bits, long[] keys, int at) {
+    long min = span.min();
+    int dropped = span.bits() - bits;
+    for (int row = 0; row < count; row++) {
+      keys[at + row] = (keys[at + row] << bits) | ((piece[row] - min) >>> dropped);
     }
   }
 }

@@ -146,6 +146,9 @@ public final class DistinctColumnsMapper
               environment.budgetBytes() / 2,
               RowWriter.Sizes.DEFAULT,
               block -> blocks.append(NullWritable.get(), new BytesWritable(block.toBytes())));
+      for (int column = 0; column < distinct.size(); column++) {
+        kept.reuse(flatIndexes[column], distinct.get(column));
+      }
     }
     context.getCounter(InputCounter.MAPPERS).increment(1);
   }
