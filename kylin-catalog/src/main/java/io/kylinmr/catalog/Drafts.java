@@ -34,7 +34,11 @@ public final class Drafts {
   }
 
   public Model model(String modelDesc) {
-    Model model = read("model_desc", modelDesc, root -> ModelReader.read(root, this::table));
+    Model model =
+        read(
+            "model_desc",
+            modelDesc,
+            root -> ModelReader.read(root, this::table, context.compiler()));
     if (!model.filter().isEmpty()) {
       context.filterCheck().check(model);
     }
@@ -43,7 +47,8 @@ public final class Drafts {
 
   /** {@code unsaved} stands in for any model of the project that has its name. */
   public CubeDraft cube(String cubeDesc, @Nullable Model unsaved) {
-    CubeReader reader = new CubeReader(project.name(), project.settings(), context.overrides());
+    CubeReader reader =
+        new CubeReader(project.name(), project.settings(), context.overrides(), context.compiler());
     return read(
         "cube_desc",
         cubeDesc,

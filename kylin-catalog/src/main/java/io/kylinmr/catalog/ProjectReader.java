@@ -3,12 +3,14 @@ package io.kylinmr.catalog;
 import io.kylinmr.catalog.reader.CubeReader;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.document.Node;
+import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.ModelReader;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,11 +51,12 @@ final class ProjectReader {
     }
     Map<ParsedDocument, Model> modelFiles = new LinkedHashMap<>();
     for (ParsedDocument source : all(DefinitionKind.MODEL_DESC)) {
-      ModelReader.read(source.root(), this::table)
+      ModelReader.read(source.root(), this::table, context.compiler())
           .ifPresent(model -> modelFiles.put(source, model));
     }
     modelFiles.values().forEach(model -> models.put(model.name(), model));
-    CubeReader cubeReader = new CubeReader(name, settings, context.overrides());
+    checkComputedColumns(modelFiles);
+    CubeReader cubeReader = new CubeReader(name, settings, context.overrides(), context.compiler());
     for (ParsedDocument source : all(DefinitionKind.CUBE_DESC)) {
       Optional<Model> model =
           referred(DefinitionKind.MODEL_DESC, CubeReader.modelNode(source.root()))
@@ -91,6 +94,27 @@ final class ProjectReader {
         descriptors,
         visible,
         sources.stream().flatMap(source -> source.findings().errors().stream()).toList());
+  }
+
+  /** Queries name a computed column by its table, so its models must agree on what it is. */
+  private static void checkComputedColumns(Map<ParsedDocument, Model> modelFiles) {
+    Map<String, Map.Entry<ParsedDocument, ComputedColumn>> first = new HashMap<>();
+    modelFiles.forEach(
+        (source, model) -> {
+          for (ComputedColumn own : ComputedColumn.allOf(List.of(model))) {
+            String name = own.table() + "." + own.column().name();
+            Map.Entry<ParsedDocument, ComputedColumn> other =
+                first.putIfAbsent(name, Map.entry(source, own));
+            if (other != null && !other.getValue().meaning().equals(own.meaning())) {
+              (source.given() ? source : other.getKey())
+                  .root()
+                  .get("computed_columns")
+                  .error(
+                      "%s has one formula or type in the model '%s', and another in '%s'. Make them the same, or rename one.",
+                      name, other.getValue().model().name(), model.name());
+            }
+          }
+        });
   }
 
   private Map<String, String> readProject(Node root) {

@@ -9,6 +9,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.DerivedColumn;
 import io.kylinmr.cube.definition.KeptRows;
+import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -49,11 +50,22 @@ final class PublishedColumns {
     model.aliases().forEach(alias -> aliases.put(model.table(alias).name(), alias));
     Optional<List<ColumnRef>> listed = ModelReader.listedColumns(root, model);
     List<ColumnRef> used = usedBy(model);
-    Stream.concat(used.stream(), listed.orElseGet(() -> allOf(model)).stream())
+    Stream.concat(used.stream(), listed.orElseGet(model::columns).stream())
+        .flatMap(column -> namedBy(column, model))
         .forEach(column -> columns.put(model.table(column.alias()).name(), column.name()));
-    if (listed.isEmpty() && !used.containsAll(allOf(model))) {
+    if (listed.isEmpty() && !used.containsAll(model.columns())) {
       suggestColumnList(root.get("dimensions"), model, used);
     }
+  }
+
+  /**
+   * A measure's expression publishes what it names, since queries must spell it out. A computed
+   * column publishes only itself.
+   */
+  private static Stream<ColumnRef> namedBy(ColumnRef column, Model model) {
+    return column.alias().isEmpty()
+        ? requireNonNull(column.computation()).names().values().stream().map(model::column)
+        : Stream.of(column);
   }
 
   /** The tables with only their published columns. A table that has none is left out. */
@@ -72,7 +84,7 @@ final class PublishedColumns {
     Model model = definition.model();
     List<ColumnRef> named = definition.flatColumns();
     List<ColumnRef> all =
-        allOf(model).stream()
+        model.columns().stream()
             .filter(
                 column ->
                     named.contains(column)
@@ -100,6 +112,12 @@ final class PublishedColumns {
     for (CubeDefinition cube : cubes) {
       if (cube.model().name().equals(model.name())) {
         used.addAll(cube.flatColumns());
+        used.addAll(cube.rowColumns());
+        // Of two names for one formula, the flat columns have only the first.
+        for (Measure measure : cube.measures()) {
+          used.addAll(measure.columns());
+          used.addAll(measure.groupByColumns());
+        }
         cube.derived().stream().map(DerivedColumn::column).forEach(used::add);
         Optional.ofNullable(cube.keptRows()).ifPresent(kept -> used.addAll(kept.fromSnapshots()));
       }
@@ -111,18 +129,9 @@ final class PublishedColumns {
    * Suggests an empty list, which publishes just what the cubes use and so never needs updating.
    */
   private static void suggestColumnList(Node dimensions, Model model, List<ColumnRef> used) {
-    List<ColumnRef> others = allOf(model).stream().filter(it -> !used.contains(it)).toList();
+    List<ColumnRef> others = model.columns().stream().filter(it -> !used.contains(it)).toList();
     dimensions.note(
         "The model lists no columns, so every user of the project can read its tables whole. To publish only what it and its cubes use, add \"dimensions\": [{\"table\": \"%s\", \"columns\": []}], and list there any of the others that users may read: %s.",
         model.factAlias(), others.stream().map(ColumnRef::toString).collect(joining(", ")));
-  }
-
-  private static List<ColumnRef> allOf(Model model) {
-    return model.aliases().stream()
-        .flatMap(
-            alias ->
-                model.table(alias).columns().stream()
-                    .map(column -> new ColumnRef(alias, column.name(), column.type())))
-        .toList();
   }
 }

@@ -75,7 +75,6 @@ class RefusalTest {
           'measures': ['AVG(PRICE)']          | measures[0]: A cube keeps no AVG
           'measures': ['MEDIAN(PRICE)']       | measures[0]: 'MEDIAN' is not a measure function
           'measures': ['SUM(CHANNEL)']        | measures[0]: SUM needs a number, but SALES.CHANNEL is varchar(256)
-          'measures': ['SUM(QTY * PRICE)']    | measures[0]: A parameter is one column, and 'QTY * PRICE' is an expression
           'measures': ['SUM(1.5)']            | measures[0]: A constant must be a whole number
           'measures': ['TOP_N(QTY)']          | measures[0]: TOP_N takes the column to sum, then
           'measures': ['TOP_N(QTY, 10)']      | measures[0]: TOP_N needs a column here, not 10

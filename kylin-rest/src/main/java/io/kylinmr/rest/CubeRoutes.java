@@ -170,7 +170,7 @@ public record CubeRoutes(
     try (Lease lease = cubes.lease()) {
       return lease.get(cube).readySegments().stream()
           .map(workspace.definitions()::of)
-          .anyMatch(built -> redactor.reveals(built.flatColumns().toString()));
+          .anyMatch(built -> redactor.reveals(built.flatColumns() + " " + built.sourceColumns()));
     }
   }
 

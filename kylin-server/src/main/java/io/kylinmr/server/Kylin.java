@@ -12,7 +12,7 @@ import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.query.QueryEngine;
-import io.kylinmr.query.filter.HiveFilters;
+import io.kylinmr.query.filter.DefinitionSql;
 import io.kylinmr.server.runtime.Platform;
 import io.kylinmr.server.runtime.StorageLocationCheck;
 import io.kylinmr.service.backup.Backups;
@@ -203,7 +203,7 @@ public record Kylin(
         workspace.definitions(),
         settings,
         SETTINGS.forDefinitions(),
-        HiveFilters::check);
+        new DefinitionSql());
   }
 
   public Workspace workspace() {

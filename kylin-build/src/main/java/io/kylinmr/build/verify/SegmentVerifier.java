@@ -11,6 +11,7 @@ import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.cube.kept.SegmentRows;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.plan.SegmentPlan;
@@ -18,6 +19,7 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.FlatTableCounts;
 import java.io.IOException;
@@ -56,7 +58,7 @@ public record SegmentVerifier(BuildParts parts) {
       SourceRows rows = SourceRows.flat(parts.source().flatRows(flat), counts);
       compareCells(segment, work, rows, findings);
       if (!work.definition().rowColumns().isEmpty()) {
-        compareRows(segment, work, flat, rows, findings);
+        compareRows(segment, work, rows, findings);
       }
       new DerivedComparison(
               parts.source(), flat, new CubeSnapshots(ready, parts.workspace()::files), findings)
@@ -68,18 +70,22 @@ public record SegmentVerifier(BuildParts parts) {
     return findings.result();
   }
 
-  private void compareRows(
-      Segment segment, SegmentWork work, FlatTable flat, SourceRows rows, Findings findings)
+  private void compareRows(Segment segment, SegmentWork work, SourceRows rows, Findings findings)
       throws IOException, InterruptedException {
     CubeDefinition own = work.definition();
-    RowComparison comparison =
-        new RowComparison(own.rowColumns().stream().filter(flat.columns()::contains).toList());
+    RowComparison comparison = new RowComparison(own.rowColumns());
     String table = requireNonNull(segment.contents()).table();
     comparison.addKept(SegmentRows.open(work.files(), own, table, parts.store()));
-    if (rows.rows() > 0) {
-      parts.engine().read(work, rows, batch -> comparison.addSource(batch, flat.columns()));
+    List<ColumnRef> flat = own.flatColumns();
+    ComputedColumns computed = new ComputedColumns(flat);
+    try {
+      if (rows.rows() > 0) {
+        parts.engine().read(work, rows, batch -> comparison.addSource(computed.of(batch), flat));
+      }
+      comparison.report(findings);
+    } catch (InvalidInputException e) {
+      findings.differ(() -> String.valueOf(e.getMessage()));
     }
-    comparison.report(findings);
   }
 
   private void compareCells(Segment segment, SegmentWork work, SourceRows rows, Findings findings)

@@ -35,7 +35,9 @@ final class Totals {
   }
 
   private static boolean isPlain(Measure measure) {
-    if (!PLAIN.contains(measure.kind()) || measure.columns().isEmpty()) {
+    if (!PLAIN.contains(measure.kind())
+        || measure.columns().isEmpty()
+        || measure.columns().get(0).isComputed()) {
       return false;
     }
     DataType type = measure.columns().get(0).type();

@@ -8,6 +8,7 @@ import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.definition.Upkeep;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.model.ColumnScope;
+import io.kylinmr.metadata.model.ExpressionCompiler;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.metadata.settings.Settings;
@@ -20,7 +21,8 @@ import java.util.TreeMap;
  *
  * @param settings the server's, under the project's overrides
  */
-public record CubeReader(String project, Settings settings, OverridesReader overrides) {
+public record CubeReader(
+    String project, Settings settings, OverridesReader overrides, ExpressionCompiler compiler) {
   private static final List<String> FIELDS =
       List.of(
           "name",
@@ -97,7 +99,8 @@ public record CubeReader(String project, Settings settings, OverridesReader over
     RowKey rowKey = RowKey.read(root.get("rowkey"), dimensions);
     Optional<AggregationGroupsReader.Cuboids> read =
         new AggregationGroupsReader(dimensions, rowKey, own, draft).read(root);
-    MeasureList measures = MeasureList.read(root.get("measures"), scope, dimensions);
+    MeasureList measures =
+        MeasureList.read(root.get("measures"), new MeasureReader(scope, dimensions, compiler));
     List<MeasureGroup> groups = ColumnFamilyReader.read(root.get("hbase_mapping"), measures);
     List<String> nullStrings = root.get("null_string").exactTexts();
     long firstStart = root.get("partition_date_start").instant().orElse(0L);

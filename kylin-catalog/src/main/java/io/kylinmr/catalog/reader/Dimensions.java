@@ -79,6 +79,11 @@ final class Dimensions {
   /** False if the dimension could not be read. */
   private boolean add(Node node, Optional<Model> model) {
     if (node.isText()) {
+      if (scope.isExpression(node.text().orElse(""))) {
+        node.error(
+            "A dimension is a column, and this is an expression. Name it in the model's computed_columns.");
+        return false;
+      }
       return store(scope.column(node));
     }
     node.fields("id", "name", "table", "column", "derived", "hierarchy");
@@ -117,10 +122,14 @@ final class Dimensions {
   private void derive(String text, Join join, Node node) {
     boolean oneToOne = text.endsWith(ONE_TO_ONE);
     String name = oneToOne ? text.substring(0, text.length() - ONE_TO_ONE.length()) : text;
-    scope
-        .columnOf(join.alias(), name, node)
-        .ifPresent(
-            column -> derived.put(column, new DerivedColumn(column, join.foreignKey(), oneToOne)));
+    Optional<ColumnRef> found = scope.columnOf(join.alias(), name, node);
+    if (found.filter(ColumnRef::isComputed).isPresent()) {
+      node.error(
+          "%s is computed, so no snapshot has it. Derive the columns that it uses; queries can then name it too.",
+          found.get());
+    }
+    found.ifPresent(
+        column -> derived.put(column, new DerivedColumn(column, join.foreignKey(), oneToOne)));
   }
 
   private boolean store(Optional<ColumnRef> column) {

@@ -1,6 +1,6 @@
 package io.kylinmr.catalog.reader;
 
-import com.google.common.base.Splitter;
+import com.google.common.base.CharMatcher;
 import io.kylinmr.metadata.document.Node;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A measure's function as written, in any of its forms, before names are looked up.
@@ -18,10 +19,11 @@ import java.util.regex.Pattern;
 record MeasureCall(
     String function, List<Argument> arguments, Node node, Node returnType, Node configuration) {
   private static final Pattern CALL =
-      Pattern.compile("(?isU)(\\w+)\\s*\\(\\s*(DISTINCT\\s)?([^()]*)\\)");
+      Pattern.compile("(?isU)(\\w+)\\s*\\(\\s*(DISTINCT(?=[\\s(]))?(.*)\\)");
+  private static final Pattern SEPARATORS = Pattern.compile("'[^']*+'|\"[^\"]*+\"|`[^`]*+`|[(),]");
   private static final Pattern CONSTANT = Pattern.compile("\\*|[-+]?\\d+(\\.\\d*)?");
 
-  /** A column's name, or a constant. */
+  /** A column's name, an expression or a constant. */
   record Argument(String text, boolean constant, Node node) {}
 
   /** Empty after an error. */
@@ -48,23 +50,41 @@ record MeasureCall(
   private static Optional<MeasureCall> shortForm(Node node, Node owner) {
     Optional<String> text = node.text();
     Matcher call = CALL.matcher(text.orElse(""));
-    if (!call.matches()) {
+    List<String> parts = call.matches() ? split(call.group(3)) : null;
+    if (parts == null) {
       text.ifPresent(
           found ->
               node.error(
-                  "'%s' is not a measure. Write a function of columns, such as SUM(PRICE) or COUNT(*).",
+                  "'%s' is not a measure. Write one function of columns or expressions, such as SUM(PRICE * QTY) or COUNT(*).",
                   found));
       return Optional.empty();
     }
     String function = call.group(1) + (call.group(2) == null ? "" : "_DISTINCT");
     List<Argument> arguments =
-        Splitter.on(',')
-            .trimResults()
-            .omitEmptyStrings()
-            .splitToStream(call.group(3))
+        parts.stream()
+            .map(CharMatcher.whitespace()::trimFrom)
+            .filter(part -> !part.isEmpty())
             .map(argument -> new Argument(argument, CONSTANT.matcher(argument).matches(), node))
             .toList();
     return Optional.of(of(function, arguments, node, owner));
+  }
+
+  /**
+   * Cuts at the outermost commas. Null if the parentheses do not pair up, as in SUM(A) / SUM(B).
+   */
+  private static @Nullable List<String> split(String list) {
+    List<String> parts = new ArrayList<>();
+    int depth = 0;
+    int start = 0;
+    for (Matcher next = SEPARATORS.matcher(list); depth >= 0 && next.find(); ) {
+      depth += next.group().equals("(") ? 1 : next.group().equals(")") ? -1 : 0;
+      if (depth == 0 && next.group().equals(",")) {
+        parts.add(list.substring(start, next.start()));
+        start = next.end();
+      }
+    }
+    parts.add(list.substring(start));
+    return depth == 0 ? parts : null;
   }
 
   private static Optional<MeasureCall> fullForm(Node function) {

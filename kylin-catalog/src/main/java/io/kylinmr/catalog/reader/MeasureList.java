@@ -2,7 +2,6 @@ package io.kylinmr.catalog.reader;
 
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.document.Node;
-import io.kylinmr.metadata.model.ColumnScope;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,8 +16,7 @@ import java.util.Set;
  * @param complete false if one could not be read
  */
 record MeasureList(List<Measure> measures, int declared, boolean complete) {
-  static MeasureList read(Node list, ColumnScope scope, Dimensions dimensions) {
-    MeasureReader reader = new MeasureReader(scope, dimensions);
+  static MeasureList read(Node list, MeasureReader reader) {
     List<Node> nodes = list.required().list();
     List<Measure> measures = new ArrayList<>();
     Set<String> names = new HashSet<>();

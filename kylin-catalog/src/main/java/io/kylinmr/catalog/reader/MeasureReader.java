@@ -1,8 +1,12 @@
 package io.kylinmr.catalog.reader;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.hash.Hashing;
 import com.google.common.primitives.Longs;
 import io.kylinmr.cube.definition.Encoding;
 import io.kylinmr.cube.definition.KeyColumn;
@@ -11,6 +15,7 @@ import io.kylinmr.cube.definition.Measure.Kind;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.ColumnScope;
+import io.kylinmr.metadata.model.ExpressionCompiler;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,10 +27,10 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a function as written into a measure. */
-record MeasureReader(ColumnScope scope, Dimensions dimensions) {
+record MeasureReader(ColumnScope scope, Dimensions dimensions, ExpressionCompiler compiler) {
   static final String ROW_COUNT = "_COUNT_";
   private static final int MAX_PARAMETERS = 64;
-  private static final CharMatcher OPERATORS = CharMatcher.anyOf("*/+");
+
   private static final String ENCODING = "topn.encoding.";
   private static final String ENCODING_VERSION = "topn.encoding_version.";
   private static final Map<String, Kind> FUNCTIONS =
@@ -115,18 +120,11 @@ record MeasureReader(ColumnScope scope, Dimensions dimensions) {
   }
 
   private Optional<ColumnRef> column(Kind kind, int position, MeasureCall.Argument argument) {
-    if (OPERATORS.matchesAnyOf(argument.text())) {
-      argument
-          .node()
-          .error(
-              "A parameter is one column, and '%s' is an expression. Compute it in a Hive view, and use that as the table.",
-              argument.text());
-      return Optional.empty();
-    }
+
     if (position == 0 && kind == Kind.EXTENDED_COLUMN) {
       return dimensions.find(argument.text(), argument.node());
     }
-    Optional<ColumnRef> column = scope.column(argument.text(), argument.node());
+    Optional<ColumnRef> column = scope.expression(argument.text(), argument.node(), compiler);
     if (position == 0
         && TAKE_A_NUMBER.contains(kind)
         && column.isPresent()
@@ -155,7 +153,9 @@ record MeasureReader(ColumnScope scope, Dimensions dimensions) {
       Node value = call.configuration().get(key);
       Optional<ColumnRef> column =
           key.startsWith(ENCODING)
-              ? scope.column(key.substring(ENCODING.length()), value).filter(columns::contains)
+              ? scope
+                  .expression(key.substring(ENCODING.length()), value, compiler)
+                  .filter(columns::contains)
               : Optional.empty();
       if (column.isPresent()) {
         encodings.put(column.get(), EncodingReader.read(value, column));
@@ -168,12 +168,29 @@ record MeasureReader(ColumnScope scope, Dimensions dimensions) {
         .toList();
   }
 
-  private static String defaultName(Kind kind, MeasureCall call) {
+  private String defaultName(Kind kind, MeasureCall call) {
     if (kind == Kind.COUNT && call.arguments().get(0).constant()) {
       return ROW_COUNT;
     }
     return call.arguments().stream()
-        .map(argument -> argument.text().toUpperCase(Locale.ROOT).replace('.', '_'))
+        .map(this::nameOf)
         .collect(joining("_", call.function() + "_", ""));
+  }
+
+  /** An expression's first words, and a hash that tells A + B from A * B. */
+  private String nameOf(MeasureCall.Argument argument) {
+    String upper = argument.text().toUpperCase(Locale.ROOT);
+    if (argument.constant() || !scope.isExpression(upper)) {
+      return upper.replace('.', '_');
+    }
+    String words = String.join("_", Splitter.onPattern("\\W+").omitEmptyStrings().split(upper));
+    String tight = CharMatcher.whitespace().removeFrom(argument.text());
+    return Ascii.truncate(words, 40, "")
+        + "_"
+        + Hashing.crc32c()
+            .hashString(tight, UTF_8)
+            .toString()
+            .substring(0, 6)
+            .toUpperCase(Locale.ROOT);
   }
 }

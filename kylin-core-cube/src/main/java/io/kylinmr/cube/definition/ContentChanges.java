@@ -10,7 +10,6 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -89,7 +88,9 @@ public final class ContentChanges {
     int earlier = changes.size();
     compareSets("row key", CubeDefinition::rowKeyColumns, this::describe);
     if (changes.size() == earlier) {
-      compare("row-key order", cube -> cube.rowKeyColumns().toString());
+      compare(
+          "row-key order",
+          cube -> cube.rowKeyColumns().stream().map(this::current).toList().toString());
     }
     // Ids of different row keys cannot be compared.
     if (changes.size() == earlier) {
@@ -111,7 +112,8 @@ public final class ContentChanges {
                       "encoding of %s: from %s to %s"
                           .formatted(now.column(), old.encoding(), now.encoding())));
     }
-    compare("shard-by", cube -> Objects.toString(cube.shardBy(), "none"));
+    compare(
+        "shard-by", cube -> cube.shardBy() == null ? "none" : current(cube.shardBy()).toString());
   }
 
   /** Snapshots hold whole tables, so any column that a lookup had can become derived. */
@@ -137,7 +139,7 @@ public final class ContentChanges {
           KeptRows kept = cube.keptRows();
           return kept == null || kept.sortedBy().equals(cube.rowKeyColumns())
               ? "the row key's"
-              : kept.sortedBy().toString();
+              : kept.sortedBy().stream().map(this::current).toList().toString();
         });
   }
 
@@ -204,7 +206,26 @@ public final class ContentChanges {
             : " and " + describe(time) + " as '" + partitioning.timeFormat() + "'");
   }
 
+  /** A computed column under the name that it has now. */
+  private ColumnRef current(ColumnRef column) {
+    return column.isComputed()
+        ? after.flatColumns().stream().filter(column::equals).findFirst().orElse(column)
+        : column;
+  }
+
   private String describe(ColumnRef column) {
+    if (column.isComputed()) {
+      // The same SQL has another meaning once a column that it uses has changed.
+      boolean stays =
+          after.flatColumns().contains(column) && after.model().currentColumn(column).isPresent();
+      ColumnRef named = current(column);
+      return "%s%s %s%s"
+          .formatted(
+              named,
+              named.alias().isEmpty() ? "" : " = " + named.computation(),
+              named.type(),
+              stays ? "" : " as it was");
+    }
     return column + " " + after.model().currentColumn(column).orElse(column).type();
   }
 }

@@ -196,6 +196,11 @@ public record CubeDefinition(
     return List.copyOf(columns);
   }
 
+  /** What the source gives: the flat columns, with its inputs in place of each that is computed. */
+  public List<ColumnRef> sourceColumns() {
+    return ColumnRef.inputsOf(flatColumns());
+  }
+
   /**
    * The columns that become ids: the row key, then other TOP_N grouping columns, then those that
    * are counted exactly. These need the encoding dict, so one that has another comes a second time.

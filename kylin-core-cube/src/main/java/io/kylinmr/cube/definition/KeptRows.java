@@ -49,13 +49,14 @@ public record KeptRows(
 
   /** Whether a column is a lookup's, whose row can be found from the columns that are known. */
   public static boolean isInSnapshot(ColumnRef column, Collection<ColumnRef> known, Model model) {
-    return model
-        .join(column.alias())
-        .filter(join -> join.kind() == Join.Kind.LOOKUP)
-        .filter(
-            join ->
-                join.foreignKey().stream()
-                    .allMatch(key -> known.contains(key) || isInSnapshot(key, known, model)))
-        .isPresent();
+    return !column.isComputed()
+        && model
+            .join(column.alias())
+            .filter(join -> join.kind() == Join.Kind.LOOKUP)
+            .filter(
+                join ->
+                    join.foreignKey().stream()
+                        .allMatch(key -> known.contains(key) || isInSnapshot(key, known, model)))
+            .isPresent();
   }
 }

@@ -1,5 +1,6 @@
 package io.kylinmr.cube.definition;
 
+import com.google.common.collect.Lists;
 import io.kylinmr.metadata.model.ColumnRef;
 import java.util.List;
 import java.util.Objects;
@@ -58,6 +59,8 @@ public record Measure(
   }
 
   private String inputs() {
-    return columns + " " + groupByColumns();
+    return Lists.transform(columns, ColumnRef::identity)
+        + " "
+        + Lists.transform(groupByColumns(), ColumnRef::identity);
   }
 }

@@ -7,9 +7,11 @@ import static io.kylinmr.cube.expression.ExactNumbers.power;
 import static io.kylinmr.cube.expression.ExactNumbers.times;
 import static io.kylinmr.metadata.type.ColumnVector.fromSortableBits;
 
-import io.kylinmr.metadata.filter.Formula;
-import io.kylinmr.metadata.filter.Formula.Operator;
+import com.google.common.math.DoubleMath;
+import io.kylinmr.metadata.model.Formula;
+import io.kylinmr.metadata.model.Formula.Operator;
 import io.kylinmr.metadata.type.ColumnVector;
+import io.kylinmr.metadata.type.DataType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -27,15 +29,21 @@ final class Arithmetic {
     ColumnVector right = in.get(in.size() - 1);
     List<String> constants = formula.constants();
     if (formula.operator() == Operator.ROUND) {
-      return round(
-          left, Integer.parseInt(constants.get(0)), RoundingMode.valueOf(constants.get(1)), out);
+      int digits = Integer.parseInt(constants.get(0));
+      RoundingMode mode = RoundingMode.valueOf(constants.get(1));
+      return left.type().isFloatingPoint()
+          ? roundDoubles(left.low(), digits, mode, out)
+          : round(left, digits, mode, out);
+    } else if (formula.operator() == Operator.MATH) {
+      return math(constants.get(0), left.low(), right.low(), out.low());
     }
     return out.type().isFloatingPoint()
-        ? ofDoubles(formula.operator(), left.low(), right.low(), out.low())
+        ? ofDoubles(formula.operator(), left.low(), right.low(), out)
         : exact(formula, new ExactNumbers(left), new ExactNumbers(right), new ExactNumbers(out));
   }
 
-  private static IntPredicate ofDoubles(Operator operator, long[] left, long[] right, long[] out) {
+  private static IntPredicate ofDoubles(
+      Operator operator, long[] left, long[] right, ColumnVector out) {
     DoubleBinaryOperator operation =
         switch (operator) {
           case ADD -> Double::sum;
@@ -48,9 +56,50 @@ final class Arithmetic {
     boolean divides = divides(operator);
     return row -> {
       double other = fromSortableBits(right[row]);
-      out[row] =
-          ColumnVector.sortableBits(operation.applyAsDouble(fromSortableBits(left[row]), other));
+      setFloating(out, row, operation.applyAsDouble(fromSortableBits(left[row]), other));
       return !divides || other != 0;
+    };
+  }
+
+  /** Rounding a double's sum, product or quotient of two floats gives the float's own. */
+  static void setFloating(ColumnVector out, int row, double value) {
+    out.low()[row] =
+        ColumnVector.sortableBits(out.type().kind() == DataType.Kind.FLOAT ? (float) value : value);
+  }
+
+  /** It fails where finite operands have no finite result. */
+  private static IntPredicate math(String name, long[] left, long[] right, long[] out) {
+    DoubleBinaryOperator function =
+        switch (name) {
+          case "POWER" -> Math::pow;
+          case "EXP" -> (one, same) -> Math.exp(one);
+          case "LN" -> (one, same) -> Math.log(one);
+          default -> (one, same) -> Math.log(one) / Math.log(10);
+        };
+    return row -> {
+      double one = fromSortableBits(left[row]);
+      double result = function.applyAsDouble(one, fromSortableBits(right[row]));
+      out[row] = ColumnVector.sortableBits(result);
+      return Double.isFinite(result) || !Double.isFinite(one);
+    };
+  }
+
+  /** As in a query, a double is rounded by the digits that it prints. */
+  private static IntPredicate roundDoubles(
+      long[] in, int digits, RoundingMode mode, ColumnVector out) {
+    return row -> {
+      double value = fromSortableBits(in[row]);
+      if (!Double.isFinite(value)) {
+        setFloating(out, row, value);
+        return mode == RoundingMode.FLOOR || mode == RoundingMode.CEILING;
+      }
+      setFloating(
+          out,
+          row,
+          digits == 0 && Math.abs(value) < 0x1p52
+              ? (double) DoubleMath.roundToLong(value, mode)
+              : BigDecimal.valueOf(value).setScale(digits, mode).doubleValue());
+      return true;
     };
   }
 

@@ -3,9 +3,9 @@ package io.kylinmr.cube.expression;
 import static io.kylinmr.cube.expression.ExactNumbers.WIDE;
 import static io.kylinmr.cube.expression.ExactNumbers.power;
 import static io.kylinmr.metadata.type.ColumnVector.fromSortableBits;
-import static io.kylinmr.metadata.type.ColumnVector.sortableBits;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
 import java.math.BigDecimal;
@@ -38,6 +38,9 @@ final class Casts {
     if (from.isText()) {
       return new TextParser(in, out).kernel();
     } else if (to.isText()) {
+      if (from.kind() == DataType.Kind.TIMESTAMP) {
+        return row -> texts.share(row, Values.show(in.get(row)));
+      }
       return from.isNumeric() ? numberToText(new ExactNumbers(in), texts) : dateToText(in, texts);
     } else if (!from.isNumeric()) {
       return Times.add(0, in, out);
@@ -45,29 +48,31 @@ final class Casts {
       return fromDouble(in.low(), out);
     }
     return to.isFloatingPoint()
-        ? toDouble(new ExactNumbers(in), out.low())
+        ? toDouble(new ExactNumbers(in), out)
         : Arithmetic.round(in, to.scale(), RoundingMode.HALF_UP, out);
   }
 
-  /** To a double, or to an integer that drops the fraction. */
+  /** An integer drops the fraction, and a decimal rounds the digits that the double prints. */
   private static IntPredicate fromDouble(long[] in, ColumnVector out) {
     if (out.type().isFloatingPoint()) {
       return row -> {
-        out.low()[row] = in[row];
+        Arithmetic.setFloating(out, row, fromSortableBits(in[row]));
         return true;
       };
     }
-    ExactNumbers integers = new ExactNumbers(out);
+    ExactNumbers numbers = new ExactNumbers(out);
     return row -> {
       double value = fromSortableBits(in[row]);
-      return Math.abs(value) < 0x1p63 && integers.set(row, (long) value);
+      return out.type().isInteger()
+          ? Math.abs(value) < 0x1p63 && numbers.set(row, (long) value)
+          : Double.isFinite(value) && numbers.set(row, BigDecimal.valueOf(value));
     };
   }
 
-  private static IntPredicate toDouble(ExactNumbers in, long[] out) {
+  private static IntPredicate toDouble(ExactNumbers in, ColumnVector out) {
     return row -> {
       double value = quickDouble(in.unscaled(row), in.scale());
-      out[row] = sortableBits(Double.isNaN(value) ? in.decimal(row).doubleValue() : value);
+      Arithmetic.setFloating(out, row, Double.isNaN(value) ? in.decimal(row).doubleValue() : value);
       return true;
     };
   }

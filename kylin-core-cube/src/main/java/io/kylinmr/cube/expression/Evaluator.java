@@ -3,8 +3,8 @@ package io.kylinmr.cube.expression;
 import static io.kylinmr.metadata.type.RowBatch.CAPACITY;
 import static java.util.Objects.requireNonNull;
 
-import io.kylinmr.metadata.filter.Formula;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.type.ColumnVector;
 import java.util.List;
 import java.util.function.Function;
@@ -254,9 +254,10 @@ public final class Evaluator {
       case LIKE -> condition(new LikePattern(constants).over(first), out);
       case RLIKE -> condition(Texts.finds(constants.get(0), first), out);
       case CAST -> Casts.of(first, out, texts);
-      case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, ABS, ROUND ->
+      case ADD, SUBTRACT, MULTIPLY, DIVIDE, REMAINDER, ABS, ROUND, MATH ->
           Arithmetic.of(formula, in, out);
-      case EXTRACT, LAST_DAY, ADD_MONTHS, ADD_MILLIS -> Times.of(formula, first, out);
+      case EXTRACT, LAST_DAY, START_OF, TIME_BETWEEN, ADD_MONTHS, ADD_MILLIS, MOVE ->
+          Times.of(formula, in, out);
       default -> Texts.of(formula, in, out, texts);
     };
   }

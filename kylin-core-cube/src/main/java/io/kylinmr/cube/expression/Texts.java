@@ -2,7 +2,7 @@ package io.kylinmr.cube.expression;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.kylinmr.metadata.filter.Formula;
+import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.type.ColumnVector;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +12,9 @@ import java.util.regex.Pattern;
 
 /** The kernels for text. They count an emoji as one character. */
 final class Texts {
+  /** The most that a value may grow to, as a build takes no longer one. */
+  private static final int MOST_BYTES = 1 << 20;
+
   private Texts() {}
 
   static IntPredicate of(Formula formula, List<ColumnVector> in, ColumnVector out, TextBuffer to) {
@@ -31,6 +34,7 @@ final class Texts {
       case RTRIM -> row -> to.share(row, text.at(row).trimEnd().bytes, text.start, text.end);
       case CONCAT -> concat(in.stream().map(TextCursor::new).toArray(TextCursor[]::new), to);
       case REPLACE -> replace(text, formula.constants(), to);
+      case SPLIT_PART -> splitPart(text, formula.constants().get(0), in.get(1).low(), to);
       case SUBSTRING -> substring(text, in, to);
       default -> throw new IllegalArgumentException(formula.operator() + " takes no text");
     };
@@ -94,7 +98,12 @@ final class Texts {
     byte[] by = constants.get(1).getBytes(UTF_8);
     return row -> {
       int done = text.at(row).start;
-      to.begin(row, text.end - done);
+      long growth =
+          by.length > part.length ? (long) count(text, part) * (by.length - part.length) : 0;
+      if (growth > 0 && text.end - done + growth > MOST_BYTES) {
+        return false;
+      }
+      to.begin(row, text.end - done + (int) growth);
       for (int at; part.length > 0 && (at = text.find(part, 0, part.length, done)) >= 0; ) {
         to.add(text.bytes, done, at);
         to.add(by, 0, by.length);
@@ -102,6 +111,37 @@ final class Texts {
       }
       to.add(text.bytes, done, text.end);
       return true;
+    };
+  }
+
+  private static int count(TextCursor text, byte[] part) {
+    int count = 0;
+    for (int at = text.start;
+        part.length > 0 && (at = text.find(part, 0, part.length, at)) >= 0;
+        at += part.length) {
+      count++;
+    }
+    return count;
+  }
+
+  private static IntPredicate splitPart(
+      TextCursor text, String delimiter, long[] places, TextBuffer to) {
+    byte[] mark = delimiter.getBytes(UTF_8);
+    return row -> {
+      int parts = count(text.at(row), mark) + 1;
+      long place = places[row] < 0 ? parts + places[row] + 1 : places[row];
+      if (place < 1 || place > parts) {
+        return to.share(row, text.bytes, text.start, text.start);
+      }
+      int start = text.start;
+      for (int passed = 1; passed < place; passed++) {
+        start = text.find(mark, 0, mark.length, start) + mark.length;
+      }
+      return to.share(
+          row,
+          text.bytes,
+          start,
+          place == parts ? text.end : text.find(mark, 0, mark.length, start));
     };
   }
 

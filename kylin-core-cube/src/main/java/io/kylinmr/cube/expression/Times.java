@@ -1,13 +1,16 @@
 package io.kylinmr.cube.expression;
 
-import io.kylinmr.metadata.filter.Formula;
+import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.type.ColumnVector;
+import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.time.temporal.ChronoField;
 import java.time.temporal.IsoFields;
 import java.time.temporal.TemporalAdjusters;
 import java.time.temporal.TemporalField;
 import java.time.temporal.WeekFields;
+import java.util.List;
+import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 
@@ -16,27 +19,91 @@ final class Times {
   private static final long DAY = 86_400;
   private static final long MILLIS = 1000;
   private static final long NANOS = 1_000_000_000;
+  private static final long MOST_YEARS = 10_000;
 
   private Times() {}
 
-  static IntPredicate of(Formula formula, ColumnVector in, ColumnVector out) {
-    if (formula.operator() == Formula.Operator.LAST_DAY) {
-      return moveDay(day -> day.with(TemporalAdjusters.lastDayOfMonth()), in, out);
-    } else if (formula.operator() == Formula.Operator.EXTRACT) {
-      return extract(formula.constants().get(0), in, out.low());
-    }
-    long amount = Long.parseLong(formula.constants().get(0));
-    return formula.operator() == Formula.Operator.ADD_MONTHS
-        ? moveDay(day -> day.plusMonths(amount), in, out)
-        : add(amount, in, out);
+  static IntPredicate of(Formula formula, List<ColumnVector> operands, ColumnVector out) {
+    ColumnVector in = operands.get(0);
+    String constant = formula.constants().isEmpty() ? "" : formula.constants().get(0);
+    return switch (formula.operator()) {
+      case LAST_DAY -> moveDay(day -> day.with(TemporalAdjusters.lastDayOfMonth()), in, out);
+      case EXTRACT -> extract(constant, in, out.low());
+      case START_OF -> startOf(constant, in, out);
+      case TIME_BETWEEN -> between(constant.equals("MONTHS"), in, operands.get(1), out.low());
+      case MOVE -> move(constant.equals("MONTHS"), in, operands.get(1).low(), out);
+      case ADD_MONTHS -> moveDay(day -> day.plusMonths(Long.parseLong(constant)), in, out);
+      default -> add(Long.parseLong(constant), in, out);
+    };
   }
 
   static IntPredicate add(long millis, ColumnVector in, ColumnVector out) {
-    long seconds = Math.floorDiv(millis, MILLIS);
-    long fraction = Math.floorMod(millis, MILLIS) * (NANOS / MILLIS);
+    return row -> add(millis, in, row, out);
+  }
+
+  private static boolean add(long millis, ColumnVector in, int row, ColumnVector out) {
+    long nanos = nanos(in, row) + Math.floorMod(millis, MILLIS) * (NANOS / MILLIS);
+    return set(
+        out, row, seconds(in, row) + Math.floorDiv(millis, MILLIS) + nanos / NANOS, nanos % NANOS);
+  }
+
+  private static IntPredicate move(
+      boolean months, ColumnVector in, long[] amounts, ColumnVector out) {
+    long most = MOST_YEARS * (months ? 12 : 366 * DAY * MILLIS);
     return row -> {
-      long nanos = nanos(in, row) + fraction;
-      return set(out, row, seconds(in, row) + seconds + nanos / NANOS, nanos % NANOS);
+      if (amounts[row] < -most || amounts[row] > most) {
+        return false;
+      } else if (!months) {
+        return add(amounts[row], in, row, out);
+      }
+      long seconds = seconds(in, row);
+      long day =
+          LocalDate.ofEpochDay(Math.floorDiv(seconds, DAY)).plusMonths(amounts[row]).toEpochDay();
+      return set(out, row, day * DAY + Math.floorMod(seconds, DAY), nanos(in, row));
+    };
+  }
+
+  private static IntPredicate startOf(String unit, ColumnVector in, ColumnVector out) {
+    UnaryOperator<LocalDate> first =
+        switch (unit) {
+          case "YEAR" -> day -> day.withDayOfYear(1);
+          case "QUARTER" -> day -> day.with(IsoFields.DAY_OF_QUARTER, 1);
+          case "MONTH" -> day -> day.withDayOfMonth(1);
+          case "WEEK" -> day -> day.with(TemporalAdjusters.previousOrSame(DayOfWeek.SUNDAY));
+          default -> day -> day;
+        };
+    DayCache<Long> days = new DayCache<>(day -> first.apply(day).toEpochDay());
+    long kept = Map.of("HOUR", 3600L, "MINUTE", 60L, "SECOND", 1L).getOrDefault(unit, DAY);
+    return row -> {
+      long seconds = seconds(in, row);
+      long day = days.of(Math.floorDiv(seconds, DAY));
+      return set(out, row, day * DAY + Math.floorMod(seconds, DAY) / kept * kept, 0);
+    };
+  }
+
+  /** A month has passed when the day and the time come round. */
+  private static IntPredicate between(
+      boolean months, ColumnVector from, ColumnVector to, long[] out) {
+    DayCache<LocalDate> days = new DayCache<>(day -> day);
+    return row -> {
+      long start = seconds(from, row);
+      long end = seconds(to, row);
+      long nanos = nanos(to, row) - nanos(from, row);
+      long whole = (end - start) * MILLIS + nanos / (NANOS / MILLIS);
+      long rest = nanos % (NANOS / MILLIS);
+      if (months) {
+        LocalDate first = days.of(Math.floorDiv(start, DAY));
+        LocalDate last = days.of(Math.floorDiv(end, DAY));
+        whole =
+            12L * (last.getYear() - first.getYear()) + last.getMonthValue() - first.getMonthValue();
+        long seconds =
+            (last.getDayOfMonth() - first.getDayOfMonth()) * DAY
+                + Math.floorMod(end, DAY)
+                - Math.floorMod(start, DAY);
+        rest = seconds * NANOS + nanos;
+      }
+      out[row] = Long.signum(rest) == -Long.signum(whole) ? whole - Long.signum(whole) : whole;
+      return true;
     };
   }
 
@@ -55,6 +122,7 @@ final class Times {
         switch (name) {
           case "QUARTER" -> IsoFields.QUARTER_OF_YEAR;
           case "WEEK" -> IsoFields.WEEK_OF_WEEK_BASED_YEAR;
+          case "ISOYEAR" -> IsoFields.WEEK_BASED_YEAR;
           case "DOW" -> WeekFields.SUNDAY_START.dayOfWeek();
           default -> ChronoField.valueOf(name);
         };

@@ -8,8 +8,8 @@ import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.dict.SnapshotIndex;
 import io.kylinmr.metadata.filter.Filter;
-import io.kylinmr.metadata.filter.Formula;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
@@ -60,10 +60,10 @@ public final class JoinPlan {
           lookup.name(),
           segment
               .snapshot(lookup)
-              .withSharedValues(definition.flatColumns().stream().map(ColumnRef::name).toList()));
+              .withSharedValues(definition.sourceColumns().stream().map(ColumnRef::name).toList()));
     }
     return new JoinPlan(
-        definition.flatColumns(),
+        definition.sourceColumns(),
         model,
         filter,
         join -> requireNonNull(snapshots.get(join.table().name())));

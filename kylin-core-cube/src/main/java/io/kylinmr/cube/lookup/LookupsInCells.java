@@ -54,7 +54,7 @@ public final class LookupsInCells {
     }
     Filter.ifReadable(model).ifPresent(filter -> used.addAll(filter.columns()));
     Set<String> columns = new TreeSet<>();
-    used.stream()
+    ColumnRef.inputsOf(used).stream()
         .filter(column -> column.alias().equals(join.alias()))
         .forEach(column -> columns.add(column.toString()));
     return columns;

@@ -19,9 +19,14 @@ import java.util.Set;
  * @param wanted the columns of the batches to make
  * @param read those that are kept, among them the foreign keys that are needed
  * @param lookedUp those that come from snapshots, each after its foreign key
+ * @param computed those that are computed from the others
  */
 public record RowOrigins(
-    Model model, List<ColumnRef> wanted, List<ColumnRef> read, List<ColumnRef> lookedUp) {
+    Model model,
+    List<ColumnRef> wanted,
+    List<ColumnRef> read,
+    List<ColumnRef> lookedUp,
+    List<ColumnRef> computed) {
   /**
    * Empty if any of {@code wanted} cannot be had. A left join's key that nothing else uses is left
    * out, since it only shows whether the join always matched, which the stored segment knows.
@@ -37,7 +42,12 @@ public record RowOrigins(
                 .filter(column -> used.contains(column) || !isLeftKey(column, model))
                 .allMatch(finder::find)
         ? Optional.of(
-            new RowOrigins(model, wanted, List.copyOf(finder.read), List.copyOf(finder.lookedUp)))
+            new RowOrigins(
+                model,
+                wanted,
+                List.copyOf(finder.read),
+                List.copyOf(finder.lookedUp),
+                List.copyOf(finder.computed)))
         : Optional.empty();
   }
 
@@ -63,6 +73,7 @@ public record RowOrigins(
     private final List<ColumnRef> kept;
     private final Set<ColumnRef> read = new LinkedHashSet<>();
     private final Set<ColumnRef> lookedUp = new LinkedHashSet<>();
+    private final Set<ColumnRef> computed = new LinkedHashSet<>();
 
     /** The rows were chosen by the values that these had then, so later ones will not do. */
     private final Set<ColumnRef> choosing = new HashSet<>();
@@ -79,6 +90,9 @@ public record RowOrigins(
       if (kept.contains(column)) {
         read.add(column);
         return true;
+      } else if (column.isComputed()) {
+        computed.add(column);
+        return column.inputs().stream().allMatch(this::find);
       }
       Join join = model.join(column.alias()).orElse(null);
       if (join == null

@@ -2,6 +2,7 @@ package io.kylinmr.cube.rewrite;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.cube.kept.RowBatches;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -21,6 +22,8 @@ public final class RowRewrite {
   private final RowLookups lookups;
   private final RowBatches stored;
   private final RowBatch into;
+  private final RowBatch inputs;
+  private final ComputedColumns computed;
   private final Map<ColumnRef, ColumnVector> vectors = new HashMap<>();
   private final int[] found = new int[RowBatch.CAPACITY];
 
@@ -37,6 +40,8 @@ public final class RowRewrite {
     for (int column = 0; column < into.columnCount(); column++) {
       vectors.put(origins.wanted().get(column), into.column(column));
     }
+    inputs = RowBatch.of(vectorsOf(ColumnRef.inputsOf(origins.computed())));
+    computed = new ComputedColumns(origins.computed());
     stored = new RowBatches(groups, RowBatch.of(vectorsOf(origins.read())));
   }
 
@@ -66,6 +71,11 @@ public final class RowRewrite {
         Snapshot snapshot = lookup.rows();
         snapshot.copyTo(snapshot.positionOf(column.name()), found, rows, vectorOf(column));
       }
+    }
+    inputs.setSize(rows);
+    RowBatch values = computed.of(inputs);
+    for (int column = 0; column < values.columnCount(); column++) {
+      values.column(column).copyTo(vectorOf(origins.computed().get(column)));
     }
     into.setSize(rows);
     return true;

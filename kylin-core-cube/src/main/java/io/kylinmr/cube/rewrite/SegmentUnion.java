@@ -189,7 +189,7 @@ public record SegmentUnion(
     }
     List<ColumnRef> flat = made.definition().flatColumns();
     return IntStream.range(0, flat.size())
-        .filter(column -> withNulls.contains(flat.get(column).toString()))
+        .filter(column -> withNulls.contains(flat.get(column).identity()))
         .boxed()
         .toList();
   }

@@ -43,7 +43,12 @@ import org.jspecify.annotations.Nullable;
 /** The files of one segment. A build writes each once, before the segment is published. */
 public final class SegmentFiles {
   private static final Json<CubeDefinition> DEFINITION =
+      new Json<>("definition", 2, CubeDefinition.class, List.of(withoutNewFields -> {}));
+
+  /** Version 2 only adds fields, so a definition without them keeps its fingerprint. */
+  private static final Json<CubeDefinition> FINGERPRINTED =
       new Json<>("definition", 1, CubeDefinition.class);
+
   private static final Json<Columns> COLUMNS = new Json<>("columns", 1, Columns.class);
   private static final Json<Statistics> STATISTICS = new Json<>("statistics", 1, Statistics.class);
   private static final Json<SegmentPlan> PLAN = new Json<>("plan", 1, SegmentPlan.class);
@@ -91,7 +96,7 @@ public final class SegmentFiles {
 
   /** Equal for definitions that are equal, in any process. */
   public static String fingerprint(CubeDefinition definition) {
-    return Hashing.sha256().hashString(DEFINITION.write(definition), UTF_8).toString();
+    return Hashing.sha256().hashString(FINGERPRINTED.write(definition), UTF_8).toString();
   }
 
   public CubeDefinition definition() throws IOException {
@@ -230,13 +235,13 @@ public final class SegmentFiles {
   }
 
   /**
-   * The flat table's columns that had NULLs, each as ALIAS.COLUMN. {@code definition} must be the
-   * segment's own.
+   * The flat table's columns that had NULLs, each as its {@link ColumnRef#identity}. {@code
+   * definition} must be the segment's own.
    */
   public Set<String> columnsWithNulls(CubeDefinition definition) throws IOException {
     List<ColumnRef> flat = definition.flatColumns();
     return statistics().columnsWithNulls().stream()
-        .map(column -> flat.get(column).toString())
+        .map(column -> flat.get(column).identity())
         .collect(Collectors.toSet());
   }
 

@@ -1,6 +1,7 @@
 package io.kylinmr.metadata.filter;
 
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.model.Model;
 import java.util.function.Function;
 

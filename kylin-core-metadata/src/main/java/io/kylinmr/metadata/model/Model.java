@@ -1,7 +1,9 @@
 package io.kylinmr.metadata.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param filter a condition on the joined rows, as it was written; empty for none
  * @param implicitFilter whether queries get the filter without stating it, as in Kylin
  * @param partitioning null where a cube has a single segment
+ * @param computedColumns each of one of its tables, by that table's alias
  */
 public record Model(
     String name,
@@ -25,9 +28,37 @@ public record Model(
     List<Join> joins,
     String filter,
     boolean implicitFilter,
-    @Nullable Partitioning partitioning) {
+    @Nullable Partitioning partitioning,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<ColumnRef> computedColumns) {
   public Model {
     joins = List.copyOf(joins);
+    computedColumns = computedColumns == null ? List.of() : List.copyOf(computedColumns);
+  }
+
+  public Model(
+      String name,
+      String factAlias,
+      Table fact,
+      List<Join> joins,
+      String filter,
+      boolean implicitFilter,
+      @Nullable Partitioning partitioning) {
+    this(name, factAlias, fact, joins, filter, implicitFilter, partitioning, List.of());
+  }
+
+  /** All its tables' columns, and then the computed ones. */
+  public List<ColumnRef> columns() {
+    List<ColumnRef> all = new ArrayList<>();
+    for (String alias : aliases()) {
+      table(alias).columns().forEach(it -> all.add(new ColumnRef(alias, it.name(), it.type())));
+    }
+    all.addAll(computedColumns);
+    return all;
+  }
+
+  /** The column that is written ALIAS.COLUMN, in upper case. */
+  public ColumnRef column(String qualified) {
+    return columns().stream().filter(it -> it.toString().equals(qualified)).findAny().orElseThrow();
   }
 
   public Optional<Join> join(String alias) {
@@ -64,11 +95,20 @@ public record Model(
   }
 
   public Model withJoins(List<Join> others) {
-    return new Model(name, factAlias, fact, others, filter, implicitFilter, partitioning);
+    return new Model(
+        name, factAlias, fact, others, filter, implicitFilter, partitioning, computedColumns);
+  }
+
+  Model withComputedColumns(List<ColumnRef> others) {
+    return new Model(name, factAlias, fact, joins, filter, implicitFilter, partitioning, others);
   }
 
   /** This model's version of a stored column. Empty if it is gone, or its type no longer fits. */
   public Optional<ColumnRef> currentColumn(ColumnRef stored) {
+    if (stored.isComputed()) {
+      boolean fits = stored.inputs().stream().allMatch(input -> currentColumn(input).isPresent());
+      return fits ? Optional.of(stored) : Optional.empty();
+    }
     return find(stored).filter(own -> own.type().subsumes(stored.type()));
   }
 

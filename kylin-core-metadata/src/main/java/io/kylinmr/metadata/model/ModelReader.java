@@ -27,20 +27,22 @@ public final class ModelReader {
   }
 
   private final Tables tables;
+  private final ExpressionCompiler compiler;
   private final Map<String, Table> byAlias = new LinkedHashMap<>();
   private final Set<String> aliases = new HashSet<>();
   private boolean complete = true;
 
-  private ModelReader(Tables tables) {
+  private ModelReader(Tables tables, ExpressionCompiler compiler) {
     this.tables = tables;
+    this.compiler = compiler;
   }
 
   /**
-   * Empty if a table or a join cannot be read. After lesser errors there is still a model, to check
-   * its cubes against.
+   * Empty if a table, a join or a computed column cannot be read. After lesser errors there is
+   * still a model, to check its cubes against.
    */
-  public static Optional<Model> read(Node root, Tables tables) {
-    return new ModelReader(tables).model(root);
+  public static Optional<Model> read(Node root, Tables tables, ExpressionCompiler compiler) {
+    return new ModelReader(tables, compiler).model(root);
   }
 
   /** The nodes that name the model's tables, the fact table first. */
@@ -99,6 +101,7 @@ public final class ModelReader {
         "join_tables",
         "dimensions",
         "metrics",
+        "computed_columns",
         "filter_condition",
         "filter_implicit",
         "partition_desc");
@@ -112,17 +115,20 @@ public final class ModelReader {
       node.fields("table", "alias", "kind", "join");
       declared.put(node, declare(node.get("table"), node.get("alias")));
     }
-    ColumnScope scope = new ColumnScope(byAlias, complete);
+    Set<String> computed = ComputedColumnReader.names(root.get("computed_columns"));
+    ColumnScope scope = new ColumnScope(byAlias, complete, List.of(), computed);
     Map<Join, Node> joins = new LinkedHashMap<>();
     declared.forEach((node, alias) -> join(node, alias, scope).ifPresent(j -> joins.put(j, node)));
-    listedColumns(root, scope);
+    if (computed.isEmpty()) {
+      listedColumns(root, scope);
+    }
     String filter = root.get("filter_condition").text().orElse("");
     Optional<Partitioning> partitioning = PartitionReader.read(root.get("partition_desc"), scope);
     List<Join> ordered = parentsFirst(joins);
     if (name.isEmpty() || !complete || ordered.size() < declared.size()) {
       return Optional.empty();
     }
-    return Optional.of(
+    Model model =
         new Model(
             name.orElseThrow(),
             factAlias.orElseThrow(),
@@ -130,7 +136,11 @@ public final class ModelReader {
             ordered,
             filter,
             root.get("filter_implicit").flag(),
-            partitioning.orElse(null)));
+            partitioning.orElse(null));
+    Optional<Model> whole =
+        ComputedColumnReader.read(root.get("computed_columns"), model, compiler);
+    whole.ifPresent(found -> listedColumns(root, found));
+    return whole;
   }
 
   /** Adds a table under its alias, and gives that alias. */

@@ -119,6 +119,16 @@ public final class ColumnVector {
     return dictionaryIndexes;
   }
 
+  /** Fills a vector of the same type and capacity. Texts are shared. */
+  public void copyTo(ColumnVector other) {
+    System.arraycopy(nulls, 0, other.nulls, 0, nulls.length);
+    System.arraycopy(low, 0, other.low, 0, low.length);
+    System.arraycopy(high, 0, other.high, 0, high.length);
+    System.arraycopy(bytes, 0, other.bytes, 0, bytes.length);
+    System.arraycopy(start, 0, other.start, 0, start.length);
+    System.arraycopy(length, 0, other.length, 0, length.length);
+  }
+
   /** Moves some rows, which must be in ascending order, to the front. */
   void keep(int[] rows, int count) {
     for (int row = 0; row < count; row++) {

@@ -74,16 +74,20 @@ public record FilterRex(RexNode written, RexNode folded, List<Expression> inputs
     return inputs.stream().allMatch(Expression.Column.class::isInstance);
   }
 
-  static InvalidInputException fault(Model model, Expression part, Throwable failure) {
+  /** The cause of a failure, as the end of a sentence. */
+  static String why(Throwable failure) {
     Throwable cause =
         failure instanceof InvalidInputException ? failure : Throwables.getRootCause(failure);
-    String why =
-        String.valueOf(cause.getMessage())
-            .lines()
-            .findFirst()
-            .orElse("")
-            .replaceFirst("^(From|At) line [^:]*: ", "")
-            .replaceFirst("\\.$", "");
+    return String.valueOf(cause.getMessage())
+        .lines()
+        .findFirst()
+        .orElse("")
+        .replaceFirst("^(From|At) line [^:]*: ", "")
+        .replaceFirst("\\.$", "");
+  }
+
+  static InvalidInputException fault(Model model, Expression part, Throwable failure) {
+    String why = why(failure);
     return Filter.refusal(
         model,
         "cannot work out %s: %s. Correct it, or put it in a view.%s"
@@ -126,7 +130,7 @@ public record FilterRex(RexNode written, RexNode folded, List<Expression> inputs
   /**
    * Works out constants. It fails on a bad one, such as an invalid date, even if no row reaches it.
    */
-  private static RexNode fold(RexNode expression, Rex rex, Expressions constants) {
+  static RexNode fold(RexNode expression, Rex rex, Expressions constants) {
     return expression.accept(
         new RexShuttle() {
           @Override

@@ -1,9 +1,9 @@
 package io.kylinmr.query.filter;
 
 import io.kylinmr.metadata.filter.Family;
-import io.kylinmr.metadata.filter.Formula;
-import io.kylinmr.metadata.filter.Formula.Operator;
 import io.kylinmr.metadata.filter.NoFormulaException;
+import io.kylinmr.metadata.model.Formula;
+import io.kylinmr.metadata.model.Formula.Operator;
 import io.kylinmr.metadata.type.DataType;
 import java.util.ArrayList;
 import java.util.List;

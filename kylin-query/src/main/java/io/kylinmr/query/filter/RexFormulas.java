@@ -10,9 +10,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.metadata.filter.Family;
-import io.kylinmr.metadata.filter.Formula;
-import io.kylinmr.metadata.filter.Formula.Operator;
 import io.kylinmr.metadata.filter.NoFormulaException;
+import io.kylinmr.metadata.model.Formula;
+import io.kylinmr.metadata.model.Formula.Operator;
 import io.kylinmr.metadata.type.DataType;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -38,10 +38,8 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 /**
  * Turns a query's expression into a formula. The types and the casts are those that the query has,
  * and the checks stand where push-down's SQL has them.
- *
- * @param inputs gives the formula of each column that the expression refers to
  */
-record RexFormulas(IntFunction<Formula> inputs) {
+class RexFormulas {
   private static final Map<SqlKind, Operator> ARITHMETIC =
       Map.of(
           SqlKind.PLUS, Operator.ADD,
@@ -61,6 +59,13 @@ record RexFormulas(IntFunction<Formula> inputs) {
           "HOUR", "HOUR_OF_DAY",
           "MINUTE", "MINUTE_OF_HOUR",
           "SECOND", "SECOND_OF_MINUTE");
+
+  private final IntFunction<Formula> inputs;
+
+  /** {@code inputs} gives the formula of each column that the expression refers to. */
+  RexFormulas(IntFunction<Formula> inputs) {
+    this.inputs = inputs;
+  }
 
   Formula of(RexNode node) {
     if (node instanceof RexInputRef input) {
@@ -94,15 +99,15 @@ record RexFormulas(IntFunction<Formula> inputs) {
     };
   }
 
-  private Formula as(RexNode node, DataType type) {
+  Formula as(RexNode node, DataType type) {
     return convert(of(node), type);
   }
 
-  private List<Formula> all(List<RexNode> nodes, DataType type) {
+  List<Formula> all(List<RexNode> nodes, DataType type) {
     return nodes.stream().map(node -> as(node, type)).toList();
   }
 
-  private static DataType typeOf(RelDataType type) {
+  static DataType typeOf(RelDataType type) {
     return switch (type.getSqlTypeName()) {
       case BOOLEAN, TINYINT, SMALLINT, INTEGER, BIGINT, DOUBLE, DATE, TIMESTAMP ->
           DataType.parse(type.getSqlTypeName().name());
@@ -141,39 +146,46 @@ record RexFormulas(IntFunction<Formula> inputs) {
         });
   }
 
-  private static <T> T value(RexNode constant, Class<T> type) {
+  static <T> T value(RexNode constant, Class<T> type) {
     if (constant instanceof RexLiteral literal && !literal.isNull()) {
       return requireNonNull(literal.getValueAs(type));
     }
     throw new NoFormulaException("a pattern, an interval or a number of digits that varies");
   }
 
-  private static String text(RexNode constant) {
+  static String text(RexNode constant) {
     String text = value(constant, String.class);
     only(UTF_8.newEncoder().canEncode(text), "half of a surrogate pair");
     return text;
   }
 
-  private static boolean isArithmetic(RexNode node) {
+  static boolean isArithmetic(RexNode node) {
     return node.isA(ARITHMETIC.keySet()) && SqlTypeUtil.isNumeric(node.getType());
   }
 
   /** Only the root of a tree of arithmetic must fit its type. The other parts have 38 digits. */
+  Formula term(RexNode operand) {
+    DataType own = typeOf(operand.getType());
+    DataType wide =
+        own.isFloatingPoint() ? own : DataType.decimal(DataType.MAX_DECIMAL_DIGITS, own.scale());
+    return isArithmetic(operand) ? arithmetic((RexCall) operand, wide) : of(operand);
+  }
+
+  /** An operand of arithmetic on floating-point numbers of this type. */
+  Formula floating(Formula operand, DataType type) {
+    only(type.equals(DataType.DOUBLE), "arithmetic on floats");
+    return Formulas.uncheckedCast(operand, type);
+  }
+
   private Formula arithmetic(RexCall call, DataType type) {
     Operator operator = requireNonNull(ARITHMETIC.get(call.getKind()));
     List<Formula> operands = new ArrayList<>();
     if (call.isA(SqlKind.MINUS_PREFIX)) {
       operands.add(Formula.constant(DataType.BIGINT, 0));
     }
-    for (RexNode operand : call.getOperands()) {
-      DataType own = typeOf(operand.getType());
-      DataType wide =
-          own.isFloatingPoint() ? own : DataType.decimal(DataType.MAX_DECIMAL_DIGITS, own.scale());
-      operands.add(isArithmetic(operand) ? arithmetic((RexCall) operand, wide) : of(operand));
-    }
+    call.getOperands().forEach(operand -> operands.add(term(operand)));
     if (type.isFloatingPoint()) {
-      only(type.equals(DataType.DOUBLE), "arithmetic on floats");
-      operands.replaceAll(operand -> Formulas.uncheckedCast(operand, type));
+      operands.replaceAll(operand -> floating(operand, type));
       return Formula.of(operator, type, operands);
     }
     int left = operands.get(0).type().scale();
@@ -210,7 +222,8 @@ record RexFormulas(IntFunction<Formula> inputs) {
     RelDataType to = cast.getType();
     if (type.isInteger()
         && operand instanceof RexCall inner
-        && inner.getOperator().getName().equals("TRUNCATE")) {
+        && inner.getOperator().getName().equals("TRUNCATE")
+        && inner.operandCount() == 1) {
       Formula value = of(inner.getOperands().get(0));
       if (!value.type().isFloatingPoint()) {
         return checked(Formula.of(Operator.ROUND, type, value).with(0, RoundingMode.DOWN));
@@ -245,7 +258,7 @@ record RexFormulas(IntFunction<Formula> inputs) {
         .with(amount);
   }
 
-  private Formula time(RexNode node) {
+  Formula time(RexNode node) {
     only(SqlTypeUtil.isDatetime(node.getType()), "a part of an interval");
     return of(node);
   }
@@ -269,11 +282,11 @@ record RexFormulas(IntFunction<Formula> inputs) {
     };
   }
 
-  private static String keyword(RexNode flag) {
+  static String keyword(RexNode flag) {
     return String.valueOf(((RexLiteral) flag).getValue());
   }
 
-  private Formula round(RexCall call, RoundingMode mode, DataType type) {
+  Formula round(RexCall call, RoundingMode mode, DataType type) {
     Formula value = of(call.getOperands().get(0));
     String name = call.getOperator().getName();
     only(Family.of(value.type()).isExact(), name + " of a " + value.type());

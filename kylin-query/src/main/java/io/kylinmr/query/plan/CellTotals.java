@@ -50,7 +50,7 @@ record CellTotals(ScanColumns columns, Rex rex) {
       return expression;
     } else if (columns.isKnown(expression)) {
       return times(expression, columns.rowCount());
-    } else if (column != null) {
+    } else if (column != null && !column.isComputed()) {
       return columns.lacking(Measure.Kind.SUM, List.of(column));
     }
     RexCall call = callOf(expression, "SUM");
@@ -116,7 +116,7 @@ record CellTotals(ScanColumns columns, Rex rex) {
     } else if (columns.isKnown(expression)) {
       return rex.ifElse(
           rex.call(SqlStdOperatorTable.IS_NULL, expression), rex.count(0), columns.rowCount());
-    } else if (column != null) {
+    } else if (column != null && !column.isComputed()) {
       return columns.lacking(Measure.Kind.COUNT, List.of(column));
     }
     RexCall call = callOf(expression, "COUNT");
@@ -152,7 +152,7 @@ record CellTotals(ScanColumns columns, Rex rex) {
       return rex.cast(stored.get(), expression.getType());
     } else if (columns.isKnown(expression)) {
       return expression;
-    } else if (column != null) {
+    } else if (column != null && !column.isComputed()) {
       return rex.cast(columns.lacking(kind, List.of(column)), expression.getType());
     }
     RexCall call = callOf(expression, kind.name());
@@ -202,7 +202,7 @@ record CellTotals(ScanColumns columns, Rex rex) {
   private Set<String> rowsOf(RexNode expression) {
     ColumnRef column = columns.columnOf(expression);
     if (column != null && !columns.isKnown(expression)) {
-      return Set.of(columns.mayHaveNulls(column) ? column.toString() : EVERY_ROW);
+      return Set.of(columns.mayHaveNulls(column) ? column.identity() : EVERY_ROW);
     }
     if (columns.isKnown(expression) || !(expression instanceof RexCall call) || isDefaulted(call)) {
       return RexUtil.isNull(expression) ? Set.of() : Set.of(EVERY_ROW);

@@ -159,6 +159,7 @@ final class ColumnSources {
     Join join = cube.model().join(column.alias()).orElse(null);
     // A cube that is only being designed has no segments, so its snapshots lack nothing.
     if (join == null
+        || column.isComputed()
         || join.kind() != Join.Kind.LOOKUP
         || (view.premises().anySegment(any -> true) && latest(join, List.of(column)).isEmpty())) {
       return Optional.empty();

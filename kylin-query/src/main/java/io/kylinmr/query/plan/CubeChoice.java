@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -39,8 +40,15 @@ final class CubeChoice {
   private final Map<Use, StarJoin> stars = new ConcurrentHashMap<>();
   private final List<Known> matches = new CopyOnWriteArrayList<>();
 
+  private final Set<Integer> decisive = ConcurrentHashMap.newKeySet();
+
   CubeChoice(JoinQuery query) {
     this.query = query;
+  }
+
+  /** The placeholders whose values a match may have looked at. */
+  Set<Integer> decisive() {
+    return decisive;
   }
 
   JoinQuery query() {
@@ -90,6 +98,7 @@ final class CubeChoice {
         return known.match().get();
       }
     }
+    decisive.addAll(SpelledColumns.placeholdersIn(view.star(), view.cube()));
     Supplier<CubeMatcher.Match> outcome;
     try {
       CubeMatcher.Match match = new CubeMatcher(context, view, query).match();

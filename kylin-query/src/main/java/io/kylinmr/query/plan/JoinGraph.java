@@ -115,10 +115,7 @@ record JoinGraph(
 
   /** Whether a condition must wait until the rules have been applied, as it could fail on a row. */
   boolean holdsBack(RexNode condition) {
-    return !rules.isEmpty()
-        && !rules.contains(condition)
-        && Rex.columnsOf(condition).nextSetBit(0) < width
-        && !SafeExpressions.isSafe(condition);
+    return !rules.isEmpty() && !rules.contains(condition) && !SafeExpressions.isSafe(condition);
   }
 
   /** The conditions of those leaves that are joined by a left join. */

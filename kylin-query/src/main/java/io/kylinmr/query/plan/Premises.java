@@ -1,11 +1,14 @@
 package io.kylinmr.query.plan;
 
+import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
+import org.apache.calcite.rex.RexNode;
 
 /**
  * All that matching may learn of the segments in a query's range, and of its constants. It notes
@@ -21,6 +24,15 @@ final class Premises {
   Premises(PlanContext context, List<OpenSegment> segments) {
     this.context = context;
     this.segments = segments;
+  }
+
+  Expressions expressions() {
+    return context.expressions();
+  }
+
+  /** Whoever uses this must keep the plan from other values: see {@link ReusablePlan#unbound}. */
+  UnaryOperator<RexNode> bind() {
+    return context.bind();
   }
 
   boolean anySegment(Predicate<OpenSegment> test) {

@@ -53,10 +53,14 @@ public final class ReusablePlan {
     }
   }
 
-  /** The placeholders that are elsewhere than in a scan's conditions, where nothing binds them. */
+  /**
+   * The placeholders that are elsewhere than in a scan's conditions, where nothing binds them, or
+   * whose values decide a match.
+   */
   public Set<Integer> unbound() {
     Set<Integer> found = Placeholders.in(general.rel());
     for (Step step : steps) {
+      found.addAll(step.choice().decisive());
       CubeScan.Ranking ranking = step.match() == null ? null : step.match().scan().ranking();
       if (ranking != null) {
         Iterables.concat(ranking.conditions(), ranking.groups())

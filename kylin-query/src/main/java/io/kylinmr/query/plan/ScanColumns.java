@@ -12,7 +12,9 @@ import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlTypes;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -39,11 +41,13 @@ final class ScanColumns {
 
   private final CubeView view;
   private final ColumnSources sources;
+  private final SpelledColumns spelled;
   private final @Nullable Measure top;
   private final Rex rex;
   private final SqlTypes types;
   private final int width;
   private final List<Field> measureFields;
+  private final Map<Integer, ColumnRef> computedAt;
   private final @Nullable Part part;
 
   /** Matching goes on as if the cube had these, so that a refusal can name them all. */
@@ -56,7 +60,9 @@ final class ScanColumns {
     types = rex.types();
     width = query.graph().width();
     sources = new ColumnSources(view, withRawValues, top);
+    spelled = new SpelledColumns(view);
     measureFields = new ArrayList<>();
+    computedAt = new HashMap<>();
     part = null;
     lacks = new Lacks();
   }
@@ -69,7 +75,9 @@ final class ScanColumns {
     types = rex.types();
     width = part.whole().width;
     sources = part.whole().sources;
+    spelled = part.whole().spelled;
     measureFields = part.whole().measureFields;
+    computedAt = part.whole().computedAt;
     lacks = part.whole().lacks;
   }
 
@@ -107,7 +115,10 @@ final class ScanColumns {
         .orElseGet(() -> rex.call(SqlStdOperatorTable.GREATER_THAN, rowCount(), rex.count(0)));
   }
 
-  /** Settles IS NULL where it is the same for all rows, which includes that of a COALESCE. */
+  /**
+   * Settles IS NULL where it is the same for all rows, which includes that of a COALESCE. It also
+   * puts the computed columns that the scan has in place of their expressions.
+   */
   RexNode withKnownNulls(RexNode expression) {
     return expression.accept(
         new RexShuttle() {
@@ -120,9 +131,41 @@ final class ScanColumns {
 
           @Override
           public RexNode visitCall(RexCall call) {
-            return settled((RexCall) super.visitCall(call));
+            List<ColumnRef> computed = spelled.of(call);
+            if (part != null && part.isNull() && computed.contains(part.column())) {
+              return rex.builder().makeNullLiteral(call.getType());
+            }
+            for (ColumnRef column : computed) {
+              if (sources.of(column).isPresent()) {
+                return spelled.rewrote(call, inPlaceOf(call, column));
+              }
+            }
+            RexCall inner = (RexCall) super.visitCall(call);
+            // One that is measured must stay a call, to be found again.
+            return part != null
+                ? settled(inner)
+                : spelled.rewrote(call, computed.isEmpty() ? settled(inner) : inner);
           }
         });
+  }
+
+  /** A computed column in an expression's own type, which for text and times needs no cast. */
+  private RexNode inPlaceOf(RexNode expression, ColumnRef column) {
+    RelDataType own = types.nullable(expression.getType());
+    RelDataType stored = column.type().isNumeric() ? types.of(column.type()) : own;
+    RexInputRef field = add(new Field(sources.of(column).orElseThrow(), stored));
+    computedAt.put(field.getIndex(), column);
+    return rex.cast(field, own);
+  }
+
+  /** Conditions that together are a computed column become one. */
+  List<RexNode> regrouped(List<RexNode> conditions) {
+    return spelled.regrouped(conditions, column -> sources.of(column).isPresent(), rex);
+  }
+
+  /** The column that a measure would need for an expression. Empty if there can be none. */
+  Optional<ColumnRef> possibleColumnOf(RexNode expression) {
+    return top == null ? spelled.possible(expression) : Optional.empty();
   }
 
   private RexNode settled(RexCall call) {
@@ -177,11 +220,20 @@ final class ScanColumns {
     return sources.of(column).isPresent() || lacks.dimensions.contains(nameOf(column));
   }
 
-  /** The model's column that an expression is, or null if it is anything else. */
+  /** Null for a measure, and for a column of another leaf. */
+  @Nullable ColumnRef columnAt(int index) {
+    return index < width ? view.star().columnAt(index) : computedAt.get(index);
+  }
+
+  /** The model's column, or the cube's computed one, that an expression is; otherwise null. */
   @Nullable ColumnRef columnOf(RexNode expression) {
-    return Rex.uncast(expression) instanceof RexInputRef column
-        ? view.star().columnAt(column.getIndex())
-        : null;
+    if (Rex.uncast(expression) instanceof RexInputRef column) {
+      return columnAt(column.getIndex());
+    }
+    return Stream.of(expression, Rex.uncast(expression))
+        .flatMap(it -> spelled.of(it).stream())
+        .findFirst()
+        .orElse(null);
   }
 
   /** Whether a condition that every row met when it was built must be tested all the same. */
@@ -263,17 +315,21 @@ final class ScanColumns {
 
   /** The measure of this kind over just these columns, in any order. */
   Optional<RexNode> measure(Measure.Kind kind, List<ColumnRef> columns) {
-    RelDataType input = types.of(columns.get(0).type());
     if (top != null) {
-      return kind == Measure.Kind.SUM && top.columns().equals(columns)
-          ? Optional.of(add(top, top.groupBy().size(), types.total(input)))
+      return kind == Measure.Kind.SUM && isOver(top, columns)
+          ? Optional.of(add(top, top.groupBy().size(), typeOf(kind, top)))
           : Optional.empty();
     }
     return view.measures(kind)
         .filter(measure -> isOfPart(columns))
-        .filter(measure -> Set.copyOf(measure.columns()).equals(Set.copyOf(columns)))
+        .filter(measure -> isOver(measure, columns))
         .max(Comparator.comparingInt(Measure::size))
-        .map(measure -> add(measure, 0, typeOf(kind, input)));
+        .map(measure -> add(measure, 0, typeOf(kind, measure)));
+  }
+
+  private static boolean isOver(Measure measure, List<ColumnRef> columns) {
+    return measure.columns().stream().allMatch(own -> columns.stream().anyMatch(own::hasValuesOf))
+        && columns.stream().allMatch(it -> measure.columns().stream().anyMatch(it::hasValuesOf));
   }
 
   /** Whether a measure of these columns comes from just the rows that are meant. */
@@ -281,7 +337,8 @@ final class ScanColumns {
     return part == null || (!part.isNull() && columns.equals(List.of(part.column())));
   }
 
-  private RelDataType typeOf(Measure.Kind kind, RelDataType input) {
+  private RelDataType typeOf(Measure.Kind kind, Measure measure) {
+    RelDataType input = types.of(measure.columns().get(0).type());
     return switch (kind) {
       case COUNT -> types.nullable(SqlTypeName.BIGINT);
       case SUM -> types.total(input);
@@ -308,14 +365,17 @@ final class ScanColumns {
     }
     lacks.measures.add(text);
     Measure missing = new Measure(text, kind, columns, null, List.of(), 0);
-    return add(missing, 0, typeOf(kind, types.of(columns.get(0).type())));
+    return add(missing, 0, typeOf(kind, missing));
   }
 
   private RexNode add(Measure measure, int entry, RelDataType type) {
-    Field field = new Field(new ColumnSource.Stored(measure, entry), type);
+    return add(new Field(new ColumnSource.Stored(measure, entry), type));
+  }
+
+  private RexInputRef add(Field field) {
     if (!measureFields.contains(field)) {
       measureFields.add(field);
     }
-    return new RexInputRef(width + measureFields.indexOf(field), type);
+    return new RexInputRef(width + measureFields.indexOf(field), field.type());
   }
 }

@@ -160,7 +160,7 @@ public final class OpenSegment {
 
   /** For a column of the flat table. */
   public boolean hasNulls(ColumnRef column) {
-    return columnsWithNulls.contains(column.toString());
+    return columnsWithNulls.contains(column.identity());
   }
 
   /** Whether a lookup's column had NULLs of its own when the cells were built. */

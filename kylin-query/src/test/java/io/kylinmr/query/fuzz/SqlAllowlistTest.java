@@ -33,13 +33,8 @@ class SqlAllowlistTest {
   /** Compiling a query takes longer than running it, so each has several calls. */
   private static final int CALLS_PER_QUERY = 12;
 
-  private static Warehouse warehouse;
-
-  @BeforeAll
-  static void build(@TempDir Path folder) throws Exception {
-    warehouse = new Warehouse(folder);
-    warehouse.sql(
-        """
+  static final String ROWS =
+      """
         create table v (id int, i int, j int, k int, p decimal(9,2), f double, s varchar, r varchar,
           d date, e date, t timestamp, u timestamp, b boolean);
         insert into v values
@@ -55,7 +50,14 @@ class SqlAllowlistTest {
           (10, 5, 6, 2, 3.30, 7.25, 'a\\b', 'b', '2023-01-01', '2022-12-25', '2023-01-01 00:00:01', '2023-01-01 00:00:00', false),
           (11, -1, -1, 0, 0.45, 0.5, 'b a.ab', 'a.', '2024-12-31', '2024-01-01', '2024-12-31 23:59:59', '2024-01-01 00:00:00', true),
           (12, null, null, null, null, null, null, null, null, null, null, null, null);
-        """);
+        """;
+
+  private static Warehouse warehouse;
+
+  @BeforeAll
+  static void build(@TempDir Path folder) throws Exception {
+    warehouse = new Warehouse(folder);
+    warehouse.sql(ROWS);
     warehouse.define(
         "{'name': 'v', 'fact_table': 'v'}",
         """

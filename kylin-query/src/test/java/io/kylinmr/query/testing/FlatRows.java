@@ -3,6 +3,7 @@ package io.kylinmr.query.testing;
 import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
@@ -42,7 +43,7 @@ record FlatRows(
                 inRange,
                 model.filter().isEmpty() ? "TRUE" : model.filter(),
                 FILTERED);
-    String columns = cube.flatColumns().stream().map(FlatRows::name).collect(joining(", "));
+    String columns = cube.sourceColumns().stream().map(FlatRows::name).collect(joining(", "));
     List<List<Object>> joined =
         source.rows(
             "SELECT %s, %s FROM %s%s%s".formatted(fate, columns, from, joins(model), where));
@@ -53,10 +54,12 @@ record FlatRows(
       dropped.put(join.alias(), joined.stream().filter(row -> row.get(0).equals(lostHere)).count());
     }
     return new FlatRows(
-        joined.stream()
-            .filter(row -> row.get(0).equals(0L))
-            .map(row -> row.subList(1, row.size()))
-            .toList(),
+        new ComputedColumns(cube.flatColumns())
+            .of(
+                joined.stream()
+                    .filter(row -> row.get(0).equals(0L))
+                    .map(row -> row.subList(1, row.size()))
+                    .toList()),
         factRows,
         joined.size() - factRows,
         dropped);

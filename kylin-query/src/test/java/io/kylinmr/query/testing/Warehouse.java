@@ -28,6 +28,7 @@ import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Join;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Setting;
@@ -40,6 +41,7 @@ import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.query.QueryEngine;
 import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.filter.DefinitionSql;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -93,7 +95,12 @@ public final class Warehouse implements AutoCloseable {
             SegmentDefinitions.in(this::files),
             Settings.DEFAULTS,
             known,
-            model -> {});
+            new DefinitionSql() {
+              @Override
+              public void check(Model model) {
+                // Tests also need the faulty filters that earlier releases accepted.
+              }
+            });
     engine =
         new QueryEngine(
             catalog,

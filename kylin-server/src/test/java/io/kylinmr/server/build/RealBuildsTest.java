@@ -40,6 +40,13 @@ class RealBuildsTest {
   }
 
   @Nested
+  class ComputedColumns extends ComputedColumnsCases {
+    ComputedColumns() {
+      super(site, folder);
+    }
+  }
+
+  @Nested
   class KeptRows extends KeptRowsCases {
     KeptRows() {
       super(site, folder);

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.kylinmr.cube.expression.Evaluator;
 import io.kylinmr.metadata.filter.Expression;
 import io.kylinmr.metadata.filter.Filter;
-import io.kylinmr.metadata.filter.Formula;
+import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;

@@ -7,6 +7,7 @@ import com.google.common.cache.CacheBuilder;
 import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.advisor.sample.Sampler;
+import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
@@ -55,8 +56,9 @@ public final class SampleCache {
                     columns.stream(), known == null ? Stream.empty() : known.columns().stream())
                 .distinct()
                 .toList();
-        SourceSample drawn = draw(flat(model, all, extent));
-        RowSample sample = new RowSample(all, drawn.rows(), drawn.fraction());
+        SourceSample drawn = draw(flat(model, ColumnRef.inputsOf(all), extent));
+        RowSample sample =
+            new RowSample(all, new ComputedColumns(all).of(drawn.rows()), drawn.fraction());
         latest.put(rows, sample);
         return sample;
       }

@@ -1,6 +1,6 @@
 package io.kylinmr.spi.source;
 
-import io.kylinmr.metadata.filter.Formula;
+import io.kylinmr.metadata.model.Formula;
 import org.jspecify.annotations.Nullable;
 
 /**

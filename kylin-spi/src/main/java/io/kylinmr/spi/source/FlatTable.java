@@ -1,7 +1,6 @@
 package io.kylinmr.spi.source;
 
 import io.kylinmr.cube.definition.CubeDefinition;
-import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
@@ -16,7 +15,7 @@ import java.util.List;
  * The joined rows of one segment.
  *
  * @param id a UUID that names the tables made for it
- * @param columns what batches hold, in this order and with these types
+ * @param columns what batches hold, in this order and with these types. None is computed
  * @param extent ignored where the model has no partition column
  * @param nullStrings texts to read as NULL, in the flat table and in lookups alike
  * @param clusterBy the columns by which to redistribute rows
@@ -37,7 +36,7 @@ public record FlatTable(
 
   /** The selected columns, and those by which rows are joined and chosen. */
   public static List<ColumnRef> columnsRead(Model model, List<ColumnRef> selected) {
-    List<ColumnRef> used = new ArrayList<>(selected);
+    List<ColumnRef> used = new ArrayList<>(ColumnRef.inputsOf(selected));
     for (Join join : model.joins()) {
       used.addAll(join.foreignKey());
       used.addAll(join.primaryKey());
@@ -63,8 +62,8 @@ public record FlatTable(
 
   public static FlatTable of(String id, CubeDefinition cube, Extent extent, Settings settings) {
     // Rows that share a cell then share a mapper, which can group them.
-    List<ColumnRef> clusterBy = cube.rowKey().stream().map(KeyColumn::column).toList();
+    List<ColumnRef> clusterBy = ColumnRef.inputsOf(cube.rowKeyColumns());
     return new FlatTable(
-        id, cube.model(), cube.flatColumns(), extent, cube.nullStrings(), clusterBy, settings);
+        id, cube.model(), cube.sourceColumns(), extent, cube.nullStrings(), clusterBy, settings);
   }
 }

@@ -6,10 +6,12 @@ import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.CubePartitions;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.engine.mr.task.ReportingMapper;
+import io.kylinmr.engine.mr.task.SourceInput;
 import io.kylinmr.engine.mr.task.TaskEnvironment;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.NullWritable;
@@ -20,12 +22,14 @@ public final class RowMapper
   static final String ALGORITHM = "kylinmr.cubing.algorithm";
 
   private RowCuber cuber;
+  private UnaryOperator<RowBatch> toFlat;
 
   @Override
   protected void setup(Context context) throws IOException {
     Configuration conf = context.getConfiguration();
     TaskEnvironment environment = new TaskEnvironment(conf);
     CellSchema schema = environment.schema();
+    toFlat = SourceInput.toFlat(conf, schema.definition());
     Algorithm algorithm = Algorithm.valueOf(conf.get(ALGORITHM));
     SegmentPlan plan = environment.segment().plan();
     if (algorithm == Algorithm.PARTITIONED) {
@@ -44,7 +48,7 @@ public final class RowMapper
 
   @Override
   protected void map(NullWritable unused, RowBatch rows, Context context) {
-    cuber.add(rows);
+    cuber.add(toFlat.apply(rows));
   }
 
   @Override

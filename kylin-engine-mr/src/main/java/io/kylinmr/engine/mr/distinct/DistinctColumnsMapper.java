@@ -16,10 +16,11 @@ import io.kylinmr.cube.statistics.KeySampler;
 import io.kylinmr.dict.Fingerprints;
 import io.kylinmr.engine.mr.kept.RunFiles;
 import io.kylinmr.engine.mr.task.ReportingMapper;
+import io.kylinmr.engine.mr.task.SourceInput;
 import io.kylinmr.engine.mr.task.TaskEnvironment;
 import io.kylinmr.engine.mr.task.TaskOutput;
-import io.kylinmr.metadata.filter.Formula;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
@@ -29,6 +30,7 @@ import java.io.IOException;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.BytesWritable;
@@ -77,6 +79,7 @@ public final class DistinctColumnsMapper
   private @Nullable JoinPlan joinPlan;
   private @Nullable LookupJoins joins;
   private @Nullable RowWriter kept;
+  private UnaryOperator<RowBatch> toFlat;
 
   /** Tells the mappers that they get these columns of the fact table; with none, joined rows. */
   static void joinLookups(Job job, List<String> factColumns, @Nullable Formula filter) {
@@ -105,6 +108,7 @@ public final class DistinctColumnsMapper
             .map(key -> new DistinctValues(key, definition.model().partitioning()))
             .toList();
     flatColumns = definition.flatColumns();
+    toFlat = SourceInput.toFlat(context.getConfiguration(), definition);
     flatIndexes =
         definition.keyColumns().stream()
             .map(KeyColumn::column)
@@ -165,7 +169,7 @@ public final class DistinctColumnsMapper
       rows = joins.flat();
     }
     if (rows.size() > 0) {
-      add(rows, context);
+      add(toFlat.apply(rows), context);
     }
   }
 

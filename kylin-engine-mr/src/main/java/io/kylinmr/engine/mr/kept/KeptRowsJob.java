@@ -74,7 +74,8 @@ public record KeptRowsJob(
         List.of(),
         null,
         work.counts().rows(),
-        parts.stream().mapToLong(StoredBlocks::bytes).sum());
+        parts.stream().mapToLong(StoredBlocks::bytes).sum(),
+        true);
   }
 
   private void run(Class<? extends Mapper<?, ?, ?, ?>> mapper, JobInput input, StepContext context)

@@ -29,7 +29,7 @@ public final class FlatSelect {
   public static String of(CubeDefinition cube, FilterWriter writer) {
     Model model = cube.model();
     if (!cube.queryRules() || Filter.hasVariables(model)) {
-      return select(model, cube.flatColumns(), model.filter());
+      return select(model, cube.sourceColumns(), model.filter());
     }
     Function<ColumnRef, String> values =
         column ->
@@ -39,7 +39,7 @@ public final class FlatSelect {
         Filter.of(model).conditions().stream()
             .map(condition -> writer.write(model, condition, values))
             .collect(joining(" AND "));
-    return select(model, cube.flatColumns(), filter);
+    return select(model, cube.sourceColumns(), filter);
   }
 
   /** The rows of some ranges, chosen as their builds choose them. Hive tells the columns' types. */
@@ -60,7 +60,7 @@ public final class FlatSelect {
       conditions.addAll(FilterSql.of(model, extent, cube.nullStrings(), sources, writer));
       ranges.add("(" + Condition.all(conditions) + ")");
     }
-    return select(model, cube.flatColumns(), String.join("\nOR ", ranges));
+    return select(model, cube.sourceColumns(), String.join("\nOR ", ranges));
   }
 
   private static String select(Model model, List<ColumnRef> columns, String condition) {

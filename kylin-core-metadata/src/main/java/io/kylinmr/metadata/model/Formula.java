@@ -1,14 +1,14 @@
-package io.kylinmr.metadata.filter;
+package io.kylinmr.metadata.model;
 
-import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.DataType;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@link Expression} as tasks work it out: every part has its exact type, and every conversion
- * is written out. The operands of a comparison, and the results of a CASE, are stored alike.
+ * A filter or a computed column as tasks work it out: every part has its exact type, and every
+ * conversion is written out. The operands of a comparison, and the results of a CASE, are stored
+ * alike.
  *
  * @param constants what the operator needs besides its operands, as text
  * @param column null unless the operator is COLUMN
@@ -51,17 +51,21 @@ public record Formula(
     LTRIM,
     RTRIM,
     CONCAT,
-    /** Of the first constant by the second, which is not longer. */
-    REPLACE,
-    /** Its constant names a ChronoField, or is QUARTER, WEEK, or DOW with Sunday as 1. */
+    /** Its constant is the delimiter. The second operand counts from 1, or back from -1. */
+    SPLIT_PART,
+    /** Its constant names a ChronoField, or is QUARTER, WEEK, ISOYEAR, or DOW with Sunday as 1. */
     EXTRACT,
     LAST_DAY,
+    /** Its constant is a unit from YEAR to SECOND. A WEEK starts on Sunday. */
+    START_OF,
+    /** The whole MILLIS or MONTHS, as its constant says, from the first operand to the second. */
+    TIME_BETWEEN,
     /** Adds its constant. */
     ADD_MONTHS,
     /** Adds its constant, which for a date is whole days. */
     ADD_MILLIS,
 
-    /** Like the next four, it takes only doubles or only exact numbers. */
+    /** Like the next four, it takes only floating-point or only exact numbers. */
     ADD,
     SUBTRACT,
     MULTIPLY,
@@ -69,8 +73,14 @@ public record Formula(
     DIVIDE,
     REMAINDER,
     ABS,
-    /** Of an exact number. Its constants are the digits after the point, and a RoundingMode. */
+    /** Its constants are the digits after the point, and a RoundingMode. */
     ROUND,
+    /** Of doubles. Its constant is POWER, EXP, LN or LOG10. */
+    MATH,
+    /** Adds to a time the second operand's MILLIS or MONTHS, as its constant says. */
+    MOVE,
+    /** Of the first constant by the second. */
+    REPLACE,
     CAST,
     SUBSTRING;
 
@@ -123,6 +133,10 @@ public record Formula(
   public List<Formula> parts() {
     return Stream.concat(Stream.of(this), operands.stream().flatMap(part -> part.parts().stream()))
         .toList();
+  }
+
+  public List<ColumnRef> columns() {
+    return parts().stream().flatMap(part -> Stream.ofNullable(part.column)).distinct().toList();
   }
 
   public int depth() {

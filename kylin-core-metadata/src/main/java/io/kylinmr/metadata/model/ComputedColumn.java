@@ -1,0 +1,78 @@
+package io.kylinmr.metadata.model;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A computed column as queries see it: a column of a table, with the meaning of one model. */
+public record ComputedColumn(Model model, ColumnRef column) {
+  public static List<ComputedColumn> allOf(Collection<Model> models) {
+    return models.stream()
+        .flatMap(model -> model.computedColumns().stream().map(it -> new ComputedColumn(model, it)))
+        .toList();
+  }
+
+  /** Each of the tables, with those of the computed columns that are its own at the end. */
+  public static List<Table> addTo(Collection<Table> tables, List<ComputedColumn> computed) {
+    List<Table> wider = new ArrayList<>();
+    for (Table table : tables) {
+      Set<Column> columns = new LinkedHashSet<>(table.columns());
+      computed.stream()
+          .filter(own -> own.table().equals(table.name()))
+          .forEach(own -> columns.add(new Column(own.column.name(), own.column.type())));
+      wider.add(new Table(table.name(), List.copyOf(columns), table.view()));
+    }
+    return wider;
+  }
+
+  public TableName table() {
+    return model.table(column.alias()).name();
+  }
+
+  public Computation computation() {
+    return requireNonNull(column.computation());
+  }
+
+  /** The joins that lead from its table to the others that it reads, in the model's order. */
+  public List<Join> joins() {
+    Set<Join> needed = new HashSet<>();
+    column.inputs().forEach(input -> needed.addAll(pathTo(input.alias())));
+    return model.joins().stream().filter(needed::contains).toList();
+  }
+
+  /** Equal where two models give the column the same values, whatever their aliases. */
+  public String meaning() {
+    return column.type() + " " + new FormulaKey(this::withoutAliases).of(computation().formula());
+  }
+
+  private String withoutAliases(ColumnRef input) {
+    return pathTo(input.alias()).stream()
+            .map(
+                join ->
+                    namesOf(join.foreignKey()) + join.table().name() + namesOf(join.primaryKey()))
+            .collect(joining())
+        + input.name();
+  }
+
+  private static String namesOf(List<ColumnRef> key) {
+    return key.stream().map(ColumnRef::name).toList().toString();
+  }
+
+  private List<Join> pathTo(String alias) {
+    List<Join> path = new ArrayList<>();
+    for (String at = alias; !at.equals(column.alias()); ) {
+      path.add(0, model.join(at).orElseThrow());
+      at = path.get(0).foreignKey().get(0).alias();
+    }
+    return path;
+  }
+}
