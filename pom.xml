@@ -697,6 +697,13 @@
       <id>bench</id>
       <modules><module>kylin-bench</module></modules>
     </profile>
+    <!-- Real clients of PostgreSQL, in place of the usual tests. .ci/run installs them. -->
+    <profile>
+      <id>clients</id>
+      <properties>
+        <test>PostgresClientsIT</test>
+      </properties>
+    </profile>
     <!-- Runs the tests on the trial cluster, in place of the others. -->
     <profile>
       <id>cluster</id>

@@ -16,6 +16,9 @@ import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -32,9 +35,16 @@ final class BenchServer implements Closeable {
   private final Path folder;
   private final String password;
   private final int port;
+  private final Map<String, String> variables;
 
   /** Starts the installation in {@code folder}, which keeps what earlier runs built. */
   BenchServer(Path root, Path folder) throws IOException {
+    this(root, folder, Map.of());
+  }
+
+  /** {@code variables} are added to the commands' environment. */
+  BenchServer(Path root, Path folder, Map<String, String> variables) throws IOException {
+    this.variables = variables;
     this.root = root;
     this.folder = folder;
     Path secret = Files.createDirectories(folder).resolve("password");
@@ -48,7 +58,7 @@ final class BenchServer implements Closeable {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
     }
-    command("-D", "kylin.server.port=" + port, "start");
+    command("-D", "kylin.server.port=" + port, "-Dkylin.server.postgres-port=0", "start");
   }
 
   /** Runs {@code bin/kylin.sh}, and returns its output. */
@@ -67,6 +77,7 @@ final class BenchServer implements Closeable {
         .putAll(
             Map.of(
                 "KYLIN_DATA", folder.resolve("data").toString(), "KYLIN_ADMIN_PASSWORD", password));
+    builder.environment().putAll(variables);
     if (builder.start().onExit().join().exitValue() != 0) {
       throw new IOException(
           "kylin.sh " + String.join(" ", arguments) + " failed: " + Files.readString(errors));
@@ -85,8 +96,17 @@ final class BenchServer implements Closeable {
   }
 
   ProcessHandle process() throws IOException {
-    JsonNode status = JSON.readTree(String.join("\n", command("status", "--format", "json")));
-    return ProcessHandle.of(status.findPath("pid").asLong()).orElseThrow();
+    return ProcessHandle.of(status().findPath("pid").asLong()).orElseThrow();
+  }
+
+  /** By PostgreSQL's JDBC driver. */
+  Connection postgres(String project) throws IOException, SQLException {
+    String url = "jdbc:" + status().path("postgres_url").asText() + "/" + project;
+    return DriverManager.getConnection(url, "ADMIN", password);
+  }
+
+  private JsonNode status() throws IOException {
+    return JSON.readTree(String.join("\n", command("status", "--format", "json")));
   }
 
   void apply(String project, List<String> modelAndCube) throws IOException {

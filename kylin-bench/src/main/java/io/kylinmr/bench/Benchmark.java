@@ -21,6 +21,7 @@ import picocli.CommandLine.Parameters;
     subcommands = {
       QueryBenchmark.class,
       HeavyBenchmark.class,
+      StreamBenchmark.class,
       SegmentBenchmark.class,
       KeptRowsBenchmark.class,
       AdvisorBenchmark.class,

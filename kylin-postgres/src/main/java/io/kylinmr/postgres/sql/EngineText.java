@@ -90,7 +90,7 @@ final class EngineText {
 
   /** Where an offset of this text is in the client's. */
   int originOf(int offset) {
-    return offset < 0 ? offset : offset - requireNonNull(shifts.floorEntry(offset)).getValue();
+    return offset - requireNonNull(shifts.floorEntry(offset)).getValue();
   }
 
   /** The engine takes a count of rows only as digits. */

@@ -7,11 +7,13 @@ import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.postgres.type.PgException;
 import io.kylinmr.postgres.type.SqlState;
+import io.kylinmr.query.api.InvalidQueryException;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.service.query.BusyException;
 import io.kylinmr.service.security.ForbiddenException;
 import io.kylinmr.service.security.TooManyLoginsException;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,14 +36,27 @@ public final class Refusals {
   }
 
   static PgException of(UserException refusal, EngineText text) {
-    return of(refusal).at(text.originOf(-1));
+    if (!(refusal instanceof InvalidQueryException mistake)) {
+      return of(refusal);
+    }
+    int position = mistake.positionIn(text.sql()).orElse(0);
+    return new PgException(
+        stateOf(mistake),
+        // The client shows the place itself, in its own text.
+        String.valueOf(mistake.getMessage()).replaceFirst("^At line \\d+, column \\d+: ", ""),
+        position == 0 ? -1 : text.originOf(text.sql().offsetByCodePoints(0, position - 1)));
   }
 
   private static SqlState stateOf(UserException refusal) {
-    if (refusal instanceof UnanswerableException) {
+    if (refusal instanceof InvalidQueryException mistake) {
+      return Stream.of(SqlState.values())
+          .filter(state -> state.code().equals(mistake.kind().sqlState()))
+          .findAny()
+          .orElse(SqlState.SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION);
+    } else if (refusal instanceof UnanswerableException) {
       return SqlState.FEATURE_NOT_SUPPORTED;
-    } else if (refusal instanceof QueryLimitException) {
-      return SqlState.PROGRAM_LIMIT_EXCEEDED;
+    } else if (refusal instanceof QueryLimitException limit) {
+      return limit.isTimeout() ? SqlState.QUERY_CANCELED : SqlState.PROGRAM_LIMIT_EXCEEDED;
     } else if (refusal instanceof InvalidInputException) {
       return SqlState.SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION;
     } else if (refusal instanceof NotFoundException) {

@@ -104,7 +104,8 @@ public final class QueryBudget implements AutoCloseable {
   public QueryLimitException outOfTime() {
     return new QueryLimitException(
         "The query was stopped after %d seconds. Narrow it, or raise %s."
-            .formatted(seconds, QuerySettings.TIMEOUT_SECONDS.key()));
+            .formatted(seconds, QuerySettings.TIMEOUT_SECONDS.key()),
+        true);
   }
 
   /**

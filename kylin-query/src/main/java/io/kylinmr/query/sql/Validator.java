@@ -7,6 +7,7 @@ import java.util.Set;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -17,6 +18,7 @@ import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlQualified;
 import org.apache.calcite.sql.validate.SqlValidatorCatalogReader;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
@@ -128,6 +130,14 @@ final class Validator extends SqlValidatorImpl {
     if (!windowed.contains(call.getParserPosition())) {
       outerAggregates.note(call, scope);
     }
+  }
+
+  /** A parameter is text, where nothing says what else it is. */
+  @Override
+  protected void inferUnknownTypes(RelDataType inferred, SqlValidatorScope scope, SqlNode node) {
+    boolean open = node instanceof SqlDynamicParam && inferred.equals(unknownType);
+    super.inferUnknownTypes(
+        open ? typeFactory.createSqlType(SqlTypeName.VARCHAR) : inferred, scope, node);
   }
 
   OuterAggregates outerAggregates() {
