@@ -30,6 +30,7 @@ import io.kylinmr.service.migration.Migration;
 import io.kylinmr.service.security.AccessPolicy;
 import io.kylinmr.service.security.Authenticator;
 import io.kylinmr.service.security.Groups;
+import io.kylinmr.service.security.LdapSettings;
 import io.kylinmr.service.security.Rules;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -92,7 +93,8 @@ public final class RestWiring {
                     kylin.cubes(),
                     kylin.users(),
                     new OverridesReader(Kylin.SETTINGS.forDefinitions()),
-                    Clock.system(kylin.settings().get(ServerSettings.TIME_ZONE)))),
+                    Clock.system(kylin.settings().get(ServerSettings.TIME_ZONE)),
+                    LdapSettings.isOn(kylin.settings()))),
             new ProjectRoutes(kylin.catalog(), kylin.users(), kylin.queryLog()),
             new ModelRoutes(kylin.catalog()),
             new SaveRoutes(kylin.catalog()),

@@ -12,9 +12,14 @@ import io.kylinmr.service.build.Times;
 import io.kylinmr.service.migration.Migration;
 import io.kylinmr.service.migration.Rebuild;
 import io.kylinmr.service.migration.Skipped;
+import io.kylinmr.service.security.Authenticator;
+import io.kylinmr.service.security.Caller;
 import io.kylinmr.service.security.Role;
+import io.kylinmr.service.security.Rule;
+import io.kylinmr.service.security.Rules;
 import io.kylinmr.service.security.Users;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -141,6 +146,83 @@ class MigrationTest {
     assertThat(reasons.get("cube forged")).contains("It needs the model");
     assertThat(reasons).containsKeys("cube y\nz", "table access list y\nz");
     assertThat(reasons.values()).noneMatch(reason -> reason.contains("\n"));
+  }
+
+  @Test
+  void accessListsBecomeRolesAndRules() throws IOException {
+    project("hr", "'hm'");
+    table("DB.WAGES", "--hr", 0);
+    model("hm", "DB.WAGES");
+    write(
+        "user/EVE",
+        "{'username': 'EVE', 'authorities': [{'authority': 'ALL_USERS'}, {'authority': 'temps'}]}");
+    write("user/MAX", "{'username': 'MAX', 'authorities': []}");
+    write("user/OLD", "{'username': 'OLD', 'authorities': [], 'disabled': true}");
+    write(
+        "acl/id-hr",
+        """
+        {'allAceInfo': {'MAX': {'sidInfo': {'sid': 'MAX', 'principal': true}, 'permissionMask': 32}},
+         'entries': [{'a': 'temps', 'm': 64}, {'p': 'OLD', 'm': 1}, {'p': 'ADMIN', 'm': 16}]}""");
+    write(
+        "table_acl/hr",
+        "{'userTableBlackList': {}, 'groupTableBlackList': {'temps': {'tables': ['db.wages', 'DB.LATER']}}}");
+    Rules rules = new Rules(users, kylin.catalog());
+
+    Migration.Report tried = apply("people", true);
+    assertThat(users.list()).noneMatch(user -> user.name().equals("EVE"));
+    Migration.Report report = apply("people", false);
+
+    assertThat(report).isEqualTo(tried);
+    assertThat(reasons(report)).containsOnlyKeys("user OLD", "role OLD");
+    assertThat(report.applied().notes())
+        .contains("group temps: Kylin's list gives the role operate in people.");
+    assertThat(logIn("MAX").roles()).isEqualTo(Map.of("people", Role.ADMIN));
+    Caller eve = logIn("EVE");
+    assertThat(eve.roles()).isEqualTo(Map.of("people", Role.QUERY));
+    assertThat(kylin.catalog().view("people", eve.audienceIn("people")).visible().tables())
+        .isEmpty();
+    List<Rule> made = rules.list();
+    assertThat(made).map(rule -> rule.access().table().name()).contains("WAGES", "LATER");
+
+    users.grant("MAX", "people", Role.QUERY);
+    apply("people", false);
+    assertThat(rules.list()).isEqualTo(made);
+    assertThat(logIn("MAX").roles()).isEqualTo(Map.of("people", Role.QUERY));
+  }
+
+  @Test
+  void aTableListThatCannotBeReadGivesNoRolesAndADirectoryKeepsItsUsers() throws IOException {
+    project("lab", "'lm'");
+    table("DB.PROBES", "--lab", 0);
+    model("lm", "DB.PROBES");
+    write("user/zoe", "{'authorities': [{'authority': 'stale'}]}");
+    write("acl/id-lab", "{'entries': [{'p': 'zoe', 'm': 1}]}");
+    write("table_acl/lab", "{'userTableBlackList': {'zoe': ['DB.PROBES']}}");
+    Migration.Request whole = new Migration.Request(backup, "", null, true, false);
+
+    assertThat(reasons(migration(true).apply(whole)))
+        .containsOnlyKeys("access list lab", "table access list lab");
+    assertThat(users.list()).noneMatch(user -> user.name().equals("zoe"));
+
+    write("table_acl/lab", "{'userTableBlackList': {}}");
+    migration(true).apply(whole);
+    assertThat(users.list())
+        .contains(
+            new Caller(
+                "zoe",
+                Caller.Rank.USER,
+                Map.of("lab", Role.QUERY),
+                List.of("ALL_USERS"),
+                Map.of(),
+                true));
+  }
+
+  private Caller logIn(String user) throws IOException {
+    users.setPassword(user, "not a secret");
+    return new Authenticator(users)
+        .byPassword(user, "not a secret", InetAddress.getLoopbackAddress(), null)
+        .orElseThrow()
+        .caller();
   }
 
   @Test
@@ -283,12 +365,17 @@ class MigrationTest {
   }
 
   private Migration migration() {
+    return migration(false);
+  }
+
+  private Migration migration(boolean directory) {
     return new Migration(
         kylin.catalog(),
         kylin.cubes(),
         users,
         new OverridesReader(Kylin.SETTINGS.forDefinitions()),
-        NOW);
+        NOW,
+        directory);
   }
 
   private Migration.Report apply(String project, boolean dryRun) throws IOException {

@@ -19,7 +19,8 @@ import io.kylinmr.metadata.error.Suggestions;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.service.build.Times;
-import io.kylinmr.service.security.Caller;
+import io.kylinmr.service.security.Groups;
+import io.kylinmr.service.security.Holder;
 import io.kylinmr.service.security.Users;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,9 +35,19 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a backup's definitions, in one save. The clock's zone defines today. */
+/**
+ * Applies a backup's definitions, in one save, and Kylin's access lists.
+ *
+ * @param clock whose zone defines today
+ * @param directory whether users log in by a directory
+ */
 public record Migration(
-    Catalog catalog, CubeRepository cubes, Users users, OverridesReader overrides, Clock clock) {
+    Catalog catalog,
+    CubeRepository cubes,
+    Users users,
+    OverridesReader overrides,
+    Clock clock,
+    boolean directory) {
   private static final int MOST_FILES_NAMED = 3;
 
   /**
@@ -60,21 +71,58 @@ public record Migration(
     }
     ListMultimap<String, SavedDefinition> all = BackupFolder.read(request.backup());
     Map<String, List<SavedDefinition>> chosen = choose(all, request);
-    UnsupportedFolders others = new UnsupportedFolders(request.backup());
+    AccessLists lists = new AccessLists(request.backup(), directory);
+    boolean withRights = request.fromKylin() && request.prefix().matches("/?");
+    if (withRights) {
+      lists.read(chosen);
+    }
+    UnsupportedFolders others = new UnsupportedFolders(request.backup(), lists);
     boolean guarded = others.hasAccessLists();
     List<Skipped> rest = request.fromKylin() ? others.report(all) : List.of();
-    return catalog.inTransaction(
-        request.dryRun(),
-        batch -> {
-          List<Report> parts = new ArrayList<>();
-          for (Map.Entry<String, List<SavedDefinition>> project : chosen.entrySet()) {
-            parts.add(
-                request.fromKylin()
-                    ? takeWhatIsSupported(batch, project.getKey(), project.getValue(), guarded)
-                    : takeAll(batch, project.getKey(), project.getValue()));
-          }
-          return joined(parts, rest);
-        });
+    Report ofRights =
+        new Report(new ApplyResult(List.of(), lists.notes()), lists.skipped(), List.of());
+    // Rules come before the tables that they deny, and roles last, so a crash opens nothing.
+    boolean saves = withRights && !request.dryRun();
+    if (saves) {
+      lists.rights().saveTo(users, catalog, false);
+    }
+    Report report =
+        catalog.inTransaction(
+            request.dryRun(),
+            batch -> {
+              List<Report> parts = new ArrayList<>();
+              for (Map.Entry<String, List<SavedDefinition>> project : chosen.entrySet()) {
+                parts.add(
+                    request.fromKylin()
+                        ? takeWhatIsSupported(
+                            batch,
+                            project.getKey(),
+                            project.getValue(),
+                            guarded ? outsiders(project.getKey(), lists) : List.of())
+                        : takeAll(batch, project.getKey(), project.getValue()));
+              }
+              parts.add(ofRights);
+              return joined(parts, rest);
+            });
+    if (saves) {
+      lists.rights().saveTo(users, catalog, true);
+    }
+    return report;
+  }
+
+  /** The users and groups that have a role in a project here, but had none in Kylin. */
+  private List<String> outsiders(String project, AccessLists lists) throws IOException {
+    return Stream.concat(
+            users.list().stream()
+                .filter(user -> !user.isServerAdmin() && user.sees(project))
+                .map(user -> new Holder(false, user.name())),
+            new Groups(users)
+                .list().stream()
+                    .filter(group -> group.roles().containsKey(project))
+                    .map(group -> new Holder(true, group.name())))
+        .filter(holder -> !lists.admits(project, holder))
+        .map(Holder::toString)
+        .toList();
   }
 
   /** By the project that they go to. Those without one come last, to follow the others. */
@@ -132,17 +180,15 @@ public record Migration(
   }
 
   private Report takeWhatIsSupported(
-      CatalogTransaction batch, String project, List<SavedDefinition> definitions, boolean guarded)
+      CatalogTransaction batch,
+      String project,
+      List<SavedDefinition> definitions,
+      List<String> outsiders)
       throws IOException {
     if (project.equals(BackupFolder.NO_PROJECT)) {
       List<Skipped> strays = definitions.stream().map(Migration::stray).distinct().toList();
       return new Report(new ApplyResult(List.of(), List.of()), strays, List.of());
     }
-    List<String> outsiders =
-        users.list().stream()
-            .filter(user -> guarded && !user.isServerAdmin() && user.sees(project))
-            .map(Caller::name)
-            .toList();
     ProjectMigration move = new ProjectMigration(project, batch, overrides);
     ApplyResult applied = move.run(definitions, outsiders);
     return report(batch, applied, move.taken(), move.skipped());

@@ -1,5 +1,7 @@
 package io.kylinmr.service.migration;
 
+import static io.kylinmr.service.migration.AccessLists.PROJECT_ACCESS;
+import static io.kylinmr.service.migration.AccessLists.TABLE_ACCESS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -15,13 +17,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a backup of Kylin's holds beside definitions, and why none of it is taken over. */
-record UnsupportedFolders(Path backup) {
+/** What a backup of Kylin's holds beside definitions, and why it is not taken over. */
+record UnsupportedFolders(Path backup, AccessLists lists) {
   static final String STREAMS =
       "Kylin MR builds from Hive tables only. Land the stream in a Hive table, and build from that on a schedule.";
-
-  private static final String PROJECT_ACCESS = "acl";
-  private static final String TABLE_ACCESS = "table_acl";
 
   private record Listed(String kind, String reason) {}
 
@@ -38,22 +37,26 @@ record UnsupportedFolders(Path backup) {
       String name = entry.getFileName().toString();
       Listed listed = listed(name);
       if (listed != null) {
-        for (Path file :
-            Files.isDirectory(entry) ? BackupFolder.entriesOf(entry) : List.of(entry)) {
+        for (Path file : leftOf(entry)) {
           skipped.add(new Skipped(listed.kind(), null, nameOf(file), listed.reason()));
         }
       } else if (Files.isDirectory(entry) && !isReadElsewhere(name)) {
         unread.add(new Skipped("folder", null, name, whyUnread(name)));
       }
     }
-    for (Path file : BackupFolder.entriesOf(backup.resolve(PROJECT_ACCESS))) {
+    for (Path file : leftOf(backup.resolve(PROJECT_ACCESS))) {
       skipped.add(projectAccess(nameOf(file), definitions));
     }
-    for (Path file : BackupFolder.entriesOf(backup.resolve(TABLE_ACCESS))) {
+    for (Path file : leftOf(backup.resolve(TABLE_ACCESS))) {
       skipped.add(tableAccess(file, definitions.get(nameOf(file))));
     }
     skipped.addAll(unread);
     return skipped.stream().distinct().toList();
+  }
+
+  private List<Path> leftOf(Path entry) throws IOException {
+    return (Files.isRegularFile(entry) ? List.of(entry) : BackupFolder.entriesOf(entry))
+        .stream().filter(file -> !lists.hasTaken(file) && !lists.hasTaken(entry)).toList();
   }
 
   /** Null unless the names of the folder's files are worth reporting. */
@@ -65,9 +68,11 @@ record UnsupportedFolders(Path backup) {
               "There are no hybrids, and its cubes stand alone. Build the newest over the whole range: a cube here can change while it has segments.");
       case "streaming", "streaming_v2", "kafka" -> new Listed("stream", STREAMS);
       case "user" ->
-          new Listed("user", "Users and passwords are not carried over. Add each with `user add`.");
+          new Listed(
+              "user",
+              "It is disabled, cannot be read, or has a name that no user can have here; or only a part of the backup was applied. Use `user add`.");
       case "user_group" ->
-          new Listed("user group", "There are no groups. Give each user a role with `user grant`.");
+          new Listed("user group", "Groups come only with a whole backup. Use `group add`.");
       case "draft" ->
           new Listed(
               "draft",
@@ -112,7 +117,7 @@ record UnsupportedFolders(Path backup) {
         "access list",
         null,
         name,
-        "Rights are not carried over, so only server admins see a new project. Let others in with `user grant USER PROJECT ROLE`.");
+        "It is not that of a whole project that was taken, or it or the project's table access list cannot be read, so it gives no roles. Let users in with `user grant USER PROJECT ROLE`.");
   }
 
   /** The tables are found by their names, so this holds whatever the list's layout. */
@@ -132,14 +137,14 @@ record UnsupportedFolders(Path backup) {
         "table access list",
         null,
         nameOf(file),
-        "Kylin could keep users of this project from %s. Here any role opens all its tables. Read %s/%s before you grant one, and give such tables a project of their own."
+        "Kylin could keep users of this project from %s. The list was not taken, so here a role opens all its tables. Read %s/%s, and use `rule deny` before you grant one."
             .formatted(
                 tables.isEmpty() ? "single tables" : tables,
                 TABLE_ACCESS,
                 Skipped.oneLine(file.getFileName().toString())));
   }
 
-  private static String nameOf(Path file) {
+  static String nameOf(Path file) {
     return file.getFileName().toString().replaceFirst("\\.json$", "");
   }
 }

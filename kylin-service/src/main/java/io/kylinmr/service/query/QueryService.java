@@ -1,5 +1,6 @@
 package io.kylinmr.service.query;
 
+import io.kylinmr.metadata.error.InvalidInputException;
 import com.google.common.base.Stopwatch;
 import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.advisor.log.QueryLog;
@@ -191,14 +192,23 @@ public final class QueryService {
       QueryResult result = engine.execute(query, running.age(), delivery);
       long rows = delivery.rowsSent() + result.rows().size();
       record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), result, rows));
-      return result;
+      return query.audience().hasRowRules() ? result.withoutCounts() : result;
     } catch (UnanswerableException | QueryLimitException e) {
       record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), e));
-      throw e;
+      throw e instanceof UnanswerableException && query.audience().hasRules() ? underRules(query, e) : e;
     } catch (QueryFailedException | IOException e) {
       record.accept(LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
       throw e;
     }
+  }
+
+  /** What a cube lacks may be a hidden column, or one that only a rule's condition needs. */
+  private InvalidInputException underRules(QueryRequest query, InvalidInputException refusal) throws IOException {
+    return new UnanswerableException(
+        catalog.redactor(query.project(), query.audience()).redact(String.valueOf(refusal.getMessage()))
+            + (query.audience().hasRowRules()
+                ? " A rule limits your rows, so a cube must also have the columns and joins that the rule needs."
+                : ""));
   }
 
   private static long now() {
