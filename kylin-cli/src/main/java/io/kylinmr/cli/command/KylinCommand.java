@@ -73,6 +73,8 @@ public final class KylinCommand {
           BackupCommands.Restore.class,
           MetastoreCommand.class,
           UserCommand.class,
+          GroupCommand.class,
+          RuleCommand.class,
           ServerCommands.Start.class,
           ServerCommands.Stop.class,
           ServerCommands.Status.class,

@@ -4,18 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.kylinmr.api.ServerControl.Purpose;
 import io.kylinmr.api.UserRequests.NewUserBody;
 import io.kylinmr.api.UserRequests.PasswordBody;
-import io.kylinmr.api.UserRequests.RoleBody;
 import io.kylinmr.api.UserResponse;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
-import io.kylinmr.cli.client.Session;
-import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.output.Rows;
 import io.kylinmr.cli.shell.Input;
+import io.kylinmr.service.security.Role;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.IOException;
@@ -24,10 +21,10 @@ import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -39,19 +36,7 @@ import picocli.CommandLine.Parameters;
       "%nA password is asked for, or is the first line of standard input.",
       Subcommand.EXAMPLE + "user add analyst%n  kylin.sh user grant analyst sales query"
     })
-final class UserCommand extends Subcommand {
-  /** The server's roles. */
-  enum Role {
-    QUERY,
-    OPERATE,
-    ADMIN
-  }
-
-  @FunctionalInterface
-  private interface Request {
-    JsonNode send(Rest rest) throws IOException;
-  }
-
+final class UserCommand extends RightsCommand {
   @Override
   public Integer call() {
     throw CommandException.mistake(
@@ -59,18 +44,11 @@ final class UserCommand extends Subcommand {
   }
 
   @Command(description = "List the users and their rights.", footer = EXAMPLE + "user list")
-  void list(
-      @Option(
-              names = "--format",
-              paramLabel = "FORMAT",
-              defaultValue = "table",
-              description = "table (default), csv or json.")
-          Format format)
-      throws IOException, InterruptedException {
+  void list(@Mixin Listing listing) throws IOException, InterruptedException {
     JsonNode users = send(rest -> rest.get("/users"));
     Rows rows = new Rows("user", "rights");
     Json.list(users, UserResponse.class).forEach(user -> rows.add(user.username(), rightsOf(user)));
-    terminal().data(format, users, rows);
+    terminal().data(listing.format, users, rows);
   }
 
   @Command(
@@ -125,7 +103,7 @@ final class UserCommand extends Subcommand {
       throw CommandException.mistake("Give either a PROJECT and a ROLE, or --server-admin.");
     }
     String path = pathOfRight(user, project);
-    Object body = role == null ? Map.of() : new RoleBody(role.name().toLowerCase(Locale.ROOT));
+    Object body = role == null ? Map.of() : role.body();
     show(send(rest -> rest.put(path, body)));
   }
 
@@ -176,12 +154,6 @@ final class UserCommand extends Subcommand {
     return line.replaceFirst("^\uFEFF", "");
   }
 
-  private JsonNode send(Request request) throws IOException, InterruptedException {
-    try (Session session = kylin().connect(Purpose.REQUEST)) {
-      return request.send(session.rest());
-    }
-  }
-
   private void show(JsonNode json) throws IOException {
     UserResponse user = Json.as(json, UserResponse.class);
     terminal().result("Rights of %s: %s.".formatted(user.username(), rightsOf(user)));
@@ -197,7 +169,13 @@ final class UserCommand extends Subcommand {
 
   private static String rightsOf(UserResponse user) {
     List<String> rights = new ArrayList<>(user.serverAdmin() ? List.of("server admin") : List.of());
-    user.roles().forEach((project, role) -> rights.add(role + " in " + project));
-    return rights.isEmpty() ? "none" : String.join(", ", rights);
+    rights.addAll(describe(user.roles()));
+    user.groups().stream()
+        .filter(group -> !group.equals("ALL_USERS"))
+        .forEach(group -> rights.add("those of the group " + group));
+    if (user.directory()) {
+      rights.add("those of their groups in the directory");
+    }
+    return orNone(rights);
   }
 }
