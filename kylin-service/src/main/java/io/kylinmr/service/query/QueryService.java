@@ -1,6 +1,5 @@
 package io.kylinmr.service.query;
 
-import io.kylinmr.metadata.error.InvalidInputException;
 import com.google.common.base.Stopwatch;
 import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.advisor.log.QueryLog;
@@ -8,6 +7,7 @@ import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.VisibleTables;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.model.Model;
@@ -195,7 +195,9 @@ public final class QueryService {
       return query.audience().hasRowRules() ? result.withoutCounts() : result;
     } catch (UnanswerableException | QueryLimitException e) {
       record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), e));
-      throw e instanceof UnanswerableException && query.audience().hasRules() ? underRules(query, e) : e;
+      throw e instanceof UnanswerableException && query.audience().hasRules()
+          ? underRules(query, e)
+          : e;
     } catch (QueryFailedException | IOException e) {
       record.accept(LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
       throw e;
@@ -203,9 +205,12 @@ public final class QueryService {
   }
 
   /** What a cube lacks may be a hidden column, or one that only a rule's condition needs. */
-  private InvalidInputException underRules(QueryRequest query, InvalidInputException refusal) throws IOException {
+  private InvalidInputException underRules(QueryRequest query, InvalidInputException refusal)
+      throws IOException {
     return new UnanswerableException(
-        catalog.redactor(query.project(), query.audience()).redact(String.valueOf(refusal.getMessage()))
+        catalog
+                .redactor(query.project(), query.audience())
+                .redact(String.valueOf(refusal.getMessage()))
             + (query.audience().hasRowRules()
                 ? " A rule limits your rows, so a cube must also have the columns and joins that the rule needs."
                 : ""));
