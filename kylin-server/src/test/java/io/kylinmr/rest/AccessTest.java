@@ -390,8 +390,7 @@ class AccessTest {
   }
 
   /** Aims the route at a project, or at the cube, model or job in it. */
-  private static HttpResponse<String> call(Client client, Endpoint route, String project)
-      throws Exception {
+  static HttpResponse<String> call(Client client, Endpoint route, String project) throws Exception {
     String path =
         Pattern.compile("\\{(\\w+)}")
             .matcher(route.path())
