@@ -253,6 +253,7 @@ declare namespace Api {
   interface Scan {
     cube: string;
     cuboid: CuboidId;
+    keptRows: boolean;
     segmentsRead: number;
     cells: number;
   }
@@ -266,7 +267,7 @@ declare namespace Api {
     duration_ms: number;
     rows_read: number;
     rows_returned: number;
-    scans: { cube: string; dimensions: string[] }[];
+    scans: { cube: string; dimensions: string[]; kept_rows: boolean }[];
   }
 
   interface Answer {

@@ -17,10 +17,10 @@ public record LoggedQueryResponse(
     @JsonProperty("rows_read") long rowsRead,
     @JsonProperty("rows_returned") long rowsReturned,
     List<Scan> scans) {
-  /** One read of a cuboid. */
+  /** One read of a cuboid, or of kept rows. */
   public record Scan(
       String cube,
       long cuboid,
       @JsonProperty("rows_read") long rowsRead,
-      List<String> dimensions) {}
+      List<String> dimensions, @JsonProperty("kept_rows") boolean keptRows) {}
 }

@@ -24,11 +24,15 @@ export function queryHistoryPage(place) {
   /** @param {number} from */
   const page = (from) => withSearch(inProject(project, "query", "history"), { offset: String(from) });
 
+  /** @param {Api.LoggedQuery["scans"][number]} scan */
+  const source = ({ cube, dimensions, kept_rows }) =>
+    `${cube}${kept_rows ? ", kept rows" : ""} (${dimensions.map(lastPart).join(", ")})`;
+
   /** @param {Api.LoggedQuery} query */
   const statement = ({ sql, reason, scans }) => html`
     <a class="statement cause" href=${withSearch(editor, { sql })}>${sql}</a>
     <div class="quiet cause">
-      ${reason ?? scans.map(({ cube, dimensions }) => `${cube} (${dimensions.map(lastPart).join(", ")})`).join("; ")}
+      ${reason ?? scans.map(source).join("; ")}
     </div>`;
 
   /** @param {Api.LoggedQuery[]} all */

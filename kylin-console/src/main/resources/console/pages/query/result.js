@@ -14,7 +14,10 @@ import { plotOf } from "./plot.js";
  * The columns of the cuboid that was read. An older segment may have another row key, and then only its id is known.
  * @param {Api.Scan} scan
  */
-async function columnsRead({ cube, cuboid }) {
+async function columnsRead({ cube, cuboid, keptRows }) {
+  if (keptRows) {
+    return [];
+  }
   /** @type {[Api.CubeDesc, Api.Segment[]]} */
   const [{ rowkey }, outdated] = await Promise.all([descriptorOf(cube), get(path`/cubes/${cube}/outdated`)]);
   return outdated.length
@@ -33,11 +36,12 @@ export function resultOf(place, answer, limit, view) {
   const read = new Remote(place, () => Promise.all(scans.map(columnsRead)));
 
   /** @type {(scan: Api.Scan, index: number) => Html} */
-  const source = ({ cube, cuboid, cells, segmentsRead }, index) => {
+  const source = ({ cube, cuboid, keptRows, cells, segmentsRead }, index) => {
     const names = read.value?.[index]?.join(", ");
+    const part = keptRows ? "from its kept rows" : `cuboid ${cuboid}${names ? ` (${names})` : ""}`;
     return html`<span class="d-block">
-      Answered by ${link(cube, inProject(place.project, "cubes", cube, "cuboids"))}, cuboid ${cuboid}${names && ` (${names})`}:
-      ${counted(cells, "cell")} in ${counted(segmentsRead, "segment")}
+      Answered by ${link(cube, inProject(place.project, "cubes", cube, "cuboids"))}, ${part}:
+      ${counted(cells, keptRows ? "row" : "cell")} in ${counted(segmentsRead, "segment")}
     </span>`;
   };
   const other = answer.pushDown ? "Answered by Hive, because no cube could." : "No cuboid had to be read.";

@@ -35,7 +35,7 @@ import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.runtime.QueryBudgets;
 import io.kylinmr.query.runtime.Variables;
 import io.kylinmr.query.scan.CubeCache;
-import io.kylinmr.query.scan.IncompleteTopNException;
+import io.kylinmr.query.scan.IncompleteMeasureException;
 import io.kylinmr.query.sql.LogicalOptimizer;
 import io.kylinmr.query.sql.LogicalPlan;
 import io.kylinmr.query.sql.ParameterTypes;
@@ -264,16 +264,16 @@ public final class QueryEngine implements Closeable {
             now);
     RelNode query = LogicalOptimizer.optimize(statement.query().rel(), statement.visible());
     try {
-      return fromCubes(
-          query,
-          context,
-          plan ->
+      return fromCubes(query, context, sink, plan ->
               statement.explain()
                   ? ResultColumns.explanation(plan.explain(statement.redactor()), false)
                   : runner.run(statement.query(), plan));
     } catch (UnanswerableException e) {
       if (!settings.get(QuerySettings.PUSH_DOWN) || (sink != null && sink.hasBegun())) {
-        throw e;
+        // A refusal lists the columns that a row rule tests too.
+        throw statement.redactor().reveals(String.valueOf(e.getMessage()))
+            ? new UnanswerableException("No cube can answer this exactly. " + Redactor.WITHHELD)
+            : e;
       }
       return statement.explain()
           ? PushDown.explain(query, e, statement.redactor())
@@ -324,16 +324,18 @@ public final class QueryEngine implements Closeable {
   }
 
   /**
-   * A TOP_N may turn out to have dropped keys that the query needs. It is then planned again
-   * without that measure.
+   * A measure may turn out to be incomplete. The query is then planned again without it.
    */
   private static QueryResult fromCubes(
-      RelNode query, PlanContext context, Function<QueryPlan, QueryResult> answer) {
+      RelNode query, PlanContext context, @Nullable RowSink sink, Function<QueryPlan, QueryResult> answer) {
     try {
       return answer.apply(QueryPlanner.plan(query, context));
-    } catch (IncompleteTopNException lost) {
+    } catch (IncompleteMeasureException lost) {
+      if ((sink != null && sink.hasBegun()) || context.failedMeasures().contains(lost.measure())) {
+        throw lost;
+      }
       try {
-        return fromCubes(query, context.without(lost.measure()), answer);
+        return fromCubes(query, context.without(lost.measure()), sink, answer);
       } catch (UnanswerableException noOtherWay) {
         throw lost;
       }

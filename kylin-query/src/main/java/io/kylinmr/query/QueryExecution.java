@@ -16,6 +16,7 @@ import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.runtime.Variables;
 import io.kylinmr.query.scan.CubeCache;
 import io.kylinmr.query.scan.CubeScanner;
+import io.kylinmr.query.scan.RowScanner;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,9 +60,13 @@ final class QueryExecution {
     }
     List<QueryResult.Scan> scans = new ArrayList<>();
     boolean approximate = false;
-    for (CubeScanner scanner : Iterables.filter(inputs, CubeScanner.class)) {
-      scans.add(scanner.report());
-      approximate |= !scanner.approximateColumns().isEmpty();
+    for (Operator input : inputs) {
+      if (input instanceof CubeScanner scanner) {
+        scans.add(scanner.report());
+        approximate |= !scanner.approximateColumns().isEmpty();
+      } else if (input instanceof RowScanner scanner) {
+        scans.add(scanner.report());
+      }
     }
     ImmutableBitSet inexact = approximate ? approximateColumns(rel) : ImmutableBitSet.of();
     return new QueryResult(ResultColumns.of(named, inexact::get), rows, scans, approximate, false);

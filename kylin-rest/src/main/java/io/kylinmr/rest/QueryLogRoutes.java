@@ -66,12 +66,14 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
 
   private static LoggedQueryResponse.Scan json(LoggedQuery.Scan scan, Redactor redactor) {
     List<String> dimensions = scan.stored().stream().map(redactor::redact).toList();
+
     return new LoggedQueryResponse.Scan(
-        scan.cube(), scan.cuboid(), cellsOf(scan, redactor), dimensions);
+        scan.cube(), scan.cuboid(), cellsOf(scan, redactor), dimensions, scan.keptRows());
   }
 
   private static long cellsOf(LoggedQuery.Scan scan, Redactor redactor) {
     return redactor.hidesRows() ? 0 : scan.cells();
+
   }
 
   private JsonNode hits(Context request) throws IOException {

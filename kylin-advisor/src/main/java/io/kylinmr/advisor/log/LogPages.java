@@ -1,5 +1,6 @@
 package io.kylinmr.advisor.log;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.store.Json;
@@ -24,7 +25,7 @@ final class LogPages {
   private static final String FOLDER = "query-log";
   private static final int PAGE_ENTRIES = 200;
 
-  /** Version 2 adds the outcome FAILED, and version 3 the tables and the protocol. */
+  /** Version 2 adds the outcome FAILED, and version 3 the tables, the protocol and kept rows. */
   private static final Json<Page> FORMAT =
       new Json<>(
           "query-log",
@@ -32,10 +33,7 @@ final class LogPages {
           Page.class,
           List.of(
               page -> {},
-              page ->
-                  page.path("queries")
-                      .forEach(
-                          query -> ((ObjectNode) query).put("protocol", "").putArray("tables"))));
+              page -> page.path("queries").forEach(LogPages::toVersion3)));
 
   /** Pages are numbered from 0 for the life of the project; the oldest query comes first. */
   private record Page(long number, List<LoggedQuery> queries) {}
@@ -50,6 +48,11 @@ final class LogPages {
     this.store = store;
     this.limit = limit;
     ring = limit / PAGE_ENTRIES + 1;
+  }
+
+  private static void toVersion3(JsonNode query) {
+    ((ObjectNode) query).put("protocol", "").putArray("tables");
+    query.path("scans").forEach(scan -> ((ObjectNode) scan).put("kept_rows", false).putArray("measures"));
   }
 
   void append(String project, List<LoggedQuery> queries) throws IOException {

@@ -41,14 +41,14 @@ public record LoggedQuery(
     FAILED
   }
 
-  /** One read of a cube, with the columns of {@link QueryResult.Dimensions} as ALIAS.COLUMN. */
+  /** One read of a cube, with the columns of {@link QueryResult.Dimensions} as ALIAS.COLUMN. The last two are as in {@link QueryResult.Scan}. */
   public record Scan(
       String cube,
       long cuboid,
       List<String> stored,
       List<String> needed,
       List<String> filtered,
-      long cells) {}
+      long cells, boolean keptRows, List<String> measures) {}
 
   /** If the entry is the removed user's, gives it a name that no new user can have. */
   LoggedQuery without(String removed) {
@@ -129,7 +129,7 @@ public record LoggedQuery(
         names(columns.stored()),
         names(columns.needed()),
         names(columns.filtered()),
-        scan.cells());
+        scan.cells(), scan.keptRows(), scan.measures());
   }
 
   private static List<String> names(List<ColumnRef> columns) {
@@ -148,7 +148,19 @@ public record LoggedQuery(
     return !sql.endsWith("\u2026");
   }
 
+  /** Its reads of a cube's cuboids. */
   public List<Scan> scansOf(String cube) {
-    return scans.stream().filter(scan -> scan.cube().equalsIgnoreCase(cube)).toList();
+    return scansOf(cube, false);
+  }
+
+  /** Its reads of a cube's kept rows. */
+  public List<Scan> rowScansOf(String cube) {
+    return scansOf(cube, true);
+  }
+
+  private List<Scan> scansOf(String cube, boolean keptRows) {
+    return scans.stream()
+        .filter(scan -> scan.cube().equalsIgnoreCase(cube) && scan.keptRows() == keptRows)
+        .toList();
   }
 }

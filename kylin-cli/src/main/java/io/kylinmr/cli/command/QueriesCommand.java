@@ -55,7 +55,7 @@ final class QueriesCommand extends DataCommand {
           query.outcome(),
           Rows.Quantity.count(query.durationMs()),
           query.scans().stream()
-              .map(scan -> scan.cube() + ":" + scan.cuboid())
+              .map(scan -> scan.cube() + ":" + (scan.keptRows() ? "rows" : scan.cuboid()))
               .collect(joining(" ")),
           Rows.Quantity.count(query.rowsRead()),
           Rows.Quantity.count(query.rowsReturned()),

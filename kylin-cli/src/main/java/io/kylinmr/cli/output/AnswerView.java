@@ -42,8 +42,11 @@ public final class AnswerView {
   }
 
   public static String summary(QueryResponse answer) {
-    return "%s in %s ms"
-        .formatted(Units.count(answer.results().size(), "row"), Units.count(answer.durationMs()));
+    return "%s in %s ms%s"
+        .formatted(
+            Units.count(answer.results().size(), "row"),
+            Units.count(answer.durationMs()),
+            answer.keptRows() ? ", from kept rows" : "");
   }
 
   private static String first(List<String> ranges) {

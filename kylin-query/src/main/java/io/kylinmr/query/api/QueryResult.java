@@ -65,6 +65,10 @@ public record QueryResult(
    *
    * @param unbuilt the parts of the query's range that the cube has no segment for; one with no end
    *     runs to {@code Long.MAX_VALUE}
+   * @param keptRows whether it read those. Its blocks are then row groups, its cells rows, and its
+   *     cuboid 0
+   * @param measures of a read of kept rows, those that a cuboid would need to answer, as a
+   *     definition spells them; none if the query wants single rows
    */
   public record Scan(
       String cube,
@@ -75,12 +79,12 @@ public record QueryResult(
       long cells,
       long bytes,
       List<TimeRange> unbuilt,
-      Dimensions dimensions) {}
+      Dimensions dimensions, boolean keptRows, List<String> measures) {}
 
   /**
    * The row-key columns of one read.
    *
-   * @param stored those of the cuboid; none if the query's range has no segment
+   * @param stored those of the cuboid, or the kept ones that were read; none if the query's range has no segment
    * @param needed those that any cuboid must have to answer
    * @param filtered those of the needed ones whose conditions can skip blocks
    */

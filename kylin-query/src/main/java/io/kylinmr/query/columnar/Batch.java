@@ -19,7 +19,7 @@ public record Batch(int size, List<Vector> columns) {
   }
 
   /** The rows of one or more batches in turn. */
-  static Batch concat(List<Batch> parts, Run run) {
+  public static Batch concat(List<Batch> parts, Run run) {
     if (parts.size() == 1) {
       return parts.get(0);
     }
@@ -48,7 +48,7 @@ public record Batch(int size, List<Vector> columns) {
   }
 
   /** These rows, in this order. A negative one gives NULLs. */
-  Batch select(int[] rows) {
+  public Batch select(int[] rows) {
     return map(rows.length, column -> column.select(rows));
   }
 

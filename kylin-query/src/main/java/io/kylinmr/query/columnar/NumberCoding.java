@@ -40,7 +40,8 @@ record NumberCoding(SqlTypeName type, int scale) implements Coding {
     return switch (stored.kind()) {
       case TINYINT, SMALLINT, INTEGER, BIGINT -> isExact() && scale == 0;
       case DECIMAL -> type == SqlTypeName.DECIMAL && scale == stored.scale();
-      case FLOAT, DOUBLE -> type == SqlTypeName.DOUBLE;
+      case FLOAT -> type == SqlTypeName.DOUBLE || type == SqlTypeName.REAL;
+ case DOUBLE -> type == SqlTypeName.DOUBLE;
       case BOOLEAN -> type == SqlTypeName.BOOLEAN;
       case DATE -> type == SqlTypeName.DATE;
       default -> false;

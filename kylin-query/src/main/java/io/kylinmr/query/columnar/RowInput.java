@@ -9,7 +9,7 @@ import java.util.List;
 import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
 
-/** An input that comes as rows in Calcite's forms, as those of a lookup or a RAW measure do. */
+/** An input that comes as rows in Calcite's forms, as those of a lookup or a TOP_N do. */
 public record RowInput(Iterable<@Nullable Object[]> rows, List<RelDataType> types)
     implements Operator {
   @Override

@@ -1,5 +1,7 @@
 package io.kylinmr.query.columnar;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Longs;
 import io.kylinmr.cube.cell.MeasureColumn;
 import io.kylinmr.dict.Dictionaries;
@@ -53,6 +55,17 @@ public final class Vectors {
     return ofIds(ids, firstId, new Coding.Texts(dictionary, 0));
   }
 
+  /** Whether a source column's longs are the codes of this type, unless one is that of NULL. */
+  public static boolean areCodes(DataType stored, RelDataType type) {
+    NumberCoding coding = NumberCoding.of(type);
+    return coding != null && coding.isThatOf(stored) && stored.layout() == DataType.Layout.LONG;
+  }
+
+  /** It takes over the array. */
+  public static Vector ofCodes(long[] codes, RelDataType type) {
+    return new Coded(codes, requireNonNull(NumberCoding.of(type)));
+  }
+
   private static Coded ofIds(long[] ids, int firstId, Coding coding) {
     for (int row = 0; row < ids.length; row++) {
       ids[row] = ids[row] < firstId ? Vector.NULL : ids[row] - firstId;
@@ -103,7 +116,7 @@ public final class Vectors {
     return of(values, type);
   }
 
-  static Vector repeat(@Nullable Object value, int rows, RelDataType type) {
+  public static Vector repeat(@Nullable Object value, int rows, RelDataType type) {
     Vector one = of(new @Nullable Object[] {value}, type);
     if (one instanceof Coded coded) {
       long[] codes = new long[rows];

@@ -54,6 +54,7 @@ final class CellAggregates {
   private final Expressions constants;
   private final CellTotals totals;
   private final RowAggregates rows;
+ private boolean estimatesUnasked;
 
   CellAggregates(AggregatePlan plan, ScanColumns columns, Rex rex, Expressions constants) {
     this.plan = plan;
@@ -62,6 +63,11 @@ final class CellAggregates {
     this.constants = constants;
     totals = new CellTotals(columns, rex);
     rows = new RowAggregates(plan, rex);
+  }
+
+  /** Whether a sketch has stood in for a call that asks for an exact count. */
+  boolean estimatesUnasked() {
+    return estimatesUnasked;
   }
 
   Result rewrite(AggregateCall call) {
@@ -190,7 +196,8 @@ final class CellAggregates {
         state
             .or(() -> state(Measure.Kind.APPROXIMATE_COUNT_DISTINCT, arguments))
             .orElseGet(() -> require(wanted, arguments));
-    Result merged = merge(found, filter);
+    estimatesUnasked |= state.isEmpty() && !call.isApproximate();
+Result merged = merge(found, filter);
     return aggregate -> rex.call(Operators.DISTINCT_COUNT, merged.from(aggregate));
   }
 

@@ -29,43 +29,50 @@ final class ColumnSources {
 
   private final CubeView view;
   private final CubeDefinition cube;
-  private final boolean withRawValues;
+  private final boolean kept;
   private final @Nullable Measure top;
   private final Map<ColumnRef, Optional<ColumnSource>> found = new HashMap<>();
 
-  /** {@code top} is the TOP_N measure whose entries are the rows, if there is one. */
-  ColumnSources(CubeView view, boolean withRawValues, @Nullable Measure top) {
+  /** It reads {@code kept} rows or else cells. {@code top} is the TOP_N measure whose entries are the rows, if there is one. */
+  ColumnSources(CubeView view, boolean kept, @Nullable Measure top) {
     this.view = view;
     cube = view.cube();
-    this.withRawValues = withRawValues;
+    this.kept = kept;
     this.top = top;
   }
 
   Optional<ColumnSource> of(ColumnRef column) {
-    // RAW values come last, since they tie the scan to the base cuboid.
-    return found.computeIfAbsent(
-        column,
-        same ->
-            find(column, Set.of(), false)
-                .or(() -> withRawValues ? find(column, Set.of(), true) : Optional.empty()));
+    return found.computeIfAbsent(column, same -> find(column, Set.of()));
   }
 
-  private Optional<ColumnSource> find(ColumnRef column, Set<ColumnRef> tried, boolean raw) {
+  /**
+   * Kept rows have a lookup's measured column as it was built, as its measures do. Cells that group
+   * or filter by it look in the latest snapshot, and after this call the rows do too.
+   */
+  void followCells(ColumnRef column, ColumnSources cells) {
+    cells
+        .of(column)
+        .filter(source -> source instanceof ColumnSource.Lookup && source.measures().findAny().isEmpty())
+        .filter(source -> source.hosts().allMatch(cube.rowColumns()::contains))
+        .ifPresent(source -> found.put(column, Optional.of(source)));
+  }
+
+  private Optional<ColumnSource> find(ColumnRef column, Set<ColumnRef> tried) {
     if (tried.contains(column)) {
       return Optional.empty();
     }
     Set<ColumnRef> nowTried = ImmutableSet.<ColumnRef>builder().addAll(tried).add(column).build();
-    Finder other = next -> find(next, nowTried, raw);
+    Finder other = next -> find(next, nowTried);
     // A derived column comes from the latest snapshot, even if an older segment or a snowflake's
     // key also stores the value that it had when it was built.
     boolean derived =
         cube.derived().stream().anyMatch(each -> each.column().equals(column))
             && cube.model().joins().stream().noneMatch(join -> join.primaryKey().contains(column));
     return (derived ? fromSnapshot(column, other) : Optional.<ColumnSource>empty())
-        .or(() -> stored(column, raw))
+        .or(() -> stored(column))
         .or(() -> fromEqualColumn(column, other))
         .or(() -> fromSnapshot(column, other))
-        .or(() -> extended(column, other));
+        .or(() -> kept ? Optional.empty() : extended(column, other));
   }
 
   private Optional<ColumnSource> extended(ColumnRef column, Finder other) {
@@ -78,19 +85,15 @@ final class ColumnSources {
     return Optional.empty();
   }
 
-  private Optional<ColumnSource> stored(ColumnRef column, boolean raw) {
+  private Optional<ColumnSource> stored(ColumnRef column) {
     int part =
         top == null ? -1 : top.groupBy().stream().map(KeyColumn::column).toList().indexOf(column);
     if (top != null && part >= 0) {
       return Optional.of(new ColumnSource.Stored(top, part));
     }
-    if (cube.rowKey().stream().anyMatch(key -> key.column().equals(column))) {
-      return Optional.of(new ColumnSource.Key(column));
-    }
-    return view.measures(Measure.Kind.RAW)
-        .filter(measure -> raw && measure.columns().contains(column))
-        .<ColumnSource>map(measure -> new ColumnSource.Stored(measure, 0))
-        .findFirst();
+    return (kept ? cube.rowColumns() : cube.rowKeyColumns()).contains(column)
+        ? Optional.of(new ColumnSource.Key(column))
+        : Optional.empty();
   }
 
   /** Where every row found its match, the two sides of a join's key are one column. */

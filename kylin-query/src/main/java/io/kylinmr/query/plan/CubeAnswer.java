@@ -1,11 +1,14 @@
 package io.kylinmr.query.plan;
 
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.columnar.Run;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.CubeInput;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.OpenSegment;
+import io.kylinmr.query.scan.PlanInput;
 import io.kylinmr.query.scan.ReadAhead;
+import io.kylinmr.query.scan.RowsInput;
 import io.kylinmr.query.scan.SegmentScan;
 import io.kylinmr.query.scan.ValueRanges;
 import java.util.ArrayList;
@@ -27,14 +30,14 @@ record CubeAnswer(
     CubeMatcher.Match match) {
   private static final Comparator<CubeAnswer> BEST_OF_EQUAL_COVERAGE =
       Comparator.comparing((CubeAnswer answer) -> answer.coverage().refusal() != null)
-          .thenComparing(answer -> answer.match().scan().usesSketch())
+          .thenComparing(answer -> answer.match().quality())
           .thenComparing(CubeAnswer::hasNullStrings)
           .thenComparing(answer -> -answer.match().star().tableCount())
           .thenComparing(answer -> answer.match().scan().rows())
           .thenComparing(CubeAnswer::cost);
 
   /**
-   * Prefers the cubes that have the most of the query's rows, then exact ones, then the cheapest.
+   * Prefers the cubes that have the most of the query's rows, then the best way of answering, then the cheapest.
    */
   static CubeAnswer best(List<CubeAnswer> all) {
     List<CubeAnswer> unfiltered =
@@ -76,7 +79,7 @@ record CubeAnswer(
   }
 
   /** The read that gives the query's rows, with its values. */
-  CubeInput input(PlanContext context) {
+  PlanInput input(PlanContext context) {
     Expressions now = context.expressions();
     List<CubeScan.Condition> conditions = new ArrayList<>();
     for (CubeScan.Condition general : match.scan().conditions()) {
@@ -90,7 +93,12 @@ record CubeAnswer(
             match.scan().expandBy(),
             match.scan().fields(),
             List.copyOf(conditions),
-            match.scan().ranking());
+            match.scan().ranking(), match.scan().wanted());
+    if (scan.rows() == CubeScan.Rows.KEPT_ROWS) {
+      try (Run run = new Run(List.of(), now, context.budget(), context.cache().threads())) {
+        return new RowsInput(cube, scan, segments, segmentCount, coverage.unbuilt(), context.pruning(), run);
+      }
+    }
     ReadAhead.of(scan, segments, context.cache(), context.budget());
     List<SegmentScan> scans = new ArrayList<>();
     for (OpenSegment segment : segments) {

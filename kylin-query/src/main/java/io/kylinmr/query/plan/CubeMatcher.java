@@ -13,13 +13,14 @@ import io.kylinmr.query.scan.ColumnSource;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.CubeScan.Field;
 import io.kylinmr.query.scan.CubeScan.Rows;
-import io.kylinmr.query.scan.IncompleteTopNException;
+import io.kylinmr.query.scan.IncompleteMeasureException;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Aggregate;
@@ -45,7 +46,17 @@ final class CubeMatcher {
       CubeScan scan,
       List<Integer> fieldColumns,
       List<RexNode> conditions,
-      Output output) {}
+      Output output, Quality quality) {}
+
+  /** The ways of answering, the best first. */
+  enum Quality {
+    EXACT_CELLS,
+    /** A sketch that the query names, or TOP_N lists that must prove its first rows. */
+    ASKED_ESTIMATE,
+    SINGLE_ROWS,
+    /** A sketch for an exact count, or TOP_N lists that do only while they have lost no key. */
+    LAST_RESORT
+  }
 
   private final PlanContext context;
   private final CubeView view;
@@ -54,6 +65,9 @@ final class CubeMatcher {
   private final StarJoin star;
   private final List<Join> mustMatch;
   private final ModelFilters.Residual residual;
+  private final List<CubeMismatch> mismatches = new ArrayList<>();
+  private @Nullable Match best;
+  private CubeScan.@Nullable Wanted wanted;
 
   /** Throws a {@link CubeMismatch} if the cube's rows are not the graph's. */
   CubeMatcher(PlanContext context, CubeView view, JoinQuery query) {
@@ -66,50 +80,61 @@ final class CubeMatcher {
     residual = view.premises().residualOf(star);
   }
 
-  /**
-   * Prefers cells, then source rows, then TOP_N lists. If none will do, it throws the {@link
-   * CubeMismatch} that is the easiest to cure.
-   */
+  /** If no way will do, it throws the {@link CubeMismatch} that is the easiest to cure. */
   Match match() {
-    List<Supplier<Match>> ways = new ArrayList<>();
     if (query.aggregate() != null) {
-      ways.add(() -> match(Rows.CELLS, null));
+      attempt(Quality.EXACT_CELLS, () -> match(Rows.CELLS, null));
       ScanColumns columns = new ScanColumns(view, query, false, null);
       residual.conditions().stream()
           .filter(condition -> columns.nullTested(condition) != null)
           .findFirst()
-          .ifPresent(test -> ways.add(() -> matchWhere(test, columns)));
+          .ifPresent(test -> attempt(Quality.EXACT_CELLS, () -> matchWhere(test, columns)));
     }
-    ways.add(() -> match(Rows.SOURCE_ROWS, null));
-    int curable = ways.size();
+    attempt(Quality.SINGLE_ROWS, () -> match(Rows.SOURCE_ROWS, null));
+    int ofCuboids = mismatches.size();
+    boolean keepsRows = !view.cube().rowColumns().isEmpty();
+    if (keepsRows) {
+      attempt(Quality.SINGLE_ROWS, () -> match(Rows.KEPT_ROWS, null));
+    }
     for (Measure top : view.measures(Measure.Kind.TOP_N).toList()) {
-      String name = IncompleteTopNException.nameOf(view.cube().name(), top);
-      if (query.aggregate() != null && !context.failedTopN().contains(name)) {
-        ways.add(() -> match(Rows.TOP_ENTRIES, top));
+      if (query.aggregate() != null && !hasFailed(top)) {
+        attempt(Quality.ASKED_ESTIMATE, () -> match(Rows.TOP_ENTRIES, top));
       }
     }
-    List<CubeMismatch> mismatches = new ArrayList<>();
-    Match sketched = null;
-    for (Supplier<Match> way : ways) {
-      try {
+    if (best != null) {
+      return best;
+    }
+    CubeMismatch nearest =
+        Collections.min(mismatches.subList(0, ofCuboids), CubeMismatch.NEAREST_FIRST);
+    Lacks lacks = nearest.lacks();
+    if (lacks != null) {
+      lacks.rows = !keepsRows;
+      Lacks ofRows = keepsRows ? mismatches.get(ofCuboids).lacks() : null;
+      lacks.rowColumns.addAll(ofRows == null ? Set.of() : ofRows.dimensions);
+    }
+    throw nearest;
+  }
+
+  private boolean hasFailed(Measure measure) {
+    return context.failedMeasures().contains(IncompleteMeasureException.nameOf(view.cube().name(), measure));
+  }
+
+  /** Tries a way, unless it could be no better than one that has been found. */
+  private void attempt(Quality atBest, Supplier<Match> way) {
+    try {
+      if (best == null || atBest.compareTo(best.quality()) < 0) {
         Match match = way.get();
-        if (!match.scan().usesSketch()) {
-          return match;
-        }
-        sketched = sketched == null ? match : sketched;
-      } catch (CubeMismatch mismatch) {
-        mismatches.add(mismatch);
-      } catch (UnanswerableException needsMeasure) {
-        mismatches.add(new CubeMismatch("cannot answer: " + needsMeasure.getMessage()));
+        best = best == null || match.quality().compareTo(best.quality()) < 0 ? match : best;
       }
+    } catch (CubeMismatch mismatch) {
+      mismatches.add(mismatch);
+    } catch (UnanswerableException needsMeasure) {
+      mismatches.add(new CubeMismatch("cannot answer: " + needsMeasure.getMessage()));
     }
-    return Optional.ofNullable(sketched)
-        .orElseThrow(
-            () -> Collections.min(mismatches.subList(0, curable), CubeMismatch.NEAREST_FIRST));
   }
 
   private Match match(Rows rows, @Nullable Measure top) {
-    return match(rows, top, new ScanColumns(view, query, rows == Rows.SOURCE_ROWS, top), List.of());
+    return match(rows, top, new ScanColumns(view, query, rows == Rows.KEPT_ROWS, top), List.of());
   }
 
   /** A measured column's own measures tell of the rows where it is NULL, and of the others. */
@@ -136,30 +161,36 @@ final class CubeMatcher {
       aggregate.getGroupSet().forEach(key -> columns.needDimensions(outputs.get(key)));
     }
     Iterables.concat(conditions, joinedOn).forEach(columns::needDimensions);
-    AggregatePlan plan =
-        aggregate == null || rows == Rows.SOURCE_ROWS
-            ? null
-            : new AggregatePlan(aggregate, outputs, rex);
-    Output output =
-        plan == null
-            ? query.fromRows(outputs)
-            : plan.build(new CellAggregates(plan, columns, rex, context.expressions())::rewrite);
+    boolean singleRows = rows == Rows.SOURCE_ROWS || rows == Rows.KEPT_ROWS;
+    Output output;
+    boolean estimatesUnasked = false;
+    if (aggregate == null || singleRows) {
+      output = query.fromRows(outputs);
+    } else {
+      AggregatePlan plan = new AggregatePlan(aggregate, outputs, rex);
+      CellAggregates cells = new CellAggregates(plan, columns, rex, context.expressions());
+      output = plan.build(cells::rewrite);
+      estimatesUnasked = cells.estimatesUnasked();
+    }
 
     List<CubeScan.Condition> pushed = new ArrayList<>();
     List<RexNode> rest = new ArrayList<>(more);
     for (RexNode condition : conditions) {
-      pushable(condition, columns).ifPresentOrElse(pushed::add, () -> rest.add(condition));
+      pushable(condition, columns, rows).ifPresentOrElse(pushed::add, () -> rest.add(condition));
     }
 
     List<Integer> fieldColumns =
         new ArrayList<>(Rex.columnsOf(Iterables.concat(output.values(), rest, joinedOn)).asList());
     fieldColumns.removeIf(index -> columns.field(index) == null);
-    columns.checkNothingLacks();
+    
     if (fieldColumns.isEmpty()) {
       fieldColumns.add(((RexInputRef) columns.rowCount()).getIndex());
     }
     List<Field> fields =
         fieldColumns.stream().map(index -> requireNonNull(columns.field(index))).toList();
+    if (fields.stream().flatMap(field -> field.source().measures()).anyMatch(this::hasFailed)) {
+      throw new CubeMismatch("has an EXTENDED_COLUMN with several values");
+    }
     // These two look at all that the scan lets through, so it must have applied any rules.
     boolean seesHidden =
         !query.graph().rules().isEmpty() && !(rest.isEmpty() && star.others().isEmpty());
@@ -173,8 +204,32 @@ final class CubeMatcher {
             : null;
     CubeScan scan =
         new CubeScan(
-            rows, top != null ? top : columns.rowCounter(), fields, List.copyOf(pushed), ranking);
-    return new Match(star, !residual.stated(), scan, fieldColumns, rest, output);
+            rows,
+            top != null ? top : columns.rowCounter(),
+            fields,
+            List.copyOf(pushed),
+            ranking,
+            rows == Rows.KEPT_ROWS ? wanted : null);
+    if (rows == Rows.CELLS && wanted == null) {
+      wanted = wantedBy(scan, columns);
+    }
+    columns.checkNothingLacks();
+    Quality quality =
+        singleRows
+            ? Quality.SINGLE_ROWS
+            : estimatesUnasked || (top != null && ranking == null)
+                ? Quality.LAST_RESORT
+                : scan.usesSketch() ? Quality.ASKED_ESTIMATE : Quality.EXACT_CELLS;
+    return new Match(star, !residual.stated(), scan, fieldColumns, rest, output, quality);
+  }
+
+  private static CubeScan.Wanted wantedBy(CubeScan scan, ScanColumns columns) {
+    return new CubeScan.Wanted(
+        scan.hosts().distinct().toList(),
+        scan.fields().stream()
+            .flatMap(field -> field.source().measures())
+            .map(measure -> columns.textOf(measure.kind(), measure.columns()))
+            .toList());
   }
 
   /**
@@ -245,15 +300,15 @@ final class CubeMatcher {
         .orElseGet(() -> rex.isNotNull(star.refTo(join.primaryKey().get(0))));
   }
 
-  private Optional<CubeScan.Condition> pushable(RexNode condition, ScanColumns columns) {
+  private Optional<CubeScan.Condition> pushable(RexNode condition, ScanColumns columns, Rows rows) {
     List<Integer> used = Rex.columnsOf(condition).asList();
     List<Field> inputs =
         used.stream().flatMap(index -> Stream.ofNullable(columns.field(index))).toList();
     List<ColumnRef> hosts =
         inputs.stream().flatMap(input -> input.source().hosts()).distinct().toList();
     if (inputs.size() < used.size()
-        || query.graph().holdsBack(condition)
-        || hosts.size() != 1
+|| query.graph().holdsBack(condition)
+ || (rows == Rows.KEPT_ROWS ? hosts.isEmpty() : hosts.size() != 1)
         || inputs.stream().anyMatch(input -> input.source().measures().findAny().isPresent())) {
       return Optional.empty();
     }

@@ -41,6 +41,16 @@ record JoinQuery(
     return new JoinQuery(alone, null, rex.types().row(RexUtil.types(values)), TopNLimit.NONE, rex);
   }
 
+  /** The arguments of its aggregate's calls, over the graph's columns. */
+  List<RexNode> aggregated() {
+    return aggregate == null
+        ? List.of()
+        : aggregate.getAggCallList().stream()
+            .flatMap(call -> call.getArgList().stream())
+            .map(graph.outputs()::get)
+            .toList();
+  }
+
   /** The output where each input row is one source row, not a cell. */
   Output fromRows(List<RexNode> outputs) {
     if (aggregate == null) {

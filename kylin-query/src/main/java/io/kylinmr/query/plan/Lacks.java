@@ -18,6 +18,12 @@ final class Lacks {
   final Set<String> dimensions = new LinkedHashSet<>();
   final Set<String> measures = new LinkedHashSet<>();
 
+  /** Whether keeping rows, as it does not yet, would do instead. */
+  boolean rows;
+
+  /** Where it keeps some of their columns, the others that would do instead. */
+  final Set<String> rowColumns = new LinkedHashSet<>();
+
   boolean isEmpty() {
     return dimensions.isEmpty() && measures.isEmpty();
   }
@@ -25,6 +31,8 @@ final class Lacks {
   void addAll(Lacks other) {
     dimensions.addAll(other.dimensions);
     measures.addAll(other.measures);
+ rows |= other.rows;
+ rowColumns.addAll(other.rowColumns);
   }
 
   /** Continues a sentence that starts with the cube's name. */
@@ -48,8 +56,15 @@ final class Lacks {
     if (!measures.isEmpty()) {
       fields.add(field("measures", measures));
     }
-    return "Add %s to the definition of %s, apply it, and run `optimize %2$s`."
-        .formatted(String.join(" and ", fields), cube);
+    String instead =
+        rows
+            ? " Or add \"keep_rows\": true, to answer all such queries from the rows."
+            : rowColumns.isEmpty()
+                ? ""
+                : " Or add %s; where that is true, publish those columns in the model."
+                    .formatted(field("keep_rows", rowColumns));
+    return "Add %s to the definition of %s, apply it, and run `optimize %2$s`.%3$s"
+        .formatted(String.join(" and ", fields), cube, instead);
   }
 
   private static String field(String name, Set<String> values) {

@@ -102,11 +102,7 @@ final class PartialAggregates {
       return Optional.empty();
     }
     ImmutableBitSet aggregated =
-        Rex.columnsOf(
-            aggregate.getAggCallList().stream()
-                .flatMap(call -> call.getArgList().stream())
-                .map(query.graph().outputs()::get)
-                .toList());
+        Rex.columnsOf(query.aggregated());
     return query.graph().leaves().stream()
         .filter(
             leaf -> (leaf.on() != null || leaf.table().isEmpty()) && hasFacts(leaf.rel(), isFact))

@@ -17,7 +17,7 @@ import io.kylinmr.query.runtime.QueryBudget;
 import io.kylinmr.query.scan.CubeCache;
 import io.kylinmr.query.scan.CubeLookups;
 import io.kylinmr.query.scan.CubeSegments;
-import io.kylinmr.query.scan.IncompleteTopNException;
+import io.kylinmr.query.scan.IncompleteMeasureException;
 import io.kylinmr.query.scan.LatestLookup;
 import io.kylinmr.query.scan.SnapshotInput;
 import io.kylinmr.query.sql.Placeholders;
@@ -41,8 +41,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param budget limits the planning itself; the plan keeps no hold of it
  * @param bind puts the query's values into the placeholders of a condition
- * @param failedTopN the TOP_N measures that an earlier plan found incomplete, as {@link
- *     IncompleteTopNException#measure} names them
+ * @param failedMeasures the measures that an earlier plan found incomplete, as {@link
+ *     IncompleteMeasureException#measure} names them
  */
 public record PlanContext(
     List<Candidate> cubes,
@@ -52,7 +52,7 @@ public record PlanContext(
     QueryBudget budget,
     boolean pruning,
     UnaryOperator<RexNode> bind,
-    Set<String> failedTopN) {
+    Set<String> failedMeasures) {
   /**
    * A cube, whose state is read only when a query could use it, so that damage there fails no
    * other. Reading may throw an {@link UncheckedIOException}.
@@ -98,8 +98,8 @@ public record PlanContext(
     }
   }
 
-  public PlanContext without(String topN) {
-    Set<String> failed = Set.copyOf(Sets.union(failedTopN, Set.of(topN)));
+  public PlanContext without(String measure) {
+    Set<String> failed = Set.copyOf(Sets.union(failedMeasures, Set.of(measure)));
     return new PlanContext(cubes, filters, cache, expressions, budget, pruning, bind, failed);
   }
 
@@ -113,7 +113,7 @@ public record PlanContext(
         budget,
         pruning,
         Placeholders.bind(rex, values),
-        failedTopN);
+        failedMeasures);
   }
 
   boolean isFact(Table table) {

@@ -6,6 +6,7 @@ import io.kylinmr.query.scan.CubeInput;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.CubeSegments;
 import io.kylinmr.query.scan.PlanInput;
+import io.kylinmr.query.scan.SnapshotInput;
 import io.kylinmr.query.sql.Placeholders;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -42,7 +43,7 @@ public final class ReusablePlan {
     general = plan.withInputs(List.of());
     this.steps = List.copyOf(steps);
     for (int number = 0; number < plan.inputs().size(); number++) {
-      if (!(plan.inputs().get(number) instanceof CubeInput)) {
+      if (plan.inputs().get(number) instanceof SnapshotInput) {
         snapshots.put(number, plan.inputs().get(number));
       }
     }

@@ -53,18 +53,26 @@ final class ScanColumns {
   /** Matching goes on as if the cube had these, so that a refusal can name them all. */
   private final Lacks lacks;
 
-  ScanColumns(CubeView view, JoinQuery query, boolean withRawValues, @Nullable Measure top) {
+  ScanColumns(CubeView view, JoinQuery query, boolean kept, @Nullable Measure top) {
     this.view = view;
     this.top = top;
     rex = query.rex();
     types = rex.types();
     width = query.graph().width();
-    sources = new ColumnSources(view, withRawValues, top);
+sources = new ColumnSources(view, kept, top);
     spelled = new SpelledColumns(view);
     measureFields = new ArrayList<>();
     computedAt = new HashMap<>();
     part = null;
     lacks = new Lacks();
+    if (kept) {
+      ColumnSources cells = new ColumnSources(view, false, null);
+      List<ColumnRef> aggregated =
+          query.aggregated().stream().flatMap(one -> view.star().columnsIn(one).stream()).toList();
+      view.cube().rowColumns().stream()
+          .filter(column -> !aggregated.contains(column))
+          .forEach(column -> sources.followCells(column, cells));
+    }
   }
 
   private ScanColumns(Part part) {
@@ -349,23 +357,27 @@ final class ScanColumns {
 
   /** Notes a measure that the cube lacks, and gives a column that stands in for it. */
   RexNode lacking(Measure.Kind kind, List<ColumnRef> columns) {
-    String names = columns.stream().map(this::nameOf).collect(joining(", "));
-    String text =
-        switch (kind) {
-          case EXACT_COUNT_DISTINCT -> "COUNT(DISTINCT %s)".formatted(names);
-          case APPROXIMATE_COUNT_DISTINCT -> "APPROX_COUNT_DISTINCT(%s)".formatted(names);
-          case PERCENTILE -> "PERCENTILE_APPROX(%s)".formatted(names);
-          default -> "%s(%s)".formatted(kind, names);
-        };
+    String text = textOf(kind, columns);
     boolean counts = kind.name().contains("COUNT");
     if (!isOfPart(columns)) {
       throw onlyOfPart(requireNonNull(part));
     } else if (!counts && !columns.get(0).type().isNumeric()) {
-      throw new CubeMismatch("has no dimension " + names);
+      throw new CubeMismatch("has no dimension " + nameOf(columns.get(0)));
     }
     lacks.measures.add(text);
     Measure missing = new Measure(text, kind, columns, null, List.of(), 0);
     return add(missing, 0, typeOf(kind, missing));
+  }
+
+  /** A measure as a definition spells it. */
+  String textOf(Measure.Kind kind, List<ColumnRef> columns) {
+    String names = columns.isEmpty() ? "*" : columns.stream().map(this::nameOf).collect(joining(", "));
+    return switch (kind) {
+      case EXACT_COUNT_DISTINCT -> "COUNT(DISTINCT %s)".formatted(names);
+      case APPROXIMATE_COUNT_DISTINCT -> "APPROX_COUNT_DISTINCT(%s)".formatted(names);
+      case PERCENTILE -> "PERCENTILE_APPROX(%s)".formatted(names);
+      default -> "%s(%s)".formatted(kind, names);
+    };
   }
 
   private RexNode add(Measure measure, int entry, RelDataType type) {

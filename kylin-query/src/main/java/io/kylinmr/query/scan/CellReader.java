@@ -36,7 +36,7 @@ final class CellReader {
   private Cells cells = new Cells(new long[1][0], List.of());
   private int cell;
   private long moves;
-  private int rawPosition;
+  
   private List<@Nullable Object> topEntry = List.of();
 
   /** Its cells have the key of {@code cuboid}, and these measures. */
@@ -91,9 +91,7 @@ final class CellReader {
     };
   }
 
-  void setRawPosition(int position) {
-    rawPosition = position;
-  }
+  
 
   /** The grouping columns' values, then the sum. */
   void setTopEntry(List<@Nullable Object> entry) {
@@ -136,20 +134,12 @@ final class CellReader {
     }
     ColumnSource.Stored stored = (ColumnSource.Stored) source;
     Supplier<@Nullable Object> state = stateOf(stored.measure());
-    return switch (stored.measure().kind()) {
-      case RAW -> () -> ((List<?>) requireNonNull(state.get())).get(rawPosition);
-      case TOP_N -> () -> topEntry.get(stored.part());
-      default -> state;
-    };
+    return stored.measure().kind() == Measure.Kind.TOP_N ? () -> topEntry.get(stored.part()) : state;
   }
 
   private Supplier<@Nullable Object> valueOf(ColumnSource.Lookup lookup) {
     Function<List<@Nullable Object>, @Nullable Object> finder =
-        lookup
-            .lookups()
-            .of(lookup.join().table().name())
-            .orElseThrow()
-            .finder(lookup.join(), lookup.column());
+        lookup.table().finder(lookup.join(), lookup.column());
     List<Supplier<@Nullable Object>> parts = lookup.key().stream().map(this::valueOf).toList();
     List<@Nullable Object> key = Arrays.asList(new Object[parts.size()]);
     return () -> {
@@ -166,13 +156,13 @@ final class CellReader {
     return () -> {
       ExtendedColumnValue carried = (ExtendedColumnValue) requireNonNull(state.get());
       if (!carried.single()) {
-        throw new UnanswerableException(
+        throw new IncompleteMeasureException(
             "%s has several values where %s is %s, so the measure %s cannot carry it. Make it a dimension."
                 .formatted(
                     extended.measure().columns().get(1),
                     extended.host(),
                     Values.show(host.get()),
-                    extended.measure().name()));
+                    extended.measure().name()), segment.definition().name(), extended.measure());
       }
       return carried.value();
     };

@@ -95,14 +95,8 @@ final class CellVectors {
   /** Of a row-key column, or of a lookup by those. */
   private ColumnVector values(Cells cells, ColumnSource source) {
     if (source instanceof ColumnSource.Lookup lookup) {
-      LatestLookup table = lookup.lookups().of(lookup.join().table().name()).orElseThrow();
-      ColumnVector found =
-          new ColumnVector(
-              table.table().column(lookup.column()).orElseThrow().type(), cells.size());
-      List<ColumnVector> foreignKey =
-          lookup.key().stream().map(part -> values(cells, part)).toList();
-      table.reader(lookup.join(), lookup.column()).read(foreignKey, cells.size(), found);
-      return found;
+      List<ColumnVector> key = lookup.key().stream().map(part -> values(cells, part)).toList();
+      return lookup.table().values(lookup.join(), lookup.column(), key, cells.size());
     }
     ColumnCodec codec = codecOf((ColumnSource.Key) source);
     ColumnVector values = new ColumnVector(codec.column().type(), cells.size());

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Where a scan gets one of its columns. */
 public sealed interface ColumnSource {
-  /** The row-key columns that the cuboid must have for it. */
+  /** The row-key columns that the cuboid must have for it, or else the kept columns. */
   default Stream<ColumnRef> hosts() {
     return Stream.empty();
   }
@@ -26,7 +26,7 @@ public sealed interface ColumnSource {
         || left.equals(right);
   }
 
-  /** A row-key column. */
+  /** A row-key column, or a column of kept rows. */
   record Key(ColumnRef column) implements ColumnSource {
     @Override
     public Stream<ColumnRef> hosts() {
@@ -37,6 +37,10 @@ public sealed interface ColumnSource {
   /** A column of the lookup row that has this key in the cube's latest snapshot, or NULL. */
   record Lookup(CubeLookups lookups, Join join, List<ColumnSource> key, String column)
       implements ColumnSource {
+    LatestLookup table() {
+      return lookups.of(join.table().name()).orElseThrow();
+    }
+
     @Override
     public Stream<ColumnRef> hosts() {
       return key.stream().flatMap(ColumnSource::hosts);
@@ -62,8 +66,7 @@ public sealed interface ColumnSource {
   }
 
   /**
-   * A measure's state in the cell. Where a scan expands cells, it is one entry of that: a RAW
-   * measure's value, or a TOP_N's {@code part}th grouping column, or its sum after the last.
+   * A measure's state in the cell. Where a scan expands cells, it is one entry of that: a TOP_N's {@code part}th grouping column, or its sum after the last.
    */
   record Stored(Measure measure, int part) implements ColumnSource {
 

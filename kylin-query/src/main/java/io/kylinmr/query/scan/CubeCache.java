@@ -12,6 +12,8 @@ import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.MeasureColumn;
 import io.kylinmr.cube.definition.MeasureGroup;
+import io.kylinmr.cube.kept.Chunk;
+import io.kylinmr.cube.kept.SegmentRows;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
@@ -45,15 +47,16 @@ public final class CubeCache implements Closeable {
   private static final int ENTRY_BYTES = 200;
   private static final int HEAP_SHARES = 5;
 
-  /** A cache key. A segment has one summary object for each block, so that identifies the block. */
-  private record Part(String segment, BlockSummary block, int measure) {}
+  /** A cache key. A segment has one summary object for each block, so that identifies the block, and the number is a measure's. For kept rows they are a column and a row group. */
+ private record Part(String segment, Object of, int number) {}
 
   private final Function<String, SegmentFiles> files;
   private final CuboidReader storage;
   private final Consumer<CubeSegments> onChange;
 
   private final MemoryCache segments;
-  private final Cache<Part, Cells> parts;
+  private final long blockBudget;
+ private final Cache<Part, Object> parts;
 
   /** Each cube as the latest query found it. */
   private final Map<String, CubeSegments> current = new ConcurrentHashMap<>();
@@ -71,13 +74,20 @@ public final class CubeCache implements Closeable {
     this.files = id -> files.apply(id).cachedIn(segments, id);
     this.storage = storage;
     threads = new ScanThreads(settings.get(QuerySettings.BATCH_ROWS));
-    parts =
-        CacheBuilder.newBuilder()
-            .maximumWeight(budget(settings.get(QuerySettings.BLOCK_CACHE_MB)))
-            .<Part, Cells>weigher(
-                (part, cells) ->
-                    Ints.saturatedCast(ENTRY_BYTES + cells.memoryBytes(0, part.block().cells())))
-            .build();
+    blockBudget = budget(settings.get(QuerySettings.BLOCK_CACHE_MB));
+    parts = CacheBuilder.newBuilder().maximumWeight(blockBudget).weigher(CubeCache::weigh).build();
+  }
+
+  private static int weigh(Part part, Object decoded) {
+    long bytes =
+        decoded instanceof Chunk chunk
+            ? chunk.memoryBytes()
+            : ((Cells) decoded).memoryBytes(0, ((BlockSummary) part.of()).cells());
+    return Ints.saturatedCast(ENTRY_BYTES + bytes);
+  }
+
+  long blockBudget() {
+    return blockBudget;
   }
 
   private static long budget(int megabytes) {
@@ -177,11 +187,36 @@ public final class CubeCache implements Closeable {
     return all;
   }
 
+  /** The same for chunks of kept rows. It does not {@code keep} those of a very large scan. */
+  List<Chunk> read(KeptSegment segment, List<SegmentRows.Part> wanted, boolean keep) {
+    Function<SegmentRows.Part, Part> key =
+        one -> new Part(segment.id(), one.column().column(), one.group());
+    List<@Nullable Chunk> found = new ArrayList<>();
+    List<SegmentRows.Part> missing = new ArrayList<>();
+    for (SegmentRows.Part one : wanted) {
+      Chunk chunk = (Chunk) parts.getIfPresent(key.apply(one));
+      found.add(chunk);
+      if (chunk == null) {
+        missing.add(one);
+      }
+    }
+    Iterator<Chunk> fetched = segment.read(missing).iterator();
+    List<Chunk> all = new ArrayList<>();
+    for (Chunk known : found) {
+      Chunk chunk = known != null ? known : fetched.next();
+      if (known == null && keep) {
+        parts.put(key.apply(wanted.get(all.size())), chunk);
+      }
+      all.add(chunk);
+    }
+    return all;
+  }
+
   private @Nullable Cells cached(String segment, BlockSummary block, List<Integer> measures) {
-    Cells keys = parts.getIfPresent(new Part(segment, block, KEYS));
+    Cells keys = (Cells) parts.getIfPresent(new Part(segment, block, KEYS));
     List<MeasureColumn> columns = new ArrayList<>();
     for (int measure : measures) {
-      Cells part = parts.getIfPresent(new Part(segment, block, measure));
+      Cells part = (Cells) parts.getIfPresent(new Part(segment, block, measure));
       if (part == null) {
         return null;
       }

@@ -39,6 +39,12 @@ public record CubeInput(
     lines.add("  Measures: " + scan.measures().stream().map(Measure::name).collect(joining(", ")));
     lines.add("  Segments: %d read, %d skipped".formatted(read, segmentCount - read));
     lines.add("  Blocks to be read: %d, with %d cells".formatted(blocks, cellCount()));
+    lines.addAll(explain(unbuilt));
+    return lines;
+  }
+
+  static List<String> explain(List<TimeRange> unbuilt) {
+    List<String> lines = new ArrayList<>();
     for (TimeRange range : unbuilt) {
       boolean endless = range.end() == Long.MAX_VALUE;
       lines.add("  Not built: " + (endless ? "from " + TimeRange.format(range.start()) : range));

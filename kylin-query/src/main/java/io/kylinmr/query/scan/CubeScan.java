@@ -14,20 +14,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param expandBy the measure whose entries become rows; for {@link Rows#CELLS}, the count of rows
  * @param ranking null unless the query wants only the largest sums of a TOP_N
+ * @param wanted null unless kept rows are read for an aggregate that measures could give
  */
 public record CubeScan(
     Rows rows,
     Measure expandBy,
     List<Field> fields,
     List<Condition> conditions,
-    @Nullable Ranking ranking) {
+    @Nullable Ranking ranking, @Nullable Wanted wanted) {
+  public CubeScan(Rows rows, Measure expandBy, List<Field> fields, List<Condition> conditions, @Nullable Ranking ranking) {
+    this(rows, expandBy, fields, conditions, ranking, null);
+  }
+
+  /** What a cuboid would need to answer. The measures are spelled as a definition has them. */
+  public record Wanted(List<ColumnRef> dimensions, List<String> measures) {}
+
   /** What a row of the scan stands for. */
   public enum Rows {
     /** Some cells with the same values. The same values may come again in another row. */
     CELLS,
-    /** One source row. */
+    /** One source row, by repeating its cell. */
     SOURCE_ROWS,
-    /** One entry of a TOP_N cell. */
+ /** One source row, from those that the cube keeps beside its cuboids. */
+ KEPT_ROWS,
+ /** One entry of a TOP_N cell. */
     TOP_ENTRIES
   }
 
@@ -48,9 +58,10 @@ public record CubeScan(
   public record Field(ColumnSource source, RelDataType type) {}
 
   /**
-   * A test that depends on one row-key column alone.
-   *
-   * @param expression over {@code inputs}
+   * A test that depends on one row-key column alone, or on any kept columns.
+ *
+ * @param host that column, or the first of them
+ * @param expression over {@code inputs}
    * @param ranges the same test of its only input, where it is that simple
    */
   public record Condition(
@@ -73,13 +84,10 @@ public record CubeScan(
   public Stream<ColumnRef> hosts() {
     return Stream.concat(
         fields.stream().flatMap(field -> field.source().hosts()),
-        conditions.stream().map(Condition::host));
+        conditions.stream().flatMap(test -> test.inputs().stream()).flatMap(input -> input.source().hosts()));
   }
 
-  /** RAW values are kept only in the base cuboid. */
-  boolean readsRawValues() {
-    return measures().stream().anyMatch(measure -> measure.kind() == Measure.Kind.RAW);
-  }
+  
 
   /** Whether it reads a measure that may be approximate. */
   public boolean usesSketch() {

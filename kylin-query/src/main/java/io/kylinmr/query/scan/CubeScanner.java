@@ -14,7 +14,9 @@ import io.kylinmr.query.columnar.RowInput;
 import io.kylinmr.query.columnar.Run;
 import io.kylinmr.query.columnar.Task;
 import io.kylinmr.query.runtime.QueryBudget;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -29,7 +31,9 @@ public final class CubeScanner implements Operator {
   /** Limits a chunk's memory: a block of sketches has few cells, yet decodes to megabytes. */
   private static final int MOST_BLOCKS_IN_A_CHUNK = 64;
 
-  private record Chunk(SegmentScan scan, List<BlockSummary> blocks) {}
+  private static final int REPEATS_AT_ONCE = 4096;
+
+private record Chunk(SegmentScan scan, List<BlockSummary> blocks) {}
 
   private final CubeInput input;
   private final CubeCache cache;
@@ -46,10 +50,34 @@ public final class CubeScanner implements Operator {
 
   @Override
   public Iterator<Task<Batch>> open(Run run) {
-    if (input.scan().rows() != CubeScan.Rows.CELLS) {
+    if (input.scan().rows() == CubeScan.Rows.TOP_ENTRIES) {
       return new RowInput(() -> entries(run), input.scan().types()).open(run);
+    } else if (input.scan().rows() == CubeScan.Rows.SOURCE_ROWS) {
+      return Iterators.concat(
+          run.inOrder(
+              this.<Iterator<Task<Batch>>>tasks(
+                  run,
+                  (scan, cells) -> repeated(scan.batch(cells, run), scan.rowCounts(cells), run),
+                  Collections.emptyIterator())));
     }
     return tasks(run, (scan, cells) -> scan.batch(cells, run), Batch.empty());
+  }
+
+  /** Each cell once for each of its source rows. */
+  private static Iterator<Task<Batch>> repeated(Batch cells, long[] counts, Run run) {
+    return new AbstractIterator<>() {
+      private int cell;
+
+      @Override
+      protected @Nullable Task<Batch> computeNext() {
+        IntArrayList rows = new IntArrayList();
+        while (cell < counts.length && rows.size() < Math.min(REPEATS_AT_ONCE, run.batchRows())) {
+          rows.add(cell);
+          cell += --counts[cell] == 0 ? 1 : 0;
+        }
+        return rows.isEmpty() ? endOfData() : new Task<>(false, () -> cells.select(rows.toIntArray()));
+      }
+    };
   }
 
   private Iterator<@Nullable Object[]> entries(Run run) {
@@ -157,7 +185,7 @@ public final class CubeScanner implements Operator {
         input.unbuilt(),
         new QueryResult.Dimensions(
             stored,
-            scan.readsRawValues() ? stored : scan.hosts().distinct().toList(),
-            scan.conditions().stream().map(CubeScan.Condition::host).distinct().toList()));
+            scan.hosts().distinct().toList(),
+            scan.conditions().stream().map(CubeScan.Condition::host).distinct().toList()), false, List.of());
   }
 }

@@ -20,7 +20,10 @@ public record InputSize(double rows, List<Double> distinct) {
   }
 
   public static InputSize of(PlanInput input) {
-    return input instanceof CubeInput cube ? of(cube) : of((SnapshotInput) input);
+    if (input instanceof RowsInput rows) {
+ return rows.size();
+ }
+return input instanceof CubeInput cube ? of(cube) : of((SnapshotInput) input);
   }
 
   private static InputSize of(CubeInput input) {

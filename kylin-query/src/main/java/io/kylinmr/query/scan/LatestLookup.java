@@ -10,6 +10,9 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.ColumnVector;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.query.columnar.Vector;
+import io.kylinmr.query.columnar.Vectors;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,7 @@ import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -142,6 +146,69 @@ public final class LatestLookup {
         }
       }
     };
+  }
+
+  DataType typeOf(String column) {
+    return table().column(column).orElseThrow().type();
+  }
+
+  /** What {@link #reader} reads, in a new vector. */
+  ColumnVector values(Join join, String column, List<ColumnVector> key, int rows) {
+    ColumnVector found = new ColumnVector(typeOf(column), rows);
+    reader(join, column).read(key, rows, found);
+    return found;
+  }
+
+  /** The same as a query's column. {@code scanRows} are how many the whole scan may ask about. */
+  Vector vector(
+      ColumnSource.Lookup source, List<ColumnVector> key, int rows, RelDataType type, long scanRows) {
+    Indexed current = current(source.join());
+    // One dictionary for all batches pays, unless the scan has fewer rows than the table.
+    if (typeOf(source.column()).isText() && current.rows().rowCount() <= scanRows) {
+      int[] found = new int[rows];
+      current.index().find(key, rows, found);
+      if (IntStream.range(0, rows).allMatch(row -> found[row] >= 0 || hasNull(key, row))
+          || former(source.join()).rows().rowCount() == 0) {
+        return vector(source.column(), type).select(found);
+      }
+    }
+    return Vectors.of(values(source.join(), source.column(), key, rows), rows, type);
+  }
+
+  /** A column of all the {@link #rows}. */
+  Vector vector(String column, RelDataType type) {
+    MemoryCache.Loader<Vector> loader =
+        () -> {
+          int[] all = IntStream.range(0, rows().rowCount()).toArray();
+          return Vectors.of(valuesIn(rows(), column, all), all.length, type);
+        };
+    return OpenSegment.reading(
+        segment(),
+        () ->
+            cache.get(
+                List.of(newest.content(), column, type.getSqlTypeName()),
+                segment().id(),
+                Vector.class,
+                loader,
+                Vector::memoryBytes));
+  }
+
+  /** Of a join with one column, the keys that have left the table. */
+  ColumnVector formerKeys(Join join) {
+    Snapshot rows = former(join).rows();
+    String key = join.primaryKey().get(0).name();
+    int position = rows.positionOf(key);
+    return valuesIn(
+        rows,
+        key,
+        IntStream.range(0, rows.rowCount()).filter(row -> rows.get(position, row) != null).toArray());
+  }
+
+  static ColumnVector valuesIn(Snapshot table, String column, int[] rows) {
+    ColumnVector values =
+        new ColumnVector(table.table().column(column).orElseThrow().type(), rows.length);
+    table.copyTo(table.positionOf(column), rows, rows.length, values);
+    return values;
   }
 
   private static boolean hasNull(List<ColumnVector> key, int row) {

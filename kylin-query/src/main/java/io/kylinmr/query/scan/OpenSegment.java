@@ -14,6 +14,7 @@ import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.encoding.DictionaryCodec;
+import io.kylinmr.cube.kept.SegmentRows;
 import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Segment;
@@ -189,8 +190,7 @@ public final class OpenSegment {
 
   /** The cuboid with the fewest cells that has what a scan needs. */
   long cuboidFor(CubeScan scan) {
-    long needed = scan.readsRawValues() ? definition().cuboids().base() : maskOf(scan.hosts());
-    return smallestWith(needed);
+    return smallestWith(maskOf(scan.hosts()));
   }
 
   private long smallestWith(long needed) {
@@ -202,9 +202,15 @@ public final class OpenSegment {
     throw new IllegalStateException("No cuboid has the columns " + Long.toBinaryString(needed));
   }
 
-  /** What it would take to run a scan here, in cells. */
+  /** What it would take to run a scan here, in cells or rows. */
   public long costOf(CubeScan scan) {
-    return cellsOf(cuboidFor(scan));
+    return scan.rows() == CubeScan.Rows.KEPT_ROWS ? contents().sourceRows() : cellsOf(cuboidFor(scan));
+  }
+
+  /** It must keep some. */
+  KeptSegment keptRows() {
+    return new KeptSegment(
+        segment, cache, () -> SegmentRows.open(files, definition(), contents().table(), storage));
   }
 
   long maskOf(Stream<ColumnRef> columns) {

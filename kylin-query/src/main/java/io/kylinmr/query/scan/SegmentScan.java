@@ -9,6 +9,7 @@ import io.kylinmr.cube.cell.Aggregator;
 import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.KeyLayout;
 import io.kylinmr.cube.cell.KeySchema;
+import io.kylinmr.cube.cell.MeasureColumn;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.definition.MeasureGroup;
 import io.kylinmr.cube.measure.TopTotals;
@@ -65,10 +66,7 @@ public final class SegmentScan {
         IntStream.range(0, all.size())
             .filter(group -> !Collections.disjoint(all.get(group).measures(), measureIndexes))
             .toArray();
-    grouping =
-        scan.readsRawValues()
-            ? cuboid
-            : segment.maskOf(
+    grouping = segment.maskOf(
                 Stream.concat(
                     scan.fields().stream().flatMap(field -> field.source().hosts()),
                     pruner.undecided().stream().map(CubeScan.Condition::host)));
@@ -155,7 +153,15 @@ public final class SegmentScan {
         cells.size(), scan.fields().stream().map(field -> vectors.of(cells, field)).toList());
   }
 
-  /** A row for each source row or TOP_N entry. For the query's own thread. */
+  /** How many source rows each cell stands for. */
+  long[] rowCounts(Cells cells) {
+    MeasureColumn counts = cells.measure(measures.indexOf(scan.expandBy()));
+    long[] rows = new long[cells.size()];
+    Arrays.setAll(rows, cell -> (Long) requireNonNull(counts.state(cell)));
+    return rows;
+  }
+
+  /** A row for each TOP_N entry. For the query's own thread. */
   Iterator<@Nullable Object[]> entries(Cells cells, TopNProof proof) {
     CellReader reader = new CellReader(segment, grouping, measures);
     Supplier<@Nullable Object[]> row = reader.row(scan.fields());
@@ -165,15 +171,7 @@ public final class SegmentScan {
             IntStream.range(0, cells.size()).iterator(),
             cell -> {
               reader.moveTo(cells, cell);
-              if (entries.get() instanceof TopTotals top) {
-                return expand(top, reader, row, proof);
-              }
-              return Iterators.transform(
-                  LongStream.range(0, (Long) requireNonNull(entries.get())).iterator(),
-                  position -> {
-                    reader.setRawPosition(position.intValue());
-                    return row.get();
-                  });
+              return expand((TopTotals) requireNonNull(entries.get()), reader, row, proof);
             }));
   }
 

@@ -73,7 +73,7 @@ final class TopNProof {
   /** {@code rows} are the list's entries, in order. */
   void add(TopTotals list, List<@Nullable Object[]> rows, OpenSegment segment) {
     if (ranking == null && !list.complete()) {
-      throw new IncompleteTopNException(
+      throw new IncompleteMeasureException(
           cube,
           measure,
           "so it answers only queries that end in ORDER BY SUM(...) DESC LIMIT n, with n up to %d. Make %s a dimension."
@@ -132,7 +132,7 @@ final class TopNProof {
     } else if (ranking.mayApproximate()) {
       return false;
     }
-    throw new IncompleteTopNException(
+    throw new IncompleteMeasureException(
         cube,
         measure,
         "and what it kept does not prove the first %d. %s%sRaise its topn(%d), make %s a dimension, or accept approximate lists by setting %s to true in the cube's override_kylin_properties."

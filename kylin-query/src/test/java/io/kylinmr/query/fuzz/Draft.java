@@ -34,17 +34,24 @@ final class Draft {
   final Dice constants;
   private final boolean plain;
   private final boolean daring;
+  final boolean keepsRows;
+
+  /** Whether it uses the model's columns freely, as only kept rows allow. */
+  final boolean needsRows;
+
   private final Set<Feature> features = EnumSet.noneOf(Feature.class);
   private final Map<String, Feature> featureOfText = new HashMap<>();
   private final Set<String> doubts = new TreeSet<>();
   private final List<Object> parameters = new ArrayList<>();
   private int names;
 
-  Draft(Dice dice, Dice constants) {
+  Draft(Dice dice, Dice constants, boolean keepsRows) {
+ this.keepsRows = keepsRows;
     this.dice = dice;
     this.constants = constants;
     plain = dice.percent(40);
-    daring = dice.percent(15);
+    daring = dice.percent(keepsRows ? 70 : 15);
+ needsRows = keepsRows && dice.percent(65);
   }
 
   /** How deep to nest. Many queries are as plain as a dashboard's, which take the fast paths. */
@@ -67,13 +74,18 @@ final class Draft {
     return term;
   }
 
-  /** Whether to write something that a cube may be unable to answer. Most queries never do. */
+  /** Whether to write something that cuboids may be unable to answer, and kept rows must. */
   boolean dares(int percent, String doubt) {
     boolean dares = daring && dice.percent(percent);
-    if (dares) {
+    if (dares && !keepsRows) {
       doubts.add(doubt);
     }
     return dares;
+  }
+
+  /** Whether to ask about rows that the model may leave out, so that no cube has them. */
+  boolean daresOtherRows(int percent, String doubt) {
+    return !keepsRows && dares(percent, doubt);
   }
 
   String newName(String prefix) {

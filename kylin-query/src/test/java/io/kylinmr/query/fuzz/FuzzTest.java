@@ -25,11 +25,15 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Random queries must agree with DuckDB, and be refused only where no cube can answer. {@code
  * -Dkylin.fuzz.seeds=500} runs more models, from {@code -Dkylin.fuzz.first-seed}.
+ *
+ * <p>Other models' cubes keep their rows, and must refuse nothing. {@code -Dkylin.fuzz.row-seeds} counts those.
  */
 class FuzzTest {
   private static final int DEFAULT_SEEDS = 15;
   private static final int FIRST_SEED = Integer.getInteger("kylin.fuzz.first-seed", 0);
   private static final int SEEDS = Integer.getInteger("kylin.fuzz.seeds", DEFAULT_SEEDS);
+  private static final int DEFAULT_ROW_SEEDS = 4;
+  private static final int ROW_SEEDS = Integer.getInteger("kylin.fuzz.row-seeds", DEFAULT_ROW_SEEDS);
   private static final int SHAPES_PER_SEED = 60;
   private static final int VARIANTS_PER_SHAPE = 2;
   private static final int FAILURES_SHOWN = 10;
@@ -39,9 +43,9 @@ class FuzzTest {
   @Test
   void randomQueriesAgreeWithDuckDb(@TempDir Path folder) throws Exception {
     long reused = 0;
-    for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+    for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS + ROW_SEEDS; seed++) {
       try (Warehouse warehouse = new Warehouse(folder.resolve("seed-" + seed), settingsOf(seed))) {
-        World world = World.build(seed, warehouse);
+        World world = World.build(seed, seed >= FIRST_SEED + SEEDS, warehouse);
         for (int shape = 0; shape < SHAPES_PER_SEED; shape++) {
           for (int variant = 0; variant < VARIANTS_PER_SHAPE; variant++) {
             String name = "Seed %d, shape %d, variant %d".formatted(seed, shape, variant);
@@ -55,7 +59,7 @@ class FuzzTest {
     tally.failures().forEach(System.out::println);
 
     assertThat(tally.failures().stream().limit(FAILURES_SHOWN)).isEmpty();
-    if (SEEDS >= DEFAULT_SEEDS) {
+    if (SEEDS >= DEFAULT_SEEDS && ROW_SEEDS >= DEFAULT_ROW_SEEDS) {
       assertThat(tally.covered()).containsExactlyInAnyOrder(Feature.values());
       assertThat(tally.tellingShare()).as("share of right answers with rows").isGreaterThan(0.6);
       assertThat(reused).as("plans reused").isGreaterThan(100);
@@ -102,6 +106,9 @@ class FuzzTest {
                         Map.of(),
                         pruning));
         fault = Answers.difference(result, expected, query.ordered());
+        if (result.scans().stream().anyMatch(QueryResult.Scan::keptRows)) {
+          query.features().add(Feature.ANSWERED_FROM_KEPT_ROWS);
+        }
       } catch (UnanswerableException e) {
         if (pruning && !query.doubts().isEmpty()) {
           tally.refused();

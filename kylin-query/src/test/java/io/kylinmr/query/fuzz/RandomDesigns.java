@@ -26,11 +26,11 @@ final class RandomDesigns {
     this.star = star;
   }
 
-  static Design generate(Dice dice, Star star, String name) {
-    return new RandomDesigns(dice, star).design(name);
+  static Design generate(Dice dice, Star star, String name, boolean keepsRows) {
+    return new RandomDesigns(dice, star).design(name, keepsRows);
   }
 
-  private Design design(String name) {
+  private Design design(String name, boolean keepsRows) {
     chooseDimensions();
     chooseMeasures();
     List<Field> order = dice.shuffled(rowKey);
@@ -55,6 +55,12 @@ final class RandomDesigns {
             order.stream().map(field -> keyColumn(field, field.equals(shardBy))).toList()));
     if (order.size() > 5 || dice.percent(60)) {
       cube.put("aggregation_groups", dice.times(1, 2, this::group));
+    }
+    if (keepsRows) {
+      cube.put("keep_rows", true);
+      if (dice.percent(50)) {
+        cube.put("sort_rows_by", List.of(dice.of("BUYER", "SELLER", "M0", "A1")));
+      }
     }
     return new Design(name, order, derived, measures, cube);
   }

@@ -32,6 +32,9 @@ final class RandomQueries {
         return draft.finish(new Selects(draft, scope).topSellers(), true);
       }
     }
+    if (draft.needsRows && dice.percent(20)) {
+      return draft.finish(dice.either(this::everyColumn, this::selfJoin, this::correlatedRows), false);
+    }
     if (dice.percent(6)) {
       return draft.finish(Orders.sorted(draft, withRepeatedNames(), dice.percent(50)), true);
     }
@@ -52,6 +55,43 @@ final class RandomQueries {
     boolean ordered = relation.isSortable() && dice.percent(45);
     return draft.finish(
         ordered ? Orders.sorted(draft, relation, dice.percent(50)) : relation.sql(), ordered);
+  }
+
+  private String everyColumn() {
+    draft.uses(Feature.SELECT_STAR);
+    return "SELECT *" + new Selects(draft, joinedScope()).filtered();
+  }
+
+  /** Single rows, whose first column has many values. */
+  private Relation purchases(Scope scope) {
+    List<Term> columns = both(List.of(scope.fact("BUYER")), dice.some(1, 3, scope.dimensions()));
+    return Relation.select("SELECT", columns, new Selects(draft, scope).filtered(), Relation.NO_KEY);
+  }
+
+  private String selfJoin() {
+    draft.uses(Feature.SELF_JOIN);
+    Relation left = purchases(joinedScope());
+    Relation right = purchases(joinedScope());
+    String from =
+        "(%s) A %s JOIN (%s) B ON A.C0 = B.C0"
+            .formatted(left.sql(), dice.of("INNER", "INNER", "LEFT", "FULL"), right.sql());
+    List<Term> columns = both(left.columnsOf("A"), right.columnsOf("B"));
+    Selects selects =
+        new Selects(draft, new Scope(star, cubes.get(0), from, List.of(), Map.of(), columns));
+    return selects.grouped(selects.keys(0, 1), dice.times(1, 2, selects.aggregates()::any)).sql();
+  }
+
+  private String correlatedRows() {
+    draft.uses(Feature.CORRELATED_ROWS);
+    Relation rows = purchases(joinedScope());
+    String others = " FROM V B WHERE B.C0 = A.C0";
+    return "WITH V AS (%s) SELECT * FROM V A WHERE %s"
+        .formatted(
+            rows.sql(),
+            dice.of(
+                "C1 = (SELECT MAX(C1)" + others + ")",
+                "(SELECT COUNT(DISTINCT C1)" + others + ") > 1",
+                "NOT EXISTS (SELECT 1" + others + " AND B.C1 < A.C1)"));
   }
 
   private Scope joinedScope() {

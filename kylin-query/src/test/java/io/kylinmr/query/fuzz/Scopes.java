@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Writes one FROM clause: some of a model's joins, in one of the ways that people write them. */
@@ -37,7 +38,7 @@ final class Scopes {
 
   Scope joined() {
     boolean statesFilter =
-        !star.filter().isEmpty() && (star.implicitFilter() || !draft.dares(40, "unstated filter"));
+        !star.filter().isEmpty() && (star.implicitFilter() || !draft.daresOtherRows(40, "unstated filter"));
     chooseLinks(statesFilter);
     aliases.put(Star.FACT, dice.percent(50) ? Star.FACT : draft.newName("T"));
     links.forEach(link -> aliases.put(link.alias(), dice.of(link.alias(), draft.newName("T"))));
@@ -52,7 +53,12 @@ final class Scopes {
       stateFilter();
     }
     Scope scope = new Scope(star, cube, from, where, names, dimensions(names));
-    return dice.percent(12) ? wrapped(scope) : scope;
+    if (draft.dares(8, "facts in a union")) {
+      return wrapped(scope, 2);
+    } else if (draft.dares(8, "facts on the optional side")) {
+      return optional(wrapped(scope, 1));
+    }
+    return dice.percent(12) ? wrapped(scope, 1) : scope;
   }
 
   private void chooseLinks(boolean statesFilter) {
@@ -63,7 +69,7 @@ final class Scopes {
     for (Link link : Lists.reverse(star.links())) {
       if (wanted.contains(link.alias())
           || dice.percent(55)
-          || !(link.isHarmless() || draft.dares(30, "omitted join that changed the rows"))) {
+          || !(link.isHarmless() || draft.daresOtherRows(30, "omitted join that changed the rows"))) {
         wanted.addAll(List.of(link.alias(), link.parent()));
       } else {
         draft.uses(Feature.JOIN_OMITTED);
@@ -87,7 +93,7 @@ final class Scopes {
     boolean left = link.left();
     if (left
         ? dice.percent(30) && (cube.knowsMatches(link) || draft.dares(80, "unknown matches"))
-        : dice.percent(20) && (link.alwaysMatches() || draft.dares(80, "dropped rows wanted"))) {
+        : dice.percent(20) && (link.alwaysMatches() || draft.daresOtherRows(80, "dropped rows wanted"))) {
       draft.uses(left ? Feature.INNER_OVER_LEFT : Feature.LEFT_OVER_INNER);
       left = !left;
     }
@@ -135,10 +141,20 @@ final class Scopes {
     boolean wanted =
         !own.isEmpty()
             && (outer.contains(link.alias())
-                ? draft.dares(30, "condition inside a left join")
+                ? isDispensable(link)
+                    ? draft.dares(30, "condition inside a left join")
+                    : draft.daresOtherRows(30, "another join in place of the model's")
                 : dice.percent(12));
     changedOuterJoin |= wanted && outer.contains(link.alias());
     return wanted ? " AND " + new Conditions(draft, new Expressions(draft, own), false).any() : "";
+  }
+
+  /** Whether the model's rows are the same without it, and a snapshot has its own. */
+  private boolean isDispensable(Link link) {
+    return link.lookup()
+        && link.isHarmless()
+        && links.stream().noneMatch(other -> other.parent().equals(link.alias()))
+        && star.filter().stream().noneMatch(one -> one.field().alias().equals(link.alias()));
   }
 
   private String table(String alias) {
@@ -189,6 +205,8 @@ final class Scopes {
             dimensions.add(draft.with(Feature.DERIVED_DIMENSION, field.column().as(name)));
           } else if (otherSides.contains(field)) {
             dimensions.add(draft.with(Feature.OTHER_SIDE_OF_KEY, field.column().as(name)));
+          } else if (draft.needsRows) {
+            dimensions.add(draft.with(Feature.KEPT_COLUMN, field.column().as(name)));
           } else if (draft.dares(2, "column that is not a dimension")) {
             dimensions.add(field.column().as(name));
           }
@@ -196,8 +214,35 @@ final class Scopes {
     return dimensions;
   }
 
+  /** The same rows after an outer join from a lookup, if the fact table has one. */
+  private Scope optional(Scope facts) {
+    Link link =
+        star.links().stream()
+            .filter(one -> one.lookup() && one.parent().equals(Star.FACT))
+            .findFirst()
+            .orElse(null);
+    if (link == null) {
+      return facts;
+    }
+    String alias = draft.newName("D");
+    String from =
+        "%s %s %s JOIN %s ON %2$s.%5$s = %6$s"
+            .formatted(
+                link.table().name(),
+                alias,
+                dice.of("LEFT", "LEFT", "FULL"),
+                facts.from(),
+                link.primaryKey().get(0).column().name(),
+                facts.term(link.foreignKey().get(0)));
+    SourceColumn attribute = dice.pick(link.table().attributes());
+    List<Term> dimensions =
+        Selects.both(facts.dimensions(), List.of(attribute.as(alias + "." + attribute.name())));
+    return new Scope(
+        star, cube, draft.with(Feature.OPTIONAL_FACTS, from), List.of(), facts.names(), dimensions);
+  }
+
   /** All the joined rows as a subquery, as a tool does with its user's own SQL. */
-  private Scope wrapped(Scope scope) {
+  private Scope wrapped(Scope scope, int sides) {
     draft.uses(Feature.SUBQUERY_IN_FROM);
     String alias = draft.newName("W");
     Map<Field, String> names = new LinkedHashMap<>();
@@ -215,9 +260,14 @@ final class Scopes {
     Term computed = expressions.any();
     items.add(computed + " AS COMPUTED");
     dimensions.add(computed.as(alias + ".COMPUTED"));
-    List<String> conditions = dice.times(0, 1, new Conditions(draft, expressions, false)::any);
+    Conditions conditions = new Conditions(draft, expressions, false);
+    Supplier<String> side =
+        () -> "SELECT " + Spelling.list(items) + scope.clauses(dice.times(0, 1, conditions::any));
     String from =
-        "(SELECT %s%s) %s".formatted(Spelling.list(items), scope.clauses(conditions), alias);
+        "(%s) %s".formatted(String.join(" UNION ALL ", dice.times(sides, sides, side)), alias);
+    if (sides > 1) {
+      draft.with(Feature.FACTS_IN_A_UNION, from);
+    }
     return new Scope(star, cube, from, List.of(), names, dimensions);
   }
 }

@@ -14,19 +14,19 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** One seed's model and cubes, built in a warehouse. */
-record World(long seed, Star star, List<Design> cubes, int segments) {
+record World(long seed, Star star, List<Design> cubes, int segments, boolean keepsRows) {
   private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
 
-  static World build(long seed, Warehouse warehouse) throws Exception {
+  static World build(long seed, boolean keepsRows, Warehouse warehouse) throws Exception {
     Dice dice = new Dice(seed);
     Star star = RandomStars.generate(dice);
-    List<Design> cubes = new ArrayList<>(List.of(RandomDesigns.generate(dice, star, "first")));
+    List<Design> cubes = new ArrayList<>(List.of(RandomDesigns.generate(dice, star, "first", keepsRows)));
     if (dice.percent(30)) {
-      cubes.add(RandomDesigns.generate(dice, star, "second"));
+      cubes.add(RandomDesigns.generate(dice, star, "second", false));
     }
     List<? extends Extent> ranges =
         star.partition() == null ? List.of(Untimed.WHOLE) : ranges(dice, star);
-    World world = new World(seed, star, cubes, ranges.size());
+    World world = new World(seed, star, cubes, ranges.size(), keepsRows);
     warehouse.sql(star.script());
     warehouse.define(world.definitions().toArray(String[]::new));
     for (Design cube : cubes) {
@@ -69,7 +69,7 @@ record World(long seed, Star star, List<Design> cubes, int segments) {
 
   /** The variants of one shape differ only in their constants. */
   Draft.Query query(int shape, int variant) {
-    Draft draft = new Draft(new Dice(seed, shape), new Dice(seed, shape, variant));
+    Draft draft = new Draft(new Dice(seed, shape), new Dice(seed, shape, variant), keepsRows);
     draft.uses(segments == 1 ? Feature.ONE_SEGMENT : Feature.SEVERAL_SEGMENTS);
     return RandomQueries.generate(draft, star, cubes);
   }

@@ -3,15 +3,23 @@ package io.kylinmr.query.scan;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.query.api.UnanswerableException;
 
-/** A TOP_N measure has dropped keys that the query may need. Another measure may still answer. */
-public final class IncompleteTopNException extends UnanswerableException {
+/**
+ * A measure turns out to lack what the query needs: a TOP_N has dropped keys, or an EXTENDED_COLUMN
+ * has met several values. Another measure, or kept rows, may still answer.
+ */
+public final class IncompleteMeasureException extends UnanswerableException {
   private static final long serialVersionUID = 1L;
 
   private final String measure;
 
   /** {@code reason} continues the message after "has lost keys,". */
-  IncompleteTopNException(String cube, Measure measure, String reason) {
+  IncompleteMeasureException(String cube, Measure measure, String reason) {
     super("The measure %s has lost keys, %s".formatted(nameOf(cube, measure), reason));
+    this.measure = nameOf(cube, measure);
+  }
+
+  IncompleteMeasureException(String message, String cube, Measure measure) {
+    super(message);
     this.measure = nameOf(cube, measure);
   }
 
