@@ -15,6 +15,7 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.DictionaryBudget;
 import io.kylinmr.cube.encoding.DistinctValues;
+import io.kylinmr.cube.kept.RowWriter;
 import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.plan.ReducerRanges;
 import io.kylinmr.cube.plan.SegmentPlan;
@@ -51,6 +52,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class KernelSegments {
   private static final long BUDGET_BYTES = 64 << 20;
+  
+  
+  private static final long ROWS_BUDGET_BYTES = 192 << 20;
+
   private static final int CELLS_PER_BLOCK = 4096;
   private static final int PRECISION = 14;
 
@@ -65,7 +70,8 @@ final class KernelSegments {
   }
 
   /** {@code rows} are of the cube's flat columns, and the snapshots are the same for every day. */
-  void add(LocalDate day, RowBatch rows, List<Snapshot> lookups) throws IOException {
+  void add(LocalDate day, List<RowBatch> rows, List<Snapshot> lookups) throws IOException {
+ long count = rows.stream().mapToLong(RowBatch::size).sum();
     String id = UUID.randomUUID().toString();
     SegmentFiles files = kylin.workspace().files(id);
     files.writeDefinition(cube);
@@ -74,13 +80,14 @@ final class KernelSegments {
         column -> {
           KeyColumn key = cube.keyColumns().get(column);
           DistinctValues values = new DistinctValues(key);
-          values.add(rows.column(cube.flatColumns().indexOf(key.column())), rows.size());
+          int place = cube.flatColumns().indexOf(key.column());
+ rows.forEach(batch -> values.add(batch.column(place), batch.size()));
           return values.finish(DictionaryBudget.inServer());
         });
     Map<Long, Statistics.Count> most =
-        Maps.toMap(cube.cuboids().ids(), any -> new Statistics.Count(rows.size(), rows.size()));
+        Maps.toMap(cube.cuboids().ids(), any -> new Statistics.Count(count, count));
     Statistics statistics =
-        Statistics.of(cube.cuboids(), most, new BitSet(), rows.size(), PRECISION, 100, 1);
+        Statistics.of(cube.cuboids(), most, new BitSet(), count, PRECISION, 100, 1);
     CellSchema schema = new CellSchema(cube, files.codecs(cube));
     SegmentPlan plan = SegmentPlan.of(schema, statistics, kylin.settings());
     files.writeStatistics(statistics);
@@ -88,7 +95,7 @@ final class KernelSegments {
     writeLookups(id, lookups);
 
     Map<Long, CuboidTotals> totals = new TreeMap<>();
-    Iterator<Block> blocks = cube(schema, plan, rows, totals).iterator();
+    Iterator<Block> blocks = Iterables.concat(cube(schema, plan, rows, totals), keep(rows, files)).iterator();
     files.writeTotals(totals);
     kylin
         .storage()
@@ -106,9 +113,7 @@ final class KernelSegments {
             kylin.workspace().workFolder(id));
     publish(
         id,
-        day,
-        rows.size(),
-        totals.values().stream().reduce(CuboidTotals.NONE, CuboidTotals::plus));
+        day, count, totals.values().stream().reduce(CuboidTotals.NONE, CuboidTotals::plus));
   }
 
   /** After the first day it writes the same bytes again, rather than work them out again. */
@@ -131,13 +136,26 @@ final class KernelSegments {
     }
   }
 
+  private List<Block> keep(List<RowBatch> rows, SegmentFiles files) throws IOException {
+    List<Block> blocks = new ArrayList<>();
+    if (cube.keptRows() != null) {
+      RowWriter writer =
+          new RowWriter(cube, cube.flatColumns(), 0, ROWS_BUDGET_BYTES, RowWriter.Sizes.DEFAULT, blocks::add);
+      for (RowBatch batch : rows) {
+        writer.add(batch);
+      }
+      files.writeRowRuns(writer.finish());
+    }
+    return blocks;
+  }
+
   private static List<Block> cube(
-      CellSchema schema, SegmentPlan plan, RowBatch rows, Map<Long, CuboidTotals> totals) {
+      CellSchema schema, SegmentPlan plan, List<RowBatch> rows, Map<Long, CuboidTotals> totals) {
     Map<byte[], Block> shuffled = new TreeMap<>(Arrays::compareUnsigned);
     ShuffleWriter shuffle =
         new ShuffleWriter(schema, plan, 1, new ReducerRanges(List.of()), shuffled::put);
     RowCuber cuber = new RowCuber(schema, plan, plan.cuboids().keySet(), BUDGET_BYTES, shuffle);
-    cuber.add(rows);
+    rows.forEach(cuber::add);
     cuber.finish();
     List<Block> blocks = new ArrayList<>();
     BlockSink finished =

@@ -74,7 +74,7 @@ enum ManySegments {
     System.exit(0);
   }
 
-  private static Table table(String name, String... columns) {
+  static Table table(String name, String... columns) {
     return new Table(
         TableName.parse(name),
         Stream.of(columns)
@@ -128,7 +128,7 @@ enum ManySegments {
         }
       }
       rows.setSize(rowsPerDay);
-      segments.add(FIRST_DAY.plusDays(day), rows, lookups);
+      segments.add(FIRST_DAY.plusDays(day), List.of(rows), lookups);
     }
     segments.finish();
   }

@@ -53,8 +53,14 @@ final class QueryBenchmark implements Callable<Integer> {
       description = "Leaves out the cubes of daily segments, which take long to build.")
   private boolean skipOneDay;
 
+  @Option(
+      names = "--from-rows",
+      description = "Uses a cube that has only its kept rows to answer from, and so --skip-one-day.")
+  private boolean fromRows;
+
   @Override
   public Integer call() throws Exception {
+    skipOneDay |= fromRows;
     checkArgument(scale > 0 && warmUp > 0, "--scale and --warm-up must be above 0.");
     System.setProperty("http.maxConnections", Integer.toString(QueryLoad.CLIENTS));
     if (!Files.exists(tables())) {
@@ -63,7 +69,7 @@ final class QueryBenchmark implements Callable<Integer> {
       Files.move(folder().resolve("unfinished"), tables());
     }
     if (sides.contains(QuerySide.HTTP) || sides.contains(QuerySide.IN_PROCESS)) {
-      try (BenchServer server = new BenchServer(root, folder())) {
+      try (BenchServer server = new BenchServer(root, installation())) {
         build(server);
       }
     }
@@ -75,7 +81,7 @@ final class QueryBenchmark implements Callable<Integer> {
           side,
           switch (side) {
             case HTTP -> overHttp(notes);
-            case IN_PROCESS -> apart(side, serverOptions(), folder().resolve("data"));
+            case IN_PROCESS -> apart(side, serverOptions(), installation().resolve("data"));
             case PINOT -> apart(side, pinot(), folder().resolve("pinot"));
             case DUCKDB ->
                 apart(
@@ -90,7 +96,7 @@ final class QueryBenchmark implements Callable<Integer> {
     notes.forEach(System.out::println);
     System.out.println(
         scale == 1 && warmUp >= 30 ? "Targets" : "Targets, which are not meant for a trial");
-    report.targets().forEach(target -> System.out.println(Report.line(target)));
+    (fromRows ? report.targetsOfRows() : report.targets()).forEach(target -> System.out.println(Report.line(target)));
     return 0;
   }
 
@@ -98,13 +104,17 @@ final class QueryBenchmark implements Callable<Integer> {
     return root.resolve("target/bench/queries" + (scale == 1 ? "" : "-" + scale));
   }
 
-  private Path tables() {
+  private Path installation() {
+ return fromRows ? folder().resolve("rows") : folder();
+ }
+
+private Path tables() {
     return folder().resolve("tables");
   }
 
   /** On a fresh server, so that first times are those after a restart. */
   private QueryLoad overHttp(List<String> notes) throws Exception {
-    try (BenchServer server = new BenchServer(root, folder())) {
+    try (BenchServer server = new BenchServer(root, installation())) {
       QueryLoad load =
           QueryLoad.measure(
               Collections.nCopies(QueryLoad.CLIENTS, server.client("star")),
@@ -167,7 +177,7 @@ final class QueryBenchmark implements Callable<Integer> {
         Stream.of(StarTable.values())
             .map(table -> table.createInHive(tables()))
             .collect(joining(";")));
-    server.define("star", StarCubes.STAR);
+    server.define("star", fromRows ? StarCubes.ROWS : StarCubes.STAR);
     server.command("build", "star", "--end", StarTable.END_DAY.toString());
     if (skipOneDay) {
       return;

@@ -16,6 +16,7 @@ import java.util.function.ToDoubleFunction;
 record QueryReport(Map<QuerySide, QueryLoad> loads) {
   private static final int TIMES_AS_FAST = 20;
   private static final int TIMES_THE_RATE = 40;
+ private static final int TIMES_AS_LONG_FROM_ROWS = 3;
 
   void checkAnswers() {
     int queries = StarQueries.NAMES.size();
@@ -64,6 +65,12 @@ record QueryReport(Map<QuerySide, QueryLoad> loads) {
                 TIMES_AS_FAST, "Through HTTP: times as fast as DuckDB", ours.map(this::speed)),
             Target.atLeast(
                 TIMES_THE_RATE, "Through HTTP: times DuckDB's rate", ours.map(this::rate)));
+  }
+
+  /** Those for a cube that answers from its kept rows alone. */
+  List<Target> targetsOfRows() {
+    Optional<Double> ratio = Optional.ofNullable(loads.get(QuerySide.HTTP)).map(load -> 1 / speed(load));
+    return List.of(Target.atMost(TIMES_AS_LONG_FROM_ROWS, "From rows: times DuckDB's time", ratio));
   }
 
   private double speed(QueryLoad load) {

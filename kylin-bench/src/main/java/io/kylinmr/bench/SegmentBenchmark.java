@@ -4,14 +4,18 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Splitter;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -23,19 +27,21 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "segments",
     description =
-        "Times a merge against a rebuild. Compares many segments with one: a day's build, the first answer, and the heap.",
+        "Times a merge against a rebuild. Compares many segments with one: a day's build, the first answer, and the heap. Times one key's kept rows.",
     footer = "%nExample: bin/bench.sh segments daily --days 30")
 final class SegmentBenchmark implements Callable<Integer> {
   private enum Part {
     MERGE,
     DAILY,
     START,
-    LOOKUP
-  }
+    LOOKUP, KEY }
 
-  private final Path root = Benchmark.checkout();
+  private static final long KEPT_ROWS = 60_000_000;
+ private static final int KEY_MILLIS = 50;
 
-  @Parameters(paramLabel = "PART", description = "merge, daily, start or lookup; all by default.")
+private final Path root = Benchmark.checkout();
+
+  @Parameters(paramLabel = "PART", description = "merge, daily, start, lookup or key; all by default.")
   private List<Part> parts = List.of(Part.values());
 
   @Option(names = "--runs", description = "Runs of each side, taken in turn; 3 by default.")
@@ -47,13 +53,17 @@ final class SegmentBenchmark implements Callable<Integer> {
   @Option(names = "--segments", description = "The same for start; 1000 by default.")
   private int segments = 1000;
 
+  @Option(names = "--rows", description = "The kept rows for key; 60 million by default.")
+  private long keptRows = KEPT_ROWS;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     checkArgument(runs > 0, "--runs must be at least 1.");
     checkArgument(
         days > 1 && days <= DailyRun.MOST_DAYS, "--days must be from 2 to %s.", DailyRun.MOST_DAYS);
     checkArgument(segments > 1, "--segments must be at least 2.");
-    if (parts.contains(Part.MERGE)) {
+    checkArgument(keptRows >= 100_000, "--rows must be at least 100000.");
+if (parts.contains(Part.MERGE)) {
       merge();
     }
     if (parts.contains(Part.DAILY)) {
@@ -67,7 +77,27 @@ final class SegmentBenchmark implements Callable<Integer> {
     if (parts.contains(Part.LOOKUP)) {
       firstAnswer(ManySegments.LOOKUP, days, FirstAnswerRun.Question.ALL_DAYS);
     }
+    if (parts.contains(Part.KEY)) {
+      key();
+    }
     return 0;
+  }
+
+  private void key() throws IOException, InterruptedException {
+    Path data = root.resolve("target/bench/segments/key-" + keptRows);
+    Contender program = Contender.installation(root, KeyRows.class, Long.toString(keptRows));
+    if (!Files.exists(data)) {
+      System.err.printf("key: building %d rows%n", keptRows);
+      program.report(data);
+    }
+    Iterator<String> lines = program.report(data).lines().iterator();
+    System.out.println(keptRows == KEPT_ROWS ? "Targets" : "Targets, which are not meant for a trial");
+    for (KeyRows.Key key : KeyRows.Key.values()) {
+      List<Double> millis = Splitter.on(' ').splitToStream(lines.next()).map(Double::valueOf).toList();
+      String name =
+          String.format(Locale.ROOT, "One %s's rows: median ms (first: %.0f)", key.name().toLowerCase(Locale.ROOT), millis.get(0));
+      System.out.println(Report.line(Target.atMost(KEY_MILLIS, name, Optional.of(millis.get(1)))));
+    }
   }
 
   private void merge() throws IOException, InterruptedException {

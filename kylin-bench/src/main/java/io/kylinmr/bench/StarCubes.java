@@ -31,6 +31,15 @@ final class StarCubes {
             "hierarchy_dims": [["S_REGION", "S_NATION", "S_CITY"], ["C_REGION", "C_NATION"], ["P_MFGR", "P_CATEGORY", "P_BRAND"]]}}]}
       """);
 
+  /** No cuboid of this one answers any of the queries, so its rows must. */
+  static final List<String> ROWS =
+      List.of(
+          STAR.get(0),
+          """
+      {"name": "star", "model_name": "star", "partition_date_start": "1992-01-01",
+       "dimensions": ["LO_ORDERDATE"], "measures": ["COUNT(*)"], "keep_rows": true}
+      """);
+
   private StarCubes() {}
 
   /** A model and a cube of this name over the early days. */
