@@ -95,7 +95,8 @@ class QueryLogTest {
         """);
     try (QueryLog log = logOf(10)) {
       LoggedQuery.Scan scan =
-          new LoggedQuery.Scan("c", 3, List.of("F.A", "F.B"), List.of("F.B"), List.of(), 9, false, List.of());
+          new LoggedQuery.Scan(
+              "c", 3, List.of("F.A", "F.B"), List.of("F.B"), List.of(), 9, false, List.of());
       assertThat(log.read("shop"))
           .containsExactly(
               new LoggedQuery(

@@ -22,5 +22,6 @@ public record LoggedQueryResponse(
       String cube,
       long cuboid,
       @JsonProperty("rows_read") long rowsRead,
-      List<String> dimensions, @JsonProperty("kept_rows") boolean keptRows) {}
+      List<String> dimensions,
+      @JsonProperty("kept_rows") boolean keptRows) {}
 }

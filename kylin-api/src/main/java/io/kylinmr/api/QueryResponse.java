@@ -9,7 +9,8 @@ public record QueryResponse(
     List<Column> columnMetas,
     List<List<@Nullable String>> results,
     @JsonProperty("duration") long durationMs,
-    boolean pushDown, boolean keptRows,
+    boolean pushDown,
+    boolean keptRows,
     boolean approximate,
     List<Gap> unbuilt) {
   /** A column of the results. */

@@ -52,8 +52,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class KernelSegments {
   private static final long BUDGET_BYTES = 64 << 20;
-  
-  
+
   private static final long ROWS_BUDGET_BYTES = 192 << 20;
 
   private static final int CELLS_PER_BLOCK = 4096;
@@ -71,7 +70,7 @@ final class KernelSegments {
 
   /** {@code rows} are of the cube's flat columns, and the snapshots are the same for every day. */
   void add(LocalDate day, List<RowBatch> rows, List<Snapshot> lookups) throws IOException {
- long count = rows.stream().mapToLong(RowBatch::size).sum();
+    long count = rows.stream().mapToLong(RowBatch::size).sum();
     String id = UUID.randomUUID().toString();
     SegmentFiles files = kylin.workspace().files(id);
     files.writeDefinition(cube);
@@ -81,7 +80,7 @@ final class KernelSegments {
           KeyColumn key = cube.keyColumns().get(column);
           DistinctValues values = new DistinctValues(key);
           int place = cube.flatColumns().indexOf(key.column());
- rows.forEach(batch -> values.add(batch.column(place), batch.size()));
+          rows.forEach(batch -> values.add(batch.column(place), batch.size()));
           return values.finish(DictionaryBudget.inServer());
         });
     Map<Long, Statistics.Count> most =
@@ -95,7 +94,8 @@ final class KernelSegments {
     writeLookups(id, lookups);
 
     Map<Long, CuboidTotals> totals = new TreeMap<>();
-    Iterator<Block> blocks = Iterables.concat(cube(schema, plan, rows, totals), keep(rows, files)).iterator();
+    Iterator<Block> blocks =
+        Iterables.concat(cube(schema, plan, rows, totals), keep(rows, files)).iterator();
     files.writeTotals(totals);
     kylin
         .storage()
@@ -111,9 +111,7 @@ final class KernelSegments {
               public void close() {}
             },
             kylin.workspace().workFolder(id));
-    publish(
-        id,
-        day, count, totals.values().stream().reduce(CuboidTotals.NONE, CuboidTotals::plus));
+    publish(id, day, count, totals.values().stream().reduce(CuboidTotals.NONE, CuboidTotals::plus));
   }
 
   /** After the first day it writes the same bytes again, rather than work them out again. */
@@ -140,7 +138,8 @@ final class KernelSegments {
     List<Block> blocks = new ArrayList<>();
     if (cube.keptRows() != null) {
       RowWriter writer =
-          new RowWriter(cube, cube.flatColumns(), 0, ROWS_BUDGET_BYTES, RowWriter.Sizes.DEFAULT, blocks::add);
+          new RowWriter(
+              cube, cube.flatColumns(), 0, ROWS_BUDGET_BYTES, RowWriter.Sizes.DEFAULT, blocks::add);
       for (RowBatch batch : rows) {
         writer.add(batch);
       }

@@ -37,7 +37,13 @@ public final class KeyRows {
   private static final Table SALES =
       ManySegments.table(
           "SALES",
-          "SOLD date", "CUSTOMER int", "TICKET bigint", "PRODUCT int", "CITY string", "QUANTITY int", "CENTS int");
+          "SOLD date",
+          "CUSTOMER int",
+          "TICKET bigint",
+          "PRODUCT int",
+          "CITY string",
+          "QUANTITY int",
+          "CENTS int");
 
   /** The rows are sorted by the first. The second is in no order, so its Bloom filters find it. */
   enum Key {
@@ -157,7 +163,10 @@ public final class KeyRows {
       millis.add((System.nanoTime() - start) / 1e6);
       checkState(
           HashMultiset.create(found.rows()).equals(HashMultiset.create(own.getValue())),
-          "%s gives %s, not %s.", sql, found.rows(), own.getValue());
+          "%s gives %s, not %s.",
+          sql,
+          found.rows(),
+          own.getValue());
     }
     return millis;
   }

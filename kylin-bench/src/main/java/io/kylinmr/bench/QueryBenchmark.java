@@ -55,7 +55,8 @@ final class QueryBenchmark implements Callable<Integer> {
 
   @Option(
       names = "--from-rows",
-      description = "Uses a cube that has only its kept rows to answer from, and so --skip-one-day.")
+      description =
+          "Uses a cube that has only its kept rows to answer from, and so --skip-one-day.")
   private boolean fromRows;
 
   @Override
@@ -96,7 +97,8 @@ final class QueryBenchmark implements Callable<Integer> {
     notes.forEach(System.out::println);
     System.out.println(
         scale == 1 && warmUp >= 30 ? "Targets" : "Targets, which are not meant for a trial");
-    (fromRows ? report.targetsOfRows() : report.targets()).forEach(target -> System.out.println(Report.line(target)));
+    (fromRows ? report.targetsOfRows() : report.targets())
+        .forEach(target -> System.out.println(Report.line(target)));
     return 0;
   }
 
@@ -105,10 +107,10 @@ final class QueryBenchmark implements Callable<Integer> {
   }
 
   private Path installation() {
- return fromRows ? folder().resolve("rows") : folder();
- }
+    return fromRows ? folder().resolve("rows") : folder();
+  }
 
-private Path tables() {
+  private Path tables() {
     return folder().resolve("tables");
   }
 

@@ -11,12 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /** The star's queries side by side. DuckDB is always among the sides. */
 record QueryReport(Map<QuerySide, QueryLoad> loads) {
   private static final int TIMES_AS_FAST = 20;
   private static final int TIMES_THE_RATE = 40;
- private static final int TIMES_AS_LONG_FROM_ROWS = 3;
+  private static final int TIMES_AS_LONG_FROM_ROWS = 3;
 
   void checkAnswers() {
     int queries = StarQueries.NAMES.size();
@@ -69,8 +70,12 @@ record QueryReport(Map<QuerySide, QueryLoad> loads) {
 
   /** Those for a cube that answers from its kept rows alone. */
   List<Target> targetsOfRows() {
-    Optional<Double> ratio = Optional.ofNullable(loads.get(QuerySide.HTTP)).map(load -> 1 / speed(load));
-    return List.of(Target.atMost(TIMES_AS_LONG_FROM_ROWS, "From rows: times DuckDB's time", ratio));
+    return Stream.ofNullable(loads.get(QuerySide.HTTP))
+        .map(load -> Optional.of(1 / speed(load)))
+        .map(
+            ratio ->
+                Target.atMost(TIMES_AS_LONG_FROM_ROWS, "From rows: times DuckDB's time", ratio))
+        .toList();
   }
 
   private double speed(QueryLoad load) {

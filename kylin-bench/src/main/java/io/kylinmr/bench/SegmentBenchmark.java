@@ -34,14 +34,18 @@ final class SegmentBenchmark implements Callable<Integer> {
     MERGE,
     DAILY,
     START,
-    LOOKUP, KEY }
+    LOOKUP,
+    KEY
+  }
 
   private static final long KEPT_ROWS = 60_000_000;
- private static final int KEY_MILLIS = 50;
+  private static final int KEY_MILLIS = 50;
 
-private final Path root = Benchmark.checkout();
+  private final Path root = Benchmark.checkout();
 
-  @Parameters(paramLabel = "PART", description = "merge, daily, start, lookup or key; all by default.")
+  @Parameters(
+      paramLabel = "PART",
+      description = "merge, daily, start, lookup or key; all by default.")
   private List<Part> parts = List.of(Part.values());
 
   @Option(names = "--runs", description = "Runs of each side, taken in turn; 3 by default.")
@@ -63,7 +67,7 @@ private final Path root = Benchmark.checkout();
         days > 1 && days <= DailyRun.MOST_DAYS, "--days must be from 2 to %s.", DailyRun.MOST_DAYS);
     checkArgument(segments > 1, "--segments must be at least 2.");
     checkArgument(keptRows >= 100_000, "--rows must be at least 100000.");
-if (parts.contains(Part.MERGE)) {
+    if (parts.contains(Part.MERGE)) {
       merge();
     }
     if (parts.contains(Part.DAILY)) {
@@ -91,11 +95,17 @@ if (parts.contains(Part.MERGE)) {
       program.report(data);
     }
     Iterator<String> lines = program.report(data).lines().iterator();
-    System.out.println(keptRows == KEPT_ROWS ? "Targets" : "Targets, which are not meant for a trial");
+    System.out.println(
+        keptRows == KEPT_ROWS ? "Targets" : "Targets, which are not meant for a trial");
     for (KeyRows.Key key : KeyRows.Key.values()) {
-      List<Double> millis = Splitter.on(' ').splitToStream(lines.next()).map(Double::valueOf).toList();
+      List<Double> millis =
+          Splitter.on(' ').splitToStream(lines.next()).map(Double::valueOf).toList();
       String name =
-          String.format(Locale.ROOT, "One %s's rows: median ms (first: %.0f)", key.name().toLowerCase(Locale.ROOT), millis.get(0));
+          String.format(
+              Locale.ROOT,
+              "One %s's rows: median ms (first: %.0f)",
+              key.name().toLowerCase(Locale.ROOT),
+              millis.get(0));
       System.out.println(Report.line(Target.atMost(KEY_MILLIS, name, Optional.of(millis.get(1)))));
     }
   }

@@ -264,7 +264,11 @@ public final class QueryEngine implements Closeable {
             now);
     RelNode query = LogicalOptimizer.optimize(statement.query().rel(), statement.visible());
     try {
-      return fromCubes(query, context, sink, plan ->
+      return fromCubes(
+          query,
+          context,
+          sink,
+          plan ->
               statement.explain()
                   ? ResultColumns.explanation(plan.explain(statement.redactor()), false)
                   : runner.run(statement.query(), plan));
@@ -323,11 +327,12 @@ public final class QueryEngine implements Closeable {
         candidates, filters, cache, now, budget, pruning, UnaryOperator.identity(), Set.of());
   }
 
-  /**
-   * A measure may turn out to be incomplete. The query is then planned again without it.
-   */
+  /** A measure may turn out to be incomplete. The query is then planned again without it. */
   private static QueryResult fromCubes(
-      RelNode query, PlanContext context, @Nullable RowSink sink, Function<QueryPlan, QueryResult> answer) {
+      RelNode query,
+      PlanContext context,
+      @Nullable RowSink sink,
+      Function<QueryPlan, QueryResult> answer) {
     try {
       return answer.apply(QueryPlanner.plan(query, context));
     } catch (IncompleteMeasureException lost) {

@@ -1,6 +1,5 @@
 package io.kylinmr.query;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.columnar.Operator;

@@ -94,7 +94,7 @@ final class AnswerJson implements ResultSink {
     json.writeBooleanField("partial", false);
     json.writeBooleanField("pushDown", summary.pushedDown());
     json.writeStringField("queryId", summary.queryId());
- json.writeBooleanField("keptRows", scans.stream().anyMatch(Scan::keptRows));
+    json.writeBooleanField("keptRows", scans.stream().anyMatch(Scan::keptRows));
     json.writeBooleanField("approximate", summary.approximate());
     unbuilt(scans);
     scans(scans);
@@ -194,7 +194,7 @@ final class AnswerJson implements ResultSink {
       json.writeStartObject();
       json.writeStringField("cube", scan.cube());
       json.writeNumberField("cuboid", scan.cuboid());
- json.writeBooleanField("keptRows", scan.keptRows());
+      json.writeBooleanField("keptRows", scan.keptRows());
       json.writeNumberField("segmentsRead", scan.segmentsRead());
       json.writeNumberField("segmentsSkipped", scan.segmentsSkipped());
       json.writeNumberField("blocks", scan.blocks());

@@ -73,7 +73,6 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
 
   private static long cellsOf(LoggedQuery.Scan scan, Redactor redactor) {
     return redactor.hidesRows() ? 0 : scan.cells();
-
   }
 
   private JsonNode hits(Context request) throws IOException {

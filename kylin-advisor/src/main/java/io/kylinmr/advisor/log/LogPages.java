@@ -31,9 +31,7 @@ final class LogPages {
           "query-log",
           3,
           Page.class,
-          List.of(
-              page -> {},
-              page -> page.path("queries").forEach(LogPages::toVersion3)));
+          List.of(page -> {}, page -> page.path("queries").forEach(LogPages::toVersion3)));
 
   /** Pages are numbered from 0 for the life of the project; the oldest query comes first. */
   private record Page(long number, List<LoggedQuery> queries) {}
@@ -52,7 +50,9 @@ final class LogPages {
 
   private static void toVersion3(JsonNode query) {
     ((ObjectNode) query).put("protocol", "").putArray("tables");
-    query.path("scans").forEach(scan -> ((ObjectNode) scan).put("kept_rows", false).putArray("measures"));
+    query
+        .path("scans")
+        .forEach(scan -> ((ObjectNode) scan).put("kept_rows", false).putArray("measures"));
   }
 
   void append(String project, List<LoggedQuery> queries) throws IOException {

@@ -41,14 +41,19 @@ public record LoggedQuery(
     FAILED
   }
 
-  /** One read of a cube, with the columns of {@link QueryResult.Dimensions} as ALIAS.COLUMN. The last two are as in {@link QueryResult.Scan}. */
+  /**
+   * One read of a cube, with the columns of {@link QueryResult.Dimensions} as ALIAS.COLUMN. The
+   * last two are as in {@link QueryResult.Scan}.
+   */
   public record Scan(
       String cube,
       long cuboid,
       List<String> stored,
       List<String> needed,
       List<String> filtered,
-      long cells, boolean keptRows, List<String> measures) {}
+      long cells,
+      boolean keptRows,
+      List<String> measures) {}
 
   /** If the entry is the removed user's, gives it a name that no new user can have. */
   LoggedQuery without(String removed) {
@@ -129,7 +134,9 @@ public record LoggedQuery(
         names(columns.stored()),
         names(columns.needed()),
         names(columns.filtered()),
-        scan.cells(), scan.keptRows(), scan.measures());
+        scan.cells(),
+        scan.keptRows(),
+        scan.measures());
   }
 
   private static List<String> names(List<ColumnRef> columns) {

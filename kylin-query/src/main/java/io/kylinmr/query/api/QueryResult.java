@@ -38,7 +38,18 @@ public record QueryResult(
         scans.stream()
             .map(
                 scan ->
-                    new Scan(scan.cube, scan.cuboid, 0, 0, 0, 0, 0, scan.unbuilt, scan.dimensions))
+                    new Scan(
+                        scan.cube,
+                        scan.cuboid,
+                        0,
+                        0,
+                        0,
+                        0,
+                        0,
+                        scan.unbuilt,
+                        scan.dimensions,
+                        scan.keptRows,
+                        scan.measures))
             .toList();
     return new QueryResult(columns, rows, bare, approximate, pushedDown, tables);
   }
@@ -79,12 +90,15 @@ public record QueryResult(
       long cells,
       long bytes,
       List<TimeRange> unbuilt,
-      Dimensions dimensions, boolean keptRows, List<String> measures) {}
+      Dimensions dimensions,
+      boolean keptRows,
+      List<String> measures) {}
 
   /**
    * The row-key columns of one read.
    *
-   * @param stored those of the cuboid, or the kept ones that were read; none if the query's range has no segment
+   * @param stored those of the cuboid, or the kept ones that were read; none if the query's range
+   *     has no segment
    * @param needed those that any cuboid must have to answer
    * @param filtered those of the needed ones whose conditions can skip blocks
    */

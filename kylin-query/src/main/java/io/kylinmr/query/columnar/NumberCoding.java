@@ -41,7 +41,7 @@ record NumberCoding(SqlTypeName type, int scale) implements Coding {
       case TINYINT, SMALLINT, INTEGER, BIGINT -> isExact() && scale == 0;
       case DECIMAL -> type == SqlTypeName.DECIMAL && scale == stored.scale();
       case FLOAT -> type == SqlTypeName.DOUBLE || type == SqlTypeName.REAL;
- case DOUBLE -> type == SqlTypeName.DOUBLE;
+      case DOUBLE -> type == SqlTypeName.DOUBLE;
       case BOOLEAN -> type == SqlTypeName.BOOLEAN;
       case DATE -> type == SqlTypeName.DATE;
       default -> false;

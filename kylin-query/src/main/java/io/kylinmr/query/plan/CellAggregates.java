@@ -54,7 +54,7 @@ final class CellAggregates {
   private final Expressions constants;
   private final CellTotals totals;
   private final RowAggregates rows;
- private boolean estimatesUnasked;
+  private boolean estimatesUnasked;
 
   CellAggregates(AggregatePlan plan, ScanColumns columns, Rex rex, Expressions constants) {
     this.plan = plan;
@@ -197,7 +197,7 @@ final class CellAggregates {
             .or(() -> state(Measure.Kind.APPROXIMATE_COUNT_DISTINCT, arguments))
             .orElseGet(() -> require(wanted, arguments));
     estimatesUnasked |= state.isEmpty() && !call.isApproximate();
-Result merged = merge(found, filter);
+    Result merged = merge(found, filter);
     return aggregate -> rex.call(Operators.DISTINCT_COUNT, merged.from(aggregate));
   }
 

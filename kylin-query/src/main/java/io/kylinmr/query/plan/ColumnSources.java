@@ -33,7 +33,10 @@ final class ColumnSources {
   private final @Nullable Measure top;
   private final Map<ColumnRef, Optional<ColumnSource>> found = new HashMap<>();
 
-  /** It reads {@code kept} rows or else cells. {@code top} is the TOP_N measure whose entries are the rows, if there is one. */
+  /**
+   * It reads {@code kept} rows or else cells. {@code top} is the TOP_N measure whose entries are
+   * the rows, if there is one.
+   */
   ColumnSources(CubeView view, boolean kept, @Nullable Measure top) {
     this.view = view;
     cube = view.cube();
@@ -52,7 +55,9 @@ final class ColumnSources {
   void followCells(ColumnRef column, ColumnSources cells) {
     cells
         .of(column)
-        .filter(source -> source instanceof ColumnSource.Lookup && source.measures().findAny().isEmpty())
+        .filter(
+            source ->
+                source instanceof ColumnSource.Lookup && source.measures().findAny().isEmpty())
         .filter(source -> source.hosts().allMatch(cube.rowColumns()::contains))
         .ifPresent(source -> found.put(column, Optional.of(source)));
   }

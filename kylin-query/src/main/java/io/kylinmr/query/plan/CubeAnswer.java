@@ -37,7 +37,8 @@ record CubeAnswer(
           .thenComparing(CubeAnswer::cost);
 
   /**
-   * Prefers the cubes that have the most of the query's rows, then the best way of answering, then the cheapest.
+   * Prefers the cubes that have the most of the query's rows, then the best way of answering, then
+   * the cheapest.
    */
   static CubeAnswer best(List<CubeAnswer> all) {
     List<CubeAnswer> unfiltered =
@@ -93,10 +94,12 @@ record CubeAnswer(
             match.scan().expandBy(),
             match.scan().fields(),
             List.copyOf(conditions),
-            match.scan().ranking(), match.scan().wanted());
+            match.scan().ranking(),
+            match.scan().wanted());
     if (scan.rows() == CubeScan.Rows.KEPT_ROWS) {
       try (Run run = new Run(List.of(), now, context.budget(), context.cache().threads())) {
-        return new RowsInput(cube, scan, segments, segmentCount, coverage.unbuilt(), context.pruning(), run);
+        return new RowsInput(
+            cube, scan, segments, segmentCount, coverage.unbuilt(), context.pruning(), run);
       }
     }
     ReadAhead.of(scan, segments, context.cache(), context.budget());

@@ -46,7 +46,8 @@ final class CubeMatcher {
       CubeScan scan,
       List<Integer> fieldColumns,
       List<RexNode> conditions,
-      Output output, Quality quality) {}
+      Output output,
+      Quality quality) {}
 
   /** The ways of answering, the best first. */
   enum Quality {
@@ -116,7 +117,9 @@ final class CubeMatcher {
   }
 
   private boolean hasFailed(Measure measure) {
-    return context.failedMeasures().contains(IncompleteMeasureException.nameOf(view.cube().name(), measure));
+    return context
+        .failedMeasures()
+        .contains(IncompleteMeasureException.nameOf(view.cube().name(), measure));
   }
 
   /** Tries a way, unless it could be no better than one that has been found. */
@@ -182,7 +185,7 @@ final class CubeMatcher {
     List<Integer> fieldColumns =
         new ArrayList<>(Rex.columnsOf(Iterables.concat(output.values(), rest, joinedOn)).asList());
     fieldColumns.removeIf(index -> columns.field(index) == null);
-    
+
     if (fieldColumns.isEmpty()) {
       fieldColumns.add(((RexInputRef) columns.rowCount()).getIndex());
     }
@@ -307,8 +310,8 @@ final class CubeMatcher {
     List<ColumnRef> hosts =
         inputs.stream().flatMap(input -> input.source().hosts()).distinct().toList();
     if (inputs.size() < used.size()
-|| query.graph().holdsBack(condition)
- || (rows == Rows.KEPT_ROWS ? hosts.isEmpty() : hosts.size() != 1)
+        || query.graph().holdsBack(condition)
+        || (rows == Rows.KEPT_ROWS ? hosts.isEmpty() : hosts.size() != 1)
         || inputs.stream().anyMatch(input -> input.source().measures().findAny().isPresent())) {
       return Optional.empty();
     }

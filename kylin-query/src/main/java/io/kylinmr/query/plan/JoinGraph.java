@@ -67,11 +67,6 @@ record JoinGraph(
       return Rex.columnsOf(expressions).intersect(columns()).asList();
     }
 
-    /** Whether a condition reads only this leaf, and can go down to the tables in it. */
-    boolean owns(RexNode condition) {
-      return takes(rel) && columns().contains(Rex.columnsOf(condition));
-    }
-
     /** Values of those of its rows that pass. {@code rows} is the leaf, or has the same columns. */
     RelNode select(RelNode rows, List<RexNode> conditions, List<RexNode> values) {
       RexShuttle own =

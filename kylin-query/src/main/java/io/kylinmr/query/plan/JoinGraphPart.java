@@ -121,7 +121,7 @@ public final class JoinGraphPart implements QueryPart {
     List<Integer> used =
         leaf.usedBy(Iterables.concat(graph.outputs(), graph.conditions(), joinedOn));
     List<RexNode> values = used.stream().<RexNode>map(leaf.asInner()::ref).toList();
-    return new JoinGraphPart(query.rowsOf(leaf, List.of(), values), context);
+    return new JoinGraphPart(query.rowsOf(new JoinSource(leaf), List.of(), values), context);
   }
 
   @Override

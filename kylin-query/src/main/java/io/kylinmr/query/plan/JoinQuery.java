@@ -2,6 +2,7 @@ package io.kylinmr.query.plan;
 
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
@@ -34,10 +35,11 @@ record JoinQuery(
     return new JoinQuery(graph, aggregate, node.getRowType(), top, Rex.of(node));
   }
 
-  /** The rows of one of the graph's tables, read apart from the others. */
-  JoinQuery rowsOf(JoinGraph.Leaf table, List<RexNode> conditions, List<RexNode> values) {
-    JoinGraph alone =
-        new JoinGraph(List.of(table.asInner()), conditions, values, graph.width(), List.of());
+  /** The rows of some of the graph's tables, read apart from the others. */
+  JoinQuery rowsOf(JoinSource tables, List<RexNode> conditions, List<RexNode> values) {
+    List<JoinGraph.Leaf> leaves = new ArrayList<>(tables.leaves());
+    leaves.set(0, tables.first().asInner());
+    JoinGraph alone = new JoinGraph(leaves, conditions, values, graph.width(), List.of());
     return new JoinQuery(alone, null, rex.types().row(RexUtil.types(values)), TopNLimit.NONE, rex);
   }
 

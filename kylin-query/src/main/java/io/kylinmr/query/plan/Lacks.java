@@ -31,8 +31,8 @@ final class Lacks {
   void addAll(Lacks other) {
     dimensions.addAll(other.dimensions);
     measures.addAll(other.measures);
- rows |= other.rows;
- rowColumns.addAll(other.rowColumns);
+    rows |= other.rows;
+    rowColumns.addAll(other.rowColumns);
   }
 
   /** Continues a sentence that starts with the cube's name. */

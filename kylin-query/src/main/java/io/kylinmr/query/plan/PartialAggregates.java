@@ -101,8 +101,7 @@ final class PartialAggregates {
         || !aggregate.getAggCallList().stream().allMatch(PartialAggregates::splits)) {
       return Optional.empty();
     }
-    ImmutableBitSet aggregated =
-        Rex.columnsOf(query.aggregated());
+    ImmutableBitSet aggregated = Rex.columnsOf(query.aggregated());
     return query.graph().leaves().stream()
         .filter(
             leaf -> (leaf.on() != null || leaf.table().isEmpty()) && hasFacts(leaf.rel(), isFact))

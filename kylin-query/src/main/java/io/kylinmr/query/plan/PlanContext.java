@@ -8,6 +8,7 @@ import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QuerySettings;
@@ -116,9 +117,12 @@ public record PlanContext(
         failedMeasures);
   }
 
+  List<Model> models() {
+    return cubes.stream().map(cube -> cube.cube().definition().model()).toList();
+  }
+
   boolean isFact(Table table) {
-    return cubes.stream()
-        .anyMatch(cube -> cube.cube().definition().model().fact().name().equals(table.name()));
+    return models().stream().anyMatch(model -> model.fact().name().equals(table.name()));
   }
 
   boolean acceptsApproximateTopN(String name) {

@@ -39,7 +39,10 @@ public record QueryPlan(Program program, List<PlanInput> inputs) {
       // An older segment may have a dimension that is no longer published.
       input.stream()
           .skip(1)
-          .filter(line -> !redactor.hidesRows() || line.matches(" *(Cuboid|Measures|Kept rows|Not built).*"))
+          .filter(
+              line ->
+                  !redactor.hidesRows()
+                      || line.matches(" *(Cuboid|Measures|Kept rows|Not built).*"))
           .map(redactor::redact)
           .forEach(lines::add);
     }

@@ -16,7 +16,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.calcite.plan.RelOptCluster;
@@ -39,9 +38,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Replaces every table of one query with an input from a cube or a snapshot. */
 public final class QueryPlanner {
-  /** Gives some columns of those of a leaf's rows that pass its own conditions. */
-  private interface LeafReader {
-    Joined read(Leaf leaf, List<RexNode> conditions, List<Integer> used);
+  /** Gives some columns of those of a source's rows that pass its own conditions. */
+  private interface SourceReader {
+    Joined read(JoinSource source, List<RexNode> conditions, List<Integer> used);
   }
 
   private final PlanContext context;
@@ -167,17 +166,23 @@ public final class QueryPlanner {
 
   private RelNode inTwoSteps(
       JoinQuery part, PartialAggregates partial, Map<String, CubeMismatch> mismatches) {
-    LeafReader others = readerOf(part, mismatches);
+    JoinGraph graph = part.graph();
+    SourceReader others = readerOf(part, mismatches);
+    List<Leaf> leaves =
+        graph.leaves().stream().filter(leaf -> !leaf.equals(partial.leaf())).toList();
+    List<JoinSource> sources =
+        JoinSource.allOf(graph, leaves, graph.conditions(), context.models());
+    sources.add(new JoinSource(partial.leaf()));
     return finish(
-        part.graph(),
+        graph,
         null,
-        part.graph().leaves(),
-        part.graph().conditions(),
+        sources,
+        graph.conditions(),
         partial.output(),
-        (leaf, conditions, used) ->
-            leaf.equals(partial.leaf())
+        (source, conditions, used) ->
+            source.first().equals(partial.leaf())
                 ? partial.grouped(conditions, used, node -> rewrite(node, TopNLimit.NONE))
-                : others.read(leaf, conditions, used));
+                : others.read(source, conditions, used));
   }
 
   /** Where some cubes have come close, what they lack says more than any later refusal. */
@@ -203,7 +208,7 @@ public final class QueryPlanner {
     return finish(
         part.graph(),
         start,
-        match.star().others(),
+        JoinSource.allOf(part.graph(), match.star().others(), match.conditions(), context.models()),
         match.conditions(),
         match.output(),
         readerOf(part, Map.of()));
@@ -213,10 +218,12 @@ public final class QueryPlanner {
   private RelNode withoutCube(JoinQuery part, Map<String, CubeMismatch> mismatches) {
     JoinGraph graph = part.graph();
     Output output = blaming(mismatches, () -> part.fromRows(graph.outputs()));
-    LeafReader reader = readerOf(part, mismatches);
+    SourceReader reader = readerOf(part, mismatches);
     Leaf only = graph.leaves().get(0);
     if (graph.leaves().size() > 1 || only.table().isEmpty()) {
-      return finish(graph, null, graph.leaves(), graph.conditions(), output, reader);
+      List<JoinSource> sources =
+          JoinSource.allOf(graph, graph.leaves(), graph.conditions(), context.models());
+      return finish(graph, null, sources, graph.conditions(), output, reader);
     }
     List<Integer> used = only.usedBy(Iterables.concat(output.values(), graph.conditions()));
     List<Integer> read = used.isEmpty() ? List.of(only.offset()) : used;
@@ -245,67 +252,60 @@ public final class QueryPlanner {
   private RelNode finish(
       JoinGraph graph,
       @Nullable Joined start,
-      List<Leaf> leaves,
+      List<JoinSource> sources,
       List<RexNode> allConditions,
       Output output,
-      LeafReader reader) {
+      SourceReader reader) {
     // A table's own conditions go down with it, where a cube may need them, or use them to skip.
-    BiPredicate<Leaf, RexNode> goesDown =
-        (leaf, condition) ->
-            leaf.owns(condition) && (leaf.on() != null || !graph.holdsBack(condition));
+    Function<JoinSource, List<RexNode>> own =
+        source ->
+            Objects.requireNonNullElse(source.first().on(), allConditions).stream()
+                .filter(source::owns)
+                .filter(condition -> source.first().on() != null || !graph.holdsBack(condition))
+                .toList();
     List<RexNode> conditions = new ArrayList<>(allConditions);
     List<RexNode> shared = new ArrayList<>(output.values());
-    for (Leaf leaf : leaves) {
-      conditions.removeIf(condition -> leaf.on() == null && goesDown.test(leaf, condition));
-      shared.addAll(sharedOn(leaf));
+    for (JoinSource source : sources) {
+      conditions.removeAll(source.first().on() == null ? own.apply(source) : List.of());
+      shared.addAll(source.sharedOn());
     }
     shared.addAll(conditions);
     JoinOrder order = new JoinOrder(sizes, conditions, graph::holdsBack);
     if (start != null) {
       order.addInner(start);
     }
-    List<Leaf> innerFirst =
-        leaves.stream().sorted(Comparator.comparing(leaf -> leaf.on() != null)).toList();
-    Function<Leaf, List<RexNode>> own =
-        leaf ->
-            Objects.requireNonNullElse(leaf.on(), allConditions).stream()
-                .filter(condition -> goesDown.test(leaf, condition))
-                .toList();
+    List<JoinSource> innerFirst = new ArrayList<>(sources);
+    innerFirst.sort(
+        Comparator.comparing((JoinSource source) -> source.first().on() != null)
+            .thenComparing(source -> source.first().offset()));
     Iterator<Joined> rows =
-        Refusal.afterAll(
-                innerFirst, leaf -> reader.read(leaf, own.apply(leaf), leaf.usedBy(shared)))
+        Refusal.afterAll(innerFirst, one -> reader.read(one, own.apply(one), one.usedBy(shared)))
             .iterator();
-    for (Leaf leaf : innerFirst) {
-      if (leaf.on() == null) {
+    for (JoinSource source : innerFirst) {
+      if (source.first().on() == null) {
         order.addInner(rows.next());
       } else {
-        order.addOuter(rows.next(), sharedOn(leaf));
+        order.addOuter(rows.next(), source.sharedOn());
       }
     }
     Joined all = order.joinAll();
     return output.finish().apply(Rels.projectUnnamed(all.rel(), all.resolve(output.values())));
   }
 
-  /** The conditions of a leaf's left join that do not go down with its table. */
-  private static List<RexNode> sharedOn(Leaf leaf) {
-    return JoinGraph.onConditions(List.of(leaf)).stream().filter(on -> !leaf.owns(on)).toList();
-  }
-
-  private LeafReader readerOf(JoinQuery whole, Map<String, CubeMismatch> mismatches) {
-    return (leaf, conditions, used) -> {
+  private SourceReader readerOf(JoinQuery whole, Map<String, CubeMismatch> mismatches) {
+    return (source, conditions, used) -> {
+      Leaf leaf = source.first();
       if (!JoinGraph.takes(leaf.rel())) {
         return new Joined(rewrite(leaf.rel(), TopNLimit.NONE), leaf.columns().asList());
       }
       List<RexNode> values =
-          used.isEmpty()
-              ? List.of(rex.literal(true))
-              : used.stream().<RexNode>map(leaf::ref).toList();
+          used.isEmpty() ? List.of(rex.literal(true)) : used.stream().map(source::ref).toList();
       RelNode rows =
           leaf.table().isEmpty()
               ? rewrite(leaf.select(leaf.rel(), conditions, values), TopNLimit.NONE)
               : blaming(
                   leaf.on() == null ? mismatches : Map.of(),
-                  () -> plan(whole.rowsOf(leaf, conditions, values)));
+                  () -> plan(whole.rowsOf(source, conditions, values)));
       return new Joined(rows, used.isEmpty() ? List.of(-1) : used);
     };
   }

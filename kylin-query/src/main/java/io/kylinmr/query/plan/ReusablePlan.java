@@ -2,7 +2,6 @@ package io.kylinmr.query.plan;
 
 import com.google.common.base.Equivalence;
 import com.google.common.collect.Iterables;
-import io.kylinmr.query.scan.CubeInput;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.scan.CubeSegments;
 import io.kylinmr.query.scan.PlanInput;

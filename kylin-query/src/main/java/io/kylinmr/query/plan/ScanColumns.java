@@ -59,7 +59,7 @@ final class ScanColumns {
     rex = query.rex();
     types = rex.types();
     width = query.graph().width();
-sources = new ColumnSources(view, kept, top);
+    sources = new ColumnSources(view, kept, top);
     spelled = new SpelledColumns(view);
     measureFields = new ArrayList<>();
     computedAt = new HashMap<>();
@@ -371,7 +371,8 @@ sources = new ColumnSources(view, kept, top);
 
   /** A measure as a definition spells it. */
   String textOf(Measure.Kind kind, List<ColumnRef> columns) {
-    String names = columns.isEmpty() ? "*" : columns.stream().map(this::nameOf).collect(joining(", "));
+    String names =
+        columns.isEmpty() ? "*" : columns.stream().map(this::nameOf).collect(joining(", "));
     return switch (kind) {
       case EXACT_COUNT_DISTINCT -> "COUNT(DISTINCT %s)".formatted(names);
       case APPROXIMATE_COUNT_DISTINCT -> "APPROX_COUNT_DISTINCT(%s)".formatted(names);

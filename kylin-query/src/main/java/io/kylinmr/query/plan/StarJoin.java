@@ -149,6 +149,11 @@ final class StarJoin {
     return byAlias.size();
   }
 
+  /** The fact table, and then those that are joined to it. */
+  List<Leaf> leaves() {
+    return List.copyOf(byAlias.values());
+  }
+
   /** The leaves to join to the cube's rows afterwards. */
   List<Leaf> others() {
     return others;

@@ -9,7 +9,6 @@ import io.kylinmr.cube.encoding.ColumnCodec;
 import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.cube.measure.ExtendedColumnValue;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.CubeScan.Field;
@@ -36,7 +35,7 @@ final class CellReader {
   private Cells cells = new Cells(new long[1][0], List.of());
   private int cell;
   private long moves;
-  
+
   private List<@Nullable Object> topEntry = List.of();
 
   /** Its cells have the key of {@code cuboid}, and these measures. */
@@ -91,8 +90,6 @@ final class CellReader {
     };
   }
 
-  
-
   /** The grouping columns' values, then the sum. */
   void setTopEntry(List<@Nullable Object> entry) {
     topEntry = entry;
@@ -134,7 +131,9 @@ final class CellReader {
     }
     ColumnSource.Stored stored = (ColumnSource.Stored) source;
     Supplier<@Nullable Object> state = stateOf(stored.measure());
-    return stored.measure().kind() == Measure.Kind.TOP_N ? () -> topEntry.get(stored.part()) : state;
+    return stored.measure().kind() == Measure.Kind.TOP_N
+        ? () -> topEntry.get(stored.part())
+        : state;
   }
 
   private Supplier<@Nullable Object> valueOf(ColumnSource.Lookup lookup) {
@@ -162,7 +161,9 @@ final class CellReader {
                     extended.measure().columns().get(1),
                     extended.host(),
                     Values.show(host.get()),
-                    extended.measure().name()), segment.definition().name(), extended.measure());
+                    extended.measure().name()),
+            segment.definition().name(),
+            extended.measure());
       }
       return carried.value();
     };

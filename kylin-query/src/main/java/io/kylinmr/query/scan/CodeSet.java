@@ -38,7 +38,9 @@ final class CodeSet {
     boolean dense = firsts.size() > 1 && Long.compareUnsigned(span(), LARGEST_BITMAP) < 0;
     bitmap = new long[dense ? (int) (span() / Long.SIZE + 1) : 0];
     for (int range = 0; dense && range < this.firsts.length; range++) {
-      for (long i = this.firsts[range] - this.firsts[0]; i <= this.lasts[range] - this.firsts[0]; i++) {
+      for (long i = this.firsts[range] - this.firsts[0];
+          i <= this.lasts[range] - this.firsts[0];
+          i++) {
         bitmap[(int) (i >>> 6)] |= 1L << i;
       }
     }
@@ -77,7 +79,8 @@ final class CodeSet {
     LongFunction<Point> points = id -> Point.of(Dictionaries.valueOf(dictionary, (int) id));
     return of(
         values,
-        (point, orEqual) -> BigDecimal.valueOf(point.searchIn(points, 0, dictionary.size(), orEqual)));
+        (point, orEqual) ->
+            BigDecimal.valueOf(point.searchIn(points, 0, dictionary.size(), orEqual)));
   }
 
   private static CodeSet of(RangeSet<Point> values, Order order) {

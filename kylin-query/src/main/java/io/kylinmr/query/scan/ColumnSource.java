@@ -66,7 +66,8 @@ public sealed interface ColumnSource {
   }
 
   /**
-   * A measure's state in the cell. Where a scan expands cells, it is one entry of that: a TOP_N's {@code part}th grouping column, or its sum after the last.
+   * A measure's state in the cell. Where a scan expands cells, it is one entry of that: a TOP_N's
+   * {@code part}th grouping column, or its sum after the last.
    */
   record Stored(Measure measure, int part) implements ColumnSource {
 

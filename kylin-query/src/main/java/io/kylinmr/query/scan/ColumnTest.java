@@ -75,7 +75,10 @@ final class ColumnTest {
   }
 
   private ColumnTest(
-      ColumnRef column, ValueRanges ranges, @Nullable CodeSet numbers, List<RowCondition> conditions) {
+      ColumnRef column,
+      ValueRanges ranges,
+      @Nullable CodeSet numbers,
+      List<RowCondition> conditions) {
     this.column = column;
     this.ranges = ranges;
     this.numbers = numbers;
@@ -101,7 +104,8 @@ final class ColumnTest {
               : Range.all();
       all.add(
           range.hasUpperBound()
-              ? from.intersection(Range.upTo(bytes.apply(range.upperEndpoint()), range.upperBoundType()))
+              ? from.intersection(
+                  Range.upTo(bytes.apply(range.upperEndpoint()), range.upperBoundType()))
               : from);
     }
     return ImmutableRangeSet.copyOf(all);
@@ -111,7 +115,8 @@ final class ColumnTest {
     Set<Range<Point>> all = ranges.values().asRanges();
     if (all.size() > MOST_VALUES_LOOKED_UP
         || !all.stream()
-            .allMatch(one -> one.hasLowerBound() && one.equals(Range.singleton(one.lowerEndpoint())))) {
+            .allMatch(
+                one -> one.hasLowerBound() && one.equals(Range.singleton(one.lowerEndpoint())))) {
       return null;
     }
     ColumnVector values = new ColumnVector(column.type(), all.size());
@@ -157,11 +162,13 @@ final class ColumnTest {
   private static Point pointOf(ColumnVector bounds, int group) {
     if (bounds.type().isText()) {
       return Point.of(
-          new String(bounds.bytes()[group], bounds.start()[group], bounds.length()[group], ISO_8859_1));
+          new String(
+              bounds.bytes()[group], bounds.start()[group], bounds.length()[group], ISO_8859_1));
     }
     return Point.of(
         bounds.type().kind() == DataType.Kind.TIMESTAMP
-            ? BigDecimal.valueOf(bounds.high()[group], -3).add(BigDecimal.valueOf(bounds.low()[group], 6))
+            ? BigDecimal.valueOf(bounds.high()[group], -3)
+                .add(BigDecimal.valueOf(bounds.low()[group], 6))
             : requireNonNull(bounds.get(group)));
   }
 
@@ -176,7 +183,8 @@ final class ColumnTest {
     long[] wanted = fingerprints;
     ColumnIndex index = segment.index(column);
     // The filters are read only where the chunks that they might skip are larger.
-    if (wanted == null || Arrays.stream(groups).mapToLong(index::storedBytes).sum() <= index.filterBytes()) {
+    if (wanted == null
+        || Arrays.stream(groups).mapToLong(index::storedBytes).sum() <= index.filterBytes()) {
       return groups;
     }
     List<ValueFilter> filters = segment.filters(index);

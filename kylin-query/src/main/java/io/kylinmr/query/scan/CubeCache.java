@@ -47,8 +47,11 @@ public final class CubeCache implements Closeable {
   private static final int ENTRY_BYTES = 200;
   private static final int HEAP_SHARES = 5;
 
-  /** A cache key. A segment has one summary object for each block, so that identifies the block, and the number is a measure's. For kept rows they are a column and a row group. */
- private record Part(String segment, Object of, int number) {}
+  /**
+   * A cache key. A segment has one summary object for each block, so that identifies the block, and
+   * the number is a measure's. For kept rows they are a column and a row group.
+   */
+  private record Part(String segment, Object of, int number) {}
 
   private final Function<String, SegmentFiles> files;
   private final CuboidReader storage;
@@ -56,7 +59,7 @@ public final class CubeCache implements Closeable {
 
   private final MemoryCache segments;
   private final long blockBudget;
- private final Cache<Part, Object> parts;
+  private final Cache<Part, Object> parts;
 
   /** Each cube as the latest query found it. */
   private final Map<String, CubeSegments> current = new ConcurrentHashMap<>();

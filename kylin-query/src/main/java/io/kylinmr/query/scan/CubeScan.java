@@ -21,8 +21,14 @@ public record CubeScan(
     Measure expandBy,
     List<Field> fields,
     List<Condition> conditions,
-    @Nullable Ranking ranking, @Nullable Wanted wanted) {
-  public CubeScan(Rows rows, Measure expandBy, List<Field> fields, List<Condition> conditions, @Nullable Ranking ranking) {
+    @Nullable Ranking ranking,
+    @Nullable Wanted wanted) {
+  public CubeScan(
+      Rows rows,
+      Measure expandBy,
+      List<Field> fields,
+      List<Condition> conditions,
+      @Nullable Ranking ranking) {
     this(rows, expandBy, fields, conditions, ranking, null);
   }
 
@@ -35,9 +41,9 @@ public record CubeScan(
     CELLS,
     /** One source row, by repeating its cell. */
     SOURCE_ROWS,
- /** One source row, from those that the cube keeps beside its cuboids. */
- KEPT_ROWS,
- /** One entry of a TOP_N cell. */
+    /** One source row, from those that the cube keeps beside its cuboids. */
+    KEPT_ROWS,
+    /** One entry of a TOP_N cell. */
     TOP_ENTRIES
   }
 
@@ -59,9 +65,9 @@ public record CubeScan(
 
   /**
    * A test that depends on one row-key column alone, or on any kept columns.
- *
- * @param host that column, or the first of them
- * @param expression over {@code inputs}
+   *
+   * @param host that column, or the first of them
+   * @param expression over {@code inputs}
    * @param ranges the same test of its only input, where it is that simple
    */
   public record Condition(
@@ -84,10 +90,10 @@ public record CubeScan(
   public Stream<ColumnRef> hosts() {
     return Stream.concat(
         fields.stream().flatMap(field -> field.source().hosts()),
-        conditions.stream().flatMap(test -> test.inputs().stream()).flatMap(input -> input.source().hosts()));
+        conditions.stream()
+            .flatMap(test -> test.inputs().stream())
+            .flatMap(input -> input.source().hosts()));
   }
-
-  
 
   /** Whether it reads a measure that may be approximate. */
   public boolean usesSketch() {

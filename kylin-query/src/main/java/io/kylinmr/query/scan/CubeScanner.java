@@ -33,7 +33,7 @@ public final class CubeScanner implements Operator {
 
   private static final int REPEATS_AT_ONCE = 4096;
 
-private record Chunk(SegmentScan scan, List<BlockSummary> blocks) {}
+  private record Chunk(SegmentScan scan, List<BlockSummary> blocks) {}
 
   private final CubeInput input;
   private final CubeCache cache;
@@ -75,7 +75,9 @@ private record Chunk(SegmentScan scan, List<BlockSummary> blocks) {}
           rows.add(cell);
           cell += --counts[cell] == 0 ? 1 : 0;
         }
-        return rows.isEmpty() ? endOfData() : new Task<>(false, () -> cells.select(rows.toIntArray()));
+        return rows.isEmpty()
+            ? endOfData()
+            : new Task<>(false, () -> cells.select(rows.toIntArray()));
       }
     };
   }
@@ -186,6 +188,8 @@ private record Chunk(SegmentScan scan, List<BlockSummary> blocks) {}
         new QueryResult.Dimensions(
             stored,
             scan.hosts().distinct().toList(),
-            scan.conditions().stream().map(CubeScan.Condition::host).distinct().toList()), false, List.of());
+            scan.conditions().stream().map(CubeScan.Condition::host).distinct().toList()),
+        false,
+        List.of());
   }
 }

@@ -21,9 +21,9 @@ public record InputSize(double rows, List<Double> distinct) {
 
   public static InputSize of(PlanInput input) {
     if (input instanceof RowsInput rows) {
- return rows.size();
- }
-return input instanceof CubeInput cube ? of(cube) : of((SnapshotInput) input);
+      return rows.size();
+    }
+    return input instanceof CubeInput cube ? of(cube) : of((SnapshotInput) input);
   }
 
   private static InputSize of(CubeInput input) {

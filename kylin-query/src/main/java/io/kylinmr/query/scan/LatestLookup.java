@@ -161,7 +161,11 @@ public final class LatestLookup {
 
   /** The same as a query's column. {@code scanRows} are how many the whole scan may ask about. */
   Vector vector(
-      ColumnSource.Lookup source, List<ColumnVector> key, int rows, RelDataType type, long scanRows) {
+      ColumnSource.Lookup source,
+      List<ColumnVector> key,
+      int rows,
+      RelDataType type,
+      long scanRows) {
     Indexed current = current(source.join());
     // One dictionary for all batches pays, unless the scan has fewer rows than the table.
     if (typeOf(source.column()).isText() && current.rows().rowCount() <= scanRows) {
@@ -201,7 +205,9 @@ public final class LatestLookup {
     return valuesIn(
         rows,
         key,
-        IntStream.range(0, rows.rowCount()).filter(row -> rows.get(position, row) != null).toArray());
+        IntStream.range(0, rows.rowCount())
+            .filter(row -> rows.get(position, row) != null)
+            .toArray());
   }
 
   static ColumnVector valuesIn(Snapshot table, String column, int[] rows) {

@@ -204,7 +204,9 @@ public final class OpenSegment {
 
   /** What it would take to run a scan here, in cells or rows. */
   public long costOf(CubeScan scan) {
-    return scan.rows() == CubeScan.Rows.KEPT_ROWS ? contents().sourceRows() : cellsOf(cuboidFor(scan));
+    return scan.rows() == CubeScan.Rows.KEPT_ROWS
+        ? contents().sourceRows()
+        : cellsOf(cuboidFor(scan));
   }
 
   /** It must keep some. */

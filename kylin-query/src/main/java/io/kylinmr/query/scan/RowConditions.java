@@ -60,7 +60,8 @@ record RowConditions(List<ColumnTest> tests, List<RowCondition> others) {
             tests.add(
                 new ColumnTest(
                     column,
-                    ValueRanges.allOf(own.stream().map(one -> requireNonNull(one.ranges())).toList())
+                    ValueRanges.allOf(
+                            own.stream().map(one -> requireNonNull(one.ranges())).toList())
                         .orElseThrow(),
                     own.stream().map(general).toList())));
     for (List<Condition> own : byLookup.values()) {
@@ -82,7 +83,8 @@ record RowConditions(List<ColumnTest> tests, List<RowCondition> others) {
     DataType type = condition.host().type();
     return lookup.key().equals(List.of(new ColumnSource.Key(condition.host())))
         && (type.isInteger() || type.kind() == DataType.Kind.DATE)
-        && ColumnSource.boxedAlike(type, lookup.table().typeOf(lookup.join().primaryKey().get(0).name()))
+        && ColumnSource.boxedAlike(
+            type, lookup.table().typeOf(lookup.join().primaryKey().get(0).name()))
         && condition.inputs().stream()
             .allMatch(
                 input ->

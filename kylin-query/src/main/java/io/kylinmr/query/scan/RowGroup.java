@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Those rows of one row group that have passed so far, and its chunks. For one thread. */
 final class RowGroup {
   private final Function<ColumnRef, ColumnIndex> indexes;
-private final int number;
+  private final int number;
   private final int rowCount;
 
   /** The rows that the whole scan may read. */
@@ -38,7 +38,7 @@ private final int number;
   private int size;
 
   RowGroup(Function<ColumnRef, ColumnIndex> indexes, int number, int rowCount, long scanRows) {
- this.indexes = indexes;
+    this.indexes = indexes;
     this.number = number;
     this.rowCount = rowCount;
     this.scanRows = scanRows;
@@ -94,7 +94,9 @@ private final int number;
         int row = open[i];
         open[kept] = row;
         boolean passes =
-            nulls[row] ? nullsPass : !nullsPass || codes.hasAny(chunk.low().get(row), chunk.low().get(row));
+            nulls[row]
+                ? nullsPass
+                : !nullsPass || codes.hasAny(chunk.low().get(row), chunk.low().get(row));
         kept += passes ? 1 : 0;
       }
       size = kept;

@@ -92,14 +92,14 @@ public final class RowScanner implements Operator {
         }
         KeptSegment kept = segment.segment();
         int from = next;
- long rows = 0;
+        long rows = 0;
         do {
           rows += kept.rowsIn(segment.numbers().getInt(next++));
         } while (!first
             && next < segment.numbers().size()
             && rows + kept.rowsIn(segment.numbers().getInt(next)) <= most);
         IntList groups = segment.numbers().subList(from, next);
-groupsRead += groups.size();
+        groupsRead += groups.size();
         rowsRead += rows;
         boolean large = !first && input.rows > run.batchRows();
         first = false;
@@ -136,7 +136,7 @@ groupsRead += groups.size();
         }
         return batches.isEmpty() ? Batch.empty() : Batch.concat(batches, run);
       } finally {
-        
+
         run.budget().release(reserved);
       }
     }

@@ -78,8 +78,10 @@ public final class RowsInput implements PlanInput {
   @Override
   public List<String> explain() {
     List<String> lines = new ArrayList<>(List.of("Cube " + cube));
-    lines.add("  Kept rows: " + (columns().isEmpty() ? "their count" : Joiner.on(", ").join(columns())));
-    lines.add("  Segments: %d read, %d skipped".formatted(groups.size(), segmentCount - groups.size()));
+    lines.add(
+        "  Kept rows: " + (columns().isEmpty() ? "their count" : Joiner.on(", ").join(columns())));
+    lines.add(
+        "  Segments: %d read, %d skipped".formatted(groups.size(), segmentCount - groups.size()));
     lines.add(
         "  Row groups to be read: %d, with %d rows"
             .formatted(groups.stream().mapToInt(some -> some.numbers().size()).sum(), rows));
@@ -116,7 +118,7 @@ public final class RowsInput implements PlanInput {
     if (source instanceof ColumnSource.Lookup lookup) {
       return lookup.table().rows().rowCount();
     }
- if (!(source instanceof ColumnSource.Key key) || groups.isEmpty()) {
+    if (!(source instanceof ColumnSource.Key key) || groups.isEmpty()) {
       return 1;
     }
     DoubleSummaryStatistics ends = new DoubleSummaryStatistics();

@@ -26,7 +26,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,10 +65,11 @@ public final class SegmentScan {
         IntStream.range(0, all.size())
             .filter(group -> !Collections.disjoint(all.get(group).measures(), measureIndexes))
             .toArray();
-    grouping = segment.maskOf(
-                Stream.concat(
-                    scan.fields().stream().flatMap(field -> field.source().hosts()),
-                    pruner.undecided().stream().map(CubeScan.Condition::host)));
+    grouping =
+        segment.maskOf(
+            Stream.concat(
+                scan.fields().stream().flatMap(field -> field.source().hosts()),
+                pruner.undecided().stream().map(CubeScan.Condition::host)));
   }
 
   OpenSegment segment() {

@@ -46,12 +46,12 @@ final class Draft {
   private int names;
 
   Draft(Dice dice, Dice constants, boolean keepsRows) {
- this.keepsRows = keepsRows;
+    this.keepsRows = keepsRows;
     this.dice = dice;
     this.constants = constants;
     plain = dice.percent(40);
     daring = dice.percent(keepsRows ? 70 : 15);
- needsRows = keepsRows && dice.percent(65);
+    needsRows = keepsRows && dice.percent(65);
   }
 
   /** How deep to nest. Many queries are as plain as a dashboard's, which take the fast paths. */

@@ -26,14 +26,16 @@ import org.junit.jupiter.api.io.TempDir;
  * Random queries must agree with DuckDB, and be refused only where no cube can answer. {@code
  * -Dkylin.fuzz.seeds=500} runs more models, from {@code -Dkylin.fuzz.first-seed}.
  *
- * <p>Other models' cubes keep their rows, and must refuse nothing. {@code -Dkylin.fuzz.row-seeds} counts those.
+ * <p>Other models' cubes keep their rows, and must refuse nothing. {@code -Dkylin.fuzz.row-seeds}
+ * counts those.
  */
 class FuzzTest {
   private static final int DEFAULT_SEEDS = 15;
   private static final int FIRST_SEED = Integer.getInteger("kylin.fuzz.first-seed", 0);
   private static final int SEEDS = Integer.getInteger("kylin.fuzz.seeds", DEFAULT_SEEDS);
   private static final int DEFAULT_ROW_SEEDS = 4;
-  private static final int ROW_SEEDS = Integer.getInteger("kylin.fuzz.row-seeds", DEFAULT_ROW_SEEDS);
+  private static final int ROW_SEEDS =
+      Integer.getInteger("kylin.fuzz.row-seeds", DEFAULT_ROW_SEEDS);
   private static final int SHAPES_PER_SEED = 60;
   private static final int VARIANTS_PER_SHAPE = 2;
   private static final int FAILURES_SHOWN = 10;

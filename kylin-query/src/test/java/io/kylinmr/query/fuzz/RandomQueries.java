@@ -33,7 +33,8 @@ final class RandomQueries {
       }
     }
     if (draft.needsRows && dice.percent(20)) {
-      return draft.finish(dice.either(this::everyColumn, this::selfJoin, this::correlatedRows), false);
+      return draft.finish(
+          dice.either(this::everyColumn, this::selfJoin, this::correlatedRows), false);
     }
     if (dice.percent(6)) {
       return draft.finish(Orders.sorted(draft, withRepeatedNames(), dice.percent(50)), true);
@@ -65,7 +66,8 @@ final class RandomQueries {
   /** Single rows, whose first column has many values. */
   private Relation purchases(Scope scope) {
     List<Term> columns = both(List.of(scope.fact("BUYER")), dice.some(1, 3, scope.dimensions()));
-    return Relation.select("SELECT", columns, new Selects(draft, scope).filtered(), Relation.NO_KEY);
+    return Relation.select(
+        "SELECT", columns, new Selects(draft, scope).filtered(), Relation.NO_KEY);
   }
 
   private String selfJoin() {

@@ -52,7 +52,7 @@ class RulesFuzzTest {
       try (Warehouse warehouse = new Warehouse(folder.resolve("seed-" + seed));
           Warehouse one = new Warehouse(folder.resolve("one"));
           Warehouse other = new Warehouse(folder.resolve("other"))) {
-        World world = World.build(seed, warehouse);
+        World world = World.build(seed, seed % 2 == 1, warehouse);
         List<User> users =
             List.of(
                 new User(Audience.READERS, warehouse, true),

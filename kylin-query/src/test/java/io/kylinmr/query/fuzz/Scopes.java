@@ -38,7 +38,8 @@ final class Scopes {
 
   Scope joined() {
     boolean statesFilter =
-        !star.filter().isEmpty() && (star.implicitFilter() || !draft.daresOtherRows(40, "unstated filter"));
+        !star.filter().isEmpty()
+            && (star.implicitFilter() || !draft.daresOtherRows(40, "unstated filter"));
     chooseLinks(statesFilter);
     aliases.put(Star.FACT, dice.percent(50) ? Star.FACT : draft.newName("T"));
     links.forEach(link -> aliases.put(link.alias(), dice.of(link.alias(), draft.newName("T"))));
@@ -69,7 +70,8 @@ final class Scopes {
     for (Link link : Lists.reverse(star.links())) {
       if (wanted.contains(link.alias())
           || dice.percent(55)
-          || !(link.isHarmless() || draft.daresOtherRows(30, "omitted join that changed the rows"))) {
+          || !(link.isHarmless()
+              || draft.daresOtherRows(30, "omitted join that changed the rows"))) {
         wanted.addAll(List.of(link.alias(), link.parent()));
       } else {
         draft.uses(Feature.JOIN_OMITTED);
@@ -93,7 +95,8 @@ final class Scopes {
     boolean left = link.left();
     if (left
         ? dice.percent(30) && (cube.knowsMatches(link) || draft.dares(80, "unknown matches"))
-        : dice.percent(20) && (link.alwaysMatches() || draft.daresOtherRows(80, "dropped rows wanted"))) {
+        : dice.percent(20)
+            && (link.alwaysMatches() || draft.daresOtherRows(80, "dropped rows wanted"))) {
       draft.uses(left ? Feature.INNER_OVER_LEFT : Feature.LEFT_OVER_INNER);
       left = !left;
     }

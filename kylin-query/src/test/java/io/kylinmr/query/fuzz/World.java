@@ -20,7 +20,8 @@ record World(long seed, Star star, List<Design> cubes, int segments, boolean kee
   static World build(long seed, boolean keepsRows, Warehouse warehouse) throws Exception {
     Dice dice = new Dice(seed);
     Star star = RandomStars.generate(dice);
-    List<Design> cubes = new ArrayList<>(List.of(RandomDesigns.generate(dice, star, "first", keepsRows)));
+    List<Design> cubes =
+        new ArrayList<>(List.of(RandomDesigns.generate(dice, star, "first", keepsRows)));
     if (dice.percent(30)) {
       cubes.add(RandomDesigns.generate(dice, star, "second", false));
     }
