@@ -145,6 +145,7 @@ class HeavyQueriesTest {
             "select count(distinct n) from %s",
             "select mod(n, 2), stddev_pop(distinct n) from %s group by 1",
             "select mode(n) from %s",
+            "select median(n), percentile_disc(0.5) within group (order by n) from %s",
             "select char_length(listagg('') within group (order by n)) from %s",
             "select count(*) from %s a join %1$s b on a.n = b.n",
             "select count(*) from %s a join %1$s b on a.n < b.n",

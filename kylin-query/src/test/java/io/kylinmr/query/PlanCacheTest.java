@@ -12,6 +12,7 @@ import io.kylinmr.query.sql.SqlText;
 import io.kylinmr.query.testing.Warehouse;
 import io.kylinmr.spi.source.SourceQueries;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -170,6 +171,18 @@ class PlanCacheTest {
       String sql = "select distinct t from fine where k = " + key;
       assertThat(engine.execute(QueryRequest.of(Warehouse.PROJECT, sql)).pushedDown())
           .isEqualTo(key == 2);
+    }
+  }
+
+  @Test
+  void postgresSpellingsOfADayHaveOneShape() {
+    SqlParser.Config dialect = SqlText.dialect(Map.of());
+    for (String day : List.of("'2024-02-01'::date", "TO_DATE('2024-02-01', 'YYYY-MM-DD')", "$1")) {
+      List<Object> value = List.of(LocalDate.of(2024, 2, 1));
+      assertThat(
+              SqlShape.of(
+                  "d >= %s + 1".formatted(day), day.equals("$1") ? value : List.of(), dialect))
+          .hasValue(new SqlShape("d >= ? + 1", value));
     }
   }
 

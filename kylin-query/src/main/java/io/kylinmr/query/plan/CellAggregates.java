@@ -88,6 +88,10 @@ final class CellAggregates {
       return extreme(function, arguments.get(0), filter);
     } else if (call.isDistinct() || (known && IGNORE_REPEATS.contains(function.getKind()))) {
       return rows.rewrite(call);
+    } else if (known
+        && Statistics.has(function)
+        && (arguments.size() > 1 || state(Measure.Kind.STDDEV_SUM, arguments).isEmpty())) {
+      return rows.statistic(call, columns.rowCount());
     }
     return switch (function.getKind()) {
       case COUNT -> count(arguments, filter);

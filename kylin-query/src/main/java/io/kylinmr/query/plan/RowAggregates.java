@@ -42,33 +42,32 @@ record RowAggregates(AggregatePlan plan, Rex rex) {
               count(call.isDistinct(), arguments, filter),
               call.getType());
       case LISTAGG ->
-          call.isDistinct()
-              ? plan.keep(
-                  call,
-                  Operators.LIST_DISTINCT,
-                  arguments.size() == 1 ? List.of(rex.builder().makeLiteral(",")) : List.of())
-              : plan.keep(call);
+          plan.keep(
+              call, Operators.LISTING, Operators.restOfListing(rex, arguments, call.isDistinct()));
       case BIT_XOR, MODE, REGR_COUNT -> {
         if (call.isDistinct()) {
-          throw new UnanswerableException(
-              call.getAggregation().getName()
-                  + " cannot have DISTINCT. Use it over a SELECT DISTINCT.");
+          throw noDistinct(call);
         }
         yield plan.keep(call);
       }
       default ->
-          SqlFunctionList.VARIANCES.contains(call.getAggregation().getKind())
-              ? variance(call, arguments, filter)
-              : plan.keep(call);
+          Statistics.has(call.getAggregation()) ? statistic(call, rex.count(1)) : plan.keep(call);
     };
   }
 
-  private Result variance(AggregateCall call, List<RexNode> given, @Nullable RexNode filter) {
-    Variances variances = new Variances(rex, call.getAggregation().getKind());
-    List<RexNode> arguments = variances.arguments(given, call.isDistinct());
-    Result comoment = plan.add(Operators.COMOMENT, arguments, filter);
-    Result count = count(call.isDistinct(), arguments.subList(0, 2), filter);
-    return aggregate -> variances.result(comoment.from(aggregate), count.from(aggregate));
+  Result statistic(AggregateCall call, RexNode weight) {
+    if (call.isDistinct() && call.getArgList().size() > 1) {
+      throw noDistinct(call);
+    }
+    Statistics ours =
+        Statistics.of(
+            call.getAggregation(), plan.argumentsOf(call), call.isDistinct(), weight, rex);
+    return plan.add(ours.function(), ours.arguments(), plan.filterOf(call));
+  }
+
+  private static UnanswerableException noDistinct(AggregateCall call) {
+    return new UnanswerableException(
+        call.getAggregation().getName() + " cannot have DISTINCT. Use it over a SELECT DISTINCT.");
   }
 
   private Result count(boolean distinct, List<RexNode> arguments, @Nullable RexNode filter) {

@@ -101,11 +101,12 @@ final class WindowInputs extends RexShuttle {
       throw new UnanswerableException(
           function.getName()
               + " needs a cube's measure, so it cannot have a window. Use it with GROUP BY.");
-    } else if (SqlFunctionList.VARIANCES.contains(function.getKind())) {
-      return variance(over, frame);
+    } else if (Statistics.has(function)) {
+      return statistic(over, frame);
     }
     return switch (function.getKind()) {
       case SUM, SUM0 -> sum(over, frame);
+      case LISTAGG -> listing(over, frame);
       case COUNT ->
           over.isDistinct() || function.equals(SqlStdOperatorTable.APPROX_COUNT_DISTINCT)
               ? count(
@@ -184,13 +185,21 @@ final class WindowInputs extends RexShuttle {
     return over.getType().isNullable() ? sum : rex.orZero(sum);
   }
 
-  private RexNode variance(RexOver over, Frame frame) {
-    Variances variances = new Variances(rex, over.getKind());
-    List<RexNode> arguments =
-        variances.arguments(over.getOperands(), false).stream().map(this::input).toList();
-    return variances.result(
-        call(rex.types().nullable(SqlTypeName.DOUBLE), Operators.COMOMENT, arguments, frame),
-        count(SqlStdOperatorTable.COUNT, arguments, frame));
+  private RexNode statistic(RexOver over, Frame frame) {
+    Statistics ours =
+        Statistics.of(over.getAggOperator(), over.getOperands(), false, rex.count(1), rex);
+    RelDataType type = rex.types().nullable(ours.arguments().get(0).getType());
+    return call(type, ours.function(), ours.arguments().stream().map(this::input).toList(), frame);
+  }
+
+  private RexNode listing(RexOver over, Frame frame) {
+    List<RexNode> all = new ArrayList<>(over.getOperands());
+    all.addAll(Operators.restOfListing(rex, over.getOperands(), false));
+    return call(
+        rex.types().nullable(SqlTypeName.VARCHAR),
+        Operators.LISTING,
+        all.stream().map(this::input).toList(),
+        frame);
   }
 
   private RexNode lessOne(RexNode count) {

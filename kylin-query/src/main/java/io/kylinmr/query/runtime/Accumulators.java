@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class Accumulators {
   private static final int FIELD_BYTES = 8;
 
-  /** The state of a function that remembers the values that it has seen. */
-  interface Distinct {
-    int size();
+  /** The state of a function of ours, which counts its own memory. */
+  interface Sized {
+    long bytes();
   }
 
   private final Function2<Object, @Nullable Object, Object> adder;
@@ -72,7 +72,11 @@ final class Accumulators {
     long bytes = 0;
     for (Field field : growing) {
       Object state = read(field, group);
-      bytes += entriesIn(state) < 0 ? QueryBudget.sizeOf(state) : 2 * HeldRows.ENTRY_BYTES;
+      if (state instanceof Sized sized) {
+        bytes += sized.bytes();
+      } else {
+        bytes += entriesIn(state) < 0 ? QueryBudget.sizeOf(state) : 2 * HeldRows.ENTRY_BYTES;
+      }
     }
     return bytes;
   }
@@ -84,7 +88,7 @@ final class Accumulators {
     } else if (state instanceof Map<?, ?> counts) {
       return counts.size();
     }
-    return state instanceof Distinct distinct ? distinct.size() : -1;
+    return -1;
   }
 
   private static @Nullable Object read(Field field, Object group) {

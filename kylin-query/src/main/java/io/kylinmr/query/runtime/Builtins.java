@@ -9,7 +9,6 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -117,33 +116,6 @@ public final class Builtins {
                       ? exact.add((BigDecimal) right)
                       : (Object) ((Double) left + (Double) right))
           .orElse(null);
-    }
-  }
-
-  /** LISTAGG(DISTINCT), likewise. Calcite's rewrite would lose the order of the values. */
-  public static final class ListDistinct implements Accumulators.Distinct {
-    private final Set<String> seen = new LinkedHashSet<>();
-    private String separator = "";
-
-    public static ListDistinct init() {
-      return new ListDistinct();
-    }
-
-    public static ListDistinct add(ListDistinct list, String value, String separator) {
-      list.seen.add(value);
-      list.separator = separator;
-      return list;
-    }
-
-    public static String result(ListDistinct list) {
-      Meter.checkLength(
-          list.seen.stream().mapToLong(value -> value.length() + list.separator.length()).sum());
-      return String.join(list.separator, list.seen);
-    }
-
-    @Override
-    public int size() {
-      return seen.size();
     }
   }
 

@@ -1,7 +1,10 @@
 package io.kylinmr.query.runtime;
 
 import io.kylinmr.query.api.QueryLimitException;
+import io.kylinmr.query.format.TimeTemplate;
 import io.kylinmr.query.sql.Rex;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.calcite.avatica.util.ByteString;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -19,10 +22,12 @@ public final class Meter {
   private static final int MAX_CHARACTERS = 16_000_000;
 
   private static final int SHORTEST_COUNTED = 1000;
+  private static final int MOST_TEMPLATES = 16;
   private static final int STEPS_BETWEEN_CHECKS = 1024;
 
   private final QueryBudget budget;
   private final Regexes patterns = new Regexes();
+  private final Map<String, TimeTemplate> templates = new HashMap<>();
   private int steps;
   private long textBytes;
 
@@ -41,6 +46,13 @@ public final class Meter {
 
   Regexes patterns() {
     return patterns;
+  }
+
+  TimeTemplate template(String written) {
+    if (templates.size() > MOST_TEMPLATES) {
+      templates.clear();
+    }
+    return templates.computeIfAbsent(written, TimeTemplate::of);
   }
 
   /** Throws if the query must end. It is cheap enough for any loop. */

@@ -56,8 +56,7 @@ final class MeteredCode extends SingleRel implements EnumerableRel {
               BuiltInMethod.INTERSECT,
               BuiltInMethod.SORTED_MULTI_MAP_PUT_MULTI,
               BuiltInMethod.INTO,
-              BuiltInMethod.MAP_CLEAR,
-              BuiltInMethod.STRING_CONCAT)
+              BuiltInMethod.MAP_CLEAR)
           .map(builtIn -> builtIn.method)
           .collect(Collectors.toUnmodifiableSet());
 

@@ -30,10 +30,12 @@ public final class Operators {
       aggregate("COUNT_DISTINCT", Builtins.CountDistinct.class, ReturnTypes.BIGINT);
   public static final SqlAggFunction SUM_DISTINCT =
       aggregate("SUM_DISTINCT", Builtins.SumDistinct.class, ReturnTypes.ARG0_FORCE_NULLABLE);
-  public static final SqlAggFunction LIST_DISTINCT =
-      aggregate("LIST_DISTINCT", Builtins.ListDistinct.class, ReturnTypes.ARG0_FORCE_NULLABLE);
-  public static final SqlAggFunction COMOMENT =
-      aggregate("COMOMENT", Comoment.class, ReturnTypes.DOUBLE_FORCE_NULLABLE);
+  public static final SqlAggFunction LISTING =
+      aggregate("LISTING", Listing.class, ReturnTypes.VARCHAR_FORCE_NULLABLE);
+  public static final SqlAggFunction MOMENTS =
+      aggregate("MOMENTS", Moments.class, ReturnTypes.DOUBLE_FORCE_NULLABLE);
+  public static final SqlAggFunction PERCENTILE =
+      aggregate("PERCENTILE", Percentile.class, ReturnTypes.ARG0_FORCE_NULLABLE);
   private static final SqlOperator PAIR = scalar("pair", STATE);
   public static final SqlOperator DISTINCT_COUNT = scalar("distinctCount", ReturnTypes.BIGINT);
   public static final SqlOperator INTERSECT = scalar("intersect", STATE);
@@ -62,6 +64,13 @@ public final class Operators {
   /** Several values as one, which is NULL if any of them is. */
   public static RexNode tuple(Rex rex, List<RexNode> values) {
     return values.stream().reduce((left, right) -> rex.call(PAIR, left, right)).orElseThrow();
+  }
+
+  /** What {@link #LISTING} takes after the arguments of a LISTAGG. */
+  public static List<RexNode> restOfListing(Rex rex, List<RexNode> given, boolean distinct) {
+    return given.size() == 1
+        ? List.of(rex.builder().makeLiteral(","), rex.literal(distinct))
+        : List.of(rex.literal(distinct));
   }
 
   private static SqlAggFunction aggregate(

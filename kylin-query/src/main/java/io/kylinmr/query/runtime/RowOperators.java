@@ -303,12 +303,6 @@ public final class RowOperators {
     collections.remove(collection);
   }
 
-  /** LISTAGG grows by this. */
-  public String concat(String left, String right) {
-    Meter.checkLength((long) left.length() + right.length());
-    return left + right;
-  }
-
   /** An operator that starts when its first row is asked for, and frees its memory at its last. */
   private Enumerable<Object> holding(Function<HeldRows, Iterator<Object>> operator) {
     Iterable<Object> output =

@@ -59,11 +59,14 @@ public record TextFunctions(Rex rex) {
           search("LIKE", 2, "like"),
           search("LIKE", 3, "likeEscaped"),
           search("SIMILAR TO", 2, "similar"),
-          regex("REGEX_FOUND", 3, "isFound"),
-          regex("REGEX_COUNT", 4, "count"),
-          regex("REGEX_GROUP", 6, "group"),
-          regex("REGEX_EXTRACT", 3, "extract"),
-          regex("REGEX_REPLACE", 4, "replace"),
+          of(RegexFunctions.class, "REGEX_FOUND", 3, "isFound"),
+          of(RegexFunctions.class, "REGEX_COUNT", 4, "count"),
+          of(RegexFunctions.class, "REGEX_GROUP", 6, "group"),
+          of(RegexFunctions.class, "REGEX_EXTRACT", 3, "extract"),
+          of(RegexFunctions.class, "REGEX_REPLACE", 4, "replace"),
+          of(TemplateFunctions.class, "WRITE_TIME", 2, "writeTime"),
+          of(TemplateFunctions.class, "READ_TIME", 2, "readTime"),
+          of(TemplateFunctions.class, "WRITE_NUMBER", 2, "writeNumber"),
           replacement("PAD", 4, "pad"),
           search("SIMILAR TO", 3, "similarEscaped"));
 
@@ -88,16 +91,13 @@ public record TextFunctions(Rex rex) {
 
   private static Map.Entry<String, SqlOperator> search(
       String function, int operands, String method) {
-    return Map.entry(
-        function + " " + operands,
-        Operators.scalar(TextSearch.class, method, ReturnTypes.ARG1_NULLABLE));
+    return of(TextSearch.class, function, operands, method);
   }
 
-  private static Map.Entry<String, SqlOperator> regex(
-      String function, int operands, String method) {
+  private static Map.Entry<String, SqlOperator> of(
+      Class<?> owner, String function, int operands, String method) {
     return Map.entry(
-        function + " " + operands,
-        Operators.scalar(RegexFunctions.class, method, ReturnTypes.ARG1_NULLABLE));
+        function + " " + operands, Operators.scalar(owner, method, ReturnTypes.ARG1_NULLABLE));
   }
 
   private static SqlOperator operator(String method) {

@@ -4,6 +4,7 @@ import static org.apache.calcite.sql.type.SqlTypeFamily.BOOLEAN;
 import static org.apache.calcite.sql.type.SqlTypeFamily.CHARACTER;
 import static org.apache.calcite.sql.type.SqlTypeFamily.INTEGER;
 import static org.apache.calcite.sql.type.SqlTypeFamily.NUMERIC;
+import static org.apache.calcite.sql.type.SqlTypeFamily.TIMESTAMP;
 
 import com.google.common.collect.Streams;
 import io.kylinmr.cube.definition.Measure;
@@ -34,9 +35,10 @@ import org.apache.calcite.util.Optionality;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The functions that a query may call. To add one that Calcite has, put it into one list here and
- * give it a line in the tests' {@code functions.txt} or {@code aggregates.txt}, which are compared
- * with DuckDB. It must reach no file and no class.
+ * The functions that a query may call. To add one that Calcite has, put it into one list here; one
+ * that stands for other SQL goes into {@link Expansions}. Give it a line in the tests' {@code
+ * functions.txt} or {@code aggregates.txt}, which are compared with DuckDB. It must reach no file
+ * and no class.
  */
 public final class SqlFunctionList {
   /** By their names in Calcite's table of standard SQL. */
@@ -99,6 +101,9 @@ public final class SqlFunctionList {
   private static final List<SqlOperator> INNER =
       List.of(
           inner("RINT", ReturnTypes.DOUBLE_NULLABLE, NUMERIC),
+          inner("WRITE_TIME", ReturnTypes.VARCHAR_NULLABLE, TIMESTAMP, CHARACTER),
+          inner("READ_TIME", ReturnTypes.TIMESTAMP_NULLABLE, CHARACTER, CHARACTER),
+          inner("WRITE_NUMBER", ReturnTypes.VARCHAR_NULLABLE, NUMERIC, CHARACTER),
           inner("PAD", ReturnTypes.VARCHAR_NULLABLE, CHARACTER, INTEGER, CHARACTER, BOOLEAN),
           inner("REGEX_FOUND", ReturnTypes.BOOLEAN_NULLABLE, CHARACTER, CHARACTER, CHARACTER),
           inner(
@@ -165,6 +170,7 @@ public final class SqlFunctionList {
     return Streams.concat(
         words(STANDARD),
         words(AggregateSpellings.NAMES),
+        Statistic.OF_PAIRS.keySet().stream(),
         OTHERS.stream().map(SqlOperator::getName),
         Expansions.RULES.keySet().stream().filter(name -> name.matches("\\w+")));
   }

@@ -37,10 +37,12 @@ public record SqlShape(String text, List<@Nullable Object> values) {
           String.join(
               "|",
               "(?<number>-?\\d{1,18}+(?:\\.\\d{1,18}+)?+)(?![\\w.]|\\s*::|\\s+(?:PRECEDING|FOLLOWING))",
-              "'(?<text>(?:[^']++|'')*+)'",
-              "(?:DATE\\s*'(?=.{10}')|\\{d\\s+'(?=.{10}'\\s*})|CAST\\s*\\(\\s*'(?=.{10}'\\s+AS\\s+DATE\\s*\\)))(?<day>"
+              // Each way to write a day looks ahead for its own end.
+              "(?:DATE\\s*'(?=.{10}')|\\{d\\s+'(?=.{10}'\\s*})|CAST\\s*\\(\\s*'(?=.{10}'\\s+AS\\s+DATE\\s*\\))"
+                  + "|TO_DATE\\('(?=.{10}', ?'(?-i:YYYY-MM-DD)'\\))|'(?=.{10}'::DATE\\b))(?<day>"
                   + DAY
-                  + ")'",
+                  + ")'(?:::DATE\\b|(?<=TO_DATE\\(.{12}), ?'YYYY-MM-DD'\\))?",
+              "'(?<text>(?:[^']++|'')*+)'",
               "TIMESTAMP\\s*'(?<moment>" + MOMENT + ")'"),
           Pattern.CASE_INSENSITIVE);
   private static final Pattern TIME_TEXT = Pattern.compile(DAY + "|" + MOMENT);

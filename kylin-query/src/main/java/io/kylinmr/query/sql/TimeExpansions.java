@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import io.kylinmr.query.api.InvalidQueryException;
 import io.kylinmr.query.api.InvalidQueryException.Kind;
+import io.kylinmr.query.format.TimeTemplate;
 import java.util.Map;
 import java.util.Set;
 import org.apache.calcite.sql.SqlNumericLiteral;
@@ -22,7 +23,9 @@ final class TimeExpansions {
           .put("DAY", fixed(1, "DAYOFMONTH($1)"))
           .put("WEEKOFYEAR", fixed(1, "WEEK($1)"))
           .put("DATE", call -> call.taking(1, 1).day(1))
-          .put("TO_DATE", call -> call.taking(1, 1).day(1))
+          .put("TO_DATE", call -> call.taking(1, 2).count() == 1 ? call.day(1) : read(call, "DATE"))
+          .put("TO_TIMESTAMP", call -> timestamp(call.taking(1, 2)))
+          .put("TO_CHAR", call -> written(call.taking(2, 2)))
           .put("DATEDIFF", call -> daysBetween(call.taking(2, 2)))
           .put("DATE_ADD", call -> moved(call.taking(2, 2), "+"))
           .put("DATE_SUB", call -> moved(call.taking(2, 2), "-"))
@@ -172,6 +175,35 @@ final class TimeExpansions {
     }
     return "CAST(EXTRACT(%s FROM %s)%s AS DECIMAL(19, 0))"
         .formatted(unit, time, unit.equals("DOW") ? " - 1" : "");
+  }
+
+  private static String timestamp(TypedCall call) {
+    if (call.count() == 2) {
+      return read(call, "TIMESTAMP");
+    }
+    return SqlTypeUtil.isNumeric(call.type(1))
+        ? "TIMESTAMP '1970-01-01' + INTERVAL '0.001' SECOND * ROUND(CAST($1 AS DECIMAL(20, 6)) * 1000)"
+        : "CAST($1 AS TIMESTAMP)";
+  }
+
+  /** Constants are read now, so that Hive can be given them, and no code is made for each. */
+  private static String read(TypedCall call, String type) {
+    String text = call.literal(1);
+    String template = call.literal(2);
+    if (text != null && template != null) {
+      try {
+        return "%s '%s'".formatted(type, TimeTemplate.of(template).read(text));
+      } catch (InvalidQueryException e) {
+        // It may sit in a branch that no row takes; if one does, it fails then.
+      }
+    }
+    return "CAST(READ_TIME($1, $2) AS %s)".formatted(type);
+  }
+
+  private static String written(TypedCall call) {
+    return SqlTypeUtil.isNumeric(call.type(1))
+        ? "WRITE_NUMBER($1, $2)"
+        : "WRITE_TIME(CAST($1 AS TIMESTAMP), $2)";
   }
 
   private static String unitOf(TypedCall call) {

@@ -53,9 +53,15 @@ final class Intervals {
           at,
           "An interval must be whole months or whole milliseconds, and under a billion months or days.");
     }
-    return months.signum() != 0
-        ? "INTERVAL '%d' MONTH".formatted(months.longValue())
-        : ofMillis(millis.longValue());
+    return months.signum() != 0 ? ofMonths(months.longValue()) : ofMillis(millis.longValue());
+  }
+
+  private static String ofMonths(long months) {
+    long length = Math.abs(months);
+    return length < 12
+        ? "INTERVAL '%d' MONTH".formatted(months)
+        : "INTERVAL '%s%d-%d' YEAR TO MONTH"
+            .formatted(months < 0 ? "-" : "", length / 12, length % 12);
   }
 
   private static String ofMillis(long millis) {

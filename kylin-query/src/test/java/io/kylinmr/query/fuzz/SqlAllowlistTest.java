@@ -130,7 +130,8 @@ class SqlAllowlistTest {
       textBlock =
           """
   cannot use JSON_VALUE : select json_value(s, '$.a') from v
-  cannot use PERCENTILE_CONT : select percentile_cont(0.5) within group (order by k) from v
+  is written as in PERCENTILE_CONT(0.9) WITHIN GROUP : select percentile_cont(0.5) from v
+  from 0 to 1 : select percentile_disc(k) within group (order by k) from v
   cannot use UNNEST : select * from unnest(array[1])
   cannot use SPACE : select {fn space(2)}
   cannot use OVERLAPS : select (d, e) overlaps (e, d) from v
