@@ -101,20 +101,21 @@ public final class SqlFunctionList {
   private static final List<SqlOperator> INNER =
       List.of(
           inner("RINT", ReturnTypes.DOUBLE_NULLABLE, NUMERIC),
-          inner("WRITE_TIME", ReturnTypes.VARCHAR_NULLABLE, TIMESTAMP, CHARACTER),
-          inner("READ_TIME", ReturnTypes.TIMESTAMP_NULLABLE, CHARACTER, CHARACTER),
-          inner("WRITE_NUMBER", ReturnTypes.VARCHAR_NULLABLE, NUMERIC, CHARACTER),
-          inner("PAD", ReturnTypes.VARCHAR_NULLABLE, CHARACTER, INTEGER, CHARACTER, BOOLEAN),
-          inner("REGEX_FOUND", ReturnTypes.BOOLEAN_NULLABLE, CHARACTER, CHARACTER, CHARACTER),
+          inner("TO_CHAR_OF_TIME", ReturnTypes.VARCHAR_NULLABLE, TIMESTAMP, CHARACTER),
+          inner("TO_TIMESTAMP_BY_TEMPLATE", ReturnTypes.TIMESTAMP_NULLABLE, CHARACTER, CHARACTER),
+          inner("TO_CHAR_OF_NUMBER", ReturnTypes.VARCHAR_NULLABLE, NUMERIC, CHARACTER),
           inner(
-              "REGEX_COUNT",
+              "LPAD_OR_RPAD", ReturnTypes.VARCHAR_NULLABLE, CHARACTER, INTEGER, CHARACTER, BOOLEAN),
+          inner("REGEXP_MATCH", ReturnTypes.BOOLEAN_NULLABLE, CHARACTER, CHARACTER, CHARACTER),
+          inner(
+              "REGEXP_COUNT_FROM",
               ReturnTypes.INTEGER_NULLABLE,
               CHARACTER,
               CHARACTER,
               INTEGER,
               CHARACTER),
           inner(
-              "REGEX_GROUP",
+              "REGEXP_SUBSTR_FROM",
               ReturnTypes.VARCHAR_FORCE_NULLABLE,
               CHARACTER,
               CHARACTER,
@@ -122,9 +123,14 @@ public final class SqlFunctionList {
               INTEGER,
               CHARACTER,
               INTEGER),
-          inner("REGEX_EXTRACT", ReturnTypes.VARCHAR_FORCE_NULLABLE, CHARACTER, CHARACTER, INTEGER),
           inner(
-              "REGEX_REPLACE",
+              "REGEXP_EXTRACT_GROUP",
+              ReturnTypes.VARCHAR_FORCE_NULLABLE,
+              CHARACTER,
+              CHARACTER,
+              INTEGER),
+          inner(
+              "REGEXP_REPLACE_WITH",
               ReturnTypes.VARCHAR_NULLABLE,
               CHARACTER,
               CHARACTER,

@@ -197,13 +197,13 @@ final class TimeExpansions {
         // It may sit in a branch that no row takes; if one does, it fails then.
       }
     }
-    return "CAST(READ_TIME($1, $2) AS %s)".formatted(type);
+    return "CAST(TO_TIMESTAMP_BY_TEMPLATE($1, $2) AS %s)".formatted(type);
   }
 
   private static String written(TypedCall call) {
     return SqlTypeUtil.isNumeric(call.type(1))
-        ? "WRITE_NUMBER($1, $2)"
-        : "WRITE_TIME(CAST($1 AS TIMESTAMP), $2)";
+        ? "TO_CHAR_OF_NUMBER($1, $2)"
+        : "TO_CHAR_OF_TIME(CAST($1 AS TIMESTAMP), $2)";
   }
 
   private static String unitOf(TypedCall call) {
