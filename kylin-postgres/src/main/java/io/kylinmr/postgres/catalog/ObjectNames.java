@@ -7,7 +7,6 @@ import com.google.common.base.Ascii;
 import io.kylinmr.postgres.sql.Token;
 import io.kylinmr.postgres.type.PgType;
 import io.kylinmr.postgres.type.SqlState;
-import io.kylinmr.query.api.PostgresDialect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -39,9 +38,7 @@ final class ObjectNames {
   /** The schemas of the search path that exist. */
   List<String> path() {
     if (path == null) {
-      path =
-          PostgresDialect.schemasOn(
-              execution.session.settings().get("search_path"), execution.tables().schemas());
+      path = execution.session.dialect().onPath(execution.tables().schemas());
     }
     return path;
   }

@@ -4,14 +4,12 @@ import com.google.re2j.Matcher;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import io.kylinmr.postgres.type.SqlState;
+import io.kylinmr.query.runtime.Regexes;
 import java.util.HashMap;
 import java.util.Map;
 
 /** One query's regular expressions and LIKE patterns. RE2 matches them in linear time. */
 final class Patterns {
-  private static final int MAX_SIZE = 5000;
-  private static final Pattern REPEAT = Pattern.compile("\\{(?:\\d*,)?(\\d{1,9}),?}");
-
   private record Compiled(Pattern pattern, long size) {}
 
   private final Budget budget;
@@ -22,8 +20,7 @@ final class Patterns {
   }
 
   Matcher matcher(String text, String regex, boolean ignoreCase) {
-    Compiled known =
-        compiled.computeIfAbsent((ignoreCase ? "(?si)" : "(?s)") + regex, this::compile);
+    Compiled known = compiled.computeIfAbsent((ignoreCase ? "(?i)" : "") + regex, this::compile);
     budget.allowSearch(text.length(), known.size());
     return known.pattern().matcher(text);
   }
@@ -43,19 +40,14 @@ final class Patterns {
   }
 
   private Compiled compile(String regex) {
-    // Counted repeats are written out, and may stand inside each other.
-    long size = regex.length();
-    for (Matcher repeat = REPEAT.matcher(regex); size <= MAX_SIZE && repeat.find(); ) {
-      size *= Math.max(1, Long.parseLong(repeat.group(1)));
-    }
-    if (size > MAX_SIZE) {
-      throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
-          "A pattern has more than %s characters, with its repeats written out. Shorten it.",
-          MAX_SIZE);
-    }
-    budget.hold(200 * size);
+    Regexes.Sized sized = Regexes.sized(regex, "");
+    budget.hold(200 * sized.size());
     try {
-      return new Compiled(Pattern.compile(regex), size);
+      Pattern pattern = Pattern.compile(sized.regex());
+      if (pattern.groupCount() > Regexes.MAX_GROUPS) {
+        throw new PatternSyntaxException("too many groups");
+      }
+      return new Compiled(pattern, sized.size());
     } catch (PatternSyntaxException e) {
       throw SqlState.INVALID_PARAMETER_VALUE.error(
           "A regular expression cannot be used: %s. Correct it.", e.getDescription());

@@ -21,12 +21,10 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Has the query service answer. */
 public record CubeSelects(QueryService queries) implements Selects {
-  private static final Map<String, String> DIALECT = Map.of();
   private static final int RANGES_SHOWN = 3;
 
   @Override
@@ -102,7 +100,15 @@ public record CubeSelects(QueryService queries) implements Selects {
     }
     String id = "postgres-" + session.processId();
     return new ClientQuery(
-        id, session.project(), text.sql(), text.values(), 0, 0, 0, DIALECT, "postgres");
+        id,
+        session.project(),
+        text.sql(),
+        text.values(),
+        0,
+        0,
+        0,
+        session.dialect().toMap(),
+        "postgres");
   }
 
   private static List<PgColumn> columnsOf(List<ResultColumn> columns) {

@@ -2,6 +2,7 @@ package io.kylinmr.postgres.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Ints;
 import io.kylinmr.postgres.sql.Selects.Parameter;
 import io.kylinmr.postgres.type.PgType;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,10 +35,11 @@ final class EngineText {
   private final List<@Nullable Object> values = new ArrayList<>();
 
   /** A parameter of the type UNKNOWN gets a {@code ?} and no value; the others then get no ?. */
-  EngineText(String sql, List<Parameter> parameters) {
+  EngineText(String written, List<Parameter> parameters) {
+    String sql = written.indexOf("/*") == written.lastIndexOf("/*") ? written : blanked(written);
     boolean open = parameters.stream().anyMatch(one -> one.type() == PgType.UNKNOWN);
     int copied = 0;
-    Lexer lexer = new Lexer(sql.indexOf('$') < 0 ? "" : sql);
+    Lexer lexer = new Lexer(Stream.of("$", "E'", "e'").anyMatch(sql::contains) ? sql : "");
     Deque<Boolean> inList = new ArrayDeque<>();
     String before = "";
     for (Token token = lexer.next(); token.kind() != Token.Kind.END; ) {
@@ -51,7 +54,7 @@ final class EngineText {
             BEFORE_COUNT.contains(before)
                 ? count(parameters.get(number), number, before)
                 : use(parameters.get(number), number, compared, open);
-      } else if (token.kind() == Token.Kind.STRING && sql.charAt(token.start()) == '$') {
+      } else if (token.kind() == Token.Kind.STRING && sql.charAt(token.start()) != '\'') {
         replacement = "'" + token.text().replace("'", "''") + "'";
       } else if (token.is("(")) {
         inList.push(before.equals("in"));
@@ -67,6 +70,19 @@ final class EngineText {
       token = after;
     }
     text.append(sql, copied, sql.length());
+  }
+
+  /** With spaces for its comments, since the engine would end a nested one too soon. */
+  private static String blanked(String sql) {
+    StringBuilder plain = new StringBuilder();
+    Lexer lexer = new Lexer(sql);
+    for (Token token = lexer.next(); token.kind() != Token.Kind.END; token = lexer.next()) {
+      String gap = sql.substring(plain.length(), token.start());
+      plain
+          .append(CharMatcher.isNot('\n').replaceFrom(gap, ' '))
+          .append(sql, token.start(), token.end());
+    }
+    return plain.toString();
   }
 
   String sql() {

@@ -1,5 +1,6 @@
 package io.kylinmr.postgres.sql;
 
+import io.kylinmr.query.api.PostgresDialect;
 import io.kylinmr.service.security.Caller;
 
 /**
@@ -9,4 +10,8 @@ import io.kylinmr.service.security.Caller;
  * @param project the database, in the project's own spelling
  * @param processId what pg_backend_pid() gives
  */
-public record Session(Caller caller, String project, SessionSettings settings, int processId) {}
+public record Session(Caller caller, String project, SessionSettings settings, int processId) {
+  public PostgresDialect dialect() {
+    return new PostgresDialect(project, settings.get("search_path"));
+  }
+}

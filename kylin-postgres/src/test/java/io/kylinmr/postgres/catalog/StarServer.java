@@ -45,7 +45,7 @@ final class StarServer implements AutoCloseable {
       create table public.sales as select i::bigint as trans_id, date '2024-01-01' + (i * 7)::int as part_dt,
         timestamp '2024-01-01 00:10:00' + to_hours(i * 171) as sold_at, (i % 3)::bigint as seller_id,
         (['N', 'S', 'E', 'W'])[1 + i % 4] as region, (i * 1.25 + 1)::decimal(19, 4) as price, (i % 5)::int as items,
-        (i / 4)::double as weight, i % 3 = 0 as returned from range(24) t(i)
+        (i * 0.25)::double as weight, i % 3 = 0 as returned from range(24) t(i)
       """;
 
   final Warehouse warehouse;

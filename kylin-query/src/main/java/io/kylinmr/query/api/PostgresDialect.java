@@ -14,22 +14,25 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How a request asks for PostgreSQL's rules, and how names look under them. */
-public final class PostgresDialect {
+/**
+ * PostgreSQL's rules for a query, with what they need to know of its session.
+ *
+ * @param searchPath as SHOW gives it
+ */
+public record PostgresDialect(String database, String searchPath) {
+  private static final String DATABASE = "postgresDatabase";
   private static final String SEARCH_PATH = "postgresSearchPath";
   private static final Pattern NAME = Pattern.compile("\"((?:[^\"]++|\"\")*+)\"|[^\\s,\"]++");
   private static final Set<String> SYSTEM = Set.of("pg_catalog", "information_schema");
 
-  private PostgresDialect() {}
-
-  /** For {@link QueryRequest#dialect}. {@code searchPath} is as SHOW gives it. */
-  public static Map<String, String> of(String searchPath) {
-    return Map.of(SEARCH_PATH, searchPath);
+  /** Empty unless a {@link QueryRequest#dialect} is PostgreSQL's. */
+  public static Optional<PostgresDialect> of(Map<String, String> dialect) {
+    return Optional.ofNullable(dialect.get(DATABASE))
+        .map(database -> new PostgresDialect(database, dialect.getOrDefault(SEARCH_PATH, "")));
   }
 
-  /** Empty unless the dialect is PostgreSQL's. */
-  public static Optional<String> searchPathOf(Map<String, String> dialect) {
-    return Optional.ofNullable(dialect.get(SEARCH_PATH));
+  public Map<String, String> toMap() {
+    return Map.of(DATABASE, database, SEARCH_PATH, searchPath);
   }
 
   /**
@@ -46,10 +49,10 @@ public final class PostgresDialect {
   }
 
   /**
-   * Those of the schemas that a search path names, in its order and in PostgreSQL's case. Where
+   * Those of the schemas that the search path names, in its order and in PostgreSQL's case. Where
    * there is no {@code public}, that stands for all of the project's, with {@code default} first.
    */
-  public static List<String> schemasOn(String searchPath, Set<String> schemas) {
+  public List<String> onPath(Set<String> schemas) {
     Set<String> path = new LinkedHashSet<>();
     for (Matcher name = NAME.matcher(searchPath); name.find(); ) {
       String schema = requireNonNullElse(name.group(1), Ascii.toLowerCase(name.group()));

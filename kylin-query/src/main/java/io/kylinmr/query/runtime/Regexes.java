@@ -11,12 +11,12 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** One thread's compiled patterns. RE2/J never backtracks, so a match takes linear time. */
-final class Regexes {
+public final class Regexes {
   /** RE2/J writes repeats out, and has no limit of its own. */
   static final int MAX_SIZE = 100_000;
 
   /** Each thread of a match has a copy of the groups' bounds. */
-  private static final int MAX_GROUPS = 100;
+  public static final int MAX_GROUPS = 100;
 
   private static final Pattern REPEAT = Pattern.compile("\\{(?:\\d{1,9},)?(\\d{1,9}),?}");
   private static final Pattern IGNORES_CASE = Pattern.compile("\\(\\?[a-zA-Z]*i");
@@ -26,7 +26,7 @@ final class Regexes {
       Pattern.compile("[\\u1C80-\\u1C88]|\\\\x\\{\\w{4}|[\\x00-\\u1C7F]-\\\\?[^\\x00-\\u1C7F]");
 
   /** {@code size} is with the repeats written out. */
-  record Sized(String regex, long size) {}
+  public record Sized(String regex, long size) {}
 
   private final Map<List<Object>, com.google.re2j.Pattern> compiled = new HashMap<>();
   private long sizeKept;
@@ -70,7 +70,8 @@ final class Regexes {
     return pattern.matcher(new MeteredText(text, meter));
   }
 
-  private static Sized sized(String written, String flags) {
+  /** Refuses an expression that RE2/J could not compile in bounded time and memory. */
+  public static Sized sized(String written, String flags) {
     if (!flags.matches("[cgips]{0,9}")) {
       throw invalid(written, "its flags may only be c, g, i, p and s");
     }

@@ -36,6 +36,7 @@ final class Expansions {
       ImmutableMap.<String, Rule>builder()
           .putAll(TimeExpansions.RULES)
           .putAll(TextExpansions.RULES)
+          .putAll(PostgresMeanings.RULES)
           .put("CAST", CastExpansions::cast)
           .put("ROUND", CastExpansions::round)
           .put(OuterColumns.MARK.getName(), fixed(1, "$1"))

@@ -1,6 +1,8 @@
 package io.kylinmr.query.sql;
 
 import io.kylinmr.query.api.InvalidQueryException.Kind;
+import io.kylinmr.query.api.PostgresDialect;
+import io.kylinmr.query.syntax.Postgres;
 import java.util.List;
 import org.apache.calcite.plan.ConventionTraitDef;
 import org.apache.calcite.plan.RelOptCluster;
@@ -42,8 +44,10 @@ public record LogicalPlan(RelNode rel, RelDataType rowType, List<String> tables)
           Kind.NOT_SUPPORTED,
           "Only SELECT and EXPLAIN can be run, not %s.".formatted(query.getKind()));
     }
-    SqlAllowlist.check(query);
-    return convert(query, schema, dialect, constants, placeholders);
+    PostgresDialect postgres = Postgres.of(dialect);
+    SqlNode meant = postgres == null ? query : PostgresMeanings.of(query, postgres);
+    SqlAllowlist.check(meant);
+    return convert(meant, schema, dialect, constants, placeholders);
   }
 
   private static LogicalPlan convert(
@@ -52,8 +56,9 @@ public record LogicalPlan(RelNode rel, RelDataType rowType, List<String> tables)
       SqlParser.Config dialect,
       RexExecutor constants,
       Placeholders placeholders) {
+    PostgresDialect postgres = Postgres.of(dialect);
     SqlTypes types = new SqlTypes();
-    CalciteCatalogReader tables = schema.reader(types, dialect.caseSensitive());
+    CalciteCatalogReader tables = schema.reader(types, dialect.caseSensitive(), postgres);
     Validator validator =
         new Validator(
             tables,
@@ -75,9 +80,13 @@ public record LogicalPlan(RelNode rel, RelDataType rowType, List<String> tables)
       }
       RelRoot root = converter.convertQuery(valid, false, true);
       RelNode rel = root.project();
-      return new LogicalPlan(rel, root.validatedRowType, List.copyOf(SourceTable.namesIn(rel)));
+      RelDataType row = root.validatedRowType;
+      return new LogicalPlan(
+          rel,
+          postgres == null ? row : PostgresColumns.labelled(row, valid, types),
+          List.copyOf(SourceTable.namesIn(rel)));
     } catch (CalciteException e) {
-      throw Mistakes.explain(e, query, schema.tables());
+      throw Mistakes.explain(e, query, schema.tables(), postgres != null);
     }
   }
 }

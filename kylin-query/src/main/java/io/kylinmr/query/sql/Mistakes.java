@@ -5,6 +5,7 @@ import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.InvalidQueryException;
 import io.kylinmr.query.api.InvalidQueryException.Kind;
+import io.kylinmr.query.api.PostgresDialect;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +43,8 @@ final class Mistakes {
               "Cast function cannot.*|Illegal mixing.*|Type mismatch.*|.* must be a condition",
               Kind.TYPE_MISMATCH));
 
+  private static final Pattern QUOTED = Pattern.compile("'[^']*+'");
+
   private final List<Table> tables;
 
   /** In upper case, each name that the query has. */
@@ -63,7 +66,8 @@ final class Mistakes {
   }
 
   /** {@code tables} are those that the caller may see, so no suggestion gives another away. */
-  static InvalidQueryException explain(CalciteException error, SqlNode query, List<Table> tables) {
+  static InvalidQueryException explain(
+      CalciteException error, SqlNode query, List<Table> tables, boolean postgres) {
     CalciteContextException placed = error instanceof CalciteContextException found ? found : null;
     Throwable cause = placed == null || placed.getCause() == null ? error : placed.getCause();
     String message = String.valueOf(cause.getMessage());
@@ -76,6 +80,13 @@ final class Mistakes {
           message += "." + new Mistakes(tables).suggestion(words.group(1), kind, query);
         }
       }
+    }
+    if (postgres && message.matches("(?s)(Column|Object|Table|Expression) '.*")) {
+      message =
+          QUOTED
+              .matcher(message)
+              .replaceAll(
+                  name -> Matcher.quoteReplacement(PostgresDialect.otherCase(name.group())));
     }
     return placed == null
         ? new InvalidQueryException(kind, message, error)

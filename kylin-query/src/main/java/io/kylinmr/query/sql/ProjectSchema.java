@@ -1,7 +1,11 @@
 package io.kylinmr.query.sql;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.query.api.PostgresDialect;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +15,8 @@ import org.apache.calcite.config.CalciteConnectionProperty;
 import org.apache.calcite.jdbc.CalciteSchema;
 import org.apache.calcite.prepare.CalciteCatalogReader;
 import org.apache.calcite.schema.impl.AbstractSchema;
+import org.apache.calcite.sql.validate.SqlNameMatchers;
+import org.jspecify.annotations.Nullable;
 
 /** All that a project's queries can name. Safe for many threads. */
 public final class ProjectSchema {
@@ -42,12 +48,25 @@ public final class ProjectSchema {
     return tables;
   }
 
-  CalciteCatalogReader reader(SqlTypes types, boolean caseSensitive) {
+  /** PostgreSQL's search path is looked in first. */
+  CalciteCatalogReader reader(
+      SqlTypes types, boolean caseSensitive, @Nullable PostgresDialect postgres) {
+    List<List<String>> paths = new ArrayList<>();
+    if (postgres != null) {
+      postgres
+          .onPath(
+              tables.stream()
+                  .map(table -> PostgresDialect.otherCase(table.name().database()))
+                  .collect(toSet()))
+          .forEach(schema -> paths.add(List.of(PostgresDialect.otherCase(schema))));
+    }
+    paths.add(List.of());
     return new CalciteCatalogReader(
         root,
-        List.of(),
+        SqlNameMatchers.withCaseSensitive(caseSensitive),
+        paths,
         types,
         CalciteConnectionConfig.DEFAULT.set(
-            CalciteConnectionProperty.CASE_SENSITIVE, Boolean.toString(caseSensitive)));
+            CalciteConnectionProperty.CASE_SENSITIVE, Boolean.toString(caseSensitive))) {};
   }
 }

@@ -95,7 +95,9 @@ public final class SqlAllowlist {
     forEachWord(
         query,
         (word, node) -> {
-          if (node instanceof SqlIdentifier || ALL.contains(word)) {
+          if (node instanceof SqlIdentifier
+              || ALL.contains(word)
+              || PostgresMeanings.RULES.containsKey(word)) {
             return;
           } else if (word.equals(SqlKind.IGNORE_NULLS.name())) {
             throw new UnanswerableException(

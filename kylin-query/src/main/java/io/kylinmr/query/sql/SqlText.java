@@ -5,8 +5,10 @@ import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.InvalidQueryException;
 import io.kylinmr.query.api.InvalidQueryException.Kind;
+import io.kylinmr.query.api.PostgresDialect;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.syntax.Parser;
+import io.kylinmr.query.syntax.Postgres;
 import io.kylinmr.query.syntax.Tokens;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.parser.SqlParser;
+import org.apache.calcite.sql.validate.SqlConformance;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +36,10 @@ public final class SqlText {
         .withCaseSensitive(Boolean.parseBoolean(given.getOrDefault("caseSensitive", "true")))
         .withUnquotedCasing(choice(given, "unquotedCasing", Casing.TO_UPPER))
         .withQuoting(choice(given, "quoting", Quoting.DOUBLE_QUOTE))
-        .withConformance(choice(given, "conformance", SqlConformanceEnum.LENIENT));
+        .withConformance(
+            PostgresDialect.of(given)
+                .<SqlConformance>map(Postgres::new)
+                .orElse(choice(given, "conformance", SqlConformanceEnum.LENIENT)));
   }
 
   private static <E extends Enum<E>> E choice(Map<String, String> given, String key, E standard) {

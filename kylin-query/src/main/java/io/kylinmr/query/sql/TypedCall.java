@@ -34,6 +34,10 @@ final class TypedCall {
     return call;
   }
 
+  SqlValidatorScope scope() {
+    return scope;
+  }
+
   String name() {
     return call.getOperator().getName().toUpperCase(Locale.ROOT);
   }

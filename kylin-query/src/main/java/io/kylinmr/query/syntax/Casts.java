@@ -68,7 +68,7 @@ public final class Casts {
         i = end - 1;
       } else if (comesBeforeType(tokens, i)) {
         int close = endOfType(tokens, i + 1);
-        String format = respell(tokens, i + 1, close, false);
+        String format = respell(tokens, i + 1, close, Postgres.of(tokens.dialect()) != null);
         tokens.insert(close, tokens.is(close, ")") ? format : "");
         i = close - 1;
       } else if (startsTypedText(tokens, i)) {

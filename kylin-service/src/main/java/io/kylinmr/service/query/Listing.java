@@ -108,11 +108,11 @@ final class Listing {
       return namesakes.get(0);
     }
     List<String> path =
-        PostgresDialect.searchPathOf(query.dialect())
+        PostgresDialect.of(query.dialect())
             .map(
-                text ->
-                    PostgresDialect.schemasOn(
-                        text, tables.stream().map(it -> shown(databaseOf(it))).collect(toSet())))
+                session ->
+                    session.onPath(
+                        tables.stream().map(it -> shown(databaseOf(it))).collect(toSet())))
             .orElse(List.of());
     return Stream.concat(path.stream(), Stream.of("DEFAULT"))
         .flatMap(wanted -> namesakes.stream().filter(it -> databaseOf(it).equalsIgnoreCase(wanted)))
@@ -169,9 +169,7 @@ final class Listing {
   }
 
   private String shown(String name) {
-    return PostgresDialect.searchPathOf(query.dialect()).isPresent()
-        ? PostgresDialect.otherCase(name)
-        : name;
+    return PostgresDialect.of(query.dialect()).isPresent() ? PostgresDialect.otherCase(name) : name;
   }
 
   private static String databaseOf(TableOutline table) {

@@ -1,0 +1,139 @@
+package io.kylinmr.postgres.catalog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Lists;
+import com.google.common.io.Resources;
+import io.kylinmr.query.testing.Warehouse;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The files have statements, and below each what PostgreSQL 15 answers over the same tables. */
+class PostgresAnswersTest {
+  private static StarServer server;
+  private static Connection connection;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws Exception {
+    server = new StarServer(folder);
+    server.warehouse.build("sales");
+    connection = server.connect("analyst", Warehouse.PROJECT, "");
+  }
+
+  @AfterAll
+  static void stop() throws Exception {
+    connection.close();
+    server.close();
+  }
+
+  /** Each paragraph's first line, and its other lines without their indent. */
+  private static Map<String, List<String>> paragraphs(String file) throws IOException {
+    String text = Resources.toString(Resources.getResource(PostgresAnswersTest.class, file), UTF_8);
+    Map<String, List<String>> paragraphs = new LinkedHashMap<>();
+    for (String paragraph : Splitter.on("\n\n").omitEmptyStrings().split(text)) {
+      List<String> lines = paragraph.lines().toList();
+      if (!paragraph.startsWith("#")) {
+        paragraphs.put(
+            lines.get(0), lines.stream().skip(1).map(line -> line.substring(2)).toList());
+      }
+    }
+    return paragraphs;
+  }
+
+  private static Stream<Arguments> cases(String file) throws IOException {
+    return paragraphs(file).entrySet().stream().map(it -> Arguments.of(it.getKey(), it.getValue()));
+  }
+
+  static Stream<Arguments> catalogQueries() throws IOException {
+    return cases("catalog-queries.txt");
+  }
+
+  static Stream<Arguments> dataQueries() throws IOException {
+    return cases("data-queries.txt");
+  }
+
+  private static List<String> answerTo(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      return StarServer.withHeader(statement.executeQuery(sql));
+    } catch (SQLException e) {
+      return List.of("ERROR " + e.getSQLState());
+    }
+  }
+
+  /** Without the columns' types and the zeros that end a fraction, in which cubes may differ. */
+  private static List<String> loosely(List<String> answer) {
+    List<String> lines = new ArrayList<>(answer);
+    lines.set(0, lines.get(0).replaceAll(" [a-z]\\w+(?=\\||$)", ""));
+    return Lists.transform(
+        lines, line -> line.replaceAll("(?:\\.0+|(\\.\\d*[1-9])0+)(?=\\||$)", "$1"));
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("catalogQueries")
+  void aCatalogQueryGetsPostgreSqlsAnswer(String sql, List<String> expected) {
+    assertThat(answerTo(sql)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("dataQueries")
+  void aDataQueryGetsPostgreSqlsNamesAndValues(String sql, List<String> expected) {
+
+    assertThat(loosely(answerTo(sql))).isEqualTo(loosely(expected));
+  }
+
+  @Test
+  void aKeptPlanHasTheSameNamesAndItsOwnValues() throws SQLException {
+    String sql =
+        "select \"region\", sum(items), sum(trans_id) / 8 from sales where region = '%s' group by 1";
+    assertThat(loosely(answerTo(sql.formatted("N"))))
+        .containsExactly("region|sum|?column?", "N|10|7.5");
+    long reused = server.warehouse.engine().plansReused();
+
+    assertThat(loosely(answerTo(sql.formatted("E"))))
+        .containsExactly("region|sum|?column?", "E|12|9");
+    assertThat(server.warehouse.engine().plansReused()).isEqualTo(reused + 1);
+  }
+
+  @Test
+  void parametersGetTheTypesOfTheirPlaces() throws SQLException {
+    try (PreparedStatement statement =
+        connection.prepareStatement(
+            "select attname from pg_attribute where attrelid = ?::regclass and attnum = any (?) and attname like ? order by 1 limit ?")) {
+      List<String> values = List.of("sales", "{1,2,4}", "%\\_id", "5");
+      for (int i = 0; i < values.size(); i++) {
+        statement.setObject(i + 1, values.get(i), Types.OTHER);
+      }
+
+      assertThat(StarServer.lines(statement.executeQuery()))
+          .containsExactly("seller_id", "trans_id");
+    }
+    try (PreparedStatement statement =
+        connection.prepareStatement(
+            "select greatest(items / ?, 0) from sales where trans_id = 3 and 'a_' like ?")) {
+      statement.setObject(1, "2", Types.OTHER);
+      statement.setString(2, "a\\_");
+
+      assertThat(StarServer.lines(statement.executeQuery())).containsExactly("1");
+    }
+  }
+}
