@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -69,7 +70,8 @@ final class QueryBenchmark implements Callable<Integer> {
       StarFiles.write(scale, folder().resolve("unfinished"));
       Files.move(folder().resolve("unfinished"), tables());
     }
-    if (sides.contains(QuerySide.HTTP) || sides.contains(QuerySide.IN_PROCESS)) {
+    if (Stream.of(QuerySide.HTTP, QuerySide.POSTGRES, QuerySide.IN_PROCESS)
+        .anyMatch(sides::contains)) {
       try (BenchServer server = new BenchServer(root, installation())) {
         build(server);
       }
@@ -82,6 +84,7 @@ final class QueryBenchmark implements Callable<Integer> {
           side,
           switch (side) {
             case HTTP -> overHttp(notes);
+            case POSTGRES -> overPostgres();
             case IN_PROCESS -> apart(side, serverOptions(), installation().resolve("data"));
             case PINOT -> apart(side, pinot(), folder().resolve("pinot"));
             case DUCKDB ->
@@ -97,7 +100,8 @@ final class QueryBenchmark implements Callable<Integer> {
     notes.forEach(System.out::println);
     System.out.println(
         scale == 1 && warmUp >= 30 ? "Targets" : "Targets, which are not meant for a trial");
-    (fromRows ? report.targetsOfRows() : report.targets())
+    Stream.of(fromRows ? report.targetsOfRows() : report.targets(), report.postgresTargets())
+        .flatMap(List::stream)
         .forEach(target -> System.out.println(Report.line(target)));
     return 0;
   }
@@ -125,6 +129,18 @@ final class QueryBenchmark implements Callable<Integer> {
         notes.add(timeOneDay(server));
       }
       return load;
+    }
+  }
+
+  /** Stopping the server ends the connections. */
+  private QueryLoad overPostgres() throws Exception {
+    try (BenchServer server = new BenchServer(root, installation())) {
+      List<QueryLoad.Client> clients = new ArrayList<>();
+      for (int i = 0; i < QueryLoad.CLIENTS; i++) {
+        Connection connection = server.postgres("star");
+        clients.add(sql -> DuckDbQueries.rows(connection, sql));
+      }
+      return QueryLoad.measure(clients, Duration.ofSeconds(warmUp));
     }
   }
 

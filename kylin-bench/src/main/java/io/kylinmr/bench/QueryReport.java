@@ -78,6 +78,23 @@ record QueryReport(Map<QuerySide, QueryLoad> loads) {
         .toList();
   }
 
+  /** None unless the queries went through both protocols. */
+  List<Target> postgresTargets() {
+    QueryLoad http = loads.get(QuerySide.HTTP);
+    QueryLoad postgres = loads.get(QuerySide.POSTGRES);
+    return http == null || postgres == null
+        ? List.of()
+        : List.of(
+            Target.atLeast(
+                1,
+                "PostgreSQL's protocol: times as fast as HTTP",
+                Optional.of(speed(postgres) / speed(http))),
+            Target.atLeast(
+                1,
+                "PostgreSQL's protocol: times HTTP's rate",
+                Optional.of(rate(postgres) / rate(http))));
+  }
+
   private double speed(QueryLoad load) {
     return duckDb().geometricMean() / load.geometricMean();
   }

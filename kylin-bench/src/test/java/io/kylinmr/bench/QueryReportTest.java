@@ -22,6 +22,23 @@ class QueryReportTest {
   }
 
   @Test
+  void holdsPostgresToHttpInTimeAndRate() {
+    QueryReport report =
+        new QueryReport(
+            Map.of(
+                QuerySide.HTTP,
+                load(2, 900, 2),
+                QuerySide.POSTGRES,
+                load(1, 800, 2),
+                QuerySide.DUCKDB,
+                DUCKDB));
+
+    assertThat(report.postgresTargets())
+        .extracting(Target::verdict)
+        .containsExactly(Target.Verdict.MET, Target.Verdict.MISSED);
+  }
+
+  @Test
   void namesTheSideAndTheQueryOfAWrongAnswer() {
     QueryReport report =
         new QueryReport(Map.of(QuerySide.PINOT, load(1, 1, 3), QuerySide.DUCKDB, DUCKDB));
