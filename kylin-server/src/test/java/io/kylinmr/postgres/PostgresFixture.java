@@ -41,11 +41,9 @@ final class PostgresFixture implements Closeable {
     Map<String, String> settings = new HashMap<>(more);
     settings.put(PostgresSettings.PORT.key(), "0");
     kylin = Kylin.open(data, Settings.of(settings));
-    String table =
-        """
-        {"database": "DB", "name": "T", "columns": [{"name": "N", "datatype": "int"}]}""";
-    kylin.catalog().apply(List.of(new DefinitionFile("t.json", table)), "sales", false);
+    defineTable("int");
     users = new Users(kylin.metadata(), 1);
+    users.setFirstPassword(PASSWORD);
     addReader("ann", PASSWORD);
     Ticker ticker =
         new Ticker() {
@@ -56,6 +54,14 @@ final class PostgresFixture implements Closeable {
         };
     server = Protocols.postgres(kylin, new Authenticator(users, kylin.settings(), ticker), ticker);
     port = URI.create(server.listen(kylin.settings())).getPort();
+  }
+
+  void defineTable(String type) throws IOException {
+    String table =
+        """
+        {"database": "DB", "name": "T", "columns": [{"name": "N", "datatype": "%s"}]}"""
+            .formatted(type);
+    kylin.catalog().apply(List.of(new DefinitionFile("t.json", table)), "sales", false);
   }
 
   void addReader(String name, String password) throws IOException {

@@ -14,6 +14,8 @@ import com.google.common.primitives.Ints;
 import io.kylinmr.service.security.Caller;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -166,6 +168,19 @@ class PostgresSessionTest {
   }
 
   @Test
+  void aDriverPreparesAgainWhenAStatementsColumnsHaveChanged() throws Exception {
+    try (Connection connection =
+            fixture.jdbc("ADMIN", PostgresFixture.PASSWORD, "prepareThreshold=1");
+        PreparedStatement statement = connection.prepareStatement("select * from t where false")) {
+      for (String type : List.of("int", "int", "date")) {
+        fixture.defineTable(type);
+
+        assertThat(statement.executeQuery().getMetaData().getColumnTypeName(1)).startsWith(type);
+      }
+    }
+  }
+
+  @Test
   void afterAnErrorAllIsSkippedUntilTheSync() throws IOException {
     assertThat(client.sync(bind("", "missing"), parse("s", THREE), execute("", 0)))
         .isEqualTo("E 26000 | Z I");
@@ -278,6 +293,9 @@ class PostgresSessionTest {
     client.query("deallocate all");
     String large = "show jit" + " ".repeat(3_000_000);
     assertThat(client.sync(parse("a", large), parse("b", large))).isEqualTo("1 | E 54000 | Z I");
+
+    assertThat(client.sync(parse("", "select $1, $1", 25), bind("", "", large), execute("", 0)))
+        .isEqualTo("1 | 2 | E 54000 | Z I");
 
     client.send(new byte[] {'Q'}, Ints.toByteArray(5 << 20));
     assertThat(client.untilReady()).isEqualTo("E 08P01 | closed");

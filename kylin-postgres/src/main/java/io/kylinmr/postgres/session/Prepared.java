@@ -83,7 +83,7 @@ final class Prepared {
     }
     if (known.size() != actual.size()
         || !IntStream.range(0, known.size()).allMatch(i -> fits(actual.get(i), known.get(i)))) {
-      throw SqlState.FEATURE_NOT_SUPPORTED.error(
+      throw SqlState.STALE_STATEMENT.error(
           "The statement's columns have changed since it was described. Prepare it again.");
     }
     return known;

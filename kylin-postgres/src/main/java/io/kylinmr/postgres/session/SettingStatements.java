@@ -1,5 +1,7 @@
 package io.kylinmr.postgres.session;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.common.base.Ascii;
 import io.kylinmr.postgres.session.Statement.Kind;
 import io.kylinmr.postgres.session.Statement.Result;
@@ -10,7 +12,6 @@ import io.kylinmr.postgres.type.PgType;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -36,13 +37,15 @@ record SettingStatements(SessionState state, Tokens tokens) {
     if (tokens.skip("default", "local")) {
       return change("SET", local, reset(name));
     }
-    StringJoiner value = new StringJoiner(", ");
-    do {
-      String item = tokens.constant();
-      boolean quoted = name.equals("search_path") && !PLAIN_NAME.matcher(item).matches();
-      value.add(quoted ? '"' + item.replace("\"", "\"\"") + '"' : item);
-    } while (tokens.skip(","));
-    return change("SET", local, settings -> settings.with(name, value.toString()));
+    String value =
+        tokens.list(tokens::constant).stream()
+            .map(
+                item ->
+                    name.equals("search_path") && !PLAIN_NAME.matcher(item).matches()
+                        ? '"' + item.replace("\"", "\"\"") + '"'
+                        : item)
+            .collect(joining(", "));
+    return change("SET", local, settings -> settings.with(name, value));
   }
 
   Statement reset() {

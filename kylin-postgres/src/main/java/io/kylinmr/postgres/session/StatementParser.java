@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -243,9 +242,9 @@ record StatementParser(SessionState state, Tokens tokens) {
 
   private PgType type() {
     int start = tokens.peek().start();
-    StringJoiner words = new StringJoiner(" ").add(tokens.name());
+    StringBuilder words = new StringBuilder(tokens.name());
     while (tokens.peek().isName()) {
-      words.add(tokens.name());
+      words.append(' ').append(tokens.name());
     }
     list(tokens::constant);
     String name = words.toString();
@@ -255,18 +254,20 @@ record StatementParser(SessionState state, Tokens tokens) {
                 Stream.of(PgType.values())
                     .filter(type -> name.equals(type.typeName()) || name.equals(type.sqlName()))
                     .findAny())
-        .orElseThrow(() -> SqlState.UNDEFINED_OBJECT.error("There is no type %s.", name).at(start));
+        .orElseThrow(
+            () ->
+                SqlState.UNDEFINED_OBJECT
+                    .error("There is no type %s.", Ascii.truncate(name, 60, "..."))
+                    .at(start));
   }
 
   /** In parentheses, or none. */
   private <T> List<T> list(Supplier<T> item) {
-    List<T> items = new ArrayList<>();
-    if (tokens.skip("(")) {
-      do {
-        items.add(item.get());
-      } while (tokens.skip(","));
-      tokens.expect(")");
+    if (!tokens.skip("(")) {
+      return List.of();
     }
+    List<T> items = tokens.list(item);
+    tokens.expect(")");
     return items;
   }
 

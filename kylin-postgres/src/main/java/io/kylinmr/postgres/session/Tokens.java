@@ -6,6 +6,9 @@ import io.kylinmr.postgres.sql.Lexer;
 import io.kylinmr.postgres.sql.Token;
 import io.kylinmr.postgres.type.PgException;
 import io.kylinmr.postgres.type.SqlState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Reads the statements of one message, a token at a time. */
@@ -86,6 +89,18 @@ final class Tokens {
       throw unexpected();
     }
     return sign + take().text();
+  }
+
+  /** One or more, with commas between them. */
+  <T> List<T> list(Supplier<T> item) {
+    List<T> items = new ArrayList<>();
+    do {
+      if (items.size() == MAX_PARAMETERS) {
+        throw SqlState.PROGRAM_LIMIT_EXCEEDED.error("A list may have %d items.", MAX_PARAMETERS);
+      }
+      items.add(item.get());
+    } while (skip(","));
+    return items;
   }
 
   /** All from {@code start} to the end of the statement. */

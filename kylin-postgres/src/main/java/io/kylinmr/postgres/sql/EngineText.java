@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * types a value by its digits, so a parameter whose type would get lost that way is cast.
  */
 final class EngineText {
+  private static final int MAX_CHARACTERS = 4_000_000;
   private static final Set<String> BEFORE_COMPARED = Set.of("=", "<", ">", "between", "and");
   private static final Set<String> BEFORE_COUNT = Set.of("limit", "offset", "first", "next");
 
@@ -33,6 +34,8 @@ final class EngineText {
   private final List<Integer> numbers = new ArrayList<>();
   private final List<Integer> counts = new ArrayList<>();
   private final List<@Nullable Object> values = new ArrayList<>();
+
+  private long characters;
 
   /** A parameter of the type UNKNOWN gets a {@code ?} and no value; the others then get no ?. */
   EngineText(String written, List<Parameter> parameters) {
@@ -133,6 +136,12 @@ final class EngineText {
     }
     Object value = parameter.value();
     values.add(value);
+    characters += value instanceof String given ? given.length() : 0;
+    if (characters > MAX_CHARACTERS) {
+      throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
+          "The parameters have over %d characters, counting each use. Shorten them.",
+          MAX_CHARACTERS);
+    }
     String type = typeOf(parameter);
     boolean losesType =
         value == null

@@ -51,7 +51,7 @@ public final class Refusals {
     if (refusal instanceof InvalidQueryException mistake) {
       return Stream.of(SqlState.values())
           .filter(state -> state.code().equals(mistake.kind().sqlState()))
-          .findAny()
+          .findFirst()
           .orElse(SqlState.SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION);
     } else if (refusal instanceof UnanswerableException) {
       return SqlState.FEATURE_NOT_SUPPORTED;

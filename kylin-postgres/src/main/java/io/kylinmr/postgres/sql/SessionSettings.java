@@ -58,12 +58,15 @@ public record SessionSettings(Map<String, String> values) {
           lock_timeout=0; max_parallel_workers_per_gather=2; role=none; row_security=on
           search_path="$user", public; standard_conforming_strings=on; statement_timeout=0
           synchronize_seqscans=on; synchronous_commit=on; TimeZone=UTC; transaction_deferrable=off
-          transaction_isolation=read committed; transaction_read_only=on; work_mem=4MB""");
+          transaction_isolation=read committed; transaction_read_only=on; work_mem=4MB
+          check_function_bodies=on; cursor_tuple_fraction=0.1; default_table_access_method=heap
+          default_tablespace=; enable_nestloop=on; geqo=on; plan_cache_mode=auto
+          ssl_renegotiation_limit=0; xmloption=content""");
 
   private static final Pattern TIME = Pattern.compile("(\\d{1,9}) *(ms|s|min|h|d)?");
   private static final Map<String, Long> MILLIS =
       Map.of("ms", 1L, "s", 1000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
-  private static final Pattern POSIX_ZONE = Pattern.compile("(?i)(?:GMT|UTC)([+-])(.+)");
+  private static final Pattern POSIX_ZONE = Pattern.compile("(?i)(?:GMT|UTC|(?=.*:))([+-])(.+)");
 
   public SessionSettings {
     values = ImmutableSortedMap.copyOf(values, String.CASE_INSENSITIVE_ORDER);
@@ -146,7 +149,7 @@ public record SessionSettings(Map<String, String> values) {
   }
 
   private static ZoneId zoneOf(String value) {
-    // In PostgreSQL, as in POSIX, GMT+8 lies to the west.
+    // In PostgreSQL, as in POSIX, GMT+8 and +08:00 lie to the west.
     Matcher posix = POSIX_ZONE.matcher(value);
     String id = posix.matches() ? (posix.group(1).equals("+") ? "-" : "+") + posix.group(2) : value;
     try {

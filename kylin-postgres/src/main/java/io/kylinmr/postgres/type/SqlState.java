@@ -6,6 +6,8 @@ public enum SqlState {
   WARNING("01000"),
   PROTOCOL_VIOLATION("08P01"),
   FEATURE_NOT_SUPPORTED("0A000"),
+  /** Not PostgreSQL's name: a prepared statement whose columns have changed. */
+  STALE_STATEMENT("0A000"),
   CARDINALITY_VIOLATION("21000"),
   DATA_EXCEPTION("22000"),
   NUMERIC_VALUE_OUT_OF_RANGE("22003"),

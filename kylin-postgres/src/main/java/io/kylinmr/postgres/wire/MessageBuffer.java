@@ -66,6 +66,10 @@ public final class MessageBuffer {
     begin(severity.equals("ERROR") || severity.equals("FATAL") ? 'E' : 'N');
     letter('S').string(severity).letter('V').string(severity);
     letter('C').string(state.code()).letter('M').string(message);
+    if (state == SqlState.STALE_STATEMENT) {
+      // Drivers prepare the statement again when they see this routine's name.
+      letter('R').string("RevalidateCachedQuery");
+    }
     if (position > 0) {
       letter('P').string(Integer.toString(position));
     }
