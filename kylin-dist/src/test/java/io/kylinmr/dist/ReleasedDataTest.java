@@ -96,11 +96,11 @@ class ReleasedDataTest {
     shell.run("merge", "sales");
     assertThat(shell.json("segments", "sales").findValuesAsText("name"))
         .containsExactly("20231201000000_20240401000000", "UNDATED");
-    assertThat(answer()).isEqualTo(plainGroupBy());
+    assertAnswers();
 
     shell.run("rollback", "sales");
     assertThat(shell.json("segments", "sales").findValuesAsText("uuid")).isEqualTo(segments);
-    assertThat(answer()).isEqualTo(plainGroupBy());
+    assertAnswers();
   }
 
   private void start(String release, String data) throws Exception {
@@ -117,11 +117,23 @@ class ReleasedDataTest {
   }
 
   private void assertIsWhole() throws Exception {
-    assertThat(answer()).isEqualTo(plainGroupBy());
+    assertAnswers();
     assertThat(shell.json("segments", "sales").findValuesAsText("status"))
         .filteredOn("READY"::equals)
         .hasSize(2);
     assertThat(shell.run("user", "list")).containsPattern("analyst +query in shop");
+  }
+
+  /** The release kept the single amounts in RAW cells. */
+  private void assertAnswers() throws Exception {
+    assertThat(answer()).isEqualTo(plainGroupBy());
+    String amounts = "select quantity, amount from orders where amount > 0 and quantity > 0";
+    assertThat(shell.run("query", "shop", amounts, "--format", "csv").lines().skip(1))
+        .containsExactlyInAnyOrderElementsOf(
+            Files.readAllLines(folder.resolve("orders.csv")).stream()
+                .skip(1)
+                .map(line -> line.split(",", 5)[4])
+                .toList());
   }
 
   private List<String> answer() throws Exception {

@@ -11,6 +11,7 @@ import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.cube.kept.SegmentRows;
 import io.kylinmr.cube.lookup.CubeSnapshots;
@@ -23,6 +24,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.FlatTableCounts;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -73,7 +75,12 @@ public record SegmentVerifier(BuildParts parts) {
   private void compareRows(Segment segment, SegmentWork work, SourceRows rows, Findings findings)
       throws IOException, InterruptedException {
     CubeDefinition own = work.definition();
-    RowComparison comparison = new RowComparison(own.rowColumns());
+    List<ColumnRef> columns = new ArrayList<>(own.rowColumns());
+    if (own.keptRows() == null) {
+      // Beside RAW cells, an extended column is in cells too, and may have no value for a row.
+      columns.removeIf(column -> own.positionOf(column) < 0 && !isRaw(column, own));
+    }
+    RowComparison comparison = new RowComparison(columns);
     String table = requireNonNull(segment.contents()).table();
     comparison.addKept(SegmentRows.open(work.files(), own, table, parts.store()));
     List<ColumnRef> flat = own.flatColumns();
@@ -86,6 +93,11 @@ public record SegmentVerifier(BuildParts parts) {
     } catch (InvalidInputException e) {
       findings.differ(() -> String.valueOf(e.getMessage()));
     }
+  }
+
+  private static boolean isRaw(ColumnRef column, CubeDefinition cube) {
+    return cube.measures().stream()
+        .anyMatch(it -> it.kind() == Measure.Kind.RAW && it.columns().contains(column));
   }
 
   private void compareCells(Segment segment, SegmentWork work, SourceRows rows, Findings findings)

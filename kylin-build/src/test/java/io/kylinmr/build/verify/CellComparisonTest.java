@@ -24,8 +24,8 @@ class CellComparisonTest {
           List.of(TestCube.key(TestCube.column("G", "string"))),
           null,
           List.of(
-              new Measure("MIDDLE", Measure.Kind.PERCENTILE, List.of(VALUE), null, List.of(), 100),
-              TestCube.measure(Measure.Kind.RAW, VALUE)));
+              new Measure(
+                  "MIDDLE", Measure.Kind.PERCENTILE, List.of(VALUE), null, List.of(), 100)));
 
   private static KernelBuild build(long... values) throws IOException {
     return new KernelBuild(
@@ -53,8 +53,6 @@ class CellComparisonTest {
   void theOrderOfRowsIsNoDifferenceButOtherValuesWithTheSameMedianAre() throws IOException {
     assertThat(differences(build(6, 1, 5), build(5, 6, 1))).isEmpty();
     assertThat(differences(build(6, 1, 5), build(4, 5, 9)))
-        .containsExactly(
-            "Cuboid 1 at F.G = 'a': MIDDLE holds other values than the source.",
-            "Cuboid 1 at F.G = 'a': RAW_V is (1, 5, 6), but the source gives (4, 5, 9).");
+        .containsExactly("Cuboid 1 at F.G = 'a': MIDDLE holds other values than the source.");
   }
 }

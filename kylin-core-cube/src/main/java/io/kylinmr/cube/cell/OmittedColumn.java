@@ -5,25 +5,25 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Stands for a measure in a cuboid that does not keep it. It is stored as no bytes. */
-public record OmittedColumn() implements MeasureColumn {
+public class OmittedColumn implements MeasureColumn {
   @Override
   public MeasureColumn aggregate(int[] groups, int groupCount) {
-    return this;
+    return new OmittedColumn();
   }
 
   @Override
   public MeasureColumn slice(int from, int to) {
-    return this;
+    return new OmittedColumn();
   }
 
   @Override
   public MeasureColumn select(int[] cells) {
-    return this;
+    return new OmittedColumn();
   }
 
   @Override
   public MeasureColumn concat(List<MeasureColumn> parts) {
-    return this;
+    return new OmittedColumn();
   }
 
   @Override

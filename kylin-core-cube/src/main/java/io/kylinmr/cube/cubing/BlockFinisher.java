@@ -5,7 +5,6 @@ import io.kylinmr.cube.block.BlockCutter;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.cell.Cells;
-import io.kylinmr.cube.measure.MeasureTypes;
 
 /** Turns cells that nothing more will be added to into blocks for storage. */
 public final class BlockFinisher implements CellSink {
@@ -23,8 +22,7 @@ public final class BlockFinisher implements CellSink {
   public void accept(CuboidShard location, Cells cells, int from, int to) {
     cutter.cut(
         location,
-        // Sorted, so that a stored cell does not depend on which mapper read which row.
-        MeasureTypes.withRowsSorted(cells),
+        cells,
         from,
         to,
         (block, first, end) -> sink.accept(block, schema.countRows(cells, first, end)));

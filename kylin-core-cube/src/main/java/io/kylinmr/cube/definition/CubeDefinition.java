@@ -216,10 +216,10 @@ public record CubeDefinition(
     return Stream.concat(keys.values().stream(), counted).distinct().toList();
   }
 
-  /** Only the base keeps a RAW measure, and only cuboids with its host an EXTENDED_COLUMN. */
+  /** No cuboid keeps a RAW measure, and only those with its host an EXTENDED_COLUMN. */
   public boolean keeps(long cuboid, Measure measure) {
     return switch (measure.kind()) {
-      case RAW -> cuboid == cuboids.base();
+      case RAW -> false;
       case EXTENDED_COLUMN -> columnsOf(cuboid).contains(measure.columns().get(0));
       default -> true;
     };

@@ -38,6 +38,10 @@ public record KeptRows(
     all.addAll(asked);
     all.addAll(sortedBy);
     List<ColumnRef> inCells = cube.valueColumns();
+    if (!asked.isEmpty()) {
+      // These could be read by row anyway, but with the latest snapshot's values.
+      all.addAll(inCells.stream().filter(it -> needsSnapshot(it, all, cube.model())).toList());
+    }
     Predicate<ColumnRef> stored =
         column -> inCells.contains(column) || !isInSnapshot(column, all, cube.model());
     List<ColumnRef> order = sortedBy.stream().distinct().filter(stored).toList();
@@ -45,6 +49,13 @@ public record KeptRows(
         all.stream().filter(stored).toList(),
         order.isEmpty() ? cube.rowKeyColumns() : order,
         all.stream().filter(stored.negate()).toList());
+  }
+
+  /** Whether a column follows from those that are known, by way of some lookup. */
+  private static boolean needsSnapshot(ColumnRef column, Set<ColumnRef> known, Model model) {
+    return column.inputs().stream().anyMatch(it -> isInSnapshot(it, known, model))
+        && column.inputs().stream()
+            .allMatch(it -> known.contains(it) || isInSnapshot(it, known, model));
   }
 
   /** Whether a column is a lookup's, whose row can be found from the columns that are known. */

@@ -1,6 +1,5 @@
 package io.kylinmr.cube.measure;
 
-import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.KeySchema;
 import io.kylinmr.cube.cell.MeasureColumn;
 import io.kylinmr.cube.cell.MeasureType;
@@ -41,7 +40,7 @@ public final class MeasureTypes {
           new DistinctType(argument, dictionaries.apply(measure.columns().get(0)));
       case PERCENTILE -> PercentileType.of(argument, measure.size());
       case EXTENDED_COLUMN -> new ExtendedColumnType(argument);
-      case RAW -> new RawType(measure.name(), argument);
+      case RAW -> new RawType(argument);
       case STDDEV_SUM -> new VarianceType(argument);
     };
   }
@@ -51,11 +50,6 @@ public final class MeasureTypes {
    */
   public static long countRows(MeasureColumn counts, int from, int to) {
     return ((ExactColumn) counts).total(from, to);
-  }
-
-  /** The same cells, with the rows that their RAW measures keep sorted by value. */
-  public static Cells withRowsSorted(Cells cells) {
-    return RawType.withRowsSorted(cells);
   }
 
   private static MeasureType sum(Measure measure, Argument argument) {

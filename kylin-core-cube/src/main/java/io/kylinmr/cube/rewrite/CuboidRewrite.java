@@ -33,7 +33,11 @@ public final class CuboidRewrite {
     this.from = from;
     this.to = to;
     measureSources =
-        to.definition().measures().stream().mapToInt(from.definition()::indexOf).toArray();
+        to.definition().measures().stream()
+            .mapToInt(
+                measure ->
+                    measure.kind() == Measure.Kind.RAW ? -1 : from.definition().indexOf(measure))
+            .toArray();
   }
 
   /** Takes the stored blocks of the cuboids that {@link #sources} names. */
@@ -63,13 +67,9 @@ public final class CuboidRewrite {
             .sorted(Comparator.comparingLong(id -> requireNonNull(totals.get(id)).cells()))
             .toList();
     long[] bits = wanted.rowKey().stream().mapToLong(key -> old.bitOf(key.column())).toArray();
-    boolean raw = wanted.measures().stream().anyMatch(any -> any.kind() == Measure.Kind.RAW);
     Map<Long, List<Long>> sources = new TreeMap<>();
     for (long cuboid : wanted.cuboids().ids()) {
-      long needed =
-          raw && cuboid == wanted.cuboids().base()
-              ? old.cuboids().base()
-              : Arrays.stream(wanted.cuboids().columnsOf(cuboid)).mapToLong(i -> bits[i]).sum();
+      long needed = Arrays.stream(wanted.cuboids().columnsOf(cuboid)).mapToLong(i -> bits[i]).sum();
       long source =
           totals.containsKey(needed)
               ? needed

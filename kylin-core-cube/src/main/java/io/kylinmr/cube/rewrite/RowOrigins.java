@@ -71,6 +71,10 @@ public record RowOrigins(
     private final CubeDefinition stored;
     private final Model model;
     private final List<ColumnRef> kept;
+
+    /** The cells have these as they were built, so the latest snapshot would change answers. */
+    private final List<ColumnRef> inCells;
+
     private final Set<ColumnRef> read = new LinkedHashSet<>();
     private final Set<ColumnRef> lookedUp = new LinkedHashSet<>();
     private final Set<ColumnRef> computed = new LinkedHashSet<>();
@@ -82,6 +86,8 @@ public record RowOrigins(
       this.stored = stored;
       this.model = model;
       kept = stored.rowColumns().stream().flatMap(it -> model.currentColumn(it).stream()).toList();
+      inCells =
+          stored.valueColumns().stream().flatMap(it -> model.currentColumn(it).stream()).toList();
       Filter.ifReadable(model).ifPresent(filter -> choosing.addAll(filter.columns()));
       Optional.ofNullable(model.partitioning()).ifPresent(it -> choosing.addAll(it.columns()));
     }
@@ -90,6 +96,8 @@ public record RowOrigins(
       if (kept.contains(column)) {
         read.add(column);
         return true;
+      } else if (inCells.contains(column) && !kept.containsAll(column.inputs())) {
+        return false;
       } else if (column.isComputed()) {
         computed.add(column);
         return column.inputs().stream().allMatch(this::find);

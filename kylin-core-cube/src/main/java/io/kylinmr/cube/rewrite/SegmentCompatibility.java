@@ -6,6 +6,7 @@ import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeptRows;
 import io.kylinmr.cube.definition.KeyColumn;
+import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.definition.SharedContent;
 import io.kylinmr.cube.encoding.ColumnDomain;
 import io.kylinmr.cube.segment.Segment;
@@ -95,6 +96,7 @@ public enum SegmentCompatibility {
     return held.rowKeyColumns().containsAll(wanted.rowKeyColumns())
         && held.rowColumns().containsAll(wanted.rowColumns())
         && wanted.measures().stream()
+            .filter(measure -> measure.kind() != Measure.Kind.RAW)
             .allMatch(measure -> held.measures().stream().anyMatch(measure::holdsTheSameAs))
         && wanted.keyColumns().stream().allMatch(key -> valuesOf(key, stored).isPresent());
   }

@@ -1,7 +1,6 @@
 package io.kylinmr.cube.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
@@ -19,7 +18,6 @@ import io.kylinmr.cube.testing.NaiveCube;
 import io.kylinmr.cube.testing.RandomCubes;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Fingerprints;
-import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -230,7 +228,7 @@ class MeasureStatesTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"APPROXIMATE_COUNT_DISTINCT", "PERCENTILE", "STDDEV_SUM", "RAW"})
+  @EnumSource(names = {"APPROXIMATE_COUNT_DISTINCT", "PERCENTILE", "STDDEV_SUM"})
   void otherValuesWithTheSameResultDoNotAgree(Measure.Kind kind) throws IOException {
     CubeDefinition definition = cubeOf(kind, "bigint", 12);
     MeasureColumn stored = cell(definition, 1L, 5L, 6L);
@@ -287,13 +285,5 @@ class MeasureStatesTest {
         definition, new Random(1).doubles(5000).mapToObj(noise -> 1e14 + noise).toList());
     assertAcrossSegments(definition, Collections.nCopies(100, 0.1));
     assertThat((Double) cell(definition, 1.0, Double.POSITIVE_INFINITY).get(0)).isNaN();
-  }
-
-  @Test
-  void aRawCellPastItsLimitFailsWithTheWayOut() {
-    Object[] values = Collections.nCopies(33, "x".repeat(1 << 20)).toArray();
-    assertThatThrownBy(() -> cell(cubeOf(Measure.Kind.RAW, "string", 0), values))
-        .isInstanceOf(InvalidInputException.class)
-        .hasMessageContainingAll("Measure M", "F.V", "32 MB", "Add a dimension");
   }
 }

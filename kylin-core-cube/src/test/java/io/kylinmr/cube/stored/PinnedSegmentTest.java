@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
 import io.kylinmr.cube.block.Block;
+import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.cubing.CuboidTotals;
+import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DerivedColumn;
 import io.kylinmr.cube.definition.Encoding;
+import io.kylinmr.cube.definition.KeptRows;
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.cube.kept.RowBatches;
 import io.kylinmr.cube.measure.ExtendedColumnValue;
 import io.kylinmr.cube.measure.TopTotals;
 import io.kylinmr.cube.plan.Algorithm;
@@ -26,18 +30,24 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -224,6 +234,52 @@ class PinnedSegmentTest {
         .containsExactly(List.of(-7L, "Corner"), Arrays.asList(300L, null));
   }
 
+  @Test
+  void itsRawCellsAreReadAsKeptRows() throws IOException {
+    CubeDefinition definition = files.definition();
+    List<ColumnRef> kept = definition.rowColumns();
+    List<ColumnRef> flat = definition.flatColumns();
+    Queue<Block> base =
+        storedLines().stream()
+            .map(PinnedSegmentTest::blockOf)
+            .filter(block -> block.location().cuboid() == definition.cuboids().base())
+            .collect(Collectors.toCollection(ArrayDeque::new));
+    RowBatch batch = new RowBatch(kept.stream().map(ColumnRef::type).toList());
+    RowBatches batches =
+        new RowBatches(RowBatches.inBlocks(files, base.remove(), base::poll, kept), batch);
+    List<List<Object>> rows = new ArrayList<>();
+    while (batches.next()) {
+      for (int row = 0; row < batch.size(); row++) {
+        int at = row;
+        rows.add(IntStream.range(0, kept.size()).mapToObj(i -> batch.column(i).get(at)).toList());
+      }
+    }
+
+    assertThat(kept).hasSize(definition.rowKey().size() + 3);
+    List<List<Object>> expected = new ArrayList<>();
+    for (List<Object> row : source(definition).rows()) {
+      RowBatch typed = new RowBatch(flat.stream().map(ColumnRef::type).toList());
+      typed.add(row);
+      expected.add(kept.stream().map(it -> typed.column(flat.indexOf(it)).get(0)).toList());
+    }
+    assertThat(rows).containsExactlyInAnyOrderElementsOf(expected);
+    CubeDefinition today = definition.keeping(KeptRows.of(definition, List.of(), List.of()));
+    assertThat(ContentChanges.between(definition, today)).isEmpty();
+  }
+
+  /** RAW measures are no longer written into cells. */
+  private String withoutRawValues(String line) {
+    try {
+      BlockCodec codec = new BlockCodec(files.schema());
+      Block block = blockOf(line);
+      return block.location().cuboid() == files.definition().cuboids().base()
+          ? lineOf(codec.encode(block.location(), codec.decode(block), 0, block.cellCount(), true))
+          : line;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Sketches merge, and shards are skipped, only while values hash as they did. */
   @Test
   void theSameRowsStillGiveTheSameBlocksAndFingerprint() throws IOException {
@@ -231,7 +287,7 @@ class PinnedSegmentTest {
         new KernelBuild(source(files.definition()), 1, Settings.DEFAULTS, new MemoryFolder());
     again.files().writePlan(files.plan());
     assertThat(again.inMemory(1 << 20, 8).stream().map(PinnedSegmentTest::lineOf))
-        .isEqualTo(storedLines());
+        .containsExactlyElementsOf(storedLines().stream().map(this::withoutRawValues).toList());
     assertThat(SegmentFiles.fingerprint(files.definition()))
         .isEqualTo(
             Hashing.sha256()

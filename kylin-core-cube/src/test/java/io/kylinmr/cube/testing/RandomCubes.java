@@ -99,8 +99,6 @@ public final class RandomCubes {
     measures.add(
         new Measure("MIDDLE", Measure.Kind.PERCENTILE, List.of(number), null, List.of(), 10));
     measures.add(TestCube.measure(Measure.Kind.STDDEV_SUM, number));
-    measures.add(TestCube.measure(Measure.Kind.RAW, item));
-    measures.add(TestCube.measure(Measure.Kind.RAW, number));
     measures.add(
         new Measure(
             "LABEL",

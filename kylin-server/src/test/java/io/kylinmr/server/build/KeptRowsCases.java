@@ -11,6 +11,7 @@ import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.job.Job;
 import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.build.FollowUpPlanner;
@@ -147,6 +148,31 @@ abstract class KeptRowsCases {
   }
 
   @Test
+  void aMeasureOfALookupKeepsTheValuesThatItWasBuiltWith() throws Exception {
+    create("priced");
+    String measures = "'measures': ['SUM(V * CHAR_LENGTH(CITY))'], 'keep_rows': true";
+    define("'dimensions': ['D'], " + measures);
+    finish(kylin.builds().submit(range("2024-01-01", "2024-01-03")));
+    Files.writeString(shops, "1,Bergen\n2,Bergen\n");
+    finish(kylin.staleness().refreshLookup(range(null, null), null));
+    String sum =
+        "select sum(v * char_length(city)) from priced left join priced_shops on shop = id";
+    String asBuilt = "[[" + 4 * (1 + 2 + 4 + 16) + "]]";
+
+    assertThat(answer(sum)).isEqualTo(asBuilt);
+    assertThat(answer(sum + " where v > 0")).as("from rows").isEqualTo(asBuilt);
+    define("'dimensions': ['D', 'NOTE'], " + measures.replace("[", "['SUM(V * V)', "));
+    assertThat(fits()).containsOnly(SegmentCompatibility.NEEDS_KEPT_ROWS);
+    finish(kylin.optimizations().submit(range(null, null)).orElseThrow());
+    assertThat(answer(sum)).isEqualTo(asBuilt);
+    assertThat(answer("select sum(v * v) from priced")).isEqualTo("[[341]]");
+  }
+
+  private String answer(String sql) throws Exception {
+    return kylin.queries().execute(QueryRequest.of("test", sql)).rows().toString();
+  }
+
+  @Test
   void rowsComeAndGoWithTheDefinitionAndVerifyComparesThem() throws Exception {
     create("turned");
     Files.writeString(facts, "2024-01-01,1,a,1,x\n2024-01-02,1,b,2,x\n2024-01-02,1,c,4,x\n");
@@ -167,7 +193,15 @@ abstract class KeptRowsCases {
     assertThat(differences())
         .containsExactly("The kept rows have the source's values, but in other combinations.");
 
+    String detail = "select note, v from turned where d = date '2024-01-02' order by v";
+    assertThat(answer(detail)).isEqualTo("[[b, 2], [c, 4]]");
+    define("'dimensions': ['D'], 'measures': ['RAW(V)']");
+    assertThatThrownBy(() -> answer(detail)).isInstanceOf(UnanswerableException.class);
+    assertThat(answer(detail.replace("note, ", ""))).isEqualTo("[[2], [4]]");
+
     define(BY_DAY);
+    assertThatThrownBy(() -> answer(detail.replace("note, ", "")))
+        .isInstanceOf(UnanswerableException.class);
     finish(kylin.merges().submit(range(null, null)));
     assertThat(keptRows()).isEmpty();
   }
