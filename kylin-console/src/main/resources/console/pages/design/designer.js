@@ -13,6 +13,7 @@ import { blankCube, Draft } from "./draft.js";
 import { Forecast, Proposals } from "./forecast.js";
 import { groupsCard } from "./groups.js";
 import { measuresCard } from "./measures.js";
+import { rowsCard } from "./rows.js";
 import { overridesCard, upkeepCard } from "./upkeep.js";
 
 /** @type {(place: Place, written: Api.CubeDesc, schema: Schema, models: string[]) => () => Html} */
@@ -66,12 +67,13 @@ function designer(place, written, schema, models) {
 
   return () => {
     // After a try to save, whatever is missing is a problem too.
-    const complete = draft.dimensions.length && draft.measures.every((measure) => measure.parameters.length);
+    const complete = draft.dimensions.length && draft.measures.every((measure) => measure.parameters[0]);
     check.follow(complete || check.checked === text() || action.busy ? text() : "");
     const cards = [
       card("Cube", basics()),
       dimensionsCard(draft, check),
       measuresCard(draft, check),
+      rowsCard(draft, check),
       groupsCard(draft, check),
       rowKeyCard(draft, check),
       when(schema.model.partition_desc.partition_date_column, () => upkeepCard(draft, check)),

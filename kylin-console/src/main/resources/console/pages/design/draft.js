@@ -7,7 +7,8 @@ import { lastPart, partitionTime } from "../../core/format.js";
  * @typedef {object} Measure
  * @property {string} name
  * @property {string} kind a function's name, as in docs/definitions.md
- * @property {string[]} parameters columns' ids, or constants
+ * @property {string[]} parameters columns' ids, constants or expressions
+ * @property {boolean} [typed] whether the user has chosen to type the first
  * @property {string} returnType empty for the function's default
  * @property {object} [configuration]
  *
@@ -22,10 +23,13 @@ const chain = (parameter) => (parameter ? [parameter, ...chain(parameter.next_pa
 const linked = ([value, ...rest]) =>
   value ? { type: /^\d+$/.test(value) ? "constant" : "column", value, next_parameter: linked(rest) } : undefined;
 
-/** @type {(call: string) => Api.Measure["function"]} */
+/**
+ * The advisor's measures have one argument, which may be an expression.
+ * @type {(call: string) => Api.Measure["function"]}
+ */
 function spelt(call) {
-  const [expression = "", ...parameters] = call.split(/[(), ]+/);
-  return { expression, parameter: linked(parameters) };
+  const open = call.indexOf("(");
+  return { expression: call.slice(0, open), parameter: linked([call.slice(open + 1, -1)]) };
 }
 
 /** @type {(model: string) => Api.CubeDesc} */

@@ -6,9 +6,15 @@ import { Action } from "../../ui/work.js";
 
 /** @import { DraftCheck } from "../../ui/draft-check.js" */
 
+/** The visits to the designer that have had a sample. Each starts with a new one. @type {WeakSet<Place>} */
+const sampled = new WeakSet();
+
 /** @type {<T>(what: string, place: Place, cubeDescData: string) => Promise<T>} */
-const askAbout = (what, { project }, cubeDescData) =>
-  call("POST", `/design/${what}`, { project, cubeDescData, reuse: true });
+function askAbout(what, place, cubeDescData) {
+  const reuse = sampled.has(place);
+  sampled.add(place);
+  return call("POST", `/design/${what}`, { project: place.project, cubeDescData, reuse });
+}
 
 /** Keeps an estimate in step with a draft, with one request at a time, since each may sample the source. */
 export class Forecast {

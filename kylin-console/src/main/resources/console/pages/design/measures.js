@@ -1,7 +1,7 @@
 import { html } from "lit-html";
 import { lastPart } from "../../core/format.js";
 import { bind, fieldError, picker, selectField, textField } from "../../ui/fields.js";
-import { button, card, iconButton } from "../../ui/parts.js";
+import { button, card, iconButton, when } from "../../ui/parts.js";
 
 /** @import { DraftCheck } from "../../ui/draft-check.js" */
 /** @import { Draft, Measure } from "./draft.js" */
@@ -21,16 +21,21 @@ const FUNCTIONS = [
   ["RAW", "Raw values"],
 ];
 
+const EXPRESSION = "An expression…";
+
 /** @param {Measure} measure */
-const defaultName = ({ kind, parameters }) => [kind, ...parameters.map(lastPart)].join("_");
+const defaultName = ({ kind, parameters }) =>
+  [kind, ...parameters.flatMap((text) => text.match(/[\p{L}\p{N}_.]+/gu) ?? []).map(lastPart)].join("_").slice(0, 60);
 
 /**
- * A name that the user has not chosen follows the function, and the old type no longer holds.
+ * A name that the user has not chosen follows the function. The old type no longer holds, unless it is the size
+ * of the same function.
  * @type {(measure: Measure, change: Partial<Measure>) => void}
  */
 function redefine(measure, change) {
   const follows = measure.name === defaultName(measure);
-  Object.assign(measure, change, { returnType: "", configuration: undefined });
+  const isSize = !change.kind && !["SUM", "MIN", "MAX"].includes(measure.kind);
+  Object.assign(measure, change, { returnType: isSize ? measure.returnType : "", configuration: undefined });
   measure.name = follows ? defaultName(measure) : measure.name;
 }
 
@@ -47,6 +52,23 @@ export function measuresCard(draft, check) {
     const setKind = (kind) => redefine(measure, { kind, parameters: measure.parameters.slice(0, 1) });
     /** @param {string[]} parameters */
     const setParameters = (parameters) => redefine(measure, { parameters });
+    /** @type {[string, string][]} */
+    const offered = measure.kind === "COUNT" ? [["1", "All rows"], ...columns] : columns;
+    const typed = measure.typed || (first !== "" && !offered.some(([id]) => id === first));
+    /** @param {string} id */
+    const choose = (id) => {
+      measure.typed = id === EXPRESSION;
+      setParameters([measure.typed ? first : id, ...rest]);
+    };
+    /** @param {string} text */
+    const type = (text) => {
+      measure.typed = true;
+      setParameters([text, ...rest]);
+    };
+    const expression = () => html`
+      <div class="expression">
+        ${textField("Expression", { value: first, set: type }, { bare: true, placeholder: "PRICE * (1 - DISCOUNT)" })}
+      </div>`;
     return html`
       <div class="measure" role="group" aria-label="Measure ${index + 1}">
         ${selectField(
@@ -55,12 +77,10 @@ export function measuresCard(draft, check) {
           FUNCTIONS.map(([kind, label]) => [kind, label]),
           { bare },
         )}
-        ${selectField(
-          "Column",
-          { value: first, set: (id) => setParameters([id, ...rest]) },
-          measure.kind === "COUNT" ? [["1", "All rows"], ...columns] : columns,
-          { bare, required: true },
-        )}
+        ${selectField("Column", { value: typed ? EXPRESSION : first, set: choose }, [...offered, EXPRESSION], {
+          bare,
+          required: true,
+        })}
         ${textField("Measure name", bind(measure, "name"), { bare, error: check.at(`measures[${index}].name`) })}
         ${textField("Return type", bind(measure, "returnType"), {
           bare,
@@ -68,6 +88,7 @@ export function measuresCard(draft, check) {
           error: check.at(`measures[${index}].function.returntype`),
         })}
         ${iconButton("Remove this measure", "trash", () => draft.measures.splice(index, 1))}
+        ${when(typed, expression)}
         ${further && picker(further, { value: rest, set: (ids) => setParameters([first, ...ids]) }, columns)}
         ${fieldError(check.at(`measures[${index}]`))}
       </div>`;
@@ -78,7 +99,7 @@ export function measuresCard(draft, check) {
     "Measures",
     [html`<div>${draft.measures.map(row)}</div>`, fieldError(check.at("measures", "hbase_mapping"))],
     {
-      lead: "What queries aggregate.",
+      lead: "What queries aggregate: columns, or expressions as the queries spell them.",
       actions: button("Add measure", add, { symbol: "plus-lg" }),
     },
   );

@@ -177,6 +177,15 @@ class ConsoleTest {
     user.field("Add to Joint 1").selectOption("SALES.ITEM");
     assertThat(user.figure("Cuboids")).hasText("3");
     Visitor.find(item, BUTTON, "Move up").click();
+    user.press("Add measure");
+    Locator doubled = user.find(GROUP, "Measure 3");
+    user.field(doubled, "Column").selectOption("An expression\u2026");
+    user.field(doubled, "Expression").fill("AMOUNT * (NOPE + 1)");
+    assertThat(doubled.getByRole(ALERT)).containsText("NOPE");
+    user.field(doubled, "Expression").fill("AMOUNT * (SALES.SHOP + 1)");
+    Visitor.find(user.find(RADIOGROUP, "Keep rows"), RADIO, "Chosen columns").check();
+    user.field("Add to Besides the dimensions").selectOption("SALES.AMOUNT");
+    assertThat(user.find(REGION, "Rows")).containsText("publishes single rows");
     user.field("First segment starts").fill("2024-01-01");
     user.field("Keep, in days").fill("365.5");
     user.press("Save cube");
@@ -185,6 +194,9 @@ class ConsoleTest {
     JsonNode saved = server.get("/cube_desc/sales_cube/desc");
     assertThat(saved.path("rowkey").findValuesAsText("column"))
         .containsExactly("SALES.ITEM", "SALES.SOLD", "SALES.SHOP");
+    assertThat(saved.at("/measures/2/function/parameter/value").asText())
+        .isEqualTo("AMOUNT * (SALES.SHOP + 1)");
+    assertThat(saved.path("keep_rows").toString()).isEqualTo("[\"SALES.AMOUNT\"]");
     assertThat(saved.path("retention_range").asLong()).isEqualTo(365 * 86_400_000L + 43_200_000);
     finishWithoutErrors();
   }
