@@ -121,4 +121,55 @@ class LogAdviceTest {
       assertThat(lab.ask(sql, 1).scans().get(0).cells()).isLessThanOrEqualTo(150);
     }
   }
+
+  @Test
+  void refusalsThatNoSmallCuboidCuresGetKeptRows() throws Exception {
+    lab.build(Lab.json(BASE_ONLY));
+    List<String> queries =
+        List.of(
+            "select a, y from f where g = 1 and x = 7",
+            "select x, y, a, count(*) from f where x < 2 group by x, y, a");
+    for (String sql : queries) {
+      assertThatThrownBy(() -> lab.ask(sql, 6)).isInstanceOf(UnanswerableException.class);
+    }
+
+    Advice advice = lab.advise(BASE_ONLY);
+
+    assertThat(ids(advice)).containsExactly("keep_rows");
+    assertThat(advice.proposals().get(0).reason())
+        .contains("12 refused queries", "publishes single rows", "The cost");
+    lab.build(advice.cubeDesc());
+    for (String sql : queries) {
+      assertThat(lab.ask(sql, 1).rows()).isNotEmpty();
+    }
+  }
+
+  @Test
+  void whatIsOftenReadFromRowsGetsACuboid() throws Exception {
+    String cube = CUBE.formatted(", 'cuboids': [], 'keep_rows': true");
+    lab.build(Lab.json(cube));
+    String often = "select g, sum(x * y) from f where e = %d group by g";
+    for (int e = 0; e < 3; e++) {
+      lab.ask(often.formatted(e), 1);
+    }
+    lab.ask("select y, max(x) from f group by y", 2);
+    lab.ask("select x, y from f where a = 1 and b = 1", 20);
+
+    Advice advice = lab.advise(cube);
+
+    assertThat(ids(advice)).containsExactly("add_dimension:F.G", "add_measure:SUM(X * Y)");
+    assertThat(advice.proposals().get(0).reason()).contains("3 queries that read kept rows");
+    lab.build(advice.cubeDesc());
+    assertThat(lab.ask(often.formatted(1), 1).scans().get(0).cells()).isLessThanOrEqualTo(15);
+  }
+
+  @Test
+  void nothingIsProposedThatWouldLeaveTheQueryRefused() throws Exception {
+    lab.warehouse.define("{'name': 'm', 'fact_table': 'F', 'filter_condition': 'E = 1'}");
+    lab.build(Lab.json(BASE_ONLY));
+    assertThatThrownBy(() -> lab.ask("select g, sum(y) from f group by g", 20))
+        .isInstanceOf(UnanswerableException.class);
+
+    assertThat(lab.advise(BASE_ONLY).proposals()).isEmpty();
+  }
 }

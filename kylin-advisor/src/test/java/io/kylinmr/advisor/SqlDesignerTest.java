@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.advisor.fromsql.Designed;
 import io.kylinmr.advisor.fromsql.SqlDesigner;
@@ -63,6 +64,8 @@ class SqlDesignerTest {
         "select kind, count(*) from sales join notes on qty = stars group by 1",
         "select person, sum(price) from sales left join people p on seller = p.id and land = 1 group by 1",
         "select max(cost) from sales, people p, lands l where buyer = p.id and land = l.id; select person, land_name from people join lands l on land = l.id",
+        "select sum(price / (qty - 1)), sum(ln(cost)) from sales where qty > 1 and cost > 0; select avg(cost / nullif(qty - 1, 0)) from sales",
+        "select kind, avg(case when cost < 15 then 1.0 else 0 end), count(distinct cost * qty), stddev_pop(price - cost) from sales group by 1",
         "select low, sum(price) from sales join bands on qty between low and high group by 1",
         "select person, total from people left join (select buyer, sum(price) total from sales group by 1) t on id = buyer"
       })
@@ -231,9 +234,42 @@ class SqlDesignerTest {
       assertThat(designed.unanswerable().get(0).reason()).contains("NOPE");
       assertThat(designed.cubes()).extracting(Designed.Cube::name).containsExactly("sales_2");
       ObjectNode cube = designed.cubes().get(0).cubeDesc();
-      assertThat(cube.path("dimensions")).hasToString("[\"PEOPLE.PERSON\",\"SALES.QTY\"]");
+      assertThat(cube.path("dimensions")).hasToString("[\"PEOPLE.PERSON\"]");
       assertThat(cube.findValuesAsText("function"))
-          .containsExactly("SUM(SALES.PRICE)", "MAX(SALES.COST)");
+          .containsExactly("SUM(QTY * PRICE)", "MAX(SALES.COST)");
+      assertThat(cube.has("keep_rows")).isFalse();
+    }
+  }
+
+  @Test
+  void detailsAndHugeGroupsGoToKeptRowsAndTheRestToSmallCuboids() throws Exception {
+    String table =
+        """
+        create table f as select i::int id, pick(i, 'k', 3) kind, pick(i, 'u', 9000) buyer, pick(i, 'p', 5000) price,
+          pick(i, 'd', 90) delay, pick(i, 's', 9) unread from range(10000) t(i)
+        """;
+    List<String> queries =
+        List.of(
+            "select kind, sum(price * (100 - delay)), sum(case when delay <= 15 then 1 else 0 end) from f group by 1",
+            "select id, price from f where delay = 89",
+            "select buyer, sum(price) from f group by 1 having count(*) > 4");
+    try (Lab lab = new Lab(folder, table)) {
+      Designed designed = design(lab, queries);
+
+      ObjectNode cube = designed.cubes().get(0).cubeDesc();
+      assertThat(cube.path("dimensions")).hasToString("[\"F.KIND\"]");
+      assertThat(cube.findValuesAsText("function"))
+          .containsExactly(
+              "SUM(PRICE * (100 - DELAY))", "SUM(CASE WHEN DELAY <= 15 THEN 1 ELSE 0 END)");
+      assertThat(cube.path("keep_rows").valueStream().map(JsonNode::asText))
+          .containsExactlyInAnyOrder("F.ID", "F.PRICE", "F.DELAY", "F.BUYER");
+      assertThat(cube.path("sort_rows_by")).hasToString("[\"F.DELAY\"]");
+      assertThat(designed.notes())
+          .singleElement()
+          .asString()
+          .contains("queries 2 and 3", "publishes single rows");
+      answerAll(lab, designed, queries);
+      assertThat(lab.ask(queries.get(0), 1).scans().get(0).cells()).isEqualTo(3);
     }
   }
 

@@ -23,6 +23,7 @@ public record Advice(
   public enum Kind {
     ADD_DIMENSION,
     ADD_MEASURE,
+    KEEP_ROWS,
     DERIVED,
     MANDATORY,
     JOINT,

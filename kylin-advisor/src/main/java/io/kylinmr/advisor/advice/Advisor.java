@@ -67,7 +67,10 @@ public final class Advisor {
     return Stream.of(
             cube.flatColumns().stream(),
             DataSuggestions.foreignKeys(cube),
-            evidence.refused().stream()
+            evidence.refused().isEmpty()
+                ? Stream.<ColumnRef>empty()
+                : cube.model().joins().stream().flatMap(join -> join.foreignKey().stream()),
+            Stream.concat(evidence.refused().stream(), evidence.fromRows().stream())
                 .distinct()
                 .flatMap(part -> Evidence.columnsOf(part, cube.model())))
         .flatMap(some -> some)
@@ -84,7 +87,8 @@ public final class Advisor {
   public Advice advise(
       Evidence evidence, int minQueries, @Nullable Long budget, @Nullable List<String> only) {
     Estimate before = sizes(original).total();
-    RefusedQueries refusals = new RefusedQueries(draft.definition(), sample, evidence.refused());
+    RefusedQueries refusals =
+        new RefusedQueries(draft, sample, evidence, design -> read(design).definition());
     boolean enough = evidence.size() >= minQueries;
     noteEvidence(evidence, minQueries, refusals);
     QueryWorkload workload =
@@ -93,8 +97,7 @@ public final class Advisor {
                 ? Stream.concat(evidence.shapes().stream(), refusals.shapes().stream()).toList()
                 : List.of(),
             original.columns());
-    List<Suggestion> suggestions =
-        new ArrayList<>(enough ? refusals.suggestions(this::definition) : List.of());
+    List<Suggestion> suggestions = new ArrayList<>(enough ? refusals.suggestions() : List.of());
     if (sample.size() > 0) {
       suggestions.addAll(suggestions(workload, before, budget));
     }
@@ -140,8 +143,11 @@ public final class Advisor {
 
   /** Reads the design as {@code apply} would, so an invalid one fails here. */
   private Sizes sizes(Design design) {
-    return sized.computeIfAbsent(
-        design, same -> estimator.sizes(reader.apply(json.whole(design).toString())));
+    return sized.computeIfAbsent(design, same -> estimator.sizes(read(design)));
+  }
+
+  private CubeDraft read(Design design) {
+    return reader.apply(json.whole(design).toString());
   }
 
   private CubeDefinition definition(Design design) {
@@ -175,11 +181,15 @@ public final class Advisor {
                   minQueries,
                   AdvisorSettings.MIN_QUERIES.key()));
       List<String> wanted =
-          refusals.suggestions(this::definition).stream()
-              .flatMap(suggestion -> suggestion.subjects().stream())
+          refusals.suggestions().stream()
+              .flatMap(
+                  one ->
+                      one.kind() == Advice.Kind.KEEP_ROWS
+                          ? Stream.of("kept rows")
+                          : one.subjects().stream())
               .toList();
       if (!wanted.isEmpty()) {
-        notes.add("So far, refused queries have wanted %s.".formatted(Words.list(wanted)));
+        notes.add("So far, queries have wanted %s.".formatted(Words.list(wanted)));
       }
     } else if (evidence.borrowed()) {
       notes.add(
@@ -307,7 +317,7 @@ public final class Advisor {
       QueryWorkload workload,
       @Nullable Long budget) {
     return switch (kind) {
-      case ADD_DIMENSION, ADD_MEASURE, SHARD_BY -> true;
+      case ADD_DIMENSION, ADD_MEASURE, KEEP_ROWS, SHARD_BY -> true;
       case DERIVED, MANDATORY, JOINT, HIERARCHY -> alone.isSmallerAtAFairPrice();
       case ROW_KEY -> alone.isFaster() && !effect(kind, from, to, workload).isSlower();
       case ADD_CUBOIDS -> alone.isFaster();

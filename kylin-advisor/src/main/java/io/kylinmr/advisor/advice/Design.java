@@ -24,12 +24,14 @@ import org.jspecify.annotations.Nullable;
  * be taken in any selection.
  *
  * @param added measures beyond those that were written
+ * @param kept likewise columns of kept rows
  */
 record Design(
     List<KeyColumn> rowKey,
     @Nullable ColumnRef shardBy,
     List<DerivedColumn> derived,
     List<QueryPart.Wanted> added,
+    List<ColumnRef> kept,
     List<Group> groups,
     Set<Set<ColumnRef>> listed,
     Set<Set<ColumnRef>> blackList) {
@@ -40,6 +42,7 @@ record Design(
         cube.rowKey(),
         cube.shardBy(),
         cube.derived(),
+        List.of(),
         List.of(),
         rules.groups().stream().map(group -> Group.of(group, cube)).toList(),
         setsOf(cube, rules.listed()),
@@ -60,12 +63,31 @@ record Design(
 
   Design withGroups(UnaryOperator<Group> change) {
     return new Design(
-        rowKey, shardBy, derived, added, groups.stream().map(change).toList(), listed, blackList);
+        rowKey,
+        shardBy,
+        derived,
+        added,
+        kept,
+        groups.stream().map(change).toList(),
+        listed,
+        blackList);
   }
 
   Design withMeasure(QueryPart.Wanted measure) {
     return new Design(
-        rowKey, shardBy, derived, plus(added, List.of(measure)), groups, listed, blackList);
+        rowKey, shardBy, derived, plus(added, List.of(measure)), kept, groups, listed, blackList);
+  }
+
+  Design withRows(Collection<ColumnRef> columns) {
+    return new Design(
+        rowKey,
+        shardBy,
+        derived,
+        added,
+        plus(kept, List.copyOf(columns)),
+        groups,
+        listed,
+        blackList);
   }
 
   /** Adds dimensions at the end of the row key, and in no aggregation group. */
@@ -74,28 +96,28 @@ record Design(
         minus(more, columns()).stream()
             .map(column -> new KeyColumn(column, Encoding.DICT))
             .toList();
-    return new Design(plus(rowKey, keys), shardBy, derived, added, groups, listed, blackList);
+    return new Design(plus(rowKey, keys), shardBy, derived, added, kept, groups, listed, blackList);
   }
 
   Design withOrder(Comparator<ColumnRef> order) {
     List<KeyColumn> sorted =
         rowKey.stream().sorted(Comparator.comparing(KeyColumn::column, order)).toList();
-    return new Design(sorted, shardBy, derived, added, groups, listed, blackList);
+    return new Design(sorted, shardBy, derived, added, kept, groups, listed, blackList);
   }
 
   Design withShardBy(ColumnRef column) {
-    return new Design(rowKey, column, derived, added, groups, listed, blackList);
+    return new Design(rowKey, column, derived, added, kept, groups, listed, blackList);
   }
 
   /** Adds those of these cuboids whose columns are all in the row key. */
   Design withCuboids(Set<Set<ColumnRef>> more) {
     Set<Set<ColumnRef>> all =
         Set.copyOf(Sets.union(listed, Sets.filter(more, columns()::containsAll)));
-    return new Design(rowKey, shardBy, derived, added, groups, all, blackList);
+    return new Design(rowKey, shardBy, derived, added, kept, groups, all, blackList);
   }
 
   Design withOnlyCuboids(Set<Set<ColumnRef>> only) {
-    return new Design(rowKey, shardBy, derived, added, List.of(), only, Set.of());
+    return new Design(rowKey, shardBy, derived, added, kept, List.of(), only, Set.of());
   }
 
   /** Takes some columns of a lookup out of the row key, and its foreign key in. */
@@ -106,6 +128,7 @@ record Design(
         plus(
             derived, gone.stream().map(column -> new DerivedColumn(column, hosts, false)).toList()),
         added,
+        kept,
         groups.stream().map(group -> group.replacing(gone, hosts)).toList(),
         listed.stream()
             .<Set<ColumnRef>>map(cuboid -> Set.copyOf(replaced(List.copyOf(cuboid), gone, hosts)))

@@ -25,10 +25,12 @@ final class DesignJson {
   private final ObjectNode written;
   private final Design original;
   private final List<String> measureNames;
+  private final List<ColumnRef> keptBefore;
 
   DesignJson(ObjectNode written, CubeDraft draft) {
     this.written = written;
     original = Design.of(draft);
+    keptBefore = written.path("keep_rows").isArray() ? draft.definition().rowColumns() : List.of();
     measureNames = draft.definition().measures().stream().map(Measure::name).toList();
   }
 
@@ -60,6 +62,12 @@ final class DesignJson {
     }
     if (!design.added().isEmpty()) {
       addMeasures(design, patch);
+    }
+    // Where it is true, the rows have every published column already.
+    JsonNode keep = written.path("keep_rows");
+    if (!design.kept().isEmpty() && !keep.asText().equalsIgnoreCase("true")) {
+      ArrayNode columns = patch.putArray("keep_rows").addAll(keep.valueStream().toList());
+      columns.addAll(names(Design.minus(design.kept(), keptBefore)));
     }
     if (!design.rowKey().equals(original.rowKey())
         || !Objects.equals(design.shardBy(), original.shardBy())) {

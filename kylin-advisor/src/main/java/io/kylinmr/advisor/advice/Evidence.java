@@ -24,10 +24,12 @@ import java.util.stream.Stream;
  *
  * @param shapes the reads of answered queries
  * @param refused the parts of queries that no cube answered, if they fit the cube's model
+ * @param fromRows likewise those of queries that read the kept rows of its model's cubes
  * @param borrowed whether the reads are those of other cubes of the model, as this one has none
  */
-public record Evidence(List<QueryShape> shapes, List<QueryPart> refused, boolean borrowed) {
-  /** Only this many different refused statements are read again, the newest first. */
+public record Evidence(
+    List<QueryShape> shapes, List<QueryPart> refused, List<QueryPart> fromRows, boolean borrowed) {
+  /** Only this many different statements are read again, the newest first. */
   private static final int MAX_PARSED = 200;
 
   /** For a first look at a query, before there is a sample. */
@@ -58,17 +60,21 @@ public record Evidence(List<QueryShape> shapes, List<QueryPart> refused, boolean
     List<QueryShape> shapes = own.isEmpty() ? shapesOf(cube, siblings, log) : own;
     Map<String, List<QueryPart>> parsed = new HashMap<>();
     List<QueryPart> refused = new ArrayList<>();
+    List<QueryPart> fromRows = new ArrayList<>();
     for (LoggedQuery query : log) {
-      if (query.outcome() != LoggedQuery.Outcome.ANSWERED
-          && query.outcome() != LoggedQuery.Outcome.FAILED
+      boolean answered = query.outcome() == LoggedQuery.Outcome.ANSWERED;
+      boolean readRows =
+          Stream.concat(Stream.of(cube.name()), siblings.stream())
+              .anyMatch(reader -> !query.rowScansOf(reader).isEmpty());
+      if ((answered ? readRows : query.outcome() != LoggedQuery.Outcome.FAILED)
           && query.isSqlWhole()) {
         if (!parsed.containsKey(query.sql()) && parsed.size() < MAX_PARSED) {
           parsed.put(query.sql(), partsOf(query.sql(), cube.model(), parser));
         }
-        refused.addAll(parsed.getOrDefault(query.sql(), List.of()));
+        (answered ? fromRows : refused).addAll(parsed.getOrDefault(query.sql(), List.of()));
       }
     }
-    return new Evidence(shapes, refused, own.isEmpty() && !shapes.isEmpty());
+    return new Evidence(shapes, refused, fromRows, own.isEmpty() && !shapes.isEmpty());
   }
 
   private static List<QueryPart> partsOf(String sql, Model model, Parser parser)
@@ -110,7 +116,7 @@ public record Evidence(List<QueryShape> shapes, List<QueryPart> refused, boolean
   }
 
   public int size() {
-    return shapes.size() + refused.size();
+    return shapes.size() + refused.size() + fromRows.size();
   }
 
   /** Every column that a part reads of a model's tables. */

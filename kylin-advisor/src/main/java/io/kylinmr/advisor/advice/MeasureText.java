@@ -1,9 +1,12 @@
 package io.kylinmr.advisor.advice;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.query.api.QueryPart;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Writes the measures that queries want as a cube_desc has them. */
 public final class MeasureText {
@@ -14,6 +17,9 @@ public final class MeasureText {
           Measure.Kind.MIN,
           Measure.Kind.MAX,
           Measure.Kind.EXACT_COUNT_DISTINCT);
+
+  private static final Pattern NOT_A_WORD = Pattern.compile("(?U)\\W+");
+  private static final int MAX_NAME = 60;
 
   private MeasureText() {}
 
@@ -30,7 +36,11 @@ public final class MeasureText {
    * Appends it to a cube_desc's measures under a name that is not {@code taken}, and takes that.
    */
   public static String append(ArrayNode measures, QueryPart.Wanted measure, Set<String> taken) {
-    String name = functionOf(measure) + "_" + measure.column().name();
+    String words = NOT_A_WORD.matcher(measure.column().name()).replaceAll("_");
+    String name =
+        functionOf(measure)
+            + "_"
+            + CharMatcher.is('_').trimFrom(Ascii.truncate(words, MAX_NAME, ""));
     while (!taken.add(name)) {
       name += "_";
     }

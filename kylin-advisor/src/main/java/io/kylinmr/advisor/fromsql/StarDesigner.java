@@ -1,5 +1,6 @@
 package io.kylinmr.advisor.fromsql;
 
+import com.google.common.collect.Sets;
 import io.kylinmr.advisor.advice.CuboidWorth;
 import io.kylinmr.advisor.advice.Evidence;
 import io.kylinmr.advisor.sample.RowSample;
@@ -16,6 +17,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,28 +65,92 @@ final class StarDesigner {
 
   /** Gives each part a cube. Returns why none can answer some queries, by their numbers. */
   Map<Integer, String> arrange() {
-    Map<Integer, String> reasons = new HashMap<>();
+    CuboidWorth worth = new CuboidWorth(sample);
+    List<Demand> aggregates = forCuboids(worth);
     DerivedColumns derived =
-        new DerivedColumns(
-            model, demands.stream().map(Demand::dimensions).toList(), new CuboidWorth(sample));
-    for (Demand demand : demands) {
-      CubeDesigner cube =
-          cubes.stream()
-              .filter(any -> any.widthWith(demand.dimensions()) <= CuboidRules.MAX_COLUMNS)
-              .min(
-                  Comparator.comparingInt(
-                      any -> any.widthWith(demand.dimensions()) - any.widthWith(Set.of())))
-              .orElseGet(() -> new CubeDesigner(model, drafts, sample, derived));
-      try {
-        cube.add(demand);
-        if (!cubes.contains(cube)) {
-          cubes.add(cube);
-        }
-      } catch (InvalidInputException e) {
-        reasons.put(demand.query(), String.valueOf(e.getMessage()));
+        new DerivedColumns(model, aggregates.stream().map(Demand::dimensions).toList(), worth);
+    Map<Integer, String> reasons = new HashMap<>();
+    // Rows come last, or they would pass for the answer to a part that a cuboid should give.
+    List<Demand> rest = new ArrayList<>(demands);
+    for (Demand demand : aggregates) {
+      if (refusalOf(() -> addCuboid(demand, derived)).isEmpty()) {
+        rest.remove(demand);
       }
     }
+    for (Demand demand : rest) {
+      CubeDesigner first =
+          cubes.isEmpty() ? new CubeDesigner(model, drafts, sample, derived) : cubes.get(0);
+      refusalOf(() -> first.addRows(demand))
+          .ifPresentOrElse(
+              why ->
+                  refusalOf(() -> addCuboid(demand, derived))
+                      .ifPresent(too -> reasons.put(demand.query(), why)),
+              () -> adopt(first));
+    }
     return reasons;
+  }
+
+  /**
+   * The parts that get cuboids. Once rows are kept anyway, one that is not instant gets none if it
+   * would blow up the base cuboid, which has the dimensions of them all.
+   */
+  private List<Demand> forCuboids(CuboidWorth worth) {
+    List<Demand> worthwhile =
+        demands.stream()
+            .filter(demand -> computes(demand.needs()))
+            .filter(
+                demand -> !demand.needs().singleRows() && worth.isWorthwhile(demand.dimensions()))
+            .toList();
+    if (worthwhile.size() == demands.size()) {
+      return worthwhile;
+    }
+    List<Demand> chosen = new ArrayList<>(worthwhile);
+    Set<ColumnRef> base = new HashSet<>();
+    for (Demand demand :
+        worthwhile.stream()
+            .sorted(Comparator.comparingDouble(one -> sample.distinct(one.dimensions())))
+            .toList()) {
+      Set<ColumnRef> wider = Sets.union(base, demand.dimensions());
+      if (worth.isInstant(demand.dimensions())
+          || worth.isWorthwhile(wider)
+          || worth.growsLittle(base, wider)) {
+        base.addAll(demand.dimensions());
+      } else {
+        chosen.remove(demand);
+      }
+    }
+    return chosen;
+  }
+
+  private boolean computes(QueryPart.Needs needs) {
+    return needs.measures().stream().allMatch(measure -> sample.computes(measure.column()));
+  }
+
+  /** To the cube whose row key it lengthens least, or else to a new one. */
+  private void addCuboid(Demand demand, DerivedColumns derived) {
+    Set<ColumnRef> wanted = demand.dimensions();
+    CubeDesigner cube =
+        cubes.stream()
+            .filter(any -> any.widthWith(wanted) <= CuboidRules.MAX_COLUMNS)
+            .min(Comparator.comparingInt(any -> any.widthWith(wanted) - any.widthWith(Set.of())))
+            .orElseGet(() -> new CubeDesigner(model, drafts, sample, derived));
+    cube.addCuboid(demand);
+    adopt(cube);
+  }
+
+  private void adopt(CubeDesigner cube) {
+    if (!cubes.contains(cube)) {
+      cubes.add(cube);
+    }
+  }
+
+  private static Optional<String> refusalOf(Runnable attempt) {
+    try {
+      attempt.run();
+      return Optional.empty();
+    } catch (InvalidInputException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
   }
 
   /** The first cube is named as the model is, and the others by {@code freeName}. */
@@ -105,6 +171,7 @@ final class StarDesigner {
     if (date.isPresent()) {
       notes.add(date.get().propose(model, draft.json(), sample, sampler, clock));
     }
+    cubes.get(0).warning(model.name()).ifPresent(notes::add);
     if (cubes.size() > 1) {
       notes.add(
           "Model %s has %d cubes, since a row key holds at most %d columns."

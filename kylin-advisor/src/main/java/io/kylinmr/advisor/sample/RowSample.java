@@ -3,6 +3,8 @@ package io.kylinmr.advisor.sample;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.kylinmr.cube.expression.ComputedColumns;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
@@ -13,10 +15,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +29,10 @@ public final class RowSample implements QueryPart.Traits {
   private static final long ODD = 0x9E3779B97F4A7C15L;
 
   private final List<ColumnRef> names;
+
+  /** The names, and then the expressions that were worked out later. */
+  private final List<ColumnRef> places;
+
   private final List<SampledColumn> columns;
   private final int size;
   private final double sourceRows;
@@ -42,7 +50,10 @@ public final class RowSample implements QueryPart.Traits {
   public RowSample(List<ColumnRef> names, List<List<@Nullable Object>> rows, double fraction) {
     this.names = List.copyOf(names);
     columns =
-        IntStream.range(0, names.size()).mapToObj(index -> SampledColumn.of(rows, index)).toList();
+        IntStream.range(0, names.size())
+            .mapToObj(index -> SampledColumn.of(rows, index))
+            .collect(Collectors.toCollection(ArrayList::new));
+    places = new ArrayList<>(names);
     size = rows.size();
     sourceRows = size / fraction;
     whole = fraction == 1;
@@ -55,8 +66,19 @@ public final class RowSample implements QueryPart.Traits {
     return names;
   }
 
-  public SampledColumn column(ColumnRef name) {
+  /** Of one that was drawn, or that is computed from those. */
+  public synchronized SampledColumn column(ColumnRef name) {
     return columns.get(indexOf(name));
+  }
+
+  /** False for an expression that fails on one of the rows, as a build then would. */
+  public boolean computes(ColumnRef name) {
+    try {
+      column(name);
+      return true;
+    } catch (InvalidInputException failsOnARow) {
+      return false;
+    }
   }
 
   public int size() {
@@ -165,8 +187,19 @@ public final class RowSample implements QueryPart.Traits {
   }
 
   private int indexOf(ColumnRef name) {
-    int index = names.indexOf(name);
-    checkArgument(index >= 0, "%s was not sampled", name);
-    return index;
+    if (!places.contains(name)) {
+      checkArgument(name.isComputed(), "%s was not sampled", name);
+      ComputedColumns computer = new ComputedColumns(List.of(name));
+      List<List<@Nullable Object>> rows = new ArrayList<>();
+      for (RowBatch batch : batches(name.inputs())) {
+        ColumnVector values = computer.of(batch).column(0);
+        for (int row = 0; row < batch.size(); row++) {
+          rows.add(Collections.singletonList(values.get(row)));
+        }
+      }
+      columns.add(SampledColumn.of(rows, 0));
+      places.add(name);
+    }
+    return places.indexOf(name);
   }
 }

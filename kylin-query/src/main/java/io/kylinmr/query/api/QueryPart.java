@@ -17,7 +17,7 @@ public interface QueryPart {
   /** Two columns that must be equal, each of the use at that place in {@link #uses}. */
   record Equality(int leftUse, String leftColumn, int rightUse, String rightColumn) {}
 
-  /** A measure over one column. */
+  /** A measure over one column, which may be an expression. */
   record Wanted(Measure.Kind kind, ColumnRef column) {}
 
   /**
@@ -25,6 +25,7 @@ public interface QueryPart {
    *
    * @param filtered those of the dimensions that have a condition of their own
    * @param columns all that it reads of the model's tables, besides the keys of the model's joins
+   * @param singleRows whether it lists rows, or has an aggregate that must see each of them
    * @param rest the part's tables that the model does not join, which are read separately
    */
   record Needs(
@@ -32,6 +33,7 @@ public interface QueryPart {
       Set<ColumnRef> filtered,
       Set<Wanted> measures,
       Set<ColumnRef> columns,
+      boolean singleRows,
       List<QueryPart> rest) {}
 
   /** What is known of the data. It decides where either of two columns could be the dimension. */

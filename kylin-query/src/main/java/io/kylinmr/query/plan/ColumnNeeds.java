@@ -4,11 +4,14 @@ import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.QueryPart.Wanted;
+import io.kylinmr.query.filter.Computations;
 import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlFunctionList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexCall;
@@ -22,27 +25,47 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
  * Works out which dimensions and measures a cube needs to answer a join graph. It mirrors {@link
- * CellAggregates} and {@link CellTotals}. What no measure can give becomes a dimension.
+ * CellAggregates} and {@link CellTotals}. An expression that they cannot take apart is a measure as
+ * it stands, and what no measure can give becomes a dimension.
  */
 final class ColumnNeeds {
   private static final Set<SqlKind> MONOTONE =
       Set.of(SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES, SqlKind.MINUS_PREFIX, SqlKind.CAST);
 
+  /** These fail on some values of their last operand. */
+  private static final Set<String> PARTIAL =
+      Set.of(
+          "/", "%", "MOD", "LN", "LOG10", "LOG2", "SQRT", "ASIN", "ACOS", "COT", "POWER",
+          "TO_DATE");
+
+  /** A CASE may make dimensions of columns with so few combinations. They serve any constants. */
+  private static final double FEW_VALUES = 32;
+
   private final StarJoin star;
+  private final Computations computations;
   private final QueryPart.Traits traits;
   private final Set<ColumnRef> dimensions = new LinkedHashSet<>();
   private final Set<ColumnRef> filtered = new LinkedHashSet<>();
   private final Set<Wanted> measures = new LinkedHashSet<>();
 
-  ColumnNeeds(StarJoin star, QueryPart.Traits traits) {
+  private boolean singleRows;
+
+  ColumnNeeds(StarJoin star, QueryPart.Traits traits, Computations computations) {
+    this.computations = computations;
     this.star = star;
     this.traits = traits;
   }
 
   QueryPart.Needs with(List<QueryPart> rest) {
     Set<ColumnRef> columns = new LinkedHashSet<>(dimensions);
-    measures.forEach(measure -> columns.add(measure.column()));
-    return new QueryPart.Needs(dimensions, filtered, measures, columns, rest);
+    measures.forEach(measure -> columns.addAll(measure.column().inputs()));
+    return new QueryPart.Needs(dimensions, filtered, measures, columns, singleRows, rest);
+  }
+
+  /** Values that are wanted for each row. */
+  void rows(List<RexNode> values) {
+    values.forEach(this::dimensions);
+    singleRows = true;
   }
 
   void dimensions(RexNode expression) {
@@ -69,6 +92,9 @@ final class ColumnNeeds {
     List<Measure.Kind> kinds = kindsFor(call);
     if (kinds.isEmpty()) {
       dimensions(arguments.get(0));
+      singleRows |=
+          !call.isDistinct()
+              && !CellAggregates.IGNORE_REPEATS.contains(call.getAggregation().getKind());
     }
     kinds.forEach(kind -> measure(kind, arguments.get(0)));
   }
@@ -103,11 +129,77 @@ final class ColumnNeeds {
     }
     if (plain instanceof RexInputRef && (counts || columns.get(0).type().isNumeric())) {
       measures.add(new Wanted(kind, columns.get(0)));
-    } else if (plain instanceof RexCall call && call.isA(SqlKind.CASE)) {
-      choice(kind, call);
-    } else if (!(plain instanceof RexCall call) || !arithmetic(kind, call)) {
+    } else if (!(plain instanceof RexCall call)) {
       dimensions(plain);
+    } else if (!takesApart(kind, call) && whole(kind, call, counts)) {
+      return;
+    } else if (call.isA(SqlKind.CASE)) {
+      choice(kind, call);
+    } else if (!arithmetic(kind, call) && !whole(kind, call, counts)) {
+      dimensions(call);
     }
+  }
+
+  /** Whether measures of its operands would do, with no more dimensions or only tiny ones. */
+  private boolean takesApart(Measure.Kind kind, RexCall call) {
+    List<RexNode> operands = call.getOperands();
+    if (!call.isA(SqlKind.CASE)) {
+      return operands.stream().filter(operand -> !newColumns(operand).isEmpty()).count() <= 1
+          && !(call.isA(SqlKind.DIVIDE) && !newColumns(operands.get(1)).isEmpty());
+    }
+    double combinations =
+        IntStream.range(0, operands.size())
+            .filter(i -> RexUtil.isCasePredicate(call, i))
+            .boxed()
+            .flatMap(i -> newColumns(operands.get(i)).stream())
+            .distinct()
+            .mapToDouble(traits::cardinality)
+            .reduce(1, (one, other) -> one * other);
+    return (isAdditive(kind) && isDefaulted(call))
+        || (combinations <= FEW_VALUES && isSeparable(kind, call));
+  }
+
+  /** Makes a measure of the expression as it stands, if a build can work it out for every row. */
+  private boolean whole(Measure.Kind kind, RexCall call, boolean counts) {
+    boolean known = newColumns(call).isEmpty() && (isAdditive(kind) || isExtreme(kind));
+    if (known || mayFail(call) || !(counts || SqlTypeUtil.isNumeric(call.getType()))) {
+      return false;
+    }
+    Optional<ColumnRef> column = computations.columnFor(call, star::columnAt, star.model());
+    column.ifPresent(computed -> measures.add(new Wanted(kind, computed)));
+    return column.isPresent();
+  }
+
+  /**
+   * A query's WHERE may keep a zero or bad text from an expression, but a build would meet it. A
+   * CASE, which NULLIF is too, is taken to be the guard.
+   */
+  private static boolean mayFail(RexNode expression) {
+    if (!(expression instanceof RexCall call) || call.isA(SqlKind.CASE)) {
+      return false;
+    }
+    List<RexNode> operands = call.getOperands();
+    boolean fails =
+        call.isA(SqlKind.CAST)
+            ? SqlTypeUtil.isCharacter(operands.get(0).getType())
+                && !SqlTypeUtil.isCharacter(call.getType())
+            : PARTIAL.contains(call.getOperator().getName())
+                && !Rex.uncast(operands.get(operands.size() - 1))
+                    .isA(Set.of(SqlKind.LITERAL, SqlKind.CASE));
+    return fails || operands.stream().anyMatch(ColumnNeeds::mayFail);
+  }
+
+  private List<ColumnRef> newColumns(RexNode expression) {
+    return star.columnsIn(expression).stream()
+        .filter(column -> !dimensions.contains(column))
+        .toList();
+  }
+
+  /** A sketch is merged whole, so its branches can only be one column or NULL. */
+  private static boolean isSeparable(Measure.Kind kind, RexCall choice) {
+    return isAdditive(kind)
+        || isExtreme(kind)
+        || CellTotals.nonNullBranches(choice).stream().distinct().count() == 1;
   }
 
   private void choice(Measure.Kind kind, RexCall call) {
@@ -117,11 +209,7 @@ final class ColumnNeeds {
       measure(Measure.Kind.COUNT, operands.get(1));
       return;
     }
-    // A sketch is merged whole, so its branches can only be one column or NULL.
-    boolean separable =
-        isAdditive(kind)
-            || isExtreme(kind)
-            || CellTotals.nonNullBranches(call).stream().distinct().count() == 1;
+    boolean separable = isSeparable(kind, call);
     for (int i = 0; i < operands.size(); i++) {
       if (RexUtil.isCasePredicate(call, i) || !separable) {
         dimensions(operands.get(i));
@@ -214,8 +302,7 @@ final class ColumnNeeds {
   }
 
   private double cost(RexNode expression) {
-    return star.columnsIn(expression).stream()
-        .filter(column -> !dimensions.contains(column))
+    return newColumns(expression).stream()
         .mapToDouble(column -> Math.log1p(traits.cardinality(column)))
         .sum();
   }

@@ -7,6 +7,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.query.filter.Computations;
 import io.kylinmr.query.plan.JoinGraph.Leaf;
 import io.kylinmr.query.scan.CubeScan;
 import io.kylinmr.query.sql.Rels;
@@ -96,12 +97,12 @@ public final class JoinGraphPart implements QueryPart {
   }
 
   private Needs needs(StarJoin star, Traits traits) {
-    ColumnNeeds needs = new ColumnNeeds(star, traits);
+    ColumnNeeds needs = new ColumnNeeds(star, traits, new Computations(context.expressions()));
     star.conditions().forEach(needs::condition);
     JoinGraph.onConditions(star.others()).forEach(needs::dimensions);
     Aggregate aggregate = query.aggregate();
     if (aggregate == null) {
-      graph.outputs().forEach(needs::dimensions);
+      needs.rows(graph.outputs());
     } else {
       aggregate.getGroupSet().forEach(key -> needs.dimensions(graph.outputs().get(key)));
       aggregate.getAggCallList().forEach(call -> needs.aggregate(call, graph.outputs()));
