@@ -272,6 +272,11 @@
         <classifier>hadoop2</classifier>
       </dependency>
       <dependency>
+        <groupId>io.trino.tpch</groupId>
+        <artifactId>tpch</artifactId>
+        <version>1.2</version>
+      </dependency>
+      <dependency>
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>1.5.6.0</version>

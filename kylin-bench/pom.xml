@@ -26,7 +26,6 @@
     <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
-      <version>1.2</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

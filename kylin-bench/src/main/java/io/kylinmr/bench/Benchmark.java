@@ -25,7 +25,8 @@ import picocli.CommandLine.Parameters;
       SegmentBenchmark.class,
       KeptRowsBenchmark.class,
       AdvisorBenchmark.class,
-      NeighbourBenchmark.class
+      NeighbourBenchmark.class,
+      TpchBenchmark.class
     },
     description = "Times builds beside Apache Kylin and DuckDB, and checks every run's totals.",
     footer = "%nExample: bin/bench.sh wide skewed --contender mr,duckdb --algorithm auto --runs 1")
