@@ -3,10 +3,33 @@ declare namespace Api {
   type Role = "query" | "operate" | "admin";
   type Row = (string | null)[];
 
-  interface User {
+  interface RoleHolder {
+    roles: Record<string, Role>;
+  }
+
+  interface User extends RoleHolder {
     username: string;
     serverAdmin: boolean;
-    roles: Record<string, Role>;
+    groups: string[];
+    ruled: string[];
+    directory: boolean;
+  }
+
+  interface UserGroup extends RoleHolder {
+    name: string;
+    members: string[];
+  }
+
+  interface Rule {
+    id: number;
+    user: string | null;
+    group: string | null;
+    kind: "deny" | "hide" | "rows";
+    table: string;
+    columns: string[];
+    condition: string;
+    reach: string[];
+    fault: string | null;
   }
 
   interface Project {
@@ -261,6 +284,7 @@ declare namespace Api {
   interface LoggedQuery {
     time: number;
     user: string;
+    protocol: string;
     sql: string;
     outcome: "answered" | "pushed_down" | "refused" | "over_limit" | "failed";
     reason: string | null;

@@ -2,7 +2,7 @@ import { html, render } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { inProject } from "./core/address.js";
 import { keepDrawn, redraw } from "./core/redraw.js";
-import { may, refreshSession, session } from "./core/session.js";
+import { firstPageOf, isClosed, may, refreshSession, session } from "./core/session.js";
 import { signInPage } from "./pages/sign-in.js";
 import { routeOf } from "./routes.js";
 import { sidebar } from "./sidebar.js";
@@ -36,6 +36,9 @@ function pageOf(route) {
     const needed = route.role === "server" ? "a server admin" : `the role ${route.role}`;
     return deadEnd("Not for your role", `This page needs ${needed}. A server admin can change your rights.`);
   }
+  if (isClosed(route.section, route.project)) {
+    return deadEnd("Not under a rule", "A rule applies to you here, which leaves only queries and the list of tables.");
+  }
   return route.page;
 }
 
@@ -43,7 +46,7 @@ function pageOf(route) {
 function arrive(user) {
   if (location.hash.length <= 2) {
     const home = lastProject();
-    history.replaceState(null, "", home ? inProject(home.name, "cubes") : "#/projects");
+    history.replaceState(null, "", home ? inProject(home.name, firstPageOf(home.name)) : "#/projects");
   }
   const route = routeOf(location.hash.slice(1));
   const { section = "", name = "", search = new URLSearchParams() } = route ?? {};

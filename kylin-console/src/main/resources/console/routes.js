@@ -5,6 +5,7 @@ import { tablePage } from "./pages/data/table.js";
 import { tablesPage } from "./pages/data/tables.js";
 import { uploadPage } from "./pages/data/upload.js";
 import { designerPage } from "./pages/design/designer.js";
+import { groupsPage } from "./pages/groups.js";
 import { jobPage } from "./pages/job/job.js";
 import { jobsPage } from "./pages/job/jobs.js";
 import { modelEditorPage } from "./pages/model/editor.js";
@@ -12,6 +13,7 @@ import { modelPage, modelsPage } from "./pages/model/models.js";
 import { projectsPage } from "./pages/projects.js";
 import { queryHistoryPage } from "./pages/query/history.js";
 import { queryPage } from "./pages/query/query.js";
+import { rulesPage } from "./pages/rules.js";
 import { usersPage } from "./pages/users.js";
 
 /** @typedef {[pattern: string, section: string, page: Page, role?: Api.Role | "server"]} Route */
@@ -20,6 +22,8 @@ import { usersPage } from "./pages/users.js";
 const ROUTES = [
   ["/projects", "Projects", projectsPage],
   ["/users", "Users", usersPage, "server"],
+  ["/groups", "Groups", groupsPage, "server"],
+  ["/projects/:project/rules", "Rules", rulesPage, "server"],
   ["/projects/:project/tables", "Data", tablesPage, "query"],
   ["/projects/:project/tables/:name", "Data", tablePage, "query"],
   ["/projects/:project/hive", "Data", hivePage, "server"],

@@ -1,20 +1,21 @@
 import { html, nothing } from "lit-html";
 import { go, inProject } from "./core/address.js";
 import { call } from "./core/api.js";
-import { isServerAdmin, may, roleOf, session, signIn, signOut } from "./core/session.js";
+import { firstPageOf, isClosed, isServerAdmin, may, roleOf, session, signIn, signOut } from "./core/session.js";
 import { isDark, switchTheme } from "./core/theme.js";
 import { ask, tell } from "./ui/dialog.js";
 import { bind, selectField, textField } from "./ui/fields.js";
 import { icon, iconButton, when } from "./ui/parts.js";
 import { Action } from "./ui/work.js";
 
-/** @type {[label: string, symbol: string, page: string, role: Api.Role][]} */
+/** @type {[label: string, symbol: string, page: string, role: Api.Role | "server"][]} */
 const SECTIONS = [
   ["Data", "table", "tables", "query"],
   ["Models", "diagram-3", "models", "query"],
   ["Cubes", "box", "cubes", "query"],
   ["Jobs", "activity", "jobs", "operate"],
   ["Query", "terminal", "query", "query"],
+  ["Rules", "shield-lock", "rules", "server"],
 ];
 
 const leaving = new Action();
@@ -50,10 +51,12 @@ export function sidebar(project, section) {
   const ofProject = (name) => [
     selectField(
       "Project",
-      { value: name, set: (chosen) => go(inProject(chosen, "cubes")) },
+      { value: name, set: (chosen) => go(inProject(chosen, firstPageOf(chosen))) },
       session.projects.map((each) => each.name),
     ),
-    SECTIONS.map(([label, symbol, page, role]) => when(may(role, name), item(label, symbol, inProject(name, page)))),
+    SECTIONS.map(([label, symbol, page, role]) =>
+      when(may(role, name) && !isClosed(label, name), item(label, symbol, inProject(name, page))),
+    ),
     html`<hr>`,
   ];
   return html`
@@ -61,14 +64,14 @@ export function sidebar(project, section) {
       <div class="brand"><img src="/kylin/console/logo.svg" alt="">Kylin MR</div>
       ${project && ofProject(project)}
       ${item("Projects", "folder2", "#/projects")}
-      ${when(isServerAdmin(), item("Users", "people", "#/users"))}
+      ${when(isServerAdmin(), [item("Users", "person", "#/users"), item("Groups", "people", "#/groups")])}
       <footer>
         ${leaving.failure()}
         <div class="fw-medium text-truncate">${session.user?.username}</div>
         <div class="quiet">${isServerAdmin() ? "Server admin" : `Role: ${roleOf(session.user, project ?? "") ?? "none"}`}</div>
         <div class="actions">
           ${iconButton(isDark() ? "Light theme" : "Dark theme", isDark() ? "sun" : "moon", switchTheme)}
-          ${iconButton("Change your password", "key", changePassword)}
+          ${iconButton("Change your password", "key", changePassword, session.user?.directory)}
           ${iconButton("Sign out", "box-arrow-right", () => leaving.run(signOut))}
         </div>
       </footer>

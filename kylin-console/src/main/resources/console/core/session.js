@@ -3,6 +3,7 @@ import { redraw } from "./redraw.js";
 
 // Scripts cannot see the cookie. This note saves asking the server when there can be none.
 const SIGNED_IN = "kylin.signed-in";
+export const EVERYONE = "ALL_USERS";
 const ROLES = ["query", "operate", "admin"];
 
 /** @type {{ user: Api.User | null, projects: Api.Project[], expired: boolean }} */
@@ -40,9 +41,21 @@ export async function signOut() {
 
 export const isServerAdmin = () => session.user?.serverAdmin ?? false;
 
-/** @type {(user: Api.User | null, project: string) => Api.Role | undefined} */
+/** @type {(user: Api.RoleHolder | null, project: string) => Api.Role | undefined} */
 export const roleOf = (user, project) =>
   Object.entries(user?.roles ?? {}).find(([name]) => name.toLowerCase() === project.toLowerCase())?.[1];
+
+/** @param {string} project */
+export const isRuled = (project) => session.user?.ruled.some((name) => name.toLowerCase() === project.toLowerCase());
+
+/**
+ * A rule closes a project's models and cubes.
+ * @type {(section: string, project: string) => boolean | undefined}
+ */
+export const isClosed = (section, project) => ["Models", "Cubes"].includes(section) && isRuled(project);
+
+/** @param {string} project */
+export const firstPageOf = (project) => (isRuled(project) ? "query" : "cubes");
 
 /**
  * Decides only what to show. The server judges each call itself.

@@ -1,7 +1,7 @@
 import { html } from "lit-html";
 import { go, inProject } from "../core/address.js";
 import { call, path } from "../core/api.js";
-import { isServerAdmin, refreshSession, roleOf, session } from "../core/session.js";
+import { firstPageOf, isServerAdmin, refreshSession, roleOf, session } from "../core/session.js";
 import { ask } from "../ui/dialog.js";
 import { bind, textField } from "../ui/fields.js";
 import { button, empty, heading, iconButton, link, tableCard, waiting, when } from "../ui/parts.js";
@@ -69,7 +69,7 @@ export function projectsPage(place) {
     })}
     ${progress()}
     ${tableCard(projects, [
-      ["Project", ({ name }) => link(name, inProject(name, "cubes"))],
+      ["Project", ({ name }) => link(name, inProject(name, firstPageOf(name)))],
       ["Description", (project) => project.description],
       ["Your role", ({ name }) => (isServerAdmin() ? "server admin" : roleOf(session.user, name))],
       ["Tables", (project) => project.tables.length, "end"],

@@ -1,20 +1,13 @@
 import { html } from "lit-html";
 import { call, get, path } from "../core/api.js";
-import { refreshSession, roleOf, session } from "../core/session.js";
+import { EVERYONE, refreshSession, session } from "../core/session.js";
 import { ask, tell } from "../ui/dialog.js";
-import { bind, checkbox, selectField, textField } from "../ui/fields.js";
+import { bind, checkbox, textField } from "../ui/fields.js";
 import { badge, button, heading, iconButton, tableCard, when } from "../ui/parts.js";
 import { Remote } from "../ui/work.js";
+import { roleBadges, rolesForm } from "./roles.js";
 
 const NEW_PASSWORD = { type: "password", required: true, autocomplete: "new-password", help: "At least 8 characters." };
-
-/** @type {[string, string][]} */
-const ROLES = [
-  ["", "No role"],
-  ["query", "query: asks questions"],
-  ["operate", "operate: also builds, and steers jobs"],
-  ["admin", "admin: also designs and deletes"],
-];
 
 /** @type {Page} */
 export function usersPage(place) {
@@ -22,10 +15,10 @@ export function usersPage(place) {
   const users = new Remote(place, () => get("/users"));
 
   function add() {
-    const user = { username: "", password: "", serverAdmin: false };
+    const user = { username: "", password: "", serverAdmin: false, directory: false };
     const save = async () => {
       /** @type {Api.User} */
-      const added = await call("POST", "/users", user);
+      const added = await call("POST", "/users", { ...user, password: user.directory ? null : user.password });
       await users.reload();
       if (!added.serverAdmin && session.projects.length) {
         editRights(added);
@@ -35,7 +28,8 @@ export function usersPage(place) {
       title: "New user",
       body: () => [
         textField("User name", bind(user, "username"), { required: true }),
-        textField("Password", bind(user, "password"), NEW_PASSWORD),
+        when(!user.directory, textField("Password", bind(user, "password"), NEW_PASSWORD)),
+        checkbox("Logs in by the directory", bind(user, "directory")),
         checkbox("Server admin", bind(user, "serverAdmin")),
       ],
       confirm: ["Add user", save],
@@ -45,12 +39,9 @@ export function usersPage(place) {
   /** @param {Api.User} user */
   function editRights(user) {
     const wanted = { serverAdmin: user.serverAdmin };
-    /** @type {{ project: string, role: string }[]} */
-    const roles = session.projects.map(({ name }) => ({ project: name, role: roleOf(user, name) ?? "" }));
+    const roles = rolesForm(user, path`/users/${user.username}`);
     const save = async () => {
-      for (const { project, role } of roles.filter((each) => each.role !== (roleOf(user, each.project) ?? ""))) {
-        await call(role ? "PUT" : "DELETE", path`/users/${user.username}/roles/${project}`, { role });
-      }
+      await roles.save();
       if (wanted.serverAdmin !== user.serverAdmin) {
         await call(wanted.serverAdmin ? "PUT" : "DELETE", path`/users/${user.username}/server_admin`);
       }
@@ -60,7 +51,7 @@ export function usersPage(place) {
       title: `Rights of ${user.username}`,
       body: () => [
         checkbox("Server admin, with every right in every project", bind(wanted, "serverAdmin")),
-        roles.map((each) => selectField(`Role in ${each.project}`, bind(each, "role"), ROLES)),
+        roles.fields(),
       ],
       confirm: ["Save rights", save],
     });
@@ -90,14 +81,14 @@ export function usersPage(place) {
   const rights = (user) => html`
     <div class="chips">
       ${when(user.serverAdmin, badge("Server admin", "primary"))}
-      ${Object.entries(user.roles).map(([project, role]) => badge(`${project}: ${role}`, "secondary"))}
+      ${roleBadges(user)}
       ${when(!user.serverAdmin && !Object.keys(user.roles).length, html`<span class="quiet">None</span>`)}
     </div>`;
 
   /** @param {Api.User} user */
   const actions = (user) => [
     iconButton(`Edit the rights of ${user.username}`, "pencil", () => editRights(user), user.username === "ADMIN"),
-    iconButton(`Set the password of ${user.username}`, "key", () => setPassword(user)),
+    iconButton(`Set the password of ${user.username}`, "key", () => setPassword(user), user.directory),
     iconButton(`Remove ${user.username}`, "trash", () => remove(user), user.username === "ADMIN"),
   ];
 
@@ -108,8 +99,13 @@ export function usersPage(place) {
     }),
     users.show((all) =>
       tableCard(all, [
-        ["User", (user) => html`<span class="fw-medium">${user.username}</span>`],
+        [
+          "User",
+          (user) =>
+            html`<span class="fw-medium">${user.username}</span> ${when(user.directory, badge("Directory", "info"))}`,
+        ],
         ["Rights", rights],
+        ["Groups", (user) => user.groups.filter((group) => group !== EVERYONE).join(", ")],
         ["Actions", actions, "hidden-title"],
       ]),
     ),

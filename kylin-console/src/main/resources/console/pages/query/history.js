@@ -40,7 +40,7 @@ export function queryHistoryPage(place) {
     pagedTable(all, offset, page, [
       ["Query", statement],
       ["Outcome", ({ outcome }) => badge(sentence(outcome), TONES[outcome])],
-      ["When", ({ time, user }) => whenAndWho(time, user)],
+      ["When", ({ time, user, protocol }) => whenAndWho(time, protocol ? `${user}, by ${protocol}` : user)],
       ["Rows read", (query) => when(query.outcome === "answered", count(query.rows_read)), "end"],
       ["Rows", (query) => when(!query.reason, count(query.rows_returned)), "end"],
       ["Duration", (query) => duration(query.duration_ms), "end"],

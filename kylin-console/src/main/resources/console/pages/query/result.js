@@ -2,6 +2,7 @@ import { html } from "lit-html";
 import { inProject } from "../../core/address.js";
 import { descriptorOf, get, path } from "../../core/api.js";
 import { counted, duration, lastPart } from "../../core/format.js";
+import { isRuled } from "../../core/session.js";
 import { bind, switcher } from "../../ui/fields.js";
 import { grid } from "../../ui/grid.js";
 import { badge, button, card, link, notice, when } from "../../ui/parts.js";
@@ -33,10 +34,14 @@ export function resultOf(place, answer, limit, view) {
   const { results, scans } = answer;
   const columns = answer.columnMetas.map(({ label, signed }) => ({ label, numeric: signed }));
   const plot = plotOf(answer);
-  const read = new Remote(place, () => Promise.all(scans.map(columnsRead)));
+  const ruled = isRuled(place.project);
+  const read = new Remote(place, () => Promise.all(ruled ? [] : scans.map(columnsRead)));
 
   /** @type {(scan: Api.Scan, index: number) => Html} */
   const source = ({ cube, cuboid, keptRows, cells, segmentsRead }, index) => {
+    if (ruled) {
+      return html`<span class="d-block">Answered by ${cube}, under the rules that apply to you.</span>`;
+    }
     const names = read.value?.[index]?.join(", ");
     const part = keptRows ? "from its kept rows" : `cuboid ${cuboid}${names ? ` (${names})` : ""}`;
     return html`<span class="d-block">

@@ -382,6 +382,50 @@ class ConsoleTest {
     finishWithoutErrors();
   }
 
+  @Test
+  @Order(11)
+  void aGroupsRulesLeaveItsMembersTheirOwnRowsAndColumns() {
+    user.press("Sign out");
+    user.signIn("ADMIN");
+    user.visit("Groups");
+    user.press("New group");
+    user.field("Group name").fill("shop two");
+    user.press("Add group");
+    user.field("Add to Members").selectOption("reader");
+    user.field("Role in shop").selectOption("operate");
+    user.confirm("Save group");
+    assertThat(user.main()).containsText("shop: operate");
+
+    user.visit("Rules");
+    user.press("New rule");
+    user.field("For").selectOption("group shop two");
+    user.field("Table").selectOption("DEFAULT.SHOPS");
+    user.field("Condition").fill("TOWN = 1");
+    user.press("Add rule");
+    assertThat(user.dialog().getByRole(ALERT)).containsText("TOWN");
+    user.field("Condition").fill("CITY <> '" + MARKUP + "'");
+    user.confirm("Add rule");
+    assertThat(user.main()).containsText("Only where CITY <> '" + MARKUP);
+    user.press("New rule");
+    user.field("For").selectOption("user reader");
+    user.field("Table").selectOption("DEFAULT.SHOPS");
+    user.field("Rule").selectOption("hide");
+    user.field("Add to Columns").selectOption("CITY");
+    user.confirm("Add rule");
+    assertThat(user.main()).containsText("Without CITY");
+    user.press("Remove rule 2");
+    user.confirm("Remove rule");
+
+    user.press("Sign out");
+    user.signIn("reader");
+    assertThat(user.find(NAVIGATION, "Main").getByRole(LINK))
+        .hasText(new String[] {"Data", "Query", "Projects"});
+    user.query("select sum(amount) from sales");
+    assertThat(user.cells()).hasText(new String[] {"-21"});
+    assertThat(user.takeErrors()).singleElement().asString().contains("status of 400");
+    finishWithoutErrors();
+  }
+
   private void upload(String name, String text, String mode) {
     upload(name, text, mode, Map.of());
   }

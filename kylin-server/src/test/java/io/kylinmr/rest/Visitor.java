@@ -161,7 +161,7 @@ final class Visitor implements Closeable {
 
   void query(String sql) {
     // From the page itself, the editor that is about to be replaced might take the keys.
-    visit("Models");
+    visit("Data");
     visit("Query");
     editor().click();
     page.keyboard().press("ControlOrMeta+A");
