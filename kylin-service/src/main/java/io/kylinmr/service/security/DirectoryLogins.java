@@ -18,6 +18,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,6 +50,7 @@ final class DirectoryLogins {
   private final Cache<String, Optional<Account>> accounts;
   private final Semaphore waiting = new Semaphore(MAX_WAITING);
   private final ThreadPoolExecutor threads;
+  private final AtomicLong newStamps = new AtomicLong();
   private boolean down;
   private long nextTry;
 
@@ -91,12 +93,29 @@ final class DirectoryLogins {
     BooleanSupplier bind =
         () -> {
           Optional<Account> account = ask(key, password);
-          account.ifPresent(found -> accounts.put(key, account));
+          if (account.isPresent()) {
+            remember(key, account);
+          }
           return account.isPresent();
         };
-    return passwords.matches(key, Long.toString(period), password, source, bind)
+    return passwords.matches(key, period + ":" + newStamps.get(), password, source, bind)
         ? accountOf(key).map(account -> new Login(key, account.stamp()))
         : Optional.empty();
+  }
+
+  private void remember(String key, Optional<Account> account) {
+    accounts
+        .asMap()
+        .compute(
+            key,
+            (same, old) -> {
+              // An old password that is still remembered must not open a session under the new
+              // stamp.
+              if (old != null && !old.map(Account::stamp).equals(account.map(Account::stamp))) {
+                newStamps.incrementAndGet();
+              }
+              return account;
+            });
   }
 
   /** The account as it is now, if it is still the one that logged in. */

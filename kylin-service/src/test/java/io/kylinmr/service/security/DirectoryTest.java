@@ -151,6 +151,19 @@ class DirectoryTest {
   }
 
   @Test
+  void aLoginWithANewPasswordEndsTheOldOneAtOnce() throws Exception {
+    String session = logins.openSession(logIn("ann", "Ann in ldap").orElseThrow());
+    directory.server.modify(
+        ann,
+        new Modification(ModificationType.REPLACE, "userPassword", "a new one"),
+        new Modification(ModificationType.REPLACE, "pwdLastSet", "2"));
+
+    assertThat(logIn("ann", "a new one")).isPresent();
+    assertThat(logIn("ann", "Ann in ldap")).isEmpty();
+    assertThat(logins.bySession(session)).isEmpty();
+  }
+
+  @Test
   void serviceAccountsAreLookedForSecondAndGuessesAreLimited() throws Exception {
     directory.addPerson("uid=etl,ou=robots", "etl");
     logins =
