@@ -26,7 +26,11 @@ import org.jspecify.annotations.Nullable;
 record PushDown(SourceQueries source) {
   static QueryResult explain(RelNode query, UnanswerableException why, Redactor redactor) {
     Stream<String> reason = Stream.of(String.valueOf(why.getMessage()), "So Hive runs:");
-    Stream<String> sql = HiveQuery.of(query, Map.of()).lines();
+    String text = HiveQuery.of(query, Map.of());
+    Stream<String> sql =
+        redactor.hidesRows()
+            ? Stream.of("The query, under the rules that limit your rows.")
+            : text.lines();
     return ResultColumns.explanation(
         Stream.concat(reason, sql).map(redactor::redact).toList(), true);
   }

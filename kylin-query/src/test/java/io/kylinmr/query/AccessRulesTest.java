@@ -11,6 +11,7 @@ import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.testing.TestRules;
 import io.kylinmr.query.testing.Warehouse;
@@ -37,20 +38,33 @@ class AccessRulesTest {
       """;
 
   private Shop shop;
+  private Shop keptRows;
   private TestRules rules;
 
   @BeforeAll
   void build(@TempDir Path folder) throws Exception {
-    shop = stocked(folder);
+    shop =
+        stocked(
+            folder.resolve("cuboids"),
+            """
+            {'name': 'c', 'model_name': 'm', 'measures': ['SUM(QTY)', 'SUM(COST)', 'SUM(QTY * COST)', 'TOP_N(QTY, BUYER)'],
+             'dimensions': ['REGION', 'CODE', 'SHOP', 'ITEM', {'table': 'SHOPS', 'derived': ['NAME', 'ZONE']},
+               {'table': 'ZONES', 'derived': ['AREA']}, {'table': 'ITEMS', 'derived': ['LABEL']}]}
+            """);
+    keptRows =
+        stocked(
+            folder.resolve("rows"),
+            "{'name': 'c', 'model_name': 'm', 'dimensions': ['BUYER'], 'measures': [], 'keep_rows': true}");
     rules = new TestRules(shop.warehouse);
   }
 
   @AfterAll
   void close() throws Exception {
     shop.close();
+    keptRows.close();
   }
 
-  private static Shop stocked(Path folder) throws Exception {
+  private static Shop stocked(Path folder, String cube) throws Exception {
     Shop made = new Shop(folder);
     made.warehouse.sql(
         """
@@ -60,13 +74,7 @@ class AccessRulesTest {
         create table sales as from (values (1, 1, 'eu', '7', 'ann', 1, 10), (2, 2, 'us', 'secret code', 'bob', 2, 20),
           (3, 1, 'asia', '9', 'ann', 4, 40), (4, 1, null, '8', 'cy', 8, 80)) t(shop, item, region, code, buyer, qty, cost)
         """);
-    made.warehouse.define(
-        JOINS,
-        """
-        {'name': 'c', 'model_name': 'm', 'measures': ['SUM(QTY)', 'SUM(COST)', 'TOP_N(QTY, BUYER)'],
-         'dimensions': ['REGION', 'CODE', 'SHOP', 'ITEM', {'table': 'SHOPS', 'derived': ['NAME', 'ZONE']},
-           {'table': 'ZONES', 'derived': ['AREA']}, {'table': 'ITEMS', 'derived': ['LABEL']}]}
-        """);
+    made.warehouse.define(JOINS, cube);
     made.warehouse.build("c");
     return made;
   }
@@ -112,12 +120,22 @@ class AccessRulesTest {
     String sql = "select sum(qty) from sales";
 
     assertThat(answer(sql, eu, us)).isEqualTo("3");
+    assertThat(answer("select sum(qty * cost) from sales", eu, us)).isEqualTo("50");
     assertThat(answer(sql, eu, us, rules.rows("SALES", "item = 2"))).isEqualTo("2");
     assertThat(answer(sql + " where region = 'us' or 1 = 1", eu)).isEqualTo("1");
   }
 
   @Test
-  void aCubeThatCannotApplyARuleDoesNotAnswer() {
+  void aCubeThatCannotApplyARuleDoesNotAnswer() throws Exception {
+    assertThat(
+            keptRows
+                .run(
+                    under(
+                        "select * from sales",
+                        rules.rows("SALES", "cost < 15"),
+                        rules.hide("SALES", "CODE", "COST")))
+                .rows())
+        .containsExactly(List.of("1", "1", "eu", "ann", "1"));
     assertThatThrownBy(() -> answer("select sum(qty) from sales", rules.rows("SALES", "cost < 15")))
         .isInstanceOf(UnanswerableException.class);
   }
@@ -148,6 +166,9 @@ class AccessRulesTest {
             rules.rows("SALES", "region = 'eu' or item = 9"),
             rules.rows("ZONES", "area = 'eu'"))) {
       assertThat(answer(sql, rule)).as(rule.condition()).isEqualTo("1");
+      QueryResult fromRows = keptRows.run(under(sql, rule));
+      assertThat(fromRows.rows()).as(rule.condition()).containsExactly(List.of("1"));
+      assertThat(fromRows.scans()).isNotEmpty().allMatch(QueryResult.Scan::keptRows);
     }
   }
 
@@ -166,6 +187,7 @@ class AccessRulesTest {
       strings = {
         "select sum(qty) from sales",
         "select buyer, sum(cost) from sales group by buyer order by 2 desc limit 1",
+        "select sum(qty * cost) from sales",
         "select (select count(*) from shops)",
         "explain select max(s.qty) from sales s"
       })
@@ -190,7 +212,7 @@ class AccessRulesTest {
       quoteCharacter = '`',
       value = {
         "regio = 'eu' | REGIO",
-        "region = | cannot be read",
+        "region = | Expected an expression",
         "1 = 1 | one condition",
         "region = 'eu' union select 1 | one condition",
         "region = 'eu' limit 1 | one condition",

@@ -58,12 +58,7 @@ record QueryBody(
         offset,
         maxRows(),
         dialect(),
-        protocol());
-  }
-
-  /** Kylin's driver sends its dialect with every query. */
-  private String protocol() {
-    return backdoorToggles != null && backdoorToggles.containsKey(DIALECT) ? "jdbc" : "rest";
+        "KylinJDBCDriver".equals(request.userAgent()) ? "jdbc" : "rest");
   }
 
   private String id() {

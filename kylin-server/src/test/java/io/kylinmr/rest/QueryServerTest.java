@@ -75,6 +75,13 @@ class QueryServerTest {
   }
 
   @Nested
+  class Ruled extends RuleCases {
+    Ruled() {
+      super(QueryServerTest.this.server);
+    }
+  }
+
+  @Nested
   class PushedValues extends PushedValuesCases {
     PushedValues() {
       super(QueryServerTest.this.server);

@@ -42,7 +42,7 @@ public record QueryPlan(Program program, List<PlanInput> inputs) {
           .filter(
               line ->
                   !redactor.hidesRows()
-                      || line.matches(" *(Cuboid|Measures|Kept rows|Not built).*"))
+                      || line.matches(" *(Cuboid|Kept rows|Measures|Kept rows|Not built).*"))
           .map(redactor::redact)
           .forEach(lines::add);
     }

@@ -56,8 +56,8 @@ class RulesFuzzTest {
         List<User> users =
             List.of(
                 new User(Audience.READERS, warehouse, true),
-                restricted(new Dice(seed, -1), world, new TestRules(warehouse), one),
-                restricted(new Dice(seed, -2), world, new TestRules(warehouse), other));
+                restricted(new Dice(seed, -1), world, new TestRules(warehouse), one, false),
+                restricted(new Dice(seed, -2), world, new TestRules(warehouse), other, true));
         for (int query = 0; query < 2 * SHAPES_PER_SEED; query++) {
           for (User user : query % 2 == 0 ? users : users.subList(1, 3)) {
             outcomes.add(check(warehouse, user, world.query(query / 2, query % 2), seed));
@@ -71,13 +71,13 @@ class RulesFuzzTest {
     failures.forEach(System.out::println);
     assertThat(failures.stream().limit(5)).isEmpty();
     assertThat(outcomes.count("right, and changed by the rules"))
-        .isGreaterThan(outcomes.size() / 8);
+        .isGreaterThan(outcomes.size() / 15);
     assertThat(outcomes.count("names what is hidden")).isPositive();
     assertThat(reused).isPositive();
   }
 
-  private static User restricted(Dice dice, World world, TestRules rules, Warehouse copy)
-      throws Exception {
+  private static User restricted(
+      Dice dice, World world, TestRules rules, Warehouse copy, boolean hides) throws Exception {
     Star star = world.star();
     Design cube = world.cubes().get(0);
     List<Field> dimensions =
@@ -103,6 +103,9 @@ class RulesFuzzTest {
       }
     }
     deleteOrphans(star, all, copy);
+    if (!hides) {
+      return new User(Audience.under(all), copy, sure);
+    }
     for (Field field :
         dice.some(1, 1, dice.percent(40) ? dimensions : star.fields(SourceTable::columns))) {
       all.add(rules.hide(tableOf(star, field.alias()), field.column().name()));

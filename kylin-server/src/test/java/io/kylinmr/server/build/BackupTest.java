@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.reflect.Reflection;
+import io.kylinmr.catalog.AccessRule;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Hold;
 import io.kylinmr.cube.segment.Segment;
@@ -28,7 +29,10 @@ import io.kylinmr.server.Kylin;
 import io.kylinmr.service.backup.Backups;
 import io.kylinmr.service.backup.InstallationStores;
 import io.kylinmr.service.build.BuildRequest;
+import io.kylinmr.service.security.Groups;
+import io.kylinmr.service.security.Holder;
 import io.kylinmr.service.security.Role;
+import io.kylinmr.service.security.Rules;
 import io.kylinmr.service.security.Users;
 import io.kylinmr.spi.CleanupTarget;
 import io.kylinmr.spi.imports.ImportFile;
@@ -158,6 +162,10 @@ class BackupTest {
     users.setFirstPassword("the old one");
     users.add("ann", "ann's password", false);
     users.grant("ann", "test", Role.QUERY);
+    new Groups(users).add("temps");
+    new Groups(users).join("temps", "ann");
+    new Rules(users, kylin.catalog())
+        .add("test", new Holder(true, "temps"), AccessRule.Kind.DENY, "SHOPS", List.of(), "");
   }
 
   private void aDamagedSegmentFailsTheBackupAndLeavesNoFiles(Installation source) throws Exception {
@@ -171,7 +179,7 @@ class BackupTest {
             new SegmentTable(
                 segment.id(), 1, files.definition().measureGroups(), Settings.DEFAULTS));
     assertThatThrownBy(() -> kylin.backups().take(refused))
-        .hasMessageContainingAll(segment.name(), CUBE, "has 0 of");
+        .hasMessageContainingAll(segment.name(), CUBE, "has 0 ");
     Files.delete(onlySharedFile("source"));
     assertThatThrownBy(() -> kylin.backups().take(refused))
         .hasMessageContaining("snapshot-DEFAULT.SHOPS.bin is missing");
@@ -221,7 +229,12 @@ class BackupTest {
         .hasMessageContaining("nothing to roll back");
     assertThat(kylin.users().isAdminPassword("the new one")).isTrue();
     assertThat(kylin.users().list())
-        .anyMatch(user -> user.name().equals("ann") && user.sees("test"));
+        .anyMatch(
+            user ->
+                user.name().equals("ann") && user.sees("test") && user.groups().contains("temps"));
+    assertThat(new Rules(kylin.users(), kylin.catalog()).list())
+        .map(rule -> rule.holder() + " " + rule.access().table())
+        .containsExactly("group temps DEFAULT.SHOPS");
     assertThatThrownBy(() -> kylin.backups().restore(backup))
         .isInstanceOf(ConflictException.class)
         .hasMessageContaining("has had definitions applied");

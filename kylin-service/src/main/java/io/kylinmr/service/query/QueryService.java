@@ -18,6 +18,7 @@ import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QueryResult.ResultColumn;
 import io.kylinmr.query.api.UnanswerableException;
+import io.kylinmr.query.scan.IncompleteMeasureException;
 import io.kylinmr.service.home.ServerMode;
 import io.kylinmr.service.query.QueryMetrics.Outcome;
 import io.kylinmr.service.security.AccessPolicy;
@@ -194,9 +195,15 @@ public final class QueryService {
       record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), result, rows));
       return query.audience().hasRowRules() ? result.withoutCounts() : result;
     } catch (UnanswerableException | QueryLimitException e) {
-      record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), e));
+      // Its user reads the log too, which must therefore quote no hidden value either.
+      InvalidInputException refusal =
+          e instanceof IncompleteMeasureException lost && query.audience().hasRowRules()
+              ? new UnanswerableException(
+                  "The measure %s lacks values that this query needs.".formatted(lost.measure()))
+              : e;
+      record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), refusal));
       throw e instanceof UnanswerableException && query.audience().hasRules()
-          ? underRules(query, e)
+          ? underRules(query, refusal)
           : e;
     } catch (QueryFailedException | IOException e) {
       record.accept(LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
