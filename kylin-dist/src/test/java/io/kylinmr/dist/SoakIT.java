@@ -125,7 +125,8 @@ class SoakIT {
             """,
             """
             {'name': 'visits', 'model_name': 'visits', 'dimensions': ['SEEN', 'BUYER', {'table': 'STORES', 'derived': ['CITY']}],
-             'measures': ['SUM(CENTS)', 'MAX(CENTS)', 'COUNT(DISTINCT BUYER)'], 'retention_range': 216000000}
+             'measures': ['SUM(CENTS)', 'MAX(CENTS)', 'COUNT(DISTINCT BUYER)'], 'retention_range': 216000000,
+             'keep_rows': true}
             """);
     assertThat(applied.status()).as("%s", applied).isEqualTo(200);
   }
@@ -200,14 +201,10 @@ class SoakIT {
       // It collects first, and says what is left for whoever hunts a leak.
       Path histogram =
           REPORT.resolveSibling("soak-heap-%d.txt".formatted(watch.elapsed().toMinutes()));
-      Process jcmd =
-          new ProcessBuilder(
-                  Path.of(System.getProperty("java.home"), "bin/jcmd").toString(),
-                  Long.toString(server.process().pid()),
-                  "GC.class_histogram")
-              .redirectOutput(histogram.toFile())
-              .start();
-      assertThat(jcmd.waitFor()).isZero();
+      // Hive's clients have finalizers, and so outlive one collection with megabytes each.
+      jcmd("GC.run", histogram);
+      jcmd("GC.run_finalization", histogram);
+      jcmd("GC.class_histogram", histogram);
       String metrics = server.send("GET", "/metrics", "").join().body();
       return new Reading(
           watch.elapsed().toSeconds(),
@@ -218,6 +215,17 @@ class SoakIT {
     } finally {
       resting.writeLock().unlock();
     }
+  }
+
+  private void jcmd(String command, Path output) throws IOException, InterruptedException {
+    Process jcmd =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin/jcmd").toString(),
+                Long.toString(server.process().pid()),
+                command)
+            .redirectOutput(output.toFile())
+            .start();
+    assertThat(jcmd.waitFor()).isZero();
   }
 
   private static double numberAfter(String start, String lines) {

@@ -51,7 +51,7 @@ record Visits(List<Visit> rows) {
     String listed = buyers.stream().collect(joining("', '", "('", "')"));
     int offset = random.nextInt(1_000_000);
     Map.Entry<String, Predicate<Visit>> filter =
-        switch (random.nextInt(5)) {
+        switch (random.nextInt(6)) {
           case 0 -> Map.entry("shop <= " + shop, visit -> visit.shop <= shop);
           case 1 ->
               Map.entry(
@@ -60,6 +60,8 @@ record Visits(List<Visit> rows) {
           case 2 -> Map.entry("buyer in " + listed, visit -> buyers.contains(visit.buyer));
           case 3 ->
               Map.entry("lower(buyer) not in " + listed, visit -> !buyers.contains(visit.buyer));
+          // Only kept rows can answer this.
+          case 4 -> Map.entry("cents > " + offset / 10, visit -> visit.cents > offset / 10);
           default ->
               Map.entry(
                   "mod(shop + " + offset + ", 3) = 0", visit -> (visit.shop + offset) % 3 == 0);
