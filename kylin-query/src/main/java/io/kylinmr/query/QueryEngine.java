@@ -274,10 +274,7 @@ public final class QueryEngine implements Closeable {
                   : runner.run(statement.query(), plan));
     } catch (UnanswerableException e) {
       if (!settings.get(QuerySettings.PUSH_DOWN) || (sink != null && sink.hasBegun())) {
-        // A refusal lists the columns that a row rule tests too.
-        throw statement.redactor().reveals(String.valueOf(e.getMessage()))
-            ? new UnanswerableException("No cube can answer this exactly. " + Redactor.WITHHELD)
-            : e;
+        throw e;
       }
       return statement.explain()
           ? PushDown.explain(query, e, statement.redactor())

@@ -79,6 +79,9 @@ class KeptRowsQueryTest {
         "select edge from f where edge < 2",
         "select n from f where paid >= timestamp '2024-01-02 09:00:00' and buyer like '%29_'",
         "select note, count(*) from f group by note",
+        "select shop, count(distinct buyer), max(note), count(distinct qty), count(*) from f group by shop",
+        "select qty, note, grouping(note), count(tax), sum(n), min(buyer) from f group by cube(qty, note)",
+        "select shop, median(n), corr(price, qty) from f group by shop",
         "select count(distinct buyer), covar_pop(price, qty), stddev_samp(n) from f",
         "select buyer, sum(price) from f group by buyer order by 2 desc, 1 limit 1",
         "select count(*), sum(b.price) from f a join f b on a.n = b.n + 1 where a.qty > b.qty",
@@ -91,6 +94,17 @@ class KeptRowsQueryTest {
     shop.warehouse.assertSameAsDuckDb(result, sql, false);
     assertThat(result.scans()).anyMatch(QueryResult.Scan::keptRows);
     assertThat(result.approximate()).isFalse();
+  }
+
+  @Test
+  void functionsThatAreNamedAfterMeasuresNeedNone() throws Exception {
+    shop.warehouse.assertSameAsDuckDb(
+        shop.run(
+            "select percentile_approx(n, 0.9), stddev_sum(qty), intersect_count(buyer, qty, array[1, 2]) from f"),
+        """
+        select quantile_cont(n, 0.9), stddev_pop(qty), (select count(*) from
+          (select buyer from f where qty = 1 intersect select buyer from f where qty = 2)) from f""",
+        false);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.kylinmr.query.columnar;
 
+import com.google.common.collect.Iterators;
 import io.kylinmr.query.runtime.Operators;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
@@ -9,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Aggregate;
@@ -69,58 +71,76 @@ final class AggregatePlanner {
     return total == null ? null : new Summed(new Total(total, type), value, kind == SqlKind.SUM0);
   }
 
-  /**
-   * Null for grouping sets, for calls that are no totals, and for distinct counts of two things.
-   */
+  /** Null for grouping sets, and for calls that are no totals. */
   static @Nullable Relation plan(Aggregate aggregate, Relation input) {
     Rex rex = input.rex();
     List<RexNode> columns = Rels.columns(aggregate.getInput());
     List<RexNode> keys = aggregate.getGroupSet().asList().stream().map(columns::get).toList();
-    Set<RexNode> counted = new HashSet<>();
     List<Summed> calls = new ArrayList<>();
-    BitSet distinct = new BitSet();
+    // For each call, the value whose distinct ones it counts, if it does.
+    List<@Nullable RexNode> counted = new ArrayList<>();
     for (AggregateCall call : aggregate.getAggCallList()) {
       UnaryOperator<RexNode> filtered =
           value -> call.hasFilter() ? rex.onlyIf(columns.get(call.filterArg), value) : value;
       List<RexNode> arguments = call.getArgList().stream().map(columns::get).toList();
-      SqlAggFunction function = call.getAggregation();
-      if (function.equals(Operators.COUNT_DISTINCT)) {
-        distinct.set(calls.size());
-        counted.add(filtered.apply(arguments.get(0)));
-        function = SqlStdOperatorTable.COUNT;
-      }
+      boolean distinct = call.getAggregation().equals(Operators.COUNT_DISTINCT);
+      SqlAggFunction function = distinct ? SqlStdOperatorTable.COUNT : call.getAggregation();
       Summed sum = call.isDistinct() ? null : summed(function, arguments, call.getType(), rex);
       if (sum == null) {
         return null;
       }
+      counted.add(distinct ? filtered.apply(arguments.get(0)) : null);
       calls.add(new Summed(sum.total(), filtered.apply(sum.value()), sum.orZero()));
     }
-    List<RexNode> finest = Stream.concat(keys.stream(), counted.stream()).toList();
+    List<RexNode> values = counted.stream().filter(Objects::nonNull).distinct().toList();
     if (!Aggregate.isSimple(aggregate)
-        || counted.size() > 1
-        || !RexUtil.types(finest).stream().allMatch(Vectors::isOrdered)) {
+        || !Stream.concat(keys.stream(), values.stream()).map(RexNode::getType).allMatch(Vectors::isOrdered)) {
       return null;
     }
     List<RexNode> results = Rels.columns(aggregate, 0, keys.size());
     calls.forEach(call -> results.add(call.result(results.size(), rex)));
-    if (counted.isEmpty()) {
+    if (values.isEmpty()) {
       return new Relation(group(input, keys, calls), results, rex);
     }
-    // Once the counted value is a key too, each row that has one counts once.
-    List<RexNode> between = new ArrayList<>();
-    finest.forEach(key -> between.add(new RexInputRef(between.size(), key.getType())));
-    calls.forEach(
-        call ->
-            between.add(
-                new RexInputRef(between.size(), rex.types().nullable(call.total().type()))));
-    RexNode once = rex.onlyIf(rex.isNotNull(between.get(keys.size())), rex.count(1));
-    List<Summed> again = new ArrayList<>();
-    for (Summed call : calls) {
-      RexNode value = distinct.get(again.size()) ? once : between.get(finest.size() + again.size());
-      again.add(new Summed(call.total(), value, call.orZero()));
+    // Each counted value takes a pass over the input. The first also makes the other totals.
+    List<Operator> passes = new ArrayList<>();
+    for (RexNode value : values) {
+      IntPredicate counts = call -> value.equals(counted.get(call));
+      boolean first = passes.isEmpty();
+      passes.add(byValue(input, keys, value, calls, counts, call -> first && counted.get(call) == null));
     }
-    Relation byValue = new Relation(group(input, finest, calls), between, rex);
-    return new Relation(group(byValue, between.subList(0, keys.size()), again), results, rex);
+    Operator all = run -> Iterators.concat(Iterators.transform(passes.iterator(), one -> one.open(run)));
+    return new Relation(
+        new Aggregation(all, keys.size(), calls.stream().map(Summed::total).toList()), results, rex);
+  }
+
+  /**
+   * The keys and a column for each call, in a row for each counted value. There a call that {@code
+   * counts} it has 1, one that {@code totals} has its total, and any other NULL.
+   */
+  private static Operator byValue(
+      Relation input,
+      List<RexNode> keys,
+      RexNode value,
+      List<Summed> calls,
+      IntPredicate counts,
+      IntPredicate totals) {
+    Rex rex = input.rex();
+    List<RexNode> finest = Stream.concat(keys.stream(), Stream.of(value)).toList();
+    List<RexNode> columns = new ArrayList<>();
+    keys.forEach(key -> columns.add(new RexInputRef(columns.size(), key.getType())));
+    RexNode once = rex.onlyIf(rex.isNotNull(new RexInputRef(keys.size(), value.getType())), rex.count(1));
+    List<Summed> own = new ArrayList<>();
+    for (int call = 0; call < calls.size(); call++) {
+      RelDataType type = rex.types().nullable(calls.get(call).total().type());
+      if (totals.test(call)) {
+        columns.add(new RexInputRef(finest.size() + own.size(), type));
+        own.add(calls.get(call));
+      } else {
+        columns.add(counts.test(call) ? once : rex.builder().makeNullLiteral(type));
+      }
+    }
+    return new Relation(group(input, finest, own), columns, rex).operator();
   }
 
   private static Operator group(Relation input, List<RexNode> keys, List<Summed> calls) {

@@ -69,6 +69,13 @@ final class OperatorPlanner {
       }
     }
     Relation relation = inputs.size() == below.size() ? relation(node, inputs) : null;
+    if (node instanceof Aggregate sets && !inputs.isEmpty()) {
+      Aggregate finest = GroupingSets.finest(sets);
+      Relation totals = finest == null ? null : AggregatePlanner.plan(finest, inputs.get(0));
+      if (finest != null && totals != null) {
+        return new Planned(GroupingSets.rollUp(sets, forCalcite(new Planned(finest, totals))), null);
+      }
+    }
     return relation != null
         ? new Planned(node, relation)
         : new Planned(Rels.over(node, below.stream().map(this::forCalcite).toList()), null);

@@ -76,8 +76,11 @@ final class CellAggregates {
     RexNode filter = plan.filterOf(call);
     Measure.Kind only = SqlFunctionList.measureOf(function);
     boolean known = arguments.stream().allMatch(columns::isKnown);
-    if (only == Measure.Kind.EXACT_COUNT_DISTINCT) {
-      return intersectCount(arguments, filter);
+    if (only != null && call.isDistinct()) {
+      return rows.rewrite(call);
+    } else if (only == Measure.Kind.EXACT_COUNT_DISTINCT) {
+      State state = require(only, arguments.subList(0, 1));
+      return rows.intersectCount(arguments, filter, where -> merge(state, where));
     } else if (only == Measure.Kind.STDDEV_SUM) {
       return variance(SqlKind.STDDEV_POP, arguments.get(0), filter);
     } else if (only == Measure.Kind.PERCENTILE) {
@@ -205,31 +208,7 @@ final class CellAggregates {
     return aggregate -> rex.call(Operators.DISTINCT_COUNT, merged.from(aggregate));
   }
 
-  private Result intersectCount(List<RexNode> arguments, @Nullable RexNode filter) {
-    List<RexNode> counted = arguments.subList(0, 1);
-    State state = require(Measure.Kind.EXACT_COUNT_DISTINCT, counted);
-    RexNode key = arguments.get(1);
-    if (!(RexUtil.removeCast(arguments.get(2)) instanceof RexCall array)
-        || !array.isA(SqlKind.ARRAY_VALUE_CONSTRUCTOR)
-        || !Rex.columnsOf(array).isEmpty()) {
-      throw new InvalidInputException(
-          "The third argument of INTERSECT_COUNT must be constants, as in ARRAY['a', 'b'].");
-    }
-    List<Result> sets = new ArrayList<>();
-    for (RexNode value : array.getOperands()) {
-      boolean numbers =
-          SqlTypeUtil.isNumeric(value.getType()) && SqlTypeUtil.isNumeric(key.getType());
-      RexNode wanted = numbers ? value : rex.cast(value, key.getType());
-      sets.add(merge(state, rex.both(filter, rex.call(SqlStdOperatorTable.EQUALS, key, wanted))));
-    }
-    return aggregate ->
-        rex.call(
-            Operators.DISTINCT_COUNT,
-            sets.stream()
-                .map(set -> set.from(aggregate))
-                .reduce((left, right) -> rex.call(Operators.INTERSECT, left, right))
-                .orElseThrow());
-  }
+  
 
   private Result percentile(List<RexNode> arguments, @Nullable RexNode filter) {
     List<RexNode> measured = arguments.subList(0, 1);

@@ -1,16 +1,25 @@
 package io.kylinmr.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.plan.AggregatePlan.Result;
 import io.kylinmr.query.runtime.Operators;
 import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SqlFunctionList;
+import io.kylinmr.query.sql.Statistic;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -22,15 +31,7 @@ record RowAggregates(AggregatePlan plan, Rex rex) {
     RexNode filter = plan.filterOf(call);
     Measure.Kind only = SqlFunctionList.measureOf(call.getAggregation());
     if (only != null) {
-      // Under WHERE 1 = 0 the tables are gone, and their measures with them.
-      if (plan.hasNoRows()) {
-        return only == Measure.Kind.EXACT_COUNT_DISTINCT
-            ? count(false, List.of(), null)
-            : aggregate -> rex.builder().makeNullLiteral(call.getType());
-      }
-      throw new UnanswerableException(
-          call.getAggregation().getName()
-              + " works only directly on a column that a cube has that measure for.");
+      return withoutMeasure(call, only);
     }
     return switch (call.getAggregation().getKind()) {
       case COUNT -> count(call.isDistinct(), arguments, filter);
@@ -53,6 +54,58 @@ record RowAggregates(AggregatePlan plan, Rex rex) {
       default ->
           Statistics.has(call.getAggregation()) ? statistic(call, rex.count(1)) : plan.keep(call);
     };
+  }
+
+  /** One of Kylin's functions that are named after a measure, worked out exactly. */
+  private Result withoutMeasure(AggregateCall call, Measure.Kind kind) {
+    List<RexNode> arguments = plan.argumentsOf(call);
+    RexNode filter = plan.filterOf(call);
+    RexNode value = arguments.get(0);
+    if (call.isDistinct()) {
+      throw noDistinct(call);
+    } else if (kind == Measure.Kind.EXACT_COUNT_DISTINCT) {
+      // Under WHERE 1 = 0 the constants of its array are gone with the tables.
+      return plan.hasNoRows()
+          ? count(false, List.of(), null)
+          : intersectCount(arguments, filter, where -> plan.add(Operators.DISTINCT_VALUES, List.of(value), where));
+    }
+    Statistics exact =
+        kind == Measure.Kind.PERCENTILE
+            ? Statistics.of(
+                Statistic.PERCENTILE_CONT,
+                List.of(value, arguments.get(1), rex.literal(false)),
+                false,
+                rex.count(1),
+                rex)
+            : Statistics.of(SqlStdOperatorTable.STDDEV_POP, arguments, false, rex.count(1), rex);
+    return plan.add(exact.function(), exact.arguments(), filter);
+  }
+
+  /** {@code setWhere} gives the set of the counted values in the rows that pass a condition. */
+  Result intersectCount(
+      List<RexNode> arguments, @Nullable RexNode filter, Function<RexNode, Result> setWhere) {
+    RexNode key = arguments.get(1);
+    if (!(RexUtil.removeCast(arguments.get(2)) instanceof RexCall array)
+        || !array.isA(SqlKind.ARRAY_VALUE_CONSTRUCTOR)
+        || !Rex.columnsOf(array).isEmpty()) {
+      throw new InvalidInputException(
+          "The third argument of INTERSECT_COUNT must be constants, as in ARRAY['a', 'b'].");
+    }
+    List<Result> sets = new ArrayList<>();
+    for (RexNode value : array.getOperands()) {
+      boolean numbers =
+          SqlTypeUtil.isNumeric(value.getType()) && SqlTypeUtil.isNumeric(key.getType());
+      RexNode wanted = numbers ? value : rex.cast(value, key.getType());
+      RexNode equal = rex.call(SqlStdOperatorTable.EQUALS, key, wanted);
+      sets.add(setWhere.apply(requireNonNull(rex.both(filter, equal))));
+    }
+    return aggregate ->
+        rex.call(
+            Operators.DISTINCT_COUNT,
+            sets.stream()
+                .map(set -> set.from(aggregate))
+                .reduce((left, right) -> rex.call(Operators.INTERSECT, left, right))
+                .orElseThrow());
   }
 
   Result statistic(AggregateCall call, RexNode weight) {

@@ -1,6 +1,7 @@
 package io.kylinmr.query.runtime;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.collect.Sets;
 import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.cube.measure.MeasureState;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -96,6 +97,23 @@ public final class Builtins {
     }
   }
 
+  /** The values themselves, which stand in for a measure's state. */
+  public static final class DistinctValues {
+    private DistinctValues() {}
+
+    public static Set<Object> init() {
+      return CountDistinct.init();
+    }
+
+    public static Set<Object> add(Set<Object> seen, Object value) {
+      return CountDistinct.add(seen, value);
+    }
+
+    public static Object result(Set<Object> seen) {
+      return seen;
+    }
+  }
+
   /** SUM(DISTINCT) of decimals or doubles, likewise. */
   public static final class SumDistinct {
     private SumDistinct() {}
@@ -125,10 +143,16 @@ public final class Builtins {
   }
 
   public static long distinctCount(@Nullable Object state) {
-    return state == null ? 0 : ((MeasureState.Distinct) state).count();
+    if (state instanceof Set<?> values) {
+ return values.size();
+ }
+return state == null ? 0 : ((MeasureState.Distinct) state).count();
   }
 
   public static @Nullable Object intersect(@Nullable Object left, @Nullable Object right) {
+ if (left instanceof Set<?> one && right instanceof Set<?> other) {
+ return Sets.intersection(one, other).immutableCopy();
+ }
     return left == null || right == null
         ? null
         : ((MeasureState.DistinctValues) left).intersect((MeasureState.DistinctValues) right);

@@ -23,7 +23,7 @@ import org.apache.calcite.util.Optionality;
  */
 public final class Statistic extends SqlAggFunction {
   static final Statistic MEDIAN = continuous("MEDIAN");
-  static final Statistic PERCENTILE_CONT = continuous("PERCENTILE_CONT");
+  public static final Statistic PERCENTILE_CONT = continuous("PERCENTILE_CONT");
   public static final Statistic PERCENTILE_DISC =
       new Statistic(
           "PERCENTILE_DISC",

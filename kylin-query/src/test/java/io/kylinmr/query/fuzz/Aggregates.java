@@ -176,9 +176,7 @@ final class Aggregates {
                             "COUNT(DISTINCT %2$s) FILTER (WHERE %1$s)")
                         .formatted(conditions.any(), buyer)),
             () ->
-                draft.keepsRows
-                    ? "COUNT(*)"
-                    : draft.with(Feature.INTERSECT_COUNT, intersection(buyer))));
+                 draft.with(Feature.INTERSECT_COUNT, intersection(buyer))));
   }
 
   private String intersection(Term buyer) {

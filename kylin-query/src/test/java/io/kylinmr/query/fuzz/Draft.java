@@ -34,7 +34,7 @@ final class Draft {
   final Dice constants;
   private final boolean plain;
   private final boolean daring;
-  final boolean keepsRows;
+  private final boolean keepsRows;
 
   /** Whether it uses the model's columns freely, as only kept rows allow. */
   final boolean needsRows;
