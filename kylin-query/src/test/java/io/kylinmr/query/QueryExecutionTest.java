@@ -66,7 +66,7 @@ class QueryExecutionTest {
           QueryResult result =
               new QueryExecution(plan, cache, budget)
                   .run(compiler, Variables.at(0), query.rowType(), new ResultPage(0, 9, 9));
-          assertThat(result).isEqualTo(shop.run(sql));
+          assertThat(result.from(query.tables())).isEqualTo(shop.run(sql));
         }
       }
     }

@@ -5,8 +5,6 @@ import io.kylinmr.query.runtime.Operators;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -18,7 +16,6 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
@@ -94,7 +91,9 @@ final class AggregatePlanner {
     }
     List<RexNode> values = counted.stream().filter(Objects::nonNull).distinct().toList();
     if (!Aggregate.isSimple(aggregate)
-        || !Stream.concat(keys.stream(), values.stream()).map(RexNode::getType).allMatch(Vectors::isOrdered)) {
+        || !Stream.concat(keys.stream(), values.stream())
+            .map(RexNode::getType)
+            .allMatch(Vectors::isOrdered)) {
       return null;
     }
     List<RexNode> results = Rels.columns(aggregate, 0, keys.size());
@@ -107,11 +106,15 @@ final class AggregatePlanner {
     for (RexNode value : values) {
       IntPredicate counts = call -> value.equals(counted.get(call));
       boolean first = passes.isEmpty();
-      passes.add(byValue(input, keys, value, calls, counts, call -> first && counted.get(call) == null));
+      passes.add(
+          byValue(input, keys, value, calls, counts, call -> first && counted.get(call) == null));
     }
-    Operator all = run -> Iterators.concat(Iterators.transform(passes.iterator(), one -> one.open(run)));
+    Operator all =
+        run -> Iterators.concat(Iterators.transform(passes.iterator(), one -> one.open(run)));
     return new Relation(
-        new Aggregation(all, keys.size(), calls.stream().map(Summed::total).toList()), results, rex);
+        new Aggregation(all, keys.size(), calls.stream().map(Summed::total).toList()),
+        results,
+        rex);
   }
 
   /**
@@ -129,7 +132,8 @@ final class AggregatePlanner {
     List<RexNode> finest = Stream.concat(keys.stream(), Stream.of(value)).toList();
     List<RexNode> columns = new ArrayList<>();
     keys.forEach(key -> columns.add(new RexInputRef(columns.size(), key.getType())));
-    RexNode once = rex.onlyIf(rex.isNotNull(new RexInputRef(keys.size(), value.getType())), rex.count(1));
+    RexNode once =
+        rex.onlyIf(rex.isNotNull(new RexInputRef(keys.size(), value.getType())), rex.count(1));
     List<Summed> own = new ArrayList<>();
     for (int call = 0; call < calls.size(); call++) {
       RelDataType type = rex.types().nullable(calls.get(call).total().type());

@@ -32,7 +32,8 @@ final class GroupingSets {
         return null;
       } else if (!isGrouping(call)) {
         totals.add(
-            call.adaptTo(sets.getInput(), call.getArgList(), call.filterArg, sets.hasEmptyGroup(), false));
+            call.adaptTo(
+                sets.getInput(), call.getArgList(), call.filterArg, sets.hasEmptyGroup(), false));
       }
     }
     return Aggregate.isSimple(sets) || sets.getGroupCount() == 0
@@ -56,16 +57,27 @@ final class GroupingSets {
           AggregateCall.create(
               SqlParserPos.ZERO,
               function.getKind() == SqlKind.COUNT ? SqlStdOperatorTable.SUM0 : function,
-              false, false, false, List.of(),
+              false,
+              false,
+              false,
+              List.of(),
               isGrouping(call) ? asKeys.apply(call.getArgList()) : List.of(column++),
-              -1, null, RelCollations.EMPTY, sets.hasEmptyGroup(), finest, null, null));
+              -1,
+              null,
+              RelCollations.EMPTY,
+              sets.hasEmptyGroup(),
+              finest,
+              null,
+              null));
     }
     RelNode all =
         LogicalAggregate.create(
             finest,
             List.of(),
             ImmutableBitSet.range(sets.getGroupCount()),
-            sets.getGroupSets().stream().map(set -> ImmutableBitSet.of(asKeys.apply(set.asList()))).toList(),
+            sets.getGroupSets().stream()
+                .map(set -> ImmutableBitSet.of(asKeys.apply(set.asList())))
+                .toList(),
             calls);
     return Rels.projectAs(all, Rels.columns(all), sets.getRowType());
   }

@@ -73,7 +73,8 @@ final class OperatorPlanner {
       Aggregate finest = GroupingSets.finest(sets);
       Relation totals = finest == null ? null : AggregatePlanner.plan(finest, inputs.get(0));
       if (finest != null && totals != null) {
-        return new Planned(GroupingSets.rollUp(sets, forCalcite(new Planned(finest, totals))), null);
+        return new Planned(
+            GroupingSets.rollUp(sets, forCalcite(new Planned(finest, totals))), null);
       }
     }
     return relation != null

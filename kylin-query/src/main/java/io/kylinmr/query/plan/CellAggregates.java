@@ -29,7 +29,6 @@ import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Aggregates over cells, each of which stands for many source rows. */
@@ -207,8 +206,6 @@ final class CellAggregates {
     Result merged = merge(found, filter);
     return aggregate -> rex.call(Operators.DISTINCT_COUNT, merged.from(aggregate));
   }
-
-  
 
   private Result percentile(List<RexNode> arguments, @Nullable RexNode filter) {
     List<RexNode> measured = arguments.subList(0, 1);

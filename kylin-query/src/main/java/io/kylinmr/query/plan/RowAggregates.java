@@ -67,7 +67,10 @@ record RowAggregates(AggregatePlan plan, Rex rex) {
       // Under WHERE 1 = 0 the constants of its array are gone with the tables.
       return plan.hasNoRows()
           ? count(false, List.of(), null)
-          : intersectCount(arguments, filter, where -> plan.add(Operators.DISTINCT_VALUES, List.of(value), where));
+          : intersectCount(
+              arguments,
+              filter,
+              where -> plan.add(Operators.DISTINCT_VALUES, List.of(value), where));
     }
     Statistics exact =
         kind == Measure.Kind.PERCENTILE

@@ -144,15 +144,15 @@ public final class Builtins {
 
   public static long distinctCount(@Nullable Object state) {
     if (state instanceof Set<?> values) {
- return values.size();
- }
-return state == null ? 0 : ((MeasureState.Distinct) state).count();
+      return values.size();
+    }
+    return state == null ? 0 : ((MeasureState.Distinct) state).count();
   }
 
   public static @Nullable Object intersect(@Nullable Object left, @Nullable Object right) {
- if (left instanceof Set<?> one && right instanceof Set<?> other) {
- return Sets.intersection(one, other).immutableCopy();
- }
+    if (left instanceof Set<?> one && right instanceof Set<?> other) {
+      return Sets.intersection(one, other).immutableCopy();
+    }
     return left == null || right == null
         ? null
         : ((MeasureState.DistinctValues) left).intersect((MeasureState.DistinctValues) right);

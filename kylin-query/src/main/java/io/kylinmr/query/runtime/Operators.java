@@ -28,8 +28,9 @@ public final class Operators {
   public static final SqlAggFunction MERGE = aggregate("MERGE", Builtins.Merge.class, STATE);
   public static final SqlAggFunction COUNT_DISTINCT =
       aggregate("COUNT_DISTINCT", Builtins.CountDistinct.class, ReturnTypes.BIGINT);
-  public static final SqlAggFunction DISTINCT_VALUES = aggregate("DISTINCT_VALUES", Builtins.DistinctValues.class, STATE);
-public static final SqlAggFunction SUM_DISTINCT =
+  public static final SqlAggFunction DISTINCT_VALUES =
+      aggregate("DISTINCT_VALUES", Builtins.DistinctValues.class, STATE);
+  public static final SqlAggFunction SUM_DISTINCT =
       aggregate("SUM_DISTINCT", Builtins.SumDistinct.class, ReturnTypes.ARG0_FORCE_NULLABLE);
   public static final SqlAggFunction LISTING =
       aggregate("LISTING", Listing.class, ReturnTypes.VARCHAR_FORCE_NULLABLE);

@@ -33,10 +33,26 @@ final class Coercion extends TypeCoercionImpl {
   public @Nullable RelDataType commonTypeForBinaryComparison(
       @Nullable RelDataType left, @Nullable RelDataType right) {
     // Intervals compare as they are, and an implicit cast would lose their unit.
-    return left == null || right == null || SqlTypeUtil.isInterval(left)
-        ? null
-        : types.withEveryDecimalPlace(
-            super.commonTypeForBinaryComparison(left, right), List.of(left, right));
+    if (left == null || right == null || SqlTypeUtil.isInterval(left)) {
+      return null;
+    }
+    RelDataType common = super.commonTypeForBinaryComparison(left, right);
+    boolean withText = SqlTypeUtil.isCharacter(left) || SqlTypeUtil.isCharacter(right);
+    return types.withEveryDecimalPlace(
+        (common != null && withText) ? withMilliseconds(common) : common, List.of(left, right));
+  }
+
+  @Override
+  protected boolean dateTimeStringEquality(
+      SqlCallBinding binding, RelDataType left, RelDataType right) {
+    return super.dateTimeStringEquality(binding, withMilliseconds(left), withMilliseconds(right));
+  }
+
+  /** A literal of whole seconds must not cut the milliseconds off a text that it meets. */
+  private RelDataType withMilliseconds(RelDataType type) {
+    return SqlTypeUtil.isTimestamp(type)
+        ? types.of(SqlTypeName.TIMESTAMP, type.isNullable())
+        : type;
   }
 
   /** Makes a timestamp of text that has a time of day, where it is compared with a date. */

@@ -175,8 +175,7 @@ final class Aggregates {
                             "COUNT(DISTINCT CASE WHEN %s THEN NULL ELSE %s END)",
                             "COUNT(DISTINCT %2$s) FILTER (WHERE %1$s)")
                         .formatted(conditions.any(), buyer)),
-            () ->
-                 draft.with(Feature.INTERSECT_COUNT, intersection(buyer))));
+            () -> draft.with(Feature.INTERSECT_COUNT, intersection(buyer))));
   }
 
   private String intersection(Term buyer) {

@@ -64,6 +64,7 @@ class FoundFaultsTest {
           a cast to an integer truncates : select «cast(p as int), cast(f as bigint), cast(2.5 as int)¦trunc(p), trunc(f), 2» from t
           a cast to text keeps every digit : select cast(p as varchar), cast(f as varchar), cast(ts as varchar) from t
           a cast to shorter text cuts it : select count(*), count(distinct «cast(s as varchar(1))¦left(s, 1)») from t where «cast(s as varchar(2))¦left(s, 2)» = ' a'
+          text keeps its milliseconds beside whole seconds : select x = '2024-01-01 00:00:00.001', x between '2024-01-01 00:00:00.001' and timestamp '2024-02-01 00:00:00', x in ('2024-01-01 00:00:00.001', '2025-01-01 00:00:00') from (select timestamp '2024-01-01 00:00:00' x from t) y
           an inner cast sets the zeros : select cast(cast(p as decimal(20,3)) as varchar) from t
           equal decimals are one group : select x, count(*) from (select case when n > 2 then round(p * 0 + 1.54, 1) else p * 0 + 1.50 end as x from t) y group by x
           the edges of an empty frame : select d, last_value(p) over (order by d rows between 2 preceding and 1 preceding), first_value(p) over (order by d rows between 2 following and 3 following) from t

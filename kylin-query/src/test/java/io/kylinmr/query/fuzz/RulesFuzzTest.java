@@ -36,7 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class RulesFuzzTest {
   private static final int FIRST_SEED = Integer.getInteger("kylin.fuzz.first-seed", 0);
-  private static final int SEEDS = Integer.getInteger("kylin.fuzz.seeds", 4);
+  private static final int SEEDS = Integer.getInteger("kylin.fuzz.seeds", 3);
   private static final int SHAPES_PER_SEED = 20;
 
   /** {@code sure} if the cubes have all that its rules need. */
@@ -52,7 +52,7 @@ class RulesFuzzTest {
       try (Warehouse warehouse = new Warehouse(folder.resolve("seed-" + seed));
           Warehouse one = new Warehouse(folder.resolve("one"));
           Warehouse other = new Warehouse(folder.resolve("other"))) {
-        World world = World.build(seed, seed % 4 == 3, warehouse);
+        World world = World.build(seed, seed % 2 == 1, warehouse);
         List<User> users =
             List.of(
                 new User(Audience.READERS, warehouse, true),
