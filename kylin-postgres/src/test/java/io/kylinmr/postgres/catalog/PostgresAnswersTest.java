@@ -1,5 +1,13 @@
 package io.kylinmr.postgres.catalog;
 
+import java.nio.file.Files;
+import java.util.HashMap;
+import com.google.common.collect.Iterables;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.params.provider.ValueSource;
+import static java.util.Objects.requireNonNullElse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,6 +37,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The files have statements, and below each what PostgreSQL 15 answers over the same tables. */
 class PostgresAnswersTest {
+  private static final Path CAPTURED =
+      Path.of(System.getProperty("kylin.test.root")).resolveSibling("shared/pg-clients");
+
+  /** The oids that the tables had where the statements were captured. */
+  private static final Map<String, String> CAPTURED_OIDS =
+      Map.of("sales", "16395", "dim_seller", "16390", "dim_date", "16385", "dim_date_pkey", "16388");
+
   private static StarServer server;
   private static Connection connection;
 
@@ -46,7 +61,7 @@ class PostgresAnswersTest {
   }
 
   /** Each paragraph's first line, and its other lines without their indent. */
-  private static Map<String, List<String>> paragraphs(String file) throws IOException {
+  static Map<String, List<String>> paragraphs(String file) throws IOException {
     String text = Resources.toString(Resources.getResource(PostgresAnswersTest.class, file), UTF_8);
     Map<String, List<String>> paragraphs = new LinkedHashMap<>();
     for (String paragraph : Splitter.on("\n\n").omitEmptyStrings().split(text)) {
@@ -99,6 +114,69 @@ class PostgresAnswersTest {
   void aDataQueryGetsPostgreSqlsNamesAndValues(String sql, List<String> expected) {
 
     assertThat(loosely(answerTo(sql))).isEqualTo(loosely(expected));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"node-postgres", "pgjdbc", "psql", "psqlodbc", "psycopg3", "sqlalchemy", "sqlline", "superset"})
+  void whatARealClientSentGetsPostgreSqlsAnswers(String client) throws Exception {
+    assumeTrue(Files.isDirectory(CAPTURED), "the captured statements are not here");
+    Map<String, List<String>> answers = new HashMap<>();
+    paragraphs("captured-answers.txt").forEach((title, lines) -> answers.put(title.replaceAll(" \\(.*", ""), lines));
+    String text = Files.readString(CAPTURED.resolve(client + ".sql"));
+    List<String> statements = Splitter.onPattern("\n-- (?=simple|extended)").splitToList(text);
+
+    try (Connection session = server.connect("analyst", Warehouse.PROJECT, "preferQueryMode=extendedForPrepared")) {
+      for (int i = 1; i < statements.size(); i++) {
+        String sql = statements.get(i);
+        List<String> expected = requireNonNullElse(answers.remove(client + ".sql " + i), List.of());
+        assertMatches(sql, replay(session, sql), expected);
+      }
+    }
+    assertThat(answers.keySet()).noneMatch(title -> title.startsWith(client + ".sql"));
+  }
+
+  /** Its first line says how it was sent, and has its parameters. */
+  private static List<String> replay(Connection session, String captured) throws SQLException {
+    String how = captured.substring(0, captured.indexOf('\n'));
+    String sql = captured.substring(how.length()).strip();
+    Map<String, String> oids = new HashMap<>();
+    for (String table : CAPTURED_OIDS.keySet()) {
+      oids.put(table, StarServer.lines(connection, "select '%s'::regclass::oid".formatted(table)).get(0));
+      sql = sql.replace(CAPTURED_OIDS.get(table), oids.get(table));
+    }
+    // A file has each statement only once, and lacks the protocol's own messages.
+    if (sql.startsWith("SAVEPOINT")) {
+      StarServer.lines(session, "begin");
+    } else if (sql.startsWith("DEALLOCATE")) {
+      StarServer.lines(session, sql.replace("DEALLOCATE", "prepare").replace(";", " as select 1"));
+    }
+    try (Statement simple = session.createStatement();
+        PreparedStatement extended = session.prepareStatement(sql.replaceAll("\\$\\d", "?"))) {
+      Matcher value = Pattern.compile("\\$(\\d) = '(.*?)'").matcher(how);
+      while (value.find()) {
+        extended.setObject(Integer.parseInt(value.group(1)), value.group(2), Types.OTHER);
+      }
+      boolean isSimple = how.startsWith("simple");
+      if (!(isSimple ? simple.execute(sql) : extended.execute())) {
+        return List.of();
+      }
+      List<String> lines = new ArrayList<>(StarServer.withHeader((isSimple ? simple : extended).getResultSet()));
+      oids.forEach((table, oid) -> lines.replaceAll(line -> line.replace(oid, "#" + table)));
+      return lines;
+    }
+  }
+
+  private static void assertMatches(String sql, List<String> answer, List<String> expected) {
+    String last = Iterables.getLast(expected, "");
+    if (last.equals("...")) {
+      assertThat(answer).as(sql).containsAll(expected.subList(0, expected.size() - 1));
+    } else if (last.startsWith("any ")) {
+      assertThat(answer).as(sql).isSubsetOf(expected).hasSize(1 + Integer.parseInt(last.substring(4)));
+    } else if (sql.matches("(?is).*order by[^)]*")) {
+      assertThat(answer).as(sql).isEqualTo(expected);
+    } else {
+      assertThat(answer).as(sql).containsExactlyInAnyOrderElementsOf(expected);
+    }
   }
 
   @Test
