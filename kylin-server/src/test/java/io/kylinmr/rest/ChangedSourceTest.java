@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.service.query.TableOutline;
+import io.kylinmr.service.security.Caller;
 import io.kylinmr.spi.CleanupTarget;
 import java.io.Closeable;
 import java.io.IOException;
@@ -47,6 +49,7 @@ class ChangedSourceTest {
     replaceShops("id int, phone string, name string", "1,555,old");
     load().ok();
     define("'SUM(V)'");
+    hivesCommentsAreLoaded();
     finish(put("backfill", Map.of("start", "2024-01-01", "end", "2024-01-03", "every", "1d")));
     addRows("2024-01-03", "1,0,100");
     assertThat(stale()).containsExactly("[]", "[]");
@@ -98,7 +101,6 @@ class ChangedSourceTest {
     load().refused(400, "NAME of DEFAULT.SHOPS is removed, " + affected, "Nothing was saved");
     hive("alter table shops change title name string");
     String table = aNewSnapshotNeedsNoRebuild();
-
     aSegmentOutlivesItsPartitions();
     assertThat(tablesAfterCleanup()).hasSize(1).doesNotContain(table);
 
@@ -202,6 +204,14 @@ class ChangedSourceTest {
   private void replaceShops(String columns, String row) throws Exception {
     hive("drop table if exists shops; create table shops(%s)".formatted(columns));
     write("shops", row);
+  }
+
+  private void hivesCommentsAreLoaded() throws Exception {
+    hive("alter table sales set tblproperties ('comment' = 'Sold')");
+    hive("alter table sales change v v int comment 'Value'");
+    load().ok();
+    TableOutline sales = server.kylin.queryService().outline(Caller.OWNER, "test").get(0);
+    assertThat(sales.comments()).isEqualTo(Map.of("", "Sold", "V", "Value"));
   }
 
   private Path write(String folder, String row) throws IOException {

@@ -62,6 +62,9 @@ abstract class JdbcCases {
       assertThat(Oracle.rows(meta.getTables(null, null, "%", null)))
           .extracting(table -> table.subList(0, 4))
           .containsExactly(List.of("defaultCatalog", "DB", "EVERYTHING", "TABLE"));
+      assertThat(rows(connection, "show tables")).containsExactly(List.of("DB", "EVERYTHING", ""));
+      assertThat(Oracle.rows(connection.prepareStatement("describe everything").executeQuery()))
+          .startsWith(List.of("D", "date", ""));
       assertThat(Oracle.rows(meta.getSchemas())).containsExactly(List.of("DB", "defaultCatalog"));
       List<List<String>> columns = Oracle.rows(meta.getColumns(null, "DB", "EVERYTHING", "%"));
       assertThat(columns.stream().map(column -> column.get(3) + " " + column.get(5)))

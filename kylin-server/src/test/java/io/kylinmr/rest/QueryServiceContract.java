@@ -25,6 +25,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
@@ -134,6 +135,21 @@ abstract class QueryServiceContract {
     assertThatThrownBy(() -> reader.describe(query)).hasMessageContaining("not found");
     assertThatThrownBy(() -> reader.execute(query)).hasMessageContaining("not found");
     assertThat(reader.tables(PROJECT)).containsExactly("SECRET_TABLE");
+  }
+
+  @Test
+  void listingsHaveOnlyWhatIsPublished() throws Exception {
+    Connection reader = as(READER);
+
+    assertThat(reader.execute(query("show tables")))
+        .map(row -> String.join("|", row.texts()).toUpperCase(Locale.ROOT))
+        .containsExactly("DB|SECRET_TABLE|");
+    assertThat(reader.execute(query("describe secret_table")).get(0).value(1)).isEqualTo("integer");
+    assertThat(reader.describe(query("describe secret_table")))
+        .extracting(ResultColumn::label)
+        .containsExactly("COLUMN_NAME", "DATA_TYPE", "COMMENT");
+    assertThatThrownBy(() -> reader.execute(query("describe db.salaries")))
+        .hasMessageContaining("There is no table salaries");
   }
 
   @Test

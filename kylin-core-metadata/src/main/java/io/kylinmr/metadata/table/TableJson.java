@@ -93,6 +93,11 @@ public final class TableJson {
   }
 
   public static String write(Table table) {
+    return write(table, Map.of());
+  }
+
+  /** {@code comments} are by the columns' names, and the table's own is under the empty name. */
+  public static String write(Table table, Map<String, String> comments) {
     ObjectNode root =
         JsonNodeFactory.instance
             .objectNode()
@@ -101,14 +106,17 @@ public final class TableJson {
     if (table.view()) {
       root.put("table_type", VIEW);
     }
+    Optional.ofNullable(comments.get("")).ifPresent(text -> root.put("description", text));
     ArrayNode columns = root.putArray("columns");
     for (Column column : table.columns()) {
       String id = String.valueOf(columns.size() + 1);
-      columns
-          .addObject()
-          .put("id", id)
-          .put("name", column.name())
-          .put("datatype", column.type().toString());
+      ObjectNode node =
+          columns
+              .addObject()
+              .put("id", id)
+              .put("name", column.name())
+              .put("datatype", column.type().toString());
+      Optional.ofNullable(comments.get(column.name())).ifPresent(text -> node.put("comment", text));
     }
     return root.toPrettyString() + "\n";
   }

@@ -1,31 +1,33 @@
 package io.kylinmr.postgres.catalog;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.kylinmr.catalog.DefinitionFile;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.kylinmr.service.security.Role;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.kylinmr.catalog.AccessRule;
+import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.query.testing.Warehouse;
 import io.kylinmr.service.security.Holder;
+import io.kylinmr.service.security.Role;
 import io.kylinmr.service.security.Rules;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the catalog and the listings tell each caller of a project with two databases. */
 class CallersViewTest {
   private static final String KEYS =
       "select conrelid::regclass::text || ' ' || pg_get_constraintdef(oid) from pg_constraint order by 1";
-  private static final String COMMENTS = "select objsubid, description from pg_description order by 1";
+  private static final String COMMENTS =
+      "select objsubid, description from pg_description order by 1";
 
   private static StarServer server;
 
@@ -55,8 +57,15 @@ class CallersViewTest {
       server.users.grant(user, "Shop", Role.QUERY);
     }
     Rules rules = new Rules(server.users, server.warehouse.catalog());
-    rules.add("Shop", new Holder(false, "limited"), AccessRule.Kind.HIDE, "default.orders", List.of("salary", "code"), "");
-    rules.add("Shop", new Holder(false, "denied"), AccessRule.Kind.DENY, "geo.towns", List.of(), "");
+    rules.add(
+        "Shop",
+        new Holder(false, "limited"),
+        AccessRule.Kind.HIDE,
+        "default.orders",
+        List.of("salary", "code"),
+        "");
+    rules.add(
+        "Shop", new Holder(false, "denied"), AccessRule.Kind.DENY, "geo.towns", List.of(), "");
   }
 
   @AfterAll
@@ -69,7 +78,9 @@ class CallersViewTest {
         .warehouse
         .catalog()
         .apply(
-            Stream.of(definitions).map(json -> new DefinitionFile("a.json", json.replace('\'', '"'))).toList(),
+            Stream.of(definitions)
+                .map(json -> new DefinitionFile("a.json", json.replace('\'', '"')))
+                .toList(),
             project,
             false);
   }
@@ -97,14 +108,22 @@ class CallersViewTest {
 
   @Test
   void aHiddenColumnLeavesNoKeyCommentOrGap() throws SQLException {
-    String columns = "select attnum, attname, format_type(atttypid, atttypmod) from pg_attribute where attrelid = 'orders'::regclass";
+    String columns =
+        "select attnum, attname, format_type(atttypid, atttypmod) from pg_attribute where attrelid = 'orders'::regclass";
 
     assertThat(ask("reader", COMMENTS))
-        .containsExactly("0|One row for each order", "1|Of the clerk", "2|Goes up with the salary", "3|Where it went");
-    assertThat(ask("limited", COMMENTS)).containsExactly("0|One row for each order", "2|Where it went");
+        .containsExactly(
+            "0|One row for each order",
+            "1|Of the clerk",
+            "2|Goes up with the salary",
+            "3|Where it went");
+    assertThat(ask("limited", COMMENTS))
+        .containsExactly("0|One row for each order", "2|Where it went");
     assertThat(ask("limited", columns))
         .containsExactly("1|id|smallint", "2|land|character varying", "3|town|character varying");
-    assertThat(ask("limited", KEYS)).isNotEmpty().noneMatch(key -> key.contains("FOREIGN KEY (code)"));
+    assertThat(ask("limited", KEYS))
+        .isNotEmpty()
+        .noneMatch(key -> key.contains("FOREIGN KEY (code)"));
     assertThat(ask("limited", "describe orders"))
         .containsExactly("id|tinyint|", "land|varchar(256)|Where it went", "town|char(3)|");
   }
@@ -114,12 +133,20 @@ class CallersViewTest {
     String oid = ask("reader", "select 'towns'::regclass::oid").get(0);
 
     for (String table : ask("denied", "select oid::regclass from pg_class where oid < 16384")) {
-      assertThat(String.join("\n", ask("denied", "table " + table))).as(table).doesNotContain("towns", oid);
+      assertThat(String.join("\n", ask("denied", "table " + table)))
+          .as(table)
+          .doesNotContain("towns", oid);
     }
-    assertThat(ask("denied", "select %1$s::regclass, to_regclass('geo.towns'), has_table_privilege(%1$s, 'select')".formatted(oid)))
+    assertThat(
+            ask(
+                "denied",
+                "select %1$s::regclass, to_regclass('geo.towns'), has_table_privilege(%1$s, 'select')"
+                    .formatted(oid)))
         .containsExactly(oid + "|NULL|NULL");
-    assertThat(ask("denied", "show tables")).containsExactly("default|orders|One row for each order", "geo|orders|");
-    assertThatThrownBy(() -> ask("denied", "describe geo.towns")).hasMessageContaining("There is no table towns");
+    assertThat(ask("denied", "show tables"))
+        .containsExactly("default|orders|One row for each order", "geo|orders|");
+    assertThatThrownBy(() -> ask("denied", "describe geo.towns"))
+        .hasMessageContaining("There is no table towns");
   }
 
   @Test
@@ -128,13 +155,19 @@ class CallersViewTest {
 
     assertThat(ask("reader", databases)).containsExactly("shop");
     assertThat(ask("ADMIN", databases)).contains("shop", Warehouse.PROJECT);
-    assertThat(ask("reader", "select rolname from pg_roles where rolcanlogin")).containsExactly("reader");
+    assertThat(ask("reader", "select rolname from pg_roles where rolcanlogin"))
+        .containsExactly("reader");
   }
 
   @Test
   void changesToDefinitionsAndRolesCountFromTheNextStatement() throws Exception {
-    String table = "{'name': 't', 'description': '%s', 'columns': [{'name': 'a', 'datatype': 'int'}]}";
-    apply("changing", table.formatted("Old"), "{'name': 'm', 'fact_table': 't'}", "{'name': 'd', 'model_name': 'm', 'dimensions': ['a'], 'measures': ['SUM(a)']}");
+    String table =
+        "{'name': 't', 'description': '%s', 'columns': [{'name': 'a', 'datatype': 'int'}]}";
+    apply(
+        "changing",
+        table.formatted("Old"),
+        "{'name': 'm', 'fact_table': 't'}",
+        "{'name': 'd', 'model_name': 'm', 'dimensions': ['a'], 'measures': ['SUM(a)']}");
     server.users.grant("analyst", "changing", Role.QUERY);
     try (Connection connection = server.connect("analyst", "changing", "")) {
       assertThat(StarServer.lines(connection, COMMENTS)).containsExactly("0|Old");
@@ -143,21 +176,33 @@ class CallersViewTest {
       assertThat(StarServer.lines(connection, COMMENTS)).containsExactly("0|New");
 
       server.users.revoke("analyst", "changing");
-      assertThatThrownBy(() -> StarServer.lines(connection, "select version()")).hasMessageContaining("no project");
+      assertThatThrownBy(() -> StarServer.lines(connection, "select version()"))
+          .hasMessageContaining("no project");
     }
   }
 
   @ParameterizedTest
   @CsvSource(
       delimiter = ';',
-      value = {"default; {default,geo}; salary", "geo, \"default\"; {geo,default}; parcel", "nope, GEO; {geo}; parcel"})
-  void queriesListingsAndTheCatalogFollowOneSearchPath(String path, String schemas, String column) throws SQLException {
+      value = {
+        "default; {default,geo}; salary",
+        "geo, \"default\"; {geo,default}; parcel",
+        "nope, GEO; {geo}; parcel"
+      })
+  void queriesListingsAndTheCatalogFollowOneSearchPath(String path, String schemas, String column)
+      throws SQLException {
     String set = "set search_path to " + path;
 
     assertThat(ask("reader", set, "select current_schemas(false)")).containsExactly(schemas);
-    assertThat(ask("reader", set, "select attname from pg_attribute where attrelid = 'orders'::regclass and attnum = 1")).containsExactly(column);
+    assertThat(
+            ask(
+                "reader",
+                set,
+                "select attname from pg_attribute where attrelid = 'orders'::regclass and attnum = 1"))
+        .containsExactly(column);
     assertThat(ask("reader", set, "desc orders").get(0)).startsWith(column);
-    assertThat(ask("reader", set, "select count(%s) from orders where false".formatted(column))).containsExactly("0");
+    assertThat(ask("reader", set, "select count(%s) from orders where false".formatted(column)))
+        .containsExactly("0");
   }
 
   @ParameterizedTest

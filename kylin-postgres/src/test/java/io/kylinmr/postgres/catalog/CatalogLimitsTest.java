@@ -1,43 +1,47 @@
 package io.kylinmr.postgres.catalog;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.function.BooleanSupplier;
-import io.kylinmr.service.security.Caller;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.base.Ticker;
+import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.postgres.sql.CubeSelects;
 import io.kylinmr.postgres.sql.Lexer;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.kylinmr.postgres.type.PgColumn;
-import java.util.Random;
 import io.kylinmr.postgres.sql.Selects;
 import io.kylinmr.postgres.sql.Session;
 import io.kylinmr.postgres.sql.SessionSettings;
-import io.kylinmr.postgres.type.SqlState;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import com.google.common.base.Ticker;
 import io.kylinmr.postgres.sql.Token;
-import io.kylinmr.metadata.error.UserException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.kylinmr.postgres.sql.CubeSelects;
+import io.kylinmr.postgres.type.PgColumn;
+import io.kylinmr.postgres.type.SqlState;
 import io.kylinmr.query.testing.Warehouse;
+import io.kylinmr.service.security.Caller;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class CatalogLimitsTest {
-  private static final String ENDLESS = "select 1 from pg_attribute a, pg_attribute b, pg_attribute c, pg_attribute d where a.attnum + b.attnum + c.attnum + d.attnum < 0";
-  private static final Session SESSION = new Session(Caller.OWNER, Warehouse.PROJECT, SessionSettings.of("ADMIN"), 1);
+  private static final String ENDLESS =
+      "select 1 from pg_attribute a, pg_attribute b, pg_attribute c, pg_attribute d where a.attnum + b.attnum + c.attnum + d.attnum < 0";
+  private static final Session SESSION =
+      new Session(Caller.OWNER, Warehouse.PROJECT, SessionSettings.of("ADMIN"), 1);
 
   private static StarServer server;
   private static CatalogSelects selects;
 
-  private record Answer(List<List<String>> rows, BooleanSupplier abandoned) implements Selects.Sink {
+  private record Answer(List<List<String>> rows, BooleanSupplier abandoned)
+      implements Selects.Sink {
     @Override
     public void columns(List<PgColumn> columns) {}
 
@@ -70,16 +74,20 @@ class CatalogLimitsTest {
     return new CatalogSelects(server.queries, new CubeSelects(server.queries), clock);
   }
 
-  private static List<List<String>> run(CatalogSelects on, String sql, BooleanSupplier abandoned) throws Exception {
+  private static List<List<String>> run(CatalogSelects on, String sql, BooleanSupplier abandoned)
+      throws Exception {
     Answer answer = new Answer(new ArrayList<>(), abandoned);
     on.run(SESSION, sql, List.of(), answer);
     return answer.rows();
   }
 
   static Stream<Arguments> tooMuch() {
-    String doubling = "with recursive r(v) as (select %s union all select %s from r) select count(*) from r, pg_am";
+    String doubling =
+        "with recursive r(v) as (select %s union all select %s from r) select count(*) from r, pg_am";
     return Stream.of(
-        Arguments.of("select " + "(".repeat(5000) + "1" + ")".repeat(5000) + " from pg_am", "nested too deeply"),
+        Arguments.of(
+            "select " + "(".repeat(5000) + "1" + ")".repeat(5000) + " from pg_am",
+            "nested too deeply"),
         Arguments.of("select 1" + " + 1".repeat(5000) + " from pg_am", "nested too deeply"),
         Arguments.of("select 1 from pg_am" + " ".repeat(200_000), "characters"),
         Arguments.of("select 1 from pg_am" + ", pg_am".repeat(100), "more than 100 tables"),
@@ -87,7 +95,8 @@ class CatalogLimitsTest {
         Arguments.of("select * from pg_attribute a, pg_attribute b, pg_attribute c", "memory"),
         Arguments.of(doubling.formatted("1", "v"), "memory"),
         Arguments.of(doubling.formatted("'a'::text", "v || v"), "characters or elements"),
-        Arguments.of(doubling.formatted("'aa'::text", "replace(v, 'a', v)"), "characters or elements"),
+        Arguments.of(
+            doubling.formatted("'aa'::text", "replace(v, 'a', v)"), "characters or elements"),
         Arguments.of(doubling.formatted("2.5", "v * v"), "out of range"),
         Arguments.of("select 1e999999999 from pg_am", "out of range"),
         Arguments.of("select generate_series(1, 2000000000) from pg_am", "characters or elements"),
@@ -98,9 +107,12 @@ class CatalogLimitsTest {
   @ParameterizedTest(name = "{index}: {1}")
   @MethodSource
   void tooMuch(String sql, String words) throws Exception {
-    assertThatThrownBy(() -> run(selects, sql, () -> false)).isInstanceOf(UserException.class).hasMessageContaining(words);
+    assertThatThrownBy(() -> run(selects, sql, () -> false))
+        .isInstanceOf(UserException.class)
+        .hasMessageContaining(words);
 
-    assertThat(run(selects, "select count(*) from pg_am", () -> false)).containsExactly(List.of("2"));
+    assertThat(run(selects, "select count(*) from pg_am", () -> false))
+        .containsExactly(List.of("2"));
   }
 
   @Test
@@ -115,7 +127,8 @@ class CatalogLimitsTest {
           }
         };
 
-    assertThatThrownBy(() -> run(selects(aSecondEachLook), ENDLESS, () -> false)).hasMessageContaining("stopped after 10 seconds");
+    assertThatThrownBy(() -> run(selects(aSecondEachLook), ENDLESS, () -> false))
+        .hasMessageContaining("stopped after 10 seconds");
   }
 
   @Test
@@ -127,8 +140,10 @@ class CatalogLimitsTest {
           return false;
         };
 
-    assertThatThrownBy(() -> run(selects, ENDLESS, () -> looks.incrementAndGet() > 5)).isInstanceOf(InterruptedException.class);
-    assertThatThrownBy(() -> run(selects, ENDLESS, interrupting)).isInstanceOf(InterruptedException.class);
+    assertThatThrownBy(() -> run(selects, ENDLESS, () -> looks.incrementAndGet() > 5))
+        .isInstanceOf(InterruptedException.class);
+    assertThatThrownBy(() -> run(selects, ENDLESS, interrupting))
+        .isInstanceOf(InterruptedException.class);
     assertThat(Thread.interrupted()).isFalse();
   }
 
@@ -138,7 +153,10 @@ class CatalogLimitsTest {
     for (String sql : PostgresAnswersTest.paragraphs("catalog-queries.txt").keySet()) {
       Lexer lexer = new Lexer(sql);
       statements.add(
-          Stream.generate(lexer::next).takeWhile(token -> token.kind() != Token.Kind.END).map(token -> sql.substring(token.start(), token.end())).toList());
+          Stream.generate(lexer::next)
+              .takeWhile(token -> token.kind() != Token.Kind.END)
+              .map(token -> sql.substring(token.start(), token.end()))
+              .toList());
     }
     Random random = new Random(1);
     int answered = 0;
@@ -146,7 +164,9 @@ class CatalogLimitsTest {
       List<String> tokens = new ArrayList<>(statements.get(random.nextInt(statements.size())));
       List<String> other = statements.get(random.nextInt(statements.size()));
       tokens.set(random.nextInt(tokens.size()), other.get(random.nextInt(other.size())));
-      String sql = "with forced as (select 1 from pg_am) " + String.join(" ", tokens).replaceAll("(?<=[:|<>!@&~]) (?=[:|<>=@&~*])", "");
+      String sql =
+          "with forced as (select 1 from pg_am) "
+              + String.join(" ", tokens).replaceAll("(?<=[:|<>!@&~]) (?=[:|<>=@&~*])", "");
       AtomicInteger looks = new AtomicInteger();
       try {
         run(selects, sql, () -> looks.incrementAndGet() > 50);

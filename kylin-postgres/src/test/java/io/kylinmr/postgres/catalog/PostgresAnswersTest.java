@@ -1,21 +1,17 @@
 package io.kylinmr.postgres.catalog;
 
-import java.nio.file.Files;
-import java.util.HashMap;
-import com.google.common.collect.Iterables;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.junit.jupiter.params.provider.ValueSource;
-import static java.util.Objects.requireNonNullElse;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.io.Resources;
 import io.kylinmr.query.testing.Warehouse;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -23,9 +19,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,6 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The files have statements, and below each what PostgreSQL 15 answers over the same tables. */
 class PostgresAnswersTest {
@@ -42,7 +42,8 @@ class PostgresAnswersTest {
 
   /** The oids that the tables had where the statements were captured. */
   private static final Map<String, String> CAPTURED_OIDS =
-      Map.of("sales", "16395", "dim_seller", "16390", "dim_date", "16385", "dim_date_pkey", "16388");
+      Map.of(
+          "sales", "16395", "dim_seller", "16390", "dim_date", "16385", "dim_date_pkey", "16388");
 
   private static StarServer server;
   private static Connection connection;
@@ -117,15 +118,27 @@ class PostgresAnswersTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"node-postgres", "pgjdbc", "psql", "psqlodbc", "psycopg3", "sqlalchemy", "sqlline", "superset"})
+  @ValueSource(
+      strings = {
+        "node-postgres",
+        "pgjdbc",
+        "psql",
+        "psqlodbc",
+        "psycopg3",
+        "sqlalchemy",
+        "sqlline",
+        "superset"
+      })
   void whatARealClientSentGetsPostgreSqlsAnswers(String client) throws Exception {
     assumeTrue(Files.isDirectory(CAPTURED), "the captured statements are not here");
     Map<String, List<String>> answers = new HashMap<>();
-    paragraphs("captured-answers.txt").forEach((title, lines) -> answers.put(title.replaceAll(" \\(.*", ""), lines));
+    paragraphs("captured-answers.txt")
+        .forEach((title, lines) -> answers.put(title.replaceAll(" \\(.*", ""), lines));
     String text = Files.readString(CAPTURED.resolve(client + ".sql"));
     List<String> statements = Splitter.onPattern("\n-- (?=simple|extended)").splitToList(text);
 
-    try (Connection session = server.connect("analyst", Warehouse.PROJECT, "preferQueryMode=extendedForPrepared")) {
+    try (Connection session =
+        server.connect("analyst", Warehouse.PROJECT, "preferQueryMode=extendedForPrepared")) {
       for (int i = 1; i < statements.size(); i++) {
         String sql = statements.get(i);
         List<String> expected = requireNonNullElse(answers.remove(client + ".sql " + i), List.of());
@@ -141,7 +154,9 @@ class PostgresAnswersTest {
     String sql = captured.substring(how.length()).strip();
     Map<String, String> oids = new HashMap<>();
     for (String table : CAPTURED_OIDS.keySet()) {
-      oids.put(table, StarServer.lines(connection, "select '%s'::regclass::oid".formatted(table)).get(0));
+      oids.put(
+          table,
+          StarServer.lines(connection, "select '%s'::regclass::oid".formatted(table)).get(0));
       sql = sql.replace(CAPTURED_OIDS.get(table), oids.get(table));
     }
     // A file has each statement only once, and lacks the protocol's own messages.
@@ -160,7 +175,8 @@ class PostgresAnswersTest {
       if (!(isSimple ? simple.execute(sql) : extended.execute())) {
         return List.of();
       }
-      List<String> lines = new ArrayList<>(StarServer.withHeader((isSimple ? simple : extended).getResultSet()));
+      List<String> lines =
+          new ArrayList<>(StarServer.withHeader((isSimple ? simple : extended).getResultSet()));
       oids.forEach((table, oid) -> lines.replaceAll(line -> line.replace(oid, "#" + table)));
       return lines;
     }
@@ -171,7 +187,10 @@ class PostgresAnswersTest {
     if (last.equals("...")) {
       assertThat(answer).as(sql).containsAll(expected.subList(0, expected.size() - 1));
     } else if (last.startsWith("any ")) {
-      assertThat(answer).as(sql).isSubsetOf(expected).hasSize(1 + Integer.parseInt(last.substring(4)));
+      assertThat(answer)
+          .as(sql)
+          .isSubsetOf(expected)
+          .hasSize(1 + Integer.parseInt(last.substring(4)));
     } else if (sql.matches("(?is).*order by[^)]*")) {
       assertThat(answer).as(sql).isEqualTo(expected);
     } else {

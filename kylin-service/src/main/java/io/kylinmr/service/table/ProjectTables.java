@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Multimaps;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.DefinitionFile;
+import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.UserException;
@@ -58,11 +59,12 @@ public record ProjectTables(
     for (TableName name : new LinkedHashSet<>(names)) {
       Table table = source.describe(name);
       Optional<Table> before = catalog.table(project, name);
-      if (!before.equals(Optional.of(table))) {
+      String text = TableJson.write(table, source.comments(name));
+      if (!before.equals(Optional.of(table)) || gainsComments(project, table, text)) {
         if (before.isPresent()) {
           notes.addAll(new SchemaChanges(catalog, project).between(before.get(), table));
         }
-        files.add(new DefinitionFile("table " + name, TableJson.write(table)));
+        files.add(new DefinitionFile("table " + name, text));
       }
     }
     try {
@@ -77,6 +79,12 @@ public record ProjectTables(
           ? new ConflictException(message)
           : new InvalidInputException(message, e);
     }
+  }
+
+  /** A definition that anyone has edited, or that has comments already, stays as it is. */
+  private boolean gainsComments(String project, Table table, String text) throws IOException {
+    String stored = catalog.text(project, DefinitionKind.TABLE, table.name().toString());
+    return stored.equals(TableJson.write(table)) && !stored.equals(text);
   }
 
   /** Refuses wrong options before any file is read. */

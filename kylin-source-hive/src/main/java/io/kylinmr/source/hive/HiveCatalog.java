@@ -2,6 +2,7 @@ package io.kylinmr.source.hive;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Strings;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSql;
@@ -23,7 +24,10 @@ import io.kylinmr.spi.source.SourceSql;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Hive's tables and SQL, for the people who design cubes. */
@@ -41,6 +45,25 @@ public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCata
   @Override
   public Table describe(TableName name) throws IOException, InterruptedException {
     return hive.existing(name).definition();
+  }
+
+  @Override
+  public Map<String, String> comments(TableName name) throws IOException, InterruptedException {
+    Map<String, String> comments = new HashMap<>();
+    hive.table(name)
+        .ifPresent(
+            table -> {
+              comments.put("", table.getProperty("comment"));
+              table
+                  .getAllCols()
+                  .forEach(
+                      it -> comments.put(it.getName().toUpperCase(Locale.ROOT), it.getComment()));
+            });
+    // The second is what Hive says of each column that a SerDe has named.
+    comments
+        .values()
+        .removeIf(text -> Strings.isNullOrEmpty(text) || text.equals("from deserializer"));
+    return comments;
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A source's tables, as the people who design cubes look at them. */
@@ -25,6 +26,9 @@ public interface SourceCatalog {
 
   /** The table, which must exist, without the columns whose types no cube can use. */
   Table describe(TableName name) throws IOException, InterruptedException;
+
+  /** A table's comments by the columns' names, and its own under the empty name. */
+  Map<String, String> comments(TableName name) throws IOException, InterruptedException;
 
   /** None for a table that is gone. */
   List<IncompatibleColumn> incompatibleColumns(Table declared)
