@@ -88,6 +88,7 @@ class PostgresSessionTest {
           select 1 +* 2                              => E 42601 at 11 | Z I
           select 'open                               => E 42601 at 8 | Z I
           select n / 0 from (values 1) t(n)          => E 22012 | Z I
+          select true = '1', true = 'F', 'yes'::bool => T bool bool bool | D t f t | C SELECT 1 | Z I
           select $1                                  => E 42P02 | Z I
           insert into t values (1)                   => E 25006 | Z I
           create temp table u as select 1            => E 25006 | Z I
@@ -135,7 +136,7 @@ class PostgresSessionTest {
       textBlock =
           """
           select n from (values 1, 2, 3) t(n) where n > $2 and n <= $1 + 1 and n <> $2 => 1,1 => t int4 int4 | T int4 | 2 | D 2
-          select n from (values 1, 2, 3) t(n) order by n limit $1 offset $2 => 1,2 => t int8 int8 | T int4 | 2 | D 3
+          select n from (values 1, 2, 3) t(n) order by n limit $1::INTEGER offset $2 => 1,2 => t int8 int8 | T int4 | 2 | D 3
           select $1, date '2024-02-29' = $2, 1.5 < $3, not $4 => it's $1,2024-02-29 +08,2,off => t text date numeric bool | T varchar bool bool bool | 2 | D it's $1 t t t
           select cast($1 as timestamp) => 2024-02-29T01:02:03.456Z => t timestamp | T timestamp | 2 | D 2024-02-29 01:02:03.456
           """)

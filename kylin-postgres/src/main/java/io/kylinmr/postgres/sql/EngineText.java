@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class EngineText {
   private static final int MAX_CHARACTERS = 4_000_000;
   private static final Set<String> BEFORE_COMPARED = Set.of("=", "<", ">", "between", "and");
+  private static final Pattern WHOLE_CAST =
+      Pattern.compile("(?i)::\\s*(?:integer|bigint|smallint|int[248]?)\\b");
   private static final Set<String> BEFORE_COUNT = Set.of("limit", "offset", "first", "next");
 
   /** How far the text from an offset on lies behind the client's. */
@@ -48,6 +52,7 @@ final class EngineText {
     for (Token token = lexer.next(); token.kind() != Token.Kind.END; ) {
       Token after = lexer.next();
       String replacement = null;
+      int end = token.end();
       if (token.kind() == Token.Kind.PARAMETER) {
         int number = Integer.parseInt(token.text()) - 1;
         boolean listed = Boolean.TRUE.equals(inList.peek()) && before.matches("[(,]");
@@ -57,6 +62,14 @@ final class EngineText {
             BEFORE_COUNT.contains(before)
                 ? count(parameters.get(number), number, before)
                 : use(parameters.get(number), number, compared, open);
+        if (BEFORE_COUNT.contains(before) && after.is(":")) {
+          // SQLAlchemy writes LIMIT $1::INTEGER.
+          Matcher cast = WHOLE_CAST.matcher(sql).region(after.start(), sql.length());
+          while (cast.lookingAt() && after.start() < cast.end()) {
+            end = after.end();
+            after = lexer.next();
+          }
+        }
       } else if (token.kind() == Token.Kind.STRING && sql.charAt(token.start()) != '\'') {
         replacement = "'" + token.text().replace("'", "''") + "'";
       } else if (token.is("(")) {
@@ -66,7 +79,7 @@ final class EngineText {
       }
       if (replacement != null) {
         text.append(sql, copied, token.start()).append(replacement);
-        copied = token.end();
+        copied = end;
         shifts.put(text.length(), text.length() - copied);
       }
       before = token.is(token.text()) ? token.text() : "";

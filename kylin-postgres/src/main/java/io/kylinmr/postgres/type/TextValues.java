@@ -30,7 +30,7 @@ public final class TextValues {
   public static String of(PgType type, String text) {
     return switch (type) {
       case BOOL -> text.equals("true") ? "t" : "f";
-      case FLOAT8 -> ofDouble(text);
+      case FLOAT4, FLOAT8 -> ofDouble(text);
       default -> text;
     };
   }
