@@ -46,6 +46,7 @@ final class StreamBenchmark implements Callable<Integer> {
       try (Connection connection = server.postgres("stream")) {
         // Only in a transaction does the driver fetch a part at a time.
         connection.setAutoCommit(false);
+        read(connection, "The first query after a start", Duration.ZERO);
         read(connection, "A client that reads at once", Duration.ZERO);
         read(connection, "One that pauses, so that rows go to disk", Duration.ofSeconds(10));
       }
