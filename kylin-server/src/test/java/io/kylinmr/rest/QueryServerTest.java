@@ -96,6 +96,13 @@ class QueryServerTest {
   }
 
   @Nested
+  class Postgres extends PostgresCases {
+    Postgres() {
+      super(QueryServerTest.this.server, QueryServerTest.this.example);
+    }
+  }
+
+  @Nested
   class Jdbc extends JdbcCases {
     Jdbc() {
       super(QueryServerTest.this.server, QueryServerTest.this.example);
