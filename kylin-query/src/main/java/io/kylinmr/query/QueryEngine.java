@@ -16,6 +16,8 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.InvalidQueryException;
+import io.kylinmr.query.api.PostgresDialect;
 import io.kylinmr.query.api.QueryFailedException;
 import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.query.api.QueryRequest;
@@ -171,12 +173,26 @@ public final class QueryEngine implements Closeable {
    * What a statement asks of tables, in parts that one cube each would answer. It reads no cube.
    */
   public List<QueryPart> parts(QueryRequest request) throws IOException, InterruptedException {
+    try {
+      return parts(request, Map.of());
+    } catch (InvalidQueryException mistake) {
+      // It may come from a client of PostgreSQL's, which quotes names in lower case.
+      try {
+        return parts(request, new PostgresDialect(request.project(), "").toMap());
+      } catch (InvalidQueryException another) {
+        throw mistake;
+      }
+    }
+  }
+
+  private List<QueryPart> parts(QueryRequest request, Map<String, String> given)
+      throws IOException, InterruptedException {
     return withBudget(
         Duration.ZERO,
         budget -> {
           // The parts outlive the budget, so their expressions are not bound to it.
           Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
-          SqlParser.Config dialect = SqlText.dialect(Map.of());
+          SqlParser.Config dialect = SqlText.dialect(given);
           Statement statement =
               validate(
                   SqlText.parse(request.sql(), dialect),

@@ -9,6 +9,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.io.Resources;
+import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -209,6 +210,13 @@ class PostgresAnswersTest {
     assertThat(loosely(answerTo(sql.formatted("E"))))
         .containsExactly("region|sum|?column?", "E|12|9");
     assertThat(server.warehouse.engine().plansReused()).isEqualTo(reused + 1);
+  }
+
+  @Test
+  void theAdvisorCanReadALoggedQueryWithQuotedNames() throws Exception {
+    String sql = "select \"region\", max(\"price\") from \"public\".\"sales\" group by 1";
+
+    assertThat(server.warehouse.engine().parts(QueryRequest.of(Warehouse.PROJECT, sql))).hasSize(1);
   }
 
   @Test
