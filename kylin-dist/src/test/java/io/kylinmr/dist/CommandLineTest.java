@@ -61,14 +61,14 @@ class CommandLineTest {
     Shell.Call piped = shell.start("query", "sample", "--format", "csv");
     try (OutputStream input = piped.process().getOutputStream()) {
       input.write(
-          ("\uFEFFselect min(saleid) from dw_sales;\r\n"
+          ("\uFEFFselect min(saleidd) from dw_sales;\r\n"
                   + "select regionname from dim_region -- which one?;\r\nwhere regionname like '%ź';"
-                  + "select count(distinct customerid) > 0 as some_came from dw_sales")
+                  + "select approx_count_distinct(customerid) > 0 as some_came from dw_sales")
               .getBytes(UTF_8));
     }
     assertThat(piped.exits(2).out()).isEqualTo("REGIONNAME\nŁódź\nSOME_CAME\ntrue\n");
     assertThat(piped.err())
-        .contains("MIN(", "Approximate: SOME_CAME.")
+        .contains("SALEIDD", "Approximate: SOME_CAME.")
         .doesNotContain("Answered by Hive", "Not built");
   }
 

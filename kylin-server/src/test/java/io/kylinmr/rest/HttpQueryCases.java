@@ -5,11 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.server.build.Oracle;
 import io.kylinmr.service.sample.SampleData;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -133,6 +138,40 @@ abstract class HttpQueryCases {
     server
         .call("ann", "GET /tables_and_columns?project=types", Map.of())
         .refused(404, "no project");
+  }
+
+  /** With its rows, the example would leave nothing to sketches or to Hive. */
+  @BeforeEach
+  void publishNoRows() throws IOException {
+    applyExample(false);
+  }
+
+  @AfterEach
+  void publishRows() throws IOException {
+    applyExample(true);
+  }
+
+  private void applyExample(boolean keepsRows) throws IOException {
+    String cube =
+        Files.readString(TestServer.ROOT.resolve("examples/cube_desc/sample_sales.json"))
+            .replace("\"keep_rows\": true", "\"keep_rows\": " + keepsRows);
+    server.kylin.catalog().apply(List.of(new DefinitionFile("cube.json", cube)), "sample", false);
+  }
+
+  @Test
+  void theExampleAnswersFromItsRowsForAsLongAsItAsksForThem() throws Exception {
+    String sql =
+        """
+        select saleid, date1, regionname, channel, price from dw_sales s
+        join dim_region r on s.regionid = r.regionid
+        where amount > 1 order by price desc, saleid limit 20""";
+    publishRows();
+    JsonNode answer = query(sql).ok();
+    assertThat(rows(answer)).isEqualTo(example.rows(sql));
+    assertThat(answer.path("keptRows").booleanValue()).isTrue();
+
+    publishNoRows();
+    assertThat(query(sql).ok().path("pushDown").booleanValue()).isTrue();
   }
 
   @Test
