@@ -108,10 +108,10 @@ class SegmentBuildTest {
 
   @Test
   void keptRowsGetRegionsAndOutliveAnInterruptedLoad() throws Exception {
-    TestCube cube = RandomCubes.generate(3, 3000).keepingRows();
+    TestCube cube = RandomCubes.generate(3, 4000).keepingRows();
     Map<String, String> small =
         Map.of(
-            "kylin.engine.mr.mapper-input-rows", "1000",
+            "kylin.engine.mr.mapper-input-rows", "200",
             "kylin.engine.mr.memory-budget-mb", "0.1",
             "kylin.storage.hbase.region-cut-gb", "0.00001",
             "kylin.storage.hbase.max-region-count", "2");
@@ -121,7 +121,9 @@ class SegmentBuildTest {
     build.run("Load", "Update Cube Info");
 
     assertThat(build.number("Create HTable", "regions")).isEqualTo(2 + 2);
-    assertThat(build.files().rowRuns()).hasSizeGreaterThan(2);
+    assertThat(build.number("Store Kept Rows", "kept_bytes"))
+        .as("worth a job")
+        .isGreaterThan(128 * 200);
     assertThat(build.cells().rows()).isEqualTo(cube.rowsByName());
     assertThat(build.verify().differences()).isEmpty();
   }

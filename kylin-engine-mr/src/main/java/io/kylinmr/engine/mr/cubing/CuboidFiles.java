@@ -29,6 +29,7 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.util.ReflectionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a reducer's blocks: as working files, as files for storage to load, or both. Each cuboid's
@@ -99,8 +100,12 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
   @Override
   public RecordWriter<LongWritable, Block> getRecordWriter(TaskAttemptContext task)
       throws IOException {
-    Configuration conf = task.getConfiguration();
-    Path file = getDefaultWorkFile(task, "");
+    return writer(task.getConfiguration(), getDefaultWorkFile(task, ""));
+  }
+
+  /** What a task of a job with this configuration writes with. Closing it takes no context. */
+  public static RecordWriter<LongWritable, Block> writer(Configuration conf, Path file)
+      throws IOException {
     HadoopFolder folder = new HadoopFolder(conf, file.getParent());
     Closer closer = Closer.create();
     SequenceFile.Writer working =
@@ -134,7 +139,7 @@ public final class CuboidFiles extends FileOutputFormat<LongWritable, Block> {
       }
 
       @Override
-      public void close(TaskAttemptContext context) throws IOException {
+      public void close(@Nullable TaskAttemptContext context) throws IOException {
         closer.close();
         folder.writeJson(
             TOTALS_PREFIX + file.getName(), TOTALS, new Totals(totals, loadableIn(folder).bytes()));
