@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AccessRulesTest {
   private static final String JOINS =
       """
-      {'name': 'm', 'fact_table': 'SALES', 'lookups': [
+      {'name': 'm', 'fact_table': 'SALES', 'computed_columns': [{'columnName': 'TIDY', 'expression': 'UPPER(CODE)'}], 'lookups': [
         {'table': 'SHOPS', 'join': {'type': 'left', 'primary_key': ['SHOPS.ID'], 'foreign_key': ['SALES.SHOP']}},
         {'table': 'ZONES', 'join': {'type': 'left', 'primary_key': ['ZONES.ID'], 'foreign_key': ['SHOPS.ZONE']}},
         {'table': 'ITEMS', 'join': {'type': 'inner', 'primary_key': ['ITEMS.ID'], 'foreign_key': ['SALES.ITEM']}}]}
@@ -48,7 +48,7 @@ class AccessRulesTest {
             folder.resolve("cuboids"),
             """
             {'name': 'c', 'model_name': 'm', 'measures': ['SUM(QTY)', 'SUM(COST)', 'SUM(QTY * COST)', 'TOP_N(QTY, BUYER)'],
-             'dimensions': ['REGION', 'CODE', 'SHOP', 'ITEM', {'table': 'SHOPS', 'derived': ['NAME', 'ZONE']},
+             'dimensions': ['REGION', 'CODE', 'TIDY', 'SHOP', 'ITEM', {'table': 'SHOPS', 'derived': ['NAME', 'ZONE']},
                {'table': 'ZONES', 'derived': ['AREA']}, {'table': 'ITEMS', 'derived': ['LABEL']}]}
             """);
     keptRows =
@@ -131,7 +131,7 @@ class AccessRulesTest {
             keptRows
                 .run(
                     under(
-                        "select * from sales",
+                        "select shop, item, region, buyer, qty from sales",
                         rules.rows("SALES", "cost < 15"),
                         rules.hide("SALES", "CODE", "COST")))
                 .rows())
@@ -144,6 +144,7 @@ class AccessRulesTest {
   @ValueSource(
       strings = {
         "select sum(qty) from sales where cast(code as int) > 0",
+        "select sum(qty) from sales where cast(upper(code) as int) > 0",
         "select sum(qty) from sales where 1 / (shop - 2) <> 0",
         "select sum(qty) from sales where shop <> 2 or item = 1 / 0",
         "select count(*) from sales where cast(code as int) > 0 and rand() < 2",

@@ -144,7 +144,11 @@ final class CubeMatcher {
   private Match matchWhere(RexNode nullTest, ScanColumns whole) {
     ScanColumns part =
         whole.where(requireNonNull(whole.nullTested(nullTest)), nullTest.isA(SqlKind.IS_NULL));
-    return match(Rows.CELLS, null, part, List.of(part.hasRows()));
+    RexNode hasRows = part.hasRows();
+    if (query.graph().rules().contains(nullTest) && query.graph().holdsBack(hasRows)) {
+      throw new CubeMismatch("cannot apply a rule before the query's other conditions");
+    }
+    return match(Rows.CELLS, null, part, List.of(hasRows));
   }
 
   private Match match(Rows rows, @Nullable Measure top, ScanColumns columns, List<RexNode> more) {

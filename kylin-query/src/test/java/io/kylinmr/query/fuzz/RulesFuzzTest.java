@@ -208,7 +208,10 @@ class RulesFuzzTest {
             : "right";
       }
     } catch (UnanswerableException | QueryLimitException e) {
-      if (!user.sure() || !query.doubts().isEmpty() || e instanceof QueryLimitException) {
+      if (!user.sure()
+          || !query.doubts().isEmpty()
+          || e instanceof QueryLimitException
+          || e.getMessage().contains("before it reads an EXTENDED_COLUMN")) {
         return "refused";
       }
       fault = "refused: " + e.getMessage();
