@@ -143,6 +143,12 @@ class CoverageTest {
       ts  | cast(ts as date) = date '2024-01-12'                     |
       ts  | hour(ts) = 5                                             | hole
       ts  | year(ts) = 2025                                          | outside
+      ts  | date_trunc('week', ts) = '2024-01-08'                    | hole
+      ts  | date_trunc('week', ts) = '2024-01-15'                    |
+      ts  | date_trunc('month', ts) = '2024-03-01'                   | outside
+      dt  | date_trunc('week', dt) = '2024-01-29'                    | [2024-02-01, 2024-02-05)
+      dt  | date_part('year', dt) = 2023                             | outside
+      dt  | dt + 1 = '2024-01-11'::date                              | hole
       iso | iso = '2024-01-12'                                       |
       iso | iso = '2024/01/02'                                       |
       iso | iso >= '2024-01' and iso < '2024-01-1'                   |

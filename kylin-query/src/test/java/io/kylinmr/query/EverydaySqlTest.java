@@ -58,7 +58,7 @@ class EverydaySqlTest {
       textBlock =
           """
           2024,3,6;2024,1,5 : SELECT year, k.month, SUM(value) value FROM k WHERE day > 0 GROUP BY year, month ORDER BY value DESC
-          2,1,2024-01-04,2024-01-01,1 : SELECT DAY(date) day, EXTRACT(MONTH FROM date) month, date + INTERVAL day DAY date, FLOOR(date TO YEAR) year, (date - DATE '2024-01-01') DAY FROM k WHERE month = 1
+          2,1,2024-01-04,2024-01-01,1 : SELECT DAY(date) day, EXTRACT(MONTH FROM date) month, date + INTERVAL day DAY date, FLOOR(date TO YEAR) year, ((date - DATE '2024-01-01')) DAY + INTERVAL '0' DAY FROM k WHERE month = 1
           7,7;15,15 : SELECT SUM(range) OVER (PARTITION BY year ORDER BY rows ROWS BETWEEN 1 PRECEDING AND CURRENT ROW), SUM(range) OVER w FROM k WHERE (range BETWEEN 1 AND 9) WINDOW w AS (ORDER BY range RANGE 1 PRECEDING) ORDER BY rows OFFSET 0 ROWS FETCH NEXT 2 ROWS ONLY
           2,3,1,1 : SELECT count, (count + 1) day, position, t.order FROM (SELECT COUNT(*) count, MIN(month) AS position, 1 AS order, 2 AS end FROM k) t LIMIT ALL
           2.5,-2,2,3,0.5 : SELECT 5 / 2::float8, -2::int, 2.5::float8::int, 2.5::int, ROUND(1::numeric / 2, 1)

@@ -225,6 +225,18 @@ abstract class HttpQueryCases {
   }
 
   @Test
+  void hiveWorksOutOtherDatabasesSpellingsAsACubeDoes() {
+    assertHiveAgrees(
+        """
+        date_trunc('week', ts), date_trunc('month', d), date_trunc('hour', d), date_part('dow', d),
+        d + ti, d - date '2024-01-01', datediff(ts, '2024-01-01'), date_sub(ts, 3), ts - d,
+        ts + interval '1 day 2 hours', d > to_date('11 Mar 2024', 'DD Mon YYYY'), d < '2024-03-11 12:00',
+        c ilike 'A_C', c || 'İΣ' ilike '%iσ', c + '!', b::int, b::text, dc::int, (f * 25)::int, round(f::numeric, 2),
+        count_if(b) over ()""",
+        "");
+  }
+
+  @Test
   void hiveCountsCharactersAndCastsAsACubeDoes() {
     assertHiveAgrees(
         """

@@ -115,6 +115,7 @@ final class HiveExpressions extends RexShuttle {
           entry("TRUNCATE 1", "#0 - #0 % 1"),
           entry("TRUNCATE 2", "TRUNC(#0, #1)"),
           entry("PI 0", "PI()"),
+          entry("RINT 1", "BROUND(#0)"),
           entry(
               "POSITION 2",
               "IF(#0 = '', LENGTH(#1) * 0 + 1, LENGTH(SUBSTR(#1, 1, INSTR(#1, #0))))"),

@@ -97,7 +97,13 @@ final class Names {
     boolean signed = tokens.is(amount - 1, "-") || tokens.is(amount - 1, "+");
     return (tokens.is(amount, "INTERVAL") && amount < at - 1)
         || tokens.is(amount - (signed ? 2 : 1), "INTERVAL")
-        || (tokens.is(amount, "(") && tokens.holds(amount, "-") && !tokens.holds(amount, "SELECT"));
+        || (tokens.is(amount, "(") && isDifference(amount));
+  }
+
+  private boolean isDifference(int open) {
+    return tokens.is(open + 1, "(") && tokens.partner(open + 1) == tokens.partner(open) - 1
+        ? isDifference(open + 1)
+        : tokens.holds(open, "-") && !tokens.holds(open, "SELECT");
   }
 
   private boolean followsCount(int at) {
