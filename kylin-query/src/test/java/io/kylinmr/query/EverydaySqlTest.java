@@ -87,6 +87,13 @@ class EverydaySqlTest {
   }
 
   @Test
+  void statisticsOfDimensionsWeighCellsInPlaceOfRepeatingThem() throws Exception {
+    // The weight is a column of the scan, where over single rows it would be 1.
+    assertThat(shop.answer("EXPLAIN SELECT MEDIAN(SHOP), VAR_POP(SHOP) FROM F"))
+        .contains("PERCENTILE($0, $1,", "MOMENTS($0, $0, $1,", "c1=[$1]");
+  }
+
+  @Test
   void numberedParametersMayRepeatAndComeInAnyOrder() throws Exception {
     String sql = "SELECT SUM(QTY) FROM F WHERE SHOP >= $2 AND SHOP <= $2 AND DT > $1::date";
     assertThat(shop.answer(sql, "2024-01-01", 2L)).isEqualTo("16");

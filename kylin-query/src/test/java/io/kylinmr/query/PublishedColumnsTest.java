@@ -141,6 +141,17 @@ class PublishedColumnsTest {
   }
 
   @Test
+  void noSuggestionNamesWhatIsHidden() {
+    for (String sql :
+        List.of("select salry from l", "select * from payrol", "select \"cost\" from f")) {
+      assertThatThrownBy(() -> shop.run(sql)).hasMessageContaining("id you mean");
+      assertThatThrownBy(() -> shop.run(asReader(sql)))
+          .hasMessageContaining("not found")
+          .hasMessageNotContaining("id you mean");
+    }
+  }
+
+  @Test
   void aTableWithNoPublishedColumnIsHidden(@TempDir Path folder) throws Exception {
     try (Shop other = stocked(folder, LISTS, "")) {
       other.warehouse.define(

@@ -1,5 +1,6 @@
 package io.kylinmr.query.sql;
 
+import com.google.common.base.Ascii;
 import io.kylinmr.query.api.InvalidQueryException.Kind;
 import io.kylinmr.query.syntax.TimeText;
 import java.util.List;
@@ -146,6 +147,12 @@ final class Convertlets {
         text = TimeText.asDate(text);
       }
       return context.getRexBuilder().makeCast(to, context.getRexBuilder().makeLiteral(text));
+    }
+    if (SqlTypeUtil.isBoolean(to) && cast.operand(0) instanceof SqlCharStringLiteral literal) {
+      String word = Ascii.toLowerCase(literal.getValueAs(String.class).trim());
+      if (word.matches("t|y|yes|on|1|f|n|no|off|0")) {
+        return context.getRexBuilder().makeLiteral(word.matches("t|y|yes|on|1"));
+      }
     }
     boolean toSeconds =
         SqlTypeUtil.isDatetime(to) && !SqlTypeUtil.isDate(to) && to.getPrecision() == 0;

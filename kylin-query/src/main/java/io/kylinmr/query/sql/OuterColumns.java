@@ -2,6 +2,8 @@ package io.kylinmr.query.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.calcite.runtime.CalciteContextException;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlFunction;
@@ -9,12 +11,15 @@ import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.apache.calcite.sql.util.SqlShuttle;
 import org.apache.calcite.sql.util.SqlVisitor;
+import org.apache.calcite.sql.validate.DelegatingScope;
 import org.apache.calcite.sql.validate.SelectScope;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql.validate.SqlValidatorUtil;
 import org.apache.calcite.util.Util;
 import org.jspecify.annotations.Nullable;
@@ -38,29 +43,48 @@ final class OuterColumns extends SqlShuttle {
       };
 
   private final Validator validator;
-  private final SqlSelect select;
+  private final SelectScope own;
+  private final Set<String> aliases = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private boolean found;
 
   private OuterColumns(Validator validator, SqlSelect select) {
     this.validator = validator;
-    this.select = select;
+    own = requireNonNull(validator.getRawSelectScope(select));
+    select.getSelectList().stream()
+        .filter(item -> item.getKind() == SqlKind.AS)
+        .forEach(item -> aliases.add(SqlValidatorUtil.alias(item, 0)));
   }
 
-  static SqlNode marked(Validator validator, SqlSelect select, SqlNode expression) {
+  /** Null if the query has no such columns, or groups by one, which would then not be found. */
+  private static @Nullable OuterColumns of(Validator validator, SqlSelect select) {
+    SqlValidatorScope outer = requireNonNull(validator.getRawSelectScope(select)).getParent();
+    if (!(outer instanceof DelegatingScope inner && inner.getParent() instanceof DelegatingScope)) {
+      // The outermost query has only the catalog around it.
+      return null;
+    }
     OuterColumns columns = new OuterColumns(validator, select);
     if (select.getGroup() != null) {
       select.getGroup().accept(columns);
     }
-    // A key that has one would no longer be recognised.
-    return columns.found ? expression : requireNonNull(expression.accept(columns));
+    return columns.found ? null : columns;
   }
 
-  /** An item of the select list keeps its name. */
-  static SqlNode markedItem(Validator validator, SqlSelect select, SqlNode item) {
-    SqlNode marked = marked(validator, select, item);
-    return item instanceof SqlIdentifier column && marked instanceof SqlCall
-        ? SqlValidatorUtil.addAlias(marked, Util.last(column.names))
-        : marked;
+  static SqlNode marked(Validator validator, SqlSelect select, SqlNode condition) {
+    OuterColumns columns = of(validator, select);
+    return columns == null ? condition : requireNonNull(condition.accept(columns));
+  }
+
+  /** Each item of the select list keeps its name. */
+  static void mark(Validator validator, SqlSelect select, SqlNodeList items) {
+    OuterColumns columns = of(validator, select);
+    for (int i = 0; columns != null && i < items.size(); i++) {
+      SqlNode marked = requireNonNull(items.get(i).accept(columns));
+      items.set(
+          i,
+          items.get(i) instanceof SqlIdentifier column && marked instanceof SqlCall
+              ? SqlValidatorUtil.addAlias(marked, Util.last(column.names))
+              : marked);
+    }
   }
 
   @Override
@@ -73,10 +97,11 @@ final class OuterColumns extends SqlShuttle {
 
   @Override
   public SqlNode visit(SqlIdentifier name) {
-    if (name.isStar() || validator.makeNullaryCall(name) != null || isAlias(name)) {
+    if (name.isStar()
+        || validator.makeNullaryCall(name) != null
+        || (name.isSimple() && aliases.contains(name.getSimple()))) {
       return name;
     }
-    SelectScope own = requireNonNull(validator.getRawSelectScope(select));
     try {
       if (!OuterAggregates.isOuter(own.fullyQualify(name), own)) {
         return name;
@@ -86,14 +111,5 @@ final class OuterColumns extends SqlShuttle {
     }
     found = true;
     return MARK.createCall(name.getParserPosition(), name);
-  }
-
-  private boolean isAlias(SqlIdentifier name) {
-    return name.isSimple()
-        && select.getSelectList().stream()
-            .anyMatch(
-                item ->
-                    item.getKind() == SqlKind.AS
-                        && name.getSimple().equalsIgnoreCase(SqlValidatorUtil.alias(item)));
   }
 }

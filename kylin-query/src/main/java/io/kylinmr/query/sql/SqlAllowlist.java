@@ -107,7 +107,11 @@ public final class SqlAllowlist {
           String advice = "";
           if (node instanceof SqlCall call && call.getOperator() instanceof SqlUnresolvedFunction) {
             kind = Kind.UNKNOWN_FUNCTION;
-            advice = Suggestions.didYouMean(word, SqlFunctionList.names().toList());
+            // LOG is no misspelt LAG.
+            advice =
+                word.length() < 4
+                    ? ""
+                    : Suggestions.didYouMean(word, SqlFunctionList.names().toList());
           }
           throw Mistakes.at(
               node,

@@ -31,6 +31,12 @@ final class TimeExpansions {
           .put("DATE_SUB", call -> moved(call.taking(2, 2), "-"))
           .put("DATE_TRUNC", call -> truncated(call.taking(2, 2)))
           .put("DATE_PART", call -> part(call.taking(2, 2)))
+          .put(
+              "LAST_DAY",
+              call ->
+                  call.count() == 1 && call.isText(1)
+                      ? "LAST_DAY(%s)".formatted(call.day(1))
+                      : null)
           .put("EXTRACT", call -> ofText(call, 2, "EXTRACT(%s FROM %s)"))
           .put("TIMESTAMPADD", call -> ofText(call, 3, "TIMESTAMPADD(%s, $2, %s)"))
           .put("TIMESTAMPDIFF", TimeExpansions::difference)

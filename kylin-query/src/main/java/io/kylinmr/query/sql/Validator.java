@@ -34,7 +34,7 @@ final class Validator extends SqlValidatorImpl {
       Set.of(SqlKind.LISTAGG, SqlKind.ARG_MIN, SqlKind.ARG_MAX);
 
   private static final Set<SqlKind> COMPARE_WITH_SEVERAL =
-      Set.of(SqlKind.BETWEEN, SqlKind.SOME, SqlKind.ALL);
+      Set.of(SqlKind.BETWEEN, SqlKind.IN, SqlKind.NOT_IN);
 
   private final Set<SqlParserPos> windowed = new HashSet<>();
   private final OuterAggregates outerAggregates = new OuterAggregates();
@@ -59,6 +59,13 @@ final class Validator extends SqlValidatorImpl {
       return node;
     } else if (RowValues.areCompared(call)) {
       return RowValues.compare(call.getOperator(), call.operand(0), call.operand(1));
+    } else if (call.getOperator().equals(SqlStdOperatorTable.SOME_EQ)
+        && call.operand(1) instanceof SqlNodeList) {
+      // Calcite casts the values of a list only for IN.
+      return SqlStdOperatorTable.IN.createCall(call.getParserPosition(), call.getOperandList());
+    } else if (call.getOperator().equals(SqlStdOperatorTable.ALL_NE)
+        && call.operand(1) instanceof SqlNodeList) {
+      return SqlStdOperatorTable.NOT_IN.createCall(call.getParserPosition(), call.getOperandList());
     } else if (call.getKind() == SqlKind.OVER && call.operand(0) instanceof SqlCall function) {
       windowed.add(function.getParserPosition());
       if (function.isA(MAY_FIND_NO_ROW)) {
@@ -87,7 +94,7 @@ final class Validator extends SqlValidatorImpl {
       SqlNode expansion = expansions.of(call, scope);
       if (expansion != null) {
         setValidatedNodeType(call, scope.nullifyType(call, deriveType(scope, expansion)));
-      } else if (call.isA(SqlKind.COMPARISON) || call.isA(COMPARE_WITH_SEVERAL)) {
+      } else if (call.isA(SqlKind.BINARY_COMPARISON) || call.isA(COMPARE_WITH_SEVERAL)) {
         Coercion.keepTimesOfDay(call, scope);
       }
     }
@@ -172,7 +179,7 @@ final class Validator extends SqlValidatorImpl {
   protected RelDataType validateSelectList(
       SqlNodeList items, SqlSelect select, RelDataType target) {
     if (isAggregate(select)) {
-      items.replaceAll(item -> OuterColumns.markedItem(this, select, item));
+      OuterColumns.mark(this, select, items);
     }
     return super.validateSelectList(items, select, target);
   }

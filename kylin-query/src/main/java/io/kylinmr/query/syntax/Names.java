@@ -66,7 +66,6 @@ final class Names {
     return !Words.RESERVED.contains(word)
         && !before.equals("{FN")
         && !before.equals(";")
-        && !(before.equals(",") && tokens.is(tokens.enclosing(at) - 1, "CONVERT"))
         && !isKeyword(at);
   }
 
@@ -101,7 +100,7 @@ final class Names {
   }
 
   private boolean isDifference(int open) {
-    return tokens.is(open + 1, "(") && tokens.partner(open + 1) == tokens.partner(open) - 1
+    return (tokens.is(open + 1, "(") && tokens.partner(open + 1) == tokens.partner(open) - 1)
         ? isDifference(open + 1)
         : tokens.holds(open, "-") && !tokens.holds(open, "SELECT");
   }

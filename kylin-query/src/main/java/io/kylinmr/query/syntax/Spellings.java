@@ -11,7 +11,7 @@ public final class Spellings {
   public static final Set<String> ESCAPED_FUNCTIONS =
       Words.of(
           """
-          ABS ACOS ASCII ASIN ATAN ATAN2 CBRT CEILING CHAR CONCAT CONVERT COS COT CURDATE CURTIME DEGREES
+          ABS ACOS ASCII ASIN ATAN ATAN2 CBRT CEILING CHAR CONCAT COS COT CURDATE CURTIME DEGREES
           EXP FLOOR IFNULL INSERT LCASE LEFT LENGTH LOCATE LOG LOG10 LTRIM MOD PI POWER RADIANS RAND
           REPLACE REVERSE RIGHT ROUND RTRIM SIGN SIN SQRT SUBSTRING TAN TRUNCATE UCASE
           """);
@@ -61,7 +61,12 @@ public final class Spellings {
 
   private static void escape(Tokens tokens, int open) {
     int close = tokens.partner(open);
-    if (tokens.is(open, "{FN") && !ESCAPED_FUNCTIONS.contains(tokens.word(open + 1))) {
+    if (tokens.is(open, "{FN", "CONVERT", "(")
+        && tokens.is(close - 3, ",")
+        && tokens.get(close - 2).isWord()) {
+      tokens.replace(open, open + 1, "CAST");
+      tokens.replace(close - 3, close, "AS %s)".formatted(odbcType(tokens.word(close - 2))));
+    } else if (tokens.is(open, "{FN") && !ESCAPED_FUNCTIONS.contains(tokens.word(open + 1))) {
       tokens.replace(open, "(");
       tokens.replace(close, ")");
     } else if (tokens.is(open, "{")
@@ -69,6 +74,15 @@ public final class Spellings {
       tokens.replace(open, tokens.is(open + 1, "OJ") ? open + 1 : open, "");
       tokens.replace(close, "");
     }
+  }
+
+  private static String odbcType(String word) {
+    String name = word.replaceFirst("^SQL_(TYPE_|W?LONG|[NW](?=\\w*CHAR))?", "");
+    return switch (name) {
+      case "NUMERIC" -> "DECIMAL";
+      case "BIT" -> "BOOLEAN";
+      default -> name.replace('_', ' ');
+    };
   }
 
   private static void word(Tokens tokens, int at) {

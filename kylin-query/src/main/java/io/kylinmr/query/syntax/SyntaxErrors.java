@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  */
 record SyntaxErrors(Tokens tokens, int at) {
   /** In a longer statement the trials would take too long. */
-  private static final int MOST_TOKENS_TRIED = 20_000;
+  private static final int MOST_TOKENS_TRIED = 10_000;
 
   private static final int MOST_NAMED = 5;
 
@@ -63,7 +63,9 @@ record SyntaxErrors(Tokens tokens, int at) {
           default ->
               at > MOST_TOKENS_TRIED
                   ? "Did not expect %s.".formatted(found)
-                  : "Expected %s, but found %s.%s".formatted(expected(), found, advice());
+                  : "Expected %s, but found %s.%s"
+                      .formatted(
+                          expected(), found, tokens.size() > MOST_TOKENS_TRIED ? "" : advice());
         };
     return tokens.error(Kind.SYNTAX, at, message);
   }
@@ -102,7 +104,7 @@ record SyntaxErrors(Tokens tokens, int at) {
             .map(word -> DESCRIPTIONS.getOrDefault(word, word.length() == 1 ? shown(word) : word))
             .toList();
     if (words.size() < 2) {
-      return words.isEmpty() ? "something else" : words.get(0);
+      return words.isEmpty() ? "a keyword" : words.get(0);
     }
     int last = words.size() - 1;
     return String.join(", ", words.subList(0, last)) + " or " + words.get(last);
