@@ -88,8 +88,8 @@ class QueryEngineTest {
         "select min(price) from sales | sales has no measure MIN(PRICE)",
         "select count(*) from sales where price > 5 | sales has no dimension PRICE",
         "select avg(rebate) from sales | sales has no measure COUNT(REBATE)",
-        "select sum(qty + rebate) from sales | sales has no dimension QTY, REBATE",
-        "select sum(qty / 2) from sales | sales has no dimension QTY",
+        "select sum(qty + rebate) from sales | sales has no measure SUM(QTY + REBATE)",
+        "select sum(qty / 2) from sales | sales has no measure SUM(QTY / 2)",
         "select sum(tax) from product p left join sales s on s.product_id = p.id | sales has no measure SUM(TAX)",
         "select * from sales | sales has no dimension"
       })

@@ -138,6 +138,33 @@ final class CellAggregates {
     if (filter != null && !columns.isKnown(filter)) {
       return total(function, ofCell, rex.onlyIf(filter, argument), null);
     }
+    return columns
+        .attempt(() -> ofTotals(function, ofCell, argument, filter))
+        .or(
+            () ->
+                lackingMeasure(function, argument)
+                    .map(total -> plan.add(function, List.of(total), filter)))
+        // This throws what went wrong the first time.
+        .orElseGet(() -> ofTotals(function, ofCell, argument, filter));
+  }
+
+  /** A stand-in for the measure over a whole expression, if a definition could have that. */
+  private Optional<RexNode> lackingMeasure(SqlAggFunction function, RexNode argument) {
+    Measure.Kind kind =
+        function.getKind() == SqlKind.SUM0
+            ? Measure.Kind.COUNT
+            : Measure.Kind.valueOf(function.getName());
+    return columns
+        .possibleColumnOf(argument)
+        .filter(column -> kind == Measure.Kind.COUNT || column.type().isNumeric())
+        .map(column -> columns.lacking(kind, List.of(column)));
+  }
+
+  private Result ofTotals(
+      SqlAggFunction function,
+      BiFunction<CellTotals, RexNode, RexNode> ofCell,
+      RexNode argument,
+      @Nullable RexNode filter) {
     Supplier<Result> whole =
         () -> plan.add(function, List.of(ofCell.apply(totals, argument)), filter);
     ColumnRef tested = firstNullTested(argument);
@@ -241,7 +268,15 @@ final class CellAggregates {
     Function<List<ColumnRef>, Optional<RexNode>> lacking =
         measured ->
             columns.measure(kind, measured).or(() -> Optional.of(columns.lacking(kind, measured)));
-    return state(lacking, arguments)
+    return columns
+        .attempt(() -> state(kind, arguments).or(() -> state(lacking, arguments)))
+        .flatMap(found -> found)
+        .or(
+            () ->
+                columns
+                    .possibleColumnOf(arguments.get(0))
+                    .filter(column -> arguments.size() == 1)
+                    .map(column -> new State(columns.lacking(kind, List.of(column)), null)))
         .orElseThrow(() -> new CubeMismatch("has no measure for an aggregate of this expression"));
   }
 
@@ -252,12 +287,14 @@ final class CellAggregates {
   /** The measure over some columns, or over a CASE that is either one column or NULL. */
   private Optional<State> state(
       Function<List<ColumnRef>, Optional<RexNode>> measure, List<RexNode> arguments) {
-    if (arguments.size() == 1
-        && Rex.uncast(arguments.get(0)) instanceof RexCall choice
-        && choice.isA(SqlKind.CASE)) {
-      return stateOfCase(measure, choice);
-    }
-    return plainColumns(arguments).flatMap(measure).map(value -> new State(value, null));
+    Optional<State> whole =
+        plainColumns(arguments).flatMap(measure).map(value -> new State(value, null));
+    return whole.isEmpty()
+            && arguments.size() == 1
+            && Rex.uncast(arguments.get(0)) instanceof RexCall choice
+            && choice.isA(SqlKind.CASE)
+        ? stateOfCase(measure, choice)
+        : whole;
   }
 
   /** The CASE becomes a filter, which passes the cells whose branch is not NULL. */

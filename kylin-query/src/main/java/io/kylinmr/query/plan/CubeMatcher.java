@@ -159,7 +159,7 @@ final class CubeMatcher {
                 mustMatch.stream()
                     .filter(join -> !columns.alwaysMatches(join))
                     .map(join -> matched(join, columns)),
-                toTest(columns).stream().map(columns::withKnownNulls))
+                columns.regrouped(toTest(columns)).stream().map(columns::withKnownNulls))
             .filter(condition -> !condition.isAlwaysTrue())
             .toList();
     // Dimensions come first, since one that is lacking may make a measure needless.
@@ -206,7 +206,7 @@ final class CubeMatcher {
       throw new CubeMismatch("cannot apply these conditions before it reads an EXTENDED_COLUMN");
     }
     CubeScan.Ranking ranking =
-        top != null && !seesHidden && isTopQuery(top, outputs, rest)
+        top != null && !seesHidden && isTopQuery(top, columns, outputs, rest)
             ? ranking(outputs, rest, fieldColumns)
             : null;
     CubeScan scan =
@@ -243,26 +243,30 @@ final class CubeMatcher {
    * The kind of query that a TOP_N was declared for: its own sum, by its own keys, all of which
    * compete.
    */
-  private boolean isTopQuery(Measure top, List<RexNode> outputs, List<RexNode> unpushed) {
+  private boolean isTopQuery(
+      Measure top, ScanColumns columns, List<RexNode> outputs, List<RexNode> unpushed) {
     Aggregate aggregate = requireNonNull(query.aggregate());
-    List<Integer> keys =
-        top.groupBy().stream()
-            .flatMap(key -> Stream.ofNullable(star.indexOf(key.column())))
-            .toList();
-    List<Integer> grouped = new ArrayList<>();
+    List<ColumnRef> keys = top.groupByColumns();
+    List<@Nullable ColumnRef> grouped = new ArrayList<>();
     for (int key : aggregate.getGroupSet()) {
       if (outputs.get(key) instanceof RexInputRef column) {
-        grouped.add(column.getIndex());
+        grouped.add(columns.columnAt(column.getIndex()));
       }
     }
     return query.top().count() > 0
         && query.top().count() <= top.size()
         && star.others().isEmpty()
-        && Rex.uncast(outputs.get(aggregate.getAggCallList().get(0).getArgList().get(0)))
-            instanceof RexInputRef
-        && keys.size() == top.groupBy().size()
+        && isOwnSum(
+            top,
+            columns.columnOf(outputs.get(aggregate.getAggCallList().get(0).getArgList().get(0))))
         && grouped.containsAll(keys)
-        && !Rex.columnsOf(unpushed).intersects(ImmutableBitSet.of(keys));
+        && Rex.columnsOf(unpushed).asList().stream()
+            .map(columns::columnAt)
+            .noneMatch(it -> it != null && keys.contains(it));
+  }
+
+  private static boolean isOwnSum(Measure top, @Nullable ColumnRef summed) {
+    return summed != null && top.columns().stream().anyMatch(summed::hasValuesOf);
   }
 
   private CubeScan.Ranking ranking(
@@ -298,6 +302,7 @@ final class CubeMatcher {
             .map(KeyColumn::column)
             .filter(
                 column -> column.alias().equals(join.alias()) && join.kind() == Join.Kind.LOOKUP)
+            .filter(column -> !column.isComputed())
             .filter(column -> !view.premises().anySegment(one -> one.lookupHadNulls(column)));
     // One that the query reads anyway does not call for a larger cuboid.
     return Stream.concat(join.primaryKey().stream().filter(columns::has), neverNull)
