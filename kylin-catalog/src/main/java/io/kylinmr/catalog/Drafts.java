@@ -58,12 +58,8 @@ public final class Drafts {
                 .map(draft -> CubeReader.keepsAllColumns(root) ? keepingAll(draft) : draft));
   }
 
-  /** A table that no saved model has is taken to be published whole. */
   private CubeDraft keepingAll(CubeDraft draft) {
-    DeclaredCube cube =
-        PublishedColumns.keepAll(
-            draft.cube(),
-            table -> project.published().table(table.name()).or(() -> Optional.of(table)));
+    DeclaredCube cube = PublishedColumns.keepAll(draft.cube(), project.published());
     return new CubeDraft(cube, draft.rules(), draft.tooMany());
   }
 

@@ -3,6 +3,7 @@ package io.kylinmr.catalog;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
@@ -43,12 +44,16 @@ record Project(
                         .formatted(name, kind.label(), wanted)));
   }
 
+  List<ComputedColumn> computed() {
+    return ComputedColumn.allOf(models.values());
+  }
+
   VisibleTables visibleTo(Audience audience) {
     if (audience.hasRules()) {
       return new RuledTables(this, audience.rules()).visible();
     }
     return audience.admins()
-        ? new VisibleTables(List.copyOf(tables.values()), Redactor.NONE)
+        ? new VisibleTables(List.copyOf(tables.values()), Redactor.NONE, computed())
         : published;
   }
 

@@ -80,7 +80,7 @@ final class ProjectReader {
         cubes.replaceAll(
             (cubeName, cube) ->
                 source.document().equals(descriptors.get(cubeName))
-                    ? PublishedColumns.keepAll(cube, table -> visible.table(table.name()))
+                    ? PublishedColumns.keepAll(cube, visible)
                     : cube);
       }
     }
@@ -102,7 +102,7 @@ final class ProjectReader {
     modelFiles.forEach(
         (source, model) -> {
           for (ComputedColumn own : ComputedColumn.allOf(List.of(model))) {
-            String name = own.table() + "." + own.column().name();
+            String name = own.table() + "." + own.name();
             Map.Entry<ParsedDocument, ComputedColumn> other =
                 first.putIfAbsent(name, Map.entry(source, own));
             if (other != null && !other.getValue().meaning().equals(own.meaning())) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.HashMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.SetMultimap;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
@@ -13,6 +14,7 @@ import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.ModelReader;
@@ -23,9 +25,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -36,6 +39,7 @@ final class PublishedColumns {
   private final List<CubeDefinition> cubes;
   private final SetMultimap<TableName, String> columns = HashMultimap.create();
   private final SetMultimap<TableName, String> aliases = HashMultimap.create();
+  private final List<ComputedColumn> computed = new ArrayList<>();
   private final Set<String> definitionNames = new HashSet<>();
 
   PublishedColumns(String project, Collection<DeclaredCube> cubes) {
@@ -47,6 +51,7 @@ final class PublishedColumns {
   /** Leaves a note at {@code root} if the model publishes its tables whole. */
   void add(Model model, Node root) {
     definitionNames.add(model.name());
+    computed.addAll(ComputedColumn.allOf(List.of(model)));
     model.aliases().forEach(alias -> aliases.put(model.table(alias).name(), alias));
     Optional<List<ColumnRef>> listed = ModelReader.listedColumns(root, model);
     List<ColumnRef> used = usedBy(model);
@@ -75,24 +80,36 @@ final class PublishedColumns {
             .filter(table -> columns.containsKey(table.name()))
             .map(table -> table.keeping(it -> columns.containsEntry(table.name(), it.name())))
             .toList();
-    return new VisibleTables(published, Redactor.of(all, published, aliases, definitionNames));
+    List<ComputedColumn> shown =
+        computed.stream().filter(it -> columns.containsEntry(it.table(), it.name())).toList();
+    Redactor redactor =
+        Redactor.of(
+            ComputedColumn.addTo(all, computed),
+            ComputedColumn.addTo(published, shown),
+            aliases,
+            definitionNames);
+    return new VisibleTables(published, redactor, shown);
   }
 
-  /** A cube that keeps rows, with all that is published of each of its tables among them. */
-  static DeclaredCube keepAll(DeclaredCube cube, Function<Table, Optional<Table>> published) {
+  /**
+   * A cube that keeps rows, with all that is published of each of its tables among them. A computed
+   * column is left to queries if they can get its inputs. A table that no saved model has, as in a
+   * draft, is taken to be published whole.
+   */
+  static DeclaredCube keepAll(DeclaredCube cube, VisibleTables published) {
     CubeDefinition definition = cube.definition();
     Model model = definition.model();
     List<ColumnRef> named = definition.flatColumns();
+    Map<TableName, Table> tables = Maps.uniqueIndex(published.queried(), Table::name);
+    Predicate<ColumnRef> isPublished =
+        column -> {
+          Table table = tables.get(model.table(column.alias()).name());
+          return table == null || table.column(column.name()).isPresent();
+        };
+    Predicate<ColumnRef> isNeeded =
+        column -> !column.isComputed() || !column.inputs().stream().allMatch(isPublished);
     List<ColumnRef> all =
-        model.columns().stream()
-            .filter(
-                column ->
-                    named.contains(column)
-                        || published
-                            .apply(model.table(column.alias()))
-                            .flatMap(table -> table.column(column.name()))
-                            .isPresent())
-            .toList();
+        model.columns().stream().filter(isPublished.and(isNeeded).or(named::contains)).toList();
     List<ColumnRef> order = requireNonNull(definition.keptRows()).sortedBy();
     return cube.with(definition.keeping(KeptRows.of(definition, all, order)));
   }

@@ -6,6 +6,7 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Column;
@@ -84,7 +85,22 @@ final class RuledTables {
         }
       }
     }
-    return new VisibleTables(tables, redactorFor(tables), restrictions);
+    List<ComputedColumn> computed =
+        project.published().computed().stream().filter(it -> isOpen(it, tables)).toList();
+    return new VisibleTables(
+        tables, redactorFor(ComputedColumn.addTo(tables, computed)), restrictions, computed);
+  }
+
+  /** A rule that hides a column also hides all that is computed from it. */
+  private boolean isOpen(ComputedColumn computed, List<Table> shown) {
+    for (ColumnRef needed : computed.needs()) {
+      TableName table = computed.model().table(needed.alias()).name();
+      if (shown.stream().noneMatch(it -> it.name().equals(table))
+          || columnsOf(AccessRule.Kind.HIDE, table).contains(needed.name())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** {@code path} has the tables that lead here, so that a circle of joins ends. */
@@ -120,12 +136,17 @@ final class RuledTables {
         behind(name), List.copyOf(conditions.values()), List.copyOf(links.values()));
   }
 
-  /** The published columns, and those that conditions read. */
+  /** The published columns, and those that conditions and computed columns read. */
   private Table behind(TableName name) {
     Set<String> read = columnsOf(AccessRule.Kind.ROWS, name);
     List<Column> published = project.published().table(name).map(Table::columns).orElse(List.of());
     return requireNonNull(project.tables().get(name.toString()))
-        .keeping(column -> published.contains(column) || read.contains(column.name()));
+        .keeping(
+            column ->
+                published.contains(column)
+                    || read.contains(column.name())
+                    || project.published().computed().stream()
+                        .anyMatch(it -> it.needs(name, column.name())));
   }
 
   private Redactor redactorFor(List<Table> shown) {
@@ -137,7 +158,12 @@ final class RuledTables {
     aliases.keySet().retainAll(shown.stream().map(Table::name).toList());
     Set<String> names = new HashSet<>(project.cubes().keySet());
     names.add(project.name());
-    Redactor redactor = Redactor.of(project.tables().values(), shown, aliases, names);
+    Redactor redactor =
+        Redactor.of(
+            ComputedColumn.addTo(project.tables().values(), project.computed()),
+            shown,
+            aliases,
+            names);
     return Audience.under(rules).hasRowRules() ? redactor.hidingRows() : redactor;
   }
 

@@ -373,7 +373,7 @@ public final class QueryEngine implements Closeable {
   }
 
   private ProjectSchema schemaOf(ProjectView project) {
-    return schemas.asMap().computeIfAbsent(project.visible().tables(), ProjectSchema::new);
+    return schemas.asMap().computeIfAbsent(project.visible().queried(), ProjectSchema::new);
   }
 
   /** How many queries have used an earlier one's plan. */

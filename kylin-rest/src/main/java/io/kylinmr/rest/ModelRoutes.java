@@ -10,7 +10,6 @@ import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.table.Column;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,6 +119,12 @@ public record ModelRoutes(Catalog catalog) implements Routes {
   private static JsonNode allColumns(Model model, String alias) {
     return Api.object()
         .put("table", alias)
-        .set("columns", Api.tree(model.table(alias).columns().stream().map(Column::name).toList()));
+        .set(
+            "columns",
+            Api.tree(
+                model.columns().stream()
+                    .filter(it -> it.alias().equals(alias))
+                    .map(ColumnRef::name)
+                    .toList()));
   }
 }

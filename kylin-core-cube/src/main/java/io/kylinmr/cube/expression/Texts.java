@@ -35,6 +35,7 @@ final class Texts {
       case CONCAT -> concat(in.stream().map(TextCursor::new).toArray(TextCursor[]::new), to);
       case REPLACE -> replace(text, formula.constants(), to);
       case SPLIT_PART -> splitPart(text, formula.constants().get(0), in.get(1).low(), to);
+      case PAD -> pad(text, in.get(1).low(), formula.constants(), to);
       case SUBSTRING -> substring(text, in, to);
       default -> throw new IllegalArgumentException(formula.operator() + " takes no text");
     };
@@ -111,6 +112,27 @@ final class Texts {
       }
       to.add(text.bytes, done, text.end);
       return true;
+    };
+  }
+
+  /** It cuts a text that is too long. */
+  private static IntPredicate pad(
+      TextCursor text, long[] lengths, List<String> constants, TextBuffer to) {
+    int[] fill = constants.get(0).codePoints().toArray();
+    boolean onLeft = Boolean.parseBoolean(constants.get(1));
+    return row -> {
+      long missing =
+          Math.max(0, lengths[row]) - characters(text.at(row).bytes, text.start, text.end);
+      if (missing <= 0 || fill.length == 0) {
+        return to.share(row, text.bytes, text.start, text.skip(text.start, lengths[row]));
+      } else if (missing > MOST_BYTES) {
+        return false;
+      }
+      StringBuilder padding = new StringBuilder();
+      for (int place = 0; place < missing; place++) {
+        padding.appendCodePoint(fill[place % fill.length]);
+      }
+      return to.share(row, onLeft ? padding.toString() + text : text.toString() + padding);
     };
   }
 

@@ -13,11 +13,20 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A computed column as queries see it: a column of a table, with the meaning of one model. */
-public record ComputedColumn(Model model, ColumnRef column) {
+/**
+ * A computed column as queries see it: a column of a table, with the meaning of one model.
+ *
+ * @param name the column's, which its own equality ignores
+ */
+public record ComputedColumn(Model model, String name, ColumnRef column) {
+  /** Without those that read a joined fact table, and so may have several values for one row. */
   public static List<ComputedColumn> allOf(Collection<Model> models) {
     return models.stream()
-        .flatMap(model -> model.computedColumns().stream().map(it -> new ComputedColumn(model, it)))
+        .flatMap(
+            model ->
+                model.computedColumns().stream()
+                    .map(it -> new ComputedColumn(model, it.name(), it)))
+        .filter(it -> it.joins().stream().allMatch(join -> join.kind() == Join.Kind.LOOKUP))
         .toList();
   }
 
@@ -28,7 +37,7 @@ public record ComputedColumn(Model model, ColumnRef column) {
       Set<Column> columns = new LinkedHashSet<>(table.columns());
       computed.stream()
           .filter(own -> own.table().equals(table.name()))
-          .forEach(own -> columns.add(new Column(own.column.name(), own.column.type())));
+          .forEach(own -> columns.add(new Column(own.name, own.column.type())));
       wider.add(new Table(table.name(), List.copyOf(columns), table.view()));
     }
     return wider;
@@ -40,6 +49,22 @@ public record ComputedColumn(Model model, ColumnRef column) {
 
   public Computation computation() {
     return requireNonNull(column.computation());
+  }
+
+  /** The source's columns that its value depends on, among them the keys of its joins. */
+  public List<ColumnRef> needs() {
+    List<ColumnRef> needed = new ArrayList<>(column.inputs());
+    for (Join join : joins()) {
+      needed.addAll(join.foreignKey());
+      needed.addAll(join.primaryKey());
+    }
+    return needed;
+  }
+
+  public boolean needs(TableName table, String columnName) {
+    return needs().stream()
+        .anyMatch(
+            it -> it.name().equals(columnName) && model.table(it.alias()).name().equals(table));
   }
 
   /** The joins that lead from its table to the others that it reads, in the model's order. */

@@ -79,6 +79,8 @@ public record Formula(
     MATH,
     /** Adds to a time the second operand's MILLIS or MONTHS, as its constant says. */
     MOVE,
+    /** To the second operand's length, by its first constant; on the left if the second is true. */
+    PAD,
     /** Of the first constant by the second. */
     REPLACE,
     CAST,

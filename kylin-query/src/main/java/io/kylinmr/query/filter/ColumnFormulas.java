@@ -7,6 +7,7 @@ import static io.kylinmr.query.filter.Formulas.only;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CaseFormat;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.model.Formula;
@@ -17,10 +18,13 @@ import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.temporal.ChronoField;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexCall;
@@ -30,6 +34,7 @@ import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexOver;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +49,23 @@ final class ColumnFormulas extends RexFormulas {
   private static final DataType LONG = DataType.BIGINT;
   private static final Map<String, String> TIME_FIELDS =
       Map.of("WEEK", "WEEK", "DOY", "DAY_OF_YEAR", "ISODOW", "DAY_OF_WEEK", "ISOYEAR", "ISOYEAR");
+  private static final Pattern TEMPLATE_PART = Pattern.compile("YYYY|MM|DD|HH24|MI|SS|Q|[-/:. _]");
+  private static final Map<String, String> NUMBERS_OF_TIME =
+      Map.of(
+          "YYYY",
+          "YEAR",
+          "Q",
+          "QUARTER",
+          "MM",
+          "MONTH_OF_YEAR",
+          "DD",
+          "DAY_OF_MONTH",
+          "HH24",
+          "HOUR_OF_DAY",
+          "MI",
+          "MINUTE_OF_HOUR",
+          "SS",
+          "SECOND_OF_MINUTE");
   private static final Map<String, RoundingMode> ROUNDINGS =
       Map.of(
           "FLOOR", RoundingMode.FLOOR,
@@ -130,6 +152,15 @@ final class ColumnFormulas extends RexFormulas {
     List<RexNode> operands = call.getOperands();
     return switch (name) {
       case "FLOOR", "CEIL", "ROUND", "TRUNCATE" -> rounded(call, name, type);
+      case "RINT" ->
+          checked(
+              Formula.of(Operator.ROUND, type, as(operands.get(0), type))
+                  .with(0, RoundingMode.HALF_EVEN));
+      case "LPAD_OR_RPAD" ->
+          checked(
+              Formula.of(Operator.PAD, TEXT, as(operands.get(0), TEXT), as(operands.get(1), LONG))
+                  .with(text(operands.get(2)), value(operands.get(3), Boolean.class)));
+      case "TO_CHAR_OF_TIME" -> written(time(operands.get(0)), text(operands.get(1)));
       case "SIGN" -> sign(of(operands.get(0)), type);
       case "POWER", "POW" -> math("POWER", operands);
       case "EXP", "LN", "LOG10" -> math(name, operands);
@@ -225,6 +256,29 @@ final class ColumnFormulas extends RexFormulas {
     return Formula.of(Operator.SPLIT_PART, TEXT, Formula.constant(TEXT, names), place).with(" ");
   }
 
+  /** TO_CHAR, if its template has only plain numbers and punctuation. */
+  private static Formula written(Formula time, String template) {
+    String upper = Ascii.toUpperCase(template);
+    List<String> parts = TEMPLATE_PART.matcher(upper).results().map(MatchResult::group).toList();
+    only(
+        String.join("", parts).equals(upper)
+            && !upper.matches(".*(DDD|SSSS).*")
+            && NUMBERS_OF_TIME.keySet().stream().anyMatch(parts::contains),
+        "TO_CHAR with the template '" + template + "'");
+    List<Formula> texts = new ArrayList<>();
+    for (String part : parts) {
+      String field = NUMBERS_OF_TIME.get(part);
+      if (field == null) {
+        texts.add(Formula.constant(TEXT, part));
+      } else {
+        Formula digits = converted(Formula.of(Operator.EXTRACT, LONG, time).with(field), TEXT);
+        int width = part.equals("HH24") ? 2 : part.length();
+        texts.add(checked(Formula.of(Operator.PAD, TEXT, digits, number(width)).with("0", true)));
+      }
+    }
+    return Formula.of(Operator.CONCAT, TEXT, texts);
+  }
+
   private Formula math(String name, List<RexNode> operands) {
     return checked(
         Formula.of(Operator.MATH, DataType.DOUBLE, all(operands, DataType.DOUBLE)).with(name));
@@ -257,15 +311,24 @@ final class ColumnFormulas extends RexFormulas {
   }
 
   private @Nullable Formula extract(String unit, RexNode time, DataType type) {
-    if (unit.equals("EPOCH")) {
-      Formula value = time(time);
-      Formula second = Formula.of(Operator.START_OF, value.type(), value).with("SECOND");
+    if (unit.equals("EPOCH") && time.getType().getFamily() == SqlTypeFamily.INTERVAL_DAY_TIME) {
+      return quotient(of(time), number(1000));
+    } else if (unit.equals("EPOCH")) {
       Formula epoch = Formula.constant(DataType.of(DataType.Kind.DATE), LocalDate.EPOCH);
-      return quotient(
-          Formula.of(Operator.TIME_BETWEEN, LONG, epoch, second).with("MILLIS"), number(1000));
+      return quotient(millisBetween(epoch, startOf("SECOND", time(time))), number(1000));
+    } else if (unit.equals("MILLISECOND")) {
+      return millisBetween(startOf("MINUTE", time(time)), time(time));
     }
     String field = TIME_FIELDS.get(unit);
     return field == null ? null : Formula.of(Operator.EXTRACT, type, time(time)).with(field);
+  }
+
+  private static Formula startOf(String unit, Formula time) {
+    return Formula.of(Operator.START_OF, time.type(), time).with(unit);
+  }
+
+  private static Formula millisBetween(Formula from, Formula to) {
+    return Formula.of(Operator.TIME_BETWEEN, LONG, from, to).with("MILLIS");
   }
 
   /** Null if the interval is a constant. */

@@ -47,12 +47,20 @@ record ExpressionSql(Model model, IntFunction<ColumnRef> columns) {
     RexCall call = (RexCall) node;
     SqlOperator operator = call.getOperator();
     List<RexNode> operands = call.getOperands();
+    only(!operands.isEmpty(), operator.getName());
     RexNode first = operands.get(0);
     RexNode last = operands.get(operands.size() - 1);
     if (first.isA(SqlKind.REINTERPRET) || call.isA(SqlKind.REINTERPRET)) {
       return difference(call.isA(SqlKind.REINTERPRET) ? call : (RexCall) first);
     } else if (call.isA(SqlKind.FLOOR) && operands.size() == 2) {
       return "FLOOR(%s TO %s)".formatted(of(first), RexFormulas.keyword(last));
+    }
+    if (operator.getName().equals("TO_CHAR_OF_TIME")) {
+      return "TO_CHAR(%s, %s)".formatted(of(first), of(last));
+    } else if (operator.getName().equals("LPAD_OR_RPAD")) {
+      return "%sPAD(%s, %s, %s)"
+          .formatted(
+              last.isAlwaysTrue() ? "L" : "R", of(first), of(operands.get(1)), of(operands.get(2)));
     }
     return switch (call.getKind()) {
       case CASE -> choice(operands);

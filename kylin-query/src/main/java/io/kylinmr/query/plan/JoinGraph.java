@@ -1,8 +1,12 @@
 package io.kylinmr.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.Expressions;
+import io.kylinmr.query.sql.ComputedNames;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.SafeExpressions;
@@ -13,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.Strong;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Join;
@@ -104,8 +109,9 @@ record JoinGraph(
   static JoinGraph of(RelNode top) {
     Flattener flattener = new Flattener(Rex.of(top));
     List<RexNode> outputs = flattener.flatten(top);
-    return RuleJoins.apply(
-        new JoinGraph(flattener.leaves, flattener.conditions, outputs, flattener.width, List.of()));
+    JoinGraph graph =
+        new JoinGraph(flattener.leaves, flattener.conditions, outputs, flattener.width, List.of());
+    return RuleJoins.apply(ImpliedJoins.merge(graph, flattener.implied));
   }
 
   /** Whether a condition must wait until the rules have been applied, as it could fail on a row. */
@@ -134,6 +140,7 @@ record JoinGraph(
     private final Rex rex;
     private final List<Leaf> leaves = new ArrayList<>();
     private final List<RexNode> conditions = new ArrayList<>();
+    private final List<Integer> implied = new ArrayList<>();
     private int width;
 
     Flattener(Rex rex) {
@@ -164,16 +171,56 @@ record JoinGraph(
           Stream.concat((swapped ? other : kept).stream(), (swapped ? kept : other).stream())
               .toList();
       on.addAll(conjuncts(join.getCondition(), all));
-      return all;
+      if (join.getJoinType() == JoinRelType.INNER) {
+        return all;
+      }
+      Leaf optional = leaves.get(leaves.size() - 1);
+      if (ComputedNames.made(join)) {
+        implied.add(optional.offset());
+      }
+      List<RexNode> padded =
+          other.stream().map(value -> nullIfUnmatched(value, optional, on)).toList();
+      return Stream.concat((swapped ? padded : kept).stream(), (swapped ? kept : padded).stream())
+          .toList();
+    }
+
+    /** A computed column such as COALESCE(x, 0) is NULL too where its table has no row. */
+    private RexNode nullIfUnmatched(RexNode value, Leaf optional, List<RexNode> on) {
+      if (isColumnOrCast(value) || isNullOfNulls(value, optional)) {
+        return value;
+      }
+      for (int column : optional.usedBy(on)) {
+        if (Strong.isNotTrue(rex.and(on), ImmutableBitSet.of(column))) {
+          return rex.onlyIf(rex.isNotNull(optional.ref(column)), value);
+        }
+      }
+      throw new UnanswerableException(
+          "A computed column on the optional side of an outer join needs a key in that join's ON. Join on a column of its table, or write the column out.");
+    }
+
+    private boolean isNullOfNulls(RexNode value, Leaf optional) {
+
+      if (Strong.isNull(value, optional.columns())) {
+        return true;
+      }
+      // Calcite does not know that of most functions.
+      RexNode ofNulls =
+          Rex.substitute(
+              value, column -> rex.builder().makeNullLiteral(optional.ref(column).getType()));
+      List<RexNode> result = new ArrayList<>();
+      requireNonNull(optional.rel().getCluster().getPlanner().getExecutor())
+          .reduce(rex.builder(), List.of(ofNulls), result);
+      return RexUtil.isNull(result.get(0));
     }
 
     /**
      * Flattens the optional side of an outer join. Only columns and casts can be moved above the
-     * join, since they are NULL when their input is.
+     * join, since they are NULL when their input is; and a table's own computed columns.
      */
     private List<RexNode> flattenOuter(RelNode node, List<RexNode> on) {
       if (node instanceof Project project
-          && project.getProjects().stream().allMatch(Flattener::isColumnOrCast)) {
+          && (project.getProjects().stream().allMatch(Flattener::isColumnOrCast)
+              || (ComputedNames.made(project) && !(project.getInput() instanceof Join)))) {
         List<RexNode> inputs = flattenOuter(project.getInput(), on);
         return project.getProjects().stream()
             .map(expression -> nullable(over(expression, inputs)))

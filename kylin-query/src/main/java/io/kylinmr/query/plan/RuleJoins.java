@@ -84,7 +84,7 @@ final class RuleJoins {
                 ? keyOf(added, link.primaryKey())
                 : added.columns().asList().stream().<RexNode>map(added::ref).toList();
         for (int i = 0; i < primaryKey.size(); i++) {
-          rules.add(scan.equality(foreignKey.get(i), primaryKey.get(i)));
+          rules.add(Rex.of(scan).keysEqual(foreignKey.get(i), primaryKey.get(i)));
         }
       }
     }

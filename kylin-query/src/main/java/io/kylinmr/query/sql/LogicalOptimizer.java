@@ -52,7 +52,7 @@ public final class LogicalOptimizer {
 
   /** Every query passes here, so this is where its caller's rules are put in. */
   public static RelNode optimize(RelNode query, VisibleTables visible) {
-    return RowRules.apply(optimize(query), visible.restrictions());
+    return RowRules.apply(ComputedNames.writeOut(optimize(query), visible), visible.restrictions());
   }
 
   private static RelNode optimize(RelNode query) {

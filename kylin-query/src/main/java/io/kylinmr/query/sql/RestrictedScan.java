@@ -1,14 +1,10 @@
 package io.kylinmr.query.sql;
 
-import static java.util.Objects.requireNonNull;
-
 import io.kylinmr.catalog.Restriction;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.api.QueryLimitException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.calcite.plan.Convention;
 import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.rel.AbstractRelNode;
@@ -18,8 +14,6 @@ import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexUtil;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 
 /**
  * The rows of a table that the rules leave. It is no TableScan, so code that does not know it
@@ -80,21 +74,6 @@ public final class RestrictedScan extends AbstractRelNode {
     return getRowType().getFieldNames().indexOf(column);
   }
 
-  /** Compares two keys as a query would, which casts text to the other's type. */
-  public RexNode equality(RexNode one, RexNode other) {
-    Rex rex = Rex.of(this);
-    List<RelDataType> types =
-        Stream.of(one, other)
-            .map(RexNode::getType)
-            .sorted(Comparator.comparing(SqlTypeUtil::isCharacter))
-            .toList();
-    RelDataType common =
-        SqlTypeUtil.isCharacter(types.get(0)) == SqlTypeUtil.isCharacter(types.get(1))
-            ? requireNonNull(rex.types().leastRestrictive(types))
-            : types.get(0);
-    return rex.call(SqlStdOperatorTable.EQUALS, rex.coerce(one, common), rex.coerce(other, common));
-  }
-
   /** The same rows in plain algebra, which does not trust a lookup's keys to be unique. */
   RelNode expand() {
     RelNode rows = Rels.filter(whole, conditions());
@@ -103,7 +82,7 @@ public final class RestrictedScan extends AbstractRelNode {
       List<RexNode> on = new ArrayList<>();
       for (String column : link.foreignKey()) {
         RexNode key = RexUtil.shift(Rels.column(keys, on.size()), Rels.width(whole));
-        on.add(equality(Rels.column(whole, indexOf(column)), key));
+        on.add(Rex.of(this).keysEqual(Rels.column(whole, indexOf(column)), key));
       }
       rows = Rels.project(Rels.join(rows, keys, JoinRelType.INNER, on), Rels.columns(whole));
     }

@@ -1,9 +1,12 @@
 package io.kylinmr.query.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,6 +28,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +80,20 @@ public record Rex(RexBuilder builder) {
   /** Casts a number to a type in which its sums and products cannot wrap round. */
   public RexNode widen(RexNode number) {
     return cast(number, types().total(number.getType()));
+  }
+
+  /** Compares two keys as a query would, which casts text to the other's type. */
+  public RexNode keysEqual(RexNode one, RexNode other) {
+    List<RelDataType> types =
+        Stream.of(one, other)
+            .map(RexNode::getType)
+            .sorted(Comparator.comparing(SqlTypeUtil::isCharacter))
+            .toList();
+    RelDataType common =
+        SqlTypeUtil.isCharacter(types.get(0)) == SqlTypeUtil.isCharacter(types.get(1))
+            ? requireNonNull(types().leastRestrictive(types))
+            : types.get(0);
+    return call(SqlStdOperatorTable.EQUALS, coerce(one, common), coerce(other, common));
   }
 
   public RexNode isNotNull(RexNode value) {

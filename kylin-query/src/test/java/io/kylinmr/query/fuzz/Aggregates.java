@@ -27,6 +27,11 @@ final class Aggregates {
     if (draft.dares(30, "aggregate that may have no measure")) {
       return doubtful();
     }
+    List<Computed> computed =
+        scope.cube().computed().stream().filter(it -> !it.dimension() && it.isIn(scope)).toList();
+    if (!computed.isEmpty() && dice.percent(25)) {
+      return ofExpression(dice.pick(computed));
+    }
     return dice.either(
         this::rows,
         this::declared,
@@ -66,6 +71,21 @@ final class Aggregates {
             () -> "%s(%s) FILTER (WHERE %s)".formatted(function, column, conditions.any()),
             () -> "%s(CASE WHEN %s THEN %s END)".formatted(function, conditions.any(), column));
     return function.equals("COUNT") ? Term.smallInteger(sql) : column.as(sql);
+  }
+
+  private Term ofExpression(Computed computed) {
+    Term x =
+        computed
+            .named(draft, scope, false)
+            .filter(any -> dice.percent(40))
+            .orElseGet(() -> computed.spelled(draft, scope));
+    if (dice.percent(15)) {
+      return Term.quotient("AVG(%s)".formatted(x));
+    }
+    String sql =
+        dice.pick(computed.measures()).formatted(x)
+            + (dice.percent(20) ? " FILTER (WHERE %s)".formatted(conditions.any()) : "");
+    return sql.startsWith("COUNT") ? Term.smallInteger(sql) : x.as(sql);
   }
 
   private Term linear() {

@@ -21,8 +21,17 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A build computes each function just as a query does, or refuses it. */
 class ComputedFunctionsTest {
-  private static final List<String> OF_FLOATS =
+  private static final List<String> MORE =
       List.of(
+          "TO_CHAR(t, 'yyyy-MM-dd HH24:MI:SS Q')",
+          "TO_CHAR(d, 'YYYYMM')",
+          "LPAD(s, k, 'ab')",
+          "DATE_TRUNC('week', t)",
+          "DATE_PART('dow', d)",
+          "DATEDIFF(t, e)",
+          "DATE_ADD(d, k)",
+          "f::int",
+          "s ILIKE 'a%'",
           "g * g + g / 3",
           "g * k - p",
           "g + f",
@@ -50,7 +59,7 @@ class ComputedFunctionsTest {
               + "alter table v add g float; update v set g = f / 25; create table w as from v");
       warehouse.define("{'name': 'v', 'fact_table': 'v'}");
       Model model = warehouse.catalog().models(Warehouse.PROJECT).get(0);
-      List<String> computable = new ArrayList<>(OF_FLOATS);
+      List<String> computable = new ArrayList<>(MORE);
       for (Call call : Call.FUNCTIONS) {
         String sql = Spelling.ours(call.with(letter -> letter));
         try {
@@ -72,7 +81,7 @@ class ComputedFunctionsTest {
       warehouse.build("w");
       SoftAssertions softly = new SoftAssertions();
       for (List<String> some :
-          Lists.partition(computable, Integer.getInteger("kylin.calls-per-query", 20))) {
+          Lists.partition(computable, Integer.getInteger("kylin.calls-per-query", 12))) {
         String sql = "SELECT id, " + Spelling.list(some) + " FROM %s ORDER BY id";
         softly
             .assertThat(rows(warehouse, sql.replace("FROM %s", "FROM w")))

@@ -16,7 +16,13 @@ record Design(
     List<Field> rowKey,
     List<Field> derived,
     Set<String> measures,
-    Map<String, Object> definition) {
+    Map<String, Object> definition,
+    List<Computed> computed) {
+
+  Design with(List<Computed> expressions, Map<String, Object> changed) {
+    return new Design(name, rowKey, derived, measures, changed, expressions);
+  }
+
   boolean has(String function, Field... arguments) {
     return measures.contains(measure(function, arguments));
   }

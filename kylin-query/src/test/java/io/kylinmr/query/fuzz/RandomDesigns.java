@@ -62,7 +62,7 @@ final class RandomDesigns {
         cube.put("sort_rows_by", List.of(dice.of("BUYER", "SELLER", "M0", "A1")));
       }
     }
-    return new Design(name, order, derived, measures, cube);
+    return new Design(name, order, derived, measures, cube, List.of());
   }
 
   private void chooseDimensions() {

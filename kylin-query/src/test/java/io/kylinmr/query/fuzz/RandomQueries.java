@@ -59,6 +59,10 @@ final class RandomQueries {
   }
 
   private String everyColumn() {
+    // DuckDB's tables lack the computed columns.
+    if (!cubes.get(0).computed().isEmpty()) {
+      return selfJoin();
+    }
     draft.uses(Feature.SELECT_STAR);
     return "SELECT *" + new Selects(draft, joinedScope()).filtered();
   }

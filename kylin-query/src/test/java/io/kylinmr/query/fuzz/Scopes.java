@@ -59,7 +59,20 @@ final class Scopes {
     } else if (draft.dares(8, "facts on the optional side")) {
       return optional(wrapped(scope, 1));
     }
-    return dice.percent(12) ? wrapped(scope, 1) : scope;
+    return withComputed(dice.percent(12) ? wrapped(scope, 1) : scope);
+  }
+
+  /** Calcite may take apart an expression that stands inside another, so only names are sure. */
+  private Scope withComputed(Scope scope) {
+    for (Computed column : cube.computed()) {
+      if (column.dimension() && column.isIn(scope)) {
+        column.named(draft, scope, !changedOuterJoin).ifPresent(scope.dimensions()::add);
+        if (draft.dares(60, "computed dimension that is spelled out")) {
+          scope.dimensions().add(column.spelled(draft, scope));
+        }
+      }
+    }
+    return scope;
   }
 
   private void chooseLinks(boolean statesFilter) {

@@ -10,6 +10,7 @@ import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -29,6 +30,10 @@ record World(long seed, Star star, List<Design> cubes, int segments, boolean kee
         star.partition() == null ? List.of(Untimed.WHOLE) : ranges(dice, star);
     World world = new World(seed, star, cubes, ranges.size(), keepsRows);
     warehouse.sql(star.script());
+    if (seed % 3 > 0) {
+      warehouse.define(world.definitions().get(0));
+      cubes.set(0, new RandomComputed(new Dice(seed, -1), star, warehouse).addTo(cubes.get(0)));
+    }
     warehouse.define(world.definitions().toArray(String[]::new));
     for (Design cube : cubes) {
       for (Extent range : dice.shuffled(ranges)) {
@@ -63,7 +68,14 @@ record World(long seed, Star star, List<Design> cubes, int segments, boolean kee
   }
 
   List<String> definitions() {
-    return Stream.concat(Stream.of(star.definition()), cubes.stream().map(Design::definition))
+    Map<String, Object> model = star.definition();
+    model.put(
+        "computed_columns",
+        cubes.get(0).computed().stream()
+            .filter(column -> column.name() != null)
+            .map(column -> Map.of("columnName", column.name(), "expression", column.sql()))
+            .toList());
+    return Stream.concat(Stream.of(model), cubes.stream().map(Design::definition))
         .map(definition -> new ObjectMapper().valueToTree(definition).toString())
         .toList();
   }

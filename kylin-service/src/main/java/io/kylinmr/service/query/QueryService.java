@@ -10,6 +10,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryFailedException;
@@ -159,7 +160,7 @@ public final class QueryService {
             .ifPresent(table -> tables.put(table.name().toString(), table));
       }
     }
-    return List.copyOf(tables.values());
+    return ComputedColumn.addTo(tables.values(), visible.computed());
   }
 
   /** The same tables, with their comments and keys. */

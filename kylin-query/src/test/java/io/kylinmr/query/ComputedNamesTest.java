@@ -1,0 +1,140 @@
+package io.kylinmr.query;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.kylinmr.catalog.Audience;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.QueryResult;
+import io.kylinmr.query.api.QuerySettings;
+import io.kylinmr.query.testing.TestRules;
+import io.kylinmr.query.testing.Warehouse;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Queries that name computed columns, and who may. DuckDB has the same columns in views. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class ComputedNamesTest {
+  private static final String MODEL =
+      """
+      {'name': 'm', 'fact_table': 'F', 'dimensions': [{'table': 'F', 'columns': ['TWICE']}, {'table': 'L', 'columns': ['INITIAL_']}],
+       'lookups': [
+         {'table': 'L', 'join': {'type': 'left', 'primary_key': ['L.ID'], 'foreign_key': ['K']}},
+         {'table': 'R', 'join': {'type': 'left', 'primary_key': ['R.ID'], 'foreign_key': ['L.R_ID']}}],
+       'computed_columns': [
+         {'columnName': 'ADULT', 'expression': 'AGE >= 18 AND AGE < 65'},
+         {'columnName': 'TWICE', 'expression': 'SHOP * 2', 'datatype': 'bigint'},
+         {'columnName': 'TAXED', 'expression': 'GROSS * R.RATE'},
+         {'columnName': 'GROSS', 'expression': 'PRICE * QTY', 'datatype': 'double'},
+         {'columnName': 'SECRET', 'expression': 'AGE + 1'},
+         {'columnName': 'LOUD', 'expression': 'UPPER(NAME)', 'tableAlias': 'L'},
+         {'columnName': 'INITIAL_', 'expression': "COALESCE(LEFT(NAME, 1), '-')", 'tableIdentity': 'DEFAULT.L'}]}
+      """;
+  private static final String VIEWS =
+      """
+      with l as (select *, upper(name) loud, coalesce(left(name, 1), '-') initial_ from main.l),
+      f as (select f.*, age >= 18 and age < 65 adult, shop * 2 twice, (price * qty)::double gross, gross * rate taxed
+            from main.f left join main.l on l.id = k left join r on r.id = r_id)
+      """;
+
+  private Shop shop;
+
+  @BeforeAll
+  void build(@TempDir Path folder) throws Exception {
+    shop = new Shop(folder);
+    shop.warehouse.sql(
+        """
+        create table r as select i::int id, (1 + i / 4.0)::decimal(5,2) rate from range(2) t(i);
+        create table l as select i::int id, ['north', 'south', null][i + 1] as name, i::int r_id from range(3) t(i);
+        create table f as select (i % 5)::int shop, (i % 7 % 4)::int k, (i * 1.25)::decimal(9,2) price, (i % 9)::int qty, nullif(i % 80, 30)::int age from range(200) t(i)
+        """);
+    shop.warehouse.define(
+        MODEL,
+        "{'name': 'c', 'model': 'm', 'dimensions': ['SHOP', 'ADULT', 'LOUD'], 'measures': ['SUM(TAXED)', 'MAX(GROSS)', 'SUM(GROSS + SHOP)', 'TOP_N(GROSS, TWICE)']}",
+        "{'name': 'by_key', 'model': 'm', 'dimensions': ['K'], 'measures': ['COUNT(*)']}");
+    shop.warehouse.build("c");
+    shop.warehouse.build("by_key");
+  }
+
+  @AfterAll
+  void close() throws Exception {
+    shop.close();
+  }
+
+  private QueryResult run(Audience audience, String sql) throws Exception {
+    return shop.run(QueryRequest.of(Warehouse.PROJECT, audience, sql));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "select adult, twice, sum(taxed), max(gross), sum(shop + gross) from f group by 1, 2",
+        "select count(*) from f where adult and twice > 2",
+        "select count(*) from f where not adult or shop = 1",
+        "select loud, sum(f.taxed) from f left join l on l.id = f.k group by loud",
+        "select loud, sum(taxed) from l right join f on l.id = f.k left join r on r.id = l.r_id where loud like 'N%' group by loud",
+        "select initial_, count(*) from f left join l on l.id = f.k group by 1",
+        "select initial_, count(*) from f join l on l.id = f.k where initial_ <> 's' group by 1",
+        "select id, loud, initial_ from l",
+        "select t, s from (select twice t, sum(taxed) s from (select * from f) where adult group by twice) where t in (select id from l)",
+        "select twice, sum(gross) from f group by twice order by 2 desc limit 2",
+      })
+  void aNameMeansItsExpressionOverTheModelsJoins(String sql) throws Exception {
+    for (Audience audience : List.of(Audience.ADMINS, Audience.READERS)) {
+      shop.warehouse.assertSameAsDuckDb(run(audience, sql), VIEWS + sql, false);
+    }
+  }
+
+  @Test
+  void aComputedColumnPublishesOnlyItself() throws Exception {
+    assertThat(run(Audience.READERS, "select * from f limit 0").columns())
+        .extracting(QueryResult.ResultColumn::label)
+        .containsExactly("SHOP", "K", "ADULT", "TWICE", "TAXED", "GROSS");
+    for (String column : List.of("age", "secret", "price * qty")) {
+      assertThatThrownBy(() -> run(Audience.READERS, "select max(%s) from f".formatted(column)))
+          .isInstanceOf(InvalidInputException.class)
+          .hasMessageContaining("not found");
+    }
+  }
+
+  @Test
+  void rulesReachComputedColumns() throws Exception {
+    TestRules rules = new TestRules(shop.warehouse);
+    Audience noRates = Audience.under(List.of(rules.hide("R", "RATE")));
+    assertThatThrownBy(() -> run(noRates, "select sum(taxed) from f"))
+        .hasMessageContaining("not found");
+    String sql = "select adult, max(gross) from f group by 1";
+    shop.warehouse.assertSameAsDuckDb(run(noRates, sql), VIEWS + sql, false);
+    String joined = "select loud, sum(taxed) from f left join l on l.id = k %s group by 1";
+    shop.warehouse.assertSameAsDuckDb(
+        run(Audience.under(List.of(rules.rows("F", "shop = 1"))), joined.formatted("")),
+        VIEWS + joined.formatted("where shop = 1"),
+        false);
+  }
+
+  @Test
+  void hiveGetsTheExpressionAndOnlyTheJoinsThatItNeeds() throws Exception {
+    List<String> sent = new ArrayList<>();
+    QueryEngine engine =
+        shop.engine(
+            Map.of(QuerySettings.PUSH_DOWN.key(), "true"),
+            (sql, rows) -> {
+              sent.add(sql);
+              return List.of();
+            });
+    engine.execute(QueryRequest.of(Warehouse.PROJECT, "select min(secret) from f"));
+    engine.execute(QueryRequest.of(Warehouse.PROJECT, "select min(taxed) from f"));
+    assertThat(sent.get(0)).contains("`AGE`").doesNotContain("JOIN", "COMPUTED");
+    assertThat(sent.get(1)).contains("LEFT JOIN", "`RATE`").doesNotContain("COMPUTED");
+  }
+}
