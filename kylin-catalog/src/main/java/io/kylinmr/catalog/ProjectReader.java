@@ -106,9 +106,10 @@ final class ProjectReader {
             Map.Entry<ParsedDocument, ComputedColumn> other =
                 first.putIfAbsent(name, Map.entry(source, own));
             if (other != null && !other.getValue().meaning().equals(own.meaning())) {
-              (source.given() ? source : other.getKey())
+              (source.root().isStrict() ? source : other.getKey())
                   .root()
                   .get("computed_columns")
+                  .lenientIfStored()
                   .error(
                       "%s has one formula or type in the model '%s', and another in '%s'. Make them the same, or rename one.",
                       name, other.getValue().model().name(), model.name());

@@ -1,13 +1,26 @@
 package io.kylinmr.query;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.catalog.DefinitionKind;
+import io.kylinmr.metadata.document.Findings;
+import io.kylinmr.metadata.document.JsonText;
+import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.ModelReader;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.query.filter.DefinitionSql;
 import io.kylinmr.query.testing.Warehouse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -103,6 +116,21 @@ class ComputedDefinitionsTest {
                     "{'name': 'c', 'model': 'm', 'dimensions': [%s], 'measures': [%s]}"
                         .formatted(dimension, measures)))
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void aStoredModelLoadsWithoutItsFaultyColumns() {
+    String text =
+        "{'name': 'm', 'fact_table': 'F', 'computed_columns': [{'columnName': 'A', 'expression': 'SIN(K)'}, 7, {'columnName': 'B', 'expression': 'K + 1'}]}";
+    Table table = new Table(TableName.parse("F"), List.of(new Column("K", DataType.BIGINT)), false);
+    Findings stored = new Findings("m", false);
+    Node root = JsonText.parse(text.replace('\'', '"'), stored).orElseThrow();
+    Model model =
+        ModelReader.read(root, (name, node) -> Optional.of(table), new DefinitionSql()::compile)
+            .orElseThrow();
+    assertThat(model.computedColumns()).extracting(ColumnRef::name).containsExactly("B");
+    assertThat(stored.errors()).isEmpty();
+    assertThat(stored.notes().toString()).contains("cannot compute SIN");
   }
 
   @Test

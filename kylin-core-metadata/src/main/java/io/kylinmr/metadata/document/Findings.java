@@ -10,8 +10,8 @@ public final class Findings {
 
   private final String file;
   private final boolean strict;
-  private final Set<String> errors = new LinkedHashSet<>();
-  private final Set<String> notes = new LinkedHashSet<>();
+  private final Set<String> errors;
+  private final Set<String> notes;
 
   /**
    * @param strict false for a file that was accepted before, which must still load where the
@@ -20,6 +20,16 @@ public final class Findings {
   public Findings(String file, boolean strict) {
     this.file = file;
     this.strict = strict;
+    errors = new LinkedHashSet<>();
+    notes = new LinkedHashSet<>();
+  }
+
+  /** One that makes notes in {@code whole} of its errors too. */
+  Findings(Findings whole) {
+    file = whole.file;
+    strict = whole.strict;
+    errors = whole.notes;
+    notes = whole.notes;
   }
 
   public String file() {

@@ -85,6 +85,14 @@ public final class Node {
     return findings.isStrict();
   }
 
+  /**
+   * For a field that earlier releases ignored: in a file that was accepted before, errors are
+   * notes.
+   */
+  public Node lenientIfStored() {
+    return isStrict() ? this : new Node(json, path, new Findings(findings), absenceReported);
+  }
+
   /** Whether the whole file is free of errors so far. */
   public boolean isFileValid() {
     return !findings.hasErrors();

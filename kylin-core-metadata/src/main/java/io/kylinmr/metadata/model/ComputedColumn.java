@@ -3,14 +3,16 @@ package io.kylinmr.metadata.model;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Maps;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
@@ -34,11 +36,12 @@ public record ComputedColumn(Model model, String name, ColumnRef column) {
   public static List<Table> addTo(Collection<Table> tables, List<ComputedColumn> computed) {
     List<Table> wider = new ArrayList<>();
     for (Table table : tables) {
-      Set<Column> columns = new LinkedHashSet<>(table.columns());
+      Map<String, Column> columns =
+          new LinkedHashMap<>(Maps.uniqueIndex(table.columns(), Column::name));
       computed.stream()
           .filter(own -> own.table().equals(table.name()))
-          .forEach(own -> columns.add(new Column(own.name, own.column.type())));
-      wider.add(new Table(table.name(), List.copyOf(columns), table.view()));
+          .forEach(own -> columns.putIfAbsent(own.name, new Column(own.name, own.column.type())));
+      wider.add(new Table(table.name(), List.copyOf(columns.values()), table.view()));
     }
     return wider;
   }

@@ -47,13 +47,16 @@ final class ComputedColumnReader {
         .collect(Collectors.toSet());
   }
 
-  /** The model with its computed columns. Empty if one has an error. */
+  /**
+   * The model with its computed columns. Empty if one has an error, unless the file was accepted
+   * before: it then lacks that column, and so may fail its cubes.
+   */
   static Optional<Model> read(Node list, Model model, ExpressionCompiler compiler) {
     List<Node> nodes = list.list(MAX_COLUMNS);
     ComputedColumnReader reader = new ComputedColumnReader(nodes, model, compiler);
     List<ColumnRef> columns =
         reader.declared.keySet().stream().flatMap(it -> reader.compiled(it).stream()).toList();
-    return columns.size() < nodes.size()
+    return (columns.size() < nodes.size() && list.isStrict())
         ? Optional.empty()
         : Optional.of(model.withComputedColumns(columns));
   }

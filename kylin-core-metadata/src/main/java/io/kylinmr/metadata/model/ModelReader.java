@@ -115,7 +115,8 @@ public final class ModelReader {
       node.fields("table", "alias", "kind", "join");
       declared.put(node, declare(node.get("table"), node.get("alias")));
     }
-    Set<String> computed = ComputedColumnReader.names(root.get("computed_columns"));
+    Node computedNode = root.get("computed_columns").lenientIfStored();
+    Set<String> computed = ComputedColumnReader.names(computedNode);
     ColumnScope scope = new ColumnScope(byAlias, complete, List.of(), computed);
     Map<Join, Node> joins = new LinkedHashMap<>();
     declared.forEach((node, alias) -> join(node, alias, scope).ifPresent(j -> joins.put(j, node)));
@@ -137,8 +138,7 @@ public final class ModelReader {
             filter,
             root.get("filter_implicit").flag(),
             partitioning.orElse(null));
-    Optional<Model> whole =
-        ComputedColumnReader.read(root.get("computed_columns"), model, compiler);
+    Optional<Model> whole = ComputedColumnReader.read(computedNode, model, compiler);
     whole.ifPresent(found -> listedColumns(root, found));
     return whole;
   }
