@@ -15,7 +15,6 @@
       <artifactId>kylin-service</artifactId>
     </dependency>
     <dependency>
-<<<<<<< Updated upstream
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
     </dependency>
@@ -39,8 +38,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-=======
->>>>>>> Stashed changes
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <scope>test</scope>
