@@ -7,7 +7,6 @@ import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.Rows;
-import io.kylinmr.service.security.Role;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

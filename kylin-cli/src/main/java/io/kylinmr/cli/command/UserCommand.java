@@ -12,7 +12,6 @@ import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.Rows;
 import io.kylinmr.cli.shell.Input;
-import io.kylinmr.service.security.Role;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.IOException;
