@@ -13,7 +13,7 @@ def connect(database, options=""):
 
 for options in "", "UseDeclareFetch=1;Fetch=2":
     cursor = connect("types", options).cursor()
-    # The driver writes a decimal into the SQL as text, which may have 19 digits before its point.
+    # With cursors, the driver writes a decimal into the SQL as text, which may have 19 digits before its point.
     for name in ROW.keys() - {"wide"}:
         rows = cursor.execute(f"{SELECT} where {name} = ?", ROW[name]).fetchall()
         same([tuple(row) for row in rows], [tuple(ROW.values())])

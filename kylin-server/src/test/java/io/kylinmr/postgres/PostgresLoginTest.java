@@ -16,6 +16,7 @@ import io.kylinmr.server.build.Oracle;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.security.Authenticator;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -166,15 +167,33 @@ class PostgresLoginTest {
   }
 
   @Test
-  void connectionsAndTheirTimesHaveLimits() throws Exception {
+  void connectionsHaveALimit() throws Exception {
+    start(Map.of(PostgresSettings.MAX_CONNECTIONS.key(), "1"));
+    try (RawClient first = fixture.logIn("ann")) {
+      assertThat(attempt("ann", PASSWORD)).endsWith("E 53300 | closed");
+      first.send(message('X'));
+      assertThat(first.next()).isEqualTo("closed");
+    }
+    assertThat(attempt("ann", PASSWORD)).endsWith("Z I");
+  }
+
+  @Test
+  void aClientThatSendsOrReadsNothingLosesItsPlace() throws Exception {
     start(
         Map.of(
             PostgresSettings.MAX_CONNECTIONS.key(), "1", PostgresSettings.IDLE_SECONDS.key(), "2"));
-    try (RawClient first = fixture.logIn("ann")) {
-      assertThat(attempt("ann", PASSWORD)).endsWith("E 53300 | closed");
-      assertThat(first.untilReady()).isEqualTo("E 57P05 | closed");
+    try (RawClient silent = fixture.logIn("ann")) {
+      assertThat(silent.untilReady()).isEqualTo("E 57P05 | closed");
     }
-    assertThat(attempt("ann", PASSWORD)).endsWith("Z I");
+    try (RawClient deaf = fixture.logIn("ann")) {
+      // Far more than the sockets hold.
+      deaf.send(message('Q', "show all;".repeat(50_000)));
+      while (!attempt("ann", PASSWORD).endsWith("Z I")) {
+        Thread.sleep(100);
+      }
+      assertThat(deaf.socket.getInputStream().transferTo(OutputStream.nullOutputStream()))
+          .isLessThan(50_000_000);
+    }
   }
 
   @Test
