@@ -19,7 +19,6 @@ import io.kylinmr.cube.measure.MeasureTypes;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.DataType;
-import io.trino.tpch.Part;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -5,7 +5,6 @@ import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.RowRun;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.trino.tpch.Part;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
