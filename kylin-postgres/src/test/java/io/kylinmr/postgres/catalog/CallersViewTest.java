@@ -220,6 +220,22 @@ class CallersViewTest {
   }
 
   @Test
+  void aComputedColumnIsAColumn() throws Exception {
+    apply(
+        "computing",
+        "{'name': 't', 'columns': [{'name': 'a', 'datatype': 'int'}]}",
+        "{'name': 'm', 'fact_table': 't', 'computed_columns': [{'tableAlias': 'T', 'columnName': 'large', 'expression': 'T.A > 5'}]}",
+        "{'name': 'e', 'model_name': 'm', 'dimensions': ['large'], 'measures': ['SUM(a)']}");
+    String columns =
+        "select column_name, data_type from information_schema.columns where table_name = 't'";
+
+    try (Connection connection = server.connect("ADMIN", "computing", "")) {
+      assertThat(StarServer.lines(connection, columns))
+          .containsExactly("a|integer", "large|boolean");
+    }
+  }
+
+  @Test
   void aQueryCannotMixSystemTablesWithTheProjects() {
     assertThatThrownBy(() -> ask("reader", "select 1 from pg_class, towns"))
         .hasMessageContaining("towns is no table of pg_catalog");
