@@ -3,15 +3,21 @@ package io.kylinmr.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Strings;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QuerySettings;
+import io.kylinmr.query.api.RowSink;
 import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.testing.Warehouse;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -100,7 +106,7 @@ class KeptRowsQueryTest {
   void functionsThatAreNamedAfterMeasuresNeedNone() throws Exception {
     shop.warehouse.assertSameAsDuckDb(
         shop.run(
-            "select percentile_approx(n, 0.9), stddev_sum(qty), intersect_count(buyer, qty, array[1, 2]) from f"),
+            "select percentile_approx(n, 0.9), stddev_sum(qty), intersect_count(buyer, qty, array[1, 2]) from (select * from f where n < 9 union all select * from f where n >= 9) u"),
         """
         select quantile_cont(n, 0.9), stddev_pop(qty), (select count(*) from
           (select buyer from f where qty = 1 intersect select buyer from f where qty = 2)) from f""",
@@ -172,6 +178,52 @@ class KeptRowsQueryTest {
     assertThatThrownBy(() -> shop.runWithin(40, "select count(*) from f where n * qty > 0"))
         .isInstanceOf(QueryLimitException.class)
         .hasMessageContaining("stopped after");
+  }
+
+  @Test
+  void textsTooManyForADictionaryAreFoundAndStreamInLittleMemory(@TempDir Path folder)
+      throws Exception {
+    try (Shop other = new Shop(folder)) {
+      other.warehouse.sql(
+          "create table t as select i % 2 k, if(i = 0, null, rpad('order ' || i * 7919 % 200003, 50, '.')) id from range(100000) t(i)");
+      other.warehouse.define(
+          "{'name': 't', 'fact_table': 't'}",
+          "{'name': 't', 'model': 't', 'dimensions': ['k'], 'measures': ['COUNT(*)'], 'keep_rows': true}");
+      other.warehouse.build("t", Untimed.WHOLE, Warehouse.layout(25_000, 1));
+      String one = Strings.padEnd("'order 7919", 51, '.') + "'";
+      for (String condition :
+          List.of(
+              "id in ('order 1', " + one + ")",
+              "id > 'order 99990' or id is null",
+              "id like '%r 1234_.%'")) {
+        String sql = "select * from t where " + condition;
+        other.warehouse.assertSameAsDuckDb(other.run(sql), sql, false);
+      }
+      assertThat(other.run("select k from t where id = " + one).scans().get(0).blocks()).isOne();
+
+      Set<List<String>> sent = new HashSet<>();
+      RowSink sink =
+          new RowSink() {
+            @Override
+            public void columns(List<QueryResult.ResultColumn> columns) {}
+
+            @Override
+            public void row(List<String> values) {
+              sent.add(values);
+            }
+
+            @Override
+            public boolean hasBegun() {
+              return !sent.isEmpty();
+            }
+          };
+      QueryEngine small =
+          other.engine(Map.of(QuerySettings.MEMORY_MB.key(), "16"), (sql, rows) -> List.of());
+      QueryRequest all = QueryRequest.of(Warehouse.PROJECT, "select * from t");
+      assertThat(small.execute(all, Duration.ZERO, sink).rows()).isEmpty();
+      assertThat(sent).hasSize(100_000);
+      assertThatThrownBy(() -> small.execute(all)).isInstanceOf(QueryLimitException.class);
+    }
   }
 
   @Test

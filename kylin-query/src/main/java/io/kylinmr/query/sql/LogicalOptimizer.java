@@ -21,6 +21,7 @@ import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.logical.LogicalProject;
 import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rex.RexUtil;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql2rel.RelFieldTrimmer;
 import org.apache.calcite.tools.RelBuilder;
 
@@ -37,7 +38,7 @@ public final class LogicalOptimizer {
           .withOperandSupplier(
               top ->
                   top.operand(LogicalProject.class)
-                      .predicate(project -> !project.containsOver())
+                      .predicate(project -> !project.containsOver() && !hasArray(project))
                       .oneInput(input -> input.operand(Union.class).anyInputs()))
           .toRule();
 
@@ -49,6 +50,11 @@ public final class LogicalOptimizer {
           PROJECT_INTO_UNION);
 
   private LogicalOptimizer() {}
+
+  /** That of INTERSECT_COUNT, which must stay a constant beside its aggregate. */
+  private static boolean hasArray(Project project) {
+    return RexUtil.types(project.getProjects()).stream().anyMatch(SqlTypeUtil::isArray);
+  }
 
   /** Every query passes here, so this is where its caller's rules are put in. */
   public static RelNode optimize(RelNode query, VisibleTables visible) {
