@@ -121,6 +121,8 @@ declare namespace Api {
     auto_merge_time_ranges: number[];
     volatile_range: number;
     retention_range: number;
+    keep_rows?: boolean | string[];
+    sort_rows_by?: string[];
     cuboids?: string[][];
     cuboid_black_list?: CuboidId[];
     override_kylin_properties: Record<string, string>;
