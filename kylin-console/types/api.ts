@@ -66,6 +66,14 @@ declare namespace Api {
     join: { type: string; primary_key: string[]; foreign_key: string[] };
   }
 
+  interface ComputedColumn {
+    columnName: string;
+    expression: string;
+    datatype?: string;
+    tableAlias?: string;
+    tableIdentity?: string;
+  }
+
   interface Model {
     name: string;
     description: string;
@@ -77,6 +85,7 @@ declare namespace Api {
     partition_desc: { partition_date_column: string | null; partition_date_format: string };
     dimensions?: (string | { table: string; columns?: string[] })[];
     metrics?: string[];
+    computed_columns?: ComputedColumn[];
     project?: string;
     projectName?: string;
   }

@@ -7,6 +7,7 @@ import { DraftCheck } from "../../ui/draft-check.js";
 import { bind, checkbox, selectField, textField } from "../../ui/fields.js";
 import { button, card, empty, heading, onSubmit, submit, when } from "../../ui/parts.js";
 import { Action, Remote } from "../../ui/work.js";
+import { computedCard } from "./computed.js";
 import { joinsCard } from "./joins.js";
 import { modelAt } from "./models.js";
 import { dimensionsOf, dropFullList, publishedCard } from "./published.js";
@@ -104,7 +105,7 @@ function editor(place, model, tables) {
     return html`
       <form class="stack" @submit=${onSubmit(() => action.run(save))}>
         ${card("Model", basics)}${joinsCard(schema, tables, check)}${rowsCard(schema, check)}
-        ${publishedCard(schema, check)}
+        ${computedCard(schema, check)}${publishedCard(schema, check)}
         ${check.rest("dimensions")}${action.failure()}
         <div class="actions">${submit("Save model", action.busy)}${button("JSON", () => showText("JSON", text()))}</div>
       </form>`;

@@ -63,6 +63,13 @@ const joins = (model) =>
     ],
   ]);
 
+/** @param {Api.Model} model */
+const computed = (model) =>
+  table(model.computed_columns ?? [], [
+    ["Column", (column) => column.columnName],
+    ["Expression", (column) => html`<code>${column.expression}</code>`],
+  ]);
+
 /** @type {Page} */
 export function modelPage(place) {
   const { project, name } = place;
@@ -102,6 +109,7 @@ export function modelPage(place) {
         ["Cubes", cubeLinks(project, model, cubes)],
       ])}</div>`,
       card("Star", [star(model), when(model.lookups.length, joins(model))]),
+      when(model.computed_columns?.length, () => card("Computed columns", computed(model))),
     ]),
   ];
 }

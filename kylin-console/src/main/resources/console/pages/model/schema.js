@@ -21,7 +21,27 @@ export class Schema {
     this.model = model;
     /** @type {{ alias: string, table: string, kind: string, join?: Api.Lookup["join"] }[]} */
     this.tables = [{ alias: model.fact_table_alias, table: model.fact_table, kind: "FACT" }, ...model.lookups];
-    this.columns = this.tables.flatMap(({ alias, table }) => Schema.columnsOf(alias, table, tables));
+    const computed = (model.computed_columns ?? []).filter((column) => column.columnName);
+    /** @type {Column[]} */
+    this.columns = this.tables.flatMap(({ alias, table }) => [
+      ...Schema.columnsOf(alias, table, tables),
+      ...computed
+        .filter((column) => this.ownerOf(column) === alias)
+        .map(({ columnName, datatype }) => {
+          const name = columnName.toUpperCase();
+          return { id: `${alias}.${name}`, alias, name, type: datatype || "computed" };
+        }),
+    ]);
+  }
+
+  /**
+   * The alias of a computed column's table.
+   * @param {Api.ComputedColumn} column
+   */
+  ownerOf({ tableAlias, tableIdentity }) {
+    const written = (tableAlias || tableIdentity || this.model.fact_table_alias).toUpperCase();
+    const named = this.tables.find(({ table }) => table === written || lastPart(table) === written);
+    return this.tables.some(({ alias }) => alias === written) ? written : (named?.alias ?? written);
   }
 
   /**

@@ -140,12 +140,20 @@ class ConsoleTest {
     user.field("Publish only some columns").check();
     user.field("Add to Listed columns").selectOption("SHOPS.CITY");
     assertThat(published).not().containsText("whole");
+    user.press("Add computed column");
+    user.field("Column name").fill("twice");
+    user.field("Expression").fill("AMOUND * 2");
+    assertThat(user.field("Expression")).hasAttribute("aria-invalid", "true");
+    user.field("Expression").fill("AMOUNT * 2");
+    user.field("Add to Listed columns").selectOption("SALES.TWICE");
     user.press("Save model");
 
     assertThat(user.figure("Partition column")).hasText("SALES.SOLD");
     user.press("Edit");
     assertThat(user.find(BUTTON, "Remove CITY")).isVisible();
+    assertThat(user.find(BUTTON, "Remove TWICE")).isVisible();
     user.press("Save model");
+    assertThat(user.find(REGION, "Computed columns")).containsText("AMOUNT * 2");
     assertThat(user.figure("Partition column")).hasText("SALES.SOLD");
     finishWithoutErrors();
   }
