@@ -192,7 +192,7 @@ class ConsoleTest {
     assertThat(doubled.getByRole(ALERT)).containsText("NOPE");
     user.field(doubled, "Expression").fill("AMOUNT * (SALES.SHOP + 1)");
     Visitor.find(user.find(RADIOGROUP, "Keep rows"), RADIO, "Chosen columns").check();
-    user.field("Add to Besides the dimensions").selectOption("SALES.AMOUNT");
+    user.field("Add to Besides the dimensions").selectOption("SHOPS.CITY");
     assertThat(user.find(REGION, "Rows")).containsText("publishes single rows");
     user.field("First segment starts").fill("2024-01-01");
     user.field("Keep, in days").fill("365.5");
@@ -204,7 +204,7 @@ class ConsoleTest {
         .containsExactly("SALES.ITEM", "SALES.SOLD", "SALES.SHOP");
     assertThat(saved.at("/measures/2/function/parameter/value").asText())
         .isEqualTo("AMOUNT * (SALES.SHOP + 1)");
-    assertThat(saved.path("keep_rows").toString()).isEqualTo("[\"SALES.AMOUNT\"]");
+    assertThat(saved.path("keep_rows").toString()).isEqualTo("[\"SHOPS.CITY\"]");
     assertThat(saved.path("retention_range").asLong()).isEqualTo(365 * 86_400_000L + 43_200_000);
     finishWithoutErrors();
   }
