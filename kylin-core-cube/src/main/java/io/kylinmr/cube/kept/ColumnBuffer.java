@@ -26,6 +26,9 @@ final class ColumnBuffer {
   private final BitSet nulls = new BitSet();
   private int rows;
 
+  /** The lengths of all the rows' texts, however often they repeat. */
+  private long rowBytes;
+
   /** Of text, the values. {@link #low} has each row's place among them, or -1 for NULL. */
   private ValueList values;
 
@@ -54,6 +57,9 @@ final class ColumnBuffer {
     if (type.layout() == DataType.Layout.BYTES) {
       placeTexts(column, count, numbered);
       low.add(scratch, count);
+      for (int row = 0; row < count; row++) {
+        rowBytes += column.nulls()[row] ? 0 : column.length()[row];
+      }
     } else {
       low.add(hasNulls ? filled(column.low(), column, count) : column.low(), count);
     }
@@ -128,11 +134,12 @@ final class ColumnBuffer {
   }
 
   long memoryBytes() {
-    return low.memoryBytes() + high.memoryBytes() + 2 * textBytes() + rows / Byte.SIZE;
+    return low.memoryBytes() + high.memoryBytes() + 2 * values.memoryBytes() + rows / Byte.SIZE;
   }
 
+  /** What its texts take once they are decoded. Without a dictionary, each row has its own. */
   long textBytes() {
-    return values.memoryBytes();
+    return Math.max(values.memoryBytes(), distinct == null ? rowBytes : 0);
   }
 
   /** Hands over the rows, which hold until more are added, and starts again. */
@@ -144,6 +151,7 @@ final class ColumnBuffer {
     nulls.clear();
     placeOfNumber.clear();
     rows = 0;
+    rowBytes = 0;
     distinct = distinct == null ? null : new ValueSet(type);
     values = distinct == null ? new ValueList(type) : distinct.values();
     return drained;

@@ -195,4 +195,21 @@ class RowWriterTest {
     assertThat(stored.index(COLUMNS.get(5)).dictionary(0)).isNull();
     assertIndexed(stored, COLUMNS.get(5));
   }
+
+  @Test
+  void longTextsThatRepeatUntilTheDictionaryIsFullStillMakeSmallGroups() throws IOException {
+    List<List<Object>> rows = new ArrayList<>();
+    String filler = "x".repeat(2000);
+    for (long row = 0; row < 10_000; row++) {
+      String text = row < 8800 ? filler : row + filler;
+      rows.add(Arrays.asList(row, null, null, null, null, text, null, null));
+    }
+    SegmentRows stored = store(rows, List.of(), 1 << 28, RowWriter.Sizes.DEFAULT);
+
+    ColumnIndex texts = stored.index(COLUMNS.get(5));
+    assertThat(texts.dictionary(0)).isNull();
+    assertThat(IntStream.range(0, stored.groupCount()).mapToLong(texts::decodedBytes))
+        .allMatch(bytes -> bytes < 2 << 20);
+    assertThat(readAll(stored).equals(rows)).isTrue();
+  }
 }
