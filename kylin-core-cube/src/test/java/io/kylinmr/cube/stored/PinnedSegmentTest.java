@@ -4,9 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
+import io.kylinmr.cube.block.BlockSummary;
+import io.kylinmr.cube.block.CuboidReader;
+import io.kylinmr.cube.block.CuboidShard;
 import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
@@ -14,7 +18,10 @@ import io.kylinmr.cube.definition.DerivedColumn;
 import io.kylinmr.cube.definition.Encoding;
 import io.kylinmr.cube.definition.KeptRows;
 import io.kylinmr.cube.definition.Measure;
+import io.kylinmr.cube.definition.MeasureGroup;
+import io.kylinmr.cube.kept.ColumnIndex;
 import io.kylinmr.cube.kept.RowBatches;
+import io.kylinmr.cube.kept.SegmentRows;
 import io.kylinmr.cube.measure.ExtendedColumnValue;
 import io.kylinmr.cube.measure.TopTotals;
 import io.kylinmr.cube.plan.Algorithm;
@@ -26,9 +33,11 @@ import io.kylinmr.cube.testing.NaiveCube;
 import io.kylinmr.cube.testing.StoredCells;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.dict.Snapshot;
+import io.kylinmr.dict.ValueList;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import java.io.IOException;
@@ -265,6 +274,79 @@ class PinnedSegmentTest {
     assertThat(rows).containsExactlyInAnyOrderElementsOf(expected);
     CubeDefinition today = definition.keeping(KeptRows.of(definition, List.of(), List.of()));
     assertThat(ContentChanges.between(definition, today)).isEmpty();
+  }
+
+  @Test
+  void noBoundOfItsRawCellsHidesARow() throws IOException {
+    CubeDefinition definition = files.definition();
+    SegmentRows rows = SegmentRows.open(files, definition, "T", storageOf(definition));
+    int seen = 0;
+    for (ColumnRef column : definition.rowColumns()) {
+      ColumnIndex index = rows.index(column);
+      for (int group = 0; group < rows.groupCount(); group++) {
+        ColumnVector values = new ColumnVector(column.type(), rows.rowsIn(group));
+        rows.read(List.of(new SegmentRows.Part(index, group)))
+            .get(0)
+            .copyTo(0, rows.rowsIn(group), values);
+        for (int row = 0; row < rows.rowsIn(group); row++, seen++) {
+          boolean found =
+              values.nulls()[row] ? index.hasNulls(group) : isWithin(index, group, values, row);
+          assertThat(found).as("%s = %s", column, values.get(row)).isTrue();
+        }
+      }
+    }
+    assertThat(seen).isEqualTo(16 * definition.rowColumns().size());
+  }
+
+  private static boolean isWithin(ColumnIndex index, int group, ColumnVector values, int row) {
+    ValueList three = new ValueList(values.type());
+    three.add(index.min(), group);
+    three.add(values, row);
+    three.add(index.max(), group);
+    return !index.min().nulls()[group]
+        && three.compare(0, three, 1) <= 0
+        && three.compare(1, three, 2) <= 0;
+  }
+
+  private static CuboidReader storageOf(CubeDefinition definition) throws IOException {
+    List<Block> all = storedLines().stream().map(PinnedSegmentTest::blockOf).toList();
+    return new CuboidReader() {
+      @Override
+      public Blocks read(String table, CuboidShard location, List<MeasureGroup> groups) {
+        List<byte[]> keys = summaries(table, location).stream().map(BlockSummary::rowKey).toList();
+        Queue<Block> blocks = new ArrayDeque<>(fetch(table, keys, groups));
+        return new Blocks() {
+          @Override
+          public Block next() {
+            return blocks.poll();
+          }
+
+          @Override
+          public void close() {}
+        };
+      }
+
+      @Override
+      public List<BlockSummary> summaries(String table, CuboidShard location) {
+        return all.stream()
+            .filter(it -> it.location().equals(location))
+            .map(Block::summary)
+            .toList();
+      }
+
+      @Override
+      public List<Block> fetch(String table, List<byte[]> rowKeys, List<MeasureGroup> groups) {
+        List<Block> found = new ArrayList<>();
+        for (byte[] key : rowKeys) {
+          Block whole = Iterables.find(all, block -> Arrays.equals(block.rowKey(), key));
+          List<byte[]> parts = new ArrayList<>(whole.parts().subList(0, 2));
+          groups.forEach(
+              it -> parts.add(whole.measureGroups().get(definition.measureGroups().indexOf(it))));
+          found.add(new Block(key, parts));
+        }
+        return found;
+      }
+    };
   }
 
   /** RAW measures are no longer written into cells. */
