@@ -3,6 +3,7 @@ package io.kylinmr.build;
 import io.kylinmr.build.engine.DistinctColumns;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.lookup.CubeSnapshots;
+import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.rewrite.RowLookups;
 import io.kylinmr.cube.rewrite.RowOrigins;
 import io.kylinmr.cube.segment.CubeRepository;
@@ -12,7 +13,6 @@ import io.kylinmr.cube.stored.LookupTrace;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -25,24 +25,23 @@ record RecubingSteps(BuildState build, RewriteSteps rewrite, CubeRepository cube
   void prepare(StepContext context) throws IOException {
     rewrite.takeOver(context);
     CubeDefinition made = build.files().definition();
-    RowOrigins origins =
-        RowOrigins.of(
-                build.workspace().definitions().of(rewrite.inputs().get(0)),
-                made,
-                made.flatColumns())
-            .orElseThrow();
+    CubeDefinition stored = build.workspace().definitions().of(rewrite.inputs().get(0));
+    RowOrigins origins = RowOrigins.of(stored, made, made.flatColumns()).orElseThrow();
     if (origins.lookedUp().isEmpty()) {
       return;
     }
     try (Lease lease = cubes.lease()) {
       CubeSnapshots snapshots =
           new CubeSnapshots(lease.get(made.name()).readySegments(), build.workspace()::files);
-      LookupTrace trace = build.files().lookupTrace().orElseThrow();
-      Map<String, Long> digests = new HashMap<>(trace.digests());
-      digests.putAll(RowLookups.write(origins, snapshots, build.work()));
-      build
-          .files()
-          .writeLookupTrace(new LookupTrace(trace.supersedes(), trace.columnsWithNulls(), digests));
+      Map<String, Long> dropped = build.counts().droppedByJoin();
+      LookupTrace trace =
+          RowLookups.write(
+              origins,
+              snapshots,
+              build.files().lookupTrace().orElseThrow(),
+              join -> LookupsInCells.columnsOf(join, stored, dropped),
+              build.work());
+      build.files().writeLookupTrace(trace);
     }
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.lookup.LookupsInCells;
 import io.kylinmr.cube.stored.Folder;
+import io.kylinmr.cube.stored.LookupTrace;
 import io.kylinmr.dict.Snapshot;
 import io.kylinmr.dict.SnapshotIndex;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -16,6 +17,10 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -29,10 +34,21 @@ public record RowLookups(Map<String, Indexed> byAlias) {
   /** A lookup's rows, by its join's key. */
   public record Indexed(Snapshot rows, SnapshotIndex index) {}
 
-  /** Leaves them in a job's folder, and returns the digests of the columns that they give. */
-  public static Map<String, Long> write(RowOrigins origins, CubeSnapshots cube, Folder work)
+  /**
+   * Leaves them in a job's folder, and returns the new segment's trace.
+   *
+   * @param trace what it has from the stored segment
+   * @param asBuilt gives {@link LookupsInCells#columnsOf} the stored segment
+   */
+  public static LookupTrace write(
+      RowOrigins origins,
+      CubeSnapshots cube,
+      LookupTrace trace,
+      Function<Join, Set<String>> asBuilt,
+      Folder work)
       throws IOException {
-    Map<String, Long> digests = new HashMap<>();
+    Map<String, Long> digests = new HashMap<>(trace.digests());
+    Set<String> withNulls = new TreeSet<>(trace.columnsWithNulls());
     for (Join join : origins.joins()) {
       CubeSnapshots.Holder newest = cube.newest(join.table().name()).orElseThrow();
       Table needed = neededOf(join, origins);
@@ -46,14 +62,22 @@ public record RowLookups(Map<String, Indexed> byAlias) {
       Snapshot latest = newest.snapshot();
       Snapshot rows = latest.as(needed);
       Map<String, Long> current = LookupsInCells.digests(join, rows);
-      for (ColumnRef column : origins.columnsOf(join)) {
-        digests.put(column.toString(), requireNonNull(current.get(column.toString())));
-      }
       Snapshot former = cube.formerRows(newest, latest, List.of(join));
       rows.addRows(former, IntStream.range(0, former.rowCount()).toArray());
       work.write(fileOf(join), rows.toFile());
+      for (ColumnRef column : origins.columnsOf(join)) {
+        String name = column.toString();
+        Long before = digests.put(name, requireNonNull(current.get(name)));
+        // The cells then have two versions of it, so the segment stays stale.
+        if (asBuilt.apply(join).contains(name) && !Objects.equals(before, current.get(name))) {
+          digests.remove(name);
+        }
+        if (rows.hasNulls(column.name())) {
+          withNulls.add(name);
+        }
+      }
     }
-    return digests;
+    return new LookupTrace(trace.supersedes(), List.copyOf(withNulls), digests);
   }
 
   public static RowLookups read(RowOrigins origins, Folder work) throws IOException {

@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Where the columns of a new segment come from, given only the rows that a stored one keeps.
@@ -28,8 +29,9 @@ public record RowOrigins(
     List<ColumnRef> lookedUp,
     List<ColumnRef> computed) {
   /**
-   * Empty if any of {@code wanted} cannot be had. A left join's key that nothing else uses is left
-   * out, since it only shows whether the join always matched, which the stored segment knows.
+   * Empty if any of {@code wanted} cannot be had. A left join's key that nothing else uses only
+   * shows whether the join always matched, which the stored segment knows. So it is left out unless
+   * the join is made again, when a snowflake's changed link may have lost a match.
    */
   public static Optional<RowOrigins> of(
       CubeDefinition stored, CubeDefinition made, List<ColumnRef> wanted) {
@@ -37,18 +39,22 @@ public record RowOrigins(
     Set<ColumnRef> used = new HashSet<>(made.valueColumns());
     used.addAll(made.rowColumns());
     Finder finder = new Finder(stored, model);
-    return !stored.rowColumns().isEmpty()
-            && wanted.stream()
-                .filter(column -> used.contains(column) || !isLeftKey(column, model))
-                .allMatch(finder::find)
-        ? Optional.of(
-            new RowOrigins(
-                model,
-                wanted,
-                List.copyOf(finder.read),
-                List.copyOf(finder.lookedUp),
-                List.copyOf(finder.computed)))
-        : Optional.empty();
+    Predicate<ColumnRef> isNeeded = column -> used.contains(column) || !isLeftKey(column, model);
+    if (stored.rowColumns().isEmpty() || !wanted.stream().filter(isNeeded).allMatch(finder::find)) {
+      return Optional.empty();
+    }
+    for (ColumnRef key : wanted.stream().filter(isNeeded.negate()).toList()) {
+      if (finder.lookedUp.stream().anyMatch(column -> column.alias().equals(key.alias()))) {
+        finder.lookedUp.add(key);
+      }
+    }
+    return Optional.of(
+        new RowOrigins(
+            model,
+            wanted,
+            List.copyOf(finder.read),
+            List.copyOf(finder.lookedUp),
+            List.copyOf(finder.computed)));
   }
 
   private static boolean isLeftKey(ColumnRef column, Model model) {

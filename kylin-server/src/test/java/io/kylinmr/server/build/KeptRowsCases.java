@@ -161,11 +161,49 @@ abstract class KeptRowsCases {
 
     assertThat(answer(sum)).isEqualTo(asBuilt);
     assertThat(answer(sum + " where v > 0")).as("from rows").isEqualTo(asBuilt);
-    define("'dimensions': ['D', 'NOTE'], " + measures.replace("[", "['SUM(V * V)', "));
+    define("'dimensions': ['D', 'NOTE', 'CITY'], " + measures.replace("[", "['SUM(V * V)', "));
     assertThat(fits()).containsOnly(SegmentCompatibility.NEEDS_KEPT_ROWS);
     finish(kylin.optimizations().submit(range(null, null)).orElseThrow());
     assertThat(answer(sum)).isEqualTo(asBuilt);
     assertThat(answer("select sum(v * v) from priced")).isEqualTo("[[341]]");
+    assertThat(
+            kylin.staleness().report(kylin.catalog().cube(name), kylin.cubes().get(name)).changes())
+        .as("the new dimension has today's cities, but the measure has not")
+        .hasSize(2)
+        .allSatisfy((segment, changes) -> assertThat(changes).isNotEmpty());
+  }
+
+  @Test
+  void anInnerJoinFindsTheSameRowsAfterOptimizeHasTakenChangedLookups() throws Exception {
+    create("moved");
+    Path lands = Files.createDirectory(folder.resolve("moved_lands"));
+    Files.writeString(lands.resolve("rows"), "Oslo,Norway\nRome,Italy\n");
+    site.hive(
+        "create external table moved_lands(town string, land string) row format delimited fields terminated by ',' location '%s'"
+            .formatted(lands));
+    String model =
+        """
+        , 'lookups': [
+          {'table': 'DEFAULT.MOVED_SHOPS', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}},
+          {'table': 'DEFAULT.MOVED_LANDS', 'join': {'type': 'left', 'primary_key': ['TOWN'], 'foreign_key': ['MOVED_SHOPS.CITY']}}]
+        """;
+    String cube = "'dimensions': [%s], 'measures': ['SUM(V)'], 'keep_rows': true";
+    String[] tables = {"moved", "moved_shops", "moved_lands"};
+    Files.writeString(shops, "1,Oslo\n2,Rome\n9,Rome\n");
+    site.define(name, model, cube.formatted("'D'"), tables);
+    finish(kylin.builds().submit(range(null, null)));
+    // Every row had a match and a land. Now shop 9 has no match, and shop 2 a match without a land.
+    Files.writeString(shops, "1,Oslo\n2,Rome\n9,Bergen\n");
+    Files.writeString(lands.resolve("rows"), "Oslo,Norway\nRome,\\N\n");
+    finish(kylin.staleness().refreshLookup(range(null, null), null));
+    String sql =
+        "select land, sum(v) from moved join moved_shops on shop = id join moved_lands on city = town group by land order by 2";
+    assertThat(answer(sql)).isEqualTo("[[null, 2], [Norway, 21]]");
+
+    site.define(name, model, cube.formatted("'D', 'LAND'"), tables);
+    assertThat(fits()).containsOnly(SegmentCompatibility.NEEDS_KEPT_ROWS);
+    finish(kylin.optimizations().submit(range(null, null)).orElseThrow());
+    assertThat(answer(sql)).isEqualTo("[[null, 2], [Norway, 21]]");
   }
 
   private String answer(String sql) throws Exception {
