@@ -174,6 +174,53 @@ class AccessRulesTest {
   }
 
   @Test
+  void aTextKeyThatIsNoNumberOrDayMatchesNothing(@TempDir Path folder) throws Exception {
+    try (Shop mixed = new Shop(folder)) {
+      mixed.warehouse.sql(
+          """
+          create table zones as from (values (1, 'eu'), (2, 'us')) t(id, area);
+          create table days as from (values (date '2024-01-02', 'open')) t(id, kind);
+          create table shops as from (values (1, ' 01', '2024-1-2'), (2, 'secret', 'secret'), (3, '2', '2024-02-30'),
+            (4, '99999999999999999999', null), (5, '1.4', '2024-01-03')) t(id, zone, opened);
+          create table sales as from (values (1), (2)) t(shop)
+          """);
+      String lookup =
+          "{'table': '%1$s', 'join': {'type': 'left', 'primary_key': ['%1$s.ID'], 'foreign_key': ['%2$s']}}";
+      String model = "{'name': '%s', 'fact_table': '%s', 'lookups': [%s]}";
+      mixed.warehouse.sql("create table visits as from (values (1, date '2024-01-02')) t(zone, d)");
+      // No cube has made the joins from SHOPS, so the queries must.
+      mixed.warehouse.define(
+          model.formatted("a", "SALES", lookup.formatted("SHOPS", "SALES.SHOP")),
+          model.formatted(
+              "b",
+              "VISITS",
+              lookup.formatted("ZONES", "VISITS.ZONE") + "," + lookup.formatted("DAYS", "VISITS.D")),
+          model.formatted(
+              "unbuilt",
+              "SHOPS",
+              lookup.formatted("ZONES", "SHOPS.ZONE") + "," + lookup.formatted("DAYS", "SHOPS.OPENED")),
+          "{'name': 'a', 'model_name': 'a', 'dimensions': ['SHOP'], 'measures': []}",
+          "{'name': 'b', 'model_name': 'b', 'dimensions': ['ZONE', 'D'], 'measures': []}");
+      mixed.warehouse.build("a");
+      mixed.warehouse.build("b");
+      TestRules made = new TestRules(mixed.warehouse);
+      for (AccessRule rule :
+          List.of(made.rows("ZONES", "area = 'eu'"), made.rows("DAYS", "kind = 'open'"))) {
+        for (String sql :
+            List.of(
+                "select id from shops",
+                "select count(*) from sales",
+                "select s.id from shops s join zones z on s.zone = z.id",
+                "select s.id from shops s left join zones z on cast(s.zone as decimal(3, 0)) = z.id")) {
+          assertThat(mixed.run(under(sql, rule)).rows())
+              .as(sql + " where " + rule.condition())
+              .containsExactly(List.of("1"));
+        }
+      }
+    }
+  }
+
+  @Test
   void thatHoldsForALookupAloneAndOwnRowsStillFail() throws Exception {
     String sql = "select count(*) from shops where cast(name as int) > 0";
 

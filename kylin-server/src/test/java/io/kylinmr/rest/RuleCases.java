@@ -139,6 +139,39 @@ abstract class RuleCases {
   }
 
   @Test
+  void inHiveATextKeyThatIsNoNumberOrDayMatchesNothing() throws Exception {
+    server
+        .kylin
+        .hive()
+        .runScript(
+            """
+            create table civic.permits (town string, issued string, fee int);
+            create table civic.days (id date, kind string);
+            insert into civic.permits values (' 01', '2024-03-01', 1), ('hush', '2024-03-01', 2), ('1', 'hush', 4), ('1', '2024-02-30', 8);
+            insert into civic.days values ('2024-03-01', 'open');
+            """,
+            1);
+    List<TableName> tables =
+        Stream.of("PERMITS", "DAYS", "TOWNS").map(name -> new TableName("CIVIC", name)).toList();
+    server.kylin.tables().load("permits", tables);
+    String model =
+        """
+        {"name": "permits", "fact_table": "CIVIC.PERMITS", "lookups": [
+          {"table": "CIVIC.TOWNS", "join": {"type": "left", "primary_key": ["TOWNS.ID"], "foreign_key": ["TOWN"]}},
+          {"table": "CIVIC.DAYS", "join": {"type": "left", "primary_key": ["DAYS.ID"], "foreign_key": ["ISSUED"]}}]}""";
+    server.kylin.catalog().apply(List.of(new DefinitionFile("m.json", model)), "permits", false);
+    server.addUser("clerk", "permits", Role.QUERY);
+    Rules rules = new Rules(server.users, server.kylin.catalog());
+    Holder clerk = new Holder(false, "clerk");
+    rules.add("permits", clerk, AccessRule.Kind.ROWS, "TOWNS", List.of(), "REGION = 'EU'");
+    rules.add("permits", clerk, AccessRule.Kind.ROWS, "DAYS", List.of(), "KIND = 'open'");
+
+    Map<String, String> body = Map.of("project", "permits", "sql", "select sum(fee) from permits");
+    assertThat(server.call("clerk", "POST /query", body).ok().path("results"))
+        .hasToString("[[\"1\"]]");
+  }
+
+  @Test
   void hiveAppliesTheRulesTooAndTestsNothingThatCouldFailBeforeThem() {
     JsonNode answer = query(USER, "select sum(cast(code as int)) from fees where fee < 100").ok();
     assertThat(answer.path("pushDown").asBoolean()).isTrue();

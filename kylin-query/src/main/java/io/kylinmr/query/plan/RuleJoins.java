@@ -2,6 +2,7 @@ package io.kylinmr.query.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Streams;
 import io.kylinmr.catalog.Restriction;
 import io.kylinmr.query.plan.JoinGraph.Leaf;
 import io.kylinmr.query.sql.Rels;
@@ -83,11 +84,14 @@ final class RuleJoins {
             link.unique()
                 ? keyOf(added, link.primaryKey())
                 : added.columns().asList().stream().<RexNode>map(added::ref).toList();
-        for (int i = 0; i < primaryKey.size(); i++) {
-          rules.add(Rex.of(scan).keysEqual(foreignKey.get(i), primaryKey.get(i)));
-        }
+        rules.addAll(joinOn(foreignKey, primaryKey));
       }
     }
+  }
+
+  private List<RexNode> joinOn(List<RexNode> foreignKey, List<RexNode> primaryKey) {
+    Rex rex = Rex.of(leaves.get(0).rel());
+    return Streams.zip(foreignKey.stream(), primaryKey.stream(), rex::keysEqual).toList();
   }
 
   /** Uses a leaf for the link, if the query joins it just so. */
@@ -112,7 +116,11 @@ final class RuleJoins {
         || (leaf.on() != null && equalities.size() < on.size())) {
       return false;
     }
-    rules.addAll(equalities);
+    // The query's own casts of the keys could fail on a hidden row, or match one.
+    List<RexNode> safe = joinOn(foreignKey, primaryKey);
+    conditions.removeAll(equalities);
+    conditions.addAll(safe);
+    rules.addAll(safe);
     // Every visible row has a match, so a left join is an inner one.
     if (waiting != null) {
       restrict(place, waiting);

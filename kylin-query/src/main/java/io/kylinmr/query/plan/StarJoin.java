@@ -127,7 +127,7 @@ final class StarJoin {
   }
 
   private static boolean isCastOfText(RexNode side) {
-    return side.isA(SqlKind.CAST)
+    return side.isA(Set.of(SqlKind.CAST, SqlKind.SAFE_CAST))
         && SqlTypeUtil.isCharacter(((RexCall) side).getOperands().get(0).getType())
         && !SqlTypeUtil.isCharacter(side.getType());
   }

@@ -74,6 +74,13 @@ final class HiveExpressions extends RexShuttle {
       "(DATEDIFF(#0, DATE '1970-01-01') * 86400000L + HOUR(%1$s) * 3600000 + MINUTE(%1$s) * 60000 + CAST(DATE_FORMAT(#0, 'ssSSS') AS INT))"
           .formatted(STAMP);
 
+  /** Text that a model joins to an integer or a date, read as a build reads it. */
+  private static final String INTEGER_KEY = "CAST(TRIM(#0) AS DECIMAL(38,18))";
+
+  private static final String DAY_KEY =
+      "IF(%1$s = %2$s, CAST(TRIM(#0) AS DATE), CAST(NULL AS DATE))"
+          .formatted(withoutZeros("CAST(CAST(TRIM(#0) AS DATE) AS STRING)"), withoutZeros("#0"));
+
   private static final String ALL = Integer.toString(Integer.MAX_VALUE);
 
   /** By name and keyword, or by name and number of operands, and whether the first is binary. */
@@ -185,6 +192,8 @@ final class HiveExpressions extends RexShuttle {
     String name = call.getOperator().getName();
     if (call.isA(SqlKind.CAST) && operands.size() == 1) {
       return cast(operands.get(0).getType(), type);
+    } else if (call.isA(SqlKind.SAFE_CAST)) {
+      return SqlTypeUtil.isDate(type) ? DAY_KEY : INTEGER_KEY;
     } else if (call.isA(SqlKind.LIKE)) {
       return like(operands);
     } else if (call.isA(SqlKind.SIMILAR)) {
@@ -229,6 +238,12 @@ final class HiveExpressions extends RexShuttle {
       return HiveNumbers.checked("IF(#2 < 0, NULL, %s)".formatted(sql), type, 3);
     }
     return HiveNumbers.cast(sql, type);
+  }
+
+  /** Hive may take 2024-02-30 for 1 March, so a day must print back as it was written. */
+  private static String withoutZeros(String day) {
+    return "REGEXP_REPLACE(REGEXP_EXTRACT(%s, '[0-9]+-[0-9]+-[0-9]+', 0), '(?<![0-9])0+', '')"
+        .formatted(day);
   }
 
   /** Hive's own SUBSTR counts an emoji twice, and can split it. */

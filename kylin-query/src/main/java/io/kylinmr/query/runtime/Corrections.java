@@ -10,6 +10,7 @@ final class Corrections {
 
   static List<RexShuttle> inOrder(Rex rex) {
     return List.of(
+        Rex.rewritingCalls(call -> TextKeys.correct(call, rex)),
         Rex.rewritingCalls(new IntervalFunctions(rex)::correct),
         Rex.rewritingCalls(new ExactArithmetic(rex)::boundDigits),
         Rex.rewritingCalls(new ExactArithmetic(rex)::correct),

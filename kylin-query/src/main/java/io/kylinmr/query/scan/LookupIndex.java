@@ -10,24 +10,19 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.query.runtime.TextKeys;
 import java.math.BigDecimal;
-import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.ResolverStyle;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a snapshot's rows by a join's key, as Hive compared the two sides. For many threads. */
 final class LookupIndex {
   private static final DataType TEXT = DataType.parse("string");
-  private static final DateTimeFormatter ANY_DAY =
-      DateTimeFormatter.ofPattern("u-M-d", Locale.ROOT).withResolverStyle(ResolverStyle.STRICT);
 
   private final Join join;
 
@@ -111,11 +106,12 @@ final class LookupIndex {
       return day.atStartOfDay().toString();
     }
     String text = value.toString().strip();
+    if (!left.isNumeric() && !right.isNumeric()) {
+      return spelling(TextKeys.dayOf(text), part);
+    }
     try {
-      return left.isNumeric() || right.isNumeric()
-          ? new BigDecimal(text).stripTrailingZeros().toString()
-          : LocalDate.parse(text.split("[ T]", 2)[0], ANY_DAY).atStartOfDay().toString();
-    } catch (NumberFormatException | DateTimeException matchesNothing) {
+      return new BigDecimal(text).stripTrailingZeros().toString();
+    } catch (NumberFormatException matchesNothing) {
       return null;
     }
   }

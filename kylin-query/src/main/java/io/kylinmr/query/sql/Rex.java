@@ -6,7 +6,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -82,18 +81,23 @@ public record Rex(RexBuilder builder) {
     return cast(number, types().total(number.getType()));
   }
 
-  /** Compares two keys as a query would, which casts text to the other's type. */
+  /**
+   * Compares the keys of a model's join as a build does. Text that is no value of the other's type
+   * matches nothing, so this fails on no row.
+   */
   public RexNode keysEqual(RexNode one, RexNode other) {
-    List<RelDataType> types =
-        Stream.of(one, other)
-            .map(RexNode::getType)
-            .sorted(Comparator.comparing(SqlTypeUtil::isCharacter))
-            .toList();
-    RelDataType common =
-        SqlTypeUtil.isCharacter(types.get(0)) == SqlTypeUtil.isCharacter(types.get(1))
-            ? requireNonNull(types().leastRestrictive(types))
-            : types.get(0);
-    return call(SqlStdOperatorTable.EQUALS, coerce(one, common), coerce(other, common));
+    boolean isText = SqlTypeUtil.isCharacter(one.getType());
+    if (isText == SqlTypeUtil.isCharacter(other.getType())) {
+      RelDataType common =
+          requireNonNull(types().leastRestrictive(List.of(one.getType(), other.getType())));
+      return call(SqlStdOperatorTable.EQUALS, coerce(one, common), coerce(other, common));
+    } else if (!isText) {
+      return keysEqual(other, one);
+    }
+    RelDataType type =
+        types().nullable(SqlTypeUtil.isDate(other.getType()) ? SqlTypeName.DATE : SqlTypeName.BIGINT);
+    return call(
+        SqlStdOperatorTable.EQUALS, builder.makeAbstractCast(type, one, true), coerce(other, type));
   }
 
   public RexNode isNotNull(RexNode value) {

@@ -32,7 +32,8 @@ public final class SafeExpressions {
           SqlKind.IS_NOT_TRUE,
           SqlKind.IS_FALSE,
           SqlKind.IS_NOT_FALSE,
-          SqlKind.SEARCH);
+          SqlKind.SEARCH,
+          SqlKind.SAFE_CAST);
 
   private static final Set<String> FUNCTIONS = Set.of("UPPER", "LOWER", "EXTRACT");
 
