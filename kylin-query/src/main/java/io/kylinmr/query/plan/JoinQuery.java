@@ -39,7 +39,7 @@ record JoinQuery(
   JoinQuery rowsOf(JoinSource tables, List<RexNode> conditions, List<RexNode> values) {
     List<JoinGraph.Leaf> leaves = new ArrayList<>(tables.leaves());
     leaves.set(0, tables.first().asInner());
-    JoinGraph alone = new JoinGraph(leaves, conditions, values, graph.width(), List.of());
+    JoinGraph alone = new JoinGraph(leaves, conditions, values, graph.width(), graph.rules());
     return new JoinQuery(alone, null, rex.types().row(RexUtil.types(values)), TopNLimit.NONE, rex);
   }
 
