@@ -1,5 +1,6 @@
 package io.kylinmr.catalog;
 
+import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.metadata.table.Table;
 import java.util.List;
 
@@ -7,10 +8,12 @@ import java.util.List;
  * What the rules ask of one table's rows.
  *
  * @param table with the columns that are hidden, but that joins and conditions may need
+ * @param computed those that the conditions name
  * @param conditions a row must pass one of each list
  * @param links a row must also find a visible row through each of these
  */
-public record Restriction(Table table, List<List<String>> conditions, List<Link> links) {
+public record Restriction(
+    Table table, List<ComputedColumn> computed, List<List<String>> conditions, List<Link> links) {
   /**
    * A model's join to a table whose rows are limited.
    *

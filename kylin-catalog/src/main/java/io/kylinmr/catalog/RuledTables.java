@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Takes out of what a project publishes all that some rules deny, hide or limit. */
 final class RuledTables {
@@ -43,8 +44,12 @@ final class RuledTables {
           .findAny()
           .map(was -> "The project has no table %s.".formatted(rule.table()));
     }
+    Table named =
+        rule.kind() == AccessRule.Kind.ROWS
+            ? ComputedColumn.addTo(List.of(table), project.computed()).get(0)
+            : table;
     return rule.columns().stream()
-        .filter(column -> table.column(column).isEmpty())
+        .filter(column -> named.column(column).isEmpty())
         .map(column -> "%s has no column %s.".formatted(rule.table(), column))
         .findFirst()
         .or(
@@ -132,20 +137,24 @@ final class RuledTables {
     for (AccessRule rule : rulesOn(AccessRule.Kind.ROWS, name)) {
       conditions.computeIfAbsent(rule.columns(), first -> new ArrayList<>()).add(rule.condition());
     }
+    Set<String> read = columnsOf(AccessRule.Kind.ROWS, name);
+    List<ComputedColumn> computed =
+        project.computed().stream()
+            .filter(it -> it.table().equals(name) && read.contains(it.name()))
+            .toList();
     return new Restriction(
-        behind(name), List.copyOf(conditions.values()), List.copyOf(links.values()));
+        behind(name, read, computed), computed, List.copyOf(conditions.values()), List.copyOf(links.values()));
   }
 
   /** The published columns, and those that conditions and computed columns read. */
-  private Table behind(TableName name) {
-    Set<String> read = columnsOf(AccessRule.Kind.ROWS, name);
+  private Table behind(TableName name, Set<String> read, List<ComputedColumn> named) {
     List<Column> published = project.published().table(name).map(Table::columns).orElse(List.of());
     return requireNonNull(project.tables().get(name.toString()))
         .keeping(
             column ->
                 published.contains(column)
                     || read.contains(column.name())
-                    || project.published().computed().stream()
+                    || Stream.concat(project.published().computed().stream(), named.stream())
                         .anyMatch(it -> it.needs(name, column.name())));
   }
 

@@ -1,10 +1,11 @@
 package io.kylinmr.query;
 
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.ComputedColumn;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.runtime.Variables;
-import io.kylinmr.query.sql.Rex;
 import io.kylinmr.query.sql.RowRules;
 import java.util.List;
 
@@ -13,17 +14,14 @@ public final class RuleConditions {
   private RuleConditions() {}
 
   /**
-   * The columns that a condition reads, in order of name.
+   * The columns that a condition names, in order of name. Some may be the models' computed ones.
    *
    * @throws InvalidInputException if a rule cannot have it
    */
-  public static List<String> columnsOf(Table table, String condition) {
+  public static List<String> columnsOf(Table table, List<Model> models, String condition) {
     Expressions now = new Expressions().at(Variables.at(System.currentTimeMillis()));
     try {
-      return Rex.columnsOf(RowRules.conditionOf(table, condition, now)).asList().stream()
-          .map(column -> table.columns().get(column).name())
-          .sorted()
-          .toList();
+      return RowRules.conditionOf(table, ComputedColumn.allOf(models), condition, now).columns();
     } catch (RuntimeException | StackOverflowError | AssertionError e) {
       // Positions count from the SELECT that the condition is put in.
       String why =

@@ -31,7 +31,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AccessRulesTest {
   private static final String JOINS =
       """
-      {'name': 'm', 'fact_table': 'SALES', 'computed_columns': [{'columnName': 'TIDY', 'expression': 'UPPER(CODE)'}], 'lookups': [
+      {'name': 'm', 'fact_table': 'SALES', 'computed_columns': [{'columnName': 'TIDY', 'expression': 'UPPER(CODE)'},
+        {'columnName': 'BAND', 'expression': 'CASE WHEN COST < 15 THEN 1 WHEN COST < 50 THEN 2 ELSE 3 END'},
+        {'columnName': 'MIDDLING', 'expression': 'COST > 15 AND COST < 50'},
+        {'columnName': 'EACH_COST', 'expression': 'COST / QTY'}, {'columnName': 'SIGN_OF', 'expression': 'UPPER(SHOPS.NAME)'}], 'lookups': [
         {'table': 'SHOPS', 'join': {'type': 'left', 'primary_key': ['SHOPS.ID'], 'foreign_key': ['SALES.SHOP']}},
         {'table': 'ZONES', 'join': {'type': 'left', 'primary_key': ['ZONES.ID'], 'foreign_key': ['SHOPS.ZONE']}},
         {'table': 'ITEMS', 'join': {'type': 'inner', 'primary_key': ['ITEMS.ID'], 'foreign_key': ['SALES.ITEM']}}]}
@@ -48,7 +51,7 @@ class AccessRulesTest {
             folder.resolve("cuboids"),
             """
             {'name': 'c', 'model_name': 'm', 'measures': ['SUM(QTY)', 'SUM(COST)', 'SUM(QTY * COST)', 'TOP_N(QTY, BUYER)'],
-             'dimensions': ['REGION', 'CODE', 'TIDY', 'SHOP', 'ITEM', {'table': 'SHOPS', 'derived': ['NAME', 'ZONE']},
+             'dimensions': ['REGION', 'CODE', 'TIDY', 'BAND', 'MIDDLING', 'SHOP', 'ITEM', {'table': 'SHOPS', 'derived': ['NAME', 'ZONE']},
                {'table': 'ZONES', 'derived': ['AREA']}, {'table': 'ITEMS', 'derived': ['LABEL']}]}
             """);
     keptRows =
@@ -123,6 +126,16 @@ class AccessRulesTest {
     assertThat(answer("select sum(qty * cost) from sales", eu, us)).isEqualTo("50");
     assertThat(answer(sql, eu, us, rules.rows("SALES", "item = 2"))).isEqualTo("2");
     assertThat(answer(sql + " where region = 'us' or 1 = 1", eu)).isEqualTo("1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"band = 1, 1", "band > 1 and item = 1, 12", "middling, 6", "not middling, 9"})
+  void aRuleMayNameAComputedColumn(String condition, String total) throws Exception {
+    String sql = "select sum(qty) from sales";
+    AccessRule rule = rules.rows("SALES", condition);
+    assertThat(answer(sql, rule)).isEqualTo(total);
+    assertThat(answer(sql, rule, rules.hide("SALES", "COST"))).isEqualTo(total);
+    assertThat(keptRows.run(under(sql, rule)).rows()).containsExactly(List.of(total));
   }
 
   @Test
@@ -267,6 +280,8 @@ class AccessRulesTest {
         "shop in (select shop from sales) | no subquery",
         "code = 7 | could fail",
         "cost / qty > 1 | could fail",
+        "each_cost > 1 | could fail",
+        "sign_of = '11' | computed from other tables",
         "qty > rand() | could fail",
         "qty > extract(hour from current_timestamp) | within a day"
       })

@@ -2,8 +2,12 @@ package io.kylinmr.query.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.kylinmr.catalog.Restriction;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.ComputedColumn;
+import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import java.util.List;
@@ -21,6 +25,14 @@ import org.jspecify.annotations.Nullable;
 /** Puts a caller's rules into a query's algebra, before any cube or source sees it. */
 public final class RowRules {
   private static final SqlParser.Config DIALECT = SqlText.dialect(Map.of());
+
+  /**
+   * A rule's condition.
+   *
+   * @param test over the table's columns, with the computed ones written out
+   * @param columns those that it names, in order of name
+   */
+  public record Condition(RexNode test, List<String> columns) {}
 
   private RowRules() {}
 
@@ -57,18 +69,20 @@ public final class RowRules {
   }
 
   /**
-   * A rule's condition, over the table's columns.
+   * Reads a rule's condition, which may name those of {@code computed} that are the table's.
    *
    * @throws InvalidInputException if a rule cannot have it
    */
-  public static RexNode conditionOf(Table table, String text, @Nullable RexExecutor constants) {
+  public static Condition conditionOf(
+      Table table, List<ComputedColumn> computed, String text, @Nullable RexExecutor constants) {
+    Table whole = ComputedColumn.addTo(List.of(table), computed).get(0);
     String sql =
         "SELECT 1 FROM \"%s\".\"%s\" WHERE\n%s"
             .formatted(table.name().database(), table.name().name(), text);
     RelNode query =
         LogicalPlan.of(
                 SqlText.parse(sql, DIALECT),
-                new ProjectSchema(List.of(table)),
+                new ProjectSchema(List.of(whole)),
                 DIALECT,
                 requireNonNull(constants))
             .rel();
@@ -80,18 +94,42 @@ public final class RowRules {
       throw new InvalidInputException(
           "It must be one condition on the table's own columns, with no subquery.");
     }
-    RexNode condition =
-        SafeExpressions.withSafeConstants(
-            Rex.of(query).expandSearch(where.getCondition()), query.getCluster());
+    RelNode scan = where.getInput();
+    RexNode written =
+        Rex.substitute(
+            Rex.of(query).expandSearch(where.getCondition()),
+            index ->
+                index < table.columns().size()
+                    ? Rels.column(scan, index)
+                    : valueOf(whole, whole.columns().get(index).name(), computed, scan));
+    RexNode condition = SafeExpressions.withSafeConstants(written, query.getCluster());
     if (!SafeExpressions.isSafe(condition)) {
       throw new InvalidInputException(
-          "It could fail on a row. Compare columns with constants of their types, by =, <, IN, BETWEEN, LIKE or IS NULL, and join those with AND, OR and NOT.");
+          "It could fail on a row. Compare columns with constants of their types, by =, <, IN, BETWEEN, LIKE or IS NULL, and join those with AND, OR and NOT. A computed column may have only these and CASE.");
     }
     // Plans are kept for a day.
     if (!RexUtil.isDeterministic(condition) || SqlShape.of(sql, List.of(), DIALECT).isEmpty()) {
       throw new InvalidInputException(
           "It is longer than about 20,000 characters, or it changes within a day. Of the time, it can use only CURRENT_DATE.");
     }
-    return condition;
+    return new Condition(
+        condition,
+        Rex.columnsOf(where.getCondition()).asList().stream()
+            .map(index -> whole.columns().get(index).name())
+            .sorted()
+            .toList());
+  }
+
+  private static RexNode valueOf(
+      Table table, String name, List<ComputedColumn> computed, RelNode scan) {
+    ComputedColumn column =
+        Iterables.find(computed, it -> it.table().equals(table.name()) && it.name().equals(name));
+    if (!column.joins().isEmpty()) {
+      throw new InvalidInputException(
+          "%s is computed from other tables. Put the rule on their columns.".formatted(name));
+    }
+    List<String> names = Lists.transform(table.columns(), Column::name);
+    return ComputedNames.valueOf(
+        column, input -> Rels.column(scan, names.indexOf(input.name())), scan);
   }
 }

@@ -32,6 +32,8 @@ public final class SafeExpressions {
           SqlKind.IS_NOT_TRUE,
           SqlKind.IS_FALSE,
           SqlKind.IS_NOT_FALSE,
+          SqlKind.CASE,
+          SqlKind.COALESCE,
           SqlKind.SEARCH,
           SqlKind.SAFE_CAST);
 
@@ -98,7 +100,8 @@ public final class SafeExpressions {
               || (SqlTypeUtil.isDecimal(to)
                   && to.getPrecision() - to.getScale() >= from.getPrecision() - from.getScale()));
     }
-    return (SqlTypeUtil.isNumeric(from) && to.getSqlTypeName() == SqlTypeName.DOUBLE)
+    return (SqlTypeUtil.isBoolean(from) && SqlTypeUtil.isBoolean(to))
+        || (SqlTypeUtil.isNumeric(from) && to.getSqlTypeName() == SqlTypeName.DOUBLE)
         || (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isCharacter(to))
         || (SqlTypeUtil.isDatetime(from) && SqlTypeUtil.isDatetime(to));
   }

@@ -20,7 +20,9 @@ public record TestRules(Warehouse warehouse) {
   public AccessRule rows(String table, String condition) throws IOException {
     Table whole =
         warehouse.catalog().table(Warehouse.PROJECT, TableName.parse(table)).orElseThrow();
-    return made(AccessRule.Kind.ROWS, table, RuleConditions.columnsOf(whole, condition), condition);
+    List<String> columns =
+        RuleConditions.columnsOf(whole, warehouse.catalog().models(Warehouse.PROJECT), condition);
+    return made(AccessRule.Kind.ROWS, table, columns, condition);
   }
 
   private AccessRule made(

@@ -1,5 +1,6 @@
 package io.kylinmr.service.security;
 
+import com.google.common.base.Joiner;
 import io.kylinmr.catalog.AccessRule;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.metadata.error.ConflictException;
@@ -7,6 +8,8 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.Suggestions;
 import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.ComputedColumn;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.RuleConditions;
@@ -42,10 +45,11 @@ public record Rules(Users users, Catalog catalog) {
           "A rule that hides takes columns, one on rows takes a condition, and one that denies takes neither.");
     }
     Table found = tableOf(project, table);
+    List<Model> models = catalog.models(project);
     List<String> named =
         kind == AccessRule.Kind.ROWS
-            ? RuleConditions.columnsOf(found, condition)
-            : columns.stream().map(column -> columnOf(found, column)).distinct().sorted().toList();
+            ? RuleConditions.columnsOf(found, models, condition)
+            : columns.stream().map(column -> columnOf(found, models, column)).distinct().sorted().toList();
     AccessRule bare = new AccessRule(kind, found.name(), named, condition.strip(), List.of());
     AccessRule access = bare.reaching(catalog.reachOf(project, bare));
     return users.update(
@@ -72,7 +76,7 @@ public record Rules(Users users, Catalog catalog) {
       Optional<String> fault = catalog.faultOf(rule.project(), access);
       if (fault.isEmpty() && access.kind() == AccessRule.Kind.ROWS) {
         RuleConditions.columnsOf(
-            tableOf(rule.project(), access.table().toString()), access.condition());
+            tableOf(rule.project(), access.table().toString()), catalog.models(rule.project()), access.condition());
       }
       return fault;
     } catch (UserException e) {
@@ -99,7 +103,14 @@ public record Rules(Users users, Catalog catalog) {
     return named.get(0);
   }
 
-  private static String columnOf(Table table, String name) {
+  private static String columnOf(Table table, List<Model> models, String name) {
+    for (ComputedColumn computed : ComputedColumn.allOf(models)) {
+      if (computed.table().equals(table.name()) && computed.name().equalsIgnoreCase(name)) {
+        throw new InvalidInputException(
+            "%s is computed, and could be worked out again from %s. Hide one of those, which hides it too."
+                .formatted(computed.name(), Joiner.on(", ").join(computed.column().inputs())));
+      }
+    }
     List<String> names = table.columns().stream().map(Column::name).toList();
     return table
         .column(name)
