@@ -44,6 +44,8 @@ final class Directory {
   private record Branch(
       String base, String pattern, String attribute, Pattern value, @Nullable String groupBase) {}
 
+  private record Found(Entry entry, String name, Branch branch) {}
+
   private static final Logger LOG = LoggerFactory.getLogger(Directory.class);
   private static final Pattern NAMING = Pattern.compile("\\(([\\w;-]+)=([^()*]*)\\{0}([^()*]*)\\)");
   private static final Pattern ARGUMENT = Pattern.compile("\\{([01])}");
@@ -89,30 +91,46 @@ final class Directory {
   /** Empty if there is no single account of that name, or a password is given and is wrong. */
   Optional<Account> find(String name, @Nullable String password) throws LDAPException {
     try (LDAPConnection connection = connector.open()) {
-      for (Branch branch : branches) {
-        String[] wanted =
-            Stream.concat(Stream.of(branch.attribute()), STAMPED.stream()).toArray(String[]::new);
-        List<SearchResultEntry> found =
-            search(connection, branch.base(), fill(branch.pattern(), name, name), wanted);
-        if (found.isEmpty()) {
-          continue;
-        }
-        String own = found.size() == 1 ? nameOf(found.get(0), branch) : null;
-        if (own == null) {
-          LOG.warn(
-              "The directory's {} cannot log in: it needs one {} that no other entry has, and that can be a user's name",
-              found.get(0).getDN(),
-              branch.attribute());
-          return Optional.empty();
-        }
-        // The groups come first, since the bind ends the manager's rights.
-        Account account = accountOf(connection, found.get(0), own, branch);
-        return password == null || binds(connection, found.get(0).getDN(), password)
-            ? Optional.of(account)
-            : Optional.empty();
+      Found found = only(connection, name);
+      if (found == null) {
+        return Optional.empty();
       }
-      return Optional.empty();
+      String dn = found.entry().getDN();
+      // One that was found by its mail, say, must not get the rights of another with its name.
+      Found named = found.name().equalsIgnoreCase(name) ? found : only(connection, found.name());
+      if (named == null || !named.entry().getDN().equals(dn)) {
+        LOG.warn("The directory's {} cannot log in: {} is not its name alone", dn, found.name());
+        return Optional.empty();
+      }
+      // The groups come first, since the bind ends the manager's rights.
+      Account account = accountOf(connection, found.entry(), found.name(), found.branch());
+      return password == null || binds(connection, dn, password)
+          ? Optional.of(account)
+          : Optional.empty();
     }
+  }
+
+  /** Null unless the first branch that has this name has it once. */
+  private @Nullable Found only(LDAPConnection connection, String name) throws LDAPException {
+    for (Branch branch : branches) {
+      String[] wanted =
+          Stream.concat(Stream.of(branch.attribute()), STAMPED.stream()).toArray(String[]::new);
+      List<SearchResultEntry> found =
+          search(connection, branch.base(), fill(branch.pattern(), name, name), wanted);
+      if (found.isEmpty()) {
+        continue;
+      }
+      String own = found.size() == 1 ? nameOf(found.get(0), branch) : null;
+      if (own == null) {
+        LOG.warn(
+            "The directory's {} cannot log in: it needs one {} that no other entry has, and that can be a user's name",
+            found.get(0).getDN(),
+            branch.attribute());
+        return null;
+      }
+      return new Found(found.get(0), own, branch);
+    }
+    return null;
   }
 
   private Account accountOf(LDAPConnection connection, Entry entry, String name, Branch branch)

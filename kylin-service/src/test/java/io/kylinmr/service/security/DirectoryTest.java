@@ -100,6 +100,29 @@ class DirectoryTest {
   }
 
   @Test
+  void anEntryGetsNoOthersNameByLoggingInWithItsMail() throws Exception {
+    users.addFromDirectory("ann", true);
+    logins =
+        new Authenticator(
+            users,
+            directory.settings(
+                "service-search-base",
+                "ou=robots," + TestDirectory.ROOT,
+                "service-search-pattern",
+                "(|(uid={0})(mail={0}))"),
+            time);
+    for (String unit : List.of("robots", "people")) {
+      String mail = unit + "@example.org";
+      directory.server.add(
+          "dn: cn=eve,ou=%s,%s".formatted(unit, TestDirectory.ROOT),
+          "uid: ann",
+          "mail: " + mail,
+          "userPassword: Eve's own");
+      assertThat(logIn(mail, "Eve's own")).as(unit).isEmpty();
+    }
+  }
+
+  @Test
   void anEmptyPasswordOrAPatternNeverReachesTheDirectory() throws Exception {
     for (String password : List.of("", " ", "\0")) {
       assertThat(logIn("ann", password)).isEmpty();
