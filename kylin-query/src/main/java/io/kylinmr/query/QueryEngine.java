@@ -251,14 +251,16 @@ public final class QueryEngine implements Closeable {
     PlanContext context =
         context(candidates(project.cubes(), lease), now, budget, request.pruning());
     PlanCache.Runner runner =
-        (valid, plan) ->
-            new QueryExecution(plan, cache, budget)
+        (valid, plan) -> {
+          tellTables(valid, sink);
+          return new QueryExecution(plan, cache, budget)
                 .run(
                     compiler,
                     variables,
                     valid.rowType(),
                     ResultPage.of(request, valid.rel(), settings, sink).forPlan(plan))
                 .from(valid.tables());
+        };
     try {
       LocalDate today = LocalDate.ofInstant(start, ZoneOffset.UTC);
       Optional<QueryResult> answer =
@@ -292,6 +294,7 @@ public final class QueryEngine implements Closeable {
       if (!settings.get(QuerySettings.PUSH_DOWN) || (sink != null && sink.hasBegun())) {
         throw e;
       }
+      tellTables(statement.query(), sink);
       return statement.explain()
           ? PushDown.explain(query, e, statement.redactor())
           : pushDown
@@ -302,6 +305,12 @@ public final class QueryEngine implements Closeable {
                   budget,
                   statement.redactor())
               .from(statement.query().tables());
+    }
+  }
+
+  private static void tellTables(LogicalPlan query, @Nullable RowSink sink) {
+    if (sink != null) {
+      sink.tables(query.tables());
     }
   }
 

@@ -168,6 +168,19 @@ abstract class QueryServiceContract {
   }
 
   @Test
+  void theLogHasAnAnswerThatWasBrokenOff() throws Exception {
+    String sql =
+        "with c(n) as (values %s) select repeat('x', 50000), 1 / (n - 40) from c"
+            .formatted(IntStream.range(0, 50).mapToObj(Integer::toString).collect(joining(", ")));
+    assertThatThrownBy(() -> as(READER).execute(query(sql))).isInstanceOf(Exception.class);
+
+    assertThat(server.kylin.queryLog().read(PROJECT))
+        .filteredOn(logged -> logged.sql().equals(sql))
+        .extracting(LoggedQuery::user, LoggedQuery::rowsReturned, LoggedQuery::reason)
+        .containsExactly(tuple(READER, 40L, "The answer was broken off."));
+  }
+
+  @Test
   void eachQueryIsCountedOnceWhoeverRefusesIt(@TempDir Path data) throws Exception {
     try (TwoProjects fresh = new TwoProjects(data, api -> {})) {
       Connection reader = connect(fresh, READER);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param time when it ended, in UTC milliseconds
  * @param sql cut short where it is very long, as is {@code reason}
- * @param tables those that an answered query names, as DB.TABLE
+ * @param tables those that a query names which gave an answer or part of one, as DB.TABLE
  * @param protocol empty in the entries of releases that did not record it
  */
 public record LoggedQuery(
@@ -31,7 +31,7 @@ public record LoggedQuery(
   private static final int MAX_SQL = 4000;
   private static final int MAX_REASON = 500;
 
-  /** How a query ended. One that was not valid, or was stopped, is not logged. */
+  /** How a query ended. One that was not valid, or was stopped before any row left, is not logged. */
   public enum Outcome {
     ANSWERED,
     PUSHED_DOWN,
@@ -109,6 +109,17 @@ public record LoggedQuery(
   public static LoggedQuery failed(long time, String user, String sql, Duration took) {
     return unanswered(
         time, user, sql, took, Outcome.FAILED, "The server failed. Its log has the details.");
+  }
+
+  /** One that was stopped, or failed on a value, when rows had left already. */
+  public static LoggedQuery brokenOff(long time, String user, String sql, Duration took) {
+    return unanswered(time, user, sql, took, Outcome.ANSWERED, "The answer was broken off.");
+  }
+
+  /** The same, as having sent some rows of these tables before it ended. */
+  public LoggedQuery afterSending(long rows, List<String> named) {
+    return new LoggedQuery(
+        time, user, sql, outcome, reason, durationMs, rows, scans, named, protocol);
   }
 
   private static LoggedQuery unanswered(

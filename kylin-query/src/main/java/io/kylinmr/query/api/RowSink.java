@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * query may still fail afterwards.
  */
 public interface RowSink {
+  /** Comes before the rest, with the tables that the query names, as DB.TABLE. */
+  default void tables(List<String> named) {}
+
   void columns(List<ResultColumn> columns) throws IOException;
 
   /** The values are spelled as in {@link QueryResult}. */

@@ -14,12 +14,22 @@ final class Delivery implements RowSink {
   private final RunningQuery query;
   private final ResultSink sink;
   private List<ResultColumn> columns = List.of();
+  private List<String> tables = List.of();
   private boolean begun;
   private long rowsSent;
 
   Delivery(RunningQuery query, ResultSink sink) {
     this.query = query;
     this.sink = sink;
+  }
+
+  @Override
+  public void tables(List<String> named) {
+    tables = named;
+  }
+
+  List<String> tablesRead() {
+    return tables;
   }
 
   @Override

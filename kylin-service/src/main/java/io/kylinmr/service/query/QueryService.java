@@ -190,6 +190,13 @@ public final class QueryService {
     String user = running.user();
     QueryRequest query = running.request();
     Consumer<LoggedQuery> record = entry -> log.add(query.project(), entry.by(protocol));
+    // Rows that have left were read, however the query ends.
+    Consumer<LoggedQuery> recordEnd =
+        entry ->
+            record.accept(
+                delivery.hasBegun()
+                    ? entry.afterSending(delivery.rowsSent(), delivery.tablesRead())
+                    : entry);
     try {
       QueryResult result = engine.execute(query, running.age(), delivery);
       long rows = delivery.rowsSent() + result.rows().size();
@@ -202,12 +209,17 @@ public final class QueryService {
               ? new UnanswerableException(
                   "The measure %s lacks values that this query needs.".formatted(lost.measure()))
               : e;
-      record.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), refusal));
+      recordEnd.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), refusal));
       throw e instanceof UnanswerableException && query.audience().hasRules()
           ? underRules(query, refusal)
           : e;
     } catch (QueryFailedException | IOException e) {
-      record.accept(LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
+      recordEnd.accept(LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
+      throw e;
+    } catch (RuntimeException | InterruptedException e) {
+      if (delivery.hasBegun()) {
+        recordEnd.accept(LoggedQuery.brokenOff(now(), user, query.sql(), watch.elapsed()));
+      }
       throw e;
     }
   }
