@@ -179,7 +179,7 @@ class BackupTest {
             new SegmentTable(
                 segment.id(), 1, files.definition().measureGroups(), Settings.DEFAULTS));
     assertThatThrownBy(() -> kylin.backups().take(refused))
-        .hasMessageContainingAll(segment.name(), CUBE, "has 0 ");
+        .hasMessageContainingAll(segment.name(), CUBE, "Storage has 0 bytes of a run of kept rows");
     Files.delete(onlySharedFile("source"));
     assertThatThrownBy(() -> kylin.backups().take(refused))
         .hasMessageContaining("snapshot-DEFAULT.SHOPS.bin is missing");
