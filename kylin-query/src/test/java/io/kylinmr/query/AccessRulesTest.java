@@ -234,6 +234,32 @@ class AccessRulesTest {
   }
 
   @Test
+  void aRefusalCountsNoHiddenRowsOfASecondFactTable(@TempDir Path folder) throws Exception {
+    try (Shop two = new Shop(folder)) {
+      two.warehouse.sql("create table l as select 1 id");
+      two.cube("g", "k int", "(1)", "", "'dimensions': ['K'], 'measures': []");
+      two.cube(
+          "f",
+          "k int, area varchar",
+          "(1, 'eu'), (2, 'us'), (3, 'us')",
+          ", 'lookups': [{'table': 'L', 'join': {'type': 'inner', 'primary_key': ['ID'], 'foreign_key': ['K']}}]",
+          "'dimensions': ['K', 'AREA'], 'measures': []");
+      String sql = "select count(*) from g join f on g.k = f.k";
+      AccessRule rule = new TestRules(two.warehouse).rows("F", "area = 'eu'");
+      assertThatThrownBy(() -> two.run(sql)).hasMessageContaining("lacks the 2 rows");
+      assertThatThrownBy(() -> two.run(under(sql, rule))).hasMessageContaining("lacks the rows");
+    }
+  }
+
+  /** The rules' joins use it, with a meaning of their own. */
+  @ParameterizedTest
+  @ValueSource(strings = {"safe_cast", "try_cast"})
+  void noQueryCanWriteASafeCast(String name) {
+    assertThatThrownBy(() -> answer("select %s(code as int) from sales".formatted(name)))
+        .isInstanceOf(InvalidInputException.class);
+  }
+
+  @Test
   void thatHoldsForALookupAloneAndOwnRowsStillFail() throws Exception {
     String sql = "select count(*) from shops where cast(name as int) > 0";
 
