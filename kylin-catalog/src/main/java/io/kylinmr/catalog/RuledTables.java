@@ -143,7 +143,10 @@ final class RuledTables {
             .filter(it -> it.table().equals(name) && read.contains(it.name()))
             .toList();
     return new Restriction(
-        behind(name, read, computed), computed, List.copyOf(conditions.values()), List.copyOf(links.values()));
+        behind(name, read, computed),
+        computed,
+        List.copyOf(conditions.values()),
+        List.copyOf(links.values()));
   }
 
   /** The published columns, and those that conditions and computed columns read. */

@@ -254,12 +254,12 @@ public final class QueryEngine implements Closeable {
         (valid, plan) -> {
           tellTables(valid, sink);
           return new QueryExecution(plan, cache, budget)
-                .run(
-                    compiler,
-                    variables,
-                    valid.rowType(),
-                    ResultPage.of(request, valid.rel(), settings, sink).forPlan(plan))
-                .from(valid.tables());
+              .run(
+                  compiler,
+                  variables,
+                  valid.rowType(),
+                  ResultPage.of(request, valid.rel(), settings, sink).forPlan(plan))
+              .from(valid.tables());
         };
     try {
       LocalDate today = LocalDate.ofInstant(start, ZoneOffset.UTC);

@@ -207,11 +207,15 @@ class AccessRulesTest {
           model.formatted(
               "b",
               "VISITS",
-              lookup.formatted("ZONES", "VISITS.ZONE") + "," + lookup.formatted("DAYS", "VISITS.D")),
+              lookup.formatted("ZONES", "VISITS.ZONE")
+                  + ","
+                  + lookup.formatted("DAYS", "VISITS.D")),
           model.formatted(
               "unbuilt",
               "SHOPS",
-              lookup.formatted("ZONES", "SHOPS.ZONE") + "," + lookup.formatted("DAYS", "SHOPS.OPENED")),
+              lookup.formatted("ZONES", "SHOPS.ZONE")
+                  + ","
+                  + lookup.formatted("DAYS", "SHOPS.OPENED")),
           "{'name': 'a', 'model_name': 'a', 'dimensions': ['SHOP'], 'measures': []}",
           "{'name': 'b', 'model_name': 'b', 'dimensions': ['ZONE', 'D'], 'measures': []}");
       mixed.warehouse.build("a");

@@ -31,7 +31,9 @@ public record LoggedQuery(
   private static final int MAX_SQL = 4000;
   private static final int MAX_REASON = 500;
 
-  /** How a query ended. One that was not valid, or was stopped before any row left, is not logged. */
+  /**
+   * How a query ended. One that was not valid, or was stopped before any row left, is not logged.
+   */
   public enum Outcome {
     ANSWERED,
     PUSHED_DOWN,

@@ -139,8 +139,7 @@ public final class ComputedNames {
     return LogicalProject.create(rows, MARK, values, scan.getRowType().getFieldNames(), Set.of());
   }
 
-  static RexNode valueOf(
-      ComputedColumn column, Function<ColumnRef, RexNode> inputs, RelNode scan) {
+  static RexNode valueOf(ComputedColumn column, Function<ColumnRef, RexNode> inputs, RelNode scan) {
     ColumnRex typed =
         ColumnRex.of(
             column.column(),

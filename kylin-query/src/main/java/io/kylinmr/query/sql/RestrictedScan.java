@@ -51,7 +51,11 @@ public final class RestrictedScan extends AbstractRelNode {
   private RexNode condition(String text) {
     try {
       return RowRules.conditionOf(
-          restriction.table(), restriction.computed(), text, getCluster().getPlanner().getExecutor()).test();
+              restriction.table(),
+              restriction.computed(),
+              text,
+              getCluster().getPlanner().getExecutor())
+          .test();
     } catch (QueryLimitException e) {
       throw e;
     } catch (InvalidInputException e) {

@@ -95,7 +95,8 @@ public record Rex(RexBuilder builder) {
       return keysEqual(other, one);
     }
     RelDataType type =
-        types().nullable(SqlTypeUtil.isDate(other.getType()) ? SqlTypeName.DATE : SqlTypeName.BIGINT);
+        types()
+            .nullable(SqlTypeUtil.isDate(other.getType()) ? SqlTypeName.DATE : SqlTypeName.BIGINT);
     return call(
         SqlStdOperatorTable.EQUALS, builder.makeAbstractCast(type, one, true), coerce(other, type));
   }

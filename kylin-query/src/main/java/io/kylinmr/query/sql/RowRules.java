@@ -2,7 +2,6 @@ package io.kylinmr.query.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.kylinmr.catalog.Restriction;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -123,7 +122,10 @@ public final class RowRules {
   private static RexNode valueOf(
       Table table, String name, List<ComputedColumn> computed, RelNode scan) {
     ComputedColumn column =
-        Iterables.find(computed, it -> it.table().equals(table.name()) && it.name().equals(name));
+        computed.stream()
+            .filter(it -> it.table().equals(table.name()) && it.name().equals(name))
+            .findFirst()
+            .orElseThrow();
     if (!column.joins().isEmpty()) {
       throw new InvalidInputException(
           "%s is computed from other tables. Put the rule on their columns.".formatted(name));

@@ -49,7 +49,11 @@ public record Rules(Users users, Catalog catalog) {
     List<String> named =
         kind == AccessRule.Kind.ROWS
             ? RuleConditions.columnsOf(found, models, condition)
-            : columns.stream().map(column -> columnOf(found, models, column)).distinct().sorted().toList();
+            : columns.stream()
+                .map(column -> columnOf(found, models, column))
+                .distinct()
+                .sorted()
+                .toList();
     AccessRule bare = new AccessRule(kind, found.name(), named, condition.strip(), List.of());
     AccessRule access = bare.reaching(catalog.reachOf(project, bare));
     return users.update(
@@ -76,7 +80,9 @@ public record Rules(Users users, Catalog catalog) {
       Optional<String> fault = catalog.faultOf(rule.project(), access);
       if (fault.isEmpty() && access.kind() == AccessRule.Kind.ROWS) {
         RuleConditions.columnsOf(
-            tableOf(rule.project(), access.table().toString()), catalog.models(rule.project()), access.condition());
+            tableOf(rule.project(), access.table().toString()),
+            catalog.models(rule.project()),
+            access.condition());
       }
       return fault;
     } catch (UserException e) {
