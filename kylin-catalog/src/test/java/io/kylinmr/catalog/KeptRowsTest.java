@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.SharedContent;
+import io.kylinmr.cube.rewrite.RowOrigins;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
@@ -66,6 +67,18 @@ class KeptRowsTest {
 
     assertThat(kept()).isEqualTo(kept);
     assertThat(published()).isEqualTo(published);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"QTY > 0, true", "QTY > 0 AND COUNTRY.CODE IS NOT NULL, false"})
+  void aLinkThatChoseTheRowsIsNotTakenFromALaterSnapshot(String filter, boolean found)
+      throws IOException {
+    apply(with(Shop.MODEL, "'metrics': ['QTY'], 'filter_condition': '" + filter + "'"));
+    apply(with(Shop.CUBE, "'keep_rows': true"));
+    CubeDefinition cube = catalog.cube("sales").definition();
+    List<ColumnRef> link = cube.model().join("COUNTRY").orElseThrow().foreignKey();
+
+    assertThat(RowOrigins.of(cube, cube, link).isPresent()).isEqualTo(found);
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.kylinmr.cube.rewrite;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.filter.Filter;
@@ -96,6 +97,12 @@ public record RowOrigins(
           stored.valueColumns().stream().flatMap(it -> model.currentColumn(it).stream()).toList();
       Filter.ifReadable(model).ifPresent(filter -> choosing.addAll(filter.columns()));
       Optional.ofNullable(model.partitioning()).ifPresent(it -> choosing.addAll(it.columns()));
+      // A snowflake's links led to those values.
+      for (Join join : Lists.reverse(model.joins())) {
+        if (choosing.stream().anyMatch(column -> column.alias().equals(join.alias()))) {
+          choosing.addAll(join.foreignKey());
+        }
+      }
     }
 
     boolean find(ColumnRef column) {
