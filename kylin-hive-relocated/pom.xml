@@ -7,7 +7,7 @@
     <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-hive-relocated</artifactId>
-  <description>Hive with a newer Parquet, and with its own Calcite and Jetty moved aside so that one class path holds theirs and ours</description>
+  <description>Hive with a newer Parquet, and with its own Calcite, Jetty and RE2/J moved aside so that one class path holds theirs and ours</description>
 
   <dependencies>
     <dependency>
@@ -73,7 +73,7 @@
             <configuration>
               <artifacts>
                 <artifact>
-                  <file>${project.build.directory}/relocated-3.jar</file>
+                  <file>${project.build.directory}/relocated-4.jar</file>
                   <classifier>shaded</classifier>
                 </artifact>
               </artifacts>
@@ -92,7 +92,7 @@
     <profile>
       <id>relocate</id>
       <activation>
-        <file><missing>${basedir}/target/relocated-3.jar</missing></file>
+        <file><missing>${basedir}/target/relocated-4.jar</missing></file>
       </activation>
       <build>
         <plugins>
@@ -103,7 +103,7 @@
                 <phase>process-resources</phase>
                 <goals><goal>shade</goal></goals>
                 <configuration>
-                  <outputFile>${project.build.directory}/relocated-3.jar</outputFile>
+                  <outputFile>${project.build.directory}/relocated-4.jar</outputFile>
                   <createDependencyReducedPom>false</createDependencyReducedPom>
                   <artifactSet>
                     <excludes><exclude>org.jspecify:*</exclude></excludes>
@@ -130,6 +130,10 @@
                     <relocation>
                       <pattern>org.apache.calcite</pattern>
                       <shadedPattern>org.apache.hive.relocated.calcite</shadedPattern>
+                    </relocation>
+                    <relocation>
+                      <pattern>com.google.re2j</pattern>
+                      <shadedPattern>org.apache.hive.relocated.re2j</shadedPattern>
                     </relocation>
                     <relocation>
                       <pattern>org.eclipse.jetty</pattern>
