@@ -10,18 +10,19 @@ import org.jspecify.annotations.Nullable;
 public final class RegexFunctions {
   private RegexFunctions() {}
 
-  private static Matcher matcher(Object meter, String text, String regex, String flags) {
-    return ((Meter) meter).patterns().matcher((Meter) meter, text, regex, flags);
+  private static Matcher matcher(
+      Object meter, String text, String regex, String flags, boolean byLength) {
+    return ((Meter) meter).patterns().matcher((Meter) meter, text, regex, flags, byLength);
   }
 
   @Strict
   public static boolean isFound(Object meter, String text, String regex, String flags) {
-    return matcher(meter, text, regex, flags).find();
+    return matcher(meter, text, regex, flags, false).find();
   }
 
   @Strict
   public static int count(Object meter, String text, String regex, long start, String flags) {
-    Matcher matcher = matcher(meter, text, regex, flags);
+    Matcher matcher = matcher(meter, text, regex, flags, true);
     int count = 0;
     for (int at = indexOf(text, start); finds(matcher, text, at); at = after(matcher, text)) {
       count++;
@@ -46,7 +47,7 @@ public final class RegexFunctions {
         || group == null) {
       return null;
     }
-    Matcher matcher = matcher(meter, text, regex, flags);
+    Matcher matcher = matcher(meter, text, regex, flags, true);
     long left = atLeast(1, ((Number) occurrence).longValue());
     long wanted = atLeast(0, ((Number) group).longValue());
     // To PostgreSQL, a pattern without groups is its own first.
@@ -66,7 +67,7 @@ public final class RegexFunctions {
     if (text == null || regex == null || group == null) {
       return null;
     }
-    Matcher matcher = matcher(meter, text, regex, "p");
+    Matcher matcher = matcher(meter, text, regex, "p", false);
     long wanted = atLeast(0, ((Number) group).longValue());
     if (wanted > matcher.groupCount()) {
       throw Regexes.invalid(
@@ -78,7 +79,7 @@ public final class RegexFunctions {
   @Strict
   public static String replace(
       Object meter, String text, String regex, String replacement, String flags) {
-    Matcher matcher = matcher(meter, text, regex, flags);
+    Matcher matcher = matcher(meter, text, regex, flags, true);
     StringBuilder result = new StringBuilder();
     int done = 0;
     int at = 0;

@@ -25,6 +25,15 @@ public final class Regexes {
   private static final Pattern OLD_CYRILLIC =
       Pattern.compile("[\\u1C80-\\u1C88]|\\\\x\\{\\w{4}|[\\x00-\\u1C7F]-\\\\?[^\\x00-\\u1C7F]");
 
+  /** RE2/J's flag of this name. */
+  private static final int LONGEST_MATCH = 16;
+
+  /** Group 1 is a repeat, and group 2 makes it lazy. The rest are what may look like one. */
+  private static final Pattern PART =
+      Pattern.compile(
+          "(?s)([*+?]|\\{\\d++,\\d*+})(\\?)?|\\{\\d++}\\??|\\\\Q.*?(?:\\\\E|\\z)|\\\\.|\\(\\??"
+              + "|\\[\\^?+]?+(?:\\[:\\^?\\w++:]|\\\\.|[^]])*+]?|.");
+
   /** {@code size} is with the repeats written out. */
   public record Sized(String regex, long size) {}
 
@@ -33,13 +42,18 @@ public final class Regexes {
 
   /** SIMILAR TO. {@code escape} is negative if there is none. */
   boolean matches(Meter meter, String text, String pattern, int escape) {
-    return matcher(meter, text, pattern, escape, () -> SimilarPatterns.translate(pattern, escape))
+    return matcher(
+            meter, text, pattern, escape, false, () -> SimilarPatterns.translate(pattern, escape))
         .matches();
   }
 
-  /** With PostgreSQL's flags, of which g is for the caller to heed. */
-  Matcher matcher(Meter meter, String text, String regex, String flags) {
-    Matcher matcher = matcher(meter, text, regex, flags, () -> sized(regex, flags));
+  /**
+   * With PostgreSQL's flags, of which g is for the caller to heed.
+   *
+   * @param byLength whether a match is to end where PostgreSQL's does, and not where Java's does
+   */
+  Matcher matcher(Meter meter, String text, String regex, String flags, boolean byLength) {
+    Matcher matcher = matcher(meter, text, regex, flags, byLength, () -> sized(regex, flags));
     if (matcher.groupCount() > MAX_GROUPS) {
       throw new QueryLimitException(
           "A regular expression has more than %d groups. Write them as (?:...)."
@@ -49,14 +63,21 @@ public final class Regexes {
   }
 
   private Matcher matcher(
-      Meter meter, String text, String written, Object options, Supplier<Sized> translation) {
-    List<Object> key = List.of(written, options);
+      Meter meter,
+      String text,
+      String written,
+      Object options,
+      boolean byLength,
+      Supplier<Sized> translation) {
+    List<Object> key = List.of(written, options, byLength);
     var pattern = compiled.get(key);
     if (pattern == null) {
       meter.budget().check();
       Sized sized = translation.get();
       try {
-        pattern = com.google.re2j.Pattern.compile(sized.regex());
+        pattern =
+            com.google.re2j.Pattern.compile(
+                sized.regex(), byLength && takesLongest(written) ? LONGEST_MATCH : 0);
       } catch (PatternSyntaxException e) {
         throw invalid(written, e.getDescription());
       }
@@ -68,6 +89,32 @@ public final class Regexes {
       compiled.put(key, pattern);
     }
     return pattern.matcher(new MeteredText(text, meter));
+  }
+
+  /**
+   * PostgreSQL takes the longest match, or the shortest if a lazy repeat comes before any other
+   * choice. RE2/J's first match is the shortest only if no choice is greedy, or the end is fixed.
+   */
+  private static boolean takesLongest(String regex) {
+    boolean lazy = false;
+    boolean greedy = false;
+    int depth = 0;
+    String last = "";
+    for (var part = PART.matcher(regex); part.find(); ) {
+      last = part.group();
+      depth += last.startsWith("(") ? 1 : last.equals(")") ? -1 : 0;
+      if (depth == 0 && last.equals("|")) {
+        return true;
+      }
+      lazy |= !greedy && part.group(2) != null;
+      greedy |= last.equals("|") || (part.group(1) != null && part.group(2) == null);
+    }
+    if (lazy && greedy && !last.equals("$")) {
+      throw invalid(
+          regex,
+          "a greedy repeat or a | cannot follow a lazy repeat. End it with $, or write [^x]*x for .*?x");
+    }
+    return !lazy;
   }
 
   /** Refuses an expression that RE2/J could not compile in bounded time and memory. */

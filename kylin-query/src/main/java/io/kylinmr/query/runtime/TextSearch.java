@@ -2,6 +2,7 @@ package io.kylinmr.query.runtime;
 
 import com.google.common.base.Ascii;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.query.api.InvalidQueryException;
 import org.apache.calcite.linq4j.function.Strict;
 
 /**
@@ -95,8 +96,10 @@ public final class TextSearch {
   }
 
   static InvalidInputException invalidPattern(String cause) {
-    return new InvalidInputException(
-        "The query failed on a value: %s. Correct the pattern.".formatted(cause));
+    return new InvalidQueryException(
+        InvalidQueryException.Kind.BAD_PATTERN,
+        "The query failed on a value: %s. Correct the pattern.".formatted(cause),
+        null);
   }
 
   private static int find(Object meter, String text, String part, int from) {
