@@ -72,7 +72,7 @@ final class Names {
   private boolean isKeyword(int at) {
     String word = tokens.word(at);
     return switch (word) {
-      case "YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND" -> isUnit(at);
+      case "YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND" -> isUnit(tokens, at);
       case "DATE", "TIME", "TIMESTAMP" -> tokens.get(at + 1).isText() || tokens.is(at + 1, "WITH");
       case "ROW" -> tokens.is(at - 1, "CURRENT") || tokens.is(at + 1, "(") || followsCount(at);
       case "ROWS", "RANGE", "GROUPS" -> followsCount(at) || startsFrame(at);
@@ -86,7 +86,7 @@ final class Names {
     };
   }
 
-  private boolean isUnit(int at) {
+  static boolean isUnit(Tokens tokens, int at) {
     if (tokens.is(at - 1, "TO")) {
       return !tokens.is(at - 2, "SIMILAR");
     } else if (!tokens.endsOperand(at - 1)) {
@@ -96,12 +96,12 @@ final class Names {
     boolean signed = tokens.is(amount - 1, "-") || tokens.is(amount - 1, "+");
     return (tokens.is(amount, "INTERVAL") && amount < at - 1)
         || tokens.is(amount - (signed ? 2 : 1), "INTERVAL")
-        || (tokens.is(amount, "(") && isDifference(amount));
+        || (tokens.is(amount, "(") && isDifference(tokens, amount));
   }
 
-  private boolean isDifference(int open) {
+  private static boolean isDifference(Tokens tokens, int open) {
     return (tokens.is(open + 1, "(") && tokens.partner(open + 1) == tokens.partner(open) - 1)
-        ? isDifference(open + 1)
+        ? isDifference(tokens, open + 1)
         : tokens.holds(open, "-") && !tokens.holds(open, "SELECT");
   }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes tokens through the passes, and hands them to Calcite's parser. */
 public final class Parser {
   private static final List<Consumer<Tokens>> PASSES =
-      List.of(Postgres::apply, Spellings::apply, Casts::apply, Names::apply);
+      List.of(Postgres::apply, Spellings::apply, Casts::apply, Names::apply, Concatenations::apply);
 
   private final Tokens tokens;
   private final @Nullable SqlParserPos place;

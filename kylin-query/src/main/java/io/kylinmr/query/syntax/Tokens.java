@@ -132,7 +132,11 @@ public final class Tokens {
         || token.isNumber()
         || token.image().endsWith("'")
         || VALUE_WORDS.contains(token.word())
-        || (partner(index) >= 0 && partner(index) < index);
+        || closes(index);
+  }
+
+  boolean closes(int index) {
+    return partner(index) >= 0 && partner(index) < index;
   }
 
   private boolean isName(int index) {
@@ -143,7 +147,7 @@ public final class Tokens {
   public int startOfOperand(int last) {
     int at = last;
     while (true) {
-      int start = partner(at) >= 0 && partner(at) < at ? partner(at) : at;
+      int start = closes(at) ? partner(at) : at;
       if (is(start, "[") && endsOperand(start - 1)) {
         at = start - 1;
       } else if ((is(start - 2, ")", "OVER") || is(start - 2, ")", "FILTER", "("))) {
