@@ -1,8 +1,11 @@
 package io.kylinmr.query.sql;
 
+import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.syntax.TimeText;
+import java.math.BigDecimal;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Implicit casts that lose nothing of the values that are compared. */
 final class Coercion extends TypeCoercionImpl {
+  private static final Pattern DECIMAL =
+      Pattern.compile(" *+[-+]?(?=\\.?\\d)\\d{0,38}+(?:\\.\\d{0,38}+)?(?:[eE][-+]?\\d\\d?)? *+");
+
   private final SqlTypes types;
 
   Coercion(SqlTypes types, SqlValidator validator) {
@@ -55,29 +61,50 @@ final class Coercion extends TypeCoercionImpl {
         : type;
   }
 
-  /** Makes a timestamp of text that has a time of day, where it is compared with a date. */
-  static void keepTimesOfDay(SqlCall comparison, SqlValidatorScope scope) {
+  /** Gives a text in quotes a type that holds it, where Calcite would give it the other side's. */
+  static void readTexts(SqlCall comparison, SqlValidatorScope scope) {
     List<SqlNode> operands = comparison.getOperandList();
-    UnaryOperator<SqlNode> widened =
-        value ->
-            value instanceof SqlCharStringLiteral text
-                    && TimeText.hasTimeOfDay(text.getValueAs(String.class))
-                    && operands.stream()
-                        .limit(2)
-                        .anyMatch(
-                            other ->
-                                !(other instanceof SqlNodeList)
-                                    && SqlTypeUtil.isDate(
-                                        scope.getValidator().deriveType(scope, other)))
-                ? cast(value, SqlTypeName.TIMESTAMP)
-                : value;
+    Predicate<Predicate<RelDataType>> meets =
+        test ->
+            operands.stream()
+                .limit(2)
+                .filter(other -> !(other instanceof SqlNodeList))
+                .anyMatch(other -> test.test(scope.getValidator().deriveType(scope, other)));
     for (int i = 0; i < operands.size(); i++) {
       if (operands.get(i) instanceof SqlNodeList list) {
-        list.replaceAll(widened);
+        list.replaceAll(item -> read(item, meets));
       } else if (operands.get(i) instanceof SqlCharStringLiteral text) {
-        comparison.setOperand(i, widened.apply(text));
+        comparison.setOperand(i, read(text, meets));
       }
     }
+    FineTimes.roundIn(comparison);
+    comparison.getOperandList().forEach(FineTimes::refuse);
+  }
+
+  private static SqlNode read(SqlNode value, Predicate<Predicate<RelDataType>> meets) {
+    if (!(value instanceof SqlCharStringLiteral literal)) {
+      return value;
+    }
+    String text = literal.getValueAs(String.class);
+    if ((TimeText.hasTimeOfDay(text) && meets.test(SqlTypeUtil::isDate))
+        || (FineTimes.isFine(text) && meets.test(SqlTypeUtil::isTimestamp))) {
+      return cast(value, SqlTypeName.TIMESTAMP);
+    }
+    BigDecimal number = decimalIn(text);
+    return number != null && meets.test(SqlTypeUtil::isDecimal)
+        ? Parameters.literal(number, value.getParserPosition())
+        : value;
+  }
+
+  /** Null unless the text is a number that a decimal can hold. */
+  static @Nullable BigDecimal decimalIn(String text) {
+    if (!DECIMAL.matcher(text).matches()) {
+      return null;
+    }
+    BigDecimal number = new BigDecimal(new BigDecimal(text.trim()).toPlainString());
+    return Math.max(number.precision(), number.scale()) > DataType.MAX_DECIMAL_DIGITS
+        ? null
+        : number;
   }
 
   static SqlNode cast(SqlNode value, SqlTypeName type) {

@@ -57,7 +57,7 @@ public final class Parameters extends SqlShuttle {
         : parameter;
   }
 
-  private static SqlNode literal(@Nullable Object value, SqlParserPos at) {
+  static SqlNode literal(@Nullable Object value, SqlParserPos at) {
     if (value == null) {
       return SqlLiteral.createNull(at);
     } else if (value instanceof Boolean flag) {
@@ -81,15 +81,24 @@ public final class Parameters extends SqlShuttle {
     } else if (value instanceof LocalDate day) {
       return SqlLiteral.createDate(DateString.fromDaysSinceEpoch((int) day.toEpochDay()), at);
     } else if (value instanceof LocalTime time) {
+      if (isFine(time)) {
+        throw new InvalidInputException(
+            "The parameter " + time + " is finer than a millisecond. Round it.");
+      }
       return SqlLiteral.createTime(
           TimeString.fromMillisOfDay(time.get(ChronoField.MILLI_OF_DAY)), 3, at);
     } else if (value instanceof LocalDateTime time) {
       return SqlLiteral.createTimestamp(
           SqlTypeName.TIMESTAMP,
-          TimestampString.fromMillisSinceEpoch(time.toInstant(ZoneOffset.UTC).toEpochMilli()),
+          TimestampString.fromMillisSinceEpoch(time.toInstant(ZoneOffset.UTC).toEpochMilli())
+              .withNanos(time.get(ChronoField.NANO_OF_SECOND)),
           3,
           at);
     }
     return SqlLiteral.createCharString((String) value, at);
+  }
+
+  static boolean isFine(LocalTime time) {
+    return time.get(ChronoField.NANO_OF_SECOND) % 1_000_000 != 0;
   }
 }

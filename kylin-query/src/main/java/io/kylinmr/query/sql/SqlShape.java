@@ -98,6 +98,8 @@ public record SqlShape(String text, List<@Nullable Object> values) {
         return "time text " + text.length();
       }
       return DIGITS.matcher(text).matches() ? "digits" : "text";
+    } else if (value instanceof LocalDateTime time && Parameters.isFine(time.toLocalTime())) {
+      return "finer than a millisecond";
     }
     return value == null ? "null" : value.getClass().getSimpleName();
   }

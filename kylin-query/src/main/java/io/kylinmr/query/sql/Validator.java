@@ -51,6 +51,10 @@ final class Validator extends SqlValidatorImpl {
   @Override
   protected @Nullable SqlNode performUnconditionalRewrites(
       @Nullable SqlNode original, boolean underFrom) {
+    if (original instanceof SqlCall written) {
+      FineTimes.roundIn(written);
+    }
+    FineTimes.refuse(original);
     SqlNode node =
         super.performUnconditionalRewrites(
             original instanceof SqlCall written ? AggregateSpellings.rewrite(written) : original,
@@ -95,7 +99,7 @@ final class Validator extends SqlValidatorImpl {
       if (expansion != null) {
         setValidatedNodeType(call, scope.nullifyType(call, deriveType(scope, expansion)));
       } else if (call.isA(SqlKind.BINARY_COMPARISON) || call.isA(COMPARE_WITH_SEVERAL)) {
-        Coercion.keepTimesOfDay(call, scope);
+        Coercion.readTexts(call, scope);
       }
     }
     return super.deriveType(scope, node);
