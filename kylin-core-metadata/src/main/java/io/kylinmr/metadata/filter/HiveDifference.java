@@ -158,12 +158,14 @@ public enum HiveDifference {
     return value instanceof Text text && text.value().contains(".");
   }
 
-  /** A query also reads 20240131, 2024/01/31, a T and a zone, and a time of day beside a date. */
+  /**
+   * A query also reads 20240131, 2024/01/31, 10:30, a T, a zone, and a time of day beside a date.
+   */
   private static boolean isLooseTime(Expression value, boolean ofDate) {
     return value instanceof Text text
         && !text.value()
             .trim()
-            .matches("\\d+-\\d+-\\d+" + (ofDate ? "( 00:00:00[.0]*)?" : "( [\\d:.]+)?"));
+            .matches("\\d+-\\d+-\\d+" + (ofDate ? "( 00:00:00[.0]*)?" : "( \\d+:\\d+:[\\d.]+)?"));
   }
 
   private static boolean sortsOtherwiseInUtf8(Expression value) {

@@ -150,6 +150,7 @@ class FilterTest {
           s > 1.5                                    => [CONVERSION]
           day >= '2024/02/01'                        => [CONVERSION]
           day < '2024-02-01 12:00:00'                => [CONVERSION]
+          cast('2024-02-01 12:30' as timestamp) > day => [CONVERSION]
           day + interval '25' hour > day             => [CONVERSION]
           substring(s, -2) = 'ab'                    => [FUNCTION]
           s = 'it''s'                                => [TEXT_RULES]
