@@ -10,17 +10,26 @@ import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.testing.Warehouse;
 import java.nio.file.Path;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What people and tools write from habit, and what they are told when it is wrong. */
 class EverydaySqlTest {
+  private static final LocalDateTime FINE = LocalDateTime.parse("2024-01-01T10:00:00.123456");
+  private static final List<String> FINE_SPELLINGS =
+      Stream.of("'%s'", "TIMESTAMP '%s'", "'%s'::timestamp", "{ts '%s'}")
+          .map(form -> form.formatted(FINE))
+          .toList();
+
   private static Shop shop;
 
   @BeforeAll
@@ -38,6 +47,15 @@ class EverydaySqlTest {
         """,
         ", 'lookups': [{'table': 'DEFAULT.L', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]",
         "'dimensions': ['DT', 'CITY', 'SHOP'], 'measures': ['SUM(QTY)', 'COUNT(QTY)']");
+    shop.cube(
+        "e",
+        "t timestamp, big decimal(38,0), word varchar, n int",
+        """
+        ('2024-01-01 10:00:00.123', 5, 't', 1), ('2024-01-01 10:00:00.124', 6, ' No', 2),
+        ('2024-01-02', 123456789012345678901234, '1', 4), (null, null, null, 8)
+        """,
+        "",
+        "'dimensions': ['T', 'BIG', 'WORD'], 'measures': ['SUM(N)']");
     shop.cube(
         "k",
         "year int, month int, day int, value int, date date, rows int, range int",
@@ -81,9 +99,56 @@ class EverydaySqlTest {
           4,0 : SELECT Z.* FROM L, LATERAL (SELECT ID, COUNT(*) FROM F WHERE SHOP = ID) Z WHERE L.ID = 4
           2.0,1,3.0,-0.5 : SELECT MEDIAN(SHOP), PERCENTILE_DISC(0.3) WITHIN GROUP (ORDER BY SHOP), PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY SHOP DESC), ROUND(CORR(SHOP, MONTH(DT)), 1) FROM F WHERE DT > '2024-01-01' OR SHOP < 3
           true,true,false : SELECT 'ΟΔΟΣ' ILIKE '%Σ', 'İSTANBUL' ILIKE '_stanbul', 'ß' ILIKE 'SS'
+          111,38,Q7!,1-1,3 : SELECT '1' || 9 + 2, 1 + 2 || 2 * 4, 'Q' || -(1 - 4) * 2 + 1 || '!' days, 1 || 1 - 2 days, ('1' || 1) - 8
+          2024-01-02>2024-04-03,x129 : SELECT MIN(DT) + INTERVAL '2' DAY || '>' || MAX(F.DT) + INTERVAL '2' DAY day, 'x' || SUM(QTY) FILTER (WHERE SHOP > 0 OR CITY = 'lima') + CASE WHEN 1 = 1 THEN 2::int END FROM F
+          2024-01-02 01:00:00!,true : SELECT DATE '2024-01-01' + INTERVAL '1 01' DAY TO HOUR || '!', 'a' || 1 + COUNT(*) OVER () BETWEEN 'a' || 1 + 1 AND 'a' || 2::text
+          Xc,ab,1,xb,a : SELECT REGEXP_REPLACE('abc', 'a|ab', 'X'), REGEXP_SUBSTR('abc', 'a?(ab)?'), REGEXP_COUNT('aa', 'a|aa'), REGEXP_SUBSTR('xbb', '[x*?]b'), REGEXP_EXTRACT('abc', '(a|ab)')
+          xy,12,<a><b> : SELECT REGEXP_REPLACE('<a>x<b>y', '<.*?>', '', 'g'), REGEXP_REPLACE('a12b3', '^.*?(\\d+).*$', '\\1'), REGEXP_SUBSTR('<a><b>', '<+.*?>')
+          null,24 : SELECT TO_CHAR(DATE '2024-01-01', ''), TO_CHAR(DATE '2024-01-01', LOWER('YY'))
+          true,1;false,2;true,4;null,8 : SELECT WORD::bool, SUM(N) FROM E GROUP BY WORD ORDER BY 2
+          true,false,true,true : SELECT 't'::bool, CAST('off' AS BOOLEAN), TRUE = '1', 'TRUE'::bool
+          4,6,5,1 : SELECT SUM(N) FILTER (WHERE BIG = '123456789012345678901234'), SUM(N) FILTER (WHERE BIG > '5.5'), SUM(N) FILTER (WHERE BIG IN ('5', '6.4', '123456789012345678901234')), SUM(N) FILTER (WHERE BIG BETWEEN '-1' AND '59e-1') FROM E
+          -0.500,-1,6 : SELECT DATE_PART('epoch', TIMESTAMP '1969-12-31 23:59:59.5'), CAST('1' - '2' AS INT), DATE_PART('dow', DATE '1969-12-27')
           """)
   void isAnswered(String answer, String sql) throws Exception {
     assertThat(shop.answer(sql)).isEqualTo(answer);
+  }
+
+  @ParameterizedTest(name = "{1}")
+  @CsvSource(
+      delimiterString = " : ",
+      textBlock =
+          """
+          1 : T < %s
+          1 : T <= %s
+          6 : T > %s
+          6 : T >= %s
+          1 : %s > T
+          6 : %s <= T
+          6 : T BETWEEN %s AND DATE '2024-02-01'
+          6 : T NOT BETWEEN DATE '2024-01-01' AND %s
+          3 : CAST(T AS DATE) = CAST(%s AS DATE)
+          """)
+  void aBoundFinerThanAMillisecondKeepsTheRightRows(String sum, String condition) throws Exception {
+    String sql = "SELECT SUM(N) FROM E WHERE " + condition;
+    // This leaves a plan for whole milliseconds.
+    shop.run(sql.formatted("?"), FINE.withNano(0));
+    assertThat(shop.answer(sql.formatted("?"), FINE)).isEqualTo(sum);
+    for (String spelling : FINE_SPELLINGS) {
+      assertThat(shop.answer(sql.formatted(spelling))).as(spelling).isEqualTo(sum);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"T = %s", "T IN (%s, NULL)", "%s BETWEEN T AND T"})
+  void anyOtherUseOfSuchATimeIsRefused(String condition) {
+    String sql = "SELECT SUM(N) FROM E WHERE " + condition;
+    assertThatThrownBy(() -> shop.run(sql.formatted("?"), FINE))
+        .hasMessageContaining("finer than a millisecond");
+    for (String spelling : FINE_SPELLINGS) {
+      assertThatThrownBy(() -> shop.run(sql.formatted(spelling)))
+          .hasMessageContaining("finer than a millisecond");
+    }
   }
 
   @Test
@@ -178,6 +243,7 @@ class EverydaySqlTest {
           BAD_TIME : SELECT CITY::date FROM F
           BAD_TIME : SELECT '2024-01-31T10:00+02:00'::timestamptz
           BAD_TIME : SELECT '2024-02-30'::date
+          BAD_PATTERN : SELECT REGEXP_SUBSTR('a12', '.*?\\d+')
           SEVERAL_ROWS : SELECT (SELECT ID FROM L)
           """)
   void aBadValueHasItsKind(InvalidQueryException.Kind kind, String sql) {

@@ -272,7 +272,9 @@ final class HiveExpressions extends RexShuttle {
     }
     String value = SqlTypeUtil.isCharacter(from) ? "TRIM(#0)" : "#0";
     if (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isBoolean(to)) {
-      value = "CASE UPPER(TRIM(#0)) WHEN 'TRUE' THEN TRUE WHEN 'FALSE' THEN FALSE END";
+      value =
+          "CASE WHEN UPPER(TRIM(#0)) IN ('TRUE', 'T', 'YES', 'Y', 'ON', '1') THEN TRUE"
+              + " WHEN UPPER(TRIM(#0)) IN ('FALSE', 'F', 'NO', 'N', 'OFF', '0') THEN FALSE END";
     } else if (SqlTypeUtil.isCharacter(from) && SqlTypeUtil.isDatetime(to)) {
       // Hive also takes other forms, and turns a day that does not exist into one that does.
       value =

@@ -1,5 +1,7 @@
 package io.kylinmr.query.runtime;
 
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.query.sql.Rex;
@@ -80,6 +82,8 @@ public record TextFunctions(Rex rex) {
   private static final int CONTEXT = 32;
 
   private static final SqlOperator FIT = operator("fit");
+  private static final SqlOperator TRUTH =
+      Operators.scalar(TextFunctions.class, "truth", ReturnTypes.VARCHAR_NULLABLE);
   private static final SqlOperator JOIN = operator("join");
   private static final SqlOperator JOINED = operator("joined");
   private static final Pattern WORD = Pattern.compile("[\\p{L}\\p{N}]+");
@@ -142,6 +146,10 @@ public record TextFunctions(Rex rex) {
           operands.get(0),
           rex.integer(call.getType().getPrecision()),
           rex.literal(call.getType().getSqlTypeName() == SqlTypeName.CHAR));
+    } else if (call.isA(SqlKind.CAST)
+        && SqlTypeUtil.isBoolean(call.getType())
+        && SqlTypeUtil.isCharacter(operands.get(0).getType())) {
+      return call.clone(call.getType(), List.of(rex.call(TRUTH, operands.get(0))));
     } else if (call.getOperator().equals(SqlLibraryOperators.CONCAT_WS)) {
       RelDataType text = rex.types().nullable(call.getType());
       RexNode separator = operands.get(0);
@@ -175,6 +183,16 @@ public record TextFunctions(Rex rex) {
   @Strict
   public static String fit(String text, int length, boolean padded) {
     return left(text, length) + " ".repeat(padded ? Math.max(0, length - length(text)) : 0);
+  }
+
+  /** Respells PostgreSQL's words for a boolean as the two that Calcite knows. */
+  @Strict
+  public static String truth(String text) {
+    return switch (Ascii.toUpperCase(CharMatcher.is(' ').trimFrom(text))) {
+      case "T", "Y", "YES", "ON", "1" -> "true";
+      case "F", "N", "NO", "OFF", "0" -> "false";
+      default -> text;
+    };
   }
 
   /** Cuts the text if it is longer, as LPAD and RPAD do. */

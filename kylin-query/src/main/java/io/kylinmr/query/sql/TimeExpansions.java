@@ -3,6 +3,7 @@ package io.kylinmr.query.sql;
 import static io.kylinmr.query.sql.Expansions.fixed;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import io.kylinmr.query.api.InvalidQueryException;
 import io.kylinmr.query.api.InvalidQueryException.Kind;
@@ -207,9 +208,13 @@ final class TimeExpansions {
   }
 
   private static String written(TypedCall call) {
-    return SqlTypeUtil.isNumeric(call.type(1))
-        ? "TO_CHAR_OF_NUMBER($1, $2)"
-        : "TO_CHAR_OF_TIME(CAST($1 AS TIMESTAMP), $2)";
+    if (SqlTypeUtil.isNumeric(call.type(1))) {
+      return "TO_CHAR_OF_NUMBER($1, $2)";
+    }
+    // An empty template gives NULL.
+    return "TO_CHAR_OF_TIME(CAST($1 AS TIMESTAMP), %s)"
+        .formatted(
+            Strings.isNullOrEmpty(call.literal(2)) ? "NULLIF(CAST($2 AS VARCHAR), '')" : "$2");
   }
 
   private static String unitOf(TypedCall call) {
