@@ -138,10 +138,29 @@ class LogAdviceTest {
     assertThat(ids(advice)).containsExactly("keep_rows");
     assertThat(advice.proposals().get(0).reason())
         .contains("12 refused queries", "publishes single rows", "The cost");
-    lab.build(advice.cubeDesc());
+    assertThat(advice.cubeDesc()).isEqualTo(Lab.json(BASE_ONLY));
+    assertThat(advice.notes()).anyMatch(note -> note.contains("--only keep_rows"));
+    lab.build(lab.advise(BASE_ONLY, null, List.of("keep_rows")).cubeDesc());
     for (String sql : queries) {
       assertThat(lab.ask(sql, 1).rows()).isNotEmpty();
     }
+  }
+
+  @Test
+  void aDimensionThatKeptRowsWouldGainIsTakenOnlyByName() throws Exception {
+    String cube = CUBE.formatted(", 'cuboids': [], 'keep_rows': ['X']");
+    lab.build(Lab.json(cube));
+    assertThatThrownBy(() -> lab.ask("select g, sum(x) from f group by g", 20))
+        .isInstanceOf(UnanswerableException.class);
+    String rows = "select g, x from f where a = 1 and b = 1";
+
+    Advice advice = lab.advise(cube);
+
+    assertThat(ids(advice)).containsExactly("add_dimension:F.G");
+    assertThat(advice.proposals().get(0).reason()).endsWith("can list their F.G.");
+    assertThat(advice.cubeDesc()).isEqualTo(Lab.json(cube));
+    lab.build(lab.advise(cube, null, ids(advice)).cubeDesc());
+    assertThat(lab.ask(rows, 1).rows()).isNotEmpty();
   }
 
   @Test

@@ -82,7 +82,8 @@ public final class Advisor {
    *
    * @param minQueries with less evidence than this, only the data counts
    * @param budget the most bytes that the cube may take
-   * @param only the ids of the proposals to put into the definition; null for all
+   * @param only the ids of the proposals to put into the definition; null for all but those that
+   *     publish single rows, since any reader can fill the log with queries that want them
    */
   public Advice advise(
       Evidence evidence, int minQueries, @Nullable Long budget, @Nullable List<String> only) {
@@ -112,7 +113,13 @@ public final class Advisor {
           Effect effect = effect(suggestion.kind(), original, alone, workload);
           if (isGain(suggestion.kind(), effect, all, next, workload, budget)) {
             proposals.put(suggestion, proposal(suggestion, effect, alone));
-            all = next;
+            if (!publishesRows(suggestion, alone)) {
+              all = next;
+            } else if (only == null) {
+              notes.add(
+                  "The proposal %s publishes single rows, so it is taken only when it is chosen, as by --only %1$s."
+                      .formatted(suggestion.id()));
+            }
           }
         }
       } catch (InvalidInputException e) {
@@ -123,6 +130,16 @@ public final class Advisor {
     Estimate after = estimateWithin(only == null ? budget : null, chosen);
     return new Advice(
         List.copyOf(proposals.values()), json.whole(chosen), before, after, evidence.size(), notes);
+  }
+
+  private boolean publishesRows(Suggestion suggestion, Design alone) {
+    return suggestion.kind() == Advice.Kind.KEEP_ROWS || !newInRows(alone).isEmpty();
+  }
+
+  /** Kept rows have every dimension, so a new one can be listed row by row too. */
+  private List<ColumnRef> newInRows(Design design) {
+    return new KeptColumns(draft.definition().model(), sample)
+        .beyond(draft.definition().rowColumns(), read(design).definition().rowColumns());
   }
 
   /** For a new cube: the row key and the cuboids for these queries, and for some like them. */
@@ -347,11 +364,17 @@ public final class Advisor {
   }
 
   private Advice.Proposal proposal(Suggestion suggestion, Effect effect, Design alone) {
+    String warning =
+        suggestion.kind() != Advice.Kind.KEEP_ROWS && publishesRows(suggestion, alone)
+            ? " %s."
+                .formatted(
+                    new KeptColumns(draft.definition().model(), sample).warning(newInRows(alone)))
+            : "";
     return new Advice.Proposal(
         suggestion.id(),
         suggestion.kind(),
         suggestion.subjects(),
-        suggestion.reason() + effect.describe(),
+        suggestion.reason() + effect.describe() + warning,
         effect.cuboidsSaved(),
         effect.bytesSaved(),
         effect.cellsBefore() - effect.cellsAfter(),

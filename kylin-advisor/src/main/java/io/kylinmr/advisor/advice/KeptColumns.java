@@ -4,6 +4,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.kylinmr.advisor.Words;
 import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.cube.definition.KeptRows;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
@@ -52,9 +53,26 @@ public record KeptColumns(Model model, RowSample sample) {
         .toList();
   }
 
+  /** Those of {@code after} that rows with the columns {@code before} do not give. */
+  List<ColumnRef> beyond(List<ColumnRef> before, List<ColumnRef> after) {
+    return Design.minus(after, before).stream()
+        .filter(
+            column ->
+                !Design.minus(column.inputs(), before).stream()
+                    .allMatch(input -> KeptRows.isInSnapshot(input, before, model)))
+        .toList();
+  }
+
   /** What an owner must know before a cube keeps these. */
-  public static String warning(Collection<ColumnRef> columns) {
-    return "That publishes single rows: whoever may query the project can list their %s"
-        .formatted(Words.list(columns));
+  public String warning(Collection<ColumnRef> columns) {
+    List<String> lookups =
+        model.joins().stream()
+            .filter(join -> KeptRows.isInSnapshot(join.primaryKey().get(0), columns, model))
+            .map(Join::alias)
+            .toList();
+    return "That publishes single rows: whoever may query the project can list their %s%s"
+        .formatted(
+            Words.list(columns),
+            lookups.isEmpty() ? "" : ", with all that is published of " + Words.list(lookups));
   }
 }

@@ -184,7 +184,8 @@ final class RefusedQueries {
               any -> any.withMeasure(measure)));
     }
     if (wantingRows > 0) {
-      Set<ColumnRef> kept = new KeptColumns(cube.model(), sample).toKeep(rowColumns);
+      KeptColumns rows = new KeptColumns(cube.model(), sample);
+      Set<ColumnRef> kept = rows.toKeep(rowColumns);
       suggestions.add(
           Suggestion.about(
               Advice.Kind.KEEP_ROWS,
@@ -192,7 +193,7 @@ final class RefusedQueries {
               "Keep the rows, to answer %s that no small cuboid could. %s"
                   .formatted(
                       Words.count(wantingRows, "refused query", "refused queries"),
-                      KeptColumns.warning(Design.plus(List.copyOf(kept), design.columns()))),
+                      rows.warning(Design.plus(List.copyOf(kept), design.columns()))),
               any -> any.withRows(kept)));
     }
     return suggestions;
