@@ -18,7 +18,6 @@ import io.kylinmr.cube.definition.CubeDraft;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.UnanswerableException;
@@ -75,16 +74,6 @@ final class Lab implements AutoCloseable {
       public boolean isUnique(Model table, List<ColumnRef> key) throws IOException {
         return rows("select 1 from %s group by %s having count(%s) > 1"
                 .formatted(from(table), names(key), key.get(0)))
-            .isEmpty();
-      }
-
-      @Override
-      public boolean hasRows(Model model, TimeRange time) throws IOException {
-        String day =
-            "strptime(replace(%s::text, '-', ''), '%%Y%%m%%d')"
-                .formatted(model.partitioning().columns().get(0));
-        return !rows("select 1 from %s where epoch_ms(%s) between %d and %d limit 1"
-                .formatted(from(model), day, time.start(), time.end() - 1))
             .isEmpty();
       }
     };

@@ -18,9 +18,6 @@ import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.testing.Warehouse;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -82,10 +79,7 @@ class SqlDesignerTest {
     Set<String> read = new HashSet<>();
     for (Designed.Cube cube : designed.cubes()) {
       lab.warehouse.define(cube.modelDesc().toString(), cube.cubeDesc().toString());
-      Segment built =
-          cube.modelDesc().has("partition_desc")
-              ? lab.warehouse.build(cube.name(), "1970-01-01", "2025-01-01")
-              : lab.warehouse.build(cube.name());
+      Segment built = lab.warehouse.build(cube.name());
       assertThat(built.contents().addedByJoins()).isZero();
     }
     for (String sql : queries) {
@@ -186,33 +180,51 @@ class SqlDesignerTest {
         .collect(joining(between));
   }
 
-  /** One stray row, which the sample misses, would be outside a plain build's range. */
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       quoteCharacter = '"',
       value = {
-        "day | 2024-12-31 | is partitioned by F.SOLD",
-        "strftime(day, '%Y%m%d')::int | 1970-01-01 | is partitioned by F.SOLD",
-        "day | 2025-01-01 | would leave out",
-        "day::text | 1969-12-31 | would leave out"
+        "day | yyyy-MM-dd",
+        "day::text | yyyy-MM-dd",
+        "strftime(day, '%Y%m%d')::int | yyyyMMdd"
       })
-  void theDateThatQueriesFilterOnIsProposedAsThePartitionColumn(
-      String sold, String stray, String note) throws Exception {
+  void theDateThatQueriesFilterOnIsProposedAsThePartitionColumnButNotSet(String sold, String format)
+      throws Exception {
     String table =
         """
         create table f as select date '1990-01-01' + i % 2 born, SOLD sold
-        from (select i::int i, if(i = 5, date 'STRAY', date '2024-01-01' + (i % 9)::int) as day from range(120000) t(i))
+        from (select i::int i, date '2024-01-01' + (i % 9)::int as day from range(120000) t(i))
         """;
     List<String> queries =
         List.of("select born, count(*) from f where sold is not null group by 1");
-    try (Lab lab = new Lab(folder, table.replace("SOLD", sold).replace("STRAY", stray))) {
+    try (Lab lab = new Lab(folder, table.replace("SOLD", sold))) {
       Designed designed = designer(lab, 0.01, NO_LIMIT).design(queries, null, List.of(), null);
 
-      assertThat(designed.notes()).singleElement().asString().contains(note, "F.SOLD");
       ObjectNode model = designed.cubes().get(0).modelDesc();
-      assertThat(lab.drafts().model(model.toString()).partitioning() != null)
-          .isEqualTo(note.startsWith("is"));
+      assertThat(lab.drafts().model(model.toString()).partitioning()).isNull();
+      ObjectNode proposed =
+          Lab.json("{'partition_date_column': 'F.SOLD'}").put("partition_date_format", format);
+      assertThat(designed.notes()).singleElement().asString().contains(proposed.toString());
+      model.set("partition_desc", proposed);
+      assertThat(lab.drafts().model(model.toString()).partitioning()).isNotNull();
+    }
+  }
+
+  @Test
+  void aLookupsOwnCubeDoesNotWinAJoinByHavingAllTime() throws Exception {
+    String sql =
+        "select person, sum(price) from sales join people on seller = people.id where sold >= date '2024-01-05' group by 1";
+    try (Lab lab = new Lab(folder, TABLES)) {
+      lab.warehouse.define(
+          "{'name': 'p', 'fact_table': 'PEOPLE'}",
+          "{'name': 'people', 'model_name': 'p', 'dimensions': ['ID', 'PERSON'], 'measures': []}",
+          "{'name': 's', 'fact_table': 'SALES', 'partition_desc': {'partition_date_column': 'SOLD'}, 'lookups': [{'table': 'PEOPLE', 'join': {'type': 'inner', 'primary_key': ['PEOPLE.ID'], 'foreign_key': ['SALES.SELLER']}}]}",
+          "{'name': 'sales', 'model_name': 's', 'dimensions': ['SOLD', 'PERSON'], 'measures': ['SUM(PRICE)']}");
+      lab.warehouse.build("people");
+      lab.warehouse.build("sales", "2024-01-01", "2024-03-01");
+
+      assertThat(lab.ask(sql, 1).scans()).extracting(scan -> scan.cube()).containsExactly("sales");
     }
   }
 
@@ -275,7 +287,7 @@ class SqlDesignerTest {
 
   @Test
   void aNameThatIsTakenIsRefused() {
-    SqlDesigner designer = new SqlDesigner(null, null, null, 0, null);
+    SqlDesigner designer = new SqlDesigner(null, null, null, 0);
 
     assertThatThrownBy(() -> designer.design(List.of("select 1"), "sales", List.of("SALES"), null))
         .hasMessageContaining("already a cube or a model called 'sales'");
@@ -287,7 +299,6 @@ class SqlDesignerTest {
 
   private static SqlDesigner designer(Lab lab, double fraction, long snapshotLimit)
       throws Exception {
-    Clock clock = Clock.fixed(Instant.parse("2025-01-01T09:00:00Z"), ZoneOffset.UTC);
-    return new SqlDesigner(lab.drafts(), lab.parser(), lab.sampler(fraction), snapshotLimit, clock);
+    return new SqlDesigner(lab.drafts(), lab.parser(), lab.sampler(fraction), snapshotLimit);
   }
 }

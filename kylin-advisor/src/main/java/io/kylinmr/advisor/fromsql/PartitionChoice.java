@@ -1,17 +1,12 @@
 package io.kylinmr.advisor.fromsql;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.advisor.sample.RowSample;
-import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.Partitioning;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.api.QueryPart;
-import java.io.IOException;
-import java.time.Clock;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
@@ -29,14 +24,9 @@ import java.util.regex.Pattern;
  * @param format of its values, where they are text or numbers
  */
 record PartitionChoice(ColumnRef column, String format) {
-  /** A smaller table is built again whole in seconds, which also takes in every correction. */
-  static final double WORTH_PARTITIONING = 100_000;
-
   private static final String DASHED = "yyyy-MM-dd";
   private static final String DIGITS = "yyyyMMdd";
   private static final Pattern DATE = Pattern.compile("(19|20)\\d\\d(-?)\\d\\d\\2\\d\\d");
-  private static final long DAY_MILLIS = Duration.ofDays(1).toMillis();
-  private static final long FIRST_TIME = LocalDate.of(1, 1, 1).toEpochDay() * DAY_MILLIS;
 
   /** Of the fact table's dates, the one that most queries filter on, or else read. */
   static Optional<PartitionChoice> of(Model model, List<QueryPart.Needs> needs, RowSample sample) {
@@ -83,40 +73,16 @@ record PartitionChoice(ColumnRef column, String format) {
   }
 
   /**
-   * Writes it into the model_desc where that pays, and where a plain build, which runs from 1970 up
-   * to today, still takes every row. Returns what to tell the user.
+   * What to tell the user. It is theirs to set: a build by date passes over corrected and future
+   * rows, and no data shows whether there will be any.
    */
-  String propose(Model model, ObjectNode modelDesc, RowSample sample, Sampler sampler, Clock clock)
-      throws IOException, InterruptedException {
+  String proposal(Model model) {
     ObjectNode json =
-        modelDesc
+        JsonNodeFactory.instance
             .objectNode()
             .put("partition_date_column", column.toString())
             .put("partition_date_format", format);
-    Model dated =
-        new Model(
-            model.name(),
-            model.factAlias(),
-            model.fact(),
-            List.of(),
-            "",
-            false,
-            new Partitioning(List.of(column), format, null, ""));
-    long today = Math.floorDiv(clock.millis(), DAY_MILLIS) * DAY_MILLIS;
-    String obstacle;
-    if (sample.sourceRows() < WORTH_PARTITIONING) {
-      obstacle = "its table is small";
-    } else if (!sample.columns().contains(column)) {
-      obstacle = "no query reads a date";
-    } else if (sampler.hasRows(dated, new TimeRange(today, Long.MAX_VALUE))
-        || sampler.hasRows(dated, new TimeRange(FIRST_TIME, 0))) {
-      obstacle = "a build by date would leave out its rows from today on, or from before 1970";
-    } else {
-      modelDesc.set("partition_desc", json);
-      return "Model %s is partitioned by %s. The first build takes all rows, and each later one the days since. `refresh --stale` takes in changes to earlier days."
-          .formatted(model.name(), column);
-    }
-    return "Each build of model %s reads all rows, since %s. To build by date, give it \"partition_desc\": %s before the first."
-        .formatted(model.name(), obstacle, json);
+    return "Each build of model %s reads all rows. To build by date, give it \"partition_desc\": %s before the first. A build then adds only the new days before today, and `refresh --stale` takes in changes to earlier ones."
+        .formatted(model.name(), json);
   }
 }

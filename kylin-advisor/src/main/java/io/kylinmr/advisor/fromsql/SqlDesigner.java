@@ -18,7 +18,6 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryPart;
 import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -43,7 +42,6 @@ public final class SqlDesigner {
   private final Evidence.Parser parser;
   private final Sampler sampler;
   private final long snapshotLimit;
-  private final Clock clock;
   private final SortedMap<Integer, String> reasons = new TreeMap<>();
   private final List<Placed> parts = new ArrayList<>();
   private final List<StarDesigner> stars = new ArrayList<>();
@@ -51,12 +49,11 @@ public final class SqlDesigner {
 
   /** {@code snapshotLimit} is the most bytes that a lookup may have. */
   public SqlDesigner(
-      Drafts drafts, Evidence.Parser parser, Sampler sampler, long snapshotLimit, Clock clock) {
+      Drafts drafts, Evidence.Parser parser, Sampler sampler, long snapshotLimit) {
     this.drafts = drafts;
     this.parser = parser;
     this.sampler = sampler;
     this.snapshotLimit = snapshotLimit;
-    this.clock = clock;
   }
 
   /**
@@ -99,7 +96,7 @@ public final class SqlDesigner {
     List<Designed.Cube> cubes = new ArrayList<>();
     List<String> notes = new ArrayList<>();
     for (StarDesigner star : stars) {
-      notes.addAll(star.notes(sampler, clock));
+      notes.addAll(star.notes());
       cubes.addAll(star.finish(model -> ModelDraft.freeName(model, names::add), budget));
     }
     List<Designed.Unanswerable> unanswerable = new ArrayList<>();

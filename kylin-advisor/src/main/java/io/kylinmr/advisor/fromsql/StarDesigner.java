@@ -13,7 +13,6 @@ import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.query.api.QueryPart;
 import java.io.IOException;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -163,14 +162,11 @@ final class StarDesigner {
     return finished;
   }
 
-  /** Proposes the partition column. Returns what to tell the user about the model and its cubes. */
-  List<String> notes(Sampler sampler, Clock clock) throws IOException, InterruptedException {
+  /** What to tell the user about the model and its cubes. */
+  List<String> notes() {
     List<String> notes = new ArrayList<>();
-    Optional<PartitionChoice> date =
-        PartitionChoice.of(model, demands.stream().map(Demand::needs).toList(), sample);
-    if (date.isPresent()) {
-      notes.add(date.get().propose(model, draft.json(), sample, sampler, clock));
-    }
+    PartitionChoice.of(model, demands.stream().map(Demand::needs).toList(), sample)
+        .ifPresent(date -> notes.add(date.proposal(model)));
     cubes.get(0).warning(model.name()).ifPresent(notes::add);
     if (cubes.size() > 1) {
       notes.add(

@@ -2,7 +2,6 @@ package io.kylinmr.advisor.sample;
 
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -14,7 +13,4 @@ public interface Sampler {
 
   /** Whether no two of all the model's rows have the same key, unless it has a NULL. */
   boolean isUnique(Model table, List<ColumnRef> key) throws IOException, InterruptedException;
-
-  /** Whether any of all the rows of a partitioned model lies in this time. */
-  boolean hasRows(Model model, TimeRange time) throws IOException, InterruptedException;
 }

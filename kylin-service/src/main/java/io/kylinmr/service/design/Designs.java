@@ -142,8 +142,7 @@ public record Designs(
             catalog.drafts(project),
             sql -> queries.get().parts(QueryRequest.of(project, sql)),
             samples.of(Untimed.WHOLE, List.of(), settings, false),
-            Lookups.limitMb(settings) << 20,
-            clock)
+            Lookups.limitMb(settings) << 20)
         .design(statements, name, taken, budget);
   }
 

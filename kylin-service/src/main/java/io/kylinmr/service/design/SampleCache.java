@@ -1,6 +1,5 @@
 package io.kylinmr.service.design;
 
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -11,7 +10,6 @@ import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceCatalog;
@@ -56,7 +54,7 @@ public final class SampleCache {
                     columns.stream(), known == null ? Stream.empty() : known.columns().stream())
                 .distinct()
                 .toList();
-        SourceSample drawn = draw(flat(model, ColumnRef.inputsOf(all), extent));
+        SourceSample drawn = draw(flat(model, ColumnRef.inputsOf(all)));
         RowSample sample =
             new RowSample(all, new ComputedColumns(all).of(drawn.rows()), drawn.fraction());
         latest.put(rows, sample);
@@ -66,19 +64,12 @@ public final class SampleCache {
       @Override
       public boolean isUnique(Model table, List<ColumnRef> key)
           throws IOException, InterruptedException {
-        return source.isUnique(flat(table, key, extent));
+        return source.isUnique(flat(table, key));
       }
 
-      /** A sample of few rows has them all, so an empty one is proof. */
-      @Override
-      public boolean hasRows(Model model, TimeRange time) throws IOException, InterruptedException {
-        List<ColumnRef> dates = requireNonNull(model.partitioning()).columns();
-        return !draw(flat(model, dates, time)).rows().isEmpty();
-      }
-
-      private FlatTable flat(Model model, List<ColumnRef> columns, Extent of) {
+      private FlatTable flat(Model model, List<ColumnRef> columns) {
         return new FlatTable(
-            UUID.randomUUID().toString(), model, columns, of, nullStrings, List.of(), settings);
+            UUID.randomUUID().toString(), model, columns, extent, nullStrings, List.of(), settings);
       }
     };
   }
