@@ -285,6 +285,31 @@ class SqlDesignerTest {
     }
   }
 
+  /** The zero arrives after the design, as one that a sample missed would. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "case when cost < 40 then price / qty end | false",
+        "coalesce(price / qty, 0) | false",
+        "price / coalesce(qty, 1) | false",
+        "price / nullif(qty, 0) | true",
+        "case when cost < 40 and qty <> 0 then price / qty end | true"
+      })
+  void aDivisionIsAMeasureOnlyIfItsDivisorIsGuarded(String expression, boolean isMeasure)
+      throws Exception {
+    List<String> queries =
+        List.of("select max(%s) from sales where seller < 20".formatted(expression));
+    try (Lab lab = new Lab(folder, TABLES)) {
+      Designed designed = design(lab, queries);
+      lab.warehouse.sql("insert into sales (seller, qty, price, cost) values (20, 0, 1, 1)");
+
+      assertThat(designed.cubes().get(0).cubeDesc().path("measures").toString().contains("/"))
+          .isEqualTo(isMeasure);
+      answerAll(lab, designed, queries);
+    }
+  }
+
   @Test
   void aNameThatIsTakenIsRefused() {
     SqlDesigner designer = new SqlDesigner(null, null, null, 0);

@@ -1,5 +1,6 @@
 package io.kylinmr.query.plan;
 
+import com.google.common.collect.Iterables;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.api.QueryPart;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexInputRef;
@@ -22,6 +24,7 @@ import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.util.ImmutableBitSet;
 
 /**
  * Works out which dimensions and measures a cube needs to answer a join graph. It mirrors {@link
@@ -162,7 +165,7 @@ final class ColumnNeeds {
   /** Makes a measure of the expression as it stands, if a build can work it out for every row. */
   private boolean whole(Measure.Kind kind, RexCall call, boolean counts) {
     boolean known = newColumns(call).isEmpty() && (isAdditive(kind) || isExtreme(kind));
-    if (known || mayFail(call) || !(counts || SqlTypeUtil.isNumeric(call.getType()))) {
+    if (known || mayFail(call, ImmutableBitSet.of()) || !(counts || SqlTypeUtil.isNumeric(call.getType()))) {
       return false;
     }
     Optional<ColumnRef> column = computations.columnFor(call, star::columnAt, star.model());
@@ -171,22 +174,53 @@ final class ColumnNeeds {
   }
 
   /**
-   * A query's WHERE may keep a zero or bad text from an expression, but a build would meet it. A
-   * CASE, which NULLIF is too, is taken to be the guard.
+   * A query's WHERE may keep a zero or bad text from an expression, but a build would meet it. An
+   * earlier condition on the operand's columns, as NULLIF has, is taken to be the guard.
+   *
+   * @param tested the columns of such conditions
    */
-  private static boolean mayFail(RexNode expression) {
-    if (!(expression instanceof RexCall call) || call.isA(SqlKind.CASE)) {
+  private static boolean mayFail(RexNode expression, ImmutableBitSet tested) {
+    if (!(expression instanceof RexCall call)) {
       return false;
     }
-    List<RexNode> operands = call.getOperands();
-    boolean fails =
+    RexNode last = Iterables.getLast(call.getOperands(), call);
+    boolean partial =
         call.isA(SqlKind.CAST)
-            ? SqlTypeUtil.isCharacter(operands.get(0).getType())
-                && !SqlTypeUtil.isCharacter(call.getType())
-            : PARTIAL.contains(call.getOperator().getName())
-                && !Rex.uncast(operands.get(operands.size() - 1))
-                    .isA(Set.of(SqlKind.LITERAL, SqlKind.CASE));
-    return fails || operands.stream().anyMatch(ColumnNeeds::mayFail);
+            ? SqlTypeUtil.isCharacter(last.getType()) && !SqlTypeUtil.isCharacter(call.getType())
+            : PARTIAL.contains(call.getOperator().getName());
+    if (partial && !tested.union(testedIn(last)).contains(Rex.columnsOf(last))) {
+      return true;
+    }
+    ImmutableBitSet guards = tested;
+    for (int i = 0; i < call.getOperands().size(); i++) {
+      if (mayFail(call.getOperands().get(i), guards)) {
+        return true;
+      }
+      guards = guards.union(testedBy(call, i));
+    }
+    return false;
+  }
+
+  private static ImmutableBitSet testedIn(RexNode expression) {
+    return Rex.uncast(expression) instanceof RexCall call
+        ? IntStream.range(0, call.getOperands().size())
+            .mapToObj(i -> testedBy(call, i))
+            .reduce(ImmutableBitSet.of(), ImmutableBitSet::union)
+        : ImmutableBitSet.of();
+  }
+
+  /** The columns of an operand that decides whether later ones count. A test for NULL lets 0 by. */
+  private static ImmutableBitSet testedBy(RexCall call, int operand) {
+    boolean decides =
+        call.isA(SqlKind.CASE)
+            ? RexUtil.isCasePredicate(call, operand)
+            : call.isA(Set.of(SqlKind.AND, SqlKind.OR));
+    return decides
+        ? Rex.columnsOf(
+            RelOptUtil.conjunctions(call.getOperands().get(operand)).stream()
+                .filter(test -> !test.isA(Set.of(SqlKind.IS_NULL, SqlKind.IS_NOT_NULL)))
+                .toList())
+        : ImmutableBitSet.of();
   }
 
   private List<ColumnRef> newColumns(RexNode expression) {
