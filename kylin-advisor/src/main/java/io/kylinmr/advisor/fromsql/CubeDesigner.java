@@ -103,7 +103,8 @@ final class CubeDesigner {
                     name,
                     queries.size() == 1 ? "query" : "queries",
                     Words.list(queries),
-                    new KeptColumns(model, sample).warning(Sets.union(kept(contents), dimensions(contents)))));
+                    new KeptColumns(model, sample)
+                        .warning(Sets.union(kept(contents), dimensions(contents)))));
   }
 
   private static List<Integer> numbers(Stream<Demand> demands) {

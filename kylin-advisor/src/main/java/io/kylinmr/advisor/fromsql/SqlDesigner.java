@@ -48,8 +48,7 @@ public final class SqlDesigner {
   private final Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   /** {@code snapshotLimit} is the most bytes that a lookup may have. */
-  public SqlDesigner(
-      Drafts drafts, Evidence.Parser parser, Sampler sampler, long snapshotLimit) {
+  public SqlDesigner(Drafts drafts, Evidence.Parser parser, Sampler sampler, long snapshotLimit) {
     this.drafts = drafts;
     this.parser = parser;
     this.sampler = sampler;

@@ -70,7 +70,8 @@ final class AdviseCommand extends DataCommand {
   @Option(
       names = "--only",
       paramLabel = "ID",
-      description = "Take just this proposal. It may be repeated. One that publishes single rows is taken only so.")
+      description =
+          "Take just this proposal. It may be repeated. One that publishes single rows is taken only so.")
   List<String> only = new ArrayList<>();
 
   @Option(

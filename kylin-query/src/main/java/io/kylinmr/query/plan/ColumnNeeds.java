@@ -1,6 +1,5 @@
 package io.kylinmr.query.plan;
 
-import com.google.common.collect.Iterables;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.api.QueryPart;
@@ -165,7 +164,9 @@ final class ColumnNeeds {
   /** Makes a measure of the expression as it stands, if a build can work it out for every row. */
   private boolean whole(Measure.Kind kind, RexCall call, boolean counts) {
     boolean known = newColumns(call).isEmpty() && (isAdditive(kind) || isExtreme(kind));
-    if (known || mayFail(call, ImmutableBitSet.of()) || !(counts || SqlTypeUtil.isNumeric(call.getType()))) {
+    if (known
+        || mayFail(call, ImmutableBitSet.of())
+        || !(counts || SqlTypeUtil.isNumeric(call.getType()))) {
       return false;
     }
     Optional<ColumnRef> column = computations.columnFor(call, star::columnAt, star.model());
@@ -180,10 +181,10 @@ final class ColumnNeeds {
    * @param tested the columns of such conditions
    */
   private static boolean mayFail(RexNode expression, ImmutableBitSet tested) {
-    if (!(expression instanceof RexCall call)) {
+    if (!(expression instanceof RexCall call) || call.getOperands().isEmpty()) {
       return false;
     }
-    RexNode last = Iterables.getLast(call.getOperands(), call);
+    RexNode last = call.getOperands().get(call.getOperands().size() - 1);
     boolean partial =
         call.isA(SqlKind.CAST)
             ? SqlTypeUtil.isCharacter(last.getType()) && !SqlTypeUtil.isCharacter(call.getType())

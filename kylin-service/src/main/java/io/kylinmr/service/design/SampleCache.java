@@ -1,6 +1,5 @@
 package io.kylinmr.service.design;
 
-
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.kylinmr.advisor.AdvisorSettings;
