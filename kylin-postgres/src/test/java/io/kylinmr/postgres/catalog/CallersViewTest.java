@@ -41,7 +41,7 @@ class CallersViewTest {
           {'name': 'salary', 'datatype': 'int', 'comment': 'Of the clerk'},
           {'name': 'id', 'datatype': 'tinyint', 'comment': 'Goes up with the salary'},
           {'name': 'land', 'datatype': 'string', 'comment': 'Where it went'},
-          {'name': 'town', 'datatype': 'char(3)'}, {'name': 'code', 'datatype': 'int'}]}""",
+          {'name': 'town', 'datatype': 'char(3)', 'comment': 'Found by the code'}, {'name': 'code', 'datatype': 'int'}]}""",
         """
         {'database': 'geo', 'name': 'towns', 'columns': [
           {'name': 'land', 'datatype': 'string'}, {'name': 'town', 'datatype': 'string'}, {'name': 'code', 'datatype': 'int'}]}""",
@@ -116,7 +116,8 @@ class CallersViewTest {
             "0|One row for each order",
             "1|Of the clerk",
             "2|Goes up with the salary",
-            "3|Where it went");
+            "3|Where it went",
+            "4|Found by the code");
     assertThat(ask("limited", COMMENTS))
         .containsExactly("0|One row for each order", "2|Where it went");
     assertThat(ask("limited", columns))

@@ -107,8 +107,11 @@ final class Outlines {
           .column(column.path("name").asText())
           .ifPresent(visible -> comments.put(visible.name(), column.path("comment").asText("")));
     }
-    // A comment may spell a name like any other word.
-    comments.values().removeIf(text -> text.isBlank() || redactor.isRevealedBySql(text));
+    // A comment may spell a name like any other word, and a column that it names is its table's.
+    String name = table.name().name();
+    comments
+        .values()
+        .removeIf(text -> text.isBlank() || redactor.isRevealedBySql(name + " " + text));
     return Collections.unmodifiableMap(comments);
   }
 }
