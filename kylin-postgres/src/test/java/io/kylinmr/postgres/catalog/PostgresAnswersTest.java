@@ -200,6 +200,27 @@ class PostgresAnswersTest {
   }
 
   @Test
+  void whatWouldMeanSomethingElseThanInPostgreSqlIsRefused() {
+    assertThat(answerTo("select 'a1' similar to 'a\\d'")).containsExactly("ERROR 42000");
+    assertThat(answerTo("select substring('abc', 'b', '#')")).containsExactly("ERROR 42883");
+  }
+
+  @Test
+  void aParameterAmongTextsLeavesTheOthersTheirTypes() throws SQLException {
+    String sql = "select 1 from sales where region like '%' || ? || '%' and items = ?";
+    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+      assertThat(statement.getParameterMetaData().getParameterTypeName(2)).isEqualTo("int4");
+    }
+    assertThat(answerTo("select region%s as r from sales limit 0".formatted(" || 'a'".repeat(80))))
+        .containsExactly("r varchar");
+  }
+
+  @Test
+  void parenthesesKeepTextTogether() {
+    assertThat(loosely(answerTo("select ('1' || 2) * 3 as n"))).containsExactly("n", "36");
+  }
+
+  @Test
   void aKeptPlanHasTheSameNamesAndItsOwnValues() throws SQLException {
     String sql =
         "select \"region\", sum(items), sum(trans_id) / 8 from sales where region = '%s' group by 1";

@@ -35,7 +35,7 @@ final class CastExpansions {
     }
     String value = "$1";
     if (SqlTypeUtil.isIntType(to) && SqlTypeUtil.isNumeric(from) && !call.isWhole(1)) {
-      value = SqlTypeUtil.isDecimal(from) ? "ROUND($1)" : "RINT(CAST($1 AS DOUBLE))";
+      value = PostgresNumerics.rounded(call);
     } else if (SqlTypeUtil.isCharacter(to) && SqlTypeUtil.isBoolean(from)) {
       value = "LOWER(CAST($1 AS VARCHAR))";
     } else if (SqlTypeUtil.isTimestamp(to) && to.getPrecision() == 0) {

@@ -21,6 +21,7 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUnresolvedFunction;
+import org.apache.calcite.sql.fun.SqlLikeOperator;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.util.SqlShuttle;
@@ -33,13 +34,20 @@ import org.jspecify.annotations.Nullable;
 final class PostgresMeanings extends SqlShuttle {
   private static final String PREFIX = "POSTGRESQL'S ";
 
+  /** The quotient alone falls just short of 3 for 10 and 1000. */
+  private static final String LOG =
+      "CASE WHEN POWER($1, RINT(%1$s)) = $2 THEN RINT(%1$s) ELSE %1$s END"
+          .formatted("LN($2) / LN($1)");
+
+  /** The parts of a regular expression in which a parenthesis opens no group. */
+  private static final Pattern NO_GROUP =
+      Pattern.compile("(?s)\\\\.|\\(\\?|\\[\\^?+]?+(?:\\\\.|\\[:\\w++:]|[^]])*+]?");
+
   static final ImmutableMap<String, Expansions.Rule> RULES =
       ImmutableMap.<String, Expansions.Rule>builder()
-          .put(PREFIX + "/", PostgresDivision::expand)
+          .put(PREFIX + "/", PostgresNumerics::divide)
           .put(PREFIX + "EXTRACT", call -> "DATE_PART($1, $2)")
-          .put(
-              PREFIX + "LOG",
-              call -> call.taking(1, 2).count() == 1 ? "LOG10($1)" : "LN($2) / LN($1)")
+          .put(PREFIX + "LOG", call -> call.taking(1, 2).count() == 1 ? "LOG10($1)" : LOG)
           .put(PREFIX + "GREATEST", call -> ignoringNulls(call, "GREATEST"))
           .put(PREFIX + "LEAST", call -> ignoringNulls(call, "LEAST"))
           .put(PREFIX + "CONCAT", call -> "CONCAT_WS('', %s)".formatted(texts(call)))
@@ -48,6 +56,8 @@ final class PostgresMeanings extends SqlShuttle {
               PREFIX + "SUBSTR",
               call ->
                   call.taking(2, 3).count() == 2 ? "SUBSTRING($1, $2)" : "SUBSTRING($1, $2, $3)")
+          .put(PREFIX + "SUBSTRING", PostgresMeanings::substring)
+          .put(PREFIX + "||", call -> spelled(call, 1) + " || " + spelled(call, 2))
           .put(PREFIX + "LEFT", call -> side(call, "LEFT"))
           .put(PREFIX + "RIGHT", call -> side(call, "RIGHT"))
           .put(PREFIX + "FLOOR", call -> rounded(call, "FLOOR"))
@@ -64,7 +74,8 @@ final class PostgresMeanings extends SqlShuttle {
   }
 
   static SqlNode of(SqlNode query, PostgresDialect dialect) {
-    return requireNonNull(query.accept(new PostgresMeanings(dialect.database())));
+    SqlNode regrouped = requireNonNull(query.accept(new PostgresPrecedence()));
+    return requireNonNull(regrouped.accept(new PostgresMeanings(dialect.database())));
   }
 
   @Override
@@ -81,7 +92,7 @@ final class PostgresMeanings extends SqlShuttle {
     SqlCall call = (SqlCall) requireNonNull(super.visit(written));
     SqlParserPos at = call.getParserPosition();
     String name = call.getOperator().getName().toUpperCase(Locale.ROOT);
-    if (call.getKind() == SqlKind.LIKE && name.matches("(NOT )?LIKE")) {
+    if (name.matches("(NOT )?(LIKE|SIMILAR TO)") && call.getOperator() instanceof SqlLikeOperator) {
       return like(call);
     } else if (!RULES.containsKey(PREFIX + name)
         || (call.isA(Set.of(SqlKind.FLOOR, SqlKind.CEIL)) && call.operandCount() > 1)) {
@@ -130,13 +141,19 @@ final class PostgresMeanings extends SqlShuttle {
     } else if (escape.isEmpty() || (pattern != null && !pattern.contains(escape))) {
       return call.getOperator().createCall(at, call.operand(0), call.operand(1));
     }
+    // In SIMILAR TO, an escaped letter or digit is a class or a code, and is left to be refused.
+    String needless = call.getKind() == SqlKind.SIMILAR ? "[.$,:;/@#&=!~ ]" : "(?s)[^%_]";
     SqlNode plain =
         pattern == null
             ? call.operand(1)
             : SqlLiteral.createCharString(
                 Pattern.compile("(?s)" + Pattern.quote(escape) + "(.)")
                     .matcher(pattern)
-                    .replaceAll(found -> ("%_" + escape).contains(found.group(1)) ? "$0" : "$1"),
+                    .replaceAll(
+                        found ->
+                            found.group(1).matches(needless) && !found.group(1).equals(escape)
+                                ? "$1"
+                                : "$0"),
                 at);
     return call.getOperator()
         .createCall(at, call.operand(0), plain, SqlLiteral.createCharString(escape, at));
@@ -148,13 +165,42 @@ final class PostgresMeanings extends SqlShuttle {
 
   private static String ignoringNulls(TypedCall call, String function) {
     List<String> given =
-        operands(call).filter(i -> !call.isNull(i)).mapToObj(i -> "$" + i).toList();
+        operands(call).filter(i -> !call.isNull(i)).mapToObj(i -> likeTheOthers(call, i)).toList();
     String any = String.join(", ", given);
     return given.size() < 2
         ? (given.isEmpty() ? "$1" : any)
         : given.stream()
             .map(one -> "COALESCE(%s, %s)".formatted(one, any))
             .collect(joining(", ", function + "(", ")"));
+  }
+
+  /** Text in quotes takes the type of the other operands, or 3 would be greater than '10'. */
+  private static String likeTheOthers(TypedCall call, int operand) {
+    return operands(call)
+        .filter(i -> call.literal(operand) != null && !call.isText(i) && !call.isNull(i))
+        .mapToObj(call::type)
+        .map(type -> SqlTypeUtil.isDecimal(type) ? "NUMERIC" : type.toString())
+        .map(type -> "CAST($%d AS %s)".formatted(operand, type))
+        .findFirst()
+        .orElse("$" + operand);
+  }
+
+  private static String spelled(TypedCall call, int operand) {
+    return "$" + operand + (SqlTypeUtil.isBoolean(call.type(operand)) ? "::text" : "");
+  }
+
+  /**
+   * Text in place of the position is a regular expression, whose first group counts if it has one.
+   */
+  private static String substring(TypedCall call) {
+    String regex = call.taking(2, 3).literal(2);
+    if (regex != null && call.count() == 2) {
+      boolean group = NO_GROUP.matcher(regex).replaceAll("").contains("(");
+      return "REGEXP_SUBSTR($1, $2, 1, 1, '', %d)".formatted(group ? 1 : 0);
+    } else if (operands(call).skip(1).anyMatch(call::isText)) {
+      throw call.mismatch();
+    }
+    return call.count() == 2 ? "SUBSTRING($1, $2)" : "SUBSTRING($1, $2, $3)";
   }
 
   private static String texts(TypedCall call) {
@@ -184,7 +230,8 @@ final class PostgresMeanings extends SqlShuttle {
     if (call.count() == 2) {
       return "%s(%s, $2)".formatted(function, value);
     }
-    boolean toEven = function.equals("ROUND") && SqlTypeUtil.isApproximateNumeric(call.type(1));
-    return toEven ? "RINT(CAST($1 AS DOUBLE))" : "%s(%s)".formatted(function, value);
+    return function.equals("ROUND") && SqlTypeUtil.isApproximateNumeric(call.type(1))
+        ? PostgresNumerics.rounded(call)
+        : "%s(%s)".formatted(function, value);
   }
 }
