@@ -238,6 +238,7 @@ record Binder(QueryBinder queries, Scope scope, @Nullable SelectPlan select) {
                   !test.all(),
                   all.items(),
                   value -> {
+                    execution().budget.step();
                     item.row = new Object[] {value};
                     Object other = operator.arguments().get(1).get();
                     return one == null || other == null

@@ -5,32 +5,44 @@ import io.kylinmr.postgres.type.PgException;
 import io.kylinmr.postgres.type.SqlState;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One catalog query's limits on time and memory. Every loop of the query counts its steps here. */
+/**
+ * One catalog query's limits on time and memory. Every loop of the query counts its steps here.
+ * Catalog queries are not queued, so those with real work take short turns at a few of the cores.
+ */
 final class Budget implements AutoCloseable {
   static final int MAX_VALUE_LENGTH = 1_000_000;
   private static final int SECONDS = 10;
   private static final long MAX_BYTES = 128 << 20;
   private static final long MAX_SEARCH_STEPS = 50_000_000;
   private static final int STEPS_BETWEEN_CHECKS = 1024;
+  private static final long TURN_NANOS = Duration.ofMillis(10).toNanos();
 
   /** Smaller values count only once they are kept. */
   private static final int LARGE = 1024;
 
   private final AtomicLong freeBytes;
+  private final Semaphore cores;
   private final Ticker clock;
   private final BooleanSupplier abandoned;
   private final long start;
   private long held;
   private int steps;
+  private boolean hasTurn;
+  private long turnStart;
 
   /** {@code freeBytes} is what all catalog queries together may still take. */
-  Budget(AtomicLong freeBytes, Ticker clock, BooleanSupplier abandoned) {
+  Budget(AtomicLong freeBytes, Semaphore cores, Ticker clock, BooleanSupplier abandoned) {
     this.freeBytes = freeBytes;
+    this.cores = cores;
     this.clock = clock;
     this.abandoned = abandoned;
     start = clock.read();
@@ -42,12 +54,44 @@ final class Budget implements AutoCloseable {
     }
   }
 
-  private void check() {
+  /** Counts a call. One with a large argument may take as long as many steps. */
+  void step(List<@Nullable Object> arguments) {
+    step();
+    for (Object value : arguments) {
+      if (value instanceof Values.Array
+          || (value instanceof String text && text.length() > LARGE)) {
+        check();
+        return;
+      }
+    }
+  }
+
+  /** Stops the query if it is time, and otherwise waits for its turn. */
+  void check() {
+    long now = clock.read();
     if (Thread.currentThread().isInterrupted() || abandoned.getAsBoolean()) {
       throw new CancellationException();
-    } else if (Duration.ofNanos(clock.read() - start).toSeconds() >= SECONDS) {
+    } else if (Duration.ofNanos(now - start).toSeconds() >= SECONDS) {
       throw SqlState.QUERY_CANCELED.error(
           "The catalog query was stopped after %s seconds. Narrow it.", SECONDS);
+    } else if (!hasTurn || now - turnStart >= TURN_NANOS) {
+      endTurn();
+      try {
+        cores.acquire();
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new CancellationException();
+      }
+      hasTurn = true;
+      turnStart = clock.read();
+    }
+  }
+
+  /** For before a wait, as for the client. */
+  void endTurn() {
+    if (hasTurn) {
+      hasTurn = false;
+      cores.release();
     }
   }
 
@@ -87,6 +131,16 @@ final class Budget implements AutoCloseable {
     }
   }
 
+  /** Leaves NULLs out, and stops as soon as the text is too long. */
+  String join(Stream<?> parts, String separator) {
+    StringBuilder text = new StringBuilder();
+    parts
+        .filter(Objects::nonNull)
+        .forEach(
+            part -> allowLength(text.append(separator).append(part).length() - separator.length()));
+    return text.substring(Math.min(text.length(), separator.length()));
+  }
+
   /** Refuses a search that could take long, since nothing stops one that has begun. */
   void allowSearch(long length, long patternLength) {
     if (length * patternLength > MAX_SEARCH_STEPS) {
@@ -119,6 +173,7 @@ final class Budget implements AutoCloseable {
 
   @Override
   public void close() {
+    endTurn();
     freeBytes.addAndGet(held);
   }
 }

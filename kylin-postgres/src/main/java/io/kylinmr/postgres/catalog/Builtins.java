@@ -2,14 +2,12 @@ package io.kylinmr.postgres.catalog;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.re2j.Matcher;
 import io.kylinmr.postgres.catalog.Routine.Arguments;
@@ -27,7 +25,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
@@ -152,10 +149,13 @@ final class Builtins {
         a -> Array.of(Stream.concat(Stream.of(a.values().get(0)), a.items(1))));
     add("||(text, any) text", a -> a.text(0) + asText(a, 1));
     add("||(any, text) text", a -> asText(a, 0) + a.text(1));
-    add("lax concat(shown...) text", a -> joined(a, a.values().stream(), ""));
+    add("lax concat(shown...) text", a -> a.budget().join(a.values().stream(), ""));
     add(
         "lax concat_ws(shown...) text",
-        a -> a.values().get(0) == null ? null : joined(a, a.values().stream().skip(1), a.text(0)));
+        a ->
+            a.values().get(0) == null
+                ? null
+                : a.budget().join(a.values().stream().skip(1), a.text(0)));
     add("lax format(shown...) text", a -> a.values().get(0) == null ? null : format(a));
     add("lower(text) text", a -> a.text(0).toLowerCase(Locale.ROOT));
     add("upper(text) text", a -> a.text(0).toUpperCase(Locale.ROOT));
@@ -166,10 +166,10 @@ final class Builtins {
     add(
         "strpos(text, text) int4",
         a -> indexOf(a) < 0 ? 0 : a.text(0).codePointCount(0, indexOf(a)) + 1L);
-    add("replace(text, text, text) text", a -> joined(a, split(a).stream(), a.text(2)));
+    add("replace(text, text, text) text", a -> a.budget().join(split(a), a.text(2)));
     add(
         "string_to_array(text, text) _text",
-        a -> Array.of(a.text(0).isEmpty() ? Stream.of() : split(a).stream()));
+        a -> Array.of(a.text(0).isEmpty() ? Stream.of() : split(a)));
     for (String parameters : List.of("(text) text", "(text, text) text")) {
       add("btrim" + parameters, a -> trimmed(a).trimFrom(a.text(0)));
       add("ltrim" + parameters, a -> trimmed(a).trimLeadingFrom(a.text(0)));
@@ -177,14 +177,11 @@ final class Builtins {
     }
     add(
         "lax json_build_object(any...) json",
-        a ->
-            Lists.partition(a.values(), 2).stream()
-                .map(
-                    pair ->
-                        json(String.valueOf(pair.get(0)))
-                            + " : "
-                            + json(Iterables.get(pair, 1, null)))
-                .collect(joining(", ", "{", "}")));
+        a -> {
+          Stream<String> members =
+              Lists.partition(a.values(), 2).stream().map(pair -> member(a, pair));
+          return "{" + a.budget().join(members, ", ") + "}";
+        });
   }
 
   private void patterns() {
@@ -229,15 +226,15 @@ final class Builtins {
     add(
         "array_to_string(T[], text) text",
         a ->
-            joined(
-                a,
-                present(a.items(0))
-                    .map(
-                        item ->
-                            a.execution()
-                                .casts
-                                .text(item, requireNonNull(a.bound().get(0).type().element()))),
-                a.text(1)));
+            a.budget()
+                .join(
+                    present(a.items(0))
+                        .map(
+                            item ->
+                                a.execution()
+                                    .casts
+                                    .text(item, requireNonNull(a.bound().get(0).type().element()))),
+                    a.text(1)));
     add(
         "generate_subscripts(T[], int8) setof int4",
         a ->
@@ -275,7 +272,7 @@ final class Builtins {
               IntStream.range(0, a.array(0).items().size())
                   .mapToObj(
                       i -> (i == 0 ? "" : (String) item(a.array(1), i)) + item(a.array(0), i));
-          return a.array(0).items().isEmpty() ? null : joined(a, parts, "");
+          return a.array(0).items().isEmpty() ? null : a.budget().join(parts, "");
         });
   }
 
@@ -349,6 +346,8 @@ final class Builtins {
 
   private static Array series(Arguments a, long first, long last) {
     a.budget().allowLength(Math.subtractExact(last, first));
+    // Its memory counts only once it is made, so few may be in the making at once.
+    a.budget().check();
     return Array.of(LongStream.rangeClosed(first, last).boxed());
   }
 
@@ -356,22 +355,15 @@ final class Builtins {
     return a.execution().casts.convert(a.get(index), a.bound().get(index).type(), PgType.TEXT);
   }
 
-  /** Leaves NULLs out. */
-  private static String joined(Arguments a, Stream<?> parts, String separator) {
-    StringJoiner text = new StringJoiner(separator);
-    present(parts).forEach(part -> a.budget().allowLength(text.add((String) part).length()));
-    return text.toString();
-  }
-
   private static int indexOf(Arguments a) {
     a.budget().allowSearch(a.text(0).length(), a.text(1).length());
     return a.text(0).indexOf(a.text(1));
   }
 
-  private static List<String> split(Arguments a) {
+  private static Stream<String> split(Arguments a) {
     return a.text(1).isEmpty() || indexOf(a) < 0
-        ? List.of(a.text(0))
-        : Splitter.on(a.text(1)).splitToList(a.text(0));
+        ? Stream.of(a.text(0))
+        : Splitter.on(a.text(1)).splitToStream(a.text(0));
   }
 
   private static CharMatcher trimmed(Arguments a) {
@@ -418,9 +410,18 @@ final class Builtins {
     return text.toString();
   }
 
-  private static String json(@Nullable Object value) {
+  private static String member(Arguments a, List<@Nullable Object> pair) {
+    Object name = pair.get(0);
+    if (name == null || name instanceof Array || pair.size() < 2) {
+      throw SqlState.INVALID_PARAMETER_VALUE.error(
+          "json_build_object() takes pairs of a name and a value. Correct its arguments.");
+    }
+    return json(a, name.toString()) + " : " + json(a, pair.get(1));
+  }
+
+  private static String json(Arguments a, @Nullable Object value) {
     if (value instanceof Array array) {
-      return array.items().stream().map(Builtins::json).collect(joining(",", "[", "]"));
+      return "[" + a.budget().join(array.items().stream().map(it -> json(a, it)), ",") + "]";
     }
     return value instanceof String text ? new TextNode(text).toString() : String.valueOf(value);
   }

@@ -155,11 +155,11 @@ record Casts(Execution execution) {
       Stream<String> items =
           array.items().stream().map(item -> item == null ? "NULL" : quoted(text(item, element)));
       if (type == PgType.RECORD) {
-        return items.collect(joining(",", "(", ")"));
+        return "(" + execution.budget.join(items, ",") + ")";
       }
       return type.element() == null
-          ? items.collect(joining(" "))
-          : items.collect(joining(",", "{", "}"));
+          ? execution.budget.join(items, " ")
+          : "{" + execution.budget.join(items, ",") + "}";
     } else if (value instanceof Boolean flag) {
       return flag ? "t" : "f";
     } else if (value instanceof BigDecimal number) {

@@ -26,6 +26,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -54,6 +55,7 @@ public final class CatalogSelects implements Selects {
 
   private final QueryService queries;
   private final Selects others;
+  private final Semaphore cores;
   private final Ticker clock;
   private final AtomicLong freeBytes = new AtomicLong(Runtime.getRuntime().maxMemory() / 8);
   private final Supplier<Definitions> definitions = Suppliers.memoize(Definitions::new);
@@ -69,12 +71,17 @@ public final class CatalogSelects implements Selects {
           .build();
 
   public CatalogSelects(QueryService queries, Selects others) {
-    this(queries, others, Ticker.systemTicker());
+    this(
+        queries,
+        others,
+        new Semaphore(Math.max(1, Runtime.getRuntime().availableProcessors() / 2), true),
+        Ticker.systemTicker());
   }
 
-  CatalogSelects(QueryService queries, Selects others, Ticker clock) {
+  CatalogSelects(QueryService queries, Selects others, Semaphore cores, Ticker clock) {
     this.queries = queries;
     this.others = others;
+    this.cores = cores;
     this.clock = clock;
   }
 
@@ -120,6 +127,7 @@ public final class CatalogSelects implements Selects {
     Work<Boolean> answer =
         (query, execution) -> {
           List<@Nullable Object[]> rows = query.rows().get().all();
+          execution.budget.endTurn();
           sink.columns(columnsOf(query));
           for (@Nullable Object[] row : rows) {
             List<@Nullable String> texts = new ArrayList<>();
@@ -168,7 +176,7 @@ public final class CatalogSelects implements Selects {
       return Optional.empty();
     }
     AccessPolicy.requireRole(session.caller(), Role.QUERY, session.project());
-    try (Budget budget = new Budget(freeBytes, clock, abandoned)) {
+    try (Budget budget = new Budget(freeBytes, cores, clock, abandoned)) {
       Execution execution = new Execution(definitions.get(), session, budget, this::tablesOf);
       Relation query;
       try {
@@ -227,6 +235,8 @@ public final class CatalogSelects implements Selects {
 
   private SystemTables tablesOf(Execution execution) {
     Session session = execution.session;
+    // The store may be slow to answer.
+    execution.budget.endTurn();
     try {
       SystemTables.Content content =
           new SystemTables.Content(

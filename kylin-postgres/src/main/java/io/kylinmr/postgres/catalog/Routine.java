@@ -89,6 +89,7 @@ record Routine(
     }
 
     @Nullable Object apply(List<@Nullable Object> values) {
+      execution.budget.step(values);
       try {
         Object result = body.apply(new Arguments(execution, arguments, values));
         return result instanceof Long number

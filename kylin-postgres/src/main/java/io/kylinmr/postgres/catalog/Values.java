@@ -19,9 +19,15 @@ final class Values {
   private static final int MAX_DIGITS = 1000;
 
   /** An array of one dimension, a vector or a record. A vector's {@code first} subscript is 0. */
-  record Array(List<@Nullable Object> items, int first) {
+  record Array(List<@Nullable Object> items, int first) implements Comparable<Array> {
     static Array of(Stream<?> items) {
       return new Array(Arrays.asList(items.toArray()), 1);
+    }
+
+    /** By this a hash table stays quick even if all its keys collide. */
+    @Override
+    public int compareTo(Array other) {
+      return compare(this, other);
     }
   }
 
@@ -58,7 +64,7 @@ final class Values {
   /** Equal for values, or rows, that compare as equal. */
   static @Nullable Object key(@Nullable Object value) {
     if (value instanceof Object[] row) {
-      return Stream.of(row).map(Values::key).toList();
+      return Array.of(Stream.of(row).map(Values::key));
     } else if (value instanceof Array array) {
       return key(array.items().toArray());
     }

@@ -20,6 +20,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -34,6 +39,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class CatalogLimitsTest {
   private static final String ENDLESS =
       "select 1 from pg_attribute a, pg_attribute b, pg_attribute c, pg_attribute d where a.attnum + b.attnum + c.attnum + d.attnum < 0";
+  private static final String LONG_TEXT =
+      "with t(v) as (select replace('%s', 'a', '%s') from pg_am limit 1) "
+          .formatted("a".repeat(1000), "b".repeat(900));
   private static final Session SESSION =
       new Session(Caller.OWNER, Warehouse.PROJECT, SessionSettings.of("ADMIN"), 1);
 
@@ -71,7 +79,11 @@ class CatalogLimitsTest {
   }
 
   private static CatalogSelects selects(Ticker clock) {
-    return new CatalogSelects(server.queries, new CubeSelects(server.queries), clock);
+    return selects(new Semaphore(1, true), clock);
+  }
+
+  private static CatalogSelects selects(Semaphore cores, Ticker clock) {
+    return new CatalogSelects(server.queries, new CubeSelects(server.queries), cores, clock);
   }
 
   private static List<List<String>> run(CatalogSelects on, String sql, BooleanSupplier abandoned)
@@ -97,6 +109,13 @@ class CatalogLimitsTest {
         Arguments.of(doubling.formatted("'a'::text", "v || v"), "characters or elements"),
         Arguments.of(
             doubling.formatted("'aa'::text", "replace(v, 'a', v)"), "characters or elements"),
+        Arguments.of(
+            LONG_TEXT
+                + "select json_build_object(v, v%s) from t".formatted(", v, v".repeat(10_000)),
+            "characters or elements"),
+        Arguments.of(
+            LONG_TEXT + "select array(select v from t, generate_series(1, 2))",
+            "characters or elements"),
         Arguments.of(doubling.formatted("2.5", "v * v"), "out of range"),
         Arguments.of("select 1e999999999 from pg_am", "out of range"),
         Arguments.of("select generate_series(1, 2000000000) from pg_am", "characters or elements"),
@@ -129,6 +148,47 @@ class CatalogLimitsTest {
 
     assertThatThrownBy(() -> run(selects(aSecondEachLook), ENDLESS, () -> false))
         .hasMessageContaining("stopped after 10 seconds");
+  }
+
+  @Test
+  void aCancelIsSeenBetweenCallsOnLargeValues() {
+    AtomicInteger looks = new AtomicInteger();
+    String sql = LONG_TEXT + "select length(v)%s from t".formatted(", length(v)".repeat(100));
+
+    assertThatThrownBy(() -> run(selects, sql, () -> looks.incrementAndGet() > 50))
+        .isInstanceOf(InterruptedException.class);
+  }
+
+  @Test
+  void keysWithOneHashCodeAreToldApart() throws Exception {
+    String sql =
+        "select count(*) from (select distinct i, 31 * (50000 - i) from generate_series(1, 50000) i, pg_am) t";
+
+    assertThat(run(selects, sql, () -> false)).containsExactly(List.of("50000"));
+  }
+
+  @Test
+  void longQueriesTakeTurnsAtACore() throws Exception {
+    Semaphore core = new Semaphore(1, true);
+    CatalogSelects shared = selects(core, Ticker.systemTicker());
+    CountDownLatch hasTheCore = new CountDownLatch(1);
+    AtomicBoolean done = new AtomicBoolean();
+    BooleanSupplier watching =
+        () -> {
+          if (core.availablePermits() == 0) {
+            hasTheCore.countDown();
+          }
+          return done.get();
+        };
+    FutureTask<List<List<String>>> endless = new FutureTask<>(() -> run(shared, ENDLESS, watching));
+    new Thread(endless).start();
+    assertThat(hasTheCore.await(1, TimeUnit.MINUTES)).isTrue();
+
+    assertThat(run(shared, "select count(*) from generate_series(1, 5000)", () -> false))
+        .containsExactly(List.of("5000"));
+    done.set(true);
+    assertThatThrownBy(endless::get).hasCauseInstanceOf(InterruptedException.class);
+    assertThat(core.availablePermits()).isEqualTo(1);
   }
 
   @Test
