@@ -37,6 +37,11 @@ final class SessionState implements Spool.Watch {
 
   private static final long RIGHTS_NANOS = 10_000_000;
 
+  /** Made beforehand, since it is needed when the heap is full. */
+  @SuppressWarnings("StaticAssignmentOfThrowable")
+  private static final PgException UNEXPLAINED =
+      SqlState.INTERNAL_ERROR.error("The query broke off, perhaps for lack of memory. Try again.");
+
   final Named<Prepared> statements;
   final Named<Portal> portals;
   final Transaction transaction;
@@ -87,7 +92,9 @@ final class SessionState implements Spool.Watch {
       checkedNanos = beganNanos;
     }
     // A cancel that came too late is not for the next statement.
-    cancelled = cancelled && !idle;
+    if (idle) {
+      cancelled = false;
+    }
     idle = false;
   }
 
@@ -160,8 +167,14 @@ final class SessionState implements Spool.Watch {
   Spool spoolOf(List<PgColumn> columns, List<List<@Nullable String>> rows) throws IOException {
     Spool spool = new Spool(shared);
     spool.columns(columns);
-    for (List<@Nullable String> row : rows) {
-      spool.row(row);
+    try {
+      for (List<@Nullable String> row : rows) {
+        spool.row(row);
+      }
+      spool.flush();
+    } catch (RuntimeException e) {
+      spool.close();
+      throw e;
     }
     spool.finish(null);
     return spool;
@@ -196,19 +209,22 @@ final class SessionState implements Spool.Watch {
         .workers()
         .execute(
             () -> {
-              PgException failure = null;
+              // Even explaining a failure can fail, and the rows must not then pass for all.
+              PgException failure = UNEXPLAINED;
               try {
                 spool.begin();
                 if (!spool.isAbandoned()) {
                   work.run(session, spool);
+                  spool.flush();
+                  failure = null;
                 }
               } catch (IOException | InterruptedException | RuntimeException | Error e) {
-                failure = spool.isAbandoned() ? null : Refusals.of(e);
+                if (!spool.isAbandoned()) {
+                  PgException cause = Refusals.of(e);
+                  failure = cause.offset() < 0 ? cause : cause.at(query.offset() + cause.offset());
+                }
               } finally {
-                spool.finish(
-                    failure == null || failure.offset() < 0
-                        ? failure
-                        : failure.at(query.offset() + failure.offset()));
+                spool.finish(failure);
               }
             });
     return spool;

@@ -106,19 +106,19 @@ final class Spool implements Selects.Sink, Closeable {
     maker = Thread.currentThread();
   }
 
-  /** Ends the answer. Its reader meets a failure after the rows that came before. */
+  /** Ends the answer. Its reader meets a failure after the chunks that came before. */
   synchronized void finish(@Nullable PgException cause) {
     failure = cause;
     maker = null;
-    try {
-      if (rows.size() > 0 && !closed) {
-        add(rows.take());
-      }
-    } catch (IOException | RuntimeException e) {
-      failure = closed ? cause : Refusals.of(e);
-    }
     finished = true;
     notifyAll();
+  }
+
+  /** Passes on the last rows. After a failure they are left out, since one may be only begun. */
+  void flush() throws IOException {
+    if (rows.size() > 0) {
+      add(rows.take());
+    }
   }
 
   private synchronized void add(byte[] bytes) throws IOException {
