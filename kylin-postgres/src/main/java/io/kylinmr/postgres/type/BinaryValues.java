@@ -24,6 +24,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,9 @@ import org.jspecify.annotations.Nullable;
 public final class BinaryValues {
   private static final LocalDateTime EPOCH = LocalDate.of(2000, 1, 1).atStartOfDay();
   private static final int NEGATIVE = 0x4000;
-  private static final int MAX_GROUPS = 250;
+
+  /** A few bytes could otherwise stand for very many digits. A query takes no more than 38. */
+  private static final int MAX_GROUPS = 25;
 
   /** A numeric is in base 10,000. */
   private static final int GROUP_DIGITS = 4;
@@ -97,7 +100,7 @@ public final class BinaryValues {
       case FLOAT8 -> Double.toString(bytes.getDouble());
       case NUMERIC -> numeric(bytes).toPlainString();
       case DATE -> EPOCH.toLocalDate().plusDays(bytes.getInt()).toString();
-      case TIME -> LocalTime.MIDNIGHT.plus(bytes.getLong(), ChronoUnit.MICROS).toString();
+      case TIME -> LocalTime.ofNanoOfDay(TimeUnit.MICROSECONDS.toNanos(bytes.getLong())).toString();
       case TIMESTAMP, TIMESTAMPTZ -> EPOCH.plus(bytes.getLong(), ChronoUnit.MICROS) + "Z";
       case TEXT, VARCHAR, BPCHAR, NAME, JSON, CHAR -> UTF_8.newDecoder().decode(bytes).toString();
       default -> throw hasNoBinaryForm(type);

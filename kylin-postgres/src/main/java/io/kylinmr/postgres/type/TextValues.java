@@ -22,7 +22,7 @@ public final class TextValues {
   private static final Pattern FALSE = Pattern.compile("(?i)f|false|n|no|off|0");
   private static final Pattern MOMENT =
       Pattern.compile(
-          "(?:(\\d{4}-\\d\\d-\\d\\d)[ T]?)?(\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)? ?(Z|[+-][\\d:]{2,8})?");
+          "(?:((?!0000)\\d{4}-\\d\\d-\\d\\d)[ T]?)?(\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)? ?(Z|[+-][\\d:]{2,8})?");
 
   private TextValues() {}
 

@@ -1,6 +1,7 @@
 package io.kylinmr.postgres.type;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -31,6 +32,25 @@ class BinaryValuesTest {
               BinaryValues.decode(PgType.NUMERIC, ByteBuffer.wrap(ByteConverter.numeric(number))))
           .isEqualTo(text);
     }
+  }
+
+  @ParameterizedTest(name = "{0} {2}")
+  @CsvSource({
+    "TIME, 000000141dd76000, 24:00",
+    "TIME, ffffffffffffffff, before midnight",
+    "DATE, 7fffffff, infinity",
+    "DATE, 80000000, -infinity",
+    "TIMESTAMP, 7fffffffffffffff, infinity",
+    "TIMESTAMPTZ, 8000000000000000, -infinity",
+    "NUMERIC, 00000000c0000000, NaN",
+    "NUMERIC, 000100c8000000000001, 1e800"
+  })
+  void whatNoQueryCanHoldIsRefusedAndNotTakenForAnotherValue(PgType type, String hex, String name) {
+    ByteBuffer bytes = ByteBuffer.wrap(HexFormat.of().parseHex(hex));
+    assertThatThrownBy(
+            () -> TextValues.parse(type, BinaryValues.decode(type, bytes), () -> ZoneOffset.UTC))
+        .as(name)
+        .isInstanceOf(PgException.class);
   }
 
   @ParameterizedTest
