@@ -13,10 +13,17 @@ import java.util.function.UnaryOperator;
  * Sync.
  */
 final class Transaction {
-  /** {@code lasting} leaves out what SET LOCAL did. */
-  private record Snapshot(String savepoint, SessionSettings present, SessionSettings lasting) {}
+  /**
+   * The settings at a savepoint.
+   *
+   * @param lasting leaves out what SET LOCAL did
+   * @param characters of all the settings that this and the earlier ones keep
+   */
+  private record Snapshot(
+      String savepoint, SessionSettings present, SessionSettings lasting, int characters) {}
 
   private static final int MAX_SAVEPOINTS = 10_000;
+  private static final int MAX_CHARACTERS = 1_000_000;
 
   private final List<Snapshot> savepoints = new ArrayList<>();
   private SessionSettings committed;
@@ -76,7 +83,25 @@ final class Transaction {
       throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
           "A transaction may have %d savepoints. Release some.", MAX_SAVEPOINTS);
     }
-    savepoints.add(new Snapshot(name, present, lasting));
+    Snapshot last =
+        savepoints.isEmpty()
+            ? new Snapshot("", committed, committed, 0)
+            : savepoints.get(savepoints.size() - 1);
+    if (last.present().equals(present) && last.lasting().equals(lasting)) {
+      savepoints.add(new Snapshot(name, last.present(), last.lasting(), last.characters()));
+      return;
+    }
+    int characters = last.characters() + charactersOf(present) + charactersOf(lasting);
+    if (characters > MAX_CHARACTERS) {
+      throw SqlState.PROGRAM_LIMIT_EXCEEDED.error(
+          "A transaction's savepoints may keep %d characters of settings. Release some.",
+          MAX_CHARACTERS);
+    }
+    savepoints.add(new Snapshot(name, present, lasting, characters));
+  }
+
+  private static int charactersOf(SessionSettings settings) {
+    return settings.values().toString().length();
   }
 
   void release(String name) {
