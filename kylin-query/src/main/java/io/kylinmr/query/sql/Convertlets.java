@@ -129,13 +129,6 @@ final class Convertlets {
   }
 
   private static @Nullable RexNode cast(SqlCall cast, RelDataType to, SqlRexContext context) {
-    // ODBC's drivers write a boolean as '1', and Calcite knows only the whole words.
-    if (SqlTypeUtil.isBoolean(to) && cast.operand(0) instanceof SqlCharStringLiteral literal) {
-      String text = literal.getValueAs(String.class);
-      if (text.matches("(?i)[10tfyn]|yes|no")) {
-        return context.getRexBuilder().makeLiteral(text.matches("(?i)[1ty]|yes"));
-      }
-    }
     if ((SqlTypeUtil.isDate(to) || (SqlTypeUtil.isTimestamp(to) && to.getPrecision() > 0))
         && cast.operand(0) instanceof SqlCharStringLiteral literal) {
       String text = literal.getValueAs(String.class);
@@ -148,6 +141,7 @@ final class Convertlets {
       }
       return context.getRexBuilder().makeCast(to, context.getRexBuilder().makeLiteral(text));
     }
+    // ODBC's drivers write a boolean as '1', and Calcite knows only the whole words.
     if (SqlTypeUtil.isBoolean(to) && cast.operand(0) instanceof SqlCharStringLiteral literal) {
       String word = Ascii.toLowerCase(literal.getValueAs(String.class).trim());
       if (word.matches("t|y|yes|on|1|f|n|no|off|0")) {
