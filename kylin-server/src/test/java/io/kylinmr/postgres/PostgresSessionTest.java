@@ -13,9 +13,11 @@ import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
 import io.kylinmr.service.security.Caller;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -111,6 +113,9 @@ class PostgresSessionTest {
           set server_version = '9'                   => E 55P02 | Z I
           set statement_timeout = 'soon'             => E 22023 | Z I
           prepare p (numeric) as select $1 / 2 = 2.5, $2; execute p (5, 'a'); deallocate p; execute p (5, 'a') => C PREPARE | T bool varchar | D t a | C SELECT 1 | C DEALLOCATE | E 26000 | Z I
+          prepare p (timestamp, timestamp) as select $1, $2; execute p ('2024-02-29 10:00'::date, date '2024-03-01 10:00') => C PREPARE | T timestamp timestamp | D 2024-02-29 00:00:00 2024-03-01 00:00:00 | C SELECT 1 | Z I
+          prepare p (numeric) as select $1; execute p (1.26::numeric(2, 1)) => C PREPARE | E 42601 at 59 | Z I
+          prepare p (date) as select $1; execute p ('0000-01-01') => C PREPARE | E 22007 | Z I
           prepare p as select 1; prepare p as select 2 => C PREPARE | E 42P05 | Z I
           prepare p as select 1; discard all; execute p => C PREPARE | C DISCARD ALL | E 26000 | Z I
           declare c cursor for select 1              => E 25P01 | Z I
@@ -138,6 +143,13 @@ class PostgresSessionTest {
           select n from (values 1, 2, 3) t(n) where n > $2 and n <= $1 + 1 and n <> $2 => 1,1 => t int4 int4 | T int4 | 2 | D 2
           select n from (values 1, 2, 3) t(n) order by n limit $1::INTEGER offset $2 => 1,2 => t int8 int8 | T int4 | 2 | D 3
           select $1, date '2024-02-29' = $2, 1.5 < $3, not $4 => it's $1,2024-02-29 +08,2,off => t text date numeric bool | T varchar bool bool bool | 2 | D it's $1 t t t
+          select $1::timestamptz, cast($2 as timestamp(3) with time zone) => 2024-03-01T01:00:00.000+08:00,2024-03-01 01:00-01 => t timestamptz timestamptz | T timestamp timestamp | 2 | D 2024-02-29 17:00:00 2024-03-01 02:00:00
+          select timestamp '2024-02-29 09:00:00' < $1, date '2024-02-29' < $1 => 2024-02-29 10:00 => t timestamp | T bool bool | 2 | D t t
+          select n from (values 1, 2) t(n) where n in (select m from (values (1, date '2024-02-29')) u(m, d) where d = $1) => 2024-02-29 +08 => t date | T int4 | 2 | D 1
+          select $1::date, $2::numeric + 1, $3::int => 1582-10-10,1.25,7 => t date numeric int4 | T date numeric int4 | 2 | D 1582-10-10 2.25 7
+          select date_trunc($1, date '2024-02-29'), date '2024-02-29' = $2 => month,2024-02-29 +08 => t text date | T timestamp bool | 2 | D 2024-02-01 00:00:00 t
+          select to_char(date '2024-02-29', $1) => YYYY => t text | T varchar | 2 | D 2024
+          select date_trunc($1::varchar, date '2024-02-29') => month => t text | T timestamp | 2 | D 2024-02-01 00:00:00
           select cast($1 as timestamp) => 2024-02-29T01:02:03.456Z => t timestamp | T timestamp | 2 | D 2024-02-29 01:02:03.456
           """)
   void parametersWithoutATypeGetThatOfTheirPlace(String sql, String values, String answer)
@@ -166,6 +178,45 @@ class PostgresSessionTest {
     assertThat(client.sync(bind("", "s", "1"))).isEqualTo("E 08P01 | Z I");
     assertThat(client.sync(parse("", "select $1, nope", 20), message('D', "S")))
         .isEqualTo("1 | E 42703 at 12 | Z I");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"order by $1, n desc", "order by ($1), n desc", "group by n, $1 order by n desc"})
+  void aParameterIsNeverThePlaceOfAColumn(String clause) throws IOException {
+    client.sync(parse("s", "select n from (values 1, 2) t(n) " + clause, 23));
+    for (String value : List.of("1", "7")) {
+      assertThat(client.sync(bind("", "s", value), execute("", 0)))
+          .as(client.lastError)
+          .isEqualTo("2 | D 2 | D 1 | C SELECT 2 | Z I");
+    }
+  }
+
+  @Test
+  void aDriverDoesNotRoundADecimalToTheScaleOfAnEarlierRun() throws Exception {
+    try (Connection connection =
+            fixture.jdbc("ADMIN", PostgresFixture.PASSWORD, "prepareThreshold=1");
+        PreparedStatement product = connection.prepareStatement("select 3 * ?");
+        PreparedStatement column = connection.prepareStatement("select n from t where false")) {
+      for (String factor : List.of("1.5", "1.5", "1.255", "2")) {
+        product.setBigDecimal(1, new BigDecimal(factor));
+        ResultSet rows = product.executeQuery();
+        assertThat(rows.next()).isTrue();
+        assertThat(rows.getObject(1)).isEqualTo(new BigDecimal(factor).multiply(new BigDecimal(3)));
+      }
+      for (int scale : List.of(2, 2, 4)) {
+        fixture.defineTable("decimal(9,%d)".formatted(scale));
+        assertThat(column.executeQuery().getMetaData().getScale(1)).isEqualTo(scale);
+      }
+    }
+  }
+
+  @Test
+  void savepointsKeepOnlySoManySettings() throws IOException {
+    assertThat(client.query("begin; set jit = on;" + "savepoint a;".repeat(1000)))
+        .endsWith("C SAVEPOINT | Z T");
+    assertThat(client.query("set jit = 1; savepoint a; set jit = 2; savepoint a;".repeat(500)))
+        .endsWith("C SET | E 54000 | Z E");
   }
 
   @Test

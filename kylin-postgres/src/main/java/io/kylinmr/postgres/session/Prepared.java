@@ -95,6 +95,7 @@ final class Prepared {
         List.of(PgType.INT2, PgType.INT4, PgType.INT8, PgType.NUMERIC, PgType.FLOAT8);
     int width = widening.indexOf(actual.type());
     return (actual.name().equals(known.name()) || !parameters.isEmpty())
+        && (known.modifier() == -1 || known.modifier() == actual.modifier())
         && (actual.type() == known.type()
             || (width >= 0 && width < widening.indexOf(known.type())));
   }

@@ -227,27 +227,43 @@ record StatementParser(SessionState state, Tokens tokens) {
 
   /** A constant, perhaps as in {@code DATE '2024-02-29'} or {@code '7'::int}. Empty is NULL. */
   private Optional<String> argument() {
-    tokens.skip("date", "time", "timestamp");
+    Token first = tokens.peek();
+    PgType prefix =
+        tokens.skip("date", "time", "timestamp") ? typeNamed(first.text(), 0) : PgType.TEXT;
     if (tokens.peek().isName() && !tokens.peek().text().matches("null|true|false")) {
       throw tokens.unexpected();
     }
     Optional<String> value =
-        tokens.skip("null") ? Optional.empty() : Optional.of(tokens.constant());
-    if (tokens.skip(":")) {
-      tokens.expect(":");
-      type();
+        tokens.skip("null") ? Optional.empty() : cast(Optional.of(tokens.constant()), prefix);
+    if (!tokens.skip(":")) {
+      return value;
     }
-    return value;
+    tokens.expect(":");
+    // Without sizes, which would have to round or cut it.
+    return cast(value, bareType());
   }
 
+  private Optional<String> cast(Optional<String> value, PgType type) {
+    return value.map(text -> String.valueOf(state.parameter(type, text).value()));
+  }
+
+  /** PostgreSQL too ignores the sizes of a parameter's type. */
   private PgType type() {
+    PgType type = bareType();
+    list(tokens::constant);
+    return type;
+  }
+
+  private PgType bareType() {
     int start = tokens.peek().start();
     StringBuilder words = new StringBuilder(tokens.name());
     while (tokens.peek().isName()) {
       words.append(' ').append(tokens.name());
     }
-    list(tokens::constant);
-    String name = words.toString();
+    return typeNamed(words.toString(), start);
+  }
+
+  private static PgType typeNamed(String name, int start) {
     return Optional.ofNullable(TYPE_ALIASES.get(name))
         .or(
             () ->

@@ -18,9 +18,10 @@ import io.kylinmr.service.query.QueryService;
 import io.kylinmr.service.query.ResultRow;
 import io.kylinmr.service.query.ResultSink;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Has the query service answer. */
@@ -33,21 +34,29 @@ public record CubeSelects(QueryService queries) implements Selects {
     if (!given.contains(PgType.UNKNOWN)) {
       return given;
     }
-    EngineText text = new EngineText(sql, given.stream().map(CubeSelects::sample).toList());
+    EngineText text = EngineText.sampled(sql, given);
     List<PgType> types = new ArrayList<>(given);
+    // A parameter that stands in several places gets the type of the first, as in PostgreSQL.
+    BiConsumer<Integer, PgType> infer =
+        (number, type) -> {
+          if (types.get(number) == PgType.UNKNOWN) {
+            types.set(number, type);
+          }
+        };
+    text.zoned().forEach(number -> infer.accept(number, PgType.TIMESTAMPTZ));
     try {
       if (!text.numbers().isEmpty()) {
         queries.parameterTypes(session.caller(), query(session, text)).entrySet().stream()
             // A ? of the client's own has no number, and is refused later.
             .filter(use -> use.getKey() < text.numbers().size())
-            .forEach(use -> types.set(text.numbers().get(use.getKey()), PgType.of(use.getValue())));
+            .sorted(Map.Entry.comparingByKey())
+            .forEach(
+                use -> infer.accept(text.numbers().get(use.getKey()), PgType.of(use.getValue())));
       }
     } catch (InvalidInputException | QueryFailedException e) {
       // The query may yet be right with text for its parameters. If not, running it will say why.
     }
-    text.counts().stream()
-        .filter(number -> types.get(number) == PgType.UNKNOWN)
-        .forEach(number -> types.set(number, PgType.INT8));
+    text.counts().forEach(number -> infer.accept(number, PgType.INT8));
     return types.stream().map(type -> type == PgType.UNKNOWN ? PgType.TEXT : type).toList();
   }
 
@@ -55,40 +64,24 @@ public record CubeSelects(QueryService queries) implements Selects {
   public Description describe(Session session, String sql, List<PgType> given)
       throws IOException, InterruptedException {
     List<PgType> types = parameterTypes(session, sql, given);
-    EngineText text = new EngineText(sql, types.stream().map(CubeSelects::sample).toList());
-    List<PgColumn> columns;
+    EngineText text = EngineText.sampled(sql, types);
     try {
-      columns = columnsOf(queries.columns(session.caller(), query(session, text)));
+      return new Description(
+          types, columnsOf(queries.columns(session.caller(), query(session, text)), text));
     } catch (UserException e) {
       throw Refusals.of(e, text);
     }
-    // A decimal's digits may follow from those of a parameter.
-    return new Description(
-        types,
-        types.isEmpty()
-            ? columns
-            : columns.stream().map(column -> new PgColumn(column.name(), column.type())).toList());
   }
 
   @Override
   public void run(Session session, String sql, List<Parameter> parameters, Sink sink)
       throws IOException, InterruptedException {
-    EngineText text = new EngineText(sql, parameters);
+    EngineText text = EngineText.bound(sql, parameters);
     try {
-      queries.execute(session.caller(), query(session, text), new Answer(sink));
+      queries.execute(session.caller(), query(session, text), new Answer(sink, text));
     } catch (UserException e) {
       throw Refusals.of(e, text);
     }
-  }
-
-  private static Parameter sample(PgType type) {
-    return new Parameter(
-        type,
-        switch (type) {
-          case INT2, INT4, INT8, OID -> 1L;
-          case NUMERIC -> BigDecimal.ONE;
-          default -> null;
-        });
   }
 
   /** A connection's queries share their id, by which REST can stop them too. */
@@ -111,17 +104,25 @@ public record CubeSelects(QueryService queries) implements Selects {
         "postgres");
   }
 
-  private static List<PgColumn> columnsOf(List<ResultColumn> columns) {
-    return columns.stream().map(column -> PgColumn.of(column.label(), column)).toList();
+  /**
+   * A driver remembers a decimal's scale from one run, and rounds the values of later ones to it.
+   */
+  private static List<PgColumn> columnsOf(List<ResultColumn> columns, EngineText text) {
+    return columns.stream()
+        .map(column -> PgColumn.of(column.label(), column))
+        .map(column -> text.digitsVary() ? new PgColumn(column.name(), column.type()) : column)
+        .toList();
   }
 
   private static final class Answer implements ResultSink {
     private final Sink sink;
+    private final EngineText query;
     private List<PgColumn> columns = List.of();
     private boolean saidApproximate;
 
-    Answer(Sink sink) {
+    Answer(Sink sink, EngineText query) {
       this.sink = sink;
+      this.query = query;
     }
 
     @Override
@@ -131,7 +132,7 @@ public record CubeSelects(QueryService queries) implements Selects {
 
     @Override
     public void columns(List<ResultColumn> all) throws IOException {
-      columns = columnsOf(all);
+      columns = columnsOf(all, query);
       sink.columns(columns);
       List<String> approximate =
           all.stream().filter(ResultColumn::approximate).map(ResultColumn::label).toList();

@@ -4,6 +4,7 @@ import java.sql.JDBCType;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexDynamicParam;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
@@ -27,7 +28,18 @@ public final class ParameterTypes extends RexShuttle {
   }
 
   @Override
+  public RexNode visitCall(RexCall call) {
+    if (call.getOperator() instanceof Subquery subquery) {
+      search(subquery.rel());
+    }
+    return super.visitCall(call);
+  }
+
+  @Override
   public RexNode visitDynamicParam(RexDynamicParam parameter) {
+    if (parameter instanceof OuterValue) {
+      return parameter;
+    }
     var name = parameter.getType().getSqlTypeName();
     switch (name) {
       case BOOLEAN,

@@ -10,6 +10,9 @@ import io.kylinmr.query.api.InvalidQueryException.Kind;
 import io.kylinmr.query.format.TimeTemplate;
 import java.util.Map;
 import java.util.Set;
+import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNumericLiteral;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.jspecify.annotations.Nullable;
@@ -219,6 +222,14 @@ final class TimeExpansions {
 
   private static String unitOf(TypedCall call) {
     String written = call.literal(1);
+    // SQLAlchemy casts each parameter of text to VARCHAR.
+    if (call.operand(1) instanceof SqlCall cast
+        && cast.getKind() == SqlKind.CAST
+        && cast.operand(0) instanceof SqlCharStringLiteral text
+        && call.isText(1)
+        && call.type(1).getPrecision() < 0) {
+      written = text.getValueAs(String.class);
+    }
     if (written == null) {
       throw noUnit(call);
     }
