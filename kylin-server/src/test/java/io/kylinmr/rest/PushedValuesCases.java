@@ -49,6 +49,8 @@ abstract class PushedValuesCases {
         .containsExactlyInAnyOrder(
             "[\"ab\",\"false\",\"true\",\"0.10000000149011612\",\"a\",\"true\"]",
             "[\"c\",\"false\",\"false\",\"0.5\",null,null]");
+    assertThat(pushedDown("select left(n, 1)::bool, right(n, 1)::bool from shown where p = 'a'"))
+        .containsExactly("[\"true\",\"false\"]");
     Files.writeString(folder.resolve("p=z/rows.gz"), "Hive must prune this, which it cannot read");
     assertThat(pushedDown("select c from shown where p < 'b'")).containsExactly("[\"ab\"]");
     assertThat(pushedDown("select c from shown where p is null")).containsExactly("[\"c\"]");
