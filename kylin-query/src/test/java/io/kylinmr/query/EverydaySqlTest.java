@@ -108,6 +108,7 @@ class EverydaySqlTest {
           true,1;false,2;true,4;null,8 : SELECT WORD::bool, SUM(N) FROM E GROUP BY WORD ORDER BY 2
           true,false,true,true : SELECT 't'::bool, CAST('off' AS BOOLEAN), TRUE = '1', 'TRUE'::bool
           4,6,5,1 : SELECT SUM(N) FILTER (WHERE BIG = '123456789012345678901234'), SUM(N) FILTER (WHERE BIG > '5.5'), SUM(N) FILTER (WHERE BIG IN ('5', '6.4', '123456789012345678901234')), SUM(N) FILTER (WHERE BIG BETWEEN '-1' AND '59e-1') FROM E
+          0.00000000000000000001,0.1234567890123456789012 : SELECT '1e-20'::numeric, '0.1234567890123456789012'::numeric
           -0.500,-1,6 : SELECT DATE_PART('epoch', TIMESTAMP '1969-12-31 23:59:59.5'), CAST('1' - '2' AS INT), DATE_PART('dow', DATE '1969-12-27')
           """)
   void isAnswered(String answer, String sql) throws Exception {

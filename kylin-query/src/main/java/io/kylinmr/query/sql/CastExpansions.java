@@ -59,10 +59,12 @@ final class CastExpansions {
 
   private static String numeric(TypedCall call) {
     String text = call.literal(1);
-    if (text != null && text.matches("[-+]?\\d{0,19}\\.?\\d{1,19}")) {
+    BigDecimal number = text == null ? null : Coercion.decimalIn(text);
+    if (number != null) {
       return "CAST($1 AS DECIMAL(%d, %d))"
           .formatted(
-              Math.min(text.length(), DataType.MAX_DECIMAL_DIGITS), new BigDecimal(text).scale());
+              Math.min(number.toPlainString().length(), DataType.MAX_DECIMAL_DIGITS),
+              number.scale());
     }
     return call.isWhole(1)
         ? "CAST($1 AS DECIMAL(19, 0))"
