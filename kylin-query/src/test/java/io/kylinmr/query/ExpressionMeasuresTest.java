@@ -149,6 +149,15 @@ class ExpressionMeasuresTest {
             engine.execute(QueryRequest.of(Warehouse.PROJECT, same)), same, false);
       }
       assertThat(engine.plansReused()).isEqualTo(2);
+      // No shop is above 3 and below 2, so the first of these is just the column BULK.
+      String either =
+          "select count(*) from f where qty > 5 or (shop > 3 and shop < %d and shop is not null)";
+      String bulk = either.formatted(2);
+      own.warehouse.assertSameAsDuckDb(
+          engine.execute(QueryRequest.of(Warehouse.PROJECT, bulk)), bulk, false);
+      String wider = either.formatted(9);
+      own.warehouse.assertSameAsDuckDb(
+          engine.execute(QueryRequest.of(Warehouse.PROJECT, wider)), wider, false);
       for (String other : List.of(sql.formatted(21, 5, 0), sql.formatted(20, 6, 0))) {
         assertThatThrownBy(() -> engine.execute(QueryRequest.of(Warehouse.PROJECT, other)))
             .isInstanceOf(UnanswerableException.class);

@@ -10,6 +10,7 @@ import io.kylinmr.query.sql.ColumnRex;
 import io.kylinmr.query.sql.Placeholders;
 import io.kylinmr.query.sql.Rex;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +25,6 @@ import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.rex.RexShuttle;
-import org.apache.calcite.sql.SqlKind;
 
 /** Finds a cube's computed columns among the expressions of a query. */
 final class SpelledColumns {
@@ -44,6 +44,10 @@ final class SpelledColumns {
     computed = computedIn(view.cube()).toList();
   }
 
+  List<ColumnRef> all() {
+    return computed;
+  }
+
   private static Stream<ColumnRef> computedIn(CubeDefinition cube) {
     return cube.flatColumns().stream().filter(ColumnRef::isComputed);
   }
@@ -57,16 +61,11 @@ final class SpelledColumns {
     List<ColumnRef> inputs =
         ColumnRef.inputsOf(computedIn(cube).filter(SpelledColumns::isCondition).toList());
     Set<Integer> placeholders = new HashSet<>();
-    RexShuttle finder =
-        Rex.rewritingCalls(
-            call -> {
-              if (call.isA(SqlKind.COMPARISON) && inputs.containsAll(star.columnsIn(call))) {
-                placeholders.addAll(Placeholders.in(call));
-              }
-              return call;
-            });
-    if (!inputs.isEmpty()) {
-      finder.apply(star.conditions());
+    // Those beside other columns count too, as some values let Calcite drop that part.
+    for (RexNode condition : inputs.isEmpty() ? List.<RexNode>of() : star.conditions()) {
+      if (!Collections.disjoint(inputs, star.columnsIn(condition))) {
+        placeholders.addAll(Placeholders.in(condition));
+      }
     }
     return placeholders;
   }
