@@ -134,6 +134,19 @@ class ComputedDefinitionsTest {
   }
 
   @Test
+  void aBareNameStillMeansTheSourcesColumn(@TempDir Path folder) throws Exception {
+    try (Shop own = new Shop(folder)) {
+      own.warehouse.sql("create table f (k int); create table l (id int, name varchar)");
+      own.warehouse.define(
+          MODEL.formatted("m", "{'columnName': 'NAME', 'expression': 'UPPER(L.NAME)'}"),
+          "{'name': 'c', 'model': 'm', 'dimensions': ['NAME', 'F.NAME'], 'measures': ['COUNT(*)']}");
+      assertThat(own.warehouse.catalog().cube("c").definition().rowKeyColumns())
+          .map(ColumnRef::toString)
+          .containsExactlyInAnyOrder("L.NAME", "F.NAME");
+    }
+  }
+
+  @Test
   void aComputedColumnIsNoKey() {
     String model = MODEL.formatted("m", "{'columnName': 'C', 'expression': 'K + 1'}");
     assertThatThrownBy(() -> shop.warehouse.define(model.replace("['K']", "['C']")))

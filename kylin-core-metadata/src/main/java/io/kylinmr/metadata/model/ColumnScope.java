@@ -7,6 +7,7 @@ import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.DataType;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -176,6 +177,8 @@ public final class ColumnScope {
     List<String> owners =
         tables.keySet().stream()
             .filter(alias -> searched.test(alias) && lookUp(alias, text).isPresent())
+            // A computed column must not take over a name that a cube uses for another table's.
+            .sorted(Comparator.comparing(alias -> lookUp(alias, text).orElseThrow().isComputed()))
             .toList();
     if (owners.isEmpty()) {
       if (complete) {
