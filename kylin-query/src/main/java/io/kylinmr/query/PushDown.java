@@ -65,7 +65,7 @@ record PushDown(SourceQueries source) {
     } catch (ExecutionException e) {
       if (String.valueOf(e.getMessage()).contains("ASSERT_TRUE()")) {
         throw new InvalidInputException(
-            "The query failed on a value in Hive: an overflow, a division by zero, a failed cast, an argument outside its function's domain, or a subquery with several rows. Guard against it with CASE, or cast to a wider type.",
+            "The query failed on a value in Hive: an overflow, a division by zero, a failed cast, an argument outside its function's domain, a subquery with several rows, or a repeated key in a lookup that a computed column reads. Guard against it with CASE, cast to a wider type, or mend the lookup.",
             e);
       }
       if (redactor.hidesRows() && !(e.getCause() instanceof QueryLimitException)) {

@@ -11,6 +11,7 @@ import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Rewrites the aggregates that Hive lacks, or would wrap round or round off. */
 final class HiveAggregates {
@@ -58,8 +59,14 @@ final class HiveAggregates {
     if (call.hasFilter()) {
       operands.add(call.filterArg);
     }
+    return call(sql(call, values), operands, call.getType(), call.getName());
+  }
+
+  /** A call that is written as a {@link Template}. */
+  static AggregateCall call(
+      String sql, List<Integer> operands, RelDataType type, @Nullable String name) {
     return AggregateCall.create(
-        Template.aggregate(sql(call, values), call.getType()),
+        Template.aggregate(sql, type),
         false,
         false,
         false,
@@ -68,8 +75,8 @@ final class HiveAggregates {
         -1,
         null,
         RelCollations.EMPTY,
-        call.getType(),
-        call.getName());
+        type,
+        name);
   }
 
   private static String sql(AggregateCall call, String values) {

@@ -2,6 +2,7 @@ package io.kylinmr.query.pushdown;
 
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.runtime.CalciteValues;
+import io.kylinmr.query.sql.ComputedNames;
 import io.kylinmr.query.sql.Rels;
 import io.kylinmr.query.sql.RestrictedScan;
 import io.kylinmr.query.sql.Rex;
@@ -21,6 +22,7 @@ import org.apache.calcite.linq4j.tree.Expressions;
 import org.apache.calcite.prepare.RelOptTableImpl;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
+import org.apache.calcite.rel.core.Join;
 import org.apache.calcite.rel.core.Sort;
 import org.apache.calcite.rel.logical.LogicalTableScan;
 import org.apache.calcite.rel.rel2sql.RelToSqlConverter;
@@ -73,7 +75,9 @@ public final class HiveQuery {
           qualified(original, table), conversions.getOrDefault(table, Map.of()));
     }
     RelNode node = original.accept(new HiveExpressions(Rex.of(original)));
-    if (node instanceof Sort sort) {
+    if (original instanceof Join join && ComputedNames.made(join)) {
+      return Rels.over(node, List.of(join.getLeft(), UniqueKeys.lookupOf(join)));
+    } else if (node instanceof Sort sort) {
       return HiveTextOrder.of(sort);
     }
     return node instanceof Aggregate aggregate ? HiveAggregates.of(aggregate) : node;

@@ -1,12 +1,17 @@
 package io.kylinmr.server.build;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.job.Job;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.query.QueryEngine;
 import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.design.Designs;
+import io.kylinmr.source.hive.HiveQueries;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -90,6 +95,44 @@ abstract class ComputedColumnsCases {
     assertThat(answer("select max(price * rate) from bills left join tills on till = id"))
         .isEqualTo("[[7.500]]");
     assertThat(answer(QUERY.formatted("bills"))).isEqualTo(ANSWER);
+  }
+
+  @Test
+  void inHiveALookupsRepeatedKeyMultipliesNoRows() throws Exception {
+    Path facts = Files.createDirectory(folder.resolve("fares"));
+    Path zones = Files.createDirectory(folder.resolve("fare_zones"));
+    Files.writeString(facts.resolve("rows"), "1,10\n2,20\n3,30\n");
+    Files.writeString(zones.resolve("rows"), "1,2\n2,3\n\\N,7\n\\N,8\n");
+    site.hive(
+        """
+        create external table fares(area int, price int) row format delimited fields terminated by ',' location '%s';
+        create external table fare_zones(id string, rate int) row format delimited fields terminated by ',' location '%s'
+        """
+            .formatted(facts, zones));
+    site.define(
+        "fares",
+        """
+        , 'lookups': [{'table': 'DEFAULT.FARE_ZONES', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['AREA']}}],
+        'computed_columns': [{'columnName': 'DUE', 'expression': 'PRICE * RATE'}]
+        """,
+        "'dimensions': ['AREA'], 'measures': ['COUNT(*)']",
+        "fares",
+        "fare_zones");
+    try (QueryEngine engine =
+        new QueryEngine(
+            kylin.catalog(),
+            kylin.cubes(),
+            kylin.workspace()::files,
+            kylin.storage(),
+            new HiveQueries(kylin.hive()),
+            Settings.of(Map.of(QuerySettings.PUSH_DOWN.key(), "true")))) {
+      QueryRequest request = QueryRequest.of("test", "select price, due from fares");
+      assertThat(engine.execute(request).rows())
+          .map(Object::toString)
+          .containsExactlyInAnyOrder("[10, 20]", "[20, 60]", "[30, null]");
+      Files.writeString(zones.resolve("more"), "02,4\n");
+      assertThatThrownBy(() -> engine.execute(request)).hasMessageContaining("a repeated key");
+    }
   }
 
   private void assertBuilds(String cube, String input, boolean direct) throws Exception {
