@@ -58,6 +58,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.sql.SqlExplain;
@@ -250,6 +251,13 @@ public final class QueryEngine implements Closeable {
     ProjectView project = catalog.view(request.project(), request.audience());
     PlanContext context =
         context(candidates(project.cubes(), lease), now, budget, request.pruning());
+    Supplier<Statement> validated =
+        () ->
+            validate(
+                Parameters.bind(SqlText.parse(request.sql(), dialect), request.parameters()),
+                project,
+                dialect,
+                now);
     PlanCache.Runner runner =
         (valid, plan) -> {
           tellTables(valid, sink);
@@ -262,24 +270,33 @@ public final class QueryEngine implements Closeable {
               .from(valid.tables());
         };
     try {
-      LocalDate today = LocalDate.ofInstant(start, ZoneOffset.UTC);
-      Optional<QueryResult> answer =
-          plans.answer(request, dialect, today, project, context, runner);
-      if (answer.isPresent()) {
-        return answer.get();
+      try {
+        LocalDate today = LocalDate.ofInstant(start, ZoneOffset.UTC);
+        Optional<QueryResult> answer =
+            plans.answer(request, dialect, today, project, context, runner);
+        if (answer.isPresent()) {
+          return answer.get();
+        }
+      } catch (RuntimeException e) {
+        // A plan for these very constants may never meet that value, or leave the query to Hive.
+        if (!Failures.isOnValue(e) || (sink != null && sink.hasBegun())) {
+          throw e;
+        }
       }
+      return withOwnPlan(request, validated.get(), context, runner, sink);
     } catch (RuntimeException e) {
-      // A plan for these very constants may never meet that value, or leave the query to Hive.
-      if (!Failures.isOnValue(e) || (sink != null && sink.hasBegun())) {
-        throw e;
-      }
+      throw new HiddenInputs(project.visible())
+          .withheldFrom(e, () -> validated.get().query().rel());
     }
-    Statement statement =
-        validate(
-            Parameters.bind(SqlText.parse(request.sql(), dialect), request.parameters()),
-            project,
-            dialect,
-            now);
+  }
+
+  private QueryResult withOwnPlan(
+      QueryRequest request,
+      Statement statement,
+      PlanContext context,
+      PlanCache.Runner runner,
+      @Nullable RowSink sink)
+      throws IOException, InterruptedException {
     RelNode query = LogicalOptimizer.optimize(statement.query().rel(), statement.visible());
     try {
       return fromCubes(
@@ -302,7 +319,7 @@ public final class QueryEngine implements Closeable {
                   query,
                   statement.query().rowType(),
                   ResultPage.of(request, statement.query().rel(), settings, sink),
-                  budget,
+                  context.budget(),
                   statement.redactor())
               .from(statement.query().tables());
     }

@@ -1,7 +1,6 @@
 package io.kylinmr.query.runtime;
 
 import io.kylinmr.cube.encoding.Values;
-import io.kylinmr.query.api.UnanswerableException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -57,9 +56,7 @@ public final class CalciteValues {
 
   private static long millisOf(LocalDateTime time) {
     if (!time.equals(time.truncatedTo(ChronoUnit.MILLIS))) {
-      throw new UnanswerableException(
-          "The timestamp %s is finer than a millisecond, which queries cannot tell apart. Round that column in a view."
-              .formatted(Values.show(time)));
+      throw new FineTimestampException(time);
     }
     return time.toInstant(ZoneOffset.UTC).toEpochMilli();
   }

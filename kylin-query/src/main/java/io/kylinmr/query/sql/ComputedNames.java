@@ -76,6 +76,11 @@ public final class ComputedNames {
                 .orElse(node));
   }
 
+  /** The computed columns that a query names. It too must have no subqueries left. */
+  static List<ComputedColumn> namedIn(RelNode query, VisibleTables visible) {
+    return new ComputedNames(query, visible).named;
+  }
+
   /** Whether it is a projection that this class made, or a left join on a lookup's unique key. */
   public static boolean made(RelNode node) {
     return node instanceof Hintable hinted && hinted.getHints().equals(MARK);

@@ -1,6 +1,7 @@
 package io.kylinmr.query.sql;
 
 import io.kylinmr.catalog.VisibleTables;
+import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.query.api.QueryLimitException;
 import java.util.List;
 import org.apache.calcite.plan.RelOptCostImpl;
@@ -59,6 +60,11 @@ public final class LogicalOptimizer {
   /** Every query passes here, so this is where its caller's rules are put in. */
   public static RelNode optimize(RelNode query, VisibleTables visible) {
     return RowRules.apply(ComputedNames.writeOut(optimize(query), visible), visible.restrictions());
+  }
+
+  /** The computed columns that {@link #optimize(RelNode, VisibleTables)} would write out. */
+  public static List<ComputedColumn> computedIn(RelNode query, VisibleTables visible) {
+    return ComputedNames.namedIn(optimize(query), visible);
   }
 
   private static RelNode optimize(RelNode query) {
