@@ -2,6 +2,7 @@ package io.kylinmr.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.kylinmr.catalog.Audience;
 import io.kylinmr.metadata.error.InvalidInputException;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -104,6 +106,83 @@ class ComputedNamesTest {
       assertThatThrownBy(() -> run(Audience.READERS, "select max(%s) from f".formatted(column)))
           .isInstanceOf(InvalidInputException.class)
           .hasMessageContaining("not found");
+    }
+  }
+
+  @Test
+  void noErrorTellsOfAnUnpublishedInput(@TempDir Path folder) throws Exception {
+    try (Shop own = new Shop(folder)) {
+      own.warehouse.sql(
+          """
+          create table l as select 1 id, 'pin 4711' code, timestamp '1984-05-06 07:08:09.123456' born;
+          create table f as select 1 k, 'x' tag, 30 age
+          """);
+      own.warehouse.define(
+          """
+          {'name': 'm', 'fact_table': 'F', 'dimensions': ['OLDER', 'NUM', 'COHORT'],
+           'lookups': [{'table': 'L', 'join': {'type': 'left', 'primary_key': ['L.ID'], 'foreign_key': ['K']}}],
+           'computed_columns': [{'columnName': 'OLDER', 'expression': 'AGE + 1'},
+             {'columnName': 'NUM', 'expression': 'CAST(CODE AS INTEGER)'},
+             {'columnName': 'COHORT', 'expression': 'YEAR(BORN)', 'tableAlias': 'L'}]}
+          """,
+          "{'name': 'c', 'model': 'm', 'dimensions': ['K', 'TAG'], 'measures': ['COUNT(*)']}");
+      own.warehouse.build("c");
+      BiFunction<Audience, String, Throwable> failure =
+          (who, sql) -> catchThrowable(() -> own.run(QueryRequest.of(Warehouse.PROJECT, who, sql)));
+      Map.of(
+              "select sum(num) from f", "pin 4711",
+              "select count(*) from f where num > 5", "pin 4711",
+              "select * from l", "07:08:09",
+              "select older, count(*) from f group by 1", "AGE")
+          .forEach(
+              (sql, secret) -> {
+                assertThat(failure.apply(Audience.ADMINS, sql)).hasMessageContaining(secret);
+                assertThat(failure.apply(Audience.READERS, sql))
+                    .isInstanceOf(InvalidInputException.class)
+                    .hasMessageContaining("that is not published")
+                    .hasMessageNotContaining(secret)
+                    .hasNoCause();
+              });
+      assertThat(failure.apply(Audience.READERS, "select cast(tag as integer) from f"))
+          .hasMessageContaining("\"x\"");
+    }
+  }
+
+  @Test
+  void aFormulaAgreesWithItsDerivedInputsOnceALookupHasChanged(@TempDir Path folder)
+      throws Exception {
+    try (Shop own = new Shop(folder)) {
+      own.warehouse.sql(
+          """
+          create table l as select i::int id, ['north', 'south'][i + 1] as name, 2 rate from range(2) t(i);
+          create table f as select date '2024-01-01' + (i % 2)::int d, (i // 2)::int k, 1 qty from range(4) t(i)
+          """);
+      own.warehouse.define(
+          """
+          {'name': 'm', 'fact_table': 'F', 'partition_desc': {'partition_date_column': 'D'},
+           'lookups': [{'table': 'L', 'join': {'type': 'left', 'primary_key': ['L.ID'], 'foreign_key': ['K']}}],
+           'computed_columns': [{'columnName': 'LOUD', 'expression': 'UPPER(NAME)'}]}
+          """,
+          """
+          {'name': 'c', 'model': 'm', 'partition_date_start': '2024-01-01', 'keep_rows': true,
+           'dimensions': ['D', 'LOUD', {'table': 'L', 'derived': ['NAME']}], 'measures': ['SUM(QTY * RATE)']}
+          """);
+      own.warehouse.build("c", "2024-01-01", "2024-01-02");
+      own.warehouse.sql("update l set name = case id when 0 then 'east' end, rate = 5");
+      own.warehouse.build("c", "2024-01-02", "2024-01-03");
+      String joined = " from f left join l on id = k ";
+      for (String sql :
+          List.of(
+              "select name, upper(name), count(*)" + joined + "group by 1, 2",
+              "select qty, name, upper(name)" + joined,
+              "select count(*)" + joined + "where upper(name) is null and d < date '2024-01-02'",
+              "select count(upper(name))" + joined + "where d < date '2024-01-02'")) {
+        own.warehouse.assertSameAsDuckDb(own.run(sql), sql, false);
+      }
+      assertThat(own.answer("select count(*) from f where loud = 'EAST'")).isEqualTo("2");
+      // A measure stays as it was built, in cells and in rows.
+      assertThat(own.answer("select sum(qty * rate)" + joined)).isEqualTo("14");
+      assertThat(own.answer("select sum(qty * rate)" + joined + "where qty > 0")).isEqualTo("14");
     }
   }
 

@@ -62,6 +62,25 @@ final class ColumnSources {
         .ifPresent(source -> found.put(column, Optional.of(source)));
   }
 
+  /**
+   * A computed column is stored as it was built. Where cells can give all its inputs, and a lookup
+   * has changed one, it must be worked out from those, or it would contradict them.
+   */
+  void followInputs(ColumnRef computed, ColumnSources cells) {
+    if (hasInputsOf(computed) && cells.hasChangedInputsOf(computed)) {
+      found.put(computed, Optional.empty());
+    }
+  }
+
+  /** Whether it has all that a column is computed from, and perhaps not as the builds saw it. */
+  boolean hasChangedInputsOf(ColumnRef column) {
+    return hasInputsOf(column) && column.inputs().stream().anyMatch(this::mayHaveChanged);
+  }
+
+  private boolean hasInputsOf(ColumnRef column) {
+    return column.isComputed() && column.inputs().stream().allMatch(it -> of(it).isPresent());
+  }
+
   private Optional<ColumnSource> find(ColumnRef column, Set<ColumnRef> tried) {
     if (tried.contains(column)) {
       return Optional.empty();

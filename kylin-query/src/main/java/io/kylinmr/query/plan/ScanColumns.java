@@ -65,14 +65,17 @@ final class ScanColumns {
     computedAt = new HashMap<>();
     part = null;
     lacks = new Lacks();
+    ColumnSources cells = kept || top != null ? new ColumnSources(view, false, null) : sources;
+    List<ColumnRef> aggregated =
+        query.aggregated().stream().flatMap(one -> view.star().columnsIn(one).stream()).toList();
     if (kept) {
-      ColumnSources cells = new ColumnSources(view, false, null);
-      List<ColumnRef> aggregated =
-          query.aggregated().stream().flatMap(one -> view.star().columnsIn(one).stream()).toList();
       view.cube().rowColumns().stream()
           .filter(column -> !aggregated.contains(column))
           .forEach(column -> sources.followCells(column, cells));
     }
+    spelled.all().stream()
+        .filter(column -> !(isMeasured(column) && aggregated.containsAll(column.inputs())))
+        .forEach(column -> sources.followInputs(column, cells));
   }
 
   private ScanColumns(Part part) {
@@ -87,6 +90,10 @@ final class ScanColumns {
     measureFields = part.whole().measureFields;
     computedAt = part.whole().computedAt;
     lacks = part.whole().lacks;
+  }
+
+  private boolean isMeasured(ColumnRef column) {
+    return view.cube().measures().stream().anyMatch(measure -> measure.columns().contains(column));
   }
 
   /** The column, if an expression tests one that is no dimension for NULL. */
@@ -260,7 +267,8 @@ final class ScanColumns {
       return part.isNull();
     }
     return mayHaveHadNulls(column)
-        || sources.of(column).filter(ColumnSource.Lookup.class::isInstance).isPresent();
+        || sources.of(column).filter(ColumnSource.Lookup.class::isInstance).isPresent()
+        || (sources.of(column).isEmpty() && sources.hasChangedInputsOf(column));
   }
 
   /**
