@@ -74,9 +74,9 @@ class BackupTest {
 
   private static final String CUBE = "Visits";
   private static final String BY_SHOP =
-      "select name, sum(v), count(distinct who) from visits left join shops on shop = id group by name order by 2";
-  private static final String ANSWER = "[[south, 2, 1], [north, 13, 2]]";
-  private static final String CORRECTED = "[[south, 2, 1], [north, 41, 2]]";
+      "select name, sum(twice), count(distinct loud) from visits left join shops on shop = id group by name order by 2";
+  private static final String ANSWER = "[[south, 4, 1], [north, 26, 2]]";
+  private static final String CORRECTED = "[[south, 4, 1], [north, 82, 2]]";
 
   private final SettableClock clock = new SettableClock();
   private final Map<String, StoredCells> savedCells = new HashMap<>();
@@ -140,9 +140,10 @@ class BackupTest {
     source.hive("create table not_imported(n int)");
     source.define(
         CUBE,
-        ", 'partition_desc': {'partition_date_column': 'D'}, 'lookups': [{'table': 'DEFAULT.SHOPS', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]",
+        ", 'partition_desc': {'partition_date_column': 'D'}, 'lookups': [{'table': 'DEFAULT.SHOPS', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]"
+            + ", 'computed_columns': [{'columnName': 'LOUD', 'expression': 'UPPER(WHO)'}, {'columnName': 'TWICE', 'expression': 'V * 2'}]",
         """
-        'dimensions': ['D', 'WHO', {'table': 'SHOPS', 'derived': ['NAME']}], 'measures': ['SUM(V)'], 'keep_rows': true,
+        'dimensions': ['D', 'LOUD', {'table': 'SHOPS', 'derived': ['NAME']}], 'measures': ['SUM(V * 2)'], 'keep_rows': true,
         'override_kylin_properties': {'kylin.storage.hbase.min-region-count': '2',
           'kylin.storage.hbase.compression-codec': 'gz', 'kylin.cube.algorithm': 'inmem'}
         """,
