@@ -187,6 +187,21 @@ class ComputedNamesTest {
   }
 
   @Test
+  void aColumnThatOnlyRenamesAnotherIsFound(@TempDir Path folder) throws Exception {
+    try (Shop own = new Shop(folder)) {
+      own.cube(
+          "t",
+          "a varchar, b int",
+          "('x', 1), ('x', 2), (null, 4)",
+          ", 'computed_columns': [{'columnName': 'TAG', 'expression': 'A'}, {'columnName': 'N', 'expression': 'B'}]",
+          "'dimensions': ['TAG'], 'measures': ['SUM(N)']");
+      assertThat(own.answer("select tag, sum(n) from t group by 1 order by 2"))
+          .isEqualTo("x,3;null,4");
+      assertThat(own.answer("select sum(b) from t where a = 'x'")).isEqualTo("3");
+    }
+  }
+
+  @Test
   void rulesReachComputedColumns() throws Exception {
     TestRules rules = new TestRules(shop.warehouse);
     Audience noRates = Audience.under(List.of(rules.hide("R", "RATE")));

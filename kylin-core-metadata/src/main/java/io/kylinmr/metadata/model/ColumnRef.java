@@ -65,8 +65,11 @@ public record ColumnRef(
 
   /** Whether it is equal, or computes the same numbers in another type. */
   public boolean hasValuesOf(ColumnRef other) {
-    return (computation == null || other.computation == null)
-        ? equals(other)
+    if (computation == null) {
+      return other.isComputed() ? other.hasValuesOf(this) : equals(other);
+    }
+    return other.computation == null
+        ? computation.gives(FormulaKey.BY_ALIAS.of(Formula.of(other)))
         : computation.hasValuesOf(other.computation);
   }
 

@@ -96,7 +96,17 @@ final class ColumnSources {
         .or(() -> stored(column))
         .or(() -> fromEqualColumn(column, other))
         .or(() -> fromSnapshot(column, other))
-        .or(() -> kept ? Optional.empty() : extended(column, other));
+        .or(() -> kept ? Optional.empty() : extended(column, other))
+        .or(() -> renamed(column, other));
+  }
+
+  /** A computed column may be just another name for one of the source's. */
+  private Optional<ColumnSource> renamed(ColumnRef column, Finder other) {
+    return cube.model().computedColumns().stream()
+        .filter(it -> !column.isComputed() && it.type().equals(column.type()))
+        .filter(column::hasValuesOf)
+        .flatMap(it -> other.apply(it).stream())
+        .findFirst();
   }
 
   private Optional<ColumnSource> extended(ColumnRef column, Finder other) {
