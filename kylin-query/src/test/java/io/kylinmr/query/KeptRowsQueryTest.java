@@ -82,6 +82,10 @@ class KeptRowsQueryTest {
         "select count(*) from f where qty <> 0 and 100 / qty > 20",
         "select count(*) from f where note > 'z' or note = ''",
         "select count(*) from f where price > 10.005 and price <= 11 and wide between -900.5 and 3",
+        "select n"
+            + JOINED
+            + "where (city = 'city 1' and qty < 3 and tax > 1) or (lvl = 3 and qty is null)",
+        "select n" + JOINED + "where (lvl is null and qty = 1) or (lvl = 1 and 6 / (qty + 1) = 3)",
         "select edge from f where edge < 2",
         "select n from f where paid >= timestamp '2024-01-02 09:00:00' and buyer like '%29_'",
         "select note, count(*) from f group by note",
@@ -131,6 +135,8 @@ class KeptRowsQueryTest {
           wide > 950 | 2
           buyer = 'nobody' | 0
           lvl = 77 | 0
+          (lvl = 77 and n < 900) or (city = 'none' and qty = 1) | 0
+          (lvl = 1 and n < 50) or (lvl = 3 and n between 60 and 70) | 2
           ticket = 7919000 | 1
           sold = date '2024-01-04' | 6
           """)
@@ -155,6 +161,22 @@ class KeptRowsQueryTest {
     QueryResult.Scan scan = scanOf(sql);
     assertThat(scan.dimensions().needed()).hasToString("[F.BUYER, F.N]");
     assertThat(scan.measures()).containsExactly("SUM(PRICE)", "MAX(QTY)");
+  }
+
+  @Test
+  void boundsSettleNothingWithinAMillisecond(@TempDir Path folder) throws Exception {
+    try (Shop other = new Shop(folder)) {
+      other.cube(
+          "t",
+          "k int, paid timestamp",
+          "(1, '2024-01-01 10:00:00.0005')",
+          "",
+          "'dimensions': ['k'], 'measures': [], 'keep_rows': true");
+      String sql = "select count(*) from t where paid %s timestamp '2024-01-01 10:00:00.%s'";
+      assertThat(other.answer(sql.formatted("<", "002"))).isEqualTo("1");
+      assertRefused(other, sql.formatted("<", "0003"), "finer than a millisecond");
+      assertRefused(other, sql.formatted("<=", "0007"), "finer than a millisecond");
+    }
   }
 
   @Test

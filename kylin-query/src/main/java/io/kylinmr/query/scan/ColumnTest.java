@@ -19,6 +19,7 @@ import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.query.columnar.Run;
 import io.kylinmr.query.scan.ValueRanges.Point;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -147,7 +148,10 @@ final class ColumnTest {
       any = numbers.hasAny(index.min().low()[group], index.max().low()[group]);
       all = numbers.hasAll(index.min().low()[group], index.max().low()[group]);
     } else {
-      Range<Point> bounds = Range.closed(pointOf(index.min(), group), pointOf(index.max(), group));
+      Range<Point> bounds =
+          Range.closed(
+              pointOf(index.min(), group, RoundingMode.FLOOR),
+              pointOf(index.max(), group, RoundingMode.CEILING));
       CodeSet ids = idsIn(index.dictionary(group));
       any = bounded.intersects(bounds) && (ids == null || !ids.isEmpty());
       all = bounded.encloses(bounds);
@@ -159,7 +163,8 @@ final class ColumnTest {
     return all ? Verdict.ALL : any ? Verdict.SOME : Verdict.NONE;
   }
 
-  private static Point pointOf(ColumnVector bounds, int group) {
+  /** A query's bounds are moved to whole milliseconds, so they settle nothing within one. */
+  private static Point pointOf(ColumnVector bounds, int group, RoundingMode outward) {
     if (bounds.type().isText()) {
       return Point.of(
           new String(
@@ -169,6 +174,7 @@ final class ColumnTest {
         bounds.type().kind() == DataType.Kind.TIMESTAMP
             ? BigDecimal.valueOf(bounds.high()[group], -3)
                 .add(BigDecimal.valueOf(bounds.low()[group], 6))
+                .setScale(0, outward)
             : requireNonNull(bounds.get(group)));
   }
 

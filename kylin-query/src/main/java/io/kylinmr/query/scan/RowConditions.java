@@ -17,6 +17,7 @@ import io.kylinmr.query.columnar.Vectors;
 import io.kylinmr.query.scan.CubeScan.Condition;
 import io.kylinmr.query.scan.CubeScan.Field;
 import io.kylinmr.query.sql.Rex;
+import io.kylinmr.query.sql.SafeExpressions;
 import io.kylinmr.query.sql.SqlTypes;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.UncheckedIOException;
@@ -33,10 +34,11 @@ import org.apache.calcite.rex.RexBuilder;
 /**
  * A scan's conditions, in the forms that are quickest to test on kept rows.
  *
- * @param tests these cannot fail, so they come first and in any order
+ * @param tests these come first and in any order, unless one {@link #comesLast}
  * @param others in the query's order, since one may guard the next
+ * @param guarded whether some of the others could fail on a value
  */
-record RowConditions(List<ColumnTest> tests, List<RowCondition> others) {
+record RowConditions(List<ColumnTest> tests, List<RowCondition> others, boolean guarded) {
   /** {@code rows} is how many there are to test, at most. */
   static RowConditions of(List<Condition> conditions, long rows, boolean prune, Run run) {
     Rex rex = new Rex(new RexBuilder(new SqlTypes()));
@@ -45,7 +47,12 @@ record RowConditions(List<ColumnTest> tests, List<RowCondition> others) {
     Map<ColumnRef, List<Condition>> byColumn = new LinkedHashMap<>();
     Map<Join, List<Condition>> byLookup = new LinkedHashMap<>();
     List<Condition> others = new ArrayList<>(conditions);
-    for (Condition condition : prune ? conditions : List.<Condition>of()) {
+    List<Condition> known = new ArrayList<>();
+    if (prune) {
+      known.addAll(conditions);
+      conditions.forEach(one -> known.addAll(ImpliedConditions.of(one, rex, run.expressions())));
+    }
+    for (Condition condition : known) {
       ColumnSource first = condition.inputs().get(0).source();
       if (first instanceof ColumnSource.Key && condition.ranges() != null) {
         byColumn.computeIfAbsent(condition.host(), same -> new ArrayList<>()).add(condition);
@@ -75,7 +82,18 @@ record RowConditions(List<ColumnTest> tests, List<RowCondition> others) {
                 });
       }
     }
-    return new RowConditions(tests, others.stream().map(general).toList());
+    return new RowConditions(
+        tests,
+        others.stream().map(general).toList(),
+        !others.stream().map(Condition::expression).allMatch(SafeExpressions::isSafe));
+  }
+
+  /**
+   * A timestamp that is too fine fails, so it is read only in the rows that the rules leave. Under
+   * rules, a scan has no condition that needs it as a guard.
+   */
+  boolean comesLast(ColumnTest test) {
+    return !guarded && test.column().type().kind() == DataType.Kind.TIMESTAMP;
   }
 
   /** Whether it reads only a lookup whose key is a kept integer or date. */

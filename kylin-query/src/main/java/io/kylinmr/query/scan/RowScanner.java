@@ -157,16 +157,20 @@ public final class RowScanner implements Operator {
                                   != ColumnTest.Verdict.ALL)
                       .toList());
       load(group -> requireNonNull(open.get(group)).stream().map(ColumnTest::column).distinct());
-      open.forEach(
-          (group, own) -> {
-            for (int next = 0; next < own.size() && group.size() > 0; next++) {
-              own.get(next).apply(group, run);
-            }
-          });
+      open.forEach((group, own) -> apply(own, false, group));
       load(group -> ofOthers.stream());
       for (RowGroup group : groups) {
         run.budget().check();
         input.conditions.others().forEach(condition -> group.keep(condition, run));
+        apply(requireNonNull(open.get(group)), true, group);
+      }
+    }
+
+    private void apply(List<ColumnTest> tests, boolean last, RowGroup group) {
+      for (ColumnTest test : tests) {
+        if (group.size() > 0 && input.conditions.comesLast(test) == last) {
+          test.apply(group, run);
+        }
       }
     }
 
