@@ -255,6 +255,58 @@ class AccessRulesTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"'dimensions': ['K', 'AREA', 'T']", "'dimensions': ['K'], 'keep_rows': true"})
+  void aTimestampThatIsTooFineTellsNothingOfItsHiddenRow(String cube, @TempDir Path folder)
+      throws Exception {
+    try (Shop fine = new Shop(folder)) {
+      fine.cube(
+          "f",
+          "k int, area varchar, t timestamp",
+          "(1, 'eu', '2024-01-01 09:00:00'), (2, 'us', '2024-01-01 10:17:00.000123'), (2, 'us', '2024-01-01 10:17:00.000124'),"
+              + " (4, 'us', '2024-01-01 09:00:00'), (3, 'eu', '2024-01-01 11:00:00')",
+          "",
+          cube + ", 'measures': []");
+      TestRules made = new TestRules(fine.warehouse);
+      String late = "select count(*) from f where t > timestamp '2024-01-01 10:00:00'";
+      assertThatThrownBy(() -> fine.run(late))
+          .hasMessageContaining("finer than a millisecond")
+          .hasMessageNotContaining("10:17");
+      for (String rule : List.of("area = 'eu'", "area like 'e%'")) {
+        assertThat(fine.run(under(late, made.rows("F", rule))).rows())
+            .containsExactly(List.of("1"));
+      }
+
+      // Cuboids test this rule after their scan. Only one of the keys has a row.
+      AccessRule wide = made.rows("F", "area = 'eu' or k = 9");
+      for (int key : List.of(2, 7)) {
+        QueryRequest probe = under("select max(t) from f where k = " + key + " group by k", wide);
+        if (cube.contains("keep_rows")) {
+          assertThat(fine.run(probe).rows()).isEmpty();
+        } else {
+          assertThatThrownBy(() -> fine.run(probe)).hasMessageContaining("finer than");
+        }
+      }
+    }
+  }
+
+  @Test
+  void aRefusalOfAnExtendedColumnQuotesNoHiddenHost(@TempDir Path folder) throws Exception {
+    try (Shop other = new Shop(folder)) {
+      other.cube(
+          "f",
+          "k int, note varchar",
+          "(4711, 'a'), (4711, 'b')",
+          "",
+          "'dimensions': ['K'], 'measures': ['EXTENDED_COLUMN(K, NOTE)']");
+      AccessRule rule = new TestRules(other.warehouse).hide("F", "K");
+      assertThatThrownBy(() -> other.run(under("select note from f group by note", rule)))
+          .hasMessageContaining("several values")
+          .hasMessageNotContaining("4711");
+    }
+  }
+
   /** The rules' joins use it, with a meaning of their own. */
   @ParameterizedTest
   @ValueSource(strings = {"safe_cast", "try_cast"})

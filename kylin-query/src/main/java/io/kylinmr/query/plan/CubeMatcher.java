@@ -21,12 +21,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.SqlKind;
+import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.util.ImmutableBitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -182,8 +184,12 @@ final class CubeMatcher {
 
     List<CubeScan.Condition> pushed = new ArrayList<>();
     List<RexNode> rest = new ArrayList<>(more);
+    Predicate<RexNode> mayComeFirst =
+        mayComeFirst(conditions, Iterables.concat(output.values(), joinedOn), columns, rows);
     for (RexNode condition : conditions) {
-      pushable(condition, columns, rows).ifPresentOrElse(pushed::add, () -> rest.add(condition));
+      pushable(condition, columns, rows)
+          .filter(any -> mayComeFirst.test(condition))
+          .ifPresentOrElse(pushed::add, () -> rest.add(condition));
     }
 
     List<Integer> fieldColumns =
@@ -200,7 +206,8 @@ final class CubeMatcher {
     }
     // These two look at all that the scan lets through, so it must have applied any rules.
     boolean seesHidden =
-        !query.graph().rules().isEmpty() && !(rest.isEmpty() && star.others().isEmpty());
+        hasRulesElsewhere()
+            || (!query.graph().rules().isEmpty() && !(rest.isEmpty() && star.others().isEmpty()));
     if (seesHidden
         && fields.stream().anyMatch(field -> field.source() instanceof ColumnSource.Extended)) {
       throw new CubeMismatch("cannot apply these conditions before it reads an EXTENDED_COLUMN");
@@ -221,13 +228,41 @@ final class CubeMatcher {
       wanted = wantedBy(scan, columns);
     }
     columns.checkNothingLacks();
-    Quality quality =
-        singleRows
-            ? Quality.SINGLE_ROWS
-            : estimatesUnasked || (top != null && ranking == null)
-                ? Quality.LAST_RESORT
-                : scan.usesSketch() ? Quality.ASKED_ESTIMATE : Quality.EXACT_CELLS;
+    Quality quality = singleRows ? Quality.SINGLE_ROWS : qualityOf(scan, estimatesUnasked);
     return new Match(star, !residual.stated(), scan, fieldColumns, rest, output, quality);
+  }
+
+  private static Quality qualityOf(CubeScan cells, boolean estimatesUnasked) {
+    if (estimatesUnasked || (cells.rows() == Rows.TOP_ENTRIES && cells.ranking() == null)) {
+      return Quality.LAST_RESORT;
+    }
+    return cells.usesSketch() ? Quality.ASKED_ESTIMATE : Quality.EXACT_CELLS;
+  }
+
+  /** Whether these tables are read apart from others that a rule joins them to. */
+  private boolean hasRulesElsewhere() {
+    JoinGraph graph = query.graph();
+    return graph.rules().stream()
+        .anyMatch(rule -> !graph.conditions().contains(rule) && !star.columnsIn(rule).isEmpty());
+  }
+
+  /**
+   * Which conditions the scan may test. A timestamp that is too fine fails when it is read, and
+   * that must not tell whether a hidden row has passed one of the query's own.
+   */
+  private Predicate<RexNode> mayComeFirst(
+      List<RexNode> conditions, Iterable<RexNode> values, ScanColumns columns, Rows rows) {
+    List<RexNode> rules = query.graph().rules().stream().map(columns::withKnownNulls).toList();
+    boolean rulesComeLater =
+        hasRulesElsewhere()
+            || conditions.stream()
+                .anyMatch(one -> rules.contains(one) && pushable(one, columns, rows).isEmpty());
+    boolean onlyRules =
+        rulesComeLater
+            && Rex.columnsOf(Iterables.concat(conditions, values)).asList().stream()
+                .flatMap(index -> Stream.ofNullable(columns.field(index)))
+                .anyMatch(field -> field.type().getSqlTypeName() == SqlTypeName.TIMESTAMP);
+    return condition -> !onlyRules || rules.contains(condition);
   }
 
   private static CubeScan.Wanted wantedBy(CubeScan scan, ScanColumns columns) {

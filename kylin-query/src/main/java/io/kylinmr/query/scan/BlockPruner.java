@@ -15,6 +15,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.query.runtime.CalciteValues;
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.CubeScan.Condition;
@@ -212,7 +213,13 @@ final class BlockPruner {
     if (ranges == null) {
       ids.add(first, end);
     } else {
-      search(position, ranges, requireNonNull(type), first, end, ids);
+      try {
+        search(position, ranges, requireNonNull(type), first, end, ids);
+      } catch (UnanswerableException tooFine) {
+        // That timestamp may be only in rows that a rule hides.
+        undecided.addAll(tests);
+        return;
+      }
     }
     idsByField.put(fields[0], rest.isEmpty() ? ids.build() : tryEach(position, ids.build(), rest));
   }

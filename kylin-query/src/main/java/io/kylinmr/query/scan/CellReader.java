@@ -6,7 +6,6 @@ import io.kylinmr.cube.cell.Cells;
 import io.kylinmr.cube.cell.KeyLayout;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.encoding.ColumnCodec;
-import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.cube.measure.ExtendedColumnValue;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.query.runtime.CalciteValues;
@@ -151,16 +150,15 @@ final class CellReader {
 
   private Supplier<@Nullable Object> valueOf(ColumnSource.Extended extended) {
     Supplier<@Nullable Object> state = stateOf(extended.measure());
-    Supplier<@Nullable Object> host = keyOf(extended.host());
     return () -> {
       ExtendedColumnValue carried = (ExtendedColumnValue) requireNonNull(state.get());
       if (!carried.single()) {
+        // It quotes no value, since a rule may hide the host.
         throw new IncompleteMeasureException(
-            "%s has several values where %s is %s, so the measure %s cannot carry it. Make it a dimension."
+            "%s has several values for one %s, so the measure %s cannot carry it. Make it a dimension."
                 .formatted(
                     extended.measure().columns().get(1),
                     extended.host(),
-                    Values.show(host.get()),
                     extended.measure().name()),
             segment.definition().name(),
             extended.measure());
