@@ -8,7 +8,6 @@ import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.query.api.InvalidQueryException;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.UnanswerableException;
-import io.kylinmr.query.runtime.FineTimestampException;
 import io.kylinmr.query.sql.LogicalOptimizer;
 import java.io.IOException;
 import java.util.function.Supplier;
@@ -51,8 +50,7 @@ record HiddenInputs(VisibleTables visible) {
 
   private boolean mayReveal(InvalidInputException error) {
     return error instanceof UnanswerableException
-        ? error instanceof FineTimestampException
-            || visible.redactor().reveals(String.valueOf(error.getMessage()))
+        ? visible.redactor().reveals(String.valueOf(error.getMessage()))
         : !(error instanceof QueryLimitException);
   }
 

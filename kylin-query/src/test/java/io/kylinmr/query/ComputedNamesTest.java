@@ -132,7 +132,6 @@ class ComputedNamesTest {
       Map.of(
               "select sum(num) from f", "pin 4711",
               "select count(*) from f where num > 5", "pin 4711",
-              "select * from l", "07:08:09",
               "select older, count(*) from f group by 1", "AGE")
           .forEach(
               (sql, secret) -> {
@@ -143,6 +142,9 @@ class ComputedNamesTest {
                     .hasMessageNotContaining(secret)
                     .hasNoCause();
               });
+      assertThat(failure.apply(Audience.READERS, "select * from l"))
+          .hasMessageContaining("finer than a millisecond")
+          .hasMessageNotContaining("07:08:09");
       assertThat(failure.apply(Audience.READERS, "select cast(tag as integer) from f"))
           .hasMessageContaining("\"x\"");
     }

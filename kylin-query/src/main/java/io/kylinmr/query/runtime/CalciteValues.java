@@ -1,6 +1,7 @@
 package io.kylinmr.query.runtime;
 
 import io.kylinmr.cube.encoding.Values;
+import io.kylinmr.query.api.UnanswerableException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -56,7 +57,9 @@ public final class CalciteValues {
 
   private static long millisOf(LocalDateTime time) {
     if (!time.equals(time.truncatedTo(ChronoUnit.MILLIS))) {
-      throw new FineTimestampException(time);
+      // It quotes no value, since that may be of a hidden row or column.
+      throw new UnanswerableException(
+          "The query reads a timestamp that is finer than a millisecond, which queries cannot tell apart. Round that column in a view.");
     }
     return time.toInstant(ZoneOffset.UTC).toEpochMilli();
   }
