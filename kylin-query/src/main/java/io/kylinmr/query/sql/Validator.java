@@ -172,6 +172,12 @@ final class Validator extends SqlValidatorImpl {
   }
 
   @Override
+  protected void validateWhereClause(SqlSelect select) {
+    CommonColumns.qualifyIn(this, select);
+    super.validateWhereClause(select);
+  }
+
+  @Override
   protected void validateQualifyClause(SqlSelect select) {
     if (select.getQualify() != null) {
       select.setQualify(Aliases.inCondition(this, select, select.getQualify()));
