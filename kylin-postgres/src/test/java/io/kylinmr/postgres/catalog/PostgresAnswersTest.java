@@ -201,7 +201,7 @@ class PostgresAnswersTest {
 
   @Test
   void whatWouldMeanSomethingElseThanInPostgreSqlIsRefused() {
-    assertThat(answerTo("select 'a1' similar to 'a\\d'")).containsExactly("ERROR 42000");
+    assertThat(answerTo("select 'a1' similar to 'a\\d'")).containsExactly("ERROR 2201B");
     assertThat(answerTo("select substring('abc', 'b', '#')")).containsExactly("ERROR 42883");
   }
 

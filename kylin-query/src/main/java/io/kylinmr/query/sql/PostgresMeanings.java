@@ -74,8 +74,7 @@ final class PostgresMeanings extends SqlShuttle {
   }
 
   static SqlNode of(SqlNode query, PostgresDialect dialect) {
-    SqlNode regrouped = requireNonNull(query.accept(new PostgresPrecedence()));
-    return requireNonNull(regrouped.accept(new PostgresMeanings(dialect.database())));
+    return requireNonNull(query.accept(new PostgresMeanings(dialect.database())));
   }
 
   @Override
