@@ -56,7 +56,7 @@ class UnreadableMetadataTest {
                         List.of(new DefinitionFile("project/p.json", "{\"name\": \"p\"}")),
                         "p",
                         false)),
-        document("users", "users", 1, kylin -> kylin.users().add("ann", "a long password", false)),
+        document("users", "users", 2, kylin -> kylin.users().add("ann", "a long password", false)),
         document(
             "cube/c", "cube", 3, kylin -> kylin.cubes().update("c", cube -> Cube.unbuilt("c"))),
         document("cube/c", "cube", 3, kylin -> kylin.cleanup().deleteDue()),
@@ -67,7 +67,7 @@ class UnreadableMetadataTest {
             "scheduler/queue", "job-queue", 2, kylin -> kylin.jobs().submit(request(), () -> {})),
         document("scheduler/queue", "job-queue", 2, kylin -> kylin.cleanup().deleteDue()),
         document("restore", "restore", 1, kylin -> kylin.cleanup().deleteDue()),
-        document("query-log/p", "query-log", 2, kylin -> kylin.queryLog().read("p")));
+        document("query-log/p", "query-log", 3, kylin -> kylin.queryLog().read("p")));
   }
 
   private static Arguments document(String key, String format, int version, Use use) {
