@@ -50,22 +50,23 @@ final class PartialAggregates {
   /** What else may fail on a row that the join would have dropped is left until after the join. */
   private static final Set<SqlKind> SAFE =
       Sets.union(
-          SqlKind.COMPARISON,
-          Set.of(
-              SqlKind.AND,
-              SqlKind.OR,
-              SqlKind.NOT,
-              SqlKind.CASE,
-              SqlKind.SEARCH,
-              SqlKind.LIKE,
-              SqlKind.IS_NULL,
-              SqlKind.IS_NOT_NULL,
-              SqlKind.IS_TRUE,
-              SqlKind.IS_NOT_TRUE,
-              SqlKind.PLUS,
-              SqlKind.MINUS,
-              SqlKind.TIMES,
-              SqlKind.MINUS_PREFIX));
+              SqlKind.COMPARISON,
+              Set.of(
+                  SqlKind.AND,
+                  SqlKind.OR,
+                  SqlKind.NOT,
+                  SqlKind.CASE,
+                  SqlKind.SEARCH,
+                  SqlKind.LIKE,
+                  SqlKind.IS_NULL,
+                  SqlKind.IS_NOT_NULL,
+                  SqlKind.IS_TRUE,
+                  SqlKind.IS_NOT_TRUE,
+                  SqlKind.PLUS,
+                  SqlKind.MINUS,
+                  SqlKind.TIMES,
+                  SqlKind.MINUS_PREFIX))
+          .immutableCopy();
 
   /** A call over the leaf's rows. It is a further column of the join graph. */
   private record Partial(
