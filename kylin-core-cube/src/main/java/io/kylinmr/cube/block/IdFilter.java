@@ -11,7 +11,7 @@ import java.util.function.IntToLongFunction;
 /**
  * Which of the ids between its bounds one field of a block may have. Ids that lie close together
  * have a bit each. Others set three bits of one word of a Bloom filter, which has eight to 16 bits
- * for each cell, and so passes about one in 25 of the ids that are not there.
+ * for each cell, and so passes about one in 20 of the ids that are not there.
  *
  * <pre>
  * stored = twice the count of words, plus 1 for a Bloom filter; the packed words
