@@ -103,7 +103,8 @@ abstract class PostgresCases {
   void whatAReaderMustKnowComesAsWarnings() throws Exception {
     try (Connection sample = server.postgres("ann", "sample", "");
         Connection types = server.postgres("tim", AllTypes.PROJECT, "")) {
-      assertThat(warnings(sample, "select count(distinct customerid) as people from dw_sales"))
+      assertThat(
+              warnings(sample, "select approx_count_distinct(customerid) as people from dw_sales"))
           .contains("Approximate: people.");
       assertThat(warnings(sample, "select count(*) from dw_sales")).doesNotContain("Approximate");
       assertThat(warnings(types, "select sum(v) from everything where d >= '2024-03-10'"))

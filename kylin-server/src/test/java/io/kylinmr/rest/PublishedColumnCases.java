@@ -75,6 +75,7 @@ abstract class PublishedColumnCases {
     apply(CUBE.formatted("", ""));
     asAdmin("select sum(hours) from shifts");
     asAdmin("select * from shifts");
+    asAdmin("select max(hours), count(distinct diagnosis) from shifts");
     asAdmin("select max(salary) from people");
     hive(
         "alter table hr.people change salary wage int; insert into hr.shifts values ('measles, again', 1, 8)");

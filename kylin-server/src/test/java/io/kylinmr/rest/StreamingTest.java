@@ -154,7 +154,9 @@ class StreamingTest {
 
     awaitNoQuery(server);
     query(server, "select 1").ok();
-    assertThat(logOf(server, ENDLESS)).isEmpty();
+    assertThat(logOf(server, ENDLESS))
+        .extracting(LoggedQuery::reason)
+        .containsOnly("The answer was broken off.");
   }
 
   @Test
