@@ -59,7 +59,7 @@ class PostgresClientsIT {
             psql(
                 "select count(*), max(regionname) filter (where false) from dim_region where regionname = 'Łódź'"))
         .isEqualTo("1|\n");
-    assertThat(psql("select count(distinct customerid) as people from dw_sales"))
+    assertThat(psql("select approx_count_distinct(customerid) as people from dw_sales"))
         .contains("NOTICE:  Approximate: people.");
   }
 
