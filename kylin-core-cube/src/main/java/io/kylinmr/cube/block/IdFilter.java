@@ -10,8 +10,8 @@ import java.util.function.IntToLongFunction;
 
 /**
  * Which of the ids between its bounds one field of a block may have. Ids that lie close together
- * have a bit each. Others set three bits of one word of a Bloom filter, which has eight to 16 bits
- * for each cell, and so passes about one in 20 of the ids that are not there.
+ * have a bit each. Others set three bits of one word of a Bloom filter, which has four to eight
+ * bits for each cell, and so passes about one in six of the ids that are not there.
  *
  * <pre>
  * stored = twice the count of words, plus 1 for a Bloom filter; the packed words
@@ -24,7 +24,7 @@ final class IdFilter {
   /** Passes every id. */
   static final IdFilter NONE = new IdFilter(new long[0], false);
 
-  private static final int BITS_PER_CELL = 8;
+  private static final int BITS_PER_CELL = 4;
 
   /** A smaller block is read as cheaply as its filters. */
   private static final int FEWEST_CELLS = 32;

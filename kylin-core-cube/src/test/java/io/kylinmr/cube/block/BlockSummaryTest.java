@@ -31,10 +31,10 @@ class BlockSummaryTest {
     "4096, 5, 3, 0",
     "500, 40, 6, 0",
     "4096, 3000, 13, 0",
-    "4096, 4096, 20, 0.1",
+    "4096, 4096, 20, 0.25",
     "4096, 100, 40, 0.25",
     "33, 33, 62, 0.25",
-    "700, 700, 14, 0.1"
+    "700, 700, 12, 0.25"
   })
   void aFilterLosesNoIdAndPassesFewOthers(int cells, int distinct, int bits, double falseShare) {
     for (int seed = 0; seed < 5; seed++) {
@@ -45,7 +45,7 @@ class BlockSummaryTest {
       BlockSummary summary = summaryOf(ids, bits);
 
       assertThat(present).as("seed %d", seed).allMatch(id -> summary.mayHave(1, id, id));
-      assertThat(summary.filterBytes()).isLessThanOrEqualTo(2 * cells);
+      assertThat(summary.filterBytes()).isLessThanOrEqualTo(cells);
       int passed = 0;
       for (long id : random.longs(1000, 0, 1L << bits).toArray()) {
         passed += !present.contains(id) && summary.mayHave(1, id, id) ? 1 : 0;
