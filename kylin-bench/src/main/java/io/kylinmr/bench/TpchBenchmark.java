@@ -111,7 +111,8 @@ final class TpchBenchmark implements Callable<Integer> {
     Files.readAllLines(design).forEach(System.out::println);
     System.out.printf(Locale.ROOT, "Import %.1f s, advise %.1f s%n", importing, advising);
     System.out.printf("%-12s %12s %12s %9s %9s%n", "Cube", "rows", "cells", "MB", "build s");
-    for (String cube : json(server, "cubes").findValuesAsText("name")) {
+    for (JsonNode listed : json(server, "cubes")) {
+      String cube = listed.path("name").asText();
       double seconds = once("build-" + cube, () -> server.command("build", cube));
       JsonNode segments = json(server, "segments", cube);
       System.out.printf(
