@@ -110,7 +110,7 @@ class ConsoleTest {
     user.signIn("ADMIN");
     assertThat(user.control("Build the sample")).isVisible();
     user.press("New project");
-    user.field("Name").fill("shop");
+    user.type("Name", "shop");
     user.confirm("Create project");
 
     upload("shops.csv", SHOPS + "2,Twice\n", "create");
@@ -127,24 +127,24 @@ class ConsoleTest {
   @Order(2)
   void aModelJoinsItsTablesAndShowsAnErrorAtItsField() {
     user.press("New model");
-    user.field("Name").fill("sales");
+    user.type("Name", "sales");
     user.press("Add join");
     user.field("Table").selectOption("DEFAULT.SHOPS");
     assertThat(user.find(IMG, "SALES, joined to SHOPS")).containsText("inner on SHOP");
     user.field("Partition column").selectOption("SALES.SOLD");
-    user.field("Date format").fill("yyyy-mm-dd");
+    user.type("Date format", "yyyy-mm-dd");
     assertThat(user.field("Date format")).hasAttribute("aria-invalid", "true");
-    user.field("Date format").fill("yyyy-MM-dd");
+    user.type("Date format", "yyyy-MM-dd");
     Locator published = user.find(REGION, "Published columns");
     assertThat(published).containsText("can read its tables whole");
     user.field("Publish only some columns").check();
     user.field("Add to Listed columns").selectOption("SHOPS.CITY");
     assertThat(published).not().containsText("whole");
     user.press("Add computed column");
-    user.field("Column name").fill("twice");
-    user.field("Expression").fill("AMOUND * 2");
+    user.type("Column name", "twice");
+    user.type("Expression", "AMOUND * 2");
     assertThat(user.field("Expression")).hasAttribute("aria-invalid", "true");
-    user.field("Expression").fill("AMOUNT * 2");
+    user.type("Expression", "AMOUNT * 2");
     user.field("Add to Listed columns").selectOption("SALES.TWICE");
     user.press("Save model");
 
@@ -177,9 +177,9 @@ class ConsoleTest {
     assertThat(Visitor.find(user.find(RADIOGROUP, "SHOPS.CITY"), RADIO, "Derived")).isChecked();
     assertThat(user.figure("Cuboids")).hasText("7");
     Locator item = user.find(GROUP, "Row key column ITEM");
-    user.field(item, "Encoding").fill("integer:99");
+    user.type(user.field(item, "Encoding"), "integer:99");
     assertThat(item.getByRole(ALERT)).containsText("integer:99");
-    user.field(item, "Encoding").fill("dict");
+    user.type(user.field(item, "Encoding"), "dict");
     user.field("Add to Joint 1").selectOption("SALES.SOLD");
     assertThat(user.control("Remove SOLD")).hasCount(2);
     user.field("Add to Joint 1").selectOption("SALES.ITEM");
@@ -188,14 +188,14 @@ class ConsoleTest {
     user.press("Add measure");
     Locator doubled = user.find(GROUP, "Measure 3");
     user.field(doubled, "Column").selectOption("An expression\u2026");
-    user.field(doubled, "Expression").fill("AMOUNT * (NOPE + 1)");
+    user.type(user.field(doubled, "Expression"), "AMOUNT * (NOPE + 1)");
     assertThat(doubled.getByRole(ALERT)).containsText("NOPE");
-    user.field(doubled, "Expression").fill("AMOUNT * (SALES.SHOP + 1)");
+    user.type(user.field(doubled, "Expression"), "AMOUNT * (SALES.SHOP + 1)");
     Visitor.find(user.find(RADIOGROUP, "Keep rows"), RADIO, "Chosen columns").check();
     user.field("Add to Besides the dimensions").selectOption("SHOPS.CITY");
     assertThat(user.find(REGION, "Rows")).containsText("publishes single rows");
-    user.field("First segment starts").fill("2024-01-01");
-    user.field("Keep, in days").fill("365.5");
+    user.type("First segment starts", "2024-01-01");
+    user.type("Keep, in days", "365.5");
     user.press("Save cube");
 
     assertThat(user.main()).containsText("No segments yet");
@@ -213,7 +213,7 @@ class ConsoleTest {
   @Order(4)
   void aFailedBuildShowsItsCauseAndResumes() {
     user.press("Build");
-    user.field("Up to").fill("2024-01-03");
+    user.type("Up to", "2024-01-03");
     user.confirm("Start build");
     assertThat(user.main().getByRole(ALERT)).containsText("SHOPS");
     String job = user.page.url();
@@ -252,9 +252,7 @@ class ConsoleTest {
                 .toArray(Pattern[]::new));
     user.visit("Query");
     user.press("History", BY_CITY);
-    user.editor().click();
-    user.page.keyboard().press("ControlOrMeta+A");
-    user.page.keyboard().type("amo");
+    user.write("amo");
     assertThat(user.page.locator(".ace_autocomplete")).containsText("AMOUNT");
     finishWithoutErrors();
   }
@@ -315,7 +313,7 @@ class ConsoleTest {
     user.visit("Cubes");
     user.press("listed", "Edit");
     assertThat(user.figure("Cuboids")).hasText("2");
-    user.field("Description").fill("mine");
+    user.type("Description", "mine");
     user.press("Save cube");
     assertThat(user.main()).containsText("No segments yet");
 
@@ -352,8 +350,8 @@ class ConsoleTest {
   void aUserSeesOnlyWhatTheirRoleMayDo() {
     user.visit("Users");
     user.press("New user");
-    user.field("User name").fill("reader");
-    user.field("Password").fill(TestServer.PASSWORD);
+    user.type("User name", "reader");
+    user.type("Password", TestServer.PASSWORD);
     user.press("Add user");
     user.field("Role in shop").selectOption("query");
     user.confirm("Save rights");
@@ -397,7 +395,7 @@ class ConsoleTest {
     user.signIn("ADMIN");
     user.visit("Groups");
     user.press("New group");
-    user.field("Group name").fill("shop two");
+    user.type("Group name", "shop two");
     user.press("Add group");
     user.field("Add to Members").selectOption("reader");
     user.field("Role in shop").selectOption("operate");
@@ -408,10 +406,10 @@ class ConsoleTest {
     user.press("New rule");
     user.field("For").selectOption("group shop two");
     user.field("Table").selectOption("DEFAULT.SHOPS");
-    user.field("Condition").fill("TOWN = 1");
+    user.type("Condition", "TOWN = 1");
     user.press("Add rule");
     assertThat(user.dialog().getByRole(ALERT)).containsText("TOWN");
-    user.field("Condition").fill("CITY <> '" + MARKUP + "'");
+    user.type("Condition", "CITY <> '" + MARKUP + "'");
     user.confirm("Add rule");
     assertThat(user.main()).containsText("Only where CITY <> '" + MARKUP);
     user.press("New rule");
@@ -443,7 +441,7 @@ class ConsoleTest {
     user.press("Upload a file");
     user.chooseFile(name, text);
     user.field("If it has rows already").selectOption(mode);
-    fields.forEach((label, value) -> user.field(label).fill(value));
+    fields.forEach((label, value) -> user.type(label, value));
     user.press("Upload");
     assertThat(user.find(REGION, "First rows")).isVisible();
   }

@@ -21,10 +21,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Someone at the console, in headless Chromium. They find things as a screen reader would. */
+/**
+ * Someone at the console, in headless Chromium. They find things as a screen reader would, and type
+ * key by key, because a page may answer a single key wrongly and a pasted text rightly.
+ */
 final class Visitor implements Closeable {
   /** Each look waits for what it expects, so this is reached only by a failure. */
-  private static final int PATIENCE_MILLIS = 300_000;
+  private static final int PATIENCE_MILLIS = 1000 * Integer.getInteger("kylin.test.patience", 300);
 
   private static final List<String> OFFLINE =
       List.of(
@@ -91,7 +94,7 @@ final class Visitor implements Closeable {
 
   /** With the keyboard alone. */
   void signIn(String user) {
-    field("User name").fill(user);
+    type("User name", user);
     page.keyboard().press("Tab");
     page.keyboard().type(TestServer.PASSWORD);
     page.keyboard().press("Enter");
@@ -138,7 +141,22 @@ final class Visitor implements Closeable {
   Locator field(Locator within, String label) {
     return within
         .getByLabel(label, new Locator.GetByLabelOptions().setExact(true))
-        .and(page.locator("input, select"));
+        .and(page.locator("input, select, textarea"));
+  }
+
+  /** Replaces what the field holds. */
+  void type(String label, String text) {
+    type(field(label), text);
+  }
+
+  void type(Locator field, String text) {
+    field.press("ControlOrMeta+A");
+    typeOverSelection(text);
+  }
+
+  private void typeOverSelection(String text) {
+    page.keyboard().press("Delete");
+    page.keyboard().type(text);
   }
 
   Locator main() {
@@ -163,10 +181,15 @@ final class Visitor implements Closeable {
     // From the page itself, the editor that is about to be replaced might take the keys.
     visit("Data");
     visit("Query");
+    write(sql);
+    page.keyboard().press("ControlOrMeta+Enter");
+  }
+
+  /** Replaces what the SQL editor holds. */
+  void write(String sql) {
     editor().click();
     page.keyboard().press("ControlOrMeta+A");
-    page.keyboard().insertText(sql);
-    page.keyboard().press("ControlOrMeta+Enter");
+    typeOverSelection(sql);
   }
 
   /** The cells of the result that are drawn, row by row. */
@@ -177,6 +200,15 @@ final class Visitor implements Closeable {
   /** Whether the page fits the narrowest window that it is made for. */
   boolean fitsTheWindow() {
     return (Boolean) page.evaluate("document.documentElement.scrollWidth <= innerWidth");
+  }
+
+  /** Saves a picture of the page, if {@code kylin.test.screenshots} names a folder. */
+  void screenshot(String name) {
+    String folder = System.getProperty("kylin.test.screenshots");
+    if (folder != null) {
+      page.screenshot(
+          new Page.ScreenshotOptions().setPath(Path.of(folder, name + ".png")).setFullPage(true));
+    }
   }
 
   @Override
