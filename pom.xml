@@ -26,6 +26,8 @@
     <module>kylin-hive</module>
     <module>kylin-import</module>
     <module>kylin-source-hive</module>
+    <module>kylin-source-kafka</module>
+    <module>kylin-trial-broker</module>
     <module>kylin-storage-hbase</module>
     <module>kylin-query</module>
     <module>kylin-advisor</module>
@@ -119,6 +121,16 @@
       <dependency>
         <groupId>io.kylinmr</groupId>
         <artifactId>kylin-source-hive</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-source-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-trial-broker</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -217,6 +229,11 @@
         <groupId>at.yawk.lz4</groupId>
         <artifactId>lz4-java</artifactId>
         <version>1.14.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka-clients</artifactId>
+        <version>4.4.0</version>
       </dependency>
       <dependency>
         <groupId>com.google.guava</groupId>

@@ -46,6 +46,11 @@
       <artifactId>kylin-cli</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-trial-broker</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
       <scope>test</scope>

@@ -31,6 +31,15 @@
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-source-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-trial-broker</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
       <artifactId>kylin-import</artifactId>
     </dependency>
     <dependency>

@@ -1,0 +1,5 @@
+/** Kafka's topics as a source of streams. */
+@NullMarked
+package io.kylinmr.source.kafka;
+
+import org.jspecify.annotations.NullMarked;
