@@ -52,7 +52,8 @@ record LookupRefreshSteps(
         cells.droppedByJoin(),
         cells.cells(),
         cells.bytes(),
-        cells.gaps());
+        cells.gaps(),
+        cells.messages());
   }
 
   private PreparationSteps preparation() {

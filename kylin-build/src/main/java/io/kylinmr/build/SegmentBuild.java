@@ -5,7 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.metadata.store.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -18,18 +22,32 @@ import java.util.TreeMap;
 public record SegmentBuild(
     Operation.Kind kind, String segmentId, Extent extent, boolean force, boolean automatic) {
 
+  private static final Json<OffsetRange> OFFSETS = new Json<>("offsets", 1, OffsetRange.class);
+
   public static SegmentBuild from(JobRequest request) {
     Map<String, String> given = request.parameters();
     return new SegmentBuild(
         Operation.Kind.valueOf(request.type()),
         requireNonNull(given.get("segment")),
-        given.containsKey("extent")
-            ? Untimed.valueOf(given.get("extent"))
-            : Extent.ofBounds(
-                Long.parseLong(requireNonNull(given.get("start"))),
-                Long.parseLong(requireNonNull(given.get("end")))),
+        extentOf(request),
         Boolean.parseBoolean(given.get("force")),
         Boolean.parseBoolean(given.get("automatic")));
+  }
+
+  private static Extent extentOf(JobRequest request) {
+    Map<String, String> given = request.parameters();
+    if (given.containsKey("offsets")) {
+      try {
+        return OFFSETS.read(given.get("offsets"), "Job " + request.id());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return given.containsKey("extent")
+        ? Untimed.valueOf(given.get("extent"))
+        : Extent.ofBounds(
+            Long.parseLong(requireNonNull(given.get("start"))),
+            Long.parseLong(requireNonNull(given.get("end"))));
   }
 
   static JobRequest withSegment(JobRequest request, String segmentId) {
@@ -53,6 +71,8 @@ public record SegmentBuild(
                 "automatic", Boolean.toString(automatic)));
     if (extent instanceof Untimed untimed) {
       parameters.put("extent", untimed.name());
+    } else if (extent instanceof OffsetRange offsets) {
+      parameters.put("offsets", OFFSETS.write(offsets));
     }
     return parameters;
   }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
@@ -50,6 +51,11 @@ public record HadoopTask(Configuration conf) implements TaskContext {
   @Override
   public String setting(String key) {
     return requireNonNull(conf.getRaw(key), key);
+  }
+
+  @Override
+  public HadoopFolder folderAt(String location) {
+    return new HadoopFolder(conf, new Path(location));
   }
 
   /** For Hadoop's own record readers. */

@@ -7,6 +7,7 @@ import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.History;
+import io.kylinmr.cube.segment.RemovedOffsets;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.metadata.model.Extent;
@@ -43,7 +44,8 @@ class UnbuiltRowsTest {
     Segment merged = ready(days(0, 3), days(1, 2));
     Segment last = ready(days(4, 5));
     Segment undated = ready(Untimed.UNDATED);
-    History history = new History(List.of(), List.of(), List.of(), List.of(days(3, 4)));
+    History history =
+        new History(List.of(), List.of(), List.of(), List.of(days(3, 4)), RemovedOffsets.NONE);
     UnbuiltRows unbuilt =
         new UnbuiltRows(
             new Cube("c", true, List.of(merged, last, undated), history),

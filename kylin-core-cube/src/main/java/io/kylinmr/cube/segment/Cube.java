@@ -20,16 +20,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A cube's state: one document, so that every change is one swap. The methods are pure.
  *
- * @param segments the ready and the building ones, by start, and then those that have no time
+ * @param segments the ready and the building ones, by start, and then the undated or whole one
  */
 public record Cube(String name, boolean enabled, List<Segment> segments, History history) {
   public Cube {
-    segments =
-        segments.stream()
-            .sorted(
-                Comparator.comparingLong(
-                    segment -> segment.isDated() ? segment.range().start() : Long.MAX_VALUE))
-            .toList();
+    segments = segments.stream().sorted(Comparator.comparingLong(Cube::orderOf)).toList();
+  }
+
+  private static long orderOf(Segment segment) {
+    if (segment.isStreamed()) {
+      return segment.offsets().start().sum();
+    }
+    return segment.isDated() ? segment.range().start() : Long.MAX_VALUE;
   }
 
   public static Cube unbuilt(String name) {
@@ -43,9 +45,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
   /** Whether it has a ready segment other than that of the undated rows. */
   public boolean isBuilt() {
     return segments.stream()
-        .anyMatch(
-            segment ->
-                segment.isReady() && (segment.isDated() || segment.extent() == Untimed.WHOLE));
+        .anyMatch(segment -> segment.isReady() && segment.extent() != Untimed.UNDATED);
   }
 
   /** Only a cube's first segment enables it. After that, a disabled cube stays disabled. */

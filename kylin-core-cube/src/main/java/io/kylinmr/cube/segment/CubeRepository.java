@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 /** Cubes' states in the metadata store. A cube without a document is simply unbuilt. */
 public final class CubeRepository {
   private static final Json<Cube> FORMAT =
-      new Json<>("cube", 3, Cube.class, List.of(Upgrades::cubeFrom2));
+      new Json<>("cube", 4, Cube.class, List.of(Upgrades::cubeFrom2, Upgrades::cubeFrom3));
   private static final String FOLDER = "cube";
 
   private final MetadataStore store;

@@ -14,13 +14,16 @@ import java.util.stream.Stream;
  *
  * @param operations the oldest first
  * @param deletedEarlier the {@link #deletedTime} of the operations that are no longer kept
+ * @param removedEarlier likewise their {@link #removedOffsets}
  */
 public record History(
     List<Operation> operations,
     List<Retired> retired,
     List<Hold> holds,
-    List<TimeRange> deletedEarlier) {
-  public static final History NONE = new History(List.of(), List.of(), List.of(), List.of());
+    List<TimeRange> deletedEarlier,
+    RemovedOffsets removedEarlier) {
+  public static final History NONE =
+      new History(List.of(), List.of(), List.of(), List.of(), RemovedOffsets.NONE);
 
   /** Enough for years of nightly builds, while the document stays quick to read. */
   static final int OPERATIONS_KEPT = 2000;
@@ -79,9 +82,28 @@ public record History(
     return TimeRange.joined(deleted);
   }
 
+  /** The same for a stream. */
+  public RemovedOffsets removedOffsets() {
+    return removedBy(operations);
+  }
+
+  private RemovedOffsets removedBy(List<Operation> oldest) {
+    Set<Long> undone = undoneBy().keySet();
+    RemovedOffsets removed = removedEarlier;
+    for (Operation operation : oldest) {
+      if (operation.kind() == Operation.Kind.BUILD) {
+        removed = removed.without(operation.added());
+      }
+      if (!undone.contains(operation.id())) {
+        removed = removed.after(operation);
+      }
+    }
+    return removed;
+  }
+
   /** Only what the cube's answers and upkeep still depend on, with nothing to roll back. */
   public History withoutPast() {
-    return new History(List.of(), List.of(), holds, deletedTime());
+    return new History(List.of(), List.of(), holds, deletedTime(), removedOffsets());
   }
 
   /** The retired segments that a rollback can still bring back. */
@@ -107,7 +129,11 @@ public record History(
                 past -> past.id() <= operation.id() - OPERATIONS_KEPT && past.at() < oldestKept)
             .toList();
     return new History(
-        all.subList(forgotten.size(), all.size()), kept, holds, deletedBy(forgotten));
+        all.subList(forgotten.size(), all.size()),
+        kept,
+        holds,
+        deletedBy(forgotten),
+        removedBy(forgotten));
   }
 
   History with(Hold hold) {
@@ -115,7 +141,8 @@ public record History(
         operations,
         retired,
         Stream.concat(holds.stream(), Stream.of(hold)).distinct().toList(),
-        deletedEarlier);
+        deletedEarlier,
+        removedEarlier);
   }
 
   History expiredUpTo(long time) {
@@ -128,7 +155,8 @@ public record History(
                         old.segment(), old.retiredAt(), old.expired() || old.retiredAt() <= time))
             .toList(),
         holds,
-        deletedEarlier);
+        deletedEarlier,
+        removedEarlier);
   }
 
   History without(Set<String> deleted, List<Segment> ready) {
@@ -140,6 +168,7 @@ public record History(
         operations,
         kept,
         holds.stream().filter(hold -> hold.canApplyTo(stored)).toList(),
-        deletedEarlier);
+        deletedEarlier,
+        removedEarlier);
   }
 }

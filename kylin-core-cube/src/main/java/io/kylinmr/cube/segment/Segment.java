@@ -2,7 +2,9 @@ package io.kylinmr.cube.segment;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import java.io.IOException;
@@ -37,6 +39,7 @@ public record Segment(
    * @param addedByJoins the extra rows made by joins that matched a row more than once
    * @param droppedByJoin for the alias of each inner join, the rows that were lost there
    * @param gaps times within its range that were never built, which a forced merge closed over
+   * @param messages null unless the segment is of a stream
    */
   public record Contents(
       String definition,
@@ -51,13 +54,49 @@ public record Segment(
       Map<String, Long> droppedByJoin,
       long cells,
       long bytes,
-      List<TimeRange> gaps) {}
+      List<TimeRange> gaps,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Messages messages) {
+    /** Of a table that is no stream. */
+    public Contents(
+        String definition,
+        String table,
+        BuildMethod algorithm,
+        long builtAt,
+        long readAt,
+        long sourceRows,
+        long sourceBytes,
+        long factRows,
+        long addedByJoins,
+        Map<String, Long> droppedByJoin,
+        long cells,
+        long bytes,
+        List<TimeRange> gaps) {
+      this(
+          definition,
+          table,
+          algorithm,
+          builtAt,
+          readAt,
+          sourceRows,
+          sourceBytes,
+          factRows,
+          addedByJoins,
+          droppedByJoin,
+          cells,
+          bytes,
+          gaps,
+          null);
+    }
+  }
 
   /** What history remembers of a segment, also after its data is gone. */
   public record Ref(String id, Extent extent) {}
 
   /** Kylin's name for a segment of this extent, where it has one. */
   public static String nameOf(Extent extent) {
+    if (extent instanceof OffsetRange offsets) {
+      return offsets.start().sum() + "_" + offsets.end().sum();
+    }
     if (extent instanceof Untimed untimed) {
       return untimed == Untimed.WHOLE ? "FULL_BUILD" : untimed.name();
     }
@@ -110,7 +149,8 @@ public record Segment(
             made.droppedByJoin(),
             made.cells(),
             made.bytes(),
-            made.gaps()));
+            made.gaps(),
+            made.messages()));
   }
 
   public Ref ref() {
@@ -134,6 +174,20 @@ public record Segment(
   /** The extent of one that {@link #isDated}. */
   public TimeRange range() {
     return extent.time().orElseThrow();
+  }
+
+  public boolean isStreamed() {
+    return extent instanceof OffsetRange;
+  }
+
+  /** The extent of one that {@link #isStreamed}. */
+  public OffsetRange offsets() {
+    return (OffsetRange) extent;
+  }
+
+  /** Of a ready one that {@link #isStreamed}. */
+  public Messages messages() {
+    return requireNonNull(requireNonNull(contents).messages());
   }
 
   /** The ranges of the dated ones among some segments. */

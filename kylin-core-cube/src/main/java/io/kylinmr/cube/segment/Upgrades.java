@@ -13,6 +13,13 @@ public final class Upgrades {
     rangesToExtents(cube);
   }
 
+  /** Version 3 knew no streams. */
+  static void cubeFrom3(ObjectNode cube) {
+    ObjectNode removed = cube.withObjectProperty("history").putObject("removed_earlier");
+    removed.putArray("deleted");
+    removed.putArray("expired");
+  }
+
   /** Version 1 knew only ranges, whose builds took whatever sorted between their bounds. */
   public static void sourcesFrom1(ObjectNode sources) {
     for (JsonNode stamp : sources.path("stamps")) {

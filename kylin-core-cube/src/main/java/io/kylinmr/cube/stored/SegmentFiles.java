@@ -54,10 +54,18 @@ public final class SegmentFiles {
   private static final Json<SegmentPlan> PLAN = new Json<>("plan", 1, SegmentPlan.class);
   private static final Json<Totals> TOTALS = new Json<>("totals", 2, Totals.class);
   private static final Json<Sources> SOURCES =
-      new Json<>("sources", 3, Sources.class, List.of(Upgrades::sourcesFrom1, noTimeZone -> {}));
+      new Json<>(
+          "sources",
+          4,
+          Sources.class,
+          List.of(Upgrades::sourcesFrom1, noTimeZone -> {}, noOffsets -> {}));
   private static final Json<LookupTrace> LOOKUPS = new Json<>("lookups", 1, LookupTrace.class);
 
   private static final Json<Rows> ROWS = new Json<>("rows", 1, Rows.class);
+
+  private static final Json<BadMessages> BAD = new Json<>("bad-messages", 1, BadMessages.class);
+
+  private record BadMessages(List<BadMessage> messages) {}
 
   private record Rows(List<RowRun> runs) {}
 
@@ -129,7 +137,7 @@ public final class SegmentFiles {
   }
 
   public void writeTotals(Map<Long, CuboidTotals> totals) throws IOException {
-    List<String> names = new ArrayList<>(List.of(nameOf(LOOKUPS), nameOf(ROWS)));
+    List<String> names = new ArrayList<>(List.of(nameOf(LOOKUPS), nameOf(ROWS), nameOf(BAD)));
     definition().model().lookups().keySet().forEach(lookup -> names.add(formerName(lookup)));
     List<String> present = new ArrayList<>();
     for (String name : names) {
@@ -147,6 +155,17 @@ public final class SegmentFiles {
 
   public void writeRowRuns(List<RowRun> runs) throws IOException {
     write(ROWS, new Rows(runs));
+  }
+
+  /** At most {@link BadMessage#MOST_KEPT} of them. */
+  public List<BadMessage> badMessages() throws IOException {
+    return has(nameOf(BAD)) ? read(BAD).messages() : List.of();
+  }
+
+  public void writeBadMessages(List<BadMessage> messages) throws IOException {
+    if (!messages.isEmpty() || folder.exists(nameOf(BAD))) {
+      write(BAD, new BadMessages(messages));
+    }
   }
 
   /** A source stamp for each build whose rows the segment has. */

@@ -115,7 +115,8 @@ class CubeTest {
                             null)),
                     List.of(new History.Retired(expired, 4, true)),
                     List.of(new Hold(Hold.Reason.RETENTION_UNDONE, justMerged)),
-                    List.of())));
+                    List.of(),
+                    RemovedOffsets.NONE)));
   }
 
   @Test

@@ -9,9 +9,10 @@ import java.util.stream.Stream;
 
 /**
  * Which of a model's rows a segment has. It names the segment, and a job holds it as a lock. Every
- * row of a partitioned model is at exactly one time, or else undated.
+ * row of a partitioned model is at exactly one time, or else undated. A stream's rows go by their
+ * offsets.
  */
-public sealed interface Extent permits TimeRange, Untimed {
+public sealed interface Extent permits TimeRange, OffsetRange, Untimed {
   /** Empty where its rows are not chosen by their time. */
   Optional<TimeRange> time();
 
@@ -35,14 +36,22 @@ public sealed interface Extent permits TimeRange, Untimed {
     return extents.stream().flatMap(extent -> extent.time().stream()).toList();
   }
 
+  /** The ranges of offsets among some extents. */
+  static List<OffsetRange> offsets(Collection<? extends Extent> extents) {
+    return extents.stream()
+        .filter(OffsetRange.class::isInstance)
+        .map(OffsetRange.class::cast)
+        .toList();
+  }
+
   /** For messages: the first few ranges, joined, and then the others. */
   static String list(Collection<? extends Extent> extents) {
     List<TimeRange> times = times(extents);
     return Stream.concat(
             times.isEmpty() ? Stream.empty() : Stream.of(TimeRange.list(times)),
-            extents.stream()
-                .filter(extent -> extent.time().isEmpty())
-                .distinct()
+            Stream.concat(
+                    OffsetRange.joined(offsets(extents)).stream(),
+                    extents.stream().filter(Untimed.class::isInstance).distinct())
                 .map(Extent::toString))
         .collect(joining(" and "));
   }

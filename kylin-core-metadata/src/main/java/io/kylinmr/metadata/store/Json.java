@@ -19,6 +19,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import java.io.IOException;
@@ -56,14 +57,18 @@ public record Json<T>(
 
   private record Envelope(String format, int formatVersion, Object content) {}
 
-  /** A stored extent is a range's object, or the name of one that has no time. */
+  /** A stored extent is a name, or a range whose bounds are times or objects of offsets. */
   private static final class ExtentReader extends JsonDeserializer<Extent> {
     @Override
     public Extent deserialize(JsonParser parser, DeserializationContext context)
         throws IOException {
-      return parser.hasToken(JsonToken.VALUE_STRING)
-          ? context.readValue(parser, Untimed.class)
-          : context.readValue(parser, TimeRange.class);
+      if (parser.hasToken(JsonToken.VALUE_STRING)) {
+        return context.readValue(parser, Untimed.class);
+      }
+      JsonNode range = context.readTree(parser);
+      return range.path("start").isObject()
+          ? context.readTreeAsValue(range, OffsetRange.class)
+          : context.readTreeAsValue(range, TimeRange.class);
     }
   }
 

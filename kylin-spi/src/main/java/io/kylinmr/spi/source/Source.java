@@ -36,6 +36,11 @@ public interface Source {
     return new SourceStamp(table.extent(), Map.of());
   }
 
+  /** Empty unless the table is a stream. It asks no server. */
+  default Optional<StreamSource> stream(Table table) {
+    return Optional.empty();
+  }
+
   SourceChanges changes();
 
   /** The tables' current versions, to compare with earlier stamps. */

@@ -1,0 +1,52 @@
+package io.kylinmr.cube.segment;
+
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The offsets that a cube gave up on purpose, and that are therefore no holes.
+ *
+ * @param deleted by a user. After the last segment, the next build reads them again
+ * @param expired by retention. No build comes back to them unless it is asked to
+ */
+public record RemovedOffsets(List<OffsetRange> deleted, List<OffsetRange> expired) {
+  public static final RemovedOffsets NONE = new RemovedOffsets(List.of(), List.of());
+
+  public RemovedOffsets {
+    deleted = List.copyOf(deleted);
+    expired = List.copyOf(expired);
+  }
+
+  public List<OffsetRange> all() {
+    return plus(deleted, expired);
+  }
+
+  RemovedOffsets after(Operation operation) {
+    return switch (operation.kind()) {
+      case DELETE -> new RemovedOffsets(plus(deleted, rangesOf(operation.retired())), expired);
+      case RETENTION -> new RemovedOffsets(deleted, plus(expired, rangesOf(operation.retired())));
+      case PURGE, DROP -> NONE;
+      default -> this;
+    };
+  }
+
+  /** What was built again would be a hole if that build were rolled back. */
+  RemovedOffsets without(List<Segment.Ref> built) {
+    if (deleted.isEmpty()) {
+      return this;
+    }
+    List<OffsetRange> ranges = rangesOf(built);
+    return new RemovedOffsets(
+        deleted.stream().flatMap(range -> range.minus(ranges).stream()).toList(), expired);
+  }
+
+  private static List<OffsetRange> plus(List<OffsetRange> some, List<OffsetRange> others) {
+    return OffsetRange.joined(Stream.concat(some.stream(), others.stream()).toList());
+  }
+
+  private static List<OffsetRange> rangesOf(List<Segment.Ref> segments) {
+    return Extent.offsets(segments.stream().map(Segment.Ref::extent).toList());
+  }
+}

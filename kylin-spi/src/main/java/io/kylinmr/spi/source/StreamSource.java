@@ -1,0 +1,75 @@
+package io.kylinmr.spi.source;
+
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.filter.FilterWriter;
+import io.kylinmr.metadata.filter.NoFormulaException;
+import io.kylinmr.metadata.model.Formula;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.TopicOffsets;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.spi.workspace.SharedFolder;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tables whose rows are the messages of a topic. It sees only committed messages. A broker that
+ * does not answer is an {@code IOException}, and a topic that is gone an {@code
+ * InvalidInputException}.
+ */
+public interface StreamSource {
+  /**
+   * What a topic has now. Both list all its partitions.
+   *
+   * @param latest never past the start of an open transaction
+   */
+  record Bounds(TopicOffsets earliest, TopicOffsets latest) {}
+
+  Bounds bounds(Table table) throws IOException, InterruptedException;
+
+  /**
+   * The fact rows of a table whose extent is an {@code OffsetRange} within one topic. Their input
+   * is a {@code StreamInput}, made with {@code work}.
+   */
+  FactRows factRows(FlatTable table, SharedFolder work) throws IOException, InterruptedException;
+
+  /**
+   * Reads the fact rows from these offsets on, without end, also in partitions that are added
+   * later. The table's extent is ignored.
+   */
+  MessageReader follow(FlatTable table, TopicOffsets from) throws IOException, InterruptedException;
+
+  /** Gives a model's filter the meaning that it has in a query. */
+  FilterWriter filters();
+
+  /** What the joined rows must meet; null for nothing. */
+  default @Nullable Formula filter(Model model) {
+    if (Filter.hasVariables(model)) {
+      throw Filter.refusal(
+          model, "uses a variable, but a stream's segments have no start or end date. Remove it.");
+    }
+    try {
+      List<Formula> terms =
+          Filter.of(model).conditions().stream().map(it -> filters().formula(model, it)).toList();
+      return terms.isEmpty() ? null : Formula.junction(Formula.Operator.AND, terms);
+    } catch (NoFormulaException e) {
+      throw Filter.refusal(
+          model,
+          "has %s, which cannot be worked out on a stream. Write it another way."
+              .formatted(e.getMessage()));
+    }
+  }
+
+  /** The columns of every batch of this table's fact rows, in order. There is at least one. */
+  static List<Column> columnsOf(FlatTable table) {
+    Model model = table.model();
+    List<Column> read =
+        FlatTable.columnsRead(model, table.columns()).stream()
+            .filter(column -> column.alias().equals(model.factAlias()))
+            .map(column -> new Column(column.name(), column.type()))
+            .distinct()
+            .toList();
+    return read.isEmpty() ? model.fact().columns().subList(0, 1) : read;
+  }
+}
