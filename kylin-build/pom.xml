@@ -7,7 +7,7 @@
     <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-build</artifactId>
-  <description>The steps of builds and merges, verify, and the interface of engines</description>
+  <description>The steps of builds and merges, and verify</description>
 
   <dependencies>
     <dependency>

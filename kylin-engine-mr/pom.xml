@@ -13,16 +13,11 @@
     <dependency>
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-build</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-hadoop</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.mrunit</groupId>
-      <artifactId>mrunit</artifactId>
-      <classifier>hadoop2</classifier>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>

@@ -7,7 +7,7 @@
     <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-hadoop</artifactId>
-  <description>Hadoop's file systems, YARN and Kerberos, embedded or on a cluster</description>
+  <description>Hadoop's file systems, YARN and Kerberos, embedded or on a cluster, and the jobs that engines run there</description>
 
   <dependencies>
     <dependency>
@@ -55,6 +55,26 @@
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-1.2-api</artifactId>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.mrunit</groupId>
+      <artifactId>mrunit</artifactId>
+      <classifier>hadoop2</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-core-cube</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-core-metadata</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -7,7 +7,7 @@
     <version>0.3.0-SNAPSHOT</version>
   </parent>
   <artifactId>kylin-spi</artifactId>
-  <description>The interfaces of sources and storage</description>
+  <description>The interfaces of sources, engines and storage</description>
 
   <dependencies>
     <dependency>

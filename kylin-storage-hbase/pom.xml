@@ -44,6 +44,11 @@
     <dependency>
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-build</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-build</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

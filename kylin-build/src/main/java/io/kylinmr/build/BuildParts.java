@@ -1,6 +1,6 @@
 package io.kylinmr.build;
 
-import io.kylinmr.build.engine.BuildEngine;
+import io.kylinmr.spi.engine.BuildEngine;
 import io.kylinmr.spi.source.Source;
 import io.kylinmr.spi.storage.SegmentStore;
 import io.kylinmr.spi.workspace.Workspace;
@@ -12,6 +12,12 @@ public record BuildParts(
   /** Deletes a work folder, after killing any job that still writes there. */
   void clearWork(String id) throws IOException {
     engine.stop(id);
+    workspace.workFolder(id).delete();
+  }
+
+  /** Deletes a work folder whose jobs have all ended. */
+  public void finishWork(String id) throws IOException {
+    engine.release(id);
     workspace.workFolder(id).delete();
   }
 }

@@ -1,15 +1,15 @@
 package io.kylinmr.build;
 
-import io.kylinmr.build.engine.Cubing;
-import io.kylinmr.build.engine.DistinctColumns;
-import io.kylinmr.build.engine.RowKeeping;
-import io.kylinmr.build.engine.SegmentWork;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Json;
+import io.kylinmr.spi.engine.Cubing;
+import io.kylinmr.spi.engine.DistinctColumns;
+import io.kylinmr.spi.engine.RowKeeping;
+import io.kylinmr.spi.engine.SegmentWork;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.FlatTableCounts;

@@ -1,7 +1,5 @@
 package io.kylinmr.build;
 
-import io.kylinmr.build.engine.DistinctColumns;
-import io.kylinmr.build.engine.SourceRows;
 import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
@@ -16,6 +14,8 @@ import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.spi.engine.DistinctColumns;
+import io.kylinmr.spi.engine.SourceRows;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FactCopy;
 import io.kylinmr.spi.source.FlatTableCounts;

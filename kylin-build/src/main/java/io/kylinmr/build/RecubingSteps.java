@@ -1,6 +1,5 @@
 package io.kylinmr.build;
 
-import io.kylinmr.build.engine.DistinctColumns;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.lookup.LookupsInCells;
@@ -12,6 +11,7 @@ import io.kylinmr.cube.statistics.Statistics;
 import io.kylinmr.cube.stored.LookupTrace;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.spi.engine.DistinctColumns;
 import java.io.IOException;
 import java.util.Map;
 

@@ -1,6 +1,5 @@
 package io.kylinmr.build;
 
-import io.kylinmr.build.engine.Cubing;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
@@ -18,6 +17,7 @@ import io.kylinmr.metadata.error.Interrupts;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.engine.Cubing;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -70,7 +70,8 @@ public record SegmentPlanner(
           new Step(
               "Hive Cleanup", context -> parts.source().drop(asked.segmentId(), build.settings())));
     }
-    steps.add(new Step("Garbage Collection on HDFS", context -> build.work().delete()));
+    steps.add(
+        new Step("Garbage Collection on HDFS", context -> parts.finishWork(asked.segmentId())));
     return new JobPlan(asked.kind() + " " + SegmentFiles.fingerprint(definition), steps);
   }
 

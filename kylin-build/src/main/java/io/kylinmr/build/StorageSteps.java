@@ -1,8 +1,8 @@
 package io.kylinmr.build;
 
-import io.kylinmr.build.engine.Cubing;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.spi.engine.Cubing;
 import io.kylinmr.spi.storage.SegmentTable;
 import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;

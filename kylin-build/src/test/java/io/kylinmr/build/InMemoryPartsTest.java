@@ -1,6 +1,5 @@
 package io.kylinmr.build;
 
-import io.kylinmr.build.engine.BuildEngine;
 import io.kylinmr.build.testing.BuildEngineContract;
 import io.kylinmr.build.testing.ListSource;
 import io.kylinmr.build.testing.LocalFolder;
@@ -9,6 +8,7 @@ import io.kylinmr.build.testing.SegmentStoreContract;
 import io.kylinmr.build.testing.SourceContract;
 import io.kylinmr.build.testing.Tasks;
 import io.kylinmr.cube.testing.TestCube;
+import io.kylinmr.spi.engine.BuildEngine;
 import io.kylinmr.spi.source.Source;
 import io.kylinmr.spi.storage.SegmentStore;
 import io.kylinmr.spi.task.TaskContext;

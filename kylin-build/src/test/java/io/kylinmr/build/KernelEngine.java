@@ -1,11 +1,5 @@
 package io.kylinmr.build;
 
-import io.kylinmr.build.engine.BuildEngine;
-import io.kylinmr.build.engine.Cubing;
-import io.kylinmr.build.engine.DistinctColumns;
-import io.kylinmr.build.engine.RowKeeping;
-import io.kylinmr.build.engine.SegmentWork;
-import io.kylinmr.build.engine.SourceRows;
 import io.kylinmr.build.testing.MemorySegmentStore;
 import io.kylinmr.build.testing.Tasks;
 import io.kylinmr.cube.block.Block;
@@ -22,6 +16,12 @@ import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.engine.BuildEngine;
+import io.kylinmr.spi.engine.Cubing;
+import io.kylinmr.spi.engine.DistinctColumns;
+import io.kylinmr.spi.engine.RowKeeping;
+import io.kylinmr.spi.engine.SegmentWork;
+import io.kylinmr.spi.engine.SourceRows;
 import io.kylinmr.spi.storage.SegmentBlock;
 import io.kylinmr.spi.storage.SegmentStore;
 import io.kylinmr.spi.storage.StoredBlocks;

@@ -75,7 +75,7 @@ class ArchitectureTest {
           new Module("catalog", "catalog", List.of("spi"), List.of()),
           new Module("build", "build", List.of("spi"), List.of()),
           new Module("hadoop", "hadoop", List.of("spi"), List.of("hadoop")),
-          new Module("engine-mr", "engine.mr", List.of("build", "hadoop"), List.of("hadoop")),
+          new Module("engine-mr", "engine.mr", List.of("hadoop"), List.of("hadoop")),
           new Module("source-files", "source.files", List.of("hadoop"), List.of("hadoop", "hive")),
           new Module("hive", "hive", List.of("source-files"), List.of("hadoop", "hive")),
           new Module("import", "imports", List.of("hive"), List.of("hadoop", "hive")),

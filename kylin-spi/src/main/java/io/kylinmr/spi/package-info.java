@@ -1,4 +1,4 @@
-/** What the core needs of its plug-ins: sources and storage. Nothing here names Hadoop. */
+/** What the core needs of its plug-ins: sources, engines and storage. Nothing here names Hadoop. */
 @NullMarked
 package io.kylinmr.spi;
 

@@ -3,8 +3,6 @@ package io.kylinmr.build.verify;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.build.BuildParts;
-import io.kylinmr.build.engine.SegmentWork;
-import io.kylinmr.build.engine.SourceRows;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
 import io.kylinmr.cube.block.CuboidReader;
@@ -21,6 +19,8 @@ import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.spi.engine.SegmentWork;
+import io.kylinmr.spi.engine.SourceRows;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.FlatTableCounts;
 import java.io.IOException;
@@ -67,7 +67,7 @@ public record SegmentVerifier(BuildParts parts) {
           .compare(cube.definition(), segment);
     } finally {
       parts.source().drop(scratchId, cube.settings());
-      parts.workspace().workFolder(scratchId).delete();
+      parts.finishWork(scratchId);
     }
     return findings.result();
   }

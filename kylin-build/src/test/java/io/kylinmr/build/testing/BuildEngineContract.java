@@ -3,7 +3,6 @@ package io.kylinmr.build.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kylinmr.build.BuildParts;
-import io.kylinmr.build.engine.BuildEngine;
 import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.testing.NaiveCube;
@@ -13,6 +12,7 @@ import io.kylinmr.job.Step;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.spi.engine.BuildEngine;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;

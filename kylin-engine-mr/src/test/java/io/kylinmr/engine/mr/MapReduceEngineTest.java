@@ -1,8 +1,8 @@
 package io.kylinmr.engine.mr;
 
-import io.kylinmr.build.engine.BuildEngine;
 import io.kylinmr.build.testing.BuildEngineContract;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
+import io.kylinmr.spi.engine.BuildEngine;
 import io.kylinmr.spi.workspace.Workspace;
 import java.nio.file.Path;
 

@@ -1,7 +1,6 @@
 package io.kylinmr.server.runtime;
 
 import com.google.common.io.Closer;
-import io.kylinmr.build.engine.BuildEngine;
 import io.kylinmr.engine.mr.MapReduceEngine;
 import io.kylinmr.hadoop.cluster.ClusterHadoop;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
@@ -14,6 +13,7 @@ import io.kylinmr.hive.jdbc.JdbcHive;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.spi.engine.BuildEngine;
 import io.kylinmr.spi.workspace.Workspace;
 import io.kylinmr.storage.hbase.ClusterHBase;
 import io.kylinmr.storage.hbase.EmbeddedHBase;

@@ -1,5 +1,0 @@
-/** What a build needs of the engine that does its distributed work. */
-@NullMarked
-package io.kylinmr.build.engine;
-
-import org.jspecify.annotations.NullMarked;

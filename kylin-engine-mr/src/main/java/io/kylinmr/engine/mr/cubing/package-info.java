@@ -1,8 +1,0 @@
-/**
- * The cubing jobs. Mappers shuffle blocks under the row key of their first cell; reducers merge
- * them into <em>cuboid files</em>: sequence files of finished blocks, in storage order.
- */
-@NullMarked
-package io.kylinmr.engine.mr.cubing;
-
-import org.jspecify.annotations.NullMarked;
