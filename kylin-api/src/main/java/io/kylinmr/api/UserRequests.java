@@ -1,5 +1,6 @@
 package io.kylinmr.api;
 
+import java.util.Map;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,12 @@ public interface UserRequests {
 
   /** Sets a user's password. */
   record PasswordBody(@Nullable String password) {}
+
+  /** Changes what it names. {@code roles} are by project, and an empty one is revoked. */
+  record RightsBody(@Nullable Boolean serverAdmin, @Nullable Map<String, String> roles) {}
+
+  /** Changes what it names. {@code members} says whether each of these users is to be one. */
+  record GroupBody(@Nullable Map<String, Boolean> members, @Nullable Map<String, String> roles) {}
 
   /** Grants query, operate or admin. */
   record RoleBody(@Nullable String role) {}

@@ -81,7 +81,7 @@ public record ExpiryGuard(SourceChanges source, Function<String, SegmentFiles> f
 
   private static InvalidInputException refusal(Cube cube, SegmentBuild asked, String cause) {
     return new InvalidInputException(
-        "Rebuilding %s of cube '%s' would lose rows. %s. Restore the source and resume the job, or cancel it and start it again with --force."
+        "Rebuilding %s of cube '%s' would lose rows. %s. Restore the source and resume the job, or cancel it and start it again with `--force`."
             .formatted(asked.extent(), cube.name(), cause));
   }
 }

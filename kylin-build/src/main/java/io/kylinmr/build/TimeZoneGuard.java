@@ -29,7 +29,7 @@ record TimeZoneGuard(SourceVersions source, Workspace workspace) {
               .formatted(other.extent(), cube.name(), change.get());
       if (replaced.isEmpty() && asked.extent().time().isPresent() && !asked.force()) {
         throw new InvalidInputException(
-            wayOut + "; then resume this job. A build with --force mixes the two zones.");
+            wayOut + "; then resume this job. A build with `--force` mixes the two zones.");
       }
       context.warn(wayOut + ".");
       return;

@@ -194,7 +194,7 @@ final class ProposedCatalog {
         model.filter(),
         model.implicitFilter()
             ? "Every query of them leaves the other rows out, without saying so."
-            : "They answer only queries that have this condition too, unless you add \"filter_implicit\": true.");
+            : "They answer only queries that have this condition too, unless the model has `filter_implicit`.");
     HiveDifference.in(model, List.of())
         .forEach(
             difference ->

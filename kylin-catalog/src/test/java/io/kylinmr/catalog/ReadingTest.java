@@ -245,7 +245,7 @@ class ReadingTest {
     assertThat(apply(with(Shop.MODEL, "'filter_condition': 'QTY > 0', 'metrics': ['QTY']")).notes())
         .containsExactly(
             "model.json: filter_condition: The cubes of this model hold only the rows where QTY > 0."
-                + " They answer only queries that have this condition too, unless you add \"filter_implicit\": true.");
+                + " They answer only queries that have this condition too, unless the model has `filter_implicit`.");
   }
 
   @Test

@@ -1,5 +1,8 @@
 package io.kylinmr.rest;
 
+import com.google.common.base.Ascii;
+import org.jspecify.annotations.Nullable;
+import io.kylinmr.metadata.error.ErrorCode;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
@@ -26,19 +29,20 @@ final class ErrorResponses {
   static void addTo(RoutesConfig routes) {
     routes.exception(
         HttpResponseException.class,
-        (e, request) -> refuse(request, e.getStatus(), String.valueOf(e.getMessage())));
+        (e, request) -> refuse(request, e.getStatus(), String.valueOf(e.getMessage()), null));
     routes.exception(
         TooManyLoginsException.class,
         (e, request) ->
             refuse(
                 request.header("Retry-After", Long.toString(e.seconds())),
                 HttpStatus.TOO_MANY_REQUESTS.getCode(),
-                String.valueOf(e.getMessage())));
+                String.valueOf(e.getMessage()), e));
     routes.exception(
         Exception.class,
         (e, request) -> {
           Reason reason = reasonFor(request, e);
-          refuse(request, reason.status(), reason.message());
+          UserException known = e instanceof UserException refusal ? refusal : null;
+          refuse(request, reason.status(), reason.message(), known);
         });
   }
 
@@ -72,11 +76,26 @@ final class ErrorResponses {
     return refusal instanceof ConflictException ? HttpStatus.CONFLICT : HttpStatus.BAD_REQUEST;
   }
 
-  private static void refuse(Context request, int status, String message) {
+  private static ErrorCode codeOf(int status) {
+    return switch (HttpStatus.forStatus(status)) {
+      case UNAUTHORIZED -> ErrorCode.LOGIN_NEEDED;
+      case FORBIDDEN -> ErrorCode.FORBIDDEN;
+      case NOT_FOUND -> ErrorCode.NOT_FOUND;
+      case CONFLICT -> ErrorCode.CONFLICT;
+      case TOO_MANY_REQUESTS -> ErrorCode.BUSY;
+      default -> HttpStatus.forStatus(status).isServerError() ? ErrorCode.FAILED : ErrorCode.INVALID;
+    };
+  }
+
+  /** Kylin's clients expect 999 in {@code code}, so ours goes by another name. */
+  private static void refuse(Context request, int status, String message, @Nullable UserException known) {
+    ErrorCode code = known == null || known.code() == null ? codeOf(status) : known.code();
     Api.send(
         request.status(status),
         Api.object()
             .put("code", "999")
+            .put("errorCode", Ascii.toLowerCase(code.name()))
+            .put("field", known == null ? null : known.field())
             .putNull("data")
             .put("msg", message)
             .put("exception", message)

@@ -1,5 +1,8 @@
 package io.kylinmr.rest;
 
+import io.kylinmr.api.UserRequests.GroupBody;
+import java.util.Objects;
+import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.Maps;
@@ -25,6 +28,8 @@ public record GroupRoutes(Groups groups, Catalog catalog) implements Routes {
         .answer(
             NewGroupBody.class,
             (request, body) -> changed(request, groups.add(Api.required(body.name(), "name"))));
+    api.put("/groups/{group}", admin, "Changes several of a group's members and roles, all or none")
+        .answer(GroupBody.class, this::edit);
     api.delete("/groups/{group}", admin, "Removes a group that has no rules").answer(this::remove);
     api.put("/groups/{group}/members/{user}", admin, "Puts a user into a group")
         .answer(
@@ -38,6 +43,11 @@ public record GroupRoutes(Groups groups, Catalog catalog) implements Routes {
         .answer(
             request ->
                 changed(request, groups.revoke(nameIn(request), request.pathParam("project"))));
+  }
+
+  private GroupResponse edit(Context request, GroupBody body) throws IOException {
+    Map<String, Boolean> members = Objects.requireNonNullElse(body.members(), Map.of());
+    return changed(request, groups.edit(nameIn(request), members, UserRoutes.rolesIn(catalog, body.roles())));
   }
 
   private JsonNode remove(Context request) throws IOException {

@@ -1,5 +1,6 @@
 package io.kylinmr.rest;
 
+import io.kylinmr.metadata.error.ErrorCode;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import io.kylinmr.catalog.ApplyResult;
@@ -54,12 +55,12 @@ record OneDefinition(DefinitionKind kind, @Nullable String name, String text) {
       boolean isNew = item.outcome() == ApplyResult.Outcome.CREATED;
       if (creating && !isNew) {
         throw new ConflictException(
-            "The %s '%s' exists already. Update it with PUT, or choose another name."
-                .formatted(kind.label(), item.name()));
+            "The %s '%s' exists already. Choose another name, or update that one."
+                .formatted(kind.label(), item.name())).coded(ErrorCode.NAME_TAKEN).at("name");
       }
       if (isNew && !creating) {
         throw new NotFoundException(
-            "There is no %s '%s' to update. Create it with POST."
+            "There is no %s '%s' to update. Create it instead."
                 .formatted(kind.label(), item.name()));
       }
     }

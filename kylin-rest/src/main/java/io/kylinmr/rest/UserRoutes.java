@@ -1,5 +1,11 @@
 package io.kylinmr.rest;
 
+import io.kylinmr.api.UserRequests.RightsBody;
+import com.google.common.base.Strings;
+import java.util.Optional;
+import java.util.Objects;
+import java.util.HashMap;
+import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -50,6 +56,8 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
     api.delete("/users/{user}", Access.SERVER_ADMIN, "Removes a user").answer(this::remove);
     api.put("/users/{user}/password", Access.SERVER_ADMIN, "Sets a user's password")
         .answer(PasswordBody.class, this::setPassword);
+    api.put("/users/{user}/rights", Access.SERVER_ADMIN, "Changes several of a user's rights, all or none")
+        .answer(RightsBody.class, (request, body) -> changed(request, users.setRights(userOf(request), body.serverAdmin(), rolesIn(catalog, body.roles()))));
     api.put("/users/{user}/server_admin", Access.SERVER_ADMIN, "Makes a user a server admin")
         .answer(request -> changed(request, users.setServerAdmin(userOf(request), true)));
     api.delete("/users/{user}/server_admin", Access.SERVER_ADMIN, "Takes that right away")
@@ -120,6 +128,14 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
         users.grant(userOf(request), existingProject(catalog, request.pathParam("project")), role));
   }
 
+  static Map<String, Optional<Role>> rolesIn(Catalog catalog, @Nullable Map<String, String> given) throws IOException {
+    Map<String, Optional<Role>> roles = new HashMap<>();
+    for (Map.Entry<String, String> role : Objects.requireNonNullElse(given, Map.<String, String>of()).entrySet()) {
+      roles.put(existingProject(catalog, role.getKey()), Optional.ofNullable(Strings.emptyToNull(role.getValue())).map(Role::of));
+    }
+    return roles;
+  }
+
   static String existingProject(Catalog catalog, String given) throws IOException {
     List<String> projects = catalog.projects();
     return projects.stream()
@@ -128,7 +144,7 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
         .orElseThrow(
             () ->
                 new NotFoundException(
-                    "There is no project '%s'.%s Rights can be given once `apply` has created it."
+                    "There is no project '%s'.%s Create it first."
                         .formatted(given, Suggestions.didYouMean(given, projects))));
   }
 

@@ -106,9 +106,9 @@ class DefinitionRoutesTest {
 
     server.kylin.catalog().apply(SmallCube.files("date", null).subList(0, 1), "shop", false);
     JsonNode model = json("{'name': 'm', 'fact_table': 'DB.T'}");
-    save("keeper", "PUT /models", "shop", model).refused(404, "Create it with POST");
+    save("keeper", "PUT /models", "shop", model).refused(404, "Create it instead");
     save("keeper", "POST /models", "shop", model).ok();
-    save("keeper", "POST /models", "shop", model).refused(409, "Update it with PUT");
+    save("keeper", "POST /models", "shop", model).refused(409, "exists already");
     assertThat(call("keeper", "GET /models").ok().findValuesAsText("project"))
         .containsExactly("shop");
 

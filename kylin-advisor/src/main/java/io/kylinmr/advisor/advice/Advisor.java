@@ -117,7 +117,7 @@ public final class Advisor {
               all = next;
             } else if (only == null) {
               notes.add(
-                  "The proposal %s publishes single rows, so it is taken only when it is chosen, as by --only %1$s."
+                  "The proposal %s publishes single rows, so it is taken only when it is chosen, as by `advise --only %1$s`."
                       .formatted(suggestion.id()));
             }
           }

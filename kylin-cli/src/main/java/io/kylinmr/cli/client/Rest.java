@@ -103,15 +103,24 @@ public final class Rest {
     if (status < HttpURLConnection.HTTP_BAD_REQUEST) {
       return Json.MAPPER.readTree(answer);
     }
-    String message =
+    JsonNode error =
         String.valueOf(http.getContentType()).contains("json")
-            ? Json.MAPPER.readTree(answer).path("msg").asText("")
-            : "";
+            ? Json.MAPPER.readTree(answer)
+            : Json.MAPPER.missingNode();
+    String message = error.path("msg").asText("");
     String reason =
         message.isEmpty()
             ? "The server refused %s (status %d). Check the names given.".formatted(path, status)
             : message;
-    throw refusal(status, reason);
+    throw refusal(status, reason + wayOut(error));
+  }
+
+  /** The server's own words name no option, since its other clients have none. */
+  private static String wayOut(JsonNode error) {
+    if (error.path("errorCode").asText().equals("needs_force")) {
+      return " To go ahead as it is, pass --force.";
+    }
+    return error.path("field").asText().equals("every") ? " --every sets the segments' length." : "";
   }
 
   /** A query that fails after its first rows says why in the last bytes that are sent. */

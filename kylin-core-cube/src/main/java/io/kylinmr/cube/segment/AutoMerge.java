@@ -114,7 +114,7 @@ public final class AutoMerge {
             lines.add("Auto-merge passes %s by: %s.".formatted(TimeRange.list(ranges), reason)));
     if (!cube.holes().isEmpty()) {
       lines.add(
-          "Auto-merge does not cross the holes %s. Fill them with build --every, or use merge --force."
+          "Auto-merge does not cross the holes %s. Fill them with `build --every`, or use `merge --force`."
               .formatted(TimeRange.list(cube.holes())));
     }
     return lines;

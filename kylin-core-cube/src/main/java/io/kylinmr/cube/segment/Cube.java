@@ -202,7 +202,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
   private InvalidInputException loss(Extent extent, long before, long after) {
     return new InvalidInputException(
         ("Rebuilding %s of cube '%s' would replace %d source rows with only %d. Restore the source and resume the job,"
-                + " or cancel it and start it again with --force.")
+                + " or cancel it and start it again with `--force`.")
             .formatted(extent, name, before, after));
   }
 

@@ -84,7 +84,7 @@ public final class ModelFilters {
     stated &= held.stream().allMatch(conjunct -> implies(facts, conjunct, constants));
     if (!stated && !model.implicitFilter()) {
       throw new CubeMismatch(
-          "holds only the rows where %s, %s, or give the model \"filter_implicit\": true"
+          "holds only the rows where %s, %s, or give the model `filter_implicit`"
               .formatted(
                   model.filter(),
                   filter.obstacle() == null

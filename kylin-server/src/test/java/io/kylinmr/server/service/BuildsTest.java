@@ -244,7 +244,7 @@ class BuildsTest {
           1.5d | 2024-01-01 | is not a length of time
           1m   | 2024-01-01 | is not a length of time
           7    | 2024-01-01 | is not a length of time
-          36h  | 2024-01-01 | Give --every in whole days
+          36h  | 2024-01-01 | Give the length in whole days
           1d   | 2010-01-01 | more than 2000 jobs
           1d   | 1000-01-01 | more than 2000 jobs
           """)

@@ -1,5 +1,6 @@
 package io.kylinmr.service.build;
 
+import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
@@ -47,8 +48,8 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
     if (end > Times.today(clock) + Duration.ofDays(1).toMillis() && !request.force()) {
       throw new InvalidInputException(
           ("Cannot build cube '%s' up to %s: that is beyond tomorrow, so later builds would skip days that have no rows yet."
-                  + " Choose an earlier end, or pass --force.")
-              .formatted(cube.name(), TimeRange.format(end)));
+                  + " Choose an earlier end.")
+              .formatted(cube.name(), TimeRange.format(end))).unlessForced();
     }
     return Optional.of(new TimeRange(start, end));
   }
@@ -68,8 +69,8 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
     Partitioning partitioning = declared.definition().model().partitioning();
     if (partitioning == null) {
       throw new InvalidInputException(
-          "Cube '%s' has no partition column, so it has a single segment. Build it without --every."
-              .formatted(cube.name()));
+          "Cube '%s' has no partition column, so it has a single segment. Build it in one piece."
+              .formatted(cube.name())).at("every");
     }
     Optional<TimeRange> whole =
         toBuild(cube, Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::start).min())
@@ -85,8 +86,8 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
       long to = Math.min(end, length.after(start, pieces.size() + 1L));
       if (granularity.floor(to) != to) {
         throw new InvalidInputException(
-            "That length would end a segment at %s, but the partition column %s holds whole %s. Give --every in whole %3$s."
-                .formatted(TimeRange.format(to), partitioning.dateColumns().get(0), granularity));
+            "That length would end a segment at %s, but the partition column %s holds whole %s. Give the length in whole %3$s."
+                .formatted(TimeRange.format(to), partitioning.dateColumns().get(0), granularity)).at("every");
       }
       pieces.add(new TimeRange(from, to));
     }
@@ -104,10 +105,10 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
     return unbuilt;
   }
 
-  private static InvalidInputException tooMany(Cube cube, long start) {
+  private static UserException tooMany(Cube cube, long start) {
     return new InvalidInputException(
-        "From %s, cube '%s' would need more than %d jobs, the most that one request starts. Give a later --start, an earlier --end or a longer --every."
-            .formatted(TimeRange.format(start), cube.name(), MAX_JOBS));
+        "From %s, cube '%s' would need more than %d jobs, the most that one request starts. Choose a later start, an earlier end or longer segments."
+            .formatted(TimeRange.format(start), cube.name(), MAX_JOBS)).at("every");
   }
 
   private long bound(String which, String text, Partitioning partitioning) {
@@ -127,7 +128,7 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
                   TimeRange.format(before),
                   before,
                   TimeRange.format(after),
-                  after));
+                  after)).at(which + "Time");
     }
     return time;
   }

@@ -31,18 +31,18 @@ public record Merges(SegmentJobs jobs, SegmentDefinitions stored) {
             .toList();
     if (inputs.size() < 2) {
       throw new ConflictException(
-          "Cannot merge cube '%s': a merge needs two or more ready segments wholly in its range, and there %s. The segments command lists them."
+          "Cannot merge cube '%s': a merge needs two or more ready segments wholly in its range, and there %s. `segments %1$s` lists them."
               .formatted(cube.name(), inputs.isEmpty() ? "are none" : "is one"));
     }
     List<TimeRange> gaps = TimeRange.gapsBetween(Segment.ranges(inputs));
     if (!gaps.isEmpty() && !request.force() && cube.jobOn(Segment.span(inputs)).isEmpty()) {
       throw new ConflictException(
-          "Cannot merge %s of cube '%s': no segment covers %s. Build that first, or pass --force."
-              .formatted(Segment.span(inputs), cube.name(), TimeRange.list(gaps)));
+          "Cannot merge %s of cube '%s': no segment covers %s. Build that first."
+              .formatted(Segment.span(inputs), cube.name(), TimeRange.list(gaps))).unlessForced();
     }
     if (!canMerge(inputs, order.cube())) {
       throw new ConflictException(
-          "Cannot merge %s of cube '%s': its segments were built with different definitions, and some lack what others have. Run optimize first."
+          "Cannot merge %s of cube '%s': its segments were built with different definitions, and some lack what others have. Run `optimize %2$s` first."
               .formatted(Segment.span(inputs), cube.name()));
     }
     return jobs.submit(order, Segment.span(inputs), cube);

@@ -1,5 +1,8 @@
 package io.kylinmr.service.security;
 
+import java.util.Optional;
+import java.util.Map;
+import io.kylinmr.metadata.error.ErrorCode;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.metadata.error.ConflictException;
@@ -20,14 +23,14 @@ public record Groups(Users users) {
     if (!Group.isName(name)) {
       throw new InvalidInputException(
           "'%s' cannot be a group's name. Use up to 256 characters, with no slash and no space at either end."
-              .formatted(name));
+              .formatted(name)).at("name");
     }
     return users.update(
         draft -> {
           Group other = draft.groups.putIfAbsent(name, Group.empty(name));
           if (other != null) {
             throw new ConflictException(
-                "There is a group '%s' already. Choose another name.".formatted(other.name()));
+                "There is a group '%s' already. Choose another name.".formatted(other.name())).coded(ErrorCode.NAME_TAKEN).at("name");
           }
           return draft.group(name);
         });
@@ -59,6 +62,29 @@ public record Groups(Users users) {
           }
           return group.withMember(user, false);
         });
+  }
+
+  /**
+   * Makes all these changes or none. One that is made already is no mistake.
+   *
+   * @param members whether each of these users is to be one
+   * @param roles by project; an empty one is revoked
+   */
+  public Group edit(String name, Map<String, Boolean> members, Map<String, Optional<Role>> roles) throws IOException {
+    if (!members.isEmpty()) {
+      checkIsNotEveryone(name);
+    }
+    return change(name, (group, draft) -> {
+      Group changed = group;
+      for (Map.Entry<String, Boolean> member : members.entrySet()) {
+        boolean joins = Boolean.TRUE.equals(member.getValue());
+        changed = changed.withMember(joins ? draft.user(member.getKey()).name() : member.getKey(), joins);
+      }
+      for (Map.Entry<String, Optional<Role>> role : roles.entrySet()) {
+        changed = changed.withRole(role.getKey(), role.getValue().orElse(null));
+      }
+      return changed;
+    });
   }
 
   /** Replaces any role that the group has in the project. */

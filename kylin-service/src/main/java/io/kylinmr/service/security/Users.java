@@ -1,5 +1,7 @@
 package io.kylinmr.service.security;
 
+import org.jspecify.annotations.Nullable;
+import io.kylinmr.metadata.error.ErrorCode;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -114,7 +116,7 @@ public final class Users {
           if (other != null) {
             throw new ConflictException(
                 "There is a user '%s' already. Choose another name, or set that user's password."
-                    .formatted(other.name()));
+                    .formatted(other.name())).coded(ErrorCode.NAME_TAKEN).at("username");
           }
           return draft.done().listed(user);
         });
@@ -146,6 +148,25 @@ public final class Users {
       checkIsNotAdmin(name);
     }
     return change(name, user -> user.withServerAdmin(serverAdmin));
+  }
+
+  /**
+   * Makes all these changes or none. One that is made already is no mistake.
+   *
+   * @param serverAdmin null leaves it as it is
+   * @param roles by project; an empty one is revoked
+   */
+  public Caller setRights(String name, @Nullable Boolean serverAdmin, Map<String, Optional<Role>> roles) throws IOException {
+    if (Boolean.FALSE.equals(serverAdmin)) {
+      checkIsNotAdmin(name);
+    }
+    return change(name, user -> {
+      User changed = serverAdmin == null ? user : user.withServerAdmin(serverAdmin);
+      for (Map.Entry<String, Optional<Role>> role : roles.entrySet()) {
+        changed = changed.withRole(role.getKey(), role.getValue().orElse(null));
+      }
+      return changed;
+    });
   }
 
   /** Replaces any role that the user has in the project. */
@@ -308,7 +329,7 @@ public final class Users {
     if (password.length() < SHORTEST_PASSWORD || password.length() > LONGEST_PASSWORD) {
       throw new InvalidInputException(
           "A password needs from %s to %s characters."
-              .formatted(SHORTEST_PASSWORD, LONGEST_PASSWORD));
+              .formatted(SHORTEST_PASSWORD, LONGEST_PASSWORD)).at("password");
     }
     return PasswordHash.of(password, iterations);
   }

@@ -116,7 +116,7 @@ class HiveStampsTest {
     assertThat(built.changes("F").get(0))
         .containsExactly(
             "STAMPS.DAILY has changed",
-            "STAMPS.DAILY has lost the partition ds=2024-01-01, so a refresh needs --force");
+            "STAMPS.DAILY has lost the partition ds=2024-01-01, so a refresh needs `--force`");
 
     HIVE.run("DROP TABLE stamps.daily");
     assertThatThrownBy(() -> built.changes("F")).hasMessageContaining("no table STAMPS.DAILY");

@@ -176,7 +176,7 @@ public final class HiveStamps implements SourceVersions {
               lost.removeAll(now.partitionsOf(table));
               if (!lost.isEmpty()) {
                 String sentence =
-                    "%s has lost the %s %s%s, so a refresh needs --force"
+                    "%s has lost the %s %s%s, so a refresh needs `--force`"
                         .formatted(
                             table,
                             lost.size() == 1 ? "partition" : "partitions",
