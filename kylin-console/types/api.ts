@@ -35,6 +35,7 @@ declare namespace Api {
   interface Project {
     name: string;
     description: string;
+    override_kylin_properties: Record<string, string>;
     tables: string[];
     models: string[];
     realizations: { name: string }[];

@@ -12,7 +12,7 @@ import { Action } from "./ui/work.js";
 
 const LAST_PROJECT = "kylin.project";
 
-/** @type {{ user: string, section: string, place: Place, draw: () => Content, leave: AbortController } | undefined} */
+/** @type {{ user: string, barrier: string | undefined, section: string, place: Place, draw: () => Content, leave: AbortController } | undefined} */
 let visit;
 const startUp = new Action();
 const signInForm = signInPage();
@@ -21,25 +21,30 @@ const signInForm = signInPage();
 const projectNamed = (name) => session.projects.find((each) => each.name.toLowerCase() === name?.toLowerCase());
 const lastProject = () => projectNamed(localStorage.getItem(LAST_PROJECT)) ?? session.projects[0];
 
+const presentRoute = () => routeOf(location.hash.slice(1));
+
 /** @type {(title: string, text: string) => Page} */
 const deadEnd = (title, text) => () => () => empty("signpost-split", title, text, button("Projects", "#/projects"));
 
-/** @type {(route: ReturnType<typeof routeOf>) => Page} */
-function pageOf(route) {
+/**
+ * Why the user cannot have the page, if so.
+ * @type {(route: ReturnType<typeof routeOf>) => [title: string, text: string] | undefined}
+ */
+function barrierTo(route) {
   if (!route) {
-    return deadEnd("No such page", "Check the address, or start from your projects.");
+    return ["No such page", "Check the address, or start from your projects."];
   }
   if (route.project && !projectNamed(route.project)) {
-    return deadEnd("No such project", `There is no project '${route.project}' in which you have a role.`);
+    return ["No such project", `There is no project '${route.project}' in which you have a role.`];
   }
   if (route.role && !may(route.role, route.project)) {
     const needed = route.role === "server" ? "a server admin" : `the role ${route.role}`;
-    return deadEnd("Not for your role", `This page needs ${needed}. A server admin can change your rights.`);
+    return ["Not for your role", `This page needs ${needed}. A server admin can change your rights.`];
   }
   if (isClosed(route.section, route.project)) {
-    return deadEnd("Not under a rule", "A rule applies to you here, which leaves only queries and the list of tables.");
+    return ["Not under a rule", "A rule applies to you here, which leaves only queries and the list of tables."];
   }
-  return route.page;
+  return undefined;
 }
 
 /** @param {string} user */
@@ -48,7 +53,7 @@ function arrive(user) {
     const home = lastProject();
     history.replaceState(null, "", home ? inProject(home.name, firstPageOf(home.name)) : "#/projects");
   }
-  const route = routeOf(location.hash.slice(1));
+  const route = presentRoute();
   const { section = "", name = "", search = new URLSearchParams() } = route ?? {};
   const project = projectNamed(route?.project ?? null)?.name ?? "";
   if (project) {
@@ -57,7 +62,9 @@ function arrive(user) {
   document.title = [name, section, project, "Kylin MR"].filter(Boolean).join(" · ");
   const leave = new AbortController();
   const place = { project, name, search, left: leave.signal, hasUnsavedWork: () => false };
-  return { user, section, place, leave, draw: pageOf(route)(place) };
+  const barrier = barrierTo(route);
+  const page = route && !barrier ? route.page : deadEnd(barrier?.[0] ?? "", barrier?.[1] ?? "");
+  return { user, barrier: barrier?.[0], section, place, leave, draw: page(place) };
 }
 
 function depart() {
@@ -73,7 +80,7 @@ function screen() {
   if (!session.user || session.expired) {
     return startUp.busy ? waiting() : signInForm();
   }
-  if (visit?.user !== session.user.username) {
+  if (visit?.user !== session.user.username || (visit.barrier && visit.barrier !== barrierTo(presentRoute())?.[0])) {
     depart();
     visit = arrive(session.user.username);
   }

@@ -14,6 +14,7 @@ import { projectsPage } from "./pages/projects.js";
 import { queryHistoryPage } from "./pages/query/history.js";
 import { queryPage } from "./pages/query/query.js";
 import { rulesPage } from "./pages/rules.js";
+import { settingsPage } from "./pages/settings.js";
 import { usersPage } from "./pages/users.js";
 
 /** @typedef {[pattern: string, section: string, page: Page, role?: Api.Role | "server"]} Route */
@@ -24,6 +25,7 @@ const ROUTES = [
   ["/users", "Users", usersPage, "server"],
   ["/groups", "Groups", groupsPage, "server"],
   ["/projects/:project/rules", "Rules", rulesPage, "server"],
+  ["/projects/:project/settings", "Settings", settingsPage, "admin"],
   ["/projects/:project/tables", "Data", tablesPage, "query"],
   ["/projects/:project/tables/:name", "Data", tablePage, "query"],
   ["/projects/:project/hive", "Data", hivePage, "server"],

@@ -16,6 +16,7 @@ const SECTIONS = [
   ["Jobs", "activity", "jobs", "operate"],
   ["Query", "terminal", "query", "query"],
   ["Rules", "shield-lock", "rules", "server"],
+  ["Settings", "gear", "settings", "admin"],
 ];
 
 const leaving = new Action();

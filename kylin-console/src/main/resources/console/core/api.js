@@ -1,7 +1,24 @@
 const BLACK_LIST = /"cuboid_black_list": ?\[[^\]]*]/g;
 
-/** Says "signed-out" when the server no longer knows the session. */
+/** Says "signed-out" when the server no longer knows the session, and hears who has "signed-in". */
 export const server = new EventTarget();
+
+/** The server's no. `field` is the one of the request that must change, if it knows one. */
+export class Refusal extends Error {
+  /** @param {{ msg: string, errorCode: string, field: string | null }} body */
+  constructor({ msg, errorCode, field }) {
+    super(msg);
+    this.code = errorCode;
+    this.field = field;
+  }
+}
+
+/** Never ends if someone else signs in, since they did not ask for what was interrupted. */
+const sameUserIsBack = () =>
+  new Promise((resolve) => {
+    const answer = (/** @type {Event} */ event) => event instanceof CustomEvent && event.detail.same && resolve(null);
+    server.addEventListener("signed-in", answer, { once: true });
+  });
 
 /**
  * A path whose `${parts}` are escaped.
@@ -61,9 +78,14 @@ export async function call(method, route, body, { signal, headers } = {}) {
   }
   if (response.status === 401) {
     server.dispatchEvent(new Event("signed-out"));
+    // Calls about the session itself must end. The others go on where the user was.
+    if (!/^\/user\/(authentication|logout)/.test(route)) {
+      await sameUserIsBack();
+      return call(method, route, body, { signal, headers });
+    }
   }
   const isOurs = response.headers.get("Content-Type")?.includes("json");
-  throw new Error(isOurs ? JSON.parse(text).msg : `The server answered with status ${response.status}.`);
+  throw isOurs ? new Refusal(JSON.parse(text)) : new Error(`The server answered with status ${response.status}.`);
 }
 
 /**

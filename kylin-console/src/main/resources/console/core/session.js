@@ -1,10 +1,14 @@
 import { call, get, server } from "./api.js";
 import { redraw } from "./redraw.js";
 
-// Scripts cannot see the cookie. This note saves asking the server when there can be none.
+// Scripts cannot see the cookie. This note of its user saves asking the server when there can be none,
+// and tells the other tabs, which share the cookie, when it has changed hands.
 const SIGNED_IN = "kylin.signed-in";
 export const EVERYONE = "ALL_USERS";
 const ROLES = ["query", "operate", "admin"];
+const FOLLOW_MILLIS = 5000;
+const IN_USE_MILLIS = 600_000;
+let lastUse = Date.now();
 
 /** @type {{ user: Api.User | null, projects: Api.Project[], expired: boolean }} */
 export const session = { user: null, projects: [], expired: false };
@@ -15,12 +19,33 @@ server.addEventListener("signed-out", () => {
   redraw();
 });
 
+const follow = () => refreshSession().catch(() => "A page's own calls say what is wrong.");
+addEventListener("storage", ({ key, newValue }) => {
+  if (key === SIGNED_IN) {
+    // Until the server has said who it is now, nothing may be done in the former user's name.
+    session.expired ||= session.user !== null && session.user.username !== newValue;
+    redraw();
+    follow();
+  }
+});
+addEventListener("focus", follow);
+addEventListener("hashchange", follow);
+// Only while someone is at the tab, so that an idle session still ends.
+setInterval(() => document.hasFocus() && Date.now() - lastUse < IN_USE_MILLIS && follow(), FOLLOW_MILLIS);
+for (const event of ["pointermove", "keydown"]) {
+  addEventListener(event, () => (lastUse = Date.now()));
+}
+
 /** Reads the user's rights and projects, which may have changed. */
 export async function refreshSession() {
   if (localStorage.getItem(SIGNED_IN)) {
-    /** @type {[Api.User, Api.Project[]]} */
-    const [user, projects] = await Promise.all([get("/user/authentication"), get("/projects")]);
+    /** @type {Api.User} */
+    const user = await get("/user/authentication");
+    /** @type {Api.Project[]} */
+    const projects = await get("/projects");
+    const same = user.username === session.user?.username;
     Object.assign(session, { user, projects, expired: false });
+    server.dispatchEvent(new CustomEvent("signed-in", { detail: { same } }));
     redraw();
   }
 }
@@ -28,8 +53,9 @@ export async function refreshSession() {
 /** @type {(name: string, password: string) => Promise<void>} */
 export async function signIn(name, password) {
   const pair = btoa(String.fromCharCode(...new TextEncoder().encode(`${name}:${password}`)));
-  await call("POST", "/user/authentication", {}, { headers: { Authorization: `Basic ${pair}` } });
-  localStorage.setItem(SIGNED_IN, "true");
+  /** @type {Api.User} */
+  const user = await call("POST", "/user/authentication", {}, { headers: { Authorization: `Basic ${pair}` } });
+  localStorage.setItem(SIGNED_IN, user.username);
   await refreshSession();
 }
 

@@ -16,7 +16,7 @@ export function groupsPage(place) {
     const group = { name: "" };
     const save = async () => {
       /** @type {Api.UserGroup} */
-      const added = await call("POST", "/groups", group);
+      const added = await call("POST", "/groups", { name: group.name.trim() });
       await all.reload();
       edit(added);
     };
@@ -30,16 +30,16 @@ export function groupsPage(place) {
 
   /** @param {Api.UserGroup} group */
   function edit(group) {
-    const route = path`/groups/${group.name}`;
     const wanted = { members: group.members };
-    const roles = rolesForm(group, route);
+    const roles = rolesForm(group);
     /** @type {[string, string][]} */
     const users = (all.value?.[1] ?? []).map(({ username }) => [username, username]);
     const save = async () => {
-      for (const [user] of users.filter(([name]) => wanted.members.includes(name) !== group.members.includes(name))) {
-        await call(wanted.members.includes(user) ? "PUT" : "DELETE", route + path`/members/${user}`);
-      }
-      await roles.save();
+      const moved = [...wanted.members, ...group.members].filter(
+        (name) => wanted.members.includes(name) !== group.members.includes(name),
+      );
+      const members = Object.fromEntries(moved.map((name) => [name, wanted.members.includes(name)]));
+      await call("PUT", path`/groups/${group.name}`, { members, roles: roles.changes() });
       await all.reload();
     };
     ask({

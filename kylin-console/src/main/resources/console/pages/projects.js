@@ -10,6 +10,7 @@ import { Action, Remote } from "../ui/work.js";
 function create() {
   const project = { name: "", description: "" };
   const save = async () => {
+    project.name = project.name.trim();
     await call("POST", "/projects", { projectDescData: JSON.stringify(project, null, 2) });
     await refreshSession();
     go(inProject(project.name, "tables"));

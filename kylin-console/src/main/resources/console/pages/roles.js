@@ -1,4 +1,3 @@
-import { call, path } from "../core/api.js";
 import { roleOf, session } from "../core/session.js";
 import { bind, selectField } from "../ui/fields.js";
 import { badge } from "../ui/parts.js";
@@ -14,18 +13,19 @@ const ROLES = [
 /**
  * The fields for the roles of a user or a group.
  * @param {Api.RoleHolder} holder
- * @param {string} route the holder's path
  */
-export function rolesForm(holder, route) {
+export function rolesForm(holder) {
   /** @type {{ project: string, role: string }[]} */
   const roles = session.projects.map(({ name }) => ({ project: name, role: roleOf(holder, name) ?? "" }));
   return {
     fields: () => roles.map((each) => selectField(`Role in ${each.project}`, bind(each, "role"), ROLES)),
-    async save() {
-      for (const { project, role } of roles.filter((each) => each.role !== (roleOf(holder, each.project) ?? ""))) {
-        await call(role ? "PUT" : "DELETE", route + path`/roles/${project}`, { role });
-      }
-    },
+    /** Only these are sent, so that another admin's changes meanwhile stay. */
+    changes: () =>
+      Object.fromEntries(
+        roles
+          .filter((each) => each.role !== (roleOf(holder, each.project) ?? ""))
+          .map(({ project, role }) => [project, role]),
+      ),
   };
 }
 

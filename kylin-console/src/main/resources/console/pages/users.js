@@ -18,7 +18,11 @@ export function usersPage(place) {
     const user = { username: "", password: "", serverAdmin: false, directory: false };
     const save = async () => {
       /** @type {Api.User} */
-      const added = await call("POST", "/users", { ...user, password: user.directory ? null : user.password });
+      const added = await call("POST", "/users", {
+        ...user,
+        username: user.username.trim(),
+        password: user.directory ? null : user.password,
+      });
       await users.reload();
       if (!added.serverAdmin && session.projects.length) {
         editRights(added);
@@ -39,12 +43,10 @@ export function usersPage(place) {
   /** @param {Api.User} user */
   function editRights(user) {
     const wanted = { serverAdmin: user.serverAdmin };
-    const roles = rolesForm(user, path`/users/${user.username}`);
+    const roles = rolesForm(user);
     const save = async () => {
-      await roles.save();
-      if (wanted.serverAdmin !== user.serverAdmin) {
-        await call(wanted.serverAdmin ? "PUT" : "DELETE", path`/users/${user.username}/server_admin`);
-      }
+      const serverAdmin = wanted.serverAdmin === user.serverAdmin ? null : wanted.serverAdmin;
+      await call("PUT", path`/users/${user.username}/rights`, { serverAdmin, roles: roles.changes() });
       await Promise.all([users.reload(), refreshSession()]);
     };
     ask({

@@ -3,6 +3,7 @@ import { keyed } from "lit-html/directives/keyed.js";
 import { ref } from "lit-html/directives/ref.js";
 import { redraw } from "../core/redraw.js";
 import { button, code, iconButton, onSubmit, submit } from "./parts.js";
+import { worded } from "./wording.js";
 import { Action } from "./work.js";
 
 /**
@@ -75,5 +76,5 @@ export function overlays() {
   const dismiss = iconButton("Dismiss", "x-lg", () => (message = null));
   return html`
     ${keyed(open, open && dialog(open))}
-    <div role="status">${message && html`<div class="told"><div class="message">${message.text}</div>${dismiss}</div>`}</div>`;
+    <div role="status">${message && html`<div class="told"><div class="message">${worded(message.text)}</div>${dismiss}</div>`}</div>`;
 }

@@ -1,6 +1,7 @@
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { iconButton, when } from "./parts.js";
+import { worded } from "./wording.js";
 
 /**
  * @typedef {object} Options
@@ -35,7 +36,8 @@ export const bind = (owner, key) => ({ value: owner[key], set: (value) => (owner
 const control = (event) => /** @type {HTMLInputElement} */ (event.target);
 
 /** @param {string | undefined} error */
-export const fieldError = (error) => error && html`<div class="field-error message" role="alert">${error}</div>`;
+export const fieldError = (error) =>
+  error && html`<div class="field-error message" role="alert">${worded(error)}</div>`;
 
 /** @type {(label: string, input: Html, options: Options) => Html} */
 const field = (label, input, { help, error, bare }) => html`

@@ -1,4 +1,5 @@
 import { html, nothing } from "lit-html";
+import { worded } from "./wording.js";
 
 /** @param {string} name one of Bootstrap's icons */
 export const icon = (name) => html`<i class="bi bi-${name}" aria-hidden="true"></i>`;
@@ -67,7 +68,7 @@ export const notice = (tone, text, action) =>
   text &&
   html`
     <div class="alert alert-${tone}" role=${tone === "danger" ? "alert" : "note"}>
-      ${icon(tone === "info" ? "info-circle" : "exclamation-triangle")}<div class="message">${text}</div>${action}
+      ${icon(tone === "info" ? "info-circle" : "exclamation-triangle")}<div class="message">${worded(text)}</div>${action}
     </div>`;
 
 /** @type {(text: string, tone: string) => Html} */
@@ -124,7 +125,7 @@ export const tableCard = (rows, columns) => html`<div class="card">${table(rows,
 export const link = (text, address) => html`<a class="fw-medium" href=${address}>${text}</a>`;
 
 /** @param {readonly Content[]} items */
-export const list = (items) => html`<ul class="items">${items.map((item) => html`<li>${item}</li>`)}</ul>`;
+export const list = (items) => html`<ul class="items">${items.map((item) => html`<li>${worded(item)}</li>`)}</ul>`;
 
 /** @type {(label: string, text: string) => Html} */
 export const code = (label, text) => html`<pre role="region" tabindex="0" aria-label=${label}>${text}</pre>`;

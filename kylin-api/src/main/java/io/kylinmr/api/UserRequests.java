@@ -1,7 +1,7 @@
 package io.kylinmr.api;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The bodies with which a server admin manages users, groups and rules. */

@@ -248,7 +248,7 @@ public final class Scheduler implements Closeable {
           }
           if (step < 0 || step >= job.steps().size()) {
             throw new NotFoundException(
-                "Job %s has no such step. The jobs command shows its steps.".formatted(id));
+                "Job %s has no such step. `jobs %1$s` shows its steps.".formatted(id));
           }
           return job.rolledBackTo(step);
         });
@@ -355,7 +355,6 @@ public final class Scheduler implements Closeable {
   }
 
   private static NotFoundException unknown(String id) {
-    return new NotFoundException(
-        "There is no job '%s'. The jobs command lists them.".formatted(id));
+    return new NotFoundException("There is no job '%s'. `jobs` lists them.".formatted(id));
   }
 }

@@ -1,20 +1,20 @@
 package io.kylinmr.rest;
 
 import com.google.common.base.Ascii;
-import org.jspecify.annotations.Nullable;
-import io.kylinmr.metadata.error.ErrorCode;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
 import io.kylinmr.job.Failure;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.service.query.BusyException;
 import io.kylinmr.service.security.DirectoryUnavailableException;
 import io.kylinmr.service.security.ForbiddenException;
 import io.kylinmr.service.security.TooManyLoginsException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +36,8 @@ final class ErrorResponses {
             refuse(
                 request.header("Retry-After", Long.toString(e.seconds())),
                 HttpStatus.TOO_MANY_REQUESTS.getCode(),
-                String.valueOf(e.getMessage()), e));
+                String.valueOf(e.getMessage()),
+                e));
     routes.exception(
         Exception.class,
         (e, request) -> {
@@ -83,12 +84,14 @@ final class ErrorResponses {
       case NOT_FOUND -> ErrorCode.NOT_FOUND;
       case CONFLICT -> ErrorCode.CONFLICT;
       case TOO_MANY_REQUESTS -> ErrorCode.BUSY;
-      default -> HttpStatus.forStatus(status).isServerError() ? ErrorCode.FAILED : ErrorCode.INVALID;
+      default ->
+          HttpStatus.forStatus(status).isServerError() ? ErrorCode.FAILED : ErrorCode.INVALID;
     };
   }
 
   /** Kylin's clients expect 999 in {@code code}, so ours goes by another name. */
-  private static void refuse(Context request, int status, String message, @Nullable UserException known) {
+  private static void refuse(
+      Context request, int status, String message, @Nullable UserException known) {
     ErrorCode code = known == null || known.code() == null ? codeOf(status) : known.code();
     Api.send(
         request.status(status),

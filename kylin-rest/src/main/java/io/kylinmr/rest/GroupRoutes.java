@@ -1,13 +1,11 @@
 package io.kylinmr.rest;
 
-import io.kylinmr.api.UserRequests.GroupBody;
-import java.util.Objects;
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.Maps;
 import io.javalin.http.Context;
 import io.kylinmr.api.GroupResponse;
+import io.kylinmr.api.UserRequests.GroupBody;
 import io.kylinmr.api.UserRequests.NewGroupBody;
 import io.kylinmr.api.UserRequests.RoleBody;
 import io.kylinmr.catalog.Catalog;
@@ -16,6 +14,8 @@ import io.kylinmr.service.security.Groups;
 import io.kylinmr.service.security.Role;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** The management of groups. */
 public record GroupRoutes(Groups groups, Catalog catalog) implements Routes {
@@ -47,7 +47,8 @@ public record GroupRoutes(Groups groups, Catalog catalog) implements Routes {
 
   private GroupResponse edit(Context request, GroupBody body) throws IOException {
     Map<String, Boolean> members = Objects.requireNonNullElse(body.members(), Map.of());
-    return changed(request, groups.edit(nameIn(request), members, UserRoutes.rolesIn(catalog, body.roles())));
+    return changed(
+        request, groups.edit(nameIn(request), members, UserRoutes.rolesIn(catalog, body.roles())));
   }
 
   private JsonNode remove(Context request) throws IOException {

@@ -1,6 +1,5 @@
 package io.kylinmr.rest;
 
-import io.kylinmr.metadata.error.ErrorCode;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import io.kylinmr.catalog.ApplyResult;
@@ -10,6 +9,7 @@ import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.metadata.document.Findings;
 import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.service.security.DefinitionRights;
@@ -55,8 +55,10 @@ record OneDefinition(DefinitionKind kind, @Nullable String name, String text) {
       boolean isNew = item.outcome() == ApplyResult.Outcome.CREATED;
       if (creating && !isNew) {
         throw new ConflictException(
-            "The %s '%s' exists already. Choose another name, or update that one."
-                .formatted(kind.label(), item.name())).coded(ErrorCode.NAME_TAKEN).at("name");
+                "The %s '%s' exists already. Choose another name, or update that one."
+                    .formatted(kind.label(), item.name()))
+            .coded(ErrorCode.NAME_TAKEN)
+            .at("name");
       }
       if (isNew && !creating) {
         throw new NotFoundException(

@@ -1,21 +1,17 @@
 package io.kylinmr.rest;
 
-import io.kylinmr.api.UserRequests.RightsBody;
-import com.google.common.base.Strings;
-import java.util.Optional;
-import java.util.Objects;
-import java.util.HashMap;
-import java.util.Map;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
 import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.api.UserRequests.NewUserBody;
 import io.kylinmr.api.UserRequests.PasswordBody;
+import io.kylinmr.api.UserRequests.RightsBody;
 import io.kylinmr.api.UserRequests.RoleBody;
 import io.kylinmr.api.UserResponse;
 import io.kylinmr.catalog.Catalog;
@@ -27,7 +23,11 @@ import io.kylinmr.service.security.Caller;
 import io.kylinmr.service.security.Role;
 import io.kylinmr.service.security.Users;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -56,8 +56,17 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
     api.delete("/users/{user}", Access.SERVER_ADMIN, "Removes a user").answer(this::remove);
     api.put("/users/{user}/password", Access.SERVER_ADMIN, "Sets a user's password")
         .answer(PasswordBody.class, this::setPassword);
-    api.put("/users/{user}/rights", Access.SERVER_ADMIN, "Changes several of a user's rights, all or none")
-        .answer(RightsBody.class, (request, body) -> changed(request, users.setRights(userOf(request), body.serverAdmin(), rolesIn(catalog, body.roles()))));
+    api.put(
+            "/users/{user}/rights",
+            Access.SERVER_ADMIN,
+            "Changes several of a user's rights, all or none")
+        .answer(
+            RightsBody.class,
+            (request, body) ->
+                changed(
+                    request,
+                    users.setRights(
+                        userOf(request), body.serverAdmin(), rolesIn(catalog, body.roles()))));
     api.put("/users/{user}/server_admin", Access.SERVER_ADMIN, "Makes a user a server admin")
         .answer(request -> changed(request, users.setServerAdmin(userOf(request), true)));
     api.delete("/users/{user}/server_admin", Access.SERVER_ADMIN, "Takes that right away")
@@ -128,10 +137,14 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
         users.grant(userOf(request), existingProject(catalog, request.pathParam("project")), role));
   }
 
-  static Map<String, Optional<Role>> rolesIn(Catalog catalog, @Nullable Map<String, String> given) throws IOException {
+  static Map<String, Optional<Role>> rolesIn(Catalog catalog, @Nullable Map<String, String> given)
+      throws IOException {
     Map<String, Optional<Role>> roles = new HashMap<>();
-    for (Map.Entry<String, String> role : Objects.requireNonNullElse(given, Map.<String, String>of()).entrySet()) {
-      roles.put(existingProject(catalog, role.getKey()), Optional.ofNullable(Strings.emptyToNull(role.getValue())).map(Role::of));
+    for (Map.Entry<String, String> role :
+        Objects.requireNonNullElse(given, Map.<String, String>of()).entrySet()) {
+      roles.put(
+          existingProject(catalog, role.getKey()),
+          Optional.ofNullable(Strings.emptyToNull(role.getValue())).map(Role::of));
     }
     return roles;
   }

@@ -78,6 +78,11 @@ class TestServer implements Closeable {
     base = URI.create(anyone.base());
   }
 
+  /** Opens one more port, with these settings. */
+  URI listen(Map<String, String> settings) throws IOException {
+    return URI.create(server.listen(Settings.of(settings)));
+  }
+
   /** Opens it at the first call. */
   synchronized int postgresPort() throws IOException {
     if (postgres == null) {

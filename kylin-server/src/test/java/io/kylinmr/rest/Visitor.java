@@ -52,7 +52,8 @@ final class Visitor implements Closeable {
         playwright
             .chromium()
             .launch(new BrowserType.LaunchOptions().setExecutablePath(chromium).setArgs(OFFLINE))
-            .newPage(new Browser.NewPageOptions().setViewportSize(1024, 768));
+            .newPage(
+                new Browser.NewPageOptions().setViewportSize(1024, 768).setIgnoreHTTPSErrors(true));
     page.setDefaultTimeout(PATIENCE_MILLIS);
     PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MILLIS);
     page.onPageError(errors::add);

@@ -120,7 +120,9 @@ public final class Rest {
     if (error.path("errorCode").asText().equals("needs_force")) {
       return " To go ahead as it is, pass --force.";
     }
-    return error.path("field").asText().equals("every") ? " --every sets the segments' length." : "";
+    return error.path("field").asText().equals("every")
+        ? " --every sets the segments' length."
+        : "";
   }
 
   /** A query that fails after its first rows says why in the last bytes that are sent. */

@@ -76,7 +76,7 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
         .orElseThrow(
             () ->
                 new NotFoundException(
-                    "Cube '%s' has no segment '%s'. The segments command lists their names."
+                    "Cube '%s' has no segment '%s'. `segments %1$s` lists their names."
                         .formatted(name, nameOrId)));
   }
 

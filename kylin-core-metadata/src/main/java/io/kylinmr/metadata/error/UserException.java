@@ -3,8 +3,8 @@ package io.kylinmr.metadata.error;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A refusal whose message names the subject, the cause and the way out. Every client shows it, so it
- * names an option or a command only in backticks, which the console turns into its own words.
+ * A refusal whose message names the subject, the cause and the way out. Every client shows it, so
+ * it names an option or a command only in backticks, which the console turns into its own words.
  */
 public abstract class UserException extends RuntimeException {
   private static final long serialVersionUID = 1L;

@@ -225,7 +225,7 @@ abstract class KeptRowsCases {
         .as("no foreign key is kept, so the city is")
         .containsExactlyInAnyOrder("[Oslo, 2024-01-02, b, 2]", "[Oslo, 2024-01-02, c, 4]");
     assertThatThrownBy(() -> kylin.merges().submit(range(null, null)))
-        .hasMessageContaining("Run optimize first");
+        .hasMessageContaining("Run `optimize ");
 
     Files.writeString(facts, "2024-01-01,1,a,1,x\n2024-01-02,1,b,4,x\n2024-01-02,1,c,2,x\n");
     assertThat(differences())

@@ -27,7 +27,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -153,19 +152,17 @@ class KylinCubesTest {
   }
 
   @Test
-  void rawRowsAndDistinctCountsAreThoseOfTheFactFile() throws IOException {
+  void rawRowsAndDistinctCountsAreThoseOfTheFactFile() throws Exception {
     List<String[]> facts = rowsOf("TEST_KYLIN_FACT");
     CubeDefinition definition = site.kylin().catalog().cube("ci_left_join_cube").definition();
     List<String> names = definition.measures().stream().map(Measure::name).toList();
     StoredCells cells = site.cells(BUILDS.get("ci_left_join_cube"));
 
-    List<String> stored = new ArrayList<>();
-    for (List<Object> cell : cells.cuboid(definition.cuboids().base()).values()) {
-      List<?> ids = (List<?>) cell.get(names.indexOf("TRANS_ID_RAW"));
-      List<?> prices = (List<?>) cell.get(names.indexOf("PRICE_RAW"));
-      IntStream.range(0, ids.size()).forEach(i -> stored.add(ids.get(i) + " " + prices.get(i)));
-    }
-    assertThat(stored.stream().sorted().toList())
+    QueryResult raw =
+        site.kylin()
+            .queries()
+            .execute(QueryRequest.of("default", "select trans_id, price from test_kylin_fact"));
+    assertThat(raw.rows().stream().map(row -> row.get(0) + " " + row.get(1)).sorted().toList())
         .isEqualTo(
             facts.stream()
                 .map(row -> row[TRANS_ID] + " " + new BigDecimal(row[PRICE]).setScale(4))

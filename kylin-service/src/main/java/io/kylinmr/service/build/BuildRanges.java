@@ -1,10 +1,10 @@
 package io.kylinmr.service.build;
 
-import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
@@ -47,9 +47,10 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
     }
     if (end > Times.today(clock) + Duration.ofDays(1).toMillis() && !request.force()) {
       throw new InvalidInputException(
-          ("Cannot build cube '%s' up to %s: that is beyond tomorrow, so later builds would skip days that have no rows yet."
-                  + " Choose an earlier end.")
-              .formatted(cube.name(), TimeRange.format(end))).unlessForced();
+              ("Cannot build cube '%s' up to %s: that is beyond tomorrow, so later builds would skip days that have no rows yet."
+                      + " Choose an earlier end.")
+                  .formatted(cube.name(), TimeRange.format(end)))
+          .unlessForced();
     }
     return Optional.of(new TimeRange(start, end));
   }
@@ -69,8 +70,9 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
     Partitioning partitioning = declared.definition().model().partitioning();
     if (partitioning == null) {
       throw new InvalidInputException(
-          "Cube '%s' has no partition column, so it has a single segment. Build it in one piece."
-              .formatted(cube.name())).at("every");
+              "Cube '%s' has no partition column, so it has a single segment. Build it in one piece."
+                  .formatted(cube.name()))
+          .at("every");
     }
     Optional<TimeRange> whole =
         toBuild(cube, Segment.ranges(cube.segments()).stream().mapToLong(TimeRange::start).min())
@@ -86,8 +88,10 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
       long to = Math.min(end, length.after(start, pieces.size() + 1L));
       if (granularity.floor(to) != to) {
         throw new InvalidInputException(
-            "That length would end a segment at %s, but the partition column %s holds whole %s. Give the length in whole %3$s."
-                .formatted(TimeRange.format(to), partitioning.dateColumns().get(0), granularity)).at("every");
+                "That length would end a segment at %s, but the partition column %s holds whole %s. Give the length in whole %3$s."
+                    .formatted(
+                        TimeRange.format(to), partitioning.dateColumns().get(0), granularity))
+            .at("every");
       }
       pieces.add(new TimeRange(from, to));
     }
@@ -107,8 +111,9 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
 
   private static UserException tooMany(Cube cube, long start) {
     return new InvalidInputException(
-        "From %s, cube '%s' would need more than %d jobs, the most that one request starts. Choose a later start, an earlier end or longer segments."
-            .formatted(TimeRange.format(start), cube.name(), MAX_JOBS)).at("every");
+            "From %s, cube '%s' would need more than %d jobs, the most that one request starts. Choose a later start, an earlier end or longer segments."
+                .formatted(TimeRange.format(start), cube.name(), MAX_JOBS))
+        .at("every");
   }
 
   private long bound(String which, String text, Partitioning partitioning) {
@@ -118,17 +123,18 @@ record BuildRanges(BuildRequest request, DeclaredCube declared, Clock clock) {
     if (before != time) {
       long after = granularity.next(before);
       throw new InvalidInputException(
-          "The %s %s cannot be told from %s by the partition column %s, which holds whole %s. Use %s (%s) or %s (%s)."
-              .formatted(
-                  which,
-                  TimeRange.format(time),
-                  TimeRange.format(before),
-                  partitioning.dateColumns().get(0),
-                  granularity,
-                  TimeRange.format(before),
-                  before,
-                  TimeRange.format(after),
-                  after)).at(which + "Time");
+              "The %s %s cannot be told from %s by the partition column %s, which holds whole %s. Use %s (%s) or %s (%s)."
+                  .formatted(
+                      which,
+                      TimeRange.format(time),
+                      TimeRange.format(before),
+                      partitioning.dateColumns().get(0),
+                      granularity,
+                      TimeRange.format(before),
+                      before,
+                      TimeRange.format(after),
+                      after))
+          .at(which);
     }
     return time;
   }

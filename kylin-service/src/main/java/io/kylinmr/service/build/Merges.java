@@ -37,8 +37,9 @@ public record Merges(SegmentJobs jobs, SegmentDefinitions stored) {
     List<TimeRange> gaps = TimeRange.gapsBetween(Segment.ranges(inputs));
     if (!gaps.isEmpty() && !request.force() && cube.jobOn(Segment.span(inputs)).isEmpty()) {
       throw new ConflictException(
-          "Cannot merge %s of cube '%s': no segment covers %s. Build that first."
-              .formatted(Segment.span(inputs), cube.name(), TimeRange.list(gaps))).unlessForced();
+              "Cannot merge %s of cube '%s': no segment covers %s. Build that first."
+                  .formatted(Segment.span(inputs), cube.name(), TimeRange.list(gaps)))
+          .unlessForced();
     }
     if (!canMerge(inputs, order.cube())) {
       throw new ConflictException(

@@ -1,16 +1,16 @@
 package io.kylinmr.service.security;
 
-import java.util.Optional;
-import java.util.Map;
-import io.kylinmr.metadata.error.ErrorCode;
 import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.Suggestions;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 
 /** The groups, their members and their roles. Names match in any letter case. */
@@ -22,15 +22,18 @@ public record Groups(Users users) {
   public Group add(String name) throws IOException {
     if (!Group.isName(name)) {
       throw new InvalidInputException(
-          "'%s' cannot be a group's name. Use up to 256 characters, with no slash and no space at either end."
-              .formatted(name)).at("name");
+              "'%s' cannot be a group's name. Use up to 256 characters, with no slash and no space at either end."
+                  .formatted(name))
+          .at("name");
     }
     return users.update(
         draft -> {
           Group other = draft.groups.putIfAbsent(name, Group.empty(name));
           if (other != null) {
             throw new ConflictException(
-                "There is a group '%s' already. Choose another name.".formatted(other.name())).coded(ErrorCode.NAME_TAKEN).at("name");
+                    "There is a group '%s' already. Choose another name.".formatted(other.name()))
+                .coded(ErrorCode.NAME_TAKEN)
+                .at("name");
           }
           return draft.group(name);
         });
@@ -70,21 +73,26 @@ public record Groups(Users users) {
    * @param members whether each of these users is to be one
    * @param roles by project; an empty one is revoked
    */
-  public Group edit(String name, Map<String, Boolean> members, Map<String, Optional<Role>> roles) throws IOException {
+  public Group edit(String name, Map<String, Boolean> members, Map<String, Optional<Role>> roles)
+      throws IOException {
     if (!members.isEmpty()) {
       checkIsNotEveryone(name);
     }
-    return change(name, (group, draft) -> {
-      Group changed = group;
-      for (Map.Entry<String, Boolean> member : members.entrySet()) {
-        boolean joins = Boolean.TRUE.equals(member.getValue());
-        changed = changed.withMember(joins ? draft.user(member.getKey()).name() : member.getKey(), joins);
-      }
-      for (Map.Entry<String, Optional<Role>> role : roles.entrySet()) {
-        changed = changed.withRole(role.getKey(), role.getValue().orElse(null));
-      }
-      return changed;
-    });
+    return change(
+        name,
+        (group, draft) -> {
+          Group changed = group;
+          for (Map.Entry<String, Boolean> member : members.entrySet()) {
+            boolean joins = Boolean.TRUE.equals(member.getValue());
+            changed =
+                changed.withMember(
+                    joins ? draft.user(member.getKey()).name() : member.getKey(), joins);
+          }
+          for (Map.Entry<String, Optional<Role>> role : roles.entrySet()) {
+            changed = changed.withRole(role.getKey(), role.getValue().orElse(null));
+          }
+          return changed;
+        });
   }
 
   /** Replaces any role that the group has in the project. */

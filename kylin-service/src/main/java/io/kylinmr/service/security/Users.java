@@ -1,7 +1,5 @@
 package io.kylinmr.service.security;
 
-import org.jspecify.annotations.Nullable;
-import io.kylinmr.metadata.error.ErrorCode;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -10,6 +8,7 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.Suggestions;
@@ -26,6 +25,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The users and their rights, in one document that is read at every call, so a change counts at
@@ -115,8 +115,10 @@ public final class Users {
           User other = draft.users.putIfAbsent(User.keyOf(user.name()), user);
           if (other != null) {
             throw new ConflictException(
-                "There is a user '%s' already. Choose another name, or set that user's password."
-                    .formatted(other.name())).coded(ErrorCode.NAME_TAKEN).at("username");
+                    "There is a user '%s' already. Choose another name, or set that user's password."
+                        .formatted(other.name()))
+                .coded(ErrorCode.NAME_TAKEN)
+                .at("username");
           }
           return draft.done().listed(user);
         });
@@ -156,17 +158,21 @@ public final class Users {
    * @param serverAdmin null leaves it as it is
    * @param roles by project; an empty one is revoked
    */
-  public Caller setRights(String name, @Nullable Boolean serverAdmin, Map<String, Optional<Role>> roles) throws IOException {
+  public Caller setRights(
+      String name, @Nullable Boolean serverAdmin, Map<String, Optional<Role>> roles)
+      throws IOException {
     if (Boolean.FALSE.equals(serverAdmin)) {
       checkIsNotAdmin(name);
     }
-    return change(name, user -> {
-      User changed = serverAdmin == null ? user : user.withServerAdmin(serverAdmin);
-      for (Map.Entry<String, Optional<Role>> role : roles.entrySet()) {
-        changed = changed.withRole(role.getKey(), role.getValue().orElse(null));
-      }
-      return changed;
-    });
+    return change(
+        name,
+        user -> {
+          User changed = serverAdmin == null ? user : user.withServerAdmin(serverAdmin);
+          for (Map.Entry<String, Optional<Role>> role : roles.entrySet()) {
+            changed = changed.withRole(role.getKey(), role.getValue().orElse(null));
+          }
+          return changed;
+        });
   }
 
   /** Replaces any role that the user has in the project. */
@@ -328,8 +334,9 @@ public final class Users {
   private PasswordHash hashOfNew(String password) {
     if (password.length() < SHORTEST_PASSWORD || password.length() > LONGEST_PASSWORD) {
       throw new InvalidInputException(
-          "A password needs from %s to %s characters."
-              .formatted(SHORTEST_PASSWORD, LONGEST_PASSWORD)).at("password");
+              "A password needs from %s to %s characters."
+                  .formatted(SHORTEST_PASSWORD, LONGEST_PASSWORD))
+          .at("password");
     }
     return PasswordHash.of(password, iterations);
   }
