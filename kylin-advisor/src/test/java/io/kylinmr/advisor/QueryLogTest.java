@@ -47,7 +47,21 @@ class QueryLogTest {
       assertThat(log.read("shop")).isEmpty();
       assertThat(log.read("shop2"))
           .singleElement()
-          .matches(query -> query.sql().length() < 5000 && !query.isSqlWhole());
+          .matches(query -> query.sql().length() == 100_001 && !query.isSqlWhole());
+    }
+  }
+
+  @Test
+  void longQueriesAreKeptWholeInNoMoreRoom() throws IOException {
+    String sql = "x".repeat(90_000);
+    try (QueryLog log = logOf(450)) {
+      IntStream.range(0, 100).forEach(time -> log.add("shop", query(time, sql)));
+
+      // Nine fill a page. The ring has three, and the open page one more query.
+      assertThat(log.read("shop"))
+          .allMatch(query -> query.sql().equals(sql))
+          .extracting(LoggedQuery::time)
+          .isEqualTo(LongStream.range(0, 28).mapToObj(age -> 99 - age).toList());
     }
   }
 

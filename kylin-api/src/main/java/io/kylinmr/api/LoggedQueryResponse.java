@@ -11,6 +11,7 @@ public record LoggedQueryResponse(
     String protocol,
     List<String> tables,
     String sql,
+    @JsonProperty("sql_whole") boolean sqlWhole,
     String outcome,
     @Nullable String reason,
     @JsonProperty("duration_ms") long durationMs,

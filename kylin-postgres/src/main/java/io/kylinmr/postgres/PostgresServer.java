@@ -32,6 +32,7 @@ import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import javax.net.ssl.SSLContext;
@@ -95,6 +96,13 @@ public final class PostgresServer implements ProtocolServer {
     listener = socket;
     threads.execute(() -> accept(socket));
     return "postgresql://" + HostAndPort.fromParts(address, socket.getLocalPort());
+  }
+
+  /** Where it listens, if it does. */
+  public Optional<InetSocketAddress> address() {
+    return Optional.ofNullable(listener)
+        .filter(socket -> !socket.isClosed())
+        .map(socket -> (InetSocketAddress) socket.getLocalSocketAddress());
   }
 
   /** Gives the port back, so that it can be opened again. */

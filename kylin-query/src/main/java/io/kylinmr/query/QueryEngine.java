@@ -16,6 +16,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.Detail;
 import io.kylinmr.query.api.InvalidQueryException;
 import io.kylinmr.query.api.PostgresDialect;
 import io.kylinmr.query.api.QueryFailedException;
@@ -38,6 +39,7 @@ import io.kylinmr.query.runtime.QueryBudgets;
 import io.kylinmr.query.runtime.Variables;
 import io.kylinmr.query.scan.CubeCache;
 import io.kylinmr.query.scan.IncompleteMeasureException;
+import io.kylinmr.query.sql.DetailQuery;
 import io.kylinmr.query.sql.LogicalOptimizer;
 import io.kylinmr.query.sql.LogicalPlan;
 import io.kylinmr.query.sql.ParameterTypes;
@@ -203,6 +205,44 @@ public final class QueryEngine implements Closeable {
           RelNode query = LogicalOptimizer.optimize(statement.query().rel(), statement.visible());
           return JoinGraphPart.allOf(query, context(List.of(), now, budget, true));
         });
+  }
+
+  /** See {@link UnanswerableException#nearestCubes}. None if the cubes can answer. */
+  public List<String> nearestCubes(QueryRequest request) throws IOException, InterruptedException {
+    ProjectView project = catalog.view(request.project(), request.audience());
+    try (Lease lease = cubes.lease()) {
+      withBudget(
+          Duration.ZERO, budget -> plan(request.sql(), project, project.cubes(), lease, budget));
+      return List.of();
+    } catch (UnanswerableException refusal) {
+      return refusal.nearestCubes();
+    }
+  }
+
+  /** The query for the rows behind {@code row}, which is one of this query's answer. */
+  public Detail detail(QueryRequest request, List<@Nullable String> row, Duration waited)
+      throws IOException, InterruptedException {
+    ProjectView project = catalog.view(request.project(), request.audience());
+    try (Lease lease = cubes.lease()) {
+      return withBudget(
+          waited,
+          budget -> {
+            validate(request.sql(), project, expressions.within(budget));
+            return new DetailColumns(
+                    new DetailQuery(request.sql(), row, schemaOf(project)),
+                    project.cubes(),
+                    (sql, some) -> plan(sql, project, some, lease, budget))
+                .choose(settings.get(QuerySettings.PUSH_DOWN));
+          });
+    }
+  }
+
+  private QueryPlan plan(
+      String sql, ProjectView project, List<DeclaredCube> some, Lease lease, QueryBudget budget) {
+    Expressions now = expressions.at(Variables.at(System.currentTimeMillis())).within(budget);
+    return QueryPlanner.plan(
+        LogicalOptimizer.optimize(validate(sql, project, now).query().rel(), project.visible()),
+        context(candidates(some, lease), now, budget, true));
   }
 
   /** Loads the planner and the compiler, by running a query that needs no cube. */
@@ -384,6 +424,13 @@ public final class QueryEngine implements Closeable {
         throw lost;
       }
     }
+  }
+
+  /** In Kylin's dialect, and with no parameters. */
+  private Statement validate(String sql, ProjectView project, Expressions constants) {
+    SqlParser.Config dialect = SqlText.dialect(Map.of());
+    return validate(
+        Parameters.bind(SqlText.parse(sql, dialect), List.of()), project, dialect, constants);
   }
 
   private Statement validate(

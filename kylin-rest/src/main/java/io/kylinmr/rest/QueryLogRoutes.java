@@ -20,11 +20,17 @@ import java.util.stream.Stream;
 /** The queries that a project has had, and the cuboids that they read. */
 public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
   private static final Parameter CUBE = Parameter.text("cube", "Only those that read this cube");
+  private static final Parameter SEARCH =
+      Parameter.text("search", "Only those whose SQL or user has this text, in any letter case");
+  private static final Parameter OUTCOME =
+      Parameter.text(
+          "outcome",
+          "Only those that ended so: answered, pushed_down, refused, over_limit, invalid, stopped or failed");
 
   @Override
   public void addTo(Api api) {
     api.get("/projects/{project}/queries", Access.query(Target.PROJECT), "Lists the latest queries")
-        .parameters(CUBE, Parameter.LIMIT, Parameter.OFFSET)
+        .parameters(CUBE, SEARCH, OUTCOME, Parameter.LIMIT, Parameter.OFFSET)
         .answer(this::list);
     api.get(
             "/cubes/{cube}/hits",
@@ -40,6 +46,11 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
     QueryString query = new QueryString(request);
     Stream<LoggedQuery> visible =
         log.read(project).stream()
+            .filter(logged -> query.matches(OUTCOME.name(), logged.outcome().name()))
+            .filter(
+                logged ->
+                    query.contains(SEARCH.name(), logged.sql())
+                        || query.contains(SEARCH.name(), logged.user()))
             .filter(logged -> AccessPolicy.mayRead(caller, project, logged, redactor))
             .filter(
                 logged ->
@@ -56,6 +67,7 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
         query.protocol(),
         query.tables().stream().map(redactor::redact).toList(),
         query.sql(),
+        query.isSqlWhole(),
         query.outcome().name().toLowerCase(Locale.ROOT),
         query.reason() == null ? null : redactor.redact(query.reason()),
         query.durationMs(),

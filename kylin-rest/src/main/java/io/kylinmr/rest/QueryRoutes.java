@@ -4,11 +4,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.javalin.http.Context;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.Detail;
+import io.kylinmr.query.sql.SqlFunctionList;
+import io.kylinmr.query.syntax.Words;
 import io.kylinmr.service.query.ClientQuery;
 import io.kylinmr.service.query.QueryService;
 import io.kylinmr.service.query.RunningQuery;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,12 +22,29 @@ import org.slf4j.LoggerFactory;
 public record QueryRoutes(QueryService queries) implements Routes {
   private static final Logger LOG = LoggerFactory.getLogger(QueryRoutes.class);
 
+  private record DetailBody(
+      @Nullable String project, @Nullable String sql, @Nullable List<@Nullable String> row) {}
+
   @Override
   public void addTo(Api api) {
     api.post("/query", Access.query(Target.PROJECT_FIELD), "Answers SQL")
         .write(QueryBody.class, (request, body) -> answer(request, body, false));
     api.post("/query/prestate", Access.query(Target.PROJECT_FIELD), "Gives a query's columns")
         .write(QueryBody.class, (request, body) -> answer(request, body, true));
+    api.post(
+            "/query/detail",
+            Access.query(Target.PROJECT_FIELD),
+            "Writes the SQL for the rows behind one row of a grouped query's answer. left_out has"
+                + " the columns that no cube keeps, and answerable is false if none keeps the rows")
+        .answer(DetailBody.class, this::detail);
+    api.get("/query/words", Access.ANY_USER, "Lists SQL's reserved words and its functions")
+        .answer(
+            request ->
+                Map.of(
+                    "reserved",
+                    new TreeSet<>(Words.RESERVED),
+                    "functions",
+                    SqlFunctionList.names().distinct().sorted().toList()));
     api.get("/query/running", Access.ANY_USER, "Lists the caller's queries in progress")
         .answer(
             request ->
@@ -53,6 +76,17 @@ public record QueryRoutes(QueryService queries) implements Routes {
       }
       LOG.info("The answer to query {} was broken off: {}", query.id(), e.getMessage());
     }
+  }
+
+  private JsonNode detail(Context request, DetailBody body)
+      throws IOException, InterruptedException {
+    ClientQuery query =
+        new QueryBody(body.project(), body.sql(), 0, 0, null, null, null).toQuery(request);
+    Detail detail = queries.detail(Api.caller(request), query, Api.required(body.row(), "row"));
+    return Api.object()
+        .put("sql", detail.sql())
+        .put("answerable", detail.answerable())
+        .set("left_out", Api.tree(detail.leftOut()));
   }
 
   private JsonNode stop(Context request) {

@@ -7,6 +7,7 @@ import io.kylinmr.postgres.PostgresServer;
 import io.kylinmr.postgres.PostgresSettings;
 import io.kylinmr.postgres.catalog.CatalogSelects;
 import io.kylinmr.postgres.sql.CubeSelects;
+import io.kylinmr.rest.ConnectionRoutes;
 import io.kylinmr.rest.RestServer;
 import io.kylinmr.rest.Routes;
 import io.kylinmr.service.security.Authenticator;
@@ -29,9 +30,13 @@ public record Protocols(RestServer rest, PostgresServer postgres) implements Clo
   /** {@code processRoutes} let the command line steer the server's process. */
   public static Protocols of(
       Kylin kylin, Authenticator authenticator, Path examples, Routes processRoutes) {
-    return new Protocols(
-        RestWiring.server(kylin, authenticator, examples, processRoutes),
-        postgres(kylin, authenticator, Ticker.systemTicker()));
+    PostgresServer postgres = postgres(kylin, authenticator, Ticker.systemTicker());
+    Routes more =
+        api -> {
+          new ConnectionRoutes(postgres::address, kylin.settings()).addTo(api);
+          processRoutes.addTo(api);
+        };
+    return new Protocols(RestWiring.server(kylin, authenticator, examples, more), postgres);
   }
 
   public static PostgresServer postgres(Kylin kylin, Authenticator authenticator, Ticker ticker) {

@@ -17,6 +17,7 @@ import io.kylinmr.rest.ModelRoutes;
 import io.kylinmr.rest.ProjectRoutes;
 import io.kylinmr.rest.QueryLogRoutes;
 import io.kylinmr.rest.QueryRoutes;
+import io.kylinmr.rest.RemedyRoutes;
 import io.kylinmr.rest.RestServer;
 import io.kylinmr.rest.Routes;
 import io.kylinmr.rest.RuleRoutes;
@@ -25,6 +26,7 @@ import io.kylinmr.rest.ServerRoutes;
 import io.kylinmr.rest.SourceRoutes;
 import io.kylinmr.rest.TableDataRoutes;
 import io.kylinmr.rest.UserRoutes;
+import io.kylinmr.service.design.Remedies;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.migration.Migration;
 import io.kylinmr.service.security.AccessPolicy;
@@ -59,6 +61,7 @@ public final class RestWiring {
             new ServerRoutes(kylin.users(), metrics),
             new QueryRoutes(kylin.queryService()),
             new QueryLogRoutes(kylin.catalog(), kylin.queryLog()),
+            new RemedyRoutes(new Remedies(kylin.designs())),
             new DesignRoutes(kylin.designs()),
             new CubeRoutes(
                 kylin.catalog(),

@@ -51,6 +51,7 @@ class AccessTest {
           "PUT /user/password",
           "POST /query",
           "POST /query/prestate",
+          "POST /query/detail",
           "PUT /query/{queryId}/stop");
 
   private static final Map<String, Target.Kind> PATH_NAMES =

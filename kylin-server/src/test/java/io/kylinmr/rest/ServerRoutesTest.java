@@ -92,7 +92,7 @@ class ServerRoutesTest {
     Files.delete(data.resolve("metadata/cube/other_cube.txt"));
     assertThat(
             Api.parse(user.send("GET /projects/other/queries").body()).findValuesAsText("outcome"))
-        .containsExactly("failed", "answered");
+        .containsExactly("failed", "invalid", "invalid", "answered");
 
     List<String> expected =
         List.of(

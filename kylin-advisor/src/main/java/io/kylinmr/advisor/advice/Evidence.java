@@ -32,6 +32,13 @@ public record Evidence(
   /** Only this many different statements are read again, the newest first. */
   private static final int MAX_PARSED = 200;
 
+  private static final int LONGEST_PARSED = 4000;
+  private static final Set<LoggedQuery.Outcome> BEYOND_THE_CUBES =
+      Set.of(
+          LoggedQuery.Outcome.PUSHED_DOWN,
+          LoggedQuery.Outcome.REFUSED,
+          LoggedQuery.Outcome.OVER_LIMIT);
+
   /** For a first look at a query, before there is a sample. */
   public static final QueryPart.Traits UNKNOWN_DATA =
       new QueryPart.Traits() {
@@ -66,8 +73,9 @@ public record Evidence(
       boolean readRows =
           Stream.concat(Stream.of(cube.name()), siblings.stream())
               .anyMatch(reader -> !query.rowScansOf(reader).isEmpty());
-      if ((answered ? readRows : query.outcome() != LoggedQuery.Outcome.FAILED)
-          && query.isSqlWhole()) {
+      if ((answered ? readRows : BEYOND_THE_CUBES.contains(query.outcome()))
+          && query.isSqlWhole()
+          && query.sql().length() <= LONGEST_PARSED) {
         if (!parsed.containsKey(query.sql()) && parsed.size() < MAX_PARSED) {
           parsed.put(query.sql(), partsOf(query.sql(), cube.model(), parser));
         }
@@ -80,16 +88,19 @@ public record Evidence(
   private static List<QueryPart> partsOf(String sql, Model model, Parser parser)
       throws IOException, InterruptedException {
     try {
-      return parser.partsOf(sql).stream()
-          .filter(
-              part ->
-                  part.needs(model, UNKNOWN_DATA)
-                      .filter(needs -> needs.rest().isEmpty())
-                      .isPresent())
-          .toList();
+      return within(model, parser.partsOf(sql));
     } catch (InvalidInputException noCubeWouldHelp) {
       return List.of();
     }
+  }
+
+  /** The parts whose tables a model has all joined. */
+  public static List<QueryPart> within(Model model, List<QueryPart> parts) {
+    return parts.stream()
+        .filter(
+            part ->
+                part.needs(model, UNKNOWN_DATA).filter(needs -> needs.rest().isEmpty()).isPresent())
+        .toList();
   }
 
   private static List<QueryShape> shapesOf(

@@ -25,13 +25,20 @@ final class LogPages {
   private static final String FOLDER = "query-log";
   private static final int PAGE_ENTRIES = 200;
 
-  /** Version 2 adds the outcome FAILED, and version 3 the tables, the protocol and kept rows. */
+  /** Of SQL. Long queries fill a page early, so the log keeps fewer of them. */
+  private static final int PAGE_CHARACTERS = 800_000;
+
+  /**
+   * Version 2 adds the outcome FAILED; version 3 the tables, the protocol and kept rows; and
+   * version 4 the outcomes INVALID and STOPPED.
+   */
   private static final Json<Page> FORMAT =
       new Json<>(
           "query-log",
-          3,
+          4,
           Page.class,
-          List.of(page -> {}, page -> page.path("queries").forEach(LogPages::toVersion3)));
+          List.of(
+              page -> {}, page -> page.path("queries").forEach(LogPages::toVersion3), page -> {}));
 
   /** Pages are numbered from 0 for the life of the project; the oldest query comes first. */
   private record Page(long number, List<LoggedQuery> queries) {}
@@ -69,11 +76,11 @@ final class LogPages {
         .update(
             open -> {
               Page page = open.orElse(FIRST);
-              if (page.queries().size() >= PAGE_ENTRIES) {
+              if (room(page, queries) == 0) {
                 seal(project, page);
                 page = new Page(page.number() + 1, List.of());
               }
-              taken.set(Math.min(queries.size(), PAGE_ENTRIES - page.queries().size()));
+              taken.set(room(page, queries));
               return Optional.of(
                   new Page(
                       page.number(),
@@ -81,6 +88,17 @@ final class LogPages {
                           .toList()));
             });
     return taken.get();
+  }
+
+  /** How many of the queries a page takes. The last may run over its size. */
+  private static int room(Page page, List<LoggedQuery> queries) {
+    long characters = page.queries().stream().mapToLong(query -> query.sql().length()).sum();
+    int most = Math.min(queries.size(), PAGE_ENTRIES - page.queries().size());
+    int taken = 0;
+    while (taken < most && characters < PAGE_CHARACTERS) {
+      characters += queries.get(taken++).sql().length();
+    }
+    return taken;
   }
 
   /** A full page gains no more entries, so it does not matter which server files it. */

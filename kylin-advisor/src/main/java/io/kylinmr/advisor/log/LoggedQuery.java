@@ -3,6 +3,7 @@ package io.kylinmr.advisor.log;
 import com.google.common.collect.Lists;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.UnanswerableException;
 import java.time.Duration;
@@ -28,19 +29,21 @@ public record LoggedQuery(
     List<Scan> scans,
     List<String> tables,
     String protocol) {
-  private static final int MAX_SQL = 4000;
+  private static final int MAX_SQL = 100_000;
   private static final int MAX_REASON = 500;
 
-  /**
-   * How a query ended. One that was not valid, or was stopped before any row left, is not logged.
-   */
+  /** How a query ended. */
   public enum Outcome {
     ANSWERED,
     PUSHED_DOWN,
     REFUSED,
     OVER_LIMIT,
     /** By a fault of the server or its storage. */
-    FAILED
+    FAILED,
+    /** By a mistake in its SQL, or on a value, before any row had left. */
+    INVALID,
+    /** By its user or a client that left, before any row had. */
+    STOPPED
   }
 
   /**
@@ -104,13 +107,20 @@ public record LoggedQuery(
   public static LoggedQuery of(
       long time, String user, String sql, Duration took, InvalidInputException refusal) {
     Outcome outcome =
-        refusal instanceof UnanswerableException ? Outcome.REFUSED : Outcome.OVER_LIMIT;
+        refusal instanceof UnanswerableException
+            ? Outcome.REFUSED
+            : refusal instanceof QueryLimitException ? Outcome.OVER_LIMIT : Outcome.INVALID;
     return unanswered(time, user, sql, took, outcome, String.valueOf(refusal.getMessage()));
   }
 
   public static LoggedQuery failed(long time, String user, String sql, Duration took) {
     return unanswered(
         time, user, sql, took, Outcome.FAILED, "The server failed. Its log has the details.");
+  }
+
+  public static LoggedQuery stopped(long time, String user, String sql, Duration took) {
+    return unanswered(
+        time, user, sql, took, Outcome.STOPPED, "It was stopped before it had an answer.");
   }
 
   /** One that was stopped, or failed on a value, when rows had left already. */

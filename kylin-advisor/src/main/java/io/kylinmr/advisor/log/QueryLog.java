@@ -16,6 +16,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,11 +32,14 @@ public final class QueryLog implements Closeable {
   /** If the store cannot keep up, queries go unlogged rather than wait or fill the heap. */
   private static final int MAX_WAITING = 20_000;
 
+  private static final int MAX_WAITING_CHARACTERS = 50_000_000;
+
   private record Waiting(String project, LoggedQuery query) {}
 
   private final boolean enabled;
   private final LogPages pages;
   private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
+  private final Semaphore characters = new Semaphore(MAX_WAITING_CHARACTERS);
   private final ScheduledExecutorService writer =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("query-log").setDaemon(true).build());
@@ -51,9 +55,21 @@ public final class QueryLog implements Closeable {
 
   /** Never waits and never fails. */
   public void add(String project, LoggedQuery query) {
-    if (enabled && !waiting.offer(new Waiting(project, query))) {
+    if (enabled && !offer(new Waiting(project, query))) {
       LOG.debug("The query log is behind, and leaves a query out");
     }
+  }
+
+  private boolean offer(Waiting entry) {
+    int length = entry.query().sql().length();
+    if (!characters.tryAcquire(length)) {
+      return false;
+    }
+    boolean queued = waiting.offer(entry);
+    if (!queued) {
+      characters.release(length);
+    }
+    return queued;
   }
 
   /** The newest first, with all that this server has added. */
@@ -77,6 +93,7 @@ public final class QueryLog implements Closeable {
   private synchronized void flush() {
     List<Waiting> taken = new ArrayList<>();
     waiting.drainTo(taken);
+    taken.forEach(each -> characters.release(each.query().sql().length()));
     ListMultimap<String, LoggedQuery> byProject =
         MultimapBuilder.treeKeys(String.CASE_INSENSITIVE_ORDER).arrayListValues().build();
     taken.forEach(each -> byProject.put(each.project(), each.query()));

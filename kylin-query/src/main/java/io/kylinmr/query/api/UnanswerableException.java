@@ -1,6 +1,7 @@
 package io.kylinmr.query.api;
 
 import io.kylinmr.metadata.error.InvalidInputException;
+import java.util.List;
 
 /** A valid query that no cube can answer exactly. The message says what each cube lacks. */
 public class UnanswerableException extends InvalidInputException {
@@ -8,5 +9,10 @@ public class UnanswerableException extends InvalidInputException {
 
   public UnanswerableException(String message) {
     super(message);
+  }
+
+  /** The cubes that lack the least, if additions to their definitions would do. */
+  public List<String> nearestCubes() {
+    return List.of();
   }
 }

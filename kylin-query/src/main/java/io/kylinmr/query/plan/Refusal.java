@@ -38,8 +38,29 @@ final class Refusal extends UnanswerableException {
     return planned;
   }
 
-  private static String messageOf(List<Map<String, CubeMismatch>> parts) {
+  @Override
+  public List<String> nearestCubes() {
+    return List.copyOf(curesOf(parts).keySet());
+  }
+
+  /** What each part's nearest cube lacks. */
+  private static Map<String, Lacks> curesOf(List<Map<String, CubeMismatch>> parts) {
     Map<String, Lacks> cures = new LinkedHashMap<>();
+    for (Map<String, CubeMismatch> part : parts) {
+      part.entrySet().stream()
+          .min(Map.Entry.comparingByValue(CubeMismatch.NEAREST_FIRST))
+          .ifPresent(
+              cube -> {
+                Lacks own = cube.getValue().lacks();
+                if (own != null) {
+                  cures.computeIfAbsent(cube.getKey(), name -> new Lacks()).addAll(own);
+                }
+              });
+    }
+    return cures;
+  }
+
+  private static String messageOf(List<Map<String, CubeMismatch>> parts) {
     Map<String, Lacks> lacks = new LinkedHashMap<>();
     Set<String> others = new LinkedHashSet<>();
     for (Map<String, CubeMismatch> part : parts) {
@@ -52,9 +73,6 @@ final class Refusal extends UnanswerableException {
           continue;
         }
         lacks.computeIfAbsent(cube.getKey(), name -> new Lacks()).addAll(own);
-        if (cube.equals(cubes.get(0))) {
-          cures.computeIfAbsent(cube.getKey(), name -> new Lacks()).addAll(own);
-        }
       }
     }
     List<String> reasons = new ArrayList<>();
@@ -62,7 +80,7 @@ final class Refusal extends UnanswerableException {
     reasons.addAll(others);
     StringBuilder message =
         new StringBuilder("No cube can answer this exactly: " + String.join("; ", reasons) + ".");
-    cures.forEach((cube, all) -> message.append(' ').append(all.cure(cube)));
+    curesOf(parts).forEach((cube, all) -> message.append(' ').append(all.cure(cube)));
     return message.toString();
   }
 }

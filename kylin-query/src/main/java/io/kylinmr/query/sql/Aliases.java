@@ -72,7 +72,7 @@ final class Aliases extends SqlShuttle {
         : Stream.ofNullable(select.getGroup()).flatMap(Aliases::keysIn).toList();
   }
 
-  private static Stream<SqlNode> keysIn(SqlNode item) {
+  static Stream<SqlNode> keysIn(SqlNode item) {
     if (item instanceof SqlNodeList list) {
       return list.stream().flatMap(Aliases::keysIn);
     }

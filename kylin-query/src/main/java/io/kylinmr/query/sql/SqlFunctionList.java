@@ -172,7 +172,7 @@ public final class SqlFunctionList {
 
   private SqlFunctionList() {}
 
-  static Stream<String> names() {
+  public static Stream<String> names() {
     return Streams.concat(
         words(STANDARD),
         words(AggregateSpellings.NAMES),

@@ -7,7 +7,7 @@ import java.util.Set;
 /** Lists of words. */
 public final class Words {
   /** They are names only in quotes, after AS, or beside a dot. */
-  static final Set<String> RESERVED =
+  public static final Set<String> RESERVED =
       of(
           """
           ALL AND ANY ARRAY AS ASC ASOF ASYMMETRIC BETWEEN BOTH BY CASE CAST COLLATE CROSS CURRENT_DATE

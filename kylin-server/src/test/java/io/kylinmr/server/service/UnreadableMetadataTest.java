@@ -67,7 +67,7 @@ class UnreadableMetadataTest {
             "scheduler/queue", "job-queue", 2, kylin -> kylin.jobs().submit(request(), () -> {})),
         document("scheduler/queue", "job-queue", 2, kylin -> kylin.cleanup().deleteDue()),
         document("restore", "restore", 1, kylin -> kylin.cleanup().deleteDue()),
-        document("query-log/p", "query-log", 3, kylin -> kylin.queryLog().read("p")));
+        document("query-log/p", "query-log", 4, kylin -> kylin.queryLog().read("p")));
   }
 
   private static Arguments document(String key, String format, int version, Use use) {

@@ -146,7 +146,7 @@ public record Designs(
         .design(statements, name, taken, budget);
   }
 
-  private RowSample sample(Subject subject, Scope scope, Set<ColumnRef> columns)
+  RowSample sample(Subject subject, Scope scope, Set<ColumnRef> columns)
       throws IOException, InterruptedException {
     CubeDefinition cube = subject.draft().definition();
     Extent extent =

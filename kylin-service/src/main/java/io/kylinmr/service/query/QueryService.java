@@ -13,6 +13,7 @@ import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.model.ComputedColumn;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.query.api.Detail;
 import io.kylinmr.query.api.QueryFailedException;
 import io.kylinmr.query.api.QueryLimitException;
 import io.kylinmr.query.api.QueryRequest;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a protocol needs to serve SQL. It checks the caller's rights and the server's mode,
@@ -75,7 +77,7 @@ public final class QueryService {
       QueryResult result =
           Listing.isOne(query.sql())
               ? list(caller, query)
-              : queue.run(running, request -> executeAndLog(running, query.protocol(), delivery));
+              : queueAndLog(running, query.protocol(), delivery);
       // Even if the client leaves before it has read the answer.
       outcome = Outcome.ANSWERED;
       delivery.finish(result);
@@ -118,6 +120,13 @@ public final class QueryService {
       throws IOException, InterruptedException {
     RunningQuery running = admit(caller, query, () -> false);
     return queue.run(running, request -> engine.get().parameterTypes(request, running.age()));
+  }
+
+  /** The query for the rows behind one row of an answer. It runs neither of them. */
+  public Detail detail(Caller caller, ClientQuery query, List<@Nullable String> row)
+      throws IOException, InterruptedException {
+    RunningQuery running = admit(caller, query, () -> false);
+    return queue.run(running, request -> engine.get().detail(request, row, running.age()));
   }
 
   /** Refuses on a server that only runs jobs. A protocol may ask before it decodes a request. */
@@ -184,19 +193,35 @@ public final class QueryService {
     return new RunningQuery(query.id(), caller.name(), query.sentBy(caller), abandoned);
   }
 
+  private QueryResult queueAndLog(RunningQuery running, String protocol, Delivery delivery)
+      throws IOException, InterruptedException {
+    try {
+      return queue.run(running, request -> executeAndLog(running, protocol, delivery));
+    } finally {
+      if (running.isWaiting() && running.wasStopped()) {
+        QueryRequest query = running.request();
+        log.add(
+            query.project(),
+            LoggedQuery.stopped(now(), running.user(), query.sql(), running.age()).by(protocol));
+      }
+    }
+  }
+
   private QueryResult executeAndLog(RunningQuery running, String protocol, Delivery delivery)
       throws IOException, InterruptedException {
     Stopwatch watch = Stopwatch.createStarted();
     String user = running.user();
     QueryRequest query = running.request();
     Consumer<LoggedQuery> record = entry -> log.add(query.project(), entry.by(protocol));
-    // Rows that have left were read, however the query ends.
+    // Rows that have left were read, however the query ends. A stop surfaces as any exception.
     Consumer<LoggedQuery> recordEnd =
         entry ->
             record.accept(
                 delivery.hasBegun()
                     ? entry.afterSending(delivery.rowsSent(), delivery.tablesRead())
-                    : entry);
+                    : running.wasStopped()
+                        ? LoggedQuery.stopped(now(), user, query.sql(), watch.elapsed())
+                        : entry);
     try {
       QueryResult result = engine.execute(query, running.age(), delivery);
       long rows = delivery.rowsSent() + result.rows().size();
@@ -217,9 +242,12 @@ public final class QueryService {
       recordEnd.accept(LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
       throw e;
     } catch (RuntimeException | InterruptedException e) {
-      if (delivery.hasBegun()) {
-        recordEnd.accept(LoggedQuery.brokenOff(now(), user, query.sql(), watch.elapsed()));
-      }
+      recordEnd.accept(
+          delivery.hasBegun()
+              ? LoggedQuery.brokenOff(now(), user, query.sql(), watch.elapsed())
+              : e instanceof InvalidInputException mistake
+                  ? LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), mistake)
+                  : LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
       throw e;
     }
   }

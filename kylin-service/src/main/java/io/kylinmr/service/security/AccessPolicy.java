@@ -85,8 +85,10 @@ public record AccessPolicy(Catalog catalog, Scheduler jobs) {
    */
   public static boolean mayRead(
       Caller caller, String project, LoggedQuery query, Redactor redactor) {
+    // A mistake may be any text, and its message may quote any value, which no redactor can judge.
+    Role needed = query.outcome() == LoggedQuery.Outcome.INVALID ? Role.ADMIN : Role.OPERATE;
     return query.user().equals(caller.name())
-        || (caller.may(Role.OPERATE, project)
+        || (caller.may(needed, project)
             && !redactor.isRevealedBySql(query.sql())
             && !redactor.reveals(Strings.nullToEmpty(query.reason())));
   }
