@@ -8,6 +8,7 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.spi.workspace.SegmentFolder;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -22,7 +23,8 @@ record LookupRefreshSteps(
     BuildState build, List<Segment> inputs, CubeRepository cubes, Clock clock) {
   void takeSnapshots(StepContext context) throws IOException, InterruptedException {
     build.startAfresh();
-    try (Lease lease = cubes.lease()) {
+    try (Lease lease = cubes.lease();
+        Closeable ignored = build.source().freeze(build.flatTable())) {
 
       SegmentFolder from = build.workspace().contents(inputs.get(0).id());
       for (String name : from.names()) {

@@ -21,6 +21,7 @@ import io.kylinmr.spi.source.FactCopy;
 import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.source.Lookups;
 import io.kylinmr.spi.source.Source;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -34,6 +35,7 @@ import java.util.Optional;
 record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   private static final Json<Reading> READING = new Json<>("reading", 1, Reading.class);
   private static final String READING_FILE = "reading.json";
+  private static final String AS_JOINED_FILE = "snapshots-as-joined";
 
   /** Every mapper holds the lookups that it joins, beside its memory budget. */
   private static final long MOST_JOINED_BYTES = 200 << 20;
@@ -44,6 +46,18 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
   private record Reading(long at) {}
 
   void createFlatTable(StepContext context) throws IOException, InterruptedException {
+    if (readsInOneStep()) {
+      context.skip("a database is read in one step, with the distinct columns");
+    } else {
+      prepareRows(context);
+    }
+  }
+
+  private boolean readsInOneStep() {
+    return build.source().readsInOneStep(build.definition().model());
+  }
+
+  private void prepareRows(StepContext context) throws IOException, InterruptedException {
     build.startAfresh();
     Source source = build.source().withOneListing();
     build.files().writeDefinition(source.withoutMissingColumns(build.definition()));
@@ -63,7 +77,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     } else if (direct.isPresent() && takeSnapshots(source, MOST_JOINED_BYTES, context)) {
       build.saveDirectReading(direct.get());
       context.info("flat_table", "none");
-      context.log("No flat table is needed: the build reads the source's files itself.");
+      context.log("No flat table is needed: the build reads the source itself.");
     } else {
       accept(build.source().createFlatTable(build.flatTable(), context), context);
     }
@@ -101,13 +115,29 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     }
   }
 
+  /** No transaction outlives the step, so a job that is resumed reads all from a new state. */
   void extractDistinctColumns(StepContext context) throws IOException, InterruptedException {
+    if (!readsInOneStep()) {
+      extractPrepared(context);
+      return;
+    }
+    try (Closeable ignored = build.source().freeze(build.flatTable())) {
+      prepareRows(context);
+      if (build.directReading().isEmpty() && takeSnapshotsAfterJoins(context)) {
+        build.work().write(AS_JOINED_FILE, new byte[0]);
+      }
+      extractPrepared(context);
+    }
+  }
+
+  private void extractPrepared(StepContext context) throws IOException, InterruptedException {
     DistinctColumns columns = build.distinctColumns();
     DirectReading direct = build.directReading().orElse(null);
     if (direct != null) {
       Map<String, Long> counters =
           columns.extract(
-              SourceRows.direct(build.source().factRows(build.work()), direct), context);
+              SourceRows.direct(build.source().factRows(build.flatTable(), build.work()), direct),
+              context);
       accept(
           FlatTableCounts.ofJoins(
               build.definition().model(), columns.rows(), direct.bytes(), counters),
@@ -147,7 +177,11 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
 
   void buildDictionaries(StepContext context) throws IOException, InterruptedException {
     // A build that read the source itself has joined the snapshots, so those must stay.
-    boolean asJoined = build.directReading().isPresent() || takeSnapshotsAfterJoins(context);
+    boolean asJoined =
+        build.directReading().isPresent()
+            || (readsInOneStep()
+                ? build.work().exists(AS_JOINED_FILE)
+                : takeSnapshotsAfterJoins(context));
     build.distinctColumns().saveColumns();
     new ExpiryGuard(build.source().changes(), build.workspace()::files)
         .check(

@@ -66,9 +66,7 @@ public record SegmentPlanner(
                         : rewriting(build, inputs, publication));
     steps.replaceAll(step -> untilPublished(request, step));
     if (fromSource) {
-      steps.add(
-          new Step(
-              "Hive Cleanup", context -> parts.source().drop(asked.segmentId(), build.settings())));
+      steps.add(new Step("Hive Cleanup", context -> parts.source().drop(build.flatTable())));
     }
     steps.add(
         new Step("Garbage Collection on HDFS", context -> parts.finishWork(asked.segmentId())));

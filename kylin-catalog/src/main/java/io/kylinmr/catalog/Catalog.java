@@ -3,12 +3,15 @@ package io.kylinmr.catalog;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.OverridesReader;
@@ -34,7 +37,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Catalog implements CubeDefinitions {
   private static final String KEY = "catalog";
-  private static final Json<Stored> FORMAT = new Json<>("catalog", 1, Stored.class);
+  private static final Json<Stored> FORMAT =
+      new Json<>("catalog", 2, Stored.class, List.of(Catalog::withTablesInHive));
   private static final Stored EMPTY = new Stored(List.of());
   private static final int AUDIENCES_KEPT = 2000;
 
@@ -66,6 +70,18 @@ public final class Catalog implements CubeDefinitions {
     this.document = new StoredDocument<>(store, KEY, FORMAT);
     this.segments = like.segments;
     this.context = like.context;
+  }
+
+  /** Under version 1 every table was read from Hive, whatever source its text named. */
+  private static void withTablesInHive(ObjectNode stored) {
+    for (JsonNode document : stored.path("documents")) {
+      if (document.path("kind").asText().equals("TABLE")) {
+        ObjectNode table = JsonText.tree(document.path("text").asText());
+        if (table.hasNonNull("source_type") && !table.path("source_type").asText().equals("0")) {
+          ((ObjectNode) document).put("text", table.put("source_type", 0).toPrettyString() + "\n");
+        }
+      }
+    }
   }
 
   /** The definitions of another store, such as a backup's, to be read under these settings. */

@@ -7,6 +7,7 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** A project's files for its readers: as written, but with only the published tables. */
 final class PublishedExport {
@@ -22,7 +23,11 @@ final class PublishedExport {
         case TABLE ->
             published.stream()
                 .filter(table -> table.name().toString().equalsIgnoreCase(document.name()))
-                .forEach(table -> files.add(withText(document, TableJson.write(table))));
+                .forEach(
+                    table ->
+                        files.add(
+                            withText(
+                                document, TableJson.write(table.withSourceProperties(Map.of())))));
         default -> {
           if (!audience.hasRules()) {
             files.add(document.toFile());

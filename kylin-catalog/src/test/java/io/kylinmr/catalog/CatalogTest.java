@@ -10,8 +10,11 @@ import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.metadata.type.DataType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -85,6 +88,32 @@ class CatalogTest {
         {"kind":"CUBE","project":"p","name":"c","text":"{\\"name\\":\\"c\\",\\"descriptor\\":\\"d\\"}"}]}}
         """);
     assertThat(catalog.cube("c").definition().flatColumns()).hasToString("[T.A]");
+  }
+
+  @Test
+  void aTableThatAnEarlierReleaseReadFromHiveStaysThereWhateverItSaid() throws IOException {
+    String table =
+        "{'name':'t','source_type':8,'source_properties':{'a':'b'},'columns':[{'name':'a','datatype':'int'}]}"
+            .replace('\'', '"');
+    store.compareAndSet(
+        "catalog",
+        MetadataStore.ABSENT,
+        """
+        {"format":"catalog","format_version":1,"content":{"documents":[
+        {"kind":"PROJECT","project":"p","name":"p","text":"{\\"name\\":\\"p\\"}"},
+        {"kind":"TABLE","project":"p","name":"DEFAULT.T","text":"%s"}]}}
+        """
+            .formatted(table.replace("\"", "\\\"")));
+    Table inHive =
+        new Table(TableName.parse("T"), List.of(new Column("A", DataType.parse("int"))), false);
+    assertThat(catalog.tables("p")).containsExactly(inHive);
+
+    catalog.apply(List.of(new DefinitionFile("t.json", table)), "q", false);
+
+    assertThat(catalog.tables("p")).containsExactly(inHive);
+    assertThat(catalog.tables("q"))
+        .containsExactly(
+            new Table(inHive.name(), inHive.columns(), false, SourceType.JDBC, Map.of("a", "b")));
   }
 
   @Test

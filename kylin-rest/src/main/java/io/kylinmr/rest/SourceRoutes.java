@@ -106,7 +106,8 @@ public record SourceRoutes(
         .toList();
   }
 
+  /** Without the source's properties, which may name brokers and unpublished fields. */
   static JsonNode json(Table table) {
-    return Api.parse(TableJson.write(table));
+    return Api.parse(TableJson.write(table.withSourceProperties(Map.of())));
   }
 }

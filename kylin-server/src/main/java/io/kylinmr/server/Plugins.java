@@ -2,10 +2,14 @@ package io.kylinmr.server;
 
 import com.google.common.io.Closer;
 import io.kylinmr.build.BuildParts;
+import io.kylinmr.build.source.CatalogBySource;
+import io.kylinmr.build.source.Sources;
+import io.kylinmr.build.source.TotalsBySource;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.imports.HiveImporter;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.query.filter.FilterFormulas;
 import io.kylinmr.server.runtime.Platform;
 import io.kylinmr.service.home.DataFolder;
@@ -13,6 +17,7 @@ import io.kylinmr.service.home.WarmUp;
 import io.kylinmr.source.hive.FlatTableCleanup;
 import io.kylinmr.source.hive.HiveCatalog;
 import io.kylinmr.source.hive.HiveQueries;
+import io.kylinmr.source.hive.HiveRows;
 import io.kylinmr.source.hive.HiveSource;
 import io.kylinmr.source.hive.HiveTotals;
 import io.kylinmr.spi.CleanupTarget;
@@ -26,9 +31,10 @@ import io.kylinmr.storage.hbase.HBaseStorage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
- * The source, the build engine and the storage, as the services get them. A new one is wired in
+ * The sources, the build engine and the storage, as the services get them. A new one is wired in
  * here, or in {@link Platform} if it differs between the runtimes.
  *
  * @param cleanupTargets wherever a build may leave something behind
@@ -57,6 +63,13 @@ record Plugins(
     FilterWriter filters = new FilterFormulas();
     HiveSource source = new HiveSource(hive, installationId, filters);
     HiveCatalog catalog = new HiveCatalog(hive, filters);
+    Sources sources =
+        new Sources(
+            source,
+            Map.of(SourceType.HIVE, new HiveRows(source)),
+            filters,
+            platform.workspace()::workFolder);
+    CatalogBySource tables = new CatalogBySource(sources, catalog, catalog);
     HBaseStorage storage = new HBaseStorage(platform.hbase(), installationId, settings);
     HiveImporter imports = new HiveImporter(hive, folder.resolve("unfinished-imports"));
     imports.recover();
@@ -65,10 +78,10 @@ record Plugins(
     cleanupTargets.add(storage);
     cleanupTargets.add(new FlatTableCleanup(hive, installationId, settings));
     return new Plugins(
-        new BuildParts(source, platform.engine(), storage, platform.workspace()),
-        catalog,
-        catalog,
-        new HiveTotals(hive, installationId, filters),
+        new BuildParts(sources, platform.engine(), storage, platform.workspace()),
+        tables,
+        tables,
+        new TotalsBySource(sources, new HiveTotals(hive, installationId, filters)),
         new HiveQueries(hive),
         imports,
         imports.copies(),

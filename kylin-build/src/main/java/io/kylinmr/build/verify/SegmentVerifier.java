@@ -66,7 +66,7 @@ public record SegmentVerifier(BuildParts parts) {
               parts.source(), flat, new CubeSnapshots(ready, parts.workspace()::files), findings)
           .compare(cube.definition(), segment);
     } finally {
-      parts.source().drop(scratchId, cube.settings());
+      parts.source().drop(flat);
       parts.finishWork(scratchId);
     }
     return findings.result();

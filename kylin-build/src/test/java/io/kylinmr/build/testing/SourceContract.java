@@ -9,8 +9,11 @@ import io.kylinmr.cube.definition.Measure;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.SourceType;
+import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FactRows;
 import io.kylinmr.spi.source.FlatTable;
@@ -18,6 +21,7 @@ import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.source.Source;
 import io.kylinmr.spi.task.TaskContext;
 import io.kylinmr.spi.workspace.SharedFolder;
+import java.io.Closeable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +32,7 @@ import org.junit.jupiter.api.Test;
 
 /** What builds may expect of any {@link Source}. */
 public abstract class SourceContract {
-  private static final CubeDefinition CUBE =
+  private static final CubeDefinition IN_HIVE =
       TestCube.define(
           List.of(
               TestCube.key(TestCube.column("K", "int")),
@@ -47,16 +51,26 @@ public abstract class SourceContract {
   /** What an engine's task with these settings would be given. */
   protected abstract TaskContext task(Map<String, String> settings);
 
-  private static TestCube rows(int count) {
+  protected SourceType sourceType() {
+    return SourceType.HIVE;
+  }
+
+  private CubeDefinition cube() {
+    Table fact = IN_HIVE.model().fact();
+    Table own = new Table(fact.name(), fact.columns(), false, sourceType(), Map.of());
+    return IN_HIVE.over(new Model("test", "F", own, List.of(), "", false, null));
+  }
+
+  private TestCube rows(int count) {
     return new TestCube(
-        CUBE,
+        cube(),
         LongStream.range(0, count)
             .mapToObj(i -> Arrays.<Object>asList(i % 7, i % 5 == 0 ? null : "é" + i % 3, i))
             .toList());
   }
 
-  private static FlatTable newTable() {
-    return FlatTable.of(UUID.randomUUID().toString(), CUBE, Untimed.WHOLE, Settings.DEFAULTS);
+  private FlatTable newTable() {
+    return FlatTable.of(UUID.randomUUID().toString(), cube(), Untimed.WHOLE, Settings.DEFAULTS);
   }
 
   @Test
@@ -81,15 +95,18 @@ public abstract class SourceContract {
   void directReadingGivesTheSameRowsWhereTheSourceOffersIt() throws Exception {
     Source source = fill(rows(3000));
     SharedFolder work = newFolder();
-    Optional<DirectReading> plan = source.planDirectReading(newTable(), work, UNWATCHED);
-    assumeTrue(plan.isPresent());
+    FlatTable table = newTable();
+    try (Closeable ignored = source.freeze(table)) {
+      Optional<DirectReading> plan = source.planDirectReading(table, work, UNWATCHED);
+      assumeTrue(plan.isPresent());
 
-    FactRows facts = source.factRows(work);
+      FactRows facts = source.factRows(table, work);
 
-    assertThat(plan.get().rows()).isPositive();
-    assertThat(facts.columns()).containsExactly("K", "NAME", "V");
-    assertThat(HashMultiset.create(Tasks.rows(facts.input(), 1000, this::task)))
-        .isEqualTo(HashMultiset.create(rows(3000).rows()));
+      assertThat(plan.get().rows()).isPositive();
+      assertThat(facts.columns()).containsExactly("K", "NAME", "V");
+      assertThat(HashMultiset.create(Tasks.rows(facts.input(), 1000, this::task)))
+          .isEqualTo(HashMultiset.create(rows(3000).rows()));
+    }
   }
 
   @Test
@@ -99,13 +116,13 @@ public abstract class SourceContract {
     assertThat(
             source
                 .versions()
-                .changes(CUBE.model(), "F", List.of(stamp))
+                .changes(cube().model(), "F", List.of(stamp))
                 .getOrDefault(stamp, List.of()))
         .isEmpty();
 
     Source changed = fill(rows(11));
 
-    assertThat(changed.versions().changes(CUBE.model(), "F", List.of(stamp)))
+    assertThat(changed.versions().changes(cube().model(), "F", List.of(stamp)))
         .doesNotContainEntry(stamp, List.of());
   }
 }

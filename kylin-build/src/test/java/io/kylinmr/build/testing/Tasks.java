@@ -1,6 +1,7 @@
 package io.kylinmr.build.testing;
 
 import io.kylinmr.cube.block.Block;
+import io.kylinmr.cube.stored.Folder;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.storage.LoadableFormat;
 import io.kylinmr.spi.storage.SegmentStore;
@@ -12,7 +13,9 @@ import io.kylinmr.spi.task.TaskInput;
 import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -29,9 +32,11 @@ public final class Tasks {
       Function<Map<String, String>, TaskContext> task,
       Consumer<T> records)
       throws IOException, InterruptedException {
+    Map<String, String> given = new HashMap<>(input.settings());
+    given.putAll(input.secrets());
     for (Split split : input.splits(bytesEach)) {
       try (SplitReader.Records<T> open =
-          instantiate(input.reader()).open(split.descriptor(), task.apply(input.settings()))) {
+          instantiate(input.reader()).open(split.descriptor(), task.apply(given))) {
         for (T record = open.next(); record != null; record = open.next()) {
           records.accept(record);
         }
@@ -78,7 +83,22 @@ public final class Tasks {
 
   /** For plug-ins that need nothing but their settings. */
   public static TaskContext plain(Map<String, String> settings) {
-    return settings::get;
+    return new TaskContext() {
+      @Override
+      public String setting(String key) {
+        return settings.get(key);
+      }
+
+      @Override
+      public String secret(String key) {
+        return settings.get(key);
+      }
+
+      @Override
+      public Folder folderAt(String location) {
+        return new LocalFolder(Path.of(location));
+      }
+    };
   }
 
   private static <T> T instantiate(Class<T> type) {

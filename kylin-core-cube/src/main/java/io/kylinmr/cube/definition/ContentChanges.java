@@ -8,6 +8,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.table.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -56,6 +57,15 @@ public final class ContentChanges {
 
   private void compareRows() {
     compare("fact table", cube -> cube.model().fact().name() + " " + cube.model().factAlias());
+    compare("source of the fact table", cube -> cube.model().fact().sourceType().label());
+    for (String alias : after.model().aliases()) {
+      if (before.model().aliases().contains(alias)) {
+        compare(
+            "time zone of " + alias,
+            cube ->
+                cube.model().table(alias).sourceProperties().getOrDefault(Table.TIME_ZONE, "UTC"));
+      }
+    }
     compareFilters();
     compare("partitioning", cube -> describe(cube.model().partitioning()));
     compareSets("null strings", CubeDefinition::nullStrings, text -> "'" + text + "'");

@@ -34,16 +34,22 @@ public final class JoinPlan {
   private final List<ColumnRef> flatColumns;
   private final Model model;
   private final @Nullable Formula filter;
+  private final List<String> nullStrings;
 
-  /** {@code filter} is what the joined rows must meet; null for nothing. */
+  /**
+   * @param filter what the joined rows must meet; null for nothing
+   * @param nullStrings texts of the fact rows to take for NULL
+   */
   public JoinPlan(
       List<ColumnRef> flatColumns,
       Model model,
       @Nullable Formula filter,
+      List<String> nullStrings,
       Function<Join, Snapshot> snapshots) {
     this.flatColumns = flatColumns;
     this.model = model;
     this.filter = filter;
+    this.nullStrings = nullStrings;
     for (Join join : model.joins()) {
       Snapshot snapshot = snapshots.apply(join);
       List<String> key = join.primaryKey().stream().map(ColumnRef::name).toList();
@@ -66,11 +72,17 @@ public final class JoinPlan {
         definition.sourceColumns(),
         model,
         filter,
+        definition.nullStrings(),
         join -> requireNonNull(snapshots.get(join.table().name())));
   }
 
   List<ColumnRef> flatColumns() {
     return flatColumns;
+  }
+
+  /** A join's keys keep their values. */
+  List<String> nullStringsOf(String factColumn) {
+    return model.isJoinKey(model.fact().name(), factColumn) ? List.of() : nullStrings;
   }
 
   /** A thread's own evaluator of the filter, if there is one. */

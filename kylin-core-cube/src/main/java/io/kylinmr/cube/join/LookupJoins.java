@@ -22,6 +22,7 @@ public final class LookupJoins {
   public static final String FACT_ROWS = "In range";
 
   private final RowBatch facts;
+  private final List<List<String>> nullStrings;
   private final List<Joined> joins = new ArrayList<>();
   private final List<Supplied> supplied = new ArrayList<>();
   private final Map<ColumnRef, Supplied> filtered = new HashMap<>();
@@ -49,6 +50,7 @@ public final class LookupJoins {
   /** {@code facts} is the batch that a reader fills again and again, with these columns. */
   public LookupJoins(JoinPlan plan, List<String> factColumns, RowBatch facts) {
     this.facts = facts;
+    nullStrings = factColumns.stream().map(plan::nullStringsOf).toList();
     for (JoinPlan.Lookup lookup : plan.lookups()) {
       List<Supplied> key =
           lookup.join().foreignKey().stream().map(column -> supply(column, factColumns)).toList();
@@ -93,6 +95,9 @@ public final class LookupJoins {
   /** Joins the facts' present rows, and adds to the counters named here. */
   public void join(ObjLongConsumer<String> counters) {
     counters.accept(FACT_ROWS, facts.size());
+    for (int column = 0; column < nullStrings.size(); column++) {
+      facts.column(column).nullify(nullStrings.get(column), facts.size());
+    }
     for (int place = 0; place < joins.size(); place++) {
       Joined joined = joins.get(place);
       int rows = facts.size();

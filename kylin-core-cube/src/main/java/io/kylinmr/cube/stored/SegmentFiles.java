@@ -43,9 +43,10 @@ import org.jspecify.annotations.Nullable;
 /** The files of one segment. A build writes each once, before the segment is published. */
 public final class SegmentFiles {
   private static final Json<CubeDefinition> DEFINITION =
-      new Json<>("definition", 2, CubeDefinition.class, List.of(withoutNewFields -> {}));
+      new Json<>(
+          "definition", 3, CubeDefinition.class, List.of(withoutNewFields -> {}, allInHive -> {}));
 
-  /** Version 2 only adds fields, so a definition without them keeps its fingerprint. */
+  /** Later versions only add fields, so a definition without them keeps its fingerprint. */
   private static final Json<CubeDefinition> FINGERPRINTED =
       new Json<>("definition", 1, CubeDefinition.class);
 

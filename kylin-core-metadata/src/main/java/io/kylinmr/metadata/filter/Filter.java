@@ -40,19 +40,14 @@ public record Filter(List<Expression> conditions) {
 
   /** The filter with a segment's bounds in place of its variables. */
   public static Filter of(Model model, Extent extent) {
-    Partitioning partitioning = model.partitioning();
     String text = model.filter();
     if (text.isBlank()) {
       return new Filter(List.of());
     } else if (text.length() > MAX_CHARACTERS) {
       throw refusal(
           model, "is longer than %d characters. Put it in a view.".formatted(MAX_CHARACTERS));
-    } else if (partitioning != null && hasVariables(model)) {
-      TimeRange range = extent.time().orElse(ALL_TIME);
-      text =
-          text.replace("${START_DATE}", bound(partitioning, range.start()))
-              .replace("${END_DATE}", bound(partitioning, range.end()));
     }
+    text = textOf(model, extent);
     if (text.contains("${")) {
       throw refusal(
           model,
@@ -67,6 +62,18 @@ public record Filter(List<Expression> conditions) {
     } catch (InvalidInputException e) {
       throw refusal(model, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** The filter as it was written, with a segment's bounds in place of its variables. */
+  public static String textOf(Model model, Extent extent) {
+    Partitioning partitioning = model.partitioning();
+    TimeRange range = extent.time().orElse(ALL_TIME);
+    return partitioning == null || !hasVariables(model)
+        ? model.filter()
+        : model
+            .filter()
+            .replace("${START_DATE}", bound(partitioning, range.start()))
+            .replace("${END_DATE}", bound(partitioning, range.end()));
   }
 
   /** Empty for a faulty filter, which an earlier release may have stored. */

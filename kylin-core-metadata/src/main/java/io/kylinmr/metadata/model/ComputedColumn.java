@@ -41,7 +41,7 @@ public record ComputedColumn(Model model, String name, ColumnRef column) {
       computed.stream()
           .filter(own -> own.table().equals(table.name()))
           .forEach(own -> columns.putIfAbsent(own.name, new Column(own.name, own.column.type())));
-      wider.add(new Table(table.name(), List.copyOf(columns.values()), table.view()));
+      wider.add(table.withColumns(List.copyOf(columns.values())));
     }
     return wider;
   }

@@ -39,6 +39,7 @@ public final class TableJson {
         "columns",
         "table_type",
         "source_type",
+        "source_properties",
         "data_gen",
         "project",
         "description",
@@ -47,11 +48,22 @@ public final class TableJson {
     root.get("name").required();
     Optional<TableName> name = nameOf(root);
     boolean view = root.get("table_type").text().filter(VIEW::equalsIgnoreCase).isPresent();
-    if (root.get("source_type").number(0, Integer.MAX_VALUE).orElse(0L) != 0) {
-      root.get("source_type").note("This has no effect: every table is read from Hive.");
-    }
+    SourceType source = root.get("source_type").parse(SourceType::parse).orElse(SourceType.HIVE);
+    Map<String, String> properties = properties(root.get("source_properties"), source);
     List<Column> columns = columns(root.get("columns").nonEmptyList());
-    return name.filter(unused -> root.isFileValid()).map(found -> new Table(found, columns, view));
+    return name.filter(unused -> root.isFileValid())
+        .map(found -> new Table(found, columns, view, source, properties));
+  }
+
+  private static Map<String, String> properties(Node node, SourceType source) {
+    Map<String, String> properties = new TreeMap<>();
+    if (source != SourceType.HIVE) {
+      node.fieldNames()
+          .forEach(key -> node.get(key).exactText().ifPresent(value -> properties.put(key, value)));
+    } else if (node.isPresent()) {
+      node.note("This has no effect on a table of Hive. Give the table's source_type too.");
+    }
+    return properties;
   }
 
   private static List<Column> columns(List<Node> nodes) {
@@ -106,6 +118,12 @@ public final class TableJson {
     if (table.view()) {
       root.put("table_type", VIEW);
     }
+    if (!table.isInHive()) {
+      root.put("source_type", table.sourceType().number());
+    }
+    table
+        .sourceProperties()
+        .forEach((key, value) -> root.withObjectProperty("source_properties").put(key, value));
     Optional.ofNullable(comments.get("")).ifPresent(text -> root.put("description", text));
     ArrayNode columns = root.putArray("columns");
     for (Column column : table.columns()) {

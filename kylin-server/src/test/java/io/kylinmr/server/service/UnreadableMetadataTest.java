@@ -48,7 +48,7 @@ class UnreadableMetadataTest {
         document(
             "catalog",
             "catalog",
-            1,
+            2,
             kylin ->
                 kylin
                     .catalog()

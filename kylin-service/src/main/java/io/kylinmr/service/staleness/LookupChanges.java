@@ -115,13 +115,13 @@ final class LookupChanges {
     private Map<String, Long> read(CubeDefinition definition, Join join)
         throws IOException, InterruptedException {
       String id = lease.newId();
+      FlatTable flat = FlatTable.of(id, definition, Untimed.WHOLE, cube.settings());
       try {
         // Should this process die, cleanup finds the folder without asking Hive.
         workspace.workFolder(id).write("lookup", new byte[0]);
-        FlatTable flat = FlatTable.of(id, definition, Untimed.WHOLE, cube.settings());
         return LookupsInCells.digests(join, Lookups.read(source, flat, join.table()));
       } finally {
-        source.drop(id, cube.settings());
+        source.drop(flat);
         workspace.workFolder(id).delete();
       }
     }

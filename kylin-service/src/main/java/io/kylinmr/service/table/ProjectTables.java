@@ -129,6 +129,11 @@ public record ProjectTables(
       throws IOException, InterruptedException {
     String key = "inferred-table/" + (project + "." + name).toLowerCase(Locale.ROOT);
     Optional<Table> definition = catalog.table(project, name);
+    if (definition.isPresent() && !definition.get().isInHive()) {
+      throw new InvalidInputException(
+          "Project '%s' reads %s from %s, and an import writes to Hive. Import into a table of another name."
+              .formatted(project, name, definition.get().sourceType().label()));
+    }
     if (definition.isPresent()
         && (mode == Importer.Mode.CREATE || mode == Importer.Mode.REPLACE)
         && isInferredAndUnused(project, definition.get(), key)) {

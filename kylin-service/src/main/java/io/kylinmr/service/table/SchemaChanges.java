@@ -12,7 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Says how Hive's tables differ from a project's definitions, and which cubes that affects. */
+/**
+ * Says how the sources' tables differ from a project's definitions, and which cubes that affects.
+ */
 public final class SchemaChanges {
   private final String project;
   private final List<CubeDefinition> cubes;
@@ -40,7 +42,7 @@ public final class SchemaChanges {
     return lines;
   }
 
-  /** A note for each declared column that builds can no longer read from Hive. */
+  /** A note for each declared column that builds can no longer read. */
   public List<String> incompatibleColumns(Table declared, SourceCatalog source)
       throws IOException, InterruptedException {
     List<String> notes = new ArrayList<>();
@@ -48,9 +50,10 @@ public final class SchemaChanges {
       Column column = incompatible.declared();
       String cause =
           incompatible.sourceType() == null
-              ? "is gone from Hive"
-              : "is %s in Hive, but declared as %s"
-                  .formatted(incompatible.sourceType(), column.type());
+              ? "is gone from " + declared.sourceType().label()
+              : "is %s in %s, but declared as %s"
+                  .formatted(
+                      incompatible.sourceType(), declared.sourceType().label(), column.type());
       String load = "`tables %s --load %s`".formatted(project, declared.name());
       String wayOut;
       if (users(declared, column).isEmpty()) {

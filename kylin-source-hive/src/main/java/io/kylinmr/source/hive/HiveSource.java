@@ -188,7 +188,7 @@ public record HiveSource(Hive hive, String installationId, FilterWriter filters)
   }
 
   @Override
-  public FactRows factRows(SharedFolder work) throws IOException {
+  public FactRows factRows(FlatTable table, SharedFolder work) throws IOException {
     return DirectInput.savedIn(HadoopFolder.of(work));
   }
 

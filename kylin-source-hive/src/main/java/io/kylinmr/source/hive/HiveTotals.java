@@ -24,6 +24,7 @@ import io.kylinmr.source.hive.sql.FlatSelect;
 import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.RowGroup;
+import io.kylinmr.spi.source.RowTimes;
 import io.kylinmr.spi.source.SourceTotals;
 import java.io.IOException;
 import java.math.BigDecimal;

@@ -128,7 +128,7 @@ record DirectRows(List<List<Object>> rows, FlatTableCounts counts) {
       throws Exception {
     SegmentFiles files = workspace.files("s");
     CubeDefinition definition = definitionOf(table);
-    FactRows facts = Fixtures.SOURCE.factRows(workspace.workFolder("s"));
+    FactRows facts = Fixtures.SOURCE.factRows(table, workspace.workFolder("s"));
     HadoopTask task =
         HadoopTask.with(
             HadoopFolder.of(workspace.workFolder("s")).conf(), facts.input().settings());

@@ -11,11 +11,15 @@ import com.google.common.base.Splitter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.RowRange;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.source.files.FileScan;
 import io.kylinmr.source.hive.sql.RangeCondition;
+import io.kylinmr.spi.source.RowTimes;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,7 +131,28 @@ class RowTimesTest {
                       : placed;
               assertThat(row.subList(0, 2))
                   .isEqualTo(extents.stream().map(it -> "" + it.contains(last)).toList());
+              for (Extent extent : dateFormat.contains("X") ? List.<Extent>of() : extents) {
+                assertThat(isKept(partitioning, extent, row.subList(2, row.size())))
+                    .as("%s in %s", row, extent)
+                    .isEqualTo(extent.contains(last));
+              }
             });
+  }
+
+  /** As a source that is not Hive chooses rows. */
+  private static boolean isKept(Partitioning partitioning, Extent extent, List<String> row) {
+    List<ColumnRef> columns = partitioning.columns();
+    RowBatch batch = new RowBatch(columns.stream().map(ColumnRef::type).toList());
+    batch.add(
+        IntStream.range(0, row.size())
+            .mapToObj(
+                i ->
+                    row.get(i) == null
+                        ? null
+                        : FileScan.parse(columns.get(i).type(), row.get(i)).orElseThrow())
+            .toList());
+    RowRange.of(partitioning, extent, columns::indexOf).accept(batch);
+    return batch.size() == 1;
   }
 
   private static Partitioning partitioning(

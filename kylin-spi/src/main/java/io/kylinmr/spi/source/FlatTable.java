@@ -55,6 +55,11 @@ public record FlatTable(
     return columns;
   }
 
+  /** The same for other columns, perhaps of another model. */
+  public FlatTable with(Model other, List<ColumnRef> others) {
+    return new FlatTable(id, other, others, extent, nullStrings, List.of(), settings);
+  }
+
   /** The same for other rows. */
   public FlatTable over(Extent other) {
     return new FlatTable(id, model, columns, other, nullStrings, clusterBy, settings);

@@ -3,11 +3,13 @@ package io.kylinmr.spi.source;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.task.TaskInput;
 import io.kylinmr.spi.workspace.SharedFolder;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +43,16 @@ public interface Source {
     return Optional.empty();
   }
 
+  /** Whether a build must {@link #freeze} its tables, and so read them all in one step. */
+  default boolean readsInOneStep(Model model) {
+    return false;
+  }
+
+  /** Until the result is closed, all reading under the table's id sees one state of a database. */
+  default Closeable freeze(FlatTable table) throws IOException, InterruptedException {
+    return () -> {};
+  }
+
   SourceChanges changes();
 
   /** The tables' current versions, to compare with earlier stamps. */
@@ -64,7 +76,8 @@ public interface Source {
   }
 
   /** The rows that {@link #planDirectReading} has planned to read, or a {@link FactCopy} has. */
-  default FactRows factRows(SharedFolder work) throws IOException {
+  default FactRows factRows(FlatTable table, SharedFolder work)
+      throws IOException, InterruptedException {
     throw new IllegalStateException("This source plans no direct reading");
   }
 
@@ -99,6 +112,11 @@ public interface Source {
   /** Reads these columns of one of the model's lookup tables, in their order and types. */
   void readLookup(FlatTable table, Table lookup, Consumer<RowBatch> batches)
       throws IOException, InterruptedException;
+
+  /** Drops whatever was made for this table, and asks no source that it does not use. */
+  default void drop(FlatTable table) throws IOException, InterruptedException {
+    drop(table.id(), table.settings());
+  }
 
   /** Drops whatever was made for this id. */
   void drop(String id, Settings settings) throws IOException, InterruptedException;

@@ -16,7 +16,21 @@ public interface SourceCatalog {
    * @param sourceType as the source spells it; null if the column is gone
    * @param usable whether a cube could use that type
    */
-  record IncompatibleColumn(Column declared, @Nullable String sourceType, boolean usable) {}
+  record IncompatibleColumn(Column declared, @Nullable String sourceType, boolean usable) {
+    /** For a build that needs it. */
+    public String refusal(Table table) {
+      return sourceType == null
+          ? "Column %s of %s is gone from %s. Add it to the table, or take it out of the definitions."
+              .formatted(declared.name(), table.name(), table.sourceType().label())
+          : "Column %s of %s is %s in %s, which its declared type %s cannot hold. Correct the table's definition (tables --load does), or cast the column in a view."
+              .formatted(
+                  declared.name(),
+                  table.name(),
+                  sourceType,
+                  table.sourceType().label(),
+                  declared.type());
+    }
+  }
 
   /** In upper case, and sorted. */
   List<String> databases() throws IOException, InterruptedException;

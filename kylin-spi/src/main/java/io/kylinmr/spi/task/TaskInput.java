@@ -15,6 +15,14 @@ public interface TaskInput<T> {
   /** What the reader needs for every split. Tasks get it through {@link TaskContext#setting}. */
   Map<String, String> settings();
 
+  /**
+   * Passwords and the like, which stay out of the job's configuration, files and logs. Tasks get
+   * them through {@link TaskContext#secret}.
+   */
+  default Map<String, String> secrets() throws IOException {
+    return Map.of();
+  }
+
   /** Splits of about this size, which together hold every record once. */
   List<Split> splits(long bytesEach) throws IOException, InterruptedException;
 }

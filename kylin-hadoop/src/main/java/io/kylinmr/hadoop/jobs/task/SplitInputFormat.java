@@ -22,6 +22,7 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,9 @@ public final class SplitInputFormat<T> extends InputFormat<NullWritable, T> {
     new TaskEnvironment(conf)
         .work()
         .writeJson(SPLITS_FILE, SPLITS, new Splits(input.splits(bytesEach)));
+    HadoopTask.addSecrets(input, job.getCredentials());
+    // The local runner starts a job's thread before it hands over the credentials.
+    new TaskEnvironment(conf).shared(Credentials.class, job::getCredentials);
     if (input instanceof NeedsTokens secured) {
       secured.addTokens(job.getCredentials(), conf);
     }
@@ -57,9 +61,13 @@ public final class SplitInputFormat<T> extends InputFormat<NullWritable, T> {
   }
 
   @Override
-  public RecordReader<NullWritable, T> createRecordReader(
-      InputSplit split, TaskAttemptContext task) {
-    return new LazyReader<>(((WritableSplit) split).split.descriptor(), task.getConfiguration());
+  public RecordReader<NullWritable, T> createRecordReader(InputSplit split, TaskAttemptContext task)
+      throws IOException {
+    Configuration conf = task.getConfiguration();
+    Credentials credentials =
+        new TaskEnvironment(conf).shared(Credentials.class, task::getCredentials);
+    return new LazyReader<>(
+        ((WritableSplit) split).split.descriptor(), new HadoopTask(conf, credentials));
   }
 
   private static final class WritableSplit extends InputSplit implements Writable {
@@ -100,13 +108,13 @@ public final class SplitInputFormat<T> extends InputFormat<NullWritable, T> {
   /** Opens its split at the first record, where the mapper reports a failure's cause. */
   private static final class LazyReader<T> extends RecordReader<NullWritable, T> {
     private final String split;
-    private final Configuration conf;
+    private final HadoopTask context;
     private SplitReader.@Nullable Records<T> records;
     private @Nullable T current;
 
-    LazyReader(String split, Configuration conf) {
+    LazyReader(String split, HadoopTask context) {
       this.split = split;
-      this.conf = conf;
+      this.context = context;
     }
 
     @Override
@@ -117,8 +125,9 @@ public final class SplitInputFormat<T> extends InputFormat<NullWritable, T> {
       if (records == null) {
         @SuppressWarnings("unchecked") // The job's mapper was chosen for this input.
         SplitReader<T> reader =
-            (SplitReader<T>) ReflectionUtils.newInstance(conf.getClass(READER, null), null);
-        records = reader.open(split, new HadoopTask(conf));
+            (SplitReader<T>)
+                ReflectionUtils.newInstance(context.conf().getClass(READER, null), null);
+        records = reader.open(split, context);
       }
       current = records.next();
       return current != null;

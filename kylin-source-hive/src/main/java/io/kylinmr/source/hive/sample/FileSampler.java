@@ -70,6 +70,7 @@ final class FileSampler implements RowSampler {
             table.columns(),
             table.model(),
             planned.filter(),
+            table.nullStrings(),
             join -> requireNonNull(snapshots.get(join.alias())));
   }
 

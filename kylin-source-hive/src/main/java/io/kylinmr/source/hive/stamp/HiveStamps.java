@@ -54,7 +54,7 @@ public final class HiveStamps implements SourceVersions {
   public SourceStamp stamp(Model model, Extent extent, Consumer<String> log)
       throws IOException, InterruptedException {
     Map<String, SourceStamp.OfTable> tables = new HashMap<>();
-    for (String alias : model.aliases()) {
+    for (String alias : aliasesInHive(model)) {
       String unseen = "Changes to %s will go unnoticed: ".formatted(model.table(alias).name());
       try {
         Optional<FileDigest> files =
@@ -72,6 +72,10 @@ public final class HiveStamps implements SourceVersions {
       }
     }
     return new SourceStamp(extent, tables, false, zone().getId());
+  }
+
+  private static List<String> aliasesInHive(Model model) {
+    return model.aliases().stream().filter(alias -> model.table(alias).isInHive()).toList();
   }
 
   private ZoneId zone() throws IOException, InterruptedException {
@@ -105,7 +109,7 @@ public final class HiveStamps implements SourceVersions {
     Optional<String> cause = ZoneDependence.inSql(model.filter()).map("the filter uses "::concat);
     // Earlier releases set only a session's zone, so a HiveServer2 read files in its own then too.
     boolean withFiles = stamp.timeZone() != null || !hive.usesHiveServer();
-    for (String alias : model.aliases()) {
+    for (String alias : aliasesInHive(model)) {
       if (cause.isPresent()) {
         break;
       }

@@ -1,8 +1,7 @@
-package io.kylinmr.source.hive;
+package io.kylinmr.spi.source;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
-import io.kylinmr.hive.files.TableFiles;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
@@ -33,7 +32,9 @@ import org.jspecify.annotations.Nullable;
  * The time that a row's partition values stand for, by the manual's rules. It deliberately shares
  * no code with {@code PartitionTime}, which builds use, so that verify can find a fault in that.
  */
-final class RowTimes {
+public final class RowTimes {
+  private static final String NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__";
+
   private final Partitioning partitioning;
   private final List<DataType> types;
   private final boolean typed;
@@ -41,7 +42,7 @@ final class RowTimes {
   private final Format dates;
   private final Format clock;
 
-  RowTimes(Partitioning partitioning, Function<ColumnRef, DataType> realType) {
+  public RowTimes(Partitioning partitioning, Function<ColumnRef, DataType> realType) {
     this.partitioning = partitioning;
     types = partitioning.columns().stream().map(realType).toList();
     DataType.Kind kind = types.get(0).kind();
@@ -58,7 +59,7 @@ final class RowTimes {
   }
 
   /** {@code values} are those of the partition columns, as Hive casts them to text. */
-  Extent of(List<@Nullable String> values) {
+  public Extent of(List<@Nullable String> values) {
     List<String> date = new ArrayList<>();
     for (String value : values.subList(0, partitioning.dateColumns().size())) {
       if (value == null) {
@@ -106,7 +107,7 @@ final class RowTimes {
   }
 
   private LocalTime timeOfDay(@Nullable String value) {
-    if (value == null || value.equals(TableFiles.NULL_PARTITION)) {
+    if (value == null || value.equals(NULL_PARTITION)) {
       return LocalTime.MIN;
     }
     boolean text = types.get(types.size() - 1).isText();
