@@ -42,6 +42,12 @@ public interface CubeRequests {
   /** Names the copy of a cube. */
   record CloneBody(@Nullable String cubeName, @Nullable String project) {}
 
+  /** Retires segments, by name or uuid. {@code force} lets an enabled cube go on serving. */
+  record DeleteSegmentsBody(@Nullable List<@Nullable String> segments, boolean force) {}
+
+  /** Cancels the jobs with these ids, by default all of the cube's that are unfinished. */
+  record CancelJobsBody(@Nullable List<@Nullable String> jobs) {}
+
   /** Undoes an operation, by default the latest. */
   record RollbackBody(@Nullable Long operation) {}
 }

@@ -2,9 +2,14 @@ package io.kylinmr.api;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A cube in Kylin's shape. Kylin's scripts take each of {@code segments} for a range of time. */
+/**
+ * A cube in Kylin's shape. Kylin's scripts take each of {@code segments} for a range of time.
+ *
+ * @param jobStatuses by id, for each job that holds a range of it
+ */
 public record CubeResponse(
     String name,
     @JsonProperty("display_name") String displayName,
@@ -24,4 +29,5 @@ public record CubeResponse(
     @JsonProperty("size_bytes") long sizeBytes,
     @JsonProperty("cuboid_count") int cuboidCount,
     @JsonProperty("undated_segment") @Nullable SegmentResponse undatedSegment,
-    List<SegmentResponse> segments) {}
+    List<SegmentResponse> segments,
+    @JsonProperty("job_statuses") Map<String, String> jobStatuses) {}

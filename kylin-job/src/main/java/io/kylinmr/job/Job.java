@@ -29,7 +29,7 @@ public record Job(
     steps = List.copyOf(steps);
   }
 
-  static Job submitted(JobRequest request, long now) {
+  public static Job submitted(JobRequest request, long now) {
     return new Job(request, Status.PENDING, now, null, null, null, List.of(), null, null, null);
   }
 

@@ -1,5 +1,6 @@
 package io.kylinmr.job;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import io.kylinmr.job.JobStore.Stored;
 import io.kylinmr.metadata.error.ConflictException;
@@ -165,7 +166,7 @@ public final class Scheduler implements Closeable {
   public List<JobRequest> liveRequests() throws IOException {
     List<JobRequest> requests = new ArrayList<>();
     for (JobRequest request : store.queue()) {
-      Job job = readable(request).orElseGet(() -> Job.submitted(request, 0));
+      Job job = ifReadable(request.id()).orElseGet(() -> Job.submitted(request, 0));
       if (job.status().isActive() || job.status() == Status.DISCARDED) {
         requests.add(job.request());
       }
@@ -233,6 +234,35 @@ public final class Scheduler implements Closeable {
     } finally {
       dispatcher.wake();
     }
+  }
+
+  /**
+   * Cancels several jobs, and returns those that had not finished first. The waiting ones are all
+   * stopped before a running one frees its slot, so none of them starts. After a crash, recovery
+   * frees what the stopped ones hold.
+   */
+  public List<Job> cancelAll(List<String> ids) throws IOException, InterruptedException {
+    List<Job> jobs = new ArrayList<>();
+    for (String id : ids) {
+      jobs.add(read(id).job());
+    }
+    jobs.sort(Comparator.comparing(job -> job.lease() != null));
+    for (Job job : jobs) {
+      change(job.id(), found -> withStopRequest(found, Status.DISCARDED));
+    }
+    List<Job> cancelled = new ArrayList<>();
+    try {
+      for (Job job : Lists.reverse(jobs)) {
+        Job halted = halt(job.id(), Status.DISCARDED);
+        if (halted.status() == Status.DISCARDED) {
+          finalizer.releaseAndDequeue(halted);
+          cancelled.add(halted);
+        }
+      }
+    } finally {
+      dispatcher.wake();
+    }
+    return cancelled;
   }
 
   /** Makes a failed or paused job run this step and all later ones again when it is resumed. */
@@ -335,16 +365,16 @@ public final class Scheduler implements Closeable {
 
   private boolean hasWaitingJob() throws IOException {
     return store.queue().stream()
-        .flatMap(request -> readable(request).stream())
+        .flatMap(request -> ifReadable(request.id()).stream())
         .anyMatch(job -> job.status().isActive() && job.lease() == null);
   }
 
-  /** One damaged job must not hide the others. */
-  private Optional<Job> readable(JobRequest request) {
+  /** Empty also if it is damaged, so that one such job does not hide the others. */
+  public Optional<Job> ifReadable(String id) {
     try {
-      return store.find(request.id()).map(executor::latestState);
+      return store.find(id).map(executor::latestState);
     } catch (IOException e) {
-      LOG.warn("Cannot read job {}", request.id(), e);
+      LOG.warn("Cannot read job {}", id, e);
       return Optional.empty();
     }
   }

@@ -170,6 +170,25 @@ class JobControlTest {
   }
 
   @Test
+  void ofManyJobsThatAreCancelledTogetherNoneStarts() throws Exception {
+    restart(Map.of("kylin.job.max-concurrent-jobs", "1"));
+    script.submit(scheduler, "done");
+    scheduler.await("done");
+    script.holdInSecondStep(scheduler, "running");
+    script.submit(scheduler, "next");
+    script.submit(scheduler, "last");
+
+    assertThatThrownBy(() -> scheduler.cancelAll(List.of("next", "unknown")))
+        .hasMessageContaining("no job 'unknown'");
+    assertThat(scheduler.get("next").status()).isEqualTo(Status.PENDING);
+    assertThat(scheduler.cancelAll(List.of("done", "running", "next", "last")))
+        .extracting(Job::id)
+        .containsExactlyInAnyOrder("running", "next", "last");
+    assertThat(script.held).containsExactly("done");
+    assertThat(script.ran).endsWith("runningb");
+  }
+
+  @Test
   void aStepLearnsWhetherOnlyTheServerIsStopping() throws Exception {
     restart(Map.of());
     script.holdInSecondStep(scheduler, "paused");

@@ -243,6 +243,7 @@ public final class Api {
         request -> {
           request.attribute(OPERATION, operation);
           checkRank(operation.access(), request);
+          DryRun.checkOffered(operation, request);
           handler.handle(request);
         });
   }

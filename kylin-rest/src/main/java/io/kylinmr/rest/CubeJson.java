@@ -21,11 +21,13 @@ import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
+import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.service.security.Caller;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -41,16 +43,29 @@ final class CubeJson {
 
   private CubeJson() {}
 
-  static CubeResponse cube(DeclaredCube declared, Cube cube) {
-    return cube(declared, cube, cube.enabled() ? "READY" : "DISABLED");
+  static CubeResponse cube(DeclaredCube declared, Cube cube, Scheduler jobs) {
+    return cube(declared, cube, cube.enabled() ? "READY" : "DISABLED", jobStatuses(cube, jobs));
+  }
+
+  /** Of the jobs that hold a range, by id. One that cannot be read must not hide the cube. */
+  static Map<String, String> jobStatuses(Cube cube, Scheduler jobs) {
+    Map<String, String> statuses = new LinkedHashMap<>();
+    for (Segment segment : cube.segments()) {
+      if (!segment.isReady()) {
+        jobs.ifReadable(segment.jobId())
+            .ifPresent(job -> statuses.put(job.id(), job.status().name()));
+      }
+    }
+    return statuses;
   }
 
   /** For a list, which one cube's damaged state must not fail. */
   static CubeResponse unreadable(DeclaredCube declared) {
-    return cube(declared, Cube.unbuilt(declared.definition().name()), "UNREADABLE");
+    return cube(declared, Cube.unbuilt(declared.definition().name()), "UNREADABLE", Map.of());
   }
 
-  private static CubeResponse cube(DeclaredCube declared, Cube cube, String status) {
+  private static CubeResponse cube(
+      DeclaredCube declared, Cube cube, String status, Map<String, String> jobStatuses) {
     CubeDefinition definition = declared.definition();
     Partitioning partitioning = definition.model().partitioning();
     long bytes = total(cube, Segment.Contents::bytes);
@@ -80,7 +95,8 @@ final class CubeJson {
         cube.segments().stream()
             .filter(segment -> segment.extent() != Untimed.UNDATED)
             .map(CubeJson::segment)
-            .toList());
+            .toList(),
+        jobStatuses);
   }
 
   static SegmentResponse segment(Segment segment) {
@@ -158,6 +174,7 @@ final class CubeJson {
         .put("segmentStatus", "READY")
         .put("tableName", contents.table())
         .put("tableSize", contents.bytes())
+        .put("keptRowsSize", report.keptBytes())
         .put("regionCount", report.regions())
         .put("dateRangeStart", segment.extent().bounds().start())
         .put("dateRangeEnd", segment.extent().bounds().end())

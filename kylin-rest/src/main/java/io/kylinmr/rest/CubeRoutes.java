@@ -7,9 +7,7 @@ import io.kylinmr.api.CubeResponse;
 import io.kylinmr.api.SegmentRange;
 import io.kylinmr.api.SegmentsResponse;
 import io.kylinmr.api.StatisticsResponse;
-import io.kylinmr.api.VerifyResponse;
 import io.kylinmr.catalog.Catalog;
-import io.kylinmr.catalog.Redactor;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
@@ -17,17 +15,22 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentReport;
+import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.service.build.Merges;
 import io.kylinmr.service.build.Optimizations;
 import io.kylinmr.service.cube.Inspections;
+import io.kylinmr.service.cube.Verifications;
 import io.kylinmr.service.staleness.Staleness;
 import io.kylinmr.spi.source.SourceSql;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 
 /** Cubes, their segments, and what is in those. */
 public record CubeRoutes(
@@ -43,6 +46,12 @@ public record CubeRoutes(
 
   @Override
   public void addTo(Api api) {
+    new VerifyRoutes(
+            catalog,
+            cubes,
+            workspace.definitions(),
+            new Verifications(inspections, Clock.systemUTC()))
+        .addTo(api);
     api.get("/cubes", Access.ANY_USER, "Lists cubes")
         .parameters(
             Parameter.text("cubeName", "Part of the cube's name"),
@@ -72,9 +81,6 @@ public record CubeRoutes(
         .answer(this::tables);
     api.get("/cubes/{cube}/holes", Access.query(Target.CUBE), "Gives the gaps between segments")
         .answer(request -> holes(cubes.get(request.pathParam("cube"))));
-    api.post(
-            "/cubes/{cube}/verify", Access.operate(Target.CUBE), "Checks a cube against its source")
-        .answer(this::verify);
   }
 
   private List<CubeResponse> list(Context request) throws IOException {
@@ -87,11 +93,9 @@ public record CubeRoutes(
                 .filter(cube -> query.contains("cubeName", cube.definition().name()))
                 .filter(cube -> query.matches("modelName", cube.definition().model().name()))
                 .filter(cube -> query.matches("projectName", cube.project())))) {
+      Optional<Cube> state = cubes.ifReadable(cube.definition().name());
       page.add(
-          cubes
-              .ifReadable(cube.definition().name())
-              .map(state -> CubeJson.cube(cube, state))
-              .orElseGet(() -> CubeJson.unreadable(cube)));
+          state.isPresent() ? CubeJson.cube(cube, state.get(), jobs()) : CubeJson.unreadable(cube));
     }
     return page;
   }
@@ -138,6 +142,7 @@ public record CubeRoutes(
     try (Lease lease = cubes.lease()) {
       Cube cube = lease.get(declared.definition().name());
       Staleness.Report source = staleness.report(declared, cube);
+      Map<String, String> statuses = CubeJson.jobStatuses(cube, jobs());
       List<SegmentsResponse.Checked> segments = new ArrayList<>();
       for (Segment segment : cube.segments()) {
         String fit =
@@ -145,7 +150,13 @@ public record CubeRoutes(
                 ? optimizations.fitOf(segment, declared).name().toLowerCase(Locale.ROOT)
                 : null;
         List<String> changes = source.changes().get(segment.id());
-        segments.add(new SegmentsResponse.Checked(CubeJson.segment(segment), changes, fit));
+        segments.add(
+            new SegmentsResponse.Checked(
+                CubeJson.segment(segment),
+                changes,
+                source.expired().contains(segment.id()),
+                segment.isReady() ? null : statuses.get(segment.jobId()),
+                fit));
       }
       List<String> notes = new ArrayList<>(merges.explain(declared, cube));
       notes.addAll(source.notes());
@@ -153,28 +164,11 @@ public record CubeRoutes(
     }
   }
 
-  private List<VerifyResponse> verify(Context request) throws IOException, InterruptedException {
-    boolean withheld = holdsHiddenColumns(request);
-    return inspections.verify(request.pathParam("cube")).stream()
-        .map(verdict -> CubeJson.verdict(verdict, withheld))
-        .toList();
-  }
-
-  /**
-   * An older segment may hold a column that is hidden now. Its differences cannot be redacted,
-   * because they quote values without naming the column.
-   */
-  private boolean holdsHiddenColumns(Context request) throws IOException {
-    Redactor redactor = catalog.redactor(Api.project(request), Api.audience(request));
-    String cube = catalog.cube(request.pathParam("cube")).definition().name();
-    try (Lease lease = cubes.lease()) {
-      return lease.get(cube).readySegments().stream()
-          .map(workspace.definitions()::of)
-          .anyMatch(built -> redactor.reveals(built.flatColumns() + " " + built.sourceColumns()));
-    }
+  private Scheduler jobs() {
+    return merges.jobs().scheduler();
   }
 
   private CubeResponse json(DeclaredCube cube) throws IOException {
-    return CubeJson.cube(cube, cubes.get(cube.definition().name()));
+    return CubeJson.cube(cube, cubes.get(cube.definition().name()), jobs());
   }
 }

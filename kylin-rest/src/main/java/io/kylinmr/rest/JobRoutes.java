@@ -2,6 +2,7 @@ package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.javalin.http.Context;
+import io.kylinmr.api.CubeRequests.CancelJobsBody;
 import io.kylinmr.api.JobResponse;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.Redactor;
@@ -18,7 +19,9 @@ import java.io.IOException;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Lists and steers jobs. */
@@ -56,6 +59,12 @@ public record JobRoutes(Catalog catalog, CubeRepository cubes, Scheduler jobs, S
         .answer(this::rollback);
     api.put("/jobs/{id}/cancel", Access.operate(Target.JOB), "Discards a job")
         .answer(request -> json(jobs.cancel(request.pathParam("id"))));
+    api.put(
+            "/cubes/{cube}/cancel_jobs",
+            Access.operate(Target.CUBE),
+            "Discards several jobs of a cube, and lists those that had not finished first")
+        .largeBody()
+        .answer(CancelJobsBody.class, this::cancelAll);
     api.get("/jobs/{id}/steps/{step}/output", Access.operate(Target.JOB), "Gives a step's log")
         .answer(this::output);
   }
@@ -80,6 +89,34 @@ public record JobRoutes(Catalog catalog, CubeRepository cubes, Scheduler jobs, S
       all.add(Redaction.of(redactor, Api.tree(json(job))));
     }
     return all;
+  }
+
+  private List<JobResponse> cancelAll(Context request, CancelJobsBody body)
+      throws IOException, InterruptedException {
+    String cube = catalog.cube(request.pathParam("cube")).definition().name();
+    Set<String> ids = new LinkedHashSet<>();
+    if (body.jobs() == null) {
+      ids.addAll(CubeJson.jobStatuses(cubes.get(cube), jobs).keySet());
+    } else {
+      body.jobs().forEach(id -> ids.add(Api.required(id, "each of jobs")));
+    }
+    for (String id : ids) {
+      if (jobs.find(id)
+          .map(Job::request)
+          .filter(
+              job ->
+                  job.subject().equalsIgnoreCase(cube)
+                      && job.project().equalsIgnoreCase(Api.project(request)))
+          .isEmpty()) {
+        throw new NotFoundException(
+            "Cube '%s' has no job '%s'. No job was cancelled.".formatted(cube, id));
+      }
+    }
+    List<JobResponse> cancelled = new ArrayList<>();
+    for (Job job : jobs.cancelAll(List.copyOf(ids))) {
+      cancelled.add(json(job));
+    }
+    return cancelled;
   }
 
   static long since(int timeFilter, ZonedDateTime now) {

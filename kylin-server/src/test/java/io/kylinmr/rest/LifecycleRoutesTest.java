@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
@@ -74,6 +75,12 @@ class LifecycleRoutesTest {
           admin   | PUT /cubes/c/clone                  | {"cubeName": "../d"} | 400 | ../d
           admin   | PUT /cubes/c/clone                  | {"cubeName": "d", "project": "q"} | 400 | stays in its cube
           admin   | DELETE /cubes/c/segs/x              | {}                   | 404 | has no segment
+          admin   | PUT /cubes/c/delete_segments        | {"segments": []}     | 400 | Name those to delete
+          admin   | PUT /cubes/c/delete_segments        | {"segments": [null]} | 400 | each of segments
+          admin   | DELETE /cubes/c?dryRun=yes          | {}                   | 400 | true or false
+          operate | PUT /cubes/c/cancel_jobs            | {}                   | 200 | []
+          operate | PUT /cubes/c/cancel_jobs            | {"jobs": ["x"]}      | 404 | No job was cancelled
+          operate | GET /cubes/c/verify                 | {}                   | 200 | null
           admin   | PUT /cubes/c/rollback               | {}                   | 409 | nothing to roll back
           admin   | PUT /cubes/c/rollback               | {"operation": 99}    | 404 | no operation 99
           """)
@@ -122,7 +129,8 @@ class LifecycleRoutesTest {
     assertThat(deletion.at("/retired/0/name").asText()).isEqualTo(DAY_2);
     assertThat(deletion.at("/retired/0/stored").asBoolean()).isTrue();
     assertThat(deletion.path("undone_by")).isEqualTo(rollback.path("id"));
-    assertThat(rollback).isEqualTo(history.get(6));
+    assertThat(rollback)
+        .isEqualTo(history.get(6).<ObjectNode>deepCopy().set("notes", Api.tree(List.of())));
     assertThat(rollback.path("undoes")).containsExactly(deletion.path("id"));
     assertThat(rollback.path("added")).isEqualTo(deletion.path("retired"));
   }
@@ -143,6 +151,42 @@ class LifecycleRoutesTest {
     server.call("may_operate", "DELETE /cubes/ending", Map.of()).refused(403);
     assertThat(call("DELETE /cubes/ending").ok().isMissingNode()).isTrue();
     call("GET /cubes/ending").refused(404);
+  }
+
+  @Test
+  void aDryRunSaysWhatWouldHappenAndChangesNothing() throws IOException {
+    cubeOfThreeDays("tried");
+    JsonNode before = server.get("/cubes/tried/history");
+
+    JsonNode build =
+        dryRun("PUT /cubes/tried/build", Map.of("start", "2024-01-02", "end", "2024-01-06"));
+    JsonNode backfill =
+        dryRun("PUT /cubes/tried/backfill", Map.of("end", "2025-01-01", "every", "1d"));
+
+    assertThat(build.path("jobs").findValuesAsText("range"))
+        .containsExactly("[2024-01-02, 2024-01-06)");
+    assertThat(build.path("retired").findValuesAsText("range"))
+        .containsExactly("[2024-01-02, 2024-01-03)", "[2024-01-03, 2024-01-04)");
+    assertThat(backfill.path("jobs")).hasSize(366 - 3);
+    assertThat(backfill.path("retired")).isEmpty();
+    assertThat(
+            dryRun(
+                    "PUT /cubes/tried/delete_segments",
+                    Map.of("segments", List.of(DAY_2), "force", true))
+                .path("retired")
+                .findValuesAsText("name"))
+        .containsExactly(DAY_2);
+    assertThat(dryRun("PUT /cubes/tried/rollback", Map.of()).path("retired")).hasSize(1);
+    assertThat(dryRun("DELETE /cubes/tried", Map.of()).path("retired")).hasSize(3);
+    call("PUT /cubes/tried/purge?dryRun=true").refused(409, "disable the cube first");
+    call("PUT /cubes/tried/automerge?dryRun=true").refused(400, "Nothing was done");
+    assertThat(server.get("/cubes/tried/history")).isEqualTo(before);
+    assertThat(server.get("/cubes/tried").path("segments")).hasSize(3);
+    assertThat(server.get("/jobs")).isEmpty();
+  }
+
+  private JsonNode dryRun(String call, Map<String, ?> body) {
+    return server.call("may_admin", call + "?dryRun=true", body).ok();
   }
 
   private void cubeOfThreeDays(String name) throws IOException {

@@ -3,6 +3,7 @@ package io.kylinmr.cli.command;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.api.CubeRequests.CloneBody;
+import io.kylinmr.api.CubeRequests.DeleteSegmentsBody;
 import io.kylinmr.api.CubeResponse;
 import io.kylinmr.api.OperationResponse;
 import io.kylinmr.cli.client.CommandException;
@@ -112,14 +113,18 @@ final class CubeCommands {
 
   @Command(
       name = "delete-segment",
-      description = "Retire one segment.",
+      description = "Retire segments, all or none, so that one rollback brings them back.",
       footer =
           Subcommand.EXAMPLE + "delete-segment sample_sales 20240101000000_20240201000000 --force")
   static final class DeleteSegment extends CubeChangeCommand {
     private static final String STILL_ENABLED = "Please disable the cube first.";
 
-    @Parameters(index = "1", paramLabel = "NAME", description = "The segment's name or uuid.")
-    String segment = "";
+    @Parameters(
+        index = "1..*",
+        arity = "1..*",
+        paramLabel = "NAME",
+        description = "A segment's name or uuid.")
+    List<String> segments = new ArrayList<>();
 
     @Option(names = "--force", description = "Delete from an enabled cube, which goes on serving.")
     boolean force;
@@ -130,7 +135,9 @@ final class CubeCommands {
       try {
         return reportRetirement(
             rest,
-            rest.delete(cube.path() + "/segs/" + Rest.escape(segment) + "?force=" + force),
+            rest.put(
+                cube.path() + "/delete_segments",
+                new DeleteSegmentsBody(new ArrayList<>(segments), force)),
             "delete");
       } catch (CommandException refusal) {
         String message = String.valueOf(refusal.getMessage());
@@ -201,7 +208,7 @@ final class CubeCommands {
           cube.name(),
           cube.project(),
           cube.model(),
-          cube.status(),
+          cube.status().equals("READY") && cube.segments().isEmpty() ? "EMPTY" : cube.status(),
           Quantity.count(cube.cuboidCount()),
           Quantity.count(cube.segments().size()),
           Quantity.count(cube.inputRecordsCount()),

@@ -1,17 +1,22 @@
 package io.kylinmr.cli.command;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.api.CubeRequests.CancelJobsBody;
 import io.kylinmr.api.JobResponse;
 import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.JobView;
 import io.kylinmr.cli.output.Rows;
+import io.kylinmr.cli.output.Units;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands that list and steer jobs. */
@@ -82,14 +87,35 @@ final class JobCommands {
 
   @Command(
       name = "cancel",
-      description = "End a job for good, and free its range.",
+      description = "End a job for good, or all of a cube's, and free their ranges.",
       footer = Subcommand.EXAMPLE + "cancel 0b6e3c1a-7d52-4f0e-9a41-5c2f8e7d9b10")
   static final class Cancel extends DataCommand {
-    @Mixin JobId id = new JobId();
+    @Parameters(paramLabel = "ID", arity = "0..1", description = "The job's id.")
+    @Nullable String id;
+
+    @Option(
+        names = "--cube",
+        paramLabel = "CUBE",
+        description = "In place of an ID: every unfinished job of this cube.")
+    @Nullable String cube;
+
+    @Override
+    void prepare() {
+      if ((id == null) == (cube == null)) {
+        throw CommandException.mistake("Give either a job's ID or --cube.");
+      }
+    }
 
     @Override
     int run(Rest rest) throws IOException {
-      return reportOutcome(this, rest.put(id.path() + "/cancel"));
+      if (cube == null) {
+        return reportOutcome(
+            this, rest.put("/jobs/" + Rest.escape(requireNonNull(id)) + "/cancel"));
+      }
+      JsonNode json =
+          rest.put("/cubes/" + Rest.escape(cube) + "/cancel_jobs", new CancelJobsBody(null));
+      String outcome = "Cancelled %s of %s.".formatted(Units.count(json.size(), "job"), cube);
+      return report(json, JobView.rows(Json.list(json, JobResponse.class)), List.of(outcome));
     }
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.api.CubeRequests.RollbackBody;
 import io.kylinmr.api.CubeResponse;
 import io.kylinmr.api.OperationResponse;
+import io.kylinmr.api.RollbackResponse;
 import io.kylinmr.api.SegmentRange;
 import io.kylinmr.api.SegmentsResponse;
 import io.kylinmr.api.StatisticsResponse;
@@ -98,13 +99,15 @@ final class SegmentCommands {
     @Override
     int run(Rest rest) throws IOException {
       JsonNode json = rest.put(cube.path() + "/rollback", new RollbackBody(operation));
-      OperationResponse rollback = Json.as(json, OperationResponse.class);
+      RollbackResponse answer = Json.as(json, RollbackResponse.class);
+      OperationResponse rollback = answer.operation();
       if (format != Format.TABLE) {
         print(json, HistoryView.rows(List.of(rollback)));
       }
       JsonNode history = rest.get(cube.path() + "/history");
       HistoryView.rollback(rollback, Json.list(history, OperationResponse.class))
           .forEach(this::remark);
+      answer.notes().forEach(this::remark);
       remark(HistoryView.howToUndo(cube.name, rollback));
       CubeResponse now = Json.as(rest.get(cube.path()), CubeResponse.class);
       if (now.status().equals("DISABLED")

@@ -59,6 +59,22 @@ public final class SegmentView {
     if (checked.stale() != null) {
       checked.stale().forEach(reason -> marks.add("stale: " + reason));
     }
+    if (checked.expired()) {
+      marks.add("only refresh --force takes it");
+    }
+    if ("ERROR".equals(checked.jobStatus())) {
+      marks.add("its job has failed");
+    } else if ("STOPPED".equals(checked.jobStatus())) {
+      marks.add("its job is paused");
+    }
+    stored
+        .droppedByJoin()
+        .forEach(
+            (alias, rows) -> {
+              if (rows > 0) {
+                marks.add("the join to %s dropped %s".formatted(alias, Units.count(rows, "row")));
+              }
+            });
     if (!stored.gaps().isEmpty()) {
       marks.add("never built: " + ranges(stored.gaps()));
     }

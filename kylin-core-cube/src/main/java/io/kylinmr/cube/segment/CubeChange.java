@@ -47,16 +47,22 @@ public record CubeChange(Cube cube, Actor actor) {
     return retire(Operation.Kind.CLONE, List.of());
   }
 
-  /** {@code force} lets an enabled cube go on serving. */
   public Cube delete(String nameOrId, boolean force) {
-    Segment segment = cube.named(nameOrId);
-    if (cube.enabled() && !force) {
-      throw new ConflictException(
-          "Cannot delete segment '%s' from ready cube '%s'. Please disable the cube first."
-              .formatted(segment.name(), cube.name()));
+    return delete(List.of(nameOrId), force);
+  }
+
+  /** Retires all these segments or none. {@code force} lets an enabled cube go on serving. */
+  public Cube delete(List<String> namesOrIds, boolean force) {
+    List<Segment> leaving = namesOrIds.stream().map(cube::named).distinct().toList();
+    for (Segment segment : leaving) {
+      if (cube.enabled() && !force) {
+        throw new ConflictException(
+            "Cannot delete segment '%s' from ready cube '%s'. Please disable the cube first."
+                .formatted(segment.name(), cube.name()));
+      }
+      cube.checkNoJobOn(segment.extent(), "delete segment '" + segment.name() + "' from");
     }
-    cube.checkNoJobOn(segment.extent(), "delete segment '" + segment.name() + "' from");
-    return retire(Operation.Kind.DELETE, List.of(segment));
+    return retire(Operation.Kind.DELETE, leaving);
   }
 
   private Cube retire(Operation.Kind kind, List<Segment> leaving) {

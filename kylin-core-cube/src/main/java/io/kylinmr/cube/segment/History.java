@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -42,12 +43,29 @@ public record History(
     deletedEarlier = List.copyOf(deletedEarlier);
   }
 
-  /** The operations since another project last dropped a cube of this name. */
+  /**
+   * The operations since the cube was cloned, or since another project last dropped a cube of this
+   * name. Those before were done to another cube.
+   */
   public List<Operation> seenFrom(String project) {
-    return Lists.reverse(
-        Lists.reverse(operations).stream()
-            .takeWhile(past -> past.project() == null || past.project().equalsIgnoreCase(project))
-            .toList());
+    for (int at = operations.size() - 1; at >= 0; at--) {
+      Operation past = operations.get(at);
+      if (past.kind() == Operation.Kind.CLONE) {
+        return operations.subList(at, operations.size());
+      }
+      if (past.project() != null && !past.project().equalsIgnoreCase(project)) {
+        return operations.subList(at + 1, operations.size());
+      }
+    }
+    return operations;
+  }
+
+  /** The retention that an operation set off, unless that has been undone. */
+  public Optional<Operation> retentionAfter(long id) {
+    return operations.stream()
+        .filter(next -> next.id() == id + 1 && next.kind() == Operation.Kind.RETENTION)
+        .filter(retention -> !undoneBy().containsKey(retention.id()))
+        .findFirst();
   }
 
   /** For each operation that stands undone, the rollback that undid it. */

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Undoes one operation by a new one, and keeps whatever was done to other ranges since. A later
- * merge that took in the operation's segments is undone with it, as that loses no rows.
+ * merge that took in the operation's segments is undone with it, as that loses no rows. So is the
+ * retention that the operation set off, if its segments can come back.
  */
 public final class Rollback {
   private final Cube cube;
@@ -63,8 +64,24 @@ public final class Rollback {
     if (!target.changedSegments()) {
       throw rollback.refusal("it changed no segments.");
     }
+    cube.history().retentionAfter(target.id()).filter(rollback::canUndo).ifPresent(rollback::undo);
     rollback.undo(target);
     return rollback.commit(actor);
+  }
+
+  /** A later retention would have taken the same segments, so then they stay retired. */
+  private boolean canUndo(Operation retention) {
+    Set<Long> undoneEarlier = cube.history().undoneBy().keySet();
+    return retention.equals(
+            latest(
+                past ->
+                    past.kind() == Operation.Kind.RETENTION && !undoneEarlier.contains(past.id())))
+        && retention.retired().stream()
+            .allMatch(
+                old ->
+                    restorable.containsKey(old)
+                        && cube.readySegments().stream()
+                            .noneMatch(ready -> ready.extent().overlaps(old.extent())));
   }
 
   private void undo(Operation operation) {

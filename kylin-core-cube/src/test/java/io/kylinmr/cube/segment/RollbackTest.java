@@ -109,6 +109,52 @@ class RollbackTest {
   }
 
   @Test
+  void aBuildIsUndoneTogetherWithTheRetentionThatItSetOff() {
+    Cube trimmed = append(THREE).retain(3 * Cubes.DAY, 0);
+    Cube undone = undo(trimmed, 4L);
+
+    assertThat(undone.segments()).isEqualTo(THREE.segments());
+    assertThat(undone.history().undoneBy()).containsOnlyKeys(4L, 5L);
+    assertThat(undone.history().deletedTime()).isEmpty();
+    assertThat(undo(undone, 6L).segments()).isEqualTo(trimmed.segments());
+    assertThat(Cubes.layout(append(undone).retain(3 * Cubes.DAY, 0))).isEqualTo("1-2 2-3 3-4");
+  }
+
+  @Test
+  void retentionStaysWhereItsSegmentsAreGoneRebuiltOrDueAgain() {
+    Cube trimmed = append(THREE).retain(3 * Cubes.DAY, 0);
+    Cube rebuilt = Cubes.after(trimmed, Operation.Kind.BUILD, Cubes.days(0, 1));
+    Cube later =
+        Cubes.after(trimmed, Operation.Kind.BUILD, Cubes.days(4, 5)).retain(3 * Cubes.DAY, 0);
+
+    assertThat(Cubes.layout(undo(trimmed.expireUpTo(0), 4L))).isEqualTo("1-2 2-3");
+    assertThat(undo(rebuilt, 4L).history().undoneBy()).containsOnlyKeys(4L);
+    assertThat(Cubes.layout(undo(later, 4L))).isEqualTo("2-3 4-5");
+  }
+
+  @Test
+  void severalSegmentsAreDeletedAsOneOperationOrNotAtAll() {
+    List<String> two = List.of(THREE.segments().get(0).id(), THREE.segments().get(2).name());
+
+    assertThat(Cubes.layout(change(THREE).delete(two, true))).isEqualTo("1-2");
+    assertThat(undo(change(THREE).delete(two, true), null).segments()).isEqualTo(THREE.segments());
+    assertThatThrownBy(
+            () -> change(THREE.reserve(Cubes.building(Cubes.days(2, 3)))).delete(two, true))
+        .hasMessageContaining("job busy holds");
+  }
+
+  @Test
+  void aCloneHasNoneOfTheHistoryOfADroppedCubeOfItsName() {
+    Cube clone = change(change(THREE).drop("shop")).cloned();
+
+    assertThat(clone.history().seenFrom("shop"))
+        .extracting(Operation::kind)
+        .containsExactly(Operation.Kind.CLONE);
+    assertThatThrownBy(() -> undo(clone, 4L)).isInstanceOf(NotFoundException.class);
+    assertThatThrownBy(() -> undo(clone, null)).hasMessageContaining("nothing to roll back");
+  }
+
+  @Test
   void aNameThatAnotherProjectDroppedBringsNothingBack() {
     Cube dropped = change(THREE).drop("secret");
 
@@ -138,11 +184,11 @@ class RollbackTest {
   void historyIsBoundedButNeverForgetsWhatItStillStores() {
     Cube cube = Cubes.after(THREE, Operation.Kind.REFRESH, Cubes.days(1, 2));
     for (int i = 0; i < History.OPERATIONS_KEPT; i++) {
-      cube = change(cube).cloned();
+      cube = cube.enabled() ? change(cube).disable() : change(cube).enable();
     }
     Cube cleaned = cube.forget(Set.of(THREE.segments().get(1).id()));
 
     assertThat(undo(cube, 4L).segments()).isEqualTo(THREE.segments());
-    assertThat(change(cleaned).disable().history().operations()).hasSize(History.OPERATIONS_KEPT);
+    assertThat(change(cleaned).cloned().history().operations()).hasSize(History.OPERATIONS_KEPT);
   }
 }

@@ -48,6 +48,14 @@ final class Ledger {
     return retiredOn.containsKey(part) && today - retiredOn.get(part) >= historyDays;
   }
 
+  /** Then a rollback's result depends on whether cleanup has claimed those segments yet. */
+  boolean setOffExpiredRetention(int id, int historyDays) {
+    return entries.stream()
+        .filter(next -> next.id() == id + 1 && next.kind() == Kind.RETENTION)
+        .flatMap(retention -> retention.retired().stream())
+        .anyMatch(part -> isExpired(part, historyDays));
+  }
+
   void record(Kind kind, List<Part> added, List<Part> retired) {
     record(kind, added, retired, List.of());
   }
@@ -88,8 +96,21 @@ final class Ledger {
     Refusal.when(target.isEmpty(), "no such change of segments stands");
     Undoing undoing =
         new Undoing(target.get(), new ArrayList<>(live), new ArrayList<>(), new ArrayList<>());
+    Lists.reverse(entries).stream()
+        .filter(entry -> entry.kind() == Kind.RETENTION && stands(entry, List.of()))
+        .findFirst()
+        .filter(
+            retention ->
+                retention.id() == target.get().id() + 1
+                    && retention.retired().stream().allMatch(this::canComeBack))
+        .ifPresent(retention -> undo(retention, undoing));
     undo(target.get(), undoing);
     return undoing;
+  }
+
+  private boolean canComeBack(Part part) {
+    return retiredOn.containsKey(part)
+        && live.stream().noneMatch(other -> other.days().overlaps(part.days()));
   }
 
   private boolean stands(Entry entry, List<Integer> undone) {

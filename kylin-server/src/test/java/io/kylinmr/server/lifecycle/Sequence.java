@@ -348,6 +348,9 @@ final class Sequence {
   private void rollBack(Integer id) throws Exception {
     Action real = () -> site.admin.rollback(cube, id == null ? null : Long.valueOf(id), Site.USER);
     String which = id == null ? "the latest" : "operation " + id;
+    if (id != null && model.ledger.setOffExpiredRetention(id, model.rules.history())) {
+      return;
+    }
     Ledger.Undoing undoing;
     try {
       undoing = model.planRollback(id);

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *     end
  * @param end likewise; null for the default, such as today
  * @param settings overrides for this job alone
+ * @param dryRun whether the jobs are only worked out, and not queued
  */
 public record BuildRequest(
     String cube,
@@ -17,8 +18,20 @@ public record BuildRequest(
     @Nullable String end,
     boolean force,
     Map<String, String> settings,
-    String submitter) {
+    String submitter,
+    boolean dryRun) {
   public BuildRequest {
     settings = Map.copyOf(settings);
+  }
+
+  /** A request whose jobs are queued. */
+  public BuildRequest(
+      String cube,
+      @Nullable String start,
+      @Nullable String end,
+      boolean force,
+      Map<String, String> settings,
+      String submitter) {
+    this(cube, start, end, force, settings, submitter, false);
   }
 }

@@ -49,9 +49,10 @@ public record SegmentJobs(
       boolean force,
       Map<String, String> settings,
       String submitter,
+      boolean dryRun,
       Map<String, String> extra) {
     public Order with(Map<String, String> parameters) {
-      return new Order(cube, kind, force, settings, submitter, parameters);
+      return new Order(cube, kind, force, settings, submitter, dryRun, parameters);
     }
   }
 
@@ -63,6 +64,7 @@ public record SegmentJobs(
         request.force(),
         settings,
         request.submitter(),
+        request.dryRun(),
         Map.of());
   }
 
@@ -120,6 +122,10 @@ public record SegmentJobs(
             parameters,
             order.settings(),
             priorityOf(order, automatic));
+    if (order.dryRun()) {
+      seen.reserve(segment);
+      return Job.submitted(job, clock.millis());
+    }
     return scheduler.submit(job, () -> cubes.update(cube, state -> state.reserve(segment, seen)));
   }
 }

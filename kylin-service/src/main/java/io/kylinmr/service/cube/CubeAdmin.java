@@ -12,6 +12,7 @@ import io.kylinmr.cube.segment.Rollback;
 import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.ErrorCode;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -27,6 +28,13 @@ public record CubeAdmin(Catalog catalog, CubeRepository cubes, Clock clock) {
     return cubes.update(
         catalog.cube(cube).definition().name(),
         state -> change.apply(new CubeChange(state, actor)));
+  }
+
+  /** The state that {@link #change} would leave, or its refusal. Nothing is saved. */
+  public Cube dryRun(String cube, String user, Function<CubeChange, Cube> change)
+      throws IOException {
+    Cube state = cubes.get(catalog.cube(cube).definition().name());
+    return change.apply(new CubeChange(state, new Actor(user, clock.millis())));
   }
 
   /** Null undoes the latest operation. */
@@ -53,7 +61,9 @@ public record CubeAdmin(Catalog catalog, CubeRepository cubes, Clock clock) {
         proposed -> {
           if (proposed.items().get(0).outcome() != ApplyResult.Outcome.CREATED) {
             throw new ConflictException(
-                "There is a cube '%s' already. Choose another name.".formatted(newName));
+                    "There is a cube '%s' already. Choose another name.".formatted(newName))
+                .coded(ErrorCode.NAME_TAKEN)
+                .at("cubeName");
           }
         });
     return change(newName, user, CubeChange::cloned);

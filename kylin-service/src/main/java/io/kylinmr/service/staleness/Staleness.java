@@ -50,10 +50,12 @@ public final class Staleness {
    * What a comparison with the source found.
    *
    * @param changes by segment id; empty for a fresh segment, and missing where it is unknown
+   * @param expired the ids of the stale segments that only a forced refresh takes
    * @param notes what could not be checked, which snapshots are behind, and where Hive's schema no
    *     longer fits
    */
-  public record Report(Map<String, List<String>> changes, List<String> notes) {}
+  public record Report(
+      Map<String, List<String>> changes, Set<String> expired, List<String> notes) {}
 
   private final Catalog catalog;
   private final CubeRepository cubes;
@@ -88,6 +90,7 @@ public final class Staleness {
   public Report report(DeclaredCube declared, Cube cube) throws InterruptedException {
     Set<String> notes = new LinkedHashSet<>();
     Map<String, List<String>> changes = Map.of();
+    Set<String> expired = Set.of();
     // A cube that was never built is no reason to start Hive.
     if (!cube.segments().isEmpty()) {
       try (Lease lease = cubes.lease()) {
@@ -96,6 +99,9 @@ public final class Staleness {
         changes =
             Maps.transformValues(
                 check.changes(), found -> Lists.transform(found, Change::sentence));
+        expired =
+            Maps.filterValues(check.changes(), found -> found.stream().anyMatch(Change::losesRows))
+                .keySet();
         for (TableName table : check.behind()) {
           notes.add(
               "%s has changed since the cube's latest snapshot. The next build takes a new one, and so does `refresh-lookup %s`."
@@ -107,7 +113,7 @@ public final class Staleness {
         notes.add("Cannot tell which segments are stale. " + e.getMessage());
       }
     }
-    return new Report(changes, List.copyOf(notes));
+    return new Report(changes, expired, List.copyOf(notes));
   }
 
   private List<String> incompatibleColumns(DeclaredCube declared)

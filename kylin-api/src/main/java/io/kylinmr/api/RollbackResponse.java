@@ -1,0 +1,7 @@
+package io.kylinmr.api;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import java.util.List;
+
+/** A rollback's own entry in the history. {@code notes} say what it could not put back. */
+public record RollbackResponse(@JsonUnwrapped OperationResponse operation, List<String> notes) {}
