@@ -4,6 +4,9 @@ import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.spi.engine.Cubing;
@@ -65,8 +68,10 @@ record BuildState(
     return definition.keptRows() != null;
   }
 
+  /** Offsets mean nothing to a stream's lookups, so only {@link StreamSteps} gives them. */
   FlatTable flatTable() {
-    return FlatTable.of(segmentId(), definition, request.extent(), settings);
+    Extent extent = request.extent() instanceof OffsetRange ? Untimed.WHOLE : request.extent();
+    return FlatTable.of(segmentId(), definition, extent, settings);
   }
 
   SegmentFiles files() {

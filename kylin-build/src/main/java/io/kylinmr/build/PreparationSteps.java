@@ -18,6 +18,7 @@ import io.kylinmr.spi.engine.DistinctColumns;
 import io.kylinmr.spi.engine.SourceRows;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FactCopy;
+import io.kylinmr.spi.source.FactRows;
 import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.source.Lookups;
 import io.kylinmr.spi.source.Source;
@@ -65,6 +66,15 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
         .check(cubes.get(build.definition().name()), build.request(), context);
     // Before any row is read, so that a change during the build makes the segment stale.
     build.files().writeStamps(List.of(source.stamp(build.flatTable(), context)));
+    if (stream().applies()) {
+      build.saveDirectReading(stream().plan(cubes.get(build.definition().name()), context));
+      if (!takeSnapshots(source, MOST_JOINED_BYTES, context)) {
+        throw new InvalidInputException(
+            "The lookups of cube '%s' take over %d MB, the most that can be joined to a stream. Give the model smaller ones, or fewer of their columns."
+                .formatted(build.definition().name(), MOST_JOINED_BYTES >> 20));
+      }
+      return;
+    }
     Optional<DirectReading> direct =
         source.planDirectReading(build.flatTable(), build.work(), context);
     Optional<FactCopy> copy =
@@ -134,14 +144,17 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     DistinctColumns columns = build.distinctColumns();
     DirectReading direct = build.directReading().orElse(null);
     if (direct != null) {
-      Map<String, Long> counters =
-          columns.extract(
-              SourceRows.direct(build.source().factRows(build.flatTable(), build.work()), direct),
-              context);
-      accept(
+      boolean streamed = stream().applies();
+      FactRows facts =
+          streamed ? stream().factRows() : build.source().factRows(build.flatTable(), build.work());
+      Map<String, Long> counters = columns.extract(SourceRows.direct(facts, direct), context);
+      FlatTableCounts counts =
           FlatTableCounts.ofJoins(
-              build.definition().model(), columns.rows(), direct.bytes(), counters),
-          context);
+              build.definition().model(), columns.rows(), direct.bytes(), counters);
+      if (streamed) {
+        stream().accept(cubes.get(build.definition().name()), counts.factRows(), context);
+      }
+      accept(counts, context);
       return;
     }
     FlatTableCounts made = build.counts();
@@ -266,6 +279,11 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
         BuildMethod.of(build.files().plan().algorithm()),
         readAt(),
         build.distinctColumns().bytes(),
-        List.of());
+        List.of(),
+        stream().messages());
+  }
+
+  private StreamSteps stream() {
+    return new StreamSteps(build);
   }
 }

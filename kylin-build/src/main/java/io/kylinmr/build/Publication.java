@@ -10,6 +10,7 @@ import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.BuildMethod;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
+import io.kylinmr.cube.segment.Messages;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
@@ -22,6 +23,7 @@ import io.kylinmr.spi.source.FlatTableCounts;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The step that makes a finished segment live and applies retention, by one compare-and-swap. */
 record Publication(
@@ -30,7 +32,12 @@ record Publication(
   static final String STEP = "Update Cube Info";
 
   /** The parts of {@link Segment.Contents} that depend on what the segment was made of. */
-  record Origin(BuildMethod algorithm, long readAt, long sourceBytes, List<TimeRange> gaps) {}
+  record Origin(
+      BuildMethod algorithm,
+      long readAt,
+      long sourceBytes,
+      List<TimeRange> gaps,
+      @Nullable Messages messages) {}
 
   void publish(Origin origin, StepContext context) throws IOException {
     publish(contents(build.files().definition(), origin), context);
@@ -103,6 +110,7 @@ record Publication(
         counts.droppedByJoin(),
         made.cells(),
         made.bytes() + RowRun.bytesOf(build.files().rowRuns()),
-        origin.gaps());
+        origin.gaps(),
+        origin.messages());
   }
 }

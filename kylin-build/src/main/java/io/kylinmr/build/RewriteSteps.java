@@ -33,6 +33,7 @@ record RewriteSteps(BuildState build, List<Segment> inputs, CubeRepository cubes
           build.definition(), lease.get(build.definition().name()).readySegments());
     }
     union.keepStamps();
+    union.keepBadMessages();
     build
         .segment()
         .saveCounts(
@@ -89,7 +90,8 @@ record RewriteSteps(BuildState build, List<Segment> inputs, CubeRepository cubes
         build.request().kind() == Operation.Kind.MERGE ? BuildMethod.MERGE : BuildMethod.OPTIMIZE,
         union.readAt(),
         union.total(Segment.Contents::sourceBytes),
-        union.gaps());
+        union.gaps(),
+        union.messages());
   }
 
   SegmentUnion union() {

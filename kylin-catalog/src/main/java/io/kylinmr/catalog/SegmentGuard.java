@@ -11,7 +11,6 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.model.Extent;
-import io.kylinmr.metadata.model.TimeRange;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -132,6 +131,6 @@ record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
                 .formatted(
                     Upkeep.describe(range),
                     state.name(),
-                    TimeRange.list(lost.stream().map(Segment::range).toList())));
+                    Extent.list(lost.stream().map(Segment::extent).toList())));
   }
 }

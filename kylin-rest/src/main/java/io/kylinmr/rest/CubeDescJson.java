@@ -36,6 +36,9 @@ record CubeDescJson(CubeDefinition cube) {
     json.remove("model");
     json.put("model_name", declared.definition().model().name());
     json.put("partition_date_start", declared.firstStart());
+    if (!declared.firstOffsets().isEmpty()) {
+      json.set("partition_offset_start", Api.tree(declared.firstOffsets()));
+    }
     new CubeDescJson(declared.definition()).complete(json);
     return json;
   }

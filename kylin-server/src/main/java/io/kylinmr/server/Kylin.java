@@ -126,7 +126,7 @@ public record Kylin(
             metadata, cubes, catalog, workspace, storage, plugins.importedTables(), settings);
 
     JobWiring jobs = new JobWiring(stores, plugins, folder, clock, closer);
-    Builds builds = new Builds(jobs.segmentJobs);
+    Builds builds = new Builds(jobs.segmentJobs, plugins.parts().source()::stream);
     ProjectTables tables = new ProjectTables(catalog, metadata, source, plugins.importer());
     CubeVerifier verifier = new CubeVerifier(plugins.parts(), plugins.totals());
     Supplier<QueryEngine> load =

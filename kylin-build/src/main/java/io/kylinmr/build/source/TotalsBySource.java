@@ -5,6 +5,7 @@ import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.spi.source.FlatTable;
@@ -78,7 +79,7 @@ public record TotalsBySource(Sources sources, SourceTotals hive) implements Sour
     flush.run();
   }
 
-  /** The filter's variables keep the values of the extent. */
+  /** The filter's variables keep the values of the extent, and a stream its offsets. */
   private static FlatTable ofAllTime(FlatTable table) {
     Model model = table.model();
     Model untimed =
@@ -91,7 +92,9 @@ public record TotalsBySource(Sources sources, SourceTotals hive) implements Sour
             false,
             null,
             model.computedColumns());
-    return table.with(untimed, table.columns()).over(Untimed.WHOLE);
+    return table
+        .with(untimed, table.columns())
+        .over(table.extent() instanceof OffsetRange offsets ? offsets : Untimed.WHOLE);
   }
 
   private static void add(

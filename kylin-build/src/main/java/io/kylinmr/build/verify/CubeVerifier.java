@@ -18,6 +18,7 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceTotals;
+import io.kylinmr.spi.source.StreamSource;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,12 +51,17 @@ public record CubeVerifier(BuildParts parts, SourceTotals source) {
   public List<Verdict> verify(DeclaredCube declared, Cube cube, Supplier<String> scratchIds)
       throws IOException, InterruptedException {
     List<Segment> ready = cube.readySegments();
+    Optional<StreamSource> stream = parts.source().stream(declared.definition().model().fact());
+    if (stream.isPresent() && ready.get(0).isStreamed()) {
+      return new StreamVerifier(parts, source, declared, cube).verify(stream.get(), scratchIds);
+    }
     UnbuiltRows unbuilt = new UnbuiltRows(cube, declared.settings());
     Map<Pass, TotalsByExtent> byPass = new HashMap<>();
     List<Verdict> verdicts = new ArrayList<>();
     for (Segment segment : ready) {
       Verification cells =
-          new SegmentVerifier(parts).verify(declared, segment, ready, scratchIds.get());
+          new SegmentVerifier(parts)
+              .verify(declared, segment, segment.extent(), ready, scratchIds.get());
       Pass pass = Pass.of(parts.workspace().files(segment.id()).definition(), segment.extent());
       TotalsByExtent byExtent = byPass.get(pass);
       if (byExtent == null) {
@@ -67,7 +74,7 @@ public record CubeVerifier(BuildParts parts, SourceTotals source) {
               Verdict.Place.SEGMENT,
               segment.extent(),
               plain.rows(),
-              cells.with(storedTotals(segment).differencesFrom(plain))));
+              cells.with(storedTotals(parts, segment).differencesFrom(plain))));
     }
     Segment newest =
         Collections.max(
@@ -99,7 +106,7 @@ public record CubeVerifier(BuildParts parts, SourceTotals source) {
   }
 
   /** Adds up the cells of the smallest cuboid. */
-  private Totals storedTotals(Segment segment) throws IOException {
+  static Totals storedTotals(BuildParts parts, Segment segment) throws IOException {
     SegmentFiles files = parts.workspace().files(segment.id());
     CubeDefinition definition = files.definition();
     List<Measure> measures = Totals.measuresOf(definition);

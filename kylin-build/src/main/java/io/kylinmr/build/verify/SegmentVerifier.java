@@ -19,6 +19,7 @@ import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.spi.engine.SegmentWork;
 import io.kylinmr.spi.engine.SourceRows;
 import io.kylinmr.spi.source.FlatTable;
@@ -34,14 +35,14 @@ import java.util.List;
 public record SegmentVerifier(BuildParts parts) {
 
   /**
-   * Checks one of the {@code ready} segments. {@code scratchId} names the flat table and the
-   * working files.
+   * Checks one of the {@code ready} segments against the source's rows in an extent. {@code
+   * scratchId} names the flat table and the working files.
    */
   public Verification verify(
-      DeclaredCube cube, Segment segment, List<Segment> ready, String scratchId)
+      DeclaredCube cube, Segment segment, Extent rowsIn, List<Segment> ready, String scratchId)
       throws IOException, InterruptedException {
     SegmentFiles files = parts.workspace().files(segment.id());
-    FlatTable flat = FlatTable.of(scratchId, files.definition(), segment.extent(), cube.settings());
+    FlatTable flat = FlatTable.of(scratchId, files.definition(), rowsIn, cube.settings());
     Findings findings = new Findings();
     try {
       // Should this process die, cleanup finds the folder without asking Hive.

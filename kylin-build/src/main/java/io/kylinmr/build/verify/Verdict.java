@@ -16,6 +16,8 @@ public record Verdict(Place place, Extent extent, long sourceRows, Verification 
     /** They have no date, and the cube has no segment for such rows. */
     UNDATED,
     /** At a time that the cube does not claim to have, which is no fault. */
-    OUTSIDE
+    OUTSIDE,
+    /** In a segment whose messages the stream has dropped since, so that it cannot be checked. */
+    DROPPED
   }
 }

@@ -86,7 +86,7 @@ public final class StepByStep implements StepContext {
 
   private DeclaredCube declared() {
     return new DeclaredCube(
-        "project", source.cube().definition(), Set.of(), 0, Upkeep.NONE, settings);
+        "project", source.cube().definition(), Set.of(), 0, Map.of(), Upkeep.NONE, settings);
   }
 
   public StepByStep runAll() throws Exception {
@@ -149,6 +149,7 @@ public final class StepByStep implements StepContext {
         .verify(
             declared(),
             cube().readySegments().get(0),
+            cube().readySegments().get(0).extent(),
             cube().readySegments(),
             UUID.randomUUID().toString());
   }

@@ -13,6 +13,7 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.metadata.settings.Settings;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -46,6 +47,7 @@ public record CubeReader(
           "null_string",
           "partition_date_start",
           "partition_date_end",
+          "partition_offset_start",
           "auto_merge_time_ranges",
           "volatile_range",
           "retention_range",
@@ -104,6 +106,7 @@ public record CubeReader(
     List<MeasureGroup> groups = ColumnFamilyReader.read(root.get("hbase_mapping"), measures);
     List<String> nullStrings = root.get("null_string").exactTexts();
     long firstStart = root.get("partition_date_start").instant().orElse(0L);
+    Map<Integer, Long> firstOffsets = offsets(root.get("partition_offset_start"));
     Upkeep upkeep = UpkeepReader.read(root, own);
     KeptRowsReader rows = new KeptRowsReader(root, scope);
     IgnoredFields.check(root, scope, dimensions, rowKey);
@@ -130,8 +133,24 @@ public record CubeReader(
     }
     return Optional.of(
         new CubeDraft(
-            new DeclaredCube(project, definition, cuboids.addedParents(), firstStart, upkeep, own),
+            new DeclaredCube(
+                project, definition, cuboids.addedParents(), firstStart, firstOffsets, upkeep, own),
             cuboids.rules(),
             cuboids.tree().isEmpty()));
+  }
+
+  private static Map<Integer, Long> offsets(Node map) {
+    Map<Integer, Long> offsets = new TreeMap<>();
+    for (String partition : map.fieldNames()) {
+      Node offset = map.get(partition);
+      if (partition.matches("\\d{1,9}")) {
+        offset
+            .number(0, Long.MAX_VALUE)
+            .ifPresent(at -> offsets.put(Integer.valueOf(partition), at));
+      } else {
+        offset.error("This is no partition's number. Write it as in {\"0\": 500, \"1\": 720}.");
+      }
+    }
+    return offsets;
   }
 }

@@ -66,7 +66,10 @@ final class VerifyCommand extends DataCommand {
     String range = verdict.range();
     long differences = verdict.differenceCount();
     String rows = Units.count(verdict.sourceRows(), "source row");
-    if (verdict.segment() == null) {
+    if (verdict.place().equals("dropped")) {
+      return "%s of %s is not checked: the topic no longer has all its messages."
+          .formatted(range, cube);
+    } else if (verdict.segment() == null) {
       String place = verdict.place().equals("hole") ? "an accepted hole in" : "outside";
       return differences > 0
           ? "%s lacks %s:".formatted(cube, range)

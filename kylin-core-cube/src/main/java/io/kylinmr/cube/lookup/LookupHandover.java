@@ -51,7 +51,10 @@ public record LookupHandover(
     boolean forgets =
         ready.stream()
             .filter(
-                segment -> segment.isDated() || requireNonNull(segment.contents()).sourceRows() > 0)
+                segment ->
+                    segment.isDated()
+                        || segment.isStreamed()
+                        || requireNonNull(segment.contents()).sourceRows() > 0)
             .allMatch(replaced::contains);
     Set<String> withNulls = new TreeSet<>();
     Map<String, Long> digests = new HashMap<>();

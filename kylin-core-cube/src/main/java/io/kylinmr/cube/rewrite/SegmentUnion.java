@@ -16,8 +16,10 @@ import io.kylinmr.cube.lookup.LookupHandover;
 import io.kylinmr.cube.plan.Algorithm;
 import io.kylinmr.cube.plan.PlanSettings;
 import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.segment.Messages;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.statistics.Statistics;
+import io.kylinmr.cube.stored.BadMessage;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.metadata.model.ColumnRef;
@@ -40,6 +42,7 @@ import java.util.function.LongUnaryOperator;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the files of a segment that is made of stored ones: all but its cells.
@@ -113,7 +116,29 @@ public record SegmentUnion(
     for (Segment input : inputs) {
       stamps.addAll(files.apply(input.id()).stamps());
     }
-    made.writeStamps(stamps);
+    // A stream's builds leave equal ones for as long as the lookups stay the same.
+    made.writeStamps(stamps.stream().distinct().toList());
+  }
+
+  /** Null unless the inputs are of a stream. */
+  public @Nullable Messages messages() {
+    return inputs.stream()
+        .filter(Segment::isStreamed)
+        .map(Segment::messages)
+        .reduce(Messages::plus)
+        .orElse(null);
+  }
+
+  /** Copies the inputs' bad messages, or the latest of them if there are too many. */
+  public void keepBadMessages() throws IOException {
+    List<BadMessage> kept = new ArrayList<>();
+    for (Segment input : inputs) {
+      if (input.isStreamed() && input.messages().bad() > 0) {
+        kept.addAll(files.apply(input.id()).badMessages());
+        kept.subList(0, Math.max(0, kept.size() - BadMessage.MOST_KEPT)).clear();
+      }
+    }
+    made.writeBadMessages(kept);
   }
 
   /** Holds one column's union, and one input's dictionary of it, at a time. */

@@ -45,7 +45,7 @@ public final class AutoMerge {
                     : Optional.empty());
   }
 
-  private static String describe(Hold.Reason reason) {
+  static String describe(Hold.Reason reason) {
     return switch (reason) {
       case MERGE_CANCELLED -> "its auto-merge was cancelled. The merge command still merges it";
       case MERGE_UNDONE -> "its merge was rolled back. The merge command still merges it";

@@ -6,6 +6,7 @@ import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import java.util.ArrayList;
@@ -106,6 +107,10 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
             name,
             TimeRange.asArgument(hole.start()),
             TimeRange.asArgument(hole.end()));
+  }
+
+  public String commandToFill(OffsetRange hole) {
+    return "build %s --start %d --end %d".formatted(name, hole.start().sum(), hole.end().sum());
   }
 
   /** Why auto-merge, and perhaps retention, must leave a segment alone. */
@@ -237,16 +242,16 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
 
   /** Retires the segments that end {@code range} or more before the last one does; 0 keeps all. */
   public Cube retain(long range, long now) {
-    List<Segment> ready = datedSegments();
+    if (range == 0) {
+      return this;
+    }
+    List<Segment> dated = datedSegments();
     List<Segment> old =
-        ready.stream()
-            .filter(
-                segment ->
-                    range > 0
-                        && ready.get(ready.size() - 1).range().end() - segment.range().end()
-                            >= range
-                        && jobOn(segment.range()).isEmpty()
-                        && !isSparedByRetention(segment))
+        Stream.concat(
+                dated.stream()
+                    .filter(segment -> Segment.span(dated).end() - segment.range().end() >= range),
+                new StreamSegments(this).olderThan(range).stream())
+            .filter(segment -> jobOn(segment.extent()).isEmpty() && !isSparedByRetention(segment))
             .toList();
     return old.isEmpty()
         ? this

@@ -2,17 +2,21 @@ package io.kylinmr.cube.segment;
 
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.model.TimeRange;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The offsets that a cube gave up on purpose, and that are therefore no holes.
  *
  * @param deleted by a user. After the last segment, the next build reads them again
  * @param expired by retention. No build comes back to them unless it is asked to
+ * @param expiredTimes those of the rows that expired
  */
-public record RemovedOffsets(List<OffsetRange> deleted, List<OffsetRange> expired) {
-  public static final RemovedOffsets NONE = new RemovedOffsets(List.of(), List.of());
+public record RemovedOffsets(
+    List<OffsetRange> deleted, List<OffsetRange> expired, @Nullable TimeRange expiredTimes) {
+  public static final RemovedOffsets NONE = new RemovedOffsets(List.of(), List.of(), null);
 
   public RemovedOffsets {
     deleted = List.copyOf(deleted);
@@ -25,11 +29,23 @@ public record RemovedOffsets(List<OffsetRange> deleted, List<OffsetRange> expire
 
   RemovedOffsets after(Operation operation) {
     return switch (operation.kind()) {
-      case DELETE -> new RemovedOffsets(plus(deleted, rangesOf(operation.retired())), expired);
-      case RETENTION -> new RemovedOffsets(deleted, plus(expired, rangesOf(operation.retired())));
+      case DELETE ->
+          new RemovedOffsets(plus(deleted, rangesOf(operation.retired())), expired, expiredTimes);
+      case RETENTION ->
+          new RemovedOffsets(
+              deleted,
+              plus(expired, rangesOf(operation.retired())),
+              timesWith(operation.retired()));
       case PURGE, DROP -> NONE;
       default -> this;
     };
+  }
+
+  private @Nullable TimeRange timesWith(List<Segment.Ref> retired) {
+    return retired.stream()
+        .map(segment -> new EventTimes(segment.times(), false))
+        .reduce(new EventTimes(expiredTimes, false), EventTimes::plus)
+        .span();
   }
 
   /** What was built again would be a hole if that build were rolled back. */
@@ -39,7 +55,9 @@ public record RemovedOffsets(List<OffsetRange> deleted, List<OffsetRange> expire
     }
     List<OffsetRange> ranges = rangesOf(built);
     return new RemovedOffsets(
-        deleted.stream().flatMap(range -> range.minus(ranges).stream()).toList(), expired);
+        deleted.stream().flatMap(range -> range.minus(ranges).stream()).toList(),
+        expired,
+        expiredTimes);
   }
 
   private static List<OffsetRange> plus(List<OffsetRange> some, List<OffsetRange> others) {

@@ -89,8 +89,19 @@ public record Segment(
     }
   }
 
-  /** What history remembers of a segment, also after its data is gone. */
-  public record Ref(String id, Extent extent) {}
+  /**
+   * What history remembers of a segment, also after its data is gone.
+   *
+   * @param times those of a stream's rows
+   */
+  public record Ref(
+      String id,
+      Extent extent,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable TimeRange times) {
+    public Ref(String id, Extent extent) {
+      this(id, extent, null);
+    }
+  }
 
   /** Kylin's name for a segment of this extent, where it has one. */
   public static String nameOf(Extent extent) {
@@ -154,7 +165,7 @@ public record Segment(
   }
 
   public Ref ref() {
-    return new Ref(id, extent);
+    return new Ref(id, extent, isStreamed() && isReady() ? messages().times().span() : null);
   }
 
   static List<Ref> refs(List<Segment> segments) {

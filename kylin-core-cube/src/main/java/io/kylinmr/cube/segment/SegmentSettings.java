@@ -20,12 +20,23 @@ public final class SegmentSettings {
   public static final Setting<Boolean> ACCEPT_HOLES =
       Setting.flag("kylin.cube.accept-holes", false).perCube();
 
+  /** A build of a stream fails if more of its messages than this cannot be read. */
+  public static final Setting<Integer> MAX_BAD_PERCENT =
+      Setting.integer("kylin.source.stream.max-bad-percent", 10, 0, 100).perCube();
+
   /** 0 leaves all cleaning to the cleanup command. */
   public static final Setting<Integer> CLEANUP_MINUTES =
       Setting.integer("kylin.storage.cleanup-interval-minutes", 60, 0, 1_000_000);
 
   public static final List<Setting<?>> ALL =
-      List.of(AUTO_ENABLE, AUTO_MERGE, HISTORY_DAYS, LATE_DAYS, ACCEPT_HOLES, CLEANUP_MINUTES);
+      List.of(
+          AUTO_ENABLE,
+          AUTO_MERGE,
+          HISTORY_DAYS,
+          LATE_DAYS,
+          ACCEPT_HOLES,
+          MAX_BAD_PERCENT,
+          CLEANUP_MINUTES);
 
   private SegmentSettings() {}
 }

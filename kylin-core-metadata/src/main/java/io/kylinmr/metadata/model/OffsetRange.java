@@ -37,12 +37,14 @@ public record OffsetRange(TopicOffsets start, TopicOffsets end) implements Exten
     return Optional.empty();
   }
 
-  /** Also true of ranges that cross, where neither lies before the other in every partition. */
+  /**
+   * Also true of ranges that cross, where neither lies before the other in every partition, and of
+   * every other kind of extent.
+   */
   @Override
   public boolean overlaps(Extent extent) {
-    return extent instanceof OffsetRange other
-        ? !start.reaches(other.end) && !other.start.reaches(end)
-        : extent == Untimed.WHOLE;
+    return !(extent instanceof OffsetRange other)
+        || (!start.reaches(other.end) && !other.start.reaches(end));
   }
 
   @Override

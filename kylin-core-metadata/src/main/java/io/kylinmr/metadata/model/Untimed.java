@@ -22,7 +22,7 @@ public enum Untimed implements Extent {
 
   @Override
   public boolean overlaps(Extent other) {
-    return contains(other) || other == WHOLE;
+    return contains(other) || other == WHOLE || other instanceof OffsetRange;
   }
 
   @Override

@@ -161,7 +161,7 @@ final class MissingTime {
         .formatted(holes.size() == 1 ? "it" : "the first", candidate.state().commandToFill(hole));
   }
 
-  private static String waitFor(Segment building) {
+  static String waitFor(Segment building) {
     return "wait for its job, or if that has stopped, run `resume %s`".formatted(building.jobId());
   }
 }

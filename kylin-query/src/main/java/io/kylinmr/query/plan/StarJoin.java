@@ -236,7 +236,10 @@ final class StarJoin {
       if (!needed
           && join.type() == Join.Type.LEFT
           && isPartitionedBy(join)
-          && !segments.anySegment(segment -> segment.segment().extent() == Untimed.UNDATED)) {
+          && !segments.anySegment(
+              segment ->
+                  segment.segment().extent() == Untimed.UNDATED
+                      || segment.segment().isStreamed())) {
         throw new CubeMismatch(
             "has only the rows that match %s, which has its partition column, but this query keeps the others"
                 .formatted(join.alias()));

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * first segment to its last, less what was deleted.
  *
  * @param segments those that can have rows for the query
- * @param built the part of that time which it has; all time, if it lacks none
+ * @param built the part of that time which it has; all time, if it lacks none. Of a stream, its
+ *     offsets
  * @param unbuilt the time that it lacks, where the reader would want to know
  * @param refusal as a {@link CubeMismatch} words it, if an answer would be wrong without that time
  */
@@ -44,6 +45,9 @@ record TimeCoverage(
       PlanContext context, PlanContext.Candidate candidate, StarJoin star, Rex rex) {
     Partitioning partitioning = star.model().partitioning();
     List<TimeRange> has = candidate.segments().built();
+    if (!candidate.ready().isEmpty() && candidate.ready().get(0).isStreamed()) {
+      return ofStream(context, candidate, star, rex);
+    }
     if (partitioning == null || has.isEmpty()) {
       return new TimeCoverage(candidate.ready(), ALL_TIME, List.of(), null);
     }
@@ -71,27 +75,50 @@ record TimeCoverage(
    * types, segments are skipped later by their values.
    */
   private static List<Segment> touched(CubeSegments cube, StarJoin star, QueriedTime asked) {
-    Partitioning partitioning = requireNonNull(star.model().partitioning());
-    DataType.Kind kind = partitioning.dateColumns().get(0).type().kind();
-    boolean certain =
-        kind == DataType.Kind.DATE
-            || (kind == DataType.Kind.TIMESTAMP && partitioning.timeColumn() == null);
-    if (!certain) {
+    if (!isCertain(star)) {
       return cube.ready();
     }
-    Integer date = star.indexOf(partitioning.dateColumns().get(0));
-    boolean needsDate =
-        date != null
-            && partitioning.timeColumn() == null
-            && star.conditions().stream()
-                .anyMatch(condition -> Strong.isNotTrue(condition, ImmutableBitSet.of(date)));
     Set<Segment> touched = Sets.newIdentityHashSet();
     return Stream.concat(
             asked.ranges().asRanges().stream()
                 .flatMap(range -> cube.dated().subRangeMap(range).asMapOfRanges().values().stream())
                 .filter(touched::add),
-            needsDate ? Stream.empty() : cube.undated().stream())
+            needsDate(star) ? Stream.empty() : cube.undated().stream())
         .toList();
+  }
+
+  private static boolean isCertain(StarJoin star) {
+    Partitioning partitioning = requireNonNull(star.model().partitioning());
+    DataType.Kind kind = partitioning.dateColumns().get(0).type().kind();
+    return kind == DataType.Kind.DATE
+        || (kind == DataType.Kind.TIMESTAMP && partitioning.timeColumn() == null);
+  }
+
+  private static boolean needsDate(StarJoin star) {
+    Partitioning partitioning = requireNonNull(star.model().partitioning());
+    Integer date = star.indexOf(partitioning.dateColumns().get(0));
+    return date != null
+        && partitioning.timeColumn() == null
+        && star.conditions().stream()
+            .anyMatch(condition -> Strong.isNotTrue(condition, ImmutableBitSet.of(date)));
+  }
+
+  private static TimeCoverage ofStream(
+      PlanContext context, PlanContext.Candidate candidate, StarJoin star, Rex rex) {
+    if (star.model().partitioning() == null) {
+      return new StreamCoverage(candidate, new QueriedTime(ALL_TIME, null)).of(false, false);
+    }
+    Supplier<Optional<OpenSegment>> sample =
+        () ->
+            candidate.ready().stream()
+                .filter(segment -> segment.messages().times().span() != null)
+                .filter(segment -> requireNonNull(segment.contents()).sourceRows() > 0)
+                .findFirst()
+                .map(context.cache()::open);
+    QueriedTime asked =
+        new TimeConditions(star, context.lookupsOf(candidate), sample, rex, context.expressions())
+            .asked();
+    return new StreamCoverage(candidate, asked).of(isCertain(star), needsDate(star));
   }
 
   private static Range<Long> toRange(TimeRange range) {

@@ -5,10 +5,13 @@ import com.google.common.collect.Range;
 import com.google.common.collect.RangeMap;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TimeRange;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One state of a cube, with what every query would otherwise work out from all its segments.
@@ -17,6 +20,8 @@ import java.util.function.Function;
  * @param dated those of them that are ranges of time
  * @param undated the others
  * @param built the time that they have, joined
+ * @param missing the offsets that a stream's cube lacks between its segments
+ * @param expired the times of the rows that retention has taken from a stream's cube
  */
 public record CubeSegments(
     Cube state,
@@ -25,6 +30,8 @@ public record CubeSegments(
     RangeMap<Long, Segment> dated,
     List<Segment> undated,
     List<TimeRange> built,
+    List<OffsetRange> missing,
+    @Nullable TimeRange expired,
     CubeLookups lookups) {
   static CubeSegments of(Cube state, Function<List<Segment>, CubeLookups> lookups) {
     boolean isBuilt = state.isBuilt();
@@ -41,6 +48,8 @@ public record CubeSegments(
         ready.stream().filter(one -> !one.isDated()).toList(),
         TimeRange.joined(
             Extent.times(ready.stream().flatMap(one -> one.built().stream()).toList())),
+        new StreamSegments(state).missing(),
+        state.history().removedOffsets().expiredTimes(),
         lookups.apply(ready));
   }
 }

@@ -37,6 +37,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
@@ -97,7 +98,7 @@ final class Site implements Closeable {
         new Scheduler(
             backend.metadata(), new FollowUpPlanner(gates, this::services), SETTINGS, clock);
     SegmentJobs segmentJobs = new SegmentJobs(catalog, cubes, jobs, Kylin.SETTINGS, clock);
-    builds = new Builds(segmentJobs);
+    builds = new Builds(segmentJobs, table -> Optional.empty());
     merges = new Merges(segmentJobs, stored);
     optimizations = new Optimizations(segmentJobs, stored);
     admin = new CubeAdmin(catalog, cubes, clock);

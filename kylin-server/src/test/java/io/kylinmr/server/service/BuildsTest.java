@@ -34,6 +34,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -80,7 +81,10 @@ class BuildsTest {
           }
         };
     jobs = new Scheduler(store, planner, Settings.DEFAULTS, CLOCK);
-    builds = new Builds(new SegmentJobs(catalog, cubes, jobs, Kylin.SETTINGS, CLOCK));
+    builds =
+        new Builds(
+            new SegmentJobs(catalog, cubes, jobs, Kylin.SETTINGS, CLOCK),
+            table -> Optional.empty());
   }
 
   @AfterEach

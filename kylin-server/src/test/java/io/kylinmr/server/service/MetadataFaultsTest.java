@@ -29,6 +29,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
@@ -231,7 +232,7 @@ class MetadataFaultsTest {
             }
           });
       SegmentJobs segmentJobs = new SegmentJobs(catalog, cubes, jobs, Kylin.SETTINGS, CLOCK);
-      builds = new Builds(segmentJobs);
+      builds = new Builds(segmentJobs, table -> Optional.empty());
       merges = new Merges(segmentJobs, segment -> definition);
       jobs.recover();
     }

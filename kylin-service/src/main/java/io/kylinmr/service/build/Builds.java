@@ -13,19 +13,32 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.spi.source.StreamSource;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Turns requests for rows from the source into jobs. */
-public record Builds(SegmentJobs jobs) {
+public record Builds(SegmentJobs jobs, Function<Table, Optional<StreamSource>> streamSources) {
+  /** It gets the requests for a cube whose fact table is a stream. */
+  public StreamBuilds streams() {
+    return new StreamBuilds(jobs, streamSources);
+  }
 
   /**
    * Rounds a bound down to the partition format, as Kylin does, unless a segment ends or starts
    * there.
    */
   public long truncateLikeKylin(String cube, long bound) throws IOException {
+    if (streams().isStream(cube)) {
+      throw new InvalidInputException(
+          "Cube '%s' reads a stream, so its segments go by offsets, not by times. Call build2."
+              .formatted(cube));
+    }
     DeclaredCube declared = jobs.definitions().cube(cube);
     Partitioning partitioning = declared.definition().model().partitioning();
     if (partitioning == null
@@ -39,7 +52,13 @@ public record Builds(SegmentJobs jobs) {
   }
 
   /** Queues a new job, or refuses. */
-  public synchronized Job submit(BuildRequest request) throws IOException {
+  public Job submit(BuildRequest request) throws IOException {
+    return streams().isStream(request.cube())
+        ? streams().submit(request, Map.of(), Map.of())
+        : submitTimes(request);
+  }
+
+  private synchronized Job submitTimes(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
     Extent extent =
@@ -59,7 +78,13 @@ public record Builds(SegmentJobs jobs) {
    *
    * @throws ConflictException if that job has failed or is paused, which a repeat must not hide
    */
-  public synchronized Optional<Job> submitIfNeeded(BuildRequest request) throws IOException {
+  public Optional<Job> submitIfNeeded(BuildRequest request) throws IOException {
+    return streams().isStream(request.cube())
+        ? streams().submitIfNeeded(request)
+        : submitTimesIfNeeded(request);
+  }
+
+  private synchronized Optional<Job> submitTimesIfNeeded(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
     Optional<Extent> range = jobs.ranges(request, order.cube()).toBuild(cube);
@@ -111,6 +136,12 @@ public record Builds(SegmentJobs jobs) {
    * all jobs that this range waits for, earlier ones too.
    */
   public synchronized List<Job> backfill(BuildRequest request, String every) throws IOException {
+    if (streams().isStream(request.cube())) {
+      throw new InvalidInputException(
+              "Cube '%s' reads a stream, so its segments go by offsets, not by lengths of time. Build it in one piece."
+                  .formatted(request.cube()))
+          .at("every");
+    }
     SegmentLength length = SegmentLength.parse(every);
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
@@ -124,14 +155,22 @@ public record Builds(SegmentJobs jobs) {
   }
 
   /** A job for each hole between segments. */
-  public synchronized List<Job> fillHoles(BuildRequest request) throws IOException {
+  public List<Job> fillHoles(BuildRequest request) throws IOException {
+    return streams().isStream(request.cube()) ? streams().fillHoles(request) : fillTimes(request);
+  }
+
+  private synchronized List<Job> fillTimes(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     Cube cube = jobs.stateOf(order.cube());
     return submitAll(order, cube.holes(), cube);
   }
 
   /** Rebuilds the segments that overlap the request's range, as one segment. */
-  public synchronized Job refresh(BuildRequest request) throws IOException {
+  public Job refresh(BuildRequest request) throws IOException {
+    return streams().isStream(request.cube()) ? streams().refresh(request) : refreshTimes(request);
+  }
+
+  private synchronized Job refreshTimes(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.REFRESH, request);
     Cube cube = jobs.stateOf(order.cube());
     if (order.cube().definition().model().partitioning() != null

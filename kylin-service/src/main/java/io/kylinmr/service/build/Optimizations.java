@@ -9,15 +9,18 @@ import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.stored.SegmentDefinitions;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.JobRequest;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TimeRange;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * Brings segments up to date, the newest first. Each job queues the next as it ends, so only one
@@ -36,18 +39,37 @@ public record Optimizations(SegmentJobs jobs, SegmentDefinitions stored) {
    */
   public Optional<Job> submit(BuildRequest request) throws IOException {
     SegmentJobs.Order order = jobs.order(Operation.Kind.OPTIMIZE, request);
-    return next(order, jobs.ranges(request, order.cube()).toSelect(), true);
+    return next(order, selection(request, order.cube()), true);
+  }
+
+  /** The segments to take, and the time or offset from which later jobs take theirs. */
+  private record Selection(Predicate<Segment> takes, long from) {
+    static Selection of(Extent range) {
+      return new Selection(
+          ready -> ready.extent().overlaps(range),
+          range.time().map(TimeRange::start).orElse(Long.MIN_VALUE));
+    }
+
+    static Selection of(OffsetSums sums) {
+      return new Selection(sums::touches, sums.start());
+    }
+  }
+
+  private Selection selection(BuildRequest request, DeclaredCube declared) throws IOException {
+    return new StreamSegments(jobs.stateOf(declared)).exist()
+        ? Selection.of(OffsetSums.of(request))
+        : Selection.of(jobs.ranges(request, declared).toSelect());
   }
 
   /** The segments that such a request has yet to bring up to date. */
   public List<Segment> outdated(BuildRequest request) throws IOException {
     DeclaredCube declared = jobs.order(Operation.Kind.OPTIMIZE, request).cube();
-    return outdated(declared, jobs.stateOf(declared), jobs.ranges(request, declared).toSelect());
+    return outdated(declared, jobs.stateOf(declared), selection(request, declared));
   }
 
-  private List<Segment> outdated(DeclaredCube declared, Cube cube, Extent range) {
+  private List<Segment> outdated(DeclaredCube declared, Cube cube, Selection range) {
     return cube.readySegments().stream()
-        .filter(ready -> ready.extent().overlaps(range))
+        .filter(range.takes())
         .filter(ready -> fitOf(ready, declared) != SegmentCompatibility.UP_TO_DATE)
         .toList();
   }
@@ -59,18 +81,27 @@ public record Optimizations(SegmentJobs jobs, SegmentDefinitions stored) {
     BuildRequest same =
         new BuildRequest(
             done.subject(), null, null, build.force(), done.settings(), done.submitter());
+    if (build.extent() instanceof OffsetRange offsets) {
+      return next(
+          jobs.order(Operation.Kind.OPTIMIZE, same),
+          Selection.of(new OffsetSums(from, offsets.start().sum())),
+          false);
+    }
     long to = build.extent().time().map(TimeRange::start).orElse(Long.MAX_VALUE);
     return from >= to
         ? Optional.empty()
-        : next(jobs.order(Operation.Kind.OPTIMIZE, same), new TimeRange(from, to), false);
+        : next(
+            jobs.order(Operation.Kind.OPTIMIZE, same),
+            Selection.of(new TimeRange(from, to)),
+            false);
   }
 
   /**
    * Skips segments that other jobs hold. If all are held, {@code failIfHeld} tries one anyway, so
    * that the user is told which job holds it.
    */
-  private synchronized Optional<Job> next(SegmentJobs.Order order, Extent range, boolean failIfHeld)
-      throws IOException {
+  private synchronized Optional<Job> next(
+      SegmentJobs.Order order, Selection range, boolean failIfHeld) throws IOException {
     Cube cube = jobs.stateOf(order.cube());
     List<Segment> outdated = Lists.reverse(outdated(order.cube(), cube, range));
     Optional<Segment> next =
@@ -82,11 +113,6 @@ public record Optimizations(SegmentJobs jobs, SegmentDefinitions stored) {
         ? Optional.empty()
         : Optional.of(
             jobs.submit(
-                order.with(
-                    Map.of(
-                        FROM,
-                        Long.toString(range.time().map(TimeRange::start).orElse(Long.MIN_VALUE)))),
-                next.get().extent(),
-                cube));
+                order.with(Map.of(FROM, Long.toString(range.from()))), next.get().extent(), cube));
   }
 }

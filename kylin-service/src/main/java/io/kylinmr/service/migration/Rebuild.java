@@ -6,6 +6,7 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.service.build.TimeGranularity;
 import io.kylinmr.service.build.Times;
 import java.time.Duration;
@@ -37,7 +38,8 @@ public record Rebuild(String project, String cube, Extent extent, int months, bo
   static List<Rebuild> of(DeclaredCube cube, KylinCube inKylin, List<Extent> built, long today) {
     Partitioning partitioning = cube.definition().model().partitioning();
     boolean disabled = inKylin.hasStatus("DISABLED") && built.isEmpty();
-    if (partitioning == null) {
+    // A stream's build takes whatever its topic still has.
+    if (partitioning == null || cube.definition().model().fact().sourceType() == SourceType.KAFKA) {
       return inKylin.readyRanges().isEmpty() || !built.isEmpty()
           ? List.of()
           : List.of(

@@ -61,15 +61,19 @@ final class StalenessCheck {
       byModel.put(workspace.definitions().of(segment).model(), segment);
       stamps.putAll(segment, workspace.files(segment.id()).stamps());
       List<Extent> stamped = stamps.get(segment).stream().map(SourceStamp::extent).toList();
-      if (!(segment.isDated() ? TimeRange.joined(Extent.times(stamped)) : stamped)
-          .equals(segment.built())) {
+      if (!segment.isStreamed()
+          && !(segment.isDated() ? TimeRange.joined(Extent.times(stamped)) : stamped)
+              .equals(segment.built())) {
         unknown.add(segment);
       }
     }
     for (Model model : byModel.keySet()) {
       for (String alias : model.aliases()) {
         try {
-          if (!factsOnly || lookupOf(model, alias).isEmpty()) {
+          // A stream's messages never change.
+          if (lookupOf(model, alias).isPresent()
+              ? !factsOnly
+              : !byModel.get(model).get(0).isStreamed()) {
             check(model, alias, byModel.get(model));
           }
         } catch (IOException | UserException e) {

@@ -5,12 +5,14 @@ import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.filter.NoFormulaException;
 import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +26,22 @@ public interface StreamSource {
    *
    * @param latest never past the start of an open transaction
    */
-  record Bounds(TopicOffsets earliest, TopicOffsets latest) {}
+  record Bounds(TopicOffsets earliest, TopicOffsets latest) {
+    /** The offsets of a range that the topic has now. */
+    public Optional<OffsetRange> partOf(OffsetRange range) {
+      if (!range.end().isOfSameTopic(latest)) {
+        return Optional.empty();
+      }
+      TopicOffsets start =
+          range.start().isOfSameTopic(latest) ? earliest.orLater(range.start()) : earliest;
+      TopicOffsets end = start;
+      for (int partition = 0; partition < latest.offsets().size(); partition++) {
+        long last = Math.min(range.end().of(partition), latest.of(partition));
+        end = end.with(partition, Math.max(start.of(partition), last));
+      }
+      return end.isAt(start) ? Optional.empty() : Optional.of(new OffsetRange(start, end));
+    }
+  }
 
   Bounds bounds(Table table) throws IOException, InterruptedException;
 

@@ -1,32 +1,37 @@
 package io.kylinmr.spi.stream;
 
+import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.spi.source.StreamSource;
+import java.util.List;
 
 /** A topic no longer has messages that were still to be read. */
 public final class MissingMessagesException extends InvalidInputException {
   private static final long serialVersionUID = 1;
 
   private static final String WAY_OUT =
-      " To go on without them, cancel any failed job of the cube and build it with --force. To start over, disable and purge the cube.";
+      " To go on without them, cancel any failed job of the cube and run `build` with `--force`. To start over, disable and purge the cube.";
 
-  private MissingMessagesException(String cause) {
-    super(cause + WAY_OUT);
+  private MissingMessagesException(String message) {
+    super(message);
   }
 
   public static MissingMessagesException madeAnew(TableName table) {
     return new MissingMessagesException(
         "The topic of %s has been deleted and made anew, so any messages of the old one that were not yet read are gone."
-            .formatted(table));
+                .formatted(table)
+            + WAY_OUT);
   }
 
   /** {@code wanted} is before the partition's earliest offset, or past its latest. */
   public static MissingMessagesException dropped(TableName table, int partition, long wanted) {
     return new MissingMessagesException(
         "The topic of %s has dropped messages that were still to be read: partition %d no longer has offset %d."
-            .formatted(table, partition, wanted));
+                .formatted(table, partition, wanted)
+            + WAY_OUT);
   }
 
   /** Throws one unless reading can go on from this position. */
@@ -35,9 +40,46 @@ public final class MissingMessagesException extends InvalidInputException {
       throw madeAnew(table);
     }
     for (int partition = 0; partition < bounds.latest().offsets().size(); partition++) {
-      if (from.of(partition) < bounds.earliest().of(partition)) {
-        throw dropped(table, partition, from.of(partition));
+      long wanted = from.of(partition);
+      if (wanted < bounds.earliest().of(partition) || wanted > bounds.latest().of(partition)) {
+        throw dropped(table, partition, wanted);
       }
     }
+  }
+
+  /** Throws one unless the topic has all of a range. */
+  public static void check(TableName table, OffsetRange range, StreamSource.Bounds bounds) {
+    if (!range.start().isOfSameTopic(bounds.latest())) {
+      throw madeAnew(table);
+    }
+    for (int partition = 0; partition < range.end().offsets().size(); partition++) {
+      long start = range.start().of(partition);
+      long end = range.end().of(partition);
+      if (start < end && start < bounds.earliest().of(partition)) {
+        throw dropped(table, partition, start);
+      } else if (start < end && end > bounds.latest().of(partition)) {
+        throw dropped(table, partition, end - 1);
+      }
+    }
+  }
+
+  /** Whether the topic still has all the offsets that some segments have read of their extent. */
+  public static boolean canRebuild(
+      OffsetRange extent, List<Segment> replaced, StreamSource.Bounds bounds) {
+    long lost = replaced.stream().mapToLong(old -> old.messages().lost()).sum();
+    return bounds.partOf(extent).map(OffsetRange::length).orElse(0L) >= extent.length() - lost;
+  }
+
+  public static void checkRebuild(
+      String cube, OffsetRange extent, List<Segment> replaced, StreamSource.Bounds bounds) {
+    if (!canRebuild(extent, replaced, bounds)) {
+      throw inRebuild(cube, extent, "The topic no longer has all those offsets");
+    }
+  }
+
+  public static MissingMessagesException inRebuild(String cube, OffsetRange extent, String cause) {
+    return new MissingMessagesException(
+        "Rebuilding %s of cube '%s' would lose rows. %s. To keep them, cancel any such job; to rebuild from what is left, then start it with `--force`."
+            .formatted(extent, cube, cause));
   }
 }

@@ -1,0 +1,195 @@
+package io.kylinmr.build;
+
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Messages;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.cube.stored.BadMessage;
+import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.source.DirectReading;
+import io.kylinmr.spi.source.FactRows;
+import io.kylinmr.spi.source.StreamSource;
+import io.kylinmr.spi.stream.MissingMessagesException;
+import io.kylinmr.spi.stream.SplitReport;
+import io.kylinmr.spi.stream.StreamInput;
+import io.kylinmr.spi.task.Split;
+import io.kylinmr.spi.task.SplitReader;
+import io.kylinmr.spi.task.TaskInput;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a build does otherwise where its fact table is a stream. */
+record StreamSteps(BuildState build) {
+  private static final Json<Plan> PLAN = new Json<>("stream-reading", 1, Plan.class);
+  private static final String PLAN_FILE = "stream-reading.json";
+  private static final Json<Messages> MESSAGES = new Json<>("messages", 1, Messages.class);
+  private static final String MESSAGES_FILE = "messages.json";
+
+  /** {@code offsets} are those of the extent that the topic still has; null for none. */
+  private record Plan(@Nullable OffsetRange offsets) {
+    long length() {
+      return offsets == null ? 0 : offsets.length();
+    }
+  }
+
+  /** Also where only the job or only the table is of a stream, which {@link #plan} refuses. */
+  boolean applies() {
+    return build.request().extent() instanceof OffsetRange
+        || build.source().stream(model().fact()).isPresent();
+  }
+
+  /** Finds which of the offsets can be read, and stops unless it may go on without the others. */
+  DirectReading plan(Cube cube, StepContext context) throws IOException, InterruptedException {
+    StreamSource stream = stream();
+
+    StreamSource.Bounds bounds = stream.bounds(model().fact());
+    Plan plan = new Plan(bounds.partOf(extent()).orElse(null));
+    List<Segment> replaced = cube.coveredBy(extent());
+    if (build.request().force()) {
+      warnOfLoss(plan, bounds, context);
+    } else if (replaced.isEmpty()) {
+      MissingMessagesException.check(model().fact().name(), extent(), bounds);
+    } else {
+      MissingMessagesException.checkRebuild(cube.name(), extent(), replaced, bounds);
+    }
+    build.work().writeJson(PLAN_FILE, PLAN, plan);
+    context.info("offsets", plan.length());
+    return new DirectReading(
+        plan.length(), plan.length() * StreamInput.BYTES_PER_OFFSET, stream.filter(model()));
+  }
+
+  private void warnOfLoss(Plan plan, StreamSource.Bounds bounds, StepContext context) {
+    if (!extent().start().isOfSameTopic(bounds.latest())) {
+      context.warn("The topic was made anew. This segment has no messages of the old one.");
+    }
+    if (plan.length() < extent().length()) {
+      context.warn(
+          "The topic no longer has %,d of these offsets. The segment lacks their messages."
+              .formatted(extent().length() - plan.length()));
+    }
+  }
+
+  FactRows factRows() throws IOException, InterruptedException {
+    SplitReport.clear(build.work());
+    OffsetRange offsets = build.work().readJson(PLAN_FILE, PLAN).offsets();
+    FactRows rows =
+        stream()
+            .factRows(build.flatTable().over(offsets == null ? extent() : offsets), build.work());
+    return offsets == null ? new FactRows(rows.columns(), new NoSplits(rows.input())) : rows;
+  }
+
+  private record NoSplits(TaskInput<RowBatch> like) implements TaskInput<RowBatch> {
+    @Override
+    public Class<? extends SplitReader<RowBatch>> reader() {
+      return like.reader();
+    }
+
+    @Override
+    public Map<String, String> settings() {
+      return like.settings();
+    }
+
+    @Override
+    public List<Split> splits(long bytesEach) {
+      return List.of();
+    }
+  }
+
+  /** Checks and keeps what the tasks report, once they have read {@code factRows}. */
+  void accept(Cube cube, long factRows, StepContext context) throws IOException {
+    long planned = build.work().readJson(PLAN_FILE, PLAN).length();
+    SplitReport read = SplitReport.sumOf(build.work());
+    if (read.offsets() != planned || read.rows() != factRows) {
+      // Two attempts at one split can differ if the topic is compacted between them.
+      throw new InvalidInputException(
+          "The tasks read %d rows from %d offsets, but report %d from %d. Resume the job to read them again."
+              .formatted(factRows, planned, read.rows(), read.offsets()));
+    }
+    context.info("bad_messages", read.bad());
+    if (!build.request().force()) {
+      checkShare(read);
+      checkNoneFewer(cube, read);
+    }
+    if (read.bad() > 0) {
+      context.warn("%s `bad-messages %s` lists them.".formatted(describeBad(read), cube.name()));
+    }
+    build.files().writeBadMessages(read.kept());
+    Messages messages = new Messages(read.times(), read.bad(), extent().length() - planned);
+    build.work().writeJson(MESSAGES_FILE, MESSAGES, messages);
+  }
+
+  private void checkShare(SplitReport read) {
+    double percent = build.settings().get(SegmentSettings.MAX_BAD_PERCENT);
+    if (100.0 * read.bad() > percent * (read.rows() + read.bad())) {
+      throw new InvalidInputException(
+          "%s That is more than %s allows. Correct the table or raise that setting, and resume the job; or cancel it and run `build` with `--force`."
+              .formatted(describeBad(read), SegmentSettings.MAX_BAD_PERCENT.key()));
+    }
+  }
+
+  private String describeBad(SplitReport read) {
+    BadMessage first = read.kept().get(0);
+    return "%,d of %,d messages of %s could not be read, such as offset %d of partition %d (%s)."
+        .formatted(
+            read.bad(),
+            read.rows() + read.bad(),
+            model().fact().name(),
+            first.offset(),
+            first.partition(),
+            first.reason());
+  }
+
+  /** Compaction removes messages and leaves the offsets, so only their number tells. */
+  private void checkNoneFewer(Cube cube, SplitReport read) {
+    long rows = 0;
+    long messages = 0;
+    for (Segment old : cube.coveredBy(extent())) {
+      rows += requireNonNull(old.contents()).factRows();
+      messages += requireNonNull(old.contents()).factRows() + old.messages().bad();
+    }
+    if (read.rows() + read.bad() < messages) {
+      throw MissingMessagesException.inRebuild(
+          cube.name(),
+          extent(),
+          "The topic has %,d of their %,d messages left, as after compaction"
+              .formatted(read.rows() + read.bad(), messages));
+    } else if (read.rows() < rows) {
+      throw MissingMessagesException.inRebuild(
+          cube.name(),
+          extent(),
+          "%,d more messages than before cannot be read".formatted(rows - read.rows()));
+    }
+  }
+
+  /** Null unless the build is of a stream. */
+  @Nullable Messages messages() throws IOException {
+    return applies() ? build.work().readJson(MESSAGES_FILE, MESSAGES) : null;
+  }
+
+  private StreamSource stream() {
+    return build.source().stream(model().fact())
+        .filter(any -> build.request().extent() instanceof OffsetRange)
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "This job builds %s, but the source of %s has changed. Cancel the job, and build again."
+                        .formatted(build.request().extent(), model().fact().name())));
+  }
+
+  private OffsetRange extent() {
+    return (OffsetRange) build.request().extent();
+  }
+
+  private Model model() {
+    return build.definition().model();
+  }
+}

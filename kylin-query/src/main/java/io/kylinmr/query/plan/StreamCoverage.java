@@ -1,0 +1,92 @@
+package io.kylinmr.query.plan;
+
+import static io.kylinmr.query.plan.QueriedTime.DAY;
+import static io.kylinmr.query.plan.QueriedTime.FOREVER;
+
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
+import io.kylinmr.cube.segment.EventTimes;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.model.TimeRange;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@link TimeCoverage} of a stream's cube. Any offset may hold any time, so segments are chosen
+ * by the times that their rows have, and a hole concerns every query.
+ */
+record StreamCoverage(PlanContext.Candidate candidate, QueriedTime asked) {
+  /** How far from the end of the expired time conditions are tried day by day. */
+  private static final long NEAR = 10 * 366 * DAY;
+
+  /**
+   * The coverage itself.
+   *
+   * @param certain whether the times that are asked about are sure to be all that can pass
+   * @param needsDate whether no undated row can pass
+   */
+  TimeCoverage of(boolean certain, boolean needsDate) {
+    // Of two cubes on one stream, the one that has all the other's offsets is to answer.
+    RangeSet<Long> built = TreeRangeSet.create();
+    for (Segment segment : candidate.ready()) {
+      built.add(Range.closedOpen(segment.offsets().start().sum(), segment.offsets().end().sum()));
+    }
+    List<TimeRange> expired = expiredTime();
+    return new TimeCoverage(
+        candidate.ready().stream()
+            .filter(segment -> !certain || mayPass(segment.messages().times(), needsDate))
+            .toList(),
+        built,
+        hasStart() ? expired : List.of(),
+        candidate.cube().settings().get(SegmentSettings.ACCEPT_HOLES) ? null : refusal(expired));
+  }
+
+  private boolean mayPass(EventTimes times, boolean needsDate) {
+    TimeRange span = times.span();
+    return (times.undated() && !needsDate)
+        || (span != null
+            && (span.start() < -FOREVER
+                || span.end() > FOREVER
+                || asked.ranges().intersects(Range.closedOpen(span.start(), span.end()))));
+  }
+
+  /** The time that is asked about, and of which retention has taken rows. */
+  private List<TimeRange> expiredTime() {
+    TimeRange expired = candidate.segments().expired();
+    return expired == null
+        ? List.of()
+        : asked.in(new TimeRange(Math.max(expired.start(), expired.end() - NEAR), expired.end()));
+  }
+
+  private boolean hasStart() {
+    return !asked.ranges().contains(-FOREVER) || asked.days() != null;
+  }
+
+  private @Nullable String refusal(List<TimeRange> expired) {
+    List<OffsetRange> missing = candidate.segments().missing();
+    if (!missing.isEmpty()) {
+      OffsetRange hole = missing.get(0);
+      return "has not built %s, whose rows may be of any time, so %s"
+          .formatted(
+              Extent.list(missing),
+              candidate
+                  .state()
+                  .jobOn(hole)
+                  .map(MissingTime::waitFor)
+                  .orElse("run `%s`".formatted(candidate.state().commandToFill(hole))));
+    }
+    TimeRange gone = candidate.segments().expired();
+    if (gone == null
+        || expired.isEmpty()
+        || asked.touches(
+            new TimeRange(gone.end(), asked.days() == null ? FOREVER : gone.end() + NEAR))) {
+      return null;
+    }
+    return "has let rows from before %s pass its retention_range, and this query asks about no later time"
+        .formatted(TimeRange.format(gone.end()));
+  }
+}
