@@ -191,10 +191,26 @@ declare namespace Api {
     input_records: number;
     size_bytes?: number;
     cells?: number;
+    gaps?: Range[];
+    dropped_by_join?: Record<string, number>;
+  }
+
+  interface DryRun {
+    jobs: Range[];
+    restored: Segment[];
+    retired: Segment[];
+    notes: string[];
+  }
+
+  interface Checked {
+    uuid: string;
+    stale: string[] | null;
+    expired: boolean;
+    definition: string | null;
   }
 
   interface Needs {
-    segments: { uuid: string; stale: string[] | null; definition: string | null }[];
+    segments: Checked[];
     notes: string[];
   }
 
@@ -210,6 +226,8 @@ declare namespace Api {
     cuboid_count: number;
     segments: Segment[];
     undated_segment: Segment | null;
+    project: string;
+    job_statuses: Record<string, string>;
   }
 
   interface Operation {
@@ -226,9 +244,20 @@ declare namespace Api {
   interface Verdict {
     place: "segment" | "hole" | "undated" | "outside";
     range: string;
+    segment: string | null;
     source_rows: number;
+    cells: number;
     difference_count: number;
     differences: string[];
+  }
+
+  interface LatestVerify {
+    user: string;
+    time: number;
+    running: boolean;
+    outdated: boolean;
+    error: string | null;
+    verdicts: Verdict[];
   }
 
   /** Text where a number would lose digits. */
@@ -266,7 +295,9 @@ declare namespace Api {
   interface Job {
     uuid: string;
     operation: string;
+    projectName: string;
     related_cube: string;
+    reason: string | null;
     range: string;
     submitter: string;
     job_status: string;
@@ -276,7 +307,7 @@ declare namespace Api {
     error: string | null;
     next_job: string | null;
     warnings: string[];
-    retry: { number: number; cause: string } | null;
+    retry: { number: number; delay_ms: number; cause: string } | null;
     steps: Step[];
   }
 

@@ -1,4 +1,4 @@
-import { cuboidsPage, definitionPage, historyPage, segmentsPage } from "./pages/cube/cube.js";
+import { cuboidsPage, definitionPage, historyPage, segmentsPage, verifyPage } from "./pages/cube/cube.js";
 import { cubesPage } from "./pages/cube/cubes.js";
 import { hivePage } from "./pages/data/hive.js";
 import { tablePage } from "./pages/data/table.js";
@@ -41,6 +41,7 @@ const ROUTES = [
   ["/projects/:project/cubes/:name/cuboids", "Cubes", cuboidsPage, "query"],
   ["/projects/:project/cubes/:name/definition", "Cubes", definitionPage, "query"],
   ["/projects/:project/cubes/:name/history", "Cubes", historyPage, "operate"],
+  ["/projects/:project/cubes/:name/verify", "Cubes", verifyPage, "operate"],
   ["/projects/:project/cubes/:name/edit", "Cubes", designerPage, "admin"],
   ["/projects/:project/jobs", "Jobs", jobsPage, "operate"],
   ["/projects/:project/jobs/:name", "Jobs", jobPage, "operate"],

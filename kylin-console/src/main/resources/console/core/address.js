@@ -16,3 +16,15 @@ export function go(address) {
 export function rememberSearch(search) {
   history.replaceState(null, "", withSearch(location.hash.replace(/\?.*/, ""), search));
 }
+
+/**
+ * The server finds a cube or a job by its name alone, so an address may have another project than the right one.
+ * @type {(place: Place, project: string) => boolean}
+ */
+export function moveToProject(place, project) {
+  const elsewhere = project.toLowerCase() !== place.project.toLowerCase();
+  if (elsewhere) {
+    location.replace(location.hash.replace(/^#\/projects\/[^/]+/, inProject(project)));
+  }
+  return elsewhere;
+}

@@ -9,8 +9,10 @@ import { Action } from "./work.js";
 /**
  * @typedef {object} Question
  * @property {string} title
- * @property {() => Content} body
+ * @property {(action: Action) => Content} body it may show a refusal at its field, by `action.errorAt`
  * @property {[label: string, work: () => Promise<unknown>]} [confirm] a refusal keeps the dialog open
+ * @property {() => boolean} [ready] whether the body says all that the user must know to confirm
+ * @property {() => void} [closed]
  * @property {boolean} [destructive]
  * @property {boolean} [wide]
  */
@@ -23,6 +25,7 @@ let message = null;
 
 /** @param {Question} question */
 export function ask(question) {
+  open?.closed?.();
   open = { ...question, action: new Action() };
   redraw();
 }
@@ -32,7 +35,9 @@ export const showText = (title, text) => ask({ title, wide: true, body: () => co
 
 export function closeDialog() {
   document.querySelector("dialog")?.close();
+  open?.closed?.();
   open = null;
+  redraw();
 }
 
 /**
@@ -57,16 +62,16 @@ function showModal(element) {
 
 /** @param {Question & { action: Action }} question */
 function dialog(question) {
-  const { title, body, confirm, destructive, wide, action } = question;
+  const { title, body, confirm, ready = () => true, destructive, wide, action } = question;
   const close = () => open === question && closeDialog();
   return html`
     <dialog class=${wide ? "wide" : ""} aria-label=${title} ${ref(showModal)} @close=${close}>
-      <form @submit=${onSubmit(() => confirm && action.run(() => confirm[1]().then(close)))}>
+      <form @input=${() => action.forget()} @submit=${onSubmit(() => confirm && ready() && action.run(() => confirm[1]().then(close)))}>
         <h2>${title}</h2>
-        <div class="stack">${body()}${action.failure()}</div>
+        <div class="stack">${body(action)}${action.failure()}</div>
         <footer class="actions">
           ${button(confirm ? "Back" : "Close", close)}
-          ${confirm && submit(confirm[0], action.busy, destructive ? "danger" : "primary")}
+          ${confirm && submit(confirm[0], action.busy, destructive ? "danger" : "primary", !ready())}
         </footer>
       </form>
     </dialog>`;

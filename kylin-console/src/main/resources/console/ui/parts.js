@@ -26,9 +26,9 @@ export const iconButton = (label, symbol, action, disabled = false) => html`
     ${icon(symbol)}
   </button>`;
 
-/** @type {(label: string, busy: boolean, look?: string) => Html} */
-export const submit = (label, busy, look = "primary") => html`
-  <button class="btn btn-${look}" ?disabled=${busy}>${when(busy, spinner)}${label}</button>`;
+/** @type {(label: string, busy: boolean, look?: string, disabled?: boolean) => Html} */
+export const submit = (label, busy, look = "primary", disabled = false) => html`
+  <button class="btn btn-${look}" ?disabled=${busy || disabled}>${when(busy, spinner)}${label}</button>`;
 
 /** @type {(action: () => unknown) => (event: Event) => void} */
 export const onSubmit = (action) => (event) => {
@@ -98,7 +98,7 @@ export const tabs = (label, all, current) => html`
 /**
  * @template T
  * @param {readonly T[]} rows
- * @param {[title: string, cell: (row: T, index: number) => Content, look?: "end" | "hidden-title"][]} columns
+ * @param {[title: string, cell: (row: T, index: number) => Content, look?: "end" | "hidden-title" | "name" | "whole"][]} columns
  */
 export const table = (rows, columns) => html`
   <div class="table-responsive">

@@ -1,11 +1,13 @@
 import { html } from "lit-html";
-import { go, inProject } from "../../core/address.js";
-import { call, path } from "../../core/api.js";
-import { counted, partitionTime } from "../../core/format.js";
-import { ask, tell } from "../../ui/dialog.js";
+import { go, inProject, withSearch } from "../../core/address.js";
+import { partitionTime } from "../../core/format.js";
+import { tell } from "../../ui/dialog.js";
 import { bind, checkbox, selectField, textField } from "../../ui/fields.js";
 import { when } from "../../ui/parts.js";
-import { rangeList } from "./facts.js";
+import { askToChange } from "./change.js";
+
+/** @import { Change } from "./change.js" */
+/** @typedef {Api.Job | Api.Job[] | null} Started */
 
 /** @type {[string, string][]} */
 const PIECES = [
@@ -16,63 +18,111 @@ const PIECES = [
   ["1y", "One for each year"],
 ];
 
+const FORCE = "Even if rows are lost";
+const MEANWHILE = "The cube goes on answering meanwhile.";
+
 /**
- * Starts jobs, and goes to them.
- * @type {(project: string, cube: Api.Cube, verb: string, body: object) => Promise<void>}
+ * Asks, starts jobs, and goes to them.
+ * @type {(cube: Api.Cube, label: string, change: Omit<Change<Started>, "confirm">) => void}
  */
-export async function startJobs(project, cube, verb, body) {
-  /** @type {Api.Job | Api.Job[] | null} */
-  const answer = await call("PUT", path`/cubes/${cube.name}/${verb}`, body);
-  const [first, ...more] = [answer ?? []].flat();
-  if (first) {
-    go(more.length ? inProject(project, "jobs") : inProject(project, "jobs", first.uuid));
-  } else {
-    tell("There is nothing to do.");
+function askToStart({ name, project }, label, change) {
+  /** @param {() => Promise<Started>} send */
+  async function start(send) {
+    const [first, ...more] = [(await send()) ?? []].flat();
+    if (!first) {
+      tell("Someone else has done it meanwhile.");
+    } else if (more.length) {
+      go(withSearch(inProject(project, "jobs"), { cube: name }));
+    } else {
+      go(inProject(project, "jobs", first.uuid));
+    }
   }
+  askToChange(name, { ...change, confirm: [label, start] });
 }
 
-/** @type {(project: string, cube: Api.Cube, hole?: Api.Range) => void} */
-export function askToBuild(project, cube, hole) {
+/** @type {(cube: Api.Cube, hole?: Api.Range) => void} */
+export function askToBuild(cube, hole) {
   const next = Math.max(cube.partitionDateStart, ...cube.segments.map((segment) => segment.date_range_end));
   const form = {
     start: partitionTime(hole?.date_range_start ?? next),
     end: hole ? partitionTime(hole.date_range_end) : "today",
     every: "",
+    force: false,
   };
-  const range = () => html`
+  /** @type {Change<Started>["fields"]} */
+  const range = (tried) => html`
     <div class="fields">
-      ${textField("From", bind(form, "start"), { required: true, help: "Included, in UTC." })}
-      ${textField("Up to", bind(form, "end"), { required: true, help: "Not included. Such as 2024-02-01." })}
+      ${textField("From", bind(form, "start"), { required: true, help: "Included, in UTC.", error: tried.errorAt("start") })}
+      ${textField("Up to", bind(form, "end"), { required: true, help: "Not included. Such as 2024-02-01.", error: tried.errorAt("end") })}
     </div>
-    ${selectField("Segments", bind(form, "every"), PIECES)}`;
+    ${selectField("Segments", bind(form, "every"), PIECES, { error: tried.errorAt("every") })}`;
   const partitioned = cube.partitionDateColumn !== null;
-  ask({
+  askToStart(cube, "Start build", {
     title: `Build ${cube.name}`,
-    body: () => (partitioned ? range() : "This cube has no partition column, so one segment takes all its rows."),
-    confirm: [
-      "Start build",
-      () => startJobs(project, cube, form.every ? "backfill" : "build", partitioned ? form : {}),
+    request: () => [form.every ? "backfill" : "build", partitioned ? form : { force: form.force }],
+    fields: (tried) => [
+      partitioned ? range(tried) : "This cube has no partition column, so one segment takes all its rows.",
+      when(
+        form.force || tried.value?.retired.length || tried.refusal?.field === "force",
+        checkbox(FORCE, bind(form, "force")),
+      ),
     ],
+    nothing: "All of that range is built, or is being built.",
   });
 }
 
-/** @type {(project: string, cube: Api.Cube, buildType: "REFRESH" | "MERGE", chosen: Api.Segment[]) => void} */
-export function askToReplace(project, cube, buildType, chosen) {
+/** @type {(cube: Api.Cube, chosen: Api.Range[]) => object} */
+function spanOf(cube, chosen) {
   const startTime = Math.min(...chosen.map((segment) => segment.date_range_start));
   const endTime = Math.max(...chosen.map((segment) => segment.date_range_end));
-  const within = cube.segments.filter((each) => each.date_range_start >= startTime && each.date_range_end <= endTime);
-  const form = { buildType, force: false, ...(cube.partitionDateColumn && { startTime, endTime }) };
-  const merging = buildType === "MERGE";
-  const hasGap = within.some((each, index) => index > 0 && within[index - 1]?.date_range_end !== each.date_range_start);
-  ask({
-    title: `${merging ? "Merge" : "Refresh"} ${counted(within.length, "segment")}`,
-    body: () => [
-      html`<div>One new segment, read from ${merging ? "the cube" : "Hive"}, replaces:${rangeList(within)}</div>`,
-      "The cube goes on answering meanwhile.",
-      merging
-        ? when(hasGap, checkbox("Merge across the hole, which stays empty", bind(form, "force")))
-        : checkbox("Even if Hive has lost whole days, or half the rows", bind(form, "force")),
-    ],
-    confirm: [merging ? "Start merge" : "Start refresh", () => startJobs(project, cube, "build", form)],
+  return cube.partitionDateColumn ? { startTime, endTime } : {};
+}
+
+/** @type {(cube: Api.Cube, chosen: Api.Range[]) => void} */
+export function askToRefresh(cube, chosen) {
+  const form = { buildType: "REFRESH", force: false, ...spanOf(cube, chosen) };
+  askToStart(cube, "Start refresh", {
+    title: `Refresh ${cube.name}`,
+    request: () => ["build", form],
+    fields: () => checkbox(FORCE, bind(form, "force")),
+    aside: `The rows are read from the source again. Unless the box is ticked, the job fails if the source has lost whole days, or half the rows. ${MEANWHILE}`,
+  });
+}
+
+/** @type {(cube: Api.Cube, chosen: Api.Range[]) => void} */
+export const askToMerge = (cube, chosen) =>
+  askToStart(cube, "Start merge", {
+    title: `Merge segments of ${cube.name}`,
+    // Force only lets it cross a hole, of which the dry run warns.
+    request: () => ["build", { buildType: "MERGE", force: true, ...spanOf(cube, chosen) }],
+    aside: `The source is not read. ${MEANWHILE}`,
+  });
+
+/** @param {Api.Cube} cube */
+export const askToRefreshStale = (cube) =>
+  askToStart(cube, "Start refresh", {
+    title: `Refresh what is stale in ${cube.name}`,
+    request: () => ["refresh_stale", {}],
+    aside: MEANWHILE,
+    nothing: "No stale segment is left that is not being refreshed, apart from any whose rows the source has dropped.",
+  });
+
+/** @param {Api.Cube} cube */
+export const askToRefreshLookups = (cube) =>
+  askToStart(cube, "Start refresh", {
+    title: `Refresh the lookups of ${cube.name}`,
+    request: () => ["refresh_lookup", {}],
+    aside: "Derived columns then have the new values in every segment.",
+  });
+
+/** @param {Api.Cube} cube */
+export function askToOptimize(cube) {
+  const form = { force: false };
+  askToStart(cube, "Start optimizing", {
+    title: `Bring ${cube.name} up to date`,
+    request: () => ["optimize", form],
+    fields: () => checkbox(FORCE, bind(form, "force")),
+    aside: `The jobs run one after another, the newest segment first. ${MEANWHILE}`,
+    nothing: "Every segment has the cube's present definition.",
   });
 }

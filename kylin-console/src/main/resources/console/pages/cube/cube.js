@@ -1,29 +1,51 @@
 import { html } from "lit-html";
-import { inProject } from "../../core/address.js";
-import { definitionText, descriptorOf, get, path } from "../../core/api.js";
-import { bytes, count } from "../../core/format.js";
+import { inProject, moveToProject } from "../../core/address.js";
+import { call, definitionText, descriptorOf, get, path } from "../../core/api.js";
+import { bytes, count, counted } from "../../core/format.js";
 import { may } from "../../core/session.js";
-import { button, card, code, figures, heading, link, tabs, when } from "../../ui/parts.js";
-import { Action, Remote } from "../../ui/work.js";
+import { button, card, code, figures, heading, link, notice, tabs, when } from "../../ui/parts.js";
+import { Action, LIVE, Remote } from "../../ui/work.js";
+import { cancelAll } from "../job/status.js";
 import { adminActions } from "./admin.js";
 import { askToBuild } from "./builds.js";
 import { cuboidsTab } from "./cuboids.js";
-import { cubeBadges, expansion, freshness, readySegments } from "./facts.js";
+import {
+  addressOfJobs,
+  cubeBadges,
+  expansion,
+  followSegments,
+  freshness,
+  jobsIn,
+  readySegments,
+  total,
+} from "./facts.js";
 import { historyTab } from "./history.js";
 import { segmentsTab } from "./segments.js";
-import { askToVerify } from "./verify.js";
+import { verifyTab } from "./verify.js";
 
 /** @typedef {(place: Place, changed: () => Promise<void>) => (cube: Api.Cube) => Content} Tab */
 
 /** @type {Tab} */
 function definitionTab(place) {
   /** @type {Remote<[Api.CubeDesc, { sql: string }]>} */
-  const texts = new Remote(place, () => Promise.all([descriptorOf(place.name), get(path`/cubes/${place.name}/sql`)]));
+  const texts = new Remote(
+    place,
+    () => Promise.all([descriptorOf(place.name), get(path`/cubes/${place.name}/sql`)]),
+    LIVE,
+  );
   return () =>
     texts.show(([descriptor, { sql }]) => [
       card("JSON", code("The cube's JSON", definitionText(descriptor))),
       card("Flat table", code("The flat table's SQL", sql)),
     ]);
+}
+
+/** @type {(cube: Api.Cube, status: string, state: string) => Content} */
+function halted(cube, status, state) {
+  const { length } = jobsIn(cube, status);
+  const open = button(length === 1 ? "Open the job" : "Open the jobs", addressOfJobs(cube, status), { small: true });
+  const text = `${counted(length, "job")} ${state}. A job holds its range until it is resumed or cancelled.`;
+  return when(length, notice("warning", text, when(may("operate", cube.project), open)));
 }
 
 /** @type {(title: string, tab: Tab) => Page} */
@@ -35,12 +57,22 @@ const cubePage = (title, tab) => (place) => {
     () => get(path`/cubes/${name}`),
     () => 3000,
   );
+  /** @type {(cube: Api.Cube) => Remote<{ keptRowsSize: number }[]>} */
+  const stored = followSegments(place, () => get(path`/cubes/${name}/hbase`));
   const action = new Action();
   const body = tab(place, remote.reload);
+  const operates = may("operate", project);
   /** @type {[string, string][]} */
-  const titles = ["Segments", "Cuboids", ...(may("operate", project) ? ["History"] : []), "Definition"].map(
+  const titles = ["Segments", "Cuboids", ...(operates ? ["History", "Verify"] : []), "Definition"].map(
     (each, index) => [each, inProject(project, "cubes", name, ...(index ? [each.toLowerCase()] : []))],
   );
+  const enable = () => action.run(() => call("PUT", path`/cubes/${name}/enable`).then(remote.reload));
+
+  /** @param {Api.Cube} cube */
+  function keptRows(cube) {
+    const size = total(stored(cube).value ?? [], (segment) => segment.keptRowsSize);
+    return when(size, `${bytes(size)} in kept rows`);
+  }
 
   /** @param {Api.Cube} cube */
   const page = (cube) => [
@@ -49,20 +81,27 @@ const cubePage = (title, tab) => (place) => {
       badge: cubeBadges(cube),
       lead: html`On the model ${link(cube.model, inProject(project, "models", cube.model))}`,
       actions: [
-        when(may("admin", project), adminActions(project, cube, action, remote.reload)),
+        when(may("admin", project), adminActions(cube, remote.reload)),
         when(
-          may("operate", project) && readySegments(cube).length,
-          button("Verify", () => askToVerify(cube)),
-        ),
-        when(
-          may("operate", project),
-          button("Build", () => askToBuild(project, cube), { look: "primary", symbol: "play-fill" }),
+          operates,
+          button("Build", () => askToBuild(cube), { look: "primary", symbol: "play-fill" }),
         ),
       ],
     }),
     action.failure(),
+    when(
+      cube.status === "DISABLED" && readySegments(cube).length,
+      notice(
+        "warning",
+        "This cube answers no queries until it is enabled.",
+        when(may("admin", project), button("Enable", enable, { small: true })),
+      ),
+    ),
+    halted(cube, "ERROR", "failed"),
+    halted(cube, "STOPPED", "paused"),
+    when(operates, cancelAll(cube, remote.reload)),
     html`<div class="card">${figures([
-      ["Size", bytes(cube.size_bytes)],
+      ["Size", bytes(cube.size_bytes), keptRows(cube)],
       ["Source rows", count(cube.input_records_count)],
       ["Expansion", expansion(cube)],
       ["Cuboids", count(cube.cuboid_count)],
@@ -71,10 +110,11 @@ const cubePage = (title, tab) => (place) => {
     tabs("Cube", titles, title),
     body(cube),
   ];
-  return () => remote.show(page);
+  return () => remote.show((cube) => (moveToProject(place, cube.project) ? null : page(cube)));
 };
 
 export const segmentsPage = cubePage("Segments", segmentsTab);
 export const cuboidsPage = cubePage("Cuboids", cuboidsTab);
 export const historyPage = cubePage("History", historyTab);
+export const verifyPage = cubePage("Verify", verifyTab);
 export const definitionPage = cubePage("Definition", definitionTab);

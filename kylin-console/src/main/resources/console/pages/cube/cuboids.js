@@ -7,7 +7,7 @@ import { chart } from "../../ui/chart.js";
 import { selectField, switcher } from "../../ui/fields.js";
 import { grid } from "../../ui/grid.js";
 import { card, empty } from "../../ui/parts.js";
-import { Remote } from "../../ui/work.js";
+import { followSegments } from "./facts.js";
 
 /** @typedef {Api.Cuboid & { columns: string[], hits: number }} Cuboid */
 /** @typedef {{ name: string, value: number, symbolSize: number, itemStyle: object, children: TreeNode[] }} TreeNode */
@@ -100,7 +100,7 @@ function tree(cuboids, figure) {
 export function cuboidsTab(place) {
   const { name, search } = place;
   const view = { segment: search.get("segment") ?? "", by: search.get("by") ?? "Size" };
-  const segments = new Remote(place, async () => {
+  const statisticsOf = followSegments(place, async () => {
     /** @type {[Api.Statistics[], Api.Hits[]]} */
     const [statistics, hits] = await Promise.all([get(path`/cubes/${name}/stats`), get(path`/cubes/${name}/hits`)]);
     return statistics.map((each) => {
@@ -115,7 +115,7 @@ export function cuboidsTab(place) {
   const choice = (key) => (/** @type {string} */ value) => rememberSearch(Object.assign(view, { [key]: value }));
 
   return (cube) =>
-    segments.show((all) => {
+    statisticsOf(cube).show((all) => {
       const segment = all.find((each) => each.name === view.segment) ?? all.at(-1);
       if (!segment) {
         return empty("diagram-2", "No cuboids yet", `A build makes ${counted(cube.cuboid_count, "cuboid")}.`);

@@ -1,21 +1,57 @@
 import { html } from "lit-html";
-import { ago, bytes, counted, partitionTime, percent } from "../../core/format.js";
-import { badge, list, when } from "../../ui/parts.js";
+import { inProject, withSearch } from "../../core/address.js";
+import { ago, DAY, partitionTime, percent } from "../../core/format.js";
+import { may } from "../../core/session.js";
+import { badge, list } from "../../ui/parts.js";
+import { Remote } from "../../ui/work.js";
+import { lookOf, STATUSES } from "../job/status.js";
 
 const MAX_LISTED = 8;
 
 /** @param {Api.Cube} cube */
 export const readySegments = (cube) => cube.segments.filter((segment) => segment.status === "READY");
 
+/** @type {<T>(items: T[], figure: (item: T) => number) => number} */
+export const total = (items, figure) => items.reduce((sum, item) => sum + figure(item), 0);
+
+/**
+ * The ids of its unfinished jobs that have this status.
+ * @type {(cube: Api.Cube, status: string) => string[]}
+ */
+export const jobsIn = (cube, status) => Object.keys(cube.job_statuses).filter((id) => cube.job_statuses[id] === status);
+
+/**
+ * The page of the one such job, or the list of them.
+ * @type {(cube: Api.Cube, status: string) => string}
+ */
+export function addressOfJobs(cube, status) {
+  const [first = "", ...more] = jobsIn(cube, status);
+  return more.length
+    ? withSearch(inProject(cube.project, "jobs"), { cube: cube.name, status: String(STATUSES[status]?.code) })
+    : inProject(cube.project, "jobs", first);
+}
+
+/**
+ * What a job of this status is called beside its cube or segment.
+ * @param {string} status
+ */
+export const workLabel = (status) => (status === "RUNNING" ? "Building" : lookOf(status).label);
+
 /** @param {Api.Cube} cube */
 export function cubeBadges(cube) {
   if (cube.status === "UNREADABLE") {
     return badge("Unreadable", "danger");
   }
-  const idle = readySegments(cube).length ? badge("Disabled", "warning") : badge("Not built", "secondary");
+  const built = cube.status === "READY" ? badge("Ready", "success") : badge("Disabled", "warning");
+  const shown = ["ERROR", "STOPPED", jobsIn(cube, "RUNNING").length ? "RUNNING" : "PENDING"];
+  /** @param {string} status */
+  const work = (status) => {
+    const mark = badge(workLabel(status), lookOf(status).tone);
+    return may("operate", cube.project) ? html`<a href=${addressOfJobs(cube, status)}>${mark}</a>` : mark;
+  };
   return html`<span class="chips">
-    ${cube.status === "READY" ? badge("Ready", "success") : idle}
-    ${when(cube.segments.length > readySegments(cube).length, badge("Building", "primary"))}
+    ${readySegments(cube).length ? built : badge("Not built", "secondary")}
+    ${shown.filter((status) => jobsIn(cube, status).length).map(work)}
   </span>`;
 }
 
@@ -23,7 +59,7 @@ export function cubeBadges(cube) {
 export const expansion = (cube) => (cube.input_records_size ? percent(cube.size_bytes / cube.input_records_size) : "–");
 
 /**
- * How far its data reaches, and when that was built.
+ * The last day or second that its data includes, and when that was built.
  * @type {(cube: Api.Cube) => [string, string]}
  */
 export function freshness(cube) {
@@ -32,29 +68,39 @@ export function freshness(cube) {
     return ["–", ""];
   }
   const end = Math.max(...ready.map((segment) => segment.date_range_end));
+  const step = [DAY, 1000].find((unit) => end % unit === 0) ?? 1;
   const built = Math.max(...ready.map((segment) => segment.last_build_time));
-  return [cube.partitionDateColumn ? partitionTime(end) : "All time", `built ${ago(built)}`];
+  return [cube.partitionDateColumn ? partitionTime(end - step) : "All time", `built ${ago(built)}`];
 }
 
-/** @param {Api.Range[]} ranges */
-export const rangeList = (ranges) =>
-  list([
-    ...ranges.slice(0, MAX_LISTED).map((each) => each.range),
-    ...(ranges.length > MAX_LISTED ? [`and ${ranges.length - MAX_LISTED} more`] : []),
-  ]);
+/**
+ * A long list keeps its first and its last.
+ * @param {Api.Range[]} ranges
+ */
+export function rangeList(ranges) {
+  const all = ranges.map((each) => each.range);
+  return list(all.length > MAX_LISTED ? all.toSpliced(3, all.length - 4, `${all.length - 4} more`) : all);
+}
 
 /**
- * Says what an action would remove.
- * @param {Api.Segment[]} segments
+ * A read that is costly, and so is made again when the cube's ready segments change.
+ * @template T
+ * @param {Place} place
+ * @param {() => Promise<T>} read
+ * @param {() => number} [pause]
+ * @returns {(cube: Api.Cube) => Remote<T>}
  */
-export function losses(segments) {
-  /** @param {(segment: Api.Segment) => number} figure */
-  const total = (figure) => segments.reduce((sum, segment) => sum + figure(segment), 0);
-  const size = `${bytes(total((each) => each.size_bytes ?? 0))}, from ${counted(
-    total((each) => each.input_records),
-    "source row",
-  )}`;
-  return segments.length
-    ? html`<div>This removes ${counted(segments.length, "segment")} (${size}):${rangeList(segments)}</div>`
-    : "It has no segments.";
+export function followSegments(place, read, pause) {
+  /** @type {Remote<T> | undefined} */
+  let remote;
+  let seen = "";
+  return (cube) => {
+    const now = [...readySegments(cube), cube.undated_segment].map((segment) => segment?.uuid).join();
+    if (now !== seen) {
+      remote?.reload();
+    }
+    seen = now;
+    remote ??= new Remote(place, read, pause);
+    return remote;
+  };
 }

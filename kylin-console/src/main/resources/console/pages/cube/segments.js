@@ -1,20 +1,35 @@
 import { html } from "lit-html";
 import { go, inProject } from "../../core/address.js";
-import { call, get, path } from "../../core/api.js";
+import { get, path } from "../../core/api.js";
 import { bytes, count, counted, moment, sentence } from "../../core/format.js";
 import { may } from "../../core/session.js";
-import { ask } from "../../ui/dialog.js";
 import { checkbox } from "../../ui/fields.js";
-import { badge, button, card, empty, link, list, notice, table, when } from "../../ui/parts.js";
-import { Action, Remote } from "../../ui/work.js";
-import { askToBuild, askToReplace, startJobs } from "./builds.js";
-import { losses, readySegments } from "./facts.js";
-import { timeline } from "./timeline.js";
+import { badge, button, card, empty, link, list, table, when } from "../../ui/parts.js";
+import { LIVE, Remote } from "../../ui/work.js";
+import { attention } from "./attention.js";
+import { askToBuild, askToMerge, askToRefresh, askToRefreshLookups } from "./builds.js";
+import { askToChange } from "./change.js";
+import { followSegments, readySegments, workLabel } from "./facts.js";
+import { offerToUndo } from "./history.js";
+import { startOf, TONES, timeline } from "./timeline.js";
 
 /** @import { Span } from "./timeline.js" */
-/** @typedef {Span & { segment?: Api.Segment, changes?: string[] }} Row */
+/** @typedef {Span & { segment?: Api.Segment, notes: string[] }} Row */
 
-const TONES = { ready: "success", stale: "warning", building: "primary", hole: "danger" };
+/** Finding stale segments asks the source, so it is done seldom. */
+const CHECK_PAUSE = () => 60_000;
+
+/** @param {Api.Segment} segment */
+const lostRows = (segment) =>
+  Object.entries(segment.dropped_by_join ?? {})
+    .filter(([, rows]) => rows > 0)
+    .map(([alias, rows]) => `The inner join to ${alias} dropped ${counted(rows, "row")} that had no match.`);
+
+/** @type {(cell: (segment: Api.Segment) => string) => (row: Row) => Content} */
+const ifReady =
+  (cell) =>
+  ({ segment }) =>
+    segment?.status === "READY" ? cell(segment) : null;
 
 /** @type {import("./cube.js").Tab} */
 export function segmentsTab(place, changed) {
@@ -22,67 +37,61 @@ export function segmentsTab(place, changed) {
   const operates = may("operate", project);
   /** @type {Set<string>} */
   const chosen = new Set();
-  const action = new Action();
-  /** @type {{ of: string, needs: Remote<Api.Needs>, holes: Remote<Api.Range[]> } | undefined} */
-  let known;
+  /** @type {(cube: Api.Cube) => Remote<Api.Needs>} */
+  const needsOf = followSegments(place, () => get(path`/cubes/${name}/segments`), CHECK_PAUSE);
+  /** @type {Remote<Api.Range[]>} */
+  const holes = new Remote(place, () => get(path`/cubes/${name}/holes`), LIVE);
+  const reload = () => holes.reload().then(changed);
+  const undoing = offerToUndo(place, reload);
 
-  /**
-   * Finding stale segments asks Hive, so it is done only when the segments change.
-   * @param {Api.Cube} cube
-   */
-  function detailsOf(cube) {
-    const of = cube.segments.map(({ uuid, status }) => uuid + status).join();
-    if (known?.of !== of) {
-      /** @type {<T>(what: string) => Remote<T>} */
-      const read = (what) => new Remote(place, () => get(path`/cubes/${name}/${what}`));
-      known = { of, needs: read("segments"), holes: read("holes") };
-    }
-    return known;
-  }
-
-  /** @type {(cube: Api.Cube, needs: Api.Needs | undefined, holes: Api.Range[]) => Row[]} */
-  function rowsOf(cube, needs, holes) {
-    /** @type {(segment: Api.Segment) => Row} */
+  /** @type {(cube: Api.Cube, needs: Api.Needs | undefined) => Row[]} */
+  function rowsOf(cube, needs) {
+    const changes = new Map(needs?.segments.map(({ uuid, stale }) => [uuid, stale]));
+    /** @type {(range: Api.Range, notes: string[], fill: () => void) => Row} */
+    const hole = (range, notes, fill) => ({ range, state: "hole", notes, press: operates ? fill : undefined });
+    /** @type {(segment: Api.Segment) => Row[]} */
     const ofSegment = (segment) => {
-      const { uuid } = segment;
+      const { uuid, last_build_job_id: job } = segment;
       if (segment.status === "NEW") {
-        const watch = () => go(inProject(project, "jobs", segment.last_build_job_id));
-        return { range: segment, segment, state: "building", press: operates ? watch : undefined };
+        const state = /** @type {Span["state"]} */ (workLabel(cube.job_statuses[job] ?? "PENDING").toLowerCase());
+        const press = operates ? () => go(inProject(project, "jobs", job)) : undefined;
+        return [{ range: segment, segment, state, held: true, notes: [], press }];
       }
-      const changes = needs?.segments.find((each) => each.uuid === uuid)?.stale ?? [];
+      const stale = changes.get(uuid) ?? [];
       const choice = operates ? { chosen: chosen.has(uuid), press: () => chosen.delete(uuid) || chosen.add(uuid) } : {};
-      return { range: segment, segment, changes, state: changes.length ? "stale" : "ready", ...choice };
+      const merged = ["A merge closed over it, so only a refresh of that whole segment fills it."];
+      return [
+        {
+          range: segment,
+          segment,
+          state: stale.length ? "stale" : "ready",
+          notes: [...stale, ...lostRows(segment)],
+          ...choice,
+        },
+        ...(segment.gaps ?? []).map((gap) => hole(gap, merged, () => askToRefresh(cube, [segment]))),
+      ];
     };
-    /** @type {(range: Api.Range) => Row} */
-    const ofHole = (range) => ({
-      range,
-      state: "hole",
-      press: operates ? () => askToBuild(project, cube, range) : undefined,
-    });
-    return [...cube.segments.map(ofSegment), ...holes.map(ofHole)].sort(
-      (one, other) => one.range.date_range_start - other.range.date_range_start,
+    const between = (holes.value ?? []).map((range) => hole(range, [], () => askToBuild(cube, range)));
+    return [...cube.segments.flatMap(ofSegment), ...between].sort(
+      (one, other) => startOf(one.range) - startOf(other.range),
     );
   }
 
-  /** @type {(cube: Api.Cube, segments: Api.Segment[]) => void} */
-  function askToDelete(cube, segments) {
-    const remove = async () => {
-      for (const { uuid } of segments.filter((segment) => chosen.has(segment.uuid))) {
-        await call("DELETE", path`/cubes/${cube.name}/segs2/${uuid}?force=true`);
-        chosen.delete(uuid);
-      }
-      await changed();
-    };
-    ask({
+  /** @param {Api.Segment[]} segments */
+  const askToDelete = (segments) =>
+    askToChange(name, {
       title: `Delete ${counted(segments.length, "segment")}?`,
-      body: () => [
-        losses(segments),
-        "Queries will miss those rows. History can roll this back for as long as the data is kept.",
-      ],
+      request: () => ["delete_segments", { segments: segments.map(({ uuid }) => uuid), force: true }],
+      aside: "Queries will miss those rows. One rollback in History brings them back, for as long as the data is kept.",
       destructive: true,
-      confirm: ["Delete", remove],
+      confirm: [
+        "Delete",
+        (send) =>
+          send()
+            .then(() => chosen.clear())
+            .then(reload),
+      ],
     });
-  }
 
   /** @param {Api.Cube} cube */
   function toolbar(cube) {
@@ -91,39 +100,21 @@ export function segmentsTab(place, changed) {
     return [
       when(
         may("admin", project),
-        button("Delete", () => askToDelete(cube, segments), { look: "danger", disabled: none }),
+        button("Delete", () => askToDelete(segments), { look: "danger", disabled: none }),
       ),
-      button("Merge", () => askToReplace(project, cube, "MERGE", segments), { disabled: segments.length < 2 }),
-      button("Refresh", () => askToReplace(project, cube, "REFRESH", segments), { disabled: none }),
+      button("Merge", () => askToMerge(cube, segments), { disabled: segments.length < 2 }),
+      button("Refresh", () => askToRefresh(cube, segments), { disabled: none }),
     ];
   }
 
-  /** @type {(cube: Api.Cube, number: number, state: string, label: string, verb: string) => Content} */
-  function attention(cube, number, state, label, verb) {
-    const mend = button(label, () => action.run(() => startJobs(project, cube, verb, {})), { small: true });
-    return when(
-      number,
-      notice("warning", `${counted(number, "segment")} ${number === 1 ? "is" : "are"} ${state}.`, when(operates, mend)),
-    );
-  }
-
   /** @param {Row} row */
-  function stateCell({ state, segment, changes = [], press }) {
-    const job = segment && inProject(project, "jobs", segment.last_build_job_id);
-    return html`
-      <div class="chips">
-        ${badge(sentence(state), TONES[state])}
-        ${when(state === "building" && operates, link("Job", job ?? ""))}
-        ${state === "hole" && press ? button("Fill", press, { small: true }) : null}
-      </div>
-      ${changes.map((change) => html`<div class="quiet">${change}</div>`)}`;
-  }
-
-  /** @type {(cell: (segment: Api.Segment) => string) => (row: Row) => Content} */
-  const ifReady =
-    (cell) =>
-    ({ segment }) =>
-      segment?.status === "READY" ? cell(segment) : null;
+  const stateCell = ({ state, held, segment, notes, press }) => html`
+    <div class="chips">
+      ${badge(sentence(state), TONES[state] ?? "secondary")}
+      ${when(held && operates, link("Job", inProject(project, "jobs", segment?.last_build_job_id ?? "")))}
+      ${state === "hole" && press ? button("Fill", press, { small: true }) : null}
+    </div>
+    ${notes.map((note) => html`<div class="quiet">${note}</div>`)}`;
 
   /** @param {Row} row */
   const rangeCell = ({ range, chosen, press }) =>
@@ -131,17 +122,29 @@ export function segmentsTab(place, changed) {
       ? html`<span class=${operates ? "unchecked" : ""}>${range.range}</span>`
       : checkbox(range.range, { value: chosen, set: press });
 
+  /** @type {(cube: Api.Cube, needs: Remote<Api.Needs>) => Content} */
+  const lastCheck = (cube, needs) => html`
+    ${when(needs.value?.notes.length, html`<div class="quiet">${list(needs.value?.notes ?? [])}</div>`)}
+    <div class="chips quiet">
+      ${needs.busy ? "Comparing with the source…" : when(needs.value, `Compared with the source at ${needs.readAt}.`)}
+      ${when(operates, [
+        button("Check now", needs.reload, { small: true, disabled: needs.busy }),
+        when(
+          needs.value?.notes.some((note) => note.includes("`refresh-lookup ")),
+          button("Refresh lookups", () => askToRefreshLookups(cube), { small: true }),
+        ),
+      ])}
+    </div>`;
+
   return (cube) => {
     if (!cube.segments.length) {
-      return empty("hourglass", "No segments yet", "A cube answers queries once it has been built.");
+      return [undoing(cube), empty("hourglass", "No segments yet", "A cube answers queries once it has been built.")];
     }
-    const { needs, holes } = detailsOf(cube);
-    const rows = rowsOf(cube, needs.value, holes.value ?? []);
-    const outdated = needs.value?.segments.filter(({ definition }) => definition && definition !== "up_to_date") ?? [];
-    const stale = rows.filter(({ state }) => state === "stale");
+    const needs = needsOf(cube);
+    const rows = rowsOf(cube, needs.value);
     const undated = cube.undated_segment?.input_records ?? 0;
     const listing = table(rows.toReversed(), [
-      ["Range", rangeCell],
+      ["Range", rangeCell, "whole"],
       ["State", stateCell],
       ["Built", ifReady((segment) => moment(segment.last_build_time))],
       ["Source rows", ifReady((segment) => count(segment.input_records)), "end"],
@@ -149,17 +152,15 @@ export function segmentsTab(place, changed) {
       ["Size", ifReady((segment) => bytes(segment.size_bytes ?? 0)), "end"],
     ]);
     return [
-      action.failure(),
-      notice("danger", needs.error || holes.error),
-      attention(cube, stale.length, "older than the source's rows", "Refresh stale", "refresh_stale"),
-      attention(cube, outdated.length, "built by an earlier definition", "Optimize", "optimize"),
+      when(needs.refusal, needs.failure()),
+      needs.value && attention(cube, needs.value),
       card(
         "Segments",
         [
-          timeline(rows, cube.partitionDateColumn !== null),
+          timeline(rows, cube),
           listing,
           when(undated, html`<div>${counted(undated, "row")} without a date, in every total</div>`),
-          when(needs.value?.notes.length, html`<div class="quiet">${list(needs.value?.notes ?? [])}</div>`),
+          lastCheck(cube, needs),
         ],
         operates ? { lead: "Choose segments to act on them, or a hole to build it.", actions: toolbar(cube) } : {},
       ),

@@ -1,10 +1,11 @@
 import { html } from "lit-html";
-import { inProject } from "../../core/address.js";
+import { inProject, moveToProject } from "../../core/address.js";
 import { call, get, path } from "../../core/api.js";
 import { bytes, count, duration, moment, sentence } from "../../core/format.js";
 import { button, card, code, figures, heading, icon, link, notice, spinner, when } from "../../ui/parts.js";
+import { worded } from "../../ui/wording.js";
 import { Action, Remote } from "../../ui/work.js";
-import { isActive, isHalted, lookOf, progressBar, statusBadge, steering, titleOf } from "./status.js";
+import { awaitsRetry, isActive, isHalted, lookOf, progressBar, statusBadge, steering, titleOf } from "./status.js";
 
 /** @type {(entry: [string, string]) => [string, Content]} */
 function counter([key, value]) {
@@ -77,9 +78,18 @@ export function jobPage(place) {
     return [
       when(
         job.job_status === "ERROR",
-        notice("danger", [job.error, step && html`<div class="mt-1 small">In the step “${step.name}”</div>`]),
+        notice("danger", [worded(job.error), step && html`<div class="mt-1 small">In the step “${step.name}”</div>`]),
       ),
-      job.retry && notice("warning", `Waiting for retry ${job.retry.number}, after: ${job.retry.cause}`),
+      job.retry &&
+        notice(
+          "warning",
+          `${awaitsRetry(job) ? `Waiting ${duration(job.retry.delay_ms)} for` : "This is"} retry ${job.retry.number}, after: ${job.retry.cause}`,
+        ),
+      job.reason && notice("info", `It was started because ${job.reason}.`),
+      job.steps.map(
+        ({ info }) =>
+          info.retired_by_retention && notice("info", `Retention then retired ${info.retired_by_retention}.`),
+      ),
       job.warnings.map((warning) => notice("warning", warning)),
     ];
   }
@@ -108,5 +118,5 @@ export function jobPage(place) {
     </div>`,
     card("Steps", steps(job)),
   ];
-  return () => remote.show(page);
+  return () => remote.show((job) => (moveToProject(place, job.projectName) ? null : page(job)));
 }

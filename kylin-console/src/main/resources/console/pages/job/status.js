@@ -1,8 +1,8 @@
 import { html } from "lit-html";
 import { call, path } from "../../core/api.js";
-import { sentence } from "../../core/format.js";
-import { ask } from "../../ui/dialog.js";
-import { badge, button, when } from "../../ui/parts.js";
+import { count, counted, sentence } from "../../core/format.js";
+import { ask, tell } from "../../ui/dialog.js";
+import { badge, button, notice, when } from "../../ui/parts.js";
 
 /** @import { Action } from "../../ui/work.js" */
 
@@ -20,7 +20,13 @@ export const STATUSES = {
 export const lookOf = (status) => STATUSES[status] ?? { label: status, tone: "secondary", symbol: "circle" };
 
 /** @param {Api.Job} job */
-export const statusBadge = (job) => badge(lookOf(job.job_status).label, lookOf(job.job_status).tone);
+export const awaitsRetry = (job) => job.retry !== null && job.job_status === "PENDING";
+
+/** @param {Api.Job} job */
+export const statusBadge = (job) =>
+  awaitsRetry(job)
+    ? badge("Waiting to retry", "warning")
+    : badge(lookOf(job.job_status).label, lookOf(job.job_status).tone);
 
 /** @param {Api.Job} job */
 export const titleOf = (job) => `${sentence(job.operation)} ${job.related_cube}`;
@@ -57,8 +63,45 @@ export function steering(job, action, changed, small = false) {
       button("Pause", () => action.run(() => send("pause")), options),
     ),
     when(
-      isHalted(job) || (job.retry && job.job_status === "PENDING"),
-      button("Resume", () => action.run(() => send("resume")), { ...options, look: small ? "plain" : "primary" }),
+      isHalted(job) || awaitsRetry(job),
+      button(awaitsRetry(job) ? "Retry now" : "Resume", () => action.run(() => send("resume")), {
+        ...options,
+        look: small ? "plain" : "primary",
+      }),
     ),
   ];
+}
+
+/**
+ * Offers to cancel a cube's unfinished jobs together, if it has several.
+ * @type {(cube: Api.Cube, changed: () => Promise<unknown>) => Content}
+ */
+export function cancelAll({ name, job_statuses }, changed) {
+  // Those that the user saw, and none that comes while they make up their mind.
+  const jobs = Object.keys(job_statuses);
+  const states = Map.groupBy(Object.values(job_statuses), (status) => lookOf(status).label.toLowerCase());
+  const tally = [...states].map(([label, all]) => `${count(all.length)} ${label}`).join(", ");
+  async function cancel() {
+    /** @type {Api.Job[]} */
+    const cancelled = await call("PUT", path`/cubes/${name}/cancel_jobs`, { jobs });
+    await changed();
+    const finished = jobs.length - cancelled.length;
+    tell(
+      `Cancelled ${counted(cancelled.length, "job")}.`,
+      finished ? [`${counted(finished, "job")} had finished first.`] : [],
+    );
+  }
+  const confirm = () =>
+    ask({
+      title: `Cancel ${counted(jobs.length, "job")} of ${name}?`,
+      body: () =>
+        `This stops them all (${tally}), and deletes their work so far. They cannot be resumed. Ready segments stay.`,
+      destructive: true,
+      confirm: ["Cancel jobs", cancel],
+    });
+  const offer = button("Cancel all", confirm, { small: true, look: "danger" });
+  return when(
+    jobs.length > 1,
+    notice("info", `${name} has ${counted(jobs.length, "unfinished job")}: ${tally}.`, offer),
+  );
 }

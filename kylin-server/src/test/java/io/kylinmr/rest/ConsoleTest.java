@@ -21,7 +21,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Closer;
 import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.options.AriaRole;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.cube.definition.DeclaredCube;
 import java.io.FileDescriptor;
@@ -276,10 +275,9 @@ class ConsoleTest {
             "Escape",
             "\\"));
     user.visit("Cubes");
-    user.press("sales_cube", "Verify");
-    Visitor.find(user.dialog(), AriaRole.BUTTON, "Verify cube").click();
-    assertThat(user.dialog()).containsText("plain SQL over the whole source gives");
-    user.press("Close", "Stale: [2024-01-01, 2024-01-03)", "Refresh");
+    user.press("sales_cube", "Verify", "Verify cube");
+    assertThat(user.main()).containsText("plain SQL over the whole source gives");
+    user.press("Segments", "Stale: [2024-01-01, 2024-01-03)", "Refresh");
     user.confirm("Start refresh");
     assertThat(user.control("Run a query")).isVisible();
     user.query(BY_CITY);
@@ -288,7 +286,7 @@ class ConsoleTest {
     user.visit("Cubes");
     user.press("sales_cube", "History");
     user.control("Roll back").first().click();
-    assertThat(user.dialog()).containsText("This brings back:[2024-01-01, 2024-01-03)");
+    assertThat(user.dialog()).containsText("This brings back 1 segment");
     user.confirm("Roll back");
 
     user.query(BY_CITY);
