@@ -28,7 +28,7 @@ class DocsTest {
   static Stream<Path> pages() {
     return Stream.concat(
             Stream.of("README.md", "CHANGELOG.md", "examples/README.md"),
-            Stream.of("docs/", "docs/dev/")
+            Stream.of("docs/", "docs/reference/", "docs/dev/", "docs/dev/rules/")
                 .flatMap(
                     folder ->
                         Stream.of(Shell.ROOT.resolve(folder).toFile().list())
@@ -70,8 +70,18 @@ class DocsTest {
         .contains(
             pages()
                 .skip(1)
+                .filter(page -> !page.getParent().endsWith("rules"))
                 .map(page -> "(" + Shell.ROOT.relativize(page) + ")")
                 .toArray(String[]::new));
+  }
+
+  @Test
+  void theUsersPagesStayShort() throws IOException {
+    long words = 0;
+    for (Path page : pages().filter(page -> page.getParent().endsWith("docs")).toList()) {
+      words += Pattern.compile("\\S+").matcher(Files.readString(page)).results().count();
+    }
+    assertThat(words).isLessThanOrEqualTo(20_000);
   }
 
   private static List<String> anchorsOf(Path page) throws IOException {

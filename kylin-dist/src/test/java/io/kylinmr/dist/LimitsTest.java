@@ -26,7 +26,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Goes past the limits of docs/limits.md, on one server that must answer rightly after each. */
+/**
+ * Goes past the limits of docs/dev/rules/limits.md, on one server that must answer rightly after
+ * each.
+ */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Timeout(300)
 class LimitsTest {

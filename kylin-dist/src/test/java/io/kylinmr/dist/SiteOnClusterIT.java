@@ -111,7 +111,7 @@ class SiteOnClusterIT {
     return folder.resolve("java-11");
   }
 
-  /** With the modules that docs/cluster.md names. */
+  /** With the modules that docs/dev/rules/cluster.md names. */
   private Path smallJava() throws IOException, InterruptedException {
     String modules =
         "java.se,jdk.unsupported,jdk.management,jdk.security.auth,jdk.security.jgss,jdk.crypto.ec,jdk.charsets";

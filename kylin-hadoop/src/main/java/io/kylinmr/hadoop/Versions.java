@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The versions of a service that work. docs/cluster.md has the same table.
+ * The versions of a service that work. docs/dev/rules/cluster.md has the same table.
  *
  * @param tested the release lines that have been run, as {@code 2.6}
  */

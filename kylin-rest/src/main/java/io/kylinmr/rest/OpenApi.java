@@ -25,7 +25,8 @@ final class OpenApi {
        "responses": {"refusal": {
          "description": "A refusal or failure, whose msg names the cause",
          "content": {"application/json": {"schema": {"type": "object", "properties": {
-           "code": {"type": "string"}, "msg": {"type": "string"}, "exception": {"type": "string"}, "url": {"type": "string"}}}}}}}}
+           "code": {"type": "string"}, "errorCode": {"type": "string"}, "field": {"type": "string", "nullable": true},
+           "msg": {"type": "string"}, "exception": {"type": "string"}, "url": {"type": "string"}}}}}}}}
       """;
 
   private OpenApi() {}
@@ -141,7 +142,7 @@ final class OpenApi {
     return schema;
   }
 
-  private static String whoMayCall(Access access) {
+  static String whoMayCall(Access access) {
     if (access instanceof Access.InProject rule) {
       return "a user with at least the role %s in the project".formatted(rule.role().label());
     }

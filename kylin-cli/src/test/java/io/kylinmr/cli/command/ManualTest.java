@@ -1,6 +1,5 @@
 package io.kylinmr.cli.command;
 
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
@@ -13,27 +12,26 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.OptionSpec;
 
-/** Keeps the help, docs/commands.md and every call in the manual in step with the commands. */
+/** Keeps the help, its reference and every call in the manual in step with the commands. */
 class ManualTest {
   private static final Path ROOT = Path.of(System.getProperty("kylin.test.root"));
 
-  /** The reference describes these once, for all the commands that have them. */
-  private static final Set<String> COMMON = Set.of("--help", "--format", "--no-wait", "--priority");
+  private static final String REFERENCE_HEAD =
+      """
+      # Commands
 
-  private static final Pattern OPTION = Pattern.compile("--[a-zA-Z-]+");
+      This page is generated from the commands' own help. [Installing and running](../install.md#commands) says what they have in common.
+      """;
+
   private static final Pattern CALL =
       Pattern.compile("(?m)^ *(?:\\w+=\\S+ |bin/cluster\\.sh exec )?(?:bin/)?kylin\\.sh (.*)");
   private static final Pattern WORD = Pattern.compile("'[^']*'|\"[^\"]*(\"|$)|\\S+");
@@ -55,52 +53,23 @@ class ManualTest {
   }
 
   @Test
-  void theReferenceHasEveryCommandWithExactlyItsOptions() throws IOException {
-    List<String> reference = Files.readAllLines(ROOT.resolve("docs/commands.md"));
-
-    SoftAssertions softly = new SoftAssertions();
-    for (CommandLine command : root().getSubcommands().values()) {
-      String name = command.getCommandName();
-      List<String> synopses =
-          reference.stream()
-              .filter(line -> line.matches("\\| `" + Pattern.quote(name) + "[ `].*"))
-              .map(line -> line.split("(?<!\\\\)\\|")[1])
-              .toList();
-      Set<String> options =
-          withSubcommands(command)
-              .flatMap(line -> line.getCommandSpec().options().stream())
-              .filter(option -> !option.hidden())
-              .map(OptionSpec::longestName)
-              .filter(option -> option.startsWith("--") && !COMMON.contains(option))
-              .collect(toSet());
-
-      softly.assertThat(synopses).as(name).isNotEmpty();
-      softly
-          .assertThat(
-              OPTION
-                  .matcher(String.join(" ", synopses))
-                  .results()
-                  .map(MatchResult::group)
-                  .collect(toSet()))
-          .as(name)
-          .isEqualTo(options);
+  void theReferenceIsTheHelpOfEveryCommand() throws IOException {
+    StringBuilder page = new StringBuilder(REFERENCE_HEAD);
+    withSubcommands(root())
+        .forEach(
+            command ->
+                page.append(
+                    "\n## %s\n\n```text\n%s```\n"
+                        .formatted(
+                            command.getCommandSpec().qualifiedName().replaceFirst("kylin.sh ", ""),
+                            command
+                                .getUsageMessage(CommandLine.Help.Ansi.OFF)
+                                .replaceAll("(?m) +$", ""))));
+    Path file = ROOT.resolve("docs/reference/commands.md");
+    if (Boolean.getBoolean("kylin.test.write")) {
+      Files.writeString(file, page);
     }
-    softly.assertAll();
-    assertThat(String.join("\n", reference)).contains(COMMON);
-  }
-
-  @Test
-  void theReferenceHasNoOtherCommand() throws IOException {
-    String table =
-        Files.readString(ROOT.resolve("docs/commands.md")).replaceFirst("(?s)\n## .*", "");
-
-    assertThat(
-            Pattern.compile("(?m)^\\| `([\\w-]+)")
-                .matcher(table)
-                .results()
-                .map(row -> row.group(1)))
-        .isNotEmpty()
-        .isSubsetOf(root().getSubcommands().keySet());
+    assertThat(file).as("Run this test with -Dkylin.test.write=true").hasContent(page.toString());
   }
 
   @Test
