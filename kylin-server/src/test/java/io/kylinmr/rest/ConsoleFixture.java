@@ -30,11 +30,18 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 @Timeout(600)
 abstract class ConsoleFixture {
   final String project;
+  private final Map<String, String> settings;
   TestServer server;
   Visitor user;
 
   ConsoleFixture(String project) {
+    this(project, Map.of());
+  }
+
+  /** Tests share a server only if their settings are equal. */
+  ConsoleFixture(String project, Map<String, String> settings) {
     this.project = project;
+    this.settings = settings;
   }
 
   @AfterAll
@@ -84,10 +91,10 @@ abstract class ConsoleFixture {
   }
 
   private record SharedServer(Path data, TestServer server) implements AutoCloseable {
-    static SharedServer start() {
+    static SharedServer start(Map<String, String> settings) {
       try {
         Path data = Files.createTempDirectory("kylin-console");
-        return new SharedServer(data, new TestServer(data, Map.of()));
+        return new SharedServer(data, new TestServer(data, settings));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -110,8 +117,8 @@ abstract class ConsoleFixture {
       test.server =
           context
               .getRoot()
-              .getStore(ExtensionContext.Namespace.GLOBAL)
-              .computeIfAbsent(SharedServer.class, key -> SharedServer.start(), SharedServer.class)
+              .getStore(ExtensionContext.Namespace.create(SharedServer.class))
+              .computeIfAbsent(test.settings, SharedServer::start, SharedServer.class)
               .server();
       String description = Api.tree(Map.of("name", test.project)).toString();
       test.call("POST /projects", Map.of("projectDescData", description));

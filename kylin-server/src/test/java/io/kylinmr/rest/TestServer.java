@@ -6,11 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Ticker;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.postgres.PostgresServer;
 import io.kylinmr.postgres.PostgresSettings;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.Protocols;
-import io.kylinmr.server.RestWiring;
 import io.kylinmr.service.security.Authenticator;
 import io.kylinmr.service.security.Role;
 import io.kylinmr.service.security.Users;
@@ -54,10 +52,8 @@ class TestServer implements Closeable {
   final Users users;
   final Client anyone;
   final Client owner;
-  private final RestServer server;
-  private final Authenticator logins;
+  private final Protocols protocols;
   private Api api;
-  private PostgresServer postgres;
   private int postgresPort;
 
   TestServer(Path data, Map<String, String> settings) throws IOException {
@@ -69,26 +65,24 @@ class TestServer implements Closeable {
     kylin = Kylin.open(data, Settings.of(settings));
     users = new Users(kylin.metadata(), 1);
     users.setFirstPassword(PASSWORD);
-    logins = new Authenticator(users, kylin.settings(), Ticker.systemTicker());
-    server =
-        RestWiring.server(
-            kylin, logins, examples, more.andThen(declared -> api = declared)::accept);
-    anyone = new Client(server.start());
+    Authenticator logins = new Authenticator(users, kylin.settings(), Ticker.systemTicker());
+    protocols =
+        Protocols.of(kylin, logins, examples, more.andThen(declared -> api = declared)::accept);
+    anyone = new Client(protocols.rest().start());
     owner = anyone.with("Authorization", "Bearer " + logins.token());
     base = URI.create(anyone.base());
   }
 
   /** Opens one more port, with these settings. */
   URI listen(Map<String, String> settings) throws IOException {
-    return URI.create(server.listen(Settings.of(settings)));
+    return URI.create(protocols.rest().listen(Settings.of(settings)));
   }
 
   /** Opens it at the first call. */
   synchronized int postgresPort() throws IOException {
-    if (postgres == null) {
-      postgres = Protocols.postgres(kylin, logins, Ticker.systemTicker());
+    if (postgresPort == 0) {
       Settings anyPort = Settings.of(Map.of(PostgresSettings.PORT.key(), "0"));
-      postgresPort = URI.create(postgres.listen(anyPort)).getPort();
+      postgresPort = URI.create(protocols.postgres().listen(anyPort)).getPort();
     }
     return postgresPort;
   }
@@ -150,10 +144,7 @@ class TestServer implements Closeable {
 
   @Override
   public void close() throws IOException {
-    if (postgres != null) {
-      postgres.close();
-    }
-    server.close();
+    protocols.close();
     kylin.close();
   }
 }

@@ -9,6 +9,8 @@ public enum ErrorCode {
   NAME_TAKEN,
   /** It would lose or skip rows, and goes ahead only if the request insists by its field. */
   NEEDS_FORCE,
+  /** The query is valid, but no cube can answer it. */
+  UNANSWERABLE,
   LOGIN_NEEDED,
   FORBIDDEN,
   BUSY,

@@ -1,5 +1,6 @@
 package io.kylinmr.query.api;
 
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.util.List;
 
@@ -9,6 +10,11 @@ public class UnanswerableException extends InvalidInputException {
 
   public UnanswerableException(String message) {
     super(message);
+  }
+
+  @Override
+  public ErrorCode code() {
+    return ErrorCode.UNANSWERABLE;
   }
 
   /** The cubes that lack the least, if additions to their definitions would do. */
