@@ -19,6 +19,19 @@ public interface CubeRequests {
       int priorityOffset,
       boolean ifNeeded) {}
 
+  /**
+   * Kylin's fields. The two sums are over all partitions; 0 continues, and no end is the latest.
+   */
+  record OffsetsBody(
+      @Nullable String buildType,
+      long sourceOffsetStart,
+      @Nullable Long sourceOffsetEnd,
+      @Nullable Map<Integer, Long> sourcePartitionOffsetStart,
+      @Nullable Map<Integer, Long> sourcePartitionOffsetEnd,
+      boolean force,
+      int priorityOffset,
+      @Nullable Map<String, String> settings) {}
+
   /** A range to backfill, fill or optimize. {@code every} is a length such as 1d. */
   record RangeBody(
       @Nullable String start,

@@ -1,5 +1,6 @@
 package io.kylinmr.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import java.util.List;
@@ -27,9 +28,21 @@ public record SegmentResponse(
       String algorithm,
       @JsonProperty("fact_rows") long factRows,
       List<SegmentRange> gaps,
-      @JsonProperty("dropped_by_join") Map<String, Long> droppedByJoin) {}
+      @JsonProperty("dropped_by_join") Map<String, Long> droppedByJoin,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Messages messages) {}
+
+  /**
+   * What a stream's segment has found.
+   *
+   * @param bad the messages that could not be read
+   * @param lostOffsets those that the topic had dropped, where the build was forced to go on
+   */
+  public record Messages(
+      long bad,
+      @JsonProperty("lost_offsets") long lostOffsets,
+      @JsonProperty("has_undated") boolean hasUndated) {}
 
   public Stored storedOrEmpty() {
-    return stored == null ? new Stored("", 0, 0, "", 0, List.of(), Map.of()) : stored;
+    return stored == null ? new Stored("", 0, 0, "", 0, List.of(), Map.of(), null) : stored;
   }
 }

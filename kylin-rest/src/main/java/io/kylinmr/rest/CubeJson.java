@@ -24,8 +24,11 @@ import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.service.security.Caller;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -82,7 +85,7 @@ final class CubeJson {
         COST,
         declared.project(),
         definition.model().name(),
-        /* streaming= */ false,
+        definition.model().fact().sourceType() == SourceType.KAFKA,
         dateColumns,
         declared.firstStart(),
         partitioning != null,
@@ -100,7 +103,7 @@ final class CubeJson {
   }
 
   static SegmentResponse segment(Segment segment) {
-    SegmentRange range = range(segment.extent());
+    SegmentRange range = range(segment.ref());
     Segment.Contents contents = segment.contents();
     if (contents == null) {
       return new SegmentResponse(
@@ -134,12 +137,38 @@ final class CubeJson {
             contents.algorithm().label(),
             contents.factRows(),
             contents.gaps().stream().map(CubeJson::range).toList(),
-            contents.droppedByJoin()));
+            contents.droppedByJoin(),
+            segment.isStreamed()
+                ? new SegmentResponse.Messages(
+                    segment.messages().bad(),
+                    segment.messages().lost(),
+                    segment.messages().times().undated())
+                : null));
   }
 
   static SegmentRange range(Extent extent) {
-    return new SegmentRange(
-        Segment.nameOf(extent), extent.bounds().start(), extent.bounds().end(), extent.toString());
+    return range(extent, null);
+  }
+
+  private static SegmentRange range(Segment.Ref segment) {
+    return range(segment.extent(), segment.times());
+  }
+
+  /** {@code times} are those of a stream's rows, where they are known. */
+  private static SegmentRange range(Extent extent, @Nullable TimeRange times) {
+    TimeRange bounds = times == null || times.start() == Long.MIN_VALUE ? extent.bounds() : times;
+    String name = Segment.nameOf(extent);
+    return extent instanceof OffsetRange offsets
+        ? new SegmentRange(
+            name,
+            bounds.start(),
+            bounds.end(),
+            extent.toString(),
+            offsets.start().sum(),
+            offsets.end().sum(),
+            offsets.start().byPartition(),
+            offsets.end().byPartition())
+        : new SegmentRange(name, bounds.start(), bounds.end(), extent.toString());
   }
 
   /** A cube's operations, the oldest first. */
@@ -150,7 +179,7 @@ final class CubeJson {
             .map(Segment::id)
             .collect(toSet());
     Function<Segment.Ref, SegmentRef> describe =
-        ref -> new SegmentRef(range(ref.extent()), ref.id(), stored.contains(ref.id()));
+        ref -> new SegmentRef(range(ref), ref.id(), stored.contains(ref.id()));
     return cube.history().seenFrom(project).stream()
         .map(
             operation ->
@@ -176,8 +205,8 @@ final class CubeJson {
         .put("tableSize", contents.bytes())
         .put("keptRowsSize", report.keptBytes())
         .put("regionCount", report.regions())
-        .put("dateRangeStart", segment.extent().bounds().start())
-        .put("dateRangeEnd", segment.extent().bounds().end())
+        .put("dateRangeStart", range(segment.ref()).start())
+        .put("dateRangeEnd", range(segment.ref()).end())
         .put("sourceCount", contents.sourceRows());
   }
 

@@ -14,6 +14,7 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.model.Extent;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Cubes, their segments, and what is in those. */
 public record CubeRoutes(
@@ -134,7 +136,9 @@ public record CubeRoutes(
   }
 
   private static List<SegmentRange> holes(Cube cube) {
-    return cube.holes().stream().map(CubeJson::range).toList();
+    return Stream.<Extent>concat(cube.holes().stream(), new StreamSegments(cube).holes().stream())
+        .map(CubeJson::range)
+        .toList();
   }
 
   private SegmentsResponse segments(Context request) throws IOException, InterruptedException {

@@ -14,6 +14,7 @@ import io.kylinmr.rest.LifecycleRoutes;
 import io.kylinmr.rest.LoginFilter;
 import io.kylinmr.rest.Metrics;
 import io.kylinmr.rest.ModelRoutes;
+import io.kylinmr.rest.OffsetRoutes;
 import io.kylinmr.rest.ProjectRoutes;
 import io.kylinmr.rest.QueryLogRoutes;
 import io.kylinmr.rest.QueryRoutes;
@@ -82,6 +83,7 @@ public final class RestWiring {
                 kylin.sample(),
                 Kylin.SETTINGS,
                 examples),
+            new OffsetRoutes(kylin.builds(), kylin.merges(), kylin.admin(), kylin.inspections()),
             new LifecycleRoutes(
                 kylin.catalog(),
                 kylin.cubes(),

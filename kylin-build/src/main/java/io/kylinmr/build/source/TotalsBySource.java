@@ -49,7 +49,9 @@ public record TotalsBySource(Sources sources, SourceTotals hive) implements Sour
         Stream.of(
                 keys.stream(),
                 measures.stream().flatMap(measure -> measure.columns().stream()),
-                table.columns().stream().limit(1))
+                // Whether a message can be read depends on the columns that are asked for.
+                table.columns().stream()
+                    .limit(table.extent() instanceof OffsetRange ? Long.MAX_VALUE : 1))
             .flatMap(Function.identity())
             .distinct()
             .toList();

@@ -29,7 +29,7 @@ final class BuildCommands {
   /** A command that starts jobs on a range of a cube. */
   abstract static class RangeCommand extends JobCommand {
     static final String TIMES =
-        "%nA time is a date, a date and time, today, yesterday or epoch milliseconds.";
+        "%nA time is a date, a date and time, today, yesterday or epoch milliseconds. For a stream, give an offset from a segment's name instead.";
 
     @Mixin CubeName cube = new CubeName();
 
@@ -72,7 +72,7 @@ final class BuildCommands {
       description = "Build a segment of a cube, or several.",
       footer = {
         RangeCommand.TIMES,
-        "By default the range runs from the end of the last segment to today.",
+        "By default the range runs from the end of the last segment to today, or to a stream's latest offsets.",
         "Without a terminal, success prints nothing, unless --format is csv or json.",
         Subcommand.EXAMPLE + "build sample_sales --start 2024-01-01 --end 2024-02-01"
       })
@@ -92,7 +92,8 @@ final class BuildCommands {
 
     @Option(
         names = "--force",
-        description = "Allow an end beyond tomorrow, or a rebuild that loses days or most rows.")
+        description =
+            "Allow an end beyond tomorrow, or a rebuild that loses days or most rows. For a stream, go on past messages that are gone or cannot be read.")
     boolean force;
 
     @Override
@@ -149,7 +150,7 @@ final class BuildCommands {
 
     @Option(
         names = "--force",
-        description = "Allow a rebuild that loses expired days, or most rows.")
+        description = "Allow a rebuild that loses expired days or messages, or most rows.")
     boolean force;
 
     @Override

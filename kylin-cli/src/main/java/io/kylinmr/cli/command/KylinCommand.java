@@ -56,6 +56,7 @@ public final class KylinCommand {
           JobCommands.RollbackJob.class,
           JobCommands.DropJob.class,
           SegmentCommands.Segments.class,
+          BadMessagesCommand.class,
           SegmentCommands.History.class,
           SegmentCommands.Rollback.class,
           CubeCommands.Enable.class,

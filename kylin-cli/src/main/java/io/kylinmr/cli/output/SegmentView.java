@@ -1,11 +1,13 @@
 package io.kylinmr.cli.output;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.kylinmr.api.SegmentRange;
 import io.kylinmr.api.SegmentResponse;
 import io.kylinmr.api.SegmentsResponse.Checked;
 import io.kylinmr.cli.output.Rows.Quantity;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -42,7 +44,9 @@ public final class SegmentView {
   }
 
   private static long position(SegmentRange range) {
-    return range.name().equals("UNDATED") ? Long.MAX_VALUE : range.start();
+    return range.name().equals("UNDATED")
+        ? Long.MAX_VALUE
+        : requireNonNullElse(range.offsetStart(), range.start());
   }
 
   private static List<Object> cells(Checked checked) {
@@ -75,6 +79,10 @@ public final class SegmentView {
                 marks.add("the join to %s dropped %s".formatted(alias, Units.count(rows, "row")));
               }
             });
+    SegmentResponse.Messages messages = stored.messages();
+    if (messages != null) {
+      marks.addAll(notesOn(messages, segment.extent()));
+    }
     if (!stored.gaps().isEmpty()) {
       marks.add("never built: " + ranges(stored.gaps()));
     }
@@ -87,5 +95,27 @@ public final class SegmentView {
         Quantity.bytes(stored.sizeBytes()),
         segment.lastBuildJobId(),
         String.join("; ", marks));
+  }
+
+  private static List<String> notesOn(SegmentResponse.Messages messages, SegmentRange range) {
+    List<String> notes = new ArrayList<>();
+    if (range.end() < Long.MAX_VALUE) {
+      notes.add("times [%s, %s)".formatted(eventTime(range.start()), eventTime(range.end())));
+    }
+    if (messages.bad() > 0) {
+      notes.add(Units.count(messages.bad(), "bad message"));
+    }
+    if (messages.lostOffsets() > 0) {
+      notes.add(Units.count(messages.lostOffsets(), "offset") + " dropped before the build");
+    }
+    return notes;
+  }
+
+  /** Partition times have no zone. */
+  private static String eventTime(long millis) {
+    return Instant.ofEpochMilli(millis)
+        .toString()
+        .replaceFirst("(T00:00:00)?Z", "")
+        .replace('T', ' ');
   }
 }

@@ -33,19 +33,20 @@ public record StreamBuilds(SegmentJobs jobs, Function<Table, Optional<StreamSour
     return sources.apply(factOf(jobs.definitions().cube(cube))).isPresent();
   }
 
+  public void checkIsStream(String cube) throws IOException {
+    if (!isStream(cube)) {
+      throw new InvalidInputException(
+          "Cube '%s' has no offsets or messages, since its fact table is no stream."
+              .formatted(cube));
+    }
+  }
+
   /** What the cube's topic has now. */
   public StreamSource.Bounds bounds(String cube) throws IOException {
+    checkIsStream(cube);
     Table fact = factOf(jobs.definitions().cube(cube));
-    StreamSource source =
-        sources
-            .apply(fact)
-            .orElseThrow(
-                () ->
-                    new InvalidInputException(
-                        "Cube '%s' has no offsets, since its fact table %s is no stream. Build it by time."
-                            .formatted(cube, fact.name())));
     try {
-      return source.bounds(fact);
+      return sources.apply(fact).orElseThrow().bounds(fact);
     } catch (InterruptedException e) {
       throw Interrupts.asIoException("Stopped while asking for the offsets of " + fact.name());
     }

@@ -1,5 +1,6 @@
 package io.kylinmr.service.cube;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.catalog.ApplyResult;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.DefinitionFile;
@@ -13,6 +14,7 @@ import io.kylinmr.metadata.document.JsonText;
 import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.ErrorCode;
+import io.kylinmr.metadata.model.TopicOffsets;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -48,6 +50,18 @@ public record CubeAdmin(Catalog catalog, CubeRepository cubes, Clock clock) {
     String project = catalog.cube(cube).project();
     change(cube, user, now -> now.drop(project));
     catalog.removeCube(cube);
+  }
+
+  /** Saves where a stream's first segment is to start. It changes no segment. */
+  public void startAt(String cube, TopicOffsets offsets) throws IOException {
+    ObjectNode desc = JsonText.tree(catalog.cubeDescJson(cube));
+    ObjectNode start = desc.putObject("partition_offset_start");
+    offsets.byPartition().forEach((partition, offset) -> start.put(partition.toString(), offset));
+    String path = DefinitionKind.CUBE_DESC.folder() + "/" + desc.path("name").asText() + ".json";
+    catalog.apply(
+        List.of(new DefinitionFile(path, desc.toPrettyString() + "\n")),
+        catalog.cube(cube).project(),
+        false);
   }
 
   /** The same definition under a new name in the same project, without segments. */

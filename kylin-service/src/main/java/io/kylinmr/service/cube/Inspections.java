@@ -8,6 +8,7 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.stored.BadMessage;
 import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.service.home.WarmUp;
@@ -36,6 +37,20 @@ public record Inspections(
       }
     }
     return reports;
+  }
+
+  /** The kept ones of each segment of a stream that has any. */
+  public List<Finding<List<BadMessage>>> badMessages(String cube) throws IOException {
+    List<Finding<List<BadMessage>>> found = new ArrayList<>();
+    try (Lease lease = cubes.lease()) {
+      for (Segment segment :
+          lease.get(definitions.cube(cube).definition().name()).readySegments()) {
+        if (segment.isStreamed() && segment.messages().bad() > 0) {
+          found.add(new Finding<>(segment, workspace.files(segment.id()).badMessages()));
+        }
+      }
+    }
+    return found;
   }
 
   /**

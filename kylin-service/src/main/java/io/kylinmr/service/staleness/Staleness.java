@@ -12,6 +12,7 @@ import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.model.Model;
@@ -24,6 +25,8 @@ import io.kylinmr.spi.source.Source;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceVersions;
 import io.kylinmr.spi.source.SourceVersions.Change;
+import io.kylinmr.spi.source.StreamSource;
+import io.kylinmr.spi.stream.MissingMessagesException;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -96,12 +99,10 @@ public final class Staleness {
       try (Lease lease = cubes.lease()) {
         notes.addAll(incompatibleColumns(declared));
         StalenessCheck check = check(declared, cube, lease, notes::add).run(false);
-        changes =
-            Maps.transformValues(
-                check.changes(), found -> Lists.transform(found, Change::sentence));
+        Map<String, List<Change>> all = withDropped(check.changes(), declared, cube);
+        changes = Maps.transformValues(all, found -> Lists.transform(found, Change::sentence));
         expired =
-            Maps.filterValues(check.changes(), found -> found.stream().anyMatch(Change::losesRows))
-                .keySet();
+            Maps.filterValues(all, found -> found.stream().anyMatch(Change::losesRows)).keySet();
         for (TableName table : check.behind()) {
           notes.add(
               "%s has changed since the cube's latest snapshot. The next build takes a new one, and so does `refresh-lookup %s`."
@@ -114,6 +115,28 @@ public final class Staleness {
       }
     }
     return new Report(changes, expired, List.copyOf(notes));
+  }
+
+  /** Adds to each stale segment of a stream whether a refresh would lose messages. */
+  private Map<String, List<Change>> withDropped(
+      Map<String, List<Change>> changes, DeclaredCube declared, Cube cube)
+      throws IOException, InterruptedException {
+    Table fact = declared.definition().model().fact();
+    Optional<StreamSource> stream = source.stream(fact);
+    if (stream.isEmpty() || changes.values().stream().allMatch(List::isEmpty)) {
+      return changes;
+    }
+    StreamSource.Bounds bounds = stream.get().bounds(fact);
+    Map<String, List<Change>> all = new HashMap<>(changes);
+    for (Segment segment : new StreamSegments(cube).ready()) {
+      List<Change> found = new ArrayList<>(changes.getOrDefault(segment.id(), List.of()));
+      if (!found.isEmpty()
+          && !MissingMessagesException.canRebuild(segment.offsets(), List.of(segment), bounds)) {
+        found.add(new Change("the topic no longer has all its messages", true));
+        all.put(segment.id(), found);
+      }
+    }
+    return all;
   }
 
   private List<String> incompatibleColumns(DeclaredCube declared)
@@ -166,7 +189,7 @@ public final class Staleness {
       }
       check = check(order.cube(), cube, lease, obstacles::add).run(factsOnly);
     }
-    Map<String, List<Change>> changes = check.changes();
+    Map<String, List<Change>> changes = withDropped(check.changes(), order.cube(), cube);
     Map<String, Job> all = new LinkedHashMap<>();
     Map<Segment, String> free = new LinkedHashMap<>();
     for (Segment segment : cube.readySegments()) {
