@@ -17,8 +17,10 @@ public record SegmentRange(
     @JsonProperty("range") String text,
     @JsonProperty("source_offset_start") @Nullable Long offsetStart,
     @JsonProperty("source_offset_end") @Nullable Long offsetEnd,
-    @JsonProperty("source_partition_offset_start") @Nullable Map<Integer, Long> partitionStarts,
-    @JsonProperty("source_partition_offset_end") @Nullable Map<Integer, Long> partitionEnds) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonProperty("source_partition_offset_start")
+        @Nullable Map<Integer, Long> partitionStarts,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonProperty("source_partition_offset_end")
+        @Nullable Map<Integer, Long> partitionEnds) {
   /** One that has no offsets. */
   public SegmentRange(String name, long start, long end, String text) {
     this(name, start, end, text, null, null, null, null);

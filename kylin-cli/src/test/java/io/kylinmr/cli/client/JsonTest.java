@@ -24,7 +24,8 @@ class JsonTest {
   @Test
   void aSegmentKeepsItsFieldsInOrder() throws IOException {
     assertRoundTrip(
-        "{%s,%s,'stale':['x'],'definition':null}".formatted(SEGMENT, STORED),
+        "{%s,%s,'stale':['x'],'expired':false,'job_status':null,'definition':null}"
+            .formatted(SEGMENT, STORED),
         SegmentsResponse.Checked.class);
   }
 

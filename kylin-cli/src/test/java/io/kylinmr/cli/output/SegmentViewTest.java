@@ -31,4 +31,24 @@ class SegmentViewTest {
             "b HOLE",
             "c READY 0 0 0 B outdated: optimize rebuilds it from the source; stale: DB.T has changed; never built: d");
   }
+
+  @Test
+  void aStreamsSegmentsGoByOffsetsAndTellOfTheirTimesAndLosses() throws IOException {
+    JsonNode answer =
+        new ObjectMapper()
+            .readTree(
+                """
+        {"holes": [{"name": "", "range": "b", "source_offset_start": 5}], "segments": [
+          {"name": "", "last_build_job_id": "", "range": "a", "status": "READY", "source_offset_start": 0,
+           "date_range_start": 86400000, "date_range_end": 90000000, "messages": {"bad": 2, "lost_offsets": 1}},
+          {"name": "", "last_build_job_id": "", "range": "c", "status": "NEW", "source_offset_start": 9}]}""");
+    StringWriter table = new StringWriter();
+    SegmentsResponse cube = Json.as(answer, SegmentsResponse.class);
+    SegmentView.rows(cube.segments(), cube.holes()).printTable(new PrintWriter(table));
+    assertThat(table.toString().lines().skip(1).map(line -> line.strip().replaceAll(" +", " ")))
+        .containsExactly(
+            "a READY 0 0 0 B times [1970-01-02, 1970-01-02 01:00:00); 2 bad messages; 1 offset dropped before the build",
+            "b HOLE",
+            "c NEW 0 0 0 B");
+  }
 }
