@@ -204,4 +204,27 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The browser's driver is 200 MB, which a build without tests should not fetch. -->
+    <profile>
+      <id>browser</id>
+      <activation>
+        <property><name>!maven.test.skip</name></property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>playwright</artifactId>
+          <version>1.64.0</version>
+          <scope>test</scope>
+          <!-- Its own versions would replace those in the archive. -->
+          <exclusions>
+            <exclusion><groupId>com.google.code.gson</groupId><artifactId>gson</artifactId></exclusion>
+            <exclusion><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -181,6 +181,8 @@ declare namespace Api {
     range: string;
     date_range_start: number;
     date_range_end: number;
+    source_offset_start?: number;
+    source_offset_end?: number;
   }
 
   interface Segment extends Range {
@@ -192,7 +194,13 @@ declare namespace Api {
     size_bytes?: number;
     cells?: number;
     gaps?: Range[];
+    messages?: { bad: number; lost_offsets: number };
     dropped_by_join?: Record<string, number>;
+  }
+
+  interface BadMessages {
+    count: number;
+    messages: { partition: number; offset: number; reason: string; excerpt: string }[];
   }
 
   interface DryRun {
@@ -227,6 +235,7 @@ declare namespace Api {
     segments: Segment[];
     undated_segment: Segment | null;
     project: string;
+    is_streaming: boolean;
     job_statuses: Record<string, string>;
   }
 

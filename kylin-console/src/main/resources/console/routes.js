@@ -1,4 +1,11 @@
-import { cuboidsPage, definitionPage, historyPage, segmentsPage, verifyPage } from "./pages/cube/cube.js";
+import {
+  badMessagesPage,
+  cuboidsPage,
+  definitionPage,
+  historyPage,
+  segmentsPage,
+  verifyPage,
+} from "./pages/cube/cube.js";
 import { cubesPage } from "./pages/cube/cubes.js";
 import { hivePage } from "./pages/data/hive.js";
 import { tablePage } from "./pages/data/table.js";
@@ -42,6 +49,7 @@ const ROUTES = [
   ["/projects/:project/cubes/:name/definition", "Cubes", definitionPage, "query"],
   ["/projects/:project/cubes/:name/history", "Cubes", historyPage, "operate"],
   ["/projects/:project/cubes/:name/verify", "Cubes", verifyPage, "operate"],
+  ["/projects/:project/cubes/:name/bad-messages", "Cubes", badMessagesPage, "admin"],
   ["/projects/:project/cubes/:name/edit", "Cubes", designerPage, "admin"],
   ["/projects/:project/jobs", "Jobs", jobsPage, "operate"],
   ["/projects/:project/jobs/:name", "Jobs", jobPage, "operate"],

@@ -4,13 +4,13 @@ import { EVERYONE } from "../core/session.js";
 import { ask } from "../ui/dialog.js";
 import { bind, picker, textField } from "../ui/fields.js";
 import { button, heading, iconButton, tableCard, when } from "../ui/parts.js";
-import { Remote } from "../ui/work.js";
+import { LIVE, Remote } from "../ui/work.js";
 import { roleBadges, rolesForm } from "./roles.js";
 
 /** @type {Page} */
 export function groupsPage(place) {
   /** @type {Remote<[Api.UserGroup[], Api.User[]]>} */
-  const all = new Remote(place, () => Promise.all([get("/groups"), get("/users")]));
+  const all = new Remote(place, () => Promise.all([get("/groups"), get("/users")]), LIVE);
 
   function add() {
     const group = { name: "" };

@@ -3,7 +3,7 @@ import { call, get, path, tablesOf } from "../core/api.js";
 import { ask } from "../ui/dialog.js";
 import { bind, fieldError, picker, selectField, textField } from "../ui/fields.js";
 import { button, empty, heading, iconButton, tableCard, when } from "../ui/parts.js";
-import { Remote } from "../ui/work.js";
+import { LIVE, Remote } from "../ui/work.js";
 
 /** @type {[string, string][]} */
 const KINDS = [
@@ -29,8 +29,10 @@ function effect({ kind, table, columns, condition, reach, fault }) {
 export function rulesPage(place) {
   const { project } = place;
   /** @type {Remote<[Api.Rule[], Api.Table[], Api.UserGroup[], Api.User[]]>} */
-  const all = new Remote(place, () =>
-    Promise.all([get(path`/rules?project=${project}`), tablesOf(project), get("/groups"), get("/users")]),
+  const all = new Remote(
+    place,
+    () => Promise.all([get(path`/rules?project=${project}`), tablesOf(project), get("/groups"), get("/users")]),
+    LIVE,
   );
 
   function add() {

@@ -4,7 +4,7 @@ import { EVERYONE, refreshSession, session } from "../core/session.js";
 import { ask, tell } from "../ui/dialog.js";
 import { bind, checkbox, textField } from "../ui/fields.js";
 import { badge, button, heading, iconButton, tableCard, when } from "../ui/parts.js";
-import { Remote } from "../ui/work.js";
+import { LIVE, Remote } from "../ui/work.js";
 import { roleBadges, rolesForm } from "./roles.js";
 
 const NEW_PASSWORD = { type: "password", required: true, autocomplete: "new-password", help: "At least 8 characters." };
@@ -12,7 +12,7 @@ const NEW_PASSWORD = { type: "password", required: true, autocomplete: "new-pass
 /** @type {Page} */
 export function usersPage(place) {
   /** @type {Remote<Api.User[]>} */
-  const users = new Remote(place, () => get("/users"));
+  const users = new Remote(place, () => get("/users"), LIVE);
 
   function add() {
     const user = { username: "", password: "", serverAdmin: false, directory: false };

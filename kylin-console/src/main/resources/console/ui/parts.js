@@ -98,7 +98,7 @@ export const tabs = (label, all, current) => html`
 /**
  * @template T
  * @param {readonly T[]} rows
- * @param {[title: string, cell: (row: T, index: number) => Content, look?: "end" | "hidden-title" | "name" | "whole"][]} columns
+ * @param {[title: string, cell: (row: T, index: number) => Content, look?: "end" | "hidden-title" | "name" | "range"][]} columns
  */
 export const table = (rows, columns) => html`
   <div class="table-responsive">

@@ -5,6 +5,7 @@ import { tell } from "../../ui/dialog.js";
 import { bind, checkbox, selectField, textField } from "../../ui/fields.js";
 import { when } from "../../ui/parts.js";
 import { askToChange } from "./change.js";
+import { endOf, startOf } from "./facts.js";
 
 /** @import { Change } from "./change.js" */
 /** @typedef {Api.Job | Api.Job[] | null} Started */
@@ -41,7 +42,22 @@ function askToStart({ name, project }, label, change) {
 }
 
 /** @type {(cube: Api.Cube, hole?: Api.Range) => void} */
-export function askToBuild(cube, hole) {
+export const askToBuild = (cube, hole) => (cube.is_streaming ? askForMessages : askForTimes)(cube, hole);
+
+/** @type {typeof askToBuild} */
+function askForMessages(cube, hole) {
+  const form = { force: false, ...(hole ? spanOf(cube, [hole]) : { ifNeeded: true }) };
+  askToStart(cube, "Start build", {
+    title: `Build ${cube.name}`,
+    request: () => ["build", form],
+    fields: () => checkbox(FORCE, bind(form, "force")),
+    aside: `It reads the messages ${hole ? "of this hole" : "that are new when it starts"}. Unless the box is ticked, it stops if the topic has dropped any of them.`,
+    nothing: "The topic has no new messages, or a job is reading them already.",
+  });
+}
+
+/** @type {typeof askToBuild} */
+function askForTimes(cube, hole) {
   const next = Math.max(cube.partitionDateStart, ...cube.segments.map((segment) => segment.date_range_end));
   const form = {
     start: partitionTime(hole?.date_range_start ?? next),
@@ -73,8 +89,11 @@ export function askToBuild(cube, hole) {
 
 /** @type {(cube: Api.Cube, chosen: Api.Range[]) => object} */
 function spanOf(cube, chosen) {
-  const startTime = Math.min(...chosen.map((segment) => segment.date_range_start));
-  const endTime = Math.max(...chosen.map((segment) => segment.date_range_end));
+  const startTime = Math.min(...chosen.map(startOf));
+  const endTime = Math.max(...chosen.map(endOf));
+  if (cube.is_streaming) {
+    return { start: String(startTime), end: String(endTime) };
+  }
   return cube.partitionDateColumn ? { startTime, endTime } : {};
 }
 
@@ -85,7 +104,7 @@ export function askToRefresh(cube, chosen) {
     title: `Refresh ${cube.name}`,
     request: () => ["build", form],
     fields: () => checkbox(FORCE, bind(form, "force")),
-    aside: `The rows are read from the source again. Unless the box is ticked, the job fails if the source has lost whole days, or half the rows. ${MEANWHILE}`,
+    aside: `The rows are read from the source again. Unless the box is ticked, this stops if the source has lost ${cube.is_streaming ? "any of the messages" : "whole days, or half the rows"}. ${MEANWHILE}`,
   });
 }
 

@@ -7,6 +7,7 @@ import { button, card, code, figures, heading, link, notice, tabs, when } from "
 import { Action, LIVE, Remote } from "../../ui/work.js";
 import { cancelAll } from "../job/status.js";
 import { adminActions } from "./admin.js";
+import { badMessagesTab } from "./bad-messages.js";
 import { askToBuild } from "./builds.js";
 import { cuboidsTab } from "./cuboids.js";
 import {
@@ -62,10 +63,18 @@ const cubePage = (title, tab) => (place) => {
   const action = new Action();
   const body = tab(place, remote.reload);
   const operates = may("operate", project);
-  /** @type {[string, string][]} */
-  const titles = ["Segments", "Cuboids", ...(operates ? ["History", "Verify"] : []), "Definition"].map(
-    (each, index) => [each, inProject(project, "cubes", name, ...(index ? [each.toLowerCase()] : []))],
-  );
+  /** @type {(cube: Api.Cube) => [string, string][]} */
+  const titles = (cube) =>
+    [
+      "Segments",
+      "Cuboids",
+      ...(operates ? ["History", "Verify"] : []),
+      ...(cube.is_streaming && may("admin", project) ? ["Bad messages"] : []),
+      "Definition",
+    ].map((each, index) => [
+      each,
+      inProject(project, "cubes", name, ...(index ? [each.toLowerCase().replace(" ", "-")] : [])),
+    ]);
   const enable = () => action.run(() => call("PUT", path`/cubes/${name}/enable`).then(remote.reload));
 
   /** @param {Api.Cube} cube */
@@ -107,7 +116,7 @@ const cubePage = (title, tab) => (place) => {
       ["Cuboids", count(cube.cuboid_count)],
       ["Data up to", ...freshness(cube)],
     ])}</div>`,
-    tabs("Cube", titles, title),
+    tabs("Cube", titles(cube), title),
     body(cube),
   ];
   return () => remote.show((cube) => (moveToProject(place, cube.project) ? null : page(cube)));
@@ -117,4 +126,5 @@ export const segmentsPage = cubePage("Segments", segmentsTab);
 export const cuboidsPage = cubePage("Cuboids", cuboidsTab);
 export const historyPage = cubePage("History", historyTab);
 export const verifyPage = cubePage("Verify", verifyTab);
+export const badMessagesPage = cubePage("Bad messages", badMessagesTab);
 export const definitionPage = cubePage("Definition", definitionTab);

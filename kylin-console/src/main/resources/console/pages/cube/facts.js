@@ -1,6 +1,6 @@
 import { html } from "lit-html";
 import { inProject, withSearch } from "../../core/address.js";
-import { ago, DAY, partitionTime, percent } from "../../core/format.js";
+import { ago, count, DAY, partitionTime, percent } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { badge, list } from "../../ui/parts.js";
 import { Remote } from "../../ui/work.js";
@@ -59,6 +59,24 @@ export function cubeBadges(cube) {
 export const expansion = (cube) => (cube.input_records_size ? percent(cube.size_bytes / cube.input_records_size) : "–");
 
 /**
+ * The server gives a segment whose rows have no times the widest range there is.
+ * @param {Api.Range} range
+ */
+export const hasTimes = (range) => Number.isSafeInteger(range.date_range_end);
+
+/** @param {number} end */
+export const lastBefore = (end) => partitionTime(end % DAY ? 1000 * Math.floor((end - 1) / 1000) : end - DAY);
+
+/**
+ * A stream's segments are laid out, and asked for, by their offsets.
+ * @param {Api.Range} range
+ */
+export const startOf = (range) => range.source_offset_start ?? range.date_range_start;
+
+/** @param {Api.Range} range */
+export const endOf = (range) => range.source_offset_end ?? range.date_range_end;
+
+/**
  * The last day or second that its data includes, and when that was built.
  * @type {(cube: Api.Cube) => [string, string]}
  */
@@ -67,10 +85,9 @@ export function freshness(cube) {
   if (!ready.length) {
     return ["–", ""];
   }
-  const end = Math.max(...ready.map((segment) => segment.date_range_end));
-  const step = [DAY, 1000].find((unit) => end % unit === 0) ?? 1;
+  const end = Math.max(...ready.filter(hasTimes).map((segment) => segment.date_range_end));
   const built = Math.max(...ready.map((segment) => segment.last_build_time));
-  return [cube.partitionDateColumn ? partitionTime(end - step) : "All time", `built ${ago(built)}`];
+  return [Number.isFinite(end) ? lastBefore(end) : "All time", `built ${ago(built)}`];
 }
 
 /**
@@ -79,7 +96,7 @@ export function freshness(cube) {
  */
 export function rangeList(ranges) {
   const all = ranges.map((each) => each.range);
-  return list(all.length > MAX_LISTED ? all.toSpliced(3, all.length - 4, `${all.length - 4} more`) : all);
+  return list(all.length > MAX_LISTED ? all.toSpliced(3, all.length - 4, `${count(all.length - 4)} more`) : all);
 }
 
 /**

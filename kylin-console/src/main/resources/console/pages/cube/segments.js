@@ -1,17 +1,18 @@
 import { html } from "lit-html";
 import { go, inProject } from "../../core/address.js";
 import { get, path } from "../../core/api.js";
-import { bytes, count, counted, moment, sentence } from "../../core/format.js";
+import { bytes, count, counted, moment, partitionTime, sentence } from "../../core/format.js";
 import { may } from "../../core/session.js";
 import { checkbox } from "../../ui/fields.js";
 import { badge, button, card, empty, link, list, table, when } from "../../ui/parts.js";
+import { worded } from "../../ui/wording.js";
 import { LIVE, Remote } from "../../ui/work.js";
 import { attention } from "./attention.js";
 import { askToBuild, askToMerge, askToRefresh, askToRefreshLookups } from "./builds.js";
 import { askToChange } from "./change.js";
-import { followSegments, readySegments, workLabel } from "./facts.js";
+import { followSegments, hasTimes, lastBefore, readySegments, startOf, workLabel } from "./facts.js";
 import { offerToUndo } from "./history.js";
-import { startOf, TONES, timeline } from "./timeline.js";
+import { TONES, timeline } from "./timeline.js";
 
 /** @import { Span } from "./timeline.js" */
 /** @typedef {Span & { segment?: Api.Segment, notes: string[] }} Row */
@@ -20,12 +21,37 @@ import { startOf, TONES, timeline } from "./timeline.js";
 const CHECK_PAUSE = () => 60_000;
 
 /** @param {Api.Segment} segment */
-const lostRows = (segment) =>
-  Object.entries(segment.dropped_by_join ?? {})
-    .filter(([, rows]) => rows > 0)
-    .map(([alias, rows]) => `The inner join to ${alias} dropped ${counted(rows, "row")} that had no match.`);
+function lostRows({ dropped_by_join = {}, messages }) {
+  /** @type {[number: number, sentence: string][]} */
+  const losses = Object.entries(dropped_by_join).map(([alias, rows]) => [
+    rows,
+    `The inner join to ${alias} dropped ${counted(rows, "row")} that had no match.`,
+  ]);
+  if (messages) {
+    losses.push(
+      [messages.bad, `${counted(messages.bad, "message")} could not be read.`],
+      [messages.lost_offsets, `The topic had dropped ${counted(messages.lost_offsets, "offset")} of it.`],
+    );
+  }
+  return losses.filter(([number]) => number > 0).map(([, text]) => text);
+}
 
-/** @type {(cell: (segment: Api.Segment) => string) => (row: Row) => Content} */
+/** @param {Api.Segment} segment */
+const builtCell = (segment) =>
+  moment(segment.last_build_time)
+    .split(", ")
+    .map((part, line) => html`<div class="text-nowrap ${line ? "quiet" : ""}">${part}</div>`);
+
+/**
+ * Offsets do not say when a stream's rows are from.
+ * @param {Api.Segment | undefined} segment
+ */
+const timesOf = (segment) =>
+  segment?.messages && hasTimes(segment)
+    ? html`<div class="quiet unchecked">${partitionTime(1000 * Math.floor(segment.date_range_start / 1000))} to ${lastBefore(segment.date_range_end)}</div>`
+    : null;
+
+/** @type {(cell: (segment: Api.Segment) => Content) => (row: Row) => Content} */
 const ifReady =
   (cell) =>
   ({ segment }) =>
@@ -114,7 +140,7 @@ export function segmentsTab(place, changed) {
       ${when(held && operates, link("Job", inProject(project, "jobs", segment?.last_build_job_id ?? "")))}
       ${state === "hole" && press ? button("Fill", press, { small: true }) : null}
     </div>
-    ${notes.map((note) => html`<div class="quiet">${note}</div>`)}`;
+    ${notes.map((note) => html`<div class="quiet">${worded(note)}</div>`)}`;
 
   /** @param {Row} row */
   const rangeCell = ({ range, chosen, press }) =>
@@ -144,9 +170,9 @@ export function segmentsTab(place, changed) {
     const rows = rowsOf(cube, needs.value);
     const undated = cube.undated_segment?.input_records ?? 0;
     const listing = table(rows.toReversed(), [
-      ["Range", rangeCell, "whole"],
+      ["Range", (row) => [rangeCell(row), timesOf(row.segment)], "range"],
       ["State", stateCell],
-      ["Built", ifReady((segment) => moment(segment.last_build_time))],
+      ["Built", ifReady(builtCell)],
       ["Source rows", ifReady((segment) => count(segment.input_records)), "end"],
       ["Cells", ifReady((segment) => count(segment.cells ?? 0)), "end"],
       ["Size", ifReady((segment) => bytes(segment.size_bytes ?? 0)), "end"],

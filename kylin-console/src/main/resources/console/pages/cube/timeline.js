@@ -1,5 +1,6 @@
 import { html } from "lit-html";
-import { partitionTime, sentence } from "../../core/format.js";
+import { count, partitionTime, sentence } from "../../core/format.js";
+import { endOf, startOf } from "./facts.js";
 
 /**
  * @typedef {object} Span
@@ -20,12 +21,6 @@ export const TONES = {
   hole: "danger",
 };
 
-/** @param {Api.Range} range */
-export const startOf = (range) => range.date_range_start;
-
-/** @param {Api.Range} range */
-const endOf = (range) => range.date_range_end;
-
 /**
  * Ranges to scale. A refresh or a merge lies below what it will replace.
  * @type {(spans: Span[], cube: Api.Cube) => Html}
@@ -34,7 +29,8 @@ export function timeline(spans, cube) {
   const start = Math.min(...spans.map(({ range }) => startOf(range)));
   const end = Math.max(...spans.map(({ range }) => endOf(range)));
   /** @param {number} place */
-  const tick = (place) => (cube.partitionDateColumn ? partitionTime(place) : null);
+  const tick = (place) =>
+    cube.is_streaming ? `Offset ${count(place)}` : cube.partitionDateColumn && partitionTime(place);
   /** @param {number} length */
   const share = (length) => (100 * length) / (end - start);
   /** @param {Span} span */

@@ -1,6 +1,8 @@
+import { html } from "lit-html";
 import { call, get, path } from "../../core/api.js";
 import { ago, count, counted, duration } from "../../core/format.js";
 import { badge, button, card, empty, list, notice, table, waiting, when } from "../../ui/parts.js";
+import { worded } from "../../ui/wording.js";
 import { Action, LIVE, Remote } from "../../ui/work.js";
 import { askToRefresh } from "./builds.js";
 import { readySegments } from "./facts.js";
@@ -12,10 +14,15 @@ function result({ place, difference_count, differences }) {
   if (!difference_count) {
     return badge(PLACES[place], place === "segment" ? "success" : "secondary");
   }
-  const more = difference_count - differences.length;
+  const [first, ...others] = differences;
+  const unlisted = difference_count - differences.length;
   return [
     badge(place === "segment" ? "Differs" : "Missing", "danger"),
-    list([...differences, ...(more > 0 ? [`and ${counted(more, "other difference")}`] : [])]),
+    html`<div>${worded(first)}</div>`,
+    when(
+      others.length,
+      html`<details class="quiet"><summary>${counted(difference_count - 1, "more difference")}</summary>${list(others)}${when(unlisted, `${count(unlisted)} are not listed.`)}</details>`,
+    ),
   ];
 }
 
@@ -47,7 +54,7 @@ function report(cube, { user, time, running, outdated, error, verdicts }) {
     ),
     when(outdated, notice("warning", "The cube's segments have changed since. The new ones have not been checked.")),
     table(verdicts, [
-      ["Range", ({ range }) => range, "whole"],
+      ["Range", ({ range }) => range, "range"],
       ["Result", result],
       ["Source rows", ({ source_rows }) => count(source_rows), "end"],
       ["Cells", ({ place, cells }) => when(place === "segment", count(cells)), "end"],

@@ -5,6 +5,7 @@ import { duration } from "../../core/format.js";
 import { selectField } from "../../ui/fields.js";
 import { PAGE_LIMIT, pagedTable, whenAndWho } from "../../ui/paging.js";
 import { button, empty, heading, link, when } from "../../ui/parts.js";
+import { worded } from "../../ui/wording.js";
 import { Action, LIVE, Remote } from "../../ui/work.js";
 import { cancelAll, isActive, progressBar, STATUSES, statusBadge, steering, titleOf } from "./status.js";
 
@@ -39,8 +40,8 @@ export function jobsPage(place) {
   const name = (job) => html`
     ${link(titleOf(job), inProject(project, "jobs", job.uuid))}
     <div class="quiet">${job.range}</div>
-    ${when(job.job_status === "ERROR", html`<div class="cause text-danger-emphasis">${job.error}</div>`)}
-    ${when(job.warnings.length, html`<div class="cause text-warning-emphasis">${job.warnings.join(" ")}</div>`)}`;
+    ${when(job.job_status === "ERROR", html`<div class="cause text-danger-emphasis">${worded(job.error)}</div>`)}
+    ${when(job.warnings.length, html`<div class="cause text-warning-emphasis">${worded(job.warnings.join(" "))}</div>`)}`;
 
   /** @param {Api.Job[]} all */
   const listing = (all) =>

@@ -9,6 +9,7 @@ import io.kylinmr.api.CubeRequests.StaleBody;
 import io.kylinmr.api.DryRunResponse;
 import io.kylinmr.api.JobResponse;
 import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.catalog.Catalog;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Operation;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts the jobs that make segments. */
 public record BuildRoutes(
+    Catalog catalog,
     CubeRepository cubes,
     Merges merges,
     Optimizations optimizations,
@@ -208,8 +210,7 @@ public record BuildRoutes(
   private DryRunResponse dryRun(Context request, Operation.Kind kind, List<Extent> jobs)
       throws IOException {
     String cube = request.pathParam("cube");
-    return DryRun.json(
-        Consequences.ofJobs(builds.jobs().definitions().cube(cube), cubes.get(cube), kind, jobs));
+    return DryRun.json(Consequences.ofJobs(catalog.cube(cube), cubes.get(cube), kind, jobs));
   }
 
   private JobResponse json(Job job) throws IOException {

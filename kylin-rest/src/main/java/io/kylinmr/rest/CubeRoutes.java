@@ -21,12 +21,10 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.service.build.Merges;
 import io.kylinmr.service.build.Optimizations;
 import io.kylinmr.service.cube.Inspections;
-import io.kylinmr.service.cube.Verifications;
 import io.kylinmr.service.staleness.Staleness;
 import io.kylinmr.spi.source.SourceSql;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +36,7 @@ import java.util.stream.Stream;
 public record CubeRoutes(
     Catalog catalog,
     CubeRepository cubes,
+    Scheduler jobs,
     SourceSql sourceSql,
     Inspections inspections,
     Merges merges,
@@ -48,12 +47,6 @@ public record CubeRoutes(
 
   @Override
   public void addTo(Api api) {
-    new VerifyRoutes(
-            catalog,
-            cubes,
-            workspace.definitions(),
-            new Verifications(inspections, Clock.systemUTC()))
-        .addTo(api);
     api.get("/cubes", Access.ANY_USER, "Lists cubes")
         .parameters(
             Parameter.text("cubeName", "Part of the cube's name"),
@@ -97,7 +90,7 @@ public record CubeRoutes(
                 .filter(cube -> query.matches("projectName", cube.project())))) {
       Optional<Cube> state = cubes.ifReadable(cube.definition().name());
       page.add(
-          state.isPresent() ? CubeJson.cube(cube, state.get(), jobs()) : CubeJson.unreadable(cube));
+          state.isPresent() ? CubeJson.cube(cube, state.get(), jobs) : CubeJson.unreadable(cube));
     }
     return page;
   }
@@ -146,7 +139,7 @@ public record CubeRoutes(
     try (Lease lease = cubes.lease()) {
       Cube cube = lease.get(declared.definition().name());
       Staleness.Report source = staleness.report(declared, cube);
-      Map<String, String> statuses = CubeJson.jobStatuses(cube, jobs());
+      Map<String, String> statuses = CubeJson.jobStatuses(cube, jobs);
       List<SegmentsResponse.Checked> segments = new ArrayList<>();
       for (Segment segment : cube.segments()) {
         String fit =
@@ -168,11 +161,7 @@ public record CubeRoutes(
     }
   }
 
-  private Scheduler jobs() {
-    return merges.jobs().scheduler();
-  }
-
   private CubeResponse json(DeclaredCube cube) throws IOException {
-    return CubeJson.cube(cube, cubes.get(cube.definition().name()), jobs());
+    return CubeJson.cube(cube, cubes.get(cube.definition().name()), jobs);
   }
 }

@@ -18,6 +18,8 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeChange;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Rollback;
+import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.build.Optimizations;
@@ -32,6 +34,8 @@ import java.util.function.Function;
 public record LifecycleRoutes(
     Catalog catalog,
     CubeRepository cubes,
+    Scheduler jobs,
+    SegmentDefinitions stored,
     Optimizations optimizations,
     CubeAdmin admin,
     Cleanup cleanup)
@@ -96,16 +100,14 @@ public record LifecycleRoutes(
     }
     String cube = request.pathParam("cube");
     return CubeJson.cube(
-        catalog.cube(cube),
-        admin.change(cube, Api.caller(request).name(), change),
-        optimizations.jobs().scheduler());
+        catalog.cube(cube), admin.change(cube, Api.caller(request).name(), change), jobs);
   }
 
   private DryRunResponse dryRun(Context request, Function<CubeChange, Cube> change)
       throws IOException {
     String cube = request.pathParam("cube");
     Cube after = admin.dryRun(cube, Api.caller(request).name(), change);
-    return DryRun.json(Consequences.ofChange(catalog.cube(cube), after, optimizations.stored()));
+    return DryRun.json(Consequences.ofChange(catalog.cube(cube), after, stored));
   }
 
   private Record deleteSegments(Context request, DeleteSegmentsBody body) throws IOException {
@@ -132,7 +134,7 @@ public record LifecycleRoutes(
     }
     String name = Api.required(body.cubeName(), "cubeName");
     Cube copy = admin.copy(request.pathParam("cube"), name, Api.caller(request).name());
-    return CubeJson.cube(catalog.cube(name), copy, optimizations.jobs().scheduler());
+    return CubeJson.cube(catalog.cube(name), copy, jobs);
   }
 
   private Object drop(Context request) throws IOException {
@@ -154,8 +156,7 @@ public record LifecycleRoutes(
         admin.rollback(request.pathParam("cube"), body.operation(), Api.caller(request).name());
     List<OperationResponse> history = CubeJson.history(cube, Api.project(request));
     return new RollbackResponse(
-        history.get(history.size() - 1),
-        Consequences.ofChange(declared, cube, optimizations.stored()).notes());
+        history.get(history.size() - 1), Consequences.ofChange(declared, cube, stored).notes());
   }
 
   private List<SegmentResponse> outdated(Context request) throws IOException {

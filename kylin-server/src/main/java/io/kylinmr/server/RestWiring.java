@@ -27,6 +27,8 @@ import io.kylinmr.rest.ServerRoutes;
 import io.kylinmr.rest.SourceRoutes;
 import io.kylinmr.rest.TableDataRoutes;
 import io.kylinmr.rest.UserRoutes;
+import io.kylinmr.rest.VerifyRoutes;
+import io.kylinmr.service.cube.Verifications;
 import io.kylinmr.service.design.Remedies;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.migration.Migration;
@@ -67,13 +69,20 @@ public final class RestWiring {
             new CubeRoutes(
                 kylin.catalog(),
                 kylin.cubes(),
+                kylin.jobs(),
                 kylin.sourceSql(),
                 kylin.inspections(),
                 kylin.merges(),
                 kylin.optimizations(),
                 kylin.staleness(),
                 kylin.workspace()),
+            new VerifyRoutes(
+                kylin.catalog(),
+                kylin.cubes(),
+                kylin.workspace().definitions(),
+                new Verifications(kylin.inspections(), Clock.systemUTC())),
             new BuildRoutes(
+                kylin.catalog(),
                 kylin.cubes(),
                 kylin.merges(),
                 kylin.optimizations(),
@@ -87,6 +96,8 @@ public final class RestWiring {
             new LifecycleRoutes(
                 kylin.catalog(),
                 kylin.cubes(),
+                kylin.jobs(),
+                kylin.workspace().definitions(),
                 kylin.optimizations(),
                 kylin.admin(),
                 kylin.cleanup()),

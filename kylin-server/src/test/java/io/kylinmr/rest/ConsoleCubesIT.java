@@ -127,8 +127,8 @@ class ConsoleCubesIT extends ConsoleFixture {
     user.field("Segments").selectOption("One for each day");
     assertThat(user.dialog()).containsText("This starts 1,095 jobs");
     user.screenshot("many");
-    user.type("Up to", "2021-01-31");
-    assertThat(user.dialog()).containsText("This starts 30 jobs");
+    user.type("Up to", "2021-03-02");
+    assertThat(user.dialog()).containsText("This starts 60 jobs");
     user.confirm("Start build");
     user.press("Cancel all");
     user.screenshot("cancel-all");
@@ -136,7 +136,7 @@ class ConsoleCubesIT extends ConsoleFixture {
     assertThat(user.control("Cancel all")).hasCount(0);
     assertThat(server.kylin.cubes().get(LONG_NAME).segments())
         .allMatch(Segment::isReady)
-        .hasSizeLessThan(30);
+        .hasSizeLessThan(60);
     assertThat(server.kylin.jobs().liveRequests()).isEmpty();
     assertNoColumnIsOutOfView();
     user.visit("Cubes");
@@ -199,11 +199,13 @@ class ConsoleCubesIT extends ConsoleFixture {
     user.press("Check now");
     assertThat(user.control("Stale: " + DAY_2)).isVisible();
     assertThat(user.main()).containsText("Refresh stale passes such segments by");
+    assertThat(row(DAY_1)).containsText("has lost the partition");
+    assertThat(user.main()).not().containsText("--force");
     user.screenshot("stale");
     user.press("Refresh stale");
     assertThat(user.dialog().getByRole(LISTITEM)).hasText(new String[] {DAY_2, DAY_2});
     user.press("Back", "Verify", "Verify cube");
-    assertThat(user.main()).containsText("You may leave this page");
+    assertThat(row(DAY_4)).isVisible();
     open("cubes/takings/verify");
     assertThat(user.main()).containsText("takings differed from its source");
     assertThat(row(DAY_2)).containsText("Differs");
