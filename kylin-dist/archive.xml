@@ -20,6 +20,7 @@
         <exclude>**/*.sh</exclude>
         <!-- The builder's own settings, which may hold passwords. -->
         <exclude>conf/*.override</exclude>
+        <exclude>conf/kylin-kafka-consumer.xml</exclude>
         <exclude>conf/site-jars/**</exclude>
       </excludes>
       <fileMode>0644</fileMode>

@@ -34,12 +34,16 @@ public record IdentifiedFile(DefinitionFile file, DefinitionKind kind, String na
           Map.entry(
               DefinitionKind.CUBE_DESC,
               List.of("model_name", "model", "measures", "rowkey", "aggregation_groups")),
-          Map.entry(DefinitionKind.TABLE, List.of("columns", "database")),
+          Map.entry(DefinitionKind.TABLE, List.of("columns", "database", "kafka")),
+          Map.entry(DefinitionKind.KAFKA, List.of("topic", "clusters", "parserName")),
           Map.entry(DefinitionKind.PROJECT, List.of("realizations", "tables", "models")));
 
   /** Fields that a file may have and still be taken for a project without any other sign. */
   private static final Set<String> BARE_PROJECT =
       Set.of("name", "description", "owner", "uuid", "override_kylin_properties");
+
+  private static final Set<String> STREAMING =
+      Set.of("name", "type", "uuid", "last_modified", "version");
 
   /** Empty after an error in {@code findings}. */
   public static Optional<IdentifiedFile> identify(DefinitionFile file, Findings findings) {
@@ -54,7 +58,7 @@ public record IdentifiedFile(DefinitionFile file, DefinitionKind kind, String na
       return Optional.empty();
     }
     Optional<String> name =
-        kind == DefinitionKind.TABLE
+        kind == DefinitionKind.TABLE || kind.isPartOfTable()
             ? TableJson.nameOf(root).map(TableName::toString)
             : root.get("name").name();
     return Optional.of(new IdentifiedFile(file, kind, name.orElse(""), root));
@@ -63,11 +67,14 @@ public record IdentifiedFile(DefinitionFile file, DefinitionKind kind, String na
   private static Optional<DefinitionKind> kindOf(String path, List<String> fields) {
     List<String> parts = Splitter.onPattern("[/\\\\]").splitToList(path);
     String folder = parts.size() > 1 ? parts.get(parts.size() - 2) : "";
+    if (fields.contains("type") && STREAMING.containsAll(fields)) {
+      return Optional.of(DefinitionKind.STREAMING);
+    }
     return withField(fields::contains)
         .or(
             () ->
                 Stream.of(DefinitionKind.values())
-                    .filter(k -> k.folder().equalsIgnoreCase(folder))
+                    .filter(k -> !k.isPartOfTable() && k.folder().equalsIgnoreCase(folder))
                     .findAny())
         .or(() -> withField(field -> Suggestions.nearest(field, fields).isPresent()))
         .or(
@@ -112,6 +119,7 @@ public record IdentifiedFile(DefinitionFile file, DefinitionKind kind, String na
                 .flatMap(Function.identity());
           }
           case TABLE -> Stream.empty();
+          case STREAMING, KAFKA -> Stream.of(new Reference(DefinitionKind.TABLE, name));
           case MODEL_DESC -> tables(ModelReader.tableNodes(root));
           case CUBE_DESC -> named(DefinitionKind.MODEL_DESC, List.of(CubeReader.modelNode(root)));
           case CUBE -> named(DefinitionKind.CUBE_DESC, List.of(root.get("descriptor")));

@@ -44,7 +44,8 @@ final class ProjectAssigner {
     files.stream()
         .filter(file -> file.ownProject().isEmpty())
         .sorted(
-            Comparator.comparing((IdentifiedFile file) -> file.kind() == DefinitionKind.TABLE)
+            Comparator.comparing((IdentifiedFile file) -> file.kind().isPartOfTable())
+                .thenComparing(file -> file.kind() == DefinitionKind.TABLE)
                 .thenComparing(IdentifiedFile::kind))
         .forEach(file -> put(file, choose(file)));
     return projects;
@@ -77,6 +78,9 @@ final class ProjectAssigner {
       return users;
     }
     Optional<Reference> basis = file.references().stream().findFirst();
+    if (file.kind().isPartOfTable() && placedIn.containsKey(basis.orElseThrow())) {
+      return projectSet(placedIn.get(basis.orElseThrow()).stream());
+    }
     Set<String> candidates =
         Stream.<Collection<String>>of(
                 listedBy.get(self),

@@ -47,7 +47,12 @@ final class ProjectReader {
       settings = settings.overriddenBy(readProject(source.root()));
     }
     for (ParsedDocument source : all(DefinitionKind.TABLE)) {
-      TableJson.read(source.root()).ifPresent(table -> tables.put(table.name().toString(), table));
+      readTable(source);
+    }
+    for (ParsedDocument source : sources) {
+      if (source.document().kind().isPartOfTable()) {
+        checkHasTable(source);
+      }
     }
     Map<ParsedDocument, Model> modelFiles = new LinkedHashMap<>();
     for (ParsedDocument source : all(DefinitionKind.MODEL_DESC)) {
@@ -56,6 +61,7 @@ final class ProjectReader {
     }
     modelFiles.values().forEach(model -> models.put(model.name(), model));
     checkComputedColumns(modelFiles);
+    modelFiles.forEach((source, model) -> StreamTableReader.checkJoins(model, source.root()));
     CubeReader cubeReader = new CubeReader(name, settings, context.overrides(), context.compiler());
     for (ParsedDocument source : all(DefinitionKind.CUBE_DESC)) {
       Optional<Model> model =
@@ -94,6 +100,27 @@ final class ProjectReader {
         descriptors,
         visible,
         sources.stream().flatMap(source -> source.findings().errors().stream()).toList());
+  }
+
+  private void readTable(ParsedDocument source) {
+    List<ParsedDocument> companions =
+        sources.stream()
+            .filter(other -> other.document().kind().isPartOfTable())
+            .filter(other -> other.document().name().equals(source.document().name()))
+            .toList();
+    TableJson.read(source.root())
+        .flatMap(it -> StreamTableReader.read(it, source.root(), companions, context.settings()))
+        .ifPresent(table -> tables.put(table.name().toString(), table));
+  }
+
+  private void checkHasTable(ParsedDocument companion) {
+    Node named = companion.root().get("name").required();
+    String table = companion.document().name();
+    if (!table.isEmpty() && find(DefinitionKind.TABLE, table).isEmpty()) {
+      named.error(
+          "The project '%s' has no table %s.%s Apply its file too, or make this the field kafka of a table.",
+          name, table, named.suggest(table, names(DefinitionKind.TABLE)));
+    }
   }
 
   /** Queries name a computed column by its table, so its models must agree on what it is. */

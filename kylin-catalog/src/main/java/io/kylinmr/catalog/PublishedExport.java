@@ -29,7 +29,7 @@ final class PublishedExport {
                             withText(
                                 document, TableJson.write(table.withSourceProperties(Map.of())))));
         default -> {
-          if (!audience.hasRules()) {
+          if (!audience.hasRules() && !document.kind().isPartOfTable()) {
             files.add(document.toFile());
           }
         }

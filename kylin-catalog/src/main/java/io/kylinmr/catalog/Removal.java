@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.metadata.error.ConflictException;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -32,7 +33,11 @@ final class Removal {
                     users.size() == 1 ? "" : " and " + (users.size() - 1) + " more"));
       }
     }
-    Set<Document> gone = Set.copyOf(toDelete);
+    Set<Document> gone = new HashSet<>(toDelete);
+    owner.documents().stream()
+        .filter(other -> kind == DefinitionKind.TABLE && other.kind().isPartOfTable())
+        .filter(other -> names.stream().anyMatch(other.name()::equalsIgnoreCase))
+        .forEach(gone::add);
     return before.documents().stream().filter(document -> !gone.contains(document)).toList();
   }
 
@@ -52,7 +57,7 @@ final class Removal {
 
   private static boolean uses(Document user, Document used) {
     // A project only lists its members.
-    if (user.kind() == DefinitionKind.PROJECT) {
+    if (user.kind() == DefinitionKind.PROJECT || user.kind().isPartOfTable()) {
       return false;
     }
     return used.kind() == DefinitionKind.PROJECT

@@ -43,6 +43,7 @@ class ArchitectureTest {
           "hive", List.of("org.apache.hadoop.hive..", "org.apache.hive..", "org.apache.orc.."),
           "hbase", List.of("org.apache.hadoop.hbase..", "org.apache.zookeeper.."),
           "calcite", List.of("org.apache.calcite.."),
+          "kafka", List.of("org.apache.kafka.."),
           "http", List.of("io.javalin..", "org.eclipse.jetty.."),
           "picocli", List.of("picocli.."));
 
@@ -79,6 +80,7 @@ class ArchitectureTest {
           new Module("source-files", "source.files", List.of("hadoop"), List.of("hadoop", "hive")),
           new Module("hive", "hive", List.of("source-files"), List.of("hadoop", "hive")),
           new Module("import", "imports", List.of("hive"), List.of("hadoop", "hive")),
+          new Module("source-kafka", "source.kafka", List.of("spi"), List.of("kafka")),
           new Module("source-hive", "source.hive", List.of("hive"), List.of("hadoop", "hive")),
           new Module(
               "storage-hbase", "storage.hbase", List.of("hadoop"), List.of("hadoop", "hbase")),
@@ -91,7 +93,14 @@ class ArchitectureTest {
           new Module(
               "server",
               "server",
-              List.of("rest", "postgres", "engine-mr", "source-hive", "import", "storage-hbase"),
+              List.of(
+                  "rest",
+                  "postgres",
+                  "engine-mr",
+                  "source-hive",
+                  "source-kafka",
+                  "import",
+                  "storage-hbase"),
               List.of()),
           new Module("cli", "cli", List.of("api"), List.of("picocli")));
 
@@ -145,6 +154,7 @@ class ArchitectureTest {
             "hive",
             "import",
             "source-hive",
+            "source-kafka",
             "storage-hbase");
     for (Module module : MODULES) {
       List<String> used = module.withAllItUses().skip(1).map(Module::name).toList();

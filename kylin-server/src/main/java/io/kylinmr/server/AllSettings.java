@@ -16,6 +16,7 @@ import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.notice.NoticeSettings;
 import io.kylinmr.service.query.QueryQueue;
 import io.kylinmr.service.security.LdapSettings;
+import io.kylinmr.source.kafka.KafkaSettings;
 import io.kylinmr.spi.BuildSettings;
 import io.kylinmr.storage.hbase.MetadataTable;
 import io.kylinmr.storage.hbase.StorageSettings;
@@ -40,6 +41,7 @@ final class AllSettings {
                 SegmentSettings.ALL,
                 CuboidSettings.ALL,
                 HiveSettings.ALL,
+                KafkaSettings.ALL,
                 BuildSettings.ALL,
                 HadoopSettings.ALL,
                 StorageSettings.ALL,
@@ -53,7 +55,7 @@ final class AllSettings {
                 HadoopSettings.ALL,
                 StorageSettings.ALL,
                 List.of(JobSettings.PRIORITY))),
-        List.of(HiveSettings.OVERRIDES, HadoopSettings.HADOOP_OVERRIDES));
+        List.of(HiveSettings.OVERRIDES, KafkaSettings.OVERRIDES, HadoopSettings.HADOOP_OVERRIDES));
   }
 
   private static List<Setting<?>> joined(List<List<Setting<?>>> modules) {

@@ -20,6 +20,7 @@ import io.kylinmr.source.hive.HiveQueries;
 import io.kylinmr.source.hive.HiveRows;
 import io.kylinmr.source.hive.HiveSource;
 import io.kylinmr.source.hive.HiveTotals;
+import io.kylinmr.source.kafka.KafkaSource;
 import io.kylinmr.spi.CleanupTarget;
 import io.kylinmr.spi.imports.Importer;
 import io.kylinmr.spi.imports.TableCopies;
@@ -66,7 +67,11 @@ record Plugins(
     Sources sources =
         new Sources(
             source,
-            Map.of(SourceType.HIVE, new HiveRows(source)),
+            Map.of(
+                SourceType.KAFKA,
+                new KafkaSource(settings, filters),
+                SourceType.HIVE,
+                new HiveRows(source)),
             filters,
             platform.workspace()::workFolder);
     CatalogBySource tables = new CatalogBySource(sources, catalog, catalog);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MetaBackup {
   static final List<String> DEFINITIONS =
-      List.of("project", "table", "model_desc", "cube_desc", "cube");
+      List.of("project", "table", "streaming", "kafka", "model_desc", "cube_desc", "cube");
 
   private static final List<String> ONLY_KYLINS =
       List.of(
@@ -38,9 +38,7 @@ final class MetaBackup {
           "table_snapshot",
           "cube_statistics",
           "hybrid",
-          "streaming",
-          "streaming_v2",
-          "kafka");
+          "streaming_v2");
 
   private static final String MORE_PROJECTS = "more_projects";
 

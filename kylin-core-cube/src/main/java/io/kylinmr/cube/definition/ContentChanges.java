@@ -8,9 +8,13 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.Topic;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -66,6 +70,7 @@ public final class ContentChanges {
                 cube.model().table(alias).sourceProperties().getOrDefault(Table.TIME_ZONE, "UTC"));
       }
     }
+    compareTopics();
     compareFilters();
     compare("partitioning", cube -> describe(cube.model().partitioning()));
     compareSets("null strings", CubeDefinition::nullStrings, text -> "'" + text + "'");
@@ -78,6 +83,29 @@ public final class ContentChanges {
         if (model.join(old.alias()).filter(now -> !now.joinsAs(old)).isPresent()) {
           changes.add("the join to %s, by which rows may be chosen".formatted(old.alias()));
         }
+      }
+    }
+  }
+
+  /** The brokers may move, and a column that the segments never read may come from anywhere. */
+  private void compareTopics() {
+    Model model = before.model();
+    Table now = after.model().fact();
+    if (model.fact().sourceType() != SourceType.KAFKA
+        || now.sourceType() != SourceType.KAFKA
+        || now.sourceProperties().equals(model.fact().sourceProperties())) {
+      return;
+    }
+    compare("topic", cube -> Topic.of(cube.model().fact()).name());
+    List<ColumnRef> read = new ArrayList<>(before.sourceColumns());
+    model.joins().forEach(join -> read.addAll(join.foreignKey()));
+    Filter.ifReadable(model).ifPresent(filter -> read.addAll(filter.columns()));
+    Optional.ofNullable(model.partitioning()).ifPresent(time -> read.addAll(time.columns()));
+    for (ColumnRef column : new LinkedHashSet<>(read)) {
+      if (column.alias().equals(model.factAlias())) {
+        compare(
+            "the field of " + column,
+            cube -> Topic.of(cube.model().fact()).format().meaningOf(column.name()));
       }
     }
   }

@@ -11,6 +11,8 @@ import java.util.Optional;
 
 /** Reads the {@code override_kylin_properties} of a project or a cube. */
 public final class OverridesReader {
+  private static final String KAFKA = "kylin.source.kafka.";
+
   private final Map<String, Setting<?>> known = new HashMap<>();
 
   public OverridesReader(List<Setting<?>> settings) {
@@ -48,7 +50,9 @@ public final class OverridesReader {
   }
 
   private boolean isUsable(String key, String value, Node node) {
-    if (!known.containsKey(key)) {
+    if (node.isStrict() && key.startsWith(KAFKA) && SettingKeys.maySetSecret(key, value)) {
+      node.error("A login is no part of a definition. Set it in kylin.properties.");
+    } else if (!known.containsKey(key)) {
       node.note("This setting has no effect here.%s", SettingKeys.didYouMean(key, known.keySet()));
     } else if (!heeds(key)) {
       node.note("This setting has no effect in a definition. Set it in kylin.properties.");

@@ -40,6 +40,7 @@ public final class TableJson {
         "table_type",
         "source_type",
         "source_properties",
+        TopicJson.FIELD,
         "data_gen",
         "project",
         "description",
@@ -48,11 +49,24 @@ public final class TableJson {
     root.get("name").required();
     Optional<TableName> name = nameOf(root);
     boolean view = root.get("table_type").text().filter(VIEW::equalsIgnoreCase).isPresent();
-    SourceType source = root.get("source_type").parse(SourceType::parse).orElse(SourceType.HIVE);
+    SourceType source = sourceOf(root);
     Map<String, String> properties = properties(root.get("source_properties"), source);
     List<Column> columns = columns(root.get("columns").nonEmptyList());
     return name.filter(unused -> root.isFileValid())
         .map(found -> new Table(found, columns, view, source, properties));
+  }
+
+  private static SourceType sourceOf(Node root) {
+    Node topic = root.get(TopicJson.FIELD);
+    SourceType usual = topic.isPresent() ? SourceType.KAFKA : SourceType.HIVE;
+    SourceType source = root.get("source_type").parse(SourceType::parse).orElse(usual);
+    if (topic.isPresent() && source != SourceType.KAFKA) {
+      topic.error("The source_type is not Kafka's. Leave one of the two out.");
+    }
+    if (root.isStrict() && root.get("topic").isPresent()) {
+      root.get("topic").error("Put this, the brokers and the timestampField in a field kafka.");
+    }
+    return source;
   }
 
   private static Map<String, String> properties(Node node, SourceType source) {

@@ -10,9 +10,11 @@ import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.service.home.ServerSettings;
+import io.kylinmr.source.kafka.KafkaSettings;
 import io.kylinmr.storage.hbase.MetadataTable;
 import io.kylinmr.storage.hbase.StorageSettings;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -86,6 +88,13 @@ record SettingsFile(Path file, Map<String, PropertyLine> lines) {
         });
     if (!problems.isEmpty()) {
       throw new InvalidInputException(String.join("\n", problems));
+    }
+    Path kafka = file.toAbsolutePath().resolveSibling(KafkaSettings.KYLIN_FILE);
+    if (Files.exists(kafka)) {
+      values.merge(
+          KafkaSettings.CLIENT_FILE.key(),
+          kafka.toString(),
+          (named, usual) -> named.isBlank() ? usual : named);
     }
     return Settings.of(values);
   }

@@ -2,9 +2,9 @@ package io.kylinmr.service.home;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.kylinmr.metadata.settings.ServerZone;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -43,16 +43,9 @@ public final class ServerSettings {
   public static final Setting<String> KEYSTORE_PASSWORD_FILE =
       Setting.file("kylin.server.https.password-file");
 
-  public static final ZoneId MACHINE_ZONE = ZoneId.systemDefault();
+  public static final ZoneId MACHINE_ZONE = ServerZone.MACHINE;
 
-  /** Decides which day "today" is, and nothing else. */
-  public static final Setting<ZoneId> TIME_ZONE =
-      new Setting<>(
-          List.of("kylin.web.timezone"),
-          MACHINE_ZONE,
-          "a time zone such as Asia/Shanghai or GMT+8, or empty for this machine's",
-          ServerSettings::zone,
-          false);
+  public static final Setting<ZoneId> TIME_ZONE = ServerZone.SETTING;
 
   public static final List<Setting<?>> ALL =
       List.of(RUNTIME, ADDRESS, PORT, KEYSTORE, KEYSTORE_PASSWORD_FILE, TIME_ZONE);
@@ -63,18 +56,8 @@ public final class ServerSettings {
     return settings.get(RUNTIME) == RuntimeKind.CLUSTER;
   }
 
-  /**
-   * Nothing but "today" and a cluster's default for the source may depend on the machine's zone.
-   */
+  /** Only the defaults of settings may depend on the machine's zone. */
   public static void moveJvmToUtc() {
     TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
-  }
-
-  private static ZoneId zone(String text) {
-    try {
-      return text.isEmpty() ? MACHINE_ZONE : ZoneId.of(text, ZoneId.SHORT_IDS);
-    } catch (DateTimeException e) {
-      throw new IllegalArgumentException(e);
-    }
   }
 }

@@ -80,7 +80,8 @@ final class BackupFolder {
   private void place(List<SavedDefinition> all) {
     // Shared tables come last, since they follow the models that use them.
     all.sort(
-        Comparator.comparing((SavedDefinition saved) -> isShared(saved))
+        Comparator.comparing((SavedDefinition saved) -> saved.kind().isPartOfTable())
+            .thenComparing(BackupFolder::isShared)
             .thenComparing(SavedDefinition::kind));
     for (SavedDefinition saved : all) {
       Collection<String> owners = ownersOf(saved);
@@ -106,6 +107,8 @@ final class BackupFolder {
             yield Stream.of(saved.name());
           }
           case TABLE -> IdentifiedFile.projectInName(saved.path()).stream();
+          case STREAMING, KAFKA ->
+              saved.references().stream().flatMap(table -> placedIn.get(table).stream());
           case MODEL_DESC -> Stream.concat(listing.stream(), saved.field("projectName").stream());
           case CUBE_DESC, CUBE ->
               Stream.concat(
@@ -117,6 +120,9 @@ final class BackupFolder {
       return List.copyOf(Sets.difference(listing, placedIn.get(saved.self())));
     }
     List<String> named = candidates.toList();
+    if (saved.kind().isPartOfTable() && !named.isEmpty()) {
+      return named;
+    }
     if (named.isEmpty() && projects.size() == 1) {
       return List.copyOf(projects);
     }

@@ -24,8 +24,8 @@ import java.util.function.Function;
 final class ProjectMigration {
   private static final String FIX_AND_RETRY = " Mend that, and apply the backup again.";
 
-  /** Kylin's numbers for Kafka, real-time Kafka, and that together with Hive. */
-  private static final Set<String> STREAM_SOURCES = Set.of("1", "20", "21");
+  /** Kylin's numbers for real-time Kafka, and that together with Hive. */
+  private static final Set<String> STREAM_SOURCES = Set.of("20", "21");
 
   private final String project;
   private final CatalogTransaction batch;
@@ -97,7 +97,7 @@ final class ProjectMigration {
     }
     return saved
         .field("source_type")
-        .filter(type -> saved.kind() == DefinitionKind.TABLE && !type.equals("0"))
+        .filter(type -> saved.kind() == DefinitionKind.TABLE && !type.matches("0|1"))
         .map(
             type ->
                 STREAM_SOURCES.contains(type)

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** What a backup of Kylin's holds beside definitions, and why it is not taken over. */
 record UnsupportedFolders(Path backup, AccessLists lists) {
   static final String STREAMS =
-      "Kylin MR builds from Hive tables only. Land the stream in a Hive table, and build from that on a schedule.";
+      "Kylin's real-time tables are not taken over. Define a table on the same topic with `tables --topic`, and build the cube on that.";
 
   private record Listed(String kind, String reason) {}
 
@@ -66,7 +66,7 @@ record UnsupportedFolders(Path backup, AccessLists lists) {
           new Listed(
               "hybrid",
               "There are no hybrids, and its cubes stand alone. Build the newest over the whole range: a cube here can change while it has segments.");
-      case "streaming", "streaming_v2", "kafka" -> new Listed("stream", STREAMS);
+      case "streaming_v2" -> new Listed("stream", STREAMS);
       case "user" ->
           new Listed(
               "user",

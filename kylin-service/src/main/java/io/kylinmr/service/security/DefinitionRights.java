@@ -14,7 +14,8 @@ public record DefinitionRights(Caller caller) implements Consumer<ApplyResult> {
     for (ApplyResult.Item item : proposed.items()) {
       AccessPolicy.requireRole(caller, Role.ADMIN, item.project());
       // Builds read Hive as the server, so a table's definition is the right to read its data.
-      if (item.kind() == DefinitionKind.TABLE && item.outcome() != ApplyResult.Outcome.UNCHANGED) {
+      if ((item.kind() == DefinitionKind.TABLE || item.kind().isPartOfTable())
+          && item.outcome() != ApplyResult.Outcome.UNCHANGED) {
         throw new ForbiddenException(
             "Nothing was saved: only a server admin may add or change the table %s, because that opens its data to project '%s'. Leave its file out."
                 .formatted(item.name(), item.project()));

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** The longest value that a build takes. Batches, blocks and answers hold thousands at a time. */
 public final class FieldLimit {
-  private static final int MAX_BYTES = 1 << 20;
+  public static final int MAX_BYTES = 1 << 20;
 
   private FieldLimit() {}
 

@@ -1,0 +1,265 @@
+package io.kylinmr.source.kafka.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.common.base.Ascii;
+import com.google.common.collect.ImmutableList;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.error.Suggestions;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.MessageFormat;
+import io.kylinmr.metadata.table.MessageFormat.DerivedTime;
+import io.kylinmr.metadata.table.Topic;
+import io.kylinmr.metadata.type.DataType;
+import io.kylinmr.spi.source.Topics;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** Works out a table's columns from some messages. Later ones may be larger, so types are wide. */
+public final class ColumnInference {
+  private static final int MOST_COLUMNS = 500;
+  private static final int MOST_LEFT_OUT_NAMED = 10;
+  private static final int MOST_NAME_LENGTH = 200;
+  private static final int USUAL_SCALE = 4;
+  private static final int LARGEST_SCALE = 8;
+  private static final DataType TEXT = DataType.parse("varchar");
+  private static final DataType DATE = DataType.of(DataType.Kind.DATE);
+  private static final DataType TIMESTAMP = DataType.of(DataType.Kind.TIMESTAMP);
+  private static final ObjectMapper JSON =
+      JsonMapper.builder()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+          .build();
+
+  /** What a field's values were. Each count is of those that are not null. */
+  private static final class Values {
+    int all;
+    int flags;
+    int numbers;
+    int dates;
+    int times;
+    int eventTimes;
+    boolean fractions;
+    int scale;
+    int integerDigits;
+    String example = "";
+  }
+
+  private final Topic topic;
+  private final MessageFormat format;
+  private final List<List<String>> timePaths;
+  private final TimeReader isoTimes;
+  private final TimeReader eventTimes;
+  private final JsonScanner scanner = new JsonScanner(new Field(null, ""));
+  private final Map<List<String>, Values> fields = new LinkedHashMap<>();
+  private final Set<String> leftOut = new LinkedHashSet<>();
+  private int good;
+  private int bad;
+
+  public ColumnInference(Topic topic, ZoneId zone) {
+    this.topic = topic;
+    format = topic.format();
+    timePaths = format.pathsOf(format.timeField());
+    isoTimes = new TimeReader(zone, "", TimeUnit.MILLISECONDS);
+
+    eventTimes = new TimeReader(zone, format.timePattern(), format.timeUnit());
+  }
+
+  public void add(byte[] message, int start, int length) {
+    try {
+      scanner.scan(message, start, length);
+      add(List.of(), JSON.readTree(message, start, length));
+      good++;
+    } catch (BadMessageException | IOException | NumberFormatException e) {
+      bad++;
+    }
+  }
+
+  private void add(List<String> path, JsonNode value) {
+    if (value.isObject()) {
+      for (Map.Entry<String, JsonNode> field : value.properties()) {
+        String name = field.getKey().toUpperCase(Locale.ROOT);
+        add(ImmutableList.<String>builder().addAll(path).add(name).build(), field.getValue());
+      }
+    } else if (value.isArray()
+        || !MessageFormat.path(comment(path)).equals(path)
+        || (fields.size() >= MOST_COLUMNS
+            && !fields.containsKey(path)
+            && !timePaths.contains(path))) {
+      if (leftOut.size() <= MOST_LEFT_OUT_NAMED) {
+        leftOut.add(Ascii.truncate(comment(path).replaceFirst("\\|$", ""), 60, "..."));
+      }
+    } else {
+      Values values = fields.computeIfAbsent(path, first -> new Values());
+      if (!value.isNull() && !value.asText().isEmpty()) {
+        count(values, value, timePaths.contains(path));
+      }
+    }
+  }
+
+  private void count(Values values, JsonNode value, boolean mayBeEventTime) {
+    values.all++;
+    values.flags += value.isBoolean() ? 1 : 0;
+    byte[] text = value.asText().getBytes(UTF_8);
+    BigDecimal number = NumberReader.parse(text, 0, text.length);
+    if (number != null) {
+      values.numbers += value.isNumber() ? 1 : 0;
+      values.fractions |= !value.isIntegralNumber();
+      values.scale = Math.max(values.scale, number.scale());
+      values.integerDigits = Math.max(values.integerDigits, number.precision() - number.scale());
+    } else if (isoTimes.read(text, 0, text.length)) {
+      values.times++;
+      values.dates += text.length == "yyyy-MM-dd".length() ? 1 : 0;
+    }
+    if (mayBeEventTime
+        && ((number != null && format.timePattern().isEmpty())
+            || eventTimes.read(text, 0, text.length))) {
+      values.eventTimes++;
+    } else {
+      values.example = Ascii.truncate(value.asText(), 60, "...");
+    }
+  }
+
+  private static String comment(List<String> path) {
+    return String.join("|", path).toLowerCase(Locale.ROOT) + (path.size() == 1 ? "|" : "");
+  }
+
+  public Topics.Inferred result() {
+    if (good == 0) {
+      throw new InvalidInputException(
+          "The topic '%s' has no %s to take columns from. Send some, or list the columns yourself."
+              .formatted(topic.name(), bad == 0 ? "messages" : "JSON objects"));
+    }
+    List<String> timePath = timePath();
+    Set<String> taken = new HashSet<>();
+    List.of(DerivedTime.values()).forEach(time -> taken.add(time.name()));
+    List<Column> columns = new ArrayList<>();
+    Map<String, String> comments = new HashMap<>();
+    TimeUnit unit = TimeUnit.MILLISECONDS;
+    for (Map.Entry<List<String>, Values> field : fields.entrySet()) {
+      List<String> path = field.getKey();
+      Values values = field.getValue();
+      String name = nameOf(path, taken);
+      if (path.size() > 1 || !path.get(0).equals(name)) {
+        comments.put(name, comment(path));
+      }
+      boolean isTime = path.equals(timePath);
+      unit = isTime && format.timePattern().isEmpty() ? unitOf(values) : unit;
+      columns.add(new Column(name, isTime ? TIMESTAMP : typeOf(values)));
+    }
+    for (DerivedTime time : DerivedTime.values()) {
+      columns.add(new Column(time.name(), time.isDate() ? DATE : TIMESTAMP));
+    }
+    return new Topics.Inferred(columns, comments, unit, notes(unit));
+  }
+
+  private List<String> timePath() {
+    for (List<String> path : timePaths) {
+      Values values = fields.get(path);
+      if (values != null && values.all > 0 && 2 * values.eventTimes < values.all) {
+        throw new InvalidInputException(
+            "The time field %s has values such as '%s', which are no times. Choose another field, or give their pattern."
+                .formatted(format.timeField(), values.example));
+      }
+      if (values != null && values.all > 0) {
+        return path;
+      }
+    }
+    List<String> names = fields.keySet().stream().map(path -> String.join("|", path)).toList();
+    throw new InvalidInputException(
+        "No message has a time in the field %s.%s Choose one of: %s."
+            .formatted(
+                format.timeField(),
+                Suggestions.didYouMean(format.timeField(), names),
+                Ascii.truncate(String.join(", ", names), 300, "...")));
+  }
+
+  /** A name that needs no quotes, and that reads no other field first. */
+  private String nameOf(List<String> path, Set<String> taken) {
+    String plain =
+        Ascii.truncate(
+            String.join("_", path).replaceAll("[^\\p{L}\\p{N}_]", "_"), MOST_NAME_LENGTH, "");
+    String name = plain;
+    for (int n = 2;
+        (!path.equals(List.of(name)) && fields.containsKey(List.of(name))) || !taken.add(name);
+        n++) {
+      name = plain + "_" + n;
+    }
+    return name;
+  }
+
+  /** The unit in which the counts are times between 1973 and 5138. */
+  private static TimeUnit unitOf(Values values) {
+    int digits = values.integerDigits;
+    if (digits == 0 || (digits > 11 && digits <= 14)) {
+      return TimeUnit.MILLISECONDS;
+    }
+    return digits <= 11
+        ? TimeUnit.SECONDS
+        : digits <= 17 ? TimeUnit.MICROSECONDS : TimeUnit.NANOSECONDS;
+  }
+
+  private static DataType typeOf(Values values) {
+    if (values.all == 0) {
+      return TEXT;
+    }
+    if (values.flags == values.all) {
+      return DataType.of(DataType.Kind.BOOLEAN);
+    }
+    if (values.times == values.all) {
+      return values.dates == values.all ? DATE : TIMESTAMP;
+    }
+    if (values.numbers < values.all) {
+      return TEXT;
+    }
+    if (!values.fractions && values.integerDigits <= DataType.DIGITS_IN_A_LONG) {
+      return DataType.BIGINT;
+    }
+    int scale = values.fractions ? Math.max(USUAL_SCALE, values.scale) : 0;
+    int digits = values.integerDigits + scale;
+    if (scale > LARGEST_SCALE || digits > DataType.MAX_DECIMAL_DIGITS) {
+      return DataType.DOUBLE;
+    }
+    // A long is quicker, if it leaves room for values that are a thousand times as large.
+    return DataType.decimal(
+        digits + 3 <= DataType.DIGITS_IN_A_LONG
+            ? DataType.DIGITS_IN_A_LONG
+            : DataType.MAX_DECIMAL_DIGITS,
+        scale);
+  }
+
+  private List<String> notes(TimeUnit unit) {
+    List<String> notes = new ArrayList<>();
+    notes.add("The columns are those of the latest %d messages.".formatted(good));
+    if (bad > 0) {
+      notes.add("Another %d are no JSON objects, and would be bad messages.".formatted(bad));
+    }
+    if (unit != TimeUnit.MILLISECONDS) {
+      notes.add(
+          "%s is taken for %s since 1970."
+              .formatted(format.timeField(), unit.name().toLowerCase(Locale.ROOT)));
+    }
+    if (!leftOut.isEmpty()) {
+      notes.add(
+          "Lists, fields that no path can name, and those past the first %d are left out, such as: %s."
+              .formatted(MOST_COLUMNS, String.join(", ", leftOut)));
+    }
+    return notes;
+  }
+}
