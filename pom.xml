@@ -21,6 +21,7 @@
     <module>kylin-build</module>
     <module>kylin-hadoop</module>
     <module>kylin-engine-mr</module>
+    <module>kylin-engine-spark</module>
     <module>kylin-hive-relocated</module>
     <module>kylin-source-files</module>
     <module>kylin-hive</module>
@@ -110,6 +111,11 @@
       <dependency>
         <groupId>io.kylinmr</groupId>
         <artifactId>kylin-engine-mr</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-engine-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -27,6 +27,10 @@
     </dependency>
     <dependency>
       <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-engine-spark</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
       <artifactId>kylin-source-hive</artifactId>
     </dependency>
     <dependency>
@@ -82,6 +86,13 @@
     <dependency>
       <groupId>io.kylinmr</groupId>
       <artifactId>kylin-core-metadata</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-build</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -14,10 +14,4 @@ public record BuildParts(
     engine.stop(id);
     workspace.workFolder(id).delete();
   }
-
-  /** Deletes a work folder whose jobs have all ended. */
-  public void finishWork(String id) throws IOException {
-    engine.release(id);
-    workspace.workFolder(id).delete();
-  }
 }

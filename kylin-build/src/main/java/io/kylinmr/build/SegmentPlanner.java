@@ -68,8 +68,7 @@ public record SegmentPlanner(
     if (fromSource) {
       steps.add(new Step("Hive Cleanup", context -> parts.source().drop(build.flatTable())));
     }
-    steps.add(
-        new Step("Garbage Collection on HDFS", context -> parts.finishWork(asked.segmentId())));
+    steps.add(new Step("Garbage Collection on HDFS", context -> build.work().delete()));
     return new JobPlan(asked.kind() + " " + SegmentFiles.fingerprint(definition), steps);
   }
 

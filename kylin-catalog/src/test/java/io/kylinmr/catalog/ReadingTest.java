@@ -228,7 +228,7 @@ class ReadingTest {
           """
           'team': 'finance'          | team: This field is unknown
           'dimensions': ['NAME']     | dimensions[0]: NAME is taken from REGION.
-          'engine_type': 4           | engine_type: This has no effect
+          'storage_type': 0          | storage_type: This has no effect
           'cuboid_black_list': [7]   | cuboid_black_list[0]: This has no effect
           'override_kylin_properties': {'kylin.port': 'x'}  | override_kylin_properties.kylin.port: This setting has no effect in a definition.
           'override_kylin_properties': {'kylin.reducer': 1} | override_kylin_properties.kylin.reducer: This setting has no effect here. Did you mean 'kylin.reducers'?

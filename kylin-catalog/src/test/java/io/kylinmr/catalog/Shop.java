@@ -12,6 +12,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.spi.engine.EngineSettings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +58,7 @@ final class Shop {
 
   static Catalog catalog(MetadataStore store, Settings settings, SegmentDefinitions stored) {
     List<Setting<?>> known = new ArrayList<>(CuboidSettings.ALL);
-    known.addAll(List.of(REDUCERS, PORT));
+    known.addAll(List.of(REDUCERS, PORT, EngineSettings.ENGINE));
     return new Catalog(
         store,
         new CubeRepository(store),

@@ -28,6 +28,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 class ArchitectureTest {
   private static final Path ROOT = Path.of(System.getProperty("kylin.test.root"));
 
+  private static final String SPARK_DRIVER = "io.kylinmr.engine.spark.driver";
   private static final Map<String, List<String>> LIBRARIES =
       Map.of(
           "hadoop",
@@ -77,6 +78,7 @@ class ArchitectureTest {
           new Module("build", "build", List.of("spi"), List.of()),
           new Module("hadoop", "hadoop", List.of("spi"), List.of("hadoop")),
           new Module("engine-mr", "engine.mr", List.of("hadoop"), List.of("hadoop")),
+          new Module("engine-spark", "engine.spark", List.of("hadoop"), List.of("hadoop")),
           new Module("source-files", "source.files", List.of("hadoop"), List.of("hadoop", "hive")),
           new Module("hive", "hive", List.of("source-files"), List.of("hadoop", "hive")),
           new Module("import", "imports", List.of("hive"), List.of("hadoop", "hive")),
@@ -97,6 +99,7 @@ class ArchitectureTest {
                   "rest",
                   "postgres",
                   "engine-mr",
+                  "engine-spark",
                   "source-hive",
                   "source-kafka",
                   "import",
@@ -150,6 +153,7 @@ class ArchitectureTest {
         List.of(
             "hadoop",
             "engine-mr",
+            "engine-spark",
             "source-files",
             "hive",
             "import",
@@ -161,11 +165,35 @@ class ArchitectureTest {
       if (plugIns.contains(module.name())) {
         assertThat(used)
             .as(module.name())
-            .doesNotContain("engine-mr", "catalog", "query", "service");
+            .doesNotContain("engine-mr", "engine-spark", "catalog", "query", "service");
       } else if (!module.name().equals("server")) {
         assertThat(used).as(module.name()).doesNotContainAnyElementsOf(plugIns);
       }
     }
+  }
+
+  @Test
+  void sparksDriverAloneUsesSparkAndHasNoneOfOurLibraries() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(SPARK_DRIVER)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.apache.spark..", "scala..")
+        .check(ALL);
+    noClasses()
+        .that()
+        .resideInAPackage(SPARK_DRIVER)
+        .should()
+        .dependOnClassesThat()
+        .resideOutsideOfPackages(
+            SPARK_DRIVER,
+            "java..",
+            "scala..",
+            "org.apache.spark..",
+            "org.apache.hadoop.security..",
+            "org.jspecify..")
+        .check(ALL);
   }
 
   @Test
@@ -189,6 +217,9 @@ class ArchitectureTest {
     assertThat(
             ALL.stream()
                 .filter(type -> !type.getSimpleName().equals("package-info"))
+                // Only Spark can load these. Its executors share our classes through a static
+                // field.
+                .filter(type -> !type.getPackageName().equals(SPARK_DRIVER))
                 .map(JavaClass::reflect)
                 .flatMap(GlobalState::in))
         // Under the local runner, Hadoop gives tasks no other way to share a dictionary.

@@ -56,6 +56,7 @@ record Shell(Path data, List<String> program) {
     Stream.of(arguments).map(Object::toString).forEach(command::add);
     ProcessBuilder builder = new ProcessBuilder(command);
     builder.environment().remove("KYLIN_ADMIN_PASSWORD");
+    builder.environment().remove("SPARK_HOME");
     builder.environment().put("KYLIN_DATA", data.toString());
     builder.environment().put("KYLIN_JVM_SETTINGS", QUICK_JVM);
     return launch(builder);

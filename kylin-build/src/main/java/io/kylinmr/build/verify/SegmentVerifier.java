@@ -68,7 +68,7 @@ public record SegmentVerifier(BuildParts parts) {
           .compare(cube.definition(), segment);
     } finally {
       parts.source().drop(flat);
-      parts.finishWork(scratchId);
+      parts.workspace().workFolder(scratchId).delete();
     }
     return findings.result();
   }

@@ -13,6 +13,7 @@ import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.spi.engine.BuildEngine;
+import io.kylinmr.spi.storage.SegmentStore;
 import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,7 +26,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What builds may expect of any {@link BuildEngine}. Its source and its store are in memory. */
+/**
+ * What builds may expect of any {@link BuildEngine}. Its source and its store are in memory by
+ * default.
+ */
 public abstract class BuildEngineContract {
   private static final Map<String, String> SMALL_BLOCKS =
       Map.of("kylin.storage.cells-per-block", "50");
@@ -36,10 +40,18 @@ public abstract class BuildEngineContract {
 
   protected abstract Workspace workspace(Path folder);
 
+  protected SegmentStore store() {
+    return new MemorySegmentStore();
+  }
+
+  protected ListSource source(TestCube cube, int splits) {
+    return new ListSource(cube, splits);
+  }
+
   private StepByStep job(ListSource source, Operation.Kind kind, Extent extent) throws IOException {
     return new StepByStep(
         home,
-        new BuildParts(source, engine(), new MemorySegmentStore(), workspace(home)),
+        new BuildParts(source, engine(), store(), workspace(home)),
         SMALL_BLOCKS,
         kind,
         extent);
@@ -50,7 +62,7 @@ public abstract class BuildEngineContract {
   void everyCuboidEqualsAPlainGroupByThoughEachStepRunsTwice(long seed, int rows) throws Exception {
     TestCube all = RandomCubes.generate(seed, 700);
     TestCube cube = new TestCube(all.definition(), all.rows().stream().limit(rows).toList());
-    StepByStep build = job(new ListSource(cube, 2), Operation.Kind.BUILD, Untimed.WHOLE);
+    StepByStep build = job(source(cube, 2), Operation.Kind.BUILD, Untimed.WHOLE);
 
     for (Step step : build.steps()) {
       build.run(step.name(), step.name()).run(step.name(), step.name());
@@ -62,7 +74,7 @@ public abstract class BuildEngineContract {
     assertThat(build.work().list("")).isEmpty();
   }
 
-  private static TestCube sums(long from, long to) {
+  protected static TestCube sums(long from, long to) {
     return new TestCube(
         TestCube.define(
             Stream.of("A", "B").map(name -> TestCube.key(TestCube.column(name, "int"))).toList(),
@@ -73,18 +85,18 @@ public abstract class BuildEngineContract {
 
   @Test
   void aMergeHasTheCellsOfAllItsSegmentsRows() throws Exception {
-    job(new ListSource(sums(0, 500), 2), Operation.Kind.BUILD, new TimeRange(0, 1)).runAll();
-    job(new ListSource(sums(500, 900), 1), Operation.Kind.BUILD, new TimeRange(1, 2)).runAll();
+    job(source(sums(0, 500), 2), Operation.Kind.BUILD, new TimeRange(0, 1)).runAll();
+    job(source(sums(500, 900), 1), Operation.Kind.BUILD, new TimeRange(1, 2)).runAll();
 
     StepByStep merge =
-        job(new ListSource(sums(0, 0), 1), Operation.Kind.MERGE, new TimeRange(0, 2)).runAll();
+        job(source(sums(0, 0), 1), Operation.Kind.MERGE, new TimeRange(0, 2)).runAll();
 
     new NaiveCube(sums(0, 900)).assertEquals(merge.cells());
   }
 
   @Test
   void cubingAgainShowsWhetherTheRowsAreStillTheSame() throws Exception {
-    ListSource source = new ListSource(sums(0, 500), 2);
+    ListSource source = source(sums(0, 500), 2);
     StepByStep build = job(source, Operation.Kind.BUILD, Untimed.WHOLE).runAll();
     assertThat(build.verify().differences()).isEmpty();
 

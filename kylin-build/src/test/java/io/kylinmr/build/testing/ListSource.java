@@ -19,9 +19,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows from a list, in any number of splits, with a hook for faults. The server's tests use real
@@ -34,6 +36,8 @@ public final class ListSource implements Source {
   private final int splits;
   private volatile TestCube cube;
   private volatile UnaryOperator<Stream<RowBatch>> fault = UnaryOperator.identity();
+
+  private @Nullable Function<TestCube, TaskInput<RowBatch>> input;
 
   public ListSource(TestCube cube, int splits) {
     this.cube = cube;
@@ -53,6 +57,12 @@ public final class ListSource implements Source {
     fault = newFault;
   }
 
+  /** For an engine whose tasks run in another process, where they cannot see the list. */
+  public ListSource readAs(Function<TestCube, TaskInput<RowBatch>> other) {
+    input = other;
+    return this;
+  }
+
   @Override
   public FlatTableCounts createFlatTable(FlatTable table, StepContext context) {
     BY_TABLE.put(table.id(), this);
@@ -61,7 +71,7 @@ public final class ListSource implements Source {
 
   @Override
   public TaskInput<RowBatch> flatRows(FlatTable table) {
-    return new Rows(table.id(), splits);
+    return input == null ? new Rows(table.id(), splits) : input.apply(cube);
   }
 
   @Override

@@ -4,7 +4,7 @@ import io.kylinmr.spi.task.SplitReader;
 import java.util.Iterator;
 
 /** The records of a split that is in memory. */
-record StreamRecords<T>(Iterator<T> records) implements SplitReader.Records<T> {
+public record StreamRecords<T>(Iterator<T> records) implements SplitReader.Records<T> {
   @Override
   public T next() {
     return records.hasNext() ? records.next() : null;

@@ -95,7 +95,8 @@ public record CubeReader(
     if (root.get("is_draft").flag()) {
       root.get("is_draft").error("A draft cannot be applied. Finish it, and remove this field.");
     }
-    Settings own = settings.overriddenBy(overrides.read(root.get("override_kylin_properties")));
+    Settings own =
+        EngineReader.read(root, settings, overrides.read(root.get("override_kylin_properties")));
     ColumnScope scope = model.map(ColumnScope::of).orElse(ColumnScope.unknown());
     Dimensions dimensions = Dimensions.read(root.get("dimensions"), model, scope);
     RowKey rowKey = RowKey.read(root.get("rowkey"), dimensions);

@@ -14,7 +14,7 @@ import java.util.Set;
 
 /** Validates the fields of a cube_desc that Kylin uses, but that have no effect here. */
 final class IgnoredFields {
-  private static final long MAPREDUCE_AND_HBASE = 2;
+  private static final long HBASE = 2;
   private static final String GLOBAL_BUILDER = "GlobalDictionaryBuilder";
   private static final String SEGMENT_BUILDER = "SegmentAppendTrieDictBuilder";
 
@@ -28,8 +28,11 @@ final class IgnoredFields {
     noteIf(!sets.list().isEmpty(), sets, "aggregation_groups and cuboids alone decide the cuboids");
     root.get("partition_date_end").instant();
 
-    noteIfOther(root.get("engine_type"), "cubes are built by MapReduce");
-    noteIfOther(root.get("storage_type"), "cubes are stored in HBase");
+    Node storage = root.get("storage_type");
+    noteIf(
+        storage.number(0, Integer.MAX_VALUE).orElse(HBASE) != HBASE,
+        storage,
+        "cubes are stored in HBase");
   }
 
   private static void checkDictionaries(Node list, ColumnScope scope, RowKey rowKey) {
@@ -81,11 +84,6 @@ final class IgnoredFields {
       node.get("local_cache_enable").flag();
       noteIf(node.get("global").flag(), node.get("global"), "each segment has its own snapshot");
     }
-  }
-
-  private static void noteIfOther(Node type, String reason) {
-    long id = type.number(0, Integer.MAX_VALUE).orElse(MAPREDUCE_AND_HBASE);
-    noteIf(id != MAPREDUCE_AND_HBASE, type, reason);
   }
 
   private static void noteIf(boolean set, Node node, String reason) {

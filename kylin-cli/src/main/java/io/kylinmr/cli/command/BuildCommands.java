@@ -45,15 +45,24 @@ final class BuildCommands {
         description = "From -1000 to 1000. Of the jobs that wait, the highest goes first.")
     @Nullable Integer priority;
 
+    @Option(
+        names = "--engine",
+        paramLabel = "NAME",
+        description = "mr or spark. By default the cube's.")
+    @Nullable String engine;
+
     @Override
     final Purpose purpose() {
       return Purpose.JOB;
     }
 
-    /** The job's settings, with its priority. */
+    /** The job's settings, with its priority and its engine. */
     final Map<String, String> settings() {
       if (priority != null) {
         jobSettings.put("kylin.job.priority", priority.toString());
+      }
+      if (engine != null) {
+        jobSettings.put("kylin.engine", engine);
       }
       return jobSettings;
     }

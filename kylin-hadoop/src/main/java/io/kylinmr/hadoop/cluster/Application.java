@@ -16,13 +16,14 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobCounter;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCompletionEvent;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
-/** A MapReduce job on YARN, as YARN last described it. */
+/** An application, as YARN last described it. Only a MapReduce job can be awaited. */
 public final class Application {
   private static final int EVENTS_PER_PAGE = 1000;
   private static final Set<TaskCompletionEvent.Status> FAILED =
@@ -64,7 +65,9 @@ public final class Application {
 
   /** Tells a step where to find it, under Kylin's keys. */
   public void show(StepContext context) {
-    context.info("mr_job_id", jobId);
+    if (report.getApplicationType().equals(MRJobConfig.MR_APPLICATION_TYPE)) {
+      context.info("mr_job_id", jobId);
+    }
     context.info("yarn_application_id", id());
     context.info("yarn_application_tracking_url", report.getTrackingUrl());
     context.log("%s in queue %s: %s".formatted(id(), report.getQueue(), report.getTrackingUrl()));

@@ -11,6 +11,7 @@ import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TimeZone;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,7 +27,15 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.jspecify.annotations.Nullable;
 
 /** The Java of a job's master and tasks: its options, and the runtime that a site may ship. */
-final class ContainerJava {
+public final class ContainerJava {
+  /**
+   * A runtime that containers are to unpack.
+   *
+   * @param archive its URL, and after a # the name of its link
+   * @param home the value of JAVA_HOME
+   */
+  public record Shipped(String archive, String home) {}
+
   private static final String LINK = "kylin-java";
   private static final String PROGRAM = "bin/java";
 
@@ -67,17 +76,26 @@ final class ContainerJava {
     }
     String masterKey = MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS;
     job.set(masterKey, job.get(masterKey, "") + " " + options);
-    if (!archive.isEmpty()) {
-      // YARN expands this form on the node. Hadoop would expand $PWD here.
-      setJavaHome(job, "{{PWD}}/" + LINK + "/" + homeInArchive());
-      Path path = isLocal() ? shared.upload(java.nio.file.Path.of(archive)) : new Path(archive);
-      URI qualified = path.getFileSystem(conf).makeQualified(path).toUri();
-      Yarn.append(job, MRJobConfig.CACHE_ARCHIVES, qualified + "#" + LINK);
+    Optional<Shipped> java = shipped();
+    if (java.isPresent()) {
+      setJavaHome(job, java.get().home());
+      Yarn.append(job, MRJobConfig.CACHE_ARCHIVES, java.get().archive());
     }
   }
 
+  Optional<Shipped> shipped() throws IOException {
+    if (archive.isEmpty()) {
+      return Optional.empty();
+    }
+    // YARN expands this form on the node. Hadoop would expand $PWD here.
+    String javaHome = "{{PWD}}/" + LINK + "/" + homeInArchive();
+    Path path = isLocal() ? shared.upload(java.nio.file.Path.of(archive)) : new Path(archive);
+    URI qualified = path.getFileSystem(conf).makeQualified(path).toUri();
+    return Optional.of(new Shipped(qualified + "#" + LINK, javaHome));
+  }
+
   /** Throws if YARN's diagnosis of a container shows an old Java. */
-  static void throwIfTooOld(String diagnosis, String container) {
+  public static void throwIfTooOld(String diagnosis, String container) {
     if (TOO_OLD.matcher(diagnosis).find()) {
       throw new ConflictException(
           "A YARN node ran %s on a Java older than 17. Set %s to a .tar.gz of Java 17, which jobs then take along, or install Java 17 on every node."
@@ -86,7 +104,7 @@ final class ContainerJava {
   }
 
   /** Tasks need the same packages opened as this process does, and its time zone. */
-  private static String options() {
+  public static String options() {
     return Stream.concat(
             ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                 .filter(argument -> argument.startsWith("--add-opens=")),

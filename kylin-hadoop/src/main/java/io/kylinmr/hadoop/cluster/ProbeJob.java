@@ -29,7 +29,6 @@ public record ProbeJob(ClusterHadoop hadoop, String name) implements Closeable {
   /** Says what the task found, or throws. */
   public String run(Map<String, String> overrides) throws IOException, InterruptedException {
     HadoopFolder folder = new HadoopFolder(hadoop.configuration(), hadoop.root()).child("job");
-    folder.write("line", "probe\n".getBytes(UTF_8));
     try (Job job = Job.getInstance(hadoop.configuration(), name)) {
       Configuration conf = job.getConfiguration();
       overrides.forEach(conf::set);
@@ -38,11 +37,8 @@ public record ProbeJob(ClusterHadoop hadoop, String name) implements Closeable {
       conf.setInt(MRJobConfig.MR_AM_MAX_ATTEMPTS, 1);
       job.setMaxMapAttempts(1);
       conf.setBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false);
-      job.setMapperClass(Reporter.class);
-      job.setNumReduceTasks(0);
-      FileInputFormat.setInputPaths(job, folder.child("line").path());
+      describe(job, folder);
       FileOutputFormat.setOutputPath(job, folder.child("output").path());
-      FileOutputFormat.setCompressOutput(job, false);
       hadoop.yarn().prepare(conf, List.of(name));
       job.submit();
     } catch (ClassNotFoundException e) {
@@ -52,10 +48,23 @@ public record ProbeJob(ClusterHadoop hadoop, String name) implements Closeable {
     if (failure.isPresent()) {
       throw new IOException(failure.get());
     }
-    List<String> found =
-        new String(folder.child("output").read("part-m-00000"), UTF_8).lines().toList();
+    List<String> found = findings(folder);
     return "A task ran on %s, with Java %s. Its Hadoop: %s"
         .formatted(found.get(0), found.get(1), HadoopCheck.judge(found.get(2)));
+  }
+
+  /** Makes this the job of one task, on any engine. Its output must go to {@code folder}/output. */
+  public static void describe(Job job, HadoopFolder folder) throws IOException {
+    folder.write("line", "probe\n".getBytes(UTF_8));
+    job.setMapperClass(Reporter.class);
+    job.setNumReduceTasks(0);
+    FileInputFormat.setInputPaths(job, folder.child("line").path());
+    FileOutputFormat.setCompressOutput(job, false);
+  }
+
+  /** The task's node, its Java, and its Hadoop's version. */
+  public static List<String> findings(HadoopFolder folder) throws IOException {
+    return new String(folder.child("output").read("part-m-00000"), UTF_8).lines().toList();
   }
 
   @Override

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.hash.HashCode;
+import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.io.Resources;
+import io.kylinmr.dict.bytes.FileContent;
 import io.kylinmr.hadoop.site.SiteJars;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.JarURLConnection;
@@ -15,12 +18,16 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
@@ -59,12 +66,43 @@ final class SharedJars {
   }
 
   synchronized Path upload(java.nio.file.Path file) throws IOException {
+    return upload(List.of(jarOf(file))).get(0);
+  }
+
+  /** A container links each file that it is given, so hundreds are better given as one. */
+  synchronized Path uploadZipped(List<java.nio.file.Path> files) throws IOException {
+    List<Jar> jars = new ArrayList<>();
+    Hasher hash = Hashing.murmur3_128().newHasher();
+    for (java.nio.file.Path file : files) {
+      jars.add(jarOf(file));
+      hash.putString(jarOf(file).name(), UTF_8);
+    }
+    Path path = new Path(folder.get(), hash.hash() + ".zip");
+    FileSystem shared = path.getFileSystem(conf);
+    if (!shared.exists(path)) {
+      copy(out -> zip(jars, out), shared, path);
+    }
+    return path;
+  }
+
+  private static void zip(List<Jar> jars, OutputStream out) throws IOException {
+    try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(out, 1 << 16))) {
+      zip.setLevel(Deflater.NO_COMPRESSION);
+      for (int place = 0; place < jars.size(); place++) {
+        Jar jar = jars.get(place);
+        zip.putNextEntry(new ZipEntry(String.format(Locale.ROOT, "%04d-%s", place, jar.name())));
+        Resources.copy(jar.local(), zip);
+      }
+    }
+  }
+
+  private Jar jarOf(java.nio.file.Path file) throws IOException {
     Jar jar = others.get(file);
     if (jar == null) {
       jar = Jar.of(file.toUri().toURL(), String.valueOf(file.getFileName()));
       others.put(file, jar);
     }
-    return upload(List.of(jar)).get(0);
+    return jar;
   }
 
   /** Uploads those that are missing, and says where all of them are. */
@@ -77,7 +115,7 @@ final class SharedJars {
     for (Jar jar : jars) {
       Path path = new Path(parent, jar.name());
       if (!present.contains(path)) {
-        copy(jar.local(), files, path);
+        copy(out -> Resources.copy(jar.local(), out), files, path);
       }
       paths.add(path);
     }
@@ -85,11 +123,11 @@ final class SharedJars {
   }
 
   /** Never replaces a file, because running jobs know it by its date. */
-  private void copy(URL jar, FileSystem files, Path path) throws IOException {
+  private void copy(FileContent content, FileSystem files, Path path) throws IOException {
     Path draft = new Path(path.getParent(), "." + UUID.randomUUID());
     try {
       try (OutputStream out = files.create(draft, false)) {
-        Resources.copy(jar, out);
+        content.writeTo(out);
       }
       if (!files.rename(draft, path) && !files.exists(path)) {
         throw new IOException("Cannot move " + draft + " to " + path);

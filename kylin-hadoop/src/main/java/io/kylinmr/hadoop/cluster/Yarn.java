@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -54,6 +55,16 @@ public final class Yarn {
           MRJobConfig.DEFAULT_MAPREDUCE_CROSS_PLATFORM_APPLICATION_CLASSPATH);
       append(job, MRJobConfig.MAPREDUCE_APPLICATION_CLASSPATH, "{{PWD}}/" + link);
     }
+  }
+
+  /** Where on HDFS a zip of these files is. Their names there sort in this order. */
+  public Path share(List<java.nio.file.Path> files) throws IOException {
+    return jars.uploadZipped(files);
+  }
+
+  /** Empty if containers use their nodes' own. */
+  public Optional<ContainerJava.Shipped> shippedJava() throws IOException {
+    return runtime.shipped();
   }
 
   /** A tag as YARN has it. */

@@ -80,6 +80,8 @@ record JobCubing(SegmentWork work, SegmentStore store, Launcher launcher, @Nulla
     if (needed) {
       jobs().gather(context);
     }
+    // That was the last job of a build or a merge.
+    launcher.release(work.workId());
     return needed;
   }
 

@@ -68,6 +68,7 @@ public abstract class JobEngine implements BuildEngine {
           .buildInMemory(
               new SourceInput(rows, work.settings()), Workload.of(plan), StepContext.unwatched());
     }
+    launcher.release(work.workId());
     return new OutputBlocks(output.whole());
   }
 
@@ -75,10 +76,5 @@ public abstract class JobEngine implements BuildEngine {
   public void stop(String workId) throws IOException {
     launcher.release(workId);
     launcher.stop(workId);
-  }
-
-  @Override
-  public void release(String workId) {
-    launcher.release(workId);
   }
 }

@@ -1,6 +1,7 @@
 package io.kylinmr.server.doctor;
 
 import com.google.common.base.Suppliers;
+import io.kylinmr.engine.spark.SparkEngine;
 import io.kylinmr.hadoop.HadoopSettings;
 import io.kylinmr.hadoop.cluster.ClusterHadoop;
 import io.kylinmr.hadoop.cluster.HadoopCheck;
@@ -14,6 +15,7 @@ import io.kylinmr.hive.jdbc.JdbcHive;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.runtime.MetadataHome;
 import io.kylinmr.server.runtime.Platform;
+import io.kylinmr.spi.engine.EngineSettings;
 import io.kylinmr.storage.hbase.ClusterHBase;
 import io.kylinmr.storage.hbase.HBase;
 import io.kylinmr.storage.hbase.HBaseCheck;
@@ -70,13 +72,7 @@ record ClusterChecks(
             HiveSettings.OVERRIDES.ofServer(settings));
     checks.add(
         YARN, List.of(LOGIN), Advice.ON_YARN, () -> new HadoopCheck(hadoop.get()).yarn(overrides));
-    checks.add(
-        "Job",
-        List.of(HDFS, YARN),
-        Advice.ON_JOB,
-        JOB_TIMEOUTS,
-        () ->
-            temporary.closing(new ProbeJob(hadoop.get(), temporary.name())).run(overrides.get(0)));
+    addJobs(checks, hadoop);
     Supplier<Hive> hive =
         Suppliers.memoize(
             () -> Platform.hiveOnCluster(hadoop.get(), environment, temporary.scratch(), settings));
@@ -114,6 +110,29 @@ record ClusterChecks(
           Advice.ON_HBASE,
           () -> MetadataCheck.inHBase(hbase.get(), data, settings, temporary.name()));
     }
+  }
+
+  private void addJobs(Checks checks, Supplier<ClusterHadoop> hadoop) {
+    // A site that builds with Spark may have no MapReduce.
+    if (settings.get(EngineSettings.ENGINE) == EngineSettings.Kind.MR) {
+      checks.add(
+          "Job",
+          List.of(HDFS, YARN),
+          Advice.ON_JOB,
+          JOB_TIMEOUTS,
+          () ->
+              temporary
+                  .closing(new ProbeJob(hadoop.get(), temporary.name()))
+                  .run(HadoopSettings.HADOOP_OVERRIDES.ofServer(settings)));
+    }
+    new SparkCheck(settings, temporary)
+        .addTo(
+            checks,
+            List.of(HDFS, YARN),
+            () ->
+                SparkEngine.onCluster(
+                    hadoop.get().yarn(), settings, environment, temporary.scratch()),
+            () -> hadoop.get().workspace());
   }
 
   private String hdfs(ClusterHadoop hadoop) throws IOException {

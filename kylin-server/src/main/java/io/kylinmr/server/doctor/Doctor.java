@@ -61,7 +61,7 @@ public final class Doctor {
     Settings settings = read.get();
     if (settings != null) {
       switch (runtimeOf(settings)) {
-        case EMBEDDED -> new EmbeddedChecks(data, settings, temporary).addTo(checks);
+        case EMBEDDED -> new EmbeddedChecks(data, settings, environment, temporary).addTo(checks);
         case CLUSTER -> new ClusterChecks(data, settings, environment, temporary).addTo(checks);
       }
     }

@@ -1,6 +1,8 @@
 package io.kylinmr.server.doctor;
 
 import com.google.common.base.Suppliers;
+import io.kylinmr.engine.spark.SparkEngine;
+import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveCheck;
 import io.kylinmr.hive.embedded.EmbeddedHive;
@@ -17,10 +19,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** The checks of the embedded runtime. */
-record EmbeddedChecks(Path data, Settings settings, TemporaryResources temporary) {
+record EmbeddedChecks(
+    Path data, Settings settings, Map<String, String> environment, TemporaryResources temporary) {
   /** The installation's own Hive and HBase if they are free, and otherwise new ones. */
   void addTo(Checks checks) {
     Supplier<Path> home = Suppliers.memoize(() -> tryToHoldData() ? data : temporary.scratch());
@@ -52,6 +56,12 @@ record EmbeddedChecks(Path data, Settings settings, TemporaryResources temporary
         List.of(Doctor.FOLDER),
         Advice.ON_FILES,
         () -> MetadataCheck.inFiles(data, settings));
+    new SparkCheck(settings, temporary)
+        .addTo(
+            checks,
+            List.of(),
+            () -> SparkEngine.local(settings, environment, temporary.scratch()),
+            () -> EmbeddedHadoop.workspace(temporary.scratch().resolve("cubes")));
   }
 
   /** With start.lock, a command waits for us instead of starting a server that must fail. */

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.doctor.Doctor;
 import io.kylinmr.server.doctor.Finding;
+import io.kylinmr.server.runtime.EngineChoice;
 import io.kylinmr.service.home.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,7 +34,8 @@ public final class DoctorMain {
 
   private static Doctor.Configured settings(Path conf, Stream<String> given) throws IOException {
     SettingsFile file = SettingsFile.read(conf.resolve("kylin.properties"));
-    Settings settings = file.under(ServerMain.settingsOf(given));
+    Settings settings =
+        EngineChoice.withSparkOf(System.getenv(), file.under(ServerMain.settingsOf(given)));
     return new Doctor.Configured(settings, file.ignored(settings).sentence());
   }
 }

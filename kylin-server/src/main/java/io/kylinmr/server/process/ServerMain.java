@@ -7,6 +7,7 @@ import io.kylinmr.metadata.error.FullDisk;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
+import io.kylinmr.server.runtime.EngineChoice;
 import io.kylinmr.service.home.ServerSettings;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -64,7 +65,7 @@ public final class ServerMain {
       Path installation, Path conf, Path data, Map<String, String> given, CountDownLatch closed)
       throws IOException, InterruptedException {
     SettingsFile file = SettingsFile.read(conf.resolve("kylin.properties"));
-    Settings settings = file.under(given);
+    Settings settings = EngineChoice.withSparkOf(System.getenv(), file.under(given));
     SiteJars.check();
     try (Lifetime lifetime = new Lifetime(data.resolve("run"));
         Kylin kylin = Kylin.open(data, settings)) {

@@ -2,6 +2,7 @@ package io.kylinmr.server.runtime;
 
 import com.google.common.io.Closer;
 import io.kylinmr.engine.mr.MapReduceEngine;
+import io.kylinmr.engine.spark.SparkEngine;
 import io.kylinmr.hadoop.cluster.ClusterHadoop;
 import io.kylinmr.hadoop.embedded.EmbeddedHadoop;
 import io.kylinmr.hive.Hive;
@@ -38,7 +39,10 @@ public record Platform(
               new Platform(
                   closer.register(new EmbeddedHive(folder.resolve("hive"), settings)),
                   closer.register(new EmbeddedHBase(folder.resolve("hbase"))),
-                  MapReduceEngine.embedded(),
+                  new EngineChoice(
+                      MapReduceEngine.embedded(),
+                      closer.register(
+                          SparkEngine.local(settings, environment, folder.temporary()))),
                   EmbeddedHadoop.workspace(folder.resolve("cubes")),
                   new MetadataHome(folder, settings));
           case CLUSTER -> onCluster(folder, settings, environment, closer);
@@ -58,7 +62,10 @@ public record Platform(
     return new Platform(
         hiveOnCluster(hadoop, environment, folder.temporary().resolve("hive"), settings),
         closer.register(new ClusterHBase(hadoop, environment)),
-        MapReduceEngine.onYarn(hadoop.yarn()),
+        new EngineChoice(
+            MapReduceEngine.onYarn(hadoop.yarn()),
+            closer.register(
+                SparkEngine.onCluster(hadoop.yarn(), settings, environment, folder.temporary()))),
         hadoop.workspace(),
         home);
   }

@@ -13,7 +13,9 @@ import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.JobSettings;
 import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.service.home.KnownSettings;
+import io.kylinmr.spi.engine.EngineSettings;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.format.DateTimeFormatter;
@@ -80,6 +82,16 @@ public record SegmentJobs(
     return scheduler.get(building.jobId());
   }
 
+  /** A job keeps its engine, whatever becomes of its cube or the server before it ends. */
+  private static Map<String, String> withEngine(Order order) {
+    Map<String, String> settings = new TreeMap<>(order.settings());
+    if (order.kind() != Operation.Kind.REFRESH_LOOKUP) {
+      Settings inForce = order.cube().settings().overriddenBy(settings);
+      settings.put(EngineSettings.ENGINE.key(), EngineSettings.usable(inForce).label());
+    }
+    return settings;
+  }
+
   private static int priorityOf(Order order, boolean automatic) {
     boolean canWait =
         automatic
@@ -120,7 +132,7 @@ public record SegmentJobs(
             cube,
             order.submitter(),
             parameters,
-            order.settings(),
+            withEngine(order),
             priorityOf(order, automatic));
     if (order.dryRun()) {
       seen.reserve(segment);

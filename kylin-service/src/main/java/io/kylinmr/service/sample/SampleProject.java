@@ -53,7 +53,7 @@ public record SampleProject(
     Optional<Job> latest = latestJob();
     boolean sameSettings =
         latest.isPresent()
-            && (settings.isEmpty() || settings.equals(latest.get().request().settings()));
+            && latest.get().request().settings().entrySet().containsAll(settings.entrySet());
     Status status = latest.map(Job::status).orElse(Status.DISCARDED);
     if (sameSettings && status == Status.STOPPED) {
       return jobs.resume(latest.get().id());

@@ -34,7 +34,4 @@ public interface BuildEngine {
 
   /** Kills whatever an earlier server has left running for the work folder with this id. */
   void stop(String workId) throws IOException;
-
-  /** Gives back what the engine keeps ready between the steps of that work, such as executors. */
-  default void release(String workId) {}
 }

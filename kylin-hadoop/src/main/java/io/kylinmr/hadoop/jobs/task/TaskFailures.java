@@ -3,18 +3,22 @@ package io.kylinmr.hadoop.jobs.task;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.spi.BuildSettings;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.fs.ChecksumException;
 
-/** Hadoop tells a client only that a job failed, so tasks leave their causes in a folder. */
+/** An engine may tell a client only that a job failed, so tasks leave their causes in a folder. */
 record TaskFailures(HadoopFolder folder) {
   private static final String BAD_INPUT = "input-";
   private static final String OTHER = "other-";
+  private static final int MOST_READ = 100;
 
   static TaskFailures in(HadoopFolder work) {
     return new TaskFailures(JobRunner.scratchIn(work).child("failures"));
@@ -31,21 +35,38 @@ record TaskFailures(HadoopFolder folder) {
               .formatted(BuildSettings.MEMORY_BUDGET_MB.key());
     }
     try {
-      folder.write((badInput ? BAD_INPUT : OTHER) + UUID.randomUUID(), cause.getBytes(UTF_8));
+      String name = System.currentTimeMillis() + "-" + UUID.randomUUID();
+      folder.write((badInput ? BAD_INPUT : OTHER) + name, cause.getBytes(UTF_8));
     } catch (IOException e) {
       thrown.addSuppressed(e);
     }
   }
 
   /** Throws the best known cause of a job's failure. */
-  void rethrow(String jobName, String hadoopsReason) throws IOException {
-    // Sorted, so bad input comes first: other tasks may have failed only because of it.
-    Optional<String> file = folder.list("").stream().findFirst();
-    String cause = file.isPresent() ? new String(folder.read(file.get()), UTF_8) : hadoopsReason;
-    if (file.isPresent() && file.get().startsWith(BAD_INPUT)) {
-      throw new InvalidInputException(cause);
+  void rethrow(String jobName, String enginesReason) throws IOException {
+    // Other tasks may have failed only because of bad input.
+    Optional<String> badInput = causes(BAD_INPUT).stream().findFirst();
+    if (badInput.isPresent()) {
+      throw new InvalidInputException(badInput.get());
     }
+    // Attempts that were retried, or killed with the job, have left causes too.
+    List<String> others = causes(OTHER);
+    String cause =
+        others.stream()
+            .filter(enginesReason::contains)
+            .findFirst()
+            .orElse(others.isEmpty() ? enginesReason : others.get(0));
     throw new IOException(
         "The job '%s' failed: %s. The server's log has the details.".formatted(jobName, cause));
+  }
+
+  /** The earliest first. A task that was killed while it wrote its own leaves an empty file. */
+  private List<String> causes(String kind) throws IOException {
+    List<String> causes = new ArrayList<>();
+    for (String name : Iterables.limit(folder.list(kind), MOST_READ)) {
+      causes.add(new String(folder.read(name), UTF_8));
+    }
+    causes.removeIf(String::isEmpty);
+    return causes;
   }
 }
