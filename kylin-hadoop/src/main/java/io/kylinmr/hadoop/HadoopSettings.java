@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import io.kylinmr.metadata.settings.PassThroughSettings;
 import io.kylinmr.metadata.settings.PassThroughSettings.Form;
 import io.kylinmr.metadata.settings.Setting;
+import io.kylinmr.spi.engine.EngineSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -40,7 +41,8 @@ public final class HadoopSettings {
               "empty, or a .tar.gz by its absolute path or a URL such as hdfs://namenode/java.tar.gz, of letters, digits and _ . + -",
               text -> text.matches("|((?!file:)\\w+://[\\w.:@-]*)?/[\\w./+-]*\\.(tar\\.gz|tgz)"));
 
-  public static final List<Setting<?>> ALL = List.of(HDFS_WORKING_DIR, JAVA_ARCHIVE);
+  public static final List<Setting<?>> ALL =
+      List.of(HDFS_WORKING_DIR, JAVA_ARCHIVE, EngineSettings.ENGINE, EngineSettings.SPARK_HOME);
 
   private HadoopSettings() {}
 

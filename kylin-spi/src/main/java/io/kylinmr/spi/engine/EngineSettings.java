@@ -3,7 +3,6 @@ package io.kylinmr.spi.engine;
 import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.settings.Setting;
 import io.kylinmr.metadata.settings.Settings;
-import java.util.List;
 import java.util.Locale;
 
 /** The settings that choose a build's engine. */
@@ -22,8 +21,6 @@ public final class EngineSettings {
 
   /** If it is empty, a server that starts takes the variable SPARK_HOME, should that be fit. */
   public static final Setting<String> SPARK_HOME = Setting.file("kylin.engine.spark-home");
-
-  public static final List<Setting<?>> ALL = List.of(ENGINE, SPARK_HOME);
 
   private EngineSettings() {}
 
