@@ -120,7 +120,9 @@ final class BuildCommands {
               ? submit(rest, "BUILD", force)
               : rest.put(
                   cube.path() + "/backfill", new RangeBody(start, end, every, force, settings()));
-      if (submitted.isEmpty()) {
+      if (submitted.isEmpty() && rest.get(cube.path()).path("is_streaming").asBoolean()) {
+        progress().note("Nothing to build: the topic of %s has no new messages.".formatted(cube));
+      } else if (submitted.isEmpty()) {
         progress()
             .note(
                 every == null
