@@ -12,6 +12,7 @@ import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.cube.tail.Tails;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
@@ -74,6 +75,7 @@ public final class QueryEngine implements Closeable {
 
   private final Catalog catalog;
   private final CubeRepository cubes;
+  private final Tails tails;
   private final PushDown pushDown;
   private final Settings settings;
   private final CubeCache cache;
@@ -106,17 +108,20 @@ public final class QueryEngine implements Closeable {
       CuboidReader storage,
       SourceQueries source,
       Settings settings) {
-    this(catalog, cubes, files, storage, source, settings, Ticker.systemTicker());
+    this(catalog, cubes, Tails.none(), files, storage, source, settings, Ticker.systemTicker());
   }
 
-  QueryEngine(
+  /** The same where cubes may have live tails. */
+  public QueryEngine(
       Catalog catalog,
       CubeRepository cubes,
+      Tails tails,
       Function<String, SegmentFiles> files,
       CuboidReader storage,
       SourceQueries source,
       Settings settings,
       Ticker clock) {
+    this.tails = tails;
     budgets = new QueryBudgets(settings, clock);
     this.catalog = catalog;
     this.cubes = cubes;
@@ -455,7 +460,9 @@ public final class QueryEngine implements Closeable {
   }
 
   private List<PlanContext.Candidate> candidates(List<DeclaredCube> declared, Lease lease) {
-    return declared.stream().map(cube -> new PlanContext.Candidate(cube, lease, cache)).toList();
+    return declared.stream()
+        .map(cube -> new PlanContext.Candidate(cube, lease, tails, cache))
+        .toList();
   }
 
   long planShapes() {

@@ -3,6 +3,7 @@ package io.kylinmr.query;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.kylinmr.catalog.Audience;
+import io.kylinmr.cube.tail.Tails;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.plan.ModelFilters;
@@ -43,7 +44,10 @@ class QueryExecutionTest {
       List<PlanContext.Candidate> cubes =
           List.of(
               new PlanContext.Candidate(
-                  shop.warehouse.catalog().cube("sales"), shop.warehouse.cubes().lease(), cache));
+                  shop.warehouse.catalog().cube("sales"),
+                  shop.warehouse.cubes().lease(),
+                  Tails.none(),
+                  cache));
       QueryPlan plan;
       try (QueryBudget budget = new QueryBudget(Settings.DEFAULTS)) {
         plan =

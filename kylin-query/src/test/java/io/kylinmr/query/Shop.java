@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ticker;
 import io.kylinmr.catalog.Audience;
+import io.kylinmr.cube.tail.Tails;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QueryRequest;
 import io.kylinmr.query.api.QueryResult;
@@ -73,6 +74,7 @@ final class Shop implements AutoCloseable {
         new QueryEngine(
             warehouse.catalog(),
             warehouse.cubes(),
+            Tails.none(),
             warehouse::files,
             warehouse.reader(),
             source,

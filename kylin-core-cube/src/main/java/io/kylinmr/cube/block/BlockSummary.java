@@ -1,5 +1,7 @@
 package io.kylinmr.cube.block;
 
+import io.kylinmr.cube.cell.Cells;
+import io.kylinmr.cube.cell.KeyLayout;
 import io.kylinmr.dict.bytes.ByteReader;
 import io.kylinmr.dict.bytes.ByteWriter;
 import java.util.Arrays;
@@ -38,13 +40,26 @@ public final class BlockSummary {
     filterBytes = filters.stream().mapToInt(IdFilter::bytes).sum();
   }
 
-  private BlockSummary(BlockSummary whole) {
-    rowKey = whole.rowKey;
-    cells = whole.cells;
-    partBytes = whole.partBytes;
-    bounds = whole.bounds;
+  private BlockSummary(byte[] rowKey, int cells, long[] partBytes, long[] bounds, int filterBytes) {
+    this.rowKey = rowKey;
+    this.cells = cells;
+    this.partBytes = partBytes;
+    this.bounds = bounds;
     filters = List.of();
-    filterBytes = whole.filterBytes;
+    this.filterBytes = filterBytes;
+  }
+
+  /** Of sorted cells that are never stored. It counts a long of each cell in each measure group. */
+  public static BlockSummary inMemory(byte[] rowKey, KeyLayout layout, Cells cells, int groups) {
+    long[] bounds = new long[2 * layout.fieldCount()];
+    for (int field = 0; field < layout.fieldCount(); field++) {
+      System.arraycopy(
+          layout.bounds(cells.keys(), field, 0, cells.size()), 0, bounds, 2 * field, 2);
+    }
+    long[] partBytes = new long[1 + groups];
+    Arrays.fill(partBytes, (long) Long.BYTES * cells.size());
+    partBytes[0] *= layout.wordCount();
+    return new BlockSummary(rowKey, cells.size(), partBytes, bounds, 0);
   }
 
   static byte[] write(int cells, List<byte[]> parts, long[] bounds, List<IdFilter> filters) {
@@ -117,6 +132,6 @@ public final class BlockSummary {
 
   /** A summary that takes less memory, and judges by its bounds alone. */
   public BlockSummary withoutFilters() {
-    return new BlockSummary(this);
+    return new BlockSummary(rowKey, cells, partBytes, bounds, filterBytes);
   }
 }

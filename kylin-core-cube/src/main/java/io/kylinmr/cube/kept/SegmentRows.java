@@ -1,11 +1,14 @@
 package io.kylinmr.cube.kept;
 
+import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.CuboidReader;
+import io.kylinmr.cube.block.RowRun;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.model.ColumnRef;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * The rows that a ready segment keeps, in row groups. Each call reads storage in one trip, and
@@ -28,6 +31,12 @@ public interface SegmentRows {
         ? new RawCellRows(files, own, table, storage)
         : new RunRows(
             own.rowColumns(), files.rowRuns(), keys -> storage.fetch(table, keys, List.of()));
+  }
+
+  /** Rows whose runs are not in storage. {@code blocks} finds a block by its row key. */
+  static SegmentRows inMemory(
+      List<ColumnRef> columns, List<RowRun> runs, Function<byte[], Block> blocks) {
+    return new RunRows(columns, runs, keys -> keys.stream().map(blocks).toList());
   }
 
   int groupCount();

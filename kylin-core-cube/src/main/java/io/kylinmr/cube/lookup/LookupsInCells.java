@@ -1,5 +1,7 @@
 package io.kylinmr.cube.lookup;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.stored.LookupTrace;
@@ -11,6 +13,7 @@ import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -74,6 +77,21 @@ public final class LookupsInCells {
    */
   public static Map<String, Long> builtFrom(SegmentFiles files) throws IOException {
     return files.lookupTrace().map(LookupTrace::digests).orElse(Map.of());
+  }
+
+  /** Of cells that are joined to these snapshots, one for each of the model's lookups. */
+  public static LookupTrace traceOf(Model model, Map<Table, Snapshot> snapshots) {
+    List<String> withNulls = new ArrayList<>();
+    Map<String, Long> digests = new HashMap<>();
+    model
+        .lookups()
+        .forEach(
+            (table, joins) -> {
+              Snapshot snapshot = requireNonNull(snapshots.get(table));
+              withNulls.addAll(columnsWithNulls(joins, snapshot));
+              joins.forEach(join -> digests.putAll(digests(join, snapshot)));
+            });
+    return new LookupTrace(List.of(), withNulls, digests);
   }
 
   /** A segment of release 0.1.0 has no trace, and only its own snapshots to go by. */

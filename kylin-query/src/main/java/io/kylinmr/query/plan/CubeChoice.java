@@ -109,6 +109,7 @@ final class CubeChoice {
             throw mismatch;
           };
     }
+    view.premises().close();
     if (matches.size() < MATCHES_KEPT) {
       matches.add(new Known(fact.offset(), view.cube(), view.premises(), outcome));
     }

@@ -1,6 +1,9 @@
 package io.kylinmr.query.plan;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.SharedContent;
@@ -14,7 +17,9 @@ import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Matches a join graph to a cube whose segments may have been built with earlier definitions. It
@@ -63,12 +68,21 @@ final class CubeVersions {
 
   /** Throws a {@link CubeMismatch} if the cube cannot answer. */
   CubeAnswer answer() {
+    CubeAnswer answer = fromSegments();
+    // No other cube may stand in, since its answer could go back in time just as well.
+    candidate.checkTailIsWhole();
+    return answer;
+  }
+
+  private CubeAnswer fromSegments() {
     List<OpenSegment> touched = open(coverage.segments());
     if (touched.stream().allMatch(this::isUpToDate)) {
       List<OpenSegment> scanned =
           context.pruning()
               ? touched
-              : open(candidate.ready()).stream().filter(this::isUpToDate).toList();
+              : Stream.concat(candidate.tail().stream(), open(candidate.ready()).stream())
+                  .filter(this::isUpToDate)
+                  .toList();
       return match(wanted, star, touched, scanned);
     }
     List<OpenSegment> needed = touched.stream().filter(this::mayHaveRows).toList();
@@ -80,7 +94,10 @@ final class CubeVersions {
   }
 
   private List<OpenSegment> open(List<Segment> segments) {
-    return segments.stream().map(context.cache()::open).toList();
+    Map<String, OpenSegment> tail = Maps.uniqueIndex(candidate.tail(), one -> one.segment().id());
+    return segments.stream()
+        .map(one -> requireNonNullElseGet(tail.get(one.id()), () -> context.cache().open(one)))
+        .toList();
   }
 
   private boolean isUpToDate(OpenSegment segment) {
@@ -167,6 +184,7 @@ final class CubeVersions {
     CubeView view =
         new CubeView(cube, joined, new Premises(context, segments), context.lookupsOf(candidate));
     CubeMatcher.Match match = choice.match(context, fact, view, segments);
-    return new CubeAnswer(cube.name(), candidate.ready().size(), coverage, scanned, match);
+    return new CubeAnswer(
+        cube.name(), candidate.ready().size() + candidate.tail().size(), coverage, scanned, match);
   }
 }

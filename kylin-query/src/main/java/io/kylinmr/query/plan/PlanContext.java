@@ -8,6 +8,9 @@ import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.tail.Tails;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
@@ -20,6 +23,7 @@ import io.kylinmr.query.scan.CubeLookups;
 import io.kylinmr.query.scan.CubeSegments;
 import io.kylinmr.query.scan.IncompleteMeasureException;
 import io.kylinmr.query.scan.LatestLookup;
+import io.kylinmr.query.scan.OpenSegment;
 import io.kylinmr.query.scan.SnapshotInput;
 import io.kylinmr.query.sql.Placeholders;
 import java.io.IOException;
@@ -60,16 +64,21 @@ public record PlanContext(
    */
   public static final class Candidate {
     private final DeclaredCube cube;
-    private final Supplier<CubeSegments> segments;
+    private final Supplier<Read> read;
     private boolean asked;
 
-    public Candidate(DeclaredCube cube, Lease lease, CubeCache cache) {
+    private record Read(CubeSegments segments, List<OpenSegment> tail, Tails.Reading whole) {}
+
+    public Candidate(DeclaredCube cube, Lease lease, Tails tails, CubeCache cache) {
       this.cube = cube;
-      segments =
+      read =
           Suppliers.memoize(
               () -> {
                 try {
-                  return cache.segmentsOf(lease.get(cube.definition().name()));
+                  String name = cube.definition().name();
+                  Tails.Reading whole = tails.read(name, lease);
+                  return new Read(
+                      cache.segmentsOf(whole.state()), cache.openTail(name, whole.tail()), whole);
                 } catch (IOException e) {
                   throw new UncheckedIOException(e);
                 }
@@ -82,7 +91,24 @@ public record PlanContext(
 
     public CubeSegments segments() {
       asked = true;
-      return segments.get();
+      return read.get().segments();
+    }
+
+    /** The segments in memory that follow the stored ones. A plan holds while they change. */
+    List<OpenSegment> tail() {
+      return read.get().tail();
+    }
+
+    /** Whether its tail keeps up with its stream. */
+    boolean isLive() {
+      return read.get().whole().live();
+    }
+
+    void checkTailIsWhole() {
+      String refusal = read.get().whole().refusal();
+      if (refusal != null) {
+        throw new ConflictException(refusal).coded(ErrorCode.BUSY);
+      }
     }
 
     /** Whether the plan may depend on its state. */

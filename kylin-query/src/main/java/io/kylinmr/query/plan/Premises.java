@@ -1,5 +1,7 @@
 package io.kylinmr.query.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.kylinmr.query.runtime.Expressions;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.ArrayList;
@@ -9,6 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import org.apache.calcite.rex.RexNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that matching may learn of the segments in a query's range, and of its constants. It notes
@@ -16,8 +19,8 @@ import org.apache.calcite.rex.RexNode;
  * same.
  */
 final class Premises {
-  private final PlanContext context;
-  private final List<OpenSegment> segments;
+  private @Nullable PlanContext context;
+  private @Nullable List<OpenSegment> segments;
   private final List<Predicate<List<OpenSegment>>> ofSegments = new ArrayList<>();
   private Predicate<PlanContext> ofConstants = any -> true;
 
@@ -27,12 +30,12 @@ final class Premises {
   }
 
   Expressions expressions() {
-    return context.expressions();
+    return requireNonNull(context).expressions();
   }
 
   /** Whoever uses this must keep the plan from other values: see {@link ReusablePlan#unbound}. */
   UnaryOperator<RexNode> bind() {
-    return context.bind();
+    return requireNonNull(context).bind();
   }
 
   boolean anySegment(Predicate<OpenSegment> test) {
@@ -44,7 +47,7 @@ final class Premises {
   }
 
   private <T> T ask(Function<List<OpenSegment>, T> question) {
-    T answer = question.apply(segments);
+    T answer = question.apply(requireNonNull(segments));
     ofSegments.add(others -> question.apply(others).equals(answer));
     return answer;
   }
@@ -54,7 +57,7 @@ final class Premises {
     Function<PlanContext, ModelFilters.Residual> question =
         now -> now.filters().residualOf(star, now.bind(), now.expressions());
     ofConstants = any -> false;
-    ModelFilters.Residual answer = question.apply(context);
+    ModelFilters.Residual answer = question.apply(requireNonNull(context));
     ofConstants =
         now -> {
           try {
@@ -64,6 +67,14 @@ final class Premises {
           }
         };
     return answer;
+  }
+
+  /** Ends the questions. What a cached plan keeps must not hold a live tail in memory. */
+  void close() {
+    context = null;
+    if (requireNonNull(segments).stream().anyMatch(OpenSegment::isOfTail)) {
+      segments = null;
+    }
   }
 
   boolean holdFor(PlanContext now, List<OpenSegment> others) {

@@ -3,6 +3,7 @@ package io.kylinmr.query.plan;
 import static io.kylinmr.query.plan.QueriedTime.DAY;
 import static io.kylinmr.query.plan.QueriedTime.FOREVER;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
@@ -12,6 +13,8 @@ import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.query.scan.OpenSegment;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,9 +38,17 @@ record StreamCoverage(PlanContext.Candidate candidate, QueriedTime asked) {
     for (Segment segment : candidate.ready()) {
       built.add(Range.closedOpen(segment.offsets().start().sum(), segment.offsets().end().sum()));
     }
+    List<Segment> all = new ArrayList<>(Lists.transform(candidate.tail(), OpenSegment::segment));
+    all.forEach(
+        one -> built.add(Range.closedOpen(one.offsets().start().sum(), one.offsets().end().sum())));
+    if (candidate.isLive()) {
+      // Which of two live tails is ahead changes from moment to moment, and must not decide.
+      built.add(Range.atLeast(built.span().upperEndpoint()));
+    }
+    all.addAll(candidate.ready());
     List<TimeRange> expired = expiredTime();
     return new TimeCoverage(
-        candidate.ready().stream()
+        all.stream()
             .filter(segment -> !certain || mayPass(segment.messages().times(), needsDate))
             .toList(),
         built,

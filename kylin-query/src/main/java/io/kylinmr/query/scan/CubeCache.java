@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
@@ -19,6 +20,7 @@ import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.MemoryCache;
 import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.cube.tail.TailSegment;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.columnar.ScanThreads;
@@ -64,6 +66,9 @@ public final class CubeCache implements Closeable {
   /** Each cube as the latest query found it. */
   private final Map<String, CubeSegments> current = new ConcurrentHashMap<>();
 
+  /** The ids of each cube's live tail, likewise. */
+  private final Map<String, Set<String>> tails = new ConcurrentHashMap<>();
+
   private final ScanThreads threads;
 
   /** {@code onChange} is given a cube's state when a query finds that it is a new one. */
@@ -107,6 +112,18 @@ public final class CubeCache implements Closeable {
                 OpenSegment.class,
                 () -> new OpenSegment(segment, files.apply(segment.id()), storage, segments),
                 OpenSegment::memoryBytes));
+  }
+
+  /** Opens a cube's whole tail, and evicts what is cached for the segments that have left it. */
+  public List<OpenSegment> openTail(String cube, List<TailSegment> tail) {
+    Set<String> ids = tail.stream().map(one -> one.segment().id()).collect(Collectors.toSet());
+    Set<String> before = ids.isEmpty() ? tails.remove(cube) : tails.put(cube, ids);
+    if (before != null && !ids.containsAll(before)) {
+      segments.evict(Sets.difference(before, ids));
+    }
+    return tail.stream()
+        .map(one -> OpenSegment.reading(one.segment(), () -> new OpenSegment(one, segments)))
+        .toList();
   }
 
   /** {@code ready} are all of one cube's. */
@@ -170,6 +187,10 @@ public final class CubeCache implements Closeable {
       List<BlockSummary> blocks,
       List<MeasureGroup> groups,
       List<Integer> measures) {
+    TailCuboids tail = segment.tail();
+    if (tail != null) {
+      return tail.read(cuboid, blocks, measures);
+    }
     List<@Nullable Cells> found = new ArrayList<>();
     List<BlockSummary> missing = new ArrayList<>();
     for (BlockSummary block : blocks) {

@@ -53,6 +53,9 @@ public record CubeInput(
   }
 
   private static String describeCuboid(SegmentScan scan) {
+    if (scan.segment().isOfTail()) {
+      return "  Live tail, in memory";
+    }
     String label = scan.segment().definition().cuboids().label(scan.cuboid());
     return "  Cuboid %s: %s".formatted(label, Joiner.on(", ").join(scan.storedColumns()));
   }

@@ -26,6 +26,12 @@ final class KeptSegment {
     rows = cached("", SegmentRows.class, opener, all -> (long) BYTES_PER_GROUP * all.groupCount());
   }
 
+  KeptSegment(Segment segment, MemoryCache cache, SegmentRows rows) {
+    this.segment = segment;
+    this.cache = cache;
+    this.rows = rows;
+  }
+
   private <V> V cached(
       Object part, Class<V> type, MemoryCache.Loader<V> loader, ToLongFunction<V> bytes) {
     return OpenSegment.reading(

@@ -20,6 +20,7 @@ import io.kylinmr.cube.plan.SegmentPlan;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.MemoryCache;
 import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.cube.tail.TailSegment;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.query.runtime.Expressions;
@@ -56,18 +57,22 @@ public final class OpenSegment {
   private static final long BYTES_PER_CUBOID = 220;
 
   private final Segment segment;
-  private final SegmentFiles files;
-  private final CuboidReader storage;
+
+  /** A segment of a live tail has only the first of these, and a stored one only the second. */
+  private final @Nullable TailCuboids tail;
+
+  private final @Nullable Storage storage;
   private final MemoryCache cache;
   private final StoredDefinition stored;
   private final CellSchema schema;
-  private final SegmentPlan plan;
   private final Set<String> columnsWithNulls;
-  private final Map<Long, CuboidTotals> totals;
   private final long[] cuboidsBySize;
   private final Set<Long> listed = ConcurrentHashMap.newKeySet();
   private final Supplier<List<String>> lookupColumnsWithNulls;
   private final Supplier<Map<String, Long>> lookupDigests;
+
+  private record Storage(
+      SegmentFiles files, CuboidReader reader, SegmentPlan plan, Map<Long, CuboidTotals> totals) {}
 
   private record Listing(List<List<BlockSummary>> shards) {
     long memoryBytes() {
@@ -76,23 +81,15 @@ public final class OpenSegment {
   }
 
   /** {@code files} are cached in {@code cache}. */
-  OpenSegment(Segment segment, SegmentFiles files, CuboidReader storage, MemoryCache cache)
+  OpenSegment(Segment segment, SegmentFiles files, CuboidReader reader, MemoryCache cache)
       throws IOException {
     this.segment = segment;
-    this.files = files;
-    this.storage = storage;
     this.cache = cache;
-    stored =
-        cache.get(
-            List.of(StoredDefinition.class, contents().definition()),
-            segment.id(),
-            StoredDefinition.class,
-            () -> new StoredDefinition(files.definition()),
-            StoredDefinition::memoryBytes);
+    tail = null;
+    stored = storedDefinition(segment, segment.id(), cache, files::definition);
     CubeDefinition definition = stored.definition();
     schema = new CellSchema(definition, files.codecs(definition, segment::unreadable));
-    plan = files.plan();
-    totals = files.totals();
+    storage = new Storage(files, reader, files.plan(), files.totals());
     columnsWithNulls = files.columnsWithNulls(definition);
     lookupColumnsWithNulls =
         Suppliers.memoize(() -> reading(segment, () -> LookupsInCells.columnsWithNulls(files)));
@@ -103,6 +100,43 @@ public final class OpenSegment {
             .sorted(Comparator.comparingLong(this::cellsOf).thenComparing(Long::bitCount))
             .mapToLong(Long::longValue)
             .toArray();
+  }
+
+  /** It takes next to no work, so nothing need keep the tail's segment in memory for it. */
+  OpenSegment(TailSegment live, MemoryCache cache) throws IOException {
+    segment = live.segment();
+    this.cache = cache;
+    tail = new TailCuboids(live, cache);
+    storage = null;
+    stored = storedDefinition(segment, TailSegment.class, cache, live.recipe()::definition);
+    schema = live.schema();
+    columnsWithNulls = live.counts().columnsWithNulls();
+    lookupColumnsWithNulls = live.recipe().lookups()::columnsWithNulls;
+    lookupDigests = live.recipe().lookups()::digests;
+    cuboidsBySize = new long[0];
+  }
+
+  private static StoredDefinition storedDefinition(
+      Segment segment, Object owner, MemoryCache cache, Read<CubeDefinition> definition)
+      throws IOException {
+    return cache.get(
+        List.of(StoredDefinition.class, requireNonNull(segment.contents()).definition()),
+        owner,
+        StoredDefinition.class,
+        () -> new StoredDefinition(definition.get()),
+        StoredDefinition::memoryBytes);
+  }
+
+  public boolean isOfTail() {
+    return tail != null;
+  }
+
+  @Nullable TailCuboids tail() {
+    return tail;
+  }
+
+  private Storage storage() {
+    return requireNonNull(storage);
   }
 
   long memoryBytes() {
@@ -181,11 +215,13 @@ public final class OpenSegment {
   }
 
   SegmentPlan plan() {
-    return plan;
+    return storage().plan();
   }
 
   long cellsOf(long cuboid) {
-    return totals.getOrDefault(cuboid, CuboidTotals.NONE).cells();
+    return tail != null
+        ? tail.cellsOf(cuboid)
+        : storage().totals().getOrDefault(cuboid, CuboidTotals.NONE).cells();
   }
 
   /** The cuboid with the fewest cells that has what a scan needs. */
@@ -194,6 +230,9 @@ public final class OpenSegment {
   }
 
   private long smallestWith(long needed) {
+    if (tail != null) {
+      return needed;
+    }
     for (long cuboid : cuboidsBySize) {
       if ((cuboid & needed) == needed) {
         return cuboid;
@@ -211,8 +250,14 @@ public final class OpenSegment {
 
   /** It must keep some. */
   KeptSegment keptRows() {
-    return new KeptSegment(
-        segment, cache, () -> SegmentRows.open(files, definition(), contents().table(), storage));
+    return tail != null
+        ? new KeptSegment(segment, cache, tail.tail().keptRows())
+        : new KeptSegment(
+            segment,
+            cache,
+            () ->
+                SegmentRows.open(
+                    storage().files(), definition(), contents().table(), storage().reader()));
   }
 
   long maskOf(Stream<ColumnRef> columns) {
@@ -243,12 +288,12 @@ public final class OpenSegment {
   ColumnCodec heldCodec(ColumnRef keyColumn) {
     ColumnCodec codec = schema.codec(keyColumn);
     int number = Iterables.indexOf(schema.codecs(), one -> one.column().equals(keyColumn));
-    return codec instanceof DictionaryCodec
+    return codec instanceof DictionaryCodec && tail == null
         ? new DictionaryCodec(
             keyColumn,
             codec.domain(),
             Suppliers.memoize(
-                () -> files.dictionary(number, keyColumn.type(), segment::unreadable)))
+                () -> storage().files().dictionary(number, keyColumn.type(), segment::unreadable)))
         : codec;
   }
 
@@ -274,15 +319,19 @@ public final class OpenSegment {
    * For each shard of a cuboid, its blocks. Only the first of a large cuboid keep their filters.
    */
   List<List<BlockSummary>> summaries(long cuboid) {
+    if (tail != null) {
+      return List.of(tail.summaries(cuboid));
+    }
     listed.add(cuboid);
     return listing(cuboid, cache.budgetBytes() / FILTER_SHARES);
   }
 
   boolean isSmallAndUnread(long cuboid, long mostBytes) {
-    return !listed.contains(cuboid)
+    return tail == null
+        && !listed.contains(cuboid)
         && cellsOf(cuboid) > 0
-        && requireNonNull(totals.get(cuboid)).bytes() <= mostBytes
-        && plan.cuboid(cuboid).shards() == 1;
+        && requireNonNull(storage().totals().get(cuboid)).bytes() <= mostBytes
+        && plan().cuboid(cuboid).shards() == 1;
   }
 
   /** The same, given all the blocks of a cuboid that has one shard. */
@@ -321,11 +370,11 @@ public final class OpenSegment {
   private List<List<BlockSummary>> listBlocks(long cuboid, long filterBytes) throws IOException {
     List<List<BlockSummary>> shards = new ArrayList<>();
     long room = filterBytes;
-    for (int index = 0; index < plan.cuboid(cuboid).shards(); index++) {
+    for (int index = 0; index < plan().cuboid(cuboid).shards(); index++) {
       List<BlockSummary> blocks = new ArrayList<>();
       if (cellsOf(cuboid) > 0) {
         for (BlockSummary block :
-            storage.summaries(contents().table(), plan.shard(cuboid, index))) {
+            storage().reader().summaries(contents().table(), plan().shard(cuboid, index))) {
           room -= block.filterBytes();
           blocks.add(room >= 0 ? block : block.withoutFilters());
         }
@@ -347,7 +396,7 @@ public final class OpenSegment {
 
   List<Block> fetch(List<BlockSummary> blocks, List<MeasureGroup> groups) {
     List<byte[]> keys = blocks.stream().map(BlockSummary::rowKey).toList();
-    return reading(segment, () -> storage.fetch(contents().table(), keys, groups));
+    return reading(segment, () -> storage().reader().fetch(contents().table(), keys, groups));
   }
 
   /** Reading happens inside Calcite's iterators, which pass on no checked exceptions. */

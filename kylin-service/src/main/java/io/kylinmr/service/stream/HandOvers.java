@@ -1,0 +1,120 @@
+package io.kylinmr.service.stream;
+
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.lookup.CubeSnapshots;
+import io.kylinmr.cube.segment.Actor;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.cube.segment.StreamSegments;
+import io.kylinmr.job.Failure;
+import io.kylinmr.job.Job;
+import io.kylinmr.job.Status;
+import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.model.TopicOffsets;
+import io.kylinmr.service.build.BuildRequest;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns one cube's tail into segments, by ordinary builds. Any server may begin one, and since a
+ * build holds its offsets, only the first does.
+ */
+final class HandOvers {
+  /** Of a few messages, one is a large share. They are counted and kept all the same. */
+  private static final Map<String, String> SETTINGS =
+      Map.of(SegmentSettings.MAX_BAD_PERCENT.key(), "100");
+
+  private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
+  private static final Duration LONGEST_PAUSE = Duration.ofMinutes(30);
+
+  private final StreamParts parts;
+  private String failedJob = "";
+  private Duration pause = FIRST_PAUSE;
+  private volatile @Nullable String job;
+  private volatile @Nullable String trouble;
+
+  HandOvers(StreamParts parts) {
+    this.parts = parts;
+  }
+
+  /** Whether it is so many periods since the last segment was read. */
+  boolean isTime(DeclaredCube cube, StreamSegments segments, int periods) {
+    List<Segment> ready = segments.ready();
+    long seconds = (long) periods * cube.settings().get(StreamSettings.HAND_OVER_SECONDS);
+    return parts.jobs().clock().millis() - CubeSnapshots.readAt(ready.get(ready.size() - 1))
+        >= Duration.ofSeconds(seconds).toMillis();
+  }
+
+  /** Does nothing unless there are offsets between the two. */
+  void submit(DeclaredCube cube, TopicOffsets from, TopicOffsets to)
+      throws IOException, InterruptedException {
+    TopicOffsets end = from.orLater(to);
+    if (end.sum() > from.sum()) {
+      BuildRequest request =
+          new BuildRequest(cube.definition().name(), null, null, false, SETTINGS, Actor.SYSTEM);
+      try {
+        job = parts.builds().submit(request, new OffsetRange(from, end)).id();
+      } catch (ConflictException overtaken) {
+        // Unless another server or a user came first, it would be refused again and again.
+        StreamSegments now = new StreamSegments(parts.jobs().stateOf(cube));
+        if (now.growing().isEmpty() && now.end().filter(moved -> !moved.isAt(from)).isEmpty()) {
+          throw overtaken;
+        }
+      }
+    }
+  }
+
+  /**
+   * Looks after the job that adds the next segment, and says whether there is one. A hand-over that
+   * has failed is resumed, ever less often.
+   *
+   * @param mayResume false while it would be sure to fail again
+   */
+  boolean watch(StreamSegments segments, boolean mayResume) throws IOException {
+    Segment growing = segments.growing().orElse(null);
+    Job now = growing == null ? null : parts.jobs().jobOf(growing);
+    job = now == null ? null : now.id();
+    trouble = now == null ? null : troubleOf(now);
+    if (now != null
+        && mayResume
+        && now.status() == Status.ERROR
+        && now.request().submitter().equals(Actor.SYSTEM)) {
+      resumeIfDue(now);
+    }
+    return now != null;
+  }
+
+  private static @Nullable String troubleOf(Job job) {
+    Failure failure = job.failure();
+    if (failure != null) {
+      return "The next segment's job %s has failed. %s".formatted(job.id(), failure.message());
+    }
+    return job.status() == Status.STOPPED
+        ? "The next segment's job %s is paused. Resume or cancel it.".formatted(job.id())
+        : null;
+  }
+
+  private void resumeIfDue(Job failed) throws IOException {
+    if (!failed.id().equals(failedJob)) {
+      failedJob = failed.id();
+      pause = FIRST_PAUSE;
+    }
+    Long endedAt = failed.endedAt();
+    if (endedAt == null || parts.jobs().clock().millis() - endedAt >= pause.toMillis()) {
+      pause = Duration.ofMillis(Math.min(LONGEST_PAUSE.toMillis(), 2 * pause.toMillis()));
+      parts.jobs().scheduler().resume(failed.id());
+    }
+  }
+
+  @Nullable String job() {
+    return job;
+  }
+
+  @Nullable String trouble() {
+    return trouble;
+  }
+}

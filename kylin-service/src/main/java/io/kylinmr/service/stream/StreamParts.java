@@ -1,0 +1,46 @@
+package io.kylinmr.service.stream;
+
+import com.google.common.base.Throwables;
+import io.kylinmr.cube.definition.CubeDefinitions;
+import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.service.build.SegmentJobs;
+import io.kylinmr.service.build.StreamBuilds;
+import io.kylinmr.spi.source.StreamSource;
+import java.io.IOException;
+import java.util.function.Function;
+
+/** What live tails work with. {@code files} finds a stored segment's by its id. */
+public record StreamParts(
+    SegmentJobs jobs, StreamBuilds builds, Function<String, SegmentFiles> files) {
+  CubeDefinitions definitions() {
+    return jobs.definitions();
+  }
+
+  StreamSource streamOf(DeclaredCube cube) {
+    Table fact = cube.definition().model().fact();
+    return builds
+        .sources()
+        .apply(fact)
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "Cube '%s' has no stream, as its fact table %s is not a Kafka topic. Use `build` to add its new rows."
+                        .formatted(cube.definition().name(), fact.name())));
+  }
+
+  StreamSource.Bounds boundsOf(DeclaredCube cube) throws IOException, InterruptedException {
+    return streamOf(cube).bounds(cube.definition().model().fact());
+  }
+
+  /** Libraries report an interrupt in their own ways. */
+  static void throwIfInterrupted(Throwable failure) throws InterruptedException {
+    if (Thread.interrupted()
+        || Throwables.getCausalChain(failure).stream()
+            .anyMatch(InterruptedException.class::isInstance)) {
+      throw new InterruptedException();
+    }
+  }
+}

@@ -1,0 +1,193 @@
+package io.kylinmr.service.stream;
+
+import io.kylinmr.cube.tail.TailChain;
+import io.kylinmr.cube.tail.TailCuber;
+import io.kylinmr.cube.tail.TailRecipe;
+import io.kylinmr.cube.tail.TailSegment;
+import io.kylinmr.metadata.error.UserException;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.model.TopicOffsets;
+import io.kylinmr.metadata.table.Column;
+import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.MessageReader;
+import io.kylinmr.spi.source.StreamSource;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a topic from some offsets on into a chain of segments, on a thread of its own. */
+final class TailReader {
+  /** A message waits no longer than this for a cut, and cuts come no more often. */
+  private static final long CUT_NANOS = Duration.ofMillis(200).toNanos();
+
+  private static final Duration IDLE_WAIT = Duration.ofMillis(500);
+  private static final Duration PAUSE_AFTER_FAULT = Duration.ofSeconds(1);
+  private static final Duration PAUSE_AFTER_REFUSAL = Duration.ofSeconds(10);
+
+  /** Bounds the pause for a merge, and a query's first roll-up of its result. */
+  private static final long LARGEST_SEGMENT_BYTES = 16 << 20;
+
+  private static final int SEGMENTS_IN_BUDGET = 16;
+
+  /** Making a segment holds its parts, and up to about this many copies of it. */
+  private static final int WORKING_COPIES = 4;
+
+  private final TailRecipe recipe;
+  private final StreamSource source;
+  private final FlatTable table;
+  private final Runnable onCut;
+  private final Trouble trouble;
+  private TailChain chain;
+  private @Nullable TopicOffsets keptCut;
+  private long budget;
+  private long heldElsewhere;
+  private @Nullable Future<?> running;
+  private volatile boolean closed;
+
+  TailReader(
+      TailRecipe recipe, StreamSource source, FlatTable table, TopicOffsets from, Runnable onCut) {
+    this.recipe = recipe;
+    this.source = source;
+    this.table = table;
+    this.onCut = onCut;
+    chain = TailChain.at(from);
+    trouble = new Trouble(recipe.definition().name());
+  }
+
+  /** Only the first call starts it. */
+  void start(ExecutorService threads) {
+    if (running == null) {
+      running = threads.submit(this::run);
+    }
+  }
+
+  void close() {
+    closed = true;
+    if (running != null) {
+      running.cancel(true);
+    }
+  }
+
+  TailRecipe recipe() {
+    return recipe;
+  }
+
+  synchronized TailChain chain() {
+    return chain;
+  }
+
+  @Nullable String trouble() {
+    return trouble.message();
+  }
+
+  /** Lets go of what lies before the cube's end, and keeps any cut that it has at the next one. */
+  synchronized void align(TopicOffsets end, @Nullable TopicOffsets nextEnd) {
+    chain = chain.from(end).orElse(chain);
+    keptCut = nextEnd;
+  }
+
+  /** The last cut, which no merge now takes away. */
+  synchronized TopicOffsets keepLastCut() {
+    keptCut = chain.end();
+    return keptCut;
+  }
+
+  /** {@code others} is what the cube's other readers hold of the same budget. */
+  synchronized void limit(long bytes, long others) {
+    budget = bytes;
+    heldElsewhere = others;
+    notifyAll();
+  }
+
+  /** An empty chain may always grow, or nothing could ever be handed over. */
+  synchronized boolean isFull() {
+    return !chain.segments().isEmpty()
+        && chain.memoryBytes() + heldElsewhere + WORKING_COPIES * segmentBytes() > budget;
+  }
+
+  private synchronized long segmentBytes() {
+    return Math.min(LARGEST_SEGMENT_BYTES, budget / SEGMENTS_IN_BUDGET);
+  }
+
+  private synchronized void awaitRoom() throws InterruptedException {
+    while (isFull()) {
+      wait();
+    }
+  }
+
+  /** After a failure it reads again from its last cut. */
+  private void run() {
+    try {
+      while (!closed) {
+        try (MessageReader messages = source.follow(table, chain().end())) {
+          read(messages);
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+          if (closed) {
+            return;
+          }
+          trouble.set(e);
+          onCut.run();
+          Thread.sleep(
+              (e instanceof UserException ? PAUSE_AFTER_REFUSAL : PAUSE_AFTER_FAULT).toMillis());
+        }
+      }
+    } catch (InterruptedException e) {
+      // It has been closed.
+    }
+  }
+
+  private void read(MessageReader messages) throws IOException, InterruptedException {
+    TailCuber cuber =
+        new TailCuber(recipe, StreamSource.columnsOf(table).stream().map(Column::name).toList());
+    long due = System.nanoTime();
+    while (!closed) {
+      awaitRoom();
+      TopicOffsets from = chain().end();
+      long mostBytes = segmentBytes();
+      TopicOffsets reached = from;
+      do {
+        long left = Math.max(0, due - System.nanoTime());
+        MessageReader.Batch batch =
+            messages.poll(reached.sum() == from.sum() ? IDLE_WAIT : Duration.ofNanos(left));
+        cuber.add(batch.rows(), batch.bad());
+        reached = batch.reached();
+      } while (due - System.nanoTime() > 0 && cuber.pendingBytes() < mostBytes);
+      if (reached.sum() > from.sum()) {
+        due = System.nanoTime() + CUT_NANOS;
+        add(cuber.cut(new OffsetRange(from, reached)));
+        trouble.clear();
+      } else if (trouble.message() != null) {
+        clearIfNothingIsLeft(from);
+      }
+    }
+  }
+
+  /** A poll without messages proves nothing, as the one that failed may be still to come. */
+  private void clearIfNothingIsLeft(TopicOffsets reached) throws IOException, InterruptedException {
+    if (reached.reaches(source.bounds(table.model().fact()).latest())) {
+      trouble.clear();
+    }
+  }
+
+  private void add(TailSegment segment) throws IOException {
+    List<TailSegment> parts;
+    synchronized (this) {
+      chain = chain.with(segment);
+      parts = chain.toMerge(keptCut, segmentBytes());
+    }
+    if (parts.stream().mapToLong(TailSegment::memoryBytes).sum() > segmentBytes() / 4) {
+      // The new messages need not wait for a long merge.
+      onCut.run();
+    }
+    if (!parts.isEmpty()) {
+      TailSegment merged = TailSegment.merged(parts);
+      synchronized (this) {
+        chain = chain.replacing(parts, merged, keptCut);
+      }
+    }
+    onCut.run();
+  }
+}
