@@ -1,5 +1,6 @@
 package io.kylinmr.catalog;
 
+import java.util.function.Predicate;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
@@ -126,12 +127,27 @@ public final class Catalog implements CubeDefinitions {
     return requireNonNull(result.get());
   }
 
-  /** A project's cubes as applying these files would leave them. It saves nothing. */
-  public List<DeclaredCube> cubesAfter(List<DefinitionFile> files, String project)
+  /** What applying files would do. {@code cubes} are all the project's, as they would be. */
+  public record Preview(ApplyResult result, List<DeclaredCube> cubes, List<SegmentEffect> effects) {}
+
+  /** Saves nothing. It throws as {@link #apply} does, except for what segments have against it. */
+  public Preview preview(List<DefinitionFile> files, String project, Consumer<ApplyResult> veto)
       throws IOException {
-    return ProposedCatalog.of(files, project, load(), context).changed().stream()
-        .flatMap(changed -> changed.cubes().values().stream())
-        .toList();
+    Projects before = load();
+    ProposedCatalog proposal = ProposedCatalog.of(files, project, before, context);
+    veto.accept(proposal.result());
+    return new Preview(
+        proposal.result(),
+        proposal.changed().stream().flatMap(changed -> changed.cubes().values().stream()).toList(),
+        segments.effects(before, proposal.changed()));
+  }
+
+  /** Whether a new definition cannot have this name. A cube's is unique across projects. */
+  public boolean isTaken(String project, DefinitionKind kind, String name) throws IOException {
+    Projects all = load();
+    return all.find(project).flatMap(own -> own.find(kind, name)).isPresent()
+        || (kind == DefinitionKind.CUBE_DESC
+            && all.all().stream().anyMatch(any -> any.descriptors().containsKey(name)));
   }
 
   /**
@@ -263,6 +279,19 @@ public final class Catalog implements CubeDefinitions {
   public List<DeclaredCube> cubes() throws IOException {
     return load().all().stream()
         .flatMap(project -> project.valid().cubes().values().stream())
+        .toList();
+  }
+
+  /** Those of any project that are built from this table. One that no longer loads is left out. */
+  public List<DeclaredCube> cubesOfHiveTable(TableName name) throws IOException {
+    Predicate<Model> reads =
+        model ->
+            model.aliases().stream()
+                .map(model::table)
+                .anyMatch(table -> table.isInHive() && table.name().equals(name));
+    return load().all().stream()
+        .flatMap(project -> project.cubes().values().stream())
+        .filter(cube -> reads.test(cube.definition().model()))
         .toList();
   }
 

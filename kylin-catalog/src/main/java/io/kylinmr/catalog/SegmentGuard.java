@@ -1,5 +1,12 @@
 package io.kylinmr.catalog;
 
+import io.kylinmr.metadata.document.Node;
+import io.kylinmr.metadata.filter.Filter;
+import io.kylinmr.metadata.model.Model;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import io.kylinmr.cube.definition.ContentChanges;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
@@ -21,43 +28,98 @@ import java.util.Optional;
 /** Explains how changed definitions affect ready segments, and refuses to make their rows wrong. */
 record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
 
-  /** Returns a note for each cube whose segments the change concerns. */
+  /** Returns the notes about the cubes whose segments the change concerns. */
   List<String> check(Projects before, List<Project> changed) throws IOException {
-    List<String> refusals = new ArrayList<>();
-    List<String> notes = new ArrayList<>();
+    List<SegmentEffect> effects = effects(before, changed);
+    List<String> refusals =
+        effects.stream().filter(SegmentEffect::refuses).map(SegmentEffect::text).toList();
+    if (!refusals.isEmpty()) {
+      throw new ConflictException(
+          String.join("\n", refusals) + "\nNothing was saved. " + SegmentEffect.WAY_OUT);
+    }
+    return effects.stream().map(SegmentEffect::text).toList();
+  }
+
+  List<SegmentEffect> effects(Projects before, List<Project> changed) throws IOException {
+    List<SegmentEffect> effects = new ArrayList<>();
     for (Project project : changed) {
-      for (DeclaredCube cube :
-          before.find(project.name()).map(old -> old.cubes().values()).orElse(List.of())) {
-        String name = cube.definition().name();
-        DeclaredCube next = project.cubes().get(name);
-        // Its state is not read without need, so that its damage blocks no other cube's change.
-        if (next != null && isSameToSegments(cube, next)) {
-          continue;
-        }
-        Cube state = cubes.get(name);
-        if (state.readySegments().isEmpty()) {
-          continue;
-        }
-        List<String> invalidating =
-            next == null
-                ? List.of("its name: a cube instance now gives its cube_desc another one")
-                : rowChanges(cube, next, state);
-        if (next == null || !invalidating.isEmpty()) {
-          refusals.add(
-              "The cube '%s' has ready segments, and none would have the right rows after this change:\n  %s\n"
-                  .formatted(name, String.join("\n  ", invalidating)));
-        } else {
-          contentNote(cube.definition(), next.definition(), state).ifPresent(notes::add);
-          retentionNote(cube, next, state).ifPresent(notes::add);
+      for (Project old : before.find(project.name()).stream().toList()) {
+        for (DeclaredCube cube : old.cubes().values()) {
+          effects.addAll(effectsOn(cube, old, project));
         }
       }
     }
-    if (!refusals.isEmpty()) {
-      throw new ConflictException(
-          String.join("", refusals)
-              + "Nothing was saved. Undo the change, apply the changed cube and model under new names, or purge the cube first.");
+    return effects;
+  }
+
+  private List<SegmentEffect> effectsOn(DeclaredCube cube, Project old, Project project)
+      throws IOException {
+    String name = cube.definition().name();
+    DeclaredCube next = project.cubes().get(name);
+    if (next == null) {
+      String change = "its name: a cube instance now gives its cube_desc another one";
+      return cubes.get(name).readySegments().isEmpty()
+          ? List.of()
+          : List.of(refusal(name, null, List.of(change)));
     }
-    return notes;
+    ChangeNote note = new ChangeNote(cube.definition(), next.definition());
+    Optional<String> unpublished = note.aboutPublishing(old.published(), project.published());
+    // Its state is not read without need, so that its damage blocks no other cube's change.
+    if (isSameToSegments(cube, next) && unpublished.isEmpty()) {
+      return List.of();
+    }
+    Cube state = cubes.get(name);
+    if (state.readySegments().isEmpty()) {
+      return List.of();
+    }
+    String field = changedField(cube.definition().model(), next.definition().model(), project);
+    List<String> invalidating = rowChanges(cube, next, state);
+    if (!invalidating.isEmpty()) {
+      return List.of(refusal(name, field, invalidating));
+    }
+    return Stream.of(
+            note.about(state.readySegments(), stored::of)
+                .map(text -> new SegmentEffect(field, text, false)),
+            unpublished.map(text -> new SegmentEffect(null, text, false)),
+            retentionNote(cube, next, state)
+                .map(text -> new SegmentEffect("retention_range", text, false)))
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  private static SegmentEffect refusal(String cube, @Nullable String field, List<String> changes) {
+    String text =
+        "The cube '%s' has ready segments, and none would have the right rows after this change:\n  %s"
+            .formatted(cube, String.join("\n  ", changes));
+    return new SegmentEffect(field, text, true);
+  }
+
+  /** The first of the model's fields that chooses other rows than it did. */
+  private static @Nullable String changedField(Model old, Model model, Project project) {
+    if (!old.fact().name().equals(model.fact().name())) {
+      return "fact_table";
+    } else if (!old.filter().equals(model.filter())
+        && !Filter.meaningOf(old).equals(Filter.meaningOf(model))) {
+      return "filter_condition";
+    } else if (!Objects.equals(old.partitioning(), model.partitioning())) {
+      return "partition_desc";
+    }
+    List<Node> written =
+        ParsedDocument.stored(project.document(DefinitionKind.MODEL_DESC, model.name()))
+            .root()
+            .get("lookups")
+            .list();
+    for (int i = 0; i < written.size(); i++) {
+      Node lookup = written.get(i);
+      String alias = lookup.get("alias").text().or(lookup.get("table")::text).orElse("");
+      if (model
+          .join(alias.substring(alias.indexOf('.') + 1).toUpperCase(Locale.ROOT))
+          .filter(join -> old.join(join.alias()).filter(join::joinsAs).isEmpty())
+          .isPresent()) {
+        return "lookups[" + i + "]";
+      }
+    }
+    return null;
   }
 
   private static boolean isSameToSegments(DeclaredCube cube, DeclaredCube next) {
@@ -78,48 +140,6 @@ record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
         : changes;
   }
 
-  private Optional<String> contentNote(CubeDefinition before, CubeDefinition after, Cube state) {
-    List<String> changes = ContentChanges.between(before, after);
-    if (changes.isEmpty()) {
-      return Optional.empty();
-    }
-    Map<SegmentCompatibility, List<Extent>> ranges = new EnumMap<>(SegmentCompatibility.class);
-    for (Segment segment : state.readySegments()) {
-      ranges
-          .computeIfAbsent(
-              SegmentCompatibility.of(segment, stored.of(segment), after),
-              same -> new ArrayList<>())
-          .add(segment.extent());
-    }
-    List<String> lines = new ArrayList<>(List.of("The cube '%s' changes:".formatted(after.name())));
-    changes.forEach(change -> lines.add("  " + change));
-    ranges.forEach(
-        (compatibility, some) ->
-            lines.add(
-                "%s (%d %s) %s"
-                    .formatted(
-                        Extent.list(some),
-                        some.size(),
-                        some.size() == 1 ? "segment" : "segments",
-                        meaning(compatibility, after.name()))));
-    return Optional.of(String.join("\n", lines));
-  }
-
-  private static String meaning(SegmentCompatibility compatibility, String cube) {
-    return switch (compatibility) {
-      case UP_TO_DATE -> "has this definition already.";
-      case REWRITABLE ->
-          "goes on answering every query. `optimize %s` rewrites it from its stored cuboids."
-              .formatted(cube);
-      case NEEDS_KEPT_ROWS ->
-          "goes on answering, from its kept rows where it must. `optimize %s` cubes those again, without Hive."
-              .formatted(cube);
-      case NEEDS_SOURCE ->
-          "goes on answering from what it holds. Queries that need more of it are refused until `optimize %s` has rebuilt it from Hive."
-              .formatted(cube);
-    };
-  }
-
   private static Optional<String> retentionNote(DeclaredCube cube, DeclaredCube next, Cube state) {
     long range = next.upkeep().retentionRange();
     List<Segment> lost = new ArrayList<>(state.readySegments());
@@ -127,7 +147,7 @@ record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {
     return range == cube.upkeep().retentionRange() || lost.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "With a retention_range of %s, the cube '%s' loses %s when its next segment is ready."
+            "With a retention of %s, the cube '%s' loses %s when its next segment is ready."
                 .formatted(
                     Upkeep.describe(range),
                     state.name(),

@@ -1,5 +1,6 @@
 package io.kylinmr.catalog;
 
+import org.junit.jupiter.params.provider.CsvSource;
 import static io.kylinmr.catalog.Shop.replacing;
 import static io.kylinmr.catalog.Shop.with;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -52,7 +53,7 @@ class SegmentGuardTest {
 
   static Stream<Arguments> changesOfContent() throws IOException {
     String stored = "from its stored cuboids";
-    String hive = "from Hive";
+    String hive = "from its source";
     return Stream.of(
         arguments(
             with(Shop.CUBE, "'dimensions': ['DAY', 'CHANNEL']"),
@@ -98,6 +99,44 @@ class SegmentGuardTest {
         .asString()
         .contains("'sales' changes", named, "(1 segment)", way);
     assertThat(catalog.apply(List.of(change), null, false).notes()).isEqualTo(notes);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          'dimensions': ['DAY', 'REGION.NAME'] | Queries that need SALES.CHANNEL are refused once
+          'measures': ['COUNT(*)']             | Queries that need SUM(SALES.PRICE) are refused once
+          """)
+  void theQueriesThatWillBeRefusedAreNamed(String change, String refused) throws IOException {
+    publish();
+    assertThat(catalog.apply(List.of(with(Shop.CUBE, change)), null, true).notes())
+        .singleElement()
+        .asString()
+        .contains(refused)
+        .doesNotContain("every query");
+  }
+
+  @Test
+  void aColumnThatOnlyTheCubePublishesIsLostAtOnce() throws IOException {
+    catalog.apply(List.of(with(Shop.MODEL, "'metrics': ['QTY']")), null, false);
+    publish();
+    DefinitionFile fewer = with(Shop.CUBE, "'dimensions': ['DAY', 'REGION.NAME']");
+    assertThat(catalog.apply(List.of(fewer), null, true).notes())
+        .last()
+        .asString()
+        .contains("publishes SALES.CHANNEL, so users who are not admins lose that at once");
+  }
+
+  @Test
+  void aRefusalHasTheFieldThatCausesIt() throws IOException {
+    publish();
+    DefinitionFile filtered = with(Shop.MODEL, "'filter_condition': 'QTY > 0'");
+    assertThat(catalog.preview(List.of(filtered), "shop", any -> {}).effects())
+        .singleElement()
+        .matches(effect -> effect.refuses() && "filter_condition".equals(effect.field()));
   }
 
   @Test
@@ -153,7 +192,7 @@ class SegmentGuardTest {
     assertThat(catalog.apply(List.of(wider, deriving("'SIZE'")), null, false).notes())
         .singleElement()
         .asString()
-        .contains("derived dimensions: adds REGION.SIZE integer", "from Hive");
+        .contains("derived dimensions: adds REGION.SIZE integer", "from its source");
   }
 
   private static DefinitionFile deriving(String columns) throws IOException {

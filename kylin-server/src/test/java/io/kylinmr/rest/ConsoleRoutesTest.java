@@ -1,5 +1,6 @@
 package io.kylinmr.rest;
 
+import java.util.Map;
 import static io.kylinmr.rest.TwoProjects.OTHER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -132,6 +133,16 @@ class ConsoleRoutesTest {
     assertThat(problems.findValuesAsText("field")).containsExactly(fields.split(" "));
     assertThat(problems.findValuesAsText("message"))
         .noneMatch(message -> message.isBlank() || message.startsWith("draft"));
+  }
+
+  @Test
+  void aNewDraftUnderATakenNameIsJudgedAsNew() throws Exception {
+    String text = "{\"name\": \"SECRET_cube\", \"model\": \"other_model\", \"dimensions\": [\"E\"], \"measures\": []}";
+    Map<String, Object> body = Map.of("project", OTHER, "text", text, "creating", true);
+    JsonNode problems = server.call("outsider", "POST /definitions/check", body).ok().path("problems");
+
+    assertThat(problems.findValuesAsText("field")).containsExactly("name", "dimensions[0]");
+    assertThat(problems.at("/0/message").asText()).startsWith("That name is taken");
   }
 
   @ParameterizedTest
