@@ -1,5 +1,9 @@
 package io.kylinmr.rest;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.service.design.ModelTrials;
+import io.kylinmr.metadata.table.TableName;
+import java.util.Locale;
 import io.javalin.http.Context;
 import io.kylinmr.api.AdviceResponse;
 import io.kylinmr.api.DesignRequests.DraftBody;
@@ -21,6 +25,15 @@ public record DesignRoutes(Designs designs) implements Routes {
       boolean reuse,
       @Nullable Long budget,
       @Nullable List<String> only) {}
+
+  private record ModelBody(
+      @Nullable String project, @Nullable String modelDescData, boolean reuse) {}
+
+  private record JoinBody(
+      @Nullable String project,
+      @Nullable String modelDescData,
+      @Nullable String table,
+      boolean reuse) {}
 
   @Override
   public void addTo(Api api) {
@@ -47,6 +60,19 @@ public record DesignRoutes(Designs designs) implements Routes {
         .answer(
             DraftBody.class,
             (request, body) -> advise(draft(body), Audience.ADMINS, optionsOf(body)));
+    api.post("/design/full", ofProject, "Spells out an unsaved cube's short forms and defaults")
+        .largeBody()
+        .verbatim()
+        .answer(DraftBody.class, (request, body) -> inFull(draft(body)));
+    api.post(
+            "/design/trial",
+            ofProject,
+            "Tries an unsaved model's joins, filter and computed columns on sampled rows")
+        .largeBody()
+        .answer(ModelBody.class, this::trial);
+    api.post("/design/join_key", ofProject, "Guesses the key by which a model would join a table")
+        .largeBody()
+        .answer(JoinBody.class, this::joinKey);
     api.post("/design/from_sql", ofProject, "Designs models and cubes that answer some queries")
         .answer(SqlBody.class, this::fromSql);
   }
@@ -55,6 +81,39 @@ public record DesignRoutes(Designs designs) implements Routes {
   private Designs.Subject draft(DraftBody body) throws IOException {
     return designs.draft(
         body.project(), Api.required(body.cubeDescData(), "cubeDescData"), body.modelDescData());
+  }
+
+  private static JsonNode inFull(Designs.Subject subject) {
+    return CubeDescJson.of(subject.draft().cube(), subject.text());
+  }
+
+  private JsonNode trial(Context request, ModelBody body) throws IOException, InterruptedException {
+    return Api.array(
+        trials(request, body.modelDescData(), body.reuse()).tryOut().stream()
+            .map(
+                found ->
+                    Api.object()
+                        .put("part", found.part().name().toLowerCase(Locale.ROOT))
+                        .put("name", found.name())
+                        .put("verdict", found.verdict().name().toLowerCase(Locale.ROOT))
+                        .put("message", found.message())));
+  }
+
+  private JsonNode joinKey(Context request, JoinBody body)
+      throws IOException, InterruptedException {
+    TableName table = TableName.parse(Api.required(body.table(), "table"));
+    return Api.array(
+        trials(request, body.modelDescData(), body.reuse()).guessKey(table).stream()
+            .map(
+                pair ->
+                    Api.object()
+                        .put("foreign_key", pair.foreign().toString())
+                        .put("primary_key", pair.primary())));
+  }
+
+  private ModelTrials trials(Context request, @Nullable String modelDesc, boolean reuse) {
+    return new ModelTrials(
+        designs, Api.project(request), Api.required(modelDesc, "modelDescData"), reuse);
   }
 
   private EstimateResponse estimate(Designs.Subject subject, CubeBody body)

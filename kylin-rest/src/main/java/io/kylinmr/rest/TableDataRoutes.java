@@ -47,7 +47,18 @@ public record TableDataRoutes(
             "/tables/upload",
             Access.SERVER_ADMIN,
             "Imports the request's body, a CSV or Parquet file")
-        .parameters(
+        .parameters(uploadParameters())
+        .answer(this::upload);
+    api.get(
+            "/tables/upload",
+            Access.SERVER_ADMIN,
+            "Checks an upload's options, and names its table and the cubes that are built from it")
+        .parameters(uploadParameters())
+        .answer(this::uploadTarget);
+  }
+
+  private static Parameter[] uploadParameters() {
+    return new Parameter[] {
             Parameter.text("project", "Gets the table"),
             Parameter.text("name", "The file's name"),
             Parameter.text("table", "DB.T, by default after the file's name"),
@@ -67,8 +78,7 @@ public record TableDataRoutes(
             Parameter.text("decimalMark", "A point or a comma"),
             Parameter.flag("header", "Whether the first row names the columns"),
             Parameter.number("skipLines", "How many lines above the table to pass by"),
-            Parameter.flag("form", "Whether messages name the console's fields, not parameters"))
-        .answer(this::upload);
+            Parameter.flag("form", "Whether messages name the console's fields, not parameters")};
   }
 
   private List<ImportResponse> importFiles(Context request, ImportBody body)
@@ -98,6 +108,21 @@ public record TableDataRoutes(
     } finally {
       client.closeIfInputWasRead(request);
     }
+  }
+
+  private JsonNode uploadTarget(Context request) throws IOException, InterruptedException {
+    QueryString query = new QueryString(request);
+    ImportOptions options = optionsOf(query);
+    tables.checkImportOptions(options);
+    String table = query.value("table");
+    ImportFile unsent = new ImportFile(Path.of(""), Api.required(query.value("name"), "name"), options);
+    TableName name = table == null ? tables.imports().tableFor(unsent) : TableName.parse(table);
+    boolean exists =
+        source.databases().contains(name.database()) && source.tables(name.database()).contains(name);
+    Stream<JsonNode> cubes =
+        catalog.cubesOfHiveTable(name).stream()
+            .map(cube -> Api.object().put("project", cube.project()).put("name", cube.definition().name()));
+    return Api.object().put("table", name.toString()).put("exists", exists).set("cubes", Api.array(cubes));
   }
 
   private ImportResponse upload(Context request) throws IOException, InterruptedException {

@@ -175,7 +175,7 @@ public record Kylin(
         new QueryService(catalog, engine, queue, log, mode),
         new Designs(
             catalog,
-            new SampleCache(source, settings),
+            new SampleCache(source, plugins.parts().source()::versions, settings),
             engine,
             log,
             settings,

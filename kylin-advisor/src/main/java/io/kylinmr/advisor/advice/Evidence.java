@@ -107,12 +107,7 @@ public record Evidence(
       CubeDefinition cube, List<String> readers, List<LoggedQuery> log) {
     Model model = cube.model();
     Map<String, ColumnRef> columns = new HashMap<>();
-    Stream.concat(Stream.of(model.factAlias()), model.joins().stream().map(Join::alias))
-        .flatMap(
-            alias ->
-                model.table(alias).columns().stream()
-                    .map(column -> new ColumnRef(alias, column.name(), column.type())))
-        .forEach(column -> columns.put(column.toString(), column));
+    model.columns().forEach(column -> columns.put(column.toString(), column));
     Function<List<String>, Set<ColumnRef>> resolve =
         names ->
             names.stream()

@@ -1,5 +1,6 @@
 package io.kylinmr.advisor.fromsql;
 
+import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.JoinKeys;
@@ -89,8 +90,8 @@ record JoinTree(Table fact, List<Edge> edges) {
         .removeIf(
             pair ->
                 !canJoin(
-                    TableSamples.column(source, pair.getValue()),
-                    TableSamples.column(table, pair.getKey())));
+                    Sampler.column(source, pair.getValue()),
+                    Sampler.column(table, pair.getKey())));
     List<String> primary = List.copyOf(keys.keySet());
     if (keys.isEmpty() || !samples.isUnique(table, primary)) {
       return null;

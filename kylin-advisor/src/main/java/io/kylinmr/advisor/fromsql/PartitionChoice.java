@@ -1,5 +1,6 @@
 package io.kylinmr.advisor.fromsql;
 
+import io.kylinmr.advisor.sample.Sampler;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.advisor.sample.RowSample;
@@ -31,7 +32,7 @@ record PartitionChoice(ColumnRef column, String format) {
   /** Of the fact table's dates, the one that most queries filter on, or else read. */
   static Optional<PartitionChoice> of(Model model, List<QueryPart.Needs> needs, RowSample sample) {
     return model.fact().columns().stream()
-        .map(column -> TableSamples.column(model.fact(), column.name()))
+        .map(column -> Sampler.column(model.fact(), column.name()))
         .flatMap(
             column -> formatOf(column, sample).map(it -> new PartitionChoice(column, it)).stream())
         .max(

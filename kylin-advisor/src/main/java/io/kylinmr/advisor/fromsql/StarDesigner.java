@@ -49,7 +49,7 @@ final class StarDesigner {
       columns.add(join.primaryKey().get(0));
     }
     if (columns.isEmpty()) {
-      columns.add(TableSamples.column(model.fact(), model.fact().columns().get(0).name()));
+      columns.add(Sampler.column(model.fact(), model.fact().columns().get(0).name()));
     }
     sample = sampler.sample(model, columns);
     for (Placed placed : star) {

@@ -1,5 +1,7 @@
 package io.kylinmr.advisor.fromsql;
 
+import static io.kylinmr.advisor.sample.Sampler.alone;
+import static io.kylinmr.advisor.sample.Sampler.column;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.LinkedHashMultimap;
@@ -71,27 +73,11 @@ final class TableSamples {
       RowSample sample = requireNonNull(samples.get(table));
       List<ColumnRef> columns = key.stream().map(name -> column(table, name)).toList();
       known =
-          !repeats(sample, columns)
+          sample.repeatedKey(columns).isEmpty()
               && (sample.isWhole() || sampler.isUnique(alone(table), columns));
       unique.put(Map.entry(table, key), known);
     }
     return known;
-  }
-
-  /** Rows with a NULL in the key join nothing, so they may repeat it. */
-  private static boolean repeats(RowSample sample, List<ColumnRef> key) {
-    List<SampledColumn> columns = key.stream().map(sample::column).toList();
-    Set<List<@Nullable Object>> met = new HashSet<>();
-    for (int row = 0; row < sample.size(); row++) {
-      List<@Nullable Object> values = new ArrayList<>();
-      for (SampledColumn column : columns) {
-        values.add(column.values().get(column.ids()[row]));
-      }
-      if (!values.contains(null) && !met.add(values)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   boolean fitsSnapshot(Table table) throws IOException, InterruptedException {
@@ -114,14 +100,5 @@ final class TableSamples {
     long texts = all.stream().filter(column -> column.type().isText()).count();
     return all.stream().mapToDouble(sample::bytes).sum()
         + sample.sourceRows() * Integer.BYTES * (double) texts;
-  }
-
-  private static Model alone(Table table) {
-    String alias = table.name().name();
-    return new Model(alias, alias, table, List.of(), "", false, null);
-  }
-
-  static ColumnRef column(Table table, String name) {
-    return new ColumnRef(table.name().name(), name, table.column(name).orElseThrow().type());
   }
 }

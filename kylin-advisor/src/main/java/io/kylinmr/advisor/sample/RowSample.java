@@ -1,5 +1,8 @@
 package io.kylinmr.advisor.sample;
 
+import java.util.Optional;
+import java.util.Set;
+import java.util.HashSet;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -135,6 +138,22 @@ public final class RowSample implements QueryPart.Traits {
 
   private double extrapolate(Collection<ColumnRef> some) {
     return frequencies(some).keysIn(sourceRows / Math.max(1, size));
+  }
+
+  /** A key that two of the rows have. One with a NULL joins nothing, so it may repeat. */
+  public Optional<List<@Nullable Object>> repeatedKey(List<ColumnRef> key) {
+    List<SampledColumn> read = key.stream().map(this::column).toList();
+    Set<List<@Nullable Object>> met = new HashSet<>();
+    for (int row = 0; row < size; row++) {
+      List<@Nullable Object> values = new ArrayList<>();
+      for (SampledColumn column : read) {
+        values.add(column.values().get(column.ids()[row]));
+      }
+      if (!values.contains(null) && !met.add(values)) {
+        return Optional.of(values);
+      }
+    }
+    return Optional.empty();
   }
 
   /** All rows, with these columns. */

@@ -1,5 +1,10 @@
 package io.kylinmr.service.design;
 
+import java.util.Optional;
+import java.util.ArrayList;
+import java.util.function.Supplier;
+import io.kylinmr.spi.source.SourceVersions;
+import io.kylinmr.metadata.error.UserException;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.kylinmr.advisor.AdvisorSettings;
@@ -22,17 +27,21 @@ import java.util.stream.Stream;
 
 /** Samples the source, and caches the latest samples for a user who edits a design step by step. */
 public final class SampleCache {
-  private static final int KEPT = 4;
+  private static final int KEPT = 12;
   private static final Duration KEPT_FOR = Duration.ofMinutes(10);
 
-  private record Rows(Model model, Extent extent, List<String> nullStrings) {}
+  /** {@code versions} are those of the model's tables, so that no sample outlives its data. */
+  private record Rows(
+      Model model, Extent extent, List<String> nullStrings, List<Optional<String>> versions) {}
 
   private final SourceCatalog source;
+  private final Supplier<SourceVersions> versions;
   private final Settings server;
   private final Cache<Rows, RowSample> latest =
       CacheBuilder.newBuilder().maximumSize(KEPT).expireAfterWrite(KEPT_FOR).softValues().build();
 
-  public SampleCache(SourceCatalog source, Settings server) {
+  public SampleCache(SourceCatalog source, Supplier<SourceVersions> versions, Settings server) {
+    this.versions = versions;
     this.source = source;
     this.server = server;
   }
@@ -43,7 +52,7 @@ public final class SampleCache {
       @Override
       public RowSample sample(Model model, Set<ColumnRef> columns)
           throws IOException, InterruptedException {
-        Rows rows = new Rows(model, extent, nullStrings);
+        Rows rows = new Rows(model, extent, nullStrings, versionsOf(model));
         RowSample known = reuse ? latest.getIfPresent(rows) : null;
         if (known != null && known.columns().containsAll(columns)) {
           return known;
@@ -71,6 +80,20 @@ public final class SampleCache {
             UUID.randomUUID().toString(), model, columns, extent, nullStrings, List.of(), settings);
       }
     };
+  }
+
+  private List<Optional<String>> versionsOf(Model model) throws InterruptedException {
+    SourceVersions now = versions.get();
+    List<Optional<String>> all = new ArrayList<>();
+    for (String alias : model.aliases()) {
+      try {
+        all.add(now.versionOf(model, alias));
+      } catch (IOException | UserException unlisted) {
+        // Hive may be able to read files that the server cannot list. If not, sampling says why.
+        all.add(Optional.empty());
+      }
+    }
+    return all;
   }
 
   private SourceSample draw(FlatTable table) throws IOException, InterruptedException {
