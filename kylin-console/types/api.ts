@@ -54,6 +54,12 @@ declare namespace Api {
     sample: Row[];
   }
 
+  interface UploadTarget {
+    table: string;
+    exists: boolean;
+    cubes: { project: string; name: string }[];
+  }
+
   interface Imported {
     table: string;
     rows: number;
@@ -141,6 +147,15 @@ declare namespace Api {
   interface Finding {
     field: string | null;
     message: string;
+    /** Of a note: whether it says what saving means for ready segments. */
+    segments?: boolean;
+  }
+
+  interface TrialFinding {
+    part: "join" | "filter" | "computed_column";
+    name: string;
+    verdict: "fine" | "doubt" | "fault";
+    message: string;
   }
 
   interface Check {
@@ -153,8 +168,9 @@ declare namespace Api {
 
   interface Estimate {
     cuboid_count: number;
-    rows: number;
+    source_rows: number;
     size_bytes: number;
+    kept_rows_bytes: number;
     build_ms: number;
     expansion_rate: number;
     expansion_warning: string | null;
@@ -164,11 +180,8 @@ declare namespace Api {
     id: string;
     kind: string;
     reason: string;
-    /** Fields to set, where null removes one. Dimensions and functions may be in their short forms. */
-    patch: {
-      dimensions?: (string | CubeDesc["dimensions"][number])[];
-      measures?: { name: string; function: string | Measure["function"] }[];
-    };
+    /** Fields to set, where null removes one. They may be in their short forms. */
+    patch: object;
   }
 
   interface Advice {

@@ -3,8 +3,9 @@ import { call } from "../core/api.js";
 import { refreshSession, session } from "../core/session.js";
 import { tell } from "../ui/dialog.js";
 import { bind, textField } from "../ui/fields.js";
-import { button, card, heading, iconButton, onSubmit, submit } from "../ui/parts.js";
+import { card, heading, onSubmit, submit } from "../ui/parts.js";
 import { Action, Remote } from "../ui/work.js";
+import { overridesCard } from "./overrides.js";
 
 /** @type {(place: Place, opened: Api.Project) => () => Content} */
 function settingsForm(place, opened) {
@@ -33,22 +34,10 @@ function settingsForm(place, opened) {
     tell("The settings are saved.");
   }
 
-  const overrides = () =>
-    form.overrides.map(
-      (override, index) => html`
-        <div class="line">
-          ${textField("Setting", bind(override, "key"), { bare: true, placeholder: "kylin.cube.algorithm" })}
-          ${textField("Value", bind(override, "value"), { bare: true })}
-          ${iconButton("Remove this override", "trash", () => form.overrides.splice(index, 1))}
-        </div>`,
-    );
   return () => html`
     <form class="stack" @submit=${onSubmit(() => saving.run(save))}>
       ${card("Project", textField("Description", bind(form, "description")))}
-      ${card("Overrides", overrides(), {
-        lead: "Settings that kylin.properties marks “Per cube”, for all the project's cubes. A cube's own go first.",
-        actions: button("Add override", () => form.overrides.push({ key: "", value: "" }), { symbol: "plus-lg" }),
-      })}
+      ${overridesCard(form.overrides, "Settings that kylin.properties marks “Per cube”, for all the project's cubes. A cube's own go first.")}
       ${saving.failure()}
       <div class="actions">${submit("Save settings", saving.busy)}</div>
     </form>`;

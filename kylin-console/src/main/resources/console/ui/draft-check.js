@@ -1,10 +1,37 @@
-import { call, messageOf } from "../core/api.js";
+import { call, messageOf, Refusal } from "../core/api.js";
 import { redraw } from "../core/redraw.js";
+import { ask } from "./dialog.js";
 import { list, notice, when } from "./parts.js";
 
 const TYPING_PAUSE = 300;
+const RETRY_PAUSE = 2000;
 
-/** Has the server judge a definition while it is edited, and hands each problem to its field. */
+/**
+ * @typedef {object} Subject
+ * @property {"model" | "cube"} kind
+ * @property {object} opened the saved definition, as it was when its editing began
+ * @property {() => Promise<object>} reload
+ * @property {() => Promise<string[]>} companions the other definitions that must be saved together with it
+ * @property {() => void} saved
+ */
+
+/**
+ * A name to suggest for something new.
+ * @type {(wanted: string, others: { name: string }[]) => string}
+ */
+export function freeName(wanted, others) {
+  const taken = new Set(others.map(({ name }) => name.toLowerCase()));
+  let name = wanted;
+  for (let number = 2; taken.has(name.toLowerCase()); number++) {
+    name = `${wanted}_${number}`;
+  }
+  return name;
+}
+
+/** @param {string} text */
+const base64 = (text) => btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""));
+
+/** Has the server judge a definition while it is edited, hands each problem to its field, and saves it. */
 export class DraftCheck {
   /** @type {Api.Check | undefined} */
   result;
@@ -15,17 +42,18 @@ export class DraftCheck {
   /** @type {Set<Api.Finding>} */
   #placed = new Set();
   #place;
-  #hasChanged;
+  #subject;
+  #opened;
 
   /**
    * @param {Place} place
-   * @param {object} opened the definition as the editor was given it
-   * @param {() => Promise<object>} reload
+   * @param {Subject} subject
    */
-  constructor(place, opened, reload) {
+  constructor(place, subject) {
     this.#place = place;
-    const before = JSON.stringify(opened);
-    this.#hasChanged = async () => JSON.stringify(await reload()) !== before;
+    this.#subject = subject;
+    this.#opened = JSON.stringify(subject.opened);
+    place.left.addEventListener("abort", () => this.follow(""));
   }
 
   /**
@@ -38,7 +66,7 @@ export class DraftCheck {
       this.#text = text;
       clearTimeout(this.#timer);
       if (text) {
-        this.#timer = window.setTimeout(() => this.now(text), TYPING_PAUSE);
+        this.#timer = window.setTimeout(() => this.#judge(text), TYPING_PAUSE);
       } else {
         this.result = undefined;
       }
@@ -46,16 +74,20 @@ export class DraftCheck {
   }
 
   /** @param {string} text */
-  async now(text) {
+  async #judge(text) {
     clearTimeout(this.#timer);
     this.#text = text;
+    const { name, project } = this.#place;
     /** @type {Api.Check} */
-    const result = await call("POST", "/definitions/check", { project: this.#place.project, text }).catch((error) => ({
-      problems: [{ field: null, message: messageOf(error) }],
-      notes: [],
-    }));
-    if (!this.#place.name && result.outcome && result.outcome !== "created") {
-      result.problems.push({ field: "name", message: "This name is taken. Choose another." });
+    let result;
+    try {
+      const body = { project, text, creating: !name, with: await this.#subject.companions() };
+      result = await call("POST", "/definitions/check", body);
+    } catch (error) {
+      result = { problems: [{ field: null, message: messageOf(error) }], notes: [] };
+      if (text === this.#text && !(error instanceof Refusal)) {
+        this.#timer = window.setTimeout(() => this.#judge(text), RETRY_PAUSE);
+      }
     }
     if (text === this.#text) {
       this.result = result;
@@ -70,13 +102,15 @@ export class DraftCheck {
    * @param {string[]} fields
    */
   at(...fields) {
-    const within = (/** @type {Api.Finding} */ { field }) =>
-      fields.some((each) => field === each || field?.startsWith(`${each}.`) || field?.startsWith(`${each}[`));
-    const found = this.#unplaced().filter(within);
-    for (const problem of found) {
-      this.#placed.add(problem);
-    }
-    return found.map((problem) => problem.message).join("\n");
+    return this.#take(this.result?.problems, fields);
+  }
+
+  /**
+   * Likewise what this field's change means for ready segments.
+   * @param {string} field
+   */
+  effectsAt(field) {
+    return notice("warning", this.#take(this.#notes(true), [field]));
   }
 
   /**
@@ -84,33 +118,72 @@ export class DraftCheck {
    * @param {string} [explained] a field whose notes the page puts in its own words
    */
   rest(explained) {
-    const notes = (this.result?.notes ?? []).filter(({ field }) => field !== explained);
-    /** @type {(tone: "danger" | "info", all: Api.Finding[]) => Content} */
-    const show = (tone, all) => when(all.length, () => notice(tone, list(all.map((each) => each.message))));
-    return [show("danger", this.#unplaced()), show("info", notes)];
+    /** @type {(tone: "danger" | "warning" | "info", all?: Api.Finding[]) => Content} */
+    const show = (tone, all = []) => {
+      const messages = all.filter((each) => !this.#placed.has(each)).map((each) => each.message);
+      return when(messages.length, () => notice(tone, list(messages)));
+    };
+    const notes = this.#notes(false).filter(({ field }) => field !== explained);
+    return [show("danger", this.result?.problems), show("warning", this.#notes(true)), show("info", notes)];
   }
 
   /**
-   * Saves a model or a cube, unless it has problems.
-   * @param {"model" | "cube"} kind
+   * Saves the definition, unless it has problems. It asks first if there are doubts, or ready segments are concerned.
    * @param {string} text
+   * @param {() => Promise<string[]>} [doubts]
    */
-  async save(kind, text) {
-    const { problems } = await this.now(text);
+  async save(text, doubts = async () => []) {
+    const { problems, notes } = await this.#judge(text);
     if (problems.length) {
       requestAnimationFrame(() => document.querySelector("main [role=alert]")?.scrollIntoView({ block: "center" }));
-      return false;
+      return;
     }
-    const { name, project } = this.#place;
-    if (name && (await this.#hasChanged())) {
-      throw new Error(`The ${kind} ${name} has changed since you opened it. Reload the page, and edit it again.`);
+    const warnings = [...(await doubts()), ...notes.filter((note) => note.segments).map((note) => note.message)];
+    const { kind } = this.#subject;
+    if (text !== this.#text) {
+      throw new Error(`Nothing was saved, since you have edited the ${kind} meanwhile. Save it again.`);
     }
-    await call(name ? "PUT" : "POST", `/${kind}s`, { project, [`${kind}DescData`]: text });
-    this.#place.hasUnsavedWork = () => false;
-    return true;
+    if (!warnings.length) {
+      await this.#store(text);
+      return;
+    }
+    ask({
+      title: `Save this ${kind}?`,
+      body: () => warnings.map((warning) => notice("warning", warning)),
+      wide: true,
+      confirm: ["Save anyway", () => this.#store(text)],
+    });
   }
 
-  #unplaced() {
-    return (this.result?.problems ?? []).filter((problem) => !this.#placed.has(problem));
+  /** @param {string} text */
+  async #store(text) {
+    const { name, project } = this.#place;
+    const { kind, reload, companions, saved } = this.#subject;
+    if (name && JSON.stringify(await reload()) !== this.#opened) {
+      throw new Error(`The ${kind} ${name} has changed since you opened it. Open it anew, and edit it again.`);
+    }
+    const others = await companions();
+    const files = [text, ...others].map((each, index) => ({ path: `${index}.json`, content: base64(each) }));
+    await (others.length
+      ? call("POST", "/definitions", { project, files })
+      : call(name ? "PUT" : "POST", `/${kind}s`, { project, [`${kind}DescData`]: text }));
+    this.#place.hasUnsavedWork = () => false;
+    saved();
+  }
+
+  /** @param {boolean} ofSegments */
+  #notes(ofSegments) {
+    return (this.result?.notes ?? []).filter(({ segments = false }) => segments === ofSegments);
+  }
+
+  /** @type {(all: Api.Finding[] | undefined, fields: string[]) => string} */
+  #take(all = [], fields) {
+    const within = (/** @type {Api.Finding} */ { field }) =>
+      fields.some((each) => field === each || field?.startsWith(`${each}.`) || field?.startsWith(`${each}[`));
+    const found = all.filter((finding) => within(finding) && !this.#placed.has(finding));
+    for (const finding of found) {
+      this.#placed.add(finding);
+    }
+    return found.map((finding) => finding.message).join("\n");
   }
 }

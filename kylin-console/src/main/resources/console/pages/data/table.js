@@ -1,12 +1,13 @@
 import { html } from "lit-html";
 import { go, inProject, withSearch } from "../../core/address.js";
-import { call, get, path } from "../../core/api.js";
+import { call, get, modelsOf, path } from "../../core/api.js";
 import { count, counted } from "../../core/format.js";
 import { isServerAdmin, may } from "../../core/session.js";
 import { ask, tell } from "../../ui/dialog.js";
 import { grid } from "../../ui/grid.js";
-import { button, card, heading, table, when } from "../../ui/parts.js";
+import { button, card, heading, list, table, when } from "../../ui/parts.js";
 import { Action, Remote } from "../../ui/work.js";
+import { usersOf } from "./tables.js";
 
 const NUMERIC = /^(tinyint|smallint|int|bigint|float|double|decimal)/;
 
@@ -28,13 +29,19 @@ export function tablePage(place) {
 
   const reload = () => loadFromHive(project, [name]).then(() => Promise.all([definition.reload(), profile?.reload()]));
   const unload = () => call("DELETE", path`/tables/${name}/${project}`).then(() => go(inProject(project, "tables")));
-  const remove = () =>
+  async function remove() {
+    const users = usersOf(await modelsOf(project), name.toUpperCase());
     ask({
       title: `Take ${name} out of ${project}?`,
-      body: () => "This removes the table's definition from the project. Hive keeps the table and its rows.",
+      body: () =>
+        users.length
+          ? html`<div>It cannot be taken out while these models use it:${list(users)}</div>`
+          : "This removes the table's definition from the project. Its source keeps the table and its rows.",
+      ready: () => !users.length,
       destructive: true,
       confirm: ["Take out", unload],
     });
+  }
 
   /** @param {Api.Table} found */
   function columns(found) {
@@ -67,7 +74,7 @@ export function tablePage(place) {
     heading(name, {
       up: ["Data", inProject(project, "tables")],
       actions: when(definition.value && may("admin", project), [
-        button("Take out", remove, { look: "danger" }),
+        button("Take out", () => action.run(remove), { look: "danger" }),
         when(
           isServerAdmin(),
           button("Reload from Hive", () => action.run(reload), { disabled: action.busy }),

@@ -4,10 +4,10 @@ import { modelsOf, tablesOf } from "../../core/api.js";
 import { tableName } from "../../core/format.js";
 import { isServerAdmin } from "../../core/session.js";
 import { button, empty, heading, link, tableCard, when } from "../../ui/parts.js";
-import { Remote } from "../../ui/work.js";
+import { LIVE, Remote } from "../../ui/work.js";
 
 /** @type {(models: Api.Model[], name: string) => string[]} */
-const usersOf = (models, name) =>
+export const usersOf = (models, name) =>
   models
     .filter((model) => model.fact_table === name || model.lookups.some((lookup) => lookup.table === name))
     .map((model) => model.name);
@@ -15,7 +15,7 @@ const usersOf = (models, name) =>
 /** @type {Page} */
 export function tablesPage(place) {
   const { project } = place;
-  const data = new Remote(place, () => Promise.all([tablesOf(project), modelsOf(project)]));
+  const data = new Remote(place, () => Promise.all([tablesOf(project), modelsOf(project)]), LIVE);
   const ways = when(isServerAdmin(), [
     button("Browse Hive", inProject(project, "hive"), { symbol: "database" }),
     button("Upload a file", inProject(project, "upload"), { look: "primary", symbol: "upload" }),

@@ -1,19 +1,44 @@
 import { html } from "lit-html";
 import { go, inProject } from "../../core/address.js";
-import { call } from "../../core/api.js";
+import { call, get } from "../../core/api.js";
 import { counted } from "../../core/format.js";
-import { tell } from "../../ui/dialog.js";
+import { ask, tell } from "../../ui/dialog.js";
 import { bind, selectField, textField } from "../../ui/fields.js";
-import { card, heading, notice, onSubmit, submit, when } from "../../ui/parts.js";
+import { card, heading, list, onSubmit, submit, when } from "../../ui/parts.js";
 import { Action } from "../../ui/work.js";
 
 /** @type {[string, string]} */
 const DETECT = ["", "Detect"];
 
+const MAX_BYTES = 2 ** 30;
+
+/**
+ * A browser reads a file only as it was when it was chosen.
+ * @param {File} file
+ */
+const isAsChosen = (file) =>
+  file
+    .slice(0, 1)
+    .arrayBuffer()
+    .then(
+      () => true,
+      () => false,
+    );
+
+/** @type {(target: Api.UploadTarget, rows: string) => Content} */
+const losses = ({ table, cubes }, rows) => [
+  html`<div>This deletes ${rows} of ${table} in Hive, for all projects and for good.</div>`,
+  cubes.length
+    ? html`<div>These cubes are built from it. They answer from the old rows until they are refreshed:
+        ${list(cubes.map(({ name, project }) => `${name}, in the project ${project}`))}</div>`
+    : "No cube has it in its model.",
+];
+
 /** @type {Page} */
 export function uploadPage({ project, left }) {
-  /** @type {File | undefined} */
-  let file;
+  /** @type {HTMLInputElement | undefined} */
+  let chooser;
+  let resumes = false;
   const form = {
     table: "",
     mode: "create",
@@ -33,9 +58,8 @@ export function uploadPage({ project, left }) {
   const range = { start: "", end: "", dateColumn: "" };
   const action = new Action();
 
-  async function upload() {
-    const chosen = form.mode === "replace_range" ? range : {};
-    const search = new URLSearchParams({ ...form, ...chosen, project, name: file?.name ?? "", form: "true" });
+  /** @type {(search: URLSearchParams, file: File) => Promise<void>} */
+  async function send(search, file) {
     /** @type {Api.Imported} */
     const done = await call("POST", `/tables/upload?${search}`, file);
     tell(`Imported ${counted(done.rows, "row")} into ${done.table}.`, done.notes);
@@ -44,8 +68,48 @@ export function uploadPage({ project, left }) {
     }
   }
 
+  async function upload() {
+    const file = chooser?.files?.[0];
+    if (!chooser || !file) {
+      return;
+    }
+    if (!(await isAsChosen(file))) {
+      chooser.click();
+      resumes = true;
+      throw new Error(`${file.name} has changed since you chose it. Choose it again.`);
+    }
+    if (file.size > MAX_BYTES) {
+      throw new Error(`${file.name} is larger than 1 GB, the limit for an upload. Gzip it, or split it.`);
+    }
+    const ofRange = form.mode === "replace_range";
+    const search = new URLSearchParams({ ...form, ...(ofRange ? range : {}), project, name: file.name, form: "true" });
+    // A refusal in the middle of a large upload would look like a lost connection.
+    /** @type {Api.UploadTarget} */
+    const target = await get(`/tables/upload?${search}`);
+    if (!target.exists || !form.mode.startsWith("replace")) {
+      await send(search, file);
+      return;
+    }
+    ask({
+      title: `Replace rows of ${target.table}?`,
+      body: () => losses(target, ofRange ? `the rows from ${range.start} up to ${range.end}` : "every row"),
+      destructive: true,
+      // A refusal belongs beside the options that answer it.
+      confirm: ["Replace rows", async () => void action.run(() => send(search, file))],
+    });
+  }
+
   /** @param {Event & { target: HTMLInputElement }} event */
-  const choose = (event) => (file = event.target.files?.[0]);
+  function choose({ type, target }) {
+    chooser = target;
+    if (type === "click") {
+      // Otherwise choosing the same file again would not read it again.
+      target.value = "";
+    } else if (resumes && type === "change") {
+      target.form?.requestSubmit();
+    }
+    resumes = false;
+  }
 
   const dates = () => html`
     <div class="fields">
@@ -57,7 +121,8 @@ export function uploadPage({ project, left }) {
   const destination = () => html`
     <div class="field">
       <label><span class="form-label">CSV or Parquet file</span>
-        <input class="form-control" type="file" accept=".csv,.tsv,.txt,.gz,.parquet" required @change=${choose}>
+        <input class="form-control" type="file" accept=".csv,.tsv,.txt,.gz,.parquet" required
+          @click=${choose} @change=${choose} @cancel=${choose}>
       </label>
       <div class="form-text">Up to 1 GB. CSV may be gzipped; its first row names the columns, and their types are inferred.</div>
     </div>
@@ -75,8 +140,7 @@ export function uploadPage({ project, left }) {
       ])}
       ${textField("Column types", bind(form, "type"), { placeholder: "ZIP=string, DAY=date", help: "In place of the inferred ones." })}
     </div>
-    ${when(form.mode === "replace_range", dates())}
-    ${when(form.mode === "replace", notice("warning", "This deletes every row that the table has in Hive, for all projects."))}`;
+    ${when(form.mode === "replace_range", dates())}`;
 
   const format = () => html`
     <div class="fields">

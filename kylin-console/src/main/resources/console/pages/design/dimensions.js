@@ -9,17 +9,20 @@ import { card, iconButton, when } from "../../ui/parts.js";
 
 /** @type {(draft: Draft, check: DraftCheck) => Html} */
 export function dimensionsCard(draft, check) {
-  /** @type {(column: Column, uses: string[]) => Html} */
-  const row = ({ id, name, type }, uses) => html`
-    <div class="dimension">
-      <span class="text-truncate">${name} <code>${type}</code></span>
-      ${switcher(id, { value: draft.useOf(id), set: (use) => draft.setUse(id, use) }, uses)}
-      ${fieldError(check.at(`dimensions[${draft.dimensions.findIndex((each) => each.id === id)}]`))}
-    </div>`;
+  /** @type {(column: Column, ofLookup: boolean) => Html} */
+  const row = ({ id, name, type, computed }, ofLookup) => {
+    const uses = ofLookup && !computed ? ["Unused", "Normal", "Derived"] : ["Unused", "Normal"];
+    return html`
+      <div class="dimension">
+        <span class="text-truncate">${name} <code>${type}</code></span>
+        ${switcher(id, { value: draft.useOf(id), set: (use) => draft.setUse(id, use) }, uses)}
+        ${fieldError(check.at(`dimensions[${draft.dimensions.findIndex((each) => each.id === id)}]`))}
+      </div>`;
+  };
   const tables = draft.schema.tables.map(({ alias, kind }) => {
-    const uses = kind === "LOOKUP" ? ["Unused", "Normal", "Derived"] : ["Unused", "Normal"];
     const columns = draft.schema.columns.filter((column) => column.alias === alias);
-    return html`<div><h3>${alias}</h3><div class="dimensions">${columns.map((column) => row(column, uses))}</div></div>`;
+    const rows = columns.map((column) => row(column, kind === "LOOKUP"));
+    return html`<div><h3>${alias}</h3><div class="dimensions">${rows}</div></div>`;
   });
   return card("Dimensions", [tables, fieldError(check.at("dimensions"))], {
     lead: "What queries filter and group by. A derived one comes from its lookup's key, and adds no cuboids.",

@@ -10,6 +10,7 @@ import { lastPart, partitionTime } from "../../core/format.js";
  * @property {string[]} parameters columns' ids, constants or expressions
  * @property {boolean} [typed] whether the user has chosen to type the first
  * @property {string} returnType empty for the function's default
+ * @property {boolean} [typedReturnType] whether the user has typed it in this visit
  * @property {object} [configuration]
  *
  * @typedef {{ id: string, derived: boolean, oneToOne: boolean }} Dimension
@@ -23,18 +24,9 @@ const chain = (parameter) => (parameter ? [parameter, ...chain(parameter.next_pa
 const linked = ([value, ...rest]) =>
   value ? { type: /^\d+$/.test(value) ? "constant" : "column", value, next_parameter: linked(rest) } : undefined;
 
-/**
- * The advisor's measures have one argument, which may be an expression.
- * @type {(call: string) => Api.Measure["function"]}
- */
-function spelt(call) {
-  const open = call.indexOf("(");
-  return { expression: call.slice(0, open), parameter: linked([call.slice(open + 1, -1)]) };
-}
-
-/** @type {(model: string) => Api.CubeDesc} */
-export const blankCube = (model) => ({
-  name: `${model}_cube`,
+/** @type {(name: string, model: string) => Api.CubeDesc} */
+export const blankCube = (name, model) => ({
+  name,
   model_name: model,
   description: "",
   dimensions: [],
@@ -166,23 +158,6 @@ export class Draft {
         this.overrides.filter(({ key }) => key).map(({ key, value }) => [key, value]),
       ),
     };
-  }
-
-  /**
-   * This draft with one of the advisor's proposals.
-   * @param {Api.Proposal["patch"]} patch
-   */
-  patched(patch) {
-    const merged = { ...this.toDescriptor(), ...patch };
-    const kept = Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== null));
-    const dimensions = merged.dimensions.map((each) =>
-      typeof each === "string" ? { table: each.slice(0, each.lastIndexOf(".")), column: lastPart(each) } : each,
-    );
-    const measures = merged.measures.map((each) => ({
-      ...each,
-      function: typeof each.function === "string" ? spelt(each.function) : each.function,
-    }));
-    return new Draft({ ...blankCube(""), aggregation_groups: [], ...kept, dimensions, measures }, this.schema);
   }
 
   text() {

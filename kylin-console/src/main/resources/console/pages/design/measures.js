@@ -28,14 +28,15 @@ const defaultName = ({ kind, parameters }) =>
   [kind, ...parameters.flatMap((text) => text.match(/[\p{L}\p{N}_.]+/gu) ?? []).map(lastPart)].join("_").slice(0, 60);
 
 /**
- * A name that the user has not chosen follows the function. The old type no longer holds, unless it is the size
- * of the same function.
+ * A name that the user has not chosen follows the function. A type that they have not typed no longer holds, unless it
+ * is the size of the same function.
  * @type {(measure: Measure, change: Partial<Measure>) => void}
  */
 function redefine(measure, change) {
   const follows = measure.name === defaultName(measure);
   const isSize = !change.kind && !["SUM", "MIN", "MAX"].includes(measure.kind);
-  Object.assign(measure, change, { returnType: isSize ? measure.returnType : "", configuration: undefined });
+  const returnType = isSize || measure.typedReturnType ? measure.returnType : "";
+  Object.assign(measure, change, { returnType, configuration: undefined });
   measure.name = follows ? defaultName(measure) : measure.name;
 }
 
@@ -65,6 +66,8 @@ export function measuresCard(draft, check) {
       measure.typed = true;
       setParameters([text, ...rest]);
     };
+    /** @param {string} returnType */
+    const setReturnType = (returnType) => Object.assign(measure, { returnType, typedReturnType: true });
     const expression = () => html`
       <div class="expression">
         ${textField("Expression", { value: first, set: type }, { bare: true, placeholder: "PRICE * (1 - DISCOUNT)" })}
@@ -82,11 +85,15 @@ export function measuresCard(draft, check) {
           required: true,
         })}
         ${textField("Measure name", bind(measure, "name"), { bare, error: check.at(`measures[${index}].name`) })}
-        ${textField("Return type", bind(measure, "returnType"), {
-          bare,
-          placeholder: "Default",
-          error: check.at(`measures[${index}].function.returntype`),
-        })}
+        ${textField(
+          "Return type",
+          { value: measure.returnType, set: setReturnType },
+          {
+            bare,
+            placeholder: "Default",
+            error: check.at(`measures[${index}].function.returntype`),
+          },
+        )}
         ${iconButton("Remove this measure", "trash", () => draft.measures.splice(index, 1))}
         ${when(typed, expression)}
         ${further && picker(further, { value: rest, set: (ids) => setParameters([first, ...ids]) }, columns)}

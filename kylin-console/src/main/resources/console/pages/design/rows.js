@@ -12,7 +12,7 @@ const ALL = "All published columns";
 export function rowsCard(draft, check) {
   const { written, schema } = draft;
   const kept = written.keep_rows;
-  const mode = Array.isArray(kept) ? CHOSEN : kept ? ALL : NONE;
+  const mode = Array.isArray(kept) ? CHOSEN : String(kept).toLowerCase() === "true" ? ALL : NONE;
   /** @param {string} choice */
   const setMode = (choice) => {
     written.keep_rows = choice === CHOSEN ? [] : choice === ALL || undefined;
@@ -22,7 +22,12 @@ export function rowsCard(draft, check) {
   const columns = (label, field) => {
     const listed = written[field];
     const value = Array.isArray(listed) ? listed.map((name) => schema.idOf(name)) : [];
-    return picker(label, { value, set: (ids) => (written[field] = ids) }, schema.choices());
+    return picker(label, { value, set: (ids) => (written[field] = ids) }, schema.choices(), {
+      error: check
+        .at(field)
+        .replace("This list needs at least one entry.", "Choose at least one column.")
+        .replace("Add it to keep_rows.", "Keep it, or sort by another."),
+    });
   };
   return card(
     "Rows",

@@ -1,10 +1,16 @@
 import { html } from "lit-html";
 import { DAY } from "../../core/format.js";
-import { bind, fieldError, textField } from "../../ui/fields.js";
-import { button, card, iconButton } from "../../ui/parts.js";
+import { bind, textField } from "../../ui/fields.js";
+import { card } from "../../ui/parts.js";
 
 /** @import { DraftCheck } from "../../ui/draft-check.js" */
 /** @import { Draft } from "./draft.js" */
+
+const NO_DAYS = {
+  auto_merge_time_ranges: "Give numbers of days, such as 7, 28.",
+  volatile_range: "Give a number of days, such as 3.",
+  retention_range: "Give a number of days that is at least an hour, such as 30. Leave it empty to keep everything.",
+};
 
 /** What was typed, which a number would not give back: "7, " or "0.". @type {WeakMap<Draft, Record<string, string>>} */
 const typed = new WeakMap();
@@ -34,7 +40,9 @@ export function upkeepCard(draft, check) {
       );
       Object.assign(written, { [field]: isList ? lengths : lengths[0] });
     };
-    return textField(label, { value, set }, { help, placeholder: "None", error: check.at(field) });
+    // The server counts milliseconds.
+    const error = check.at(field).replace(/.*(milliseconds|whole number)[\s\S]*/, NO_DAYS[field]);
+    return textField(label, { value, set }, { help, placeholder: "None", error });
   }
 
   return card(
@@ -49,22 +57,7 @@ export function upkeepCard(draft, check) {
         ${days("Merge into, in days", "auto_merge_time_ranges", "Such as 7, 28.")}
         ${days("Leave unmerged, in days", "volatile_range", "The latest ones.")}
         ${days("Keep, in days", "retention_range", "Older segments go.")}
-      </div>`,
+      </div>
+      ${check.effectsAt("retention_range")}`,
   );
-}
-
-/** @type {(draft: Draft, check: DraftCheck) => Html} */
-export function overridesCard(draft, check) {
-  const rows = draft.overrides.map(
-    (override, index) => html`
-      <div class="line">
-        ${textField("Setting", bind(override, "key"), { bare: true, placeholder: "kylin.cube.algorithm" })}
-        ${textField("Value", bind(override, "value"), { bare: true, error: check.at(`override_kylin_properties.${override.key}`) })}
-        ${iconButton("Remove this override", "trash", () => draft.overrides.splice(index, 1))}
-      </div>`,
-  );
-  return card("Overrides", [rows, fieldError(check.at("override_kylin_properties"))], {
-    lead: "Settings of kylin.properties, for this cube alone.",
-    actions: button("Add override", () => draft.overrides.push({ key: "", value: "" }), { symbol: "plus-lg" }),
-  });
 }

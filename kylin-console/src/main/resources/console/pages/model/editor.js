@@ -1,41 +1,35 @@
 import { html } from "lit-html";
 import { go, inProject } from "../../core/address.js";
-import { tablesOf } from "../../core/api.js";
+import { modelsOf, tablesOf } from "../../core/api.js";
 import { lastPart, tableName } from "../../core/format.js";
 import { showText, tell } from "../../ui/dialog.js";
-import { DraftCheck } from "../../ui/draft-check.js";
+import { DraftCheck, freeName } from "../../ui/draft-check.js";
 import { bind, checkbox, selectField, textField } from "../../ui/fields.js";
 import { button, card, empty, heading, onSubmit, submit, when } from "../../ui/parts.js";
 import { Action, Remote } from "../../ui/work.js";
+import { Aliases } from "./aliases.js";
 import { computedCard } from "./computed.js";
-import { joinsCard } from "./joins.js";
+import { hasKey, joinsCard } from "./joins.js";
 import { modelAt } from "./models.js";
 import { dimensionsOf, dropFullList, publishedCard } from "./published.js";
-import { Schema } from "./schema.js";
+import { blankModel, Schema } from "./schema.js";
 import { star } from "./star.js";
+import { ofTheFilter, Trial } from "./trial.js";
 
-/** @type {(fact: string) => Api.Model} */
-const blank = (fact) => ({
-  name: "",
-  description: "",
-  fact_table: fact,
-  fact_table_alias: lastPart(fact),
-  lookups: [],
-  filter_condition: "",
-  partition_desc: { partition_date_column: null, partition_date_format: "yyyy-MM-dd" },
-});
+/** @typedef {{ project: string, tables: Api.Table[], aliases: Aliases, check: DraftCheck, trial: Trial }} Editing */
 
 /**
  * Fields that the editor does not know stay as they were.
- * @param {Schema} schema
+ * @type {(schema: Schema, aliases: Aliases) => string}
  */
-function textOf(schema) {
+function textOf(schema, aliases) {
   const { project: _project, projectName: _projectName, ...own } = schema.model;
-  return JSON.stringify({ ...own, dimensions: dimensionsOf(schema) }, null, 2);
+  const lookups = own.lookups.map((lookup) => ({ ...lookup, alias: aliases.of(lookup) }));
+  return JSON.stringify({ ...own, lookups, dimensions: dimensionsOf(schema) }, null, 2);
 }
 
-/** @type {(schema: Schema, check: DraftCheck) => Html} */
-function rowsCard(schema, check) {
+/** @type {(editing: Editing, schema: Schema) => Html} */
+function rowsCard({ check, trial }, schema) {
   const { model } = schema;
   const partition = model.partition_desc;
   const column = {
@@ -51,6 +45,7 @@ function rowsCard(schema, check) {
     help: "For a column of text or numbers.",
     error: check.at("partition_desc.partition_date_format"),
   });
+  const filterError = ofTheFilter(check.at("filter_condition"));
   return card(
     "Partition and filter",
     html`
@@ -62,36 +57,50 @@ function rowsCard(schema, check) {
         ${format}
       </div>
       ${textField("Filter", bind(model, "filter_condition"), {
-        help: "A Hive SQL condition. Cubes hold only the rows that meet it.",
-        error: check.at("filter_condition"),
+        help: "A condition, as after WHERE. Cubes hold only the rows that meet it.",
+        error: filterError,
       })}
+      ${when(model.filter_condition && !filterError, () => trial.show("filter"))}
       ${when(model.filter_condition, checkbox("Also answer queries that do not state the filter", implicit))}`,
   );
 }
 
-/** @type {(place: Place, model: Api.Model, tables: Api.Table[]) => () => Html} */
-function editor(place, model, tables) {
-  const check = new DraftCheck(place, model, () => modelAt(place));
+/** @type {(place: Place, model: Api.Model, tables: Api.Table[], others: Api.Model[]) => () => Html} */
+function editor(place, model, tables, others) {
+  const { project } = place;
+  const aliases = new Aliases(model);
+  const check = new DraftCheck(place, {
+    kind: "model",
+    opened: model,
+    reload: () => modelAt(place),
+    companions: () => aliases.changedCubes(project),
+    saved() {
+      tell(`Saved the model ${model.name}.`);
+      go(inProject(project, "models", model.name.trim()));
+    },
+  });
+  const trial = new Trial(place, check);
+  const editing = { project, tables, aliases, check, trial };
+  const suggestedName = () => freeName(lastPart(model.fact_table).toLowerCase(), others);
+  model.name ||= suggestedName();
   dropFullList(new Schema(model, tables));
   const action = new Action();
-  const text = () => textOf(new Schema(model, tables));
+  const text = () => textOf(new Schema(model, tables), aliases);
   const original = text();
   place.hasUnsavedWork = () => text() !== original;
-
-  async function save() {
-    if (await check.save("model", text())) {
-      tell(`Saved the model ${model.name}.`);
-      go(inProject(place.project, "models", model.name));
-    }
-  }
+  const save = () => check.save(text(), () => trial.doubts());
 
   /** @param {string} table */
-  const setFact = (table) => Object.assign(model, { fact_table: table, fact_table_alias: lastPart(table) });
+  function setFact(table) {
+    const follows = !place.name && model.name === suggestedName();
+    model.fact_table = table;
+    aliases.setFact(lastPart(table));
+    model.name = follows ? suggestedName() : model.name;
+  }
 
   return () => {
     const schema = new Schema(model, tables);
-    const keys = model.lookups.flatMap(({ join }) => [...join.primary_key, ...join.foreign_key]);
-    check.follow([model.name, model.fact_table, ...keys].every(Boolean) ? text() : "");
+    check.follow(model.name && model.fact_table && model.lookups.every(hasKey) ? text() : "");
     const basics = html`
       <div class="fields">
         ${textField("Name", bind(model, "name"), { required: true, disabled: place.name !== "", error: check.at("name") })}
@@ -104,10 +113,10 @@ function editor(place, model, tables) {
       ${when(model.fact_table, () => star(model))}`;
     return html`
       <form class="stack" @submit=${onSubmit(() => action.run(save))}>
-        ${card("Model", basics)}${joinsCard(schema, tables, check)}${rowsCard(schema, check)}
-        ${computedCard(schema, check)}${publishedCard(schema, check)}
-        ${check.rest("dimensions")}${action.failure()}
-        <div class="actions">${submit("Save model", action.busy)}${button("JSON", () => showText("JSON", text()))}</div>
+        ${card("Model", basics)}${joinsCard(editing, schema)}${rowsCard(editing, schema)}
+        ${computedCard(schema, check, trial)}${publishedCard(schema, check)}
+        ${check.rest("dimensions")}${trial.failure()}${action.failure()}
+        <div class="actions">${submit("Save model", action.busy)}${trial.wayPast()}${button("JSON", () => showText("JSON", text()))}</div>
       </form>`;
   };
 }
@@ -118,11 +127,12 @@ export function modelEditorPage(place) {
   const noTables = () =>
     empty("table", "No tables yet", "A model needs a fact table.", button("Go to Data", inProject(project, "tables")));
   const form = new Remote(place, async () => {
-    const [tables, model] = await Promise.all([
+    const [tables, model, others] = await Promise.all([
       tablesOf(project),
-      name ? modelAt(place) : blank(place.search.get("fact") ?? ""),
+      name ? modelAt(place) : blankModel(place.search.get("fact") ?? ""),
+      modelsOf(project),
     ]);
-    return tables.length ? editor(place, model, tables) : noTables;
+    return tables.length ? editor(place, model, tables, others) : noTables;
   });
   return () => [
     name

@@ -1,45 +1,62 @@
 import { html } from "lit-html";
+import { call } from "../../core/api.js";
 import { lastPart, tableName } from "../../core/format.js";
+import { freeName } from "../../ui/draft-check.js";
 import { bind, fieldError, selectField, textField } from "../../ui/fields.js";
-import { button, card, iconButton } from "../../ui/parts.js";
-import { Schema } from "./schema.js";
+import { badge, button, card, iconButton, when } from "../../ui/parts.js";
+import { Action } from "../../ui/work.js";
+import { trying } from "./trial.js";
 
-/** @import { DraftCheck } from "../../ui/draft-check.js" */
+/** @import { Editing } from "./editor.js" */
+/** @import { Schema } from "./schema.js" */
+
+/** The latest search for each join's key, and the key that it found. @type {WeakMap<Api.Lookup, { search: Action, key?: string }>} */
+const guesses = new WeakMap();
+
+/** @param {Api.Lookup} lookup */
+const keyOf = ({ join }) => [...join.foreign_key, ...join.primary_key].map(lastPart).join();
+
+/** @param {Api.Lookup} lookup */
+export const hasKey = ({ join }) => [...join.foreign_key, ...join.primary_key].every(Boolean);
 
 /**
- * Rewrites the model's references to a table whose alias changes.
- * @type {(model: Api.Model, lookup: Api.Lookup, alias: string) => void}
+ * Has the server guess the key too, by names and by data.
+ * @type {(editing: Editing, schema: Schema, lookup: Api.Lookup, table: string) => void}
  */
-function rename(model, lookup, alias) {
-  const prefix = `${lookup.alias}.`;
-  // While it is typed, an alias may pass through another table's, whose references must stay.
-  const shared =
-    model.fact_table_alias === lookup.alias ||
-    model.lookups.some((other) => other !== lookup && other.alias === lookup.alias);
-  /** @param {string} id */
-  const renamed = (id) => (!shared && id.startsWith(prefix) ? `${alias}.${lastPart(id)}` : id);
-  for (const { join } of model.lookups) {
-    join.foreign_key = join.foreign_key.map(renamed);
-  }
-  lookup.join.primary_key = lookup.join.primary_key.map((id) => id && `${alias}.${lastPart(id)}`);
-  model.partition_desc.partition_date_column &&= renamed(model.partition_desc.partition_date_column);
-  lookup.alias = alias;
+function chooseTable({ project, aliases }, schema, lookup, table) {
+  const { fact_table, fact_table_alias, lookups } = schema.model;
+  const others = schema.tables.filter((each) => each !== lookup).map(({ alias }) => ({ name: alias }));
+  lookup.table = table;
+  aliases.set(lookup, freeName(lastPart(table), others));
+  Object.assign(lookup.join, { primary_key: [""], foreign_key: [""] });
+  const earlier = lookups.slice(0, lookups.indexOf(lookup)).filter(hasKey);
+  const modelDescData = JSON.stringify({ name: "draft", fact_table, fact_table_alias, lookups: earlier });
+  /** @type {{ search: Action, key?: string }} */
+  const guess = { search: new Action() };
+  guesses.set(lookup, guess);
+  guess.search.run(async () => {
+    /** @type {{ foreign_key: string, primary_key: string }[]} */
+    const pairs = await call("POST", "/design/join_key", { project, modelDescData, table, reuse: true });
+    // What the user has chosen meanwhile stays.
+    if (pairs.length && guesses.get(lookup) === guess && keyOf(lookup) === ",") {
+      lookup.join.foreign_key = pairs.map((pair) => pair.foreign_key);
+      lookup.join.primary_key = pairs.map((pair) => `${lookup.alias}.${pair.primary_key}`);
+      guess.key = keyOf(lookup);
+    }
+  });
 }
 
-/**
- * Guesses the key too: the table's first column whose name the model has already.
- * @type {(schema: Schema, lookup: Api.Lookup, table: string, tables: Api.Table[]) => void}
- */
-function chooseTable(schema, lookup, table, tables) {
-  const others = schema.tables.filter((each) => each !== lookup).map((each) => each.alias);
-  const alias = others.includes(lastPart(table)) ? `${lastPart(table)}_${others.length + 1}` : lastPart(table);
-  const [guess] = Schema.columnsOf(alias, table, tables).flatMap((own) =>
-    schema.columns
-      .filter((other) => other.alias !== lookup.alias && other.name === own.name)
-      .map((other) => ({ own, other })),
+/** @param {Api.Lookup} lookup */
+function guessRemark(lookup) {
+  const guess = guesses.get(lookup);
+  if (guess?.key === keyOf(lookup)) {
+    return html`<div class="finding quiet">${badge("Guess", "warning")}By the columns' names and values. Check it.</div>`;
+  }
+  return when(guess && keyOf(lookup) === ",", () =>
+    guess?.search.busy
+      ? trying("Looking for the key…")
+      : html`<div class="finding quiet">No likely key was found, so choose it. ${guess?.search.error}</div>`,
   );
-  Object.assign(lookup, { table, alias });
-  Object.assign(lookup.join, { primary_key: [guess?.own.id ?? ""], foreign_key: [guess?.other.id ?? ""] });
 }
 
 /** @type {(schema: Schema, lookup: Api.Lookup) => Html} */
@@ -63,8 +80,9 @@ function keys(schema, { alias, join }) {
     )}`;
 }
 
-/** @type {(schema: Schema, tables: Api.Table[], check: DraftCheck) => Html} */
-export function joinsCard(schema, tables, check) {
+/** @type {(editing: Editing, schema: Schema) => Html} */
+export function joinsCard(editing, schema) {
+  const { tables, aliases, check, trial } = editing;
   const { model } = schema;
   const add = () =>
     model.lookups.push({
@@ -77,18 +95,18 @@ export function joinsCard(schema, tables, check) {
   const join = (lookup, index) => {
     const table = {
       value: lookup.table,
-      set: (/** @type {string} */ name) => chooseTable(schema, lookup, name, tables),
+      set: (/** @type {string} */ name) => chooseTable(editing, schema, lookup, name),
     };
     const alias = {
-      value: lookup.alias,
-      set: (/** @type {string} */ text) => rename(model, lookup, text.toUpperCase()),
+      value: aliases.of(lookup),
+      set: (/** @type {string} */ text) => aliases.set(lookup, text.toUpperCase()),
     };
     return html`
       <div class="inset stack" role="group" aria-label="Join ${index + 1}">
         <div class="line">
           <div class="fields join">
             ${selectField("Table", table, tables.map(tableName), { required: true, error: check.at(`lookups[${index}].table`) })}
-            ${textField("Alias", alias, { required: true, error: check.at(`lookups[${index}].alias`) })}
+            ${textField("Alias", alias, { required: true, disabled: !lookup.table, error: check.at(`lookups[${index}].alias`) })}
             ${selectField("Join", bind(lookup.join, "type"), [
               ["inner", "Inner"],
               ["left", "Left"],
@@ -100,7 +118,8 @@ export function joinsCard(schema, tables, check) {
           </div>
           ${iconButton("Remove this join", "trash", () => model.lookups.splice(index, 1))}
         </div>
-        ${keys(schema, lookup)}${fieldError(check.at(`lookups[${index}]`))}
+        ${keys(schema, lookup)}${guessRemark(lookup)}
+        ${fieldError(check.at(`lookups[${index}]`))}${trial.show("join", lookup.alias)}${check.effectsAt(`lookups[${index}]`)}
       </div>`;
   };
   return card("Joins", [model.lookups.map(join), fieldError(check.at("lookups"))], {

@@ -3,8 +3,8 @@ import { go, inProject, withSearch } from "../../core/address.js";
 import { call, cubesOf, get, modelsOf, path } from "../../core/api.js";
 import { may } from "../../core/session.js";
 import { ask, showText } from "../../ui/dialog.js";
-import { button, card, empty, figures, heading, link, table, tableCard, when } from "../../ui/parts.js";
-import { Remote } from "../../ui/work.js";
+import { button, card, empty, figures, heading, link, list, table, tableCard, when } from "../../ui/parts.js";
+import { LIVE, Remote } from "../../ui/work.js";
 import { star } from "./star.js";
 
 const NONE = html`<span class="quiet">None</span>`;
@@ -23,7 +23,7 @@ function cubeLinks(project, model, cubes) {
 /** @type {Page} */
 export function modelsPage(place) {
   const { project } = place;
-  const data = new Remote(place, () => Promise.all([modelsOf(project), cubesOf(project)]));
+  const data = new Remote(place, () => Promise.all([modelsOf(project), cubesOf(project)]), LIVE);
   const create = when(
     may("admin", project),
     button("New model", inProject(project, "new-model"), { look: "primary", symbol: "plus-lg" }),
@@ -73,13 +73,18 @@ const computed = (model) =>
 /** @type {Page} */
 export function modelPage(place) {
   const { project, name } = place;
-  const data = new Remote(place, () => Promise.all([modelAt(place), cubesOf(project)]));
+  const data = new Remote(place, () => Promise.all([modelAt(place), cubesOf(project)]), LIVE);
   const drop = () =>
     call("DELETE", path`/models/${name}?project=${project}`).then(() => go(inProject(project, "models")));
+  const users = () => (data.value?.[1] ?? []).filter((cube) => cube.model === data.value?.[0].name);
   const remove = () =>
     ask({
       title: `Delete the model ${name}?`,
-      body: () => "This deletes its joins, filter and partitioning for good. Its tables stay. It must have no cube.",
+      body: () =>
+        users().length
+          ? html`<div>It cannot be deleted until its cubes are dropped:${list(users().map((cube) => cube.name))}</div>`
+          : "This deletes its joins, filter, computed columns and partitioning for good. Its tables stay.",
+      ready: () => !users().length,
       destructive: true,
       confirm: ["Delete model", drop],
     });

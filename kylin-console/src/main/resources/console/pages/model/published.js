@@ -41,6 +41,30 @@ export function dropFullList(schema) {
 /** @type {(schema: Schema) => Api.Model["dimensions"]} */
 export const dimensionsOf = (schema) => schema.model.dimensions && byTable(schema, listedIds(schema));
 
+/** Renamed ones that were listed, since a name passes through others as it is typed. @type {WeakMap<object, boolean>} */
+const wasListed = new WeakMap();
+
+/**
+ * Renames a computed column, and leaves it as published as it was.
+ * @type {(schema: Schema, column: Api.ComputedColumn, rename: () => void) => void}
+ */
+export function keepListed(schema, column, rename) {
+  const { model } = schema;
+  const isOwn = (/** @type {string} */ id) =>
+    !id.endsWith(".") &&
+    !schema.columns.some((each) => each.id === id && !each.computed) &&
+    !model.computed_columns?.some((other) => other !== column && schema.idOfComputed(other) === id);
+  const old = schema.idOfComputed(column);
+  let ids = listedIds(schema);
+  if (isOwn(old)) {
+    wasListed.set(column, ids.includes(old));
+    ids = ids.filter((id) => id !== old);
+  }
+  rename();
+  const id = schema.idOfComputed(column);
+  model.dimensions &&= wasListed.get(column) && isOwn(id) ? [...ids, id] : ids;
+}
+
 /** @type {(schema: Schema, check: DraftCheck) => Html} */
 export function publishedCard(schema, check) {
   const { model } = schema;

@@ -1,6 +1,17 @@
 import { lastPart, tableName } from "../../core/format.js";
 
-/** @typedef {{ id: string, alias: string, name: string, type: string }} Column `id` is ALIAS.NAME */
+/** @typedef {{ id: string, alias: string, name: string, type: string, computed?: boolean }} Column `id` is ALIAS.NAME */
+
+/** @type {(fact: string) => Api.Model} */
+export const blankModel = (fact) => ({
+  name: "",
+  description: "",
+  fact_table: fact,
+  fact_table_alias: lastPart(fact),
+  lookups: [],
+  filter_condition: "",
+  partition_desc: { partition_date_column: null, partition_date_format: "yyyy-MM-dd" },
+});
 
 /** The columns that a model offers, under their tables' aliases. */
 export class Schema {
@@ -28,8 +39,8 @@ export class Schema {
       ...computed
         .filter((column) => this.ownerOf(column) === alias)
         .map(({ columnName, datatype }) => {
-          const name = columnName.toUpperCase();
-          return { id: `${alias}.${name}`, alias, name, type: datatype || "computed" };
+          const name = columnName.trim().toUpperCase();
+          return { id: `${alias}.${name}`, alias, name, type: datatype || "computed", computed: true };
         }),
     ]);
   }
@@ -39,22 +50,32 @@ export class Schema {
    * @param {Api.ComputedColumn} column
    */
   ownerOf({ tableAlias, tableIdentity }) {
-    const written = (tableAlias || tableIdentity || this.model.fact_table_alias).toUpperCase();
-    const named = this.tables.find(({ table }) => table === written || lastPart(table) === written);
-    return this.tables.some(({ alias }) => alias === written) ? written : (named?.alias ?? written);
+    return this.#aliasOf((tableAlias || tableIdentity || this.model.fact_table_alias).toUpperCase());
+  }
+
+  /** @param {Api.ComputedColumn} column */
+  idOfComputed(column) {
+    return `${this.ownerOf(column)}.${column.columnName.trim().toUpperCase()}`;
+  }
+
+  /** @param {string} written an alias, TABLE or DB.TABLE */
+  #aliasOf(written) {
+    const named = this.tables.filter(({ table }) => table === written || lastPart(table) === written);
+    const found =
+      this.tables.find(({ alias }) => alias === written) ?? named.find(({ alias }) => alias === lastPart(written));
+    return (found ?? named[0])?.alias ?? written;
   }
 
   /**
-   * The id of a column in any of its spellings: COL, ALIAS.COL or DB.TABLE.COL.
+   * The id of a column in any of its spellings: COL, ALIAS.COL, TABLE.COL or DB.TABLE.COL. Other text stays as it is.
    * @param {string} written
    * @param {string[]} [preferred] the ids that a bare name means first
    */
   idOf(written, preferred = []) {
     const upper = written.toUpperCase();
     const owner = upper.slice(0, Math.max(0, upper.lastIndexOf(".")));
-    const alias = this.tables.find((each) => each.alias === owner || each.table === owner)?.alias ?? lastPart(owner);
     const named = this.columns.filter(
-      (column) => column.name === lastPart(upper) && (!owner || column.alias === alias),
+      (column) => column.name === lastPart(upper) && (!owner || column.alias === this.#aliasOf(owner)),
     );
     return (named.find((column) => preferred.includes(column.id)) ?? named[0])?.id ?? written;
   }

@@ -146,12 +146,15 @@ class ConsoleTest {
     user.type("Expression", "AMOUNT * 2");
     user.field("Add to Listed columns").selectOption("SALES.TWICE");
     user.press("Save model");
+    assertThat(user.dialog()).containsText("Several rows of DEFAULT.SHOPS have the same SHOP");
+    user.confirm("Save anyway");
 
     assertThat(user.figure("Partition column")).hasText("SALES.SOLD");
     user.press("Edit");
     assertThat(user.find(BUTTON, "Remove CITY")).isVisible();
     assertThat(user.find(BUTTON, "Remove TWICE")).isVisible();
     user.press("Save model");
+    user.confirm("Save anyway");
     assertThat(user.find(REGION, "Computed columns")).containsText("AMOUNT * 2");
     assertThat(user.figure("Partition column")).hasText("SALES.SOLD");
     finishWithoutErrors();
@@ -441,6 +444,9 @@ class ConsoleTest {
     user.field("If it has rows already").selectOption(mode);
     fields.forEach((label, value) -> user.type(label, value));
     user.press("Upload");
+    if (mode.startsWith("replace")) {
+      user.confirm("Replace rows");
+    }
     assertThat(user.find(REGION, "First rows")).isVisible();
   }
 
