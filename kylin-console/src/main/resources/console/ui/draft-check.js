@@ -1,7 +1,9 @@
+import { html } from "lit-html";
 import { call, messageOf, Refusal } from "../core/api.js";
 import { redraw } from "../core/redraw.js";
 import { ask } from "./dialog.js";
 import { list, notice, when } from "./parts.js";
+import { worded } from "./wording.js";
 
 const TYPING_PAUSE = 300;
 const RETRY_PAUSE = 2000;
@@ -30,6 +32,17 @@ export function freeName(wanted, others) {
 
 /** @param {string} text */
 const base64 = (text) => btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""));
+
+/**
+ * A note lists a cube's changes indented below its first line. They are folded away, so that what follows is read.
+ * @param {string} message
+ */
+function warning(message) {
+  const [first = "", ...rest] = message.split("\n");
+  const changes = rest.filter((line) => line.startsWith("  "));
+  const folded = html`<details><summary>${first.replace(/:$/, "")}</summary>${list(changes)}</details>`;
+  return notice("warning", changes.length ? [folded, worded(rest.slice(changes.length).join("\n"))] : message);
+}
 
 /** Has the server judge a definition while it is edited, hands each problem to its field, and saves it. */
 export class DraftCheck {
@@ -102,7 +115,7 @@ export class DraftCheck {
    * @param {string[]} fields
    */
   at(...fields) {
-    return this.#take(this.result?.problems, fields);
+    return this.#take(this.result?.problems, fields).join("\n");
   }
 
   /**
@@ -110,7 +123,7 @@ export class DraftCheck {
    * @param {string} field
    */
   effectsAt(field) {
-    return notice("warning", this.#take(this.#notes(true), [field]));
+    return this.#take(this.#notes(true), [field]).map(warning);
   }
 
   /**
@@ -118,13 +131,15 @@ export class DraftCheck {
    * @param {string} [explained] a field whose notes the page puts in its own words
    */
   rest(explained) {
-    /** @type {(tone: "danger" | "warning" | "info", all?: Api.Finding[]) => Content} */
-    const show = (tone, all = []) => {
-      const messages = all.filter((each) => !this.#placed.has(each)).map((each) => each.message);
-      return when(messages.length, () => notice(tone, list(messages)));
-    };
-    const notes = this.#notes(false).filter(({ field }) => field !== explained);
-    return [show("danger", this.result?.problems), show("warning", this.#notes(true)), show("info", notes)];
+    const unplaced = (/** @type {Api.Finding[]} */ all = []) =>
+      all.filter((each) => !this.#placed.has(each)).map((each) => each.message);
+    /** @type {(tone: "danger" | "info", messages: string[]) => Content} */
+    const show = (tone, messages) => when(messages.length, () => notice(tone, list(messages)));
+    return [
+      show("danger", unplaced(this.result?.problems)),
+      unplaced(this.#notes(true)).map(warning),
+      show("info", unplaced(this.#notes(false).filter(({ field }) => field !== explained))),
+    ];
   }
 
   /**
@@ -149,7 +164,7 @@ export class DraftCheck {
     }
     ask({
       title: `Save this ${kind}?`,
-      body: () => warnings.map((warning) => notice("warning", warning)),
+      body: () => warnings.map(warning),
       wide: true,
       confirm: ["Save anyway", () => this.#store(text)],
     });
@@ -176,7 +191,7 @@ export class DraftCheck {
     return (this.result?.notes ?? []).filter(({ segments = false }) => segments === ofSegments);
   }
 
-  /** @type {(all: Api.Finding[] | undefined, fields: string[]) => string} */
+  /** @type {(all: Api.Finding[] | undefined, fields: string[]) => string[]} */
   #take(all = [], fields) {
     const within = (/** @type {Api.Finding} */ { field }) =>
       fields.some((each) => field === each || field?.startsWith(`${each}.`) || field?.startsWith(`${each}[`));
@@ -184,6 +199,6 @@ export class DraftCheck {
     for (const finding of found) {
       this.#placed.add(finding);
     }
-    return found.map((finding) => finding.message).join("\n");
+    return found.map((finding) => finding.message);
   }
 }

@@ -81,7 +81,12 @@ class ModelTrialTest {
           TERMS  | inner | F.YR       | YR | FAULT | Several rows of DEFAULT.TERMS have the same YR, such as (2000)
           """)
   void aJoinsMatchesAreCounted(
-      String table, String type, String foreign, String key, ModelTrial.Verdict verdict, String text)
+      String table,
+      String type,
+      String foreign,
+      String key,
+      ModelTrial.Verdict verdict,
+      String text)
       throws Exception {
     List<ModelTrial.Finding> found =
         new ModelTrial(model(join(table, type, foreign, key)), lab.sampler(1)).run();
@@ -92,7 +97,9 @@ class ModelTrialTest {
   @Test
   void aSnowflakesJoinIsTriedOnTheRowsThatReachIt() throws Exception {
     String joins =
-        join("STORES", "left", "F.ID", "ID") + "," + join("REGIONS", "left", "STORES.REGION_ID", "ID");
+        join("STORES", "left", "F.ID", "ID")
+            + ","
+            + join("REGIONS", "left", "STORES.REGION_ID", "ID");
     assertThat(new ModelTrial(model(joins), lab.sampler(1)).run().get(1).message())
         .startsWith("16 of 24 rows (66.6%)");
   }

@@ -1,6 +1,5 @@
 package io.kylinmr.catalog;
 
-import java.util.function.Predicate;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.Objects.requireNonNull;
 
@@ -30,6 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,7 +128,8 @@ public final class Catalog implements CubeDefinitions {
   }
 
   /** What applying files would do. {@code cubes} are all the project's, as they would be. */
-  public record Preview(ApplyResult result, List<DeclaredCube> cubes, List<SegmentEffect> effects) {}
+  public record Preview(
+      ApplyResult result, List<DeclaredCube> cubes, List<SegmentEffect> effects) {}
 
   /** Saves nothing. It throws as {@link #apply} does, except for what segments have against it. */
   public Preview preview(List<DefinitionFile> files, String project, Consumer<ApplyResult> veto)

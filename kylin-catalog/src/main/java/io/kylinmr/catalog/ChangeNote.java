@@ -60,7 +60,9 @@ record ChangeNote(CubeDefinition before, CubeDefinition after) {
   /** A model that lists its columns publishes the others only while a cube uses them. */
   Optional<String> aboutPublishing(VisibleTables was, VisibleTables is) {
     return sentence(
-        "Only the cube '" + after.name() + "' publishes %s, so users who are not admins lose that at once.",
+        "Only the cube '"
+            + after.name()
+            + "' publishes %s, so users who are not admins lose that at once.",
         Stream.concat(before.flatColumns().stream(), dimensions())
             .filter(column -> shows(was, column) && !shows(is, column)));
   }
@@ -119,7 +121,11 @@ record ChangeNote(CubeDefinition before, CubeDefinition after) {
         .filter(old -> old.columns().stream().allMatch(this::remains))
         .filter(old -> after.measures().stream().noneMatch(old::holdsTheSameAs))
         .filter(old -> !ColumnRef.inputsOf(old.columns()).stream().allMatch(this::hasInRows))
-        .map(old -> old.columns().stream().map(Object::toString).collect(joining(", ", old.kind() + "(", ")")));
+        .map(
+            old ->
+                old.columns().stream()
+                    .map(Object::toString)
+                    .collect(joining(", ", old.kind() + "(", ")")));
   }
 
   /** The columns of a table that has left, or has a new alias, are covered by its join. */

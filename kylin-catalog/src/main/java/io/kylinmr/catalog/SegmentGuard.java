@@ -1,29 +1,25 @@
 package io.kylinmr.catalog;
 
-import io.kylinmr.metadata.document.Node;
-import io.kylinmr.metadata.filter.Filter;
-import io.kylinmr.metadata.model.Model;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import io.kylinmr.cube.definition.ContentChanges;
-import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.Upkeep;
-import io.kylinmr.cube.rewrite.SegmentCompatibility;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.stored.SegmentDefinitions;
+import io.kylinmr.metadata.document.Node;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.filter.Filter;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.Model;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Explains how changed definitions affect ready segments, and refuses to make their rows wrong. */
 record SegmentGuard(CubeRepository cubes, SegmentDefinitions stored) {

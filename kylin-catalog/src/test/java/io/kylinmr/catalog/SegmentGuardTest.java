@@ -1,6 +1,5 @@
 package io.kylinmr.catalog;
 
-import org.junit.jupiter.params.provider.CsvSource;
 import static io.kylinmr.catalog.Shop.replacing;
 import static io.kylinmr.catalog.Shop.with;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -25,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SegmentGuardTest {

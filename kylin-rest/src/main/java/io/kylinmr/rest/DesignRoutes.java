@@ -1,9 +1,6 @@
 package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.kylinmr.service.design.ModelTrials;
-import io.kylinmr.metadata.table.TableName;
-import java.util.Locale;
 import io.javalin.http.Context;
 import io.kylinmr.api.AdviceResponse;
 import io.kylinmr.api.DesignRequests.DraftBody;
@@ -12,9 +9,12 @@ import io.kylinmr.api.DesignResponse;
 import io.kylinmr.api.EstimateResponse;
 import io.kylinmr.catalog.Audience;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.service.design.Designs;
+import io.kylinmr.service.design.ModelTrials;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Estimates and advice. They make Hive scan the source, so they need the role that builds do. */

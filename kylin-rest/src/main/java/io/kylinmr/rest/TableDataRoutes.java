@@ -59,26 +59,27 @@ public record TableDataRoutes(
 
   private static Parameter[] uploadParameters() {
     return new Parameter[] {
-            Parameter.text("project", "Gets the table"),
-            Parameter.text("name", "The file's name"),
-            Parameter.text("table", "DB.T, by default after the file's name"),
-            Parameter.text("mode", "create (the default), append, replace or replace_range"),
-            Parameter.text("start", "The first date of the range to replace"),
-            Parameter.text("end", "The first date after it"),
-            Parameter.text("dateColumn", "The column that the range is of"),
-            Parameter.flag("force", "Whether to append a file that the table has already"),
-            Parameter.text("encoding", "UTF-8 by default"),
-            Parameter.text("delimiter", "One character, or tab"),
-            Parameter.text("quote", "The character that encloses fields, or none"),
-            Parameter.text("escape", "The character before a quote inside quotes"),
-            Parameter.text("null", "The text that stands for NULL, or empty"),
-            Parameter.text("type", "COLUMN=TYPE, as often as needed or with commas between"),
-            Parameter.text("dateOrder", "dmy or mdy"),
-            Parameter.number("earliestYear", "The first year that two digits can mean"),
-            Parameter.text("decimalMark", "A point or a comma"),
-            Parameter.flag("header", "Whether the first row names the columns"),
-            Parameter.number("skipLines", "How many lines above the table to pass by"),
-            Parameter.flag("form", "Whether messages name the console's fields, not parameters")};
+      Parameter.text("project", "Gets the table"),
+      Parameter.text("name", "The file's name"),
+      Parameter.text("table", "DB.T, by default after the file's name"),
+      Parameter.text("mode", "create (the default), append, replace or replace_range"),
+      Parameter.text("start", "The first date of the range to replace"),
+      Parameter.text("end", "The first date after it"),
+      Parameter.text("dateColumn", "The column that the range is of"),
+      Parameter.flag("force", "Whether to append a file that the table has already"),
+      Parameter.text("encoding", "UTF-8 by default"),
+      Parameter.text("delimiter", "One character, or tab"),
+      Parameter.text("quote", "The character that encloses fields, or none"),
+      Parameter.text("escape", "The character before a quote inside quotes"),
+      Parameter.text("null", "The text that stands for NULL, or empty"),
+      Parameter.text("type", "COLUMN=TYPE, as often as needed or with commas between"),
+      Parameter.text("dateOrder", "dmy or mdy"),
+      Parameter.number("earliestYear", "The first year that two digits can mean"),
+      Parameter.text("decimalMark", "A point or a comma"),
+      Parameter.flag("header", "Whether the first row names the columns"),
+      Parameter.number("skipLines", "How many lines above the table to pass by"),
+      Parameter.flag("form", "Whether messages name the console's fields, not parameters")
+    };
   }
 
   private List<ImportResponse> importFiles(Context request, ImportBody body)
@@ -115,14 +116,23 @@ public record TableDataRoutes(
     ImportOptions options = optionsOf(query);
     tables.checkImportOptions(options);
     String table = query.value("table");
-    ImportFile unsent = new ImportFile(Path.of(""), Api.required(query.value("name"), "name"), options);
+    ImportFile unsent =
+        new ImportFile(Path.of(""), Api.required(query.value("name"), "name"), options);
     TableName name = table == null ? tables.imports().tableFor(unsent) : TableName.parse(table);
     boolean exists =
-        source.databases().contains(name.database()) && source.tables(name.database()).contains(name);
+        source.databases().contains(name.database())
+            && source.tables(name.database()).contains(name);
     Stream<JsonNode> cubes =
         catalog.cubesOfHiveTable(name).stream()
-            .map(cube -> Api.object().put("project", cube.project()).put("name", cube.definition().name()));
-    return Api.object().put("table", name.toString()).put("exists", exists).set("cubes", Api.array(cubes));
+            .map(
+                cube ->
+                    Api.object()
+                        .put("project", cube.project())
+                        .put("name", cube.definition().name()));
+    return Api.object()
+        .put("table", name.toString())
+        .put("exists", exists)
+        .set("cubes", Api.array(cubes));
   }
 
   private ImportResponse upload(Context request) throws IOException, InterruptedException {

@@ -45,7 +45,9 @@ class ConsoleDesignIT extends ConsoleFixture {
   private static String sales(int from, int to) {
     return IntStream.range(from, to)
         .mapToObj(
-            i -> "%d,2024-0%d-01,%d,c%d,%d".formatted(i + 1, 1 + i % 2 * 2, 1 + i % 25, i % 3, i % 10))
+            i ->
+                "%d,2024-0%d-01,%d,c%d,%d"
+                    .formatted(i + 1, 1 + i % 2 * 2, 1 + i % 25, i % 3, i % 10))
         .collect(joining("\n", "ID,SOLD,BRANCH_ID,CHANNEL,AMOUNT\n", "\n"));
   }
 
@@ -106,7 +108,7 @@ class ConsoleDesignIT extends ConsoleFixture {
     user.type("Name", "tried");
     Locator rows = user.find(REGION, "Partition and filter");
     user.type("Filter", "AMOUNT <> ''");
-    assertThat(rows.getByRole(ALERT)).containsText("The filter cannot work out TILL.AMOUNT <> ''");
+    assertThat(rows.getByRole(ALERT)).containsText("(TILL.AMOUNT <> ''): A text that is no number");
     user.type("Filter", "AMOUNT > 99");
     assertThat(rows.getByRole(ALERT)).containsText("No row meets the filter");
     user.type("Filter", "CHANNEL > 1");
@@ -146,7 +148,9 @@ class ConsoleDesignIT extends ConsoleFixture {
     assertThat(user.dialog()).containsText("every query that reads it is refused until Optimize");
     user.screenshot("renamed");
     user.confirm("Save anyway");
-    server.call("ADMIN", "POST /query", query("select sum(amount) from till")).refused(400, "optimize");
+    server
+        .call("ADMIN", "POST /query", query("select sum(amount) from till"))
+        .refused(400, "optimize");
     assertThat(server.get("/model/till").at("/dimensions/1").toString())
         .isEqualTo("{\"table\":\"TILL_BRANCH\",\"columns\":[\"CITY\"]}");
     open("cubes/tills/edit");
@@ -165,10 +169,12 @@ class ConsoleDesignIT extends ConsoleFixture {
   void whatABuiltCubeLosesIsSaidBeforeItIsSaved() {
     open("cubes/tills/edit");
     user.type("Keep, in days", "0.01");
-    assertThat(user.main().getByRole(ALERT)).containsText("a number of days that is at least an hour");
+    assertThat(user.main().getByRole(ALERT))
+        .containsText("a number of days that is at least an hour");
     user.type("Keep, in days", "20");
     user.page.keyboard().press("Enter");
-    assertThat(user.dialog()).containsText("20 days, the cube 'tills' loses [2024-01-01, 2024-02-01)");
+    assertThat(user.dialog())
+        .containsText("20 days, the cube 'tills' loses [2024-01-01, 2024-02-01)");
     user.confirm("Back");
     user.type("Keep, in days", "");
 
@@ -195,7 +201,8 @@ class ConsoleDesignIT extends ConsoleFixture {
     assertThat(user.figure("Source rows")).hasText("250");
 
     user.type("Name", "tills");
-    assertThat(user.main().getByRole(ALERT)).hasText("That name is taken by another cube. Choose another.");
+    assertThat(user.main().getByRole(ALERT))
+        .hasText("That name is taken by another cube. Choose another.");
     user.press("Add measure");
     Locator measure = user.find(GROUP, "Measure 2");
     user.type(user.field(measure, "Return type"), "topn(10)");

@@ -1,6 +1,5 @@
 package io.kylinmr.rest;
 
-import java.util.Map;
 import static io.kylinmr.rest.TwoProjects.OTHER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -137,9 +137,11 @@ class ConsoleRoutesTest {
 
   @Test
   void aNewDraftUnderATakenNameIsJudgedAsNew() throws Exception {
-    String text = "{\"name\": \"SECRET_cube\", \"model\": \"other_model\", \"dimensions\": [\"E\"], \"measures\": []}";
+    String text =
+        "{\"name\": \"SECRET_cube\", \"model\": \"other_model\", \"dimensions\": [\"E\"], \"measures\": []}";
     Map<String, Object> body = Map.of("project", OTHER, "text", text, "creating", true);
-    JsonNode problems = server.call("outsider", "POST /definitions/check", body).ok().path("problems");
+    JsonNode problems =
+        server.call("outsider", "POST /definitions/check", body).ok().path("problems");
 
     assertThat(problems.findValuesAsText("field")).containsExactly("name", "dimensions[0]");
     assertThat(problems.at("/0/message").asText()).startsWith("That name is taken");

@@ -7,7 +7,6 @@ import io.kylinmr.advisor.log.LoggedQuery;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.query.api.QueryPart;
 import java.io.IOException;

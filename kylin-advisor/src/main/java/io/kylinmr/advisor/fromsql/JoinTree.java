@@ -90,8 +90,7 @@ record JoinTree(Table fact, List<Edge> edges) {
         .removeIf(
             pair ->
                 !canJoin(
-                    Sampler.column(source, pair.getValue()),
-                    Sampler.column(table, pair.getKey())));
+                    Sampler.column(source, pair.getValue()), Sampler.column(table, pair.getKey())));
     List<String> primary = List.copyOf(keys.keySet());
     if (keys.isEmpty() || !samples.isUnique(table, primary)) {
       return null;

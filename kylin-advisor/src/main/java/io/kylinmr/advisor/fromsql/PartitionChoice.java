@@ -1,9 +1,9 @@
 package io.kylinmr.advisor.fromsql;
 
-import io.kylinmr.advisor.sample.Sampler;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.kylinmr.advisor.sample.RowSample;
+import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.type.DataType;

@@ -7,22 +7,17 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
 import io.kylinmr.advisor.sample.RowSample;
-import io.kylinmr.advisor.sample.SampledColumn;
 import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.metadata.model.ColumnRef;
-import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.query.api.QueryPart;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** What tells lookups from fact tables: each table's size, and which of its keys are unique. */
 final class TableSamples {

@@ -1,8 +1,8 @@
 package io.kylinmr.advisor.sample;
 
-import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.table.Table;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

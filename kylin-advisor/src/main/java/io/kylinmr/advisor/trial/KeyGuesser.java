@@ -30,19 +30,21 @@ public record KeyGuesser(Model model, Table table, Sampler sampler) {
 
   /** How well a pair's names fit, and the least share of the rows that must then match. */
   private enum Names {
-    UNRELATED(0.9),
+    UNRELATED(0, 0.9),
     /** BUYER_ID and ID. */
-    SAME_ENDING(0.5),
+    SAME_ENDING(1, 0.5),
     /** STORE and NUMBER, for the table STORES. */
-    OF_THE_TABLE(0.1),
+    OF_THE_TABLE(2, 0.1),
     /** L_PARTKEY and P_PARTKEY. */
-    SAME(0),
+    SAME(3, 0),
     /** STORE_ID and ID or STORE_ID, for the table STORES. */
-    OF_THE_TABLES_KEY(0);
+    OF_THE_TABLES_KEY(4, 0);
 
+    final int points;
     final double leastShare;
 
-    Names(double leastShare) {
+    Names(int points, double leastShare) {
+      this.points = points;
       this.leastShare = leastShare;
     }
 
@@ -118,7 +120,7 @@ public record KeyGuesser(Model model, Table table, Sampler sampler) {
     // Any column of small numbers matches a table's ids, but meets few of them.
     double reach = met / Math.max(1, keys.size());
     if (share >= names.leastShare && (names != Names.UNRELATED || reach >= 0.5)) {
-      double score = names.ordinal() + 4 * share + reach / 2 + (unique ? 1 : 0);
+      double score = names.points + 4 * share + reach / 2 + (unique ? 1 : 0);
       candidates.add(new Candidate(pair, names, unique, score));
     }
   }
@@ -144,7 +146,7 @@ public record KeyGuesser(Model model, Table table, Sampler sampler) {
     boolean ofTable =
         Splitter.on('_')
             .splitToStream(table.name().name())
-            .map(word -> word.replaceFirst("IES$", "Y").replaceFirst("S$", ""))
+            .map(word -> word.replaceFirst("IES$", "Y").replaceFirst("E?S$", ""))
             .anyMatch(word -> word.length() > 2 && foreign.contains(word));
     if (ofTable && foreign.endsWith(primary)) {
       return Names.OF_THE_TABLES_KEY;

@@ -70,7 +70,8 @@ public record ModelTrial(Model model, Sampler sampler) {
     RowSample kept;
     try {
       kept =
-          sample(variant(model.joins(), model.filter()), ColumnRef.inputsOf(model.computedColumns()));
+          sample(
+              variant(model.joins(), model.filter()), ColumnRef.inputsOf(model.computedColumns()));
     } catch (InvalidInputException e) {
       if (model.filter().isEmpty()) {
         throw e;
@@ -87,7 +88,12 @@ public record ModelTrial(Model model, Sampler sampler) {
 
   private static Join asLeft(Join join) {
     return new Join(
-        join.alias(), join.table(), join.kind(), Join.Type.LEFT, join.primaryKey(), join.foreignKey());
+        join.alias(),
+        join.table(),
+        join.kind(),
+        Join.Type.LEFT,
+        join.primaryKey(),
+        join.foreignKey());
   }
 
   /** It has only what chooses the rows, so that one sample serves while the rest is edited. */
@@ -106,7 +112,8 @@ public record ModelTrial(Model model, Sampler sampler) {
   private RowSample sample(Model variant, List<ColumnRef> columns)
       throws IOException, InterruptedException {
     return sampler.sample(
-        variant, columns.isEmpty() ? Set.of(variant.columns().get(0)) : new LinkedHashSet<>(columns));
+        variant,
+        columns.isEmpty() ? Set.of(variant.columns().get(0)) : new LinkedHashSet<>(columns));
   }
 
   /** A sample can show that a key repeats, but only the whole table that it does not. */

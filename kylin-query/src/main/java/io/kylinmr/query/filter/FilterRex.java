@@ -78,6 +78,9 @@ public record FilterRex(RexNode written, RexNode folded, List<Expression> inputs
   static String why(Throwable failure) {
     Throwable cause =
         failure instanceof InvalidInputException ? failure : Throwables.getRootCause(failure);
+    if (cause instanceof NumberFormatException) {
+      return "A text that is no number stands where a number is needed";
+    }
     return String.valueOf(cause.getMessage())
         .lines()
         .findFirst()

@@ -1,16 +1,12 @@
 package io.kylinmr.service.design;
 
-import java.util.Optional;
-import java.util.ArrayList;
-import java.util.function.Supplier;
-import io.kylinmr.spi.source.SourceVersions;
-import io.kylinmr.metadata.error.UserException;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.advisor.sample.RowSample;
 import io.kylinmr.advisor.sample.Sampler;
 import io.kylinmr.cube.expression.ComputedColumns;
+import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
@@ -18,11 +14,15 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceSample;
+import io.kylinmr.spi.source.SourceVersions;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Samples the source, and caches the latest samples for a user who edits a design step by step. */
