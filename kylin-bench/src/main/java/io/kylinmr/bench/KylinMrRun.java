@@ -13,6 +13,7 @@ import io.kylinmr.job.StepState;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.spi.CleanupTarget;
+import io.kylinmr.spi.engine.EngineSettings;
 import io.kylinmr.storage.hbase.StorageSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,6 +26,9 @@ import java.util.function.Predicate;
 
 /** One ordinary build in a new installation, timed by step and read back from HBase. */
 public final class KylinMrRun {
+  /** A system property. With it, the build runs on that Spark. */
+  static final String SPARK_HOME = EngineSettings.SPARK_HOME.key();
+
   private static final String FIRST_AFTER_HFILES = "Load HFile to HBase Table";
   private static final String FLAT_TABLE = ".*/kylin_intermediate_[0-9a-f_]+/.*";
   private static final long POLL_MILLIS = 10;
@@ -50,9 +54,15 @@ public final class KylinMrRun {
     Path data = scratch.resolve("data");
     Laps start = new Laps();
     String input = cube.workload() == Workload.FLAT ? "orc" : "direct";
-    Settings settings =
-        Settings.of(
+    Map<String, String> values =
+        new HashMap<>(
             Map.of(PlanSettings.ALGORITHM.key(), algorithm, HiveSettings.INPUT.key(), input));
+    String spark = System.getProperty(SPARK_HOME);
+    if (spark != null) {
+      values.put(SPARK_HOME, spark);
+      values.put(EngineSettings.ENGINE.key(), EngineSettings.Kind.SPARK.label());
+    }
+    Settings settings = Settings.of(values);
     if (!cube.workload().isSite()) {
       // Loading is not compared, and the HFiles must stay as they were written to be measured.
       settings = settings.overriddenBy(Map.of(StorageSettings.SHARED_MB.key(), "0"));

@@ -2,13 +2,18 @@ package io.kylinmr.bench;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
 
-/** Times consecutive stages. CPU time is the whole process's, with its compiler and collector. */
+/**
+ * Times consecutive stages. CPU time is the whole process's, with its compiler and collector, and
+ * that of children which are still running, as Spark's driver is.
+ */
 public final class Laps {
   private final List<Run.Stage> stages = new ArrayList<>();
+  private final ProcessHandle process;
   private final PeakMemory memory;
   private final LongSupplier cpuNanos;
   private long cpu;
@@ -20,10 +25,17 @@ public final class Laps {
 
   private Laps(ProcessHandle process, LongSupplier uncountedNanos) {
     memory = new PeakMemory(process.pid());
+    this.process = process;
     cpuNanos =
         () ->
-            process.info().totalCpuDuration().orElseThrow().toNanos() - uncountedNanos.getAsLong();
+            process.info().totalCpuDuration().orElseThrow().toNanos()
+                + process.descendants().mapToLong(Laps::cpuOf).sum()
+                - uncountedNanos.getAsLong();
     skip();
+  }
+
+  private static long cpuOf(ProcessHandle child) {
+    return child.info().totalCpuDuration().orElse(Duration.ZERO).toNanos();
   }
 
   static Laps of(ProcessHandle process) {
@@ -44,7 +56,9 @@ public final class Laps {
   public void end(String name, boolean compared, long shuffledBytes, long storedBytes) {
     long cpuBefore = cpu;
     long wallBefore = wall;
-    long peak = memory.bytes();
+    long peak =
+        memory.bytes()
+            + process.descendants().mapToLong(child -> new PeakMemory(child.pid()).bytes()).sum();
     skip();
     stages.add(
         new Run.Stage(

@@ -54,6 +54,9 @@ record Lineup(Path root, List<Algorithm> algorithms, boolean allPlans) {
                   side,
                   auto,
                   Contender.installation(root, ServedRun.class, root.toString(), workload.name())));
+      case SPARK -> List.of(new Turn(side, auto, new BenchSpark(root).ours(workload)));
+      case SPARK_SQL ->
+          List.of(new Turn(side, SparkSqlRun.PLAN, new BenchSpark(root).sql(workload)));
       case PLAIN_CUBE -> List.of(duckDb(workload, side, DuckDbRun.Plan.PLAIN_CUBE));
     };
   }

@@ -7,7 +7,9 @@ enum Side {
   DUCKDB("DuckDB"),
   ONE_CORE("Kylin MR on one core"),
   SERVER("Kylin MR on a running server"),
-  PLAIN_CUBE("DuckDB's GROUP BY CUBE");
+  PLAIN_CUBE("DuckDB's GROUP BY CUBE"),
+  SPARK("Kylin MR on Spark"),
+  SPARK_SQL("Spark SQL");
 
   private final String title;
 
@@ -25,6 +27,7 @@ enum Side {
       case KYLIN -> workload.isCompared();
       case DUCKDB -> workload.isCompared() || workload == Workload.PARQUET;
       case ONE_CORE -> workload == Workload.WIDE;
+      case SPARK, SPARK_SQL -> workload == Workload.WIDE || workload == Workload.TALL;
       case SERVER, PLAIN_CUBE -> workload == Workload.SKEWED;
     };
   }

@@ -20,6 +20,13 @@ record Targets(Results results) {
     targets.add(againstKylin(10, Workload.TALL));
     targets.add(againstDuckDb(1, Workload.TALL));
     targets.add(againstDuckDb(1.3, Workload.MILLION));
+    targets.add(
+        Target.atLeast(
+            10,
+            "wide: on Spark, times faster than Spark SQL",
+            ratio(
+                results.best(Workload.WIDE, Side.SPARK_SQL, Run::cpu),
+                results.best(Workload.WIDE, Side.SPARK, Run::cpu))));
     Stream.of(Workload.SKEWED, Workload.MILLION, Workload.DISTINCT)
         .forEach(workload -> targets.add(againstKylin(8, workload)));
     Stream.of(Algorithm.LAYER, Algorithm.INMEM)

@@ -96,7 +96,7 @@ final class TrialCluster implements AutoCloseable {
   Map<String, Application> applications() throws IOException, InterruptedException {
     // The name of a Hive job is its statement, with its line breaks.
     return Pattern.compile(
-            "(?s)(application_\\S+)\t.*?MAPREDUCE\\s+\\S+\\s+(\\S+)\\s+(\\S+)\\s+(\\S+)")
+            "(?s)(application_\\S+)\t.*?(?:MAPREDUCE|SPARK)\\s+\\S+\\s+(\\S+)\\s+(\\S+)\\s+(\\S+)")
         .matcher(run("yarn", "-list", "-appStates", "ALL"))
         .results()
         .map(row -> new Application(row.group(1), row.group(2), row.group(3), row.group(4)))

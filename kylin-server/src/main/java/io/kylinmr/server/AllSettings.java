@@ -3,6 +3,7 @@ package io.kylinmr.server;
 import io.kylinmr.advisor.AdvisorSettings;
 import io.kylinmr.cube.cuboid.CuboidSettings;
 import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.engine.spark.SparkSettings;
 import io.kylinmr.hadoop.HadoopSettings;
 import io.kylinmr.hadoop.cluster.Kerberos;
 import io.kylinmr.hive.HiveSettings;
@@ -55,7 +56,11 @@ final class AllSettings {
                 HadoopSettings.ALL,
                 StorageSettings.ALL,
                 List.of(JobSettings.PRIORITY))),
-        List.of(HiveSettings.OVERRIDES, KafkaSettings.OVERRIDES, HadoopSettings.HADOOP_OVERRIDES));
+        List.of(
+            HiveSettings.OVERRIDES,
+            KafkaSettings.OVERRIDES,
+            HadoopSettings.HADOOP_OVERRIDES,
+            SparkSettings.OVERRIDES));
   }
 
   private static List<Setting<?>> joined(List<List<Setting<?>>> modules) {

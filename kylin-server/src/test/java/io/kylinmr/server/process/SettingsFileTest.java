@@ -56,6 +56,8 @@ class SettingsFileTest {
     assertThat(file.under(Map.of()).server())
         .isEqualTo(
             Map.of(
+                "kylin.engine.spark-conf.spark.driver.extraJavaOptions",
+                "-Dhdp.version=${hdp.version}",
                 "kylin.web.timezone",
                 "GMT+8",
                 "kylin.engine.mr.config-override.mapreduce.job.queuename",
