@@ -28,7 +28,9 @@
     <module>kylin-import</module>
     <module>kylin-source-hive</module>
     <module>kylin-source-kafka</module>
+    <module>kylin-source-jdbc</module>
     <module>kylin-trial-broker</module>
+    <module>kylin-trial-database</module>
     <module>kylin-storage-hbase</module>
     <module>kylin-query</module>
     <module>kylin-advisor</module>
@@ -127,6 +129,16 @@
       <dependency>
         <groupId>io.kylinmr</groupId>
         <artifactId>kylin-source-hive</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-source-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.kylinmr</groupId>
+        <artifactId>kylin-trial-database</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -303,6 +315,11 @@
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
         <version>1.5.6.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.mariadb.jdbc</groupId>
+        <artifactId>mariadb-java-client</artifactId>
+        <version>3.5.6</version>
       </dependency>
       <dependency>
         <groupId>org.postgresql</groupId>

@@ -19,6 +19,10 @@
       <artifactId>kylin-trial-broker</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-trial-database</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <scope>runtime</scope>

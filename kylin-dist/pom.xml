@@ -51,6 +51,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-trial-database</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
       <scope>test</scope>

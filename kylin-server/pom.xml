@@ -55,8 +55,12 @@
       <artifactId>kylin-postgres</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.postgresql</groupId>
-      <artifactId>postgresql</artifactId>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-source-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.kylinmr</groupId>
+      <artifactId>kylin-trial-database</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -7,7 +7,7 @@ import {
   verifyPage,
 } from "./pages/cube/cube.js";
 import { cubesPage } from "./pages/cube/cubes.js";
-import { hivePage } from "./pages/data/hive.js";
+import { databasePage, hivePage } from "./pages/data/hive.js";
 import { tablePage } from "./pages/data/table.js";
 import { tablesPage } from "./pages/data/tables.js";
 import { uploadPage } from "./pages/data/upload.js";
@@ -37,6 +37,8 @@ const ROUTES = [
   ["/projects/:project/tables/:name", "Data", tablePage, "query"],
   ["/projects/:project/hive", "Data", hivePage, "server"],
   ["/projects/:project/hive/:name", "Data", hivePage, "server"],
+  ["/projects/:project/database", "Data", databasePage, "server"],
+  ["/projects/:project/database/:name", "Data", databasePage, "server"],
   ["/projects/:project/upload", "Data", uploadPage, "server"],
   ["/projects/:project/models", "Models", modelsPage, "query"],
   ["/projects/:project/new-model", "Models", modelEditorPage, "admin"],

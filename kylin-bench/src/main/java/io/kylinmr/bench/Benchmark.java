@@ -22,6 +22,7 @@ import picocli.CommandLine.Parameters;
       QueryBenchmark.class,
       HeavyBenchmark.class,
       StreamBenchmark.class,
+      DatabaseBenchmark.class,
       SegmentBenchmark.class,
       KeptRowsBenchmark.class,
       AdvisorBenchmark.class,

@@ -13,6 +13,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.engine.DistinctColumns;
 import io.kylinmr.spi.engine.SourceRows;
@@ -127,17 +128,21 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
 
   /** No transaction outlives the step, so a job that is resumed reads all from a new state. */
   void extractDistinctColumns(StepContext context) throws IOException, InterruptedException {
-    if (!readsInOneStep()) {
-      extractPrepared(context);
-      return;
-    }
-    try (Closeable ignored = build.source().freeze(build.flatTable())) {
-      prepareRows(context);
-      if (build.directReading().isEmpty() && takeSnapshotsAfterJoins(context)) {
-        build.work().write(AS_JOINED_FILE, new byte[0]);
+    if (readsInOneStep()) {
+      try (Closeable ignored = build.source().freeze(build.flatTable())) {
+        prepareRows(context);
+        if (build.directReading().isEmpty() && takeSnapshotsAfterJoins(context)) {
+          build.work().write(AS_JOINED_FILE, new byte[0]);
+        }
+        if (build.directReading().isPresent()
+            && build.definition().model().fact().sourceType() == SourceType.JDBC) {
+          // Its tasks have yet to read the database.
+          extractPrepared(context);
+          return;
+        }
       }
-      extractPrepared(context);
     }
+    extractPrepared(context);
   }
 
   private void extractPrepared(StepContext context) throws IOException, InterruptedException {

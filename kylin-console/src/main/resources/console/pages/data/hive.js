@@ -5,21 +5,35 @@ import { tableName } from "../../core/format.js";
 import { bind, checkbox, selectField, textField } from "../../ui/fields.js";
 import { badge, button, empty, heading, tableCard, when } from "../../ui/parts.js";
 import { Action, Remote } from "../../ui/work.js";
-import { loadFromHive } from "./table.js";
+import { loadTables, SOURCES, sourceOf } from "./table.js";
 
 /** @type {Page} */
-export function hivePage(place) {
+export const hivePage = (place) => browser(place, { source: 0, page: "hive", title: "Browse Hive", part: "Database" });
+
+/** @type {Page} */
+export const databasePage = (place) =>
+  browser(place, { source: 8, page: "database", title: "Browse database", part: "Schema" });
+
+/**
+ * @param {Parameters<Page>[0]} place
+ * @param {{ source: number, page: string, title: string, part: string }} kind
+ * @returns {ReturnType<Page>}
+ */
+function browser(place, { source, page, title, part }) {
   const { project } = place;
-  const database = place.name.toUpperCase() || "DEFAULT";
+  let database = place.name.toUpperCase();
   /** @type {Remote<[string[], string[], Api.Table[]]>} */
-  const hive = new Remote(place, () =>
-    Promise.all([get("/tables/hive"), get(path`/tables/hive/${database}`), tablesOf(project)]),
-  );
+  const found = new Remote(place, async () => {
+    /** @type {string[]} */
+    const databases = await get(path`/tables/hive?source=${String(source)}`);
+    database ||= databases.find((name) => /^(DEFAULT|PUBLIC)$/.test(name)) ?? databases[0] ?? "DEFAULT";
+    return Promise.all([databases, get(path`/tables/hive/${database}?source=${String(source)}`), tablesOf(project)]);
+  });
   /** @type {Set<string>} */
   const chosen = new Set();
   const filter = { text: "" };
   const action = new Action();
-  const load = () => loadFromHive(project, [...chosen]).then(() => go(inProject(project, "tables")));
+  const load = () => loadTables(project, [...chosen], source).then(() => go(inProject(project, "tables")));
 
   /** @type {(names: string[], loaded: Api.Table[]) => Html} */
   function listing(names, loaded) {
@@ -28,7 +42,11 @@ export function hivePage(place) {
     const choice = (name) =>
       checkbox(name, { value: chosen.has(name), set: (on) => (on ? chosen.add(name) : chosen.delete(name)) });
     /** @param {string} name */
-    const state = (name) => when(loaded.map(tableName).includes(name), badge("In this project", "success"));
+    const state = (name) =>
+      when(
+        loaded.some((each) => tableName(each) === name && sourceOf(each) === source),
+        badge("In this project", "success"),
+      );
     return shown.length
       ? tableCard(shown, [
           ["Table", choice],
@@ -37,12 +55,12 @@ export function hivePage(place) {
       : empty(
           "database",
           `No ${names.length ? "such " : ""}tables in ${database}`,
-          "Try another database, or upload a file.",
+          `Try another ${part.toLowerCase()}, or upload a file.`,
         );
   }
 
   return () => [
-    heading("Browse Hive", {
+    heading(title, {
       up: ["Data", inProject(project, "tables")],
       lead: "Loading a table copies its definition, not its rows, and opens its data to the project.",
       actions: button("Load tables", () => action.run(load), {
@@ -51,14 +69,14 @@ export function hivePage(place) {
       }),
     }),
     action.failure(),
-    hive.show(
+    found.show(
       ([databases, names, loaded]) => html`
         <div class="fields">
-          ${selectField("Database", { value: database, set: (name) => go(inProject(project, "hive", name)) }, databases)}
+          ${selectField(part, { value: database, set: (name) => go(inProject(project, page, name)) }, databases)}
           ${textField("Filter", bind(filter, "text"), { type: "search" })}
         </div>
         ${listing(names, loaded)}`,
-      "Asking Hive…",
+      `Asking ${SOURCES[source]}…`,
     ),
   ];
 }

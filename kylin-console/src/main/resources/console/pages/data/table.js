@@ -11,11 +11,17 @@ import { usersOf } from "./tables.js";
 
 const NUMERIC = /^(tinyint|smallint|int|bigint|float|double|decimal)/;
 
-/** @type {(project: string, names: string[]) => Promise<void>} */
-export async function loadFromHive(project, names) {
+/** What the console calls each source, by Kylin's number for it. */
+export const SOURCES = /** @type {Record<number, string>} */ ({ 0: "Hive", 1: "Kafka", 8: "the database" });
+
+/** @type {(table?: (Api.Table & { source_type?: number }) | null) => number} */
+export const sourceOf = (table) => table?.source_type ?? 0;
+
+/** @type {(project: string, names: string[], source: number) => Promise<void>} */
+export async function loadTables(project, names, source) {
   /** @type {{ notes: string[] }} */
-  const { notes } = await call("POST", path`/tables/${names.join(",")}/${project}`);
-  tell(`Loaded ${counted(names.length, "table")} from Hive.`, notes);
+  const { notes } = await call("POST", path`/tables/${names.join(",")}/${project}?source=${String(source)}`);
+  tell(`Loaded ${counted(names.length, "table")} from ${SOURCES[source]}.`, notes);
 }
 
 /** @type {Page} */
@@ -27,7 +33,9 @@ export function tablePage(place) {
   const profile = may("admin", project) ? new Remote(place, () => get(path`/tables/${project}/${name}/profile`)) : null;
   const action = new Action();
 
-  const reload = () => loadFromHive(project, [name]).then(() => Promise.all([definition.reload(), profile?.reload()]));
+  const source = () => sourceOf(definition.value);
+  const reload = () =>
+    loadTables(project, [name], source()).then(() => Promise.all([definition.reload(), profile?.reload()]));
   const unload = () => call("DELETE", path`/tables/${name}/${project}`).then(() => go(inProject(project, "tables")));
   async function remove() {
     const users = usersOf(await modelsOf(project), name.toUpperCase());
@@ -76,8 +84,8 @@ export function tablePage(place) {
       actions: when(definition.value && may("admin", project), [
         button("Take out", () => action.run(remove), { look: "danger" }),
         when(
-          isServerAdmin(),
-          button("Reload from Hive", () => action.run(reload), { disabled: action.busy }),
+          isServerAdmin() && SOURCES[source()] !== "Kafka",
+          button(`Reload from ${SOURCES[source()]}`, () => action.run(reload), { disabled: action.busy }),
         ),
         button("New model", withSearch(inProject(project, "new-model"), { fact: name }), {
           look: "primary",
@@ -91,7 +99,7 @@ export function tablePage(place) {
       profile &&
         card(
           "Sample rows",
-          profile.show((read) => sample(found, read), "Reading from Hive…"),
+          profile.show((read) => sample(found, read), `Reading from ${SOURCES[source()]}…`),
         ),
     ]),
   ];

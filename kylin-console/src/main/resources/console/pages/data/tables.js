@@ -18,14 +18,15 @@ export function tablesPage(place) {
   const data = new Remote(place, () => Promise.all([tablesOf(project), modelsOf(project)]), LIVE);
   const ways = when(isServerAdmin(), [
     button("Browse Hive", inProject(project, "hive"), { symbol: "database" }),
+    button("Browse database", inProject(project, "database"), { symbol: "database" }),
     button("Upload a file", inProject(project, "upload"), { look: "primary", symbol: "upload" }),
   ]);
   const advice = isServerAdmin()
-    ? "Upload a CSV or Parquet file, or load tables that are in Hive already."
+    ? "Upload a CSV or Parquet file, or load tables from Hive or a database."
     : "Only a server admin can add tables to a project.";
   return () => [
     heading("Data", {
-      lead: "The Hive tables that this project may use.",
+      lead: "The tables that this project may use.",
       actions: when(data.value?.[0].length, ways),
     }),
     data.show(([tables, models]) =>

@@ -83,6 +83,7 @@ class ArchitectureTest {
           new Module("hive", "hive", List.of("source-files"), List.of("hadoop", "hive")),
           new Module("import", "imports", List.of("hive"), List.of("hadoop", "hive")),
           new Module("source-kafka", "source.kafka", List.of("spi"), List.of("kafka")),
+          new Module("source-jdbc", "source.jdbc", List.of("spi"), List.of()),
           new Module("source-hive", "source.hive", List.of("hive"), List.of("hadoop", "hive")),
           new Module(
               "storage-hbase", "storage.hbase", List.of("hadoop"), List.of("hadoop", "hbase")),
@@ -102,6 +103,7 @@ class ArchitectureTest {
                   "engine-spark",
                   "source-hive",
                   "source-kafka",
+                  "source-jdbc",
                   "import",
                   "storage-hbase"),
               List.of()),
@@ -159,6 +161,7 @@ class ArchitectureTest {
             "import",
             "source-hive",
             "source-kafka",
+            "source-jdbc",
             "storage-hbase");
     for (Module module : MODULES) {
       List<String> used = module.withAllItUses().skip(1).map(Module::name).toList();

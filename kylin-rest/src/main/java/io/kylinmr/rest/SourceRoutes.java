@@ -2,6 +2,7 @@ package io.kylinmr.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import io.javalin.http.Context;
 import io.kylinmr.api.HiveResponse;
 import io.kylinmr.api.SourceRequests.HiveBody;
@@ -9,6 +10,7 @@ import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
@@ -18,6 +20,7 @@ import io.kylinmr.spi.source.SourceSql;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Source tables: their definitions, and Hive itself. */
 public record SourceRoutes(
@@ -25,23 +28,33 @@ public record SourceRoutes(
     implements Routes {
 
   private static final int MAX_HIVE_ROWS = 1_000_000;
+  private static final Parameter SOURCE =
+      Parameter.text(
+          "source",
+          "hive or jdbc. By default a loaded table's own, or else that of kylin.source.default");
 
   @Override
   public void addTo(Api api) {
     api.get("/tables", Access.query(Target.PROJECT_PARAMETER), "Lists a project's tables")
         .answer(this::list);
-    api.get("/tables/hive", Access.SERVER_ADMIN, "Lists Hive's databases")
-        .answer(request -> source.databases());
-    api.get("/tables/hive/{database}", Access.SERVER_ADMIN, "Lists a Hive database's tables")
+    api.get("/tables/hive", Access.SERVER_ADMIN, "Lists a source's databases or schemas")
+        .parameters(SOURCE)
+        .answer(request -> source.browser(sourceOf(request)).databases());
+    api.get("/tables/hive/{database}", Access.SERVER_ADMIN, "Lists the tables of one of those")
+        .parameters(SOURCE)
         .answer(
             request ->
-                source.tables(request.pathParam("database")).stream()
+                source.browser(sourceOf(request)).tables(request.pathParam("database")).stream()
                     .map(TableName::name)
                     .toList());
     api.get("/tables/{project}/{table}", Access.query(Target.PROJECT), "Gives a table's definition")
         .answer(request -> json(namedTable(catalog, request)));
     // Loading a table opens its data to the project, so a project's admin may not.
-    api.post("/tables/{tables}/{project}", Access.SERVER_ADMIN, "Loads Hive tables into a project")
+    api.post(
+            "/tables/{tables}/{project}",
+            Access.SERVER_ADMIN,
+            "Loads a source's tables into a project")
+        .parameters(SOURCE)
         .answer(this::load);
     api.delete(
             "/tables/{tables}/{project}",
@@ -52,6 +65,11 @@ public record SourceRoutes(
     api.post("/hive", Access.OWNER, "Runs Hive statements")
         .largeBody()
         .answer(HiveBody.class, (request, body) -> hive(body));
+  }
+
+  private static @Nullable SourceType sourceOf(Context request) {
+    String given = Strings.nullToEmpty(request.queryParam("source"));
+    return given.isEmpty() ? null : SourceType.parse(given);
   }
 
   private JsonNode list(Context request) throws IOException {
@@ -69,7 +87,7 @@ public record SourceRoutes(
         .orElseThrow(
             () ->
                 new NotFoundException(
-                    "Project '%s' has no table %s. Load it from Hive first."
+                    "Project '%s' has no table %s. Load it from its source first."
                         .formatted(project, name)));
   }
 
@@ -90,7 +108,7 @@ public record SourceRoutes(
 
   private JsonNode load(Context request) throws IOException, InterruptedException {
     List<TableName> names = namedTables(request);
-    List<String> notes = tables.load(request.pathParam("project"), names);
+    List<String> notes = tables.load(request.pathParam("project"), names, sourceOf(request));
     return Api.tree(Map.of("result.loaded", names, "result.unloaded", List.of(), "notes", notes));
   }
 

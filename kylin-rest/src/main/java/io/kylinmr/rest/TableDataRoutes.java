@@ -8,6 +8,7 @@ import io.kylinmr.api.ImportResponse;
 import io.kylinmr.api.SourceRequests.ImportBody;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.table.ProjectTables;
@@ -15,6 +16,7 @@ import io.kylinmr.service.table.TableProfile;
 import io.kylinmr.spi.imports.ImportFile;
 import io.kylinmr.spi.imports.ImportOptions;
 import io.kylinmr.spi.imports.Importer;
+import io.kylinmr.spi.source.SourceBrowser;
 import io.kylinmr.spi.source.SourceCatalog;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -119,9 +121,9 @@ public record TableDataRoutes(
     ImportFile unsent =
         new ImportFile(Path.of(""), Api.required(query.value("name"), "name"), options);
     TableName name = table == null ? tables.imports().tableFor(unsent) : TableName.parse(table);
+    SourceBrowser hive = source.browser(SourceType.HIVE);
     boolean exists =
-        source.databases().contains(name.database())
-            && source.tables(name.database()).contains(name);
+        hive.databases().contains(name.database()) && hive.tables(name.database()).contains(name);
     Stream<JsonNode> cubes =
         catalog.cubesOfHiveTable(name).stream()
             .map(

@@ -20,6 +20,8 @@ import io.kylinmr.source.hive.HiveQueries;
 import io.kylinmr.source.hive.HiveRows;
 import io.kylinmr.source.hive.HiveSource;
 import io.kylinmr.source.hive.HiveTotals;
+import io.kylinmr.source.jdbc.JdbcSettings;
+import io.kylinmr.source.jdbc.JdbcSource;
 import io.kylinmr.source.kafka.KafkaSource;
 import io.kylinmr.spi.CleanupTarget;
 import io.kylinmr.spi.imports.Importer;
@@ -71,10 +73,13 @@ record Plugins(
                 SourceType.KAFKA,
                 new KafkaSource(settings, filters),
                 SourceType.HIVE,
-                new HiveRows(source)),
+                new HiveRows(source),
+                SourceType.JDBC,
+                new JdbcSource(settings)),
             filters,
             platform.workspace()::workFolder);
-    CatalogBySource tables = new CatalogBySource(sources, catalog, catalog);
+    CatalogBySource tables =
+        new CatalogBySource(sources, settings.get(JdbcSettings.DEFAULT_SOURCE), catalog, catalog);
     HBaseStorage storage = new HBaseStorage(platform.hbase(), installationId, settings);
     HiveImporter imports = new HiveImporter(hive, folder.resolve("unfinished-imports"));
     imports.recover();

@@ -2,38 +2,26 @@ package io.kylinmr.build.source;
 
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
-import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.SourceBrowser;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceSample;
 import io.kylinmr.spi.source.SourceSql;
 import io.kylinmr.spi.source.TextResult;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Shows each table from its own source. The tables that it lists and describes are Hive's. */
-public record CatalogBySource(Sources sources, SourceCatalog hive, SourceSql hiveSql)
+/** Shows each table from its own source. */
+public record CatalogBySource(
+    Sources sources, SourceType byDefault, SourceCatalog hive, SourceSql hiveSql)
     implements SourceCatalog, SourceSql {
   @Override
-  public List<String> databases() throws IOException, InterruptedException {
-    return hive.databases();
-  }
-
-  @Override
-  public List<TableName> tables(String database) throws IOException, InterruptedException {
-    return hive.tables(database);
-  }
-
-  @Override
-  public Table describe(TableName name) throws IOException, InterruptedException {
-    return hive.describe(name);
-  }
-
-  @Override
-  public Map<String, String> comments(TableName name) throws IOException, InterruptedException {
-    return hive.comments(name);
+  public SourceBrowser browser(@Nullable SourceType source) {
+    SourceType chosen = source == null ? byDefault : source;
+    return chosen == SourceType.HIVE ? hive.browser(chosen) : sources.browser(chosen);
   }
 
   @Override

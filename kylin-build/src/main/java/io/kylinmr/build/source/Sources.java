@@ -25,6 +25,7 @@ import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.source.RowSource;
 import io.kylinmr.spi.source.Source;
+import io.kylinmr.spi.source.SourceBrowser;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceChanges;
 import io.kylinmr.spi.source.SourceVersions;
@@ -44,7 +45,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -66,7 +66,6 @@ public final class Sources implements Source {
   private final Map<SourceType, RowSource> byType;
   private final FilterWriter filters;
   private final Function<String, SharedFolder> workFolders;
-  private final Set<String> frozen;
 
   /** {@code workFolders} gives the folder of a flat table's id, which its owner deletes. */
   public Sources(
@@ -78,15 +77,6 @@ public final class Sources implements Source {
     this.byType = Map.copyOf(byType);
     this.filters = filters;
     this.workFolders = workFolders;
-    frozen = ConcurrentHashMap.newKeySet();
-  }
-
-  private Sources(Source hive, Sources like) {
-    this.hive = hive;
-    byType = like.byType;
-    filters = like.filters;
-    workFolders = like.workFolders;
-    frozen = like.frozen;
   }
 
   static Stream<Table> tablesOf(Model model) {
@@ -112,6 +102,16 @@ public final class Sources implements Source {
     return source;
   }
 
+  SourceBrowser browser(SourceType type) {
+    return Optional.ofNullable(byType.get(type))
+        .flatMap(RowSource::browser)
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "The tables of %s cannot be listed or loaded. Apply a table's definition, or choose the source hive or jdbc."
+                        .formatted(type.label())));
+  }
+
   /** The caller has frozen the table. */
   JoinedRows joined(FlatTable table) throws IOException, InterruptedException {
     return new JoinedRows(this, table, filters);
@@ -129,7 +129,7 @@ public final class Sources implements Source {
 
   @Override
   public Source withOneListing() {
-    return new Sources(hive.withOneListing(), this);
+    return new Sources(hive.withOneListing(), byType, filters, workFolders);
   }
 
   @Override
@@ -141,17 +141,17 @@ public final class Sources implements Source {
   @Override
   public Closeable freeze(FlatTable table) throws IOException, InterruptedException {
     Closer states = Closer.create();
-    if (readsInOneStep(table.model()) && frozen.add(table.id())) {
-      states.register(() -> frozen.remove(table.id()));
-      try {
-        for (List<Table> own :
-            tablesOf(table.model()).collect(Collectors.groupingBy(Table::sourceType)).values()) {
-          states.register(of(own.get(0)).freeze(table.id(), own));
-        }
-      } catch (IOException | InterruptedException | RuntimeException e) {
-        states.close();
-        throw e;
+    try {
+      for (List<Table> own :
+          tablesOf(table.model())
+              .filter(it -> !it.isInHive())
+              .collect(Collectors.groupingBy(Table::sourceType))
+              .values()) {
+        states.register(of(own.get(0)).freeze(own));
       }
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      states.close();
+      throw e;
     }
     return states;
   }

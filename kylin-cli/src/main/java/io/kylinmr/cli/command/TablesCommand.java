@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "tables",
-    description = "List a project's tables, or load their definitions from Hive.",
+    description = "List a project's tables, or load their definitions from Hive or a database.",
     footer = Subcommand.EXAMPLE + "tables shop --load SHOP.ORDERS SHOP.STORES")
 final class TablesCommand extends DataCommand {
   @Parameters(paramLabel = "PROJECT", description = "The project's name.")
@@ -24,14 +24,23 @@ final class TablesCommand extends DataCommand {
       names = "--load",
       paramLabel = "DB.TABLE",
       arity = "1..*",
-      description = "Hive tables or views to add or bring up to date.")
+      description = "Tables or views to add or bring up to date. In PostgreSQL, DB is the schema.")
   List<String> load = new ArrayList<>();
+
+  @Option(
+      names = "--source",
+      paramLabel = "hive|jdbc",
+      description =
+          "Where to load them from. By default a loaded table's own source, or else that of kylin.source.default.")
+  String source = "";
 
   @Override
   int run(Rest rest) throws IOException {
     if (!load.isEmpty()) {
       String path = "/tables/" + Rest.escape(String.join(",", load)) + "/" + Rest.escape(project);
-      rest.post(path).path("notes").forEach(note -> note(note.asText()));
+      rest.post(path + "?source=" + Rest.escape(source))
+          .path("notes")
+          .forEach(note -> note(note.asText()));
     }
     JsonNode tables = rest.get("/tables?project=" + Rest.escape(project));
     Rows rows = new Rows("table", "columns");

@@ -102,8 +102,12 @@ public final class TableJson {
     return List.copyOf(byId.values());
   }
 
+  public static boolean isColumnName(String text) {
+    return COLUMN_NAME.matcher(text).matches();
+  }
+
   private static String columnName(String text) {
-    if (!COLUMN_NAME.matcher(text).matches()) {
+    if (!isColumnName(text)) {
       throw new InvalidInputException(
           "'%s' is not a column name. Use up to 767 characters, without . or `.".formatted(text));
     }

@@ -34,6 +34,10 @@ record Advice(String ifDown, String ifDenied) {
       new Advice(
           "Check that HiveServer2 is up, and the transport and login in its URL.",
           "Ask its administrator to let this user in.");
+  static final Advice ON_DATABASE =
+      new Advice(
+          "Check that the database of kylin.source.jdbc.connection-url is up.",
+          "Ask its administrator to let this user in.");
   static final Advice ON_HBASE =
       new Advice(
           "Check that the ZooKeeper in hbase-site.xml, the HMaster and a RegionServer are up. If they require Kerberos, check hbase.security.authentication and the kylin.kerberos settings.",

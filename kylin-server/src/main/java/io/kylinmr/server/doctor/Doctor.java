@@ -5,6 +5,8 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.postgres.PostgresSettings;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.security.Https;
+import io.kylinmr.source.jdbc.JdbcSettings;
+import io.kylinmr.source.jdbc.JdbcSource;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -60,6 +62,9 @@ public final class Doctor {
     checks.findings();
     Settings settings = read.get();
     if (settings != null) {
+      if (!settings.get(JdbcSettings.URL).isEmpty()) {
+        checks.add("Database", List.of(), Advice.ON_DATABASE, new JdbcSource(settings)::check);
+      }
       switch (runtimeOf(settings)) {
         case EMBEDDED -> new EmbeddedChecks(data, settings, environment, temporary).addTo(checks);
         case CLUSTER -> new ClusterChecks(data, settings, environment, temporary).addTo(checks);

@@ -7,6 +7,7 @@ import io.kylinmr.catalog.ApplyResult;
 import io.kylinmr.catalog.DefinitionKind;
 import io.kylinmr.metadata.settings.OverridesReader;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.service.build.Times;
 import io.kylinmr.service.migration.Migration;
@@ -71,12 +72,12 @@ class MigrationTest {
     project("other", "'om'");
     table("DB.T", "", 0);
     table("DB.CLICKS", "--site", 20);
-    table("DB.MYSQL", "--site", 8);
+    table("DB.PLUGIN", "--site", 9);
     table("DB.T", "--deleted", 0);
     model("m", "DB.T");
     model("om", "DB.T");
     model("live", "DB.CLICKS");
-    model("rdb", "DB.MYSQL");
+    model("rdb", "DB.PLUGIN");
     cube("good", "m", "READY", "");
     cube("others", "om", "READY", "");
     cube("clicks", "live", "READY", "");
@@ -107,8 +108,8 @@ class MigrationTest {
             Map.entry("table DB.CLICKS", "It is a stream"),
             Map.entry("model live", "needs the table 'DB.CLICKS'"),
             Map.entry("cube clicks", "needs the model 'live'"),
-            Map.entry("table DB.MYSQL", "not Hive"),
-            Map.entry("model rdb", "needs the table 'DB.MYSQL'"),
+            Map.entry("table DB.PLUGIN", "not Hive"),
+            Map.entry("model rdb", "needs the table 'DB.PLUGIN'"),
             Map.entry("table DB.T", "No project of the backup"),
             Map.entry("cube broken", "Kylin has it as broken"),
             Map.entry("cube wrong", "cube_desc/wrong.json: dimensions[0]"),
@@ -390,6 +391,19 @@ class MigrationTest {
   private static String segment(String status, String start, String end) {
     return "{'status': '%s', 'date_range_start': %d, 'date_range_end': %d, 'dictionaries': {'A': '/dict/a'}}"
         .formatted(status, Times.parse(start, NOW), Times.parse(end, NOW));
+  }
+
+  @Test
+  void aTableOfADatabaseIsTakenAsOne() throws IOException {
+    project("rdb", "'rdb_model'");
+    table("DB.MYSQL", "--rdb", 8);
+    model("rdb_model", "DB.MYSQL");
+
+    apply(null, false);
+
+    assertThat(kylin.catalog().models("rdb"))
+        .singleElement()
+        .returns(SourceType.JDBC, model -> model.fact().sourceType());
   }
 
   private void project(String name, String models) throws IOException {

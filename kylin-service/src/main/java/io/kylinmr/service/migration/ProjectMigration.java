@@ -97,12 +97,12 @@ final class ProjectMigration {
     }
     return saved
         .field("source_type")
-        .filter(type -> saved.kind() == DefinitionKind.TABLE && !type.matches("0|1"))
+        .filter(type -> saved.kind() == DefinitionKind.TABLE && !type.matches("0|1|8|16"))
         .map(
             type ->
                 STREAM_SOURCES.contains(type)
                     ? "It is a stream. " + UnsupportedFolders.STREAMS
-                    : "Its source is not Hive. Copy its rows to a Hive table of that name, set its source_type to 0, and apply the backup again.");
+                    : "Its source is not Hive, Kafka or a database. Copy its rows to a Hive table of that name, set its source_type to 0, and apply the backup again.");
   }
 
   private Optional<String> exposure(SavedDefinition saved, List<String> outsiders) {

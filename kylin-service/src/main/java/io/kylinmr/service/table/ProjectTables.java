@@ -14,6 +14,7 @@ import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableJson;
 import io.kylinmr.metadata.table.TableName;
@@ -21,6 +22,7 @@ import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.spi.imports.ImportFile;
 import io.kylinmr.spi.imports.ImportOptions;
 import io.kylinmr.spi.imports.Importer;
+import io.kylinmr.spi.source.SourceBrowser;
 import io.kylinmr.spi.source.SourceCatalog;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,7 +33,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Brings tables into projects: from Hive, or from files through Hive. */
+/** Brings tables into projects: from their sources, or from files through Hive. */
 public record ProjectTables(
     Catalog catalog, MetadataStore store, SourceCatalog source, Importer imports) {
   /** One file that was loaded. */
@@ -47,19 +49,31 @@ public record ProjectTables(
 
   private static final Json<Inferred> INFERRED = new Json<>("inferred-table", 1, Inferred.class);
 
+  public List<String> load(String project, List<TableName> names)
+      throws IOException, InterruptedException {
+    return load(project, names, null);
+  }
+
   /**
-   * Saves the definitions of Hive tables in a project, which is created if need be. All or nothing.
+   * Saves the definitions of a source's tables in a project, which is created if need be. All or
+   * nothing.
    *
+   * @param from null for the source that the project has each table from, or else the default one
    * @return each column that changes with the cubes that it affects, then what that means for them
    */
-  public List<String> load(String project, List<TableName> names)
+  public List<String> load(String project, List<TableName> names, @Nullable SourceType from)
       throws IOException, InterruptedException {
     List<DefinitionFile> files = new ArrayList<>();
     List<String> notes = new ArrayList<>();
     for (TableName name : new LinkedHashSet<>(names)) {
-      Table table = source.describe(name);
       Optional<Table> before = catalog.table(project, name);
-      String text = TableJson.write(table, source.comments(name));
+      SourceBrowser.Description found =
+          source
+              .browser(from != null ? from : before.map(Table::sourceType).orElse(null))
+              .describe(name, before.orElse(null));
+      Table table = found.table();
+      notes.addAll(found.notes());
+      String text = TableJson.write(table, found.comments());
       if (!before.equals(Optional.of(table)) || gainsComments(project, table, text)) {
         if (before.isPresent()) {
           notes.addAll(new SchemaChanges(catalog, project).between(before.get(), table));

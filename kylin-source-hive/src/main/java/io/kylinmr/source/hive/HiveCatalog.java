@@ -11,6 +11,7 @@ import io.kylinmr.hive.HiveTypes;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.source.hive.sample.RowSampler;
@@ -18,6 +19,7 @@ import io.kylinmr.source.hive.sample.UniqueKeys;
 import io.kylinmr.source.hive.sql.FlatSelect;
 import io.kylinmr.source.hive.sql.SourceTables;
 import io.kylinmr.spi.source.FlatTable;
+import io.kylinmr.spi.source.SourceBrowser;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceSample;
 import io.kylinmr.spi.source.SourceSql;
@@ -29,9 +31,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Hive's tables and SQL, for the people who design cubes. */
-public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCatalog, SourceSql {
+public record HiveCatalog(Hive hive, FilterWriter filters)
+    implements SourceCatalog, SourceBrowser, SourceSql {
+  @Override
+  public SourceBrowser browser(@Nullable SourceType source) {
+    return this;
+  }
+
   @Override
   public List<String> databases() throws IOException, InterruptedException {
     return hive.databases();
@@ -43,12 +52,13 @@ public record HiveCatalog(Hive hive, FilterWriter filters) implements SourceCata
   }
 
   @Override
-  public Table describe(TableName name) throws IOException, InterruptedException {
-    return hive.existing(name).definition();
+  public SourceBrowser.Description describe(TableName name, @Nullable Table earlier)
+      throws IOException, InterruptedException {
+    return new SourceBrowser.Description(
+        hive.existing(name).definition(), comments(name), List.of());
   }
 
-  @Override
-  public Map<String, String> comments(TableName name) throws IOException, InterruptedException {
+  private Map<String, String> comments(TableName name) throws IOException, InterruptedException {
     Map<String, String> comments = new HashMap<>();
     hive.table(name)
         .ifPresent(

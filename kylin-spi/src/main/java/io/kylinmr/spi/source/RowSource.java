@@ -64,6 +64,11 @@ public interface RowSource {
     return List.of();
   }
 
+  /** Present if it can list and describe its tables. */
+  default Optional<SourceBrowser> browser() {
+    return Optional.empty();
+  }
+
   /** Present if its tables are topics, whose segments go by offsets. */
   default Optional<StreamSource> stream() {
     return Optional.empty();
@@ -74,8 +79,8 @@ public interface RowSource {
     return false;
   }
 
-  /** Until the result is closed, all scans of these tables under this id see one state of them. */
-  default Closeable freeze(String id, List<Table> tables) throws IOException, InterruptedException {
+  /** Until the result is closed, all this thread's scans of these tables see one state of them. */
+  default Closeable freeze(List<Table> tables) throws IOException, InterruptedException {
     return () -> {};
   }
 }

@@ -48,7 +48,7 @@ public interface Source {
     return false;
   }
 
-  /** Until the result is closed, all reading under the table's id sees one state of a database. */
+  /** Until the result is closed, all this thread's reading sees one state of a database. */
   default Closeable freeze(FlatTable table) throws IOException, InterruptedException {
     return () -> {};
   }

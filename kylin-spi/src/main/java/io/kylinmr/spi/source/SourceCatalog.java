@@ -1,11 +1,10 @@
 package io.kylinmr.spi.source;
 
 import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
-import io.kylinmr.metadata.table.TableName;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A source's tables, as the people who design cubes look at them. */
@@ -32,17 +31,8 @@ public interface SourceCatalog {
     }
   }
 
-  /** In upper case, and sorted. */
-  List<String> databases() throws IOException, InterruptedException;
-
-  /** The tables and views of a database, which must exist. */
-  List<TableName> tables(String database) throws IOException, InterruptedException;
-
-  /** The table, which must exist, without the columns whose types no cube can use. */
-  Table describe(TableName name) throws IOException, InterruptedException;
-
-  /** A table's comments by the columns' names, and its own under the empty name. */
-  Map<String, String> comments(TableName name) throws IOException, InterruptedException;
+  /** The tables that one source has; for null, the server's default one. */
+  SourceBrowser browser(@Nullable SourceType source);
 
   /** None for a table that is gone. */
   List<IncompatibleColumn> incompatibleColumns(Table declared)
