@@ -7,6 +7,7 @@ import io.kylinmr.job.Scheduler;
 import io.kylinmr.job.Status;
 import io.kylinmr.service.query.QueryMetrics;
 import io.kylinmr.service.query.QueryMetrics.Outcome;
+import io.kylinmr.service.stream.Streams;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
@@ -38,7 +39,7 @@ public final class Metrics {
           .register(registry);
   private final QueryMetrics queries;
 
-  public Metrics(QueryMetrics queries, Scheduler jobs) {
+  public Metrics(QueryMetrics queries, Scheduler jobs, Streams streams) {
     this.queries = queries;
     registry.register(queries.durations());
     GaugeWithCallback.builder()
@@ -47,6 +48,7 @@ public final class Metrics {
         .labelNames("status")
         .callback(gauge -> count(jobs, gauge))
         .register(registry);
+    registry.register(new StreamMetrics(streams));
     JvmMetrics.builder().register(registry);
   }
 

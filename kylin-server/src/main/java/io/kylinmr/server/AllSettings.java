@@ -17,6 +17,7 @@ import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.notice.NoticeSettings;
 import io.kylinmr.service.query.QueryQueue;
 import io.kylinmr.service.security.LdapSettings;
+import io.kylinmr.service.stream.StreamSettings;
 import io.kylinmr.source.kafka.KafkaSettings;
 import io.kylinmr.spi.BuildSettings;
 import io.kylinmr.storage.hbase.MetadataTable;
@@ -40,6 +41,7 @@ final class AllSettings {
                 JobSettings.ALL,
                 NoticeSettings.ALL,
                 SegmentSettings.ALL,
+                StreamSettings.ALL,
                 CuboidSettings.ALL,
                 HiveSettings.ALL,
                 KafkaSettings.ALL,
@@ -55,7 +57,7 @@ final class AllSettings {
                 BuildSettings.ALL,
                 HadoopSettings.ALL,
                 StorageSettings.ALL,
-                List.of(JobSettings.PRIORITY))),
+                List.of(JobSettings.PRIORITY, SegmentSettings.MAX_BAD_PERCENT))),
         List.of(
             HiveSettings.OVERRIDES,
             KafkaSettings.OVERRIDES,

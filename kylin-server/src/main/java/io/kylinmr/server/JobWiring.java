@@ -14,6 +14,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.service.backup.Backups;
 import io.kylinmr.service.backup.InstallationStores;
+import io.kylinmr.service.build.Builds;
 import io.kylinmr.service.build.CleanupScheduler;
 import io.kylinmr.service.build.FollowUpPlanner;
 import io.kylinmr.service.build.Merges;
@@ -24,6 +25,8 @@ import io.kylinmr.service.home.ServerMode;
 import io.kylinmr.service.home.ServerRegistration;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.notice.Notifier;
+import io.kylinmr.service.stream.StreamParts;
+import io.kylinmr.service.stream.Streams;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.HashSet;
@@ -35,6 +38,8 @@ final class JobWiring {
   final Cleanup cleanup;
   final Scheduler scheduler;
   final SegmentJobs segmentJobs;
+  final Builds builds;
+  final Streams streams;
   final Merges merges;
   final Optimizations optimizations;
   private final CleanupScheduler cleanupScheduler;
@@ -69,6 +74,9 @@ final class JobWiring {
 
     Clock local = clock.withZone(settings.get(ServerSettings.TIME_ZONE));
     segmentJobs = new SegmentJobs(catalog, cubes, scheduler, Kylin.SETTINGS, local);
+    builds = new Builds(segmentJobs, plugins.parts().source()::stream);
+    StreamParts parts = new StreamParts(segmentJobs, builds.streams(), stores.workspace()::files);
+    streams = closer.register(new Streams(parts, stores.metadata(), settings));
     merges = new Merges(segmentJobs, stores.workspace().definitions());
     optimizations = new Optimizations(segmentJobs, stores.workspace().definitions());
   }

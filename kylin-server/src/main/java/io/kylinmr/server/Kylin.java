@@ -1,5 +1,6 @@
 package io.kylinmr.server;
 
+import com.google.common.base.Ticker;
 import com.google.common.io.Closer;
 import io.kylinmr.advisor.log.QueryLog;
 import io.kylinmr.build.BuildParts;
@@ -34,6 +35,7 @@ import io.kylinmr.service.query.QueryService;
 import io.kylinmr.service.sample.SampleProject;
 import io.kylinmr.service.security.Users;
 import io.kylinmr.service.staleness.Staleness;
+import io.kylinmr.service.stream.Streams;
 import io.kylinmr.service.table.ProjectTables;
 import io.kylinmr.spi.source.SourceCatalog;
 import io.kylinmr.spi.source.SourceSql;
@@ -66,6 +68,7 @@ public record Kylin(
     SourceSql sourceSql,
     Scheduler jobs,
     Builds builds,
+    Streams streams,
     LateRows lateRows,
     Merges merges,
     Optimizations optimizations,
@@ -126,14 +129,10 @@ public record Kylin(
             metadata, cubes, catalog, workspace, storage, plugins.importedTables(), settings);
 
     JobWiring jobs = new JobWiring(stores, plugins, folder, clock, closer);
-    Builds builds = new Builds(jobs.segmentJobs, plugins.parts().source()::stream);
+    Builds builds = jobs.builds;
     ProjectTables tables = new ProjectTables(catalog, metadata, source, plugins.importer());
     CubeVerifier verifier = new CubeVerifier(plugins.parts(), plugins.totals());
-    Supplier<QueryEngine> load =
-        () ->
-            new QueryEngine(
-                catalog, cubes, workspace::files, storage, plugins.pushDown(), settings);
-    LazyQueryEngine engine = closer.register(new LazyQueryEngine(load, platform.hbase()::warmUp));
+    LazyQueryEngine engine = closer.register(lazyEngine(stores, jobs.streams, plugins, platform));
     QueryLog log = closer.register(new QueryLog(metadata, settings));
     QueryQueue queue = closer.register(new QueryQueue(settings));
     ServerMode mode = settings.get(ServerMode.SETTING);
@@ -152,6 +151,7 @@ public record Kylin(
         plugins.sourceSql(),
         jobs.scheduler,
         builds,
+        jobs.streams,
         new LateRows(jobs.segmentJobs, cubes, jobs.backlog),
         jobs.merges,
         jobs.optimizations,
@@ -182,6 +182,22 @@ public record Kylin(
             jobs.segmentJobs.clock()),
         new Backups(stores, data, clock),
         closer);
+  }
+
+  private static LazyQueryEngine lazyEngine(
+      InstallationStores stores, Streams streams, Plugins plugins, Platform platform) {
+    Supplier<QueryEngine> load =
+        () ->
+            new QueryEngine(
+                stores.catalog(),
+                stores.cubes(),
+                streams,
+                stores.workspace()::files,
+                stores.storage(),
+                plugins.pushDown(),
+                stores.settings(),
+                Ticker.systemTicker());
+    return new LazyQueryEngine(load, platform.hbase()::warmUp);
   }
 
   private static Users openUsers(MetadataStore metadata) {

@@ -11,6 +11,7 @@ import io.kylinmr.rest.GroupRoutes;
 import io.kylinmr.rest.JobRoutes;
 import io.kylinmr.rest.KylinAccessRoutes;
 import io.kylinmr.rest.LifecycleRoutes;
+import io.kylinmr.rest.LiveTailRoutes;
 import io.kylinmr.rest.LoginFilter;
 import io.kylinmr.rest.Metrics;
 import io.kylinmr.rest.ModelRoutes;
@@ -49,7 +50,7 @@ public final class RestWiring {
   public static RestServer server(
       Kylin kylin, Authenticator authenticator, Path examples, Routes more) {
     LoginFilter loginFilter = new LoginFilter(authenticator);
-    Metrics metrics = new Metrics(kylin.queryService().metrics(), kylin.jobs());
+    Metrics metrics = new Metrics(kylin.queryService().metrics(), kylin.jobs(), kylin.streams());
     Groups groups = new Groups(authenticator.users());
     Rules rules = new Rules(authenticator.users(), kylin.catalog());
     return new RestServer(
@@ -93,6 +94,7 @@ public final class RestWiring {
                 Kylin.SETTINGS,
                 examples),
             new OffsetRoutes(kylin.builds(), kylin.merges(), kylin.admin(), kylin.inspections()),
+            new LiveTailRoutes(kylin.streams()),
             new LifecycleRoutes(
                 kylin.catalog(),
                 kylin.cubes(),

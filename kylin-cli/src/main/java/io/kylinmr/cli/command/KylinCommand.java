@@ -46,6 +46,7 @@ public final class KylinCommand {
           BuildCommands.Refresh.class,
           BuildCommands.RefreshLookup.class,
           BuildCommands.Merge.class,
+          StreamCommand.class,
           EstimateCommand.class,
           AdviseCommand.class,
           BuildCommands.Optimize.class,

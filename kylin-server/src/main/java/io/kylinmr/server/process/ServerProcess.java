@@ -164,6 +164,7 @@ final class ServerProcess {
     if (body.lasting()) {
       lifetime.makePermanent();
     }
+    kylin.streams().followAll();
     for (DeclaredCube cube : kylin.catalog().cubes()) {
       if (kylin.settings().get(ServerMode.SETTING).answersQueries() && isEnabled(cube)) {
         kylin.queries().warmUp();

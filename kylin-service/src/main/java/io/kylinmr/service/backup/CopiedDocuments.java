@@ -2,6 +2,7 @@ package io.kylinmr.service.backup;
 
 import io.kylinmr.job.EndedJobs;
 import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.service.stream.StreamSwitches;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +20,7 @@ final class CopiedDocuments {
   /** The keys of those that need not be of the same instant as the cubes. */
   static List<String> independentKeysIn(MetadataStore store) throws IOException {
     List<String> keys = new ArrayList<>(EndedJobs.keysIn(store));
+    keys.add(StreamSwitches.KEY);
     for (String folder : FOLDERS) {
       store.list(folder).forEach(name -> keys.add(folder + "/" + name));
     }
