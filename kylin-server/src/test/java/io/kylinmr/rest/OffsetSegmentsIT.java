@@ -1,6 +1,7 @@
 package io.kylinmr.rest;
 
 import static io.kylinmr.rest.StreamCube.ALL_NEW;
+import static io.kylinmr.rest.StreamCube.BY_DAY;
 import static io.kylinmr.rest.StreamCube.FORCED;
 import static io.kylinmr.rest.StreamCube.TOTALS;
 import static io.kylinmr.rest.StreamCube.sale;
@@ -73,7 +74,7 @@ class OffsetSegmentsIT {
   }
 
   private StreamCube cube(String name, int partitions, String fields) throws Exception {
-    return new StreamCube(server, broker, broker.createTopic(name, partitions), "")
+    return new StreamCube(server, broker, broker.createTopic(name, partitions), BY_DAY)
         .define("", "", fields);
   }
 
@@ -108,7 +109,8 @@ class OffsetSegmentsIT {
             "create table shops(id int, name string); insert into shops " + StreamCube.SHOPS, 0);
     server.kylin.tables().load(StreamCube.PROJECT, List.of(TableName.parse("shops")));
     StreamCube cube =
-        new StreamCube(server, broker, broker.createTopic("sales", 2), JOIN).define(NAME, "", "");
+        new StreamCube(server, broker, broker.createTopic("sales", 2), BY_DAY + JOIN)
+            .define(NAME, "", "");
     cube.send(0, sales(1500, 1, 3));
     cube.send(1, sales(300, 1, 3));
     cube.send(1, "{\"at\": 1", "{\"amount\": \"a lot\"}");
@@ -210,6 +212,7 @@ class OffsetSegmentsIT {
     TrialTopic topic =
         broker.createTopic(
             "compacted", 1, Map.of("min.cleanable.dirty.ratio", "0", "segment.ms", "1"));
+    // This model has no partition column.
     StreamCube cube = new StreamCube(server, broker, topic, "").define("", "", "");
     cube.counted.addAll(List.of(sales(20, 1, 2)));
     topic.sendMessages(cube.counted.stream().map(it -> new Message(0, "same", it)).toList());

@@ -26,6 +26,7 @@ import java.util.Map;
 final class StreamCube {
   static final String PROJECT = "streams";
   static final String SHOPS = "values (1, 'north'), (2, 'south'), (3, 'west')";
+  static final String BY_DAY = ", 'partition_desc': {'partition_date_column': 'DAY_START'}";
   static final String TOTALS =
       "select day_start, shop, count(*), sum(amount), count(distinct who) from %s group by 1, 2";
   static final Map<String, Object> ALL_NEW =
@@ -53,8 +54,7 @@ final class StreamCube {
                 .formatted(name, broker.address())),
         file(
             "model_desc",
-            "{'name': '%s', 'fact_table': 'DEFAULT.%1$s', 'partition_desc': {'partition_date_column': 'DAY_START'} %s}"
-                .formatted(name, modelFields)));
+            "{'name': '%s', 'fact_table': 'DEFAULT.%1$s' %s}".formatted(name, modelFields)));
   }
 
   StreamCube define(String dimensions, String measures, String fields) throws IOException {
