@@ -264,7 +264,7 @@ declare namespace Api {
   }
 
   interface Verdict {
-    place: "segment" | "hole" | "undated" | "outside";
+    place: "segment" | "hole" | "undated" | "outside" | "dropped";
     range: string;
     segment: string | null;
     source_rows: number;

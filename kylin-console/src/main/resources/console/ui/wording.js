@@ -16,6 +16,7 @@ const COMMANDS = [
   [/^refresh-lookup (\w+)$/, "Refresh lookups on $1", "cubes/$1"],
   [/^optimize (\w+)$/, "Optimize on $1", "cubes/$1"],
   [/^segments (\w+)$/, "The page of $1", "cubes/$1"],
+  [/^bad-messages (\w+)$/, "The tab Bad messages", "cubes/$1/bad-messages"],
   [/^stats$/, "The tab Cuboids"],
   [/^resume ([\w-]+)$/, "Resume on its page", "jobs/$1"],
   [/^jobs ([\w-]+)$/, "Its page", "jobs/$1"],

@@ -77,6 +77,27 @@ export const startOf = (range) => range.source_offset_start ?? range.date_range_
 export const endOf = (range) => range.source_offset_end ?? range.date_range_end;
 
 /**
+ * What lies between its segments, whether that was deleted or never built.
+ * @type {(cube: Api.Cube) => Api.Range[]}
+ */
+export function holesOf(cube) {
+  const holes = [];
+  const inOrder = cube.segments.toSorted((one, other) => startOf(one) - startOf(other));
+  let reached = Math.min(...inOrder.map(startOf));
+  for (const segment of inOrder) {
+    const [start, end] = [reached, startOf(segment)];
+    if (start < end) {
+      const range = cube.is_streaming
+        ? `offsets [${start}, ${end})`
+        : `[${partitionTime(start)}, ${partitionTime(end)})`;
+      holes.push({ name: range, range, date_range_start: start, date_range_end: end });
+    }
+    reached = Math.max(reached, endOf(segment));
+  }
+  return holes;
+}
+
+/**
  * The last day or second that its data includes, and when that was built.
  * @type {(cube: Api.Cube) => [string, string]}
  */

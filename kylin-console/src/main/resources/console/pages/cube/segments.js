@@ -6,14 +6,15 @@ import { may } from "../../core/session.js";
 import { checkbox } from "../../ui/fields.js";
 import { badge, button, card, empty, link, list, table, when } from "../../ui/parts.js";
 import { worded } from "../../ui/wording.js";
-import { LIVE, Remote } from "../../ui/work.js";
+
 import { attention } from "./attention.js";
 import { askToBuild, askToMerge, askToRefresh, askToRefreshLookups } from "./builds.js";
 import { askToChange } from "./change.js";
-import { followSegments, hasTimes, lastBefore, readySegments, startOf, workLabel } from "./facts.js";
+import { followSegments, hasTimes, holesOf, lastBefore, readySegments, startOf, workLabel } from "./facts.js";
 import { offerToUndo } from "./history.js";
 import { TONES, timeline } from "./timeline.js";
 
+/** @import { Remote } from "../../ui/work.js" */
 /** @import { Span } from "./timeline.js" */
 /** @typedef {Span & { segment?: Api.Segment, notes: string[] }} Row */
 
@@ -65,10 +66,8 @@ export function segmentsTab(place, changed) {
   const chosen = new Set();
   /** @type {(cube: Api.Cube) => Remote<Api.Needs>} */
   const needsOf = followSegments(place, () => get(path`/cubes/${name}/segments`), CHECK_PAUSE);
-  /** @type {Remote<Api.Range[]>} */
-  const holes = new Remote(place, () => get(path`/cubes/${name}/holes`), LIVE);
-  const reload = () => holes.reload().then(changed);
-  const undoing = offerToUndo(place, reload);
+
+  const undoing = offerToUndo(place, changed);
 
   /** @type {(cube: Api.Cube, needs: Api.Needs | undefined) => Row[]} */
   function rowsOf(cube, needs) {
@@ -97,7 +96,7 @@ export function segmentsTab(place, changed) {
         ...(segment.gaps ?? []).map((gap) => hole(gap, merged, () => askToRefresh(cube, [segment]))),
       ];
     };
-    const between = (holes.value ?? []).map((range) => hole(range, [], () => askToBuild(cube, range)));
+    const between = holesOf(cube).map((range) => hole(range, [], () => askToBuild(cube, range)));
     return [...cube.segments.flatMap(ofSegment), ...between].sort(
       (one, other) => startOf(one.range) - startOf(other.range),
     );
@@ -115,7 +114,7 @@ export function segmentsTab(place, changed) {
         (send) =>
           send()
             .then(() => chosen.clear())
-            .then(reload),
+            .then(changed),
       ],
     });
 

@@ -7,7 +7,13 @@ import { Action, LIVE, Remote } from "../../ui/work.js";
 import { askToRefresh } from "./builds.js";
 import { readySegments } from "./facts.js";
 
-const PLACES = { segment: "Matches", hole: "Accepted hole", undated: "Undated", outside: "Outside the cube" };
+const PLACES = {
+  segment: "Matches",
+  hole: "Accepted hole",
+  undated: "Undated",
+  outside: "Outside the cube",
+  dropped: "Not checked: gone from the topic",
+};
 
 /** @param {Api.Verdict} verdict */
 function result({ place, difference_count, differences }) {
@@ -46,7 +52,7 @@ function report(cube, { user, time, running, outdated, error, verdicts }) {
     );
   };
   const differs = verdicts.some(({ difference_count }) => difference_count);
-  const subject = outdated ? "What is listed here" : cube.name;
+  const subject = outdated || verdicts.some(({ place }) => place === "dropped") ? "What was checked" : cube.name;
   return [
     notice(
       differs ? "warning" : "info",

@@ -132,6 +132,8 @@ class OperatorTest {
                 + name
                 + "' from ready cube 'sales'. Please disable the cube first.\n")
         .contains("--force");
+    assertThat(shell.start("delete-segment", "sales", name, "other", "--force").exits(2).err())
+        .contains("no segment 'other'");
     String deleted = shell.run("delete-segment", "sales", name, "--force");
     assertThat(shell.run("segments", "sales")).contains(THIRD_DAY + "  HOLE");
     assertThat(total("amount")).isEqualTo(1 + 2 + 8);
@@ -183,7 +185,9 @@ class OperatorTest {
         .asString()
         .contains(THIRD_DAY);
 
-    shell.run("cancel", new ObjectMapper().readTree(refresh.out()).path("uuid").asText());
+    assertThat(shell.run("segments", "sales")).contains("its job has failed");
+    assertThat(shell.json("cancel", "--cube", "sales").get(0).path("uuid"))
+        .isEqualTo(new ObjectMapper().readTree(refresh.out()).path("uuid"));
     assertThat(shell.run("merge", "sales", "--end", "2024-01-04"))
         .contains("Merged [2024-01-01, 2024-01-04) of sales: 3 rows");
     assertThat(total("amount")).isEqualTo(15);

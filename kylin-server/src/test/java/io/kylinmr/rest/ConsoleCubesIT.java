@@ -8,6 +8,7 @@ import static com.microsoft.playwright.options.AriaRole.LISTITEM;
 import static com.microsoft.playwright.options.AriaRole.NOTE;
 import static com.microsoft.playwright.options.AriaRole.ROW;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
@@ -22,10 +23,13 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** An operator's day with one cube and its jobs. Each test goes on from the last. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -43,6 +47,11 @@ class ConsoleCubesIT extends ConsoleFixture {
       """;
 
   private String firstJob;
+  private boolean failed;
+
+  @RegisterExtension
+  final AfterTestExecutionCallback watcher =
+      test -> failed |= test.getExecutionException().isPresent();
 
   ConsoleCubesIT() {
     super("tills");
@@ -67,6 +76,11 @@ class ConsoleCubesIT extends ConsoleFixture {
     firstJob = build("takings", "2024-01-01", "2024-01-02").id();
     build("takings", "2024-01-02", "2024-01-03");
     build("takings", "2024-01-04", "2024-01-05");
+  }
+
+  @BeforeEach
+  void needsTheStoryUpToHere() {
+    assumeFalse(failed, "An earlier step has failed.");
   }
 
   /** The browser itself logs each call that is refused or cut off. */
@@ -287,6 +301,12 @@ class ConsoleCubesIT extends ConsoleFixture {
   @Order(10)
   void aCloneHasNoHistoryOfTheDroppedCubeWhoseNameItTakes() {
     drop();
+    addCube(
+        CUBE.formatted("takings", 0)
+            .replace("\"keep_rows\"", "\"null_string\": [\"Oslo\"], \"keep_rows\""));
+    assertThat(call("PUT /cubes/takings/rollback?dryRun=true", Map.of()).at("/notes/0").asText())
+        .contains("built from other rows", "'Oslo'");
+    call("DELETE /cubes/takings", Map.of());
     user.press(LONG_NAME, "Clone");
     user.screenshot("long-name");
     user.type("Name", "takings");

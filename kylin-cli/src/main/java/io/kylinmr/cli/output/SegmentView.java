@@ -63,9 +63,7 @@ public final class SegmentView {
     if (checked.stale() != null) {
       checked.stale().forEach(reason -> marks.add("stale: " + reason));
     }
-    if (checked.expired()) {
-      marks.add("only refresh --force takes it");
-    }
+
     if ("ERROR".equals(checked.jobStatus())) {
       marks.add("its job has failed");
     } else if ("STOPPED".equals(checked.jobStatus())) {
