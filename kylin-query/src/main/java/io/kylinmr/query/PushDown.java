@@ -25,14 +25,11 @@ import org.jspecify.annotations.Nullable;
 /** Has the source answer a query that no cube can. */
 record PushDown(SourceQueries source) {
   /** Hive may have a table of the same name as another source's, but with other rows. */
-  private static boolean canRun(RelNode query) {
+  static boolean canRun(RelNode query) {
     return HiveQuery.tablesOf(query).stream().allMatch(Table::isInHive);
   }
 
   static QueryResult explain(RelNode query, UnanswerableException why, Redactor redactor) {
-    if (!canRun(query)) {
-      throw why;
-    }
     Stream<String> reason = Stream.of(String.valueOf(why.getMessage()), "So Hive runs:");
     String text = HiveQuery.of(query, Map.of());
     Stream<String> sql =
@@ -47,10 +44,6 @@ record PushDown(SourceQueries source) {
   QueryResult run(
       RelNode query, RelDataType named, ResultPage page, QueryBudget budget, Redactor redactor)
       throws IOException, InterruptedException {
-    if (!canRun(query)) {
-      throw new InvalidInputException(
-          "No cube can answer this query, and not all its tables are Hive's. EXPLAIN says what the cubes lack.");
-    }
     Map<Table, Map<String, String>> conversions = new HashMap<>();
     for (Table table : HiveQuery.tablesOf(query)) {
       conversions.put(table, source.conversions(table));

@@ -353,7 +353,9 @@ public final class QueryEngine implements Closeable {
                   ? ResultColumns.explanation(plan.explain(statement.redactor()), false)
                   : runner.run(statement.query(), plan));
     } catch (UnanswerableException e) {
-      if (!settings.get(QuerySettings.PUSH_DOWN) || (sink != null && sink.hasBegun())) {
+      if (!settings.get(QuerySettings.PUSH_DOWN)
+          || !PushDown.canRun(query)
+          || (sink != null && sink.hasBegun())) {
         throw e;
       }
       tellTables(statement.query(), sink);

@@ -18,6 +18,7 @@ import io.kylinmr.service.notice.NoticeSettings;
 import io.kylinmr.service.query.QueryQueue;
 import io.kylinmr.service.security.LdapSettings;
 import io.kylinmr.service.stream.StreamSettings;
+import io.kylinmr.source.jdbc.JdbcSettings;
 import io.kylinmr.source.kafka.KafkaSettings;
 import io.kylinmr.spi.BuildSettings;
 import io.kylinmr.storage.hbase.MetadataTable;
@@ -45,6 +46,7 @@ final class AllSettings {
                 CuboidSettings.ALL,
                 HiveSettings.ALL,
                 KafkaSettings.ALL,
+                JdbcSettings.ALL,
                 BuildSettings.ALL,
                 HadoopSettings.ALL,
                 StorageSettings.ALL,

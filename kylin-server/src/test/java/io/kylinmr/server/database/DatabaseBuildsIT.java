@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.base.Joiner;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.job.Job;
-import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.query.api.QueryRequest;
+import io.kylinmr.query.api.UnanswerableException;
 import io.kylinmr.server.Kylin;
 import io.kylinmr.server.build.Oracle;
 import io.kylinmr.service.build.BuildRequest;
@@ -138,8 +138,7 @@ class DatabaseBuildsIT {
             kylin.staleness().report(kylin.catalog().cube("growing"), kylin.cubes().get("growing")))
         .isEqualTo(new Staleness.Report(Map.of(), Set.of(), List.of()));
     assertThatThrownBy(() -> answer("growing", "select max(id) from shop.growing"))
-        .isInstanceOf(InvalidInputException.class)
-        .hasMessageNotContaining("Hive has no table");
+        .isInstanceOf(UnanswerableException.class);
     database.execute("UPDATE growing SET amount = 8 WHERE id = 0 AND amount = 7");
     assertThat(differences("growing"))
         .hasSizeBetween(2, 20)
