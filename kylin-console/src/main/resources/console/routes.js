@@ -18,6 +18,8 @@ import { jobsPage } from "./pages/job/jobs.js";
 import { modelEditorPage } from "./pages/model/editor.js";
 import { modelPage, modelsPage } from "./pages/model/models.js";
 import { projectsPage } from "./pages/projects.js";
+import { connectPage } from "./pages/query/connect.js";
+import { fromSqlPage } from "./pages/query/from-sql.js";
 import { queryHistoryPage } from "./pages/query/history.js";
 import { queryPage } from "./pages/query/query.js";
 import { rulesPage } from "./pages/rules.js";
@@ -45,6 +47,7 @@ const ROUTES = [
   ["/projects/:project/models/:name", "Models", modelPage, "query"],
   ["/projects/:project/models/:name/edit", "Models", modelEditorPage, "admin"],
   ["/projects/:project/cubes", "Cubes", cubesPage, "query"],
+  ["/projects/:project/cube-from-sql", "Cubes", fromSqlPage, "admin"],
   ["/projects/:project/new-cube", "Cubes", designerPage, "admin"],
   ["/projects/:project/cubes/:name", "Cubes", segmentsPage, "query"],
   ["/projects/:project/cubes/:name/cuboids", "Cubes", cuboidsPage, "query"],
@@ -56,6 +59,7 @@ const ROUTES = [
   ["/projects/:project/jobs", "Jobs", jobsPage, "operate"],
   ["/projects/:project/jobs/:name", "Jobs", jobPage, "operate"],
   ["/projects/:project/query", "Query", queryPage, "query"],
+  ["/projects/:project/query/connect", "Query", connectPage, "query"],
   ["/projects/:project/query/history", "Query", queryHistoryPage, "query"],
 ];
 

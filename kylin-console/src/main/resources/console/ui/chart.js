@@ -3,6 +3,9 @@ import { colour, isDark } from "../core/theme.js";
 
 /** @import { EChartsOption, EChartsType } from "echarts" */
 
+/** How many series or slices have colours of their own. */
+export const COLOURS = 12;
+
 /** Keeps an ECharts drawing the size of its element, and in the page's colours. */
 class Chart extends HTMLElement {
   /** @type {Promise<EChartsType> | undefined} */
@@ -35,7 +38,8 @@ customElements.define("kylin-chart", Chart);
 /** @type {(option: EChartsOption) => EChartsOption} */
 const themed = (option) => ({
   animation: false,
-  color: [1, 2, 3, 4, 5, 6].map((number) => colour(`series-${number}`)),
+  // The six colours, and then the same half transparent.
+  color: ["", "80"].flatMap((alpha) => [1, 2, 3, 4, 5, 6].map((number) => colour(`series-${number}`) + alpha)),
   textStyle: { color: colour("quiet"), fontFamily: colour("bs-body-font-family") },
   ...option,
   tooltip: {

@@ -1,14 +1,18 @@
 import { download } from "../../core/download.js";
 import { loadScript } from "../../core/script.js";
 
-/** What a spreadsheet would run as a formula. A negative number is not one. */
-const FORMULA = /^(?!-\d+(\.\d+)?(E[+-]?\d+)?$)(\s*[=+\-@]|[\t\r])/;
+/** What a spreadsheet would run as a formula, also in full-width signs. A negative number is not one. */
+const FORMULA = /^(?!-\d+(\.\d+)?(E[+-]?\d+)?$)(\s*[=+\-@＝＋－＠]|[\t\r])/;
 
-/** @param {Api.Answer} answer */
-export async function exportCsv({ columnMetas, results }) {
+/** Empty text, and text that a spreadsheet might split into cells. */
+const QUOTED = /^$|[;\t]/;
+
+/** @type {(labels: string[], rows: Api.Row[]) => Promise<void>} */
+export async function exportCsv(labels, rows) {
   await loadScript("papaparse/papaparse.min.js");
-  const rows = [columnMetas.map(({ label }) => label), ...results];
-  // NULL is an empty field, and empty text is "". The mark at the start tells Excel that it is UTF-8.
-  const text = window.Papa.unparse(rows, { escapeFormulae: FORMULA, quotes: (value) => value === "" });
+  // NULL is an empty field. Alone in its row that would be a blank line, which readers skip.
+  const lines = [labels, ...(labels.length > 1 ? rows : rows.map(([value]) => [value ?? ""]))];
+  const text = window.Papa.unparse(lines, { escapeFormulae: FORMULA, quotes: (value) => QUOTED.test(value) });
+  // The mark at the start tells Excel that it is UTF-8.
   download("result.csv", "text/csv", `\uFEFF${text}\r\n`);
 }

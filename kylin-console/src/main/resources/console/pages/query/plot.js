@@ -1,69 +1,118 @@
 import { html } from "lit-html";
-import { count } from "../../core/format.js";
-import { colour } from "../../core/theme.js";
-import { chart } from "../../ui/chart.js";
+import { count, counted } from "../../core/format.js";
+import { isDark } from "../../core/theme.js";
+import { COLOURS, chart } from "../../ui/chart.js";
 import { bind, picker, selectField } from "../../ui/fields.js";
-import { when } from "../../ui/parts.js";
+import { firstAxes, millisOf, scaleOf, seriesOf, shown } from "./axes.js";
+import { byName, pie, toScale } from "./drawings.js";
+
+/** @import { Axes } from "./axes.js" */
+/** @import { Drawing } from "./drawings.js" */
+/** @typedef {{ drawing?: Drawing, remarks: (string | false)[] }} Plot */
 
 const MAX_POINTS = 2000;
+const MAX_NAMED_BARS = 200;
+const NAME_ORDER = new Intl.Collator(undefined, { numeric: true });
+/** @type {Record<string, "bar" | "line" | "pie">} */
+const TYPES = { Bars: "bar", Lines: "line", Pie: "pie" };
+
+/** @type {(answer: Api.Answer, axes: Axes) => Plot} */
+function piePlot({ columnMetas, results }, { along, split, values: [position] }) {
+  const slices = results.map((row, index) => ({
+    name: [
+      along ? shown(row[Number(along)] ?? null) : index + 1,
+      ...split.map((at) => shown(row[Number(at)] ?? null)),
+    ].join(" · "),
+    value: Number(row[Number(position)] ?? 0),
+  }));
+  const label = columnMetas[Number(position)]?.label;
+  return slices.every(({ value }) => value >= 0 && Number.isFinite(value)) && slices.some(({ value }) => value > 0)
+    ? {
+        drawing: pie(slices.filter(({ value }) => value > 0)),
+        remarks: [`Each slice is its share of the sum of ${label}.`],
+      }
+    : { remarks: [`A pie needs shares of a whole, but ${label} has values below zero or none above. Choose Bars.`] };
+}
 
 /**
- * A chart of an answer, at first of one number by its first column.
- * @type {(answer: Api.Answer) => (type: "bar" | "line") => Html}
+ * Times are always in order and to scale, as are numbers under a line. Names keep the order that the query asked for.
+ * @type {(type: "bar" | "line", answer: Api.Answer, axes: Axes, isOrdered: boolean) => Plot}
  */
-export function plotOf({ columnMetas, results }) {
-  /** @type {[string, string][]} */
-  const columns = columnMetas.map(({ label }, position) => [String(position), label]);
-  const numbers = columns.filter((_, position) => columnMetas[position]?.signed);
-  const axes = {
-    x: "0",
-    y: numbers
-      .filter(([position]) => position !== "0" || numbers.length === 1)
-      .slice(0, 1)
-      .map(([position]) => position),
+function axisPlot(type, answer, axes, isOrdered) {
+  const labels = answer.columnMetas.map(({ label }) => label);
+  const scale = scaleOf(answer, axes.along);
+  const scaled = scale === "time" || (scale === "number" && type === "line");
+  const placeOf = scale === "time" ? millisOf : Number;
+  const keyed = answer.results.map((row) => {
+    const key = row[Number(axes.along)] ?? null;
+    return { row, key: shown(key), place: key === null || scale === "text" ? Number.NaN : placeOf(key) };
+  });
+  const placed = scaled ? keyed.filter(({ place }) => Number.isFinite(place)) : keyed;
+  if (scaled || (axes.along && !isOrdered)) {
+    placed.sort((one, other) => one.place - other.place || NAME_ORDER.compare(one.key, other.key));
+  }
+  const most = type === "bar" && !scaled ? MAX_NAMED_BARS : MAX_POINTS;
+  const rows = placed.slice(0, most).map(({ row }) => row);
+  const all = seriesOf(labels, rows, axes);
+  const series = all.slice(0, COLOURS);
+  const keys = rows.map((row, index) => (axes.along ? (row[Number(axes.along)] ?? null) : `${index + 1}`));
+  const along = labels[Number(axes.along)];
+  return {
+    drawing: scaled ? toScale(type, series, scale === "time", placeOf) : byName(type, series, [...new Set(keys)]),
+    remarks: [
+      placed.length > most && `Only the first ${count(most)} rows are drawn.`,
+      all.length > COLOURS && `Only the first ${COLOURS} of ${count(all.length)} series are drawn.`,
+      placed.length < keyed.length && `Not drawn: ${counted(keyed.length - placed.length, "row")} with no ${along}.`,
+      series.some(({ points }) => new Set(points.map(({ key }) => key)).size < points.length) &&
+        `Several rows have the same ${along}. Split by the column that tells them apart.`,
+    ],
   };
-  const rows = results.slice(0, MAX_POINTS);
-  /** @param {string} position */
-  const values = (position) => rows.map((row) => row[Number(position)] ?? null);
+}
 
-  /** @param {"bar" | "line"} type */
-  const drawing = (type) =>
-    chart(
-      `A ${type} chart of the result`,
-      { height: 360 },
-      {
-        tooltip: { trigger: "axis" },
-        legend: { show: axes.y.length > 1, textStyle: { color: colour("ink") } },
-        grid: { left: 24, right: 24, top: 32, bottom: 8, containLabel: true },
-        xAxis: {
-          type: "category",
-          data: values(axes.x).map((value) => value ?? "NULL"),
-          axisLabel: { color: colour("quiet"), rotate: rows.length > 8 ? 40 : 0 },
-          axisTick: { show: false },
-          axisLine: { lineStyle: { color: colour("faint") } },
-        },
-        yAxis: {
-          type: "value",
-          axisLabel: { color: colour("quiet") },
-          splitLine: { lineStyle: { color: colour("line") } },
-        },
-        series: axes.y.map((position) => ({
-          type,
-          name: columns[Number(position)]?.[1],
-          data: values(position).map((value) => (value === null ? "-" : Number(value))),
-          barMaxWidth: 56,
-          showSymbol: rows.length <= 40,
-        })),
-      },
-    );
+/**
+ * An answer's chart, with the fields that choose its columns.
+ * @type {(answer: Api.Answer, sql: string) => (view: string) => Html}
+ */
+export function plotOf(answer, sql) {
+  /** @type {[string, string][]} */
+  const columns = answer.columnMetas.map(({ label }, position) => [String(position), label]);
+  const numbers = columns.filter((_, position) => answer.columnMetas[position]?.signed);
+  /** @type {Axes | undefined} */
+  let chosen;
+  /** Every key that is typed redraws the page, and a plot goes through all rows. @type {Plot & { of: string }} */
+  let last = { of: "", remarks: [] };
 
-  return (type) =>
-    numbers.length
-      ? html`
-          <div class="d-flex gap-4">
-            ${selectField("Along", bind(axes, "x"), columns)}${picker("Values", bind(axes, "y"), numbers)}
-          </div>
-          ${drawing(type)}
-          ${when(results.length > MAX_POINTS, html`<span class="quiet">Only the first ${count(MAX_POINTS)} rows are drawn.</span>`)}`
-      : html`<span class="quiet">A chart needs a column of numbers.</span>`;
+  /** @type {(type: "bar" | "line" | "pie", axes: Axes) => Plot} */
+  function plot(type, axes) {
+    if (!axes.values.length) {
+      return { remarks: ["Choose the values to draw."] };
+    }
+    return type === "pie" ? piePlot(answer, axes) : axisPlot(type, answer, axes, /\border\s+by\b/i.test(sql));
+  }
+
+  return (view) => {
+    if (!numbers.length || !answer.results.length) {
+      return html`<span class="quiet">A chart needs rows, and a column of numbers.</span>`;
+    }
+    chosen ??= firstAxes(answer, sql);
+    const axes = chosen;
+    const type = TYPES[view] ?? "bar";
+    const of = JSON.stringify([type, axes, isDark()]);
+    last = last.of === of ? last : { of, ...plot(type, axes) };
+    /** @param {string} along */
+    const setAlong = (along) => Object.assign(axes, { along, split: axes.split.filter((each) => each !== along) });
+    const { drawing, remarks } = last;
+    return html`
+      <div class="d-flex flex-wrap column-gap-4 row-gap-2">
+        ${selectField(type === "pie" ? "Slices" : "Along", { value: axes.along, set: setAlong }, [...columns, ["", "Row number"]])}
+        ${picker("Values", bind(axes, "values"), numbers)}
+        ${picker(
+          "Split by",
+          bind(axes, "split"),
+          columns.filter(([position]) => position !== axes.along),
+        )}
+      </div>
+      ${drawing && chart(`A ${type} chart of the result`, drawing, drawing.option)}
+      ${remarks.map((remark) => (remark ? html`<span class="quiet">${remark}</span>` : null))}`;
+  };
 }

@@ -4,12 +4,16 @@ import { descriptorOf, get, path } from "../../core/api.js";
 import { counted, duration, lastPart } from "../../core/format.js";
 import { isRuled } from "../../core/session.js";
 import { bind, switcher } from "../../ui/fields.js";
-import { grid } from "../../ui/grid.js";
-import { badge, button, card, link, notice, when } from "../../ui/parts.js";
+import { card, code, link, when } from "../../ui/parts.js";
 import { Remote } from "../../ui/work.js";
 import { columnsOf } from "../cube/cuboids.js";
-import { exportCsv } from "./csv.js";
+import { showDetail } from "./detail.js";
 import { plotOf } from "./plot.js";
+import { namedRanges, remarksOn } from "./remarks.js";
+import { remedyFor } from "./remedy.js";
+import { rowsOf } from "./rows.js";
+
+const EXPLAIN = /^(\s|--.*\n|\/\*[^*]*\*\/)*explain\b/i;
 
 /**
  * The columns of the cuboid that was read. An older segment may have another row key, and then only its id is known.
@@ -29,11 +33,24 @@ async function columnsRead({ cube, cuboid, keptRows }) {
       );
 }
 
-/** @type {(place: Place, answer: Api.Answer, limit: number, view: { as: string }) => () => Html} */
-export function resultOf(place, answer, limit, view) {
+/** @type {(place: Place, query: { sql: string, limit: number }, answer: Api.Answer, view: { as: string }) => () => Content} */
+export function resultOf(place, { sql, limit }, answer, view) {
   const { results, scans } = answer;
-  const columns = answer.columnMetas.map(({ label, signed }) => ({ label, numeric: signed }));
-  const plot = plotOf(answer);
+  if (EXPLAIN.test(sql)) {
+    return () => card("Plan", code("Steps", results.join("\n")));
+  }
+  // Only the server can tell for sure, but no other answer has rows behind its rows.
+  const mayBeTotals = results.length === 1 || /\b(group|distinct)\b/i.test(sql);
+  const labels = answer.columnMetas.map(({ label }) => label);
+  /** @param {Api.Row} row */
+  const run = (row) => showDetail(place, sql, labels, row);
+  const rows = rowsOf(
+    "Result",
+    answer,
+    mayBeTotals ? { label: "Show the rows behind this row", symbol: "zoom-in", run } : undefined,
+  );
+  const plot = plotOf(answer, sql);
+  const remedy = remedyFor(place, sql);
   const ruled = isRuled(place.project);
   const read = new Remote(place, () => Promise.all(ruled ? [] : scans.map(columnsRead)));
 
@@ -51,25 +68,17 @@ export function resultOf(place, answer, limit, view) {
   };
   const other = answer.pushDown ? "Answered by Hive, because no cube could." : "No cuboid had to be read.";
   // Most queries reach past the last segment, which is worth knowing but is no fault.
-  const { gaps = [], ends = [] } = Object.groupBy(answer.unbuilt, ({ end }) => (end === null ? "ends" : "gaps"));
-  /** @param {Api.Answer["unbuilt"]} all */
-  const named = (all) => all.map(({ cube, range }) => `${range} (${cube})`).join("; ");
+  const ends = answer.unbuilt.filter(({ end }) => end === null);
 
-  return () =>
+  return () => [
     card(
       `${counted(results.length, "row")} in ${duration(answer.duration)}`,
-      [
-        when(gaps.length, notice("warning", `The answer lacks what is not built: ${named(gaps)}.`)),
-        when(results.length === limit, notice("info", "The result ends at the limit, so there may be more rows.")),
-        view.as === "Table" ? grid("Result", columns, results) : plot(view.as === "Bars" ? "bar" : "line"),
-      ],
+      [remarksOn(answer, limit), view.as === "Table" ? rows.grid() : plot(view.as)],
       {
-        lead: [scans.length ? scans.map(source) : other, when(ends.length, `Not built yet: ${named(ends)}`)],
-        actions: [
-          when(answer.approximate, badge("Approximate", "warning")),
-          switcher("Show as", bind(view, "as"), ["Table", "Bars", "Lines"]),
-          button("CSV", () => exportCsv(answer), { symbol: "download" }),
-        ],
+        lead: [scans.length ? scans.map(source) : other, when(ends.length, `Not built yet: ${namedRanges(ends)}`)],
+        actions: [switcher("Show as", bind(view, "as"), ["Table", "Bars", "Lines", "Pie"]), rows.csv()],
       },
-    );
+    ),
+    when(answer.pushDown, remedy),
+  ];
 }

@@ -4,15 +4,17 @@ import { loadScript } from "../../core/script.js";
 import { isDark } from "../../core/theme.js";
 
 /** @import { Ace } from "ace-builds" */
+/** @import { Binding } from "../../ui/fields.js" */
+/** @import { Names } from "./names.js" */
 
 const FOLDER = "ace-builds/src-min-noconflict";
 
 /** Ace, with completion of keywords, tables and columns. Ctrl+Enter sends the event "run". */
 export class SqlEditor extends HTMLElement {
-  /** @type {Api.QueryTable[]} */
-  tables = [];
-  /** @type {{ sql: string }} */
-  query = { sql: "" };
+  /** @type {Names | undefined} */
+  names;
+  /** @type {Binding<string> | undefined} */
+  sql;
   /** @type {Ace.Editor | undefined} */
   #editor;
 
@@ -33,12 +35,9 @@ export class SqlEditor extends HTMLElement {
     if (!this.isConnected) {
       return;
     }
-    const { ace } = window;
-    /** @type {Ace.Completer} */
-    const names = { getCompletions: (_editor, _session, _at, _prefix, done) => done(null, this.#names()) };
-    const completers = [names, ace.require("ace/ext/language_tools").keyWordCompleter];
-    const editor = ace.edit(this.appendChild(document.createElement("div")), {
-      value: this.query.sql,
+    const completers = [this.#completer()];
+    const editor = window.ace.edit(this.appendChild(document.createElement("div")), {
+      value: this.sql?.value,
       mode: "ace/mode/sql",
       minLines: 7,
       maxLines: 24,
@@ -47,6 +46,8 @@ export class SqlEditor extends HTMLElement {
       wrap: true,
       showPrintMargin: false,
       highlightActiveLine: false,
+      // It would add closing quotes and brackets that nobody typed.
+      behavioursEnabled: false,
       // Escape then leaves the editor, so that Tab does not trap the keyboard.
       enableKeyboardAccessibility: true,
       textInputAriaLabel: "SQL",
@@ -60,8 +61,9 @@ export class SqlEditor extends HTMLElement {
       bindKey: { win: "Ctrl-Enter", mac: "Command-Enter|Ctrl-Enter" },
       exec: () => this.dispatchEvent(new Event("run")),
     });
+    offerWithoutChoosing(editor);
     editor.on("change", () => {
-      this.query.sql = editor.getValue();
+      this.sql?.set(editor.getValue());
       redraw();
     });
     this.#editor = editor;
@@ -74,17 +76,39 @@ export class SqlEditor extends HTMLElement {
     this.#editor?.destroy();
   }
 
-  /** @returns {Ace.Completion[]} */
-  #names() {
-    return this.tables.flatMap(({ table_NAME, columns }) => [
-      { value: table_NAME, meta: "table", score: 200 },
-      ...columns.map(({ column_NAME }) => ({ value: column_NAME, meta: table_NAME, score: 100 })),
-    ]);
+  /** @returns {Ace.Completer} */
+  #completer() {
+    return {
+      triggerCharacters: ["."],
+      getCompletions: (_editor, session, { row, column }, prefix, done) => {
+        const isText = /string|comment/.test(session.getTokenAt(row, column)?.type ?? "");
+        const before = session.getLine(row).slice(0, column - prefix.length);
+        done(null, isText || !this.names ? [] : this.names.completions(session.getValue(), before));
+      },
+    };
   }
+}
+
+/**
+ * A list that opens by itself has nothing chosen, so Enter stays a new line until an arrow or Tab picks a row.
+ * @param {Ace.Editor} editor
+ */
+function offerWithoutChoosing(editor) {
+  const list = window.ace.require("ace/autocomplete").Autocomplete.for(editor);
+  editor.commands.on("exec", ({ command, args }) => {
+    if (command.name === "insertstring") {
+      if (/[^\p{L}\p{N}_]/u.test(String(args))) {
+        list.detach();
+      }
+      list.autoSelect &&= list.activated;
+    }
+  });
+  list.autoSelect = false;
+  list.keyboardHandler.bindKey("Shift-Return", null);
 }
 
 customElements.define("kylin-sql-editor", SqlEditor);
 
-/** @type {(query: { sql: string }, tables: Api.QueryTable[], run: () => unknown) => Html} */
-export const sqlEditor = (query, tables, run) =>
-  html`<kylin-sql-editor .query=${query} .tables=${tables} .dark=${isDark()} @run=${run}></kylin-sql-editor>`;
+/** @type {(sql: Binding<string>, names: Names, run: () => unknown) => Html} */
+export const sqlEditor = (sql, names, run) =>
+  html`<kylin-sql-editor .sql=${sql} .names=${names} .dark=${isDark()} @run=${run}></kylin-sql-editor>`;

@@ -188,7 +188,8 @@ final class Visitor implements Closeable {
 
   /** Replaces what the SQL editor holds. */
   void write(String sql) {
-    editor().click();
+    // At its corner, which no list of completions covers.
+    editor().click(new Locator.ClickOptions().setPosition(60, 4));
     page.keyboard().press("ControlOrMeta+A");
     typeOverSelection(sql);
   }
@@ -203,12 +204,15 @@ final class Visitor implements Closeable {
     return (Boolean) page.evaluate("document.documentElement.scrollWidth <= innerWidth");
   }
 
-  /** Saves a picture of the page, if {@code kylin.test.screenshots} names a folder. */
+  /** Saves pictures of the page at two widths, if {@code kylin.test.screenshots} names a folder. */
   void screenshot(String name) {
     String folder = System.getProperty("kylin.test.screenshots");
-    if (folder != null) {
-      page.screenshot(
-          new Page.ScreenshotOptions().setPath(Path.of(folder, name + ".png")).setFullPage(true));
+    for (int width : folder == null ? List.<Integer>of() : List.of(1600, 1024)) {
+      page.setViewportSize(width, 768);
+      page.evaluate(
+          "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
+      Path file = Path.of(folder, "%s-%d.png".formatted(name, width));
+      page.screenshot(new Page.ScreenshotOptions().setPath(file).setFullPage(true));
     }
   }
 
