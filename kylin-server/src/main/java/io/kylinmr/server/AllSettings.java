@@ -59,7 +59,8 @@ final class AllSettings {
                 BuildSettings.ALL,
                 HadoopSettings.ALL,
                 StorageSettings.ALL,
-                List.of(JobSettings.PRIORITY, SegmentSettings.MAX_BAD_PERCENT))),
+                List.of(
+                    JobSettings.PRIORITY, JdbcSettings.MAPPERS, SegmentSettings.MAX_BAD_PERCENT))),
         List.of(
             HiveSettings.OVERRIDES,
             KafkaSettings.OVERRIDES,
