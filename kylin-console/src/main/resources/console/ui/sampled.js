@@ -66,8 +66,12 @@ export class Sampled {
   }
 
   /** @param {string} text */
+  error(text) {
+    return text === this.#about ? this.#action.error : "";
+  }
+
+  /** @param {string} text */
   failure(text) {
-    const error = text === this.#about ? this.#action.error : "";
-    return notice("warning", error, button("Try again", this.#askAgain, { small: true }));
+    return notice("warning", this.error(text), button("Try again", this.#askAgain, { small: true }));
   }
 }

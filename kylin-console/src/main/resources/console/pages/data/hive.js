@@ -33,7 +33,7 @@ function browser(place, { source, page, title, part }) {
   const chosen = new Set();
   const filter = { text: "" };
   const action = new Action();
-  const load = () => loadTables(project, [...chosen], source).then(() => go(inProject(project, "tables")));
+  const load = () => loadTables(project, [...chosen], source, () => go(inProject(project, "tables")));
 
   /** @type {(names: string[], loaded: Api.Table[]) => Html} */
   function listing(names, loaded) {

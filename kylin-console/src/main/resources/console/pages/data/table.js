@@ -17,11 +17,26 @@ export const SOURCES = /** @type {Record<number, string>} */ ({ 0: "Hive", 1: "K
 /** @type {(table?: (Api.Table & { source_type?: number }) | null) => number} */
 export const sourceOf = (table) => table?.source_type ?? 0;
 
-/** @type {(project: string, names: string[], source: number) => Promise<void>} */
-export async function loadTables(project, names, source) {
-  /** @type {{ notes: string[] }} */
-  const { notes } = await call("POST", path`/tables/${names.join(",")}/${project}?source=${String(source)}`);
-  tell(`Loaded ${counted(names.length, "table")} from ${SOURCES[source]}.`, notes);
+/**
+ * It asks first if that changes a table that the project has.
+ * @type {(project: string, names: string[], source: number, loaded: () => unknown) => Promise<void>}
+ */
+export async function loadTables(project, names, source, loaded) {
+  /** @type {string[]} */
+  const changes = await get(path`/tables/${project}/${names.join(",")}/changes?source=${String(source)}`);
+  async function load() {
+    /** @type {{ notes: string[] }} */
+    const { notes } = await call("POST", path`/tables/${names.join(",")}/${project}?source=${String(source)}`);
+    const news = notes.filter((note) => !changes.includes(note));
+    tell(`Loaded ${counted(names.length, "table")} from ${SOURCES[source]}.`, news);
+    await loaded();
+  }
+  if (changes.length) {
+    const body = () => html`<div class="message">${list(changes)}</div>`;
+    ask({ title: "Replace the project's definitions?", body, wide: true, confirm: ["Replace", load] });
+  } else {
+    await load();
+  }
 }
 
 /** @type {Page} */
@@ -35,7 +50,7 @@ export function tablePage(place) {
 
   const source = () => sourceOf(definition.value);
   const reload = () =>
-    loadTables(project, [name], source()).then(() => Promise.all([definition.reload(), profile?.reload()]));
+    loadTables(project, [name], source(), () => Promise.all([definition.reload(), profile?.reload()]));
   const unload = () => call("DELETE", path`/tables/${name}/${project}`).then(() => go(inProject(project, "tables")));
   async function remove() {
     const users = usersOf(await modelsOf(project), name.toUpperCase());

@@ -72,6 +72,10 @@ export class Trial {
     redraw();
     const findings = await Promise.race([this.#findings.settled(this.#text), stopped]);
     this.#stopWaiting = undefined;
+    const error = this.#findings.error(this.#text);
+    if (error) {
+      return [`It could not be tried on its rows, so a build may fail too. ${error}`];
+    }
     return (findings ?? []).filter(({ verdict }) => verdict !== "fine").map(({ message }) => ofTheFilter(message));
   }
 

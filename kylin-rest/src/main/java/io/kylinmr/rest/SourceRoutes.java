@@ -56,6 +56,15 @@ public record SourceRoutes(
             "Loads a source's tables into a project")
         .parameters(SOURCE)
         .answer(this::load);
+    api.get(
+            "/tables/{project}/{tables}/changes",
+            Access.SERVER_ADMIN,
+            "Says what loading tables again would change, and saves nothing")
+        .parameters(SOURCE)
+        .answer(
+            request ->
+                tables.previewLoad(
+                    request.pathParam("project"), namedTables(request), sourceOf(request)));
     api.delete(
             "/tables/{tables}/{project}",
             Access.admin(Target.PROJECT),

@@ -282,6 +282,18 @@ class ConsoleDesignIT extends ConsoleFixture {
     assertThat(Visitor.find(user.dialog(), BUTTON, "Take out")).isDisabled();
   }
 
+  @Test
+  void aReloadSaysWhatChangesBeforeItDoes() throws Exception {
+    upload("drifting", "A,B\n1,2\n");
+    server.kylin.sourceSql().runScript("ALTER TABLE drifting ADD COLUMNS (c int)", 1);
+    open("tables/DEFAULT.DRIFTING");
+    user.press("Reload from Hive");
+    assertThat(user.dialog()).containsText("Column C of DEFAULT.DRIFTING is added");
+    assertThat(server.get("/tables/design/DEFAULT.DRIFTING").path("columns")).hasSize(2);
+    user.confirm("Replace");
+    assertThat(server.get("/tables/design/DEFAULT.DRIFTING").path("columns")).hasSize(3);
+  }
+
   private Locator use(String group, String choice) {
     return Visitor.find(user.find(RADIOGROUP, group), RADIO, choice);
   }

@@ -38,7 +38,8 @@ class DesignRoutesTest {
     ask("may_query", "secret", "select nonsense");
     ask("may_admin", "secret", "select 'private'");
     ask("outsider", "other", "select 'elsewhere'");
-    assertThat(log("may_query", "secret").findValuesAsText("outcome")).containsExactly("refused");
+    assertThat(log("may_query", "secret").findValuesAsText("outcome"))
+        .containsExactly("invalid", "refused");
     assertThat(log("may_operate", "secret").findValuesAsText("user"))
         .containsExactly("may_admin", "may_query");
     assertThat(log("outsider", "other").findValuesAsText("rows_returned")).containsExactly("1");

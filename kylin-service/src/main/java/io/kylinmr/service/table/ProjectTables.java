@@ -63,6 +63,22 @@ public record ProjectTables(
    */
   public List<String> load(String project, List<TableName> names, @Nullable SourceType from)
       throws IOException, InterruptedException {
+    return load(project, names, from, false);
+  }
+
+  /** What {@link #load} would say of those that the project has already. It saves nothing. */
+  public List<String> previewLoad(String project, List<TableName> names, @Nullable SourceType from)
+      throws IOException, InterruptedException {
+    List<TableName> known = new ArrayList<>();
+    for (TableName name : names) {
+      catalog.table(project, name).ifPresent(table -> known.add(name));
+    }
+    return load(project, known, from, true);
+  }
+
+  private List<String> load(
+      String project, List<TableName> names, @Nullable SourceType from, boolean dryRun)
+      throws IOException, InterruptedException {
     List<DefinitionFile> files = new ArrayList<>();
     List<String> notes = new ArrayList<>();
     for (TableName name : new LinkedHashSet<>(names)) {
@@ -83,7 +99,7 @@ public record ProjectTables(
     }
     try {
       if (!files.isEmpty()) {
-        notes.addAll(catalog.apply(files, project, false).notes());
+        notes.addAll(catalog.apply(files, project, dryRun).notes());
       }
       return notes;
     } catch (InvalidInputException | ConflictException e) {
