@@ -211,6 +211,18 @@ declare namespace Api {
     dropped_by_join?: Record<string, number>;
   }
 
+  interface Stream {
+    state: "off" | "starting" | "recovering" | "live" | "slowed" | "halted" | "paused" | "stopping";
+    problem: string | null;
+    lag_offsets: number;
+    lag_millis: number;
+    tail_messages: number;
+    tail_bytes: number;
+    job: string | null;
+    bad_messages: number;
+    last_bad: BadMessages["messages"];
+  }
+
   interface BadMessages {
     count: number;
     messages: { partition: number; offset: number; reason: string; excerpt: string }[];

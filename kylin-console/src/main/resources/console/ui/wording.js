@@ -17,6 +17,8 @@ const COMMANDS = [
   [/^optimize (\w+)$/, "Optimize on $1", "cubes/$1"],
   [/^segments (\w+)$/, "The page of $1", "cubes/$1"],
   [/^bad-messages (\w+)$/, "The tab Bad messages", "cubes/$1/bad-messages"],
+  [/^stream status (\w+)$/, "The page of $1", "cubes/$1"],
+  [/^stream stop (\w+) --force$/, "Stop stream and then Stop at once, on $1", "cubes/$1"],
   [/^stats$/, "The tab Cuboids"],
   [/^resume ([\w-]+)$/, "Resume on its page", "jobs/$1"],
   [/^jobs ([\w-]+)$/, "Its page", "jobs/$1"],

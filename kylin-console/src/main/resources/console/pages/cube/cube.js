@@ -22,6 +22,7 @@ import {
 } from "./facts.js";
 import { historyTab } from "./history.js";
 import { segmentsTab } from "./segments.js";
+import { streamCard } from "./stream.js";
 import { verifyTab } from "./verify.js";
 
 /** @typedef {(place: Place, changed: () => Promise<void>) => (cube: Api.Cube) => Content} Tab */
@@ -62,6 +63,7 @@ const cubePage = (title, tab) => (place) => {
   const stored = followSegments(place, () => get(path`/cubes/${name}/hbase`));
   const action = new Action();
   const body = tab(place, remote.reload);
+  const stream = streamCard(place);
   const operates = may("operate", project);
   /** @type {(cube: Api.Cube) => [string, string][]} */
   const titles = (cube) =>
@@ -116,6 +118,7 @@ const cubePage = (title, tab) => (place) => {
       ["Cuboids", count(cube.cuboid_count)],
       ["Data up to", ...freshness(cube)],
     ])}</div>`,
+    when(cube.is_streaming && operates, stream),
     tabs("Cube", titles(cube), title),
     body(cube),
   ];
