@@ -120,15 +120,8 @@ final class BenchServer implements Closeable {
 
   /** Logs in with every request, as the JDBC driver does. */
   QueryLoad.Client client(String project) {
-    String login =
-        "Basic " + Base64.getEncoder().encodeToString(("ADMIN:" + password).getBytes(UTF_8));
     return sql -> {
-      HttpURLConnection http =
-          (HttpURLConnection)
-              URI.create("http://127.0.0.1:" + port + "/kylin/api/query")
-                  .toURL()
-                  .openConnection(Proxy.NO_PROXY);
-      http.setRequestProperty("Authorization", login);
+      HttpURLConnection http = open("/query");
       http.setRequestProperty("Content-Type", "application/json");
       http.setDoOutput(true);
       JSON.writeValue(http.getOutputStream(), Map.of("project", project, "sql", sql));
@@ -140,6 +133,26 @@ final class BenchServer implements Closeable {
         return rowsOf(body.readAllBytes());
       }
     };
+  }
+
+  /** A call without a body, which must succeed. */
+  JsonNode call(String method, String path) throws IOException {
+    HttpURLConnection http = open(path);
+    http.setRequestMethod(method);
+    try (InputStream body = http.getInputStream()) {
+      return JSON.readTree(body);
+    }
+  }
+
+  private HttpURLConnection open(String path) throws IOException {
+    HttpURLConnection http =
+        (HttpURLConnection)
+            URI.create("http://127.0.0.1:" + port + "/kylin/api" + path)
+                .toURL()
+                .openConnection(Proxy.NO_PROXY);
+    String login = Base64.getEncoder().encodeToString(("ADMIN:" + password).getBytes(UTF_8));
+    http.setRequestProperty("Authorization", "Basic " + login);
+    return http;
   }
 
   /** Without a tree of the whole answer, which can take longer to make than the query does. */

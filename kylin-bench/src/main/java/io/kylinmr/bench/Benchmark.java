@@ -21,6 +21,7 @@ import picocli.CommandLine.Parameters;
     subcommands = {
       QueryBenchmark.class,
       HeavyBenchmark.class,
+      LargeAnswerBenchmark.class,
       StreamBenchmark.class,
       DatabaseBenchmark.class,
       SegmentBenchmark.class,

@@ -2,18 +2,20 @@ package io.kylinmr.bench;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
-import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.kylinmr.trial.broker.TrialBroker;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.Statement;
-import java.time.Duration;
-import java.util.Locale;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.Producer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,73 +23,139 @@ import picocli.CommandLine.Option;
 @Command(
     name = "stream",
     description =
-        "Reads an answer of twice the server's heap over PostgreSQL's protocol, and checks its rows.")
+        "Feeds a cube's live tail from Kafka: its rate beside a plain consumer's, and how soon and how fast it answers.")
 final class StreamBenchmark implements Callable<Integer> {
-  private static final int HEAP_MB = 256;
-  private static final int ROW_CHARACTERS = 530;
-  private static final int FETCH_ROWS = 10_000;
-  private static final int THOUSAND = 1000;
+  private static final String CUBE = "/cubes/" + Clicks.NAME;
+  private static final double LEAST_RATE = 200_000;
+  private static final int FIRST_MESSAGES = 1000;
 
-  @Option(names = "--thousands", description = "Of rows; 1000 by default, which is the most.")
-  private int thousands = THOUSAND;
+  @Option(names = "--thousands", description = "Of messages in the timed backlog; 3000 by default.")
+  private int thousands = 3000;
+
+  @Option(names = "--seconds", description = "Of the steady load; 12 by default.")
+  private int seconds = 12;
+
+  private final Clicks clicks = new Clicks();
+  private final List<Target> targets = new ArrayList<>();
 
   @Override
   public Integer call() throws Exception {
-    checkArgument(thousands > 0 && thousands <= THOUSAND, "--thousands must be from 1 to 1000.");
+    checkArgument(thousands > 0 && seconds > 0, "--thousands and --seconds must be at least 1.");
     Path root = Benchmark.checkout();
     Path folder = root.resolve("target/bench/stream");
-    try (BenchServer server =
-        new BenchServer(root, folder, Map.of("KYLIN_JVM_SETTINGS", "-Xmx" + HEAP_MB + "m"))) {
-      String table =
-          """
-          {"database": "DB", "name": "T", "columns": [{"name": "N", "datatype": "int"}]}""";
-      Path definition = Files.writeString(folder.resolve("table.json"), table);
-      server.command("apply", "--project", "stream", definition.toString());
-      try (Connection connection = server.postgres("stream")) {
-        // Only in a transaction does the driver fetch a part at a time.
-        connection.setAutoCommit(false);
-        read(connection, "The first query after a start", Duration.ZERO);
-        read(connection, "A client that reads at once", Duration.ZERO);
-        read(connection, "One that pauses, so that rows go to disk", Duration.ofSeconds(10));
-      }
-      System.out.printf(
-          "The heap is %d MB, and the process had at most %d MB resident%n",
-          HEAP_MB, new PeakMemory(server.process().pid()).bytes() >> 20);
+    if (Files.exists(folder)) {
+      MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
     }
+    try (TrialBroker broker = TrialBroker.start(folder.resolve("broker"));
+        Producer<byte[], byte[]> producer =
+            broker
+                .createTopic(Clicks.NAME, Clicks.DEVICES)
+                .producer(Map.of("batch.size", 1 << 18, "linger.ms", 5));
+        BenchServer server = new BenchServer(root, folder)) {
+      define(server, folder, broker);
+      clicks.send(producer, FIRST_MESSAGES);
+      producer.flush();
+      server.command("stream", "start", Clicks.NAME);
+      try (PlainConsumer plain = new PlainConsumer(broker.address())) {
+        // An untimed round lets both compile their loops.
+        backlog(server, producer, plain, thousands * 1000L / 3, false);
+        backlog(server, producer, plain, thousands * 1000L, true);
+      }
+      server.command("stream", "start", Clicks.NAME);
+      targets.addAll(new SteadyLoad(server, producer, clicks).measure(seconds));
+      check(server);
+    }
+    targets.stream().map(Report::line).forEach(System.out::println);
+    MoreFiles.deleteRecursively(folder.resolve("broker"), RecursiveDeleteOption.ALLOW_INSECURE);
     return 0;
   }
 
-  private void read(Connection connection, String name, Duration pause) throws Exception {
-    String sql =
-        "select a.n * %d + b.n, '%s' || cast(b.n as varchar) from (values %s) a(n), (values %s) b(n)"
-            .formatted(THOUSAND, "x".repeat(ROW_CHARACTERS), upTo(thousands), upTo(THOUSAND));
-    long start = System.nanoTime();
-    long rows = 0;
-    long sum = 0;
-    long characters = 0;
-    double first;
-    try (Statement statement = connection.createStatement()) {
-      statement.setFetchSize(FETCH_ROWS);
-      ResultSet result = statement.executeQuery(sql);
-      first = (System.nanoTime() - start) / 1e9;
-      Thread.sleep(pause.toMillis());
-      for (; result.next(); rows++) {
-        sum += result.getLong(1);
-        characters += result.getString(2).length();
-      }
-    }
-    checkState(rows == (long) thousands * THOUSAND && sum == rows * (rows - 1) / 2, "Wrong rows");
-    System.out.printf(
-        Locale.ROOT,
-        "%s: %,d rows, %,d MB; the first after %.2f s, all after %.2f s besides any pause%n",
-        name,
-        rows,
-        characters >> 20,
-        first,
-        (System.nanoTime() - start - pause.toNanos()) / 1e9);
+  private static void define(BenchServer server, Path folder, TrialBroker broker)
+      throws IOException {
+    Path products = Files.write(folder.resolve("products.csv"), Clicks.products());
+    server.command("import", products.toString(), "--table", "products", "--project", Clicks.NAME);
+    Path table = Files.writeString(folder.resolve("table.json"), Clicks.table(broker.address()));
+    server.command("apply", "--project", Clicks.NAME, table.toString());
+    server.apply(Clicks.NAME, Clicks.modelAndCube());
   }
 
-  private static String upTo(int count) {
-    return IntStream.range(0, count).mapToObj(Integer::toString).collect(joining(", "));
+  /** The messages pile up while the cube is disabled. The timed round ends with the stream off. */
+  private void backlog(
+      BenchServer server,
+      Producer<byte[], byte[]> producer,
+      PlainConsumer plain,
+      long messages,
+      boolean timed)
+      throws Exception {
+    server.call("PUT", CUBE + "/disable");
+    while (server.call("GET", CUBE + "/stream").path("tail_bytes").asLong() > 0) {
+      Thread.sleep(100);
+    }
+    // A stream looks at its cube twice a second.
+    Thread.sleep(600);
+    clicks.send(producer, messages);
+    producer.flush();
+    Laps own = new Laps();
+    checkState(plain.readUpTo(clicks.sent()) > 0, "The plain consumer found no values.");
+    own.end("Plain consumer", true);
+
+    Laps laps = Laps.of(server.process());
+    server.call("PUT", CUBE + "/enable");
+    while (SteadyLoad.total(server.client(Clicks.NAME).rows(Clicks.BY_DEVICE)) < clicks.sent()) {
+      Thread.sleep(50);
+    }
+    laps.end("Until answers have them all", true);
+    check(server);
+    laps.skip();
+    server.call("DELETE", CUBE + "/stream");
+    while (!server.call("GET", CUBE + "/stream").path("state").asText().equals("off")) {
+      Thread.sleep(50);
+    }
+    laps.end("Then until segments have them all", true);
+    check(server);
+    awaitMerges(server);
+    if (timed) {
+      report(messages, own.stages().get(0), laps.stages().get(0), laps.stages().get(1));
+    } else {
+      server.command("stream", "start", Clicks.NAME);
+    }
+  }
+
+  private static void awaitMerges(BenchServer server) throws IOException, InterruptedException {
+    while (true) {
+      JsonNode segments = server.call("GET", CUBE).path("segments");
+      if (segments.valueStream().allMatch(one -> one.path("status").asText().equals("READY"))) {
+        return;
+      }
+      Thread.sleep(200);
+    }
+  }
+
+  private void report(long messages, Run.Stage plain, Run.Stage read, Run.Stage built) {
+    System.out.printf("%,d messages%n", messages);
+    for (Run.Stage stage : List.of(plain, read, built)) {
+      System.out.printf(
+          "  %-36s %6.2f s, %6.2f CPU s, %,10.0f a second%n",
+          stage.name(), stage.wall(), stage.cpu(), messages / stage.wall());
+    }
+    targets.add(
+        Target.atLeast(
+            LEAST_RATE / 1000,
+            "Thousands of messages a second into answers",
+            Optional.of(messages / read.wall() / 1000)));
+    targets.add(
+        Target.atLeast(
+            0.5, "That over a plain consumer's rate", Optional.of(plain.wall() / read.wall())));
+    targets.add(
+        Target.atLeast(
+            LEAST_RATE / 1000,
+            "Thousands a second into answers and then into segments",
+            Optional.of(messages / (read.wall() + built.wall()) / 1000)));
+  }
+
+  private void check(BenchServer server) throws Exception {
+    List<String> found = server.client(Clicks.NAME).rows(Clicks.TOTALS).stream().sorted().toList();
+    checkState(
+        found.equals(clicks.totals()), "The totals are %s, and not %s.", found, clicks.totals());
   }
 }
