@@ -7,8 +7,11 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.definition.Upkeep;
+import io.kylinmr.cube.segment.Actor;
+import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.job.Failure;
 import io.kylinmr.job.Job;
+import io.kylinmr.job.JobRequest;
 import io.kylinmr.job.Status;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.settings.Settings;
@@ -56,6 +59,9 @@ public final class Notifier implements Consumer<Job>, Closeable {
 
   @Override
   public void accept(Job job) {
+    if (job.status() == Status.FINISHED && isHandOver(job.request())) {
+      return;
+    }
     try {
       Optional<DeclaredCube> cube = find(job.request().subject());
       Settings own = cube.map(DeclaredCube::settings).orElse(settings);
@@ -75,6 +81,12 @@ public final class Notifier implements Consumer<Job>, Closeable {
     } catch (RuntimeException e) {
       LOG.warn("No notice of job {} could be sent", job.id(), e);
     }
+  }
+
+  /** A live stream builds every few minutes, and only a failure of that is news. */
+  private static boolean isHandOver(JobRequest request) {
+    return request.submitter().equals(Actor.SYSTEM)
+        && request.type().equals(Operation.Kind.BUILD.name());
   }
 
   /** A definition that no longer loads is one more reason to tell the admins. */
