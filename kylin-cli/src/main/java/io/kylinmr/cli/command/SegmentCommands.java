@@ -100,7 +100,7 @@ final class SegmentCommands {
     int run(Rest rest) throws IOException {
       JsonNode json = rest.put(cube.path() + "/rollback", new RollbackBody(operation));
       RollbackResponse answer = Json.as(json, RollbackResponse.class);
-      OperationResponse rollback = answer.operation();
+      OperationResponse rollback = answer.entry();
       if (format != Format.TABLE) {
         print(json, HistoryView.rows(List.of(rollback)));
       }
