@@ -7,6 +7,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Joiner;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.source.jdbc.JdbcSource;
+import io.kylinmr.spi.source.TableScan;
 import io.kylinmr.trial.database.TrialDatabase;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -21,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.LongAdder;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -93,9 +99,11 @@ final class DatabaseBenchmark implements Callable<Integer> {
 
   private void compare(TrialDatabase database, BenchServer server) throws Exception {
     double loop = Double.MAX_VALUE;
+    double reader = Double.MAX_VALUE;
     double step = Double.MAX_VALUE;
     for (int round = 1; round <= runs; round++) {
       double plain = loop(database);
+      reader = Math.min(reader, read(database));
       double built = build(server);
       System.err.printf(
           Locale.ROOT, "Round %d: the loop %.2f s, the step %.2f s%n", round, plain, built);
@@ -106,6 +114,11 @@ final class DatabaseBenchmark implements Callable<Integer> {
       checkState(answer.equals(List.of(totals)), "The cube has %s, not %s.", answer, totals);
     }
     System.out.printf(Locale.ROOT, "A plain JDBC loop: %,.0f rows a second%n", rows / loop);
+    System.out.printf(
+        Locale.ROOT,
+        "The build's reader alone, on one connection: %,.0f rows a second, or %.2f of that%n",
+        rows / reader,
+        loop / reader);
     System.out.printf(
         Locale.ROOT,
         "The build's step, which also finds the distinct values: %,.0f rows a second%n",
@@ -141,6 +154,18 @@ final class DatabaseBenchmark implements Callable<Integer> {
       }
       totals = whole + "," + amount + "," + quantity;
     }
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  private double read(TrialDatabase database) throws IOException, InterruptedException {
+    JdbcSource source = new JdbcSource(Settings.of(database.settings()));
+    Table table =
+        source.browser().orElseThrow().describe(TableName.parse("shop.sales"), null).table();
+    LongAdder read = new LongAdder();
+    long start = System.nanoTime();
+    source.read(
+        TableScan.ofAll("bench", table, Settings.DEFAULTS), batch -> read.add(batch.size()));
+    checkState(read.sum() == rows, "The reader gave %s rows.", read);
     return (System.nanoTime() - start) / 1e9;
   }
 
