@@ -4,6 +4,7 @@ import { partitionTime } from "../../core/format.js";
 import { tell } from "../../ui/dialog.js";
 import { bind, checkbox, selectField, textField } from "../../ui/fields.js";
 import { when } from "../../ui/parts.js";
+import { jobEngineField } from "../engine.js";
 import { askToChange } from "./change.js";
 import { endOf, startOf } from "./facts.js";
 
@@ -46,11 +47,11 @@ export const askToBuild = (cube, hole) => (cube.is_streaming ? askForMessages : 
 
 /** @type {typeof askToBuild} */
 function askForMessages(cube, hole) {
-  const form = { force: false, ...(hole ? spanOf(cube, [hole]) : { ifNeeded: true }) };
+  const form = { force: false, settings: {}, ...(hole ? spanOf(cube, [hole]) : { ifNeeded: true }) };
   askToStart(cube, "Start build", {
     title: `Build ${cube.name}`,
     request: () => ["build", form],
-    fields: () => checkbox(FORCE, bind(form, "force")),
+    fields: () => [jobEngineField(form), checkbox(FORCE, bind(form, "force"))],
     aside: `It reads the messages ${hole ? "of this hole" : "that are new when it starts"}. Unless the box is ticked, it stops if the topic has dropped any of them.`,
     nothing: "The topic has no new messages, or a job is reading them already.",
   });
@@ -63,6 +64,7 @@ function askForTimes(cube, hole) {
     start: partitionTime(hole?.date_range_start ?? next),
     end: hole ? partitionTime(hole.date_range_end) : "today",
     every: "",
+    settings: {},
     force: false,
   };
   /** @type {Change<Started>["fields"]} */
@@ -75,9 +77,13 @@ function askForTimes(cube, hole) {
   const partitioned = cube.partitionDateColumn !== null;
   askToStart(cube, "Start build", {
     title: `Build ${cube.name}`,
-    request: () => [form.every ? "backfill" : "build", partitioned ? form : { force: form.force }],
+    request: () => [
+      form.every ? "backfill" : "build",
+      partitioned ? form : { force: form.force, settings: form.settings },
+    ],
     fields: (tried) => [
       partitioned ? range(tried) : "This cube has no partition column, so one segment takes all its rows.",
+      jobEngineField(form),
       when(
         form.force || tried.value?.retired.length || tried.refusal?.field === "force",
         checkbox(FORCE, bind(form, "force")),

@@ -8,6 +8,7 @@ import { bind, selectField, textField } from "../../ui/fields.js";
 import { button, card, empty, heading, notice, onSubmit, submit, when } from "../../ui/parts.js";
 import { Sampled } from "../../ui/sampled.js";
 import { Action, Remote } from "../../ui/work.js";
+import { cubeEngineField } from "../engine.js";
 import { blankModel, Schema } from "../model/schema.js";
 import { overridesCard } from "../overrides.js";
 import { dimensionsCard, rowKeyCard } from "./dimensions.js";
@@ -83,6 +84,7 @@ function designer(place, { written, saved, schema, models, unsavedModel, reason 
         help: unsavedModel && "It is new, and is saved with the cube.",
       })}
       ${textField("Description", bind(draft.written, "description"))}
+      ${cubeEngineField(draft.overrides, draft.written)}
     </div>`;
 
   function summary() {

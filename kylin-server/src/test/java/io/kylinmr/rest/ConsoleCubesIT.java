@@ -122,6 +122,9 @@ class ConsoleCubesIT extends ConsoleFixture {
     assertThat(user.dialog().getByRole(LISTITEM))
         .hasText(new String[] {"[2024-01-01, 2024-01-05)", DAY_1, DAY_2, DAY_4});
     user.screenshot("build");
+    user.field("Engine").selectOption("Spark");
+    assertThat(user.dialog()).containsText("this server has no Spark 3.5");
+    assertThat(inDialog("Start build")).isDisabled();
     user.press("Back");
     assertThat(server.get("/cubes/takings").path("job_statuses")).isEmpty();
   }
