@@ -346,6 +346,7 @@ declare namespace Api {
   }
 
   interface QueryTable {
+    table_SCHEM: string;
     table_NAME: string;
     columns: { column_NAME: string; type_NAME: string }[];
   }
@@ -363,7 +364,8 @@ declare namespace Api {
     user: string;
     protocol: string;
     sql: string;
-    outcome: "answered" | "pushed_down" | "refused" | "over_limit" | "failed";
+    sql_whole: boolean;
+    outcome: "answered" | "pushed_down" | "refused" | "over_limit" | "invalid" | "stopped" | "failed";
     reason: string | null;
     duration_ms: number;
     rows_read: number;
@@ -373,7 +375,7 @@ declare namespace Api {
 
   interface Answer {
     /** `signed` is true of numbers alone. */
-    columnMetas: { label: string; signed: boolean }[];
+    columnMetas: { label: string; signed: boolean; approximate: boolean }[];
     results: Row[];
     duration: number;
     pushDown: boolean;

@@ -1,13 +1,5 @@
 /** What the pages around a query read, besides its answer. */
 declare namespace Api {
-  interface QueryTable {
-    table_SCHEM: string;
-  }
-
-  interface LoggedQuery {
-    sql_whole: boolean;
-  }
-
   interface SqlWords {
     reserved: string[];
     functions: string[];

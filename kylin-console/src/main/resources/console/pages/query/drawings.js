@@ -149,7 +149,11 @@ export function pie(slices) {
         data,
         radius: "72%",
         itemStyle: { borderColor: colour("surface"), borderWidth: 1 },
-        label: { color: colour("ink"), formatter: ({ name, percent }) => `${percent}% ${shortened(name)}` },
+        label: {
+          color: colour("ink"),
+          lineHeight: 16,
+          formatter: ({ name, percent }) => `${percent}% ${shortened(name)}`,
+        },
       },
     },
   };

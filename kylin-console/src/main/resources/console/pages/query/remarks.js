@@ -11,9 +11,7 @@ export const namedRanges = (all) => all.map(({ cube, range }) => `${range} (${cu
  */
 export function remarksOn({ approximate, columnMetas, results, unbuilt }, limit) {
   const gaps = unbuilt.filter(({ end }) => end !== null);
-  const estimated = columnMetas
-    .filter((column) => "approximate" in column && column.approximate)
-    .map(({ label }) => label);
+  const estimated = columnMetas.filter((column) => column.approximate).map(({ label }) => label);
   const part = estimated.length ? AND.format(estimated) : "the choice or the order of the rows";
   return [
     when(gaps.length, notice("warning", `The answer lacks what is not built: ${namedRanges(gaps)}.`)),

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The queries that a project has had, and the cuboids that they read. */
 public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
@@ -69,11 +70,22 @@ public record QueryLogRoutes(Catalog catalog, QueryLog log) implements Routes {
         query.sql(),
         query.isSqlWhole(),
         query.outcome().name().toLowerCase(Locale.ROOT),
-        query.reason() == null ? null : redactor.redact(query.reason()),
+        reasonOf(query, redactor),
         query.durationMs(),
         query.scans().stream().mapToLong(scan -> cellsOf(scan, redactor)).sum(),
         query.rowsReturned(),
         query.scans().stream().map(scan -> json(scan, redactor)).toList());
+  }
+
+  /**
+   * A mistake's message is the one that its user got. To withhold it would tell them that a name
+   * which they had guessed is a hidden column's.
+   */
+  private static @Nullable String reasonOf(LoggedQuery query, Redactor redactor) {
+    String reason = query.reason();
+    return reason == null || query.outcome() == LoggedQuery.Outcome.INVALID
+        ? reason
+        : redactor.redact(reason);
   }
 
   private static LoggedQueryResponse.Scan json(LoggedQuery.Scan scan, Redactor redactor) {

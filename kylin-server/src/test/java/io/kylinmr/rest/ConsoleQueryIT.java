@@ -142,7 +142,7 @@ class ConsoleQueryIT extends ConsoleFixture {
     assertThat(offers()).not().containsText("KIND");
 
     user.write("select max(orde");
-    assertThat(offers()).containsText("ORDERTILLS");
+    assertThat(offers()).containsText("ORDER TILLS");
     keys("ArrowDown", "Enter");
     user.page.keyboard().type(") from til");
     keys("Control+Space");

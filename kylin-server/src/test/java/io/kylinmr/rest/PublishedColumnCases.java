@@ -80,6 +80,7 @@ abstract class PublishedColumnCases {
     hive(
         "alter table hr.people change salary wage int; insert into hr.shifts values ('measles, again', 1, 8)");
     server.addUser("reader", PROJECT, Role.QUERY);
+    server.addUser("guesser", PROJECT, Role.QUERY);
     server.addUser("operator", PROJECT, Role.OPERATE);
     server.addUser("steward", PROJECT, Role.ADMIN);
   }
@@ -209,8 +210,9 @@ abstract class PublishedColumnCases {
 
     assertThat(answer.path("pushDown").asBoolean()).isTrue();
     assertThat(answer.path("results").toString()).isEqualTo("[[\"2\"]]");
-    query("reader", "select * from payroll").refused(400, "not found");
-    query("reader", "select max(diagnosis) from shifts").refused(400, "not found");
+    // Another user, since one's own history has what one has typed.
+    query("guesser", "select * from payroll").refused(400, "not found");
+    query("guesser", "select max(diagnosis) from shifts").refused(400, "not found");
   }
 
   @Test

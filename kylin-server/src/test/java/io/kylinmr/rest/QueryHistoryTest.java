@@ -3,12 +3,15 @@ package io.kylinmr.rest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.service.query.QueryQueue;
 import io.kylinmr.service.security.Role;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -28,7 +31,16 @@ class QueryHistoryTest {
   @BeforeAll
   static void start(@TempDir Path data) throws IOException {
     server = new TestServer(data, Map.of(QueryQueue.MAX_RUNNING.key(), "1"));
-    server.kylin.catalog().apply(TwoProjects.definitions("p"), "p", false);
+    List<DefinitionFile> files =
+        Stream.of(
+                """
+                {"database": "DB", "name": "T", "columns": [
+                  {"name": "D", "datatype": "int"}, {"name": "SALARY", "datatype": "int"}]}""",
+                """
+                {"name": "m", "fact_table": "DB.T", "metrics": ["D"]}""")
+            .map(text -> new DefinitionFile("file.json", text))
+            .toList();
+    server.kylin.catalog().apply(files, "p", false);
     server.addUser("ann", "p", Role.QUERY);
     server.addUser("olaf", "p", Role.OPERATE);
   }
@@ -80,6 +92,17 @@ class QueryHistoryTest {
         .asString()
         .contains("line 1");
     assertThat(history("olaf", "outcome=invalid")).isEmpty();
+  }
+
+  @Test
+  void theLogDoesNotTellAHiddenColumnFromNone() throws IOException {
+    server.addUser("guesser", "p", Role.QUERY);
+    server
+        .call("guesser", "POST /query", Map.of("project", "p", "sql", "select salary from t"))
+        .refused(400, "not found");
+
+    assertThat(history("guesser", "").findValuesAsText("reason"))
+        .containsExactly("At line 1, column 8: Column 'SALARY' not found in any table.");
   }
 
   @Test
