@@ -5,6 +5,7 @@ import { tableName } from "../../core/format.js";
 import { isServerAdmin } from "../../core/session.js";
 import { button, empty, heading, link, tableCard, when } from "../../ui/parts.js";
 import { LIVE, Remote } from "../../ui/work.js";
+import { addTopic } from "./topic.js";
 
 /** @type {(models: Api.Model[], name: string) => string[]} */
 export const usersOf = (models, name) =>
@@ -19,10 +20,11 @@ export function tablesPage(place) {
   const ways = when(isServerAdmin(), [
     button("Browse Hive", inProject(project, "hive"), { symbol: "database" }),
     button("Browse database", inProject(project, "database"), { symbol: "database" }),
+    button("Add a Kafka topic", () => addTopic(project), { symbol: "broadcast" }),
     button("Upload a file", inProject(project, "upload"), { look: "primary", symbol: "upload" }),
   ]);
   const advice = isServerAdmin()
-    ? "Upload a CSV or Parquet file, or load tables from Hive or a database."
+    ? "Upload a CSV or Parquet file, or load tables from Hive, a database or Kafka."
     : "Only a server admin can add tables to a project.";
   return () => [
     heading("Data", {

@@ -16,13 +16,15 @@ import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.service.migration.Migration;
 import io.kylinmr.service.migration.Rebuild;
 import io.kylinmr.service.security.DefinitionRights;
+import io.kylinmr.service.table.TopicTables;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 
 /** Definitions as files, and cubes' descriptors. */
-public record DefinitionRoutes(Catalog catalog, Migration migration) implements Routes {
+public record DefinitionRoutes(Catalog catalog, Migration migration, TopicTables topics)
+    implements Routes {
 
   @Override
   public void addTo(Api api) {
@@ -59,13 +61,18 @@ public record DefinitionRoutes(Catalog catalog, Migration migration) implements 
         .toList();
   }
 
-  private ApplyResponse apply(Context request, ApplyBody body) throws IOException {
+  private ApplyResponse apply(Context request, ApplyBody body)
+      throws IOException, InterruptedException {
     List<DefinitionFile> files =
         Api.required(body.files(), "files").stream()
             .map(file -> decode(Api.required(file, "files")))
             .toList();
     DefinitionRights rights = new DefinitionRights(Api.caller(request));
-    ApplyResult result = catalog.apply(files, body.project(), body.dryRun(), rights);
+    TopicTables.Completed completed = topics.complete(files, body.project(), Api.caller(request));
+    ApplyResult result =
+        catalog
+            .apply(completed.files(), body.project(), body.dryRun(), rights)
+            .noting(completed.notes());
     return new ApplyResponse(items(result), result.notes(), null, null);
   }
 

@@ -27,17 +27,22 @@ import io.kylinmr.rest.SaveRoutes;
 import io.kylinmr.rest.ServerRoutes;
 import io.kylinmr.rest.SourceRoutes;
 import io.kylinmr.rest.TableDataRoutes;
+import io.kylinmr.rest.TopicRoutes;
 import io.kylinmr.rest.UserRoutes;
 import io.kylinmr.rest.VerifyRoutes;
 import io.kylinmr.service.cube.Verifications;
 import io.kylinmr.service.design.Remedies;
 import io.kylinmr.service.home.ServerSettings;
 import io.kylinmr.service.migration.Migration;
+import io.kylinmr.service.sample.StreamSample;
 import io.kylinmr.service.security.AccessPolicy;
 import io.kylinmr.service.security.Authenticator;
 import io.kylinmr.service.security.Groups;
 import io.kylinmr.service.security.LdapSettings;
 import io.kylinmr.service.security.Rules;
+import io.kylinmr.service.table.TopicTables;
+import io.kylinmr.source.kafka.KafkaTopics;
+import io.kylinmr.spi.source.Topics;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.List;
@@ -53,6 +58,8 @@ public final class RestWiring {
     Metrics metrics = new Metrics(kylin.queryService().metrics(), kylin.jobs(), kylin.streams());
     Groups groups = new Groups(authenticator.users());
     Rules rules = new Rules(authenticator.users(), kylin.catalog());
+    Topics topics = new KafkaTopics(kylin.settings());
+    TopicTables topicTables = new TopicTables(kylin.catalog(), topics);
     return new RestServer(
         loginFilter,
         new AccessPolicy(kylin.catalog(), kylin.jobs()),
@@ -104,15 +111,11 @@ public final class RestWiring {
                 kylin.admin(),
                 kylin.cleanup()),
             new JobRoutes(kylin.catalog(), kylin.cubes(), kylin.jobs(), kylin.settings()),
-            new DefinitionRoutes(
+            new DefinitionRoutes(kylin.catalog(), migration(kylin), topicTables),
+            new TopicRoutes(
                 kylin.catalog(),
-                new Migration(
-                    kylin.catalog(),
-                    kylin.cubes(),
-                    kylin.users(),
-                    new OverridesReader(Kylin.SETTINGS.forDefinitions()),
-                    Clock.system(kylin.settings().get(ServerSettings.TIME_ZONE)),
-                    LdapSettings.isOn(kylin.settings()))),
+                topicTables,
+                new StreamSample(kylin.catalog(), topics, Clock.systemUTC())),
             new ProjectRoutes(kylin.catalog(), kylin.users(), kylin.queryLog()),
             new ModelRoutes(kylin.catalog()),
             new SaveRoutes(kylin.catalog()),
@@ -123,5 +126,15 @@ public final class RestWiring {
                 kylin.catalog(), kylin.folder(), kylin.sourceCatalog(), kylin.tables()),
             new BackupRoutes(kylin.backups()),
             more));
+  }
+
+  private static Migration migration(Kylin kylin) {
+    return new Migration(
+        kylin.catalog(),
+        kylin.cubes(),
+        kylin.users(),
+        new OverridesReader(Kylin.SETTINGS.forDefinitions()),
+        Clock.system(kylin.settings().get(ServerSettings.TIME_ZONE)),
+        LdapSettings.isOn(kylin.settings()));
   }
 }

@@ -40,6 +40,7 @@ public final class KylinCommand {
           ExportCommand.class,
           ImportCommand.class,
           TablesCommand.class,
+          LoadTopicCommand.class,
           CubeCommands.ListCubes.class,
           HiveCommand.class,
           BuildCommands.Build.class,

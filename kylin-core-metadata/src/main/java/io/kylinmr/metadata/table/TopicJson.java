@@ -80,7 +80,7 @@ public final class TopicJson {
                 format.get()));
   }
 
-  private static String checkName(String name) {
+  public static String checkName(String name) {
     if (!NAME.matcher(name).matches()) {
       throw new InvalidInputException(
           "'%s' is not a topic's name. Use up to 249 letters, digits and . _ -".formatted(name));

@@ -97,19 +97,21 @@ record ClusterChecks(
         List.of(LOGIN),
         Advice.ON_HBASE,
         () -> HBaseCheck.run(hbase.get(), settings, temporary.name()));
+    KafkaCheck kafka = new KafkaCheck(settings);
     if (MetadataHome.isInFiles(settings)) {
       checks.add(
           "Metadata",
           List.of(Doctor.FOLDER),
           Advice.ON_FILES,
-          () -> MetadataCheck.inFiles(data, settings));
+          () -> MetadataCheck.inFiles(data, settings, kafka));
     } else {
       checks.add(
           "Metadata",
           List.of(Doctor.FOLDER, HBASE),
           Advice.ON_HBASE,
-          () -> MetadataCheck.inHBase(hbase.get(), data, settings, temporary.name()));
+          () -> MetadataCheck.inHBase(hbase.get(), data, settings, temporary.name(), kafka));
     }
+    kafka.addTo(checks);
   }
 
   private void addJobs(Checks checks, Supplier<ClusterHadoop> hadoop) {

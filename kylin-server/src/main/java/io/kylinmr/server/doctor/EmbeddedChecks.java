@@ -51,11 +51,13 @@ record EmbeddedChecks(
         List.of(Doctor.FOLDER),
         Advice.ON_FILES,
         () -> HBaseCheck.run(hbase.get(), settings, temporary.name()) + which.get());
+    KafkaCheck kafka = new KafkaCheck(settings);
     checks.add(
         "Metadata",
         List.of(Doctor.FOLDER),
         Advice.ON_FILES,
-        () -> MetadataCheck.inFiles(data, settings));
+        () -> MetadataCheck.inFiles(data, settings, kafka));
+    kafka.addTo(checks);
     new SparkCheck(settings, temporary)
         .addTo(
             checks,

@@ -16,26 +16,28 @@ import java.util.Optional;
 final class MetadataCheck {
   private MetadataCheck() {}
 
-  static String inFiles(Path data, Settings settings) throws IOException {
+  static String inFiles(Path data, Settings settings, KafkaCheck kafka) throws IOException {
     MetadataHome.checkFits(data, settings);
     Path folder = data.resolve("metadata");
     return "In files under %s. %s"
-        .formatted(folder, read(data, new FileMetadataStore(folder), settings));
+        .formatted(folder, read(data, new FileMetadataStore(folder), settings, kafka));
   }
 
-  static String inHBase(HBase hbase, Path data, Settings settings, String probe)
+  static String inHBase(HBase hbase, Path data, Settings settings, String probe, KafkaCheck kafka)
       throws IOException {
     MetadataHome.checkFits(data, settings);
     String url = settings.get(MetadataTable.URL);
     Optional<MetadataStore> store = new MetadataTable(settings).tryOut(hbase, probe);
     return store.isPresent()
-        ? "In %s, which this user may write. %s".formatted(url, read(data, store.get(), settings))
+        ? "In %s, which this user may write. %s"
+            .formatted(url, read(data, store.get(), settings, kafka))
         : "The first server will create %s, as this user may.".formatted(url);
   }
 
   /** Reads what a server reads as it starts. */
-  private static String read(Path data, MetadataStore store, Settings settings) throws IOException {
-    store.get("catalog");
+  private static String read(Path data, MetadataStore store, Settings settings, KafkaCheck kafka)
+      throws IOException {
+    kafka.findTables(store);
     CubeRepository cubes = new CubeRepository(store);
     int segments = 0;
     for (String name : cubes.names()) {

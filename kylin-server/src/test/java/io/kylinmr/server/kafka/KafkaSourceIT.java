@@ -262,6 +262,7 @@ class KafkaSourceIT {
       topic.send(messages(3, 7));
       topic.begin(messages(100, 104)).abort();
       assertThat(catchUp(reader, table)).containsExactlyInAnyOrderElementsOf(numbers(3, 7));
+      broker.kill();
       broker.restart();
       topic.send(messages(7, 9));
       assertThat(catchUp(reader, table)).containsExactlyInAnyOrderElementsOf(numbers(7, 9));

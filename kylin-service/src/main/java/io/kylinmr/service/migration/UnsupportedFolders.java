@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** What a backup of Kylin's holds beside definitions, and why it is not taken over. */
 record UnsupportedFolders(Path backup, AccessLists lists) {
   static final String STREAMS =
-      "Kylin's real-time tables are not taken over. Define a table on the same topic with `tables --topic`, and build the cube on that.";
+      "Kylin's real-time tables are not taken over. Define a table on the same topic with `load-topic`, and build the cube on that.";
 
   private record Listed(String kind, String reason) {}
 
