@@ -51,6 +51,8 @@ record SparkLauncher(Master master, Settings settings, Path scratch, IdleApplica
   @Override
   public Map<String, String> overrides(Settings ofJob) {
     Map<String, String> values = new TreeMap<>();
+    // Whatever the site says of MapReduce, so that only a job's input can forbid it here.
+    values.put(MRJobConfig.MAP_SPECULATIVE, "true");
     SparkSettings.OVERRIDES
         .ofServer(ofJob)
         .forEach(
@@ -70,6 +72,10 @@ record SparkLauncher(Master master, Settings settings, Path scratch, IdleApplica
     SparkHome home = SparkHome.of(settings);
     Map<String, String> conf =
         master.conf(home, new TaskEnvironment(hadoop).work(), hadoop.getPropsWithPrefix(OF_CUBE));
+    // A second attempt beside the first may be one more connection than a database allows.
+    if (!hadoop.getBoolean(MRJobConfig.MAP_SPECULATIVE, true)) {
+      conf.remove("spark.speculation");
+    }
     hadoop.setInt(LocalJobRunner.LOCAL_MAX_MAPS, master.tasksPerExecutor(conf));
     try {
       OutputFormat<?, ?> output = ReflectionUtils.newInstance(job.getOutputFormatClass(), hadoop);
