@@ -33,6 +33,9 @@ final class ColumnInference {
       Pattern.compile(
           "\\d\\d?[-/.] ?[\\p{L}\\d]{1,4}[-/. ]\\d\\d(?: \\d\\d?:.*)?|\\d{4}-\\d\\d-\\d\\d[T ]\\d.*");
 
+  /** Numbers as East Asian keyboards type them. */
+  private static final Pattern FULL_WIDTH = Pattern.compile("[\\uFF0B-\\uFF19]+");
+
   private final SourceFile file;
   private final Map<Convention, ValueStatistics> byConvention = new EnumMap<>(Convention.class);
   private final NumberSpellings spellings = new NumberSpellings();
@@ -71,7 +74,10 @@ final class ColumnInference {
     } else if (!date && !hasProse) {
       boolean placeholder = PLACEHOLDER.matcher(text).matches();
       placeholders += placeholder ? 1 : 0;
-      hasProse = !placeholder && !NEARLY_A_DATE.matcher(text).matches();
+      hasProse =
+          !placeholder
+              && !NEARLY_A_DATE.matcher(text).matches()
+              && !FULL_WIDTH.matcher(text).matches();
     }
   }
 

@@ -238,6 +238,10 @@ class CsvTableTest {
             "f.csv: skipped the title above line 2.",
             "f.csv, line 3, column B: '3/25/24' is not a plain number or date, so the column is text."
                 + " If it ends in its year, pass --earliest-year: with 1950, 50 is 1950 and 49 is 2049.");
+    assertThat(table("a,b~1,\uFF11\uFF12\uFF0E\uFF15", "", NO_OPTIONS).notes())
+        .singleElement()
+        .asString()
+        .contains("column B", "so the column is text");
     assertThat(table("a,b~1,2", "b int", NO_OPTIONS).notes())
         .containsExactly("f.csv: left out A, which the table does not have.");
     assertThat(table("x~y", "b string", NO_OPTIONS).notes())

@@ -382,9 +382,10 @@ class ConsoleTest {
     user.signIn("reader");
 
     assertThat(user.editor()).containsText("select max(amount)");
-    // The browser itself logs each refused call.
+    assertThat(user.main().getByRole(ALERT)).containsText("sales_cube");
+    // The browser itself logs each refused call, and the interrupted one is sent again.
     assertThat(user.takeErrors())
-        .hasSize(2)
+        .hasSize(3)
         .allMatch(error -> error.matches(".*status of 40[01].*"));
     finishWithoutErrors();
   }
