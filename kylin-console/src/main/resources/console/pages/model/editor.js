@@ -100,7 +100,9 @@ function editor(place, model, tables, others) {
 
   return () => {
     const schema = new Schema(model, tables);
-    check.follow(model.name && model.fact_table && model.lookups.every(hasKey) ? text() : "");
+    const isFilledIn =
+      model.lookups.every(hasKey) && (model.computed_columns ?? []).every((each) => each.columnName && each.expression);
+    check.follow(model.name && model.fact_table && isFilledIn ? text() : "");
     const basics = html`
       <div class="fields">
         ${textField("Name", bind(model, "name"), { required: true, disabled: place.name !== "", error: check.at("name") })}
