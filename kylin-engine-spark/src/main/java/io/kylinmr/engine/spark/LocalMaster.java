@@ -54,15 +54,17 @@ record LocalMaster(Map<String, String> given, Map<String, String> variables) imp
     if (!conf.getOrDefault(options, "").matches(".*-XX:\\+Use\\w+GC.*")) {
       Master.addOptions(conf, options, "-XX:+UseParallelGC");
     }
-    Master.addOptions(conf, options, ContainerJava.options() + " " + compilerOptions());
+    Master.addOptions(conf, options, ContainerJava.options() + " " + tuning());
     Master.complete(conf);
     return conf;
   }
 
-  /** They spare a short process much compiling of code that runs only at its start. */
-  private static String compilerOptions() {
+  /** The server's tuning of the compiler and the heap, since this process runs the same builds. */
+  private static String tuning() {
     return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(argument -> argument.matches("-XX:(Tier|MetaspaceSize=).*"))
+        .filter(
+            argument ->
+                argument.matches("-XX:(Tier|MetaspaceSize|CompileCommand|NewRatio|InitialRAM)\\S*"))
         .collect(joining(" "));
   }
 
