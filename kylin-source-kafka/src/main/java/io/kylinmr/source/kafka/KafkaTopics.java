@@ -36,18 +36,30 @@ public record KafkaTopics(Settings settings) implements Topics {
       StreamSource.Bounds bounds = consumer.client().bounds();
       int partitions = bounds.latest().offsets().size();
       for (int partition = 0; partition < partitions; partition++) {
-        long end = bounds.latest().of(partition);
-        long start =
-            Math.max(bounds.earliest().of(partition), end - SAMPLED_MESSAGES / partitions - 10);
-        consumer.read(bounds.earliest().with(partition, start), partition, end);
-        while (consumer.reached().of(partition) < end) {
-          consumer.poll(
-              Duration.ofMillis(200),
-              (itsPartition, offset, bytes, from, length) -> inference.add(bytes, from, length));
-        }
+        readLatest(
+            consumer,
+            bounds,
+            partition,
+            SAMPLED_MESSAGES / partitions + 10,
+            (its, offset, bytes, start, length) -> inference.add(bytes, start, length));
       }
     }
     return inference.result();
+  }
+
+  private static void readLatest(
+      TopicConsumer consumer,
+      StreamSource.Bounds bounds,
+      int partition,
+      int offsets,
+      TopicConsumer.Handler handler)
+      throws IOException, InterruptedException {
+    long end = bounds.latest().of(partition);
+    long start = Math.max(bounds.earliest().of(partition), end - offsets);
+    consumer.read(bounds.earliest().with(partition, start), partition, end);
+    while (consumer.reached().of(partition) < end) {
+      consumer.poll(Duration.ofMillis(200), handler);
+    }
   }
 
   /** Says in a sentence what a table's topic has, or throws why the server cannot read it. */
@@ -55,11 +67,15 @@ public record KafkaTopics(Settings settings) implements Topics {
     try (TopicConsumer consumer = new TopicConsumer(TopicClient.impatient(table, settings))) {
       StreamSource.Bounds bounds = consumer.client().bounds();
       int partitions = bounds.latest().offsets().size();
-      // The right to describe a topic is not yet the right to read it.
-      consumer.follow(bounds.latest());
-      consumer.poll(Duration.ofMillis(300), (partition, offset, bytes, start, length) -> {});
-      return "The topic of %s has %d offsets in %d partitions."
-          .formatted(table.name(), bounds.latest().sum() - bounds.earliest().sum(), partitions);
+      for (int partition = 0; partition < partitions; partition++) {
+        if (bounds.earliest().of(partition) < bounds.latest().of(partition)) {
+          // The right to describe a topic is not yet the right to read it.
+          readLatest(consumer, bounds, partition, 1, (its, offset, bytes, start, length) -> {});
+          return "The topic of %s has %d offsets in %d partitions."
+              .formatted(table.name(), bounds.latest().sum() - bounds.earliest().sum(), partitions);
+        }
+      }
+      return "The topic of %s is empty, so reading was not tried.".formatted(table.name());
     }
   }
 
