@@ -48,16 +48,27 @@ public record RemovedOffsets(
         .span();
   }
 
-  /** What was built again would be a hole if that build were rolled back. */
+  /**
+   * What was built again would be a hole if that build were rolled back. Deleted offsets that the
+   * build crosses, as in another topic, are forgotten too: they lie between no two segments.
+   */
   RemovedOffsets without(List<Segment.Ref> built) {
     if (deleted.isEmpty()) {
       return this;
     }
     List<OffsetRange> ranges = rangesOf(built);
     return new RemovedOffsets(
-        deleted.stream().flatMap(range -> range.minus(ranges).stream()).toList(),
+        deleted.stream()
+            .flatMap(range -> range.minus(ranges).stream())
+            .filter(left -> ranges.stream().allMatch(range -> areInLine(left, range)))
+            .toList(),
         expired,
         expiredTimes);
+  }
+
+  private static boolean areInLine(OffsetRange one, OffsetRange other) {
+    return !one.overlaps(other)
+        && (one.start().reaches(other.start()) || other.start().reaches(one.start()));
   }
 
   private static List<OffsetRange> plus(List<OffsetRange> some, List<OffsetRange> others) {
