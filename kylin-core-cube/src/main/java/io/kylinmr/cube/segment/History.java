@@ -1,6 +1,10 @@
 package io.kylinmr.cube.segment;
 
 import com.google.common.collect.Lists;
+import java.util.HashSet;
+import java.util.function.Predicate;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.TimeRange;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,6 +32,9 @@ public record History(
 
   /** Enough for years of nightly builds, while the document stays quick to read. */
   static final int OPERATIONS_KEPT = 2000;
+
+  /** A live stream's builds and merges come by the thousand in a week, so only so many count. */
+  static final int STREAM_OPERATIONS_KEPT = 500;
 
   /**
    * A segment that no longer answers.
@@ -151,7 +158,47 @@ public record History(
         kept,
         holds,
         deletedBy(forgotten),
-        removedBy(forgotten));
+        removedBy(forgotten))
+        .withoutStreamingUpTo(operation.id() - STREAM_OPERATIONS_KEPT);
+  }
+
+  /** Forgets a stream's builds and merges, and lets cleanup have the inputs, which loses no row. */
+  private History withoutStreamingUpTo(long id) {
+    List<Extent> deleted = new ArrayList<>(removedEarlier.deleted());
+    Set<Long> undone = undoneBy().keySet();
+    Set<String> merged = new HashSet<>();
+    List<Operation> kept = new ArrayList<>();
+    for (Operation past : operations) {
+      if (past.kind() == Operation.Kind.DELETE) {
+        past.retired().forEach(old -> deleted.add(old.extent()));
+      }
+      if (past.id() > id || !isStreaming(past, deleted)) {
+        kept.add(past);
+      } else if (!undone.contains(past.id())) {
+        past.retired().forEach(input -> merged.add(input.id()));
+      }
+    }
+    return new History(
+        kept,
+        expiring(old -> merged.contains(old.segment().id())),
+        holds,
+        deletedEarlier,
+        removedEarlier);
+  }
+
+  /** Not of a build of deleted offsets, which {@link #removedOffsets} still depends on. */
+  private static boolean isStreaming(Operation past, List<Extent> deleted) {
+    return !past.added().isEmpty()
+        && past.added().get(0).extent() instanceof OffsetRange offsets
+        && (past.kind() == Operation.Kind.MERGE
+            || (past.kind() == Operation.Kind.BUILD
+                && deleted.stream().noneMatch(offsets::overlaps)));
+  }
+
+  private List<Retired> expiring(Predicate<Retired> due) {
+    return retired.stream()
+        .map(old -> due.test(old) ? new Retired(old.segment(), old.retiredAt(), true) : old)
+        .toList();
   }
 
   History with(Hold hold) {
@@ -166,12 +213,7 @@ public record History(
   History expiredUpTo(long time) {
     return new History(
         operations,
-        retired.stream()
-            .map(
-                old ->
-                    new Retired(
-                        old.segment(), old.retiredAt(), old.expired() || old.retiredAt() <= time))
-            .toList(),
+        expiring(old -> old.retiredAt() <= time),
         holds,
         deletedEarlier,
         removedEarlier);

@@ -171,6 +171,58 @@ class StreamSegmentsTest {
     assertThat(streamed().holes()).containsExactly(new OffsetRange(at(20L), at(30L)));
   }
 
+  private void deleteLast() {
+    List<Segment> ready = cube.readySegments();
+    cube = new CubeChange(cube, ANN).delete(ready.get(ready.size() - 1).id(), true);
+  }
+
+  private void buildTo(TopicOffsets start, TopicOffsets end) {
+    publish(Operation.Kind.BUILD, new OffsetRange(start, end), 1, EventTimes.NONE);
+    assertThat(streamed().missing()).isEmpty();
+  }
+
+  @Test
+  void buildsThatCrossADeletedLastSegmentLeaveNoHole() {
+    buildTo(at(0L, 0L), at(5L, 5L));
+    buildTo(at(5L, 5L), at(10L, 5L));
+    deleteLast();
+    buildTo(at(5L, 5L), at(7L, 9L));
+    buildTo(at(7L, 9L), at(12L, 12L));
+    deleteLast();
+    buildTo(at(7L, 9L), new TopicOffsets("new", List.of(4L), 16));
+
+    assertThat(layout()).isEqualTo("0_10 10_16 16_20");
+  }
+
+  @Test
+  void aCubeWhoseSegmentsWereAllDeletedStartsOverInANewTopic() {
+    buildDays(1);
+    deleteLast();
+    buildTo(new TopicOffsets("new", List.of(0L)), new TopicOffsets("new", List.of(20L)));
+
+    assertThat(layout()).isEqualTo("0_20");
+  }
+
+  @Test
+  void aBusyStreamsHistoryStaysShortAndItsDeletionsCanBeUndone() {
+    buildDays(1, 1, 1);
+    cube = new CubeChange(cube, ANN).delete("0_10", true);
+    publish(Operation.Kind.REFRESH, new OffsetRange(at(10L), at(20L)), 10, EventTimes.NONE);
+    for (int handOver = 0; handOver < 1008; handOver++) {
+      buildDays(1);
+      autoMerge(Upkeep.NONE);
+    }
+
+    assertThat(cube.history().operations()).hasSize(History.STREAM_OPERATIONS_KEPT + 2);
+    assertThat(cube.history().restorable().size()).isBetween(490, 510);
+    assertThatThrownBy(() -> Rollback.of(cube, "p", 5L, ANN))
+        .isInstanceOf(ConflictException.class)
+        .hasMessageContaining("only for 500 operations");
+    cube = Rollback.of(Rollback.of(cube, "p", 4L, ANN), "p", null, ANN);
+    assertThat(layout()).startsWith("0_10 10_");
+    assertThat(streamed().missing()).isEmpty();
+  }
+
   @Test
   void retentionGoesByRealTimesAndNeverMovesTheEndBack() {
     buildDays(1, 20, 2);
