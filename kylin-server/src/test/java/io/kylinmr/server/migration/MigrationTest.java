@@ -347,6 +347,23 @@ class MigrationTest {
   }
 
   @Test
+  void aStreamsCubeIsBuiltFromWhatItsTopicStillHas() throws IOException {
+    project("topics", "'km'");
+    table("DB.EVENTS", "--topics", 1);
+    write("streaming/DB.EVENTS.json", "{'name': 'DB.EVENTS', 'type': 'kafka'}");
+    write(
+        "kafka/DB.EVENTS.json",
+        "{'name': 'DB.EVENTS', 'topic': 'events', 'clusters': [{'brokers': [{'id': 0, 'host': '127.0.0.1', 'port': 9092}]}]}");
+    model("km", "DB.EVENTS");
+    cube("k", "km", "READY", segment("READY", "2024-01-01", "2024-01-02"));
+
+    Migration.Report report = apply(null, true);
+
+    assertThat(report.rebuilds()).extracting(Rebuild::command).containsExactly("kylin.sh build k");
+    assertThat(report.applied().notes()).anyMatch(it -> it.contains("that the topic still has"));
+  }
+
+  @Test
   void aDisabledCubeIsDisabledOnceAndStaysSo() throws IOException {
     project("off", "'om'");
     table("DB.T", "", 0);

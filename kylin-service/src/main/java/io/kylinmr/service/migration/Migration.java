@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ListMultimap;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.catalog.ApplyResult;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.CatalogTransaction;
@@ -220,7 +221,13 @@ public record Migration(
       DeclaredCube cube = batch.cube(saved.name());
       List<Extent> built =
           cubes.get(cube.definition().name()).segments().stream().map(Segment::extent).toList();
-      rebuilds.addAll(Rebuild.of(cube, state, built, Times.startOf(LocalDate.now(clock))));
+      List<Rebuild> own = Rebuild.of(cube, state, built, Times.startOf(LocalDate.now(clock)));
+      rebuilds.addAll(own);
+      if (!own.isEmpty() && cube.definition().model().fact().sourceType() == SourceType.KAFKA) {
+        notes.add(
+            saved.path()
+                + ": A build has only the messages that the topic still has. Keep Kylin's cube if you need older ones.");
+      }
       if (state.wasPruned()) {
         notes.add(
             saved.path()
