@@ -68,9 +68,11 @@ record StreamCoverage(PlanContext.Candidate candidate, QueriedTime asked) {
   /** The time that is asked about, and of which retention has taken rows. */
   private List<TimeRange> expiredTime() {
     TimeRange expired = candidate.segments().expired();
-    return expired == null
-        ? List.of()
-        : asked.in(new TimeRange(Math.max(expired.start(), expired.end() - NEAR), expired.end()));
+    if (expired == null) {
+      return List.of();
+    }
+    long tried = Math.max(expired.start(), expired.end() - NEAR);
+    return asked.in(asked.days() == null ? expired : new TimeRange(tried, expired.end()));
   }
 
   private boolean hasStart() {
