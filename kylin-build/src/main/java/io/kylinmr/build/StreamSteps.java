@@ -2,6 +2,9 @@ package io.kylinmr.build;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.stream.IntStream;
+import io.kylinmr.metadata.model.TopicOffsets;
+import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Messages;
 import io.kylinmr.cube.segment.Segment;
@@ -35,7 +38,7 @@ record StreamSteps(BuildState build) {
   private static final String MESSAGES_FILE = "messages.json";
 
   /** {@code offsets} are those of the extent that the topic still has; null for none. */
-  private record Plan(@Nullable OffsetRange offsets) {
+  private record Plan(@Nullable OffsetRange offsets, long reused) {
     long length() {
       return offsets == null ? 0 : offsets.length();
     }
@@ -52,7 +55,7 @@ record StreamSteps(BuildState build) {
     StreamSource stream = stream();
 
     StreamSource.Bounds bounds = stream.bounds(model().fact());
-    Plan plan = new Plan(bounds.partOf(extent()).orElse(null));
+    Plan plan = new Plan(bounds.partOf(extent()).orElse(null), reused(cube, bounds));
     List<Segment> replaced = cube.coveredBy(extent());
     if (build.request().force()) {
       warnOfLoss(plan, bounds, context);
@@ -67,7 +70,30 @@ record StreamSteps(BuildState build) {
         plan.length(), plan.length() * StreamInput.BYTES_PER_OFFSET, stream.filter(model()));
   }
 
+  /** The {@link Messages#reused} offsets. Each cut counts once, and a rebuild keeps the count. */
+  private long reused(Cube cube, StreamSource.Bounds bounds) {
+    TopicOffsets start = extent().start();
+    StreamSegments segments = new StreamSegments(cube);
+    if (segments.end().filter(start::isAt).isEmpty()) {
+      return cube.coveredBy(extent()).stream().mapToLong(old -> old.messages().reused()).sum();
+    }
+    List<TopicOffsets> counted =
+        segments.ready().stream()
+            .filter(segment -> segment.messages().reused() > 0)
+            .map(segment -> segment.offsets().end())
+            .toList();
+    return IntStream.range(0, start.offsets().size())
+        .filter(i -> counted.stream().noneMatch(end -> end.of(i) == start.of(i)))
+        .mapToLong(i -> bounds.shortOf(start, i))
+        .sum();
+  }
+
   private void warnOfLoss(Plan plan, StreamSource.Bounds bounds, StepContext context) {
+    if (plan.reused() > 0) {
+      context.warn(
+          "The topic was cut back by %,d offsets that the cube had read. It lacks the new messages that get those offsets."
+              .formatted(plan.reused()));
+    }
     if (!extent().start().isOfSameTopic(bounds.latest())) {
       context.warn("The topic was made anew. This segment has no messages of the old one.");
     }
@@ -106,7 +132,8 @@ record StreamSteps(BuildState build) {
 
   /** Checks and keeps what the tasks report, once they have read {@code factRows}. */
   void accept(Cube cube, long factRows, StepContext context) throws IOException {
-    long planned = build.work().readJson(PLAN_FILE, PLAN).length();
+    Plan plan = build.work().readJson(PLAN_FILE, PLAN);
+    long planned = plan.length();
     SplitReport read = SplitReport.sumOf(build.work());
     if (read.offsets() != planned || read.rows() != factRows) {
       // Two attempts at one split can differ if the topic is compacted between them.
@@ -116,14 +143,18 @@ record StreamSteps(BuildState build) {
     }
     context.info("bad_messages", read.bad());
     if (!build.request().force()) {
-      checkShare(read);
-      checkNoneFewer(cube, read);
+      if (cube.coveredBy(extent()).isEmpty()) {
+        checkShare(read);
+      } else {
+        // Their bad messages were accepted once, and this refuses any more.
+        checkNoneFewer(cube, read);
+      }
     }
     if (read.bad() > 0) {
       context.warn("%s `bad-messages %s` lists them.".formatted(describeBad(read), cube.name()));
     }
     build.files().writeBadMessages(read.kept());
-    Messages messages = new Messages(read.times(), read.bad(), extent().length() - planned);
+    Messages messages = new Messages(read.times(), read.bad(), extent().length() - planned, plan.reused());
     build.work().writeJson(MESSAGES_FILE, MESSAGES, messages);
   }
 

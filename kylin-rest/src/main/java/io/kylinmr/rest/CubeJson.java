@@ -141,7 +141,7 @@ final class CubeJson {
             segment.isStreamed()
                 ? new SegmentResponse.Messages(
                     segment.messages().bad(),
-                    segment.messages().lost(),
+                    segment.messages().lost() + segment.messages().reused(),
                     segment.messages().times().undated())
                 : null));
   }

@@ -9,6 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
+import io.kylinmr.metadata.model.TopicOffsets;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
@@ -208,6 +212,76 @@ class OffsetSegmentsIT {
   }
 
   @Test
+  void aPartitionThatWasCutBackIsCountedOnceOrReadAgain() throws Exception {
+    StreamCube cube = cube("cut", 2, "");
+    cube.send(1, sales(2, 1, 2));
+    cube.build();
+    cube.send(0, sales(6, 1, 2));
+    cube.build();
+    // A broker cannot be asked to cut a log, so the cube's end moves past the log's instead.
+    server.kylin.cubes().update(cube.name, OffsetSegmentsIT::havingReadFourMore);
+
+    cube.call("PUT /build2", ALL_NEW).refused(400, "cut back", "next 4 messages");
+    cube.call("PUT /build2", FORCED).refused(400, "cut back");
+    cube.send(1, sales(1, 1, 2));
+    assertThat(cube.finish("PUT /build2", FORCED).warnings())
+        .anyMatch(it -> it.contains("cut back by 4 offsets"));
+    cube.send(1, sales(1, 1, 2));
+    cube.finish("PUT /build2", FORCED);
+    assertThat(cube.get("").findValuesAsText("lost_offsets")).containsExactly("0", "0", "4", "0");
+
+    List<String> past = cube.segments().subList(1, 4);
+    server.kylin.admin().change(cube.name, "ADMIN", now -> now.delete(past, true));
+    cube.send(0, sales(1, 1, 2));
+    cube.send(1, sales(1, 1, 2));
+    cube.build();
+    cube.agrees(TOTALS);
+  }
+
+  private static Cube havingReadFourMore(Cube cube) {
+    Segment last = cube.segments().get(1);
+    TopicOffsets end = last.offsets().end();
+    OffsetRange more = new OffsetRange(last.offsets().start(), end.with(0, end.of(0) + 4));
+    Segment longer = new Segment(last.id(), more, last.jobId(), last.createdAt(), last.contents());
+    return new Cube(cube.name(), true, List.of(cube.segments().get(0), longer), cube.history());
+  }
+
+  @Test
+  void aStaleSegmentIsRefreshedOnlyWhileTheTopicHasItsMessages() throws Exception {
+    server
+        .kylin
+        .hive()
+        .runScript(
+            "create table areas(id int, name string); insert into areas values (1, 'old')", 0);
+    server.kylin.tables().load(StreamCube.PROJECT, List.of(TableName.parse("areas")));
+    StreamCube cube =
+        new StreamCube(
+                server,
+                broker,
+                broker.createTopic("stale", 1),
+                BY_DAY + JOIN.replace("SHOPS", "AREAS"))
+            .define(", 'AREAS.NAME'", "", "");
+    cube.send(0, sale(1, 1, "ann", 1));
+    cube.build();
+    cube.send(0, sale(2, 1, "bob", 2), "not JSON");
+    cube.finish("PUT /build2", FORCED);
+    cube.topic.dropBefore(0, 1);
+    server.kylin.hive().runScript("insert overwrite table areas values (1, 'new')", 0);
+
+    JsonNode jobs = cube.call("PUT /refresh_stale", Map.of()).ok();
+
+    assertThat(jobs).hasSize(1);
+    assertThat(cube.await(jobs.get(0)).failure()).isNull();
+    String byName =
+        "select name, sum(amount)" + OF_JOINED.replace("shops", "areas") + "group by 1 order by 2";
+    assertThat(cube.query(byName).ok().path("results").toString())
+        .isEqualTo("[[\"old\",\"1\"],[\"new\",\"2\"]]");
+    assertThat(cube.get("/segments").path("segments").get(0).path("stale").toString())
+        .contains("no longer has all its messages");
+    assertThat(cube.call("PUT /refresh_stale", Map.of()).ok()).isEmpty();
+  }
+
+  @Test
   void repeatedKeysAllCountAndARebuildAfterCompactionIsRefused() throws Exception {
     TrialTopic topic =
         broker.createTopic(
@@ -287,7 +361,8 @@ class OffsetSegmentsIT {
     StreamCube cube = cube("retained", 1, ", 'retention_range': " + Duration.ofDays(10).toMillis());
     cube.send(0, sale(2, 1, "late", 1), sale(20, 1, "ann", 2));
     cube.build();
-    cube.topic.send(0, sales(5, 1, 3));
+    cube.topic.send(0, sales(4, 1, 3));
+    cube.topic.send(0, sale(-5000, 1, "ancient", 1));
     cube.build();
     assertThat(cube.segments()).containsExactly("0_2");
 
@@ -298,6 +373,8 @@ class OffsetSegmentsIT {
     assertThat(cube.get("/holes")).isEmpty();
     cube.agrees(TOTALS, "select count(*) from %s where day_start >= date '2024-01-20'");
     cube.query("select count(*) from %s where day_start = date '2024-01-02'")
+        .refused(400, "retention_range");
+    cube.query("select count(*) from %s where day_start < date '2011-01-01'")
         .refused(400, "retention_range");
   }
 }

@@ -189,7 +189,7 @@ final class BuildCommands {
       if (submitted.isEmpty()) {
         progress()
             .note(
-                "Nothing to refresh: no segment of %s is known to be stale, apart from any whose partitions Hive has dropped."
+                "Nothing to refresh: no segment of %s is known to be stale, apart from any whose partitions or messages the source has dropped."
                     .formatted(cube));
       }
       if (stale) {

@@ -36,6 +36,8 @@ record OffsetChoice(DeclaredCube declared, Cube cube, StreamSource.Bounds bounds
     TopicOffsets end =
         sums.end() == Long.MAX_VALUE ? latestAfter(start) : given("end", sums.end(), ends);
     if (continues && (start.reaches(end) || start.sum() == end.sum())) {
+      // No segment could record the loss, so even a forced build must tell it.
+      MissingMessagesException.checkNotCutBack(table(), start, bounds);
       return Optional.empty();
     }
     OffsetRange offsets = new OffsetRange(start, end);

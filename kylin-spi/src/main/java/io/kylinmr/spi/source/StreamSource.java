@@ -27,6 +27,13 @@ public interface StreamSource {
    * @param latest never past the start of an open transaction
    */
   record Bounds(TopicOffsets earliest, TopicOffsets latest) {
+    /** By how many offsets a partition ends before a position; 0 for one of another topic. */
+    public long shortOf(TopicOffsets position, int partition) {
+      return position.isOfSameTopic(latest)
+          ? Math.max(0, position.of(partition) - latest.of(partition))
+          : 0;
+    }
+
     /** The offsets of a range that the topic has now. */
     public Optional<OffsetRange> partOf(OffsetRange range) {
       if (!range.end().isOfSameTopic(latest)) {

@@ -40,9 +40,25 @@ public final class MissingMessagesException extends InvalidInputException {
       throw madeAnew(table);
     }
     for (int partition = 0; partition < bounds.latest().offsets().size(); partition++) {
-      long wanted = from.of(partition);
-      if (wanted < bounds.earliest().of(partition) || wanted > bounds.latest().of(partition)) {
-        throw dropped(table, partition, wanted);
+      if (from.of(partition) < bounds.earliest().of(partition)) {
+        throw dropped(table, partition, from.of(partition));
+      }
+    }
+    checkNotCutBack(table, from, bounds);
+  }
+
+  /** Throws one if a partition ends before this position, as after a broker has lost its disk. */
+  public static void checkNotCutBack(
+      TableName table, TopicOffsets from, StreamSource.Bounds bounds) {
+    for (int partition = 0; partition < from.offsets().size(); partition++) {
+      long reused = bounds.shortOf(from, partition);
+      if (reused > 0) {
+        throw new MissingMessagesException(
+            ("The topic of %s has been cut back: partition %d ends at offset %d, but the cube has read it up to %d, so its next %,d messages would be passed by."
+                    + " To count them, remove the segments that reach past that end with `delete-segment`, and build again."
+                    + " To go on without them, run `build` with `--force` when the topic has other new messages.")
+                .formatted(
+                    table, partition, bounds.latest().of(partition), from.of(partition), reused));
       }
     }
   }
