@@ -2,18 +2,17 @@ package io.kylinmr.build;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.stream.IntStream;
-import io.kylinmr.metadata.model.TopicOffsets;
-import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Messages;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.stored.BadMessage;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.source.DirectReading;
@@ -28,6 +27,7 @@ import io.kylinmr.spi.task.TaskInput;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a build does otherwise where its fact table is a stream. */
@@ -154,7 +154,8 @@ record StreamSteps(BuildState build) {
       context.warn("%s `bad-messages %s` lists them.".formatted(describeBad(read), cube.name()));
     }
     build.files().writeBadMessages(read.kept());
-    Messages messages = new Messages(read.times(), read.bad(), extent().length() - planned, plan.reused());
+    Messages messages =
+        new Messages(read.times(), read.bad(), extent().length() - planned, plan.reused());
     build.work().writeJson(MESSAGES_FILE, MESSAGES, messages);
   }
 

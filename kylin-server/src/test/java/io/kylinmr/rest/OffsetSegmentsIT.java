@@ -9,11 +9,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
-import io.kylinmr.metadata.model.TopicOffsets;
-import io.kylinmr.metadata.model.OffsetRange;
-import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.job.Job;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.kafka.SharedBroker;

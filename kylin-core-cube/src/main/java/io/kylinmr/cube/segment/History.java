@@ -1,17 +1,17 @@
 package io.kylinmr.cube.segment;
 
 import com.google.common.collect.Lists;
-import java.util.HashSet;
-import java.util.function.Predicate;
-import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.Extent;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TimeRange;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -154,11 +154,11 @@ public record History(
                 past -> past.id() <= operation.id() - OPERATIONS_KEPT && past.at() < oldestKept)
             .toList();
     return new History(
-        all.subList(forgotten.size(), all.size()),
-        kept,
-        holds,
-        deletedBy(forgotten),
-        removedBy(forgotten))
+            all.subList(forgotten.size(), all.size()),
+            kept,
+            holds,
+            deletedBy(forgotten),
+            removedBy(forgotten))
         .withoutStreamingUpTo(operation.id() - STREAM_OPERATIONS_KEPT);
   }
 

@@ -16,6 +16,7 @@ public record Messages(EventTimes times, long bad, long lost, long reused) {
   }
 
   public Messages plus(Messages other) {
-    return new Messages(times.plus(other.times), bad + other.bad, lost + other.lost, reused + other.reused);
+    return new Messages(
+        times.plus(other.times), bad + other.bad, lost + other.lost, reused + other.reused);
   }
 }

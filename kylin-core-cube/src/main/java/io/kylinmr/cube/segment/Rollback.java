@@ -120,7 +120,10 @@ public final class Rollback {
   }
 
   private Operation latest(Predicate<Operation> test) {
-    return Lists.reverse(operations).stream().filter(test).findFirst().orElseThrow(
+    return Lists.reverse(operations).stream()
+        .filter(test)
+        .findFirst()
+        .orElseThrow(
             () ->
                 refusal(
                     "its offsets have been merged or built since, and a stream's builds and merges can be undone only for %d operations."

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ListMultimap;
-import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.catalog.ApplyResult;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.CatalogTransaction;
@@ -19,6 +18,7 @@ import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.Suggestions;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.settings.OverridesReader;
+import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.service.build.Times;
 import io.kylinmr.service.security.Groups;
 import io.kylinmr.service.security.Holder;
