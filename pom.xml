@@ -761,7 +761,15 @@
     <profile>
       <id>crash</id>
       <properties>
-        <test>CrashIT,DurabilityIT</test>
+        <test>CrashIT,DurabilityIT,StreamCrashIT</test>
+        <archive.skip>true</archive.skip>
+      </properties>
+    </profile>
+    <!-- Real Kafka, Spark, databases and a browser, in place of the usual tests. .ci/run installs them. -->
+    <profile>
+      <id>integration</id>
+      <properties>
+        <test>Console*IT,Database*IT,Jdbc*IT,Kafka*IT,LiveTailIT,OffsetSegmentsIT,Spark*IT,TopicTablesIT,!*OnClusterIT</test>
         <archive.skip>true</archive.skip>
       </properties>
     </profile>
@@ -772,7 +780,7 @@
         <test>OldMetastoresIT</test>
       </properties>
     </profile>
-    <!-- Queries during builds, merges and cleanups, in place of the usual tests. See docs/limits.md. -->
+    <!-- Queries during builds, merges and cleanups, in place of the usual tests. See docs/dev/rules/limits.md. -->
     <profile>
       <id>soak</id>
       <properties>
