@@ -92,6 +92,22 @@ class DetailTest {
         "with w as (select shop % 2 odd, weight from f where id > 3) select sum(weight), odd from w group by odd order by 2",
         "select sum(weight), shop from (select * from f) where shop in (select id from l where city is null) group by shop",
         "select sum(weight), big, grouping(big), sold, grouping(sold) from f group by rollup(big, sold)",
+        "select sum(weight), price / 7, (shop + 0.1) / 3 from f group by 2, 3",
+        "select sum(weight), cast(price as decimal(3,1)), cast(price * 3 as int) from f group by 2, 3",
+        "select sum(weight), cast(note as varchar(1)), cast(paid as date) from f group by 2, 3",
+        "select sum(weight), tax * 3, tax + price, cast(shop / 3e0 as real) from f group by 2, 3, 4",
+        "select sum(weight), -ratio, sqrt(shop), cast(\"ORDER\" as double) from f group by 2, 3, 4",
+        "select sum(weight), cast(ratio as varchar), cast(paid as timestamp(0)) from f group by 2, 3",
+        "select sum(weight), note || '\\ $1 ? {d} \u6f22\ud83d\ude00 \" /*' from f group by 2",
+        "select sum(weight), note in ('a', null), shop in (select id from l) from f group by 2, 3",
+        "select sum(weight), sold + interval '1' day day, coalesce(note, 'a') from f group by 2, 3",
+        "select sum(weight), shop % 2 shop from f group by shop % 2 having shop % 2 = 1",
+        "select sum(weight), date, year from (select sold date, shop year, weight from f) group by 2, 3",
+        "select sum(weight), id from f full join l using (id) where weight > 0 group by id",
+        "select sum(weight), shop, grouping(shop) from f group by grouping sets ((shop), (), (shop))",
+        "select sum(weight), shop from (select * from f order by id limit 5) group by shop limit 2",
+        "select sum(weight), shop from f where exists (select 1 from l limit 1) group by shop order by rand()",
+        "select distinct sum(weight), big from f where not big or id = 2 group by big",
         "select distinct weight, note from f where id < 3"
       })
   void theDetailOfEachRowHasJustTheRowsThatItAddsUp(String sql) throws Exception {
@@ -158,8 +174,14 @@ class DetailTest {
           select sum(id) from f union select 1                  | UNION
           select distinct * from (select shop from f)           | Name them
           select distinct rank() over (order by shop) from f    | window
+          select sum(id) from f where rand() < 0.5              | random
+          select distinct random() < 0.5 from f                 | random
+          select count(*) from f join l on {fn rand()} < 0.5    | random
+          select sum(id) from (select id from f limit 3)        | ORDER BY
+          select sum(id) from f where id = ?                    | parameters
           select count(*)                                       | FROM
           explain select sum(id) from f                         | one SELECT
+          with w as (select id from f order by rand() limit 3) select sum(id) from w | random
           select shop, count(*) from f group by shop            | 2 columns
           select sum(nope) from f                               | NOPE
           """)

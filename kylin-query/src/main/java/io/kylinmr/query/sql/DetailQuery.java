@@ -10,6 +10,7 @@ import io.kylinmr.query.syntax.Clauses;
 import io.kylinmr.query.syntax.Tokens;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -43,6 +44,8 @@ public final class DetailQuery {
   private static final SqlParser.Config DIALECT = SqlText.dialect(Map.of());
   private static final Pattern EXACT_NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
 
+  private static final Set<String> RANDOM = Set.of("RAND", "RAND_INTEGER", "RANDOM", "{FN RAND}");
+
   /** A column of the rows, and the item that selects it. */
   public record Column(String label, String item) {}
 
@@ -69,6 +72,9 @@ public final class DetailQuery {
       String written = clauses.after("WHERE");
       conditions.add(where.getKind() == SqlKind.OR ? "(" + written + ")" : written);
     }
+    checkRepeatable(withItems(parsed));
+    checkRepeatable(select.getFrom());
+    checkRepeatable(where);
     SqlTypes types = new SqlTypes();
     validator =
         new Validator(
@@ -97,6 +103,27 @@ public final class DetailQuery {
     throw refusal("it must be one SELECT. Run a part of a UNION by itself");
   }
 
+  private static @Nullable SqlNode withItems(SqlNode query) {
+    SqlNode unordered = query instanceof SqlOrderBy ordered ? ordered.query : query;
+    return unordered instanceof SqlWith with ? with.withList : null;
+  }
+
+  /** What chooses the rows is run again, and must then choose the same ones. */
+  private static void checkRepeatable(@Nullable SqlNode part) {
+    if (part instanceof SqlCall call
+        && RANDOM.contains(call.getOperator().getName().toUpperCase(Locale.ROOT))) {
+      throw refusal("it chooses them at random");
+    } else if (part instanceof SqlCall exists
+        && exists.getKind() == SqlKind.EXISTS
+        && exists.operand(0) instanceof SqlOrderBy anyRows) {
+      checkRepeatable(anyRows.query);
+      return;
+    } else if (part instanceof SqlOrderBy limited && limited.orderList.isEmpty()) {
+      throw refusal("a LIMIT or OFFSET inside it may choose any rows. Give that an ORDER BY");
+    }
+    SqlText.partsOf(part).forEach(DetailQuery::checkRepeatable);
+  }
+
   private Stream<SqlNode> keys() {
     if (validator.isAggregate(select)) {
       return Stream.ofNullable(select.getGroup()).flatMap(Aliases::keysIn);
@@ -110,6 +137,7 @@ public final class DetailQuery {
   }
 
   private void addCondition(SqlNode key) {
+    checkRepeatable(key);
     int position =
         positionOf(item -> item.equalsDeep(key, Litmus.IGNORE))
             .orElseThrow(() -> refusal("it does not show every key of its GROUP BY. Select them"));
