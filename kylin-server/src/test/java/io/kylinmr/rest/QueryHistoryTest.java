@@ -1,6 +1,7 @@
 package io.kylinmr.rest;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.kylinmr.catalog.DefinitionFile;
@@ -8,9 +9,13 @@ import io.kylinmr.service.query.QueryQueue;
 import io.kylinmr.service.security.Role;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,6 +46,7 @@ class QueryHistoryTest {
             .map(text -> new DefinitionFile("file.json", text))
             .toList();
     server.kylin.catalog().apply(files, "p", false);
+    server.kylin.catalog().apply(files, "q", false);
     server.addUser("ann", "p", Role.QUERY);
     server.addUser("olaf", "p", Role.OPERATE);
   }
@@ -78,6 +84,36 @@ class QueryHistoryTest {
     assertThat(history("olaf", "outcome=stopped").findValuesAsText("sql"))
         .containsExactlyInAnyOrder(ENDLESS, "select 'waiting'");
     assertThat(history("olaf", "outcome=failed")).isEmpty();
+  }
+
+  @Test
+  void aQueryThatAToolCancelsIsStoppedAndNoFailure() throws Exception {
+    server.addUser("tool", "q", Role.QUERY);
+    try (Connection tool = server.postgres("tool", "q", "");
+        Statement statement = tool.createStatement()) {
+      Future<?> answer = ForkJoinPool.commonPool().submit(() -> statement.execute(ENDLESS));
+      awaitStatus("RUNNING");
+      statement.cancel();
+      assertThatThrownBy(answer::get).hasStackTraceContaining("SQLException");
+    }
+    while (!server.get("/query/running").isEmpty()) {
+      Thread.sleep(10);
+    }
+
+    assertThat(server.get("/projects/q/queries?search=tool").findValuesAsText("outcome"))
+        .containsExactly("stopped");
+  }
+
+  @Test
+  void aMistakeKeepsNoParametersValue() {
+    Object params = List.of(Map.of("className", "java.lang.String", "value", "hush"));
+    Map<String, Object> body =
+        Map.of("project", "q", "sql", "select cast(? as int)", "params", params);
+    server.call("ADMIN", "POST /query", body).refused(400, "hush");
+
+    JsonNode logged = server.get("/projects/q/queries?search=cast");
+    assertThat(logged.findValuesAsText("outcome")).containsExactly("invalid");
+    assertThat(logged.toString()).doesNotContain("hush");
   }
 
   @Test

@@ -114,8 +114,13 @@ public record LoggedQuery(
   }
 
   public static LoggedQuery failed(long time, String user, String sql, Duration took) {
-    return unanswered(
-        time, user, sql, took, Outcome.FAILED, "The server failed. Its log has the details.");
+    return failed(time, user, sql, took, "The server failed. Its log has the details.");
+  }
+
+  /** For a cause that its user was told, such as a stream that is not ready. */
+  public static LoggedQuery failed(
+      long time, String user, String sql, Duration took, String reason) {
+    return unanswered(time, user, sql, took, Outcome.FAILED, reason);
   }
 
   public static LoggedQuery stopped(long time, String user, String sql, Duration took) {

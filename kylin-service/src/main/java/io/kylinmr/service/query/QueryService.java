@@ -29,6 +29,7 @@ import io.kylinmr.service.security.Role;
 import io.prometheus.metrics.model.snapshots.Unit;
 import java.io.IOException;
 import java.sql.JDBCType;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -239,17 +240,35 @@ public final class QueryService {
           ? underRules(query, refusal)
           : e;
     } catch (QueryFailedException | IOException e) {
+      running.stopIfAbandoned();
       recordEnd.accept(LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
       throw e;
     } catch (RuntimeException | InterruptedException e) {
+      if (!(e instanceof UserException)) {
+        // A protocol's own cancel interrupts the query before the queue has seen its client leave.
+        running.stopIfAbandoned();
+      }
       recordEnd.accept(
           delivery.hasBegun()
               ? LoggedQuery.brokenOff(now(), user, query.sql(), watch.elapsed())
-              : e instanceof InvalidInputException mistake
-                  ? LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), mistake)
-                  : LoggedQuery.failed(now(), user, query.sql(), watch.elapsed()));
+              : endedBy(e, user, query, watch.elapsed()));
       throw e;
     }
+  }
+
+  private static LoggedQuery endedBy(
+      Exception cause, String user, QueryRequest query, Duration took) {
+    if (cause instanceof InvalidInputException mistake) {
+      InvalidInputException logged =
+          query.parameters().isEmpty()
+              ? mistake
+              : new InvalidInputException(
+                  "Its message is not kept, since that may quote a parameter's value.");
+      return LoggedQuery.of(now(), user, query.sql(), took, logged);
+    }
+    return cause instanceof UserException
+        ? LoggedQuery.failed(now(), user, query.sql(), took, String.valueOf(cause.getMessage()))
+        : LoggedQuery.failed(now(), user, query.sql(), took);
   }
 
   /** What a cube lacks may be a hidden column, or one that only a rule's condition needs. */
