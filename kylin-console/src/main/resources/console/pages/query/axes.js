@@ -10,7 +10,7 @@
 
 /** Dates and times, whatever their column's type, and months and days as Hive's partitions often have them. */
 const TIME = /^(\d{4})-(\d\d)(?:-(\d\d)(?: (\d\d:\d\d(?::\d\d(?:\.\d+)?)?))?)?$|^((?:19|20)\d\d)(\d\d)(\d\d)$/;
-const GROUP_BY = /.*\bgroup\s+by\b(.*?)(?:\b(?:having|order|limit)\b|$)/is;
+const GROUP_BY = /^.*\bgroup\s+by\b(.*?)(?:\b(?:having|order|limit)\b|$)/is;
 
 /**
  * In UTC, since values never shift with a zone. NaN for anything but a time.

@@ -49,7 +49,7 @@ export function remedyFor({ project, left }, sql) {
       : notice(
           "info",
           [
-            "These cubes have all the dimensions and measures that it needs. See whether they are enabled, built for that time, and up to date:",
+            "These cubes have all the dimensions and measures that it needs of their own tables. Any other table needs a new cube. Otherwise see whether they are enabled, built for that time, and up to date:",
             list(sufficient.map((cube) => link(cube, inProject(project, "cubes", cube)))),
           ],
           button("Design a new cube", newCube, { small: true }),
