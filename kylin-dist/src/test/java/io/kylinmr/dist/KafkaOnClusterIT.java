@@ -152,14 +152,11 @@ class KafkaOnClusterIT {
     assertThat(shell.run("bad-messages", "clicks")).contains("{oops");
     shell.run("stop");
 
-    String configurations = "/tmp/hadoop-yarn/staging/history";
-    String own = application.replace("application", "job") + "_conf.xml";
-    List<String> files = cluster.files(configurations);
-    assertThat(
-            cluster.run(
-                "hdfs",
-                "-cat",
-                files.stream().filter(file -> file.endsWith(own)).findAny().orElseThrow()))
+    // The history server may move it from the first folder to the second at any time.
+    String configuration =
+        "/tmp/hadoop-yarn/staging/history/{done_intermediate/*,done/*/*/*/*}/%s_conf.xml"
+            .formatted(application.replace("application", "job"));
+    assertThat(cluster.run("hdfs", "-cat", configuration))
         .contains("kylinmr.kafka.scan")
         .doesNotContain(PASSWORD);
     for (Path logs : List.of(cluster.home().resolve("logs"), shell.data().resolve("logs"))) {
