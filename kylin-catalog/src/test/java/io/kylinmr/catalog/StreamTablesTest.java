@@ -12,6 +12,7 @@ import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.store.FileMetadataStore;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.table.Topic;
+import io.kylinmr.metadata.type.DataType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,6 +104,42 @@ class StreamTablesTest {
     assertThat(catalog.export("one"))
         .extracting(DefinitionFile::path)
         .containsOnly("project/one.json");
+  }
+
+  @Test
+  void retentionNeedsATimeThatTheMessagesHave() throws IOException {
+    DefinitionFile dated =
+        file(
+            "m.json",
+            "{'name': 'm', 'fact_table': 'WEB.CLICKS', 'partition_desc': {'partition_date_column': 'MINUTE_START'}}");
+    DefinitionFile cube =
+        file(
+            "c.json",
+            "{'name': 'c', 'model_name': 'm', 'dimensions': ['MINUTE_START'], 'measures': [], 'retention_range': 86400000}");
+
+    assertThatThrownBy(() -> catalog.apply(List.of(TABLE, KAFKA, MODEL, cube), "web", false))
+        .hasMessageContaining("Nothing would ever expire");
+    catalog.apply(List.of(TABLE, KAFKA, dated, cube), "web", false);
+    assertThatThrownBy(() -> catalog.apply(List.of(MODEL), "web", false))
+        .hasMessageContaining("Nothing would ever expire");
+  }
+
+  @Test
+  void aDecimalOfKylinsMayBecomeADoubleUnderItsCube() throws IOException {
+    DefinitionFile cube =
+        file(
+            "c.json",
+            """
+            {'name': 'c', 'model_name': 'm', 'dimensions': ['MINUTE_START'], 'measures': [{'name': 'S', 'function':
+              {'expression': 'SUM', 'parameter': {'type': 'column', 'value': 'WHO'}, 'returntype': 'decimal(19,4)'}}]}
+            """);
+    catalog.apply(
+        List.of(replacing(TABLE, "\"int\"", "\"decimal\""), KAFKA, MODEL, cube), "web", false);
+
+    catalog.apply(List.of(replacing(TABLE, "\"int\"", "\"double\"")), "web", false);
+
+    assertThat(catalog.cube("c").definition().sourceColumns())
+        .anyMatch(column -> column.type().equals(DataType.DOUBLE));
   }
 
   @Test

@@ -109,6 +109,7 @@ public record CubeReader(
     long firstStart = root.get("partition_date_start").instant().orElse(0L);
     Map<Integer, Long> firstOffsets = offsets(root.get("partition_offset_start"));
     Upkeep upkeep = UpkeepReader.read(root, own);
+    model.ifPresent(its -> UpkeepReader.checkRetention(root, upkeep, its));
     KeptRowsReader rows = new KeptRowsReader(root, scope);
     IgnoredFields.check(root, scope, dimensions, rowKey);
     if (model.isEmpty() || !root.isFileValid()) {

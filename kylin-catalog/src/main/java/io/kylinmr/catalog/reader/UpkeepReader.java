@@ -1,8 +1,11 @@
 package io.kylinmr.catalog.reader;
 
 import io.kylinmr.cube.definition.Upkeep;
+import io.kylinmr.cube.segment.EventTimes;
 import io.kylinmr.metadata.document.Node;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.metadata.table.SourceType;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -22,6 +25,18 @@ final class UpkeepReader {
         root.get("status_need_notify").list().stream()
             .flatMap(status -> status.oneOf("SUCCEED", "DISCARDED", "ERROR").stream())
             .collect(Collectors.toUnmodifiableSet()));
+  }
+
+  /** A stream's segments have only the times that their messages tell. */
+  static void checkRetention(Node root, Upkeep upkeep, Model model) {
+    if (upkeep.retentionRange() > 0
+        && model.fact().sourceType() == SourceType.KAFKA
+        && EventTimes.partitioningOf(model) == null) {
+      root.get("retention_range")
+          .error(
+              "Nothing would ever expire, since the model '%s' has no partition column that is a plain column of its stream. Give it one, such as MINUTE_START, or remove this field.",
+              model.name());
+    }
   }
 
   private static List<String> addresses(Node list, Settings settings) {
