@@ -8,7 +8,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Ascii;
+import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Multiset;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.error.Suggestions;
 import io.kylinmr.metadata.table.Column;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,6 +33,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** Works out a table's columns from some messages. Later ones may be larger, so types are wide. */
 public final class ColumnInference {
@@ -38,6 +42,12 @@ public final class ColumnInference {
   private static final int MOST_NAME_LENGTH = 200;
   private static final int USUAL_SCALE = 4;
   private static final int LARGEST_SCALE = 8;
+  private static final int FEWEST_TIME_DIGITS = 9;
+
+  /** As a count, 20240229 or 20240229131500 would be a time, but in another century. */
+  private static final Pattern DATE_IN_DIGITS =
+      Pattern.compile("20\\d\\d(0[1-9]|1[0-2])[0-3]\\d(\\d{4}|\\d{6}|\\d{9})?");
+
   private static final DataType TEXT = DataType.parse("varchar");
   private static final DataType DATE = DataType.of(DataType.Kind.DATE);
   private static final DataType TIMESTAMP = DataType.of(DataType.Kind.TIMESTAMP);
@@ -59,6 +69,7 @@ public final class ColumnInference {
     int scale;
     int integerDigits;
     String example = "";
+    final Multiset<TimeUnit> units = EnumMultiset.create(TimeUnit.class);
   }
 
   private final Topic topic;
@@ -69,6 +80,7 @@ public final class ColumnInference {
   private final JsonScanner scanner = new JsonScanner(new Field(null, ""));
   private final Map<List<String>, Values> fields = new LinkedHashMap<>();
   private final Set<String> leftOut = new LinkedHashSet<>();
+  private String twin = "";
   private int good;
   private int bad;
 
@@ -93,8 +105,12 @@ public final class ColumnInference {
 
   private void add(List<String> path, JsonNode value) {
     if (value.isObject()) {
+      Set<String> names = new HashSet<>();
       for (Map.Entry<String, JsonNode> field : value.properties()) {
         String name = field.getKey().toUpperCase(Locale.ROOT);
+        if (!names.add(name)) {
+          twin = Ascii.truncate(field.getKey(), 60, "...");
+        }
         add(ImmutableList.<String>builder().addAll(path).add(name).build(), field.getValue());
       }
     } else if (value.isArray()
@@ -122,14 +138,19 @@ public final class ColumnInference {
       values.numbers += value.isNumber() ? 1 : 0;
       values.fractions |= !value.isIntegralNumber();
       values.scale = Math.max(values.scale, number.scale());
-      values.integerDigits = Math.max(values.integerDigits, number.precision() - number.scale());
+      int digits = number.precision() - number.scale();
+      values.integerDigits = Math.max(values.integerDigits, digits);
+      if (digits >= FEWEST_TIME_DIGITS) {
+        values.units.add(unitOf(digits));
+      }
     } else if (isoTimes.read(text, 0, text.length)) {
       values.times++;
       values.dates += text.length == "yyyy-MM-dd".length() ? 1 : 0;
     }
     if (mayBeEventTime
-        && ((number != null && format.timePattern().isEmpty())
-            || eventTimes.read(text, 0, text.length))) {
+        && (number != null && format.timePattern().isEmpty()
+            ? !DATE_IN_DIGITS.matcher(value.asText()).matches()
+            : eventTimes.read(text, 0, text.length))) {
       values.eventTimes++;
     } else {
       values.example = Ascii.truncate(value.asText(), 60, "...");
@@ -204,10 +225,16 @@ public final class ColumnInference {
     return name;
   }
 
-  /** The unit in which the counts are times between 1973 and 5138. */
+  /** That of most counts, so that a stray one does not misdate all the others. */
   private static TimeUnit unitOf(Values values) {
-    int digits = values.integerDigits;
-    if (digits == 0 || (digits > 11 && digits <= 14)) {
+    return values.units.elementSet().stream()
+        .max(Comparator.comparingInt(values.units::count))
+        .orElse(TimeUnit.MILLISECONDS);
+  }
+
+  /** The unit in which a count of so many digits is a time between 1973 and 5138. */
+  private static TimeUnit unitOf(int digits) {
+    if (digits > 11 && digits <= 14) {
       return TimeUnit.MILLISECONDS;
     }
     return digits <= 11
@@ -254,6 +281,11 @@ public final class ColumnInference {
       notes.add(
           "%s is taken for %s since 1970."
               .formatted(format.timeField(), unit.name().toLowerCase(Locale.ROOT)));
+    }
+    if (!twin.isEmpty()) {
+      notes.add(
+          "Some fields, such as %s, differ from another only in their letter case. They share one column, which takes the last of them."
+              .formatted(twin));
     }
     if (!leftOut.isEmpty()) {
       notes.add(

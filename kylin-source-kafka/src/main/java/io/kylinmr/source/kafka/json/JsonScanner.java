@@ -3,6 +3,7 @@ package io.kylinmr.source.kafka.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ final class JsonScanner {
   static final int MAX_BYTES = 8 << 20;
   static final int MAX_DEPTH = 100;
   private static final int END = Integer.MIN_VALUE;
+  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
   private static final String ESCAPES = "\"\\/bfnrt";
   private static final String ESCAPED = "\"\\/\b\f\n\r\t";
 
@@ -41,8 +43,8 @@ final class JsonScanner {
     message++;
     bytes = text;
     first = start;
-    at = start;
     end = start + length;
+    at = start + (hasByteOrderMark() ? BYTE_ORDER_MARK.length : 0);
     anyNonAscii = false;
     if (peek() != '{') {
       throw new BadMessageException("It is not a JSON object.");
@@ -54,6 +56,13 @@ final class JsonScanner {
     if (anyNonAscii && !Utf8.isWellFormed(text, start, length)) {
       throw new BadMessageException("It is not UTF-8 text.");
     }
+  }
+
+  private boolean hasByteOrderMark() {
+    int length = BYTE_ORDER_MARK.length;
+    return end - first >= length
+        && bytes[first] < 0
+        && Arrays.equals(bytes, first, first + length, BYTE_ORDER_MARK, 0, length);
   }
 
   /** Whether the latest message has this field. */

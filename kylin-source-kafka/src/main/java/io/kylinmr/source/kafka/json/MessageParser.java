@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 /** Adds messages to a batch, as rows of some of a table's columns. For one thread. */
 public final class MessageParser {
   private static final int QUOTED_BYTES = 60;
+  private static final String EXACT_NUMBERS =
+      ". Nothing is rounded: widen the column, or make it a double";
+  private static final String EVENT_TIMES =
+      ", as ISO 8601 or %s since 1970. Set tsUnit or tsPattern in the table's parserProperties";
   private static final DateTimeFormatter TIME_AS_TEXT =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
@@ -165,14 +169,24 @@ public final class MessageParser {
     String type = "the type " + out.type();
     return switch (out.type().kind()) {
       case BOOLEAN -> new Target(name, fields, out, flags(out), type);
-      case TINYINT, SMALLINT, INTEGER, BIGINT, FLOAT, DOUBLE, DECIMAL ->
-          new Target(name, fields, out, new NumberReader(out)::read, type);
+      case FLOAT, DOUBLE -> new Target(name, fields, out, new NumberReader(out)::read, type);
+      case TINYINT, SMALLINT, INTEGER, BIGINT, DECIMAL ->
+          new Target(name, fields, out, new NumberReader(out)::read, type + EXACT_NUMBERS);
       case CHAR, VARCHAR, TIME, BINARY ->
           new Target(name, fields, out, texts(out), "a text, which is Unicode of up to 1 MB");
       case DATE, TIMESTAMP -> {
         TimeUnit unit = isEventTime ? format.timeUnit() : TimeUnit.MILLISECONDS;
         Conversion times = times(out, new TimeReader(zone, pattern, unit));
-        yield new Target(name, fields, out, times, pattern.isEmpty() ? type : pattern);
+        if (!isEventTime || !pattern.isEmpty()) {
+          yield new Target(name, fields, out, times, pattern.isEmpty() ? type : pattern);
+        }
+        Conversion events = unit == TimeUnit.MILLISECONDS ? unlessSeconds(times) : times;
+        yield new Target(
+            name,
+            fields,
+            out,
+            events,
+            type + EVENT_TIMES.formatted(Ascii.toLowerCase(unit.name())));
       }
     };
   }
@@ -204,6 +218,12 @@ public final class MessageParser {
   private static Conversion times(ColumnVector out, TimeReader time) {
     return (text, start, end, row) ->
         time.read(text, start, end) && setTime(out, row, time.seconds, time.nanos);
+  }
+
+  /** Seconds that were taken for milliseconds would put every event in 1970. */
+  private static Conversion unlessSeconds(Conversion times) {
+    return (text, start, end, row) ->
+        !TimeReader.looksLikeSeconds(text, start, end) && times.read(text, start, end, row);
   }
 
   /** Says whether it fits, as only a midnight does in a date. */

@@ -107,7 +107,8 @@ final class NumberReader {
     try {
       return end - start > MAX_LENGTH
           ? null
-          : new BigDecimal(new String(text, start, end - start, ISO_8859_1)).stripTrailingZeros();
+          : new BigDecimal(new String(text, start, end - start, ISO_8859_1).strip())
+              .stripTrailingZeros();
     } catch (NumberFormatException | ArithmeticException e) {
       return null;
     }

@@ -2,6 +2,7 @@ package io.kylinmr.source.kafka.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import io.kylinmr.metadata.table.MessageFormat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -28,6 +29,8 @@ final class TimeReader {
   static final long DAY_SECONDS = 86_400;
   private static final long FIRST = LocalDate.of(1, 1, 1).toEpochDay() * DAY_SECONDS;
   private static final long END = LocalDate.of(10_000, 1, 1).toEpochDay() * DAY_SECONDS;
+  private static final long YEAR_2100 = LocalDate.of(2100, 1, 1).toEpochDay() * DAY_SECONDS;
+  private static final int SECONDS_DIGITS = 10;
   private static final int NANO_DIGITS = 9;
   private static final int SECOND_NANOS = 1_000_000_000;
   private static final int DATE_LENGTH = "yyyy-MM-dd".length();
@@ -69,6 +72,17 @@ final class TimeReader {
     } catch (DateTimeException | ArithmeticException e) {
       return false;
     }
+  }
+
+  /** Whether a text is a count of seconds of this century, which as milliseconds falls in 1970. */
+  static boolean looksLikeSeconds(byte[] text, int start, int end) {
+    int length = end - start;
+    if (length < SECONDS_DIGITS
+        || (length > SECONDS_DIGITS && text[start + SECONDS_DIGITS] != '.')) {
+      return false;
+    }
+    long count = digits(text, start, SECONDS_DIGITS);
+    return count >= 0 && count < YEAR_2100;
   }
 
   private boolean readParsed(TemporalAccessor parsed) {
@@ -114,7 +128,7 @@ final class TimeReader {
     if (at == end) {
       return true;
     }
-    if (end - at < 6 || (text[at] != ' ' && text[at] != 'T') || text[at + 3] != ':') {
+    if (end - at < 6 || " Tt".indexOf(text[at]) < 0 || text[at + 3] != ':') {
       return false;
     }
     boolean hasSeconds = end - at >= 9 && text[at + 6] == ':';
@@ -125,7 +139,10 @@ final class TimeReader {
                 hasSeconds ? (int) digits(text, at + 7, 2) : 0)
             .toSecondOfDay();
     at += hasSeconds ? 9 : 6;
-    if (hasSeconds && end - at >= 2 && text[at] == '.' && digits(text, at + 1, 1) >= 0) {
+    if (hasSeconds
+        && end - at >= 2
+        && (text[at] == '.' || text[at] == ',')
+        && digits(text, at + 1, 1) >= 0) {
       at++;
       for (int place = SECOND_NANOS / 10;
           place > 0 && at < end && digits(text, at, 1) >= 0;
@@ -139,8 +156,15 @@ final class TimeReader {
     ZoneOffset given =
         at + 1 == end && text[at] == 'Z'
             ? ZoneOffset.UTC
-            : ZoneOffset.of(new String(text, at, end - at, UTF_8));
+            : offsetOf(new String(text, at, end - at, UTF_8));
     return setInstant(seconds - given.getTotalSeconds());
+  }
+
+  /** Ruby and Python put a space before it, and Java the name of its zone after it. */
+  private static ZoneOffset offsetOf(String text) {
+    int name = text.endsWith("]") ? text.indexOf('[') : -1;
+    String offset = Ascii.toUpperCase((name < 0 ? text : text.substring(0, name)).strip());
+    return offset.equals("UTC") || offset.equals("GMT") ? ZoneOffset.UTC : ZoneOffset.of(offset);
   }
 
   /** Negative unless all are digits. */

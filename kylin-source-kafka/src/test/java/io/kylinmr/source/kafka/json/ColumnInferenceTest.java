@@ -70,10 +70,29 @@ class ColumnInferenceTest {
   }
 
   @Test
+  void theTimesUnitIsThatOfMostMessages() {
+    String seconds = "{'ts': 1700000000}";
+    String millis = "{'ts': 1700000000000}";
+    String unset = "{'ts': 0}";
+
+    assertThat(infer(seconds, millis, seconds).timeUnit()).isEqualTo(TimeUnit.SECONDS);
+    assertThat(infer(unset, unset, unset, millis, millis, "{'ts': 1700000000000000}").timeUnit())
+        .isEqualTo(TimeUnit.MILLISECONDS);
+  }
+
+  @Test
+  void fieldsThatDifferOnlyInCaseAreNoted() {
+    assertThat(infer("\uFEFF{'ts': 1, 'p': 1, 'P': 2}").notes())
+        .anyMatch(note -> note.contains("such as P, differ"));
+  }
+
+  @Test
   void aTopicWithoutTimesIsRefused() {
     assertThatThrownBy(() -> infer()).hasMessageContaining("has no messages");
     assertThatThrownBy(() -> infer("a,b")).hasMessageContaining("has no JSON objects");
     assertThatThrownBy(() -> infer("{'time': 1}")).hasMessageContaining("Choose one of: TIME");
     assertThatThrownBy(() -> infer("{'ts': '3 May'}")).hasMessageContaining("such as '3 May'");
+    assertThatThrownBy(() -> infer("{'ts': 20240229}")).hasMessageContaining("give their pattern");
+    assertThatThrownBy(() -> infer("{'ts': '20240229131500'}")).hasMessageContaining("pattern");
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Utf8;
+import io.kylinmr.cube.stored.BadMessage;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.MessageFormat;
 import io.kylinmr.metadata.type.DataType;
@@ -86,6 +87,8 @@ class MessageParserTest {
           """
           int; -12; -12
           int; '12'; 12
+          int; ' +12 '; 12
+          int; '1 2'; bad
           int; 12.00; 12
           int; 1.2e3; 1200
           int; ''; null
@@ -143,6 +146,13 @@ class MessageParserTest {
           timestamp; '2024-01-02T03:04'; 2024-01-02T03:04
           timestamp; '2024-01-02T23:04:05Z'; 2024-01-03T07:04:05
           timestamp; '2024-01-02T03:04:05.5-0130'; 2024-01-02T12:34:05.500
+          timestamp; '2024-01-02t23:04:05,5z'; 2024-01-03T07:04:05.500
+          timestamp; '2024-01-02 03:04:05 +0100'; 2024-01-02T10:04:05
+          timestamp; '2024-01-02 03:04:05 UTC'; 2024-01-02T11:04:05
+          timestamp; '2024-01-02T03:04+01:00[Europe/Paris]'; 2024-01-02T10:04
+          timestamp; '2024-01-02 03:04:05 CST'; bad
+          timestamp; '2024-01-02 03:04:05 PM'; bad
+          timestamp; 1700000000; 1970-01-21T00:13:20
           timestamp; '2024-01-02 24:00:00'; bad
           timestamp; '0000-01-02'; bad
           timestamp; 'abcd-01-02'; bad
@@ -177,6 +187,27 @@ class MessageParserTest {
           """)
   void fieldsAreFoundByNameThenCommentThenSplitName(String column, String message, String value) {
     assertThat(one(USUAL, column + " string", message)).isEqualTo(value);
+  }
+
+  @Test
+  void aByteOrderMarkIsPassedBy() {
+    assertThat(one(USUAL, "A int", "\uFEFF{'a': 1}")).isEqualTo("1");
+    assertThat(one(USUAL, "A int", "\uFEFF")).contains("not a JSON object");
+  }
+
+  @ParameterizedTest(name = "{1} as {0}")
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          AMOUNT decimal; {'amount': 37.283918273645121}; widen the column, or make it a double.
+          TS timestamp; {'ts': 1700000000}; Set tsUnit or tsPattern in the table's parserProperties.
+          DAY_START date; {'ts': '1700000000.25'}; Set tsUnit or tsPattern in the table's parserProperties.
+          DAY_START date; {'ts': 'Tue, 14 Nov 2023 22:13:20 GMT'}; Set tsUnit or tsPattern in the table's parserProperties.
+          """)
+  void theKeptReasonGivesTheWayOut(String column, String message, String wayOut) {
+    assertThat(new BadMessage(0, 0, one(USUAL, column, message), "").reason()).endsWith(wayOut);
   }
 
   @Test
@@ -227,6 +258,10 @@ class MessageParserTest {
       var change = zone.getRules().nextTransition(Instant.ofEpochMilli(millis));
       if (i % 2 == 0 && change != null) {
         millis = change.getInstant().toEpochMilli() + random.nextInt(-1, 2);
+      }
+      if (String.valueOf(millis).matches("[1-4]\\d{9}")) {
+        // Such a count is refused, as one of seconds.
+        continue;
       }
       LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), zone);
       LocalDate day = time.toLocalDate();
@@ -288,7 +323,7 @@ class MessageParserTest {
     assertThat(one(USUAL, "A int", "{'b': " + "[".repeat(99) + "]".repeat(99) + ", 'a': 1}"))
         .isEqualTo("1");
     assertThat(one(USUAL, "A int", "{'b': " + "[".repeat(100_000))).contains("100 deep");
-    assertThat(one(USUAL, "A int", "{'a': " + "1".repeat(100_000) + "}")).hasSizeLessThan(150);
+    assertThat(one(USUAL, "A int", "{'a': " + "1".repeat(100_000) + "}")).hasSizeLessThan(200);
     assertThat(one(USUAL, "A int", "{'b': '" + "x".repeat(8 << 20) + "'}")).contains("8 MB");
     String large = "{'a': 1, 'b': '" + "x".repeat((1 << 20) + 1) + "'}";
     assertThat(one(USUAL, "B string", large)).contains("up to 1 MB");
