@@ -256,12 +256,14 @@ class KafkaSourceIT {
     Table table = table("followed");
     topic.send(messages(0, 3));
     TopicOffsets from = source.bounds(table).earliest().with(0, 1).withBase(50);
-    try (MessageReader reader = source.follow(flat(table, Untimed.WHOLE), from)) {
+    StreamSource.Follower follower = source.follow(flat(table, Untimed.WHOLE));
+    try (MessageReader reader = follower.from(from)) {
       assertThat(catchUp(reader, table)).isEqualTo(numbers(1, 3));
       topic.growTo(2);
       topic.send(messages(3, 7));
       topic.begin(messages(100, 104)).abort();
       assertThat(catchUp(reader, table)).containsExactlyInAnyOrderElementsOf(numbers(3, 7));
+      from = reader.poll(WAIT).reached();
       broker.kill();
       broker.restart();
       topic.send(messages(7, 9));
@@ -270,6 +272,58 @@ class KafkaSourceIT {
 
       Thread.currentThread().interrupt();
       assertThatThrownBy(() -> reader.poll(WAIT)).isInstanceOf(InterruptedException.class);
+    }
+    try (MessageReader reader = follower.from(from)) {
+      assertThat(catchUp(reader, table)).containsExactlyInAnyOrderElementsOf(numbers(7, 9));
+    }
+  }
+
+  private static void pollUntilItFails(StreamSource.Follower follower, TopicOffsets from)
+      throws Exception {
+    try (MessageReader reader = follower.from(from)) {
+      pollUntilItFails(reader);
+    }
+  }
+
+  private static void pollUntilItFails(MessageReader reader) throws Exception {
+    while (true) {
+      assertThat(reader.poll(WAIT).rows().size()).isZero();
+    }
+  }
+
+  @Test
+  void aPartitionThatWasCutBackStopsItsFollowersThoughItHasGrownAgain() throws Exception {
+    TrialTopic topic = broker.createTopic("cut", 1);
+    Table table = table("cut");
+    FlatTable flat = flat(table, Untimed.WHOLE);
+    topic.send(messages(0, 3));
+    Path log = shared.folder().resolve("broker/data/cut-0/00000000000000000000.log");
+    byte[] kept = Files.readAllBytes(log);
+    topic.send(messages(3, 6));
+    OffsetRange read = all(table);
+    StreamSource.Follower running = source.follow(flat);
+    StreamSource.Follower reconnecting = source.follow(flat);
+    StreamSource.Follower late = source.follow(flat);
+    try (MessageReader reader = reconnecting.from(read.start())) {
+      assertThat(catchUp(reader, table)).isEqualTo(numbers(0, 6));
+    }
+    String cut = "partition 0 went back to offset 3, but the cube has read it up to 6";
+
+    try (MessageReader reader = running.from(read.start())) {
+      assertThat(catchUp(reader, table)).isEqualTo(numbers(0, 6));
+      broker.kill();
+      Files.write(log, kept);
+      broker.restart();
+      assertThatThrownBy(() -> pollUntilItFails(late, read.end())).hasMessageContaining(cut);
+      topic.send(messages(100, 110));
+      assertThatThrownBy(() -> pollUntilItFails(reader)).hasMessageContaining(cut);
+    }
+
+    for (StreamSource.Follower follower : List.of(running, reconnecting, late)) {
+      assertThatThrownBy(() -> pollUntilItFails(follower, read.end())).hasMessageContaining(cut);
+    }
+    try (MessageReader reader = source.follow(flat).from(read.end().with(0, 3))) {
+      assertThat(catchUp(reader, table)).isEqualTo(numbers(100, 110));
     }
   }
 
@@ -285,22 +339,17 @@ class KafkaSourceIT {
     topic.dropBefore(0, 2);
     assertThatThrownBy(() -> build(table, range)).hasMessageContaining("no longer has offset 0");
 
-    try (MessageReader reader = source.follow(flat(table, range), range.start().with(0, 2))) {
+    try (MessageReader reader = source.follow(flat(table, range)).from(range.start().with(0, 2))) {
       assertThat(catchUp(reader, table)).isEqualTo(numbers(2, 5));
       topic.delete();
       assertThatThrownBy(() -> source.bounds(table)).hasMessageContaining("no topic 'lossy'");
       broker.createTopic("lossy", 1).send(messages(100, 110));
-      assertThatThrownBy(
-              () -> {
-                while (true) {
-                  assertThat(reader.poll(WAIT).rows().size()).isZero();
-                }
-              })
+      assertThatThrownBy(() -> pollUntilItFails(reader))
           .isInstanceOf(MissingMessagesException.class)
           .hasMessageContaining("made anew");
     }
     assertThatThrownBy(() -> build(table, range)).hasMessageContaining("made anew");
-    assertThatThrownBy(() -> source.follow(flat(table, range), range.start()))
+    assertThatThrownBy(() -> source.follow(flat(table, range)).from(range.start()))
         .hasMessageContaining("made anew");
   }
 

@@ -120,9 +120,10 @@ final class TailReader {
 
   /** After a failure it reads again from its last cut. */
   private void run() {
+    StreamSource.Follower follower = source.follow(table);
     try {
       while (!closed) {
-        try (MessageReader messages = source.follow(table, chain().end())) {
+        try (MessageReader messages = follower.from(chain().end())) {
           read(messages);
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
           if (closed) {

@@ -51,12 +51,18 @@ public record KafkaSource(Settings settings, FilterWriter filters)
   }
 
   @Override
-  public MessageReader follow(FlatTable table, TopicOffsets from)
+  public Follower follow(FlatTable table) {
+    Trail trail = new Trail();
+    return from -> follow(table, from, trail);
+  }
+
+  private MessageReader follow(FlatTable table, TopicOffsets from, Trail trail)
       throws IOException, InterruptedException {
+    trail.checkNotCut();
     KafkaMessages messages =
         new KafkaMessages(KafkaMessages.Plan.of(table), ClientSettings.of(settings));
     try {
-      messages.consumer().follow(from);
+      messages.consumer().follow(from, trail);
       return messages;
     } catch (IOException | InterruptedException | RuntimeException e) {
       messages.close();

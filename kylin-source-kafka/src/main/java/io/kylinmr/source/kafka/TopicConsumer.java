@@ -2,6 +2,7 @@ package io.kylinmr.source.kafka;
 
 import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.metadata.type.RowBatch;
+import io.kylinmr.spi.source.StreamSource;
 import io.kylinmr.spi.stream.MissingMessagesException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.ClusterResource;
@@ -59,6 +61,7 @@ final class TopicConsumer implements AutoCloseable {
   private final Values values = new Values();
   private final Consumer<ByteBuffer, ByteBuffer> consumer;
   private TopicOffsets reached = new TopicOffsets("", List.of());
+  private Trail trail = new Trail();
   private long end = NO_END;
   private int partitions;
   private long movedAt;
@@ -93,7 +96,8 @@ final class TopicConsumer implements AutoCloseable {
   }
 
   /** From now on reads all partitions, also those that are added later. */
-  void follow(TopicOffsets from) throws IOException, InterruptedException {
+  void follow(TopicOffsets from, Trail earlier) throws IOException, InterruptedException {
+    trail = earlier;
     reached = from;
     verify(client.describe());
   }
@@ -134,6 +138,7 @@ final class TopicConsumer implements AutoCloseable {
       }
     }
     reached = next.orLater(reached);
+    records.nextOffsets().forEach((partition, at) -> trail.pass(partition.partition(), at));
     if (moved) {
       movedAt = System.nanoTime();
     } else if (end != NO_END) {
@@ -147,13 +152,29 @@ final class TopicConsumer implements AutoCloseable {
       return consumer.poll(wait);
     } catch (OffsetOutOfRangeException e) {
       verify(client.describe());
-      Map.Entry<TopicPartition, Long> lost =
-          e.offsetOutOfRangePartitions().entrySet().iterator().next();
-      throw MissingMessagesException.dropped(
-          client.table(), lost.getKey().partition(), lost.getValue());
+      throw explain(e);
     } catch (KafkaException e) {
       throw client.explain(e);
     }
+  }
+
+  private MissingMessagesException explain(OffsetOutOfRangeException failure)
+      throws IOException, InterruptedException {
+    Map.Entry<TopicPartition, Long> lost =
+        failure.offsetOutOfRangePartitions().entrySet().iterator().next();
+    int partition = lost.getKey().partition();
+    long wanted = lost.getValue();
+    StreamSource.Bounds bounds = client.bounds();
+    if (end != NO_END || wanted < bounds.earliest().of(partition)) {
+      return MissingMessagesException.dropped(client.table(), partition, wanted);
+    }
+    OffsetAndMetadata fork =
+        failure instanceof LogTruncationException cut
+            ? cut.divergentOffsets().get(lost.getKey())
+            : null;
+    long kept = fork != null ? fork.offset() : Math.min(wanted, bounds.latest().of(partition));
+    return trail.endWith(
+        MissingMessagesException.cutUnderStream(client.table(), partition, kept, wanted));
   }
 
   /**
@@ -179,7 +200,8 @@ final class TopicConsumer implements AutoCloseable {
     if (end == NO_END && count > partitions) {
       consumer.assign(IntStream.range(0, count).mapToObj(client::partition).toList());
       for (; partitions < count; partitions++) {
-        consumer.seek(client.partition(partitions), reached.of(partitions));
+        consumer.seek(
+            client.partition(partitions), trail.position(partitions, reached.of(partitions)));
       }
       reached = reached.with(count - 1, reached.of(count - 1));
     }

@@ -59,10 +59,19 @@ public interface StreamSource {
   FactRows factRows(FlatTable table, SharedFolder work) throws IOException, InterruptedException;
 
   /**
-   * Reads the fact rows from these offsets on, without end, also in partitions that are added
-   * later. The table's extent is ignored.
+   * Reads the fact rows without end, also in partitions that are added later. The table's extent is
+   * ignored.
    */
-  MessageReader follow(FlatTable table, TopicOffsets from) throws IOException, InterruptedException;
+  Follower follow(FlatTable table);
+
+  /**
+   * Opens one reader after another for one thread, each at offsets that the last had reached. It
+   * notices a partition that is cut back meanwhile, and opens no more from then on.
+   */
+  @FunctionalInterface
+  interface Follower {
+    MessageReader from(TopicOffsets offsets) throws IOException, InterruptedException;
+  }
 
   /** Gives a model's filter the meaning that it has in a query. */
   FilterWriter filters();

@@ -34,6 +34,16 @@ public final class MissingMessagesException extends InvalidInputException {
             + WAY_OUT);
   }
 
+  /** A live stream had read a partition up to {@code reached} when it was cut to {@code kept}. */
+  public static MissingMessagesException cutUnderStream(
+      TableName table, int partition, long kept, long reached) {
+    return new MissingMessagesException(
+        ("The topic of %s has been cut back: partition %d went back to offset %d, but the cube has read it up to %d, so the new messages with those offsets would be passed by."
+                + " To count them, stop the stream, remove any segments that reach past offset %3$d with `delete-segment`, and start it again."
+                + " To keep those segments, stop and start it once the partition has reached %4$d again.")
+            .formatted(table, partition, kept, reached));
+  }
+
   /** Throws one unless reading can go on from this position. */
   public static void check(TableName table, TopicOffsets from, StreamSource.Bounds bounds) {
     if (!from.isOfSameTopic(bounds.latest())) {
