@@ -148,7 +148,7 @@ public final class ColumnInference {
       values.dates += text.length == "yyyy-MM-dd".length() ? 1 : 0;
     }
     if (mayBeEventTime
-        && (number != null && format.timePattern().isEmpty()
+        && ((number != null && format.timePattern().isEmpty())
             ? !DATE_IN_DIGITS.matcher(value.asText()).matches()
             : eventTimes.read(text, 0, text.length))) {
       values.eventTimes++;
