@@ -1,4 +1,5 @@
 import { call, get, server } from "./api.js";
+import { isWatched } from "./presence.js";
 import { redraw } from "./redraw.js";
 
 // Scripts cannot see the cookie. This note of its user saves asking the server when there can be none,
@@ -7,8 +8,6 @@ const SIGNED_IN = "kylin.signed-in";
 export const EVERYONE = "ALL_USERS";
 const ROLES = ["query", "operate", "admin"];
 const FOLLOW_MILLIS = 5000;
-const IN_USE_MILLIS = 600_000;
-let lastUse = Date.now();
 
 /** @type {{ user: Api.User | null, projects: Api.Project[], expired: boolean }} */
 export const session = { user: null, projects: [], expired: false };
@@ -30,11 +29,7 @@ addEventListener("storage", ({ key, newValue }) => {
 });
 addEventListener("focus", follow);
 addEventListener("hashchange", follow);
-// Only while someone is at the tab, so that an idle session still ends.
-setInterval(() => document.hasFocus() && Date.now() - lastUse < IN_USE_MILLIS && follow(), FOLLOW_MILLIS);
-for (const event of ["pointermove", "keydown"]) {
-  addEventListener(event, () => (lastUse = Date.now()));
-}
+setInterval(() => document.hasFocus() && isWatched() && follow(), FOLLOW_MILLIS);
 
 /** Reads the user's rights and projects, which may have changed. */
 export async function refreshSession() {
@@ -48,6 +43,13 @@ export async function refreshSession() {
     server.dispatchEvent(new CustomEvent("signed-in", { detail: { same } }));
     redraw();
   }
+}
+
+/** For a page. The first call waits out an ended session, at which `refreshSession` would fail. */
+export async function freshProjects() {
+  await get("/projects");
+  await refreshSession();
+  return session.projects;
 }
 
 /** @type {(name: string, password: string) => Promise<void>} */

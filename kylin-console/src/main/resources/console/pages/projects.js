@@ -1,7 +1,7 @@
 import { html } from "lit-html";
 import { go, inProject } from "../core/address.js";
 import { call, path } from "../core/api.js";
-import { firstPageOf, isServerAdmin, refreshSession, roleOf, session } from "../core/session.js";
+import { firstPageOf, freshProjects, isServerAdmin, refreshSession, roleOf, session } from "../core/session.js";
 import { ask } from "../ui/dialog.js";
 import { bind, textField } from "../ui/fields.js";
 import { button, empty, heading, iconButton, link, tableCard, waiting, when } from "../ui/parts.js";
@@ -43,7 +43,7 @@ async function buildSample() {
 
 /** @type {Page} */
 export function projectsPage(place) {
-  const fresh = new Remote(place, () => refreshSession().then(() => session.projects));
+  const fresh = new Remote(place, freshProjects);
   const sample = new Action();
   const sampleButton = (/** @type {"primary" | "plain"} */ look) =>
     button("Build the sample", () => sample.run(buildSample), { look, disabled: sample.busy });

@@ -1,6 +1,6 @@
 import { html } from "lit-html";
 import { call } from "../core/api.js";
-import { refreshSession, session } from "../core/session.js";
+import { freshProjects, refreshSession } from "../core/session.js";
 import { tell } from "../ui/dialog.js";
 import { bind, textField } from "../ui/fields.js";
 import { card, heading, onSubmit, submit } from "../ui/parts.js";
@@ -48,8 +48,7 @@ export function settingsPage(place) {
   /** @type {(() => Content) | undefined} */
   let form;
   const loaded = new Remote(place, async () => {
-    await refreshSession();
-    const opened = session.projects.find(({ name }) => name === place.project);
+    const opened = (await freshProjects()).find(({ name }) => name === place.project);
     // What is being typed must outlive a later reading.
     form ??= opened && settingsForm(place, opened);
     return true;

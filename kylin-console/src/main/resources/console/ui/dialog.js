@@ -1,6 +1,7 @@
 import { html } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
 import { ref } from "lit-html/directives/ref.js";
+import { isIdle } from "../core/presence.js";
 import { redraw } from "../core/redraw.js";
 import { button, code, iconButton, onSubmit, submit } from "./parts.js";
 import { worded } from "./wording.js";
@@ -79,7 +80,10 @@ function dialog(question) {
 
 export function overlays() {
   const dismiss = iconButton("Dismiss", "x-lg", () => (message = null));
+  const told = isIdle()
+    ? html`<div class="message pe-2">This page is not kept up to date while nobody uses it. Move the pointer or press a key.</div>`
+    : message && html`<div class="message">${worded(message.text)}</div>${dismiss}`;
   return html`
     ${keyed(open, open && dialog(open))}
-    <div role="status">${message && html`<div class="told"><div class="message">${worded(message.text)}</div>${dismiss}</div>`}</div>`;
+    <div role="status">${told && html`<div class="told">${told}</div>`}</div>`;
 }

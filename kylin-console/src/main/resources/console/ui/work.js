@@ -1,4 +1,5 @@
 import { messageOf, Refusal } from "../core/api.js";
+import { isWatched, presence } from "../core/presence.js";
 import { redraw } from "../core/redraw.js";
 import { button, notice, waiting } from "./parts.js";
 
@@ -38,7 +39,8 @@ export class Remote {
     this.#left = place.left;
     this.#read = read;
     this.#pause = pause;
-    const hurry = () => this.#timer && !document.hidden && this.reload();
+    const hurry = () => this.#timer && isWatched() && this.reload();
+    presence.addEventListener("back", hurry, { signal: place.left });
     addEventListener("online", hurry, { signal: place.left });
     document.addEventListener("visibilitychange", hurry, { signal: place.left });
     this.reload();
@@ -55,8 +57,8 @@ export class Remote {
     const [outcome] = await Promise.allSettled([this.#read()]);
     if (turn === this.#latest) {
       const wait = outcome.status === "fulfilled" ? this.#accept(outcome.value) : this.#fail(outcome.reason);
-      // A tab that is out of sight asks nothing until it is seen again.
-      this.#timer = wait ? window.setTimeout(() => document.hidden || this.reload(), wait) : 0;
+      // A tab that is out of sight or idle asks nothing until someone is back.
+      this.#timer = wait ? window.setTimeout(() => (isWatched() ? this.reload() : redraw()), wait) : 0;
       this.busy = false;
       redraw();
     }

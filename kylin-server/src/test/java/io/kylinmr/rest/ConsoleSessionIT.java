@@ -4,7 +4,9 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.AriaRole;
 import io.kylinmr.service.security.Caller;
 import io.kylinmr.service.security.Role;
@@ -12,6 +14,8 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +55,47 @@ class ConsoleSessionIT extends ConsoleFixture {
       assertThat(late.main().locator("h1")).hasText("Data");
       assertThat(late.main()).containsText("No tables");
       assertThat(late.main().getByRole(AriaRole.ALERT)).hasCount(0);
+    }
+  }
+
+  @Test
+  void aPageThatReadsTheProjectsAlsoGoesOnAfterAnEndedSession() throws IOException {
+    server.addUser("later", project, Role.ADMIN);
+    try (Visitor later = visitor(server.base, "later")) {
+      // The tab's own question is held back, so that the page is the first to meet the end.
+      List<Route> held = new ArrayList<>();
+      later.page.route("**/user/authentication", held::add, new Page.RouteOptions().setTimes(1));
+      server.users.setPassword("later", TestServer.PASSWORD);
+      later.open("/projects/lobby/settings");
+      assertThat(later.main()).containsText("Your session has ended");
+      later.signIn("later");
+      assertThat(later.control("Save settings")).isVisible();
+      assertThat(later.main().getByRole(AriaRole.ALERT)).hasCount(0);
+      held.forEach(Route::abort);
+    }
+  }
+
+  @Test
+  void aTabThatNobodyUsesStopsAskingSoThatItsSessionCanEnd() throws IOException {
+    try (Visitor absent = visitor(server.base, "ADMIN")) {
+      absent.page.clock().install();
+      absent.page.reload();
+      absent.visit("Users");
+      assertThat(absent.main()).containsText("ADMIN");
+      absent.page.clock().fastForward("31:00");
+      Locator notice = absent.page.getByText("not kept up to date while nobody uses it");
+      assertThat(notice).isVisible();
+
+      // A reading of the session that was under way may still ask for the projects.
+      List<String> asked = new ArrayList<>();
+      absent.page.onRequest(request -> asked.add(request.url()));
+      server.users.add("meanwhile", TestServer.PASSWORD, false);
+      absent.page.clock().runFor("01:00");
+      assertThat(asked).noneMatch(url -> url.contains("/api/user"));
+
+      absent.page.mouse().move(500, 500);
+      assertThat(absent.main()).containsText("meanwhile");
+      assertThat(notice).hasCount(0);
     }
   }
 
