@@ -102,6 +102,7 @@ final class RequestBodies {
       if (!body.isObject()) {
         throw new BadRequestResponse("The request must be a JSON object.");
       }
+      DryRun.checkOffered(type, body);
       return JSON.treeToValue(body, type);
     } catch (StreamConstraintsException e) {
       throw new BadRequestResponse(

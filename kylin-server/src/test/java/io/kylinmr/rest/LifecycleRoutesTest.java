@@ -180,6 +180,10 @@ class LifecycleRoutesTest {
     assertThat(dryRun("DELETE /cubes/tried", Map.of()).path("retired")).hasSize(3);
     call("PUT /cubes/tried/purge?dryRun=true").refused(409, "disable the cube first");
     call("PUT /cubes/tried/automerge?dryRun=true").refused(400, "Nothing was done");
+    call("DELETE /cubes/tried?dry_run=true").refused(400, "Nothing was done. Write dryRun.");
+    for (String change : List.of("PUT /cubes/tried/rollback", "PUT /cubes/tried/disable")) {
+      server.call("may_admin", change, Map.of("dryRun", true)).refused(400, "Nothing was done");
+    }
     assertThat(server.get("/cubes/tried/history")).isEqualTo(before);
     assertThat(server.get("/cubes/tried").path("segments")).hasSize(3);
     assertThat(server.get("/jobs")).isEmpty();
