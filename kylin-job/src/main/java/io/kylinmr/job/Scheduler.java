@@ -174,6 +174,14 @@ public final class Scheduler implements Closeable {
     return requests;
   }
 
+  /** The jobs that are waiting, running, paused or failed, apart from any that are damaged. */
+  public List<Job> unfinished() throws IOException {
+    return store.queue().stream()
+        .flatMap(request -> ifReadable(request.id()).stream())
+        .filter(job -> !job.status().isFinal())
+        .toList();
+  }
+
   /** Waits until the job has finished, failed for good or been stopped, or this has closed. */
   public Job await(String id) throws IOException, InterruptedException {
     while (true) {
@@ -364,9 +372,7 @@ public final class Scheduler implements Closeable {
   }
 
   private boolean hasWaitingJob() throws IOException {
-    return store.queue().stream()
-        .flatMap(request -> ifReadable(request.id()).stream())
-        .anyMatch(job -> job.status().isActive() && job.lease() == null);
+    return unfinished().stream().anyMatch(job -> job.status().isActive() && job.lease() == null);
   }
 
   /** Empty also if it is damaged, so that one such job does not hide the others. */

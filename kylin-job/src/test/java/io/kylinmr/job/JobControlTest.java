@@ -189,6 +189,27 @@ class JobControlTest {
   }
 
   @Test
+  void failedAndPausedJobsAreUnfinishedAndCancellingThemFreesWhatTheyHold() throws Exception {
+    restart(Map.of());
+    script.submit(scheduler, "done");
+    scheduler.await("done");
+    script.second =
+        context -> {
+          throw new InvalidInputException("No.");
+        };
+    script.submit(scheduler, "failed");
+    assertThat(scheduler.await("failed").status()).isEqualTo(Status.ERROR);
+    script.holdInSecondStep(scheduler, "paused");
+    scheduler.pause("paused");
+
+    List<String> ids = scheduler.unfinished().stream().map(Job::id).toList();
+    assertThat(ids).containsExactlyInAnyOrder("failed", "paused");
+    scheduler.cancelAll(ids);
+    assertThat(scheduler.unfinished()).isEmpty();
+    assertThat(script.held).containsExactly("done");
+  }
+
+  @Test
   void aStepLearnsWhetherOnlyTheServerIsStopping() throws Exception {
     restart(Map.of());
     script.holdInSecondStep(scheduler, "paused");

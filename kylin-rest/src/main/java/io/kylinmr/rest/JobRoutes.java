@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Lists and steers jobs. */
@@ -95,19 +96,18 @@ public record JobRoutes(Catalog catalog, CubeRepository cubes, Scheduler jobs, S
       throws IOException, InterruptedException {
     String cube = catalog.cube(request.pathParam("cube")).definition().name();
     Set<String> ids = new LinkedHashSet<>();
+    Predicate<Job> isOfCube =
+        job ->
+            job.request().subject().equalsIgnoreCase(cube)
+                && job.request().project().equalsIgnoreCase(Api.project(request));
     if (body.jobs() == null) {
-      ids.addAll(CubeJson.jobStatuses(cubes.get(cube), jobs).keySet());
+      // The cube's segments no longer name a job that has published, yet it may queue another.
+      jobs.unfinished().stream().filter(isOfCube).map(Job::id).forEach(ids::add);
     } else {
       body.jobs().forEach(id -> ids.add(Api.required(id, "each of jobs")));
     }
     for (String id : ids) {
-      if (jobs.find(id)
-          .map(Job::request)
-          .filter(
-              job ->
-                  job.subject().equalsIgnoreCase(cube)
-                      && job.project().equalsIgnoreCase(Api.project(request)))
-          .isEmpty()) {
+      if (jobs.find(id).filter(isOfCube).isEmpty()) {
         throw new NotFoundException(
             "Cube '%s' has no job '%s'. No job was cancelled.".formatted(cube, id));
       }
