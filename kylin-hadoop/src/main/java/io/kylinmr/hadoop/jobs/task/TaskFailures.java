@@ -8,10 +8,13 @@ import io.kylinmr.hadoop.HadoopFolder;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.spi.BuildSettings;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.channels.ClosedByInterruptException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CancellationException;
 import org.apache.hadoop.fs.ChecksumException;
 
 /** An engine may tell a client only that a job failed, so tasks leave their causes in a folder. */
@@ -28,6 +31,9 @@ record TaskFailures(HadoopFolder folder) {
     Throwable failure = thrown instanceof ChecksumException e ? RecordFiles.damaged(e) : thrown;
     boolean badInput = failure instanceof InvalidInputException;
     Throwable root = Throwables.getRootCause(failure);
+    if (isStop(root)) {
+      return;
+    }
     String cause = badInput ? String.valueOf(failure.getMessage()) : root.toString();
     if (root instanceof OutOfMemoryError) {
       cause =
@@ -42,6 +48,15 @@ record TaskFailures(HadoopFolder folder) {
     }
   }
 
+  /** A task is stopped because something else has failed, which its own words would hide. */
+  private static boolean isStop(Throwable root) {
+    // A socket's timeout is of a subclass, and is a cause.
+    return root.getClass() == InterruptedIOException.class
+        || root instanceof InterruptedException
+        || root instanceof ClosedByInterruptException
+        || root instanceof CancellationException;
+  }
+
   /** Throws the best known cause of a job's failure. */
   void rethrow(String jobName, String enginesReason) throws IOException {
     // Other tasks may have failed only because of bad input.
@@ -49,7 +64,7 @@ record TaskFailures(HadoopFolder folder) {
     if (badInput.isPresent()) {
       throw new InvalidInputException(badInput.get());
     }
-    // Attempts that were retried, or killed with the job, have left causes too.
+    // Attempts that were retried have left causes too.
     List<String> others = causes(OTHER);
     String cause =
         others.stream()
