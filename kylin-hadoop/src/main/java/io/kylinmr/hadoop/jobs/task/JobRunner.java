@@ -106,11 +106,15 @@ public record JobRunner(
     return outcome.counters();
   }
 
-  /** The same for two jobs only if one's output can stand for the other's. */
+  /**
+   * The same for two jobs only if one's output can stand for the other's. Counters go by their
+   * classes' names, so those of a version whose mapper had another name would read as zero.
+   */
   private static String fingerprint(Job job) {
     List<Object> identity =
         List.of(
             FileOutputFormat.getOutputPath(job),
+            job.getConfiguration().get(MRJobConfig.MAP_CLASS_ATTR, ""),
             job.getNumReduceTasks(),
             new TaskEnvironment(job.getConfiguration()).instructions());
     return Hashing.murmur3_128().hashString(identity.toString(), UTF_8).toString();

@@ -14,12 +14,18 @@ import io.kylinmr.spi.task.Split;
 import io.kylinmr.spi.task.SplitReader;
 import io.kylinmr.spi.task.TaskInput;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.net.SocketTimeoutException;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -75,6 +81,34 @@ class JobRunnerTest {
             StepContext.unwatched());
 
     assertThat(work().exists("out")).isTrue();
+  }
+
+  @Test
+  void theJobOfAVersionWithOtherClassesIsRunAgain() throws Exception {
+    for (String mapper : List.of("earlier.Mapper", "later.Mapper")) {
+      Job job = runner().newJob("job", work().child("out"));
+      job.getConfiguration().set(MRJobConfig.MAP_CLASS_ATTR, mapper);
+
+      assertThatThrownBy(() -> runner().run(job, fed -> {}, StepContext.unwatched()))
+          .isInstanceOf(InterruptedException.class);
+    }
+  }
+
+  @Test
+  void tasksThatWereStoppedDoNotHideWhy() {
+    TaskFailures failures = TaskFailures.in(work());
+    failures.record(new CancellationException("The task was stopped"));
+    failures.record(new UncheckedIOException(new InterruptedIOException("The task was stopped")));
+    failures.record(new ClosedByInterruptException());
+    failures.record(new IOException(new InterruptedException()));
+
+    assertThatThrownBy(() -> failures.rethrow("job", "No space left on device"))
+        .hasMessageStartingWith("The job 'job' failed: No space left on device.");
+
+    failures.record(new SocketTimeoutException("Read timed out"));
+
+    assertThatThrownBy(() -> failures.rethrow("job", "A task failed"))
+        .hasMessageContaining("Read timed out");
   }
 
   @Test
