@@ -70,8 +70,10 @@ record SparkLauncher(Master master, Settings settings, Path scratch, IdleApplica
       throws IOException, InterruptedException {
     Configuration hadoop = job.getConfiguration();
     SparkHome home = SparkHome.of(settings);
-    Map<String, String> conf =
-        master.conf(home, new TaskEnvironment(hadoop).work(), hadoop.getPropsWithPrefix(OF_CUBE));
+    Map<String, String> ofCube = new TreeMap<>(hadoop.getPropsWithPrefix(OF_CUBE));
+    // A job's input writes into the same configuration, with whatever its table has brought.
+    ofCube.keySet().retainAll(SparkSettings.OVERRIDES.perCube().keySet());
+    Map<String, String> conf = master.conf(home, new TaskEnvironment(hadoop).work(), ofCube);
     // A second attempt beside the first may be one more connection than a database allows.
     if (!hadoop.getBoolean(MRJobConfig.MAP_SPECULATIVE, true)) {
       conf.remove("spark.speculation");

@@ -81,6 +81,8 @@ record YarnMaster(Yarn yarn, Settings settings, Map<String, String> environment)
       conf.putIfAbsent("spark.network.crypto.enabled", "true");
       // A shuffle service that demands no login refuses one.
       conf.put("spark.shuffle.service.enabled", "false");
+      // Dynamic allocation refuses to start with neither.
+      conf.put("spark.dynamicAllocation.shuffleTracking.enabled", "true");
     }
     // In client mode the keytab stays on this machine, and executors get tokens.
     if (!settings.get(Kerberos.KEYTAB).isEmpty()) {
