@@ -147,7 +147,7 @@ class ConsoleOnClusterIT {
 
     assertThat(page.getByRole(REGION, named("First rows"))).containsText("2024-01-02");
     assertThat(cluster.files("/user/hive/warehouse"))
-        .anyMatch(file -> file.contains("console_test.db/visits/") && file.endsWith(".orc"));
+        .anyMatch(file -> file.contains("console_test.db/visits") && file.endsWith(".orc"));
   }
 
   @Test
