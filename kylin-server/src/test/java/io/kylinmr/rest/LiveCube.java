@@ -105,6 +105,10 @@ final class LiveCube {
          'columns': [{'name': 'DAY_START', 'datatype': 'date'}, {'name': 'SHOP', 'datatype': 'int'},
            {'name': 'WHO', 'datatype': 'varchar(20)'}, {'name': 'AMOUNT', 'datatype': 'bigint'}]}"""
             .formatted(name, broker.address()));
+    changeModel(modelFields);
+  }
+
+  void changeModel(String modelFields) throws IOException {
     apply(
         "model_desc",
         "{'name': '%s', 'fact_table': 'DEFAULT.%1$s', 'partition_desc': {'partition_date_column': 'DAY_START'} %s}"

@@ -11,6 +11,7 @@ import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.tail.TailSegment;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.kafka.SharedBroker;
 import io.kylinmr.service.security.Role;
@@ -332,6 +333,64 @@ class LiveTailIT {
       assertThat(small.rows(all)).isEqualTo(cube.expected(all).get(0));
       small.streams.stop(cube.name, true);
     }
+  }
+
+  @Test
+  void aGuardInTheDefinitionGetsAStreamPastARowThatFailsIt() throws Exception {
+    String model = ", 'computed_columns': [{'columnName': 'PART', 'expression': '100 / %s'}]";
+    TrialTopic topic = broker.createTopic("live_zero", 1);
+    LiveCube cube =
+        new LiveCube(server, broker, topic, model.formatted("AMOUNT")).define(", 'PART'", "", "");
+    cube.send(List.of(sale(1, 1, "ann", 5)));
+    cube.call("PUT /stream");
+    cube.awaitState("live");
+    cube.send(List.of(sale(1, 1, "bob", 0), sale(1, 2, "cy", 7)));
+    assertThat(cube.awaitState("halted").path("problem").asText()).contains("= 0", "NULLIF");
+    cube.call("DELETE /stream");
+    await(() -> cube.call("GET /stream"), it -> it.path("problem").asText().contains("has failed"));
+    cube.call("PUT /stream");
+
+    cube.changeModel(model.formatted("NULLIF(AMOUNT, 0)"));
+
+    cube.agrees(TOTALS);
+    cube.call("DELETE /stream");
+    cube.awaitState("off");
+    cube.agrees(TOTALS);
+  }
+
+  @Test
+  void aHandOverSaysWhenCompactionHasLoweredTheTotals() throws Exception {
+    Map<String, String> eager =
+        Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0", "segment.ms", "1");
+    TrialTopic topic = broker.createTopic("live_keys", 1, eager);
+    LiveCube cube = new LiveCube(server, broker, topic, "").define("", "", "");
+    cube.counted.addAll(sales(3, 1, 1));
+    List<TrialTopic.Message> keyed =
+        IntStream.range(0, 3)
+            .mapToObj(n -> new TrialTopic.Message(0, "key" + n, cube.counted.get(n)))
+            .toList();
+    topic.sendMessages(keyed.subList(0, 1));
+    cube.call("PUT /stream");
+    cube.awaitState("live");
+    topic.sendMessages(keyed.subList(1, 3));
+    cube.agrees(TOTALS);
+    Table table = server.kylin.catalog().cube(cube.name).definition().model().fact();
+    await(
+        () -> {
+          topic.sendMessages(List.of(new TrialTopic.Message(0, "key2", null)));
+          return server.kylin.sourceCatalog().firstRows(table, 3).rows().size();
+        },
+        left -> left == 2);
+    cube.awaitRead();
+
+    cube.finish("PUT /build", Map.of());
+
+    await(
+        () -> cube.call("GET /stream"),
+        it -> it.path("problem").asText().contains("only 1 of the 2 messages"));
+    cube.counted.remove(2);
+    cube.agrees(TOTALS);
+    cube.call("DELETE /stream?force=true");
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.service.stream.StreamStatus.State;
 import io.kylinmr.service.stream.StreamSwitches.Phase;
 import io.kylinmr.service.stream.StreamSwitches.Switch;
+import io.kylinmr.spi.source.StreamSource;
 import io.kylinmr.spi.stream.MissingMessagesException;
 import java.io.IOException;
 import java.time.Duration;
@@ -45,6 +46,7 @@ final class LiveTail implements Runnable {
   private final TailReaders readers;
   private final HandOvers handOvers;
   private final Trouble trouble;
+  private final Shortfall shortfall = new Shortfall();
 
   /** The most that any answer may have had. After a start, that is all that the topic has. */
   private @Nullable TopicOffsets floor;
@@ -69,7 +71,7 @@ final class LiveTail implements Runnable {
     this.threads = threads;
     this.budget = budget;
     shown = new ShownTail(name, phase, alarm::ring);
-    topic = new TopicWatch(name, parts, alarm::ring);
+    topic = new TopicWatch(name, () -> parts.boundsOf(parts.definitions().cube(name)), alarm::ring);
     recipes = new TailRecipes(parts);
     readers = new TailReaders(parts, threads, alarm::ring);
     handOvers = new HandOvers(parts);
@@ -159,6 +161,7 @@ final class LiveTail implements Runnable {
     TopicOffsets nextEnd = segments.growing().map(next -> next.offsets().end()).orElse(null);
     TailRecipe recipe = null;
     if (budget.getAsLong() > 0) {
+      shown.chain().ifPresent(before -> shortfall.check(before, segments, end));
       TailReader showing = show(on, end, chains);
       recipe = recipes.of(cube, segments.cube());
       readers.arrange(cube, recipe, end, nextEnd, showing);
@@ -225,20 +228,20 @@ final class LiveTail implements Runnable {
         .equals(Optional.of(live));
   }
 
-  /** The topic's end; empty if its broker is silent. It throws if no build could start at this. */
+  /** The topic's end; empty until its broker says. It throws if no build could start at this. */
   private Optional<TopicOffsets> latestAfter(
       DeclaredCube cube, StreamSegments segments, TopicOffsets end) throws IOException {
-    TopicWatch.Sample sample = topic.sample().orElse(null);
-    if (sample == null) {
+    StreamSource.Bounds bounds = topic.boundsSince(end).orElse(null);
+    if (bounds == null) {
       return Optional.empty();
     }
     try {
-      MissingMessagesException.check(cube.definition().model().fact().name(), end, sample.bounds());
+      MissingMessagesException.check(cube.definition().model().fact().name(), end, bounds);
     } catch (MissingMessagesException e) {
       handOvers.watch(segments, false);
       throw e;
     }
-    return Optional.of(sample.bounds().latest());
+    return Optional.of(bounds.latest());
   }
 
   private void handOverIfDue(
@@ -332,11 +335,12 @@ final class LiveTail implements Runnable {
     } else {
       state = readers.areFull() ? State.SLOWED : State.LIVE;
     }
+    String problem = halted != null ? halted : handOvers.trouble();
     TopicOffsets position = position(segments);
     return new StreamStatus(
         name,
         state,
-        halted != null ? halted : handOvers.trouble(),
+        problem == null && state == State.LIVE ? shortfall.message() : problem,
         topic.offsetsAfter(position),
         topic.timeAfter(position),
         counts.factRows() + counts.messages().bad(),

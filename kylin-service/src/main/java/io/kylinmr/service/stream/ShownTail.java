@@ -72,6 +72,11 @@ final class ShownTail {
     slowed = isSlowed;
   }
 
+  /** As it was last set. */
+  Optional<TailChain> chain() {
+    return Optional.ofNullable(view.chain());
+  }
+
   /** Empty if it must not be shown after segments that end there. */
   Optional<TailChain> after(TopicOffsets end) {
     return view.after(end);

@@ -17,8 +17,13 @@ final class TopicWatch implements Runnable {
   /** {@code askedAt} is a {@link System#nanoTime} before the topic had these bounds. */
   record Sample(StreamSource.Bounds bounds, long askedAt) {}
 
-  private final String cube;
-  private final StreamParts parts;
+  /** Asks the brokers. */
+  @FunctionalInterface
+  interface Question {
+    StreamSource.Bounds ask() throws IOException, InterruptedException;
+  }
+
+  private final Question question;
   private final Runnable onSample;
   private final Trouble trouble;
   private final Alarm alarm = new Alarm();
@@ -29,9 +34,11 @@ final class TopicWatch implements Runnable {
   private final long startedAt = System.nanoTime();
   private volatile @Nullable Sample last;
 
-  TopicWatch(String cube, StreamParts parts, Runnable onSample) {
-    this.cube = cube;
-    this.parts = parts;
+  private @Nullable TopicOffsets cubeEnd;
+  private long cubeEndSeenAt;
+
+  TopicWatch(String cube, Question question, Runnable onSample) {
+    this.question = question;
     this.onSample = onSample;
     trouble = new Trouble(cube);
   }
@@ -49,10 +56,10 @@ final class TopicWatch implements Runnable {
     }
   }
 
-  private void ask() throws InterruptedException {
+  void ask() throws InterruptedException {
     try {
       long now = System.nanoTime();
-      Sample sample = new Sample(parts.boundsOf(parts.definitions().cube(cube)), now);
+      Sample sample = new Sample(question.ask(), now);
       synchronized (this) {
         if (ahead.size() < MOST_SAMPLES) {
           ahead.add(sample);
@@ -73,6 +80,19 @@ final class TopicWatch implements Runnable {
   /** Empty until the broker has answered, and whenever it last did not. */
   Optional<Sample> sample() {
     return Optional.ofNullable(trouble.message() == null ? last : null);
+  }
+
+  /**
+   * Only bounds that were asked for after the cube was seen to end there. Earlier ones may lie
+   * before that end, as if the topic had been cut back. For one thread.
+   */
+  Optional<StreamSource.Bounds> boundsSince(TopicOffsets end) {
+    if (!end.equals(cubeEnd)) {
+      cubeEnd = end;
+      cubeEndSeenAt = System.nanoTime();
+      askSoon();
+    }
+    return sample().filter(one -> one.askedAt() - cubeEndSeenAt >= 0).map(Sample::bounds);
   }
 
   @Nullable String trouble() {
