@@ -74,12 +74,19 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
               - rowsOf(segment, model);
       if (more > 0 && !holders.contains(segment)) {
         due.add(new Due(segment.extent(), "%,d of its rows came late".formatted(more), false));
+      } else if (more < 0 && -more <= undatedRows - held && !isDatedByHive(model)) {
+        // A database cannot show it as stale, and the undated segment would count them again.
+        due.add(new Due(segment.extent(), "%,d of its rows may have lost their date".formatted(-more), false));
       }
     }
     if (undatedChanged && (undatedRows > 0 || held > 0)) {
       due.add(new Due(Untimed.UNDATED, "the source has %,d now".formatted(undatedRows), false));
     }
     return due;
+  }
+
+  private static boolean isDatedByHive(Model model) {
+    return model.table(requireNonNull(model.partitioning()).dateColumns().get(0).alias()).isInHive();
   }
 
   private Map<Extent, Long> count(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Iterables;
+import com.google.common.io.Closer;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
@@ -31,11 +32,14 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adds a step to builds and refreshes, which builds the cube's {@link Backlog} before the job
@@ -52,6 +56,7 @@ public final class CatchUp implements JobPlanner {
   private final CubeDefinitions definitions;
   private final CubeRepository cubes;
   private final Backlog backlog;
+  private final Function<Model, Optional<OneState>> states;
   private final Clock clock;
 
   /** The pieces of a backfill take turns, so that none publishes while another is catching up. */
@@ -62,12 +67,14 @@ public final class CatchUp implements JobPlanner {
       CubeDefinitions definitions,
       CubeRepository cubes,
       Backlog backlog,
+      Function<Model, Optional<OneState>> states,
       Clock clock) {
     this.clock = clock;
     this.planner = planner;
     this.definitions = definitions;
     this.cubes = cubes;
     this.backlog = backlog;
+    this.states = states;
   }
 
   @Override
@@ -79,25 +86,30 @@ public final class CatchUp implements JobPlanner {
       return plan;
     }
     List<Step> steps = new ArrayList<>(plan.steps());
-    steps.add(
-        Iterables.indexOf(steps, step -> step.name().equals(Publication.STEP)),
-        new Step(STEP, context -> runInTurn(request, context)));
+    int made = Iterables.indexOf(steps, step -> step.name().equals(Publication.STEP));
+    OneState state = states.apply(definitions.cube(request.subject()).definition().model()).orElse(null);
+    if (state != null) {
+      steps.set(made - 1, state.marking(steps.get(made - 1), asked.segmentId()));
+    }
+    List<Step> making = List.copyOf(steps.subList(0, made));
+    steps.add(made, new Step(STEP, context -> runInTurn(request, making, state, context)));
     return new JobPlan(plan.fingerprint(), steps);
   }
 
-  private void runInTurn(JobRequest request, StepContext context)
+  private void runInTurn(JobRequest request, List<Step> making, @Nullable OneState state, StepContext context)
       throws IOException, InterruptedException {
     Lock turn = turns.computeIfAbsent(request.subject(), cube -> new ReentrantLock());
     turn.lockInterruptibly();
-    try (Lease lease = cubes.lease()) {
+    try (Lease lease = cubes.lease(); Closer frozen = Closer.create()) {
       discardSideBuilds(request);
-      run(request, lease, context);
+      run(request, making, state, frozen, lease, context);
     } finally {
       turn.unlock();
     }
   }
 
-  private void run(JobRequest request, Lease lease, StepContext context)
+  /** {@code making} has the steps that have made the job's own segment. */
+  private void run(JobRequest request, List<Step> making, @Nullable OneState state, Closer frozen, Lease lease, StepContext context)
       throws IOException, InterruptedException {
     SegmentBuild own = SegmentBuild.from(request);
     DeclaredCube declared = definitions.cube(request.subject());
@@ -106,11 +118,20 @@ public final class CatchUp implements JobPlanner {
         own.kind() == Operation.Kind.BUILD
             || request.parameters().keySet().containsAll(WITH_LATE_ROWS.keySet());
     Cube before = lease.get(request.subject());
+    FlatTable table = FlatTable.of(own.segmentId(), declared.definition(), own.extent(), settings);
+    boolean published = before.segment(own.segmentId()).filter(Segment::isReady).isPresent();
+    if (state != null) {
+      frozen.register(state.freeze(table));
+      if (!published && !state.isMade(own.segmentId())) {
+        context.log("Builds %s again, as that was cut off.".formatted(own.extent()));
+        runAll(making, own.extent(), context);
+      }
+    }
     List<Backlog.Due> due =
         backlog
             .of(
                 before,
-                FlatTable.of(own.segmentId(), declared.definition(), own.extent(), settings),
+                table,
                 withLate ? settings.get(SegmentSettings.LATE_DAYS) : 0,
                 context)
             .stream()
@@ -127,6 +148,10 @@ public final class CatchUp implements JobPlanner {
             "The segment UNDATED waits for a later build, as it would count some rows twice.");
         break;
       }
+      if (state != null && !published && state.hasMoved(table, declared.definition(), context)) {
+        context.log("Builds %s again, as rows may have moved between it and %s since it was read.".formatted(own.extent(), each.extent()));
+        runAll(making, own.extent(), context);
+      }
       context.log("Builds %s, as %s.".formatted(each.extent(), each.reason()));
       try {
         build(request, each.extent(), before, context);
@@ -139,6 +164,11 @@ public final class CatchUp implements JobPlanner {
               "The job must first build %s, as %s. %s"
                   .formatted(each.extent(), each.reason(), whyNot(each, before, e)),
               e);
+        }
+        if (state != null && refused) {
+          // A read that was refused halfway has ended its transaction.
+          frozen.close();
+          frozen.register(state.freeze(table));
         }
         undatedMustWait |= each.holdsUndated();
         Consumer<String> tell = withLate || refused ? context::warn : context::log;
@@ -167,13 +197,18 @@ public final class CatchUp implements JobPlanner {
     JobRequest side = sideRequest(parent, segment);
     cubes.update(parent.subject(), cube -> cube.reserve(segment, seen));
     try {
-      for (Step step : planner.plan(side).steps()) {
-        context.log(step.name());
-        step.action().run(new SideContext(context, extent));
-      }
+      runAll(planner.plan(side).steps(), extent, context);
     } catch (IOException | InterruptedException | RuntimeException e) {
       discardAfter(e, side);
       throw e;
+    }
+  }
+
+  private static void runAll(List<Step> steps, Extent extent, StepContext context)
+      throws IOException, InterruptedException {
+    for (Step step : steps) {
+      context.log(step.name());
+      step.action().run(new SideContext(context, extent));
     }
   }
 

@@ -3,6 +3,7 @@ package io.kylinmr.server;
 import com.google.common.io.Closer;
 import io.kylinmr.build.Backlog;
 import io.kylinmr.build.CatchUp;
+import io.kylinmr.build.OneState;
 import io.kylinmr.build.SegmentBuild;
 import io.kylinmr.build.SegmentPlanner;
 import io.kylinmr.catalog.Catalog;
@@ -66,7 +67,7 @@ final class JobWiring {
     backlog = new Backlog(plugins.parts().source().changes(), stores.workspace()::files);
 
     JobPlanner planner = new SegmentPlanner(catalog, cubes, plugins.parts(), settings, clock);
-    planner = new CatchUp(planner, catalog, cubes, backlog, clock);
+    planner = new CatchUp(planner, catalog, cubes, backlog, model -> OneState.of(plugins.parts(), model), clock);
     planner = new FollowUpPlanner(planner, this::followUps);
     Notifier notifier = closer.register(new Notifier(catalog, settings));
     scheduler = closer.register(server.newScheduler(plugins.warmUp().before(planner), clock));

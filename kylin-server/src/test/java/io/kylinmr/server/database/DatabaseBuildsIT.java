@@ -189,13 +189,64 @@ class DatabaseBuildsIT {
     assertThat(answer("busy", sql)).isEqualTo(always).isEqualTo(expected(sql));
   }
 
+  /** The table's policy holds the build at its first row, when it has its snapshot. */
+  @Test
+  void aRowThatGetsOrLosesItsDateCountsOnce() throws Exception {
+    database.execute(
+        "CREATE TABLE moving AS SELECT * FROM sales WHERE id <= 5000",
+        "UPDATE moving SET store = 1, amount = id WHERE sold IS NULL",
+        "ALTER TABLE moving ENABLE ROW LEVEL SECURITY",
+        "CREATE POLICY waits ON moving USING ((SELECT pg_advisory_xact_lock_shared(7)::text) = '')");
+    define("moving", "moving", "stores");
+    String sql = TOTALS.formatted("moving", "stores");
+    FutureTask<Job> first = new FutureTask<>(() -> build("moving", "2024-01-01", "2024-02-10"));
+    try (Connection connection = database.admin();
+        Statement statement = connection.createStatement()) {
+      statement.execute("SELECT pg_advisory_lock(7)");
+      new Thread(first).start();
+      statement.setQueryTimeout(120);
+      statement.execute(
+          "DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted) LOOP PERFORM pg_sleep(0.05); END LOOP; END $$");
+      statement.execute("UPDATE moving SET sold = '2024-01-05' WHERE id IN (1000, 2000)");
+      statement.execute("UPDATE moving SET sold = NULL WHERE id = 5");
+    }
+    assertThat(first.get().failure()).isNull();
+    assertThat(answer("moving", sql)).isEqualTo(expected(sql));
+
+    database.execute("UPDATE moving SET sold = NULL WHERE id = 6");
+    Job second = build("moving", "2024-02-10", "2024-02-11");
+    assertThat(second.failure()).isNull();
+    assertThat(second.steps().toString()).doesNotContain("again, as");
+    assertThat(answer("moving", sql)).isEqualTo(expected(sql));
+  }
+
+  @Test
+  void aLateRowThatCannotBeReadDoesNotStopTheUndatedOnes() throws Exception {
+    database.execute(
+        "CREATE TABLE spoilt_rows AS SELECT * FROM sales WHERE id <= 100",
+        "CREATE VIEW spoilt AS TABLE spoilt_rows");
+    define("spoilt", "spoilt", "stores");
+    String sql = TOTALS.formatted("spoilt", "stores");
+    assertThat(build("spoilt", "2024-01-01", "2024-02-10").failure()).isNull();
+    database.execute("INSERT INTO spoilt_rows VALUES (0, NULL, 1, NULL, 7)");
+    List<List<String>> readable = expected(sql);
+    database.execute("INSERT INTO spoilt_rows VALUES (0, '2024-02-09', 1, NULL, 'NaN')");
+
+    Job job = build("spoilt", "2024-02-10", "2024-02-11");
+
+    assertThat(job.failure()).isNull();
+    assertThat(job.warnings()).anyMatch(text -> text.contains("has the value 'NaN'"));
+    assertThat(answer("spoilt", sql)).isEqualTo(readable);
+  }
+
+  /** Only a task's connection has a lock_timeout. */
   @Test
   void aDroppedConnectionFailsTheJobWhichThenReadsAllAnew() throws Exception {
     database.execute(
         "CREATE TABLE shaky AS SELECT * FROM sales WHERE sold IS NOT NULL",
         "ANALYZE shaky",
         "ALTER TABLE shaky ENABLE ROW LEVEL SECURITY",
-        "CREATE POLICY drops ON shaky USING (CASE WHEN id = 15001 THEN pg_terminate_backend(pg_backend_pid()) ELSE true END)");
+        "CREATE POLICY drops ON shaky USING (CASE WHEN id = 15001 AND current_setting('lock_timeout') <> '0' THEN pg_terminate_backend(pg_backend_pid()) ELSE true END)");
     define("shaky", "shaky", "stores");
 
     Job failed = build("shaky", "2024-01-01", "2024-03-01");

@@ -93,6 +93,7 @@ final class Site implements Closeable {
                 catalog,
                 cubes,
                 new Backlog(backend.changes(), backend::files),
+                model -> Optional.empty(),
                 clock));
     jobs =
         new Scheduler(
