@@ -23,6 +23,10 @@ import io.kylinmr.cube.encoding.Values;
 import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.NotFoundException;
+import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.Partitioning;
+import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
@@ -175,6 +179,35 @@ class JdbcSourceIT {
           .hasMessageContaining("no longer has the build's snapshot");
     }
     assertThat(values(source, scan.limitedTo(5))).hasSize(5);
+  }
+
+  @Test
+  void tasksShareARecentRangeEvenly() throws Exception {
+    Databases.of(POSTGRES)
+        .execute(
+            "CREATE TABLE appended AS SELECT DATE '1970-01-01' + i / 1000 v FROM generate_series(0, 299999) i",
+            "ANALYZE appended");
+    Table table = described(POSTGRES, "appended");
+    Partitioning byDay =
+        new Partitioning(List.of(new ColumnRef("F", "V", table.columns().get(0).type())), "yyyy-MM-dd", null, "");
+    TimeRange last = new TimeRange(TimeUnit.DAYS.toMillis(240), TimeUnit.DAYS.toMillis(300));
+    TableScan scan = new TableScan("id", table, byDay, last, Long.MAX_VALUE, Settings.DEFAULTS);
+    JdbcSource source = source(POSTGRES);
+    List<Long> rows = new ArrayList<>();
+    try (Closeable ignored = source.freeze(List.of(table))) {
+      assertThat(source.planFacts(scan, folder("work"), StepContext.unwatched())).isPresent();
+      Tasks.read(
+          source.facts(scan, folder("work")),
+          1,
+          settings -> {
+            rows.add(0, 0L);
+            return Tasks.plain(settings);
+          },
+          batch -> rows.set(0, rows.get(0) + batch.size()));
+    }
+
+    assertThat(rows).hasSize(4).allMatch(each -> each > 10_000);
+    assertThat(rows.stream().mapToLong(each -> each).sum()).isEqualTo(60_000);
   }
 
   @Test

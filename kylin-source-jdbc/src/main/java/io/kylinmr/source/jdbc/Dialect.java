@@ -26,9 +26,10 @@ class Dialect {
    *
    * @param snapshot what {@link #join} takes
    * @param pages how many its largest part has
+   * @param wanted a sample of those that have wanted rows, in order; empty if all are alike
    * @param condition keeps a task to the parts that the table has now
    */
-  record Sharing(List<String> snapshot, long pages, String condition, long rows, long bytes) {}
+  record Sharing(List<String> snapshot, long pages, List<Long> wanted, String condition, long rows, long bytes) {}
 
   Dialect(DatabaseMetaData database) throws SQLException {
     quote =
@@ -52,7 +53,7 @@ class Dialect {
   }
 
   /** Empty unless other connections can read ranges of a table as this transaction sees it. */
-  Optional<Sharing> share(Session session, Relation table, String select) throws SQLException {
+  Optional<Sharing> share(Session session, Relation table, Select select) throws SQLException {
     return Optional.empty();
   }
 

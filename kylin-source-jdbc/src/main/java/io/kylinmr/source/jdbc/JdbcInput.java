@@ -71,12 +71,19 @@ record JdbcInput(
     long count = Math.max(1, Longs.min(connections, pages, (sharing.bytes() - 1) / bytesEach + 1));
     List<Split> splits = new ArrayList<>();
     for (long i = 0; i < count; i++) {
-      String from = i == 0 ? "" : "ctid >= '(" + pages * i / count + ",0)'";
-      String to = i == count - 1 ? "" : "ctid < '(" + pages * (i + 1) / count + ",0)'";
+      String from = i == 0 ? "" : "ctid >= '(" + firstPage(i, count) + ",0)'";
+      String to = i == count - 1 ? "" : "ctid < '(" + firstPage(i + 1, count) + ",0)'";
       splits.add(
           new Split(select.sql(sharing.condition(), from, to), sharing.bytes() / count, List.of()));
     }
     return splits;
+  }
+
+  private long firstPage(long split, long count) {
+    List<Long> wanted = sharing.wanted();
+    return wanted.size() < count
+        ? sharing.pages() * split / count
+        : wanted.get((int) (wanted.size() * split / count));
   }
 
   /** Reads a split over a connection of its own. */

@@ -16,6 +16,8 @@ final class PostgresDialect extends Dialect {
   /** Before this version, each range of pages would take a scan of the whole table. */
   private static final int SCANS_RANGES = 14;
 
+  private static final double SAMPLED_ROWS = 40_000;
+  private static final double SAMPLED_PAGES = 5000;
   private static final Pattern ESTIMATE = Pattern.compile("rows=(\\d{1,18}) width=(\\d{1,9})");
   private static final String BEGIN =
       "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL TIME ZONE 'UTC';"
@@ -75,10 +77,10 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  Optional<Dialect.Sharing> share(Session session, Relation table, String select)
+  Optional<Dialect.Sharing> share(Session session, Relation table, Select select)
       throws SQLException {
     List<String> parts = session.rows(PARTS, table.sql(this)).get(0);
-    Matcher estimate = ESTIMATE.matcher(session.value("EXPLAIN " + select));
+    Matcher estimate = ESTIMATE.matcher(session.value("EXPLAIN " + select.sql()));
     if (version < SCANS_RANGES
         || !Boolean.parseBoolean(parts.get(0))
         || !mayReadWhole(session, table)
@@ -86,14 +88,29 @@ final class PostgresDialect extends Dialect {
       return Optional.empty();
     }
     long rows = Math.max(1, Long.parseLong(estimate.group(1)));
+    long pages = Long.parseLong(parts.get(1));
     return Optional.of(
         new Dialect.Sharing(
             session.rows("SELECT pg_export_snapshot(), txid_current_snapshot()::text").get(0),
-            Long.parseLong(parts.get(1)),
+            pages,
+            wantedPages(session, select, rows, pages),
             // No lock of a reader keeps a partition from being attached.
             parts.get(2).contains(",") ? "tableoid IN (" + parts.get(2) + ")" : "",
             rows,
             LongMath.saturatedMultiply(rows, Long.parseLong(estimate.group(2)) + 1)));
+  }
+
+  /** Rows mostly come in the order of time, so a recent range lies in a table's last few pages. */
+  private static List<Long> wantedPages(Session session, Select select, long rows, long pages)
+      throws SQLException {
+    if (select.range().sql().isEmpty() || pages < 2 || rows < SAMPLED_ROWS / 2) {
+      return List.of();
+    }
+    double share = Math.min(1, Math.min(SAMPLED_ROWS / rows, SAMPLED_PAGES / pages));
+    String sql = "SELECT DISTINCT (ctid::text::point)[0]::int8 FROM %s TABLESAMPLE SYSTEM (%s) REPEATABLE (0) WHERE %s ORDER BY 1";
+    return session.rows(sql.formatted(select.from(), 100 * share, select.range().sql())).stream()
+        .map(row -> Long.parseLong(row.get(0)))
+        .toList();
   }
 
   /** A writer that waits for the first transaction's lock would keep this one waiting for ever. */

@@ -78,13 +78,13 @@ final class Transaction implements Closeable {
   Optional<JdbcInput> share(TableScan scan) throws SQLException {
     Select select = select(scan);
     Optional<Dialect.Sharing> sharing =
-        session.dialect().share(session, existing(scan), select.sql());
+        session.dialect().share(session, existing(scan), select);
     int wanted = sharing.isEmpty() ? 0 : scan.settings().get(JdbcSettings.MAPPERS);
     while (held <= wanted && free.tryAcquire()) {
       held++;
     }
     input =
-        held == 1
+        held == 1 || wanted == 0
             ? null
             : new JdbcInput(session.login(), scan, select, sharing.orElseThrow(), held - 1);
     return Optional.ofNullable(input);
