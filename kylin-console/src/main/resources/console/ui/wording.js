@@ -23,7 +23,7 @@ const COMMANDS = [
   [/^resume ([\w-]+)$/, "Resume on its page", "jobs/$1"],
   [/^jobs ([\w-]+)$/, "Its page", "jobs/$1"],
   [/^jobs$/, "Jobs", "jobs"],
-  [/^tables \w+ --load .*$/, "Load from Hive", "hive"],
+  [/^tables \w+ --load .*$/, "Browse, under Data", "tables"],
   [/^tables$/, "Data", "tables"],
   [/^import$/, "Upload", "upload"],
   [/^rule (list|remove)$/, "Rules", "rules"],

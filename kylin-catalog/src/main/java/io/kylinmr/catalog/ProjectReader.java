@@ -228,7 +228,7 @@ final class ProjectReader {
     Table table = tables.get(wanted.toString());
     if (table == null && find(DefinitionKind.TABLE, wanted.toString()).isEmpty()) {
       node.error(
-          "The project '%s' has no table %s.%s Load it from Hive with `tables %s --load %s` or from CSV with `import`, or apply its file too.",
+          "The project '%s' has no table %s.%s Load it from Hive or a database with `tables %s --load %s` or from CSV with `import`, or apply its file too.",
           name, wanted, node.suggest(wanted.toString(), names(DefinitionKind.TABLE)), name, wanted);
     }
     return Optional.ofNullable(table);

@@ -136,7 +136,7 @@ class RefusalTest {
       quoteCharacter = '~',
       textBlock =
           """
-          SHOP.COUNTRY  | SHOP.NATION  | lookups[1].table: The project 'shop' has no table SHOP.NATION. Load it from Hive with `tables shop --load SHOP.NATION` or from CSV with `import`
+          SHOP.COUNTRY  | SHOP.NATION  | lookups[1].table: The project 'shop' has no table SHOP.NATION. Load it from Hive or a database with `tables shop --load SHOP.NATION` or from CSV with `import`
           "fact_table"  | "fact_tabel" | fact_tabel: There is no such field. Did you mean 'fact_table'?
           "left"        | "outer"      | lookups[1].join.type: This must be one of INNER, LEFT, but is "outer"
           "SHOP.COUNTRY" | "SHOP.REGION" | lookups[1].alias: Two tables are called REGION

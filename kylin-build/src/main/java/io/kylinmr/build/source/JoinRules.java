@@ -69,7 +69,7 @@ public final class JoinRules {
 
   private static InvalidInputException refusal(Model model, String reason) {
     return new InvalidInputException(
-        "Hive cannot join the model '%s', since not all its tables are Hive's, and a build cannot by itself: %s."
+        "The model '%s' has a table outside Hive, and a build cannot join it: %s."
             .formatted(model.name(), reason));
   }
 }

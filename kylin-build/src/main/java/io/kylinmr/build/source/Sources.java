@@ -292,7 +292,7 @@ public final class Sources implements Source {
     if (isInHive(table.model())) {
       hive.redistribute(table, context);
     } else {
-      context.skip("Hive has no flat table.");
+      context.skip("The flat table's files are even already.");
     }
   }
 

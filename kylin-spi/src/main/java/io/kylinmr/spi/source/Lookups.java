@@ -35,7 +35,9 @@ public final class Lookups {
               snapshot,
               flat.settings(),
               "Lookup table " + lookup.name() + " is",
-              "Give its join \"kind\": \"FACT\" in the model");
+              flat.model().aliases().stream().map(flat.model()::table).allMatch(Table::isInHive)
+                  ? "Give its join \"kind\": \"FACT\" in the model"
+                  : "Declare fewer of its columns, join it in a view");
         });
     return snapshot;
   }
