@@ -76,7 +76,11 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
         due.add(new Due(segment.extent(), "%,d of its rows came late".formatted(more), false));
       } else if (more < 0 && -more <= undatedRows - held && !isDatedByHive(model)) {
         // A database cannot show it as stale, and the undated segment would count them again.
-        due.add(new Due(segment.extent(), "%,d of its rows may have lost their date".formatted(-more), false));
+        due.add(
+            new Due(
+                segment.extent(),
+                "%,d of its rows may have lost their date".formatted(-more),
+                false));
       }
     }
     if (undatedChanged && (undatedRows > 0 || held > 0)) {
@@ -86,7 +90,9 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
   }
 
   private static boolean isDatedByHive(Model model) {
-    return model.table(requireNonNull(model.partitioning()).dateColumns().get(0).alias()).isInHive();
+    return model
+        .table(requireNonNull(model.partitioning()).dateColumns().get(0).alias())
+        .isInHive();
   }
 
   private Map<Extent, Long> count(

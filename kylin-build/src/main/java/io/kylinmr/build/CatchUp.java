@@ -87,7 +87,8 @@ public final class CatchUp implements JobPlanner {
     }
     List<Step> steps = new ArrayList<>(plan.steps());
     int made = Iterables.indexOf(steps, step -> step.name().equals(Publication.STEP));
-    OneState state = states.apply(definitions.cube(request.subject()).definition().model()).orElse(null);
+    OneState state =
+        states.apply(definitions.cube(request.subject()).definition().model()).orElse(null);
     if (state != null) {
       steps.set(made - 1, state.marking(steps.get(made - 1), asked.segmentId()));
     }
@@ -96,11 +97,13 @@ public final class CatchUp implements JobPlanner {
     return new JobPlan(plan.fingerprint(), steps);
   }
 
-  private void runInTurn(JobRequest request, List<Step> making, @Nullable OneState state, StepContext context)
+  private void runInTurn(
+      JobRequest request, List<Step> making, @Nullable OneState state, StepContext context)
       throws IOException, InterruptedException {
     Lock turn = turns.computeIfAbsent(request.subject(), cube -> new ReentrantLock());
     turn.lockInterruptibly();
-    try (Lease lease = cubes.lease(); Closer frozen = Closer.create()) {
+    try (Lease lease = cubes.lease();
+        Closer frozen = Closer.create()) {
       discardSideBuilds(request);
       run(request, making, state, frozen, lease, context);
     } finally {
@@ -109,7 +112,13 @@ public final class CatchUp implements JobPlanner {
   }
 
   /** {@code making} has the steps that have made the job's own segment. */
-  private void run(JobRequest request, List<Step> making, @Nullable OneState state, Closer frozen, Lease lease, StepContext context)
+  private void run(
+      JobRequest request,
+      List<Step> making,
+      @Nullable OneState state,
+      Closer frozen,
+      Lease lease,
+      StepContext context)
       throws IOException, InterruptedException {
     SegmentBuild own = SegmentBuild.from(request);
     DeclaredCube declared = definitions.cube(request.subject());
@@ -129,11 +138,7 @@ public final class CatchUp implements JobPlanner {
     }
     List<Backlog.Due> due =
         backlog
-            .of(
-                before,
-                table,
-                withLate ? settings.get(SegmentSettings.LATE_DAYS) : 0,
-                context)
+            .of(before, table, withLate ? settings.get(SegmentSettings.LATE_DAYS) : 0, context)
             .stream()
             .filter(other -> !own.extent().contains(other.extent()))
             .toList();
@@ -149,7 +154,9 @@ public final class CatchUp implements JobPlanner {
         break;
       }
       if (state != null && !published && state.hasMoved(table, declared.definition(), context)) {
-        context.log("Builds %s again, as rows may have moved between it and %s since it was read.".formatted(own.extent(), each.extent()));
+        context.log(
+            "Builds %s again, as rows may have moved between it and %s since it was read."
+                .formatted(own.extent(), each.extent()));
         runAll(making, own.extent(), context);
       }
       context.log("Builds %s, as %s.".formatted(each.extent(), each.reason()));

@@ -32,7 +32,9 @@ public record OneState(BuildParts parts) {
     return parts.source().freeze(table);
   }
 
-  /** The last step that makes a segment. Its mark tells a whole one from a remake that was cut off. */
+  /**
+   * The last step that makes a segment. Its mark tells a whole one from a remake that was cut off.
+   */
   Step marking(Step last, String segmentId) {
     return new Step(
         last.name(),
@@ -47,8 +49,10 @@ public record OneState(BuildParts parts) {
   }
 
   /** Whether the frozen state has another number of rows than the segment was made of. */
-  boolean hasMoved(FlatTable table, CubeDefinition cube, StepContext context) throws IOException, InterruptedException {
-    FlatTableCounts read = new SegmentWork(table.id(), table.id(), cube, table.settings(), parts.workspace()).counts();
+  boolean hasMoved(FlatTable table, CubeDefinition cube, StepContext context)
+      throws IOException, InterruptedException {
+    FlatTableCounts read =
+        new SegmentWork(table.id(), table.id(), cube, table.settings(), parts.workspace()).counts();
     long then = table.model().isPartitionedByFact() ? read.factRows() : read.rows();
     return then
         != parts

@@ -67,7 +67,9 @@ final class JobWiring {
     backlog = new Backlog(plugins.parts().source().changes(), stores.workspace()::files);
 
     JobPlanner planner = new SegmentPlanner(catalog, cubes, plugins.parts(), settings, clock);
-    planner = new CatchUp(planner, catalog, cubes, backlog, model -> OneState.of(plugins.parts(), model), clock);
+    planner =
+        new CatchUp(
+            planner, catalog, cubes, backlog, model -> OneState.of(plugins.parts(), model), clock);
     planner = new FollowUpPlanner(planner, this::followUps);
     Notifier notifier = closer.register(new Notifier(catalog, settings));
     scheduler = closer.register(server.newScheduler(plugins.warmUp().before(planner), clock));

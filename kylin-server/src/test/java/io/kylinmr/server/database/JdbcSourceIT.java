@@ -189,7 +189,11 @@ class JdbcSourceIT {
             "ANALYZE appended");
     Table table = described(POSTGRES, "appended");
     Partitioning byDay =
-        new Partitioning(List.of(new ColumnRef("F", "V", table.columns().get(0).type())), "yyyy-MM-dd", null, "");
+        new Partitioning(
+            List.of(new ColumnRef("F", "V", table.columns().get(0).type())),
+            "yyyy-MM-dd",
+            null,
+            "");
     TimeRange last = new TimeRange(TimeUnit.DAYS.toMillis(240), TimeUnit.DAYS.toMillis(300));
     TableScan scan = new TableScan("id", table, byDay, last, Long.MAX_VALUE, Settings.DEFAULTS);
     JdbcSource source = source(POSTGRES);

@@ -29,7 +29,13 @@ class Dialect {
    * @param wanted a sample of those that have wanted rows, in order; empty if all are alike
    * @param condition keeps a task to the parts that the table has now
    */
-  record Sharing(List<String> snapshot, long pages, List<Long> wanted, String condition, long rows, long bytes) {}
+  record Sharing(
+      List<String> snapshot,
+      long pages,
+      List<Long> wanted,
+      String condition,
+      long rows,
+      long bytes) {}
 
   Dialect(DatabaseMetaData database) throws SQLException {
     quote =

@@ -107,7 +107,8 @@ final class PostgresDialect extends Dialect {
       return List.of();
     }
     double share = Math.min(1, Math.min(SAMPLED_ROWS / rows, SAMPLED_PAGES / pages));
-    String sql = "SELECT DISTINCT (ctid::text::point)[0]::int8 FROM %s TABLESAMPLE SYSTEM (%s) REPEATABLE (0) WHERE %s ORDER BY 1";
+    String sql =
+        "SELECT DISTINCT (ctid::text::point)[0]::int8 FROM %s TABLESAMPLE SYSTEM (%s) REPEATABLE (0) WHERE %s ORDER BY 1";
     return session.rows(sql.formatted(select.from(), 100 * share, select.range().sql())).stream()
         .map(row -> Long.parseLong(row.get(0)))
         .toList();

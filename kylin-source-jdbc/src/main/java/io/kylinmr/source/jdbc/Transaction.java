@@ -77,8 +77,7 @@ final class Transaction implements Closeable {
   /** Takes as many connections for tasks as are wanted and free. Empty if tasks cannot read. */
   Optional<JdbcInput> share(TableScan scan) throws SQLException {
     Select select = select(scan);
-    Optional<Dialect.Sharing> sharing =
-        session.dialect().share(session, existing(scan), select);
+    Optional<Dialect.Sharing> sharing = session.dialect().share(session, existing(scan), select);
     int wanted = sharing.isEmpty() ? 0 : scan.settings().get(JdbcSettings.MAPPERS);
     while (held <= wanted && free.tryAcquire()) {
       held++;
