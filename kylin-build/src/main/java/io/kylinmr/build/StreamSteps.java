@@ -14,6 +14,7 @@ import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.metadata.store.Json;
+import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FactRows;
@@ -27,6 +28,7 @@ import io.kylinmr.spi.task.TaskInput;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,13 +56,17 @@ record StreamSteps(BuildState build) {
   DirectReading plan(Cube cube, StepContext context) throws IOException, InterruptedException {
     StreamSource stream = stream();
 
-    StreamSource.Bounds bounds = stream.bounds(model().fact());
+    Optional<TopicOffsets> read =
+        new StreamSegments(cube).end().filter(end -> end.sum() < extent().end().sum());
+    StreamSource.Bounds bounds = stream.bounds(model().fact(), read);
     Plan plan = new Plan(bounds.partOf(extent()).orElse(null), reused(cube, bounds));
     List<Segment> replaced = cube.coveredBy(extent());
     if (build.request().force()) {
       warnOfLoss(plan, bounds, context);
     } else if (replaced.isEmpty()) {
-      MissingMessagesException.check(model().fact().name(), extent(), bounds);
+      TableName table = model().fact().name();
+      read.ifPresent(end -> MissingMessagesException.checkNotCutBack(table, end, bounds));
+      MissingMessagesException.check(table, extent(), bounds);
     } else {
       MissingMessagesException.checkRebuild(cube.name(), extent(), replaced, bounds);
     }
@@ -72,9 +78,9 @@ record StreamSteps(BuildState build) {
 
   /** The {@link Messages#reused} offsets. Each cut counts once, and a rebuild keeps the count. */
   private long reused(Cube cube, StreamSource.Bounds bounds) {
-    TopicOffsets start = extent().start();
     StreamSegments segments = new StreamSegments(cube);
-    if (segments.end().filter(start::isAt).isEmpty()) {
+    TopicOffsets start = segments.end().filter(extent().start()::isAt).orElse(null);
+    if (start == null) {
       return cube.coveredBy(extent()).stream().mapToLong(old -> old.messages().reused()).sum();
     }
     List<TopicOffsets> counted =

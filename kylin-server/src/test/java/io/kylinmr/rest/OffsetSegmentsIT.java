@@ -21,8 +21,10 @@ import io.kylinmr.service.security.Role;
 import io.kylinmr.trial.broker.TrialBroker;
 import io.kylinmr.trial.broker.TrialTopic;
 import io.kylinmr.trial.broker.TrialTopic.Message;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -63,12 +65,14 @@ class OffsetSegmentsIT {
   private final Random random = new Random(21);
   private Path folder;
   private TrialBroker broker;
+  private Path logs;
   private TestServer server;
 
   @BeforeAll
   void start(SharedBroker shared, @TempDir Path temporary) throws Exception {
     folder = temporary;
     broker = shared.broker();
+    logs = shared.folder().resolve("broker/data");
     server = new TestServer(folder.resolve("data"), IN_UTC);
   }
 
@@ -236,6 +240,58 @@ class OffsetSegmentsIT {
     cube.send(1, sales(1, 1, 2));
     cube.build();
     cube.agrees(TOTALS);
+  }
+
+  @Test
+  void aCutIsNoticedThoughThePartitionHasGrownAgain() throws Exception {
+    StreamCube forced = cube("regrown", 3, "");
+    StreamCube mended = cube("mended", 1, "");
+    Map<Path, byte[]> kept = new HashMap<>();
+    forced.send(0, sales(3, 1, 2));
+    forced.send(1, sales(2, 1, 2));
+    mended.send(0, sales(3, 1, 2));
+    forced.build();
+    mended.build();
+    for (String partition : List.of("regrown-0", "regrown-2", "mended-0")) {
+      Path log = logs.resolve(partition).resolve("00000000000000000000.log");
+      kept.put(log, Files.readAllBytes(log));
+    }
+    forced.send(0, sales(3, 1, 2));
+    forced.send(2, sales(2, 1, 2));
+    forced.build();
+    forced.finish("PUT /build", Map.of("buildType", "MERGE"));
+    mended.topic.send(0, sales(3, 1, 2));
+    mended.build();
+
+    broker.kill();
+    for (Map.Entry<Path, byte[]> log : kept.entrySet()) {
+      Files.write(log.getKey(), log.getValue());
+    }
+    broker.restart();
+    forced.topic.send(0, sales(3, 3, 2));
+    forced.topic.send(2, sales(2, 3, 2));
+    forced.send(0, sales(4, 3, 2));
+    mended.send(0, sales(7, 3, 2));
+
+    String cut = "partition 0 went back to offset 3, but the cube has read it up to 6";
+    forced.call("PUT /build2", ALL_NEW).refused(400, cut, "--force");
+    Job given = forced.run("PUT /build", Map.of("start", "10"));
+    assertThat(given.failure().message()).contains(cut);
+    forced.cancel(given);
+    assertThat(forced.finish("PUT /build2", FORCED).warnings())
+        .anyMatch(it -> it.contains("cut back by 5 offsets"));
+    forced.send(2, sales(1, 3, 2));
+    forced.build();
+    forced.agrees(TOTALS);
+
+    mended.call("PUT /stream", Map.of()).ok();
+    LiveCube.await(() -> mended.get("/stream").toString(), status -> status.contains(cut));
+    mended.call("DELETE /stream", Map.of()).ok();
+    server.kylin.admin().change(mended.name, "ADMIN", now -> now.delete(List.of("3_6"), true));
+    LiveCube.await(() -> mended.get("/stream").path("state").asText(), "off"::equals);
+    mended.send(0, sales(1, 3, 2));
+    mended.build();
+    mended.agrees(TOTALS);
   }
 
   private static Cube havingReadFourMore(Cube cube) {

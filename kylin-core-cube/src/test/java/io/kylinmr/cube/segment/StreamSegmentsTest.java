@@ -76,6 +76,20 @@ class StreamSegmentsTest {
     }
   }
 
+  @Test
+  void epochsAreStoredWithTheirOffsetsButTellNoPositionsApart() throws Exception {
+    TopicOffsets known = at(5L, 5L, 5L).withEpochs(Map.of(0, 1, 1, 1, 2, 1));
+    TopicOffsets other = at(4L, 5L, 6L).withEpochs(Map.of(0, 2, 1, 2));
+    Json<TopicOffsets> json = new Json<>("position", 1, TopicOffsets.class);
+
+    assertThat(known).isEqualTo(at(5L, 5L, 5L)).hasSameHashCodeAs(at(5L, 5L, 5L));
+    assertThat(known.orLater(other).epochs()).isEqualTo(Map.of(0, 1, 1, 2));
+    assertThat(known.with(0, 6).with(1, 5).withBase(9).epochs()).isEqualTo(Map.of(1, 1, 2, 1));
+    assertThat(json.read(json.write(known), "It").epochs()).isEqualTo(known.epochs());
+    assertThat(json.write(at(5L))).doesNotContain("epochs");
+    assertThat(json.read(json.write(at(5L)), "It").epochs()).isEmpty();
+  }
+
   /** Gives the rows that were rewritten. */
   private long autoMerge(Upkeep rules) {
     long rewritten = 0;

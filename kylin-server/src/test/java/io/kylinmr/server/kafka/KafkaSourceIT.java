@@ -52,6 +52,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
@@ -251,6 +252,44 @@ class KafkaSourceIT {
   }
 
   @Test
+  void compactionRetentionAndMarkersAreNoCutsUnderANewLeader() throws Exception {
+    Map<String, String> compact =
+        Map.of("cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0");
+    TrialTopic cleaned = broker.createTopic("cleaned", 1, compact);
+    TrialTopic expired = broker.createTopic("expired", 1);
+    TrialTopic marked = broker.createTopic("marked", 1);
+    List<TrialTopic.Message> again = List.of(new TrialTopic.Message(0, "key", "{\"n\": 99}"));
+    cleaned.sendMessages(again);
+    expired.send(messages(0, 3));
+    marked.begin(messages(0, 3)).commit();
+    marked.begin(messages(3, 6)).abort();
+    Map<Table, OffsetRange> read = new HashMap<>();
+    for (String name : List.of("cleaned", "expired", "marked")) {
+      read.put(table(name), all(table(name)));
+    }
+
+    broker.kill();
+    broker.restart();
+    expired.send(messages(3, 6));
+    expired.dropBefore(0, 3);
+    marked.send(messages(6, 9));
+    while (!build(table("cleaned"), read.get(table("cleaned"))).isEmpty()) {
+      cleaned.sendMessages(again);
+      Thread.sleep(100);
+    }
+
+    for (Table table : read.keySet()) {
+      TopicOffsets end = read.get(table).end();
+      StreamSource.Bounds bounds = source.bounds(table, Optional.of(end));
+      assertThat(bounds.latest().epochs().get(0)).isGreaterThan(end.epochs().get(0));
+      assertThat(bounds.cuts()).isEmpty();
+      try (MessageReader reader = source.follow(flat(table, Untimed.WHOLE)).from(end)) {
+        assertThat(catchUp(reader, table)).isNotEmpty();
+      }
+    }
+  }
+
+  @Test
   void aFollowerTakesInNewPartitionsAndOutlastsARestartOfTheBroker() throws Exception {
     TrialTopic topic = broker.createTopic("followed", 1);
     Table table = table("followed");
@@ -319,7 +358,9 @@ class KafkaSourceIT {
       assertThatThrownBy(() -> pollUntilItFails(reader)).hasMessageContaining(cut);
     }
 
-    for (StreamSource.Follower follower : List.of(running, reconnecting, late)) {
+    assertThat(source.bounds(table, Optional.of(read.end())).shortOf(read.end(), 0)).isEqualTo(3);
+    StreamSource.Follower fresh = source.follow(flat);
+    for (StreamSource.Follower follower : List.of(running, reconnecting, late, fresh)) {
       assertThatThrownBy(() -> pollUntilItFails(follower, read.end())).hasMessageContaining(cut);
     }
     try (MessageReader reader = source.follow(flat).from(read.end().with(0, 3))) {

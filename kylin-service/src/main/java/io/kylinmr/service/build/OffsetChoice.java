@@ -40,7 +40,7 @@ record OffsetChoice(DeclaredCube declared, Cube cube, StreamSource.Bounds bounds
       MissingMessagesException.checkNotCutBack(table(), start, bounds);
       return Optional.empty();
     }
-    OffsetRange offsets = new OffsetRange(start, end);
+    OffsetRange offsets = new OffsetRange(start, end.withEpochs(bounds.latest().epochs()));
     if (!request.force()) {
       MissingMessagesException.check(table(), offsets, bounds);
     }

@@ -41,12 +41,14 @@ public record StreamBuilds(SegmentJobs jobs, Function<Table, Optional<StreamSour
     }
   }
 
-  /** What the cube's topic has now. */
+  /** What the cube's topic has now, and any cuts before the cube's end. */
   public StreamSource.Bounds bounds(String cube) throws IOException {
     checkIsStream(cube);
-    Table fact = factOf(jobs.definitions().cube(cube));
+    DeclaredCube declared = jobs.definitions().cube(cube);
+    Table fact = factOf(declared);
+    Optional<TopicOffsets> read = new StreamSegments(jobs.stateOf(declared)).end();
     try {
-      return sources.apply(fact).orElseThrow().bounds(fact);
+      return sources.apply(fact).orElseThrow().bounds(fact, read);
     } catch (InterruptedException e) {
       throw Interrupts.asIoException("Stopped while asking for the offsets of " + fact.name());
     }

@@ -3,6 +3,7 @@ package io.kylinmr.service.stream;
 import com.google.common.base.Throwables;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
@@ -32,7 +33,8 @@ public record StreamParts(
   }
 
   StreamSource.Bounds boundsOf(DeclaredCube cube) throws IOException, InterruptedException {
-    return streamOf(cube).bounds(cube.definition().model().fact());
+    return streamOf(cube)
+        .bounds(cube.definition().model().fact(), new StreamSegments(jobs.stateOf(cube)).end());
   }
 
   /** Libraries report an interrupt in their own ways. */

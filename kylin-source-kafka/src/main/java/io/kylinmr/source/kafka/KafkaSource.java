@@ -39,10 +39,28 @@ public record KafkaSource(Settings settings, FilterWriter filters)
   }
 
   @Override
-  public Bounds bounds(Table table) throws IOException, InterruptedException {
+  public Bounds bounds(Table table, Optional<TopicOffsets> read)
+      throws IOException, InterruptedException {
+    Bounds bounds;
     try (TopicClient client = TopicClient.impatient(table, settings)) {
-      return client.bounds();
+      bounds = client.bounds();
     }
+    List<Integer> suspects = read.map(at -> withNewLeaders(at, bounds.latest())).orElse(List.of());
+    if (suspects.isEmpty()) {
+      return bounds;
+    }
+    try (TopicConsumer consumer = new TopicConsumer(TopicClient.impatient(table, settings))) {
+      return new Bounds(
+          bounds.earliest(), bounds.latest(), consumer.cutsBefore(read.orElseThrow(), suspects));
+    }
+  }
+
+  /** A leader's log only grows within its epoch, so no other partition can have been cut back. */
+  private static List<Integer> withNewLeaders(TopicOffsets read, TopicOffsets latest) {
+    return read.epochs().keySet().stream()
+        .filter(partition -> read.isOfSameTopic(latest) && read.of(partition) > 0)
+        .filter(partition -> !read.epochOf(partition).equals(latest.epochOf(partition)))
+        .toList();
   }
 
   @Override

@@ -120,9 +120,15 @@ final class TopicClient implements AutoCloseable {
     Future<Map<TopicPartition, ListOffsetsResultInfo>> first =
         askForOffsets(described, OffsetSpec.earliest());
     TopicOffsets earliest = offsets(described, await(first));
-    TopicOffsets latest = offsets(described, await(askForOffsets(described, OffsetSpec.latest())));
+    Map<TopicPartition, ListOffsetsResultInfo> last =
+        await(askForOffsets(described, OffsetSpec.latest()));
+    Map<Integer, Integer> epochs = new HashMap<>();
+    last.forEach(
+        (partition, found) ->
+            found.leaderEpoch().ifPresent(epoch -> epochs.put(partition.partition(), epoch)));
     // Retention may drop the start of a transaction that is still open.
-    return new StreamSource.Bounds(earliest, latest.orLater(earliest));
+    TopicOffsets latest = offsets(described, last).orLater(earliest);
+    return new StreamSource.Bounds(earliest, latest.withEpochs(epochs));
   }
 
   private Future<Map<TopicPartition, ListOffsetsResultInfo>> askForOffsets(

@@ -7,8 +7,10 @@ import io.kylinmr.spi.stream.MissingMessagesException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -111,6 +113,46 @@ final class TopicConsumer implements AutoCloseable {
     consumer.seek(client.partition(partition), from.of(partition));
   }
 
+  /** Given an epoch, a consumer asks the leader whether its log still has that up to the offset. */
+  private void seek(TopicOffsets position, int partition) {
+    consumer.seek(
+        client.partition(partition),
+        new OffsetAndMetadata(position.of(partition), position.epochOf(partition), ""));
+  }
+
+  /** Finds which of some partitions were cut back before a position. It reads no message. */
+  Map<Integer, StreamSource.Cut> cutsBefore(TopicOffsets position, List<Integer> suspects)
+      throws IOException, InterruptedException {
+    Map<Integer, StreamSource.Cut> cuts = new HashMap<>();
+    try {
+      List<TopicPartition> all = suspects.stream().map(client::partition).toList();
+      consumer.assign(all);
+      // Until a consumer knows the leaders, it takes a position on trust.
+      consumer.endOffsets(all);
+      all.forEach(partition -> consumer.seek(partition, 0));
+      for (int partition : suspects) {
+        cutBefore(position, partition).ifPresent(cut -> cuts.put(partition, cut));
+      }
+    } catch (KafkaException e) {
+      throw client.explain(e);
+    }
+    return cuts;
+  }
+
+  private Optional<StreamSource.Cut> cutBefore(TopicOffsets position, int number) {
+    TopicPartition partition = client.partition(number);
+    seek(position, number);
+    try {
+      consumer.position(partition);
+      return Optional.empty();
+    } catch (LogTruncationException e) {
+      // Or it would fail again while the next partition is asked.
+      consumer.seek(partition, 0);
+      return Optional.ofNullable(e.divergentOffsets().get(partition))
+          .map(fork -> new StreamSource.Cut(position.epochOf(number).orElseThrow(), fork.offset()));
+    }
+  }
+
   TopicOffsets reached() {
     return reached;
   }
@@ -120,7 +162,8 @@ final class TopicConsumer implements AutoCloseable {
     ConsumerRecords<ByteBuffer, ByteBuffer> records = fetch(wait);
     TopicOffsets next = reached;
     for (Map.Entry<TopicPartition, OffsetAndMetadata> position : records.nextOffsets().entrySet()) {
-      next = next.with(position.getKey().partition(), Math.min(end, position.getValue().offset()));
+      OffsetAndMetadata at = position.getValue();
+      next = next.with(position.getKey().partition(), Math.min(end, at.offset()), at.leaderEpoch());
     }
     boolean moved = !next.equals(reached);
     if (moved && values.mayHaveMoved) {
@@ -138,7 +181,6 @@ final class TopicConsumer implements AutoCloseable {
       }
     }
     reached = next.orLater(reached);
-    records.nextOffsets().forEach((partition, at) -> trail.pass(partition.partition(), at));
     if (moved) {
       movedAt = System.nanoTime();
     } else if (end != NO_END) {
@@ -200,8 +242,7 @@ final class TopicConsumer implements AutoCloseable {
     if (end == NO_END && count > partitions) {
       consumer.assign(IntStream.range(0, count).mapToObj(client::partition).toList());
       for (; partitions < count; partitions++) {
-        consumer.seek(
-            client.partition(partitions), trail.position(partitions, reached.of(partitions)));
+        seek(reached, partitions);
       }
       reached = reached.with(count - 1, reached.of(count - 1));
     }

@@ -12,6 +12,7 @@ import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,14 +25,25 @@ public interface StreamSource {
   /**
    * What a topic has now. Both list all its partitions.
    *
-   * @param latest never past the start of an open transaction
+   * @param latest never past the start of an open transaction. It has the leaders' epochs
+   * @param cuts by partition, those found before the position that was asked about
    */
-  record Bounds(TopicOffsets earliest, TopicOffsets latest) {
-    /** By how many offsets a partition ends before a position; 0 for one of another topic. */
+  record Bounds(TopicOffsets earliest, TopicOffsets latest, Map<Integer, Cut> cuts) {
+    public Bounds(TopicOffsets earliest, TopicOffsets latest) {
+      this(earliest, latest, Map.of());
+    }
+
+    /**
+     * How many offsets before a position a partition has lost, even if it has given them out again;
+     * 0 for a position of another topic.
+     */
     public long shortOf(TopicOffsets position, int partition) {
-      return position.isOfSameTopic(latest)
-          ? Math.max(0, position.of(partition) - latest.of(partition))
-          : 0;
+      long kept = latest.of(partition);
+      Cut cut = cuts.get(partition);
+      if (cut != null && position.epochOf(partition).equals(Optional.of(cut.epoch()))) {
+        kept = Math.min(kept, cut.offset());
+      }
+      return position.isOfSameTopic(latest) ? Math.max(0, position.of(partition) - kept) : 0;
     }
 
     /** The offsets of a range that the topic has now. */
@@ -50,7 +62,15 @@ public interface StreamSource {
     }
   }
 
-  Bounds bounds(Table table) throws IOException, InterruptedException;
+  /** What a partition had in a leader's epoch is gone from this offset on. */
+  record Cut(int epoch, long offset) {}
+
+  default Bounds bounds(Table table) throws IOException, InterruptedException {
+    return bounds(table, Optional.empty());
+  }
+
+  /** Also looks for cuts before the position that a cube has {@code read} up to. */
+  Bounds bounds(Table table, Optional<TopicOffsets> read) throws IOException, InterruptedException;
 
   /**
    * The fact rows of a table whose extent is an {@code OffsetRange} within one topic. Their input
@@ -66,7 +86,7 @@ public interface StreamSource {
 
   /**
    * Opens one reader after another for one thread, each at offsets that the last had reached. It
-   * notices a partition that is cut back meanwhile, and opens no more from then on.
+   * notices a partition that was cut back since the offsets' epochs, and opens no more from then on.
    */
   @FunctionalInterface
   interface Follower {

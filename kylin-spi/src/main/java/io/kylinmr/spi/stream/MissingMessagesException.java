@@ -40,7 +40,7 @@ public final class MissingMessagesException extends InvalidInputException {
     return new MissingMessagesException(
         ("The topic of %s has been cut back: partition %d went back to offset %d, but the cube has read it up to %d, so the new messages with those offsets would be passed by."
                 + " To count them, stop the stream, remove any segments that reach past offset %3$d with `delete-segment`, and start it again."
-                + " To keep those segments, stop and start it once the partition has reached %4$d again.")
+                + " To keep those segments, run `build` with `--force` instead of removing them.")
             .formatted(table, partition, kept, reached));
   }
 
@@ -57,18 +57,18 @@ public final class MissingMessagesException extends InvalidInputException {
     checkNotCutBack(table, from, bounds);
   }
 
-  /** Throws one if a partition ends before this position, as after a broker has lost its disk. */
+  /** Throws one if a partition went back before this position, as when a broker lost its disk. */
   public static void checkNotCutBack(
       TableName table, TopicOffsets from, StreamSource.Bounds bounds) {
     for (int partition = 0; partition < from.offsets().size(); partition++) {
       long reused = bounds.shortOf(from, partition);
       if (reused > 0) {
         throw new MissingMessagesException(
-            ("The topic of %s has been cut back: partition %d ends at offset %d, but the cube has read it up to %d, so its next %,d messages would be passed by."
-                    + " To count them, remove the segments that reach past that end with `delete-segment`, and build again."
+            ("The topic of %s has been cut back: partition %d went back to offset %d, but the cube has read it up to %d, so its next %,d messages from there would be passed by."
+                    + " To count them, remove the segments that reach past offset %3$d with `delete-segment`, and build again."
                     + " To go on without them, run `build` with `--force` when the topic has other new messages.")
                 .formatted(
-                    table, partition, bounds.latest().of(partition), from.of(partition), reused));
+                    table, partition, from.of(partition) - reused, from.of(partition), reused));
       }
     }
   }
