@@ -234,11 +234,11 @@ class KafkaSourceIT {
   void aRangeThatCompactionHasEmptiedEnds() throws Exception {
     TrialTopic topic =
         broker.createTopic(
-            "compacted",
+            "emptied",
             1,
             Map.of(
                 "cleanup.policy", "compact", "segment.ms", "1", "min.cleanable.dirty.ratio", "0"));
-    Table table = table("compacted");
+    Table table = table("emptied");
     topic.sendMessages(
         messages(0, 20).stream().map(text -> new TrialTopic.Message(0, "key", text)).toList());
     OffsetRange first = all(table);
@@ -332,11 +332,11 @@ class KafkaSourceIT {
 
   @Test
   void aPartitionThatWasCutBackStopsItsFollowersThoughItHasGrownAgain() throws Exception {
-    TrialTopic topic = broker.createTopic("cut", 1);
-    Table table = table("cut");
+    TrialTopic topic = broker.createTopic("truncated", 1);
+    Table table = table("truncated");
     FlatTable flat = flat(table, Untimed.WHOLE);
     topic.send(messages(0, 3));
-    Path log = shared.folder().resolve("broker/data/cut-0/00000000000000000000.log");
+    Path log = shared.folder().resolve("broker/data/truncated-0/00000000000000000000.log");
     byte[] kept = Files.readAllBytes(log);
     topic.send(messages(3, 6));
     OffsetRange read = all(table);

@@ -86,7 +86,8 @@ public interface StreamSource {
 
   /**
    * Opens one reader after another for one thread, each at offsets that the last had reached. It
-   * notices a partition that was cut back since the offsets' epochs, and opens no more from then on.
+   * notices a partition that was cut back since the offsets' epochs, and opens no more from then
+   * on.
    */
   @FunctionalInterface
   interface Follower {
