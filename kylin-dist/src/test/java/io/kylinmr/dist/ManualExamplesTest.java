@@ -3,6 +3,7 @@ package io.kylinmr.dist;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.kylinmr.trial.broker.TrialBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,6 +63,23 @@ class ManualExamplesTest {
   void aBackupInKylinsLayoutIsReportedOn() throws Exception {
     run("kylin.sh export sample meta_2024_01_31_02_00_00 && touch meta_2024_01_31_02_00_00/UUID");
     assertThat(run(exampleOf("migration"))).contains("sample_sales");
+  }
+
+  @Test
+  void theSampleStreamIsLive(@TempDir Path home) throws Exception {
+    // The same script starts this broker, but on a port that is sure to be free.
+    try (TrialBroker broker = TrialBroker.start(home)) {
+      String example =
+          exampleOf("streaming")
+              .replace("bin/broker.sh start\n", "")
+              .replace("127.0.0.1:9092", broker.address());
+      assertThat(run("cd \"$KYLIN_HOME\"\n" + example)).contains("Kenya");
+      assertThat(
+              run("kylin.sh query sample_stream 'select count(*) from orders' --format csv")
+                  .lines())
+          .contains("10000");
+      run("kylin.sh stream stop sample_orders");
+    }
   }
 
   @Test

@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ReleasedDataTest {
   static final Path RELEASES = Shell.ROOT.resolve("kylin-dist/src/test/releases");
 
+  private static final List<String> WITHOUT_STREAMS = List.of("0.1.0.tar.gz", "0.2.0.tar.gz");
   private static final String BY_COUNTRY =
       """
       select country, count(*), sum(amount), max(amount), count(distinct product_id), count(distinct order_id)
@@ -52,11 +53,10 @@ class ReleasedDataTest {
   @MethodSource("releases")
   void itsDataFolderAnswersAndGoesOn(String release) throws Exception {
     start(release, "data");
-
-    assertIsWhole();
+    assertIsWhole(release);
     assertThat(shell.json("queries", "shop").findValuesAsText("sql"))
         .contains("select count(*) from orders");
-    // The release gave each segment a table. The ready and the retired ones now move into one.
+    // Up to 0.2.0 each segment had a table. The ready and the retired ones now move into one.
     Path tables = folder.resolve("data/hbase/data/data/default");
     shell.run("cleanup", "--delete");
     assertThat(tables.toFile().list()).singleElement().asString().startsWith("KYLIN_SHARED_");
@@ -77,9 +77,8 @@ class ReleasedDataTest {
     start(release, "new");
 
     shell.run("restore", "backup");
-
-    assertIsWhole();
-    // That release left imported tables out of its backups.
+    assertIsWhole(release);
+    // Release 0.1.0 left imported tables out of its backups.
     shell.run("import", "orders.csv", "customers.csv", "--project", "shop", "--replace");
     assertTakesNewRows();
   }
@@ -116,15 +115,22 @@ class ReleasedDataTest {
         "start");
   }
 
-  private void assertIsWhole() throws Exception {
+  private void assertIsWhole(String release) throws Exception {
     assertAnswers();
+    if (!WITHOUT_STREAMS.contains(release)) {
+      String orders = "select count(*), count(distinct country) from orders";
+      assertThat(shell.run("query", "sample_stream", orders, "--format", "csv").lines())
+          .contains("10000,5");
+      assertThat(shell.json("segments", "sample_orders").findValuesAsText("name"))
+          .containsExactly("0_10000");
+    }
     assertThat(shell.json("segments", "sales").findValuesAsText("status"))
         .filteredOn("READY"::equals)
         .hasSize(2);
     assertThat(shell.run("user", "list")).containsPattern("analyst +query in shop");
   }
 
-  /** The release kept the single amounts in RAW cells. */
+  /** Up to 0.2.0 the single amounts were in RAW cells, and since then they are kept rows. */
   private void assertAnswers() throws Exception {
     assertThat(answer()).isEqualTo(plainGroupBy());
     String amounts = "select quantity, amount from orders where amount > 0 and quantity > 0";

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kylinmr.trial.broker.TrialBroker;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -81,9 +82,14 @@ class WriteReleaseIT {
   }
 
   /**
-   * Leaves a merged segment, a built one, retired ones, a failed job, a user and a logged query.
+   * Leaves a stream's segment, a merged one, a built one, retired ones, a failed job, a user and a
+   * logged query.
    */
   private void use(Shell shell) throws Exception {
+    try (TrialBroker broker = TrialBroker.start(Files.createDirectory(folder.resolve("broker")))) {
+      shell.run("sample", "--stream", broker.address());
+      shell.run("stream", "stop", "sample_orders");
+    }
     for (String table : List.of("orders.csv", "customers.csv")) {
       shell.run(
           "import",
