@@ -157,7 +157,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
           FlatTableCounts.ofJoins(
               build.definition().model(), columns.rows(), direct.bytes(), counters);
       if (streamed) {
-        stream().accept(cubes.get(build.definition().name()), counts.factRows(), context);
+        counts = stream().accept(cubes.get(build.definition().name()), counts, context);
       }
       accept(counts, context);
       return;
@@ -254,6 +254,15 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
       Cube cube = lease.get(build.definition().name());
       build.handover(readAt(), cube).toBuilt(cube.coveredBy(build.request().extent()), asJoined);
     }
+  }
+
+  void storeTail(StepContext context) throws IOException {
+    TailSteps tail = new TailSteps(build);
+    if (!build.definition().model().lookups().isEmpty()) {
+      handOverLookups(true);
+      tail.traceLookups(cubes.get(build.definition().name()));
+    }
+    tail.store(context);
   }
 
   long readAt() throws IOException {

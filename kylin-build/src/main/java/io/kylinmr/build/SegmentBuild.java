@@ -12,17 +12,31 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job that makes a segment is asked for. The cube is the job's subject.
  *
  * @param force whether it may replace segments with one that has lost too many of their rows
  * @param automatic whether it is a merge that nobody asked for
+ * @param tailMessages how many messages a live tail has of exactly this extent; null if none has
  */
 public record SegmentBuild(
-    Operation.Kind kind, String segmentId, Extent extent, boolean force, boolean automatic) {
+    Operation.Kind kind,
+    String segmentId,
+    Extent extent,
+    boolean force,
+    boolean automatic,
+    @Nullable Long tailMessages) {
+  /** The job's parameter for {@link #tailMessages}. */
+  public static final String TAIL_MESSAGES = "tail-messages";
 
   private static final Json<OffsetRange> OFFSETS = new Json<>("offsets", 1, OffsetRange.class);
+
+  public SegmentBuild(
+      Operation.Kind kind, String segmentId, Extent extent, boolean force, boolean automatic) {
+    this(kind, segmentId, extent, force, automatic, null);
+  }
 
   public static SegmentBuild from(JobRequest request) {
     Map<String, String> given = request.parameters();
@@ -31,7 +45,8 @@ public record SegmentBuild(
         requireNonNull(given.get("segment")),
         extentOf(request),
         Boolean.parseBoolean(given.get("force")),
-        Boolean.parseBoolean(given.get("automatic")));
+        Boolean.parseBoolean(given.get("automatic")),
+        given.containsKey(TAIL_MESSAGES) ? Long.valueOf(given.get(TAIL_MESSAGES)) : null);
   }
 
   private static Extent extentOf(JobRequest request) {
@@ -73,6 +88,9 @@ public record SegmentBuild(
       parameters.put("extent", untimed.name());
     } else if (extent instanceof OffsetRange offsets) {
       parameters.put("offsets", OFFSETS.write(offsets));
+    }
+    if (tailMessages != null) {
+      parameters.put(TAIL_MESSAGES, tailMessages.toString());
     }
     return parameters;
   }

@@ -117,9 +117,11 @@ public record SegmentPlanner(
     steps.add(
         new Step("Materialize Hive View in Lookup Tables", preparation::materializeLookupViews));
     steps.add(new Step("Extract Fact Table Distinct Columns", preparation::extractDistinctColumns));
-    steps.add(new Step("Build Dimension Dictionary", preparation::buildDictionaries));
-    steps.add(new Step("Save Cuboid Statistics", preparation::saveStatistics));
-    steps.addAll(cubing(build));
+    List<Step> making = new ArrayList<>();
+    making.add(new Step("Build Dimension Dictionary", preparation::buildDictionaries));
+    making.add(new Step("Save Cuboid Statistics", preparation::saveStatistics));
+    making.addAll(cubing(build));
+    steps.addAll(new TailSteps(build).unlessTaken(making, preparation::storeTail));
     steps.add(
         new Step(Publication.STEP, context -> publication.publish(preparation.origin(), context)));
     return steps;

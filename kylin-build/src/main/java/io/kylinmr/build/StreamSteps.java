@@ -8,6 +8,7 @@ import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.stored.BadMessage;
+import io.kylinmr.cube.tail.TailCounts;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Model;
@@ -18,6 +19,7 @@ import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.FactRows;
+import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.source.StreamSource;
 import io.kylinmr.spi.stream.MissingMessagesException;
 import io.kylinmr.spi.stream.SplitReport;
@@ -26,6 +28,8 @@ import io.kylinmr.spi.task.Split;
 import io.kylinmr.spi.task.SplitReader;
 import io.kylinmr.spi.task.TaskInput;
 import java.io.IOException;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -66,7 +70,9 @@ record StreamSteps(BuildState build) {
     } else if (replaced.isEmpty()) {
       TableName table = model().fact().name();
       read.ifPresent(end -> MissingMessagesException.checkNotCutBack(table, end, bounds));
-      MissingMessagesException.check(table, extent(), bounds);
+      if (!tailMayHaveDropped(bounds)) {
+        MissingMessagesException.check(table, extent(), bounds);
+      }
     } else {
       MissingMessagesException.checkRebuild(cube.name(), extent(), replaced, bounds);
     }
@@ -74,6 +80,13 @@ record StreamSteps(BuildState build) {
     context.info("offsets", plan.length());
     return new DirectReading(
         plan.length(), plan.length() * StreamInput.BYTES_PER_OFFSET, stream.filter(model()));
+  }
+
+  /** Whether all that the topic can lack are dropped messages, which a live tail has read. */
+  private boolean tailMayHaveDropped(StreamSource.Bounds bounds) {
+    return build.request().tailMessages() != null
+        && extent().start().isOfSameTopic(bounds.latest())
+        && bounds.latest().reaches(extent().end());
   }
 
   /** The {@link Messages#reused} offsets. Each cut counts once, and a rebuild keeps the count. */
@@ -136,8 +149,13 @@ record StreamSteps(BuildState build) {
     }
   }
 
-  /** Checks and keeps what the tasks report, once they have read {@code factRows}. */
-  void accept(Cube cube, long factRows, StepContext context) throws IOException {
+  /**
+   * Checks and keeps what the tasks report, and returns the segment's counts. Those are the live
+   * tail's if it had more messages.
+   */
+  FlatTableCounts accept(Cube cube, FlatTableCounts counts, StepContext context)
+      throws IOException, InterruptedException {
+    long factRows = counts.factRows();
     Plan plan = build.work().readJson(PLAN_FILE, PLAN);
     long planned = plan.length();
     SplitReport read = SplitReport.sumOf(build.work());
@@ -147,6 +165,43 @@ record StreamSteps(BuildState build) {
           "The tasks read %d rows from %d offsets, but report %d from %d. Resume the job to read them again."
               .formatted(factRows, planned, read.rows(), read.offsets()));
     }
+    Long shown = build.request().tailMessages();
+    long found = read.rows() + read.bad();
+    if (shown != null && found < shown) {
+      TailCounts tail = new TailSteps(build).take(context).orElse(null);
+      if (tail != null) {
+        List<BadMessage> bad = TailSteps.union(tail.lastBad(), read.kept());
+        SplitReport whole =
+            new SplitReport(
+                extent().length(),
+                tail.factRows(),
+                tail.messages().times(),
+                tail.messages().bad(),
+                bad.stream()
+                    .limit(BadMessage.MOST_KEPT)
+                    .sorted(
+                        Comparator.comparingInt(BadMessage::partition)
+                            .thenComparingLong(BadMessage::offset))
+                    .toList());
+        keep(cube, whole, 0, plan, context);
+        Map<String, Long> dropped = new LinkedHashMap<>(counts.droppedByJoin());
+        dropped.replaceAll((alias, some) -> tail.droppedByJoin().getOrDefault(alias, 0L));
+        return new FlatTableCounts(tail.rows(), counts.bytes(), tail.factRows(), 0, dropped);
+      }
+      TableName table = model().fact().name();
+      if (planned < extent().length()) {
+        MissingMessagesException.check(table, extent(), stream().bounds(model().fact()));
+      }
+      context.warn(
+          "The topic had only %,d of the %,d messages that the live tail had shown, and no server could give the others."
+              .formatted(found, shown));
+    }
+    keep(cube, read, shown == null ? extent().length() - planned : 0, plan, context);
+    return counts;
+  }
+
+  private void keep(Cube cube, SplitReport read, long lost, Plan plan, StepContext context)
+      throws IOException {
     context.info("bad_messages", read.bad());
     if (!build.request().force()) {
       if (cube.coveredBy(extent()).isEmpty()) {
@@ -160,8 +215,7 @@ record StreamSteps(BuildState build) {
       context.warn("%s `bad-messages %s` lists them.".formatted(describeBad(read), cube.name()));
     }
     build.files().writeBadMessages(read.kept());
-    Messages messages =
-        new Messages(read.times(), read.bad(), extent().length() - planned, plan.reused());
+    Messages messages = new Messages(read.times(), read.bad(), lost, plan.reused());
     build.work().writeJson(MESSAGES_FILE, MESSAGES, messages);
   }
 

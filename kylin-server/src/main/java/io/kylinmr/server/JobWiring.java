@@ -78,7 +78,7 @@ final class JobWiring {
     Clock local = clock.withZone(settings.get(ServerSettings.TIME_ZONE));
     segmentJobs = new SegmentJobs(catalog, cubes, scheduler, Kylin.SETTINGS, local);
     builds = new Builds(segmentJobs, plugins.parts().source()::stream);
-    StreamParts parts = new StreamParts(segmentJobs, builds.streams(), stores.workspace()::files);
+    StreamParts parts = new StreamParts(segmentJobs, builds.streams(), stores.workspace());
     streams = closer.register(new Streams(parts, stores.metadata(), settings));
     merges = new Merges(segmentJobs, stores.workspace().definitions());
     optimizations = new Optimizations(segmentJobs, stores.workspace().definitions());

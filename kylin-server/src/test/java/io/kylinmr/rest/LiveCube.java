@@ -65,9 +65,7 @@ final class LiveCube {
           new SegmentJobs(kylin.catalog(), cubes, kylin.jobs(), Kylin.SETTINGS, Clock.systemUTC());
       StreamParts parts =
           new StreamParts(
-              jobs,
-              new Builds(jobs, kylin.parts().source()::stream).streams(),
-              kylin.workspace()::files);
+              jobs, new Builds(jobs, kylin.parts().source()::stream).streams(), kylin.workspace());
       streams = new Streams(parts, kylin.metadata(), settings);
       engine =
           new QueryEngine(
@@ -211,6 +209,7 @@ final class LiveCube {
       load.setString(1, String.join("\n", counted));
       load.execute();
       statement.execute("create table shops as from (values " + shops + ") t(id, name, region)");
+      statement.execute("create view stalls as from shops");
       statement.execute("create table valid as from messages where json_valid(m)");
       statement.execute(
           """

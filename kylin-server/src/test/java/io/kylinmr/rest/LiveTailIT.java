@@ -11,7 +11,6 @@ import io.kylinmr.cube.segment.Lease;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.tail.TailSegment;
 import io.kylinmr.metadata.error.ConflictException;
-import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.server.kafka.SharedBroker;
 import io.kylinmr.service.security.Role;
@@ -49,19 +48,19 @@ import org.junit.jupiter.api.io.TempDir;
 @ExtendWith(SharedBroker.Resolver.class)
 class LiveTailIT {
   /** On a busy machine, a tail that is being read again may take longer than a user would wait. */
-  private static final Map<String, String> PATIENT =
+  static final Map<String, String> PATIENT =
       Map.of("kylin.web.timezone", "UTC", "kylin.stream.query-wait-seconds", "100");
 
-  private static final String MODEL =
+  static final String MODEL =
       """
       , 'filter_condition': 'AMOUNT <> 13', 'computed_columns': [{'columnName': 'BAND', 'expression': 'MOD(AMOUNT, 3)'}],
       'lookups': [{'table': 'DEFAULT.SHOPS', 'join': {'type': 'inner', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]""";
-  private static final String DIMENSIONS =
+  static final String DIMENSIONS =
       ", 'BAND', 'SHOPS.REGION', {'table': 'SHOPS', 'derived': ['NAME']}";
-  private static final String MEASURES =
+  static final String MEASURES =
       ", 'PERCENTILE_APPROX(AMOUNT)', 'STDDEV_SUM(AMOUNT)', 'TOP_N(AMOUNT, WHO)', 'APPROX_COUNT_DISTINCT(AMOUNT)'";
   private static final String FROM = " from %s join shops on shop = id where amount <> 13 ";
-  private static final String[] QUESTIONS = {
+  static final String[] QUESTIONS = {
     "select day_start, name, count(*), sum(amount), count(distinct who)" + FROM + "group by 1, 2",
     "select count(*), max(amount), count(distinct who)" + FROM,
     "select region, mod(amount, 3), sum(amount)" + FROM + "and name like '%th' group by 1, 2",
@@ -72,7 +71,7 @@ class LiveTailIT {
     "select who, sum(amount)" + FROM + "group by 1",
     "select day_start, name, amount" + FROM + "and who = 'p7'"
   };
-  private static final String TOTALS =
+  static final String TOTALS =
       "select shop, count(*), sum(amount), max(amount), count(distinct who) from %s group by 1";
 
   private final Random random = new Random(21);
@@ -99,6 +98,10 @@ class LiveTailIT {
 
   /** The lookup lacks the fourth shop. */
   private List<String> sales(int count, int firstDay, int days) {
+    return sales(random, count, firstDay, days);
+  }
+
+  static List<String> sales(Random random, int count, int firstDay, int days) {
     return Stream.generate(
             () ->
                 sale(
@@ -110,7 +113,7 @@ class LiveTailIT {
         .toList();
   }
 
-  private static long count(LiveCube cube, Operation.Kind kind) throws IOException {
+  static long count(LiveCube cube, Operation.Kind kind) throws IOException {
     return cube.server.kylin.cubes().get(cube.name).history().operations().stream()
         .filter(past -> past.kind() == kind)
         .count();
@@ -356,41 +359,6 @@ class LiveTailIT {
     cube.call("DELETE /stream");
     cube.awaitState("off");
     cube.agrees(TOTALS);
-  }
-
-  @Test
-  void aHandOverSaysWhenCompactionHasLoweredTheTotals() throws Exception {
-    Map<String, String> eager =
-        Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0", "segment.ms", "1");
-    TrialTopic topic = broker.createTopic("live_keys", 1, eager);
-    LiveCube cube = new LiveCube(server, broker, topic, "").define("", "", "");
-    cube.counted.addAll(sales(3, 1, 1));
-    List<TrialTopic.Message> keyed =
-        IntStream.range(0, 3)
-            .mapToObj(n -> new TrialTopic.Message(0, "key" + n, cube.counted.get(n)))
-            .toList();
-    topic.sendMessages(keyed.subList(0, 1));
-    cube.call("PUT /stream");
-    cube.awaitState("live");
-    topic.sendMessages(keyed.subList(1, 3));
-    cube.agrees(TOTALS);
-    Table table = server.kylin.catalog().cube(cube.name).definition().model().fact();
-    await(
-        () -> {
-          topic.sendMessages(List.of(new TrialTopic.Message(0, "key2", null)));
-          return server.kylin.sourceCatalog().firstRows(table, 3).rows().size();
-        },
-        left -> left == 2);
-    cube.awaitRead();
-
-    cube.finish("PUT /build", Map.of());
-
-    await(
-        () -> cube.call("GET /stream"),
-        it -> it.path("problem").asText().contains("only 1 of the 2 messages"));
-    cube.counted.remove(2);
-    cube.agrees(TOTALS);
-    cube.call("DELETE /stream?force=true");
   }
 
   @Test

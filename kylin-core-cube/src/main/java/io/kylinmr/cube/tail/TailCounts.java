@@ -35,6 +35,11 @@ public record TailCounts(
     lastBad = List.copyOf(lastBad.subList(Math.max(0, lastBad.size() - BAD_KEPT), lastBad.size()));
   }
 
+  /** Those that could be read, and the bad ones. */
+  public long allMessages() {
+    return factRows + messages.bad();
+  }
+
   public TailCounts plus(TailCounts later) {
     Map<String, Long> dropped = new HashMap<>(droppedByJoin);
     later.droppedByJoin.forEach((alias, count) -> dropped.merge(alias, count, Long::sum));

@@ -149,6 +149,10 @@ public final class TailSegment {
     return rows.open(schema.definition().rowColumns());
   }
 
+  TailRows rows() {
+    return rows;
+  }
+
   public long memoryBytes() {
     return memoryBytes;
   }

@@ -1,16 +1,27 @@
 package io.kylinmr.cube.tail;
 
+import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import io.kylinmr.cube.block.Block;
 import io.kylinmr.cube.block.BlockCodec;
 import io.kylinmr.cube.block.CellSchema;
+import io.kylinmr.cube.block.CuboidReader;
 import io.kylinmr.cube.block.CuboidShard;
+import io.kylinmr.cube.block.RowRun;
 import io.kylinmr.cube.cell.Cells;
+import io.kylinmr.cube.cubing.CuboidTotals;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.kept.RowBatches;
+import io.kylinmr.cube.plan.PlanSettings;
+import io.kylinmr.cube.plan.SegmentPlan;
+import io.kylinmr.cube.statistics.Statistics;
+import io.kylinmr.cube.stored.SegmentFiles;
+import io.kylinmr.cube.testing.MemoryFolder;
 import io.kylinmr.cube.testing.NaiveCube;
 import io.kylinmr.cube.testing.RandomCubes;
 import io.kylinmr.cube.testing.StoredCells;
@@ -18,9 +29,13 @@ import io.kylinmr.cube.testing.TestCube;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TopicOffsets;
+import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.metadata.type.RowBatch;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -100,6 +115,45 @@ class TailChainTest {
     new NaiveCube(cube).assertEquals(StoredCells.of(schema, blocks));
     assertThat(keptRowsOf(all)).isEqualTo(cube.rowsByName());
     assertThat(all.counts().rows()).isEqualTo(cube.rows().size());
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void aTailsFileGivesEveryCuboidInStorageOrder(long seed) throws IOException {
+    TestCube cube = RandomCubes.generate(seed, 300).keepingRows();
+    Feed feed = new Feed(cube.definition());
+    feed.cut(cube.rows().subList(0, cube.rows().size() / 3));
+    feed.cut(cube.rows().subList(cube.rows().size() / 3, cube.rows().size()));
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    TailFile.write(feed.chain, out);
+    byte[] file = out.toByteArray();
+    SegmentFiles files = new SegmentFiles(new MemoryFolder(new TreeMap<>()));
+    files.writeDefinition(cube.definition());
+
+    TailBlocks tail = new TailFile(new ByteArrayInputStream(file), "It").unpackInto(files);
+    Map<Long, Long> cells = tail.countCells();
+    SegmentPlan plan =
+        SegmentPlan.of(
+            files.schema(),
+            new Statistics(cube.rows().size(), 14, 100, 1, 1, cells, List.of()),
+            Settings.of(Map.of(PlanSettings.MIN_REGIONS.key(), "3")));
+    List<Block> blocks = new ArrayList<>();
+    CuboidReader.Blocks made = tail.inStorageOrder(plan, 20);
+    for (Block block = made.next(); block != null; block = made.next()) {
+      blocks.add(block);
+    }
+
+    assertThat(blocks.stream().map(Block::rowKey)).isSortedAccordingTo(Arrays::compareUnsigned);
+    Map<Boolean, List<Block>> ofRows =
+        blocks.stream().collect(partitioningBy(block -> RowRun.holdsRows(block.location())));
+    new NaiveCube(cube).assertEquals(StoredCells.of(files.schema(), ofRows.get(false)));
+    assertThat(Maps.transformValues(tail.totals(), CuboidTotals::cells)).isEqualTo(cells);
+    assertThat(ofRows.get(true).stream().mapToLong(Block::byteCount).sum())
+        .isEqualTo(RowRun.bytesOf(files.rowRuns()));
+
+    file[file.length - 1]++;
+    assertThatThrownBy(() -> new TailFile(new ByteArrayInputStream(file), "It").unpackInto(files))
+        .hasMessageContaining("It is damaged");
   }
 
   @Test

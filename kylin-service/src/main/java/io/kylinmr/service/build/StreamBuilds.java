@@ -63,8 +63,9 @@ public record StreamBuilds(SegmentJobs jobs, Function<Table, Optional<StreamSour
   }
 
   /** Builds exactly these offsets, which must go on from the cube's last, ready or not. */
-  public Job submit(BuildRequest request, OffsetRange offsets) throws IOException {
-    SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
+  public Job submit(BuildRequest request, OffsetRange offsets, Map<String, String> parameters)
+      throws IOException {
+    SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request).with(parameters);
     Cube cube = jobs.stateOf(order.cube());
     if (new StreamSegments(cube).end().isPresent()
         && !new StreamSegments(cube).end().orElseThrow().isAt(offsets.start())

@@ -1,11 +1,14 @@
 package io.kylinmr.service.stream;
 
+import io.kylinmr.build.SegmentBuild;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.lookup.CubeSnapshots;
 import io.kylinmr.cube.segment.Actor;
+import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.cube.segment.StreamSegments;
+import io.kylinmr.cube.tail.TailChain;
 import io.kylinmr.job.Failure;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Status;
@@ -17,11 +20,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns one cube's tail into segments, by ordinary builds. Any server may begin one, and since a
- * build holds its offsets, only the first does.
+ * Turns one cube's tail into segments, by builds. Any server may begin one, and since a build holds
+ * its offsets, only the first does.
  */
 final class HandOvers {
   /** Of a few messages, one is a large share. They are counted and kept all the same. */
@@ -34,6 +38,7 @@ final class HandOvers {
   private final StreamParts parts;
   private String failedJob = "";
   private Duration pause = FIRST_PAUSE;
+  private volatile @Nullable HeldTail held;
   private volatile @Nullable String job;
   private volatile @Nullable String trouble;
 
@@ -52,12 +57,29 @@ final class HandOvers {
   /** Does nothing unless there are offsets between the two. */
   void submit(DeclaredCube cube, TopicOffsets from, TopicOffsets to)
       throws IOException, InterruptedException {
+    submit(cube, from, to, null);
+  }
+
+  /** The segment gets all of the tail's messages, whatever the topic still has of them. */
+  void submit(DeclaredCube cube, TailChain tail) throws IOException, InterruptedException {
+    submit(cube, tail.start(), tail.end(), tail);
+  }
+
+  private void submit(
+      DeclaredCube cube, TopicOffsets from, TopicOffsets to, @Nullable TailChain tail)
+      throws IOException, InterruptedException {
     TopicOffsets end = from.orLater(to);
     if (end.sum() > from.sum()) {
-      BuildRequest request =
-          new BuildRequest(cube.definition().name(), null, null, false, SETTINGS, Actor.SYSTEM);
+      String name = cube.definition().name();
+      BuildRequest request = new BuildRequest(name, null, null, false, SETTINGS, Actor.SYSTEM);
+      Map<String, String> parameters =
+          tail == null
+              ? Map.of()
+              : Map.of(SegmentBuild.TAIL_MESSAGES, Long.toString(tail.counts().allMessages()));
       try {
-        job = parts.builds().submit(request, new OffsetRange(from, end)).id();
+        String id = parts.builds().submit(request, new OffsetRange(from, end), parameters).id();
+        job = id;
+        held = tail == null ? null : new HeldTail(name, id, tail, parts.workspace());
       } catch (ConflictException overtaken) {
         // Unless another server or a user came first, it would be refused again and again.
         StreamSegments now = new StreamSegments(parts.jobs().stateOf(cube));
@@ -65,6 +87,14 @@ final class HandOvers {
           throw overtaken;
         }
       }
+    }
+  }
+
+  /** Gives the last job its tail if it asks, and lets go of that once it cannot. */
+  void serve(Cube cube, ExecutorService threads) {
+    HeldTail tail = held;
+    if (tail != null && !tail.serve(cube, threads)) {
+      held = null;
     }
   }
 
@@ -115,6 +145,7 @@ final class HandOvers {
   }
 
   @Nullable String trouble() {
-    return trouble;
+    HeldTail tail = held;
+    return trouble != null || tail == null ? trouble : tail.trouble();
   }
 }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,9 @@ final class LiveTail implements Runnable {
 
   /** The rest of the budget takes the messages that come during the build. */
   private static final int SHARES_HANDED_OVER = 3;
+
+  /** A tail that is behind by so many hand-overs is overtaken by a build with many tasks. */
+  private static final int HAND_OVERS_BEHIND = 10;
 
   private final String name;
   private final StreamParts parts;
@@ -125,6 +129,7 @@ final class LiveTail implements Runnable {
     List<TailReaders.Seen> chains = readers.chains();
     Switch on = switches.of(name).orElse(null);
     Cube cube = lease.get(name);
+    handOvers.serve(cube, threads);
     if (on == null) {
       shown.turnOff();
       ended = true;
@@ -159,6 +164,7 @@ final class LiveTail implements Runnable {
       return;
     }
     TopicOffsets nextEnd = segments.growing().map(next -> next.offsets().end()).orElse(null);
+    shortfall.checkLastJob(segments, parts.jobs().scheduler());
     TailRecipe recipe = null;
     if (budget.getAsLong() > 0) {
       shown.chain().ifPresent(before -> shortfall.check(before, segments, end));
@@ -228,9 +234,13 @@ final class LiveTail implements Runnable {
         .equals(Optional.of(live));
   }
 
-  /** The topic's end; empty until its broker says. It throws if no build could start at this. */
+  /**
+   * The topic's end; empty until its broker says, and while a tail that the topic has dropped is
+   * handed over. It throws if no build could start at this.
+   */
   private Optional<TopicOffsets> latestAfter(
-      DeclaredCube cube, StreamSegments segments, TopicOffsets end) throws IOException {
+      DeclaredCube cube, StreamSegments segments, TopicOffsets end)
+      throws IOException, InterruptedException {
     StreamSource.Bounds bounds = topic.boundsSince(end).orElse(null);
     if (bounds == null) {
       return Optional.empty();
@@ -238,10 +248,30 @@ final class LiveTail implements Runnable {
     try {
       MissingMessagesException.check(cube.definition().model().fact().name(), end, bounds);
     } catch (MissingMessagesException e) {
-      handOvers.watch(segments, false);
-      throw e;
+      boolean isDropped =
+          end.isOfSameTopic(bounds.latest())
+              && bounds.latest().reaches(end)
+              && !end.reaches(bounds.earliest());
+      TailChain tail = isDropped ? tailAfter(cube, end).orElse(null) : null;
+      boolean isBuilding = handOvers.watch(segments, tail != null);
+      if (tail == null) {
+        throw e;
+      } else if (!isBuilding) {
+        handOvers.submit(cube, tail);
+      }
+      return Optional.empty();
     }
     return Optional.of(bounds.latest());
+  }
+
+  /** What has been read, if a job could take it. Its end stays a cut. */
+  private Optional<TailChain> tailAfter(DeclaredCube cube, TopicOffsets end) {
+    return readers
+        .furthestFrom(end)
+        .flatMap(reader -> reader.keepLastCut().from(end))
+        .or(() -> shown.after(end))
+        .filter(tail -> !tail.segments().isEmpty())
+        .filter(tail -> tail.segments().get(0).recipe().definition().equals(cube.definition()));
   }
 
   private void handOverIfDue(
@@ -254,18 +284,20 @@ final class LiveTail implements Runnable {
     long most = cube.settings().get(StreamSettings.HAND_OVER_MESSAGES);
     TailReader reader = readers.furthestFrom(end).orElse(null);
     TopicOffsets reached = reader == null ? end : reader.chain().end();
+    boolean showsAny = shown.after(end).filter(it -> it.counts().allMessages() > 0).isPresent();
+    long backlog = showsAny ? HAND_OVERS_BEHIND * most : most;
     if (budget.getAsLong() == 0) {
       // A server that has a tail should come first, since it then need not read it again.
       if (handOvers.isTime(cube, segments, 2) || topic.offsetsAfter(end) >= 2 * most) {
         handOvers.submit(cube, end, latest);
       }
-    } else if (reader == null || !canRead || topic.offsetsAfter(reached) >= most) {
+    } else if (reader == null || !canRead || topic.offsetsAfter(reached) >= backlog) {
       // A build reads a long backlog with many tasks, and takes any snapshots that are lacking.
       handOvers.submit(cube, end, latest);
     } else if (reached.sum() - end.sum() >= most
         || readers.memoryBytes() >= budget.getAsLong() / SHARES_HANDED_OVER
         || handOvers.isTime(cube, segments, 1)) {
-      handOvers.submit(cube, end, reader.keepLastCut());
+      handOvers.submit(cube, reader.keepLastCut().from(end).orElse(TailChain.at(end)));
     }
   }
 
@@ -293,8 +325,23 @@ final class LiveTail implements Runnable {
     }
     boolean canBuild = latestAfter(cube, segments, end).isPresent();
     if (!handOvers.watch(segments, canBuild) && canBuild && until != null) {
-      handOvers.submit(cube, end, until);
+      // What was shown goes first, since only a job of exactly its offsets can take it.
+      Optional<TailChain> tail = tailAfter(cube, end);
+      if (tail.isPresent() && !isCutBack(cube, tail.get().end())) {
+        handOvers.submit(cube, tail.get());
+      } else {
+        handOvers.submit(cube, end, until);
+      }
     }
+  }
+
+  /** Then the offsets before this position are other messages' now, which a build must read. */
+  private boolean isCutBack(DeclaredCube cube, TopicOffsets position)
+      throws IOException, InterruptedException {
+    StreamSource.Bounds bounds =
+        parts.streamOf(cube).bounds(cube.definition().model().fact(), Optional.of(position));
+    return IntStream.range(0, position.offsets().size())
+        .anyMatch(partition -> bounds.shortOf(position, partition) > 0);
   }
 
   /** How far answers reach, or would. */
@@ -343,7 +390,7 @@ final class LiveTail implements Runnable {
         problem == null && state == State.LIVE ? shortfall.message() : problem,
         topic.offsetsAfter(position),
         topic.timeAfter(position),
-        counts.factRows() + counts.messages().bad(),
+        counts.allMessages(),
         readers.memoryBytes(),
         handOvers.job(),
         badBefore + counts.messages().bad(),

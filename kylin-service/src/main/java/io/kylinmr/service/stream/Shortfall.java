@@ -2,21 +2,24 @@ package io.kylinmr.service.stream;
 
 import static java.util.Objects.requireNonNull;
 
+import io.kylinmr.build.SegmentBuild;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.tail.TailChain;
-import io.kylinmr.cube.tail.TailCounts;
+import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.model.TopicOffsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells when the last hand-over found fewer messages than answers had had from the tail. It reads
- * the topic again, and compaction leaves the offsets, so only their number shows that.
+ * Tells when a segment has fewer messages than answers had had from the tail, as its job could not
+ * take the tail. Compaction leaves the offsets, so only their number shows that.
  */
 final class Shortfall {
-  private volatile @Nullable String message;
+  private volatile @Nullable String ofTail;
+  private volatile @Nullable String ofJob;
+  private String checkedJob = "";
 
   /** {@code shown} is the tail that queries had before the segments came to {@code end}. */
   void check(TailChain shown, StreamSegments segments, TopicOffsets end) {
@@ -28,14 +31,29 @@ final class Shortfall {
         segments.ready().stream()
             .filter(segment -> segment.offsets().end().sum() > shown.start().sum())
             .toList();
-    long had = messagesIn(shown) - messagesIn(rest);
+    long had = shown.counts().allMessages() - rest.counts().allMessages();
+    ofTail = compare(had, added, segments);
+  }
+
+  /** A hand-over's job has the tail's count, so this also tells after a restart. */
+  void checkLastJob(StreamSegments segments, Scheduler jobs) {
+    Segment last = segments.ready().get(segments.ready().size() - 1);
+    if (last.jobId().equals(checkedJob)) {
+      return;
+    }
+    checkedJob = last.jobId();
+    jobs.ifReadable(checkedJob)
+        .map(job -> SegmentBuild.from(job.request()).tailMessages())
+        .ifPresent(had -> ofJob = compare(had, List.of(last), segments));
+  }
+
+  private @Nullable String compare(long had, List<Segment> added, StreamSegments segments) {
     long has =
         added.stream()
             .mapToLong(one -> requireNonNull(one.contents()).factRows() + one.messages().bad())
             .sum();
     if (has >= had || added.isEmpty()) {
-      message = null;
-      return;
+      return null;
     }
     String now =
         "Totals of cube '%s' have gone down: Kafka had only %,d of the %,d messages at %s left for their segment. If the topic is compacted, raise its min.compaction.lag.ms well past %s."
@@ -45,18 +63,14 @@ final class Shortfall {
                 had,
                 StreamSegments.span(added),
                 StreamSettings.HAND_OVER_SECONDS.key());
-    if (!now.equals(message)) {
+    if (!now.equals(message())) {
       LoggerFactory.getLogger(Shortfall.class).warn("{}", now);
     }
-    message = now;
-  }
-
-  private static long messagesIn(TailChain chain) {
-    TailCounts counts = chain.counts();
-    return counts.factRows() + counts.messages().bad();
+    return now;
   }
 
   @Nullable String message() {
-    return message;
+    String message = ofTail;
+    return message != null ? message : ofJob;
   }
 }

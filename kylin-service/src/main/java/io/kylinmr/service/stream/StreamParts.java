@@ -4,18 +4,16 @@ import com.google.common.base.Throwables;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.StreamSegments;
-import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.service.build.SegmentJobs;
 import io.kylinmr.service.build.StreamBuilds;
 import io.kylinmr.spi.source.StreamSource;
+import io.kylinmr.spi.workspace.Workspace;
 import java.io.IOException;
-import java.util.function.Function;
 
-/** What live tails work with. {@code files} finds a stored segment's by its id. */
-public record StreamParts(
-    SegmentJobs jobs, StreamBuilds builds, Function<String, SegmentFiles> files) {
+/** What live tails work with. */
+public record StreamParts(SegmentJobs jobs, StreamBuilds builds, Workspace workspace) {
   CubeDefinitions definitions() {
     return jobs.definitions();
   }

@@ -89,10 +89,10 @@ final class TailReader {
     keptCut = nextEnd;
   }
 
-  /** The last cut, which no merge now takes away. */
-  synchronized TopicOffsets keepLastCut() {
+  /** Its chain, whose last cut no merge now takes away. */
+  synchronized TailChain keepLastCut() {
     keptCut = chain.end();
-    return keptCut;
+    return chain;
   }
 
   /** {@code others} is what the cube's other readers hold of the same budget. */

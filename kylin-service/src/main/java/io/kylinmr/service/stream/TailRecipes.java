@@ -68,7 +68,7 @@ final class TailRecipes {
 
   private @Nullable Map<Table, CubeSnapshots.Holder> holders(CubeDefinition wanted, Cube now) {
     Model model = wanted.model();
-    CubeSnapshots snapshots = new CubeSnapshots(now.readySegments(), parts.files());
+    CubeSnapshots snapshots = new CubeSnapshots(now.readySegments(), parts.workspace()::files);
     List<ColumnRef> read = FlatTable.columnsRead(model, wanted.flatColumns());
     Map<Table, CubeSnapshots.Holder> holders = new LinkedHashMap<>();
     for (Join join : model.joins()) {

@@ -1,0 +1,204 @@
+package io.kylinmr.rest;
+
+import static io.kylinmr.rest.LiveCube.await;
+import static io.kylinmr.rest.LiveCube.sale;
+import static io.kylinmr.rest.LiveTailIT.DIMENSIONS;
+import static io.kylinmr.rest.LiveTailIT.MEASURES;
+import static io.kylinmr.rest.LiveTailIT.MODEL;
+import static io.kylinmr.rest.LiveTailIT.PATIENT;
+import static io.kylinmr.rest.LiveTailIT.QUESTIONS;
+import static io.kylinmr.rest.LiveTailIT.TOTALS;
+import static io.kylinmr.rest.LiveTailIT.count;
+import static io.kylinmr.rest.LiveTailIT.sales;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.cube.segment.Actor;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.Operation;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.job.Job;
+import io.kylinmr.metadata.model.OffsetRange;
+import io.kylinmr.metadata.table.Table;
+import io.kylinmr.metadata.table.TableName;
+import io.kylinmr.server.kafka.SharedBroker;
+import io.kylinmr.service.build.BuildRequest;
+import io.kylinmr.service.build.StreamBuilds;
+import io.kylinmr.service.stream.StreamStatus;
+import io.kylinmr.trial.broker.TrialBroker;
+import io.kylinmr.trial.broker.TrialTopic;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Live tails whose messages Kafka compacts or drops after queries have seen them. */
+@Timeout(400)
+@ExtendWith(SharedBroker.Resolver.class)
+class CompactedTailIT {
+  private final Random random = new Random(21);
+  private TrialBroker broker;
+  private TestServer server;
+
+  @BeforeEach
+  void start(SharedBroker shared, @TempDir Path folder) throws Exception {
+    broker = shared.broker();
+    server = new TestServer(folder.resolve("data"), PATIENT);
+  }
+
+  @AfterEach
+  void stop() throws Exception {
+    server.close();
+  }
+
+  private TrialTopic compacted(String name) throws Exception {
+    return broker.createTopic(
+        name,
+        1,
+        Map.of(
+            "cleanup.policy",
+            "compact,delete",
+            "min.cleanable.dirty.ratio",
+            "0",
+            "segment.ms",
+            "1"));
+  }
+
+  /** Each has its place among the counted ones as its key. */
+  private static void sendKeyed(LiveCube cube, List<String> texts) throws Exception {
+    int first = cube.counted.size();
+    cube.counted.addAll(texts);
+    cube.topic.sendMessages(
+        IntStream.range(first, cube.counted.size())
+            .mapToObj(n -> new TrialTopic.Message(0, "key" + n, cube.counted.get(n)))
+            .toList());
+  }
+
+  /** Has Kafka remove all but the first {@code kept} messages. */
+  private void compact(LiveCube cube, int kept) throws Exception {
+    cube.topic.sendMessages(
+        IntStream.range(kept, cube.counted.size())
+            .mapToObj(n -> new TrialTopic.Message(0, "key" + n, null))
+            .toList());
+    Table table = server.kylin.catalog().cube(cube.name).definition().model().fact();
+    await(
+        () -> {
+          cube.topic.sendMessages(List.of(new TrialTopic.Message(0, "other", null)));
+          return server.kylin.sourceCatalog().firstRows(table, kept + 1).rows().size();
+        },
+        left -> left == kept);
+  }
+
+  @Test
+  void whatTheTailHasShownIsPublishedThoughKafkaHasLostIt() throws Exception {
+    String stalls = "(1, 'north', 'a'), (2, 'south', 'a'), (3, 'west', null)";
+    server
+        .kylin
+        .hive()
+        .runScript(
+            "create table stalls(id int, name string, region string); insert into stalls values "
+                + stalls,
+            0);
+    server.kylin.tables().load(LiveCube.PROJECT, List.of(TableName.parse("stalls")));
+    LiveCube cube =
+        new LiveCube(server, broker, compacted("live_keys"), MODEL.replace("SHOPS", "STALLS"))
+            .define(DIMENSIONS.replace("SHOPS", "STALLS"), MEASURES, ", 'keep_rows': true");
+    String[] questions =
+        Stream.of(QUESTIONS).map(sql -> sql.replace("shops", "stalls")).toArray(String[]::new);
+    sendKeyed(cube, sales(random, 20, 1, 3));
+    cube.call("PUT /stream");
+    cube.awaitState("live");
+    sendKeyed(cube, List.of(sale(0, 3, "undated", 7), sale(2, 1, "p7", 5), "{\"at\": 1"));
+    cube.awaitRead();
+    sendKeyed(cube, sales(random, 300, 11, 3));
+    cube.agrees(questions);
+
+    compact(cube, 20);
+    cube.awaitRead();
+    String renamed = stalls.replace("north", "upper");
+    server
+        .kylin
+        .hive()
+        .runScript("insert overwrite table stalls values " + renamed + ", (4, 'east', 'b')", 0);
+    cube.call("DELETE /stream");
+    cube.awaitState("off");
+    // The new snapshot gives the names, and the cells are as they were shown: without the fourth.
+    cube.shops = renamed;
+    cube.agrees(questions);
+    Cube state = server.kylin.cubes().get(cube.name);
+    Segment taken = state.readySegments().get(1);
+    assertThat(taken.messages().bad()).isEqualTo(1);
+    assertThat(server.kylin.workspace().files(taken.id()).badMessages()).hasSize(1);
+    assertThat(server.kylin.jobs().await(taken.jobId()).failure()).isNull();
+    assertThat(server.kylin.workspace().workFolder(taken.id()).list("")).isEmpty();
+    assertThat(
+            server
+                .kylin
+                .staleness()
+                .report(server.kylin.catalog().cube(cube.name), state)
+                .changes()
+                .get(taken.id()))
+        .anyMatch(change -> change.contains("STALLS.ID"));
+
+    // The tail is another server's than the job's, and this time the topic drops it.
+    try (LiveCube.OtherServer other = cube.new OtherServer(PATIENT)) {
+      server.kylin.streams().close();
+      other.streams.start(cube.name);
+      await(() -> other.streams.status(cube.name), it -> it.state() == StreamStatus.State.LIVE);
+      sendKeyed(cube, List.of(sale(2, 1, "p7", 9), sale(12, 2, "new", 11)));
+      await(() -> other.streams.status(cube.name), it -> it.tailMessages() == 2);
+      cube.topic.dropBefore(0, cube.topic.endOffsets().get(0));
+      await(() -> count(cube, Operation.Kind.BUILD), builds -> builds == 3);
+      await(() -> other.streams.status(cube.name), it -> it.state() == StreamStatus.State.LIVE);
+      assertThat(other.streams.status(cube.name).problem()).isNull();
+      other.streams.stop(cube.name, true);
+    }
+    cube.agrees(questions);
+    cube.finish("PUT /build", Map.of("buildType", "MERGE"));
+    cube.agrees(questions);
+  }
+
+  @Test
+  void aStreamSaysWhenASegmentCouldNotTakeTheTail() throws Exception {
+    LiveCube cube = new LiveCube(server, broker, compacted("live_lost"), "").define("", "", "");
+    sendKeyed(cube, sales(random, 1, 1, 1));
+    cube.call("PUT /stream");
+    cube.awaitState("live");
+    sendKeyed(cube, sales(random, 2, 1, 1));
+    cube.agrees(TOTALS);
+    compact(cube, 2);
+    cube.awaitRead();
+    cube.finish("PUT /build", Map.of());
+    awaitProblem(cube, "only 1 of the 2 messages");
+    cube.counted.remove(2);
+    cube.agrees(TOTALS);
+    cube.call("DELETE /stream?force=true");
+
+    // The job of a server that had two messages more, and has died.
+    sendKeyed(cube, sales(random, 3, 1, 1));
+    StreamBuilds builds = server.kylin.builds().streams();
+    Job orphan =
+        builds.submit(
+            new BuildRequest(cube.name, null, null, false, Map.of(), Actor.SYSTEM),
+            new OffsetRange(builds.start(cube.name), builds.bounds(cube.name).latest()),
+            Map.of(SegmentBuild.TAIL_MESSAGES, "5"));
+    assertThat(server.kylin.jobs().await(orphan.id()).warnings())
+        .anyMatch(warning -> warning.contains("only 3 of the 5 messages"));
+    cube.call("PUT /stream");
+    awaitProblem(cube, "only 3 of the 5 messages");
+    cube.agrees(TOTALS);
+    cube.call("DELETE /stream?force=true");
+  }
+
+  private static void awaitProblem(LiveCube cube, String words) throws Exception {
+    await(() -> cube.call("GET /stream"), it -> it.path("problem").asText().contains(words));
+  }
+}
