@@ -57,9 +57,7 @@ class DocsTest {
     assertThat(KEY.matcher(Files.readString(page)).results().map(MatchResult::group))
         .filteredOn(key -> !NO_SETTING.matcher(key).matches() && !Kylin.SETTINGS.has(key))
         .filteredOn(
-            prefix ->
-                Kylin.SETTINGS.all().stream()
-                    .noneMatch(setting -> setting.key().startsWith(prefix + ".")))
+            prefix -> Kylin.SETTINGS.keys().stream().noneMatch(key -> key.startsWith(prefix + ".")))
         .isEmpty();
   }
 

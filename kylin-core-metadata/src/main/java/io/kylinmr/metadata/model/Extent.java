@@ -2,6 +2,7 @@ package io.kylinmr.metadata.model;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import java.util.stream.Stream;
  * row of a partitioned model is at exactly one time, or else undated. A stream's rows go by their
  * offsets.
  */
+@JsonDeserialize(using = ExtentReader.class)
 public sealed interface Extent permits TimeRange, OffsetRange, Untimed {
   /** Empty where its rows are not chosen by their time. */
   Optional<TimeRange> time();

@@ -1,5 +1,6 @@
 package io.kylinmr.metadata.model;
 
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.Optional;
  * The two are of different topics only in a segment that has messages from after its topic was made
  * anew.
  */
+@JsonDeserialize
 public record OffsetRange(TopicOffsets start, TopicOffsets end) implements Extent {
   public static final Comparator<OffsetRange> IN_ORDER =
       Comparator.comparingLong(range -> range.start.sum());

@@ -2,6 +2,7 @@ package io.kylinmr.metadata.model;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import io.kylinmr.metadata.error.InvalidInputException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Partition time in UTC milliseconds, from {@code start}, inclusive, to {@code end}, exclusive. */
+@JsonDeserialize
 public record TimeRange(long start, long end) implements Extent {
 
   private static final int MOST_LISTED = 10;

@@ -1,8 +1,10 @@
 package io.kylinmr.metadata.model;
 
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
 import java.util.Optional;
 
 /** The extents that are no range of time. */
+@JsonDeserialize
 public enum Untimed implements Extent {
   /** The rows whose partition value is NULL, or is no date. */
   UNDATED("the undated rows"),

@@ -5,23 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.DeserializationContext;
-import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.kylinmr.metadata.model.Extent;
-import io.kylinmr.metadata.model.OffsetRange;
-import io.kylinmr.metadata.model.TimeRange;
-import io.kylinmr.metadata.model.Untimed;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -52,25 +43,9 @@ public record Json<T>(
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
           .visibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
           .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
-          .addModule(new SimpleModule().addDeserializer(Extent.class, new ExtentReader()))
           .build();
 
   private record Envelope(String format, int formatVersion, Object content) {}
-
-  /** A stored extent is a name, or a range whose bounds are times or objects of offsets. */
-  private static final class ExtentReader extends JsonDeserializer<Extent> {
-    @Override
-    public Extent deserialize(JsonParser parser, DeserializationContext context)
-        throws IOException {
-      if (parser.hasToken(JsonToken.VALUE_STRING)) {
-        return context.readValue(parser, Untimed.class);
-      }
-      JsonNode range = context.readTree(parser);
-      return range.path("start").isObject()
-          ? context.readTreeAsValue(range, OffsetRange.class)
-          : context.readTreeAsValue(range, TimeRange.class);
-    }
-  }
 
   /** A format of which no other version was released. */
   public Json(String format, int version, Class<T> type) {
