@@ -167,6 +167,26 @@ class CompactedTailIT {
   }
 
   @Test
+  void aServerWithoutATailDoesNotBuildItAtAStop() throws Exception {
+    LiveCube cube = new LiveCube(server, broker, compacted("live_apart"), "").define("", "", "");
+    sendKeyed(cube, sales(random, 1, 1, 1));
+    cube.call("PUT /stream");
+    cube.awaitState("live");
+    sendKeyed(cube, sales(random, 2, 1, 1));
+    cube.agrees(TOTALS);
+    compact(cube, 2);
+    cube.awaitRead();
+
+    // The server that is asked learns of the stop first.
+    try (LiveCube.OtherServer jobs = cube.new OtherServer(Map.of("kylin.server.mode", "job"))) {
+      jobs.streams.stop(cube.name, false);
+      cube.awaitState("off");
+    }
+
+    cube.agrees(TOTALS);
+  }
+
+  @Test
   void aStreamSaysWhenASegmentCouldNotTakeTheTail() throws Exception {
     LiveCube cube = new LiveCube(server, broker, compacted("live_lost"), "").define("", "", "");
     sendKeyed(cube, sales(random, 1, 1, 1));

@@ -38,6 +38,9 @@ final class LiveTail implements Runnable {
   /** A tail that is behind by so many hand-overs is overtaken by a build with many tasks. */
   private static final int HAND_OVERS_BEHIND = 10;
 
+  /** At a stop, a server that keeps no tail leaves the others so long to hand over theirs. */
+  private static final Duration HEAD_START = Duration.ofSeconds(10);
+
   private final String name;
   private final StreamParts parts;
   private final StreamSwitches switches;
@@ -329,7 +332,8 @@ final class LiveTail implements Runnable {
       Optional<TailChain> tail = tailAfter(cube, end);
       if (tail.isPresent() && !isCutBack(cube, tail.get().end())) {
         handOvers.submit(cube, tail.get());
-      } else {
+      } else if (budget.getAsLong() > 0
+          || System.nanoTime() - stop.seenAt() >= HEAD_START.toNanos()) {
         handOvers.submit(cube, end, until);
       }
     }
