@@ -48,6 +48,7 @@ public final class ColumnInference {
   private static final Pattern DATE_IN_DIGITS =
       Pattern.compile("20\\d\\d(0[1-9]|1[0-2])[0-3]\\d(\\d{4}|\\d{6}|\\d{9})?");
 
+  private static final Pattern CODE = Pattern.compile("\\+|0\\d");
   private static final DataType TEXT = DataType.parse("varchar");
   private static final DataType DATE = DataType.of(DataType.Kind.DATE);
   private static final DataType TIMESTAMP = DataType.of(DataType.Kind.TIMESTAMP);
@@ -62,6 +63,7 @@ public final class ColumnInference {
     int all;
     int flags;
     int numbers;
+    int quotedNumbers;
     int dates;
     int times;
     int eventTimes;
@@ -136,7 +138,9 @@ public final class ColumnInference {
     BigDecimal number = NumberReader.parse(text, 0, text.length);
     if (number != null) {
       values.numbers += value.isNumber() ? 1 : 0;
-      values.fractions |= !value.isIntegralNumber();
+      values.quotedNumbers +=
+          value.isTextual() && !CODE.matcher(value.asText()).lookingAt() ? 1 : 0;
+      values.fractions |= value.isNumber() ? !value.isIntegralNumber() : number.scale() > 0;
       values.scale = Math.max(values.scale, number.scale());
       int digits = number.precision() - number.scale();
       values.integerDigits = Math.max(values.integerDigits, digits);
@@ -252,7 +256,8 @@ public final class ColumnInference {
     if (values.times == values.all) {
       return values.dates == values.all ? DATE : TIMESTAMP;
     }
-    if (values.numbers < values.all) {
+    // Some producers quote a number now and then. A field that is always quoted may be a code.
+    if (values.numbers == 0 || values.numbers + values.quotedNumbers < values.all) {
       return TEXT;
     }
     if (!values.fractions && values.integerDigits <= DataType.DIGITS_IN_A_LONG) {

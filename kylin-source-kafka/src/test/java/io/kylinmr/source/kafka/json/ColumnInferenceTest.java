@@ -40,6 +40,10 @@ class ColumnInferenceTest {
           12345678901234567890; 1; decimal(38,0)
           0.30000000000000004; 1; double
           '007'; '1'; varchar(256)
+          1; '2'; bigint
+          '12.50'; 3; decimal(18,4)
+          '007'; 1; varchar(256)
+          '1'; '2'; varchar(256)
           1; 'x'; varchar(256)
           true; false; boolean
           '2024-01-02'; ''; date
