@@ -38,7 +38,7 @@ final class TablesCommand extends DataCommand {
   int run(Rest rest) throws IOException {
     if (!load.isEmpty()) {
       String path = "/tables/" + Rest.escape(String.join(",", load)) + "/" + Rest.escape(project);
-      rest.post(path + "?source=" + Rest.escape(source))
+      rest.post(source.isEmpty() ? path : path + "?source=" + Rest.escape(source))
           .path("notes")
           .forEach(note -> note(note.asText()));
     }
