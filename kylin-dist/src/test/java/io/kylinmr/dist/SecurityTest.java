@@ -73,9 +73,12 @@ class SecurityTest {
         .doesNotContain("ouvre-toi");
   }
 
+  /** That one gives Spark its settings in a file, so no user's text is on a command line. */
   @Test
-  void nothingInTheServerStartsAProcess() {
+  void nothingInTheServerStartsAProcessButSparkSubmit() {
     noClasses()
+        .that()
+        .doNotHaveFullyQualifiedName("io.kylinmr.engine.spark.SparkApplication")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(ProcessBuilder.class, Process.class)
