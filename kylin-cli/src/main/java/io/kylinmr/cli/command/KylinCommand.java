@@ -24,7 +24,7 @@ import picocli.CommandLine.ScopeType;
 /** The options that all commands share, and the way that each ends. */
 @Command(
     name = "kylin.sh",
-    description = "Builds OLAP cubes from Hive tables with MapReduce, and stores them in HBase.",
+    description = "Builds OLAP cubes from Hive, databases and Kafka, and answers SQL from them.",
     synopsisSubcommandLabel = "COMMAND",
     footer = {
       "%nAll state is in $KYLIN_DATA (default ~/.kylin-mr). No server need be running.",
