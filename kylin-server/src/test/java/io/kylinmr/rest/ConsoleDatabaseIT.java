@@ -34,6 +34,7 @@ class ConsoleDatabaseIT extends ConsoleFixture {
         .containsText("WARDS of SHOP.TOWNS is left out");
     open("tables/SHOP.TOWNS");
     user.press("Reload from the database");
+    user.confirm("Replace");
 
     PlaywrightAssertions.assertThat(user.page.locator("body"))
         .containsText("Loaded 1 table from the database");

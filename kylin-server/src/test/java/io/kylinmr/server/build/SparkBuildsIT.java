@@ -59,6 +59,9 @@ class SparkBuildsIT {
     assertThat(infos(steps, "mr_job_id")).isEmpty();
   }
 
+  /** Other tests of this JVM may have left their shared broker and databases running. */
+  private final List<ProcessHandle> others = ProcessHandle.current().children().toList();
+
   @Test
   void aMigratedCubeIsBuiltResumedOptimizedMergedAndVerified() throws Exception {
     Settings settings = Settings.of(Map.of("kylin.engine.spark-home", SparkEngineIT.sparkHome()));
@@ -105,6 +108,6 @@ class SparkBuildsIT {
           .isNotEmpty()
           .allSatisfy(verdict -> assertThat(verdict.found().differences()).isEmpty());
     }
-    assertThat(ProcessHandle.current().children()).isEmpty();
+    assertThat(ProcessHandle.current().children()).isSubsetOf(others);
   }
 }

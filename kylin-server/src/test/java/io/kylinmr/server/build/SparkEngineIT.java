@@ -58,6 +58,9 @@ class SparkEngineIT extends BuildEngineContract {
   private static HBaseStorage storage;
   private static SparkEngine spark;
 
+  /** Other tests of this JVM may have left their shared broker and databases running. */
+  private static List<ProcessHandle> others;
+
   @TempDir Path folder;
   @TempDir Path marks;
 
@@ -67,6 +70,7 @@ class SparkEngineIT extends BuildEngineContract {
 
   @BeforeAll
   static void start() throws IOException {
+    others = ProcessHandle.current().children().toList();
     hbase = new EmbeddedHBase(shared.resolve("hbase"));
     storage = new HBaseStorage(hbase, "ours", Settings.DEFAULTS);
     Path own = Files.createDirectories(shared.resolve("spark/events"));
@@ -90,7 +94,7 @@ class SparkEngineIT extends BuildEngineContract {
   static void stop() throws IOException {
     spark.close();
     hbase.close();
-    assertThat(ProcessHandle.current().children()).isEmpty();
+    assertThat(ProcessHandle.current().children()).isSubsetOf(others);
     assertThat(shared.resolve("spark").toFile().list()).containsExactly("events");
   }
 
