@@ -149,7 +149,12 @@ abstract class PublishedColumnCases {
 
   private String read(String user, String call) {
     try {
-      return server.as(user).with("Content-Type", "application/json").send(call, "{}").body();
+      if (call.startsWith("GET ")) {
+        return server.as(user).send(call).body();
+      }
+      // Jetty may close a connection whose body no route has read, so this one is not used again.
+      Client once = new Client(server.anyone.base()).as(user, TestServer.PASSWORD);
+      return once.with("Content-Type", "application/json").send(call, "{}").body();
     } catch (IOException | InterruptedException e) {
       throw new AssertionError(call, e);
     }
