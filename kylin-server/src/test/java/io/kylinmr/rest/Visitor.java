@@ -151,6 +151,8 @@ final class Visitor implements Closeable {
   }
 
   void type(Locator field, String text) {
+    // A key does not wait for the drawing that enables its field.
+    PlaywrightAssertions.assertThat(field).isEditable();
     field.press("ControlOrMeta+A");
     typeOverSelection(text);
   }
