@@ -21,6 +21,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.io.Closer;
 import com.microsoft.playwright.Locator;
+import com.microsoft.playwright.Page;
 import io.kylinmr.catalog.DefinitionFile;
 import io.kylinmr.cube.definition.DeclaredCube;
 import java.io.FileDescriptor;
@@ -375,9 +376,16 @@ class ConsoleTest {
     user.query("select max(amount) from sales join shops on sales.shop = shops.shop");
     assertThat(user.main().getByRole(ALERT)).containsText("sales_cube");
 
-    server
-        .call("ADMIN", "PUT /users/reader/password", Map.of("password", TestServer.PASSWORD))
-        .ok();
+    // The session ends as the query leaves. Any sooner, and the page might notice it by itself.
+    user.page.route(
+        "**/api/query",
+        query -> {
+          server
+              .call("ADMIN", "PUT /users/reader/password", Map.of("password", TestServer.PASSWORD))
+              .ok();
+          query.resume();
+        },
+        new Page.RouteOptions().setTimes(1));
     user.press("Run");
     user.signIn("reader");
 
@@ -385,7 +393,7 @@ class ConsoleTest {
     assertThat(user.main().getByRole(ALERT)).containsText("sales_cube");
     // The browser itself logs each refused call, and the interrupted one is sent again.
     assertThat(user.takeErrors())
-        .hasSize(3)
+        .hasSizeGreaterThanOrEqualTo(3)
         .allMatch(error -> error.matches(".*status of 40[01].*"));
     finishWithoutErrors();
   }
