@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ReleasedDataTest {
   static final Path RELEASES = Shell.ROOT.resolve("kylin-dist/src/test/releases");
 
-  private static final List<String> WITHOUT_STREAMS = List.of("0.1.0.tar.gz", "0.2.0.tar.gz");
+  private static final List<String> ONLY_OF_HIVE = List.of("0.1.0.tar.gz", "0.2.0.tar.gz");
   private static final String BY_COUNTRY =
       """
       select country, count(*), sum(amount), max(amount), count(distinct product_id), count(distinct order_id)
@@ -117,12 +117,9 @@ class ReleasedDataTest {
 
   private void assertIsWhole(String release) throws Exception {
     assertAnswers();
-    if (!WITHOUT_STREAMS.contains(release)) {
-      String orders = "select count(*), count(distinct country) from orders";
-      assertThat(shell.run("query", "sample_stream", orders, "--format", "csv").lines())
-          .contains("10000,5");
-      assertThat(shell.json("segments", "sample_orders").findValuesAsText("name"))
-          .containsExactly("0_10000");
+    if (!ONLY_OF_HIVE.contains(release)) {
+      assertHasStream();
+      assertHasDatabaseCubeAndRule();
     }
     assertThat(shell.json("segments", "sales").findValuesAsText("status"))
         .filteredOn("READY"::equals)
@@ -130,11 +127,29 @@ class ReleasedDataTest {
     assertThat(shell.run("user", "list")).containsPattern("analyst +query in shop");
   }
 
+  private void assertHasStream() throws Exception {
+    assertThat(rows("sample_stream", "select count(*), count(distinct country) from orders"))
+        .containsExactly("10000,5");
+    assertThat(shell.json("segments", "sample_orders").findValuesAsText("name"))
+        .containsExactly("0_10001");
+    assertThat(shell.run("bad-messages", "sample_orders")).contains("no JSON");
+  }
+
+  /** The bills are numbered from 1 to 100, and every tenth has no date. */
+  private void assertHasDatabaseCubeAndRule() throws Exception {
+    assertThat(rows("billing", "select size, count(due), sum(id) from bills group by size"))
+        .containsExactlyInAnyOrder("large,9,955", "small,81,4095");
+    assertThat(rows("billing", "select due, region from bills where id = 42"))
+        .containsExactly("2024-01-03,EU");
+    assertThat(shell.run("group", "list")).containsPattern("europe.*analyst");
+    assertThat(shell.run("rule", "list", "billing")).contains("europe", "REGION = 'EU'");
+  }
+
   /** Up to 0.2.0 the single amounts were in RAW cells, and since then they are kept rows. */
   private void assertAnswers() throws Exception {
-    assertThat(answer()).isEqualTo(plainGroupBy());
+    assertThat(rows("shop", BY_COUNTRY)).isEqualTo(plainGroupBy());
     String amounts = "select quantity, amount from orders where amount > 0 and quantity > 0";
-    assertThat(shell.run("query", "shop", amounts, "--format", "csv").lines().skip(1))
+    assertThat(rows("shop", amounts))
         .containsExactlyInAnyOrderElementsOf(
             Files.readAllLines(folder.resolve("orders.csv")).stream()
                 .skip(1)
@@ -142,8 +157,8 @@ class ReleasedDataTest {
                 .toList());
   }
 
-  private List<String> answer() throws Exception {
-    return shell.run("query", "shop", BY_COUNTRY, "--format", "csv").lines().skip(1).toList();
+  private List<String> rows(String project, String sql) throws Exception {
+    return shell.run("query", project, sql, "--format", "csv").lines().skip(1).toList();
   }
 
   private List<String> plainGroupBy() throws IOException {

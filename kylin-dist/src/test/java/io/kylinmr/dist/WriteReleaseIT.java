@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.kylinmr.service.sample.StreamSample;
 import io.kylinmr.trial.broker.TrialBroker;
+import io.kylinmr.trial.database.TrialDatabase;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -14,6 +16,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -43,6 +46,16 @@ class WriteReleaseIT {
        "measures": ["SUM(AMOUNT)", "MAX(AMOUNT)", "COUNT(DISTINCT PRODUCT_ID)", "APPROX_COUNT_DISTINCT(ORDER_ID)",
          "TOP_N(AMOUNT, PRODUCT_ID)", "PERCENTILE_APPROX(AMOUNT)", "STDDEV_SUM(AMOUNT)", "RAW(AMOUNT)"]}
       """;
+  private static final String DATABASE_MODEL =
+      """
+      {"name": "bills_model", "fact_table": "SHOP.BILLS", "partition_desc": {"partition_date_column": "DUE"},
+       "computed_columns": [{"columnName": "SIZE", "expression": "CASE WHEN ID > 90 THEN 'large' ELSE 'small' END"}]}
+      """;
+  private static final String DATABASE_CUBE =
+      """
+      {"name": "bills", "model_name": "bills_model", "dimensions": ["DUE", "REGION", "SIZE"], "measures": ["SUM(ID)"],
+       "keep_rows": true, "sort_rows_by": ["ID"]}
+      """;
   private static final List<String> NEEDED_BY_NO_START =
       List.of(
           "logs",
@@ -63,8 +76,12 @@ class WriteReleaseIT {
             requireNonNull(System.getProperty("release"), "-Drelease") + ".tar.gz");
     assertThat(archive).doesNotExist();
     Shell shell = new Shell(folder.resolve("data"));
-    shell.run("-Dkylin.server.port=0", "start");
-    try {
+    try (TrialDatabase database = new TrialDatabase(TrialDatabase.Kind.POSTGRES)) {
+      List<String> start = new ArrayList<>(List.of("start", "-Dkylin.server.port=0"));
+      database.settings().forEach((key, value) -> start.add("-D" + key + "=" + value));
+      shell.run(start.toArray());
+      buildStream(shell);
+      buildDatabase(shell, database);
       use(shell);
     } finally {
       shell.run("stop");
@@ -73,6 +90,8 @@ class WriteReleaseIT {
     forgetLocation(shell.data().resolve("hive"));
     NEEDED_BY_NO_START.forEach(
         path -> FileUtils.deleteQuietly(shell.data().resolve(path).toFile()));
+    // The failed job's splits have absolute paths, and each attempt writes them anew.
+    shell.cron("rm data/cubes/work/*/splits.json", Map.of()).exits(0);
     shell.cron("grep -rl \"$HOME\" data backup", Map.of()).exits(1);
     shell
         .cron(
@@ -81,15 +100,36 @@ class WriteReleaseIT {
         .exits(0);
   }
 
+  /** Leaves a stream's segment, with one bad message. */
+  private void buildStream(Shell shell) throws Exception {
+    try (TrialBroker broker = TrialBroker.start(Files.createDirectory(folder.resolve("broker")))) {
+      broker.createTopic(StreamSample.TOPIC, 2).send(0, "no JSON");
+      shell.run("sample", "--stream", broker.address());
+      shell.run("stream", "stop", StreamSample.CUBE);
+    }
+  }
+
+  /** Leaves a database's cube with a computed column and kept rows, and a group with a rule. */
+  private void buildDatabase(Shell shell, TrialDatabase database) throws Exception {
+    database.execute(
+        """
+        CREATE TABLE shop.bills AS SELECT id, DATE '2024-01-01' + nullif(id % 10, 0) AS due,
+          CASE id % 2 WHEN 0 THEN 'EU' ELSE 'US' END AS region FROM generate_series(1, 100) id
+        """);
+    shell.run("tables", "billing", "--source", "jdbc", "--load", "shop.bills");
+    Files.writeString(folder.resolve("model.json"), DATABASE_MODEL);
+    Files.writeString(folder.resolve("cube.json"), DATABASE_CUBE);
+    shell.run("apply", "model.json", "cube.json", "--project", "billing");
+    shell.run("build", "bills", "--end", "2024-02-01");
+    shell.run("group", "add", "europe");
+    shell.run("group", "grant", "europe", "billing", "query");
+    shell.run("rule", "rows", "billing", "BILLS", "REGION = 'EU'", "--group", "europe");
+  }
+
   /**
-   * Leaves a stream's segment, a merged one, a built one, retired ones, a failed job, a user and a
-   * logged query.
+   * Leaves a merged segment, a built one, retired ones, a failed job, a user and a logged query.
    */
   private void use(Shell shell) throws Exception {
-    try (TrialBroker broker = TrialBroker.start(Files.createDirectory(folder.resolve("broker")))) {
-      shell.run("sample", "--stream", broker.address());
-      shell.run("stream", "stop", "sample_orders");
-    }
     for (String table : List.of("orders.csv", "customers.csv")) {
       shell.run(
           "import",
@@ -100,7 +140,7 @@ class WriteReleaseIT {
     Files.writeString(folder.resolve("model.json"), MODEL);
 
     Files.writeString(folder.resolve("cube.json"), CUBE);
-    shell.run("apply", "model.json", "cube.json");
+    shell.run("apply", "model.json", "cube.json", "--project", "shop");
     shell.run("build", "sales", "--end", "2024-04-01", "--every", "1mo");
     shell.run("merge", "sales", "--end", "2024-03-01");
     Files.writeString(folder.resolve("unfit.csv"), "25,2024-04-02,1,1,1000,1.00\n");
@@ -115,6 +155,7 @@ class WriteReleaseIT {
     }
     add.exits(0);
     shell.run("user", "grant", "analyst", "shop", "query");
+    shell.run("group", "join", "europe", "analyst");
     shell.run("backup", "backup");
   }
 
