@@ -780,7 +780,7 @@
         <test>OldMetastoresIT</test>
       </properties>
     </profile>
-    <!-- Queries during builds, merges and cleanups, in place of the usual tests. See docs/dev/rules/limits.md. -->
+    <!-- Queries during builds, merges and cleanups, in place of the usual tests. See docs/dev/faults.md. -->
     <profile>
       <id>soak</id>
       <properties>

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The soak of docs/dev/rules/limits.md, which {@code mvn -Psoak verify} runs. */
+/** The soak of docs/dev/faults.md, which {@code mvn -Psoak verify} runs. */
 @Timeout(value = 25, unit = TimeUnit.HOURS)
 class SoakIT {
   private static final Duration LENGTH = Duration.ofMinutes(Long.getLong("soak.minutes", 5));
