@@ -31,9 +31,7 @@ public record GroupRoutes(Groups groups, Catalog catalog) implements Routes {
     api.put("/groups/{group}", admin, "Changes several of a group's members and roles, all or none")
         .answer(GroupBody.class, this::edit);
     api.delete("/groups/{group}", admin, "Removes a group that has no rules").answer(this::remove);
-    api.put("/groups/{group}/members/{user}", admin, "Puts a user into a group")
-        .answer(
-            request -> changed(request, groups.join(nameIn(request), request.pathParam("user"))));
+    api.put("/groups/{group}/members/{user}", admin, "Puts a user into a group").answer(this::join);
     api.delete("/groups/{group}/members/{user}", admin, "Takes a user out of a group")
         .answer(
             request -> changed(request, groups.leave(nameIn(request), request.pathParam("user"))));
@@ -49,6 +47,10 @@ public record GroupRoutes(Groups groups, Catalog catalog) implements Routes {
     Map<String, Boolean> members = Objects.requireNonNullElse(body.members(), Map.of());
     return changed(
         request, groups.edit(nameIn(request), members, UserRoutes.rolesIn(catalog, body.roles())));
+  }
+
+  private GroupResponse join(Context request) throws IOException {
+    return edit(request, new GroupBody(Map.of(request.pathParam("user"), true), null));
   }
 
   private JsonNode remove(Context request) throws IOException {

@@ -68,9 +68,9 @@ public record UserRoutes(Users users, Catalog catalog, QueryLog queryLog, LoginF
                     users.setRights(
                         userOf(request), body.serverAdmin(), rolesIn(catalog, body.roles()))));
     api.put("/users/{user}/server_admin", Access.SERVER_ADMIN, "Makes a user a server admin")
-        .answer(request -> changed(request, users.setServerAdmin(userOf(request), true)));
+        .answer(request -> changed(request, users.setRights(userOf(request), true, Map.of())));
     api.delete("/users/{user}/server_admin", Access.SERVER_ADMIN, "Takes that right away")
-        .answer(request -> changed(request, users.setServerAdmin(userOf(request), false)));
+        .answer(request -> changed(request, users.setRights(userOf(request), false, Map.of())));
     api.put("/users/{user}/roles/{project}", Access.SERVER_ADMIN, "Grants query, operate or admin")
         .answer(RoleBody.class, this::grant);
     api.delete("/users/{user}/roles/{project}", Access.SERVER_ADMIN, "Revokes a user's role")

@@ -164,7 +164,7 @@ class BackupTest {
     users.add("ann", "ann's password", false);
     users.grant("ann", "test", Role.QUERY);
     new Groups(users).add("temps");
-    new Groups(users).join("temps", "ann");
+    new Groups(users).edit("temps", Map.of("ann", true), Map.of());
     new Rules(users, kylin.catalog())
         .add("test", new Holder(true, "temps"), AccessRule.Kind.DENY, "SHOPS", List.of(), "");
   }

@@ -48,11 +48,6 @@ public record Groups(Users users) {
         });
   }
 
-  public Group join(String name, String user) throws IOException {
-    checkIsNotEveryone(name);
-    return change(name, (group, draft) -> group.withMember(draft.user(user).name(), true));
-  }
-
   public Group leave(String name, String user) throws IOException {
     checkIsNotEveryone(name);
     return change(
@@ -97,7 +92,7 @@ public record Groups(Users users) {
 
   /** Replaces any role that the group has in the project. */
   public Group grant(String name, String project, Role role) throws IOException {
-    return change(name, (group, draft) -> group.withRole(project, role));
+    return edit(name, Map.of(), Map.of(project, Optional.of(role)));
   }
 
   public Group revoke(String name, String project) throws IOException {

@@ -145,13 +145,6 @@ public final class Users {
     return change(name, user -> user.withPassword(hash));
   }
 
-  public Caller setServerAdmin(String name, boolean serverAdmin) throws IOException {
-    if (!serverAdmin) {
-      checkIsNotAdmin(name);
-    }
-    return change(name, user -> user.withServerAdmin(serverAdmin));
-  }
-
   /**
    * Makes all these changes or none. One that is made already is no mistake.
    *
@@ -177,7 +170,7 @@ public final class Users {
 
   /** Replaces any role that the user has in the project. */
   public Caller grant(String name, String project, Role role) throws IOException {
-    return change(name, user -> user.withRole(project, role));
+    return setRights(name, null, Map.of(project, Optional.of(role)));
   }
 
   /**

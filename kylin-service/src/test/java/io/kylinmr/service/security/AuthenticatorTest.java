@@ -13,6 +13,7 @@ import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,7 +95,7 @@ class AuthenticatorTest {
     elsewhere.add("eve", PASSWORD, false);
     String eves = session("eve");
     assertThat(new Authenticator(elsewhere, Settings.DEFAULTS, time).bySession(eves)).isEmpty();
-    elsewhere.setServerAdmin("eve", true);
+    elsewhere.setRights("eve", true, Map.of());
     assertThat(logins.bySession(eves).orElseThrow().isServerAdmin()).isTrue();
     elsewhere.setPassword("eve", "another one");
     assertThat(logins.bySession(eves)).isEmpty();

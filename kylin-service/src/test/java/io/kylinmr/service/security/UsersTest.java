@@ -135,7 +135,7 @@ class UsersTest {
     assertThatThrownBy(() -> users.revoke("ann", "sale"))
         .hasMessageContaining("Did you mean 'sales'?");
     assertThatThrownBy(() -> users.remove("admin")).hasMessageContaining("ADMIN always stays");
-    assertThatThrownBy(() -> users.setServerAdmin("admin", false))
+    assertThatThrownBy(() -> users.setRights("admin", false, Map.of()))
         .hasMessageContaining("ADMIN always stays");
     assertThat(users.list()).isEqualTo(before);
   }
