@@ -6,13 +6,8 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
 import io.kylinmr.job.Failure;
-import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.error.ErrorCode;
-import io.kylinmr.metadata.error.NotFoundException;
 import io.kylinmr.metadata.error.UserException;
-import io.kylinmr.service.query.BusyException;
-import io.kylinmr.service.security.DirectoryUnavailableException;
-import io.kylinmr.service.security.ForbiddenException;
 import io.kylinmr.service.security.TooManyLoginsException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,16 +26,11 @@ final class ErrorResponses {
         HttpResponseException.class,
         (e, request) -> refuse(request, e.getStatus(), String.valueOf(e.getMessage()), null));
     routes.exception(
-        TooManyLoginsException.class,
-        (e, request) ->
-            refuse(
-                request.header("Retry-After", Long.toString(e.seconds())),
-                HttpStatus.TOO_MANY_REQUESTS.getCode(),
-                String.valueOf(e.getMessage()),
-                e));
-    routes.exception(
         Exception.class,
         (e, request) -> {
+          if (e instanceof TooManyLoginsException early) {
+            request.header("Retry-After", Long.toString(early.seconds()));
+          }
           Reason reason = reasonFor(request, e);
           UserException known = e instanceof UserException refusal ? refusal : null;
           refuse(request, reason.status(), reason.message(), known);
@@ -62,21 +52,17 @@ final class ErrorResponses {
   }
 
   private static HttpStatus statusOf(UserException refusal) {
-    if (refusal instanceof NotFoundException) {
-      return HttpStatus.NOT_FOUND;
-    }
-    if (refusal instanceof ForbiddenException) {
-      return HttpStatus.FORBIDDEN;
-    }
-    if (refusal instanceof DirectoryUnavailableException) {
-      return HttpStatus.SERVICE_UNAVAILABLE;
-    }
-    if (refusal instanceof BusyException) {
-      return HttpStatus.TOO_MANY_REQUESTS;
-    }
-    return refusal instanceof ConflictException ? HttpStatus.CONFLICT : HttpStatus.BAD_REQUEST;
+    return switch (refusal.generalCode()) {
+      case NOT_FOUND -> HttpStatus.NOT_FOUND;
+      case FORBIDDEN -> HttpStatus.FORBIDDEN;
+      case CONFLICT -> HttpStatus.CONFLICT;
+      case BUSY -> HttpStatus.TOO_MANY_REQUESTS;
+      case FAILED -> HttpStatus.SERVICE_UNAVAILABLE;
+      default -> HttpStatus.BAD_REQUEST;
+    };
   }
 
+  /** For a failure that has only a status. */
   private static ErrorCode codeOf(int status) {
     return switch (HttpStatus.forStatus(status)) {
       case UNAUTHORIZED -> ErrorCode.LOGIN_NEEDED;
@@ -92,7 +78,7 @@ final class ErrorResponses {
   /** Kylin's clients expect 999 in {@code code}, so ours goes by another name. */
   private static void refuse(
       Context request, int status, String message, @Nullable UserException known) {
-    ErrorCode code = known == null || known.code() == null ? codeOf(status) : known.code();
+    ErrorCode code = known == null ? codeOf(status) : known.code();
     Api.send(
         request.status(status),
         Api.object()

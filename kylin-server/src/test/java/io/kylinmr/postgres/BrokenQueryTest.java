@@ -3,6 +3,7 @@ package io.kylinmr.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.postgres.sql.Selects;
 import io.kylinmr.postgres.sql.Session;
@@ -65,7 +66,7 @@ class BrokenQueryTest {
     private static final long serialVersionUID = 1L;
 
     Unprintable() {
-      super("", null);
+      super(ErrorCode.INVALID, "", null);
     }
 
     @Override

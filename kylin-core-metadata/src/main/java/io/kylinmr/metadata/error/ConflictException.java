@@ -5,6 +5,6 @@ public final class ConflictException extends UserException {
   private static final long serialVersionUID = 1L;
 
   public ConflictException(String message) {
-    super(message, null);
+    super(ErrorCode.CONFLICT, message, null);
   }
 }

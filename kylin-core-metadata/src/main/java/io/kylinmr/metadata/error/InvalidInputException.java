@@ -7,10 +7,10 @@ public class InvalidInputException extends UserException {
   private static final long serialVersionUID = 1L;
 
   public InvalidInputException(String message) {
-    super(message, null);
+    super(ErrorCode.INVALID, message, null);
   }
 
   public InvalidInputException(String message, @Nullable Throwable cause) {
-    super(message, cause);
+    super(ErrorCode.INVALID, message, cause);
   }
 }

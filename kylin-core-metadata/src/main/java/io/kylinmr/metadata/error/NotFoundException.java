@@ -5,6 +5,6 @@ public final class NotFoundException extends UserException {
   private static final long serialVersionUID = 1L;
 
   public NotFoundException(String message) {
-    super(message, null);
+    super(ErrorCode.NOT_FOUND, message, null);
   }
 }

@@ -9,11 +9,14 @@ import org.jspecify.annotations.Nullable;
 public abstract class UserException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private @Nullable ErrorCode code;
+  private final ErrorCode generalCode;
+  private ErrorCode code;
   private @Nullable String field;
 
-  protected UserException(String message, @Nullable Throwable cause) {
+  protected UserException(ErrorCode generalCode, String message, @Nullable Throwable cause) {
     super(message, cause);
+    this.generalCode = generalCode;
+    code = generalCode;
   }
 
   /** Names the field of the request that the user must change. */
@@ -33,7 +36,12 @@ public abstract class UserException extends RuntimeException {
     return coded(ErrorCode.NEEDS_FORCE).at("force");
   }
 
-  public @Nullable ErrorCode code() {
+  /** The code of its class, which {@link #coded} leaves as it is. */
+  public ErrorCode generalCode() {
+    return generalCode;
+  }
+
+  public ErrorCode code() {
     return code;
   }
 

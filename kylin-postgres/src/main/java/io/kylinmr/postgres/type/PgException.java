@@ -1,5 +1,6 @@
 package io.kylinmr.postgres.type;
 
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.UserException;
 
 /** A refusal with its SQLSTATE. */
@@ -11,7 +12,7 @@ public final class PgException extends UserException {
 
   /** {@code offset} is the index in the statement's text of what is wrong, or -1. */
   public PgException(SqlState state, String message, int offset) {
-    super(message, null);
+    super(ErrorCode.INVALID, message, null);
     this.state = state;
     this.offset = offset;
   }

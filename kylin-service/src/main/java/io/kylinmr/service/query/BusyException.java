@@ -1,5 +1,6 @@
 package io.kylinmr.service.query;
 
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.UserException;
 
 /** The server has too much to do now. The same request may succeed later. */
@@ -7,6 +8,6 @@ public final class BusyException extends UserException {
   private static final long serialVersionUID = 1L;
 
   public BusyException(String message) {
-    super(message, null);
+    super(ErrorCode.BUSY, message, null);
   }
 }

@@ -1,5 +1,6 @@
 package io.kylinmr.service.security;
 
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.UserException;
 
 /** The directory gave no answer, so nothing is known of a caller who logs in by it. */
@@ -8,6 +9,7 @@ public final class DirectoryUnavailableException extends UserException {
 
   DirectoryUnavailableException() {
     super(
+        ErrorCode.FAILED,
         "The directory that checks this login gives no answer. Try again shortly. Local users can still log in, and the server's log has the cause.",
         null);
   }

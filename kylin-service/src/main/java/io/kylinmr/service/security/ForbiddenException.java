@@ -1,5 +1,6 @@
 package io.kylinmr.service.security;
 
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.UserException;
 
 /** The caller is known, but lacks the right to do this. */
@@ -7,6 +8,6 @@ public final class ForbiddenException extends UserException {
   private static final long serialVersionUID = 1L;
 
   public ForbiddenException(String message) {
-    super(message, null);
+    super(ErrorCode.FORBIDDEN, message, null);
   }
 }

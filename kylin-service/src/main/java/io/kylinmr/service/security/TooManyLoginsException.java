@@ -1,5 +1,6 @@
 package io.kylinmr.service.security;
 
+import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.UserException;
 
 /** A password was not looked at. The same attempt may succeed later. */
@@ -9,7 +10,7 @@ public final class TooManyLoginsException extends UserException {
   private final long seconds;
 
   TooManyLoginsException(String cause, long seconds) {
-    super("%s Try again in %s s.".formatted(cause, seconds), null);
+    super(ErrorCode.BUSY, "%s Try again in %s s.".formatted(cause, seconds), null);
     this.seconds = seconds;
   }
 
