@@ -93,6 +93,10 @@ public final class QueryEngine implements Closeable {
     Redactor redactor() {
       return visible.redactor();
     }
+
+    RelNode optimized() {
+      return LogicalOptimizer.optimize(query.rel(), visible);
+    }
   }
 
   @FunctionalInterface
@@ -142,16 +146,8 @@ public final class QueryEngine implements Closeable {
     return withBudget(
         waited,
         budget -> {
-          SqlParser.Config dialect = SqlText.dialect(request.dialect());
-          SqlNode parsed = SqlText.parse(request.sql(), dialect);
-          Statement statement =
-              validate(
-                  request.parameters().isEmpty()
-                      ? parsed
-                      : Parameters.bind(parsed, request.parameters()),
-                  catalog.view(request.project(), request.audience()),
-                  dialect,
-                  expressions.within(budget));
+          List<@Nullable Object> values = request.parameters();
+          Statement statement = validate(request, values.isEmpty() ? null : values, budget);
           return statement.explain()
               ? ResultColumns.explanation(List.of(), false).columns()
               : ResultColumns.of(statement.query().rowType(), column -> false);
@@ -162,19 +158,7 @@ public final class QueryEngine implements Closeable {
   public Map<Integer, JDBCType> parameterTypes(QueryRequest request, Duration waited)
       throws IOException, InterruptedException {
     return withBudget(
-        waited,
-        budget -> {
-          SqlParser.Config dialect = SqlText.dialect(request.dialect());
-          SqlNode parsed = SqlText.parse(request.sql(), dialect);
-          ProjectView project = catalog.view(request.project(), request.audience());
-          return ParameterTypes.in(
-              validate(parsed, project, dialect, expressions.within(budget)).query().rel());
-        });
-  }
-
-  public List<ResultColumn> describe(QueryRequest request)
-      throws IOException, InterruptedException {
-    return describe(request, Duration.ZERO);
+        waited, budget -> ParameterTypes.in(validate(request, null, budget).query().rel()));
   }
 
   /**
@@ -200,21 +184,14 @@ public final class QueryEngine implements Closeable {
         budget -> {
           // The parts outlive the budget, so their expressions are not bound to it.
           Expressions now = expressions.at(Variables.at(System.currentTimeMillis()));
-          SqlParser.Config dialect = SqlText.dialect(given);
-          Statement statement =
-              validate(
-                  SqlText.parse(request.sql(), dialect),
-                  catalog.view(request.project(), request.audience()),
-                  dialect,
-                  now);
-          RelNode query = LogicalOptimizer.optimize(statement.query().rel(), statement.visible());
+          RelNode query = validate(request.sql(), given, null, viewOf(request), now).optimized();
           return JoinGraphPart.allOf(query, context(List.of(), now, budget, true));
         });
   }
 
   /** See {@link UnanswerableException#nearestCubes}. None if the cubes can answer. */
   public List<String> nearestCubes(QueryRequest request) throws IOException, InterruptedException {
-    ProjectView project = catalog.view(request.project(), request.audience());
+    ProjectView project = viewOf(request);
     try (Lease lease = cubes.lease()) {
       withBudget(
           Duration.ZERO, budget -> plan(request.sql(), project, project.cubes(), lease, budget));
@@ -227,12 +204,12 @@ public final class QueryEngine implements Closeable {
   /** The query for the rows behind {@code row}, which is one of this query's answer. */
   public Detail detail(QueryRequest request, List<@Nullable String> row, Duration waited)
       throws IOException, InterruptedException {
-    ProjectView project = catalog.view(request.project(), request.audience());
+    ProjectView project = viewOf(request);
     try (Lease lease = cubes.lease()) {
       return withBudget(
           waited,
           budget -> {
-            validate(request.sql(), project, expressions.within(budget));
+            validate(request.sql(), Map.of(), List.of(), project, expressions.within(budget));
             return new DetailColumns(
                     new DetailQuery(request.sql(), row, schemaOf(project)),
                     project.cubes(),
@@ -246,7 +223,7 @@ public final class QueryEngine implements Closeable {
       String sql, ProjectView project, List<DeclaredCube> some, Lease lease, QueryBudget budget) {
     Expressions now = expressions.at(Variables.at(System.currentTimeMillis())).within(budget);
     return QueryPlanner.plan(
-        LogicalOptimizer.optimize(validate(sql, project, now).query().rel(), project.visible()),
+        validate(sql, Map.of(), List.of(), project, now).optimized(),
         context(candidates(some, lease), now, budget, true));
   }
 
@@ -293,16 +270,11 @@ public final class QueryEngine implements Closeable {
     Variables variables = Variables.at(start.toEpochMilli());
     Expressions now = expressions.at(variables).within(budget);
     SqlParser.Config dialect = SqlText.dialect(request.dialect());
-    ProjectView project = catalog.view(request.project(), request.audience());
+    ProjectView project = viewOf(request);
     PlanContext context =
         context(candidates(project.cubes(), lease), now, budget, request.pruning());
     Supplier<Statement> validated =
-        () ->
-            validate(
-                Parameters.bind(SqlText.parse(request.sql(), dialect), request.parameters()),
-                project,
-                dialect,
-                now);
+        () -> validate(request.sql(), request.dialect(), request.parameters(), project, now);
     PlanCache.Runner runner =
         (valid, plan) -> {
           tellTables(valid, sink);
@@ -342,7 +314,7 @@ public final class QueryEngine implements Closeable {
       PlanCache.Runner runner,
       @Nullable RowSink sink)
       throws IOException, InterruptedException {
-    RelNode query = LogicalOptimizer.optimize(statement.query().rel(), statement.visible());
+    RelNode query = statement.optimized();
     try {
       return fromCubes(
           query,
@@ -433,15 +405,23 @@ public final class QueryEngine implements Closeable {
     }
   }
 
-  /** In Kylin's dialect, and with no parameters. */
-  private Statement validate(String sql, ProjectView project, Expressions constants) {
-    SqlParser.Config dialect = SqlText.dialect(Map.of());
+  private Statement validate(
+      QueryRequest request, @Nullable List<@Nullable Object> values, QueryBudget budget)
+      throws IOException {
     return validate(
-        Parameters.bind(SqlText.parse(sql, dialect), List.of()), project, dialect, constants);
+        request.sql(), request.dialect(), values, viewOf(request), expressions.within(budget));
   }
 
+  /** If {@code values} is null, the parameters stay open. */
   private Statement validate(
-      SqlNode parsed, ProjectView project, SqlParser.Config dialect, Expressions constants) {
+      String sql,
+      Map<String, String> options,
+      @Nullable List<@Nullable Object> values,
+      ProjectView project,
+      Expressions constants) {
+    SqlParser.Config dialect = SqlText.dialect(options);
+    SqlNode written = SqlText.parse(sql, dialect);
+    SqlNode parsed = values == null ? written : Parameters.bind(written, values);
     return new Statement(
         LogicalPlan.of(
             parsed instanceof SqlExplain explain ? explain.getExplicandum() : parsed,
@@ -450,6 +430,10 @@ public final class QueryEngine implements Closeable {
             constants),
         parsed instanceof SqlExplain,
         project.visible());
+  }
+
+  private ProjectView viewOf(QueryRequest request) throws IOException {
+    return catalog.view(request.project(), request.audience());
   }
 
   private ProjectSchema schemaOf(ProjectView project) {

@@ -12,6 +12,7 @@ import io.kylinmr.query.api.QueryResult;
 import io.kylinmr.query.api.QuerySettings;
 import io.kylinmr.query.testing.Warehouse;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
@@ -71,7 +72,7 @@ class PublishedColumnsTest {
       assertThat(shop.answer(sql)).isEqualTo("9000,1,gold,bern");
       assertThat(shop.run(asReader(sql)).rows()).containsExactly(List.of("1", "gold", "bern"));
     }
-    assertThat(shop.warehouse.engine().describe(asReader("select * from f, l")))
+    assertThat(shop.warehouse.engine().describe(asReader("select * from f, l"), Duration.ZERO))
         .extracting(QueryResult.ResultColumn::label)
         .containsExactly("K", "N", "ID", "TIER", "CITY");
   }
