@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -191,47 +192,47 @@ public final class CubeCache implements Closeable {
     if (tail != null) {
       return tail.read(cuboid, blocks, measures);
     }
-    List<@Nullable Cells> found = new ArrayList<>();
-    List<BlockSummary> missing = new ArrayList<>();
-    for (BlockSummary block : blocks) {
-      Cells cells = cached(segment.segment().id(), block, measures);
-      found.add(cells);
-      if (cells == null) {
-        missing.add(block);
-      }
-    }
-    Iterator<Block> fetched =
-        (missing.isEmpty() ? List.<Block>of() : segment.fetch(missing, groups)).iterator();
-    List<Cells> all = new ArrayList<>();
-    for (Cells cells : found) {
-      BlockSummary block = blocks.get(all.size());
-      all.add(
-          cells != null ? cells : decode(segment, cuboid, block, fetched.next(), groups, measures));
-    }
-    return all;
+    return readMissing(
+        blocks,
+        block -> cached(segment.segment().id(), block, measures),
+        missing -> segment.fetch(missing, groups),
+        (summary, block) -> decode(segment, cuboid, summary, block, groups, measures));
   }
 
   /** The same for chunks of kept rows. It does not {@code keep} those of a very large scan. */
   List<Chunk> read(KeptSegment segment, List<SegmentRows.Part> wanted, boolean keep) {
     Function<SegmentRows.Part, Part> key =
         one -> new Part(segment.id(), one.column().column(), one.group());
-    List<@Nullable Chunk> found = new ArrayList<>();
-    List<SegmentRows.Part> missing = new ArrayList<>();
-    for (SegmentRows.Part one : wanted) {
-      Chunk chunk = (Chunk) parts.getIfPresent(key.apply(one));
-      found.add(chunk);
-      if (chunk == null) {
+    return readMissing(
+        wanted,
+        one -> (Chunk) parts.getIfPresent(key.apply(one)),
+        segment::read,
+        (one, chunk) -> {
+          if (keep) {
+            parts.put(key.apply(one), chunk);
+          }
+          return chunk;
+        });
+  }
+
+  private static <K, F, V> List<V> readMissing(
+      List<K> wanted,
+      Function<K, @Nullable V> cached,
+      Function<List<K>, List<F>> fetch,
+      BiFunction<K, F, V> keep) {
+    List<@Nullable V> found = new ArrayList<>();
+    List<K> missing = new ArrayList<>();
+    for (K one : wanted) {
+      V known = cached.apply(one);
+      found.add(known);
+      if (known == null) {
         missing.add(one);
       }
     }
-    Iterator<Chunk> fetched = segment.read(missing).iterator();
-    List<Chunk> all = new ArrayList<>();
-    for (Chunk known : found) {
-      Chunk chunk = known != null ? known : fetched.next();
-      if (known == null && keep) {
-        parts.put(key.apply(wanted.get(all.size())), chunk);
-      }
-      all.add(chunk);
+    Iterator<F> fetched = (missing.isEmpty() ? List.<F>of() : fetch.apply(missing)).iterator();
+    List<V> all = new ArrayList<>();
+    for (V known : found) {
+      all.add(known != null ? known : keep.apply(wanted.get(all.size()), fetched.next()));
     }
     return all;
   }
