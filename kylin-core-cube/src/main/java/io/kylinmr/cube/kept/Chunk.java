@@ -111,16 +111,6 @@ public final class Chunk {
     return dictionary;
   }
 
-  /** The same rows of text or binary, with a {@link #dictionary}. */
-  public Chunk withDictionary() {
-    if (dictionary != null) {
-      return this;
-    }
-    long[] ids = new long[rows];
-    Dictionary made = Dictionary.of(values(), ids);
-    return new Chunk(rows, nulls, Numbers.of(ids, rows), null, made.values(), made, true);
-  }
-
   /** Puts consecutive rows at the start of a vector, which may then share this chunk's bytes. */
   public void copyTo(int from, int count, ColumnVector into) {
     if (values != null) {

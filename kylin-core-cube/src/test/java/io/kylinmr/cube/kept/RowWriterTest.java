@@ -148,9 +148,6 @@ class RowWriterTest {
     List<ValueFilter> filters = stored.filters(index);
     for (int group = 0; group < stored.groupCount(); group++) {
       Chunk chunk = stored.read(List.of(new SegmentRows.Part(index, group))).get(0);
-      if (column.type().layout() == DataType.Layout.BYTES) {
-        chunk = chunk.withDictionary();
-      }
       ColumnVector values = new ColumnVector(column.type(), chunk.rows());
       chunk.copyTo(0, chunk.rows(), values);
       long[] prints = new long[chunk.rows()];
