@@ -65,6 +65,24 @@ final class Shop implements AutoCloseable {
     return shop;
   }
 
+  /** A fact table F of nine rows, with NULLs, and its lookup L. */
+  static Shop ofCities(Path folder) throws Exception {
+    Shop shop = new Shop(folder);
+    shop.warehouse.sql(
+        "create table l (id int, lvl int); insert into l values (1, 1), (2, 2), (3, null), (4, 2)");
+    shop.cube(
+        "f",
+        "dt date, city varchar, shop int, qty bigint",
+        """
+        ('2023-12-31', 'bern', 1, 1), ('2023-12-31', 'bern', 1, 2), ('2024-01-01', 'oslo', 2, 4),
+        ('2024-01-31', null, 3, 8), ('2024-01-31', 'a_b%', 9, null), ('2024-02-29', 'oslo', 2, 16),
+        ('2024-02-29', 'lima', null, 32), ('2024-03-31', 'bern', 3, 64), ('2024-04-01', '', 1, null)
+        """,
+        ", 'lookups': [{'table': 'DEFAULT.L', 'join': {'type': 'left', 'primary_key': ['ID'], 'foreign_key': ['SHOP']}}]",
+        "'dimensions': ['DT', 'CITY', 'SHOP'], 'measures': ['SUM(QTY)', 'COUNT(QTY)']");
+    return shop;
+  }
+
   QueryEngine engine(Map<String, String> settings, SourceQueries source) {
     return engine(settings, source, Ticker.systemTicker());
   }
