@@ -1,4 +1,4 @@
-/** The fields of the REST API that the console reads. docs/rest.md says what they mean. */
+/** The fields of the REST API that the console reads. See docs/dev/rules/rest.md. */
 declare namespace Api {
   type Role = "query" | "operate" | "admin";
   type Row = (string | null)[];
