@@ -55,7 +55,8 @@ public final class Statements {
   /** Returns how many characters it has read. A doubled quote closes and opens again. */
   private int step(String text, int at) {
     if (!closer.isEmpty()) {
-      if (!text.startsWith(closer, at)) {
+      // The server's parser ends a line's comment at a lone carriage return too.
+      if (!text.startsWith(closer, at) && !(closer.equals("\n") && text.charAt(at) == '\r')) {
         return 1;
       }
       int length = closer.length();

@@ -6,6 +6,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StatementsTest {
   @ParameterizedTest
@@ -29,6 +30,13 @@ class StatementsTest {
           """)
   void onlyASemicolonOutsideQuotesAndCommentsEndsAStatement(String text, String statements) {
     assertThat(Statements.of(text)).hasToString(statements);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\n", "\r\n", "\r"})
+  void anyLineEndClosesAComment(String end) {
+    assertThat(Statements.of("-- first" + end + "a; b // it's" + end + "c; d"))
+        .containsExactly("-- first" + end + "a", "b // it's" + end + "c", "d");
   }
 
   @Test

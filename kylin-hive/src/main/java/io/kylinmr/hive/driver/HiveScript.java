@@ -23,7 +23,7 @@ public final class HiveScript {
   /** A comment, a quoted text or name, the start of an unclosed comment, or else one character. */
   private static final Pattern TOKEN =
       Pattern.compile(
-          "--[^\\n]*+|/\\*.*?\\*/|'(?:[^'\\\\]|\\\\.)*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|`[^`]*+`|/\\*|.",
+          "--[^\\r\\n]*+|/\\*.*?\\*/|'(?:[^'\\\\]|\\\\.)*+'|\"(?:[^\"\\\\]|\\\\.)*+\"|`[^`]*+`|/\\*|.",
           Pattern.DOTALL);
 
   private static final Set<String> OPENINGS = Set.of("/*", "'", "\"", "`");

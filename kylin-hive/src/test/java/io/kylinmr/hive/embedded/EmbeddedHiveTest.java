@@ -147,6 +147,12 @@ class EmbeddedHiveTest {
   }
 
   @Test
+  void aCommentEndsAtALoneCarriageReturn() throws Exception {
+    assertThat(HIVE.runScript("-- sum\rSELECT 1 -- and\r+ 2", 1).get(0).rows())
+        .containsExactly(List.of("3"));
+  }
+
+  @Test
   void aFailedTaskGivesItsOwnReason() {
     assertThatThrownBy(() -> HIVE.run("SELECT count(assert_true(n < 3)) FROM emb.numbers"))
         .isInstanceOf(InvalidInputException.class)
