@@ -67,6 +67,13 @@ public final class HiveImporter implements Importer {
         name,
         () -> {
           Optional<HiveTable> present = tables.find(name, options.wording());
+          if (present.isEmpty() && (mode == Mode.APPEND || mode == Mode.REPLACE_RANGE)) {
+            // A day's file is seldom named after the table that it was meant for.
+            return withNote(
+                create(files, name, definition, mode),
+                "There was no table %s, so it is new. If the rows are for another, %s."
+                    .formatted(name, Remedy.TABLE.in(options.wording())));
+          }
           return present.isEmpty() || mode == Mode.REPLACE || !tables.hasRows(name)
               ? create(files, name, definition, mode)
               : change(
@@ -131,16 +138,24 @@ public final class HiveImporter implements Importer {
         for (DataFile file : held) {
           rows += new RangeDeletion(table, column, staging).from(file);
         }
-        Result first = results.get(0);
-        List<String> notes = new ArrayList<>(first.notes());
-        notes.add(
-            "%s: discarded the rows whose %s is in %s, of which it had %d."
-                .formatted(table.name(), column.name(), range, rows));
-        results.set(0, new Result(first.table(), first.rows(), notes));
+        results =
+            withNote(
+                results,
+                "%s: discarded the rows whose %s is in %s, of which it had %d."
+                    .formatted(table.name(), column.name(), range, rows));
       }
       tables.change(table, held, staging);
       return results;
     }
+  }
+
+  private static List<Result> withNote(List<Result> results, String note) {
+    Result first = results.get(0);
+    List<String> notes = new ArrayList<>(first.notes());
+    notes.add(note);
+    List<Result> noted = new ArrayList<>(results);
+    noted.set(0, new Result(first.table(), first.rows(), notes));
+    return noted;
   }
 
   /** Writes each file as ORC, and refuses one that repeats a {@code held} or an earlier file. */

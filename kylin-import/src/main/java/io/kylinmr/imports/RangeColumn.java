@@ -79,10 +79,17 @@ record RangeColumn(int position, String name, DateRange range, FileOptions optio
 
   /** A new row outside the range would stand beside the old one that it was meant to replace. */
   void checkNew(List<@Nullable Object> row, SourceFile file) {
-    if (!isInRange(row.get(position))) {
+    Object value = row.get(position);
+    if (!isInRange(value)) {
       throw file.error(
-          "has a row whose %s is %s, which is not in the range %s. The end is exclusive. Widen the range, or take the row out."
-              .formatted(name, Objects.toString(row.get(position), "NULL"), range));
+          "has a row whose %s is %s, which is not in the range %s. %s"
+              .formatted(
+                  name,
+                  Objects.toString(value, "NULL"),
+                  range,
+                  value == null
+                      ? "No range has such rows, so append them from a file of their own."
+                      : "The end is exclusive. Widen the range, or take the row out."));
     }
   }
 }

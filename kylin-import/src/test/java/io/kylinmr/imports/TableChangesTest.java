@@ -127,6 +127,20 @@ class TableChangesTest {
     assertThat(numbers("days")).isEqualTo("[1, 3, 4, 6, 9]");
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"APPEND", "REPLACE_RANGE"})
+  void rowsForATableThatIsNotThereSayThatTheyMadeIt(Mode mode) throws Exception {
+    String table = "stray_" + mode;
+    assertThat(load(table, mode, mode == Mode.APPEND ? "" : DAY_2, "d,n~2024-01-02,1").notes())
+        .singleElement()
+        .asString()
+        .contains("There was no table " + name(table), "--table");
+    assertThat(load(table, Mode.APPEND, "", "d,n~2024-01-03,2").notes()).isEmpty();
+    assertThatThrownBy(() -> load(table, Mode.REPLACE_RANGE, DAY_2, "d,n~,3"))
+        .hasMessageEndingWith("append them from a file of their own.");
+    assertThat(numbers(table)).isEqualTo("[1, 2]");
+  }
+
   @Test
   void theRowsBesideARangeKeepEveryValue() throws Exception {
     List<String> times =
