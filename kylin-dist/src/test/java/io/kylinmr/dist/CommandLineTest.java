@@ -51,6 +51,15 @@ class CommandLineTest {
         .containsExactly("READY");
     assertThat(shell.run("verify", SampleData.CUBE)).contains("matches the source");
     queriesComeFromAnArgumentOrAPipe();
+    onlyATableThatNoModelUsesIsUnloaded();
+  }
+
+  private void onlyATableThatNoModelUsesIsUnloaded() throws Exception {
+    String table = "KYLIN_SAMPLE.DIM_REGION";
+    assertThat(shell.run("tables", "spare", "--load", table)).contains(table);
+    assertThat(shell.run("tables", "spare", "--unload", table)).doesNotContain(table);
+    assertThat(shell.start("tables", "sample", "--unload", table).exits(2).err())
+        .contains("sales_model");
   }
 
   /** Needs the example, which is too slow to build once more. */
@@ -58,6 +67,8 @@ class CommandLineTest {
     assertThat(shell.json("query", "sample", "select count(*) from dw_sales").path("results"))
         .hasToString("[[\"20000\"]]");
 
+    assertThat(shell.run("query", "sample", "select 1 as a; select 2 as b"))
+        .isEqualTo("A\n1\n\nB\n2\n");
     Shell.Call piped = shell.start("query", "sample", "--format", "csv");
     try (OutputStream input = piped.process().getOutputStream()) {
       input.write(

@@ -8,6 +8,7 @@ import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Json;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.AnswerView;
+import io.kylinmr.cli.output.Format;
 import io.kylinmr.cli.shell.Prompt;
 import io.kylinmr.cli.shell.Statements;
 import java.io.BufferedReader;
@@ -45,6 +46,7 @@ final class QueryCommand extends DataCommand {
   private final String id = UUID.randomUUID().toString();
 
   private int exitCode;
+  private boolean printed;
 
   @Override
   void prepare() {
@@ -108,7 +110,12 @@ final class QueryCommand extends DataCommand {
         JsonNode json =
             rest.post("/query", Map.of("project", project, "sql", statement, "queryId", id));
         QueryResponse answer = Json.as(json, QueryResponse.class);
+        // Without a prompt between them, one table's header would look like a row of the last.
+        if (printed && format == Format.TABLE && (sql != null || !kylin().input().typed())) {
+          terminal().result("");
+        }
         print(json, AnswerView.rows(answer));
+        printed = true;
         AnswerView.notes(answer).forEach(terminal()::note);
         terminal().aside(AnswerView.summary(answer));
       } catch (CommandException refusal) {

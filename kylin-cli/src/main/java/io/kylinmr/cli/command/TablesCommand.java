@@ -3,6 +3,7 @@ package io.kylinmr.cli.command;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.kylinmr.cli.client.CommandException;
 import io.kylinmr.cli.client.Rest;
 import io.kylinmr.cli.output.Rows;
 import java.io.IOException;
@@ -28,6 +29,13 @@ final class TablesCommand extends DataCommand {
   List<String> load = new ArrayList<>();
 
   @Option(
+      names = "--unload",
+      paramLabel = "DB.TABLE",
+      arity = "1..*",
+      description = "Tables that no model uses, to take out of the project. Their rows stay.")
+  List<String> unload = new ArrayList<>();
+
+  @Option(
       names = "--source",
       paramLabel = "hive|jdbc",
       description =
@@ -35,9 +43,18 @@ final class TablesCommand extends DataCommand {
   String source = "";
 
   @Override
+  void prepare() {
+    if (!load.isEmpty() && !unload.isEmpty()) {
+      throw CommandException.mistake("Pass --load or --unload, not both.");
+    }
+  }
+
+  @Override
   int run(Rest rest) throws IOException {
-    if (!load.isEmpty()) {
-      String path = "/tables/" + Rest.escape(String.join(",", load)) + "/" + Rest.escape(project);
+    if (!unload.isEmpty()) {
+      rest.delete(pathOf(unload));
+    } else if (!load.isEmpty()) {
+      String path = pathOf(load);
       rest.post(source.isEmpty() ? path : path + "?source=" + Rest.escape(source))
           .path("notes")
           .forEach(note -> note(note.asText()));
@@ -54,5 +71,9 @@ final class TablesCommand extends DataCommand {
               .collect(joining(", ")));
     }
     return print(tables, rows);
+  }
+
+  private String pathOf(List<String> tables) {
+    return "/tables/" + Rest.escape(String.join(",", tables)) + "/" + Rest.escape(project);
   }
 }

@@ -75,6 +75,9 @@ final class VerifyCommand extends DataCommand {
           ? "%s lacks %s:".formatted(cube, range)
           : "%s is %s %s, and has %s.".formatted(range, place, cube, rows);
     }
+    if ("UNDATED".equals(verdict.segment())) {
+      range = "The undated segment";
+    }
     String cuboids = Units.count(verdict.cuboids(), "cuboid");
     String cells = Units.count(verdict.cells(), "cell");
     return differences > 0
