@@ -5,6 +5,8 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
+import io.javalin.http.MethodNotAllowedResponse;
+import io.javalin.router.EndpointNotFound;
 import io.kylinmr.job.Failure;
 import io.kylinmr.metadata.error.ErrorCode;
 import io.kylinmr.metadata.error.UserException;
@@ -25,6 +27,25 @@ final class ErrorResponses {
     routes.exception(
         HttpResponseException.class,
         (e, request) -> refuse(request, e.getStatus(), String.valueOf(e.getMessage()), null));
+    routes.exception(
+        EndpointNotFound.class,
+        (e, request) ->
+            refuse(
+                request,
+                e.getStatus(),
+                "There is no call %s %s. %s/openapi.json lists them."
+                    .formatted(request.method(), request.path(), Api.BASE),
+                null));
+    routes.exception(
+        MethodNotAllowedResponse.class,
+        (e, request) -> {
+          String allowed = String.join(", ", e.getDetails().values());
+          refuse(
+              request.header("Allow", allowed),
+              e.getStatus(),
+              "%s takes no %s. Use %s.".formatted(request.path(), request.method(), allowed),
+              null);
+        });
     routes.exception(
         Exception.class,
         (e, request) -> {

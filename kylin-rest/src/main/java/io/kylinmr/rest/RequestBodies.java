@@ -10,16 +10,19 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.io.ByteStreams;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
+import com.google.common.primitives.Primitives;
 import io.javalin.http.BadRequestResponse;
 import io.javalin.http.ContentTooLargeResponse;
 import io.javalin.http.Context;
 import io.kylinmr.service.query.BusyException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Collection;
 import java.util.Objects;
 import java.util.concurrent.Semaphore;
 
@@ -117,11 +120,28 @@ final class RequestBodies {
       throw new BadRequestResponse(
           field.isEmpty()
               ? "The request must be one JSON object."
-              : "The request's field %s has the wrong kind of value.".formatted(field));
+              : "The request's field %s has the wrong kind of value.%s"
+                  .formatted(field, wanted(e)));
     } catch (IOException e) {
       String reason =
           e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage();
       throw new BadRequestResponse("The request is not valid JSON: " + reason);
     }
+  }
+
+  private static String wanted(JsonMappingException failure) {
+    if (!(failure instanceof MismatchedInputException mismatch)
+        || mismatch.getTargetType() == null) {
+      return "";
+    }
+    Class<?> type = Primitives.wrap(mismatch.getTargetType());
+    if (type == Long.class || type == Integer.class) {
+      return " Send a whole number; for a time, its epoch milliseconds.";
+    } else if (type == Boolean.class) {
+      return " Send true or false.";
+    } else if (type == String.class) {
+      return " Send text, in double quotes.";
+    }
+    return Collection.class.isAssignableFrom(type) ? " Send a list, in [ ]." : "";
   }
 }

@@ -110,12 +110,15 @@ class RestServerTest {
           """
           GET /cubes/cc         | ``                       | 404 | cc
           GET /jobs/x           | ``                       | 404 | There is no job 'x'
-          GET /unknown          | ``                       | 404 | /unknown
+          GET /unknown          | ``                       | 404 | /unknown. /kylin/api/openapi.json lists them
+          POST /cubes/c/build   | {}                       | 405 | /cubes/c/build takes no POST. Use PUT.
           GET /jobs?limit=-1    | ``                       | 400 | limit
           GET /tables           | ``                       | 400 | project
           PUT /cubes/c/build    | {                        | 400 | not valid JSON
           PUT /cubes/c/build    | []                       | 400 | JSON object
-          PUT /cubes/c/build    | {"endTime": "soon"}      | 400 | endTime
+          PUT /cubes/c/build    | {"endTime": "soon"}      | 400 | endTime has the wrong kind of value. Send a whole number
+          PUT /cubes/c/build    | {"force": "please"}      | 400 | Send true or false
+          POST /query           | {"sql": ["select 1"]}    | 400 | Send text
           PUT /cubes/c/build    | {"buildType": "MERGE"}   | 409 | two or more ready segments
           PUT /cubes/c/rebuild  | {"settings": {"kylin.server.port": "1"}} | 400 | cannot set
           POST /definitions     | {"files": [null]}        | 400 | files
