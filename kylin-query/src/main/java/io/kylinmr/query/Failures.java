@@ -103,8 +103,15 @@ final class Failures {
   private static InvalidInputException onValue(Kind kind, String cause, Throwable failure) {
     return new InvalidQueryException(
         kind,
-        "The query failed on a value: %s. Guard against it with CASE, or cast to a wider type."
-            .formatted(Ascii.truncate(cause, 300, "...")),
+        "The query failed on a value: %s. %s"
+            .formatted(
+                Ascii.truncate(cause, 300, "..."),
+                switch (kind) {
+                  case BAD_TIME ->
+                      "Write a time as 2024-01-31 or 2024-01-31 16:00:00, read other forms with TO_DATE and a template, or guard against it with CASE.";
+                  case DIVISION_BY_ZERO -> "Guard against it with NULLIF or CASE.";
+                  default -> "Guard against it with CASE, or cast to a wider type.";
+                }),
         failure);
   }
 

@@ -200,9 +200,15 @@ class EverydaySqlTest {
           UNKNOWN_TABLE : WITH TOTALS AS (SELECT 1) SELECT * FROM ^TOTAL : Object 'TOTAL' not found. Did you mean 'TOTALS'?
           UNKNOWN_TABLE : SELECT * FROM ^FF : Object 'FF' not found. Did you mean 'F'?
           UNKNOWN_FUNCTION : SELECT ^DATE_TRUNK('day', DT) FROM F : Queries cannot use DATE_TRUNK. Did you mean 'DATE_TRUNC'?
-          UNKNOWN_FUNCTION : SELECT ^DATEDIFF(DT, SHOP) FROM F : DATEDIFF cannot take (DATE, INTEGER). The manual's page on SQL has its arguments.
-          UNKNOWN_TYPE : SELECT SHOP::^money FROM F : Queries cannot use the type MONEY. The manual's page on SQL lists the functions and types.
-          GROUPING : SELECT ^CITY, SUM(QTY) FROM F : Expression 'CITY' is not being grouped
+          UNKNOWN_FUNCTION : SELECT ^DATEDIFF(DT, SHOP) FROM F : DATEDIFF cannot take (DATE, INTEGER). Cast the arguments, or see the manual's page Types and functions.
+          UNKNOWN_TYPE : SELECT SHOP::^money FROM F : Queries cannot use the type MONEY. The manual's page Types and functions lists what they can.
+          GROUPING : SELECT ^CITY, SUM(QTY) FROM F : Expression 'CITY' is not being grouped. Add it to GROUP BY, or aggregate it.
+          AMBIGUOUS_COLUMN : SELECT ^CITY FROM F A, F B : Column 'CITY' is ambiguous. Put its table or alias before it.
+          UNKNOWN_COLUMN : SELECT 1 FROM F WHERE CITY = ^"Lyon" : Column 'Lyon' not found in any table. Text goes in single quotes.
+          UNKNOWN_COLUMN : SELECT 1 FROM F WHERE CITY IN ('a', ^"CH") : Column 'CH' not found in any table. Text goes in single quotes.
+          UNKNOWN_COLUMN : SELECT 1 FROM F WHERE CITY LIKE ^"L%" : Column 'L%' not found in any table. Text goes in single quotes.
+          UNKNOWN_COLUMN : SELECT 1 FROM F WHERE ^"Town" = 'a' : Column 'Town' not found in any table.
+          NOT_SUPPORTED : ^SET A = 1 : Only SELECT and EXPLAIN can be run, not SET.
           NOT_SUPPORTED : SELECT INTERVAL ^'1 month 1 day' : An interval cannot have both months and days. Add two of them.
           BAD_TIME : SELECT INTERVAL ^'1 fortnight' : This is no interval. Write it as '3 days' or '1 hour 30 minutes'.
           """)
@@ -215,6 +221,19 @@ class EverydaySqlTest {
     assertThat(error).hasMessage("At line 2, column %d: %s", place + 2, message);
     assertThat(error.kind()).isEqualTo(kind);
     assertThat(error.positionIn(sql)).hasValue(12 + marked.codePointCount(0, place));
+  }
+
+  @Test
+  void aBadValueGetsTheAdviceThatFitsIt() {
+    assertThat(
+            catchThrowableOfType(
+                InvalidQueryException.class,
+                () -> shop.run("SELECT COUNT(*) FROM F WHERE DT = '31.01.2024'")))
+        .hasMessageContainingAll("'31.01.2024'", "Write a time as 2024-01-31", "TO_DATE");
+    assertThat(
+            catchThrowableOfType(
+                InvalidQueryException.class, () -> shop.run("SELECT SUM(QTY) / 0 FROM F")))
+        .hasMessageEndingWith("Guard against it with NULLIF or CASE.");
   }
 
   @ParameterizedTest(name = "{1}")

@@ -186,7 +186,7 @@ public record PlanContext(
       throw damage;
     } else if (all.isEmpty()) {
       throw new UnanswerableException(
-          "No cube can answer this: none has been built with %s as its fact table, or with these columns of it as a lookup."
+          "No cube can answer this: none has been built with %s as its fact table, or with these columns of it as a lookup. Define a cube on it, and build that."
               .formatted(table.name()));
     }
     // A cube's null strings change its snapshot's values, so a cube without any comes first.

@@ -42,7 +42,8 @@ public record LogicalPlan(RelNode rel, RelDataType rowType, List<String> tables)
       throw Mistakes.at(
           query,
           Kind.NOT_SUPPORTED,
-          "Only SELECT and EXPLAIN can be run, not %s.".formatted(query.getKind()));
+          "Only SELECT and EXPLAIN can be run, not %s."
+              .formatted(query.getKind() == SqlKind.SET_OPTION ? "SET" : query.getKind()));
     }
     PostgresDialect postgres = Postgres.of(dialect);
     SqlNode meant = postgres == null ? query : PostgresMeanings.of(query, postgres);

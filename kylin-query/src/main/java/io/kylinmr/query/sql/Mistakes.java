@@ -20,6 +20,7 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlWithItem;
 import org.apache.calcite.sql.parser.SqlParserPos;
 
@@ -52,6 +53,9 @@ final class Mistakes {
 
   private final Set<String> aliases = new HashSet<>();
 
+  /** The names in double quotes that something is compared with, as it would be with text. */
+  private final Set<String> compared = new HashSet<>();
+
   private Mistakes(List<Table> tables) {
     this.tables = tables;
   }
@@ -81,6 +85,11 @@ final class Mistakes {
         }
       }
     }
+    if (kind == Kind.AMBIGUOUS_COLUMN) {
+      message += ". Put its table or alias before it.";
+    } else if (message.endsWith(" is not being grouped")) {
+      message += ". Add it to GROUP BY, or aggregate it.";
+    }
     if (postgres && message.matches("(?s)(Column|Object|Table|Expression) '.*")) {
       message =
           QUOTED
@@ -106,7 +115,8 @@ final class Mistakes {
     List<String> others =
         Stream.concat(known, aliases.stream()).filter(name -> !name.equals(given)).toList();
     // Any two names of one letter are one typing mistake apart.
-    return given.length() < 2 ? "" : Suggestions.didYouMean(given, others);
+    String nearest = given.length() < 2 ? "" : Suggestions.didYouMean(given, others);
+    return compared.contains(given) ? " Text goes in single quotes." + nearest : nearest;
   }
 
   private void collect(SqlNode node) {
@@ -117,6 +127,14 @@ final class Mistakes {
     } else if (node.getKind() == SqlKind.AS) {
       ((SqlCall) node)
           .getOperandList().stream().skip(1).forEach(name -> aliases.add(name.toString()));
+    } else if (node.isA(SqlKind.COMPARISON) || node.getKind() == SqlKind.LIKE) {
+      List<SqlNode> operands = ((SqlCall) node).getOperandList();
+      SqlNode last = operands.get(operands.size() - 1);
+      for (SqlNode value : last instanceof SqlNodeList list ? list : List.of(last)) {
+        if (value instanceof SqlIdentifier name && name.isSimple() && name.isComponentQuoted(0)) {
+          compared.add(name.getSimple());
+        }
+      }
     }
     SqlText.partsOf(node).forEach(this::collect);
   }

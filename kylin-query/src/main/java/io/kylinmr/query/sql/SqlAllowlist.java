@@ -120,7 +120,7 @@ public final class SqlAllowlist {
                   .formatted(
                       word,
                       advice.isEmpty()
-                          ? " The manual's page on SQL lists the functions and types."
+                          ? " The manual's page Types and functions lists what they can."
                           : advice));
         });
   }

@@ -126,7 +126,7 @@ final class TypedCall {
             .collect(Collectors.joining(", "));
     return error(
         Kind.UNKNOWN_FUNCTION,
-        "%s cannot take (%s). The manual's page on SQL has its arguments."
+        "%s cannot take (%s). Cast the arguments, or see the manual's page Types and functions."
             .formatted(name(), types));
   }
 

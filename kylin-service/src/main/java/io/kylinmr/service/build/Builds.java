@@ -177,7 +177,8 @@ public record Builds(SegmentJobs jobs, Function<Table, Optional<StreamSource>> s
         && request.start() == null
         && request.end() == null) {
       throw new InvalidInputException(
-          "Say what to refresh of cube '%s', with a start, an end or both.".formatted(cube.name()));
+          "Say what to refresh of cube '%s', with a start, an end or both. `refresh %1$s --stale` takes what has changed."
+              .formatted(cube.name()));
     }
     Extent asked = jobs.ranges(request, order.cube()).toSelect();
     List<Segment> touched =

@@ -121,7 +121,7 @@ final class Listing {
             () ->
                 new InvalidInputException(
                     (namesakes.isEmpty()
-                            ? "There is no table %s. SHOW TABLES lists them."
+                            ? "There is no table %s to query. SHOW TABLES lists those that cubes are made of."
                             : "Several databases have a table %s. Put the database before its name.")
                         .formatted(name)));
   }
