@@ -26,7 +26,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Finds undated and late rows, which lie outside the range of the build that is asked for. */
+/**
+ * Finds undated and late rows, which lie outside the range of the build that is asked for. A
+ * database's are left to {@link Drift}.
+ */
 public record Backlog(SourceChanges source, Function<String, SegmentFiles> files) {
   /**
    * An extent to build.
@@ -45,17 +48,17 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
       throws IOException, InterruptedException {
     Model model = table.model();
     List<Segment> undated = cube.coveredBy(Untimed.UNDATED);
-    List<Segment> recent = recent(cube, lateDays);
+    List<Segment> recent = free(cube, lateDays);
     List<Segment> changed =
         new ArrayList<>(changed(Stream.concat(recent.stream(), undated.stream()).toList(), model));
     boolean undatedChanged = changed.containsAll(undated);
     changed.removeAll(undated);
     Map<Extent, Long> now = new HashMap<>(count(changed, undatedChanged, table, context));
-    long held = undated.stream().mapToLong(segment -> rowsOf(segment, model)).sum();
+    long held = rowsOf(undated, model);
     long undatedRows = now.getOrDefault(Untimed.UNDATED, held);
     if (undatedRows < held) {
       // Those rows may have been given a date of any age, and would then be in no segment.
-      List<Segment> older = new ArrayList<>(recent(cube, Integer.MAX_VALUE));
+      List<Segment> older = new ArrayList<>(free(cube, Integer.MAX_VALUE));
       older.removeAll(recent);
       older = changed(older, model);
       now.putAll(count(older, false, table, context));
@@ -74,25 +77,12 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
               - rowsOf(segment, model);
       if (more > 0 && !holders.contains(segment)) {
         due.add(new Due(segment.extent(), "%,d of its rows came late".formatted(more), false));
-      } else if (more < 0 && -more <= undatedRows - held && !isDatedByHive(model)) {
-        // A database cannot show it as stale, and the undated segment would count them again.
-        due.add(
-            new Due(
-                segment.extent(),
-                "%,d of its rows may have lost their date".formatted(-more),
-                false));
       }
     }
     if (undatedChanged && (undatedRows > 0 || held > 0)) {
       due.add(new Due(Untimed.UNDATED, "the source has %,d now".formatted(undatedRows), false));
     }
     return due;
-  }
-
-  private static boolean isDatedByHive(Model model) {
-    return model
-        .table(requireNonNull(model.partitioning()).dateColumns().get(0).alias())
-        .isInHive();
   }
 
   private Map<Extent, Long> count(
@@ -106,14 +96,17 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
     return extents.isEmpty() ? Map.of() : source.count(table, extents, context);
   }
 
-  private static List<Segment> recent(Cube cube, int days) {
+  private static List<Segment> free(Cube cube, int days) {
+    return recent(cube, days).stream().filter(it -> cube.jobOn(it.extent()).isEmpty()).toList();
+  }
+
+  static List<Segment> recent(Cube cube, int days) {
     List<Segment> dated = cube.datedSegments();
     return dated.stream()
         .filter(
             segment ->
                 Segment.span(dated).end() - segment.range().end()
                     < Duration.ofDays(days).toMillis())
-        .filter(segment -> cube.jobOn(segment.extent()).isEmpty())
         // A rebuild would bring back deleted time that a forced merge has closed over.
         .filter(
             segment ->
@@ -167,6 +160,10 @@ public record Backlog(SourceChanges source, Function<String, SegmentFiles> files
     } catch (IOException damaged) {
       return List.of();
     }
+  }
+
+  static long rowsOf(List<Segment> ready, Model model) {
+    return ready.stream().mapToLong(segment -> rowsOf(segment, model)).sum();
   }
 
   /** What {@link SourceChanges#count} gave when the segment was built. */

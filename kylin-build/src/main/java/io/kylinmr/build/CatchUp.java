@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Iterables;
-import com.google.common.io.Closer;
 import io.kylinmr.cube.definition.CubeDefinitions;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
@@ -27,6 +26,7 @@ import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.source.FlatTable;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -42,9 +42,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds a step to builds and refreshes, which builds the cube's {@link Backlog} before the job
- * publishes. Whoever waits for the job then finds the cube complete. Each of those segments is a
- * refresh of its own in the history, and is made by the usual steps, run one after another.
+ * Adds a step to builds and refreshes, which builds the cube's {@link Backlog} or {@link Drift}
+ * before the job publishes. Whoever waits for the job then finds the cube complete. Each of those
+ * segments is a refresh of its own in the history, and is made by the usual steps, run one after
+ * another.
  */
 public final class CatchUp implements JobPlanner {
   public static final String STEP = "Build Undated and Late Rows";
@@ -102,43 +103,121 @@ public final class CatchUp implements JobPlanner {
       throws IOException, InterruptedException {
     Lock turn = turns.computeIfAbsent(request.subject(), cube -> new ReentrantLock());
     turn.lockInterruptibly();
-    try (Lease lease = cubes.lease();
-        Closer frozen = Closer.create()) {
+    try (Lease lease = cubes.lease()) {
       discardSideBuilds(request);
-      run(request, making, state, frozen, lease, context);
+      SegmentBuild own = SegmentBuild.from(request);
+      DeclaredCube declared = definitions.cube(request.subject());
+      Settings settings = declared.settings().overriddenBy(request.settings());
+      Cube before = lease.get(request.subject());
+      FlatTable table =
+          FlatTable.of(own.segmentId(), declared.definition(), own.extent(), settings);
+      if (state == null) {
+        takeBacklog(request, before, table, context);
+      } else {
+        try (Closeable ignored = state.freeze(table)) {
+          followDatabase(request, before, table, making, state, context);
+        }
+      }
+      reportUndated(table.model(), before, cubes.get(request.subject()), context);
     } finally {
       turn.unlock();
     }
   }
 
+  private static boolean takesLateRows(JobRequest request) {
+    return SegmentBuild.from(request).kind() == Operation.Kind.BUILD
+        || request.parameters().keySet().containsAll(WITH_LATE_ROWS.keySet());
+  }
+
   /** {@code making} has the steps that have made the job's own segment. */
-  private void run(
+  private void followDatabase(
       JobRequest request,
+      Cube before,
+      FlatTable table,
       List<Step> making,
-      @Nullable OneState state,
-      Closer frozen,
-      Lease lease,
+      OneState state,
       StepContext context)
       throws IOException, InterruptedException {
     SegmentBuild own = SegmentBuild.from(request);
-    DeclaredCube declared = definitions.cube(request.subject());
-    Settings settings = declared.settings().overriddenBy(request.settings());
-    boolean withLate =
-        own.kind() == Operation.Kind.BUILD
-            || request.parameters().keySet().containsAll(WITH_LATE_ROWS.keySet());
-    Cube before = lease.get(request.subject());
-    FlatTable table = FlatTable.of(own.segmentId(), declared.definition(), own.extent(), settings);
-    boolean published = before.segment(own.segmentId()).filter(Segment::isReady).isPresent();
-    if (state != null) {
-      frozen.register(state.freeze(table));
-      if (!published && !state.isMade(own.segmentId())) {
-        context.log("Builds %s again, as that was cut off.".formatted(own.extent()));
-        runAll(making, own.extent(), context);
-      }
+    if (before.segment(own.segmentId()).filter(Segment::isReady).isPresent()) {
+      context.skip("the segment is already published");
+      return;
     }
+    List<Drift.Change> all = new Drift(backlog, before, table, clock.millis()).changes();
+    List<Drift.Change> changes =
+        all.stream().filter(change -> !own.extent().contains(change.extent())).toList();
+    List<Segment> replaced = before.coveredBy(own.extent());
+    boolean alone = changes.isEmpty() && replaced.equals(before.readySegments());
+    if (!state.isMade(own.segmentId()) || (!alone && state.hasMoved(table))) {
+      context.log(
+          "Builds %s again, as it must be of the same moment as the other segments."
+              .formatted(own.extent()));
+      runAll(making, own.extent(), context);
+    } else if (changes.isEmpty()) {
+      context.skip("no such rows have come");
+    }
+    // A refresh is the way out of a refusal, so one that is forced or adds no rows only warns.
+    boolean strict =
+        takesLateRows(request)
+            || (!own.force()
+                && state.rowsOf(own.segmentId()) > Backlog.rowsOf(replaced, table.model()));
+    try {
+      Drift.refuseUnexplained(before, changes);
+      for (Drift.Change change : changes) {
+        follow(request, change, before, context);
+      }
+    } catch (InvalidInputException e) {
+      if (strict) {
+        throw e;
+      }
+      context.warn("Other segments still differ from the database. " + e.getMessage());
+    }
+    if (own.kind() == Operation.Kind.REFRESH && takesLateRows(request)) {
+      all.stream()
+          .filter(it -> it.extent().equals(own.extent()))
+          .forEach(it -> it.warnOfLoss(context));
+    }
+  }
+
+  private void follow(JobRequest request, Drift.Change change, Cube before, StepContext context)
+      throws IOException, InterruptedException {
+    String passed =
+        "The job did not rebuild %s, though %s. ".formatted(change.extent(), change.reason());
+    if (change.remedy() == Drift.Remedy.KEEP) {
+      context.warn(passed + "It has the last copy of days that the database has purged.");
+      return;
+    }
+    context.log("Builds %s, as %s.".formatted(change.extent(), change.reason()));
+    try {
+      build(request, change.extent(), before, context);
+      change.warnOfLoss(context);
+    } catch (InvalidInputException | ConflictException e) {
+      // Two jobs that each hold a segment with late rows must not fail each other.
+      if (e instanceof InvalidInputException || change.lost() > 0) {
+        throw new InvalidInputException(
+            "The job must first build %s, as %s. %s%s"
+                .formatted(
+                    change.extent(),
+                    change.reason(),
+                    whyNot(change.extent(), before, e),
+                    change.lostDated() ? " " + Drift.IF_PURGED : ""),
+            e);
+      }
+      context.warn(passed + e.getMessage());
+    }
+  }
+
+  private void takeBacklog(JobRequest request, Cube before, FlatTable table, StepContext context)
+      throws IOException, InterruptedException {
+    SegmentBuild own = SegmentBuild.from(request);
+    boolean withLate = takesLateRows(request);
     List<Backlog.Due> due =
         backlog
-            .of(before, table, withLate ? settings.get(SegmentSettings.LATE_DAYS) : 0, context)
+            .of(
+                before,
+                table,
+                withLate ? table.settings().get(SegmentSettings.LATE_DAYS) : 0,
+                context)
             .stream()
             .filter(other -> !own.extent().contains(other.extent()))
             .toList();
@@ -153,12 +232,6 @@ public final class CatchUp implements JobPlanner {
             "The segment UNDATED waits for a later build, as it would count some rows twice.");
         break;
       }
-      if (state != null && !published && state.hasMoved(table, declared.definition(), context)) {
-        context.log(
-            "Builds %s again, as rows may have moved between it and %s since it was read."
-                .formatted(own.extent(), each.extent()));
-        runAll(making, own.extent(), context);
-      }
       context.log("Builds %s, as %s.".formatted(each.extent(), each.reason()));
       try {
         build(request, each.extent(), before, context);
@@ -169,30 +242,24 @@ public final class CatchUp implements JobPlanner {
         if ((undated && refused) || (each.holdsUndated() && own.extent() == Untimed.UNDATED)) {
           throw new InvalidInputException(
               "The job must first build %s, as %s. %s"
-                  .formatted(each.extent(), each.reason(), whyNot(each, before, e)),
+                  .formatted(each.extent(), each.reason(), whyNot(each.extent(), before, e)),
               e);
-        }
-        if (state != null && refused) {
-          // A read that was refused halfway has ended its transaction.
-          frozen.close();
-          frozen.register(state.freeze(table));
         }
         undatedMustWait |= each.holdsUndated();
         Consumer<String> tell = withLate || refused ? context::warn : context::log;
         tell.accept(
             "The job did not rebuild %s, though %s. %s"
-                .formatted(each.extent(), each.reason(), whyNot(each, before, e)));
+                .formatted(each.extent(), each.reason(), whyNot(each.extent(), before, e)));
       }
     }
-    reportUndated(declared.definition().model(), before, cubes.get(request.subject()), context);
   }
 
   /**
    * The message advises resuming a job that does not exist, so it names the command that starts
    * one.
    */
-  private static String whyNot(Backlog.Due due, Cube cube, RuntimeException cause) {
-    return cause instanceof InvalidInputException && due.extent() instanceof TimeRange range
+  private static String whyNot(Extent extent, Cube cube, RuntimeException cause) {
+    return cause instanceof InvalidInputException && extent instanceof TimeRange range
         ? "`%s` would say: %s".formatted(cube.commandToFill(range), cause.getMessage())
         : String.valueOf(cause.getMessage());
   }
@@ -263,9 +330,7 @@ public final class CatchUp implements JobPlanner {
   }
 
   private static long undatedRows(Cube cube, Model model) {
-    return cube.coveredBy(Untimed.UNDATED).stream()
-        .mapToLong(segment -> Backlog.rowsOf(segment, model))
-        .sum();
+    return Backlog.rowsOf(cube.coveredBy(Untimed.UNDATED), model);
   }
 
   /** What a run that was killed has left. */

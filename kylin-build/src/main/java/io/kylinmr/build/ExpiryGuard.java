@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.SegmentSettings;
 import io.kylinmr.cube.stored.DaysHeld;
 import io.kylinmr.cube.stored.SegmentFiles;
 import io.kylinmr.cube.stored.SourceStamp;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.settings.Settings;
+import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.SourceChanges;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,7 +27,7 @@ import java.util.function.Function;
  */
 public record ExpiryGuard(SourceChanges source, Function<String, SegmentFiles> files) {
   /** The new segment's definition and columns must have been written. */
-  public void check(Cube cube, SegmentBuild asked, long rows, long factRows)
+  public void check(Cube cube, SegmentBuild asked, Settings settings, long rows, long factRows)
       throws IOException, InterruptedException {
     List<Segment> replaced = cube.coveredBy(asked.extent());
     if (asked.force() || asked.extent().time().isEmpty() || replaced.isEmpty()) {
@@ -62,12 +65,28 @@ public record ExpiryGuard(SourceChanges source, Function<String, SegmentFiles> f
         throw refusal(cube, asked, dropped.get());
       }
     }
-    if (fewer > 0 && !daysTell) {
+    if (fewer > 0
+        && !daysTell
+        && !followsKeptRows(
+            cube, FlatTable.of(asked.segmentId(), made.definition(), asked.extent(), settings))) {
       throw refusal(
           cube,
           asked,
           "The source has %,d fewer there, and the cube does not keep their days".formatted(fewer));
     }
+  }
+
+  /** Recent days have not expired while a database still has rows of the segment before them. */
+  private boolean followsKeptRows(Cube cube, FlatTable table)
+      throws IOException, InterruptedException {
+    List<Segment> replaced = cube.coveredBy(table.extent());
+    int previous = cube.datedSegments().indexOf(replaced.get(0)) - 1;
+    return previous >= 0
+        && Drift.appliesTo(table.model())
+        && Backlog.recent(cube, table.settings().get(SegmentSettings.LATE_DAYS))
+            .containsAll(replaced)
+        && source.tally(table, cube.datedSegments().get(previous).built(), false).stream()
+            .anyMatch(tally -> tally.rows() > 0);
   }
 
   private Optional<DaysHeld> daysOf(Segment old) {

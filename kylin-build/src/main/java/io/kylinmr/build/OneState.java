@@ -1,12 +1,9 @@
 package io.kylinmr.build;
 
-import io.kylinmr.cube.definition.CubeDefinition;
+import io.kylinmr.cube.stored.Tally;
 import io.kylinmr.job.Step;
-import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.Model;
-import io.kylinmr.spi.engine.SegmentWork;
 import io.kylinmr.spi.source.FlatTable;
-import io.kylinmr.spi.source.FlatTableCounts;
 import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.Closeable;
 import java.io.IOException;
@@ -14,18 +11,15 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Keeps the segments of one job to one state of a database. A row that got or lost its date between
- * two states would be in two of them, or in none.
+ * Keeps the segments of one job to one state of a database. A row that changed its date between two
+ * states would be in two of them, or in none.
  */
 public record OneState(BuildParts parts) {
   private static final String MADE = "made";
 
   /** Empty unless a database may say which segment a row is in. */
   public static Optional<OneState> of(BuildParts parts, Model model) {
-    return !(model.fact().isInHive() && model.isPartitionedByFact())
-            && parts.source().readsInOneStep(model)
-        ? Optional.of(new OneState(parts))
-        : Optional.empty();
+    return Drift.appliesTo(model) ? Optional.of(new OneState(parts)) : Optional.empty();
   }
 
   Closeable freeze(FlatTable table) throws IOException, InterruptedException {
@@ -48,18 +42,17 @@ public record OneState(BuildParts parts) {
     return work(segmentId).exists(MADE);
   }
 
-  /** Whether the frozen state has another number of rows than the segment was made of. */
-  boolean hasMoved(FlatTable table, CubeDefinition cube, StepContext context)
-      throws IOException, InterruptedException {
-    FlatTableCounts read =
-        new SegmentWork(table.id(), table.id(), cube, table.settings(), parts.workspace()).counts();
-    long then = table.model().isPartitionedByFact() ? read.factRows() : read.rows();
-    return then
-        != parts
-            .source()
-            .changes()
-            .count(table, List.of(table.extent()), context)
-            .getOrDefault(table.extent(), 0L);
+  /** Whether the frozen state has other rows than the segment was made of. */
+  boolean hasMoved(FlatTable table) throws IOException, InterruptedException {
+    return !talliesOf(table.id()).equals(Drift.tally(parts.source().changes(), table));
+  }
+
+  long rowsOf(String segmentId) throws IOException {
+    return talliesOf(segmentId).stream().mapToLong(Tally::rows).sum();
+  }
+
+  private List<Tally> talliesOf(String segmentId) throws IOException {
+    return parts.workspace().files(segmentId).stamps().get(0).tallies();
   }
 
   private SharedFolder work(String segmentId) {

@@ -12,6 +12,7 @@ import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.RowRange;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.metadata.table.Table;
@@ -66,7 +67,11 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
     new TimeZoneGuard(source.versions(), build.workspace())
         .check(cubes.get(build.definition().name()), build.request(), context);
     // Before any row is read, so that a change during the build makes the segment stale.
-    build.files().writeStamps(List.of(source.stamp(build.flatTable(), context)));
+    SourceStamp stamp = source.stamp(build.flatTable(), context);
+    if (Drift.appliesTo(build.definition().model()) && RowRange.choosesByTime(stamp.extent())) {
+      stamp = stamp.with(Drift.tally(source.changes(), build.flatTable()));
+    }
+    build.files().writeStamps(List.of(stamp));
     if (stream().applies()) {
       build.saveDirectReading(stream().plan(cubes.get(build.definition().name()), context));
       if (!takeSnapshots(source, MOST_JOINED_BYTES, context)) {
@@ -205,6 +210,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
         .check(
             cubes.get(build.definition().name()),
             build.request(),
+            build.settings(),
             build.counts().rows(),
             build.counts().factRows());
     handOverLookups(asJoined);
@@ -237,7 +243,7 @@ record PreparationSteps(BuildState build, CubeRepository cubes, Clock clock) {
                 .formatted(added));
       }
     }
-    return before.equals(List.of(now));
+    return before.stream().map(then -> then.with(List.of())).toList().equals(List.of(now));
   }
 
   private static boolean isUnchanged(String alias, List<SourceStamp> before, SourceStamp now) {

@@ -16,6 +16,10 @@ public final class SegmentSettings {
   public static final Setting<Integer> LATE_DAYS =
       Setting.integer("kylin.cube.late-days", 7, 0, 36_500).perCube();
 
+  /** For how long a database keeps its rows before it purges them; 0 is for ever. */
+  public static final Setting<Integer> SOURCE_KEEPS_DAYS =
+      Setting.integer("kylin.cube.source-keeps-days", 0, 0, 36_500).perCube();
+
   /** Whether queries are answered without the time that is not built, as in Kylin. */
   public static final Setting<Boolean> ACCEPT_HOLES =
       Setting.flag("kylin.cube.accept-holes", false).perCube();
@@ -34,6 +38,7 @@ public final class SegmentSettings {
           AUTO_MERGE,
           HISTORY_DAYS,
           LATE_DAYS,
+          SOURCE_KEEPS_DAYS,
           ACCEPT_HOLES,
           MAX_BAD_PERCENT,
           CLEANUP_MINUTES);

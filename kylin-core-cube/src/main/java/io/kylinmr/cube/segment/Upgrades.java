@@ -40,4 +40,9 @@ public final class Upgrades {
         range.path("start").asLong() == 0 && range.path("end").asLong() == Long.MAX_VALUE;
     owner.set("extent", whole ? owner.textNode("WHOLE") : range);
   }
+
+  /** Version 3 had no tallies of a database. */
+  public static void sourcesFrom3(ObjectNode sources) {
+    sources.path("stamps").forEach(stamp -> ((ObjectNode) stamp).putArray("tallies"));
+  }
 }

@@ -55,7 +55,11 @@ public final class SegmentFiles {
   private static final Json<SegmentPlan> PLAN = new Json<>("plan", 1, SegmentPlan.class);
   private static final Json<Totals> TOTALS = new Json<>("totals", 2, Totals.class);
   private static final Json<Sources> SOURCES =
-      new Json<>("sources", 3, Sources.class, List.of(Upgrades::sourcesFrom1, noTimeZone -> {}));
+      new Json<>(
+          "sources",
+          4,
+          Sources.class,
+          List.of(Upgrades::sourcesFrom1, noTimeZone -> {}, Upgrades::sourcesFrom3));
   private static final Json<LookupTrace> LOOKUPS = new Json<>("lookups", 1, LookupTrace.class);
 
   private static final Json<Rows> ROWS = new Json<>("rows", 1, Rows.class);

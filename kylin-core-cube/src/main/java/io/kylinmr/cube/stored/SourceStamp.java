@@ -12,11 +12,29 @@ import org.jspecify.annotations.Nullable;
  * @param mayHoldUndated whether release 0.1.0 read it, which also took the values that are no dates
  *     but sort between two
  * @param timeZone the source's; null from the releases up to 0.2.0, which set it to UTC
+ * @param tallies of the extent's parts, in the state that was read; none unless a database has a
+ *     say in them
  */
 public record SourceStamp(
-    Extent extent, Map<String, OfTable> tables, boolean mayHoldUndated, @Nullable String timeZone) {
+    Extent extent,
+    Map<String, OfTable> tables,
+    boolean mayHoldUndated,
+    @Nullable String timeZone,
+    List<Tally> tallies) {
+  public SourceStamp(
+      Extent extent,
+      Map<String, OfTable> tables,
+      boolean mayHoldUndated,
+      @Nullable String timeZone) {
+    this(extent, tables, mayHoldUndated, timeZone, List.of());
+  }
+
   public SourceStamp(Extent extent, Map<String, OfTable> tables) {
     this(extent, tables, false, null);
+  }
+
+  public SourceStamp with(List<Tally> others) {
+    return new SourceStamp(extent, tables, mayHoldUndated, timeZone, others);
   }
 
   /**

@@ -51,7 +51,7 @@ class UnreadableFilesTest {
   @MethodSource("names")
   void aNewerVersionIsRefused(String name) throws IOException {
     String format = name.split("[-.]", 2)[0];
-    int known = Map.of("definition", 3, "totals", 2, "sources", 3).getOrDefault(format, 1);
+    int known = Map.of("definition", 3, "totals", 2, "sources", 4).getOrDefault(format, 1);
     byte[] newer =
         name.endsWith(".bin")
             ? new BinaryFormat(format, known + 1).write(out -> {})

@@ -28,15 +28,18 @@ public final class RowRange {
 
   private final Partitioning partitioning;
   private final PartitionTime times;
-  private final @Nullable TimeRange range;
+
+  /** In order. None stands for the undated rows. */
+  private final List<TimeRange> ranges;
+
   private final int[] positions;
   private final int[] kept = new int[RowBatch.CAPACITY];
-  private final Map<List<@Nullable Object>, Boolean> known = new HashMap<>();
+  private final Map<List<@Nullable Object>, Integer> known = new HashMap<>();
 
   private RowRange(
-      Partitioning partitioning, @Nullable TimeRange range, ToIntFunction<ColumnRef> position) {
+      Partitioning partitioning, List<TimeRange> ranges, ToIntFunction<ColumnRef> position) {
     this.partitioning = partitioning;
-    this.range = range;
+    this.ranges = ranges;
     times = new PartitionTime(partitioning);
     positions = partitioning.columns().stream().mapToInt(position).toArray();
     if (times.form() == PartitionTime.Form.SORTED || times.form() == PartitionTime.Form.PARSED) {
@@ -57,8 +60,13 @@ public final class RowRange {
     if (partitioning == null || !choosesByTime(extent)) {
       return batch -> {};
     }
-    return new RowRange(partitioning, extent instanceof TimeRange range ? range : null, position)
-        ::keep;
+    return among(partitioning, List.of(extent), position)::keep;
+  }
+
+  /** For {@link #indexOf}. The extents are ranges in order, or else the undated one alone. */
+  public static RowRange among(
+      Partitioning partitioning, List<Extent> extents, ToIntFunction<ColumnRef> position) {
+    return new RowRange(partitioning, Extent.times(extents), position);
   }
 
   public static boolean choosesByTime(Extent extent) {
@@ -85,7 +93,7 @@ public final class RowRange {
   private void keep(RowBatch batch) {
     boolean asNumbers = times.comparesAsStored() && times.form() != PartitionTime.Form.SORTED;
     IntPredicate test =
-        asNumbers ? byNumber(batch.column(positions[0])) : row -> byValues(batch, row);
+        asNumbers ? byNumber(batch.column(positions[0])) : row -> indexOf(batch, row) >= 0;
     int count = 0;
     for (int row = 0; row < batch.size(); row++) {
       if (test.test(row)) {
@@ -97,9 +105,10 @@ public final class RowRange {
 
   private IntPredicate byNumber(ColumnVector values) {
     boolean[] nulls = values.nulls();
-    if (range == null) {
+    if (ranges.isEmpty()) {
       return row -> nulls[row];
     }
+    TimeRange range = ranges.get(0);
     long unit = times.isInWholeDays() ? DAY_MILLIS : 1;
     long start = Math.floorDiv(range.start(), unit);
     long end = Math.floorDiv(range.end(), unit);
@@ -111,8 +120,8 @@ public final class RowRange {
     };
   }
 
-  /** A table has far fewer dates than rows, so each is worked out once. */
-  private boolean byValues(RowBatch batch, int row) {
+  /** Which of the extents has a row; -1 if none has. */
+  public int indexOf(RowBatch batch, int row) {
     List<@Nullable Object> values = new ArrayList<>(positions.length);
     for (int position : positions) {
       values.add(batch.column(position).get(row));
@@ -120,14 +129,15 @@ public final class RowRange {
     if (known.size() == MOST_REMEMBERED) {
       known.clear();
     }
-    return known.computeIfAbsent(values, this::holds);
+    // A table has far fewer dates than rows, so each is worked out once.
+    return known.computeIfAbsent(values, this::place);
   }
 
-  private boolean holds(List<@Nullable Object> values) {
+  private int place(List<@Nullable Object> values) {
     int dates = partitioning.dateColumns().size();
     OptionalLong time = times.timeOf(values.subList(0, dates));
     if (time.isEmpty()) {
-      return range == null;
+      return ranges.isEmpty() ? 0 : -1;
     }
     PartitionTime.Scale days = times.dateScale(0);
     PartitionTime.TimeKey day = days.bound().apply(time.getAsLong());
@@ -136,7 +146,7 @@ public final class RowRange {
       PartitionTime.Scale clock = times.timeScale(requireNonNull(partitioning.timeColumn()).type());
       PartitionTime.TimeKey ofDay = timeOfDay(clock, values.get(dates));
       if (ofDay.compareTo(clock.bound().apply(0)) < 0) {
-        return range == null;
+        return ranges.isEmpty() ? 0 : -1;
       }
       LongToIntFunction byDay = order;
       order =
@@ -145,9 +155,25 @@ public final class RowRange {
                   ? byDay.applyAsInt(bound)
                   : ofDay.compareTo(clock.bound().apply(bound));
     }
-    return range != null
-        && order.applyAsInt(range.start()) >= 0
-        && (range.end() > PartitionTime.LAST || order.applyAsInt(range.end()) < 0);
+    return search(order);
+  }
+
+  /** {@code order} compares a row with a bound. */
+  private int search(LongToIntFunction order) {
+    int low = 0;
+    int high = ranges.size();
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      TimeRange range = ranges.get(middle);
+      if (order.applyAsInt(range.start()) < 0) {
+        high = middle;
+      } else if (range.end() > PartitionTime.LAST || order.applyAsInt(range.end()) < 0) {
+        return middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return -1;
   }
 
   /** A row without a time counts from the start of its day. */

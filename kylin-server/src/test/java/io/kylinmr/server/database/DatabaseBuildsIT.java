@@ -191,7 +191,7 @@ class DatabaseBuildsIT {
 
   /** The table's policy holds the build at its first row, when it has its snapshot. */
   @Test
-  void aRowThatGetsOrLosesItsDateCountsOnce() throws Exception {
+  void aRowWhoseDateChangesDuringABuildCountsOnce() throws Exception {
     database.execute(
         "CREATE TABLE moving AS SELECT * FROM sales WHERE id <= 5000",
         "UPDATE moving SET store = 1, amount = id WHERE sold IS NULL",
@@ -199,18 +199,19 @@ class DatabaseBuildsIT {
         "CREATE POLICY waits ON moving USING ((SELECT pg_advisory_xact_lock_shared(7)::text) = '')");
     define("moving", "moving", "stores");
     String sql = TOTALS.formatted("moving", "stores");
-    FutureTask<Job> first = new FutureTask<>(() -> build("moving", "2024-01-01", "2024-02-10"));
-    try (Connection connection = database.admin();
-        Statement statement = connection.createStatement()) {
-      statement.execute("SELECT pg_advisory_lock(7)");
-      new Thread(first).start();
-      statement.setQueryTimeout(120);
-      statement.execute(
-          "DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted) LOOP PERFORM pg_sleep(0.05); END LOOP; END $$");
-      statement.execute("UPDATE moving SET sold = '2024-01-05' WHERE id IN (1000, 2000)");
-      statement.execute("UPDATE moving SET sold = NULL WHERE id = 5");
-    }
-    assertThat(first.get().failure()).isNull();
+    buildDuring(
+        "2024-01-01",
+        "2024-02-01",
+        "UPDATE moving SET sold = '2024-01-05' WHERE id IN (1000, 2000)",
+        "UPDATE moving SET sold = NULL WHERE id = 5");
+    // Two rows change places, so no count changes.
+    buildDuring(
+        "2024-02-01",
+        "2024-02-10",
+        "UPDATE moving SET sold = '2024-02-05' WHERE id = 10",
+        "UPDATE moving SET sold = '2024-01-11' WHERE id = 35");
+    String byDay = sql.replace("city", "sold").replace("<> 0", "<> 0 and sold is not null");
+    assertThat(answer("moving", byDay)).isEqualTo(expected(byDay));
     assertThat(answer("moving", sql)).isEqualTo(expected(sql));
 
     database.execute("UPDATE moving SET sold = NULL WHERE id = 6");
@@ -220,8 +221,22 @@ class DatabaseBuildsIT {
     assertThat(answer("moving", sql)).isEqualTo(expected(sql));
   }
 
+  private void buildDuring(String start, String end, String... changes) throws Exception {
+    FutureTask<Job> job = new FutureTask<>(() -> build("moving", start, end));
+    try (Connection connection = database.admin();
+        Statement statement = connection.createStatement()) {
+      statement.execute("SELECT pg_advisory_lock(7)");
+      new Thread(job).start();
+      statement.setQueryTimeout(120);
+      statement.execute(
+          "DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted) LOOP PERFORM pg_sleep(0.05); END LOOP; END $$");
+      database.execute(changes);
+    }
+    assertThat(job.get().failure()).isNull();
+  }
+
   @Test
-  void aLateRowThatCannotBeReadDoesNotStopTheUndatedOnes() throws Exception {
+  void aLateRowThatCannotBeReadFailsTheJobUntilItIsCorrected() throws Exception {
     database.execute(
         "CREATE TABLE spoilt_rows AS SELECT * FROM sales WHERE id <= 100",
         "CREATE VIEW spoilt AS TABLE spoilt_rows");
@@ -229,14 +244,14 @@ class DatabaseBuildsIT {
     String sql = TOTALS.formatted("spoilt", "stores");
     assertThat(build("spoilt", "2024-01-01", "2024-02-10").failure()).isNull();
     database.execute("INSERT INTO spoilt_rows VALUES (0, NULL, 1, NULL, 7)");
-    List<List<String>> readable = expected(sql);
     database.execute("INSERT INTO spoilt_rows VALUES (0, '2024-02-09', 1, NULL, 'NaN')");
 
     Job job = build("spoilt", "2024-02-10", "2024-02-11");
 
-    assertThat(job.failure()).isNull();
-    assertThat(job.warnings()).anyMatch(text -> text.contains("has the value 'NaN'"));
-    assertThat(answer("spoilt", sql)).isEqualTo(readable);
+    assertThat(job.failure().message()).contains("must first build", "has the value 'NaN'");
+    database.execute("UPDATE spoilt_rows SET amount = 3 WHERE amount = 'NaN'");
+    assertThat(kylin.jobs().await(kylin.jobs().resume(job.id()).id()).failure()).isNull();
+    assertThat(answer("spoilt", sql)).isEqualTo(expected(sql));
   }
 
   /** Only a task's connection has a lock_timeout. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import io.kylinmr.cube.stored.Tally;
 import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Extent;
@@ -21,6 +22,7 @@ import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.source.jdbc.JdbcSource;
 import io.kylinmr.spi.source.TableScan;
 import io.kylinmr.trial.database.TrialDatabase;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -161,20 +163,27 @@ class JdbcValuesIT {
         extent ->
             new TableScan("id", table, partitioning, extent, Long.MAX_VALUE, Settings.DEFAULTS);
     JdbcSource source = source(kind);
-    long counted = 0;
-    for (Extent extent :
+    List<Extent> ranges =
         List.of(
             new TimeRange(Long.MIN_VALUE, february.start()),
             february,
-            new TimeRange(february.end(), Long.MAX_VALUE),
-            Untimed.UNDATED)) {
-      long rows = source.count(scan.apply(extent)).orElseThrow();
-      assertThat(values(source, scan.apply(extent))).as("%s", extent).hasSize((int) rows);
-      counted += rows;
+            new TimeRange(february.end(), Long.MAX_VALUE));
+    TableScan always = scan.apply(new TimeRange(Long.MIN_VALUE, Long.MAX_VALUE));
+    List<Tally> tallies = new ArrayList<>(source.tally(always, ranges, true).orElseThrow());
+    tallies.addAll(
+        source.tally(scan.apply(Untimed.UNDATED), List.of(Untimed.UNDATED), true).orElseThrow());
+    for (Tally tally : tallies) {
+      TableScan part = scan.apply(tally.extent());
+      assertThat(values(source, part)).as("%s", tally).hasSize((int) tally.rows());
+      assertThat(source.tally(part, List.of(tally.extent()), true)).hasValue(List.of(tally));
+      assertThat(tally.checksum() == 0).isEqualTo(tally.rows() == 0);
     }
+    assertThat(source.tally(always, List.of(february), false))
+        .hasValue(List.of(new Tally(february, tallies.get(1).rows(), 0)));
 
     assertThat(String.join(";", values(source, scan.apply(february)))).isEqualTo(inRange);
-    assertThat(source.count(scan.apply(Untimed.UNDATED))).hasValue(undated);
-    assertThat(counted).isEqualTo(Splitter.on(';').splitToList(given).size());
+    assertThat(tallies.get(3).rows()).isEqualTo(undated);
+    assertThat(tallies.stream().mapToLong(Tally::rows).sum())
+        .isEqualTo(Splitter.on(';').splitToList(given).size());
   }
 }

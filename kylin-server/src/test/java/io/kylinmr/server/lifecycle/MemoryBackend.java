@@ -258,7 +258,8 @@ final class MemoryBackend implements Backend, CuboidReader {
     List<Block> blocks = build.inMemory(BUDGET_BYTES, 4096);
     build.files().writeTotals(KernelBuild.totals(build.files().schema(), blocks));
     build.files().writeStamps(List.of(changes.stamp(asked.extent())));
-    new ExpiryGuard(changes, this::files).check(cube, asked, rows.size(), facts.size());
+    new ExpiryGuard(changes, this::files)
+        .check(cube, asked, Settings.DEFAULTS, rows.size(), facts.size());
     for (Join join : joins) {
       RowBatch batch = new RowBatch(join.table().columns().stream().map(Column::type).toList());
       source.shops().forEach((id, name) -> batch.add(List.of(id, name)));

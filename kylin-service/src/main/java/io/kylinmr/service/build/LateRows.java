@@ -1,7 +1,9 @@
 package io.kylinmr.service.build;
 
+import com.google.common.collect.Lists;
 import io.kylinmr.build.Backlog;
 import io.kylinmr.build.CatchUp;
+import io.kylinmr.build.Drift;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Lease;
@@ -14,6 +16,7 @@ import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.settings.Settings;
 import io.kylinmr.spi.source.FlatTable;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 
 /** Takes in late and undated rows for a build that has no new time to add. */
@@ -30,11 +33,18 @@ public record LateRows(SegmentJobs jobs, CubeRepository cubes, Backlog backlog) 
       }
       FlatTable table =
           FlatTable.of(lease.newId(), order.cube().definition(), Untimed.UNDATED, settings);
+      List<Extent> due =
+          Drift.appliesTo(table.model())
+              ? new Drift(backlog, cube, table, jobs.clock().millis()).due()
+              : Lists.transform(
+                  backlog.of(
+                      cube,
+                      table,
+                      settings.get(SegmentSettings.LATE_DAYS),
+                      StepContext.unwatched()),
+                  Backlog.Due::extent);
       Optional<Extent> last =
-          backlog
-              .of(cube, table, settings.get(SegmentSettings.LATE_DAYS), StepContext.unwatched())
-              .stream()
-              .map(Backlog.Due::extent)
+          due.stream()
               .filter(extent -> cube.jobOn(extent).isEmpty())
               .reduce((earlier, later) -> later);
       return last.isEmpty()

@@ -125,6 +125,11 @@ class Dialect {
     return Optional.empty();
   }
 
+  /** SQL for a wide hash of these values as an integer, if the database has one. */
+  Optional<String> hash(List<String> values) {
+    return Optional.empty();
+  }
+
   int fetchSize() {
     return FETCHED_ROWS;
   }

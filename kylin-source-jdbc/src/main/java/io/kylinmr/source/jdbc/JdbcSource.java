@@ -1,15 +1,14 @@
 package io.kylinmr.source.jdbc;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
+import io.kylinmr.cube.stored.Tally;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.settings.SettingKeys;
 import io.kylinmr.metadata.settings.Settings;
-import io.kylinmr.metadata.table.Column;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
-import io.kylinmr.metadata.type.DataType;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.source.DirectReading;
 import io.kylinmr.spi.source.RowSource;
@@ -23,15 +22,11 @@ import java.io.IOException;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
 /**
@@ -155,42 +150,21 @@ public final class JdbcSource implements RowSource {
   }
 
   @Override
-  public OptionalLong count(TableScan scan) throws IOException, InterruptedException {
-    return OptionalLong.of(
-        run(
-            scan,
-            transaction -> {
-              Select select = transaction.select(scan);
-              return select.range().exact()
-                  ? Long.parseLong(transaction.session().value(select.countSql()))
-                  : countByValue(transaction.session(), scan, select);
-            }));
-  }
-
-  /** The database counts the rows of each partition value, and those are placed in time here. */
-  private static long countByValue(Session session, TableScan scan, Select select)
+  public Optional<List<Tally>> tally(TableScan scan, List<Extent> parts, boolean checksums)
       throws IOException, InterruptedException {
-    List<Column> columns = new ArrayList<>(scan.table().columns());
-    List<Field> fields = new ArrayList<>(select.fields());
-    String groups =
-        fields.stream().map(field -> session.dialect().quoted(field.name())).collect(joining(", "));
-    columns.add(new Column("COUNT(*)", DataType.BIGINT));
-    fields.add(Field.of("", "bigint", "", "COUNT(*)"));
-    TableScan counted =
-        TableScan.ofAll(scan.id(), scan.table().withColumns(columns), scan.settings());
-    Consumer<RowBatch> range = scan.newRangeFilter();
-    LongAdder rows = new LongAdder();
-    new ResultBatches(
-            session,
-            counted,
-            fields,
-            new Select(fields, select.from(), select.range()).sql() + " GROUP BY " + groups)
-        .forEach(
-            batch -> {
-              range.accept(batch);
-              rows.add(Arrays.stream(batch.column(fields.size() - 1).low(), 0, batch.size()).sum());
-            });
-    return rows.sum();
+    return run(
+        scan,
+        transaction -> {
+          Session session = transaction.session();
+          Select select = transaction.select(scan);
+          Optional<String> hash =
+              checksums
+                  ? session.dialect().hash(select.fields().stream().map(Field::select).toList())
+                  : Optional.of("0");
+          return hash.isEmpty()
+              ? Optional.empty()
+              : Optional.of(new TallyQuery(session, scan, select, hash.get()).of(parts));
+        });
   }
 
   @Override

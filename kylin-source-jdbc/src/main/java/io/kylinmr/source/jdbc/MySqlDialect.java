@@ -1,5 +1,7 @@
 package io.kylinmr.source.jdbc;
 
+import static java.util.stream.Collectors.joining;
+
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -88,6 +90,17 @@ final class MySqlDialect extends Dialect {
   @Override
   Optional<String> sample(Session session, double chance) {
     return Optional.of("RAND(0) < " + chance);
+  }
+
+  /** As bytes, the values need no common collation. Quoted, NULL differs from every text. */
+  @Override
+  Optional<String> hash(List<String> values) {
+    return Optional.of(
+        "CAST(CONV(LEFT(SHA2(CONCAT(%s), 256), 15), 16, 10) AS SIGNED)"
+            .formatted(
+                values.stream()
+                    .map(value -> "QUOTE(CAST(" + value + " AS BINARY))")
+                    .collect(joining(", "))));
   }
 
   /** MySQL's own driver holds a whole answer unless it is given this number. */

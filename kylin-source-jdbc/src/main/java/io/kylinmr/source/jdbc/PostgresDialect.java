@@ -16,6 +16,9 @@ final class PostgresDialect extends Dialect {
   /** Before this version, each range of pages would take a scan of the whole table. */
   private static final int SCANS_RANGES = 14;
 
+  /** The first version with a hash of 64 bits, and with a compiler of expressions. */
+  private static final int HASHES_AND_COMPILES = 11;
+
   private static final double SAMPLED_ROWS = 40_000;
   private static final double SAMPLED_PAGES = 5000;
   private static final Pattern ESTIMATE = Pattern.compile("rows=(\\d{1,18}) width=(\\d{1,9})");
@@ -61,6 +64,10 @@ final class PostgresDialect extends Dialect {
   @Override
   void begin(Session session, Collection<Relation> tables) throws SQLException {
     List<String> statements = new ArrayList<>(List.of(BEGIN));
+    if (version >= HASHES_AND_COMPILES) {
+      // A tally's expression grows with the segments, and a row meets little of it.
+      statements.add("SET LOCAL jit = off");
+    }
     for (Relation table : tables) {
       if (!table.kind().matches("(MATERIALIZED|FOREIGN) .*") && mayReadWhole(session, table)) {
         statements.add("LOCK TABLE " + table.sql(this) + " IN ACCESS SHARE MODE");
@@ -176,6 +183,13 @@ final class PostgresDialect extends Dialect {
   Optional<String> sample(Session session, double chance) throws SQLException {
     session.execute("SELECT setseed(0)");
     return Optional.of("random() < " + chance);
+  }
+
+  @Override
+  Optional<String> hash(List<String> values) {
+    return Optional.of(
+            "hashtextextended(ROW(%s)::text COLLATE \"C\", 0)".formatted(String.join(", ", values)))
+        .filter(sql -> version >= HASHES_AND_COMPILES);
   }
 
   @Override

@@ -40,7 +40,8 @@ record Select(List<Field> fields, String from, RangeSql range) {
     return "SELECT COUNT(*)" + rows();
   }
 
-  private String rows(String... conditions) {
+  /** From FROM on. */
+  String rows(String... conditions) {
     String where =
         Stream.concat(Stream.of(range.sql()), Stream.of(conditions))
             .filter(it -> !it.isEmpty())

@@ -1,6 +1,8 @@
 package io.kylinmr.spi.source;
 
+import io.kylinmr.cube.stored.Tally;
 import io.kylinmr.job.StepContext;
+import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.type.RowBatch;
 import io.kylinmr.spi.task.TaskInput;
@@ -9,7 +11,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /**
@@ -53,9 +54,15 @@ public interface RowSource {
     return 1;
   }
 
-  /** The exact number of a scan's rows, if it can tell without giving them. */
-  default OptionalLong count(TableScan scan) throws IOException, InterruptedException {
-    return OptionalLong.empty();
+  /**
+   * Tallies parts of a scan, if it can without giving the rows.
+   *
+   * @param parts ranges of the scan's extent in order, or else the undated extent alone
+   * @param checksums whether those of the scan's columns are wanted
+   */
+  default Optional<List<Tally>> tally(TableScan scan, List<Extent> parts, boolean checksums)
+      throws IOException, InterruptedException {
+    return Optional.empty();
   }
 
   /** The declared columns that it can no longer give. None for a table that is gone. */

@@ -1,6 +1,7 @@
 package io.kylinmr.spi.source;
 
 import io.kylinmr.cube.stored.SourceStamp;
+import io.kylinmr.cube.stored.Tally;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
@@ -25,6 +26,18 @@ public interface SourceChanges {
    */
   Map<Extent, Long> count(FlatTable table, List<Extent> extents, StepContext context)
       throws IOException, InterruptedException;
+
+  /**
+   * The same counts for a model that reads a database, in the order of time and then the undated.
+   *
+   * @param extents none of which overlap
+   * @param checksums whether those of the table's columns are wanted too. Where the fact table has
+   *     the partition column, they leave out the lookups
+   */
+  default List<Tally> tally(FlatTable table, List<Extent> extents, boolean checksums)
+      throws IOException, InterruptedException {
+    throw new IllegalStateException("This source has no database");
+  }
 
   /** Those of the ranges between whose bounds some undated row's value sorts. */
   List<TimeRange> rangesWithInvalidDates(

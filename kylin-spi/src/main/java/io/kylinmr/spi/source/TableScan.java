@@ -46,6 +46,10 @@ public record TableScan(
         flat.settings());
   }
 
+  public TableScan over(Extent other) {
+    return new TableScan(id, table, partitioning, other, limit, settings);
+  }
+
   public TableScan limitedTo(long rows) {
     return new TableScan(id, table, partitioning, extent, rows, settings);
   }
