@@ -1,5 +1,7 @@
 package io.kylinmr.engine.spark;
 
+import com.google.common.collect.Maps;
+import io.kylinmr.hadoop.HadoopSettings;
 import com.google.common.base.Stopwatch;
 import io.kylinmr.engine.spark.driver.Reply;
 import io.kylinmr.engine.spark.driver.Submission;
@@ -61,6 +63,12 @@ record SparkLauncher(Master master, Settings settings, Path scratch, IdleApplica
                 values.put(key.substring(HADOOPS.length()), value);
               }
             });
+    for (Map<String, String> given :
+        List.of(
+            HadoopSettings.HADOOP_OVERRIDES.ofServer(ofJob),
+            HadoopSettings.HADOOP_OVERRIDES.ofCube(ofJob))) {
+      values.putAll(Maps.filterKeys(given, MRJobConfig.TASK_TIMEOUT::equals));
+    }
     SparkSettings.OVERRIDES.ofCube(ofJob).forEach((key, value) -> values.put(OF_CUBE + key, value));
     return values;
   }

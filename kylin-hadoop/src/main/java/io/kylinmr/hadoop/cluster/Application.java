@@ -164,14 +164,13 @@ public final class Application {
             .lines()
             .map(String::strip)
             .filter(line -> !line.isEmpty() && !line.matches("at \\S+\\(.*|\\.\\.\\. \\d+ more"))
-            .distinct()
             .toList();
     String gist =
         lines.stream()
             .filter(line -> line.startsWith("Caused by: "))
             .reduce((outer, inner) -> inner)
             .map(line -> line.substring("Caused by: ".length()))
-            .orElse(String.join(" ", lines));
+            .orElse(String.join(" ", lines.stream().distinct().toList()));
     return Ascii.truncate(gist, MAX_CAUSE_LENGTH, "...");
   }
 }

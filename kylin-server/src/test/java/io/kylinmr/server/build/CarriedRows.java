@@ -1,5 +1,6 @@
 package io.kylinmr.server.build;
 
+import java.nio.file.StandardCopyOption;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
@@ -150,7 +151,7 @@ record CarriedRows(TestCube cube, int count, Fault fault, Path marks)
         case STALLED -> {
           Path draft =
               Files.writeString(marks.resolve("draft"), "" + ProcessHandle.current().pid());
-          Files.move(draft, marks.resolve("stalled"));
+          Files.move(draft, marks.resolve("stalled"), StandardCopyOption.ATOMIC_MOVE);
           Thread.sleep(Long.MAX_VALUE);
         }
         case FLAKY -> {

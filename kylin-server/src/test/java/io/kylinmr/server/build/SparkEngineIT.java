@@ -213,6 +213,16 @@ class SparkEngineIT extends BuildEngineContract {
   }
 
   @Test
+  void aTaskThatHangsTimesOut() throws Exception {
+    Map<String, String> settings =
+        Map.of("kylin.engine.mr.config-override.mapreduce.task.timeout", "2000");
+
+    assertThatThrownBy(build(source(sums(0, 200), 1, Fault.STALLED), settings)::runAll)
+        .isInstanceOf(IOException.class)
+        .hasMessageContaining("A task read and wrote nothing for 2000 ms.");
+  }
+
+  @Test
   void aRunningApplicationIsOnLoopbackHidesSecretsAndEndsWithACancel() throws Exception {
     FutureTask<StepByStep> steps =
         new FutureTask<>(build(source(sums(0, 200), 2, Fault.STALLED), Map.of())::runAll);

@@ -1,5 +1,7 @@
 package io.kylinmr.engine.spark.task;
 
+import com.google.common.base.Throwables;
+import java.time.Duration;
 import com.google.common.io.ByteStreams;
 import io.kylinmr.engine.spark.driver.JobTasks;
 import io.kylinmr.engine.spark.driver.Submission.MapInput;
@@ -31,6 +33,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each attempt of an executor its configuration, its user and its credentials. */
 public final class HadoopTasks implements JobTasks {
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration GRACE = Duration.ofMinutes(1);
+
+  @FunctionalInterface
+  private interface Work {
+    TaskReport run(Runnable progress)
+        throws IOException, InterruptedException, ClassNotFoundException;
+  }
+
   /**
    * One for all tasks, since Hadoop keeps a connection to each file system for each user object.
    */
@@ -56,12 +67,12 @@ public final class HadoopTasks implements JobTasks {
     return run(
         conf,
         attempt,
-        () -> {
+        progress -> {
           DataInput in = ByteStreams.newDataInput(input.split());
           Object split =
               ReflectionUtils.newInstance(conf.getClassByName(Text.readString(in)), conf);
           ((Writable) split).readFields(in);
-          return new TaskRun(conf, idOf(attempt, TaskType.MAP)).map((InputSplit) split, shuffle);
+          return new TaskRun(conf, idOf(attempt, TaskType.MAP), progress).map((InputSplit) split, shuffle);
         });
   }
 
@@ -70,7 +81,7 @@ public final class HadoopTasks implements JobTasks {
       throws IOException, InterruptedException {
     JobConf conf = configurationOf(attempt);
     return run(
-        conf, attempt, () -> new TaskRun(conf, idOf(attempt, TaskType.REDUCE)).reduce(sorted));
+        conf, attempt, progress -> new TaskRun(conf, idOf(attempt, TaskType.REDUCE), progress).reduce(sorted));
   }
 
   @Override
@@ -100,16 +111,27 @@ public final class HadoopTasks implements JobTasks {
     return conf;
   }
 
-  private String run(JobConf conf, Attempt attempt, PrivilegedExceptionAction<TaskReport> task)
+  private String run(JobConf conf, Attempt attempt, Work work)
       throws IOException, InterruptedException {
     Thread thread = Thread.currentThread();
     ClassLoader sparks = thread.getContextClassLoader();
     thread.setContextClassLoader(HadoopTasks.class.getClassLoader());
+    Duration limit =
+        Duration.ofMillis(conf.getLong(MRJobConfig.TASK_TIMEOUT, DEFAULT_TIMEOUT.toMillis()));
+    TaskTimeout timeout = new TaskTimeout(limit, GRACE, HadoopTasks::endExecutor);
+    PrivilegedExceptionAction<TaskReport> task = () -> work.run(timeout::progress);
     try {
       return userWithTokens(conf, attempt).doAs(task).write();
     } finally {
       thread.setContextClassLoader(sparks);
+      timeout.end();
     }
+  }
+
+  /** Nothing else stops a thread that ignores interrupts. YARN then starts another executor. */
+  private static void endExecutor(IOException hang) {
+    System.err.print(Throwables.getStackTraceAsString(hang));
+    Runtime.getRuntime().halt(1);
   }
 
   private synchronized UserGroupInformation userWithTokens(JobConf conf, Attempt attempt)

@@ -42,10 +42,12 @@ final class TaskRun extends StatusReporter {
   private final TaskAttemptID id;
   private final TaskAttemptContext task;
   private final OutputFormat<Object, Object> output;
+  private final Runnable progress;
 
-  TaskRun(JobConf conf, TaskAttemptID id) throws ClassNotFoundException {
+  TaskRun(JobConf conf, TaskAttemptID id, Runnable progress) throws ClassNotFoundException {
     this.conf = conf;
     this.id = id;
+    this.progress = progress;
     task = new TaskAttemptContextImpl(conf, id, this);
     output = (OutputFormat<Object, Object>) make(task.getOutputFormatClass());
   }
@@ -66,7 +68,19 @@ final class TaskRun extends StatusReporter {
           new WrappedMapper<>()
               .getMapContext(
                   new MapContextImpl<>(
-                      conf, id, in, out, output.getOutputCommitter(task), this, split));
+                      conf, id, in, out, output.getOutputCommitter(task), this, split) {
+                    @Override
+                    public boolean nextKeyValue() throws IOException, InterruptedException {
+                      progress();
+                      return super.nextKeyValue();
+                    }
+
+                    @Override
+                    public void write(Object key, Object value) throws IOException, InterruptedException {
+                      progress();
+                      super.write(key, value);
+                    }
+                  });
       in.initialize(split, context);
       ((Mapper<Object, Object, Object, Object>) make(task.getMapperClass())).run(context);
     }
@@ -89,7 +103,13 @@ final class TaskRun extends StatusReporter {
               this,
               (RawComparator<Object>) task.getGroupingComparator(),
               (Class<Object>) task.getMapOutputKeyClass(),
-              (Class<Object>) task.getMapOutputValueClass());
+              (Class<Object>) task.getMapOutputValueClass()) {
+            @Override
+            public void write(Object key, Object value) throws IOException, InterruptedException {
+              progress();
+              super.write(key, value);
+            }
+          };
       ((Reducer<Object, Object, Object, Object>) make(task.getReducerClass()))
           .run(new WrappedReducer<>().getReducerContext(context));
     }
@@ -140,7 +160,9 @@ final class TaskRun extends StatusReporter {
   }
 
   @Override
-  public void progress() {}
+  public void progress() {
+ progress.run();
+}
 
   @Override
   public float getProgress() {
@@ -150,7 +172,7 @@ final class TaskRun extends StatusReporter {
   @Override
   public void setStatus(String status) {}
 
-  private static final class SortedInput implements RawKeyValueIterator {
+  private final class SortedInput implements RawKeyValueIterator {
     private final Iterator<Shuffled> records;
     private final DataInputBuffer key = new DataInputBuffer();
     private final DataInputBuffer value = new DataInputBuffer();
@@ -164,6 +186,7 @@ final class TaskRun extends StatusReporter {
       if (!records.hasNext()) {
         return false;
       }
+      progress();
       Shuffled record = records.next();
       key.reset(record.key(), Integer.BYTES, record.key().length - Integer.BYTES);
       value.reset(record.value(), record.value().length);
