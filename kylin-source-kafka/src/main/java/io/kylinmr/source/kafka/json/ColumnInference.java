@@ -1,5 +1,6 @@
 package io.kylinmr.source.kafka.json;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -71,6 +72,8 @@ public final class ColumnInference {
     int scale;
     int integerDigits;
     String example = "";
+    String noNumber = "";
+    String noTime = "";
     final Multiset<TimeUnit> units = EnumMultiset.create(TimeUnit.class);
   }
 
@@ -136,10 +139,15 @@ public final class ColumnInference {
     values.flags += value.isBoolean() ? 1 : 0;
     byte[] text = value.asText().getBytes(UTF_8);
     BigDecimal number = NumberReader.parse(text, 0, text.length);
+    boolean quoted =
+        number != null && value.isTextual() && !CODE.matcher(value.asText()).lookingAt();
+    boolean time = number == null && isoTimes.read(text, 0, text.length);
+    String excerpt = Ascii.truncate(value.asText(), 60, "...");
+    values.noNumber = quoted || (number != null && value.isNumber()) ? values.noNumber : excerpt;
+    values.noTime = time ? values.noTime : excerpt;
     if (number != null) {
       values.numbers += value.isNumber() ? 1 : 0;
-      values.quotedNumbers +=
-          value.isTextual() && !CODE.matcher(value.asText()).lookingAt() ? 1 : 0;
+      values.quotedNumbers += quoted ? 1 : 0;
       values.fractions |= value.isNumber() ? !value.isIntegralNumber() : number.scale() > 0;
       values.scale = Math.max(values.scale, number.scale());
       int digits = number.precision() - number.scale();
@@ -147,7 +155,7 @@ public final class ColumnInference {
       if (digits >= FEWEST_TIME_DIGITS) {
         values.units.add(unitOf(digits));
       }
-    } else if (isoTimes.read(text, 0, text.length)) {
+    } else if (time) {
       values.times++;
       values.dates += text.length == "yyyy-MM-dd".length() ? 1 : 0;
     }
@@ -157,7 +165,7 @@ public final class ColumnInference {
             : eventTimes.read(text, 0, text.length))) {
       values.eventTimes++;
     } else {
-      values.example = Ascii.truncate(value.asText(), 60, "...");
+      values.example = excerpt;
     }
   }
 
@@ -176,6 +184,7 @@ public final class ColumnInference {
     List.of(DerivedTime.values()).forEach(time -> taken.add(time.name()));
     List<Column> columns = new ArrayList<>();
     Map<String, String> comments = new HashMap<>();
+    List<String> mixed = new ArrayList<>();
     TimeUnit unit = TimeUnit.MILLISECONDS;
     for (Map.Entry<List<String>, Values> field : fields.entrySet()) {
       List<String> path = field.getKey();
@@ -187,11 +196,14 @@ public final class ColumnInference {
       boolean isTime = path.equals(timePath);
       unit = isTime && format.timePattern().isEmpty() ? unitOf(values) : unit;
       columns.add(new Column(name, isTime ? TIMESTAMP : typeOf(values)));
+      if (!isTime && mixed.size() < MOST_LEFT_OUT_NAMED) {
+        whyText(name, values).ifPresent(mixed::add);
+      }
     }
     for (DerivedTime time : DerivedTime.values()) {
       columns.add(new Column(time.name(), time.isDate() ? DATE : TIMESTAMP));
     }
-    return new Topics.Inferred(columns, comments, unit, notes(unit));
+    return new Topics.Inferred(columns, comments, unit, notes(unit, mixed));
   }
 
   private List<String> timePath() {
@@ -276,7 +288,24 @@ public final class ColumnInference {
         scale);
   }
 
-  private List<String> notes(TimeUnit unit) {
+  /** For a field that a few stray values have made text. */
+  private static Optional<String> whyText(String name, Values values) {
+    int numbers = values.numbers == 0 ? 0 : values.numbers + values.quotedNumbers;
+    int fitting = Math.max(numbers, values.times);
+    if (fitting == values.all || 2 * fitting <= values.all) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "%s is text because of %d of its %d values, such as '%s'. The others are %s. If you give it their type, such messages are bad."
+            .formatted(
+                name,
+                values.all - fitting,
+                values.all,
+                (fitting == numbers ? values.noNumber : values.noTime).replaceAll("\\p{Cc}", " "),
+                fitting == numbers ? "numbers" : "times"));
+  }
+
+  private List<String> notes(TimeUnit unit, List<String> mixed) {
     List<String> notes = new ArrayList<>();
     notes.add("The columns are those of the latest %d messages.".formatted(good));
     if (bad > 0) {
@@ -287,6 +316,7 @@ public final class ColumnInference {
           "%s is taken for %s since 1970."
               .formatted(format.timeField(), unit.name().toLowerCase(Locale.ROOT)));
     }
+    notes.addAll(mixed);
     if (!twin.isEmpty()) {
       notes.add(
           "Some fields, such as %s, differ from another only in their letter case. They share one column, which takes the last of them."

@@ -137,9 +137,18 @@ public final class MessageParser {
     if (!fits) {
       int quoted = Math.min(field.end - field.start, 2 * QUOTED_BYTES);
       String value = new String(message, field.start, quoted, UTF_8).replaceAll("\\p{Cc}", " ");
+      String excerpt = Ascii.truncate(value, QUOTED_BYTES, "...");
+      // No wider type would take it.
+      boolean noNumber =
+          target.out.type().isNumeric()
+              && field.start + quoted == field.end
+              && NumberReader.parse(message, field.start, field.end) == null;
       throw new BadMessageException(
           "%s is '%s', which does not fit %s."
-              .formatted(target.name, Ascii.truncate(value, QUOTED_BYTES, "..."), target.wanted));
+              .formatted(
+                  target.name,
+                  excerpt,
+                  noNumber ? "the type " + target.out.type() + ", as it is no number" : target.wanted));
     }
   }
 

@@ -85,6 +85,21 @@ class ColumnInferenceTest {
   }
 
   @Test
+  void aFieldThatAFewValuesMakeTextIsNoted() {
+    Topics.Inferred found =
+        infer(
+            "{'ts': 1, 'price': 'N/A', 'day': '2024-01-02', 'page': 404, 'zip': '1', 'n': 1}",
+            "{'ts': 1, 'price': 2.5, 'day': 'soon', 'page': '/a', 'zip': '2', 'n': 2}",
+            "{'ts': 1, 'price': '3', 'day': '2024-01-03', 'page': '/b', 'zip': 'SW1', 'n': 3}");
+
+    assertThat(found.notes())
+        .filteredOn(note -> note.contains("is text"))
+        .satisfiesExactly(
+            note -> assertThat(note).contains("PRICE", "1 of its 3", "'N/A'", "are numbers"),
+            note -> assertThat(note).contains("DAY", "1 of its 3", "'soon'", "are times"));
+  }
+
+  @Test
   void fieldsThatDifferOnlyInCaseAreNoted() {
     assertThat(infer("\uFEFF{'ts': 1, 'p': 1, 'P': 2}").notes())
         .anyMatch(note -> note.contains("such as P, differ"));

@@ -202,6 +202,7 @@ class MessageParserTest {
       textBlock =
           """
           AMOUNT decimal; {'amount': 37.283918273645121}; widen the column, or make it a double.
+          AMOUNT decimal; {'amount': 'N/A'}; as it is no number.
           TS timestamp; {'ts': 1700000000}; Set tsUnit or tsPattern in the table's parserProperties.
           DAY_START date; {'ts': '1700000000.25'}; Set tsUnit or tsPattern in the table's parserProperties.
           DAY_START date; {'ts': 'Tue, 14 Nov 2023 22:13:20 GMT'}; Set tsUnit or tsPattern in the table's parserProperties.
