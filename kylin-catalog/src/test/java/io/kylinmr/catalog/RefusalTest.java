@@ -74,6 +74,7 @@ class RefusalTest {
           'measures': ['PRICE']               | measures[0]: 'PRICE' is not a measure
           'measures': ['AVG(PRICE)']          | measures[0]: A cube keeps no AVG
           'measures': ['MEDIAN(PRICE)']       | measures[0]: 'MEDIAN' is not a measure function
+          'measures': ['MAX(CHANNEL)']        | measures[0]: MAX needs a number, but SALES.CHANNEL is varchar(256). Queries can take its MIN and MAX if you make it a dimension
           'measures': ['SUM(CHANNEL)']        | measures[0]: SUM needs a number, but SALES.CHANNEL is varchar(256)
           'measures': ['SUM(1.5)']            | measures[0]: A constant must be a whole number
           'measures': ['TOP_N(QTY)']          | measures[0]: TOP_N takes the column to sum, then
