@@ -19,6 +19,7 @@ public final class Session implements Closeable {
   private final Closeable hold;
   private final Rest rest;
   private Map<String, String> jobSettings = Map.of();
+  private boolean settingsChanged;
 
   private Session(LocalServer local, Closeable hold, Rest rest) {
     this.local = local;
@@ -40,6 +41,7 @@ public final class Session implements Closeable {
         ServerControl.Joined joined = session.join(purpose, settings);
         if (joined.fits()) {
           session.jobSettings = joined.job();
+          session.settingsChanged = Boolean.TRUE.equals(joined.settingsChanged());
           return session;
         }
         forServer = joined.server();
@@ -67,6 +69,11 @@ public final class Session implements Closeable {
   /** The -D settings that a job must carry. */
   public Map<String, String> jobSettings() {
     return jobSettings;
+  }
+
+  /** Whether kylin.properties is no longer what the server has read. */
+  public boolean settingsChanged() {
+    return settingsChanged;
   }
 
   /** If this was a temporary server's last user, returns only when the data folder is at rest. */

@@ -80,6 +80,7 @@ public final class KylinCommand {
           RuleCommand.class,
           ServerCommands.Start.class,
           ServerCommands.Stop.class,
+          ServerCommands.Restart.class,
           ServerCommands.Status.class,
           DoctorCommand.class,
           ServerCommands.Run.class,
@@ -94,6 +95,7 @@ public final class KylinCommand {
   private final Input input;
   private final Terminal terminal;
   private final Map<String, String> settings = new LinkedHashMap<>();
+  private boolean settingsChanged;
 
   @Option(
       names = {"-h", "--help"},
@@ -155,6 +157,9 @@ public final class KylinCommand {
         line.execute(
             withToolAsCommand(withHelpAsOption(arguments), line.getSubcommands().keySet()));
     terminal.clearStatus();
+    if (exitCode != 0) {
+ noteChangedSettings();
+}
     if (!usage.toString().isEmpty()) {
       terminal.result(usage.toString().stripTrailing());
     }
@@ -190,7 +195,18 @@ public final class KylinCommand {
   }
 
   Session connect(Purpose purpose, Terminal progress) throws IOException, InterruptedException {
-    return Session.open(server, purpose, settings, progress::note);
+    Session session = Session.open(server, purpose, settings, progress::note);
+    settingsChanged = session.settingsChanged();
+    return session;
+  }
+
+  /** For a command that has failed, perhaps for what its user has mended already. */
+  void noteChangedSettings() {
+    if (settingsChanged) {
+      terminal.note(
+          "The settings have changed since the server started. To put them in force: kylin.sh restart");
+      settingsChanged = false;
+    }
   }
 
   /** For a command that no setting can affect. */

@@ -27,6 +27,7 @@ final class ServerCommands {
       ListenBody body = new ListenBody(lasting, System.getenv(Session.PASSWORD_VARIABLE));
       Listening answer =
           Json.as(session.rest().post("/admin/server/listen", body), Listening.class);
+      kylin().noteChangedSettings();
       if (answer.idleKeys() != null) {
         note(answer.idleKeys());
       }
@@ -48,7 +49,7 @@ final class ServerCommands {
       name = "start",
       description = "Start the server in the background, and return once it answers.",
       footer = Subcommand.EXAMPLE + "-D kylin.server.port=7171 start")
-  static final class Start extends ServeCommand {
+  static class Start extends ServeCommand {
     @Override
     public Integer call() throws IOException, InterruptedException {
       try (Session session = kylin().connect(Purpose.SERVE)) {
@@ -98,6 +99,21 @@ final class ServerCommands {
       }
       terminal().result(server.isPresent() ? "The server has stopped." : "No server is running.");
       return 0;
+    }
+  }
+
+  @Command(
+      name = "restart",
+      description = "Stop the server, and start it with the present settings. Give any -D again.",
+      footer = Subcommand.EXAMPLE + "restart")
+  static final class Restart extends Start {
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+      Optional<Rest> server = kylin().server().find();
+      if (server.isPresent()) {
+        kylin().server().stop(server.get());
+      }
+      return super.call();
     }
   }
 

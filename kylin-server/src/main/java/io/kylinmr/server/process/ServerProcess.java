@@ -1,5 +1,6 @@
 package io.kylinmr.server.process;
 
+import io.kylinmr.metadata.error.InvalidInputException;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
 import io.kylinmr.api.ServerControl;
@@ -130,7 +131,16 @@ final class ServerProcess {
       kylin.users().setFirstPassword(body.password());
     }
     boolean fits = addresses != null || (unmet.isEmpty() && hasNoLeftoverSettings(body, wanted));
-    return new ServerControl.Joined(fits, forJob, forServer);
+    return new ServerControl.Joined(fits, forJob, forServer, addresses != null && settingsChanged());
+  }
+
+  private boolean settingsChanged() {
+    try {
+      return settingsFile.hasChanged();
+    } catch (IOException | InvalidInputException e) {
+      // It could be read at the start, and is no reason to refuse a command now.
+      return true;
+    }
   }
 
   /** A job, or a server that stays, must not inherit what only an earlier command asked for. */
