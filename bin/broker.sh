@@ -17,6 +17,7 @@ Usage: bin/broker.sh COMMAND
 
   start [PORT]  Starts the broker on 127.0.0.1, and waits for it. It takes PORT, by default 9092, and the next
   run [PORT]    The same in the foreground
+  send TOPIC    Sends each line of standard input to that topic, which it makes if need be
   stop          Stops it, and keeps its topics
   status        Exits 0 only if it is running
   fetch         Only fetches its jars with Maven, as the first start does
@@ -48,11 +49,17 @@ open_home() {
   touch server.properties local.properties
 }
 
+# Runs a goal of the dependency plug-in.
+maven() {
+  command -v mvn >/dev/null || fail "Kafka's jars must be fetched, which needs Maven. Install it, so that mvn is on PATH."
+  mvn -B -q "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:$1" "${@:2}" </dev/null >maven.log 2>&1 ||
+    fail "$(head -n 30 maven.log)" "Maven failed. All of its output is in $home/maven.log."
+}
+
 # The broker gets the libraries that Kafka itself asks for, and none of the product's.
 fetch() {
   local work
   if [ -e "$jars/kafka_2.13-$version.jar" ]; then return 0; fi
-  command -v mvn >/dev/null || fail "Kafka's jars must be fetched, which needs Maven. Install it, so that mvn is on PATH."
   echo "Fetching Kafka $version..." >&2
   mkdir -p "$jars"
   work=$(mktemp -d "$jars/fetching.XXXXXX")
@@ -66,9 +73,7 @@ fetch() {
   </dependencies>
 </project>
 POM
-  mvn -B -q -f "$work/pom.xml" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
-    -DincludeScope=runtime -DoutputDirectory="$work" </dev/null >maven.log 2>&1 ||
-    fail "$(head -n 30 maven.log)" "Maven failed. All of its output is in $home/maven.log."
+  maven copy-dependencies -f "$work/pom.xml" -DincludeScope=runtime -DoutputDirectory="$work"
   # The jar that says that all are there comes last.
   find "$work" -name '*.jar' ! -name 'kafka_*' -exec mv {} "$jars" \;
   mv "$work"/kafka_*.jar "$jars"
@@ -122,6 +127,21 @@ start() {
   echo "The broker is running at 127.0.0.1:$1, in $home."
 }
 
+# Kafka's own console producer, whose libraries are among the broker's.
+send() {
+  local address tools=$jars/tools
+  broker_pid >/dev/null || mistake "No broker is running in $home. Run bin/broker.sh start first."
+  [[ $1 =~ ^[[:alnum:]_.][[:alnum:]_.-]*$ ]] || mistake "'$1' is no topic's name. Use letters, digits, '.', '_' and '-'."
+  cd "$home"
+  find_java
+  if [ ! -e "$tools/kafka-tools-$version.jar" ]; then
+    maven copy -Dartifact="org.apache.kafka:kafka-tools:$version" -DoutputDirectory="$tools"
+  fi
+  address=$(grep -oE 'PLAINTEXT://[^,]+' server.properties | tail -n 1)
+  exec "$JAVA" "${jvm[@]}" -Dfile.encoding=UTF-8 -Dorg.slf4j.simpleLogger.defaultLogLevel=error -cp "$jars/*:$tools/*" \
+    org.apache.kafka.tools.ConsoleProducer --bootstrap-server "${address#*//}" --topic "$1"
+}
+
 stop() {
   local pid
   pid=$(broker_pid) || return 0
@@ -140,6 +160,7 @@ case ${1:-}:$# in
     echo "$$ $mark" >broker.pid
     exec "${command[@]}"
     ;;
+  send:2) send "$2" ;;
   stop:1) stop ;;
   status:1) if pid=$(broker_pid); then echo "running, process $pid"; else echo stopped && exit 1; fi ;;
   fetch:1) open_home; fetch ;;

@@ -110,6 +110,25 @@ class TopicTablesIT {
   }
 
   @Test
+  void theTrialBrokersScriptSendsLines(@TempDir Path folder) throws Exception {
+    broker.createTopic("typed", 1);
+    Path lines = folder.resolve("lines");
+    Files.writeString(lines, "{\"city\": \"Köln\", \"timestamp\": 1700000000000}\n".repeat(2));
+    Process send = broker.script("send", "typed").redirectInput(lines.toFile()).start();
+    String said = new String(send.getInputStream().readAllBytes(), UTF_8);
+    assertThat(send.waitFor()).as(said).isZero();
+
+    apply(
+        "typed",
+        "{\"name\": \"T\", \"kafka\": {\"brokers\": \"%s\", \"topic\": \"typed\"}}"
+            .formatted(broker.address()));
+
+    JsonNode profile = server.get("/tables/typed/T/profile");
+    assertThat(profile.path("rows").asInt()).isEqualTo(2);
+    assertThat(profile.at("/sample/0/0").asText()).isEqualTo("Köln");
+  }
+
+  @Test
   void theExampleFeedsItsTopicAgainEachTime() throws Exception {
     post("/sample/stream", Map.of("brokers", broker.address()));
     JsonNode fed = post("/sample/stream", Map.of("brokers", broker.address()));

@@ -92,14 +92,7 @@ public final class TrialBroker implements AutoCloseable {
   public void restart() throws IOException, InterruptedException {
     stop();
     Path log = folder.resolve("run.log");
-    ProcessBuilder script =
-        new ProcessBuilder(root.resolve("bin/broker.sh").toString(), "run", String.valueOf(port))
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile());
-    script.environment().put("KYLIN_BROKER", folder.toString());
-    script.environment().put("KYLIN_BROKER_JARS", root.resolve("target/broker-jars").toString());
-    script.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    Process started = script.start();
+    Process started = script("run", String.valueOf(port)).redirectOutput(log.toFile()).start();
     process = started;
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(START_SECONDS);
     while (!Files.readString(log, ISO_8859_1).contains("Kafka Server started")) {
@@ -110,6 +103,16 @@ public final class TrialBroker implements AutoCloseable {
             "The broker did not start:\n" + text.substring(Math.max(0, text.length() - 3000)));
       }
     }
+  }
+
+  /** A command of bin/broker.sh for this broker. */
+  public ProcessBuilder script(String command, String argument) {
+    ProcessBuilder script =
+        new ProcessBuilder(root.resolve("bin/broker.sh").toString(), command, argument);
+    script.environment().put("KYLIN_BROKER", folder.toString());
+    script.environment().put("KYLIN_BROKER_JARS", root.resolve("target/broker-jars").toString());
+    script.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    return script.redirectErrorStream(true);
   }
 
   /** An orderly end. */
