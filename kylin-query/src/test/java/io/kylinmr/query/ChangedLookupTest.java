@@ -1,6 +1,7 @@
 package io.kylinmr.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.lookup.LookupsInCells;
@@ -68,6 +69,14 @@ class ChangedLookupTest {
     rollBack();
     rollBack();
     assertThat(answer(TIERS)).isEqualTo("[[gold, 1], [tin, 2]]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {TIERS, "select tier from l"})
+  void aCubeThatIsNotBuiltYetIsNamedRatherThanItsLookup(String sql) throws Exception {
+    define("left", DERIVED, "");
+
+    assertThatThrownBy(() -> answer(sql)).hasMessageEndingWith("has no segments, so build it.");
   }
 
   @Test

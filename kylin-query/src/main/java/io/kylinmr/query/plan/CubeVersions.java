@@ -55,10 +55,7 @@ final class CubeVersions {
     query = choice.query();
 
     if (candidate.ready().isEmpty()) {
-      throw new CubeMismatch(
-          candidate.segments().disabled()
-              ? "is disabled, so enable it"
-              : "has no segments, so build it");
+      throw new CubeMismatch(candidate.whyNotReady());
     }
     wanted = candidate.cube().definition();
     star = choice.starOf(wanted, fact);

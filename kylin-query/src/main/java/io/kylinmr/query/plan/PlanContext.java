@@ -123,6 +123,11 @@ public record PlanContext(
     List<Segment> ready() {
       return segments().ready();
     }
+
+    /** Follows the name of a cube that has no {@link #ready} segment. */
+    String whyNotReady() {
+      return segments().disabled() ? "is disabled, so enable it" : "has no segments, so build it";
+    }
   }
 
   public PlanContext without(String measure) {
@@ -168,11 +173,15 @@ public record PlanContext(
     Predicate<Table> hasColumns =
         held -> held.name().equals(table.name()) && columns.stream().allMatch(held::holds);
     List<Found> all = new ArrayList<>();
+    List<String> notReady = new ArrayList<>();
     UncheckedIOException damage = null;
     for (Candidate candidate : cubes) {
       CubeDefinition cube = candidate.cube().definition();
       try {
         if (cube.model().lookups().keySet().stream().anyMatch(hasColumns)) {
+          if (candidate.ready().isEmpty()) {
+            notReady.add(cube.name() + " " + candidate.whyNotReady());
+          }
           lookupsOf(candidate)
               .of(table.name())
               .filter(lookup -> hasColumns.test(lookup.table()))
@@ -184,6 +193,9 @@ public record PlanContext(
     }
     if (all.isEmpty() && damage != null) {
       throw damage;
+    } else if (all.isEmpty() && !notReady.isEmpty()) {
+      throw new UnanswerableException(
+          "No cube can answer this exactly: %s.".formatted(String.join("; ", notReady)));
     } else if (all.isEmpty()) {
       throw new UnanswerableException(
           "No cube can answer this: none has been built with %s as its fact table, or with these columns of it as a lookup. Define a cube on it, and build that."
