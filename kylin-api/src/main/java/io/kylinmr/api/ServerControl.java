@@ -39,7 +39,11 @@ public interface ServerControl {
       @Nullable String password) {}
 
   /** Whether the server fits a command, and which settings belong to a job and to the server. */
-  record Joined(boolean fits, Map<String, String> job, Map<String, String> server, @Nullable Boolean settingsChanged) {}
+  record Joined(
+      boolean fits,
+      Map<String, String> job,
+      Map<String, String> server,
+      @Nullable Boolean settingsChanged) {}
 
   /** Opens the configured port. With {@code lasting}, the server outlives the command. */
   record ListenBody(boolean lasting, @Nullable String password) {}

@@ -131,8 +131,14 @@ record MeasureReader(ColumnScope scope, Dimensions dimensions, ExpressionCompile
         && !column.get().type().isNumeric()) {
       argument
           .node()
-          .error("%s needs a number, but %s is %s.%s", kind, column.get(), column.get().type(),
-          kind == Kind.MIN || kind == Kind.MAX ? " Queries can take its MIN and MAX if you make it a dimension, or keep its rows." : "");
+          .error(
+              "%s needs a number, but %s is %s.%s",
+              kind,
+              column.get(),
+              column.get().type(),
+              kind == Kind.MIN || kind == Kind.MAX
+                  ? " Queries can take its MIN and MAX if you make it a dimension, or keep its rows."
+                  : "");
     }
     return column;
   }

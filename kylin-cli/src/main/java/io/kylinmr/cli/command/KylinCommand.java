@@ -158,8 +158,8 @@ public final class KylinCommand {
             withToolAsCommand(withHelpAsOption(arguments), line.getSubcommands().keySet()));
     terminal.clearStatus();
     if (exitCode != 0) {
- noteChangedSettings();
-}
+      noteChangedSettings();
+    }
     if (!usage.toString().isEmpty()) {
       terminal.result(usage.toString().stripTrailing());
     }

@@ -1,12 +1,12 @@
 package io.kylinmr.engine.spark;
 
-import com.google.common.collect.Maps;
-import io.kylinmr.hadoop.HadoopSettings;
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Maps;
 import io.kylinmr.engine.spark.driver.Reply;
 import io.kylinmr.engine.spark.driver.Submission;
 import io.kylinmr.engine.spark.task.HadoopTasks;
 import io.kylinmr.engine.spark.task.TaskReport;
+import io.kylinmr.hadoop.HadoopSettings;
 import io.kylinmr.hadoop.JobOutcome;
 import io.kylinmr.hadoop.cluster.Application;
 import io.kylinmr.hadoop.cluster.ContainerJava;

@@ -1,6 +1,5 @@
 package io.kylinmr.server.process;
 
-import io.kylinmr.metadata.error.InvalidInputException;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
 import io.kylinmr.api.ServerControl;
@@ -11,6 +10,7 @@ import io.kylinmr.api.ServerControl.Purpose;
 import io.kylinmr.api.ServerControl.TokenFile;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.ConflictException;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.rest.Access;
 import io.kylinmr.rest.Api;
 import io.kylinmr.server.Kylin;
@@ -131,7 +131,8 @@ final class ServerProcess {
       kylin.users().setFirstPassword(body.password());
     }
     boolean fits = addresses != null || (unmet.isEmpty() && hasNoLeftoverSettings(body, wanted));
-    return new ServerControl.Joined(fits, forJob, forServer, addresses != null && settingsChanged());
+    return new ServerControl.Joined(
+        fits, forJob, forServer, addresses != null && settingsChanged());
   }
 
   private boolean settingsChanged() {

@@ -1,7 +1,6 @@
 package io.kylinmr.engine.spark.task;
 
 import com.google.common.base.Throwables;
-import java.time.Duration;
 import com.google.common.io.ByteStreams;
 import io.kylinmr.engine.spark.driver.JobTasks;
 import io.kylinmr.engine.spark.driver.Submission.MapInput;
@@ -10,6 +9,7 @@ import java.io.DataInput;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -72,7 +72,8 @@ public final class HadoopTasks implements JobTasks {
           Object split =
               ReflectionUtils.newInstance(conf.getClassByName(Text.readString(in)), conf);
           ((Writable) split).readFields(in);
-          return new TaskRun(conf, idOf(attempt, TaskType.MAP), progress).map((InputSplit) split, shuffle);
+          return new TaskRun(conf, idOf(attempt, TaskType.MAP), progress)
+              .map((InputSplit) split, shuffle);
         });
   }
 
@@ -81,7 +82,9 @@ public final class HadoopTasks implements JobTasks {
       throws IOException, InterruptedException {
     JobConf conf = configurationOf(attempt);
     return run(
-        conf, attempt, progress -> new TaskRun(conf, idOf(attempt, TaskType.REDUCE), progress).reduce(sorted));
+        conf,
+        attempt,
+        progress -> new TaskRun(conf, idOf(attempt, TaskType.REDUCE), progress).reduce(sorted));
   }
 
   @Override

@@ -76,7 +76,8 @@ final class TaskRun extends StatusReporter {
                     }
 
                     @Override
-                    public void write(Object key, Object value) throws IOException, InterruptedException {
+                    public void write(Object key, Object value)
+                        throws IOException, InterruptedException {
                       progress();
                       super.write(key, value);
                     }
@@ -161,8 +162,8 @@ final class TaskRun extends StatusReporter {
 
   @Override
   public void progress() {
- progress.run();
-}
+    progress.run();
+  }
 
   @Override
   public float getProgress() {

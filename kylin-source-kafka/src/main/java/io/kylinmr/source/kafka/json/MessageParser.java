@@ -148,7 +148,9 @@ public final class MessageParser {
               .formatted(
                   target.name,
                   excerpt,
-                  noNumber ? "the type " + target.out.type() + ", as it is no number" : target.wanted));
+                  noNumber
+                      ? "the type " + target.out.type() + ", as it is no number"
+                      : target.wanted));
     }
   }
 
