@@ -267,6 +267,26 @@ class CoverageTest {
   }
 
   @Test
+  void aFirstBuildThatLaterOnesOvertookIsAHoleAndALaterBackfillIsNot() throws Exception {
+    define("overtaken", "dt", "yyyy-MM-dd", "");
+    TimeRange first = new TimeRange(1704067200000L, 1704240000000L);
+    CubeRepository cubes = shop.warehouse.cubes();
+    cubes.update("overtaken", cube -> cube.reserve(new Segment("a", first, "night-1", 0, null)));
+    long built = shop.warehouse.build("overtaken", "2024-01-03", "2024-01-04").contents().builtAt();
+    String total = "select sum(n) from overtaken";
+    assertThatThrownBy(() -> shop.run(total))
+        .hasMessageContainingAll("has not built [2024-01-01, 2024-01-03)", "`resume night-1`");
+    assertThat(shop.answer(total + " where dt >= date '2024-01-03'")).isEqualTo("2");
+
+    cubes.update(
+        "overtaken",
+        cube -> cube.release("a").reserve(new Segment("b", first, "backfill", built, null)));
+    shop.warehouse.build("overtaken", "2024-01-03", "2024-01-05");
+    assertThat(shop.answer(total)).isEqualTo("5");
+    assertThat(lacking(shop.run(total))).isEqualTo("[2024-01-01, 2024-01-03)");
+  }
+
+  @Test
   void anOwnerMayAcceptHoles() throws Exception {
     define(
         "lax",

@@ -5,11 +5,13 @@ import static io.kylinmr.query.plan.QueriedTime.FOREVER;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
+import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.metadata.model.TimeRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The time that a query asks about and a cube lacks: in holes, deleted, or past either end. */
@@ -118,8 +120,9 @@ final class MissingTime {
     List<TimeRange> deleted =
         gaps.isEmpty() ? List.of() : candidate.state().history().deletedTime();
     List<TimeRange> holes =
-        TimeRange.gapsBetween(built).stream()
-            .flatMap(gap -> gap.minus(deleted).stream())
+        Stream.concat(
+                overtakenFirstBuilds().stream(),
+                TimeRange.gapsBetween(built).stream().flatMap(gap -> gap.minus(deleted).stream()))
             .filter(asked::touches)
             .toList();
     if (!holes.isEmpty()) {
@@ -149,6 +152,32 @@ final class MissingTime {
     }
     return "has only %s, and this query asks about no time of that, so %s"
         .formatted(TimeRange.list(built), wayOut);
+  }
+
+  /**
+   * Unfinished builds before the first segment, which began while the cube had none. Answers were
+   * always meant to have their time, unlike that of a later backfill of the past.
+   */
+  private List<TimeRange> overtakenFirstBuilds() {
+    return candidate.state().segments().stream()
+        .takeWhile(segment -> segment.isDated() && segment.range().end() <= span.start())
+        .filter(segment -> !segment.isReady() && !hadRowsAt(segment.createdAt()))
+        .map(Segment::range)
+        .toList();
+  }
+
+  /** Merges replace the first segments, and a restore forgets the operations, so both are asked. */
+  private boolean hadRowsAt(long time) {
+    boolean had = false;
+    for (Operation past : candidate.state().history().operations()) {
+      if (past.at() <= time) {
+        boolean emptied = past.kind() == Operation.Kind.PURGE || past.kind() == Operation.Kind.DROP;
+        had = !emptied && (had || !past.added().isEmpty());
+      }
+    }
+    return had
+        || candidate.ready().stream()
+            .anyMatch(segment -> requireNonNull(segment.contents()).builtAt() <= time);
   }
 
   private String wayToFill(List<TimeRange> holes) {
