@@ -209,7 +209,7 @@ class LifecycleRoutesTest {
               id, new TimeRange(Times.startOf(date), Times.startOf(date.plusDays(1))), id, 0, null);
       Segment.Contents contents =
           new Segment.Contents(
-              "", "", BuildMethod.INMEM, 0, 0, 1, 1, 1, 0, Map.of(), 1, 1, List.of());
+              "", "", BuildMethod.INMEM, 0, 0, 1, 1, 1, 0, Map.of(), 1, 1, List.of(), null);
       server
           .kylin
           .cubes()

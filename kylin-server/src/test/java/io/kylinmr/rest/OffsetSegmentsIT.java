@@ -413,6 +413,31 @@ class OffsetSegmentsIT {
   }
 
   @Test
+  void aFirstSegmentThatIsRolledBackOrDeletedIsNotMissedInSilence() throws Exception {
+    StreamCube cube = cube("first", 2, "");
+    cube.topic.send(0, sales(2, 1, 1));
+    cube.call("PUT /init_start_offsets", Map.of()).ok();
+    cube.send(1, sales(3, 1, 1));
+    cube.build();
+    cube.send(0, sales(4, 5, 1));
+    cube.build();
+
+    cube.call("PUT /rollback", Map.of("operation", 1)).ok();
+    cube.query(TOTALS).refused(400, "build first --start 2 --end 5");
+    cube.finish("PUT /build", Map.of("start", "2", "end", "5"));
+    cube.agrees(TOTALS);
+    assertThat(cube.query(TOTALS).ok().path("unbuilt")).isEmpty();
+
+    server.kylin.admin().change(cube.name, "ADMIN", now -> now.delete("2_5", true));
+    cube.counted.subList(0, 3).clear();
+    cube.agrees(TOTALS);
+    assertThat(cube.query(TOTALS).ok().path("unbuilt")).hasSize(1);
+    String since = "select count(*) from %s where day_start >= date '2024-01-02'";
+    assertThat(cube.query(since).ok().path("unbuilt")).isEmpty();
+    cube.query(since.replace(">=", "<")).refused(400, "2024-01-01", "deleted");
+  }
+
+  @Test
   void whatRetentionHasTakenIsNotReadAgainAndNotAnsweredShort() throws Exception {
     StreamCube cube = cube("retained", 1, ", 'retention_range': " + Duration.ofDays(10).toMillis());
     cube.send(0, sale(2, 1, "late", 1), sale(20, 1, "ann", 2));

@@ -34,7 +34,7 @@ class UnbuiltRowsTest {
         "job",
         0,
         new Segment.Contents(
-            "", "", BuildMethod.INMEM, 0, 0, 0, 0, 0, 0, Map.of(), 0, 0, List.of(gaps)));
+            "", "", BuildMethod.INMEM, 0, 0, 0, 0, 0, 0, Map.of(), 0, 0, List.of(gaps), null));
   }
 
   /** Day 1 was merged over, and day 3 deleted. */
@@ -45,7 +45,7 @@ class UnbuiltRowsTest {
     Segment last = ready(days(4, 5));
     Segment undated = ready(Untimed.UNDATED);
     History history =
-        new History(List.of(), List.of(), List.of(), List.of(days(3, 4)), RemovedOffsets.NONE);
+        new History(List.of(), List.of(), List.of(), List.of(days(3, 4)), RemovedOffsets.NONE, null);
     UnbuiltRows unbuilt =
         new UnbuiltRows(
             new Cube("c", true, List.of(merged, last, undated), history),

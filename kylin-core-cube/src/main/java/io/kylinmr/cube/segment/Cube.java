@@ -300,6 +300,17 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
             Segment.refs(leaving),
             undoes,
             project);
-    return new Cube(name, enabled, live, history.after(operation, leaving));
+    return new Cube(name, enabled, live, withStreamStart(kind, added).after(operation, leaving));
+  }
+
+  /** Noted before the first segment can leave, since its offsets are then a hole. */
+  private History withStreamStart(Operation.Kind kind, List<Segment> added) {
+    Optional<Segment> first = new StreamSegments(this).ready().stream().findFirst();
+    if (first.isEmpty() && kind == Operation.Kind.BUILD) {
+      first = added.stream().filter(Segment::isStreamed).findFirst();
+    } else if (history.streamStart() != null) {
+      return history;
+    }
+    return first.map(one -> history.startingAt(one.offsets().start())).orElse(history);
   }
 }

@@ -18,7 +18,8 @@ import org.slf4j.LoggerFactory;
 /** Cubes' states in the metadata store. A cube without a document is simply unbuilt. */
 public final class CubeRepository {
   private static final Json<Cube> FORMAT =
-      new Json<>("cube", 4, Cube.class, List.of(Upgrades::cubeFrom2, Upgrades::cubeFrom3));
+      new Json<>("cube", 5, Cube.class, List.of(Upgrades::cubeFrom2, Upgrades::cubeFrom3, Upgrades::cubeFrom4));
+  private static final Json<ShownMessages> SHOWN = new Json<>("shown", 1, ShownMessages.class);
   private static final String FOLDER = "cube";
 
   private final MetadataStore store;
@@ -52,6 +53,11 @@ public final class CubeRepository {
    */
   public Cube update(String name, UnaryOperator<Cube> change) throws IOException {
     return document(name).update(Cube.unbuilt(name), change);
+  }
+
+  /** What answers have had of the cube's live tail. Apart from its state, as it changes so often. */
+  public StoredDocument<ShownMessages> shown(String name) {
+    return new StoredDocument<>(store, "shown/" + name.toLowerCase(Locale.ROOT), SHOWN);
   }
 
   /** Every cube that has a state, dropped ones too. */

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TimeRange;
+import io.kylinmr.metadata.model.TopicOffsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What has been done to a cube, and the segments that are kept so that it can be undone.
@@ -20,15 +22,16 @@ import java.util.stream.Stream;
  * @param operations the oldest first
  * @param deletedEarlier the {@link #deletedTime} of the operations that are no longer kept
  * @param removedEarlier likewise their {@link #removedOffsets}
+ * @param streamStart where the build began that last gave a stream's cube its first segment
  */
 public record History(
     List<Operation> operations,
     List<Retired> retired,
     List<Hold> holds,
     List<TimeRange> deletedEarlier,
-    RemovedOffsets removedEarlier) {
+    RemovedOffsets removedEarlier, @Nullable TopicOffsets streamStart) {
   public static final History NONE =
-      new History(List.of(), List.of(), List.of(), List.of(), RemovedOffsets.NONE);
+      new History(List.of(), List.of(), List.of(), List.of(), RemovedOffsets.NONE, null);
 
   /** Enough for years of nightly builds, while the document stays quick to read. */
   static final int OPERATIONS_KEPT = 2000;
@@ -128,7 +131,7 @@ public record History(
 
   /** Only what the cube's answers and upkeep still depend on, with nothing to roll back. */
   public History withoutPast() {
-    return new History(List.of(), List.of(), holds, deletedTime(), removedOffsets());
+    return new History(List.of(), List.of(), holds, deletedTime(), removedOffsets(), streamStart);
   }
 
   /** The retired segments that a rollback can still bring back. */
@@ -158,7 +161,7 @@ public record History(
             kept,
             holds,
             deletedBy(forgotten),
-            removedBy(forgotten))
+            removedBy(forgotten), streamStart)
         .withoutStreamingUpTo(operation.id() - STREAM_OPERATIONS_KEPT);
   }
 
@@ -183,7 +186,7 @@ public record History(
         expiring(old -> merged.contains(old.segment().id())),
         holds,
         deletedEarlier,
-        removedEarlier);
+        removedEarlier, streamStart);
   }
 
   /** Not of a build of deleted offsets, which {@link #removedOffsets} still depends on. */
@@ -201,13 +204,17 @@ public record History(
         .toList();
   }
 
+  History startingAt(TopicOffsets start) {
+    return new History(operations, retired, holds, deletedEarlier, removedEarlier, start);
+  }
+
   History with(Hold hold) {
     return new History(
         operations,
         retired,
         Stream.concat(holds.stream(), Stream.of(hold)).distinct().toList(),
         deletedEarlier,
-        removedEarlier);
+        removedEarlier, streamStart);
   }
 
   History expiredUpTo(long time) {
@@ -216,7 +223,7 @@ public record History(
         expiring(old -> old.retiredAt() <= time),
         holds,
         deletedEarlier,
-        removedEarlier);
+        removedEarlier, streamStart);
   }
 
   History without(Set<String> deleted, List<Segment> ready) {
@@ -229,6 +236,6 @@ public record History(
         kept,
         holds.stream().filter(hold -> hold.canApplyTo(stored)).toList(),
         deletedEarlier,
-        removedEarlier);
+        removedEarlier, streamStart);
   }
 }

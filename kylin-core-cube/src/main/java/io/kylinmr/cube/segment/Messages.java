@@ -4,7 +4,8 @@ package io.kylinmr.cube.segment;
  * What a segment of a stream has from its offsets.
  *
  * @param bad the messages that could not be read, and so gave no row
- * @param lost the offsets that the stream had dropped, where the build was forced to go on
+ * @param lost the offsets that the stream had dropped, or the shown messages that it had compacted,
+ *     where the build was forced to go on
  * @param reused the offsets before its own that counted as read when a partition was cut back, and
  *     whose new messages the build was forced to pass by
  */

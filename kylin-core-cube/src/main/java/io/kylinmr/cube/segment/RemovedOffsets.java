@@ -11,15 +11,17 @@ import org.jspecify.annotations.Nullable;
  * The offsets that a cube gave up on purpose, and that are therefore no holes.
  *
  * @param deleted by a user. After the last segment, the next build reads them again
+ * @param deletedSegments those that had the deleted offsets, for their rows' times
  * @param expired by retention. No build comes back to them unless it is asked to
  * @param expiredTimes those of the rows that expired
  */
 public record RemovedOffsets(
-    List<OffsetRange> deleted, List<OffsetRange> expired, @Nullable TimeRange expiredTimes) {
-  public static final RemovedOffsets NONE = new RemovedOffsets(List.of(), List.of(), null);
+    List<OffsetRange> deleted, List<Segment.Ref> deletedSegments, List<OffsetRange> expired, @Nullable TimeRange expiredTimes) {
+  public static final RemovedOffsets NONE = new RemovedOffsets(List.of(), List.of(), List.of(), null);
 
   public RemovedOffsets {
     deleted = List.copyOf(deleted);
+    deletedSegments = List.copyOf(deletedSegments);
     expired = List.copyOf(expired);
   }
 
@@ -30,11 +32,11 @@ public record RemovedOffsets(
   RemovedOffsets after(Operation operation) {
     return switch (operation.kind()) {
       case DELETE ->
-          new RemovedOffsets(plus(deleted, rangesOf(operation.retired())), expired, expiredTimes);
+          new RemovedOffsets(plus(deleted, rangesOf(operation.retired())),
+ Stream.concat(deletedSegments.stream(), operation.retired().stream()).filter(gone -> gone.extent() instanceof OffsetRange).toList(), expired, expiredTimes);
       case RETENTION ->
           new RemovedOffsets(
-              deleted,
-              plus(expired, rangesOf(operation.retired())),
+              deleted, deletedSegments, plus(expired, rangesOf(operation.retired())),
               timesWith(operation.retired()));
       case PURGE, DROP -> NONE;
       default -> this;
@@ -57,13 +59,14 @@ public record RemovedOffsets(
       return this;
     }
     List<OffsetRange> ranges = rangesOf(built);
-    return new RemovedOffsets(
+    List<OffsetRange> still =
         deleted.stream()
             .flatMap(range -> range.minus(ranges).stream())
             .filter(left -> ranges.stream().allMatch(range -> areInLine(left, range)))
-            .toList(),
-        expired,
-        expiredTimes);
+            .toList();
+    return new RemovedOffsets(still,
+        deletedSegments.stream().filter(gone -> still.stream().anyMatch(gone.extent()::overlaps)).toList(),
+        expired, expiredTimes);
   }
 
   private static boolean areInLine(OffsetRange one, OffsetRange other) {

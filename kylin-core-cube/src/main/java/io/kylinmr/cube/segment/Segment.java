@@ -55,39 +55,7 @@ public record Segment(
       long cells,
       long bytes,
       List<TimeRange> gaps,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Messages messages) {
-    /** Of a table that is no stream. */
-    public Contents(
-        String definition,
-        String table,
-        BuildMethod algorithm,
-        long builtAt,
-        long readAt,
-        long sourceRows,
-        long sourceBytes,
-        long factRows,
-        long addedByJoins,
-        Map<String, Long> droppedByJoin,
-        long cells,
-        long bytes,
-        List<TimeRange> gaps) {
-      this(
-          definition,
-          table,
-          algorithm,
-          builtAt,
-          readAt,
-          sourceRows,
-          sourceBytes,
-          factRows,
-          addedByJoins,
-          droppedByJoin,
-          cells,
-          bytes,
-          gaps,
-          null);
-    }
-  }
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Messages messages) {}
 
   /**
    * What history remembers of a segment, also after its data is gone.

@@ -43,7 +43,7 @@ public record StreamSegments(Cube cube) {
         .findFirst();
   }
 
-  /** The offsets between its ready segments that are not built, and were not given up. */
+  /** The offsets from its start to its end that are not built, and were not given up. */
   public List<OffsetRange> missing() {
     List<Segment> ready = ready();
     if (ready.isEmpty()) {
@@ -52,7 +52,21 @@ public record StreamSegments(Cube cube) {
     List<OffsetRange> known = new ArrayList<>(cube.history().removedOffsets().all());
     ready.forEach(segment -> known.add(segment.offsets()));
     TopicOffsets start = Collections.min(known, OffsetRange.IN_ORDER).start();
+    TopicOffsets began = cube.history().streamStart();
+    if (began != null && start.reaches(began) && began.sum() < start.sum()) {
+      start = began;
+    }
     return new OffsetRange(start, end().orElseThrow()).minus(known);
+  }
+
+  /** The times of the deleted segments' rows, except of those that the next build reads again. */
+  public List<TimeRange> deletedTimes() {
+    long end = end().map(TopicOffsets::sum).orElse(0L);
+    return cube.history().removedOffsets().deletedSegments().stream()
+        .filter(gone -> ((OffsetRange) gone.extent()).start().sum() < end)
+        .flatMap(gone -> Stream.ofNullable(gone.times()))
+        .filter(times -> !times.equals(EventTimes.UNKNOWN.span()))
+        .toList();
   }
 
   /** Those of the {@link #missing} offsets that no job is building. */

@@ -20,6 +20,12 @@ public final class Upgrades {
     removed.putArray("expired");
   }
 
+  /** Version 4 forgot where a stream began, and the times of what had been deleted from it. */
+  static void cubeFrom4(ObjectNode cube) {
+    ObjectNode history = cube.withObjectProperty("history").putNull("stream_start");
+    history.withObjectProperty("removed_earlier").putArray("deleted_segments");
+  }
+
   /** Version 1 knew only ranges, whose builds took whatever sorted between their bounds. */
   public static void sourcesFrom1(ObjectNode sources) {
     for (JsonNode stamp : sources.path("stamps")) {

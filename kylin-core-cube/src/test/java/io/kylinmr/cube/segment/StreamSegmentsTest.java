@@ -132,7 +132,7 @@ class StreamSegmentsTest {
         {"id":"a","extent":{"start":0,"end":5},"job_id":"j","created_at":0,"contents":null}],
         "history":{"operations":[],"retired":[],"holds":[],"deleted_earlier":[]}}}""";
 
-    assertThat(new Json<>("cube", 4, Cube.class, List.of(Upgrades::cubeFrom3)).read(old, "it"))
+    assertThat(new Json<>("cube", 5, Cube.class, List.of(Upgrades::cubeFrom3, Upgrades::cubeFrom4)).read(old, "it"))
         .isEqualTo(cube.reserve(new Segment("a", new TimeRange(0, 5), "j", 0, null)));
   }
 
@@ -183,6 +183,64 @@ class StreamSegmentsTest {
     buildDays(2, 3, 4);
     cube = Rollback.of(cube, "p", cube.history().nextId() - 2, ANN);
     assertThat(streamed().holes()).containsExactly(new OffsetRange(at(20L), at(30L)));
+  }
+
+  @Test
+  void aRollbackOfTheFirstBuildLeavesAHoleWhileThereAreLaterOnes() {
+    buildDays(1, 2);
+    cube = Rollback.of(cube, "p", 1L, ANN);
+    Cube restored = new Cube("c", true, cube.segments(), cube.history().withoutPast());
+
+    assertThat(streamed().holes()).containsExactly(new OffsetRange(at(0L), at(10L)));
+    assertThat(new StreamSegments(restored).holes()).isEqualTo(streamed().holes());
+
+    // An empty cube starts over, and loses nothing when older offsets are added and taken back.
+    cube = Rollback.of(cube, "p", 2L, ANN);
+    buildTo(at(15L), at(30L));
+    buildTo(at(5L), at(15L));
+    cube = Rollback.of(cube, "p", null, ANN);
+    assertThat(layout()).isEqualTo("15_30");
+    assertThat(streamed().missing()).isEmpty();
+  }
+
+  @Test
+  void aCubeOfVersionFourLearnsItsStartBeforeItsFirstSegmentLeaves() throws IOException {
+    buildDays(1, 2);
+    String old =
+        new Json<>("cube", 4, Cube.class)
+            .write(cube)
+            .replaceAll(",\\s*\"stream_start\"\\s*:\\s*\\{[^}]*}", "")
+            .replaceAll("\"deleted_segments\"\\s*:\\s*\\[\\s*],", "");
+    cube = new Json<>("cube", 5, Cube.class, List.of(Upgrades::cubeFrom4)).read(old, "it");
+
+    assertThat(old).doesNotContain("stream_start", "deleted_segments");
+    assertThat(new StreamSegments(Rollback.of(cube, "p", 1L, ANN)).holes())
+        .containsExactly(new OffsetRange(at(0L), at(10L)));
+  }
+
+  @Test
+  void theTimesOfDeletedRowsAreKnownUntilTheyAreBuiltAgain() {
+    buildDays(1, 2, 3, 4, 5);
+    cube = new CubeChange(cube, ANN).delete(List.of("0_10", "20_30", "40_50"), true);
+    cube = new Cube("c", true, cube.segments(), cube.history().withoutPast());
+
+    assertThat(streamed().deletedTimes()).containsExactly(days(1, 2), days(3, 4));
+    buildDays(5);
+    buildTo(at(0L), at(10L));
+    assertThat(streamed().deletedTimes()).containsExactly(days(3, 4));
+  }
+
+  @Test
+  void whatWasShownIsCountedFromWhereverTheSegmentsEnd() {
+    buildDays(1, 2, 3);
+    ShownMessages shown = new ShownMessages(at(20L), at(35L), 14);
+
+    assertThat(shown.from(at(20L), cube)).contains(shown);
+    assertThat(shown.from(at(30L), cube)).contains(new ShownMessages(at(30L), at(35L), 4));
+    assertThat(shown.from(at(35L), cube)).isEmpty();
+    assertThat(shown.from(at(25L), cube)).isEmpty();
+    cube = Rollback.of(Rollback.of(cube, "p", null, ANN), "p", null, ANN);
+    assertThat(shown.from(at(10L), cube)).contains(new ShownMessages(at(10L), at(35L), 24));
   }
 
   private void deleteLast() {

@@ -31,7 +31,7 @@ public final class Cubes {
         Map.of(),
         0,
         0,
-        List.of());
+        List.of(), null);
   }
 
   public static Cube publish(Cube cube, String id, long rows) {

@@ -16,6 +16,7 @@ import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.query.scan.OpenSegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,14 +47,23 @@ record StreamCoverage(PlanContext.Candidate candidate, QueriedTime asked) {
       built.add(Range.atLeast(built.span().upperEndpoint()));
     }
     all.addAll(candidate.ready());
-    List<TimeRange> expired = expiredTime();
-    return new TimeCoverage(
+    List<Segment> touched =
         all.stream()
             .filter(segment -> !certain || mayPass(segment.messages().times(), needsDate))
-            .toList(),
+            .toList();
+    List<TimeRange> expired = askedOf(Stream.ofNullable(candidate.segments().expired()));
+    List<TimeRange> deleted = askedOf(candidate.segments().deleted().stream());
+    String refusal = refusal(expired);
+    if (refusal == null && touched.isEmpty() && !deleted.isEmpty()) {
+      refusal =
+          "has had its rows of %s deleted, and has no others of the time that this query asks about"
+              .formatted(TimeRange.list(deleted));
+    }
+    return new TimeCoverage(
+        touched,
         built,
-        hasStart() ? expired : List.of(),
-        candidate.cube().settings().get(SegmentSettings.ACCEPT_HOLES) ? null : refusal(expired));
+        hasStart() ? TimeRange.joined(Stream.concat(expired.stream(), deleted.stream()).toList()) : deleted,
+        candidate.cube().settings().get(SegmentSettings.ACCEPT_HOLES) ? null : refusal);
   }
 
   private boolean mayPass(EventTimes times, boolean needsDate) {
@@ -65,14 +75,12 @@ record StreamCoverage(PlanContext.Candidate candidate, QueriedTime asked) {
                 || asked.ranges().intersects(Range.closedOpen(span.start(), span.end()))));
   }
 
-  /** The time that is asked about, and of which retention has taken rows. */
-  private List<TimeRange> expiredTime() {
-    TimeRange expired = candidate.segments().expired();
-    if (expired == null) {
-      return List.of();
-    }
-    long tried = Math.max(expired.start(), expired.end() - NEAR);
-    return asked.in(asked.days() == null ? expired : new TimeRange(tried, expired.end()));
+  /** The time that is asked about, among that of rows which are gone. */
+  private List<TimeRange> askedOf(Stream<TimeRange> gone) {
+    return TimeRange.joined(
+        gone.map(all -> asked.days() == null ? all : new TimeRange(Math.max(all.start(), all.end() - NEAR), all.end()))
+            .flatMap(tried -> asked.in(tried).stream())
+            .toList());
   }
 
   private boolean hasStart() {

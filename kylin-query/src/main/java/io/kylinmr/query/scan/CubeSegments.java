@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param dated those of them that are ranges of time
  * @param undated the others
  * @param built the time that they have, joined
- * @param missing the offsets that a stream's cube lacks between its segments
+ * @param missing the offsets that a stream's cube lacks before its end
+ * @param deleted the times of the rows that users have deleted from a stream's cube
  * @param expired the times of the rows that retention has taken from a stream's cube
  */
 public record CubeSegments(
@@ -30,7 +31,7 @@ public record CubeSegments(
     RangeMap<Long, Segment> dated,
     List<Segment> undated,
     List<TimeRange> built,
-    List<OffsetRange> missing,
+    List<OffsetRange> missing, List<TimeRange> deleted,
     @Nullable TimeRange expired,
     CubeLookups lookups) {
   static CubeSegments of(Cube state, Function<List<Segment>, CubeLookups> lookups) {
@@ -48,7 +49,7 @@ public record CubeSegments(
         ready.stream().filter(one -> !one.isDated()).toList(),
         TimeRange.joined(
             Extent.times(ready.stream().flatMap(one -> one.built().stream()).toList())),
-        new StreamSegments(state).missing(),
+        new StreamSegments(state).missing(), new StreamSegments(state).deletedTimes(),
         state.history().removedOffsets().expiredTimes(),
         lookups.apply(ready));
   }

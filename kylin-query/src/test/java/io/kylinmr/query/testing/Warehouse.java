@@ -192,7 +192,7 @@ public final class Warehouse implements AutoCloseable {
             flat.droppedByJoin(),
             blocks.stream().mapToLong(Block::cellCount).sum(),
             Stream.concat(blocks.stream(), rows.stream()).mapToLong(Block::byteCount).sum(),
-            List.of());
+            List.of(), null);
     return publish(
         definition.name(), new Segment(id, range, id, clock, null), contents, Operation.Kind.BUILD);
   }
@@ -242,7 +242,7 @@ public final class Warehouse implements AutoCloseable {
             union.droppedByJoin(wanted),
             blocks.stream().mapToLong(Block::cellCount).sum(),
             0,
-            union.gaps());
+            union.gaps(), null);
     return publish(cube, new Segment(id, range, id, clock, null), contents, Operation.Kind.MERGE);
   }
 

@@ -333,7 +333,7 @@ final class MemoryBackend implements Backend, CuboidReader {
             counts.dropped(),
             0,
             0,
-            counts.gaps());
+            counts.gaps(), null);
 
     cubes.update(
         request.subject(),

@@ -80,7 +80,7 @@ final class DayListPlanner implements JobPlanner {
   private void publish(SegmentBuild build) throws IOException {
     Segment.Contents contents =
         new Segment.Contents(
-            "", "", BuildMethod.INMEM, 0, 0, 1, 0, 1, 0, Map.of(), 1, 1, List.of());
+            "", "", BuildMethod.INMEM, 0, 0, 1, 0, 1, 0, Map.of(), 1, 1, List.of(), null);
     cubes.update(
         "c",
         cube -> cube.publish(build.segmentId(), contents, build.kind(), "ADMIN").withEnabled(true));

@@ -168,7 +168,7 @@ class SharedCleanupTest {
     stored.add(id);
     Segment.Contents contents =
         new Segment.Contents(
-            "", "", BuildMethod.INMEM, 0, 0, 1, 0, 1, 0, Map.of(), 1, 1, List.of());
+            "", "", BuildMethod.INMEM, 0, 0, 1, 0, 1, 0, Map.of(), 1, 1, List.of(), null);
     here.update(
         "c",
         cube ->

@@ -58,8 +58,8 @@ class UnreadableMetadataTest {
                         false)),
         document("users", "users", 2, kylin -> kylin.users().add("ann", "a long password", false)),
         document(
-            "cube/c", "cube", 4, kylin -> kylin.cubes().update("c", cube -> Cube.unbuilt("c"))),
-        document("cube/c", "cube", 4, kylin -> kylin.cleanup().deleteDue()),
+            "cube/c", "cube", 5, kylin -> kylin.cubes().update("c", cube -> Cube.unbuilt("c"))),
+        document("cube/c", "cube", 5, kylin -> kylin.cleanup().deleteDue()),
         document("job/j", "job", 3, kylin -> kylin.jobs().resume("j")),
         document("job/j", "job", 3, kylin -> kylin.jobs().cancel("j")),
         document("job/j", "job", 3, kylin -> kylin.jobs().drop("j")),

@@ -133,6 +133,7 @@ record OffsetChoice(DeclaredCube declared, Cube cube, StreamSource.Bounds bounds
     List<Extent> extents = new ArrayList<>();
     cube.segments().forEach(segment -> extents.add(segment.extent()));
     extents.addAll(cube.history().removedOffsets().all());
+    extents.addAll(new StreamSegments(cube).missing());
     Stream<TopicOffsets> ofTopic =
         Stream.of(bounds.earliest(), bounds.latest()).map(at -> at.withBase(base()));
     Stream<TopicOffsets> earlier =
