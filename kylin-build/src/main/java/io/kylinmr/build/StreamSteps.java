@@ -168,7 +168,7 @@ record StreamSteps(BuildState build) {
     Long shown = build.request().tailMessages();
     long found = read.rows() + read.bad();
     if (shown != null && found < shown) {
-      TailCounts tail = new TailSteps(build).take(context).orElse(null);
+      TailCounts tail = new TailSteps(build).take(shown, context).orElse(null);
       if (tail != null) {
         List<BadMessage> bad = TailSteps.union(tail.lastBad(), read.kept());
         SplitReport whole =
@@ -188,15 +188,17 @@ record StreamSteps(BuildState build) {
         dropped.replaceAll((alias, some) -> tail.droppedByJoin().getOrDefault(alias, 0L));
         return new FlatTableCounts(tail.rows(), counts.bytes(), tail.factRows(), 0, dropped);
       }
-      TableName table = model().fact().name();
-      if (planned < extent().length()) {
+      if (!build.request().force()) {
+        TableName table = model().fact().name();
         MissingMessagesException.check(table, extent(), stream().bounds(model().fact()));
+        throw MissingMessagesException.shown(table, shown - found);
       }
       context.warn(
           "The topic had only %,d of the %,d messages that the live tail had shown, and no server could give the others."
               .formatted(found, shown));
     }
-    keep(cube, read, shown == null ? extent().length() - planned : 0, plan, context);
+    long lost = shown == null ? extent().length() - planned : Math.max(0, shown - found);
+    keep(cube, read, lost, plan, context);
     return counts;
   }
 

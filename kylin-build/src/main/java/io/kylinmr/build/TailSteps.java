@@ -15,8 +15,10 @@ import io.kylinmr.cube.tail.TailFile;
 import io.kylinmr.job.Step;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.ColumnRef;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.spi.BuildSettings;
 import io.kylinmr.spi.storage.SegmentTable;
+import io.kylinmr.spi.stream.SavedTails;
 import io.kylinmr.spi.stream.TailExchange;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,14 +36,16 @@ record TailSteps(BuildState build) {
   /** A server that holds the tail looks for a request twice a second. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  /** Empty if no server has the tail any more, or has it only by an earlier definition. */
-  Optional<TailCounts> take(StepContext context) throws IOException, InterruptedException {
+  /** Empty if no server holds or has saved the {@code shown} messages under this definition. */
+  Optional<TailCounts> take(long shown, StepContext context) throws IOException, InterruptedException {
+    SavedTails saved = new SavedTails(build.workspace().tailFolder(build.definition().name()));
+    exchange().copyFrom(saved.of((OffsetRange) build.request().extent(), build.definition()));
     context.log("The topic has lost some of these messages, so the job asks for the live tail.");
     if (!exchange().request(PATIENCE)) {
       return Optional.empty();
     }
     TailFile.Summary tail = summary();
-    if (!tail.definition().equals(SegmentFiles.fingerprint(build.definition()))) {
+    if (!tail.definition().equals(SegmentFiles.fingerprint(build.definition())) || tail.counts().allMessages() < shown) {
       return Optional.empty();
     }
     build.work().write(TAKEN, new byte[0]);

@@ -11,13 +11,13 @@ import static io.kylinmr.rest.LiveTailIT.TOTALS;
 import static io.kylinmr.rest.LiveTailIT.count;
 import static io.kylinmr.rest.LiveTailIT.sales;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.kylinmr.build.SegmentBuild;
 import io.kylinmr.cube.segment.Actor;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
-import io.kylinmr.job.Job;
+import io.kylinmr.metadata.error.ConflictException;
 import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
@@ -25,6 +25,7 @@ import io.kylinmr.server.kafka.SharedBroker;
 import io.kylinmr.service.build.BuildRequest;
 import io.kylinmr.service.build.StreamBuilds;
 import io.kylinmr.service.stream.StreamStatus;
+import io.kylinmr.spi.workspace.SharedFolder;
 import io.kylinmr.trial.broker.TrialBroker;
 import io.kylinmr.trial.broker.TrialTopic;
 import java.nio.file.Path;
@@ -45,13 +46,15 @@ import org.junit.jupiter.api.io.TempDir;
 @ExtendWith(SharedBroker.Resolver.class)
 class CompactedTailIT {
   private final Random random = new Random(21);
+  private Path data;
   private TrialBroker broker;
   private TestServer server;
 
   @BeforeEach
   void start(SharedBroker shared, @TempDir Path folder) throws Exception {
     broker = shared.broker();
-    server = new TestServer(folder.resolve("data"), PATIENT);
+    data = folder.resolve("data");
+    server = new TestServer(data, PATIENT);
   }
 
   @AfterEach
@@ -166,9 +169,9 @@ class CompactedTailIT {
     cube.agrees(questions);
   }
 
-  @Test
-  void aServerWithoutATailDoesNotBuildItAtAStop() throws Exception {
-    LiveCube cube = new LiveCube(server, broker, compacted("live_apart"), "").define("", "", "");
+  /** A segment of one message, and a tail of two, of which Kafka has lost the second. */
+  private LiveCube shownThenCompacted(String name) throws Exception {
+    LiveCube cube = new LiveCube(server, broker, compacted(name), "").define("", "", "");
     sendKeyed(cube, sales(random, 1, 1, 1));
     cube.call("PUT /stream");
     cube.awaitState("live");
@@ -176,6 +179,12 @@ class CompactedTailIT {
     cube.agrees(TOTALS);
     compact(cube, 2);
     cube.awaitRead();
+    return cube;
+  }
+
+  @Test
+  void aServerWithoutATailDoesNotBuildItAtAStop() throws Exception {
+    LiveCube cube = shownThenCompacted("live_apart");
 
     // The server that is asked learns of the stop first.
     try (LiveCube.OtherServer jobs = cube.new OtherServer(Map.of("kylin.server.mode", "job"))) {
@@ -187,35 +196,77 @@ class CompactedTailIT {
   }
 
   @Test
-  void aStreamSaysWhenASegmentCouldNotTakeTheTail() throws Exception {
-    LiveCube cube = new LiveCube(server, broker, compacted("live_lost"), "").define("", "", "");
-    sendKeyed(cube, sales(random, 1, 1, 1));
-    cube.call("PUT /stream");
-    cube.awaitState("live");
+  void aUsersBuildTakesTheTailAndItsRollbackHaltsTheStream() throws Exception {
+    LiveCube cube = shownThenCompacted("live_built");
+
+    cube.call("PUT /build", Map.of("start", "1")).refused(409, "live tail");
+    cube.finish("PUT /build", Map.of());
+    cube.agrees(TOTALS);
+
+    cube.call("PUT /rollback");
+    awaitProblem(cube, "no longer has 1 of the messages");
+    cube.query(TOTALS).refused(409, "less than an earlier one");
+    cube.call("PUT /rollback", Map.of("operation", 3)).ok();
+    cube.agrees(TOTALS);
+  }
+
+  @Test
+  void aCleanStopKeepsTheTailAndAfterACrashItsLossIsTold() throws Exception {
+    LiveCube cube = shownThenCompacted("live_stopped");
+
+    server.close();
+    server = new TestServer(data, PATIENT);
+    cube.server = server;
+    assertThat(cube.rows(TOTALS)).containsExactlyInAnyOrderElementsOf(cube.expected(TOTALS).get(0));
+    SharedFolder saved = server.kylin.workspace().tailFolder(cube.name);
+    await(() -> saved.list(""), List::isEmpty);
+
     sendKeyed(cube, sales(random, 2, 1, 1));
     cube.agrees(TOTALS);
+    server.kylin.streams().close();
+    saved.delete();
     compact(cube, 2);
-    cube.awaitRead();
-    cube.finish("PUT /build", Map.of());
+    // New messages must not make up for the lost ones.
+    sendKeyed(cube, sales(random, 5, 1, 1));
+    try (LiveCube.OtherServer restarted = cube.new OtherServer(PATIENT)) {
+      assertThatThrownBy(() -> restarted.rows(TOTALS)).isInstanceOf(ConflictException.class);
+      assertThat(restarted.streams.status(cube.name).problem())
+          .contains("no longer has 2 of the messages", "--force");
+    }
+  }
+
+  @Test
+  void aNewDefinitionLosesShownMessagesOnlyByForce() throws Exception {
+    LiveCube cube = shownThenCompacted("live_changed");
+
+    cube.define("", ", 'MIN(AMOUNT)'", "");
+    awaitProblem(cube, "no longer has 1 of the messages");
+    cube.agrees(TOTALS);
+    String job = cube.call("PUT /build").path("uuid").asText();
+    assertThat(server.kylin.jobs().await(job).failure().message()).contains("no longer has 1 of");
+    server.kylin.jobs().cancel(job);
+
+    cube.finish("PUT /build", Map.of("force", true));
+    cube.counted.remove(2);
+    sendKeyed(cube, sales(random, 2, 1, 1));
+    cube.agrees(TOTALS);
+    cube.awaitState("live");
+    assertThat(cube.call("GET ").findValuesAsText("lost_offsets")).containsExactly("0", "1");
+  }
+
+  @Test
+  void aStreamSaysWhenASegmentCouldNotTakeTheTail() throws Exception {
+    LiveCube cube = shownThenCompacted("live_lost");
+
+    // As a job is that was submitted before these messages were shown.
+    StreamBuilds builds = server.kylin.builds().streams();
+    builds.submit(
+        new BuildRequest(cube.name, null, null, false, Map.of(), Actor.SYSTEM),
+        new OffsetRange(builds.start(cube.name), builds.bounds(cube.name).latest()),
+        Map.of());
     awaitProblem(cube, "only 1 of the 2 messages");
     cube.counted.remove(2);
     cube.agrees(TOTALS);
-    cube.call("DELETE /stream?force=true");
-
-    // The job of a server that had two messages more, and has died.
-    sendKeyed(cube, sales(random, 3, 1, 1));
-    StreamBuilds builds = server.kylin.builds().streams();
-    Job orphan =
-        builds.submit(
-            new BuildRequest(cube.name, null, null, false, Map.of(), Actor.SYSTEM),
-            new OffsetRange(builds.start(cube.name), builds.bounds(cube.name).latest()),
-            Map.of(SegmentBuild.TAIL_MESSAGES, "5"));
-    assertThat(server.kylin.jobs().await(orphan.id()).warnings())
-        .anyMatch(warning -> warning.contains("only 3 of the 5 messages"));
-    cube.call("PUT /stream");
-    awaitProblem(cube, "only 3 of the 5 messages");
-    cube.agrees(TOTALS);
-    cube.call("DELETE /stream?force=true");
   }
 
   private static void awaitProblem(LiveCube cube, String words) throws Exception {

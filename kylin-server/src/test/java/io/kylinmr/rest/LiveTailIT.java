@@ -339,26 +339,44 @@ class LiveTailIT {
   }
 
   @Test
-  void aGuardInTheDefinitionGetsAStreamPastARowThatFailsIt() throws Exception {
-    String model = ", 'computed_columns': [{'columnName': 'PART', 'expression': '100 / %s'}]";
-    TrialTopic topic = broker.createTopic("live_zero", 1);
+  void aMessageThatFailsAFormulaIsBadInTheTailAndInBuildsAlike() throws Exception {
+    String filter = "60 / (shop - 9) < 0 and shop <> 8";
+    String model =
+        ", 'filter_condition': '%s', 'computed_columns': [{'columnName': 'PART', 'expression': '100 / AMOUNT'}]";
     LiveCube cube =
-        new LiveCube(server, broker, topic, model.formatted("AMOUNT")).define(", 'PART'", "", "");
+        new LiveCube(server, broker, broker.createTopic("live_zero", 1), model.formatted(filter))
+            .define(", 'PART'", "", "");
+    String totals = TOTALS.replace("group by", "where " + filter + " group by");
     cube.send(List.of(sale(1, 1, "ann", 5)));
     cube.call("PUT /stream");
     cube.awaitState("live");
-    cube.send(List.of(sale(1, 1, "bob", 0), sale(1, 2, "cy", 7)));
-    assertThat(cube.awaitState("halted").path("problem").asText()).contains("= 0", "NULLIF");
-    cube.call("DELETE /stream");
-    await(() -> cube.call("GET /stream"), it -> it.path("problem").asText().contains("has failed"));
-    cube.call("PUT /stream");
 
-    cube.changeModel(model.formatted("NULLIF(AMOUNT, 0)"));
+    String good = sale(1, 2, "dee", 7);
+    String zero = sale(1, 1, "cy", 0);
+    cube.topic.send(List.of("[", sale(1, 8, "filtered", 0), sale(1, 9, "bob", 1), zero, good));
+    cube.counted.add(good);
+    cube.agrees(totals);
+    JsonNode status = cube.call("GET /stream");
+    assertThat(status.path("state").asText()).isEqualTo("live");
+    assertThat(status.path("tail_messages").asLong()).isEqualTo(5);
+    assertThat(status.findValuesAsText("offset")).containsExactly("1", "3", "4");
+    assertThat(status.findValuesAsText("excerpt")).endsWith(zero);
+    List<String> reasons = status.findValuesAsText("reason");
+    assertThat(reasons.get(1)).contains("filter fails");
+    assertThat(reasons.get(2)).contains("PART fails");
 
-    cube.agrees(TOTALS);
+    String job = cube.call("PUT /build").path("uuid").asText();
+    assertThat(server.kylin.jobs().await(job).failure().message())
+        .contains("3 of 5 messages", "max-bad-percent");
+    server.kylin.jobs().cancel(job);
     cube.call("DELETE /stream");
     cube.awaitState("off");
-    cube.agrees(TOTALS);
+    cube.agrees(totals);
+    JsonNode stored = cube.call("GET /bad_messages");
+    assertThat(stored.findValuesAsText("offset")).containsExactly("1", "3", "4");
+    assertThat(stored.findValuesAsText("reason")).isEqualTo(reasons);
+    assertThat(cube.call("POST /verify").findValuesAsText("difference_count"))
+        .containsExactly("0", "0");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.kylinmr.build.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.cube.join.JoinPlan;
 import io.kylinmr.cube.join.LookupJoins;
 import io.kylinmr.dict.Snapshot;
@@ -11,6 +12,7 @@ import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Formula;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.RowRange;
 import io.kylinmr.metadata.table.Table;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -88,6 +91,7 @@ final class JoinedRows {
   /** Takes the batches of {@link #scan}, and passes on the flat table's, which are never empty. */
   Consumer<RowBatch> into(Consumer<RowBatch> flat) {
     return new Consumer<>() {
+      private final ComputedColumns computed = new ComputedColumns(Stream.concat(joined.stream(), table.computed().stream()).toList());
       private @Nullable RowBatch bound;
       private @Nullable LookupJoins joins;
 
@@ -98,7 +102,12 @@ final class JoinedRows {
           joins = new LookupJoins(plan, scan.names(), facts);
         }
         rangeOfFacts.accept(facts);
-        joins.join((counter, count) -> counters.merge(counter, count, Long::sum));
+        ObjLongConsumer<String> counting = (name, count) -> counters.merge(name, count, Long::sum);
+        if (table.extent() instanceof OffsetRange) {
+          joins.join(counting, computed, (reason, badMessage) -> {});
+        } else {
+          joins.join(counting);
+        }
         RowBatch all = joins.flat();
         rangeOfJoined.accept(all);
         RowBatch wanted =

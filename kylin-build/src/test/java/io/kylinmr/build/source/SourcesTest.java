@@ -164,7 +164,7 @@ class SourcesTest extends SourceContract {
         extent,
         List.of("-"),
         List.of(),
-        Settings.DEFAULTS);
+        Settings.DEFAULTS, List.of());
   }
 
   private FlatTable star(String time, Extent extent) {

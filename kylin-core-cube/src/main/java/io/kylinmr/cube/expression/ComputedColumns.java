@@ -11,6 +11,7 @@ import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,11 @@ public final class ComputedColumns {
     }
     made.setSize(rows.size());
     return made;
+  }
+
+  /** The first column that fails on a row of the batch that {@link #of} has just refused. */
+  public Optional<ColumnRef> failingOn(int row) {
+    return computed.stream().filter(each -> each.evaluator().failsOn(row)).map(Computed::column).findFirst();
   }
 
   /** The same for rows of boxed values. */

@@ -19,6 +19,15 @@ public final class Evaluator {
   private final Supplier<? extends RuntimeException> failure;
   private final Node root;
 
+  /** It has no stack trace, as every row of a stream may fail. */
+  private static final class Failure extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    Failure() {
+      super(null, null, false, false);
+    }
+  }
+
   /** Fills some rows of a vector. */
   private interface Step {
     void run(int[] rows, int count);
@@ -50,8 +59,24 @@ public final class Evaluator {
 
   /** The formula's values in the first rows. Every call fills the same vector. */
   public ColumnVector evaluate(int rows) {
-    root.step().run(allRows, rows);
+    if (failsOnAny(allRows, rows)) {
+      throw failure.get();
+    }
     return root.values();
+  }
+
+  /** Tries one row, and spoils the values of the others. */
+  public boolean failsOn(int row) {
+    return failsOnAny(new int[] {row}, 1);
+  }
+
+  private boolean failsOnAny(int[] rows, int count) {
+    try {
+      root.step().run(rows, count);
+      return false;
+    } catch (Failure e) {
+      return true;
+    }
   }
 
   /** Lists in {@code kept} the rows in which a condition is true, and says how many they are. */
@@ -93,7 +118,7 @@ public final class Evaluator {
     return new Node(out, (rows, count) -> {});
   }
 
-  private Node checked(Node value) {
+  private static Node checked(Node value) {
     boolean[] nulls = value.values().nulls();
     boolean[][] excuses = value.excuses().toArray(boolean[][]::new);
     return new Node(
@@ -106,7 +131,7 @@ public final class Evaluator {
               failed = !excuses[input][rows[i]];
             }
             if (failed) {
-              throw failure.get();
+              throw new Failure();
             }
           }
         });

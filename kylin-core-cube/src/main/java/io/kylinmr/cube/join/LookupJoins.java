@@ -1,15 +1,22 @@
 package io.kylinmr.cube.join;
 
+import static java.util.Objects.requireNonNull;
+
+import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.cube.expression.Evaluator;
+import io.kylinmr.metadata.error.InvalidInputException;
 import io.kylinmr.metadata.model.ColumnRef;
 import io.kylinmr.metadata.model.Join;
 import io.kylinmr.metadata.type.ColumnVector;
 import io.kylinmr.metadata.type.RowBatch;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +36,9 @@ public final class LookupJoins {
   private final @Nullable Evaluator filter;
   private final RowBatch flat;
   private final int[] kept = new int[RowBatch.CAPACITY];
+
+  /** For each row that is left, its place among the facts as they came. */
+  private final int[] places = new int[RowBatch.CAPACITY];
 
   /** A join, and for each row of the batch the snapshot's row that it found, or -1. */
   private record Joined(JoinPlan.Lookup lookup, List<Supplied> key, IntBuffer found) {
@@ -95,6 +105,56 @@ public final class LookupJoins {
   /** Joins the facts' present rows, and adds to the counters named here. */
   public void join(ObjLongConsumer<String> counters) {
     counters.accept(FACT_ROWS, facts.size());
+    findLookups(counters);
+    applyFilter();
+    fill();
+  }
+
+  /**
+   * The same for messages, and then works out their computed columns. A row on which one of those or
+   * the filter fails is dropped, and is in no counter.
+   *
+   * @param failed takes the reason, and the row's place among the facts as they came
+   */
+  public RowBatch join(ObjLongConsumer<String> counters, ComputedColumns computed, ObjIntConsumer<String> failed) {
+    int good = facts.size();
+    Arrays.setAll(places, row -> row);
+    findLookups(counters);
+    try {
+      applyFilter();
+    } catch (InvalidInputException someRow) {
+      Evaluator test = requireNonNull(filter);
+      good -= drop(row -> test.failsOn(row) ? "The model's filter" : null, failed);
+      applyFilter();
+    }
+    RowBatch rows;
+    try {
+      rows = computed.of(fill());
+    } catch (InvalidInputException someRow) {
+      good -= drop(row -> computed.failingOn(row).map(column -> "The computed column " + column).orElse(null), failed);
+      rows = computed.of(fill());
+    }
+    counters.accept(FACT_ROWS, good);
+    return rows;
+  }
+
+  /** Drops the rows for which {@code culprit} names a formula, and says how many they are. */
+  private int drop(IntFunction<@Nullable String> culprit, ObjIntConsumer<String> failed) {
+    int before = facts.size();
+    int count = 0;
+    for (int row = 0; row < before; row++) {
+      String formula = culprit.apply(row);
+      if (formula == null) {
+        kept[count++] = row;
+      } else {
+        failed.accept(formula + " fails on it, as by an overflow, a division by zero or a bad cast.", places[row]);
+      }
+    }
+    keep(count, joins);
+    return before - count;
+  }
+
+  private void findLookups(ObjLongConsumer<String> counters) {
     for (int column = 0; column < nullStrings.size(); column++) {
       facts.column(column).nullify(nullStrings.get(column), facts.size());
     }
@@ -108,12 +168,19 @@ public final class LookupJoins {
         counters.accept(droppedBy(place), (long) rows - facts.size());
       }
     }
+    }
+
+  private void applyFilter() {
     if (filter != null) {
       filtered.values().forEach(column -> column.filled(facts.size()));
       keep(filter.select(facts.size(), kept), joins);
     }
+    }
+
+  private RowBatch fill() {
     supplied.forEach(column -> column.filled(facts.size()));
     flat.setSize(facts.size());
+    return flat;
   }
 
   private void keepMatches(int place) {
@@ -131,6 +198,9 @@ public final class LookupJoins {
   private void keep(int count, List<Joined> done) {
     if (count < facts.size()) {
       facts.keep(kept, count);
+      for (int row = 0; row < count; row++) {
+        places[row] = places[kept[row]];
+      }
       for (Joined earlier : done) {
         for (int row = 0; row < count; row++) {
           earlier.rows()[row] = earlier.rows()[kept[row]];

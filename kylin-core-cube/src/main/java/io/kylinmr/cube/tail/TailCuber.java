@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -76,20 +77,24 @@ public final class TailCuber {
     pending = new Pending();
   }
 
-  /** {@code facts} must be the same batch in every call. It loses the rows that do not pass. */
-  public void add(RowBatch facts, List<BadMessage> bad) throws IOException {
-    int factRows = facts.size();
-    Messages messages =
-        new Messages(factRows == 0 ? EventTimes.NONE : timesOf.apply(facts), bad.size(), 0);
+  /**
+   * Joins and saves some messages.
+   *
+   * @param facts the same batch in every call. It loses the rows that do not pass
+   * @param asBad gives the message of a row on which a formula fails, for a reason
+   */
+  public void add(RowBatch facts, List<BadMessage> unreadable, BiFunction<Integer, String, BadMessage> asBad) throws IOException {
+    List<BadMessage> bad = new ArrayList<>(unreadable);
+    EventTimes times = facts.size() == 0 ? EventTimes.NONE : timesOf.apply(facts);
     Map<String, Long> counters = new HashMap<>();
     Set<String> withNulls = new HashSet<>();
-    if (factRows > 0) {
+    if (facts.size() > 0) {
       if (joins == null) {
         joins = new LookupJoins(recipe.joins(), factColumns, facts);
       }
-      joins.join(counters::put);
-      if (facts.size() > 0) {
-        save(computed.of(joins.flat()), withNulls);
+      RowBatch rows = joins.join(counters::put, computed, (reason, row) -> bad.add(asBad.apply(row, reason)));
+      if (rows.size() > 0) {
+        save(rows, withNulls);
       }
     }
     Map<String, Long> dropped = new HashMap<>();
@@ -97,6 +102,8 @@ public final class TailCuber {
     for (int join = 0; join < all.size(); join++) {
       dropped.put(all.get(join).alias(), counters.getOrDefault(LookupJoins.droppedBy(join), 0L));
     }
+    long factRows = counters.getOrDefault(LookupJoins.FACT_ROWS, 0L);
+    Messages messages = new Messages(times, bad.size(), 0);
     pending.counts =
         pending.counts.plus(
             new TailCounts(factRows, facts.size(), dropped, withNulls, messages, bad));

@@ -3,6 +3,7 @@ package io.kylinmr.cube.tail;
 import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Maps;
@@ -67,7 +68,7 @@ class TailChainTest {
         batch.setSize(0);
         rows.subList(start, Math.min(rows.size(), start + 17 + rows.size() / 50))
             .forEach(batch::add);
-        cuber.add(batch, List.of());
+        cuber.add(batch, List.of(), (row, reason) -> fail(reason));
       }
       TopicOffsets from = chain.end();
       chain =

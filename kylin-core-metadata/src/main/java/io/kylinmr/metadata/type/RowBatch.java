@@ -1,6 +1,7 @@
 package io.kylinmr.metadata.type;
 
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +12,7 @@ public final class RowBatch {
 
   private final List<ColumnVector> columns;
   private int size;
+  private @Nullable ObjIntConsumer<String> rejects;
 
   public RowBatch(List<DataType> types) {
     columns = types.stream().map(type -> new ColumnVector(type, CAPACITY)).toList();
@@ -39,6 +41,16 @@ public final class RowBatch {
 
   public void setSize(int size) {
     this.size = size;
+  }
+
+  /** Takes the reason and the place of a row that cannot be used. If null, such a row is an error. */
+  public @Nullable ObjIntConsumer<String> rejects() {
+    return rejects;
+  }
+
+  /** For a reader that accounts for such rows, as a stream's does. */
+  public void setRejects(ObjIntConsumer<String> rejects) {
+    this.rejects = rejects;
   }
 
   /** Keeps only some rows, which must be in ascending order. */

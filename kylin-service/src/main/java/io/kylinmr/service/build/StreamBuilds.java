@@ -1,9 +1,11 @@
 package io.kylinmr.service.build;
 
+import io.kylinmr.build.SegmentBuild;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Operation;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.ShownMessages;
 import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.job.Job;
 import io.kylinmr.metadata.error.ConflictException;
@@ -45,8 +47,10 @@ public record StreamBuilds(SegmentJobs jobs, Function<Table, Optional<StreamSour
   public StreamSource.Bounds bounds(String cube) throws IOException {
     checkIsStream(cube);
     DeclaredCube declared = jobs.definitions().cube(cube);
-    Table fact = factOf(declared);
-    Optional<TopicOffsets> read = new StreamSegments(jobs.stateOf(declared)).end();
+    return bounds(factOf(declared), new StreamSegments(jobs.stateOf(declared)).end());
+  }
+
+  private StreamSource.Bounds bounds(Table fact, Optional<TopicOffsets> read) throws IOException {
     try {
       return sources.apply(fact).orElseThrow().bounds(fact, read);
     } catch (InterruptedException e) {
@@ -79,7 +83,7 @@ public record StreamBuilds(SegmentJobs jobs, Function<Table, Optional<StreamSour
   }
 
   /**
-   * Builds the request's offsets, by default all that are new.
+   * Builds the request's offsets, by default all that are new, or those that a live tail has shown.
    *
    * @param starts by partition; empty unless the request's start must add up from them
    * @param ends likewise
@@ -111,11 +115,43 @@ public record StreamBuilds(SegmentJobs jobs, Function<Table, Optional<StreamSour
     SegmentJobs.Order order = jobs.order(Operation.Kind.BUILD, request);
     // Read before the bounds, so that none of its segments ends past them.
     Cube cube = jobs.stateOf(order.cube());
+    ShownMessages shown = shownAfter(order.cube(), cube, request.force()).orElse(null);
+    if (shown != null && request.start() == null && starts.isEmpty() && OffsetSums.of(request).end() == Long.MAX_VALUE) {
+      // Only a job of exactly these offsets can check their count, and take them from the tail.
+      Map<String, String> count = Map.of(SegmentBuild.TAIL_MESSAGES, Long.toString(shown.count()));
+      return Optional.of(submitNew(order.with(count), shown.offsets(), cube));
+    }
     OffsetChoice choice = new OffsetChoice(order.cube(), cube, bounds(request.cube()));
     Optional<OffsetRange> offsets = choice.toBuild(request, starts, ends);
+    if (shown != null && offsets.filter(shown.offsets()::overlaps).isPresent()) {
+      throw new ConflictException(
+          "Cannot build %s of cube '%s': its live tail has some of them. Run `build` without a start or an end, or stop the stream."
+              .formatted(offsets.get(), cube.name()));
+    }
     return offsets.isEmpty()
         ? Optional.empty()
         : Optional.of(submitNew(order, offsets.get(), cube));
+  }
+
+  /**
+   * What answers have had after the cube's end, unless those offsets are other messages' now.
+   *
+   * @param force leaves them out too if some are dropped, since that is counted by offsets
+   */
+  public Optional<ShownMessages> shownAfter(DeclaredCube declared, Cube cube, boolean force)
+      throws IOException {
+    Optional<ShownMessages> stored = jobs.cubes().shown(cube.name()).get();
+    ShownMessages shown =
+        stored.flatMap(all -> new StreamSegments(cube).end().flatMap(end -> all.from(end, cube))).orElse(null);
+    if (shown == null) {
+      return Optional.empty();
+    }
+    StreamSource.Bounds bounds = bounds(factOf(declared), Optional.of(shown.end()));
+    return shown.end().isOfSameTopic(bounds.latest())
+            && bounds.cutBefore(shown.end()).isEmpty()
+            && (!force || shown.start().reaches(bounds.earliest()))
+        ? Optional.of(shown)
+        : Optional.empty();
   }
 
   private Job submitNew(SegmentJobs.Order order, OffsetRange offsets, Cube cube)

@@ -77,7 +77,7 @@ public final class SampleCache {
 
       private FlatTable flat(Model model, List<ColumnRef> columns) {
         return new FlatTable(
-            UUID.randomUUID().toString(), model, columns, extent, nullStrings, List.of(), settings);
+            UUID.randomUUID().toString(), model, columns, extent, nullStrings, List.of(), settings, List.of());
       }
     };
   }

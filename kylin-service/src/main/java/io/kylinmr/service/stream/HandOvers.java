@@ -7,6 +7,7 @@ import io.kylinmr.cube.segment.Actor;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.SegmentSettings;
+import io.kylinmr.cube.segment.ShownMessages;
 import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.tail.TailChain;
 import io.kylinmr.job.Failure;
@@ -18,8 +19,11 @@ import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.service.build.BuildRequest;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +39,11 @@ final class HandOvers {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(30);
 
+  /** A job may ask for what was shown so many cuts ago, which merges have since taken away. */
+  private static final int CUTS_KEPT = 8;
+
   private final StreamParts parts;
+  private final Deque<TailChain> lastShown = new ArrayDeque<>();
   private String failedJob = "";
   private Duration pause = FIRST_PAUSE;
   private volatile @Nullable HeldTail held;
@@ -54,28 +62,37 @@ final class HandOvers {
         >= Duration.ofSeconds(seconds).toMillis();
   }
 
+  /** Builds what answers have had after the cube's end, or if there is none, up to {@code to}. */
+  void submitShownOrUpTo(DeclaredCube cube, StreamSegments segments, TopicOffsets to)
+      throws IOException, InterruptedException {
+    ShownMessages shown = parts.builds().shownAfter(cube, segments.cube(), false).orElse(null);
+    if (shown == null) {
+      submit(cube, segments.end().orElseThrow(), to);
+    } else {
+      submit(cube, shown.start(), shown.end(), shown.count(), null);
+    }
+  }
+
   /** Does nothing unless there are offsets between the two. */
   void submit(DeclaredCube cube, TopicOffsets from, TopicOffsets to)
       throws IOException, InterruptedException {
-    submit(cube, from, to, null);
+    submit(cube, from, to, null, null);
   }
 
   /** The segment gets all of the tail's messages, whatever the topic still has of them. */
   void submit(DeclaredCube cube, TailChain tail) throws IOException, InterruptedException {
-    submit(cube, tail.start(), tail.end(), tail);
+    submit(cube, tail.start(), tail.end(), tail.counts().allMessages(), tail);
   }
 
   private void submit(
-      DeclaredCube cube, TopicOffsets from, TopicOffsets to, @Nullable TailChain tail)
+      DeclaredCube cube, TopicOffsets from, TopicOffsets to, @Nullable Long messages, @Nullable TailChain tail)
       throws IOException, InterruptedException {
     TopicOffsets end = from.orLater(to);
     if (end.sum() > from.sum()) {
       String name = cube.definition().name();
       BuildRequest request = new BuildRequest(name, null, null, false, SETTINGS, Actor.SYSTEM);
       Map<String, String> parameters =
-          tail == null
-              ? Map.of()
-              : Map.of(SegmentBuild.TAIL_MESSAGES, Long.toString(tail.counts().allMessages()));
+          messages == null ? Map.of() : Map.of(SegmentBuild.TAIL_MESSAGES, messages.toString());
       try {
         String id = parts.builds().submit(request, new OffsetRange(from, end), parameters).id();
         job = id;
@@ -90,12 +107,38 @@ final class HandOvers {
     }
   }
 
-  /** Gives the last job its tail if it asks, and lets go of that once it cannot. */
+  /** Keeps a chain that is shown, for a job that a user or another server may submit for it. */
+  void offer(TailChain chain) {
+    lastShown.removeIf(old -> !old.start().isAt(chain.start()) || old.end().isAt(chain.end()));
+    lastShown.addFirst(chain);
+    if (lastShown.size() > CUTS_KEPT) {
+      lastShown.removeLast();
+    }
+  }
+
+  void withdrawOffers() {
+    lastShown.clear();
+  }
+
+  /** Gives the next segment's job its tail if it asks, and lets go of that once it cannot. */
   void serve(Cube cube, ExecutorService threads) {
     HeldTail tail = held;
-    if (tail != null && !tail.serve(cube, threads)) {
-      held = null;
+    if (tail == null || !tail.serve(cube, threads)) {
+      held = new StreamSegments(cube).growing().flatMap(next -> offeredFor(next, cube)).orElse(null);
     }
+  }
+
+  private Optional<HeldTail> offeredFor(Segment next, Cube cube) {
+    return lastShown.stream()
+        .filter(chain -> chain.start().isAt(next.offsets().start()))
+        .filter(chain -> chain.end().isAt(next.offsets().end()))
+        .findFirst()
+        .map(chain -> new HeldTail(cube.name(), next.jobId(), chain, parts.workspace()));
+  }
+
+  /** The tail that is being handed over. */
+  Optional<TailChain> held() {
+    return Optional.ofNullable(held).map(HeldTail::chain);
   }
 
   /**

@@ -62,6 +62,10 @@ final class HeldTail {
     }
   }
 
+  TailChain chain() {
+    return chain;
+  }
+
   @Nullable String trouble() {
     return trouble.message();
   }

@@ -3,10 +3,13 @@ package io.kylinmr.service.stream;
 import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.Cube;
 import io.kylinmr.cube.segment.Lease;
+import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.cube.segment.ShownMessages;
 import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.tail.TailChain;
 import io.kylinmr.cube.tail.TailCounts;
 import io.kylinmr.cube.tail.TailRecipe;
+import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.service.stream.StreamStatus.State;
 import io.kylinmr.service.stream.StreamSwitches.Phase;
@@ -21,9 +24,9 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.function.LongSupplier;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * One cube's stream on this server. After each cut, and a few times a second, its thread looks at
@@ -52,6 +55,7 @@ final class LiveTail implements Runnable {
   private final TailRecipes recipes;
   private final TailReaders readers;
   private final HandOvers handOvers;
+  private final TailKeeper keeper;
   private final Trouble trouble;
   private final Shortfall shortfall = new Shortfall();
 
@@ -78,10 +82,12 @@ final class LiveTail implements Runnable {
     this.threads = threads;
     this.budget = budget;
     shown = new ShownTail(name, phase, alarm::ring);
-    topic = new TopicWatch(name, () -> parts.boundsOf(parts.definitions().cube(name)), alarm::ring);
+    CheckedEnd checked = new CheckedEnd();
+    topic = new TopicWatch(name, () -> parts.boundsOf(parts.definitions().cube(name), checked), alarm::ring);
     recipes = new TailRecipes(parts);
     readers = new TailReaders(parts, threads, alarm::ring);
     handOvers = new HandOvers(parts);
+    keeper = new TailKeeper(name, parts);
     trouble = new Trouble(name);
   }
 
@@ -101,6 +107,21 @@ final class LiveTail implements Runnable {
 
   boolean hasEnded() {
     return ended;
+  }
+
+  /** Saves what it shows as that leaves memory, since the topic may not keep all of it. */
+  void save() {
+    try {
+      if (shown.chain().isPresent()) {
+        StreamSegments segments = new StreamSegments(parts.jobs().cubes().get(name));
+        Optional<TailChain> rest =
+            segments.growing().flatMap(next -> shown.after(next.offsets().end()))
+                .or(() -> segments.end().flatMap(shown::after));
+        keeper.save(Stream.concat(handOvers.held().stream(), rest.stream()).toList(), segments);
+      }
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      LoggerFactory.getLogger(LiveTail.class).warn("The live tail of {} was not saved", name, e);
+    }
   }
 
   @Override
@@ -135,6 +156,7 @@ final class LiveTail implements Runnable {
     handOvers.serve(cube, threads);
     if (on == null) {
       shown.turnOff();
+      keeper.forget();
       ended = true;
     } else if (on.isEndedBy(cube)) {
       turnOff(on);
@@ -158,6 +180,8 @@ final class LiveTail implements Runnable {
     TopicOffsets end = segments.end().orElse(null);
     if (end == null || segments.ready().isEmpty() || !segments.cube().enabled()) {
       readers.closeAll();
+      save();
+      handOvers.withdrawOffers();
       shown.set(on.phase(), null);
       boolean isFirst = segments.ready().isEmpty();
       TopicWatch.Sample sample = topic.sample().orElse(null);
@@ -167,22 +191,35 @@ final class LiveTail implements Runnable {
       return;
     }
     TopicOffsets nextEnd = segments.growing().map(next -> next.offsets().end()).orElse(null);
-    shortfall.checkLastJob(segments, parts.jobs().scheduler());
+    keeper.tidyIfMoved(segments, end);
     TailRecipe recipe = null;
     if (budget.getAsLong() > 0) {
       shown.chain().ifPresent(before -> shortfall.check(before, segments, end));
-      TailReader showing = show(on, end, chains);
+      List<TailReaders.Seen> whole = readers.whole(chains, end, segments.cube());
+      // The build that overtakes a tail cannot take it, so one that is far behind shows no more.
+      boolean isOvertaken =
+          shown.after(end).filter(it -> topic.offsetsAfter(it.end()) >= farBehind(cube)).isPresent();
+      TailReader showing = isOvertaken ? null : show(on, end, whole);
       recipe = recipes.of(cube, segments.cube());
-      readers.arrange(cube, recipe, end, nextEnd, showing);
+      readers.arrange(cube, recipe, end, nextEnd, showing, keeper.noted().orElse(null));
       readers.runWithin(budget.getAsLong());
     } else {
       shown.set(on.phase(), null);
     }
     topic.timeAfter(position(segments));
     Optional<TopicOffsets> latest = latestAfter(cube, segments, end);
-    if (!handOvers.watch(segments, latest.isPresent()) && latest.isPresent()) {
+    TailReaders.Loss loss = readers.loss().orElse(null);
+    if (loss != null && latest.isPresent()) {
+      if (!rescue(cube, segments, end)) {
+        throw MissingMessagesException.shown(cube.definition().model().fact().name(), loss.messages());
+      }
+    } else if (!handOvers.watch(segments, latest.isPresent()) && latest.isPresent()) {
       handOverIfDue(cube, segments, end, latest.get(), recipe != null);
     }
+  }
+
+  private static long farBehind(DeclaredCube cube) {
+    return (long) HAND_OVERS_BEHIND * cube.settings().get(StreamSettings.HAND_OVER_MESSAGES);
   }
 
   private void buildFirst(DeclaredCube cube, TopicOffsets latest)
@@ -219,6 +256,8 @@ final class LiveTail implements Runnable {
     if (!reachesFloor(chain)) {
       shown.set(on.phase(), null);
     } else if (on.phase() == Phase.LIVE || goLive(on)) {
+      keeper.note(chain);
+      handOvers.offer(chain);
       floor = chain.end();
       shown.set(Phase.LIVE, chain);
     }
@@ -255,23 +294,40 @@ final class LiveTail implements Runnable {
           end.isOfSameTopic(bounds.latest())
               && bounds.latest().reaches(end)
               && !end.reaches(bounds.earliest());
-      TailChain tail = isDropped ? tailAfter(cube, end).orElse(null) : null;
-      boolean isBuilding = handOvers.watch(segments, tail != null);
-      if (tail == null) {
+      if (!isDropped) {
+        handOvers.watch(segments, false);
         throw e;
-      } else if (!isBuilding) {
-        handOvers.submit(cube, tail);
+      } else if (!rescue(cube, segments, end)) {
+        throw e;
       }
+      readers.giveUp(new TailReaders.Loss(end, 0));
       return Optional.empty();
     }
     return Optional.of(bounds.latest());
   }
 
+  /** Hands over a tail that the topic no longer has all of, unless it is neither held nor saved. */
+  private boolean rescue(DeclaredCube cube, StreamSegments segments, TopicOffsets end)
+      throws IOException, InterruptedException {
+    TailChain tail = tailAfter(cube, end).orElse(null);
+    Optional<OffsetRange> noted =
+        keeper.noted().flatMap(all -> all.from(end, segments.cube())).map(ShownMessages::offsets);
+    OffsetRange next = segments.growing().map(Segment::offsets).or(() -> noted).orElse(null);
+    boolean isSafe = tail != null || (next != null && keeper.hasSaved(next, cube.definition()));
+    if (!handOvers.watch(segments, isSafe) && isSafe) {
+      if (tail != null) {
+        handOvers.submit(cube, tail);
+      } else {
+        handOvers.submitShownOrUpTo(cube, segments, end);
+      }
+    }
+    return isSafe;
+  }
+
   /** What has been read, if a job could take it. Its end stays a cut. */
   private Optional<TailChain> tailAfter(DeclaredCube cube, TopicOffsets end) {
     return readers
-        .furthestFrom(end)
-        .flatMap(reader -> reader.keepLastCut().from(end))
+        .furthestFrom(end).filter(TailReader::isWhole).flatMap(reader -> reader.keepLastCut().from(end))
         .or(() -> shown.after(end))
         .filter(tail -> !tail.segments().isEmpty())
         .filter(tail -> tail.segments().get(0).recipe().definition().equals(cube.definition()));
@@ -288,19 +344,23 @@ final class LiveTail implements Runnable {
     TailReader reader = readers.furthestFrom(end).orElse(null);
     TopicOffsets reached = reader == null ? end : reader.chain().end();
     boolean showsAny = shown.after(end).filter(it -> it.counts().allMessages() > 0).isPresent();
-    long backlog = showsAny ? HAND_OVERS_BEHIND * most : most;
+    long backlog = showsAny ? farBehind(cube) : most;
     if (budget.getAsLong() == 0) {
       // A server that has a tail should come first, since it then need not read it again.
       if (handOvers.isTime(cube, segments, 2) || topic.offsetsAfter(end) >= 2 * most) {
-        handOvers.submit(cube, end, latest);
+        handOvers.submitShownOrUpTo(cube, segments, latest);
       }
     } else if (reader == null || !canRead || topic.offsetsAfter(reached) >= backlog) {
       // A build reads a long backlog with many tasks, and takes any snapshots that are lacking.
-      handOvers.submit(cube, end, latest);
+      handOvers.submitShownOrUpTo(cube, segments, latest);
     } else if (reached.sum() - end.sum() >= most
         || readers.memoryBytes() >= budget.getAsLong() / SHARES_HANDED_OVER
         || handOvers.isTime(cube, segments, 1)) {
-      handOvers.submit(cube, reader.keepLastCut().from(end).orElse(TailChain.at(end)));
+      if (reader.isWhole()) {
+handOvers.submit(cube, reader.keepLastCut().from(end).orElse(TailChain.at(end)));
+} else {
+handOvers.submitShownOrUpTo(cube, segments, reached);
+}
     }
   }
 
@@ -334,7 +394,7 @@ final class LiveTail implements Runnable {
         handOvers.submit(cube, tail.get());
       } else if (budget.getAsLong() > 0
           || System.nanoTime() - stop.seenAt() >= HEAD_START.toNanos()) {
-        handOvers.submit(cube, end, until);
+        handOvers.submitShownOrUpTo(cube, segments, until);
       }
     }
   }
@@ -344,8 +404,7 @@ final class LiveTail implements Runnable {
       throws IOException, InterruptedException {
     StreamSource.Bounds bounds =
         parts.streamOf(cube).bounds(cube.definition().model().fact(), Optional.of(position));
-    return IntStream.range(0, position.offsets().size())
-        .anyMatch(partition -> bounds.shortOf(position, partition) > 0);
+    return bounds.cutBefore(position).isPresent();
   }
 
   /** How far answers reach, or would. */

@@ -2,24 +2,20 @@ package io.kylinmr.service.stream;
 
 import static java.util.Objects.requireNonNull;
 
-import io.kylinmr.build.SegmentBuild;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.cube.segment.StreamSegments;
 import io.kylinmr.cube.tail.TailChain;
-import io.kylinmr.job.Scheduler;
 import io.kylinmr.metadata.model.TopicOffsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells when a segment has fewer messages than answers had had from the tail, as its job could not
- * take the tail. Compaction leaves the offsets, so only their number shows that.
+ * Tells when a segment has fewer messages than answers had had from the tail, as they were
+ * shown only after its job was submitted, and compacted before that read them.
  */
 final class Shortfall {
-  private volatile @Nullable String ofTail;
-  private volatile @Nullable String ofJob;
-  private String checkedJob = "";
+  private volatile @Nullable String message;
 
   /** {@code shown} is the tail that queries had before the segments came to {@code end}. */
   void check(TailChain shown, StreamSegments segments, TopicOffsets end) {
@@ -32,20 +28,10 @@ final class Shortfall {
             .filter(segment -> segment.offsets().end().sum() > shown.start().sum())
             .toList();
     long had = shown.counts().allMessages() - rest.counts().allMessages();
-    ofTail = compare(had, added, segments);
+    message = compare(had, added, segments);
   }
 
-  /** A hand-over's job has the tail's count, so this also tells after a restart. */
-  void checkLastJob(StreamSegments segments, Scheduler jobs) {
-    Segment last = segments.ready().get(segments.ready().size() - 1);
-    if (last.jobId().equals(checkedJob)) {
-      return;
-    }
-    checkedJob = last.jobId();
-    jobs.ifReadable(checkedJob)
-        .map(job -> SegmentBuild.from(job.request()).tailMessages())
-        .ifPresent(had -> ofJob = compare(had, List.of(last), segments));
-  }
+  
 
   private @Nullable String compare(long had, List<Segment> added, StreamSegments segments) {
     long has =
@@ -70,7 +56,6 @@ final class Shortfall {
   }
 
   @Nullable String message() {
-    String message = ofTail;
-    return message != null ? message : ofJob;
+    return message;
   }
 }

@@ -68,7 +68,10 @@ public final class Streams implements Tails, Closeable {
               .formatted(cube.definition().name()));
     }
     // A wrong address or topic is told now, and not by a stream that never begins.
-    parts.boundsOf(cube);
+    parts.boundsOf(cube, new CheckedEnd());
+    if (switches.of(cube.definition().name()).filter(on -> !on.isEndedBy(state)).isEmpty()) {
+      new TailKeeper(cube.definition().name(), parts).forget();
+    }
     switches.update(
         cube.definition().name(),
         now ->
@@ -95,6 +98,9 @@ public final class Streams implements Tails, Closeable {
     if (left.isEmpty() && tail != null) {
       tail.shown().turnOff();
       tail.end();
+    }
+    if (left.isEmpty()) {
+      new TailKeeper(cube, parts).forget();
     }
     return changed(cube);
   }
@@ -197,7 +203,7 @@ public final class Streams implements Tails, Closeable {
     return budget == 0 ? 0 : Math.max(1, budget / Math.max(1, tails.size()));
   }
 
-  /** Interrupts only the threads that do not end soon, as one may be submitting a job. */
+  /** Saves the tails. It interrupts only the threads that do not end soon, as one may be submitting a job. */
   @Override
   public void close() {
     synchronized (this) {
@@ -206,7 +212,8 @@ public final class Streams implements Tails, Closeable {
         following.cancel(true);
       }
     }
-    tails.values().forEach(LiveTail::end);
+    List<LiveTail> all = List.copyOf(tails.values());
+    all.forEach(LiveTail::end);
     threads.shutdown();
     try {
       if (!threads.awaitTermination(TIME_TO_END.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -216,5 +223,6 @@ public final class Streams implements Tails, Closeable {
       threads.shutdownNow();
       Thread.currentThread().interrupt();
     }
+    all.forEach(LiveTail::save);
   }
 }

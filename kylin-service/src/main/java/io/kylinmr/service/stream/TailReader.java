@@ -1,5 +1,7 @@
 package io.kylinmr.service.stream;
 
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.ShownMessages;
 import io.kylinmr.cube.tail.TailChain;
 import io.kylinmr.cube.tail.TailCuber;
 import io.kylinmr.cube.tail.TailRecipe;
@@ -8,12 +10,16 @@ import io.kylinmr.metadata.error.UserException;
 import io.kylinmr.metadata.model.OffsetRange;
 import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.metadata.table.Column;
+import io.kylinmr.metadata.table.Table;
 import io.kylinmr.spi.source.FlatTable;
 import io.kylinmr.spi.source.MessageReader;
 import io.kylinmr.spi.source.StreamSource;
+import io.kylinmr.spi.stream.MissingMessagesException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -40,15 +46,24 @@ final class TailReader {
   private final FlatTable table;
   private final Runnable onCut;
   private final Trouble trouble;
+  private final TopicOffsets start;
+  private final @Nullable ShownMessages shown;
   private TailChain chain;
   private @Nullable TopicOffsets keptCut;
   private long budget;
   private long heldElsewhere;
   private @Nullable Future<?> running;
   private volatile boolean closed;
+  private volatile boolean whole;
 
-  TailReader(
-      TailRecipe recipe, StreamSource source, FlatTable table, TopicOffsets from, Runnable onCut) {
+  /** The messages that it has read before the end of those that were shown. */
+  private long foundAgain;
+
+  /** {@code shown} is what answers had had when it was made, which it must find again. */
+  TailReader(TailRecipe recipe, StreamSource source, FlatTable table, TopicOffsets from, @Nullable ShownMessages shown, Runnable onCut) {
+    this.shown = shown;
+    start = from;
+    whole = shown == null || !shown.end().isOfSameTopic(from) || from.reaches(shown.end());
     this.recipe = recipe;
     this.source = source;
     this.table = table;
@@ -81,6 +96,25 @@ final class TailReader {
 
   @Nullable String trouble() {
     return trouble.message();
+  }
+
+  boolean startsAt(TopicOffsets cut) {
+    return start.isAt(cut);
+  }
+
+  /** Whether it is known to lack no message that was shown before it. */
+  boolean isWhole() {
+    return whole;
+  }
+
+  /** How many such messages it lacks; 0 too until its chain, as {@code seen}, has come past them. */
+  synchronized long check(TailChain seen, Cube cube) {
+    if (whole || shown == null || !seen.end().reaches(shown.end())) {
+      return 0;
+    }
+    long had = shown.from(start, cube).map(ShownMessages::count).orElse(0L);
+    whole = foundAgain >= had;
+    return Math.max(0, had - foundAgain);
   }
 
   /** Lets go of what lies before the cube's end, and keeps any cut that it has at the next one. */
@@ -124,6 +158,7 @@ final class TailReader {
     try {
       while (!closed) {
         try (MessageReader messages = follower.from(chain().end())) {
+          checkNotCutBack();
           read(messages);
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
           if (closed) {
@@ -140,6 +175,20 @@ final class TailReader {
     }
   }
 
+  /** Other messages at the offsets that were shown would make up their count. */
+  private void checkNotCutBack() throws IOException, InterruptedException {
+    if (!whole && shown != null) {
+      Table fact = table.model().fact();
+      StreamSource.Bounds bounds = source.bounds(fact, Optional.of(shown.end()));
+      OptionalInt cut = bounds.cutBefore(shown.end());
+      if (cut.isPresent()) {
+        long read = shown.end().of(cut.getAsInt());
+        throw MissingMessagesException.cutUnderStream(
+            fact.name(), cut.getAsInt(), read - bounds.shortOf(shown.end(), cut.getAsInt()), read);
+      }
+    }
+  }
+
   private void read(MessageReader messages) throws IOException, InterruptedException {
     TailCuber cuber =
         new TailCuber(recipe, StreamSource.columnsOf(table).stream().map(Column::name).toList());
@@ -149,16 +198,18 @@ final class TailReader {
       TopicOffsets from = chain().end();
       long mostBytes = segmentBytes();
       TopicOffsets reached = from;
+      long again = 0;
       do {
         long left = Math.max(0, due - System.nanoTime());
         MessageReader.Batch batch =
             messages.poll(reached.sum() == from.sum() ? IDLE_WAIT : Duration.ofNanos(left));
-        cuber.add(batch.rows(), batch.bad());
+        again += whole || shown == null ? 0 : messages.countBefore(shown.end());
+        cuber.add(batch.rows(), batch.bad(), messages::asBad);
         reached = batch.reached();
       } while (due - System.nanoTime() > 0 && cuber.pendingBytes() < mostBytes);
       if (reached.sum() > from.sum()) {
         due = System.nanoTime() + CUT_NANOS;
-        add(cuber.cut(new OffsetRange(from, reached)));
+        add(cuber.cut(new OffsetRange(from, reached)), again);
         trouble.clear();
       } else if (trouble.message() != null) {
         clearIfNothingIsLeft(from);
@@ -173,10 +224,11 @@ final class TailReader {
     }
   }
 
-  private void add(TailSegment segment) throws IOException {
+  private void add(TailSegment segment, long again) throws IOException {
     List<TailSegment> parts;
     synchronized (this) {
       chain = chain.with(segment);
+      foundAgain += again;
       parts = chain.toMerge(keptCut, segmentBytes());
     }
     if (parts.stream().mapToLong(TailSegment::memoryBytes).sum() > segmentBytes() / 4) {

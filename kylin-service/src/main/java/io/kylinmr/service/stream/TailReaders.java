@@ -2,6 +2,8 @@ package io.kylinmr.service.stream;
 
 import com.google.common.collect.Lists;
 import io.kylinmr.cube.definition.DeclaredCube;
+import io.kylinmr.cube.segment.Cube;
+import io.kylinmr.cube.segment.ShownMessages;
 import io.kylinmr.cube.tail.TailChain;
 import io.kylinmr.cube.tail.TailRecipe;
 import io.kylinmr.metadata.model.TopicOffsets;
@@ -27,10 +29,14 @@ final class TailReaders {
   /** A reader's chain at one moment. */
   record Seen(TailReader reader, TailChain chain) {}
 
+  /** The topic lacks so many shown {@code messages} after the cube's end, so no reader starts there. */
+  record Loss(TopicOffsets end, long messages) {}
+
   private final StreamParts parts;
   private final ExecutorService threads;
   private final Runnable onCut;
   private final List<TailReader> readers = new CopyOnWriteArrayList<>();
+  private @Nullable Loss loss;
 
   TailReaders(StreamParts parts, ExecutorService threads, Runnable onCut) {
     this.parts = parts;
@@ -41,6 +47,32 @@ final class TailReaders {
   /** The newest reader's comes first. */
   List<Seen> chains() {
     return Lists.reverse(readers.stream().map(one -> new Seen(one, one.chain())).toList());
+  }
+
+  /** Those that may be shown. A reader that has not found all that was shown before it is closed. */
+  List<Seen> whole(List<Seen> chains, TopicOffsets end, Cube cube) {
+    if (loss != null && !loss.end().isAt(end)) {
+      loss = null;
+    }
+    for (Seen seen : chains) {
+      long lacking = seen.chain().from(end).isEmpty() ? 0 : seen.reader().check(seen.chain(), cube);
+      if (lacking > 0) {
+        seen.reader().close();
+        readers.remove(seen.reader());
+        if (seen.reader().startsAt(end)) {
+          giveUp(new Loss(end, lacking));
+        }
+      }
+    }
+    return chains.stream().filter(seen -> seen.reader().isWhole()).toList();
+  }
+
+  void giveUp(Loss found) {
+    loss = found;
+  }
+
+  Optional<Loss> loss() {
+    return Optional.ofNullable(loss);
   }
 
   /**
@@ -54,19 +86,21 @@ final class TailReaders {
       @Nullable TailRecipe recipe,
       TopicOffsets end,
       @Nullable TopicOffsets nextEnd,
-      @Nullable TailReader shown) {
+      @Nullable TailReader shown, @Nullable ShownMessages noted) {
     readers.forEach(reader -> reader.align(end, nextEnd));
     List<TailReader> needed = new ArrayList<>(Stream.ofNullable(shown).toList());
     if (recipe != null) {
-      needed.add(readerFrom(end, cube, recipe));
+      if (loss == null) {
+        needed.add(readerFrom(end, cube, recipe, noted));
+      }
       if (nextEnd != null) {
-        needed.add(readerFrom(nextEnd, cube, recipe));
+        needed.add(readerFrom(nextEnd, cube, recipe, noted));
       }
     }
     keepOnly(needed);
   }
 
-  private TailReader readerFrom(TopicOffsets cut, DeclaredCube cube, TailRecipe recipe) {
+  private TailReader readerFrom(TopicOffsets cut, DeclaredCube cube, TailRecipe recipe, @Nullable ShownMessages noted) {
     for (Seen seen : chains()) {
       if (seen.reader().recipe().equals(recipe) && seen.chain().from(cut).isPresent()) {
         return seen.reader();
@@ -75,7 +109,7 @@ final class TailReaders {
     FlatTable table =
         FlatTable.of(
             UUID.randomUUID().toString(), recipe.definition(), Untimed.WHOLE, cube.settings());
-    TailReader reader = new TailReader(recipe, parts.streamOf(cube), table, cut, onCut);
+    TailReader reader = new TailReader(recipe, parts.streamOf(cube), table, cut, noted, onCut);
     readers.add(reader);
     return reader;
   }

@@ -1,6 +1,7 @@
 package io.kylinmr.source.kafka;
 
 import io.kylinmr.cube.stored.BadMessage;
+import io.kylinmr.metadata.model.TopicOffsets;
 import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.Topic;
 import io.kylinmr.metadata.type.RowBatch;
@@ -41,6 +42,15 @@ final class KafkaMessages implements MessageReader {
   private final MessageParser parser;
   private final TopicConsumer consumer;
 
+  // Where each row of the last batch came from.
+  private final int[] partitions = new int[RowBatch.CAPACITY];
+  private final long[] offsets = new long[RowBatch.CAPACITY];
+  private final byte[][] buffers = new byte[RowBatch.CAPACITY][];
+  private final int[] starts = new int[RowBatch.CAPACITY];
+  private final int[] lengths = new int[RowBatch.CAPACITY];
+  private int rowCount;
+  private List<BadMessage> lastBad = List.of();
+
   /** The caller tells the {@link #consumer} what to read. */
   KafkaMessages(Plan plan, ClientSettings settings) {
     this.plan = plan;
@@ -57,21 +67,51 @@ final class KafkaMessages implements MessageReader {
   public Batch poll(Duration wait) throws IOException, InterruptedException {
     RowBatch rows = parser.batch();
     rows.setSize(0);
+    int rowsBefore = rowCount;
+    rowCount = 0;
     List<BadMessage> bad = new ArrayList<>();
     consumer.poll(
         wait,
         (partition, offset, bytes, start, length) -> {
           try {
             parser.add(bytes, start, length);
+            partitions[rowCount] = partition;
+            offsets[rowCount] = offset;
+            buffers[rowCount] = bytes;
+            starts[rowCount] = start;
+            lengths[rowCount++] = length;
           } catch (BadMessageException e) {
-            byte[] kept = Arrays.copyOfRange(bytes, start, start + Math.min(length, KEPT_BYTES));
-            bad.add(BadMessage.of(partition, offset, e.reason(), kept));
+            bad.add(BadMessage.of(partition, offset, e.reason(), excerpt(bytes, start, length)));
           }
         });
+    // A buffer holds a whole fetch.
+    Arrays.fill(buffers, rowCount, Math.max(rowCount, rowsBefore), null);
+    lastBad = bad;
     for (int column = 0; column < plan.nullStrings().size(); column++) {
       rows.column(column).nullify(plan.nullStrings().get(column), rows.size());
     }
     return new Batch(rows, bad, consumer.reached());
+  }
+
+  private static byte[] excerpt(byte[] bytes, int start, int length) {
+    return Arrays.copyOfRange(bytes, start, start + Math.min(length, KEPT_BYTES));
+  }
+
+  @Override
+  public BadMessage asBad(int row, String reason) {
+    return BadMessage.of(partitions[row], offsets[row], reason, excerpt(buffers[row], starts[row], lengths[row]));
+  }
+
+  @Override
+  public int countBefore(TopicOffsets position) {
+    int count = 0;
+    for (int row = 0; row < rowCount; row++) {
+      count += offsets[row] < position.of(partitions[row]) ? 1 : 0;
+    }
+    for (BadMessage bad : lastBad) {
+      count += bad.offset() < position.of(bad.partition()) ? 1 : 0;
+    }
+    return count;
   }
 
   @Override

@@ -19,6 +19,7 @@ import java.util.List;
  * @param extent ignored where the model has no partition column
  * @param nullStrings texts to read as NULL, in the flat table and in lookups alike
  * @param clusterBy the columns by which to redistribute rows
+ * @param computed what a cube works out from the columns. A message on which one fails is no row
  */
 public record FlatTable(
     String id,
@@ -26,8 +27,7 @@ public record FlatTable(
     List<ColumnRef> columns,
     Extent extent,
     List<String> nullStrings,
-    List<ColumnRef> clusterBy,
-    Settings settings) {
+    List<ColumnRef> clusterBy, Settings settings, List<ColumnRef> computed) {
 
   /** A join's keys keep their values, or what the join matched could not be found again. */
   public List<String> nullStringsOf(TableName table, String column) {
@@ -57,18 +57,18 @@ public record FlatTable(
 
   /** The same for other columns, perhaps of another model. */
   public FlatTable with(Model other, List<ColumnRef> others) {
-    return new FlatTable(id, other, others, extent, nullStrings, List.of(), settings);
+    return new FlatTable(id, other, others, extent, nullStrings, List.of(), settings, computed.stream().filter(one -> others.containsAll(one.inputs())).toList());
   }
 
   /** The same for other rows. */
   public FlatTable over(Extent other) {
-    return new FlatTable(id, model, columns, other, nullStrings, clusterBy, settings);
+    return new FlatTable(id, model, columns, other, nullStrings, clusterBy, settings, computed);
   }
 
   public static FlatTable of(String id, CubeDefinition cube, Extent extent, Settings settings) {
     // Rows that share a cell then share a mapper, which can group them.
     List<ColumnRef> clusterBy = ColumnRef.inputsOf(cube.rowKeyColumns());
     return new FlatTable(
-        id, cube.model(), cube.sourceColumns(), extent, cube.nullStrings(), clusterBy, settings);
+        id, cube.model(), cube.sourceColumns(), extent, cube.nullStrings(), clusterBy, settings, cube.flatColumns().stream().filter(ColumnRef::isComputed).toList());
   }
 }

@@ -25,4 +25,10 @@ public interface MessageReader extends Closeable {
    * <p>It throws a {@code MissingMessagesException} rather than skip what the topic no longer has.
    */
   Batch poll(Duration wait) throws IOException, InterruptedException;
+
+  /** The message of a row, by its place in the last batch as that was given. */
+  BadMessage asBad(int row, String reason);
+
+  /** How many of the last batch's messages, bad ones too, lie before a position. */
+  int countBefore(TopicOffsets position);
 }

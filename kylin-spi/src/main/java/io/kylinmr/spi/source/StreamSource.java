@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +46,13 @@ public interface StreamSource {
         kept = Math.min(kept, cut.offset());
       }
       return position.isOfSameTopic(latest) ? Math.max(0, position.of(partition) - kept) : 0;
+    }
+
+    /** The first partition that is {@link #shortOf} a position. */
+    public OptionalInt cutBefore(TopicOffsets position) {
+      return IntStream.range(0, position.offsets().size())
+          .filter(partition -> shortOf(position, partition) > 0)
+          .findFirst();
     }
 
     /** The offsets of a range that the topic has now. */

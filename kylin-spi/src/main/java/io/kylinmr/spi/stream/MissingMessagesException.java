@@ -34,6 +34,15 @@ public final class MissingMessagesException extends InvalidInputException {
             + WAY_OUT);
   }
 
+  /** A topic lacks so many of the messages that a live tail has shown. */
+  public static MissingMessagesException shown(TableName table, long lacking) {
+    return new MissingMessagesException(
+        ("The topic of %s no longer has %,d of the messages that answers have had, as after compaction."
+                    + " If the cube's definition has just changed, change it back until the tail is handed over.")
+                .formatted(table, lacking)
+            + WAY_OUT);
+  }
+
   /** A live stream had read a partition up to {@code reached} when it was cut to {@code kept}. */
   public static MissingMessagesException cutUnderStream(
       TableName table, int partition, long kept, long reached) {

@@ -10,6 +10,7 @@ import io.kylinmr.spi.task.TaskContext;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -61,17 +62,30 @@ public abstract class StreamSplitReader implements SplitReader<RowBatch> {
       while (reached < part.end().of(partition)) {
         MessageReader.Batch batch = messages.poll(WAIT);
         reached = batch.reached().of(partition);
-        bad += batch.bad().size();
-        batch.bad().stream().limit(BadMessage.MOST_KEPT - kept.size()).forEach(kept::add);
+        batch.bad().forEach(this::count);
         if (batch.rows().size() > 0) {
           rows += batch.rows().size();
           times = times.plus(timesOf.apply(batch.rows()));
+          batch.rows().setRejects(this::reject);
           return batch.rows();
         }
       }
+      kept.sort(Comparator.comparingLong(BadMessage::offset));
       new SplitReport(part.length(), rows, times, bad, kept)
           .write(task.folderAt(plan.reports()), partition, part.start().of(partition));
       return null;
+    }
+
+    private void reject(String reason, int row) {
+      rows--;
+      count(messages.asBad(row, reason));
+    }
+
+    private void count(BadMessage message) {
+      bad++;
+      if (kept.size() < BadMessage.MOST_KEPT) {
+        kept.add(message);
+      }
     }
 
     @Override

@@ -2,8 +2,10 @@ package io.kylinmr.spi.stream;
 
 import io.kylinmr.cube.tail.TailChain;
 import io.kylinmr.cube.tail.TailFile;
+import io.kylinmr.dict.bytes.FileContent;
 import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.UUID;
 
@@ -52,10 +54,23 @@ public record TailExchange(SharedFolder work) {
 
   /** The job sees all of it or nothing. */
   public void deliver(TailChain tail) throws IOException {
+    deliver(out -> TailFile.write(tail, out));
+  }
+
+  /** Takes a copy of the other's tail, if that has one. */
+  public void copyFrom(TailExchange other) throws IOException {
+    if (other.isDelivered()) {
+      try (InputStream in = other.folder().open(FILE)) {
+        deliver(in::transferTo);
+      }
+    }
+  }
+
+  private void deliver(FileContent tail) throws IOException {
     if (!isDelivered()) {
       SharedFolder attempt = folder().child(UUID.randomUUID().toString());
       try {
-        attempt.write(FILE, out -> TailFile.write(tail, out));
+        attempt.write(FILE, tail);
         attempt.move(FILE, folder(), FILE);
       } finally {
         attempt.delete();
@@ -67,7 +82,7 @@ public record TailExchange(SharedFolder work) {
     return new TailFile(folder().open(FILE), folder().describe(FILE));
   }
 
-  private boolean isDelivered() throws IOException {
+  public boolean isDelivered() throws IOException {
     return folder().exists(FILE);
   }
 

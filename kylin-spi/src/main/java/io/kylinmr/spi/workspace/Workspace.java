@@ -8,6 +8,7 @@ import io.kylinmr.cube.stored.SegmentReport;
 import io.kylinmr.spi.CleanupTarget;
 import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Supplier;
 
 /**
@@ -43,6 +44,11 @@ public final class Workspace {
 
   public SharedFolder workFolder(String id) {
     return work().child(id);
+  }
+
+  /** Holds what stopped servers have saved of a cube's live tail. */
+  public SharedFolder tailFolder(String cube) {
+    return root.get().child("tails").child(cube.toLowerCase(Locale.ROOT));
   }
 
   private SharedFolder work() {

@@ -7,6 +7,7 @@ import com.google.common.base.Strings;
 import io.kylinmr.cube.definition.CubeDefinition;
 import io.kylinmr.cube.definition.KeyColumn;
 import io.kylinmr.cube.encoding.DistinctValues;
+import io.kylinmr.cube.expression.ComputedColumns;
 import io.kylinmr.cube.join.JoinPlan;
 import io.kylinmr.cube.join.LookupJoins;
 import io.kylinmr.cube.kept.RowWriter;
@@ -30,6 +31,8 @@ import java.io.IOException;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
+import java.util.function.ObjLongConsumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
@@ -80,6 +83,7 @@ public final class DistinctColumnsMapper
   private @Nullable LookupJoins joins;
   private @Nullable RowWriter kept;
   private UnaryOperator<RowBatch> toFlat;
+  private ComputedColumns computed;
 
   /** Tells the mappers that they get these columns of the fact table; with none, joined rows. */
   static void joinLookups(Job job, List<String> factColumns, @Nullable Formula filter) {
@@ -109,6 +113,7 @@ public final class DistinctColumnsMapper
             .toList();
     flatColumns = definition.flatColumns();
     toFlat = SourceInput.toFlat(context.getConfiguration(), definition);
+    computed = new ComputedColumns(flatColumns);
     flatIndexes =
         definition.keyColumns().stream()
             .map(KeyColumn::column)
@@ -163,13 +168,19 @@ public final class DistinctColumnsMapper
     if (joinPlan != null && joins == null) {
       joins = new LookupJoins(joinPlan, factColumns, batch);
     }
-    RowBatch rows = batch;
-    if (joins != null) {
-      joins.join((counter, count) -> context.getCounter(JOIN_COUNTERS, counter).increment(count));
-      rows = joins.flat();
+    ObjLongConsumer<String> counters = (counter, count) -> context.getCounter(JOIN_COUNTERS, counter).increment(count);
+    ObjIntConsumer<String> rejects = batch.rejects();
+    RowBatch rows;
+    if (joins == null) {
+      rows = toFlat.apply(batch);
+    } else if (rejects == null) {
+      joins.join(counters);
+      rows = toFlat.apply(joins.flat());
+    } else {
+      rows = joins.join(counters, computed, rejects);
     }
     if (rows.size() > 0) {
-      add(toFlat.apply(rows), context);
+      add(rows, context);
     }
   }
 
