@@ -140,11 +140,13 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
   }
 
   /**
-   * The same, unless the extent no longer covers just the segments that it does in {@code seen}.
+   * The same, unless the extent no longer covers just the segments that it does in {@code seen}, or
+   * no longer continues a stream.
    */
   public Cube reserve(Segment building, Cube seen) {
     Cube reserved = reserve(building);
-    if (!coveredBy(building.extent()).equals(seen.coveredBy(building.extent()))) {
+    boolean wouldLeaveHole = new StreamSegments(seen).endAtStartOf(building) && !new StreamSegments(this).endAtStartOf(building);
+    if (wouldLeaveHole || !coveredBy(building.extent()).equals(seen.coveredBy(building.extent()))) {
       throw new ConflictException(
           "The segments of cube '%s' in %s have just changed. Look at them, and try again."
               .formatted(name, building.extent()));

@@ -138,6 +138,13 @@ public final class Rollback {
     Stream.concat(added.stream(), leaving.stream())
         .forEach(segment -> cube.checkNoJobOn(segment.extent(), "roll back " + target + " of"));
     Cube next = cube.commit(Operation.Kind.ROLLBACK, actor, added, leaving, undone, null);
+    StreamSegments streamed = new StreamSegments(cube);
+    if (!streamed.end().equals(new StreamSegments(next).end())) {
+      // That job would publish its segment behind a hole.
+      streamed
+          .growing()
+          .ifPresent(one -> cube.checkNoJobOn(one.extent(), "roll back " + target + " of"));
+    }
     return switch (target.kind()) {
       case MERGE -> next.with(new Hold(Hold.Reason.MERGE_UNDONE, target.retired()));
       case RETENTION -> next.with(new Hold(Hold.Reason.RETENTION_UNDONE, target.retired()));

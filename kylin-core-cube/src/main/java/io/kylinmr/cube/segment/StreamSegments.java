@@ -35,6 +35,10 @@ public record StreamSegments(Cube cube) {
         .max(Comparator.comparingLong(TopicOffsets::sum));
   }
 
+  boolean endAtStartOf(Segment next) {
+    return next.isStreamed() && end().filter(next.offsets().start()::isAt).isPresent();
+  }
+
   /** The segment that a job is building past the {@link #end}. */
   public Optional<Segment> growing() {
     long end = end().map(TopicOffsets::sum).orElse(-1L);

@@ -243,6 +243,17 @@ class StreamSegmentsTest {
     assertThat(shown.from(at(10L), cube)).contains(new ShownMessages(at(10L), at(35L), 24));
   }
 
+  @Test
+  void aRollbackOfTheLastSegmentAndTheNextBuildDoNotPassEachOther() {
+    buildDays(1, 2);
+    Segment next = new Segment("next", new OffsetRange(at(20L), at(30L)), "job", 0, null);
+
+    assertThatThrownBy(() -> Rollback.of(cube.reserve(next, cube), "p", null, ANN))
+        .hasMessageContaining("job job holds offsets [20, 30)");
+    assertThatThrownBy(() -> Rollback.of(cube, "p", null, ANN).reserve(next, cube))
+        .hasMessageContaining("have just changed");
+  }
+
   private void deleteLast() {
     List<Segment> ready = cube.readySegments();
     cube = new CubeChange(cube, ANN).delete(ready.get(ready.size() - 1).id(), true);
