@@ -189,7 +189,8 @@ final class KernelSegments {
             Map.of(),
             made.cells(),
             made.bytes(),
-            List.of(), null);
+            List.of(),
+            null);
     state =
         state
             .reserve(new Segment(id, new TimeRange(start, end), id, end, null))

@@ -37,7 +37,8 @@ record TailSteps(BuildState build) {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   /** Empty if no server holds or has saved the {@code shown} messages under this definition. */
-  Optional<TailCounts> take(long shown, StepContext context) throws IOException, InterruptedException {
+  Optional<TailCounts> take(long shown, StepContext context)
+      throws IOException, InterruptedException {
     SavedTails saved = new SavedTails(build.workspace().tailFolder(build.definition().name()));
     exchange().copyFrom(saved.of((OffsetRange) build.request().extent(), build.definition()));
     context.log("The topic has lost some of these messages, so the job asks for the live tail.");
@@ -45,7 +46,8 @@ record TailSteps(BuildState build) {
       return Optional.empty();
     }
     TailFile.Summary tail = summary();
-    if (!tail.definition().equals(SegmentFiles.fingerprint(build.definition())) || tail.counts().allMessages() < shown) {
+    if (!tail.definition().equals(SegmentFiles.fingerprint(build.definition()))
+        || tail.counts().allMessages() < shown) {
       return Optional.empty();
     }
     build.work().write(TAKEN, new byte[0]);

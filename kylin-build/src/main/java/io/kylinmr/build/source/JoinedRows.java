@@ -91,7 +91,8 @@ final class JoinedRows {
   /** Takes the batches of {@link #scan}, and passes on the flat table's, which are never empty. */
   Consumer<RowBatch> into(Consumer<RowBatch> flat) {
     return new Consumer<>() {
-      private final ComputedColumns computed = new ComputedColumns(Stream.concat(joined.stream(), table.computed().stream()).toList());
+      private final ComputedColumns computed =
+          new ComputedColumns(Stream.concat(joined.stream(), table.computed().stream()).toList());
       private @Nullable RowBatch bound;
       private @Nullable LookupJoins joins;
 

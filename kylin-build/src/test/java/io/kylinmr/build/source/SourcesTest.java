@@ -164,7 +164,8 @@ class SourcesTest extends SourceContract {
         extent,
         List.of("-"),
         List.of(),
-        Settings.DEFAULTS, List.of());
+        Settings.DEFAULTS,
+        List.of());
   }
 
   private FlatTable star(String time, Extent extent) {

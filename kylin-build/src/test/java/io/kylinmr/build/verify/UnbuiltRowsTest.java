@@ -45,7 +45,8 @@ class UnbuiltRowsTest {
     Segment last = ready(days(4, 5));
     Segment undated = ready(Untimed.UNDATED);
     History history =
-        new History(List.of(), List.of(), List.of(), List.of(days(3, 4)), RemovedOffsets.NONE, null);
+        new History(
+            List.of(), List.of(), List.of(), List.of(days(3, 4)), RemovedOffsets.NONE, null);
     UnbuiltRows unbuilt =
         new UnbuiltRows(
             new Cube("c", true, List.of(merged, last, undated), history),

@@ -58,7 +58,10 @@ public final class ComputedColumns {
 
   /** The first column that fails on a row of the batch that {@link #of} has just refused. */
   public Optional<ColumnRef> failingOn(int row) {
-    return computed.stream().filter(each -> each.evaluator().failsOn(row)).map(Computed::column).findFirst();
+    return computed.stream()
+        .filter(each -> each.evaluator().failsOn(row))
+        .map(Computed::column)
+        .findFirst();
   }
 
   /** The same for rows of boxed values. */

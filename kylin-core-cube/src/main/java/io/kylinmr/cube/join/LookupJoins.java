@@ -111,12 +111,13 @@ public final class LookupJoins {
   }
 
   /**
-   * The same for messages, and then works out their computed columns. A row on which one of those or
-   * the filter fails is dropped, and is in no counter.
+   * The same for messages, and then works out their computed columns. A row on which one of those
+   * or the filter fails is dropped, and is in no counter.
    *
    * @param failed takes the reason, and the row's place among the facts as they came
    */
-  public RowBatch join(ObjLongConsumer<String> counters, ComputedColumns computed, ObjIntConsumer<String> failed) {
+  public RowBatch join(
+      ObjLongConsumer<String> counters, ComputedColumns computed, ObjIntConsumer<String> failed) {
     int good = facts.size();
     Arrays.setAll(places, row -> row);
     findLookups(counters);
@@ -131,7 +132,14 @@ public final class LookupJoins {
     try {
       rows = computed.of(fill());
     } catch (InvalidInputException someRow) {
-      good -= drop(row -> computed.failingOn(row).map(column -> "The computed column " + column).orElse(null), failed);
+      good -=
+          drop(
+              row ->
+                  computed
+                      .failingOn(row)
+                      .map(column -> "The computed column " + column)
+                      .orElse(null),
+              failed);
       rows = computed.of(fill());
     }
     counters.accept(FACT_ROWS, good);
@@ -147,7 +155,9 @@ public final class LookupJoins {
       if (formula == null) {
         kept[count++] = row;
       } else {
-        failed.accept(formula + " fails on it, as by an overflow, a division by zero or a bad cast.", places[row]);
+        failed.accept(
+            formula + " fails on it, as by an overflow, a division by zero or a bad cast.",
+            places[row]);
       }
     }
     keep(count, joins);
@@ -168,14 +178,14 @@ public final class LookupJoins {
         counters.accept(droppedBy(place), (long) rows - facts.size());
       }
     }
-    }
+  }
 
   private void applyFilter() {
     if (filter != null) {
       filtered.values().forEach(column -> column.filled(facts.size()));
       keep(filter.select(facts.size(), kept), joins);
     }
-    }
+  }
 
   private RowBatch fill() {
     supplied.forEach(column -> column.filled(facts.size()));

@@ -145,7 +145,9 @@ public record Cube(String name, boolean enabled, List<Segment> segments, History
    */
   public Cube reserve(Segment building, Cube seen) {
     Cube reserved = reserve(building);
-    boolean wouldLeaveHole = new StreamSegments(seen).endAtStartOf(building) && !new StreamSegments(this).endAtStartOf(building);
+    boolean wouldLeaveHole =
+        new StreamSegments(seen).endAtStartOf(building)
+            && !new StreamSegments(this).endAtStartOf(building);
     if (wouldLeaveHole || !coveredBy(building.extent()).equals(seen.coveredBy(building.extent()))) {
       throw new ConflictException(
           "The segments of cube '%s' in %s have just changed. Look at them, and try again."

@@ -18,7 +18,11 @@ import org.slf4j.LoggerFactory;
 /** Cubes' states in the metadata store. A cube without a document is simply unbuilt. */
 public final class CubeRepository {
   private static final Json<Cube> FORMAT =
-      new Json<>("cube", 5, Cube.class, List.of(Upgrades::cubeFrom2, Upgrades::cubeFrom3, Upgrades::cubeFrom4));
+      new Json<>(
+          "cube",
+          5,
+          Cube.class,
+          List.of(Upgrades::cubeFrom2, Upgrades::cubeFrom3, Upgrades::cubeFrom4));
   private static final Json<ShownMessages> SHOWN = new Json<>("shown", 1, ShownMessages.class);
   private static final String FOLDER = "cube";
 
@@ -55,7 +59,9 @@ public final class CubeRepository {
     return document(name).update(Cube.unbuilt(name), change);
   }
 
-  /** What answers have had of the cube's live tail. Apart from its state, as it changes so often. */
+  /**
+   * What answers have had of the cube's live tail. Apart from its state, as it changes so often.
+   */
   public StoredDocument<ShownMessages> shown(String name) {
     return new StoredDocument<>(store, "shown/" + name.toLowerCase(Locale.ROOT), SHOWN);
   }

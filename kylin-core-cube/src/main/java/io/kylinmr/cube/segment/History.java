@@ -29,7 +29,8 @@ public record History(
     List<Retired> retired,
     List<Hold> holds,
     List<TimeRange> deletedEarlier,
-    RemovedOffsets removedEarlier, @Nullable TopicOffsets streamStart) {
+    RemovedOffsets removedEarlier,
+    @Nullable TopicOffsets streamStart) {
   public static final History NONE =
       new History(List.of(), List.of(), List.of(), List.of(), RemovedOffsets.NONE, null);
 
@@ -161,7 +162,8 @@ public record History(
             kept,
             holds,
             deletedBy(forgotten),
-            removedBy(forgotten), streamStart)
+            removedBy(forgotten),
+            streamStart)
         .withoutStreamingUpTo(operation.id() - STREAM_OPERATIONS_KEPT);
   }
 
@@ -186,7 +188,8 @@ public record History(
         expiring(old -> merged.contains(old.segment().id())),
         holds,
         deletedEarlier,
-        removedEarlier, streamStart);
+        removedEarlier,
+        streamStart);
   }
 
   /** Not of a build of deleted offsets, which {@link #removedOffsets} still depends on. */
@@ -214,7 +217,8 @@ public record History(
         retired,
         Stream.concat(holds.stream(), Stream.of(hold)).distinct().toList(),
         deletedEarlier,
-        removedEarlier, streamStart);
+        removedEarlier,
+        streamStart);
   }
 
   History expiredUpTo(long time) {
@@ -223,7 +227,8 @@ public record History(
         expiring(old -> old.retiredAt() <= time),
         holds,
         deletedEarlier,
-        removedEarlier, streamStart);
+        removedEarlier,
+        streamStart);
   }
 
   History without(Set<String> deleted, List<Segment> ready) {
@@ -236,6 +241,7 @@ public record History(
         kept,
         holds.stream().filter(hold -> hold.canApplyTo(stored)).toList(),
         deletedEarlier,
-        removedEarlier, streamStart);
+        removedEarlier,
+        streamStart);
   }
 }

@@ -16,8 +16,12 @@ import org.jspecify.annotations.Nullable;
  * @param expiredTimes those of the rows that expired
  */
 public record RemovedOffsets(
-    List<OffsetRange> deleted, List<Segment.Ref> deletedSegments, List<OffsetRange> expired, @Nullable TimeRange expiredTimes) {
-  public static final RemovedOffsets NONE = new RemovedOffsets(List.of(), List.of(), List.of(), null);
+    List<OffsetRange> deleted,
+    List<Segment.Ref> deletedSegments,
+    List<OffsetRange> expired,
+    @Nullable TimeRange expiredTimes) {
+  public static final RemovedOffsets NONE =
+      new RemovedOffsets(List.of(), List.of(), List.of(), null);
 
   public RemovedOffsets {
     deleted = List.copyOf(deleted);
@@ -32,11 +36,18 @@ public record RemovedOffsets(
   RemovedOffsets after(Operation operation) {
     return switch (operation.kind()) {
       case DELETE ->
-          new RemovedOffsets(plus(deleted, rangesOf(operation.retired())),
- Stream.concat(deletedSegments.stream(), operation.retired().stream()).filter(gone -> gone.extent() instanceof OffsetRange).toList(), expired, expiredTimes);
+          new RemovedOffsets(
+              plus(deleted, rangesOf(operation.retired())),
+              Stream.concat(deletedSegments.stream(), operation.retired().stream())
+                  .filter(gone -> gone.extent() instanceof OffsetRange)
+                  .toList(),
+              expired,
+              expiredTimes);
       case RETENTION ->
           new RemovedOffsets(
-              deleted, deletedSegments, plus(expired, rangesOf(operation.retired())),
+              deleted,
+              deletedSegments,
+              plus(expired, rangesOf(operation.retired())),
               timesWith(operation.retired()));
       case PURGE, DROP -> NONE;
       default -> this;
@@ -64,9 +75,13 @@ public record RemovedOffsets(
             .flatMap(range -> range.minus(ranges).stream())
             .filter(left -> ranges.stream().allMatch(range -> areInLine(left, range)))
             .toList();
-    return new RemovedOffsets(still,
-        deletedSegments.stream().filter(gone -> still.stream().anyMatch(gone.extent()::overlaps)).toList(),
-        expired, expiredTimes);
+    return new RemovedOffsets(
+        still,
+        deletedSegments.stream()
+            .filter(gone -> still.stream().anyMatch(gone.extent()::overlaps))
+            .toList(),
+        expired,
+        expiredTimes);
   }
 
   private static boolean areInLine(OffsetRange one, OffsetRange other) {

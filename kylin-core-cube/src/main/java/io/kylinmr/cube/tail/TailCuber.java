@@ -83,7 +83,9 @@ public final class TailCuber {
    * @param facts the same batch in every call. It loses the rows that do not pass
    * @param asBad gives the message of a row on which a formula fails, for a reason
    */
-  public void add(RowBatch facts, List<BadMessage> unreadable, BiFunction<Integer, String, BadMessage> asBad) throws IOException {
+  public void add(
+      RowBatch facts, List<BadMessage> unreadable, BiFunction<Integer, String, BadMessage> asBad)
+      throws IOException {
     List<BadMessage> bad = new ArrayList<>(unreadable);
     EventTimes times = facts.size() == 0 ? EventTimes.NONE : timesOf.apply(facts);
     Map<String, Long> counters = new HashMap<>();
@@ -92,7 +94,8 @@ public final class TailCuber {
       if (joins == null) {
         joins = new LookupJoins(recipe.joins(), factColumns, facts);
       }
-      RowBatch rows = joins.join(counters::put, computed, (reason, row) -> bad.add(asBad.apply(row, reason)));
+      RowBatch rows =
+          joins.join(counters::put, computed, (reason, row) -> bad.add(asBad.apply(row, reason)));
       if (rows.size() > 0) {
         save(rows, withNulls);
       }

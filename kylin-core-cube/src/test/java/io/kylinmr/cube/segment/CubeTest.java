@@ -76,7 +76,8 @@ class CubeTest {
                 Map.of("REGION", 2L),
                 7,
                 90,
-                List.of(new TimeRange(-1, 0)), null));
+                List.of(new TimeRange(-1, 0)),
+                null));
     Segment expired =
         new Segment(
             "a",
@@ -84,7 +85,20 @@ class CubeTest {
             "job-a",
             1,
             new Segment.Contents(
-                "f00d", "KYLIN_A", BuildMethod.LAYER, 2, 1, 0, 0, 0, 0, Map.of(), 0, 0, List.of(), null));
+                "f00d",
+                "KYLIN_A",
+                BuildMethod.LAYER,
+                2,
+                1,
+                0,
+                0,
+                0,
+                0,
+                Map.of(),
+                0,
+                0,
+                List.of(),
+                null));
     List<Segment.Ref> justMerged = List.of(merged.ref());
 
     assertThat(new CubeRepository(new FileMetadataStore(folder)).get("SALES"))
@@ -116,7 +130,8 @@ class CubeTest {
                     List.of(new History.Retired(expired, 4, true)),
                     List.of(new Hold(Hold.Reason.RETENTION_UNDONE, justMerged)),
                     List.of(),
-                    RemovedOffsets.NONE, null)));
+                    RemovedOffsets.NONE,
+                    null)));
   }
 
   @Test

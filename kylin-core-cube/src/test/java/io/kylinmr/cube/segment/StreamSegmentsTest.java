@@ -132,7 +132,9 @@ class StreamSegmentsTest {
         {"id":"a","extent":{"start":0,"end":5},"job_id":"j","created_at":0,"contents":null}],
         "history":{"operations":[],"retired":[],"holds":[],"deleted_earlier":[]}}}""";
 
-    assertThat(new Json<>("cube", 5, Cube.class, List.of(Upgrades::cubeFrom3, Upgrades::cubeFrom4)).read(old, "it"))
+    assertThat(
+            new Json<>("cube", 5, Cube.class, List.of(Upgrades::cubeFrom3, Upgrades::cubeFrom4))
+                .read(old, "it"))
         .isEqualTo(cube.reserve(new Segment("a", new TimeRange(0, 5), "j", 0, null)));
   }
 

@@ -31,7 +31,8 @@ public final class Cubes {
         Map.of(),
         0,
         0,
-        List.of(), null);
+        List.of(),
+        null);
   }
 
   public static Cube publish(Cube cube, String id, long rows) {

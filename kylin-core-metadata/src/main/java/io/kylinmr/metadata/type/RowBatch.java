@@ -43,7 +43,9 @@ public final class RowBatch {
     this.size = size;
   }
 
-  /** Takes the reason and the place of a row that cannot be used. If null, such a row is an error. */
+  /**
+   * Takes the reason and the place of a row that cannot be used. If null, such a row is an error.
+   */
   public @Nullable ObjIntConsumer<String> rejects() {
     return rejects;
   }

@@ -62,7 +62,9 @@ record StreamCoverage(PlanContext.Candidate candidate, QueriedTime asked) {
     return new TimeCoverage(
         touched,
         built,
-        hasStart() ? TimeRange.joined(Stream.concat(expired.stream(), deleted.stream()).toList()) : deleted,
+        hasStart()
+            ? TimeRange.joined(Stream.concat(expired.stream(), deleted.stream()).toList())
+            : deleted,
         candidate.cube().settings().get(SegmentSettings.ACCEPT_HOLES) ? null : refusal);
   }
 
@@ -78,7 +80,11 @@ record StreamCoverage(PlanContext.Candidate candidate, QueriedTime asked) {
   /** The time that is asked about, among that of rows which are gone. */
   private List<TimeRange> askedOf(Stream<TimeRange> gone) {
     return TimeRange.joined(
-        gone.map(all -> asked.days() == null ? all : new TimeRange(Math.max(all.start(), all.end() - NEAR), all.end()))
+        gone.map(
+                all ->
+                    asked.days() == null
+                        ? all
+                        : new TimeRange(Math.max(all.start(), all.end() - NEAR), all.end()))
             .flatMap(tried -> asked.in(tried).stream())
             .toList());
   }

@@ -31,7 +31,8 @@ public record CubeSegments(
     RangeMap<Long, Segment> dated,
     List<Segment> undated,
     List<TimeRange> built,
-    List<OffsetRange> missing, List<TimeRange> deleted,
+    List<OffsetRange> missing,
+    List<TimeRange> deleted,
     @Nullable TimeRange expired,
     CubeLookups lookups) {
   static CubeSegments of(Cube state, Function<List<Segment>, CubeLookups> lookups) {
@@ -49,7 +50,8 @@ public record CubeSegments(
         ready.stream().filter(one -> !one.isDated()).toList(),
         TimeRange.joined(
             Extent.times(ready.stream().flatMap(one -> one.built().stream()).toList())),
-        new StreamSegments(state).missing(), new StreamSegments(state).deletedTimes(),
+        new StreamSegments(state).missing(),
+        new StreamSegments(state).deletedTimes(),
         state.history().removedOffsets().expiredTimes(),
         lookups.apply(ready));
   }

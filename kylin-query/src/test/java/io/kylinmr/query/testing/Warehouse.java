@@ -192,7 +192,8 @@ public final class Warehouse implements AutoCloseable {
             flat.droppedByJoin(),
             blocks.stream().mapToLong(Block::cellCount).sum(),
             Stream.concat(blocks.stream(), rows.stream()).mapToLong(Block::byteCount).sum(),
-            List.of(), null);
+            List.of(),
+            null);
     return publish(
         definition.name(), new Segment(id, range, id, clock, null), contents, Operation.Kind.BUILD);
   }
@@ -242,7 +243,8 @@ public final class Warehouse implements AutoCloseable {
             union.droppedByJoin(wanted),
             blocks.stream().mapToLong(Block::cellCount).sum(),
             0,
-            union.gaps(), null);
+            union.gaps(),
+            null);
     return publish(cube, new Segment(id, range, id, clock, null), contents, Operation.Kind.MERGE);
   }
 

@@ -235,7 +235,14 @@ abstract class MapperFilterCases {
     ColumnRef id = new ColumnRef("UNTIDY", "ID", DataType.BIGINT);
     FlatTable table =
         new FlatTable(
-            "s", model, List.of(id), Untimed.WHOLE, List.of(), List.of(), Settings.DEFAULTS, List.of());
+            "s",
+            model,
+            List.of(id),
+            Untimed.WHOLE,
+            List.of(),
+            List.of(),
+            Settings.DEFAULTS,
+            List.of());
     // Hive could not run this SQL.
     FilterWriter noSql =
         new FilterWriter() {

@@ -107,7 +107,8 @@ class KafkaSourceIT {
   private static FlatTable flat(Table table, Extent extent) {
     Model model = new Model("m", "T", table, List.of(), "", false, null);
     List<ColumnRef> columns = List.of(new ColumnRef("T", N.name(), N.type()));
-    return new FlatTable("id", model, columns, extent, List.of(), List.of(), Settings.DEFAULTS, List.of());
+    return new FlatTable(
+        "id", model, columns, extent, List.of(), List.of(), Settings.DEFAULTS, List.of());
   }
 
   private static List<Long> numbers(long from, long to) {

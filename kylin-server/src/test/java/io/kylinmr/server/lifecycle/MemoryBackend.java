@@ -333,7 +333,8 @@ final class MemoryBackend implements Backend, CuboidReader {
             counts.dropped(),
             0,
             0,
-            counts.gaps(), null);
+            counts.gaps(),
+            null);
 
     cubes.update(
         request.subject(),

@@ -116,7 +116,10 @@ public record StreamBuilds(SegmentJobs jobs, Function<Table, Optional<StreamSour
     // Read before the bounds, so that none of its segments ends past them.
     Cube cube = jobs.stateOf(order.cube());
     ShownMessages shown = shownAfter(order.cube(), cube, request.force()).orElse(null);
-    if (shown != null && request.start() == null && starts.isEmpty() && OffsetSums.of(request).end() == Long.MAX_VALUE) {
+    if (shown != null
+        && request.start() == null
+        && starts.isEmpty()
+        && OffsetSums.of(request).end() == Long.MAX_VALUE) {
       // Only a job of exactly these offsets can check their count, and take them from the tail.
       Map<String, String> count = Map.of(SegmentBuild.TAIL_MESSAGES, Long.toString(shown.count()));
       return Optional.of(submitNew(order.with(count), shown.offsets(), cube));
@@ -142,7 +145,9 @@ public record StreamBuilds(SegmentJobs jobs, Function<Table, Optional<StreamSour
       throws IOException {
     Optional<ShownMessages> stored = jobs.cubes().shown(cube.name()).get();
     ShownMessages shown =
-        stored.flatMap(all -> new StreamSegments(cube).end().flatMap(end -> all.from(end, cube))).orElse(null);
+        stored
+            .flatMap(all -> new StreamSegments(cube).end().flatMap(end -> all.from(end, cube)))
+            .orElse(null);
     if (shown == null) {
       return Optional.empty();
     }

@@ -77,7 +77,14 @@ public final class SampleCache {
 
       private FlatTable flat(Model model, List<ColumnRef> columns) {
         return new FlatTable(
-            UUID.randomUUID().toString(), model, columns, extent, nullStrings, List.of(), settings, List.of());
+            UUID.randomUUID().toString(),
+            model,
+            columns,
+            extent,
+            nullStrings,
+            List.of(),
+            settings,
+            List.of());
       }
     };
   }

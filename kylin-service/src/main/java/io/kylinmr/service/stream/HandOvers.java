@@ -85,7 +85,11 @@ final class HandOvers {
   }
 
   private void submit(
-      DeclaredCube cube, TopicOffsets from, TopicOffsets to, @Nullable Long messages, @Nullable TailChain tail)
+      DeclaredCube cube,
+      TopicOffsets from,
+      TopicOffsets to,
+      @Nullable Long messages,
+      @Nullable TailChain tail)
       throws IOException, InterruptedException {
     TopicOffsets end = from.orLater(to);
     if (end.sum() > from.sum()) {
@@ -124,7 +128,8 @@ final class HandOvers {
   void serve(Cube cube, ExecutorService threads) {
     HeldTail tail = held;
     if (tail == null || !tail.serve(cube, threads)) {
-      held = new StreamSegments(cube).growing().flatMap(next -> offeredFor(next, cube)).orElse(null);
+      held =
+          new StreamSegments(cube).growing().flatMap(next -> offeredFor(next, cube)).orElse(null);
     }
   }
 

@@ -83,7 +83,9 @@ final class LiveTail implements Runnable {
     this.budget = budget;
     shown = new ShownTail(name, phase, alarm::ring);
     CheckedEnd checked = new CheckedEnd();
-    topic = new TopicWatch(name, () -> parts.boundsOf(parts.definitions().cube(name), checked), alarm::ring);
+    topic =
+        new TopicWatch(
+            name, () -> parts.boundsOf(parts.definitions().cube(name), checked), alarm::ring);
     recipes = new TailRecipes(parts);
     readers = new TailReaders(parts, threads, alarm::ring);
     handOvers = new HandOvers(parts);
@@ -115,7 +117,9 @@ final class LiveTail implements Runnable {
       if (shown.chain().isPresent()) {
         StreamSegments segments = new StreamSegments(parts.jobs().cubes().get(name));
         Optional<TailChain> rest =
-            segments.growing().flatMap(next -> shown.after(next.offsets().end()))
+            segments
+                .growing()
+                .flatMap(next -> shown.after(next.offsets().end()))
                 .or(() -> segments.end().flatMap(shown::after));
         keeper.save(Stream.concat(handOvers.held().stream(), rest.stream()).toList(), segments);
       }
@@ -198,7 +202,10 @@ final class LiveTail implements Runnable {
       List<TailReaders.Seen> whole = readers.whole(chains, end, segments.cube());
       // The build that overtakes a tail cannot take it, so one that is far behind shows no more.
       boolean isOvertaken =
-          shown.after(end).filter(it -> topic.offsetsAfter(it.end()) >= farBehind(cube)).isPresent();
+          shown
+              .after(end)
+              .filter(it -> topic.offsetsAfter(it.end()) >= farBehind(cube))
+              .isPresent();
       TailReader showing = isOvertaken ? null : show(on, end, whole);
       recipe = recipes.of(cube, segments.cube());
       readers.arrange(cube, recipe, end, nextEnd, showing, keeper.noted().orElse(null));
@@ -211,7 +218,8 @@ final class LiveTail implements Runnable {
     TailReaders.Loss loss = readers.loss().orElse(null);
     if (loss != null && latest.isPresent()) {
       if (!rescue(cube, segments, end)) {
-        throw MissingMessagesException.shown(cube.definition().model().fact().name(), loss.messages());
+        throw MissingMessagesException.shown(
+            cube.definition().model().fact().name(), loss.messages());
       }
     } else if (!handOvers.watch(segments, latest.isPresent()) && latest.isPresent()) {
       handOverIfDue(cube, segments, end, latest.get(), recipe != null);
@@ -327,7 +335,9 @@ final class LiveTail implements Runnable {
   /** What has been read, if a job could take it. Its end stays a cut. */
   private Optional<TailChain> tailAfter(DeclaredCube cube, TopicOffsets end) {
     return readers
-        .furthestFrom(end).filter(TailReader::isWhole).flatMap(reader -> reader.keepLastCut().from(end))
+        .furthestFrom(end)
+        .filter(TailReader::isWhole)
+        .flatMap(reader -> reader.keepLastCut().from(end))
         .or(() -> shown.after(end))
         .filter(tail -> !tail.segments().isEmpty())
         .filter(tail -> tail.segments().get(0).recipe().definition().equals(cube.definition()));
@@ -357,10 +367,10 @@ final class LiveTail implements Runnable {
         || readers.memoryBytes() >= budget.getAsLong() / SHARES_HANDED_OVER
         || handOvers.isTime(cube, segments, 1)) {
       if (reader.isWhole()) {
-handOvers.submit(cube, reader.keepLastCut().from(end).orElse(TailChain.at(end)));
-} else {
-handOvers.submitShownOrUpTo(cube, segments, reached);
-}
+        handOvers.submit(cube, reader.keepLastCut().from(end).orElse(TailChain.at(end)));
+      } else {
+        handOvers.submitShownOrUpTo(cube, segments, reached);
+      }
     }
   }
 

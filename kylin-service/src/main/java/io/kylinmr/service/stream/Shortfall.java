@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tells when a segment has fewer messages than answers had had from the tail, as they were
- * shown only after its job was submitted, and compacted before that read them.
+ * Tells when a segment has fewer messages than answers had had from the tail, as they were shown
+ * only after its job was submitted, and compacted before that read them.
  */
 final class Shortfall {
   private volatile @Nullable String message;
@@ -30,8 +30,6 @@ final class Shortfall {
     long had = shown.counts().allMessages() - rest.counts().allMessages();
     message = compare(had, added, segments);
   }
-
-  
 
   private @Nullable String compare(long had, List<Segment> added, StreamSegments segments) {
     long has =

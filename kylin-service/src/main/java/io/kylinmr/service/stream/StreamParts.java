@@ -32,11 +32,14 @@ public record StreamParts(SegmentJobs jobs, StreamBuilds builds, Workspace works
                         .formatted(cube.definition().name(), fact.name())));
   }
 
-  StreamSource.Bounds boundsOf(DeclaredCube cube, CheckedEnd checked) throws IOException, InterruptedException {
+  StreamSource.Bounds boundsOf(DeclaredCube cube, CheckedEnd checked)
+      throws IOException, InterruptedException {
     Table fact = cube.definition().model().fact();
     StreamSource stream = streamOf(cube);
     Optional<TopicOffsets> end = new StreamSegments(jobs.stateOf(cube)).end();
-    return end.isEmpty() ? stream.bounds(fact) : checked.bounds(end.get(), read -> stream.bounds(fact, read));
+    return end.isEmpty()
+        ? stream.bounds(fact)
+        : checked.bounds(end.get(), read -> stream.bounds(fact, read));
   }
 
   /** Libraries report an interrupt in their own ways. */

@@ -203,7 +203,10 @@ public final class Streams implements Tails, Closeable {
     return budget == 0 ? 0 : Math.max(1, budget / Math.max(1, tails.size()));
   }
 
-  /** Saves the tails. It interrupts only the threads that do not end soon, as one may be submitting a job. */
+  /**
+   * Saves the tails. It interrupts only the threads that do not end soon, as one may be submitting
+   * a job.
+   */
   @Override
   public void close() {
     synchronized (this) {

@@ -14,7 +14,9 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What outlasts one cube's tail: the count of what it has shown, and after a clean stop, itself. */
+/**
+ * What outlasts one cube's tail: the count of what it has shown, and after a clean stop, itself.
+ */
 final class TailKeeper {
   private final String cube;
   private final StreamParts parts;
@@ -31,9 +33,11 @@ final class TailKeeper {
   void note(TailChain chain) throws IOException {
     document.update(
         now ->
-            now.filter(it -> it.start().isAt(chain.start()) && it.end().reaches(chain.end())).isPresent()
+            now.filter(it -> it.start().isAt(chain.start()) && it.end().reaches(chain.end()))
+                    .isPresent()
                 ? Optional.empty()
-                : Optional.of(new ShownMessages(chain.start(), chain.end(), chain.counts().allMessages())));
+                : Optional.of(
+                    new ShownMessages(chain.start(), chain.end(), chain.counts().allMessages())));
   }
 
   /** By any server. */

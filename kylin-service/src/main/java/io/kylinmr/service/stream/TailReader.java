@@ -60,7 +60,13 @@ final class TailReader {
   private long foundAgain;
 
   /** {@code shown} is what answers had had when it was made, which it must find again. */
-  TailReader(TailRecipe recipe, StreamSource source, FlatTable table, TopicOffsets from, @Nullable ShownMessages shown, Runnable onCut) {
+  TailReader(
+      TailRecipe recipe,
+      StreamSource source,
+      FlatTable table,
+      TopicOffsets from,
+      @Nullable ShownMessages shown,
+      Runnable onCut) {
     this.shown = shown;
     start = from;
     whole = shown == null || !shown.end().isOfSameTopic(from) || from.reaches(shown.end());
@@ -107,7 +113,9 @@ final class TailReader {
     return whole;
   }
 
-  /** How many such messages it lacks; 0 too until its chain, as {@code seen}, has come past them. */
+  /**
+   * How many such messages it lacks; 0 too until its chain, as {@code seen}, has come past them.
+   */
   synchronized long check(TailChain seen, Cube cube) {
     if (whole || shown == null || !seen.end().reaches(shown.end())) {
       return 0;

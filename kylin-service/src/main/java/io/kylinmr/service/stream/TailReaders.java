@@ -29,7 +29,9 @@ final class TailReaders {
   /** A reader's chain at one moment. */
   record Seen(TailReader reader, TailChain chain) {}
 
-  /** The topic lacks so many shown {@code messages} after the cube's end, so no reader starts there. */
+  /**
+   * The topic lacks so many shown {@code messages} after the cube's end, so no reader starts there.
+   */
   record Loss(TopicOffsets end, long messages) {}
 
   private final StreamParts parts;
@@ -49,7 +51,9 @@ final class TailReaders {
     return Lists.reverse(readers.stream().map(one -> new Seen(one, one.chain())).toList());
   }
 
-  /** Those that may be shown. A reader that has not found all that was shown before it is closed. */
+  /**
+   * Those that may be shown. A reader that has not found all that was shown before it is closed.
+   */
   List<Seen> whole(List<Seen> chains, TopicOffsets end, Cube cube) {
     if (loss != null && !loss.end().isAt(end)) {
       loss = null;
@@ -86,7 +90,8 @@ final class TailReaders {
       @Nullable TailRecipe recipe,
       TopicOffsets end,
       @Nullable TopicOffsets nextEnd,
-      @Nullable TailReader shown, @Nullable ShownMessages noted) {
+      @Nullable TailReader shown,
+      @Nullable ShownMessages noted) {
     readers.forEach(reader -> reader.align(end, nextEnd));
     List<TailReader> needed = new ArrayList<>(Stream.ofNullable(shown).toList());
     if (recipe != null) {
@@ -100,7 +105,8 @@ final class TailReaders {
     keepOnly(needed);
   }
 
-  private TailReader readerFrom(TopicOffsets cut, DeclaredCube cube, TailRecipe recipe, @Nullable ShownMessages noted) {
+  private TailReader readerFrom(
+      TopicOffsets cut, DeclaredCube cube, TailRecipe recipe, @Nullable ShownMessages noted) {
     for (Seen seen : chains()) {
       if (seen.reader().recipe().equals(recipe) && seen.chain().from(cut).isPresent()) {
         return seen.reader();

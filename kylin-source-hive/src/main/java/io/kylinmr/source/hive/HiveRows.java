@@ -77,6 +77,13 @@ public record HiveRows(HiveSource source) implements RowSource {
         new Model(
             scan.table().name().name(), alias, scan.table(), List.of(), "", false, partitioning);
     return new FlatTable(
-        scan.id(), model, model.columns(), scan.extent(), List.of(), List.of(), scan.settings(), List.of());
+        scan.id(),
+        model,
+        model.columns(),
+        scan.extent(),
+        List.of(),
+        List.of(),
+        scan.settings(),
+        List.of());
   }
 }

@@ -137,7 +137,8 @@ final class Fixtures {
   static FlatTable flat(
       Model model, List<ColumnRef> columns, Extent range, List<String> nullStrings) {
     String id = UUID.randomUUID().toString();
-    return new FlatTable(id, model, columns, range, nullStrings, List.of(), Settings.DEFAULTS, List.of());
+    return new FlatTable(
+        id, model, columns, range, nullStrings, List.of(), Settings.DEFAULTS, List.of());
   }
 
   static FlatTable whole(Table table) {
@@ -152,7 +153,8 @@ final class Fixtures {
         table.extent(),
         table.nullStrings(),
         table.clusterBy(),
-        Settings.of(Map.of(key, value)), List.of());
+        Settings.of(Map.of(key, value)),
+        List.of());
   }
 
   static Extent range(String start, String end) {

@@ -99,7 +99,8 @@ final class KafkaMessages implements MessageReader {
 
   @Override
   public BadMessage asBad(int row, String reason) {
-    return BadMessage.of(partitions[row], offsets[row], reason, excerpt(buffers[row], starts[row], lengths[row]));
+    return BadMessage.of(
+        partitions[row], offsets[row], reason, excerpt(buffers[row], starts[row], lengths[row]));
   }
 
   @Override

@@ -27,7 +27,9 @@ public record FlatTable(
     List<ColumnRef> columns,
     Extent extent,
     List<String> nullStrings,
-    List<ColumnRef> clusterBy, Settings settings, List<ColumnRef> computed) {
+    List<ColumnRef> clusterBy,
+    Settings settings,
+    List<ColumnRef> computed) {
 
   /** A join's keys keep their values, or what the join matched could not be found again. */
   public List<String> nullStringsOf(TableName table, String column) {
@@ -57,7 +59,15 @@ public record FlatTable(
 
   /** The same for other columns, perhaps of another model. */
   public FlatTable with(Model other, List<ColumnRef> others) {
-    return new FlatTable(id, other, others, extent, nullStrings, List.of(), settings, computed.stream().filter(one -> others.containsAll(one.inputs())).toList());
+    return new FlatTable(
+        id,
+        other,
+        others,
+        extent,
+        nullStrings,
+        List.of(),
+        settings,
+        computed.stream().filter(one -> others.containsAll(one.inputs())).toList());
   }
 
   /** The same for other rows. */
@@ -69,6 +79,13 @@ public record FlatTable(
     // Rows that share a cell then share a mapper, which can group them.
     List<ColumnRef> clusterBy = ColumnRef.inputsOf(cube.rowKeyColumns());
     return new FlatTable(
-        id, cube.model(), cube.sourceColumns(), extent, cube.nullStrings(), clusterBy, settings, cube.flatColumns().stream().filter(ColumnRef::isComputed).toList());
+        id,
+        cube.model(),
+        cube.sourceColumns(),
+        extent,
+        cube.nullStrings(),
+        clusterBy,
+        settings,
+        cube.flatColumns().stream().filter(ColumnRef::isComputed).toList());
   }
 }

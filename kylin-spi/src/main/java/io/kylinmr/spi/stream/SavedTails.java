@@ -13,7 +13,9 @@ import io.kylinmr.spi.workspace.SharedFolder;
 import java.io.IOException;
 import java.util.List;
 
-/** One cube's tails that have left memory, for a job whose topic no longer has all their messages. */
+/**
+ * One cube's tails that have left memory, for a job whose topic no longer has all their messages.
+ */
 public record SavedTails(SharedFolder folder) {
   /** Where the tail of exactly these offsets is, if it was saved under this definition. */
   public TailExchange of(OffsetRange offsets, CubeDefinition definition) {

@@ -168,7 +168,8 @@ public final class DistinctColumnsMapper
     if (joinPlan != null && joins == null) {
       joins = new LookupJoins(joinPlan, factColumns, batch);
     }
-    ObjLongConsumer<String> counters = (counter, count) -> context.getCounter(JOIN_COUNTERS, counter).increment(count);
+    ObjLongConsumer<String> counters =
+        (counter, count) -> context.getCounter(JOIN_COUNTERS, counter).increment(count);
     ObjIntConsumer<String> rejects = batch.rejects();
     RowBatch rows;
     if (joins == null) {
