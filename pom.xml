@@ -769,7 +769,7 @@
     <profile>
       <id>integration</id>
       <properties>
-        <test>CompactedTailIT,Console*IT,Database*IT,Jdbc*IT,Kafka*IT,LiveTailIT,OffsetSegmentsIT,Spark*IT,TopicTablesIT,!*OnClusterIT</test>
+        <test>CompactedTailIT,Console*IT,Database*IT,Jdbc*IT,Kafka*IT,LiveTailIT,OffsetSegmentsIT,RestartIT,Spark*IT,TopicTablesIT,!*OnClusterIT</test>
         <archive.skip>true</archive.skip>
       </properties>
     </profile>
