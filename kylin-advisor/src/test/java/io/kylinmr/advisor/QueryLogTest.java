@@ -52,16 +52,23 @@ class QueryLogTest {
   }
 
   @Test
-  void longQueriesAreKeptWholeInNoMoreRoom() throws IOException {
+  void longQueriesPushNothingOutAndCostOnlyTheirOwnUsersText() throws IOException {
     String sql = "x".repeat(90_000);
     try (QueryLog log = logOf(450)) {
-      IntStream.range(0, 100).forEach(time -> log.add("shop", query(time, sql)));
+      log.add("shop", LoggedQuery.stopped(0, "bob", sql, Duration.ZERO));
+      IntStream.range(1, 450).forEach(time -> log.add("shop", query(time, sql)));
 
-      // Nine fill a page. The ring has three, and the open page one more query.
-      assertThat(log.read("shop"))
-          .allMatch(query -> query.sql().equals(sql))
+      List<LoggedQuery> kept = log.read("shop");
+      assertThat(kept)
           .extracting(LoggedQuery::time)
-          .isEqualTo(LongStream.range(0, 28).mapToObj(age -> 99 - age).toList());
+          .isEqualTo(LongStream.range(0, 450).mapToObj(age -> 449 - age).toList());
+      assertThat(kept.get(449).sql()).isEqualTo(sql);
+      assertThat(kept).allMatch(query -> query.isSqlWhole() == query.sql().equals(sql));
+      // Each of three pages has room for four.
+      assertThat(kept).filteredOn(LoggedQuery::isSqlWhole).hasSizeLessThanOrEqualTo(12);
+
+      log.add("shop", query(450, sql));
+      assertThat(log.read("shop").get(0).sql()).isEqualTo(sql);
     }
   }
 

@@ -2,11 +2,15 @@ package io.kylinmr.advisor.log;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import io.kylinmr.metadata.store.Json;
 import io.kylinmr.metadata.store.MetadataStore;
 import io.kylinmr.metadata.store.StoredDocument;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +19,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
  * The stored log. A project has an open page, and a ring of full ones that are overwritten in turn,
@@ -25,8 +28,8 @@ final class LogPages {
   private static final String FOLDER = "query-log";
   private static final int PAGE_ENTRIES = 200;
 
-  /** Of SQL. Long queries fill a page early, so the log keeps fewer of them. */
-  private static final int PAGE_CHARACTERS = 800_000;
+  /** The room for long SQL, beyond the start that every entry keeps. */
+  private static final int PAGE_EXCESS = 400_000;
 
   /**
    * Version 2 adds the outcome FAILED; version 3 the tables, the protocol and kept rows; and
@@ -76,29 +79,35 @@ final class LogPages {
         .update(
             open -> {
               Page page = open.orElse(FIRST);
-              if (room(page, queries) == 0) {
+              if (page.queries().size() >= PAGE_ENTRIES) {
                 seal(project, page);
                 page = new Page(page.number() + 1, List.of());
               }
-              taken.set(room(page, queries));
+              taken.set(Math.min(queries.size(), PAGE_ENTRIES - page.queries().size()));
               return Optional.of(
                   new Page(
                       page.number(),
-                      Stream.concat(page.queries().stream(), queries.stream().limit(taken.get()))
-                          .toList()));
+                      fitted(Iterables.concat(page.queries(), queries.subList(0, taken.get())))));
             });
     return taken.get();
   }
 
-  /** How many of the queries a page takes. The last may run over its size. */
-  private static int room(Page page, List<LoggedQuery> queries) {
-    long characters = page.queries().stream().mapToLong(query -> query.sql().length()).sum();
-    int most = Math.min(queries.size(), PAGE_ENTRIES - page.queries().size());
-    int taken = 0;
-    while (taken < most && characters < PAGE_CHARACTERS) {
-      characters += queries.get(taken++).sql().length();
+  /**
+   * Shortens the oldest long queries of whoever takes the most room, until the page holds the rest.
+   * So long queries push no entry out of the log, and cost their own user's text first.
+   */
+  private static List<LoggedQuery> fitted(Iterable<LoggedQuery> queries) {
+    List<LoggedQuery> page = Lists.newArrayList(queries);
+    Multiset<String> excess = HashMultiset.create();
+    page.forEach(query -> excess.add(query.user(), query.excess()));
+    while (excess.size() > PAGE_EXCESS) {
+      String user = Collections.max(excess.elementSet(), Comparator.comparingInt(excess::count));
+      int oldest =
+          Iterables.indexOf(page, query -> query.user().equals(user) && query.excess() > 0);
+      excess.remove(user, page.get(oldest).excess());
+      page.set(oldest, page.get(oldest).shortened());
     }
-    return taken;
+    return page;
   }
 
   /** A full page gains no more entries, so it does not matter which server files it. */

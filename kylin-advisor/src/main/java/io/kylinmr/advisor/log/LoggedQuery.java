@@ -30,6 +30,7 @@ public record LoggedQuery(
     List<String> tables,
     String protocol) {
   private static final int MAX_SQL = 100_000;
+  private static final int SHORT_SQL = 4_000;
   private static final int MAX_REASON = 500;
 
   /** How a query ended. */
@@ -75,6 +76,32 @@ public record LoggedQuery(
             tables,
             protocol)
         : this;
+  }
+
+  /** The same with only the start of its SQL, for which the log always has room. */
+  LoggedQuery shortened() {
+    return new LoggedQuery(
+        time,
+        user,
+        cut(sql, SHORT_SQL),
+        outcome,
+        reason,
+        durationMs,
+        rowsReturned,
+        scans,
+        tables,
+        protocol);
+  }
+
+  /** How many characters {@link #shortened} would save. */
+  int excess() {
+    return Math.max(0, sql.length() - SHORT_SQL - 1);
+  }
+
+  /** The same, with another reason. */
+  public LoggedQuery because(String why) {
+    return new LoggedQuery(
+        time, user, sql, outcome, why, durationMs, rowsReturned, scans, tables, protocol);
   }
 
   /** The same, as having come by a protocol. */

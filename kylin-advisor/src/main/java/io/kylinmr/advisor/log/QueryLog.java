@@ -32,14 +32,15 @@ public final class QueryLog implements Closeable {
   /** If the store cannot keep up, queries go unlogged rather than wait or fill the heap. */
   private static final int MAX_WAITING = 20_000;
 
-  private static final int MAX_WAITING_CHARACTERS = 50_000_000;
+  /** Beyond this, long queries wait with only the start of their SQL. */
+  private static final int MAX_WAITING_EXCESS = 10_000_000;
 
   private record Waiting(String project, LoggedQuery query) {}
 
   private final boolean enabled;
   private final LogPages pages;
   private final BlockingQueue<Waiting> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
-  private final Semaphore characters = new Semaphore(MAX_WAITING_CHARACTERS);
+  private final Semaphore characters = new Semaphore(MAX_WAITING_EXCESS);
   private final ScheduledExecutorService writer =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("query-log").setDaemon(true).build());
@@ -55,19 +56,16 @@ public final class QueryLog implements Closeable {
 
   /** Never waits and never fails. */
   public void add(String project, LoggedQuery query) {
-    if (enabled && !offer(new Waiting(project, query))) {
+    if (enabled && !offer(project, query)) {
       LOG.debug("The query log is behind, and leaves a query out");
     }
   }
 
-  private boolean offer(Waiting entry) {
-    int length = entry.query().sql().length();
-    if (!characters.tryAcquire(length)) {
-      return false;
-    }
-    boolean queued = waiting.offer(entry);
+  private boolean offer(String project, LoggedQuery query) {
+    LoggedQuery kept = characters.tryAcquire(query.excess()) ? query : query.shortened();
+    boolean queued = waiting.offer(new Waiting(project, kept));
     if (!queued) {
-      characters.release(length);
+      characters.release(kept.excess());
     }
     return queued;
   }
@@ -93,7 +91,7 @@ public final class QueryLog implements Closeable {
   private synchronized void flush() {
     List<Waiting> taken = new ArrayList<>();
     waiting.drainTo(taken);
-    taken.forEach(each -> characters.release(each.query().sql().length()));
+    taken.forEach(each -> characters.release(each.query().excess()));
     ListMultimap<String, LoggedQuery> byProject =
         MultimapBuilder.treeKeys(String.CASE_INSENSITIVE_ORDER).arrayListValues().build();
     taken.forEach(each -> byProject.put(each.project(), each.query()));

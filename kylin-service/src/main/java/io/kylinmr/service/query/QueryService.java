@@ -235,7 +235,7 @@ public final class QueryService {
               ? new UnanswerableException(
                   "The measure %s lacks values that this query needs.".formatted(lost.measure()))
               : e;
-      recordEnd.accept(LoggedQuery.of(now(), user, query.sql(), watch.elapsed(), refusal));
+      recordEnd.accept(endedBy(refusal, user, query, watch.elapsed()));
       throw e instanceof UnanswerableException && query.audience().hasRules()
           ? underRules(query, refusal)
           : e;
@@ -258,17 +258,18 @@ public final class QueryService {
 
   private static LoggedQuery endedBy(
       Exception cause, String user, QueryRequest query, Duration took) {
-    if (cause instanceof InvalidInputException mistake) {
-      InvalidInputException logged =
-          query.parameters().isEmpty()
-              ? mistake
-              : new InvalidInputException(
-                  "Its message is not kept, since that may quote a parameter's value.");
-      return LoggedQuery.of(now(), user, query.sql(), took, logged);
+    if (!(cause instanceof UserException)) {
+      return LoggedQuery.failed(now(), user, query.sql(), took);
     }
-    return cause instanceof UserException
-        ? LoggedQuery.failed(now(), user, query.sql(), took, String.valueOf(cause.getMessage()))
-        : LoggedQuery.failed(now(), user, query.sql(), took);
+    LoggedQuery entry =
+        cause instanceof InvalidInputException refusal
+            ? LoggedQuery.of(now(), user, query.sql(), took, refusal)
+            : LoggedQuery.failed(
+                now(), user, query.sql(), took, String.valueOf(cause.getMessage()));
+    // A limit's message names only the limit.
+    return query.parameters().isEmpty() || cause instanceof QueryLimitException
+        ? entry
+        : entry.because("Its message is not kept, since that may quote a parameter's value.");
   }
 
   /** What a cube lacks may be a hidden column, or one that only a rule's condition needs. */
