@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A cube in Kylin's shape. Kylin's scripts take each of {@code segments} for a range of time.
  *
- * @param jobStatuses by id, for each job that holds a range of it
+ * @param jobStatuses by id, for each of its unfinished jobs
  */
 public record CubeResponse(
     String name,

@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -176,7 +177,13 @@ public final class Scheduler implements Closeable {
 
   /** The jobs that are waiting, running, paused or failed, apart from any that are damaged. */
   public List<Job> unfinished() throws IOException {
+    return unfinished(request -> true);
+  }
+
+  /** The same, of some requests. */
+  public List<Job> unfinished(Predicate<JobRequest> wanted) throws IOException {
     return store.queue().stream()
+        .filter(wanted)
         .flatMap(request -> ifReadable(request.id()).stream())
         .filter(job -> !job.status().isFinal())
         .toList();

@@ -30,6 +30,7 @@ import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
 import io.kylinmr.metadata.table.SourceType;
 import io.kylinmr.service.security.Caller;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -46,8 +47,12 @@ final class CubeJson {
 
   private CubeJson() {}
 
-  static CubeResponse cube(DeclaredCube declared, Cube cube, Scheduler jobs) {
-    return cube(declared, cube, cube.enabled() ? "READY" : "DISABLED", jobStatuses(cube, jobs));
+  static CubeResponse cube(DeclaredCube declared, Cube cube, Scheduler jobs) throws IOException {
+    Map<String, String> statuses = jobStatuses(cube, jobs);
+    // A job that has published holds no range, yet it may still fail, or queue another.
+    jobs.unfinished(JobJson.isOf(declared).and(request -> !statuses.containsKey(request.id())))
+        .forEach(job -> statuses.put(job.id(), job.status().name()));
+    return cube(declared, cube, cube.enabled() ? "READY" : "DISABLED", statuses);
   }
 
   /** Of the jobs that hold a range, by id. One that cannot be read must not hide the cube. */

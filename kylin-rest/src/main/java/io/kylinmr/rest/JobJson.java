@@ -1,7 +1,9 @@
 package io.kylinmr.rest;
 
+import com.google.common.collect.Streams;
 import io.kylinmr.api.JobResponse;
 import io.kylinmr.build.SegmentBuild;
+import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.cube.segment.Segment;
 import io.kylinmr.job.Job;
@@ -16,12 +18,25 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Jobs and steps in Kylin's shapes, with our additions as extra fields. */
 final class JobJson {
   private JobJson() {}
+
+  static Predicate<JobRequest> isOf(DeclaredCube cube) {
+    return request ->
+        request.subject().equalsIgnoreCase(cube.definition().name())
+            && request.project().equalsIgnoreCase(cube.project());
+  }
+
+  /** The id of the job that this one queued. */
+  static Optional<String> nextOf(Job job) {
+    return Streams.findLast(job.steps().stream())
+        .map(last -> last.info().get(FollowUpPlanner.NEXT_JOB));
+  }
 
   static JobResponse job(Job job, CubeRepository cubes) throws IOException {
     long now = System.currentTimeMillis();
@@ -41,7 +56,7 @@ final class JobJson {
         request.project(),
         "BUILD", // Kylin says so of refreshes and merges too.
         build.kind().label(),
-        steps.isEmpty() ? null : steps.get(steps.size() - 1).info().get(FollowUpPlanner.NEXT_JOB),
+        nextOf(job).orElse(null),
         request.parameters().get(Staleness.REASON),
         request.subject(),
         request.subject(),

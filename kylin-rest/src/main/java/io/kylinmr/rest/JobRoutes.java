@@ -6,6 +6,7 @@ import io.kylinmr.api.CubeRequests.CancelJobsBody;
 import io.kylinmr.api.JobResponse;
 import io.kylinmr.catalog.Catalog;
 import io.kylinmr.catalog.Redactor;
+import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.cube.segment.CubeRepository;
 import io.kylinmr.job.Job;
 import io.kylinmr.job.Scheduler;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Lists and steers jobs. */
@@ -94,29 +94,37 @@ public record JobRoutes(Catalog catalog, CubeRepository cubes, Scheduler jobs, S
 
   private List<JobResponse> cancelAll(Context request, CancelJobsBody body)
       throws IOException, InterruptedException {
-    String cube = catalog.cube(request.pathParam("cube")).definition().name();
+    DeclaredCube cube = catalog.cube(request.pathParam("cube"));
     Set<String> ids = new LinkedHashSet<>();
-    Predicate<Job> isOfCube =
-        job ->
-            job.request().subject().equalsIgnoreCase(cube)
-                && job.request().project().equalsIgnoreCase(Api.project(request));
     if (body.jobs() == null) {
-      // The cube's segments no longer name a job that has published, yet it may queue another.
-      jobs.unfinished().stream().filter(isOfCube).map(Job::id).forEach(ids::add);
+      jobs.unfinished(JobJson.isOf(cube)).forEach(job -> ids.add(job.id()));
     } else {
       body.jobs().forEach(id -> ids.add(Api.required(id, "each of jobs")));
     }
     for (String id : ids) {
-      if (jobs.find(id).filter(isOfCube).isEmpty()) {
+      if (jobs.find(id).map(Job::request).filter(JobJson.isOf(cube)).isEmpty()) {
         throw new NotFoundException(
-            "Cube '%s' has no job '%s'. No job was cancelled.".formatted(cube, id));
+            "Cube '%s' has no job '%s'. No job was cancelled."
+                .formatted(cube.definition().name(), id));
       }
     }
     List<JobResponse> cancelled = new ArrayList<>();
-    for (Job job : jobs.cancelAll(List.copyOf(ids))) {
-      cancelled.add(json(job));
+    // Until it has stopped, a job may queue the next of its series. A stopped step forgets that.
+    for (List<String> round = List.copyOf(ids); !round.isEmpty(); ) {
+      List<String> queued = new ArrayList<>(queuedBy(round));
+      for (Job job : jobs.cancelAll(round)) {
+        cancelled.add(json(job));
+      }
+      queued.addAll(queuedBy(round));
+      round = queued.stream().filter(id -> jobs.ifReadable(id).isPresent() && ids.add(id)).toList();
     }
     return cancelled;
+  }
+
+  private List<String> queuedBy(List<String> ids) {
+    return ids.stream()
+        .flatMap(id -> jobs.ifReadable(id).flatMap(JobJson::nextOf).stream())
+        .toList();
   }
 
   static long since(int timeFilter, ZonedDateTime now) {
