@@ -29,7 +29,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -283,17 +282,9 @@ public final class Catalog implements CubeDefinitions {
         .toList();
   }
 
-  /** Those of any project that are built from this table. One that no longer loads is left out. */
-  public List<DeclaredCube> cubesOfHiveTable(TableName name) throws IOException {
-    Predicate<Model> reads =
-        model ->
-            model.aliases().stream()
-                .map(model::table)
-                .anyMatch(table -> table.isInHive() && table.name().equals(name));
-    return load().all().stream()
-        .flatMap(project -> project.cubes().values().stream())
-        .filter(cube -> reads.test(cube.definition().model()))
-        .toList();
+  /** The cubes of all projects, without any that no longer loads. */
+  public List<DeclaredCube> loadableCubes() throws IOException {
+    return load().all().stream().flatMap(project -> project.cubes().values().stream()).toList();
   }
 
   @Override

@@ -7,8 +7,11 @@ import io.javalin.http.Context;
 import io.kylinmr.api.ImportResponse;
 import io.kylinmr.api.SourceRequests.ImportBody;
 import io.kylinmr.catalog.Catalog;
+import io.kylinmr.cube.definition.DeclaredCube;
 import io.kylinmr.metadata.error.InvalidInputException;
+import io.kylinmr.metadata.model.Model;
 import io.kylinmr.metadata.table.SourceType;
+import io.kylinmr.metadata.table.Table;
 import io.kylinmr.metadata.table.TableName;
 import io.kylinmr.service.home.DataFolder;
 import io.kylinmr.service.table.ProjectTables;
@@ -22,6 +25,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -124,17 +128,40 @@ public record TableDataRoutes(
     SourceBrowser hive = source.browser(SourceType.HIVE);
     boolean exists =
         hive.databases().contains(name.database()) && hive.tables(name.database()).contains(name);
-    Stream<JsonNode> cubes =
-        catalog.cubesOfHiveTable(name).stream()
-            .map(
-                cube ->
-                    Api.object()
-                        .put("project", cube.project())
-                        .put("name", cube.definition().name()));
     return Api.object()
         .put("table", name.toString())
         .put("exists", exists)
-        .set("cubes", Api.array(cubes));
+        .set("cubes", Api.array(cubesBuiltFrom(name, hive).stream()));
+  }
+
+  /** Those of any project, each with the view through which it reads the table, if it does so. */
+  private List<JsonNode> cubesBuiltFrom(TableName name, SourceBrowser hive)
+      throws IOException, InterruptedException {
+    Map<TableName, Boolean> isView = new HashMap<>();
+    List<JsonNode> cubes = new ArrayList<>();
+    for (DeclaredCube cube : catalog.loadableCubes()) {
+      Model model = cube.definition().model();
+      List<TableName> read =
+          model.aliases().stream()
+              .map(model::table)
+              .filter(Table::isInHive)
+              .map(Table::name)
+              .toList();
+      for (TableName table : read.contains(name) ? List.of(name) : read) {
+        if (!isView.containsKey(table)) {
+          isView.put(table, hive.isViewOf(table, name));
+        }
+        if (table.equals(name) || isView.getOrDefault(table, false)) {
+          cubes.add(
+              Api.object()
+                  .put("project", cube.project())
+                  .put("name", cube.definition().name())
+                  .put("view", table.equals(name) ? null : table.toString()));
+          break;
+        }
+      }
+    }
+    return cubes;
   }
 
   private ImportResponse upload(Context request) throws IOException, InterruptedException {

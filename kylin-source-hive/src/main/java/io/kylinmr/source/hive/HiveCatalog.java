@@ -8,6 +8,8 @@ import io.kylinmr.hive.Hive;
 import io.kylinmr.hive.HiveSql;
 import io.kylinmr.hive.HiveTable;
 import io.kylinmr.hive.HiveTypes;
+import io.kylinmr.hive.files.TableFiles;
+import io.kylinmr.hive.files.ViewSources;
 import io.kylinmr.metadata.filter.FilterWriter;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.table.Column;
@@ -56,6 +58,28 @@ public record HiveCatalog(Hive hive, FilterWriter filters)
       throws IOException, InterruptedException {
     return new SourceBrowser.Description(
         hive.existing(name).definition(), comments(name), List.of());
+  }
+
+  @Override
+  public boolean isViewOf(TableName view, TableName table)
+      throws IOException, InterruptedException {
+    if (hive.table(view).filter(found -> found.isView()).isEmpty()) {
+      return false;
+    }
+    TableFiles files = TableFiles.of(hive, hive.existing(view));
+    List<ViewSources.Source> sources;
+    try {
+      sources = files.viewSources();
+    } catch (IOException unclear) {
+      // Its text does not rule out any table.
+      return true;
+    }
+    for (ViewSources.Source source : sources) {
+      if (source.table().equals(table) || isViewOf(source.table(), table)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Map<String, String> comments(TableName name) throws IOException, InterruptedException {

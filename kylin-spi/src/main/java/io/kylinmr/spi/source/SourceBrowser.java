@@ -26,4 +26,10 @@ public interface SourceBrowser {
   /** The table must exist. {@code earlier} is the definition that this one is to replace. */
   Description describe(TableName name, @Nullable Table earlier)
       throws IOException, InterruptedException;
+
+  /** Whether this is a view that may read the table, also through other views. */
+  default boolean isViewOf(TableName view, TableName table)
+      throws IOException, InterruptedException {
+    return false;
+  }
 }
