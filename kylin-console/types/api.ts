@@ -57,7 +57,7 @@ declare namespace Api {
   interface UploadTarget {
     table: string;
     exists: boolean;
-    cubes: { project: string; name: string }[];
+    cubes: { project: string; name: string; view: string | null }[];
   }
 
   interface Imported {
@@ -89,7 +89,12 @@ declare namespace Api {
     lookups: Lookup[];
     filter_condition: string;
     filter_implicit?: boolean;
-    partition_desc: { partition_date_column: string | null; partition_date_format: string };
+    partition_desc: {
+      partition_date_column: string | null;
+      partition_date_format: string;
+      partition_time_column?: string | null;
+      partition_time_format?: string;
+    };
     dimensions?: (string | { table: string; columns?: string[] })[];
     metrics?: string[];
     computed_columns?: ComputedColumn[];

@@ -55,10 +55,13 @@ async function textOf(response, signal) {
  * @param {"GET" | "POST" | "PUT" | "DELETE"} method
  * @param {string} route
  * @param {object} [body] a file goes as it is, and anything else as JSON
- * @param {{ signal?: AbortSignal, headers?: Record<string, string> }} [options]
+ * @param {object} [options]
+ * @param {AbortSignal} [options.signal]
+ * @param {Record<string, string>} [options.headers]
+ * @param {boolean} [options.resumes] whether it waits out an ended session, and goes on where the user was
  * @returns {Promise<T>}
  */
-export async function call(method, route, body, { signal, headers } = {}) {
+export async function call(method, route, body, { signal, headers, resumes = true } = {}) {
   const isFile = body instanceof File;
   const response = await fetch(`/kylin/api${route}`, {
     method,
@@ -78,8 +81,7 @@ export async function call(method, route, body, { signal, headers } = {}) {
   }
   if (response.status === 401) {
     server.dispatchEvent(new Event("signed-out"));
-    // Calls about the session itself must end. The others go on where the user was.
-    if (!/^\/user\/(authentication|logout)/.test(route)) {
+    if (resumes) {
       await sameUserIsBack();
       return call(method, route, body, { signal, headers });
     }

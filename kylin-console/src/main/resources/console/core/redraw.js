@@ -21,5 +21,7 @@ export function keepDrawn(screen) {
   for (const event of ["click", "input", "change", "submit", "close"]) {
     document.addEventListener(event, redraw, true);
   }
+  // A choice's handler holds what was drawn, so the next choice must find this one there, however soon it comes.
+  document.addEventListener("change", () => queueMicrotask(draw));
   redraw();
 }

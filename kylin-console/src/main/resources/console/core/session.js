@@ -8,6 +8,8 @@ const SIGNED_IN = "kylin.signed-in";
 export const EVERYONE = "ALL_USERS";
 const ROLES = ["query", "operate", "admin"];
 const FOLLOW_MILLIS = 5000;
+/** A call about the session itself cannot wait for the next one. */
+const ONCE = { resumes: false };
 
 /** @type {{ user: Api.User | null, projects: Api.Project[], expired: boolean }} */
 export const session = { user: null, projects: [], expired: false };
@@ -35,9 +37,9 @@ setInterval(() => document.hasFocus() && isWatched() && follow(), FOLLOW_MILLIS)
 export async function refreshSession() {
   if (localStorage.getItem(SIGNED_IN)) {
     /** @type {Api.User} */
-    const user = await get("/user/authentication");
+    const user = await call("GET", "/user/authentication", undefined, ONCE);
     /** @type {Api.Project[]} */
-    const projects = await get("/projects");
+    const projects = await call("GET", "/projects", undefined, ONCE);
     const same = user.username === session.user?.username;
     Object.assign(session, { user, projects, expired: false });
     server.dispatchEvent(new CustomEvent("signed-in", { detail: { same } }));
@@ -45,10 +47,9 @@ export async function refreshSession() {
   }
 }
 
-/** For a page. The first call waits out an ended session, at which `refreshSession` would fail. */
+/** For a page, which goes on after an ended session. */
 export async function freshProjects() {
-  await get("/projects");
-  await refreshSession();
+  session.projects = await get("/projects");
   return session.projects;
 }
 
@@ -56,13 +57,13 @@ export async function freshProjects() {
 export async function signIn(name, password) {
   const pair = btoa(String.fromCharCode(...new TextEncoder().encode(`${name}:${password}`)));
   /** @type {Api.User} */
-  const user = await call("POST", "/user/authentication", {}, { headers: { Authorization: `Basic ${pair}` } });
+  const user = await call("POST", "/user/authentication", {}, { ...ONCE, headers: { Authorization: `Basic ${pair}` } });
   localStorage.setItem(SIGNED_IN, user.username);
   await refreshSession();
 }
 
 export async function signOut() {
-  await call("POST", "/user/logout");
+  await call("POST", "/user/logout", undefined, ONCE);
   localStorage.removeItem(SIGNED_IN);
   location.assign("/kylin/");
 }

@@ -32,6 +32,6 @@ export function cubeEngineField(overrides, written) {
   const set = (value) =>
     overrides.splice(at < 0 ? overrides.length : at, at < 0 ? 0 : 1, ...(value ? [{ key: KEY, value }] : []));
   const asksForSpark = "engine_type" in written && Number(written.engine_type) === 4;
-  const unset = asksForSpark ? "Spark, if the server has it" : "The project's or the server's";
+  const unset = asksForSpark ? "Spark, if the server has it" : "Default";
   return selectField("Engine", { value: overrides[at]?.value.toLowerCase() ?? "", set }, choices(unset));
 }

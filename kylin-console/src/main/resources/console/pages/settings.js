@@ -1,14 +1,24 @@
 import { html } from "lit-html";
 import { call } from "../core/api.js";
-import { freshProjects, refreshSession } from "../core/session.js";
+import { freshProjects } from "../core/session.js";
 import { tell } from "../ui/dialog.js";
 import { bind, textField } from "../ui/fields.js";
 import { card, heading, onSubmit, submit } from "../ui/parts.js";
 import { Action, Remote } from "../ui/work.js";
 import { overridesCard } from "./overrides.js";
 
+/**
+ * Without the lists of what is in it.
+ * @param {Api.Project} project
+ */
+const definitionOf = ({ tables, models, realizations, ...written }) => written;
+
+/** @param {Place} place */
+const projectAt = async (place) => (await freshProjects()).find(({ name }) => name === place.project);
+
 /** @type {(place: Place, opened: Api.Project) => () => Content} */
 function settingsForm(place, opened) {
+  let base = definitionOf(opened);
   const form = {
     description: opened.description,
     overrides: Object.entries(opened.override_kylin_properties).map(([key, value]) => ({ key, value })),
@@ -23,14 +33,15 @@ function settingsForm(place, opened) {
     if (repeated) {
       throw new Error(`The setting ${repeated[0]} is there twice. Keep one.`);
     }
-    const { tables, models, realizations, ...written } = opened;
-    const project = { ...written, description: form.description, override_kylin_properties: Object.fromEntries(given) };
-    await call("PUT", "/projects", {
-      formerProjectName: opened.name,
-      projectDescData: JSON.stringify(project, null, 2),
-    });
-    saved = JSON.stringify(form);
-    await refreshSession();
+    const sent = JSON.stringify(form);
+    const project = { ...base, description: form.description, override_kylin_properties: Object.fromEntries(given) };
+    const now = await projectAt(place);
+    if (now && JSON.stringify(definitionOf(now)) !== JSON.stringify(base)) {
+      throw new Error("The settings have changed since you opened them. Reload the page, and edit them again.");
+    }
+    const body = { formerProjectName: opened.name, projectDescData: JSON.stringify(project, null, 2) };
+    base = definitionOf(await call("PUT", "/projects", body));
+    saved = sent;
     tell("The settings are saved.");
   }
 
@@ -48,7 +59,7 @@ export function settingsPage(place) {
   /** @type {(() => Content) | undefined} */
   let form;
   const loaded = new Remote(place, async () => {
-    const opened = (await freshProjects()).find(({ name }) => name === place.project);
+    const opened = await projectAt(place);
     // What is being typed must outlive a later reading.
     form ??= opened && settingsForm(place, opened);
     return true;

@@ -1,7 +1,7 @@
 import { messageOf, Refusal } from "../core/api.js";
 import { isWatched, presence } from "../core/presence.js";
 import { redraw } from "../core/redraw.js";
-import { button, notice, waiting } from "./parts.js";
+import { button, notice, waiting, when } from "./parts.js";
 
 const TYPING_PAUSE = 300;
 const FIRST_RETRY = 500;
@@ -92,7 +92,8 @@ export class Remote {
 
   failure() {
     const age = this.value === undefined ? "" : `\nWhat you see is from ${this.readAt}. This page keeps trying.`;
-    return notice("danger", this.error && this.error + age, button("Try again", this.reload, { small: true }));
+    const again = when(this.refusal?.code !== "needs_force", button("Try again", this.reload, { small: true }));
+    return notice("danger", this.error && this.error + age, again);
   }
 
   /**

@@ -21,6 +21,7 @@ const PIECES = [
 ];
 
 const FORCE = "Even if rows are lost";
+const AHEAD = "Even though it ends beyond tomorrow";
 const MEANWHILE = "The cube goes on answering meanwhile.";
 
 /**
@@ -67,11 +68,33 @@ function askForTimes(cube, hole) {
     settings: {},
     force: false,
   };
+  let endsAhead = false;
+  /**
+   * The box was ticked for the range as it was.
+   * @param {"start" | "end"} key
+   */
+  const bound = (key) => ({
+    value: form[key],
+    set(/** @type {string} */ text) {
+      Object.assign(form, { [key]: text, force: false });
+      endsAhead = false;
+    },
+  });
+  /**
+   * The server has one switch for two things, so the box names those that it would allow here.
+   * @type {NonNullable<Change<Started>["fields"]>}
+   */
+  const forceBox = (tried) => {
+    endsAhead ||= tried.refusal?.field === "force";
+    const replaces = tried.value?.retired.length;
+    const label = endsAhead ? `${AHEAD}${replaces ? ", and even if rows are lost" : ""}` : FORCE;
+    return when(form.force || endsAhead || replaces, checkbox(label, bind(form, "force")));
+  };
   /** @type {Change<Started>["fields"]} */
   const range = (tried) => html`
     <div class="fields">
-      ${textField("From", bind(form, "start"), { required: true, help: "Included, in UTC.", error: tried.errorAt("start") })}
-      ${textField("Up to", bind(form, "end"), { required: true, help: "Not included. Such as 2024-02-01.", error: tried.errorAt("end") })}
+      ${textField("From", bound("start"), { required: true, help: "Included, in UTC.", error: tried.errorAt("start") })}
+      ${textField("Up to", bound("end"), { required: true, help: "Not included. Such as 2024-02-01.", error: tried.errorAt("end") })}
     </div>
     ${selectField("Segments", bind(form, "every"), PIECES, { error: tried.errorAt("every") })}`;
   const partitioned = cube.partitionDateColumn !== null;
@@ -84,10 +107,7 @@ function askForTimes(cube, hole) {
     fields: (tried) => [
       partitioned ? range(tried) : "This cube has no partition column, so one segment takes all its rows.",
       jobEngineField(form),
-      when(
-        form.force || tried.value?.retired.length || tried.refusal?.field === "force",
-        checkbox(FORCE, bind(form, "force")),
-      ),
+      forceBox(tried),
     ],
     nothing: "All of that range is built, or is being built.",
   });

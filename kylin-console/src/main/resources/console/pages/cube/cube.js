@@ -46,7 +46,7 @@ function definitionTab(place) {
 function halted(cube, status, state) {
   const { length } = jobsIn(cube, status);
   const open = button(length === 1 ? "Open the job" : "Open the jobs", addressOfJobs(cube, status), { small: true });
-  const text = `${counted(length, "job")} ${state}. A job holds its range until it is resumed or cancelled.`;
+  const text = `${counted(length, "job")} ${state}. A range that a job has not yet published is held until you resume or cancel it.`;
   return when(length, notice("warning", text, when(may("operate", cube.project), open)));
 }
 

@@ -21,6 +21,12 @@ import { TONES, timeline } from "./timeline.js";
 /** Finding stale segments asks the source, so it is done seldom. */
 const CHECK_PAUSE = () => 60_000;
 
+/** @param {string} note */
+const inDesignersWords = (note) =>
+  note
+    .replace("auto_merge_time_ranges", "lengths under “Merge into”")
+    .replace("volatile_range", "span “Leave unmerged”");
+
 /** @param {Api.Segment} segment */
 function lostRows({ dropped_by_join = {}, messages }) {
   /** @type {[number: number, sentence: string][]} */
@@ -139,7 +145,7 @@ export function segmentsTab(place, changed) {
       ${when(held && operates, link("Job", inProject(project, "jobs", segment?.last_build_job_id ?? "")))}
       ${state === "hole" && press ? button("Fill", press, { small: true }) : null}
     </div>
-    ${notes.map((note) => html`<div class="quiet">${worded(note)}</div>`)}`;
+    ${notes.map((note) => html`<div class="quiet">${worded(note.replace(/\.?$/, "."))}</div>`)}`;
 
   /** @param {Row} row */
   const rangeCell = ({ range, chosen, press }) =>
@@ -149,7 +155,7 @@ export function segmentsTab(place, changed) {
 
   /** @type {(cube: Api.Cube, needs: Remote<Api.Needs>) => Content} */
   const lastCheck = (cube, needs) => html`
-    ${when(needs.value?.notes.length, html`<div class="quiet">${list(needs.value?.notes ?? [])}</div>`)}
+    ${when(needs.value?.notes.length, html`<div class="quiet">${list(needs.value?.notes.map(inDesignersWords) ?? [])}</div>`)}
     <div class="chips quiet">
       ${needs.busy ? "Comparing with the source…" : when(needs.value, `Compared with the source at ${needs.readAt}.`)}
       ${when(operates, [

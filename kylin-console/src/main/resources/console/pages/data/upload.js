@@ -30,8 +30,8 @@ const losses = ({ table, cubes }, rows) => [
   html`<div>This deletes ${rows} of ${table} in Hive, for all projects and for good.</div>`,
   cubes.length
     ? html`<div>These cubes are built from it. They answer from the old rows until they are refreshed:
-        ${list(cubes.map(({ name, project }) => `${name}, in the project ${project}`))}</div>`
-    : "No cube has it in its model.",
+        ${list(cubes.map(({ name, project, view }) => `${name}, in the project ${project}${view ? `, through the view ${view}` : ""}`))}</div>`
+    : "No cube is built from it.",
 ];
 
 /** @type {Page} */

@@ -1,5 +1,5 @@
 import { html } from "lit-html";
-import { call, path } from "../../core/api.js";
+import { call, get, path } from "../../core/api.js";
 import { count, counted, sentence } from "../../core/format.js";
 import { ask, tell } from "../../ui/dialog.js";
 import { badge, button, notice, when } from "../../ui/parts.js";
@@ -77,25 +77,34 @@ export function steering(job, action, changed, small = false) {
  * @type {(cube: Api.Cube, changed: () => Promise<unknown>) => Content}
  */
 export function cancelAll({ name, job_statuses }, changed) {
-  // Those that the user saw, and none that comes while they make up their mind.
+  // Those that the user saw, with any that these queue. None that someone else starts meanwhile.
   const jobs = Object.keys(job_statuses);
   const states = Map.groupBy(Object.values(job_statuses), (status) => lookOf(status).label.toLowerCase());
   const tally = [...states].map(([label, all]) => `${count(all.length)} ${label}`).join(", ");
   async function cancel() {
     /** @type {Api.Job[]} */
     const cancelled = await call("PUT", path`/cubes/${name}/cancel_jobs`, { jobs });
+    /** @type {Api.Cube} */
+    const cube = await get(path`/cubes/${name}`);
     await changed();
-    const finished = jobs.length - cancelled.length;
+    const ids = new Set(cancelled.map(({ uuid }) => uuid));
+    const published = new Set([...cube.segments, cube.undated_segment].map((each) => each?.last_build_job_id));
+    /** @type {[string[], string][]} */
+    const remarks = [
+      [jobs.filter((id) => !ids.has(id)), "had finished first"],
+      [[...ids].filter((id) => published.has(id)), "had published already, and what is published stays"],
+      [Object.keys(cube.job_statuses), "came meanwhile, and will go on"],
+    ];
     tell(
       `Cancelled ${counted(cancelled.length, "job")}.`,
-      finished ? [`${counted(finished, "job")} had finished first.`] : [],
+      remarks.filter(([some]) => some.length).map(([some, what]) => `${counted(some.length, "job")} ${what}.`),
     );
   }
   const confirm = () =>
     ask({
       title: `Cancel ${counted(jobs.length, "job")} of ${name}?`,
       body: () =>
-        `This stops them all (${tally}), and deletes their work so far. They cannot be resumed. Ready segments stay.`,
+        `This stops them all (${tally}), with any job that they queue, and deletes their work so far. They cannot be resumed. Segments that are ready by then stay.`,
       destructive: true,
       confirm: ["Cancel jobs", cancel],
     });

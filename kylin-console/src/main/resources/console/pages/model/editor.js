@@ -28,13 +28,41 @@ function textOf(schema, aliases) {
   return JSON.stringify({ ...own, lookups, dimensions: dimensionsOf(schema) }, null, 2);
 }
 
+/** @type {(check: DraftCheck, schema: Schema) => Html} */
+function timeFields(check, schema) {
+  const partition = schema.model.partition_desc;
+  const column = {
+    value: partition.partition_time_column ? schema.idOf(partition.partition_time_column) : "",
+    set: (/** @type {string} */ id) => (partition.partition_time_column = id || null),
+  };
+  const format = {
+    value: partition.partition_time_format ?? "HH:mm:ss",
+    set: (/** @type {string} */ text) => (partition.partition_time_format = text),
+  };
+  return html`
+    <div class="fields">
+      ${selectField("Time column", column, [["", "None"], ...schema.choices()], {
+        help: "Only if the time of day has a column of its own.",
+        error: check.at("partition_desc.partition_time_column"),
+      })}
+      ${textField("Time format", format, {
+        disabled: !column.value,
+        help: "Such as HH for whole hours.",
+        error: check.at("partition_desc.partition_time_format"),
+      })}
+    </div>`;
+}
+
 /** @type {(editing: Editing, schema: Schema) => Html} */
 function rowsCard({ check, trial }, schema) {
   const { model } = schema;
   const partition = model.partition_desc;
   const column = {
     value: partition.partition_date_column ? schema.idOf(partition.partition_date_column) : "",
-    set: (/** @type {string} */ id) => (partition.partition_date_column = id || null),
+    set(/** @type {string} */ id) {
+      partition.partition_date_column = id || null;
+      partition.partition_time_column &&= id ? partition.partition_time_column : null;
+    },
   };
   const implicit = {
     value: model.filter_implicit ?? false,
@@ -45,6 +73,7 @@ function rowsCard({ check, trial }, schema) {
     help: "For a column of text or numbers.",
     error: check.at("partition_desc.partition_date_format"),
   });
+  const time = when(column.value, () => timeFields(check, schema));
   const filterError = ofTheFilter(check.at("filter_condition"));
   return card(
     "Partition and filter",
@@ -56,6 +85,7 @@ function rowsCard({ check, trial }, schema) {
         })}
         ${format}
       </div>
+      ${time}
       ${textField("Filter", bind(model, "filter_condition"), {
         help: "A condition, as after WHERE. Cubes hold only the rows that meet it.",
         error: filterError,

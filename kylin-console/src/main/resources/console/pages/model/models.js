@@ -9,6 +9,10 @@ import { star } from "./star.js";
 
 const NONE = html`<span class="quiet">None</span>`;
 
+/** @param {Api.Model} model */
+const partitionOf = ({ partition_desc }) =>
+  [partition_desc.partition_date_column, partition_desc.partition_time_column].filter(Boolean).join(" and ") || NONE;
+
 /** @type {(place: Place) => Promise<Api.Model>} */
 export const modelAt = ({ project, name }) => get(path`/model/${name}?project=${project}`);
 
@@ -38,7 +42,7 @@ export function modelsPage(place) {
         ? tableCard(models, [
             ["Model", ({ name }) => link(name, inProject(project, "models", name))],
             ["Fact table", (model) => model.fact_table],
-            ["Partition column", (model) => model.partition_desc.partition_date_column ?? NONE],
+            ["Partition column", partitionOf],
             ["Cubes", (model) => cubeLinks(project, model, cubes)],
             ["Joins", (model) => model.lookups.length, "end"],
           ])
@@ -109,7 +113,7 @@ export function modelPage(place) {
     data.show(([model, cubes]) => [
       html`<div class="card words">${figures([
         ["Fact table", link(model.fact_table, inProject(project, "tables", model.fact_table))],
-        ["Partition column", model.partition_desc.partition_date_column ?? NONE],
+        ["Partition column", partitionOf(model)],
         ["Filter", model.filter_condition ? html`<code>${model.filter_condition}</code>` : NONE],
         ["Cubes", cubeLinks(project, model, cubes)],
       ])}</div>`,

@@ -20,8 +20,28 @@ function notKept(place, sql) {
   return () => [notice("warning", `No cube keeps the rows behind this total.${who}`), remedy()];
 }
 
-/** @type {(place: Place, detail: Api.Detail, answer: Api.Answer) => () => Content} */
-function listing({ project }, { sql, left_out }, answer) {
+/** @param {Api.Answer} answer */
+const cubesRead = ({ scans }) => [...new Set(scans.map(({ cube }) => cube))];
+
+/** @param {Api.Answer} answer */
+const originOf = (answer) =>
+  answer.pushDown ? "the source as it is now" : `what is built of ${cubesRead(answer).join(", ") || "a cube"}`;
+
+/**
+ * The source and each cube may hold other rows than the next.
+ * @type {(total: Api.Answer, rows: Api.Answer) => Content}
+ */
+const mismatch = (total, rows) =>
+  when(
+    total.pushDown !== rows.pushDown || cubesRead(rows).some((cube) => !cubesRead(total).includes(cube)),
+    notice(
+      "warning",
+      `These rows may not add up to the total. They come from ${originOf(rows)}, and the total from ${originOf(total)}.`,
+    ),
+  );
+
+/** @type {(place: Place, detail: Api.Detail, total: Api.Answer, answer: Api.Answer) => () => Content} */
+function listing({ project }, { sql, left_out }, total, answer) {
   const rows = rowsOf("Detail", answer);
   const source = answer.pushDown ? ", read from the source as it is now" : "";
   const ends = answer.unbuilt.filter(({ end }) => end === null);
@@ -31,6 +51,7 @@ function listing({ project }, { sql, left_out }, answer) {
         <span class="me-auto">${counted(answer.results.length, "row")}${source}</span>
         ${button("Open in the editor", withSearch(inProject(project, "query"), { sql }))}${rows.csv()}
       </div>`,
+    mismatch(total, answer),
     remarksOn(answer, LIMIT),
     rows.grid(),
     when(
@@ -43,9 +64,9 @@ function listing({ project }, { sql, left_out }, answer) {
 
 /**
  * Shows the rows behind one row of a query's answer.
- * @type {(place: Place, sql: string, labels: string[], row: Api.Row) => void}
+ * @type {(place: Place, sql: string, total: Api.Answer, row: Api.Row) => void}
  */
-export function showDetail(place, sql, labels, row) {
+export function showDetail(place, sql, total, row) {
   const { project, left: signal } = place;
   const action = new Action();
   /** @type {(() => Content) | undefined} */
@@ -54,14 +75,19 @@ export function showDetail(place, sql, labels, row) {
     /** @type {Api.Detail} */
     const detail = await call("POST", "/query/detail", { project, sql, row }, { signal });
     draw = detail.answerable
-      ? listing(place, detail, await call("POST", "/query", { project, sql: detail.sql, limit: LIMIT }, { signal }))
+      ? listing(
+          place,
+          detail,
+          total,
+          await call("POST", "/query", { project, sql: detail.sql, limit: LIMIT }, { signal }),
+        )
       : notKept(place, detail.sql);
   });
   ask({
     title: "The rows behind this row",
     wide: true,
     body: () => [
-      html`<span class="quiet cause">${row.map((value, position) => `${labels[position]}: ${value ?? "NULL"}`).join(" · ")}</span>`,
+      html`<span class="quiet cause">${row.map((value, position) => `${total.columnMetas[position]?.label}: ${value ?? "NULL"}`).join(" · ")}</span>`,
       when(action.busy, waiting()),
       action.failure(),
       draw?.(),

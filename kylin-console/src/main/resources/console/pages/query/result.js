@@ -41,9 +41,8 @@ export function resultOf(place, { sql, limit }, answer, view) {
   }
   // Only the server can tell for sure, but no other answer has rows behind its rows.
   const mayBeTotals = results.length === 1 || /\b(group|distinct)\b/i.test(sql);
-  const labels = answer.columnMetas.map(({ label }) => label);
   /** @param {Api.Row} row */
-  const run = (row) => showDetail(place, sql, labels, row);
+  const run = (row) => showDetail(place, sql, answer, row);
   const rows = rowsOf(
     "Result",
     answer,

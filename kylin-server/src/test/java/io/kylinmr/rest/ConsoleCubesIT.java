@@ -10,9 +10,14 @@ import static com.microsoft.playwright.options.AriaRole.ROW;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import io.kylinmr.cube.segment.Segment;
+import io.kylinmr.metadata.store.MetadataStore;
+import io.kylinmr.service.build.FollowUpPlanner;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +25,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -60,17 +66,17 @@ class ConsoleCubesIT extends ConsoleFixture {
   @BeforeAll
   void buildThreeDaysAroundAHole() throws Exception {
     hive(
-        "create table tills(id int, town string); create table takings(till int, amount int) partitioned by (sold string)");
-    write("tills", "1,Oslo");
+        "create table counters(id int, town string); create table takings(till int, amount int) partitioned by (sold string)");
+    write("counters", "1,Oslo");
     addRows("2024-01-01", "1,10\n1,20\n7,40");
     addRows("2024-01-02", "1,2");
     addRows("2024-01-04", "1,4");
     addRows("2024-01-05", "1,5");
-    call("POST /tables/takings,tills/" + project, Map.of());
+    call("POST /tables/takings,counters/" + project, Map.of());
     addModel(
         """
         {"name": "takings", "fact_table": "DEFAULT.TAKINGS", "partition_desc": {"partition_date_column": "SOLD"},
-         "lookups": [{"table": "DEFAULT.TILLS", "join": {"type": "inner", "primary_key": ["ID"], "foreign_key": ["TILL"]}}]}
+         "lookups": [{"table": "DEFAULT.COUNTERS", "join": {"type": "inner", "primary_key": ["ID"], "foreign_key": ["TILL"]}}]}
         """);
     addCube(CUBE.formatted("takings", 0));
     firstJob = build("takings", "2024-01-01", "2024-01-02").id();
@@ -94,7 +100,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   @Test
   @Order(1)
   void aCubeSaysWhatItHoldsAndWhatAJoinLost() {
-    String lost = "The inner join to TILLS dropped 1 row that had no match.";
+    String lost = "The inner join to COUNTERS dropped 1 row that had no match.";
     open("jobs/" + firstJob);
     assertThat(user.main().getByRole(NOTE)).containsText(lost);
     user.press("takings");
@@ -111,9 +117,67 @@ class ConsoleCubesIT extends ConsoleFixture {
 
   @Test
   @Order(2)
+  void cancelAllTakesJobsThatHavePublishedAndThoseThatTheyQueue() throws IOException {
+    List<String> jobs =
+        server.kylin.cubes().get("takings").readySegments().stream().map(Segment::jobId).toList();
+    rewind(jobs.get(0), "STOPPED", Map.of());
+    rewind(jobs.get(1), "STOPPED", Map.of());
+    user.press("Cancel all");
+    assertThat(user.dialog()).containsText("(2 paused)");
+
+    rewind(jobs.get(1), "FINISHED", Map.of(FollowUpPlanner.NEXT_JOB, jobs.get(2)));
+    rewind(jobs.get(2), "STOPPED", Map.of());
+    user.confirm("Cancel jobs");
+
+    assertThat(user.page.locator(".told"))
+        .containsText("Cancelled 2 jobs. 1 job had finished first. 2 jobs had published already");
+    assertThat(server.kylin.jobs().unfinished()).isEmpty();
+    assertThat(readyRanges()).containsExactly(DAY_1, DAY_2, DAY_4);
+    user.screenshot("cancelled");
+    user.press("Dismiss");
+  }
+
+  /**
+   * Stores a job that has published as it would be at its last step, which is too brief to catch.
+   */
+  private void rewind(String id, String status, Map<String, String> info) throws IOException {
+    JsonNode stored =
+        edit(
+            "job/" + id,
+            job -> {
+              job.put("status", status);
+              ((ObjectNode) Iterables.getLast(job.path("steps"))).set("info", Api.tree(info));
+            });
+    if (!status.equals("FINISHED")) {
+      edit("scheduler/queue", queue -> queue.withArray("requests").add(stored.path("request")));
+    }
+  }
+
+  private JsonNode edit(String key, Consumer<ObjectNode> change) throws IOException {
+    MetadataStore store = server.kylin.metadata();
+    while (true) {
+      MetadataStore.Entry entry = store.get(key).orElseThrow();
+      JsonNode document = Api.parse(entry.content());
+      change.accept((ObjectNode) document.path("content"));
+      if (store.compareAndSet(key, entry.version(), document.toString())) {
+        return document.path("content");
+      }
+    }
+  }
+
+  @Test
+  @Order(3)
   void aBuildNamesWhatItReplacesBeforeItCanStart() {
     user.press("Segments", "Build");
+    user.type("Up to", "2999-01-01");
+    assertThat(user.dialog()).containsText("that is beyond tomorrow");
+    user.screenshot("ahead");
+    user.field("Even though it ends beyond tomorrow").check();
+    assertThat(user.dialog()).containsText("This starts 1 job");
     user.type("From", "2024-01-01");
+    user.field("Even though it ends beyond tomorrow").click();
+    assertThat(user.field("Even though it ends beyond tomorrow, and even if rows are lost"))
+        .isChecked();
     user.type("Up to", "2024-01-04 12:00");
     assertThat(user.field("Up to")).hasAttribute("aria-invalid", "true");
     assertThat(inDialog("Start build")).isDisabled();
@@ -121,6 +185,7 @@ class ConsoleCubesIT extends ConsoleFixture {
     assertThat(user.dialog()).containsText("That replaces 3 segments");
     assertThat(user.dialog().getByRole(LISTITEM))
         .hasText(new String[] {"[2024-01-01, 2024-01-05)", DAY_1, DAY_2, DAY_4});
+    assertThat(user.field("Even if rows are lost")).not().isChecked();
     user.screenshot("build");
     user.field("Engine").selectOption("Spark");
     assertThat(user.dialog()).containsText("this server has no Spark 3.5");
@@ -130,7 +195,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   }
 
   @Test
-  @Order(3)
+  @Order(4)
   void manyJobsAreCountedFirstAndCancelledTogether() throws IOException {
     user.press("Clone");
     user.type("Name", "takings");
@@ -147,6 +212,7 @@ class ConsoleCubesIT extends ConsoleFixture {
     user.type("Up to", "2021-03-02");
     assertThat(user.dialog()).containsText("This starts 60 jobs");
     user.confirm("Start build");
+    assertThat(user.main().locator("h1")).hasText("Jobs");
     user.press("Cancel all");
     user.screenshot("cancel-all");
     user.confirm("Cancel jobs");
@@ -162,7 +228,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   }
 
   @Test
-  @Order(4)
+  @Order(5)
   void aPausedJobIsShownAndKeepsADeletionFromTakingAnything() throws Exception {
     Map<String, String> refresh =
         Map.of("buildType", "REFRESH", "start", "2024-01-02", "end", "2024-01-03");
@@ -195,7 +261,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   }
 
   @Test
-  @Order(5)
+  @Order(6)
   void oneRollbackUndoesTheDeletionOfAllSegments() throws IOException {
     user.press("takings", "Ready: " + DAY_1, "Ready: " + DAY_2, "Ready: " + DAY_4, "Delete");
     assertThat(user.dialog()).containsText("left without segments");
@@ -207,7 +273,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   }
 
   @Test
-  @Order(6)
+  @Order(7)
   void aChangedSourceIsNoticedVerifiedAndExplained() throws Exception {
     user.press("Segments");
     assertThat(user.main()).containsText("Compared with the source at");
@@ -239,7 +305,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   }
 
   @Test
-  @Order(7)
+  @Order(8)
   void aHoleStaysMarkedInsideAMergedSegment() {
     user.press("takings", "Stale: " + DAY_2, "Ready: " + DAY_4, "Merge");
     assertThat(user.dialog()).containsText("No segment covers " + DAY_3);
@@ -255,7 +321,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   }
 
   @Test
-  @Order(8)
+  @Order(9)
   void theRollbackOfABuildBringsBackWhatItsRetentionTook() throws IOException {
     List<String> before = readyRanges();
     call(
@@ -277,7 +343,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   }
 
   @Test
-  @Order(9)
+  @Order(10)
   void aPurgeAndADropAreUndoneStepByStep() throws IOException {
     List<String> before = readyRanges();
     user.press("Disable");
@@ -301,7 +367,7 @@ class ConsoleCubesIT extends ConsoleFixture {
   }
 
   @Test
-  @Order(10)
+  @Order(11)
   void aCloneHasNoHistoryOfTheDroppedCubeWhoseNameItTakes() {
     drop();
     addCube(

@@ -15,6 +15,7 @@ import com.microsoft.playwright.Locator;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -132,6 +133,30 @@ class ConsoleDesignIT extends ConsoleFixture {
     assertThat(user.find(REGION, "Computed columns")).containsText("id_twiceAMOUNT * 2");
     assertThat(server.get("/model/tried").at("/dimensions/0/columns").toString())
         .isEqualTo("[\"ID_TWICE\"]");
+  }
+
+  @Test
+  void theTimeOfDayMayHaveAColumnOfItsOwn() throws Exception {
+    upload("shifts", sales(0, 10));
+    open("new-model?fact=DEFAULT.SHIFTS");
+    user.type("Name", "hourly");
+    user.field("Partition column").selectOption("SHIFTS.SOLD");
+    user.field("Time column").selectOption("SHIFTS.AMOUNT");
+    user.type("Time format", "dd");
+    assertThat(user.field("Time format")).hasAttribute("aria-invalid", "true");
+    assertThat(user.main().getByRole(ALERT)).hasCount(1);
+    user.screenshot("time-column");
+    user.type("Time format", "HH");
+    user.press("Save model");
+    assertThat(user.figure("Partition column")).hasText("SHIFTS.SOLD and SHIFTS.AMOUNT");
+    assertThat(server.get("/model/hourly").at("/partition_desc/partition_time_format").asText())
+        .isEqualTo("HH");
+
+    user.press("Edit");
+    assertThat(user.field("Time column")).hasValue("SHIFTS.AMOUNT");
+    user.field("Partition column").selectOption("");
+    user.press("Save model");
+    assertThat(user.figure("Partition column")).hasText("None");
   }
 
   @Test
@@ -263,14 +288,32 @@ class ConsoleDesignIT extends ConsoleFixture {
   }
 
   @Test
-  void aTablesUsersAreNamedBeforeItIsReplacedOrTakenOut() {
+  void aTablesUsersAreNamedBeforeItIsReplacedOrTakenOut() throws Exception {
     call("POST /projects", Map.of("projectDescData", "{\"name\": \"beside\"}"));
+    server
+        .kylin
+        .sourceSql()
+        .runScript(
+            "CREATE VIEW towns AS SELECT city, id FROM branches; CREATE VIEW big_towns AS SELECT city FROM towns WHERE id > 3;"
+                + " CREATE VIEW channels AS SELECT channel city FROM till",
+            1);
+    call("POST /tables/big_towns,channels/" + project, Map.of());
+    for (String view : List.of("big_towns", "channels")) {
+      addModel("{\"name\": \"%s\", \"fact_table\": \"%1$s\"}".formatted(view));
+      addCube(
+          """
+          {"name": "%s", "model_name": "%1$s", "dimensions": ["CITY"], "measures": ["COUNT(*)"]}"""
+              .formatted(view));
+    }
     user.page.navigate("about:blank");
     user.open("/projects/beside/upload");
     user.chooseFile("branches.csv", "ID,CITY,SIZE\n1,town,1\n");
     user.field("If it has rows already").selectOption("replace");
     user.field("Table").press("Enter");
     assertThat(user.dialog()).containsText("tills, in the project design");
+    assertThat(user.dialog())
+        .containsText("big_towns, in the project design, through the view DEFAULT.BIG_TOWNS");
+    assertThat(user.dialog()).not().containsText("channels");
     user.screenshot("replace");
     user.confirm("Back");
     assertThat(server.get("/tables/design/DEFAULT.BRANCHES/profile").path("rows").asInt())

@@ -61,7 +61,7 @@ class ConsoleQueryIT extends ConsoleFixture {
          "partition_desc": {"partition_date_column": "TILLS.SOLD"}}""");
     addCube(
         """
-        {"name": "tills", "model_name": "tills", "dimensions": ["SOLD", "CHANNEL", "PRODUCT"],
+        {"name": "till_sales", "model_name": "tills", "dimensions": ["SOLD", "CHANNEL", "PRODUCT"],
          "measures": ["SUM(AMOUNT)", "APPROX_COUNT_DISTINCT(BUYER)"], "keep_rows": ["AMOUNT", "ORDER"]}""");
     addModel(
         """
@@ -70,8 +70,8 @@ class ConsoleQueryIT extends ConsoleFixture {
     addCube(
         """
         {"name": "fees", "model_name": "fees", "dimensions": ["KIND"], "measures": ["SUM(FEE)"]}""");
-    assertThat(build("tills", "2024-01-01", "2024-01-05").failure()).isNull();
-    assertThat(build("tills", "2024-01-05", "2024-02-01").failure()).isNull();
+    assertThat(build("till_sales", "2024-01-01", "2024-01-05").failure()).isNull();
+    assertThat(build("till_sales", "2024-01-05", "2024-02-01").failure()).isNull();
     assertThat(build("fees", "2024-01-01", "2024-02-01").failure()).isNull();
     open("query");
   }
@@ -162,7 +162,11 @@ class ConsoleQueryIT extends ConsoleFixture {
     user.press("EXPR$0");
     assertCells("900000000000000001", "900000000000000002", "900000000000000003", "NULL");
     assertThat(exported())
-        .endsWith("900000000000000001", "900000000000000002", "900000000000000003", "\"\"");
+        .endsWith("900000000000000001", "900000000000000002", "900000000000000003", "\\N");
+    user.query(
+        "select x from (values (1, cast('' as varchar)), (2, null), (3, '\\N')) t(n, x) order by n");
+    assertCells("", "NULL", "\\N");
+    assertThat(exported()).endsWith("\"\"", "\\N", "\"\\N\"");
 
     user.query("select cast(x as double) x from (values '2', 'NaN', '-1', '10') t(x)");
     user.press("X");
@@ -267,6 +271,7 @@ class ConsoleQueryIT extends ConsoleFixture {
     assertThat(rows).hasCount(10);
     assertThat(rows.allInnerTexts()).contains("=1+1", "70", LONG_NAME, "80");
     assertThat(user.dialog()).containsText("No cube keeps these columns of the rows: BUYER, YEAR.");
+    assertThat(user.dialog()).not().containsText("may not add up");
     user.screenshot("detail");
     user.press("Open in the editor");
     assertThat(user.editor()).containsText("(upper(channel)) IS NULL");
@@ -310,15 +315,29 @@ class ConsoleQueryIT extends ConsoleFixture {
   }
 
   @Test
+  void aLoggedRefusalKeepsNoParametersValue() {
+    Object params = List.of(Map.of("className", "java.lang.Integer", "value", "73519"));
+    String sql = "select max(fee * fee * ?) as secretive from fees";
+    server
+        .call("ADMIN", "POST /query", Map.of("project", project, "sql", sql, "params", params))
+        .refused(400, "73519");
+
+    JsonNode logged = server.get("/projects/asking/queries?search=secretive");
+    assertThat(logged.findValuesAsText("outcome")).containsExactly("refused");
+    assertThat(logged.findValuesAsText("reason").toString()).doesNotContain("73519");
+  }
+
+  @Test
   void aReaderIsToldWhoCanHelp() throws IOException {
     server.addUser("asker", project, Role.QUERY);
-    user.press("Sign out");
+    user.signOut();
     user.signIn("asker");
     user.query("select kind, sum(fee) from fees group by kind");
     user.control(DRILL).first().click();
     assertThat(user.dialog()).containsText("An admin of this project can");
     assertThat(user.control("Make a cube answer this")).hasCount(0);
-    user.press("Close", "Sign out");
+    user.press("Close");
+    user.signOut();
     user.signIn("ADMIN");
     open("query");
   }
@@ -390,6 +409,20 @@ class ConsoleQueryIT extends ConsoleFixture {
       user.press(DRILL);
       assertThat(user.find(REGION, "Detail").getByRole(GRIDCELL))
           .hasText(new String[] {"ann", "2", "ann", "3"});
+      assertThat(user.dialog()).not().containsText("may not add up");
+      user.press("Close");
+
+      JsonNode job = call("PUT /cubes/tips/build", Map.of("buildType", "BUILD"));
+      assertThat(server.kylin.jobs().await(job.path("uuid").asText()).failure()).isNull();
+      upload("tips", "WAITER,TIP\nbob,9\n", "mode=append");
+      user.query("select max(tip) from tips where waiter = 'bob'");
+      assertThat(user.cells()).hasText("4");
+      user.press(DRILL);
+      assertThat(user.find(REGION, "Detail").getByRole(GRIDCELL)).hasCount(4);
+      assertThat(user.dialog())
+          .containsText(
+              "may not add up to the total. They come from the source as it is now, and the total from what is built of tips.");
+      user.screenshot("pushed-detail");
       assertThat(user.takeErrors()).isEmpty();
     }
   }

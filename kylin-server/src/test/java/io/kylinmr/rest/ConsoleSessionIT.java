@@ -64,14 +64,15 @@ class ConsoleSessionIT extends ConsoleFixture {
     try (Visitor later = visitor(server.base, "later")) {
       // The tab's own question is held back, so that the page is the first to meet the end.
       List<Route> held = new ArrayList<>();
-      later.page.route("**/user/authentication", held::add, new Page.RouteOptions().setTimes(1));
+      later.page.route("**/user/authentication", held::add);
       server.users.setPassword("later", TestServer.PASSWORD);
       later.open("/projects/lobby/settings");
       assertThat(later.main()).containsText("Your session has ended");
+      held.forEach(Route::abort);
+      later.page.unrouteAll();
       later.signIn("later");
       assertThat(later.control("Save settings")).isVisible();
       assertThat(later.main().getByRole(AriaRole.ALERT)).hasCount(0);
-      held.forEach(Route::abort);
     }
   }
 
@@ -117,7 +118,7 @@ class ConsoleSessionIT extends ConsoleFixture {
     try (Visitor one = visitor(server.base, "first")) {
       Page other = one.page.waitForPopup(() -> one.page.evaluate("void open(location.href)"));
       assertThat(other.getByRole(AriaRole.NAVIGATION).first()).containsText("first");
-      one.press("Sign out");
+      one.signOut();
       one.signIn("second");
       assertThat(other.getByRole(AriaRole.NAVIGATION).first()).containsText("second");
     }
@@ -155,6 +156,20 @@ class ConsoleSessionIT extends ConsoleFixture {
     assertThat(user.page.getByText("The settings are saved.")).isVisible();
     open("settings");
     assertThat(user.field("Value")).hasValue("inmem");
+
+    user.type("Description", "first");
+    user.press("Save settings");
+    assertThat(user.page.getByText("The settings are saved.")).isVisible();
+    user.type("Description", "second");
+    user.page.waitForResponse(
+        answer -> answer.request().method().equals("PUT"), () -> user.press("Save settings"));
+    String theirs = "{\"name\": \"lobby\", \"description\": \"theirs\"}";
+    call("PUT /projects", Map.of("formerProjectName", project, "projectDescData", theirs));
+    user.press("Save settings");
+    assertThat(user.main().getByRole(AriaRole.ALERT)).containsText("changed since you opened");
+    assertThat(server.get("/projects").findValuesAsText("description"))
+        .contains("theirs")
+        .doesNotContain("second");
   }
 
   @Test

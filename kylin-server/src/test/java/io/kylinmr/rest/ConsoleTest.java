@@ -357,7 +357,7 @@ class ConsoleTest {
     user.press("Add user");
     user.field("Role in shop").selectOption("query");
     user.confirm("Save rights");
-    user.press("Sign out");
+    user.signOut();
     user.signIn("reader");
 
     assertThat(user.find(NAVIGATION, "Main").getByRole(LINK))
@@ -401,7 +401,7 @@ class ConsoleTest {
   @Test
   @Order(11)
   void aGroupsRulesLeaveItsMembersTheirOwnRowsAndColumns() {
-    user.press("Sign out");
+    user.signOut();
     user.signIn("ADMIN");
     user.visit("Groups");
     user.press("New group");
@@ -432,7 +432,7 @@ class ConsoleTest {
     user.press("Remove rule 2");
     user.confirm("Remove rule");
 
-    user.press("Sign out");
+    user.signOut();
     user.signIn("reader");
     assertThat(user.find(NAVIGATION, "Main").getByRole(LINK))
         .hasText(new String[] {"Data", "Query", "Projects"});

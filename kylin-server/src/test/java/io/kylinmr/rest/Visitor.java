@@ -102,6 +102,19 @@ final class Visitor implements Closeable {
     find(AriaRole.NAVIGATION, "Main").waitFor();
   }
 
+  /**
+   * Waits for the page to load anew. Until then, a call of its own may be refused, and bring up a
+   * form that is about to go.
+   */
+  void signOut() {
+    List<String> earlier = takeErrors();
+    page.evaluate("document.documentElement.dataset.leaving = true");
+    press("Sign out");
+    PlaywrightAssertions.assertThat(page.locator("html[data-leaving]")).hasCount(0);
+    errors.removeIf(error -> error.contains("status of 401"));
+    errors.addAll(0, earlier);
+  }
+
   Locator find(AriaRole role, String name) {
     return find(page.locator("body"), role, name);
   }
@@ -206,15 +219,20 @@ final class Visitor implements Closeable {
     return (Boolean) page.evaluate("document.documentElement.scrollWidth <= innerWidth");
   }
 
-  /** Saves pictures of the page at two widths, if {@code kylin.test.screenshots} names a folder. */
+  /**
+   * If {@code kylin.test.screenshots} names a folder, saves there what a wide window shows, and the
+   * whole page in the narrowest.
+   */
   void screenshot(String name) {
     String folder = System.getProperty("kylin.test.screenshots");
-    for (int width : folder == null ? List.<Integer>of() : List.of(1600, 1024)) {
-      page.setViewportSize(width, 768);
+    for (int width : folder == null ? List.<Integer>of() : List.of(1280, 1024)) {
+      boolean narrowest = width == 1024;
+      page.setViewportSize(width, narrowest ? 768 : 870);
+      page.evaluate("scrollTo({top: 0, behavior: 'instant'})");
       page.evaluate(
           "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))");
       Path file = Path.of(folder, "%s-%d.png".formatted(name, width));
-      page.screenshot(new Page.ScreenshotOptions().setPath(file).setFullPage(true));
+      page.screenshot(new Page.ScreenshotOptions().setPath(file).setFullPage(narrowest));
     }
   }
 
