@@ -91,7 +91,7 @@ const unanswerable = (all) =>
       ["Number", ({ query }) => query],
       [
         "Query",
-        ({ sql, reason }) => html`<span class="statement cause">${sql}</span><div class="message">${reason}</div>`,
+        ({ sql, reason }) => html`<div class="statement message">${sql}</div><div class="message">${reason}</div>`,
       ],
     ]),
   );

@@ -222,7 +222,8 @@ class ConsoleCubesIT extends ConsoleFixture {
         .hasSizeLessThan(60);
     assertThat(server.kylin.jobs().liveRequests()).isEmpty();
     assertNoColumnIsOutOfView();
-    user.visit("Cubes");
+    // Anew, since the message about the jobs may stay, and cover a button.
+    open("cubes");
     assertThat(user.control(LONG_NAME)).isVisible();
     assertNoColumnIsOutOfView();
   }

@@ -59,6 +59,7 @@ class ConsoleSampleIT extends ConsoleFixture {
     user.find(RADIO, "Bars").check();
     assertThat(user.main().locator("kylin-chart")).containsText("Europe");
     assertThat(user.find(GROUP, "Split by").locator(".chip")).hasText("CHANNEL");
+    assertThat(user.page.locator(".told")).hasCount(0);
     user.screenshot("query");
     assertThat(user.takeErrors()).isEmpty();
   }
