@@ -28,8 +28,9 @@ import java.util.stream.Stream;
 
 /**
  * Finds the segments that differ from their database: the recent and undated ones by checksums, and
- * the others by counts. No tally tells a row that has moved to a later date, which must leave its
- * segment, from one that was purged, which must stay. So only a loss of recent rows is followed.
+ * the others by counts and dates. No tally tells a row that has moved to a later date, which must
+ * leave its segment, from one that was purged, which must stay. So only a loss of recent rows is
+ * followed.
  */
 public final class Drift {
   static final String IF_PURGED =
@@ -90,7 +91,8 @@ public final class Drift {
     this.table = table;
     lateDays = table.settings().get(SegmentSettings.LATE_DAYS);
     int kept = table.settings().get(SegmentSettings.SOURCE_KEEPS_DAYS);
-    purgedUntil = kept == 0 ? Long.MIN_VALUE : now - Duration.ofDays(kept).toMillis();
+    // A day is spared, as the database's clock may be in a zone that is ahead of UTC.
+    purgedUntil = kept == 0 ? Long.MIN_VALUE : now - Duration.ofDays(kept - 1L).toMillis();
   }
 
   /** Whether a database may say which segment a row is in. */
@@ -205,7 +207,9 @@ public final class Drift {
       long gain = has.rows() - had.rows();
       more += gain;
       lost += Math.max(0, -gain);
-      differs |= recent ? !has.equals(had) : gain != 0;
+      // A database that has been upgraded may have a hash that it lacked.
+      boolean moved = had.dates() != 0 && has.dates() != had.dates();
+      differs |= recent ? !has.equals(had) : gain != 0 || moved;
       lostOld |= gain < 0 && !(recent && isRecent(had.extent().bounds().end()));
     }
     Remedy remedy = !whole ? Remedy.KEEP : lostOld && more != 0 ? Remedy.ASK : Remedy.REBUILD;

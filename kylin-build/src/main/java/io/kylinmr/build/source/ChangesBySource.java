@@ -11,6 +11,7 @@ import io.kylinmr.cube.stored.Tally;
 import io.kylinmr.job.StepContext;
 import io.kylinmr.metadata.model.Extent;
 import io.kylinmr.metadata.model.Model;
+import io.kylinmr.metadata.model.Partitioning;
 import io.kylinmr.metadata.model.RowRange;
 import io.kylinmr.metadata.model.TimeRange;
 import io.kylinmr.metadata.model.Untimed;
@@ -27,6 +28,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Outside Hive, any rows may have changed, and only a tally of them tells. */
 record ChangesBySource(Sources sources, SourceChanges hive) implements SourceChanges {
@@ -108,22 +110,30 @@ record ChangesBySource(Sources sources, SourceChanges hive) implements SourceCha
     if (known.isPresent()) {
       return known.get();
     }
-    RowRange places =
-        RowRange.among(requireNonNull(model.partitioning()), parts, table.columns()::indexOf);
+    Partitioning partitioning = requireNonNull(model.partitioning());
+    RowRange places = RowRange.among(partitioning, parts, table.columns()::indexOf);
+    int[] all = IntStream.range(0, table.columns().size()).toArray();
+    int[] dates = partitioning.columns().stream().mapToInt(table.columns()::indexOf).toArray();
+    // A database without a hash does count its own rows, and must then give the same sum of dates.
+    boolean withDates = !model.isPartitionedByFact();
     Tallies tallies = new Tallies(parts);
     sources.read(
         table,
         batch -> {
           for (int row = 0; row < batch.size(); row++) {
-            tallies.add(places.indexOf(batch, row), 1, checksums ? hash(batch, row) : 0);
+            tallies.add(
+                places.indexOf(batch, row),
+                1,
+                checksums ? hash(batch, row, all) : 0,
+                withDates ? hash(batch, row, dates) : 0);
           }
         });
     return tallies.toList();
   }
 
-  private static long hash(RowBatch batch, int row) {
+  private static long hash(RowBatch batch, int row, int[] columns) {
     Hasher hasher = Hashing.murmur3_128().newHasher();
-    for (int column = 0; column < batch.columnCount(); column++) {
+    for (int column : columns) {
       Object value = batch.column(column).get(row);
       String text = value instanceof byte[] bytes ? Arrays.toString(bytes) : String.valueOf(value);
       hasher.putInt(value == null ? -1 : text.length()).putUnencodedChars(text);

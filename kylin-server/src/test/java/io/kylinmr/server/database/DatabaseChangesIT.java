@@ -244,6 +244,35 @@ class DatabaseChangesIT {
     }
 
     @Test
+    void anOldRowThatMovesWhileAnotherArrivesCountsOnce() throws Exception {
+      define("swapped", "F.SOLD");
+      build(0, 5);
+      build(5, 20);
+      assertThat(buildNothingNew()).isNull();
+
+      move(10, 20);
+      change("INSERT INTO %s VALUES (-1, '2024-01-04', 'n0', 7777)");
+      build(20, 21);
+
+      assertAsDatabase(21);
+      assertThat(buildNothingNew()).isNull();
+    }
+
+    @Test
+    void aPurgeByAClockAheadOfUtcTakesNothingEither() throws Exception {
+      define("ahead", "F.SOLD");
+      apply("F.SOLD", "", "F.SOLD", ChronoUnit.DAYS.between(FIRST, LocalDate.now(ZoneOffset.UTC)));
+      build(1, 3);
+      change("DELETE FROM %s WHERE sold < '2024-01-02'");
+      List<List<String>> history = databaseUpTo(4);
+
+      change("DELETE FROM %s WHERE id = 10");
+      build(3, 4);
+
+      assertThat(answer()).containsExactlyInAnyOrderElementsOf(history);
+    }
+
+    @Test
     void aPurgeTakesNothingFromTheCube() throws Exception {
       define("purged", "F.SOLD");
       build(0, 3);

@@ -179,7 +179,7 @@ class JdbcValuesIT {
       assertThat(tally.checksum() == 0).isEqualTo(tally.rows() == 0);
     }
     assertThat(source.tally(always, List.of(february), false))
-        .hasValue(List.of(new Tally(february, tallies.get(1).rows(), 0)));
+        .hasValue(List.of(new Tally(february, tallies.get(1).rows(), 0, tallies.get(1).dates())));
 
     assertThat(String.join(";", values(source, scan.apply(february)))).isEqualTo(inRange);
     assertThat(tallies.get(3).rows()).isEqualTo(undated);

@@ -130,6 +130,11 @@ class Dialect {
     return Optional.empty();
   }
 
+  /** The same for few short values, cheap enough for all of a table's rows. */
+  Optional<String> quickHash(List<String> values) {
+    return hash(values);
+  }
+
   int fetchSize() {
     return FETCHED_ROWS;
   }

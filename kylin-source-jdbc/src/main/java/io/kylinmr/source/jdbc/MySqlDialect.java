@@ -103,6 +103,14 @@ final class MySqlDialect extends Dialect {
                     .collect(joining(", "))));
   }
 
+  @Override
+  Optional<String> quickHash(List<String> values) {
+    return Optional.of(
+        values.stream()
+            .map(value -> "CAST(" + value + " AS BINARY)")
+            .collect(joining(", ", "CRC32(CONCAT_WS(',', ", "))")));
+  }
+
   /** MySQL's own driver holds a whole answer unless it is given this number. */
   @Override
   int fetchSize() {

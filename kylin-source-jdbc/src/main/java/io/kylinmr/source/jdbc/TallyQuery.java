@@ -29,18 +29,31 @@ record TallyQuery(Session session, TableScan scan, Select select, String hash) {
     Tallies tallies = new Tallies(parts);
     if (select.range().exact()) {
       String sql =
-          "SELECT n, COUNT(*), SUM(h) FROM (SELECT %s AS n, %s AS h%s) t GROUP BY n"
-              .formatted(indexSql(parts, 0, parts.size()), hash, select.rows());
+          "SELECT n, COUNT(*), SUM(h), SUM(d) FROM (SELECT %s AS n, %s AS h, %s AS d%s) t GROUP BY n"
+              .formatted(indexSql(parts, 0, parts.size()), hash, dateHash(), select.rows());
       for (List<String> row : session.rows(sql)) {
         tallies.add(
             Integer.parseInt(row.get(0)),
             Long.parseLong(row.get(1)),
-            new BigDecimal(row.get(2)).longValue());
+            new BigDecimal(row.get(2)).longValue(),
+            new BigDecimal(row.get(3)).longValue());
       }
     } else {
       addByValue(parts, tallies);
     }
     return tallies.toList();
+  }
+
+  private String dateHash() {
+    List<String> values =
+        requireNonNull(scan.partitioning()).columns().stream()
+            .map(key -> fieldOf(key).select())
+            .toList();
+    return session.dialect().quickHash(values).orElse("0");
+  }
+
+  private Field fieldOf(ColumnRef key) {
+    return select.fields().get(scan.names().indexOf(key.name()));
   }
 
   /** A search by halves for the part that has a row. */
@@ -72,14 +85,18 @@ record TallyQuery(Session session, TableScan scan, Select select, String hash) {
     List<Field> fields = new ArrayList<>();
     for (ColumnRef key : keys) {
       columns.add(new Column(key.name(), key.type()));
-      fields.add(select.fields().get(scan.names().indexOf(key.name())));
+      fields.add(fieldOf(key));
     }
     String groups =
         fields.stream().map(field -> session.dialect().quoted(field.name())).collect(joining(", "));
     columns.add(new Column("COUNT(*)", DataType.BIGINT));
     fields.add(Field.of("", "bigint", "", "COUNT(*)"));
-    columns.add(new Column("SUM(HASH)", DataType.decimal(DataType.MAX_DECIMAL_DIGITS, 0)));
-    fields.add(Field.of("", "decimal(38,0)", "", "SUM(" + hash + ")"));
+    for (String summed : List.of(hash, dateHash())) {
+      columns.add(
+          new Column(
+              "SUM(HASH" + columns.size() + ")", DataType.decimal(DataType.MAX_DECIMAL_DIGITS, 0)));
+      fields.add(Field.of("", "decimal(38,0)", "", "SUM(" + summed + ")"));
+    }
     RowRange places = RowRange.among(partitioning, parts, keys::indexOf);
     new ResultBatches(
             session,
@@ -92,7 +109,8 @@ record TallyQuery(Session session, TableScan scan, Select select, String hash) {
                 tallies.add(
                     places.indexOf(batch, row),
                     batch.column(keys.size()).low()[row],
-                    batch.column(keys.size() + 1).low()[row]);
+                    batch.column(keys.size() + 1).low()[row],
+                    batch.column(keys.size() + 2).low()[row]);
               }
             });
   }
