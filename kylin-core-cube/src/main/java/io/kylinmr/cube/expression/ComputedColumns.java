@@ -110,7 +110,7 @@ public final class ComputedColumns {
   private InvalidInputException explain(Computed failed, RowBatch rows) {
     int row =
         IntStream.range(0, rows.size())
-            .filter(last -> fails(failed, last + 1))
+            .filter(failed.evaluator()::failsOn)
             .findFirst()
             .orElseThrow();
     ColumnRef column = failed.column();
