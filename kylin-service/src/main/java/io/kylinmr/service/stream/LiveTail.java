@@ -143,12 +143,24 @@ final class LiveTail implements Runnable {
         shown.setPace(whyHalted() != null, readers.areFull());
         alarm.pause(PERIOD);
       }
+      forgetIfOff();
     } catch (InterruptedException closing) {
       // The server is stopping.
     } finally {
       ended = true;
       watching.cancel(true);
       readers.closeAll();
+    }
+  }
+
+  /** A step that was under way at a forced stop may have noted its chain after that. */
+  private void forgetIfOff() {
+    try {
+      if (switches.of(name).isEmpty()) {
+        keeper.forget();
+      }
+    } catch (IOException | RuntimeException e) {
+      trouble.set(e);
     }
   }
 
@@ -160,7 +172,6 @@ final class LiveTail implements Runnable {
     handOvers.serve(cube, threads);
     if (on == null) {
       shown.turnOff();
-      keeper.forget();
       ended = true;
     } else if (on.isEndedBy(cube)) {
       turnOff(on);
@@ -174,6 +185,8 @@ final class LiveTail implements Runnable {
   }
 
   private void turnOff(Switch seen) throws IOException {
+    // First, since no server comes back to a stream that is off.
+    keeper.forget();
     switches.removeIfStill(name, seen);
     alarm.ring();
   }
