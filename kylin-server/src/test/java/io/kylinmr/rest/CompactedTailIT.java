@@ -32,6 +32,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -232,7 +233,42 @@ class CompactedTailIT {
       assertThatThrownBy(() -> restarted.rows(TOTALS)).isInstanceOf(ConflictException.class);
       assertThat(restarted.streams.status(cube.name).problem())
           .contains("no longer has 2 of the messages", "--force");
+
+      // The last hand-over fails, and once it is cancelled it leaves room for a forced build.
+      restarted.streams.stop(cube.name, false);
+      Callable<StreamStatus> status = () -> restarted.streams.status(cube.name);
+      String job = await(status, it -> String.valueOf(it.problem()).contains("has failed")).job();
+      server.kylin.jobs().cancel(job);
+      StreamStatus next =
+          await(status, it -> !job.equals(it.job()) && (it.job() != null || it.problem() != null));
+      assertThat(next.job()).isNull();
+      await(status, it -> String.valueOf(it.problem()).contains("was cancelled"));
+      String forced = cube.call("PUT /build", Map.of("force", true)).ok().path("uuid").asText();
+      server.kylin.jobs().cancel(forced);
     }
+  }
+
+  @Test
+  void aDisabledCubeKeepsItsTailAndAPurgedOneNothing() throws Exception {
+    LiveCube cube = shownThenCompacted("live_paused");
+    SharedFolder saved = server.kylin.workspace().tailFolder(cube.name);
+    Callable<StreamStatus> status = () -> server.kylin.streams().status(cube.name);
+    cube.call("PUT /disable");
+    await(status, it -> it.tailMessages() == 0);
+    cube.call("PUT /enable");
+    cube.agrees(TOTALS);
+    assertThat(count(cube, Operation.Kind.BUILD)).isEqualTo(2);
+
+    sendKeyed(cube, sales(random, 2, 1, 1));
+    cube.agrees(TOTALS);
+    cube.call("PUT /disable");
+    await(status, it -> it.tailMessages() == 0);
+    assertThat(saved.list("")).hasSize(1);
+    assertThat(server.kylin.cubes().shown(cube.name).get()).isPresent();
+    cube.call("PUT /purge");
+    await(server.kylin.streams()::statuses, List::isEmpty);
+    assertThat(saved.list("")).isEmpty();
+    assertThat(server.kylin.cubes().shown(cube.name).get()).isEmpty();
   }
 
   @Test

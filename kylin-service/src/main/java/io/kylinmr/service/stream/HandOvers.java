@@ -39,16 +39,23 @@ final class HandOvers {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(5);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(30);
 
+  /** After a failed hand-over is cancelled, a user has so long to force a build in its place. */
+  private static final Duration TIME_TO_FORCE = Duration.ofMinutes(5);
+
   /** A job may ask for what was shown so many cuts ago, which merges have since taken away. */
   private static final int CUTS_KEPT = 8;
 
   private final StreamParts parts;
   private final Deque<TailChain> lastShown = new ArrayDeque<>();
   private String failedJob = "";
+  private @Nullable Failed lastFailed;
   private Duration pause = FIRST_PAUSE;
   private volatile @Nullable HeldTail held;
   private volatile @Nullable String job;
   private volatile @Nullable String trouble;
+
+  /** Where a failed hand-over starts, and when its job was last seen. */
+  private record Failed(TopicOffsets start, long seenAt) {}
 
   HandOvers(StreamParts parts) {
     this.parts = parts;
@@ -69,7 +76,18 @@ final class HandOvers {
     if (shown == null) {
       submit(cube, segments.end().orElseThrow(), to);
     } else {
+      checkNotJustCancelled(cube, shown.start());
       submit(cube, shown.start(), shown.end(), shown.count(), null);
+    }
+  }
+
+  private void checkNotJustCancelled(DeclaredCube cube, TopicOffsets start) {
+    if (lastFailed != null
+        && lastFailed.start().isAt(start)
+        && parts.jobs().clock().millis() - lastFailed.seenAt() < TIME_TO_FORCE.toMillis()) {
+      throw new ConflictException(
+          "The failed hand-over of cube '%s' was cancelled, and is tried again after %d minutes. To go on sooner, run `build`, with `--force` if the topic has lost messages."
+              .formatted(cube.definition().name(), TIME_TO_FORCE.toMinutes()));
     }
   }
 
@@ -162,6 +180,9 @@ final class HandOvers {
         && now.status() == Status.ERROR
         && now.request().submitter().equals(Actor.SYSTEM)) {
       resumeIfDue(now);
+    }
+    if (growing != null && growing.jobId().equals(failedJob)) {
+      lastFailed = new Failed(growing.offsets().start(), parts.jobs().clock().millis());
     }
     return now != null;
   }
