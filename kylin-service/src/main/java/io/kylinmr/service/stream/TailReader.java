@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a topic from some offsets on into a chain of segments, on a thread of its own. */
@@ -48,10 +49,10 @@ final class TailReader {
   private final Trouble trouble;
   private final TopicOffsets start;
   private final @Nullable ShownMessages shown;
-  private TailChain chain;
+  private volatile TailChain chain;
   private @Nullable TopicOffsets keptCut;
   private long budget;
-  private long heldElsewhere;
+  private LongSupplier heldByAll = () -> 0;
   private @Nullable Future<?> running;
   private volatile boolean closed;
   private volatile boolean whole;
@@ -96,7 +97,8 @@ final class TailReader {
     return recipe;
   }
 
-  synchronized TailChain chain() {
+  /** It takes no lock, since readers ask each other while they hold their own. */
+  TailChain chain() {
     return chain;
   }
 
@@ -137,17 +139,17 @@ final class TailReader {
     return chain;
   }
 
-  /** {@code others} is what the cube's other readers hold of the same budget. */
-  synchronized void limit(long bytes, long others) {
+  /** {@code held} gives what all the cube's readers now hold of the same budget. */
+  synchronized void limit(long bytes, LongSupplier held) {
     budget = bytes;
-    heldElsewhere = others;
+    heldByAll = held;
     notifyAll();
   }
 
   /** An empty chain may always grow, or nothing could ever be handed over. */
   synchronized boolean isFull() {
     return !chain.segments().isEmpty()
-        && chain.memoryBytes() + heldElsewhere + WORKING_COPIES * segmentBytes() > budget;
+        && heldByAll.getAsLong() + WORKING_COPIES * segmentBytes() > budget;
   }
 
   private synchronized long segmentBytes() {

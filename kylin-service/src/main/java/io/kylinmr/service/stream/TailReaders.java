@@ -122,9 +122,8 @@ final class TailReaders {
 
   /** Lets them read, within a budget for all together. */
   void runWithin(long budget) {
-    long all = memoryBytes();
     for (TailReader reader : readers) {
-      reader.limit(budget, Math.max(0, all - reader.chain().memoryBytes()));
+      reader.limit(budget, this::memoryBytes);
       reader.start(threads);
     }
   }
