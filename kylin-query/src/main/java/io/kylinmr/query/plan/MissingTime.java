@@ -161,22 +161,26 @@ final class MissingTime {
   private List<TimeRange> overtakenFirstBuilds() {
     return candidate.state().segments().stream()
         .takeWhile(segment -> segment.isDated() && segment.range().end() <= span.start())
-        .filter(segment -> !segment.isReady() && !hadRowsAt(segment.createdAt()))
+        .filter(segment -> !segment.isReady() && !hadTimeAt(segment.createdAt()))
         .map(Segment::range)
         .toList();
   }
 
   /** Merges replace the first segments, and a restore forgets the operations, so both are asked. */
-  private boolean hadRowsAt(long time) {
+  private boolean hadTimeAt(long time) {
     boolean had = false;
     for (Operation past : candidate.state().history().operations()) {
       if (past.at() <= time) {
         boolean emptied = past.kind() == Operation.Kind.PURGE || past.kind() == Operation.Kind.DROP;
-        had = !emptied && (had || !past.added().isEmpty());
+        had =
+            !emptied
+                && (had
+                    || past.added().stream().anyMatch(made -> made.extent() instanceof TimeRange));
       }
     }
     return had
         || candidate.ready().stream()
+            .filter(Segment::isDated)
             .anyMatch(segment -> requireNonNull(segment.contents()).builtAt() <= time);
   }
 

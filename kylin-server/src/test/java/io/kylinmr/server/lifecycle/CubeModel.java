@@ -23,6 +23,10 @@ final class CubeModel {
     final Days days;
     final boolean force;
     boolean automatic;
+
+    /** How many operations there had been when it began. */
+    int after;
+
     int optimizeFrom;
     Held made;
     boolean failed;
@@ -60,7 +64,26 @@ final class CubeModel {
   }
 
   Version version() {
-    return new Version(enabled, shape, ledger.live(), ledger.deletedDays(List.of()));
+    return new Version(
+        enabled, shape, ledger.live(), ledger.deletedDays(List.of()), firstDays(ledger.live()));
+  }
+
+  /** The days of the jobs that began in an empty cube, unless older segments have come back. */
+  Set<Integer> firstDays(List<Part> live) {
+    Set<Integer> days = new HashSet<>();
+    for (Work work : works) {
+      Set<Part> earlier = new HashSet<>();
+      for (Ledger.Entry entry : ledger.entries().subList(0, work.after)) {
+        if (entry.kind() == Kind.PURGE || entry.kind() == Kind.DROP) {
+          earlier.retainAll(live);
+        }
+        entry.added().stream().filter(Part::isDated).forEach(earlier::add);
+      }
+      if (earlier.isEmpty() && !work.days.equals(Days.UNDATED)) {
+        work.days.each().forEach(days::add);
+      }
+    }
+    return days;
   }
 
   /** Where a build without a start begins. */
@@ -338,6 +361,7 @@ final class CubeModel {
     Refusal.when(
         !live(part -> part.days().overlaps(days)).equals(within(days)), "it cuts a segment");
     Work work = new Work(kind, days, force);
+    work.after = ledger.entries().size();
     works.add(work);
     return work;
   }

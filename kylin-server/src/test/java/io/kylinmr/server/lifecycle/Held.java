@@ -68,6 +68,7 @@ record Held(
                 true,
                 shape,
                 cube.stream().filter(part -> part.held().readAt <= readAt).toList(),
+                Set.of(),
                 Set.of())
             .names();
     known.putAll(shops);

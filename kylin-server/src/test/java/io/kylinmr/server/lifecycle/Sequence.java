@@ -374,7 +374,8 @@ final class Sequence {
             model.version().enabled(),
             model.shape,
             undoing.live(),
-            model.ledger.deletedDays(undoing.undoes())));
+            model.ledger.deletedDays(undoing.undoes()),
+            model.firstDays(undoing.live())));
     bystanders.nudge(random);
     UserException refusal = attempt(rollback);
     log.add(

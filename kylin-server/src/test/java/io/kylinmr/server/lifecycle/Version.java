@@ -9,8 +9,17 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** One version of the model's cube, which is all that an answer may depend on. */
-record Version(boolean enabled, Shape shape, List<Part> parts, Set<Integer> deletedDays) {
+/**
+ * One version of the model's cube, which is all that an answer may depend on.
+ *
+ * @param firstDays those of unfinished jobs that began before the cube had any days
+ */
+record Version(
+    boolean enabled,
+    Shape shape,
+    List<Part> parts,
+    Set<Integer> deletedDays,
+    Set<Integer> firstDays) {
   /** A ready segment. Its id is only a label, copied from the product once that has made it. */
   record Part(AtomicReference<String> label, Days days, Held held) {
     String id() {
@@ -41,10 +50,9 @@ record Version(boolean enabled, Shape shape, List<Part> parts, Set<Integer> dele
         || days.each()
             .anyMatch(
                 day ->
-                    day > built.first()
-                        && day < built.last()
-                        && !built.contains(day)
-                        && !deletedDays.contains(day));
+                    day < built.first()
+                        ? firstDays.contains(day)
+                        : day < built.last() && !built.contains(day) && !deletedDays.contains(day));
   }
 
   /** Each shop's name in the newest segment that knows it. */
