@@ -204,6 +204,8 @@ class CompactedTailIT {
     cube.finish("PUT /build", Map.of());
     cube.agrees(TOTALS);
 
+    // A rollback that came sooner would find the messages still in memory.
+    await(() -> cube.call("GET /stream"), it -> it.path("tail_bytes").asLong() == 0);
     cube.call("PUT /rollback");
     awaitProblem(cube, "no longer has 1 of the messages");
     cube.query(TOTALS).refused(409, "less than an earlier one");

@@ -186,7 +186,9 @@ class LiveTailIT {
   private void showsItsBadMessagesAndLag(LiveCube cube) throws Exception {
     JsonNode status = cube.call("GET /stream");
     assertThat(status.path("bad_messages").asLong()).isEqualTo(2);
-    assertThat(status.path("tail_messages").asLong()).isEqualTo(3017);
+    // The first build may have begun before the first 500 were all sent.
+    long built = server.kylin.cubes().get(cube.name).readySegments().get(0).contents().factRows();
+    assertThat(built + status.path("tail_messages").asLong()).isEqualTo(3517);
     assertThat(status.path("lag_offsets").asLong()).isZero();
     assertThat(status.findValuesAsText("excerpt")).contains("{\"amount\": \"a lot\"}");
     server.addUser("ann", LiveCube.PROJECT, Role.OPERATE);
